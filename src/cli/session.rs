@@ -1,0 +1,73 @@
+//! What every subcommand is handed: the project, its policy, and the user's terminal.
+
+use std::io::{self, IsTerminal};
+
+use crate::disk::Project;
+use crate::policy::{Policy, ProfileChoice, Screened};
+use crate::render;
+use crate::report::text::Line;
+use crate::report::{Failure, Finding, Report, Threshold};
+
+pub struct Session {
+    pub project: Project,
+    pub policy: Policy,
+    pub(super) fail_on: Option<Threshold>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Consent {
+    Given,
+    Declined,
+    NoTerminal,
+}
+
+impl Consent {
+    /// The refusal to report when consent is wanting.
+    pub fn require(self) -> Result<(), Failure> {
+        let message = match self {
+            Self::Given => return Ok(()),
+            Self::Declined => "the change was declined, so nothing was written",
+            Self::NoTerminal => {
+                "nothing was written: there is no terminal to confirm the change on; pass --yes to apply it"
+            }
+        };
+        Err(Failure::new("confirmation_required", message))
+    }
+}
+
+impl Session {
+    /// The flag, else the configuration, else detection.
+    pub fn profile(&self, flag: Option<ProfileChoice>) -> ProfileChoice {
+        flag.unwrap_or(self.policy.profile())
+    }
+
+    /// The command's own threshold, unless `--fail-on` replaces it.
+    pub fn threshold(&self, own: Threshold) -> Threshold {
+        self.fail_on.unwrap_or(own)
+    }
+
+    /// Starts the report from the findings that the policy kept.
+    pub fn report(&self, screened: Screened<Finding>, own_threshold: Threshold) -> Report {
+        let threshold = self.threshold(own_threshold);
+        let failed = screened.kept.iter().any(|finding| threshold.is_reached_by(finding.severity));
+        Report { findings: screened.kept, ignored: screened.ignored, failed, ..Report::default() }
+    }
+
+    /// Prints a warning on stderr.
+    pub fn notice(&self, message: &str) {
+        render::notice(message);
+    }
+
+    /// Shows the lines and the diff on the terminal and asks. Anything but yes declines.
+    pub fn confirm(&self, preview: &[Line], diff: &str, question: &str) -> Consent {
+        if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
+            return Consent::NoTerminal;
+        }
+        render::prompt(preview, diff, question);
+        let mut answer = String::new();
+        match io::stdin().read_line(&mut answer).map(|_| answer.trim().to_lowercase()).as_deref() {
+            Ok("y" | "yes") => Consent::Given,
+            _ => Consent::Declined,
+        }
+    }
+}

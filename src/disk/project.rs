@@ -1,0 +1,61 @@
+//! The project: the git top level, or else the working directory.
+
+use std::path::{Component, Path, PathBuf};
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    root: PathBuf,
+    working_directory: PathBuf,
+    in_git: bool,
+}
+
+impl Project {
+    /// `working_directory` is absolute, with links resolved.
+    pub fn containing(working_directory: PathBuf) -> Self {
+        let top_level = working_directory.ancestors().find(|directory| directory.join(".git").exists());
+        Self {
+            root: top_level.unwrap_or(&working_directory).to_owned(),
+            in_git: top_level.is_some(),
+            working_directory,
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn working_directory(&self) -> &Path {
+        &self.working_directory
+    }
+
+    pub fn git_top_level(&self) -> Option<&Path> {
+        self.in_git.then_some(&self.root)
+    }
+
+    /// The nearest directory called `name`, from the working directory up to the git top level.
+    pub fn find_upward(&self, name: &str) -> Option<PathBuf> {
+        self.working_directory
+            .ancestors()
+            .take_while(|directory| !self.in_git || directory.starts_with(&self.root))
+            .map(|directory| directory.join(name))
+            .find(|candidate| candidate.is_dir())
+    }
+
+    /// The absolute form of a path that the user typed.
+    pub fn resolve(&self, typed: &Path) -> PathBuf {
+        let joined = self.working_directory.join(typed);
+        dunce::canonicalize(&joined).unwrap_or(joined)
+    }
+
+    /// An absolute path as reports show it: relative to the root, with `/`.
+    pub fn relative(&self, path: &Path) -> String {
+        let below = self.root.ancestors().enumerate().find_map(|(up, base)| Some((up, path.strip_prefix(base).ok()?)));
+        let Some((up, rest)) = below else {
+            return path.to_string_lossy().replace('\\', "/");
+        };
+        let names = rest.components().filter(|part| *part != Component::CurDir);
+        let parts: Vec<_> =
+            std::iter::repeat_n("..".into(), up).chain(names.map(|part| part.as_os_str().to_string_lossy())).collect();
+        if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
+    }
+}

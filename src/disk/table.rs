@@ -1,0 +1,62 @@
+//! Markdown tables, read from their lines.
+//!
+//! A CommonMark parser drops a row's extra cells and loses a table that follows a list item; both matter here.
+
+use super::markdown::{Block, Line, Markdown};
+
+#[derive(Debug)]
+pub struct Table<'a> {
+    pub header: Row<'a>,
+    pub delimiter: Line<'a>,
+    pub rows: Vec<Row<'a>>,
+}
+
+#[derive(Debug)]
+pub struct Row<'a> {
+    pub line: Line<'a>,
+    /// Trimmed slices of the line, so `line.range_of(cell)` locates one. `\|` is kept as written.
+    pub cells: Vec<&'a str>,
+}
+
+impl<'a> Row<'a> {
+    /// Splits at every `|` that is not written `\|`, inside backticks too.
+    pub fn split(line: Line<'a>) -> Self {
+        let text = line.text.trim();
+        let text = text.strip_prefix('|').unwrap_or(text);
+        let (mut cells, mut start) = (Vec::new(), 0);
+        for (at, _) in text.match_indices('|').filter(|&(at, _)| !text[..at].ends_with('\\')) {
+            cells.push(text[start..at].trim());
+            start = at + 1;
+        }
+        if start < text.len() {
+            cells.push(text[start..].trim());
+        }
+        Self { line, cells }
+    }
+
+    /// A missing cell is empty.
+    pub fn cell(&self, column: usize) -> &'a str {
+        self.cells.get(column).copied().unwrap_or_default()
+    }
+}
+
+/// A table runs while its lines hold a pipe; a comment between rows does not end it.
+pub fn tables<'a>(markdown: &'a Markdown<'_>) -> Vec<Table<'a>> {
+    let could_be_row = |line: &Line| line.block == Block::Text && line.text.contains('|');
+    let mut lines = markdown.lines().filter(|line| line.block != Block::Hidden).peekable();
+    let mut tables = Vec::new();
+    while let Some(header) = lines.next() {
+        if could_be_row(&header)
+            && let Some(delimiter) = lines.next_if(is_delimiter)
+        {
+            let rows = std::iter::from_fn(|| lines.next_if(could_be_row)).map(Row::split).collect();
+            tables.push(Table { header: Row::split(header), delimiter, rows });
+        }
+    }
+    tables
+}
+
+fn is_delimiter(line: &Line) -> bool {
+    let text = line.text;
+    line.is_prose() && text.contains('|') && text.contains('-') && text.chars().all(|c| "|-: \t".contains(c))
+}

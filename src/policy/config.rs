@@ -1,0 +1,170 @@
+//! `plan-doctor.toml`. No key in it can name a command to run.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::disk::{Project, ReadError, Source};
+use crate::report::{Failure, Location, Rule, Severity};
+
+const FILE_NAME: &str = "plan-doctor.toml";
+const VERSION: u32 = 1;
+
+/// Which `.planning/` workflow to assume.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum ProfileChoice {
+    /// Detect it from the files
+    #[default]
+    Auto,
+    /// Towline's own rules, to the letter (strict mode)
+    Towline,
+    /// Kata
+    Kata,
+    /// GSD
+    Gsd,
+}
+
+#[derive(Default)]
+pub struct Config {
+    pub profile: ProfileChoice,
+    pub exclude: Paths,
+    pub levels: HashMap<&'static str, Level>,
+    pub ignores: Vec<Ignore>,
+}
+
+pub enum Level {
+    Off,
+    At(Severity),
+}
+
+pub struct Ignore {
+    pub rule: &'static Rule,
+    /// `None` stands for every path.
+    paths: Option<Paths>,
+    pub location: Location,
+    pub used: AtomicBool,
+}
+
+impl Ignore {
+    pub fn covers(&self, path: &str) -> bool {
+        self.paths.as_ref().is_none_or(|paths| paths.cover(path))
+    }
+}
+
+/// Globs, relative to the project's root. One that matches a directory covers all that is in it.
+#[derive(Default)]
+pub struct Paths(GlobSet);
+
+impl Paths {
+    pub fn cover(&self, path: &str) -> bool {
+        !self.0.is_empty() && Path::new(path).ancestors().any(|path| self.0.is_match(path))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    version: Option<Spanned<u32>>,
+    #[serde(default)]
+    profile: ProfileChoice,
+    #[serde(default)]
+    exclude: Vec<Spanned<String>>,
+    #[serde(default)]
+    rules: BTreeMap<Spanned<String>, WrittenLevel>,
+    #[serde(default)]
+    ignore: Vec<WrittenIgnore>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum WrittenLevel {
+    Off,
+    Info,
+    Warning,
+    Error,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenIgnore {
+    rule: Spanned<String>,
+    path: Option<Spanned<String>>,
+    reason: Spanned<String>,
+}
+
+/// What is wrong with the file, and where.
+struct Mistake(Range<usize>, String);
+
+impl Config {
+    pub fn load(project: &Project, explicit: Option<&Path>, rules: &[&'static Rule]) -> Result<Self, Failure> {
+        let path = explicit.map_or_else(|| project.root().join(FILE_NAME), |typed| project.resolve(typed));
+        let name = project.relative(&path);
+        let source = match Source::read(path) {
+            Ok(source) => source,
+            Err(ReadError::NotFound) if explicit.is_none() => return Ok(Self::default()),
+            Err(cause) => {
+                return Err(Failure::new("invalid_config", format!("cannot read {name}: {cause}")).with("path", name));
+            }
+        };
+        Self::parse(&source, rules).map_err(|Mistake(span, message)| {
+            let line = source.line_of(span.start);
+            Failure::new("invalid_config", format!("{name}:{line}: {message}")).with("path", name).with("line", line)
+        })
+    }
+
+    fn parse(source: &Source, rules: &[&'static Rule]) -> Result<Self, Mistake> {
+        let written: Written = toml::from_str(source.text())
+            .map_err(|error| Mistake(error.span().unwrap_or_default(), error.message().to_owned()))?;
+        if let Some(version) = written.version.filter(|version| *version.get_ref() != VERSION) {
+            let message =
+                format!("this release reads version {VERSION} of the file, not {version}; upgrade plan-doctor");
+            return Err(Mistake(version.span(), message));
+        }
+        let rule = |id: &Spanned<String>| {
+            Rule::find(rules, id.get_ref()).map_err(|error| Mistake(id.span(), error.to_string()))
+        };
+        let mut config = Self { profile: written.profile, exclude: globs(&written.exclude)?, ..Self::default() };
+        for (id, level) in &written.rules {
+            let level = match level {
+                WrittenLevel::Off => Level::Off,
+                WrittenLevel::Info => Level::At(Severity::Info),
+                WrittenLevel::Warning => Level::At(Severity::Warning),
+                WrittenLevel::Error => Level::At(Severity::Error),
+            };
+            config.levels.insert(rule(id)?.id, level);
+        }
+        for ignore in &written.ignore {
+            if ignore.reason.get_ref().trim().is_empty() {
+                return Err(Mistake(ignore.reason.span(), "an ignore needs a reason".to_owned()));
+            }
+            config.ignores.push(Ignore {
+                rule: rule(&ignore.rule)?,
+                paths: ignore.path.as_ref().map(|path| globs(std::slice::from_ref(path))).transpose()?,
+                location: Location::span(source, ignore.rule.span()),
+                used: AtomicBool::new(false),
+            });
+        }
+        Ok(config)
+    }
+}
+
+fn globs(patterns: &[Spanned<String>]) -> Result<Paths, Mistake> {
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns {
+        let text = pattern.get_ref().replace('\\', "/");
+        let text = text.trim_start_matches("./").trim_matches('/');
+        // `dir/**` also means `dir` itself, which is where a finding about the directory points.
+        for text in [Some(text), text.strip_suffix("/**")].into_iter().flatten() {
+            let glob = GlobBuilder::new(text).literal_separator(true).build();
+            set.add(glob.map_err(|error| Mistake(pattern.span(), error.to_string()))?);
+        }
+    }
+    let first = patterns.first().map(Spanned::span).unwrap_or_default();
+    set.build().map(Paths).map_err(|error| Mistake(first, error.to_string()))
+}

@@ -1,0 +1,45 @@
+//! GitHub Actions workflow commands, which annotate a pull request's lines.
+
+use std::cmp::Reverse;
+
+use super::safe;
+use crate::disk::Project;
+use crate::report::text::tally;
+use crate::report::{Failure, Finding, Report, Severity};
+
+pub fn annotations(outcome: &Result<Report, Failure>, project: &Project) -> String {
+    let report = match outcome {
+        Ok(report) => report,
+        Err(error) => return failure(error),
+    };
+    // GitHub shows only the first few annotations of a step, so the worst go first.
+    let mut findings: Vec<&Finding> = report.findings.iter().collect();
+    findings.sort_by_key(|finding| Reverse(finding.severity));
+    let annotations = report.refusal.iter().map(failure).chain(findings.iter().map(|each| annotation(each, project)));
+    annotations.chain([format!("plan-doctor: {}\n", tally(&report.findings))]).collect()
+}
+
+fn failure(failure: &Failure) -> String {
+    format!("::error title={}::{}\n", failure.code, data(&failure.message))
+}
+
+fn annotation(finding: &Finding, project: &Project) -> String {
+    let level = match finding.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info => "notice",
+    };
+    let file = data(&project.relative(&finding.location.path)).replace(':', "%3A").replace(',', "%2C");
+    let line = finding.location.line.map(|line| format!(",line={line}")).unwrap_or_default();
+    let mut message = finding.message.clone();
+    for (location, label) in &finding.related {
+        let line = location.line.map(|line| format!(":{line}")).unwrap_or_default();
+        message += &format!("\n{}{line}: {label}", project.relative(&location.path));
+    }
+    message += &format!("\nfix: {}", finding.fix);
+    format!("::{level} file={file}{line},title={}::{}\n", finding.rule.id, data(&message))
+}
+
+fn data(text: &str) -> String {
+    safe::inline(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
+}

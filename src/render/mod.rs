@@ -1,0 +1,64 @@
+//! Turns a report into bytes. Nothing else prints.
+
+mod document;
+mod github;
+mod json;
+mod safe;
+mod sarif;
+mod text;
+mod toon;
+
+use std::io::{self, Write};
+
+use crate::disk::Project;
+use crate::report::text::{Line, Tone};
+use crate::report::{Failure, Report, Rule, Severity};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// For people
+    Text,
+    /// Compact tables, for models and plan-marshall
+    Toon,
+    /// For programs
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// GitHub Actions annotations
+    Github,
+}
+
+pub struct Output<'a> {
+    pub format: Format,
+    pub verbose: bool,
+    pub project: &'a Project,
+    pub rules: &'a [&'static Rule],
+}
+
+impl Output<'_> {
+    pub fn print(&self, outcome: &Result<Report, Failure>) -> io::Result<()> {
+        let plain = |text: String| io::stdout().lock().write_all(text.as_bytes());
+        match (self.format, outcome) {
+            (Format::Text, Ok(report)) => {
+                anstream::stdout().lock().write_all(text::report(report, self.project, self.verbose).as_bytes())
+            }
+            (Format::Text, Err(failure)) => anstream::stderr().lock().write_all(text::failure(failure).as_bytes()),
+            (Format::Toon, _) => plain(toon::encode(&document::flat(outcome, self.project))),
+            (Format::Json, _) => plain(json::encode(&document::full(outcome, self.project).into())),
+            (Format::Sarif, _) => plain(json::encode(&sarif::log(outcome, self.project, self.rules))),
+            (Format::Github, _) => plain(github::annotations(outcome, self.project)),
+        }
+    }
+}
+
+/// Prints a warning on stderr.
+pub fn notice(message: &str) {
+    let line = Line::new(Tone::Of(Severity::Warning), "warning").then(Tone::Plain, format!(": {message}"));
+    let _ = anstream::stderr().write_all(text::lines(&[line]).as_bytes());
+}
+
+/// Prints a change and a yes-or-no question on stderr.
+pub fn prompt(preview: &[Line], diff: &str, question: &str) {
+    let question = text::styled(&Line::new(Tone::Strong, question).then(Tone::Plain, " [y/N] "));
+    let _ = write!(anstream::stderr(), "{}{}\n{question}", text::lines(preview), text::diff(diff));
+}

@@ -1,0 +1,51 @@
+//! An error that a caller branches on by its code.
+
+use serde_json::Value;
+
+use crate::disk::Project;
+use crate::disk::repair::{Refusal, RepairError};
+
+const COULD_NOT_RUN: u8 = 2;
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    /// Part of the public contract; the message is not.
+    pub code: &'static str,
+    pub message: String,
+    pub keys: Vec<(&'static str, Value)>,
+    pub exit_code: u8,
+}
+
+impl Failure {
+    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), keys: Vec::new(), exit_code: COULD_NOT_RUN }
+    }
+
+    pub fn with(mut self, key: &'static str, value: impl Into<Value>) -> Self {
+        self.keys.push((key, value.into()));
+        self
+    }
+
+    /// For the commands whose callers expect an error to exit as findings do.
+    pub fn exiting_like_findings(self) -> Self {
+        Self { exit_code: 1, ..self }
+    }
+
+    pub fn of_repair(error: &RepairError, project: &Project) -> Self {
+        let code = match error.cause {
+            Refusal::NotUtf8(_) | Refusal::InvalidBytes | Refusal::LeavesHome => "unsafe_input",
+            Refusal::ChangedSinceRead => "file_changed",
+            Refusal::OverlappingEdits => "verify_failed",
+            Refusal::Io(_) => "io_error",
+        };
+        Self::new(code, format!("cannot repair {}: {}", project.relative(&error.path), error.cause))
+    }
+}
+
+/// An I/O error that no caller branches on, with its chain of context.
+impl From<anyhow::Error> for Failure {
+    fn from(error: anyhow::Error) -> Self {
+        Self::new("io_error", format!("{error:#}"))
+    }
+}

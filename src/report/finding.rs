@@ -1,0 +1,92 @@
+//! One fault, at one place.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::location::Location;
+use super::rule::{Rule, Severity};
+
+pub static FILE_UNREADABLE: Rule = Rule {
+    id: "file_unreadable",
+    severity: Severity::Error,
+    naming_keys: &[],
+    summary: "A file or directory could not be read.",
+    why: "What was not read was not checked, so the run cannot pass. The cause is named: permissions, a broken link, \
+          a pipe or device, or a file over 16 MiB. The other files are still checked.",
+    bad: "backlog/0007-export.md -> /dev/zero",
+    good: "backlog/0007-export.md    (a regular file)",
+};
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub location: Location,
+    /// What is wrong in the user's terms, naming both sides of a disagreement. One line, with no final full stop.
+    pub message: String,
+    /// The next thing to do.
+    pub fix: String,
+    /// A few words under the marked source.
+    pub label: Option<String>,
+    /// The other side of a disagreement, with its label.
+    pub related: Vec<(Location, String)>,
+    /// The rule's own keys, which stand beside the common ones.
+    pub keys: Vec<(&'static str, Value)>,
+}
+
+impl Finding {
+    pub fn new(rule: &'static Rule, location: Location, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        let (message, fix) = (message.into(), fix.into());
+        Self {
+            rule,
+            severity: rule.severity,
+            location,
+            message,
+            fix,
+            label: None,
+            related: Vec::new(),
+            keys: Vec::new(),
+        }
+    }
+
+    pub fn unreadable(path: &Path, cause: &impl Display) -> Self {
+        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+        let fix = "make it readable, then run the command again";
+        Self::new(&FILE_UNREADABLE, Location::path(path), format!("cannot read {name}: {cause}"), fix)
+    }
+
+    pub fn severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
+    pub fn related(mut self, location: Location, label: impl Into<String>) -> Self {
+        self.related.push((location, label.into()));
+        self
+    }
+
+    /// Adds a key, or replaces its value.
+    pub fn with(mut self, key: &'static str, value: impl Into<Value>) -> Self {
+        match self.keys.iter_mut().find(|(name, _)| *name == key) {
+            Some((_, slot)) => *slot = value.into(),
+            None => self.keys.push((key, value.into())),
+        }
+        self
+    }
+
+    pub fn key(&self, key: &str) -> Option<&Value> {
+        self.keys.iter().find(|(name, _)| *name == key).map(|(_, value)| value)
+    }
+}
+
+/// Lets the policy screen findings together with whatever travels beside them, such as their edits.
+impl AsMut<Finding> for Finding {
+    fn as_mut(&mut self) -> &mut Finding {
+        self
+    }
+}

@@ -1,0 +1,44 @@
+//! What every command returns. Knows no workflow, and prints nothing.
+
+mod failure;
+mod finding;
+mod identity;
+mod location;
+mod rule;
+pub mod text;
+
+use serde_json::{Map, Value};
+
+pub use failure::Failure;
+pub use finding::{FILE_UNREADABLE, Finding};
+pub use identity::Identity;
+pub use location::Location;
+pub use rule::{Rule, Severity, Threshold};
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// In a deterministic order.
+    pub findings: Vec<Finding>,
+    /// The command's own keys, which stand beside the common ones in JSON and TOON.
+    pub fields: Map<String, Value>,
+    /// How many findings an `[[ignore]]` hid.
+    pub ignored: usize,
+    /// Whether the run exits 1.
+    pub failed: bool,
+    /// A repair that was refused or failed. The run exits 1, and the rest of the report stands.
+    pub refusal: Option<Failure>,
+    /// What the text format prints around the findings.
+    pub text: text::Page,
+    /// The whole TOON document, for a command whose callers fix its keys and their order.
+    pub toon_layout: Option<Map<String, Value>>,
+}
+
+impl Report {
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.fields.insert(key.to_owned(), value.into());
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        u8::from(self.failed || self.refusal.is_some())
+    }
+}

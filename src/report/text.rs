@@ -1,0 +1,83 @@
+//! The parts of a text report that a command words itself. The renderer colours them and makes them safe to print.
+
+use std::borrow::Cow;
+
+use super::finding::Finding;
+use super::rule::Severity;
+
+const QUOTE_CHARS: usize = 80;
+
+#[derive(Debug, Default)]
+pub struct Page {
+    pub opening: Vec<Line>,
+    pub listing: Listing,
+    /// A unified diff, shown after the findings.
+    pub diff: Option<String>,
+    pub closing: Vec<Line>,
+}
+
+/// How the findings are shown between the opening and the closing.
+#[derive(Debug, Default)]
+pub enum Listing {
+    /// Worst first.
+    #[default]
+    Whole,
+    /// Under headings, each followed by that many of the report's findings.
+    Sections(Vec<(Line, usize)>),
+    /// Only with `--verbose`, because the closing sums them up.
+    WhenVerbose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Strong,
+    Faint,
+    Good,
+    Of(Severity),
+}
+
+/// One printed line; the default is a blank one.
+#[derive(Clone, Debug, Default)]
+pub struct Line(pub Vec<(Tone, String)>);
+
+impl Line {
+    pub fn new(tone: Tone, text: impl Into<String>) -> Self {
+        Self::default().then(tone, text)
+    }
+
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self::new(Tone::Plain, text)
+    }
+
+    pub fn then(mut self, tone: Tone, text: impl Into<String>) -> Self {
+        self.0.push((tone, text.into()));
+        self
+    }
+}
+
+/// `1 plan`, `2 plans`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `2 errors, 1 warning, 3 info`, or `no findings`.
+pub fn tally(findings: &[Finding]) -> String {
+    let parts =
+        [Severity::Error, Severity::Warning, Severity::Info].into_iter().filter_map(|severity| {
+            match findings.iter().filter(|finding| finding.severity == severity).count() {
+                0 => None,
+                count if severity == Severity::Info => Some(format!("{count} info")),
+                count => Some(counted(count, severity.as_str())),
+            }
+        });
+    if findings.is_empty() { "no findings".to_owned() } else { parts.collect::<Vec<_>>().join(", ") }
+}
+
+/// A user's text, cut to a length that suits a message.
+pub fn shortened(text: &str) -> Cow<'_, str> {
+    match text.char_indices().nth(QUOTE_CHARS) {
+        Some((end, _)) => Cow::Owned(format!("{}…", text[..end].trim_end())),
+        None => Cow::Borrowed(text),
+    }
+}

@@ -1,0 +1,3 @@
+use crate::harness::Bench;
+
+pub fn run(_bench: &mut Bench) {}

@@ -1,0 +1,34 @@
+//! `cargo bench [-- NAME...]`: times the release binary against baselines, on generated projects.
+//!
+//! Prints a Markdown table, and exits 1 if a figure misses its target.
+
+mod board;
+mod harness;
+mod health;
+mod review;
+mod scan;
+
+use std::process::ExitCode;
+
+use harness::Bench;
+
+type Benchmark = fn(&mut Bench);
+
+const BENCHMARKS: &[(&str, Benchmark)] =
+    &[("scan", scan::run), ("health", health::run), ("board", board::run), ("review", review::run)];
+
+fn main() -> ExitCode {
+    harness::serve_as_probe();
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    if let Some(unknown) = wanted.iter().find(|name| BENCHMARKS.iter().all(|(known, _)| known != name)) {
+        eprintln!("there is no benchmark called {unknown}");
+        return ExitCode::from(2);
+    }
+    let mut bench = Bench::start();
+    for (name, run) in BENCHMARKS {
+        if wanted.is_empty() || wanted.iter().any(|each| each == name) {
+            run(&mut bench);
+        }
+    }
+    bench.finish()
+}

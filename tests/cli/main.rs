@@ -1,0 +1,9 @@
+//! Drives the real executable, a module per command.
+
+mod board;
+mod fix;
+mod health;
+mod marshall;
+mod migrate;
+mod review;
+mod support;
