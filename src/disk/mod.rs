@@ -1,5 +1,6 @@
 //! Files, Markdown blocks, repairs and subprocesses. Knows no workflow.
 
+mod files;
 pub mod git;
 mod listing;
 pub mod markdown;
@@ -12,6 +13,7 @@ mod source;
 pub mod table;
 pub mod write;
 
+pub use files::{Disk, Files};
 pub use listing::{Entry, EntryKind, list};
 pub use project::Project;
 pub use read::{MAX_FILE_BYTES, ReadError, read_bytes};

@@ -62,8 +62,12 @@ impl Ignore {
 pub struct Paths(GlobSet);
 
 impl Paths {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn cover(&self, path: &str) -> bool {
-        !self.0.is_empty() && Path::new(path).ancestors().any(|path| self.0.is_match(path))
+        Path::new(path).ancestors().any(|path| self.0.is_match(path))
     }
 }
 

@@ -32,6 +32,11 @@ impl Policy {
         self.config.profile
     }
 
+    /// Whether discovery passes over `path`.
+    pub fn excludes(&self, path: &Path) -> bool {
+        !self.config.exclude.is_empty() && self.config.exclude.cover(&self.project.relative(path))
+    }
+
     /// Drops what is off or ignored and sets the levels of the rest. Act only on what it keeps.
     pub fn screen<T: AsMut<Finding>>(&self, mut items: Vec<T>) -> Screened<T> {
         let mut ignored = 0;
