@@ -1,0 +1,121 @@
+//! The read-only checks of a `.flywheel` directory.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::session::SessionDirectory;
+use crate::disk::{ReadError, Source};
+use crate::report::{Finding, Location, Rule, Severity};
+
+pub static ACTIVE_SESSION_MISSING: Rule = Rule {
+    id: "active_session_missing",
+    severity: Severity::Error,
+    naming_keys: &[],
+    summary: "Flywheel's active.json leads to no session.",
+    why: "Every Flywheel command starts from the session that .flywheel/plugin/active.json names. When the file does \
+          not parse, has no plain `session_id`, or names a directory that is gone, they all stop. A project with no \
+          active.json has no active session, which is no fault.",
+    bad: "active.json: {\"schema_version\": 1, \"session_id\": \"notes-2026-04-23\"}\nsessions/notes-2026-04-24/",
+    good: "active.json: {\"schema_version\": 1, \"session_id\": \"notes-2026-04-24\"}\nsessions/notes-2026-04-24/",
+};
+
+pub static SESSION_FILE_INVALID: Rule = Rule {
+    id: "session_file_invalid",
+    severity: Severity::Error,
+    naming_keys: &[],
+    summary: "The active Flywheel session's spec or findings file is unreadable or lacks a required field.",
+    why: "Flywheel's next step reads spec.json, and review.findings.json if there is one, and relies on the fields \
+          that its schemas require. A file gives one finding, which names the first few fields that are missing. \
+          Sessions other than the active one are not checked.",
+    bad: "review.findings.json: {\"schema_version\": 1, \"findings\": []}",
+    good: "review.findings.json: {\"schema_version\": 1, \"findings\": [], \"open_questions\": []}",
+};
+
+const FIELDS_NAMED: usize = 5;
+
+/// What a schema requires of a value, as far as presence goes.
+enum Shape {
+    Any,
+    Object(&'static [(&'static str, Shape)]),
+    List(&'static Shape),
+}
+
+use Shape::{Any, List, Object};
+
+const TASK: Shape = Object(&[("id", Any), ("description", Any), ("files", Any), ("test_scenarios", Any)]);
+const PHASE: Shape =
+    Object(&[("id", Any), ("goal", Any), ("verification", Any), ("files", Any), ("tasks", List(&TASK))]);
+const SPEC: Shape = Object(&[
+    ("schema_version", Any),
+    ("summary", Any),
+    ("context", Object(&[("key_files", Any), ("patterns", Any), ("constraints", Any)])),
+    ("phases", List(&PHASE)),
+    ("success_criteria", Any),
+]);
+const FINDING: Shape = Object(&[("title", Any), ("severity", Any), ("location", Any), ("failure", Any), ("fix", Any)]);
+const FINDINGS: Shape = Object(&[("schema_version", Any), ("findings", List(&FINDING)), ("open_questions", Any)]);
+
+/// `flywheel` is the absolute path of a `.flywheel` directory.
+pub fn audit(flywheel: &Path) -> Vec<Finding> {
+    let session = match SessionDirectory::active(flywheel) {
+        Ok(Some(session)) => session,
+        Ok(None) => return Vec::new(),
+        Err(broken) => {
+            let fix = "set `session_id` to a directory of plugin/sessions, or run /plan to start a session";
+            return vec![Finding::new(&ACTIVE_SESSION_MISSING, broken.location, broken.message, fix)];
+        }
+    };
+    let (spec, findings) = (session.spec(), session.findings_file());
+    let spec = check(&spec, Source::read(&spec), &SPEC, "correct or restore the file, or run /plan to write it again");
+    let findings = match Source::read(&findings) {
+        Err(ReadError::NotFound) => None,
+        read => check(&findings, read, &FINDINGS, "correct the file, or run `plan-doctor review` to write it again"),
+    };
+    spec.into_iter().chain(findings).collect()
+}
+
+fn check(path: &Path, read: Result<Source, ReadError>, shape: &Shape, fix: &str) -> Option<Finding> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let invalid = |location, message: String| Some(Finding::new(&SESSION_FILE_INVALID, location, message, fix));
+    let source = match read {
+        Ok(source) => source,
+        Err(cause) => return invalid(Location::path(path), format!("cannot read {name}: {cause}")),
+    };
+    let document = match serde_json::from_str(source.text()) {
+        Ok(document) => document,
+        Err(error) => {
+            return invalid(Location::line(&source, error.line()), format!("{name} is not valid JSON: {error}"));
+        }
+    };
+    let mut missing = Vec::new();
+    shape.collect_missing(&document, "", &mut missing);
+    if missing.is_empty() {
+        return None;
+    }
+    let more = if missing.len() > FIELDS_NAMED { " and more" } else { "" };
+    missing.truncate(FIELDS_NAMED);
+    invalid(Location::line(&source, 1), format!("{name} lacks the required {}{more}", missing.join(", ")))
+}
+
+impl Shape {
+    fn collect_missing(&self, value: &Value, path: &str, missing: &mut Vec<String>) {
+        match (self, value) {
+            _ if missing.len() > FIELDS_NAMED => {}
+            (_, Value::Null) if !path.is_empty() => missing.push(format!("`{path}`")),
+            (Any, _) => {}
+            (Object(fields), _) => {
+                let dot = if path.is_empty() { "" } else { "." };
+                for (key, shape) in *fields {
+                    shape.collect_missing(&value[key], &format!("{path}{dot}{key}"), missing);
+                }
+            }
+            (List(shape), Value::Array(items)) => {
+                for (index, item) in items.iter().enumerate() {
+                    shape.collect_missing(item, &format!("{path}[{index}]"), missing);
+                }
+            }
+            (List(_), _) => missing.push(format!("list `{path}`")),
+        }
+    }
+}
