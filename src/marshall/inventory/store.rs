@@ -1,0 +1,92 @@
+//! The lesson store on disk: one Markdown file a lesson, and a tombstone for each that is gone.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use crate::disk::{self, Entry, ReadError, Source};
+use crate::marshall::json::{self, Object};
+use crate::marshall::lesson_id::LessonId;
+
+pub struct Store {
+    tombstones: PathBuf,
+    /// As written, so not always well-formed.
+    pub live_ids: Vec<String>,
+    /// The status of each lesson whose file is there but not active.
+    retired: HashMap<String, String>,
+    pub unreadable: Vec<(PathBuf, ReadError)>,
+}
+
+/// Why a lesson is no longer live. It improves the advice and never changes the verdict.
+pub enum Fate {
+    Superseded {
+        by: Option<LessonId>,
+    },
+    Removed,
+    ConvertedToPlan,
+    /// Its file is there, with this status.
+    Marked(String),
+}
+
+#[derive(Default)]
+struct Header {
+    id: Option<String>,
+    status: Option<String>,
+}
+
+/// An absent store is an empty one.
+pub fn read(directory: &Path) -> Result<Store, ReadError> {
+    let mut files = match disk::list(directory) {
+        Err(ReadError::NotFound) => Vec::new(),
+        listed => listed?,
+    };
+    files.retain(|file| file.name().ends_with(".md") && !file.leads_to_directory());
+    let headers: Vec<_> = files.par_iter().map(Header::read).collect();
+
+    let (mut live_ids, mut retired, mut unreadable) = (Vec::new(), HashMap::new(), Vec::new());
+    for (file, header) in files.iter().zip(headers) {
+        let header = header.map_err(|cause| unreadable.push((file.path.clone(), cause))).unwrap_or_default();
+        let id = header.id.unwrap_or_else(|| file.path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
+        match header.status {
+            Some(status) if status != "active" => _ = retired.insert(id, status),
+            _ => live_ids.push(id),
+        }
+    }
+    Ok(Store { tombstones: directory.join(".tombstones"), live_ids, retired, unreadable })
+}
+
+impl Store {
+    pub fn fate(&self, lesson: &LessonId) -> Option<Fate> {
+        self.fate_on_tombstone(lesson).or_else(|| self.retired.get(lesson.as_str()).cloned().map(Fate::Marked))
+    }
+
+    fn fate_on_tombstone(&self, lesson: &LessonId) -> Option<Fate> {
+        let text = json::read_text(&self.tombstones.join(format!("{lesson}.json"))).ok()?;
+        let tombstone = Object::parse(&text).ok()?;
+        let field = |key| tombstone.get(key)?.text();
+        match &*field("status")? {
+            "superseded" => Some(Fate::Superseded { by: field("superseded_by").and_then(|id| LessonId::new(&id)) }),
+            "removed" => Some(Fate::Removed),
+            "converted-to-plan" => Some(Fate::ConvertedToPlan),
+            _ => None,
+        }
+    }
+}
+
+impl Header {
+    /// `key=value` lines, up to the first blank line or heading.
+    fn read(file: &Entry) -> Result<Self, ReadError> {
+        let source = Source::read(&file.path)?;
+        let lines = source.text().lines().map(str::trim).take_while(|line| !line.is_empty() && !line.starts_with('#'));
+        let mut header = Self::default();
+        for (key, value) in lines.filter_map(|line| line.split_once('=')) {
+            match key.trim() {
+                "id" => header.id = Some(value.trim().to_owned()).filter(|id| !id.is_empty()),
+                "status" => header.status = Some(value.trim().to_owned()),
+                _ => {}
+            }
+        }
+        Ok(header)
+    }
+}

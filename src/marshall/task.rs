@@ -1,0 +1,133 @@
+//! A task file, reduced to the lessons that it cites.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::json::{self, Node, Object, Unreadable};
+use super::lesson_id::LessonId;
+use crate::disk::Source;
+use crate::report::Location;
+
+const SCANNED_FIELDS: [&str; 2] = ["title", "description"];
+/// Each citation may become a finding, so this bounds the memory that one file can take.
+const MAX_CITATIONS: usize = 100_000;
+/// An excerpt costs a pass over its line, so later citations of a field carry only the line's number.
+const EXCERPTS_PER_FIELD: usize = 50;
+
+pub struct Task {
+    pub path: PathBuf,
+    pub content: Result<Vec<Citation>, Box<Damage>>,
+}
+
+pub struct Citation {
+    pub lesson: LessonId,
+    pub field: &'static str,
+    /// On the line where the field's value starts.
+    pub location: Location,
+}
+
+pub struct Damage {
+    pub cause: Unreadable,
+    /// The syntax error, or else line 1.
+    pub location: Location,
+}
+
+type Mention = (LessonId, Range<usize>);
+
+impl Task {
+    pub fn is_named_like_one(name: &str) -> bool {
+        name.starts_with("TASK-") && name.ends_with(".json")
+    }
+
+    pub fn load(path: PathBuf) -> Self {
+        let content = match json::read_text(&path) {
+            Ok(text) => citations(&path, &text).map_err(|cause| Damage::new(&path, &text, cause)),
+            Err(cause) => Err(Damage::new(&path, "", cause)),
+        };
+        Self { path, content }
+    }
+
+    pub fn name(&self) -> Cow<'_, str> {
+        self.path.file_name().unwrap_or_default().to_string_lossy()
+    }
+
+    pub fn citations(&self) -> &[Citation] {
+        self.content.as_deref().unwrap_or_default()
+    }
+}
+
+impl Damage {
+    fn new(path: &Path, text: &str, cause: Unreadable) -> Box<Self> {
+        let location = match &cause {
+            Unreadable::Syntax(error) => place_of_error(path, text, error),
+            _ => Location { line: Some(1), ..Location::path(path) },
+        };
+        Box::new(Self { cause, location })
+    }
+}
+
+fn place_of_error(path: &Path, text: &str, error: &serde_json::Error) -> Location {
+    let source = Source::decode(path, text.as_bytes());
+    let end = source.line(error.line()).map_or(text.len(), |line| line.start + error.column());
+    Location::span(&source, end.saturating_sub(1)..end)
+}
+
+fn citations(path: &Path, text: &str) -> Result<Vec<Citation>, Unreadable> {
+    let task = Object::parse(text)?;
+    let mut citations = Vec::new();
+    for field in SCANNED_FIELDS {
+        let Some(value) = task.get(field) else { continue };
+        let mut mentions = Vec::new();
+        collect_mentions(value, text, &mut mentions);
+        if mentions.is_empty() {
+            continue;
+        }
+        if citations.len() + mentions.len() > MAX_CITATIONS {
+            return Err(Unreadable::TooManyCitations(MAX_CITATIONS));
+        }
+        let value_start = value.range_in(text).start;
+        let (number, line) = json::line_at(text, value_start);
+        citations.extend(mentions.into_iter().enumerate().map(|(index, (lesson, range))| {
+            let marked = if range.start < line.end { range } else { value_start..line.end };
+            let marked = marked.start - line.start..marked.end - line.start;
+            let location = if index < EXCERPTS_PER_FIELD {
+                Location::in_line(path, number, &text[line.clone()], marked)
+            } else {
+                Location { line: Some(number), ..Location::path(path) }
+            };
+            Citation { lesson, field, location }
+        }));
+    }
+    Ok(citations)
+}
+
+/// Searches a string, or every string and key inside an array or object.
+fn collect_mentions(value: Node, text: &str, mentions: &mut Vec<Mention>) {
+    let written = value.written();
+    // Only a `\u` escape can spell a digit or a hyphen, so most values are ruled out without decoding.
+    let has_escapes = written.contains("\\u");
+    if !has_escapes && LessonId::find_all(written).next().is_none() {
+        return;
+    }
+    if let Some(items) = value.items() {
+        items.into_iter().for_each(|item| collect_mentions(item, text, mentions));
+    } else if let Some(object) = value.object() {
+        // Of duplicate keys the last wins here too.
+        let mut unvisited: HashMap<_, _> = object.members().iter().map(|(key, value)| (key.text(), *value)).collect();
+        for (key, _) in object.members() {
+            if let Some(value) = unvisited.remove(&key.text()) {
+                collect_mentions(*key, text, mentions);
+                collect_mentions(value, text, mentions);
+            }
+        }
+    } else if let Some(decoded) = value.text() {
+        let whole = value.range_in(text);
+        let mut as_written = LessonId::find_all(written).peekable();
+        mentions.extend(LessonId::find_all(&decoded).map(|(lesson, _)| {
+            let twin = as_written.next_if(|(twin, _)| *twin == lesson);
+            (lesson, twin.map_or(whole.clone(), |(_, range)| whole.start + range.start..whole.start + range.end))
+        }));
+    }
+}
