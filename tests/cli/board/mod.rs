@@ -1,1 +1,8 @@
 //! `board`.
+
+use crate::support::case;
+
+#[test]
+fn cases() {
+    case::run_family("board");
+}

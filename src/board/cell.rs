@@ -1,0 +1,67 @@
+//! The text of a table cell: how it is compared with a ticket's, and how a ticket's is written into one.
+
+pub const DASHES: [char; 3] = ['-', '–', '—'];
+pub const EMPHASIS: [char; 4] = ['*', '_', '`', '~'];
+/// What a cell with nothing to say holds.
+pub const NOTHING: &str = "—";
+
+/// Nothing but dashes and blanks.
+pub fn is_blank(text: &str) -> bool {
+    text.chars().all(|c| c.is_whitespace() || DASHES.contains(&c))
+}
+
+/// The text as one cell: each pipe is escaped once, and nothing in it ends the line.
+pub fn escaped(text: &str) -> String {
+    one_line(text).replace(r"\|", "|").replace('|', r"\|")
+}
+
+pub fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ").trim().to_owned()
+}
+
+/// The words alone, without emphasis, escapes or extra spacing.
+pub fn plain(text: &str) -> String {
+    let unmarked = one_line(text).replace(|c| c == '\\' || EMPHASIS.contains(&c), "");
+    unmarked.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Cuts a trailing `*(note)*` from a title. The note keeps the space before it.
+pub fn split_title(text: &str) -> (&str, &str) {
+    let opening = [("*(", ")*"), ("_(", ")_")].into_iter().find(|(_, closing)| text.ends_with(closing));
+    let start = opening.and_then(|(opening, _)| text.find(opening));
+    text.split_at(start.map_or(text.len(), |start| text[..start].trim_end().len()))
+}
+
+pub fn shows_title(cell: &str, title: &str) -> bool {
+    cell == title || plain(cell) == plain(title) || {
+        let (shown, wanted) = (plain(split_title(cell).0), plain(split_title(title).0));
+        shown == wanted || cell.strip_prefix(&escaped(title)).is_some_and(|rest| split_title(rest).0.is_empty())
+    }
+}
+
+/// Cuts a priority from the remark after it, as in `High — blocks the release`.
+pub fn split_priority(text: &str) -> (&str, &str) {
+    let starts_remark = |&at: &usize| [" — ", " – ", " - ", " ("].iter().any(|cut| text[at..].starts_with(cut));
+    let cut = text.match_indices(' ').map(|(at, _)| at).find(starts_remark);
+    text.split_at(cut.map_or(text.len(), |cut| text[..cut].trim_end().len()))
+}
+
+pub fn shows_priority(cell: &str, priority: &str) -> bool {
+    let shown = split_priority(cell).0;
+    shown == priority || plain(shown).to_lowercase() == plain(priority).to_lowercase()
+}
+
+/// What follows `phrase` at the start of `text`. The phrase is lower-case ASCII and matches whole words, whatever
+/// their case, emphasis and leading symbols, with `-` and `_` read as spaces.
+pub fn after_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
+    let is_gap = |c: char| c.is_whitespace() || c == '-' || EMPHASIS.contains(&c);
+    let mut rest = text.trim_start_matches(|c: char| !c.is_alphanumeric());
+    for wanted in phrase.chars() {
+        rest = match wanted {
+            ' ' => rest.strip_prefix(is_gap)?.trim_start_matches(is_gap),
+            '\'' => rest.strip_prefix(['\'', '’']).unwrap_or(rest),
+            _ => rest.strip_prefix(|c: char| c.eq_ignore_ascii_case(&wanted))?,
+        };
+    }
+    (!rest.starts_with(char::is_alphanumeric)).then_some(rest)
+}

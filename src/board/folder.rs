@@ -1,0 +1,89 @@
+//! One board: a folder's tickets and its index, each read once.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::id::TicketId;
+use super::index::{self, IndexFile};
+use super::ticket::Ticket;
+use crate::disk::{Entry, EntryKind, Files};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Backlog,
+    Bugs,
+}
+
+impl Kind {
+    /// The kind of board that a directory of this name may be.
+    pub fn of_directory(directory: &Path) -> Option<Self> {
+        let name = directory.file_name()?;
+        [Self::Backlog, Self::Bugs].into_iter().find(|kind| name.eq_ignore_ascii_case(kind.as_str()))
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Backlog => "backlog",
+            Self::Bugs => "bugs",
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Board {
+    pub directory: PathBuf,
+    pub kind: Kind,
+    /// In order of file name, and so of ID.
+    pub tickets: Arc<[Ticket]>,
+    pub(super) index_path: PathBuf,
+    pub(super) index: IndexFile,
+}
+
+impl Board {
+    /// Reads an absolute directory, given its listing. It is no board if it has another name,
+    /// or holds neither a ticket nor an index with a lane.
+    pub fn load(files: &dyn Files, directory: &Path, entries: &[Entry]) -> Option<Self> {
+        let kind = Kind::of_directory(directory)?;
+        let is_index =
+            |entry: &&Entry| entry.path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(index::FILE_NAME));
+        let index_path = entries.iter().find(is_index).map(|entry| entry.path.clone());
+        let read_ticket = |entry: &Entry| {
+            let (id, _) = TicketId::of_file(&entry.name())?;
+            let is_directory = entry.kind != EntryKind::File && files.is_dir(&entry.path);
+            (!is_directory).then(|| Ticket::read(files, id, entry.path.clone()))
+        };
+        let (index, tickets): (_, Vec<_>) = rayon::join(
+            || index_path.clone().map_or(IndexFile::Absent, |path| IndexFile::read(files, path)),
+            || entries.par_iter().filter_map(read_ticket).collect(),
+        );
+        let has_lanes = match &index {
+            IndexFile::Absent => false,
+            IndexFile::Unreadable(unreadable) => unreadable.may_have_lanes,
+            IndexFile::Read(_) => true,
+        };
+        (has_lanes || !tickets.is_empty()).then(|| Self {
+            directory: directory.to_owned(),
+            kind,
+            tickets: tickets.into(),
+            index_path: index_path.unwrap_or_else(|| directory.join(index::FILE_NAME)),
+            index,
+        })
+    }
+
+    pub fn has_readable_index(&self) -> bool {
+        matches!(self.index, IndexFile::Read(_))
+    }
+
+    /// The board as it would be with another index.
+    pub fn with_index(&self, text: &str) -> Self {
+        Self {
+            directory: self.directory.clone(),
+            kind: self.kind,
+            tickets: Arc::clone(&self.tickets),
+            index_path: self.index_path.clone(),
+            index: IndexFile::of_text(&self.index_path, text),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Ticket IDs, and the file names that carry them.
+
+use std::fmt;
+
+const DIGITS: usize = 4;
+
+/// Unique within one board only: `backlog/0001` and `bugs/0001` are different tickets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TicketId(u32);
+
+impl TicketId {
+    /// The ID that `text` starts with, and the rest. A longer number is no ID, and neither is a date.
+    pub fn split(text: &str) -> Option<(Self, &str)> {
+        let (digits, rest) = text.split_at_checked(DIGITS)?;
+        let is_id = digits.bytes().all(|byte| byte.is_ascii_digit())
+            && !rest.starts_with(|c: char| c.is_ascii_digit())
+            && !(matches!(&digits[..2], "19" | "20") && leading_date(text).is_some());
+        Some((Self(digits.parse().ok().filter(|_| is_id)?), rest))
+    }
+
+    /// The ID and slug of a ticket's file name: `0007-csv-export.md` has the slug `csv-export`.
+    pub fn of_file(name: &str) -> Option<(Self, &str)> {
+        let (stem, extension) = name.rsplit_once('.')?;
+        let (id, rest) = Self::split(stem).filter(|_| extension.eq_ignore_ascii_case("md"))?;
+        Some((id, rest.trim_start_matches(['-', '_', '.', ' '])))
+    }
+
+    pub fn next(self) -> Self {
+        Self(self.0.saturating_add(1))
+    }
+}
+
+impl fmt::Display for TicketId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:0DIGITS$}", self.0)
+    }
+}
+
+/// The first `YYYY-MM-DD` in the text.
+pub fn first_date(text: &str) -> Option<&str> {
+    (0..text.len()).find_map(|at| leading_date(text.get(at..)?))
+}
+
+fn leading_date(text: &str) -> Option<&str> {
+    const SHAPE: &[u8] = b"0000-00-00";
+    let fits = |(byte, &shape): (u8, &u8)| if shape == b'0' { byte.is_ascii_digit() } else { byte == shape };
+    text.get(..SHAPE.len()).filter(|date| date.bytes().zip(SHAPE).all(fits))
+}

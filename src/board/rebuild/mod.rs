@@ -1,0 +1,132 @@
+//! Turns the fixes that the policy kept into row changes, and those into the index's new text.
+
+mod arrival;
+mod layout;
+mod update;
+
+use std::collections::BTreeMap;
+
+use super::fault::{Fault, Fix};
+use super::folder::Board;
+use super::id::TicketId;
+use super::index::{Index, IndexFile, Role, Row};
+use super::ticket::Ticket;
+use crate::disk::repair::{Refusal, RepairError, Rewrite};
+use arrival::Arrival;
+use layout::Layout;
+
+/// All that happens to one row.
+#[derive(Debug)]
+pub enum Change<'b> {
+    Add(&'b Ticket),
+    Drop(&'b Row),
+    Keep { row: &'b Row, ticket: &'b Ticket, moves: bool, updates: Vec<Role> },
+}
+
+impl Change<'_> {
+    pub fn id(&self) -> TicketId {
+        match self {
+            Self::Add(ticket) | Self::Keep { ticket, .. } => ticket.id,
+            Self::Drop(row) => row.id,
+        }
+    }
+
+    /// As reports spell it.
+    pub fn action(&self) -> &'static str {
+        match self {
+            Self::Add(_) => "add",
+            Self::Drop(_) => "drop",
+            Self::Keep { moves: true, .. } => "move",
+            Self::Keep { moves: false, .. } => "update",
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Rebuild<'b> {
+    pub board: &'b Board,
+    pub(super) creates_index: bool,
+    /// In order of ID.
+    pub(super) changes: Vec<Change<'b>>,
+}
+
+impl<'b> Rebuild<'b> {
+    pub fn new(board: &'b Board, faults: &[Fault<'b>]) -> Self {
+        let mut creates_index = false;
+        let mut changes = Vec::new();
+        let mut kept: BTreeMap<usize, (&Row, &Ticket, bool, Vec<Role>)> = BTreeMap::new();
+        for fix in faults.iter().filter_map(|fault| fault.fix) {
+            match fix {
+                Fix::CreateIndex => creates_index = true,
+                Fix::Add(ticket) => changes.push(Change::Add(ticket)),
+                Fix::Drop(row) => changes.push(Change::Drop(row)),
+                Fix::Move(row, ticket) | Fix::Update(row, ticket, _) => {
+                    let (.., moves, updates) = kept.entry(row.span.start).or_insert((row, ticket, false, Vec::new()));
+                    match fix {
+                        Fix::Update(.., role) => updates.push(role),
+                        _ => *moves = true,
+                    }
+                }
+            }
+        }
+        changes.extend(kept.into_values().map(|(row, ticket, moves, updates)| Change::Keep {
+            row,
+            ticket,
+            moves,
+            updates,
+        }));
+        changes.sort_by_key(Change::id);
+        if matches!(board.index, IndexFile::Absent) && !creates_index {
+            changes.clear();
+        }
+        Self { board, creates_index, changes }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty() && !self.creates_index
+    }
+
+    /// Adding a row or updating a cell is safe. Moving or dropping a row takes the ticket's word over the index's.
+    pub fn needs_consent(&self) -> bool {
+        self.changes.iter().any(|change| matches!(change, Change::Drop(_) | Change::Keep { moves: true, .. }))
+    }
+
+    /// `None` when there is nothing to change.
+    pub fn rewrite(&self) -> Result<Option<Rewrite>, RepairError> {
+        let Board { directory, index_path, index, kind, .. } = self.board;
+        match index {
+            IndexFile::Read(index) if !self.is_empty() => {
+                Rewrite::replace(directory, &index.source, &self.applied_to(index)?).map(Some)
+            }
+            IndexFile::Absent if self.creates_index => {
+                match IndexFile::of_text(index_path, &layout::empty_index(*kind)) {
+                    IndexFile::Read(empty) => {
+                        Ok(Some(Rewrite::create(directory, index_path.clone(), self.applied_to(&empty)?)))
+                    }
+                    _ => Ok(None),
+                }
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn applied_to(&self, index: &Index) -> Result<String, RepairError> {
+        let mut layout = Layout::new(index);
+        for change in &self.changes {
+            match change {
+                Change::Add(ticket) => layout.add(Arrival::new(ticket)),
+                Change::Drop(row) => layout.remove(row),
+                Change::Keep { row, ticket, moves: false, updates } => {
+                    layout.edit(update::edits(index, row, ticket, updates))
+                }
+                Change::Keep { row, ticket, moves: true, updates } => {
+                    layout.remove(row);
+                    layout.join_lane(Arrival::moved(index, row, ticket, updates));
+                }
+            }
+        }
+        layout
+            .finish()
+            .ok_or_else(|| RepairError { path: self.board.index_path.clone(), cause: Refusal::OverlappingEdits })
+    }
+}
