@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::session::Session;
+use crate::disk::Disk;
 use crate::marshall::qgate::{self, Receipt};
 use crate::marshall::{PlanId, Scan, Scanner, Surroundings, summary};
 use crate::policy::Screened;
@@ -58,7 +59,7 @@ impl ScanOptions {
     /// Screens what `scan` finds, files what is left, and reports it.
     pub fn run(&self, session: &Session, scan: impl Fn(&Scanner) -> Result<Scan, Failure>) -> Result<Report, Failure> {
         let surroundings = Surroundings::from_environment(&session.project);
-        let scanner = Scanner { surroundings, inventory_command: self.inventory_cmd.as_deref() };
+        let scanner = Scanner { files: &Disk, surroundings, inventory_command: self.inventory_cmd.as_deref() };
         let Scan { faults, warnings, coverage, base } = scan(&scanner).map_err(Failure::exiting_like_findings)?;
         warnings.iter().for_each(|warning| session.notice(warning));
 

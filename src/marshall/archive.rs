@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::json::{self, Node, Object};
 use super::status::{Phase, STATUS_FILE};
-use crate::disk::Entry;
+use crate::disk::{Entry, Files};
 use crate::report::Location;
 
 /// How sure a plan is of its request, in percent. Always finite.
@@ -29,9 +29,9 @@ pub struct Archive {
 
 impl Archive {
     /// `None` when `status.json` is missing, unreadable or states no confidence: old archives come in many shapes.
-    pub fn load(directory: &Entry) -> Option<Self> {
+    pub fn load(files: &dyn Files, directory: &Entry) -> Option<Self> {
         let path = directory.path.join(STATUS_FILE);
-        let text = json::read_text(&path).ok()?;
+        let text = json::read_text(files, &path).ok()?;
         let status = Object::parse(&text).ok()?;
         let metadata = status.get("metadata")?.object()?;
         let confidence = metadata.get("confidence")?;

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use super::archive::Confidence;
 use super::json::Object;
-use crate::disk::{ReadError, Source};
+use crate::disk::{Files, ReadError};
 use crate::report::text::shortened;
 
 const DEFAULT_THRESHOLD: Confidence = Confidence(95.0);
 
 /// Falls back to the default, with a warning if the file sets something unusable.
-pub fn confidence_threshold(config: &Path, warnings: &mut Vec<String>) -> Confidence {
-    let configured = configured_threshold(config).unwrap_or_else(|cause| {
+pub fn confidence_threshold(files: &dyn Files, config: &Path, warnings: &mut Vec<String>) -> Confidence {
+    let configured = configured_threshold(files, config).unwrap_or_else(|cause| {
         let default = DEFAULT_THRESHOLD.0;
         warnings.push(format!("cannot use marshal.json: {cause}; the confidence threshold is taken to be {default}"));
         None
@@ -19,8 +19,8 @@ pub fn confidence_threshold(config: &Path, warnings: &mut Vec<String>) -> Confid
     configured.unwrap_or(DEFAULT_THRESHOLD)
 }
 
-fn configured_threshold(config: &Path) -> Result<Option<Confidence>, String> {
-    let source = match Source::read(config) {
+fn configured_threshold(files: &dyn Files, config: &Path) -> Result<Option<Confidence>, String> {
+    let source = match files.source(config) {
         Err(ReadError::NotFound) => return Ok(None),
         read => read.map_err(|cause| cause.to_string())?,
     };

@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::disk::{ReadError, read_bytes};
+use crate::disk::{Files, ReadError};
 
 const MAX_DEPTH: usize = 128;
 /// Enough for a task file, so that listing its members allocates once.
@@ -45,8 +45,8 @@ impl Unreadable {
 }
 
 /// Reads a file as plan-marshall does, which takes plain UTF-8 and nothing else.
-pub fn read_text(path: &Path) -> Result<String, Unreadable> {
-    let bytes = read_bytes(path)?;
+pub fn read_text(files: &dyn Files, path: &Path) -> Result<String, Unreadable> {
+    let bytes = files.bytes(path)?;
     if let Some((encoding, _)) = encoding_rs::Encoding::for_bom(&bytes) {
         return Err(Unreadable::ByteOrderMark(encoding.name()));
     }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::checkout;
 use super::plan_id::PlanId;
 use super::status::STATUS_FILE;
-use crate::disk::{self, Entry, Project, ReadError};
+use crate::disk::{Entry, EntryKind, Files, Project, ReadError};
 use crate::report::Failure;
 
 const STATE_DIRECTORY: &str = ".plan";
@@ -28,7 +28,8 @@ pub struct Surroundings {
     config_directory: Option<PathBuf>,
 }
 
-pub struct Layout {
+pub struct Layout<'a> {
+    pub files: &'a dyn Files,
     /// `.plan/local`, which a git checkout need not have.
     pub base: PathBuf,
     pub config: PathBuf,
@@ -77,8 +78,8 @@ impl Surroundings {
         resolved.unwrap_or(path)
     }
 
-    pub(super) fn layout(&self) -> Result<Layout, Failure> {
-        self.layout_if_any()?.ok_or_else(|| {
+    pub(super) fn layout<'a>(&self, files: &'a dyn Files) -> Result<Layout<'a>, Failure> {
+        self.layout_if_any(files)?.ok_or_else(|| {
             let local = Path::new(&self.state_name).join(LOCAL);
             no_root(format!(
                 "there is no {} and no git checkout at or above the working directory; run this inside a \
@@ -88,7 +89,7 @@ impl Surroundings {
         })
     }
 
-    pub(super) fn layout_if_any(&self) -> Result<Option<Layout>, Failure> {
+    pub(super) fn layout_if_any<'a>(&self, files: &'a dyn Files) -> Result<Option<Layout<'a>>, Failure> {
         let (base, config_directory, shared_lessons) = match (&self.base_override, &self.root) {
             (Some(base), _) if !base.is_dir() => {
                 return Err(no_root(format!("PLAN_BASE_DIR is {}, which is not a directory", base.display())));
@@ -102,45 +103,57 @@ impl Surroundings {
             (None, None) => return Ok(None),
         };
         Ok(Some(Layout {
+            files,
             config: self.config_directory.as_ref().unwrap_or(&config_directory).join(CONFIG),
-            lesson_store: shared_lessons.filter(|store| may_be_directory(store)).unwrap_or_else(|| base.join(LESSONS)),
+            lesson_store: shared_lessons
+                .filter(|store| may_be_directory(files, store))
+                .unwrap_or_else(|| base.join(LESSONS)),
             state_name: self.state_name.clone(),
             base,
         }))
     }
 }
 
-impl Layout {
+impl Layout<'_> {
     /// Where a plan rests.
-    pub fn plan_at_home(&self, id: &PlanId) -> Option<PathBuf> {
-        Some(self.base.join(PLANS).join(id.as_str())).filter(|directory| may_be_directory(directory))
+    fn plan_at_home(&self, id: &PlanId) -> Option<PathBuf> {
+        Some(self.base.join(PLANS).join(id.as_str())).filter(|directory| may_be_directory(self.files, directory))
     }
 
     /// Where plan-marshall moves a plan while it executes.
     pub fn plan_in_worktree(&self, id: &PlanId) -> Option<PathBuf> {
         let local = self.base.join(WORKTREES).join(id.as_str()).join(&self.state_name).join(LOCAL);
-        Some(local.join(PLANS).join(id.as_str())).filter(|directory| may_be_directory(directory))
+        Some(local.join(PLANS).join(id.as_str())).filter(|directory| may_be_directory(self.files, directory))
     }
 
     /// Of two directories, the first that has a status, or else the first.
     pub fn plan(&self, id: &PlanId) -> Option<PathBuf> {
         let places = [self.plan_at_home(id), self.plan_in_worktree(id)];
-        places.into_iter().flatten().min_by_key(|directory| !directory.join(STATUS_FILE).exists())
+        places.into_iter().flatten().min_by_key(|directory| !self.files.is_file(&directory.join(STATUS_FILE)))
     }
 }
 
 /// Lists a directory that the workflow creates only when it needs it.
-pub fn list_if_present(directory: &Path) -> Result<Vec<Entry>, ReadError> {
-    match disk::list(directory) {
+pub fn list_if_present(files: &dyn Files, directory: &Path) -> Result<Vec<Entry>, ReadError> {
+    match files.list(directory) {
         Err(ReadError::NotFound) => Ok(Vec::new()),
         Err(ReadError::Io(error)) if error.kind() == ErrorKind::NotADirectory => Ok(Vec::new()),
         listed => listed,
     }
 }
 
+pub fn leads_to_directory(files: &dyn Files, entry: &Entry) -> bool {
+    entry.kind == EntryKind::Directory || (entry.kind == EntryKind::Link && may_be_directory(files, &entry.path))
+}
+
+pub fn leads_to_file(files: &dyn Files, entry: &Entry) -> bool {
+    entry.kind == EntryKind::File || (entry.kind == EntryKind::Link && files.is_file(&entry.path))
+}
+
 /// What permissions hide is taken to be there, so that reading it fails aloud and nothing is called missing.
-fn may_be_directory(path: &Path) -> bool {
-    path.metadata().map_or_else(|error| error.kind() == ErrorKind::PermissionDenied, |metadata| metadata.is_dir())
+fn may_be_directory(files: &dyn Files, path: &Path) -> bool {
+    files.is_dir(path)
+        || matches!(files.list(path), Err(ReadError::Io(error)) if error.kind() == ErrorKind::PermissionDenied)
 }
 
 fn no_root(message: String) -> Failure {

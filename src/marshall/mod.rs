@@ -19,6 +19,7 @@ mod task;
 
 use std::path::Path;
 
+use crate::disk::Files;
 use crate::report::{Failure, Finding};
 
 pub use layout::Surroundings;
@@ -32,8 +33,9 @@ pub struct Audit {
 }
 
 /// The findings of `scan --all --no-emit` for an absolute `.plan/local`, whatever the environment says.
-pub fn audit(local_directory: &Path) -> Result<Audit, Failure> {
-    let scanner = Scanner { surroundings: Surroundings::of_local_directory(local_directory), inventory_command: None };
+pub fn audit(files: &dyn Files, local_directory: &Path) -> Result<Audit, Failure> {
+    let scanner =
+        Scanner { files, surroundings: Surroundings::of_local_directory(local_directory), inventory_command: None };
     let Scan { faults, warnings, .. } = scanner.all()?;
     Ok(Audit { findings: faults.into_iter().map(|fault| fault.finding).collect(), warnings })
 }

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::json::Unreadable;
-use super::layout::list_if_present;
+use super::layout::{leads_to_file, list_if_present};
 use super::lesson_id::LessonId;
 use super::plan_id::PlanId;
 use super::status::Status;
 use super::task::Task;
-use crate::disk::{Entry, EntryKind, ReadError};
+use crate::disk::{Entry, Files, ReadError};
 
 pub const DEFINING_ARTIFACTS: [&str; 3] = ["request.md", "references.json", "solution_outline.md"];
 /// Fewer files than this are not worth handing to another thread.
@@ -42,21 +42,21 @@ pub struct Remains {
 }
 
 impl Plan {
-    pub fn load(id: PlanId, directory: PathBuf) -> Self {
+    pub fn load(files: &dyn Files, id: PlanId, directory: PathBuf) -> Self {
         let mut plan = Self::empty(id);
-        if let Some(entries) = plan.list(&directory) {
-            plan.own_lessons = own_lessons(&entries);
-            let has_tasks = plan.load_tasks(&directory.join("tasks"));
-            plan.remains = Remains::of(&directory, &entries, has_tasks);
+        if let Some(entries) = plan.list(files, &directory) {
+            plan.own_lessons = own_lessons(files, &entries);
+            let has_tasks = plan.load_tasks(files, &directory.join("tasks"));
+            plan.remains = Remains::of(files, &directory, &entries, has_tasks);
         }
         Self { directory: Some(directory), ..plan }
     }
 
     /// A plan of which only one task, from anywhere, is to be checked.
-    pub fn around(task: Task, id: PlanId, directory: Option<PathBuf>) -> Self {
+    pub fn around(files: &dyn Files, task: Task, id: PlanId, directory: Option<PathBuf>) -> Self {
         let mut plan = Self::empty(id);
-        let entries = directory.as_deref().and_then(|directory| plan.list(directory));
-        plan.own_lessons = own_lessons(&entries.unwrap_or_default());
+        let entries = directory.as_deref().and_then(|directory| plan.list(files, directory));
+        plan.own_lessons = own_lessons(files, &entries.unwrap_or_default());
         Self { directory, notable_tasks: vec![task], readable_tasks: 1, ..plan }
     }
 
@@ -65,16 +65,16 @@ impl Plan {
         Self { id, directory: None, own_lessons, notable_tasks, readable_tasks: 0, unlisted: None, remains: None }
     }
 
-    fn list(&mut self, directory: &Path) -> Option<Vec<Entry>> {
-        list_if_present(directory).map_err(|cause| self.unlisted = Some((directory.to_owned(), cause))).ok()
+    fn list(&mut self, files: &dyn Files, directory: &Path) -> Option<Vec<Entry>> {
+        list_if_present(files, directory).map_err(|cause| self.unlisted = Some((directory.to_owned(), cause))).ok()
     }
 
     /// Returns whether there are any, or may be.
-    fn load_tasks(&mut self, directory: &Path) -> bool {
-        let Some(mut files) = self.list(directory) else { return true };
-        files.retain(|file| Task::is_named_like_one(&file.name()));
-        let count = files.len();
-        let tasks = files.into_par_iter().with_min_len(TASKS_PER_BATCH).map(|file| Task::load(file.path));
+    fn load_tasks(&mut self, files: &dyn Files, directory: &Path) -> bool {
+        let Some(mut entries) = self.list(files, directory) else { return true };
+        entries.retain(|file| Task::is_named_like_one(&file.name()));
+        let count = entries.len();
+        let tasks = entries.into_par_iter().with_min_len(TASKS_PER_BATCH).map(|file| Task::load(files, file.path));
         self.notable_tasks = tasks.filter(|task| !task.content.as_ref().is_ok_and(Vec::is_empty)).collect();
         self.readable_tasks = count - self.notable_tasks.iter().filter(|task| task.content.is_err()).count();
         count > 0
@@ -83,28 +83,25 @@ impl Plan {
 
 impl Remains {
     /// `None` for a whole plan.
-    fn of(directory: &Path, entries: &[Entry], has_tasks: bool) -> Option<Self> {
-        let status = Status::load(directory);
-        let has_artifact = entries.iter().any(|entry| DEFINING_ARTIFACTS.contains(&&*entry.name()) && is_file(entry));
+    fn of(files: &dyn Files, directory: &Path, entries: &[Entry], has_tasks: bool) -> Option<Self> {
+        let status = Status::load(files, directory);
+        let has_artifact =
+            entries.iter().any(|entry| DEFINING_ARTIFACTS.contains(&&*entry.name()) && leads_to_file(files, entry));
         (status.is_err() || !has_artifact).then(|| Self {
             status,
             has_artifact,
-            has_logs: !list_if_present(&directory.join("logs")).is_ok_and(|logs| logs.is_empty()),
+            has_logs: !list_if_present(files, &directory.join("logs")).is_ok_and(|logs| logs.is_empty()),
             has_tasks,
             has_lesson: entries.iter().any(|entry| lesson_named_by(&entry.name()).is_some()),
         })
     }
 }
 
-fn own_lessons(entries: &[Entry]) -> HashSet<LessonId> {
-    let named = |entry: &Entry| LessonId::new(lesson_named_by(&entry.name())?).filter(|_| is_file(entry));
+fn own_lessons(files: &dyn Files, entries: &[Entry]) -> HashSet<LessonId> {
+    let named = |entry: &Entry| LessonId::new(lesson_named_by(&entry.name())?).filter(|_| leads_to_file(files, entry));
     entries.iter().filter_map(named).collect()
 }
 
 fn lesson_named_by(file_name: &str) -> Option<&str> {
     file_name.strip_prefix("lesson-")?.strip_suffix(".md")
-}
-
-fn is_file(entry: &Entry) -> bool {
-    entry.kind == EntryKind::File || (entry.kind == EntryKind::Link && entry.path.is_file())
 }

@@ -15,10 +15,11 @@ use super::rules::{
     dangling_worktree, orphan_plan_directory, phantom_lesson_id, stuck_low_confidence_archive, task_file_unreadable,
 };
 use super::task::Task;
-use crate::disk::Entry;
+use crate::disk::{Entry, Files};
 use crate::report::{Failure, Finding};
 
 pub struct Scanner<'a> {
+    pub files: &'a dyn Files,
     pub surroundings: Surroundings,
     /// Lists the live lessons, in place of the store on disk.
     pub inventory_command: Option<&'a str>,
@@ -42,16 +43,16 @@ pub struct Coverage {
 impl Scanner<'_> {
     /// Every plan's tasks, then the directory rules.
     pub fn all(&self) -> Result<Scan, Failure> {
-        let layout = self.surroundings.layout()?;
+        let layout = self.surroundings.layout(self.files)?;
         let mut unlisted = Vec::new();
         let [at_home, worktrees, archives] = [layout::PLANS, layout::WORKTREES, layout::ARCHIVES]
-            .map(|name| subdirectories(&layout.base.join(name), &mut unlisted));
+            .map(|name| subdirectories(self.files, &layout.base.join(name), &mut unlisted));
         let (at_home, worktrees) = (named_like_plans(at_home), named_like_plans(worktrees));
         let plans = load_plans(&layout, at_home, &worktrees);
-        let archives: Vec<Archive> = archives.par_iter().filter_map(Archive::load).collect();
+        let archives: Vec<Archive> = archives.par_iter().filter_map(|entry| Archive::load(self.files, entry)).collect();
 
         let mut scan = self.check_tasks(&plans, Some(&layout))?;
-        let threshold = config::confidence_threshold(&layout.config, &mut scan.warnings);
+        let threshold = config::confidence_threshold(self.files, &layout.config, &mut scan.warnings);
         let live_plan = |name: &str| layout.plan(&PlanId::new(name)?);
         scan.faults.extend(plans.iter().filter_map(orphan_plan_directory::check));
         scan.faults.extend(archives.iter().filter_map(|archive| {
@@ -65,24 +66,24 @@ impl Scanner<'_> {
     }
 
     pub fn plan(&self, id: PlanId) -> Result<Scan, Failure> {
-        let layout = self.surroundings.layout()?;
+        let layout = self.surroundings.layout(self.files)?;
         let Some(directory) = layout.plan(&id) else {
             let message = format!("there is no plan `{id}`, neither in plans/ nor in its worktree");
             return Err(Failure::new("plan_not_found", message).with("plan_id", id.as_str()));
         };
-        self.check_tasks(&[Plan::load(id, directory)], Some(&layout))
+        self.check_tasks(&[Plan::load(self.files, id, directory)], Some(&layout))
     }
 
     /// One file of any name. With an inventory command and nothing to file, it needs no project.
     pub fn task_file(&self, id: PlanId, typed: &Path, will_file: bool) -> Result<Scan, Failure> {
-        let task = load_lone_task(self.surroundings.locate(typed))?;
+        let task = load_lone_task(self.files, self.surroundings.locate(typed))?;
         let layout = if will_file || self.inventory_command.is_none() {
-            Some(self.surroundings.layout()?)
+            Some(self.surroundings.layout(self.files)?)
         } else {
-            self.surroundings.layout_if_any()?
+            self.surroundings.layout_if_any(self.files)?
         };
         let directory = layout.as_ref().and_then(|layout| layout.plan(&id));
-        self.check_tasks(&[Plan::around(task, id, directory)], layout.as_ref())
+        self.check_tasks(&[Plan::around(self.files, task, id, directory)], layout.as_ref())
     }
 
     fn check_tasks(&self, plans: &[Plan], layout: Option<&Layout>) -> Result<Scan, Failure> {
@@ -109,15 +110,15 @@ impl Scanner<'_> {
     fn inventory_origin<'a>(&'a self, layout: Option<&'a Layout>) -> Option<Origin<'a>> {
         match self.inventory_command {
             Some(line) => Some(Origin::Command { line, directory: self.surroundings.command_directory() }),
-            None => layout.map(|layout| Origin::Store(&layout.lesson_store)),
+            None => layout.map(|layout| Origin::Store { files: self.files, directory: &layout.lesson_store }),
         }
     }
 }
 
-fn subdirectories(directory: &Path, unlisted: &mut Vec<Fault>) -> Vec<Entry> {
+fn subdirectories(files: &dyn Files, directory: &Path, unlisted: &mut Vec<Fault>) -> Vec<Entry> {
     let listed =
-        layout::list_if_present(directory).map_err(|cause| unlisted.push(Fault::unreadable(directory, &cause)));
-    listed.into_iter().flatten().filter(Entry::leads_to_directory).collect()
+        layout::list_if_present(files, directory).map_err(|cause| unlisted.push(Fault::unreadable(directory, &cause)));
+    listed.into_iter().flatten().filter(|entry| layout::leads_to_directory(files, entry)).collect()
 }
 
 fn named_like_plans(directories: Vec<Entry>) -> Vec<(PlanId, PathBuf)> {
@@ -128,11 +129,11 @@ fn named_like_plans(directories: Vec<Entry>) -> Vec<(PlanId, PathBuf)> {
 fn load_plans(layout: &Layout, mut directories: Vec<(PlanId, PathBuf)>, worktrees: &[(PlanId, PathBuf)]) -> Vec<Plan> {
     directories.extend(worktrees.iter().filter_map(|(id, _)| Some((id.clone(), layout.plan_in_worktree(id)?))));
     directories.sort_by(|a, b| a.0.cmp(&b.0));
-    directories.into_par_iter().map(|(id, directory)| Plan::load(id, directory)).collect()
+    directories.into_par_iter().map(|(id, directory)| Plan::load(layout.files, id, directory)).collect()
 }
 
-fn load_lone_task(path: PathBuf) -> Result<Task, Failure> {
-    let task = Task::load(path);
+fn load_lone_task(files: &dyn Files, path: PathBuf) -> Result<Task, Failure> {
+    let task = Task::load(files, path);
     let Err(damage) = &task.content else { return Ok(task) };
     let code = if damage.cause.is_absence() { "task_file_not_found" } else { task_file_unreadable::RULE.id };
     let failure = Failure::new(code, format!("cannot read {}: {}", task.name(), damage.cause));

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::json::{self, Object, Unreadable};
+use crate::disk::Files;
 
 pub const STATUS_FILE: &str = "status.json";
 
@@ -28,8 +29,8 @@ pub struct Status {
 }
 
 impl Status {
-    pub fn load(plan_directory: &Path) -> Result<Self, Unreadable> {
-        let text = json::read_text(&plan_directory.join(STATUS_FILE))?;
+    pub fn load(files: &dyn Files, plan_directory: &Path) -> Result<Self, Unreadable> {
+        let text = json::read_text(files, &plan_directory.join(STATUS_FILE))?;
         let current = Object::parse(&text)?.get("current_phase");
         Ok(Self { is_finalizing: current.is_some_and(|phase| phase.is_text(Phase::Finalize.name())) })
     }

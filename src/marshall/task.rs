@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::json::{self, Node, Object, Unreadable};
 use super::lesson_id::LessonId;
-use crate::disk::Source;
+use crate::disk::{Files, Source};
 use crate::report::Location;
 
 const SCANNED_FIELDS: [&str; 2] = ["title", "description"];
@@ -41,8 +41,8 @@ impl Task {
         name.starts_with("TASK-") && name.ends_with(".json")
     }
 
-    pub fn load(path: PathBuf) -> Self {
-        let content = match json::read_text(&path) {
+    pub fn load(files: &dyn Files, path: PathBuf) -> Self {
+        let content = match json::read_text(files, &path) {
             Ok(text) => citations(&path, &text).map_err(|cause| Damage::new(&path, &text, cause)),
             Err(cause) => Err(Damage::new(&path, "", cause)),
         };

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::lesson_id::LessonId;
-use crate::disk::ReadError;
+use crate::disk::{Files, ReadError};
 use crate::report::Failure;
 use crate::report::text::{counted, shortened};
 use command::CommandError;
@@ -16,7 +16,7 @@ use command::CommandError;
 pub use store::Fate;
 
 pub enum Origin<'a> {
-    Store(&'a Path),
+    Store { files: &'a dyn Files, directory: &'a Path },
     Command { line: &'a str, directory: &'a Path },
 }
 
@@ -32,7 +32,7 @@ impl Inventory {
     /// An inventory that is unavailable is an error if anything is `cited`, and a warning otherwise.
     pub fn load(origin: Origin, cited: &HashSet<&LessonId>, warnings: &mut Vec<String>) -> Result<Self, Failure> {
         let cause = match origin {
-            Origin::Store(directory) => match store::read(directory) {
+            Origin::Store { files, directory } => match store::read(files, directory) {
                 Ok(store) => return Self::of_store(store, cited, warnings),
                 Err(cause) => format!("cannot read lessons-learned: {cause}"),
             },

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use crate::disk::{self, Entry, ReadError, Source};
+use crate::disk::{Entry, Files, ReadError};
 use crate::marshall::json::{self, Object};
+use crate::marshall::layout::leads_to_directory;
 use crate::marshall::lesson_id::LessonId;
 
-pub struct Store {
+pub struct Store<'a> {
+    files: &'a dyn Files,
     tombstones: PathBuf,
     /// As written, so not always well-formed.
     pub live_ids: Vec<String>,
@@ -36,16 +38,16 @@ struct Header {
 }
 
 /// An absent store is an empty one.
-pub fn read(directory: &Path) -> Result<Store, ReadError> {
-    let mut files = match disk::list(directory) {
+pub fn read<'a>(files: &'a dyn Files, directory: &Path) -> Result<Store<'a>, ReadError> {
+    let mut lessons = match files.list(directory) {
         Err(ReadError::NotFound) => Vec::new(),
         listed => listed?,
     };
-    files.retain(|file| file.name().ends_with(".md") && !file.leads_to_directory());
-    let headers: Vec<_> = files.par_iter().map(Header::read).collect();
+    lessons.retain(|file| file.name().ends_with(".md") && !leads_to_directory(files, file));
+    let headers: Vec<_> = lessons.par_iter().map(|file| Header::read(files, file)).collect();
 
     let (mut live_ids, mut retired, mut unreadable) = (Vec::new(), HashMap::new(), Vec::new());
-    for (file, header) in files.iter().zip(headers) {
+    for (file, header) in lessons.iter().zip(headers) {
         let header = header.map_err(|cause| unreadable.push((file.path.clone(), cause))).unwrap_or_default();
         let id = header.id.unwrap_or_else(|| file.path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
         match header.status {
@@ -53,16 +55,16 @@ pub fn read(directory: &Path) -> Result<Store, ReadError> {
             _ => live_ids.push(id),
         }
     }
-    Ok(Store { tombstones: directory.join(".tombstones"), live_ids, retired, unreadable })
+    Ok(Store { files, tombstones: directory.join(".tombstones"), live_ids, retired, unreadable })
 }
 
-impl Store {
+impl Store<'_> {
     pub fn fate(&self, lesson: &LessonId) -> Option<Fate> {
         self.fate_on_tombstone(lesson).or_else(|| self.retired.get(lesson.as_str()).cloned().map(Fate::Marked))
     }
 
     fn fate_on_tombstone(&self, lesson: &LessonId) -> Option<Fate> {
-        let text = json::read_text(&self.tombstones.join(format!("{lesson}.json"))).ok()?;
+        let text = json::read_text(self.files, &self.tombstones.join(format!("{lesson}.json"))).ok()?;
         let tombstone = Object::parse(&text).ok()?;
         let field = |key| tombstone.get(key)?.text();
         match &*field("status")? {
@@ -76,8 +78,8 @@ impl Store {
 
 impl Header {
     /// `key=value` lines, up to the first blank line or heading.
-    fn read(file: &Entry) -> Result<Self, ReadError> {
-        let source = Source::read(&file.path)?;
+    fn read(files: &dyn Files, file: &Entry) -> Result<Self, ReadError> {
+        let source = files.source(&file.path)?;
         let lines = source.text().lines().map(str::trim).take_while(|line| !line.is_empty() && !line.starts_with('#'));
         let mut header = Self::default();
         for (key, value) in lines.filter_map(|line| line.split_once('=')) {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::ledger::{Change, CorruptLine};
 use super::record::{Key, Record};
-use crate::disk::{MAX_FILE_BYTES, ReadError, write};
+use crate::disk::{Disk, MAX_FILE_BYTES, ReadError, write};
 use crate::marshall::json::{self, Unreadable};
 
 const DIRECTORIES: [&str; 2] = ["artifacts", "findings"];
@@ -67,7 +67,7 @@ pub fn file(plan: &Path, base: Option<&Path>, records: &[&Record]) -> Result<Wri
 }
 
 fn read(store: &Path, records: &[&Record]) -> Result<(String, Change), StoreError> {
-    let text = match json::read_text(store) {
+    let text = match json::read_text(&Disk, store) {
         Err(Unreadable::File(ReadError::NotFound)) => String::new(),
         read => read?,
     };
