@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::session::SessionDirectory;
-use crate::disk::{ReadError, Source};
+use crate::disk::{Files, ReadError, Source};
 use crate::report::{Finding, Location, Rule, Severity};
 
 pub static ACTIVE_SESSION_MISSING: Rule = Rule {
@@ -57,8 +57,8 @@ const FINDING: Shape = Object(&[("title", Any), ("severity", Any), ("location", 
 const FINDINGS: Shape = Object(&[("schema_version", Any), ("findings", List(&FINDING)), ("open_questions", Any)]);
 
 /// `flywheel` is the absolute path of a `.flywheel` directory.
-pub fn audit(flywheel: &Path) -> Vec<Finding> {
-    let session = match SessionDirectory::active(flywheel) {
+pub fn audit(files: &dyn Files, flywheel: &Path) -> Vec<Finding> {
+    let session = match SessionDirectory::active(files, flywheel) {
         Ok(Some(session)) => session,
         Ok(None) => return Vec::new(),
         Err(broken) => {
@@ -67,8 +67,8 @@ pub fn audit(flywheel: &Path) -> Vec<Finding> {
         }
     };
     let (spec, findings) = (session.spec(), session.findings_file());
-    let spec = check(&spec, Source::read(&spec), &SPEC, "correct or restore the file, or run /plan to write it again");
-    let findings = match Source::read(&findings) {
+    let spec = check(&spec, files.source(&spec), &SPEC, "correct or restore the file, or run /plan to write it again");
+    let findings = match files.source(&findings) {
         Err(ReadError::NotFound) => None,
         read => check(&findings, read, &FINDINGS, "correct the file, or run `plan-doctor review` to write it again"),
     };

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::disk::{ReadError, Source};
+use crate::disk::{Files, ReadError, Source};
 use crate::report::Location;
 use crate::report::text::shortened;
 
@@ -24,9 +24,9 @@ pub struct BrokenPointer {
 
 impl SessionDirectory {
     /// `None` if there is no `active.json`.
-    pub fn active(flywheel: &Path) -> Result<Option<Self>, BrokenPointer> {
+    pub fn active(files: &dyn Files, flywheel: &Path) -> Result<Option<Self>, BrokenPointer> {
         let path = flywheel.join("plugin").join("active.json");
-        let source = match Source::read(&path) {
+        let source = match files.source(&path) {
             Ok(source) => source,
             Err(ReadError::NotFound) => return Ok(None),
             Err(cause) => {
@@ -43,7 +43,7 @@ impl SessionDirectory {
         let directory = flywheel.join("plugin").join("sessions").join(id);
         let fault = match () {
             () if !is_plain_name(id) => "is not a plain directory name",
-            () if !directory.is_dir() => "has no directory under plugin/sessions",
+            () if !files.is_dir(&directory) => "has no directory under plugin/sessions",
             () => return Ok(Some(Self(directory))),
         };
         Err(broken(line, format!("active.json names the session `{}`, which {fault}", shortened(id))))
@@ -54,6 +54,11 @@ impl SessionDirectory {
         let sessions = Path::new(FLYWHEEL_DIRECTORY).join("plugin").join("sessions");
         let is_session = |directory: &&Path| directory.parent().is_some_and(|parent| parent.ends_with(&sessions));
         file.ancestors().skip(1).find(is_session).map(|directory| Self(directory.to_owned()))
+    }
+
+    /// Whether a link takes the directory out of `flywheel`.
+    pub fn leaves(&self, flywheel: &Path) -> bool {
+        !matches!((self.0.canonicalize(), flywheel.canonicalize()), (Ok(own), Ok(home)) if own.starts_with(&home))
     }
 
     pub fn spec(&self) -> PathBuf {
