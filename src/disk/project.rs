@@ -49,13 +49,29 @@ impl Project {
 
     /// An absolute path as reports show it: relative to the root, with `/`.
     pub fn relative(&self, path: &Path) -> String {
-        let below = self.root.ancestors().enumerate().find_map(|(up, base)| Some((up, path.strip_prefix(base).ok()?)));
-        let Some((up, rest)) = below else {
-            return path.to_string_lossy().replace('\\', "/");
-        };
-        let names = rest.components().filter(|part| *part != Component::CurDir);
-        let parts: Vec<_> =
-            std::iter::repeat_n("..".into(), up).chain(names.map(|part| part.as_os_str().to_string_lossy())).collect();
-        if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
+        relative_to(&self.root, path)
     }
+
+    /// An absolute path as the user would type it here.
+    pub fn typed(&self, path: &Path) -> String {
+        let typed = relative_to(&self.working_directory, path);
+        if typed.starts_with('-') { format!("./{typed}") } else { typed }
+    }
+
+    /// Whether `directory` is in this project, and not in a checkout nested in it.
+    pub fn owns(&self, directory: &Path) -> bool {
+        let mut below_root = directory.ancestors().take_while(|ancestor| *ancestor != self.root);
+        directory.starts_with(&self.root) && !below_root.any(|ancestor| ancestor.join(".git").exists())
+    }
+}
+
+fn relative_to(origin: &Path, path: &Path) -> String {
+    let below = origin.ancestors().enumerate().find_map(|(up, base)| Some((up, path.strip_prefix(base).ok()?)));
+    let Some((up, rest)) = below else {
+        return path.to_string_lossy().replace('\\', "/");
+    };
+    let names = rest.components().filter(|part| *part != Component::CurDir);
+    let parts: Vec<_> =
+        std::iter::repeat_n("..".into(), up).chain(names.map(|part| part.as_os_str().to_string_lossy())).collect();
+    if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
 }

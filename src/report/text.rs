@@ -62,7 +62,8 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// `2 errors, 1 warning, 3 info`, or `no findings`.
-pub fn tally(findings: &[Finding]) -> String {
+pub fn tally<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
+    let findings: Vec<&Finding> = findings.into_iter().collect();
     let parts =
         [Severity::Error, Severity::Warning, Severity::Info].into_iter().filter_map(|severity| {
             match findings.iter().filter(|finding| finding.severity == severity).count() {

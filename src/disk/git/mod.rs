@@ -1,0 +1,12 @@
+//! Git: the program, a repository's layout, and the files of other commits.
+
+mod history;
+mod layout;
+mod objects;
+mod program;
+mod revision;
+
+pub use history::{BaseError, History};
+pub use layout::{common_directory, own_directory};
+pub use program::{GitError, command, output};
+pub use revision::Revision;
