@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{Parser, Subcommand};
 
-use crate::disk::{Project, process};
+use crate::disk::{Project, process, write};
 use crate::policy::Policy;
 use crate::registry;
 use crate::render::{self, Format, Output};
@@ -97,6 +97,7 @@ pub fn run() -> ExitCode {
         clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
         clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
     }
+    write::survive_size_limit();
     let rules = registry::rules();
     let (project, outcome) = match enter(options.directory.as_deref()) {
         Ok(project) => (project.clone(), execute(&command, &options, project, &rules)),

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
 use super::source::Source;
 
@@ -190,7 +190,8 @@ impl<'s> Markdown<'s> {
 fn classify(source: &Source, text: &str, blocks: &mut [Block], hidden: &mut Vec<Range<usize>>) -> Option<Unclosed> {
     let mut unclosed = None;
     let mut open_lists = 0_usize;
-    for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
+    // Tables stay paragraphs here: split into cells, a comment that holds a pipe or follows the last one is lost.
+    for (event, range) in Parser::new(text).into_offset_iter() {
         let raw = text.get(range.clone()).unwrap_or_default();
         let first_line = || source.line_of(range.start + raw.len() - raw.trim_start().len());
         let last_line = || source.line_of(range.end.saturating_sub(1));

@@ -6,6 +6,13 @@ use std::path::{Path, PathBuf};
 
 pub const TEMPORARY_SUFFIX: &str = ".plan-doctor-tmp";
 
+/// Makes a write past the file size limit fail like any other, where it would end the process with no word.
+pub fn survive_size_limit() {
+    // Registration fails only for signals that cannot be caught, and this one can.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+}
+
 /// Keeps the file's mode. A link at `path` is replaced, not followed.
 pub fn atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     atomically_via(path, TEMPORARY_SUFFIX, bytes)

@@ -8,6 +8,8 @@ use crate::disk::Source;
 /// Bytes of a long line that are kept before and from the start of the marked part.
 const CONTEXT_BYTES: usize = 120;
 const EXCERPT_BYTES: usize = 400;
+/// Further into a line, bytes stand in for columns, so that many findings on one huge line stay quick.
+const EXACT_COLUMN_BYTES: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
@@ -65,7 +67,7 @@ impl Excerpt {
         let end = boundary(marked.end).clamp(start, to);
         let (lead, tail) = (if from > 0 { "…" } else { "" }, if to < line.len() { "…" } else { "" });
         let shift = |at: usize| at - from + lead.len();
-        let column = 1 + line[..start].encode_utf16().count();
+        let column = 1 + if start > EXACT_COLUMN_BYTES { start } else { line[..start].encode_utf16().count() };
         Self {
             text: format!("{lead}{}{tail}", &line[from..to]),
             marked: shift(start)..shift(end),
