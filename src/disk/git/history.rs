@@ -40,7 +40,9 @@ impl History {
         // Both questions exit 1 for "there is none".
         let ask = |arguments: &[&str], absent: fn(String) -> BaseError| match output(top_level, arguments) {
             Ok(id) => Ok(ObjectId::new(&String::from_utf8_lossy(&id))),
-            Err(GitError::Failed { code: Some(1), .. }) if is_shallow(top_level) => Err(BaseError::Shallow(base_name.to_owned())),
+            Err(GitError::Failed { code: Some(1), .. }) if is_shallow(top_level) => {
+                Err(BaseError::Shallow(base_name.to_owned()))
+            }
             Err(GitError::Failed { code: Some(1), .. }) => Err(absent(base_name.to_owned())),
             Err(error) => Err(error.into()),
         };
@@ -76,7 +78,8 @@ impl History {
     }
 
     fn revision(&self, commit: &ObjectId) -> Result<Revision<'_>, BaseError> {
-        Revision::new(&self.objects, &self.top_level, commit).map_err(|_| BaseError::MissingObject(commit.as_str().to_owned()))
+        Revision::new(&self.objects, &self.top_level, commit)
+            .map_err(|_| BaseError::MissingObject(commit.as_str().to_owned()))
     }
 }
 

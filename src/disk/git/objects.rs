@@ -23,13 +23,21 @@ impl ObjectId {
     }
 
     fn of_digest(digest: &[u8]) -> Self {
-        Self(digest.iter().flat_map(|byte| [byte >> 4, byte & 15]).filter_map(|digit| char::from_digit(digit.into(), 16)).collect())
+        Self(
+            digest
+                .iter()
+                .flat_map(|byte| [byte >> 4, byte & 15])
+                .filter_map(|digit| char::from_digit(digit.into(), 16))
+                .collect(),
+        )
     }
 
     /// Whether this is the id of a file that holds `bytes`.
     pub fn names_blob(&self, bytes: &[u8]) -> bool {
         fn hash<D: Digest>(bytes: &[u8]) -> ObjectId {
-            ObjectId::of_digest(&D::new().chain_update(format!("blob {}\0", bytes.len())).chain_update(bytes).finalize())
+            ObjectId::of_digest(
+                &D::new().chain_update(format!("blob {}\0", bytes.len())).chain_update(bytes).finalize(),
+            )
         }
         *self == if self.0.len() == 40 { hash::<sha1::Sha1>(bytes) } else { hash::<sha2::Sha256>(bytes) }
     }
@@ -55,7 +63,8 @@ impl Objects {
     pub fn open(mut git: std::process::Command) -> io::Result<Self> {
         git.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut process = git.spawn()?;
-        let pipes = process.stdin.take().zip(process.stdout.take().map(BufReader::new)).ok_or(io::ErrorKind::BrokenPipe)?;
+        let pipes =
+            process.stdin.take().zip(process.stdout.take().map(BufReader::new)).ok_or(io::ErrorKind::BrokenPipe)?;
         Ok(Self { process, pipes: Mutex::new(pipes), trees: Mutex::default(), first_missing: OnceLock::new() })
     }
 

@@ -53,7 +53,8 @@ impl<'a> Revision<'a> {
                     walked.pop();
                 }
                 (Component::Normal(name), Node::Directory(id)) => {
-                    let child = self.objects.tree(id)?.get(&*name.to_string_lossy()).cloned().ok_or(ReadError::NotFound)?;
+                    let child =
+                        self.objects.tree(id)?.get(&*name.to_string_lossy()).cloned().ok_or(ReadError::NotFound)?;
                     if let Node::Link(id) = &child {
                         let target = String::from_utf8_lossy(&self.objects.read(id)?).into_owned();
                         return Ok(Step::Redirected(walked.join(target).join(components)));
