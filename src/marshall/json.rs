@@ -109,6 +109,17 @@ impl<'a> Node<'a> {
         serde_json::Deserializer::from_str(self.written()).deserialize_bytes(LossyText).ok().map(Cow::Owned)
     }
 
+    /// The value if it is a string, or else every string and key inside it, in one pass however deep they lie.
+    pub fn strings(self) -> impl Iterator<Item = Self> {
+        let mut rest = self.written();
+        std::iter::from_fn(move || {
+            rest = &rest[rest.find('"')?..];
+            let string = Self::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok()?;
+            rest = &rest[string.written().len()..];
+            Some(string)
+        })
+    }
+
     pub fn is_text(self, wanted: &str) -> bool {
         self.text().is_some_and(|text| text == wanted)
     }

@@ -1,7 +1,6 @@
 //! A task file, reduced to the lessons that it cites.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -79,8 +78,7 @@ fn citations(path: &Path, text: &str) -> Result<Vec<Citation>, Unreadable> {
     let mut citations = Vec::new();
     for field in SCANNED_FIELDS {
         let Some(value) = task.get(field) else { continue };
-        let mut mentions = Vec::new();
-        collect_mentions(value, text, &mut mentions);
+        let mentions: Vec<Mention> = value.strings().flat_map(|string| mentions_in(string, text)).collect();
         if mentions.is_empty() {
             continue;
         }
@@ -103,31 +101,18 @@ fn citations(path: &Path, text: &str) -> Result<Vec<Citation>, Unreadable> {
     Ok(citations)
 }
 
-/// Searches a string, or every string and key inside an array or object.
-fn collect_mentions(value: Node, text: &str, mentions: &mut Vec<Mention>) {
-    let written = value.written();
-    // Only a `\u` escape can spell a digit or a hyphen, so most values are ruled out without decoding.
-    let has_escapes = written.contains("\\u");
-    if !has_escapes && LessonId::find_all(written).next().is_none() {
-        return;
+/// The ids in a string once it is decoded, each with its range in `text`: its own, or else the whole string's.
+fn mentions_in(string: Node, text: &str) -> Vec<Mention> {
+    let written = string.written();
+    let mut as_written = LessonId::find_all(written).peekable();
+    // Only a `\u` escape can hide an id, so most strings need no decoding.
+    if as_written.peek().is_none() && !written.contains("\\u") {
+        return Vec::new();
     }
-    if let Some(items) = value.items() {
-        items.into_iter().for_each(|item| collect_mentions(item, text, mentions));
-    } else if let Some(object) = value.object() {
-        // Of duplicate keys the last wins here too.
-        let mut unvisited: HashMap<_, _> = object.members().iter().map(|(key, value)| (key.text(), *value)).collect();
-        for (key, _) in object.members() {
-            if let Some(value) = unvisited.remove(&key.text()) {
-                collect_mentions(*key, text, mentions);
-                collect_mentions(value, text, mentions);
-            }
-        }
-    } else if let Some(decoded) = value.text() {
-        let whole = value.range_in(text);
-        let mut as_written = LessonId::find_all(written).peekable();
-        mentions.extend(LessonId::find_all(&decoded).map(|(lesson, _)| {
-            let twin = as_written.next_if(|(twin, _)| *twin == lesson);
-            (lesson, twin.map_or(whole.clone(), |(_, range)| whole.start + range.start..whole.start + range.end))
-        }));
-    }
+    let (whole, decoded) = (string.range_in(text), string.text().unwrap_or_default());
+    let place = |(lesson, _): Mention| {
+        let twin = as_written.next_if(|(twin, _)| *twin == lesson);
+        (lesson, twin.map_or(whole.clone(), |(_, range)| whole.start + range.start..whole.start + range.end))
+    };
+    LessonId::find_all(&decoded).map(place).collect()
 }

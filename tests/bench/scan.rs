@@ -103,7 +103,7 @@ impl<'a> Generator<'a> {
             "deliverable": number.div_ceil(2),
             "depends_on": [format!("TASK-{}", number - 1)],
             "description": paragraphs.join("\n\n") + citation,
-            "verification": {"commands": ["pytest -q services/billing"], "criteria": self.prose(6, 20), "manual": false},
+            "verification": {"commands": ["pytest -q billing"], "criteria": self.prose(6, 20), "manual": false},
             "steps": (1..=self.between(1, 8)).map(step).collect::<Value>(),
             "current_step": 1,
         })

@@ -80,7 +80,8 @@ impl Header {
     /// `key=value` lines, up to the first blank line or heading.
     fn read(files: &dyn Files, file: &Entry) -> Result<Self, ReadError> {
         let source = files.source(&file.path)?;
-        let lines = source.text().lines().map(str::trim).take_while(|line| !line.is_empty() && !line.starts_with('#'));
+        let lines = source.text().lines().flat_map(|line| line.split('\r')).map(str::trim);
+        let lines = lines.take_while(|line| !line.is_empty() && !line.starts_with('#'));
         let mut header = Self::default();
         for (key, value) in lines.filter_map(|line| line.split_once('=')) {
             match key.trim() {

@@ -13,7 +13,8 @@ pub static RULE: Rule = Rule {
     why: "A plan needs a readable status.json and at least one of request.md, references.json and \
           solution_outline.md. A directory without them is usually a start that was aborted, and it clutters every \
           listing of plans. The finding's `remediation` says what is safe: rm_rf when nothing of value is there, \
-          archive_with_reason when there are logs, and operator_review when deleting could lose work. NO_PLAN is exempt.",
+          archive_with_reason when there are logs, and operator_review when deleting could lose work. \
+          NO_PLAN is exempt.",
     bad: "plans/retry/status.json",
     good: "plans/retry/status.json\nplans/retry/request.md",
 };
@@ -79,7 +80,7 @@ impl Situation {
     fn advice(self, id: &PlanId, remains: &Remains) -> String {
         match self {
             Self::StalledInFinalize => {
-                "it stalled in 6-finalize, perhaps beside a parallel run: see whether its work shipped before removing it"
+                "it stalled in 6-finalize, perhaps from a parallel run: remove it only if its work has shipped"
                     .to_owned()
             }
             Self::HasLogs => format!(

@@ -10,6 +10,7 @@ fn a_lesson_is_read_however_it_was_saved() {
     for (content, is_live) in [
         (format!("\u{feff} id = {PHANTOM} \r\nstatus = active\r\n\r\n").into_bytes(), true),
         (utf16, true),
+        (format!("id={PHANTOM}\rstatus=active\r\r# Title\r").into_bytes(), true),
         ([format!("id={PHANTOM}\ntitle=caf").as_bytes(), b"\xe9"].concat(), true),
         (format!("no pair\nid=x\nid={PHANTOM}\nstatus=old\nstatus=active").into_bytes(), true),
         (format!("id={PHANTOM}\n  # Title\nstatus=superseded\n").into_bytes(), true),

@@ -18,7 +18,7 @@ fn tokens_are_found_in_the_decoded_title_and_description() {
         (r#"{"title": "2099-01-01-00-002", "title": "2099-01-01-00-001"}"#, vec![PHANTOM]),
         (r#"{"description": "2099-01-01-00-2", "title": "2099-01-01-00-001"}"#, vec![PHANTOM, "2099-01-01-00-2"]),
         (r#"{"title": [1, {"2099-01-01-00-001": ["2099-01-01-00-2"]}]}"#, vec![PHANTOM, "2099-01-01-00-2"]),
-        (r#"{"title": {"a": "2099-01-01-00-002", "a": "2099-01-01-00-001"}}"#, vec![PHANTOM]),
+        (r#"{"title": {"a\"": "2099-01-01-", "b\\": ["00-002", "2099-01-01-00-001"]}}"#, vec![PHANTOM]),
         (r#"{"title": 7, "description": true, "steps": {"title": "2099-01-01-00-001"}}"#, vec![]),
     ] {
         assert_eq!(column(&sandbox.write(TASK, content).json(SWEEP), "token"), expected, "{content}");
@@ -116,7 +116,9 @@ proptest! {
     #![proptest_config(seeded(24))]
 
     #[test]
-    fn tokens_agree_with_a_plain_reading_of_the_grammar(title in "(2099-01-01-00-|2099|-01|-|7|7|x|٣|²|\n|\\\\|\u{1}){300}") {
+    fn tokens_agree_with_a_plain_reading_of_the_grammar(
+        title in "(2099-01-01-00-|2099|-01|-|7|7|x|٣|²|\n|\\\\|\u{1}){300}"
+    ) {
         prop_assert_eq!(column(&project_citing(&title).json(SWEEP), "token"), reference_tokens(&title));
     }
 }

@@ -19,8 +19,10 @@ fn a_clean_scan_has_an_empty_table() {
 #[test]
 fn columns_keep_their_order_and_unused_ones_are_left_out() {
     let sandbox = project();
-    let table =
-        || sandbox.run(SWEEP).stdout.split_once("findings[").unwrap().1.split_once("summary:").unwrap().0.to_owned();
+    let table = || {
+        let toon = sandbox.run(SWEEP).stdout;
+        toon.split_once("findings[").unwrap().1.split_once("summary:").unwrap().0.to_owned()
+    };
     sandbox.mkdir(".plan/local/worktrees/old");
     assert_eq!(table(), "1]{plan_id,rule,reason}:\n  old,dangling_worktree,dangling_worktree\n");
 
