@@ -1,0 +1,51 @@
+//! A live line for each running model, on stderr, and only if that is a terminal.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::review::{Answer, Progress, Role};
+
+const TICK: Duration = Duration::from_millis(100);
+
+#[derive(Default)]
+pub struct Spinners {
+    display: MultiProgress,
+    lines: Mutex<Vec<(Role, ProgressBar)>>,
+}
+
+impl Progress for Spinners {
+    fn started(&self, role: Role) {
+        if self.display.is_hidden() {
+            return;
+        }
+        let line = self.display.add(ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear));
+        line.set_style(style("{spinner} {prefix:24} {elapsed}"));
+        line.set_prefix(role.to_string());
+        line.enable_steady_tick(TICK);
+        self.lines.lock().unwrap_or_else(PoisonError::into_inner).push((role, line));
+    }
+
+    fn ended(&self, role: Role, answer: &Answer) {
+        let lines = self.lines.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, line)) = lines.iter().find(|(owner, _)| *owner == role) {
+            let (mark, outcome) =
+                if answer.breakdown.is_some() { ('✗', "failed after") } else { ('✓', "answered in") };
+            line.set_style(style("{msg}"));
+            line.finish_with_message(format!("{mark} {role:24} {outcome} {}s", line.elapsed().as_secs()));
+        }
+    }
+}
+
+/// The report takes the place of the lines.
+impl Drop for Spinners {
+    fn drop(&mut self) {
+        let lines = self.lines.get_mut().unwrap_or_else(PoisonError::into_inner);
+        lines.iter().for_each(|(_, line)| line.finish_and_clear());
+    }
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner())
+}

@@ -1,0 +1,123 @@
+//! Turns six answers into one numbered list of findings, and notes what is wrong with each answer.
+
+use super::answer::Answer;
+use super::fault::{Fault, FaultKind, Gap};
+use super::place::{Place, Places};
+use super::priority::Priority;
+use super::prose::{self, Parsed, Written};
+use super::reviewer::Reviewer;
+use crate::report::text::shortened;
+
+const NOT_PROVIDED: &str = "(not provided)";
+const QUOTED_CHARS: usize = 300;
+
+/// One reviewer's finding. Its number, for the judge, is its index plus one.
+#[derive(Debug)]
+pub struct Concern {
+    pub reviewer: Reviewer,
+    pub title: String,
+    pub priority: Priority,
+    pub place: Place,
+    pub failure: String,
+    pub fix: String,
+    /// The labels that its reviewer left out.
+    missing: Vec<&'static str>,
+}
+
+impl Concern {
+    fn new(reviewer: Reviewer, written: Written, places: &Places) -> Self {
+        let given = [
+            ("Title", written.title.is_some()),
+            ("Severity", written.priority.is_some()),
+            ("Location", written.location.is_some()),
+            ("Failure", written.failure.is_some()),
+            ("Fix", written.fix.is_some()),
+        ];
+        let text = |text: Option<String>| text.unwrap_or_else(|| NOT_PROVIDED.to_owned());
+        Self {
+            reviewer,
+            title: text(written.title),
+            priority: written.priority.unwrap_or(Priority::P2),
+            place: places.resolve(&text(written.location)),
+            failure: text(written.failure),
+            fix: text(written.fix),
+            missing: given.into_iter().filter(|(_, is_given)| !is_given).map(|(label, _)| label).collect(),
+        }
+    }
+
+    /// A partial or wrong-tier finding is never merged or trimmed.
+    pub fn stands_alone(&self) -> bool {
+        !self.missing.is_empty() || matches!(self.place, Place::Code(_))
+    }
+
+    /// The name that opens the failure, as a key that ignores case, emphasis and hyphens.
+    pub fn principle(&self) -> Option<String> {
+        const MAX_WORDS: usize = 6;
+        let ends_sentence = |(at, _): &(usize, &str)| self.failure[at + 1..].starts_with(char::is_whitespace);
+        let name = &self.failure[..self.failure.match_indices('.').find(ends_sentence)?.0];
+        let key = || name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        (name.split_whitespace().count() <= MAX_WORDS).then(key).filter(|key| !key.is_empty())
+    }
+
+    fn place_notice(&self) -> Option<String> {
+        let Place::Other(place) = &self.place else { return None };
+        let (reviewer, title, place) = (self.reviewer, shortened(&self.title), shortened(place));
+        (!self.missing.contains(&"Location"))
+            .then(|| format!("{reviewer} put \"{title}\" at `{place}`, which is no phase of the plan"))
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Intake {
+    pub concerns: Vec<Concern>,
+    /// The incomplete answers, then the wrong-tier ones, each in reviewer order.
+    pub faults: Vec<Fault>,
+    pub questions: Vec<String>,
+    pub notices: Vec<String>,
+}
+
+impl Intake {
+    /// `answers` has one for each of [`Reviewer::ALL`].
+    pub fn of(answers: Vec<Answer>, places: &Places) -> Self {
+        let mut intake = Self::default();
+        Reviewer::ALL.into_iter().zip(answers).for_each(|(reviewer, answer)| intake.add(reviewer, answer, places));
+        intake.faults.sort_by_key(|fault| fault.gap().is_none());
+        intake
+    }
+
+    fn add(&mut self, reviewer: Reviewer, answer: Answer, places: &Places) {
+        let text = answer.text();
+        let parsed = prose::parse(&text);
+        let unread = unread(&text, &parsed);
+        let concerns: Vec<_> =
+            parsed.findings.into_iter().map(|written| Concern::new(reviewer, written, places)).collect();
+        let gap = answer.breakdown.map(Gap::Breakdown).or(unread).or_else(|| missing_fields(&concerns));
+        let kinds = gap.map(FaultKind::Incomplete).into_iter().chain(wrong_tier(&concerns));
+        self.faults.extend(kinds.map(|kind| Fault { reviewer, kind }));
+        self.notices.extend(concerns.iter().filter_map(Concern::place_notice));
+        self.concerns.extend(concerns);
+        self.questions.extend(parsed.questions);
+    }
+}
+
+fn unread(text: &str, parsed: &Parsed) -> Option<Gap> {
+    let is_understood = parsed.says_nothing_found || !parsed.findings.is_empty() || !parsed.questions.is_empty();
+    match text.trim() {
+        "" => Some(Gap::Empty),
+        _ if parsed.is_cut_short => Some(Gap::TooMany),
+        _ if is_understood => None,
+        text => Some(Gap::Unparseable(text.chars().take(QUOTED_CHARS).collect())),
+    }
+}
+
+fn missing_fields(concerns: &[Concern]) -> Option<Gap> {
+    let partial = concerns.iter().filter(|concern| !concern.missing.is_empty());
+    let named = |concern: &Concern| format!("the {} of \"{}\"", concern.missing.join(", "), shortened(&concern.title));
+    Some(partial.map(named).collect::<Vec<_>>()).filter(|fields| !fields.is_empty()).map(Gap::MissingFields)
+}
+
+fn wrong_tier(concerns: &[Concern]) -> Option<FaultKind> {
+    let in_code = concerns.iter().filter(|concern| matches!(concern.place, Place::Code(_)));
+    let paths: Vec<String> = in_code.map(|concern| concern.place.to_string()).collect();
+    (!paths.is_empty()).then_some(FaultKind::WrongTier(paths))
+}

@@ -1,0 +1,73 @@
+//! Decides which findings belong together, contradict the user, conflict or are not earned.
+
+mod decisions;
+mod quote;
+mod reply;
+mod validate;
+
+pub use decisions::{Decisions, Group, TrimReason};
+
+use super::agent::Runner;
+use super::dispatch::Dispatcher;
+use super::intake::Concern;
+use super::plan::Plan;
+use super::{prompt, similarity};
+use crate::report::Failure;
+
+/// How the decisions were reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JudgeStatus {
+    Ok,
+    Failed,
+    Off,
+}
+
+impl JudgeStatus {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Failed => "failed",
+            Self::Off => "off",
+        }
+    }
+}
+
+pub struct Judgement {
+    pub status: JudgeStatus,
+    pub decisions: Decisions,
+    pub notices: Vec<String>,
+}
+
+impl Judgement {
+    /// Asks the judge, if there is one and it has something to judge. A judge that fails costs no finding.
+    pub fn seek(
+        judge: Option<&Runner>,
+        dispatcher: &Dispatcher,
+        plan: &Plan,
+        concerns: &[Concern],
+    ) -> Result<Self, Failure> {
+        let Some(judge) = judge.filter(|_| !concerns.is_empty()) else {
+            return Ok(Self::by_wording(JudgeStatus::Off, concerns, None));
+        };
+        let answer = dispatcher.ask_judge(judge, prompt::of_judge(plan, concerns))?;
+        let failed =
+            |cause: String| Self::by_wording(JudgeStatus::Failed, concerns, Some(format!("the judge {cause}")));
+        if let Some(breakdown) = &answer.breakdown {
+            return Ok(failed(breakdown.to_string()));
+        }
+        let Some(reply) = reply::last_object(&answer.text()) else {
+            return Ok(failed("gave no JSON object".to_owned()));
+        };
+        let (decisions, notices) = validate::decisions(&reply, concerns, plan.user_words.as_deref());
+        Ok(Self { status: JudgeStatus::Ok, decisions, notices })
+    }
+
+    fn by_wording(status: JudgeStatus, concerns: &[Concern], notice: Option<String>) -> Self {
+        let groups = similarity::duplicates(concerns).into_iter().map(|members| Group::new(members, None, concerns));
+        Self {
+            status,
+            decisions: Decisions { groups: groups.collect(), ..Decisions::default() },
+            notices: Vec::from_iter(notice),
+        }
+    }
+}
