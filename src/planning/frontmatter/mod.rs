@@ -1,0 +1,10 @@
+//! The YAML block at the top of a plan, a summary or STATE.md.
+
+mod block;
+mod field;
+mod loose;
+pub mod quoting;
+mod yaml;
+
+pub use block::{Flaw, Frontmatter};
+pub use field::Field;

@@ -1,0 +1,3 @@
+use crate::report::Rule;
+
+pub static RULES: &[&Rule] = &[];

@@ -1,0 +1,146 @@
+//! A phase on disk: its directories, joined to its roadmap entry.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use super::directory::{Directory, Folder};
+use super::id::{PhaseId, Slug};
+use super::pairing::Work;
+use super::profile::Mode;
+use super::record::Record;
+use super::roadmap::{Entry, Roadmap};
+use super::status::Class;
+
+#[derive(Clone, Debug)]
+pub struct Phase {
+    pub id: PhaseId,
+    pub slug: Slug,
+    /// Never empty, the most advanced first. More than one is a split phase.
+    pub directories: Vec<Arc<Directory>>,
+    pub work: Work,
+    pub entry: Option<Arc<Entry>>,
+    /// Another phase on disk has its id.
+    pub is_twin: bool,
+    /// Shipped, and so held to less. Every other phase is live.
+    pub is_history: bool,
+}
+
+impl Phase {
+    pub fn directory(&self) -> &Directory {
+        &self.directories[0]
+    }
+
+    /// Its entry's class, or failing that its state folder's.
+    pub fn class(&self) -> Option<Class> {
+        self.entry.as_ref().and_then(|entry| entry.class).or(self.directory().folder.class())
+    }
+
+    pub fn is_live(&self) -> bool {
+        !self.is_history
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.class() == Some(Class::Done)
+    }
+
+    /// Live, and neither done nor dropped.
+    pub fn is_open(&self) -> bool {
+        self.is_live() && !self.class().is_some_and(Class::is_finished)
+    }
+
+    pub fn live_entry(&self) -> Option<&Entry> {
+        self.entry.as_deref().filter(|entry| entry.is_live())
+    }
+
+    /// Each number of plans that its entry announces.
+    pub fn announced(&self) -> impl Iterator<Item = u64> {
+        self.entry.iter().flat_map(|entry| entry.announced())
+    }
+}
+
+/// The phases of the directories that have an id, in id order.
+pub(super) fn assemble(directories: &[Arc<Directory>], record: Record, mode: Mode) -> Vec<Phase> {
+    let names = Names::of(record.roadmap);
+    let mut by_name: BTreeMap<(&PhaseId, &Slug), Vec<Arc<Directory>>> = BTreeMap::new();
+    for directory in directories {
+        if let Some(name) = &directory.parsed {
+            by_name.entry((&name.id, &name.slug)).or_default().push(Arc::clone(directory));
+        }
+    }
+    let mut phases = Vec::new();
+    for ((id, slug), mut alike) in by_name {
+        alike.sort_by_key(|directory| Reverse(directory.folder));
+        let are_one = mode == Mode::Native && names.milestones_listing(id, slug) < alike.len();
+        phases.extend(alike.chunks(if are_one { alike.len() } else { 1 }).map(|directories| Phase {
+            id: id.clone(),
+            slug: slug.clone(),
+            directories: directories.to_vec(),
+            work: Work::of(directories, mode),
+            entry: None,
+            is_twin: false,
+            is_history: false,
+        }));
+    }
+    for same_id in phases.chunk_by_mut(|a, b| a.id == b.id) {
+        let is_twin = same_id.len() > 1;
+        for phase in same_id {
+            phase.is_twin = is_twin;
+            phase.entry = record.roadmap.and_then(|roadmap| names.entry_of(phase, roadmap, mode)).cloned();
+            phase.is_history = match (phase.directory().folder, &phase.entry) {
+                (Folder::Completed, _) => true,
+                (_, Some(entry)) => entry.is_history,
+                (folder, None) => folder == Folder::Flat && mode == Mode::Native && record.is_old(&phase.id),
+            };
+        }
+    }
+    phases
+}
+
+/// The roadmap's entries by name.
+#[derive(Default)]
+struct Names<'a> {
+    /// History entries come before the live one.
+    by_id_and_name: HashMap<(&'a PhaseId, &'a Slug), Vec<&'a Arc<Entry>>>,
+    history_by_name: HashMap<&'a Slug, &'a Arc<Entry>>,
+}
+
+impl<'a> Names<'a> {
+    fn of(roadmap: Option<&'a Roadmap>) -> Self {
+        let mut names = Self::default();
+        for entry in roadmap.into_iter().flat_map(|roadmap| &roadmap.entries) {
+            let slugs: HashSet<&Slug> =
+                entry.lines.iter().map(|line| &line.slug).filter(|slug| !slug.is_empty()).collect();
+            for slug in slugs {
+                names.by_id_and_name.entry((&entry.id, slug)).or_default().push(entry);
+                if entry.is_history {
+                    names.history_by_name.insert(slug, entry);
+                }
+            }
+        }
+        names
+    }
+
+    fn named(&self, id: &PhaseId, slug: &Slug) -> Vec<&'a Arc<Entry>> {
+        self.by_id_and_name.get(&(id, slug)).cloned().unwrap_or_default()
+    }
+
+    fn milestones_listing(&self, id: &PhaseId, slug: &Slug) -> usize {
+        let lines = self.named(id, slug).into_iter().flat_map(|entry| &entry.lines).filter(|line| line.slug == *slug);
+        lines.filter_map(|line| line.scope.milestone).collect::<HashSet<_>>().len()
+    }
+
+    /// By id and name; else a renumbered history entry by name; else by id, since names drift from slugs.
+    fn entry_of(&self, phase: &Phase, roadmap: &'a Roadmap, mode: Mode) -> Option<&'a Arc<Entry>> {
+        let folder = phase.directory().folder;
+        let may_be_history = mode == Mode::Strict || !matches!(folder, Folder::Pending | Folder::Active);
+        let named = self.named(&phase.id, &phase.slug);
+        let exact = if folder == Folder::Completed && phase.is_twin { named.first() } else { named.last() };
+        let renumbered = || self.history_by_name.get(&phase.slug).filter(|_| may_be_history);
+        let by_id = || {
+            let entry = roadmap.entries_with(&phase.id).last()?;
+            ((mode == Mode::Strict || !phase.is_twin) && (may_be_history || entry.is_live())).then_some(entry)
+        };
+        exact.or_else(renumbered).copied().or_else(by_id)
+    }
+}

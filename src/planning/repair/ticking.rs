@@ -1,0 +1,104 @@
+//! Marks a phase done in the roadmap, in the words that the roadmap already uses.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::disk::repair::Edit;
+use crate::planning::phase::Phase;
+use crate::planning::roadmap::{EntryLine, Form, Roadmap, Signal, SignalKind};
+use crate::planning::status::Class;
+use crate::planning::verification::open_verification;
+use crate::planning::words;
+
+const USUAL_WORDING: &str = "Complete";
+
+pub struct Ticker<'a> {
+    text: &'a str,
+    /// How each table last says "done"; `None` stands for the `**Status**:` lines.
+    wordings: HashMap<Option<usize>, &'a str>,
+}
+
+impl<'a> Ticker<'a> {
+    pub fn new(roadmap: &'a Roadmap) -> Self {
+        let text = roadmap.source.text();
+        let signals = roadmap.lines.iter().flat_map(|line| line.signals.iter().map(move |signal| (line, signal)));
+        let wordings = signals
+            .filter(|(_, signal)| signal.class == Class::Done)
+            .filter(|(_, signal)| matches!(signal.kind, SignalKind::Cell | SignalKind::StatusLine))
+            .filter_map(|(line, signal)| Some((table_of(line), done_wording(&text[signal.span.clone()])?)));
+        Self { text, wordings: wordings.collect() }
+    }
+
+    /// The edits, if the files prove the phase finished and each lagging place has exactly one right wording.
+    pub fn tick(&self, phase: &Phase) -> Option<Vec<Edit>> {
+        let (entry, plans) = (phase.live_entry()?, phase.work.plans.len() as u64);
+        // Two boxes with one number may be two phases, or a phase and a reminder about it.
+        let has_one_box = entry.signals().filter(|signal| signal.kind == SignalKind::Checkbox).count() <= 1;
+        let all_were_written = entry.announced().all(|announced| announced <= plans + phase.work.dropped.len() as u64);
+        if !phase.work.is_full()
+            || phase.is_twin
+            || !has_one_box
+            || !all_were_written
+            || open_verification(phase).is_some()
+        {
+            return None;
+        }
+        let mut edits = Vec::new();
+        for line in &entry.lines {
+            let lagging: Vec<&Signal> = line.signals.iter().filter(|signal| signal.class < Class::Done).collect();
+            for signal in &lagging {
+                edits.push(self.finish(line, signal)?);
+            }
+            if let Some(tally) = line.tally.clone().filter(|_| !lagging.is_empty()) {
+                edits.push(self.replace(line, tally, format!("{plans}/{plans}")));
+            }
+        }
+        edits.retain(|edit| self.text[edit.range.clone()] != edit.text);
+        Some(edits)
+    }
+
+    /// `None` where the status is someone's prose, or a mark among other words.
+    fn finish(&self, line: &EntryLine, signal: &Signal) -> Option<Edit> {
+        match signal.kind {
+            SignalKind::Checkbox => Some(Edit::replace(signal.span.clone(), "[x]")),
+            SignalKind::Cell | SignalKind::StatusLine => {
+                let written = &self.text[signal.span.clone()];
+                Class::of_bare(written).filter(|_| signal.kind == SignalKind::Cell || !written.contains('*'))?;
+                let wording = self.wordings.get(&table_of(line)).copied().unwrap_or(USUAL_WORDING);
+                Some(self.replace(line, signal.span.clone(), wording.to_owned()))
+            }
+            SignalKind::Remark => None,
+        }
+    }
+
+    /// In an aligned table, keeps the next pipe in its column where there is room.
+    fn replace(&self, line: &EntryLine, span: Range<usize>, text: String) -> Edit {
+        let after = &self.text[span.end..];
+        let padding = after.len() - after.trim_start_matches(' ').len();
+        if !matches!(line.form, Form::Row { aligned: true, .. }) || padding == 0 || !after[padding..].starts_with('|') {
+            return Edit::replace(span, text);
+        }
+        let width = self.text[span.clone()].chars().count() + padding - 1;
+        Edit::replace(span.start..span.end + padding - 1, format!("{text:width$}"))
+    }
+}
+
+fn table_of(line: &EntryLine) -> Option<usize> {
+    match line.form {
+        Form::Row { table, .. } => Some(table),
+        _ => None,
+    }
+}
+
+/// The `✓ Complete` of `✓ Complete (2026-01-09)`. Words that claim a release are not lent to another phase.
+fn done_wording(status: &str) -> Option<&str> {
+    if words::says(status, &["shipped", "archived"]) {
+        return None;
+    }
+    if Class::of_bare(status).is_some() {
+        return Some(status);
+    }
+    let (_, word) = Class::first_word(status)?;
+    let wording = &status[..words::range_in(status, word).end];
+    Class::of_bare(wording).filter(|_| !wording.contains(['*', '_', '`', '[', '('])).map(|_| wording)
+}

@@ -1,0 +1,19 @@
+//! ROADMAP.md: the lines that declare phases, and the phases that they add up to.
+
+mod document;
+mod entry;
+mod format;
+mod line;
+mod outline;
+mod range;
+mod row;
+mod scan;
+mod title;
+
+pub use document::Roadmap;
+pub use entry::Entry;
+pub use format::Format;
+pub use line::{EntryLine, Form, Signal, SignalKind};
+pub use range::{Coverage, ranges};
+pub use scan::entry_lines;
+pub use title::Title;

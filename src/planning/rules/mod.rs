@@ -1,0 +1,65 @@
+//! The rules of each check: pure functions from the model to findings.
+
+pub mod collisions;
+pub mod config;
+pub mod consistency;
+mod dependencies;
+pub mod frontmatter;
+pub mod hooks;
+pub mod pairing;
+mod roadmap_drift;
+pub mod roadmap_format;
+pub mod state;
+mod state_conflict;
+pub mod structure;
+pub mod sync;
+mod wording;
+
+use crate::report::Rule;
+
+pub static RULES: &[&Rule] = &[
+    &structure::PLANNING_DIR_MISSING,
+    &structure::REQUIRED_FILE_MISSING,
+    &structure::MIGRATION_INTERRUPTED,
+    &structure::FILE_NAME_CASE,
+    &structure::MERGE_CONFLICT_MARKER,
+    &structure::CHECK_BLOCKED,
+    &config::CONFIG_INVALID_JSON,
+    &config::CONFIG_FIELD_MISSING,
+    &config::CONFIG_RECOMMENDED_MISSING,
+    &config::CONFIG_VALUE_INVALID,
+    &config::CONFIG_OPTION_MISSING,
+    &consistency::PHASE_DIR_ORPHAN,
+    &consistency::ROADMAP_NO_PHASES,
+    &consistency::PHASE_DIR_MISSING,
+    &consistency::PHASE_DIR_MISNAMED,
+    &consistency::ROADMAP_PHASE_DUPLICATE,
+    &consistency::PHASE_DEPENDENCY_UNKNOWN,
+    &pairing::SUMMARY_ORPHAN,
+    &pairing::SUMMARY_MISSING,
+    &pairing::PLAN_NUMBER_DUPLICATE,
+    &state::STATE_PHASE_STALE,
+    &state_conflict::STATE_CONFLICT,
+    &state_conflict::STATE_COUNTER_IMPOSSIBLE,
+    &state::STATE_BEHIND_DISK,
+    &state::STATE_PLAN_STALE,
+    &state::STATE_PLAN_COUNT_WRONG,
+    &state::STATE_PROGRESS_WRONG,
+    &state::STATE_NO_POSITION,
+    &frontmatter::FRONTMATTER_MISSING,
+    &frontmatter::FRONTMATTER_MALFORMED,
+    &frontmatter::FRONTMATTER_FIELD_MISSING,
+    &dependencies::DEPENDENCY_UNKNOWN,
+    &dependencies::DEPENDENCY_CYCLE,
+    &dependencies::WAVE_ORDER,
+    &sync::STATUS_MISMATCH,
+    &sync::STATE_BEHIND_ROADMAP,
+    &roadmap_drift::ROADMAP_BEHIND_DISK,
+    &roadmap_drift::ROADMAP_STATUS_CONFLICT,
+    &roadmap_drift::VERIFICATION_OPEN,
+    &hooks::HOOK_ERRORS,
+    &hooks::HOOK_LOG_ABSENT,
+    &roadmap_format::ROADMAP_OLD_FORMAT,
+    &collisions::PHASE_SPLIT,
+    &collisions::PHASE_COLLISION,
+];

@@ -1,0 +1,10 @@
+//! STATE.md: where the project says that it is. Only the position counts; other mentions of a phase are prose.
+
+mod document;
+mod section;
+mod standing;
+mod values;
+
+pub use document::State;
+pub use standing::Standing;
+pub use values::Counter;

@@ -1,0 +1,114 @@
+//! Scanning freehand text: words, numbers and labels, in any letter case.
+//!
+//! Every function returns slices of its input, so that a caller can locate what it found.
+
+use std::ops::Range;
+
+/// Longer text before a colon is a sentence, not a label.
+const LABEL_BYTES: usize = 80;
+
+/// A fact, with the byte range of its source that states it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Spanned<T> {
+    pub value: T,
+    pub span: Range<usize>,
+}
+
+impl<T> Spanned<T> {
+    pub fn new(value: T, span: Range<usize>) -> Self {
+        Self { value, span }
+    }
+}
+
+/// Where `part`, a slice of `text`, lies in it.
+pub fn range_in(text: &str, part: &str) -> Range<usize> {
+    let start = (part.as_ptr() as usize).saturating_sub(text.as_ptr() as usize).min(text.len());
+    start..(start + part.len()).min(text.len())
+}
+
+/// What precedes `rest`, a tail of `text`.
+pub fn before<'a>(text: &'a str, rest: &str) -> &'a str {
+    &text[..range_in(text, rest).start]
+}
+
+pub fn strip_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    let (head, rest) = text.split_at_checked(prefix.len())?;
+    head.eq_ignore_ascii_case(prefix).then_some(rest)
+}
+
+pub fn strip_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
+    let (rest, tail) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
+    tail.eq_ignore_ascii_case(suffix).then_some(rest)
+}
+
+pub fn starts_with_digit(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// The keywords are English in every project, and some scripts put no space around them.
+pub fn starts_with_word(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphanumeric())
+}
+
+/// Skips spaces, emphasis and emoji.
+pub fn skip_symbols(text: &str) -> &str {
+    text.trim_start_matches(|c: char| !c.is_alphanumeric())
+}
+
+/// The number that `text` starts with, and the rest.
+pub fn number(text: &str) -> Option<(u64, &str)> {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let value: u32 = before(text, rest).parse().ok()?;
+    Some((value.into(), rest))
+}
+
+/// The text from the start of each word onwards.
+pub fn tails(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(|word| &text[range_in(text, word).start..])
+}
+
+/// What follows `phrase`, if `text` starts with its whole words. `_` and `-` count as spaces.
+pub fn strip_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
+    if !text.as_bytes().first()?.eq_ignore_ascii_case(phrase.as_bytes().first()?) {
+        return None;
+    }
+    phrase.split(' ').try_fold(text, |rest, word| {
+        strip_prefix(rest.trim_start_matches([' ', '\t', '_', '-']), word).filter(|rest| !starts_with_word(rest))
+    })
+}
+
+pub fn strip_any<'a>(text: &'a str, phrases: &[&str]) -> Option<&'a str> {
+    phrases.iter().find_map(|phrase| strip_phrase(text, phrase))
+}
+
+/// What follows each occurrence of one of the phrases.
+pub fn after_each<'a>(text: &'a str, phrases: &'a [&str]) -> impl Iterator<Item = &'a str> {
+    tails(text).filter_map(|tail| strip_any(tail, phrases))
+}
+
+pub fn says(text: &str, phrases: &[&str]) -> bool {
+    after_each(text, phrases).next().is_some()
+}
+
+/// A line such as `Phase: 2`, `- **Status:** Done` or `Progress (v2.0): 40%`.
+#[derive(Clone, Copy, Debug)]
+pub struct Labelled<'a> {
+    label: &'a str,
+    pub value: &'a str,
+}
+
+impl<'a> Labelled<'a> {
+    pub fn parse(line: &'a str) -> Option<Self> {
+        let text = skip_symbols(line);
+        let (at, colon) =
+            text.char_indices().take_while(|&(at, _)| at < LABEL_BYTES).find(|(_, c)| matches!(c, ':' | '：'))?;
+        let label = text[..at].split('(').next()?.trim_end_matches(['*', '_', ' ']);
+        let value = text[at + colon.len_utf8()..].trim_matches(|c: char| c.is_whitespace() || c == '*');
+        Some(Self { label, value: value.strip_prefix("__").map_or(value, str::trim_start) })
+    }
+
+    pub fn is(&self, label: &str) -> bool {
+        strip_phrase(self.label, label) == Some("")
+    }
+}
