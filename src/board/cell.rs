@@ -10,8 +10,18 @@ pub fn is_blank(text: &str) -> bool {
     text.chars().all(|c| c.is_whitespace() || DASHES.contains(&c))
 }
 
-/// The text as one cell: each pipe is escaped once, and nothing in it ends the line.
+/// A ticket's text as one cell. Its comments are gone already, so a `<!--` that remains must not open one here.
 pub fn escaped(text: &str) -> String {
+    let cell = with_pipes_escaped(text);
+    let parts: Vec<&str> = cell.split('`').collect();
+    let is_code = |at: usize| at % 2 == 1 && at + 1 < parts.len();
+    let neutral =
+        |(at, part): (usize, &&str)| if is_code(at) { (*part).to_owned() } else { part.replace("<!--", r"<\!--") };
+    parts.iter().enumerate().map(neutral).collect::<Vec<_>>().join("`")
+}
+
+/// Each pipe is escaped once, and nothing ends the line.
+pub fn with_pipes_escaped(text: &str) -> String {
     one_line(text).replace(r"\|", "|").replace('|', r"\|")
 }
 

@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use super::id::TicketId;
 use super::index::{Index, Row};
@@ -36,7 +37,9 @@ impl<'b> Roster<'b> {
         for (&row, owner) in rows.iter().zip(owners(&rows, tickets)) {
             let ticket = owner.map(|owner| &tickets[owner]);
             listings.push(Listing { row, ticket, id: ticket.map_or(row.id, |ticket| ticket.id) });
-            owner.into_iter().for_each(|owner| rows_of[owner].push(row));
+            if let Some(owner) = owner {
+                rows_of[owner].push(row);
+            }
         }
         let colliding = collisions(tickets).map(|group| group[0].id);
         let duplicated = tickets.iter().zip(&rows_of).filter(|(_, rows)| rows.len() > 1).map(|(ticket, _)| ticket.id);
@@ -54,8 +57,8 @@ impl<'b> Roster<'b> {
         self.listings.iter().copied().filter(|listing| !self.is_frozen(listing.id))
     }
 
-    /// Each ID of this board that the index shows, with its offset in the source.
-    pub fn shown_ids(&self) -> impl Iterator<Item = (TicketId, &'b std::ops::Range<usize>)> {
+    /// Each ID of this board that the index shows, with its range in the source.
+    pub fn shown_ids(&self) -> impl Iterator<Item = (TicketId, &'b Range<usize>)> {
         let contents = &self.index.contents;
         let listed = self.listings.iter().map(|listing| (listing.id, &listing.row.id_range));
         let archived =

@@ -1,6 +1,6 @@
 //! What an index holds. Every range is a byte range of its source.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use super::row::{Cells, Row};
@@ -41,6 +41,8 @@ pub struct Section {
 pub struct Table {
     pub area: Area,
     pub columns: Vec<Column>,
+    /// The place of each column that has a role.
+    pub places: BTreeMap<Role, usize>,
     pub indent: String,
     /// The whole lines under the delimiter.
     pub body: Range<usize>,
@@ -88,8 +90,8 @@ impl Column {
         names.iter().map(column).collect()
     }
 
-    pub fn position(columns: &[Self], role: Role) -> Option<usize> {
-        columns.iter().position(|column| column.role == role)
+    pub fn places(columns: &[Self]) -> BTreeMap<Role, usize> {
+        columns.iter().map(|column| column.role).zip(0..).filter(|(role, _)| *role != Role::Other).collect()
     }
 }
 
@@ -114,10 +116,14 @@ impl Index {
         &self.contents.tables[cells.table].columns
     }
 
+    pub fn places(&self, cells: &Cells) -> &BTreeMap<Role, usize> {
+        &self.contents.tables[cells.table].places
+    }
+
     /// The text of a row's cell, if its table has that column.
     pub fn cell<'a>(&self, row: &'a Row, role: Role) -> Option<&'a str> {
         let cells = row.cells()?;
-        Some(cells.text(Column::position(self.columns(cells), role)?))
+        Some(cells.text(*self.places(cells).get(&role)?))
     }
 
     pub fn is_malformed(&self, row: &Row) -> bool {
@@ -130,7 +136,7 @@ impl Index {
 
     /// A row's cell, or else its ID.
     pub fn locate_cell(&self, row: &Row, role: Role) -> Location {
-        let range = row.cells().and_then(|cells| cells.range(Column::position(self.columns(cells), role)?));
+        let range = row.cells().and_then(|cells| cells.range(*self.places(cells).get(&role)?));
         self.locate(range.as_ref().unwrap_or(&row.id_range))
     }
 }

@@ -79,7 +79,7 @@ impl Reader<'_> {
     }
 
     fn prose(&mut self, line: &Line) {
-        if let Some((level @ ..=2, heading)) = line.heading() {
+        if let Some((level @ ..=2, heading)) = line.heading().or_else(|| mistyped_heading(line.text)) {
             self.area = if level == 2 { Area::of_heading(heading) } else { Area::Other };
             self.contents.sections.push(Section { area: self.area, end: line.start, empty_marks: Vec::new() });
         }
@@ -92,7 +92,9 @@ impl Reader<'_> {
             [("*(", ")*"), ("_(", ")_")].iter().any(|(from, to)| text.starts_with(from) && text.ends_with(to));
         if is_aside && self.is_all_shown(line) && ids_in(text).next().is_none() {
             let span = self.span(line);
-            self.contents.sections.last_mut().into_iter().for_each(|section| section.empty_marks.push(span.clone()));
+            if let Some(section) = self.contents.sections.last_mut() {
+                section.empty_marks.push(span);
+            }
         }
     }
 
@@ -110,7 +112,8 @@ impl Reader<'_> {
 
     fn table(&mut self, table: &table::Table) {
         let columns = Column::named(&table.header.cells);
-        let Some(id_column) = Column::position(&columns, Role::Id) else {
+        let places = Column::places(&columns);
+        let Some(&id_column) = places.get(&Role::Id) else {
             return std::iter::once(&table.header).chain(&table.rows).for_each(|row| self.prose(&row.line));
         };
         let start = self.span(&table.delimiter).end;
@@ -120,7 +123,7 @@ impl Reader<'_> {
         let placeholders = table.rows.iter().filter(is_placeholder).map(|row| self.span(&row.line)).collect();
         table.rows.iter().for_each(|row| self.table_row(row, id_column));
         let indent = self.source.text()[table.header.line.start..].chars().take_while(|&c| c == ' ').collect();
-        self.contents.tables.push(Table { area: self.area, columns, indent, body, placeholders });
+        self.contents.tables.push(Table { area: self.area, columns, places, indent, body, placeholders });
     }
 
     fn table_row(&mut self, row: &table::Row, id_column: usize) {
@@ -173,6 +176,11 @@ impl Reader<'_> {
         }
         self.contents.rows.push(Row { id, target, foreign, lane, span, id_range, form });
     }
+}
+
+/// `##` without a plain space after it. Read as prose, it would put its rows in the lane above, to be moved from there.
+fn mistyped_heading(text: &str) -> Option<(u8, &str)> {
+    text.strip_prefix("##").filter(|name| !name.starts_with('#')).map(|name| (2, name))
 }
 
 /// A link's directory as a browser finds it, without asking the file system.

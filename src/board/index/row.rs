@@ -29,7 +29,7 @@ impl Reference {
         Some(Self { id, target, range: text.len() - token.len()..end })
     }
 
-    /// In a list, only a link to a Markdown file's ID counts: `[2027 roadmap](roadmap.md)` is prose.
+    /// In a list, only a link to a ticket's name counts: `[2027 roadmap](roadmap.md)` is prose.
     pub fn parse_item(text: &str) -> Option<Self> {
         let reference = Self::parse(text)?;
         let name = String::from_utf8_lossy(reference.target.as_ref()?.name()?);

@@ -120,8 +120,8 @@ impl<'b> Arrival<'b> {
                 None => notes.push(carried.as_note()),
             }
         }
-        let home = [Role::Detail, Role::Status].into_iter().find_map(|role| Column::position(columns, role));
-        let home = home.unwrap_or(columns.len() - 1);
+        let place = |role| columns.iter().position(|column| column.role == role);
+        let home = place(Role::Detail).or_else(|| place(Role::Status)).unwrap_or(columns.len() - 1);
         if !notes.is_empty() {
             cells[home] = with_notes(columns[home].role, &cells[home], &notes.join("; "));
         }
@@ -178,7 +178,7 @@ fn item_text(before_link: &str, after_link: &str) -> String {
     let separated =
         text.strip_prefix(|c| c == ':' || DASHES.contains(&c)).filter(|rest| rest.starts_with(char::is_whitespace));
     let lines: Vec<&str> = separated.unwrap_or(text).lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    cell::escaped(&format!("{}{}", if closed.is_some() { "" } else { opened }, lines.join(" ")))
+    cell::with_pipes_escaped(&format!("{}{}", if closed.is_some() { "" } else { opened }, lines.join(" ")))
 }
 
 /// The HTML comments that open in a source range of a row.

@@ -1,7 +1,6 @@
 //! Where rows join and leave an index, as edits that keep every other byte.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ops::Range;
 
 use super::arrival::{Arrival, table_line};
 use crate::board::cell::NOTHING;
@@ -35,8 +34,8 @@ pub struct Layout<'b> {
     lane_tables: [Option<usize>; 3],
     edits: Vec<Edit>,
     arrivals: BTreeMap<Destination, Vec<Arrival<'b>>>,
-    /// The rows that leave each table.
-    departures: HashMap<usize, Vec<Range<usize>>>,
+    /// How many bytes leave each table's body.
+    departures: HashMap<usize, usize>,
 }
 
 impl<'b> Layout<'b> {
@@ -59,7 +58,7 @@ impl<'b> Layout<'b> {
     pub fn remove(&mut self, row: &Row) {
         self.edits.push(Edit::replace(row.span.clone(), ""));
         if let Some(cells) = row.cells() {
-            self.departures.entry(cells.table).or_default().push(row.span.clone());
+            *self.departures.entry(cells.table).or_default() += row.span.len();
         }
     }
 
@@ -97,7 +96,7 @@ impl<'b> Layout<'b> {
             let gap = if !text.ends_with('\n') { 2 } else { usize::from(!ends_with_blank_line(&text)) };
             text += &(source.newline().repeat(gap) + &self.joined(&lines));
         }
-        if !source.text().ends_with('\n') && text.ends_with('\n') {
+        if !source.text().ends_with('\n') && text.ends_with('\n') && !ends_with_blank_line(&text) {
             text.truncate(text.len() - if text.ends_with("\r\n") { 2 } else { 1 });
         }
         Some(text)
@@ -109,8 +108,8 @@ impl<'b> Layout<'b> {
 
     fn mark_emptied_tables(&mut self) {
         for (at, table) in self.index.contents.tables.iter().enumerate() {
-            let left: usize = self.departures.get(&at).into_iter().flatten().map(Range::len).sum();
-            if left > 0 && left == table.body.len() && !self.arrivals.contains_key(&Destination::Table(at)) {
+            let is_emptied = self.departures.get(&at) == Some(&table.body.len());
+            if is_emptied && !self.arrivals.contains_key(&Destination::Table(at)) {
                 self.insert(table.body.end, &[table.indent.clone() + &placeholder(table.columns.len())]);
             }
         }

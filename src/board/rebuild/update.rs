@@ -1,9 +1,10 @@
 //! Rewrites a row's ID, Title or Priority where it stands.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use crate::board::cell::{self, NOTHING};
-use crate::board::index::{Cells, Column, Index, Role, Row};
+use crate::board::index::{Cells, Index, Role, Row};
 use crate::board::ticket::Ticket;
 use crate::disk::repair::Edit;
 
@@ -14,7 +15,7 @@ pub fn edits(index: &Index, row: &Row, ticket: &Ticket, roles: &[Role]) -> Vec<E
     }
     let Some(cells) = row.cells() else { return edits };
     let mut absent = BTreeMap::new();
-    for (column, Column { role, .. }) in index.columns(cells).iter().enumerate() {
+    for (role, &column) in index.places(cells) {
         let Some((value, stale)) = derived(*role, cells.text(column), ticket).filter(|_| roles.contains(role)) else {
             continue;
         };
@@ -47,7 +48,7 @@ pub fn derived(role: Role, shown: &str, ticket: &Ticket) -> Option<(String, usiz
 }
 
 /// Pads the value where it fills an empty cell, or where its last character would escape the next pipe.
-fn replace_start(index: &Index, range: std::ops::Range<usize>, value: String) -> Edit {
+fn replace_start(index: &Index, range: Range<usize>, value: String) -> Edit {
     let (before, after) = (&index.source.text()[..range.start], &index.source.text()[range.end..]);
     let lead = if range.is_empty() && before.ends_with('|') { " " } else { "" };
     let tail = if (range.is_empty() || value.ends_with('\\')) && !after.starts_with(' ') { " " } else { "" };

@@ -47,6 +47,7 @@ pub fn check(board: &Board) -> Option<Fault<'_>> {
                 Cause::Encoding(_) => "save it as UTF-8",
                 Cause::Conflict => "finish the merge, keeping the notes of both sides",
                 Cause::Unclosed(_) => "close it",
+                Cause::TooLong => "remove what is repeated, or move old notes to another file",
                 Cause::NoLane => "put the rows under the headings `## Open`, `## Awaiting Owner` and `## Closed`",
             };
             let message = format!("cannot read {name}: {}", unreadable.cause);

@@ -64,7 +64,7 @@ impl Header {
             let shown = markdown.lines().filter(|line| !matches!(line.block, Block::Code | Block::Hidden));
             shown.map(|line| (line.number, line.text))
         };
-        let header = Self::of_lines(lines().take_while(|(_, line)| !is_section(line)), id);
+        let header = Self::of_lines(lines(), id);
         Self { finished_outcome: header.class().is_open().then(|| finished_outcome(lines())).flatten(), ..header }
     }
 
@@ -75,7 +75,9 @@ impl Header {
 
     fn of_lines<'a>(lines: impl Iterator<Item = Line<'a>>, id: TicketId) -> Self {
         let (mut header, mut severity, mut in_conflict) = (Self::default(), None, false);
-        for line @ (_, text) in lines {
+        // A lone CR ends a line too, or else a title could run on through the whole file.
+        let lines = lines.flat_map(|(number, text)| text.split('\r').map(move |part| (number, part)));
+        for line @ (_, text) in lines.take_while(|(_, text)| !is_section(text)) {
             in_conflict = text.starts_with("<<<<<<< ") || (in_conflict && !text.starts_with(">>>>>>> "));
             if let Some((1, heading)) = heading(text) {
                 header.read_title(heading, line, id);
@@ -111,10 +113,13 @@ impl Header {
 
 /// The priority without its remark, unless nothing is left.
 fn bare_priority(mut field: Field) -> Option<Field> {
-    let line = cell::one_line(&field.value);
-    let bare = cell::split_priority(&line).0.trim_end_matches(|c: char| c.is_whitespace() || DASHES.contains(&c));
+    let mut text = cell::one_line(&field.value);
     // The cut may fall inside bold text.
-    field.value = if bare.matches("**").count() % 2 == 1 { bare.replace("**", "") } else { bare.to_owned() };
+    if cell::split_priority(&text).0.matches("**").count() % 2 == 1 {
+        text = text.replace("**", "");
+    }
+    let bare = cell::split_priority(text.trim()).0;
+    field.value = bare.trim_end_matches(|c: char| c.is_whitespace() || DASHES.contains(&c)).to_owned();
     (!field.value.is_empty()).then_some(field)
 }
 
