@@ -33,8 +33,9 @@ fn a_new_table_is_set_off_by_blank_lines() {
 
 #[test]
 fn a_move_keeps_remarks_and_comments_in_derived_cells() {
-    let row = format!("| {LINK} 🔥 | Login *(beta)* <!-- a --> | High (for May) | Open <!-- b --> | <!-- d --> |\n");
-    let notes = "Priority: High (for May); Was: Open <!-- b -->; Agents: <!-- d -->; <!-- a -->";
+    let row =
+        format!("| {LINK} 🔥 | Login *(beta)* <!-- a --> | High (for May) | Open <!-- b|c --> | — | <!-- d -->\n");
+    let notes = "Priority: High (for May); Was: Open <!-- b|c -->; <!-- a --> <!-- d -->";
     let index = rebuilt(&format!("{OPEN}{row}"), "Done");
     assert!(index.ends_with(&format!("| {LINK} 🔥 | Login *(beta)* | — | {notes} |\n")), "{index}");
 }

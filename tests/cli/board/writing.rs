@@ -166,12 +166,11 @@ fn a_directory_that_cannot_be_listed_is_a_finding() {
 }
 
 #[test]
-fn a_write_cut_short_leaves_the_old_index_and_the_next_run_finishes() {
-    let index = format!("{OPEN}{LOGIN_ROW}\n{}", "A long note.\n".repeat(1_000));
-    let sandbox = board(&index, "Done");
-    let script = "ulimit -f 2; exec \"$0\" board --write --yes";
-    assert!(!sandbox.program("sh").args(["-c", script]).arg(executable()).output().unwrap().status.success());
-    assert_eq!(sandbox.read(INDEX), index);
-    assert_eq!(sandbox.run("board --write --yes").code, 0);
-    assert_eq!(fs::read_dir(sandbox.path("backlog")).unwrap().count(), 2);
+fn a_write_cut_short_leaves_the_old_index_and_nothing_else() {
+    let sandbox = board(format!("{OPEN}{LOGIN_ROW}\n{}", "A long note.\n".repeat(1_000)), "Done");
+    let before = sandbox.snapshot();
+    let script = "ulimit -f 2; exec \"$0\" board --write --yes --format json";
+    let run = Run::from(sandbox.program("sh").args(["-c", script]).arg(executable()).output().unwrap());
+    assert_eq!((run.code, run.report()["error"].as_str()), (1, Some("io_error")));
+    assert_eq!(sandbox.snapshot(), before);
 }
