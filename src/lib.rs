@@ -3,6 +3,7 @@
 //! The command line is the public interface; this library exports only [`run`].
 
 mod board;
+mod check;
 mod cli;
 mod disk;
 mod marshall;

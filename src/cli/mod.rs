@@ -1,6 +1,9 @@
 //! The command line: arguments in, a report out.
 
 mod board;
+mod check;
+mod completions;
+mod explain;
 mod fix;
 mod health;
 mod migrate;
@@ -14,21 +17,32 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use clap::{Parser, Subcommand};
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::disk::{Project, process, write};
 use crate::policy::Policy;
 use crate::registry;
 use crate::render::{self, Format, Output};
-use crate::report::{Failure, Report, Rule, Threshold};
+use crate::report::{COULD_NOT_RUN, Failure, Report, Rule, Threshold};
+use check::stop_hook;
 use session::Session;
 
 /// Checks, and on request repairs, the plan files that coding-agent workflows keep in a repository.
 #[derive(Debug, Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Examples:
+  plan-doctor                             Check everything in this repository
+  plan-doctor check --base origin/main    Only what this branch breaks
+  plan-doctor fix                         Preview and repair drift in .planning/
+  plan-doctor explain lane_drift          What a rule means
+
+Exit codes: 0 nothing to report, 1 findings or a refused repair, 2 could not run"
+)]
 struct CommandLine {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
     #[command(flatten)]
     options: Options,
 }
@@ -59,6 +73,15 @@ struct Options {
 // Each command's help is the doc comment of its `Arguments`.
 #[derive(Debug, Subcommand)]
 enum Command {
+    #[command(flatten)]
+    OnProject(ProjectCommand),
+    Explain(explain::Arguments),
+    Completions(completions::Arguments),
+}
+
+#[derive(Debug, Subcommand)]
+enum ProjectCommand {
+    Check(check::Arguments),
     Health(health::Arguments),
     Fix(fix::Arguments),
     Migrate(migrate::Arguments),
@@ -68,55 +91,73 @@ enum Command {
     Review(review::Arguments),
 }
 
-impl Command {
-    fn run(&self, session: &Session) -> Result<Report, Failure> {
-        match self {
-            Self::Health(arguments) => health::run(arguments, session),
-            Self::Fix(arguments) => fix::run(arguments, session),
-            Self::Migrate(arguments) => migrate::run(arguments, session),
-            Self::Board(arguments) => board::run(arguments, session),
-            Self::Scan(arguments) => scan::run(arguments, session),
-            Self::ScanTaskFile(arguments) => scan_task_file::run(arguments, session),
-            Self::Review(arguments) => review::run(arguments, session),
-        }
-    }
-
-    fn default_format(&self) -> Format {
-        match self {
-            Self::Scan(_) | Self::ScanTaskFile(_) => Format::Toon,
-            _ => Format::Text,
-        }
-    }
-}
-
 /// Runs the command line of this process.
 pub fn run() -> ExitCode {
-    let CommandLine { command, options } = CommandLine::parse();
+    let (command, options) = match parse() {
+        Ok(parsed) => parsed,
+        Err(error) => return usage(&error),
+    };
     match options.color {
         clap::ColorChoice::Auto => {}
         clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
         clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
     }
+    let format = options.format.unwrap_or(match command {
+        Command::OnProject(ProjectCommand::Scan(_) | ProjectCommand::ScanTaskFile(_)) => Format::Toon,
+        _ => Format::Text,
+    });
     write::survive_size_limit();
     let rules = registry::rules();
-    let (project, outcome) = match enter(options.directory.as_deref()) {
-        Ok(project) => (project.clone(), execute(&command, &options, project, &rules)),
-        Err(error) => (Project::containing(PathBuf::new()), Err(error.into())),
+    let (project, outcome) = match (enter(options.directory.as_deref()), &command) {
+        (_, Command::Completions(arguments)) => {
+            return exit(render::verbatim(&completions::script(arguments, CommandLine::command())), 0);
+        }
+        (Err(error), _) => (Project::containing(PathBuf::new()), Err(error.into())),
+        (Ok(project), Command::Explain(arguments)) => (project, explain::run(arguments)),
+        (Ok(project), Command::OnProject(command)) => (project.clone(), execute(command, &options, project, &rules)),
     };
     if let Some(signal) = process::interruption() {
         // Our subprocesses have ended; now end as the signal asked, so that the caller sees it.
         let _ = signal_hook::low_level::emulate_default_handler(signal);
     }
-    let format = options.format.unwrap_or(command.default_format());
-    let printed = Output { format, verbose: options.verbose, project: &project, rules: &rules }.print(&outcome);
-    ExitCode::from(match (printed, outcome) {
-        (Err(error), _) if error.kind() != io::ErrorKind::BrokenPipe => {
+    let code = match (&outcome, format) {
+        (Ok(_), Format::AgentHook) => 0,
+        (Err(_), Format::AgentHook) => stop_hook::ERROR_EXIT,
+        (Ok(report), _) => report.exit_code(),
+        (Err(failure), _) => failure.exit_code,
+    };
+    exit(Output { format, verbose: options.verbose, project: &project, rules: &rules }.print(&outcome), code)
+}
+
+fn parse() -> Result<(Command, Options), clap::Error> {
+    let CommandLine { command, options } = CommandLine::try_parse()?;
+    let command = command.unwrap_or(Command::OnProject(ProjectCommand::Check(check::Arguments::default())));
+    if options.format == Some(Format::AgentHook) && !matches!(command, Command::OnProject(ProjectCommand::Check(_))) {
+        return Err(CommandLine::command().error(ErrorKind::InvalidValue, "only `check` has the format `agent-hook`"));
+    }
+    Ok((command, options))
+}
+
+/// Prints a usage error, the help or the version.
+fn usage(error: &clap::Error) -> ExitCode {
+    let in_hook = std::env::args_os().any(|argument| argument.as_encoded_bytes().ends_with(b"agent-hook"));
+    let code = match error.use_stderr() {
+        true if in_hook => stop_hook::ERROR_EXIT,
+        true => COULD_NOT_RUN,
+        false => 0,
+    };
+    exit(error.print(), code)
+}
+
+/// A reader that closed the pipe has seen enough; any other lost output must not look like a pass.
+fn exit(printed: io::Result<()>, code: u8) -> ExitCode {
+    match printed {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             render::notice(&format!("cannot write the report: {error}"));
-            Failure::from(anyhow::Error::from(error)).exit_code
+            ExitCode::from(COULD_NOT_RUN)
         }
-        (_, Ok(report)) => report.exit_code(),
-        (_, Err(failure)) => failure.exit_code,
-    })
+        _ => ExitCode::from(code),
+    }
 }
 
 fn enter(directory: Option<&Path>) -> anyhow::Result<Project> {
@@ -126,7 +167,25 @@ fn enter(directory: Option<&Path>) -> anyhow::Result<Project> {
     Ok(Project::containing(dunce::canonicalize(".").context("cannot find the working directory")?))
 }
 
-fn execute(command: &Command, options: &Options, project: Project, rules: &[&'static Rule]) -> Result<Report, Failure> {
+fn execute(
+    command: &ProjectCommand,
+    options: &Options,
+    project: Project,
+    rules: &[&'static Rule],
+) -> Result<Report, Failure> {
     let policy = Policy::load(&project, options.config.as_deref(), rules)?;
-    command.run(&Session { project, policy, fail_on: options.fail_on })
+    let session = &Session { project, policy, verbose: options.verbose, fail_on: options.fail_on };
+    match command {
+        ProjectCommand::Check(arguments) if options.format == Some(Format::AgentHook) => {
+            stop_hook::answer(session.threshold(stop_hook::THRESHOLD), || check::run(arguments, session))
+        }
+        ProjectCommand::Check(arguments) => check::run(arguments, session),
+        ProjectCommand::Health(arguments) => health::run(arguments, session),
+        ProjectCommand::Fix(arguments) => fix::run(arguments, session),
+        ProjectCommand::Migrate(arguments) => migrate::run(arguments, session),
+        ProjectCommand::Board(arguments) => board::run(arguments, session),
+        ProjectCommand::Scan(arguments) => scan::run(arguments, session),
+        ProjectCommand::ScanTaskFile(arguments) => scan_task_file::run(arguments, session),
+        ProjectCommand::Review(arguments) => review::run(arguments, session),
+    }
 }

@@ -11,6 +11,7 @@ use crate::report::{Failure, Finding, Report, Threshold};
 pub struct Session {
     pub project: Project,
     pub policy: Policy,
+    pub verbose: bool,
     pub(super) fail_on: Option<Threshold>,
 }
 

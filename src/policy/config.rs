@@ -45,6 +45,8 @@ pub enum Level {
 
 pub struct Ignore {
     pub rule: &'static Rule,
+    /// The `path` as written.
+    pub glob: Option<String>,
     /// `None` stands for every path.
     paths: Option<Paths>,
     pub location: Location,
@@ -72,9 +74,15 @@ impl Paths {
 }
 
 #[derive(Deserialize)]
+struct Header {
+    version: Option<Spanned<u32>>,
+}
+
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
-    version: Option<Spanned<u32>>,
+    #[serde(rename = "version")]
+    _version: Option<u32>,
     #[serde(default)]
     profile: ProfileChoice,
     #[serde(default)]
@@ -105,6 +113,12 @@ struct WrittenIgnore {
 /// What is wrong with the file, and where.
 struct Mistake(Range<usize>, String);
 
+impl From<toml::de::Error> for Mistake {
+    fn from(error: toml::de::Error) -> Self {
+        Self(error.span().unwrap_or_default(), error.message().to_owned())
+    }
+}
+
 impl Config {
     pub fn load(project: &Project, explicit: Option<&Path>, rules: &[&'static Rule]) -> Result<Self, Failure> {
         let path = explicit.map_or_else(|| project.root().join(FILE_NAME), |typed| project.resolve(typed));
@@ -123,13 +137,14 @@ impl Config {
     }
 
     fn parse(source: &Source, rules: &[&'static Rule]) -> Result<Self, Mistake> {
-        let written: Written = toml::from_str(source.text())
-            .map_err(|error| Mistake(error.span().unwrap_or_default(), error.message().to_owned()))?;
-        if let Some(version) = written.version.filter(|version| *version.get_ref() != VERSION) {
+        // The version comes first, since a later one may have keys that this release would call unknown.
+        let Header { version } = toml::from_str(source.text())?;
+        if let Some(version) = version.filter(|version| *version.get_ref() != VERSION) {
             let message =
                 format!("this release reads version {VERSION} of the file, not {version}; upgrade plan-doctor");
             return Err(Mistake(version.span(), message));
         }
+        let written: Written = toml::from_str(source.text())?;
         let rule = |id: &Spanned<String>| {
             Rule::find(rules, id.get_ref()).map_err(|error| Mistake(id.span(), error.to_string()))
         };
@@ -149,6 +164,7 @@ impl Config {
             }
             config.ignores.push(Ignore {
                 rule: rule(&ignore.rule)?,
+                glob: ignore.path.as_ref().map(|path| path.get_ref().clone()),
                 paths: ignore.path.as_ref().map(|path| globs(std::slice::from_ref(path))).transpose()?,
                 location: Location::span(source, ignore.rule.span()),
                 used: AtomicBool::new(false),
@@ -162,7 +178,10 @@ fn globs(patterns: &[Spanned<String>]) -> Result<Paths, Mistake> {
     let mut set = GlobSetBuilder::new();
     for pattern in patterns {
         let text = pattern.get_ref().replace('\\', "/");
-        let text = text.trim_start_matches("./").trim_matches('/');
+        let text = match text.trim_start_matches("./").trim_matches('/') {
+            "" | "." => "**",
+            text => text,
+        };
         // `dir/**` also means `dir` itself, which is where a finding about the directory points.
         for text in [Some(text), text.strip_suffix("/**")].into_iter().flatten() {
             let glob = GlobBuilder::new(text).literal_separator(true).build();

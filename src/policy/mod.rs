@@ -1,15 +1,27 @@
 //! The project's say over findings: rule levels, ignores and the baseline.
 
+pub mod baseline;
 mod config;
 
 use std::path::Path;
 use std::sync::atomic::Ordering;
 
 use crate::disk::Project;
-use crate::report::{Failure, Finding, Rule};
+use crate::report::{Failure, Finding, Rule, Severity};
 
 pub use config::ProfileChoice;
 use config::{Config, Level};
+
+pub static UNUSED_IGNORE: Rule = Rule {
+    id: "unused_ignore",
+    severity: Severity::Info,
+    naming_keys: &["ignored_rule", "glob"],
+    summary: "An `[[ignore]]` in the configuration hides nothing.",
+    why: "The fault was mended or the path moved, and the ignore would now hide the next fault of its kind. Only a \
+          `check` of the whole project reports this, since a narrower run cannot tell.",
+    bad: "[[ignore]]\nrule = \"id_collision\"\npath = \"backlog/**\"\nreason = \"two tickets 0007\"    (since renumbered)",
+    good: "(the block is deleted)",
+};
 
 pub struct Policy {
     project: Project,
@@ -52,6 +64,21 @@ impl Policy {
             !hidden
         });
         Screened { kept: items, ignored }
+    }
+
+    /// The ignores that have matched nothing so far. Those of the rules in `not_run` had no chance to.
+    pub fn unused_ignores(&self, not_run: &[&Rule]) -> Vec<Finding> {
+        let unused = self.config.ignores.iter().filter(|ignore| !ignore.used.load(Ordering::Relaxed));
+        unused
+            .filter(|ignore| ignore.rule != &UNUSED_IGNORE && !not_run.contains(&ignore.rule))
+            .map(|ignore| {
+                let scope = ignore.glob.as_ref().map(|glob| format!(" in `{glob}`")).unwrap_or_default();
+                let message = format!("the ignore of `{}`{scope} matches no finding", ignore.rule.id);
+                Finding::new(&UNUSED_IGNORE, ignore.location.clone(), message, "delete the block, or correct its path")
+                    .with("ignored_rule", ignore.rule.id)
+                    .with("glob", ignore.glob.clone())
+            })
+            .collect()
     }
 
     fn ignores(&self, finding: &Finding) -> bool {

@@ -1,5 +1,6 @@
 //! Turns a report into bytes. Nothing else prints.
 
+mod agent_hook;
 mod document;
 mod github;
 mod json;
@@ -26,6 +27,8 @@ pub enum Format {
     Sarif,
     /// GitHub Actions annotations
     Github,
+    /// The reply of a Claude Code stop hook (check only)
+    AgentHook,
 }
 
 pub struct Output<'a> {
@@ -42,13 +45,21 @@ impl Output<'_> {
             (Format::Text, Ok(report)) => {
                 anstream::stdout().lock().write_all(text::report(report, self.project, self.verbose).as_bytes())
             }
-            (Format::Text, Err(failure)) => anstream::stderr().lock().write_all(text::failure(failure).as_bytes()),
+            (Format::AgentHook, Ok(report)) => plain(agent_hook::reply(report, self.project)),
+            (Format::Text | Format::AgentHook, Err(failure)) => {
+                anstream::stderr().lock().write_all(text::failure(failure).as_bytes())
+            }
             (Format::Toon, _) => plain(toon::encode(&document::flat(outcome, self.project))),
             (Format::Json, _) => plain(json::encode(&document::full(outcome, self.project).into())),
             (Format::Sarif, _) => plain(json::encode(&sarif::log(outcome, self.project, self.rules))),
             (Format::Github, _) => plain(github::annotations(outcome, self.project)),
         }
     }
+}
+
+/// Prints text of our own making, such as a completion script.
+pub fn verbatim(text: &[u8]) -> io::Result<()> {
+    io::stdout().lock().write_all(text)
 }
 
 /// Prints a warning on stderr.

@@ -5,7 +5,8 @@ use serde_json::Value;
 use crate::disk::Project;
 use crate::disk::repair::{Refusal, RepairError};
 
-const COULD_NOT_RUN: u8 = 2;
+/// The exit code for usage, configuration and I/O errors.
+pub const COULD_NOT_RUN: u8 = 2;
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]

@@ -24,3 +24,29 @@ impl Identity {
         Self { path: project.relative(&finding.location.path), rule: finding.rule.id.to_owned(), keys: keys.collect() }
     }
 }
+
+/// Findings that were there before: how many of each identity.
+#[derive(Debug, Default)]
+pub struct Known(pub BTreeMap<Identity, usize>);
+
+impl Known {
+    pub fn add(&mut self, identity: Identity, count: usize) {
+        let total = self.0.entry(identity).or_default();
+        *total = total.saturating_add(count);
+    }
+
+    /// Removes the known findings, no more of one identity than were counted, and says how many it removed.
+    pub fn remove_from(&mut self, findings: &mut Vec<Finding>, project: &Project) -> usize {
+        let before = findings.len();
+        if !self.0.is_empty() {
+            findings.retain(|finding| match self.0.get_mut(&Identity::of(finding, project)) {
+                Some(left @ 1..) => {
+                    *left -= 1;
+                    false
+                }
+                _ => true,
+            });
+        }
+        before - findings.len()
+    }
+}

@@ -3,6 +3,7 @@
 //! Prints a Markdown table, and exits 1 if a figure misses its target.
 
 mod board;
+mod check;
 mod harness;
 mod health;
 mod review;
@@ -14,8 +15,13 @@ use harness::Bench;
 
 type Benchmark = fn(&mut Bench);
 
-const BENCHMARKS: &[(&str, Benchmark)] =
-    &[("scan", scan::run), ("health", health::run), ("board", board::run), ("review", review::run)];
+const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("scan", scan::run),
+    ("health", health::run),
+    ("board", board::run),
+    ("review", review::run),
+    ("check", check::run),
+];
 
 fn main() -> ExitCode {
     harness::serve_as_probe();

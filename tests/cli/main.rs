@@ -1,6 +1,8 @@
 //! Drives the real executable, a module per command.
 
 mod board;
+mod check;
+mod explain;
 mod fix;
 mod health;
 mod marshall;

@@ -1,0 +1,119 @@
+//! `explain`: the rule registry, for people, for programs, and as the manual's rule reference.
+
+use serde_json::{Value, json};
+
+use crate::registry::{self, Family};
+use crate::report::text::{Line, Tone};
+use crate::report::{Failure, Report, Rule};
+
+const TERMINAL_WIDTH: usize = 80;
+const MANUAL_WIDTH: usize = 120;
+
+/// Explain one rule, or list them all
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  plan-doctor explain               List every rule
+  plan-doctor explain lane_drift    What it finds, why it matters, and an example")]
+pub struct Arguments {
+    /// A rule id, as a finding shows it in brackets
+    rule: Option<String>,
+    /// Print the whole rule reference as Markdown
+    #[arg(long, conflicts_with = "rule")]
+    markdown: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Report, Failure> {
+    let wanted = arguments.rule.as_deref().map(|id| Rule::find(&registry::rules(), id)).transpose();
+    let wanted = wanted.map_err(|unknown| Failure::new("unknown_rule", unknown.to_string()))?;
+    let families = registry::families();
+    let all = families.iter().flat_map(|family| family.rules.iter().map(move |&rule| (family, rule)));
+    let chosen: Vec<_> = all.filter(|&(_, rule)| wanted.is_none_or(|wanted| wanted == rule)).collect();
+
+    let mut report = Report::default();
+    report.set("rules", chosen.iter().map(|(family, rule)| fields(family, rule)).collect::<Value>());
+    report.text.opening = match chosen.as_slice() {
+        [(family, rule)] => page(family, rule),
+        _ if arguments.markdown => reference(&families).into_iter().map(Line::plain).collect(),
+        _ => index(&families),
+    };
+    Ok(report)
+}
+
+fn fields(family: &Family, rule: &Rule) -> Value {
+    json!({
+        "id": rule.id, "severity": rule.severity.as_str(), "family": family.name, "naming_keys": rule.naming_keys,
+        "summary": rule.summary, "why": rule.why, "bad": rule.bad, "good": rule.good,
+    })
+}
+
+fn index(families: &[Family]) -> Vec<Line> {
+    let width = families.iter().flat_map(|family| &family.rules).map(|rule| rule.id.len()).max().unwrap_or(0);
+    let mut lines = Vec::new();
+    for family in families {
+        lines.push(Line::new(Tone::Strong, family.title));
+        lines.extend(family.rules.iter().map(|rule| {
+            Line::plain(format!("  {:width$}  ", rule.id))
+                .then(Tone::Of(rule.severity), format!("{:7}", rule.severity))
+                .then(Tone::Plain, format!("  {}", rule.summary))
+        }));
+        lines.push(Line::default());
+    }
+    lines.push(Line::plain("`plan-doctor explain RULE` says more about one."));
+    lines
+}
+
+fn page(family: &Family, rule: &Rule) -> Vec<Line> {
+    let indented = |line: &str| Line::plain(format!("  {line}").trim_end());
+    let prose = |text| wrapped(text, TERMINAL_WIDTH - 2).iter().map(|line| indented(line)).collect::<Vec<_>>();
+    let sections = [
+        ("What it finds", prose(rule.summary)),
+        ("Why it matters", prose(rule.why)),
+        ("Bad", rule.bad.lines().map(indented).collect()),
+        ("Good", rule.good.lines().map(indented).collect()),
+    ];
+    let title = Line::new(Tone::Of(rule.severity), format!("{}[{}]", rule.severity, rule.id));
+    let mut lines = vec![title.then(Tone::Faint, format!("  {}", family.title))];
+    for (heading, body) in sections {
+        lines.extend([Line::default(), Line::new(Tone::Strong, heading)]);
+        lines.extend(body);
+    }
+    lines
+}
+
+fn reference(families: &[Family]) -> Vec<String> {
+    let mut blocks = vec![
+        "# Rules".to_owned(),
+        "`plan-doctor explain --markdown` generates this page from the rules' declarations in the source. The level shown\n\
+         is the default; [the configuration](configuration.md) can change it. Naming keys tell a rule's findings in one\n\
+         file apart, in a baseline and under `check --base`."
+            .to_owned(),
+    ];
+    for family in families {
+        let rows = family.rules.iter().map(|Rule { id, severity, summary, .. }| {
+            format!("\n| [`{id}`](#{id}) | {severity} | {} |", summary.replace('|', "\\|"))
+        });
+        blocks.push(format!("## {}", family.title));
+        blocks.push(format!("| Rule | Level | Finds |\n|---|---|---|{}", rows.collect::<String>()));
+        for rule in &family.rules {
+            blocks.push(format!("### {}", rule.id));
+            let keys: Vec<String> = rule.naming_keys.iter().map(|key| format!("`{key}`")).collect();
+            let keys = if keys.is_empty() { String::new() } else { format!(" Naming keys: {}.", keys.join(", ")) };
+            blocks.push(wrapped(&format!("{} {}{keys}", rule.summary, rule.why), MANUAL_WIDTH).join("\n"));
+            for (label, example) in [("Bad:", rule.bad), ("Good:", rule.good)] {
+                blocks.push(format!("{label}\n\n````text\n{}\n````", example.trim_end()));
+            }
+        }
+    }
+    blocks.join("\n\n").lines().map(str::to_owned).collect()
+}
+
+fn wrapped(text: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + 1 + word.chars().count() <= width => *line += &format!(" {word}"),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}

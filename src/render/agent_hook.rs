@@ -1,0 +1,34 @@
+//! The reply of a Claude Code stop hook: nothing, or a decision that sends the agent back with a reason.
+
+use std::cmp::Reverse;
+
+use serde_json::json;
+
+use super::{json, safe};
+use crate::disk::Project;
+use crate::report::text::counted;
+use crate::report::{Finding, Report};
+
+/// The reason lands in the agent's context, so it stays short.
+const SHOWN: usize = 5;
+
+pub fn reply(report: &Report, project: &Project) -> String {
+    if !report.failed {
+        return String::new();
+    }
+    let mut findings: Vec<&Finding> = report.findings.iter().collect();
+    findings.sort_by_key(|finding| Reverse(finding.severity));
+    let mut reason = format!(
+        "plan-doctor found {} in the plan files. Mend what your work caused, and tell the user about the rest:",
+        counted(findings.len(), "fault")
+    );
+    for Finding { rule, location, message, fix, .. } in findings.iter().take(SHOWN) {
+        let line = location.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let item = format!("- {}{line}: {message} [{}]. Fix: {fix}", project.relative(&location.path), rule.id);
+        reason += &format!("\n{}", safe::inline(&item));
+    }
+    if findings.len() > SHOWN {
+        reason += &format!("\n- and {} more; `plan-doctor check --verbose` lists them", findings.len() - SHOWN);
+    }
+    json::encode(&json!({"decision": "block", "reason": reason}))
+}

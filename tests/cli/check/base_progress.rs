@@ -1,0 +1,109 @@
+use super::{diverge, lay_planning};
+use crate::support::Sandbox;
+
+const PHASES: &[(u32, &str)] = &[(1, "store"), (2, "import"), (3, "export")];
+
+fn with_done(done: usize) -> Sandbox {
+    let sandbox = Sandbox::new();
+    lay_planning(&sandbox, PHASES, done);
+    sandbox
+}
+
+fn archive(sandbox: &Sandbox) {
+    sandbox.write(".planning/milestones/v1.0-ROADMAP.md", sandbox.read(".planning/ROADMAP.md"));
+    std::fs::rename(sandbox.path(".planning/phases"), sandbox.path(".planning/milestones/v1.0-phases")).unwrap();
+}
+
+fn branch_rules(sandbox: &Sandbox) -> Vec<String> {
+    let rules = sandbox.json("check --base main").rules();
+    rules
+        .into_iter()
+        .filter(|rule| ["progress_regressed", "archive_resurrected", "number_taken_on_base"].contains(&rule.as_str()))
+        .collect()
+}
+
+#[test]
+fn a_done_phase_that_is_unfinished_again() {
+    let sandbox = with_done(2);
+    diverge(&sandbox, || {}, || lay_planning(&sandbox, PHASES, 1));
+    let run = sandbox.json("check --base main");
+    assert_eq!(run.rules(), ["progress_regressed"]);
+    let finding = run.finding("progress_regressed");
+    assert_eq!(
+        (&finding["phase"], &finding["path"], &finding["line"]),
+        (&"2".into(), &".planning/ROADMAP.md".into(), &6.into())
+    );
+}
+
+#[test]
+fn a_summary_lost_while_its_plan_remains() {
+    let sandbox = with_done(2);
+    diverge(&sandbox, || {}, || drop(sandbox.git("rm -q .planning/phases/01-store/01-01-SUMMARY.md")));
+    assert_eq!(sandbox.json("check --base main").finding("progress_regressed")["phase"], "1");
+}
+
+#[test]
+fn progress_made_on_the_base_is_not_a_regression_of_the_branch() {
+    let sandbox = with_done(1);
+    diverge(&sandbox, || lay_planning(&sandbox, PHASES, 3), || {});
+    assert_eq!(sandbox.json("check --base main").rules(), [""; 0]);
+}
+
+#[test]
+fn a_milestone_archived_on_the_branch_regresses_nothing() {
+    let sandbox = with_done(3);
+    diverge(&sandbox, || {}, || (archive(&sandbox), lay_planning(&sandbox, &[(4, "sync")], 0)).0);
+    assert_eq!(branch_rules(&sandbox), [""; 0]);
+}
+
+#[test]
+fn a_new_milestone_may_restart_its_numbers_even_with_an_old_name() {
+    let sandbox = with_done(3);
+    diverge(&sandbox, || {}, || (archive(&sandbox), lay_planning(&sandbox, &[(1, "sync"), (2, "import")], 0)).0);
+    assert_eq!(branch_rules(&sandbox), [""; 0]);
+}
+
+#[test]
+fn an_archived_phase_that_comes_back() {
+    let sandbox = with_done(3);
+    archive(&sandbox);
+    lay_planning(&sandbox, &[(4, "sync")], 0);
+    diverge(&sandbox, || {}, || lay_planning(&sandbox, &[(2, "import"), (4, "sync")], 1));
+    assert_eq!(branch_rules(&sandbox), ["archive_resurrected"]);
+    assert_eq!(sandbox.json("check --base main").finding("archive_resurrected")["phase"], "2");
+}
+
+#[test]
+fn a_kata_phase_moved_out_of_completed() {
+    let sandbox = with_done(1);
+    sandbox.mkdir(".planning/phases/completed").mkdir(".planning/phases/active");
+    std::fs::rename(sandbox.path(".planning/phases/01-store"), sandbox.path(".planning/phases/completed/01-store"))
+        .unwrap();
+    diverge(
+        &sandbox,
+        || {},
+        || drop(sandbox.git("mv .planning/phases/completed/01-store .planning/phases/active/01-store")),
+    );
+    assert_eq!(branch_rules(&sandbox), ["progress_regressed"]);
+}
+
+#[test]
+fn a_renumbering_by_migrate_is_no_regression() {
+    let sandbox = Sandbox::new();
+    let roadmap = "# Roadmap\n\n## Phases\n\n### v1.0 Core (shipped)\n\n- [x] Phase 1: Store\n- [x] Phase 2: Import\n\n\
+                   ### v1.1 Reports\n\n- [x] Phase 1: Charts\n- [ ] Phase 2: Export\n";
+    sandbox.write(".planning/ROADMAP.md", roadmap).write(".planning/PROJECT.md", "# Project\n");
+    sandbox.write(
+        ".planning/STATE.md",
+        "## Current Position\n\nMilestone: v1.1 Reports\nPhase: 2\nStatus: Ready to execute\n",
+    );
+    for directory in ["completed/01-store", "completed/02-import", "completed/01-charts", "pending/02-export"] {
+        let stem = format!(".planning/phases/{directory}/{}-01", &directory.split_once('/').unwrap().1[..2]);
+        sandbox.write(&format!("{stem}-PLAN.md"), "---\nwave: 1\n---\n");
+        if directory.starts_with("completed") {
+            sandbox.write(&format!("{stem}-SUMMARY.md"), "Done.\n");
+        }
+    }
+    diverge(&sandbox, || {}, || assert_eq!(sandbox.json("migrate --yes").report()["phases"], "migrated"));
+    assert_eq!(sandbox.json("check --base main").rules(), [""; 0]);
+}

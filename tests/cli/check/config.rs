@@ -1,0 +1,76 @@
+use super::{add_unlisted_ticket, lay_planning};
+use crate::support::Sandbox;
+
+fn with_config(config: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    add_unlisted_ticket(&sandbox, "docs/backlog", "0001-login");
+    sandbox.write("plan-doctor.toml", config);
+    sandbox
+}
+
+#[test]
+fn a_mistake_names_its_line_and_what_was_meant() {
+    let mistakes = [
+        ("[rules]\n\nlane-drfit = \"off\"\n", 3, "did you mean `lane_drift`?"),
+        ("[rules]\nlane_drift = \"loud\"\n", 2, "`warning`"),
+        ("\nprofile = \"gds\"\n", 2, "`gsd`"),
+        ("exclude = [\"a[\"]\n", 1, "glob"),
+        ("excludes = []\n", 1, "`exclude`"),
+        ("[[ignore]]\nrule = \"lane_drift\"\n", 1, "reason"),
+        ("[[ignore]]\nrule = \"lane_drift\"\nreason = \" \"\n", 3, "reason"),
+        ("version = 2\nfuture = true\n", 1, "upgrade"),
+    ];
+    for (config, line, hint) in mistakes {
+        let run = with_config(config).json("board");
+        let report = run.report();
+        assert_eq!(
+            (run.code, &report["error"], &report["line"]),
+            (2, &"invalid_config".into(), &line.into()),
+            "{config}"
+        );
+        assert!(report["message"].as_str().unwrap().contains(hint), "{report}");
+    }
+}
+
+#[test]
+fn an_ignore_covers_what_its_glob_matches_and_all_below() {
+    let ignoring = |path: &str| {
+        let config =
+            format!("version = 1\n[[ignore]]\nrule = \"unlisted_ticket\"\npath = '{path}'\nreason = \"drafts\"\n");
+        with_config(&config).json("check").rules()
+    };
+    for path in ["docs", "docs/", "./docs/**", "**/0001-*", "docs/*/0001-login.md", r"docs\backlog", "."] {
+        assert_eq!(ignoring(path), [""; 0], "{path}");
+    }
+    for path in ["*.md", "doc", "backlog/**"] {
+        assert_eq!(ignoring(path), ["unlisted_ticket", "unused_ignore"], "{path}");
+    }
+}
+
+#[test]
+fn an_ignore_is_called_unused_only_by_a_run_that_could_have_used_it() {
+    let ignore = |rule: &str| with_config(&format!("[[ignore]]\nrule = \"{rule}\"\nreason = \"known\"\n"));
+    assert_eq!(ignore("lane_drift").json("check").finding("unused_ignore")["line"], 2);
+    assert_eq!(ignore("lane_drift").json("check docs").rules(), ["unlisted_ticket"]);
+    assert_eq!(ignore("progress_regressed").json("check").rules(), ["unlisted_ticket"]);
+    assert_eq!(ignore("reviewer_incomplete").json("check").rules(), ["unlisted_ticket"]);
+}
+
+#[test]
+fn a_rule_that_is_off_is_neither_reported_nor_repaired() {
+    let sandbox = with_config("[rules]\nunlisted_ticket = \"off\"\n");
+    let before = sandbox.snapshot();
+    let run = sandbox.json("board --write --yes");
+    assert_eq!((run.code, run.rules().len(), sandbox.snapshot()), (0, 0, before));
+}
+
+#[test]
+fn the_configured_profile_is_that_of_the_flag() {
+    let sandbox = Sandbox::new();
+    lay_planning(&sandbox, &[(1, "store")], 0);
+    assert_eq!(sandbox.json("check").code, 0);
+    sandbox.write("strict.toml", "profile = \"towline\"\n");
+    assert_eq!(sandbox.json("check --config strict.toml").rules(), sandbox.json("health --profile towline").rules());
+    assert_eq!(sandbox.json("check --config strict.toml").code, 1);
+    assert_eq!(sandbox.json("check --config absent.toml").report()["error"], "invalid_config");
+}

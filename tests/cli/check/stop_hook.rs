@@ -1,0 +1,69 @@
+use std::fs::File;
+
+use super::{add_ticket, add_unlisted_ticket, lay_planning};
+use crate::support::{Run, Sandbox};
+
+const HOOK: &str = "check --format agent-hook";
+/// The fields that Claude Code documents for the Stop event.
+const FIRST_STOP: &str = r#"{"session_id": "7f3a", "transcript_path": "/tmp/7f3a.jsonl", "cwd": "/tmp/project",
+  "permission_mode": "default", "hook_event_name": "Stop", "stop_hook_active": false,
+  "last_assistant_message": "The ticket is filed.", "background_tasks": [], "session_crons": []}"#;
+
+fn stop(sandbox: &Sandbox, arguments: &str, event: &str) -> Run {
+    let input = File::open(sandbox.write("event.json", event).path("event.json")).unwrap();
+    sandbox.command(arguments).stdin(input).output().unwrap().into()
+}
+
+fn is_silent(run: &Run) -> bool {
+    (run.code, run.stdout.as_str(), run.stderr.as_str()) == (0, "", "")
+}
+
+#[test]
+fn it_sends_the_agent_back_once_with_a_few_lines() {
+    let sandbox = Sandbox::new();
+    (1..=9).for_each(|id| add_unlisted_ticket(&sandbox, "backlog", &format!("000{id}-task")));
+    let run = stop(&sandbox, HOOK, FIRST_STOP);
+    let reason = run.report()["reason"].as_str().unwrap().to_owned();
+    assert_eq!((run.code, run.report()["decision"].as_str(), reason.lines().count()), (0, Some("block"), 7));
+    assert!(
+        reason.contains("backlog/0001-task.md")
+            && reason.contains("plan-doctor board --write")
+            && reason.contains("4 more")
+    );
+    assert!(is_silent(&stop(&sandbox, HOOK, &FIRST_STOP.replace("false", "true"))));
+}
+
+#[test]
+fn it_is_silent_when_nothing_is_new() {
+    let sandbox = Sandbox::new();
+    assert!(is_silent(&stop(&sandbox, HOOK, FIRST_STOP)));
+    add_ticket(&sandbox, "backlog", "0001-login");
+    assert!(is_silent(&stop(&sandbox, HOOK, FIRST_STOP)));
+    add_unlisted_ticket(&sandbox, "backlog", "0002-export");
+    sandbox.commit("an old fault");
+    assert!(is_silent(&stop(&sandbox, &format!("{HOOK} --base HEAD"), FIRST_STOP)));
+    sandbox.run("check --write-baseline");
+    assert!(is_silent(&stop(&sandbox, HOOK, FIRST_STOP)));
+}
+
+#[test]
+fn a_warning_stops_the_agent_unless_fail_on_says_otherwise() {
+    let sandbox = Sandbox::new();
+    lay_planning(&sandbox, &[(1, "store")], 0);
+    std::fs::remove_file(sandbox.path(".planning/PROJECT.md")).unwrap();
+    assert_eq!(stop(&sandbox, HOOK, FIRST_STOP).report()["decision"], "block");
+    assert!(is_silent(&stop(&sandbox, &format!("{HOOK} --fail-on error"), FIRST_STOP)));
+}
+
+#[test]
+fn no_error_exits_2_which_would_hold_the_agent() {
+    let sandbox = Sandbox::new();
+    add_ticket(&sandbox, "backlog", "0001-login");
+    let is_shown_without_blocking = |run: Run| run.code == 1 && run.stdout.is_empty() && !run.stderr.is_empty();
+    assert!(is_shown_without_blocking(stop(&sandbox, HOOK, "not JSON")));
+    assert!(is_shown_without_blocking(stop(&sandbox, &format!("{HOOK} --typo"), FIRST_STOP)));
+    assert!(is_shown_without_blocking(stop(&sandbox, &format!("{HOOK} --base main"), FIRST_STOP)));
+    assert!(is_shown_without_blocking(stop(&sandbox, "board --format agent-hook", FIRST_STOP)));
+    sandbox.write("plan-doctor.toml", "nonsense");
+    assert!(is_shown_without_blocking(stop(&sandbox, HOOK, FIRST_STOP)));
+}
