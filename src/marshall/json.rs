@@ -114,7 +114,11 @@ impl<'a> Node<'a> {
         let mut rest = self.written();
         std::iter::from_fn(move || {
             rest = &rest[rest.find('"')?..];
-            let string = Self::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok()?;
+            let string = if self.written().starts_with('"') {
+                self
+            } else {
+                Self::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok()?
+            };
             rest = &rest[string.written().len()..];
             Some(string)
         })

@@ -12,7 +12,7 @@ const VOCABULARY: &str = "move the retry into a queue so that each worker can dr
     `flush()` --no-cache v1.8.0 2026-02-11 #97 TASK-2 \"exact\" → café";
 
 pub fn run(bench: &mut Bench) {
-    for (name, plans, max_mib) in [("scan, 40,000 tasks", 2_000, 64.0), ("scan, 400,000 tasks", 20_000, 640.0)] {
+    for (name, plans) in [("scan, 40,000 tasks", 2_000), ("scan, 400,000 tasks", 20_000)] {
         let tree = Tree::new();
         let planted = Generator::new(&tree, plans / 4).project(plans);
         let report = tree.report("scan --all --no-emit");
@@ -24,7 +24,7 @@ pub fn run(bench: &mut Bench) {
             baseline_name: "`cat` of the task files",
             baseline: tree.shell("find .plan -name 'TASK-*.json' -print0 | xargs -0 cat >/dev/null"),
             max_ratio: Some(0.5),
-            max_mib: Some(max_mib),
+            max_mib: Some(64.0),
         });
     }
 }
