@@ -139,13 +139,28 @@ static IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
     let signals = [SIGINT, SIGTERM, signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT];
     #[cfg(windows)]
     let signals = [SIGINT, SIGTERM];
-    for signal in signals {
+    for signal in signals.into_iter().filter(|&signal| !is_ignored_hangup(signal)) {
         // Registration fails only for signals that cannot be caught, and these can.
         let _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(&idle));
         let _ = signal_hook::flag::register_usize(signal, Arc::clone(&RECEIVED), signal as usize);
     }
     idle
 });
+
+/// `nohup` starts us with hangups ignored, and a handler would undo that. Only Linux tells without `unsafe`.
+#[cfg(target_os = "linux")]
+fn is_ignored_hangup(signal: i32) -> bool {
+    let ignored = || {
+        let status = std::fs::read_to_string("/proc/self/status").ok()?;
+        u64::from_str_radix(status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?.trim(), 16).ok()
+    };
+    signal == signal_hook::consts::SIGHUP && ignored().is_some_and(|mask| mask & (1 << (signal - 1)) != 0)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_ignored_hangup(_signal: i32) -> bool {
+    false
+}
 
 /// Subprocesses lead their own groups, so Ctrl-C reaches only us. While one runs, we outlive the signal to end them.
 struct SignalWatch;

@@ -47,7 +47,11 @@ impl Concern {
 
     /// A partial or wrong-tier finding is never merged or trimmed.
     pub fn stands_alone(&self) -> bool {
-        !self.missing.is_empty() || matches!(self.place, Place::Code(_))
+        !self.missing.is_empty() || self.is_wrong_tier()
+    }
+
+    pub fn is_wrong_tier(&self) -> bool {
+        matches!(self.place, Place::Code(_))
     }
 
     /// The name that opens the failure, as a key that ignores case, emphasis and hyphens.
@@ -117,7 +121,7 @@ fn missing_fields(concerns: &[Concern]) -> Option<Gap> {
 }
 
 fn wrong_tier(concerns: &[Concern]) -> Option<FaultKind> {
-    let in_code = concerns.iter().filter(|concern| matches!(concern.place, Place::Code(_)));
+    let in_code = concerns.iter().filter(|concern| concern.is_wrong_tier());
     let paths: Vec<String> = in_code.map(|concern| concern.place.to_string()).collect();
     (!paths.is_empty()).then_some(FaultKind::WrongTier(paths))
 }

@@ -35,7 +35,7 @@ impl Summary<'_> {
         let rated = |priority| self.published.iter().filter(|each| each.entry.severity == priority).count();
         let severities = Priority::ALL.map(|priority| format!("{priority}={}", rated(priority)));
         let incomplete = self.intake.faults.iter().filter(|fault| fault.gap().is_some()).count();
-        let wrong_tier = self.intake.faults.len() - incomplete;
+        let wrong_tier = self.intake.concerns.iter().filter(|concern| concern.is_wrong_tier()).count();
         vec![
             Line::new(Tone::Strong, format!("Plan Review — {}", self.name)),
             Line::plain(format!("Reviewers: {} ran ({})", Reviewer::ALL.len(), Reviewer::names(&Reviewer::ALL))),

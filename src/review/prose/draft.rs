@@ -130,18 +130,37 @@ impl Draft {
     }
 
     /// Whether the label belongs to the next finding.
-    pub fn is_ended_by(&self, label: &Label) -> bool {
-        let has_body = self.has(Field::Failure) || self.has(Field::Fix);
+    pub fn is_ended_by(&self, label: &Label, after_blank: bool) -> bool {
+        let (has_failure, has_fix) = (self.has(Field::Failure), self.has(Field::Fix));
         let is_titled = self.has(Field::Title) || self.lead.as_ref().is_some_and(|lead| lead.title.is_certain());
+        let needs_no_title = if is_titled { has_failure || has_fix } else { has_failure && has_fix && after_blank };
         self.entries.iter().any(|entry| entry.name == label.name)
-            || (label.name.field == Field::Title && is_titled && has_body)
+            || (label.name.field == Field::Title && needs_no_title)
     }
 
-    /// Whether a wrapped line that starts like a label, such as `where: the id is`, is only more text.
+    /// Whether a doubtful title starts the next finding, rather than dividing this one.
+    pub fn yields_to(&self, title: &Title) -> bool {
+        let Some(own) = self.lead.as_ref().map(|lead| &lead.title) else {
+            return title.marker.heading_level().is_some() && self.has(Field::Fix);
+        };
+        // Under `## P1: data loss`, a phrase is a title, and one word, such as `Details`, is not.
+        let is_first_under_section = !self.has_labels() && !own.is_announced && title.text.contains(' ');
+        match (title.marker, own.marker) {
+            (Marker::Heading { level }, Marker::Heading { level: outer }) => level <= outer || is_first_under_section,
+            (Marker::Heading { .. }, _) => self.has(Field::Fix),
+            (Marker::Number { .. }, Marker::Heading { .. }) => title.is_emphasised && is_first_under_section,
+            (Marker::Number { .. }, outer) => title.marker == outer,
+            _ => false,
+        }
+    }
+
+    /// Whether a line that starts like a label, such as `- location: the shelf`, is set too plainly to be one here.
     pub fn is_unlike(&self, label: &Label) -> bool {
-        let earlier = self.entries.iter().find(|entry| entry.name.field == label.name.field);
-        earlier.is_some_and(|earlier| {
-            !label.is_emphasised && (earlier.is_emphasised || (earlier.is_capitalised && !is_capitalised(label)))
+        let is_title = label.name.field == Field::Title;
+        let earlier = self.entries.iter().find(|entry| is_title || entry.name.field == label.name.field);
+        earlier.filter(|_| !label.is_emphasised).is_some_and(|earlier| {
+            (earlier.is_emphasised && !is_title)
+                || (earlier.is_capitalised && !is_capitalised(label) && self.has(Field::Failure))
         })
     }
 

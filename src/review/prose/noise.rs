@@ -34,7 +34,7 @@ fn without_reasoning(text: &str) -> String {
     for tag in THINK_TAG.find_iter(text) {
         let before = text[..tag.start()].trim_end_matches([' ', '\t']);
         let starts_line = before.is_empty() || before.ends_with('\n');
-        let ends_line = matches!(text[tag.end()..].chars().next(), None | Some('\n'));
+        let ends_line = matches!(text[tag.end()..].trim_start_matches(' ').chars().next(), None | Some('\n'));
         match (tag.as_str().starts_with("</"), kept_from) {
             (false, Some(from)) if starts_line => {
                 kept.push_str(&text[from..tag.start()]);

@@ -3,33 +3,49 @@
 use super::markup::{is_among, words};
 
 const MAX_WORDS: usize = 24;
-const LEAD_IN: &str = "i we ve have has had found find see identified there are is were overall so and the this plan \
-    it reviewed read review";
+/// What may stand right before "no findings".
+const LEAD_IN: &str = "found find see identified have are were overall so and";
+/// What may stand before ": none".
+const CAPTIONS: &str = "findings issues problems concerns result verdict p1 p2 p3";
 const SUBJECTS: &str = "findings finding issues problems concerns";
 /// Words that turn "no findings" into an excuse, or into "no more findings".
 const RESERVATIONS: &str = "could cannot can unable because since but except until yet other further additional more \
-    besides apart beyond without if";
+    besides apart beyond without if not";
 
 pub fn is_said_in(line: &str) -> bool {
-    line.split(['.', '!', ';', ':', '—', '–']).any(|sentence| {
-        let sentence: Vec<&str> = words(sentence).take(MAX_WORDS).collect();
-        is_verdict(&sentence) && !sentence.iter().any(|word| is_among(word, RESERVATIONS))
+    line.split(['.', '!', ';', '—', '–']).any(|sentence| {
+        // Every verdict has one of these words, and most sentences are spared the rest.
+        let has = |list| words(sentence).take(MAX_WORDS).any(|word| is_among(word, list));
+        has("no none nothing lgtm")
+            && !has(RESERVATIONS)
+            && (has("lgtm") || says_none(sentence) || denies_findings(sentence))
     })
 }
 
-fn is_verdict(sentence: &[&str]) -> bool {
+fn says_none(sentence: &str) -> bool {
+    let (caption, rest) = sentence.split_once(':').unwrap_or(("findings", sentence));
+    let rest: Vec<&str> = words(rest).take(MAX_WORDS).collect();
     let is = |word: &&str, list| is_among(word, list);
-    if sentence.iter().any(|word| is(word, "lgtm")) {
-        return !sentence.iter().any(|word| is(word, "not"));
-    }
-    let lead_in = sentence.iter().take_while(|word| is(word, LEAD_IN)).count();
-    match &sentence[lead_in..] {
+    let is_to_report =
+        |three: &[&str]| is(&three[0], "nothing none") && is(&three[1], "to") && is(&three[2], "report flag raise");
+    let is_bare = match rest.as_slice() {
         [none] => is(none, "none"),
-        [none, verb] if is(none, "none nothing") => is(verb, "found identified noted"),
-        [nothing, to, verb, ..] if is(nothing, "nothing none") => is(to, "to") && is(verb, "report flag raise"),
-        [no, rest @ ..] => is(no, "no") && rest.iter().take(4).any(|word| is(word, SUBJECTS)),
-        [] => false,
-    }
+        [none, verb] => is(none, "none nothing") && is(verb, "found identified noted"),
+        _ => false,
+    };
+    (is_bare && words(caption).any(|word| is(&word, CAPTIONS))) || rest.windows(3).any(is_to_report)
+}
+
+/// `No issues found`, `I found no performance problems`, `The plan is sound, no findings`
+fn denies_findings(sentence: &str) -> bool {
+    const MAX_QUALIFIERS: usize = 5;
+    let all: Vec<&str> = words(sentence).take(MAX_WORDS).collect();
+    let opens_clause =
+        sentence.split([',', ':', '-']).any(|clause| words(clause).next().is_some_and(|first| is_among(first, "no")));
+    (0..all.len()).filter(|&at| is_among(all[at], "no")).any(|at| {
+        (opens_clause || all[..at].last().is_some_and(|before| is_among(before, LEAD_IN)))
+            && all[at + 1..].iter().take(MAX_QUALIFIERS).any(|word| is_among(word, SUBJECTS))
+    })
 }
 
 /// Whether a short text, such as a title or a question, is only a way of saying "none".

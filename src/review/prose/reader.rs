@@ -2,14 +2,12 @@
 
 use super::draft::{Draft, Joint, Lead, Passage};
 use super::fence::{Fences, Role};
-use super::label::{self, Field, Label};
+use super::label::{self, Field, Label, Name};
 use super::line::{Line, Section};
 use super::markup::{self, Marker};
 use super::outline::Outline;
 use super::title::Title;
 use super::{MAX_FINDINGS, Parsed, nothing, sift};
-
-const MAX_PLAIN_TITLE_BYTES: usize = 160;
 
 /// Where a line of plain text goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,6 +104,9 @@ impl<'a> Reader<'a> {
         if is_title_line || (first.name.field == Field::Title && first.value.is_empty() && first.is_numbered) {
             return self.text_line(line, marker, first.written);
         }
+        if self.outline.is_in_questions() && first.name.field != Field::Question && first.value.ends_with('?') {
+            return self.question_line(line, marker, first.written);
+        }
         if self.is_only_text(marker, &first) {
             return self.prose(line, marker);
         }
@@ -120,17 +121,15 @@ impl<'a> Reader<'a> {
     }
 
     fn is_only_text(&self, marker: Marker, label: &Label) -> bool {
-        let Some(draft) = self.current().filter(|_| label.name.field != Field::Question) else {
+        let field = label.name.field;
+        let Some(draft) = self.current().filter(|_| field != Field::Question) else {
             return label.name.is_loose && self.lead.is_none();
         };
-        let is_wrapped = self.open != Open::Nothing && marker == Marker::None && !self.after_blank;
-        let is_second_name = draft.has(label.name.field) && !draft.is_ended_by(label) && self.lead.is_none();
-        match label.name.field {
-            field if label.name.is_loose => draft.has(field) && self.lead.is_none(),
-            Field::Title => false,
-            Field::Fix if is_second_name && self.after_blank && draft.has_firm(Field::Fix) => true,
-            _ => is_wrapped && draft.is_unlike(label),
-        }
+        let could_continue = self.open != Open::Nothing && (marker.is_list_item() || !self.after_blank);
+        let is_closing_advice =
+            field == Field::Fix && self.after_blank && draft.has_firm(field) && !draft.is_ended_by(label, true);
+        let is_surplus = (label.name.is_loose && draft.has(field)) || is_closing_advice;
+        (is_surplus && self.lead.is_none()) || (could_continue && draft.is_unlike(label))
     }
 
     fn labels(&mut self, first: Label<'a>, indent: usize) {
@@ -151,7 +150,7 @@ impl<'a> Reader<'a> {
     fn field(&mut self, label: &Label, indent: usize) {
         let lead = self.lead.take();
         let starts_finding = self.current().is_none_or(|draft| {
-            draft.is_ended_by(label) || lead.as_ref().is_some_and(|lead| outranks(lead.title.marker, draft))
+            draft.is_ended_by(label, self.after_blank) || lead.as_ref().is_some_and(|lead| draft.yields_to(&lead.title))
         });
         if starts_finding {
             let follows_on = self.in_finding && !(self.after_blank && label.name.field == Field::Fix);
@@ -183,11 +182,13 @@ impl<'a> Reader<'a> {
 
     fn text_line(&mut self, line: &str, marker: Marker, text: &'a str) {
         let is_heading = marker.heading_level().is_some();
+        let is_announced =
+            Name::opening(text.trim_start_matches('*')).is_some_and(|(name, _)| name.field == Field::Title);
         if self.outline.is_in_questions() && !is_heading && Label::opening(text, false).is_none() {
             return self.question_line(line, marker, text);
         }
         let stands_out = marker != Marker::None || markup::after_emoji(text).starts_with(['*', '_', '[']);
-        if !(stands_out || self.after_blank || Label::opening(text, false).is_some()) {
+        if !(stands_out || self.after_blank || is_announced) {
             return self.prose(line, marker);
         }
         let (head, inline) = label::split_at_next(text, false).filter(|_| stands_out).unzip();
@@ -196,34 +197,26 @@ impl<'a> Reader<'a> {
             self.outline.pass_heading(&title);
             self.open = Open::Nothing;
         }
-        let is_certain = title.is_certain();
-        if !is_heading && !is_certain && inline.is_none() && !self.may_be_title(&title) {
-            return self.prose(line, marker);
-        }
-        let taken_from = self.open_passage().filter(|_| !is_certain).map(|passage| passage.len());
-        if !is_certain {
-            self.prose(line, marker);
-        }
-        let lead = Lead { title, prose: Passage::default(), taken_from };
-        if is_certain {
-            self.lead = None;
-            self.start(Some(lead), false);
-            self.open = Open::Field { indent: markup::indent(line) };
+        let yields_to_lead = title.is_plain() && self.lead.is_some();
+        if title.is_certain() || inline.is_some() || (title.is_possible() && !yields_to_lead) {
+            self.title_line(line, title);
         } else {
-            self.lead = Some(lead);
+            self.prose(line, marker);
         }
         if let Some(label) = inline {
             self.labels(label, markup::indent(line));
         }
     }
 
-    fn may_be_title(&self, title: &Title) -> bool {
-        let is_phrase = title.text.len() <= MAX_PLAIN_TITLE_BYTES && !title.text.ends_with(['.', '!', '?']);
-        match title.marker {
-            _ if title.is_emphasised && (is_phrase || title.marker != Marker::None) => true,
-            Marker::Number { .. } => true,
-            Marker::None => is_phrase && !title.ends_with_colon && self.lead.is_none(),
-            _ => title.rating.is_some(),
+    /// A doubtful title is also read as text, until a label after it settles the matter.
+    fn title_line(&mut self, line: &str, title: Title) {
+        if title.is_certain() {
+            self.start(Some(Lead { title, prose: Passage::default(), taken_from: None }), false);
+            (self.open, self.lead) = (Open::Field { indent: markup::indent(line) }, None);
+        } else {
+            let taken_from = self.open_passage().map(|passage| passage.len());
+            self.prose(line, title.marker);
+            self.lead = Some(Lead { title, prose: Passage::default(), taken_from });
         }
     }
 
@@ -245,7 +238,7 @@ impl<'a> Reader<'a> {
             self.outline.pass_prose(line);
         }
         // Only a title that stands out keeps its claim across other text.
-        self.lead.take_if(|lead| lead.title.marker == Marker::None && !lead.title.is_emphasised);
+        self.lead.take_if(|lead| lead.title.is_plain());
         self.append(line, joint(marker));
     }
 
@@ -291,14 +284,4 @@ impl<'a> Reader<'a> {
 
 fn joint(marker: Marker) -> Joint {
     if marker.is_list_item() { Joint::Block } else { Joint::Wrapped }
-}
-
-/// Whether a line with this marker ends the finding, rather than dividing it.
-fn outranks(marker: Marker, draft: &Draft) -> bool {
-    match (marker, draft.marker()) {
-        (Marker::Heading { level }, Some(Marker::Heading { level: own })) => level <= own,
-        (Marker::Heading { .. }, _) => draft.has(Field::Fix),
-        (Marker::Number { .. }, Some(own)) => marker == own,
-        _ => false,
-    }
 }

@@ -3,6 +3,7 @@
 use super::markup::{self, Marker, after_emoji, after_number, is_among, words};
 use super::rating::Rating;
 
+const MAX_PHRASE_BYTES: usize = 160;
 const SEPARATORS: [char; 8] = [':', '：', '.', '-', '–', '—', '|', '·'];
 
 #[derive(Clone, Debug)]
@@ -13,7 +14,7 @@ pub struct Title {
     pub is_emphasised: bool,
     /// It began `Finding 1`, or the like.
     pub is_announced: bool,
-    pub ends_with_colon: bool,
+    ends_with_colon: bool,
 }
 
 impl Title {
@@ -53,8 +54,28 @@ impl Title {
     pub fn is_certain(&self) -> bool {
         let is_heading = self.marker.heading_level().is_some();
         let stands_out = self.is_emphasised || matches!(self.marker, Marker::Number { .. });
-        self.is_announced || self.rating.is_some_and(|rating| is_heading || (rating.is_number && stands_out))
+        let is_rated = self.rating.is_some_and(|rating| is_heading || (rating.is_number && stands_out));
+        self.is_announced || (is_rated && !is_tally(&self.text))
     }
+
+    /// Whether the line is a title if labels follow it.
+    pub fn is_possible(&self) -> bool {
+        let is_phrase = self.text.len() <= MAX_PHRASE_BYTES && !self.text.ends_with(['.', '!', '?']);
+        match self.marker {
+            Marker::Heading { .. } | Marker::Number { .. } => true,
+            Marker::Bullet => self.is_emphasised || self.rating.is_some(),
+            Marker::None => is_phrase && (self.is_emphasised || !self.ends_with_colon),
+        }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.marker == Marker::None && !self.is_emphasised
+    }
+}
+
+/// The `2 findings` of `**P1:** 2 findings`.
+fn is_tally(text: &str) -> bool {
+    after_number(text).is_some_and(|rest| words(rest).all(|word| is_among(word, "finding findings issue issues")))
 }
 
 fn after_separator(text: &str) -> Option<&str> {

@@ -1,0 +1,56 @@
+//! The text report.
+
+use super::{FINDINGS, SPEC, finding, project};
+use crate::support::Sandbox;
+
+#[test]
+fn the_summary_counts_what_is_published_and_lists_five() {
+    let first =
+        [("Aa", "P3"), ("Bb", "P2"), ("Cc", "P1"), ("Dd", "P3")].map(|(title, rated)| finding(title, rated, "phase-1"));
+    let run = project(&[&first.concat(), &finding("Ee", "P2", "src/a.rs"), "", &finding("Bb", "P2", "phase-1")])
+        .run("review --from in");
+    let expected = format!(
+        "Plan Review — loans
+Reviewers: 6 ran (reviewer-architecture, reviewer-code-quality, reviewer-patterns, reviewer-performance, \
+reviewer-data-integrity, reviewer-elegance)
+Findings: 6 total → 5 dedup groups
+Severity: P1=3, P2=2, P3=2
+Wrong-location-tier violations: 1
+Incomplete reviewer outputs: 1
+Top findings:
+- Cc (P1)
+- Reviewer output incomplete: reviewer-patterns (P1)
+- Wrong location tier: reviewer-code-quality emitted code-scope location in plan-review (P1)
+- Bb (P2)
+- Ee (P2)
+No judge ran: only near-verbatim duplicates were merged, and nothing was tagged or trimmed.
+Failed: reviewer-patterns gave an empty answer
+Findings written to: {FINDINGS}
+Next step: /plan-consolidation
+"
+    );
+    assert_eq!((run.code, run.stdout, run.stderr), (1, expected, String::new()));
+}
+
+#[test]
+fn three_failed_reviewers_are_called_out_under_the_recorded_slug() {
+    let sandbox = project(&["", "", "Hello"]);
+    let run = sandbox.write(&SPEC.replace("spec", "session"), r#"{"slug": "tool-loans"}"#).run("review --from in");
+    assert!(
+        run.stdout.starts_with("Plan Review — tool-loans\n") && run.stdout.contains("3 of 6 reviewers failed"),
+        "{run:?}"
+    );
+}
+
+#[test]
+fn the_demo_prints_its_findings_in_full_since_no_file_keeps_them() {
+    let run = Sandbox::from_fixture("review").run("review spec.json --from reviews");
+    assert_eq!(run.code, 1);
+    let expected = [
+        "Findings: 5 total → 4 dedup groups",
+        "Incomplete reviewer outputs: 0",
+        "Fix: Drop the flag",
+        "May a member cancel",
+    ];
+    assert!(expected.iter().all(|text| run.stdout.contains(text)), "{}", run.stdout);
+}
