@@ -1,23 +1,20 @@
 //! The reply of a Claude Code stop hook: nothing, or a decision that sends the agent back with a reason.
 
-use std::cmp::Reverse;
-
 use serde_json::json;
 
 use super::{json, safe};
 use crate::disk::Project;
 use crate::report::text::counted;
-use crate::report::{Finding, Report};
+use crate::report::{Finding, Report, worst_first};
 
 /// The reason lands in the agent's context, so it stays short.
 const SHOWN: usize = 5;
 
-pub fn reply(report: &Report, project: &Project) -> String {
+pub fn reply(report: &Report, project: &Project) -> serde_json::Result<String> {
     if !report.failed {
-        return String::new();
+        return Ok(String::new());
     }
-    let mut findings: Vec<&Finding> = report.findings.iter().collect();
-    findings.sort_by_key(|finding| Reverse(finding.severity));
+    let findings = worst_first(&report.findings);
     let mut reason = format!(
         "plan-doctor found {} in the plan files. Mend what your work caused, and tell the user about the rest:",
         counted(findings.len(), "fault")

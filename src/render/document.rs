@@ -1,5 +1,6 @@
 //! The report as the keys and values that JSON and TOON share.
 
+use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Map, Value, json};
 
 use crate::disk::Project;
@@ -7,31 +8,52 @@ use crate::report::{Failure, Finding, Report};
 
 type Object = Map<String, Value>;
 
-pub fn full(outcome: &Result<Report, Failure>, project: &Project) -> Object {
-    let report = match outcome {
-        Ok(report) => report,
-        Err(failure) => return status(Some(failure)),
-    };
-    let mut document = status(report.refusal.as_ref());
-    document.extend(report.fields.clone());
-    if report.ignored > 0 || report.toon_layout.is_none() {
-        document.insert("ignored".into(), report.ignored.into());
-    }
-    document.insert("findings_count".into(), report.findings.len().into());
-    document.insert("findings".into(), report.findings.iter().map(|each| finding(each, project)).collect());
-    document
+pub struct Document<'a> {
+    /// Every key but `findings`, which comes last.
+    pub head: Object,
+    /// `None` when the command could not run.
+    pub findings: Option<Findings<'a>>,
 }
 
-/// [`full`], unless the command lays out its own TOON.
-pub fn flat(outcome: &Result<Report, Failure>, project: &Project) -> Object {
-    let Ok(Report { toon_layout: Some(layout), ignored, .. }) = outcome else {
-        return full(outcome, project);
-    };
-    let mut document = layout.clone();
-    if *ignored > 0 {
-        document.insert("ignored".into(), (*ignored).into());
+/// Turned into values one at a time, since all at once they take many times the memory of the report.
+#[derive(Clone, Copy)]
+pub struct Findings<'a>(&'a [Finding], &'a Project);
+
+impl<'a> Document<'a> {
+    pub fn of(outcome: &'a Result<Report, Failure>, project: &'a Project) -> Self {
+        let report = match outcome {
+            Ok(report) => report,
+            Err(failure) => return Self { head: status(Some(failure)), findings: None },
+        };
+        let mut head = status(report.refusal.as_ref());
+        head.extend(report.fields.clone());
+        if report.ignored > 0 || report.toon_layout.is_none() {
+            head.insert("ignored".into(), report.ignored.into());
+        }
+        head.insert("findings_count".into(), report.findings.len().into());
+        Self { head, findings: Some(Findings(&report.findings, project)) }
     }
-    document
+}
+
+impl Findings<'_> {
+    pub fn values(self) -> impl ExactSizeIterator<Item = Value> + Clone {
+        self.0.iter().map(|each| finding(each, self.1))
+    }
+}
+
+impl Serialize for Document<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        self.head.iter().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
+        self.findings.iter().try_for_each(|findings| map.serialize_entry("findings", findings))?;
+        map.end()
+    }
+}
+
+impl Serialize for Findings<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.values())
+    }
 }
 
 fn status(failure: Option<&Failure>) -> Object {

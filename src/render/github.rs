@@ -1,11 +1,9 @@
 //! GitHub Actions workflow commands, which annotate a pull request's lines.
 
-use std::cmp::Reverse;
-
 use super::safe;
 use crate::disk::Project;
 use crate::report::text::tally;
-use crate::report::{Failure, Finding, Report, Severity};
+use crate::report::{Failure, Finding, Report, Severity, worst_first};
 
 pub fn annotations(outcome: &Result<Report, Failure>, project: &Project) -> String {
     let report = match outcome {
@@ -13,8 +11,7 @@ pub fn annotations(outcome: &Result<Report, Failure>, project: &Project) -> Stri
         Err(error) => return failure(error),
     };
     // GitHub shows only the first few annotations of a step, so the worst go first.
-    let mut findings: Vec<&Finding> = report.findings.iter().collect();
-    findings.sort_by_key(|finding| Reverse(finding.severity));
+    let findings = worst_first(&report.findings);
     let annotations = report.refusal.iter().map(failure).chain(findings.iter().map(|each| annotation(each, project)));
     annotations.chain([format!("plan-doctor: {}\n", tally(&report.findings))]).collect()
 }

@@ -1,11 +1,11 @@
 //! JSON that is also safe to print on a terminal or in a CI log.
 
-use serde_json::Value;
+use serde::Serialize;
 
 use super::safe;
 
-pub fn encode(document: &Value) -> String {
-    let json = format!("{document:#}\n");
+pub fn encode(document: &impl Serialize) -> serde_json::Result<String> {
+    let json = serde_json::to_string_pretty(document)? + "\n";
     let mut safe = String::with_capacity(json.len());
     // Neither case can occur outside a string, where an escape reads back as the same character.
     for c in json.chars() {
@@ -15,5 +15,5 @@ pub fn encode(document: &Value) -> String {
             safe.push(c);
         }
     }
-    safe
+    Ok(safe)
 }

@@ -45,13 +45,13 @@ impl Output<'_> {
             (Format::Text, Ok(report)) => {
                 anstream::stdout().lock().write_all(text::report(report, self.project, self.verbose).as_bytes())
             }
-            (Format::AgentHook, Ok(report)) => plain(agent_hook::reply(report, self.project)),
+            (Format::AgentHook, Ok(report)) => plain(agent_hook::reply(report, self.project)?),
             (Format::Text | Format::AgentHook, Err(failure)) => {
                 anstream::stderr().lock().write_all(text::failure(failure).as_bytes())
             }
-            (Format::Toon, _) => plain(toon::encode(&document::flat(outcome, self.project))),
-            (Format::Json, _) => plain(json::encode(&document::full(outcome, self.project).into())),
-            (Format::Sarif, _) => plain(json::encode(&sarif::log(outcome, self.project, self.rules))),
+            (Format::Toon, _) => plain(toon::encode(outcome, self.project)),
+            (Format::Json, _) => plain(json::encode(&document::Document::of(outcome, self.project))?),
+            (Format::Sarif, _) => plain(json::encode(&sarif::log(outcome, self.project, self.rules))?),
             (Format::Github, _) => plain(github::annotations(outcome, self.project)),
         }
     }

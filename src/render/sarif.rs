@@ -6,31 +6,28 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::disk::Project;
-use crate::report::{Failure, Finding, Identity, Location, Report, Rule, Severity};
+use crate::report::{Failure, Finding, Identity, Location, Report, Rule, Severity, worst_first};
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 /// GitHub computes `primaryLocationLineHash` itself and warns when a tool brings another.
 const FINGERPRINT: &str = "planDoctorIdentity/v1";
+/// GitHub rejects a run that has more.
+const MAX_RESULTS: usize = 25_000;
 
 pub fn log(outcome: &Result<Report, Failure>, project: &Project, rules: &[&'static Rule]) -> Value {
     let (findings, failure) = match outcome {
         Ok(report) => (report.findings.as_slice(), report.refusal.as_ref()),
         Err(failure) => (&[][..], Some(failure)),
     };
-    let mut occurrences: HashMap<Identity, usize> = HashMap::new();
-    let results = findings.iter().map(|finding| {
-        let identity = Identity::of(finding, project);
-        let occurrence = occurrences.entry(identity.clone()).or_default();
-        *occurrence += 1;
-        result(finding, &fingerprint(&identity, *occurrence), project, rules)
+    let failed = failure.map(|failure| notification("error", failure.code, &failure.message));
+    let cut = (findings.len() > MAX_RESULTS).then(|| {
+        let message = format!("only the worst {MAX_RESULTS} of {} findings are listed", findings.len());
+        notification("warning", "results_cut", &message)
     });
-    let notifications = failure.iter().map(
-        |failure| json!({"level": "error", "descriptor": {"id": failure.code}, "message": {"text": failure.message}}),
-    );
-    let mut run = json!({
+    let mut log = json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [{
         "tool": {"driver": {
             "name": env!("CARGO_PKG_NAME"),
             "semanticVersion": env!("CARGO_PKG_VERSION"),
@@ -38,14 +35,30 @@ pub fn log(outcome: &Result<Report, Failure>, project: &Project, rules: &[&'stat
         }},
         "invocations": [{
             "executionSuccessful": failure.is_none(),
-            "toolExecutionNotifications": notifications.collect::<Value>(),
+            "toolExecutionNotifications": failed.into_iter().chain(cut).collect::<Value>(),
         }],
-    });
+    }]});
     // An empty list would tell code scanning that every earlier alert is fixed.
     if outcome.is_ok() {
-        run["results"] = results.collect();
+        log["runs"][0]["results"] = results(findings, project, rules);
     }
-    json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
+    log
+}
+
+fn notification(level: &str, id: &str, message: &str) -> Value {
+    json!({"level": level, "descriptor": {"id": id}, "message": {"text": message}})
+}
+
+fn results(findings: &[Finding], project: &Project, rules: &[&'static Rule]) -> Value {
+    let mut occurrences: HashMap<Identity, usize> = HashMap::new();
+    let mut anchors = Anchors { project, found: HashMap::new() };
+    let results = worst_first(findings).into_iter().take(MAX_RESULTS).map(|finding| {
+        let identity = Identity::of(finding, project);
+        let occurrence = occurrences.entry(identity.clone()).or_default();
+        *occurrence += 1;
+        result(finding, &fingerprint(&identity, *occurrence), &mut anchors, rules)
+    });
+    results.collect()
 }
 
 fn descriptor(rule: &Rule) -> Value {
@@ -58,20 +71,21 @@ fn descriptor(rule: &Rule) -> Value {
     })
 }
 
-fn result(finding: &Finding, fingerprint: &str, project: &Project, rules: &[&'static Rule]) -> Value {
+fn result(finding: &Finding, fingerprint: &str, anchors: &mut Anchors, rules: &[&'static Rule]) -> Value {
     let related = finding.related.iter().zip(1..).map(|((place, label), id): (_, usize)| {
-        json!({"id": id, "physicalLocation": physical(place, project), "message": {"text": plain(label)}})
+        json!({"id": id, "physicalLocation": physical(place, anchors), "message": {"text": plain(label)}})
     });
+    let related: Value = related.collect();
     let mut properties: Map<_, _> =
         finding.keys.iter().map(|(key, value)| ((*key).to_owned(), value.clone())).collect();
-    properties.insert("path".into(), project.relative(&finding.location.path).into());
+    properties.insert("path".into(), anchors.project.relative(&finding.location.path).into());
     json!({
         "ruleId": finding.rule.id,
         "ruleIndex": rules.iter().position(|rule| *rule == finding.rule).map_or(json!(-1), Value::from),
         "level": level(finding.severity),
         "message": {"text": plain(&format!("{}\nfix: {}", finding.message, finding.fix))},
-        "locations": [{"physicalLocation": physical(&finding.location, project)}],
-        "relatedLocations": related.collect::<Value>(),
+        "locations": [{"physicalLocation": physical(&finding.location, anchors)}],
+        "relatedLocations": related,
         "partialFingerprints": {FINGERPRINT: fingerprint},
         "properties": properties,
     })
@@ -86,11 +100,11 @@ fn plain(message: &str) -> String {
     }
 }
 
-fn physical(location: &Location, project: &Project) -> Value {
+fn physical(location: &Location, anchors: &mut Anchors) -> Value {
     let line = location.line.unwrap_or(1);
     let columns = location.excerpt.as_ref().map_or(1..2, |excerpt| excerpt.columns.clone());
     json!({
-        "artifactLocation": {"uri": uri(&project.relative(&anchor(&location.path, project)))},
+        "artifactLocation": {"uri": uri(&anchors.of(&location.path))},
         "region": {
             "startLine": line,
             "startColumn": columns.start,
@@ -101,20 +115,27 @@ fn physical(location: &Location, project: &Project) -> Value {
 }
 
 /// GitHub shows a result only on a file, so a directory or an absent file borrows the nearest one.
-fn anchor(path: &Path, project: &Project) -> PathBuf {
-    if path.is_file() {
-        let resolved = dunce::canonicalize(path).ok().filter(|resolved| resolved.starts_with(project.root()));
-        return resolved.unwrap_or_else(|| path.to_owned());
+struct Anchors<'a> {
+    project: &'a Project,
+    found: HashMap<PathBuf, Option<PathBuf>>,
+}
+
+impl Anchors<'_> {
+    fn of(&mut self, path: &Path) -> String {
+        let root = self.project.root();
+        let mut places = path.ancestors().take_while(|place| place.starts_with(root));
+        let anchor =
+            places.find_map(|place| self.found.entry(place.to_owned()).or_insert_with(|| file_at(place)).clone());
+        self.project.relative(anchor.as_deref().filter(|anchor| anchor.starts_with(root)).unwrap_or(path))
     }
-    let first_file = |directory: &Path| {
-        let files_first =
-            WalkDir::new(directory).sort_by_key(|entry| (entry.file_type().is_dir(), entry.file_name().to_owned()));
-        let mut entries =
-            files_first.max_depth(3).into_iter().filter_entry(|entry| entry.file_name() != ".git").flatten();
-        entries.find(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
-    };
-    let mut directories = path.ancestors().take_while(|directory| directory.starts_with(project.root()));
-    directories.find_map(first_file).unwrap_or_else(|| path.to_owned())
+}
+
+/// `place` itself if it is a file, or else the first file near its top; with links resolved.
+fn file_at(place: &Path) -> Option<PathBuf> {
+    let files_first = |entry: &DirEntry| (entry.file_type().is_dir(), entry.file_name().to_owned());
+    let entries = WalkDir::new(dunce::canonicalize(place).ok()?).max_depth(3).sort_by_key(files_first).into_iter();
+    let mut entries = entries.filter_entry(|entry| entry.file_name() != ".git").flatten();
+    entries.find(|entry| entry.file_type().is_file()).map(DirEntry::into_path)
 }
 
 fn uri(path: &str) -> String {

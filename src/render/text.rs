@@ -1,6 +1,5 @@
 //! The report for people, in the manner of rustc.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
@@ -9,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 use super::safe;
 use crate::disk::Project;
 use crate::report::text::{Line, Listing, Tone, counted};
-use crate::report::{Failure, Finding, Location, Report, Severity};
+use crate::report::{Failure, Finding, Location, Report, Severity, worst_first};
 
 const SHOWN_PER_RULE: usize = 5;
 
@@ -89,8 +88,7 @@ fn style(tone: Tone) -> Style {
 
 /// One paragraph per finding, worst first; past a few of one rule, the rest fold into a count.
 fn listing(findings: &[Finding], project: &Project, verbose: bool) -> Vec<String> {
-    let mut ordered: Vec<&Finding> = findings.iter().collect();
-    ordered.sort_by_key(|finding| Reverse(finding.severity));
+    let ordered = worst_first(findings);
     let mut totals: HashMap<&str, usize> = HashMap::new();
     findings.iter().for_each(|finding| *totals.entry(finding.rule.id).or_default() += 1);
     let mut shown: HashMap<&str, usize> = HashMap::new();
@@ -124,7 +122,11 @@ fn diagnostic(finding: &Finding, project: &Project) -> String {
         .elements(place(&finding.location, finding.label.as_deref(), AnnotationKind::Primary, project))
         .elements(related)
         .element(Level::HELP.with_name("fix").message(safe::inline(&finding.fix)));
-    Renderer::styled().render(&[group]) + "\n"
+    let rendered = Renderer::styled().render(&[group]);
+    // With no source line there is no gutter, and the rest would start at the margin.
+    let has_gutter =
+        finding.location.excerpt.is_some() || finding.related.iter().any(|(place, _)| place.excerpt.is_some());
+    (if has_gutter { rendered } else { rendered.replace('\n', "\n ") }) + "\n"
 }
 
 fn place(location: &Location, label: Option<&str>, kind: AnnotationKind, project: &Project) -> Vec<Element<'static>> {

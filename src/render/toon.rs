@@ -3,17 +3,33 @@
 //! A stock encoder will not do: plan-marshall reads `key: []` and `1e-05` as strings and `95%` as a number, has no
 //! inline arrays or nested rows, and takes a string's final `\\"` for an escaped quote.
 
+use std::borrow::Borrow;
 use std::fmt::Write;
 
 use serde_json::{Map, Number, Value};
 
+use super::document::Document;
 use super::safe;
+use crate::disk::Project;
+use crate::report::{Failure, Report};
 
 const INDENT: &str = "  ";
 
-pub fn encode(document: &Map<String, Value>) -> String {
+pub fn encode(outcome: &Result<Report, Failure>, project: &Project) -> String {
     let mut out = String::new();
-    object(&mut out, document, "");
+    if let Ok(Report { toon_layout: Some(layout), ignored, .. }) = outcome {
+        object(&mut out, layout, "");
+        if *ignored > 0 {
+            let _ = writeln!(out, "ignored: {ignored}");
+        }
+        return out;
+    }
+    let Document { head, findings } = Document::of(outcome, project);
+    object(&mut out, &head, "");
+    if let Some(findings) = findings {
+        out.push_str("findings");
+        array(&mut out, findings.values(), INDENT);
+    }
     out
 }
 
@@ -26,7 +42,7 @@ fn object(out: &mut String, fields: &Map<String, Value>, indent: &str) {
                 out.push_str(":\n");
                 object(out, inner, &format!("{indent}{INDENT}"));
             }
-            Value::Array(items) => array(out, items, &format!("{indent}{INDENT}")),
+            Value::Array(items) => array(out, items.iter(), &format!("{indent}{INDENT}")),
             _ => {
                 out.push_str(": ");
                 cell(out, value);
@@ -37,16 +53,19 @@ fn object(out: &mut String, fields: &Map<String, Value>, indent: &str) {
 }
 
 /// Objects become one flat table, with every key that any row has; anything else becomes a list.
-fn array(out: &mut String, items: &[Value], indent: &str) {
-    let mut columns: Vec<&str> = Vec::new();
-    for key in items.iter().filter_map(Value::as_object).flat_map(Map::keys) {
-        if !columns.contains(&key.as_str()) {
-            columns.push(key);
+fn array(out: &mut String, items: impl ExactSizeIterator<Item = impl Borrow<Value>> + Clone, indent: &str) {
+    let mut columns: Vec<String> = Vec::new();
+    for item in items.clone() {
+        for key in item.borrow().as_object().into_iter().flat_map(Map::keys) {
+            if !columns.contains(key) {
+                columns.push(key.clone());
+            }
         }
     }
     let header = if columns.is_empty() { String::new() } else { format!("{{{}}}", columns.join(",")) };
     let _ = writeln!(out, "[{}]{header}:", items.len());
     for item in items {
+        let item = item.borrow();
         out.push_str(indent);
         if columns.is_empty() {
             out.push_str("- ");

@@ -84,6 +84,13 @@ impl Finding {
     }
 }
 
+/// Errors, then warnings, then info, each in the report's own order.
+pub fn worst_first(findings: &[Finding]) -> Vec<&Finding> {
+    let mut ordered: Vec<&Finding> = findings.iter().collect();
+    ordered.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    ordered
+}
+
 /// Lets the policy screen findings together with whatever travels beside them, such as their edits.
 impl AsMut<Finding> for Finding {
     fn as_mut(&mut self) -> &mut Finding {

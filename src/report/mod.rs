@@ -10,7 +10,7 @@ pub mod text;
 use serde_json::{Map, Value};
 
 pub use failure::{COULD_NOT_RUN, Failure};
-pub use finding::{FILE_UNREADABLE, Finding};
+pub use finding::{FILE_UNREADABLE, Finding, worst_first};
 pub use identity::{Identity, Known};
 pub use location::Location;
 pub use rule::{Rule, Severity, Threshold};

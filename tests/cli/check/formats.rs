@@ -120,3 +120,13 @@ fn usage_errors_exit_2_with_text_on_stderr() {
         assert!(run.code == 2 && run.stdout.is_empty() && run.stderr.starts_with("error"), "{arguments}: {run:?}");
     }
 }
+
+#[test]
+fn sarif_stops_at_githubs_limit_and_says_so() {
+    let sandbox = Sandbox::new();
+    let task = serde_json::json!({"title": "2099-01-01-00-001 ".repeat(25_001)});
+    let log =
+        sandbox.write(".plan/local/plans/one/tasks/TASK-001.json", task.to_string()).run("check --format sarif").stdout;
+    assert_eq!(log.matches("\"ruleId\"").count(), 25_000);
+    assert!(log.contains("only the worst 25000 of 25002 findings"));
+}
