@@ -15,3 +15,5 @@ mod report;
 mod review;
 
 pub use cli::run;
+#[cfg(fuzzing)]
+pub use cli::run_with;

@@ -12,6 +12,7 @@ mod scan;
 mod scan_task_file;
 mod session;
 
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -93,9 +94,15 @@ enum ProjectCommand {
 
 /// Runs the command line of this process.
 pub fn run() -> ExitCode {
-    let (command, options) = match parse() {
+    write::survive_size_limit();
+    run_with(std::env::args_os().collect())
+}
+
+/// Runs a command line whose first word is the program's name.
+pub fn run_with(words: Vec<OsString>) -> ExitCode {
+    let (command, options) = match parse(&words) {
         Ok(parsed) => parsed,
-        Err(error) => return usage(&error),
+        Err(error) => return usage(&error, &words),
     };
     match options.color {
         clap::ColorChoice::Auto => {}
@@ -106,7 +113,6 @@ pub fn run() -> ExitCode {
         Command::OnProject(ProjectCommand::Scan(_) | ProjectCommand::ScanTaskFile(_)) => Format::Toon,
         _ => Format::Text,
     });
-    write::survive_size_limit();
     let rules = registry::rules();
     let (project, outcome) = match (enter(options.directory.as_deref()), &command) {
         (_, Command::Completions(arguments)) => {
@@ -129,8 +135,8 @@ pub fn run() -> ExitCode {
     exit(Output { format, verbose: options.verbose, project: &project, rules: &rules }.print(&outcome), code)
 }
 
-fn parse() -> Result<(Command, Options), clap::Error> {
-    let CommandLine { command, options } = CommandLine::try_parse()?;
+fn parse(words: &[OsString]) -> Result<(Command, Options), clap::Error> {
+    let CommandLine { command, options } = CommandLine::try_parse_from(words)?;
     let command = command.unwrap_or(Command::OnProject(ProjectCommand::Check(check::Arguments::default())));
     if options.format == Some(Format::AgentHook) && !matches!(command, Command::OnProject(ProjectCommand::Check(_))) {
         return Err(CommandLine::command().error(ErrorKind::InvalidValue, "only `check` has the format `agent-hook`"));
@@ -139,8 +145,8 @@ fn parse() -> Result<(Command, Options), clap::Error> {
 }
 
 /// Prints a usage error, the help or the version.
-fn usage(error: &clap::Error) -> ExitCode {
-    let in_hook = std::env::args_os().any(|argument| argument.as_encoded_bytes().ends_with(b"agent-hook"));
+fn usage(error: &clap::Error, words: &[OsString]) -> ExitCode {
+    let in_hook = words.iter().any(|word| word.as_encoded_bytes().ends_with(b"agent-hook"));
     let code = match error.use_stderr() {
         true if in_hook => stop_hook::ERROR_EXIT,
         true => COULD_NOT_RUN,
