@@ -7,5 +7,6 @@ mod fix;
 mod health;
 mod marshall;
 mod migrate;
+mod promises;
 mod review;
 mod support;

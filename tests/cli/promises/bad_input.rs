@@ -1,0 +1,151 @@
+//! Under a 1 GiB memory cap, a file that cannot be read gets a finding that names it, and hides no other project.
+
+use std::ffi::OsStr;
+use std::fs::{self, File, Permissions};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+
+use crate::support::{Run, Sandbox, executable};
+
+/// One file of each kind that `check` reads.
+const FILES: &[&str] = &[
+    "marshall/.plan/local/plans/webhook-retries/tasks/TASK-001.json",
+    "marshall/.plan/local/plans/webhook-retries/status.json",
+    "marshall/.plan/local/lessons-learned/2026-03-04-10-001.md",
+    "planning/.planning/config.json",
+    "planning/.planning/ROADMAP.md",
+    "planning/.planning/STATE.md",
+    "planning/.planning/phases/90-extra/90-01-PLAN.md",
+    "board/management/backlog/STATUS.md",
+    "board/management/backlog/0090-extra.md",
+    "review/.flywheel/plugin/active.json",
+    "review/.flywheel/plugin/sessions/one/spec.json",
+];
+const NOBODY: u32 = 65534;
+
+fn demos() -> Sandbox {
+    let sandbox = Sandbox::from_fixture("");
+    sandbox.write("review/.flywheel/plugin/active.json", r#"{"schema_version": 1, "session_id": "one"}"#);
+    sandbox.write("review/.flywheel/plugin/sessions/one/spec.json", sandbox.read("review/spec.json"));
+    sandbox.write("planning/.planning/phases/90-extra/90-01-PLAN.md", "---\nwave: 1\n---\n");
+    sandbox.write("board/management/backlog/0090-extra.md", "# Extra\n\n**Status:** Open\n");
+    sandbox
+}
+
+fn capped_check(sandbox: &Sandbox) -> Run {
+    let mut command = sandbox.program("sh");
+    command.args(["-c", "ulimit -d 1048576 && exec \"$0\" check --format json"]).arg(executable());
+    command.output().unwrap().into()
+}
+
+/// Whether a finding points at `path`, or at its directory and names it.
+fn names(run: &Run, path: &str) -> bool {
+    let (directory, name) = path.rsplit_once('/').unwrap();
+    run.findings().iter().filter(|finding| finding["severity"] != "info").any(|finding| {
+        finding["path"] == path || (finding["path"] == directory && finding["message"].as_str().unwrap().contains(name))
+    })
+}
+
+fn assert_each_is_named(files: impl Iterator<Item = &'static &'static str>, spoil: impl Fn(&Path)) {
+    for file in files {
+        let sandbox = demos();
+        let targets = sandbox.json("check").report()["targets"].clone();
+        fs::remove_file(sandbox.path(file)).unwrap();
+        spoil(&sandbox.path(file));
+        let run = capped_check(&sandbox);
+        assert!(run.code == 1 && names(&run, file) && run.report()["targets"] == targets, "{file}: {run:?}");
+    }
+}
+
+#[test]
+fn a_4_gb_file() {
+    assert_each_is_named(FILES.iter(), |path| File::create(path).unwrap().set_len(4 << 30).unwrap());
+}
+
+#[test]
+fn a_pipe() {
+    assert_each_is_named(FILES.iter(), |path| nix::unistd::mkfifo(path, nix::sys::stat::Mode::S_IRWXU).unwrap());
+}
+
+#[test]
+fn a_link_to_a_device() {
+    assert_each_is_named(FILES.iter(), |path| symlink("/dev/zero", path).unwrap());
+}
+
+#[test]
+fn a_link_loop() {
+    assert_each_is_named(FILES.iter(), |path| symlink(path.file_name().unwrap(), path).unwrap());
+}
+
+#[test]
+fn deep_json() {
+    let deep = format!(r#"{{"title": {}{}}}"#, "[".repeat(100_000), "]".repeat(100_000));
+    assert_each_is_named(FILES.iter().filter(|file| file.ends_with(".json")), |path| fs::write(path, &deep).unwrap());
+}
+
+#[test]
+fn deep_yaml_and_expanding_aliases() {
+    let aliases = (1..30).map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9)));
+    for yaml in [
+        format!("a: {}{}\n", "[".repeat(50_000), "]".repeat(50_000)),
+        format!("a0: &a0 [x]\n{}", aliases.collect::<String>()),
+    ] {
+        let plans = FILES.iter().filter(|file| file.ends_with("PLAN.md"));
+        assert_each_is_named(plans, |path| fs::write(path, format!("---\nwave: 1\n{yaml}---\n")).unwrap());
+    }
+}
+
+#[test]
+fn deep_markdown_changes_no_finding() {
+    let sandbox = demos();
+    let clean = sandbox.json("check").rules();
+    for file in FILES.iter().filter(|file| file.ends_with(".md")) {
+        let nested = ["> ", "- ", "[", "<div>"].map(|opener| opener.repeat(20_000)).join("x\n\n");
+        sandbox.write(file, format!("{}\n\n## Notes\n\n{nested}\n", sandbox.read(file)));
+    }
+    assert_eq!(capped_check(&sandbox).rules(), clean);
+}
+
+#[test]
+fn a_name_that_is_not_utf_8_is_still_checked() {
+    let sandbox = demos();
+    let name = OsStr::from_bytes(b"0091-caf\xe9.md");
+    fs::write(sandbox.path("board/management/backlog").join(name), "# Caf\n\n**Status:** Open\n").unwrap();
+    assert!(names(&capped_check(&sandbox), "board/management/backlog/0091-caf\u{fffd}.md"));
+}
+
+#[test]
+fn an_unreadable_directory() {
+    let directories = [
+        "marshall/.plan/local/plans/webhook-retries/tasks",
+        "marshall/.plan/local/plans",
+        "marshall/.plan/local",
+        "planning/.planning/phases/90-extra",
+        "planning/.planning/phases",
+        "planning/.planning",
+        "board/management/backlog",
+        "board/management",
+    ];
+    let sandbox = demos();
+    // Root reads everything, so root runs a copy of the executable as nobody.
+    fs::copy(executable(), sandbox.path("plan-doctor")).unwrap();
+    fs::set_permissions(sandbox.root(), Permissions::from_mode(0o755)).unwrap();
+    for directory in directories {
+        let mut command = sandbox.program("sh");
+        command.args(["-c", "./plan-doctor check --format json"]);
+        if nix::unistd::geteuid().is_root() {
+            command.uid(NOBODY).gid(NOBODY);
+        }
+        fs::set_permissions(sandbox.path(directory), Permissions::from_mode(0o000)).unwrap();
+        let run = Run::from(command.output().unwrap());
+        fs::set_permissions(sandbox.path(directory), Permissions::from_mode(0o755)).unwrap();
+        let is_named = run.findings().iter().any(|finding| {
+            let path = Path::new(finding["path"].as_str().unwrap());
+            (path.starts_with(directory) || Path::new(directory).starts_with(path))
+                && finding["message"].as_str().unwrap().contains("ermission denied")
+        });
+        assert!(run.code == 1 && is_named, "{directory}: {run:?}");
+    }
+}

@@ -1,0 +1,7 @@
+//! What holds for every workflow at once.
+
+#[cfg(target_os = "linux")]
+mod bad_input;
+mod hostile_text;
+mod ordinary_files;
+mod readme;
