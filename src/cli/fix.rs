@@ -69,7 +69,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     report.text.diff = (!was_shown).then_some(diff);
     report.text.closing.extend(closing);
     report.set("changed", changed);
-    Ok(Report { failed: report.failed && !arguments.dry_run, refusal, ..report })
+    Ok(Report { failed: report.failed && !(arguments.dry_run && planning.exists), refusal, ..report })
 }
 
 /// Mends in memory until nothing fixable is left, so that a second run has nothing to do.

@@ -59,6 +59,8 @@ impl Class {
 
     pub fn of_marks(text: &str) -> Option<Self> {
         text.char_indices().find_map(|(at, mark)| match mark {
+            // `string[]` is no checkbox.
+            '[' if text[..at].ends_with(char::is_alphanumeric) => None,
             '[' => Self::strip_checkbox(&text[at..]).map(|(class, _)| class),
             _ => Self::of_mark(mark),
         })

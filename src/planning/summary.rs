@@ -1,5 +1,7 @@
 //! Sums up the findings that the policy kept: a status for each check, the verdict and the next step.
 
+use std::borrow::Cow;
+
 use serde_json::{Value, json};
 
 use super::check::Check;
@@ -12,6 +14,8 @@ use super::rules::structure::CHECK_BLOCKED;
 use super::tree::Tree;
 use crate::report::text::{Line, Tone, counted, shortened};
 use crate::report::{Finding, Report, Severity};
+
+const ROW_CHARS: usize = 70;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Status {
@@ -82,7 +86,7 @@ fn outcome(check: Check, planning: &Planning, findings: &[Finding]) -> Outcome {
         (Some(reason), _) => (Status::Skip, reason.to_owned()),
         (None, Some(worst)) => {
             let more = if own.len() > 1 { format!(" (+{} more)", own.len() - 1) } else { String::new() };
-            (Status::Found(worst.severity), format!("{}{more}", shortened(&worst.message)))
+            (Status::Found(worst.severity), format!("{}{more}", gist(&worst.message)))
         }
         (None, None) => match blocker() {
             Some(needs) => (Status::Skip, format!("cannot run without {needs}")),
@@ -90,6 +94,12 @@ fn outcome(check: Check, planning: &Planning, findings: &[Finding]) -> Outcome {
         },
     };
     Outcome { check, status, summary }
+}
+
+/// A message that is too long for a row loses its details.
+fn gist(message: &str) -> Cow<'_, str> {
+    let head = [": ", " ("].iter().find_map(|details| message.split_once(details));
+    shortened(head.filter(|_| message.chars().count() > ROW_CHARS).map_or(message, |(head, _)| head))
 }
 
 /// What a check that passed has looked at.
@@ -120,7 +130,7 @@ fn what_was_read(check: Check, planning: &Planning) -> String {
         }
         Check::FrontmatterValidity => match total(&|tree| tree.live().map(|phase| phase.work.plans.len()).sum()) {
             0 => "no unshipped plans".to_owned(),
-            plans => format!("{} read", counted(plans, "unshipped plan")),
+            plans => format!("{} checked", counted(plans, "unshipped plan")),
         },
         Check::RoadmapStateSync => "the roadmap agrees with STATE.md".to_owned(),
         Check::HookLog => "no recent hook failed".to_owned(),

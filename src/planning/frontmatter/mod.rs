@@ -7,4 +7,3 @@ pub mod quoting;
 mod yaml;
 
 pub use block::{Flaw, Frontmatter};
-pub use field::Field;

@@ -14,6 +14,7 @@ pub use document::Roadmap;
 pub use entry::Entry;
 pub use format::Format;
 pub use line::{EntryLine, Form, Signal, SignalKind};
+pub use outline::{Details, details_blocks};
 pub use range::{Coverage, ranges};
 pub use scan::entry_lines;
 pub use title::Title;

@@ -108,16 +108,19 @@ impl Walk {
     }
 }
 
-struct Details {
-    first_line: usize,
+/// A `<details>` block.
+pub struct Details {
+    pub first_line: usize,
     /// `None` if it never closes.
-    last_line: Option<usize>,
+    pub last_line: Option<usize>,
     /// Written `<details open>`.
-    is_expanded: bool,
-    summary: String,
+    pub is_expanded: bool,
+    /// The text of its `<summary>`, less any tags.
+    pub summary: String,
 }
 
-fn details_blocks(markdown: &Markdown) -> Vec<Details> {
+/// In the order in which they open.
+pub fn details_blocks(markdown: &Markdown) -> Vec<Details> {
     let (mut blocks, mut open) = (Vec::<Details>::new(), Vec::new());
     let mut in_summary = false;
     for line in markdown.prose() {

@@ -38,7 +38,7 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
 
 fn split(phase: &Phase, is_kata: bool) -> Finding {
     let labels = labels(phase.directories.iter().map(AsRef::as_ref));
-    let message = format!("phase {} is split between {}", phase.id, listed(&labels));
+    let message = format!("phase {} is split over {} directories: {}", phase.id, labels.len(), listed(&labels));
     let merge = format!("move the files into phases/{}", phase.directory().label);
     let fix = if is_kata { format!("run `plan-doctor migrate`, which will {merge}") } else { merge };
     Finding::new(&PHASE_SPLIT, Location::path(&phase.directories[1].path), message, fix)
@@ -49,10 +49,14 @@ fn split(phase: &Phase, is_kata: bool) -> Finding {
 
 fn collision(twins: &[Phase], is_kata: bool) -> Finding {
     let (first, labels) = (&twins[0], labels(twins.iter().map(Phase::directory)));
-    let message = format!("{} share the phase number {}", listed(&labels), first.id);
-    let fix = match is_kata {
-        true => "run `plan-doctor migrate` to renumber them",
-        false => "renumber one, or move it out of phases/ if it is abandoned",
+    let message = format!("{} directories share the phase number {}: {}", labels.len(), first.id, listed(&labels));
+    let holds_work = |twin: &&Phase| twin.directory().files().next().is_some();
+    let fix = match twins.iter().partition::<Vec<_>, _>(holds_work) {
+        _ if is_kata => "run `plan-doctor migrate` to renumber them".to_owned(),
+        (used, idle) if used.len() == 1 && idle.len() == 1 => {
+            format!("renumber {}, which has no plans, or move it out of phases/", idle[0].directory().label)
+        }
+        _ => "renumber one, or move it out of phases/ if it is abandoned".to_owned(),
     };
     Finding::new(&PHASE_COLLISION, Location::path(&first.directory().path), message, fix)
         .severity(if twins.iter().all(|twin| twin.is_history) { Severity::Warning } else { Severity::Error })

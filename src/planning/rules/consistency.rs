@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::wording::numbered;
+use super::wording::{MOST_PER_LIST, numbered};
 use crate::disk::markdown::Unclosed;
 use crate::planning::config::Config;
 use crate::planning::directory::{Directory, Folder};
@@ -175,13 +175,13 @@ fn duplicate(roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {
 fn unknown_dependencies(tree: &Tree, roadmap: &Roadmap, entry: &Entry) -> Vec<Finding> {
     let mut seen = HashSet::new();
     let targets = entry.lines.iter().filter(|_| !entry.is_finished()).flat_map(|line| &line.depends_on);
-    let findings =
-        targets.filter(|target| seen.insert(&target.value) && !tree.has_heard_of(&target.value)).map(|target| {
-            let message = format!("phase {} depends on phase {}, which does not exist", entry.id, target.value);
-            let fix = "name the phase that it really waits for, or add the missing phase to the roadmap";
-            Finding::new(&PHASE_DEPENDENCY_UNKNOWN, Location::span(&roadmap.source, target.span.clone()), message, fix)
-                .with("phase", entry.id.to_string())
-                .with("target", target.value.to_string())
-        });
+    let unknown = targets.filter(|target| seen.insert(&target.value) && !tree.has_heard_of(&target.value));
+    let findings = unknown.take(MOST_PER_LIST).map(|target| {
+        let message = format!("phase {} depends on phase {}, which does not exist", entry.id, target.value);
+        let fix = "name the phase that it really waits for, or add the missing phase to the roadmap";
+        Finding::new(&PHASE_DEPENDENCY_UNKNOWN, Location::span(&roadmap.source, target.span.clone()), message, fix)
+            .with("phase", entry.id.to_string())
+            .with("target", target.value.to_string())
+    });
     findings.collect()
 }

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
-use super::wording::texts;
+use super::cycles::on_cycles;
+use super::wording::{MOST_PER_LIST, texts};
 use crate::planning::id::{PhaseId, PlanNumber};
 use crate::planning::phase::Phase;
 use crate::planning::plan_file::{PlanFile, split_kind};
@@ -52,36 +53,36 @@ struct Dependency<'a> {
     span: Range<usize>,
 }
 
-enum Target {
-    /// A plan of the same phase, which may not exist.
-    Own(PlanNumber),
-    OtherPhase(PhaseId),
+enum Target<'a> {
+    /// A plan of the same phase that is still to run.
+    Pending(&'a PlanFile),
+    /// A finished plan, a phase that exists, or free text.
+    Settled,
+    /// With the reason.
+    Unknown(String),
 }
 
 /// For each plan still to run, its dependencies that are also still to run.
 type Graph<'a> = BTreeMap<PlanNumber, Vec<(Dependency<'a>, &'a PlanFile)>>;
 
 pub fn check(tree: &Tree, phase: &Phase) -> Vec<Finding> {
-    let to_run: HashMap<PlanNumber, &PlanFile> = phase.work.unsummarised().map(|plan| (plan.number, plan)).collect();
-    let by_stem: HashMap<&str, PlanNumber> = phase.work.files().map(|file| (file.stem.as_str(), file.number)).collect();
-    let existing: HashSet<PlanNumber> = phase.work.files().map(|file| file.number).collect();
+    let resolver = Resolver::new(tree, phase);
     let (mut findings, mut graph) = (Vec::new(), Graph::new());
-    for dependency in phase.work.unsummarised().flat_map(dependencies_of) {
-        match dependency.target(tree, phase, &by_stem, &existing) {
-            Some(Target::Own(number)) if existing.contains(&number) => {
-                let waits = graph.entry(dependency.plan.number).or_default();
-                waits.extend(to_run.get(&number).map(|target| (dependency, *target)));
+    for plan in phase.work.unsummarised() {
+        let mut faults = Vec::new();
+        for dependency in dependencies_of(plan) {
+            match resolver.resolve(&dependency) {
+                Target::Pending(target) => graph.entry(plan.number).or_default().push((dependency, target)),
+                Target::Unknown(reason) => faults.push((dependency, reason)),
+                Target::Settled => {}
             }
-            Some(Target::Own(number)) => {
-                findings.extend(unknown(phase, &dependency, &format!("phase {} has no plan {number}", phase.id)))
-            }
-            Some(Target::OtherPhase(id)) if !tree.has_heard_of(&id) => {
-                findings.extend(unknown(phase, &dependency, &format!("there is no phase {id}")));
-            }
-            _ => {}
         }
+        findings.extend(
+            faults.iter().take(MOST_PER_LIST).filter_map(|(dependency, reason)| unknown(phase, dependency, reason)),
+        );
     }
-    let in_cycles = on_cycles(&graph);
+    let edges = graph.iter().flat_map(|(plan, waits)| waits.iter().map(|(_, target)| (*plan, target.number)));
+    let in_cycles = on_cycles(edges);
     findings.extend(cycle(phase, &graph, &in_cycles));
     let ordered = graph.iter().filter(|(plan, _)| !in_cycles.contains(plan)).flat_map(|(_, waits)| waits);
     findings.extend(ordered.filter_map(|(dependency, target)| wave_order(phase, dependency, target)));
@@ -101,32 +102,55 @@ fn dependencies_of(plan: &PlanFile) -> Vec<Dependency<'_>> {
         .collect()
 }
 
-impl Dependency<'_> {
-    /// `None` for free text.
-    fn target(
-        &self,
-        tree: &Tree,
-        phase: &Phase,
-        by_stem: &HashMap<&str, PlanNumber>,
-        existing: &HashSet<PlanNumber>,
-    ) -> Option<Target> {
-        if let Some(number) = PlanNumber::parse(self.written) {
-            // In phase 3, `depends_on: [2]` on plan 1 means the phase before, not the plan after.
-            let as_phase = PhaseId::whole(number.number);
-            let is_earlier_phase = as_phase < phase.id && number >= self.plan.number;
-            let is_phase = (is_earlier_phase || !existing.contains(&number)) && tree.has_heard_of(&as_phase);
-            return Some(if is_phase { Target::OtherPhase(as_phase) } else { Target::Own(number) });
+struct Resolver<'a> {
+    tree: &'a Tree,
+    phase: &'a PhaseId,
+    to_run: HashMap<PlanNumber, &'a PlanFile>,
+    by_stem: HashMap<&'a str, PlanNumber>,
+    existing: HashSet<PlanNumber>,
+}
+
+impl<'a> Resolver<'a> {
+    fn new(tree: &'a Tree, phase: &'a Phase) -> Self {
+        Self {
+            tree,
+            phase: &phase.id,
+            to_run: phase.work.unsummarised().map(|plan| (plan.number, plan)).collect(),
+            by_stem: phase.work.files().map(|file| (file.stem.as_str(), file.number)).collect(),
+            existing: phase.work.files().map(|file| file.number).collect(),
         }
-        let name = words::strip_suffix(self.written, ".md").unwrap_or(self.written);
-        let stem = split_kind(name).map_or(name, |(_, rest)| rest);
-        if let Some(number) = by_stem.get(stem).copied().or_else(|| PlanNumber::parse(stem)) {
-            return Some(Target::Own(number));
-        }
-        let (id, number, _) =
-            PlanNumber::strip_with_phase(stem).filter(|(_, _, rest)| rest.is_empty() || rest.starts_with('-'))?;
-        Some(if id == phase.id { Target::Own(number) } else { Target::OtherPhase(id) })
     }
 
+    fn resolve(&self, dependency: &Dependency) -> Target<'a> {
+        if let Some(number) = PlanNumber::parse(dependency.written) {
+            // In phase 3, `depends_on: [2]` on plan 1 means the phase before, not the plan after.
+            let as_phase = PhaseId::whole(number.number);
+            let means_phase =
+                !self.existing.contains(&number) || (as_phase < *self.phase && number >= dependency.plan.number);
+            return if means_phase && self.tree.has_heard_of(&as_phase) { Target::Settled } else { self.own(number) };
+        }
+        let name = words::strip_suffix(dependency.written, ".md").unwrap_or(dependency.written);
+        let stem = split_kind(name).map_or(name, |(_, rest)| rest);
+        if let Some(number) = self.by_stem.get(stem).copied().or_else(|| PlanNumber::parse(stem)) {
+            return self.own(number);
+        }
+        match PlanNumber::strip_with_phase(stem).filter(|(_, _, rest)| rest.is_empty() || rest.starts_with('-')) {
+            Some((id, number, _)) if id == *self.phase => self.own(number),
+            Some((id, _, _)) if !self.tree.has_heard_of(&id) => Target::Unknown(format!("there is no phase {id}")),
+            _ => Target::Settled,
+        }
+    }
+
+    fn own(&self, number: PlanNumber) -> Target<'a> {
+        match self.to_run.get(&number) {
+            Some(plan) => Target::Pending(plan),
+            None if self.existing.contains(&number) => Target::Settled,
+            None => Target::Unknown(format!("phase {} has no plan {number}", self.phase)),
+        }
+    }
+}
+
+impl Dependency<'_> {
     fn location(&self) -> Option<Location> {
         Some(Location::span(self.plan.document.source.as_ref()?, self.span.clone()))
     }
@@ -156,30 +180,6 @@ fn wave_order(phase: &Phase, dependency: &Dependency, target: &PlanFile) -> Opti
     let finding = Finding::new(&WAVE_ORDER, Location::span(plan.source.as_ref()?, own.span), message, fix)
         .related(Location::span(target.source.as_ref()?, other.span), "its dependency runs no earlier");
     Some(dependency.name(finding, phase))
-}
-
-/// What is left once the plans that wait for nothing, and those that nothing waits for, are peeled away.
-fn on_cycles(graph: &Graph) -> HashSet<PlanNumber> {
-    let edges = || graph.iter().flat_map(|(plan, waits)| waits.iter().map(|(_, target)| (*plan, target.number)));
-    &never_freed(edges()) & &never_freed(edges().map(|(plan, target)| (target, plan)))
-}
-
-/// The nodes from which following the edges never has to end.
-fn never_freed(edges: impl Iterator<Item = (PlanNumber, PlanNumber)>) -> HashSet<PlanNumber> {
-    let (mut outgoing, mut sources) = (HashMap::<_, usize>::new(), HashMap::<_, Vec<_>>::new());
-    for (from, to) in edges {
-        *outgoing.entry(from).or_default() += 1;
-        sources.entry(to).or_default().push(from);
-    }
-    let mut freed: Vec<_> = sources.keys().filter(|node| !outgoing.contains_key(node)).copied().collect();
-    while let Some(node) = freed.pop() {
-        for source in sources.remove(&node).unwrap_or_default() {
-            let left = outgoing.entry(source).or_insert(1);
-            *left -= 1;
-            freed.extend((*left == 0).then_some(source));
-        }
-    }
-    outgoing.into_iter().filter(|(_, left)| *left > 0).map(|(node, _)| node).collect()
 }
 
 fn cycle(phase: &Phase, graph: &Graph, in_cycles: &HashSet<PlanNumber>) -> Option<Finding> {

@@ -3,6 +3,7 @@
 pub mod collisions;
 pub mod config;
 pub mod consistency;
+mod cycles;
 mod dependencies;
 pub mod frontmatter;
 pub mod hooks;

@@ -79,12 +79,17 @@ fn summary_missing(tree: &Tree, phase: &Phase, plans: &[&PlanFile]) -> Finding {
     let (id, count) = (&phase.id, plans.len());
     let subject = numbered("plan", &numbers(plans));
     let message = format!("phase {id} is done, but {subject} {} no summary", agree(count, "has", "have"));
-    let execute = tree.profile.command(Action::Execute);
-    let excuse = match tree.profile.is_strict() {
-        true => "mark the phase unfinished",
-        false => "give a plan that was called off `status: skipped`, or mark the phase unfinished",
+    let run = format!("run `{} {id}` or mark the phase unfinished", tree.profile.command(Action::Execute));
+    let skip = "a plan that was called off takes `status: skipped`";
+    let fix = match phase {
+        _ if tree.profile.is_strict() => run,
+        // Running shipped work again, or a number that leads elsewhere, would do harm.
+        Phase { is_history: true, .. } | Phase { is_twin: true, .. } => {
+            format!("restore or write what is missing; {skip}")
+        }
+        _ => format!("{run}; {skip}"),
     };
-    let finding = about_files(&SUMMARY_MISSING, phase, plans, message, format!("run `{execute} {id}`, or {excuse}"));
+    let finding = about_files(&SUMMARY_MISSING, phase, plans, message, fix);
     match (&tree.roadmap, phase.entry.as_ref().filter(|entry| entry.is_done())) {
         (Some(roadmap), Some(entry)) => finding.related(roadmap.locate(entry), "marked done here"),
         _ => finding,

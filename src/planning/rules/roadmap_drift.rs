@@ -134,7 +134,7 @@ fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Option<Fi
     let closures: Vec<_> = phase.work.plans.iter().filter(|plan| plan.file.document.closes_gaps()).collect();
     let (id, verify) = (&phase.id, tree.profile.command(Action::Verify));
     let (severity, since, fix) = match !closures.is_empty() && closures.iter().all(|plan| plan.has_summary) {
-        true => (Severity::Info, " and was not repeated after the gaps were worked on", format!("run `{verify} {id}`")),
+        true => (Severity::Info, " (gap-closure plans have run since)", format!("run `{verify} {id}`")),
         false => (
             Severity::Warning,
             "",

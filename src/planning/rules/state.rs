@@ -189,7 +189,7 @@ fn wrong_plan_count(tree: &Tree, state: &State) -> Option<Diagnosis> {
         return None;
     }
     let message =
-        format!("STATE.md gives phase {} {}, but it has {actual}", phase.id, counted(stated as usize, "plan"));
+        format!("STATE.md counts {} in phase {}, but it has {actual}", counted(stated as usize, "plan"), phase.id);
     let fix = format!("change the total to {actual}{}", if is_low { "" } else { ", or restore the missing plans" });
     let finding = Finding::new(&STATE_PLAN_COUNT_WRONG, state.locate(&total.span), message, fix)
         .related(Location::path(&phase.directory().path), format!("{} on disk", counted(actual, "plan")))
@@ -211,7 +211,8 @@ fn unfinished_progress(tree: &Tree, state: &State) -> Option<Diagnosis> {
         && entry.is_finished()
         && roadmap.live().all(|entry| entry.is_finished())
         && tree.actual_progress() == 100;
-    let is_fresh_start = figure.value == 0 && phase.is_history && !tree.standing.is(Class::Done);
+    // Between milestones STATE.md may keep the last phase beside the 0% of the next milestone.
+    let is_fresh_start = figure.value == 0 && phase.is_history && tree.standing.class.is_none();
     (nothing_is_left && !is_fresh_start).then(|| {
         Diagnosis::new(wrong_progress(tree, state, figure), &state.source, progress::completed(state), &tree.profile)
     })

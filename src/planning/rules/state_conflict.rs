@@ -52,12 +52,12 @@ pub fn conflict(tree: &Tree, state: &State) -> Option<Finding> {
         .or_else(|| two_milestones(state))
         .or_else(|| two_statuses(tree, state))
         .or_else(|| zero_percent(state))?;
-    let fix = match field {
-        "frontmatter" => "keep one block, with the values that are true now",
-        _ => "correct whichever of the two is out of date",
+    let (label, fix) = match field {
+        "frontmatter" => ("a second block", "keep one block, with the values that are true now"),
+        _ => ("contradicted here", "correct whichever of the two is out of date"),
     };
     let finding = Finding::new(&STATE_CONFLICT, state.locate(&here), message, fix);
-    Some(finding.related(state.locate(&there), "contradicted here").with("field", field))
+    Some(finding.related(state.locate(&there), label).with("field", field))
 }
 
 fn two_blocks(state: &State) -> Option<Conflict> {

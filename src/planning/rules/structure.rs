@@ -133,7 +133,7 @@ fn missing_file(tree: &Tree, name: &str) -> Finding {
         .severity(severity)
 }
 
-pub fn migration_interrupted(tree: &Tree) -> Option<Finding> {
+fn migration_interrupted(tree: &Tree) -> Option<Finding> {
     let journal = tree.listing.find(JOURNAL_NAME, tree.profile.mode)?;
     let (message, fix) = ("a migration was interrupted", "run `plan-doctor migrate` to finish it");
     Some(Finding::new(&MIGRATION_INTERRUPTED, Location::path(&journal.path), message, fix))

@@ -6,6 +6,8 @@ use crate::planning::pairing::Work;
 use crate::report::text::counted;
 
 const LISTED: usize = 5;
+/// One list of dependencies gives no more findings than this; locating each costs the length of its line.
+pub const MOST_PER_LIST: usize = 100;
 
 /// `a`, `a and b`, `a, b and c`; a long list ends `and 4 more`.
 pub fn listed(items: &[impl Display]) -> String {
