@@ -1,1 +1,13 @@
-//! `health`.
+mod bad_input;
+mod plans;
+mod profiles;
+pub mod project;
+mod report;
+mod roadmap;
+mod state;
+mod verification;
+
+#[test]
+fn cases() {
+    crate::support::case::run_family("health");
+}

@@ -1,0 +1,78 @@
+//! Repairs of ROADMAP.md.
+
+use super::{leave, mend};
+use crate::health::project::{Project, ROADMAP};
+
+/// Phases 1 and 2 have run, and STATE.md is at phase 3.
+fn moved_on(roadmap: &str) -> Project {
+    let project = Project::new();
+    project.finished("02-import/02-01").position("Phase: 3\nStatus: Ready to plan").roadmap(roadmap);
+    project
+}
+
+fn with_table(rows: &str) -> String {
+    format!("{ROADMAP}\n| Phase | Plans | Status | Completed |\n|---|---|---|---|\n{rows}\n")
+}
+
+#[test]
+fn the_row_takes_the_tables_words_and_no_date() {
+    for (done, taken) in [("✓ Done (2026-01-09)", "✓ Done"), ("✅", "✅"), ("Shipped", "Complete")] {
+        let first = format!("| 1. Store | 1/1 | {done} | 2026-01-09 |");
+        let project = moved_on(&with_table(&format!("{first}\n| 2. Import | 0/TBD | ○ Not started | - |")));
+        mend(&project, "roadmap_behind_disk");
+        let expected = with_table(&format!("{first}\n| 2. Import | 1/1 | {taken} | - |"));
+        assert_eq!(project.text("ROADMAP.md"), expected.replace("[ ] **Phase 2", "[x] **Phase 2"));
+    }
+}
+
+#[test]
+fn an_aligned_table_stays_aligned() {
+    let table = |row: &str| {
+        format!(
+            "| Phase | Plans | Status      |\n| ----- | ----- | ----------- |\n{row}\n| 3     | 0/1   | Not started |\n"
+        )
+    };
+    let project = moved_on(&table("| 2     | 0/TBD | In progress |"));
+    mend(&project, "roadmap_behind_disk");
+    assert_eq!(project.text("ROADMAP.md"), table("| 2     | 1/1   | Complete    |"));
+}
+
+#[test]
+fn an_items_count_and_a_status_line_follow() {
+    let project = moved_on(
+        "- [ ] Phase 2: Import (0/1 plans)\n\n### Phase 2: Import\n**Status:** Planned\n### Phase 3: Reports\n",
+    );
+    mend(&project, "roadmap_behind_disk");
+    assert!(
+        project
+            .text("ROADMAP.md")
+            .starts_with("- [x] Phase 2: Import (1/1 plans)\n\n### Phase 2: Import\n**Status:** Complete\n")
+    );
+}
+
+#[test]
+fn the_lagging_side_of_a_conflict_is_raised() {
+    let project = moved_on(&with_table("| 1. Store | 0/1 | Planned | - |\n| 2. Import | 1/1 | Complete | - |"));
+    mend(&project, "roadmap_status_conflict");
+    let expected = with_table("| 1. Store | 1/1 | Complete | - |\n| 2. Import | 1/1 | Complete | - |");
+    assert_eq!(project.text("ROADMAP.md"), expected.replace("[ ] **Phase 2", "[x] **Phase 2"));
+}
+
+#[test]
+fn a_phase_that_the_files_do_not_prove_finished_is_left() {
+    let rule = "roadmap_behind_disk";
+    leave(moved_on(ROADMAP).plan("02-import/02-02", "wave: 1"), rule);
+    leave(moved_on(ROADMAP).phase_file("02-import/02-VERIFICATION.md", "status: gaps_found"), rule);
+    leave(moved_on(ROADMAP).position("Phase: 2\nStatus: Plan complete"), rule);
+    leave(&moved_on(&with_table("| 2. Import | 1/4 | In progress | - |")), rule);
+    leave(
+        moved_on(&with_table("| 2. Import | - | Complete | - |")).remove("phases/02-import"),
+        "roadmap_status_conflict",
+    );
+}
+
+#[test]
+fn prose_and_reminders_are_never_overwritten() {
+    leave(&moved_on(&with_table("| 2. Import | 1/1 | Paused until the bank replies | - |")), "roadmap_behind_disk");
+    leave(&moved_on(&format!("{ROADMAP}\n- [ ] Phase 2: tell the users\n")), "roadmap_behind_disk");
+}

@@ -1,0 +1,74 @@
+//! Pairing plans with summaries, and the order that plans state.
+
+use super::project::Project;
+
+#[test]
+fn every_way_of_naming_a_pair_is_read() {
+    let pairs = [
+        ("PLAN-02.md", "PLAN-02-SUMMARY.md"),
+        ("plans/01-02-plan.MD", "SUMMARY-01-02.md"),
+        ("01-store-02-PLAN.md", "02-SUMMARY.md"),
+        ("gap-2a-PLAN.md", "07-02a-SUMMARY.md"),
+        ("01-02-PLAN.md", "01-SUMMARY.md"),
+    ];
+    for (plan, summary) in pairs {
+        let project = Project::new();
+        project.phase_file(&format!("01-store/{plan}"), "wave: 1").finds(&["summary_missing"]);
+        project.phase_file(&format!("01-store/{summary}"), "plan: 2").finds(&[]);
+    }
+}
+
+#[test]
+fn a_plan_that_was_called_off_owes_nothing() {
+    let project = Project::new();
+    project.plan("01-store/01-02", "status: superseded").plan("02-import/02-02", "status: skipped");
+    project.plan("02-import/02-03", "wave: 1\ndepends_on: [02-02]").finds(&[]);
+}
+
+#[test]
+fn a_summary_may_belong_to_a_plan_with_no_number() {
+    Project::new()
+        .plan("03-reports/03-gap-fixes", "wave: 1")
+        .phase_file("03-reports/03-SUMMARY.md", "plan: 1")
+        .finds(&[]);
+}
+
+#[test]
+fn plans_may_share_a_number_only_in_a_finished_phase() {
+    let project = Project::new();
+    project.plan("01-store/01-01-again", "wave: 1").finds(&[]).plan("02-import/02-01-again", "wave: 1");
+    assert_eq!(project.only("plan_number_duplicate")["phase"], "2");
+}
+
+#[test]
+fn a_cycle_is_one_error_and_no_wave_finding() {
+    let project = Project::new();
+    project.plan("02-import/02-01", "wave: 1\ndepends_on:\n  - 02-02-PLAN.md");
+    project
+        .plan("02-import/02-02", "wave: 1\ndepends_on: [01]")
+        .plan("02-import/02-03", "wave: 2\ndepends_on: [02-02]");
+    assert!(project.only("dependency_cycle")["message"].as_str().unwrap().ends_with("1 → 2 → 1"));
+    project.plan("02-import/02-02", "wave: 0\ndepends_on: 02-02");
+    assert_eq!(project.only("dependency_cycle")["message"], "plan 2 of phase 2 depends on itself");
+}
+
+#[test]
+fn phases_and_free_text_are_fine_dependencies() {
+    let project = Project::new();
+    project.plan("02-import/02-01", "wave: 1\ndepends_on: [1, 3, 01-09, the schema, 01-store]").finds(&[]);
+    project.plan("02-import/02-01", "wave: 1\ngoal: a: b\ndepends_on: [\"08-01\"]");
+    assert_eq!(project.only("dependency_unknown")["target"], "08-01");
+}
+
+#[test]
+fn a_conflict_in_frontmatter_is_one_finding() {
+    let conflict = "<<<<<<< HEAD\nwave: 1\n=======\nwave: 2\n>>>>>>> other";
+    Project::new().plan("02-import/02-02", conflict).finds(&["merge_conflict_marker"]);
+    let conflict = "{\n<<<<<<< HEAD\n\"mode\": \"yolo\"\n=======\n\"mode\": \"ask\"\n>>>>>>> other\n}\n";
+    Project::new().file("config.json", conflict).finds(&["merge_conflict_marker"]);
+}
+
+#[test]
+fn a_block_that_never_closes_is_broken() {
+    Project::new().file("phases/02-import/02-02-PLAN.md", "---\nwave: 1\n").finds(&["frontmatter_malformed"]);
+}

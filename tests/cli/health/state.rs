@@ -1,0 +1,93 @@
+//! Reading STATE.md, and judging it.
+
+use serde_json::json;
+
+use super::project::Project;
+
+#[test]
+fn every_spelling_of_the_position_is_read() {
+    let positions = [
+        ("- **Phase:** 02.1-hotfix\n- **Plan:** 02.1-03 next", Some("2.1"), Some("3")),
+        ("**Current Phase**: Phase 2 — Import\nPlan (now): 02 at checkpoint", Some("2"), Some("2")),
+        ("Phase 2 — Ready to plan", Some("2"), None),
+        ("Phase: 2/3\nPlan: 01-01 complete", Some("2"), None),
+        ("Phase: 3 phases shipped\nPlan: 1 plan executed", None, None),
+        ("Phase: 1-4\nPlan: 0 of 3", None, None),
+        ("```\nPhase: 2\n```\n## Decisions\nPhase: 1", None, None),
+        ("Phase: 99999999999999999999999", None, None),
+    ];
+    for (lines, phase, plan) in positions {
+        assert_eq!(Project::new().position(lines).reads("position"), json!({"phase": phase, "plan": plan}), "{lines}");
+    }
+}
+
+#[test]
+fn invalid_frontmatter_is_read_line_by_line() {
+    let project = Project::new();
+    project.state("last_activity: task 12: fix menu\ncurrent_phase: \"02\" # now\nprogress:\n  total_plans: 1\n  completed_plans: 2", "");
+    assert_eq!(project.reads("position")["phase"], "2");
+    assert_eq!(project.only("state_counter_impossible")["line"], 6);
+}
+
+#[test]
+fn the_next_number_is_no_stale_phase() {
+    let project = Project::new();
+    project.position("Phase: 4").finds(&[]).position("Phase: 999.1").finds(&[]).position("Phase: 5");
+    assert_eq!(project.only("state_phase_stale")["severity"], "error");
+}
+
+#[test]
+fn a_named_plan_must_exist_and_a_count_need_not() {
+    Project::new()
+        .position("Phase: 2\nPlan: 02-04")
+        .finds(&["state_plan_stale"])
+        .position("Phase: 2\nPlan: 4 of TBD")
+        .finds(&[]);
+}
+
+#[test]
+fn each_contradiction_names_its_field() {
+    let contradictions = [
+        ("milestone: v1.1", "Milestone: v1.0 Core\nPhase: 2", "milestone"),
+        ("status: executing", "Phase: 2\nStatus: Milestone v1.0 complete", "status"),
+        ("status: executing", "Phase: 2\nStatus: Executing Phase 3", "phase"),
+        ("progress:\n  completed_phases: 1\n  completed_plans: 1\n  percent: 0", "Phase: 2", "percent"),
+    ];
+    for (frontmatter, lines, field) in contradictions {
+        assert_eq!(Project::new().state(frontmatter, lines).only("state_conflict")["field"], field);
+    }
+}
+
+#[test]
+fn look_alikes_are_no_contradiction() {
+    let project = Project::new();
+    project.state("milestone: v1", "Milestone: v0.9 shipped, now v1.0\nPhase: 2").finds(&[]);
+    project.state("status: executing", "Phase: 2\nStatus: Milestone 1 in progress, plan 1 complete").finds(&[]);
+    project.position("Phase: 2\n\n### Before\n\nPhase: 1").finds(&[]);
+}
+
+#[test]
+fn a_status_about_the_future_says_nothing_of_the_current_phase() {
+    let project = Project::new();
+    for status in ["Planning next milestone", "Ready to plan v2.0", "Ready to plan Phase 2", "Ready for verification"] {
+        project.position(&format!("Phase: 1\nStatus: {status}")).finds(&[]);
+    }
+    project.position("Phase: 1\nStatus: Ready to execute").finds(&["state_behind_disk"]);
+}
+
+#[test]
+fn a_position_that_two_finished_phases_have_passed_is_behind() {
+    Project::new().finished("02-import/02-01").position("Phase: 1").finds(&["state_behind_disk"]);
+}
+
+#[test]
+fn the_plan_total_may_be_one_that_the_roadmap_announces() {
+    let project = Project::new();
+    project.position("Phase: 2\nPlan: 1 of 3").finds(&["state_plan_count_wrong"]);
+    project.roadmap("- [x] Phase 1: Store\n- [ ] Phase 2: Import (0/3 plans)\n").finds(&[]);
+}
+
+#[test]
+fn no_position_is_a_note_unless_the_work_is_over() {
+    Project::new().position("Status: Thinking").finds(&["state_no_position"]).position("Status: Shipped").finds(&[]);
+}
