@@ -11,7 +11,7 @@ use super::reviewer::Reviewer;
 use crate::disk::process::{self, Ending, Finished};
 use crate::report::Failure;
 
-/// How much is kept of a process that printed without end. No real answer is this long.
+/// How much is kept of a process that we had to stop. No real answer is this long.
 const RUNAWAY_BYTES: usize = 256 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,12 +79,12 @@ impl Dispatcher<'_> {
             Ending::Exited(status) if status.success() => None,
             Ending::Exited(status) => Some(Breakdown::Crashed { status, stderr_tail }),
             Ending::TimedOut => Some(Breakdown::TimedOut(self.timeout)),
-            Ending::TooMuchOutput => {
-                stdout.truncate(RUNAWAY_BYTES);
-                stdout.shrink_to_fit();
-                Some(Breakdown::Runaway)
-            }
+            Ending::TooMuchOutput => Some(Breakdown::Runaway),
         };
+        if matches!(ending, Ending::TimedOut | Ending::TooMuchOutput) {
+            stdout.truncate(RUNAWAY_BYTES);
+            stdout.shrink_to_fit();
+        }
         Ok(Answer { bytes: Some(stdout), breakdown })
     }
 }

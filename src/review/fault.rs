@@ -1,7 +1,7 @@
 //! What can be wrong with a reviewer's answer. Each fault is published as a P1 of our own.
 
 use super::answer::Breakdown;
-use super::prose::MAX_FINDINGS;
+use super::prose::{MAX_FINDINGS, MAX_LINES};
 use super::reviewer::Reviewer;
 use crate::report::{Rule, Severity};
 
@@ -51,7 +51,7 @@ pub enum Gap {
     Empty,
     #[error("gave neither a finding nor \"No findings.\"; its answer begins \"{0}\"")]
     Unparseable(String),
-    #[error("gave more than {MAX_FINDINGS} findings or questions, and the rest were not read")]
+    #[error("gave more than {MAX_FINDINGS} findings or questions, or {MAX_LINES} lines, and the rest was not read")]
     TooMany,
     #[error("left out {}", .0.join("; "))]
     MissingFields(Vec<String>),

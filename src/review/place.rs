@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 
+use super::prose::is_among;
+
 /// Only the first place counts, so a long location is read this far.
 const MAX_PIECES: usize = 128;
 const MAX_ID_PIECES: usize = 16;
@@ -159,7 +161,7 @@ impl<'a> Pieces<'a> {
     }
 
     fn is_word(&self, at: usize, words: &str) -> bool {
-        at < self.ranges.len() && words.split(' ').any(|word| word == self.key(at..at + 1))
+        at < self.ranges.len() && is_among(&self.key(at..at + 1), words)
     }
 
     /// Not in `multiphase-1`, nor in `docs/phase-1/notes.md`, nor a line number.
@@ -195,7 +197,6 @@ fn number_after<'a>(word: &str, key: &'a str) -> Option<&'a str> {
 
 /// `src/auth.ts:42`, `notes.py` or `src/auth`, but not `context.patterns[0]`, `phase-9/t1` or `N/A`.
 fn is_file_path(word: &str) -> bool {
-    let is_among = |word: &str, list: &str| list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word));
     let word = word
         .trim_start_matches(['(', '[', '"', '\'', '`', '*'])
         .trim_end_matches([')', ']', '"', '\'', '`', '*', '.', ':', ',']);

@@ -17,7 +17,7 @@ pub fn run(bench: &mut Bench) {
     }
 }
 
-/// An active session whose spec has about 250 bytes a phase.
+/// An active session whose spec has about 240 bytes a phase.
 fn session(phases: usize) -> Tree {
     let task = json!({"id": "t1", "description": "Store each loan. ".repeat(10)});
     let phases: Vec<_> = (1..=phases)
@@ -52,7 +52,7 @@ fn sleeping(bench: &mut Bench) {
 }
 
 fn unread_prompt(bench: &mut Bench) {
-    let (tree, arguments) = (session(4000), "review --reviewer-cmd 'sleep 0.2; cat finding.md' --no-judge");
+    let (tree, arguments) = (session(4400), "review --reviewer-cmd 'sleep 0.2; cat finding.md' --no-judge");
     assert!(tree.root().join(".flywheel/plugin/sessions/loans/spec.json").metadata().unwrap().len() > 1_000_000);
     assert_eq!(tree.report(arguments)["total"], 6);
     bench.compare(Comparison {

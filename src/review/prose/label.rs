@@ -95,6 +95,9 @@ impl<'a> Label<'a> {
 impl Name {
     /// The longest name that opens `text` as whole words, and what follows it.
     pub fn opening(text: &str) -> Option<(Self, &str)> {
+        if !text.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            return None;
+        }
         let names = NAMES.iter().flat_map(|&(field, firm, loose)| {
             let named = move |is_loose| move |&word| Self { word, field, is_loose };
             firm.iter().map(named(false)).chain(loose.iter().map(named(true)))

@@ -98,5 +98,5 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether `word` is in a list that spaces separate, in any letter case.
 pub fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }

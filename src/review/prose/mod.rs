@@ -17,10 +17,12 @@ mod sift;
 mod title;
 
 pub use draft::Written;
+pub use markup::is_among;
 pub use noise::clean;
 
-/// Bounds the work that a model stuck in a loop can cause.
+// These bound the work that a model stuck in a loop can cause.
 pub const MAX_FINDINGS: usize = 1000;
+pub const MAX_LINES: usize = 200_000;
 
 #[derive(Debug, Default)]
 pub struct Parsed {
@@ -28,7 +30,7 @@ pub struct Parsed {
     pub questions: Vec<String>,
     /// The answer says in so many words that it found nothing.
     pub says_nothing_found: bool,
-    /// Reading stopped at [`MAX_FINDINGS`] findings or questions.
+    /// Reading stopped at [`MAX_FINDINGS`] findings or questions, or at [`MAX_LINES`].
     pub is_cut_short: bool,
 }
 

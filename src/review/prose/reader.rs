@@ -7,7 +7,7 @@ use super::line::{Line, Section};
 use super::markup::{self, Marker};
 use super::outline::Outline;
 use super::title::Title;
-use super::{MAX_FINDINGS, Parsed, nothing, sift};
+use super::{MAX_FINDINGS, MAX_LINES, Parsed, nothing, sift};
 
 /// Where a line of plain text goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,10 +41,12 @@ pub fn read(text: &str) -> Parsed {
         after_blank: true,
     };
     let mut lines = text.lines().peekable();
-    while let Some(line) = lines.next().filter(|_| !reader.is_full()) {
+    for _ in 0..MAX_LINES {
+        let Some(line) = lines.next_if(|_| !reader.is_full()) else { break };
         reader.take(line, lines.peek().unwrap_or(&""));
     }
-    reader.finish()
+    let is_cut_short = reader.is_full() || lines.next().is_some();
+    reader.finish(is_cut_short)
 }
 
 impl<'a> Reader<'a> {
@@ -267,8 +269,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn finish(self) -> Parsed {
-        let is_cut_short = self.is_full();
+    fn finish(self, is_cut_short: bool) -> Parsed {
         let questions = self.questions.into_iter().take(MAX_FINDINGS).filter_map(|question| question.into_text(true));
         let questions = questions.filter(|text| !nothing::is_all_of(text)).map(|text| markup::without_emphasis(&text));
         let (empty, findings): (Vec<_>, _) =

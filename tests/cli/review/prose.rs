@@ -211,6 +211,11 @@ fn a_model_in_a_loop_is_read_only_so_far() {
     );
 }
 
+#[test]
+fn a_flood_of_lines_is_read_only_so_far() {
+    assert_eq!(cause(&format!("No findings.{}Finding: Late", "\n".repeat(200_000))).as_deref(), Some("unparseable"));
+}
+
 fn junk() -> impl Strategy<Value = String> {
     let pieces = [
         "\n",
