@@ -151,6 +151,7 @@ fn holds(document: &Value, expectation: &str) -> bool {
     let (dotted, wanted) = expectation.split_once(' ').unwrap();
     let found = dotted.split('.').try_fold(document.clone(), |value, key| match &value {
         Value::Array(items) if key == "length" => Some(items.len().into()),
+        Value::Object(fields) if key == "length" => Some(fields.len().into()),
         Value::Array(items) => items.get(key.parse::<usize>().ok()?).cloned(),
         _ => value.get(key).cloned(),
     });
