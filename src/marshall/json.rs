@@ -24,14 +24,14 @@ pub enum Unreadable {
     ByteOrderMark(&'static str),
     #[error("it is not valid UTF-8")]
     NotUtf8,
-    #[error("it is not valid JSON ({0})")]
+    #[error("it is empty")]
+    Empty,
+    #[error("it is not valid JSON ({})", syntax_fault(.0))]
     Syntax(#[from] serde_json::Error),
     #[error("its top level is not a JSON object")]
     NotObject,
     #[error("it is nested deeper than the limit of {MAX_DEPTH} levels")]
     TooDeep,
-    #[error("it cites lessons more often than the limit of {0} times")]
-    TooManyCitations(usize),
 }
 
 impl Unreadable {
@@ -42,6 +42,11 @@ impl Unreadable {
             other => matches!(other, Self::File(ReadError::NotFound | ReadError::BrokenLink)),
         }
     }
+}
+
+/// serde_json places the end of the input on a line that the file does not have.
+fn syntax_fault(error: &serde_json::Error) -> String {
+    if error.is_eof() { "it ends before the JSON is complete".to_owned() } else { error.to_string() }
 }
 
 /// Reads a file as plan-marshall does, which takes plain UTF-8 and nothing else.
@@ -59,6 +64,9 @@ pub struct Object<'a>(Vec<(Node<'a>, Node<'a>)>);
 impl<'a> Object<'a> {
     /// Validates the whole of `text`.
     pub fn parse(text: &'a str) -> Result<Self, Unreadable> {
+        if text.trim_ascii_start().is_empty() {
+            return Err(Unreadable::Empty);
+        }
         if !text.trim_ascii_start().starts_with('{') {
             serde_json::from_str::<&RawValue>(text)?;
             return Err(Unreadable::NotObject);

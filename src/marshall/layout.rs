@@ -5,10 +5,9 @@ use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::checkout;
 use super::plan_id::PlanId;
 use super::status::STATUS_FILE;
-use crate::disk::{Entry, EntryKind, Files, Project, ReadError};
+use crate::disk::{Entry, EntryKind, Files, Project, ReadError, git};
 use crate::report::Failure;
 
 const STATE_DIRECTORY: &str = ".plan";
@@ -97,7 +96,7 @@ impl Surroundings {
             (Some(base), _) => (base.clone(), base.clone(), None),
             (None, Some(root)) => {
                 let state = root.join(&self.state_name);
-                let main = checkout::counterpart_in_main(root);
+                let main = counterpart_in_main(root);
                 (state.join(LOCAL), state, main.map(|main| main.join(&self.state_name).join(LOCAL).join(LESSONS)))
             }
             (None, None) => return Ok(None),
@@ -131,6 +130,13 @@ impl Layout<'_> {
         let places = [self.plan_at_home(id), self.plan_in_worktree(id)];
         places.into_iter().flatten().min_by_key(|directory| !self.files.is_file(&directory.join(STATUS_FILE)))
     }
+}
+
+/// The place in the main checkout that matches `directory`, if that lies in a linked worktree.
+fn counterpart_in_main(directory: &Path) -> Option<PathBuf> {
+    let nearest = directory.ancestors().find(|ancestor| ancestor.join(".git").exists());
+    let top_level = nearest.filter(|top_level| top_level.join(".git").is_file())?;
+    Some(git::common_directory(top_level)?.parent()?.join(directory.strip_prefix(top_level).ok()?))
 }
 
 /// Lists a directory that the workflow creates only when it needs it.

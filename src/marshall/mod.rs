@@ -1,7 +1,6 @@
 //! plan-marshall's `.plan/`: task files that cite lessons which do not exist, and directories left behind.
 
 mod archive;
-mod checkout;
 mod config;
 mod fault;
 mod inventory;

@@ -90,10 +90,18 @@ impl Remains {
         (status.is_err() || !has_artifact).then(|| Self {
             status,
             has_artifact,
-            has_logs: !list_if_present(files, &directory.join("logs")).is_ok_and(|logs| logs.is_empty()),
+            has_logs: has_logs(files, directory),
             has_tasks,
             has_lesson: entries.iter().any(|entry| lesson_named_by(&entry.name()).is_some()),
         })
+    }
+}
+
+/// Logs that cannot be listed may be there, and are not to be deleted.
+fn has_logs(files: &dyn Files, plan_directory: &Path) -> bool {
+    match list_if_present(files, &plan_directory.join("logs")) {
+        Ok(logs) => !logs.is_empty(),
+        Err(cause) => !matches!(cause, ReadError::BrokenLink),
     }
 }
 

@@ -97,7 +97,7 @@ impl Scanner<'_> {
         for plan in plans {
             for task in &plan.notable_tasks {
                 scan.faults.extend(task_file_unreadable::check(plan, task));
-                scan.faults.extend(phantom_lesson_id::check(plan, task, &inventory));
+                scan.faults.extend(phantom_lesson_id::check(plan, task, &inventory, &mut scan.warnings));
             }
             if let Some((directory, cause)) = &plan.unlisted {
                 scan.faults.push(Fault::new(Finding::unreadable(directory, cause).with("plan_id", plan.id.as_str())));

@@ -10,8 +10,6 @@ use crate::disk::{Files, Source};
 use crate::report::Location;
 
 const SCANNED_FIELDS: [&str; 2] = ["title", "description"];
-/// Each citation may become a finding, so this bounds the memory that one file can take.
-const MAX_CITATIONS: usize = 100_000;
 /// An excerpt costs a pass over its line, so later citations of a field carry only the line's number.
 const EXCERPTS_PER_FIELD: usize = 50;
 
@@ -23,8 +21,10 @@ pub struct Task {
 pub struct Citation {
     pub lesson: LessonId,
     pub field: &'static str,
-    /// On the line where the field's value starts.
-    pub location: Location,
+    /// Where the field's value starts.
+    line: usize,
+    /// Boxed, because one file can hold a million citations.
+    shown: Option<Box<Location>>,
 }
 
 pub struct Damage {
@@ -55,6 +55,11 @@ impl Task {
     pub fn citations(&self) -> &[Citation] {
         self.content.as_deref().unwrap_or_default()
     }
+
+    pub fn place_of(&self, citation: &Citation) -> Location {
+        let line_only = || Location { line: Some(citation.line), ..Location::path(&self.path) };
+        citation.shown.as_deref().cloned().unwrap_or_else(line_only)
+    }
 }
 
 impl Damage {
@@ -82,20 +87,13 @@ fn citations(path: &Path, text: &str) -> Result<Vec<Citation>, Unreadable> {
         if mentions.is_empty() {
             continue;
         }
-        if citations.len() + mentions.len() > MAX_CITATIONS {
-            return Err(Unreadable::TooManyCitations(MAX_CITATIONS));
-        }
         let value_start = value.range_in(text).start;
         let (number, line) = json::line_at(text, value_start);
         citations.extend(mentions.into_iter().enumerate().map(|(index, (lesson, range))| {
             let marked = if range.start < line.end { range } else { value_start..line.end };
             let marked = marked.start - line.start..marked.end - line.start;
-            let location = if index < EXCERPTS_PER_FIELD {
-                Location::in_line(path, number, &text[line.clone()], marked)
-            } else {
-                Location { line: Some(number), ..Location::path(path) }
-            };
-            Citation { lesson, field, location }
+            let show = || Box::new(Location::in_line(path, number, &text[line.clone()], marked));
+            Citation { lesson, field, line: number, shown: (index < EXCERPTS_PER_FIELD).then(show) }
         }));
     }
     Ok(citations)

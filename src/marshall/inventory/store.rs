@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use crate::disk::{Entry, Files, ReadError};
+use crate::disk::{Entry, EntryKind, Files, ReadError};
 use crate::marshall::json::{self, Object};
 use crate::marshall::layout::leads_to_directory;
 use crate::marshall::lesson_id::LessonId;
 
 pub struct Store<'a> {
     files: &'a dyn Files,
-    tombstones: PathBuf,
+    /// By file name.
+    tombstones: HashMap<String, PathBuf>,
     /// As written, so not always well-formed.
     pub live_ids: Vec<String>,
     /// The status of each lesson whose file is there but not active.
@@ -43,19 +44,32 @@ pub fn read<'a>(files: &'a dyn Files, directory: &Path) -> Result<Store<'a>, Rea
         Err(ReadError::NotFound) => Vec::new(),
         listed => listed?,
     };
-    lessons.retain(|file| file.name().ends_with(".md") && !leads_to_directory(files, file));
+    lessons.retain(|file| file.name().ends_with(".md") && !is_editor_lock(file) && !leads_to_directory(files, file));
     let headers: Vec<_> = lessons.par_iter().map(|file| Header::read(files, file)).collect();
 
     let (mut live_ids, mut retired, mut unreadable) = (Vec::new(), HashMap::new(), Vec::new());
     for (file, header) in lessons.iter().zip(headers) {
-        let header = header.map_err(|cause| unreadable.push((file.path.clone(), cause))).unwrap_or_default();
-        let id = header.id.unwrap_or_else(|| file.path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
-        match header.status {
-            Some(status) if status != "active" => _ = retired.insert(id, status),
-            _ => live_ids.push(id),
+        let stem = file.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        match header {
+            Ok(Header { id, status: Some(status) }) if status != "active" => {
+                retired.insert(id.unwrap_or(stem), status);
+            }
+            Ok(Header { id, .. }) => live_ids.push(id.unwrap_or(stem)),
+            Err(cause) => {
+                // Any other stem is no evidence that the form of ids has drifted: the id may be inside.
+                live_ids.extend(LessonId::new(&stem).map(|_| stem));
+                unreadable.push((file.path.clone(), cause));
+            }
         }
     }
-    Ok(Store { files, tombstones: directory.join(".tombstones"), live_ids, retired, unreadable })
+    let tombstones = files.list(&directory.join(".tombstones")).unwrap_or_default();
+    let tombstones = tombstones.into_iter().map(|file| (file.name().into_owned(), file.path)).collect();
+    Ok(Store { files, tombstones, live_ids, retired, unreadable })
+}
+
+/// Emacs marks a file that is being edited with a link beside it that leads nowhere.
+fn is_editor_lock(file: &Entry) -> bool {
+    file.kind == EntryKind::Link && file.name().starts_with(".#")
 }
 
 impl Store<'_> {
@@ -64,7 +78,7 @@ impl Store<'_> {
     }
 
     fn fate_on_tombstone(&self, lesson: &LessonId) -> Option<Fate> {
-        let text = json::read_text(self.files, &self.tombstones.join(format!("{lesson}.json"))).ok()?;
+        let text = json::read_text(self.files, self.tombstones.get(&format!("{lesson}.json"))?).ok()?;
         let tombstone = Object::parse(&text).ok()?;
         let field = |key| tombstone.get(key)?.text();
         match &*field("status")? {

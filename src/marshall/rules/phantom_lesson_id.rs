@@ -19,26 +19,36 @@ pub static RULE: Rule = Rule {
            plans/retry/tasks/TASK-001.json    {\"title\": \"Apply lesson 2026-03-04-10-001\"}",
 };
 
-pub fn check<'a>(plan: &'a Plan, task: &'a Task, inventory: &'a Inventory) -> impl Iterator<Item = Fault> + 'a {
+/// Bounds the memory that one file can take. Those that are reported fail the run all the same.
+const MAX_FINDINGS_PER_TASK: usize = 100_000;
+
+pub fn check(plan: &Plan, task: &Task, inventory: &Inventory, warnings: &mut Vec<String>) -> Vec<Fault> {
     let is_phantom = |it: &&Citation| !inventory.is_live(&it.lesson) && !plan.own_lessons.contains(&it.lesson);
-    task.citations().iter().filter(is_phantom).map(|Citation { lesson, field, location }| {
-        let name = task.name();
-        let (state, fix) = diagnosis(inventory.fate(lesson), inventory);
-        let message = format!("the {field} of {name} cites lesson {}, which {state}", shortened(lesson.as_str()));
-        let finding = Finding::new(&RULE, location.clone(), message, fix)
-            .with("plan_id", plan.id.as_str())
-            .with("task_file", &*name)
-            .with("token", lesson.as_str());
-        let detail = format!(
-            "Task file {name} references lesson-ID '{lesson}', which is not present in the live manage-lessons \
-             inventory."
-        );
-        Fault::new(finding).filed_in(
-            plan.directory.as_deref(),
-            format!("Phantom lesson-ID reference: {lesson}"),
-            detail,
-        )
-    })
+    let mut phantoms = task.citations().iter().filter(is_phantom);
+    let faults = phantoms.by_ref().take(MAX_FINDINGS_PER_TASK).map(|it| fault(plan, task, it, inventory)).collect();
+    let left_out = phantoms.count();
+    if left_out > 0 {
+        let (name, id, total) = (task.name(), &plan.id, MAX_FINDINGS_PER_TASK + left_out);
+        warnings.push(format!(
+            "{name} of plan {id} has {total} phantom citations; only the first {MAX_FINDINGS_PER_TASK} are reported"
+        ));
+    }
+    faults
+}
+
+fn fault(plan: &Plan, task: &Task, citation: &Citation, inventory: &Inventory) -> Fault {
+    let Citation { lesson, field, .. } = citation;
+    let name = task.name();
+    let (state, fix) = diagnosis(inventory.fate(lesson), inventory);
+    let message = format!("the {field} of {name} cites lesson {}, which {state}", shortened(lesson.as_str()));
+    let finding = Finding::new(&RULE, task.place_of(citation), message, fix)
+        .with("plan_id", plan.id.as_str())
+        .with("task_file", &*name)
+        .with("token", lesson.as_str());
+    let detail = format!(
+        "Task file {name} references lesson-ID '{lesson}', which is not present in the live manage-lessons inventory."
+    );
+    Fault::new(finding).filed_in(plan.directory.as_deref(), format!("Phantom lesson-ID reference: {lesson}"), detail)
 }
 
 /// What is wrong with the lesson, and what to do about it.

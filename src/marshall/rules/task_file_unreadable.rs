@@ -23,7 +23,7 @@ pub fn check(plan: &Plan, task: &Task) -> Option<Fault> {
         Unreadable::File(_) => "make it a readable file, or move it out of tasks/",
         Unreadable::ByteOrderMark(_) | Unreadable::NotUtf8 => "save it as UTF-8 without a byte-order mark",
         Unreadable::Syntax(_) => "correct the JSON, or write the task again",
-        Unreadable::NotObject | Unreadable::TooDeep | Unreadable::TooManyCitations(_) => "write the task again",
+        Unreadable::Empty | Unreadable::NotObject | Unreadable::TooDeep => "write the task again",
     };
     let finding = Finding::new(&RULE, damage.location.clone(), format!("cannot read {name}: {}", damage.cause), fix)
         .with("plan_id", plan.id.as_str())

@@ -2,7 +2,9 @@ use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 
-use super::{ALPHA, LESSONS, PHANTOM, SWEEP, TASK, add_plan, assert_mentions, column, project, project_citing, task};
+use super::{
+    ALPHA, LESSONS, LIVE, PHANTOM, SWEEP, TASK, add_plan, assert_mentions, column, project, project_citing, task,
+};
 use crate::support::{Run, Sandbox, executable};
 
 fn make_pipe(sandbox: &Sandbox, path: &str) {
@@ -19,10 +21,9 @@ fn what_is_no_ordinary_file_is_named_and_the_rest_is_checked() {
     symlink(path("loop"), path("loop")).unwrap();
     fs::write(path("nested"), format!("{{\"title\": {}{}}}", "[".repeat(100_000), "]".repeat(100_000))).unwrap();
     make_pipe(&sandbox, &format!("{ALPHA}/tasks/TASK-pipe.json"));
-    fs::write(path("repeats"), task(&format!("{PHANTOM} ").repeat(100_001))).unwrap();
 
     let messages = column(&sandbox.json(SWEEP), "message");
-    let causes = [PHANTOM, "leads nowhere", "device", "16 MiB", "TASK-loop", "128 levels", "pipe,", "100000 times"];
+    let causes = [PHANTOM, "leads nowhere", "device", "16 MiB", "TASK-loop", "128 levels", "pipe,"];
     assert_eq!(messages.len(), causes.len());
     messages.iter().zip(causes).for_each(|(message, cause)| assert_mentions(message, cause));
 }
@@ -55,6 +56,42 @@ fn an_unreadable_lesson_is_named_and_makes_no_phantom() {
     make_pipe(&sandbox, &format!("{LESSONS}/{PHANTOM}.md"));
     assert_eq!(sandbox.json(SWEEP).rules(), ["file_unreadable"]);
     assert!(sandbox.run(SWEEP).stdout.contains(&format!("unreadable[1]{{path,message}}:\n  {LESSONS}/{PHANTOM}.md,")));
+}
+
+#[test]
+fn an_unreadable_lesson_is_no_sign_of_drift() {
+    let sandbox = project_citing("");
+    fs::remove_file(sandbox.path(&format!("{LESSONS}/{LIVE}.md"))).unwrap();
+    make_pipe(&sandbox, &format!("{LESSONS}/retries.md"));
+    assert_eq!(sandbox.json(SWEEP).rules(), ["file_unreadable"]);
+}
+
+#[test]
+fn a_lesson_that_is_open_in_emacs_is_no_fault() {
+    let sandbox = project_citing(LIVE);
+    symlink("user@host.4242", sandbox.path(&format!("{LESSONS}/.#{LIVE}.md"))).unwrap();
+    assert_eq!(sandbox.run(SWEEP).code, 0);
+}
+
+#[test]
+fn a_broken_link_holds_no_logs() {
+    let sandbox = project();
+    sandbox.mkdir(".plan/local/plans/shell");
+    symlink("absent", sandbox.path(".plan/local/plans/shell/logs")).unwrap();
+    assert_eq!(column(&sandbox.json(SWEEP), "remediation"), ["rm_rf"]);
+}
+
+#[test]
+fn any_number_of_sound_citations_hides_no_phantom() {
+    let sandbox = project_citing(&(format!("{LIVE} ").repeat(100_001) + PHANTOM));
+    assert_eq!(column(&sandbox.json(SWEEP), "token"), [PHANTOM]);
+}
+
+#[test]
+fn phantoms_past_the_limit_are_counted() {
+    let run = project_citing(&format!("{PHANTOM} ").repeat(100_002)).run(SWEEP);
+    assert!(run.stdout.starts_with("status: success\nchecked_files: 1\nfindings_count: 100000\n"));
+    assert!(run.stderr.contains("has 100002 phantom citations"), "{}", run.stderr);
 }
 
 /// Permissions do not bind root, so root runs a copy of the executable as another user.
