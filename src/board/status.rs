@@ -88,10 +88,10 @@ fn keyword(text: &str) -> Option<(Status, &str)> {
     KEYWORDS.into_iter().find_map(|(word, status)| Some((status, after_phrase(text, word)?)))
 }
 
-/// The template's `Open | In Progress | …`, never filled in.
+/// The template's `Open | In Progress | …`, never filled in. `Open | blocked on legal` offers no choice.
 fn offers_choices(rest: &str) -> bool {
     let next = rest.trim_start_matches(|c: char| c == ' ' || c == '\\' || EMPHASIS.contains(&c));
-    next.starts_with('|') && keyword(next).is_some()
+    next.starts_with('|') && next.split('|').any(|choice| is_only_keyword(choice.trim_end_matches([' ', '\\'])))
 }
 
 fn says_awaiting_owner(text: &str) -> bool {

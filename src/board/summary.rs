@@ -12,7 +12,7 @@ use crate::disk::Project;
 use crate::report::Finding;
 use crate::report::text::{Line, Tone, counted, shortened, tally};
 
-/// A longer list ends in a count. The report's keys hold all of it.
+/// A longer list ends in a count, unless the run is verbose.
 const LINES_LISTED: usize = 20;
 
 /// An entry of the report's `boards`.
@@ -31,14 +31,14 @@ pub fn changes(rebuild: &Rebuild) -> impl Iterator<Item = Value> {
 }
 
 /// One board's changes under a heading that starts with `verb`; nothing if it has none.
-pub fn change_lines(rebuild: &Rebuild, verb: &str, project: &Project) -> Vec<Line> {
+pub fn change_lines(rebuild: &Rebuild, verb: &str, project: &Project, verbose: bool) -> Vec<Line> {
     let heading = format!("{verb} {}", project.relative(&rebuild.board.index_path));
     let created = rebuild.creates_index.then(|| Line::plain("  create the file, with the three lanes"));
     let changes = rebuild
         .changes
         .iter()
         .map(|change| Line::plain(format!("  {:<6} {}  {}", change.action(), change.id(), describe(change))));
-    list(heading, created.into_iter().chain(changes).collect())
+    list(heading, created.into_iter().chain(changes).collect(), verbose)
 }
 
 fn describe(change: &Change) -> String {
@@ -55,7 +55,7 @@ fn describe(change: &Change) -> String {
 }
 
 /// The collisions to renumber, then the rows to nudge.
-pub fn owner_lines(findings: &[Finding], project: &Project) -> Vec<Line> {
+pub fn owner_lines(findings: &[Finding], project: &Project, verbose: bool) -> Vec<Line> {
     let line = |finding: &Finding, text: &str| {
         let board = project.relative(finding.location.path.parent().unwrap_or(Path::new("")));
         Line::new(Tone::Faint, format!("  {board}: ")).then(Tone::Plain, text)
@@ -63,7 +63,7 @@ pub fn owner_lines(findings: &[Finding], project: &Project) -> Vec<Line> {
     let of_rule = |rule| findings.iter().filter(move |finding| finding.rule == rule);
     let collisions = of_rule(&ID_COLLISION).map(|finding| line(finding, &finding.fix));
     let parked = of_rule(&STALE_AWAITING_OWNER).map(|finding| line(finding, &finding.message));
-    list("Needs the Owner".to_owned(), collisions.chain(parked).collect())
+    list("Needs the Owner".to_owned(), collisions.chain(parked).collect(), verbose)
 }
 
 pub fn closing_line(boards: &[Board], findings: &[Finding]) -> Line {
@@ -73,12 +73,13 @@ pub fn closing_line(boards: &[Board], findings: &[Finding]) -> Line {
         .then(tone, tally(findings))
 }
 
-fn list(heading: String, mut lines: Vec<Line>) -> Vec<Line> {
+fn list(heading: String, mut lines: Vec<Line>, verbose: bool) -> Vec<Line> {
     if lines.is_empty() {
         return lines;
     }
-    if lines.len() > LINES_LISTED {
-        let more = Line::new(Tone::Faint, format!("  ... and {} more", lines.len() - LINES_LISTED));
+    if lines.len() > LINES_LISTED && !verbose {
+        let more =
+            Line::new(Tone::Faint, format!("  ... and {} more; --verbose lists them", lines.len() - LINES_LISTED));
         lines.splice(LINES_LISTED.., [more]);
     }
     [vec![Line::new(Tone::Strong, heading + ":")], lines, vec![Line::default()]].concat()

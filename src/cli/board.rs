@@ -108,20 +108,23 @@ fn propose(rebuild: &Rebuild, session: &Session) -> Result<Option<Proposal>, Fai
 }
 
 fn repair(arguments: &Arguments, audits: &[Audit], session: &Session) -> Outcome {
-    let proposals: Vec<Option<Proposal>> = match audits.iter().map(|audit| propose(&audit.rebuild, session)).collect() {
-        Ok(proposals) => proposals,
-        Err(failure) => return Outcome { refusal: Some(failure), ..Outcome::default() },
-    };
+    // One index that cannot be rewritten stops every write, but does not hide the diff of the others.
+    let mut refusal = None;
+    let proposed = audits.iter().map(|audit| propose(&audit.rebuild, session));
+    let proposals: Vec<Option<Proposal>> =
+        proposed.map(|proposal| proposal.map_err(|failure| _ = refusal.get_or_insert(failure)).ok()?).collect();
     let mut repair = Repair::default();
     proposals.iter().flatten().for_each(|proposal| repair.add(proposal.rewrite.clone()));
-    let asks = arguments.write && !arguments.yes && audits.iter().any(|audit| audit.rebuild.needs_consent());
+    let writes = arguments.write && refusal.is_none();
+    let asks = writes && !arguments.yes && audits.iter().any(|audit| audit.rebuild.needs_consent());
     let diff = if arguments.diff || asks { repair.diff(&session.project) } else { String::new() };
     let consent = asks.then(|| {
-        let preview =
-            audits.iter().flat_map(|audit| summary::change_lines(&audit.rebuild, "To change in", &session.project));
+        let preview = audits
+            .iter()
+            .flat_map(|audit| summary::change_lines(&audit.rebuild, "To change in", &session.project, session.verbose));
         session.confirm(&preview.collect::<Vec<_>>(), &diff, "Apply these changes?")
     });
-    let refusal = consent.and_then(|consent| consent.require().err());
+    let refusal = refusal.or_else(|| consent?.require().err());
     if !arguments.write || refusal.is_some() {
         return Outcome { diff, consent, refusal, written: Vec::new() };
     }
@@ -151,6 +154,7 @@ fn summarise(
             &audit.rebuild,
             if after.is_some() { "Changed" } else { "--write would change" },
             project,
+            session.verbose,
         ));
         changes.extend(summary::changes(&audit.rebuild));
         written.push(after.is_some());
@@ -169,7 +173,7 @@ fn summarise(
     }
     // A prompt has already shown the diff.
     report.text.diff = Some(outcome.diff).filter(|_| matches!(outcome.consent, None | Some(Consent::NoTerminal)));
-    closing.extend(summary::owner_lines(&report.findings, project));
+    closing.extend(summary::owner_lines(&report.findings, project, session.verbose));
     closing.push(summary::closing_line(boards, &report.findings));
     report.text.closing = closing;
     report.refusal = outcome.refusal;

@@ -44,7 +44,7 @@ pub struct Table {
     /// The place of each column that has a role.
     pub places: BTreeMap<Role, usize>,
     pub indent: String,
-    /// The whole lines under the delimiter.
+    /// The whole lines under the delimiter, up to the first blank one.
     pub body: Range<usize>,
     pub placeholders: Vec<Range<usize>>,
 }

@@ -20,12 +20,17 @@ pub fn contents(files: &dyn Files, markdown: &Markdown<'_>) -> Contents {
     let mut tables = table::tables(markdown).into_iter().peekable();
     let mut lines = markdown.lines().peekable();
     let mut after_blank = true;
+    // The `ID` table that only blank lines have followed. Its rows may go on after them.
+    let mut paused = None;
     while let Some(line) = lines.next() {
         let mut last = line;
+        paused = paused.filter(|_| matches!(line.block, Block::Blank | Block::Hidden) || looks_like_row(&line));
         if let Some(table) = tables.next_if(|table| table.header.line.number == line.number) {
             last = table.rows.last().map_or(table.delimiter, |row| row.line);
             while lines.next_if(|line| line.number <= last.number).is_some() {}
-            reader.table(&table);
+            paused = reader.table(&table);
+        } else if let Some(place) = paused.filter(|_| looks_like_row(&line)) {
+            reader.table_row(&table::Row::split(line), place);
         } else if let Some((lane, reference)) = reader.item_row(&line) {
             let next_table = tables.peek().map_or(usize::MAX, |table| table.header.line.number);
             let under = indented_lines(&mut lines, source, next_table);
@@ -44,6 +49,10 @@ pub fn contents(files: &dyn Files, markdown: &Markdown<'_>) -> Contents {
     reader.contents
 }
 
+fn looks_like_row(line: &Line) -> bool {
+    line.block == Block::Text && line.text.trim_start().starts_with('|')
+}
+
 /// Takes the lines that continue a list item. Blank lines after the last are taken too, and not returned.
 fn indented_lines<'a>(
     lines: &mut Peekable<impl Iterator<Item = Line<'a>>>,
@@ -56,6 +65,13 @@ fn indented_lines<'a>(
         _ => line.number < next_table && source.text()[line.start..].starts_with([' ', '\t']),
     };
     std::iter::from_fn(|| lines.next_if(continues)).filter(|line| line.block != Block::Blank).collect()
+}
+
+/// Where a row's ID is: which of the index's tables, and which column.
+#[derive(Clone, Copy)]
+struct IdPlace {
+    table: usize,
+    column: usize,
 }
 
 struct Reader<'s> {
@@ -110,23 +126,26 @@ impl Reader<'_> {
         }
     }
 
-    fn table(&mut self, table: &table::Table) {
+    fn table(&mut self, table: &table::Table) -> Option<IdPlace> {
         let columns = Column::named(&table.header.cells);
         let places = Column::places(&columns);
-        let Some(&id_column) = places.get(&Role::Id) else {
-            return std::iter::once(&table.header).chain(&table.rows).for_each(|row| self.prose(&row.line));
+        let Some(&column) = places.get(&Role::Id) else {
+            std::iter::once(&table.header).chain(&table.rows).for_each(|row| self.prose(&row.line));
+            return None;
         };
+        let place = IdPlace { table: self.contents.tables.len(), column };
         let start = self.span(&table.delimiter).end;
         let body = start..table.rows.last().map_or(start, |row| self.span(&row.line).end);
         let is_placeholder =
             |row: &&table::Row| row.cells.iter().all(|text| cell::is_blank(text)) && self.is_all_shown(&row.line);
         let placeholders = table.rows.iter().filter(is_placeholder).map(|row| self.span(&row.line)).collect();
-        table.rows.iter().for_each(|row| self.table_row(row, id_column));
+        table.rows.iter().for_each(|row| self.table_row(row, place));
         let indent = self.source.text()[table.header.line.start..].chars().take_while(|&c| c == ' ').collect();
         self.contents.tables.push(Table { area: self.area, columns, places, indent, body, placeholders });
+        Some(place)
     }
 
-    fn table_row(&mut self, row: &table::Row, id_column: usize) {
+    fn table_row(&mut self, row: &table::Row, IdPlace { table, column: id_column }: IdPlace) {
         let (line, id_cell) = (&row.line, row.cell(id_column));
         let mut own_link = 0;
         match (Reference::parse(id_cell), self.area) {
@@ -134,7 +153,7 @@ impl Reader<'_> {
                 own_link = reference.range.end;
                 let in_line =
                     |text: &&str| line.range_of(text).start - line.start..line.range_of(text).end - line.start;
-                let (table, ranges) = (self.contents.tables.len(), row.cells.iter().map(in_line).collect());
+                let ranges = row.cells.iter().map(in_line).collect();
                 let cells = Cells { table, start: line.start, line: line.text.into(), ranges };
                 let range = line.range_of(&id_cell[reference.range.clone()]);
                 self.push_row(Reference { range, ..reference }, lane, self.span(line), Form::Cells(cells));

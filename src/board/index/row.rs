@@ -25,7 +25,8 @@ impl Reference {
         let (id, after_id) = TicketId::split(digits)?;
         let after_label = label.and_then(|_| after_id.split_once(']')).map_or(after_id, |(_, rest)| rest);
         let (target, length) = label.and_then(|_| Target::parse(after_label)).unzip();
-        let end = text.len() - after_label.len() + length.unwrap_or(0);
+        let by_reference = || Some(label.and(after_label.strip_prefix('['))?.find(']')? + "[]".len());
+        let end = text.len() - after_label.len() + length.or_else(by_reference).unwrap_or(0);
         Some(Self { id, target, range: text.len() - token.len()..end })
     }
 

@@ -57,7 +57,8 @@ impl<'b> Layout<'b> {
 
     pub fn remove(&mut self, row: &Row) {
         self.edits.push(Edit::replace(row.span.clone(), ""));
-        if let Some(cells) = row.cells() {
+        let in_body = |table: usize| self.index.contents.tables[table].body.contains(&row.span.start);
+        if let Some(cells) = row.cells().filter(|cells| in_body(cells.table)) {
             *self.departures.entry(cells.table).or_default() += row.span.len();
         }
     }

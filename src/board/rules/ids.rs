@@ -49,7 +49,7 @@ fn collision(group: &[Ticket], free: TicketId) -> Finding {
     let message = format!("{} files share the ID {}: {named}", files.len(), group[0].id);
     let fix = format!("renumber all but one of {named}; the next free ID is {free}");
     let heading = |ticket: &Ticket| ticket.locate(&ticket.header.title);
-    let finding = Finding::new(&ID_COLLISION, heading(&group[0]), message, fix);
+    let finding = Finding::new(&ID_COLLISION, heading(&group[0]), message, fix).label("has the ID");
     let others = group.iter().take(FILES_NAMED).skip(1);
     let finding = others.fold(finding, |finding, other| finding.related(heading(other), "has the same ID"));
     finding.with("files", files).with("next_id", free.to_string())

@@ -7,13 +7,16 @@ mod lanes;
 mod rows;
 mod tickets;
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
-use super::fault::Fault;
+use super::fault::{Fault, RUN_WRITE};
 use super::folder::Board;
-use super::index::IndexFile;
+use super::id::TicketId;
+use super::index::{IndexFile, Row};
 use super::roster::Roster;
-use crate::report::Rule;
+use crate::report::{FILE_UNREADABLE, Rule};
 pub(super) use ids::ID_COLLISION;
 pub(super) use lanes::STALE_AWAITING_OWNER;
 
@@ -39,19 +42,22 @@ pub static RULES: &[&Rule] = &[
 /// Every fault of the board, unscreened, in order of ID.
 pub fn check(board: &Board) -> Vec<Fault<'_>> {
     let mut faults: Vec<Fault> = index_file::check(board).into_iter().collect();
-    let mut highest_shown = None;
+    let of_files = |highest_shown| {
+        ids::collisions(&board.tickets, highest_shown).into_iter().chain(board.tickets.iter().flat_map(tickets::check))
+    };
     match &board.index {
-        IndexFile::Absent => faults.extend(rows::all_unlisted(&board.tickets)),
-        IndexFile::Unreadable(_) => {}
+        IndexFile::Absent => faults.extend(rows::all_unlisted(&board.tickets).chain(of_files(None))),
+        IndexFile::Unreadable(_) => faults.extend(of_files(None)),
         IndexFile::Read(index) => {
             let roster = Roster::new(index, &board.tickets);
-            highest_shown = roster.shown_ids().map(|(id, _)| id).max();
             faults.extend(rows::check(&roster).chain(lanes::check(&roster)).chain(cells::check(&roster)));
             faults.extend(ids::next_id_unsafe(&roster, &faults));
+            faults.extend(at_rows(&roster, of_files(roster.shown_ids().map(|(id, _)| id).max()).collect()));
+            if index.source.encoding() != encoding_rs::UTF_8 {
+                faults.iter_mut().filter(|fault| fault.fixable).for_each(needs_utf8);
+            }
         }
     }
-    faults.extend(ids::collisions(&board.tickets, highest_shown));
-    faults.extend(board.tickets.iter().flat_map(tickets::check));
     for fault in &mut faults {
         let id = fault.id.map_or(Value::Null, |id| id.to_string().into());
         let common = [("board", board.kind.as_str().into()), ("id", id), ("fixable", fault.fixable.into())];
@@ -59,4 +65,26 @@ pub fn check(board: &Board) -> Vec<Fault<'_>> {
     }
     faults.sort_by_key(|fault| fault.id);
     faults
+}
+
+/// A fault of a ticket file points at the ticket's row if it has one, and shows the file beside it.
+fn at_rows<'b>(roster: &Roster, mut faults: Vec<Fault<'b>>) -> Vec<Fault<'b>> {
+    if faults.is_empty() {
+        return faults;
+    }
+    let first_rows: HashMap<TicketId, &Row> =
+        roster.listings.iter().rev().map(|listing| (listing.id, listing.row)).collect();
+    for Fault { finding, id, .. } in faults.iter_mut().filter(|fault| fault.finding.rule != &FILE_UNREADABLE) {
+        if let Some(row) = id.and_then(|id| first_rows.get(&id)) {
+            let in_ticket = std::mem::replace(&mut finding.location, roster.index.locate(&row.id_range));
+            finding.related.insert(0, (in_ticket, finding.label.take().unwrap_or_default()));
+        }
+    }
+    faults
+}
+
+/// The fix stays, so that `--write` refuses and says why, instead of finding nothing to do.
+fn needs_utf8(fault: &mut Fault) {
+    fault.fixable = false;
+    fault.finding.fix = fault.finding.fix.replace(RUN_WRITE, &format!("save the index as UTF-8 and {RUN_WRITE}"));
 }

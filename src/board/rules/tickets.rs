@@ -56,16 +56,20 @@ fn unknown_status(ticket: &Ticket) -> Option<Finding> {
         _ if header.status_in_conflict => {
             (format!("the Status of ticket {id} is inside a merge conflict"), "finish the merge".to_owned())
         }
-        "" => {
-            (format!("ticket {id} has no Status"), format!("add a `**Status:**` line above the first `##`: {KEYWORDS}"))
+        "" if header.status.is_some() => {
+            (format!("the Status of ticket {id} is empty"), format!("write one on the label's line: {KEYWORDS}"))
         }
+        "" => (
+            format!("ticket {id} has no Status"),
+            format!("add a `**Status:**` line above the ticket's first `##`: {KEYWORDS}"),
+        ),
         text => (
             format!("the Status of ticket {id}, \"{}\", does not say which lane it is in", shortened(text)),
             format!("start it with one keyword, such as {KEYWORDS}"),
         ),
     };
     let field = if header.status.is_some() { &header.status } else { &header.title };
-    Some(Finding::new(&UNKNOWN_STATUS, ticket.locate(field), message, fix))
+    Some(Finding::new(&UNKNOWN_STATUS, ticket.locate(field), message, fix).label("the ticket's header"))
 }
 
 fn status_conflict(ticket: &Ticket) -> Option<Finding> {
@@ -73,14 +77,17 @@ fn status_conflict(ticket: &Ticket) -> Option<Finding> {
     let (header_says, outcome_says) = (shortened(ticket.status_text()), shortened(&outcome.value));
     let message =
         format!("ticket {} is \"{header_says}\" in its header, but \"{outcome_says}\" under Outcome", ticket.id);
-    let fix = "update the header's Status if the work is finished, or else the Outcome's";
+    let fix = "update the Status in the ticket's header if the work is finished, or else the Outcome's";
     let finding = Finding::new(&STATUS_CONFLICT, ticket.locate(&ticket.header.status), message, fix);
-    Some(finding.related(outcome.location(&ticket.path), "the Outcome's Status"))
+    Some(finding.label("the header's Status").related(outcome.location(&ticket.path), "the Outcome's Status"))
 }
 
 fn header_id_mismatch(ticket: &Ticket) -> Option<Finding> {
     let other = ticket.header.title_id.filter(|&id| id != ticket.id)?;
     let message = format!("{} calls itself {other} in its heading", ticket.file_name());
-    let fix = format!("change the heading's number to {}", ticket.id);
-    Some(Finding::new(&HEADER_ID_MISMATCH, ticket.locate(&ticket.header.title), message, fix))
+    let fix = format!("change the number in the ticket's heading to {}", ticket.id);
+    Some(
+        Finding::new(&HEADER_ID_MISMATCH, ticket.locate(&ticket.header.title), message, fix)
+            .label("the ticket's heading"),
+    )
 }

@@ -77,10 +77,13 @@ fn follows_separator(line: &str, at: usize) -> bool {
 fn opening_at(line: &str, start: usize) -> Option<Opening> {
     let bold = line[start..].strip_prefix(BOLD);
     let text = bold.unwrap_or(&line[start..]);
-    let in_name = |c: char| c.is_alphanumeric() || " -_/".contains(c);
-    let (length, _) = text.char_indices().take(MAX_NAME_CHARS).find(|&(_, c)| !in_name(c))?;
+    let (length, _) = text.char_indices().take(MAX_NAME_CHARS).find(|&(_, c)| c == ':' || c == '*')?;
     let (name, rest) = text.split_at(length);
     let closed = bold.and_then(|_| rest.strip_prefix(":**").or_else(|| rest.strip_prefix("**:")));
+    // Bold marks off a name such as `Est. (days)`. Without it, punctuation makes the text a sentence.
+    if closed.is_none() && !name.chars().all(|c| c.is_alphanumeric() || " -_/".contains(c)) {
+        return None;
+    }
     let value = closed.or_else(|| rest.strip_prefix(':')).filter(|_| name.starts_with(char::is_alphabetic))?;
     let names = [("status", Name::Status), ("priority", Name::Priority), ("severity", Name::Severity)];
     let known = names.into_iter().find(|(known, _)| name.trim_end().eq_ignore_ascii_case(known));

@@ -56,6 +56,8 @@ fn labels_are_read_in_every_style() {
         ("# T\nSeverity: Low\nPriority: High\nStatus: Open\nStatus: Done", "T | High | Open"),
         ("# T\n> Status: Done, we hope\nSet **Status:** Done later.\n- **Status:** Open", "T | — | Open"),
         ("# T\n<!--\n**Status:** Done\n-->\n**Status:** Open <!-- or Done -->", "T | — | Open"),
+        ("# T\n**Priority:** High · **Est. (days):** 3", "T | High | —"),
+        ("# T\n**Owner's call:** yes **Status:** Open **Blocked by #3**: no", "T | — | Open"),
         ("# T\n## Plan\n**Status:** Done", "T | — | —"),
         ("# T\n**Priority:** **High (for now)**", "T | High | —"),
         ("# T\nPriority: High **(for now)", "T | High | —"),

@@ -71,3 +71,13 @@ fn renumbering_as_advised_ends_the_collision_and_keeps_the_notes() {
     assert_eq!(sandbox.run("board --write --yes").code, 0);
     assert!(sandbox.read(INDEX).contains("| [0002](0002-logout.md) | Logout | — | Open — a note | app |"));
 }
+
+#[test]
+fn a_long_list_of_changes_folds_unless_verbose() {
+    let sandbox = Sandbox::new();
+    for id in 1..=25 {
+        sandbox.write(&format!("bugs/{id:04}-x.md"), "Status: Open");
+    }
+    assert!(!sandbox.run("board").stdout.contains("add    0025"));
+    assert!(sandbox.run("board --verbose").stdout.contains("add    0025"));
+}

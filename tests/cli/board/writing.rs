@@ -114,7 +114,15 @@ fn an_index_with_no_changes_is_not_written() {
 #[test]
 fn a_utf16_index_is_checked_and_not_rewritten() {
     let bytes: Vec<u8> = format!("\u{feff}{OPEN}{LOGIN_ROW}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_refused(&board(bytes, "Done"), "unsafe_input", "UTF-16");
+    let sandbox = board(bytes, "Done");
+    assert_refused(&sandbox, "unsafe_input", "UTF-16");
+    let drift = sandbox.json("board").finding("lane_drift");
+    assert!(drift["fixable"] == false && drift["fix"].as_str().unwrap().contains("UTF-8"), "{drift}");
+    let before = sandbox.write("bugs/0001-crash.md", "Status: Open").snapshot();
+    let run = sandbox.json("board --diff --write");
+    assert_eq!(run.report()["error"], "unsafe_input");
+    assert!(run.report()["diff"].as_str().unwrap().contains("+| [0001](0001-crash.md)"), "{run:?}");
+    assert_eq!(sandbox.snapshot(), before);
 }
 
 #[test]
