@@ -56,10 +56,20 @@ pub fn key_and_value(content: &str) -> Option<(&str, &str)> {
     is_key.then_some((name.trim_end(), value.trim()))
 }
 
-/// The items of `[a, b]`.
+/// The items of `[a, b]`. A comma within brackets, as in `logfire[fastapi,httpx]`, parts nothing.
 pub fn flow_items(value: &str) -> Option<impl Iterator<Item = &str>> {
     let inside = without_comment(value).strip_prefix('[')?.strip_suffix(']')?;
-    Some(inside.split(',').map(str::trim))
+    let (mut depth, mut is_quoted) = (0_usize, false);
+    let ends_item = move |c: char| {
+        match c {
+            '"' => is_quoted = !is_quoted,
+            '[' | '{' | '(' => depth += 1,
+            ']' | '}' | ')' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == ',' && depth == 0 && !is_quoted
+    };
+    Some(inside.split(ends_item).map(str::trim))
 }
 
 fn field(text: &str, path: String, key: &str, value: &str) -> Field {

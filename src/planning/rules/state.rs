@@ -2,10 +2,9 @@
 
 use super::state_conflict::{conflict, impossible_counter};
 use super::wording::{numbered, summarised};
-use crate::disk::repair::Edit;
 use crate::planning::diagnosis::Diagnosis;
 use crate::planning::phase::Phase;
-use crate::planning::repair::progress;
+use crate::planning::repair::{plan_total, progress};
 use crate::planning::state::State;
 use crate::planning::status::Class;
 use crate::planning::tree::Tree;
@@ -195,10 +194,7 @@ fn wrong_plan_count(tree: &Tree, state: &State) -> Option<Diagnosis> {
         .related(Location::path(&phase.directory().path), format!("{} on disk", counted(actual, "plan")))
         .with("stated", stated)
         .with("actual", actual);
-    let written = &state.source.text()[total.span.clone()];
-    let width = if written.starts_with('0') { written.len() } else { 0 };
-    let is_plain = written.bytes().all(|byte| byte.is_ascii_digit());
-    let edits = (is_low && is_plain).then(|| vec![Edit::replace(total.span.clone(), format!("{actual:0width$}"))]);
+    let edits = is_low.then(|| plan_total::raised(state, work)).flatten();
     Some(Diagnosis::new(finding, &state.source, edits, &tree.profile))
 }
 

@@ -12,7 +12,7 @@ fn prose_is_quoted_and_nothing_else_changes() {
         ("title: Import: CSV", r#"title: "Import: CSV""#),
         ("truths:\n  - \"Undo\" isn't lost", "truths:\n  - '\"Undo\" isn''t lost'"),
         (r"path: `C:\data`", r"path: '`C:\data`'"),
-        ("tags: [ui, @State, app/[id].tsx]", r#"tags: [ui, "@State", "app/[id].tsx"]"#),
+        ("tags: [ui, @State, log[http,sql]]", r#"tags: [ui, "@State", "log[http,sql]"]"#),
         ("a: é: 1\nnotes: |\n  b: c: d\ne: **bold**", "a: \"é: 1\"\nnotes: |\n  b: c: d\ne: \"**bold**\""),
     ];
     for (before, after) in blocks {

@@ -25,6 +25,14 @@ fn a_high_total_may_mean_lost_plans() {
 }
 
 #[test]
+fn a_total_is_not_raised_to_call_finished_plans_unfinished() {
+    leave(
+        finished_project().finished("02-import/02-02").position("Phase: 2\nPlan: 1 of 1 complete"),
+        "state_plan_count_wrong",
+    );
+}
+
+#[test]
 fn progress_is_completed_in_the_figure_and_its_bar() {
     let lines = [
         ("[██░░░] 40%", "[█████] 100%"),
