@@ -27,30 +27,13 @@ pub enum Check {
 
 /// Every finding of every check, in the order of the checks.
 pub fn diagnose(planning: &Planning) -> Vec<Diagnosis> {
-    run_checks(planning, &Check::ALL)
+    let checks = Check::ALL.into_iter().filter(|check| check.why_skipped(planning).is_none());
+    checks.flat_map(|check| check.run(planning)).collect()
 }
 
 /// [`diagnose`], without the repairs.
 pub fn audit(planning: &Planning) -> Vec<Finding> {
     diagnose(planning).into_iter().map(|diagnosis| diagnosis.finding).collect()
-}
-
-/// The findings that `migrate` exists to remove.
-pub fn migration_findings(planning: &Planning) -> Vec<Finding> {
-    let findings = run_checks(planning, &[Check::Structure, Check::RoadmapFormat, Check::PhaseCollisions]);
-    let rules = [
-        &structure::MIGRATION_INTERRUPTED,
-        &roadmap_format::ROADMAP_OLD_FORMAT,
-        &collisions::PHASE_SPLIT,
-        &collisions::PHASE_COLLISION,
-    ];
-    let findings = findings.into_iter().map(|diagnosis| diagnosis.finding);
-    findings.filter(|finding| rules.contains(&finding.rule) && finding.key("workstream").is_none()).collect()
-}
-
-fn run_checks(planning: &Planning, checks: &[Check]) -> Vec<Diagnosis> {
-    let applicable = checks.iter().filter(|check| check.why_skipped(planning).is_none());
-    applicable.flat_map(|check| check.run(planning)).collect()
 }
 
 impl Check {

@@ -66,7 +66,8 @@ impl Config {
 impl SyntaxError {
     fn new(source: &Source, error: &serde_json::Error) -> Self {
         let message = error.to_string();
-        let message = message.split(" at line ").next().unwrap_or_default().to_owned();
+        let message = message.split(" at line ").next().unwrap_or_default();
+        let message = message.replace("recursion limit exceeded", "it is nested more than 128 levels deep");
         let offset =
             source.line(error.line()).map_or(source.text().trim_end().len(), |line| line.start + error.column());
         Self { message, location: Location::span(source, offset.saturating_sub(1)..offset) }

@@ -25,7 +25,8 @@ pub struct Frontmatter {
 pub enum Flaw {
     Absent,
     Unclosed,
-    TooLarge,
+    /// The text completes "the frontmatter ...".
+    OverLimit(&'static str),
     NotMapping,
     /// `stray` is a line that even a reader of single lines cannot place.
     Invalid {
@@ -45,13 +46,18 @@ impl Frontmatter {
         let (yaml, end) = match markdown::frontmatter(&text[start..]) {
             markdown::Frontmatter::Absent => return flawed(Flaw::Absent),
             markdown::Frontmatter::Unclosed => return flawed(Flaw::Unclosed),
-            markdown::Frontmatter::Closed { yaml, .. } if yaml.len() > MAX_BYTES => return flawed(Flaw::TooLarge),
+            markdown::Frontmatter::Closed { yaml, .. } if yaml.len() > MAX_BYTES => {
+                return flawed(Flaw::OverLimit("is larger than 1 MiB"));
+            }
             markdown::Frontmatter::Closed { yaml, end } => (start + yaml.start..start + yaml.end, start + end),
         };
         let (fields, flaw) = match yaml::fields(text, yaml.clone()) {
             Ok(Some(fields)) => (fields, None),
             Ok(None) => (Vec::new(), Some(Flaw::NotMapping)),
-            Err(error) => {
+            Err(yaml::Error::OverLimit(limit)) => {
+                (loose::read(text, yaml.clone()).fields, Some(Flaw::OverLimit(limit)))
+            }
+            Err(yaml::Error::Syntax(error)) => {
                 let loose::Reading { fields, stray } = loose::read(text, yaml.clone());
                 (fields, Some(Flaw::Invalid { error, stray }))
             }
@@ -86,6 +92,6 @@ impl Frontmatter {
 impl Flaw {
     /// Whether the workflows' own lenient readers are misled. Unquoted prose does them no harm.
     pub fn is_breakage(&self) -> bool {
-        matches!(self, Self::Unclosed | Self::TooLarge | Self::Invalid { stray: Some(_), .. })
+        matches!(self, Self::Unclosed | Self::OverLimit(_) | Self::Invalid { stray: Some(_), .. })
     }
 }

@@ -3,21 +3,27 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use serde_saphyr::granit_parser::{Event, Options, Parser, ScalarStyle};
+use serde_saphyr::granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle};
 
 use super::field::{Field, is_null};
 use crate::planning::words::Spanned;
 
 const MAX_DEPTH: usize = 64;
+const MAX_NODES: usize = 1_000_000;
 
-/// The parser's message, and where it stopped.
-pub type Error = Spanned<String>;
+pub enum Error {
+    /// The parser's message, and where it stopped.
+    Syntax(Spanned<String>),
+    /// The text completes "the frontmatter ...".
+    OverLimit(&'static str),
+}
 
 /// The fields of `text[block]`, or `None` if it is valid and no mapping.
 pub fn fields(text: &str, block: Range<usize>) -> Result<Option<Vec<Field>>, Error> {
-    let mut walk = Walk::default();
+    let (mut walk, mut size) = (Walk::default(), ExpandedSize::default());
     for event in events(text, block) {
         let (event, span) = event?;
+        size.count(&event)?;
         match event {
             Event::Scalar { value, style, .. } => walk.scalar(&value, style, span)?,
             Event::MappingStart { .. } => walk.open(Collection::Mapping { keys: HashSet::new(), slot: Slot::Key }),
@@ -53,11 +59,45 @@ fn events(text: &str, block: Range<usize>) -> impl Iterator<Item = Result<(Event
             let span = span.byte_range().unwrap_or_default();
             Ok((event, base + span.start..base + span.end))
         }
+        Err(error) if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) => {
+            Err(Error::OverLimit("is nested more than 64 levels deep"))
+        }
         Err(error) => {
             let at = base + error.marker().byte_offset().unwrap_or(0).min(yaml.trim_end().len());
-            Err(Spanned::new(error.info(), at..at + 1))
+            Err(Error::Syntax(Spanned::new(error.info(), at..at + 1)))
         }
     })
+}
+
+/// How many nodes a reader that expands aliases would build.
+#[derive(Default)]
+struct ExpandedSize {
+    nodes: usize,
+    /// The anchor of each open collection, and the count before it.
+    open: Vec<(usize, usize)>,
+    by_anchor: HashMap<usize, usize>,
+}
+
+impl ExpandedSize {
+    fn count(&mut self, event: &Event) -> Result<(), Error> {
+        match event {
+            Event::Scalar { .. } => self.nodes += 1,
+            Event::Alias { anchor_id, .. } => self.nodes += self.by_anchor.get(anchor_id).unwrap_or(&1),
+            Event::MappingStart { anchor_id, .. } | Event::SequenceStart { anchor_id, .. } => {
+                self.open.push((*anchor_id, self.nodes));
+                self.nodes += 1;
+            }
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
+                self.by_anchor.extend(self.open.pop().map(|(anchor, before)| (anchor, self.nodes - before)));
+            }
+            _ => {}
+        }
+        if self.nodes > MAX_NODES {
+            Err(Error::OverLimit("has aliases that expand past a million nodes"))
+        } else {
+            Ok(())
+        }
+    }
 }
 
 enum Collection {
@@ -95,7 +135,7 @@ impl Walk {
         match self.open.as_mut_slice() {
             [above @ .., Mapping { keys, slot: slot @ Slot::Key }] => {
                 if !keys.insert(text.to_owned()) {
-                    return Err(Spanned::new("this key is given twice".to_owned(), span));
+                    return Err(Error::Syntax(Spanned::new("this key is given twice".to_owned(), span)));
                 }
                 let key = match above {
                     [] => Some(text.to_owned()),

@@ -2,7 +2,7 @@
 
 use crate::disk::markdown::Markdown;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Format {
     pub has_milestones: bool,
     pub has_current_milestone: bool,
@@ -12,12 +12,13 @@ pub struct Format {
 
 impl Format {
     pub fn of(markdown: &Markdown) -> Self {
-        let has = |heading: &str| markdown.prose().any(|line| line.text.starts_with(heading));
-        Self {
-            has_milestones: has("## Milestones"),
-            has_current_milestone: has("## Current Milestone:"),
-            phases_line: markdown.prose().find(|line| line.text.trim_end() == "## Phases").map(|line| line.number),
+        let mut format = Self::default();
+        for line in markdown.prose() {
+            format.has_milestones |= line.text.starts_with("## Milestones");
+            format.has_current_milestone |= line.text.starts_with("## Current Milestone:");
+            format.phases_line = format.phases_line.or((line.text.trim_end() == "## Phases").then_some(line.number));
         }
+        format
     }
 
     pub fn is_current(&self) -> bool {

@@ -125,7 +125,9 @@ fn malformed(document: &Document, profile: &Profile) -> Option<Diagnosis> {
     let (location, fault, fix) = match flaw {
         Flaw::Absent => return None,
         Flaw::Unclosed => (opening, "never closes".to_owned(), "add a `---` line after its last key"),
-        Flaw::TooLarge => (opening, "is larger than 1 MiB".to_owned(), "add a `---` line after its last key"),
+        Flaw::OverLimit(limit) => {
+            (opening, (*limit).to_owned(), "keep the block to plain keys and lists, and move the rest to the body")
+        }
         Flaw::NotMapping => (opening, "has no keys".to_owned(), "write it as `key: value` lines"),
         Flaw::Invalid { stray: Some(stray), .. } if !profile.is_strict() => {
             let fix = "take the line out, or move it below the closing `---`";

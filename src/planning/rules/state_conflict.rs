@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::planning::id::{PhaseId, Version};
 use crate::planning::roadmap::Roadmap;
-use crate::planning::state::{Counter, State};
+use crate::planning::state::{Counter, State, looks_ahead};
 use crate::planning::status::Class;
 use crate::planning::tree::Tree;
 use crate::planning::words::{self, Spanned};
@@ -94,8 +94,12 @@ fn two_milestones(state: &State) -> Option<Conflict> {
 fn two_statuses(tree: &Tree, state: &State) -> Option<Conflict> {
     let head = state.frontmatter.scalar("status")?;
     let is_unfinished = |line: &&Spanned<String>| {
-        Class::of(&line.value).is_some_and(|class| class <= Class::Active)
-            && !words::says(&line.value, &["complete", "completed", "done"])
+        let is_at_work = match Class::of(&line.value) {
+            // "Planning next milestone" goes well with a finished one.
+            Some(Class::Unstarted | Class::Planned) => !looks_ahead(&line.value, state.current_phase()),
+            class => class == Some(Class::Active),
+        };
+        is_at_work && !words::says(&line.value, &["complete", "completed", "done"])
     };
     let there = match Class::of(&head.value)? {
         Class::Done => state.status_line.as_ref().filter(is_unfinished)?.span.clone(),

@@ -1,5 +1,6 @@
 //! Check 1: the files are there, and can be read.
 
+use crate::planning::frontmatter::Flaw;
 use crate::planning::load::{JOURNAL_NAME, Planning};
 use crate::planning::profile::{Action, Profile};
 use crate::planning::tree::Tree;
@@ -76,6 +77,7 @@ pub fn check(planning: &Planning, tree: &Tree) -> Vec<Finding> {
     }
     let mut findings: Vec<_> =
         tree.unreadable.iter().map(|file| Finding::unreadable(&file.path, &file.cause)).collect();
+    findings.extend(state_over_limit(tree));
     if !tree.is_unreadable() {
         findings.extend(planning.required_files(tree).filter_map(|name| required_file(tree, name)));
     }
@@ -84,6 +86,12 @@ pub fn check(planning: &Planning, tree: &Tree) -> Vec<Finding> {
         findings.extend(conflicts(tree));
     }
     findings
+}
+
+fn state_over_limit(tree: &Tree) -> Option<Finding> {
+    let state = tree.state.as_ref()?;
+    let Some(Flaw::OverLimit(limit)) = state.frontmatter.flaw else { return None };
+    Some(Finding::unreadable(state.source.path(), &format!("its frontmatter {limit}")))
 }
 
 fn planning_dir_missing(tree: &Tree) -> Finding {
@@ -133,7 +141,7 @@ fn missing_file(tree: &Tree, name: &str) -> Finding {
         .severity(severity)
 }
 
-fn migration_interrupted(tree: &Tree) -> Option<Finding> {
+pub fn migration_interrupted(tree: &Tree) -> Option<Finding> {
     let journal = tree.listing.find(JOURNAL_NAME, tree.profile.mode)?;
     let (message, fix) = ("a migration was interrupted", "run `plan-doctor migrate` to finish it");
     Some(Finding::new(&MIGRATION_INTERRUPTED, Location::path(&journal.path), message, fix))

@@ -36,6 +36,7 @@ pub fn summarised(work: &Work) -> String {
     match work.plans.len() {
         0 => "it has a summary".to_owned(),
         1 if done == 1 => "its plan has a summary".to_owned(),
+        2 if done == 2 => "both its plans have a summary".to_owned(),
         total if done == total => format!("all {total} plans have a summary"),
         total => format!("{done} of {} {} a summary", counted(total, "plan"), agree(done, "has", "have")),
     }

@@ -6,5 +6,5 @@ mod standing;
 mod values;
 
 pub use document::State;
-pub use standing::Standing;
+pub use standing::{Standing, looks_ahead};
 pub use values::Counter;

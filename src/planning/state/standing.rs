@@ -63,7 +63,7 @@ fn closes_milestone(text: &str) -> bool {
 }
 
 /// Whether a status is about other phases only, or about what comes after the current one.
-fn looks_ahead(status: &str, current: Option<&PhaseId>) -> bool {
+pub fn looks_ahead(status: &str, current: Option<&PhaseId>) -> bool {
     let mut named = PhaseId::mentions(status).map(|(id, _)| id).peekable();
     let names_only_others = named.peek().is_some() && named.all(|id| Some(&id) != current);
     let verbs = ["plan", "planning", "discuss", "discussing", "execute", "executing"];

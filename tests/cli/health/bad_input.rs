@@ -49,7 +49,13 @@ fn deep_and_self_multiplying_documents_end_in_a_finding() {
     project
         .plan("02-import/02-03", &format!("wave: 1\n{}", "[".repeat(50_000)))
         .file("config.json", "[".repeat(50_000));
-    project.finds(&["config_invalid_json", "frontmatter_malformed", "dependency_unknown"]);
+    project.state(&format!("a: {}", "[".repeat(100)), "Phase: 2");
+    let findings = project.json("health").findings();
+    let causes = ["STATE.md: its frontmatter is nested", "128 levels", "a million nodes", "64 levels", "has no plan 9"];
+    assert_eq!(findings.len(), causes.len(), "{findings:?}");
+    for (finding, cause) in findings.iter().zip(causes) {
+        assert!(finding["message"].as_str().unwrap().contains(cause), "{finding}");
+    }
 }
 
 const PIECES: &[&str] = &[

@@ -63,6 +63,7 @@ fn look_alikes_are_no_contradiction() {
     let project = Project::new();
     project.state("milestone: v1", "Milestone: v0.9 shipped, now v1.0\nPhase: 2").finds(&[]);
     project.state("status: executing", "Phase: 2\nStatus: Milestone 1 in progress, plan 1 complete").finds(&[]);
+    project.state("status: shipped", "Phase: 1\nStatus: Planning next milestone").finds(&[]);
     project.position("Phase: 2\n\n### Before\n\nPhase: 1").finds(&[]);
 }
 
