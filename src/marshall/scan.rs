@@ -94,15 +94,17 @@ impl Scanner<'_> {
             Some(origin) => Inventory::load(origin, &cited.collect(), &mut scan.warnings)?,
             None => Inventory::default(),
         };
+        let mut phantoms = phantom_lesson_id::Tally::default();
         for plan in plans {
             for task in &plan.notable_tasks {
                 scan.faults.extend(task_file_unreadable::check(plan, task));
-                scan.faults.extend(phantom_lesson_id::check(plan, task, &inventory, &mut scan.warnings));
+                scan.faults.extend(phantom_lesson_id::check(plan, task, &inventory, &mut phantoms));
             }
             if let Some((directory, cause)) = &plan.unlisted {
                 scan.faults.push(Fault::new(Finding::unreadable(directory, cause).with("plan_id", plan.id.as_str())));
             }
         }
+        scan.warnings.extend(phantoms.warning());
         scan.faults.extend(inventory.unreadable.iter().map(|(path, cause)| Fault::unreadable(path, cause)));
         Ok(scan)
     }

@@ -19,20 +19,32 @@ pub static RULE: Rule = Rule {
            plans/retry/tasks/TASK-001.json    {\"title\": \"Apply lesson 2026-03-04-10-001\"}",
 };
 
-/// Bounds the memory that one file can take. Those that are reported fail the run all the same.
-const MAX_FINDINGS_PER_TASK: usize = 100_000;
+/// Bounds the memory that findings take.
+const FINDINGS_PER_RUN: usize = 100_000;
+/// Past that bound a task still gets these, so that none passes in silence.
+const FINDINGS_PER_LATER_TASK: usize = 3;
 
-pub fn check(plan: &Plan, task: &Task, inventory: &Inventory, warnings: &mut Vec<String>) -> Vec<Fault> {
+/// The phantoms of a run so far.
+#[derive(Default)]
+pub struct Tally {
+    reported: usize,
+    left_out: usize,
+}
+
+impl Tally {
+    pub fn warning(&self) -> Option<String> {
+        let total = self.reported + self.left_out;
+        (self.left_out > 0).then(|| format!("there are {total} phantom citations; only {} are reported", self.reported))
+    }
+}
+
+pub fn check(plan: &Plan, task: &Task, inventory: &Inventory, tally: &mut Tally) -> Vec<Fault> {
     let is_phantom = |it: &&Citation| !inventory.is_live(&it.lesson) && !plan.own_lessons.contains(&it.lesson);
     let mut phantoms = task.citations().iter().filter(is_phantom);
-    let faults = phantoms.by_ref().take(MAX_FINDINGS_PER_TASK).map(|it| fault(plan, task, it, inventory)).collect();
-    let left_out = phantoms.count();
-    if left_out > 0 {
-        let (name, id, total) = (task.name(), &plan.id, MAX_FINDINGS_PER_TASK + left_out);
-        warnings.push(format!(
-            "{name} of plan {id} has {total} phantom citations; only the first {MAX_FINDINGS_PER_TASK} are reported"
-        ));
-    }
+    let room = FINDINGS_PER_RUN.saturating_sub(tally.reported).max(FINDINGS_PER_LATER_TASK);
+    let faults: Vec<Fault> = phantoms.by_ref().take(room).map(|it| fault(plan, task, it, inventory)).collect();
+    tally.reported += faults.len();
+    tally.left_out += phantoms.count();
     faults
 }
 

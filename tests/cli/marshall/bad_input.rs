@@ -88,10 +88,11 @@ fn any_number_of_sound_citations_hides_no_phantom() {
 }
 
 #[test]
-fn phantoms_past_the_limit_are_counted() {
-    let run = project_citing(&format!("{PHANTOM} ").repeat(100_002)).run(SWEEP);
-    assert!(run.stdout.starts_with("status: success\nchecked_files: 1\nfindings_count: 100000\n"));
-    assert!(run.stderr.contains("has 100002 phantom citations"), "{}", run.stderr);
+fn past_the_limit_phantoms_are_counted_and_every_task_is_still_named() {
+    let sandbox = project_citing(&format!("{PHANTOM} ").repeat(100_002));
+    let run = sandbox.write(&format!("{ALPHA}/tasks/TASK-002.json"), task(&format!("{PHANTOM} ").repeat(5))).run(SWEEP);
+    assert!(run.stdout.starts_with("status: success\nchecked_files: 2\nfindings_count: 100003\n"));
+    assert!(run.stderr.contains("100007 phantom citations; only 100003"), "{}", run.stderr);
 }
 
 /// Permissions do not bind root, so root runs a copy of the executable as another user.
