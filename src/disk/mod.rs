@@ -2,6 +2,7 @@
 
 mod files;
 pub mod git;
+pub mod journal;
 mod listing;
 pub mod markdown;
 pub mod process;

@@ -157,12 +157,14 @@ impl Repair {
         self.rewrites.iter().map(|rewrite| rewrite.diff(project)).collect()
     }
 
+    /// Where each file really lies, if all are still as they were read.
+    pub fn verify(&self) -> Result<Vec<PathBuf>, RepairError> {
+        self.rewrites.iter().map(|rewrite| rewrite.target().map_err(|cause| refuse(&rewrite.path, cause))).collect()
+    }
+
     /// Checks every file before it writes the first.
     pub fn apply(&self) -> Result<(), RepairError> {
-        let targets =
-            self.rewrites.iter().map(|rewrite| rewrite.target().map_err(|cause| refuse(&rewrite.path, cause)));
-        let targets: Vec<PathBuf> = targets.collect::<Result<_, _>>()?;
-        for (rewrite, target) in self.rewrites.iter().zip(targets) {
+        for (rewrite, target) in self.rewrites.iter().zip(self.verify()?) {
             write::atomically(&target, rewrite.after.as_bytes())
                 .map_err(|error| refuse(&rewrite.path, error.into()))?;
         }

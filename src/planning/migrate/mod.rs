@@ -1,3 +1,22 @@
+//! Kata's two repairs: the roadmap's format, then the phase numbers.
+//!
+//! Each is first a [`Step`], computed from the model. A [`Writer`] journals, applies and commits it.
+
+mod format;
+mod milestones;
+mod outcome;
+mod phases;
+mod proposal;
+mod refusal;
+mod step;
+pub mod summary;
+mod writer;
+
 use crate::report::Rule;
 
-pub static RULES: &[&Rule] = &[];
+pub use outcome::{Outcome, Status};
+pub use proposal::{Proposal, Wanted, faults};
+pub use step::{Kind, Step};
+pub use writer::Writer;
+
+pub static RULES: &[&Rule] = &[&phases::PHASE_DIR_UNMATCHED];

@@ -1,1 +1,8 @@
 //! `migrate`.
+
+use crate::support::case;
+
+#[test]
+fn cases() {
+    case::run_family("migrate");
+}

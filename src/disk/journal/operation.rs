@@ -1,0 +1,54 @@
+//! The single file operations that a journal is applied by. Each happens whole or not at all.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::Path;
+
+use crate::disk::write;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Operation<'a> {
+    Rename { from: &'a Path, to: &'a Path },
+    Write { path: &'a Path, bytes: &'a [u8] },
+    RemoveFile(&'a Path),
+    RemoveEmptyDirectory(&'a Path),
+}
+
+impl<'a> Operation<'a> {
+    pub fn path(self) -> &'a Path {
+        match self {
+            Self::Rename { from: path, .. }
+            | Self::Write { path, .. }
+            | Self::RemoveFile(path)
+            | Self::RemoveEmptyDirectory(path) => path,
+        }
+    }
+
+    pub fn perform(self) -> io::Result<()> {
+        match self {
+            Self::Rename { to, .. } if occupied(to) => Err(io::ErrorKind::AlreadyExists.into()),
+            Self::Rename { from, to } => fs::rename(from, to),
+            Self::Write { path, bytes } => write::atomically(path, bytes),
+            Self::RemoveFile(path) => fs::remove_file(path),
+            Self::RemoveEmptyDirectory(path) => fs::remove_dir(path),
+        }?;
+        // So that a power cut keeps the order too. Not every system can sync a directory, and a kill does not need it.
+        let _ = self.path().parent().map(|directory| File::open(directory)?.sync_all());
+        Ok(())
+    }
+}
+
+/// Whether anything has this name, be it a link that leads nowhere.
+pub fn occupied(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok()
+}
+
+/// Keeps two runs from applying one journal at once, until the result is dropped. Not every system can lock a directory.
+pub fn lock(home: &Path, before_waiting: impl FnOnce()) -> Option<File> {
+    let directory = File::open(home).ok()?;
+    if let Err(TryLockError::WouldBlock) = directory.try_lock() {
+        before_waiting();
+        directory.lock().ok()?;
+    }
+    Some(directory)
+}

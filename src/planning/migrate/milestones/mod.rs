@@ -1,0 +1,13 @@
+//! A roadmap as milestones, each with its blocks of text and its phases. Both repairs work from this.
+
+mod label;
+mod outline;
+mod reading;
+mod roster;
+mod stages;
+
+pub use label::Stage;
+pub use outline::{Outline, Section, SectionKind};
+pub use reading::Milestones;
+pub use roster::Phase;
+pub use stages::stated_milestone;

@@ -1,0 +1,53 @@
+//! What a run did, and what it left undone.
+
+use super::step::Kind;
+use crate::disk::journal::Changes;
+use crate::report::{Failure, Finding};
+
+#[derive(Clone, Debug, Default)]
+pub enum Status {
+    /// There is nothing to repair.
+    Sound,
+    Migrated,
+    /// There is a repair, which was not made.
+    Needed,
+    NotFound,
+    #[default]
+    Skipped,
+    Failed(Failure),
+}
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub roadmap: Status,
+    pub phases: Status,
+    /// Whether any file but the journal was touched.
+    pub changed: bool,
+    pub resumed: bool,
+    /// Of the phase repair: what was made, and what was only proposed.
+    pub made: Changes,
+    pub proposed: Changes,
+    /// The diff of what was only proposed.
+    pub diff: String,
+    pub commits: Vec<String>,
+    pub warnings: Vec<Finding>,
+    /// In the order in which they arose.
+    pub errors: Vec<Failure>,
+}
+
+impl Outcome {
+    /// A repair that a resumed journal has made stays `Migrated`, though the run then finds nothing to do.
+    pub fn settle(&mut self, kind: Kind, status: Status) {
+        if let Status::Failed(failure) = &status {
+            self.errors.push(failure.clone());
+        }
+        let slot = if kind == Kind::Roadmap { &mut self.roadmap } else { &mut self.phases };
+        if !matches!((&slot, &status), (Status::Migrated, Status::Sound | Status::Skipped)) {
+            *slot = status;
+        }
+    }
+
+    pub fn holds_back(&self) -> bool {
+        [&self.roadmap, &self.phases].iter().any(|status| matches!(status, Status::Needed))
+    }
+}

@@ -1,0 +1,84 @@
+//! One repair, computed and ready to be journalled.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::refusal;
+use crate::disk::journal::{Changes, Invalid, Write};
+use crate::disk::repair::{Repair, Rewrite};
+use crate::report::{Failure, Finding};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Roadmap,
+    Phases,
+}
+
+impl Kind {
+    pub fn commit_message(self) -> &'static str {
+        match self {
+            Self::Roadmap => "docs: migrate ROADMAP.md to current format",
+            Self::Phases => "chore: migrate phase directories to globally sequential numbering",
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Step {
+    pub kind: Kind,
+    pub changes: Changes,
+    /// The writes of `changes`, at the paths that the files have now.
+    pub rewrites: Repair,
+    /// What the user should know before agreeing.
+    pub warnings: Vec<Finding>,
+}
+
+impl Step {
+    /// `changes` holds the moves.
+    pub(super) fn new(
+        kind: Kind,
+        home: &Path,
+        mut changes: Changes,
+        rewrites: Vec<Rewrite>,
+        warnings: Vec<Finding>,
+    ) -> Result<Self, Failure> {
+        let mut repair = Repair::default();
+        let mut writes = Vec::new();
+        let destination = changes.destinations();
+        for rewrite in rewrites.into_iter().filter(Rewrite::changes_something) {
+            let now = name_for_journal(home, &rewrite.path)?;
+            if rewrite.path.is_symlink() {
+                return Err(link(&now));
+            }
+            let path = refusal::within(home, &destination(now.as_ref()));
+            writes.push(Write {
+                path,
+                before: rewrite.before.clone().unwrap_or_default(),
+                after: rewrite.after.clone(),
+            });
+            repair.add(rewrite);
+        }
+        drop(destination);
+        changes.writes = writes;
+        changes.confine(home).map_err(|invalid| match invalid {
+            Invalid::Link(path) => link(&path),
+            other => Failure::new("unsafe_input", other.to_string()),
+        })?;
+        Ok(Self { kind, changes, rewrites: repair, warnings })
+    }
+}
+
+/// A journal is JSON, so it can name only what has a name in Unicode.
+pub(super) fn name_for_journal(home: &Path, path: &Path) -> Result<String, Failure> {
+    let name = refusal::within(home, path);
+    match path.strip_prefix(home).unwrap_or(path).to_str() {
+        Some(_) => Ok(name),
+        None => Err(refusal::unsafe_input(&name, "its name is not UTF-8; rename it first")),
+    }
+}
+
+pub(super) fn link(name: &str) -> Failure {
+    refusal::unsafe_input(name, "it is a symbolic link; replace it with what it points to")
+}
