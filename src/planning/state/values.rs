@@ -75,7 +75,7 @@ fn claim<T>(text: &Spanned<String>, value: &str, rest: &str, reached: u64, named
         // `3+` and `3-5` are estimates.
         let is_exact = !rest.starts_with('+') && !rest.strip_prefix(['-', '–']).is_some_and(words::starts_with_digit);
         let total = Spanned::new(total.number, span_of(text, words::before(at_total, rest)));
-        is_exact.then(|| Counter { reached, span: named_span.start..total.span.end, total })
+        is_exact.then_some(Counter { reached, span: named_span.start..total.span.end, total })
     });
     Claim { named: named.map(|named| Spanned::new(named, named_span)), counter, is_count: at_total.is_some() }
 }
