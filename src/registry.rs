@@ -17,7 +17,7 @@ pub fn families() -> Vec<Family> {
         family("planning", ".planning/ (Towline, Kata, GSD)", [planning::RULES, planning::migrate::RULES].concat()),
         family("board", "Ticket board", board::RULES.to_vec()),
         family("marshall", "plan-marshall", marshall::RULES.to_vec()),
-        family("flywheel", "Flywheel", review::RULES.to_vec()),
+        family("flywheel", "Flywheel", [review::RULES, review::AUDIT_RULES].concat()),
         family("branch", "Branches", branch_rules()),
         family("common", "Any workflow", vec![&FILE_UNREADABLE, &TARGET_FAILED, &UNUSED_IGNORE]),
     ]

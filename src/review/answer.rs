@@ -1,13 +1,11 @@
-//! What a reviewer or the judge sent back, and the directory that keeps reviewers' answers for another run.
+//! What a reviewer or the judge sent back.
 
 use std::io;
-use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::Duration;
 
 use super::prose;
-use super::reviewer::Reviewer;
-use crate::disk::{self, ReadError, Source};
+use crate::disk::{ReadError, Source};
 
 const STDERR_CHARS: usize = 300;
 
@@ -36,6 +34,11 @@ impl Answer {
         Self { bytes: None, breakdown: Some(breakdown) }
     }
 
+    /// Whether it is whole, and reads as a review.
+    pub fn is_review(&self) -> bool {
+        self.breakdown.is_none() && prose::parse(&self.text()).is_understood()
+    }
+
     pub fn text(&self) -> String {
         prose::clean(Source::decode("", self.bytes.as_deref().unwrap_or_default()).text())
     }
@@ -49,35 +52,4 @@ fn stderr_end(stderr: &str) -> String {
     let text = prose::clean(stderr).split_whitespace().collect::<Vec<_>>().join(" ");
     let start = text.char_indices().nth_back(STDERR_CHARS - 1).map_or(0, |(at, _)| at);
     if text.is_empty() { text } else { format!(", and its stderr ends \"{}\"", &text[start..]) }
-}
-
-/// A directory of `reviewer-NAME.md` files.
-pub struct SavedReviews<'a>(pub &'a Path);
-
-impl SavedReviews<'_> {
-    /// One answer for each of [`Reviewer::ALL`].
-    pub fn load(&self) -> Vec<Answer> {
-        let answers = Reviewer::ALL.map(|reviewer| match disk::read_bytes(&self.file(reviewer)) {
-            Ok(bytes) => Answer { bytes: Some(bytes), breakdown: None },
-            Err(cause) => Answer::absent(Breakdown::NotSaved { name: format!("{reviewer}.md"), cause }),
-        });
-        answers.into()
-    }
-
-    /// Returns a notice for each answer that will not read back as it was given.
-    pub fn save(&self, answers: &[Answer]) -> Vec<String> {
-        let notices = Reviewer::ALL.into_iter().zip(answers).filter_map(|(reviewer, answer)| {
-            let bytes = answer.bytes.as_ref()?;
-            match disk::write::atomically(&self.file(reviewer), bytes) {
-                Err(error) => Some(format!("cannot save {reviewer}.md: {error}")),
-                Ok(()) => (answer.breakdown.is_some() && !bytes.is_empty())
-                    .then(|| format!("the saved {reviewer}.md is unfinished, which --from cannot tell")),
-            }
-        });
-        notices.collect()
-    }
-
-    fn file(&self, reviewer: Reviewer) -> PathBuf {
-        self.0.join(format!("{reviewer}.md"))
-    }
 }

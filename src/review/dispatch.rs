@@ -42,12 +42,20 @@ pub struct Dispatcher<'a> {
 }
 
 impl Dispatcher<'_> {
-    /// One answer for each of [`Reviewer::ALL`].
-    pub fn ask_reviewers(&self, runner: &Runner, prompts: &Prompts) -> Result<Vec<Answer>, Failure> {
+    /// One answer for each of [`Reviewer::ALL`]. `on_answer` sees each as it arrives, even if the run is then interrupted.
+    pub fn ask_reviewers(
+        &self,
+        runner: &Runner,
+        prompts: &Prompts,
+        on_answer: &(impl Fn(Reviewer, &Answer) + Sync),
+    ) -> Result<Vec<Answer>, Failure> {
         thread::scope(|scope| {
             let running = Reviewer::ALL.map(|reviewer| {
                 self.progress.started(Role::Reviewer(reviewer));
-                scope.spawn(move || self.ask(runner, Role::Reviewer(reviewer), prompts.of(reviewer)))
+                scope.spawn(move || {
+                    self.ask(runner, Role::Reviewer(reviewer), prompts.of(reviewer))
+                        .inspect(|answer| on_answer(reviewer, answer))
+                })
             });
             running
                 .into_iter()

@@ -105,11 +105,10 @@ impl Intake {
 }
 
 fn unread(text: &str, parsed: &Parsed) -> Option<Gap> {
-    let is_understood = parsed.says_nothing_found || !parsed.findings.is_empty() || !parsed.questions.is_empty();
     match text.trim() {
         "" => Some(Gap::Empty),
         _ if parsed.is_cut_short => Some(Gap::TooMany),
-        _ if is_understood => None,
+        _ if parsed.is_understood() => None,
         text => Some(Gap::Unparseable(text.chars().take(QUOTED_CHARS).collect())),
     }
 }

@@ -20,13 +20,14 @@ mod prompt;
 mod prose;
 mod published;
 mod reviewer;
+mod saved;
 mod session;
 mod similarity;
 mod subject;
 mod synthesis;
 
 pub use agent::{Agent, Runner};
-pub use answer::{Answer, SavedReviews};
+pub use answer::Answer;
 pub use audit::audit;
 pub use context::Context;
 pub use dispatch::{Dispatcher, Progress, Role};
@@ -37,15 +38,13 @@ pub use priority::Priority;
 pub use prompt::Prompts;
 pub use published::Published;
 pub use reviewer::Reviewer;
+pub use saved::{SavedReviews, Saver};
 pub use subject::Subject;
 pub use synthesis::{Synthesis, Trimmed};
 
 use crate::report::Rule;
 
-pub static RULES: &[&Rule] = &[
-    &published::REVIEW_FINDING,
-    &fault::REVIEWER_INCOMPLETE,
-    &fault::WRONG_LOCATION_TIER,
-    &audit::ACTIVE_SESSION_MISSING,
-    &audit::SESSION_FILE_INVALID,
-];
+/// The rules that only a run of the reviewers gives.
+pub static RULES: &[&Rule] = &[&published::REVIEW_FINDING, &fault::REVIEWER_INCOMPLETE, &fault::WRONG_LOCATION_TIER];
+/// The rules of [`audit()`], which calls no model.
+pub static AUDIT_RULES: &[&Rule] = &[&audit::ACTIVE_SESSION_MISSING, &audit::SESSION_FILE_INVALID];

@@ -4,7 +4,6 @@ mod arguments;
 mod progress;
 mod summary;
 
-use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Context as _;
@@ -16,7 +15,7 @@ use crate::report::text::Line;
 use crate::report::{Failure, Report, Threshold};
 use crate::review::{
     Agent, Answer, Context, Dispatcher, FindingsFile, Intake, Judgement, Prompts, Reviewer, Runner, SavedReviews,
-    Subject, Synthesis,
+    Saver, Subject, Synthesis,
 };
 pub use arguments::Arguments;
 use progress::Spinners;
@@ -35,19 +34,22 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     }
     let (panel, judge) = (panel(arguments, session)?, judge(arguments)?);
     // Before any model is paid for, so that a bad directory costs nothing.
-    if let Some(directory) = &arguments.save_reviews {
-        fs::create_dir_all(directory).with_context(|| format!("cannot create {}", directory.display()))?;
-    }
+    let create = |directory| Saver::create(directory).with_context(|| format!("cannot create {}", directory.display()));
+    let saver = arguments.save_reviews.as_deref().map(create).transpose()?;
+    let save = |reviewer, answer: &Answer| saver.iter().for_each(|saver| saver.save(reviewer, answer));
 
     let spinners = Spinners::default();
     let dispatcher = Dispatcher { directory: session.project.root(), timeout: arguments.timeout, progress: &spinners };
     let answers: Vec<Answer> = match &panel {
-        Panel::Saved(directory) => SavedReviews(directory).load(),
-        Panel::Live(runner) => dispatcher.ask_reviewers(runner, &prompts(arguments, session, &subject))?,
+        Panel::Saved(directory) => {
+            let answers = SavedReviews(directory).load();
+            Reviewer::ALL.into_iter().zip(&answers).for_each(|(reviewer, answer)| save(reviewer, answer));
+            answers
+        }
+        Panel::Live(runner) => dispatcher.ask_reviewers(runner, &prompts(arguments, session, &subject), &save)?,
     };
-    let saved = arguments.save_reviews.as_deref().map(|directory| SavedReviews(directory).save(&answers));
     let mut intake = Intake::of(answers, &subject.plan.places);
-    intake.notices.extend(saved.into_iter().flatten());
+    intake.notices.extend(saver.into_iter().flat_map(Saver::into_notices));
     let judgement = Judgement::seek(judge.as_ref(), &dispatcher, &subject.plan, &intake.concerns)?;
     publish(session, &subject, &intake, &judgement)
 }

@@ -125,17 +125,21 @@ impl Draft {
         if label.name.field == Field::Title {
             self.remark = Rating::alone_in(label.remark);
         }
-        let (is_emphasised, is_capitalised) = (label.is_emphasised, is_capitalised(label));
+        let (is_emphasised, is_capitalised) = (label.is_emphasised, label.is_capitalised());
         self.entries.push(Entry { name: label.name, is_emphasised, is_capitalised, value: Passage::new(label.text()) });
     }
 
     /// Whether the label belongs to the next finding.
-    pub fn is_ended_by(&self, label: &Label, after_blank: bool) -> bool {
-        let (has_failure, has_fix) = (self.has(Field::Failure), self.has(Field::Fix));
+    pub fn is_ended_by(&self, label: &Label) -> bool {
         let is_titled = self.has(Field::Title) || self.lead.as_ref().is_some_and(|lead| lead.title.is_certain());
-        let needs_no_title = if is_titled { has_failure || has_fix } else { has_failure && has_fix && after_blank };
+        let needs_no_title = is_titled && (self.has(Field::Failure) || self.has(Field::Fix));
         self.entries.iter().any(|entry| entry.name == label.name)
             || (label.name.field == Field::Title && needs_no_title)
+    }
+
+    /// Whether a paragraph that may be a sign-off has followed the last field.
+    pub fn has_trailed_off(&self) -> bool {
+        self.entries.last().is_some_and(|entry| entry.value.end_if_last.is_some())
     }
 
     /// Whether a doubtful title starts the next finding, rather than dividing this one.
@@ -160,7 +164,7 @@ impl Draft {
         let earlier = self.entries.iter().find(|entry| is_title || entry.name.field == label.name.field);
         earlier.filter(|_| !label.is_emphasised).is_some_and(|earlier| {
             (earlier.is_emphasised && !is_title)
-                || (earlier.is_capitalised && !is_capitalised(label) && self.has(Field::Failure))
+                || (earlier.is_capitalised && !label.is_capitalised() && self.has(Field::Failure))
         })
     }
 
@@ -252,8 +256,4 @@ impl Values {
 
 fn split_paragraph(text: &str) -> (Option<&str>, Option<&str>) {
     text.split_once('\n').map_or((Some(text), None), |(first, rest)| (Some(first), Some(rest.trim())))
-}
-
-fn is_capitalised(label: &Label) -> bool {
-    label.written.chars().find(|c| c.is_alphabetic()).is_some_and(char::is_uppercase)
 }

@@ -86,6 +86,10 @@ impl<'a> Label<'a> {
         })
     }
 
+    pub fn is_capitalised(&self) -> bool {
+        self.written.chars().find(|c| c.is_alphabetic()).is_some_and(char::is_uppercase)
+    }
+
     /// The value, without the end of the label's own emphasis.
     pub fn text(&self) -> String {
         self.value.replacen(self.open_emphasis, "", 1)

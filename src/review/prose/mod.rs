@@ -1,8 +1,9 @@
 //! Reads a reviewer's answer, in any of the styles that models drift into.
 //!
-//! `noise` cleans the text, `fence` tells code from prose, `line` and `label` say what one line is, and `reader`
-//! gathers the lines into `draft`s, which `sift` turns into findings.
+//! `noise` cleans the text, `fence` tells code from prose, `line` and `label` say what one line is, and `reader`,
+//! with a look `ahead`, gathers the lines into `draft`s, which `sift` turns into findings.
 
+mod ahead;
 mod draft;
 mod fence;
 mod label;
@@ -32,6 +33,12 @@ pub struct Parsed {
     pub says_nothing_found: bool,
     /// Reading stopped at [`MAX_FINDINGS`] findings or questions, or at [`MAX_LINES`].
     pub is_cut_short: bool,
+}
+
+impl Parsed {
+    pub fn is_understood(&self) -> bool {
+        self.says_nothing_found || !self.findings.is_empty() || !self.questions.is_empty()
+    }
 }
 
 /// `text` has been through [`clean`].

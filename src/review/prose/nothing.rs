@@ -1,5 +1,7 @@
 //! Recognises a sentence that says there is nothing to report.
 
+use std::cell::LazyCell;
+
 use super::markup::{is_among, words};
 
 const MAX_WORDS: usize = 24;
@@ -13,11 +15,14 @@ const RESERVATIONS: &str = "could cannot can unable because since but except unt
     besides apart beyond without if not";
 
 pub fn is_said_in(line: &str) -> bool {
+    // `No issues in phase 1. But phase 2 loses data.` clears only a part.
+    let is_contrasted = LazyCell::new(|| words(line).any(|word| is_among(word, "but however")));
     line.split(['.', '!', ';', '—', '–']).any(|sentence| {
         // Every verdict has one of these words, and most sentences are spared the rest.
         let has = |list| words(sentence).take(MAX_WORDS).any(|word| is_among(word, list));
         has("no none nothing lgtm")
             && !has(RESERVATIONS)
+            && !(has("phase task") && *is_contrasted)
             && (has("lgtm") || says_none(sentence) || denies_findings(sentence))
     })
 }

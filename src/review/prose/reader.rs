@@ -1,5 +1,6 @@
 //! Walks an answer's lines and decides which finding or question each belongs to.
 
+use super::ahead::Ahead;
 use super::draft::{Draft, Joint, Lead, Passage};
 use super::fence::{Fences, Role};
 use super::label::{self, Field, Label, Name};
@@ -18,6 +19,7 @@ enum Open {
 }
 
 struct Reader<'a> {
+    ahead: Ahead<'a>,
     fences: Fences<'a>,
     outline: Outline,
     drafts: Vec<Draft>,
@@ -31,6 +33,7 @@ struct Reader<'a> {
 
 pub fn read(text: &str) -> Parsed {
     let mut reader = Reader {
+        ahead: Ahead::new(text),
         fences: Fences::new(text),
         outline: Outline::default(),
         drafts: Vec::new(),
@@ -40,12 +43,11 @@ pub fn read(text: &str) -> Parsed {
         lead: None,
         after_blank: true,
     };
-    let mut lines = text.lines().peekable();
     for _ in 0..MAX_LINES {
-        let Some(line) = lines.next_if(|_| !reader.is_full()) else { break };
-        reader.take(line, lines.peek().unwrap_or(&""));
+        let Some(line) = (!reader.is_full()).then(|| reader.ahead.advance()).flatten() else { break };
+        reader.take(line, reader.ahead.next_line());
     }
-    let is_cut_short = reader.is_full() || lines.next().is_some();
+    let is_cut_short = reader.is_full() || reader.ahead.advance().is_some();
     reader.finish(is_cut_short)
 }
 
@@ -129,9 +131,14 @@ impl<'a> Reader<'a> {
         };
         let could_continue = self.open != Open::Nothing && (marker.is_list_item() || !self.after_blank);
         let is_closing_advice =
-            field == Field::Fix && self.after_blank && draft.has_firm(field) && !draft.is_ended_by(label, true);
+            field == Field::Fix && self.is_set_apart() && draft.has_firm(field) && !draft.is_ended_by(label);
         let is_surplus = (label.name.is_loose && draft.has(field)) || is_closing_advice;
-        (is_surplus && self.lead.is_none()) || (could_continue && draft.is_unlike(label))
+        (is_surplus && self.lead.is_none()) || (could_continue && (draft.is_unlike(label) || self.ahead.outdoes(label)))
+    }
+
+    /// Whether a blank line lies between this line and the last label's own text.
+    fn is_set_apart(&self) -> bool {
+        self.after_blank || self.current().is_some_and(Draft::has_trailed_off)
     }
 
     fn labels(&mut self, first: Label<'a>, indent: usize) {
@@ -152,10 +159,13 @@ impl<'a> Reader<'a> {
     fn field(&mut self, label: &Label, indent: usize) {
         let lead = self.lead.take();
         let starts_finding = self.current().is_none_or(|draft| {
-            draft.is_ended_by(label, self.after_blank) || lead.as_ref().is_some_and(|lead| draft.yields_to(&lead.title))
+            let opens_its_own = label.name.field == Field::Title
+                && self.after_blank
+                && self.ahead.paragraph().any(|field| draft.has(field));
+            opens_its_own || draft.is_ended_by(label) || lead.as_ref().is_some_and(|lead| draft.yields_to(&lead.title))
         });
         if starts_finding {
-            let follows_on = self.in_finding && !(self.after_blank && label.name.field == Field::Fix);
+            let follows_on = self.in_finding && !(self.is_set_apart() && label.name.field == Field::Fix);
             self.start(lead, follows_on);
         }
         if let Some(draft) = self.drafts.last_mut() {

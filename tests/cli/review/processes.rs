@@ -73,7 +73,44 @@ fn a_signal_ends_every_process_and_writes_nothing() {
     }
 }
 
-#[cfg(target_os = "linux")]
+#[test]
+fn an_interrupted_run_keeps_the_answers_that_had_finished() {
+    let sandbox = project(&[]);
+    let script = "case $PLAN_DOCTOR_REVIEWER in *elegance) sleep 60 ;; esac; echo No findings.";
+    let mut command = sandbox.command(&format!("review --save-reviews out --reviewer-cmd '{script}'"));
+    let mut review = command.stdout(Stdio::null()).spawn().unwrap();
+    let is_saved = |reviewer: &&str| sandbox.path(&format!("out/reviewer-{reviewer}.md")).exists();
+    eventually("five answers are saved", || REVIEWERS[..5].iter().all(is_saved));
+    kill(Pid::from_raw(review.id().try_into().unwrap()), Signal::SIGINT).unwrap();
+    assert_eq!(review.wait().unwrap().signal(), Some(Signal::SIGINT as i32));
+    assert_eq!(sandbox.read("out/reviewer-patterns.md"), "No findings.\n");
+    assert!(!is_saved(&"elegance") && !sandbox.path(FINDINGS).exists());
+}
+
+#[test]
+fn a_failed_reviewer_does_not_replace_its_saved_review() {
+    let earlier = finding("Leak", "P2", "phase-1");
+    let sandbox = project(&[earlier.as_str(); 4]);
+    let script = "case $PLAN_DOCTOR_REVIEWER in *architecture) ;; *quality) echo Out of credit ;; \
+        *patterns) echo Finding: Half; exit 1 ;; *) echo LGTM ;; esac";
+    let run = sandbox.json(&format!("review --no-judge --save-reviews in --reviewer-cmd '{script}'"));
+    let saved = |name: &str| sandbox.read(&format!("in/reviewer-{name}.md"));
+    assert_eq!(
+        ["architecture", "code-quality", "patterns", "performance"].map(saved),
+        [&earlier, &earlier, &earlier, "LGTM\n"]
+    );
+    assert_eq!(saved("patterns.failed"), "Finding: Half\n");
+    assert_eq!(run.report()["notices"].to_string().matches("of an earlier run").count(), 3);
+}
+
+#[test]
+fn a_judge_that_echoes_its_prompt_decides_nothing() {
+    let answers = ["Alpha", "Beta", "Gamma", "Delta", "Kappa", "Omega"].map(|title| finding(title, "P3", "phase-1"));
+    let sandbox = project(&answers.each_ref().map(String::as_str));
+    sandbox.run("review --from in --judge-cmd cat");
+    assert_eq!(column(&sandbox, "title").len(), 6);
+}
+
 #[test]
 fn a_review_under_nohup_outlives_its_terminal() {
     let sandbox = project(&[]);

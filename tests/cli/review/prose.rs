@@ -272,3 +272,20 @@ proptest! {
         prop_assert_eq!(run.code, i32::from(column(&sandbox, "severity").contains(&"P1".to_owned())), "{:?}", run);
     }
 }
+
+#[test]
+fn a_label_word_that_wrapping_put_first_on_its_line_is_text() {
+    let findings =
+        &reviewed(&format!("{HEAD}**Failure:** A. There is no\nfix: it is lost.\n**Fix:** Lock."))["findings"];
+    assert_eq!(
+        (&findings[0]["failure"], &findings[0]["fix"]),
+        (&json!("A. There is no fix: it is lost."), &json!("Lock."))
+    );
+    assert_eq!(findings.as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn clearing_one_phase_does_not_clear_the_plan() {
+    assert_eq!(cause("No issues found in phase 1. But phase 2 loses data.").as_deref(), Some("unparseable"));
+    assert_eq!(cause("No issues found in any phase."), None);
+}

@@ -108,3 +108,14 @@ fn a_rule_that_is_off_is_not_written() {
     assert_eq!((run.code, written(&sandbox)["findings"].as_array().unwrap().len()), (0, 1));
     assert_eq!(run.report()["reviewers_failed"], 1);
 }
+
+#[test]
+fn check_calls_an_ignore_unused_only_if_it_could_have_given_the_rule() {
+    for (rule, unused) in [("active_session_missing", 1), ("session_file_invalid", 1), ("review_finding", 0)] {
+        let sandbox = project(&[]);
+        sandbox
+            .write("plan-doctor.toml", format!("[[ignore]]\nrule = \"{rule}\"\npath = \"**\"\nreason = \"known\"\n"));
+        let findings = sandbox.json("check").findings();
+        assert_eq!(findings.iter().filter(|finding| finding["rule"] == "unused_ignore").count(), unused, "{rule}");
+    }
+}
