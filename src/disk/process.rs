@@ -8,6 +8,8 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use process_wrap::std::CommandWrap;
+#[cfg(unix)]
+use signal_hook::consts::{SIGHUP, SIGQUIT};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 const MAX_OUTPUT_BYTES: usize = 8 * 1024 * 1024;
@@ -136,10 +138,10 @@ static WATCHES: Mutex<usize> = Mutex::new(0);
 static IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
     let idle = Arc::new(AtomicBool::new(true));
     #[cfg(unix)]
-    let signals = [SIGINT, SIGTERM, signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT];
+    let signals = [SIGINT, SIGTERM, SIGQUIT].into_iter().chain((!ignores_hangups()).then_some(SIGHUP));
     #[cfg(windows)]
     let signals = [SIGINT, SIGTERM];
-    for signal in signals.into_iter().filter(|&signal| !is_ignored_hangup(signal)) {
+    for signal in signals {
         // Registration fails only for signals that cannot be caught, and these can.
         let _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(&idle));
         let _ = signal_hook::flag::register_usize(signal, Arc::clone(&RECEIVED), signal as usize);
@@ -147,19 +149,13 @@ static IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
     idle
 });
 
-/// `nohup` starts us with hangups ignored, and a handler would undo that. Only Linux tells without `unsafe`.
-#[cfg(target_os = "linux")]
-fn is_ignored_hangup(signal: i32) -> bool {
-    let ignored = || {
-        let status = std::fs::read_to_string("/proc/self/status").ok()?;
-        u64::from_str_radix(status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?.trim(), 16).ok()
-    };
-    signal == signal_hook::consts::SIGHUP && ignored().is_some_and(|mask| mask & (1 << (signal - 1)) != 0)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn is_ignored_hangup(_signal: i32) -> bool {
-    false
+/// `nohup` starts us with hangups ignored, and a handler would undo that. Asking the system takes `unsafe`, but a
+/// child inherits the setting, so we see whether a shell outlives a hangup of its own.
+#[cfg(unix)]
+fn ignores_hangups() -> bool {
+    let mut probe = Command::new("/bin/sh");
+    probe.args(["-c", "kill -s HUP $$"]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    probe.status().is_ok_and(|status| status.success())
 }
 
 /// Subprocesses lead their own groups, so Ctrl-C reaches only us. While one runs, we outlive the signal to end them.
