@@ -121,7 +121,8 @@ impl Places {
                 return None;
             }
             let preceding = || (0..start).filter(|&at| pieces.starts_token(at)).find_map(task_at);
-            Some(Place::Plan { phase, task: following.or_else(preceding) })
+            let after_phase_name = || task_at(pieces.next_task_word(end)? + 1);
+            Some(Place::Plan { phase, task: following.or_else(preceding).or_else(after_phase_name) })
         })
     }
 }
@@ -162,6 +163,14 @@ impl<'a> Pieces<'a> {
 
     fn is_word(&self, at: usize, words: &str) -> bool {
         at < self.ranges.len() && is_among(&self.key(at..at + 1), words)
+    }
+
+    /// The word `task` in `Phase 2 (Storage), task t1`, but not inside a remark or after another phase.
+    fn next_task_word(&self, from: usize) -> Option<usize> {
+        let at = (from..self.ranges.len()).find(|&at| self.is_word(at, "task phase"))?;
+        let between = &self.text[self.ranges[from - 1].end..self.ranges[at].start];
+        let is_in_remark = between.matches('(').count() > between.matches(')').count();
+        (self.is_word(at, "task") && !is_in_remark && between.trim_end().ends_with([',', '/', '>'])).then_some(at)
     }
 
     /// Not in `multiphase-1`, nor in `docs/phase-1/notes.md`, nor a line number.

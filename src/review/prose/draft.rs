@@ -148,7 +148,8 @@ impl Draft {
             return title.marker.heading_level().is_some() && self.has(Field::Fix);
         };
         // Under `## P1: data loss`, a phrase is a title, and one word, such as `Details`, is not.
-        let is_first_under_section = !self.has_labels() && !own.is_announced && title.text.contains(' ');
+        let may_be_section = !own.is_announced || own.text.is_empty();
+        let is_first_under_section = !self.has_labels() && may_be_section && title.text.contains(' ');
         match (title.marker, own.marker) {
             (Marker::Heading { level }, Marker::Heading { level: outer }) => level <= outer || is_first_under_section,
             (Marker::Heading { .. }, _) => self.has(Field::Fix),

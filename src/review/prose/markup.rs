@@ -73,9 +73,15 @@ pub fn without_leading_emphasis(text: &str) -> Cow<'_, str> {
     let closer: String = mark.chars().rev().collect();
     match rest.split_once(&closer) {
         // One word between underscores is a name, such as `__init__`.
-        Some((inner, after)) if mark.starts_with('*') || inner.contains(' ') => format!("{inner}{after}").into(),
+        Some((inner, after)) if mark.starts_with('*') || inner.contains(' ') || is_capitalised_word(inner) => {
+            format!("{inner}{after}").into()
+        }
         _ => text.into(),
     }
+}
+
+fn is_capitalised_word(word: &str) -> bool {
+    word.starts_with(char::is_uppercase) && word.ends_with(|c: char| c.is_lowercase() || c == '.')
 }
 
 /// Removes every pair of `**` outside code spans, and the emphasis that opens the text.

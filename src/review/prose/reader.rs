@@ -108,13 +108,29 @@ impl<'a> Reader<'a> {
         if is_title_line || (first.name.field == Field::Title && first.value.is_empty() && first.is_numbered) {
             return self.text_line(line, marker, first.written);
         }
-        if self.outline.is_in_questions() && first.name.field != Field::Question && first.value.ends_with('?') {
+        let is_in_questions = self.outline.is_in_questions();
+        if is_in_questions && first.name.field != Field::Question && first.value.ends_with('?') {
             return self.question_line(line, marker, first.written);
+        }
+        if self.elaborates_question(line, first.name.field) {
+            return if is_in_questions {
+                self.question_line(line, marker, first.written)
+            } else {
+                self.prose(line, marker)
+            };
         }
         if self.is_only_text(marker, &first) {
             return self.prose(line, marker);
         }
         self.labels(first, markup::indent(line));
+    }
+
+    /// A `Recommendation:` right under a question, or any label indented under one, is part of that question.
+    fn elaborates_question(&self, line: &str, field: Field) -> bool {
+        let Open::Question { indent } = self.open else { return false };
+        let is_nested = markup::indent(line) > indent && !matches!(field, Field::Title | Field::Question);
+        let is_advice = field == Field::Fix && !self.after_blank;
+        (is_nested || is_advice) && self.current().is_none_or(|draft| draft.has(field))
     }
 
     /// `### Issue: T` is a title, unless it stands under one.

@@ -289,3 +289,17 @@ fn clearing_one_phase_does_not_clear_the_plan() {
     assert_eq!(cause("No issues found in phase 1. But phase 2 loses data.").as_deref(), Some("unparseable"));
     assert_eq!(cause("No issues found in any phase."), None);
 }
+
+#[test]
+fn advice_under_a_question_belongs_to_the_question() {
+    let answers = [
+        "OPEN QUESTION: How long?\nRecommendation: a week.\nOPEN QUESTION: Who?",
+        "## Open questions\n- How long?\n  - Recommendation: a week.\n- Who?",
+    ];
+    for answer in answers {
+        let file = reviewed(&format!("{HEAD}**Failure:** __Atomicity__. B.\n**Fix:** Lock.\n\n{answer}"));
+        assert_eq!((&file["findings"][0]["fix"], &file["open_questions"][1]), (&json!("Lock."), &json!("Who?")));
+        assert!(file["open_questions"][0].as_str().unwrap().ends_with("Recommendation: a week."), "{file}");
+        assert_eq!(file["findings"][0]["failure"], "Atomicity. B.");
+    }
+}
