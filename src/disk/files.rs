@@ -17,7 +17,7 @@ pub trait Files: Sync {
     fn is_file(&self, path: &Path) -> bool;
 
     fn source(&self, path: &Path) -> Result<Source, ReadError> {
-        Ok(Source::decode(path, &self.bytes(path)?))
+        Source::decode(path, &self.bytes(path)?).within_limits()
     }
 }
 

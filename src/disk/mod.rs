@@ -3,6 +3,7 @@
 mod files;
 pub mod git;
 pub mod journal;
+mod limits;
 mod listing;
 pub mod markdown;
 pub mod process;

@@ -4,6 +4,8 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::limits::MarkdownLimit;
+
 pub const MAX_FILE_BYTES: u64 = 16 * 1024 * 1024;
 
 /// Why a file could not be read. The text completes "cannot read FILE: ...".
@@ -19,6 +21,8 @@ pub enum ReadError {
     NotRegular,
     #[error("it is larger than the limit of 16 MiB")]
     TooLarge,
+    #[error(transparent)]
+    Markdown(#[from] MarkdownLimit),
     #[error(transparent)]
     Io(#[from] io::Error),
 }

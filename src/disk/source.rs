@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use encoding_rs::{Encoding, UTF_8};
 
+use super::limits::check_markdown;
 use super::read::{ReadError, read_bytes};
 
 /// Offsets into a source are byte offsets into [`Source::text`], which has no BOM and keeps its line endings.
@@ -50,7 +51,14 @@ impl Source {
     pub fn read(path: impl Into<PathBuf>) -> Result<Self, ReadError> {
         let path = path.into();
         let bytes = read_bytes(&path)?;
-        Ok(Self::decode(path, &bytes))
+        Self::decode(path, &bytes).within_limits()
+    }
+
+    pub(super) fn within_limits(self) -> Result<Self, ReadError> {
+        if self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
+            check_markdown(&self.text)?;
+        }
+        Ok(self)
     }
 
     pub fn decode(path: impl Into<PathBuf>, bytes: &[u8]) -> Self {

@@ -97,13 +97,33 @@ fn deep_yaml_and_expanding_aliases() {
     }
 }
 
+/// Of a lesson only the header is read, and that is no Markdown.
+fn markdown_files() -> impl Iterator<Item = &'static &'static str> {
+    FILES.iter().filter(|file| file.ends_with(".md") && !file.contains("lessons"))
+}
+
 #[test]
-fn deep_markdown_changes_no_finding() {
+fn deep_markdown() {
+    assert_each_is_named(markdown_files(), |path| fs::write(path, "> - ".repeat(20_000) + "x\n").unwrap());
+}
+
+#[test]
+fn one_10_mb_line() {
+    assert_each_is_named(markdown_files(), |path| fs::write(path, "x".repeat(10_000_000)).unwrap());
+}
+
+#[test]
+fn millions_of_short_lines() {
+    assert_each_is_named(markdown_files().take(1), |path| fs::write(path, "a\n".repeat(2_000_000)).unwrap());
+}
+
+#[test]
+fn an_embedded_image_and_open_brackets_change_no_finding() {
     let sandbox = demos();
     let clean = sandbox.json("check").rules();
-    for file in FILES.iter().filter(|file| file.ends_with(".md")) {
-        let nested = ["> ", "- ", "[", "<div>"].map(|opener| opener.repeat(20_000)).join("x\n\n");
-        sandbox.write(file, format!("{}\n\n## Notes\n\n{nested}\n", sandbox.read(file)));
+    for file in markdown_files() {
+        let notes = format!("![a](data:{})\n\n{}", "A".repeat(100_000), "[<div>".repeat(5_000));
+        sandbox.write(file, format!("{}\n\n## Notes\n\n{notes}\n", sandbox.read(file)));
     }
     assert_eq!(capped_check(&sandbox).rules(), clean);
 }

@@ -1,0 +1,34 @@
+//! The limits on a Markdown file's shape, which keep the parser's time and memory small for any file under 16 MiB.
+
+const MAX_LINE_BYTES: usize = 8 * 1024 * 1024;
+/// The parser keeps a few nodes for each line and each mark.
+const MAX_MARKS: usize = 1_000_000;
+/// A level of quotation or list takes one to four bytes at the start of its line.
+const MAX_NESTING_BYTES: usize = 2048;
+
+/// The text completes "cannot read FILE: ...".
+#[derive(Debug, thiserror::Error)]
+pub enum MarkdownLimit {
+    #[error("line {0} is longer than the limit of 8 MiB")]
+    LineTooLong(usize),
+    #[error("line {0} is nested many hundreds of levels deep")]
+    TooDeep(usize),
+    #[error("it has more than a million lines and Markdown marks")]
+    TooManyMarks,
+}
+
+pub fn check_markdown(text: &str) -> Result<(), MarkdownLimit> {
+    let long_lines = text.lines().zip(1..).filter(|(line, _)| line.len() > MAX_NESTING_BYTES);
+    for (line, number) in long_lines {
+        let content = line.trim_start_matches([' ', '\t', '>', '-', '*', '+']);
+        let openers = &line[..line.len() - content.len()];
+        if line.len() > MAX_LINE_BYTES {
+            return Err(MarkdownLimit::LineTooLong(number));
+        }
+        if openers.len() > MAX_NESTING_BYTES && !openers.trim().is_empty() && !content.is_empty() {
+            return Err(MarkdownLimit::TooDeep(number));
+        }
+    }
+    let mut marks = text.bytes().filter(|byte| b"\n\r>-*+_[]`<&!\\)".contains(byte));
+    if text.len() > MAX_MARKS && marks.nth(MAX_MARKS).is_some() { Err(MarkdownLimit::TooManyMarks) } else { Ok(()) }
+}
