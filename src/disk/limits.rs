@@ -1,4 +1,4 @@
-//! The limits on a Markdown file's shape, which keep the parser's time and memory small for any file under 16 MiB.
+//! The limits on a Markdown file's shape, past which it would be misread or take the parser too much memory.
 
 const MAX_LINE_BYTES: usize = 8 * 1024 * 1024;
 /// The parser keeps a few nodes for each line and each mark.
@@ -15,9 +15,14 @@ pub enum MarkdownLimit {
     TooDeep(usize),
     #[error("it has more than a million lines and Markdown marks")]
     TooManyMarks,
+    #[error("its lines end in a bare CR; save it with LF or CRLF line endings")]
+    BareCarriageReturns,
 }
 
 pub fn check_markdown(text: &str) -> Result<(), MarkdownLimit> {
+    if !text.trim_end().contains('\n') && text.trim_end().contains('\r') {
+        return Err(MarkdownLimit::BareCarriageReturns);
+    }
     let long_lines = text.lines().zip(1..).filter(|(line, _)| line.len() > MAX_NESTING_BYTES);
     for (line, number) in long_lines {
         let content = line.trim_start_matches([' ', '\t', '>', '-', '*', '+']);

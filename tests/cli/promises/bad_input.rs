@@ -113,6 +113,11 @@ fn one_10_mb_line() {
 }
 
 #[test]
+fn lines_that_end_in_a_bare_cr() {
+    assert_each_is_named(markdown_files(), |path| fs::write(path, "# Title\r\r## Open\r").unwrap());
+}
+
+#[test]
 fn millions_of_short_lines() {
     assert_each_is_named(markdown_files().take(1), |path| fs::write(path, "a\n".repeat(2_000_000)).unwrap());
 }
