@@ -16,7 +16,12 @@ mod report {
 
 use std::{env, fs};
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+/// On one thread, an input always takes the same path.
+fn stay_on_this_thread() {
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("no pool exists yet");
+}
+
+libfuzzer_sys::fuzz_target!(init: stay_on_this_thread(), |input: &[u8]| {
     // The inventory table comes from a subprocess, which would be far too slow to start for each input.
     let Some(file) = env::var_os("FUZZ_FILE") else {
         let _ = inventory::ids(&String::from_utf8_lossy(input));
