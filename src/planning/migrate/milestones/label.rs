@@ -71,6 +71,10 @@ impl Label {
         if rest.strip_prefix('.').is_some_and(words::starts_with_word) {
             return None;
         }
+        // The spelling takes in a suffix, as in `v2.0-beta` or `v0.1-v0.9`.
+        let suffix = rest.strip_prefix('-').filter(|suffix| words::starts_with_word(suffix));
+        let rest =
+            suffix.map_or(rest, |suffix| suffix.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.'));
         let name =
             name(rest.trim_start_matches(|c: char| c.is_whitespace() || ":*_".contains(c) || DASHES.contains(&c)));
         Some(Self {

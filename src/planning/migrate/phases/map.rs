@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::matching::Slot;
 use super::references::{Kind, Reference};
@@ -19,10 +20,33 @@ pub struct Map {
     files: HashMap<PhaseId, FileRule>,
     /// The number of the milestone's last phase, before and after.
     last: Option<(u64, u64)>,
+    /// Of its last phase in the order of time; 0 if it has shipped.
+    position: usize,
+    unshipped: Rc<Unshipped>,
 }
 
+/// For each id in the roadmap, the unshipped phases that have it: their positions, in order, and their new ids.
+type Unshipped = HashMap<PhaseId, Vec<(usize, PhaseId)>>;
+
 impl Map {
-    pub fn add(&mut self, slot: &Slot, new: &PhaseId, fate: Option<&Fate>) {
+    /// The map of each of `count` milestones.
+    pub fn all(count: usize, slots: &[Slot], new_ids: &[Option<PhaseId>], fates: &[Fate]) -> Vec<Self> {
+        let mut maps: Vec<Self> = (0..count).map(|_| Self::default()).collect();
+        let mut unshipped = Unshipped::new();
+        for (position, (slot, new)) in
+            slots.iter().zip(new_ids).filter_map(|(slot, new)| Some((slot, new.as_ref()?))).enumerate()
+        {
+            maps[slot.milestone].add(slot, new, slot.place.map(|place| &fates[place]));
+            if !slot.is_shipped {
+                maps[slot.milestone].position = position;
+                unshipped.entry(slot.id.clone()).or_default().push((position, new.clone()));
+            }
+        }
+        let unshipped = Rc::new(unshipped);
+        maps.into_iter().map(|map| Self { unshipped: Rc::clone(&unshipped), ..map }).collect()
+    }
+
+    fn add(&mut self, slot: &Slot, new: &PhaseId, fate: Option<&Fate>) {
         self.entries.insert(slot.id.clone(), new.clone());
         let (old_last, new_last) = self.last.unwrap_or_default();
         self.last = Some((old_last.max(slot.id.number), new_last.max(new.number)));
@@ -42,12 +66,18 @@ impl Map {
 
     /// What `Phase N` becomes.
     pub fn phase(&self, id: &PhaseId) -> Option<&PhaseId> {
-        self.entries.get(id).or_else(|| self.directories.get(id))
+        self.entries.get(id).or_else(|| self.directories.get(id)).or_else(|| self.earlier(id))
     }
 
     /// What the id becomes where a plan's frontmatter names it.
     pub fn directory(&self, id: &PhaseId) -> Option<&PhaseId> {
-        self.directories.get(id).or_else(|| self.entries.get(id))
+        self.directories.get(id).or_else(|| self.phase(id))
+    }
+
+    /// A planned milestone that counts on from the current one depends on its phases by number.
+    fn earlier(&self, id: &PhaseId) -> Option<&PhaseId> {
+        let holders = self.unshipped.get(id)?;
+        holders[..holders.partition_point(|(position, _)| *position < self.position)].last().map(|(_, new)| new)
     }
 
     /// What the T of `N of T` becomes.

@@ -106,10 +106,7 @@ fn renumber(
     let fates: Vec<Fate> = fates.collect::<Result<_, _>>()?;
     renaming::record(home, &fates, &mut changes)?;
 
-    let mut maps: Vec<Map> = milestones.all.iter().map(|_| Map::default()).collect();
-    for (slot, new) in slots.iter().zip(&numbers.slots).filter_map(|(slot, new)| Some((slot, new.as_ref()?))) {
-        maps[slot.milestone].add(slot, new, slot.place.map(|place| &fates[place]));
-    }
+    let maps = Map::all(milestones.all.len(), &slots, &numbers.slots, &fates);
     let rewrites = Rewriting { tree, milestones, maps, fates: &fates }.rewrites(markdown, state)?;
     Step::new(Kind::Phases, home, changes, rewrites, fates.iter().filter_map(unmatched).collect())
 }

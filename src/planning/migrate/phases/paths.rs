@@ -3,12 +3,10 @@
 use std::collections::HashMap;
 
 use super::map::Edits;
-use super::references::file_name;
+use super::references::{NAME_BYTES, file_name};
 use super::renaming::Fate;
 use crate::planning::directory::Folder;
 use crate::planning::words;
-
-const NAME_BYTES: usize = 255;
 
 /// Every directory by its name; a merged one under the name of each half.
 pub struct Paths<'a>(HashMap<&'a str, Vec<(Folder, &'a Fate<'a>)>>);

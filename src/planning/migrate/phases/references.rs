@@ -3,6 +3,8 @@
 use crate::planning::id::PhaseId;
 use crate::planning::words;
 
+/// The longest name that file systems allow.
+pub const NAME_BYTES: usize = 255;
 const EMPHASIS: [char; 6] = [' ', '\t', '\u{a0}', '*', '_', '`'];
 /// A longer remark between two items ends the list.
 const REMARK_BYTES: usize = 200;
@@ -119,8 +121,8 @@ impl<'a> Scanner<'a> {
     fn number(&mut self, before: &str, tail: &'a str) -> Option<&'a str> {
         let (id, rest) = PhaseId::strip(tail)?;
         let spelling = words::before(tail, rest);
-        let name = file_name(tail);
-        if rest.starts_with('-') && words::strip_suffix(name, ".md").is_some() {
+        let name = if rest.starts_with('-') { file_name(tail) } else { "" };
+        if words::strip_suffix(name, ".md").is_some() {
             self.found.push(Reference { kind: Kind::File(name), id, spelling });
             return Some(&tail[name.len()..]);
         }
@@ -206,8 +208,8 @@ fn is_plan_id(before: &str, phase: &str, plan: &str) -> bool {
 }
 
 pub fn file_name(text: &str) -> &str {
-    let rest = text.trim_start_matches(|c: char| c.is_alphanumeric() || "-_.".contains(c));
-    words::before(text, rest).trim_end_matches(['.', '_'])
+    let end = text.char_indices().find(|&(at, c)| at > NAME_BYTES || !(c.is_alphanumeric() || "-_.".contains(c)));
+    text[..end.map_or(text.len(), |(at, _)| at)].trim_end_matches(['.', '_'])
 }
 
 /// Whether the number goes on from a word or number before it.

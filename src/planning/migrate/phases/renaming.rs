@@ -14,7 +14,9 @@ use crate::planning::words;
 use crate::report::Failure;
 
 /// Kata's own names have two digits.
-pub const NAME_WIDTH: usize = 2;
+const NAME_WIDTH: usize = 2;
+/// So that a temporary name is never too long for the file system.
+const TEMPORARY_SLUG_CHARS: usize = 60;
 
 /// `new`, with its number padded to `width` and its letter in the case of `old`.
 pub fn spell(new: &PhaseId, old: &str, width: usize) -> String {
@@ -107,6 +109,7 @@ pub fn record(home: &Path, fates: &[Fate], changes: &mut Changes) -> Result<(), 
     for ((fate, name), sequence) in renamed.into_iter().zip(1..) {
         let directory = fate.place.directory();
         let slug = directory.name[fate.place.name.id_span.end..].trim_start_matches('-');
+        let slug: String = slug.chars().take(TEMPORARY_SLUG_CHARS).collect();
         let [via, to] = [format!("tmp-{sequence}-{slug}"), name].map(|name| directory.path.with_file_name(name));
         if let Some(obstacle) = [&to, &via].into_iter().find(|path| occupied(path) && !vacated.contains(path)) {
             return Err(target_exists(home, &directory.path, obstacle));
