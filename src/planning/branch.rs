@@ -6,7 +6,7 @@ use super::directory::Folder;
 use super::id::{PhaseId, Slug};
 use super::load::Planning;
 use super::phase::Phase;
-use super::roadmap::{Entry, Roadmap};
+use super::roadmap::{Entry, Roadmap, Signal, SignalKind};
 use super::status::Class;
 use super::tree::Tree;
 use crate::report::{Finding, Location, Rule, Severity};
@@ -46,6 +46,7 @@ pub struct Trace<'a> {
     /// Of the directory and of each roadmap line, since names drift from slugs.
     slugs: BTreeSet<&'a Slug>,
     phase: Option<&'a Phase>,
+    entry: Option<&'a Entry>,
     class: Option<Class>,
     is_shipped: bool,
 }
@@ -59,6 +60,7 @@ impl<'a> Trace<'a> {
             location: Location::path(&phase.directory().path),
             slugs: entry_slugs.chain([&phase.slug]).filter(|slug| !slug.is_empty()).collect(),
             phase: Some(phase),
+            entry: phase.entry.as_deref(),
             class: phase.class(),
             is_shipped: phase.is_history,
         }
@@ -73,6 +75,7 @@ impl<'a> Trace<'a> {
                 .map_or_else(|| roadmap.locate(entry), |line| Location::span(&roadmap.source, line.id_span.clone())),
             slugs: entry.lines.iter().map(|line| &line.slug).filter(|slug| !slug.is_empty()).collect(),
             phase: None,
+            entry: Some(entry),
             class: entry.class,
             is_shipped: entry.is_history,
         }
@@ -81,6 +84,28 @@ impl<'a> Trace<'a> {
     /// Of two traces with one id. One with no name could be either.
     fn is_same_phase_as(&self, other: &Trace) -> bool {
         self.slugs.is_empty() || other.slugs.is_empty() || self.slugs.iter().any(|slug| other.slugs.contains(slug))
+    }
+
+    /// Whether its roadmap entry is about `earlier`. Once numbers restart, an old directory may lie under a new entry.
+    fn has_entry_of(&self, earlier: &Trace) -> bool {
+        let lines = self.entry.iter().flat_map(|entry| &entry.lines);
+        let mut names = lines.map(|line| &line.slug).filter(|slug| !slug.is_empty()).peekable();
+        names.peek().is_none() || names.any(|name| earlier.slugs.iter().any(|old| old.resembles(name)))
+    }
+
+    /// The boxes, cells and status lines of its roadmap entry.
+    fn marks(&self) -> impl Iterator<Item = &'a Signal> {
+        self.entry.into_iter().flat_map(Entry::signals)
+    }
+
+    /// A mark that said done in `earlier` and no longer does, although another may.
+    fn lowered_mark(&self, earlier: &Trace<'a>) -> Option<&'a Signal> {
+        [SignalKind::Checkbox, SignalKind::Cell, SignalKind::StatusLine].into_iter().find_map(|kind| {
+            let lowest =
+                |trace: &Trace<'a>| trace.marks().filter(|mark| mark.kind == kind).min_by_key(|mark| mark.class);
+            lowest(self)
+                .filter(|now| !now.class.is_finished() && lowest(earlier).is_some_and(|then| then.class == Class::Done))
+        })
     }
 
     fn folder(&self) -> Option<Folder> {
@@ -116,6 +141,7 @@ impl<'a> Traces<'a> {
             location: Location::path(&directory.path),
             slugs: [&directory.name.slug].into_iter().filter(|slug| !slug.is_empty()).collect(),
             phase: None,
+            entry: None,
             class: None,
             is_shipped: true,
         });
@@ -160,8 +186,9 @@ pub fn check(now: &Tree, fork: &Tree) -> Vec<Finding> {
 
 fn resurrection(trace: &Trace, fork: &Tree) -> Option<Finding> {
     let phase = trace.phase?;
-    let archived =
-        fork.archive.directories.iter().find(|old| old.name.id == phase.id && old.name.slug == phase.slug)?;
+    let archived = &fork.archive.directories;
+    let from_id = &archived[archived.partition_point(|old| old.name.id < phase.id)..];
+    let archived = from_id.iter().take_while(|old| old.name.id == phase.id).find(|old| old.name.slug == phase.slug)?;
     if fork.phases_with(&phase.id).iter().any(|earlier| earlier.slug == phase.slug) {
         return None;
     }
@@ -174,9 +201,24 @@ fn resurrection(trace: &Trace, fork: &Tree) -> Option<Finding> {
 
 fn regression(trace: &Trace, earlier: &[&Trace], now: &Tree) -> Option<Finding> {
     const FIX: &str = "take this phase's state from the base branch, unless it was reopened on purpose";
-    let was_done = !earlier.is_empty() && earlier.iter().all(|earlier| earlier.is_done());
+    let was_done =
+        earlier.iter().all(|earlier| earlier.is_done()) && earlier.iter().any(|earlier| trace.has_entry_of(earlier));
     let message = |state: &str| format!("phase {} was done where this branch began, and {state}", trace.id);
-    if was_done && trace.is_unfinished() {
+    if was_done
+        && trace.class != Some(Class::Dropped)
+        && let Some(roadmap) = &now.roadmap
+        && let Some(mark) = earlier.iter().find_map(|earlier| trace.lowered_mark(earlier))
+    {
+        let state = match mark.kind {
+            SignalKind::Checkbox => "its box is no longer ticked".to_owned(),
+            _ => format!("is now {}", mark.class),
+        };
+        let location = Location::span(&roadmap.source, mark.span.clone());
+        return Some(Finding::new(&PROGRESS_REGRESSED, location, message(&state), FIX));
+    }
+    // A shipped phase may lose its entry, whichever folder its directory was left in.
+    let is_put_away = || trace.entry.is_none() && now.record().is_old(trace.id);
+    if was_done && trace.is_unfinished() && !is_put_away() {
         let entry = now.roadmap.as_ref().and_then(|roadmap| Some(roadmap.locate(roadmap.live_entry(trace.id)?)));
         let state = trace.class.map_or("is no longer marked so".to_owned(), |class| format!("is now {class}"));
         return Some(Finding::new(&PROGRESS_REGRESSED, entry.unwrap_or(trace.location.clone()), message(&state), FIX));

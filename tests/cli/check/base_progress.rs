@@ -107,3 +107,54 @@ fn a_renumbering_by_migrate_is_no_regression() {
     diverge(&sandbox, || {}, || assert_eq!(sandbox.json("migrate --yes").report()["phases"], "migrated"));
     assert_eq!(sandbox.json("check --base main").rules(), [""; 0]);
 }
+
+fn edit_roadmap(sandbox: &Sandbox, from: &str, to: &str) {
+    sandbox.write(".planning/ROADMAP.md", sandbox.read(".planning/ROADMAP.md").replace(from, to));
+}
+
+#[test]
+fn one_lowered_mark_is_enough_even_in_a_shipped_milestone() {
+    let table = "\n## Progress\n\n| Phase | Status |\n|---|---|\n| 1. store | Complete |\n";
+    let (untick, lower) = (("[x] **Phase 1", "[ ] **Phase 1"), ("| Complete |", "| Not started |"));
+    for (heading, (from, to)) in
+        [("## Phases", untick), ("## Phases", lower), ("## Phases\n\n### v1.0 (shipped)", untick)]
+    {
+        let sandbox = with_done(3);
+        sandbox.write(".planning/ROADMAP.md", sandbox.read(".planning/ROADMAP.md") + table);
+        edit_roadmap(&sandbox, "## Phases", heading);
+        diverge(&sandbox, || {}, || edit_roadmap(&sandbox, from, to));
+        let line = sandbox.json("check --base main").finding("progress_regressed")["line"].as_u64().unwrap();
+        assert!(sandbox.read(".planning/ROADMAP.md").lines().nth(line as usize - 1).unwrap().contains(to));
+    }
+}
+
+#[test]
+fn numbers_may_restart_over_shipped_directories_that_were_left_in_place() {
+    let sandbox = with_done(3);
+    sandbox.write(".planning/milestones/v1.0-ROADMAP.md", sandbox.read(".planning/ROADMAP.md"));
+    let restarted = "# Roadmap\n\n## Phases\n\n- [ ] **Phase 1: Sync**\n- [ ] **Phase 2: Sharing**\n";
+    diverge(&sandbox, || {}, || _ = sandbox.write(".planning/ROADMAP.md", restarted));
+    assert_eq!(branch_rules(&sandbox), [""; 0]);
+}
+
+#[test]
+fn merging_the_base_into_the_branch_and_a_pull_requests_merge_commit_are_innocent() {
+    for (onto, merged) in [("feature", "main"), ("--detach main", "feature")] {
+        let sandbox = with_done(3);
+        let on_main = || (archive(&sandbox), lay_planning(&sandbox, &[(4, "sync")], 0)).0;
+        diverge(&sandbox, on_main, || _ = sandbox.write("notes.md", "Other work.\n"));
+        sandbox.git(&format!("checkout -q {onto}"));
+        sandbox.git(&format!("merge -q --no-ff --no-edit {merged}"));
+        assert_eq!(sandbox.json("check --base main").rules(), [""; 0]);
+    }
+}
+
+#[test]
+fn a_shipped_phase_left_in_pending_may_lose_its_roadmap_entry() {
+    let sandbox = with_done(2);
+    sandbox.write(".planning/milestones/v1.0-ROADMAP.md", "- [x] Phase 1: store\n").mkdir(".planning/phases/pending");
+    std::fs::rename(sandbox.path(".planning/phases/01-store"), sandbox.path(".planning/phases/pending/01-store"))
+        .unwrap();
+    diverge(&sandbox, || {}, || edit_roadmap(&sandbox, "- [x] **Phase 1: store**\n", ""));
+    assert_eq!(branch_rules(&sandbox), [""; 0]);
+}
