@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use crate::board::folder::Kind;
-use crate::disk::{ReadError, git};
+use crate::disk::{Project, ReadError, git};
 use crate::policy::Policy;
 use crate::report::Finding;
 
@@ -106,6 +106,16 @@ pub struct Discovery {
     pub targets: Vec<Target>,
     /// Directories that could not be listed, and may hide a target.
     pub unreadable: Vec<Finding>,
+}
+
+/// The absolute form of a PATH. A workflow's directory that is a link keeps its own name, by which it is known.
+pub fn starting_point(typed: &Path, project: &Project) -> PathBuf {
+    // With a trailing slash, a link would not be seen as one.
+    let joined: PathBuf = project.working_directory().join(typed).components().collect();
+    let is_linked_target = |path: &&Path| path.is_symlink() && Target::at(path).is_some();
+    let resolved = project.resolve(typed);
+    let link = joined.ancestors().find(is_linked_target).filter(|link| resolved.starts_with(project.resolve(link)));
+    link.and_then(|link| Some(project.resolve(link.parent()?).join(link.file_name()?))).unwrap_or(resolved)
 }
 
 /// Searches each absolute path and all below it. A path that the user names is searched even if it is excluded.

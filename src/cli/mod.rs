@@ -58,16 +58,16 @@ struct Options {
     #[arg(long, global = true, overrides_with = "format")]
     format: Option<Format>,
     /// When to colour the text format
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    #[arg(long, global = true, overrides_with = "color", value_name = "WHEN", default_value = "auto")]
     color: clap::ColorChoice,
     /// Read FILE instead of the project's plan-doctor.toml
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Exit 1 on a finding of this level or worse, in place of the command's own threshold
-    #[arg(long, global = true, value_name = "LEVEL")]
+    #[arg(long, global = true, overrides_with = "fail_on", value_name = "LEVEL")]
     fail_on: Option<Threshold>,
     /// Show every finding, where the text format would fold many of one rule
-    #[arg(short, long, global = true)]
+    #[arg(short, long, global = true, overrides_with = "verbose")]
     verbose: bool,
 }
 
@@ -136,12 +136,24 @@ pub fn run_with(words: Vec<OsString>) -> ExitCode {
 }
 
 fn parse(words: &[OsString]) -> Result<(Command, Options), clap::Error> {
-    let CommandLine { command, options } = CommandLine::try_parse_from(words)?;
+    let CommandLine { command, options } =
+        CommandLine::try_parse_from(words).or_else(|error| as_bare_check(words).ok_or(error))?;
     let command = command.unwrap_or(Command::OnProject(ProjectCommand::Check(check::Arguments::default())));
     if options.format == Some(Format::AgentHook) && !matches!(command, Command::OnProject(ProjectCommand::Check(_))) {
         return Err(CommandLine::command().error(ErrorKind::InvalidValue, "only `check` has the format `agent-hook`"));
     }
     Ok((command, options))
+}
+
+/// The bare command takes the arguments of `check`, unless one of them is more likely a subcommand or a typo for one.
+fn as_bare_check(words: &[OsString]) -> Option<CommandLine> {
+    let (program, rest) = words.split_first()?;
+    let line = CommandLine::try_parse_from([program, &"check".into()].into_iter().chain(rest)).ok()?;
+    let Some(Command::OnProject(ProjectCommand::Check(arguments))) = &line.command else { return None };
+    let start = line.options.directory.clone().unwrap_or_default();
+    let is_subcommand = |word: &str| word == "help" || Command::has_subcommand(word);
+    let is_path = |path: &PathBuf| start.join(path).exists() && !path.to_str().is_some_and(is_subcommand);
+    arguments.paths.iter().all(is_path).then_some(line)
 }
 
 /// Prints a usage error, the help or the version.

@@ -26,11 +26,6 @@ impl Entry {
     pub fn name(&self) -> Cow<'_, str> {
         self.path.file_name().unwrap_or_default().to_string_lossy()
     }
-
-    /// A directory, or a link to one.
-    pub fn leads_to_directory(&self) -> bool {
-        self.kind == EntryKind::Directory || (self.kind == EntryKind::Link && self.path.is_dir())
-    }
 }
 
 pub fn list(directory: &Path) -> Result<Vec<Entry>, ReadError> {

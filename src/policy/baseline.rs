@@ -71,9 +71,7 @@ pub fn write<'a>(
         let path = Path::new(&identity.path);
         !((whole_project && !path.starts_with("..")) || checked.iter().any(|directory| path.starts_with(directory)))
     });
-    let mut found = Known::default();
-    findings.into_iter().for_each(|finding| found.add(Identity::of(finding, project), 1));
-    accepted.0.extend(found.0);
+    accepted.0.extend(Known::of(findings, project).0);
 
     let refused = |error| Failure::of_repair(&error, project);
     let mut repair = Repair::default();

@@ -88,18 +88,9 @@ struct Written {
     #[serde(default)]
     exclude: Vec<Spanned<String>>,
     #[serde(default)]
-    rules: BTreeMap<Spanned<String>, WrittenLevel>,
+    rules: BTreeMap<Spanned<String>, toml::Value>,
     #[serde(default)]
     ignore: Vec<WrittenIgnore>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum WrittenLevel {
-    Off,
-    Info,
-    Warning,
-    Error,
 }
 
 #[derive(Deserialize)]
@@ -150,11 +141,18 @@ impl Config {
         };
         let mut config = Self { profile: written.profile, exclude: globs(&written.exclude)?, ..Self::default() };
         for (id, level) in &written.rules {
-            let level = match level {
-                WrittenLevel::Off => Level::Off,
-                WrittenLevel::Info => Level::At(Severity::Info),
-                WrittenLevel::Warning => Level::At(Severity::Warning),
-                WrittenLevel::Error => Level::At(Severity::Error),
+            let level = match level.as_str() {
+                Some("off") => Level::Off,
+                Some("info") => Level::At(Severity::Info),
+                Some("warning") => Level::At(Severity::Warning),
+                Some("error") => Level::At(Severity::Error),
+                other => {
+                    let written =
+                        other.map_or_else(|| format!("this {}", level.type_str()), |word| format!("`{word}`"));
+                    let message =
+                        format!(r#"the level of `{id}` must be "off", "info", "warning" or "error", not {written}"#);
+                    return Err(Mistake(id.span(), message));
+                }
             };
             config.levels.insert(rule(id)?.id, level);
         }

@@ -46,7 +46,10 @@ impl Policy {
 
     /// Whether discovery passes over `path`.
     pub fn excludes(&self, path: &Path) -> bool {
-        !self.config.exclude.is_empty() && self.config.exclude.cover(&self.project.relative(path))
+        // The root is spelled `.`, which a glob such as `.*` would match.
+        !self.config.exclude.is_empty()
+            && path != self.project.root()
+            && self.config.exclude.cover(&self.project.relative(path))
     }
 
     /// Drops what is off or ignored and sets the levels of the rest. Act only on what it keeps.

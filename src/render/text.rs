@@ -17,13 +17,18 @@ pub fn report(report: &Report, project: &Project, verbose: bool) -> String {
     let mut paragraphs = vec![lines(&page.opening)];
     match &page.listing {
         Listing::WhenVerbose if !verbose => {}
-        Listing::Whole | Listing::WhenVerbose => paragraphs.extend(listing(&report.findings, project, verbose)),
+        Listing::Whole | Listing::WhenVerbose => {
+            paragraphs.extend(listing(&worst_first(&report.findings), project, verbose, diagnostic))
+        }
         Listing::Sections(sections) => {
             let mut rest = report.findings.as_slice();
             for (heading, count) in sections {
                 let (findings, after) = rest.split_at((*count).min(rest.len()));
-                paragraphs.push(lines(std::slice::from_ref(heading)));
-                paragraphs.extend(listing(findings, project, verbose));
+                let ordered = worst_first(findings);
+                let in_full = ordered.partition_point(|finding| verbose || finding.severity > Severity::Info);
+                paragraphs.push(lines(heading.as_slice()));
+                paragraphs.extend(listing(&ordered[..in_full], project, verbose, diagnostic));
+                paragraphs.push(listing(&ordered[in_full..], project, verbose, one_line).concat());
                 rest = after;
             }
         }
@@ -86,19 +91,23 @@ fn style(tone: Tone) -> Style {
     }
 }
 
-/// One paragraph per finding, worst first; past a few of one rule, the rest fold into a count.
-fn listing(findings: &[Finding], project: &Project, verbose: bool) -> Vec<String> {
-    let ordered = worst_first(findings);
+/// Each finding as `show` has it; past a few of one rule, the rest fold into a count.
+fn listing(
+    findings: &[&Finding],
+    project: &Project,
+    verbose: bool,
+    show: fn(&Finding, &Project) -> String,
+) -> Vec<String> {
     let mut totals: HashMap<&str, usize> = HashMap::new();
     findings.iter().for_each(|finding| *totals.entry(finding.rule.id).or_default() += 1);
     let mut shown: HashMap<&str, usize> = HashMap::new();
     let mut paragraphs = Vec::new();
-    for finding in ordered {
+    for finding in findings {
         let id = finding.rule.id;
         let seen = shown.entry(id).or_default();
         *seen += 1;
         if verbose || *seen <= SHOWN_PER_RULE {
-            paragraphs.push(diagnostic(finding, project));
+            paragraphs.push(show(finding, project));
         }
         if !verbose && *seen == SHOWN_PER_RULE && totals[id] > SHOWN_PER_RULE {
             let folded = format!("... and {} more of {id}; --verbose shows them all", totals[id] - SHOWN_PER_RULE);
@@ -106,6 +115,14 @@ fn listing(findings: &[Finding], project: &Project, verbose: bool) -> Vec<String
         }
     }
     paragraphs
+}
+
+fn one_line(finding: &Finding, project: &Project) -> String {
+    let Location { path, line, .. } = &finding.location;
+    let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+    let title = Line::new(Tone::Of(finding.severity), format!("{}[{}]", finding.severity.as_str(), finding.rule.id));
+    let place = format!(" ({}{line})", project.relative(path));
+    lines(&[title.then(Tone::Plain, format!(": {}", finding.message)).then(Tone::Faint, place)])
 }
 
 fn diagnostic(finding: &Finding, project: &Project) -> String {

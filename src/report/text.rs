@@ -22,8 +22,8 @@ pub enum Listing {
     /// Worst first.
     #[default]
     Whole,
-    /// Under headings, each followed by that many of the report's findings.
-    Sections(Vec<(Line, usize)>),
+    /// In sections, each of that many of the report's findings. Info takes one line, unless `--verbose`.
+    Sections(Vec<(Option<Line>, usize)>),
     /// Only with `--verbose`, because the closing sums them up.
     WhenVerbose,
 }

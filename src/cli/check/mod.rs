@@ -11,10 +11,10 @@ use serde_json::{Value, json};
 use super::session::Session;
 use crate::check::{self, Audit, Auditor, Base, Target, Workflow};
 use crate::disk::git::{BaseError, History};
-use crate::disk::shell;
-use crate::policy::baseline;
+use crate::disk::{Project, shell};
+use crate::policy::{Screened, baseline};
 use crate::registry;
-use crate::report::{Failure, Finding, Identity, Known, Report, Threshold};
+use crate::report::{Failure, Finding, Known, Report, Threshold};
 use page::{Counts, Section};
 
 /// Check every workflow found in the repository (the default command)
@@ -30,7 +30,7 @@ use page::{Counts, Section};
 pub struct Arguments {
     /// Where to look [default: the project's root]
     #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    pub(super) paths: Vec<PathBuf>,
     /// Report only what this branch introduces since it left REF, and numbers that REF has taken meanwhile
     #[arg(long, value_name = "REF")]
     base: Option<String>,
@@ -59,18 +59,21 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         return Err(nothing_to_check(&paths, session));
     }
 
-    let mut counts = Counts::default();
-    let mut sections: Vec<Section> = Vec::new();
-    for (target, audit) in audits {
-        sections.push(screened(Some(target), audit, session, &mut counts));
-    }
-    sections.push(screened(None, Audit { findings: discovery.unreadable, ..Audit::default() }, session, &mut counts));
+    let reads_baseline = !(arguments.no_baseline || arguments.write_baseline);
+    let accepted = if reads_baseline { baseline::read(project)? } else { Known::default() };
+    let mut sieve = Sieve { session, accepted, counts: Counts::default() };
+    let mut sections: Vec<Section> =
+        audits.into_iter().map(|(target, audit)| sieve.section(Some(target), audit)).collect();
+    sections.push(sieve.section(None, Audit { findings: discovery.unreadable, ..Audit::default() }));
     if paths.iter().any(|path| project.root().starts_with(path)) {
         let not_run = registry::rules_beyond_check(arguments.base.is_some());
         let unused = Audit { findings: session.policy.unused_ignores(&not_run), ..Audit::default() };
-        sections.push(screened(None, unused, session, &mut counts));
+        sections.push(sieve.section(None, unused));
     }
-    apply_baseline(arguments, paths, &mut sections, session, &mut counts)?;
+    let mut counts = sieve.counts;
+    if arguments.write_baseline {
+        counts.baselined = write_baseline(paths, &mut sections, project)?;
+    }
 
     let mut report = summarised(sections, &counts, arguments, session);
     if let Some((name, history)) = &history {
@@ -85,7 +88,7 @@ fn searched_paths(arguments: &Arguments, session: &Session) -> Result<Vec<PathBu
         return Ok(vec![session.project.root().to_owned()]);
     }
     let resolved = arguments.paths.iter().map(|typed| match typed.metadata() {
-        Ok(_) => Ok(session.project.resolve(typed)),
+        Ok(_) => Ok(check::starting_point(typed, &session.project)),
         Err(error) => Err(Failure::new("path_not_found", format!("cannot check {}: {error}", typed.display()))),
     });
     resolved.collect()
@@ -102,42 +105,37 @@ fn nothing_to_check(paths: &[PathBuf], session: &Session) -> Failure {
     Failure::new(stop_hook::NOTHING_TO_CHECK, message)
 }
 
-/// Leaves out what the configuration hides and what the merge base already had.
-fn screened(target: Option<Target>, audit: Audit, session: &Session, counts: &mut Counts) -> Section {
-    let project = &session.project;
-    if let Some(target) = &target {
-        audit
-            .notices
-            .iter()
-            .for_each(|notice| session.notice(&format!("{}: {notice}", project.relative(&target.path))));
-    }
-    let screened = session.policy.screen(audit.findings);
-    let mut findings = screened.kept;
-    let mut at_fork = Known::default();
-    audit.at_fork.iter().for_each(|finding| at_fork.add(Identity::of(finding, project), 1));
-    counts.ignored += screened.ignored;
-    counts.preexisting += at_fork.remove_from(&mut findings, project);
-    Section { target, findings, failed: false }
+/// Leaves out what the configuration hides, what the merge base already had and what the baseline accepts.
+struct Sieve<'a> {
+    session: &'a Session,
+    accepted: Known,
+    counts: Counts,
 }
 
-fn apply_baseline(
-    arguments: &Arguments,
-    mut checked: Vec<PathBuf>,
-    sections: &mut [Section],
-    session: &Session,
-    counts: &mut Counts,
-) -> Result<(), Failure> {
-    let project = &session.project;
-    if arguments.write_baseline {
-        checked.extend(sections.iter().filter_map(|section| Some(section.target.as_ref()?.path.clone())));
-        baseline::write(project, &checked, sections.iter().flat_map(|section| &section.findings))?;
-        counts.baselined = sections.iter_mut().map(|section| section.findings.drain(..).count()).sum();
-    } else if !arguments.no_baseline {
-        let mut accepted = baseline::read(project)?;
-        counts.baselined =
-            sections.iter_mut().map(|section| accepted.remove_from(&mut section.findings, project)).sum();
+impl Sieve<'_> {
+    fn section(&mut self, target: Option<Target>, audit: Audit) -> Section {
+        let project = &self.session.project;
+        if let Some(target) = &target {
+            for notice in &audit.notices {
+                self.session.notice(&format!("{}: {notice}", project.relative(&target.path)));
+            }
+        }
+        let Screened { kept: mut findings, ignored } = self.session.policy.screen(audit.findings);
+        let mut preexisting = Known::of(&audit.at_fork, project).take_from(&mut findings, project);
+        self.counts.ignored += ignored;
+        self.counts.preexisting += preexisting.len();
+        // An old finding that is in the baseline too uses up its entry, which would otherwise excuse a new one.
+        self.accepted.take_from(&mut preexisting, project);
+        self.counts.baselined += self.accepted.take_from(&mut findings, project).len();
+        Section { target, findings, failed: false }
     }
-    Ok(())
+}
+
+/// Moves every finding into the baseline, and says how many there were.
+fn write_baseline(mut checked: Vec<PathBuf>, sections: &mut [Section], project: &Project) -> Result<usize, Failure> {
+    checked.extend(sections.iter().filter_map(|section| Some(section.target.as_ref()?.path.clone())));
+    baseline::write(project, &checked, sections.iter().flat_map(|section| &section.findings))?;
+    Ok(sections.iter_mut().map(|section| section.findings.drain(..).count()).sum())
 }
 
 fn summarised(mut sections: Vec<Section>, counts: &Counts, arguments: &Arguments, session: &Session) -> Report {

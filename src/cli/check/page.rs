@@ -42,10 +42,11 @@ pub fn page(sections: &[Section], counts: &Counts, wrote_baseline: bool, session
         };
     }
     let with_findings = sections.iter().filter(|section| !section.findings.is_empty());
-    let headings = with_findings.map(|section| (heading(section, session), section.findings.len()));
+    let headings =
+        with_findings.map(|section| ((targets > 1).then(|| heading(section, session)), section.findings.len()));
     Page {
         opening: table(sections, targets, session),
-        listing: if targets > 1 { Listing::Sections(headings.collect()) } else { Listing::Whole },
+        listing: Listing::Sections(headings.collect()),
         diff: None,
         closing: closing(sections, targets, counts),
     }

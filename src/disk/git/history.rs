@@ -9,7 +9,9 @@ use super::revision::Revision;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BaseError {
-    #[error("--base needs a git repository, and this directory is in none")]
+    #[error(
+        "--base needs a git repository, and this directory is in none; run it in a checkout, or name one with -C DIR"
+    )]
     NoRepository,
     #[error("git knows no commit called `{0}`; check the name, or fetch that branch first")]
     Unknown(String),

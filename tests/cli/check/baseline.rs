@@ -1,4 +1,4 @@
-use super::add_unlisted_ticket;
+use super::{add_unlisted_ticket, lay_planning};
 use crate::support::Sandbox;
 
 const FILE: &str = "plan-doctor.baseline.json";
@@ -77,4 +77,28 @@ fn a_later_version_is_neither_read_nor_overwritten() {
     sandbox.write(FILE, r#"{"version": 2}"#);
     assert_eq!(sandbox.json("check --write-baseline").report()["error"], "invalid_baseline");
     assert_eq!(sandbox.read(FILE), r#"{"version": 2}"#);
+}
+
+#[test]
+fn a_finding_in_both_the_baseline_and_the_merge_base_excuses_only_itself() {
+    let sandbox = Sandbox::new();
+    let task = ".plan/local/plans/one/tasks/TASK-001.json";
+    sandbox.write(task, r#"{"title": "2099-01-01-00-001"}"#).run("check --write-baseline");
+    sandbox.commit("an old fault");
+    sandbox.write(task, r#"{"title": "2099-01-01-00-001 and 2099-01-01-00-001"}"#);
+    assert_eq!(sandbox.json("check --base HEAD").rules(), ["phantom_lesson_id"]);
+}
+
+#[test]
+fn a_finding_for_several_plans_stays_old_as_they_are_mended_and_is_new_when_one_joins() {
+    let sandbox = Sandbox::new();
+    lay_planning(&sandbox, &[(1, "store"), (2, "import")], 1);
+    let add = |name: &str| _ = sandbox.write(&format!(".planning/phases/01-store/{name}.md"), "---\nwave: 1\n---\n");
+    ["01-02-PLAN", "01-03-PLAN"].into_iter().for_each(add);
+    sandbox.commit("two plans with no summary").run("check --write-baseline");
+    let reported = || ["check", "check --no-baseline --base HEAD"].map(|arguments| sandbox.json(arguments).rules());
+    add("01-02-SUMMARY");
+    assert_eq!(reported(), [[""; 0]; 2]);
+    add("01-04-PLAN");
+    assert_eq!(reported(), [["summary_missing"]; 2]);
 }

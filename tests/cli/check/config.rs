@@ -12,7 +12,8 @@ fn with_config(config: &str) -> Sandbox {
 fn a_mistake_names_its_line_and_what_was_meant() {
     let mistakes = [
         ("[rules]\n\nlane-drfit = \"off\"\n", 3, "did you mean `lane_drift`?"),
-        ("[rules]\nlane_drift = \"loud\"\n", 2, "`warning`"),
+        ("[rules]\nlane_drift = \"loud\"\n", 2, "\"warning\" or \"error\", not `loud`"),
+        ("[rules]\nlane_drift = false\n", 2, "\"off\""),
         ("\nprofile = \"gds\"\n", 2, "`gsd`"),
         ("exclude = [\"a[\"]\n", 1, "glob"),
         ("excludes = []\n", 1, "`exclude`"),

@@ -151,3 +151,37 @@ fn the_text_report_is_grouped_by_target() {
     );
     assert_eq!(sandbox.run("check --verbose").stdout.matches("warning[unlisted_ticket]").count(), 7);
 }
+
+#[test]
+fn the_bare_command_takes_the_arguments_of_check_but_hides_no_typo() {
+    let sandbox = Sandbox::new();
+    super::add_ticket(&sandbox, "a/backlog", "0001-login");
+    super::add_ticket(&sandbox, "board/backlog", "0001-login");
+    sandbox.commit("two boards");
+    assert_eq!(target_paths(&sandbox.json("a --base HEAD")), ["a/backlog"]);
+    for mistake in ["chek", "board --base HEAD"] {
+        let run = sandbox.run(mistake);
+        assert!(run.code == 2 && run.stderr.contains("Usage:"), "{run:?}");
+    }
+}
+
+#[test]
+fn a_glob_that_matches_a_dot_does_not_switch_exclude_off() {
+    let sandbox = Sandbox::new();
+    super::add_ticket(&sandbox, "backlog", "0001-login");
+    super::add_ticket(&sandbox, "examples/backlog", "0001-login");
+    sandbox.write("plan-doctor.toml", r#"exclude = [".*", "examples"]"#);
+    assert_eq!(target_paths(&sandbox.json("check")), ["backlog"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_planning_directory_can_be_named() {
+    let sandbox = Sandbox::new();
+    super::lay_planning(&sandbox, &[(1, "store")], 0);
+    std::fs::rename(sandbox.path(".planning"), sandbox.path("plans")).unwrap();
+    std::os::unix::fs::symlink("plans", sandbox.path(".planning")).unwrap();
+    for arguments in ["check .planning", "check .planning/", "check .planning/STATE.md"] {
+        assert_eq!(target_paths(&sandbox.json(arguments)), [".planning"]);
+    }
+}

@@ -130,3 +130,15 @@ fn sarif_stops_at_githubs_limit_and_says_so() {
     assert_eq!(log.matches("\"ruleId\"").count(), 25_000);
     assert!(log.contains("only the worst 25000 of 25002 findings"));
 }
+
+#[test]
+fn info_takes_one_line_unless_verbose() {
+    let sandbox = Sandbox::new();
+    super::add_unlisted_ticket(&sandbox, "backlog", "0001-login");
+    sandbox.write("plan-doctor.toml", "[rules]\nunlisted_ticket = \"info\"\n");
+    let brief = sandbox.run("check").stdout;
+    assert!(
+        brief.lines().any(|line| line.starts_with("info[unlisted_ticket]") && line.contains("backlog/0001-login.md"))
+    );
+    assert!(!brief.contains("fix:") && sandbox.run("-v check -v").stdout.contains("fix:"));
+}
