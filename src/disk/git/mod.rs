@@ -10,5 +10,4 @@ mod revision;
 pub use commit::{commit, is_ignored};
 pub use history::{BaseError, History};
 pub use layout::{common_directory, own_directory};
-pub use program::{GitError, command, output};
 pub use revision::Revision;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use crate::disk::{Entry, EntryKind, Files, ReadError};
+use crate::disk::{Entry, EntryKind, Files, ReadError, Source};
 use crate::marshall::json::{self, Object};
 use crate::marshall::layout::leads_to_directory;
 use crate::marshall::lesson_id::LessonId;
@@ -93,7 +93,8 @@ impl Store<'_> {
 impl Header {
     /// `key=value` lines, up to the first blank line or heading.
     fn read(files: &dyn Files, file: &Entry) -> Result<Self, ReadError> {
-        let source = files.source(&file.path)?;
+        // The body is never parsed, so the limits on Markdown do not apply.
+        let source = Source::decode(&file.path, &files.bytes(&file.path)?);
         let lines = source.text().lines().flat_map(|line| line.split('\r')).map(str::trim);
         let lines = lines.take_while(|line| !line.is_empty() && !line.starts_with('#'));
         let mut header = Self::default();

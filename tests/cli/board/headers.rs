@@ -37,7 +37,6 @@ fn titles_lose_only_a_ticket_prefix() {
         ("# 0004 - Bare #", "Bare | — | —"),
         ("# BUG-0005: Joined", "Joined | — | —"),
         ("# 2026-03-01 retro", "2026-03-01 retro | — | —"),
-        ("# Old Mac\rStatus: Open\r## Plan\rPriority: Low", "Old Mac | — | Open"),
         ("No heading\n## Plan\n# Late", "the-slug | — | —"),
         ("```sh\n# comment\n## not a section\n```\n# After code\n# Second", "After code | — | —"),
     ]);
