@@ -5,10 +5,8 @@ use std::collections::HashMap;
 use super::label::{Label, Stage, dates};
 use super::outline::{Outline, SectionKind};
 use super::roster::Roster;
-use super::stages;
 use crate::planning::id::{Slug, Version};
 use crate::planning::roadmap::EntryLine;
-use crate::planning::state::State;
 
 #[derive(Debug)]
 pub struct Milestone {
@@ -31,30 +29,34 @@ pub struct Milestones<'a> {
 }
 
 impl<'a> Milestones<'a> {
-    pub fn read(outline: Outline<'a>, state: Option<&State>) -> Self {
+    /// The blocks that fall to the current milestone stand as a last one of their own, until [`Self::settle`].
+    pub(super) fn provisional(outline: Outline<'a>) -> Self {
         let (listed, owners) = (listed(&outline), vec![None; outline.lines.len()]);
         let mut this =
             Self { outline, all: Vec::new(), roster: Roster::default(), listed, owners, by_version: HashMap::new() };
         this.open_milestones();
-        // Until the current milestone is known, the loose blocks that fall to it stand as one of their own.
         let loose = this.add(Label::default());
         this.place_loose_blocks(loose);
         this.enrol();
-        let (stages, newcomer) = stages::decide(&this, loose, state);
-        this.all.iter_mut().zip(stages).for_each(|(milestone, stage)| milestone.stage = stage);
-        let blocks = this.all.pop().map(|loose| loose.blocks).unwrap_or_default();
-        if let Some(label) = newcomer {
-            let formed = this.add(label);
-            this.all[formed].stage = Stage::Current;
-        }
-        let current = this.current();
-        this.owners.iter_mut().filter(|owner| **owner == Some(loose)).for_each(|owner| *owner = current);
-        if let Some(current) = current {
-            this.all[current].blocks.extend(blocks);
-        }
-        this.all.iter_mut().for_each(|milestone| milestone.blocks.sort_unstable());
-        this.enrol();
         this
+    }
+
+    /// `newcomer` is the current milestone, if none of the `stages` is.
+    pub(super) fn settle(&mut self, stages: Vec<Stage>, newcomer: Option<Label>) {
+        let blocks = self.all.pop().map(|loose| loose.blocks).unwrap_or_default();
+        let loose = self.all.len();
+        self.all.iter_mut().zip(stages).for_each(|(milestone, stage)| milestone.stage = stage);
+        if let Some(label) = newcomer {
+            let formed = self.add(label);
+            self.all[formed].stage = Stage::Current;
+        }
+        let current = self.current();
+        self.owners.iter_mut().filter(|owner| **owner == Some(loose)).for_each(|owner| *owner = current);
+        if let Some(current) = current {
+            self.all[current].blocks.extend(blocks);
+        }
+        self.all.iter_mut().for_each(|milestone| milestone.blocks.sort_unstable());
+        self.enrol();
     }
 
     pub fn current(&self) -> Option<usize> {

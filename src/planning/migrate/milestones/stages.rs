@@ -3,14 +3,24 @@
 use std::collections::HashMap;
 
 use super::label::{Label, Stage};
-use super::outline::SectionKind;
+use super::outline::{Outline, SectionKind};
 use super::reading::Milestones;
 use crate::planning::id::Version;
 use crate::planning::state::State;
 use crate::planning::words;
 
-/// The stage of each milestone before `loose`; and, if none of them is current, the label of one that is.
-pub(super) fn decide(milestones: &Milestones, loose: usize, state: Option<&State>) -> (Vec<Stage>, Option<Label>) {
+impl<'a> Milestones<'a> {
+    pub fn read(outline: Outline<'a>, state: Option<&State>) -> Self {
+        let mut milestones = Self::provisional(outline);
+        let (stages, newcomer) = decide(&milestones, state);
+        milestones.settle(stages, newcomer);
+        milestones
+    }
+}
+
+/// The stage of each milestone; and, if none of them is current, the label of one that is.
+fn decide(milestones: &Milestones, state: Option<&State>) -> (Vec<Stage>, Option<Label>) {
+    let loose = milestones.all.len() - 1;
     let listed = milestones.listed.iter().rev().filter_map(|label| Some((label.version.as_ref()?, label.mark?)));
     let judge = Judge { milestones, loose, listed: listed.collect(), stated: state.and_then(stated_milestone) };
     let latest = (0..loose).filter(|&each| judge.has_phases(each)).filter_map(|each| judge.version(each)).max();
@@ -36,6 +46,7 @@ pub fn stated_milestone(state: &State) -> Option<Label> {
 
 struct Judge<'j> {
     milestones: &'j Milestones<'j>,
+    /// The provisional last milestone.
     loose: usize,
     /// The marks in `## Milestones`.
     listed: HashMap<&'j Version, Stage>,
