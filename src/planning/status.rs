@@ -109,9 +109,13 @@ impl fmt::Display for Class {
     }
 }
 
+pub fn is_in_progress(line: &str) -> bool {
+    line.contains(['🚧', '🔄']) || words::says(line, &["in progress"])
+}
+
 /// Whether a line about a milestone marks it as the one being worked on.
 pub fn is_ongoing(line: &str) -> bool {
-    line.contains(['🚧', '🔄']) || words::says(line, &["in progress", "current"])
+    is_in_progress(line) || words::says(line, &["current"])
 }
 
 /// Whether a line about a milestone marks it as shipped.

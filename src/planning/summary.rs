@@ -150,13 +150,10 @@ fn position(tree: &Tree) -> String {
 }
 
 fn title(profile: &Profile) -> Line {
-    let note = match profile {
-        Profile { assumed: true, .. } => ", assumed",
-        _ if profile.is_strict() => ", strict",
-        _ => "",
-    };
+    let assumed = if profile.assumed { ", assumed" } else { "" };
+    let strict = if profile.is_strict() { " in strict mode" } else { "" };
     Line::new(Tone::Strong, "Planning Health Check")
-        .then(Tone::Plain, format!(" ({}{note})", profile.workflow.as_str()))
+        .then(Tone::Plain, format!(" ({}{assumed}){strict}", profile.workflow.as_str()))
 }
 
 fn row(outcome: &Outcome) -> Line {

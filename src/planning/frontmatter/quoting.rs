@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{loose, yaml};
 use crate::disk::repair::{Edit, edited};
-use crate::planning::words::range_in;
+use crate::planning::words::{range_in, starts_with_digit};
 
 /// The edits that quote each such scalar of `text[block]`, if the block then parses and each reads back as written.
 pub fn edits(text: &str, block: Range<usize>) -> Option<Vec<Edit>> {
@@ -60,9 +60,17 @@ fn value_of(content: &str) -> Option<&str> {
 
 /// A bracket or quote left open, quotes within quotes and a possible comment can each be mended in two ways.
 fn has_one_reading(scalar: &str) -> bool {
-    let quote_is_in_doubt =
-        |mark: char| scalar.strip_prefix(mark).is_some_and(|rest| !rest.contains(mark) || rest.ends_with(mark));
-    !(scalar.starts_with(['[', '{']) || scalar.contains(" #") || quote_is_in_doubt('"') || quote_is_in_doubt('\''))
+    // The second quote of `"Save" is now "Saved"` closes the first; that of `"say "hi""` does not.
+    let quote_is_in_doubt = |mark: char| {
+        scalar.strip_prefix(mark).is_some_and(|rest| match rest.split_once(mark) {
+            Some((quoted, after)) => rest.ends_with(mark) && (quoted.ends_with(' ') || !after.starts_with(' ')),
+            None => true,
+        })
+    };
+    let starts_with_tag = scalar.split_once("] ").is_some_and(|(tag, _)| !tag.contains(',')) && !scalar.ends_with(']');
+    let may_be_collection = scalar.starts_with('{') || (scalar.starts_with('[') && !starts_with_tag);
+    let may_have_comment = scalar.split(" #").skip(1).any(|after| !starts_with_digit(after));
+    !(may_be_collection || may_have_comment || quote_is_in_doubt('"') || quote_is_in_doubt('\''))
 }
 
 fn parses(yaml: &str) -> bool {

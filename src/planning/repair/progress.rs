@@ -1,8 +1,10 @@
-//! Sets STATE.md's progress to 100, in each figure and in the bar.
+//! Sets STATE.md's progress to 100, in each figure, the bar and the counts beside it.
 
 use crate::disk::repair::Edit;
 use crate::planning::id::Version;
+use crate::planning::phase::Phase;
 use crate::planning::state::State;
+use crate::planning::tree::Tree;
 use crate::planning::words::{self, Spanned};
 
 /// Each kind of empty cell, with the full one that goes with it in a bar that has none yet.
@@ -11,8 +13,8 @@ const EMPTY_CELLS: [(char, char); 7] =
 const FULL_CELLS: [char; 6] = ['█', '▓', '■', '▰', '#', '='];
 const SHORTEST_BAR: usize = 3;
 
-/// `None` if the `Progress:` line has words or counts that 100% would contradict.
-pub fn completed(state: &State) -> Option<Vec<Edit>> {
+/// `None` if the `Progress:` line has a base that the files do not explain. `last` is the current phase.
+pub fn completed(tree: &Tree, state: &State, last: &Phase) -> Option<Vec<Edit>> {
     let text = state.source.text();
     let mut edits = Vec::new();
     for figure in state.percentages.iter().filter(|figure| figure.value != 100) {
@@ -20,21 +22,45 @@ pub fn completed(state: &State) -> Option<Vec<Edit>> {
         edits.push(Edit::replace(figure.span.clone(), "100"));
     }
     if let Some(line) = &state.progress_line {
-        if measures_something_else(&line.value) {
+        if measures_something_else(state, line, last) {
             return None;
         }
         edits.extend(filled_bar(line));
+        edits.extend(finished_counts(line, &totals(tree, last))?);
     }
     Some(edits)
 }
 
-/// `60% (6 of 10 plans)`, `0% (v2.0)` and `40% | overall 80%` each have a base of their own.
-fn measures_something_else(line: &str) -> bool {
-    let has_open_count = words::tails(line).filter_map(words::number).any(|(reached, rest)| {
-        let total = rest.strip_prefix('/').or_else(|| rest.strip_prefix(" of ")).and_then(words::number);
-        total.is_some_and(|(total, _)| reached != total)
+/// `40% | overall 80%` has two bases, and the `0% (v2.0)` beside a shipped phase is the next milestone's.
+fn measures_something_else(state: &State, line: &Spanned<String>, last: &Phase) -> bool {
+    let label = state.source.text()[..line.span.start].rsplit('\n').next().unwrap_or_default();
+    let names_version = [label, &line.value].iter().any(|part| Version::mentions(part).next().is_some());
+    let may_be_next = last.is_history || state.percentages.iter().any(|figure| figure.value == 0);
+    line.value.matches('%').count() > 1 || (names_version && may_be_next)
+}
+
+/// What a finished project can count up to: its plans or its phases, of all time or of this milestone.
+fn totals(tree: &Tree, last: &Phase) -> [u64; 5] {
+    let live_plans = tree.live().map(|phase| phase.work.plans.len()).sum();
+    let [phases, live_phases] =
+        tree.roadmap.as_ref().map_or([0, 0], |roadmap| [roadmap.ids().len(), roadmap.live().count()]);
+    [tree.plan_tally().1, live_plans, last.work.plans.len(), phases, live_phases].map(|total| total as u64)
+}
+
+/// Raises the `6` of `6 of 10 plans`; `None` if nothing in the project comes to 10.
+fn finished_counts(line: &Spanned<String>, totals: &[u64]) -> Option<Vec<Edit>> {
+    let open_counts = words::tails(&line.value).filter_map(|tail| {
+        let (reached, rest) = words::number(tail)?;
+        let (total, after) = rest.strip_prefix('/').or_else(|| rest.strip_prefix(" of ")).and_then(words::number)?;
+        (reached != total).then_some((words::before(tail, rest), reached, total, after))
     });
-    has_open_count || line.matches('%').count() > 1 || Version::mentions(line).next().is_some()
+    let edits = open_counts.map(|(written, reached, total, after)| {
+        let counts_work = words::strip_any(after.trim_start(), &["plans", "phases"]).is_some();
+        let at = words::range_in(&line.value, written);
+        (counts_work && reached < total && totals.contains(&total))
+            .then(|| Edit::replace(line.span.start + at.start..line.span.start + at.end, total.to_string()))
+    });
+    edits.collect()
 }
 
 fn filled_bar(line: &Spanned<String>) -> Option<Edit> {

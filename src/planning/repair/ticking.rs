@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::disk::repair::Edit;
+use crate::planning::pairing::Work;
 use crate::planning::phase::Phase;
 use crate::planning::roadmap::{EntryLine, Form, Roadmap, Signal, SignalKind};
 use crate::planning::status::Class;
@@ -11,6 +12,10 @@ use crate::planning::verification::open_verification;
 use crate::planning::words;
 
 const USUAL_WORDING: &str = "Complete";
+/// Words that go with a status, and say nothing once the phase is done.
+const FILLER: &[&str] = &["gap closure", "plan", "plans", "phase", "wave", "of"];
+/// A greater number is part of a date.
+const MOST_PLANS: u64 = 99;
 
 pub struct Ticker<'a> {
     text: &'a str,
@@ -34,13 +39,8 @@ impl<'a> Ticker<'a> {
         let (entry, plans) = (phase.live_entry()?, phase.work.plans.len() as u64);
         // Two boxes with one number may be two phases, or a phase and a reminder about it.
         let has_one_box = entry.signals().filter(|signal| signal.kind == SignalKind::Checkbox).count() <= 1;
-        let all_were_written = entry.announced().all(|announced| announced <= plans + phase.work.dropped.len() as u64);
-        if !phase.work.is_full()
-            || phase.is_twin
-            || !has_one_box
-            || !all_were_written
-            || open_verification(phase).is_some()
-        {
+        let awaits_more = entry.lines.iter().any(|line| self.awaits_more_plans(line, &phase.work));
+        if !phase.work.is_full() || phase.is_twin || !has_one_box || awaits_more || open_verification(phase).is_some() {
             return None;
         }
         let mut edits = Vec::new();
@@ -49,7 +49,8 @@ impl<'a> Ticker<'a> {
             for signal in &lagging {
                 edits.push(self.finish(line, signal)?);
             }
-            if let Some(tally) = line.tally.clone().filter(|_| !lagging.is_empty()) {
+            let is_behind = !lagging.is_empty() || (line.is_row() && line.class().is_none());
+            if let Some(tally) = line.tally.clone().filter(|_| is_behind) {
                 edits.push(self.replace(line, tally, format!("{plans}/{plans}")));
             }
         }
@@ -57,17 +58,28 @@ impl<'a> Ticker<'a> {
         Some(edits)
     }
 
-    /// `None` where the status is someone's prose, or a mark among other words.
+    /// `2/4` beside two summaries is up to date, and knows of plans that were never written. `0/4` is an old estimate.
+    fn awaits_more_plans(&self, line: &EntryLine, work: &Work) -> bool {
+        let counted = line.tally.clone().and_then(|tally| words::number(&self.text[tally])).map(|(done, _)| done);
+        counted >= Some(work.plans.len() as u64)
+            && line.announced > counted.max(Some((work.plans.len() + work.dropped.len()) as u64))
+    }
+
+    /// `None` where the status is someone's prose.
     fn finish(&self, line: &EntryLine, signal: &Signal) -> Option<Edit> {
+        let (span, written) = (signal.span.clone(), &self.text[signal.span.clone()]);
+        let wording = self.wordings.get(&table_of(line)).copied().unwrap_or(USUAL_WORDING);
+        let replace_part = |part: &str, text: &str| Edit::replace(words::range_in(self.text, part), text);
         match signal.kind {
-            SignalKind::Checkbox => Some(Edit::replace(signal.span.clone(), "[x]")),
+            SignalKind::Checkbox => Some(Edit::replace(span, "[x]")),
+            SignalKind::StatusLine if written.contains('*') => None,
             SignalKind::Cell | SignalKind::StatusLine => {
-                let written = &self.text[signal.span.clone()];
-                Class::of_bare(written).filter(|_| signal.kind == SignalKind::Cell || !written.contains('*'))?;
-                let wording = self.wordings.get(&table_of(line)).copied().unwrap_or(USUAL_WORDING);
-                Some(self.replace(line, signal.span.clone(), wording.to_owned()))
+                is_only_status(written).then(|| self.replace(line, span, wording.to_owned()))
             }
-            SignalKind::Remark => None,
+            SignalKind::Mark => written.matches(['🚧', '🔄']).next().map(|mark| replace_part(mark, "✅")),
+            SignalKind::Remark => Class::of_bare(written)
+                .and(Class::first_word(written))
+                .map(|(_, word)| replace_part(word, USUAL_WORDING)),
         }
     }
 
@@ -81,6 +93,21 @@ impl<'a> Ticker<'a> {
         let width = self.text[span.clone()].chars().count() + padding - 1;
         Edit::replace(span.start..span.end + padding - 1, format!("{text:width$}"))
     }
+}
+
+/// Whether nothing but a status is lost with this text: `Planning complete`, `In progress (1/2 plans)`.
+fn is_only_status(text: &str) -> bool {
+    let mut rest = words::skip_symbols(text);
+    if text.contains('#') {
+        return false;
+    }
+    while !rest.is_empty() {
+        let count = || words::number(rest).filter(|(count, _)| *count <= MOST_PLANS).map(|(_, after)| after);
+        let status = Class::strip(rest).filter(|(class, _)| *class != Class::Dropped).map(|(_, after)| after);
+        let Some(after) = status.or_else(|| words::strip_any(rest, FILLER)).or_else(count) else { return false };
+        rest = words::skip_symbols(after);
+    }
+    true
 }
 
 fn table_of(line: &EntryLine) -> Option<usize> {

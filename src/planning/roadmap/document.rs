@@ -66,6 +66,11 @@ impl Roadmap {
         ids
     }
 
+    /// The highest number of an entry or a range, less the backlog.
+    pub fn highest(&self) -> Option<u64> {
+        self.phases().map(|entry| entry.id.number).chain(self.in_range.highest()).max()
+    }
+
     /// Whether some milestone has started the numbering again.
     pub fn repeats_ids(&self) -> bool {
         self.ids().len() < self.phases().count()

@@ -45,6 +45,12 @@ impl Entry {
     pub fn announced(&self) -> impl Iterator<Item = u64> {
         self.lines.iter().filter_map(|line| line.announced)
     }
+
+    /// The number of plans by its row or item, which are kept up to date, or else by its heading.
+    pub fn expected_plans(&self) -> Option<u64> {
+        let counts = self.lines.iter().filter_map(|line| Some((!line.is_heading(), line.announced?)));
+        counts.max().map(|(_, count)| count)
+    }
 }
 
 /// In id order; of one id, the live entry comes last.

@@ -26,7 +26,9 @@ pub enum SignalKind {
     Cell,
     /// A `**Status**:` line under a heading.
     StatusLine,
-    /// A mark, or words beside the name.
+    /// An emoji anywhere in a heading or an item with no box.
+    Mark,
+    /// Words beside the name.
     Remark,
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::title::Title;
 use crate::disk::markdown::{Line, Markdown};
 use crate::planning::id::Version;
-use crate::planning::status::{is_ongoing, is_shipped};
+use crate::planning::status::{Class, is_in_progress, is_ongoing, is_shipped};
 use crate::planning::words;
 
 /// A milestone, known by the first line that opens it. Headings and summaries with one version open one milestone.
@@ -81,14 +81,21 @@ impl Walk {
         let names_milestone =
             Version::mentions(text).next().is_some() || words::says(text, &["milestone", "milestones"]);
         if level >= 2 && names_milestone && !is_entry {
-            self.enter(Opener::Heading(level), line, text, is_shipped(text));
+            // A milestone is often folded away with the 🚧 still in its heading.
+            let is_folded = self.details.last().is_some_and(|(_, depth)| self.open[*depth].1.is_history);
+            let is_history = is_folded || is_shipped(text) || (self.scope().is_history && !is_ongoing(text));
+            self.enter(Opener::Heading(level), line, text, is_history);
         }
     }
 
     fn open_details(&mut self, block: &Details) {
         let Some(last_line) = block.last_line else { return };
         self.details.push((last_line, self.open.len()));
-        self.enter(Opener::Details, block.first_line, &block.summary, !block.is_expanded || is_shipped(&block.summary));
+        let is_past = !block.is_expanded || is_shipped(&block.summary) || self.scope().is_history;
+        // In `v1.0 Current Sensing — SHIPPED`, "current" is part of the name.
+        let is_under_way = is_in_progress(&block.summary)
+            || (is_ongoing(&block.summary) && Class::of(&block.summary) != Some(Class::Done));
+        self.enter(Opener::Details, block.first_line, &block.summary, is_past && !is_under_way);
     }
 
     fn close_details_before(&mut self, line: usize) {
@@ -97,14 +104,13 @@ impl Walk {
         }
     }
 
-    fn enter(&mut self, opener: Opener, line: usize, text: &str, is_past: bool) {
-        let outer = self.scope();
+    fn enter(&mut self, opener: Opener, line: usize, text: &str, is_history: bool) {
         let milestone = match Version::mentions(text).next() {
             Some((version, _)) => Some(*self.versions.entry(version).or_insert(Milestone(line))),
             None if words::says(text, &["milestone"]) => Some(Milestone(line)),
-            None => outer.milestone,
+            None => self.scope().milestone,
         };
-        self.open.push((opener, Scope { milestone, is_history: (is_past || outer.is_history) && !is_ongoing(text) }));
+        self.open.push((opener, Scope { milestone, is_history }));
     }
 }
 

@@ -20,16 +20,21 @@ pub fn ranges(markdown: &Markdown) -> Vec<PhaseRange> {
         if Labelled::parse(line).is_some_and(|labelled| labelled.is("depends on")) {
             continue;
         }
-        let found: Vec<_> = words::after_each(line, &["phases", "phase"]).filter_map(numbers).collect();
+        let found: Vec<_> = words::tails(line).filter_map(numbers).collect();
         let is_shipped = !found.is_empty() && is_shipped(line);
         ranges.extend(found.into_iter().map(|numbers| PhaseRange { numbers, is_shipped }));
     }
     ranges
 }
 
+/// The range that `text` starts with. `Phase 2 – 3 plans` and `move Phase 2 to 5` are none.
 fn numbers(text: &str) -> Option<RangeInclusive<u64>> {
+    let (text, links): (_, &[&str]) = match words::strip_phrase(text, "phases") {
+        Some(rest) => (rest, &["-", "–", "—", " – ", " through ", " to "]),
+        None => (words::strip_phrase(text, "phase")?, &["-", "–"]),
+    };
     let (first, rest) = PhaseId::strip(text.trim_start_matches([' ', ':', '*']))?;
-    let rest = ["-", "–", "—", " – ", " through ", " to "].iter().find_map(|link| rest.strip_prefix(link))?;
+    let rest = links.iter().find_map(|link| rest.strip_prefix(link))?;
     let (last, _) = PhaseId::strip(rest)?;
     (first <= last).then_some(first.number..=last.number)
 }

@@ -8,6 +8,9 @@ use crate::planning::id::Slug;
 use crate::planning::status::Class;
 use crate::planning::words;
 
+/// The headers that follow `#` in a table of phases.
+const ABOUT_A_PHASE: &[&str] = &["phase", "name", "title", "goal", "focus", "status"];
+
 pub fn entry_rows(table: &Table, outline: &Outline) -> Vec<EntryLine> {
     let Some(columns) = Columns::of(&table.header) else { return Vec::new() };
     let width = |row: &Row| row.line.text.trim_end().chars().count();
@@ -36,7 +39,8 @@ impl Columns {
         let column = |names: &[&str]| (1..header.cells.len()).find(|&at| words::says(header.cell(at), names));
         let first = header.cell(0).trim_matches(['*', '_', ' ', '\\']);
         let lists_phases = match first {
-            "#" => !words::says(header.cell(1), &["milestone"]) && column(&["phase", "name", "plans"]).is_some(),
+            "#" if words::says(header.cell(1), &["milestone"]) => false,
+            "#" => words::says(header.cell(1), ABOUT_A_PHASE) || column(&["plans"]).is_some(),
             _ => first.trim_end_matches(['#', ' ']).eq_ignore_ascii_case("phase"),
         };
         let counts_other =

@@ -37,8 +37,8 @@ fn heading(line: &Line, outline: &Outline) -> Option<EntryLine> {
     let (level, text) = line.heading().filter(|(level, _)| (2..=4).contains(level))?;
     let title = Title::parse(text)?;
     let mut entry = EntryLine::new(Form::Heading(level), line, &title, outline.scope_of(line.number));
-    entry.signal(SignalKind::Remark, Class::of_marks(text), line.range_of(text));
-    for remark in [title.aside, title.tail.trim()] {
+    entry.signal(SignalKind::Mark, Class::of_marks(text), line.range_of(text));
+    for remark in [title.aside, title.tail.trim()].into_iter().filter(|remark| Class::first_word(remark).is_some()) {
         entry.signal(SignalKind::Remark, Class::of(remark), line.range_of(remark));
     }
     Some(entry)
@@ -60,7 +60,7 @@ fn item(line: &Line, outline: &Outline) -> Option<EntryLine> {
         Some((class, rest)) => {
             entry.signal(SignalKind::Checkbox, Some(class), line.range_of(words::before(text, rest)))
         }
-        None => entry.signal(SignalKind::Remark, Class::of_marks(text), line.range_of(text)),
+        None => entry.signal(SignalKind::Mark, Class::of_marks(text), line.range_of(text)),
     }
     Some(entry)
 }

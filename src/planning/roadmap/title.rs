@@ -39,8 +39,10 @@ impl<'a> Title<'a> {
         let Some((id, after_id)) = PhaseId::strip(at_id) else { return Self::parse(cell) };
         let rest = skip_emphasis(after_id);
         let named = strip_separator(rest).or_else(|| rest.strip_prefix(['.', '-'])).unwrap_or(rest);
-        // `1-15`, `03-01` and `1, 2` speak of several phases, or of a plan.
-        if !rest.starts_with(['.', ':']) && words::starts_with_digit(words::skip_symbols(rest)) {
+        // `1-15`, `03-01` and `1, 2` speak of several phases, or of a plan; `4 2FA` and `4 3D view` have a name.
+        let has_second_number = PhaseId::strip(words::skip_symbols(rest))
+            .is_some_and(|(second, _)| second.letter.is_none() || rest.starts_with(['-', '–']));
+        if has_second_number && !rest.starts_with(['.', ':']) {
             return None;
         }
         let (name, tail) = split_name(named);

@@ -108,13 +108,25 @@ struct Resolver<'a> {
     to_run: HashMap<PlanNumber, &'a PlanFile>,
     by_stem: HashMap<&'a str, PlanNumber>,
     existing: HashSet<PlanNumber>,
+    /// Its plans show that a bare number can be a phase: one names a sibling in full, or gives its own number.
+    writes_phases_bare: bool,
 }
 
 impl<'a> Resolver<'a> {
     fn new(tree: &'a Tree, phase: &'a Phase) -> Self {
+        let hints_at_phases = |Dependency { plan, written, .. }: Dependency| {
+            PlanNumber::parse(written) == Some(plan.number)
+                || PlanNumber::strip_with_phase(written).is_some_and(|(id, _, _)| id == phase.id)
+        };
         Self {
             tree,
             phase: &phase.id,
+            writes_phases_bare: phase
+                .work
+                .plans
+                .iter()
+                .flat_map(|plan| dependencies_of(&plan.file))
+                .any(hints_at_phases),
             to_run: phase.work.unsummarised().map(|plan| (plan.number, plan)).collect(),
             by_stem: phase.work.files().map(|file| (file.stem.as_str(), file.number)).collect(),
             existing: phase.work.files().map(|file| file.number).collect(),
@@ -123,10 +135,10 @@ impl<'a> Resolver<'a> {
 
     fn resolve(&self, dependency: &Dependency) -> Target<'a> {
         if let Some(number) = PlanNumber::parse(dependency.written) {
-            // In phase 3, `depends_on: [2]` on plan 1 means the phase before, not the plan after.
+            // In phase 3, `depends_on: [2]` on plan 1 may mean the phase before, not the plan after.
             let as_phase = PhaseId::whole(number.number);
-            let means_phase =
-                !self.existing.contains(&number) || (as_phase < *self.phase && number >= dependency.plan.number);
+            let looks_back = self.writes_phases_bare && as_phase < *self.phase && number >= dependency.plan.number;
+            let means_phase = !self.existing.contains(&number) || looks_back;
             return if means_phase && self.tree.has_heard_of(&as_phase) { Target::Settled } else { self.own(number) };
         }
         let name = words::strip_suffix(dependency.written, ".md").unwrap_or(dependency.written);

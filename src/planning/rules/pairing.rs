@@ -49,7 +49,8 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
         let orphans: Vec<&PlanFile> = phase.work.orphans.iter().collect();
         let severity = if is_strict { Severity::Error } else { Severity::Warning };
         findings.extend(orphans.chunks(files_per_finding).map(|files| summary_orphan(phase, files).severity(severity)));
-        let has_all_announced = phase.announced().max().is_some_and(|count| count == phase.work.summaries.len() as u64);
+        let expected = phase.entry.as_ref().and_then(|entry| entry.expected_plans());
+        let has_all_announced = expected == Some(phase.work.summaries.len() as u64);
         if phase.is_done() && (is_strict || !has_all_announced) {
             let plans: Vec<&PlanFile> = phase.work.unsummarised().collect();
             findings.extend(plans.chunks(files_per_finding).map(|files| summary_missing(tree, phase, files)));

@@ -1,8 +1,11 @@
 //! Part of check 7: the roadmap agrees with itself and with the files on disk.
 
+use std::sync::Arc;
+
+use super::state::unheard_of_phase;
 use super::wording::{agree, numbered, summarised, texts};
 use crate::disk::repair::Edit;
-use crate::planning::diagnosis::Diagnosis;
+use crate::planning::diagnosis::{Diagnosis, Mend, fix_command};
 use crate::planning::id::PhaseId;
 use crate::planning::phase::Phase;
 use crate::planning::profile::Action;
@@ -20,7 +23,7 @@ pub static ROADMAP_BEHIND_DISK: Rule = Rule {
     naming_keys: &["phase"],
     summary: "The roadmap shows a phase as unfinished, though it was run and the work has moved on.",
     why: "The workflow picks the next phase from the roadmap, and will offer this one again. The row of the phase \
-          being executed may lag. One finding stands for all such phases, and `fix` ticks them when each has a \
+          being executed may lag. One finding stands for all such phases, and `fix` ticks each that has a \
           summary for every plan, lies behind STATE.md's position and has no open verification.",
     bad: "ROADMAP.md:  - [ ] Phase 1: Store\nSTATE.md:    Phase: 2 of 3\nphases/01-store/01-01-SUMMARY.md",
     good: "ROADMAP.md:  - [x] Phase 1: Store\nSTATE.md:    Phase: 2 of 3\nphases/01-store/01-01-SUMMARY.md",
@@ -71,8 +74,10 @@ fn behind_disk(tree: &Tree, roadmap: &Roadmap) -> Option<Diagnosis> {
         .with("phase", phase.id.to_string())
         .with("phases", ids);
     let ticker = Ticker::new(roadmap);
-    let edits = lagging.iter().map(|(phase, _)| ticker.tick(phase).filter(|_| is_behind_state(tree, &phase.id)));
-    Some(Diagnosis::new(finding, &roadmap.source, all_or_none(edits), &tree.profile))
+    // A position that names no real phase is no evidence.
+    let is_trusted = tree.standing.is_over() || unheard_of_phase(tree).is_none();
+    let tick = |phase: &Phase| ticker.tick(phase).filter(|_| is_trusted && is_behind_state(tree, &phase.id));
+    Some(with_ticks(finding, tree, roadmap, lagging.iter().map(|(phase, _)| (&phase.id, tick(phase)))))
 }
 
 fn is_behind_state(tree: &Tree, id: &PhaseId) -> bool {
@@ -108,10 +113,8 @@ fn status_conflict(tree: &Tree, roadmap: &Roadmap) -> Option<Diagnosis> {
         .with("phase", entry.id.to_string())
         .with("phases", ids);
     let ticker = Ticker::new(roadmap);
-    let edits = conflicting
-        .iter()
-        .map(|(entry, _)| ticker.tick(tree.phases_with(&entry.id).iter().find(|phase| phase.live_entry().is_some())?));
-    Some(Diagnosis::new(finding, &roadmap.source, all_or_none(edits), &tree.profile))
+    let tick = |id: &PhaseId| ticker.tick(tree.phases_with(id).iter().find(|phase| phase.live_entry().is_some())?);
+    Some(with_ticks(finding, tree, roadmap, conflicting.iter().map(|(entry, _)| (&entry.id, tick(&entry.id)))))
 }
 
 /// Of an entry's checkbox and Status cell, the one that is done and the one that lags.
@@ -123,9 +126,21 @@ fn disagreement(entry: &Entry) -> Option<(&Signal, &Signal)> {
     (done.class == Class::Done && lagging.class <= Class::Active).then_some((done, lagging))
 }
 
-/// A finding that stands for several phases is fixable only if the repair removes all of it.
-fn all_or_none(edits: impl Iterator<Item = Option<Vec<Edit>>>) -> Option<Vec<Edit>> {
-    edits.collect::<Option<Vec<_>>>().map(|edits| edits.concat())
+/// Each phase that can be ticked is, but the finding is `fixable` only if that removes all of it.
+fn with_ticks<'a>(
+    finding: Finding,
+    tree: &Tree,
+    roadmap: &Roadmap,
+    ticks: impl ExactSizeIterator<Item = (&'a PhaseId, Option<Vec<Edit>>)>,
+) -> Diagnosis {
+    let phases = ticks.len();
+    let (ids, edits): (Vec<_>, Vec<_>) = ticks.filter_map(|(id, edits)| Some((id, edits?))).unzip();
+    if ids.is_empty() || ids.len() == phases {
+        return Diagnosis::new(finding, &roadmap.source, Some(edits.concat()), &tree.profile);
+    }
+    let fix = format!("{}; `{}` does this for {}", finding.fix, fix_command(&tree.profile), numbered("phase", &ids));
+    let mend = Mend { source: Arc::clone(&roadmap.source), edits: edits.concat() };
+    Diagnosis { finding: Finding { fix, ..finding }, mend: Some(mend) }
 }
 
 fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Option<Finding> {

@@ -3,6 +3,7 @@
 use super::state_conflict::{conflict, impossible_counter};
 use super::wording::{numbered, summarised};
 use crate::planning::diagnosis::Diagnosis;
+use crate::planning::id::PhaseId;
 use crate::planning::phase::Phase;
 use crate::planning::repair::{plan_total, progress};
 use crate::planning::state::State;
@@ -94,7 +95,8 @@ pub fn check(tree: &Tree) -> Vec<Diagnosis> {
 
 /// A stale STATE.md is one fault, however many of its lines show it.
 pub fn first_fault(tree: &Tree, state: &State) -> Option<Diagnosis> {
-    unheard_of_phase(tree, state)
+    unheard_of_phase(tree)
+        .and_then(|_| stale_phase(state, "is neither in the roadmap nor on disk"))
         .or_else(|| conflict(tree, state))
         .or_else(|| impossible_counter(tree, state))
         .or_else(|| behind_disk(tree, state))
@@ -118,11 +120,15 @@ fn strict(tree: &Tree, state: &State) -> Vec<Finding> {
     errors.map(|finding| finding.severity(Severity::Error)).chain(warning).collect()
 }
 
-fn unheard_of_phase(tree: &Tree, state: &State) -> Option<Finding> {
-    let (id, roadmap) = (tree.current_id().filter(|id| !tree.has_heard_of(id))?, tree.roadmap.as_ref()?);
-    let numbers = roadmap.phases().map(|entry| entry.id.number).chain(tree.judged().map(|phase| phase.id.number));
-    let highest = numbers.chain(roadmap.in_range.highest()).chain(tree.archive.highest()).max().unwrap_or(0);
-    stale_phase(state, "is neither in the roadmap nor on disk").filter(|_| id.number != highest + 1)
+/// The current phase, if nothing vouches for it and it is not the next number either.
+pub fn unheard_of_phase(tree: &Tree) -> Option<&PhaseId> {
+    // With no roadmap here or in the archive, the fault is the missing file.
+    let has_roadmap = tree.roadmap.is_some() || (!tree.has("ROADMAP.md") && tree.archive.has_roadmap());
+    let id = tree.current_id().filter(|id| has_roadmap && !tree.has_heard_of(id))?;
+    let listed = tree.roadmap.iter().flat_map(|roadmap| roadmap.highest());
+    let on_disk = tree.judged().map(|phase| phase.id.number);
+    let highest = listed.chain(on_disk).chain(tree.archive.highest()).max().unwrap_or(0);
+    (id.number != highest + 1).then_some(id)
 }
 
 fn stale_phase(state: &State, fault: &str) -> Option<Finding> {
@@ -201,16 +207,16 @@ fn wrong_plan_count(tree: &Tree, state: &State) -> Option<Diagnosis> {
 fn unfinished_progress(tree: &Tree, state: &State) -> Option<Diagnosis> {
     let figure = state.percentages.first().filter(|figure| figure.value < NEARLY_ALL)?;
     let (phase, entry, roadmap) = (tree.current_phase()?, tree.current_entry()?, tree.roadmap.as_ref()?);
-    let mut numbers = roadmap.phases().map(|entry| entry.id.number).chain(roadmap.in_range.highest());
     let nothing_is_left = phase.work.is_full()
-        && numbers.all(|number| number <= phase.id.number)
+        && roadmap.highest() <= Some(phase.id.number)
         && entry.is_finished()
         && roadmap.live().all(|entry| entry.is_finished())
         && tree.actual_progress() == 100;
     // Between milestones STATE.md may keep the last phase beside the 0% of the next milestone.
     let is_fresh_start = figure.value == 0 && phase.is_history && tree.standing.class.is_none();
     (nothing_is_left && !is_fresh_start).then(|| {
-        Diagnosis::new(wrong_progress(tree, state, figure), &state.source, progress::completed(state), &tree.profile)
+        let edits = progress::completed(tree, state, phase);
+        Diagnosis::new(wrong_progress(tree, state, figure), &state.source, edits, &tree.profile)
     })
 }
 

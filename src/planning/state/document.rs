@@ -46,10 +46,7 @@ impl State {
         let markdown = Markdown::parse(&source);
         let section = Section::of(&markdown, body_start);
 
-        let mut phase_lines: Vec<_> = section.values("phase").collect();
-        if phase_lines.is_empty() {
-            phase_lines.extend(section.bare_phase());
-        }
+        let phase_lines = section.phase_values();
         let head_phase = frontmatter.scalar("current_phase").and_then(values::phase);
         let body_phase = phase_lines.first().and_then(values::phase);
         let phase = head_phase.iter().chain(&body_phase).find_map(|claim| claim.named.clone());
@@ -59,6 +56,10 @@ impl State {
         let head_plan = frontmatter.scalar("current_plan").and_then(read_plan);
         let plans: Vec<_> =
             head_plan.into_iter().chain(section.values("plan").next().as_ref().and_then(read_plan)).collect();
+
+        let plan = plans.iter().find_map(|claim| claim.named.clone());
+        let is_current = |named: &Spanned<PlanNumber>| plan.as_ref().is_some_and(|plan| plan.value == named.value);
+        let plan_is_count = plans.iter().any(|claim| claim.is_count && claim.named.as_ref().is_some_and(is_current));
 
         let progress_line = section.values("progress").next();
         let head_percentage = frontmatter.scalar("progress_percent").or_else(|| frontmatter.scalar("progress.percent"));
@@ -70,9 +71,9 @@ impl State {
             heading: section.heading,
             named_phases: all_claims.filter_map(|claim| claim.named).collect(),
             phase_counter: body_phase.and_then(|claim| claim.counter),
-            plan: plans.iter().find_map(|claim| claim.named.clone()),
+            plan,
             plan_counter: plans.iter().find_map(|claim| claim.counter.clone()),
-            plan_is_count: plans.iter().any(|claim| claim.is_count),
+            plan_is_count,
             percentages: percentages.into_iter().flatten().collect(),
             phase,
             phase_line: phase_lines.into_iter().next(),

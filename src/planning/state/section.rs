@@ -37,8 +37,14 @@ impl<'a> Section<'a> {
         self.within.iter().chain(&self.above).filter_map(move |line| value(line, label)).take(limit)
     }
 
+    /// [`Self::values`] of `Phase:`, led by a bare `Phase 4` if the section has no such label.
+    pub fn phase_values(&self) -> Vec<Spanned<String>> {
+        let is_labelled = self.within.iter().any(|line| value(line, "phase").is_some());
+        (!is_labelled).then(|| self.bare_phase()).flatten().into_iter().chain(self.values("phase")).collect()
+    }
+
     /// A line of the section that reads `Phase 4 — Ready to plan`, from the number on.
-    pub fn bare_phase(&self) -> Option<Spanned<String>> {
+    fn bare_phase(&self) -> Option<Spanned<String>> {
         self.within.iter().filter(|line| !matches!(line.block, Block::Item(_))).find_map(|line| {
             let text = line.text.trim_end();
             let at_id = words::strip_phrase(words::skip_symbols(text), "phase")?.trim_start();

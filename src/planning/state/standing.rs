@@ -54,8 +54,8 @@ fn closes_milestone(text: &str) -> bool {
             words::strip_any(tail, &["phase", "plan", "plans", "in progress", "not", "started"]).is_some()
                 || words::strip_any(tail, FINISHED).is_some()
         });
-        verdict
-            .is_some_and(|tail| words::strip_any(tail, FINISHED).is_some() && !words::before(rest, tail).contains('%'))
+        let is_partly = |lead: &str| lead.contains('%') && !lead.contains("100%");
+        verdict.is_some_and(|tail| words::strip_any(tail, FINISHED).is_some() && !is_partly(words::before(rest, tail)))
     };
     words::after_each(text, &["milestone", "milestones"]).any(is_finished)
         || words::says(text, &["all phases complete", "all phases completed", "awaiting next milestone"])

@@ -5,6 +5,8 @@ use std::ops::Range;
 use crate::planning::id::{PhaseId, PlanNumber};
 use crate::planning::words::{self, Spanned};
 
+const FIRST_YEAR: u64 = 2000;
+
 /// `2 of 5` or `2/5`.
 #[derive(Clone, Debug)]
 pub struct Counter {
@@ -26,9 +28,12 @@ pub struct Claim<T> {
 pub fn phase(text: &Spanned<String>) -> Option<Claim<PhaseId>> {
     let value = unadorned(&text.value, "phase");
     let (id, rest) = PhaseId::strip(value)?;
-    let is_range = rest.strip_prefix(['-', '–']).is_some_and(words::starts_with_digit);
+    // A slug may start with a digit: `04-2fa`, `04-3d-view`, `14-14-name`.
+    let is_range =
+        rest.strip_prefix(['-', '–']).and_then(PhaseId::strip).is_some_and(|(_, after)| !after.starts_with('-'));
+    let is_date = id.number >= FIRST_YEAR && rest.starts_with('-');
     let is_amount = rest.starts_with('%') || words::strip_phrase(rest.trim_start(), "phases").is_some();
-    (!is_range && !is_amount).then(|| claim(text, value, rest, id.number, Some(id)))
+    (!is_range && !is_date && !is_amount).then(|| claim(text, value, rest, id.number, Some(id)))
 }
 
 /// `1 of 3` or `02-01`, but not `1 plan executed`, plan 0 or another phase's plan.
@@ -70,7 +75,7 @@ fn claim<T>(text: &Spanned<String>, value: &str, rest: &str, reached: u64, named
     let named_span = span_of(text, words::before(value, rest));
     let after = rest.trim_start_matches(['*', '`', ' ']);
     let at_total = words::strip_phrase(after, "of").or_else(|| after.strip_prefix('/')).map(str::trim_start);
-    let counter = at_total.and_then(|at_total| {
+    let counter = at_total.map(|at_total| at_total.trim_start_matches(['*', '`'])).and_then(|at_total| {
         let (total, rest) = PhaseId::strip(at_total)?;
         // `3+` and `3-5` are estimates.
         let is_exact = !rest.starts_with('+') && !rest.strip_prefix(['-', '–']).is_some_and(words::starts_with_digit);

@@ -11,6 +11,9 @@ fn prose_is_quoted_and_nothing_else_changes() {
     let blocks = [
         ("title: Import: CSV", r#"title: "Import: CSV""#),
         ("truths:\n  - \"Undo\" isn't lost", "truths:\n  - '\"Undo\" isn''t lost'"),
+        ("title: [WIP] Import", r#"title: "[WIP] Import""#),
+        ("title: Import: see #12", r#"title: "Import: see #12""#),
+        (r#"title: "Save" is now "Saved""#, r#"title: '"Save" is now "Saved"'"#),
         (r"path: `C:\data`", r"path: '`C:\data`'"),
         ("tags: [ui, @State, log[http,sql]]", r#"tags: [ui, "@State", "log[http,sql]"]"#),
         ("a: é: 1\nnotes: |\n  b: c: d\ne: **bold**", "a: \"é: 1\"\nnotes: |\n  b: c: d\ne: \"**bold**\""),

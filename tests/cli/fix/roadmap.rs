@@ -76,3 +76,51 @@ fn prose_and_reminders_are_never_overwritten() {
     leave(&moved_on(&with_table("| 2. Import | 1/1 | Paused until the bank replies | - |")), "roadmap_behind_disk");
     leave(&moved_on(&format!("{ROADMAP}\n- [ ] Phase 2: tell the users\n")), "roadmap_behind_disk");
 }
+
+#[test]
+fn a_status_of_several_words_and_an_old_estimate_are_replaced() {
+    for cells in ["0/3 | Planning complete", "0/1 | Gap closure planned", "0/? | 🔄 In progress (0 of 1 plans)"] {
+        let project = moved_on(&with_table(&format!("| 2. Import | {cells} | - |")));
+        mend(&project, "roadmap_behind_disk");
+        assert!(project.text("ROADMAP.md").ends_with("| 2. Import | 1/1 | Complete | - |\n"), "{cells}");
+    }
+    for status in ["Planned 2026-01-09", "Paused (#12)"] {
+        leave(&moved_on(&with_table(&format!("| 2. Import | 0/1 | {status} | - |"))), "roadmap_behind_disk");
+    }
+}
+
+#[test]
+fn a_row_with_no_status_still_gets_its_count() {
+    let project = moved_on(&with_table("| 2. Import | 0/1 | | - |"));
+    mend(&project, "roadmap_behind_disk");
+    assert!(project.text("ROADMAP.md").ends_with("| 2. Import | 1/1 | | - |\n"));
+}
+
+#[test]
+fn a_headings_mark_and_status_follow() {
+    let headings = [
+        ("🚧 Phase 2: Import", "✅ Phase 2: Import"),
+        ("Phase 2: Import 🔄", "Phase 2: Import ✅"),
+        ("Phase 2: Import 🚧 (In Progress)", "Phase 2: Import ✅ (Complete)"),
+    ];
+    for (before, after) in headings {
+        let project = moved_on(&format!("{ROADMAP}\n### {before}\n"));
+        mend(&project, "roadmap_behind_disk");
+        assert!(project.text("ROADMAP.md").ends_with(&format!("### {after}\n")), "{before}");
+    }
+    leave(&moved_on("### Phase 2: Import 🚧 (paused for the audit)\n### Phase 3: Reports\n"), "roadmap_behind_disk");
+}
+
+#[test]
+fn one_unproven_phase_does_not_hold_back_the_others() {
+    let project = moved_on(&ROADMAP.replace("[x]", "[ ]"));
+    let finding = project.plan("02-import/02-02", "wave: 1").only("roadmap_behind_disk");
+    assert!(finding["fixable"].is_null() && finding["fix"].as_str().unwrap().ends_with("does this for phase 1"));
+    assert_eq!(project.json("fix --yes").finding("roadmap_behind_disk")["phases"], serde_json::json!(["2"]));
+    assert_eq!(project.text("ROADMAP.md"), ROADMAP);
+}
+
+#[test]
+fn a_position_that_does_not_exist_ticks_nothing() {
+    leave(moved_on(ROADMAP).position("Phase: 77"), "roadmap_behind_disk");
+}

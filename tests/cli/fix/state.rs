@@ -25,11 +25,11 @@ fn a_high_total_may_mean_lost_plans() {
 }
 
 #[test]
-fn a_total_is_not_raised_to_call_finished_plans_unfinished() {
-    leave(
-        finished_project().finished("02-import/02-02").position("Phase: 2\nPlan: 1 of 1 complete"),
-        "state_plan_count_wrong",
-    );
+fn a_count_of_finished_plans_rises_with_the_total() {
+    let project = finished_project();
+    project.finished("02-import/02-02").position("Phase: 2\nPlan: **1** of **1** complete");
+    mend(&project, "state_plan_count_wrong");
+    assert!(project.text("STATE.md").ends_with("Plan: **2** of **2** complete\n"));
 }
 
 #[test]
@@ -39,6 +39,7 @@ fn progress_is_completed_in_the_figure_and_its_bar() {
         ("▓▓░░ ~50.5% done", "▓▓▓▓ ~100% done"),
         ("[==   ] 40% (2/2 plans)", "[=====] 100% (2/2 plans)"),
         ("0% [░░░]", "100% [███]"),
+        ("[█░] 50% (1 of 2 plans, v1.0)", "[██] 100% (2 of 2 plans, v1.0)"),
     ];
     for (before, after) in lines {
         let project = finished_project();
@@ -51,7 +52,7 @@ fn progress_is_completed_in_the_figure_and_its_bar() {
 
 #[test]
 fn a_figure_with_a_base_of_its_own_is_left() {
-    for line in ["60% (3 of 5 plans)", "10% (v2.0)", "40%, overall 80%"] {
-        leave(finished_project().position(&format!("Phase: 2\nProgress: {line}")), "state_progress_wrong");
+    for line in [": 60% (3 of 5 plans)", ": 50% (1/2 tests)", ": 0% (v2.0)", " (v2.0): 0%", ": 40%, overall 80%"] {
+        leave(finished_project().position(&format!("Phase: 2\nProgress{line}")), "state_progress_wrong");
     }
 }

@@ -72,3 +72,25 @@ fn a_conflict_in_frontmatter_is_one_finding() {
 fn a_block_that_never_closes_is_broken() {
     Project::new().file("phases/02-import/02-02-PLAN.md", "---\nwave: 1\n").finds(&["frontmatter_malformed"]);
 }
+
+#[test]
+fn a_bare_number_is_a_plan_unless_the_phase_shows_otherwise() {
+    let project = Project::new();
+    project.plan("03-reports/03-01", "wave: 1\ndepends_on: [\"02\"]");
+    project.plan("03-reports/03-02", "wave: 2\ndepends_on: [\"01\"]").finds(&["dependency_cycle"]);
+    project.plan("03-reports/03-02", "wave: 2").finds(&["wave_order"]);
+    project.plan("03-reports/03-02", "wave: 2\ndepends_on: [03-01]").finds(&[]);
+    project.plan("03-reports/03-02", "wave: 1\ndepends_on: [2]").finds(&[]);
+}
+
+#[test]
+fn the_row_outranks_the_headings_estimate_of_the_plans() {
+    let roadmap = |count: &str| {
+        format!(
+            "### Phase 1: Store\n**Plans**: 3 plans\n### Phase 2: Import\n\n| Phase | Plans | Status |\n|-|-|-|\n| 1 | {count} | Done |\n"
+        )
+    };
+    let project = Project::new();
+    project.plan("01-store/01-02", "wave: 1").roadmap(&roadmap("1/1")).position("Phase: 2").finds(&[]);
+    project.roadmap(&roadmap("2/2")).finds(&["summary_missing"]);
+}
