@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::directory::{DirectoryName, Folder};
 use super::files::{Listing, Reader};
 use super::id::PhaseId;
+use super::limits;
 use super::roadmap::{Coverage, entry_lines, ranges};
 use super::words;
 use crate::disk::Source;
@@ -51,7 +52,7 @@ impl Archive {
 
     fn add_roadmaps(&mut self, reader: &Reader, listing: &Listing) {
         let roadmaps = listing.files().filter(|file| words::strip_suffix(&file.name(), "roadmap.md").is_some());
-        self.roadmaps.extend(roadmaps.filter_map(|file| reader.read(&file.path)));
+        self.roadmaps.extend(roadmaps.filter_map(|file| limits::roadmap(reader, reader.read(&file.path)?)));
     }
 
     fn add_directory(&mut self, reader: &Reader, path: &Path, code: Option<&str>, depth: usize) {

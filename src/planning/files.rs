@@ -29,6 +29,12 @@ impl<'a> Reader<'a> {
         self.noting(path, self.files.source(path)).map(Arc::new)
     }
 
+    /// Notes that a file cannot be used, and why.
+    pub fn refuse(&self, path: &Path, cause: String) {
+        let unreadable = Unreadable { path: path.to_owned(), cause };
+        self.unreadable.lock().unwrap_or_else(PoisonError::into_inner).push(unreadable);
+    }
+
     /// A directory that cannot be listed reads as empty.
     pub fn list(&self, path: &Path) -> Listing {
         let entries = self.noting(path, self.files.list(path)).unwrap_or_default();
@@ -57,11 +63,7 @@ impl<'a> Reader<'a> {
     }
 
     fn noting<T>(&self, path: &Path, outcome: Result<T, ReadError>) -> Option<T> {
-        let note = |error: ReadError| {
-            let unreadable = Unreadable { path: path.to_owned(), cause: error.to_string() };
-            self.unreadable.lock().unwrap_or_else(PoisonError::into_inner).push(unreadable);
-        };
-        outcome.map_err(note).ok()
+        outcome.map_err(|error| self.refuse(path, error.to_string())).ok()
     }
 }
 

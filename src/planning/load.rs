@@ -8,6 +8,7 @@ use super::config::Config;
 use super::detect::Evidence;
 use super::directory::{Directory, Folder};
 use super::files::{Listing, Reader, conflict_line, is_text};
+use super::limits;
 use super::logs::{self, Decision, HookLog};
 use super::profile::{Mode, Profile, Workflow};
 use super::roadmap::Roadmap;
@@ -43,7 +44,8 @@ impl Planning {
         let logs = reader.list_child(&listing, "logs");
         let workstreams = reader.list_child(&listing, "workstreams");
         let top = TopLevel::read(reader, listing, mode);
-        let config = top.source("config.json").map(|source| Arc::new(Config::parse(source, mode)));
+        let config = top.source("config.json").and_then(|source| limits::config(&top.reader, source));
+        let config = config.map(|source| Arc::new(Config::parse(source, mode)));
         let evidence = Evidence {
             config: config.as_deref(),
             state: top.state.as_deref(),
@@ -118,9 +120,10 @@ impl<'a> TopLevel<'a> {
         let sources = paths.into_iter().filter_map(|path| reader.read(path)).collect();
         let phases = reader.list_child(&listing, "phases");
         let top = Self { reader, listing, mode, sources, state: None, roadmap: None, phases };
+        let roadmap = top.source("ROADMAP.md").and_then(|source| limits::roadmap(&top.reader, source));
         Self {
             state: top.source("STATE.md").map(|source| Arc::new(State::parse(source))),
-            roadmap: top.source("ROADMAP.md").map(|source| Arc::new(Roadmap::parse(source, mode))),
+            roadmap: roadmap.map(|source| Arc::new(Roadmap::parse(source, mode))),
             ..top
         }
     }

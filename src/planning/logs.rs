@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::files::{Listing, Reader};
 use super::id::PhaseId;
+use super::limits::MAX_JSON_BYTES;
 use super::profile::Mode;
 use crate::disk::{Entry, Source};
 
@@ -83,9 +84,11 @@ fn decision(record: &Map<String, Value>) -> Option<Decision> {
     Some(Decision { date: text(record, "date"), summary: text(record, "summary")?, phase })
 }
 
-/// A line that was torn by a crash is no record.
+/// A line that was torn by a crash, or runs on past all reason, is no record.
 fn object(line: &str) -> Option<Map<String, Value>> {
-    Some(line).filter(|line| line.trim_start().starts_with('{')).and_then(|line| serde_json::from_str(line).ok())
+    Some(line)
+        .filter(|line| line.len() <= MAX_JSON_BYTES && line.trim_start().starts_with('{'))
+        .and_then(|line| serde_json::from_str(line).ok())
 }
 
 fn text(record: &Map<String, Value>, key: &str) -> Option<String> {

@@ -12,6 +12,7 @@ pub mod directory;
 pub mod files;
 pub mod frontmatter;
 pub mod id;
+mod limits;
 mod load;
 mod logs;
 pub mod migrate;

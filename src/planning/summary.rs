@@ -98,7 +98,7 @@ fn outcome(check: Check, planning: &Planning, findings: &[Finding]) -> Outcome {
 
 /// A message that is too long for a row loses its details.
 fn gist(message: &str) -> Cow<'_, str> {
-    let head = [": ", " ("].iter().find_map(|details| message.split_once(details));
+    let head = [": ", " ("].iter().filter_map(|details| message.split_once(details)).min_by_key(|(head, _)| head.len());
     shortened(head.filter(|_| message.chars().count() > ROW_CHARS).map_or(message, |(head, _)| head))
 }
 

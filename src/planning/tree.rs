@@ -86,6 +86,13 @@ impl Tree {
         entry.is_some_and(|entry| self.unreadable.iter().any(|unreadable| unreadable.path == entry.path))
     }
 
+    /// STATE.md or ROADMAP.md has a merge conflict, so what was read may not be the side that stays.
+    pub fn is_mid_merge(&self) -> bool {
+        let sources =
+            [self.state.as_ref().map(|state| &state.source), self.roadmap.as_ref().map(|roadmap| &roadmap.source)];
+        sources.into_iter().flatten().any(|source| self.conflicts.iter().any(|conflict| conflict.path == source.path()))
+    }
+
     /// The phases that the rules judge: in native mode, all but the backlog.
     pub fn judged(&self) -> impl DoubleEndedIterator<Item = &Phase> {
         self.phases.iter().filter(|phase| self.profile.is_strict() || !phase.id.is_backlog())
@@ -118,7 +125,9 @@ impl Tree {
         let id = self.current_id()?;
         let phase = match self.phases_with(id) {
             [only] => only,
-            twins if self.profile.is_strict() => twins.first()?,
+            twins if self.profile.is_strict() => {
+                twins.iter().find(|twin| !twin.work.plans.is_empty()).or(twins.first())?
+            }
             twins => match twins.iter().filter(|twin| twin.is_live()).collect::<Vec<_>>().as_slice() {
                 [only] => only,
                 _ => return None,

@@ -30,7 +30,7 @@ impl<'a> Ticker<'a> {
         let wordings = signals
             .filter(|(_, signal)| signal.class == Class::Done)
             .filter(|(_, signal)| matches!(signal.kind, SignalKind::Cell | SignalKind::StatusLine))
-            .filter_map(|(line, signal)| Some((table_of(line), done_wording(&text[signal.span.clone()])?)));
+            .filter_map(|(line, signal)| Some((line.table(), done_wording(&text[signal.span.clone()])?)));
         Self { text, wordings: wordings.collect() }
     }
 
@@ -68,7 +68,7 @@ impl<'a> Ticker<'a> {
     /// `None` where the status is someone's prose.
     fn finish(&self, line: &EntryLine, signal: &Signal) -> Option<Edit> {
         let (span, written) = (signal.span.clone(), &self.text[signal.span.clone()]);
-        let wording = self.wordings.get(&table_of(line)).copied().unwrap_or(USUAL_WORDING);
+        let wording = self.wordings.get(&line.table()).copied().unwrap_or(USUAL_WORDING);
         let replace_part = |part: &str, text: &str| Edit::replace(words::range_in(self.text, part), text);
         match signal.kind {
             SignalKind::Checkbox => Some(Edit::replace(span, "[x]")),
@@ -98,23 +98,13 @@ impl<'a> Ticker<'a> {
 /// Whether nothing but a status is lost with this text: `Planning complete`, `In progress (1/2 plans)`.
 fn is_only_status(text: &str) -> bool {
     let mut rest = words::skip_symbols(text);
-    if text.contains('#') {
-        return false;
-    }
     while !rest.is_empty() {
         let count = || words::number(rest).filter(|(count, _)| *count <= MOST_PLANS).map(|(_, after)| after);
         let status = Class::strip(rest).filter(|(class, _)| *class != Class::Dropped).map(|(_, after)| after);
         let Some(after) = status.or_else(|| words::strip_any(rest, FILLER)).or_else(count) else { return false };
         rest = words::skip_symbols(after);
     }
-    true
-}
-
-fn table_of(line: &EntryLine) -> Option<usize> {
-    match line.form {
-        Form::Row { table, .. } => Some(table),
-        _ => None,
-    }
+    !text.contains('#')
 }
 
 /// The `✓ Complete` of `✓ Complete (2026-01-09)`. Words that claim a release are not lent to another phase.

@@ -67,10 +67,12 @@ fn merge_one_id(lines: Vec<Arc<EntryLine>>, in_shipped_range: bool) -> Vec<Entry
     if in_shipped_range || !history.is_empty() {
         // The progress table keeps the rows of shipped phases, whose numbers a later milestone may use again.
         let live_name = live.iter().find(|line| !line.is_row()).map(|line| line.slug.clone());
+        let last_rows: HashMap<_, _> = live.iter().map(|line| (line.table(), line.line)).collect();
         history.extend(live.extract_if(.., |line| {
+            let is_repeated = last_rows.get(&line.table()) != Some(&line.line);
             line.is_row()
                 && line.class().is_some_and(Class::is_finished)
-                && !live_name.as_ref().is_some_and(|name| name.resembles(&line.slug))
+                && (is_repeated || !live_name.as_ref().is_some_and(|name| name.resembles(&line.slug)))
         }));
     }
     match Entry::new(live, false) {

@@ -90,6 +90,14 @@ impl EntryLine {
         matches!(self.form, Form::Row { .. })
     }
 
+    /// The line of its table's header.
+    pub fn table(&self) -> Option<usize> {
+        match self.form {
+            Form::Row { table, .. } => Some(table),
+            _ => None,
+        }
+    }
+
     pub fn is_heading(&self) -> bool {
         matches!(self.form, Form::Heading(_))
     }

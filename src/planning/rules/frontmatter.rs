@@ -1,12 +1,14 @@
 //! Check 6: the frontmatter that the workflow acts on can be read.
 
+use std::collections::HashSet;
+
 use super::dependencies;
 use crate::disk::Source;
 use crate::disk::repair::{Edit, edited};
 use crate::planning::diagnosis::Diagnosis;
 use crate::planning::frontmatter::{Flaw, quoting};
 use crate::planning::phase::Phase;
-use crate::planning::plan_file::Document;
+use crate::planning::plan_file::{Document, PlanFile};
 use crate::planning::profile::Profile;
 use crate::planning::tree::Tree;
 use crate::report::text::shortened;
@@ -65,7 +67,9 @@ pub fn check(tree: &Tree) -> Vec<Diagnosis> {
 fn strict(tree: &Tree) -> Vec<Diagnosis> {
     let mut found: Vec<Diagnosis> = Vec::new();
     for directory in &tree.directories {
-        let plans = directory.plans.iter().map(|plan| (&plan.document, "planned"));
+        let summarised: HashSet<_> = directory.summaries.iter().map(|summary| summary.number).collect();
+        let status_of = |plan: &PlanFile| if summarised.contains(&plan.number) { "complete" } else { "planned" };
+        let plans = directory.plans.iter().map(|plan| (&plan.document, status_of(plan)));
         for (document, status) in plans.chain(directory.summaries.iter().map(|summary| (&summary.document, "complete")))
         {
             let Some(source) = document.source.as_deref() else { continue };
@@ -96,7 +100,7 @@ fn without_wave(phase: &Phase) -> Vec<Finding> {
     let findings = phase.work.unsummarised().filter_map(|plan| {
         let (document, source) = (&plan.document, plan.document.source.as_deref()?);
         match document.flaw() {
-            _ if document.conflict_line.is_some() || document.frontmatter().has("wave") => None,
+            _ if document.conflict_line.is_some() || document.frontmatter().scalar("wave").is_some() => None,
             Some(Flaw::Absent) => Some(missing(document, source, "`wave` and `depends_on`")),
             Some(flaw) if flaw.is_breakage() => None,
             _ => Some(missing_field(document, source, "wave", &(last_wave + 1).to_string())),

@@ -133,6 +133,9 @@ fn with_ticks<'a>(
     roadmap: &Roadmap,
     ticks: impl ExactSizeIterator<Item = (&'a PhaseId, Option<Vec<Edit>>)>,
 ) -> Diagnosis {
+    if tree.is_mid_merge() {
+        return finding.into();
+    }
     let phases = ticks.len();
     let (ids, edits): (Vec<_>, Vec<_>) = ticks.filter_map(|(id, edits)| Some((id, edits?))).unzip();
     if ids.is_empty() || ids.len() == phases {

@@ -200,7 +200,7 @@ fn wrong_plan_count(tree: &Tree, state: &State) -> Option<Diagnosis> {
         .related(Location::path(&phase.directory().path), format!("{} on disk", counted(actual, "plan")))
         .with("stated", stated)
         .with("actual", actual);
-    let edits = is_low.then(|| plan_total::raised(state, work)).flatten();
+    let edits = (is_low && !tree.is_mid_merge()).then(|| plan_total::raised(state, work)).flatten();
     Some(Diagnosis::new(finding, &state.source, edits, &tree.profile))
 }
 
@@ -215,7 +215,7 @@ fn unfinished_progress(tree: &Tree, state: &State) -> Option<Diagnosis> {
     // Between milestones STATE.md may keep the last phase beside the 0% of the next milestone.
     let is_fresh_start = figure.value == 0 && phase.is_history && tree.standing.class.is_none();
     (nothing_is_left && !is_fresh_start).then(|| {
-        let edits = progress::completed(tree, state, phase);
+        let edits = progress::completed(tree, state, phase).filter(|_| !tree.is_mid_merge());
         Diagnosis::new(wrong_progress(tree, state, figure), &state.source, edits, &tree.profile)
     })
 }

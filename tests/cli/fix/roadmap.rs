@@ -124,3 +124,10 @@ fn one_unproven_phase_does_not_hold_back_the_others() {
 fn a_position_that_does_not_exist_ticks_nothing() {
     leave(moved_on(ROADMAP).position("Phase: 77"), "roadmap_behind_disk");
 }
+
+#[test]
+fn nothing_is_ticked_in_the_middle_of_a_merge() {
+    let conflict = |ours: &str, theirs: &str| format!("<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> other\n");
+    leave(&moved_on(&conflict(ROADMAP, "- [~] Phase 2: Import")), "roadmap_behind_disk");
+    leave(moved_on(ROADMAP).position(&conflict("Phase: 3", "Phase: 2")), "roadmap_behind_disk");
+}

@@ -30,6 +30,15 @@ fn an_oversized_roadmap_blocks_only_the_checks_that_need_it() {
     project.finds(&["file_unreadable", "check_blocked", "wave_order", "check_blocked"]);
 }
 
+#[test]
+fn a_file_that_would_swamp_the_model_is_named() {
+    let (entries, json) = ("### Phase 2\n".repeat(100_001), format!("{{\"a\": [{}0]}}", "0,".repeat(600_000)));
+    for (path, text) in [("ROADMAP.md", &entries), ("milestones/v1-ROADMAP.md", &entries), ("config.json", &json)] {
+        let finding = Project::new().file(path, text).json("health").finding("file_unreadable");
+        assert_eq!(finding["path"], format!(".planning/{path}"));
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn links_that_lead_to_no_file_are_named() {

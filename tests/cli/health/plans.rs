@@ -94,3 +94,15 @@ fn the_row_outranks_the_headings_estimate_of_the_plans() {
     project.plan("01-store/01-02", "wave: 1").roadmap(&roadmap("1/1")).position("Phase: 2").finds(&[]);
     project.roadmap(&roadmap("2/2")).finds(&["summary_missing"]);
 }
+
+#[test]
+fn an_empty_wave_is_none() {
+    Project::new().plan("02-import/02-02", "wave:").finds(&["frontmatter_field_missing"]);
+}
+
+#[test]
+fn strict_mode_looks_for_the_current_plan_in_the_twin_that_has_plans() {
+    let project = Project::new();
+    project.file("phases/02-abandoned/notes.md", "").position("Phase: 2\nPlan: 1 of 1");
+    assert!(!project.json("health --profile towline").rules().contains(&"state_plan_stale".to_owned()));
+}

@@ -9,8 +9,9 @@ fn every_spelling_of_an_entry_is_read() {
     let roadmap = "## Phase 01: Store\n#### 🚧 Phase 2.10 - Import\n### Phase 2.1 (optional): Fix\n### **Phase 3a**\n\
         ### Phase 4：导入\n\n1. [] Phase 5: Sync\n* **Phase 6** — goal\n- [~] ~~Phase 7: Gone~~\n\n\
         | # | Phase | Status |\n|---|---|---|\n| 8 | Charts | Pending |\n\n\
-        | **Phase** | Plans |\n|---|---|\n| **9. 3D view** | 0/1 |\n| 10-export | - |\n| Phase 11: Print | - |\n";
-    let ids = json!(["1", "2.1", "2.10", "3A", "4", "5", "6", "7", "8", "9", "10", "11"]);
+        | **Phase** | Plans |\n|---|---|\n| **9. 3D view** | 0/1 |\n| 10-export | - |\n| Phase 11: Print | - |\n\
+        | 12 2FA | - |\n\n| # | Goal |\n|---|---|\n| 13 | Share |\n";
+    let ids = json!(["1", "2.1", "2.10", "3A", "4", "5", "6", "7", "8", "9", "10", "11", "12", "13"]);
     assert_eq!(Project::bare().roadmap(roadmap).reads("roadmap_phases"), ids);
 }
 
@@ -18,7 +19,7 @@ fn every_spelling_of_an_entry_is_read() {
 fn mentions_are_no_entries() {
     let roadmap = "# Phase 1: Title\n### Phase 2 Success\n## Phase 3-4: Earlier\n#### Phase 5-PLAN-2: Step\n\
         Phase 6: prose\n\n- Phase 7: a plain item\n\n<!--\n### Phase 8: Hidden\n-->\n### Phase 999.1: Idea\n\n\
-        | # | Risk |\n|---|---|\n| 9 | Scope |\n\n| # | Milestone | Phases |\n|---|---|---|\n| 10 | Core | 2 |\n\n\
+        | # | Risk | Phase |\n|---|---|---|\n| 9 | Scope | 2 |\n\n| # | Milestone | Phases |\n|---|---|---|\n| 10 | Core | 2 |\n\n\
         | Phase | Status |\n|---|---|\n| 11-12 | Complete |\n| 13-01 | Complete |\n";
     assert_eq!(Project::bare().roadmap(roadmap).reads("roadmap_phases"), json!([]));
 }
@@ -65,6 +66,8 @@ fn a_details_block_is_history_unless_it_is_under_way_or_unclosed() {
     let blocks = [
         ("<details><summary>v1.0</summary>", "</details>", false),
         ("<details>\n<summary>\nv1.0 IN PROGRESS\n</summary>", "</details>", true),
+        ("<details><summary>v1.0 Current Sensing — SHIPPED</summary>", "</details>", false),
+        ("<details><summary>v1.0</summary>\n\n### 🚧 v1.0 (In Progress)", "</details>", false),
         ("<details open><summary>v1.0</summary>", "</details>", true),
         ("<details><summary>v1.0</summary>", "", true),
     ];
@@ -113,4 +116,19 @@ fn names_are_compared_in_any_script() {
     let run = project.json("health");
     assert_eq!(run.rules(), ["summary_missing", "phase_collision"]);
     assert_eq!(run.finding("summary_missing")["path"], ".planning/phases/01-импорт-данных/01-01-PLAN.md");
+}
+
+#[test]
+fn of_two_rows_with_one_number_the_earlier_is_the_shipped_milestones() {
+    let roadmap = "- ✅ v1.0 Core (Phases 1-2)\n\n## v2.0\n\n- [ ] Phase 1: Server\n\n## Progress\n\n\
+        | Phase | Milestone | Status |\n|---|---|---|\n| 1 | v1.0 | Complete |\n| 1 | v2.0 | Not started |\n";
+    let project = Project::bare();
+    project.roadmap(roadmap).position("Phase: 1\nStatus: In progress").plan("01-server/01-01", "wave: 1").finds(&[]);
+}
+
+#[test]
+fn a_date_after_a_phase_makes_no_range() {
+    let project = Project::new();
+    project.finished("07-themes/07-01").roadmap(&format!("{ROADMAP}\nPhase 1 – 2026-01-09, complete\n"));
+    project.finds(&["phase_dir_orphan"]).roadmap(&format!("{ROADMAP}\nLater: Phases 4 – 9\n")).finds(&[]);
 }

@@ -10,6 +10,9 @@ fn every_spelling_of_the_position_is_read() {
         ("- **Phase:** 02.1-hotfix\n- **Plan:** 02.1-03 next", Some("2.1"), Some("3")),
         ("**Current Phase**: Phase 2 — Import\nPlan (now): 02 at checkpoint", Some("2"), Some("2")),
         ("Phase 2 — Ready to plan", Some("2"), None),
+        ("Phase: 04-2fa", Some("4"), None),
+        ("Phase: 14-14-name", Some("14"), None),
+        ("Phase: 2026-01-09", None, None),
         ("Phase: 2/3\nPlan: 01-01 complete", Some("2"), None),
         ("Phase: 3 phases shipped\nPlan: 1 plan executed", None, None),
         ("Phase: 1-4\nPlan: 0 of 3", None, None),
@@ -91,4 +94,19 @@ fn the_plan_total_may_be_one_that_the_roadmap_announces() {
 #[test]
 fn no_position_is_a_note_unless_the_work_is_over() {
     Project::new().position("Status: Thinking").finds(&["state_no_position"]).position("Status: Shipped").finds(&[]);
+}
+
+#[test]
+fn a_count_in_the_body_does_not_excuse_another_plan_in_the_frontmatter() {
+    Project::new().state("current_plan: 5", "Phase: 2\nPlan: 1 of 1").finds(&["state_plan_stale"]);
+}
+
+#[test]
+fn between_milestones_the_archive_judges_the_position() {
+    let project = Project::new();
+    project.remove("ROADMAP.md").file("milestones/v1.0-ROADMAP.md", super::project::ROADMAP);
+    for (phase, is_stale) in [(4, false), (9, true)] {
+        let rules = project.position(&format!("Phase: {phase}")).json("health").rules();
+        assert_eq!(rules.contains(&"state_phase_stale".to_owned()), is_stale);
+    }
 }
