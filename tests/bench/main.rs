@@ -6,6 +6,7 @@ mod board;
 mod check;
 mod harness;
 mod health;
+mod migrate;
 mod review;
 mod scan;
 
@@ -18,6 +19,7 @@ type Benchmark = fn(&mut Bench);
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("scan", scan::run),
     ("health", health::run),
+    ("migrate", migrate::run),
     ("board", board::run),
     ("review", review::run),
     ("check", check::run),
