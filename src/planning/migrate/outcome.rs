@@ -47,6 +47,10 @@ impl Outcome {
         }
     }
 
+    pub fn has_migrated(&self) -> bool {
+        [&self.roadmap, &self.phases].iter().any(|status| matches!(status, Status::Migrated))
+    }
+
     pub fn holds_back(&self) -> bool {
         [&self.roadmap, &self.phases].iter().any(|status| matches!(status, Status::Needed))
     }

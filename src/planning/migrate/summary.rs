@@ -23,7 +23,7 @@ pub fn prompt(step: &Step) -> (Vec<Line>, &'static str) {
         return (vec![Line::new(Tone::Strong, "ROADMAP.md is in Kata's old format."), Line::default()], "Convert it?");
     }
     let mut lines = vec![Line::new(Tone::Strong, "Some phase directories share a number."), Line::default()];
-    lines.extend(moves(&step.changes));
+    lines.extend(moves(&step.changes, ""));
     let warnings = step
         .warnings
         .iter()
@@ -64,10 +64,11 @@ fn key(status: &Status, sound: &'static str, needed: &'static str) -> &'static s
 }
 
 fn closing(outcome: &Outcome, profile: &Profile, restraint: Restraint) -> Vec<Line> {
-    let mut lines: Vec<Line> = moves(&outcome.made).chain(moves(&outcome.proposed)).collect();
+    let mut lines: Vec<Line> = moves(&outcome.made, "").collect();
     lines.extend(
         outcome.commits.iter().map(|message| Line::new(Tone::Faint, "  committed: ").then(Tone::Plain, message)),
     );
+    lines.extend(moves(&outcome.proposed, "would "));
     // The report's own error is printed last; any other would go unsaid.
     lines.extend(outcome.errors.iter().skip(1).filter(|error| error.message != outcome.errors[0].message).map(
         |error| {
@@ -120,16 +121,20 @@ fn next(outcome: &Outcome, profile: &Profile, restraint: Restraint) -> Vec<Strin
         _ if !outcome.holds_back() => None,
         Restraint::DryRun => Some("nothing was written; run it without --dry-run to make these changes"),
         Restraint::Auto => Some("run `plan-doctor migrate` on a terminal to review and confirm the phase repair"),
+        Restraint::NoConsent if outcome.errors.is_empty() => {
+            Some("what you declined was left as it is; run `plan-doctor migrate` again to repair it")
+        }
         Restraint::NoConsent => None,
     };
-    let progress = (outcome.changed && profile.workflow == Workflow::Kata && outcome.errors.is_empty())
+    let progress = (outcome.has_migrated() && profile.workflow == Workflow::Kata)
         .then(|| format!("run {} to see where the project stands", profile.command(Action::ShowProgress)));
     held_back.map(str::to_owned).into_iter().chain(progress).collect()
 }
 
-fn moves(changes: &Changes) -> impl Iterator<Item = Line> {
-    let line = |verb: &str, from: &str, to: &str| {
-        Line::new(Tone::Faint, format!("  {verb} ")).then(Tone::Plain, format!("{} → {}", label(from), label(to)))
+/// `mood` goes before each verb.
+fn moves(changes: &Changes, mood: &'static str) -> impl Iterator<Item = Line> {
+    let line = move |verb: &str, from: &str, to: &str| {
+        Line::new(Tone::Faint, format!("  {mood}{verb} ")).then(Tone::Plain, format!("{} → {}", label(from), label(to)))
     };
     let merges = changes.merges.iter().map(move |each| line("merge ", &each.from, &each.to));
     merges.chain(changes.dirs.iter().map(move |each| line("rename", &each.from, &each.to)))

@@ -36,6 +36,7 @@ fn the_text_ends_with_each_step_and_what_to_do_next() {
     let sandbox = demo();
     let held_back = sandbox.run("migrate --auto");
     assert!(held_back.code == 1 && held_back.stdout.contains("on a terminal"), "{held_back:?}");
+    assert!(held_back.stdout.contains("would rename active/01-reminders"), "{held_back:?}");
     let ending = "Roadmap: current\n\
                   Phases:  migrated (1 directory merged, 2 directories and 4 files renamed, 6 files rewritten)\n\
                   Next: run /kata-track-progress to see where the project stands\n";
@@ -61,6 +62,8 @@ fn missing_files_are_named() {
         [&report["error"], &report["file"], &report["roadmap"]],
         ["required_file_missing", "STATE.md", "migrated"]
     );
+    let after_one_repair = sandbox.write(ROADMAP, "## Phases\n").run("migrate --yes");
+    assert!(after_one_repair.stdout.contains("/kata-track-progress"), "{after_one_repair:?}");
     std::fs::remove_file(sandbox.path(ROADMAP)).unwrap();
     assert_eq!(migrate(&sandbox).report()["roadmap"], "not_found");
 }
@@ -99,6 +102,7 @@ fn a_terminal_is_asked_about_each_repair() {
             run.stdout.contains("pending/02-waiting-list → pending/04-waiting-list") && run.stdout.contains("Total: ")
         );
         assert_eq!(run.code, i32::from(!(converts && renames)), "{run:?}");
+        assert_eq!(run.stdout.contains("what you declined"), !(converts && renames), "{run:?}");
         assert_eq!(!sandbox.read(ROADMAP).contains("## Phases"), converts);
         assert_eq!(sandbox.read(ROADMAP).contains("Phase 3: Reminders"), renames);
         assert_eq!(sandbox.path(".planning/phases/active/03-reminders").exists(), renames);

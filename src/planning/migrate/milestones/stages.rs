@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::label::{Label, Stage};
-use super::outline::{Outline, SectionKind};
+use super::outline::{Outline, Section, SectionKind};
 use super::reading::Milestones;
 use crate::planning::id::Version;
 use crate::planning::state::State;
@@ -65,12 +65,29 @@ impl Judge<'_> {
     fn mark(&self, milestone: usize) -> Option<Stage> {
         let outline = &self.milestones.outline;
         let blocks = self.milestones.all[milestone].blocks.iter().map(|&block| &outline.blocks[block]);
-        let mut enclosing = blocks.filter(|block| block.label.is_some()).filter_map(|block| {
-            let SectionKind::Gathering(stage) = outline.sections[block.section].kind else { return None };
-            Some(stage)
-        });
+        let sections = blocks.filter(|block| block.label.is_some()).map(|block| &outline.sections[block.section]);
+        let mut enclosing = sections.filter_map(|section| self.mark_within(section, milestone));
         let own = self.milestones.openers(milestone).find_map(|label| label.mark);
         own.or_else(|| enclosing.next()).or_else(|| self.listed.get(self.version(milestone)?).copied())
+    }
+
+    /// The mark that a section gives a milestone that opens in it.
+    fn mark_within(&self, section: &Section, milestone: usize) -> Option<Stage> {
+        let heading = section.lines.start;
+        match section.kind {
+            // History often trails the current milestone with no heading of its own.
+            SectionKind::Gathering(Stage::Current) => {
+                let named = self.milestones.owners[heading].and_then(|named| self.version(named));
+                (self.version(milestone) >= named).then_some(Stage::Current)
+            }
+            SectionKind::Gathering(stage) => Some(stage),
+            SectionKind::Obsolete => {
+                let (_, title) = self.milestones.outline.lines[heading].heading()?;
+                let rest = words::strip_phrase(words::skip_symbols(title), "current milestone")?;
+                words::skip_symbols(rest).is_empty().then_some(Stage::Current)
+            }
+            _ => None,
+        }
     }
 
     /// `latest` is the highest version that has phases.

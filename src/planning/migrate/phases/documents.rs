@@ -16,6 +16,8 @@ use crate::planning::words::{self, Labelled};
 
 /// The labels of the lines that say what happens next.
 const FORWARD_LABELS: [&str; 3] = ["current focus", "stopped at", "next action"];
+/// Words in the heading of a record of the past.
+const RECORDS: &[&str] = &["decision", "decisions", "metrics", "velocity", "history"];
 
 /// The position and what follows from it. Decisions and metrics are history.
 pub fn state(state: &State, version: Option<&Version>, map: &Map, edits: &mut Edits) {
@@ -29,7 +31,7 @@ pub fn state(state: &State, version: Option<&Version>, map: &Map, edits: &mut Ed
     let markdown = Markdown::parse(&state.source);
     let stated = [&state.phase_line, &state.status_line].into_iter().flatten().map(|value| &value.span);
     let stated = stated.chain(state.plan.as_ref().map(|plan| &plan.span)).map(|span| state.source.line_of(span.start));
-    let position: HashSet<usize> = position_section(state, &markdown).chain(stated).collect();
+    let position: HashSet<usize> = position_section(state, &markdown, version).into_iter().chain(stated).collect();
     let looks_forward = |line: &Line| {
         Labelled::parse(line.text).is_some_and(|labelled| FORWARD_LABELS.iter().any(|label| labelled.is(label)))
     };
@@ -43,14 +45,23 @@ pub fn state(state: &State, version: Option<&Version>, map: &Map, edits: &mut Ed
     }
 }
 
-/// The lines of `## Current Position`. A subsection below the phase is about something else.
-fn position_section(state: &State, markdown: &Markdown) -> Range<usize> {
-    let Some(start) = state.heading else { return 0..0 };
-    let phase_line = state.phase_line.as_ref().map_or(start, |value| state.source.line_of(value.span.start));
-    let mut headings = markdown.lines().skip(start - 1).filter_map(|line| Some((line.number, line.heading()?.0)));
-    let own_level = headings.next().map_or(0, |(_, level)| level);
-    let end = headings.find(|&(line, level)| level <= own_level || line > phase_line);
-    start..end.map_or_else(|| markdown.lines().count() + 1, |(line, _)| line)
+/// The lines of `## Current Position`, less the subsections that are a record of the past.
+fn position_section(state: &State, markdown: &Markdown, version: Option<&Version>) -> Vec<usize> {
+    let Some(start) = state.heading else { return Vec::new() };
+    let mut lines = markdown.lines().skip(start - 1);
+    let own_level = lines.next().and_then(|line| line.heading()).map_or(0, |(level, _)| level);
+    let (mut numbers, mut record_level) = (vec![start], None);
+    for line in lines {
+        match line.heading() {
+            Some((level, _)) if level <= own_level => break,
+            Some((level, title)) if record_level.is_none_or(|record| level <= record) => {
+                record_level = (words::says(title, RECORDS) || names_other(title, version)).then_some(level);
+            }
+            _ => {}
+        }
+        numbers.extend(record_level.is_none().then_some(line.number));
+    }
+    numbers
 }
 
 /// The ids that start the cells of each `Phase` column.

@@ -49,15 +49,16 @@ pub fn edits(markdown: &Markdown, milestones: &Milestones, maps: &[Map], paths: 
     edits
 }
 
-/// A range under `Phases`, where a lone number is a count; and a list under `Depends on`.
+/// A range or list under `Phase` or `Phases`, where a lone number may be a count; and any id under `Depends on`.
 fn in_columns<'a>(header: &Row, row: &Row<'a>) -> Vec<Reference<'a>> {
-    let is_range = |cell: &str| {
-        cell.split_once(['-', '–'])
-            .is_some_and(|(first, last)| PhaseId::parse(first).and(PhaseId::parse(last)).is_some())
+    let has_several = |cell: &str| {
+        let separators = ['-', '–', ','];
+        cell.contains(separators) && cell.split(separators).all(|id| PhaseId::parse(id.trim()).is_some())
     };
     let cells = header.cells.iter().zip(&row.cells).filter(|(title, cell)| {
-        let starts = |word: &str| words::strip_prefix(words::skip_symbols(title), word).is_some();
-        starts("depend") || (starts("phases") || starts("phase range")) && is_range(cell)
+        let title = words::skip_symbols(title);
+        let after_phase = words::strip_any(title, &["phase range", "phases", "phase"]).map(words::skip_symbols);
+        words::strip_prefix(title, "depend").is_some() || (matches!(after_phase, Some("" | "s)")) && has_several(cell))
     });
     cells.flat_map(|(_, cell)| references::in_list(cell)).collect()
 }
