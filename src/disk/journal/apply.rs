@@ -1,5 +1,7 @@
 //! Applies a journal. A fresh run and a resumed one take the same path: each step first looks whether it was made.
 
+use std::collections::BTreeSet;
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -30,15 +32,23 @@ pub enum ApplyError {
     Invalid(#[from] Invalid),
 }
 
+type Perform<'a> = &'a mut dyn FnMut(Operation) -> io::Result<()>;
+
 pub struct Application<'a> {
-    pub home: &'a Path,
+    home: &'a Path,
     /// The journal's file name.
-    pub name: &'a str,
+    name: &'a str,
     /// Every change to the disk goes through here, to [`Operation::perform`].
-    pub perform: &'a mut dyn FnMut(Operation) -> io::Result<()>,
+    perform: Perform<'a>,
+    /// The directories changed since the last [`Self::sync`].
+    unsynced: BTreeSet<PathBuf>,
 }
 
-impl Application<'_> {
+impl<'a> Application<'a> {
+    pub fn new(home: &'a Path, name: &'a str, perform: Perform<'a>) -> Self {
+        Self { home, name, perform, unsynced: BTreeSet::new() }
+    }
+
     pub fn save<R: Serialize>(&mut self, journal: &Journal<R>) -> Result<(), ApplyError> {
         let path = self.home.join(self.name);
         let mut bytes = serde_json::to_vec_pretty(journal).map_err(|error| self.failed(&path, error.into()))?;
@@ -46,30 +56,34 @@ impl Application<'_> {
         if bytes.len() as u64 > MAX_BYTES {
             return Err(self.failed(&path, io::ErrorKind::FileTooLarge.into()));
         }
-        self.run(Operation::Write { path: &path, bytes: &bytes })
+        self.run(Operation::Write { path: &path, bytes: &bytes }).map(|()| self.sync())
     }
 
     /// Makes the changes of a saved journal that are not made yet.
     pub fn apply<R: Serialize>(&mut self, journal: &mut Journal<R>) -> Result<(), ApplyError> {
         if journal.pass == 1 {
             journal.changes.merges.iter().try_for_each(|merge| self.merge(merge))?;
+            self.sync();
             for directory in &journal.changes.dirs {
                 if !occupied(&self.place(&directory.via)?) {
                     self.rename(&directory.from, &directory.via)?;
                 }
             }
+            self.sync();
             journal.pass = 2;
             self.save(journal)?;
         }
         let changes = &journal.changes;
         changes.dirs.iter().try_for_each(|directory| self.rename(&directory.via, &directory.to))?;
+        self.sync();
         changes.files.iter().try_for_each(|file| self.rename(&file.from, &file.to))?;
-        self.write_all(&changes.writes)
+        self.sync();
+        self.write_all(&changes.writes).map(|()| self.sync())
     }
 
     /// Deletes the journal, which ends the repair.
     pub fn close(&mut self) -> Result<(), ApplyError> {
-        self.run(Operation::RemoveFile(&self.home.join(self.name)))
+        self.run(Operation::RemoveFile(&self.home.join(self.name))).map(|()| self.sync())
     }
 
     fn rename(&mut self, from: &str, to: &str) -> Result<(), ApplyError> {
@@ -135,7 +149,15 @@ impl Application<'_> {
     }
 
     fn run(&mut self, operation: Operation) -> Result<(), ApplyError> {
+        self.unsynced.extend(operation.path().parent().map(Path::to_owned));
         (self.perform)(operation).map_err(|error| self.failed(operation.path(), error))
+    }
+
+    /// Ends a stage, so that a power cut keeps their order too. Not every system can, and a kill does not need it.
+    fn sync(&mut self) {
+        while let Some(directory) = self.unsynced.pop_first() {
+            let _ = File::open(directory).and_then(|directory| directory.sync_all());
+        }
     }
 
     fn failed(&self, path: &Path, source: io::Error) -> ApplyError {

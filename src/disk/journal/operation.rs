@@ -31,10 +31,7 @@ impl<'a> Operation<'a> {
             Self::Write { path, bytes } => write::atomically(path, bytes),
             Self::RemoveFile(path) => fs::remove_file(path),
             Self::RemoveEmptyDirectory(path) => fs::remove_dir(path),
-        }?;
-        // So that a power cut keeps the order too. Not every system can sync a directory, and a kill does not need it.
-        let _ = self.path().parent().map(|directory| File::open(directory)?.sync_all());
-        Ok(())
+        }
     }
 }
 

@@ -62,7 +62,7 @@ impl Writer<'_> {
         let mut perform = |operation: Operation| {
             (self.perform)(operation).inspect(|()| changed |= !operation.path().ends_with(JOURNAL_NAME))
         };
-        let mut application = Application { home: self.home(), name: JOURNAL_NAME, perform: &mut perform };
+        let mut application = Application::new(self.home(), JOURNAL_NAME, &mut perform);
         let saved = if is_new { application.save(&journal) } else { Ok(()) };
         let has_journal = saved.is_ok();
         let ended = saved.and_then(|()| application.apply(&mut journal)).and_then(|()| {
