@@ -21,7 +21,7 @@ pub fn run(bench: &mut Bench) {
             ours: tree.plan_doctor("migrate --dry-run"),
             baseline_name: "health",
             baseline: tree.plan_doctor("health"),
-            max_ratio: Some(5.0),
+            max_ratio: Some(3.0),
             max_mib: Some(max_mib),
         });
     }
