@@ -99,7 +99,11 @@ pub fn frontmatter(text: &str, fate: &Fate, map: Option<&Map>, edits: &mut Edits
     for value in ["plan", "depends_on"].iter().filter_map(|key| frontmatter.field(key)).flat_map(|field| field.values())
     {
         let is_plan_id = |rest: &str| rest.strip_prefix('-').and_then(PlanNumber::strip).is_some();
-        offer_id(text, &value.span, edits, |id, rest| new_id(id).filter(|_| is_plan_id(rest)));
+        // To YAML, a list with no brackets is one value.
+        for item in text.get(value.span.clone()).unwrap_or_default().split(',') {
+            let span = words::range_in(text, item.trim_start());
+            offer_id(text, &span, edits, |id, rest| new_id(id).filter(|_| is_plan_id(rest)));
+        }
     }
 }
 
