@@ -6,7 +6,7 @@ use crate::disk::repair::{Repair, RepairError};
 use crate::planning::repair::{Change, Draft};
 use crate::planning::{self, Planning};
 use crate::policy::ProfileChoice;
-use crate::report::text::{Line, Listing, Page, Tone, counted, tally};
+use crate::report::text::{Line, Page, Tone, counted, tally};
 use crate::report::{Failure, Report};
 
 /// Each round can uncover a finding that the last one's hid; there are fewer such rules than this.
@@ -94,6 +94,6 @@ fn report(planning: &Planning, changes: &[Change], session: &Session) -> Report 
         .map(|Change { rule, path, line }| json!({"rule": rule, "path": session.project.relative(path), "line": line}));
     report.set("changes", changes.collect::<Value>());
     report.set("changed", false);
-    report.text = Page { listing: std::mem::take::<Listing>(&mut report.text.listing), ..Page::default() };
+    report.text = Page { listing: std::mem::take(&mut report.text.listing), ..Page::default() };
     report
 }

@@ -12,7 +12,7 @@ use super::profile::{Action, Profile, Workflow};
 use super::rules::config::OPTIONS;
 use super::rules::structure::CHECK_BLOCKED;
 use super::tree::Tree;
-use crate::report::text::{Line, Tone, counted, shortened};
+use crate::report::text::{Line, Listing, Tone, counted, shortened};
 use crate::report::{Finding, Report, Severity};
 
 const ROW_CHARS: usize = 70;
@@ -72,6 +72,7 @@ pub fn describe(planning: &Planning, report: &mut Report) {
     report.set("checks", checks.collect::<Value>());
     report.set("decisions", decisions.collect::<Value>());
     report.text.opening = std::iter::once(title(&planning.profile)).chain(outcomes.iter().map(row)).collect();
+    report.text.listing = Listing::Sections(vec![(None, report.findings.len())]);
     report.text.closing =
         [recent_decisions(&planning.decisions), verdict(&planning.profile, &outcomes, report)].concat();
 }
