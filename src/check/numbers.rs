@@ -85,8 +85,11 @@ impl<'a> Base<'a> {
         if clashes.is_empty() {
             return Ok(Vec::new());
         }
-        let elsewhere = self.versions_of(directory)?.filter_map(|files| {
-            branch::highest_number(branch::counterpart(tree, &Planning::load(files, directory, profile))?)
+        let elsewhere = self.versions_of(directory)?.filter_map(|files| match files.directory_id(directory) {
+            // These two are loaded already, and most branches are one of them.
+            id if id == self.tip.directory_id(directory) => branch::highest_number(tip),
+            id if id == self.fork.directory_id(directory) => branch::highest_number(at_fork?),
+            _ => branch::highest_number(branch::counterpart(tree, &Planning::load(files, directory, profile))?),
         });
         let highest = elsewhere.chain(branch::highest_number(tree)).max();
         let next_free = highest.map(|highest| highest.saturating_add(1).to_string());
