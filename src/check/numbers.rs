@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use crate::board::folder::Kind;
 use crate::board::id::TicketId;
 use crate::disk::git::{BaseError, History, Revision};
 use crate::disk::{Disk, Files};
@@ -56,11 +57,11 @@ impl<'a> Base<'a> {
         }
         let elsewhere = self.versions_of(board)?.filter_map(|files| tickets(files, board).into_keys().next_back());
         let next_free = elsewhere.chain(ours.keys().copied()).max().map(|highest| highest.next().to_string());
-        let board_name = board.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let board_name = Kind::of_directory(board).map(Kind::as_str);
         let findings = clashes.into_iter().map(|(id, mine, other)| {
             let what = format!("ticket {id}");
             self.finding(Location::path(&mine.path), &what, &mine.name, &other.name, next_free.clone())
-                .with("board", board_name.as_str())
+                .with("board", board_name)
                 .with("id", id.to_string())
         });
         Ok(findings.collect())

@@ -20,8 +20,7 @@ pub fn reply(report: &Report, project: &Project) -> serde_json::Result<String> {
         counted(findings.len(), "fault")
     );
     for Finding { rule, location, message, fix, .. } in findings.iter().take(SHOWN) {
-        let line = location.line.map(|line| format!(":{line}")).unwrap_or_default();
-        let item = format!("- {}{line}: {message} [{}]. Fix: {fix}", project.relative(&location.path), rule.id);
+        let item = format!("- {}: {message} [{}]. Fix: {fix}", location.shown(project), rule.id);
         reason += &format!("\n{}", safe::inline(&item));
     }
     if findings.len() > SHOWN {

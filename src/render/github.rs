@@ -30,8 +30,7 @@ fn annotation(finding: &Finding, project: &Project) -> String {
     let line = finding.location.line.map(|line| format!(",line={line}")).unwrap_or_default();
     let mut message = finding.message.clone();
     for (location, label) in &finding.related {
-        let line = location.line.map(|line| format!(":{line}")).unwrap_or_default();
-        message += &format!("\n{}{line}: {label}", project.relative(&location.path));
+        message += &format!("\n{}: {label}", location.shown(project));
     }
     message += &format!("\nfix: {}", finding.fix);
     format!("::{level} file={file}{line},title={}::{}\n", finding.rule.id, data(&message))

@@ -118,10 +118,8 @@ fn listing(
 }
 
 fn one_line(finding: &Finding, project: &Project) -> String {
-    let Location { path, line, .. } = &finding.location;
-    let line = line.map(|line| format!(":{line}")).unwrap_or_default();
     let title = Line::new(Tone::Of(finding.severity), format!("{}[{}]", finding.severity.as_str(), finding.rule.id));
-    let place = format!(" ({}{line})", project.relative(path));
+    let place = format!(" ({})", finding.location.shown(project));
     lines(&[title.then(Tone::Plain, format!(": {}", finding.message)).then(Tone::Faint, place)])
 }
 
@@ -147,15 +145,15 @@ fn diagnostic(finding: &Finding, project: &Project) -> String {
 }
 
 fn place(location: &Location, label: Option<&str>, kind: AnnotationKind, project: &Project) -> Vec<Element<'static>> {
-    let path = safe::inline(&project.relative(&location.path));
     let label = label.map(safe::inline);
     let (Some(line), Some(excerpt)) = (location.line, &location.excerpt) else {
-        let path = location.line.map_or_else(|| path.clone(), |line| format!("{path}:{line}"));
+        let path = safe::inline(&location.shown(project));
         return match (kind, label) {
             (AnnotationKind::Primary, _) | (_, None) => vec![Origin::path(path).into()],
             (_, Some(label)) => vec![Level::NOTE.message(format!("{label}: {path}")).into()],
         };
     };
+    let path = safe::inline(&project.relative(&location.path));
     let width = |end: usize| safe::inline(&excerpt.text[..end]).len();
     let marked = kind.span(width(excerpt.marked.start)..width(excerpt.marked.end)).label(label);
     vec![Snippet::source(safe::inline(&excerpt.text)).line_start(line).path(path).annotation(marked).into()]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use crate::disk::Source;
+use crate::disk::{Project, Source};
 
 /// Bytes of a long line that are kept before and from the start of the marked part.
 const CONTEXT_BYTES: usize = 120;
@@ -32,6 +32,15 @@ pub struct Excerpt {
 impl Location {
     pub fn path(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), line: None, excerpt: None }
+    }
+
+    /// `path:line` as reports show it, or the path alone.
+    pub fn shown(&self, project: &Project) -> String {
+        let path = project.relative(&self.path);
+        match self.line {
+            Some(line) => format!("{path}:{line}"),
+            None => path,
+        }
     }
 
     /// A whole line of a source.
