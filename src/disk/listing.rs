@@ -14,6 +14,17 @@ pub enum EntryKind {
     Special,
 }
 
+impl From<fs::FileType> for EntryKind {
+    fn from(kind: fs::FileType) -> Self {
+        match kind {
+            _ if kind.is_file() => Self::File,
+            _ if kind.is_dir() => Self::Directory,
+            _ if kind.is_symlink() => Self::Link,
+            _ => Self::Special,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub path: PathBuf,
@@ -32,13 +43,7 @@ pub fn list(directory: &Path) -> Result<Vec<Entry>, ReadError> {
     let mut entries = Vec::new();
     for entry in fs::read_dir(directory).map_err(|error| ReadError::opening(directory, error))? {
         let entry = entry?;
-        let kind = match entry.file_type()? {
-            kind if kind.is_file() => EntryKind::File,
-            kind if kind.is_dir() => EntryKind::Directory,
-            kind if kind.is_symlink() => EntryKind::Link,
-            _ => EntryKind::Special,
-        };
-        entries.push(Entry { path: entry.path(), kind });
+        entries.push(Entry { path: entry.path(), kind: entry.file_type()?.into() });
     }
     entries.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     Ok(entries)

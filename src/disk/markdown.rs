@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
-use super::source::Source;
+use super::source::{Source, range_in};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Block {
@@ -50,8 +50,8 @@ impl<'a> Line<'a> {
 
     /// The source range of `part`, a slice of this line's text.
     pub fn range_of(&self, part: &str) -> Range<usize> {
-        let offset = (part.as_ptr() as usize).saturating_sub(self.text.as_ptr() as usize).min(self.text.len());
-        self.start + offset..self.start + (offset + part.len()).min(self.text.len())
+        let within = range_in(self.text, part);
+        self.start + within.start..self.start + within.end
     }
 }
 

@@ -19,4 +19,4 @@ pub use files::{Disk, Files};
 pub use listing::{Entry, EntryKind, list};
 pub use project::Project;
 pub use read::{MAX_FILE_BYTES, ReadError, read_bytes};
-pub use source::Source;
+pub use source::{Source, range_in};

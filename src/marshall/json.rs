@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::disk::{Files, ReadError};
+use crate::disk::{Files, ReadError, range_in};
 
 const MAX_DEPTH: usize = 128;
 /// Enough for a task file, so that listing its members allocates once.
@@ -97,8 +97,7 @@ impl<'a> Node<'a> {
 
     /// Where the value stands in the text that it was parsed from.
     pub fn range_in(self, text: &str) -> Range<usize> {
-        let start = self.written().as_ptr().addr() - text.as_ptr().addr();
-        start..start + self.written().len()
+        range_in(text, self.written())
     }
 
     pub fn object(self) -> Option<Object<'a>> {

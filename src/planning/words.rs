@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+pub use crate::disk::range_in;
+
 /// Longer text before a colon is a sentence, not a label.
 const LABEL_BYTES: usize = 80;
 
@@ -18,12 +20,6 @@ impl<T> Spanned<T> {
     pub fn new(value: T, span: Range<usize>) -> Self {
         Self { value, span }
     }
-}
-
-/// Where `part`, a slice of `text`, lies in it.
-pub fn range_in(text: &str, part: &str) -> Range<usize> {
-    let start = (part.as_ptr() as usize).saturating_sub(text.as_ptr() as usize).min(text.len());
-    start..(start + part.len()).min(text.len())
 }
 
 /// What precedes `rest`, a tail of `text`.

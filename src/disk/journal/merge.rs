@@ -32,7 +32,7 @@ impl Contents {
                     Clash::Unreadable(path, error.into_io_error().unwrap_or_else(|| io::ErrorKind::Other.into()))
                 })?;
                 let within = found.path().strip_prefix(directory).unwrap_or(found.path()).to_owned();
-                contents.add(within, Entry { kind: kind_of(found.file_type()), path: found.into_path() })?;
+                contents.add(within, Entry { kind: EntryKind::from(found.file_type()), path: found.into_path() })?;
             }
         }
         Ok(contents)
@@ -54,15 +54,6 @@ impl Contents {
             Slot::Occupied(kept) => return Err(Clash::Differ(kept.remove().path, entry.path)),
         }
         Ok(())
-    }
-}
-
-fn kind_of(kind: std::fs::FileType) -> EntryKind {
-    match kind {
-        _ if kind.is_file() => EntryKind::File,
-        _ if kind.is_dir() => EntryKind::Directory,
-        _ if kind.is_symlink() => EntryKind::Link,
-        _ => EntryKind::Special,
     }
 }
 
