@@ -2,17 +2,16 @@
 //!
 //! The command line is the public interface; this library exports only [`run`].
 
-mod board;
 mod check;
 mod cli;
 mod disk;
-mod marshall;
-mod planning;
+mod git;
 mod policy;
-mod registry;
+mod process;
 mod render;
 mod report;
-mod review;
+mod text;
+mod workflows;
 
 pub use cli::run;
 #[cfg(fuzzing)]

@@ -2,13 +2,13 @@
 
 use super::discover::{Target, Workflow};
 use super::numbers::Base;
-use crate::board::{self, folder::Board};
-use crate::disk::git::BaseError;
 use crate::disk::{Disk, Files};
-use crate::planning::{self, Planning, branch};
+use crate::git::BaseError;
 use crate::policy::ProfileChoice;
 use crate::report::{Finding, Location, Rule, Severity};
-use crate::{marshall, review};
+use crate::workflows::board::folder::Board;
+use crate::workflows::planning::{self, Planning, branch};
+use crate::workflows::{board, flywheel, marshall};
 
 pub static TARGET_FAILED: Rule = Rule {
     id: "target_failed",
@@ -89,7 +89,7 @@ impl Auditor<'_> {
                 let board = Board::load(files, path, &files.list(path).ok()?)?;
                 found(board::check(&board).into_iter().map(|fault| fault.finding).collect())
             }
-            Workflow::Flywheel => found(review::audit(files, path)),
+            Workflow::Flywheel => found(flywheel::audit(files, path)),
         })
     }
 }

@@ -5,10 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::board::folder::Kind;
-use crate::disk::{Project, ReadError, git};
+use crate::disk::{Project, ReadError};
+use crate::git;
 use crate::policy::Policy;
 use crate::report::Finding;
+use crate::workflows::board::folder::Kind;
 
 /// Version control, dependencies and caches. Whatever plans they hold are someone else's.
 const NEVER_ENTERED: &[&str] = &[

@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::board::folder::Kind;
-use crate::board::id::TicketId;
-use crate::disk::git::{BaseError, History, Revision};
 use crate::disk::{Disk, Files};
-use crate::planning::tree::Tree;
-use crate::planning::{Planning, branch};
+use crate::git::{BaseError, History, Revision};
 use crate::policy::ProfileChoice;
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
+use crate::workflows::board::folder::Kind;
+use crate::workflows::board::id::TicketId;
+use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::{Planning, branch};
 
 pub static NUMBER_TAKEN_ON_BASE: Rule = Rule {
     id: "number_taken_on_base",

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use super::session::{Consent, Session};
-use crate::board::folder::Board;
-use crate::board::{self, Fault, Rebuild, summary};
 use crate::disk::read_bytes;
 use crate::disk::repair::{Repair, Rewrite};
 use crate::policy::Screened;
 use crate::report::{Failure, Finding, Report, Threshold};
+use crate::workflows::board::folder::Board;
+use crate::workflows::board::{self, Fault, Rebuild, summary};
 
 /// Check Markdown ticket boards against their STATUS.md, and rebuild it on request
 ///

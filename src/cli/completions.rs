@@ -2,7 +2,7 @@
 
 use clap::builder::PossibleValuesParser;
 
-use crate::registry;
+use crate::workflows;
 
 /// Print a completion script for a shell
 #[derive(Debug, clap::Args)]
@@ -15,7 +15,7 @@ pub struct Arguments {
 }
 
 pub fn script(arguments: &Arguments, command_line: clap::Command) -> Vec<u8> {
-    let rule_ids = PossibleValuesParser::new(registry::rules().into_iter().map(|rule| rule.id));
+    let rule_ids = PossibleValuesParser::new(workflows::rules().into_iter().map(|rule| rule.id));
     let mut command_line =
         command_line.mut_subcommand("explain", |explain| explain.mut_arg("rule", |rule| rule.value_parser(rule_ids)));
     let mut script = Vec::new();

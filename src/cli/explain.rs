@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::registry::{self, Family};
 use crate::report::text::{Line, Tone};
 use crate::report::{Failure, Report, Rule};
+use crate::workflows::{self, Family};
 
 const TERMINAL_WIDTH: usize = 80;
 const MANUAL_WIDTH: usize = 120;
@@ -23,9 +23,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Report, Failure> {
-    let wanted = arguments.rule.as_deref().map(|id| Rule::find(&registry::rules(), id)).transpose();
+    let wanted = arguments.rule.as_deref().map(|id| Rule::find(&workflows::rules(), id)).transpose();
     let wanted = wanted.map_err(|unknown| Failure::new("unknown_rule", unknown.to_string()))?;
-    let families = registry::families();
+    let families = workflows::families();
     let all = families.iter().flat_map(|family| family.rules.iter().map(move |&rule| (family, rule)));
     let chosen: Vec<_> = all.filter(|&(_, rule)| wanted.is_none_or(|wanted| wanted == rule)).collect();
 

@@ -3,11 +3,11 @@ use serde_json::{Value, json};
 use super::health;
 use super::session::{Consent, Session};
 use crate::disk::repair::{Repair, RepairError};
-use crate::planning::repair::{Change, Draft};
-use crate::planning::{self, Planning};
 use crate::policy::ProfileChoice;
 use crate::report::text::{Line, Page, Tone, counted, tally};
 use crate::report::{Failure, Report};
+use crate::workflows::planning::repair::{Change, Draft};
+use crate::workflows::planning::{self, Planning};
 
 /// Each round can uncover a finding that the last one's hid; there are fewer such rules than this.
 const MAX_ROUNDS: usize = 8;

@@ -1,8 +1,8 @@
 use super::session::Session;
 use crate::disk::Disk;
-use crate::planning::{self, Planning, summary};
 use crate::policy::ProfileChoice;
 use crate::report::{Failure, Report, Threshold};
+use crate::workflows::planning::{self, Planning, summary};
 
 /// Check the .planning/ directory of a Towline, Kata or GSD project
 ///

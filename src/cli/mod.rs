@@ -21,11 +21,11 @@ use anyhow::Context;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::disk::{Project, process, write};
+use crate::disk::{Project, write};
 use crate::policy::Policy;
-use crate::registry;
 use crate::render::{self, Format, Output};
 use crate::report::{COULD_NOT_RUN, Failure, Report, Rule, Threshold};
+use crate::{process, workflows};
 use check::stop_hook;
 use session::Session;
 
@@ -113,7 +113,7 @@ pub fn run_with(words: Vec<OsString>) -> ExitCode {
         Command::OnProject(ProjectCommand::Scan(_) | ProjectCommand::ScanTaskFile(_)) => Format::Toon,
         _ => Format::Text,
     });
-    let rules = registry::rules();
+    let rules = workflows::rules();
     let (project, outcome) = match (enter(options.directory.as_deref()), &command) {
         (_, Command::Completions(arguments)) => {
             return exit(render::verbatim(&completions::script(arguments, CommandLine::command())), 0);

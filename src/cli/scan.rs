@@ -2,10 +2,10 @@ use std::collections::BTreeSet;
 
 use super::session::Session;
 use crate::disk::Disk;
-use crate::marshall::qgate::{self, Receipt};
-use crate::marshall::{PlanId, Scan, Scanner, Surroundings, summary};
 use crate::policy::Screened;
 use crate::report::{Failure, Report, Threshold};
+use crate::workflows::marshall::qgate::{self, Receipt};
+use crate::workflows::marshall::{PlanId, Scan, Scanner, Surroundings, summary};
 
 /// Check plan-marshall's .plan/ for phantom lesson ids and leftover directories
 ///

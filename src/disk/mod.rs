@@ -1,18 +1,14 @@
-//! Files, Markdown blocks, repairs and subprocesses. Knows no workflow.
+//! Reading files within the limits, and changing them safely. Knows no workflow.
 
 mod files;
-pub mod git;
 pub mod journal;
 mod limits;
 mod listing;
-pub mod markdown;
-pub mod process;
 mod project;
 mod read;
+pub mod reader;
 pub mod repair;
-pub mod shell;
 mod source;
-pub mod table;
 pub mod write;
 
 pub use files::{Disk, Files};

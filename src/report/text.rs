@@ -1,11 +1,13 @@
 //! The parts of a text report that a command words itself. The renderer colours them and makes them safe to print.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
 use super::finding::Finding;
 use super::rule::Severity;
 
 const QUOTE_CHARS: usize = 80;
+const LISTED: usize = 5;
 
 #[derive(Debug, Default)]
 pub struct Page {
@@ -59,6 +61,27 @@ impl Line {
 /// `1 plan`, `2 plans`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `a`, `a and b`, `a, b and c`; a long list ends `and 4 more`.
+pub fn listed(items: &[impl Display]) -> String {
+    let mut names: Vec<String> = items.iter().take(LISTED).map(ToString::to_string).collect();
+    if items.len() > LISTED {
+        names.push(format!("{} more", items.len() - LISTED));
+    }
+    match names.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => names.concat(),
+    }
+}
+
+/// `phase 2`, `phases 2 and 3`.
+pub fn numbered(noun: &str, items: &[impl Display]) -> String {
+    format!("{noun}{} {}", agree(items.len(), "", "s"), listed(items))
+}
+
+pub fn agree<'a>(count: usize, one: &'a str, several: &'a str) -> &'a str {
+    if count == 1 { one } else { several }
 }
 
 /// `2 errors, 1 warning, 3 info`, or `no findings`.

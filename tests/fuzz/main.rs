@@ -2,7 +2,7 @@
 
 #![no_main]
 
-#[path = "../../src/marshall/inventory/listing.rs"]
+#[path = "../../src/workflows/marshall/inventory/listing.rs"]
 mod inventory;
 
 /// All that the inventory parser takes from the rest of the crate.

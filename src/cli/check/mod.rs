@@ -10,11 +10,12 @@ use serde_json::{Value, json};
 
 use super::session::Session;
 use crate::check::{self, Audit, Auditor, Base, Target, Workflow};
-use crate::disk::git::{BaseError, History};
-use crate::disk::{Project, shell};
+use crate::disk::Project;
+use crate::git::{BaseError, History};
 use crate::policy::{Screened, baseline};
-use crate::registry;
+use crate::process::shell;
 use crate::report::{Failure, Finding, Known, Report, Threshold};
+use crate::workflows;
 use page::{Counts, Section};
 
 /// Check every workflow found in the repository (the default command)
@@ -66,7 +67,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         audits.into_iter().map(|(target, audit)| sieve.section(Some(target), audit)).collect();
     sections.push(sieve.section(None, Audit { findings: discovery.unreadable, ..Audit::default() }));
     if paths.iter().any(|path| project.root().starts_with(path)) {
-        let not_run = registry::rules_beyond_check(arguments.base.is_some());
+        let not_run = workflows::rules_beyond_check(arguments.base.is_some());
         let unused = Audit { findings: session.policy.unused_ignores(&not_run), ..Audit::default() };
         sections.push(sieve.section(None, unused));
     }

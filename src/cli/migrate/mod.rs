@@ -8,12 +8,12 @@ use std::io;
 use super::health;
 use super::session::{Consent, Session};
 use crate::disk::journal::{self, Operation};
-use crate::planning::migrate::summary::{self, Restraint};
-use crate::planning::migrate::{Kind, Outcome, Proposal, Status, Step, Wanted, Writer, faults};
-use crate::planning::rules::structure::migration_interrupted;
-use crate::planning::{self, Planning};
 use crate::policy::ProfileChoice;
 use crate::report::{Failure, Finding, Report, Threshold};
+use crate::workflows::planning::migrate::summary::{self, Restraint};
+use crate::workflows::planning::migrate::{Kind, Outcome, Proposal, Status, Step, Wanted, Writer, faults};
+use crate::workflows::planning::rules::structure::migration_interrupted;
+use crate::workflows::planning::{self, Planning};
 
 /// Convert a Kata project's old roadmap, and give each phase directory a number of its own
 ///

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::review::{Agent, Reviewer};
+use crate::workflows::flywheel::{Agent, Reviewer};
 
 /// Have six model reviewers read a plan, and write Flywheel's review.findings.json
 ///

@@ -2,7 +2,6 @@
 
 mod arguments;
 mod progress;
-mod summary;
 
 use std::path::PathBuf;
 
@@ -13,13 +12,13 @@ use super::session::Session;
 use crate::policy::Screened;
 use crate::report::text::Line;
 use crate::report::{Failure, Report, Threshold};
-use crate::review::{
+use crate::workflows::flywheel::Summary;
+use crate::workflows::flywheel::{
     Agent, Answer, Context, Dispatcher, FindingsFile, Intake, Judgement, Prompts, Reviewer, Runner, SavedReviews,
     Saver, Subject, Synthesis,
 };
 pub use arguments::Arguments;
 use progress::Spinners;
-use summary::Summary;
 
 /// Where the reviewers' answers come from.
 enum Panel {

@@ -1,0 +1,181 @@
+//! Runs a subprocess under a deadline and an output limit, and leaves none of its children behind.
+
+pub mod shell;
+
+use std::io::{self, Read, Write};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use process_wrap::std::CommandWrap;
+#[cfg(unix)]
+use signal_hook::consts::{SIGHUP, SIGQUIT};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+const MAX_OUTPUT_BYTES: usize = 8 * 1024 * 1024;
+const STDERR_TAIL_BYTES: usize = 4096;
+const POLL: Duration = Duration::from_millis(5);
+/// How long to wait for pipes that something other than the process itself still holds open.
+const PIPE_GRACE: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exited(ExitStatus),
+    TimedOut,
+    /// It printed more than 8 MiB.
+    TooMuchOutput,
+    /// The user pressed Ctrl-C or we were told to end. Unwind and write nothing.
+    Interrupted,
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    pub ending: Ending,
+    pub stdout: Vec<u8>,
+    pub stderr_tail: String,
+}
+
+/// Feeds `input` to the command while draining both pipes. It is no error to leave the input unread.
+pub fn run(mut command: Command, input: Arc<[u8]>, timeout: Duration) -> io::Result<Finished> {
+    let _watch = SignalWatch::start();
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut command = CommandWrap::from(command);
+    #[cfg(unix)]
+    command.wrap(process_wrap::std::ProcessGroup::leader());
+    #[cfg(windows)]
+    command.wrap(process_wrap::std::JobObject);
+    let mut child = command.spawn()?;
+    let started = Instant::now();
+
+    if let Some(mut stdin) = child.stdin().take() {
+        thread::spawn(move || stdin.write_all(&input));
+    }
+    let stdout = Drain::start(child.stdout().take(), |kept| kept.len() <= MAX_OUTPUT_BYTES);
+    let stderr = Drain::start(child.stderr().take(), |kept| {
+        kept.drain(..kept.len().saturating_sub(STDERR_TAIL_BYTES));
+        true
+    });
+
+    let ending = loop {
+        if interruption().is_some() {
+            break Ok(Ending::Interrupted);
+        }
+        if stdout.len() > MAX_OUTPUT_BYTES {
+            break Ok(Ending::TooMuchOutput);
+        }
+        match child.try_wait() {
+            Ok(Some(status)) => {
+                stdout.await_end();
+                break Ok(if stdout.len() > MAX_OUTPUT_BYTES { Ending::TooMuchOutput } else { Ending::Exited(status) });
+            }
+            Ok(None) if started.elapsed() >= timeout => break Ok(Ending::TimedOut),
+            Ok(None) => thread::sleep(POLL),
+            Err(error) => break Err(error),
+        }
+    };
+    // This fails only when the whole group has already ended.
+    let _ = child.kill();
+    let mut stdout = stdout.finish();
+    stdout.truncate(MAX_OUTPUT_BYTES);
+    Ok(Finished { ending: ending?, stdout, stderr_tail: String::from_utf8_lossy(&stderr.finish()).trim().to_owned() })
+}
+
+/// The signal that arrived while subprocesses were running, if any.
+pub fn interruption() -> Option<i32> {
+    i32::try_from(RECEIVED.load(Ordering::SeqCst)).ok().filter(|&signal| signal != 0)
+}
+
+/// Reads a pipe on a thread of its own.
+struct Drain {
+    kept: Arc<Mutex<Vec<u8>>>,
+    reader: JoinHandle<()>,
+}
+
+impl Drain {
+    /// `go_on` sees the bytes after each read, and may shorten them.
+    fn start(pipe: Option<impl Read + Send + 'static>, go_on: fn(&mut Vec<u8>) -> bool) -> Self {
+        let kept = Arc::new(Mutex::new(Vec::new()));
+        let shared = Arc::clone(&kept);
+        let reader = thread::spawn(move || {
+            let Some(mut pipe) = pipe else { return };
+            let mut chunk = vec![0; 64 * 1024];
+            loop {
+                let count = match pipe.read(&mut chunk) {
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                    Ok(0) | Err(_) => return,
+                    Ok(count) => count,
+                };
+                let mut kept = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                kept.extend_from_slice(&chunk[..count]);
+                if !go_on(&mut kept) {
+                    return;
+                }
+            }
+        });
+        Self { kept, reader }
+    }
+
+    fn len(&self) -> usize {
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner).len()
+    }
+
+    fn await_end(&self) {
+        let started = Instant::now();
+        while !self.reader.is_finished() && started.elapsed() < PIPE_GRACE {
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    fn finish(self) -> Vec<u8> {
+        self.await_end();
+        std::mem::take(&mut self.kept.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+static WATCHES: Mutex<usize> = Mutex::new(0);
+/// While true, a signal ends us as it would any program.
+static IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
+    let idle = Arc::new(AtomicBool::new(true));
+    #[cfg(unix)]
+    let signals = [SIGINT, SIGTERM, SIGQUIT].into_iter().chain((!ignores_hangups()).then_some(SIGHUP));
+    #[cfg(windows)]
+    let signals = [SIGINT, SIGTERM];
+    for signal in signals {
+        // Registration fails only for signals that cannot be caught, and these can.
+        let _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(&idle));
+        let _ = signal_hook::flag::register_usize(signal, Arc::clone(&RECEIVED), signal as usize);
+    }
+    idle
+});
+
+/// `nohup` starts us with hangups ignored, and a handler would undo that. Asking the system takes `unsafe`, but a
+/// child inherits the setting, so we see whether a shell outlives a hangup of its own.
+#[cfg(unix)]
+fn ignores_hangups() -> bool {
+    let mut probe = Command::new("/bin/sh");
+    probe.args(["-c", "kill -s HUP $$"]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    probe.status().is_ok_and(|status| status.success())
+}
+
+/// Subprocesses lead their own groups, so Ctrl-C reaches only us. While one runs, we outlive the signal to end them.
+struct SignalWatch;
+
+impl SignalWatch {
+    fn start() -> Self {
+        let mut watches = WATCHES.lock().unwrap_or_else(PoisonError::into_inner);
+        *watches += 1;
+        IDLE.store(false, Ordering::SeqCst);
+        Self
+    }
+}
+
+impl Drop for SignalWatch {
+    fn drop(&mut self) {
+        let mut watches = WATCHES.lock().unwrap_or_else(PoisonError::into_inner);
+        *watches -= 1;
+        IDLE.store(*watches == 0, Ordering::SeqCst);
+    }
+}

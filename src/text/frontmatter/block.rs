@@ -1,0 +1,97 @@
+//! A frontmatter block: its fields, and what is wrong with it.
+
+use std::ops::Range;
+
+use super::field::Field;
+use super::{loose, yaml};
+use crate::text::markdown;
+use crate::text::words::{self, Spanned};
+
+/// Far above any real block, and small enough to parse in an instant.
+const MAX_BYTES: usize = 1024 * 1024;
+
+#[derive(Clone, Debug, Default)]
+pub struct Frontmatter {
+    /// Of invalid YAML, what can be read line by line.
+    pub fields: Vec<Field>,
+    pub flaw: Option<Flaw>,
+    /// The text between the delimiters; empty without a closed block.
+    pub yaml: Range<usize>,
+    /// Where the body starts.
+    pub end: usize,
+}
+
+#[derive(Clone, Debug)]
+pub enum Flaw {
+    Absent,
+    Unclosed,
+    /// The text completes "the frontmatter ...".
+    OverLimit(&'static str),
+    NotMapping,
+    /// `stray` is a line that even a reader of single lines cannot place.
+    Invalid {
+        error: Spanned<String>,
+        stray: Option<Range<usize>>,
+    },
+}
+
+impl Frontmatter {
+    pub fn parse(text: &str) -> Self {
+        Self::parse_at(text, 0)
+    }
+
+    /// The block that opens at offset `start`.
+    pub fn parse_at(text: &str, start: usize) -> Self {
+        let flawed = |flaw| Self { flaw: Some(flaw), end: start, ..Self::default() };
+        let (yaml, end) = match markdown::frontmatter(&text[start..]) {
+            markdown::Frontmatter::Absent => return flawed(Flaw::Absent),
+            markdown::Frontmatter::Unclosed => return flawed(Flaw::Unclosed),
+            markdown::Frontmatter::Closed { yaml, .. } if yaml.len() > MAX_BYTES => {
+                return flawed(Flaw::OverLimit("is larger than 1 MiB"));
+            }
+            markdown::Frontmatter::Closed { yaml, end } => (start + yaml.start..start + yaml.end, start + end),
+        };
+        let (fields, flaw) = match yaml::fields(text, yaml.clone()) {
+            Ok(Some(fields)) => (fields, None),
+            Ok(None) => (Vec::new(), Some(Flaw::NotMapping)),
+            Err(yaml::Error::OverLimit(limit)) => {
+                (loose::read(text, yaml.clone()).fields, Some(Flaw::OverLimit(limit)))
+            }
+            Err(yaml::Error::Syntax(error)) => {
+                let loose::Reading { fields, stray } = loose::read(text, yaml.clone());
+                (fields, Some(Flaw::Invalid { error, stray }))
+            }
+        };
+        Self { fields, flaw, yaml, end }
+    }
+
+    /// `key` is top-level, or `parent.key`.
+    pub fn field(&self, key: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.key.value == key)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.field(key).is_some()
+    }
+
+    pub fn scalar(&self, key: &str) -> Option<&Spanned<String>> {
+        self.field(key)?.scalar.as_ref()
+    }
+
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.scalar(key).map(|scalar| scalar.value.as_str())
+    }
+
+    pub fn count(&self, key: &str) -> Option<Spanned<u64>> {
+        let scalar = self.scalar(key)?;
+        let (count, rest) = words::number(&scalar.value)?;
+        rest.is_empty().then(|| Spanned::new(count, scalar.span.clone()))
+    }
+}
+
+impl Flaw {
+    /// Whether the workflows' own lenient readers are misled. Unquoted prose does them no harm.
+    pub fn is_breakage(&self) -> bool {
+        matches!(self, Self::Unclosed | Self::OverLimit(_) | Self::Invalid { stray: Some(_), .. })
+    }
+}

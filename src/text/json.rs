@@ -1,0 +1,191 @@
+//! JSON read in place: a value stays a slice of its file, so it has a position and costs nothing until asked for.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::disk::range_in;
+
+const MAX_DEPTH: usize = 128;
+/// Enough for a task file, so that listing its members allocates once.
+const USUAL_MEMBERS: usize = 16;
+
+/// The text completes "cannot read FILE: ...".
+#[derive(Debug, thiserror::Error)]
+pub enum Invalid {
+    #[error("it is empty")]
+    Empty,
+    #[error("it is not valid JSON ({})", syntax_fault(.0))]
+    Syntax(#[from] serde_json::Error),
+    #[error("its top level is not a JSON object")]
+    NotObject,
+    #[error("it is nested deeper than the limit of {MAX_DEPTH} levels")]
+    TooDeep,
+}
+
+/// serde_json places the end of the input on a line that the file does not have.
+fn syntax_fault(error: &serde_json::Error) -> String {
+    if error.is_eof() { "it ends before the JSON is complete".to_owned() } else { error.to_string() }
+}
+
+/// The keys and values of an object as they were written, duplicates included.
+pub struct Object<'a>(Vec<(Node<'a>, Node<'a>)>);
+
+impl<'a> Object<'a> {
+    /// Validates the whole of `text`.
+    pub fn parse(text: &'a str) -> Result<Self, Invalid> {
+        if text.trim_ascii_start().is_empty() {
+            return Err(Invalid::Empty);
+        }
+        if !text.trim_ascii_start().starts_with('{') {
+            serde_json::from_str::<&RawValue>(text)?;
+            return Err(Invalid::NotObject);
+        }
+        let object = serde_json::from_str(text)?;
+        if is_too_deep(text) { Err(Invalid::TooDeep) } else { Ok(object) }
+    }
+
+    /// Of duplicate keys the last wins.
+    pub fn get(&self, key: &str) -> Option<Node<'a>> {
+        self.0.iter().rfind(|(name, _)| name.is_text(key)).map(|(_, value)| *value)
+    }
+
+    pub fn members(&self) -> &[(Node<'a>, Node<'a>)] {
+        &self.0
+    }
+}
+
+/// One valid JSON value.
+#[derive(Clone, Copy, serde::Deserialize)]
+#[serde(transparent)]
+pub struct Node<'a>(#[serde(borrow)] &'a RawValue);
+
+impl<'a> Node<'a> {
+    pub fn written(self) -> &'a str {
+        self.0.get()
+    }
+
+    /// Where the value stands in the text that it was parsed from.
+    pub fn range_in(self, text: &str) -> Range<usize> {
+        range_in(text, self.written())
+    }
+
+    pub fn object(self) -> Option<Object<'a>> {
+        self.written().starts_with('{').then(|| serde_json::from_str(self.written()).ok())?
+    }
+
+    pub fn items(self) -> Option<Vec<Self>> {
+        self.written().starts_with('[').then(|| serde_json::from_str(self.written()).ok())?
+    }
+
+    pub fn text(self) -> Option<Cow<'a, str>> {
+        let inside = self.written().strip_prefix('"')?.strip_suffix('"')?;
+        if !inside.contains('\\') {
+            return Some(Cow::Borrowed(inside));
+        }
+        serde_json::Deserializer::from_str(self.written()).deserialize_bytes(LossyText).ok().map(Cow::Owned)
+    }
+
+    /// The value if it is a string, or else every string and key inside it, in one pass however deep they lie.
+    pub fn strings(self) -> impl Iterator<Item = Self> {
+        let mut rest = self.written();
+        std::iter::from_fn(move || {
+            rest = &rest[rest.find('"')?..];
+            let string = if self.written().starts_with('"') {
+                self
+            } else {
+                Self::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok()?
+            };
+            rest = &rest[string.written().len()..];
+            Some(string)
+        })
+    }
+
+    pub fn is_text(self, wanted: &str) -> bool {
+        self.text().is_some_and(|text| text == wanted)
+    }
+
+    /// A finite number, or a string that holds one.
+    pub fn number(self) -> Option<f64> {
+        let text = self.text().unwrap_or(Cow::Borrowed(self.written()));
+        text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+    }
+
+    /// Null, false, zero or empty.
+    pub fn is_falsy(self) -> bool {
+        matches!(self.written(), "null" | "false" | "\"\"")
+            || self.written().parse() == Ok(0.0)
+            || self.items().is_some_and(|items| items.is_empty())
+            || self.object().is_some_and(|object| object.0.is_empty())
+    }
+}
+
+/// serde_json skips values without recursion, and so without its own limit.
+fn is_too_deep(valid: &str) -> bool {
+    if memchr::memchr2_iter(b'[', b'{', valid.as_bytes()).nth(MAX_DEPTH).is_none() {
+        return false;
+    }
+    let (mut depth, mut in_string) = (0, false);
+    let mut bytes = valid.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string && depth == MAX_DEPTH => return true,
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth -= 1,
+            _ => {}
+        }
+    }
+    false
+}
+
+impl<'de> Deserialize<'de> for Object<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Members)
+    }
+}
+
+struct Members;
+
+impl<'de> Visitor<'de> for Members {
+    type Value = Object<'de>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut members = Vec::with_capacity(USUAL_MEMBERS);
+        while let Some(member) = map.next_entry()? {
+            members.push(member);
+        }
+        Ok(Object(members))
+    }
+}
+
+/// Half a surrogate pair is valid JSON that Python writes, and serde_json hands it over only as bytes.
+struct LossyText;
+
+impl Visitor<'_> for LossyText {
+    type Value = String;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        Ok(String::from_utf8_lossy(bytes).into_owned())
+    }
+}
+
+/// The number and the range of the line that holds `offset`.
+pub fn line_at(text: &str, offset: usize) -> (usize, Range<usize>) {
+    let (before, after) = text.as_bytes().split_at(offset);
+    let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+    let end = offset + memchr::memchr(b'\n', after).unwrap_or(after.len());
+    (1 + memchr::memchr_iter(b'\n', before).count(), start..start + text[start..end].trim_end_matches('\r').len())
+}

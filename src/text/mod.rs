@@ -1,0 +1,8 @@
+//! Readers of Markdown, YAML and JSON that every workflow shares. They know no workflow's words.
+
+pub mod frontmatter;
+pub mod json;
+pub mod link;
+pub mod markdown;
+pub mod table;
+pub mod words;

@@ -1,0 +1,65 @@
+//! Rewrites a row's ID, Title or Priority where it stands.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::disk::repair::Edit;
+use crate::workflows::board::cell::{self, NOTHING};
+use crate::workflows::board::index::{Cells, Index, Role, Row};
+use crate::workflows::board::ticket::Ticket;
+
+pub fn edits(index: &Index, row: &Row, ticket: &Ticket, roles: &[Role]) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    if roles.contains(&Role::Id) {
+        edits.push(Edit::replace(row.id_range.clone(), ticket.link()));
+    }
+    let Some(cells) = row.cells() else { return edits };
+    let mut absent = BTreeMap::new();
+    for (role, &column) in index.places(cells) {
+        let Some((value, stale)) = derived(*role, cells.text(column), ticket).filter(|_| roles.contains(role)) else {
+            continue;
+        };
+        match cells.range(column) {
+            Some(range) => edits.push(replace_start(index, range.start..range.start + stale, value)),
+            None => absent.extend([(column, value)]),
+        }
+    }
+    edits.extend(extend_row(cells, &absent));
+    edits
+}
+
+/// The ticket's value for a Title or Priority cell, and how much of the cell it replaces. The rest is a note.
+pub fn derived(role: Role, shown: &str, ticket: &Ticket) -> Option<(String, usize)> {
+    match role {
+        Role::Title => {
+            let title = cell::escaped(&ticket.title());
+            let (stale, note) = cell::split_title(shown);
+            let stale = if title.ends_with(note) { shown } else { stale };
+            Some((title, stale.len()))
+        }
+        Role::Priority => {
+            let stale = cell::split_priority(shown).0;
+            // In `**Low (for now)**` the bold closes in the remark.
+            let bold = if stale.starts_with("**") && stale.matches("**").count() == 1 { "**" } else { "" };
+            Some((format!("{bold}{}", cell::escaped(ticket.priority()?)), stale.len()))
+        }
+        _ => None,
+    }
+}
+
+/// Pads the value where it fills an empty cell, or where its last character would escape the next pipe.
+fn replace_start(index: &Index, range: Range<usize>, value: String) -> Edit {
+    let (before, after) = (&index.source.text()[..range.start], &index.source.text()[range.end..]);
+    let lead = if range.is_empty() && before.ends_with('|') { " " } else { "" };
+    let tail = if (range.is_empty() || value.ends_with('\\')) && !after.starts_with(' ') { " " } else { "" };
+    Edit::replace(range, format!("{lead}{value}{tail}"))
+}
+
+/// Lengthens a row that stops short of the columns to fill.
+fn extend_row(cells: &Cells, values: &BTreeMap<usize, String>) -> Option<Edit> {
+    let (&last, _) = values.last_key_value()?;
+    let is_closed = cells.range(cells.ranges.len() - 1)?.end < cells.end();
+    let added = (cells.ranges.len()..=last).map(|column| values.get(&column).map_or(NOTHING, String::as_str));
+    let text = added.fold(if is_closed { "" } else { " |" }.to_owned(), |text, value| text + " " + value + " |");
+    Some(Edit::replace(cells.end()..cells.end(), text))
+}

@@ -1,0 +1,57 @@
+//! Rules about the index as a whole.
+
+use crate::report::text::counted;
+use crate::report::{Finding, Location, Rule, Severity};
+use crate::workflows::board::fault::{Fault, Fix, RUN_WRITE};
+use crate::workflows::board::folder::Board;
+use crate::workflows::board::index::{Cause, IndexFile};
+
+pub static MISSING_INDEX: Rule = Rule {
+    id: "missing_index",
+    severity: Severity::Warning,
+    naming_keys: &[],
+    summary: "A board has tickets and no STATUS.md.",
+    why: "Agents read the index to learn what is open and what waits for the Owner, so without one every ticket is \
+          out of sight. `board --write` creates it, with the three lanes and a row for each ticket.",
+    bad: "backlog/0001-login.md",
+    good: "backlog/0001-login.md\nbacklog/STATUS.md",
+};
+
+pub static UNREADABLE_INDEX: Rule = Rule {
+    id: "unreadable_index",
+    severity: Severity::Error,
+    naming_keys: &[],
+    summary: "A board's STATUS.md cannot be read with confidence.",
+    why: "The file cannot be opened, holds bytes that do not decode, has merge conflict markers, has a code fence or \
+          comment that never closes, or has no lane heading. Any verdict on its rows would be a guess, so only the \
+          ticket files are checked, and `board --write` leaves this board alone.",
+    bad: "<<<<<<< HEAD\n| [0001](0001-login.md) | Login | Open |\n=======\n\
+          | [0001](0001-login.md) | Login | Open — started |\n>>>>>>> topic",
+    good: "| [0001](0001-login.md) | Login | Open — started |",
+};
+
+pub fn check(board: &Board) -> Option<Fault<'_>> {
+    let name = board.index_path.file_name().unwrap_or_default().to_string_lossy();
+    match &board.index {
+        IndexFile::Read(_) => None,
+        IndexFile::Absent => {
+            let message =
+                format!("{} has {} and no {name}", board.kind.as_str(), counted(board.tickets.len(), "ticket"));
+            let location = Location::path(&board.index_path);
+            let finding = Finding::new(&MISSING_INDEX, location, message, format!("{RUN_WRITE} to create it"));
+            Some(Fault::new(None, finding).fixed_by(Fix::CreateIndex))
+        }
+        IndexFile::Unreadable(unreadable) => {
+            let fix = match unreadable.cause {
+                Cause::File(_) => "make it readable, then run the command again",
+                Cause::Encoding(_) => "save it as UTF-8",
+                Cause::Conflict => "finish the merge, keeping the notes of both sides",
+                Cause::Unclosed(_) => "close it",
+                Cause::TooLong => "remove what is repeated, or move old notes to another file",
+                Cause::NoLane => "put the rows under the headings `## Open`, `## Awaiting Owner` and `## Closed`",
+            };
+            let message = format!("cannot read {name}: {}", unreadable.cause);
+            Some(Fault::new(None, Finding::new(&UNREADABLE_INDEX, unreadable.location.clone(), message, fix)))
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Rules about the lane that a row is in.
+
+use crate::report::text::shortened;
+use crate::report::{Finding, Rule, Severity};
+use crate::workflows::board::cell;
+use crate::workflows::board::fault::{Fault, Fix, RUN_WRITE};
+use crate::workflows::board::id::TicketId;
+use crate::workflows::board::index::{Index, Role, Row};
+use crate::workflows::board::lane::Lane;
+use crate::workflows::board::roster::Roster;
+use crate::workflows::board::ticket::Ticket;
+
+pub static LANE_DRIFT: Rule = Rule {
+    id: "lane_drift",
+    severity: Severity::Warning,
+    naming_keys: &["id"],
+    summary: "A row is not in the lane that its ticket's Status calls for.",
+    why: "Finished work under Open is picked up again, and live work under Closed is forgotten. Done is right under \
+          both Awaiting Owner and Closed. Either side may be the stale one, so `board --write` asks before it moves \
+          the row with its notes, and never takes one out of Awaiting Owner.",
+    bad: "0002-export.md:  **Status:** Done\nSTATUS.md:       ## Open\n                 | [0002](0002-export.md) | Export |",
+    good: "0002-export.md:  **Status:** Done\nSTATUS.md:       ## Closed\n                 | [0002](0002-export.md) | Export |",
+};
+
+pub static STALE_AWAITING_OWNER: Rule = Rule {
+    id: "stale_awaiting_owner",
+    severity: Severity::Info,
+    naming_keys: &["id"],
+    summary: "A row is parked under Awaiting Owner.",
+    why: "No agent picks these up, so they wait until someone reminds the Owner. Every row of the lane is reported, \
+          since nothing records when a row arrived.",
+    bad: "## Awaiting Owner\n| [0004](0004-colours.md) | Colours | Commit |",
+    good: "## Closed\n| [0004](0004-colours.md) | Colours | 2026-05-14 |",
+};
+
+pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
+    let index = roster.index;
+    let drifted = roster.unfrozen().filter_map(|listing| drift(index, listing.row, listing.ticket?));
+    let foreign = index.contents.rows.iter().filter(|row| row.foreign).map(|row| (row.id, row));
+    let rows = roster.listings.iter().map(|listing| (listing.id, listing.row)).chain(foreign);
+    drifted.chain(rows.filter(|(_, row)| row.lane == Lane::AwaitingOwner).map(|(id, row)| parked(index, id, row)))
+}
+
+fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault<'b>> {
+    if ticket.status.fits(row.lane) {
+        return None;
+    }
+    let expected = ticket.status.lane();
+    let obstacle = match row.lane {
+        _ if ticket.header.finished_outcome.is_some() => {
+            Some("make the ticket's header agree with its Outcome".to_owned())
+        }
+        Lane::AwaitingOwner => {
+            Some(format!("correct the ticket's Status, or ask the Owner to move the row to {expected}"))
+        }
+        _ => None,
+    };
+    let repair = obstacle.is_none().then_some(Fix::Move(row, ticket));
+    let fix =
+        obstacle.unwrap_or_else(|| format!("{RUN_WRITE} to move it to {expected}, or correct the ticket's Status"));
+    let message =
+        format!("ticket {} is \"{}\", but its row is under {}", ticket.id, shortened(ticket.status_text()), row.lane);
+    let finding = Finding::new(&LANE_DRIFT, index.locate(&row.id_range), message, fix)
+        .label(format!("under {}", row.lane))
+        .related(ticket.locate(&ticket.header.status), format!("belongs under {expected}"))
+        .with("lane", row.lane.key())
+        .with("expected_lane", expected.key());
+    Some(Fault::new(ticket.id, finding).fixed_by(repair))
+}
+
+fn parked(index: &Index, id: TicketId, row: &Row) -> Fault<'static> {
+    let filled = |role| index.cell(row, role).filter(|text| !cell::is_blank(text)).map(shortened);
+    let title = filled(Role::Title).map(|title| format!(" \"{title}\"")).unwrap_or_default();
+    let need = filled(Role::WaitingOn).map(|need| format!(": {need}")).unwrap_or_default();
+    let message = format!("{id}{title} waits for the Owner{need}");
+    let fix = "nudge the Owner, who alone clears this lane";
+    Fault::new(id, Finding::new(&STALE_AWAITING_OWNER, index.locate(&row.id_range), message, fix))
+}

@@ -1,0 +1,120 @@
+//! Rules that give each ticket exactly one sound row.
+
+use crate::report::{Finding, Rule, Severity};
+use crate::workflows::board::fault::{Fault, Fix, RUN_WRITE};
+use crate::workflows::board::index::{Index, Row};
+use crate::workflows::board::lane::Lane;
+use crate::workflows::board::roster::{Listing, Roster};
+use crate::workflows::board::status::Status;
+use crate::workflows::board::ticket::Ticket;
+
+/// How many of a ticket's other rows a finding points at.
+const ROWS_SHOWN: usize = 4;
+
+pub static MISSING_TICKET: Rule = Rule {
+    id: "missing_ticket",
+    severity: Severity::Error,
+    naming_keys: &["id"],
+    summary: "A row of the index belongs to no ticket file.",
+    why: "The file was deleted or never committed, so the index offers work that nobody can read. `board --write` \
+          drops the row after asking, except under Awaiting Owner, which only the Owner clears.",
+    bad: "backlog/STATUS.md:  | [0002](0002-export.md) | Export | Open |",
+    good: "backlog/STATUS.md:  | [0002](0002-export.md) | Export | Open |\nbacklog/0002-export.md",
+};
+
+pub static UNLISTED_TICKET: Rule = Rule {
+    id: "unlisted_ticket",
+    severity: Severity::Warning,
+    naming_keys: &["id"],
+    summary: "A ticket has no row in the index.",
+    why: "Work that is not in the index is not picked up, and gets filed again. A link in a note or an Epics table is \
+          not a row. No row is needed for an Epic linked under Epics, a finished ticket named in the prose of Closed, \
+          or a ticket in an ID table under another heading, such as Icebox. `board --write` adds the row.",
+    bad: "backlog/0002-export.md\nbacklog/STATUS.md:  | — | — | — |",
+    good: "backlog/0002-export.md\nbacklog/STATUS.md:  | [0002](0002-export.md) | Export | Open |",
+};
+
+pub static DUPLICATE_ROW: Rule = Rule {
+    id: "duplicate_row",
+    severity: Severity::Warning,
+    naming_keys: &["id"],
+    summary: "A ticket has several rows.",
+    why: "A row was copied to its new lane and not removed from the old, or a merge kept both sides. Either row may \
+          have the newer notes, so `board --write` touches no row of this ID.",
+    bad: "## Open\n| [0002](0002-export.md) | Export |\n## Closed\n| [0002](0002-export.md) | Export |",
+    good: "## Open\n| — | — |\n## Closed\n| [0002](0002-export.md) | Export |",
+};
+
+pub static MALFORMED_ROW: Rule = Rule {
+    id: "malformed_row",
+    severity: Severity::Warning,
+    naming_keys: &["id"],
+    summary: "A row has more cells than its table has columns.",
+    why: "A pipe splits a cell even inside backticks. The later cells shift, and those past the last column are not \
+          displayed at all. `board --write` touches no row of this ID.",
+    bad: "| [0003](0003-search.md) | Search | Open — try `a | b` |",
+    good: "| [0003](0003-search.md) | Search | Open — try `a \\| b` |",
+};
+
+pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
+    let index = roster.index;
+    let missing =
+        roster.unfrozen().filter(|listing| listing.ticket.is_none()).map(|listing| missing(index, listing.row));
+    let malformed = roster.listings.iter().filter_map(|listing| malformed(index, listing));
+    let of_tickets = roster.tickets.iter().zip(&roster.rows_of).filter_map(|(ticket, rows)| match rows.as_slice() {
+        [] if roster.is_frozen(ticket.id) || is_mentioned(index, ticket) => None,
+        [] => Some(unlisted(ticket)),
+        [_] => None,
+        [first, others @ ..] => Some(duplicate(index, ticket, first, others)),
+    });
+    missing.chain(malformed).chain(of_tickets)
+}
+
+/// For a board with no index. An ID that several files share is frozen here too.
+pub fn all_unlisted(tickets: &[Ticket]) -> impl Iterator<Item = Fault<'_>> {
+    tickets.chunk_by(|a, b| a.id == b.id).filter(|group| group.len() == 1).flatten().map(unlisted)
+}
+
+fn is_mentioned(index: &Index, ticket: &Ticket) -> bool {
+    let mentions = &index.contents.mentions;
+    mentions.in_other_tables.contains(&ticket.id)
+        || (ticket.status == Status::Epic && mentions.under_epics.contains(&ticket.id))
+        || (ticket.status.is_finished() && mentions.in_closed_prose.contains(&ticket.id))
+}
+
+fn unlisted(ticket: &Ticket) -> Fault<'_> {
+    let readable = ticket.unreadable.is_none();
+    let fix = if readable { format!("{RUN_WRITE} to add one") } else { format!("make it readable, then {RUN_WRITE}") };
+    let message = format!("ticket {} has no row in the index", ticket.id);
+    let finding = Finding::new(&UNLISTED_TICKET, ticket.locate(&ticket.header.title), message, fix);
+    Fault::new(ticket.id, finding).fixed_by(readable.then_some(Fix::Add(ticket)))
+}
+
+fn missing<'b>(index: &Index, row: &'b Row) -> Fault<'b> {
+    let droppable = row.lane != Lane::AwaitingOwner;
+    let otherwise = if droppable { format!("{RUN_WRITE} to drop") } else { "ask the Owner to remove".to_owned() };
+    let message = format!("{} has a row under {}, but no ticket file", row.id, row.lane);
+    let fix = format!("restore the file, or {otherwise} the row");
+    let finding = Finding::new(&MISSING_TICKET, index.locate(&row.id_range), message, fix);
+    Fault::new(row.id, finding).fixed_by(droppable.then_some(Fix::Drop(row)))
+}
+
+fn duplicate(index: &Index, ticket: &Ticket, first: &Row, others: &[&Row]) -> Fault<'static> {
+    let message = format!("ticket {} has {} rows", ticket.id, others.len() + 1);
+    let fix = "gather the notes in one row, and delete the rest";
+    let finding = Finding::new(&DUPLICATE_ROW, index.locate(&first.id_range), message, fix);
+    let finding =
+        others.iter().take(ROWS_SHOWN).fold(finding.label(format!("under {}", first.lane)), |finding, row| {
+            finding.related(index.locate(&row.id_range), format!("again under {}", row.lane))
+        });
+    Fault::new(ticket.id, finding)
+}
+
+fn malformed(index: &Index, listing: &Listing) -> Option<Fault<'static>> {
+    let cells = listing.row.cells()?;
+    let columns = index.columns(cells).len();
+    let location = index.locate(&cells.range(columns)?);
+    let message = format!("the row of {} has {} cells, but its table has {columns}", listing.id, cells.ranges.len());
+    let finding = Finding::new(&MALFORMED_ROW, location, message, r"write each `|` inside a cell as `\|`");
+    Some(Fault::new(listing.id, finding.label("past the last column")))
+}

@@ -1,0 +1,93 @@
+//! Rules about one ticket file, which need no index.
+
+use crate::report::text::shortened;
+use crate::report::{Finding, Rule, Severity};
+use crate::workflows::board::fault::Fault;
+use crate::workflows::board::status::Status;
+use crate::workflows::board::ticket::Ticket;
+
+pub static UNKNOWN_STATUS: Rule = Rule {
+    id: "unknown_status",
+    severity: Severity::Warning,
+    naming_keys: &["id"],
+    summary: "A ticket's Status is absent or starts with no known keyword.",
+    why: "The Status decides the ticket's lane, and a guess could close live work, so the row stays where it is. A \
+          Status starts with Open, In Progress, Epic, Blocked, Reopened, To Do, Awaiting Owner, Done, Fixed, Resolved, \
+          Closed, Cancelled, Won't Fix, Duplicate or Superseded. Any text may follow.",
+    bad: "**Status:** Nearly there",
+    good: "**Status:** In Progress — nearly there",
+};
+
+pub static STATUS_CONFLICT: Rule = Rule {
+    id: "status_conflict",
+    severity: Severity::Warning,
+    naming_keys: &["id"],
+    summary: "A ticket's header is open, but its Outcome says it is finished.",
+    why: "Whoever wrote the Outcome most likely forgot the header, and the header is what everything else reads. \
+          Until the two agree, `board --write` does not move the ticket's row.",
+    bad: "**Status:** Open\n\n## Outcome\n\n**Status:** Done 2026-02-05",
+    good: "**Status:** Done 2026-02-05\n\n## Outcome\n\n**Status:** Done 2026-02-05",
+};
+
+pub static HEADER_ID_MISMATCH: Rule = Rule {
+    id: "header_id_mismatch",
+    severity: Severity::Warning,
+    naming_keys: &["id"],
+    summary: "A ticket's heading has another number than its file name.",
+    why: "This is what a copied or renumbered ticket leaves behind. The file name gives the ID, so anyone who quotes \
+          the heading's number points at the wrong ticket.",
+    bad: "0003-import.md:  # Backlog 0002: Import",
+    good: "0003-import.md:  # Backlog 0003: Import",
+};
+
+pub fn check(ticket: &Ticket) -> Vec<Fault<'_>> {
+    let findings = match &ticket.unreadable {
+        Some(error) => vec![Finding::unreadable(&ticket.path, error)],
+        None => [unknown_status, status_conflict, header_id_mismatch].iter().filter_map(|rule| rule(ticket)).collect(),
+    };
+    findings.into_iter().map(|finding| Fault::new(ticket.id, finding)).collect()
+}
+
+fn unknown_status(ticket: &Ticket) -> Option<Finding> {
+    const KEYWORDS: &str = "Open, In Progress, Awaiting Owner, Done or Closed";
+    let (id, header) = (ticket.id, &ticket.header);
+    let (message, fix) = match ticket.status_text() {
+        _ if ticket.status != Status::Unknown => return None,
+        _ if header.status_in_conflict => {
+            (format!("the Status of ticket {id} is inside a merge conflict"), "finish the merge".to_owned())
+        }
+        "" if header.status.is_some() => {
+            (format!("the Status of ticket {id} is empty"), format!("write one on the label's line: {KEYWORDS}"))
+        }
+        "" => (
+            format!("ticket {id} has no Status"),
+            format!("add a `**Status:**` line above the ticket's first `##`: {KEYWORDS}"),
+        ),
+        text => (
+            format!("the Status of ticket {id}, \"{}\", does not say which lane it is in", shortened(text)),
+            format!("start it with one keyword, such as {KEYWORDS}"),
+        ),
+    };
+    let field = if header.status.is_some() { &header.status } else { &header.title };
+    Some(Finding::new(&UNKNOWN_STATUS, ticket.locate(field), message, fix).label("the ticket's header"))
+}
+
+fn status_conflict(ticket: &Ticket) -> Option<Finding> {
+    let outcome = ticket.header.finished_outcome.as_ref()?;
+    let (header_says, outcome_says) = (shortened(ticket.status_text()), shortened(&outcome.value));
+    let message =
+        format!("ticket {} is \"{header_says}\" in its header, but \"{outcome_says}\" under Outcome", ticket.id);
+    let fix = "update the Status in the ticket's header if the work is finished, or else the Outcome's";
+    let finding = Finding::new(&STATUS_CONFLICT, ticket.locate(&ticket.header.status), message, fix);
+    Some(finding.label("the header's Status").related(outcome.location(&ticket.path), "the Outcome's Status"))
+}
+
+fn header_id_mismatch(ticket: &Ticket) -> Option<Finding> {
+    let other = ticket.header.title_id.filter(|&id| id != ticket.id)?;
+    let message = format!("{} calls itself {other} in its heading", ticket.file_name());
+    let fix = format!("change the number in the ticket's heading to {}", ticket.id);
+    Some(
+        Finding::new(&HEADER_ID_MISMATCH, ticket.locate(&ticket.header.title), message, fix)
+            .label("the ticket's heading"),
+    )
+}

@@ -1,0 +1,73 @@
+//! One ticket file.
+
+mod header;
+mod label;
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use super::id::TicketId;
+use super::status::Status;
+use crate::disk::{Files, ReadError};
+use crate::report::Location;
+use crate::text::link;
+pub(super) use header::Field;
+use header::Header;
+
+#[derive(Debug)]
+pub struct Ticket {
+    pub id: TicketId,
+    pub path: PathBuf,
+    pub(super) header: Header,
+    pub(super) status: Status,
+    /// A file that cannot be read still holds its ID and keeps its row. Its header is empty.
+    pub(super) unreadable: Option<ReadError>,
+    name_start: usize,
+}
+
+impl Ticket {
+    pub(super) fn read(files: &dyn Files, id: TicketId, path: PathBuf) -> Self {
+        let (header, unreadable) = match files.source(&path) {
+            Ok(source) => (Header::parse(&source, id), None),
+            Err(error) => (Header::default(), Some(error)),
+        };
+        let name_start = path.as_os_str().len() - path.file_name().unwrap_or_default().len();
+        Self { id, path, status: header.class(), header, unreadable, name_start }
+    }
+
+    pub fn file_name(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.name_bytes())
+    }
+
+    pub fn slug(&self) -> String {
+        TicketId::of_file(&self.file_name()).map(|(_, slug)| slug.to_owned()).unwrap_or_default()
+    }
+
+    /// The heading less its prefix, or else the slug.
+    pub fn title(&self) -> Cow<'_, str> {
+        let heading = self.header.title.as_ref().filter(|title| !title.value.is_empty());
+        heading.map_or_else(|| self.slug().into(), |title| title.value.as_str().into())
+    }
+
+    pub(super) fn name_bytes(&self) -> &[u8] {
+        &self.path.as_os_str().as_encoded_bytes()[self.name_start..]
+    }
+
+    pub(super) fn status_text(&self) -> &str {
+        self.header.status.as_ref().map_or("", |status| &status.value)
+    }
+
+    pub(super) fn priority(&self) -> Option<&str> {
+        self.header.priority.as_ref().map(|priority| priority.value.as_str())
+    }
+
+    /// `[0007](0007-export.md)`
+    pub(super) fn link(&self) -> String {
+        format!("[{}]({})", self.id, link::encoded(self.name_bytes()))
+    }
+
+    /// Where a field of this ticket stands, or else the file.
+    pub(super) fn locate(&self, field: &Option<Field>) -> Location {
+        field.as_ref().map_or_else(|| Location::path(&self.path), |field| field.location(&self.path))
+    }
+}

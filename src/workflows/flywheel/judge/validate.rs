@@ -1,0 +1,145 @@
+//! Checks the judge's decisions one by one, so that a model can neither invent a finding nor hide a P1.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::decisions::{Decisions, Group, TrimReason};
+use super::quote::UserWords;
+use crate::report::text::shortened;
+use crate::workflows::flywheel::intake::Concern;
+use crate::workflows::flywheel::priority::Priority;
+
+/// Why a decision was rejected.
+type Checked<T = ()> = Result<T, String>;
+
+struct Validator<'a> {
+    concerns: &'a [Concern],
+    user_words: UserWords<'a>,
+    decisions: Decisions,
+    grouped: HashSet<usize>,
+    conflicting: HashSet<usize>,
+    notices: Vec<String>,
+}
+
+/// The valid decisions, and a notice for each of the others.
+pub fn decisions(reply: &Value, concerns: &[Concern], user_words: Option<&str>) -> (Decisions, Vec<String>) {
+    let mut validator = Validator {
+        concerns,
+        user_words: UserWords::new(user_words.unwrap_or_default()),
+        decisions: Decisions::default(),
+        grouped: HashSet::new(),
+        conflicting: HashSet::new(),
+        notices: Vec::new(),
+    };
+    // Each kind is checked against the kinds before it.
+    validator.each(&reply["conflicts"], "conflict", Validator::conflict);
+    validator.each(&reply["contradicts"], "contradiction", Validator::contradiction);
+    validator.each(&reply["groups"], "group", Validator::group);
+    validator.each(&reply["trim"], "trim", Validator::trim);
+    validator.restore_partly_trimmed_groups();
+    (validator.decisions, validator.notices)
+}
+
+impl Validator<'_> {
+    fn each(&mut self, list: &Value, noun: &str, apply: fn(&mut Self, &Value) -> Checked) {
+        let items = match list {
+            Value::Null => &[],
+            Value::Array(items) => items.as_slice(),
+            single => std::slice::from_ref(single),
+        };
+        for item in items {
+            if let Err(reason) = apply(self, item) {
+                self.notices.push(format!("rejected the judge's {noun} {}: {reason}", shortened(&item.to_string())));
+            }
+        }
+    }
+
+    fn index(&self, number: &Value) -> Checked<usize> {
+        let parsed = number.as_u64().and_then(|number| usize::try_from(number).ok());
+        let parsed = parsed.or_else(|| number.as_str()?.trim().parse().ok());
+        let known = parsed.filter(|number| (1..=self.concerns.len()).contains(number));
+        known.map(|number| number - 1).ok_or_else(|| format!("there is no finding {}", shortened(&number.to_string())))
+    }
+
+    fn indices(&self, numbers: &Value) -> Checked<Vec<usize>> {
+        numbers.as_array().ok_or("it has no list of numbers")?.iter().map(|number| self.index(number)).collect()
+    }
+
+    fn conflict(&mut self, pair: &Value) -> Checked {
+        match self.indices(pair)?[..] {
+            [a, b] if a != b => {
+                self.decisions.conflicts.insert((a.min(b), a.max(b)));
+                self.conflicting.extend([a, b]);
+                Ok(())
+            }
+            _ => Err("a conflict is between two findings".into()),
+        }
+    }
+
+    fn contradiction(&mut self, decision: &Value) -> Checked {
+        let index = self.index(&decision["finding"])?;
+        let quote = decision["quote"].as_str().and_then(|quote| self.user_words.spelling_of(quote));
+        self.decisions.contradictions.entry(index).or_insert(quote.ok_or("the user did not write that")?.to_owned());
+        Ok(())
+    }
+
+    fn group(&mut self, decision: &Value) -> Checked {
+        let members = self.indices(decision.get("members").unwrap_or(decision))?;
+        let lead = Some(&decision["lead"]).filter(|lead| !lead.is_null()).map(|lead| self.index(lead)).transpose()?;
+        let mut seen = HashSet::new();
+        for &member in &members {
+            if self.grouped.contains(&member) || !seen.insert(member) {
+                return Err(format!("finding {} is already in a group", member + 1));
+            }
+            if self.concerns[member].stands_alone() {
+                return Err(format!("finding {} is partial or has a code location", member + 1));
+            }
+        }
+        if members.len() < 2 {
+            return Err("a group has at least two members".into());
+        }
+        let conflicts_of = |&member: &usize| self.decisions.conflicts.range((member, 0)..(member + 1, 0));
+        if let Some((a, b)) = members.iter().flat_map(conflicts_of).find(|(_, other)| seen.contains(other)) {
+            return Err(format!("findings {} and {} conflict", a + 1, b + 1));
+        }
+        if let Some(outsider) = lead.filter(|lead| !seen.contains(lead)) {
+            self.notices.push(format!("ignored the judge's lead {}: it is not in its group", outsider + 1));
+        }
+        self.grouped.extend(seen);
+        let (tagged, untagged): (Vec<_>, _) =
+            members.iter().partition(|member| self.decisions.contradictions.contains_key(member));
+        let halves = [tagged, untagged].into_iter().filter(|half| half.len() > 1);
+        self.decisions.groups.extend(halves.map(|half| Group::new(half, lead, self.concerns)));
+        Ok(())
+    }
+
+    fn trim(&mut self, decision: &Value) -> Checked {
+        let index = self.index(&decision["finding"])?;
+        let reason = decision["reason"].as_str().and_then(TrimReason::named);
+        let reason = reason.ok_or("the reason is not generic, style or scale")?;
+        let protections = [
+            (self.concerns[index].priority == Priority::P1, "a P1 is never trimmed"),
+            (self.concerns[index].stands_alone(), "the finding is partial or has a code location"),
+            (self.decisions.contradictions.contains_key(&index), "the finding contradicts the user"),
+            (self.conflicting.contains(&index), "the finding is one side of a conflict"),
+        ];
+        if let Some((_, protection)) = protections.into_iter().find(|(applies, _)| *applies) {
+            return Err(protection.into());
+        }
+        self.decisions.trims.entry(index).or_insert(reason);
+        Ok(())
+    }
+
+    fn restore_partly_trimmed_groups(&mut self) {
+        let Decisions { groups, trims, .. } = &mut self.decisions;
+        for group in groups {
+            if !group.members.iter().all(|member| trims.contains_key(member)) {
+                let restored = group.members.iter().filter(|member| trims.remove(member).is_some());
+                self.notices.extend(restored.map(|member| {
+                    format!("rejected the judge's trim of finding {}: the rest of its group stays", member + 1)
+                }));
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Flywheel sessions, and the review of a plan by six models.
+//!
+//! A `subject` is loaded and put into `prompt`s. `dispatch` collects the answers, `prose` reads them and `intake`
+//! numbers their findings. The `judge`, or else `similarity`, decides which belong together, and `synthesis` turns
+//! that into what `findings_file` holds.
+
+mod agent;
+mod answer;
+mod audit;
+mod context;
+mod dispatch;
+mod fault;
+mod findings_file;
+mod intake;
+mod judge;
+mod place;
+mod plan;
+mod priority;
+mod prompt;
+mod prose;
+mod published;
+mod reviewer;
+mod saved;
+mod session;
+mod similarity;
+mod subject;
+mod summary;
+mod synthesis;
+
+pub use agent::{Agent, Runner};
+pub use answer::Answer;
+pub use audit::audit;
+pub use context::Context;
+pub use dispatch::{Dispatcher, Progress, Role};
+pub use findings_file::FindingsFile;
+pub use intake::Intake;
+pub use judge::{JudgeStatus, Judgement};
+pub use priority::Priority;
+pub use prompt::Prompts;
+pub use published::Published;
+pub use reviewer::Reviewer;
+pub use saved::{SavedReviews, Saver};
+pub use subject::Subject;
+pub use summary::Summary;
+pub use synthesis::{Synthesis, Trimmed};
+
+use crate::report::Rule;
+
+/// The rules that only a run of the reviewers gives.
+pub static RULES: &[&Rule] = &[&published::REVIEW_FINDING, &fault::REVIEWER_INCOMPLETE, &fault::WRONG_LOCATION_TIER];
+/// The rules of [`audit()`], which calls no model.
+pub static AUDIT_RULES: &[&Rule] = &[&audit::ACTIVE_SESSION_MISSING, &audit::SESSION_FILE_INVALID];

@@ -1,0 +1,121 @@
+//! The text report of a review.
+
+use crate::report::Severity;
+use crate::report::text::{Line, Listing, Page, Tone, counted};
+use crate::workflows::flywheel::{Intake, JudgeStatus, Priority, Published, Reviewer, Trimmed};
+
+const TOP_FINDINGS: usize = 5;
+/// With this many reviewers failed, the review says little about the plan.
+const MANY_FAILED: usize = 3;
+const WARNING: Tone = Tone::Of(Severity::Warning);
+
+pub struct Summary<'a> {
+    pub name: &'a str,
+    pub intake: &'a Intake,
+    pub judge: JudgeStatus,
+    pub published: &'a [Published],
+    pub groups: usize,
+    pub open_questions: &'a [String],
+    pub trimmed: &'a [Trimmed],
+    pub notices: &'a [String],
+    pub findings_file: Option<&'a str>,
+}
+
+impl Summary<'_> {
+    /// When no file keeps the findings, they are printed in full before the summary.
+    pub fn page(&self) -> Page {
+        let unfiled = self.published.iter().filter(|_| self.findings_file.is_none());
+        let mut opening: Vec<Line> = unfiled.flat_map(in_full).collect();
+        opening.pop();
+        let closing = [self.counts(), self.top_findings(), self.remarks(), self.failures(), self.ending()].concat();
+        Page { opening, listing: Listing::WhenVerbose, closing, ..Page::default() }
+    }
+
+    fn counts(&self) -> Vec<Line> {
+        let rated = |priority| self.published.iter().filter(|each| each.entry.severity == priority).count();
+        let severities = Priority::ALL.map(|priority| format!("{priority}={}", rated(priority)));
+        let incomplete = self.intake.faults.iter().filter(|fault| fault.gap().is_some()).count();
+        let wrong_tier = self.intake.concerns.iter().filter(|concern| concern.is_wrong_tier()).count();
+        vec![
+            Line::new(Tone::Strong, format!("Plan Review — {}", self.name)),
+            Line::plain(format!("Reviewers: {} ran ({})", Reviewer::ALL.len(), Reviewer::names(&Reviewer::ALL))),
+            Line::plain(format!("Findings: {} total → {} dedup groups", self.intake.concerns.len(), self.groups)),
+            Line::plain(format!("Severity: {}", severities.join(", "))),
+            Line::plain(format!("Wrong-location-tier violations: {wrong_tier}")),
+            Line::plain(format!("Incomplete reviewer outputs: {incomplete}")),
+        ]
+    }
+
+    fn top_findings(&self) -> Vec<Line> {
+        let mut entries: Vec<_> = self.published.iter().map(|each| &each.entry).collect();
+        entries.sort_by_key(|entry| entry.severity);
+        let top = entries.into_iter().take(TOP_FINDINGS).map(|entry| {
+            Line::plain(format!("- {} ", entry.title)).then(tone(entry.severity), format!("({})", entry.severity))
+        });
+        let heading = (!self.published.is_empty()).then(|| Line::plain("Top findings:"));
+        heading.into_iter().chain(top).collect()
+    }
+
+    fn remarks(&self) -> Vec<Line> {
+        let questions = self
+            .open_questions
+            .iter()
+            .map(|question| Line::plain(format!("Open question: {}", question.replace('\n', " "))));
+        let trimmed = self.trimmed.iter().map(|trim| {
+            Line::new(Tone::Faint, format!("Trimmed: {} ({}, {})", trim.title, trim.priority, trim.reason.as_str()))
+        });
+        let notices =
+            self.notices.iter().map(|notice| Line::new(WARNING, "Notice:").then(Tone::Plain, format!(" {notice}")));
+        let judge = match self.judge {
+            JudgeStatus::Off if !self.intake.concerns.is_empty() => Some("No judge ran"),
+            JudgeStatus::Failed => Some("The judge failed"),
+            JudgeStatus::Ok | JudgeStatus::Off => None,
+        };
+        let judge = judge.map(|cause| {
+            Line::plain(format!(
+                "{cause}: only near-verbatim duplicates were merged, and nothing was tagged or trimmed."
+            ))
+        });
+        questions.chain(trimmed).chain(notices).chain(judge).collect()
+    }
+
+    fn failures(&self) -> Vec<Line> {
+        let failed = self.intake.faults.iter().filter(|fault| fault.is_failure());
+        let described =
+            failed.filter_map(|fault| Some(format!(" {} {}", fault.reviewer, fault.gap()?).replace('\n', " ")));
+        let error = Tone::Of(Severity::Error);
+        let mut lines: Vec<Line> = described.map(|text| Line::new(error, "Failed:").then(Tone::Plain, text)).collect();
+        if lines.len() >= MANY_FAILED {
+            let failed = format!("{} of {}", lines.len(), counted(Reviewer::ALL.len(), "reviewer"));
+            lines.push(Line::new(
+                error,
+                format!("{failed} failed, so much of the plan is unreviewed. Run the review again."),
+            ));
+        }
+        lines
+    }
+
+    fn ending(&self) -> Vec<Line> {
+        match self.findings_file {
+            Some(path) => {
+                vec![Line::plain(format!("Findings written to: {path}")), Line::plain("Next step: /plan-consolidation")]
+            }
+            None => vec![Line::plain("No findings file was written: there is no Flywheel session.")],
+        }
+    }
+}
+
+fn tone(priority: Priority) -> Tone {
+    Tone::Of(priority.severity())
+}
+
+/// Ends with a blank line.
+fn in_full(Published { entry, reviewers, .. }: &Published) -> Vec<Line> {
+    let heading =
+        Line::new(tone(entry.severity), entry.severity.to_string()).then(Tone::Strong, format!(" {}", entry.title));
+    let raised_by = if reviewers.is_empty() { String::new() } else { format!(" ({})", Reviewer::names(reviewers)) };
+    let place = Line::new(Tone::Faint, format!("   {}{raised_by}", entry.location));
+    let body = format!("{}\nFix: {}", entry.failure, entry.fix);
+    let body = body.lines().filter(|line| !line.is_empty()).map(|line| Line::plain(format!("   {line}")));
+    [heading, place].into_iter().chain(body).chain([Line::default()]).collect()
+}

@@ -1,0 +1,157 @@
+//! The eleven checks: which apply, what each needs, and the rules that each runs.
+
+use super::diagnosis::Diagnosis;
+use super::model::load::Planning;
+use super::model::logs::HookLog;
+use super::model::profile::Workflow;
+use super::model::tree::Tree;
+use super::rules::{
+    collisions, config, consistency, frontmatter, hooks, pairing, roadmap_format, state, structure, sync,
+};
+use crate::report::Finding;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Check {
+    Structure,
+    ConfigValidity,
+    PhaseConsistency,
+    PlanSummaryPairing,
+    StateAccuracy,
+    FrontmatterValidity,
+    RoadmapStateSync,
+    HookLog,
+    ConfigCompleteness,
+    RoadmapFormat,
+    PhaseCollisions,
+}
+
+/// Every finding of every check, in the order of the checks.
+pub fn diagnose(planning: &Planning) -> Vec<Diagnosis> {
+    let checks = Check::ALL.into_iter().filter(|check| check.why_skipped(planning).is_none());
+    checks.flat_map(|check| check.run(planning)).collect()
+}
+
+/// [`diagnose`], without the repairs.
+pub fn audit(planning: &Planning) -> Vec<Finding> {
+    diagnose(planning).into_iter().map(|diagnosis| diagnosis.finding).collect()
+}
+
+impl Check {
+    pub const ALL: [Self; 11] = [
+        Self::Structure,
+        Self::ConfigValidity,
+        Self::PhaseConsistency,
+        Self::PlanSummaryPairing,
+        Self::StateAccuracy,
+        Self::FrontmatterValidity,
+        Self::RoadmapStateSync,
+        Self::HookLog,
+        Self::ConfigCompleteness,
+        Self::RoadmapFormat,
+        Self::PhaseCollisions,
+    ];
+
+    pub fn id(self) -> &'static str {
+        self.names().0
+    }
+
+    pub fn title(self) -> &'static str {
+        self.names().1
+    }
+
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Structure => ("structure", "Structure"),
+            Self::ConfigValidity => ("config_validity", "Config"),
+            Self::PhaseConsistency => ("phase_consistency", "Phase consistency"),
+            Self::PlanSummaryPairing => ("plan_summary_pairing", "Plans and summaries"),
+            Self::StateAccuracy => ("state_accuracy", "STATE accuracy"),
+            Self::FrontmatterValidity => ("frontmatter_validity", "Frontmatter"),
+            Self::RoadmapStateSync => ("roadmap_state_sync", "ROADMAP/STATE sync"),
+            Self::HookLog => ("hook_log", "Hook log"),
+            Self::ConfigCompleteness => ("config_completeness", "Config completeness"),
+            Self::RoadmapFormat => ("roadmap_format", "Roadmap format"),
+            Self::PhaseCollisions => ("phase_collisions", "Phase collisions"),
+        }
+    }
+
+    /// Why the check does not apply to this project, if it does not.
+    pub fn why_skipped(self, planning: &Planning) -> Option<&'static str> {
+        let workflow = planning.profile.workflow;
+        match self {
+            Self::Structure => None,
+            _ if !planning.exists => Some("there is no .planning/"),
+            _ if planning.root.is_unreadable() => Some(".planning/ cannot be read"),
+            Self::HookLog | Self::ConfigCompleteness if workflow != Workflow::Towline => Some("Towline only"),
+            Self::RoadmapFormat if workflow != Workflow::Kata => Some("Kata only"),
+            Self::RoadmapFormat if planning.root.roadmap.is_none() => Some("there is no roadmap to read"),
+            Self::PhaseCollisions if planning.profile.is_strict() => Some("not one of Towline's own checks"),
+            _ => None,
+        }
+    }
+
+    /// The trees that it runs on. The configuration and the logs belong to the root.
+    pub fn trees(self, planning: &Planning) -> Vec<&Tree> {
+        match self {
+            Self::Structure => std::iter::once(&planning.root).chain(&planning.workstreams).collect(),
+            Self::ConfigValidity | Self::HookLog | Self::ConfigCompleteness => vec![&planning.root],
+            _ => planning.trees().collect(),
+        }
+    }
+
+    /// The input that it needs and does not have.
+    pub fn blocker<'a>(self, planning: &'a Planning, tree: &Tree) -> Option<&'a str> {
+        let state = tree.state.is_none().then_some("STATE.md");
+        let roadmap = tree.roadmap.is_none().then_some("ROADMAP.md");
+        let phases = tree.cannot_read("phases").then_some("phases");
+        let config = planning.config.as_ref();
+        match self {
+            Self::Structure | Self::RoadmapFormat => None,
+            // Kata and GSD run on defaults.
+            Self::ConfigValidity if planning.profile.workflow != Workflow::Towline && !tree.has("config.json") => None,
+            Self::ConfigValidity => config.is_none().then_some("config.json"),
+            Self::ConfigCompleteness => config.is_none_or(|config| config.parsed.is_err()).then_some("config.json"),
+            Self::PhaseConsistency => roadmap.or(phases),
+            Self::StateAccuracy => state.or(phases),
+            Self::RoadmapStateSync => roadmap.or(state),
+            Self::PlanSummaryPairing | Self::FrontmatterValidity | Self::PhaseCollisions => phases,
+            Self::HookLog => match &planning.hook_log {
+                HookLog::Unreadable(name) => Some(name),
+                _ => tree.cannot_read("logs").then_some("logs"),
+            },
+        }
+    }
+
+    fn run(self, planning: &Planning) -> Vec<Diagnosis> {
+        let mut all = Vec::new();
+        for tree in self.trees(planning) {
+            let found = match self.blocker(planning, tree) {
+                Some(needs) => vec![structure::check_blocked(tree, self.title(), needs).into()],
+                None => self.rules(planning, tree),
+            };
+            all.extend(found.into_iter().map(|Diagnosis { finding, mend }| {
+                let finding = finding.with("check", self.id());
+                let finding = tree.workstream.iter().fold(finding, |finding, name| finding.with("workstream", &**name));
+                Diagnosis { finding, mend }
+            }));
+        }
+        all
+    }
+
+    fn rules(self, planning: &Planning, tree: &Tree) -> Vec<Diagnosis> {
+        let findings = match self {
+            Self::StateAccuracy => return state::check(tree),
+            Self::FrontmatterValidity => return frontmatter::check(tree),
+            Self::RoadmapStateSync => return sync::check(tree),
+            Self::Structure => structure::check(planning, tree),
+            Self::ConfigValidity => config::validity(planning),
+            Self::PhaseConsistency => consistency::check(tree, planning.config.as_deref()),
+            Self::PlanSummaryPairing => pairing::check(tree),
+            Self::HookLog => hooks::check(planning).into_iter().collect(),
+            Self::ConfigCompleteness => config::completeness(planning),
+            Self::RoadmapFormat => tree.roadmap.as_deref().and_then(roadmap_format::check).into_iter().collect(),
+            Self::PhaseCollisions => collisions::check(tree),
+        };
+        findings.into_iter().map(Diagnosis::from).collect()
+    }
+}

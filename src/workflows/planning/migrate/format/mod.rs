@@ -1,0 +1,27 @@
+//! The roadmap repair: gathers an old roadmap's blocks under the current format's headings.
+
+mod arrange;
+mod piece;
+mod verify;
+mod wording;
+
+use super::milestones::{Milestones, Outline};
+use super::refusal;
+use super::step::{Kind, Step};
+use crate::disk::repair::Rewrite;
+use crate::report::Failure;
+use crate::text::markdown::Markdown;
+use crate::workflows::planning::model::roadmap::Roadmap;
+use crate::workflows::planning::model::tree::Tree;
+
+/// The repair of an old roadmap, and the roadmap that it leaves.
+pub fn plan(tree: &Tree, roadmap: &Roadmap) -> Result<(Step, Roadmap), Failure> {
+    let markdown = Markdown::parse(&roadmap.source);
+    refusal::require_sound(tree, &markdown)?;
+    let milestones = Milestones::read(Outline::of(roadmap, &markdown), tree.state.as_deref());
+    let text = piece::join(&milestones.outline, &arrange::pieces(&milestones));
+    let rewrite =
+        Rewrite::replace(&tree.path, &roadmap.source, &text).map_err(|error| refusal::of_repair(&tree.path, &error))?;
+    let result = verify::read_back(roadmap, &rewrite, tree.profile.mode)?;
+    Ok((Step::new(Kind::Roadmap, &tree.path, Default::default(), vec![rewrite], Vec::new())?, result))
+}

@@ -1,0 +1,90 @@
+//! Phase directories, with the halves of one phase taken together.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::disk::EntryKind;
+use crate::disk::journal::{Contents, Move};
+use crate::report::Failure;
+use crate::workflows::planning::migrate::milestones::Milestones;
+use crate::workflows::planning::migrate::{refusal, step};
+use crate::workflows::planning::model::directory::{Directory, DirectoryName, Folder};
+use crate::workflows::planning::model::id::{PhaseId, Slug};
+use crate::workflows::planning::model::pairing::Work;
+use crate::workflows::planning::model::tree::Tree;
+
+/// One directory, as it will be once its halves are merged.
+pub struct Place<'t> {
+    /// The one that stays, then those that are emptied into it.
+    pub halves: Vec<&'t Arc<Directory>>,
+    pub name: &'t DirectoryName,
+    /// In `completed/`, or flat with plans that all have summaries.
+    pub is_finished: bool,
+    /// The configuration accepts this id's collision.
+    pub is_spared: bool,
+}
+
+impl<'t> Place<'t> {
+    /// In id order. A directory whose name holds no id is none.
+    pub fn all(tree: &'t Tree, milestones: &Milestones, spared: &HashSet<PhaseId>) -> Result<Vec<Self>, Failure> {
+        let mut by_name: BTreeMap<(&PhaseId, &Slug), Vec<_>> = BTreeMap::new();
+        for (directory, name) in tree.directories.iter().filter_map(|each| Some((each, each.parsed.as_ref()?))) {
+            by_name.entry((&name.id, &name.slug)).or_default().push((directory, name));
+        }
+        let mut places = Vec::new();
+        for ((id, slug), mut alike) in by_name {
+            alike.sort_by_key(|(directory, _)| Reverse(directory.folder));
+            let (listed, is_spared) = (milestones.roster.listing(id, slug).len(), spared.contains(id));
+            let are_one = alike.len() > listed && !is_spared;
+            if are_one && listed > 1 {
+                let paths: Vec<_> = alike.iter().map(|(each, _)| refusal::within(&tree.path, &each.path)).collect();
+                let problem = format!("{} are the directories of only {listed} phases", paths.join(", "));
+                return Err(refusal::ambiguous(problem, "merge the ones that are halves of one phase", paths));
+            }
+            places.extend(
+                alike.chunks(if are_one { alike.len() } else { 1 }).map(|halves| Self::new(tree, halves, is_spared)),
+            );
+        }
+        Ok(places)
+    }
+
+    fn new(tree: &Tree, halves: &[(&'t Arc<Directory>, &'t DirectoryName)], is_spared: bool) -> Self {
+        let (first, name) = halves[0];
+        let halves: Vec<_> = halves.iter().map(|(directory, _)| *directory).collect();
+        let is_full = || Work::of(&halves.iter().copied().cloned().collect::<Vec<_>>(), tree.profile.mode).is_full();
+        let is_finished = first.folder == Folder::Completed || (first.folder == Folder::Flat && is_full());
+        Self { halves, name, is_finished, is_spared }
+    }
+
+    pub fn directory(&self) -> &'t Directory {
+        self.halves[0]
+    }
+
+    pub fn id(&self) -> &'t PhaseId {
+        &self.name.id
+    }
+
+    pub fn contents(&self, home: &Path) -> Result<Contents, Failure> {
+        Contents::of(self.halves.iter().map(|half| half.path.as_path())).map_err(|clash| refusal::of_clash(home, clash))
+    }
+
+    /// Refuses unless every file can be kept.
+    pub fn merges(&self, home: &Path) -> Result<Vec<Move>, Failure> {
+        let [kept, emptied @ ..] = self.halves.as_slice() else { return Ok(Vec::new()) };
+        if emptied.is_empty() {
+            return Ok(Vec::new());
+        }
+        let contents = self.contents(home)?;
+        let links = contents.iter().map(|(_, entry)| entry).filter(|entry| entry.kind == EntryKind::Link);
+        if let Some(link) = links.into_iter().find(|link| !link.path.starts_with(&kept.path)) {
+            return Err(step::link(&refusal::within(home, &link.path)));
+        }
+        let to = step::name_for_journal(home, &kept.path)?;
+        emptied
+            .iter()
+            .map(|half| Ok(Move { from: step::name_for_journal(home, &half.path)?, to: to.clone() }))
+            .collect()
+    }
+}

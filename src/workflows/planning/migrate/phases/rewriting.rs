@@ -1,0 +1,103 @@
+//! Carries the new ids into every file that uses the old ones.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::map::{Edits, Map};
+use super::paths::Paths;
+use super::renaming::Fate;
+use super::{documents, roadmap};
+use crate::disk::repair::Rewrite;
+use crate::disk::{ReadError, Source};
+use crate::report::Failure;
+use crate::text::markdown::Markdown;
+use crate::text::words;
+use crate::workflows::planning::migrate::milestones::{Milestones, Stage, stated_milestone};
+use crate::workflows::planning::migrate::refusal;
+use crate::workflows::planning::model::state::State;
+use crate::workflows::planning::model::tree::Tree;
+
+pub struct Rewriting<'a> {
+    pub tree: &'a Tree,
+    pub milestones: &'a Milestones<'a>,
+    /// One for each milestone.
+    pub maps: Vec<Map>,
+    pub fates: &'a [Fate<'a>],
+}
+
+impl Rewriting<'_> {
+    pub fn rewrites(&self, roadmap: &Markdown, state: &State) -> Result<Vec<Rewrite>, Failure> {
+        let paths = Paths::of(self.fates);
+        let mut rewrites = Vec::from_iter(
+            self.rewrite(roadmap.source(), roadmap::edits(roadmap, self.milestones, &self.maps, &paths))?,
+        );
+
+        let subject = self.subject_of(state);
+        let (mut in_state, mut in_requirements) = (Edits::default(), Edits::default());
+        paths.rewrite(state.source.text(), 0, subject, &mut in_state);
+        let listed = self.tree.listing.find("REQUIREMENTS.md", self.tree.profile.mode.case());
+        let requirements = listed.map(|entry| self.read(&entry.path)).transpose()?.flatten();
+        if let Some(subject) = subject {
+            let (version, map) = (self.milestones.all[subject].label.version.as_ref(), &self.maps[subject]);
+            documents::state(state, version, map, &mut in_state);
+            requirements.iter().for_each(|source| documents::requirements(source, version, map, &mut in_requirements));
+        }
+        rewrites.extend(self.rewrite(&state.source, in_state)?);
+        if let Some(source) = requirements {
+            rewrites.extend(self.rewrite(&source, in_requirements)?);
+        }
+        for fate in self.fates {
+            for source in self.notes_of(fate)? {
+                let mut edits = Edits::default();
+                paths.rewrite(source.text(), 0, fate.milestone, &mut edits);
+                documents::frontmatter(
+                    source.text(),
+                    fate,
+                    fate.milestone.map(|milestone| &self.maps[milestone]),
+                    &mut edits,
+                );
+                rewrites.extend(self.rewrite(&source, edits)?);
+            }
+        }
+        Ok(rewrites)
+    }
+
+    /// The milestone that STATE.md names, else the current one, else the last shipped.
+    fn subject_of(&self, state: &State) -> Option<usize> {
+        let milestones = self.milestones;
+        let stated = stated_milestone(state).and_then(|label| milestones.with_version(&label.version?));
+        let last_shipped =
+            || milestones.chronology().into_iter().rfind(|&each| milestones.all[each].stage == Stage::Shipped);
+        stated.or_else(|| milestones.current()).or_else(last_shipped)
+    }
+
+    /// The Markdown files of an unfinished phase.
+    fn notes_of(&self, fate: &Fate) -> Result<Vec<Arc<Source>>, Failure> {
+        let documents = fate.place.halves.iter().flat_map(|half| half.files()).map(|file| &file.document);
+        let loaded: HashMap<&Path, _> =
+            documents.filter_map(|each| Some((each.path.as_path(), each.source.as_ref()?))).collect();
+        let entries = fate.contents.iter().flat_map(|contents| contents.iter()).map(|(_, entry)| entry);
+        let notes = entries.filter(|entry| words::strip_suffix(&entry.name(), ".md").is_some());
+        let sources = notes.filter_map(|entry| match loaded.get(entry.path.as_path()) {
+            Some(&source) => Some(Ok(Arc::clone(source))),
+            None => self.read(&entry.path).transpose(),
+        });
+        sources.collect()
+    }
+
+    /// `None` for what holds no text at all.
+    fn read(&self, path: &Path) -> Result<Option<Arc<Source>>, Failure> {
+        match Source::read(path) {
+            Ok(source) => Ok(Some(Arc::new(source))),
+            Err(ReadError::NotFound | ReadError::BrokenLink | ReadError::Directory | ReadError::NotRegular) => Ok(None),
+            Err(cause) => Err(refusal::unsafe_input(&refusal::within(&self.tree.path, path), cause)),
+        }
+    }
+
+    fn rewrite(&self, source: &Source, edits: Edits) -> Result<Option<Rewrite>, Failure> {
+        let (home, edits) = (&self.tree.path, edits.effective(source.text()));
+        let rewrite = (!edits.is_empty()).then(|| Rewrite::edit(home, source, edits));
+        rewrite.transpose().map_err(|error| refusal::of_repair(home, &error))
+    }
+}

@@ -1,0 +1,164 @@
+//! Words a migration: its preview, the report's keys and the closing lines.
+
+use serde_json::{Value, json};
+
+use super::outcome::{Outcome, Status};
+use super::step::{Kind, Step};
+use crate::disk::journal::Changes;
+use crate::report::text::{Line, Tone, counted};
+use crate::report::{Report, Severity};
+use crate::workflows::planning::model::profile::{Action, Profile, Workflow};
+
+/// Why a repair that is needed was not made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Restraint {
+    DryRun,
+    Auto,
+    NoConsent,
+}
+
+/// What to show above the diff, and the question to ask below it.
+pub fn prompt(step: &Step) -> (Vec<Line>, &'static str) {
+    if step.kind == Kind::Roadmap {
+        return (vec![Line::new(Tone::Strong, "ROADMAP.md is in Kata's old format."), Line::default()], "Convert it?");
+    }
+    let mut lines = vec![Line::new(Tone::Strong, "Some phase directories share a number."), Line::default()];
+    lines.extend(moves(&step.changes, ""));
+    let warnings = step
+        .warnings
+        .iter()
+        .map(|warning| Line::new(Tone::Of(Severity::Warning), "  note: ").then(Tone::Plain, &warning.message));
+    lines.extend(warnings.chain([Line::default(), Line::plain(format!("Total: {}", total(&step.changes, false)))]));
+    (lines, "Proceed? Anything but y cancels.")
+}
+
+pub fn describe(outcome: &Outcome, profile: &Profile, restraint: Restraint, report: &mut Report) {
+    let listed = if restraint == Restraint::DryRun { &outcome.proposed } else { &outcome.made };
+    let pair = |from: &str, to: &str| json!({"from": label(from), "to": label(to)});
+    report.set("profile", profile.workflow.as_str());
+    report.set("roadmap", key(&outcome.roadmap, "current", "old"));
+    report.set("phases", key(&outcome.phases, "no_collisions", "collisions"));
+    report.set("changed", outcome.changed);
+    report.set("resumed", outcome.resumed);
+    report.set("renames", listed.dirs.iter().map(|each| pair(&each.from, &each.to)).collect::<Value>());
+    report.set("merges", listed.merges.iter().map(|each| pair(&each.from, &each.to)).collect::<Value>());
+    report.set("commits", outcome.commits.clone());
+    if restraint == Restraint::DryRun {
+        report.set("diff", outcome.diff.as_str());
+    }
+    report.refusal = outcome.errors.first().cloned();
+    report.failed |= outcome.holds_back() && restraint != Restraint::DryRun;
+    report.text.diff = Some(outcome.diff.clone());
+    report.text.closing = closing(outcome, profile, restraint);
+}
+
+fn key(status: &Status, sound: &'static str, needed: &'static str) -> &'static str {
+    match status {
+        Status::Sound => sound,
+        Status::Migrated => "migrated",
+        Status::Needed => needed,
+        Status::NotFound => "not_found",
+        Status::Skipped => "skipped",
+        Status::Failed(_) => "failed",
+    }
+}
+
+fn closing(outcome: &Outcome, profile: &Profile, restraint: Restraint) -> Vec<Line> {
+    let mut lines: Vec<Line> = moves(&outcome.made, "").collect();
+    lines.extend(
+        outcome.commits.iter().map(|message| Line::new(Tone::Faint, "  committed: ").then(Tone::Plain, message)),
+    );
+    lines.extend(moves(&outcome.proposed, "would "));
+    // The report's own error is printed last; any other would go unsaid.
+    lines.extend(outcome.errors.iter().skip(1).filter(|error| error.message != outcome.errors[0].message).map(
+        |error| {
+            Line::new(Tone::Of(Severity::Error), format!("error[{}]", error.code))
+                .then(Tone::Plain, format!(": {}", error.message))
+        },
+    ));
+    if outcome.resumed {
+        lines.insert(0, Line::plain("Resumed an interrupted migration."));
+    }
+    if !lines.is_empty() {
+        lines.push(Line::default());
+    }
+    lines.extend([Kind::Roadmap, Kind::Phases].map(|kind| step_line(kind, outcome, profile)));
+    lines.extend(next(outcome, profile, restraint).into_iter().map(|advice| Line::plain(format!("Next: {advice}"))));
+    lines
+}
+
+fn step_line(kind: Kind, outcome: &Outcome, profile: &Profile) -> Line {
+    let (title, status) =
+        if kind == Kind::Roadmap { ("Roadmap: ", &outcome.roadmap) } else { ("Phases:  ", &outcome.phases) };
+    let warning = Tone::Of(Severity::Warning);
+    let (tone, word, detail) = match (status, kind) {
+        (Status::Sound, Kind::Roadmap) => (Tone::Good, "current", String::new()),
+        (Status::Sound, Kind::Phases) => (Tone::Good, "no collisions", String::new()),
+        (Status::Migrated, Kind::Roadmap) => (Tone::Good, "migrated", " to the current format".to_owned()),
+        (Status::Migrated, Kind::Phases) => (Tone::Good, "migrated", format!(" ({})", total(&outcome.made, true))),
+        (Status::Needed, Kind::Roadmap) => (warning, "old format", String::new()),
+        (Status::Needed, Kind::Phases) => (warning, "collisions", format!(" ({})", total(&outcome.proposed, false))),
+        (Status::NotFound, _) => (warning, "not found", String::new()),
+        (Status::Failed(failure), _) => (Tone::Of(Severity::Error), "failed", format!(" ({})", failure.code)),
+        (Status::Skipped, _) if profile.assumed => {
+            (Tone::Faint, "skipped", " (the tree bears no Kata marker)".to_owned())
+        }
+        (Status::Skipped, _) if profile.workflow == Workflow::Kata => (Tone::Faint, "skipped", String::new()),
+        (Status::Skipped, _) => (
+            Tone::Faint,
+            "skipped",
+            format!(" (the profile is {}, and only Kata needs this)", profile.workflow.as_str()),
+        ),
+    };
+    Line::new(Tone::Strong, title).then(tone, word).then(Tone::Plain, detail)
+}
+
+fn next(outcome: &Outcome, profile: &Profile, restraint: Restraint) -> Vec<String> {
+    let held_back = match restraint {
+        _ if profile.assumed && !outcome.resumed => {
+            Some("if this is a Kata project, `plan-doctor migrate --profile kata` converts it")
+        }
+        _ if !outcome.holds_back() => None,
+        Restraint::DryRun => Some("nothing was written; run it without --dry-run to make these changes"),
+        Restraint::Auto => Some("run `plan-doctor migrate` on a terminal to review and confirm the phase repair"),
+        Restraint::NoConsent if outcome.errors.is_empty() => {
+            Some("what you declined was left as it is; run `plan-doctor migrate` again to repair it")
+        }
+        Restraint::NoConsent => None,
+    };
+    let progress = (outcome.has_migrated() && profile.workflow == Workflow::Kata)
+        .then(|| format!("run {} to see where the project stands", profile.command(Action::ShowProgress)));
+    held_back.map(str::to_owned).into_iter().chain(progress).collect()
+}
+
+/// `mood` goes before each verb.
+fn moves(changes: &Changes, mood: &'static str) -> impl Iterator<Item = Line> {
+    let line = move |verb: &str, from: &str, to: &str| {
+        Line::new(Tone::Faint, format!("  {mood}{verb} ")).then(Tone::Plain, format!("{} → {}", label(from), label(to)))
+    };
+    let merges = changes.merges.iter().map(move |each| line("merge ", &each.from, &each.to));
+    merges.chain(changes.dirs.iter().map(move |each| line("rename", &each.from, &each.to)))
+}
+
+/// `1 directory merged, 2 directories and 3 files renamed, 4 files rewritten`.
+fn total(changes: &Changes, is_made: bool) -> String {
+    let directories = |count: usize| format!("{count} {}", if count == 1 { "directory" } else { "directories" });
+    let (merges, dirs, files, writes) =
+        (changes.merges.len(), changes.dirs.len(), changes.files.len(), changes.writes.len());
+    let and_files = if files > 0 { format!(" and {}", counted(files, "file")) } else { String::new() };
+    let parts = [
+        (merges, directories(merges), ["to merge", "merged"]),
+        (dirs + files, directories(dirs) + &and_files, ["to rename", "renamed"]),
+        (writes, counted(writes, "file"), ["to rewrite", "rewritten"]),
+    ];
+    let parts = parts
+        .iter()
+        .filter(|(count, _, _)| *count > 0)
+        .map(|(_, what, verb)| format!("{what} {}", verb[usize::from(is_made)]));
+    parts.collect::<Vec<_>>().join(", ")
+}
+
+/// A journal's path, relative to `phases/`.
+fn label(path: &str) -> &str {
+    path.split_once('/').map_or(path, |(_, rest)| rest)
+}

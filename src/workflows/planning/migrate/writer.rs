@@ -1,0 +1,139 @@
+//! Makes a repair: writes its journal, applies it, commits, and deletes the journal.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::outcome::{Outcome, Status};
+use super::step::{Kind, Step};
+use crate::disk::Project;
+use crate::disk::journal::{Application, ApplyError, Invalid, Journal, Operation};
+use crate::git;
+use crate::report::{Failure, Finding, Location};
+use crate::workflows::planning::Planning;
+use crate::workflows::planning::model::load::JOURNAL_NAME;
+
+pub struct Writer<'a> {
+    pub planning: &'a Planning,
+    pub project: &'a Project,
+    /// False with `--no-commit`.
+    pub may_commit: bool,
+    pub perform: &'a dyn Fn(Operation) -> io::Result<()>,
+}
+
+impl Writer<'_> {
+    /// Finishes the repair of an interrupted run, if there is one. False if the run cannot go on.
+    pub fn resume(&self, outcome: &mut Outcome) -> bool {
+        match Journal::<Kind>::read(self.home(), JOURNAL_NAME) {
+            Ok(None) => true,
+            Ok(Some(journal)) => {
+                outcome.resumed = true;
+                self.carry_out(journal, false, outcome)
+            }
+            Err(invalid) => {
+                let failure = invalid_journal(&invalid);
+                outcome.roadmap = Status::Failed(failure.clone());
+                outcome.settle(Kind::Phases, Status::Failed(failure));
+                false
+            }
+        }
+    }
+
+    /// False if the run cannot go on.
+    pub fn make(&self, step: Step, outcome: &mut Outcome) -> bool {
+        if let Err(error) = step.rewrites.verify() {
+            outcome.settle(step.kind, Status::Failed(Failure::of_repair(&error, self.project)));
+            return false;
+        }
+        let destination = step.changes.destinations();
+        let follow = |finding: Finding| {
+            let now = finding.location.path.strip_prefix(self.home()).unwrap_or(&finding.location.path);
+            Finding { location: Location::path(self.home().join(destination(now))), ..finding }
+        };
+        outcome.warnings.extend(step.warnings.into_iter().map(follow));
+        drop(destination);
+        let message = self.commits().then(|| step.kind.commit_message().to_owned());
+        self.carry_out(Journal::new(step.kind, message, step.changes), true, outcome)
+    }
+
+    fn carry_out(&self, mut journal: Journal<Kind>, is_new: bool, outcome: &mut Outcome) -> bool {
+        let mut changed = false;
+        let mut perform = |operation: Operation| {
+            (self.perform)(operation).inspect(|()| changed |= !operation.path().ends_with(JOURNAL_NAME))
+        };
+        let mut application = Application::new(self.home(), JOURNAL_NAME, &mut perform);
+        let saved = if is_new { application.save(&journal) } else { Ok(()) };
+        let has_journal = saved.is_ok();
+        let ended = saved.and_then(|()| application.apply(&mut journal)).and_then(|()| {
+            self.commit(&journal, outcome);
+            application.close()
+        });
+        outcome.changed |= changed || ended.is_ok();
+        if journal.repair == Kind::Phases && matches!(ended, Ok(()) | Err(ApplyError::EditedSince(_))) {
+            outcome.made.absorb(journal.changes);
+        }
+        let status =
+            ended.as_ref().map_or_else(|error| Status::Failed(stopped(error, has_journal)), |()| Status::Migrated);
+        outcome.settle(journal.repair, status);
+        ended.is_ok()
+    }
+
+    fn commit(&self, journal: &Journal<Kind>, outcome: &mut Outcome) {
+        let Some(message) = journal.commit.as_ref().filter(|_| self.commits()) else { return };
+        let paths: HashSet<&Path> = journal.changes.paths().map(Path::new).collect();
+        match git::commit(self.home(), message, &paths, journal.changes.destinations()) {
+            Ok(committed) => outcome.commits.extend(committed.then(|| message.clone())),
+            Err(error) => {
+                let said: Vec<_> = error.to_string().split_whitespace().map(str::to_owned).collect();
+                let message = format!(
+                    "the repair is made, but git did not commit it; commit it by hand. Git said: {}",
+                    said.join(" ")
+                );
+                outcome.errors.push(Failure::new("commit_failed", message));
+            }
+        }
+    }
+
+    fn commits(&self) -> bool {
+        let setting = |key: &&str| self.planning.config.as_ref()?.get(key);
+        let is_off = |value: &Value| value == false || value == "false";
+        let is_in_repository =
+            || dunce::canonicalize(self.home()).is_ok_and(|real| Project::containing(real).git_top_level().is_some());
+        self.may_commit
+            && !["commit_docs", "planning.commit_docs"].iter().filter_map(setting).any(is_off)
+            && is_in_repository()
+            && !git::is_ignored(self.home())
+    }
+
+    fn home(&self) -> &Path {
+        &self.planning.root.path
+    }
+}
+
+fn invalid_journal(invalid: &Invalid) -> Failure {
+    let advice = "if no migration of yours was interrupted, delete it";
+    Failure::new("journal_invalid", format!("cannot apply .planning/{JOURNAL_NAME}: {invalid}; {advice}"))
+}
+
+fn stopped(error: &ApplyError, has_journal: bool) -> Failure {
+    let (code, advice) = match error {
+        ApplyError::Invalid(invalid) => return invalid_journal(invalid),
+        ApplyError::Io { .. } if has_journal => {
+            ("io_error", "mend that and run the command again, which finishes the repair".into())
+        }
+        ApplyError::Io { .. } => ("io_error", "nothing of this repair was written".into()),
+        ApplyError::EditedSince(_) => (
+            "journal_conflict",
+            format!(
+                "the rest is done. Merge in the `after` text from .planning/{JOURNAL_NAME} by hand, then delete that file"
+            ),
+        ),
+        _ => (
+            "journal_conflict",
+            format!("put that right and run the command again; .planning/{JOURNAL_NAME} lists what is left"),
+        ),
+    };
+    Failure::new(code, format!("{error}; {advice}"))
+}

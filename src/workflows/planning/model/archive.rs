@@ -1,0 +1,102 @@
+//! What shipped milestones left in `milestones/` and MILESTONES.md. It only answers "did this phase exist".
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::directory::{DirectoryName, Folder};
+use super::id::PhaseId;
+use super::limits;
+use super::roadmap::{Coverage, entry_lines, ranges};
+use crate::disk::Source;
+use crate::disk::reader::{Listing, Reader};
+use crate::text::markdown::Markdown;
+use crate::text::words;
+
+/// `milestones/v1.0/phases/completed` is the deepest that phase directories lie.
+const MAX_DEPTH: usize = 3;
+
+#[derive(Debug)]
+pub struct ArchivedDirectory {
+    pub path: PathBuf,
+    pub name: DirectoryName,
+}
+
+#[derive(Debug, Default)]
+pub struct Archive {
+    /// In id order.
+    pub directories: Vec<ArchivedDirectory>,
+    roadmaps: Vec<Arc<Source>>,
+    /// MILESTONES.md.
+    summary: Option<Arc<Source>>,
+    /// The documents are parsed only when the live roadmap cannot answer.
+    listed: OnceLock<BTreeSet<PhaseId>>,
+    summarised: OnceLock<Coverage>,
+}
+
+impl Archive {
+    pub(super) fn load(
+        reader: &Reader,
+        milestones: &Listing,
+        summary: Option<Arc<Source>>,
+        code: Option<&str>,
+    ) -> Self {
+        let mut archive = Self { summary, ..Self::default() };
+        archive.add_roadmaps(reader, milestones);
+        for milestone in milestones.directories() {
+            archive.add_directory(reader, &milestone.path, code, 1);
+        }
+        archive.directories.sort_by(|a, b| a.name.id.cmp(&b.name.id));
+        archive
+    }
+
+    fn add_roadmaps(&mut self, reader: &Reader, listing: &Listing) {
+        let roadmaps = listing.files().filter(|file| words::strip_suffix(&file.name(), "roadmap.md").is_some());
+        self.roadmaps.extend(roadmaps.filter_map(|file| limits::roadmap(reader, reader.read(&file.path)?)));
+    }
+
+    fn add_directory(&mut self, reader: &Reader, path: &Path, code: Option<&str>, depth: usize) {
+        let listing = reader.list(path);
+        self.add_roadmaps(reader, &listing);
+        for entry in listing.directories() {
+            let name = entry.name();
+            if let Some(name) = DirectoryName::parse(&name, code) {
+                self.directories.push(ArchivedDirectory { path: entry.path.clone(), name });
+            } else if depth < MAX_DEPTH && (name.eq_ignore_ascii_case("phases") || Folder::named(&name).is_some()) {
+                self.add_directory(reader, &entry.path, code, depth + 1);
+            }
+        }
+    }
+
+    pub fn has_roadmap(&self) -> bool {
+        !self.roadmaps.is_empty()
+    }
+
+    pub fn has_directory(&self, id: &PhaseId) -> bool {
+        self.directories.binary_search_by(|directory| directory.name.id.cmp(id)).is_ok()
+    }
+
+    /// Whether it, or its number, is an archived directory or entry, or lies in a range of MILESTONES.md.
+    pub fn remembers(&self, id: &PhaseId) -> bool {
+        let ids = [id, &PhaseId::whole(id.number)];
+        ids.iter().any(|id| self.has_directory(id))
+            || self.summarised().covers(id)
+            || ids.iter().any(|id| self.listed().contains(id))
+    }
+
+    /// The highest number, less the backlog.
+    pub fn highest(&self) -> Option<u64> {
+        let ids = self.directories.iter().map(|directory| &directory.name.id).chain(self.listed());
+        ids.filter(|id| !id.is_backlog()).map(|id| id.number).chain(self.summarised().highest()).max()
+    }
+
+    fn listed(&self) -> &BTreeSet<PhaseId> {
+        let lines = self.roadmaps.iter().flat_map(|source| entry_lines(&Markdown::parse(source)));
+        self.listed.get_or_init(|| lines.map(|line| line.id).collect())
+    }
+
+    fn summarised(&self) -> &Coverage {
+        let coverage = |source: &Arc<Source>| Coverage::of(&ranges(&Markdown::parse(source)));
+        self.summarised.get_or_init(|| self.summary.as_ref().map(coverage).unwrap_or_default())
+    }
+}

@@ -1,0 +1,78 @@
+//! The workflow's `config.json`.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::profile::Mode;
+use crate::disk::Source;
+use crate::report::Location;
+use crate::text::markdown::{Markdown, conflict_line};
+
+#[derive(Debug)]
+pub struct Config {
+    pub source: Arc<Source>,
+    /// A JSON object, or why the file is none.
+    pub parsed: Result<Value, SyntaxError>,
+}
+
+#[derive(Debug)]
+pub struct SyntaxError {
+    pub message: String,
+    pub location: Location,
+}
+
+impl Config {
+    pub fn parse(source: Arc<Source>, mode: Mode) -> Self {
+        let text = match conflict_line(&source) {
+            Some(_) if mode == Mode::Native => first_side(&source).into(),
+            _ => Cow::Borrowed(source.text()),
+        };
+        let parsed = match serde_json::from_str::<Value>(&text) {
+            Ok(value) if value.is_object() => Ok(value),
+            Ok(_) => Err(SyntaxError { message: "expected an object".into(), location: Location::line(&source, 1) }),
+            Err(error) => Err(SyntaxError::new(&source, &error)),
+        };
+        Self { parsed, source }
+    }
+
+    /// The value of a dotted key such as `github.issue_mode`, if the file parses.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        key.split('.').try_fold(self.parsed.as_ref().ok()?, |value, part| value.get(part))
+    }
+
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
+    }
+
+    /// Where a dotted key is written or, if it is absent, the nearest object that would hold it.
+    pub fn locate(&self, key: &str) -> Location {
+        let text = self.source.text();
+        let start = text.find('{').unwrap_or(0);
+        let mut span = start..start + 1;
+        for quoted in key.split('.').map(|part| format!("\"{part}\"")) {
+            let mut ends = text.match_indices(&quoted).map(|(at, _)| at + quoted.len());
+            match ends.find(|&end| end > span.end && text[end..].trim_start().starts_with(':')) {
+                Some(end) => span = end - quoted.len()..end,
+                None => break,
+            }
+        }
+        Location::span(&self.source, span)
+    }
+}
+
+impl SyntaxError {
+    fn new(source: &Source, error: &serde_json::Error) -> Self {
+        let message = error.to_string();
+        let message = message.split(" at line ").next().unwrap_or_default();
+        let message = message.replace("recursion limit exceeded", "it is nested more than 128 levels deep");
+        let offset =
+            source.line(error.line()).map_or(source.text().trim_end().len(), |line| line.start + error.column());
+        Self { message, location: Location::span(source, offset.saturating_sub(1)..offset) }
+    }
+}
+
+fn first_side(source: &Source) -> String {
+    Markdown::parse(source).lines().flat_map(|line| [line.text, "\n"]).collect()
+}

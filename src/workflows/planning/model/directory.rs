@@ -1,0 +1,143 @@
+//! A phase directory as it lies on disk.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::id::{PhaseId, Slug};
+use super::plan_file::{Document, Kind, PlanFile, number_in, split_kind};
+use super::status::Class;
+use crate::disk::Entry;
+use crate::disk::reader::{Listing, Reader};
+use crate::text::words;
+
+/// Where under `phases/` a directory lies, least advanced first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Folder {
+    Pending,
+    Flat,
+    Active,
+    Completed,
+}
+
+impl Folder {
+    /// One of Kata's three state folders.
+    pub fn named(name: &str) -> Option<Self> {
+        let folders = [("pending", Self::Pending), ("active", Self::Active), ("completed", Self::Completed)];
+        folders.into_iter().find_map(|(own, folder)| own.eq_ignore_ascii_case(name).then_some(folder))
+    }
+
+    pub fn class(self) -> Option<Class> {
+        match self {
+            Self::Pending => Some(Class::Unstarted),
+            Self::Flat => None,
+            Self::Active => Some(Class::Active),
+            Self::Completed => Some(Class::Done),
+        }
+    }
+}
+
+/// What `[CODE-]ID[-slug]` says.
+#[derive(Clone, Debug)]
+pub struct DirectoryName {
+    pub id: PhaseId,
+    /// The id as it is spelled in the name.
+    pub id_span: Range<usize>,
+    pub slug: Slug,
+}
+
+impl DirectoryName {
+    /// `code` is GSD's `project_code`. One in capitals is read without it, since config.json is often not committed.
+    pub fn parse(name: &str, code: Option<&str>) -> Option<Self> {
+        let configured = code.and_then(|code| words::strip_prefix(name, code)?.strip_prefix('-'));
+        let in_capitals = || name.trim_start_matches(|c: char| c.is_ascii_uppercase()).strip_prefix('-');
+        let at_id = configured.or_else(in_capitals).unwrap_or(name);
+        let (id, rest) = PhaseId::strip(at_id)?;
+        Some(Self { id, id_span: words::range_in(name, words::before(at_id, rest)), slug: Slug::of(rest) })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Directory {
+    pub path: PathBuf,
+    pub folder: Folder,
+    pub name: String,
+    /// Its path below `phases/`, such as `active/03-api`.
+    pub label: String,
+    /// `None` if no id can be read from the name.
+    pub parsed: Option<DirectoryName>,
+    pub plans: Vec<PlanFile>,
+    pub summaries: Vec<PlanFile>,
+    /// It holds a plan whose name has no number, such as `06-GAP-PLAN.md`.
+    pub has_unnumbered_plan: bool,
+    pub verifications: Vec<Arc<Document>>,
+}
+
+impl Directory {
+    /// Every directory of `phases/` and of its state folders.
+    pub(super) fn load_all(reader: &Reader, phases: &Listing, code: Option<&str>) -> Vec<Arc<Self>> {
+        let mut found = Vec::new();
+        for entry in phases.directories() {
+            match Folder::named(&entry.name()) {
+                Some(folder) => found.extend(
+                    reader
+                        .list(&entry.path)
+                        .directories()
+                        .map(|below| (below.clone(), folder, format!("{}/{}", entry.name(), below.name()))),
+                ),
+                None => found.push((entry.clone(), Folder::Flat, entry.name().into_owned())),
+            }
+        }
+        found
+            .into_par_iter()
+            .map(|(entry, folder, label)| Arc::new(Self::load(reader, entry, folder, label, code)))
+            .collect()
+    }
+
+    fn load(reader: &Reader, entry: Entry, folder: Folder, label: String, code: Option<&str>) -> Self {
+        let name = entry.name().into_owned();
+        let own = reader.list(&entry.path);
+        let nested = own.directories().find(|below| below.name().eq_ignore_ascii_case("plans"));
+        let nested = nested.map(|below| reader.list(&below.path)).unwrap_or_default();
+        let mut directory = Self {
+            path: entry.path,
+            folder,
+            parsed: DirectoryName::parse(&name, code),
+            name,
+            label,
+            plans: Vec::new(),
+            summaries: Vec::new(),
+            has_unnumbered_plan: false,
+            verifications: Vec::new(),
+        };
+        own.files().chain(nested.files()).for_each(|file| directory.add(reader, file));
+        directory
+    }
+
+    fn add(&mut self, reader: &Reader, file: &Entry) {
+        let name = file.name();
+        let Some(stem) = words::strip_suffix(&name, ".md") else { return };
+        let read = || Arc::new(Document::new(file.path.clone(), reader.read(&file.path)));
+        let Some((kind, rest)) = split_kind(stem) else {
+            self.verifications.extend(stem.to_ascii_uppercase().contains("VERIFICATION").then(read));
+            return;
+        };
+        let Some((number, is_for_phase)) = number_in(rest, &self.name, self.id()) else {
+            self.has_unnumbered_plan |= kind == Kind::Plan && rest.contains(|c: char| c.is_ascii_digit());
+            return;
+        };
+        let files = if kind == Kind::Plan { &mut self.plans } else { &mut self.summaries };
+        files.push(PlanFile { number, is_for_phase, stem: rest.to_owned(), document: read() });
+    }
+
+    pub fn id(&self) -> Option<&PhaseId> {
+        self.parsed.as_ref().map(|parsed| &parsed.id)
+    }
+
+    /// Its plans, then its summaries.
+    pub fn files(&self) -> impl Iterator<Item = &PlanFile> {
+        self.plans.iter().chain(&self.summaries)
+    }
+}

@@ -1,0 +1,153 @@
+//! The names of things: phase ids, plan numbers, slugs and milestone versions.
+
+use std::fmt;
+
+use crate::text::words;
+
+const BACKLOG: u64 = 999;
+
+/// `2`, `2A` or `2.1`. Leading zeros and letter case make no difference; `2.1` and `2.10` differ.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PhaseId {
+    pub number: u64,
+    /// In upper case.
+    pub letter: Option<char>,
+    pub decimals: Vec<u64>,
+}
+
+impl PhaseId {
+    pub fn whole(number: u64) -> Self {
+        Self { number, letter: None, decimals: Vec::new() }
+    }
+
+    /// The id that `text` starts with, and the rest.
+    pub fn strip(text: &str) -> Option<(Self, &str)> {
+        let (number, rest) = words::number(text)?;
+        let (letter, rest) = strip_letter(rest);
+        let (decimals, rest) = strip_decimals(rest);
+        let id = Self { number, letter: letter.map(|letter| letter.to_ascii_uppercase()), decimals };
+        (!words::starts_with_word(rest)).then_some((id, rest))
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        Self::strip(text).filter(|(_, rest)| rest.is_empty()).map(|(id, _)| id)
+    }
+
+    /// Each `Phase ID` in `text`, with the id as it is spelled.
+    pub fn mentions(text: &str) -> impl Iterator<Item = (Self, &str)> {
+        words::after_each(text, &["phase"]).map(str::trim_start).filter_map(|tail| {
+            let (id, rest) = Self::strip(tail)?;
+            Some((id, words::before(tail, rest)))
+        })
+    }
+
+    pub fn is_decimal(&self) -> bool {
+        !self.decimals.is_empty()
+    }
+
+    /// GSD parks ideas under `999` and `999.x`.
+    pub fn is_backlog(&self) -> bool {
+        self.number == BACKLOG
+    }
+}
+
+impl fmt::Display for PhaseId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.number)?;
+        self.letter.iter().try_for_each(|letter| write!(formatter, "{letter}"))?;
+        self.decimals.iter().try_for_each(|part| write!(formatter, ".{part}"))
+    }
+}
+
+/// A plan's number within its phase: `1` or `1a`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PlanNumber {
+    pub number: u64,
+    letter: Option<char>,
+}
+
+impl PlanNumber {
+    pub const FIRST: Self = Self { number: 1, letter: None };
+
+    /// The number that `text` starts with, and the rest.
+    pub fn strip(text: &str) -> Option<(Self, &str)> {
+        let (number, rest) = words::number(text)?;
+        let (letter, rest) = strip_letter(rest);
+        let plan = Self { number, letter: letter.map(|letter| letter.to_ascii_lowercase()) };
+        (!words::starts_with_word(rest)).then_some((plan, rest))
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        Self::strip(text).filter(|(_, rest)| rest.is_empty()).map(|(plan, _)| plan)
+    }
+
+    /// The `02-01` that `text` starts with, and the rest.
+    pub fn strip_with_phase(text: &str) -> Option<(PhaseId, Self, &str)> {
+        let (phase, rest) = PhaseId::strip(text)?;
+        let (plan, rest) = Self::strip(rest.strip_prefix('-')?)?;
+        Some((phase, plan, rest))
+    }
+}
+
+impl fmt::Display for PlanNumber {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.number)?;
+        self.letter.iter().try_for_each(|letter| write!(formatter, "{letter}"))
+    }
+}
+
+/// A name reduced to its letters and digits, in any script, so that `Read CSV` equals `read-csv`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slug(String);
+
+impl Slug {
+    pub fn of(name: &str) -> Self {
+        Self(name.chars().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric()).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether one starts with the other.
+    pub fn resembles(&self, other: &Self) -> bool {
+        self.0.starts_with(&other.0) || other.0.starts_with(&self.0)
+    }
+}
+
+/// A milestone's version, compared by number: `v1.9` < `v1.10`, and `v1` = `v1.0`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Version(pub Vec<u64>);
+
+impl Version {
+    /// The `v1.2` that `text` starts with, and the rest.
+    pub fn strip(text: &str) -> Option<(Self, &str)> {
+        let (major, rest) = words::number(text.strip_prefix(['v', 'V'])?)?;
+        let (mut parts, rest) = strip_decimals(rest);
+        while parts.pop_if(|part| *part == 0).is_some() {}
+        parts.insert(0, major);
+        (!words::starts_with_word(rest)).then_some((Self(parts), rest))
+    }
+
+    /// Each version in `text`, with its spelling.
+    pub fn mentions(text: &str) -> impl Iterator<Item = (Self, &str)> {
+        words::tails(text)
+            .filter_map(|tail| Self::strip(tail).map(|(version, rest)| (version, words::before(tail, rest))))
+    }
+}
+
+fn strip_letter(text: &str) -> (Option<char>, &str) {
+    match text.chars().next().filter(char::is_ascii_alphabetic) {
+        Some(letter) => (Some(letter), &text[1..]),
+        None => (None, text),
+    }
+}
+
+fn strip_decimals(mut text: &str) -> (Vec<u64>, &str) {
+    let mut decimals = Vec::new();
+    while let Some((part, rest)) = text.strip_prefix('.').and_then(words::number) {
+        decimals.push(part);
+        text = rest;
+    }
+    (decimals, text)
+}

@@ -1,0 +1,156 @@
+//! Reads a whole `.planning/` into the model, once.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::archive::Archive;
+use super::config::Config;
+use super::detect::Evidence;
+use super::directory::{Directory, Folder};
+use super::limits;
+use super::logs::{self, Decision, HookLog};
+use super::profile::{Mode, Profile, Workflow};
+use super::roadmap::Roadmap;
+use super::state::{Standing, State};
+use super::tree::{Drafts, Tree};
+use crate::disk::reader::{Listing, Reader, is_text};
+use crate::disk::{Files, Source};
+use crate::policy::ProfileChoice;
+use crate::report::Location;
+use crate::text::markdown::conflict_line;
+
+pub const DIRECTORY_NAME: &str = ".planning";
+/// `migrate` keeps this file in the root while it is at work.
+pub const JOURNAL_NAME: &str = ".plan-doctor-journal.json";
+
+#[derive(Clone, Debug)]
+pub struct Planning {
+    /// False if there is no such directory; the model is then empty.
+    pub exists: bool,
+    pub profile: Profile,
+    /// `None` if config.json is absent or could not be read.
+    pub config: Option<Arc<Config>>,
+    pub root: Tree,
+    pub workstreams: Vec<Tree>,
+    pub hook_log: HookLog,
+    pub decisions: Vec<Decision>,
+}
+
+impl Planning {
+    /// Never fails: what cannot be read is noted in [`Tree::unreadable`].
+    pub fn load(files: &dyn Files, path: &Path, choice: ProfileChoice) -> Self {
+        let (mode, exists) = (Mode::from(choice), files.is_dir(path));
+        let reader = Reader::new(files);
+        let listing = if exists { reader.list(path) } else { Listing::default() };
+        let logs = reader.list_child(&listing, "logs");
+        let workstreams = reader.list_child(&listing, "workstreams");
+        let top = TopLevel::read(reader, listing, mode);
+        let config = top.source("config.json").and_then(|source| limits::config(&top.reader, source));
+        let config = config.map(|source| Arc::new(Config::parse(source, mode)));
+        let evidence = Evidence {
+            config: config.as_deref(),
+            state: top.state.as_deref(),
+            roadmap: top.roadmap.as_deref(),
+            has_hook_log: logs::hook_files(&logs).next().is_some(),
+            has_state_folders: top.phases.directories().any(|entry| Folder::named(&entry.name()).is_some()),
+            has_workstreams: workstreams.directories().next().is_some(),
+        };
+        let profile = evidence.profile(choice);
+        let code = config.as_ref().and_then(|config| config.text("project_code"));
+        let workstreams = workstreams.directories().filter(|_| profile.workflow == Workflow::Gsd).map(|entry| {
+            let reader = Reader::new(files);
+            let listing = reader.list(&entry.path);
+            let tree = TopLevel::read(reader, listing, mode).into_tree(&entry.path, profile, code);
+            Tree { workstream: Some(entry.name().into_owned()), ..tree }
+        });
+        let is_towline = profile.workflow == Workflow::Towline;
+        Self {
+            exists,
+            profile,
+            workstreams: workstreams.collect(),
+            hook_log: if is_towline { HookLog::load(&top.reader, &logs, mode) } else { HookLog::Absent },
+            decisions: logs::decisions(&top.reader, &logs),
+            root: top.into_tree(path, profile, code),
+            config,
+        }
+    }
+
+    /// The trees to check: each workstream, and the root unless workstreams have taken its place.
+    pub fn trees(&self) -> impl Iterator<Item = &Tree> {
+        self.root_is_used().then_some(&self.root).into_iter().chain(&self.workstreams)
+    }
+
+    /// The workflow's required files, shared out between the root and its workstreams.
+    pub fn required_files(&self, tree: &Tree) -> impl Iterator<Item = &'static str> {
+        self.profile.required_files().into_iter().filter(|name| match *name {
+            "STATE.md" | "ROADMAP.md" => tree.workstream.is_some() || self.root_is_used(),
+            _ => tree.workstream.is_none(),
+        })
+    }
+
+    fn root_is_used(&self) -> bool {
+        self.workstreams.is_empty() || (self.root.has("STATE.md") && self.root.has("ROADMAP.md"))
+    }
+
+    /// The model as it would be with the drafts saved. Nothing is read from disk.
+    pub fn revised(&self, drafts: &Drafts) -> Self {
+        let workstreams = self.workstreams.iter().map(|tree| tree.revised(drafts)).collect();
+        Self { root: self.root.revised(drafts), workstreams, ..self.clone() }
+    }
+}
+
+/// The files directly in a tree, which are read before its workflow is known.
+struct TopLevel<'a> {
+    reader: Reader<'a>,
+    listing: Listing,
+    mode: Mode,
+    sources: Vec<Arc<Source>>,
+    state: Option<Arc<State>>,
+    roadmap: Option<Arc<Roadmap>>,
+    phases: Listing,
+}
+
+impl<'a> TopLevel<'a> {
+    fn read(reader: Reader<'a>, listing: Listing, mode: Mode) -> Self {
+        let named = ["STATE.md", "ROADMAP.md", "config.json", "PROJECT.md"].map(|name| listing.find(name, mode.case()));
+        let notes = listing.files().filter(|file| mode == Mode::Native && is_text(&file.name()));
+        let mut paths: Vec<&Path> =
+            named.into_iter().flatten().chain(notes).map(|entry| entry.path.as_path()).collect();
+        paths.sort_unstable();
+        paths.dedup();
+        let sources = paths.into_iter().filter_map(|path| reader.read(path)).collect();
+        let phases = reader.list_child(&listing, "phases");
+        let top = Self { reader, listing, mode, sources, state: None, roadmap: None, phases };
+        let roadmap = top.source("ROADMAP.md").and_then(|source| limits::roadmap(&top.reader, source));
+        Self {
+            state: top.source("STATE.md").map(|source| Arc::new(State::parse(source))),
+            roadmap: roadmap.map(|source| Arc::new(Roadmap::parse(source, mode))),
+            ..top
+        }
+    }
+
+    fn source(&self, name: &str) -> Option<Arc<Source>> {
+        let entry = self.listing.find(name, self.mode.case())?;
+        self.sources.iter().find(|source| source.path() == entry.path).cloned()
+    }
+
+    fn into_tree(self, path: &Path, profile: Profile, code: Option<&str>) -> Tree {
+        let milestones = self.reader.list_child(&self.listing, "milestones");
+        let conflicts = self.sources.iter().filter_map(|source| Some(Location::line(source, conflict_line(source)?)));
+        let tree = Tree {
+            path: path.to_owned(),
+            workstream: None,
+            profile,
+            directories: Directory::load_all(&self.reader, &self.phases, code),
+            archive: Arc::new(Archive::load(&self.reader, &milestones, self.source("MILESTONES.md"), code)),
+            conflicts: conflicts.collect(),
+            listing: self.listing,
+            state: self.state,
+            roadmap: self.roadmap,
+            unreadable: self.reader.into_unreadable(),
+            phases: Vec::new(),
+            standing: Standing::default(),
+        };
+        tree.linked()
+    }
+}

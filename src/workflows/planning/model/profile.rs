@@ -1,0 +1,104 @@
+//! Which workflow wrote the tree, and the commands that advice may name.
+
+use crate::disk::reader::Case;
+use crate::policy::ProfileChoice;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Workflow {
+    Towline,
+    Kata,
+    Gsd,
+}
+
+impl Workflow {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Towline => "towline",
+            Self::Kata => "kata",
+            Self::Gsd => "gsd",
+        }
+    }
+
+    /// What its commands start with; the first is the default.
+    pub fn prefixes(self) -> [&'static str; 2] {
+        match self {
+            Self::Towline => ["/dev:", "/pbr:"],
+            Self::Kata => ["/kata-", "/kata:"],
+            Self::Gsd => ["/gsd:", "/gsd-"],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Towline's own health rules, to the letter.
+    Strict,
+    /// Only contradictions, and what would mislead the next agent.
+    Native,
+}
+
+impl Mode {
+    /// Towline opens its files by their exact names.
+    pub fn case(self) -> Case {
+        if self == Self::Strict { Case::Exact } else { Case::Any }
+    }
+}
+
+impl From<ProfileChoice> for Mode {
+    fn from(choice: ProfileChoice) -> Self {
+        if choice == ProfileChoice::Towline { Self::Strict } else { Self::Native }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Action {
+    Start,
+    WriteRoadmap,
+    Execute,
+    Verify,
+    Configure,
+    ShowProgress,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Profile {
+    pub workflow: Workflow,
+    pub mode: Mode,
+    /// Nothing in the tree names a workflow. Early Kata and early GSD look alike, and are taken for GSD.
+    pub assumed: bool,
+    pub(super) prefix: &'static str,
+}
+
+impl Profile {
+    pub fn is_strict(&self) -> bool {
+        self.mode == Mode::Strict
+    }
+
+    pub fn required_files(&self) -> [&'static str; 3] {
+        match self.workflow {
+            Workflow::Towline => ["STATE.md", "ROADMAP.md", "config.json"],
+            Workflow::Kata | Workflow::Gsd => ["PROJECT.md", "ROADMAP.md", "STATE.md"],
+        }
+    }
+
+    /// The workflow's own command for an action, spelled as this tree spells its commands.
+    pub fn command(&self, action: Action) -> String {
+        let [towline, kata, gsd] = match action {
+            Action::Start => ["begin", "new-project", "new-project"],
+            Action::WriteRoadmap => ["begin", "add-milestone", "new-project"],
+            Action::Execute => ["build", "execute-phase", "execute-phase"],
+            Action::Verify => ["review", "verify-work", "verify-work"],
+            Action::Configure => ["config", "configure-settings", "settings"],
+            Action::ShowProgress => ["status", "track-progress", "progress"],
+        };
+        self.spell(match self.workflow {
+            Workflow::Towline => towline,
+            Workflow::Kata => kata,
+            Workflow::Gsd => gsd,
+        })
+    }
+
+    pub fn spell(&self, command: &str) -> String {
+        format!("{}{command}", self.prefix)
+    }
+}

@@ -1,0 +1,103 @@
+//! A phase as the roadmap has it: the lines that declare it, taken together.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::line::{EntryLine, Signal};
+use super::range::Coverage;
+use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::status::Class;
+
+#[derive(Debug)]
+pub struct Entry {
+    pub id: PhaseId,
+    /// Never empty.
+    pub lines: Vec<Arc<EntryLine>>,
+    /// The furthest that any of its lines claims.
+    pub class: Option<Class>,
+    /// Part of a shipped milestone. Every other entry is live.
+    pub is_history: bool,
+}
+
+impl Entry {
+    fn new(lines: Vec<Arc<EntryLine>>, is_history: bool) -> Option<Self> {
+        let class = lines.iter().filter_map(|line| line.class()).max();
+        Some(Self { id: lines.first()?.id.clone(), lines, class, is_history })
+    }
+
+    pub fn is_live(&self) -> bool {
+        !self.is_history
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.class == Some(Class::Done)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.class.is_some_and(Class::is_finished)
+    }
+
+    pub fn signals(&self) -> impl Iterator<Item = &Signal> {
+        self.lines.iter().flat_map(|line| &line.signals)
+    }
+
+    /// Each number of plans that one of its lines announces.
+    pub fn announced(&self) -> impl Iterator<Item = u64> {
+        self.lines.iter().filter_map(|line| line.announced)
+    }
+
+    /// The number of plans by its row or item, which are kept up to date, or else by its heading.
+    pub fn expected_plans(&self) -> Option<u64> {
+        let counts = self.lines.iter().filter_map(|line| Some((!line.is_heading(), line.announced?)));
+        counts.max().map(|(_, count)| count)
+    }
+}
+
+/// In id order; of one id, the live entry comes last.
+pub fn merge(lines: &[Arc<EntryLine>], shipped: &Coverage) -> Vec<Entry> {
+    let mut by_id: BTreeMap<&PhaseId, Vec<Arc<EntryLine>>> = BTreeMap::new();
+    for line in lines {
+        by_id.entry(&line.id).or_default().push(Arc::clone(line));
+    }
+    by_id.into_iter().flat_map(|(id, lines)| merge_one_id(lines, shipped.covers(id))).collect()
+}
+
+fn merge_one_id(lines: Vec<Arc<EntryLine>>, in_shipped_range: bool) -> Vec<Entry> {
+    let (mut history, mut live): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| line.scope.is_history);
+    if in_shipped_range || !history.is_empty() {
+        // The progress table keeps the rows of shipped phases, whose numbers a later milestone may use again.
+        let live_name = live.iter().find(|line| !line.is_row()).map(|line| line.slug.clone());
+        let last_rows: HashMap<_, _> = live.iter().map(|line| (line.table(), line.line)).collect();
+        history.extend(live.extract_if(.., |line| {
+            let is_repeated = last_rows.get(&line.table()) != Some(&line.line);
+            line.is_row()
+                && line.class().is_some_and(Class::is_finished)
+                && (is_repeated || !live_name.as_ref().is_some_and(|name| name.resembles(&line.slug)))
+        }));
+    }
+    match Entry::new(live, false) {
+        Some(entry) if in_shipped_range && entry.is_finished() => {
+            history.extend(entry.lines);
+            merge_history(history)
+        }
+        live => merge_history(history).into_iter().chain(live).collect(),
+    }
+}
+
+/// History lines with one id are one phase if they share a milestone or a name.
+fn merge_history(lines: Vec<Arc<EntryLine>>) -> Vec<Entry> {
+    let mut groups: Vec<Vec<Arc<EntryLine>>> = Vec::new();
+    let (mut by_milestone, mut by_name) = (HashMap::new(), HashMap::new());
+    for line in lines {
+        let milestone = line.scope.milestone;
+        // A row of the progress table is in no milestone, and often shortens the name.
+        let only_group = || (milestone.is_none() && groups.len() == 1).then_some(0);
+        let known = by_name.get(&line.slug).or_else(|| by_milestone.get(&milestone?)).copied().or_else(only_group);
+        let group = known.unwrap_or(groups.len());
+        groups.resize_with(groups.len().max(group + 1), Vec::new);
+        by_name.insert(line.slug.clone(), group);
+        by_milestone.extend(milestone.map(|milestone| (milestone, group)));
+        groups[group].push(line);
+    }
+    groups.into_iter().filter_map(|lines| Entry::new(lines, true)).collect()
+}

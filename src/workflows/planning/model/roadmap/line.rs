@@ -1,0 +1,122 @@
+//! One line that declares a phase. A phase usually has several: a checklist item, a heading and a table row.
+
+use std::ops::Range;
+
+use super::outline::Scope;
+use super::title::Title;
+use crate::text::markdown::Line;
+use crate::text::words::{self, Spanned};
+use crate::workflows::planning::model::id::{PhaseId, Slug};
+use crate::workflows::planning::model::status::Class;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Heading(u8),
+    Item,
+    /// `table` is the line of the header; in an aligned table the pipes stand in columns.
+    Row {
+        table: usize,
+        aligned: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SignalKind {
+    Checkbox,
+    Cell,
+    /// A `**Status**:` line under a heading.
+    StatusLine,
+    /// An emoji anywhere in a heading or an item with no box.
+    Mark,
+    /// Words beside the name.
+    Remark,
+}
+
+/// One place that says how far a phase is.
+#[derive(Clone, Debug)]
+pub struct Signal {
+    pub kind: SignalKind,
+    pub class: Class,
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct EntryLine {
+    pub form: Form,
+    /// The line's number.
+    pub line: usize,
+    pub id: PhaseId,
+    /// The id as it is spelled.
+    pub id_span: Range<usize>,
+    pub name: String,
+    pub slug: Slug,
+    pub signals: Vec<Signal>,
+    /// The number of plans that it announces.
+    pub announced: Option<u64>,
+    /// A count of finished plans, such as `1/3` or `0/TBD`.
+    pub tally: Option<Range<usize>>,
+    /// The phases on the `**Depends on**:` line under a heading.
+    pub depends_on: Vec<Spanned<PhaseId>>,
+    pub scope: Scope,
+}
+
+impl EntryLine {
+    pub(super) fn new(form: Form, line: &Line, title: &Title, scope: Scope) -> Self {
+        let mut entry = Self {
+            form,
+            line: line.number,
+            id: title.id.clone(),
+            id_span: line.range_of(title.spelling),
+            name: title.name.to_owned(),
+            slug: Slug::of(title.name),
+            signals: Vec::new(),
+            announced: None,
+            tally: None,
+            depends_on: Vec::new(),
+            scope,
+        };
+        if let Some(dropping) = title.dropping_words() {
+            entry.signal(SignalKind::Remark, Some(Class::Dropped), line.range_of(dropping));
+        }
+        entry.read_plan_count(line, title.tail);
+        entry
+    }
+
+    pub fn class(&self) -> Option<Class> {
+        self.signals.iter().map(|signal| signal.class).max()
+    }
+
+    pub fn is_row(&self) -> bool {
+        matches!(self.form, Form::Row { .. })
+    }
+
+    /// The line of its table's header.
+    pub fn table(&self) -> Option<usize> {
+        match self.form {
+            Form::Row { table, .. } => Some(table),
+            _ => None,
+        }
+    }
+
+    pub fn is_heading(&self) -> bool {
+        matches!(self.form, Form::Heading(_))
+    }
+
+    pub(super) fn signal(&mut self, kind: SignalKind, class: Option<Class>, span: Range<usize>) {
+        self.signals.extend(class.map(|class| Signal { kind, class, span }));
+    }
+
+    /// Takes the first `3 plans` or `1/3 plans` of `text`.
+    pub(super) fn read_plan_count(&mut self, line: &Line, text: &str) {
+        let counted = words::tails(text).find_map(|tail| {
+            let (count, rest) = words::number(tail)?;
+            let (total, rest) = rest.strip_prefix('/').and_then(words::number).unwrap_or((count, rest));
+            words::strip_any(rest.strip_prefix(' ')?, &["plans", "plan"])?;
+            Some((total, words::before(tail, rest)))
+        });
+        if let Some((total, written)) = counted.filter(|_| self.announced.is_none()) {
+            self.announced = Some(total);
+            self.tally = written.contains('/').then(|| line.range_of(written));
+        }
+    }
+}

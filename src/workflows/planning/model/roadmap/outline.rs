@@ -1,0 +1,160 @@
+//! Which milestone each line of a roadmap belongs to, and whether that milestone is history.
+
+use std::collections::HashMap;
+
+use super::title::Title;
+use crate::text::markdown::{Line, Markdown};
+use crate::text::words;
+use crate::workflows::planning::model::id::Version;
+use crate::workflows::planning::model::status::{Class, is_in_progress, is_ongoing, is_shipped};
+
+/// A milestone, known by the first line that opens it. Headings and summaries with one version open one milestone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Milestone(usize);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Scope {
+    pub milestone: Option<Milestone>,
+    /// Inside a collapsed `<details>`, or below the heading of a shipped milestone.
+    pub is_history: bool,
+}
+
+/// Each line at which the scope changes.
+pub struct Outline(Vec<(usize, Scope)>);
+
+impl Outline {
+    pub fn of(markdown: &Markdown) -> Self {
+        let mut blocks = details_blocks(markdown).into_iter().peekable();
+        let mut walk = Walk::default();
+        let mut changes = vec![(0, Scope::default())];
+        for line in markdown.prose() {
+            walk.close_details_before(line.number);
+            while let Some(block) = blocks.next_if(|block| block.first_line <= line.number) {
+                walk.open_details(&block);
+            }
+            if let Some((level, text)) = line.heading() {
+                walk.heading(line.number, level, text);
+            }
+            if changes.last().is_some_and(|(_, scope)| *scope != walk.scope()) {
+                changes.push((line.number, walk.scope()));
+            }
+        }
+        Self(changes)
+    }
+
+    pub fn scope_of(&self, line: usize) -> Scope {
+        self.0[self.0.partition_point(|(start, _)| *start <= line).saturating_sub(1)].1
+    }
+}
+
+#[derive(Default)]
+struct Walk {
+    /// The enclosing milestone headings and `<details>`, innermost last.
+    open: Vec<(Opener, Scope)>,
+    /// The last line of each enclosing `<details>`, with its place in `open`.
+    details: Vec<(usize, usize)>,
+    versions: HashMap<Version, Milestone>,
+}
+
+#[derive(Clone, Copy)]
+enum Opener {
+    Heading(u8),
+    Details,
+}
+
+impl Walk {
+    fn scope(&self) -> Scope {
+        self.open.last().map(|(_, scope)| *scope).unwrap_or_default()
+    }
+
+    fn heading(&mut self, line: usize, level: u8, text: &str) {
+        let is_entry = Title::parse(text).is_some();
+        while let Some((Opener::Heading(ended), scope)) =
+            self.open.pop_if(|(opener, _)| matches!(opener, Opener::Heading(above) if *above >= level))
+        {
+            // A phase at its milestone's own level belongs to it, but is not below it.
+            if is_entry && ended == level {
+                self.open.push((Opener::Heading(level), Scope { is_history: self.scope().is_history, ..scope }));
+                break;
+            }
+        }
+        let names_milestone =
+            Version::mentions(text).next().is_some() || words::says(text, &["milestone", "milestones"]);
+        if level >= 2 && names_milestone && !is_entry {
+            // A milestone is often folded away with the 🚧 still in its heading.
+            let is_folded = self.details.last().is_some_and(|(_, depth)| self.open[*depth].1.is_history);
+            let is_history = is_folded || is_shipped(text) || (self.scope().is_history && !is_ongoing(text));
+            self.enter(Opener::Heading(level), line, text, is_history);
+        }
+    }
+
+    fn open_details(&mut self, block: &Details) {
+        let Some(last_line) = block.last_line else { return };
+        self.details.push((last_line, self.open.len()));
+        let is_past = !block.is_expanded || is_shipped(&block.summary) || self.scope().is_history;
+        // In `v1.0 Current Sensing — SHIPPED`, "current" is part of the name.
+        let is_under_way = is_in_progress(&block.summary)
+            || (is_ongoing(&block.summary) && Class::of(&block.summary) != Some(Class::Done));
+        self.enter(Opener::Details, block.first_line, &block.summary, is_past && !is_under_way);
+    }
+
+    fn close_details_before(&mut self, line: usize) {
+        while let Some((_, depth)) = self.details.pop_if(|(last_line, _)| *last_line < line) {
+            self.open.truncate(depth);
+        }
+    }
+
+    fn enter(&mut self, opener: Opener, line: usize, text: &str, is_history: bool) {
+        let milestone = match Version::mentions(text).next() {
+            Some((version, _)) => Some(*self.versions.entry(version).or_insert(Milestone(line))),
+            None if words::says(text, &["milestone"]) => Some(Milestone(line)),
+            None => self.scope().milestone,
+        };
+        self.open.push((opener, Scope { milestone, is_history }));
+    }
+}
+
+/// A `<details>` block.
+pub struct Details {
+    pub first_line: usize,
+    /// `None` if it never closes.
+    pub last_line: Option<usize>,
+    /// Written `<details open>`.
+    pub is_expanded: bool,
+    /// The text of its `<summary>`, less any tags.
+    pub summary: String,
+}
+
+/// In the order in which they open.
+pub fn details_blocks(markdown: &Markdown) -> Vec<Details> {
+    let (mut blocks, mut open) = (Vec::<Details>::new(), Vec::new());
+    let mut in_summary = false;
+    for line in markdown.prose() {
+        for (tag, text) in tags(&line) {
+            if let Some(attributes) = words::strip_phrase(tag, "details") {
+                open.push(blocks.len());
+                let is_expanded = words::says(attributes, &["open"]);
+                blocks.push(Details { first_line: line.number, last_line: None, is_expanded, summary: String::new() });
+            } else if let Some(closed) = open.pop_if(|_| tag.eq_ignore_ascii_case("/details")) {
+                blocks[closed].last_line = Some(line.number);
+            }
+            if words::says(tag, &["summary", "details"]) {
+                in_summary = words::strip_phrase(tag, "summary").is_some();
+            }
+            if let Some(&innermost) = open.last().filter(|_| in_summary) {
+                blocks[innermost].summary.extend([text, " "]);
+            }
+        }
+    }
+    blocks
+}
+
+/// Each tag of a line with the text that follows it; text before the first has an empty tag.
+fn tags<'a>(line: &Line<'a>) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let text = line.text.trim();
+    // Elsewhere in a line, a tag is being talked about.
+    let limit = if text.starts_with('<') || text.ends_with('>') { usize::MAX } else { 1 };
+    text.splitn(limit, '<')
+        .enumerate()
+        .map(|(at, piece)| piece.split_once('>').filter(|_| at > 0).unwrap_or(("", piece)))
+}

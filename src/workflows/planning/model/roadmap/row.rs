@@ -1,0 +1,86 @@
+//! The rows of a table of phases. Columns are found by their headers.
+
+use super::line::{EntryLine, Form, SignalKind};
+use super::outline::Outline;
+use super::title::Title;
+use crate::text::table::{Row, Table};
+use crate::text::words;
+use crate::workflows::planning::model::id::Slug;
+use crate::workflows::planning::model::status::Class;
+
+/// The headers that follow `#` in a table of phases.
+const ABOUT_A_PHASE: &[&str] = &["phase", "name", "title", "goal", "focus", "status"];
+
+pub fn entry_rows(table: &Table, outline: &Outline) -> Vec<EntryLine> {
+    let Some(columns) = Columns::of(&table.header) else { return Vec::new() };
+    let width = |row: &Row| row.line.text.trim_end().chars().count();
+    let header_width = width(&table.header);
+    let is_aligned = table.delimiter.text.trim_end().len() == header_width;
+    let entries = table.rows.iter().filter_map(|row| {
+        let title = Title::parse_cell(row.cell(0))?;
+        let form = Form::Row { table: table.header.line.number, aligned: is_aligned && width(row) == header_width };
+        let mut entry = EntryLine::new(form, &row.line, &title, outline.scope_of(row.line.number));
+        columns.read(row, &mut entry);
+        Some(entry)
+    });
+    entries.collect()
+}
+
+struct Columns {
+    name: Option<usize>,
+    status: Option<usize>,
+    /// The columns that count something other than plans.
+    other_counts: Vec<bool>,
+}
+
+impl Columns {
+    /// `None` unless the table lists phases. Milestones, risks and decisions are numbered under `#` too.
+    fn of(header: &Row) -> Option<Self> {
+        let column = |names: &[&str]| (1..header.cells.len()).find(|&at| words::says(header.cell(at), names));
+        let first = header.cell(0).trim_matches(['*', '_', ' ', '\\']);
+        let lists_phases = match first {
+            "#" if words::says(header.cell(1), &["milestone"]) => false,
+            "#" => words::says(header.cell(1), ABOUT_A_PHASE) || column(&["plans"]).is_some(),
+            _ => first.trim_end_matches(['#', ' ']).eq_ignore_ascii_case("phase"),
+        };
+        let counts_other =
+            |cell: &&str| words::says(cell, &["requirements", "reqs", "criteria", "tasks", "tests", "date"]);
+        lists_phases.then(|| Self {
+            name: column(&["name", "phase", "title"]),
+            status: column(&["status"]),
+            other_counts: header.cells.iter().map(counts_other).collect(),
+        })
+    }
+
+    fn read(&self, row: &Row, entry: &mut EntryLine) {
+        if let Some(name) = self.name.filter(|_| entry.name.is_empty()).map(|column| row.cell(column)) {
+            let struck = name.starts_with("~~").then_some(Class::Dropped);
+            entry.signal(SignalKind::Remark, struck, row.line.range_of(name));
+            entry.name = name.trim_matches(['*', '~']).to_owned();
+            entry.slug = Slug::of(name);
+        }
+        if let Some(column) = self.status {
+            // A row that has lost a cell holds its status one column early.
+            let (own, left) = (row.cell(column), row.cell(column - 1));
+            let shifted = || Class::of_bare(left).filter(|_| self.name != Some(column - 1)).map(|class| (class, left));
+            if let Some((class, cell)) = Class::of(own).map(|class| (class, own)).or_else(shifted) {
+                entry.signal(SignalKind::Cell, Some(class), row.line.range_of(cell));
+            }
+        }
+        let mut cells = row.cells.iter().zip(&self.other_counts).skip(1).filter(|(_, other)| !**other);
+        if let Some((total, written)) = cells.find_map(|(cell, _)| tally(cell)) {
+            entry.announced = total;
+            entry.tally = Some(row.line.range_of(written));
+        }
+    }
+}
+
+/// The total of the `1/3`, `0/TBD` or `0/?` that a cell starts with, and those characters.
+fn tally(cell: &str) -> Option<(Option<u64>, &str)> {
+    let total = words::number(cell)?.1.strip_prefix('/')?;
+    let (total, rest) = match words::number(total) {
+        Some((total, rest)) => (Some(total), rest),
+        None => (None, words::strip_prefix(total, "tbd").or_else(|| total.strip_prefix('?'))?),
+    };
+    (!rest.starts_with('/')).then(|| (total, words::before(cell, rest)))
+}

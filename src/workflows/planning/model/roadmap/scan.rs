@@ -1,0 +1,80 @@
+//! Finds the lines that declare phases. A mention in prose declares nothing.
+
+use super::line::{EntryLine, Form, SignalKind};
+use super::outline::Outline;
+use super::row::entry_rows;
+use super::title::Title;
+use crate::text::markdown::{Block, Line, Markdown};
+use crate::text::table::tables;
+use crate::text::words::{self, Labelled, Spanned};
+use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::status::Class;
+
+/// Every heading, list item and table row that declares a phase, in file order.
+pub fn entry_lines(markdown: &Markdown) -> Vec<EntryLine> {
+    let outline = Outline::of(markdown);
+    let mut entries: Vec<EntryLine> = Vec::new();
+    let mut open_heading = None;
+    for line in markdown.prose() {
+        if line.heading().is_some() {
+            let entry = heading(&line, &outline);
+            open_heading = entry.is_some().then_some(entries.len());
+            entries.extend(entry);
+        } else if let Some(entry) = item(&line, &outline) {
+            entries.push(entry);
+        } else if line.block == Block::Rule || line.text.contains("</details>") {
+            open_heading = None;
+        } else if let (Some(heading), Some(labelled)) = (open_heading, Labelled::parse(line.text)) {
+            read_detail(&mut entries[heading], &line, labelled);
+        }
+    }
+    entries.extend(tables(markdown).iter().flat_map(|table| entry_rows(table, &outline)));
+    entries.sort_by_key(|entry| entry.line);
+    entries
+}
+
+fn heading(line: &Line, outline: &Outline) -> Option<EntryLine> {
+    let (level, text) = line.heading().filter(|(level, _)| (2..=4).contains(level))?;
+    let title = Title::parse(text)?;
+    let mut entry = EntryLine::new(Form::Heading(level), line, &title, outline.scope_of(line.number));
+    entry.signal(SignalKind::Mark, Class::of_marks(text), line.range_of(text));
+    for remark in [title.aside, title.tail.trim()].into_iter().filter(|remark| Class::first_word(remark).is_some()) {
+        entry.signal(SignalKind::Remark, Class::of(remark), line.range_of(remark));
+    }
+    Some(entry)
+}
+
+fn item(line: &Line, outline: &Outline) -> Option<EntryLine> {
+    let Block::Item(_) = line.block else { return None };
+    let (_, text) = line.text.trim().split_once([' ', '\t']).filter(|(bullet, _)| !bullet.starts_with('>'))?;
+    let text = text.trim_start();
+    let checkbox = Class::strip_checkbox(text);
+    let title = Title::parse(checkbox.map_or(text, |(_, rest)| rest))?;
+    // A box with a mark of the writer's own, such as `[-]`, still makes an entry.
+    let has_box = checkbox.is_some() || (title.lead.starts_with('[') && title.lead.contains(']'));
+    if !has_box && !title.is_bold() {
+        return None;
+    }
+    let mut entry = EntryLine::new(Form::Item, line, &title, outline.scope_of(line.number));
+    match checkbox {
+        Some((class, rest)) => {
+            entry.signal(SignalKind::Checkbox, Some(class), line.range_of(words::before(text, rest)))
+        }
+        None => entry.signal(SignalKind::Mark, Class::of_marks(text), line.range_of(text)),
+    }
+    Some(entry)
+}
+
+/// Reads a labelled line under a phase's heading.
+fn read_detail(entry: &mut EntryLine, line: &Line, labelled: Labelled) {
+    let value = labelled.value;
+    if labelled.is("status") && entry.signals.iter().all(|signal| signal.kind != SignalKind::StatusLine) {
+        entry.signal(SignalKind::StatusLine, Class::of(value), line.range_of(value));
+    } else if labelled.is("depends on") {
+        entry
+            .depends_on
+            .extend(PhaseId::mentions(value).map(|(id, spelling)| Spanned::new(id, line.range_of(spelling))));
+    } else if labelled.is("plans") {
+        entry.read_plan_count(line, value);
+    }
+}

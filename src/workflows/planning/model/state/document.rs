@@ -1,0 +1,116 @@
+//! The position, read from the frontmatter and, for each value that it lacks, from the body.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::section::Section;
+use super::values::{self, Counter};
+use crate::disk::Source;
+use crate::report::Location;
+use crate::text::frontmatter::Frontmatter;
+use crate::text::markdown::Markdown;
+use crate::text::words::Spanned;
+use crate::workflows::planning::model::id::{PhaseId, PlanNumber};
+
+#[derive(Debug)]
+pub struct State {
+    pub source: Arc<Source>,
+    pub frontmatter: Frontmatter,
+    /// A key of the frontmatter, where a second block right below it gives it again.
+    pub repeated_key: Option<Spanned<String>>,
+    /// The line of `## Current Position`.
+    pub heading: Option<usize>,
+    /// Every phase that `current_phase` and the `Phase:` lines name.
+    pub named_phases: Vec<Spanned<PhaseId>>,
+    /// The current phase; its span is the id as spelled.
+    pub phase: Option<Spanned<PhaseId>>,
+    pub phase_counter: Option<Counter>,
+    pub plan: Option<Spanned<PlanNumber>>,
+    pub plan_counter: Option<Counter>,
+    /// `Plan: 2 of 3` may mean "two are done", so it need not name a plan that exists.
+    pub plan_is_count: bool,
+    /// The frontmatter's figure, then the body's.
+    pub percentages: Vec<Spanned<u64>>,
+    /// The values of the body's labelled lines.
+    pub phase_line: Option<Spanned<String>>,
+    pub status_line: Option<Spanned<String>>,
+    pub progress_line: Option<Spanned<String>>,
+    pub milestone_line: Option<Spanned<String>>,
+}
+
+impl State {
+    pub fn parse(source: Arc<Source>) -> Self {
+        let frontmatter = Frontmatter::parse(source.text());
+        let (repeated_key, body_start) = stacked_blocks(source.text(), &frontmatter);
+        let markdown = Markdown::parse(&source);
+        let section = Section::of(&markdown, body_start);
+
+        let phase_lines = section.phase_values();
+        let head_phase = frontmatter.scalar("current_phase").and_then(values::phase);
+        let body_phase = phase_lines.first().and_then(values::phase);
+        let phase = head_phase.iter().chain(&body_phase).find_map(|claim| claim.named.clone());
+        let all_claims = head_phase.into_iter().chain(phase_lines.iter().filter_map(values::phase));
+
+        let read_plan = |text: &Spanned<String>| values::plan(text, phase.as_ref().map(|phase| &phase.value));
+        let head_plan = frontmatter.scalar("current_plan").and_then(read_plan);
+        let plans: Vec<_> =
+            head_plan.into_iter().chain(section.values("plan").next().as_ref().and_then(read_plan)).collect();
+
+        let plan = plans.iter().find_map(|claim| claim.named.clone());
+        let is_current = |named: &Spanned<PlanNumber>| plan.as_ref().is_some_and(|plan| plan.value == named.value);
+        let plan_is_count = plans.iter().any(|claim| claim.is_count && claim.named.as_ref().is_some_and(is_current));
+
+        let progress_line = section.values("progress").next();
+        let head_percentage = frontmatter.scalar("progress_percent").or_else(|| frontmatter.scalar("progress.percent"));
+        let percentages =
+            [head_percentage.and_then(values::bare_percentage), progress_line.as_ref().and_then(values::percentage)];
+        let (status_line, milestone_line) = (section.values("status").next(), section.values("milestone").next());
+        Self {
+            repeated_key,
+            heading: section.heading,
+            named_phases: all_claims.filter_map(|claim| claim.named).collect(),
+            phase_counter: body_phase.and_then(|claim| claim.counter),
+            plan,
+            plan_counter: plans.iter().find_map(|claim| claim.counter.clone()),
+            plan_is_count,
+            percentages: percentages.into_iter().flatten().collect(),
+            phase,
+            phase_line: phase_lines.into_iter().next(),
+            status_line,
+            progress_line,
+            milestone_line,
+            frontmatter,
+            source,
+        }
+    }
+
+    pub fn current_phase(&self) -> Option<&PhaseId> {
+        self.phase.as_ref().map(|phase| &phase.value)
+    }
+
+    pub fn locate(&self, span: &Range<usize>) -> Location {
+        Location::span(&self.source, span.clone())
+    }
+
+    /// The current phase where it is named, or else where the position belongs.
+    pub fn locate_position(&self) -> Location {
+        match (&self.phase, &self.phase_line) {
+            (Some(Spanned { span, .. }), _) | (_, Some(Spanned { span, .. })) => self.locate(span),
+            _ => Location::line(&self.source, self.heading.unwrap_or(1)),
+        }
+    }
+}
+
+/// Some versions of GSD write a new block above the old one. Returns the first key repeated, and where the body starts.
+fn stacked_blocks(text: &str, first: &Frontmatter) -> (Option<Spanned<String>>, usize) {
+    let keys: HashSet<&str> = first.fields.iter().map(|field| field.key.value.as_str()).collect();
+    let (mut repeated, mut end) = (None, first.end);
+    while !keys.is_empty() {
+        let next = Frontmatter::parse_at(text, text.len() - text[end..].trim_start().len());
+        let Some(field) = next.fields.into_iter().find(|field| keys.contains(field.key.value.as_str())) else { break };
+        repeated.get_or_insert(field.key);
+        end = next.end;
+    }
+    (repeated, end)
+}

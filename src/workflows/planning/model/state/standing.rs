@@ -1,0 +1,83 @@
+//! How far STATE.md says the current phase is.
+
+use std::ops::Range;
+
+use super::document::State;
+use crate::text::words::{self, Spanned};
+use crate::workflows::planning::model::id::{PhaseId, Version};
+use crate::workflows::planning::model::profile::{Profile, Workflow};
+use crate::workflows::planning::model::status::Class;
+
+#[derive(Clone, Debug, Default)]
+pub struct Standing {
+    pub class: Option<Spanned<Class>>,
+    /// The words that close the milestone.
+    pub over: Option<Range<usize>>,
+}
+
+impl Standing {
+    pub fn of(state: &State, profile: &Profile) -> Self {
+        let (body, head) = (state.status_line.as_ref(), state.frontmatter.scalar("status"));
+        let statuses = if profile.workflow == Workflow::Towline { [head, body] } else { [body, head] };
+        let classed = statuses.into_iter().flatten().find_map(|text| Some((Class::of(&text.value)?, text)));
+        let spanned = |(class, text): (Class, &Spanned<String>)| Spanned::new(class, text.span.clone());
+        if profile.is_strict() {
+            return Self { class: classed.map(spanned), over: None };
+        }
+        let phase_line = state.phase_line.as_ref();
+        let closing = statuses.into_iter().chain([phase_line]).flatten().find(|text| closes_milestone(&text.value));
+        let done_line = phase_line.filter(|text| Class::of(&without_parentheses(&text.value)) == Some(Class::Done));
+        let own =
+            classed.filter(|(class, text)| *class == Class::Done || !looks_ahead(&text.value, state.current_phase()));
+        Self {
+            class: closing.or(done_line).map(|text| (Class::Done, text)).or(own).map(spanned),
+            over: closing.map(|text| text.span.clone()),
+        }
+    }
+
+    pub fn is(&self, class: Class) -> bool {
+        self.class.as_ref().is_some_and(|own| own.value == class)
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.over.is_some()
+    }
+}
+
+fn closes_milestone(text: &str) -> bool {
+    const NEAR: usize = 12;
+    const FINISHED: &[&str] = &["complete", "completed", "shipped"];
+    // In "milestone 2 in progress, phase 3 complete" it is not the milestone that is complete.
+    let is_finished = |rest: &str| {
+        let mut following = words::tails(rest).take(NEAR);
+        let verdict = following.find(|tail| {
+            words::strip_any(tail, &["phase", "plan", "plans", "in progress", "not", "started"]).is_some()
+                || words::strip_any(tail, FINISHED).is_some()
+        });
+        let is_partly = |lead: &str| lead.contains('%') && !lead.contains("100%");
+        verdict.is_some_and(|tail| words::strip_any(tail, FINISHED).is_some() && !is_partly(words::before(rest, tail)))
+    };
+    words::after_each(text, &["milestone", "milestones"]).any(is_finished)
+        || words::says(text, &["all phases complete", "all phases completed", "awaiting next milestone"])
+        || words::strip_any(words::skip_symbols(text), &["shipped", "archived"]).is_some()
+}
+
+/// Whether a status is about other phases only, or about what comes after the current one.
+pub fn looks_ahead(status: &str, current: Option<&PhaseId>) -> bool {
+    let mut named = PhaseId::mentions(status).map(|(id, _)| id).peekable();
+    let names_only_others = named.peek().is_some() && named.all(|id| Some(&id) != current);
+    let verbs = ["plan", "planning", "discuss", "discussing", "execute", "executing"];
+    names_only_others
+        || words::after_each(status, &verbs).map(str::trim_start).any(|object| {
+            words::strip_any(object, &["next", "the next", "for next"]).is_some() || Version::strip(object).is_some()
+        })
+}
+
+fn without_parentheses(text: &str) -> String {
+    let mut depth = 0_usize;
+    let outside = text.chars().filter(|&c| {
+        depth = if c == ')' { depth.saturating_sub(1) } else { depth + usize::from(c == '(') };
+        depth == 0
+    });
+    outside.collect()
+}

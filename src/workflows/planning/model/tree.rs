@@ -1,0 +1,163 @@
+//! One STATE.md, one ROADMAP.md and their phases: the root of `.planning/`, or a workstream.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::archive::Archive;
+use super::directory::Directory;
+use super::id::PhaseId;
+use super::phase::{self, Phase};
+use super::plan_file::Document;
+use super::profile::Profile;
+use super::record::Record;
+use super::roadmap::{Entry, Roadmap};
+use super::state::{Standing, State};
+use crate::disk::Source;
+use crate::disk::reader::{Listing, Unreadable};
+use crate::report::Location;
+
+/// New texts for some files, by path.
+pub type Drafts = BTreeMap<PathBuf, Arc<Source>>;
+
+#[derive(Clone, Debug)]
+pub struct Tree {
+    pub path: PathBuf,
+    pub workstream: Option<String>,
+    pub profile: Profile,
+    pub listing: Listing,
+    /// Each is `None` if it is absent or could not be read.
+    pub state: Option<Arc<State>>,
+    pub roadmap: Option<Arc<Roadmap>>,
+    /// As they lie on disk, before merging.
+    pub directories: Vec<Arc<Directory>>,
+    pub archive: Arc<Archive>,
+    /// The first merge conflict of each file directly in the tree.
+    pub conflicts: Vec<Location>,
+    pub unreadable: Vec<Unreadable>,
+    /// In id order, with the backlog.
+    pub phases: Vec<Phase>,
+    pub standing: Standing,
+}
+
+impl Tree {
+    /// Works out `phases` and `standing` from the rest.
+    pub(super) fn linked(mut self) -> Self {
+        self.phases = phase::assemble(&self.directories, self.record(), self.profile.mode);
+        self.standing = self.state.as_ref().map(|state| Standing::of(state, &self.profile)).unwrap_or_default();
+        self
+    }
+
+    /// The tree as it would be with the drafts saved. Nothing is read from disk.
+    pub(super) fn revised(&self, drafts: &Drafts) -> Self {
+        let mut tree = self.clone();
+        let draft_of = |source: &Source| drafts.get(source.path()).cloned();
+        if let Some(draft) = self.state.as_ref().and_then(|state| draft_of(&state.source)) {
+            tree.state = Some(Arc::new(State::parse(draft)));
+        }
+        if let Some(draft) = self.roadmap.as_ref().and_then(|roadmap| draft_of(&roadmap.source)) {
+            tree.roadmap = Some(Arc::new(Roadmap::parse(draft, self.profile.mode)));
+        }
+        for directory in tree.directories.iter_mut().map(Arc::make_mut) {
+            for file in directory.plans.iter_mut().chain(&mut directory.summaries) {
+                if let Some(draft) = drafts.get(&file.document.path) {
+                    file.document = Arc::new(Document::new(draft.path().to_owned(), Some(Arc::clone(draft))));
+                }
+            }
+        }
+        tree.linked()
+    }
+
+    pub fn record(&self) -> Record<'_> {
+        Record { roadmap: self.roadmap.as_deref(), archive: &self.archive }
+    }
+
+    /// Whether the listing has this name, readable or not.
+    pub fn has(&self, name: &str) -> bool {
+        self.listing.find(name, self.profile.mode.case()).is_some()
+    }
+
+    pub fn is_unreadable(&self) -> bool {
+        self.unreadable.iter().any(|unreadable| unreadable.path == self.path)
+    }
+
+    pub fn cannot_read(&self, name: &str) -> bool {
+        let entry = self.listing.find(name, self.profile.mode.case());
+        entry.is_some_and(|entry| self.unreadable.iter().any(|unreadable| unreadable.path == entry.path))
+    }
+
+    /// STATE.md or ROADMAP.md has a merge conflict, so what was read may not be the side that stays.
+    pub fn is_mid_merge(&self) -> bool {
+        let sources =
+            [self.state.as_ref().map(|state| &state.source), self.roadmap.as_ref().map(|roadmap| &roadmap.source)];
+        sources.into_iter().flatten().any(|source| self.conflicts.iter().any(|conflict| conflict.path == source.path()))
+    }
+
+    /// The phases that the rules judge: in native mode, all but the backlog.
+    pub fn judged(&self) -> impl DoubleEndedIterator<Item = &Phase> {
+        self.phases.iter().filter(|phase| self.profile.is_strict() || !phase.id.is_backlog())
+    }
+
+    pub fn live(&self) -> impl DoubleEndedIterator<Item = &Phase> {
+        self.judged().filter(|phase| phase.is_live())
+    }
+
+    pub fn phases_with(&self, id: &PhaseId) -> &[Phase] {
+        let start = self.phases.partition_point(|phase| phase.id < *id);
+        &self.phases[start..self.phases.partition_point(|phase| phase.id <= *id)]
+    }
+
+    pub fn is_on_disk(&self, id: &PhaseId) -> bool {
+        !self.phases_with(id).is_empty()
+    }
+
+    /// Whether anything vouches for the id: a directory, the roadmap, the archive or the backlog.
+    pub fn has_heard_of(&self, id: &PhaseId) -> bool {
+        id.is_backlog() || self.is_on_disk(id) || self.record().is_known(id)
+    }
+
+    pub fn current_id(&self) -> Option<&PhaseId> {
+        self.state.as_ref()?.current_phase().filter(|id| self.profile.is_strict() || !id.is_backlog())
+    }
+
+    /// The phase on disk that STATE.md names. Numbers restart, so a shipped one yields to a live entry.
+    pub fn current_phase(&self) -> Option<&Phase> {
+        let id = self.current_id()?;
+        let phase = match self.phases_with(id) {
+            [only] => only,
+            twins if self.profile.is_strict() => {
+                twins.iter().find(|twin| !twin.work.plans.is_empty()).or(twins.first())?
+            }
+            twins => match twins.iter().filter(|twin| twin.is_live()).collect::<Vec<_>>().as_slice() {
+                [only] => only,
+                _ => return None,
+            },
+        };
+        let has_live_entry = self.roadmap.as_ref().is_some_and(|roadmap| roadmap.live_entry(id).is_some());
+        (phase.is_live() || phase.live_entry().is_some() || !has_live_entry).then_some(phase)
+    }
+
+    /// The live entry of the current phase; else its directory's; else, with no directory, the only one.
+    pub fn current_entry(&self) -> Option<&Entry> {
+        let (id, roadmap) = (self.current_id()?, self.roadmap.as_ref()?);
+        let entry = match (roadmap.live_entry(id), self.current_phase(), roadmap.entries_with(id)) {
+            (Some(live), _, _) => live,
+            (None, Some(phase), _) => phase.entry.as_ref()?,
+            (None, None, [only]) if !self.is_on_disk(id) => only,
+            _ => return None,
+        };
+        Some(entry)
+    }
+
+    /// How many plans have a summary, and how many there are.
+    pub fn plan_tally(&self) -> (usize, usize) {
+        let plans = || self.judged().flat_map(|phase| &phase.work.plans);
+        (plans().filter(|plan| plan.has_summary).count(), plans().count())
+    }
+
+    /// [`Self::plan_tally`] as a rounded percentage; 0 with no plans.
+    pub fn actual_progress(&self) -> u64 {
+        let (summarised, total) = self.plan_tally();
+        (summarised * 100 + total / 2).checked_div(total).unwrap_or(0) as u64
+    }
+}

@@ -1,0 +1,121 @@
+//! Marks a phase done in the roadmap, in the words that the roadmap already uses.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::disk::repair::Edit;
+use crate::text::words;
+use crate::workflows::planning::model::pairing::Work;
+use crate::workflows::planning::model::phase::Phase;
+use crate::workflows::planning::model::roadmap::{EntryLine, Form, Roadmap, Signal, SignalKind};
+use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::verification::open_verification;
+
+const USUAL_WORDING: &str = "Complete";
+/// Words that go with a status, and say nothing once the phase is done.
+const FILLER: &[&str] = &["gap closure", "plan", "plans", "phase", "wave", "of"];
+/// A greater number is part of a date.
+const MOST_PLANS: u64 = 99;
+
+pub struct Ticker<'a> {
+    text: &'a str,
+    /// How each table last says "done"; `None` stands for the `**Status**:` lines.
+    wordings: HashMap<Option<usize>, &'a str>,
+}
+
+impl<'a> Ticker<'a> {
+    pub fn new(roadmap: &'a Roadmap) -> Self {
+        let text = roadmap.source.text();
+        let signals = roadmap.lines.iter().flat_map(|line| line.signals.iter().map(move |signal| (line, signal)));
+        let wordings = signals
+            .filter(|(_, signal)| signal.class == Class::Done)
+            .filter(|(_, signal)| matches!(signal.kind, SignalKind::Cell | SignalKind::StatusLine))
+            .filter_map(|(line, signal)| Some((line.table(), done_wording(&text[signal.span.clone()])?)));
+        Self { text, wordings: wordings.collect() }
+    }
+
+    /// The edits, if the files prove the phase finished and each lagging place has exactly one right wording.
+    pub fn tick(&self, phase: &Phase) -> Option<Vec<Edit>> {
+        let (entry, plans) = (phase.live_entry()?, phase.work.plans.len() as u64);
+        // Two boxes with one number may be two phases, or a phase and a reminder about it.
+        let has_one_box = entry.signals().filter(|signal| signal.kind == SignalKind::Checkbox).count() <= 1;
+        let awaits_more = entry.lines.iter().any(|line| self.awaits_more_plans(line, &phase.work));
+        if !phase.work.is_full() || phase.is_twin || !has_one_box || awaits_more || open_verification(phase).is_some() {
+            return None;
+        }
+        let mut edits = Vec::new();
+        for line in &entry.lines {
+            let lagging: Vec<&Signal> = line.signals.iter().filter(|signal| signal.class < Class::Done).collect();
+            for signal in &lagging {
+                edits.push(self.finish(line, signal)?);
+            }
+            let is_behind = !lagging.is_empty() || (line.is_row() && line.class().is_none());
+            if let Some(tally) = line.tally.clone().filter(|_| is_behind) {
+                edits.push(self.replace(line, tally, format!("{plans}/{plans}")));
+            }
+        }
+        edits.retain(|edit| self.text[edit.range.clone()] != edit.text);
+        Some(edits)
+    }
+
+    /// `2/4` beside two summaries is up to date, and knows of plans that were never written. `0/4` is an old estimate.
+    fn awaits_more_plans(&self, line: &EntryLine, work: &Work) -> bool {
+        let counted = line.tally.clone().and_then(|tally| words::number(&self.text[tally])).map(|(done, _)| done);
+        counted >= Some(work.plans.len() as u64)
+            && line.announced > counted.max(Some((work.plans.len() + work.dropped.len()) as u64))
+    }
+
+    /// `None` where the status is someone's prose.
+    fn finish(&self, line: &EntryLine, signal: &Signal) -> Option<Edit> {
+        let (span, written) = (signal.span.clone(), &self.text[signal.span.clone()]);
+        let wording = self.wordings.get(&line.table()).copied().unwrap_or(USUAL_WORDING);
+        let replace_part = |part: &str, text: &str| Edit::replace(words::range_in(self.text, part), text);
+        match signal.kind {
+            SignalKind::Checkbox => Some(Edit::replace(span, "[x]")),
+            SignalKind::StatusLine if written.contains('*') => None,
+            SignalKind::Cell | SignalKind::StatusLine => {
+                is_only_status(written).then(|| self.replace(line, span, wording.to_owned()))
+            }
+            SignalKind::Mark => written.matches(['🚧', '🔄']).next().map(|mark| replace_part(mark, "✅")),
+            SignalKind::Remark => Class::of_bare(written)
+                .and(Class::first_word(written))
+                .map(|(_, word)| replace_part(word, USUAL_WORDING)),
+        }
+    }
+
+    /// In an aligned table, keeps the next pipe in its column where there is room.
+    fn replace(&self, line: &EntryLine, span: Range<usize>, text: String) -> Edit {
+        let after = &self.text[span.end..];
+        let padding = after.len() - after.trim_start_matches(' ').len();
+        if !matches!(line.form, Form::Row { aligned: true, .. }) || padding == 0 || !after[padding..].starts_with('|') {
+            return Edit::replace(span, text);
+        }
+        let width = self.text[span.clone()].chars().count() + padding - 1;
+        Edit::replace(span.start..span.end + padding - 1, format!("{text:width$}"))
+    }
+}
+
+/// Whether nothing but a status is lost with this text: `Planning complete`, `In progress (1/2 plans)`.
+fn is_only_status(text: &str) -> bool {
+    let mut rest = words::skip_symbols(text);
+    while !rest.is_empty() {
+        let count = || words::number(rest).filter(|(count, _)| *count <= MOST_PLANS).map(|(_, after)| after);
+        let status = Class::strip(rest).filter(|(class, _)| *class != Class::Dropped).map(|(_, after)| after);
+        let Some(after) = status.or_else(|| words::strip_any(rest, FILLER)).or_else(count) else { return false };
+        rest = words::skip_symbols(after);
+    }
+    !text.contains('#')
+}
+
+/// The `✓ Complete` of `✓ Complete (2026-01-09)`. Words that claim a release are not lent to another phase.
+fn done_wording(status: &str) -> Option<&str> {
+    if words::says(status, &["shipped", "archived"]) {
+        return None;
+    }
+    if Class::of_bare(status).is_some() {
+        return Some(status);
+    }
+    let (_, word) = Class::first_word(status)?;
+    let wording = &status[..words::range_in(status, word).end];
+    Class::of_bare(wording).filter(|_| !wording.contains(['*', '_', '`', '[', '('])).map(|_| wording)
+}

@@ -1,0 +1,69 @@
+//! Check 11: each phase number leads to one directory.
+
+use crate::report::text::listed;
+use crate::report::{Finding, Location, Rule, Severity};
+use crate::workflows::planning::model::directory::Directory;
+use crate::workflows::planning::model::phase::Phase;
+use crate::workflows::planning::model::profile::Workflow;
+use crate::workflows::planning::model::tree::Tree;
+
+pub static PHASE_SPLIT: Rule = Rule {
+    id: "phase_split",
+    severity: Severity::Error,
+    naming_keys: &["phase"],
+    summary: "One phase has several directories.",
+    why: "The workflow reads only the first that it finds, and misses the plans or summaries in the others. They need \
+          merging, never renumbering. For a phase that has shipped this is a warning.",
+    bad: "phases/pending/03-api/03-01-PLAN.md\nphases/active/03-api/03-01-SUMMARY.md",
+    good: "phases/active/03-api/03-01-PLAN.md\nphases/active/03-api/03-01-SUMMARY.md",
+};
+
+pub static PHASE_COLLISION: Rule = Rule {
+    id: "phase_collision",
+    severity: Severity::Error,
+    naming_keys: &["phase"],
+    summary: "Different phases have directories with the same number.",
+    why: "The workflows find a phase by its number and take the first match, so work goes to the wrong directory. \
+          `02` and `2` collide; `02` and `02.1` do not. When all of them have shipped this is a warning.",
+    bad: "phases/02-import/\nphases/02-export/",
+    good: "phases/02-import/\nphases/03-export/",
+};
+
+pub fn check(tree: &Tree) -> Vec<Finding> {
+    let is_kata = tree.profile.workflow == Workflow::Kata;
+    let splits = tree.phases.iter().filter(|phase| phase.directories.len() > 1).map(|phase| split(phase, is_kata));
+    let twins = tree.phases.chunk_by(|a, b| a.id == b.id).filter(|twins| twins.len() > 1);
+    splits.chain(twins.map(|twins| collision(twins, is_kata))).collect()
+}
+
+fn split(phase: &Phase, is_kata: bool) -> Finding {
+    let labels = labels(phase.directories.iter().map(AsRef::as_ref));
+    let message = format!("phase {} is split over {} directories: {}", phase.id, labels.len(), listed(&labels));
+    let merge = format!("move the files into phases/{}", phase.directory().label);
+    let fix = if is_kata { format!("run `plan-doctor migrate`, which will {merge}") } else { merge };
+    Finding::new(&PHASE_SPLIT, Location::path(&phase.directories[1].path), message, fix)
+        .severity(if phase.is_history { Severity::Warning } else { Severity::Error })
+        .with("phase", phase.id.to_string())
+        .with("dirs", labels)
+}
+
+fn collision(twins: &[Phase], is_kata: bool) -> Finding {
+    let (first, labels) = (&twins[0], labels(twins.iter().map(Phase::directory)));
+    let message = format!("{} directories share the phase number {}: {}", labels.len(), first.id, listed(&labels));
+    let holds_work = |twin: &&Phase| twin.directory().files().next().is_some();
+    let fix = match twins.iter().partition::<Vec<_>, _>(holds_work) {
+        _ if is_kata => "run `plan-doctor migrate` to renumber them".to_owned(),
+        (used, idle) if used.len() == 1 && idle.len() == 1 => {
+            format!("renumber {}, which has no plans, or move it out of phases/", idle[0].directory().label)
+        }
+        _ => "renumber one, or move it out of phases/ if it is abandoned".to_owned(),
+    };
+    Finding::new(&PHASE_COLLISION, Location::path(&first.directory().path), message, fix)
+        .severity(if twins.iter().all(|twin| twin.is_history) { Severity::Warning } else { Severity::Error })
+        .with("phase", first.id.to_string())
+        .with("dirs", labels)
+}
+
+fn labels<'a>(directories: impl Iterator<Item = &'a Directory>) -> Vec<String> {
+    directories.map(|directory| directory.label.clone()).collect()
+}

@@ -1,0 +1,172 @@
+//! Checks 2 and 9: config.json parses, its values are allowed, and Towline's options are set.
+
+use serde_json::Value;
+
+use crate::report::text::shortened;
+use crate::report::{Finding, Rule, Severity};
+use crate::workflows::planning::model::config::Config;
+use crate::workflows::planning::model::load::Planning;
+use crate::workflows::planning::model::profile::{Action, Profile, Workflow};
+
+pub static CONFIG_INVALID_JSON: Rule = Rule {
+    id: "config_invalid_json",
+    severity: Severity::Error,
+    naming_keys: &[],
+    summary: "`.planning/config.json` is not a JSON object.",
+    why: "The workflow then runs on its defaults, and every setting in the file is lost without a word.",
+    bad: r#"{"mode": "yolo",}"#,
+    good: r#"{"mode": "yolo"}"#,
+};
+
+pub static CONFIG_FIELD_MISSING: Rule = Rule {
+    id: "config_field_missing",
+    severity: Severity::Error,
+    naming_keys: &["field"],
+    summary: "config.json lacks `projectName` or `version`.",
+    why: "Towline's own health check requires both. Strict mode only, since Towline itself writes no `projectName`.",
+    bad: r#"{"version": 2}"#,
+    good: r#"{"projectName": "ledger", "version": 2}"#,
+};
+
+pub static CONFIG_RECOMMENDED_MISSING: Rule = Rule {
+    id: "config_recommended_missing",
+    severity: Severity::Warning,
+    naming_keys: &["field"],
+    summary: "config.json lacks `phases` or `currentPhase`.",
+    why: "Towline's own health check recommends both, as some skills may misbehave without them. Strict mode only.",
+    bad: r#"{"projectName": "ledger", "version": 2}"#,
+    good: r#"{"projectName": "ledger", "version": 2, "phases": 3, "currentPhase": 1}"#,
+};
+
+pub static CONFIG_VALUE_INVALID: Rule = Rule {
+    id: "config_value_invalid",
+    severity: Severity::Warning,
+    naming_keys: &["field"],
+    summary: "A setting of Kata or GSD has a value that the workflow does not know.",
+    why: "The workflow falls back on its default, so the setting does not do what it says. Unknown keys are fine.",
+    bad: r#"{"model_profile": "cheap"}"#,
+    good: r#"{"model_profile": "budget"}"#,
+};
+
+pub static CONFIG_OPTION_MISSING: Rule = Rule {
+    id: "config_option_missing",
+    severity: Severity::Warning,
+    naming_keys: &["field"],
+    summary: "config.json does not set an option that Towline's skills read.",
+    why: "The skill then uses a default that nobody chose. An option set to `false` is present. Each has a default, \
+          so this is info except in strict mode.",
+    bad: r#"{"version": 2, "git": {}}"#,
+    good: r#"{"version": 2, "git": {"mode": "enabled"}}"#,
+};
+
+/// Towline's options, and what reads each.
+pub const OPTIONS: [(&str, &str); 5] = [
+    ("features.auto_continue", "build skill, auto-continue hook"),
+    ("features.team_discussions", "config"),
+    ("features.goal_verification", "build, review"),
+    ("features.integration_verification", "review"),
+    ("git.mode", "config"),
+];
+
+enum Allowed {
+    OneOf(&'static [&'static str]),
+    Boolean,
+    PositiveInteger,
+    Containing(&'static str),
+}
+
+const KATA: &[(&[&str], Allowed)] = &[
+    (&["mode"], Allowed::OneOf(&["yolo", "interactive"])),
+    (&["depth"], Allowed::OneOf(&["quick", "standard", "comprehensive"])),
+    (&["model_profile"], Allowed::OneOf(&["quality", "balanced", "budget"])),
+    (&["github.issue_mode"], Allowed::OneOf(&["auto", "ask", "never"])),
+    (&["commit_docs", "pr_workflow", "github.enabled", "worktree.enabled"], Allowed::Boolean),
+    (&["workflow.research", "workflow.plan_check", "workflow.verifier"], Allowed::Boolean),
+];
+
+const GSD: &[(&[&str], Allowed)] = &[
+    (&["model_profile"], Allowed::OneOf(&["quality", "balanced", "budget", "adaptive", "inherit"])),
+    (&["branching_strategy", "git.branching_strategy"], Allowed::OneOf(&["none", "phase", "milestone"])),
+    (&["context_window"], Allowed::PositiveInteger),
+    (&["phase_branch_template", "git.phase_branch_template"], Allowed::Containing("{phase}")),
+    (&["milestone_branch_template", "git.milestone_branch_template"], Allowed::Containing("{milestone}")),
+];
+
+impl Allowed {
+    fn admits(&self, value: &Value) -> bool {
+        match self {
+            Self::OneOf(words) => value.as_str().is_some_and(|text| words.contains(&text)),
+            Self::Boolean => value.is_boolean(),
+            Self::PositiveInteger => value.as_u64().is_some_and(|number| number > 0),
+            Self::Containing(part) => value.as_str().is_some_and(|text| text.contains(part)),
+        }
+    }
+
+    fn describe(&self) -> String {
+        match self {
+            Self::OneOf(words) => format!("one of {}", words.join(", ")),
+            Self::Boolean => "true or false".to_owned(),
+            Self::PositiveInteger => "a positive whole number".to_owned(),
+            Self::Containing(part) => format!("a template that contains {part}"),
+        }
+    }
+}
+
+pub fn validity(planning: &Planning) -> Vec<Finding> {
+    let Some(config) = planning.config.as_deref() else { return Vec::new() };
+    if let Err(error) = &config.parsed {
+        let message = format!("config.json does not parse: {}", error.message);
+        let finding = Finding::new(&CONFIG_INVALID_JSON, error.location.clone(), message, "correct the JSON syntax");
+        return vec![finding.label(&error.message)];
+    }
+    match planning.profile.workflow {
+        Workflow::Towline if planning.profile.is_strict() => missing_fields(config, planning),
+        Workflow::Towline => Vec::new(),
+        Workflow::Kata => invalid_values(config, KATA, &planning.profile),
+        Workflow::Gsd => invalid_values(config, GSD, &planning.profile),
+    }
+}
+
+fn missing_fields(config: &Config, planning: &Planning) -> Vec<Finding> {
+    let tree = &planning.root;
+    let project = tree.path.parent().and_then(|parent| parent.file_name()).unwrap_or_default().to_string_lossy();
+    let fields: [(&'static Rule, &str, Value); 4] = [
+        (&CONFIG_FIELD_MISSING, "projectName", project.into()),
+        (&CONFIG_FIELD_MISSING, "version", 2.into()),
+        (&CONFIG_RECOMMENDED_MISSING, "phases", tree.roadmap.as_ref().map_or(0, |roadmap| roadmap.ids().len()).into()),
+        (&CONFIG_RECOMMENDED_MISSING, "currentPhase", tree.current_id().map_or(1, |id| id.number).into()),
+    ];
+    let absent = fields.into_iter().filter(|(_, field, _)| config.get(field).is_none());
+    let findings = absent.map(|(rule, field, value)| {
+        let reason = if *rule == CONFIG_FIELD_MISSING { "" } else { "; some skills may misbehave without it" };
+        let fix = format!("add `\"{field}\": {value}`{reason}");
+        Finding::new(rule, config.locate(field), format!("config.json lacks `{field}`"), fix).with("field", field)
+    });
+    findings.collect()
+}
+
+fn invalid_values(config: &Config, settings: &[(&[&'static str], Allowed)], profile: &Profile) -> Vec<Finding> {
+    let fields = settings.iter().flat_map(|(fields, allowed)| fields.iter().map(move |field| (*field, allowed)));
+    let findings = fields.filter_map(|(field, allowed)| {
+        let value = config.get(field).filter(|value| !value.is_null() && !allowed.admits(value))?;
+        let message = format!("`{field}` is {}, which the workflow does not know", shortened(&value.to_string()));
+        let fix = format!("set it to {}, or run {}", allowed.describe(), profile.command(Action::Configure));
+        let finding = Finding::new(&CONFIG_VALUE_INVALID, config.locate(field), message, fix);
+        Some(finding.with("field", field).with("value", value.clone()))
+    });
+    findings.collect()
+}
+
+pub fn completeness(planning: &Planning) -> Vec<Finding> {
+    let (Some(config), profile) = (planning.config.as_deref(), &planning.profile) else { return Vec::new() };
+    let absent = OPTIONS.into_iter().filter(|(field, _)| config.get(field).is_none());
+    let findings = absent.map(|(field, used_by)| {
+        let message = format!("config.json does not set `{field}` (used by: {used_by})");
+        let fix = format!("run {} to set it", profile.command(Action::Configure));
+        Finding::new(&CONFIG_OPTION_MISSING, config.locate(field), message, fix)
+            .severity(if profile.is_strict() { Severity::Warning } else { Severity::Info })
+            .with("field", field)
+            .with("used_by", used_by)
+    });
+    findings.collect()
+}

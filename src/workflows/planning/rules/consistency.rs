@@ -1,0 +1,187 @@
+//! Check 3: the roadmap and the phase directories describe the same phases.
+
+use std::collections::{HashMap, HashSet};
+
+use super::wording::MOST_PER_LIST;
+use crate::report::text::{numbered, shortened};
+use crate::report::{Finding, Location, Rule, Severity};
+use crate::text::markdown::Unclosed;
+use crate::workflows::planning::model::config::Config;
+use crate::workflows::planning::model::directory::{Directory, Folder};
+use crate::workflows::planning::model::phase::Phase;
+use crate::workflows::planning::model::profile::{Action, Workflow};
+use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
+use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::tree::Tree;
+
+pub static PHASE_DIR_ORPHAN: Rule = Rule {
+    id: "phase_dir_orphan",
+    severity: Severity::Warning,
+    naming_keys: &["phase"],
+    summary: "A phase directory is in no roadmap.",
+    why: "The workflow goes by the roadmap, so this work is never planned, run or counted. A directory is accounted \
+          for by an entry, a range such as `Phases 1-4`, or an archived milestone. In strict mode only an entry \
+          counts, and this is an error.",
+    bad: "ROADMAP.md:  - [ ] Phase 1: Store\nphases/07-themes/",
+    good: "ROADMAP.md:  - [ ] Phase 1: Store\n             - [ ] Phase 7: Themes\nphases/07-themes/",
+};
+
+pub static ROADMAP_NO_PHASES: Rule = Rule {
+    id: "roadmap_no_phases",
+    severity: Severity::Warning,
+    naming_keys: &[],
+    summary: "There are phase directories, and the roadmap declares no phase at all.",
+    why: "The workflow finds a phase by a heading, checklist item or table row that reads `Phase N`. A roadmap in \
+          another form is empty to it. This one finding stands for all the directories.",
+    bad: "### Step one: Store",
+    good: "### Phase 1: Store",
+};
+
+pub static PHASE_DIR_MISSING: Rule = Rule {
+    id: "phase_dir_missing",
+    severity: Severity::Warning,
+    naming_keys: &["phase"],
+    summary: "The roadmap has a phase under way that has no directory.",
+    why: "Its plans are lost, or the status is wrong. Future phases need no directory, and neither do finished ones. \
+          In strict mode a finished phase needs one too, here or in the archive, and this is an error.",
+    bad: "ROADMAP.md:  | 2. Import | In progress |\nphases/01-store/",
+    good: "ROADMAP.md:  | 2. Import | In progress |\nphases/01-store/\nphases/02-import/",
+};
+
+pub static PHASE_DIR_MISNAMED: Rule = Rule {
+    id: "phase_dir_misnamed",
+    severity: Severity::Warning,
+    naming_keys: &["dir"],
+    summary: "A directory holds plans, and its name has no phase number.",
+    why: "The workflow looks a phase up by the number that starts its directory's name, so it never finds these \
+          plans. A directory of notes, or one in `completed/`, is fine.",
+    bad: "phases/spike/PLAN.md",
+    good: "phases/04-spike/PLAN.md",
+};
+
+pub static ROADMAP_PHASE_DUPLICATE: Rule = Rule {
+    id: "roadmap_phase_duplicate",
+    severity: Severity::Warning,
+    naming_keys: &["phase"],
+    summary: "Two different phases of one milestone have the same number.",
+    why: "The workflow takes the first heading that matches, so the second phase is never planned. This often comes \
+          from merging two branches that each added a phase.",
+    bad: "### Phase 3: Reports\n### Phase 3: Export",
+    good: "### Phase 3: Reports\n### Phase 4: Export",
+};
+
+pub static PHASE_DEPENDENCY_UNKNOWN: Rule = Rule {
+    id: "phase_dependency_unknown",
+    severity: Severity::Warning,
+    naming_keys: &["phase", "target"],
+    summary: "An unfinished phase depends on a phase that exists nowhere.",
+    why: "The dependency is in neither the roadmap, the archive nor `phases/`. It was probably renumbered or removed, \
+          and what this phase really waits for is no longer written down.",
+    bad: "### Phase 2: Import\n### Phase 3: Reports\n**Depends on**: Phase 8",
+    good: "### Phase 2: Import\n### Phase 3: Reports\n**Depends on**: Phase 2",
+};
+
+pub fn check(tree: &Tree, config: Option<&Config>) -> Vec<Finding> {
+    let Some(roadmap) = tree.roadmap.as_deref() else { return Vec::new() };
+    if tree.profile.is_strict() {
+        return strict(tree, roadmap);
+    }
+    if tree.profile.workflow == Workflow::Gsd && config.and_then(|config| config.text("phase_naming")) == Some("custom")
+    {
+        return Vec::new();
+    }
+    let mut findings = orphans(tree, roadmap);
+    if !tree.phases.is_empty() {
+        findings.extend(missing_directories(tree, roadmap, &[Class::Active, Class::Built]));
+    }
+    findings.extend(tree.directories.iter().filter_map(|directory| misnamed(directory)));
+    findings.extend(roadmap.live().filter_map(|entry| duplicate(roadmap, entry)));
+    findings.extend(roadmap.live().flat_map(|entry| unknown_dependencies(tree, roadmap, entry)));
+    findings
+}
+
+fn strict(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
+    let unlisted = tree.phases.iter().filter(|phase| phase.entry.is_none()).map(Phase::directory);
+    let unnumbered = tree.directories.iter().filter(|directory| directory.id().is_none()).map(AsRef::as_ref);
+    let orphans = unlisted.chain(unnumbered).map(|directory| orphan(directory, roadmap));
+    let missing = missing_directories(tree, roadmap, &[Class::Active, Class::Built, Class::Done]);
+    orphans.chain(missing).map(|finding| finding.severity(Severity::Error)).collect()
+}
+
+fn orphans(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
+    let is_orphan = |phase: &&Phase| phase.entry.is_none() && !phase.is_twin && !tree.record().is_known(&phase.id);
+    let orphans: Vec<&Phase> = tree.live().filter(is_orphan).collect();
+    if orphans.is_empty() || !roadmap.entries.is_empty() || !roadmap.ranges.is_empty() {
+        return orphans.iter().map(|phase| orphan(phase.directory(), roadmap)).collect();
+    }
+    let ids: Vec<_> = orphans.iter().map(|phase| &phase.id).collect();
+    let message = format!("ROADMAP.md declares no phase, but phases/ holds {}", numbered("phase", &ids));
+    let fix = format!(
+        "give each phase a heading such as `### Phase {}: Name`, or run {}",
+        ids[0],
+        tree.profile.command(Action::WriteRoadmap)
+    );
+    vec![with_likely_cause(Finding::new(&ROADMAP_NO_PHASES, Location::line(&roadmap.source, 1), message, fix), roadmap)]
+}
+
+fn orphan(directory: &Directory, roadmap: &Roadmap) -> Finding {
+    let phase = directory.id().map_or_else(|| directory.name.clone(), ToString::to_string);
+    let message = format!("phases/{} is not in the roadmap", directory.label);
+    let fix = format!("add phase {phase} to ROADMAP.md, or move the directory out of phases/ if it is abandoned");
+    let finding = Finding::new(&PHASE_DIR_ORPHAN, Location::path(&directory.path), message, fix);
+    with_likely_cause(finding, roadmap).with("phase", phase)
+}
+
+fn with_likely_cause(finding: Finding, roadmap: &Roadmap) -> Finding {
+    let Some(Unclosed::Fence(line) | Unclosed::Comment(line)) = roadmap.unclosed else { return finding };
+    finding.related(Location::line(&roadmap.source, line), "this never closes, so it hides the rest of the roadmap")
+}
+
+fn missing_directories(tree: &Tree, roadmap: &Roadmap, needing_one: &[Class]) -> Vec<Finding> {
+    let findings = roadmap.live().filter_map(|entry| {
+        let (id, class) = (&entry.id, entry.class.filter(|class| needing_one.contains(class))?);
+        (!tree.is_on_disk(id) && !tree.archive.has_directory(id)).then(|| {
+            let message = format!("phase {id} is {class} on the roadmap, but has no directory");
+            let fix = "restore or create its directory under phases/, or correct its status in ROADMAP.md";
+            Finding::new(&PHASE_DIR_MISSING, roadmap.locate(entry), message, fix).with("phase", id.to_string())
+        })
+    });
+    findings.collect()
+}
+
+fn misnamed(directory: &Directory) -> Option<Finding> {
+    let holds_work = directory.files().next().is_some();
+    (directory.id().is_none() && directory.folder != Folder::Completed && holds_work).then(|| {
+        let message = format!("phases/{} holds plans or summaries, but its name has no phase number", directory.label);
+        let fix = "rename it to start with its phase's number, as in `04-name`";
+        Finding::new(&PHASE_DIR_MISNAMED, Location::path(&directory.path), message, fix).with("dir", &*directory.name)
+    })
+}
+
+fn duplicate(roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {
+    let mut first_in_milestone = HashMap::new();
+    let headings = entry.lines.iter().filter(|line| line.is_heading() && line.class() != Some(Class::Dropped));
+    let (first, second) = headings
+        .map(|line| (*first_in_milestone.entry(line.scope.milestone).or_insert(line), line))
+        .find(|(first, line)| !first.slug.resembles(&line.slug))?;
+    let message =
+        format!("phase {} is both \"{}\" and \"{}\"", entry.id, shortened(&first.name), shortened(&second.name));
+    let location = Location::span(&roadmap.source, second.id_span.clone());
+    let finding = Finding::new(&ROADMAP_PHASE_DUPLICATE, location, message, "give one of the two a number of its own");
+    let other = Location::span(&roadmap.source, first.id_span.clone());
+    Some(finding.related(other, "the workflow takes this one").with("phase", entry.id.to_string()))
+}
+
+fn unknown_dependencies(tree: &Tree, roadmap: &Roadmap, entry: &Entry) -> Vec<Finding> {
+    let mut seen = HashSet::new();
+    let targets = entry.lines.iter().filter(|_| !entry.is_finished()).flat_map(|line| &line.depends_on);
+    let unknown = targets.filter(|target| seen.insert(&target.value) && !tree.has_heard_of(&target.value));
+    let findings = unknown.take(MOST_PER_LIST).map(|target| {
+        let message = format!("phase {} depends on phase {}, which does not exist", entry.id, target.value);
+        let fix = "name the phase that it really waits for, or add the missing phase to the roadmap";
+        Finding::new(&PHASE_DEPENDENCY_UNKNOWN, Location::span(&roadmap.source, target.span.clone()), message, fix)
+            .with("phase", entry.id.to_string())
+            .with("target", target.value.to_string())
+    });
+    findings.collect()
+}

@@ -1,0 +1,215 @@
+//! Part of check 6: the plans still to run can run in the order that they state.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
+
+use super::cycles::on_cycles;
+use super::wording::{MOST_PER_LIST, texts};
+use crate::report::text::shortened;
+use crate::report::{Finding, Location, Rule, Severity};
+use crate::text::words;
+use crate::workflows::planning::model::id::{PhaseId, PlanNumber};
+use crate::workflows::planning::model::phase::Phase;
+use crate::workflows::planning::model::plan_file::{PlanFile, split_kind};
+use crate::workflows::planning::model::tree::Tree;
+
+pub static DEPENDENCY_UNKNOWN: Rule = Rule {
+    id: "dependency_unknown",
+    severity: Severity::Warning,
+    naming_keys: &["phase", "plan", "target"],
+    summary: "A plan that is still to run depends on a plan that does not exist.",
+    why: "The executor will wait for it in vain, or go ahead without what it should have provided. An item of \
+          `depends_on` may be `02-01`, a file's stem, or `01` within the phase. Of another phase, only that the phase \
+          exists is checked, and free text is left alone.",
+    bad: "02-02-PLAN.md:  depends_on: [02-09]",
+    good: "02-02-PLAN.md:  depends_on: [02-01]",
+};
+
+pub static DEPENDENCY_CYCLE: Rule = Rule {
+    id: "dependency_cycle",
+    severity: Severity::Error,
+    naming_keys: &["phase"],
+    summary: "Plans that are still to run wait for each other.",
+    why: "None of them can go first, so the phase cannot be executed. A plan that depends on itself is a cycle too.",
+    bad: "02-01-PLAN.md:  depends_on: [02-02]\n02-02-PLAN.md:  depends_on: [02-01]",
+    good: "02-01-PLAN.md:  depends_on: []\n02-02-PLAN.md:  depends_on: [02-01]",
+};
+
+pub static WAVE_ORDER: Rule = Rule {
+    id: "wave_order",
+    severity: Severity::Warning,
+    naming_keys: &["phase", "plan", "target"],
+    summary: "A plan's wave is not after the wave of a plan that it depends on.",
+    why: "The plans of one wave run at the same time, so this one would start before its dependency has finished. \
+          Only plans that are still to run are compared.",
+    bad: "02-01-PLAN.md:  wave: 1\n02-02-PLAN.md:  wave: 1\n                depends_on: [02-01]",
+    good: "02-01-PLAN.md:  wave: 1\n02-02-PLAN.md:  wave: 2\n                depends_on: [02-01]",
+};
+
+/// One item of a plan's `depends_on`.
+struct Dependency<'a> {
+    plan: &'a PlanFile,
+    written: &'a str,
+    span: Range<usize>,
+}
+
+enum Target<'a> {
+    /// A plan of the same phase that is still to run.
+    Pending(&'a PlanFile),
+    /// A finished plan, a phase that exists, or free text.
+    Settled,
+    /// With the reason.
+    Unknown(String),
+}
+
+/// For each plan still to run, its dependencies that are also still to run.
+type Graph<'a> = BTreeMap<PlanNumber, Vec<(Dependency<'a>, &'a PlanFile)>>;
+
+pub fn check(tree: &Tree, phase: &Phase) -> Vec<Finding> {
+    let resolver = Resolver::new(tree, phase);
+    let (mut findings, mut graph) = (Vec::new(), Graph::new());
+    for plan in phase.work.unsummarised() {
+        let mut faults = Vec::new();
+        for dependency in dependencies_of(plan) {
+            match resolver.resolve(&dependency) {
+                Target::Pending(target) => graph.entry(plan.number).or_default().push((dependency, target)),
+                Target::Unknown(reason) => faults.push((dependency, reason)),
+                Target::Settled => {}
+            }
+        }
+        findings.extend(
+            faults.iter().take(MOST_PER_LIST).filter_map(|(dependency, reason)| unknown(phase, dependency, reason)),
+        );
+    }
+    let edges = graph.iter().flat_map(|(plan, waits)| waits.iter().map(|(_, target)| (*plan, target.number)));
+    let in_cycles = on_cycles(edges);
+    findings.extend(cycle(phase, &graph, &in_cycles));
+    let ordered = graph.iter().filter(|(plan, _)| !in_cycles.contains(plan)).flat_map(|(_, waits)| waits);
+    findings.extend(ordered.filter_map(|(dependency, target)| wave_order(phase, dependency, target)));
+    findings
+}
+
+fn dependencies_of(plan: &PlanFile) -> Vec<Dependency<'_>> {
+    let Some(field) = plan.document.frontmatter().field("depends_on") else { return Vec::new() };
+    // A lone scalar may be a list without its brackets.
+    let parts = if field.scalar.is_some() { usize::MAX } else { 1 };
+    let items =
+        field.values().flat_map(|item| item.value.splitn(parts, ',').map(|part| (part.trim(), item.span.clone())));
+    let mut seen = HashSet::new();
+    items
+        .filter(|(written, _)| seen.insert(*written))
+        .map(|(written, span)| Dependency { plan, written, span })
+        .collect()
+}
+
+struct Resolver<'a> {
+    tree: &'a Tree,
+    phase: &'a PhaseId,
+    to_run: HashMap<PlanNumber, &'a PlanFile>,
+    by_stem: HashMap<&'a str, PlanNumber>,
+    existing: HashSet<PlanNumber>,
+    /// Its plans show that a bare number can be a phase: one names a sibling in full, or gives its own number.
+    writes_phases_bare: bool,
+}
+
+impl<'a> Resolver<'a> {
+    fn new(tree: &'a Tree, phase: &'a Phase) -> Self {
+        let hints_at_phases = |Dependency { plan, written, .. }: Dependency| {
+            PlanNumber::parse(written) == Some(plan.number)
+                || PlanNumber::strip_with_phase(written).is_some_and(|(id, _, _)| id == phase.id)
+        };
+        Self {
+            tree,
+            phase: &phase.id,
+            writes_phases_bare: phase
+                .work
+                .plans
+                .iter()
+                .flat_map(|plan| dependencies_of(&plan.file))
+                .any(hints_at_phases),
+            to_run: phase.work.unsummarised().map(|plan| (plan.number, plan)).collect(),
+            by_stem: phase.work.files().map(|file| (file.stem.as_str(), file.number)).collect(),
+            existing: phase.work.files().map(|file| file.number).collect(),
+        }
+    }
+
+    fn resolve(&self, dependency: &Dependency) -> Target<'a> {
+        if let Some(number) = PlanNumber::parse(dependency.written) {
+            // In phase 3, `depends_on: [2]` on plan 1 may mean the phase before, not the plan after.
+            let as_phase = PhaseId::whole(number.number);
+            let looks_back = self.writes_phases_bare && as_phase < *self.phase && number >= dependency.plan.number;
+            let means_phase = !self.existing.contains(&number) || looks_back;
+            return if means_phase && self.tree.has_heard_of(&as_phase) { Target::Settled } else { self.own(number) };
+        }
+        let name = words::strip_suffix(dependency.written, ".md").unwrap_or(dependency.written);
+        let stem = split_kind(name).map_or(name, |(_, rest)| rest);
+        if let Some(number) = self.by_stem.get(stem).copied().or_else(|| PlanNumber::parse(stem)) {
+            return self.own(number);
+        }
+        match PlanNumber::strip_with_phase(stem).filter(|(_, _, rest)| rest.is_empty() || rest.starts_with('-')) {
+            Some((id, number, _)) if id == *self.phase => self.own(number),
+            Some((id, _, _)) if !self.tree.has_heard_of(&id) => Target::Unknown(format!("there is no phase {id}")),
+            _ => Target::Settled,
+        }
+    }
+
+    fn own(&self, number: PlanNumber) -> Target<'a> {
+        match self.to_run.get(&number) {
+            Some(plan) => Target::Pending(plan),
+            None if self.existing.contains(&number) => Target::Settled,
+            None => Target::Unknown(format!("phase {} has no plan {number}", self.phase)),
+        }
+    }
+}
+
+impl Dependency<'_> {
+    fn location(&self) -> Option<Location> {
+        Some(Location::span(self.plan.document.source.as_ref()?, self.span.clone()))
+    }
+
+    fn name(&self, finding: Finding, phase: &Phase) -> Finding {
+        finding
+            .with("phase", phase.id.to_string())
+            .with("plan", self.plan.number.to_string())
+            .with("target", self.written)
+    }
+}
+
+fn unknown(phase: &Phase, dependency: &Dependency, fault: &str) -> Option<Finding> {
+    let message =
+        format!("{} depends on {}, but {fault}", dependency.plan.document.name, shortened(dependency.written));
+    let fix = "name the plan that it really waits for, or take the item out of `depends_on`";
+    Some(dependency.name(Finding::new(&DEPENDENCY_UNKNOWN, dependency.location()?, message, fix), phase))
+}
+
+fn wave_order(phase: &Phase, dependency: &Dependency, target: &PlanFile) -> Option<Finding> {
+    let (plan, target) = (&dependency.plan.document, &target.document);
+    let own = plan.frontmatter().count("wave")?;
+    let other = target.frontmatter().count("wave").filter(|other| own.value <= other.value)?;
+    let message =
+        format!("{} is in wave {}, but depends on {} in wave {}", plan.name, own.value, target.name, other.value);
+    let fix = format!("set `wave: {}`, and move any plan that depends on this one after it", other.value + 1);
+    let finding = Finding::new(&WAVE_ORDER, Location::span(plan.source.as_ref()?, own.span), message, fix)
+        .related(Location::span(target.source.as_ref()?, other.span), "its dependency runs no earlier");
+    Some(dependency.name(finding, phase))
+}
+
+fn cycle(phase: &Phase, graph: &Graph, in_cycles: &HashSet<PlanNumber>) -> Option<Finding> {
+    let step = |plan: &PlanNumber| graph.get(plan)?.iter().find(|(_, target)| in_cycles.contains(&target.number));
+    let (mut path, mut seen) = (vec![*in_cycles.iter().min()?], HashSet::new());
+    while seen.insert(*path.last()?) {
+        path.push(step(path.last()?)?.1.number);
+    }
+    let path = &path[path.iter().position(|plan| Some(plan) == path.last())?..];
+    let message = match path {
+        [plan, _] => format!("plan {plan} of phase {} depends on itself", phase.id),
+        _ => format!("the plans of phase {} wait for each other: {}", phase.id, shortened(&texts(path).join(" → "))),
+    };
+    let fix = "take one of these dependencies out of `depends_on`";
+    let finding = Finding::new(&DEPENDENCY_CYCLE, step(&path[0])?.0.location()?, message, fix);
+    let closing =
+        path.get(path.len() - 2).filter(|_| path.len() > 2).and_then(step).and_then(|(item, _)| item.location());
+    let finding =
+        closing.into_iter().fold(finding, |finding, location| finding.related(location, "this closes the cycle"));
+    Some(finding.with("phase", phase.id.to_string()))
+}

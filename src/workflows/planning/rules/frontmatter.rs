@@ -1,0 +1,158 @@
+//! Check 6: the frontmatter that the workflow acts on can be read.
+
+use std::collections::HashSet;
+
+use super::dependencies;
+use crate::disk::Source;
+use crate::disk::repair::{Edit, edited};
+use crate::report::text::shortened;
+use crate::report::{Finding, Location, Rule, Severity};
+use crate::text::frontmatter::{Flaw, quoting};
+use crate::workflows::planning::diagnosis::Diagnosis;
+use crate::workflows::planning::model::phase::Phase;
+use crate::workflows::planning::model::plan_file::{Document, PlanFile};
+use crate::workflows::planning::model::profile::Profile;
+use crate::workflows::planning::model::tree::Tree;
+
+pub static FRONTMATTER_MISSING: Rule = Rule {
+    id: "frontmatter_missing",
+    severity: Severity::Warning,
+    naming_keys: &["file"],
+    summary: "A plan that is still to run has no frontmatter.",
+    why: "The other plans of its phase run in waves, and this one has no place among them. In strict mode every plan \
+          and summary needs a block, and this is an error.",
+    bad: "# Read QIF files",
+    good: "---\nwave: 2\ndepends_on: [02-01]\n---\n# Read QIF files",
+};
+
+pub static FRONTMATTER_MALFORMED: Rule = Rule {
+    id: "frontmatter_malformed",
+    severity: Severity::Warning,
+    naming_keys: &["file"],
+    summary: "A plan's frontmatter is broken.",
+    why: "The block never closes, or holds a line that is no key, item or comment, so the workflow may misread the \
+          plan's wave and dependencies. Unquoted prose does no harm, since the workflows read line by line. In strict \
+          mode any invalid YAML in a plan or summary is an error, and `fix` quotes the prose that causes it.",
+    bad: "---\nwave: 1\n</must_haves>\n---",
+    good: "---\nwave: 1\n---",
+};
+
+pub static FRONTMATTER_FIELD_MISSING: Rule = Rule {
+    id: "frontmatter_field_missing",
+    severity: Severity::Warning,
+    naming_keys: &["file", "field"],
+    summary: "A plan that is still to run has no `wave`, though others in its phase do.",
+    why: "It may then run before the plans that it builds on. In strict mode every plan and summary needs `title` and \
+          `status` instead, and this is an error.",
+    bad: "---\nplan: 02\n---",
+    good: "---\nplan: 02\nwave: 2\n---",
+};
+
+pub fn check(tree: &Tree) -> Vec<Diagnosis> {
+    if tree.profile.is_strict() {
+        return strict(tree);
+    }
+    let mut found = Vec::new();
+    for phase in tree.live() {
+        let plans = phase.work.plans.iter().map(|plan| &plan.file.document);
+        let broken = plans.filter(|plan| plan.conflict_line.is_none() && plan.flaw().is_some_and(Flaw::is_breakage));
+        found.extend(broken.filter_map(|plan| malformed(plan, &tree.profile)));
+        if phase.is_open() {
+            found.extend(without_wave(phase).into_iter().chain(dependencies::check(tree, phase)).map(Diagnosis::from));
+        }
+    }
+    found
+}
+
+fn strict(tree: &Tree) -> Vec<Diagnosis> {
+    let mut found: Vec<Diagnosis> = Vec::new();
+    for directory in &tree.directories {
+        let summarised: HashSet<_> = directory.summaries.iter().map(|summary| summary.number).collect();
+        let status_of = |plan: &PlanFile| if summarised.contains(&plan.number) { "complete" } else { "planned" };
+        let plans = directory.plans.iter().map(|plan| (&plan.document, status_of(plan)));
+        for (document, status) in plans.chain(directory.summaries.iter().map(|summary| (&summary.document, "complete")))
+        {
+            let Some(source) = document.source.as_deref() else { continue };
+            let wanted = [("title", format!("{:?}", title(source, document))), ("status", status.to_owned())];
+            match document.flaw() {
+                Some(Flaw::Absent) => found.push(missing(document, source, "`title` and `status`").into()),
+                Some(_) => found.extend(malformed(document, &tree.profile)),
+                None => {
+                    let absent = wanted.iter().filter(|(field, _)| !document.frontmatter().has(field));
+                    found.extend(absent.map(|(field, value)| missing_field(document, source, field, value).into()));
+                }
+            }
+        }
+    }
+    found.iter_mut().for_each(|diagnosis| diagnosis.finding.severity = Severity::Error);
+    found
+}
+
+/// A title to suggest: the first heading, or else the file's name.
+fn title(source: &Source, document: &Document) -> String {
+    let heading = source.text()[document.frontmatter().end..].lines().find_map(|line| line.strip_prefix("# "));
+    shortened(heading.unwrap_or(document.name.trim_end_matches(".md")).trim()).into_owned()
+}
+
+fn without_wave(phase: &Phase) -> Vec<Finding> {
+    let waves = phase.work.plans.iter().filter_map(|plan| plan.file.document.frontmatter().count("wave"));
+    let Some(last_wave) = waves.map(|wave| wave.value).max() else { return Vec::new() };
+    let findings = phase.work.unsummarised().filter_map(|plan| {
+        let (document, source) = (&plan.document, plan.document.source.as_deref()?);
+        match document.flaw() {
+            _ if document.conflict_line.is_some() || document.frontmatter().scalar("wave").is_some() => None,
+            Some(Flaw::Absent) => Some(missing(document, source, "`wave` and `depends_on`")),
+            Some(flaw) if flaw.is_breakage() => None,
+            _ => Some(missing_field(document, source, "wave", &(last_wave + 1).to_string())),
+        }
+    });
+    findings.collect()
+}
+
+fn missing(document: &Document, source: &Source, fields: &str) -> Finding {
+    let fix = format!("start the file with a block between `---` lines that gives {fields}");
+    Finding::new(&FRONTMATTER_MISSING, Location::line(source, 1), format!("{} has no frontmatter", document.name), fix)
+        .with("file", &*document.name)
+}
+
+fn missing_field(document: &Document, source: &Source, field: &str, value: &str) -> Finding {
+    let message = format!("the frontmatter of {} lacks `{field}`", document.name);
+    Finding::new(&FRONTMATTER_FIELD_MISSING, Location::line(source, 1), message, format!("add `{field}: {value}`"))
+        .with("file", &*document.name)
+        .with("field", field)
+}
+
+fn malformed(document: &Document, profile: &Profile) -> Option<Diagnosis> {
+    let (source, flaw) = (document.source.as_ref()?, document.flaw()?);
+    let edits = quoting::edits(source.text(), document.frontmatter().yaml.clone());
+    let opening = Location::line(source, 1);
+    let (location, fault, fix) = match flaw {
+        Flaw::Absent => return None,
+        Flaw::Unclosed => (opening, "never closes".to_owned(), "add a `---` line after its last key"),
+        Flaw::OverLimit(limit) => {
+            (opening, (*limit).to_owned(), "keep the block to plain keys and lists, and move the rest to the body")
+        }
+        Flaw::NotMapping => (opening, "has no keys".to_owned(), "write it as `key: value` lines"),
+        Flaw::Invalid { stray: Some(stray), .. } if !profile.is_strict() => {
+            let fix = "take the line out, or move it below the closing `---`";
+            (Location::span(source, stray.clone()), "has a line that is not YAML".to_owned(), fix)
+        }
+        Flaw::Invalid { error, .. } => {
+            let fault = format!("is not valid YAML: {}", shortened(&error.value));
+            (Location::span(source, error.span.clone()), fault, "correct the YAML between the `---` lines")
+        }
+    };
+    let fix = edits.as_deref().and_then(|edits| quoting_advice(source, edits)).unwrap_or_else(|| fix.to_owned());
+    let finding =
+        Finding::new(&FRONTMATTER_MALFORMED, location, format!("the frontmatter of {} {fault}", document.name), fix);
+    Some(Diagnosis::new(finding.with("file", &*document.name), source, edits, profile))
+}
+
+/// The first faulty line as it should be written.
+fn quoting_advice(source: &Source, edits: &[Edit]) -> Option<String> {
+    let line = source.line(source.line_of(edits.first()?.range.start))?;
+    let (on_line, later) = edits.split_at(edits.partition_point(|edit| edit.range.start < line.end()));
+    let mended = edited(&source.text()[..line.range().end], on_line.to_vec())?;
+    let rest = if later.is_empty() { String::new() } else { format!(" (and {} more like it)", later.len()) };
+    Some(format!("write line {} as `{}`{rest}", line.number, mended[line.start..].trim()))
+}

@@ -1,0 +1,42 @@
+//! Check 8: Towline's hooks are firing.
+
+use crate::report::text::shortened;
+use crate::report::{Finding, Location, Rule, Severity};
+use crate::workflows::planning::model::load::Planning;
+use crate::workflows::planning::model::logs::{HookLog, RECENT_HOOK_LINES};
+
+pub static HOOK_ERRORS: Rule = Rule {
+    id: "hook_errors",
+    severity: Severity::Warning,
+    naming_keys: &[],
+    summary: "A Towline hook failed recently.",
+    why: "Hooks keep STATE.md in step with the work, and they fail without a word. The last 20 lines of the log are \
+          read, for a `result` or `decision` of `error` or `unlink-failed`.",
+    bad: r#"{"hook": "state-sync", "decision": "error", "error": "cannot write STATE.md"}"#,
+    good: r#"{"hook": "state-sync", "decision": "allow"}"#,
+};
+
+pub static HOOK_LOG_ABSENT: Rule = Rule {
+    id: "hook_log_absent",
+    severity: Severity::Info,
+    naming_keys: &[],
+    summary: "There is no log of Towline's hooks.",
+    why: "That is normal until a hook has fired, and in a fresh clone, since Towline keeps `logs/` out of git.",
+    bad: ".planning/logs/",
+    good: ".planning/logs/hooks.jsonl",
+};
+
+pub fn check(planning: &Planning) -> Option<Finding> {
+    let HookLog::Read { source, failures } = &planning.hook_log else {
+        let location = Location::path(planning.root.path.join("logs").join("hooks.jsonl"));
+        let fix = "nothing; the log appears once a hook has fired";
+        return Some(Finding::new(&HOOK_LOG_ABSENT, location, "there is no hook log yet", fix));
+    };
+    let newest = failures.last()?;
+    let latest = newest.message.as_deref().map(|message| format!(", most recently: {}", shortened(message)));
+    let message =
+        format!("{} of the last {RECENT_HOOK_LINES} hook runs failed{}", failures.len(), latest.unwrap_or_default());
+    let fix = "hooks may not be firing properly; read the log, and mend the cause that it gives";
+    let finding = Finding::new(&HOOK_ERRORS, Location::line(source, newest.line), message, fix);
+    Some(finding.with("count", failures.len()).with("latest", newest.message.clone()))
+}

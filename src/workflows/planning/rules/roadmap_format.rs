@@ -1,0 +1,31 @@
+//! Check 10: a Kata roadmap is in the format that Kata's commands now expect.
+
+use crate::report::{Finding, Location, Rule, Severity};
+use crate::workflows::planning::model::roadmap::{Format, Roadmap};
+
+pub static ROADMAP_OLD_FORMAT: Rule = Rule {
+    id: "roadmap_old_format",
+    severity: Severity::Warning,
+    naming_keys: &[],
+    summary: "A Kata roadmap is in the old format.",
+    why: "Kata's commands look for `## Milestones` and `## Current Milestone:`, and take `## Phases` for the old \
+          format. It is only info when nothing but the current milestone's heading is wanting, as between \
+          milestones. `migrate` converts the file and keeps every line.",
+    bad: "## Phases\n\n- [ ] Phase 1: Store",
+    good: "## Milestones\n\n## Current Milestone: v1.0 Core\n\n- [ ] Phase 1: Store",
+};
+
+pub fn check(roadmap: &Roadmap) -> Option<Finding> {
+    let (severity, fault) = match roadmap.format {
+        format if format.is_current() => return None,
+        Format { phases_line: Some(_), .. } => {
+            (Severity::Warning, "is in Kata's old format, with a `## Phases` section")
+        }
+        Format { has_milestones: false, .. } => (Severity::Warning, "is in Kata's old format, with no `## Milestones`"),
+        Format { .. } => (Severity::Info, "has no `## Current Milestone:` heading"),
+    };
+    let location = Location::line(&roadmap.source, roadmap.format.phases_line.unwrap_or(1));
+    let finding =
+        Finding::new(&ROADMAP_OLD_FORMAT, location, format!("ROADMAP.md {fault}"), "run `plan-doctor migrate`");
+    Some(finding.severity(severity))
+}

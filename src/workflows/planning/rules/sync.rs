@@ -1,0 +1,104 @@
+//! Check 7: STATE.md and the roadmap tell one story.
+
+use super::roadmap_drift;
+use super::state::{STATE_BEHIND_DISK, first_fault};
+use super::wording::texts;
+use crate::report::text::{agree, numbered};
+use crate::report::{Finding, Rule, Severity};
+use crate::workflows::planning::diagnosis::Diagnosis;
+use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
+use crate::workflows::planning::model::state::State;
+use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::tree::Tree;
+
+pub static STATUS_MISMATCH: Rule = Rule {
+    id: "status_mismatch",
+    severity: Severity::Warning,
+    naming_keys: &["phase"],
+    summary: "The roadmap calls the current phase done, and STATE.md does not.",
+    why: "Depending on which file it believes, the next agent repeats finished work or skips unfinished work. A phase \
+          that awaits verification is fine, since the roadmap is updated first. In strict mode either file calling \
+          the phase done without the other is an error.",
+    bad: "ROADMAP.md:  | 2. Import | Complete |\nSTATE.md:    Phase: 2 of 3\n             Status: In progress",
+    good: "ROADMAP.md:  | 2. Import | Complete |\nSTATE.md:    Phase: 2 of 3\n             Status: Phase complete",
+};
+
+pub static STATE_BEHIND_ROADMAP: Rule = Rule {
+    id: "state_behind_roadmap",
+    severity: Severity::Warning,
+    naming_keys: &["phase"],
+    summary: "The roadmap has finished phases beyond the one that STATE.md names.",
+    why: "The next agent resumes from an old position. The current phase must be done itself, so phases taken out of \
+          turn are fine, as is an inserted phase such as 2.1. In strict mode every later done phase is a finding.",
+    bad: "ROADMAP.md:  - [x] Phase 1: Store\n             - [x] Phase 2: Import\nSTATE.md:    Phase: 1 of 3",
+    good: "ROADMAP.md:  - [x] Phase 1: Store\n             - [x] Phase 2: Import\nSTATE.md:    Phase: 3 of 3",
+};
+
+pub fn check(tree: &Tree) -> Vec<Diagnosis> {
+    let (Some(state), Some(roadmap)) = (tree.state.as_deref(), tree.roadmap.as_deref()) else { return Vec::new() };
+    if tree.profile.is_strict() {
+        return strict(tree, state, roadmap).into_iter().map(Diagnosis::from).collect();
+    }
+    let stale_state = stale_state(tree, state, roadmap).map(Diagnosis::from);
+    stale_state.into_iter().chain(roadmap_drift::check(tree, roadmap)).collect()
+}
+
+fn strict(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
+    let disagrees = |entry: &&Entry| entry.is_live() && entry.is_done() != tree.standing.is(Class::Done);
+    let mismatch = tree.current_entry().filter(disagrees).and_then(|entry| mismatch(tree, state, roadmap, entry));
+    let later = roadmap.live().filter(|entry| entry.is_done() && tree.current_id().is_some_and(|id| entry.id > *id));
+    let behind = later.filter_map(|entry| behind_roadmap(state, roadmap, &[entry]));
+    mismatch.map(|finding| finding.severity(Severity::Error)).into_iter().chain(behind).collect()
+}
+
+fn stale_state(tree: &Tree, state: &State, roadmap: &Roadmap) -> Option<Finding> {
+    let (current, standing) = (tree.current_entry().filter(|entry| entry.is_done())?, &tree.standing);
+    if first_fault(tree, state).is_some_and(|fault| *fault.finding.rule == STATE_BEHIND_DISK) {
+        return None;
+    }
+    // Numbers restart, so a shipped entry with no directory may not be the phase that STATE.md means.
+    let is_surely_current = current.is_live() || tree.current_phase().is_some();
+    if standing.is(Class::Active)
+        || (is_surely_current && (standing.is(Class::Unstarted) || standing.is(Class::Planned)))
+    {
+        return mismatch(tree, state, roadmap, current);
+    }
+    if standing.is_over() || current.id.is_decimal() || !(is_surely_current || standing.is(Class::Done)) {
+        return None;
+    }
+    let history_counts = !roadmap.repeats_ids();
+    let is_later = |entry: &&Entry| entry.id.number > current.id.number && (entry.is_live() || history_counts);
+    behind_roadmap(
+        state,
+        roadmap,
+        &roadmap.phases().filter(|entry| entry.is_done()).filter(is_later).collect::<Vec<_>>(),
+    )
+}
+
+fn mismatch(tree: &Tree, state: &State, roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {
+    let (id, on_roadmap, in_state) = (&entry.id, entry.class?, tree.standing.class.as_ref()?);
+    let message = format!("phase {id} is {} in STATE.md, but {on_roadmap} on the roadmap", in_state.value);
+    let fix = match entry.is_done() {
+        true => format!("if phase {id} is finished, advance STATE.md; if not, reopen it in ROADMAP.md"),
+        false => format!("if phase {id} is finished, mark it so in ROADMAP.md; if not, correct STATE.md"),
+    };
+    let finding = Finding::new(&STATUS_MISMATCH, state.locate(&in_state.span), message, fix)
+        .related(roadmap.locate(entry), format!("{on_roadmap} here"))
+        .with("phase", id.to_string())
+        .with("roadmap_status", on_roadmap.as_str())
+        .with("state_status", in_state.value.as_str());
+    Some(finding)
+}
+
+fn behind_roadmap(state: &State, roadmap: &Roadmap, later: &[&Entry]) -> Option<Finding> {
+    let (current, first, last) = (state.current_phase()?, later.first()?, later.last()?);
+    let ids = texts(later.iter().map(|entry| &entry.id));
+    let done = format!("{} {}", numbered("phase", &ids), agree(ids.len(), "is", "are"));
+    let message = format!("STATE.md is at phase {current}, but {done} already done on the roadmap");
+    let fix = "advance the position in STATE.md to where the work stands";
+    let finding = Finding::new(&STATE_BEHIND_ROADMAP, state.locate_position(), message, fix)
+        .related(roadmap.locate(last), format!("phase {} is done", last.id))
+        .with("phase", first.id.to_string())
+        .with("phases", ids);
+    Some(finding)
+}

@@ -1,0 +1,204 @@
+//! Sums up the findings that the policy kept: a status for each check, the verdict and the next step.
+
+use std::borrow::Cow;
+
+use serde_json::{Value, json};
+
+use super::check::Check;
+use super::diagnosis::fix_command;
+use super::model::load::Planning;
+use super::model::logs::Decision;
+use super::model::profile::{Action, Profile, Workflow};
+use super::model::tree::Tree;
+use super::rules::config::OPTIONS;
+use super::rules::structure::CHECK_BLOCKED;
+use crate::report::text::{Line, Listing, Tone, counted, shortened};
+use crate::report::{Finding, Report, Severity};
+
+const ROW_CHARS: usize = 70;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Pass,
+    Skip,
+    /// That of its worst finding.
+    Found(Severity),
+}
+
+impl Status {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Skip => "skip",
+            Self::Found(Severity::Info) => "info",
+            Self::Found(Severity::Warning) => "warn",
+            Self::Found(Severity::Error) => "fail",
+        }
+    }
+
+    fn tone(self) -> Tone {
+        match self {
+            Self::Pass => Tone::Good,
+            Self::Skip => Tone::Faint,
+            Self::Found(severity) => Tone::Of(severity),
+        }
+    }
+}
+
+struct Outcome {
+    check: Check,
+    status: Status,
+    summary: String,
+}
+
+/// Adds the keys and the text of `health` to a report that holds its findings.
+pub fn describe(planning: &Planning, report: &mut Report) {
+    let outcomes = Check::ALL.map(|check| outcome(check, planning, &report.findings));
+    let state = planning.root.state.as_deref();
+    let position = json!({
+        "phase": state.and_then(|state| state.current_phase()).map(ToString::to_string),
+        "plan": state.and_then(|state| state.plan.as_ref()).map(|plan| plan.value.to_string()),
+    });
+    let ids = planning.root.roadmap.iter().flat_map(|roadmap| roadmap.ids()).map(ToString::to_string);
+    let checks = outcomes
+        .iter()
+        .map(|each| json!({"id": each.check.id(), "status": each.status.as_str(), "summary": each.summary}));
+    let decisions =
+        planning.decisions.iter().map(|each| json!({"date": each.date, "summary": each.summary, "phase": each.phase}));
+    report.set("profile", planning.profile.workflow.as_str());
+    report.set("strict", planning.profile.is_strict());
+    report.set("position", position);
+    report.set("roadmap_phases", ids.collect::<Value>());
+    report.set("checks", checks.collect::<Value>());
+    report.set("decisions", decisions.collect::<Value>());
+    report.text.opening = std::iter::once(title(&planning.profile)).chain(outcomes.iter().map(row)).collect();
+    report.text.listing = Listing::Sections(vec![(None, report.findings.len())]);
+    report.text.closing =
+        [recent_decisions(&planning.decisions), verdict(&planning.profile, &outcomes, report)].concat();
+}
+
+fn outcome(check: Check, planning: &Planning, findings: &[Finding]) -> Outcome {
+    let only_says_blocked = |finding: &Finding| *finding.rule == CHECK_BLOCKED && finding.severity == Severity::Info;
+    let own = findings.iter().filter(|finding| finding.key("check").is_some_and(|id| id == check.id()));
+    let own: Vec<&Finding> = own.filter(|finding| !only_says_blocked(finding)).collect();
+    let worst = own.iter().rev().max_by_key(|finding| finding.severity);
+    let blocker = || check.trees(planning).into_iter().find_map(|tree| check.blocker(planning, tree));
+    let (status, summary) = match (check.why_skipped(planning), worst) {
+        (Some(reason), _) => (Status::Skip, reason.to_owned()),
+        (None, Some(worst)) => {
+            let more = if own.len() > 1 { format!(" (+{} more)", own.len() - 1) } else { String::new() };
+            (Status::Found(worst.severity), format!("{}{more}", gist(&worst.message)))
+        }
+        (None, None) => match blocker() {
+            Some(needs) => (Status::Skip, format!("cannot run without {needs}")),
+            None => (Status::Pass, what_was_read(check, planning)),
+        },
+    };
+    Outcome { check, status, summary }
+}
+
+/// A message that is too long for a row loses its details.
+fn gist(message: &str) -> Cow<'_, str> {
+    let head = [": ", " ("].iter().filter_map(|details| message.split_once(details)).min_by_key(|(head, _)| head.len());
+    shortened(head.filter(|_| message.chars().count() > ROW_CHARS).map_or(message, |(head, _)| head))
+}
+
+/// What a check that passed has looked at.
+fn what_was_read(check: Check, planning: &Planning) -> String {
+    let trees = check.trees(planning);
+    let total = |count: &dyn Fn(&Tree) -> usize| trees.iter().map(|tree| count(tree)).sum::<usize>();
+    match check {
+        Check::Structure => {
+            format!("{} present", counted(total(&|tree| planning.required_files(tree).count()), "required file"))
+        }
+        Check::ConfigValidity if planning.config.is_none() => "no config.json, so the defaults apply".to_owned(),
+        Check::ConfigValidity => "config.json is valid".to_owned(),
+        Check::PhaseConsistency => {
+            let listed = total(&|tree| tree.roadmap.as_ref().map_or(0, |roadmap| roadmap.ids().len()));
+            format!("{} in the roadmap, {} on disk", counted(listed, "phase"), total(&|tree| tree.judged().count()))
+        }
+        Check::PlanSummaryPairing => match total(&|tree| tree.plan_tally().1) {
+            0 => "no plans in phases/".to_owned(),
+            plans => format!("{}, {} with a summary", counted(plans, "plan"), total(&|tree| tree.plan_tally().0)),
+        },
+        Check::StateAccuracy => match trees.as_slice() {
+            [tree] => position(tree),
+            _ => format!("{} read", counted(trees.len(), "position")),
+        },
+        Check::FrontmatterValidity if planning.profile.is_strict() => {
+            counted(total(&|tree| tree.directories.iter().map(|directory| directory.files().count()).sum()), "file")
+                + " read"
+        }
+        Check::FrontmatterValidity => match total(&|tree| tree.live().map(|phase| phase.work.plans.len()).sum()) {
+            0 => "no unshipped plans".to_owned(),
+            plans => format!("{} checked", counted(plans, "unshipped plan")),
+        },
+        Check::RoadmapStateSync => "the roadmap agrees with STATE.md".to_owned(),
+        Check::HookLog => "no recent hook failed".to_owned(),
+        Check::ConfigCompleteness => format!("all {} options are set", OPTIONS.len()),
+        Check::RoadmapFormat => "Kata's current format".to_owned(),
+        Check::PhaseCollisions => "no phase number is used twice".to_owned(),
+    }
+}
+
+fn position(tree: &Tree) -> String {
+    let plan = tree.state.as_ref().and_then(|state| state.plan.as_ref()).map(|plan| format!(", plan {}", plan.value));
+    match tree.current_id() {
+        Some(id) if tree.standing.is_over() => format!("the milestone ended with phase {id}"),
+        Some(id) => format!("at phase {id}{}", plan.unwrap_or_default()),
+        None => "no phase is under way".to_owned(),
+    }
+}
+
+fn title(profile: &Profile) -> Line {
+    let assumed = if profile.assumed { ", assumed" } else { "" };
+    let strict = if profile.is_strict() { " in strict mode" } else { "" };
+    Line::new(Tone::Strong, "Planning Health Check")
+        .then(Tone::Plain, format!(" ({}{assumed}){strict}", profile.workflow.as_str()))
+}
+
+fn row(outcome: &Outcome) -> Line {
+    let Outcome { check, status, summary } = outcome;
+    let tone = if *status == Status::Skip { Tone::Faint } else { Tone::Plain };
+    Line::new(status.tone(), format!("[{}]", status.as_str().to_uppercase()))
+        .then(tone, format!("  {:<21}{summary}", check.title()))
+}
+
+fn recent_decisions(decisions: &[Decision]) -> Vec<Line> {
+    if decisions.is_empty() {
+        return Vec::new();
+    }
+    let lines = decisions.iter().map(|decision| {
+        let date = decision.date.as_ref().map(|date| format!("{}: ", shortened(date))).unwrap_or_default();
+        let phase = decision.phase.as_ref().map(|phase| format!(" (phase {})", shortened(phase))).unwrap_or_default();
+        Line::plain(format!("- {date}{}{phase}", decision.summary))
+    });
+    std::iter::once(Line::new(Tone::Strong, "Recent Decisions:")).chain(lines).chain([Line::default()]).collect()
+}
+
+fn verdict(profile: &Profile, outcomes: &[Outcome], report: &Report) -> Vec<Line> {
+    let count = |status: Status| outcomes.iter().filter(|outcome| outcome.status == status).count();
+    let (failures, warnings) = (count(Status::Found(Severity::Error)), count(Status::Found(Severity::Warning)));
+    let passed = counted(count(Status::Pass) + count(Status::Found(Severity::Info)), "check");
+    let failed = if failures > 0 { format!(", {}", counted(failures, "failure")) } else { String::new() };
+    let headline = match report.failed || failures > 0 {
+        true => Line::new(Tone::Of(Severity::Error), "HEALTH CHECK FAILED"),
+        false => Line::new(Tone::Good, "HEALTH CHECK PASSED"),
+    };
+    let mut lines = vec![headline, Line::plain(format!("{passed} passed{failed}, {}", counted(warnings, "warning")))];
+    let fixable = report.findings.iter().filter(|finding| finding.key("fixable").is_some()).count();
+    if fixable > 0 {
+        lines.push(Line::plain(format!("`{}` can repair {}", fix_command(profile), counted(fixable, "finding"))));
+    }
+    let next = match (failures, profile.workflow) {
+        (1.., _) => "fix the failures, then run health again".to_owned(),
+        _ if report.failed => "fix the findings, then run health again".to_owned(),
+        (0, Workflow::Towline) => {
+            let [status, config] = [Action::ShowProgress, Action::Configure].map(|action| profile.command(action));
+            format!("{status} to see where you are, {} to go on, {config} for settings", profile.spell("continue"))
+        }
+        (0, _) => profile.command(Action::ShowProgress),
+    };
+    lines.push(Line::plain(format!("Next: {next}")));
+    lines
+}
