@@ -5,6 +5,7 @@
 mod check;
 mod cli;
 mod disk;
+mod fix;
 mod git;
 mod policy;
 mod process;

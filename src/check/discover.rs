@@ -215,8 +215,8 @@ fn is_skipped(directory: &Path, name: &OsStr) -> bool {
 }
 
 fn unsearchable(directory: &Path, cause: &ReadError) -> Finding {
-    let fix = "make it readable, or list it under `exclude` in plan-doctor.toml if it holds no plans".to_owned();
-    Finding { fix, ..Finding::unreadable(directory, cause) }
+    let advice = "make it readable, or list it under `exclude` in plan-doctor.toml if it holds no plans".to_owned();
+    Finding { advice, ..Finding::unreadable(directory, cause) }
 }
 
 /// Only what the search needs of a directory, since most of a repository's entries are other files.

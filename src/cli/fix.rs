@@ -3,14 +3,11 @@ use serde_json::{Value, json};
 use super::health;
 use super::session::{Consent, Session};
 use crate::disk::repair::{Repair, RepairError};
+use crate::fix::{self, Change, Proposal};
 use crate::policy::ProfileChoice;
 use crate::report::text::{Line, Page, Tone, counted, tally};
 use crate::report::{Failure, Report};
-use crate::workflows::planning::repair::{Change, Draft};
 use crate::workflows::planning::{self, Planning};
-
-/// Each round can uncover a finding that the last one's hid; there are fewer such rules than this.
-const MAX_ROUNDS: usize = 8;
 
 /// Repair the .planning/ drift that has exactly one right repair
 ///
@@ -33,28 +30,28 @@ pub struct Arguments {
     profile: Option<ProfileChoice>,
 }
 
-struct Proposal {
-    repair: Repair,
-    changes: Vec<Change>,
-    /// The model once the repair is applied.
-    repaired: Planning,
-}
-
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
     let planning = health::load(arguments.profile, session);
-    let refuse = |error: RepairError| Failure::of_repair(&error, &session.project);
-    let Proposal { repair, changes, repaired } = match propose(&planning, session) {
+    let Proposal { repair, changes, repaired } = match propose(&planning, arguments, session) {
         Ok(proposal) => proposal,
-        Err(error) => return Ok(Report { refusal: Some(refuse(error)), ..report(&planning, &[], session) }),
+        Err(error) => {
+            let refusal = Some(Failure::of_repair(&error, &session.project));
+            return Ok(Report { refusal, ..report(&planning, &[], session) });
+        }
     };
     let (diff, lines) = (repair.diff(&session.project), counted(changes.len(), "line"));
-    let is_wanted = !arguments.dry_run && !repair.is_empty();
-    let consent = (is_wanted && !arguments.yes).then(|| session.confirm(&[], &diff, &format!("Change {lines}?")));
-    let write = || consent.map_or(Ok(()), Consent::require).and_then(|()| repair.apply().map_err(refuse));
-    let refusal = is_wanted.then(write).and_then(Result::err);
-    let changed = is_wanted && refusal.is_none();
+    let (mut was_shown, mut refusal, mut changed) = (false, None, false);
+    if !arguments.dry_run && !repair.is_empty() {
+        let mut consent = Consent::Given;
+        if !arguments.yes {
+            consent = session.confirm(&[], &diff, &format!("Change {lines}?"));
+            was_shown = consent != Consent::NoTerminal;
+        }
+        refusal = write(&repair, consent, session).err();
+        changed = refusal.is_none();
+    }
 
-    let mut report = report(if changed { &repaired } else { &planning }, &changes, session);
+    let mut report = report(repaired.as_ref().filter(|_| changed).unwrap_or(&planning), &changes, session);
     let left = tally(&report.findings);
     let closing = match &refusal {
         Some(_) => None,
@@ -65,25 +62,25 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         None if repair.is_empty() => Some(Line::plain(format!("Nothing has exactly one right repair; {left} left"))),
         None => Some(Line::plain(format!("Would change {lines}; run without --dry-run to apply"))),
     };
-    let was_shown = consent.is_some_and(|consent| consent != Consent::NoTerminal);
     report.text.diff = (!was_shown).then_some(diff);
     report.text.closing.extend(closing);
     report.set("changed", changed);
     Ok(Report { failed: report.failed && !(arguments.dry_run && planning.exists), refusal, ..report })
 }
 
-/// Mends in memory until nothing fixable is left, so that a second run has nothing to do.
-fn propose(planning: &Planning, session: &Session) -> Result<Proposal, RepairError> {
-    let (mut draft, mut repaired) = (Draft::default(), planning.clone());
-    for _ in 0..MAX_ROUNDS {
-        let drafts = draft.add(&planning.root.path, &session.policy.screen(planning::diagnose(&repaired)).kept)?;
-        if drafts.is_empty() {
-            break;
-        }
-        repaired = repaired.revised(&drafts);
-    }
-    let (repair, changes) = draft.finish();
-    Ok(Proposal { repair, changes, repaired })
+fn propose(planning: &Planning, arguments: &Arguments, session: &Session) -> Result<Proposal<Planning>, RepairError> {
+    let (home, profile) = (&planning.root.path, session.profile(arguments.profile));
+    fix::propose(
+        home,
+        planning,
+        |files| Planning::load(files, home, profile),
+        |planning| session.policy.screen(planning::audit(planning)).kept,
+    )
+}
+
+fn write(repair: &Repair, consent: Consent, session: &Session) -> Result<(), Failure> {
+    consent.require()?;
+    repair.apply().map_err(|error| Failure::of_repair(&error, &session.project))
 }
 
 /// The report of `health`, with the changes, and without its table of checks in the text.

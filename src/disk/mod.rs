@@ -4,6 +4,7 @@ mod files;
 pub mod journal;
 mod limits;
 mod listing;
+mod overlay;
 mod project;
 mod read;
 pub mod reader;
@@ -13,6 +14,7 @@ pub mod write;
 
 pub use files::{Disk, Files};
 pub use listing::{Entry, EntryKind, list};
+pub use overlay::Overlay;
 pub use project::Project;
 pub use read::{MAX_FILE_BYTES, ReadError, read_bytes};
 pub use source::{Source, range_in};

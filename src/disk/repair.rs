@@ -3,6 +3,7 @@
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use similar::TextDiff;
@@ -51,6 +52,13 @@ impl Edit {
     pub fn replace(range: Range<usize>, text: impl Into<String>) -> Self {
         Self { range, text: text.into() }
     }
+}
+
+/// The edits to one file that repair a finding.
+#[derive(Clone, Debug)]
+pub struct Patch {
+    pub source: Arc<Source>,
+    pub edits: Vec<Edit>,
 }
 
 /// The edited text, or `None` when edits overlap. Insertions at one offset keep their order.

@@ -19,8 +19,8 @@ pub fn reply(report: &Report, project: &Project) -> serde_json::Result<String> {
         "plan-doctor found {} in the plan files. Mend what your work caused, and tell the user about the rest:",
         counted(findings.len(), "fault")
     );
-    for Finding { rule, location, message, fix, .. } in findings.iter().take(SHOWN) {
-        let item = format!("- {}: {message} [{}]. Fix: {fix}", location.shown(project), rule.id);
+    for Finding { rule, location, message, advice, .. } in findings.iter().take(SHOWN) {
+        let item = format!("- {}: {message} [{}]. Fix: {advice}", location.shown(project), rule.id);
         reason += &format!("\n{}", safe::inline(&item));
     }
     if findings.len() > SHOWN {

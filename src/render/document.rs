@@ -72,7 +72,7 @@ fn finding(finding: &Finding, project: &Project) -> Value {
         ("path", project.relative(&finding.location.path).into()),
         ("line", finding.location.line.into()),
         ("message", finding.message.as_str().into()),
-        ("fix", finding.fix.as_str().into()),
+        ("fix", finding.advice.as_str().into()),
     ];
     let related = finding.related.iter().map(
         |(location, label)| json!({"path": project.relative(&location.path), "line": location.line, "message": label}),

@@ -32,7 +32,7 @@ fn annotation(finding: &Finding, project: &Project) -> String {
     for (location, label) in &finding.related {
         message += &format!("\n{}: {label}", location.shown(project));
     }
-    message += &format!("\nfix: {}", finding.fix);
+    message += &format!("\nfix: {}", finding.advice);
     format!("::{level} file={file}{line},title={}::{}\n", finding.rule.id, data(&message))
 }
 

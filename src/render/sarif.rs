@@ -83,7 +83,7 @@ fn result(finding: &Finding, fingerprint: &str, anchors: &mut Anchors, rules: &[
         "ruleId": finding.rule.id,
         "ruleIndex": rules.iter().position(|rule| *rule == finding.rule).map_or(json!(-1), Value::from),
         "level": level(finding.severity),
-        "message": {"text": plain(&format!("{}\nfix: {}", finding.message, finding.fix))},
+        "message": {"text": plain(&format!("{}\nfix: {}", finding.message, finding.advice))},
         "locations": [{"physicalLocation": physical(&finding.location, anchors)}],
         "relatedLocations": related,
         "partialFingerprints": {FINGERPRINT: fingerprint},

@@ -136,7 +136,7 @@ fn diagnostic(finding: &Finding, project: &Project) -> String {
     let group = Group::with_title(level.primary_title(safe::inline(&finding.message)).id(finding.rule.id))
         .elements(place(&finding.location, finding.label.as_deref(), AnnotationKind::Primary, project))
         .elements(related)
-        .element(Level::HELP.with_name("fix").message(safe::inline(&finding.fix)));
+        .element(Level::HELP.with_name("fix").message(safe::inline(&finding.advice)));
     let rendered = Renderer::styled().render(&[group]);
     // With no source line there is no gutter, and the rest would start at the margin.
     let has_gutter =

@@ -2,11 +2,14 @@
 
 use std::fmt::Display;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::location::Location;
 use super::rule::{Rule, Severity};
+use crate::disk::Source;
+use crate::disk::repair::{Edit, Patch};
 
 pub static FILE_UNREADABLE: Rule = Rule {
     id: "file_unreadable",
@@ -26,35 +29,38 @@ pub struct Finding {
     pub location: Location,
     /// What is wrong in the user's terms, naming both sides of a disagreement. One line, with no final full stop.
     pub message: String,
-    /// The next thing to do.
-    pub fix: String,
+    /// The next thing to do. Reports call it `fix`.
+    pub advice: String,
     /// A few words under the marked source.
     pub label: Option<String>,
     /// The other side of a disagreement, with its label.
     pub related: Vec<(Location, String)>,
     /// The rule's own keys, which stand beside the common ones.
     pub keys: Vec<(&'static str, Value)>,
+    /// Present only where there is exactly one right repair.
+    pub patch: Option<Box<Patch>>,
 }
 
 impl Finding {
-    pub fn new(rule: &'static Rule, location: Location, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        let (message, fix) = (message.into(), fix.into());
+    pub fn new(rule: &'static Rule, location: Location, message: impl Into<String>, advice: impl Into<String>) -> Self {
+        let (message, advice) = (message.into(), advice.into());
         Self {
             rule,
             severity: rule.severity,
             location,
             message,
-            fix,
+            advice,
             label: None,
             related: Vec::new(),
             keys: Vec::new(),
+            patch: None,
         }
     }
 
     pub fn unreadable(path: &Path, cause: &impl Display) -> Self {
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-        let fix = "make it readable, then run the command again";
-        Self::new(&FILE_UNREADABLE, Location::path(path), format!("cannot read {name}: {cause}"), fix)
+        let advice = "make it readable, then run the command again";
+        Self::new(&FILE_UNREADABLE, Location::path(path), format!("cannot read {name}: {cause}"), advice)
     }
 
     pub fn severity(self, severity: Severity) -> Self {
@@ -68,6 +74,21 @@ impl Finding {
     pub fn related(mut self, location: Location, label: impl Into<String>) -> Self {
         self.related.push((location, label.into()));
         self
+    }
+
+    /// Gives `fix` edits that repair all of the finding, and names that `command` in the advice. With no edits,
+    /// the finding stays as it is.
+    pub fn repaired_by(self, command: &str, source: &Arc<Source>, edits: Vec<Edit>) -> Self {
+        if edits.is_empty() {
+            return self;
+        }
+        let advice = format!("{}; `{command}` does this", self.advice);
+        Self { advice, ..self }.with("fixable", true).with_patch(source, edits)
+    }
+
+    /// Gives `fix` edits without calling the finding `fixable`, for those that repair only a part of it.
+    pub fn with_patch(self, source: &Arc<Source>, edits: Vec<Edit>) -> Self {
+        Self { patch: Some(Box::new(Patch { source: Arc::clone(source), edits })), ..self }
     }
 
     /// Adds a key, or replaces its value.
@@ -91,7 +112,7 @@ pub fn worst_first(findings: &[Finding]) -> Vec<&Finding> {
     ordered
 }
 
-/// Lets the policy screen findings together with whatever travels beside them, such as their edits.
+/// Lets the policy screen findings together with whatever travels beside them, such as the move of a row.
 impl AsMut<Finding> for Finding {
     fn as_mut(&mut self) -> &mut Finding {
         self

@@ -167,14 +167,14 @@ fn summarised(mut sections: Vec<Section>, counts: &Counts, arguments: &Arguments
 fn addressed(mut finding: Finding, target: Option<&Target>, session: &Session) -> Finding {
     const COMMAND: &str = "`plan-doctor ";
     let project = &session.project;
-    let Some(target) = target.filter(|_| finding.fix.contains(COMMAND)) else { return finding };
+    let Some(target) = target.filter(|_| finding.advice.contains(COMMAND)) else { return finding };
     let is_reached = match target.workflow {
         Workflow::Board => project.owns(&target.path),
         _ => project.working_directory() == target.holder,
     };
     if !is_reached {
         let directory = project.typed(&target.holder);
-        finding.fix = finding.fix.replace(COMMAND, &format!("{COMMAND}-C {} ", shell::quote(&directory)));
+        finding.advice = finding.advice.replace(COMMAND, &format!("{COMMAND}-C {} ", shell::quote(&directory)));
     }
     finding
 }

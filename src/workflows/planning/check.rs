@@ -1,6 +1,5 @@
 //! The eleven checks: which apply, what each needs, and the rules that each runs.
 
-use super::diagnosis::Diagnosis;
 use super::model::load::Planning;
 use super::model::logs::HookLog;
 use super::model::profile::Workflow;
@@ -26,14 +25,9 @@ pub enum Check {
 }
 
 /// Every finding of every check, in the order of the checks.
-pub fn diagnose(planning: &Planning) -> Vec<Diagnosis> {
+pub fn audit(planning: &Planning) -> Vec<Finding> {
     let checks = Check::ALL.into_iter().filter(|check| check.why_skipped(planning).is_none());
     checks.flat_map(|check| check.run(planning)).collect()
-}
-
-/// [`diagnose`], without the repairs.
-pub fn audit(planning: &Planning) -> Vec<Finding> {
-    diagnose(planning).into_iter().map(|diagnosis| diagnosis.finding).collect()
 }
 
 impl Check {
@@ -122,27 +116,26 @@ impl Check {
         }
     }
 
-    fn run(self, planning: &Planning) -> Vec<Diagnosis> {
+    fn run(self, planning: &Planning) -> Vec<Finding> {
         let mut all = Vec::new();
         for tree in self.trees(planning) {
             let found = match self.blocker(planning, tree) {
-                Some(needs) => vec![structure::check_blocked(tree, self.title(), needs).into()],
+                Some(needs) => vec![structure::check_blocked(tree, self.title(), needs)],
                 None => self.rules(planning, tree),
             };
-            all.extend(found.into_iter().map(|Diagnosis { finding, mend }| {
+            for finding in found {
                 let finding = finding.with("check", self.id());
-                let finding = tree.workstream.iter().fold(finding, |finding, name| finding.with("workstream", &**name));
-                Diagnosis { finding, mend }
-            }));
+                all.push(tree.labelled(finding));
+            }
         }
         all
     }
 
-    fn rules(self, planning: &Planning, tree: &Tree) -> Vec<Diagnosis> {
-        let findings = match self {
-            Self::StateAccuracy => return state::check(tree),
-            Self::FrontmatterValidity => return frontmatter::check(tree),
-            Self::RoadmapStateSync => return sync::check(tree),
+    fn rules(self, planning: &Planning, tree: &Tree) -> Vec<Finding> {
+        match self {
+            Self::StateAccuracy => state::check(tree),
+            Self::FrontmatterValidity => frontmatter::check(tree),
+            Self::RoadmapStateSync => sync::check(tree),
             Self::Structure => structure::check(planning, tree),
             Self::ConfigValidity => config::validity(planning),
             Self::PhaseConsistency => consistency::check(tree, planning.config.as_deref()),
@@ -151,7 +144,6 @@ impl Check {
             Self::ConfigCompleteness => config::completeness(planning),
             Self::RoadmapFormat => tree.roadmap.as_deref().and_then(roadmap_format::check).into_iter().collect(),
             Self::PhaseCollisions => collisions::check(tree),
-        };
-        findings.into_iter().map(Diagnosis::from).collect()
+        }
     }
 }

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use serde_json::{Value, json};
 
 use super::check::Check;
-use super::diagnosis::fix_command;
 use super::model::load::Planning;
 use super::model::logs::Decision;
 use super::model::profile::{Action, Profile, Workflow};
@@ -188,7 +187,7 @@ fn verdict(profile: &Profile, outcomes: &[Outcome], report: &Report) -> Vec<Line
     let mut lines = vec![headline, Line::plain(format!("{passed} passed{failed}, {}", counted(warnings, "warning")))];
     let fixable = report.findings.iter().filter(|finding| finding.key("fixable").is_some()).count();
     if fixable > 0 {
-        lines.push(Line::plain(format!("`{}` can repair {}", fix_command(profile), counted(fixable, "finding"))));
+        lines.push(Line::plain(format!("`{}` can repair {}", profile.fix_command(), counted(fixable, "finding"))));
     }
     let next = match (failures, profile.workflow) {
         (1.., _) => "fix the failures, then run health again".to_owned(),

@@ -86,5 +86,5 @@ fn at_rows<'b>(roster: &Roster, mut faults: Vec<Fault<'b>>) -> Vec<Fault<'b>> {
 /// The fix stays, so that `--write` refuses and says why, instead of finding nothing to do.
 fn needs_utf8(fault: &mut Fault) {
     fault.fixable = false;
-    fault.finding.fix = fault.finding.fix.replace(RUN_WRITE, &format!("save the index as UTF-8 and {RUN_WRITE}"));
+    fault.finding.advice = fault.finding.advice.replace(RUN_WRITE, &format!("save the index as UTF-8 and {RUN_WRITE}"));
 }

@@ -12,7 +12,7 @@ use super::logs::{self, Decision, HookLog};
 use super::profile::{Mode, Profile, Workflow};
 use super::roadmap::Roadmap;
 use super::state::{Standing, State};
-use super::tree::{Drafts, Tree};
+use super::tree::Tree;
 use crate::disk::reader::{Listing, Reader, is_text};
 use crate::disk::{Files, Source};
 use crate::policy::ProfileChoice;
@@ -90,12 +90,6 @@ impl Planning {
 
     fn root_is_used(&self) -> bool {
         self.workstreams.is_empty() || (self.root.has("STATE.md") && self.root.has("ROADMAP.md"))
-    }
-
-    /// The model as it would be with the drafts saved. Nothing is read from disk.
-    pub fn revised(&self, drafts: &Drafts) -> Self {
-        let workstreams = self.workstreams.iter().map(|tree| tree.revised(drafts)).collect();
-        Self { root: self.root.revised(drafts), workstreams, ..self.clone() }
     }
 }
 

@@ -98,6 +98,11 @@ impl Profile {
         })
     }
 
+    /// Our own command that repairs what this profile finds.
+    pub fn fix_command(&self) -> &'static str {
+        if self.is_strict() { "plan-doctor fix --profile towline" } else { "plan-doctor fix" }
+    }
+
     pub fn spell(&self, command: &str) -> String {
         format!("{}{command}", self.prefix)
     }

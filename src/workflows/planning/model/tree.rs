@@ -1,6 +1,5 @@
 //! One STATE.md, one ROADMAP.md and their phases: the root of `.planning/`, or a workstream.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,17 +7,12 @@ use super::archive::Archive;
 use super::directory::Directory;
 use super::id::PhaseId;
 use super::phase::{self, Phase};
-use super::plan_file::Document;
 use super::profile::Profile;
 use super::record::Record;
 use super::roadmap::{Entry, Roadmap};
 use super::state::{Standing, State};
-use crate::disk::Source;
 use crate::disk::reader::{Listing, Unreadable};
-use crate::report::Location;
-
-/// New texts for some files, by path.
-pub type Drafts = BTreeMap<PathBuf, Arc<Source>>;
+use crate::report::{Finding, Location};
 
 #[derive(Clone, Debug)]
 pub struct Tree {
@@ -48,24 +42,12 @@ impl Tree {
         self
     }
 
-    /// The tree as it would be with the drafts saved. Nothing is read from disk.
-    pub(super) fn revised(&self, drafts: &Drafts) -> Self {
-        let mut tree = self.clone();
-        let draft_of = |source: &Source| drafts.get(source.path()).cloned();
-        if let Some(draft) = self.state.as_ref().and_then(|state| draft_of(&state.source)) {
-            tree.state = Some(Arc::new(State::parse(draft)));
+    /// Adds the name of the workstream, if this is one.
+    pub fn labelled(&self, finding: Finding) -> Finding {
+        match &self.workstream {
+            Some(workstream) => finding.with("workstream", workstream.as_str()),
+            None => finding,
         }
-        if let Some(draft) = self.roadmap.as_ref().and_then(|roadmap| draft_of(&roadmap.source)) {
-            tree.roadmap = Some(Arc::new(Roadmap::parse(draft, self.profile.mode)));
-        }
-        for directory in tree.directories.iter_mut().map(Arc::make_mut) {
-            for file in directory.plans.iter_mut().chain(&mut directory.summaries) {
-                if let Some(draft) = drafts.get(&file.document.path) {
-                    file.document = Arc::new(Document::new(draft.path().to_owned(), Some(Arc::clone(draft))));
-                }
-            }
-        }
-        tree.linked()
     }
 
     pub fn record(&self) -> Record<'_> {

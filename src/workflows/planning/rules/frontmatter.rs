@@ -8,7 +8,6 @@ use crate::disk::repair::{Edit, edited};
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::frontmatter::{Flaw, quoting};
-use crate::workflows::planning::diagnosis::Diagnosis;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::plan_file::{Document, PlanFile};
 use crate::workflows::planning::model::profile::Profile;
@@ -48,7 +47,7 @@ pub static FRONTMATTER_FIELD_MISSING: Rule = Rule {
     good: "---\nplan: 02\nwave: 2\n---",
 };
 
-pub fn check(tree: &Tree) -> Vec<Diagnosis> {
+pub fn check(tree: &Tree) -> Vec<Finding> {
     if tree.profile.is_strict() {
         return strict(tree);
     }
@@ -58,14 +57,14 @@ pub fn check(tree: &Tree) -> Vec<Diagnosis> {
         let broken = plans.filter(|plan| plan.conflict_line.is_none() && plan.flaw().is_some_and(Flaw::is_breakage));
         found.extend(broken.filter_map(|plan| malformed(plan, &tree.profile)));
         if phase.is_open() {
-            found.extend(without_wave(phase).into_iter().chain(dependencies::check(tree, phase)).map(Diagnosis::from));
+            found.extend(without_wave(phase).into_iter().chain(dependencies::check(tree, phase)));
         }
     }
     found
 }
 
-fn strict(tree: &Tree) -> Vec<Diagnosis> {
-    let mut found: Vec<Diagnosis> = Vec::new();
+fn strict(tree: &Tree) -> Vec<Finding> {
+    let mut found: Vec<Finding> = Vec::new();
     for directory in &tree.directories {
         let summarised: HashSet<_> = directory.summaries.iter().map(|summary| summary.number).collect();
         let status_of = |plan: &PlanFile| if summarised.contains(&plan.number) { "complete" } else { "planned" };
@@ -75,16 +74,18 @@ fn strict(tree: &Tree) -> Vec<Diagnosis> {
             let Some(source) = document.source.as_deref() else { continue };
             let wanted = [("title", format!("{:?}", title(source, document))), ("status", status.to_owned())];
             match document.flaw() {
-                Some(Flaw::Absent) => found.push(missing(document, source, "`title` and `status`").into()),
+                Some(Flaw::Absent) => found.push(missing(document, source, "`title` and `status`")),
                 Some(_) => found.extend(malformed(document, &tree.profile)),
                 None => {
                     let absent = wanted.iter().filter(|(field, _)| !document.frontmatter().has(field));
-                    found.extend(absent.map(|(field, value)| missing_field(document, source, field, value).into()));
+                    found.extend(absent.map(|(field, value)| missing_field(document, source, field, value)));
                 }
             }
         }
     }
-    found.iter_mut().for_each(|diagnosis| diagnosis.finding.severity = Severity::Error);
+    for finding in &mut found {
+        finding.severity = Severity::Error;
+    }
     found
 }
 
@@ -122,7 +123,7 @@ fn missing_field(document: &Document, source: &Source, field: &str, value: &str)
         .with("field", field)
 }
 
-fn malformed(document: &Document, profile: &Profile) -> Option<Diagnosis> {
+fn malformed(document: &Document, profile: &Profile) -> Option<Finding> {
     let (source, flaw) = (document.source.as_ref()?, document.flaw()?);
     let edits = quoting::edits(source.text(), document.frontmatter().yaml.clone());
     let opening = Location::line(source, 1);
@@ -145,7 +146,7 @@ fn malformed(document: &Document, profile: &Profile) -> Option<Diagnosis> {
     let fix = edits.as_deref().and_then(|edits| quoting_advice(source, edits)).unwrap_or_else(|| fix.to_owned());
     let finding =
         Finding::new(&FRONTMATTER_MALFORMED, location, format!("the frontmatter of {} {fault}", document.name), fix);
-    Some(Diagnosis::new(finding.with("file", &*document.name), source, edits, profile))
+    Some(finding.with("file", &*document.name).repaired_by(profile.fix_command(), source, edits.unwrap_or_default()))
 }
 
 /// The first faulty line as it should be written.

@@ -1,13 +1,10 @@
 //! Part of check 7: the roadmap agrees with itself and with the files on disk.
 
-use std::sync::Arc;
-
 use super::state::unheard_of_phase;
 use super::wording::{summarised, texts};
 use crate::disk::repair::Edit;
 use crate::report::text::{agree, numbered, shortened};
 use crate::report::{Finding, Location, Rule, Severity};
-use crate::workflows::planning::diagnosis::{Diagnosis, Mend, fix_command};
 use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::profile::Action;
@@ -52,13 +49,13 @@ pub static VERIFICATION_OPEN: Rule = Rule {
     good: "ROADMAP.md:          - [x] Phase 2: Import\n02-VERIFICATION.md:  status: passed",
 };
 
-pub fn check(tree: &Tree, roadmap: &Roadmap) -> Vec<Diagnosis> {
+pub fn check(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
     let drift = behind_disk(tree, roadmap).or_else(|| status_conflict(tree, roadmap));
     let unverified = tree.judged().filter_map(|phase| verification_open(tree, roadmap, phase));
-    drift.into_iter().chain(unverified.map(Diagnosis::from)).collect()
+    drift.into_iter().chain(unverified).collect()
 }
 
-fn behind_disk(tree: &Tree, roadmap: &Roadmap) -> Option<Diagnosis> {
+fn behind_disk(tree: &Tree, roadmap: &Roadmap) -> Option<Finding> {
     let last_with_summary = tree.live().rfind(|phase| phase.work.has_summary()).map(|phase| &phase.id);
     let with_entries = tree.live().filter_map(|phase| Some((phase, phase.live_entry()?)));
     let lagging: Vec<_> = with_entries.filter(|(phase, entry)| lags(tree, phase, entry, last_with_summary)).collect();
@@ -96,7 +93,7 @@ fn lags(tree: &Tree, phase: &Phase, entry: &Entry, last_with_summary: Option<&Ph
     }
 }
 
-fn status_conflict(tree: &Tree, roadmap: &Roadmap) -> Option<Diagnosis> {
+fn status_conflict(tree: &Tree, roadmap: &Roadmap) -> Option<Finding> {
     let done = roadmap.live().filter(|entry| entry.is_done() && tree.current_id() != Some(&entry.id));
     let conflicting: Vec<_> = done.filter_map(|entry| Some((entry, disagreement(entry)?))).collect();
     let (entry, (done, lagging)) = *conflicting.first()?;
@@ -132,18 +129,17 @@ fn with_ticks<'a>(
     tree: &Tree,
     roadmap: &Roadmap,
     ticks: impl ExactSizeIterator<Item = (&'a PhaseId, Option<Vec<Edit>>)>,
-) -> Diagnosis {
+) -> Finding {
     if tree.is_mid_merge() {
-        return finding.into();
+        return finding;
     }
-    let phases = ticks.len();
+    let (phases, command) = (ticks.len(), tree.profile.fix_command());
     let (ids, edits): (Vec<_>, Vec<_>) = ticks.filter_map(|(id, edits)| Some((id, edits?))).unzip();
     if ids.is_empty() || ids.len() == phases {
-        return Diagnosis::new(finding, &roadmap.source, Some(edits.concat()), &tree.profile);
+        return finding.repaired_by(command, &roadmap.source, edits.concat());
     }
-    let fix = format!("{}; `{}` does this for {}", finding.fix, fix_command(&tree.profile), numbered("phase", &ids));
-    let mend = Mend { source: Arc::clone(&roadmap.source), edits: edits.concat() };
-    Diagnosis { finding: Finding { fix, ..finding }, mend: Some(mend) }
+    let advice = format!("{}; `{command}` does this for {}", finding.advice, numbered("phase", &ids));
+    Finding { advice, ..finding }.with_patch(&roadmap.source, edits.concat())
 }
 
 fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Option<Finding> {

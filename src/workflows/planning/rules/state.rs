@@ -5,7 +5,6 @@ use super::wording::summarised;
 use crate::report::text::{counted, numbered};
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::words::Spanned;
-use crate::workflows::planning::diagnosis::Diagnosis;
 use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::state::State;
@@ -85,26 +84,25 @@ pub static STATE_NO_POSITION: Rule = Rule {
     good: "## Current Position\n\nPhase: 2 of 3 (Import)\nPlan: 1 of 2",
 };
 
-pub fn check(tree: &Tree) -> Vec<Diagnosis> {
+pub fn check(tree: &Tree) -> Vec<Finding> {
     let Some(state) = tree.state.as_deref() else { return Vec::new() };
     if tree.profile.is_strict() {
-        return strict(tree, state).into_iter().map(Diagnosis::from).collect();
+        return strict(tree, state);
     }
     first_fault(tree, state).into_iter().collect()
 }
 
 /// A stale STATE.md is one fault, however many of its lines show it.
-pub fn first_fault(tree: &Tree, state: &State) -> Option<Diagnosis> {
+pub fn first_fault(tree: &Tree, state: &State) -> Option<Finding> {
     unheard_of_phase(tree)
         .and_then(|_| stale_phase(state, "is neither in the roadmap nor on disk"))
         .or_else(|| conflict(tree, state))
         .or_else(|| impossible_counter(tree, state))
         .or_else(|| behind_disk(tree, state))
         .or_else(|| absent_plan(tree, state))
-        .map(Diagnosis::from)
         .or_else(|| wrong_plan_count(tree, state))
         .or_else(|| unfinished_progress(tree, state))
-        .or_else(|| no_position(state).filter(|_| !tree.standing.is(Class::Done)).map(Diagnosis::from))
+        .or_else(|| no_position(state).filter(|_| !tree.standing.is(Class::Done)))
 }
 
 fn strict(tree: &Tree, state: &State) -> Vec<Finding> {
@@ -179,7 +177,7 @@ fn stale_plan(state: &State, phase: &Phase) -> Option<Finding> {
     Some(finding.with("phase", phase.id.to_string()).with("plan", plan.value.to_string()))
 }
 
-fn wrong_plan_count(tree: &Tree, state: &State) -> Option<Diagnosis> {
+fn wrong_plan_count(tree: &Tree, state: &State) -> Option<Finding> {
     let (phase, total) = (tree.current_phase()?, &state.plan_counter.as_ref()?.total);
     let (work, stated, actual) = (&phase.work, total.value, phase.work.plans.len());
     let counts = [
@@ -201,10 +199,10 @@ fn wrong_plan_count(tree: &Tree, state: &State) -> Option<Diagnosis> {
         .with("stated", stated)
         .with("actual", actual);
     let edits = (is_low && !tree.is_mid_merge()).then(|| plan_total::raised(state, work)).flatten();
-    Some(Diagnosis::new(finding, &state.source, edits, &tree.profile))
+    Some(finding.repaired_by(tree.profile.fix_command(), &state.source, edits.unwrap_or_default()))
 }
 
-fn unfinished_progress(tree: &Tree, state: &State) -> Option<Diagnosis> {
+fn unfinished_progress(tree: &Tree, state: &State) -> Option<Finding> {
     let figure = state.percentages.first().filter(|figure| figure.value < NEARLY_ALL)?;
     let (phase, entry, roadmap) = (tree.current_phase()?, tree.current_entry()?, tree.roadmap.as_ref()?);
     let nothing_is_left = phase.work.is_full()
@@ -216,7 +214,11 @@ fn unfinished_progress(tree: &Tree, state: &State) -> Option<Diagnosis> {
     let is_fresh_start = figure.value == 0 && phase.is_history && tree.standing.class.is_none();
     (nothing_is_left && !is_fresh_start).then(|| {
         let edits = progress::completed(tree, state, phase).filter(|_| !tree.is_mid_merge());
-        Diagnosis::new(wrong_progress(tree, state, figure), &state.source, edits, &tree.profile)
+        wrong_progress(tree, state, figure).repaired_by(
+            tree.profile.fix_command(),
+            &state.source,
+            edits.unwrap_or_default(),
+        )
     })
 }
 

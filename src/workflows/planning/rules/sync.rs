@@ -5,7 +5,6 @@ use super::state::{STATE_BEHIND_DISK, first_fault};
 use super::wording::texts;
 use crate::report::text::{agree, numbered};
 use crate::report::{Finding, Rule, Severity};
-use crate::workflows::planning::diagnosis::Diagnosis;
 use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
 use crate::workflows::planning::model::state::State;
 use crate::workflows::planning::model::status::Class;
@@ -34,12 +33,12 @@ pub static STATE_BEHIND_ROADMAP: Rule = Rule {
     good: "ROADMAP.md:  - [x] Phase 1: Store\n             - [x] Phase 2: Import\nSTATE.md:    Phase: 3 of 3",
 };
 
-pub fn check(tree: &Tree) -> Vec<Diagnosis> {
+pub fn check(tree: &Tree) -> Vec<Finding> {
     let (Some(state), Some(roadmap)) = (tree.state.as_deref(), tree.roadmap.as_deref()) else { return Vec::new() };
     if tree.profile.is_strict() {
-        return strict(tree, state, roadmap).into_iter().map(Diagnosis::from).collect();
+        return strict(tree, state, roadmap);
     }
-    let stale_state = stale_state(tree, state, roadmap).map(Diagnosis::from);
+    let stale_state = stale_state(tree, state, roadmap);
     stale_state.into_iter().chain(roadmap_drift::check(tree, roadmap)).collect()
 }
 
@@ -53,7 +52,7 @@ fn strict(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
 
 fn stale_state(tree: &Tree, state: &State, roadmap: &Roadmap) -> Option<Finding> {
     let (current, standing) = (tree.current_entry().filter(|entry| entry.is_done())?, &tree.standing);
-    if first_fault(tree, state).is_some_and(|fault| *fault.finding.rule == STATE_BEHIND_DISK) {
+    if first_fault(tree, state).is_some_and(|fault| *fault.rule == STATE_BEHIND_DISK) {
         return None;
     }
     // Numbers restart, so a shipped entry with no directory may not be the phase that STATE.md means.

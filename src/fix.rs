@@ -1,0 +1,82 @@
+//! The repair loop: applies the patches of findings in memory, and checks again until none is left.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::disk::repair::{Patch, Repair, RepairError, Rewrite};
+use crate::disk::{Files, Overlay};
+use crate::report::Finding;
+
+/// Each round can uncover a finding that the last one's hid; there are fewer such rules than this.
+const MAX_ROUNDS: usize = 8;
+
+/// One line that a repair changes. No patch adds or removes a line.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Change {
+    pub path: PathBuf,
+    pub line: usize,
+    pub rule: &'static str,
+}
+
+pub struct Proposal<M> {
+    pub repair: Repair,
+    /// In the order of files and lines.
+    pub changes: Vec<Change>,
+    /// The model once the repair is applied; `None` if there is nothing to repair.
+    pub repaired: Option<M>,
+}
+
+/// Writes nothing. `home` is the workflow's own directory, and `check` returns only what the policy keeps.
+pub fn propose<M>(
+    home: &Path,
+    model: &M,
+    load: impl Fn(&dyn Files) -> M,
+    check: impl Fn(&M) -> Vec<Finding>,
+) -> Result<Proposal<M>, RepairError> {
+    let mut rewrites: BTreeMap<PathBuf, Rewrite> = BTreeMap::new();
+    let mut overlay = Overlay::default();
+    let mut changes = Vec::new();
+    let mut repaired = None;
+    for _ in 0..MAX_ROUNDS {
+        let findings = check(repaired.as_ref().unwrap_or(model));
+        let patches = patches_by_file(&findings);
+        if patches.is_empty() {
+            break;
+        }
+        changes.extend(findings.iter().flat_map(changed_lines));
+        for (path, patch) in patches {
+            let mut rewrite = Rewrite::edit(home, &patch.source, patch.edits)?;
+            if let Some(earlier) = rewrites.remove(&path) {
+                rewrite.before = earlier.before;
+            }
+            overlay.set(path.clone(), rewrite.after.clone());
+            rewrites.insert(path, rewrite);
+        }
+        repaired = Some(load(&overlay));
+    }
+
+    let mut repair = Repair::default();
+    for rewrite in rewrites.into_values() {
+        repair.add(rewrite);
+    }
+    changes.sort();
+    changes.dedup();
+    Ok(Proposal { repair, changes, repaired })
+}
+
+fn patches_by_file(findings: &[Finding]) -> BTreeMap<PathBuf, Patch> {
+    let mut by_file: BTreeMap<PathBuf, Patch> = BTreeMap::new();
+    for patch in findings.iter().filter_map(|finding| finding.patch.as_deref()) {
+        match by_file.get_mut(patch.source.path()) {
+            Some(joined) => joined.edits.extend_from_slice(&patch.edits),
+            None => _ = by_file.insert(patch.source.path().to_owned(), patch.clone()),
+        }
+    }
+    by_file
+}
+
+fn changed_lines(finding: &Finding) -> Vec<Change> {
+    let Some(Patch { source, edits }) = finding.patch.as_deref() else { return Vec::new() };
+    let lines = edits.iter().map(|edit| source.line_of(edit.range.start));
+    lines.map(|line| Change { path: source.path().to_owned(), line, rule: finding.rule.id }).collect()
+}
