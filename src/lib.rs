@@ -2,6 +2,7 @@
 //!
 //! The command line is the public interface; this library exports only [`run`].
 
+mod base;
 mod check;
 mod cli;
 mod disk;
@@ -12,6 +13,7 @@ mod process;
 mod render;
 mod report;
 mod text;
+mod workflow;
 mod workflows;
 
 pub use cli::run;

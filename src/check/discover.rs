@@ -1,15 +1,16 @@
-//! Finds the targets of `check`: every directory that may belong to a workflow.
+//! Finds the targets of `check`: every directory or file that may belong to a workflow.
 
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::disk::{Project, ReadError};
+use super::target::Target;
+use crate::disk::ReadError;
 use crate::git;
 use crate::policy::Policy;
 use crate::report::Finding;
-use crate::workflows::board::folder::Kind;
+use crate::workflow::{Marker, Registered};
 
 /// Version control, dependencies and caches. Whatever plans they hold are someone else's.
 const NEVER_ENTERED: &[&str] = &[
@@ -44,64 +45,6 @@ const BUILD_DIRECTORIES: &[&str] = &["target", "build", "_build", ".build", "dis
 /// Files by which a cache or a Python environment of any name declares itself.
 const CACHE_MARKERS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Workflow {
-    Marshall,
-    Planning,
-    Board,
-    Flywheel,
-}
-
-impl Workflow {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Marshall => "marshall",
-            Self::Planning => "planning",
-            Self::Board => "board",
-            Self::Flywheel => "flywheel",
-        }
-    }
-}
-
-/// Ordered so that the targets of one project stand together.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Target {
-    /// The directory that holds the workflow's own.
-    pub holder: PathBuf,
-    pub workflow: Workflow,
-    /// For a board this is a candidate: only loading it tells whether it is one.
-    pub path: PathBuf,
-}
-
-impl Target {
-    /// The target that a directory is, going by its name.
-    fn at(directory: &Path) -> Option<Self> {
-        let (workflow, path) = match directory.file_name()?.to_str()? {
-            ".plan" => (Workflow::Marshall, directory.join("local")),
-            ".planning" => (Workflow::Planning, directory.to_owned()),
-            ".flywheel" => (Workflow::Flywheel, directory.to_owned()),
-            _ if Kind::of_directory(directory).is_some() => (Workflow::Board, directory.to_owned()),
-            _ => return None,
-        };
-        let holder = directory.parent()?.to_owned();
-        // One that cannot be entered is still a target, so that its workflow says so.
-        let present = fs::metadata(&path).map_or_else(
-            |error| !matches!(ReadError::opening(&path, error), ReadError::NotFound),
-            |metadata| metadata.is_dir(),
-        );
-        present.then_some(Self { holder, workflow, path })
-    }
-
-    /// The target that a file or directory is a part of, within its own checkout.
-    fn around(path: &Path) -> Option<Self> {
-        let within_checkout = path.ancestors().take_while(|directory| !directory.join(".git").exists());
-        let owns = |target: &Self| {
-            target.workflow != Workflow::Board || (path.is_file() && path.parent() == Some(&target.path))
-        };
-        within_checkout.filter_map(Self::at).find(owns)
-    }
-}
-
 #[derive(Default)]
 pub struct Discovery {
     pub targets: Vec<Target>,
@@ -109,44 +52,52 @@ pub struct Discovery {
     pub unreadable: Vec<Finding>,
 }
 
-/// The absolute form of a PATH. A workflow's directory that is a link keeps its own name, by which it is known.
-pub fn starting_point(typed: &Path, project: &Project) -> PathBuf {
-    // With a trailing slash, a link would not be seen as one.
-    let joined: PathBuf = project.working_directory().join(typed).components().collect();
-    let is_linked_target = |path: &&Path| path.is_symlink() && Target::at(path).is_some();
-    let resolved = project.resolve(typed);
-    let link = joined.ancestors().find(is_linked_target).filter(|link| resolved.starts_with(project.resolve(link)));
-    link.and_then(|link| Some(project.resolve(link.parent()?).join(link.file_name()?))).unwrap_or(resolved)
-}
-
 /// Searches each absolute path and all below it. A path that the user names is searched even if it is excluded.
-pub fn targets(paths: &[PathBuf], policy: &Policy) -> Discovery {
+pub fn targets(paths: &[PathBuf], policy: &Policy, workflows: &'static [Registered]) -> Discovery {
+    let file_markers = file_markers(workflows);
     let found = Mutex::new(Discovery::default());
     for path in paths {
-        let walk = Walk { starts: paths, policy: (!policy.excludes(path)).then_some(policy), found: &found };
-        match Target::around(path) {
+        let policy = (!policy.excludes(path)).then_some(policy);
+        let walk = Walk { workflows, file_markers: &file_markers, starts: paths, policy, found: &found };
+        match Target::around(path, workflows) {
             Some(target) => walk.record(|found| found.targets.push(target)),
             None if path.is_dir() => rayon::scope(|scope| walk.visit(path, Depth::Start, scope)),
             None => {}
         }
     }
     let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
-    found.targets.sort();
-    found.targets.dedup();
+    // The targets of one project stand together, in the order of the list.
+    found.targets.sort_by_cached_key(|target| {
+        let rank = workflows.iter().position(|workflow| workflow.about.name == target.workflow.about.name);
+        (target.holder.clone(), rank, target.path.clone())
+    });
+    found.targets.dedup_by(|a, b| a.path == b.path);
     found.unreadable.sort_by(|a, b| a.location.path.cmp(&b.location.path));
     found.unreadable.dedup_by(|a, b| a.location == b.location);
     found
+}
+
+fn file_markers(workflows: &[Registered]) -> Vec<&'static str> {
+    let mut names = Vec::new();
+    for marker in workflows.iter().flat_map(|workflow| workflow.about.markers) {
+        if let Marker::File(name) = marker {
+            names.push(*name);
+        }
+    }
+    names
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Depth {
     Start,
     Below,
-    /// Inside a dot directory, where `board` does not look either.
+    /// Inside a dot directory, where an ordinary name marks nothing.
     Hidden,
 }
 
 struct Walk<'a> {
+    workflows: &'static [Registered],
+    file_markers: &'a [&'static str],
     starts: &'a [PathBuf],
     policy: Option<&'a Policy>,
     found: &'a Mutex<Discovery>,
@@ -154,7 +105,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn visit<'s>(&'s self, directory: &Path, depth: Depth, scope: &rayon::Scope<'s>) {
-        let listing = match Listing::of(directory) {
+        let listing = match Listing::of(directory, self.file_markers) {
             Ok(listing) => listing,
             // It was deleted while we were searching.
             Err(ReadError::NotFound) => return,
@@ -166,22 +117,26 @@ impl Walk<'_> {
             return;
         }
         if depth != Depth::Hidden
-            && let Some(board) = Target::at(directory).filter(|target| target.workflow == Workflow::Board)
+            && let Some(target) = Target::marked_by(directory, self.workflows).filter(Target::has_ordinary_name)
         {
-            self.record(|found| found.targets.push(board));
+            self.record(|found| found.targets.push(target));
+        }
+        for file in listing.marked_files.iter().filter(|file| !self.is_excluded(file)) {
+            self.record(|found| found.targets.extend(Target::marked_by(file, self.workflows)));
         }
         for (child, is_link) in listing.directories {
             let name = child.file_name().unwrap_or_default();
             if is_skipped(&child, name) || self.is_excluded(&child) {
                 continue;
             }
-            let hidden = name.as_encoded_bytes().starts_with(b".");
-            match hidden.then(|| Target::at(&child)).flatten() {
+            // A directory with an ordinary name is judged on its own visit, once it is known to be no cache or worktree.
+            match Target::marked_by(&child, self.workflows).filter(|target| !target.has_ordinary_name()) {
                 Some(target) if self.is_excluded(&target.path) => {}
                 Some(target) => self.record(|found| found.targets.push(target)),
                 None if is_link => {}
                 None => {
-                    let depth = if hidden || depth == Depth::Hidden { Depth::Hidden } else { Depth::Below };
+                    let is_hidden = depth == Depth::Hidden || name.as_encoded_bytes().starts_with(b".");
+                    let depth = if is_hidden { Depth::Hidden } else { Depth::Below };
                     scope.spawn(move |scope| self.visit(&child, depth, scope));
                 }
             }
@@ -224,12 +179,14 @@ fn unsearchable(directory: &Path, cause: &ReadError) -> Finding {
 struct Listing {
     /// With whether each is a link, which may lead to anything.
     directories: Vec<(PathBuf, bool)>,
+    /// The files that have a marker's name.
+    marked_files: Vec<PathBuf>,
     has_git_file: bool,
     is_cache: bool,
 }
 
 impl Listing {
-    fn of(directory: &Path) -> Result<Self, ReadError> {
+    fn of(directory: &Path, file_markers: &[&str]) -> Result<Self, ReadError> {
         let mut listing = Self::default();
         for entry in fs::read_dir(directory).map_err(|error| ReadError::opening(directory, error))? {
             let entry = entry?;
@@ -240,8 +197,48 @@ impl Listing {
                 let name = entry.file_name();
                 listing.has_git_file |= name == ".git";
                 listing.is_cache |= CACHE_MARKERS.iter().any(|marker| name == *marker);
+                if file_markers.iter().any(|marker| name == *marker) {
+                    listing.marked_files.push(entry.path());
+                }
             }
         }
         Ok(listing)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::disk::Project;
+    use crate::report::Threshold;
+    use crate::workflow::About;
+
+    static UNDOTTED: &[Registered] = &[Registered {
+        about: About {
+            name: "undotted",
+            title: "",
+            known_by: "",
+            markers: &[Marker::Reserved { name: "_plans", inside: None }, Marker::File("tracker.yaml")],
+            fails_on: Threshold::Error,
+            rules: &[],
+            command_rules: &[],
+            branch_rules: &[],
+        },
+        audit: |_, _| Ok(None),
+    }];
+
+    #[test]
+    fn a_marker_may_be_a_file_or_have_no_dot() {
+        let scratch = tempfile::tempdir().unwrap();
+        let project = Project::containing(scratch.path().to_owned());
+        for file in ["_plans/tracker.yaml", ".hidden/tracker.yaml", "docs/tracker.yaml/note", "src/_plans"] {
+            let path = scratch.path().join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, "").unwrap();
+        }
+        let policy = Policy::load(&project, None, &[]).unwrap();
+        let found = targets(&[scratch.path().to_owned()], &policy, UNDOTTED).targets;
+        let paths: Vec<String> = found.iter().map(|target| project.relative(&target.path)).collect();
+        assert_eq!(paths, ["_plans", ".hidden/tracker.yaml"]);
     }
 }

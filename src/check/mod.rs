@@ -1,9 +1,10 @@
-//! Runs the read-only side of every workflow that a repository holds.
+//! Runs the read-only side of every workflow that a repository holds. It names no workflow, and prints nothing.
 
-mod audit;
 mod discover;
-mod numbers;
+mod pipeline;
+mod suppressions;
+mod target;
 
-pub use audit::{Audit, Auditor, TARGET_FAILED};
-pub use discover::{Target, Workflow, starting_point, targets};
-pub use numbers::{Base, NUMBER_TAKEN_ON_BASE};
+pub use pipeline::{NOTHING_TO_CHECK, Outcome, Request, Section, run};
+pub use suppressions::Counts;
+pub use target::Target;

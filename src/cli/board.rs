@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use super::session::{Consent, Session};
 use crate::disk::read_bytes;
-use crate::disk::repair::{Repair, Rewrite};
+use crate::disk::repair::Repair;
 use crate::policy::Screened;
 use crate::report::{Failure, Finding, Report, Threshold};
 use crate::workflows::board::folder::Board;
-use crate::workflows::board::{self, Fault, Rebuild, summary};
+use crate::workflows::board::{self, Inspection, Proposal, summary};
 
 /// Check Markdown ticket boards against their STATUS.md, and rebuild it on request
 ///
@@ -39,18 +39,6 @@ pub struct Arguments {
     yes: bool,
 }
 
-/// A board's rebuild, and its findings as they stand.
-struct Audit<'b> {
-    rebuild: Rebuild<'b>,
-    findings: Screened<Finding>,
-}
-
-/// A new index, and the findings that it leaves.
-struct Proposal {
-    rewrite: Rewrite,
-    findings: Screened<Finding>,
-}
-
 /// What came of `--diff` and `--write`.
 #[derive(Default)]
 struct Outcome {
@@ -63,10 +51,10 @@ struct Outcome {
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
     let (boards, unreadable) = find(arguments, session)?;
-    let audits: Vec<Audit> = boards.iter().map(|board| audit(board, session)).collect();
+    let inspections: Vec<Inspection> = boards.iter().map(|board| Inspection::of(board, &session.policy)).collect();
     let outcome =
-        if arguments.diff || arguments.write { repair(arguments, &audits, session) } else { Outcome::default() };
-    Ok(summarise(arguments, &boards, session.policy.screen(unreadable), audits, outcome, session))
+        if arguments.diff || arguments.write { repair(arguments, &inspections, session) } else { Outcome::default() };
+    Ok(summarise(arguments, &boards, session.policy.screen(unreadable), inspections, outcome, session))
 }
 
 fn find(arguments: &Arguments, session: &Session) -> Result<(Vec<Board>, Vec<Finding>), Failure> {
@@ -84,81 +72,84 @@ fn find(arguments: &Arguments, session: &Session) -> Result<(Vec<Board>, Vec<Fin
     Ok((found.boards, found.unreadable))
 }
 
-fn audit<'b>(board: &'b Board, session: &Session) -> Audit<'b> {
-    let Screened { kept, ignored } = session.policy.screen(board::check(board));
-    let rebuild = Rebuild::new(board, &kept);
-    Audit {
-        rebuild,
-        findings: Screened { kept: kept.into_iter().map(|fault: Fault| fault.finding).collect(), ignored },
-    }
-}
-
-/// Checks the new index before anything is written: it must read back with nothing left to repair.
-fn propose(rebuild: &Rebuild, session: &Session) -> Result<Option<Proposal>, Failure> {
-    let rewrite = rebuild.rewrite().map_err(|error| Failure::of_repair(&error, &session.project))?;
-    let Some(rewrite) = rewrite else { return Ok(None) };
-    let rebuilt = rebuild.board.with_index(&rewrite.after);
-    let Audit { rebuild: remaining, findings } = audit(&rebuilt, session);
-    if !(rebuilt.has_readable_index() && remaining.is_empty()) {
-        let path = session.project.relative(&rewrite.path);
-        let message = format!("cannot repair {path}: the rebuilt file would not read back as meant; edit it by hand");
-        return Err(Failure::new("verify_failed", message));
-    }
-    Ok(Some(Proposal { rewrite, findings }))
-}
-
-fn repair(arguments: &Arguments, audits: &[Audit], session: &Session) -> Outcome {
-    // One index that cannot be rewritten stops every write, but does not hide the diff of the others.
-    let mut refusal = None;
-    let proposed = audits.iter().map(|audit| propose(&audit.rebuild, session));
-    let proposals: Vec<Option<Proposal>> =
-        proposed.map(|proposal| proposal.map_err(|failure| _ = refusal.get_or_insert(failure)).ok()?).collect();
+fn repair(arguments: &Arguments, inspections: &[Inspection], session: &Session) -> Outcome {
+    let mut outcome = Outcome::default();
     let mut repair = Repair::default();
-    proposals.iter().flatten().for_each(|proposal| repair.add(proposal.rewrite.clone()));
-    let writes = arguments.write && refusal.is_none();
-    let asks = writes && !arguments.yes && audits.iter().any(|audit| audit.rebuild.needs_consent());
-    let diff = if arguments.diff || asks { repair.diff(&session.project) } else { String::new() };
-    let consent = asks.then(|| {
-        let preview = audits
-            .iter()
-            .flat_map(|audit| summary::change_lines(&audit.rebuild, "To change in", &session.project, session.verbose));
-        session.confirm(&preview.collect::<Vec<_>>(), &diff, "Apply these changes?")
-    });
-    let refusal = refusal.or_else(|| consent?.require().err());
-    if !arguments.write || refusal.is_some() {
-        return Outcome { diff, consent, refusal, written: Vec::new() };
+    let mut proposals = Vec::new();
+    for inspection in inspections {
+        let proposal = match inspection.propose(&session.project, &session.policy) {
+            Ok(proposal) => proposal,
+            // One index that cannot be rewritten stops every write, but does not hide the diff of the others.
+            Err(failure) => {
+                outcome.refusal.get_or_insert(failure);
+                None
+            }
+        };
+        if let Some(proposal) = &proposal {
+            repair.add(proposal.rewrite.clone());
+        }
+        proposals.push(proposal);
     }
-    let refusal = repair.apply().err().map(|error| Failure::of_repair(&error, &session.project));
-    // A write may fail after those of other boards went through.
-    let is_written = |Proposal { rewrite, .. }: &Proposal| {
-        refusal.is_none() || read_bytes(&rewrite.path).is_ok_and(|bytes| bytes == rewrite.after.as_bytes())
-    };
-    let written = proposals.into_iter().map(|proposal| Some(proposal.filter(is_written)?.findings)).collect();
-    Outcome { diff, consent, refusal, written }
+
+    let needs_consent = !arguments.yes && inspections.iter().any(|inspection| inspection.rebuild.needs_consent());
+    let asks = arguments.write && outcome.refusal.is_none() && needs_consent;
+    if arguments.diff || asks {
+        outcome.diff = repair.diff(&session.project);
+    }
+    if asks {
+        let consent = ask(inspections, &outcome.diff, session);
+        outcome.consent = Some(consent);
+        outcome.refusal = consent.require().err();
+    }
+    if !arguments.write || outcome.refusal.is_some() {
+        return outcome;
+    }
+
+    if let Err(error) = repair.apply() {
+        outcome.refusal = Some(Failure::of_repair(&error, &session.project));
+    }
+    for proposal in proposals {
+        // A write may fail after those of other boards went through.
+        let written = proposal.filter(|proposal| outcome.refusal.is_none() || is_on_disk(proposal));
+        outcome.written.push(written.map(|proposal| proposal.findings));
+    }
+    outcome
+}
+
+fn ask(inspections: &[Inspection], diff: &str, session: &Session) -> Consent {
+    let mut preview = Vec::new();
+    for inspection in inspections {
+        preview.extend(summary::change_lines(&inspection.rebuild, "To change in", &session.project, session.verbose));
+    }
+    session.confirm(&preview, diff, "Apply these changes?")
+}
+
+fn is_on_disk(Proposal { rewrite, .. }: &Proposal) -> bool {
+    read_bytes(&rewrite.path).is_ok_and(|bytes| bytes == rewrite.after.as_bytes())
 }
 
 fn summarise(
     arguments: &Arguments,
     boards: &[Board],
     mut findings: Screened<Finding>,
-    audits: Vec<Audit>,
+    inspections: Vec<Inspection>,
     outcome: Outcome,
     session: &Session,
 ) -> Report {
     let project = &session.project;
     let (mut closing, mut changes, mut written) = (Vec::new(), Vec::new(), Vec::new());
     let mut after_writing = outcome.written.into_iter();
-    for audit in audits {
+    for inspection in inspections {
         let after = after_writing.next().flatten();
         closing.extend(summary::change_lines(
-            &audit.rebuild,
+            &inspection.rebuild,
             if after.is_some() { "Changed" } else { "--write would change" },
             project,
             session.verbose,
         ));
-        changes.extend(summary::changes(&audit.rebuild));
+        changes.extend(summary::changes(&inspection.rebuild));
         written.push(after.is_some());
-        let current = after.unwrap_or(audit.findings);
+        let current = after.unwrap_or(inspection.findings);
         findings.kept.extend(current.kept);
         findings.ignored += current.ignored;
     }

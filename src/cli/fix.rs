@@ -7,7 +7,8 @@ use crate::fix::{self, Change, Proposal};
 use crate::policy::ProfileChoice;
 use crate::report::text::{Line, Page, Tone, counted, tally};
 use crate::report::{Failure, Report};
-use crate::workflows::planning::{self, Planning};
+use crate::workflow::Workflow;
+use crate::workflows::planning::Planning;
 
 /// Repair the .planning/ drift that has exactly one right repair
 ///
@@ -73,8 +74,8 @@ fn propose(planning: &Planning, arguments: &Arguments, session: &Session) -> Res
     fix::propose(
         home,
         planning,
-        |files| Planning::load(files, home, profile),
-        |planning| session.policy.screen(planning::audit(planning)).kept,
+        |files| Planning::read(files, home, profile),
+        |planning| session.policy.screen(planning.check()).kept,
     )
 }
 

@@ -2,6 +2,7 @@ use super::session::Session;
 use crate::disk::Disk;
 use crate::policy::ProfileChoice;
 use crate::report::{Failure, Report, Threshold};
+use crate::workflow::Workflow;
 use crate::workflows::planning::{self, Planning, summary};
 
 /// Check the .planning/ directory of a Towline, Kata or GSD project
@@ -27,11 +28,11 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
 pub(super) fn load(profile: Option<ProfileChoice>, session: &Session) -> Planning {
     let nearest = session.project.find_upward(planning::DIRECTORY_NAME);
     let path = nearest.unwrap_or_else(|| session.project.root().join(planning::DIRECTORY_NAME));
-    Planning::load(&Disk, &path, session.profile(profile))
+    Planning::read(&Disk, &path, session.profile(profile))
 }
 
 pub(super) fn report(planning: &Planning, session: &Session) -> Report {
-    let mut report = session.report(session.policy.screen(planning::audit(planning)), Threshold::Error);
+    let mut report = session.report(session.policy.screen(planning.check()), Threshold::Error);
     summary::describe(planning, &mut report);
     report
 }

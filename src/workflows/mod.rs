@@ -1,42 +1,47 @@
-//! Every rule, joined from each workflow's own list.
+//! The list of workflows, and the rules that follow from it.
 
 pub mod board;
 pub mod flywheel;
 pub mod marshall;
 pub mod planning;
 
-use crate::check::{NUMBER_TAKEN_ON_BASE, TARGET_FAILED};
+use std::cmp::Reverse;
+
+use crate::base::NUMBER_TAKEN_ON_BASE;
 use crate::policy::UNUSED_IGNORE;
 use crate::report::{FILE_UNREADABLE, Rule};
+use crate::workflow::{Registered, TARGET_FAILED, register};
 
+/// In the order in which a report lists the targets of one directory.
+pub static WORKFLOWS: &[Registered] = &[
+    register::<marshall::Scan>(),
+    register::<planning::Planning>(),
+    register::<board::folder::Board>(),
+    register::<flywheel::Flywheel>(),
+];
+
+/// Rules as `explain` groups them.
 pub struct Family {
     pub name: &'static str,
     pub title: &'static str,
     pub rules: Vec<&'static Rule>,
 }
 
+/// The workflows, those with the most rules first, and then what they share.
 pub fn families() -> Vec<Family> {
-    let family = |name, title, rules| Family { name, title, rules };
-    vec![
-        family("planning", ".planning/ (Towline, Kata, GSD)", [planning::RULES, planning::migrate::RULES].concat()),
-        family("board", "Ticket board", board::RULES.to_vec()),
-        family("marshall", "plan-marshall", marshall::RULES.to_vec()),
-        family("flywheel", "Flywheel", [flywheel::RULES, flywheel::AUDIT_RULES].concat()),
-        family("branch", "Branches", branch_rules()),
-        family("common", "Any workflow", vec![&FILE_UNREADABLE, &TARGET_FAILED, &UNUSED_IGNORE]),
-    ]
+    let mut families = Vec::new();
+    let mut branch_rules = vec![&NUMBER_TAKEN_ON_BASE];
+    for Registered { about, .. } in WORKFLOWS {
+        families.push(Family { name: about.name, title: about.title, rules: about.rules.concat() });
+        branch_rules.extend(about.branch_rules);
+    }
+    families.sort_by_key(|family| Reverse(family.rules.len()));
+    families.push(Family { name: "branch", title: "Branches", rules: branch_rules });
+    let common_rules = vec![&FILE_UNREADABLE, &TARGET_FAILED, &UNUSED_IGNORE];
+    families.push(Family { name: "common", title: "Any workflow", rules: common_rules });
+    families
 }
 
 pub fn rules() -> Vec<&'static Rule> {
     families().into_iter().flat_map(|family| family.rules).collect()
-}
-
-/// The rules that a run of `check` cannot give a finding of.
-pub fn rules_beyond_check(has_base: bool) -> Vec<&'static Rule> {
-    let of_branches = if has_base { Vec::new() } else { branch_rules() };
-    [flywheel::RULES, planning::migrate::RULES, &of_branches].concat()
-}
-
-fn branch_rules() -> Vec<&'static Rule> {
-    [&[&NUMBER_TAKEN_ON_BASE], planning::branch::RULES].concat()
 }

@@ -2,30 +2,15 @@
 
 use serde_json::Value;
 
-use crate::check::Target;
+use crate::check::{Counts, Section};
 use crate::cli::session::Session;
 use crate::policy::baseline;
+use crate::report::Severity;
 use crate::report::text::{Line, Listing, Page, Tone, counted, tally};
-use crate::report::{Finding, Severity};
 
 /// With more targets than this, the clean ones fold into a count.
 const CLEAN_TARGETS_LISTED: usize = 12;
 const PATH_COLUMN: usize = 48;
-
-/// One target's findings, or with no target, some that concern the project as a whole.
-pub struct Section {
-    pub target: Option<Target>,
-    pub findings: Vec<Finding>,
-    pub failed: bool,
-}
-
-/// How many findings were left out, by cause.
-#[derive(Default)]
-pub struct Counts {
-    pub ignored: usize,
-    pub baselined: usize,
-    pub preexisting: usize,
-}
 
 pub fn page(sections: &[Section], counts: &Counts, wrote_baseline: bool, session: &Session) -> Page {
     let targets = sections.iter().filter(|section| section.target.is_some()).count();
@@ -66,12 +51,12 @@ fn table(sections: &[Section], targets: usize, session: &Session) -> Vec<Line> {
     let folded = targets - rows.len();
     let lines = rows.into_iter().map(|(section, target, path)| {
         let (tone, status) = match section.findings.iter().map(|finding| finding.severity).max() {
-            _ if section.failed => (Tone::Of(Severity::Error), "[FAIL]"),
+            _ if section.failed() => (Tone::Of(Severity::Error), "[FAIL]"),
             Some(Severity::Error | Severity::Warning) => (Tone::Of(Severity::Warning), "[WARN]"),
             Some(Severity::Info) => (Tone::Of(Severity::Info), "[INFO]"),
             None => (Tone::Good, "[PASS]"),
         };
-        let row = format!("  {:8}  {path:width$}  {}", target.workflow.name(), tally(&section.findings));
+        let row = format!("  {:8}  {path:width$}  {}", target.workflow.about.name, tally(&section.findings));
         Line::new(tone, status).then(Tone::Plain, row)
     });
     let folded = (folded > 0).then(|| {
@@ -82,7 +67,7 @@ fn table(sections: &[Section], targets: usize, session: &Session) -> Vec<Line> {
 
 fn heading(section: &Section, session: &Session) -> Line {
     let title = match &section.target {
-        Some(target) => format!("{} ({})", session.project.relative(&target.path), target.workflow.name()),
+        Some(target) => format!("{} ({})", session.project.relative(&target.path), target.workflow.about.name),
         None => "the project as a whole".to_owned(),
     };
     Line::new(Tone::Strong, format!("== {title} =="))
@@ -103,7 +88,7 @@ fn closing(sections: &[Section], targets: usize, counts: &Counts) -> Vec<Line> {
             format!("{} in the baseline; --no-baseline shows all", counted(counts.baselined, "finding")),
         ));
     }
-    let verdict = if sections.iter().any(|section| section.failed) {
+    let verdict = if sections.iter().any(Section::failed) {
         Line::new(Tone::Of(Severity::Error), "CHECK FAILED")
     } else {
         Line::new(Tone::Good, "CHECK PASSED")

@@ -7,9 +7,9 @@ use std::io::{self, IsTerminal};
 
 use serde::Deserialize;
 
+use crate::check::NOTHING_TO_CHECK;
 use crate::report::{Failure, Report, Threshold};
 
-pub(super) const NOTHING_TO_CHECK: &str = "nothing_to_check";
 pub const ERROR_EXIT: u8 = 1;
 /// The agent can mend a warning as cheaply as an error, and now is when it knows why.
 pub const THRESHOLD: Threshold = Threshold::Warning;

@@ -23,7 +23,7 @@ impl Kind {
         [Self::Backlog, Self::Bugs].into_iter().find(|kind| name.eq_ignore_ascii_case(kind.as_str()))
     }
 
-    pub fn as_str(self) -> &'static str {
+    pub const fn as_str(self) -> &'static str {
         match self {
             Self::Backlog => "backlog",
             Self::Bugs => "bugs",
@@ -44,7 +44,7 @@ pub struct Board {
 impl Board {
     /// Reads an absolute directory, given its listing. It is no board if it has another name,
     /// or holds neither a ticket nor an index with a lane.
-    pub fn load(files: &dyn Files, directory: &Path, entries: &[Entry]) -> Option<Self> {
+    pub fn read(files: &dyn Files, directory: &Path, entries: &[Entry]) -> Option<Self> {
         let kind = Kind::of_directory(directory)?;
         let is_index =
             |entry: &&Entry| entry.path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(index::FILE_NAME));

@@ -6,9 +6,11 @@
 mod cell;
 mod fault;
 pub mod folder;
-pub mod id;
+mod id;
 mod index;
 mod lane;
+mod numbers;
+mod proposal;
 mod rebuild;
 mod roster;
 mod rules;
@@ -17,7 +19,39 @@ mod status;
 pub mod summary;
 pub mod ticket;
 
-pub use fault::Fault;
-pub use rebuild::Rebuild;
-pub use rules::{RULES, check};
+pub use proposal::{Inspection, Proposal};
 pub use search::search;
+
+use crate::base::Base;
+use crate::disk::Files;
+use crate::git::BaseError;
+use crate::report::{Failure, Finding, Threshold};
+use crate::workflow::{About, Context, Marker, Workflow};
+use folder::{Board, Kind};
+
+impl Workflow for Board {
+    const ABOUT: About = About {
+        name: "board",
+        title: "Ticket board",
+        known_by: "ticket board (backlog, bugs)",
+        markers: &[Marker::Ordinary(Kind::Backlog.as_str()), Marker::Ordinary(Kind::Bugs.as_str())],
+        fails_on: Threshold::Warning,
+        rules: &[rules::RULES],
+        command_rules: &[],
+        branch_rules: &[],
+    };
+
+    fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure> {
+        // The search has reported a directory that cannot be listed.
+        let Ok(entries) = files.list(at.path) else { return Ok(None) };
+        Ok(Self::read(files, at.path, &entries))
+    }
+
+    fn check(&self) -> Vec<Finding> {
+        rules::check(self).into_iter().map(|fault| fault.finding).collect()
+    }
+
+    fn compare(&self, _fork: Option<&Self>, base: &Base, at: &Context) -> Result<Vec<Finding>, BaseError> {
+        numbers::tickets_taken(base, at.path)
+    }
+}

@@ -25,7 +25,7 @@ pub fn search(top: &Path, is_excluded: impl Fn(&Path) -> bool) -> Search {
             Err(error) => found.unreadable.push(Finding::unreadable(&directory, &error)),
             Ok(entries) if directory != top && entries.iter().any(|entry| entry.name() == ".git") => {}
             Ok(entries) => {
-                found.boards.extend(Board::load(&Disk, &directory, &entries));
+                found.boards.extend(Board::read(&Disk, &directory, &entries));
                 let below = entries.into_iter().rev().filter(is_searched).map(|entry| entry.path);
                 pending.extend(below.filter(|path| !is_excluded(path)));
             }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::session::SessionDirectory;
+use super::session::{BrokenPointer, SessionDirectory};
 use crate::disk::{Files, ReadError, Source};
 use crate::report::{Finding, Location, Rule, Severity};
 
@@ -56,28 +56,58 @@ const SPEC: Shape = Object(&[
 const FINDING: Shape = Object(&[("title", Any), ("severity", Any), ("location", Any), ("failure", Any), ("fix", Any)]);
 const FINDINGS: Shape = Object(&[("schema_version", Any), ("findings", List(&FINDING)), ("open_questions", Any)]);
 
-/// `flywheel` is the absolute path of a `.flywheel` directory.
-pub fn audit(files: &dyn Files, flywheel: &Path) -> Vec<Finding> {
-    let session = match SessionDirectory::active(files, flywheel) {
-        Ok(Some(session)) => session,
-        Ok(None) => return Vec::new(),
-        Err(broken) => {
-            let fix = "set `session_id` to a directory of plugin/sessions, or run /plan to start a session";
-            return vec![Finding::new(&ACTIVE_SESSION_MISSING, broken.location, broken.message, fix)];
-        }
-    };
-    let (spec, findings) = (session.spec(), session.findings_file());
-    let spec = check(&spec, files.source(&spec), &SPEC, "correct or restore the file, or run /plan to write it again");
-    let findings = match files.source(&findings) {
-        Err(ReadError::NotFound) => None,
-        read => check(&findings, read, &FINDINGS, "correct the file, or run `plan-doctor review` to write it again"),
-    };
-    spec.into_iter().chain(findings).collect()
+/// What `check` reads of a `.flywheel` directory.
+pub enum Flywheel {
+    NoSession,
+    Broken(BrokenPointer),
+    Active(Box<SessionFiles>),
 }
 
-fn check(path: &Path, read: Result<Source, ReadError>, shape: &Shape, fix: &str) -> Option<Finding> {
+pub struct SessionFiles {
+    directory: SessionDirectory,
+    spec: Result<Source, ReadError>,
+    findings: Result<Source, ReadError>,
+}
+
+impl Flywheel {
+    pub(super) fn read(files: &dyn Files, flywheel: &Path) -> Self {
+        match SessionDirectory::active(files, flywheel) {
+            Ok(None) => Self::NoSession,
+            Err(broken) => Self::Broken(broken),
+            Ok(Some(directory)) => {
+                let (spec, findings) = (files.source(&directory.spec()), files.source(&directory.findings_file()));
+                Self::Active(Box::new(SessionFiles { directory, spec, findings }))
+            }
+        }
+    }
+
+    pub(super) fn faults(&self) -> Vec<Finding> {
+        match self {
+            Self::NoSession => Vec::new(),
+            Self::Broken(broken) => {
+                let advice = "set `session_id` to a directory of plugin/sessions, or run /plan to start a session";
+                vec![Finding::new(&ACTIVE_SESSION_MISSING, broken.location.clone(), &broken.message, advice)]
+            }
+            Self::Active(session) => session.faults(),
+        }
+    }
+}
+
+impl SessionFiles {
+    fn faults(&self) -> Vec<Finding> {
+        let advice = "correct or restore the file, or run /plan to write it again";
+        let mut faults = Vec::from_iter(check(&self.directory.spec(), &self.spec, &SPEC, advice));
+        if !matches!(self.findings, Err(ReadError::NotFound)) {
+            let advice = "correct the file, or run `plan-doctor review` to write it again";
+            faults.extend(check(&self.directory.findings_file(), &self.findings, &FINDINGS, advice));
+        }
+        faults
+    }
+}
+
+fn check(path: &Path, read: &Result<Source, ReadError>, shape: &Shape, advice: &str) -> Option<Finding> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let invalid = |location, message: String| Some(Finding::new(&SESSION_FILE_INVALID, location, message, fix));
+    let invalid = |location, message: String| Some(Finding::new(&SESSION_FILE_INVALID, location, message, advice));
     let source = match read {
         Ok(source) => source,
         Err(cause) => return invalid(Location::path(path), format!("cannot read {name}: {cause}")),
@@ -85,7 +115,7 @@ fn check(path: &Path, read: Result<Source, ReadError>, shape: &Shape, fix: &str)
     let document = match serde_json::from_str(source.text()) {
         Ok(document) => document,
         Err(error) => {
-            return invalid(Location::line(&source, error.line()), format!("{name} is not valid JSON: {error}"));
+            return invalid(Location::line(source, error.line()), format!("{name} is not valid JSON: {error}"));
         }
     };
     let mut missing = Vec::new();
@@ -95,7 +125,7 @@ fn check(path: &Path, read: Result<Source, ReadError>, shape: &Shape, fix: &str)
     }
     let more = if missing.len() > FIELDS_NAMED { " and more" } else { "" };
     missing.truncate(FIELDS_NAMED);
-    invalid(Location::line(&source, 1), format!("{name} lacks the required {}{more}", missing.join(", ")))
+    invalid(Location::line(source, 1), format!("{name} lacks the required {}{more}", missing.join(", ")))
 }
 
 impl Shape {

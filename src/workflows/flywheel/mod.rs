@@ -29,7 +29,7 @@ mod synthesis;
 
 pub use agent::{Agent, Runner};
 pub use answer::Answer;
-pub use audit::audit;
+pub use audit::Flywheel;
 pub use context::Context;
 pub use dispatch::{Dispatcher, Progress, Role};
 pub use findings_file::FindingsFile;
@@ -44,9 +44,31 @@ pub use subject::Subject;
 pub use summary::Summary;
 pub use synthesis::{Synthesis, Trimmed};
 
-use crate::report::Rule;
+use crate::disk::Files;
+use crate::report::{Failure, Finding, Rule, Threshold};
+use crate::workflow::{self, About, Marker, Workflow};
+use session::FLYWHEEL_DIRECTORY;
 
 /// The rules that only a run of the reviewers gives.
-pub static RULES: &[&Rule] = &[&published::REVIEW_FINDING, &fault::REVIEWER_INCOMPLETE, &fault::WRONG_LOCATION_TIER];
-/// The rules of [`audit()`], which calls no model.
-pub static AUDIT_RULES: &[&Rule] = &[&audit::ACTIVE_SESSION_MISSING, &audit::SESSION_FILE_INVALID];
+static REVIEW_RULES: &[&Rule] = &[&published::REVIEW_FINDING, &fault::REVIEWER_INCOMPLETE, &fault::WRONG_LOCATION_TIER];
+
+impl Workflow for Flywheel {
+    const ABOUT: About = About {
+        name: "flywheel",
+        title: "Flywheel",
+        known_by: FLYWHEEL_DIRECTORY,
+        markers: &[Marker::Reserved { name: FLYWHEEL_DIRECTORY, inside: None }],
+        fails_on: Threshold::Error,
+        rules: &[REVIEW_RULES, &[&audit::ACTIVE_SESSION_MISSING, &audit::SESSION_FILE_INVALID]],
+        command_rules: REVIEW_RULES,
+        branch_rules: &[],
+    };
+
+    fn load(files: &dyn Files, at: &workflow::Context) -> Result<Option<Self>, Failure> {
+        Ok(Some(Self::read(files, at.path)))
+    }
+
+    fn check(&self) -> Vec<Finding> {
+        self.faults()
+    }
+}

@@ -16,25 +16,38 @@ mod status;
 pub mod summary;
 mod task;
 
-use std::path::Path;
-
-use crate::disk::Files;
-use crate::report::{Failure, Finding};
-
 pub use layout::Surroundings;
 pub use plan_id::PlanId;
-pub use rules::RULES;
 pub use scan::{Scan, Scanner};
 
-pub struct Audit {
-    pub findings: Vec<Finding>,
-    pub warnings: Vec<String>,
-}
+use crate::disk::Files;
+use crate::report::{Failure, Finding, Threshold};
+use crate::workflow::{About, Context, Marker, Workflow};
 
-/// The findings of `scan --all --no-emit` for an absolute `.plan/local`, whatever the environment says.
-pub fn audit(files: &dyn Files, local_directory: &Path) -> Result<Audit, Failure> {
-    let scanner =
-        Scanner { files, surroundings: Surroundings::of_local_directory(local_directory), inventory_command: None };
-    let Scan { faults, warnings, .. } = scanner.all()?;
-    Ok(Audit { findings: faults.into_iter().map(|fault| fault.finding).collect(), warnings })
+/// The scanner checks each plan as it loads it, so the model is what `scan --all --no-emit` finds.
+impl Workflow for Scan {
+    const ABOUT: About = About {
+        name: "marshall",
+        title: "plan-marshall",
+        known_by: ".plan/local",
+        markers: &[Marker::Reserved { name: ".plan", inside: Some("local") }],
+        fails_on: Threshold::Warning,
+        rules: &[rules::RULES],
+        command_rules: &[],
+        branch_rules: &[],
+    };
+
+    /// Reads this `.plan/local`, whatever the environment says.
+    fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure> {
+        let surroundings = Surroundings::of_local_directory(at.path);
+        Scanner { files, surroundings, inventory_command: None }.all().map(Some)
+    }
+
+    fn check(&self) -> Vec<Finding> {
+        self.faults.iter().map(|fault| fault.finding.clone()).collect()
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.warnings.clone()
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::model::load::Planning;
 use super::model::logs::HookLog;
-use super::model::profile::Workflow;
+use super::model::profile::Flavor;
 use super::model::tree::Tree;
 use super::rules::{
     collisions, config, consistency, frontmatter, hooks, pairing, roadmap_format, state, structure, sync,
@@ -25,7 +25,7 @@ pub enum Check {
 }
 
 /// Every finding of every check, in the order of the checks.
-pub fn audit(planning: &Planning) -> Vec<Finding> {
+pub fn run_all(planning: &Planning) -> Vec<Finding> {
     let checks = Check::ALL.into_iter().filter(|check| check.why_skipped(planning).is_none());
     checks.flat_map(|check| check.run(planning)).collect()
 }
@@ -71,13 +71,13 @@ impl Check {
 
     /// Why the check does not apply to this project, if it does not.
     pub fn why_skipped(self, planning: &Planning) -> Option<&'static str> {
-        let workflow = planning.profile.workflow;
+        let flavor = planning.profile.flavor;
         match self {
             Self::Structure => None,
             _ if !planning.exists => Some("there is no .planning/"),
             _ if planning.root.is_unreadable() => Some(".planning/ cannot be read"),
-            Self::HookLog | Self::ConfigCompleteness if workflow != Workflow::Towline => Some("Towline only"),
-            Self::RoadmapFormat if workflow != Workflow::Kata => Some("Kata only"),
+            Self::HookLog | Self::ConfigCompleteness if flavor != Flavor::Towline => Some("Towline only"),
+            Self::RoadmapFormat if flavor != Flavor::Kata => Some("Kata only"),
             Self::RoadmapFormat if planning.root.roadmap.is_none() => Some("there is no roadmap to read"),
             Self::PhaseCollisions if planning.profile.is_strict() => Some("not one of Towline's own checks"),
             _ => None,
@@ -102,7 +102,7 @@ impl Check {
         match self {
             Self::Structure | Self::RoadmapFormat => None,
             // Kata and GSD run on defaults.
-            Self::ConfigValidity if planning.profile.workflow != Workflow::Towline && !tree.has("config.json") => None,
+            Self::ConfigValidity if planning.profile.flavor != Flavor::Towline && !tree.has("config.json") => None,
             Self::ConfigValidity => config.is_none().then_some("config.json"),
             Self::ConfigCompleteness => config.is_none_or(|config| config.parsed.is_err()).then_some("config.json"),
             Self::PhaseConsistency => roadmap.or(phases),

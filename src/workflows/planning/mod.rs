@@ -1,15 +1,54 @@
 //! `.planning/`, as Towline, Kata and GSD write it.
 //!
-//! [`Planning::load`] reads the model, [`audit`] runs the checks on it, and [`summary`] words the outcome.
+//! [`Planning::read`] reads the model, [`check`] runs the checks on it, and [`summary`] words the outcome.
 
-pub mod branch;
+mod branch;
 mod check;
 pub mod migrate;
 pub mod model;
+mod numbers;
 pub mod repair;
 pub mod rules;
 pub mod summary;
 
-pub use check::audit;
 pub use model::load::{DIRECTORY_NAME, Planning};
-pub use rules::RULES;
+
+use crate::base::Base;
+use crate::disk::Files;
+use crate::git::BaseError;
+use crate::report::{Failure, Finding, Threshold};
+use crate::workflow::{About, Context, Marker, Workflow};
+
+impl Workflow for Planning {
+    const ABOUT: About = About {
+        name: "planning",
+        title: ".planning/ (Towline, Kata, GSD)",
+        known_by: DIRECTORY_NAME,
+        markers: &[Marker::Reserved { name: DIRECTORY_NAME, inside: None }],
+        fails_on: Threshold::Error,
+        rules: &[rules::RULES, migrate::RULES],
+        command_rules: migrate::RULES,
+        branch_rules: branch::RULES,
+    };
+
+    fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure> {
+        Ok(Some(Self::read(files, at.path, at.profile)))
+    }
+
+    fn check(&self) -> Vec<Finding> {
+        check::run_all(self)
+    }
+
+    fn compare(&self, fork: Option<&Self>, base: &Base, at: &Context) -> Result<Vec<Finding>, BaseError> {
+        let mut findings = Vec::new();
+        for tree in self.trees() {
+            let earlier = fork.and_then(|fork| branch::counterpart(tree, fork));
+            let mut found = numbers::phases_taken(base, at, tree, earlier)?;
+            if let Some(earlier) = earlier {
+                found.extend(branch::check(tree, earlier));
+            }
+            findings.extend(found.into_iter().map(|finding| tree.labelled(finding)));
+        }
+        Ok(findings)
+    }
+}

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::check::Check;
 use super::model::load::Planning;
 use super::model::logs::Decision;
-use super::model::profile::{Action, Profile, Workflow};
+use super::model::profile::{Action, Flavor, Profile};
 use super::model::tree::Tree;
 use super::rules::config::OPTIONS;
 use super::rules::structure::CHECK_BLOCKED;
@@ -64,7 +64,7 @@ pub fn describe(planning: &Planning, report: &mut Report) {
         .map(|each| json!({"id": each.check.id(), "status": each.status.as_str(), "summary": each.summary}));
     let decisions =
         planning.decisions.iter().map(|each| json!({"date": each.date, "summary": each.summary, "phase": each.phase}));
-    report.set("profile", planning.profile.workflow.as_str());
+    report.set("profile", planning.profile.flavor.as_str());
     report.set("strict", planning.profile.is_strict());
     report.set("position", position);
     report.set("roadmap_phases", ids.collect::<Value>());
@@ -153,7 +153,7 @@ fn title(profile: &Profile) -> Line {
     let assumed = if profile.assumed { ", assumed" } else { "" };
     let strict = if profile.is_strict() { " in strict mode" } else { "" };
     Line::new(Tone::Strong, "Planning Health Check")
-        .then(Tone::Plain, format!(" ({}{assumed}){strict}", profile.workflow.as_str()))
+        .then(Tone::Plain, format!(" ({}{assumed}){strict}", profile.flavor.as_str()))
 }
 
 fn row(outcome: &Outcome) -> Line {
@@ -189,10 +189,10 @@ fn verdict(profile: &Profile, outcomes: &[Outcome], report: &Report) -> Vec<Line
     if fixable > 0 {
         lines.push(Line::plain(format!("`{}` can repair {}", profile.fix_command(), counted(fixable, "finding"))));
     }
-    let next = match (failures, profile.workflow) {
+    let next = match (failures, profile.flavor) {
         (1.., _) => "fix the failures, then run health again".to_owned(),
         _ if report.failed => "fix the findings, then run health again".to_owned(),
-        (0, Workflow::Towline) => {
+        (0, Flavor::Towline) => {
             let [status, config] = [Action::ShowProgress, Action::Configure].map(|action| profile.command(action));
             format!("{status} to see where you are, {} to go on, {config} for settings", profile.spell("continue"))
         }

@@ -7,7 +7,7 @@ use super::step::Step;
 use super::{format, phases, refusal};
 use crate::report::Finding;
 use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::profile::Workflow;
+use crate::workflows::planning::model::profile::Flavor;
 use crate::workflows::planning::model::roadmap::Roadmap;
 use crate::workflows::planning::model::tree::Tree;
 use crate::workflows::planning::rules::collisions::{self, PHASE_COLLISION, PHASE_SPLIT};
@@ -16,7 +16,7 @@ use crate::workflows::planning::rules::structure;
 
 /// What `health` finds of the things that `migrate` repairs.
 pub fn faults(tree: &Tree) -> Vec<Finding> {
-    let is_kata = tree.profile.workflow == Workflow::Kata;
+    let is_kata = tree.profile.flavor == Flavor::Kata;
     let old_format = tree.roadmap.as_deref().filter(|_| is_kata).and_then(roadmap_format::check);
     let collisions = if tree.profile.is_strict() { Vec::new() } else { collisions::check(tree) };
     structure::migration_interrupted(tree).into_iter().chain(old_format).chain(collisions).collect()
@@ -59,7 +59,7 @@ impl Proposal {
     /// With the roadmap that the repair would leave.
     pub fn for_roadmap(tree: &Tree, wanted: &Wanted) -> (Self, Option<Roadmap>) {
         let status = match &tree.roadmap {
-            _ if tree.profile.workflow != Workflow::Kata => Status::Skipped,
+            _ if tree.profile.flavor != Flavor::Kata => Status::Skipped,
             None => refusal::require_readable(tree, "ROADMAP.md").map_or_else(Status::Failed, |()| Status::NotFound),
             Some(roadmap) if roadmap.format.is_current() => Status::Sound,
             Some(_) if !wanted.roadmap => Status::Skipped,
@@ -73,7 +73,7 @@ impl Proposal {
 
     /// `converted` stands for the tree's own roadmap, if that is to be repaired first.
     pub fn for_phases(tree: &Tree, converted: Option<&Roadmap>, wanted: &Wanted) -> Self {
-        if tree.profile.workflow != Workflow::Kata {
+        if tree.profile.flavor != Flavor::Kata {
             return Self::Settled(Status::Skipped);
         }
         let proposal = phases::require_whole(tree).and_then(|()| match wanted {

@@ -7,7 +7,7 @@ use super::step::{Kind, Step};
 use crate::disk::journal::Changes;
 use crate::report::text::{Line, Tone, counted};
 use crate::report::{Report, Severity};
-use crate::workflows::planning::model::profile::{Action, Profile, Workflow};
+use crate::workflows::planning::model::profile::{Action, Flavor, Profile};
 
 /// Why a repair that is needed was not made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub fn prompt(step: &Step) -> (Vec<Line>, &'static str) {
 pub fn describe(outcome: &Outcome, profile: &Profile, restraint: Restraint, report: &mut Report) {
     let listed = if restraint == Restraint::DryRun { &outcome.proposed } else { &outcome.made };
     let pair = |from: &str, to: &str| json!({"from": label(from), "to": label(to)});
-    report.set("profile", profile.workflow.as_str());
+    report.set("profile", profile.flavor.as_str());
     report.set("roadmap", key(&outcome.roadmap, "current", "old"));
     report.set("phases", key(&outcome.phases, "no_collisions", "collisions"));
     report.set("changed", outcome.changed);
@@ -103,12 +103,10 @@ fn step_line(kind: Kind, outcome: &Outcome, profile: &Profile) -> Line {
         (Status::Skipped, _) if profile.assumed => {
             (Tone::Faint, "skipped", " (the tree bears no Kata marker)".to_owned())
         }
-        (Status::Skipped, _) if profile.workflow == Workflow::Kata => (Tone::Faint, "skipped", String::new()),
-        (Status::Skipped, _) => (
-            Tone::Faint,
-            "skipped",
-            format!(" (the profile is {}, and only Kata needs this)", profile.workflow.as_str()),
-        ),
+        (Status::Skipped, _) if profile.flavor == Flavor::Kata => (Tone::Faint, "skipped", String::new()),
+        (Status::Skipped, _) => {
+            (Tone::Faint, "skipped", format!(" (the profile is {}, and only Kata needs this)", profile.flavor.as_str()))
+        }
     };
     Line::new(Tone::Strong, title).then(tone, word).then(Tone::Plain, detail)
 }
@@ -126,7 +124,7 @@ fn next(outcome: &Outcome, profile: &Profile, restraint: Restraint) -> Vec<Strin
         }
         Restraint::NoConsent => None,
     };
-    let progress = (outcome.has_migrated() && profile.workflow == Workflow::Kata)
+    let progress = (outcome.has_migrated() && profile.flavor == Flavor::Kata)
         .then(|| format!("run {} to see where the project stands", profile.command(Action::ShowProgress)));
     held_back.map(str::to_owned).into_iter().chain(progress).collect()
 }

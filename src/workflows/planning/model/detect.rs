@@ -1,7 +1,7 @@
 //! Tells the workflows apart by the traces that they leave.
 
 use super::config::Config;
-use super::profile::{Mode, Profile, Workflow};
+use super::profile::{Flavor, Mode, Profile};
 use super::roadmap::Roadmap;
 use super::state::State;
 use crate::policy::ProfileChoice;
@@ -19,36 +19,36 @@ pub struct Evidence<'a> {
 impl Evidence<'_> {
     pub fn profile(&self, choice: ProfileChoice) -> Profile {
         let found = match choice {
-            ProfileChoice::Auto => self.workflow(),
-            ProfileChoice::Towline => Some(Workflow::Towline),
-            ProfileChoice::Kata => Some(Workflow::Kata),
-            ProfileChoice::Gsd => Some(Workflow::Gsd),
+            ProfileChoice::Auto => self.flavor(),
+            ProfileChoice::Towline => Some(Flavor::Towline),
+            ProfileChoice::Kata => Some(Flavor::Kata),
+            ProfileChoice::Gsd => Some(Flavor::Gsd),
         };
-        let (workflow, mode) = (found.unwrap_or(Workflow::Gsd), Mode::from(choice));
-        let [usual, other] = workflow.prefixes();
+        let (flavor, mode) = (found.unwrap_or(Flavor::Gsd), Mode::from(choice));
+        let [usual, other] = flavor.prefixes();
         // Kata's other prefix is the retired one; for the rest it is the successor.
-        let uses_other = mode == Mode::Native && workflow != Workflow::Kata && self.names_command(other);
-        Profile { workflow, mode, assumed: found.is_none(), prefix: if uses_other { other } else { usual } }
+        let uses_other = mode == Mode::Native && flavor != Flavor::Kata && self.names_command(other);
+        Profile { flavor, mode, assumed: found.is_none(), prefix: if uses_other { other } else { usual } }
     }
 
     /// The strongest evidence comes first.
-    fn workflow(&self) -> Option<Workflow> {
+    fn flavor(&self) -> Option<Flavor> {
         let state_has =
             |keys: &[&str]| self.state.is_some_and(|state| keys.iter().any(|key| state.frontmatter.has(key)));
         let config_has =
             |keys: &[&str]| self.config.is_some_and(|config| keys.iter().any(|key| config.get(key).is_some()));
         let markers = [
-            (Workflow::Gsd, state_has(&["gsd_state_version"])),
-            (Workflow::Kata, state_has(&["kata_state_version"])),
-            (Workflow::Towline, config_has(&["context_strategy", "projectName", "features.goal_verification"])),
-            (Workflow::Towline, state_has(&["progress_percent", "phase_slug"]) || self.has_hook_log),
-            (Workflow::Kata, self.has_state_folders || config_has(&["pr_workflow", "github.issue_mode"])),
-            (Workflow::Gsd, config_has(&["granularity", "workflow.nyquist_validation"]) || self.has_workstreams),
+            (Flavor::Gsd, state_has(&["gsd_state_version"])),
+            (Flavor::Kata, state_has(&["kata_state_version"])),
+            (Flavor::Towline, config_has(&["context_strategy", "projectName", "features.goal_verification"])),
+            (Flavor::Towline, state_has(&["progress_percent", "phase_slug"]) || self.has_hook_log),
+            (Flavor::Kata, self.has_state_folders || config_has(&["pr_workflow", "github.issue_mode"])),
+            (Flavor::Gsd, config_has(&["granularity", "flavor.nyquist_validation"]) || self.has_workstreams),
         ];
-        markers.into_iter().find_map(|(workflow, found)| found.then_some(workflow)).or_else(|| {
-            [Workflow::Towline, Workflow::Kata, Workflow::Gsd]
+        markers.into_iter().find_map(|(flavor, found)| found.then_some(flavor)).or_else(|| {
+            [Flavor::Towline, Flavor::Kata, Flavor::Gsd]
                 .into_iter()
-                .find(|workflow| workflow.prefixes().iter().any(|prefix| self.names_command(prefix)))
+                .find(|flavor| flavor.prefixes().iter().any(|prefix| self.names_command(prefix)))
         })
     }
 

@@ -9,7 +9,7 @@ use super::detect::Evidence;
 use super::directory::{Directory, Folder};
 use super::limits;
 use super::logs::{self, Decision, HookLog};
-use super::profile::{Mode, Profile, Workflow};
+use super::profile::{Flavor, Mode, Profile};
 use super::roadmap::Roadmap;
 use super::state::{Standing, State};
 use super::tree::Tree;
@@ -38,7 +38,7 @@ pub struct Planning {
 
 impl Planning {
     /// Never fails: what cannot be read is noted in [`Tree::unreadable`].
-    pub fn load(files: &dyn Files, path: &Path, choice: ProfileChoice) -> Self {
+    pub fn read(files: &dyn Files, path: &Path, choice: ProfileChoice) -> Self {
         let (mode, exists) = (Mode::from(choice), files.is_dir(path));
         let reader = Reader::new(files);
         let listing = if exists { reader.list(path) } else { Listing::default() };
@@ -57,13 +57,13 @@ impl Planning {
         };
         let profile = evidence.profile(choice);
         let code = config.as_ref().and_then(|config| config.text("project_code"));
-        let workstreams = workstreams.directories().filter(|_| profile.workflow == Workflow::Gsd).map(|entry| {
+        let workstreams = workstreams.directories().filter(|_| profile.flavor == Flavor::Gsd).map(|entry| {
             let reader = Reader::new(files);
             let listing = reader.list(&entry.path);
             let tree = TopLevel::read(reader, listing, mode).into_tree(&entry.path, profile, code);
             Tree { workstream: Some(entry.name().into_owned()), ..tree }
         });
-        let is_towline = profile.workflow == Workflow::Towline;
+        let is_towline = profile.flavor == Flavor::Towline;
         Self {
             exists,
             profile,

@@ -4,13 +4,13 @@ use crate::disk::reader::Case;
 use crate::policy::ProfileChoice;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Workflow {
+pub enum Flavor {
     Towline,
     Kata,
     Gsd,
 }
 
-impl Workflow {
+impl Flavor {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Towline => "towline",
@@ -62,7 +62,7 @@ pub enum Action {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Profile {
-    pub workflow: Workflow,
+    pub flavor: Flavor,
     pub mode: Mode,
     /// Nothing in the tree names a workflow. Early Kata and early GSD look alike, and are taken for GSD.
     pub assumed: bool,
@@ -75,9 +75,9 @@ impl Profile {
     }
 
     pub fn required_files(&self) -> [&'static str; 3] {
-        match self.workflow {
-            Workflow::Towline => ["STATE.md", "ROADMAP.md", "config.json"],
-            Workflow::Kata | Workflow::Gsd => ["PROJECT.md", "ROADMAP.md", "STATE.md"],
+        match self.flavor {
+            Flavor::Towline => ["STATE.md", "ROADMAP.md", "config.json"],
+            Flavor::Kata | Flavor::Gsd => ["PROJECT.md", "ROADMAP.md", "STATE.md"],
         }
     }
 
@@ -91,10 +91,10 @@ impl Profile {
             Action::Configure => ["config", "configure-settings", "settings"],
             Action::ShowProgress => ["status", "track-progress", "progress"],
         };
-        self.spell(match self.workflow {
-            Workflow::Towline => towline,
-            Workflow::Kata => kata,
-            Workflow::Gsd => gsd,
+        self.spell(match self.flavor {
+            Flavor::Towline => towline,
+            Flavor::Kata => kata,
+            Flavor::Gsd => gsd,
         })
     }
 

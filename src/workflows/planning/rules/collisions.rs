@@ -4,7 +4,7 @@ use crate::report::text::listed;
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::workflows::planning::model::directory::Directory;
 use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::profile::Workflow;
+use crate::workflows::planning::model::profile::Flavor;
 use crate::workflows::planning::model::tree::Tree;
 
 pub static PHASE_SPLIT: Rule = Rule {
@@ -30,7 +30,7 @@ pub static PHASE_COLLISION: Rule = Rule {
 };
 
 pub fn check(tree: &Tree) -> Vec<Finding> {
-    let is_kata = tree.profile.workflow == Workflow::Kata;
+    let is_kata = tree.profile.flavor == Flavor::Kata;
     let splits = tree.phases.iter().filter(|phase| phase.directories.len() > 1).map(|phase| split(phase, is_kata));
     let twins = tree.phases.chunk_by(|a, b| a.id == b.id).filter(|twins| twins.len() > 1);
     splits.chain(twins.map(|twins| collision(twins, is_kata))).collect()

@@ -6,7 +6,7 @@ use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
 use crate::workflows::planning::model::config::Config;
 use crate::workflows::planning::model::load::Planning;
-use crate::workflows::planning::model::profile::{Action, Profile, Workflow};
+use crate::workflows::planning::model::profile::{Action, Flavor, Profile};
 
 pub static CONFIG_INVALID_JSON: Rule = Rule {
     id: "config_invalid_json",
@@ -119,11 +119,11 @@ pub fn validity(planning: &Planning) -> Vec<Finding> {
         let finding = Finding::new(&CONFIG_INVALID_JSON, error.location.clone(), message, "correct the JSON syntax");
         return vec![finding.label(&error.message)];
     }
-    match planning.profile.workflow {
-        Workflow::Towline if planning.profile.is_strict() => missing_fields(config, planning),
-        Workflow::Towline => Vec::new(),
-        Workflow::Kata => invalid_values(config, KATA, &planning.profile),
-        Workflow::Gsd => invalid_values(config, GSD, &planning.profile),
+    match planning.profile.flavor {
+        Flavor::Towline if planning.profile.is_strict() => missing_fields(config, planning),
+        Flavor::Towline => Vec::new(),
+        Flavor::Kata => invalid_values(config, KATA, &planning.profile),
+        Flavor::Gsd => invalid_values(config, GSD, &planning.profile),
     }
 }
 

@@ -9,7 +9,7 @@ use crate::text::markdown::Unclosed;
 use crate::workflows::planning::model::config::Config;
 use crate::workflows::planning::model::directory::{Directory, Folder};
 use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::profile::{Action, Workflow};
+use crate::workflows::planning::model::profile::{Action, Flavor};
 use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
 use crate::workflows::planning::model::status::Class;
 use crate::workflows::planning::model::tree::Tree;
@@ -86,8 +86,7 @@ pub fn check(tree: &Tree, config: Option<&Config>) -> Vec<Finding> {
     if tree.profile.is_strict() {
         return strict(tree, roadmap);
     }
-    if tree.profile.workflow == Workflow::Gsd && config.and_then(|config| config.text("phase_naming")) == Some("custom")
-    {
+    if tree.profile.flavor == Flavor::Gsd && config.and_then(|config| config.text("phase_naming")) == Some("custom") {
         return Vec::new();
     }
     let mut findings = orphans(tree, roadmap);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::document::State;
 use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::id::{PhaseId, Version};
-use crate::workflows::planning::model::profile::{Profile, Workflow};
+use crate::workflows::planning::model::profile::{Flavor, Profile};
 use crate::workflows::planning::model::status::Class;
 
 #[derive(Clone, Debug, Default)]
@@ -18,7 +18,7 @@ pub struct Standing {
 impl Standing {
     pub fn of(state: &State, profile: &Profile) -> Self {
         let (body, head) = (state.status_line.as_ref(), state.frontmatter.scalar("status"));
-        let statuses = if profile.workflow == Workflow::Towline { [head, body] } else { [body, head] };
+        let statuses = if profile.flavor == Flavor::Towline { [head, body] } else { [body, head] };
         let classed = statuses.into_iter().flatten().find_map(|text| Some((Class::of(&text.value)?, text)));
         let spanned = |(class, text): (Class, &Spanned<String>)| Spanned::new(class, text.span.clone());
         if profile.is_strict() {

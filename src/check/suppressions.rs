@@ -1,0 +1,40 @@
+//! Leaves out what the configuration hides, what the merge base already had and what the baseline accepts.
+
+use crate::disk::Project;
+use crate::policy::{Policy, Screened};
+use crate::report::{Finding, Known};
+
+/// How many findings were left out, by cause.
+#[derive(Default)]
+pub struct Counts {
+    pub ignored: usize,
+    pub baselined: usize,
+    pub preexisting: usize,
+}
+
+pub struct Suppressions<'a> {
+    project: &'a Project,
+    policy: &'a Policy,
+    /// What is left of the baseline.
+    accepted: Known,
+    pub counts: Counts,
+}
+
+impl<'a> Suppressions<'a> {
+    pub fn new(project: &'a Project, policy: &'a Policy, accepted: Known) -> Self {
+        Self { project, policy, accepted, counts: Counts::default() }
+    }
+
+    /// The findings to report. `at_fork` holds the same target's findings at the merge base.
+    pub fn apply(&mut self, findings: Vec<Finding>, at_fork: &[Finding]) -> Vec<Finding> {
+        let project = self.project;
+        let Screened { kept: mut findings, ignored } = self.policy.screen(findings);
+        let mut preexisting = Known::of(at_fork, project).take_from(&mut findings, project);
+        self.counts.ignored += ignored;
+        self.counts.preexisting += preexisting.len();
+        // An old finding that is in the baseline too uses up its entry, which would otherwise excuse a new one.
+        self.accepted.take_from(&mut preexisting, project);
+        self.counts.baselined += self.accepted.take_from(&mut findings, project).len();
+        findings
+    }
+}

@@ -1,0 +1,71 @@
+//! A target: one workflow's files in one place, known by a marker's name.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::disk::{Project, ReadError};
+use crate::workflow::{Marker, Registered};
+
+#[derive(Clone)]
+pub struct Target {
+    pub workflow: &'static Registered,
+    pub marker: Marker,
+    /// The directory that holds the marker.
+    pub holder: PathBuf,
+    /// Behind an ordinary name this is a candidate: only loading it tells whether it is a target.
+    pub path: PathBuf,
+}
+
+impl Target {
+    /// The target that a file or directory marks, going by its name.
+    pub(super) fn marked_by(marked: &Path, workflows: &'static [Registered]) -> Option<Self> {
+        let name = marked.file_name()?.to_str()?;
+        for workflow in workflows {
+            for &marker in workflow.about.markers {
+                let path = match marker {
+                    Marker::Reserved { name: own, inside: Some(child) } if name == own => marked.join(child),
+                    Marker::Reserved { name: own, .. } | Marker::File(own) if name == own => marked.to_owned(),
+                    Marker::Ordinary(own) if name.eq_ignore_ascii_case(own) => marked.to_owned(),
+                    _ => continue,
+                };
+                if is_present(&path, marker) {
+                    return Some(Self { workflow, marker, holder: marked.parent()?.to_owned(), path });
+                }
+            }
+        }
+        None
+    }
+
+    /// The target that a file or directory is a part of, within its own checkout.
+    pub(super) fn around(path: &Path, workflows: &'static [Registered]) -> Option<Self> {
+        let within_checkout = path.ancestors().take_while(|directory| !directory.join(".git").exists());
+        within_checkout.filter_map(|marked| Self::marked_by(marked, workflows)).find(|target| target.owns(path))
+    }
+
+    pub fn has_ordinary_name(&self) -> bool {
+        matches!(self.marker, Marker::Ordinary(_))
+    }
+
+    /// Of a path at or below its marker. Directories below an ordinary name may hold targets of their own.
+    fn owns(&self, path: &Path) -> bool {
+        !self.has_ordinary_name() || (path.is_file() && path.parent() == Some(&self.path))
+    }
+}
+
+/// One that cannot be looked at is still a target, so that its workflow says so.
+fn is_present(path: &Path, marker: Marker) -> bool {
+    match fs::metadata(path) {
+        Ok(metadata) => metadata.is_dir() != matches!(marker, Marker::File(_)),
+        Err(error) => !matches!(ReadError::opening(path, error), ReadError::NotFound),
+    }
+}
+
+/// The absolute form of a PATH. A marker that is a link keeps its own name, by which it is known.
+pub fn starting_point(typed: &Path, project: &Project, workflows: &'static [Registered]) -> PathBuf {
+    // With a trailing slash, a link would not be seen as one.
+    let joined: PathBuf = project.working_directory().join(typed).components().collect();
+    let resolved = project.resolve(typed);
+    let link = joined.ancestors().find(|path| path.is_symlink() && Target::marked_by(path, workflows).is_some());
+    let link = link.filter(|link| resolved.starts_with(project.resolve(link)));
+    link.and_then(|link| Some(project.resolve(link.parent()?).join(link.file_name()?))).unwrap_or(resolved)
+}

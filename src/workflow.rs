@@ -1,0 +1,136 @@
+//! The seam between the shared commands and a workflow.
+
+use std::path::Path;
+
+use crate::base::Base;
+use crate::disk::{Disk, Files};
+use crate::git::BaseError;
+use crate::policy::ProfileChoice;
+use crate::report::{Failure, Finding, Location, Rule, Severity, Threshold};
+
+pub static TARGET_FAILED: Rule = Rule {
+    id: "target_failed",
+    severity: Severity::Error,
+    naming_keys: &["cause"],
+    summary: "One project's files could not be checked at all.",
+    why: "Its own command would have stopped with the error that `cause` names. `check` reports that as a finding \
+          instead, so that one broken project neither passes nor hides the others.",
+    bad: ".plan/local/lessons-learned/ holds no lesson with a valid ID",
+    good: ".plan/local/lessons-learned/2026-03-04-10-001.md",
+};
+
+/// Implemented by a workflow's model.
+pub trait Workflow: Sized + Send {
+    const ABOUT: About;
+
+    /// `None` if the target only has a marker's name, and is not this workflow's after all.
+    fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure>;
+
+    fn check(&self) -> Vec<Finding>;
+
+    /// Remarks for stderr that are no findings.
+    fn notices(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Under `--base`, the faults that no single revision shows. `fork` is the model at the merge base.
+    fn compare(&self, _fork: Option<&Self>, _base: &Base, _at: &Context) -> Result<Vec<Finding>, BaseError> {
+        Ok(Vec::new())
+    }
+}
+
+pub struct About {
+    /// The value of `workflow` in reports.
+    pub name: &'static str,
+    /// The heading of its rules in `explain`.
+    pub title: &'static str,
+    /// What a user would look for, in the message that nothing was found.
+    pub known_by: &'static str,
+    pub markers: &'static [Marker],
+    /// The lowest severity that fails `check`.
+    pub fails_on: Threshold,
+    /// In groups, in the order of `explain`.
+    pub rules: &'static [&'static [&'static Rule]],
+    /// Those of `rules` that only a command of its own gives, and `check` never does.
+    pub command_rules: &'static [&'static Rule],
+    /// The rules of [`Workflow::compare`].
+    pub branch_rules: &'static [&'static Rule],
+}
+
+/// A name by which the search knows a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marker {
+    /// A directory that only this workflow would make, as `.planning`. It may be a link. The target is the directory
+    /// itself or its child `inside`, and the search goes no deeper.
+    Reserved { name: &'static str, inside: Option<&'static str> },
+    /// A directory that anyone might make, as `bugs`, in any letter case and outside dot directories. Only loading
+    /// tells whether it is a target, so the search goes on below it.
+    Ordinary(&'static str),
+    /// A file, which is itself the target.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no workflow in the list is known by a file"))]
+    File(&'static str),
+}
+
+/// The target to load.
+pub struct Context<'a> {
+    /// Absolute.
+    pub path: &'a Path,
+    pub profile: ProfileChoice,
+}
+
+/// A workflow with its model's type erased, so that all fit in one list.
+pub struct Registered {
+    pub about: About,
+    pub audit: fn(&Context, Option<&Base>) -> Result<Option<Audit>, BaseError>,
+}
+
+pub const fn register<W: Workflow>() -> Registered {
+    Registered { about: W::ABOUT, audit: audit::<W> }
+}
+
+#[derive(Default)]
+pub struct Audit {
+    /// Not yet screened by the policy.
+    pub findings: Vec<Finding>,
+    /// The same checks' findings at the merge base.
+    pub at_fork: Vec<Finding>,
+    pub notices: Vec<String>,
+}
+
+/// Checks one target as it is now and, with a base, against its past. `None` if it is no target after all.
+fn audit<W: Workflow>(at: &Context, base: Option<&Base>) -> Result<Option<Audit>, BaseError> {
+    let fork = base.map(|base| &base.fork).filter(|fork| fork.is_dir(at.path) || fork.is_file(at.path));
+    let (now, then) = rayon::join(|| Checked::<W>::load(&Disk, at), || Checked::<W>::load(fork?, at));
+    let Some(now) = now else { return Ok(None) };
+    let mut audit = Audit { findings: now.findings, ..Audit::default() };
+    if let Some(model) = &now.model {
+        audit.notices = model.notices();
+        if let Some(base) = base {
+            let earlier = then.as_ref().and_then(|then| then.model.as_ref());
+            audit.findings.extend(model.compare(earlier, base, at)?);
+        }
+    }
+    audit.at_fork = then.map(|then| then.findings).unwrap_or_default();
+    Ok(Some(audit))
+}
+
+/// One revision of a target.
+struct Checked<W> {
+    /// `None` if loading failed, which is then the one finding.
+    model: Option<W>,
+    findings: Vec<Finding>,
+}
+
+impl<W: Workflow> Checked<W> {
+    fn load(files: &dyn Files, at: &Context) -> Option<Self> {
+        match W::load(files, at).transpose()? {
+            Ok(model) => Some(Self { findings: model.check(), model: Some(model) }),
+            Err(failure) => Some(Self { model: None, findings: vec![target_failed(at.path, failure)] }),
+        }
+    }
+}
+
+fn target_failed(path: &Path, failure: Failure) -> Finding {
+    let advice = "mend that cause; until then nothing in this directory is checked";
+    Finding::new(&TARGET_FAILED, Location::path(path), failure.message, advice).with("cause", failure.code)
+}

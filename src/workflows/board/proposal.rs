@@ -1,0 +1,44 @@
+//! From a board's faults to a new index that has been checked, with nothing written.
+
+use super::folder::Board;
+use super::rebuild::Rebuild;
+use super::rules;
+use crate::disk::Project;
+use crate::disk::repair::Rewrite;
+use crate::policy::{Policy, Screened};
+use crate::report::{Failure, Finding};
+
+/// A board's findings as they stand, and the rebuild that they call for.
+pub struct Inspection<'b> {
+    pub rebuild: Rebuild<'b>,
+    pub findings: Screened<Finding>,
+}
+
+/// A new index, and the findings that it leaves.
+pub struct Proposal {
+    pub rewrite: Rewrite,
+    pub findings: Screened<Finding>,
+}
+
+impl<'b> Inspection<'b> {
+    pub fn of(board: &'b Board, policy: &Policy) -> Self {
+        let Screened { kept, ignored } = policy.screen(rules::check(board));
+        let rebuild = Rebuild::new(board, &kept);
+        Self { rebuild, findings: Screened { kept: kept.into_iter().map(|fault| fault.finding).collect(), ignored } }
+    }
+
+    /// `None` if the index is right as it is. A new one must read back with nothing left to repair.
+    pub fn propose(&self, project: &Project, policy: &Policy) -> Result<Option<Proposal>, Failure> {
+        let rewrite = self.rebuild.rewrite().map_err(|error| Failure::of_repair(&error, project))?;
+        let Some(rewrite) = rewrite else { return Ok(None) };
+        let rebuilt = self.rebuild.board.with_index(&rewrite.after);
+        let Inspection { rebuild: remaining, findings } = Inspection::of(&rebuilt, policy);
+        if !(rebuilt.has_readable_index() && remaining.is_empty()) {
+            let path = project.relative(&rewrite.path);
+            let message =
+                format!("cannot repair {path}: the rebuilt file would not read back as meant; edit it by hand");
+            return Err(Failure::new("verify_failed", message));
+        }
+        Ok(Some(Proposal { rewrite, findings }))
+    }
+}
