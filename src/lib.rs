@@ -2,6 +2,8 @@
 //!
 //! The command line is the public interface; this library exports only [`run`].
 
+#![warn(clippy::unwrap_used, clippy::print_stdout, clippy::print_stderr)]
+
 mod base;
 mod check;
 mod cli;

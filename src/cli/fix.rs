@@ -92,6 +92,6 @@ fn report(planning: &Planning, changes: &[Change], session: &Session) -> Report 
         .map(|Change { rule, path, line }| json!({"rule": rule, "path": session.project.relative(path), "line": line}));
     report.set("changes", changes.collect::<Value>());
     report.set("changed", false);
-    report.text = Page { listing: std::mem::take(&mut report.text.listing), ..Page::default() };
+    report.text = Page { layout: std::mem::take(&mut report.text.layout), ..Page::default() };
     report
 }

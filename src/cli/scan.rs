@@ -61,13 +61,17 @@ impl ScanOptions {
         let surroundings = Surroundings::from_environment(&session.project);
         let scanner = Scanner { files: &Disk, surroundings, inventory_command: self.inventory_cmd.as_deref() };
         let Scan { faults, warnings, coverage, base } = scan(&scanner).map_err(Failure::exiting_like_findings)?;
-        warnings.iter().for_each(|warning| session.notice(warning));
+        for warning in warnings.iter() {
+            session.notice(warning);
+        }
 
         let Screened { kept, ignored } = session.policy.screen(faults);
         let (kept, filings): (Vec<_>, Vec<_>) = kept.into_iter().map(|fault| (fault.finding, fault.filing)).unzip();
         let filings = filings.into_iter().flatten();
         let receipt = (!self.no_emit).then(|| qgate::file(filings.collect(), base.as_deref()));
-        receipt.iter().for_each(|receipt| warn_of_unfiled(receipt, session));
+        for receipt in receipt.iter() {
+            warn_of_unfiled(receipt, session);
+        }
 
         let mut report = session.report(Screened { kept, ignored }, Threshold::Info);
         summary::complete(&mut report, coverage, receipt.as_ref(), &session.project);
@@ -78,5 +82,7 @@ impl ScanOptions {
 /// Only TOON and JSON have a table for these, so each cause is also said once on stderr.
 fn warn_of_unfiled(receipt: &Receipt, session: &Session) {
     let causes: BTreeSet<&str> = receipt.unfiled.iter().map(|unfiled| unfiled.message.as_str()).collect();
-    causes.into_iter().for_each(|cause| session.notice(&format!("not filed in the Q-Gate store: {cause}")));
+    for cause in causes {
+        session.notice(&format!("not filed in the Q-Gate store: {cause}"));
+    }
 }

@@ -7,7 +7,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::safe;
 use crate::disk::Project;
-use crate::report::text::{Line, Listing, Tone, counted};
+use crate::report::text::{FindingsLayout, Line, Tone, counted};
 use crate::report::{Failure, Finding, Location, Report, Severity, worst_first};
 
 const SHOWN_PER_RULE: usize = 5;
@@ -15,12 +15,12 @@ const SHOWN_PER_RULE: usize = 5;
 pub fn report(report: &Report, project: &Project, verbose: bool) -> String {
     let page = &report.text;
     let mut paragraphs = vec![lines(&page.opening)];
-    match &page.listing {
-        Listing::WhenVerbose if !verbose => {}
-        Listing::Whole | Listing::WhenVerbose => {
+    match &page.layout {
+        FindingsLayout::WhenVerbose if !verbose => {}
+        FindingsLayout::Whole | FindingsLayout::WhenVerbose => {
             paragraphs.extend(listing(&worst_first(&report.findings), project, verbose, diagnostic))
         }
-        Listing::Sections(sections) => {
+        FindingsLayout::Sections(sections) => {
             let mut rest = report.findings.as_slice();
             for (heading, count) in sections {
                 let (findings, after) = rest.split_at((*count).min(rest.len()));
@@ -99,7 +99,9 @@ fn listing(
     show: fn(&Finding, &Project) -> String,
 ) -> Vec<String> {
     let mut totals: HashMap<&str, usize> = HashMap::new();
-    findings.iter().for_each(|finding| *totals.entry(finding.rule.id).or_default() += 1);
+    for finding in findings.iter() {
+        *totals.entry(finding.rule.id).or_default() += 1;
+    }
     let mut shown: HashMap<&str, usize> = HashMap::new();
     let mut paragraphs = Vec::new();
     for finding in findings {

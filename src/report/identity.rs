@@ -57,7 +57,9 @@ impl Known {
     pub fn of<'a>(findings: impl IntoIterator<Item = &'a Finding>, project: &Project) -> Self {
         let mut known = Self::default();
         let identities = findings.into_iter().flat_map(|finding| Identity::of_members(finding, project));
-        identities.for_each(|identity| known.add(identity, 1));
+        for identity in identities {
+            known.add(identity, 1);
+        }
         known
     }
 

@@ -12,7 +12,7 @@ const LISTED: usize = 5;
 #[derive(Debug, Default)]
 pub struct Page {
     pub opening: Vec<Line>,
-    pub listing: Listing,
+    pub layout: FindingsLayout,
     /// A unified diff, shown after the findings.
     pub diff: Option<String>,
     pub closing: Vec<Line>,
@@ -20,7 +20,7 @@ pub struct Page {
 
 /// How the findings are shown between the opening and the closing.
 #[derive(Debug, Default)]
-pub enum Listing {
+pub enum FindingsLayout {
     /// Worst first.
     #[default]
     Whole,

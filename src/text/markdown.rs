@@ -274,7 +274,9 @@ fn blank_out(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> Cow<'_, 
     let mut bytes = text.as_bytes().to_vec();
     for range in ranges {
         let blanked = bytes.get_mut(range).unwrap_or_default();
-        blanked.iter_mut().filter(|byte| !matches!(byte, b'\r' | b'\n')).for_each(|byte| *byte = b' ');
+        for byte in blanked.iter_mut().filter(|byte| !matches!(byte, b'\r' | b'\n')) {
+            *byte = b' ';
+        }
     }
     String::from_utf8(bytes).map_or(Cow::Borrowed(text), Cow::Owned)
 }

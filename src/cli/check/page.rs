@@ -6,7 +6,7 @@ use crate::check::{Counts, Section};
 use crate::cli::session::Session;
 use crate::policy::baseline;
 use crate::report::Severity;
-use crate::report::text::{Line, Listing, Page, Tone, counted, tally};
+use crate::report::text::{FindingsLayout, Line, Page, Tone, counted, tally};
 
 /// With more targets than this, the clean ones fold into a count.
 const CLEAN_TARGETS_LISTED: usize = 12;
@@ -31,7 +31,7 @@ pub fn page(sections: &[Section], counts: &Counts, wrote_baseline: bool, session
         with_findings.map(|section| ((targets > 1).then(|| heading(section, session)), section.findings.len()));
     Page {
         opening: table(sections, targets, session),
-        listing: Listing::Sections(headings.collect()),
+        layout: FindingsLayout::Sections(headings.collect()),
         diff: None,
         closing: closing(sections, targets, counts),
     }

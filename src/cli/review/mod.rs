@@ -35,14 +35,20 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     // Before any model is paid for, so that a bad directory costs nothing.
     let create = |directory| Saver::create(directory).with_context(|| format!("cannot create {}", directory.display()));
     let saver = arguments.save_reviews.as_deref().map(create).transpose()?;
-    let save = |reviewer, answer: &Answer| saver.iter().for_each(|saver| saver.save(reviewer, answer));
+    let save = |reviewer, answer: &Answer| {
+        if let Some(saver) = &saver {
+            saver.save(reviewer, answer);
+        }
+    };
 
     let spinners = Spinners::default();
     let dispatcher = Dispatcher { directory: session.project.root(), timeout: arguments.timeout, progress: &spinners };
     let answers: Vec<Answer> = match &panel {
         Panel::Saved(directory) => {
             let answers = SavedReviews(directory).load();
-            Reviewer::ALL.into_iter().zip(&answers).for_each(|(reviewer, answer)| save(reviewer, answer));
+            for (reviewer, answer) in Reviewer::ALL.into_iter().zip(&answers) {
+                save(reviewer, answer);
+            }
             answers
         }
         Panel::Live(runner) => dispatcher.ask_reviewers(runner, &prompts(arguments, session, &subject), &save)?,

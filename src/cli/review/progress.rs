@@ -42,7 +42,9 @@ impl Progress for Spinners {
 impl Drop for Spinners {
     fn drop(&mut self) {
         let lines = self.lines.get_mut().unwrap_or_else(PoisonError::into_inner);
-        lines.iter().for_each(|(_, line)| line.finish_and_clear());
+        for (_, line) in lines.iter() {
+            line.finish_and_clear();
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use crate::text::link::Target;
 
 /// A row of this board, with the ticket it belongs to.
 #[derive(Clone, Copy)]
-pub struct Listing<'b> {
+pub struct MatchedRow<'b> {
     pub row: &'b Row,
     /// `None` also when the row has only an ID that several files share.
     pub ticket: Option<&'b Ticket>,
@@ -23,7 +23,7 @@ pub struct Roster<'b> {
     pub index: &'b Index,
     pub tickets: &'b [Ticket],
     /// In the order of the index.
-    pub listings: Vec<Listing<'b>>,
+    pub matched_rows: Vec<MatchedRow<'b>>,
     /// The rows of each of `tickets`.
     pub rows_of: Vec<Vec<&'b Row>>,
     frozen: HashSet<TicketId>,
@@ -33,19 +33,19 @@ impl<'b> Roster<'b> {
     pub fn new(index: &'b Index, tickets: &'b [Ticket]) -> Self {
         let rows: Vec<&Row> = index.contents.rows.iter().filter(|row| !row.foreign).collect();
         let mut rows_of = vec![Vec::new(); tickets.len()];
-        let mut listings = Vec::with_capacity(rows.len());
+        let mut matched_rows = Vec::with_capacity(rows.len());
         for (&row, owner) in rows.iter().zip(owners(&rows, tickets)) {
             let ticket = owner.map(|owner| &tickets[owner]);
-            listings.push(Listing { row, ticket, id: ticket.map_or(row.id, |ticket| ticket.id) });
+            matched_rows.push(MatchedRow { row, ticket, id: ticket.map_or(row.id, |ticket| ticket.id) });
             if let Some(owner) = owner {
                 rows_of[owner].push(row);
             }
         }
         let colliding = collisions(tickets).map(|group| group[0].id);
         let duplicated = tickets.iter().zip(&rows_of).filter(|(_, rows)| rows.len() > 1).map(|(ticket, _)| ticket.id);
-        let malformed = listings.iter().filter(|listing| index.is_malformed(listing.row)).map(|listing| listing.id);
+        let malformed = matched_rows.iter().filter(|matched| index.is_malformed(matched.row)).map(|matched| matched.id);
         let frozen = colliding.chain(duplicated).chain(malformed).collect();
-        Self { index, tickets, listings, rows_of, frozen }
+        Self { index, tickets, matched_rows, rows_of, frozen }
     }
 
     /// No row of a frozen ID is added, moved, dropped or edited.
@@ -53,14 +53,14 @@ impl<'b> Roster<'b> {
         self.frozen.contains(&id)
     }
 
-    pub fn unfrozen(&self) -> impl Iterator<Item = Listing<'b>> {
-        self.listings.iter().copied().filter(|listing| !self.is_frozen(listing.id))
+    pub fn unfrozen(&self) -> impl Iterator<Item = MatchedRow<'b>> {
+        self.matched_rows.iter().copied().filter(|matched| !self.is_frozen(matched.id))
     }
 
     /// Each ID of this board that the index shows, with its range in the source.
     pub fn shown_ids(&self) -> impl Iterator<Item = (TicketId, &'b Range<usize>)> {
         let contents = &self.index.contents;
-        let listed = self.listings.iter().map(|listing| (listing.id, &listing.row.id_range));
+        let listed = self.matched_rows.iter().map(|matched| (matched.id, &matched.row.id_range));
         let archived =
             contents.rows.iter().filter(|row| row.foreign && row.target.as_ref().is_some_and(Target::is_inside));
         let cited = contents.citations.iter().filter(|citation| citation.target.is_inside());

@@ -84,7 +84,9 @@ impl Intake {
     /// `answers` has one for each of [`Reviewer::ALL`].
     pub fn of(answers: Vec<Answer>, places: &Places) -> Self {
         let mut intake = Self::default();
-        Reviewer::ALL.into_iter().zip(answers).for_each(|(reviewer, answer)| intake.add(reviewer, answer, places));
+        for (reviewer, answer) in Reviewer::ALL.into_iter().zip(answers) {
+            intake.add(reviewer, answer, places);
+        }
         intake.faults.sort_by_key(|fault| fault.gap().is_none());
         intake
     }

@@ -87,7 +87,7 @@ fn spec_places(phases: &[Value]) -> Places {
 
 fn first_mentions(source: &Source, pattern: &str, places: &Places) -> HashMap<PhaseId, Location> {
     let mut locations = HashMap::new();
-    let pattern = Regex::new(pattern).unwrap();
+    let pattern = Regex::new(pattern).expect("the pattern is valid");
     for mention in pattern.captures_iter(source.text()).filter_map(|captures| captures.get(1)) {
         if let Some(phase) = places.phase_named(mention.as_str()) {
             locations.entry(phase).or_insert_with(|| Location::span(source, mention.range()));

@@ -25,7 +25,9 @@ pub fn duplicates(concerns: &[Concern]) -> Vec<Vec<usize>> {
         let matches_all = |&a: &usize| groups[joined].iter().all(|&b| matching.contains(&(a.min(b), a.max(b))));
         if groups[kept].iter().all(matches_all) {
             let members = std::mem::take(&mut groups[joined]);
-            members.iter().for_each(|&member| group_of[member] = kept);
+            for &member in members.iter() {
+                group_of[member] = kept;
+            }
             groups[kept].extend(members);
         }
     }
@@ -63,7 +65,9 @@ fn unit_vectors(concerns: &[Concern]) -> Vec<Vec<(String, f64)>> {
     let stop_words: HashSet<&str> = STOP_WORDS.split(' ').collect();
     let counts: Vec<_> = concerns.iter().map(|concern| token_counts(concern, &stop_words)).collect();
     let mut holders: HashMap<&str, f64> = HashMap::new();
-    counts.iter().flat_map(BTreeMap::keys).for_each(|token| *holders.entry(token).or_default() += 1.0);
+    for token in counts.iter().flat_map(BTreeMap::keys) {
+        *holders.entry(token).or_default() += 1.0;
+    }
     let rarity = |token: &str| 1.0 + ((1.0 + concerns.len() as f64) / (1.0 + holders[token])).ln();
     let vector = |counts: &BTreeMap<String, f64>| {
         let weights = || counts.iter().map(|(token, count)| (token, (1.0 + count.ln()) * rarity(token)));

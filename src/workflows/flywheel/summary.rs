@@ -1,7 +1,7 @@
 //! The text report of a review.
 
 use crate::report::Severity;
-use crate::report::text::{Line, Listing, Page, Tone, counted};
+use crate::report::text::{FindingsLayout, Line, Page, Tone, counted};
 use crate::workflows::flywheel::{Intake, JudgeStatus, Priority, Published, Reviewer, Trimmed};
 
 const TOP_FINDINGS: usize = 5;
@@ -28,7 +28,7 @@ impl Summary<'_> {
         let mut opening: Vec<Line> = unfiled.flat_map(in_full).collect();
         opening.pop();
         let closing = [self.counts(), self.top_findings(), self.remarks(), self.failures(), self.ending()].concat();
-        Page { opening, listing: Listing::WhenVerbose, closing, ..Page::default() }
+        Page { opening, layout: FindingsLayout::WhenVerbose, closing, ..Page::default() }
     }
 
     fn counts(&self) -> Vec<Line> {

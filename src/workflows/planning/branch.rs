@@ -7,7 +7,7 @@ use super::model::id::{PhaseId, Slug};
 use super::model::load::Planning;
 use super::model::phase::Phase;
 use super::model::roadmap::{Entry, Roadmap, Signal, SignalKind};
-use super::model::status::Class;
+use super::model::status::Progress;
 use super::model::tree::Tree;
 use crate::report::{Finding, Location, Rule, Severity};
 
@@ -47,7 +47,7 @@ pub struct Trace<'a> {
     slugs: BTreeSet<&'a Slug>,
     phase: Option<&'a Phase>,
     entry: Option<&'a Entry>,
-    class: Option<Class>,
+    class: Option<Progress>,
     is_shipped: bool,
 }
 
@@ -103,8 +103,9 @@ impl<'a> Trace<'a> {
         [SignalKind::Checkbox, SignalKind::Cell, SignalKind::StatusLine].into_iter().find_map(|kind| {
             let lowest =
                 |trace: &Trace<'a>| trace.marks().filter(|mark| mark.kind == kind).min_by_key(|mark| mark.class);
-            lowest(self)
-                .filter(|now| !now.class.is_finished() && lowest(earlier).is_some_and(|then| then.class == Class::Done))
+            lowest(self).filter(|now| {
+                !now.class.is_finished() && lowest(earlier).is_some_and(|then| then.class == Progress::Done)
+            })
         })
     }
 
@@ -113,13 +114,13 @@ impl<'a> Trace<'a> {
     }
 
     fn is_done(&self) -> bool {
-        self.class == Some(Class::Done) || (self.is_shipped && self.class != Some(Class::Dropped))
+        self.class == Some(Progress::Done) || (self.is_shipped && self.class != Some(Progress::Dropped))
     }
 
     /// Where the roadmap states nothing, the summaries tell.
     fn is_unfinished(&self) -> bool {
         let by_summaries = || self.phase.is_some_and(|phase| phase.work.is_full());
-        !self.is_shipped && !self.class.map_or_else(by_summaries, Class::is_finished)
+        !self.is_shipped && !self.class.map_or_else(by_summaries, Progress::is_finished)
     }
 }
 
@@ -175,7 +176,7 @@ pub fn check(now: &Tree, fork: &Tree) -> Vec<Finding> {
     let (traces, earlier) = (Traces::of(now), Traces::of(fork));
     let regressions = traces.all().filter_map(|trace| {
         let earlier: Vec<&Trace> = earlier.same_as(trace).collect();
-        let shipped_since = now.record().is_old(trace.id) && !fork.record().is_old(trace.id);
+        let shipped_since = now.index().is_shipped(trace.id) && !fork.index().is_shipped(trace.id);
         let has_namesake = traces.same_as(trace).count() > earlier.len();
         // In either case the earlier phase was put away, and this is a new one with its number and name.
         let regression = || regression(trace, &earlier, now).filter(|_| !shipped_since && !has_namesake);
@@ -205,7 +206,7 @@ fn regression(trace: &Trace, earlier: &[&Trace], now: &Tree) -> Option<Finding> 
         earlier.iter().all(|earlier| earlier.is_done()) && earlier.iter().any(|earlier| trace.has_entry_of(earlier));
     let message = |state: &str| format!("phase {} was done where this branch began, and {state}", trace.id);
     if was_done
-        && trace.class != Some(Class::Dropped)
+        && trace.class != Some(Progress::Dropped)
         && let Some(roadmap) = &now.roadmap
         && let Some(mark) = earlier.iter().find_map(|earlier| trace.lowered_mark(earlier))
     {
@@ -217,7 +218,7 @@ fn regression(trace: &Trace, earlier: &[&Trace], now: &Tree) -> Option<Finding> 
         return Some(Finding::new(&PROGRESS_REGRESSED, location, message(&state), FIX));
     }
     // A shipped phase may lose its entry, whichever folder its directory was left in.
-    let is_put_away = || trace.entry.is_none() && now.record().is_old(trace.id);
+    let is_put_away = || trace.entry.is_none() && now.index().is_shipped(trace.id);
     if was_done && trace.is_unfinished() && !is_put_away() {
         let entry = now.roadmap.as_ref().and_then(|roadmap| Some(roadmap.locate(roadmap.live_entry(trace.id)?)));
         let state = trace.class.map_or("is no longer marked so".to_owned(), |class| format!("is now {class}"));
@@ -245,7 +246,7 @@ pub fn new_phases<'a>(side: &'a Tree, fork: Option<&Tree>) -> Vec<Trace<'a>> {
     let earlier = fork.map(Traces::of).unwrap_or_default();
     let is_new = |trace: &&Trace| {
         let holders = earlier.with_id(trace.id);
-        let freed = || side.record().is_old(trace.id) && !trace.is_shipped;
+        let freed = || side.index().is_shipped(trace.id) && !trace.is_shipped;
         holders.is_empty() || (!holders.iter().any(|holder| holder.is_same_phase_as(trace)) && freed())
     };
     Traces::of(side).all().filter(is_new).cloned().collect()

@@ -11,7 +11,7 @@ use super::model::profile::{Action, Flavor, Profile};
 use super::model::tree::Tree;
 use super::rules::config::OPTIONS;
 use super::rules::structure::CHECK_BLOCKED;
-use crate::report::text::{Line, Listing, Tone, counted, shortened};
+use crate::report::text::{FindingsLayout, Line, Tone, counted, shortened};
 use crate::report::{Finding, Report, Severity};
 
 const ROW_CHARS: usize = 70;
@@ -71,7 +71,7 @@ pub fn describe(planning: &Planning, report: &mut Report) {
     report.set("checks", checks.collect::<Value>());
     report.set("decisions", decisions.collect::<Value>());
     report.text.opening = std::iter::once(title(&planning.profile)).chain(outcomes.iter().map(row)).collect();
-    report.text.listing = Listing::Sections(vec![(None, report.findings.len())]);
+    report.text.layout = FindingsLayout::Sections(vec![(None, report.findings.len())]);
     report.text.closing =
         [recent_decisions(&planning.decisions), verdict(&planning.profile, &outcomes, report)].concat();
 }
@@ -114,7 +114,11 @@ fn what_was_read(check: Check, planning: &Planning) -> String {
         Check::ConfigValidity => "config.json is valid".to_owned(),
         Check::PhaseConsistency => {
             let listed = total(&|tree| tree.roadmap.as_ref().map_or(0, |roadmap| roadmap.ids().len()));
-            format!("{} in the roadmap, {} on disk", counted(listed, "phase"), total(&|tree| tree.judged().count()))
+            format!(
+                "{} in the roadmap, {} on disk",
+                counted(listed, "phase"),
+                total(&|tree| tree.checked_phases().count())
+            )
         }
         Check::PlanSummaryPairing => match total(&|tree| tree.plan_tally().1) {
             0 => "no plans in phases/".to_owned(),

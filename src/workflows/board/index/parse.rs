@@ -131,7 +131,9 @@ impl Reader<'_> {
         let columns = Column::named(&table.header.cells);
         let places = Column::places(&columns);
         let Some(&column) = places.get(&Role::Id) else {
-            std::iter::once(&table.header).chain(&table.rows).for_each(|row| self.prose(&row.line));
+            for row in std::iter::once(&table.header).chain(&table.rows) {
+                self.prose(&row.line);
+            }
             return None;
         };
         let place = IdPlace { table: self.contents.tables.len(), column };
@@ -140,7 +142,9 @@ impl Reader<'_> {
         let is_placeholder =
             |row: &&table::Row| row.cells.iter().all(|text| cell::is_blank(text)) && self.is_all_shown(&row.line);
         let placeholders = table.rows.iter().filter(is_placeholder).map(|row| self.span(&row.line)).collect();
-        table.rows.iter().for_each(|row| self.table_row(row, place));
+        for row in table.rows.iter() {
+            self.table_row(row, place);
+        }
         let indent = self.source.text()[table.header.line.start..].chars().take_while(|&c| c == ' ').collect();
         self.contents.tables.push(Table { area: self.area, columns, places, indent, body, placeholders });
         Some(place)
@@ -178,7 +182,9 @@ impl Reader<'_> {
 
     fn item(&mut self, lane: Lane, reference: Reference, line: &Line, under: &[Line]) {
         self.cite(line, &line.text[reference.range.end - line.start..]);
-        under.iter().filter(|line| line.is_prose()).for_each(|line| self.cite(line, line.text));
+        for line in under.iter().filter(|line| line.is_prose()) {
+            self.cite(line, line.text);
+        }
         let span = line.start..self.span(under.last().unwrap_or(line)).end;
         self.push_row(reference, lane, span, Form::Item);
     }

@@ -105,7 +105,9 @@ impl<'b> Arrival<'b> {
     }
 
     fn carry_as(&mut self, name: &str, text: &str) {
-        Column::named(&[name]).iter().for_each(|column| self.carry(column, text));
+        for column in Column::named(&[name]).iter() {
+            self.carry(column, text);
+        }
     }
 
     pub fn table_row(&self, columns: &[Column]) -> String {

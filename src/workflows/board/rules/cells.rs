@@ -48,7 +48,7 @@ pub static BROKEN_LINK: Rule = Rule {
 };
 
 pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
-    let owned = roster.unfrozen().filter_map(|listing| Some((listing.row, listing.ticket?)));
+    let owned = roster.unfrozen().filter_map(|matched| Some((matched.row, matched.ticket?)));
     let of_rows = owned.flat_map(move |(row, ticket)| {
         [row_link, title, priority].into_iter().filter_map(move |rule| rule(roster.index, row, ticket))
     });

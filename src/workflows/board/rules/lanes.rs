@@ -35,9 +35,9 @@ pub static STALE_AWAITING_OWNER: Rule = Rule {
 
 pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
     let index = roster.index;
-    let drifted = roster.unfrozen().filter_map(|listing| drift(index, listing.row, listing.ticket?));
+    let drifted = roster.unfrozen().filter_map(|matched| drift(index, matched.row, matched.ticket?));
     let foreign = index.contents.rows.iter().filter(|row| row.foreign).map(|row| (row.id, row));
-    let rows = roster.listings.iter().map(|listing| (listing.id, listing.row)).chain(foreign);
+    let rows = roster.matched_rows.iter().map(|matched| (matched.id, matched.row)).chain(foreign);
     drifted.chain(rows.filter(|(_, row)| row.lane == Lane::AwaitingOwner).map(|(id, row)| parked(index, id, row)))
 }
 

@@ -54,7 +54,9 @@ pub fn check(board: &Board) -> Vec<Fault<'_>> {
             faults.extend(ids::next_id_unsafe(&roster, &faults));
             faults.extend(at_rows(&roster, of_files(roster.shown_ids().map(|(id, _)| id).max()).collect()));
             if index.source.encoding() != encoding_rs::UTF_8 {
-                faults.iter_mut().filter(|fault| fault.fixable).for_each(needs_utf8);
+                for fault in faults.iter_mut().filter(|fault| fault.fixable) {
+                    needs_utf8(fault);
+                }
             }
         }
     }
@@ -73,7 +75,7 @@ fn at_rows<'b>(roster: &Roster, mut faults: Vec<Fault<'b>>) -> Vec<Fault<'b>> {
         return faults;
     }
     let first_rows: HashMap<TicketId, &Row> =
-        roster.listings.iter().rev().map(|listing| (listing.id, listing.row)).collect();
+        roster.matched_rows.iter().rev().map(|matched| (matched.id, matched.row)).collect();
     for Fault { finding, id, .. } in faults.iter_mut().filter(|fault| fault.finding.rule != &FILE_UNREADABLE) {
         if let Some(row) = id.and_then(|id| first_rows.get(&id)) {
             let in_ticket = std::mem::replace(&mut finding.location, roster.index.locate(&row.id_range));

@@ -4,7 +4,7 @@ use crate::report::{Finding, Rule, Severity};
 use crate::workflows::board::fault::{Fault, Fix, RUN_WRITE};
 use crate::workflows::board::index::{Index, Row};
 use crate::workflows::board::lane::Lane;
-use crate::workflows::board::roster::{Listing, Roster};
+use crate::workflows::board::roster::{MatchedRow, Roster};
 use crate::workflows::board::status::Status;
 use crate::workflows::board::ticket::Ticket;
 
@@ -59,8 +59,8 @@ pub static MALFORMED_ROW: Rule = Rule {
 pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
     let index = roster.index;
     let missing =
-        roster.unfrozen().filter(|listing| listing.ticket.is_none()).map(|listing| missing(index, listing.row));
-    let malformed = roster.listings.iter().filter_map(|listing| malformed(index, listing));
+        roster.unfrozen().filter(|matched| matched.ticket.is_none()).map(|matched| missing(index, matched.row));
+    let malformed = roster.matched_rows.iter().filter_map(|matched| malformed(index, matched));
     let of_tickets = roster.tickets.iter().zip(&roster.rows_of).filter_map(|(ticket, rows)| match rows.as_slice() {
         [] if roster.is_frozen(ticket.id) || is_mentioned(index, ticket) => None,
         [] => Some(unlisted(ticket)),
@@ -110,11 +110,11 @@ fn duplicate(index: &Index, ticket: &Ticket, first: &Row, others: &[&Row]) -> Fa
     Fault::new(ticket.id, finding)
 }
 
-fn malformed(index: &Index, listing: &Listing) -> Option<Fault<'static>> {
-    let cells = listing.row.cells()?;
+fn malformed(index: &Index, matched: &MatchedRow) -> Option<Fault<'static>> {
+    let cells = matched.row.cells()?;
     let columns = index.columns(cells).len();
     let location = index.locate(&cells.range(columns)?);
-    let message = format!("the row of {} has {} cells, but its table has {columns}", listing.id, cells.ranges.len());
+    let message = format!("the row of {} has {} cells, but its table has {columns}", matched.id, cells.ranges.len());
     let finding = Finding::new(&MALFORMED_ROW, location, message, r"write each `|` inside a cell as `\|`");
-    Some(Fault::new(listing.id, finding.label("past the last column")))
+    Some(Fault::new(matched.id, finding.label("past the last column")))
 }

@@ -4,10 +4,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-static ESCAPE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])").unwrap());
+static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])")
+        .expect("the pattern is valid")
+});
 static THINK_TAG: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?i-u)<(/?)(?:think|thinking|thought|reasoning)>").unwrap());
+    LazyLock::new(|| Regex::new(r"(?i-u)<(/?)(?:think|thinking|thought|reasoning)>").expect("the pattern is valid"));
 
 /// Plain text with `\n` line endings and no reasoning blocks.
 pub fn clean(raw: &str) -> String {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::id::{PhaseId, Slug};
 use super::plan_file::{Document, Kind, PlanFile, number_in, split_kind};
-use super::status::Class;
+use super::status::Progress;
 use crate::disk::Entry;
 use crate::disk::reader::{Listing, Reader};
 use crate::text::words;
@@ -29,12 +29,12 @@ impl Folder {
         folders.into_iter().find_map(|(own, folder)| own.eq_ignore_ascii_case(name).then_some(folder))
     }
 
-    pub fn class(self) -> Option<Class> {
+    pub fn class(self) -> Option<Progress> {
         match self {
-            Self::Pending => Some(Class::Unstarted),
+            Self::Pending => Some(Progress::Unstarted),
             Self::Flat => None,
-            Self::Active => Some(Class::Active),
-            Self::Completed => Some(Class::Done),
+            Self::Active => Some(Progress::Active),
+            Self::Completed => Some(Progress::Done),
         }
     }
 }
@@ -112,7 +112,9 @@ impl Directory {
             has_unnumbered_plan: false,
             verifications: Vec::new(),
         };
-        own.files().chain(nested.files()).for_each(|file| directory.add(reader, file));
+        for file in own.files().chain(nested.files()) {
+            directory.add(reader, file);
+        }
         directory
     }
 

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use super::directory::{Directory, Folder};
 use super::id::{PhaseId, Slug};
 use super::pairing::Work;
+use super::phase_index::PhaseIndex;
 use super::profile::Mode;
-use super::record::Record;
 use super::roadmap::{Entry, Roadmap};
-use super::status::Class;
+use super::status::Progress;
 
 #[derive(Clone, Debug)]
 pub struct Phase {
@@ -32,7 +32,7 @@ impl Phase {
     }
 
     /// Its entry's class, or failing that its state folder's.
-    pub fn class(&self) -> Option<Class> {
+    pub fn class(&self) -> Option<Progress> {
         self.entry.as_ref().and_then(|entry| entry.class).or(self.directory().folder.class())
     }
 
@@ -41,12 +41,12 @@ impl Phase {
     }
 
     pub fn is_done(&self) -> bool {
-        self.class() == Some(Class::Done)
+        self.class() == Some(Progress::Done)
     }
 
     /// Live, and neither done nor dropped.
     pub fn is_open(&self) -> bool {
-        self.is_live() && !self.class().is_some_and(Class::is_finished)
+        self.is_live() && !self.class().is_some_and(Progress::is_finished)
     }
 
     pub fn live_entry(&self) -> Option<&Entry> {
@@ -60,8 +60,8 @@ impl Phase {
 }
 
 /// The phases of the directories that have an id, in id order.
-pub(super) fn assemble(directories: &[Arc<Directory>], record: Record, mode: Mode) -> Vec<Phase> {
-    let names = Names::of(record.roadmap);
+pub(super) fn assemble(directories: &[Arc<Directory>], index: PhaseIndex, mode: Mode) -> Vec<Phase> {
+    let names = Names::of(index.roadmap);
     let mut by_name: BTreeMap<(&PhaseId, &Slug), Vec<Arc<Directory>>> = BTreeMap::new();
     for directory in directories {
         if let Some(name) = &directory.parsed {
@@ -86,11 +86,11 @@ pub(super) fn assemble(directories: &[Arc<Directory>], record: Record, mode: Mod
         let is_twin = same_id.len() > 1;
         for phase in same_id {
             phase.is_twin = is_twin;
-            phase.entry = record.roadmap.and_then(|roadmap| names.entry_of(phase, roadmap, mode)).cloned();
+            phase.entry = index.roadmap.and_then(|roadmap| names.entry_of(phase, roadmap, mode)).cloned();
             phase.is_history = match (phase.directory().folder, &phase.entry) {
                 (Folder::Completed, _) => true,
                 (_, Some(entry)) => entry.is_history,
-                (folder, None) => folder == Folder::Flat && mode == Mode::Native && record.is_old(&phase.id),
+                (folder, None) => folder == Folder::Flat && mode == Mode::Native && index.is_shipped(&phase.id),
             };
         }
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::id::{PhaseId, PlanNumber};
-use super::status::Class;
+use super::status::Progress;
 use crate::disk::Source;
 use crate::text::frontmatter::{Flaw, Frontmatter};
 use crate::text::markdown::{self, conflict_line};
@@ -45,7 +45,7 @@ impl Document {
     }
 
     pub fn is_dropped(&self) -> bool {
-        self.rare_value("status").and_then(Class::of) == Some(Class::Dropped)
+        self.rare_value("status").and_then(Progress::of) == Some(Progress::Dropped)
     }
 
     pub fn closes_gaps(&self) -> bool {

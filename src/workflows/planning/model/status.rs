@@ -6,7 +6,7 @@ use crate::text::words;
 
 /// In the order of progress. Where one phase has several, the last wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Class {
+pub enum Progress {
     Unstarted,
     Planned,
     Active,
@@ -18,19 +18,19 @@ pub enum Class {
 const UNVERIFIED: &[&str] = &["ready for verification", "pending verification", "awaiting verification"];
 
 /// Where two phrases start with one word, the longer comes first.
-const PHRASES: &[(Class, &[&str])] = &[
-    (Class::Built, UNVERIFIED),
-    (Class::Unstarted, &["not started", "not yet started", "not planned", "not yet planned", "ready to plan"]),
-    (Class::Unstarted, &["pending", "discussed", "discussing", "tbd"]),
-    (Class::Planned, &["planning", "planned", "ready to execute"]),
-    (Class::Active, &["in progress", "building", "executing", "partial", "partially", "needs fixes", "paused"]),
-    (Class::Active, &["not complete", "not yet complete", "not done"]),
-    (Class::Built, &["built", "executed", "reviewing", "verifying"]),
-    (Class::Done, &["complete", "completed", "done", "verified", "shipped", "archived"]),
-    (Class::Dropped, &["deferred", "skipped", "cancelled", "canceled", "superseded", "dropped", "abandoned"]),
+const PHRASES: &[(Progress, &[&str])] = &[
+    (Progress::Built, UNVERIFIED),
+    (Progress::Unstarted, &["not started", "not yet started", "not planned", "not yet planned", "ready to plan"]),
+    (Progress::Unstarted, &["pending", "discussed", "discussing", "tbd"]),
+    (Progress::Planned, &["planning", "planned", "ready to execute"]),
+    (Progress::Active, &["in progress", "building", "executing", "partial", "partially", "needs fixes", "paused"]),
+    (Progress::Active, &["not complete", "not yet complete", "not done"]),
+    (Progress::Built, &["built", "executed", "reviewing", "verifying"]),
+    (Progress::Done, &["complete", "completed", "done", "verified", "shipped", "archived"]),
+    (Progress::Dropped, &["deferred", "skipped", "cancelled", "canceled", "superseded", "dropped", "abandoned"]),
 ];
 
-impl Class {
+impl Progress {
     /// The class of the earliest status word, so `Planning complete` is planned; with no word, that of a mark.
     pub fn of(text: &str) -> Option<Self> {
         match Self::first_word(text).map(|(class, _)| class).or_else(|| Self::of_marks(text))? {
@@ -98,7 +98,7 @@ impl Class {
 }
 
 /// Completes "phase 2 is ...".
-impl fmt::Display for Class {
+impl fmt::Display for Progress {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::Unstarted => "not started",

@@ -7,8 +7,8 @@ use super::archive::Archive;
 use super::directory::Directory;
 use super::id::PhaseId;
 use super::phase::{self, Phase};
+use super::phase_index::PhaseIndex;
 use super::profile::Profile;
-use super::record::Record;
 use super::roadmap::{Entry, Roadmap};
 use super::state::{Standing, State};
 use crate::disk::reader::{Listing, Unreadable};
@@ -37,7 +37,7 @@ pub struct Tree {
 impl Tree {
     /// Works out `phases` and `standing` from the rest.
     pub(super) fn linked(mut self) -> Self {
-        self.phases = phase::assemble(&self.directories, self.record(), self.profile.mode);
+        self.phases = phase::assemble(&self.directories, self.index(), self.profile.mode);
         self.standing = self.state.as_ref().map(|state| Standing::of(state, &self.profile)).unwrap_or_default();
         self
     }
@@ -50,8 +50,8 @@ impl Tree {
         }
     }
 
-    pub fn record(&self) -> Record<'_> {
-        Record { roadmap: self.roadmap.as_deref(), archive: &self.archive }
+    pub fn index(&self) -> PhaseIndex<'_> {
+        PhaseIndex { roadmap: self.roadmap.as_deref(), archive: &self.archive }
     }
 
     /// Whether the listing has this name, readable or not.
@@ -76,12 +76,12 @@ impl Tree {
     }
 
     /// The phases that the rules judge: in native mode, all but the backlog.
-    pub fn judged(&self) -> impl DoubleEndedIterator<Item = &Phase> {
+    pub fn checked_phases(&self) -> impl DoubleEndedIterator<Item = &Phase> {
         self.phases.iter().filter(|phase| self.profile.is_strict() || !phase.id.is_backlog())
     }
 
     pub fn live(&self) -> impl DoubleEndedIterator<Item = &Phase> {
-        self.judged().filter(|phase| phase.is_live())
+        self.checked_phases().filter(|phase| phase.is_live())
     }
 
     pub fn phases_with(&self, id: &PhaseId) -> &[Phase] {
@@ -95,7 +95,7 @@ impl Tree {
 
     /// Whether anything vouches for the id: a directory, the roadmap, the archive or the backlog.
     pub fn has_heard_of(&self, id: &PhaseId) -> bool {
-        id.is_backlog() || self.is_on_disk(id) || self.record().is_known(id)
+        id.is_backlog() || self.is_on_disk(id) || self.index().is_known(id)
     }
 
     pub fn current_id(&self) -> Option<&PhaseId> {
@@ -133,7 +133,7 @@ impl Tree {
 
     /// How many plans have a summary, and how many there are.
     pub fn plan_tally(&self) -> (usize, usize) {
-        let plans = || self.judged().flat_map(|phase| &phase.work.plans);
+        let plans = || self.checked_phases().flat_map(|phase| &phase.work.plans);
         (plans().filter(|plan| plan.has_summary).count(), plans().count())
     }
 

@@ -8,7 +8,7 @@ use crate::text::words;
 use crate::workflows::planning::model::pairing::Work;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::roadmap::{EntryLine, Form, Roadmap, Signal, SignalKind};
-use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::status::Progress;
 use crate::workflows::planning::model::verification::open_verification;
 
 const USUAL_WORDING: &str = "Complete";
@@ -28,7 +28,7 @@ impl<'a> Ticker<'a> {
         let text = roadmap.source.text();
         let signals = roadmap.lines.iter().flat_map(|line| line.signals.iter().map(move |signal| (line, signal)));
         let wordings = signals
-            .filter(|(_, signal)| signal.class == Class::Done)
+            .filter(|(_, signal)| signal.class == Progress::Done)
             .filter(|(_, signal)| matches!(signal.kind, SignalKind::Cell | SignalKind::StatusLine))
             .filter_map(|(line, signal)| Some((line.table(), done_wording(&text[signal.span.clone()])?)));
         Self { text, wordings: wordings.collect() }
@@ -45,7 +45,7 @@ impl<'a> Ticker<'a> {
         }
         let mut edits = Vec::new();
         for line in &entry.lines {
-            let lagging: Vec<&Signal> = line.signals.iter().filter(|signal| signal.class < Class::Done).collect();
+            let lagging: Vec<&Signal> = line.signals.iter().filter(|signal| signal.class < Progress::Done).collect();
             for signal in &lagging {
                 edits.push(self.finish(line, signal)?);
             }
@@ -77,8 +77,8 @@ impl<'a> Ticker<'a> {
                 is_only_status(written).then(|| self.replace(line, span, wording.to_owned()))
             }
             SignalKind::Mark => written.matches(['🚧', '🔄']).next().map(|mark| replace_part(mark, "✅")),
-            SignalKind::Remark => Class::of_bare(written)
-                .and(Class::first_word(written))
+            SignalKind::Remark => Progress::of_bare(written)
+                .and(Progress::first_word(written))
                 .map(|(_, word)| replace_part(word, USUAL_WORDING)),
         }
     }
@@ -100,7 +100,7 @@ fn is_only_status(text: &str) -> bool {
     let mut rest = words::skip_symbols(text);
     while !rest.is_empty() {
         let count = || words::number(rest).filter(|(count, _)| *count <= MOST_PLANS).map(|(_, after)| after);
-        let status = Class::strip(rest).filter(|(class, _)| *class != Class::Dropped).map(|(_, after)| after);
+        let status = Progress::strip(rest).filter(|(class, _)| *class != Progress::Dropped).map(|(_, after)| after);
         let Some(after) = status.or_else(|| words::strip_any(rest, FILLER)).or_else(count) else { return false };
         rest = words::skip_symbols(after);
     }
@@ -112,10 +112,10 @@ fn done_wording(status: &str) -> Option<&str> {
     if words::says(status, &["shipped", "archived"]) {
         return None;
     }
-    if Class::of_bare(status).is_some() {
+    if Progress::of_bare(status).is_some() {
         return Some(status);
     }
-    let (_, word) = Class::first_word(status)?;
+    let (_, word) = Progress::first_word(status)?;
     let wording = &status[..words::range_in(status, word).end];
-    Class::of_bare(wording).filter(|_| !wording.contains(['*', '_', '`', '[', '('])).map(|_| wording)
+    Progress::of_bare(wording).filter(|_| !wording.contains(['*', '_', '`', '[', '('])).map(|_| wording)
 }

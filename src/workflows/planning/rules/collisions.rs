@@ -1,4 +1,4 @@
-//! Check 11: each phase number leads to one directory.
+//! The check `phase_collisions`: each phase number leads to one directory.
 
 use crate::report::text::listed;
 use crate::report::{Finding, Location, Rule, Severity};

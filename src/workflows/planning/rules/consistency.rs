@@ -1,4 +1,4 @@
-//! Check 3: the roadmap and the phase directories describe the same phases.
+//! The check `phase_consistency`: the roadmap and the phase directories describe the same phases.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,7 +11,7 @@ use crate::workflows::planning::model::directory::{Directory, Folder};
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::profile::{Action, Flavor};
 use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
-use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::status::Progress;
 use crate::workflows::planning::model::tree::Tree;
 
 pub static PHASE_DIR_ORPHAN: Rule = Rule {
@@ -91,7 +91,7 @@ pub fn check(tree: &Tree, config: Option<&Config>) -> Vec<Finding> {
     }
     let mut findings = orphans(tree, roadmap);
     if !tree.phases.is_empty() {
-        findings.extend(missing_directories(tree, roadmap, &[Class::Active, Class::Built]));
+        findings.extend(missing_directories(tree, roadmap, &[Progress::Active, Progress::Built]));
     }
     findings.extend(tree.directories.iter().filter_map(|directory| misnamed(directory)));
     findings.extend(roadmap.live().filter_map(|entry| duplicate(roadmap, entry)));
@@ -103,12 +103,12 @@ fn strict(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
     let unlisted = tree.phases.iter().filter(|phase| phase.entry.is_none()).map(Phase::directory);
     let unnumbered = tree.directories.iter().filter(|directory| directory.id().is_none()).map(AsRef::as_ref);
     let orphans = unlisted.chain(unnumbered).map(|directory| orphan(directory, roadmap));
-    let missing = missing_directories(tree, roadmap, &[Class::Active, Class::Built, Class::Done]);
+    let missing = missing_directories(tree, roadmap, &[Progress::Active, Progress::Built, Progress::Done]);
     orphans.chain(missing).map(|finding| finding.severity(Severity::Error)).collect()
 }
 
 fn orphans(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
-    let is_orphan = |phase: &&Phase| phase.entry.is_none() && !phase.is_twin && !tree.record().is_known(&phase.id);
+    let is_orphan = |phase: &&Phase| phase.entry.is_none() && !phase.is_twin && !tree.index().is_known(&phase.id);
     let orphans: Vec<&Phase> = tree.live().filter(is_orphan).collect();
     if orphans.is_empty() || !roadmap.entries.is_empty() || !roadmap.ranges.is_empty() {
         return orphans.iter().map(|phase| orphan(phase.directory(), roadmap)).collect();
@@ -136,7 +136,7 @@ fn with_likely_cause(finding: Finding, roadmap: &Roadmap) -> Finding {
     finding.related(Location::line(&roadmap.source, line), "this never closes, so it hides the rest of the roadmap")
 }
 
-fn missing_directories(tree: &Tree, roadmap: &Roadmap, needing_one: &[Class]) -> Vec<Finding> {
+fn missing_directories(tree: &Tree, roadmap: &Roadmap, needing_one: &[Progress]) -> Vec<Finding> {
     let findings = roadmap.live().filter_map(|entry| {
         let (id, class) = (&entry.id, entry.class.filter(|class| needing_one.contains(class))?);
         (!tree.is_on_disk(id) && !tree.archive.has_directory(id)).then(|| {
@@ -159,7 +159,7 @@ fn misnamed(directory: &Directory) -> Option<Finding> {
 
 fn duplicate(roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {
     let mut first_in_milestone = HashMap::new();
-    let headings = entry.lines.iter().filter(|line| line.is_heading() && line.class() != Some(Class::Dropped));
+    let headings = entry.lines.iter().filter(|line| line.is_heading() && line.class() != Some(Progress::Dropped));
     let (first, second) = headings
         .map(|line| (*first_in_milestone.entry(line.scope.milestone).or_insert(line), line))
         .find(|(first, line)| !first.slug.resembles(&line.slug))?;

@@ -1,4 +1,4 @@
-//! Part of check 6: the plans still to run can run in the order that they state.
+//! Part of the check `frontmatter_validity`: the plans still to run can run in the order that they state.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;

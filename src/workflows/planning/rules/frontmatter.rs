@@ -1,4 +1,4 @@
-//! Check 6: the frontmatter that the workflow acts on can be read.
+//! The check `frontmatter_validity`: the frontmatter that the workflow acts on can be read.
 
 use std::collections::HashSet;
 

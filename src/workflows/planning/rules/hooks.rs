@@ -1,4 +1,4 @@
-//! Check 8: Towline's hooks are firing.
+//! The check `hook_log`: Towline's hooks are firing.
 
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};

@@ -1,4 +1,4 @@
-//! Check 4: finished plans have summaries, and summaries have plans.
+//! The check `plan_summary_pairing`: finished plans have summaries, and summaries have plans.
 
 use super::wording::texts;
 use crate::report::text::{agree, listed, numbered};
@@ -46,7 +46,7 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     let is_strict = tree.profile.is_strict();
     let files_per_finding = if is_strict { 1 } else { usize::MAX };
     let mut findings = Vec::new();
-    for phase in tree.judged() {
+    for phase in tree.checked_phases() {
         let orphans: Vec<&PlanFile> = phase.work.orphans.iter().collect();
         let severity = if is_strict { Severity::Error } else { Severity::Warning };
         findings.extend(orphans.chunks(files_per_finding).map(|files| summary_orphan(phase, files).severity(severity)));

@@ -1,4 +1,4 @@
-//! Part of check 7: the roadmap agrees with itself and with the files on disk.
+//! Part of the check `roadmap_state_sync`: the roadmap agrees with itself and with the files on disk.
 
 use super::state::unheard_of_phase;
 use super::wording::{summarised, texts};
@@ -9,7 +9,7 @@ use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::profile::Action;
 use crate::workflows::planning::model::roadmap::{Entry, Roadmap, Signal, SignalKind};
-use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::status::Progress;
 use crate::workflows::planning::model::tree::Tree;
 use crate::workflows::planning::model::verification::{OpenVerification, open_verification};
 use crate::workflows::planning::repair::ticking::Ticker;
@@ -51,7 +51,7 @@ pub static VERIFICATION_OPEN: Rule = Rule {
 
 pub fn check(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
     let drift = behind_disk(tree, roadmap).or_else(|| status_conflict(tree, roadmap));
-    let unverified = tree.judged().filter_map(|phase| verification_open(tree, roadmap, phase));
+    let unverified = tree.checked_phases().filter_map(|phase| verification_open(tree, roadmap, phase));
     drift.into_iter().chain(unverified).collect()
 }
 
@@ -84,11 +84,12 @@ fn is_behind_state(tree: &Tree, id: &PhaseId) -> bool {
 /// Whether the entry is unfinished, though its phase was run and the work has moved on.
 fn lags(tree: &Tree, phase: &Phase, entry: &Entry, last_with_summary: Option<&PhaseId>) -> bool {
     let (is_full, is_current) = (phase.work.is_full(), tree.current_id() == Some(&phase.id));
-    let state_has_left = is_behind_state(tree, &phase.id) || (is_full && is_current && tree.standing.is(Class::Done));
+    let state_has_left =
+        is_behind_state(tree, &phase.id) || (is_full && is_current && tree.standing.is(Progress::Done));
     let disk_has_left = is_full && !is_current && last_with_summary > Some(&phase.id);
     match entry.class {
-        Some(Class::Unstarted | Class::Planned) => phase.work.has_summary() && (state_has_left || disk_has_left),
-        Some(Class::Active) => is_full && state_has_left,
+        Some(Progress::Unstarted | Progress::Planned) => phase.work.has_summary() && (state_has_left || disk_has_left),
+        Some(Progress::Active) => is_full && state_has_left,
         _ => false,
     }
 }
@@ -120,7 +121,7 @@ fn disagreement(entry: &Entry) -> Option<(&Signal, &Signal)> {
     let mut pair = [furthest(SignalKind::Checkbox)?, furthest(SignalKind::Cell)?];
     pair.sort_by_key(|signal| signal.class);
     let [lagging, done] = pair;
-    (done.class == Class::Done && lagging.class <= Class::Active).then_some((done, lagging))
+    (done.class == Progress::Done && lagging.class <= Progress::Active).then_some((done, lagging))
 }
 
 /// Each phase that can be ticked is, but the finding is `fixable` only if that removes all of it.

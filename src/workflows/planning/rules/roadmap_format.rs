@@ -1,4 +1,4 @@
-//! Check 10: a Kata roadmap is in the format that Kata's commands now expect.
+//! The check `roadmap_format`: a Kata roadmap is in the format that Kata's commands now expect.
 
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::workflows::planning::model::roadmap::{Format, Roadmap};

@@ -1,4 +1,4 @@
-//! Check 5: STATE.md agrees with itself and with the files on disk.
+//! The check `state_accuracy`: STATE.md agrees with itself and with the files on disk.
 
 use super::state_conflict::{conflict, impossible_counter};
 use super::wording::summarised;
@@ -8,7 +8,7 @@ use crate::text::words::Spanned;
 use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::state::State;
-use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::status::Progress;
 use crate::workflows::planning::model::tree::Tree;
 use crate::workflows::planning::repair::{plan_total, progress};
 
@@ -102,7 +102,7 @@ pub fn first_fault(tree: &Tree, state: &State) -> Option<Finding> {
         .or_else(|| absent_plan(tree, state))
         .or_else(|| wrong_plan_count(tree, state))
         .or_else(|| unfinished_progress(tree, state))
-        .or_else(|| no_position(state).filter(|_| !tree.standing.is(Class::Done)))
+        .or_else(|| no_position(state).filter(|_| !tree.standing.is(Progress::Done)))
 }
 
 fn strict(tree: &Tree, state: &State) -> Vec<Finding> {
@@ -124,7 +124,7 @@ pub fn unheard_of_phase(tree: &Tree) -> Option<&PhaseId> {
     let has_roadmap = tree.roadmap.is_some() || (!tree.has("ROADMAP.md") && tree.archive.has_roadmap());
     let id = tree.current_id().filter(|id| has_roadmap && !tree.has_heard_of(id))?;
     let listed = tree.roadmap.iter().flat_map(|roadmap| roadmap.highest());
-    let on_disk = tree.judged().map(|phase| phase.id.number);
+    let on_disk = tree.checked_phases().map(|phase| phase.id.number);
     let highest = listed.chain(on_disk).chain(tree.archive.highest()).max().unwrap_or(0);
     (id.number != highest + 1).then_some(id)
 }
@@ -140,8 +140,8 @@ fn behind_disk(tree: &Tree, state: &State) -> Option<Finding> {
     let (phase, standing) = (tree.current_phase()?, &tree.standing);
     let (id, work) = (&phase.id, &phase.work);
     let outrun = standing.class.as_ref().filter(|class| match class.value {
-        Class::Unstarted => work.has_summary(),
-        class => class == Class::Planned && work.is_full(),
+        Progress::Unstarted => work.has_summary(),
+        class => class == Progress::Planned && work.is_full(),
     });
     let (location, message, evidence) = match outrun {
         Some(class) => {

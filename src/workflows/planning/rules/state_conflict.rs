@@ -1,4 +1,4 @@
-//! Part of check 5: STATE.md contradicts itself.
+//! Part of the check `state_accuracy`: STATE.md contradicts itself.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -9,7 +9,7 @@ use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::id::{PhaseId, Version};
 use crate::workflows::planning::model::roadmap::Roadmap;
 use crate::workflows::planning::model::state::{Counter, State, looks_ahead};
-use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::status::Progress;
 use crate::workflows::planning::model::tree::Tree;
 
 pub static STATE_CONFLICT: Rule = Rule {
@@ -94,16 +94,16 @@ fn two_milestones(state: &State) -> Option<Conflict> {
 fn two_statuses(tree: &Tree, state: &State) -> Option<Conflict> {
     let head = state.frontmatter.scalar("status")?;
     let is_unfinished = |line: &&Spanned<String>| {
-        let is_at_work = match Class::of(&line.value) {
+        let is_at_work = match Progress::of(&line.value) {
             // "Planning next milestone" goes well with a finished one.
-            Some(Class::Unstarted | Class::Planned) => !looks_ahead(&line.value, state.current_phase()),
-            class => class == Some(Class::Active),
+            Some(Progress::Unstarted | Progress::Planned) => !looks_ahead(&line.value, state.current_phase()),
+            class => class == Some(Progress::Active),
         };
         is_at_work && !words::says(&line.value, &["complete", "completed", "done"])
     };
-    let there = match Class::of(&head.value)? {
-        Class::Done => state.status_line.as_ref().filter(is_unfinished)?.span.clone(),
-        Class::Active => tree.standing.over.clone().filter(|over| *over != head.span)?,
+    let there = match Progress::of(&head.value)? {
+        Progress::Done => state.status_line.as_ref().filter(is_unfinished)?.span.clone(),
+        Progress::Active => tree.standing.milestone_end.clone().filter(|end| *end != head.span)?,
         _ => return None,
     };
     let body = state.source.text().get(there.clone())?;

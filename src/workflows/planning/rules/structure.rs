@@ -1,4 +1,4 @@
-//! Check 1: the files are there, and can be read.
+//! The check `structure`: the files are there, and can be read.
 
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::frontmatter::Flaw;

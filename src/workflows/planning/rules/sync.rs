@@ -1,4 +1,4 @@
-//! Check 7: STATE.md and the roadmap tell one story.
+//! The check `roadmap_state_sync`: STATE.md and the roadmap tell one story.
 
 use super::roadmap_drift;
 use super::state::{STATE_BEHIND_DISK, first_fault};
@@ -7,7 +7,7 @@ use crate::report::text::{agree, numbered};
 use crate::report::{Finding, Rule, Severity};
 use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
 use crate::workflows::planning::model::state::State;
-use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::status::Progress;
 use crate::workflows::planning::model::tree::Tree;
 
 pub static STATUS_MISMATCH: Rule = Rule {
@@ -43,7 +43,7 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
 }
 
 fn strict(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
-    let disagrees = |entry: &&Entry| entry.is_live() && entry.is_done() != tree.standing.is(Class::Done);
+    let disagrees = |entry: &&Entry| entry.is_live() && entry.is_done() != tree.standing.is(Progress::Done);
     let mismatch = tree.current_entry().filter(disagrees).and_then(|entry| mismatch(tree, state, roadmap, entry));
     let later = roadmap.live().filter(|entry| entry.is_done() && tree.current_id().is_some_and(|id| entry.id > *id));
     let behind = later.filter_map(|entry| behind_roadmap(state, roadmap, &[entry]));
@@ -57,12 +57,12 @@ fn stale_state(tree: &Tree, state: &State, roadmap: &Roadmap) -> Option<Finding>
     }
     // Numbers restart, so a shipped entry with no directory may not be the phase that STATE.md means.
     let is_surely_current = current.is_live() || tree.current_phase().is_some();
-    if standing.is(Class::Active)
-        || (is_surely_current && (standing.is(Class::Unstarted) || standing.is(Class::Planned)))
+    if standing.is(Progress::Active)
+        || (is_surely_current && (standing.is(Progress::Unstarted) || standing.is(Progress::Planned)))
     {
         return mismatch(tree, state, roadmap, current);
     }
-    if standing.is_over() || current.id.is_decimal() || !(is_surely_current || standing.is(Class::Done)) {
+    if standing.is_over() || current.id.is_decimal() || !(is_surely_current || standing.is(Progress::Done)) {
         return None;
     }
     let history_counts = !roadmap.repeats_ids();

@@ -26,7 +26,9 @@ pub fn read_back(old: &Roadmap, rewrite: &Rewrite, mode: Mode) -> Result<Roadmap
 
 fn lost_line(old: &Source, new: &Source) -> Option<usize> {
     let mut supply: HashMap<&str, usize> = HashMap::new();
-    new.lines().for_each(|line| *supply.entry(line.text).or_default() += 1);
+    for line in new.lines() {
+        *supply.entry(line.text).or_default() += 1;
+    }
     let mut take = |text: &str| supply.get_mut(text).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
     let needed = old.lines().filter(|line| !line.text.trim().is_empty() && !Outline::is_dispensable(line.text));
     let changed: Vec<_> = needed.filter(|line| !take(line.text)).collect();

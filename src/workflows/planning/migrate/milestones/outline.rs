@@ -75,7 +75,9 @@ impl<'a> Outline<'a> {
     pub fn of(roadmap: &'a Roadmap, markdown: &'a Markdown) -> Self {
         let lines: Vec<Line> = markdown.lines().collect();
         let mut entries = vec![None; lines.len()];
-        roadmap.lines.iter().for_each(|entry| entries[entry.line - 1] = Some(entry.as_ref()));
+        for entry in roadmap.lines.iter() {
+            entries[entry.line - 1] = Some(entry.as_ref());
+        }
         let details = details_blocks(markdown);
         let (source, footer) = (roadmap.source.as_ref(), footer(&lines, &entries, &details));
         let mut outline = Self { source, lines, entries, sections: Vec::new(), blocks: Vec::new(), footer };
@@ -125,7 +127,9 @@ impl<'a> Outline<'a> {
                 Start::Opener(label) => (Some(label), None),
                 Start::Summary(label, is_collapsed) => (Some(label), Some(is_collapsed)),
                 Start::AfterDetails if !has_entry => {
-                    blocks.last_mut().into_iter().for_each(|block| block.lines.end = lines.end);
+                    if let Some(block) = blocks.last_mut() {
+                        block.lines.end = lines.end;
+                    }
                     continue;
                 }
                 Start::AfterDetails | Start::Phase(_) => (None, None),
@@ -248,7 +252,9 @@ impl<'w> Walk<'w> {
     }
 
     fn section(&mut self, line: usize, kind: SectionKind) {
-        self.sections.last_mut().into_iter().for_each(|previous| previous.lines.end = line);
+        if let Some(previous) = self.sections.last_mut() {
+            previous.lines.end = line;
+        }
         self.sections.push(Section { kind, lines: line..self.outline.footer });
     }
 }

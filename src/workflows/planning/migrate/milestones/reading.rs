@@ -45,17 +45,23 @@ impl<'a> Milestones<'a> {
     pub(super) fn settle(&mut self, stages: Vec<Stage>, newcomer: Option<Label>) {
         let blocks = self.all.pop().map(|loose| loose.blocks).unwrap_or_default();
         let loose = self.all.len();
-        self.all.iter_mut().zip(stages).for_each(|(milestone, stage)| milestone.stage = stage);
+        for (milestone, stage) in self.all.iter_mut().zip(stages) {
+            milestone.stage = stage;
+        }
         if let Some(label) = newcomer {
             let formed = self.add(label);
             self.all[formed].stage = Stage::Current;
         }
         let current = self.current();
-        self.owners.iter_mut().filter(|owner| **owner == Some(loose)).for_each(|owner| *owner = current);
+        for owner in self.owners.iter_mut().filter(|owner| **owner == Some(loose)) {
+            *owner = current;
+        }
         if let Some(current) = current {
             self.all[current].blocks.extend(blocks);
         }
-        self.all.iter_mut().for_each(|milestone| milestone.blocks.sort_unstable());
+        for milestone in self.all.iter_mut() {
+            milestone.blocks.sort_unstable();
+        }
         self.enrol();
     }
 
@@ -134,8 +140,12 @@ impl<'a> Milestones<'a> {
         }
         // A table of all phases often trails the last milestone's text.
         let (rows, others): (Vec<_>, Vec<_>) = self.members().partition(|(_, entry)| entry.is_row());
-        others.iter().for_each(|(milestone, entry)| self.roster.add(*milestone, entry));
-        rows.iter().for_each(|(milestone, entry)| self.disown_repeat(*milestone, entry));
+        for (milestone, entry) in others.iter() {
+            self.roster.add(*milestone, entry);
+        }
+        for (milestone, entry) in rows.iter() {
+            self.disown_repeat(*milestone, entry);
+        }
         self.enrol();
     }
 
@@ -151,7 +161,9 @@ impl<'a> Milestones<'a> {
                 self.roster.namesake(first).into_iter().chain(candidates).find(has_all)
             });
             self.give(block, home.unwrap_or(fallback));
-            entries.iter().for_each(|entry| self.disown_repeat(home.unwrap_or(fallback), entry));
+            for entry in entries.iter() {
+                self.disown_repeat(home.unwrap_or(fallback), entry);
+            }
         }
     }
 
@@ -169,17 +181,23 @@ impl<'a> Milestones<'a> {
 
     fn enrol(&mut self) {
         let mut roster = Roster::default();
-        self.members().for_each(|(milestone, entry)| roster.add(milestone, entry));
+        for (milestone, entry) in self.members() {
+            roster.add(milestone, entry);
+        }
         self.roster = roster;
         let strays = self.outline.entries.iter().flatten().filter(|entry| self.owners[entry.line - 1].is_none());
         let subjects: Vec<_> = strays.filter_map(|entry| Some((self.subject_of(entry)?, *entry))).collect();
-        subjects.into_iter().for_each(|(milestone, entry)| self.roster.note_status(milestone, entry));
+        for (milestone, entry) in subjects {
+            self.roster.note_status(milestone, entry);
+        }
     }
 }
 
 fn listed(outline: &Outline) -> Vec<Label> {
     let mut in_block = vec![false; outline.lines.len()];
-    outline.blocks.iter().for_each(|block| in_block[block.lines.clone()].fill(true));
+    for block in outline.blocks.iter() {
+        in_block[block.lines.clone()].fill(true);
+    }
     let sections = outline.sections.iter().filter(|section| section.kind == SectionKind::Milestones);
     let lines =
         sections.flat_map(|section| section.lines.clone()).filter(|&at| !in_block[at]).map(|at| &outline.lines[at]);

@@ -4,19 +4,19 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::workflows::planning::model::id::{PhaseId, Slug};
 use crate::workflows::planning::model::roadmap::EntryLine;
-use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::status::Progress;
 
 #[derive(Clone, Debug, Default)]
 pub struct Phase {
     /// Each name that its lines give it.
     pub slugs: BTreeSet<Slug>,
-    pub class: Option<Class>,
+    pub class: Option<Progress>,
 }
 
 impl Phase {
     /// Or dropped.
     pub fn is_done(&self) -> bool {
-        self.class.is_some_and(Class::is_finished)
+        self.class.is_some_and(Progress::is_finished)
     }
 }
 

@@ -103,7 +103,9 @@ impl Round<'_, '_> {
 
 fn tally<'a>(ids: impl Iterator<Item = &'a PhaseId>) -> HashMap<&'a PhaseId, usize> {
     let mut counts = HashMap::new();
-    ids.for_each(|id| *counts.entry(id).or_default() += 1);
+    for id in ids {
+        *counts.entry(id).or_default() += 1;
+    }
     counts
 }
 

@@ -33,7 +33,9 @@ pub fn assign(slots: &[Slot], places: &[Place]) -> Numbers {
             let (slot, id) = (&slots[index], own(&slots[index]));
             let keeps_id = slot.place.map_or(slot.is_shipped, |place| places[place].is_spared);
             let new = if keeps_id { counter.pass(id) } else { counter.give(id) };
-            slot.place.into_iter().for_each(|place| numbers.places[place] = new.clone());
+            if let Some(place) = slot.place {
+                numbers.places[place] = new.clone();
+            }
             numbers.slots[index] = Some(new).filter(|_| slot.place.is_some() || !slot.is_shipped);
         }
     };

@@ -15,7 +15,9 @@ impl<'a> Paths<'a> {
     pub fn of(fates: &'a [Fate<'a>]) -> Self {
         let mut by_name: HashMap<&str, Vec<_>> = HashMap::new();
         for fate in fates {
-            fate.place.halves.iter().for_each(|half| by_name.entry(&half.name).or_default().push((half.folder, fate)));
+            for half in fate.place.halves.iter() {
+                by_name.entry(&half.name).or_default().push((half.folder, fate));
+            }
         }
         Self(by_name)
     }

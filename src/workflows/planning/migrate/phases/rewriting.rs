@@ -41,7 +41,9 @@ impl Rewriting<'_> {
         if let Some(subject) = subject {
             let (version, map) = (self.milestones.all[subject].label.version.as_ref(), &self.maps[subject]);
             documents::state(state, version, map, &mut in_state);
-            requirements.iter().for_each(|source| documents::requirements(source, version, map, &mut in_requirements));
+            for source in requirements.iter() {
+                documents::requirements(source, version, map, &mut in_requirements);
+            }
         }
         rewrites.extend(self.rewrite(&state.source, in_state)?);
         if let Some(source) = requirements {

@@ -21,7 +21,9 @@ pub fn edits(markdown: &Markdown, milestones: &Milestones, maps: &[Map], paths: 
         listings[section.lines.clone()].fill_with(|| Some(Vec::new()));
     }
     for table in tables(markdown) {
-        table.rows.iter().for_each(|row| listings[row.line.number - 1] = Some(in_columns(&table.header, row)));
+        for row in table.rows.iter() {
+            listings[row.line.number - 1] = Some(in_columns(&table.header, row));
+        }
     }
     let listed = milestones.listed.iter().filter_map(|label| label.version.as_ref()).collect();
     let subjects = Subjects { milestones, listed, current: milestones.current() };

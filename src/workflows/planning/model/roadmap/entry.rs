@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::line::{EntryLine, Signal};
 use super::range::Coverage;
 use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::status::Progress;
 
 #[derive(Debug)]
 pub struct Entry {
@@ -14,7 +14,7 @@ pub struct Entry {
     /// Never empty.
     pub lines: Vec<Arc<EntryLine>>,
     /// The furthest that any of its lines claims.
-    pub class: Option<Class>,
+    pub class: Option<Progress>,
     /// Part of a shipped milestone. Every other entry is live.
     pub is_history: bool,
 }
@@ -30,11 +30,11 @@ impl Entry {
     }
 
     pub fn is_done(&self) -> bool {
-        self.class == Some(Class::Done)
+        self.class == Some(Progress::Done)
     }
 
     pub fn is_finished(&self) -> bool {
-        self.class.is_some_and(Class::is_finished)
+        self.class.is_some_and(Progress::is_finished)
     }
 
     pub fn signals(&self) -> impl Iterator<Item = &Signal> {
@@ -71,7 +71,7 @@ fn merge_one_id(lines: Vec<Arc<EntryLine>>, in_shipped_range: bool) -> Vec<Entry
         history.extend(live.extract_if(.., |line| {
             let is_repeated = last_rows.get(&line.table()) != Some(&line.line);
             line.is_row()
-                && line.class().is_some_and(Class::is_finished)
+                && line.class().is_some_and(Progress::is_finished)
                 && (is_repeated || !live_name.as_ref().is_some_and(|name| name.resembles(&line.slug)))
         }));
     }

@@ -7,7 +7,7 @@ use super::title::Title;
 use crate::text::markdown::Line;
 use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::id::{PhaseId, Slug};
-use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::status::Progress;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -36,7 +36,7 @@ pub enum SignalKind {
 #[derive(Clone, Debug)]
 pub struct Signal {
     pub kind: SignalKind,
-    pub class: Class,
+    pub class: Progress,
     pub span: Range<usize>,
 }
 
@@ -76,13 +76,13 @@ impl EntryLine {
             scope,
         };
         if let Some(dropping) = title.dropping_words() {
-            entry.signal(SignalKind::Remark, Some(Class::Dropped), line.range_of(dropping));
+            entry.signal(SignalKind::Remark, Some(Progress::Dropped), line.range_of(dropping));
         }
         entry.read_plan_count(line, title.tail);
         entry
     }
 
-    pub fn class(&self) -> Option<Class> {
+    pub fn class(&self) -> Option<Progress> {
         self.signals.iter().map(|signal| signal.class).max()
     }
 
@@ -102,7 +102,7 @@ impl EntryLine {
         matches!(self.form, Form::Heading(_))
     }
 
-    pub(super) fn signal(&mut self, kind: SignalKind, class: Option<Class>, span: Range<usize>) {
+    pub(super) fn signal(&mut self, kind: SignalKind, class: Option<Progress>, span: Range<usize>) {
         self.signals.extend(class.map(|class| Signal { kind, class, span }));
     }
 

@@ -6,7 +6,7 @@ use super::title::Title;
 use crate::text::markdown::{Line, Markdown};
 use crate::text::words;
 use crate::workflows::planning::model::id::Version;
-use crate::workflows::planning::model::status::{Class, is_in_progress, is_ongoing, is_shipped};
+use crate::workflows::planning::model::status::{Progress, is_in_progress, is_ongoing, is_shipped};
 
 /// A milestone, known by the first line that opens it. Headings and summaries with one version open one milestone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,7 +94,7 @@ impl Walk {
         let is_past = !block.is_expanded || is_shipped(&block.summary) || self.scope().is_history;
         // In `v1.0 Current Sensing — SHIPPED`, "current" is part of the name.
         let is_under_way = is_in_progress(&block.summary)
-            || (is_ongoing(&block.summary) && Class::of(&block.summary) != Some(Class::Done));
+            || (is_ongoing(&block.summary) && Progress::of(&block.summary) != Some(Progress::Done));
         self.enter(Opener::Details, block.first_line, &block.summary, is_past && !is_under_way);
     }
 

@@ -6,7 +6,7 @@ use super::title::Title;
 use crate::text::table::{Row, Table};
 use crate::text::words;
 use crate::workflows::planning::model::id::Slug;
-use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::status::Progress;
 
 /// The headers that follow `#` in a table of phases.
 const ABOUT_A_PHASE: &[&str] = &["phase", "name", "title", "goal", "focus", "status"];
@@ -54,7 +54,7 @@ impl Columns {
 
     fn read(&self, row: &Row, entry: &mut EntryLine) {
         if let Some(name) = self.name.filter(|_| entry.name.is_empty()).map(|column| row.cell(column)) {
-            let struck = name.starts_with("~~").then_some(Class::Dropped);
+            let struck = name.starts_with("~~").then_some(Progress::Dropped);
             entry.signal(SignalKind::Remark, struck, row.line.range_of(name));
             entry.name = name.trim_matches(['*', '~']).to_owned();
             entry.slug = Slug::of(name);
@@ -62,8 +62,9 @@ impl Columns {
         if let Some(column) = self.status {
             // A row that has lost a cell holds its status one column early.
             let (own, left) = (row.cell(column), row.cell(column - 1));
-            let shifted = || Class::of_bare(left).filter(|_| self.name != Some(column - 1)).map(|class| (class, left));
-            if let Some((class, cell)) = Class::of(own).map(|class| (class, own)).or_else(shifted) {
+            let shifted =
+                || Progress::of_bare(left).filter(|_| self.name != Some(column - 1)).map(|class| (class, left));
+            if let Some((class, cell)) = Progress::of(own).map(|class| (class, own)).or_else(shifted) {
                 entry.signal(SignalKind::Cell, Some(class), row.line.range_of(cell));
             }
         }

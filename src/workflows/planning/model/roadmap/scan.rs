@@ -8,7 +8,7 @@ use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::table::tables;
 use crate::text::words::{self, Labelled, Spanned};
 use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::status::Progress;
 
 /// Every heading, list item and table row that declares a phase, in file order.
 pub fn entry_lines(markdown: &Markdown) -> Vec<EntryLine> {
@@ -37,9 +37,9 @@ fn heading(line: &Line, outline: &Outline) -> Option<EntryLine> {
     let (level, text) = line.heading().filter(|(level, _)| (2..=4).contains(level))?;
     let title = Title::parse(text)?;
     let mut entry = EntryLine::new(Form::Heading(level), line, &title, outline.scope_of(line.number));
-    entry.signal(SignalKind::Mark, Class::of_marks(text), line.range_of(text));
-    for remark in [title.aside, title.tail.trim()].into_iter().filter(|remark| Class::first_word(remark).is_some()) {
-        entry.signal(SignalKind::Remark, Class::of(remark), line.range_of(remark));
+    entry.signal(SignalKind::Mark, Progress::of_marks(text), line.range_of(text));
+    for remark in [title.aside, title.tail.trim()].into_iter().filter(|remark| Progress::first_word(remark).is_some()) {
+        entry.signal(SignalKind::Remark, Progress::of(remark), line.range_of(remark));
     }
     Some(entry)
 }
@@ -48,7 +48,7 @@ fn item(line: &Line, outline: &Outline) -> Option<EntryLine> {
     let Block::Item(_) = line.block else { return None };
     let (_, text) = line.text.trim().split_once([' ', '\t']).filter(|(bullet, _)| !bullet.starts_with('>'))?;
     let text = text.trim_start();
-    let checkbox = Class::strip_checkbox(text);
+    let checkbox = Progress::strip_checkbox(text);
     let title = Title::parse(checkbox.map_or(text, |(_, rest)| rest))?;
     // A box with a mark of the writer's own, such as `[-]`, still makes an entry.
     let has_box = checkbox.is_some() || (title.lead.starts_with('[') && title.lead.contains(']'));
@@ -60,7 +60,7 @@ fn item(line: &Line, outline: &Outline) -> Option<EntryLine> {
         Some((class, rest)) => {
             entry.signal(SignalKind::Checkbox, Some(class), line.range_of(words::before(text, rest)))
         }
-        None => entry.signal(SignalKind::Mark, Class::of_marks(text), line.range_of(text)),
+        None => entry.signal(SignalKind::Mark, Progress::of_marks(text), line.range_of(text)),
     }
     Some(entry)
 }
@@ -69,7 +69,7 @@ fn item(line: &Line, outline: &Outline) -> Option<EntryLine> {
 fn read_detail(entry: &mut EntryLine, line: &Line, labelled: Labelled) {
     let value = labelled.value;
     if labelled.is("status") && entry.signals.iter().all(|signal| signal.kind != SignalKind::StatusLine) {
-        entry.signal(SignalKind::StatusLine, Class::of(value), line.range_of(value));
+        entry.signal(SignalKind::StatusLine, Progress::of(value), line.range_of(value));
     } else if labelled.is("depends on") {
         entry
             .depends_on

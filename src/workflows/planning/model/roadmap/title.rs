@@ -2,7 +2,7 @@
 
 use crate::text::words;
 use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::status::Progress;
 
 const DASHES: [char; 3] = ['-', '–', '—'];
 
@@ -58,7 +58,9 @@ impl<'a> Title<'a> {
     pub fn dropping_words(&self) -> Option<&'a str> {
         let struck = self.lead.contains("~~") || self.tail.starts_with("~~");
         let word = [self.aside, self.tail].into_iter().map(words::skip_symbols).find_map(|text| {
-            Class::strip(text).filter(|(class, _)| *class == Class::Dropped).map(|(_, rest)| words::before(text, rest))
+            Progress::strip(text)
+                .filter(|(class, _)| *class == Progress::Dropped)
+                .map(|(_, rest)| words::before(text, rest))
         });
         word.or(struck.then_some(self.name))
     }
@@ -88,7 +90,7 @@ fn split_name(text: &str) -> (&str, &str) {
     let ends_name = |&(at, c): &(usize, char)| {
         let rest = &text[at..];
         ["**", "~~", " (", " [", "](", "（"].iter().any(|end| rest.starts_with(end))
-            || Class::of_mark(c).is_some()
+            || Progress::of_mark(c).is_some()
             || (c == ' ' && rest[1..].starts_with(DASHES) && strip_spaced_dash(rest).is_some())
     };
     let (name, tail) = text.split_at(text.char_indices().find(ends_name).map_or(text.len(), |(at, _)| at));

@@ -6,41 +6,42 @@ use super::document::State;
 use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::id::{PhaseId, Version};
 use crate::workflows::planning::model::profile::{Flavor, Profile};
-use crate::workflows::planning::model::status::Class;
+use crate::workflows::planning::model::status::Progress;
 
 #[derive(Clone, Debug, Default)]
 pub struct Standing {
-    pub class: Option<Spanned<Class>>,
+    pub class: Option<Spanned<Progress>>,
     /// The words that close the milestone.
-    pub over: Option<Range<usize>>,
+    pub milestone_end: Option<Range<usize>>,
 }
 
 impl Standing {
     pub fn of(state: &State, profile: &Profile) -> Self {
         let (body, head) = (state.status_line.as_ref(), state.frontmatter.scalar("status"));
         let statuses = if profile.flavor == Flavor::Towline { [head, body] } else { [body, head] };
-        let classed = statuses.into_iter().flatten().find_map(|text| Some((Class::of(&text.value)?, text)));
-        let spanned = |(class, text): (Class, &Spanned<String>)| Spanned::new(class, text.span.clone());
+        let classed = statuses.into_iter().flatten().find_map(|text| Some((Progress::of(&text.value)?, text)));
+        let spanned = |(class, text): (Progress, &Spanned<String>)| Spanned::new(class, text.span.clone());
         if profile.is_strict() {
-            return Self { class: classed.map(spanned), over: None };
+            return Self { class: classed.map(spanned), milestone_end: None };
         }
         let phase_line = state.phase_line.as_ref();
         let closing = statuses.into_iter().chain([phase_line]).flatten().find(|text| closes_milestone(&text.value));
-        let done_line = phase_line.filter(|text| Class::of(&without_parentheses(&text.value)) == Some(Class::Done));
-        let own =
-            classed.filter(|(class, text)| *class == Class::Done || !looks_ahead(&text.value, state.current_phase()));
+        let done_line =
+            phase_line.filter(|text| Progress::of(&without_parentheses(&text.value)) == Some(Progress::Done));
+        let own = classed
+            .filter(|(class, text)| *class == Progress::Done || !looks_ahead(&text.value, state.current_phase()));
         Self {
-            class: closing.or(done_line).map(|text| (Class::Done, text)).or(own).map(spanned),
-            over: closing.map(|text| text.span.clone()),
+            class: closing.or(done_line).map(|text| (Progress::Done, text)).or(own).map(spanned),
+            milestone_end: closing.map(|text| text.span.clone()),
         }
     }
 
-    pub fn is(&self, class: Class) -> bool {
+    pub fn is(&self, class: Progress) -> bool {
         self.class.as_ref().is_some_and(|own| own.value == class)
     }
 
     pub fn is_over(&self) -> bool {
-        self.over.is_some()
+        self.milestone_end.is_some()
     }
 }
 

@@ -5,14 +5,14 @@ use super::id::PhaseId;
 use super::roadmap::Roadmap;
 
 #[derive(Clone, Copy)]
-pub struct Record<'a> {
+pub struct PhaseIndex<'a> {
     pub roadmap: Option<&'a Roadmap>,
     pub archive: &'a Archive,
 }
 
-impl Record<'_> {
+impl PhaseIndex<'_> {
     /// It belongs to a milestone that has shipped.
-    pub fn is_old(&self, id: &PhaseId) -> bool {
+    pub fn is_shipped(&self, id: &PhaseId) -> bool {
         let by_roadmap = self.roadmap.is_some_and(|roadmap| {
             roadmap.in_shipped_range.covers(id)
                 || roadmap.entries_with(&PhaseId::whole(id.number)).first().is_some_and(|entry| entry.is_history)
@@ -24,6 +24,6 @@ impl Record<'_> {
     /// It is an entry, lies in a range, or is old.
     pub fn is_known(&self, id: &PhaseId) -> bool {
         self.roadmap.is_some_and(|roadmap| !roadmap.entries_with(id).is_empty() || roadmap.in_range.covers(id))
-            || self.is_old(id)
+            || self.is_shipped(id)
     }
 }
