@@ -1,5 +1,6 @@
 //! Under a 1 GiB memory cap, a file that cannot be read gets a finding that names it, and hides no other project.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs::{self, File, Permissions};
 use std::os::unix::ffi::OsStrExt;
@@ -7,6 +8,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 
+use super::coverage::workflows;
 use crate::support::{Run, Sandbox, executable};
 
 /// One file of each kind that `check` reads.
@@ -57,6 +59,15 @@ fn assert_each_is_named(files: impl Iterator<Item = &'static &'static str>, spoi
         let run = capped_check(&sandbox);
         assert!(run.code == 1 && names(&run, file) && run.report()["targets"] == targets, "{file}: {run:?}");
     }
+}
+
+#[test]
+fn every_workflow_has_a_file_in_the_list() {
+    let report = demos().json("check").report();
+    let targets = report["targets"].as_array().unwrap().iter();
+    let spoiled = targets.filter(|target| FILES.iter().any(|file| file.starts_with(target["path"].as_str().unwrap())));
+    let covered: BTreeSet<String> = spoiled.map(|target| target["workflow"].as_str().unwrap().to_owned()).collect();
+    assert_eq!(covered, workflows());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 #[cfg(target_os = "linux")]
 mod bad_input;
+mod coverage;
 mod hostile_text;
 mod ordinary_files;
 mod readme;

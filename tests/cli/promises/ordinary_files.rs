@@ -1,10 +1,12 @@
 //! Every case's files, saved as people and Windows save them, give the findings of the clean files.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use crate::support::case::Case;
+use super::coverage::workflows;
+use crate::support::case::{self, Case};
 use crate::support::{Sandbox, Snapshot};
 
 /// Rule, severity, path and line.
@@ -15,18 +17,20 @@ struct Project {
     files: Snapshot,
     command: &'static str,
     findings: Findings,
+    /// Those that gave a finding.
+    workflows: Vec<String>,
 }
 
 static PROJECTS: LazyLock<Vec<Project>> = LazyLock::new(|| {
-    let cases = ["board", "check", "health", "marshall"].into_iter().flat_map(Case::family);
+    let cases = case::families().into_iter().flat_map(|family| Case::family(&family));
     let cases = cases.map(|case| (case.path.display().to_string(), case.lay(), "check"));
     let demos = ["check", "-C review review spec.json --from reviews"]
         .map(|command| ("fixtures".to_owned(), Sandbox::from_fixture(""), command));
-    let projects = cases.chain(demos).map(|(name, sandbox, command)| Project {
-        name,
-        files: sandbox.snapshot(),
-        command,
-        findings: findings(&sandbox.json(command).report()),
+    let projects = cases.chain(demos).map(|(name, sandbox, command)| {
+        let (files, report) = (sandbox.snapshot(), sandbox.json(command).report());
+        let found = report["findings"].as_array().into_iter().flatten();
+        let workflows = found.filter_map(|finding| Some(finding["workflow"].as_str()?.to_owned())).collect();
+        Project { name, files, command, findings: findings(&report), workflows }
     });
     projects.collect()
 });
@@ -61,6 +65,12 @@ fn assert_same_findings(spares: fn(&str) -> bool, save: impl Fn(&str) -> Vec<u8>
 
 fn utf_16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(unit).collect()
+}
+
+#[test]
+fn every_workflow_has_a_project_with_a_finding() {
+    let covered: BTreeSet<String> = PROJECTS.iter().flat_map(|project| project.workflows.clone()).collect();
+    assert_eq!(covered, workflows());
 }
 
 #[test]

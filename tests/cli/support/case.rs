@@ -24,9 +24,21 @@ struct CaseFile {
     lines: Vec<String>,
 }
 
-/// Runs every case of `tests/cases/FAMILY`, and reports all that fail.
+/// The folders of `tests/cases`.
+pub fn families() -> Vec<String> {
+    let entries = fs::read_dir(repository().join("tests/cases")).unwrap().map(Result::unwrap);
+    entries.filter(|entry| entry.path().is_dir()).map(|entry| entry.file_name().into_string().unwrap()).collect()
+}
+
+/// Runs every case of `tests/cases/FAMILY`, or only the one that `CASE` names, and reports all that fail.
 pub fn run_family(family: &str) {
-    let failures: Vec<String> = Case::family(family).iter().filter_map(Case::failure).collect();
+    let mut cases = Case::family(family);
+    if let Ok(name) = std::env::var("CASE") {
+        let is_named = |case: &Case| case.path.file_stem().unwrap() == name.trim_end_matches(".case");
+        assert!(families().iter().any(|family| Case::family(family).iter().any(is_named)), "no case is called {name}");
+        cases.retain(is_named);
+    }
+    let failures: Vec<String> = cases.iter().filter_map(Case::failure).collect();
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
 
