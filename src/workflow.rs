@@ -132,5 +132,5 @@ impl<W: Workflow> Checked<W> {
 
 fn target_failed(path: &Path, failure: Failure) -> Finding {
     let advice = "mend that cause; until then nothing in this directory is checked";
-    Finding::new(&TARGET_FAILED, Location::path(path), failure.message, advice).with("cause", failure.code)
+    Finding::new(&TARGET_FAILED, Location::path(path), failure.message, advice).with("cause", failure.code).unchecked()
 }

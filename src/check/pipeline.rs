@@ -11,7 +11,7 @@ use crate::base::{Base, NUMBER_TAKEN_ON_BASE};
 use crate::disk::Project;
 use crate::git::{BaseError, History};
 use crate::policy::{Policy, baseline};
-use crate::report::{Failure, Finding, Known, Rule, Threshold};
+use crate::report::{Failure, Finding, Known, Rule, Threshold, fold};
 use crate::workflow::{Audit, Context, Registered};
 
 pub const NOTHING_TO_CHECK: &str = "nothing_to_check";
@@ -87,6 +87,14 @@ pub fn run(request: &Request, project: &Project, policy: &Policy) -> Result<Outc
 }
 
 impl Outcome {
+    /// As a reader sees it. Whatever acts on single faults comes first.
+    pub fn folded(mut self) -> Self {
+        for section in &mut self.sections {
+            section.findings = fold(std::mem::take(&mut section.findings));
+        }
+        self
+    }
+
     /// Moves every finding into the baseline.
     pub fn write_baseline(&mut self, project: &Project) -> Result<(), Failure> {
         let targets = self.sections.iter().filter_map(|section| section.target.as_ref());

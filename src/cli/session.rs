@@ -6,7 +6,7 @@ use crate::disk::Project;
 use crate::policy::{Policy, ProfileChoice, Screened};
 use crate::render;
 use crate::report::text::Line;
-use crate::report::{Failure, Finding, Report, Threshold};
+use crate::report::{Failure, Finding, Report, Threshold, fold};
 
 pub struct Session {
     pub project: Project,
@@ -47,11 +47,11 @@ impl Session {
         self.fail_on.unwrap_or(own)
     }
 
-    /// Starts the report from the findings that the policy kept.
+    /// Starts the report from the findings that the policy kept, folded for the reader.
     pub fn report(&self, screened: Screened<Finding>, own_threshold: Threshold) -> Report {
         let threshold = self.threshold(own_threshold);
         let failed = screened.kept.iter().any(|finding| threshold.is_reached_by(finding.severity));
-        Report { findings: screened.kept, ignored: screened.ignored, failed, ..Report::default() }
+        Report { findings: fold(screened.kept), ignored: screened.ignored, failed, ..Report::default() }
     }
 
     /// Prints a warning on stderr.

@@ -1,26 +1,14 @@
 //! One fault, at one place.
 
-use std::fmt::Display;
-use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::fold::Folding;
 use super::location::Location;
 use super::rule::{Rule, Severity};
 use crate::disk::Source;
 use crate::disk::repair::{Edit, Patch};
-
-pub static FILE_UNREADABLE: Rule = Rule {
-    id: "file_unreadable",
-    severity: Severity::Error,
-    naming_keys: &[],
-    summary: "A file or directory could not be read.",
-    why: "What was not read was not checked, so the run cannot pass. The cause is named: permissions, a broken link, \
-          a pipe or device, or a file over 16 MiB. The other files are still checked.",
-    bad: "backlog/0007-export.md -> /dev/zero",
-    good: "backlog/0007-export.md    (a regular file)",
-};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -39,6 +27,13 @@ pub struct Finding {
     pub keys: Vec<(&'static str, Value)>,
     /// Present only where there is exactly one right repair.
     pub patch: Option<Box<Patch>>,
+    /// The command of ours that the advice names last, to which `check` adds `-C` for a project elsewhere.
+    pub command: Option<&'static str>,
+    /// It stands for something that could not be checked, so neither a baseline nor a base excuses it.
+    pub is_unchecked: bool,
+    /// How many things collide. A collision that has grown is a new fault.
+    pub size: Option<usize>,
+    pub folding: Folding,
 }
 
 impl Finding {
@@ -54,13 +49,11 @@ impl Finding {
             related: Vec::new(),
             keys: Vec::new(),
             patch: None,
+            command: None,
+            is_unchecked: false,
+            size: None,
+            folding: Folding::default(),
         }
-    }
-
-    pub fn unreadable(path: &Path, cause: &impl Display) -> Self {
-        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-        let advice = "make it readable, then run the command again";
-        Self::new(&FILE_UNREADABLE, Location::path(path), format!("cannot read {name}: {cause}"), advice)
     }
 
     pub fn severity(self, severity: Severity) -> Self {
@@ -76,19 +69,31 @@ impl Finding {
         self
     }
 
-    /// Gives `fix` edits that repair all of the finding, and names that `command` in the advice. With no edits,
-    /// the finding stays as it is.
-    pub fn repaired_by(self, command: &str, source: &Arc<Source>, edits: Vec<Edit>) -> Self {
+    /// Gives `fix` the edits that repair the finding, and names that `command` in the advice. With no edits, the
+    /// finding stays as it is.
+    pub fn repaired_by(self, command: &'static str, source: &Arc<Source>, edits: Vec<Edit>) -> Self {
         if edits.is_empty() {
             return self;
         }
         let advice = format!("{}; `{command}` does this", self.advice);
-        Self { advice, ..self }.with("fixable", true).with_patch(source, edits)
+        let patch = Some(Box::new(Patch { source: Arc::clone(source), edits }));
+        Self { advice, patch, ..self }.names_command(command).with("fixable", true)
     }
 
-    /// Gives `fix` edits without calling the finding `fixable`, for those that repair only a part of it.
-    pub fn with_patch(self, source: &Arc<Source>, edits: Vec<Edit>) -> Self {
-        Self { patch: Some(Box::new(Patch { source: Arc::clone(source), edits })), ..self }
+    pub fn is_fixable(&self) -> bool {
+        self.key("fixable") == Some(&Value::Bool(true))
+    }
+
+    pub fn names_command(self, command: &'static str) -> Self {
+        Self { command: Some(command), ..self }
+    }
+
+    pub fn unchecked(self) -> Self {
+        Self { is_unchecked: true, ..self }
+    }
+
+    pub fn of_size(self, size: usize) -> Self {
+        Self { size: Some(size), ..self }
     }
 
     /// Adds a key, or replaces its value.

@@ -1,7 +1,9 @@
 //! What every command returns. Knows no workflow, and prints nothing.
 
+mod common_rules;
 mod failure;
 mod finding;
+mod fold;
 mod identity;
 mod location;
 mod rule;
@@ -9,8 +11,10 @@ pub mod text;
 
 use serde_json::{Map, Value};
 
+pub use common_rules::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER};
 pub use failure::{COULD_NOT_RUN, Failure};
-pub use finding::{FILE_UNREADABLE, Finding, worst_first};
+pub use finding::{Finding, worst_first};
+pub use fold::{List, fold};
 pub use identity::{Identity, Known};
 pub use location::Location;
 pub use rule::{Rule, Severity, Threshold};

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 
 use crate::base::NUMBER_TAKEN_ON_BASE;
 use crate::policy::UNUSED_IGNORE;
-use crate::report::{FILE_UNREADABLE, Rule};
+use crate::report::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER, Rule};
 use crate::workflow::{Registered, TARGET_FAILED, register};
 
 /// In the order in which a report lists the targets of one directory.
@@ -37,7 +37,7 @@ pub fn families() -> Vec<Family> {
     }
     families.sort_by_key(|family| Reverse(family.rules.len()));
     families.push(Family { name: "branch", title: "Branches", rules: branch_rules });
-    let common_rules = vec![&FILE_UNREADABLE, &TARGET_FAILED, &UNUSED_IGNORE];
+    let common_rules = vec![&FILE_UNREADABLE, &MERGE_CONFLICT_MARKER, &CHECK_BLOCKED, &TARGET_FAILED, &UNUSED_IGNORE];
     families.push(Family { name: "common", title: "Any workflow", rules: common_rules });
     families
 }

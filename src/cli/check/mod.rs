@@ -54,7 +54,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     if arguments.write_baseline {
         outcome.write_baseline(&session.project)?;
     }
-    Ok(report(outcome, arguments, session))
+    Ok(report(outcome.folded(), arguments, session))
 }
 
 fn report(outcome: Outcome, arguments: &Arguments, session: &Session) -> Report {
@@ -82,8 +82,8 @@ fn report(outcome: Outcome, arguments: &Arguments, session: &Session) -> Report 
 
 /// Advice names our commands as they are run in the target's own project, which may not be where the user stands.
 fn with_directory_flag(mut finding: Finding, target: Option<&Target>, project: &Project) -> Finding {
-    const COMMAND: &str = "`plan-doctor ";
-    let Some(target) = target.filter(|_| finding.advice.contains(COMMAND)) else { return finding };
+    let (Some(target), Some(command)) = (target, finding.command) else { return finding };
+    let Some(start) = finding.advice.rfind(&format!("`{command}")) else { return finding };
     // A command looks for an ordinary name throughout the project, and for a reserved one where it stands.
     let is_reached = if target.has_ordinary_name() {
         project.owns(&target.path)
@@ -92,7 +92,7 @@ fn with_directory_flag(mut finding: Finding, target: Option<&Target>, project: &
     };
     if !is_reached {
         let directory = project.typed(&target.holder);
-        finding.advice = finding.advice.replace(COMMAND, &format!("{COMMAND}-C {} ", shell::quote(&directory)));
+        finding.advice.insert_str(start + "`plan-doctor ".len(), &format!("-C {} ", shell::quote(&directory)));
     }
     finding
 }

@@ -1,7 +1,5 @@
 //! The text of `check`: a line for each target, the findings by target, and a verdict.
 
-use serde_json::Value;
-
 use crate::check::{Counts, Section};
 use crate::cli::session::Session;
 use crate::policy::baseline;
@@ -93,7 +91,7 @@ fn closing(sections: &[Section], targets: usize, counts: &Counts) -> Vec<Line> {
     } else {
         Line::new(Tone::Good, "CHECK PASSED")
     };
-    let fixable = findings().filter(|finding| finding.key("fixable") == Some(&Value::Bool(true))).count();
+    let fixable = findings().filter(|finding| finding.is_fixable()).count();
     let fixable = if fixable > 0 { format!("; plan-doctor can repair {fixable}") } else { String::new() };
     lines
         .push(verdict.then(Tone::Plain, format!(": {} in {}{fixable}", tally(findings()), counted(targets, "target"))));

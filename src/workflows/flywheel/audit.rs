@@ -99,7 +99,8 @@ impl SessionFiles {
         let mut faults = Vec::from_iter(check(&self.directory.spec(), &self.spec, &SPEC, advice));
         if !matches!(self.findings, Err(ReadError::NotFound)) {
             let advice = "correct the file, or run `plan-doctor review` to write it again";
-            faults.extend(check(&self.directory.findings_file(), &self.findings, &FINDINGS, advice));
+            let fault = check(&self.directory.findings_file(), &self.findings, &FINDINGS, advice);
+            faults.extend(fault.map(|fault| fault.names_command("plan-doctor review")));
         }
         faults
     }
@@ -110,7 +111,9 @@ fn check(path: &Path, read: &Result<Source, ReadError>, shape: &Shape, advice: &
     let invalid = |location, message: String| Some(Finding::new(&SESSION_FILE_INVALID, location, message, advice));
     let source = match read {
         Ok(source) => source,
-        Err(cause) => return invalid(Location::path(path), format!("cannot read {name}: {cause}")),
+        Err(cause) => {
+            return invalid(Location::path(path), format!("cannot read {name}: {cause}")).map(Finding::unchecked);
+        }
     };
     let document = match serde_json::from_str(source.text()) {
         Ok(document) => document,

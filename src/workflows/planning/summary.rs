@@ -10,9 +10,8 @@ use super::model::logs::Decision;
 use super::model::profile::{Action, Flavor, Profile};
 use super::model::tree::Tree;
 use super::rules::config::OPTIONS;
-use super::rules::structure::CHECK_BLOCKED;
 use crate::report::text::{FindingsLayout, Line, Tone, counted, shortened};
-use crate::report::{Finding, Report, Severity};
+use crate::report::{CHECK_BLOCKED, Finding, Report, Severity};
 
 const ROW_CHARS: usize = 70;
 

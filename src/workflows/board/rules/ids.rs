@@ -52,7 +52,7 @@ fn collision(group: &[Ticket], free: TicketId) -> Finding {
     let finding = Finding::new(&ID_COLLISION, heading(&group[0]), message, fix).label("has the ID");
     let others = group.iter().take(FILES_NAMED).skip(1);
     let finding = others.fold(finding, |finding, other| finding.related(heading(other), "has the same ID"));
-    finding.with("files", files).with("next_id", free.to_string())
+    finding.of_size(files.len()).with("files", files).with("next_id", free.to_string())
 }
 
 /// `others` are the faults of the rows, in the order of the index.

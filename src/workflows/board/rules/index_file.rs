@@ -51,7 +51,10 @@ pub fn check(board: &Board) -> Option<Fault<'_>> {
                 Cause::NoLane => "put the rows under the headings `## Open`, `## Awaiting Owner` and `## Closed`",
             };
             let message = format!("cannot read {name}: {}", unreadable.cause);
-            Some(Fault::new(None, Finding::new(&UNREADABLE_INDEX, unreadable.location.clone(), message, fix)))
+            Some(Fault::new(
+                None,
+                Finding::new(&UNREADABLE_INDEX, unreadable.location.clone(), message, fix).unchecked(),
+            ))
         }
     }
 }

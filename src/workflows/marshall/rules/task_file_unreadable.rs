@@ -27,6 +27,7 @@ pub fn check(plan: &Plan, task: &Task) -> Option<Fault> {
         Unreadable::Json(Invalid::Empty | Invalid::NotObject | Invalid::TooDeep) => "write the task again",
     };
     let finding = Finding::new(&RULE, damage.location.clone(), format!("cannot read {name}: {}", damage.cause), fix)
+        .unchecked()
         .with("plan_id", plan.id.as_str())
         .with("task_file", &*name);
     let detail = format!("Task file {name} is not a readable JSON object.");

@@ -44,6 +44,8 @@ fn split(phase: &Phase, is_kata: bool) -> Finding {
     Finding::new(&PHASE_SPLIT, Location::path(&phase.directories[1].path), message, fix)
         .severity(if phase.is_history { Severity::Warning } else { Severity::Error })
         .with("phase", phase.id.to_string())
+        .of_size(labels.len())
+        .names_command("plan-doctor migrate")
         .with("dirs", labels)
 }
 
@@ -61,6 +63,8 @@ fn collision(twins: &[Phase], is_kata: bool) -> Finding {
     Finding::new(&PHASE_COLLISION, Location::path(&first.directory().path), message, fix)
         .severity(if twins.iter().all(|twin| twin.is_history) { Severity::Warning } else { Severity::Error })
         .with("phase", first.id.to_string())
+        .of_size(labels.len())
+        .names_command("plan-doctor migrate")
         .with("dirs", labels)
 }
 

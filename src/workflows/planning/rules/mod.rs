@@ -23,8 +23,6 @@ pub static RULES: &[&Rule] = &[
     &structure::REQUIRED_FILE_MISSING,
     &structure::MIGRATION_INTERRUPTED,
     &structure::FILE_NAME_CASE,
-    &structure::MERGE_CONFLICT_MARKER,
-    &structure::CHECK_BLOCKED,
     &config::CONFIG_INVALID_JSON,
     &config::CONFIG_FIELD_MISSING,
     &config::CONFIG_RECOMMENDED_MISSING,

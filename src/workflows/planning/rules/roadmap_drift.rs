@@ -1,10 +1,9 @@
 //! Part of the check `roadmap_state_sync`: the roadmap agrees with itself and with the files on disk.
 
 use super::state::unheard_of_phase;
-use super::wording::{summarised, texts};
-use crate::disk::repair::Edit;
+use super::wording::summarised;
 use crate::report::text::{agree, numbered, shortened};
-use crate::report::{Finding, Location, Rule, Severity};
+use crate::report::{Finding, List, Location, Rule, Severity};
 use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::profile::Action;
@@ -49,32 +48,50 @@ pub static VERIFICATION_OPEN: Rule = Rule {
     good: "ROADMAP.md:          - [x] Phase 2: Import\n02-VERIFICATION.md:  status: passed",
 };
 
+static LAGGING_PHASES: List = List {
+    key: "phase",
+    plural: "phases",
+    words: |_, ids| {
+        let phases = numbered("phase", ids);
+        (format!("{phases} are unfinished on the roadmap, but have summaries on disk"), bring_up_to_date(&phases))
+    },
+};
+
+static CONFLICTING_PHASES: List = List { key: "phase", plural: "phases", words: |_, ids| conflict_words(ids) };
+
 pub fn check(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
-    let drift = behind_disk(tree, roadmap).or_else(|| status_conflict(tree, roadmap));
-    let unverified = tree.checked_phases().filter_map(|phase| verification_open(tree, roadmap, phase));
-    drift.into_iter().chain(unverified).collect()
+    let ticker = Ticker::new(roadmap);
+    let mut findings = behind_disk(tree, roadmap, &ticker);
+    findings.extend(status_conflicts(tree, roadmap, &ticker));
+    findings.extend(tree.checked_phases().filter_map(|phase| verification_open(tree, roadmap, phase)));
+    findings
 }
 
-fn behind_disk(tree: &Tree, roadmap: &Roadmap) -> Option<Finding> {
+fn behind_disk(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> {
     let last_with_summary = tree.live().rfind(|phase| phase.work.has_summary()).map(|phase| &phase.id);
-    let with_entries = tree.live().filter_map(|phase| Some((phase, phase.live_entry()?)));
-    let lagging: Vec<_> = with_entries.filter(|(phase, entry)| lags(tree, phase, entry, last_with_summary)).collect();
-    let (phase, entry) = *lagging.first()?;
-    let ids = texts(lagging.iter().map(|(phase, _)| &phase.id));
-    let message = match ids.as_slice() {
-        [id] => format!("phase {id} is {} on the roadmap, but {}", entry.class?, summarised(&phase.work)),
-        _ => format!("{} are unfinished on the roadmap, but have summaries on disk", numbered("phase", &ids)),
-    };
-    let fix = format!("bring {} up to date in ROADMAP.md", numbered("phase", &ids));
-    let finding = Finding::new(&ROADMAP_BEHIND_DISK, roadmap.locate(entry), message, fix)
-        .related(Location::path(&phase.work.summaries.last()?.document.path), "the work has got this far")
-        .with("phase", phase.id.to_string())
-        .with("phases", ids);
-    let ticker = Ticker::new(roadmap);
     // A position that names no real phase is no evidence.
-    let is_trusted = tree.standing.is_over() || unheard_of_phase(tree).is_none();
-    let tick = |phase: &Phase| ticker.tick(phase).filter(|_| is_trusted && is_behind_state(tree, &phase.id));
-    Some(with_ticks(finding, tree, roadmap, lagging.iter().map(|(phase, _)| (&phase.id, tick(phase)))))
+    let is_trusted = !tree.is_mid_merge() && (tree.standing.is_over() || unheard_of_phase(tree).is_none());
+    let mut findings = Vec::new();
+    for phase in tree.live() {
+        let Some(entry) = phase.live_entry().filter(|entry| lags(tree, phase, entry, last_with_summary)) else {
+            continue;
+        };
+        let (Some(progress), Some(summary)) = (entry.class, phase.work.summaries.last()) else { continue };
+        let message = format!("phase {} is {progress} on the roadmap, but {}", phase.id, summarised(&phase.work));
+        let advice = bring_up_to_date(&format!("phase {}", phase.id));
+        let edits = ticker.tick(phase).filter(|_| is_trusted && is_behind_state(tree, &phase.id));
+        let finding = Finding::new(&ROADMAP_BEHIND_DISK, roadmap.locate(entry), message, advice)
+            .related(Location::path(&summary.document.path), "the work has got this far")
+            .member_of(&LAGGING_PHASES, roadmap.source.path(), phase.id.to_string())
+            .sign_of(roadmap.source.path(), 0)
+            .repaired_by(tree.profile.fix_command(), &roadmap.source, edits.unwrap_or_default());
+        findings.push(finding);
+    }
+    findings
+}
+
+fn bring_up_to_date(phases: &str) -> String {
+    format!("bring {phases} up to date in ROADMAP.md")
 }
 
 fn is_behind_state(tree: &Tree, id: &PhaseId) -> bool {
@@ -94,25 +111,29 @@ fn lags(tree: &Tree, phase: &Phase, entry: &Entry, last_with_summary: Option<&Ph
     }
 }
 
-fn status_conflict(tree: &Tree, roadmap: &Roadmap) -> Option<Finding> {
-    let done = roadmap.live().filter(|entry| entry.is_done() && tree.current_id() != Some(&entry.id));
-    let conflicting: Vec<_> = done.filter_map(|entry| Some((entry, disagreement(entry)?))).collect();
-    let (entry, (done, lagging)) = *conflicting.first()?;
-    let ids = texts(conflicting.iter().map(|(entry, _)| &entry.id));
-    let subject = numbered("phase", &ids);
-    let message = format!(
-        "the roadmap's checklist and table disagree on whether {subject} {} done",
-        agree(ids.len(), "is", "are")
-    );
-    let locate = |signal: &Signal| Location::span(&roadmap.source, signal.span.clone());
-    let finding = Finding::new(&ROADMAP_STATUS_CONFLICT, locate(lagging), message, "bring the lagging side up to date")
-        .label(lagging.class.to_string())
-        .related(locate(done), "done")
-        .with("phase", entry.id.to_string())
-        .with("phases", ids);
-    let ticker = Ticker::new(roadmap);
-    let tick = |id: &PhaseId| ticker.tick(tree.phases_with(id).iter().find(|phase| phase.live_entry().is_some())?);
-    Some(with_ticks(finding, tree, roadmap, conflicting.iter().map(|(entry, _)| (&entry.id, tick(&entry.id)))))
+fn status_conflicts(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for entry in roadmap.live().filter(|entry| entry.is_done() && tree.current_id() != Some(&entry.id)) {
+        let Some((done, lagging)) = disagreement(entry) else { continue };
+        let (message, advice) = conflict_words(&[entry.id.to_string()]);
+        let phase = tree.phases_with(&entry.id).iter().find(|phase| phase.live_entry().is_some());
+        let edits = phase.and_then(|phase| ticker.tick(phase)).filter(|_| !tree.is_mid_merge());
+        let location = Location::span(&roadmap.source, lagging.span.clone());
+        let finding = Finding::new(&ROADMAP_STATUS_CONFLICT, location, message, advice)
+            .label(lagging.class.to_string())
+            .related(Location::span(&roadmap.source, done.span.clone()), "done")
+            .member_of(&CONFLICTING_PHASES, roadmap.source.path(), entry.id.to_string())
+            .sign_of(roadmap.source.path(), 1)
+            .repaired_by(tree.profile.fix_command(), &roadmap.source, edits.unwrap_or_default());
+        findings.push(finding);
+    }
+    findings
+}
+
+fn conflict_words(ids: &[String]) -> (String, String) {
+    let (phases, are) = (numbered("phase", ids), agree(ids.len(), "is", "are"));
+    let message = format!("the roadmap's checklist and table disagree on whether {phases} {are} done");
+    (message, "bring the lagging side up to date".to_owned())
 }
 
 /// Of an entry's checkbox and Status cell, the one that is done and the one that lags.
@@ -122,25 +143,6 @@ fn disagreement(entry: &Entry) -> Option<(&Signal, &Signal)> {
     pair.sort_by_key(|signal| signal.class);
     let [lagging, done] = pair;
     (done.class == Progress::Done && lagging.class <= Progress::Active).then_some((done, lagging))
-}
-
-/// Each phase that can be ticked is, but the finding is `fixable` only if that removes all of it.
-fn with_ticks<'a>(
-    finding: Finding,
-    tree: &Tree,
-    roadmap: &Roadmap,
-    ticks: impl ExactSizeIterator<Item = (&'a PhaseId, Option<Vec<Edit>>)>,
-) -> Finding {
-    if tree.is_mid_merge() {
-        return finding;
-    }
-    let (phases, command) = (ticks.len(), tree.profile.fix_command());
-    let (ids, edits): (Vec<_>, Vec<_>) = ticks.filter_map(|(id, edits)| Some((id, edits?))).unzip();
-    if ids.is_empty() || ids.len() == phases {
-        return finding.repaired_by(command, &roadmap.source, edits.concat());
-    }
-    let advice = format!("{}; `{command}` does this for {}", finding.advice, numbered("phase", &ids));
-    Finding { advice, ..finding }.with_patch(&roadmap.source, edits.concat())
 }
 
 fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Option<Finding> {

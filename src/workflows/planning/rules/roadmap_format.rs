@@ -26,6 +26,7 @@ pub fn check(roadmap: &Roadmap) -> Option<Finding> {
     };
     let location = Location::line(&roadmap.source, roadmap.format.phases_line.unwrap_or(1));
     let finding =
-        Finding::new(&ROADMAP_OLD_FORMAT, location, format!("ROADMAP.md {fault}"), "run `plan-doctor migrate`");
+        Finding::new(&ROADMAP_OLD_FORMAT, location, format!("ROADMAP.md {fault}"), "run `plan-doctor migrate`")
+            .names_command("plan-doctor migrate");
     Some(finding.severity(severity))
 }

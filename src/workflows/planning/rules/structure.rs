@@ -1,6 +1,6 @@
 //! The check `structure`: the files are there, and can be read.
 
-use crate::report::{Finding, Location, Rule, Severity};
+use crate::report::{CHECK_BLOCKED, Finding, Location, Rule, Severity};
 use crate::text::frontmatter::Flaw;
 use crate::workflows::planning::model::load::{JOURNAL_NAME, Planning};
 use crate::workflows::planning::model::profile::{Action, Profile};
@@ -47,28 +47,6 @@ pub static FILE_NAME_CASE: Rule = Rule {
     why: "The workflow finds it on macOS and Windows, and not on Linux or in CI. It is read and checked all the same.",
     bad: ".planning/roadmap.md",
     good: ".planning/ROADMAP.md",
-};
-
-pub static MERGE_CONFLICT_MARKER: Rule = Rule {
-    id: "merge_conflict_marker",
-    severity: Severity::Error,
-    naming_keys: &["file"],
-    summary: "A plan file holds an unresolved merge conflict.",
-    why: "An agent reads both sides as true. This covers the Markdown and JSON files directly in `.planning/`, plans \
-          and summaries; markers inside fenced code are fine. The other rules read the first side.",
-    bad: "  <<<<<<< HEAD\n  Phase: 3 of 5\n  =======\n  Phase: 2 of 5\n  >>>>>>> import",
-    good: "Phase: 3 of 5",
-};
-
-pub static CHECK_BLOCKED: Rule = Rule {
-    id: "check_blocked",
-    severity: Severity::Info,
-    naming_keys: &["check", "needs"],
-    summary: "A check could not run, because a file that it needs is absent or unreadable.",
-    why: "A check that did not run must not look like one that passed. It is skipped, and the cause has a finding of \
-          its own. In strict mode it fails.",
-    bad: ".planning/ROADMAP.md    (no STATE.md, so the two cannot be compared)",
-    good: ".planning/ROADMAP.md\n.planning/STATE.md",
 };
 
 pub fn check(planning: &Planning, tree: &Tree) -> Vec<Finding> {
@@ -144,19 +122,17 @@ fn missing_file(tree: &Tree, name: &str) -> Finding {
 pub fn migration_interrupted(tree: &Tree) -> Option<Finding> {
     let journal = tree.listing.find(JOURNAL_NAME, tree.profile.mode.case())?;
     let (message, fix) = ("a migration was interrupted", "run `plan-doctor migrate` to finish it");
-    Some(Finding::new(&MIGRATION_INTERRUPTED, Location::path(&journal.path), message, fix))
+    Some(
+        Finding::new(&MIGRATION_INTERRUPTED, Location::path(&journal.path), message, fix)
+            .names_command("plan-doctor migrate"),
+    )
 }
 
 fn conflicts(tree: &Tree) -> impl Iterator<Item = Finding> {
     let documents = tree.directories.iter().flat_map(|directory| directory.files()).map(|file| &file.document);
     let in_phases =
         documents.filter_map(|document| Some(Location::line(document.source.as_ref()?, document.conflict_line?)));
-    tree.conflicts.iter().cloned().chain(in_phases).map(|location| {
-        let name = location.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let fix = "keep the side that is true, and take out the marker lines";
-        Finding::new(&MERGE_CONFLICT_MARKER, location, format!("{name} has an unresolved merge conflict"), fix)
-            .with("file", name)
-    })
+    tree.conflicts.iter().cloned().chain(in_phases).map(Finding::merge_conflict)
 }
 
 pub fn check_blocked(tree: &Tree, title: &str, needs: &str) -> Finding {

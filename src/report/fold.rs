@@ -1,0 +1,119 @@
+//! Folds findings for the reader. This comes last, so that ignores, the baseline and the base see every fault.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::finding::Finding;
+use super::text::listed;
+
+/// A list shows this many of its members' places; its plural key names them all.
+const MOST_RELATED: usize = 5;
+
+/// A rule whose faults in one place read as one finding, as "phases 2, 3 and 5 are unticked".
+#[derive(Debug)]
+pub struct List {
+    /// The naming key that tells the members apart, as `phase`.
+    pub key: &'static str,
+    /// The key that lists them all, as `phases`.
+    pub plural: &'static str,
+    /// The message and the advice for two or more members, given with their names.
+    pub words: fn(&[Finding], &[String]) -> (String, String),
+}
+
+/// Which findings another one may be folded with.
+#[derive(Clone, Debug, Default)]
+pub struct Folding {
+    member_of: Option<(&'static List, PathBuf)>,
+    sign_of: Option<(PathBuf, u8)>,
+}
+
+impl Finding {
+    /// Makes this the member `name` of a list: its rule's findings in the file or directory `scope`.
+    pub fn member_of(mut self, list: &'static List, scope: impl Into<PathBuf>, name: impl Into<String>) -> Self {
+        let name: String = name.into();
+        self.folding.member_of = Some((list, scope.into()));
+        self.with(list.key, name.as_str()).with(list.plural, vec![name])
+    }
+
+    /// Makes this one of several signs, of any rules, that `file` is stale. The reader sees the most severe, or of
+    /// those the one with the lowest `rank`, and the others as its related places.
+    pub fn sign_of(mut self, file: impl Into<PathBuf>, rank: u8) -> Self {
+        self.folding.sign_of = Some((file.into(), rank));
+        self
+    }
+}
+
+/// Each folded finding stands where the first of its parts did. It is for showing: repairs and baselines take the parts.
+pub fn fold(findings: Vec<Finding>) -> Vec<Finding> {
+    let lists = grouped(findings, list_key).into_iter().map(join_members).collect();
+    grouped(lists, sign_key).into_iter().map(keep_worst).collect()
+}
+
+fn list_key(finding: &Finding) -> Option<(&'static str, &'static str, PathBuf)> {
+    let (list, scope) = finding.folding.member_of.as_ref()?;
+    Some((finding.rule.id, list.plural, scope.clone()))
+}
+
+fn sign_key(finding: &Finding) -> Option<PathBuf> {
+    finding.folding.sign_of.as_ref().map(|(file, _)| file.clone())
+}
+
+/// No group is empty. A finding with no key is alone in its own.
+fn grouped<K: Hash + Eq>(findings: Vec<Finding>, key: fn(&Finding) -> Option<K>) -> Vec<Vec<Finding>> {
+    let mut groups: Vec<Vec<Finding>> = Vec::new();
+    let mut places: HashMap<K, usize> = HashMap::new();
+    for finding in findings {
+        let place = key(&finding).map_or(groups.len(), |key| *places.entry(key).or_insert(groups.len()));
+        match groups.get_mut(place) {
+            Some(group) => group.push(finding),
+            None => groups.push(vec![finding]),
+        }
+    }
+    groups
+}
+
+fn join_members(mut members: Vec<Finding>) -> Finding {
+    let list = match members.as_slice() {
+        [Finding { folding: Folding { member_of: Some((list, _)), .. }, .. }, _, ..] => *list,
+        _ => return members.swap_remove(0),
+    };
+    let names: Vec<String> = members.iter().map(|member| name_in(list, member)).collect();
+    let (message, mut advice) = (list.words)(&members, &names);
+    let fixable: Vec<&Finding> = members.iter().filter(|member| member.is_fixable()).collect();
+    let command = fixable.first().copied().unwrap_or(&members[0]).command;
+    if let Some(command) = command.filter(|_| !fixable.is_empty()) {
+        advice += &format!("; `{command}` does this");
+        if fixable.len() < members.len() {
+            let names: Vec<String> = fixable.iter().map(|member| name_in(list, member)).collect();
+            advice += &format!(" for {} {}", if names.len() == 1 { list.key } else { list.plural }, listed(&names));
+        }
+    }
+
+    let mut joined = Finding { message, advice, command, ..members[0].clone() }.with(list.plural, names);
+    if fixable.len() < members.len() {
+        joined.keys.retain(|(key, _)| *key != "fixable");
+    }
+    for member in &members[1..] {
+        joined.severity = joined.severity.max(member.severity);
+        let room = MOST_RELATED.saturating_sub(joined.related.len());
+        joined.related.extend(member.related.iter().take(room).cloned());
+    }
+    joined
+}
+
+fn name_in(list: &List, member: &Finding) -> String {
+    member.key(list.key).and_then(Value::as_str).unwrap_or_default().to_owned()
+}
+
+fn keep_worst(mut signs: Vec<Finding>) -> Finding {
+    signs.sort_by_key(|sign| (Reverse(sign.severity), sign.folding.sign_of.as_ref().map(|(_, rank)| *rank)));
+    let mut worst = signs.remove(0);
+    for other in signs {
+        worst.related.push((other.location, format!("also {}: {}", other.rule.id, other.message)));
+    }
+    worst
+}
