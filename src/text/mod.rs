@@ -1,6 +1,7 @@
 //! Readers of Markdown, YAML and JSON that every workflow shares. They know no workflow's words.
 
 pub mod frontmatter;
+pub mod item;
 pub mod json;
 pub mod link;
 pub mod markdown;

@@ -1,0 +1,67 @@
+//! List items and their checkboxes. What a mark means is for each workflow to say.
+
+use std::ops::Range;
+
+use super::markdown::{Block, Line};
+use super::words::before;
+
+const TAB_COLUMNS: usize = 4;
+
+/// The first line of a list item.
+#[derive(Clone, Copy, Debug)]
+pub struct Item<'a> {
+    pub line: Line<'a>,
+    /// The bullet, or the number with its `.` or `)`.
+    pub marker: &'a str,
+    /// What stands between the brackets of its checkbox: at most one character, besides any spaces.
+    pub mark: Option<&'a str>,
+    /// What follows the marker and the checkbox, trimmed.
+    pub text: &'a str,
+}
+
+impl<'a> Item<'a> {
+    /// Goes by the line's own text, since a writer means an item even where its indentation makes it none in Markdown.
+    pub fn parse(line: Line<'a>) -> Option<Self> {
+        if !matches!(line.block, Block::Item(_) | Block::Text) {
+            return None;
+        }
+        let (marker, content) = split_marker(line.text.trim_start())?;
+        let (mark, text) = split_checkbox(content).map_or((None, content), |(mark, text)| (Some(mark), text));
+        Some(Self { line, marker, mark, text: text.trim() })
+    }
+
+    pub fn is_numbered(&self) -> bool {
+        self.marker.len() > 1
+    }
+
+    /// How many lists it is nested in, from 0. `None` where Markdown sees no item.
+    pub fn depth(&self) -> Option<u8> {
+        if let Block::Item(depth) = self.line.block { Some(depth) } else { None }
+    }
+
+    /// The source range of the checkbox, with its brackets.
+    pub fn checkbox_span(&self) -> Option<Range<usize>> {
+        let inside = self.line.range_of(self.mark?);
+        Some(inside.start - 1..inside.end + 1)
+    }
+}
+
+/// The columns of white space that `text` starts with.
+pub fn indentation(text: &str) -> usize {
+    let spaces = before(text, text.trim_start()).chars();
+    spaces.map(|space| if space == '\t' { TAB_COLUMNS } else { 1 }).sum()
+}
+
+fn split_marker(text: &str) -> Option<(&str, &str)> {
+    let after_digits = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let closers: &[char] = if after_digits.len() == text.len() { &['-', '*', '+'] } else { &['.', ')'] };
+    let rest = after_digits.strip_prefix(closers).filter(|rest| rest.starts_with(char::is_whitespace))?;
+    Some((before(text, rest), rest.trim_start()))
+}
+
+fn split_checkbox(text: &str) -> Option<(&str, &str)> {
+    let (inside, rest) = text.strip_prefix('[')?.split_once(']')?;
+    let is_mark = inside.trim().chars().nth(1).is_none();
+    // `[x](notes.md)` is a link.
+    (is_mark && !rest.starts_with('(')).then_some((inside, rest))
+}
