@@ -1,10 +1,21 @@
-//! The limits on a Markdown file's shape, past which it would be misread or take the parser too much memory.
+//! The limits on a file's shape, past which it would be misread or take the parser too much memory.
 
 const MAX_LINE_BYTES: usize = 8 * 1024 * 1024;
 /// The parser keeps a few nodes for each line and each mark.
 const MAX_MARKS: usize = 1_000_000;
 /// A level of quotation or list takes one to four bytes at the start of its line.
 const MAX_NESTING_BYTES: usize = 2048;
+
+/// One character in ten of encrypted or compressed data is a control character. Text has a stray one at most.
+const CHARS_PER_CONTROL: usize = 32;
+
+/// False for a file of zero bytes throughout, for encrypted data, and for UTF-16 with no byte-order mark.
+pub fn is_text(text: &str) -> bool {
+    // Tabs, line endings and the codes of pasted terminal output are text.
+    let is_control = |byte: &u8| *byte < b' ' && !matches!(byte, b'\x07'..=b'\r' | b'\x1b');
+    let controls = text.bytes().filter(is_control).count();
+    controls <= 1 || controls * CHARS_PER_CONTROL < text.chars().count()
+}
 
 /// The text completes "cannot read FILE: ...".
 #[derive(Debug, thiserror::Error)]

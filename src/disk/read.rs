@@ -21,6 +21,8 @@ pub enum ReadError {
     NotRegular,
     #[error("it is larger than the limit of 16 MiB")]
     TooLarge,
+    #[error("it is not text; it may be encrypted, damaged, or UTF-16 with no byte-order mark")]
+    NotText,
     #[error(transparent)]
     Markdown(#[from] MarkdownLimit),
     #[error(transparent)]

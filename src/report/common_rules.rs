@@ -13,7 +13,7 @@ pub static FILE_UNREADABLE: Rule = Rule {
     naming_keys: &[],
     summary: "A file or directory could not be read.",
     why: "What was not read was not checked, so the run cannot pass. The cause is named: permissions, a broken link, \
-          a pipe or device, or a file over 16 MiB. The other files are still checked.",
+          a pipe or device, a file over 16 MiB, or one that is not text. The other files are still checked.",
     bad: "backlog/0007-export.md -> /dev/zero",
     good: "backlog/0007-export.md    (a regular file)",
 };

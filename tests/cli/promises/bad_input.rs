@@ -124,6 +124,14 @@ fn one_10_mb_line() {
 }
 
 #[test]
+fn a_file_that_is_not_text() {
+    let scrambled: Vec<u8> = (0..=255_u8).map(|byte| byte.wrapping_mul(167)).collect();
+    for bytes in [vec![0; 512], scrambled] {
+        assert_each_is_named(markdown_files(), |path| fs::write(path, &bytes).unwrap());
+    }
+}
+
+#[test]
 fn lines_that_end_in_a_bare_cr() {
     assert_each_is_named(markdown_files(), |path| fs::write(path, "# Title\r\r## Open\r").unwrap());
 }

@@ -92,7 +92,13 @@ impl Rewriting<'_> {
     fn read(&self, path: &Path) -> Result<Option<Arc<Source>>, Failure> {
         match Source::read(path) {
             Ok(source) => Ok(Some(Arc::new(source))),
-            Err(ReadError::NotFound | ReadError::BrokenLink | ReadError::Directory | ReadError::NotRegular) => Ok(None),
+            Err(
+                ReadError::NotFound
+                | ReadError::BrokenLink
+                | ReadError::Directory
+                | ReadError::NotRegular
+                | ReadError::NotText,
+            ) => Ok(None),
             Err(cause) => Err(refusal::unsafe_input(&refusal::within(&self.tree.path, path), cause)),
         }
     }
