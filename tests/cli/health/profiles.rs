@@ -33,9 +33,14 @@ fn the_state_version_outranks_the_configuration() {
 fn advice_spells_commands_as_the_tree_does() {
     let project = Project::new();
     project.remove("phases/01-store/01-01-SUMMARY.md");
-    assert!(project.only("summary_missing")["fix"].as_str().unwrap().contains("`/gsd:execute-phase 1`"));
-    project.position("Phase: 2\n\nNext: /gsd-plan-phase 2");
     assert!(project.only("summary_missing")["fix"].as_str().unwrap().contains("`/gsd-execute-phase 1`"));
+    let advises = |command: &str| project.only("summary_missing")["fix"].as_str().unwrap().contains(command);
+    project.position("Phase: 2\n\nNext: /gsd:plan-phase 2");
+    assert!(advises("`/gsd:execute-phase 1`"));
+    project.position("Phase: 2\n\nLast: /gsd:plan-phase 1\nNext: /gsd-plan-phase 2");
+    assert!(advises("`/gsd-execute-phase 1`"));
+    project.file("config.json", r#"{"runtime": "codex"}"#);
+    assert!(advises("`$gsd-execute-phase 1`"));
 }
 
 #[test]

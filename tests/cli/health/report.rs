@@ -32,7 +32,7 @@ fn a_healthy_project_ends_with_its_decisions_and_the_next_step() {
         "{\"date\": \"2026-02-03\", \"summary\": \"Keep one database\", \"phase\": \"02\"}\n{torn",
     );
     let ending = "Recent Decisions:\n- 2026-02-03: Keep one database (phase 2)\n\n\
-        HEALTH CHECK PASSED\n8 checks passed, 0 warnings\nNext: /gsd:progress\n";
+        HEALTH CHECK PASSED\n8 checks passed, 0 warnings\nNext: /gsd-progress\n";
     let run = project.run("-C .planning/phases health");
     assert!(run.stdout.starts_with("Planning Health Check (gsd, assumed)") && run.stdout.ends_with(ending), "{run:?}");
 }

@@ -25,10 +25,18 @@ impl Evidence<'_> {
             ProfileChoice::Gsd => Some(Flavor::Gsd),
         };
         let (flavor, mode) = (found.unwrap_or(Flavor::Gsd), Mode::from(choice));
+        Profile { flavor, mode, assumed: found.is_none(), prefix: self.prefix(flavor, mode) }
+    }
+
+    /// Towline's other prefix is its successor's. Those of Kata and GSD are retired, but an old GSD still uses its own.
+    fn prefix(&self, flavor: Flavor, mode: Mode) -> &'static str {
         let [usual, other] = flavor.prefixes();
-        // Kata's other prefix is the retired one; for the rest it is the successor.
-        let uses_other = mode == Mode::Native && flavor != Flavor::Kata && self.names_command(other);
-        Profile { flavor, mode, assumed: found.is_none(), prefix: if uses_other { other } else { usual } }
+        match flavor {
+            Flavor::Towline if mode == Mode::Native && self.names_command(other) => other,
+            Flavor::Gsd if self.config.and_then(|config| config.text("runtime")) == Some("codex") => "$gsd-",
+            Flavor::Gsd if self.names_command(other) && !self.names_command(usual) => other,
+            _ => usual,
+        }
     }
 
     /// The strongest evidence comes first.
@@ -43,7 +51,7 @@ impl Evidence<'_> {
             (Flavor::Towline, config_has(&["context_strategy", "projectName", "features.goal_verification"])),
             (Flavor::Towline, state_has(&["progress_percent", "phase_slug"]) || self.has_hook_log),
             (Flavor::Kata, self.has_state_folders || config_has(&["pr_workflow", "github.issue_mode"])),
-            (Flavor::Gsd, config_has(&["granularity", "flavor.nyquist_validation"]) || self.has_workstreams),
+            (Flavor::Gsd, config_has(&["granularity", "workflow.nyquist_validation"]) || self.has_workstreams),
         ];
         markers.into_iter().find_map(|(flavor, found)| found.then_some(flavor)).or_else(|| {
             [Flavor::Towline, Flavor::Kata, Flavor::Gsd]

@@ -24,7 +24,7 @@ impl Flavor {
         match self {
             Self::Towline => ["/dev:", "/pbr:"],
             Self::Kata => ["/kata-", "/kata:"],
-            Self::Gsd => ["/gsd:", "/gsd-"],
+            Self::Gsd => ["/gsd-", "/gsd:"],
         }
     }
 }
@@ -54,6 +54,9 @@ impl From<ProfileChoice> for Mode {
 pub enum Action {
     Start,
     WriteRoadmap,
+    StartMilestone,
+    /// Takes a phase, and `--gaps` to plan what its verification found wanting.
+    Plan,
     Execute,
     Verify,
     Configure,
@@ -86,6 +89,8 @@ impl Profile {
         let [towline, kata, gsd] = match action {
             Action::Start => ["begin", "new-project", "new-project"],
             Action::WriteRoadmap => ["begin", "add-milestone", "new-project"],
+            Action::StartMilestone => ["milestone new", "add-milestone", "new-milestone"],
+            Action::Plan => ["plan", "plan-phase", "plan-phase"],
             Action::Execute => ["build", "execute-phase", "execute-phase"],
             Action::Verify => ["review", "verify-work", "verify-work"],
             Action::Configure => ["config", "configure-settings", "settings"],

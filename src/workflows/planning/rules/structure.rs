@@ -74,7 +74,7 @@ fn state_over_limit(tree: &Tree) -> Option<Finding> {
 
 fn planning_dir_missing(tree: &Tree) -> Finding {
     let start = match tree.profile {
-        Profile { assumed: true, .. } => "/gsd:new-project, /kata-new-project or /dev:begin".to_owned(),
+        Profile { assumed: true, .. } => "/gsd-new-project, /kata-new-project or /dev:begin".to_owned(),
         profile => profile.command(Action::Start),
     };
     let fix = format!("run this inside the project, or start one with {start}");
@@ -106,9 +106,11 @@ fn missing_file(tree: &Tree, name: &str) -> Finding {
     let restore = format!("restore {name} from version control, or write it; in a new project, run {start}");
     let (severity, message, fix) = match name {
         _ if profile.is_strict() => (Severity::Error, "is missing", format!("run {start}, or create {name}")),
-        _ if is_roadmap && tree.archive.has_roadmap() => {
-            (Severity::Info, "is archived, as is usual between milestones", "start the next milestone".to_owned())
-        }
+        _ if is_roadmap && tree.archive.has_roadmap() => (
+            Severity::Info,
+            "is archived, as is usual between milestones",
+            format!("run {} to start the next", profile.command(Action::StartMilestone)),
+        ),
         "STATE.md" | "ROADMAP.md" if has_begun => (Severity::Error, "is missing", restore),
         "STATE.md" | "ROADMAP.md" => {
             (Severity::Warning, "is missing: the project has not begun", format!("run {start}"))
