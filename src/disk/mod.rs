@@ -4,6 +4,7 @@ mod files;
 pub mod journal;
 mod limits;
 mod listing;
+pub mod lock;
 mod overlay;
 mod project;
 mod read;

@@ -1,5 +1,7 @@
 //! A repair as a value: computed from a model, previewed as a diff, then applied.
 
+use std::collections::BTreeSet;
+use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -8,10 +10,11 @@ use std::time::Duration;
 
 use similar::TextDiff;
 
+use super::lock;
 use super::project::Project;
 use super::read::{ReadError, read_bytes};
 use super::source::Source;
-use super::write;
+use super::write::{self, Staged};
 
 const BOM: &str = "\u{feff}";
 /// Past this, the diff is still right but may not be the shortest.
@@ -33,6 +36,8 @@ pub enum Refusal {
     InvalidBytes,
     #[error("a symbolic link takes it out of its workflow's directory")]
     LeavesHome,
+    #[error("{}", write::WRITE_PROTECTED)]
+    WriteProtected,
     #[error("it changed after it was read; run the command again")]
     ChangedSinceRead,
     #[error("two edits overlap")]
@@ -136,6 +141,9 @@ impl Rewrite {
         if !unchanged {
             return Err(Refusal::ChangedSinceRead);
         }
+        if write::is_protected(&self.path) {
+            return Err(Refusal::WriteProtected);
+        }
         let target = match (&self.before, self.path.parent(), self.path.file_name()) {
             (None, Some(directory), Some(name)) => directory.canonicalize()?.join(name),
             _ => self.path.canonicalize()?,
@@ -170,16 +178,32 @@ impl Repair {
         self.rewrites.iter().map(|rewrite| rewrite.target().map_err(|cause| refuse(&rewrite.path, cause))).collect()
     }
 
-    /// Checks every file before it writes the first.
+    /// Has every new text complete on disk before it replaces the first file.
     pub fn apply(&self) -> Result<(), RepairError> {
-        for (rewrite, target) in self.rewrites.iter().zip(self.verify()?) {
-            write::atomically(&target, rewrite.after.as_bytes())
-                .map_err(|error| refuse(&rewrite.path, error.into()))?;
+        let _turns = self.lock_homes()?;
+        let targets = self.verify()?;
+        for directory in targets.iter().filter_map(|target| target.parent()).collect::<BTreeSet<_>>() {
+            write::remove_leftovers(directory);
+        }
+        let mut staged = Vec::new();
+        for (rewrite, target) in self.rewrites.iter().zip(&targets) {
+            staged.push(Staged::new(target, rewrite.after.as_bytes()).map_err(|error| refuse(&rewrite.path, error))?);
+        }
+        // Editors and agents take no lock, and syncing the new texts may have taken a while.
+        self.verify()?;
+        for (rewrite, file) in self.rewrites.iter().zip(staged) {
+            file.install().map_err(|error| refuse(&rewrite.path, error))?;
         }
         Ok(())
     }
+
+    /// Each once and in order, so that no run waits for itself or for one that waits for it.
+    fn lock_homes(&self) -> Result<Vec<Option<File>>, RepairError> {
+        let homes: BTreeSet<PathBuf> = self.rewrites.iter().filter_map(|each| each.home.canonicalize().ok()).collect();
+        homes.iter().map(|home| lock::briefly(home).map_err(|error| refuse(home, error))).collect()
+    }
 }
 
-fn refuse(path: &Path, cause: Refusal) -> RepairError {
-    RepairError { path: path.to_owned(), cause }
+fn refuse(path: &Path, cause: impl Into<Refusal>) -> RepairError {
+    RepairError { path: path.to_owned(), cause: cause.into() }
 }

@@ -1,10 +1,15 @@
 //! Replaces a file so that a reader, a kill or a full disk sees the old bytes or the new, never a mix.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::{NamedTempFile, TempPath};
+
+use super::lock;
+
 pub const TEMPORARY_SUFFIX: &str = ".plan-doctor-tmp";
+pub const WRITE_PROTECTED: &str = "it is write-protected; make it writable first";
 
 /// Makes a write past the file size limit fail like any other, where it would end the process with no word.
 pub fn survive_size_limit() {
@@ -13,31 +18,87 @@ pub fn survive_size_limit() {
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
 }
 
-/// Keeps the file's mode. A link at `path` is replaced, not followed.
+/// Keeps the file's mode and owner, and refuses a write-protected file. A link at `path` is replaced, not followed.
 pub fn atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    atomically_via(path, TEMPORARY_SUFFIX, bytes)
+    Staged::new(path, bytes)?.install()
 }
 
-/// As [`atomically`], for a format that fixes the temporary file's suffix.
+/// As [`atomically`], for a format that fixes the temporary file's suffix. Runs take turns with that name.
 pub fn atomically_via(path: &Path, suffix: &str, bytes: &[u8]) -> io::Result<()> {
-    let mut temporary = path.as_os_str().to_owned();
-    temporary.push(suffix);
-    let temporary = PathBuf::from(temporary);
+    let _turn = lock::briefly(directory_of(path))?;
+    let name = path.file_name().unwrap_or_default();
     // A killed run may have left one. Creating it anew also means that no link planted there is followed.
-    match fs::remove_file(&temporary) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
-        _ => {}
-    }
-    let file = File::create_new(&temporary)?;
-    fill(file, path, bytes).and_then(|()| fs::rename(&temporary, path)).inspect_err(|_| {
-        let _ = fs::remove_file(&temporary);
-    })
+    let _ = fs::remove_file(path.with_file_name(format!("{}{suffix}", name.display())));
+    Staged::named(tempfile::Builder::new().prefix(name).rand_bytes(0).suffix(suffix), path, bytes)?.install()
 }
 
-fn fill(mut file: File, replaced: &Path, bytes: &[u8]) -> io::Result<()> {
-    if let Ok(metadata) = fs::metadata(replaced) {
-        file.set_permissions(metadata.permissions())?;
+/// A file's next bytes, complete on disk beside it. Dropping this deletes them.
+pub struct Staged {
+    temporary: TempPath,
+    path: PathBuf,
+}
+
+impl Staged {
+    pub fn new(path: &Path, bytes: &[u8]) -> io::Result<Self> {
+        Self::named(tempfile::Builder::new().prefix(".").suffix(TEMPORARY_SUFFIX), path, bytes)
     }
-    file.write_all(bytes)?;
-    file.sync_all()
+
+    fn named(name: &tempfile::Builder, path: &Path, bytes: &[u8]) -> io::Result<Self> {
+        require_writable(path)?;
+        // Created as any other file is, so that a new file gets the user's usual mode and not a private one.
+        let created: NamedTempFile = name.make_in(directory_of(path), |path| File::create_new(path))?;
+        let (mut file, temporary) = created.into_parts();
+        if let Ok(replaced) = fs::metadata(path) {
+            keep_owner(&file, &replaced)?;
+            file.set_permissions(replaced.permissions())?;
+        }
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        Ok(Self { temporary, path: path.to_owned() })
+    }
+
+    pub fn install(self) -> io::Result<()> {
+        Ok(self.temporary.persist(self.path)?)
+    }
+}
+
+/// A rename would replace such a file all the same. The mode is asked too, because nothing stops root.
+pub fn is_protected(path: &Path) -> bool {
+    let Some(metadata) = fs::metadata(path).ok().filter(Metadata::is_file) else { return false };
+    let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
+    metadata.permissions().readonly() || File::options().append(true).open(path).is_err_and(is_denied)
+}
+
+pub fn require_writable(path: &Path) -> io::Result<()> {
+    if is_protected(path) { Err(io::Error::new(io::ErrorKind::PermissionDenied, WRITE_PROTECTED)) } else { Ok(()) }
+}
+
+/// Deletes the temporary files of killed runs. The caller holds the lock under which `directory` is written.
+pub fn remove_leftovers(directory: &Path) {
+    for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().ends_with(TEMPORARY_SUFFIX.as_bytes()) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+fn directory_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+#[cfg(unix)]
+fn keep_owner(file: &File, replaced: &Metadata) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    // Only a member may choose a group, and an owner who is none must still be able to repair their file.
+    let _ = fchown(file, None, Some(replaced.gid()));
+    if file.metadata()?.uid() == replaced.uid() {
+        return Ok(());
+    }
+    let cause = "it belongs to another user, who would lose it; run the command as its owner";
+    fchown(file, Some(replaced.uid()), None).map_err(|error| io::Error::new(error.kind(), cause))
+}
+
+#[cfg(not(unix))]
+fn keep_owner(_file: &File, _replaced: &Metadata) -> io::Result<()> {
+    Ok(())
 }

@@ -13,10 +13,32 @@ pub enum GitError {
     Failed { code: Option<i32>, stderr: String },
 }
 
-/// `git`, to be run in `directory`. It takes no optional lock and fetches nothing.
+/// What git sets for hooks and `rebase --exec`, and editors for their own calls. Each would make git take another
+/// repository or root than the project's, or read our paths in another way. `GIT_INDEX_FILE` is not among them: in a
+/// hook it names what is about to be committed.
+const REDIRECTIONS: [&str; 13] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_CEILING_DIRECTORIES",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+];
+
+/// `git`, for the checkout that holds `directory`, and run there. It takes no optional lock and fetches nothing.
 pub fn command(directory: &Path) -> Command {
     let mut command = Command::new("git");
     command.current_dir(directory).stdin(Stdio::null()).env("GIT_OPTIONAL_LOCKS", "0").env("GIT_NO_LAZY_FETCH", "1");
+    for name in REDIRECTIONS {
+        command.env_remove(name);
+    }
     command
 }
 

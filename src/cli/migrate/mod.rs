@@ -7,7 +7,8 @@ use std::io;
 
 use super::health;
 use super::session::{Consent, Session};
-use crate::disk::journal::{self, Operation};
+use crate::disk::journal::Operation;
+use crate::disk::lock;
 use crate::policy::ProfileChoice;
 use crate::report::{Failure, Finding, Report, Threshold};
 use crate::workflows::planning::migrate::summary::{self, Restraint};
@@ -52,7 +53,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         return Err(Failure::new("planning_dir_missing", message).exiting_like_findings());
     };
     let _lock =
-        (!arguments.dry_run).then(|| journal::lock(&home, || session.notice("waiting for another migration to end")));
+        (!arguments.dry_run).then(|| lock::patiently(&home, || session.notice("waiting for another migration to end")));
     Ok(Run { arguments, session, perform: &|operation| operation.perform() }.report())
 }
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::merge::{Clash, Contents};
 use super::operation::{Operation, occupied};
 use super::record::{Invalid, Journal, MAX_BYTES, Move, Write, confine, read_regular};
-use crate::disk::EntryKind;
+use crate::disk::{EntryKind, write};
 
 /// Nothing is undone after any of these, and the journal stays. Paths are relative to the journal's home.
 #[derive(Debug, thiserror::Error)]
@@ -126,6 +126,7 @@ impl<'a> Application<'a> {
     }
 
     fn write_all(&mut self, writes: &[Write]) -> Result<(), ApplyError> {
+        self.remove_leftovers(writes)?;
         let mut edited = Vec::new();
         for write in writes {
             let path = self.place(&write.path)?;
@@ -142,6 +143,18 @@ impl<'a> Application<'a> {
             }
         }
         if edited.is_empty() { Ok(()) } else { Err(ApplyError::EditedSince(edited)) }
+    }
+
+    /// What a killed run left half written must not go into the commit.
+    fn remove_leftovers(&self, writes: &[Write]) -> Result<(), Invalid> {
+        let mut directories = BTreeSet::from([self.home.to_owned()]);
+        for each in writes {
+            directories.extend(self.place(&each.path)?.parent().map(Path::to_owned));
+        }
+        for directory in directories {
+            write::remove_leftovers(&directory);
+        }
+        Ok(())
     }
 
     fn place(&self, path: &str) -> Result<PathBuf, Invalid> {

@@ -7,5 +7,5 @@ mod record;
 
 pub use apply::{Application, ApplyError};
 pub use merge::{Clash, Contents};
-pub use operation::{Operation, lock, occupied};
+pub use operation::{Operation, occupied};
 pub use record::{Changes, DirectoryMove, Invalid, Journal, Move, Write};

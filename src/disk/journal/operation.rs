@@ -1,6 +1,6 @@
 //! The single file operations that a journal is applied by. Each happens whole or not at all.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::io;
 use std::path::Path;
 
@@ -38,14 +38,4 @@ impl<'a> Operation<'a> {
 /// Whether anything has this name, be it a link that leads nowhere.
 pub fn occupied(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok()
-}
-
-/// Keeps two runs from applying one journal at once, until the result is dropped. Not every system can lock a directory.
-pub fn lock(home: &Path, before_waiting: impl FnOnce()) -> Option<File> {
-    let directory = File::open(home).ok()?;
-    if let Err(TryLockError::WouldBlock) = directory.try_lock() {
-        before_waiting();
-        directory.lock().ok()?;
-    }
-    Some(directory)
 }

@@ -43,6 +43,8 @@ enum StoreError {
     LeavesHome,
     #[error("its lock {LOCK} is not a regular file")]
     OddLock,
+    #[error("it changed after it was read; run the command again")]
+    ChangedSinceRead,
     #[error("it would grow past the limit of 16 MiB")]
     Full,
     #[error(transparent)]
@@ -82,16 +84,30 @@ fn update(plan: &Path, base: Option<&Path>, records: &[&Record]) -> Result<Writt
     if (text.len() + change.tail.len()) as u64 > MAX_FILE_BYTES {
         return Err(StoreError::Full);
     }
-    // Opened in either case, because a rename would go through even where the store is write-protected.
-    let mut file = File::options().append(true).create(true).open(&store)?;
     if change.reopened > 0 {
-        drop(file);
-        write::atomically(&store, change.applied_to(&text).as_bytes())?;
+        replace(&store, &text, &change.applied_to(&text))?;
     } else {
-        // A full disk must not leave half a line, which would make the store unreadable.
-        file.write_all(change.tail.as_bytes()).inspect_err(|_| _ = file.set_len(text.len() as u64))?;
+        append(&store, &change.tail)?;
     }
     Ok(Written { appended: change.affected.len() - change.reopened, reopened: change.reopened })
+}
+
+fn replace(store: &Path, before: &str, after: &str) -> Result<(), StoreError> {
+    write::remove_leftovers(store.parent().unwrap_or(store));
+    let staged = write::Staged::new(store, after.as_bytes())?;
+    // plan-marshall takes no lock, so it may have filed or resolved a record in the meantime.
+    if json_file::read_text(&Disk, store)? != before {
+        return Err(StoreError::ChangedSinceRead);
+    }
+    Ok(staged.install()?)
+}
+
+fn append(store: &Path, lines: &str) -> io::Result<()> {
+    write::require_writable(store)?;
+    let mut file = File::options().append(true).create(true).open(store)?;
+    let length = file.metadata()?.len();
+    // A full disk must not leave half a line, which would make the store unreadable.
+    file.write_all(lines.as_bytes()).inspect_err(|_| _ = file.set_len(length))
 }
 
 /// Creates the directories below the plan's own, and returns the store's path with links resolved.

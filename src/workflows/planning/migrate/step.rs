@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::refusal;
 use crate::disk::journal::{Changes, Invalid, Write};
 use crate::disk::repair::{Repair, Rewrite};
+use crate::disk::write;
 use crate::report::{Failure, Finding};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +52,9 @@ impl Step {
             let now = name_for_journal(home, &rewrite.path)?;
             if rewrite.path.is_symlink() {
                 return Err(link(&now));
+            }
+            if write::is_protected(&rewrite.path) {
+                return Err(refusal::unsafe_input(&now, write::WRITE_PROTECTED));
             }
             let path = refusal::within(home, &destination(now.as_ref()));
             writes.push(Write {
