@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::base::Base;
 use crate::disk::{Disk, Files};
 use crate::git::BaseError;
-use crate::policy::ProfileChoice;
+use crate::policy::{Policy, ProfileChoice};
 use crate::report::{Failure, Finding, Location, Rule, Severity, Threshold};
 
 pub static TARGET_FAILED: Rule = Rule {
@@ -76,6 +76,12 @@ pub struct Context<'a> {
     /// Absolute.
     pub path: &'a Path,
     pub profile: ProfileChoice,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(path: &'a Path, policy: &'a Policy) -> Self {
+        Self { path, profile: policy.profile() }
+    }
 }
 
 /// A workflow with its model's type erased, so that all fit in one list.

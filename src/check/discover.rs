@@ -40,8 +40,27 @@ const NEVER_ENTERED: &[&str] = &[
     ".turbo",
     ".dart_tool",
 ];
-/// Usually build output, but also a name that a checkout can have.
+/// Usually build output, but also names that a checkout or a folder of documents can have.
 const BUILD_DIRECTORIES: &[&str] = &["target", "build", "_build", ".build", "dist"];
+/// Files that stand at the top of a checkout or a package, beside its build output.
+const PACKAGE_FILES: &[&str] = &[
+    ".git",
+    "package.json",
+    "Cargo.toml",
+    "pyproject.toml",
+    "setup.py",
+    "go.mod",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "build.sbt",
+    "CMakeLists.txt",
+    "meson.build",
+    "mix.exs",
+    "dune-project",
+    "Package.swift",
+    "pubspec.yaml",
+];
 /// Files by which a cache or a Python environment of any name declares itself.
 const CACHE_MARKERS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg"];
 
@@ -52,29 +71,48 @@ pub struct Discovery {
     pub unreadable: Vec<Finding>,
 }
 
-/// Searches each absolute path and all below it. A path that the user names is searched even if it is excluded.
-pub fn targets(paths: &[PathBuf], policy: &Policy, workflows: &'static [Registered]) -> Discovery {
-    let file_markers = file_markers(workflows);
-    let found = Mutex::new(Discovery::default());
-    for path in paths {
-        let policy = (!policy.excludes(path)).then_some(policy);
-        let walk = Walk { workflows, file_markers: &file_markers, starts: paths, policy, found: &found };
-        match Target::around(path, workflows) {
-            Some(target) => walk.record(|found| found.targets.push(target)),
-            None if path.is_dir() => rayon::scope(|scope| walk.visit(path, Depth::Start, scope)),
-            None => {}
-        }
+/// The one search, for every command that looks downward.
+pub struct Search<'a> {
+    workflows: &'static [Registered],
+    policy: &'a Policy,
+    enters_checkouts: bool,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(workflows: &'static [Registered], policy: &'a Policy) -> Self {
+        Self { workflows, policy, enters_checkouts: true }
     }
-    let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
-    // The targets of one project stand together, in the order of the list.
-    found.targets.sort_by_cached_key(|target| {
-        let rank = workflows.iter().position(|workflow| workflow.about.name == target.workflow.about.name);
-        (target.holder.clone(), rank, target.path.clone())
-    });
-    found.targets.dedup_by(|a, b| a.path == b.path);
-    found.unreadable.sort_by(|a, b| a.location.path.cmp(&b.location.path));
-    found.unreadable.dedup_by(|a, b| a.location == b.location);
-    found
+
+    /// Stays out of the repositories that lie below a starting point.
+    pub fn within_checkout(self) -> Self {
+        Self { enters_checkouts: false, ..self }
+    }
+
+    /// Searches each absolute path and all below it. A path that the user names is searched even if it is excluded.
+    pub fn run(&self, paths: &[PathBuf]) -> Discovery {
+        let (workflows, file_markers) = (self.workflows, &file_markers(self.workflows));
+        let found = Mutex::new(Discovery::default());
+        for path in paths {
+            let policy = (!self.policy.excludes(path)).then_some(self.policy);
+            let (enters_checkouts, root) = (self.enters_checkouts, self.policy.project().root());
+            let walk = Walk { workflows, file_markers, enters_checkouts, root, starts: paths, policy, found: &found };
+            match Target::around(path, workflows) {
+                Some(target) => walk.record(|found| found.targets.push(target)),
+                None if path.is_dir() => rayon::scope(|scope| walk.visit(path, Depth::Start, scope)),
+                None => {}
+            }
+        }
+        let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // The targets of one project stand together, in the order of the list.
+        found.targets.sort_by_cached_key(|target| {
+            let rank = workflows.iter().position(|workflow| workflow.about.name == target.workflow.about.name);
+            (target.holder.clone(), rank, target.path.clone())
+        });
+        found.targets.dedup_by(|a, b| a.path == b.path);
+        found.unreadable.sort_by(|a, b| a.location.path.cmp(&b.location.path));
+        found.unreadable.dedup_by(|a, b| a.location == b.location);
+        found
+    }
 }
 
 fn file_markers(workflows: &[Registered]) -> Vec<&'static str> {
@@ -98,6 +136,8 @@ enum Depth {
 struct Walk<'a> {
     workflows: &'static [Registered],
     file_markers: &'a [&'static str],
+    enters_checkouts: bool,
+    root: &'a Path,
     starts: &'a [PathBuf],
     policy: Option<&'a Policy>,
     found: &'a Mutex<Discovery>,
@@ -111,9 +151,7 @@ impl Walk<'_> {
             Err(ReadError::NotFound) => return,
             Err(cause) => return self.record(|found| found.unreadable.push(unsearchable(directory, &cause))),
         };
-        if depth != Depth::Start
-            && (listing.is_cache || (listing.has_git_file && self.is_worktree_of_checked(directory)))
-        {
+        if depth != Depth::Start && self.passes_over(directory, &listing) {
             return;
         }
         if depth != Depth::Hidden
@@ -126,21 +164,55 @@ impl Walk<'_> {
         }
         for (child, is_link) in listing.directories {
             let name = child.file_name().unwrap_or_default();
-            if is_skipped(&child, name) || self.is_excluded(&child) {
+            if is_one_of(name, NEVER_ENTERED) || self.is_build_output(&child) || self.is_excluded(&child) {
                 continue;
             }
             // A directory with an ordinary name is judged on its own visit, once it is known to be no cache or worktree.
             match Target::marked_by(&child, self.workflows).filter(|target| !target.has_ordinary_name()) {
                 Some(target) if self.is_excluded(&target.path) => {}
                 Some(target) => self.record(|found| found.targets.push(target)),
-                None if is_link => {}
-                None => {
-                    let is_hidden = depth == Depth::Hidden || name.as_encoded_bytes().starts_with(b".");
-                    let depth = if is_hidden { Depth::Hidden } else { Depth::Below };
-                    scope.spawn(move |scope| self.visit(&child, depth, scope));
+                None if self.is_reserved(name) => {
+                    if is_link && !child.exists() {
+                        self.record(|found| found.unreadable.push(unsearchable(&child, &ReadError::BrokenLink)));
+                    }
                 }
+                None if is_link => {}
+                None if depth != Depth::Hidden && !name.as_encoded_bytes().starts_with(b".") => {
+                    scope.spawn(move |scope| self.visit(&child, Depth::Below, scope));
+                }
+                None if self.looks_in_dot_directories() => {
+                    scope.spawn(move |scope| self.visit(&child, Depth::Hidden, scope));
+                }
+                None => {}
             }
         }
+    }
+
+    fn passes_over(&self, directory: &Path, listing: &Listing) -> bool {
+        listing.is_cache
+            || (listing.has_git_file && self.is_worktree_of_checked(directory))
+            || (!self.enters_checkouts && directory.join(".git").exists())
+    }
+
+    /// Builds write at the top of a project or a package. Elsewhere, as in `docs/build`, the name is a topic's.
+    fn is_build_output(&self, directory: &Path) -> bool {
+        let (Some(name), Some(parent)) = (directory.file_name(), directory.parent()) else { return false };
+        if !is_one_of(name, BUILD_DIRECTORIES) || directory.join(".git").exists() {
+            return false;
+        }
+        parent == self.root || PACKAGE_FILES.iter().any(|file| parent.join(file).exists())
+    }
+
+    fn markers(&self) -> impl Iterator<Item = &Marker> {
+        self.workflows.iter().flat_map(|workflow| workflow.about.markers)
+    }
+
+    fn is_reserved(&self, directory: &OsStr) -> bool {
+        self.markers().any(|marker| matches!(marker, Marker::Reserved { name, .. } if directory == *name))
+    }
+
+    fn looks_in_dot_directories(&self) -> bool {
+        self.markers().any(|marker| !matches!(marker, Marker::Ordinary(_)))
     }
 
     fn is_excluded(&self, path: &Path) -> bool {
@@ -164,9 +236,8 @@ impl Walk<'_> {
     }
 }
 
-fn is_skipped(directory: &Path, name: &OsStr) -> bool {
-    let is_one_of = |names: &[&str]| names.iter().any(|each| name == *each);
-    is_one_of(NEVER_ENTERED) || (is_one_of(BUILD_DIRECTORIES) && !directory.join(".git").exists())
+fn is_one_of(name: &OsStr, names: &[&str]) -> bool {
+    names.iter().any(|each| name == *each)
 }
 
 fn unsearchable(directory: &Path, cause: &ReadError) -> Finding {
@@ -237,7 +308,7 @@ mod tests {
             fs::write(path, "").unwrap();
         }
         let policy = Policy::load(&project, None, &[]).unwrap();
-        let found = targets(&[scratch.path().to_owned()], &policy, UNDOTTED).targets;
+        let found = Search::new(UNDOTTED, &policy).run(&[scratch.path().to_owned()]).targets;
         let paths: Vec<String> = found.iter().map(|target| project.relative(&target.path)).collect();
         assert_eq!(paths, ["_plans", ".hidden/tracker.yaml"]);
     }

@@ -5,6 +5,7 @@ mod pipeline;
 mod suppressions;
 mod target;
 
+pub use discover::Search;
 pub use pipeline::{NOTHING_TO_CHECK, Outcome, Request, Section, run};
 pub use suppressions::Counts;
-pub use target::Target;
+pub use target::{Target, starting_point};

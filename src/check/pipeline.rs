@@ -1,16 +1,17 @@
 //! The steps of `check`: search, audit, and leave out what the project has accepted.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::discover;
+use super::discover::Search;
 use super::suppressions::{Counts, Suppressions};
 use super::target::{Target, starting_point};
 use crate::base::{Base, NUMBER_TAKEN_ON_BASE};
 use crate::disk::Project;
 use crate::git::{BaseError, History};
-use crate::policy::{Policy, baseline};
+use crate::policy::Policy;
+use crate::policy::baseline::{self, Coverage};
 use crate::report::{Failure, Finding, Known, Rule, Threshold, fold};
 use crate::workflow::{Audit, Context, Registered};
 
@@ -28,8 +29,7 @@ pub struct Request<'a> {
 }
 
 pub struct Outcome {
-    /// The absolute form of the paths.
-    pub searched: Vec<PathBuf>,
+    coverage: Coverage,
     pub sections: Vec<Section>,
     pub counts: Counts,
     pub notices: Vec<String>,
@@ -62,12 +62,13 @@ pub fn run(request: &Request, project: &Project, policy: &Policy) -> Result<Outc
     let searched = searched_paths(request, project)?;
     let history = request.base.map(|name| History::against(project.git_top_level(), name));
     let history = history.transpose().map_err(invalid_base)?;
-    let discovery = discover::targets(&searched, policy, request.workflows);
+    let discovery = Search::new(request.workflows, policy).run(&searched);
     let audits = audit_all(discovery.targets, request.base.zip(history.as_ref()), policy).map_err(invalid_base)?;
     if audits.is_empty() && discovery.unreadable.is_empty() {
         return Err(nothing_to_check(&searched, request.workflows, project));
     }
 
+    let coverage = coverage(&searched, &audits, &discovery.unreadable, project);
     let accepted = if request.reads_baseline { baseline::read(project)? } else { Known::default() };
     let mut suppressions = Suppressions::new(project, policy, accepted);
     let (mut sections, mut notices) = (Vec::new(), Vec::new());
@@ -75,15 +76,15 @@ pub fn run(request: &Request, project: &Project, policy: &Policy) -> Result<Outc
         for notice in audit.notices {
             notices.push(format!("{}: {notice}", project.relative(&target.path)));
         }
-        sections.push(Section::new(Some(target), suppressions.apply(audit.findings, &audit.at_fork), request));
+        sections.push(Section::new(Some(target), suppressions.apply(audit.findings, audit.at_fork), request));
     }
-    sections.push(Section::new(None, suppressions.apply(discovery.unreadable, &[]), request));
+    sections.push(Section::new(None, suppressions.apply(discovery.unreadable, Vec::new()), request));
     if searched.iter().any(|path| project.root().starts_with(path)) {
         let unused = policy.unused_ignores(&rules_not_run(request));
-        sections.push(Section::new(None, suppressions.apply(unused, &[]), request));
+        sections.push(Section::new(None, suppressions.apply(unused, Vec::new()), request));
     }
     let fork = history.map(|history| history.fork_id().to_owned());
-    Ok(Outcome { searched, sections, counts: suppressions.counts, notices, fork })
+    Ok(Outcome { counts: suppressions.finish(&coverage), coverage, sections, notices, fork })
 }
 
 impl Outcome {
@@ -95,14 +96,13 @@ impl Outcome {
         self
     }
 
-    /// Moves every finding into the baseline.
+    /// Moves every finding into the baseline, except those that stand for something unchecked.
     pub fn write_baseline(&mut self, project: &Project) -> Result<(), Failure> {
-        let targets = self.sections.iter().filter_map(|section| section.target.as_ref());
-        let checked: Vec<PathBuf> = self.searched.iter().chain(targets.map(|target| &target.path)).cloned().collect();
-        baseline::write(project, &checked, self.sections.iter().flat_map(|section| &section.findings))?;
+        baseline::write(project, &self.coverage, self.sections.iter().flat_map(|section| &section.findings))?;
         for section in &mut self.sections {
-            self.counts.baselined += section.findings.len();
-            section.findings.clear();
+            let recorded = section.findings.extract_if(.., |finding| !finding.is_unchecked);
+            self.counts.baselined += fold(recorded.collect()).len();
+            section.threshold = Threshold::Never;
         }
         Ok(())
     }
@@ -127,7 +127,7 @@ fn audit_all(
 ) -> Result<Vec<(Target, Audit)>, BaseError> {
     let base = against.map(|(name, history)| Base::new(name, history)).transpose()?;
     let audits = targets.into_par_iter().map(|target| {
-        let at = Context { path: &target.path, profile: policy.profile() };
+        let at = Context::new(&target.path, policy);
         let audit = (target.workflow.audit)(&at, base.as_ref())?;
         Ok(audit.map(|audit| (target, audit)))
     });
@@ -136,6 +136,18 @@ fn audit_all(
         history.ensure_all_was_read()?;
     }
     Ok(audits)
+}
+
+fn coverage(searched: &[PathBuf], audits: &[(Target, Audit)], unlisted: &[Finding], project: &Project) -> Coverage {
+    let mut checked: Vec<&Path> = searched.iter().map(PathBuf::as_path).collect();
+    let mut unread: Vec<&Path> = unlisted.iter().map(|finding| finding.location.path.as_path()).collect();
+    for (target, audit) in audits {
+        checked.push(&target.path);
+        if audit.findings.iter().any(|finding| finding.is_unchecked) {
+            unread.push(&target.path);
+        }
+    }
+    Coverage::new(&checked, &unread, project)
 }
 
 /// The rules that this run could give no finding of.

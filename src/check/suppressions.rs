@@ -1,8 +1,9 @@
 //! Leaves out what the configuration hides, what the merge base already had and what the baseline accepts.
 
 use crate::disk::Project;
+use crate::policy::baseline::Coverage;
 use crate::policy::{Policy, Screened};
-use crate::report::{Finding, Known};
+use crate::report::{Finding, Known, fold};
 
 /// How many findings were left out, by cause.
 #[derive(Default)]
@@ -10,6 +11,8 @@ pub struct Counts {
     pub ignored: usize,
     pub baselined: usize,
     pub preexisting: usize,
+    /// Not left out: entries of the baseline whose fault is gone, and which would accept it again.
+    pub mended: usize,
 }
 
 pub struct Suppressions<'a> {
@@ -17,7 +20,7 @@ pub struct Suppressions<'a> {
     policy: &'a Policy,
     /// What is left of the baseline.
     accepted: Known,
-    pub counts: Counts,
+    counts: Counts,
 }
 
 impl<'a> Suppressions<'a> {
@@ -26,15 +29,23 @@ impl<'a> Suppressions<'a> {
     }
 
     /// The findings to report. `at_fork` holds the same target's findings at the merge base.
-    pub fn apply(&mut self, findings: Vec<Finding>, at_fork: &[Finding]) -> Vec<Finding> {
+    pub fn apply(&mut self, findings: Vec<Finding>, mut at_fork: Vec<Finding>) -> Vec<Finding> {
         let project = self.project;
         let Screened { kept: mut findings, ignored } = self.policy.screen(findings);
-        let mut preexisting = Known::of(at_fork, project).take_from(&mut findings, project);
+        for finding in &mut at_fork {
+            self.policy.set_level(finding);
+        }
+        let mut preexisting = Known::of(&at_fork, project).take_from(&mut findings, project);
         self.counts.ignored += ignored;
-        self.counts.preexisting += preexisting.len();
+        self.counts.preexisting += fold(preexisting.clone()).len();
         // An old finding that is in the baseline too uses up its entry, which would otherwise excuse a new one.
         self.accepted.take_from(&mut preexisting, project);
-        self.counts.baselined += self.accepted.take_from(&mut findings, project).len();
+        self.counts.baselined += fold(self.accepted.take_from(&mut findings, project)).len();
         findings
+    }
+
+    pub fn finish(self, coverage: &Coverage) -> Counts {
+        let unspent = self.accepted.0.iter().filter(|(entry, left)| left.count > 0 && coverage.includes(entry));
+        Counts { mended: unspent.count(), ..self.counts }
     }
 }

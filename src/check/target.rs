@@ -38,8 +38,16 @@ impl Target {
 
     /// The target that a file or directory is a part of, within its own checkout.
     pub(super) fn around(path: &Path, workflows: &'static [Registered]) -> Option<Self> {
-        let within_checkout = path.ancestors().take_while(|directory| !directory.join(".git").exists());
-        within_checkout.filter_map(|marked| Self::marked_by(marked, workflows)).find(|target| target.owns(path))
+        for marked in path.ancestors() {
+            if let Some(target) = Self::marked_by(marked, workflows).filter(|target| target.owns(path)) {
+                return Some(target);
+            }
+            // Only now, since a `.planning` may be a repository of its own.
+            if marked.join(".git").exists() {
+                break;
+            }
+        }
+        None
     }
 
     pub fn has_ordinary_name(&self) -> bool {

@@ -3,12 +3,16 @@
 use std::path::PathBuf;
 
 use super::session::{Consent, Session};
-use crate::disk::read_bytes;
+use crate::check::{Search, starting_point};
 use crate::disk::repair::Repair;
+use crate::disk::{Disk, read_bytes};
 use crate::policy::Screened;
 use crate::report::{Failure, Finding, Report, Threshold};
+use crate::workflow::{Context, Registered, Workflow, register};
 use crate::workflows::board::folder::Board;
-use crate::workflows::board::{self, Inspection, Proposal, summary};
+use crate::workflows::board::{Inspection, Proposal, summary};
+
+static BOARDS: &[Registered] = &[register::<Board>()];
 
 /// Check Markdown ticket boards against their STATUS.md, and rebuild it on request
 ///
@@ -59,9 +63,22 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
 
 fn find(arguments: &Arguments, session: &Session) -> Result<(Vec<Board>, Vec<Finding>), Failure> {
     let project = &session.project;
-    let top = arguments.directory.as_ref().map_or_else(|| project.root().to_owned(), |typed| project.resolve(typed));
-    let found = board::search(&top, |path| session.policy.excludes(path));
-    if found.boards.is_empty() {
+    if let Some(typed) = &arguments.directory
+        && let Err(error) = typed.metadata()
+    {
+        return Err(Failure::new("no_board", format!("found no board in {}: {error}", typed.display())));
+    }
+    let top = match &arguments.directory {
+        Some(typed) => starting_point(typed, project, BOARDS),
+        None => project.root().to_owned(),
+    };
+    let found = Search::new(BOARDS, &session.policy).within_checkout().run(&[top]);
+    let mut boards = Vec::new();
+    for target in &found.targets {
+        boards.extend(Board::load(&Disk, &Context::new(&target.path, &session.policy))?);
+    }
+    boards.sort_by(|a, b| a.directory.cmp(&b.directory));
+    if boards.is_empty() {
         let place = arguments.directory.as_ref().map_or_else(|| "this project".into(), |typed| typed.to_string_lossy());
         let cause = found.unreadable.first().map_or(
             "a board is a folder named backlog or bugs, with tickets such as 0001-login.md or a STATUS.md with lanes",
@@ -69,7 +86,7 @@ fn find(arguments: &Arguments, session: &Session) -> Result<(Vec<Board>, Vec<Fin
         );
         return Err(Failure::new("no_board", format!("found no board in {place}: {cause}")));
     }
-    Ok((found.boards, found.unreadable))
+    Ok((boards, found.unreadable))
 }
 
 fn repair(arguments: &Arguments, inspections: &[Inspection], session: &Session) -> Outcome {

@@ -20,6 +20,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
+use rayon::ThreadPoolBuilder;
 
 use crate::disk::{Project, write};
 use crate::policy::Policy;
@@ -28,6 +29,9 @@ use crate::report::{COULD_NOT_RUN, Failure, Report, Rule, Threshold};
 use crate::{process, workflows};
 use check::stop_hook;
 use session::Session;
+
+/// The command runs on a thread of the pool, which gets as much stack as a main thread has.
+const STACK_BYTES: usize = 8 * 1024 * 1024;
 
 /// Checks, and on request repairs, the plan files that coding-agent workflows keep in a repository.
 #[derive(Debug, Parser)]
@@ -95,7 +99,15 @@ enum ProjectCommand {
 /// Runs the command line of this process.
 pub fn run() -> ExitCode {
     write::survive_size_limit();
-    run_with(std::env::args_os().collect())
+    // Where no thread may start, as under a tight process limit, this one does all the work.
+    let pool = ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
+    match pool.or_else(|_| ThreadPoolBuilder::new().num_threads(1).use_current_thread().build()) {
+        Ok(pool) => pool.install(|| run_with(std::env::args_os().collect())),
+        Err(error) => {
+            render::notice(&format!("cannot start: {error}"));
+            ExitCode::from(COULD_NOT_RUN)
+        }
+    }
 }
 
 /// Runs a command line whose first word is the program's name.

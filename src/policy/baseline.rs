@@ -1,6 +1,6 @@
 //! `plan-doctor.baseline.json`: the findings that a project has accepted for now.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::disk::repair::{Repair, Rewrite};
 use crate::disk::{Project, ReadError, Source};
-use crate::report::{Failure, Finding, Identity, Known};
+use crate::report::{Extent, Failure, Finding, Identity, Known};
 
 pub const FILE_NAME: &str = "plan-doctor.baseline.json";
 const VERSION: u64 = 1;
@@ -30,6 +30,8 @@ struct WrittenEntry {
     #[serde(default)]
     keys: BTreeMap<String, String>,
     count: usize,
+    /// An entry with none accepts a collision of any size.
+    size: Option<usize>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -53,24 +55,48 @@ pub fn read(project: &Project) -> Result<Known, Failure> {
     Ok(source(project)?.as_ref().map(parse).transpose()?.unwrap_or_default())
 }
 
-/// Records `findings` in place of the entries at or below the `checked` directories, and keeps the other entries.
+/// The places of which a run has seen every finding, so that an entry there which matches none has been mended.
+pub struct Coverage {
+    is_whole_project: bool,
+    /// Relative to the project, as the paths of entries are.
+    checked: HashSet<PathBuf>,
+    unread: HashSet<PathBuf>,
+}
+
+impl Coverage {
+    /// All that lies at or below `checked`, less what lies at or below `unread`.
+    pub fn new(checked: &[&Path], unread: &[&Path], project: &Project) -> Self {
+        Self {
+            is_whole_project: checked.iter().any(|path| project.root().starts_with(path)),
+            checked: checked.iter().map(|path| project.relative(path).into()).collect(),
+            unread: unread.iter().map(|path| project.relative(path).into()).collect(),
+        }
+    }
+
+    pub fn includes(&self, entry: &Identity) -> bool {
+        let path = Path::new(&entry.path);
+        let is_checked = (self.is_whole_project && !path.starts_with("..")) || is_below(path, &self.checked);
+        is_checked && !is_below(path, &self.unread)
+    }
+}
+
+fn is_below(path: &Path, places: &HashSet<PathBuf>) -> bool {
+    path.ancestors().any(|place| places.contains(place)) || (places.contains(Path::new(".")) && !path.starts_with(".."))
+}
+
+/// Records `findings` in place of the entries that the run covered, and keeps the other entries.
 pub fn write<'a>(
     project: &Project,
-    checked: &[PathBuf],
+    coverage: &Coverage,
     findings: impl IntoIterator<Item = &'a Finding>,
 ) -> Result<(), Failure> {
     let source = source(project)?;
-    let whole_project = checked.iter().any(|directory| project.root().starts_with(directory));
     let mut accepted = match source.as_ref().map(parse).transpose() {
         // Writing it anew is how a merge conflict in the file is settled.
-        Err(Unusable::Damaged(_)) if whole_project => Known::default(),
+        Err(Unusable::Damaged(_)) if coverage.is_whole_project => Known::default(),
         other => other?.unwrap_or_default(),
     };
-    let checked: Vec<String> = checked.iter().map(|directory| project.relative(directory)).collect();
-    accepted.0.retain(|identity, _| {
-        let path = Path::new(&identity.path);
-        !((whole_project && !path.starts_with("..")) || checked.iter().any(|directory| path.starts_with(directory)))
-    });
+    accepted.0.retain(|entry, _| !coverage.includes(entry));
     accepted.0.extend(Known::of(findings, project).0);
 
     let refused = |error| Failure::of_repair(&error, project);
@@ -98,8 +124,8 @@ fn parse(source: &Source) -> Result<Known, Unusable> {
         return Err(Unusable::OtherVersion(version));
     }
     let mut known = Known::default();
-    for WrittenEntry { path, rule, keys, count } in serde_json::from_str::<Written>(source.text())?.findings {
-        known.add(Identity { path, rule, keys }, count);
+    for WrittenEntry { path, rule, keys, count, size } in serde_json::from_str::<Written>(source.text())?.findings {
+        known.add(Identity { path, rule, keys }, Extent { count, size, severity: None });
     }
     Ok(known)
 }
@@ -107,10 +133,11 @@ fn parse(source: &Source) -> Result<Known, Unusable> {
 /// One entry a line, sorted by path, so that a diff shows exactly what was accepted or mended.
 fn render(accepted: &Known, newline: &str) -> String {
     let quoted = |text: &str| Value::from(text).to_string();
-    let entries = accepted.0.iter().map(|(Identity { path, rule, keys }, count)| {
+    let entries = accepted.0.iter().map(|(Identity { path, rule, keys }, Extent { count, size, .. })| {
+        let size = size.map(|size| format!(r#""size": {size}, "#)).unwrap_or_default();
         let keys: Vec<String> = keys.iter().map(|(key, value)| format!("{}: {}", quoted(key), quoted(value))).collect();
         let keys = if keys.is_empty() { String::new() } else { format!(r#""keys": {{{}}}, "#, keys.join(", ")) };
-        format!(r#"{newline}    {{"path": {}, "rule": {}, {keys}"count": {count}}}"#, quoted(path), quoted(rule))
+        format!(r#"{newline}    {{"path": {}, "rule": {}, {keys}{size}"count": {count}}}"#, quoted(path), quoted(rule))
     });
     let entries = entries.collect::<Vec<_>>().join(",");
     format!(r#"{{{newline}  "version": {VERSION},{newline}  "findings": [{entries}{newline}  ]{newline}}}{newline}"#)

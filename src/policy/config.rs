@@ -36,6 +36,8 @@ pub struct Config {
     pub exclude: Paths,
     pub levels: HashMap<&'static str, Level>,
     pub ignores: Vec<Ignore>,
+    /// The `path` of each of `ignores`, in their order.
+    pub ignored_paths: Paths,
 }
 
 pub enum Level {
@@ -47,29 +49,27 @@ pub struct Ignore {
     pub rule: &'static Rule,
     /// The `path` as written.
     pub glob: Option<String>,
-    /// `None` stands for every path.
-    paths: Option<Paths>,
     pub location: Location,
     pub used: AtomicBool,
 }
 
-impl Ignore {
-    pub fn covers(&self, path: &str) -> bool {
-        self.paths.as_ref().is_none_or(|paths| paths.cover(path))
-    }
-}
-
 /// Globs, relative to the project's root. One that matches a directory covers all that is in it.
 #[derive(Default)]
-pub struct Paths(GlobSet);
+pub struct Paths {
+    /// One set for all, so that a thousand globs cost little more than one.
+    globs: GlobSet,
+    /// For each glob, the place of the pattern that it came from.
+    patterns: Vec<usize>,
+}
 
 impl Paths {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.globs.is_empty()
     }
 
-    pub fn cover(&self, path: &str) -> bool {
-        Path::new(path).ancestors().any(|path| self.0.is_match(path))
+    /// The places of the patterns that cover `path`.
+    pub fn covering(&self, path: &str) -> impl Iterator<Item = usize> {
+        Path::new(path).ancestors().flat_map(|path| self.globs.matches(path)).map(|glob| self.patterns[glob])
     }
 }
 
@@ -156,25 +156,29 @@ impl Config {
             };
             config.levels.insert(rule(id)?.id, level);
         }
+        let mut ignored_paths = Vec::new();
         for ignore in &written.ignore {
+            ignored_paths
+                .push(ignore.path.clone().unwrap_or_else(|| Spanned::new(ignore.rule.span(), "**".to_owned())));
             if ignore.reason.get_ref().trim().is_empty() {
                 return Err(Mistake(ignore.reason.span(), "an ignore needs a reason".to_owned()));
             }
             config.ignores.push(Ignore {
                 rule: rule(&ignore.rule)?,
                 glob: ignore.path.as_ref().map(|path| path.get_ref().clone()),
-                paths: ignore.path.as_ref().map(|path| globs(std::slice::from_ref(path))).transpose()?,
                 location: Location::span(source, ignore.rule.span()),
                 used: AtomicBool::new(false),
             });
         }
+        config.ignored_paths = globs(&ignored_paths)?;
         Ok(config)
     }
 }
 
 fn globs(patterns: &[Spanned<String>]) -> Result<Paths, Mistake> {
     let mut set = GlobSetBuilder::new();
-    for pattern in patterns {
+    let mut places = Vec::new();
+    for (place, pattern) in patterns.iter().enumerate() {
         let text = pattern.get_ref().replace('\\', "/");
         let text = match text.trim_start_matches("./").trim_matches('/') {
             "" | "." => "**",
@@ -184,8 +188,10 @@ fn globs(patterns: &[Spanned<String>]) -> Result<Paths, Mistake> {
         for text in [Some(text), text.strip_suffix("/**")].into_iter().flatten() {
             let glob = GlobBuilder::new(text).literal_separator(true).build();
             set.add(glob.map_err(|error| Mistake(pattern.span(), error.to_string()))?);
+            places.push(place);
         }
     }
     let first = patterns.first().map(Spanned::span).unwrap_or_default();
-    set.build().map(Paths).map_err(|error| Mistake(first, error.to_string()))
+    let globs = set.build().map_err(|error| Mistake(first, error.to_string()))?;
+    Ok(Paths { globs, patterns: places })
 }

@@ -40,6 +40,10 @@ impl Policy {
         Ok(Self { project: project.clone(), config: Config::load(project, explicit, rules)? })
     }
 
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
     pub fn profile(&self) -> ProfileChoice {
         self.config.profile
     }
@@ -49,7 +53,7 @@ impl Policy {
         // The root is spelled `.`, which a glob such as `.*` would match.
         !self.config.exclude.is_empty()
             && path != self.project.root()
-            && self.config.exclude.cover(&self.project.relative(path))
+            && self.config.exclude.covering(&self.project.relative(path)).next().is_some()
     }
 
     /// Drops what is off or ignored and sets the levels of the rest. Act only on what it keeps.
@@ -58,15 +62,21 @@ impl Policy {
         items.retain_mut(|item| {
             let finding = item.as_mut();
             let hidden = self.ignores(finding);
-            match self.config.levels.get(finding.rule.id) {
-                Some(Level::Off) => return false,
-                Some(Level::At(severity)) => finding.severity = *severity,
-                None => {}
+            if matches!(self.config.levels.get(finding.rule.id), Some(Level::Off)) {
+                return false;
             }
+            self.set_level(finding);
             ignored += usize::from(hidden);
             !hidden
         });
         Screened { kept: items, ignored }
+    }
+
+    /// Gives a finding the level that the configuration sets for its rule, if it sets one.
+    pub fn set_level(&self, finding: &mut Finding) {
+        if let Some(Level::At(severity)) = self.config.levels.get(finding.rule.id) {
+            finding.severity = *severity;
+        }
     }
 
     /// The ignores that have matched nothing so far. Those of the rules in `not_run` had no chance to.
@@ -85,8 +95,17 @@ impl Policy {
     }
 
     fn ignores(&self, finding: &Finding) -> bool {
-        let of_rule = self.config.ignores.iter().filter(|ignore| ignore.rule == finding.rule);
-        let matching = of_rule.filter(|ignore| ignore.covers(&self.project.relative(&finding.location.path)));
-        matching.inspect(|ignore| ignore.used.store(true, Ordering::Relaxed)).count() > 0
+        if self.config.ignores.is_empty() {
+            return false;
+        }
+        let mut is_ignored = false;
+        for place in self.config.ignored_paths.covering(&self.project.relative(&finding.location.path)) {
+            let ignore = &self.config.ignores[place];
+            if ignore.rule == finding.rule {
+                ignore.used.store(true, Ordering::Relaxed);
+                is_ignored = true;
+            }
+        }
+        is_ignored
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::finding::Finding;
+use super::rule::Severity;
 use crate::disk::Project;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,41 +50,69 @@ fn spelled(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
-/// Findings that were there before: how many of each identity.
+/// What was there before under one identity.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extent {
+    pub count: usize,
+    /// The size of a collision. `None` covers any size.
+    pub size: Option<usize>,
+    /// `None` covers any severity.
+    pub severity: Option<Severity>,
+}
+
+impl Extent {
+    pub fn of(finding: &Finding) -> Self {
+        Self { count: 1, size: finding.size, severity: Some(finding.severity) }
+    }
+
+    fn covers(&self, finding: &Finding) -> bool {
+        self.count > 0
+            && self.size.is_none_or(|size| finding.size <= Some(size))
+            && self.severity.is_none_or(|severity| finding.severity <= severity)
+    }
+}
+
+/// Findings that were there before, in a baseline or at the merge base.
 #[derive(Debug, Default)]
-pub struct Known(pub BTreeMap<Identity, usize>);
+pub struct Known(pub BTreeMap<Identity, Extent>);
 
 impl Known {
+    /// Leaves out what stands for something unchecked.
     pub fn of<'a>(findings: impl IntoIterator<Item = &'a Finding>, project: &Project) -> Self {
         let mut known = Self::default();
-        let identities = findings.into_iter().flat_map(|finding| Identity::of_members(finding, project));
-        for identity in identities {
-            known.add(identity, 1);
+        for finding in findings.into_iter().filter(|finding| !finding.is_unchecked) {
+            for identity in Identity::of_members(finding, project) {
+                known.add(identity, Extent::of(finding));
+            }
         }
         known
     }
 
-    pub fn add(&mut self, identity: Identity, count: usize) {
+    pub fn add(&mut self, identity: Identity, more: Extent) {
         let total = self.0.entry(identity).or_default();
-        *total = total.saturating_add(count);
+        total.count = total.count.saturating_add(more.count);
+        total.size = total.size.max(more.size);
+        total.severity = total.severity.max(more.severity);
     }
 
-    /// Takes out the known findings, no more of one identity than were counted.
+    /// Takes out the known findings, no more of one identity than were counted. What could not be checked stays,
+    /// since nobody knows what it hides.
     pub fn take_from(&mut self, findings: &mut Vec<Finding>, project: &Project) -> Vec<Finding> {
         if self.0.is_empty() {
             return Vec::new();
         }
-        findings.extract_if(.., |finding| self.spend(&Identity::of_members(finding, project))).collect()
+        findings.extract_if(.., |finding| !finding.is_unchecked && self.spend(finding, project)).collect()
     }
 
-    /// Counts off all of the identities, or none.
-    fn spend(&mut self, identities: &[Identity]) -> bool {
-        if !identities.iter().all(|identity| self.0.get(identity).is_some_and(|left| *left > 0)) {
+    /// Counts off all of the finding's identities, or none.
+    fn spend(&mut self, finding: &Finding, project: &Project) -> bool {
+        let identities = Identity::of_members(finding, project);
+        if !identities.iter().all(|identity| self.0.get(identity).is_some_and(|left| left.covers(finding))) {
             return false;
         }
-        for identity in identities {
+        for identity in &identities {
             if let Some(left) = self.0.get_mut(identity) {
-                *left = left.saturating_sub(1);
+                left.count = left.count.saturating_sub(1);
             }
         }
         true

@@ -15,7 +15,7 @@ pub use common_rules::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER};
 pub use failure::{COULD_NOT_RUN, Failure};
 pub use finding::{Finding, worst_first};
 pub use fold::{List, fold};
-pub use identity::{Identity, Known};
+pub use identity::{Extent, Identity, Known};
 pub use location::Location;
 pub use rule::{Rule, Severity, Threshold};
 

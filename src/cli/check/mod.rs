@@ -66,6 +66,7 @@ fn report(outcome: Outcome, arguments: &Arguments, session: &Session) -> Report 
         Report { ignored: counts.ignored, failed: sections.iter().any(Section::failed), ..Report::default() };
     report.set("targets", targets.collect::<Value>());
     report.set("baselined", counts.baselined);
+    report.set("baseline_mended", counts.mended);
     report.set("preexisting", counts.preexisting);
     if let Some((name, fork)) = arguments.base.as_deref().zip(fork) {
         report.set("base", name);

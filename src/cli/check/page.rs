@@ -4,7 +4,7 @@ use crate::check::{Counts, Section};
 use crate::cli::session::Session;
 use crate::policy::baseline;
 use crate::report::Severity;
-use crate::report::text::{FindingsLayout, Line, Page, Tone, counted, tally};
+use crate::report::text::{FindingsLayout, Line, Page, Tone, agree, counted, tally};
 
 /// With more targets than this, the clean ones fold into a count.
 const CLEAN_TARGETS_LISTED: usize = 12;
@@ -19,10 +19,14 @@ pub fn page(sections: &[Section], counts: &Counts, wrote_baseline: bool, session
             counted(targets, "target"),
             baseline::FILE_NAME
         );
-        return Page {
-            closing: vec![Line::plain(line), Line::plain("Commit it, and `check` will report only new findings.")],
-            ..Page::default()
-        };
+        let mut closing = vec![Line::plain(line), Line::plain("Commit it, and `check` will report only new findings.")];
+        let left: usize = sections.iter().map(|section| section.findings.len()).sum();
+        if left > 0 {
+            let left = counted(left, "finding");
+            let line = format!("Not recorded: {left} above, as what could not be checked is never accepted.");
+            closing.push(Line::new(Tone::Of(Severity::Warning), line));
+        }
+        return Page { closing, ..Page::default() };
     }
     let with_findings = sections.iter().filter(|section| !section.findings.is_empty());
     let headings =
@@ -85,6 +89,12 @@ fn closing(sections: &[Section], targets: usize, counts: &Counts) -> Vec<Line> {
             Tone::Faint,
             format!("{} in the baseline; --no-baseline shows all", counted(counts.baselined, "finding")),
         ));
+    }
+    if counts.mended > 0 {
+        let (faults, are) = (counted(counts.mended, "fault"), agree(counts.mended, "is", "are"));
+        let line =
+            format!("{faults} in the baseline {are} gone, and would pass again; --write-baseline drops such entries");
+        lines.push(Line::new(Tone::Faint, line));
     }
     let verdict = if sections.iter().any(Section::failed) {
         Line::new(Tone::Of(Severity::Error), "CHECK FAILED")

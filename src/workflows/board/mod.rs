@@ -14,13 +14,11 @@ mod proposal;
 mod rebuild;
 mod roster;
 mod rules;
-mod search;
 mod status;
 pub mod summary;
 pub mod ticket;
 
 pub use proposal::{Inspection, Proposal};
-pub use search::search;
 
 use crate::base::Base;
 use crate::disk::Files;

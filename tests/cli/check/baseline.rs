@@ -102,3 +102,60 @@ fn a_finding_for_several_plans_stays_old_as_they_are_mended_and_is_new_when_one_
     add("01-04-PLAN");
     assert_eq!(reported(), [["summary_missing"]; 2]);
 }
+
+#[test]
+fn what_could_not_be_read_is_never_accepted() {
+    let sandbox = two_boards();
+    sandbox.write("a/backlog/STATUS.md", b"## Open\n\nCaf\xe9\n").commit("an index in another encoding");
+    let written = sandbox.json("check --write-baseline");
+    assert_eq!((written.code, written.rules()), (0, vec!["unreadable_index".to_owned()]));
+    assert!(!sandbox.read(FILE).contains("unreadable_index"));
+    for arguments in ["check", "check --base HEAD"] {
+        assert_eq!(sandbox.json(arguments).rules(), ["unreadable_index"], "{arguments}");
+    }
+    sandbox.write("plan-doctor.toml", "[[ignore]]\nrule = 'unreadable_index'\nreason = 'known'\n");
+    assert_eq!(sandbox.json("check").code, 0);
+}
+
+#[test]
+fn writing_keeps_the_entries_of_a_target_that_could_not_be_read() {
+    let sandbox = two_boards();
+    sandbox.write(FILE, VERSION_1).write("a/backlog/STATUS.md", b"## Open\n\nCaf\xe9\n");
+    assert_eq!(sandbox.json("check").report()["baseline_mended"], 0);
+    sandbox.run("check --write-baseline");
+    assert_eq!(sandbox.read(FILE), VERSION_1);
+}
+
+#[test]
+fn a_collision_that_grows_is_new() {
+    let sandbox = Sandbox::new();
+    for stem in ["0001-login", "0001-search"] {
+        add_unlisted_ticket(&sandbox, "backlog", stem);
+    }
+    sandbox.commit("two tickets with one number").run("check --write-baseline");
+    let is_reported = |arguments| sandbox.json(arguments).rules().contains(&"id_collision".to_owned());
+    assert_eq!(["check", "check --no-baseline --base HEAD"].map(is_reported), [false, false]);
+    add_unlisted_ticket(&sandbox, "backlog", "0001-undo");
+    assert_eq!(["check", "check --no-baseline --base HEAD"].map(is_reported), [true, true]);
+}
+
+#[test]
+fn a_warning_that_has_become_an_error_is_new_unless_the_configuration_made_it_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".planning/PROJECT.md", "# Project\n").commit("not begun");
+    sandbox.write("plan-doctor.toml", "[rules]\nrequired_file_missing = 'error'\n");
+    assert_eq!(sandbox.json("check --base HEAD").code, 0);
+    sandbox.write("plan-doctor.toml", "").write(".planning/ROADMAP.md", "# Roadmap\n\n- [ ] Phase 1: Store\n");
+    let finding = sandbox.json("check --base HEAD").finding("required_file_missing");
+    assert_eq!((finding["file"].as_str(), finding["severity"].as_str()), (Some("STATE.md"), Some("error")));
+}
+
+#[test]
+fn entries_whose_fault_is_gone_are_counted_where_the_run_looked() {
+    let sandbox = two_boards();
+    sandbox.write(FILE, VERSION_1).run("board a --write");
+    let mended =
+        ["check", "check a", "check b"].map(|arguments| sandbox.json(arguments).report()["baseline_mended"].clone());
+    assert_eq!(mended, [1, 1, 0]);
+    assert!(sandbox.run("check").stdout.contains("1 fault in the baseline is gone"));
+}

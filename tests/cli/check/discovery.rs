@@ -185,3 +185,46 @@ fn a_linked_planning_directory_can_be_named() {
         assert_eq!(target_paths(&sandbox.json(arguments)), [".planning"]);
     }
 }
+
+#[test]
+fn check_and_board_find_the_same_boards() {
+    let sandbox = Sandbox::new();
+    for place in ["docs/build", "web/dist", "build", "venv"] {
+        add_ticket(&sandbox, &format!("{place}/backlog"), "0001-login");
+    }
+    sandbox.write("web/package.json", "{}");
+    assert_eq!(target_paths(&sandbox.json("check")), ["docs/build/backlog"]);
+    let boards = sandbox.json("board").report()["boards"].clone();
+    assert_eq!((boards.as_array().unwrap().len(), boards[0]["path"].as_str()), (1, Some("docs/build/backlog")));
+}
+
+#[test]
+fn a_planning_directory_that_is_a_repository_of_its_own_is_a_target() {
+    let sandbox = Sandbox::new();
+    lay_planning(&sandbox, &[(1, "store")], 0);
+    sandbox.git("init -q .planning");
+    assert_eq!(target_paths(&sandbox.json("check .planning")), [".planning"]);
+    assert_eq!(target_paths(&sandbox.json("-C .planning check")), ["."]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_board_can_be_named() {
+    let sandbox = Sandbox::new();
+    add_unlisted_ticket(&sandbox, "tickets", "0001-login");
+    std::os::unix::fs::symlink("tickets", sandbox.path("backlog")).unwrap();
+    for arguments in ["check backlog", "board backlog"] {
+        assert_eq!(sandbox.json(arguments).rules(), ["unlisted_ticket"], "{arguments}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_broken_link_with_a_workflow_s_name_fails_the_run() {
+    for name in [".planning", ".plan"] {
+        let sandbox = Sandbox::new();
+        std::os::unix::fs::symlink("gone", sandbox.path(name)).unwrap();
+        let run = sandbox.json("check");
+        assert_eq!((run.code, run.findings()[0]["path"].as_str()), (1, Some(name)));
+    }
+}
