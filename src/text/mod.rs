@@ -3,6 +3,7 @@
 pub mod frontmatter;
 pub mod item;
 pub mod json;
+pub mod labels;
 pub mod link;
 pub mod markdown;
 pub mod table;

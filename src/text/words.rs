@@ -1,13 +1,11 @@
-//! Scanning freehand text: words, numbers and labels, in any letter case.
+//! Scanning freehand text: words and numbers, in any letter case.
 //!
 //! Every function returns slices of its input, so that a caller can locate what it found.
 
 use std::ops::Range;
 
+pub use super::labels::Labelled;
 pub use crate::disk::range_in;
-
-/// Longer text before a colon is a sentence, not a label.
-const LABEL_BYTES: usize = 80;
 
 /// A fact, with the byte range of its source that states it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,7 +68,8 @@ pub fn strip_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
         return None;
     }
     phrase.split(' ').try_fold(text, |rest, word| {
-        strip_prefix(rest.trim_start_matches([' ', '\t', '_', '-']), word).filter(|rest| !starts_with_word(rest))
+        let rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '_' || c == '-');
+        strip_prefix(rest, word).filter(|rest| !starts_with_word(rest))
     })
 }
 
@@ -85,26 +84,4 @@ pub fn after_each<'a>(text: &'a str, phrases: &'a [&str]) -> impl Iterator<Item 
 
 pub fn says(text: &str, phrases: &[&str]) -> bool {
     after_each(text, phrases).next().is_some()
-}
-
-/// A line such as `Phase: 2`, `- **Status:** Done` or `Progress (v2.0): 40%`.
-#[derive(Clone, Copy, Debug)]
-pub struct Labelled<'a> {
-    label: &'a str,
-    pub value: &'a str,
-}
-
-impl<'a> Labelled<'a> {
-    pub fn parse(line: &'a str) -> Option<Self> {
-        let text = skip_symbols(line);
-        let (at, colon) =
-            text.char_indices().take_while(|&(at, _)| at < LABEL_BYTES).find(|(_, c)| matches!(c, ':' | '：'))?;
-        let label = text[..at].split('(').next()?.trim_end_matches(['*', '_', ' ']);
-        let value = text[at + colon.len_utf8()..].trim_matches(|c: char| c.is_whitespace() || c == '*');
-        Some(Self { label, value: value.strip_prefix("__").map_or(value, str::trim_start) })
-    }
-
-    pub fn is(&self, label: &str) -> bool {
-        strip_phrase(self.label, label) == Some("")
-    }
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::label::{self, Label, Name};
 use crate::disk::Source;
 use crate::report::Location;
+use crate::text::labels::COLONS;
 use crate::text::markdown::{Block, Markdown};
 use crate::workflows::board::cell::{self, DASHES};
 use crate::workflows::board::id::TicketId;
@@ -127,7 +128,7 @@ fn bare_priority(mut field: Field) -> Option<Field> {
 fn split_prefix(heading: &str, file_id: TicketId) -> Option<(TicketId, &str)> {
     let (word, rest) = heading.split_at(heading.find(|c: char| !c.is_alphabetic())?);
     let (id, rest) = TicketId::split(rest.trim_start_matches([' ', '\t', '#', '-']))?;
-    let title = rest.trim_start().strip_prefix(|c| c == ':' || DASHES.contains(&c))?;
+    let title = rest.trim_start().strip_prefix(|c| COLONS.contains(&c) || DASHES.contains(&c))?;
     let title = title.strip_prefix("- ").unwrap_or(title).trim_start();
     let names_ticket = ["", "backlog", "bug", "ticket"].iter().any(|known| word.eq_ignore_ascii_case(known));
     (names_ticket || id == file_id).then_some((id, title))

@@ -54,18 +54,17 @@ impl State {
 
         let read_plan = |text: &Spanned<String>| values::plan(text, phase.as_ref().map(|phase| &phase.value));
         let head_plan = frontmatter.scalar("current_plan").and_then(read_plan);
-        let plans: Vec<_> =
-            head_plan.into_iter().chain(section.values("plan").next().as_ref().and_then(read_plan)).collect();
+        let plans: Vec<_> = head_plan.into_iter().chain(section.value("plan").as_ref().and_then(read_plan)).collect();
 
         let plan = plans.iter().find_map(|claim| claim.named.clone());
         let is_current = |named: &Spanned<PlanNumber>| plan.as_ref().is_some_and(|plan| plan.value == named.value);
         let plan_is_count = plans.iter().any(|claim| claim.is_count && claim.named.as_ref().is_some_and(is_current));
 
-        let progress_line = section.values("progress").next();
+        let progress_line = section.value("progress");
         let head_percentage = frontmatter.scalar("progress_percent").or_else(|| frontmatter.scalar("progress.percent"));
         let percentages =
             [head_percentage.and_then(values::bare_percentage), progress_line.as_ref().and_then(values::percentage)];
-        let (status_line, milestone_line) = (section.values("status").next(), section.values("milestone").next());
+        let (status_line, milestone_line) = (section.value("status"), section.value("milestone"));
         Self {
             repeated_key,
             heading: section.heading,

@@ -1,23 +1,76 @@
 //! The lines of STATE.md that may state the position.
 
+use crate::text::labels::{self, Labelled};
 use crate::text::markdown::{Block, Line, Markdown};
-use crate::text::words::{self, Labelled, Spanned};
+use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::roadmap::Title;
 
-pub struct Section<'a> {
-    /// The line of `## Current Position` or `## Current Phase`.
-    pub heading: Option<usize>,
-    within: Vec<Line<'a>>,
-    /// With no such heading, the whole body.
-    above: Vec<Line<'a>>,
+/// The labels that are looked for inside a line. Most are here only because they end the value before them.
+const LABELS: &[&str] = &[
+    "phase",
+    "plan",
+    "status",
+    "progress",
+    "milestone",
+    "current phase",
+    "current plan",
+    "current status",
+    "current milestone",
+    "current focus",
+    "next",
+    "next phase",
+    "next plan",
+    "next milestone",
+    "next action",
+    "next step",
+    "previous phase",
+    "previous milestone",
+    "last phase",
+    "last completed",
+    "last completed phase",
+    "last completed plan",
+    "last activity",
+    "last updated",
+    "overall progress",
+    "milestone progress",
+    "stopped at",
+];
+
+/// One label with its value.
+struct Pair {
+    text: String,
+    /// Where `text` starts in the file.
+    start: usize,
+    form: Form,
 }
 
-impl<'a> Section<'a> {
-    pub fn of(markdown: &'a Markdown, body_start: usize) -> Self {
+/// A label with a line of its own is the surest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Form {
+    OwnLine,
+    Joined,
+    Row,
+}
+
+pub struct Section {
+    /// The line of `## Current Position` or `## Current Phase`.
+    pub heading: Option<usize>,
+    within: Vec<Pair>,
+    /// With no such heading, those of the whole body.
+    above: Vec<Pair>,
+    /// A line of the section that reads `Phase 4 — Ready to plan`, from the number on.
+    bare_phase: Option<Spanned<String>>,
+}
+
+impl Section {
+    pub fn of(markdown: &Markdown, body_start: usize) -> Self {
         let mut lines =
             markdown.prose().filter(|line| line.start >= body_start && line.block != Block::Blank).peekable();
-        let above = std::iter::from_fn(|| lines.next_if(|line| !opens_section(line))).collect();
-        let Some(heading) = lines.next() else { return Self { heading: None, within: Vec::new(), above } };
+        let above: Vec<Line> = std::iter::from_fn(|| lines.next_if(|line| !opens_section(line))).collect();
+        let above = pairs(&above);
+        let Some(heading) = lines.next() else {
+            return Self { heading: None, within: Vec::new(), above, bare_phase: None };
+        };
         let level = heading.heading().map_or(0, |(level, _)| level);
         let (mut within, mut has_phase) = (vec![heading], false);
         // A subsection that follows the position is about something else.
@@ -25,33 +78,121 @@ impl<'a> Section<'a> {
             if line.heading().is_some_and(|(below, _)| (below <= level || has_phase) && !opens_section(&line)) {
                 break;
             }
-            has_phase |= value(&line, "phase").is_some();
+            has_phase |= pairs(&[line]).iter().any(|pair| pair.value("phase").is_some());
             within.push(line);
         }
-        Self { heading: Some(heading.number), within, above }
+        let bare_phase = within.iter().find_map(bare_phase);
+        Self { heading: Some(heading.number), within: pairs(&within), above, bare_phase }
     }
 
-    /// The value of each line labelled `LABEL:` or `Current LABEL:`, those in the section first.
-    pub fn values(&self, label: &'static str) -> impl Iterator<Item = Spanned<String>> {
-        let limit = if self.heading.is_some() { usize::MAX } else { 1 };
-        self.within.iter().chain(&self.above).filter_map(move |line| value(line, label)).take(limit)
+    /// The value of each `LABEL:` or `Current LABEL:`, those in the section first.
+    pub fn values(&self, label: &str) -> Vec<Spanned<String>> {
+        let mut values = surest(&self.within, label, Form::Row);
+        let least_sure = if values.is_empty() { Form::Row } else { Form::OwnLine };
+        values.extend(surest(&self.above, label, least_sure));
+        if self.heading.is_none() {
+            values.truncate(1);
+        }
+        values
+    }
+
+    pub fn value(&self, label: &str) -> Option<Spanned<String>> {
+        self.values(label).into_iter().next()
     }
 
     /// [`Self::values`] of `Phase:`, led by a bare `Phase 4` if the section has no such label.
     pub fn phase_values(&self) -> Vec<Spanned<String>> {
-        let is_labelled = self.within.iter().any(|line| value(line, "phase").is_some());
-        (!is_labelled).then(|| self.bare_phase()).flatten().into_iter().chain(self.values("phase")).collect()
+        let is_labelled = self.within.iter().any(|pair| pair.value("phase").is_some());
+        self.bare_phase.iter().filter(|_| !is_labelled).cloned().chain(self.values("phase")).collect()
     }
+}
 
-    /// A line of the section that reads `Phase 4 — Ready to plan`, from the number on.
-    fn bare_phase(&self) -> Option<Spanned<String>> {
-        self.within.iter().filter(|line| !matches!(line.block, Block::Item(_))).find_map(|line| {
-            let text = line.text.trim_end();
-            let at_id = words::strip_phrase(words::skip_symbols(text), "phase")?.trim_start();
-            let is_counter = words::number(at_id).is_some_and(|(_, rest)| rest.starts_with(" of "));
-            (is_counter || Title::parse(text).is_some()).then(|| spanned(line, at_id))
-        })
+impl Pair {
+    fn value(&self, label: &str) -> Option<Spanned<String>> {
+        let parse = if self.form == Form::Row { Labelled::parse_row } else { Labelled::parse };
+        let labelled = parse(&self.text)?;
+        let within = words::range_in(&self.text, labelled.value);
+        // The header `| Phase | Status |` starts a list of phases.
+        let is_header = self.form == Form::Row && words::strip_any(labelled.value, HEADERS) == Some("");
+        ((labelled.is(label) || labelled.is(&format!("current {label}"))) && !is_header)
+            .then(|| Spanned::new(labelled.value.to_owned(), self.start + within.start..self.start + within.end))
     }
+}
+
+const HEADERS: &[&str] = &["status", "name", "plans", "count", "duration", "description", "progress", "goal"];
+
+/// The label's values in the surest form that it has.
+fn surest(pairs: &[Pair], label: &str, least_sure: Form) -> Vec<Spanned<String>> {
+    let found: Vec<_> = pairs.iter().filter_map(|pair| Some((pair.form, pair.value(label)?))).collect();
+    let best = found.iter().map(|(form, _)| *form).min().filter(|form| *form <= least_sure);
+    found.into_iter().filter(|(form, _)| Some(*form) == best).map(|(_, value)| value).collect()
+}
+
+fn pairs(lines: &[Line]) -> Vec<Pair> {
+    let mut pairs = Vec::new();
+    for paragraph in lines.chunk_by(continues) {
+        let first = &paragraph[0];
+        if is_row(first) {
+            pairs.push(Pair { text: first.text.to_owned(), start: first.start, form: Form::Row });
+        } else if is_reflowed(paragraph) {
+            pairs.extend(split(&joined(paragraph), first.start));
+        } else if first.heading().is_none() || opens_section(first) {
+            pairs.extend(paragraph.iter().flat_map(|line| split(line.text, line.start)));
+        }
+    }
+    pairs
+}
+
+fn continues(line: &Line, next: &Line) -> bool {
+    let is_text = |line: &Line| line.block == Block::Text && !is_row(line);
+    next.number == line.number + 1 && is_text(line) && is_text(next)
+}
+
+/// A formatter runs labels together with nothing but a space between them, and breaks lines anywhere.
+fn is_reflowed(paragraph: &[Line]) -> bool {
+    let [first, _, ..] = paragraph else { return false };
+    let text = joined(&paragraph[..2]);
+    let parts = labels::split(&text, LABELS);
+    let [one, two, ..] = parts.as_slice() else { return false };
+    let gap = words::range_in(&text, one).end..words::range_in(&text, two).start;
+    text[gap.clone()].trim().is_empty() && gap.end != paragraph[1].start - first.start + indent(&paragraph[1])
+}
+
+fn indent(line: &Line) -> usize {
+    line.text.len() - line.text.trim_start().len()
+}
+
+/// Spaces take the place of the line endings, so that offsets stay those of the file.
+fn joined(paragraph: &[Line]) -> String {
+    let mut text = String::new();
+    for line in paragraph {
+        text += &" ".repeat(line.start - paragraph[0].start - text.len());
+        text += line.text;
+    }
+    text
+}
+
+fn split(text: &str, start: usize) -> Vec<Pair> {
+    let mut pairs = Vec::new();
+    for part in labels::split(text, LABELS) {
+        let form = if pairs.is_empty() { Form::OwnLine } else { Form::Joined };
+        pairs.push(Pair { text: part.to_owned(), start: start + words::range_in(text, part).start, form });
+    }
+    pairs
+}
+
+fn is_row(line: &Line) -> bool {
+    line.text.trim_start().starts_with('|')
+}
+
+fn bare_phase(line: &Line) -> Option<Spanned<String>> {
+    if matches!(line.block, Block::Item(_)) || is_row(line) {
+        return None;
+    }
+    let text = line.text.trim_end();
+    let at_id = words::strip_phrase(words::skip_symbols(text), "phase")?.trim_start();
+    let is_counter = words::number(at_id).is_some_and(|(_, rest)| rest.starts_with(" of "));
+    (is_counter || Title::parse(text).is_some()).then(|| Spanned::new(at_id.to_owned(), line.range_of(at_id)))
 }
 
 fn opens_section(line: &Line) -> bool {
@@ -59,16 +200,4 @@ fn opens_section(line: &Line) -> bool {
         let rest = words::strip_any(words::skip_symbols(text), &["current position", "current phase"]);
         rest.is_some_and(|rest| !rest.trim_start().starts_with(char::is_alphabetic))
     })
-}
-
-fn value(line: &Line, label: &str) -> Option<Spanned<String>> {
-    if line.text.trim_start().starts_with('|') || (line.heading().is_some() && !opens_section(line)) {
-        return None;
-    }
-    let labelled = Labelled::parse(line.text)?;
-    (labelled.is(label) || labelled.is(&format!("current {label}"))).then(|| spanned(line, labelled.value))
-}
-
-fn spanned(line: &Line, part: &str) -> Spanned<String> {
-    Spanned::new(part.to_owned(), line.range_of(part))
 }
