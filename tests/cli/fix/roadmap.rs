@@ -62,7 +62,7 @@ fn the_lagging_side_of_a_conflict_is_raised() {
 fn a_phase_that_the_files_do_not_prove_finished_is_left() {
     let rule = "roadmap_behind_disk";
     leave(moved_on(ROADMAP).plan("02-import/02-02", "wave: 1"), rule);
-    leave(moved_on(ROADMAP).phase_file("02-import/02-VERIFICATION.md", "status: gaps_found"), rule);
+    leave(moved_on(ROADMAP).phase_file("02-import/02-VERIFICATION.md", "status: see below"), rule);
     leave(moved_on(ROADMAP).position("Phase: 2\nStatus: Plan complete"), rule);
     leave(&moved_on(&with_table("| 2. Import | 1/4 | In progress | - |")), rule);
     leave(

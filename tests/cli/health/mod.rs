@@ -2,6 +2,7 @@ mod bad_input;
 mod plans;
 mod profiles;
 pub mod project;
+mod properties;
 mod report;
 mod roadmap;
 mod state;

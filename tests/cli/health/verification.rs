@@ -39,3 +39,38 @@ fn gap_closure_plans_lower_it_once_they_have_run() {
     project.phase_file("01-store/01-02-SUMMARY.md", "plan: 2");
     assert_eq!(project.only("verification_open")["severity"], "info");
 }
+
+#[test]
+fn cases() {
+    crate::support::case::run_family("finished");
+}
+
+#[test]
+fn a_diagnosed_blocker_warns_until_a_plan_closes_it() {
+    let (project, uat) = (Project::new(), "phases/01-store/01-UAT.md");
+    project.file(uat, "---\nstatus: diagnosed\n---\n- truth: it saves\n  severity: minor\n").finds(&[]);
+    project.file(uat, "---\nstatus: diagnosed\n---\n- truth: it saves\n  severity: blocker\n");
+    assert_eq!(project.only("verification_open")["status"], "diagnosed");
+    project.finished("01-store/01-02").plan("01-store/01-02", "gap_closure: true").finds(&[]);
+}
+
+#[test]
+fn a_negated_or_partial_done_word_is_not_done() {
+    let statuses = [
+        ("Not yet verified", false),
+        ("Almost done", false),
+        ("50% complete", false),
+        ("**not** fully complete", false),
+        ("1/3 plans complete", false),
+        ("100% complete", true),
+        ("3/3 plans complete", true),
+        ("2026/01/09 complete", true),
+    ];
+    for (status, is_done) in statuses {
+        let project = Project::new();
+        project
+            .position("Phase: 2")
+            .roadmap(&format!("| Phase | Status |\n|---|---|\n| 1 | Done |\n| 2 | {status} |\n"));
+        assert_eq!(project.json("health").rules() == ["summary_missing"], is_done, "{status}");
+    }
+}

@@ -73,6 +73,8 @@ pub struct Directory {
     /// It holds a plan whose name has no number, such as `06-GAP-PLAN.md`.
     pub has_unnumbered_plan: bool,
     pub verifications: Vec<Arc<Document>>,
+    /// `03-UAT.md` and `03-HUMAN-UAT.md`.
+    pub acceptance_tests: Vec<Arc<Document>>,
 }
 
 impl Directory {
@@ -111,6 +113,7 @@ impl Directory {
             summaries: Vec::new(),
             has_unnumbered_plan: false,
             verifications: Vec::new(),
+            acceptance_tests: Vec::new(),
         };
         for file in own.files().chain(nested.files()) {
             directory.add(reader, file);
@@ -124,6 +127,7 @@ impl Directory {
         let read = || Arc::new(Document::new(file.path.clone(), reader.read(&file.path)));
         let Some((kind, rest)) = split_kind(stem) else {
             self.verifications.extend(stem.to_ascii_uppercase().contains("VERIFICATION").then(read));
+            self.acceptance_tests.extend(stem.to_ascii_uppercase().rsplit('-').next().eq(&Some("UAT")).then(read));
             return;
         };
         let Some((number, is_for_phase)) = number_in(rest, &self.name, self.id()) else {
@@ -136,6 +140,12 @@ impl Directory {
 
     pub fn id(&self) -> Option<&PhaseId> {
         self.parsed.as_ref().map(|parsed| &parsed.id)
+    }
+
+    /// Every file of it that is read.
+    pub fn documents(&self) -> impl Iterator<Item = &Document> {
+        let reports = self.verifications.iter().chain(&self.acceptance_tests);
+        self.files().map(|file| &file.document).chain(reports).map(AsRef::as_ref)
     }
 
     /// Its plans, then its summaries.

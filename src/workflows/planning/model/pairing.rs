@@ -11,6 +11,7 @@ use super::profile::Mode;
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub file: PlanFile,
+    /// It has one that counts, which a stopped one does not.
     pub has_summary: bool,
 }
 
@@ -21,6 +22,8 @@ pub struct Work {
     pub summaries: Vec<PlanFile>,
     /// Plans whose `status` calls them off. Neither they nor their summaries count above.
     pub dropped: Vec<PlanFile>,
+    /// The summaries of plans that were blocked, halted or failed. They do not count above either.
+    pub stopped: Vec<PlanFile>,
     /// The summaries that have no plan.
     pub orphans: Vec<PlanFile>,
 }
@@ -48,15 +51,19 @@ impl Work {
                 || (covers_all(summary) && !(plans.is_empty() && dropped.is_empty()))
         };
         let orphans = summaries.iter().filter(|summary| !has_plan(summary)).cloned().collect();
-        let all_summarised = summaries.iter().any(|summary| one_plan_for_all || covers_all(summary));
+        let stopped: Vec<PlanFile> = summaries
+            .extract_if(.., |summary| is_native && has_plan(summary) && summary.document.is_stopped())
+            .collect();
+        let all_summarised =
+            stopped.is_empty() && summaries.iter().any(|summary| one_plan_for_all || covers_all(summary));
         let summarised = numbers(&summaries);
         let plans = plans
             .into_iter()
             .map(|file| Plan { has_summary: all_summarised || summarised.contains(&file.number), file });
-        Self { plans: plans.collect(), summaries, dropped, orphans }
+        Self { plans: plans.collect(), summaries, dropped, stopped, orphans }
     }
 
-    /// It has plans, and each has a summary.
+    /// It has plans, and each has run. Whether that finishes the phase is for [`super::completion`] to say.
     pub fn is_full(&self) -> bool {
         !self.plans.is_empty() && self.plans.iter().all(|plan| plan.has_summary)
     }
@@ -71,7 +78,7 @@ impl Work {
 
     /// Every plan, dropped or not, and every summary.
     pub fn files(&self) -> impl Iterator<Item = &PlanFile> {
-        self.plans.iter().map(|plan| &plan.file).chain(&self.dropped).chain(&self.summaries)
+        self.plans.iter().map(|plan| &plan.file).chain(&self.dropped).chain(&self.summaries).chain(&self.stopped)
     }
 }
 

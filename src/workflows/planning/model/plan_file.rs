@@ -4,13 +4,17 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::id::{PhaseId, PlanNumber};
-use super::status::Progress;
+use super::status::{Outcome, Progress};
 use crate::disk::Source;
 use crate::text::frontmatter::{Flaw, Frontmatter};
-use crate::text::markdown::{self, conflict_line};
-use crate::text::words;
+use crate::text::labels::{self, Labelled};
+use crate::text::markdown::{self, Markdown, conflict_line};
+use crate::text::words::{self, Spanned};
 
-/// A Markdown file of which only the frontmatter is judged.
+/// The labels under which a summary or a report says how it ended.
+const STATUS_LABELS: &[&str] = &["status", "overall status", "final status", "verification status", "verdict"];
+
+/// A Markdown file of which only the frontmatter and the status are judged.
 #[derive(Debug)]
 pub struct Document {
     pub path: PathBuf,
@@ -44,6 +48,56 @@ impl Document {
         self.frontmatter().flaw.as_ref()
     }
 
+    /// It was read whole, and has one version.
+    pub fn is_legible(&self) -> bool {
+        let text = self.text();
+        let is_text = self.source.as_ref().is_some_and(|source| !source.had_errors());
+        let is_whole = markdown::frontmatter(text) != markdown::Frontmatter::Unclosed;
+        is_text && is_whole && self.conflict_line.is_none()
+    }
+
+    /// The frontmatter's `status`. Every summary is asked for it, so it is read without parsing the block.
+    pub fn declared_status(&self) -> Option<Spanned<String>> {
+        let text = self.text();
+        let markdown::Frontmatter::Closed { yaml, .. } = markdown::frontmatter(text) else { return None };
+        let is_status = |line: &&str| words::strip_prefix(line.trim_start_matches(['"', '\'']), "status").is_some();
+        let (_, written) = text[yaml].lines().filter(is_status).find_map(|line| {
+            line.split_once(':').filter(|(key, _)| key.trim_matches(['"', '\'', ' ']).eq_ignore_ascii_case("status"))
+        })?;
+        let written = written.split(" #").next()?.trim();
+        Some(Spanned::new(written.trim_matches(['"', '\'']).to_owned(), words::range_in(text, written)))
+    }
+
+    /// The value of each `Status:` line of the body.
+    pub fn status_lines(&self) -> Vec<String> {
+        let Some(source) = &self.source else { return Vec::new() };
+        Markdown::parse(source).prose().filter_map(|line| status_in(line.text)).map(str::to_owned).collect()
+    }
+
+    /// The value of each line with this label, wherever it stands.
+    pub fn values_of(&self, label: &str) -> impl Iterator<Item = &str> {
+        let pairs = self.text().lines().filter_map(Labelled::parse);
+        pairs.filter(move |pair| pair.is(label)).map(|pair| pair.value)
+    }
+
+    /// Whether a summary says of its whole plan, in its frontmatter or above its first section, that it was stopped.
+    pub fn is_stopped(&self) -> bool {
+        let text = self.text();
+        let body = match markdown::frontmatter(text) {
+            markdown::Frontmatter::Closed { end, .. } => &text[end..],
+            _ => text,
+        };
+        let is_head = |line: &&str| !line.starts_with("```") && (!line.starts_with("##") || status_in(line).is_some());
+        let declared = self.declared_status();
+        let status = declared.as_ref().map(|status| status.value.as_str());
+        status.or_else(|| body.lines().take_while(is_head).find_map(status_in)).map(Outcome::of)
+            == Some(Outcome::Stopped)
+    }
+
+    fn text(&self) -> &str {
+        self.source.as_ref().map_or("", |source| source.text())
+    }
+
     pub fn is_dropped(&self) -> bool {
         self.rare_value("status").and_then(Progress::of) == Some(Progress::Dropped)
     }
@@ -59,6 +113,12 @@ impl Document {
         text[yaml].lines().find(|line| line.trim_start_matches([' ', '"', '\'']).starts_with(key))?;
         self.frontmatter().text(key)
     }
+}
+
+fn status_in(line: &str) -> Option<&str> {
+    let pairs = Labelled::parse_row(line).into_iter().chain(labels::all(line, STATUS_LABELS));
+    let mut statuses = pairs.filter(|pair| STATUS_LABELS.iter().any(|label| pair.is(label)));
+    statuses.next().map(|pair| pair.value)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

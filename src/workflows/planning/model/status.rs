@@ -1,4 +1,4 @@
-//! Status words and marks, reduced to six classes.
+//! Status words and marks: how far a phase is, and how a piece of work ended.
 
 use std::fmt;
 
@@ -15,7 +15,29 @@ pub enum Progress {
     Dropped,
 }
 
-const UNVERIFIED: &[&str] = &["ready for verification", "pending verification", "awaiting verification"];
+const UNVERIFIED: &[&str] =
+    &["ready for verification", "pending verification", "awaiting verification", "not verified", "not yet verified"];
+const DONE: &[&str] = &["complete", "completed", "done", "verified", "shipped", "archived"];
+/// Each of these takes back a done word that follows it.
+const QUALIFIERS: &[&str] = &[
+    "not",
+    "never",
+    "isn't",
+    "isn’t",
+    "almost",
+    "nearly",
+    "mostly",
+    "largely",
+    "partly",
+    "partially",
+    "half",
+    "to be",
+    "yet to be",
+    "will be",
+];
+/// What may stand between the two, as in `not yet fully done` and `2 of 3 plans done`.
+const BETWEEN: &[&str] =
+    &["yet", "fully", "quite", "been", "all", "marked", "as", "plan", "plans", "tasks", "phases", "waves"];
 
 /// Where two phrases start with one word, the longer comes first.
 const PHRASES: &[(Progress, &[&str])] = &[
@@ -24,9 +46,10 @@ const PHRASES: &[(Progress, &[&str])] = &[
     (Progress::Unstarted, &["pending", "discussed", "discussing", "tbd"]),
     (Progress::Planned, &["planning", "planned", "ready to execute"]),
     (Progress::Active, &["in progress", "building", "executing", "partial", "partially", "needs fixes", "paused"]),
-    (Progress::Active, &["not complete", "not yet complete", "not done"]),
+    (Progress::Planned, &["not executed", "not yet executed", "not built", "not yet built"]),
+    (Progress::Active, &["incomplete", "unfinished"]),
     (Progress::Built, &["built", "executed", "reviewing", "verifying"]),
-    (Progress::Done, &["complete", "completed", "done", "verified", "shipped", "archived"]),
+    (Progress::Done, DONE),
     (Progress::Dropped, &["deferred", "skipped", "cancelled", "canceled", "superseded", "dropped", "abandoned"]),
 ];
 
@@ -41,12 +64,15 @@ impl Progress {
 
     /// The earliest status word, as it is spelled.
     pub fn first_word(text: &str) -> Option<(Self, &str)> {
-        words::tails(text).find_map(|tail| Self::strip(tail).map(|(class, rest)| (class, words::before(tail, rest))))
+        phrase_starts(text).find_map(|tail| Self::strip(tail).map(|(class, rest)| (class, words::before(tail, rest))))
     }
 
     /// The class of the status word that `text` starts with, and the rest.
     pub fn strip(text: &str) -> Option<(Self, &str)> {
-        PHRASES.iter().find_map(|(class, phrases)| Some((*class, words::strip_any(text, phrases)?)))
+        PHRASES
+            .iter()
+            .find_map(|(class, phrases)| Some((*class, words::strip_any(text, phrases)?)))
+            .or_else(|| strip_short_of_done(text))
     }
 
     /// The class of a text that is one status word or mark, and says nothing else.
@@ -109,6 +135,84 @@ impl fmt::Display for Progress {
     }
 }
 
+/// The start of each word, less the numbers that are no share of the work: `Phase 2 of 5 complete`, `2026/01/09`.
+fn phrase_starts(text: &str) -> impl Iterator<Item = &str> {
+    words::tails(text).filter(|tail| {
+        let before = words::before(text, tail);
+        let continues_name =
+            || before.ends_with(['/', '.']) || words::strip_suffix(before.trim_end(), "phase").is_some();
+        !(words::starts_with_digit(tail) && continues_name())
+    })
+}
+
+/// A done word that is negated or partial: `not completed`, `almost done`, `50% complete`, `1/3 plans done`.
+fn strip_short_of_done(text: &str) -> Option<(Progress, &str)> {
+    let (class, rest) =
+        words::strip_any(text, QUALIFIERS).map(|rest| (Progress::Active, rest)).or(strip_share(text))?;
+    let is_gap = |c: char| c.is_whitespace() || "*_-".contains(c);
+    let mut rest = rest.trim_start_matches(is_gap);
+    while let Some(after) = words::strip_any(rest, BETWEEN) {
+        rest = after.trim_start_matches(is_gap);
+    }
+    Some((class, words::strip_any(rest, DONE).or_else(|| words::strip_any(rest, &["finished", "passed"]))?))
+}
+
+/// `50%`, `1/3` or `1 of 3`, if that is less than the whole.
+fn strip_share(text: &str) -> Option<(Progress, &str)> {
+    let (part, rest) = words::number(text)?;
+    let rest = rest.strip_prefix('.').and_then(words::number).map_or(rest, |(_, rest)| rest).trim_start();
+    let (whole, rest) = match rest.strip_prefix('%') {
+        Some(rest) => (100, rest),
+        None => words::number(rest.strip_prefix('/').or_else(|| words::strip_phrase(rest, "of"))?.trim_start())?,
+    };
+    (part < whole).then_some((if part == 0 { Progress::Unstarted } else { Progress::Active }, rest))
+}
+
+/// Whether the text has a done word, and takes it back.
+pub fn falls_short(text: &str) -> bool {
+    phrase_starts(text).any(|tail| strip_short_of_done(tail).is_some())
+}
+
+/// How a plan or a verification ended, by its own status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Succeeded,
+    /// It is partial, or awaits someone.
+    Open,
+    Gaps,
+    /// Blocked, halted or failed.
+    Stopped,
+    Unknown,
+}
+
+impl Outcome {
+    pub fn of(status: &str) -> Self {
+        const SUCCESS: &[&str] = &["pass", "passed", "approved", "success", "successful", "resolved", "finished"];
+        const WAITING: &[&str] =
+            &["awaiting", "awaits", "waiting", "pending", "needed", "needs", "required", "ready for"];
+        let status = words::skip_symbols(status);
+        let starts_with = |phrases| words::strip_any(status, phrases).is_some();
+        let class = Progress::first_word(status).map(|(class, _)| class);
+        if starts_with(&["blocked", "halted", "failed", "fail"]) {
+            Self::Stopped
+        } else if starts_with(&["gaps"]) {
+            Self::Gaps
+        } else if words::says(status, WAITING) || falls_short(status) {
+            Self::Open
+        } else if starts_with(SUCCESS) || starts_with(DONE) {
+            Self::Succeeded
+        } else if words::says(status, &["checkpoint", "testing", "diagnosed"])
+            || class.is_some_and(|class| class < Progress::Built)
+        {
+            Self::Open
+        } else if class.is_some_and(Progress::is_finished) {
+            Self::Succeeded
+        } else {
+            Self::Unknown
+        }
+    }
+}
+
 pub fn is_in_progress(line: &str) -> bool {
     line.contains(['🚧', '🔄']) || words::says(line, &["in progress"])
 }
@@ -120,5 +224,7 @@ pub fn is_ongoing(line: &str) -> bool {
 
 /// Whether a line about a milestone marks it as shipped.
 pub fn is_shipped(line: &str) -> bool {
-    (line.contains('✅') || words::says(line, &["shipped", "complete", "completed", "archived"])) && !is_ongoing(line)
+    (line.contains('✅') || words::says(line, &["shipped", "complete", "completed", "archived"]))
+        && !is_ongoing(line)
+        && !falls_short(line)
 }

@@ -75,6 +75,19 @@ impl Tree {
         sources.into_iter().flatten().any(|source| self.conflicts.iter().any(|conflict| conflict.path == source.path()))
     }
 
+    /// All of STATE.md, ROADMAP.md and the phases was read, and has one version. No repair is made on less.
+    pub fn is_wholly_read(&self) -> bool {
+        let is_cut_short = self.roadmap.as_ref().is_some_and(|roadmap| roadmap.unclosed.is_some());
+        !self.is_mid_merge() && !is_cut_short && !self.cannot_read("phases")
+    }
+
+    /// Whether the phase's directories hold something that could not be read.
+    pub fn has_unreadable_in(&self, phase: &Phase) -> bool {
+        let lies_in =
+            |directory: &Arc<Directory>| self.unreadable.iter().any(|file| file.path.starts_with(&directory.path));
+        phase.directories.iter().any(lies_in)
+    }
+
     /// The phases that the rules judge: in native mode, all but the backlog.
     pub fn checked_phases(&self) -> impl DoubleEndedIterator<Item = &Phase> {
         self.phases.iter().filter(|phase| self.profile.is_strict() || !phase.id.is_backlog())

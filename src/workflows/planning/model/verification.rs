@@ -1,25 +1,107 @@
-//! What a phase's own verification found. Only frontmatter is read, since prose gives false alarms.
+//! What a phase's verification and its user's acceptance test found.
 
+use std::cmp::Reverse;
+
+use super::directory::Directory;
+use super::id::PhaseId;
 use super::phase::Phase;
 use super::plan_file::Document;
+use super::status::Outcome;
 use crate::text::words::{self, Spanned};
 
-pub struct OpenVerification<'a> {
+/// A file whose frontmatter says that the work falls short.
+pub struct Gaps<'a> {
     pub report: &'a Document,
-    pub status: &'a Spanned<String>,
+    pub status: Spanned<String>,
 }
 
-/// The phase's newest verification, if that found gaps or failed.
-pub fn open_verification(phase: &Phase) -> Option<OpenVerification<'_>> {
-    let reports: Vec<&Document> =
-        phase.directories.iter().flat_map(|directory| &directory.verifications).map(AsRef::as_ref).collect();
-    // A checkout keeps no file times. Failing dates, a later report adds to the name: `03-VERIFICATION-2.md`.
-    let all_dated = reports.iter().all(|report| date(report).is_some());
-    let report = reports
-        .into_iter()
-        .max_by_key(|report| (date(report).filter(|_| all_dated), report.name.len(), &report.name))?;
-    let status = report.frontmatter().scalar("status")?;
-    words::strip_any(&status.value, &["gaps found", "failed"]).map(|_| OpenVerification { report, status })
+pub struct Reports<'a> {
+    /// The latest report on the phase as a whole.
+    pub verdict: Option<&'a Document>,
+    /// Those on one topic, such as `03-SCHEMA-VERIFICATION.md`.
+    pub side: Vec<&'a Document>,
+}
+
+impl<'a> Reports<'a> {
+    pub fn of(phase: &'a Phase) -> Self {
+        let (mut own, mut side) = (Vec::new(), Vec::new());
+        for directory in &phase.directories {
+            for report in directory.verifications.iter().map(AsRef::as_ref) {
+                match round(report, directory) {
+                    Some(round) => own.push((round, report)),
+                    None => side.push(report),
+                }
+            }
+        }
+        // With no other, GSD takes a report of any name.
+        if own.is_empty() {
+            own = side.iter().map(|report| (1, *report)).collect();
+        }
+        // A checkout keeps no file times.
+        let all_dated = own.len() > 1 && own.iter().all(|(_, report)| date(report).is_some());
+        let latest = own
+            .into_iter()
+            .max_by_key(|(round, report)| (all_dated.then(|| date(report)), *round, Reverse(&report.name)));
+        Self { verdict: latest.map(|(_, report)| report), side }
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.verdict.is_some_and(|report| outcome(report) == Outcome::Succeeded)
+    }
+
+    /// Only frontmatter is read for this, since prose gives false alarms.
+    pub fn gaps(&self) -> Option<Gaps<'a>> {
+        let report = self.verdict.filter(|report| report.conflict_line.is_none())?;
+        let status = report.declared_status()?;
+        matches!(Outcome::of(&status.value), Outcome::Gaps | Outcome::Stopped).then_some(Gaps { report, status })
+    }
+}
+
+/// What a report says. Gaps on its `Status` line count even where its frontmatter has a pass.
+pub fn outcome(report: &Document) -> Outcome {
+    if !report.is_legible() {
+        return Outcome::Unknown;
+    }
+    let declared = report.declared_status().map(|status| Outcome::of(&status.value));
+    let stated = report.status_lines().first().map(|status| Outcome::of(status));
+    match (declared, stated) {
+        (Some(Outcome::Succeeded), Some(Outcome::Gaps | Outcome::Stopped)) => Outcome::Unknown,
+        _ => declared.or(stated).unwrap_or(Outcome::Unknown),
+    }
+}
+
+/// Each acceptance test that found a blocker, for which no plan was written.
+pub fn open_blockers(phase: &Phase) -> Vec<Gaps<'_>> {
+    let mut found = Vec::new();
+    for report in phase.directories.iter().flat_map(|directory| &directory.acceptance_tests) {
+        let Some(status) = report.declared_status().filter(|status| words::says(&status.value, &["diagnosed"])) else {
+            continue;
+        };
+        let has_blocker = report.values_of("severity").any(|severity| words::says(severity, &["blocker"]));
+        if has_blocker && !phase.work.plans.iter().any(|plan| plan.file.document.closes_gaps()) {
+            found.push(Gaps { report, status });
+        }
+    }
+    found
+}
+
+/// 1 for `03-VERIFICATION.md`, 2 for `03-RE-VERIFICATION.md` or `03-VERIFICATION-2.md`; `None` for a side report.
+fn round(report: &Document, directory: &Directory) -> Option<u64> {
+    let name = report.name.to_ascii_lowercase().replace('_', "-");
+    let (before, after) = name.strip_suffix(".md")?.split_once("verification")?;
+    let before = before.trim_end_matches('-');
+    let again = before.strip_suffix("re").filter(|rest| rest.is_empty() || rest.ends_with('-'));
+    let prefix = again.unwrap_or(before).trim_end_matches('-');
+    let has_project_code = prefix.ends_with(|c: char| c.is_ascii_digit())
+        && words::strip_prefix(&directory.name.replace('_', "-"), prefix).is_some();
+    if !(prefix.is_empty() || PhaseId::parse(prefix).is_some() || has_project_code) {
+        return None;
+    }
+    let number = match after.trim_start_matches(['-', 'v']) {
+        "" => 1,
+        number => number.parse::<u32>().ok()?,
+    };
+    Some(u64::from(number) + u64::from(again.is_some()))
 }
 
 /// ISO dates sort as text.

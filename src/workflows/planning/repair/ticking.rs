@@ -9,7 +9,7 @@ use crate::workflows::planning::model::pairing::Work;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::roadmap::{EntryLine, Form, Roadmap, Signal, SignalKind};
 use crate::workflows::planning::model::status::Progress;
-use crate::workflows::planning::model::verification::open_verification;
+use crate::workflows::planning::model::tree::Tree;
 
 const USUAL_WORDING: &str = "Complete";
 /// Words that go with a status, and say nothing once the phase is done.
@@ -18,20 +18,21 @@ const FILLER: &[&str] = &["gap closure", "plan", "plans", "phase", "wave", "of"]
 const MOST_PLANS: u64 = 99;
 
 pub struct Ticker<'a> {
+    tree: &'a Tree,
     text: &'a str,
     /// How each table last says "done"; `None` stands for the `**Status**:` lines.
     wordings: HashMap<Option<usize>, &'a str>,
 }
 
 impl<'a> Ticker<'a> {
-    pub fn new(roadmap: &'a Roadmap) -> Self {
+    pub fn new(tree: &'a Tree, roadmap: &'a Roadmap) -> Self {
         let text = roadmap.source.text();
         let signals = roadmap.lines.iter().flat_map(|line| line.signals.iter().map(move |signal| (line, signal)));
         let wordings = signals
             .filter(|(_, signal)| signal.class == Progress::Done)
             .filter(|(_, signal)| matches!(signal.kind, SignalKind::Cell | SignalKind::StatusLine))
             .filter_map(|(line, signal)| Some((line.table(), done_wording(&text[signal.span.clone()])?)));
-        Self { text, wordings: wordings.collect() }
+        Self { tree, text, wordings: wordings.collect() }
     }
 
     /// The edits, if the files prove the phase finished and each lagging place has exactly one right wording.
@@ -40,7 +41,8 @@ impl<'a> Ticker<'a> {
         // Two boxes with one number may be two phases, or a phase and a reminder about it.
         let has_one_box = entry.signals().filter(|signal| signal.kind == SignalKind::Checkbox).count() <= 1;
         let awaits_more = entry.lines.iter().any(|line| self.awaits_more_plans(line, &phase.work));
-        if !phase.work.is_full() || phase.is_twin || !has_one_box || awaits_more || open_verification(phase).is_some() {
+        let is_proven = self.tree.is_wholly_read() && !self.tree.has_unreadable_in(phase) && phase.is_finished();
+        if !is_proven || phase.is_twin || !has_one_box || awaits_more {
             return None;
         }
         let mut edits = Vec::new();

@@ -83,7 +83,9 @@ pub fn check(tree: &Tree, phase: &Phase) -> Vec<Finding> {
     }
     let edges = graph.iter().flat_map(|(plan, waits)| waits.iter().map(|(_, target)| (*plan, target.number)));
     let in_cycles = on_cycles(edges);
-    findings.extend(cycle(phase, &graph, &in_cycles));
+    for path in cycles(&graph, &in_cycles) {
+        findings.extend(cycle(phase, &graph, &path));
+    }
     let ordered = graph.iter().filter(|(plan, _)| !in_cycles.contains(plan)).flat_map(|(_, waits)| waits);
     findings.extend(ordered.filter_map(|(dependency, target)| wave_order(phase, dependency, target)));
     findings
@@ -194,22 +196,37 @@ fn wave_order(phase: &Phase, dependency: &Dependency, target: &PlanFile) -> Opti
     Some(dependency.name(finding, phase))
 }
 
-fn cycle(phase: &Phase, graph: &Graph, in_cycles: &HashSet<PlanNumber>) -> Option<Finding> {
-    let step = |plan: &PlanNumber| graph.get(plan)?.iter().find(|(_, target)| in_cycles.contains(&target.number));
-    let (mut path, mut seen) = (vec![*in_cycles.iter().min()?], HashSet::new());
-    while seen.insert(*path.last()?) {
-        path.push(step(path.last()?)?.1.number);
+/// Cycles that share no plan, each from a plan back to itself.
+fn cycles(graph: &Graph, in_cycles: &HashSet<PlanNumber>) -> Vec<Vec<PlanNumber>> {
+    let (mut cycles, mut reached_from) = (Vec::new(), HashMap::new());
+    for start in graph.keys().filter(|plan| in_cycles.contains(plan)) {
+        let mut path = Vec::new();
+        let mut next = Some(*start);
+        while let Some(plan) = next.filter(|plan| !reached_from.contains_key(plan)) {
+            reached_from.insert(plan, start);
+            path.push(plan);
+            let targets = graph.get(&plan).into_iter().flatten().map(|(_, target)| target.number);
+            let earlier_walk = |target: &PlanNumber| reached_from.get(target).is_some_and(|from| *from != start);
+            next = targets.filter(|target| in_cycles.contains(target)).find(|target| !earlier_walk(target));
+        }
+        if let Some(at) = path.iter().position(|plan| Some(*plan) == next) {
+            cycles.push(path[at..].iter().copied().chain(next).collect());
+        }
     }
-    let path = &path[path.iter().position(|plan| Some(plan) == path.last())?..];
+    cycles
+}
+
+fn cycle(phase: &Phase, graph: &Graph, path: &[PlanNumber]) -> Option<Finding> {
+    let place =
+        |step: &[PlanNumber]| graph.get(&step[0])?.iter().find(|(_, target)| target.number == step[1])?.0.location();
     let message = match path {
         [plan, _] => format!("plan {plan} of phase {} depends on itself", phase.id),
         _ => format!("the plans of phase {} wait for each other: {}", phase.id, shortened(&texts(path).join(" → "))),
     };
     let fix = "take one of these dependencies out of `depends_on`";
-    let finding = Finding::new(&DEPENDENCY_CYCLE, step(&path[0])?.0.location()?, message, fix);
-    let closing =
-        path.get(path.len() - 2).filter(|_| path.len() > 2).and_then(step).and_then(|(item, _)| item.location());
-    let finding =
-        closing.into_iter().fold(finding, |finding, location| finding.related(location, "this closes the cycle"));
-    Some(finding.with("phase", phase.id.to_string()))
+    let mut finding = Finding::new(&DEPENDENCY_CYCLE, place(path)?, message, fix);
+    if path.len() > 2 {
+        finding = finding.related(place(&path[path.len() - 2..])?, "this closes the cycle");
+    }
+    Some(finding.sign_of(phase.directory().path.join("depends_on"), 0).with("phase", phase.id.to_string()))
 }

@@ -1,6 +1,6 @@
 //! The check `plan_summary_pairing`: finished plans have summaries, and summaries have plans.
 
-use super::wording::texts;
+use super::wording::{not_run, texts};
 use crate::report::text::{agree, listed, numbered};
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::workflows::planning::model::phase::Phase;
@@ -25,7 +25,8 @@ pub static SUMMARY_MISSING: Rule = Rule {
     severity: Severity::Warning,
     naming_keys: &["phase", "plan"],
     summary: "A phase is done, and one of its plans has no summary.",
-    why: "Either the plan was never run, or the record of it is lost; the workflow will offer to run it again. A plan \
+    why: "Either the plan was never run, or the record of it is lost; the workflow will offer to run it again. A \
+          summary whose status is `blocked`, `halted` or `failed` does not count. A plan \
           whose `status` is `skipped`, `superseded` or the like needs none, nor does a phase that has as many \
           summaries as the roadmap announces plans. There is one finding for each phase; in strict mode, for each plan.",
     bad: "ROADMAP.md:  - [x] Phase 1: Store\nphases/01-store/01-01-PLAN.md",
@@ -51,7 +52,7 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
         let severity = if is_strict { Severity::Error } else { Severity::Warning };
         findings.extend(orphans.chunks(files_per_finding).map(|files| summary_orphan(phase, files).severity(severity)));
         let expected = phase.entry.as_ref().and_then(|entry| entry.expected_plans());
-        let has_all_announced = expected == Some(phase.work.summaries.len() as u64);
+        let has_all_announced = expected == Some(phase.work.summaries.len() as u64) && phase.work.stopped.is_empty();
         if phase.is_done() && (is_strict || !has_all_announced) {
             let plans: Vec<&PlanFile> = phase.work.unsummarised().collect();
             findings.extend(plans.chunks(files_per_finding).map(|files| summary_missing(tree, phase, files)));
@@ -78,9 +79,9 @@ fn summary_orphan(phase: &Phase, summaries: &[&PlanFile]) -> Finding {
 }
 
 fn summary_missing(tree: &Tree, phase: &Phase, plans: &[&PlanFile]) -> Finding {
-    let (id, count) = (&phase.id, plans.len());
+    let id = &phase.id;
     let subject = numbered("plan", &numbers(plans));
-    let message = format!("phase {id} is done, but {subject} {} no summary", agree(count, "has", "have"));
+    let message = format!("phase {id} is done, but {subject} {}", not_run(&phase.work, plans));
     let run = format!("run `{} {id}` or mark the phase unfinished", tree.profile.command(Action::Execute));
     let skip = "a plan that was called off takes `status: skipped`";
     let fix = match phase {

@@ -1,17 +1,21 @@
 //! Part of the check `roadmap_state_sync`: the roadmap agrees with itself and with the files on disk.
 
 use super::state::unheard_of_phase;
-use super::wording::summarised;
+use super::wording::{not_run, summarised, texts};
 use crate::report::text::{agree, numbered, shortened};
 use crate::report::{Finding, List, Location, Rule, Severity};
+use crate::workflows::planning::model::completion::Completion;
 use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::profile::Action;
 use crate::workflows::planning::model::roadmap::{Entry, Roadmap, Signal, SignalKind};
 use crate::workflows::planning::model::status::Progress;
 use crate::workflows::planning::model::tree::Tree;
-use crate::workflows::planning::model::verification::{OpenVerification, open_verification};
+use crate::workflows::planning::model::verification::{Gaps, Reports, open_blockers};
 use crate::workflows::planning::repair::ticking::Ticker;
+
+/// The advice for several phases names this many that need more than a tick.
+const MOST_STEPS: usize = 3;
 
 pub static ROADMAP_BEHIND_DISK: Rule = Rule {
     id: "roadmap_behind_disk",
@@ -19,8 +23,9 @@ pub static ROADMAP_BEHIND_DISK: Rule = Rule {
     naming_keys: &["phase"],
     summary: "The roadmap shows a phase as unfinished, though it was run and the work has moved on.",
     why: "The workflow picks the next phase from the roadmap, and will offer this one again. The row of the phase \
-          being executed may lag. One finding stands for all such phases, and `fix` ticks each that has a \
-          summary for every plan, lies behind STATE.md's position and has no open verification.",
+          being executed may lag. An empty box is right while a summary or the verification says that something \
+          is open. One finding stands for all such phases, and `fix` ticks each that its files prove finished and \
+          that lies behind STATE.md's position.",
     bad: "ROADMAP.md:  - [ ] Phase 1: Store\nSTATE.md:    Phase: 2 of 3\nphases/01-store/01-01-SUMMARY.md",
     good: "ROADMAP.md:  - [x] Phase 1: Store\nSTATE.md:    Phase: 2 of 3\nphases/01-store/01-01-SUMMARY.md",
 };
@@ -41,8 +46,9 @@ pub static VERIFICATION_OPEN: Rule = Rule {
     severity: Severity::Warning,
     naming_keys: &["phase"],
     summary: "A phase is done on the roadmap, and its own verification found gaps.",
-    why: "Later phases build on work that is known to fall short. The newest `*VERIFICATION*.md` of the phase has \
-          `status: gaps_found` or `failed` in its frontmatter. If the phase has gap-closure plans and all were run, \
+    why: "Later phases build on work that is known to fall short. The phase's latest verification has \
+          `status: gaps_found` or `failed` in its frontmatter, or its `UAT.md` has diagnosed a blocker that no plan \
+          closes. A report on one topic, such as `02-SCHEMA-VERIFICATION.md`, is not the verdict. If the phase has gap-closure plans and all were run, \
           this is info: the gaps were worked on, and not verified again. Shipped milestones are left alone.",
     bad: "ROADMAP.md:          - [x] Phase 2: Import\n02-VERIFICATION.md:  status: gaps_found",
     good: "ROADMAP.md:          - [x] Phase 2: Import\n02-VERIFICATION.md:  status: passed",
@@ -51,26 +57,26 @@ pub static VERIFICATION_OPEN: Rule = Rule {
 static LAGGING_PHASES: List = List {
     key: "phase",
     plural: "phases",
-    words: |_, ids| {
-        let phases = numbered("phase", ids);
-        (format!("{phases} are unfinished on the roadmap, but have summaries on disk"), bring_up_to_date(&phases))
+    words: |members, ids| {
+        let message = format!("{} are unfinished on the roadmap, but have summaries on disk", numbered("phase", ids));
+        (message, advice_for_all(members, ids))
     },
 };
 
 static CONFLICTING_PHASES: List = List { key: "phase", plural: "phases", words: |_, ids| conflict_words(ids) };
 
 pub fn check(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
-    let ticker = Ticker::new(roadmap);
+    let ticker = Ticker::new(tree, roadmap);
     let mut findings = behind_disk(tree, roadmap, &ticker);
     findings.extend(status_conflicts(tree, roadmap, &ticker));
-    findings.extend(tree.checked_phases().filter_map(|phase| verification_open(tree, roadmap, phase)));
+    findings.extend(tree.checked_phases().flat_map(|phase| verification_open(tree, roadmap, phase)));
     findings
 }
 
 fn behind_disk(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> {
-    let last_with_summary = tree.live().rfind(|phase| phase.work.has_summary()).map(|phase| &phase.id);
     // A position that names no real phase is no evidence.
-    let is_trusted = !tree.is_mid_merge() && (tree.standing.is_over() || unheard_of_phase(tree).is_none());
+    let is_trusted = tree.standing.is_over() || unheard_of_phase(tree).is_none();
+    let last_with_summary = tree.live().rfind(|phase| phase.work.has_summary()).map(|phase| &phase.id);
     let mut findings = Vec::new();
     for phase in tree.live() {
         let Some(entry) = phase.live_entry().filter(|entry| lags(tree, phase, entry, last_with_summary)) else {
@@ -78,9 +84,8 @@ fn behind_disk(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> 
         };
         let (Some(progress), Some(summary)) = (entry.class, phase.work.summaries.last()) else { continue };
         let message = format!("phase {} is {progress} on the roadmap, but {}", phase.id, summarised(&phase.work));
-        let advice = bring_up_to_date(&format!("phase {}", phase.id));
         let edits = ticker.tick(phase).filter(|_| is_trusted && is_behind_state(tree, &phase.id));
-        let finding = Finding::new(&ROADMAP_BEHIND_DISK, roadmap.locate(entry), message, advice)
+        let finding = Finding::new(&ROADMAP_BEHIND_DISK, roadmap.locate(entry), message, catch_up(tree, phase))
             .related(Location::path(&summary.document.path), "the work has got this far")
             .member_of(&LAGGING_PHASES, roadmap.source.path(), phase.id.to_string())
             .sign_of(roadmap.source.path(), 0)
@@ -90,8 +95,45 @@ fn behind_disk(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> 
     findings
 }
 
-fn bring_up_to_date(phases: &str) -> String {
-    format!("bring {phases} up to date in ROADMAP.md")
+fn mark_done(ids: &[String]) -> String {
+    format!("mark {} done in ROADMAP.md", numbered("phase", ids))
+}
+
+/// What the phase's files imply for its entry.
+fn catch_up(tree: &Tree, phase: &Phase) -> String {
+    let id = &phase.id;
+    match phase.completion() {
+        Completion::Finished => mark_done(&[id.to_string()]),
+        Completion::Unclear(file) => format!("mark phase {id} done in ROADMAP.md if {} bears that out", file.name),
+        Completion::HeldBy(file) => {
+            format!("mark phase {id} in progress in ROADMAP.md, as {} leaves it open", file.name)
+        }
+        Completion::PlansToRun => {
+            let plans: Vec<_> = phase.work.unsummarised().collect();
+            if plans.is_empty() {
+                return format!("mark phase {id} done in ROADMAP.md if its summaries cover all of it");
+            }
+            let subject = numbered("plan", &texts(plans.iter().map(|plan| plan.number)));
+            let execute = tree.profile.command(Action::Execute);
+            format!("run `{execute} {id}`, as {subject} {}", not_run(&phase.work, &plans))
+        }
+    }
+}
+
+/// The finished phases are named together, after what each of the others needs.
+fn advice_for_all(members: &[Finding], ids: &[String]) -> String {
+    let (mut finished, mut steps) = (Vec::new(), Vec::new());
+    for (member, id) in members.iter().zip(ids) {
+        if member.is_fixable() || member.advice == mark_done(std::slice::from_ref(id)) {
+            finished.push(id.clone());
+        } else if steps.len() < MOST_STEPS {
+            steps.push(member.advice.clone());
+        }
+    }
+    if !finished.is_empty() {
+        steps.push(mark_done(&finished));
+    }
+    steps.join("; ")
 }
 
 fn is_behind_state(tree: &Tree, id: &PhaseId) -> bool {
@@ -103,12 +145,26 @@ fn lags(tree: &Tree, phase: &Phase, entry: &Entry, last_with_summary: Option<&Ph
     let (is_full, is_current) = (phase.work.is_full(), tree.current_id() == Some(&phase.id));
     let state_has_left =
         is_behind_state(tree, &phase.id) || (is_full && is_current && tree.standing.is(Progress::Done));
-    let disk_has_left = is_full && !is_current && last_with_summary > Some(&phase.id);
-    match entry.class {
+    // With no position, the last phase with work may be the one being executed, whose box is ticked last.
+    let is_last_and_open = last_with_summary == Some(&phase.id) && !calls_unstarted(entry);
+    let disk_has_left = is_full && !is_current && !is_last_and_open;
+    let is_behind = match entry.class {
         Some(Progress::Unstarted | Progress::Planned) => phase.work.has_summary() && (state_has_left || disk_has_left),
         Some(Progress::Active) => is_full && state_has_left,
         _ => false,
-    }
+    };
+    is_behind && (calls_unstarted(entry) || !is_rightly_open(phase))
+}
+
+/// An empty box says only "not done"; words say more.
+fn calls_unstarted(entry: &Entry) -> bool {
+    entry.class <= Some(Progress::Planned) && entry.signals().any(|signal| signal.kind != SignalKind::Checkbox)
+}
+
+fn is_rightly_open(phase: &Phase) -> bool {
+    matches!(phase.completion(), Completion::HeldBy(_))
+        || !phase.work.stopped.is_empty()
+        || Reports::of(phase).gaps().is_some()
 }
 
 fn status_conflicts(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> {
@@ -117,7 +173,7 @@ fn status_conflicts(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Find
         let Some((done, lagging)) = disagreement(entry) else { continue };
         let (message, advice) = conflict_words(&[entry.id.to_string()]);
         let phase = tree.phases_with(&entry.id).iter().find(|phase| phase.live_entry().is_some());
-        let edits = phase.and_then(|phase| ticker.tick(phase)).filter(|_| !tree.is_mid_merge());
+        let edits = phase.and_then(|phase| ticker.tick(phase));
         let location = Location::span(&roadmap.source, lagging.span.clone());
         let finding = Finding::new(&ROADMAP_STATUS_CONFLICT, location, message, advice)
             .label(lagging.class.to_string())
@@ -145,26 +201,41 @@ fn disagreement(entry: &Entry) -> Option<(&Signal, &Signal)> {
     (done.class == Progress::Done && lagging.class <= Progress::Active).then_some((done, lagging))
 }
 
-fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Option<Finding> {
-    let entry = phase.live_entry().filter(|entry| entry.is_done())?;
-    let OpenVerification { report, status } = open_verification(phase)?;
-    let closures: Vec<_> = phase.work.plans.iter().filter(|plan| plan.file.document.closes_gaps()).collect();
+fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Vec<Finding> {
+    let Some(entry) = phase.live_entry().filter(|entry| entry.is_done()) else { return Vec::new() };
     let (id, verify) = (&phase.id, tree.profile.command(Action::Verify));
-    let (severity, since, fix) = match !closures.is_empty() && closures.iter().all(|plan| plan.has_summary) {
-        true => (Severity::Info, " (gap-closure plans have run since)", format!("run `{verify} {id}`")),
-        false => (
+    let closures: Vec<_> = phase.work.plans.iter().filter(|plan| plan.file.document.closes_gaps()).collect();
+    let were_worked_on = !closures.is_empty() && closures.iter().all(|plan| plan.has_summary);
+    let reopen = "or reopen the phase in ROADMAP.md";
+    let (severity, since, advice) = if were_worked_on {
+        (Severity::Info, " (gap-closure plans have run since)", format!("run `{verify} {id}`"))
+    } else if closures.is_empty() {
+        (Severity::Warning, "", format!("close the gaps and run `{verify} {id}`, {reopen}"))
+    } else {
+        (
             Severity::Warning,
             "",
-            format!("close the gaps and run `{verify} {id}`, or reopen the phase in ROADMAP.md"),
-        ),
+            format!("run `{} {id}` for its gap-closure plans, {reopen}", tree.profile.command(Action::Execute)),
+        )
     };
-    let message =
-        format!("phase {id} is done on the roadmap, but its verification says {}{since}", shortened(&status.value));
-    let finding =
-        Finding::new(&VERIFICATION_OPEN, Location::span(report.source.as_ref()?, status.span.clone()), message, fix)
+    let mut open = Vec::new();
+    if let Some(gaps) = Reports::of(phase).gaps() {
+        open.push((format!("its verification says {}{since}", shortened(&gaps.status.value)), gaps));
+    }
+    for gaps in open_blockers(phase) {
+        open.push((format!("{} found a blocker that no plan closes", gaps.report.name), gaps));
+    }
+    let mut findings = Vec::new();
+    for (fault, Gaps { report, status }) in open {
+        let Some(source) = &report.source else { continue };
+        let message = format!("phase {id} is done on the roadmap, but {fault}");
+        let finding = Finding::new(&VERIFICATION_OPEN, Location::span(source, status.span), message, &advice)
             .severity(severity)
             .related(roadmap.locate(entry), "marked done here")
+            .sign_of(&phase.directory().path, 0)
             .with("phase", id.to_string())
-            .with("status", &*status.value);
-    Some(finding)
+            .with("status", status.value);
+        findings.push(finding);
+    }
+    findings
 }

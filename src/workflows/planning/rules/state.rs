@@ -1,6 +1,6 @@
 //! The check `state_accuracy`: STATE.md agrees with itself and with the files on disk.
 
-use super::state_conflict::{conflict, impossible_counter};
+use super::state_conflict::{conflicts, impossible_counters};
 use super::wording::summarised;
 use crate::report::text::{counted, numbered};
 use crate::report::{Finding, Location, Rule, Severity};
@@ -89,20 +89,34 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     if tree.profile.is_strict() {
         return strict(tree, state);
     }
-    first_fault(tree, state).into_iter().collect()
+    let mut findings = Vec::new();
+    let stale_phase = unheard_of_phase(tree).and_then(|_| stale_phase(state, "is neither in the roadmap nor on disk"));
+    findings.extend(stale_phase.map(|finding| Stale::Phase.mark(state, finding)));
+    findings.extend(conflicts(tree, state));
+    findings.extend(behind_disk(tree, state).into_iter().map(|finding| Stale::Position.mark(state, finding)));
+    findings.extend(absent_plan(tree, state).map(|finding| Stale::Plan.mark(state, finding)));
+    findings.extend(impossible_counters(tree, state));
+    findings.extend(wrong_plan_count(tree, state).map(|finding| Stale::Figure.mark(state, finding)));
+    findings.extend(unfinished_progress(tree, state).map(|finding| Stale::Figure.mark(state, finding)));
+    let no_position = no_position(state).filter(|_| !tree.standing.is(Progress::Done));
+    findings.extend(no_position.map(|finding| Stale::Figure.mark(state, finding)));
+    findings
 }
 
-/// A stale STATE.md is one fault, however many of its lines show it.
-pub fn first_fault(tree: &Tree, state: &State) -> Option<Finding> {
-    unheard_of_phase(tree)
-        .and_then(|_| stale_phase(state, "is neither in the roadmap nor on disk"))
-        .or_else(|| conflict(tree, state))
-        .or_else(|| impossible_counter(tree, state))
-        .or_else(|| behind_disk(tree, state))
-        .or_else(|| absent_plan(tree, state))
-        .or_else(|| wrong_plan_count(tree, state))
-        .or_else(|| unfinished_progress(tree, state))
-        .or_else(|| no_position(state).filter(|_| !tree.standing.is(Progress::Done)))
+/// What is out of date in STATE.md, the worst first. The reader sees one finding for the file, which names the others.
+#[derive(Clone, Copy)]
+pub enum Stale {
+    Phase,
+    Contradiction,
+    Position,
+    Plan,
+    Figure,
+}
+
+impl Stale {
+    pub fn mark(self, state: &State, finding: Finding) -> Finding {
+        finding.sign_of(state.source.path(), self as u8)
+    }
 }
 
 fn strict(tree: &Tree, state: &State) -> Vec<Finding> {
@@ -136,7 +150,7 @@ fn stale_phase(state: &State, fault: &str) -> Option<Finding> {
     Some(Finding::new(&STATE_PHASE_STALE, state.locate_position(), message, fix).with("phase", id.to_string()))
 }
 
-fn behind_disk(tree: &Tree, state: &State) -> Option<Finding> {
+pub fn behind_disk(tree: &Tree, state: &State) -> Option<Finding> {
     let (phase, standing) = (tree.current_phase()?, &tree.standing);
     let (id, work) = (&phase.id, &phase.work);
     let outrun = standing.class.as_ref().filter(|class| match class.value {
@@ -198,7 +212,7 @@ fn wrong_plan_count(tree: &Tree, state: &State) -> Option<Finding> {
         .related(Location::path(&phase.directory().path), format!("{} on disk", counted(actual, "plan")))
         .with("stated", stated)
         .with("actual", actual);
-    let edits = (is_low && !tree.is_mid_merge()).then(|| plan_total::raised(state, work)).flatten();
+    let edits = (is_low && tree.is_wholly_read()).then(|| plan_total::raised(state, work)).flatten();
     Some(finding.repaired_by(tree.profile.fix_command(), &state.source, edits.unwrap_or_default()))
 }
 
@@ -213,7 +227,7 @@ fn unfinished_progress(tree: &Tree, state: &State) -> Option<Finding> {
     // Between milestones STATE.md may keep the last phase beside the 0% of the next milestone.
     let is_fresh_start = figure.value == 0 && phase.is_history && tree.standing.class.is_none();
     (nothing_is_left && !is_fresh_start).then(|| {
-        let edits = progress::completed(tree, state, phase).filter(|_| !tree.is_mid_merge());
+        let edits = progress::completed(tree, state, phase).filter(|_| tree.is_wholly_read());
         wrong_progress(tree, state, figure).repaired_by(
             tree.profile.fix_command(),
             &state.source,

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::state::Stale;
 use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
 use crate::text::words::{self, Spanned};
@@ -46,18 +47,20 @@ struct Conflict {
     there: Range<usize>,
 }
 
-pub fn conflict(tree: &Tree, state: &State) -> Option<Finding> {
-    let Conflict { field, message, here, there } = two_blocks(state)
-        .or_else(|| two_phases(state))
-        .or_else(|| two_milestones(state))
-        .or_else(|| two_statuses(tree, state))
-        .or_else(|| zero_percent(state))?;
-    let (label, fix) = match field {
-        "frontmatter" => ("a second block", "keep one block, with the values that are true now"),
-        _ => ("contradicted here", "correct whichever of the two is out of date"),
-    };
-    let finding = Finding::new(&STATE_CONFLICT, state.locate(&here), message, fix);
-    Some(finding.related(state.locate(&there), label).with("field", field))
+pub fn conflicts(tree: &Tree, state: &State) -> Vec<Finding> {
+    let all =
+        [two_blocks(state), two_phases(state), two_milestones(state), two_statuses(tree, state), zero_percent(state)];
+    let mut findings = Vec::new();
+    for Conflict { field, message, here, there } in all.into_iter().flatten() {
+        let (label, fix) = match field {
+            "frontmatter" => ("a second block", "keep one block, with the values that are true now"),
+            _ => ("contradicted here", "correct whichever of the two is out of date"),
+        };
+        let finding = Finding::new(&STATE_CONFLICT, state.locate(&here), message, fix);
+        let stale = if field == "percent" { Stale::Figure } else { Stale::Contradiction };
+        findings.push(stale.mark(state, finding.related(state.locate(&there), label).with("field", field)));
+    }
+    findings
 }
 
 fn two_blocks(state: &State) -> Option<Conflict> {
@@ -119,25 +122,24 @@ fn zero_percent(state: &State) -> Option<Conflict> {
     Some(Conflict { field: "percent", message, here: percent.span, there: plans.span })
 }
 
-pub fn impossible_counter(tree: &Tree, state: &State) -> Option<Finding> {
+pub fn impossible_counters(tree: &Tree, state: &State) -> Vec<Finding> {
     let overflows = |counter: &&Counter| counter.total.value > 0 && counter.reached > counter.total.value;
     let phase = state.phase_counter.as_ref().filter(overflows).filter(|counter| !counts_phases(tree, state, counter));
     let in_body = [("phase", phase), ("plan", state.plan_counter.as_ref().filter(overflows))];
     let fix = "correct whichever number is out of date";
-    let in_body = in_body.into_iter().find_map(|(field, counter)| {
+    let in_body = in_body.into_iter().filter_map(|(field, counter)| {
         let Counter { reached, total, span } = counter?;
         let message = format!("STATE.md is at {field} {reached} of only {}", total.value);
         Some(Finding::new(&STATE_COUNTER_IMPOSSIBLE, state.locate(span), message, fix).with("field", field))
     });
-    in_body.or_else(|| {
-        COUNTERS.into_iter().find_map(|(field, total_field)| {
-            let reached = count(state, field)?;
-            let total = count(state, total_field).filter(|total| total.value > 0 && reached.value > total.value)?;
-            let message = format!("STATE.md has `{field}: {}` above `{total_field}: {}`", reached.value, total.value);
-            let finding = Finding::new(&STATE_COUNTER_IMPOSSIBLE, state.locate(&reached.span), message, fix);
-            Some(finding.related(state.locate(&total.span), "the total").with("field", field))
-        })
-    })
+    let in_head = COUNTERS.into_iter().filter_map(|(field, total_field)| {
+        let reached = count(state, field)?;
+        let total = count(state, total_field).filter(|total| total.value > 0 && reached.value > total.value)?;
+        let message = format!("STATE.md has `{field}: {}` above `{total_field}: {}`", reached.value, total.value);
+        let finding = Finding::new(&STATE_COUNTER_IMPOSSIBLE, state.locate(&reached.span), message, fix);
+        Some(finding.related(state.locate(&total.span), "the total").with("field", field))
+    });
+    in_body.chain(in_head).map(|finding| Stale::Figure.mark(state, finding)).collect()
 }
 
 /// Whether the B of `Phase: A of B` is how many phases there are, rather than the last number.

@@ -131,7 +131,7 @@ pub fn migration_interrupted(tree: &Tree) -> Option<Finding> {
 }
 
 fn conflicts(tree: &Tree) -> impl Iterator<Item = Finding> {
-    let documents = tree.directories.iter().flat_map(|directory| directory.files()).map(|file| &file.document);
+    let documents = tree.directories.iter().flat_map(|directory| directory.documents());
     let in_phases =
         documents.filter_map(|document| Some(Location::line(document.source.as_ref()?, document.conflict_line?)));
     tree.conflicts.iter().cloned().chain(in_phases).map(Finding::merge_conflict)

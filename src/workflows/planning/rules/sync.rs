@@ -1,7 +1,7 @@
 //! The check `roadmap_state_sync`: STATE.md and the roadmap tell one story.
 
 use super::roadmap_drift;
-use super::state::{STATE_BEHIND_DISK, first_fault};
+use super::state::{Stale, behind_disk};
 use super::wording::texts;
 use crate::report::text::{agree, numbered};
 use crate::report::{Finding, Rule, Severity};
@@ -38,8 +38,13 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     if tree.profile.is_strict() {
         return strict(tree, state, roadmap);
     }
-    let stale_state = stale_state(tree, state, roadmap);
-    stale_state.into_iter().chain(roadmap_drift::check(tree, roadmap)).collect()
+    let mut findings = stale_state(tree, state, roadmap);
+    // The disk is the better witness of the same fault.
+    if behind_disk(tree, state).is_some() {
+        findings = findings.into_iter().map(|finding| Stale::Plan.mark(state, finding)).collect();
+    }
+    findings.extend(roadmap_drift::check(tree, roadmap));
+    findings
 }
 
 fn strict(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
@@ -50,28 +55,24 @@ fn strict(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
     mismatch.map(|finding| finding.severity(Severity::Error)).into_iter().chain(behind).collect()
 }
 
-fn stale_state(tree: &Tree, state: &State, roadmap: &Roadmap) -> Option<Finding> {
-    let (current, standing) = (tree.current_entry().filter(|entry| entry.is_done())?, &tree.standing);
-    if first_fault(tree, state).is_some_and(|fault| *fault.rule == STATE_BEHIND_DISK) {
-        return None;
-    }
+fn stale_state(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
+    let Some(current) = tree.current_entry().filter(|entry| entry.is_done()) else { return Vec::new() };
+    let standing = &tree.standing;
     // Numbers restart, so a shipped entry with no directory may not be the phase that STATE.md means.
     let is_surely_current = current.is_live() || tree.current_phase().is_some();
-    if standing.is(Progress::Active)
-        || (is_surely_current && (standing.is(Progress::Unstarted) || standing.is(Progress::Planned)))
-    {
-        return mismatch(tree, state, roadmap, current);
+    let has_not_begun = standing.is(Progress::Unstarted) || standing.is(Progress::Planned);
+    let mut findings = Vec::new();
+    if standing.is(Progress::Active) || (is_surely_current && has_not_begun) {
+        findings.extend(mismatch(tree, state, roadmap, current));
     }
-    if standing.is_over() || current.id.is_decimal() || !(is_surely_current || standing.is(Progress::Done)) {
-        return None;
+    if !standing.is_over() && !current.id.is_decimal() && (is_surely_current || standing.is(Progress::Done)) {
+        let history_counts = !roadmap.repeats_ids();
+        let is_later = |entry: &&Entry| entry.id.number > current.id.number && (entry.is_live() || history_counts);
+        let later: Vec<_> = roadmap.phases().filter(|entry| entry.is_done()).filter(is_later).collect();
+        findings.extend(behind_roadmap(state, roadmap, &later));
     }
-    let history_counts = !roadmap.repeats_ids();
-    let is_later = |entry: &&Entry| entry.id.number > current.id.number && (entry.is_live() || history_counts);
-    behind_roadmap(
-        state,
-        roadmap,
-        &roadmap.phases().filter(|entry| entry.is_done()).filter(is_later).collect::<Vec<_>>(),
-    )
+    // The two read as one, apart from the faults of the check `state_accuracy`.
+    findings.into_iter().map(|finding| finding.sign_of(&tree.path, 0)).collect()
 }
 
 fn mismatch(tree: &Tree, state: &State, roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {

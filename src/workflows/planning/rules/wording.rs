@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use crate::report::text::{agree, counted};
 use crate::workflows::planning::model::pairing::Work;
+use crate::workflows::planning::model::plan_file::PlanFile;
 
 /// One list of dependencies gives no more findings than this; locating each costs the length of its line.
 pub const MOST_PER_LIST: usize = 100;
@@ -17,6 +18,14 @@ pub fn summarised(work: &Work) -> String {
         2 if done == 2 => "both its plans have a summary".to_owned(),
         total if done == total => format!("all {total} plans have a summary"),
         total => format!("{done} of {} {} a summary", counted(total, "plan"), agree(done, "has", "have")),
+    }
+}
+
+/// Completes "plans 2 and 3 ...", of plans that have no summary that counts.
+pub fn not_run(work: &Work, plans: &[&PlanFile]) -> String {
+    match work.stopped.iter().find(|summary| plans.iter().any(|plan| plan.number == summary.number)) {
+        Some(summary) => format!("did not finish: {} says that it was stopped", summary.document.name),
+        None => format!("{} no summary", agree(plans.len(), "has", "have")),
     }
 }
 

@@ -6,7 +6,7 @@ use super::document::State;
 use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::id::{PhaseId, Version};
 use crate::workflows::planning::model::profile::{Flavor, Profile};
-use crate::workflows::planning::model::status::Progress;
+use crate::workflows::planning::model::status::{Progress, falls_short};
 
 #[derive(Clone, Debug, Default)]
 pub struct Standing {
@@ -26,8 +26,7 @@ impl Standing {
         }
         let phase_line = state.phase_line.as_ref();
         let closing = statuses.into_iter().chain([phase_line]).flatten().find(|text| closes_milestone(&text.value));
-        let done_line =
-            phase_line.filter(|text| Progress::of(&without_parentheses(&text.value)) == Some(Progress::Done));
+        let done_line = phase_line.filter(|text| class_of_phase_line(&text.value) == Some(Progress::Done));
         let own = classed
             .filter(|(class, text)| *class == Progress::Done || !looks_ahead(&text.value, state.current_phase()));
         Self {
@@ -55,11 +54,12 @@ fn closes_milestone(text: &str) -> bool {
             words::strip_any(tail, &["phase", "plan", "plans", "in progress", "not", "started"]).is_some()
                 || words::strip_any(tail, FINISHED).is_some()
         });
-        let is_partly = |lead: &str| lead.contains('%') && !lead.contains("100%");
-        verdict.is_some_and(|tail| words::strip_any(tail, FINISHED).is_some() && !is_partly(words::before(rest, tail)))
+        let end = verdict.and_then(|tail| words::strip_any(tail, FINISHED));
+        end.is_some_and(|end| !falls_short(words::before(rest, end)))
     };
     words::after_each(text, &["milestone", "milestones"]).any(is_finished)
-        || words::says(text, &["all phases complete", "all phases completed", "awaiting next milestone"])
+        || (words::says(text, &["all phases complete", "all phases completed"]) && !falls_short(text))
+        || words::says(text, &["awaiting next milestone"])
         || words::strip_any(words::skip_symbols(text), &["shipped", "archived"]).is_some()
 }
 
@@ -72,6 +72,11 @@ pub fn looks_ahead(status: &str, current: Option<&PhaseId>) -> bool {
         || words::after_each(status, &verbs).map(str::trim_start).any(|object| {
             words::strip_any(object, &["next", "the next", "for next"]).is_some() || Version::strip(object).is_some()
         })
+}
+
+/// The label is put back, since the `2 of 5` of `Phase: 2 of 5 complete` is no share of the work.
+fn class_of_phase_line(value: &str) -> Option<Progress> {
+    Progress::of(&format!("phase {}", without_parentheses(value)))
 }
 
 fn without_parentheses(text: &str) -> String {

@@ -1,0 +1,64 @@
+//! Whether a phase is finished by the evidence of its own files. Every rule and repair asks here.
+
+use super::phase::Phase;
+use super::plan_file::Document;
+use super::status::Outcome;
+use super::verification::{self, Reports};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Completion<'a> {
+    /// It has no plan, or one that has not run to its end.
+    PlansToRun,
+    /// Every plan has run, and this file says that something is still open.
+    HeldBy(&'a Document),
+    /// Every plan has run, and we cannot tell what this file says.
+    Unclear(&'a Document),
+    Finished,
+}
+
+impl Phase {
+    pub fn completion(&self) -> Completion<'_> {
+        if !self.work.is_full() {
+            return Completion::PlansToRun;
+        }
+        let evidence = self.evidence();
+        let open = evidence.iter().find(|(_, outcome)| !matches!(outcome, Outcome::Succeeded | Outcome::Unknown));
+        let unclear = evidence.iter().find(|(_, outcome)| *outcome == Outcome::Unknown);
+        match (open, unclear) {
+            (Some((file, _)), _) => Completion::HeldBy(file),
+            (None, Some((file, _))) => Completion::Unclear(file),
+            (None, None) => Completion::Finished,
+        }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        matches!(self.completion(), Completion::Finished)
+    }
+
+    /// Each file that has a say, with what it says.
+    fn evidence(&self) -> Vec<(&Document, Outcome)> {
+        let reports = Reports::of(self);
+        let mut evidence = Vec::new();
+        for report in reports.verdict.iter().chain(&reports.side) {
+            evidence.push((*report, verification::outcome(report)));
+        }
+        evidence.extend(verification::open_blockers(self).iter().map(|gaps| (gaps.report, Outcome::Gaps)));
+        evidence.extend(self.work.stopped.iter().map(|summary| (summary.document.as_ref(), Outcome::Stopped)));
+        let documents = self.directories.iter().flat_map(|directory| directory.documents());
+        evidence.extend(documents.filter(|file| !file.is_legible()).map(|file| (file, Outcome::Unknown)));
+        // A pass comes after the summaries were written, and settles what they left open.
+        if !reports.has_passed() {
+            let summaries = self.work.summaries.iter().map(|summary| summary.document.as_ref());
+            let tests = self.directories.iter().flat_map(|directory| &directory.acceptance_tests).map(AsRef::as_ref);
+            evidence.extend(summaries.chain(tests).map(|file| (file, own_word(file))));
+        }
+        evidence
+    }
+}
+
+/// Most summaries state no status: that one was written says that its plan finished.
+fn own_word(file: &Document) -> Outcome {
+    let mut stated = file.status_lines().into_iter().map(|status| Outcome::of(&status));
+    let open = stated.find(|outcome| !matches!(outcome, Outcome::Succeeded | Outcome::Unknown));
+    open.or_else(|| Some(Outcome::of(&file.declared_status()?.value))).unwrap_or(Outcome::Succeeded)
+}
