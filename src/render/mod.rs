@@ -4,6 +4,7 @@ mod agent_hook;
 mod document;
 mod github;
 mod json;
+mod markdown;
 mod safe;
 mod sarif;
 mod text;
@@ -27,7 +28,9 @@ pub enum Format {
     Sarif,
     /// GitHub Actions annotations
     Github,
-    /// The reply of a Claude Code stop hook (check only)
+    /// Tables for a pull request's comment or a job's summary
+    Markdown,
+    /// The reply of a coding agent's hook (check only)
     AgentHook,
 }
 
@@ -52,6 +55,7 @@ impl Output<'_> {
             (Format::Toon, _) => plain(toon::encode(outcome, self.project)),
             (Format::Json, _) => plain(json::encode(&document::Document::of(outcome, self.project))?),
             (Format::Sarif, _) => plain(json::encode(&sarif::log(outcome, self.project, self.rules))?),
+            (Format::Markdown, _) => plain(markdown::page(outcome, self.project, self.verbose)),
             (Format::Github, _) => plain(github::annotations(outcome, self.project)),
         }
     }

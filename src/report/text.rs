@@ -12,10 +12,18 @@ const LISTED: usize = 5;
 #[derive(Debug, Default)]
 pub struct Page {
     pub opening: Vec<Line>,
+    /// The opening as a table, for the formats that have tables.
+    pub table: Option<Table>,
     pub layout: FindingsLayout,
     /// A unified diff, shown after the findings.
     pub diff: Option<String>,
     pub closing: Vec<Line>,
+}
+
+#[derive(Debug)]
+pub struct Table {
+    pub header: &'static [&'static str],
+    pub rows: Vec<Vec<String>>,
 }
 
 /// How the findings are shown between the opening and the closing.
@@ -55,6 +63,11 @@ impl Line {
     pub fn then(mut self, tone: Tone, text: impl Into<String>) -> Self {
         self.0.push((tone, text.into()));
         self
+    }
+
+    /// Without its tones.
+    pub fn text(&self) -> String {
+        self.0.iter().map(|(_, text)| text.as_str()).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use crate::check::{Counts, Section};
 use crate::cli::session::Session;
 use crate::policy::baseline;
 use crate::report::Severity;
-use crate::report::text::{FindingsLayout, Line, Page, Tone, agree, counted, tally};
+use crate::report::text::{FindingsLayout, Line, Page, Table, Tone, agree, counted, tally};
 
 /// With more targets than this, the clean ones fold into a count.
 const CLEAN_TARGETS_LISTED: usize = 12;
@@ -31,40 +31,66 @@ pub fn page(sections: &[Section], counts: &Counts, wrote_baseline: bool, session
     let with_findings = sections.iter().filter(|section| !section.findings.is_empty());
     let headings =
         with_findings.map(|section| ((targets > 1).then(|| heading(section, session)), section.findings.len()));
+    let rows = rows(sections, targets, session);
     Page {
-        opening: table(sections, targets, session),
+        opening: lines(&rows, targets),
+        table: Some(table(&rows, targets)),
         layout: FindingsLayout::Sections(headings.collect()),
         diff: None,
         closing: closing(sections, targets, counts),
     }
 }
 
-fn table(sections: &[Section], targets: usize, session: &Session) -> Vec<Line> {
-    let is_listed =
-        |section: &&Section| session.verbose || targets <= CLEAN_TARGETS_LISTED || !section.findings.is_empty();
-    let rows: Vec<_> = sections
-        .iter()
-        .filter(is_listed)
-        .filter_map(|section| {
-            section.target.as_ref().map(|target| (section, target, session.project.relative(&target.path)))
-        })
-        .collect();
-    let width = rows.iter().map(|(_, _, path)| path.chars().count()).max().unwrap_or(0).min(PATH_COLUMN);
-    let folded = targets - rows.len();
-    let lines = rows.into_iter().map(|(section, target, path)| {
+/// One target in the opening.
+struct Row {
+    tone: Tone,
+    status: &'static str,
+    workflow: &'static str,
+    path: String,
+    tally: String,
+}
+
+fn rows(sections: &[Section], targets: usize, session: &Session) -> Vec<Row> {
+    let lists_clean = session.verbose || targets <= CLEAN_TARGETS_LISTED;
+    let mut rows = Vec::new();
+    for section in sections.iter().filter(|section| lists_clean || !section.findings.is_empty()) {
+        let Some(target) = &section.target else { continue };
         let (tone, status) = match section.findings.iter().map(|finding| finding.severity).max() {
-            _ if section.failed() => (Tone::Of(Severity::Error), "[FAIL]"),
-            Some(Severity::Error | Severity::Warning) => (Tone::Of(Severity::Warning), "[WARN]"),
-            Some(Severity::Info) => (Tone::Of(Severity::Info), "[INFO]"),
-            None => (Tone::Good, "[PASS]"),
+            _ if section.failed() => (Tone::Of(Severity::Error), "FAIL"),
+            Some(Severity::Error | Severity::Warning) => (Tone::Of(Severity::Warning), "WARN"),
+            Some(Severity::Info) => (Tone::Of(Severity::Info), "INFO"),
+            None => (Tone::Good, "PASS"),
         };
-        let row = format!("  {:8}  {path:width$}  {}", target.workflow.about.name, tally(&section.findings));
-        Line::new(tone, status).then(Tone::Plain, row)
-    });
-    let folded = (folded > 0).then(|| {
-        Line::new(Tone::Good, "[PASS]").then(Tone::Plain, format!("  {} with no findings", counted(folded, "target")))
-    });
-    lines.chain(folded).collect()
+        let (workflow, path) = (target.workflow.about.name, session.project.relative(&target.path));
+        rows.push(Row { tone, status, workflow, path, tally: tally(&section.findings) });
+    }
+    rows
+}
+
+fn lines(rows: &[Row], targets: usize) -> Vec<Line> {
+    let width = rows.iter().map(|row| row.path.chars().count()).max().unwrap_or(0).min(PATH_COLUMN);
+    let mut lines = Vec::new();
+    for Row { tone, status, workflow, path, tally } in rows {
+        let rest = format!("  {workflow:8}  {path:width$}  {tally}");
+        lines.push(Line::new(*tone, format!("[{status}]")).then(Tone::Plain, rest));
+    }
+    if targets > rows.len() {
+        let rest = format!("  {} with no findings", counted(targets - rows.len(), "target"));
+        lines.push(Line::new(Tone::Good, "[PASS]").then(Tone::Plain, rest));
+    }
+    lines
+}
+
+fn table(rows: &[Row], targets: usize) -> Table {
+    let mut table = Table { header: &["Status", "Workflow", "Target", "Findings"], rows: Vec::new() };
+    for row in rows {
+        table.rows.push(vec![row.status.into(), row.workflow.into(), row.path.clone(), row.tally.clone()]);
+    }
+    if targets > rows.len() {
+        let folded = counted(targets - rows.len(), "target");
+        table.rows.push(vec!["PASS".into(), String::new(), folded, "no findings".into()]);
+    }
+    table
 }
 
 fn heading(section: &Section, session: &Session) -> Line {
