@@ -27,7 +27,7 @@ use crate::policy::Policy;
 use crate::render::{self, Format, Output};
 use crate::report::{COULD_NOT_RUN, Failure, Report, Rule, Threshold};
 use crate::{process, workflows};
-use check::stop_hook;
+use check::agent_hook;
 use session::Session;
 
 /// The command runs on a thread of the pool, which gets as much stack as a main thread has.
@@ -128,7 +128,8 @@ pub fn run_with(words: Vec<OsString>) -> ExitCode {
     let rules = workflows::rules();
     let (project, outcome) = match (enter(options.directory.as_deref()), &command) {
         (_, Command::Completions(arguments)) => {
-            return exit(render::verbatim(&completions::script(arguments, CommandLine::command())), 0);
+            let script = completions::script(arguments, CommandLine::command());
+            return exit(render::verbatim(&script), 0, COULD_NOT_RUN);
         }
         (Err(error), _) => (Project::containing(PathBuf::new()), Err(error.into())),
         (Ok(project), Command::Explain(arguments)) => (project, explain::run(arguments)),
@@ -140,11 +141,12 @@ pub fn run_with(words: Vec<OsString>) -> ExitCode {
     }
     let code = match (&outcome, format) {
         (Ok(_), Format::AgentHook) => 0,
-        (Err(_), Format::AgentHook) => stop_hook::ERROR_EXIT,
+        (Err(_), Format::AgentHook) => agent_hook::ERROR_EXIT,
         (Ok(report), _) => report.exit_code(),
         (Err(failure), _) => failure.exit_code,
     };
-    exit(Output { format, verbose: options.verbose, project: &project, rules: &rules }.print(&outcome), code)
+    let printed = Output { format, verbose: options.verbose, project: &project, rules: &rules }.print(&outcome);
+    exit(printed, code, error_code(format == Format::AgentHook))
 }
 
 fn parse(words: &[OsString]) -> Result<(Command, Options), clap::Error> {
@@ -171,20 +173,20 @@ fn as_bare_check(words: &[OsString]) -> Option<CommandLine> {
 /// Prints a usage error, the help or the version.
 fn usage(error: &clap::Error, words: &[OsString]) -> ExitCode {
     let in_hook = words.iter().any(|word| word.as_encoded_bytes().ends_with(b"agent-hook"));
-    let code = match error.use_stderr() {
-        true if in_hook => stop_hook::ERROR_EXIT,
-        true => COULD_NOT_RUN,
-        false => 0,
-    };
-    exit(error.print(), code)
+    let code = if error.use_stderr() { error_code(in_hook) } else { 0 };
+    exit(error.print(), code, error_code(in_hook))
+}
+
+fn error_code(in_hook: bool) -> u8 {
+    if in_hook { agent_hook::ERROR_EXIT } else { COULD_NOT_RUN }
 }
 
 /// A reader that closed the pipe has seen enough; any other lost output must not look like a pass.
-fn exit(printed: io::Result<()>, code: u8) -> ExitCode {
+fn exit(printed: io::Result<()>, code: u8, code_if_lost: u8) -> ExitCode {
     match printed {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             render::notice(&format!("cannot write the report: {error}"));
-            ExitCode::from(COULD_NOT_RUN)
+            ExitCode::from(code_if_lost)
         }
         _ => ExitCode::from(code),
     }
@@ -203,12 +205,13 @@ fn execute(
     project: Project,
     rules: &[&'static Rule],
 ) -> Result<Report, Failure> {
-    let policy = Policy::load(&project, options.config.as_deref(), rules)?;
-    let session = &Session { project, policy, verbose: options.verbose, fail_on: options.fail_on };
+    let policy = Policy::load(&project, options.config.as_deref(), rules);
+    let session = policy.map(|policy| Session { project, policy, verbose: options.verbose, fail_on: options.fail_on });
+    if let (ProjectCommand::Check(arguments), Some(Format::AgentHook)) = (command, options.format) {
+        return agent_hook::answer(arguments, session);
+    }
+    let session = &session?;
     match command {
-        ProjectCommand::Check(arguments) if options.format == Some(Format::AgentHook) => {
-            stop_hook::answer(session.threshold(stop_hook::THRESHOLD), || check::run(arguments, session))
-        }
         ProjectCommand::Check(arguments) => check::run(arguments, session),
         ProjectCommand::Health(arguments) => health::run(arguments, session),
         ProjectCommand::Fix(arguments) => fix::run(arguments, session),

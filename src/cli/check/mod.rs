@@ -1,7 +1,7 @@
 //! `check`: every workflow in the repository, in one report.
 
+pub mod agent_hook;
 mod page;
-pub mod stop_hook;
 
 use std::path::PathBuf;
 

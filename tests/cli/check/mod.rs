@@ -1,5 +1,6 @@
 //! `check`, and the options that it shares with every command.
 
+mod agent_hook;
 mod base_numbers;
 mod base_progress;
 mod base_repository;
@@ -7,7 +8,7 @@ mod baseline;
 mod config;
 mod discovery;
 mod formats;
-mod stop_hook;
+mod markdown;
 
 use crate::support::{Run, Sandbox, case};
 

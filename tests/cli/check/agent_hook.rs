@@ -47,6 +47,29 @@ fn it_is_silent_when_nothing_is_new() {
 }
 
 #[test]
+fn cursor_and_our_own_reviewers_are_never_held_in_a_loop() {
+    let sandbox = Sandbox::new();
+    add_unlisted_ticket(&sandbox, "backlog", "0001-login");
+    let cursor = |status: &str, loops: u32| {
+        format!("\u{feff}{{\"hook_event_name\": \"stop\", \"status\": \"{status}\", \"loop_count\": {loops}}}")
+    };
+    assert_eq!(stop(&sandbox, HOOK, &cursor("completed", 0)).report()["decision"], "block");
+    for event in [cursor("completed", 1), cursor("aborted", 0), cursor("error", 0)] {
+        assert!(is_silent(&stop(&sandbox, HOOK, &event)), "{event}");
+    }
+    assert!(is_silent(&sandbox.command(HOOK).env("PLAN_DOCTOR_REVIEWER", "judge").output().unwrap().into()));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_reply_that_cannot_be_written_does_not_exit_2() {
+    let sandbox = Sandbox::new();
+    add_unlisted_ticket(&sandbox, "backlog", "0001-login");
+    let run = Run::from(sandbox.command(HOOK).stdout(File::create("/dev/full").unwrap()).output().unwrap());
+    assert!(run.code == 1 && run.stderr.contains("cannot write"), "{run:?}");
+}
+
+#[test]
 fn a_warning_stops_the_agent_unless_fail_on_says_otherwise() {
     let sandbox = Sandbox::new();
     lay_planning(&sandbox, &[(1, "store")], 0);

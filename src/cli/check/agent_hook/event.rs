@@ -1,0 +1,46 @@
+//! What an agent sends to its hook on standard input.
+
+use std::io::{self, BufRead, IsTerminal};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::report::Failure;
+
+const BOM: &[u8] = "\u{feff}".as_bytes();
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Event {
+    /// The agent is already continuing because a stop hook sent it back.
+    stop_hook_active: Option<bool>,
+    /// Cursor's way to say the same: how often it was sent back.
+    loop_count: Option<u64>,
+    /// How Cursor's turn ended.
+    status: Option<Value>,
+}
+
+impl Event {
+    /// With no input, as when a person tries the hook, it is the turn's first stop.
+    pub fn read() -> Result<Self, Failure> {
+        let mut input = io::stdin().lock();
+        if input.is_terminal() {
+            return Ok(Self::default());
+        }
+        if input.fill_buf().is_ok_and(|start| start.starts_with(BOM)) {
+            input.consume(BOM.len());
+        }
+        // Reading one value, and not to the end, does not wait for a caller that leaves the pipe open.
+        let first = serde_json::Deserializer::from_reader(input).into_iter().next().transpose();
+        let invalid =
+            |error| Failure::new("invalid_hook_input", format!("standard input is not a hook event: {error}"));
+        first.map(Option::unwrap_or_default).map_err(invalid)
+    }
+
+    /// The agent was sent back once already, or its turn was cancelled or failed.
+    pub fn must_be_let_go(&self) -> bool {
+        self.stop_hook_active == Some(true)
+            || self.loop_count.is_some_and(|count| count > 0)
+            || self.status.as_ref().is_some_and(|status| status != "completed")
+    }
+}
