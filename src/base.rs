@@ -38,6 +38,11 @@ impl<'a> Base<'a> {
         Ok(Self { name, history, tip, fork, branches: OnceLock::new(), listing_branches: Mutex::new(()) })
     }
 
+    /// How a message names the time of the merge base, as in "it was done where this branch began".
+    pub fn then(&self) -> &'static str {
+        if self.name == "HEAD" { "in the last commit" } else { "where this branch began" }
+    }
+
     /// `what` is the thing with its number, as `ticket 0007`; `ours` and `other` are its two names.
     pub fn number_taken(
         &self,

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::objects::{ObjectId, Objects};
-use super::program::{GitError, command, output};
+use super::program::{GitError, output};
 use super::revision::Revision;
 
 #[derive(Debug, thiserror::Error)]
@@ -30,7 +31,7 @@ pub enum BaseError {
 
 pub struct History {
     top_level: PathBuf,
-    objects: Objects,
+    objects: Arc<Objects>,
     base: ObjectId,
     fork: ObjectId,
 }
@@ -38,7 +39,7 @@ pub struct History {
 impl History {
     pub fn against(top_level: Option<&Path>, base_name: &str) -> Result<Self, BaseError> {
         let top_level = top_level.ok_or(BaseError::NoRepository)?;
-        let objects = Objects::open(command(top_level)).map_err(GitError::from)?;
+        let objects = Arc::new(Objects::open(top_level).map_err(GitError::from)?);
         // Both questions exit 1 for "there is none".
         let ask = |arguments: &[&str], absent: fn(String) -> BaseError| match output(top_level, arguments) {
             Ok(id) => Ok(ObjectId::new(&String::from_utf8_lossy(&id))),
@@ -80,8 +81,7 @@ impl History {
     }
 
     fn revision(&self, commit: &ObjectId) -> Result<Revision<'_>, BaseError> {
-        Revision::new(&self.objects, &self.top_level, commit)
-            .map_err(|_| BaseError::MissingObject(commit.as_str().to_owned()))
+        Revision::new(&self.objects, commit).map_err(|_| BaseError::MissingObject(commit.as_str().to_owned()))
     }
 }
 

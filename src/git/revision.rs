@@ -1,37 +1,52 @@
 //! A commit's files, seen at the paths that they have in the working tree.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use super::objects::{Node, ObjectId, Objects};
 use crate::disk::{Entry, EntryKind, Files, ReadError, read_bytes};
 
 const MAX_LINKS_FOLLOWED: usize = 16;
 
+#[derive(Clone)]
 pub struct Revision<'a> {
-    objects: &'a Objects,
-    top_level: &'a Path,
+    objects: &'a Arc<Objects>,
+    commit: ObjectId,
     root: ObjectId,
 }
 
+/// A file or directory, with the repository and the commit that hold it, which may be a submodule's.
+#[derive(Clone)]
+struct Found {
+    node: Node,
+    objects: Arc<Objects>,
+    commit: ObjectId,
+}
+
+enum Step {
+    Arrived(Found),
+    Redirected(PathBuf),
+}
+
 impl<'a> Revision<'a> {
-    pub fn new(objects: &'a Objects, top_level: &'a Path, commit: &ObjectId) -> Result<Self, ReadError> {
-        Ok(Self { objects, top_level, root: objects.root_of(commit)? })
+    pub fn new(objects: &'a Arc<Objects>, commit: &ObjectId) -> Result<Self, ReadError> {
+        Ok(Self { objects, commit: commit.clone(), root: objects.root_of(commit)? })
     }
 
     /// Equal for two revisions exactly when the directory is the same in both.
     pub fn directory_id(&self, path: &Path) -> Option<ObjectId> {
-        match self.find(path) {
-            Ok(Node::Directory(id)) => Some(id),
+        match self.find(path).ok()?.node {
+            Node::Directory(id) => Some(id),
             _ => None,
         }
     }
 
-    /// What `path` leads to; never a link.
-    fn find(&self, path: &Path) -> Result<Node, ReadError> {
-        let mut path = path.strip_prefix(self.top_level).map_err(|_| ReadError::NotFound)?.to_owned();
+    /// What `path` leads to: a file or a directory.
+    fn find(&self, path: &Path) -> Result<Found, ReadError> {
+        let mut path = path.strip_prefix(self.objects.top_level()).map_err(|_| ReadError::NotFound)?.to_owned();
         for links_followed in 0..MAX_LINKS_FOLLOWED {
             match self.descend(&path) {
-                Ok(Step::Arrived(node)) => return Ok(node),
+                Ok(Step::Arrived(found)) => return Ok(found),
                 Ok(Step::Redirected(target)) => path = target,
                 Err(ReadError::NotFound) if links_followed > 0 => break,
                 Err(error) => return Err(error),
@@ -41,46 +56,54 @@ impl<'a> Revision<'a> {
     }
 
     fn descend(&self, path: &Path) -> Result<Step, ReadError> {
-        let (mut node, mut parents, mut walked) = (Node::Directory(self.root.clone()), Vec::new(), PathBuf::new());
+        let node = Node::Directory(self.root.clone());
+        let mut here = Found { node, objects: Arc::clone(self.objects), commit: self.commit.clone() };
+        let (mut parents, mut walked) = (Vec::new(), PathBuf::new());
         let mut components = path.components();
         while let Some(component) = components.next() {
-            match (component, &node) {
+            match (component, &here.node) {
                 (Component::CurDir, _) => {}
                 (Component::ParentDir, _) => {
-                    node = parents.pop().ok_or(ReadError::NotFound)?;
+                    here = parents.pop().ok_or(ReadError::NotFound)?;
                     walked.pop();
                 }
                 (Component::Normal(name), Node::Directory(id)) => {
-                    let child =
-                        self.objects.tree(id)?.get(&*name.to_string_lossy()).cloned().ok_or(ReadError::NotFound)?;
-                    if let Node::Link(id) = &child {
-                        let target = String::from_utf8_lossy(&self.objects.read(id)?).into_owned();
-                        return Ok(Step::Redirected(walked.join(target).join(components)));
-                    }
-                    parents.push(std::mem::replace(&mut node, child));
+                    let child = match here.objects.tree(id)?.get(&*name.to_string_lossy()) {
+                        None => return Err(ReadError::NotFound),
+                        Some(Node::Link(id)) => {
+                            let target = String::from_utf8_lossy(&here.objects.read(id)?).into_owned();
+                            return Ok(Step::Redirected(walked.join(target).join(components)));
+                        }
+                        Some(Node::Submodule(commit)) => self.submodule(&walked.join(name), commit),
+                        Some(node) => Found { node: node.clone(), ..here.clone() },
+                    };
+                    parents.push(std::mem::replace(&mut here, child));
                     walked.push(name);
                 }
                 _ => return Err(ReadError::NotFound),
             }
         }
-        Ok(Step::Arrived(node))
+        Ok(Step::Arrived(here))
     }
-}
 
-enum Step {
-    Arrived(Node),
-    Redirected(PathBuf),
+    /// One that is not checked out, or lacks that commit, reads as an empty directory.
+    fn submodule(&self, path: &Path, commit: &ObjectId) -> Found {
+        let own = self.objects.of_submodule(&self.objects.top_level().join(path));
+        let root = own.as_ref().and_then(|objects| objects.root_of(commit).ok()).unwrap_or_else(ObjectId::nothing);
+        let objects = own.unwrap_or_else(|| Arc::clone(self.objects));
+        Found { node: Node::Directory(root), objects, commit: commit.clone() }
+    }
 }
 
 impl Files for Revision<'_> {
     fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError> {
-        let Node::Directory(id) = self.find(directory)? else {
+        let Found { node: Node::Directory(id), objects, .. } = self.find(directory)? else {
             return Err(ReadError::Io(std::io::ErrorKind::NotADirectory.into()));
         };
-        let tree = self.objects.tree(&id)?;
+        let tree = objects.tree(&id)?;
         let entries = tree.iter().map(|(name, node)| {
             let kind = match node {
-                Node::Directory(_) => EntryKind::Directory,
+                Node::Directory(_) | Node::Submodule(_) => EntryKind::Directory,
                 Node::File(_) => EntryKind::File,
                 Node::Link(_) => EntryKind::Link,
             };
@@ -90,11 +113,11 @@ impl Files for Revision<'_> {
     }
 
     fn bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
-        let Node::File(id) = self.find(path)? else { return Err(ReadError::Directory) };
+        let Found { node: Node::File(id), objects, .. } = self.find(path)? else { return Err(ReadError::Directory) };
         // Most files have not changed, and hashing the working copy is several times quicker than asking git.
         match read_bytes(path) {
             Ok(bytes) if id.names_blob(&bytes) => Ok(bytes),
-            _ => self.objects.read(&id),
+            _ => objects.read(&id),
         }
     }
 
@@ -103,6 +126,6 @@ impl Files for Revision<'_> {
     }
 
     fn is_file(&self, path: &Path) -> bool {
-        matches!(self.find(path), Ok(Node::File(_)))
+        matches!(self.find(path), Ok(Found { node: Node::File(_), .. }))
     }
 }

@@ -10,6 +10,7 @@ mod numbers;
 pub mod repair;
 pub mod rules;
 pub mod summary;
+mod trace;
 
 pub use model::load::{DIRECTORY_NAME, Planning};
 
@@ -45,7 +46,7 @@ impl Workflow for Planning {
             let earlier = fork.and_then(|fork| branch::counterpart(tree, fork));
             let mut found = numbers::phases_taken(base, at, tree, earlier)?;
             if let Some(earlier) = earlier {
-                found.extend(branch::check(tree, earlier));
+                found.extend(branch::check(tree, earlier, base.then()));
             }
             findings.extend(found.into_iter().map(|finding| tree.labelled(finding)));
         }

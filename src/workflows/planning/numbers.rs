@@ -3,6 +3,7 @@
 use super::branch;
 use super::model::load::Planning;
 use super::model::tree::Tree;
+use super::trace::{Trace, Traces};
 use crate::base::Base;
 use crate::git::BaseError;
 use crate::report::Finding;
@@ -11,24 +12,24 @@ use crate::workflow::Context;
 /// `tree` is one tree of the `.planning` at `at`, and `at_fork` is that tree at the merge base.
 pub fn phases_taken(base: &Base, at: &Context, tree: &Tree, at_fork: Option<&Tree>) -> Result<Vec<Finding>, BaseError> {
     let Context { path: directory, profile } = *at;
-    let ours = branch::new_phases(tree, at_fork);
-    if ours.is_empty() || base.tip.directory_id(directory) == base.fork.directory_id(directory) {
+    let ours = new_phases(tree, at_fork);
+    if ours.all().next().is_none() || base.tip.directory_id(directory) == base.fork.directory_id(directory) {
         return Ok(Vec::new());
     }
     let tip = Planning::read(&base.tip, directory, profile);
     let Some(tip) = branch::counterpart(tree, &tip) else { return Ok(Vec::new()) };
-    let theirs = branch::new_phases(tip, at_fork);
-    let clashes = branch::clashes(&ours, &theirs);
+    let theirs = new_phases(tip, at_fork);
+    let clashes = clashes(&ours, &theirs);
     if clashes.is_empty() {
         return Ok(Vec::new());
     }
     let elsewhere = base.versions_of(directory)?.filter_map(|files| match files.directory_id(directory) {
         // These two are loaded already, and most branches are one of them.
-        id if id == base.tip.directory_id(directory) => branch::highest_number(tip),
-        id if id == base.fork.directory_id(directory) => branch::highest_number(at_fork?),
-        _ => branch::highest_number(branch::counterpart(tree, &Planning::read(files, directory, profile))?),
+        id if id == base.tip.directory_id(directory) => highest_number(tip),
+        id if id == base.fork.directory_id(directory) => highest_number(at_fork?),
+        _ => highest_number(branch::counterpart(tree, &Planning::read(files, directory, profile))?),
     });
-    let highest = elsewhere.chain(branch::highest_number(tree)).max();
+    let highest = elsewhere.chain(highest_number(tree)).max();
     let next_free = highest.map(|highest| highest.saturating_add(1).to_string());
     let findings = clashes.into_iter().map(|(mine, other)| {
         let what = format!("phase {}", mine.id);
@@ -36,4 +37,38 @@ pub fn phases_taken(base: &Base, at: &Context, tree: &Tree, at_fork: Option<&Tre
             .with("phase", mine.id.to_string())
     });
     Ok(findings.collect())
+}
+
+/// The phases of `side` whose number was free at `fork`, or was freed by shipping the phase that had it.
+fn new_phases<'a>(side: &'a Tree, fork: Option<&'a Tree>) -> Traces<'a> {
+    let earlier = fork.map(Traces::of).unwrap_or_default();
+    let mut new = Traces::default();
+    for trace in Traces::of(side).all() {
+        let was_free = earlier.with_id(trace.id).is_empty();
+        if was_free || (!trace.is_shipped && earlier.same_as(trace).is_empty() && side.index().is_shipped(trace.id)) {
+            new.add(trace.clone());
+        }
+    }
+    new
+}
+
+/// For each number that both sides gave to different phases, ours and theirs.
+fn clashes<'t, 'a>(ours: &'t Traces<'a>, theirs: &'t Traces<'a>) -> Vec<(&'t Trace<'a>, &'t Trace<'a>)> {
+    let mut clashes = Vec::new();
+    for mine in ours.all() {
+        if let Some(other) = theirs.with_id(mine.id).first()
+            && theirs.same_as(mine).is_empty()
+        {
+            clashes.push((mine, other));
+        }
+    }
+    clashes.dedup_by_key(|(mine, _)| mine.id);
+    clashes
+}
+
+/// The highest number that the tree has used or reserved, less the backlog.
+fn highest_number(tree: &Tree) -> Option<u64> {
+    let entries = tree.roadmap.iter().flat_map(|roadmap| &roadmap.entries).map(|entry| &entry.id);
+    let ids = tree.phases.iter().map(|phase| &phase.id).chain(entries).filter(|id| !id.is_backlog());
+    ids.map(|id| id.number).chain(tree.archive.highest()).max()
 }

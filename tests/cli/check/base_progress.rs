@@ -158,3 +158,23 @@ fn a_shipped_phase_left_in_pending_may_lose_its_roadmap_entry() {
     diverge(&sandbox, || {}, || edit_roadmap(&sandbox, "- [x] **Phase 1: store**\n", ""));
     assert_eq!(branch_rules(&sandbox), [""; 0]);
 }
+
+#[test]
+fn a_phase_may_be_reopened_for_gaps_or_for_a_new_plan() {
+    let reasons = [("02-VERIFICATION.md", "---\nstatus: gaps_found\n---\n"), ("02-02-PLAN.md", "---\nwave: 2\n---\n")];
+    for (file, text) in reasons {
+        let sandbox = with_done(2);
+        diverge(&sandbox, || {}, || edit_roadmap(&sandbox, "[x] **Phase 2", "[ ] **Phase 2"));
+        assert_eq!(branch_rules(&sandbox), ["progress_regressed"]);
+        sandbox.write(&format!(".planning/phases/02-import/{file}"), text);
+        assert_eq!(branch_rules(&sandbox), [""; 0], "{file}");
+    }
+}
+
+#[test]
+fn a_list_of_phases_names_only_the_new_ones() {
+    let sandbox = with_done(3);
+    edit_roadmap(&sandbox, "[x] **Phase 1", "[ ] **Phase 1");
+    diverge(&sandbox, || {}, || edit_roadmap(&sandbox, "[x] **Phase 2", "[ ] **Phase 2"));
+    assert_eq!(sandbox.json("check --base main").finding("roadmap_behind_disk")["phases"], serde_json::json!(["2"]));
+}

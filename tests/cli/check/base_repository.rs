@@ -117,3 +117,15 @@ fn the_number_of_git_processes_does_not_grow_with_the_files() {
     };
     assert_eq!(calls_with(1), calls_with(60));
 }
+
+#[test]
+fn a_submodule_is_compared_with_the_commit_that_the_base_records() {
+    let (library, sandbox) = (Sandbox::new(), Sandbox::new());
+    add_unlisted_ticket(&library, "backlog", "0001-old");
+    library.commit("start");
+    sandbox.commit("start");
+    sandbox.git(&format!("-c protocol.file.allow=always submodule add -q '{}' library", library.root().display()));
+    assert_eq!(sandbox.commit("add it").json("check --base main").rules(), [""; 0]);
+    add_unlisted_ticket(&sandbox, "library/backlog", "0002-new");
+    assert_only_the_new_fault(&sandbox.json("check --base main"));
+}
