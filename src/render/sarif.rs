@@ -33,6 +33,7 @@ pub fn log(outcome: &Result<Report, Failure>, project: &Project, rules: &[&'stat
             "semanticVersion": env!("CARGO_PKG_VERSION"),
             "rules": rules.iter().map(|rule| descriptor(rule)).collect::<Value>(),
         }},
+        "columnKind": "utf16CodeUnits",
         "invocations": [{
             "executionSuccessful": failure.is_none(),
             "toolExecutionNotifications": failed.into_iter().chain(cut).collect::<Value>(),
@@ -45,8 +46,8 @@ pub fn log(outcome: &Result<Report, Failure>, project: &Project, rules: &[&'stat
     log
 }
 
-fn notification(level: &str, id: &str, message: &str) -> Value {
-    json!({"level": level, "descriptor": {"id": id}, "message": {"text": message}})
+fn notification(level: &str, id: &str, text: &str) -> Value {
+    json!({"level": level, "descriptor": {"id": id}, "message": message(text)})
 }
 
 fn results(findings: &[Finding], project: &Project, rules: &[&'static Rule]) -> Value {
@@ -64,16 +65,21 @@ fn results(findings: &[Finding], project: &Project, rules: &[&'static Rule]) -> 
 fn descriptor(rule: &Rule) -> Value {
     json!({
         "id": rule.id,
-        "shortDescription": {"text": rule.summary},
-        "fullDescription": {"text": rule.why},
-        "help": {"text": format!("{}\n\nBad:\n{}\n\nGood:\n{}", rule.why, rule.bad, rule.good)},
+        "shortDescription": message(rule.summary),
+        "fullDescription": message(rule.why),
+        "help": message(&format!("{}\n\nBad:\n{}\n\nGood:\n{}", rule.why, rule.bad, rule.good)),
         "defaultConfiguration": {"level": level(rule.severity)},
     })
 }
 
 fn result(finding: &Finding, fingerprint: &str, anchors: &mut Anchors, rules: &[&'static Rule]) -> Value {
     let related = finding.related.iter().zip(1..).map(|((place, label), id): (_, usize)| {
-        json!({"id": id, "physicalLocation": physical(place, anchors), "message": {"text": plain(label)}})
+        let mut related = json!({"id": id, "physicalLocation": physical(place, anchors)});
+        // SARIF allows no empty message.
+        if !label.is_empty() {
+            related["message"] = message(label);
+        }
+        related
     });
     let related: Value = related.collect();
     let mut properties: Map<_, _> =
@@ -83,7 +89,7 @@ fn result(finding: &Finding, fingerprint: &str, anchors: &mut Anchors, rules: &[
         "ruleId": finding.rule.id,
         "ruleIndex": rules.iter().position(|rule| *rule == finding.rule).map_or(json!(-1), Value::from),
         "level": level(finding.severity),
-        "message": {"text": plain(&format!("{}\nfix: {}", finding.message, finding.advice))},
+        "message": message(&format!("{}\nfix: {}", finding.message, finding.advice)),
         "locations": [{"physicalLocation": physical(&finding.location, anchors)}],
         "relatedLocations": related,
         "partialFingerprints": {FINGERPRINT: fingerprint},
@@ -91,13 +97,13 @@ fn result(finding: &Finding, fingerprint: &str, anchors: &mut Anchors, rules: &[
     })
 }
 
-/// In a SARIF message, `[text](target)` is a link unless its brackets are escaped.
-fn plain(message: &str) -> String {
-    if message.contains("](") {
-        message.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")
-    } else {
-        message.to_owned()
+/// In a SARIF message, `{0}` is a placeholder and `[text](target)` a link, unless they are escaped.
+fn message(text: &str) -> Value {
+    let mut text = text.replace('{', "{{").replace('}', "}}");
+    if text.contains("](") {
+        text = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
     }
+    json!({"text": text})
 }
 
 fn physical(location: &Location, anchors: &mut Anchors) -> Value {

@@ -64,6 +64,20 @@ fn sarif_has_what_code_scanning_requires() {
 }
 
 #[test]
+fn sarif_doubles_braces_and_says_how_columns_are_counted() {
+    let sandbox = Sandbox::new();
+    add_unlisted_ticket(&sandbox, "backlog", "0001-login");
+    let log = sandbox.write("backlog/0001-login.md", "Status: {0} or so\n").run("check --format sarif").report();
+    let run = &log["runs"][0];
+    assert_eq!(run["columnKind"], "utf16CodeUnits");
+    assert!(run["results"].to_string().contains("{{0}} or so"), "{run}");
+    for rule in run["tool"]["driver"]["rules"].as_array().unwrap() {
+        let single = text(&rule["help"]["text"]).replace("{{", "").replace("}}", "");
+        assert!(!single.contains(['{', '}']), "{rule}");
+    }
+}
+
+#[test]
 fn sarif_of_a_run_that_failed_closes_no_alert() {
     let run = Sandbox::new().run("check --format sarif");
     let sarif = &run.report()["runs"][0];
