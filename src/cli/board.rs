@@ -35,7 +35,7 @@ pub struct Arguments {
     /// Show the rebuild as a unified diff
     #[arg(long)]
     diff: bool,
-    /// Rebuild each STATUS.md; asks first if a row would move or be dropped
+    /// Rebuild each STATUS.md; asks first if a row would move, or a row or a remark be dropped
     #[arg(long)]
     write: bool,
     /// With --write, do not ask

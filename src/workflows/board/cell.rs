@@ -42,11 +42,28 @@ pub fn split_title(text: &str) -> (&str, &str) {
     text.split_at(start.map_or(text.len(), |start| text[..start].trim_end().len()))
 }
 
-pub fn shows_title(cell: &str, title: &str) -> bool {
+/// The title alone, or with a `*(note)*`.
+pub fn is_title(cell: &str, title: &str) -> bool {
     cell == title || plain(cell) == plain(title) || {
         let (shown, wanted) = (plain(split_title(cell).0), plain(split_title(title).0));
         shown == wanted || cell.strip_prefix(&escaped(title)).is_some_and(|rest| split_title(rest).0.is_empty())
     }
+}
+
+/// Whatever follows the title is a remark, unless it only makes the last word longer.
+pub fn shows_title(cell: &str, title: &str) -> bool {
+    is_title(cell, title) || {
+        let (shown, wanted) = (plain(cell), plain(split_title(title).0));
+        let is_word = |c: char| c.is_ascii_alphanumeric();
+        let continues_word = |rest: &str| wanted.ends_with(is_word) && rest.starts_with(is_word);
+        !wanted.is_empty() && shown.strip_prefix(&wanted).is_some_and(|rest| !continues_word(rest))
+    }
+}
+
+/// Whether replacing `old` with `new` drops what looks like a remark: some text that punctuation sets off.
+pub fn drops_remark(old: &str, new: &str) -> bool {
+    let marks = ["(", "[", "（", ";", ": ", "：", ", ", " — ", " – ", " - ", "<!--"];
+    marks.iter().any(|mark| old.find(mark).is_some_and(|at| !new.contains(&old[at..])))
 }
 
 /// Cuts a priority from the remark after it, as in `High — blocks the release`.

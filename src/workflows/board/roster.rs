@@ -1,4 +1,4 @@
-//! Which row belongs to which ticket, and which IDs are too much in doubt to repair.
+//! Which row belongs to which ticket.
 
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
@@ -26,7 +26,6 @@ pub struct Roster<'b> {
     pub matched_rows: Vec<MatchedRow<'b>>,
     /// The rows of each of `tickets`.
     pub rows_of: Vec<Vec<&'b Row>>,
-    frozen: HashSet<TicketId>,
 }
 
 impl<'b> Roster<'b> {
@@ -41,20 +40,11 @@ impl<'b> Roster<'b> {
                 rows_of[owner].push(row);
             }
         }
-        let colliding = collisions(tickets).map(|group| group[0].id);
-        let duplicated = tickets.iter().zip(&rows_of).filter(|(_, rows)| rows.len() > 1).map(|(ticket, _)| ticket.id);
-        let malformed = matched_rows.iter().filter(|matched| index.is_malformed(matched.row)).map(|matched| matched.id);
-        let frozen = colliding.chain(duplicated).chain(malformed).collect();
-        Self { index, tickets, matched_rows, rows_of, frozen }
+        Self { index, tickets, matched_rows, rows_of }
     }
 
-    /// No row of a frozen ID is added, moved, dropped or edited.
-    pub fn is_frozen(&self, id: TicketId) -> bool {
-        self.frozen.contains(&id)
-    }
-
-    pub fn unfrozen(&self) -> impl Iterator<Item = MatchedRow<'b>> {
-        self.matched_rows.iter().copied().filter(|matched| !self.is_frozen(matched.id))
+    pub fn has_file(&self, id: TicketId) -> bool {
+        self.tickets.binary_search_by_key(&id, |ticket| ticket.id).is_ok()
     }
 
     /// Each ID of this board that the index shows, with its range in the source.

@@ -2,10 +2,12 @@
 
 #[cfg(unix)]
 mod bad_input;
+mod frozen;
 mod headers;
 #[cfg(unix)]
 mod properties;
 mod rebuild;
+mod remarks;
 mod report;
 #[cfg(target_os = "linux")]
 mod writing;

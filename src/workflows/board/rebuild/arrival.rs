@@ -79,7 +79,7 @@ impl<'b> Arrival<'b> {
     }
 
     fn take_title(&mut self, shown: &str, update: bool) {
-        let current = update || cell::shows_title(shown, &self.ticket.title());
+        let current = update || cell::is_title(shown, &self.ticket.title());
         self.title = match update::derived(Role::Title, shown, self.ticket).filter(|_| current) {
             Some((title, stale)) => title + &shown[stale..],
             None => shown.to_owned(),
@@ -92,7 +92,7 @@ impl<'b> Arrival<'b> {
             Some((priority, stale)) => priority + &shown[stale..],
             None => shown.to_owned(),
         };
-        if !cell::split_priority(shown).1.is_empty() {
+        if cell::drops_remark(&self.priority, self.ticket.priority().unwrap_or_default()) {
             self.carry(column, &self.priority.clone());
         }
     }
@@ -123,6 +123,9 @@ impl<'b> Arrival<'b> {
             }
         }
         let place = |role| columns.iter().position(|column| column.role == role);
+        if place(Role::Title).is_none() && self.title_has_remark() {
+            notes.push(format!("Title: {}", self.title));
+        }
         let home = place(Role::Detail).or_else(|| place(Role::Status)).unwrap_or(columns.len() - 1);
         if !notes.is_empty() {
             cells[home] = with_notes(columns[home].role, &cells[home], &notes.join("; "));
@@ -134,6 +137,10 @@ impl<'b> Arrival<'b> {
         let notes = self.carried.iter().map(Carried::as_note).collect::<Vec<_>>().join("; ");
         let parts = [self.link.as_str(), &self.title, &notes];
         format!("- {}", parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" — "))
+    }
+
+    fn title_has_remark(&self) -> bool {
+        !cell::is_blank(&self.title) && cell::plain(&self.title) != cell::plain(&self.ticket.title())
     }
 
     fn fresh_cell(&self, role: Role) -> String {

@@ -86,9 +86,16 @@ impl<'b> Rebuild<'b> {
         self.changes.is_empty() && !self.creates_index
     }
 
-    /// Adding a row or updating a cell is safe. Moving or dropping a row takes the ticket's word over the index's.
+    /// Adding a row or updating a value is safe. Moving or dropping a row takes the ticket's word over the index's.
     pub fn needs_consent(&self) -> bool {
-        self.changes.iter().any(|change| matches!(change, Change::Drop(_) | Change::Keep { moves: true, .. }))
+        let IndexFile::Read(index) = &self.board.index else { return false };
+        self.changes.iter().any(|change| match change {
+            Change::Add(_) => false,
+            Change::Drop(_) => true,
+            Change::Keep { row, ticket, moves, updates } => {
+                *moves || updates.iter().any(|&role| update::drops_remark(index, row, ticket, role))
+            }
+        })
     }
 
     /// `None` when there is nothing to change.

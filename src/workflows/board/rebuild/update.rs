@@ -28,6 +28,17 @@ pub fn edits(index: &Index, row: &Row, ticket: &Ticket, roles: &[Role]) -> Vec<E
     edits
 }
 
+/// Whether an update replaces more than an old value. Only the index may hold the rest.
+pub fn drops_remark(index: &Index, row: &Row, ticket: &Ticket, role: Role) -> bool {
+    let replaced = || {
+        let cells = row.cells()?;
+        let column = *index.places(cells).get(&role)?;
+        let (value, stale) = derived(role, cells.text(column), ticket)?;
+        Some((&index.source.text()[cells.range(column)?][..stale], value))
+    };
+    replaced().is_some_and(|(old, new)| cell::drops_remark(old, &new))
+}
+
 /// The ticket's value for a Title or Priority cell, and how much of the cell it replaces. The rest is a note.
 pub fn derived(role: Role, shown: &str, ticket: &Ticket) -> Option<(String, usize)> {
     match role {

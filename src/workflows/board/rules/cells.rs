@@ -16,9 +16,9 @@ pub static TITLE_DRIFT: Rule = Rule {
     severity: Severity::Info,
     naming_keys: &["id"],
     summary: "A row's Title is not its ticket's title.",
-    why: "The ticket may have changed its scope since the row was written. Emphasis, spacing and a trailing *(note)* \
-          are ignored. `board --write` rewrites the cell and keeps the note; if you shorten titles on purpose, turn \
-          the rule off and they are left alone.",
+    why: "The ticket may have changed its scope since the row was written. Emphasis, spacing and a remark after the \
+          title are ignored. `board --write` rewrites the cell and keeps a trailing *(note)*; if you shorten titles on \
+          purpose, turn the rule off and they are left alone.",
     bad: "0002-export.md:  # Backlog 0002: Export as CSV\nSTATUS.md:       | [0002](0002-export.md) | Export as PDF |",
     good: "0002-export.md:  # Backlog 0002: Export as CSV\nSTATUS.md:       | [0002](0002-export.md) | Export as CSV |",
 };
@@ -48,11 +48,12 @@ pub static BROKEN_LINK: Rule = Rule {
 };
 
 pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
-    let owned = roster.unfrozen().filter_map(|matched| Some((matched.row, matched.ticket?)));
-    let of_rows = owned.flat_map(move |(row, ticket)| {
-        [row_link, title, priority].into_iter().filter_map(move |rule| rule(roster.index, row, ticket))
-    });
-    of_rows.chain(dead_citations(roster))
+    let owned = roster.matched_rows.iter().filter_map(|matched| Some((matched.row, matched.ticket?)));
+    owned.flat_map(move |(row, ticket)| {
+        // The cells of a malformed row have shifted, so only its first can be judged.
+        let rules = [row_link, title, priority].into_iter().take(if roster.index.is_malformed(row) { 1 } else { 3 });
+        rules.filter_map(move |rule| rule(roster.index, row, ticket))
+    })
 }
 
 fn row_link<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault<'b>> {
@@ -71,7 +72,7 @@ fn row_link<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault
     Some(Fault::new(ticket.id, finding.with("target", target)).fixed_by(Fix::Update(row, ticket, Role::Id)))
 }
 
-fn dead_citations<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
+pub fn dead_citations<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
     let mut seen = HashSet::new();
     roster.index.contents.citations.iter().filter_map(move |citation| {
         let Target::Sibling(name) = &citation.target else { return None };
@@ -114,7 +115,7 @@ impl Drift<'_> {
     fn fault<'b>(&self, index: &Index, row: &'b Row, ticket: &'b Ticket, field: &Option<Field>) -> Fault<'b> {
         let Self { rule, role, noun, shown, wanted } = *self;
         // Text that did not decode must not replace text that did.
-        let decoded = !wanted.contains(char::REPLACEMENT_CHARACTER);
+        let decoded = !ticket.garbled_cells().contains(&role);
         let fix = match decoded {
             true => format!("{RUN_WRITE} to copy the ticket's {noun}"),
             false => format!("save the ticket as UTF-8; its {noun} holds bytes that do not decode"),

@@ -35,23 +35,29 @@ pub static STALE_AWAITING_OWNER: Rule = Rule {
 
 pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
     let index = roster.index;
-    let drifted = roster.unfrozen().filter_map(|matched| drift(index, matched.row, matched.ticket?));
+    let drifted = roster.tickets.iter().zip(&roster.rows_of).filter_map(|(ticket, rows)| {
+        // If one of several rows is in the right lane, the only fault is that there are several.
+        let is_placed = rows.iter().any(|row| ticket.status.fits(row.lane));
+        rows.first().filter(|_| !is_placed).map(|row| drift(index, row, ticket))
+    });
     let foreign = index.contents.rows.iter().filter(|row| row.foreign).map(|row| (row.id, row));
     let rows = roster.matched_rows.iter().map(|matched| (matched.id, matched.row)).chain(foreign);
     drifted.chain(rows.filter(|(_, row)| row.lane == Lane::AwaitingOwner).map(|(id, row)| parked(index, id, row)))
 }
 
-fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault<'b>> {
-    if ticket.status.fits(row.lane) {
-        return None;
-    }
+fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Fault<'b> {
     let expected = ticket.status.lane();
+    // A row that moves keeps its own Title and Priority, and takes the rest from the ticket.
+    let is_copied = |role: Role| role == Role::Status || index.cell(row, role).is_none();
     let obstacle = match row.lane {
         _ if ticket.header.finished_outcome.is_some() => {
             Some("make the ticket's header agree with its Outcome".to_owned())
         }
         Lane::AwaitingOwner => {
             Some(format!("correct the ticket's Status, or ask the Owner to move the row to {expected}"))
+        }
+        _ if ticket.garbled_cells().into_iter().any(is_copied) => {
+            Some(format!("save the ticket as UTF-8, then {RUN_WRITE} to move the row"))
         }
         _ => None,
     };
@@ -65,7 +71,7 @@ fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault<'b
         .related(ticket.locate(&ticket.header.status), format!("belongs under {expected}"))
         .with("lane", row.lane.key())
         .with("expected_lane", expected.key());
-    Some(Fault::new(ticket.id, finding).fixed_by(repair))
+    Fault::new(ticket.id, finding).fixed_by(repair)
 }
 
 fn parked(index: &Index, id: TicketId, row: &Row) -> Fault<'static> {

@@ -1,6 +1,7 @@
 //! The checks: pure functions from a loaded board to its faults.
 
 mod cells;
+mod frozen;
 mod ids;
 mod index_file;
 mod lanes;
@@ -46,13 +47,18 @@ pub fn check(board: &Board) -> Vec<Fault<'_>> {
         ids::collisions(&board.tickets, highest_shown).into_iter().chain(board.tickets.iter().flat_map(tickets::check))
     };
     match &board.index {
-        IndexFile::Absent => faults.extend(rows::all_unlisted(&board.tickets).chain(of_files(None))),
+        IndexFile::Absent => {
+            faults.extend(rows::all_unlisted(&board.tickets).chain(of_files(None)));
+            faults = frozen::freeze(&board.directory, faults);
+        }
         IndexFile::Unreadable(_) => faults.extend(of_files(None)),
         IndexFile::Read(index) => {
             let roster = Roster::new(index, &board.tickets);
             faults.extend(rows::check(&roster).chain(lanes::check(&roster)).chain(cells::check(&roster)));
-            faults.extend(ids::next_id_unsafe(&roster, &faults));
             faults.extend(at_rows(&roster, of_files(roster.shown_ids().map(|(id, _)| id).max()).collect()));
+            faults = frozen::freeze(&board.directory, faults);
+            faults.extend(cells::dead_citations(&roster));
+            faults.extend(ids::next_id_unsafe(&roster, &faults));
             if index.source.encoding() != encoding_rs::UTF_8 {
                 for fault in faults.iter_mut().filter(|fault| fault.fixable) {
                     needs_utf8(fault);

@@ -1,7 +1,10 @@
 //! Rules that give each ticket exactly one sound row.
 
+use std::collections::HashSet;
+
 use crate::report::{Finding, Rule, Severity};
 use crate::workflows::board::fault::{Fault, Fix, RUN_WRITE};
+use crate::workflows::board::id::TicketId;
 use crate::workflows::board::index::{Index, Row};
 use crate::workflows::board::lane::Lane;
 use crate::workflows::board::roster::{MatchedRow, Roster};
@@ -58,21 +61,26 @@ pub static MALFORMED_ROW: Rule = Rule {
 
 pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
     let index = roster.index;
-    let missing =
-        roster.unfrozen().filter(|matched| matched.ticket.is_none()).map(|matched| missing(index, matched.row));
+    let is_ownerless = |matched: &&MatchedRow| matched.ticket.is_none();
+    let (ambiguous, lost): (Vec<&MatchedRow>, _) =
+        roster.matched_rows.iter().filter(is_ownerless).partition(|matched| roster.has_file(matched.id));
+    // A row with only an ID that several files share may list any of them.
+    let ambiguous: HashSet<TicketId> = ambiguous.iter().map(|matched| matched.id).collect();
+    let missing = lost.into_iter().map(|matched| missing(index, matched.row));
     let malformed = roster.matched_rows.iter().filter_map(|matched| malformed(index, matched));
-    let of_tickets = roster.tickets.iter().zip(&roster.rows_of).filter_map(|(ticket, rows)| match rows.as_slice() {
-        [] if roster.is_frozen(ticket.id) || is_mentioned(index, ticket) => None,
-        [] => Some(unlisted(ticket)),
-        [_] => None,
-        [first, others @ ..] => Some(duplicate(index, ticket, first, others)),
-    });
+    let of_tickets =
+        roster.tickets.iter().zip(&roster.rows_of).filter_map(move |(ticket, rows)| match rows.as_slice() {
+            [] if ambiguous.contains(&ticket.id) || is_mentioned(index, ticket) => None,
+            [] => Some(unlisted(ticket)),
+            [_] => None,
+            [first, others @ ..] => Some(duplicate(index, ticket, first, others)),
+        });
     missing.chain(malformed).chain(of_tickets)
 }
 
-/// For a board with no index. An ID that several files share is frozen here too.
+/// For a board with no index.
 pub fn all_unlisted(tickets: &[Ticket]) -> impl Iterator<Item = Fault<'_>> {
-    tickets.chunk_by(|a, b| a.id == b.id).filter(|group| group.len() == 1).flatten().map(unlisted)
+    tickets.iter().map(unlisted)
 }
 
 fn is_mentioned(index: &Index, ticket: &Ticket) -> bool {
@@ -83,11 +91,15 @@ fn is_mentioned(index: &Index, ticket: &Ticket) -> bool {
 }
 
 fn unlisted(ticket: &Ticket) -> Fault<'_> {
-    let readable = ticket.unreadable.is_none();
-    let fix = if readable { format!("{RUN_WRITE} to add one") } else { format!("make it readable, then {RUN_WRITE}") };
+    let is_legible = ticket.unreadable.is_none() && ticket.garbled_cells().is_empty();
+    let fix = match ticket.unreadable {
+        Some(_) => format!("make it readable, then {RUN_WRITE}"),
+        None if is_legible => format!("{RUN_WRITE} to add one"),
+        None => format!("its title or header holds bytes that do not decode: save it as UTF-8, then {RUN_WRITE}"),
+    };
     let message = format!("ticket {} has no row in the index", ticket.id);
     let finding = Finding::new(&UNLISTED_TICKET, ticket.locate(&ticket.header.title), message, fix);
-    Fault::new(ticket.id, finding).fixed_by(readable.then_some(Fix::Add(ticket)))
+    Fault::new(ticket.id, finding).fixed_by(is_legible.then_some(Fix::Add(ticket)))
 }
 
 fn missing<'b>(index: &Index, row: &'b Row) -> Fault<'b> {
@@ -107,7 +119,7 @@ fn duplicate(index: &Index, ticket: &Ticket, first: &Row, others: &[&Row]) -> Fa
         others.iter().take(ROWS_SHOWN).fold(finding.label(format!("under {}", first.lane)), |finding, row| {
             finding.related(index.locate(&row.id_range), format!("again under {}", row.lane))
         });
-    Fault::new(ticket.id, finding)
+    Fault::new(ticket.id, finding.of_size(others.len() + 1))
 }
 
 fn malformed(index: &Index, matched: &MatchedRow) -> Option<Fault<'static>> {

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::id::TicketId;
+use super::index::Role;
 use super::status::Status;
 use crate::disk::{Files, ReadError};
 use crate::report::Location;
@@ -59,6 +60,17 @@ impl Ticket {
 
     pub(super) fn priority(&self) -> Option<&str> {
         self.header.priority.as_ref().map(|priority| priority.value.as_str())
+    }
+
+    /// The cells whose text in this ticket holds bytes that did not decode.
+    pub(super) fn garbled_cells(&self) -> Vec<Role> {
+        let title = self.title();
+        let texts = [
+            (Role::Title, &*title),
+            (Role::Status, self.status_text()),
+            (Role::Priority, self.priority().unwrap_or_default()),
+        ];
+        texts.iter().filter(|(_, text)| text.contains(char::REPLACEMENT_CHARACTER)).map(|(role, _)| *role).collect()
     }
 
     /// `[0007](0007-export.md)`
