@@ -36,8 +36,6 @@ pub enum Refusal {
     InvalidBytes,
     #[error("a symbolic link takes it out of its workflow's directory")]
     LeavesHome,
-    #[error("{}", write::WRITE_PROTECTED)]
-    WriteProtected,
     #[error("it changed after it was read; run the command again")]
     ChangedSinceRead,
     #[error("two edits overlap")]
@@ -141,9 +139,7 @@ impl Rewrite {
         if !unchanged {
             return Err(Refusal::ChangedSinceRead);
         }
-        if write::is_protected(&self.path) {
-            return Err(Refusal::WriteProtected);
-        }
+        write::require_writable(&self.path)?;
         let target = match (&self.before, self.path.parent(), self.path.file_name()) {
             (None, Some(directory), Some(name)) => directory.canonicalize()?.join(name),
             _ => self.path.canonicalize()?,

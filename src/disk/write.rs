@@ -9,7 +9,6 @@ use tempfile::{NamedTempFile, TempPath};
 use super::lock;
 
 pub const TEMPORARY_SUFFIX: &str = ".plan-doctor-tmp";
-pub const WRITE_PROTECTED: &str = "it is write-protected; make it writable first";
 
 /// Makes a write past the file size limit fail like any other, where it would end the process with no word.
 pub fn survive_size_limit() {
@@ -62,15 +61,14 @@ impl Staged {
     }
 }
 
-/// A rename would replace such a file all the same. The mode is asked too, because nothing stops root.
-pub fn is_protected(path: &Path) -> bool {
-    let Some(metadata) = fs::metadata(path).ok().filter(Metadata::is_file) else { return false };
-    let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
-    metadata.permissions().readonly() || File::options().append(true).open(path).is_err_and(is_denied)
-}
-
+/// A rename would replace a write-protected file all the same. The mode is asked too, because nothing stops root.
 pub fn require_writable(path: &Path) -> io::Result<()> {
-    if is_protected(path) { Err(io::Error::new(io::ErrorKind::PermissionDenied, WRITE_PROTECTED)) } else { Ok(()) }
+    let Some(metadata) = fs::metadata(path).ok().filter(Metadata::is_file) else { return Ok(()) };
+    let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
+    if metadata.permissions().readonly() || File::options().append(true).open(path).is_err_and(is_denied) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is write-protected; make it writable first"));
+    }
+    Ok(())
 }
 
 /// Deletes the temporary files of killed runs. The caller holds the lock under which `directory` is written.

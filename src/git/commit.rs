@@ -1,32 +1,57 @@
 //! Commits some paths, and nothing else that is staged.
 
 use std::collections::{BTreeSet, HashSet};
+use std::env;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
 use super::program::{GitError, command, output};
 use crate::disk::journal::occupied;
 
+/// Set for the hooks of a commit that we make.
+const OUR_COMMIT: &str = "PLAN_DOCTOR_COMMITTING";
+
+/// Whether a hook of `git commit` runs us. A second commit would break that one, or go into its temporary index.
+pub fn is_within_a_commit() -> bool {
+    env::var_os("GIT_INDEX_FILE").is_some()
+}
+
+/// Whether a hook runs us for a commit that another plan-doctor is making.
+pub fn is_within_our_commit() -> bool {
+    env::var_os(OUR_COMMIT).is_some()
+}
+
 pub fn is_ignored(path: &Path) -> bool {
     let Some((directory, name)) = path.parent().zip(path.file_name()) else { return false };
     output(directory, ["check-ignore".as_ref(), "-q".as_ref(), "--".as_ref(), name]).is_ok()
 }
 
+/// The untracked files that an ignore rule covers, relative to `directory`.
+pub fn ignored_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
+    names(directory, &["ls-files", "-z", "--others", "--ignored", "--exclude-standard"])
+}
+
+/// The untracked files that no ignore rule covers, relative to `directory`.
+pub fn untracked_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
+    names(directory, &["ls-files", "-z", "--others", "--exclude-standard"])
+}
+
 /// Commits what has changed at or below `paths`, which are relative to `directory`. False if nothing has.
 ///
-/// `destination` tells where a tracked file has moved to, so that it stays tracked even if an ignore rule covers it.
+/// The untracked files in `withheld` stay untracked. `destination` tells where a tracked file has moved to, so that it
+/// stays tracked even if an ignore rule covers it.
 pub fn commit(
     directory: &Path,
     message: &str,
     paths: &HashSet<&Path>,
+    withheld: &HashSet<PathBuf>,
     destination: impl Fn(&Path) -> PathBuf,
 ) -> Result<bool, GitError> {
-    let covering = |file: &Path| file.ancestors().find_map(|path| paths.get(path).copied());
     let list = |arguments: &[&str]| -> Result<Vec<PathBuf>, GitError> {
-        let names = output(directory, arguments)?;
-        Ok(names.split(|&byte| byte == 0).map(path_of).filter(|file| covering(file).is_some()).collect())
+        Ok(names(directory, arguments)?.into_iter().filter(|file| covering(paths, file).is_some()).collect())
     };
     let mut unstaged = list(&["ls-files", "-z", "--modified", "--others", "--exclude-standard"])?;
+    unstaged.retain(|file| !withheld.contains(file));
     let moved = list(&["ls-files", "-z", "--deleted"])?.into_iter().map(|file| destination(&file));
     unstaged.extend(moved.filter(|file| occupied(&directory.join(file))));
     feed(
@@ -37,12 +62,23 @@ pub fn commit(
     )?;
 
     let staged = list(&["diff", "--cached", "--name-only", "--no-renames", "--relative", "-z"])?;
-    let changed: BTreeSet<&Path> = staged.iter().filter_map(|file| covering(file)).collect();
+    let changed: BTreeSet<&Path> = staged.iter().filter_map(|file| covering(paths, file)).collect();
     if changed.is_empty() {
         return Ok(false);
     }
     let arguments = ["commit", "--quiet", "--only", "-m", message, "--pathspec-from-file=-", "--pathspec-file-nul"];
     feed(directory, &arguments, ":(literal)", changed).map(|()| true)
+}
+
+/// The one of `paths` that is `file` or holds it.
+pub(super) fn covering<'a>(paths: &HashSet<&'a Path>, file: &Path) -> Option<&'a Path> {
+    file.ancestors().find_map(|path| paths.get(path).copied())
+}
+
+/// What a command lists under `-z`.
+pub(super) fn names(directory: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>, GitError> {
+    let listed = output(directory, arguments)?;
+    Ok(listed.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(path_of).collect())
 }
 
 /// Runs git with the paths on its standard input, where their number has no limit.
@@ -52,11 +88,11 @@ fn feed<'a>(
     prefix: &str,
     paths: impl IntoIterator<Item = &'a Path>,
 ) -> Result<(), GitError> {
-    let names = paths.into_iter().flat_map(|path| [prefix.as_bytes(), path.as_os_str().as_encoded_bytes(), b"\0"]);
+    let parts = paths.into_iter().flat_map(|path| [prefix.as_bytes(), path.as_os_str().as_encoded_bytes(), b"\0"]);
     let mut input = tempfile::tempfile()?;
-    input.write_all(&names.collect::<Vec<_>>().concat())?;
+    input.write_all(&parts.collect::<Vec<_>>().concat())?;
     input.rewind()?;
-    let output = command(directory).args(arguments).stdin(input).output()?;
+    let output = command(directory).args(arguments).env(OUR_COMMIT, "1").stdin(input).output()?;
     if output.status.success() {
         return Ok(());
     }

@@ -6,8 +6,10 @@ mod layout;
 mod objects;
 mod program;
 mod revision;
+mod state;
 
-pub use commit::{commit, is_ignored};
+pub use commit::{commit, ignored_files, is_ignored, is_within_a_commit, is_within_our_commit, untracked_files};
 pub use history::{BaseError, History};
 pub use layout::{common_directory, own_directory};
 pub use revision::Revision;
+pub use state::hazard;

@@ -35,9 +35,7 @@ impl Failure {
 
     pub fn of_repair(error: &RepairError, project: &Project) -> Self {
         let code = match error.cause {
-            Refusal::NotUtf8(_) | Refusal::InvalidBytes | Refusal::LeavesHome | Refusal::WriteProtected => {
-                "unsafe_input"
-            }
+            Refusal::NotUtf8(_) | Refusal::InvalidBytes | Refusal::LeavesHome => "unsafe_input",
             Refusal::ChangedSinceRead => "file_changed",
             Refusal::OverlappingEdits => "verify_failed",
             Refusal::Io(_) => "io_error",

@@ -9,6 +9,7 @@ use super::health;
 use super::session::{Consent, Session};
 use crate::disk::journal::Operation;
 use crate::disk::lock;
+use crate::git;
 use crate::policy::ProfileChoice;
 use crate::report::{Failure, Finding, Report, Threshold};
 use crate::workflows::planning::migrate::summary::{self, Restraint};
@@ -52,6 +53,8 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         let message = "found no .planning/ here or above; run this inside a Kata project";
         return Err(Failure::new("planning_dir_missing", message).exiting_like_findings());
     };
+    // A hook of a migration's own commit would otherwise wait for that migration, which waits for the hook.
+    let arguments = &Arguments { dry_run: arguments.dry_run || git::is_within_our_commit(), ..*arguments };
     let _lock =
         (!arguments.dry_run).then(|| lock::patiently(&home, || session.notice("waiting for another migration to end")));
     Ok(Run { arguments, session, perform: &|operation| operation.perform() }.report())
@@ -85,12 +88,12 @@ impl Run<'_> {
     fn repair(&self, planning: &Planning, outcome: &mut Outcome) -> bool {
         let found = faults(&planning.root);
         let wanted = Wanted::new(&found, &self.session.policy.screen(found.clone()).kept);
-        let (proposal, converted) = Proposal::for_roadmap(&planning.root, &wanted);
-        let (roadmap, is_declined) = self.approve(Kind::Roadmap, proposal, outcome);
-        let proposal = Proposal::for_phases(&planning.root, converted.as_ref().filter(|_| !is_declined), &wanted);
-        let (phases, _) = self.approve(Kind::Phases, proposal, outcome);
-        let writes = roadmap.is_some() || phases.is_some();
         let writer = self.writer(planning);
+        let (proposal, converted) = Proposal::for_roadmap(&planning.root, &wanted);
+        let (roadmap, is_declined) = self.approve(Kind::Roadmap, proposal, &writer, outcome);
+        let proposal = Proposal::for_phases(&planning.root, converted.as_ref().filter(|_| !is_declined), &wanted);
+        let (phases, _) = self.approve(Kind::Phases, proposal, &writer, outcome);
+        let writes = roadmap.is_some() || phases.is_some();
         if roadmap.is_none_or(|step| writer.make(step, outcome))
             && let Some(step) = phases
         {
@@ -100,7 +103,7 @@ impl Run<'_> {
     }
 
     /// The step, if it is to be made; and whether the user turned it down.
-    fn approve(&self, kind: Kind, proposal: Proposal, outcome: &mut Outcome) -> (Option<Step>, bool) {
+    fn approve(&self, kind: Kind, proposal: Proposal, writer: &Writer, outcome: &mut Outcome) -> (Option<Step>, bool) {
         let step = match proposal {
             Proposal::Ready(step) => step,
             Proposal::Settled(status) => {
@@ -110,7 +113,12 @@ impl Run<'_> {
         };
         outcome.settle(kind, Status::Needed);
         let (Arguments { yes, auto, dry_run, .. }, project) = (*self.arguments, &self.session.project);
-        if !dry_run && (yes || (auto && kind == Kind::Roadmap)) {
+        let may_write = !dry_run && (yes || !auto || kind == Kind::Roadmap);
+        if may_write && let Err(failure) = writer.require_safe(&step.changes) {
+            outcome.settle(kind, Status::Failed(failure));
+            return (None, false);
+        }
+        if may_write && (yes || auto) {
             return (Some(step), false);
         }
         let diff = if auto && !dry_run { String::new() } else { step.rewrites.diff(project) };

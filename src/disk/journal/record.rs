@@ -21,6 +21,9 @@ pub struct Journal<R> {
     pub(super) pass: u8,
     /// The message of the commit that ends the repair.
     pub commit: Option<String>,
+    /// The files that git ignored before the repair, by the names that it gives them. None of them is committed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<String>,
     #[serde(flatten)]
     pub changes: Changes,
 }
@@ -77,8 +80,8 @@ pub enum Invalid {
 }
 
 impl<R> Journal<R> {
-    pub fn new(repair: R, commit: Option<String>, changes: Changes) -> Self {
-        Self { version: VERSION, repair, pass: 1, commit, changes }
+    pub fn new(repair: R, commit: Option<String>, ignored: Vec<String>, changes: Changes) -> Self {
+        Self { version: VERSION, repair, pass: 1, commit, ignored, changes }
     }
 }
 

@@ -2,6 +2,8 @@ mod command;
 mod quoting;
 mod roadmap;
 mod state;
+#[cfg(unix)]
+mod writing;
 
 use crate::health::project::Project;
 

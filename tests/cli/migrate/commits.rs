@@ -27,6 +27,8 @@ fn each_repair_gets_its_own_commit_and_the_users_work_stays_out() {
     assert!(!sandbox.git("log --name-only").contains("plan-doctor"));
 }
 
+// Windows allows no `*` in a name.
+#[cfg(unix)]
 #[test]
 fn directories_that_git_has_not_committed_are_no_obstacle() {
     let sandbox = demo();

@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod bad_input;
 mod commits;
+mod git_states;
 mod journal;
 mod properties;
 mod report;

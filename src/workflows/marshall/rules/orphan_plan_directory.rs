@@ -88,7 +88,9 @@ impl Situation {
                 if remains.status.is_ok() { "" } else { "give it a readable status.json, then " }
             ),
             Self::HoldsWork => "deleting it could lose work: restore what is missing, or save what it holds".to_owned(),
-            Self::NothingToKeep => "delete the directory: it is an aborted start with nothing to keep".to_owned(),
+            Self::NothingToKeep => {
+                "delete the directory, unless you put files there yourself: it is an aborted start".to_owned()
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ mod outcome;
 mod phases;
 mod proposal;
 mod refusal;
+mod repository;
 mod step;
 pub mod summary;
 mod writer;

@@ -30,6 +30,8 @@ pub struct Outcome {
     /// The diff of what was only proposed.
     pub diff: String,
     pub commits: Vec<String>,
+    /// What was left out of them against the user's expectation, and why.
+    pub not_committed: Vec<String>,
     pub warnings: Vec<Finding>,
     /// In the order in which they arose.
     pub errors: Vec<Failure>,

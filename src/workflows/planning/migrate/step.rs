@@ -53,9 +53,8 @@ impl Step {
             if rewrite.path.is_symlink() {
                 return Err(link(&now));
             }
-            if write::is_protected(&rewrite.path) {
-                return Err(refusal::unsafe_input(&now, write::WRITE_PROTECTED));
-            }
+            write::require_writable(&rewrite.path)
+                .map_err(|error| Failure::new("io_error", format!("cannot repair {now}: {error}")))?;
             let path = refusal::within(home, &destination(now.as_ref()));
             writes.push(Write {
                 path,

@@ -43,6 +43,7 @@ pub fn describe(outcome: &Outcome, profile: &Profile, restraint: Restraint, repo
     report.set("renames", listed.dirs.iter().map(|each| pair(&each.from, &each.to)).collect::<Value>());
     report.set("merges", listed.merges.iter().map(|each| pair(&each.from, &each.to)).collect::<Value>());
     report.set("commits", outcome.commits.clone());
+    report.set("not_committed", outcome.not_committed.clone());
     if restraint == Restraint::DryRun {
         report.set("diff", outcome.diff.as_str());
     }
@@ -68,6 +69,9 @@ fn closing(outcome: &Outcome, profile: &Profile, restraint: Restraint) -> Vec<Li
     lines.extend(
         outcome.commits.iter().map(|message| Line::new(Tone::Faint, "  committed: ").then(Tone::Plain, message)),
     );
+    for note in &outcome.not_committed {
+        lines.push(Line::new(Tone::Of(Severity::Warning), "  not committed: ").then(Tone::Plain, note));
+    }
     lines.extend(moves(&outcome.proposed, "would "));
     // The report's own error is printed last; any other would go unsaid.
     lines.extend(outcome.errors.iter().skip(1).filter(|error| error.message != outcome.errors[0].message).map(

@@ -1,16 +1,13 @@
 //! Makes a repair: writes its journal, applies it, commits, and deletes the journal.
 
-use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 
-use serde_json::Value;
-
 use super::outcome::{Outcome, Status};
+use super::repository::Repository;
 use super::step::{Kind, Step};
 use crate::disk::Project;
-use crate::disk::journal::{Application, ApplyError, Invalid, Journal, Operation};
-use crate::git;
+use crate::disk::journal::{Application, ApplyError, Changes, Invalid, Journal, Operation};
 use crate::report::{Failure, Finding, Location};
 use crate::workflows::planning::Planning;
 use crate::workflows::planning::model::load::JOURNAL_NAME;
@@ -29,6 +26,10 @@ impl Writer<'_> {
         match Journal::<Kind>::read(self.home(), JOURNAL_NAME) {
             Ok(None) => true,
             Ok(Some(journal)) => {
+                if let Err(failure) = self.require_safe(&journal.changes) {
+                    outcome.settle(journal.repair, Status::Failed(failure));
+                    return false;
+                }
                 outcome.resumed = true;
                 self.carry_out(journal, false, outcome)
             }
@@ -39,6 +40,11 @@ impl Writer<'_> {
                 false
             }
         }
+    }
+
+    /// Refuses while git is in a state in which the changes could lose work.
+    pub fn require_safe(&self, changes: &Changes) -> Result<(), Failure> {
+        self.repository().map_or(Ok(()), |repository| repository.require_safe(changes))
     }
 
     /// False if the run cannot go on.
@@ -54,8 +60,13 @@ impl Writer<'_> {
         };
         outcome.warnings.extend(step.warnings.into_iter().map(follow));
         drop(destination);
-        let message = self.commits().then(|| step.kind.commit_message().to_owned());
-        self.carry_out(Journal::new(step.kind, message, step.changes), true, outcome)
+        let (mut message, mut ignored) = (None, Vec::new());
+        if let Some(repository) = self.repository() {
+            let commits = self.may_commit && repository.takes_commits(outcome);
+            message = commits.then(|| step.kind.commit_message().to_owned());
+            ignored = repository.ignored_after(&step.changes);
+        }
+        self.carry_out(Journal::new(step.kind, message, ignored, step.changes), true, outcome)
     }
 
     fn carry_out(&self, mut journal: Journal<Kind>, is_new: bool, outcome: &mut Outcome) -> bool {
@@ -67,7 +78,9 @@ impl Writer<'_> {
         let saved = if is_new { application.save(&journal) } else { Ok(()) };
         let has_journal = saved.is_ok();
         let ended = saved.and_then(|()| application.apply(&mut journal)).and_then(|()| {
-            self.commit(&journal, outcome);
+            if let Some(repository) = self.repository() {
+                repository.commit(&journal, self.may_commit, outcome);
+            }
             application.close()
         });
         outcome.changed |= changed || ended.is_ok();
@@ -80,31 +93,8 @@ impl Writer<'_> {
         ended.is_ok()
     }
 
-    fn commit(&self, journal: &Journal<Kind>, outcome: &mut Outcome) {
-        let Some(message) = journal.commit.as_ref().filter(|_| self.commits()) else { return };
-        let paths: HashSet<&Path> = journal.changes.paths().map(Path::new).collect();
-        match git::commit(self.home(), message, &paths, journal.changes.destinations()) {
-            Ok(committed) => outcome.commits.extend(committed.then(|| message.clone())),
-            Err(error) => {
-                let said: Vec<_> = error.to_string().split_whitespace().map(str::to_owned).collect();
-                let message = format!(
-                    "the repair is made, but git did not commit it; commit it by hand. Git said: {}",
-                    said.join(" ")
-                );
-                outcome.errors.push(Failure::new("commit_failed", message));
-            }
-        }
-    }
-
-    fn commits(&self) -> bool {
-        let setting = |key: &&str| self.planning.config.as_ref()?.get(key);
-        let is_off = |value: &Value| value == false || value == "false";
-        let is_in_repository =
-            || dunce::canonicalize(self.home()).is_ok_and(|real| Project::containing(real).git_top_level().is_some());
-        self.may_commit
-            && !["commit_docs", "planning.commit_docs"].iter().filter_map(setting).any(is_off)
-            && is_in_repository()
-            && !git::is_ignored(self.home())
+    fn repository(&self) -> Option<Repository<'_>> {
+        Repository::of(self.planning)
     }
 
     fn home(&self) -> &Path {

@@ -1,5 +1,6 @@
 //! The check `structure`: the files are there, and can be read.
 
+use crate::git;
 use crate::report::{CHECK_BLOCKED, Finding, Location, Rule, Severity};
 use crate::text::frontmatter::Flaw;
 use crate::workflows::planning::model::load::{JOURNAL_NAME, Planning};
@@ -123,6 +124,10 @@ fn missing_file(tree: &Tree, name: &str) -> Finding {
 
 pub fn migration_interrupted(tree: &Tree) -> Option<Finding> {
     let journal = tree.listing.find(JOURNAL_NAME, tree.profile.mode.case())?;
+    // A migration keeps its journal until it has committed, and a hook that runs `check` must not block that commit.
+    if git::is_within_our_commit() {
+        return None;
+    }
     let (message, fix) = ("a migration was interrupted", "run `plan-doctor migrate` to finish it");
     Some(
         Finding::new(&MIGRATION_INTERRUPTED, Location::path(&journal.path), message, fix)
