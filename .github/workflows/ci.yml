@@ -12,29 +12,30 @@ jobs:
   test:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: bash .ci/run
 
-  build:
+  other-systems:
     strategy:
       fail-fast: false
       matrix:
         os: [macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - run: cargo run --locked -- check fixtures --fail-on never
+      - uses: actions/checkout@v7
+      - run: cargo test --locked --no-fail-fast
 
-  install-routes:
+  # .ci/run tries the other routes.
+  pre-commit:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - run: packaging/try-routes
+      - uses: actions/checkout@v7
+      - run: packaging/try-routes pre-commit
 
   action:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
       # The demo projects are faulty on purpose.

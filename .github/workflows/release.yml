@@ -25,7 +25,7 @@ jobs:
           - { os: windows-latest, target: x86_64-pc-windows-msvc, platform: win32-x64, suffix: .exe }
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: mkdir dist
       # On Linux this builds in a manylinux container, so the binary also runs on older systems.
       - uses: PyO3/maturin-action@v1
@@ -33,7 +33,7 @@ jobs:
           working-directory: packaging/python
           target: ${{ matrix.target }}
           manylinux: auto
-          args: --release --out ../../dist
+          args: --profile dist --out ../../dist
       - name: Pack the wheel's binary for npm and as an archive
         env:
           PLATFORM: ${{ matrix.platform }}
@@ -41,10 +41,11 @@ jobs:
           BINARY: plan-doctor${{ matrix.suffix }}
         run: |
           unzip -j dist/*.whl "*/scripts/$BINARY" -d unpacked
+          test "$(wc -c < "unpacked/$BINARY")" -le 12000000
           cp LICENSE unpacked
           node packaging/npm/pack.mjs dist "$PLATFORM" "unpacked/$BINARY"
           tar -czf "dist/plan-doctor-$TARGET.tar.gz" -C unpacked "$BINARY" LICENSE
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
           path: dist
@@ -52,13 +53,14 @@ jobs:
   sources:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: bash .ci/run
       - run: |
           cargo package --locked
           node packaging/npm/pack.mjs dist
           cp target/package/*.crate dist
-      - uses: actions/upload-artifact@v4
+          packaging/action/source-id > dist/SOURCE_ID
+      - uses: actions/upload-artifact@v7
         with:
           name: sources
           path: dist
@@ -70,7 +72,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
@@ -80,4 +82,5 @@ jobs:
           GH_REPO: ${{ github.repository }}
         run: |
           test -f "dist/plan-doctor-${GITHUB_REF_NAME#v}.crate" # The tag must be the crate's version.
-          gh release create "$GITHUB_REF_NAME" --draft --generate-notes dist/*
+          (cd dist && sha256sum -- *) > SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --generate-notes dist/* SHA256SUMS

@@ -7,7 +7,7 @@ inputs:
       The default is the pull request's base branch; on other events, and with `none`, every finding is reported.
     default: ""
   path:
-    description: The directory to check
+    description: The directory to check, in this checkout or in another
     default: "."
   fail-on:
     description: "error, warning, info or never; the default is each workflow's own threshold"
@@ -15,30 +15,33 @@ inputs:
 runs:
   using: composite
   steps:
-    - id: source
-      name: Identify the source
+    - id: find
+      name: Download the released binary, if there is one
       shell: bash
+      env:
+        RELEASES: ${{ github.server_url }}/${{ github.action_repository }}/releases
       run: |
-        cd "$GITHUB_ACTION_PATH/../.."
-        hash=$(find Cargo.toml Cargo.lock src -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)
-        echo "hash=$hash" >> "$GITHUB_OUTPUT"
+        if ! bash "$GITHUB_ACTION_PATH/download" "$RELEASES" "$RUNNER_TEMP/plan-doctor"; then
+          echo "source=$(bash "$GITHUB_ACTION_PATH/source-id")" >> "$GITHUB_OUTPUT"
+        fi
     - id: cache
-      name: Restore the binary
-      uses: actions/cache/restore@v4
+      name: Restore an earlier build
+      if: steps.find.outputs.source
+      uses: actions/cache/restore@v6
       with:
         path: ${{ runner.temp }}/plan-doctor
-        key: plan-doctor-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
+        key: plan-doctor-${{ runner.os }}-${{ runner.arch }}-${{ steps.find.outputs.source }}
     - name: Build the binary
-      if: steps.cache.outputs.cache-hit != 'true'
+      if: steps.find.outputs.source && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       # From our own directory, so that no cargo or toolchain setting of the checked repository applies.
       run: |
         cd "$GITHUB_ACTION_PATH/../.."
-        cargo install --locked --path . --root "$RUNNER_TEMP/plan-doctor"
+        cargo install --locked --force --path . --root "$RUNNER_TEMP/plan-doctor"
     # Saved before the check, since a job that fails saves no cache at its end.
     - name: Save the binary
-      if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      if: steps.find.outputs.source && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v6
       with:
         path: ${{ runner.temp }}/plan-doctor
         key: ${{ steps.cache.outputs.cache-primary-key }}
@@ -48,8 +51,4 @@ runs:
         BASE: ${{ inputs.base }}
         CHECKED_PATH: ${{ inputs.path }}
         FAIL_ON: ${{ inputs.fail-on }}
-      run: |
-        base=${BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}
-        if [ "$base" = none ]; then base=; fi
-        "$RUNNER_TEMP/plan-doctor/bin/plan-doctor" check --format github \
-          ${base:+"--base=$base"} ${FAIL_ON:+"--fail-on=$FAIL_ON"} -- "$CHECKED_PATH"
+      run: bash "$GITHUB_ACTION_PATH/check" "$RUNNER_TEMP/plan-doctor/bin/plan-doctor"

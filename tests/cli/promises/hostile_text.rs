@@ -74,7 +74,6 @@ fn column(findings: &Value, key: &str) -> Vec<Value> {
 proptest! {
     #![proptest_config(seeded(24))]
 
-    #[cfg(unix)]
     #[test]
     fn in_every_format(place in hostile(), title in hostile()) {
         let sandbox = project(&place, &title);

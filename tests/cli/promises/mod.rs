@@ -3,6 +3,8 @@
 #[cfg(target_os = "linux")]
 mod bad_input;
 mod coverage;
+// Windows allows no such names.
+#[cfg(unix)]
 mod hostile_text;
 mod ordinary_files;
 mod readme;

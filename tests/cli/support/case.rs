@@ -38,6 +38,7 @@ pub fn run_family(family: &str) {
         assert!(families().iter().any(|family| Case::family(family).iter().any(is_named)), "no case is called {name}");
         cases.retain(is_named);
     }
+    cases.retain(|case| cfg!(unix) || !case.needs_a_shell());
     let failures: Vec<String> = cases.iter().filter_map(Case::failure).collect();
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
@@ -88,6 +89,11 @@ impl Case {
             };
         }
         sandbox
+    }
+
+    /// The commands that cases give to our flags are written for `sh`.
+    fn needs_a_shell(&self) -> bool {
+        self.steps.iter().any(|step| step.arguments.contains("-cmd"))
     }
 
     fn failure(&self) -> Option<String> {

@@ -25,7 +25,7 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new() -> Self {
         let directory = TempDir::new().unwrap();
-        Self { root: directory.path().canonicalize().unwrap(), _directory: directory }
+        Self { root: dunce::canonicalize(directory.path()).unwrap(), _directory: directory }
     }
 
     /// A copy of `fixtures/NAME`.
