@@ -67,7 +67,6 @@ pub enum Marker {
     /// tells whether it is a target, so the search goes on below it.
     Ordinary(&'static str),
     /// A file, which is itself the target.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no workflow in the list is known by a file"))]
     File(&'static str),
 }
 
@@ -75,12 +74,14 @@ pub enum Marker {
 pub struct Context<'a> {
     /// Absolute.
     pub path: &'a Path,
+    /// The project's root.
+    pub root: &'a Path,
     pub profile: ProfileChoice,
 }
 
 impl<'a> Context<'a> {
     pub fn new(path: &'a Path, policy: &'a Policy) -> Self {
-        Self { path, profile: policy.profile() }
+        Self { path, root: policy.project().root(), profile: policy.profile() }
     }
 }
 

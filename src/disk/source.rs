@@ -76,6 +76,12 @@ impl Source {
         }
     }
 
+    /// The text before offset `end`, for a reader that needs to parse no further.
+    pub fn prefix(&self, end: usize) -> Self {
+        let text = self.text.get(..end).unwrap_or(&self.text).to_owned();
+        Self { path: self.path.clone(), text, line_starts: OnceLock::new(), ..*self }
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

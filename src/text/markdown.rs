@@ -102,7 +102,7 @@ impl<'s> Markdown<'s> {
     /// Of a merge conflict, the first side is read.
     pub fn parse(source: &'s Source) -> Self {
         let whole = Self::parse_without(source, Vec::new());
-        match whole.conflicts() {
+        match conflicts(source, |number| whole.blocks[number - 1] == Block::Code) {
             Some((line, second_sides)) => {
                 Self { conflict_line: Some(line), ..Self::parse_without(source, second_sides) }
             }
@@ -164,26 +164,26 @@ impl<'s> Markdown<'s> {
         }
         Self { source, visible, blocks, unclosed, conflict_line: None }
     }
+}
 
-    /// The first conflict's line, and every conflict's markers and second side.
-    fn conflicts(&self) -> Option<(usize, Vec<Range<usize>>)> {
-        let (mut first, mut hidden) = (None, Vec::new());
-        let mut open = None;
-        for (line, &block) in self.source.lines().zip(&self.blocks) {
-            if line.text.starts_with("<<<<<<< ") && block != Block::Code {
-                open = Some((line, None));
-            } else if let Some((opening, divider)) = &mut open {
-                if line.text.trim_end() == "=======" || line.text.starts_with("|||||||") {
-                    divider.get_or_insert(line.start);
-                } else if line.text.starts_with(">>>>>>> ") {
-                    first.get_or_insert(opening.number);
-                    hidden.extend([opening.range(), divider.unwrap_or(line.start)..line.range().end]);
-                    open = None;
-                }
+/// The first conflict's line, and every conflict's markers and second side. `is_fenced` takes a line's number.
+pub fn conflicts(source: &Source, is_fenced: impl Fn(usize) -> bool) -> Option<(usize, Vec<Range<usize>>)> {
+    let (mut first, mut hidden) = (None, Vec::new());
+    let mut open = None;
+    for line in source.lines() {
+        if line.text.starts_with("<<<<<<< ") && !is_fenced(line.number) {
+            open = Some((line, None));
+        } else if let Some((opening, divider)) = &mut open {
+            if line.text.trim_end() == "=======" || line.text.starts_with("|||||||") {
+                divider.get_or_insert(line.start);
+            } else if line.text.starts_with(">>>>>>> ") {
+                first.get_or_insert(opening.number);
+                hidden.extend([opening.range(), divider.unwrap_or(line.start)..line.range().end]);
+                open = None;
             }
         }
-        Some((first?, hidden))
     }
+    Some((first?, hidden))
 }
 
 /// Marks each line's block, and adds the comments to `hidden`.

@@ -1,5 +1,6 @@
 //! The list of workflows, and the rules that follow from it.
 
+pub mod bmad;
 pub mod board;
 pub mod flywheel;
 pub mod marshall;
@@ -18,6 +19,7 @@ pub static WORKFLOWS: &[Registered] = &[
     register::<planning::Planning>(),
     register::<board::folder::Board>(),
     register::<flywheel::Flywheel>(),
+    register::<bmad::Sprint>(),
 ];
 
 /// Rules as `explain` groups them.

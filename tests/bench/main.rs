@@ -2,6 +2,7 @@
 //!
 //! Prints a Markdown table, and exits 1 if a figure misses its target.
 
+mod bmad;
 mod board;
 mod check;
 mod harness;
@@ -21,6 +22,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("health", health::run),
     ("migrate", migrate::run),
     ("board", board::run),
+    ("bmad", bmad::run),
     ("review", review::run),
     ("check", check::run),
 ];

@@ -1,5 +1,6 @@
 //! Drives the real executable, a module per command.
 
+mod bmad;
 mod board;
 mod check;
 mod explain;

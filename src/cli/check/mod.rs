@@ -12,12 +12,13 @@ use crate::check::{self, Outcome, Request, Section, Target};
 use crate::disk::Project;
 use crate::process::shell;
 use crate::report::{Failure, Finding, Report};
+use crate::workflow::Marker;
 use crate::workflows::WORKFLOWS;
 
 /// Check every workflow found in the repository (the default command)
 ///
-/// Finds each .planning, .plan/local, ticket board and .flywheel, and runs its read-only checks. It calls no model,
-/// and writes nothing but the baseline, on request.
+/// Finds each .planning, .plan/local, ticket board, .flywheel and BMAD tracker, and runs its read-only checks.
+/// It calls no model, and writes nothing but the baseline, on request.
 #[derive(Debug, Default, clap::Args)]
 #[command(after_help = "Examples:
   plan-doctor check                       Everything in this repository
@@ -85,11 +86,12 @@ fn report(outcome: Outcome, arguments: &Arguments, session: &Session) -> Report 
 fn with_directory_flag(mut finding: Finding, target: Option<&Target>, project: &Project) -> Finding {
     let (Some(target), Some(command)) = (target, finding.command) else { return finding };
     let Some(start) = finding.advice.rfind(&format!("`{command}")) else { return finding };
-    // A command looks for an ordinary name throughout the project, and for a reserved one where it stands.
-    let is_reached = if target.has_ordinary_name() {
-        project.owns(&target.path)
-    } else {
-        project.working_directory() == target.holder
+    // A command looks for an ordinary name throughout the project, for a reserved one where it stands, and for a file
+    // below there.
+    let is_reached = match target.marker {
+        Marker::Ordinary(_) => project.owns(&target.path),
+        Marker::Reserved { .. } => project.working_directory() == target.holder,
+        Marker::File(_) => target.path.starts_with(project.working_directory()),
     };
     if !is_reached {
         let directory = project.typed(&target.holder);

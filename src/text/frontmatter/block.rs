@@ -51,6 +51,11 @@ impl Frontmatter {
             }
             markdown::Frontmatter::Closed { yaml, end } => (start + yaml.start..start + yaml.end, start + end),
         };
+        Self { end, ..Self::of_yaml(text, yaml) }
+    }
+
+    /// `text[yaml]`, which has no delimiters, as in a YAML file.
+    pub fn of_yaml(text: &str, yaml: Range<usize>) -> Self {
         let (fields, flaw) = match yaml::fields(text, yaml.clone()) {
             Ok(Some(fields)) => (fields, None),
             Ok(None) => (Vec::new(), Some(Flaw::NotMapping)),
@@ -62,7 +67,7 @@ impl Frontmatter {
                 (fields, Some(Flaw::Invalid { error, stray }))
             }
         };
-        Self { fields, flaw, yaml, end }
+        Self { fields, flaw, end: yaml.end, yaml }
     }
 
     /// `key` is top-level, or `parent.key`.

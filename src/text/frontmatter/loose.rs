@@ -81,7 +81,8 @@ fn field(text: &str, path: String, key: &str, value: &str) -> Field {
     field
 }
 
-fn scalar(text: &str, written: &str) -> Option<Spanned<String>> {
+/// `written` is a slice of `text`, and is read less its quotes and comment.
+pub fn scalar(text: &str, written: &str) -> Option<Spanned<String>> {
     let unquote =
         |written: &'_ str| ['"', '\''].iter().find_map(|&q| Some(written.strip_prefix(q)?.strip_suffix(q)?.to_owned()));
     let written = if unquote(written).is_some() { written } else { without_comment(written) };
@@ -89,7 +90,7 @@ fn scalar(text: &str, written: &str) -> Option<Spanned<String>> {
         .then(|| Spanned::new(unquote(written).unwrap_or_else(|| written.to_owned()), range_in(text, written)))
 }
 
-fn without_comment(value: &str) -> &str {
+pub fn without_comment(value: &str) -> &str {
     let end = if value.starts_with('#') { Some(0) } else { value.find(" #") };
     value[..end.unwrap_or(value.len())].trim_end()
 }

@@ -2,7 +2,7 @@
 
 mod block;
 mod field;
-mod loose;
+pub mod loose;
 pub mod quoting;
 mod yaml;
 

@@ -77,6 +77,6 @@ fn parses(yaml: &str) -> bool {
     yaml::fields(yaml, 0..yaml.len()).is_ok()
 }
 
-fn quote(scalar: &str) -> String {
+pub fn quote(scalar: &str) -> String {
     if scalar.contains(['"', '\\']) { format!("'{}'", scalar.replace('\'', "''")) } else { format!("\"{scalar}\"") }
 }

@@ -24,6 +24,8 @@ const FILES: &[&str] = &[
     "board/management/backlog/0090-extra.md",
     "review/.flywheel/plugin/active.json",
     "review/.flywheel/plugin/sessions/one/spec.json",
+    "bmad/_bmad-output/implementation-artifacts/sprint-status.yaml",
+    "bmad/_bmad-output/implementation-artifacts/1-1-shelves.md",
 ];
 const NOBODY: u32 = 65534;
 
@@ -171,6 +173,7 @@ fn an_unreadable_directory() {
         "planning/.planning",
         "board/management/backlog",
         "board/management",
+        "bmad/_bmad-output/implementation-artifacts",
     ];
     let sandbox = demos();
     // Root reads everything, so root runs a copy of the executable as nobody.

@@ -54,6 +54,8 @@ fn project(place: &str, title: &str) -> Sandbox {
     sandbox.write(&format!("d{place}/.planning/ROADMAP.md"), format!("- [x] Phase 1: {line}\n"));
     sandbox.write(&format!("d{place}/.planning/STATE.md"), format!("Phase: 9 {line}\n"));
     sandbox.mkdir(&format!("d{place}/.planning/phases/04-{place}"));
+    sandbox.write(&format!("d{place}/sprint-status.yaml"), format!("development_status:\n  1-1: done {line}\n"));
+    sandbox.write(&format!("d{place}/1-1-{place}.md"), format!("# Story 1.1\n\nStatus: draft {line}\n"));
     let task = serde_json::json!({"title": format!("2099-01-01-00-001 {title}")});
     sandbox.write(&format!("d{place}/.plan/local/plans/one/tasks/TASK-{place}.json"), task.to_string());
     sandbox
@@ -63,8 +65,10 @@ fn drives_terminal(output: &str) -> bool {
     output.chars().any(|c| (c.is_control() && c != '\n' && c != '\t') || "\u{202e}\u{2028}".contains(c))
 }
 
+/// `::: ` is our own mark before a second location, and names no command.
 fn workflow_commands(output: &str) -> usize {
-    output.lines().filter(|line| line.trim_start().starts_with("::")).count() + output.matches("##[").count()
+    let is_command = |line: &&str| line.starts_with("::") && !line.starts_with("::: ");
+    output.lines().map(str::trim_start).filter(is_command).count() + output.matches("##[").count()
 }
 
 fn column(findings: &Value, key: &str) -> Vec<Value> {

@@ -1,0 +1,161 @@
+//! BMAD projects: a tracker against its stories.
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, case};
+
+const TRACKER: &str = "docs/sprint-status.yaml";
+
+fn project(entries: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write(TRACKER, format!("development_status:\n{entries}"));
+    sandbox
+}
+
+fn story(id: &str, status: &str) -> String {
+    format!("# Story {id}: Title\n\nStatus: {status}\n\n## Tasks\n\n- [x] Build it\n  - [X] Test it\n\n## Notes\n")
+}
+
+fn behind(sandbox: &Sandbox, arguments: &str) -> Value {
+    sandbox.json(arguments).finding("story_behind_tracker")["stories"].clone()
+}
+
+#[test]
+fn cases() {
+    case::run_family("bmad");
+}
+
+#[test]
+fn forty_stories_read_as_one_and_the_next_is_new() {
+    let entries: String = (1..=41).map(|number| format!("  1-{number}-part: done\n")).collect();
+    let sandbox = project(&entries);
+    for number in 1..=40 {
+        sandbox.write(&format!("docs/1-{number}-part.md"), story(&format!("1.{number}"), "draft"));
+    }
+    let run = sandbox.json("check");
+    assert_eq!(run.rules(), ["story_behind_tracker"]);
+    assert!(run.findings()[0]["message"].as_str().unwrap().starts_with("40 stories"));
+
+    sandbox.run("check --write-baseline");
+    sandbox.commit("forty").write("docs/1-1-part.md", story("1.1", "done"));
+    assert_eq!(sandbox.json("check").rules(), [""; 0]);
+    sandbox.write("docs/1-41-part.md", story("1.41", "draft"));
+    for arguments in ["check", "check --no-baseline --base main"] {
+        assert_eq!(behind(&sandbox, arguments), json!(["1-41-part"]));
+    }
+}
+
+#[test]
+fn entries_are_read_however_they_are_nested() {
+    let sandbox = project(concat!(
+        "  1-1-nested:\n    owner: Sam\n    status: done\n    review:\n      status: draft\n",
+        "  epic-1:\n    status: in-progress\n    stories:\n      1-2-grouped: done\n",
+        "# A comment: at the margin\n",
+        "  1-3-q&a-(part:one): done # note: merged\n",
+        "  epic-1-notes: |\n    1-4-quoted: done\n",
+        "action_items:\n  1-5-elsewhere: done\n",
+    ));
+    for (stem, id) in [("1-1-nested", "1.1"), ("1-2-grouped", "1.2"), ("1.3.story", "1.3")] {
+        sandbox.write(&format!("docs/{stem}.md"), story(id, "draft"));
+    }
+    sandbox.write("docs/1-4-quoted.md", "Status: draft\n").write("docs/1-5-elsewhere.md", "Status: draft\n");
+    assert_eq!(sandbox.json("check").rules(), ["story_behind_tracker"]);
+    assert_eq!(behind(&sandbox, "check"), json!(["1-1-nested", "1-2-grouped", "1-3-q&a-(part:one)"]));
+}
+
+#[test]
+fn an_entry_with_a_wide_colon_is_read_and_the_colon_is_named() {
+    let sandbox = project("  epic-1: done\n  1-1-登录：done\n  1-2-退出: done\n");
+    let run = sandbox.write("docs/1-1-登录.md", story("1.1", "draft")).json("check");
+    assert_eq!(run.rules(), ["tracker_invalid_yaml", "story_behind_tracker"]);
+    assert!(run.findings()[0]["fix"].as_str().unwrap().contains('：'));
+}
+
+#[test]
+fn a_file_of_another_name_counts_only_if_it_is_evidently_the_story() {
+    for (stem, heading, counts) in [
+        ("Story_01_02_Sign_In", "Anything", true),
+        ("1-2-sign-in-form", "História 1.2 — Entrar", true),
+        ("1-2-sign-in-form", "📝 Story 1-2", true),
+        ("1-2-sign-in-form", "故事1.2：登录", true),
+        ("1-2-sign-in-form", "Story 1.2 Validation Report", false),
+        ("1-2-sign-in-form", "Notes from reviewing Story 1.2: Sign in", false),
+        ("1-2-sign-in-form", "Story 1.2.1: Sign in", false),
+        ("1-2-dark-mode", "Story 1.2: Dark mode", false),
+    ] {
+        let sandbox = project("  1-2-sign-in: done\n");
+        sandbox.write(&format!("docs/{stem}.md"), format!("# {heading}\n\nStatus: draft\n"));
+        assert_eq!(sandbox.json("check").findings().len(), usize::from(counts), "{stem}: {heading}");
+    }
+}
+
+#[test]
+fn a_story_with_two_files_is_not_compared() {
+    let sandbox = project("  1-1-a: done\n");
+    sandbox.write("docs/1-1-a.md", story("1.1", "draft")).write("docs/old/1-1-a.md", story("1.1", "draft"));
+    assert_eq!(sandbox.json("check").rules(), [""; 0]);
+}
+
+#[test]
+fn a_status_is_found_only_where_a_story_states_its_own() {
+    let (open, unread) = (Some("story_behind_tracker"), Some("story_status_unread"));
+    for (body, rule) in [
+        ("> **Status**: Pending", open),
+        ("- Status: review <!-- was done -->", open),
+        ("## Story\n\n## Notes\n\n## Status\n\n<!-- Draft or Done -->\n**Draft**", open),
+        ("| Status | Owner |\n|---|---|\n| draft | Sam |", None),
+        ("- Task\n  Status: draft", None),
+        (&format!("{}Status: draft", "text\n".repeat(28)), None),
+        ("Status: Ready for Done", None),
+        ("Status: cancelled", None),
+        ("Status: Pending sign-off", unread),
+        ("Status: done, awaiting review", unread),
+    ] {
+        let sandbox = project("  1-1-a: done\n");
+        sandbox.write("docs/1-1-a.md", format!("# Story 1.1: A\n\n{body}\n"));
+        assert_eq!(sandbox.json("check").rules(), Vec::from_iter(rule), "{body}");
+    }
+}
+
+#[test]
+fn stories_are_not_sought_outside_the_checkout_or_under_another_tracker() {
+    let sandbox = Sandbox::new();
+    let tracker = "story_location: docs/stories\ndevelopment_status:\n  1-1-a: done\n";
+    sandbox.mkdir("app/.git").write("app/sprint-status.yaml", tracker);
+    sandbox.write("app/web/sprint-status.yaml", "development_status:\n  1-1-a: ready-for-dev\n");
+    for directory in ["docs/stories", "stories", "app/web", "app/a/b/c"] {
+        sandbox.write(&format!("{directory}/1-1-a.md"), story("1.1", "draft"));
+    }
+    assert_eq!(sandbox.json("check").rules(), [""; 0]);
+    sandbox.write("app/docs/stories/1-1-a.md", story("1.1", "draft"));
+    assert_eq!(behind(&sandbox, "check"), json!(["1-1-a"]));
+}
+
+#[test]
+fn only_a_plain_review_with_every_task_ticked_is_fixable() {
+    let ticked = story("1.1", "review");
+    for (text, is_fixable) in [
+        (ticked.clone(), true),
+        (format!("{ticked}\n- [ ] Not a task\n"), true),
+        (format!("{ticked}\n## Tasks added later\n\n- [ ] More\n"), false),
+        (ticked.replace("## Notes", "```\n## Sample\n```\n\n- [ ] More"), false),
+        (ticked.replace("[X]", "[ ]"), false),
+        (ticked.replace("## Tasks", "## Steps"), false),
+        (story("1.1", "review (two findings left)"), false),
+        (format!("---\nstatus: draft\n---\n{ticked}"), false),
+    ] {
+        let sandbox = project("  1-1-a: done\n");
+        let finding = sandbox.write("docs/1-1-a.md", &text).json("check").finding("story_behind_tracker");
+        assert_eq!(finding["fixable"] == true, is_fixable, "{text}");
+    }
+}
+
+#[test]
+fn a_location_is_fixable_only_if_quoting_it_makes_the_tracker_valid() {
+    for (more, is_fixable) in [("", true), ("  1-1-a: review\n", false)] {
+        let sandbox = Sandbox::new();
+        sandbox
+            .write(TRACKER, format!("story_location: {{project-root}}/x\ndevelopment_status:\n  1-1-a: done\n{more}"));
+        assert_eq!(sandbox.json("check").finding("tracker_invalid_yaml")["fixable"] == true, is_fixable);
+    }
+}
