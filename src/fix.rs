@@ -3,25 +3,42 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::disk::repair::{Patch, Repair, RepairError, Rewrite};
-use crate::disk::{Files, Overlay};
+use serde_json::{Value, json};
+
+use crate::disk::repair::{Patch, Refusal, Repair, RepairError, Rewrite};
+use crate::disk::{Files, Overlay, Project};
 use crate::report::Finding;
 
 /// Each round can uncover a finding that the last one's hid; there are fewer such rules than this.
 const MAX_ROUNDS: usize = 8;
 
-/// One line that a repair changes. No patch adds or removes a line.
+/// The command that repairs every workflow at or below the working directory.
+pub const FIX_HERE: &str = "plan-doctor fix .";
+
+/// One place that a repair changes. No patch adds or removes a line, so later rounds count lines as the first does.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Change {
     pub path: PathBuf,
-    pub line: usize,
+    /// `None` for what is added to a file.
+    pub line: Option<usize>,
     pub rule: &'static str,
 }
 
-pub struct Proposal<M> {
+impl Change {
+    pub fn to_json(&self, project: &Project) -> Value {
+        json!({"rule": self.rule, "path": project.relative(&self.path), "line": self.line})
+    }
+}
+
+#[derive(Default)]
+pub struct Proposal {
     pub repair: Repair,
     /// In the order of files and lines.
     pub changes: Vec<Change>,
+}
+
+pub struct Settled<M> {
+    pub proposal: Proposal,
     /// The model once the repair is applied; `None` if there is nothing to repair.
     pub repaired: Option<M>,
 }
@@ -30,9 +47,9 @@ pub struct Proposal<M> {
 pub fn propose<M>(
     home: &Path,
     model: &M,
-    load: impl Fn(&dyn Files) -> M,
+    load: impl Fn(&dyn Files) -> Option<M>,
     check: impl Fn(&M) -> Vec<Finding>,
-) -> Result<Proposal<M>, RepairError> {
+) -> Result<Settled<M>, RepairError> {
     let mut rewrites: BTreeMap<PathBuf, Rewrite> = BTreeMap::new();
     let mut overlay = Overlay::default();
     let mut changes = Vec::new();
@@ -52,7 +69,10 @@ pub fn propose<M>(
             overlay.set(path.clone(), rewrite.after.clone());
             rewrites.insert(path, rewrite);
         }
-        repaired = Some(load(&overlay));
+        repaired = load(&overlay);
+        if repaired.is_none() {
+            return Err(RepairError { path: home.to_owned(), cause: Refusal::Unloadable });
+        }
     }
 
     let mut repair = Repair::default();
@@ -61,7 +81,7 @@ pub fn propose<M>(
     }
     changes.sort();
     changes.dedup();
-    Ok(Proposal { repair, changes, repaired })
+    Ok(Settled { proposal: Proposal { repair, changes }, repaired })
 }
 
 fn patches_by_file(findings: &[Finding]) -> BTreeMap<PathBuf, Patch> {
@@ -78,5 +98,5 @@ fn patches_by_file(findings: &[Finding]) -> BTreeMap<PathBuf, Patch> {
 fn changed_lines(finding: &Finding) -> Vec<Change> {
     let Some(Patch { source, edits }) = finding.patch.as_deref() else { return Vec::new() };
     let lines = edits.iter().map(|edit| source.line_of(edit.range.start));
-    lines.map(|line| Change { path: source.path().to_owned(), line, rule: finding.rule.id }).collect()
+    lines.map(|line| Change { path: source.path().to_owned(), line: Some(line), rule: finding.rule.id }).collect()
 }

@@ -12,6 +12,7 @@ mod fix;
 mod git;
 mod policy;
 mod process;
+mod progress;
 mod render;
 mod report;
 mod text;

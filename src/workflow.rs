@@ -1,11 +1,13 @@
 //! The seam between the shared commands and a workflow.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::base::Base;
 use crate::disk::{Disk, Files};
+use crate::fix::{self, Proposal};
 use crate::git::BaseError;
 use crate::policy::{Policy, ProfileChoice};
+use crate::progress::Overview;
 use crate::report::{Failure, Finding, Location, Rule, Severity, Threshold};
 
 pub static TARGET_FAILED: Rule = Rule {
@@ -36,6 +38,27 @@ pub trait Workflow: Sized + Send {
     /// Under `--base`, the faults that no single revision shows. `fork` is the model at the merge base.
     fn compare(&self, _fork: Option<&Self>, _base: &Base, _at: &Context) -> Result<Vec<Finding>, BaseError> {
         Ok(Vec::new())
+    }
+
+    /// Where the work stands, for `status`. `None` where nothing can be counted.
+    fn progress(&self) -> Option<Overview> {
+        None
+    }
+
+    /// The directory that no link may take a repair out of.
+    fn home(&self, at: &Context) -> PathBuf {
+        at.path.to_owned()
+    }
+
+    /// Every repair that the policy allows, with nothing written. By default these are the patches of its findings.
+    fn propose(&self, at: &Context, policy: &Policy) -> Result<Proposal, Failure> {
+        let settled = fix::propose(
+            &self.home(at),
+            self,
+            |files| Self::load(files, at).ok().flatten(),
+            |model| policy.screen(model.check()).kept,
+        );
+        settled.map(|settled| settled.proposal).map_err(|error| Failure::of_repair(&error, policy.project()))
     }
 }
 
@@ -77,11 +100,13 @@ pub struct Context<'a> {
     /// The project's root.
     pub root: &'a Path,
     pub profile: ProfileChoice,
+    /// Whether [`Workflow::progress`] will be asked for.
+    pub counts_progress: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(path: &'a Path, policy: &'a Policy) -> Self {
-        Self { path, root: policy.project().root(), profile: policy.profile() }
+        Self { path, root: policy.project().root(), profile: policy.profile(), counts_progress: false }
     }
 }
 
@@ -89,10 +114,19 @@ impl<'a> Context<'a> {
 pub struct Registered {
     pub about: About,
     pub audit: fn(&Context, Option<&Base>) -> Result<Option<Audit>, BaseError>,
+    pub propose: fn(&Context, &Policy) -> Result<Proposal, Failure>,
 }
 
 pub const fn register<W: Workflow>() -> Registered {
-    Registered { about: W::ABOUT, audit: audit::<W> }
+    Registered { about: W::ABOUT, audit: audit::<W>, propose: propose::<W> }
+}
+
+/// A target that does not load has nothing to repair, and its audit says why.
+fn propose<W: Workflow>(at: &Context, policy: &Policy) -> Result<Proposal, Failure> {
+    match W::load(&Disk, at) {
+        Ok(Some(model)) => model.propose(at, policy),
+        Ok(None) | Err(_) => Ok(Proposal::default()),
+    }
 }
 
 #[derive(Default)]
@@ -102,6 +136,7 @@ pub struct Audit {
     /// The same checks' findings at the merge base.
     pub at_fork: Vec<Finding>,
     pub notices: Vec<String>,
+    pub progress: Option<Overview>,
 }
 
 /// Checks one target as it is now and, with a base, against its past. `None` if it is no target after all.
@@ -112,6 +147,9 @@ fn audit<W: Workflow>(at: &Context, base: Option<&Base>) -> Result<Option<Audit>
     let mut audit = Audit { findings: now.findings, ..Audit::default() };
     if let Some(model) = &now.model {
         audit.notices = model.notices();
+        if at.counts_progress {
+            audit.progress = model.progress();
+        }
         if let Some(base) = base {
             let earlier = then.as_ref().and_then(|then| then.model.as_ref());
             audit.findings.extend(model.compare(earlier, base, at)?);
@@ -137,7 +175,7 @@ impl<W: Workflow> Checked<W> {
     }
 }
 
-fn target_failed(path: &Path, failure: Failure) -> Finding {
+pub fn target_failed(path: &Path, failure: Failure) -> Finding {
     let advice = "mend that cause; until then nothing in this directory is checked";
     Finding::new(&TARGET_FAILED, Location::path(path), failure.message, advice).with("cause", failure.code).unchecked()
 }

@@ -296,6 +296,7 @@ mod tests {
             branch_rules: &[],
         },
         audit: |_, _| Ok(None),
+        propose: |_, _| Ok(Default::default()),
     }];
 
     #[test]

@@ -2,10 +2,14 @@
 
 mod discover;
 mod pipeline;
+mod repairs;
 mod suppressions;
+mod survey;
 mod target;
 
 pub use discover::Search;
 pub use pipeline::{NOTHING_TO_CHECK, Outcome, Request, Section, run};
+pub use repairs::propose;
 pub use suppressions::Counts;
+pub use survey::{Survey, survey};
 pub use target::{Target, starting_point};

@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::discover::Search;
+use super::discover::{Discovery, Search};
 use super::suppressions::{Counts, Suppressions};
 use super::target::{Target, starting_point};
 use crate::base::{Base, NUMBER_TAKEN_ON_BASE};
 use crate::disk::Project;
 use crate::git::{BaseError, History};
-use crate::policy::Policy;
 use crate::policy::baseline::{self, Coverage};
+use crate::policy::{Policy, ProfileChoice};
+use crate::progress::Overview;
 use crate::report::{Failure, Finding, Known, Rule, Threshold, fold};
 use crate::workflow::{Audit, Context, Registered};
 
@@ -26,6 +27,29 @@ pub struct Request<'a> {
     pub reads_baseline: bool,
     /// Replaces each workflow's own threshold.
     pub fail_on: Option<Threshold>,
+    /// Replaces that of the configuration.
+    pub profile: Option<ProfileChoice>,
+    pub counts_progress: bool,
+}
+
+impl<'a> Request<'a> {
+    /// A plain `check` of `paths`.
+    pub fn new(workflows: &'static [Registered], paths: &'a [PathBuf]) -> Self {
+        Self {
+            workflows,
+            paths,
+            base: None,
+            reads_baseline: true,
+            fail_on: None,
+            profile: None,
+            counts_progress: false,
+        }
+    }
+
+    pub(super) fn context<'t>(&self, target: &'t Target, policy: &'t Policy) -> Context<'t> {
+        let profile = self.profile.unwrap_or(policy.profile());
+        Context { profile, counts_progress: self.counts_progress, ..Context::new(&target.path, policy) }
+    }
 }
 
 pub struct Outcome {
@@ -41,16 +65,17 @@ pub struct Outcome {
 pub struct Section {
     pub target: Option<Target>,
     pub findings: Vec<Finding>,
+    pub progress: Option<Overview>,
     threshold: Threshold,
 }
 
 impl Section {
-    fn new(target: Option<Target>, findings: Vec<Finding>, request: &Request) -> Self {
+    pub(super) fn new(target: Option<Target>, findings: Vec<Finding>, fail_on: Option<Threshold>) -> Self {
         let about = target.as_ref().map(|target| &target.workflow.about);
-        let threshold = request.fail_on.unwrap_or(about.map_or(Threshold::Warning, |about| about.fails_on));
+        let threshold = fail_on.unwrap_or(about.map_or(Threshold::Warning, |about| about.fails_on));
         let workflow = about.map(|about| about.name);
         let findings = findings.into_iter().map(|finding| finding.with("workflow", workflow)).collect();
-        Self { target, findings, threshold }
+        Self { target, findings, progress: None, threshold }
     }
 
     pub fn failed(&self) -> bool {
@@ -63,12 +88,27 @@ pub fn run(request: &Request, project: &Project, policy: &Policy) -> Result<Outc
     let history = request.base.map(|name| History::against(project.git_top_level(), name));
     let history = history.transpose().map_err(invalid_base)?;
     let discovery = Search::new(request.workflows, policy).run(&searched);
-    let audits = audit_all(discovery.targets, request.base.zip(history.as_ref()), policy).map_err(invalid_base)?;
-    if audits.is_empty() && discovery.unreadable.is_empty() {
+    let is_whole = discovery.unreadable.is_empty();
+    let outcome = judge(discovery, &searched, history, request, policy)?;
+    if is_whole && outcome.targets().next().is_none() {
         return Err(nothing_to_check(&searched, request.workflows, project));
     }
+    Ok(outcome)
+}
 
-    let coverage = coverage(&searched, &audits, &discovery.unreadable, project);
+/// Audits what the search of `searched` found, under one project's configuration and baseline.
+pub(super) fn judge(
+    discovery: Discovery,
+    searched: &[PathBuf],
+    history: Option<History>,
+    request: &Request,
+    policy: &Policy,
+) -> Result<Outcome, Failure> {
+    let project = policy.project();
+    let against = request.base.zip(history.as_ref());
+    let audits = audit_all(discovery.targets, against, request, policy).map_err(invalid_base)?;
+    let coverage = coverage(searched, &audits, &discovery.unreadable, project);
+    let fail_on = request.fail_on.or(policy.fail_on());
     let accepted = if request.reads_baseline { baseline::read(project)? } else { Known::default() };
     let mut suppressions = Suppressions::new(project, policy, accepted);
     let (mut sections, mut notices) = (Vec::new(), Vec::new());
@@ -76,18 +116,23 @@ pub fn run(request: &Request, project: &Project, policy: &Policy) -> Result<Outc
         for notice in audit.notices {
             notices.push(format!("{}: {notice}", project.relative(&target.path)));
         }
-        sections.push(Section::new(Some(target), suppressions.apply(audit.findings, audit.at_fork), request));
+        let section = Section::new(Some(target), suppressions.apply(audit.findings, audit.at_fork), fail_on);
+        sections.push(Section { progress: audit.progress, ..section });
     }
-    sections.push(Section::new(None, suppressions.apply(discovery.unreadable, Vec::new()), request));
+    sections.push(Section::new(None, suppressions.apply(discovery.unreadable, Vec::new()), fail_on));
     if searched.iter().any(|path| project.root().starts_with(path)) {
         let unused = policy.unused_ignores(&rules_not_run(request));
-        sections.push(Section::new(None, suppressions.apply(unused, Vec::new()), request));
+        sections.push(Section::new(None, suppressions.apply(unused, Vec::new()), fail_on));
     }
     let fork = history.map(|history| history.fork_id().to_owned());
     Ok(Outcome { counts: suppressions.finish(&coverage), coverage, sections, notices, fork })
 }
 
 impl Outcome {
+    pub fn targets(&self) -> impl Iterator<Item = &Target> {
+        self.sections.iter().filter_map(|section| section.target.as_ref())
+    }
+
     /// As a reader sees it. Whatever acts on single faults comes first.
     pub fn folded(mut self) -> Self {
         for section in &mut self.sections {
@@ -108,13 +153,13 @@ impl Outcome {
     }
 }
 
-fn searched_paths(request: &Request, project: &Project) -> Result<Vec<PathBuf>, Failure> {
+pub(super) fn searched_paths(request: &Request, project: &Project) -> Result<Vec<PathBuf>, Failure> {
     if request.paths.is_empty() {
         return Ok(vec![project.root().to_owned()]);
     }
     let resolved = request.paths.iter().map(|typed| match typed.metadata() {
         Ok(_) => Ok(starting_point(typed, project, request.workflows)),
-        Err(error) => Err(Failure::new("path_not_found", format!("cannot check {}: {error}", typed.display()))),
+        Err(error) => Err(Failure::path_not_found(typed, &error)),
     });
     resolved.collect()
 }
@@ -123,11 +168,12 @@ fn searched_paths(request: &Request, project: &Project) -> Result<Vec<PathBuf>, 
 fn audit_all(
     targets: Vec<Target>,
     against: Option<(&str, &History)>,
+    request: &Request,
     policy: &Policy,
 ) -> Result<Vec<(Target, Audit)>, BaseError> {
     let base = against.map(|(name, history)| Base::new(name, history)).transpose()?;
     let audits = targets.into_par_iter().map(|target| {
-        let at = Context::new(&target.path, policy);
+        let at = request.context(&target, policy);
         let audit = (target.workflow.audit)(&at, base.as_ref())?;
         Ok(audit.map(|audit| (target, audit)))
     });
@@ -168,7 +214,7 @@ fn invalid_base(error: BaseError) -> Failure {
     Failure::new("invalid_base", error.to_string())
 }
 
-fn nothing_to_check(paths: &[PathBuf], workflows: &[Registered], project: &Project) -> Failure {
+pub(super) fn nothing_to_check(paths: &[PathBuf], workflows: &[Registered], project: &Project) -> Failure {
     let places: Vec<String> = paths.iter().map(|path| project.relative(path)).collect();
     let place = if places == ["."] { "this project".to_owned() } else { places.join(", ") };
     let sought: Vec<&str> = workflows.iter().map(|workflow| workflow.about.known_by).collect();

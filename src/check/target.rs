@@ -50,6 +50,11 @@ impl Target {
         None
     }
 
+    /// The top of the repository that it lies in.
+    pub fn checkout(&self) -> Option<&Path> {
+        self.holder.ancestors().find(|directory| directory.join(".git").exists())
+    }
+
     pub fn has_ordinary_name(&self) -> bool {
         matches!(self.marker, Marker::Ordinary(_))
     }

@@ -21,11 +21,11 @@ static BOARDS: &[Registered] = &[register::<Board>()];
 ///
 /// A rebuild edits only the lines of STATUS.md that are wrong, and keeps their notes. It never writes a ticket, and
 /// never takes a row out of Awaiting Owner. Exits 1 on an error or a warning.
-#[derive(Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 #[command(after_help = "Examples:
   plan-doctor board                      Check every board in the project
   plan-doctor board management/bugs      Check one board
-  plan-doctor board --diff               Show what a rebuild would change
+  plan-doctor board --dry-run            Show what a rebuild would change
   plan-doctor board --write              Rebuild, asking before a row moves or is dropped
   plan-doctor board --write --yes        Rebuild without asking")]
 pub struct Arguments {
@@ -35,6 +35,9 @@ pub struct Arguments {
     /// Show the rebuild as a unified diff
     #[arg(long)]
     diff: bool,
+    /// As --diff, and write nothing even with --write
+    #[arg(long)]
+    dry_run: bool,
     /// Rebuild each STATUS.md; asks first if a row would move, or a row or a remark be dropped
     #[arg(long)]
     write: bool,
@@ -54,6 +57,8 @@ struct Outcome {
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
+    let (diff, write) = (arguments.diff || arguments.dry_run, arguments.write && !arguments.dry_run);
+    let arguments = &Arguments { diff, write, ..arguments.clone() };
     let (boards, unreadable) = find(arguments, session)?;
     let inspections: Vec<Inspection> = boards.iter().map(|board| Inspection::of(board, &session.policy)).collect();
     let outcome =

@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::policy::schema;
+use crate::render::width;
 use crate::report::text::{Line, Tone};
 use crate::report::{Failure, Report, Rule};
 use crate::workflows::{self, Family};
@@ -20,9 +22,19 @@ pub struct Arguments {
     /// Print the whole rule reference as Markdown
     #[arg(long, conflicts_with = "rule")]
     markdown: bool,
+    /// Print the JSON Schema of plan-doctor.toml, for editors
+    #[arg(long, conflicts_with_all = ["rule", "markdown"])]
+    schema: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Report, Failure> {
+    if arguments.schema {
+        let schema = schema::of(&workflows::rules());
+        let mut report = Report::default();
+        report.text.opening = format!("{schema:#}").lines().map(Line::plain).collect();
+        report.set("schema", schema);
+        return Ok(report);
+    }
     let wanted = arguments.rule.as_deref().map(|id| Rule::find(&workflows::rules(), id)).transpose();
     let wanted = wanted.map_err(|unknown| Failure::new("unknown_rule", unknown.to_string()))?;
     let families = workflows::families();
@@ -107,13 +119,6 @@ fn reference(families: &[Family]) -> Vec<String> {
     blocks.join("\n\n").lines().map(str::to_owned).collect()
 }
 
-fn wrapped(text: &str, width: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if line.chars().count() + 1 + word.chars().count() <= width => *line += &format!(" {word}"),
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines
+fn wrapped(text: &str, columns: usize) -> Vec<String> {
+    width::wrapped(text, columns, columns).into_iter().map(|piece| text[piece].to_owned()).collect()
 }

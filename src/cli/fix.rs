@@ -1,97 +1,163 @@
-use serde_json::{Value, json};
+//! `fix`: every repair that has exactly one right form, in one preview and one question.
 
-use super::health;
+use std::path::PathBuf;
+
+use serde_json::Value;
+
 use super::session::{Consent, Session};
-use crate::disk::repair::{Repair, RepairError};
-use crate::fix::{self, Change, Proposal};
+use super::{check as check_command, health};
+use crate::check::{self, NOTHING_TO_CHECK, Request};
+use crate::disk::Disk;
+use crate::fix::{self, Proposal, Settled};
 use crate::policy::ProfileChoice;
 use crate::report::text::{Line, Page, Tone, counted, tally};
 use crate::report::{Failure, Report};
 use crate::workflow::Workflow;
-use crate::workflows::planning::Planning;
+use crate::workflows::planning::{self, Planning};
+use crate::workflows::{self, WORKFLOWS};
 
-/// Repair the .planning/ drift that has exactly one right repair
+/// Repair what has exactly one right repair
 ///
-/// Corrects STATE.md and ROADMAP.md to match the plans and summaries on disk, changing the fewest characters. It shows
-/// the diff and asks first. The findings and the exit code are those of `health` afterwards.
+/// Corrects the plan files to match the evidence, changing the fewest characters. It shows the diff and asks first.
+/// The findings and the exit code are those of `check` afterwards.
+///
+/// With no PATH it repairs only the nearest .planning/, and reports as `health` does. If there is none, it is `fix .`
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
-  plan-doctor fix              show the change and ask
-  plan-doctor fix --dry-run    only show it
-  plan-doctor fix --yes        apply it, in a script or a hook")]
+  plan-doctor fix .              show the change to every workflow here, and ask
+  plan-doctor fix . --dry-run    only show it
+  plan-doctor fix . --yes        apply it, in a script or a hook")]
 pub struct Arguments {
+    /// Repair every workflow at or below PATH
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
     /// Show the diff and write nothing
     #[arg(long)]
     dry_run: bool,
     /// Apply the change without asking
     #[arg(short, long)]
     yes: bool,
-    /// The workflow that wrote the files [default: auto]
+    /// The workflow that wrote .planning/ [default: auto]
     #[arg(long)]
     profile: Option<ProfileChoice>,
 }
 
+/// What came of offering a proposal.
+#[derive(Default)]
+struct Attempt {
+    /// Empty if the question has shown it already.
+    diff: String,
+    changed: bool,
+    refusal: Option<Failure>,
+}
+
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
-    let planning = health::load(arguments.profile, session);
-    let Proposal { repair, changes, repaired } = match propose(&planning, arguments, session) {
-        Ok(proposal) => proposal,
-        Err(error) => {
-            let refusal = Some(Failure::of_repair(&error, &session.project));
-            return Ok(Report { refusal, ..report(&planning, &[], session) });
-        }
-    };
-    let (diff, lines) = (repair.diff(&session.project), counted(changes.len(), "line"));
-    let (mut was_shown, mut refusal, mut changed) = (false, None, false);
-    if !arguments.dry_run && !repair.is_empty() {
-        let mut consent = Consent::Given;
-        if !arguments.yes {
-            consent = session.confirm(&[], &diff, &format!("Change {lines}?"));
-            was_shown = consent != Consent::NoTerminal;
-        }
-        refusal = write(&repair, consent, session).err();
-        changed = refusal.is_none();
+    if !arguments.paths.is_empty() {
+        return every_workflow(&arguments.paths, arguments, session);
     }
-
-    let mut report = report(repaired.as_ref().filter(|_| changed).unwrap_or(&planning), &changes, session);
-    let left = tally(&report.findings);
-    let closing = match &refusal {
-        Some(_) => None,
-        None if changed => {
-            Some(Line::new(Tone::Good, format!("Changed {lines}")).then(Tone::Plain, format!("; {left} left")))
+    if session.project.find_upward(planning::DIRECTORY_NAME).is_none() {
+        match every_workflow(&[PathBuf::from(".")], arguments, session) {
+            // Callers of the bare command expect the finding that `.planning/` is missing.
+            Err(failure) if failure.code == NOTHING_TO_CHECK => {}
+            outcome => return outcome,
         }
-        None if repair.is_empty() && report.findings.is_empty() => Some(Line::plain("Nothing to repair")),
-        None if repair.is_empty() => Some(Line::plain(format!("Nothing has exactly one right repair; {left} left"))),
-        None => Some(Line::plain(format!("Would change {lines}; run without --dry-run to apply"))),
-    };
-    report.text.diff = (!was_shown).then_some(diff);
-    report.text.closing.extend(closing);
-    report.set("changed", changed);
-    Ok(Report { failed: report.failed && !(arguments.dry_run && planning.exists), refusal, ..report })
+    }
+    Ok(nearest_planning(arguments, session))
 }
 
-fn propose(planning: &Planning, arguments: &Arguments, session: &Session) -> Result<Proposal<Planning>, RepairError> {
-    let (home, profile) = (&planning.root.path, session.profile(arguments.profile));
-    fix::propose(
-        home,
-        planning,
-        |files| Planning::read(files, home, profile),
+fn every_workflow(paths: &[PathBuf], arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
+    let request = Request { fail_on: session.fail_on, profile: arguments.profile, ..Request::new(WORKFLOWS, paths) };
+    let mut outcome = check::run(&request, &session.project, &session.policy)?;
+    let targets: Vec<_> = outcome.targets().collect();
+    let (proposal, refusals) = check::propose(&targets, &request, &session.policy, &workflows::rules());
+    let mut attempt = offer(&proposal, arguments, session);
+    if !(arguments.dry_run || proposal.repair.is_empty()) {
+        // Also after a failed write, since earlier files may have been written.
+        outcome = check::run(&request, &session.project, &session.policy)?;
+    }
+    for notice in &outcome.notices {
+        session.notice(notice);
+    }
+    for refusal in refusals {
+        match attempt.refusal {
+            None => attempt.refusal = Some(refusal),
+            Some(_) => session.notice(&refusal.message),
+        }
+    }
+    let mut report = check_command::report(outcome, &request, false, session);
+    report.failed &= !arguments.dry_run;
+    Ok(completed(report, &proposal, attempt, session))
+}
+
+fn nearest_planning(arguments: &Arguments, session: &Session) -> Report {
+    let (home, profile) = (health::nearest(&session.project), session.profile(arguments.profile));
+    let planning = Planning::read(&Disk, &home, profile);
+    let settled = fix::propose(
+        &home,
+        &planning,
+        |files| Some(Planning::read(files, &home, profile)),
         |planning| session.policy.screen(planning.check()).kept,
-    )
+    );
+    let Settled { proposal, repaired } = match settled {
+        Ok(settled) => settled,
+        Err(error) => {
+            let attempt = Attempt { refusal: Some(Failure::of_repair(&error, &session.project)), ..Attempt::default() };
+            return completed(health::report(&planning, session), &Proposal::default(), attempt, session);
+        }
+    };
+    let attempt = offer(&proposal, arguments, session);
+    let mut report = health::report(repaired.as_ref().filter(|_| attempt.changed).unwrap_or(&planning), session);
+    report.failed &= !(arguments.dry_run && planning.exists);
+    completed(report, &proposal, attempt, session)
 }
 
-fn write(repair: &Repair, consent: Consent, session: &Session) -> Result<(), Failure> {
-    consent.require()?;
-    repair.apply().map_err(|error| Failure::of_repair(&error, &session.project))
+/// Shows the change, asks unless told not to, and writes.
+fn offer(proposal: &Proposal, arguments: &Arguments, session: &Session) -> Attempt {
+    let mut attempt = Attempt { diff: proposal.repair.diff(&session.project), ..Attempt::default() };
+    if arguments.dry_run || proposal.repair.is_empty() {
+        return attempt;
+    }
+    if !arguments.yes {
+        let consent = session.confirm(&[], &attempt.diff, &format!("Change {}?", extent(proposal)));
+        if consent != Consent::NoTerminal {
+            attempt.diff.clear();
+        }
+        if let Err(refusal) = consent.require() {
+            return Attempt { refusal: Some(refusal), ..attempt };
+        }
+    }
+    match proposal.repair.apply() {
+        Ok(()) => attempt.changed = true,
+        Err(error) => attempt.refusal = Some(Failure::of_repair(&error, &session.project)),
+    }
+    attempt
 }
 
-/// The report of `health`, with the changes, and without its table of checks in the text.
-fn report(planning: &Planning, changes: &[Change], session: &Session) -> Report {
-    let mut report = health::report(planning, session);
-    let changes = changes
-        .iter()
-        .map(|Change { rule, path, line }| json!({"rule": rule, "path": session.project.relative(path), "line": line}));
-    report.set("changes", changes.collect::<Value>());
-    report.set("changed", false);
-    report.text = Page { layout: std::mem::take(&mut report.text.layout), ..Page::default() };
-    report
+/// `3 lines`, or `3 lines in 2 files`.
+fn extent(proposal: &Proposal) -> String {
+    let lines = counted(proposal.changes.len(), "line");
+    match proposal.repair.file_count() {
+        0 | 1 => lines,
+        files => format!("{lines} in {files} files"),
+    }
+}
+
+/// Adds the changes to the report of `check` or `health`, and leaves their tables out of the text.
+fn completed(mut report: Report, proposal: &Proposal, attempt: Attempt, session: &Session) -> Report {
+    let (extent, left) = (extent(proposal), tally(&report.findings));
+    let closing = match attempt.refusal {
+        _ if attempt.changed => {
+            vec![Line::new(Tone::Good, format!("Changed {extent}")).then(Tone::Plain, format!("; {left} left"))]
+        }
+        Some(_) => Vec::new(),
+        None if !proposal.repair.is_empty() => {
+            vec![Line::plain(format!("Would change {extent}; run without --dry-run to apply"))]
+        }
+        None if report.findings.is_empty() => vec![Line::plain("Nothing to repair")],
+        None => vec![Line::plain(format!("Nothing has exactly one right repair; {left} left"))],
+    };
+    report.set("changes", proposal.changes.iter().map(|change| change.to_json(&session.project)).collect::<Value>());
+    report.set("changed", attempt.changed);
+    report.text = Page { layout: report.text.layout, diff: Some(attempt.diff), closing, ..Page::default() };
+    Report { refusal: attempt.refusal, ..report }
 }

@@ -1,8 +1,12 @@
+use std::path::{Path, PathBuf};
+
 use super::session::Session;
-use crate::disk::Disk;
+use crate::check::starting_point;
+use crate::disk::{Disk, Project};
 use crate::policy::ProfileChoice;
 use crate::report::{Failure, Report, Threshold};
 use crate::workflow::Workflow;
+use crate::workflows::WORKFLOWS;
 use crate::workflows::planning::{self, Planning, summary};
 
 /// Check the .planning/ directory of a Towline, Kata or GSD project
@@ -15,20 +19,33 @@ use crate::workflows::planning::{self, Planning, summary};
   plan-doctor health --fail-on warning    in CI, fail on warnings too
   plan-doctor health --profile towline    hold the tree to the letter of Towline's own rules")]
 pub struct Arguments {
+    /// A project, or its .planning/ [default: the working directory]
+    #[arg(value_name = "PATH")]
+    path: Option<PathBuf>,
     /// The workflow that wrote the files [default: auto]
     #[arg(long)]
     profile: Option<ProfileChoice>,
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
-    Ok(report(&load(arguments.profile, session), session))
+    let directory = match &arguments.path {
+        Some(typed) => named(typed, &session.project)?,
+        None => nearest(&session.project),
+    };
+    Ok(report(&Planning::read(&Disk, &directory, session.profile(arguments.profile)), session))
 }
 
-/// The nearest `.planning/`; if there is none, an empty model of where it belongs.
-pub(super) fn load(profile: Option<ProfileChoice>, session: &Session) -> Planning {
-    let nearest = session.project.find_upward(planning::DIRECTORY_NAME);
-    let path = nearest.unwrap_or_else(|| session.project.root().join(planning::DIRECTORY_NAME));
-    Planning::read(&Disk, &path, session.profile(profile))
+/// The nearest `.planning/`; if there is none, the place where it belongs.
+pub(super) fn nearest(project: &Project) -> PathBuf {
+    project.find_upward(planning::DIRECTORY_NAME).unwrap_or_else(|| project.root().join(planning::DIRECTORY_NAME))
+}
+
+/// The `.planning/` that `typed` lies in, or else the nearest from there.
+fn named(typed: &Path, project: &Project) -> Result<PathBuf, Failure> {
+    typed.metadata().map_err(|error| Failure::path_not_found(typed, &error))?;
+    let path = starting_point(typed, project, WORKFLOWS);
+    let around = path.ancestors().find(|directory| directory.ends_with(planning::DIRECTORY_NAME));
+    Ok(around.map_or_else(|| nearest(&Project::containing(path.clone())), Path::to_owned))
 }
 
 pub(super) fn report(planning: &Planning, session: &Session) -> Report {

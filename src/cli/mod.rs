@@ -11,6 +11,7 @@ mod review;
 mod scan;
 mod scan_task_file;
 mod session;
+mod status;
 
 use std::ffi::OsString;
 use std::io;
@@ -40,7 +41,8 @@ const STACK_BYTES: usize = 8 * 1024 * 1024;
     after_help = "Examples:
   plan-doctor                             Check everything in this repository
   plan-doctor check --base origin/main    Only what this branch breaks
-  plan-doctor fix                         Preview and repair drift in .planning/
+  plan-doctor status ~/src                Where each project stands
+  plan-doctor fix .                       Preview and repair what has one right repair
   plan-doctor explain lane_drift          What a rule means
 
 Exit codes: 0 nothing to report, 1 findings or a refused repair, 2 could not run"
@@ -87,6 +89,7 @@ enum Command {
 #[derive(Debug, Subcommand)]
 enum ProjectCommand {
     Check(check::Arguments),
+    Status(status::Arguments),
     Health(health::Arguments),
     Fix(fix::Arguments),
     Migrate(migrate::Arguments),
@@ -206,13 +209,22 @@ fn execute(
     rules: &[&'static Rule],
 ) -> Result<Report, Failure> {
     let policy = Policy::load(&project, options.config.as_deref(), rules);
-    let session = policy.map(|policy| Session { project, policy, verbose: options.verbose, fail_on: options.fail_on });
+    let session = policy.map(|policy| Session {
+        project,
+        policy,
+        verbose: options.verbose,
+        is_for_people: matches!(options.format, None | Some(Format::Text)),
+        entered: options.directory.clone(),
+        config: options.config.clone(),
+        fail_on: options.fail_on,
+    });
     if let (ProjectCommand::Check(arguments), Some(Format::AgentHook)) = (command, options.format) {
         return agent_hook::answer(arguments, session);
     }
     let session = &session?;
     match command {
         ProjectCommand::Check(arguments) => check::run(arguments, session),
+        ProjectCommand::Status(arguments) => status::run(arguments, session),
         ProjectCommand::Health(arguments) => health::run(arguments, session),
         ProjectCommand::Fix(arguments) => fix::run(arguments, session),
         ProjectCommand::Migrate(arguments) => migrate::run(arguments, session),

@@ -35,7 +35,7 @@ pub struct Arguments {
 #[derive(Debug, clap::Args)]
 pub struct ScanOptions {
     /// File no Q-Gate record; write nothing at all
-    #[arg(long)]
+    #[arg(long, visible_alias = "dry-run")]
     pub no_emit: bool,
     /// Take the live lessons from this shell command's output, not from the store on disk
     #[arg(long, value_name = "CMD")]
@@ -60,7 +60,7 @@ impl ScanOptions {
     pub fn run(&self, session: &Session, scan: impl Fn(&Scanner) -> Result<Scan, Failure>) -> Result<Report, Failure> {
         let surroundings = Surroundings::from_environment(&session.project);
         let scanner = Scanner { files: &Disk, surroundings, inventory_command: self.inventory_cmd.as_deref() };
-        let Scan { faults, warnings, coverage, base } = scan(&scanner).map_err(Failure::exiting_like_findings)?;
+        let Scan { faults, warnings, coverage, base, .. } = scan(&scanner).map_err(Failure::exiting_like_findings)?;
         for warning in warnings.iter() {
             session.notice(warning);
         }

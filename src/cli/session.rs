@@ -1,6 +1,7 @@
 //! What every subcommand is handed: the project, its policy, and the user's terminal.
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
 use crate::disk::Project;
 use crate::policy::{Policy, ProfileChoice, Screened};
@@ -12,6 +13,11 @@ pub struct Session {
     pub project: Project,
     pub policy: Policy,
     pub verbose: bool,
+    /// Whether the report will be printed as text, for a command whose default that is.
+    pub is_for_people: bool,
+    /// The values of `-C` and `--config`, which a command that we suggest must repeat.
+    pub entered: Option<PathBuf>,
+    pub config: Option<PathBuf>,
     pub(super) fail_on: Option<Threshold>,
 }
 
@@ -42,9 +48,9 @@ impl Session {
         flag.unwrap_or(self.policy.profile())
     }
 
-    /// The command's own threshold, unless `--fail-on` replaces it.
+    /// The command's own threshold, unless `--fail-on` or the configuration replaces it.
     pub fn threshold(&self, own: Threshold) -> Threshold {
-        self.fail_on.unwrap_or(own)
+        self.fail_on.or(self.policy.fail_on()).unwrap_or(own)
     }
 
     /// Starts the report from the findings that the policy kept, folded for the reader.

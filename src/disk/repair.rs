@@ -40,6 +40,8 @@ pub enum Refusal {
     ChangedSinceRead,
     #[error("two edits overlap")]
     OverlappingEdits,
+    #[error("the repaired files would not read back as meant; edit them by hand")]
+    Unloadable,
     #[error(transparent)]
     Io(#[from] io::Error),
 }
@@ -159,6 +161,14 @@ impl Repair {
         if rewrite.changes_something() {
             self.rewrites.push(rewrite);
         }
+    }
+
+    pub fn append(&mut self, mut other: Self) {
+        self.rewrites.append(&mut other.rewrites);
+    }
+
+    pub fn file_count(&self) -> usize {
+        self.rewrites.len()
     }
 
     pub fn is_empty(&self) -> bool {

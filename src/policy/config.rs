@@ -10,10 +10,10 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::disk::{Project, ReadError, Source};
-use crate::report::{Failure, Location, Rule, Severity};
+use crate::report::{Failure, Location, Rule, Severity, Threshold};
 
-const FILE_NAME: &str = "plan-doctor.toml";
-const VERSION: u32 = 1;
+pub const FILE_NAME: &str = "plan-doctor.toml";
+pub const VERSION: u32 = 1;
 
 /// Which `.planning/` workflow to assume.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
@@ -33,6 +33,7 @@ pub enum ProfileChoice {
 #[derive(Default)]
 pub struct Config {
     pub profile: ProfileChoice,
+    pub fail_on: Option<Threshold>,
     pub exclude: Paths,
     pub levels: HashMap<&'static str, Level>,
     pub ignores: Vec<Ignore>,
@@ -85,6 +86,7 @@ struct Written {
     _version: Option<u32>,
     #[serde(default)]
     profile: ProfileChoice,
+    fail_on: Option<Threshold>,
     #[serde(default)]
     exclude: Vec<Spanned<String>>,
     #[serde(default)]
@@ -139,7 +141,12 @@ impl Config {
         let rule = |id: &Spanned<String>| {
             Rule::find(rules, id.get_ref()).map_err(|error| Mistake(id.span(), error.to_string()))
         };
-        let mut config = Self { profile: written.profile, exclude: globs(&written.exclude)?, ..Self::default() };
+        let mut config = Self {
+            profile: written.profile,
+            fail_on: written.fail_on,
+            exclude: globs(&written.exclude)?,
+            ..Self::default()
+        };
         for (id, level) in &written.rules {
             let level = match level.as_str() {
                 Some("off") => Level::Off,

@@ -2,12 +2,13 @@
 
 pub mod baseline;
 mod config;
+pub mod schema;
 
 use std::path::Path;
 use std::sync::atomic::Ordering;
 
 use crate::disk::Project;
-use crate::report::{Failure, Finding, Rule, Severity};
+use crate::report::{Failure, Finding, Rule, Severity, Threshold};
 
 pub use config::ProfileChoice;
 use config::{Config, Level};
@@ -46,6 +47,15 @@ impl Policy {
 
     pub fn profile(&self) -> ProfileChoice {
         self.config.profile
+    }
+
+    pub fn fail_on(&self) -> Option<Threshold> {
+        self.config.fail_on
+    }
+
+    /// Whether `project` has a configuration file.
+    pub fn exists_in(project: &Project) -> bool {
+        project.root().join(config::FILE_NAME).exists()
     }
 
     /// Whether discovery passes over `path`.

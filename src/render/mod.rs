@@ -1,6 +1,7 @@
 //! Turns a report into bytes. Nothing else prints.
 
 mod agent_hook;
+mod diff;
 mod document;
 mod github;
 mod json;
@@ -9,6 +10,7 @@ mod safe;
 mod sarif;
 mod text;
 mod toon;
+pub mod width;
 
 use std::io::{self, Write};
 
@@ -75,5 +77,5 @@ pub fn notice(message: &str) {
 /// Prints a change and a yes-or-no question on stderr.
 pub fn prompt(preview: &[Line], diff: &str, question: &str) {
     let question = text::styled(&Line::new(Tone::Strong, question).then(Tone::Plain, " [y/N] "));
-    let _ = write!(anstream::stderr(), "{}{}\n{question}", text::lines(preview), text::diff(diff));
+    let _ = write!(anstream::stderr(), "{}{}\n{question}", text::lines(preview), diff::coloured(diff));
 }

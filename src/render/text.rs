@@ -1,16 +1,25 @@
 //! The report for people, in the manner of rustc.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
+use annotate_snippets::renderer::DEFAULT_TERM_WIDTH;
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use super::safe;
+use super::{diff, safe, width};
 use crate::disk::Project;
 use crate::report::text::{FindingsLayout, Line, Tone, counted};
 use crate::report::{Failure, Finding, Location, Report, Severity, worst_first};
 
 const SHOWN_PER_RULE: usize = 5;
+/// What a line that runs on is indented by, beyond its own indentation.
+const HANGING: usize = 4;
+/// Room for the line numbers beside the source, and for `= note: `.
+const GUTTER: usize = 16;
+
+/// Text is wrapped only for a terminal, so that a pipe or a log gets one line for each thing.
+static COLUMNS: LazyLock<Option<usize>> = LazyLock::new(width::terminal_width);
 
 pub fn report(report: &Report, project: &Project, verbose: bool) -> String {
     let page = &report.text;
@@ -33,7 +42,7 @@ pub fn report(report: &Report, project: &Project, verbose: bool) -> String {
             }
         }
     }
-    paragraphs.extend(page.diff.as_deref().map(diff));
+    paragraphs.extend(page.diff.as_deref().map(diff::coloured));
     let ignored = format!("{} ignored by the configuration", counted(report.ignored, "finding"));
     let ignored = (report.ignored > 0).then(|| Line::new(Tone::Faint, ignored));
     paragraphs.push(lines(ignored.as_slice()) + &lines(&page.closing));
@@ -48,7 +57,37 @@ pub fn failure(failure: &Failure) -> String {
 }
 
 pub fn lines(lines: &[Line]) -> String {
-    lines.iter().map(|line| styled(line) + "\n").collect()
+    lines.iter().flat_map(wrapped_line).map(|line| styled(&line) + "\n").collect()
+}
+
+fn wrapped_line(line: &Line) -> Vec<Line> {
+    let Some(columns) = *COLUMNS else { return vec![line.clone()] };
+    let whole: String = line.0.iter().map(|(_, text)| text.as_str()).collect();
+    let indent = (whole.len() - whole.trim_start_matches(' ').len() + HANGING).min(columns / 2);
+    let mut lines = Vec::new();
+    for piece in width::wrapped(&whole, columns, columns - indent) {
+        let mut part = if lines.is_empty() { Line::default() } else { Line::plain(" ".repeat(indent)) };
+        let mut start = 0;
+        for (tone, text) in &line.0 {
+            let shared = piece.start.max(start)..piece.end.min(start + text.len());
+            if !shared.is_empty() {
+                part = part.then(*tone, &whole[shared]);
+            }
+            start += text.len();
+        }
+        lines.push(part);
+    }
+    lines
+}
+
+/// Safe text with line breaks, for a place that has `taken` columns before it.
+fn wrapped_text(text: &str, taken: usize) -> String {
+    let text = safe::inline(text);
+    let Some(columns) = *COLUMNS else { return text };
+    let room = columns.saturating_sub(taken).max(columns / 3);
+    let pieces: Vec<String> =
+        width::wrapped(&text, room, room).into_iter().map(|piece| safe::line_start(&text[piece])).collect();
+    pieces.join("\n")
 }
 
 pub fn styled(line: &Line) -> String {
@@ -59,20 +98,6 @@ pub fn styled(line: &Line) -> String {
         paint(style(*tone), &safe)
     });
     spans.collect()
-}
-
-pub fn diff(diff: &str) -> String {
-    let coloured = diff.lines().map(|line| {
-        let style = match line.as_bytes() {
-            _ if line.starts_with("--- a/") || line.starts_with("+++ b/") => Style::new().bold(),
-            [b'+', ..] => AnsiColor::Green.on_default(),
-            [b'-', ..] => AnsiColor::Red.on_default(),
-            [b'@', ..] => AnsiColor::Cyan.on_default(),
-            _ => Style::new(),
-        };
-        paint(style, &safe::line_start(line)) + "\n"
-    });
-    coloured.collect()
 }
 
 fn paint(style: Style, text: &str) -> String {
@@ -135,11 +160,12 @@ fn diagnostic(finding: &Finding, project: &Project) -> String {
         .related
         .iter()
         .flat_map(|(location, label)| place(location, Some(label), AnnotationKind::Context, project));
-    let group = Group::with_title(level.primary_title(safe::inline(&finding.message)).id(finding.rule.id))
+    let lead = format!("{}[{}]: ", finding.severity, finding.rule.id).len();
+    let group = Group::with_title(level.primary_title(wrapped_text(&finding.message, lead)).id(finding.rule.id))
         .elements(place(&finding.location, finding.label.as_deref(), AnnotationKind::Primary, project))
         .elements(related)
-        .element(Level::HELP.with_name("fix").message(safe::inline(&finding.advice)));
-    let rendered = Renderer::styled().render(&[group]);
+        .element(Level::HELP.with_name("fix").message(wrapped_text(&finding.advice, GUTTER)));
+    let rendered = Renderer::styled().term_width(COLUMNS.unwrap_or(DEFAULT_TERM_WIDTH)).render(&[group]);
     // With no source line there is no gutter, and the rest would start at the margin.
     let has_gutter =
         finding.location.excerpt.is_some() || finding.related.iter().any(|(place, _)| place.excerpt.is_some());
@@ -152,11 +178,21 @@ fn place(location: &Location, label: Option<&str>, kind: AnnotationKind, project
         let path = safe::inline(&location.shown(project));
         return match (kind, label) {
             (AnnotationKind::Primary, _) | (_, None) => vec![Origin::path(path).into()],
-            (_, Some(label)) => vec![Level::NOTE.message(format!("{label}: {path}")).into()],
+            (_, Some(label)) => vec![Level::NOTE.message(wrapped_text(&format!("{label}: {path}"), GUTTER)).into()],
         };
     };
     let path = safe::inline(&project.relative(&location.path));
-    let width = |end: usize| safe::inline(&excerpt.text[..end]).len();
-    let marked = kind.span(width(excerpt.marked.start)..width(excerpt.marked.end)).label(label);
-    vec![Snippet::source(safe::inline(&excerpt.text)).line_start(line).path(path).annotation(marked).into()]
+    let (start, end) =
+        (safe::inline(&excerpt.text[..excerpt.marked.start]), safe::inline(&excerpt.text[..excerpt.marked.end]));
+    // A label stands after its mark, and cannot be broken there.
+    let room = COLUMNS.map(|columns| columns.saturating_sub(GUTTER / 2 + width::of(&end)));
+    let (label, note) = match label {
+        Some(label) if room.is_some_and(|room| width::of(&label) > room) => (None, Some(label)),
+        label => (label, None),
+    };
+    let marked = kind.span(start.len()..end.len()).label(label);
+    let mut elements =
+        vec![Snippet::source(safe::inline(&excerpt.text)).line_start(line).path(path).annotation(marked).into()];
+    elements.extend(note.map(|note| Level::NOTE.message(wrapped_text(&note, GUTTER)).into()));
+    elements
 }

@@ -1,5 +1,8 @@
 //! An error that a caller branches on by its code.
 
+use std::io;
+use std::path::Path;
+
 use serde_json::Value;
 
 use crate::disk::Project;
@@ -33,11 +36,15 @@ impl Failure {
         Self { exit_code: 1, ..self }
     }
 
+    pub fn path_not_found(typed: &Path, cause: &io::Error) -> Self {
+        Self::new("path_not_found", format!("cannot check {}: {cause}", typed.display()))
+    }
+
     pub fn of_repair(error: &RepairError, project: &Project) -> Self {
         let code = match error.cause {
             Refusal::NotUtf8(_) | Refusal::InvalidBytes | Refusal::LeavesHome => "unsafe_input",
             Refusal::ChangedSinceRead => "file_changed",
-            Refusal::OverlappingEdits => "verify_failed",
+            Refusal::OverlappingEdits | Refusal::Unloadable => "verify_failed",
             Refusal::Io(_) => "io_error",
         };
         Self::new(code, format!("cannot repair {}: {}", project.relative(&error.path), error.cause))

@@ -26,7 +26,8 @@ impl fmt::Display for Severity {
 }
 
 /// The lowest severity that fails a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
 pub enum Threshold {
     Error,
     Warning,

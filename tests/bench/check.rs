@@ -46,6 +46,15 @@ fn growth(bench: &mut Bench, projects: usize) {
         max_ratio: Some(12.0),
         max_mib: Some(256.0),
     });
+    assert_eq!(tree.report("status")["items"].as_array().unwrap().len(), projects * 4);
+    bench.compare(Comparison {
+        name: &format!("`status`, {projects} projects of 19 files"),
+        ours: tree.plan_doctor("status"),
+        baseline_name: "`check`",
+        baseline: tree.plan_doctor("check"),
+        max_ratio: Some(1.2),
+        max_mib: Some(256.0),
+    });
 }
 
 /// Both sides add a phase under one number, which is the most that `--base` has to read.

@@ -71,6 +71,7 @@ fn every_help_has_examples() {
     let commands = [
         "",
         "check",
+        "status",
         "health",
         "fix",
         "migrate",

@@ -10,4 +10,5 @@ mod marshall;
 mod migrate;
 mod promises;
 mod review;
+mod status;
 mod support;

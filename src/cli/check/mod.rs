@@ -10,15 +10,16 @@ use serde_json::{Value, json};
 use super::session::Session;
 use crate::check::{self, Outcome, Request, Section, Target};
 use crate::disk::Project;
+use crate::fix::FIX_HERE;
+use crate::policy::ProfileChoice;
 use crate::process::shell;
 use crate::report::{Failure, Finding, Report};
-use crate::workflow::Marker;
 use crate::workflows::WORKFLOWS;
 
 /// Check every workflow found in the repository (the default command)
 ///
-/// Finds each .planning, .plan/local, ticket board, .flywheel and BMAD tracker, and runs its read-only checks.
-/// It calls no model, and writes nothing but the baseline, on request.
+/// Finds the plan files of every workflow that it knows, and runs their read-only checks. It calls no model,
+/// and writes nothing but the baseline, on request.
 #[derive(Debug, Default, clap::Args)]
 #[command(after_help = "Examples:
   plan-doctor check                       Everything in this repository
@@ -38,15 +39,18 @@ pub struct Arguments {
     /// Also report the findings that the baseline accepts
     #[arg(long)]
     no_baseline: bool,
+    /// The workflow that wrote each .planning/ [default: auto]
+    #[arg(long)]
+    profile: Option<ProfileChoice>,
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
     let request = Request {
-        workflows: WORKFLOWS,
-        paths: &arguments.paths,
         base: arguments.base.as_deref(),
         reads_baseline: !(arguments.no_baseline || arguments.write_baseline),
         fail_on: session.fail_on,
+        profile: arguments.profile,
+        ..Request::new(WORKFLOWS, &arguments.paths)
     };
     let mut outcome = check::run(&request, &session.project, &session.policy)?;
     for notice in &outcome.notices {
@@ -55,11 +59,11 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     if arguments.write_baseline {
         outcome.write_baseline(&session.project)?;
     }
-    Ok(report(outcome.folded(), arguments, session))
+    Ok(report(outcome, &request, arguments.write_baseline, session))
 }
 
-fn report(outcome: Outcome, arguments: &Arguments, session: &Session) -> Report {
-    let (Outcome { sections, counts, fork, .. }, project) = (outcome, &session.project);
+pub(super) fn report(outcome: Outcome, request: &Request, wrote_baseline: bool, session: &Session) -> Report {
+    let (Outcome { sections, counts, fork, .. }, project) = (outcome.folded(), &session.project);
     let targets = sections.iter().filter_map(|section| section.target.as_ref());
     let targets =
         targets.map(|target| json!({"workflow": target.workflow.about.name, "path": project.relative(&target.path)}));
@@ -69,11 +73,11 @@ fn report(outcome: Outcome, arguments: &Arguments, session: &Session) -> Report 
     report.set("baselined", counts.baselined);
     report.set("baseline_mended", counts.mended);
     report.set("preexisting", counts.preexisting);
-    if let Some((name, fork)) = arguments.base.as_deref().zip(fork) {
+    if let Some((name, fork)) = request.base.zip(fork) {
         report.set("base", name);
         report.set("merge_base", fork);
     }
-    report.text = page::page(&sections, &counts, arguments.write_baseline, session);
+    report.text = page::page(&sections, &counts, wrote_baseline, request, session);
     for section in sections {
         for finding in section.findings {
             report.findings.push(with_directory_flag(finding, section.target.as_ref(), project));
@@ -86,12 +90,18 @@ fn report(outcome: Outcome, arguments: &Arguments, session: &Session) -> Report 
 fn with_directory_flag(mut finding: Finding, target: Option<&Target>, project: &Project) -> Finding {
     let (Some(target), Some(command)) = (target, finding.command) else { return finding };
     let Some(start) = finding.advice.rfind(&format!("`{command}")) else { return finding };
-    // A command looks for an ordinary name throughout the project, for a reserved one where it stands, and for a file
-    // below there.
-    let is_reached = match target.marker {
-        Marker::Ordinary(_) => project.owns(&target.path),
-        Marker::Reserved { .. } => project.working_directory() == target.holder,
-        Marker::File(_) => target.path.starts_with(project.working_directory()),
+    if command == FIX_HERE {
+        if !target.path.starts_with(project.working_directory()) {
+            let dot = start + command.len();
+            finding.advice.replace_range(dot..=dot, &shell::quote(&project.typed(&target.path)));
+        }
+        return finding;
+    }
+    // A command looks for an ordinary name throughout the project, and for a reserved one where it stands.
+    let is_reached = if target.has_ordinary_name() {
+        project.owns(&target.path)
+    } else {
+        project.working_directory() == target.holder
     };
     if !is_reached {
         let directory = project.typed(&target.holder);

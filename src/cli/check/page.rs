@@ -1,8 +1,11 @@
 //! The text of `check`: a line for each target, the findings by target, and a verdict.
 
-use crate::check::{Counts, Section};
+use clap::ValueEnum;
+
+use crate::check::{Counts, Request, Section, starting_point};
 use crate::cli::session::Session;
 use crate::policy::baseline;
+use crate::process::shell;
 use crate::report::Severity;
 use crate::report::text::{FindingsLayout, Line, Page, Table, Tone, agree, counted, tally};
 
@@ -10,7 +13,7 @@ use crate::report::text::{FindingsLayout, Line, Page, Table, Tone, agree, counte
 const CLEAN_TARGETS_LISTED: usize = 12;
 const PATH_COLUMN: usize = 48;
 
-pub fn page(sections: &[Section], counts: &Counts, wrote_baseline: bool, session: &Session) -> Page {
+pub fn page(sections: &[Section], counts: &Counts, wrote_baseline: bool, request: &Request, session: &Session) -> Page {
     let targets = sections.iter().filter(|section| section.target.is_some()).count();
     if wrote_baseline {
         let line = format!(
@@ -37,7 +40,7 @@ pub fn page(sections: &[Section], counts: &Counts, wrote_baseline: bool, session
         table: Some(table(&rows, targets)),
         layout: FindingsLayout::Sections(headings.collect()),
         diff: None,
-        closing: closing(sections, targets, counts),
+        closing: closing(sections, targets, counts, &fix_command(request, session)),
     }
 }
 
@@ -101,7 +104,7 @@ fn heading(section: &Section, session: &Session) -> Line {
     Line::new(Tone::Strong, format!("== {title} =="))
 }
 
-fn closing(sections: &[Section], targets: usize, counts: &Counts) -> Vec<Line> {
+fn closing(sections: &[Section], targets: usize, counts: &Counts, fix_command: &str) -> Vec<Line> {
     let findings = || sections.iter().flat_map(|section| &section.findings);
     let mut lines = Vec::new();
     if counts.preexisting > 0 {
@@ -122,14 +125,41 @@ fn closing(sections: &[Section], targets: usize, counts: &Counts) -> Vec<Line> {
             format!("{faults} in the baseline {are} gone, and would pass again; --write-baseline drops such entries");
         lines.push(Line::new(Tone::Faint, line));
     }
-    let verdict = if sections.iter().any(Section::failed) {
-        Line::new(Tone::Of(Severity::Error), "CHECK FAILED")
-    } else {
-        Line::new(Tone::Good, "CHECK PASSED")
+    let has_failed = sections.iter().any(Section::failed);
+    let worst = findings().map(|finding| finding.severity).max().filter(|worst| *worst > Severity::Info);
+    let (verdict, hint) = match worst {
+        _ if has_failed => (Line::new(Tone::Of(Severity::Error), "CHECK FAILED"), String::new()),
+        Some(worst) => {
+            (Line::new(Tone::Of(Severity::Warning), "CHECK PASSED"), format!("; `--fail-on {worst}` would fail it"))
+        }
+        None => (Line::new(Tone::Good, "CHECK PASSED"), String::new()),
     };
     let fixable = findings().filter(|finding| finding.is_fixable()).count();
-    let fixable = if fixable > 0 { format!("; plan-doctor can repair {fixable}") } else { String::new() };
+    let repair = if fixable > 0 { format!("; `{fix_command}` can repair {fixable}") } else { String::new() };
+    let summary = format!(": {} in {}{hint}{repair}", tally(findings()), counted(targets, "target"));
+    lines.push(verdict.then(Tone::Plain, summary));
     lines
-        .push(verdict.then(Tone::Plain, format!(": {} in {}{fixable}", tally(findings()), counted(targets, "target"))));
-    lines
+}
+
+/// The command that repairs what this run found, from the directory that the user stands in.
+fn fix_command(request: &Request, session: &Session) -> String {
+    let project = &session.project;
+    let mut words = vec!["plan-doctor".to_owned()];
+    if let Some(directory) = &session.entered {
+        words.extend(["-C".to_owned(), directory.to_string_lossy().into_owned()]);
+    }
+    words.push("fix".to_owned());
+    if request.paths.is_empty() {
+        words.push(project.typed(project.root()));
+    }
+    for path in request.paths {
+        words.push(project.typed(&starting_point(path, project, request.workflows)));
+    }
+    if let Some(profile) = request.profile.and_then(|profile| profile.to_possible_value()) {
+        words.extend(["--profile".to_owned(), profile.get_name().to_owned()]);
+    }
+    if let Some(config) = &session.config {
+        words.extend(["--config".to_owned(), project.typed(&project.resolve(config))]);
+    }
+    words.iter().map(|word| shell::quote(word)).collect::<Vec<_>>().join(" ")
 }

@@ -8,7 +8,7 @@ use std::io;
 use super::health;
 use super::session::{Consent, Session};
 use crate::disk::journal::Operation;
-use crate::disk::lock;
+use crate::disk::{Disk, lock};
 use crate::git;
 use crate::policy::ProfileChoice;
 use crate::report::{Failure, Finding, Report, Threshold};
@@ -68,7 +68,8 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn report(&self) -> Report {
-        let load = || health::load(self.arguments.profile, self.session);
+        let (home, profile) = (health::nearest(&self.session.project), self.session.profile(self.arguments.profile));
+        let load = || Planning::read(&Disk, &home, profile);
         let (mut planning, mut outcome) = (load(), Outcome::default());
         let mut goes_on = true;
         if let Some(interrupted) = migration_interrupted(&planning.root) {

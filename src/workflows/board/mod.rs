@@ -10,6 +10,7 @@ mod id;
 mod index;
 mod lane;
 mod numbers;
+mod overview;
 mod proposal;
 mod rebuild;
 mod roster;
@@ -22,7 +23,10 @@ pub use proposal::{Inspection, Proposal};
 
 use crate::base::Base;
 use crate::disk::Files;
+use crate::fix::{self, Change};
 use crate::git::BaseError;
+use crate::policy::Policy;
+use crate::progress::Overview;
 use crate::report::{Failure, Finding, Threshold};
 use crate::workflow::{About, Context, Marker, Workflow};
 use folder::{Board, Kind};
@@ -51,5 +55,23 @@ impl Workflow for Board {
 
     fn compare(&self, _fork: Option<&Self>, base: &Base, at: &Context) -> Result<Vec<Finding>, BaseError> {
         numbers::tickets_taken(base, at.path)
+    }
+
+    fn progress(&self) -> Option<Overview> {
+        Some(overview::of(self))
+    }
+
+    /// The moves of rows depend on each other, so the index is rebuilt as a whole.
+    fn propose(&self, _at: &Context, policy: &Policy) -> Result<fix::Proposal, Failure> {
+        let inspection = Inspection::of(self, policy);
+        let mut proposal = fix::Proposal::default();
+        let Some(Proposal { rewrite, .. }) = inspection.propose(policy.project(), policy)? else { return Ok(proposal) };
+        for finding in inspection.findings.kept.iter().filter(|finding| finding.is_fixable()) {
+            let line = finding.location.line.filter(|_| finding.location.path == rewrite.path);
+            proposal.changes.push(Change { path: rewrite.path.clone(), line, rule: finding.rule.id });
+        }
+        proposal.changes.sort();
+        proposal.repair.add(rewrite);
+        Ok(proposal)
     }
 }

@@ -42,8 +42,7 @@ const KEYWORDS: [(&str, Status); 18] = [
 impl Status {
     /// Only the start counts: `In progress — phases 1–2 done` is open.
     pub fn of(text: &str) -> Self {
-        let struck_out = text.strip_prefix("~~").and_then(|rest| rest.split_once("~~"));
-        match keyword(struck_out.map_or(text, |(_, current)| current)) {
+        match keyword(current(text)) {
             Some((Self::Open, rest)) if offers_choices(rest) => Self::Unknown,
             Some((Self::Done, rest)) if says_awaiting_owner(rest) => Self::DoneAwaiting,
             Some((status, _)) => status,
@@ -76,6 +75,18 @@ impl Status {
             _ => lane == self.lane(),
         }
     }
+}
+
+/// Whether a ticket was closed without being done.
+pub fn is_dropped(text: &str) -> bool {
+    let start = current(text).trim_start_matches(|c: char| !c.is_alphanumeric());
+    Status::of(text) == Status::Closed && after_phrase(start, "closed").is_none()
+}
+
+/// What follows a status that is struck out.
+fn current(text: &str) -> &str {
+    let struck_out = text.strip_prefix("~~").and_then(|rest| rest.split_once("~~"));
+    struck_out.map_or(text, |(_, current)| current)
 }
 
 /// Whether a Status cell says nothing that its lane does not.

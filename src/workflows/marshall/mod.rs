@@ -21,6 +21,7 @@ pub use plan_id::PlanId;
 pub use scan::{Scan, Scanner};
 
 use crate::disk::Files;
+use crate::progress::{Item, Next, Overview, State};
 use crate::report::{Failure, Finding, Threshold};
 use crate::workflow::{About, Context, Marker, Workflow};
 
@@ -49,5 +50,17 @@ impl Workflow for Scan {
 
     fn notices(&self) -> Vec<String> {
         self.warnings.clone()
+    }
+
+    fn progress(&self) -> Option<Overview> {
+        let (mut items, mut next) = (Vec::new(), None);
+        for plan in &self.plans {
+            let id = plan.id.as_str().to_owned();
+            if let (None, Some(task)) = (&next, &plan.next_task) {
+                next = Some(Next { id: task.clone(), description: format!("{id} {task}") });
+            }
+            items.push(Item { id, title: String::new(), state: State::of(plan.tasks), parts: plan.tasks });
+        }
+        Some(Overview::of_parts("tasks", items, next))
     }
 }

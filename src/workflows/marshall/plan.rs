@@ -12,6 +12,7 @@ use super::plan_id::PlanId;
 use super::status::Status;
 use super::task::Task;
 use crate::disk::{Entry, Files, ReadError};
+use crate::progress::Tally;
 
 pub const DEFINING_ARTIFACTS: [&str; 3] = ["request.md", "references.json", "solution_outline.md"];
 /// Fewer files than this are not worth handing to another thread.
@@ -26,6 +27,9 @@ pub struct Plan {
     /// Only the tasks that cite a lesson or cannot be read, in byte order. The rest are just counted.
     pub notable_tasks: Vec<Task>,
     pub readable_tasks: usize,
+    pub tasks: Tally,
+    /// The name of the first task that is not done, less `.json`.
+    pub next_task: Option<String>,
     /// A directory of the plan that could not be listed.
     pub unlisted: Option<(PathBuf, ReadError)>,
     /// Set when the directory lacks what makes it a plan.
@@ -62,7 +66,17 @@ impl Plan {
 
     fn empty(id: PlanId) -> Self {
         let (own_lessons, notable_tasks) = (HashSet::new(), Vec::new());
-        Self { id, directory: None, own_lessons, notable_tasks, readable_tasks: 0, unlisted: None, remains: None }
+        Self {
+            id,
+            directory: None,
+            own_lessons,
+            notable_tasks,
+            readable_tasks: 0,
+            tasks: Tally::default(),
+            next_task: None,
+            unlisted: None,
+            remains: None,
+        }
     }
 
     fn list(&mut self, files: &dyn Files, directory: &Path) -> Option<Vec<Entry>> {
@@ -75,7 +89,15 @@ impl Plan {
         entries.retain(|file| Task::is_named_like_one(&file.name()));
         let count = entries.len();
         let tasks = entries.into_par_iter().with_min_len(TASKS_PER_BATCH).map(|file| Task::load(files, file.path));
-        self.notable_tasks = tasks.filter(|task| !task.content.as_ref().is_ok_and(Vec::is_empty)).collect();
+        for task in tasks.collect::<Vec<_>>() {
+            self.tasks.count(task.is_done);
+            if !task.is_done && self.next_task.is_none() {
+                self.next_task = Some(task.name().trim_end_matches(".json").to_owned());
+            }
+            if !task.content.as_ref().is_ok_and(Vec::is_empty) {
+                self.notable_tasks.push(task);
+            }
+        }
         self.readable_tasks = count - self.notable_tasks.iter().filter(|task| task.content.is_err()).count();
         count > 0
     }

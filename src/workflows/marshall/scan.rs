@@ -32,6 +32,8 @@ pub struct Scan {
     pub coverage: Coverage,
     /// `.plan/local`, if there is one.
     pub base: Option<PathBuf>,
+    /// Set by a scan of every plan.
+    pub plans: Vec<Plan>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -62,7 +64,7 @@ impl Scanner<'_> {
             worktrees.iter().filter_map(|(id, path)| dangling_worktree::check(id, path, layout.plan(id).as_deref())),
         );
         scan.faults.extend(unlisted);
-        Ok(scan)
+        Ok(Scan { plans, ..scan })
     }
 
     pub fn plan(&self, id: PlanId) -> Result<Scan, Failure> {

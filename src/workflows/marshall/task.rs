@@ -17,6 +17,7 @@ const EXCERPTS_PER_FIELD: usize = 50;
 pub struct Task {
     pub path: PathBuf,
     pub content: Result<Vec<Citation>, Box<Damage>>,
+    pub is_done: bool,
 }
 
 pub struct Citation {
@@ -42,11 +43,17 @@ impl Task {
     }
 
     pub fn load(files: &dyn Files, path: PathBuf) -> Self {
-        let content = match json_file::read_text(files, &path) {
-            Ok(text) => citations(&path, &text).map_err(|cause| Damage::new(&path, &text, cause)),
-            Err(cause) => Err(Damage::new(&path, "", cause)),
+        let text = match json_file::read_text(files, &path) {
+            Ok(text) => text,
+            Err(cause) => return Self { content: Err(Damage::new(&path, "", cause)), is_done: false, path },
         };
-        Self { path, content }
+        match Object::parse(&text) {
+            Ok(task) => {
+                let is_done = task.get("status").is_some_and(|status| status.is_text("done"));
+                Self { content: Ok(citations(&path, &text, &task)), is_done, path }
+            }
+            Err(cause) => Self { content: Err(Damage::new(&path, &text, cause.into())), is_done: false, path },
+        }
     }
 
     pub fn name(&self) -> Cow<'_, str> {
@@ -79,8 +86,7 @@ fn place_of_error(path: &Path, text: &str, error: &serde_json::Error) -> Locatio
     Location::span(&source, end.saturating_sub(1)..end)
 }
 
-fn citations(path: &Path, text: &str) -> Result<Vec<Citation>, Unreadable> {
-    let task = Object::parse(text)?;
+fn citations(path: &Path, text: &str, task: &Object) -> Vec<Citation> {
     let mut citations = Vec::new();
     for field in SCANNED_FIELDS {
         let Some(value) = task.get(field) else { continue };
@@ -97,7 +103,7 @@ fn citations(path: &Path, text: &str) -> Result<Vec<Citation>, Unreadable> {
             Citation { lesson, field, line: number, shown: (index < EXCERPTS_PER_FIELD).then(show) }
         }));
     }
-    Ok(citations)
+    citations
 }
 
 /// The ids in a string once it is decoded, each with its range in `text`: its own, or else the whole string's.

@@ -7,6 +7,7 @@ mod check;
 pub mod migrate;
 pub mod model;
 mod numbers;
+mod overview;
 pub mod repair;
 pub mod rules;
 pub mod summary;
@@ -17,6 +18,7 @@ pub use model::load::{DIRECTORY_NAME, Planning};
 use crate::base::Base;
 use crate::disk::Files;
 use crate::git::BaseError;
+use crate::progress::Overview;
 use crate::report::{Failure, Finding, Threshold};
 use crate::workflow::{About, Context, Marker, Workflow};
 
@@ -38,6 +40,10 @@ impl Workflow for Planning {
 
     fn check(&self) -> Vec<Finding> {
         check::run_all(self)
+    }
+
+    fn progress(&self) -> Option<Overview> {
+        overview::of(self)
     }
 
     fn compare(&self, fork: Option<&Self>, base: &Base, at: &Context) -> Result<Vec<Finding>, BaseError> {

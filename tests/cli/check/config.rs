@@ -75,3 +75,42 @@ fn the_configured_profile_is_that_of_the_flag() {
     assert_eq!(sandbox.json("check --config strict.toml").code, 1);
     assert_eq!(sandbox.json("check --config absent.toml").report()["error"], "invalid_config");
 }
+
+#[test]
+fn fail_on_applies_to_every_command_and_yields_to_the_flag() {
+    let sandbox = Sandbox::new();
+    super::lay_planning(&sandbox, &[(1, "store")], 0);
+    std::fs::remove_file(sandbox.path(".planning/PROJECT.md")).unwrap();
+    let passed = sandbox.run("check").stdout;
+    assert!(passed.contains("CHECK PASSED: 1 warning in 1 target; `--fail-on warning` would fail it"), "{passed}");
+    sandbox.write("plan-doctor.toml", "fail_on = 'warning'\n");
+    let codes = ["check", "health", "check --fail-on error", "status"].map(|arguments| sandbox.run(arguments).code);
+    assert_eq!(codes, [1, 1, 0, 0]);
+}
+
+#[test]
+fn health_takes_a_path_and_check_a_profile() {
+    let demos = Sandbox::from_fixture("");
+    let inside = demos.json("-C planning health").rules();
+    for path in ["planning", "planning/.planning", "planning/.planning/STATE.md"] {
+        assert_eq!(demos.json(&format!("health {path}")).rules(), inside, "{path}");
+    }
+    assert_eq!(demos.json("health absent").report()["error"], "path_not_found");
+    let strict = demos.json("health planning --profile towline").rules();
+    assert!(strict != inside && demos.json("check planning --profile towline").rules() == strict);
+}
+
+/// The error for an unknown key lists the keys that the reader takes.
+#[test]
+fn the_schema_is_current_and_has_the_keys_that_are_read() {
+    let sandbox = Sandbox::new();
+    let printed = sandbox.run("explain --schema").stdout;
+    let stored = std::fs::read_to_string(crate::support::repository().join("docs/plan-doctor.schema.json")).unwrap();
+    assert!(printed == stored, "run `cargo run -q -- explain --schema > docs/plan-doctor.schema.json`");
+    let schema: serde_json::Value = serde_json::from_str(&printed).unwrap();
+    for (table, schema) in [("", &schema), ("[[ignore]]\n", &schema["properties"]["ignore"]["items"])] {
+        let error = sandbox.write("plan-doctor.toml", format!("{table}unknown = 1\n")).run("check").stderr;
+        let read: Vec<&str> = error.split_once("expected").unwrap().1.split('`').skip(1).step_by(2).collect();
+        assert_eq!(schema["properties"].as_object().unwrap().keys().collect::<Vec<_>>(), read);
+    }
+}

@@ -1,4 +1,5 @@
 mod command;
+mod every_workflow;
 mod quoting;
 mod roadmap;
 mod state;

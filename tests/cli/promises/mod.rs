@@ -2,7 +2,7 @@
 
 #[cfg(target_os = "linux")]
 mod bad_input;
-mod coverage;
+pub mod coverage;
 // Windows allows no such names.
 #[cfg(unix)]
 mod hostile_text;

@@ -8,7 +8,13 @@ use super::{Run, Sandbox};
 
 /// Types `keys` and returns all that the terminal showed, as `stdout`.
 pub fn run(sandbox: &Sandbox, arguments: &str, keys: &str) -> Run {
-    let pty = nix::pty::openpty(None, None).unwrap();
+    run_at(0, sandbox, arguments, keys)
+}
+
+/// As [`run`], on a terminal that is `columns` wide. One of no width wraps nothing.
+pub fn run_at(columns: u16, sandbox: &Sandbox, arguments: &str, keys: &str) -> Run {
+    let size = nix::pty::Winsize { ws_row: 50, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 };
+    let pty = nix::pty::openpty(&size, None).unwrap();
     let end = || Stdio::from(pty.slave.try_clone().unwrap());
     let mut child =
         sandbox.command(arguments).env("TERM", "xterm").stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();

@@ -1,0 +1,94 @@
+//! Fits text to the columns of a terminal, in which a Chinese character takes two.
+
+use std::ops::Range;
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::safe;
+
+/// Below this, wrapping makes text harder to read than overflowing does.
+const LEAST_COLUMNS: usize = 40;
+
+/// The width of the terminal that stdout is; `None` for a pipe or a file.
+pub fn terminal_width() -> Option<usize> {
+    let (_, columns) = console::Term::stdout().size_checked()?;
+    Some(usize::from(columns).max(LEAST_COLUMNS))
+}
+
+/// The columns that `text` takes once it is safe to print.
+pub fn of(text: &str) -> usize {
+    printable(text).width()
+}
+
+fn printable(text: &str) -> String {
+    safe::inline(text).replace('\t', " ")
+}
+
+/// Which part of a text to give up when it is too long.
+#[derive(Clone, Copy)]
+pub enum Cut {
+    End,
+    /// For a path, whose two ends tell it from its neighbours.
+    Middle,
+}
+
+/// Exactly `columns` wide.
+pub fn padded(text: &str, columns: usize, cut: Cut) -> String {
+    let mut text = printable(text);
+    if text.width() > columns {
+        let room = columns.saturating_sub(1);
+        let tail = match cut {
+            Cut::End => Vec::new(),
+            Cut::Middle => fitting(text.chars().rev(), room / 2),
+        };
+        let tail: String = tail.into_iter().rev().collect();
+        let head: String = fitting(text.chars(), room.saturating_sub(tail.width())).into_iter().collect();
+        text = if columns == 0 { String::new() } else { format!("{}…{tail}", head.trim_end()) };
+    }
+    let padding = " ".repeat(columns.saturating_sub(text.width()));
+    text + &padding
+}
+
+fn fitting(chars: impl Iterator<Item = char>, columns: usize) -> Vec<char> {
+    let (mut taken, mut used) = (Vec::new(), 0);
+    for c in chars {
+        used += c.width().unwrap_or(0);
+        if used > columns {
+            break;
+        }
+        taken.push(c);
+    }
+    taken
+}
+
+/// The pieces of `text` for lines of `first` and then `later` columns. They break at spaces, but never inside a
+/// `command`, which would then not paste. A word that is too long has a line to itself.
+pub fn wrapped(text: &str, first: usize, later: usize) -> Vec<Range<usize>> {
+    let (mut pieces, mut start, mut end) = (Vec::new(), 0, 0);
+    for word in words(text) {
+        let columns = if pieces.is_empty() { first } else { later };
+        if end > start && text[start..word.end].width() > columns {
+            pieces.push(start..end);
+            start = word.start;
+        }
+        end = word.end;
+    }
+    pieces.push(start..end);
+    pieces
+}
+
+fn words(text: &str) -> Vec<Range<usize>> {
+    let last_tick = text.rfind('`');
+    let (mut words, mut start, mut in_code) = (Vec::new(), 0, false);
+    for (at, c) in text.char_indices().chain([(text.len(), ' ')]) {
+        if c == '`' {
+            in_code = !in_code && Some(at) != last_tick;
+        } else if c == ' ' && !in_code {
+            if at > start {
+                words.push(start..at);
+            }
+            start = at + 1;
+        }
+    }
+    words
+}

@@ -1,0 +1,118 @@
+//! `status`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, case};
+
+#[test]
+fn cases() {
+    case::run_family("one-tool");
+}
+
+fn target(sandbox: &Sandbox, path: &str) -> Value {
+    let report = sandbox.json("status").report();
+    let found = report["targets"].as_array().unwrap().iter().find(|target| target["path"] == path);
+    found.unwrap_or_else(|| panic!("no {path}: {report}")).clone()
+}
+
+fn ticket(sandbox: &Sandbox, path: &str, status: &str) {
+    sandbox.write(path, format!("# A ticket\n\n**Status:** {status}\n"));
+}
+
+#[test]
+fn it_finds_the_targets_of_check_counts_their_findings_and_writes_nothing() {
+    let demos = Sandbox::from_fixture("");
+    let (before, status, check) = (demos.snapshot(), demos.json("status"), demos.json("check"));
+    assert_eq!((status.code, check.code), (0, 1));
+    let targets = status.report()["targets"].as_array().unwrap().clone();
+    let named: Value = targets.iter().map(|each| json!({"workflow": each["workflow"], "path": each["path"]})).collect();
+    assert_eq!(named, check.report()["targets"]);
+    for (key, severity) in [("errors", "error"), ("warnings", "warning")] {
+        let counted: u64 = targets.iter().map(|target| target[key].as_u64().unwrap()).sum();
+        assert_eq!(counted as usize, check.findings().iter().filter(|each| each["severity"] == severity).count());
+    }
+    assert!(
+        targets.iter().all(|target| target["unit"].is_string() && target["total"].as_u64() > Some(0)),
+        "{status:?}"
+    );
+    assert_eq!(demos.snapshot(), before);
+}
+
+#[test]
+fn a_cancelled_ticket_counts_in_neither_figure() {
+    let sandbox = Sandbox::new();
+    for (id, status) in ["Done", "Won't fix", "Awaiting Owner", "Open", "Closed"].into_iter().enumerate() {
+        ticket(&sandbox, &format!("backlog/000{}-a.md", id + 1), status);
+    }
+    let board = target(&sandbox, "backlog");
+    assert_eq!([&board["done"], &board["total"], &board["next"]], [&json!(2), &json!(4), &json!("0004")]);
+    assert!(sandbox.run("status").stdout.contains("1 awaits the owner"));
+}
+
+#[test]
+fn a_plan_s_tasks_are_counted_by_their_status() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".plan/local/plans/one/tasks/TASK-001.json", r#"{"status": "done"}"#);
+    sandbox.write(".plan/local/plans/one/tasks/TASK-002.json", r#"{"status": "pending"}"#);
+    let report = sandbox.json("status").report();
+    assert_eq!(report["targets"][0]["next"], "TASK-002");
+    let item = json!({"target": ".plan/local", "id": "one", "title": "", "state": "active", "done": 1, "total": 2});
+    assert_eq!(report["items"], json!([item]));
+}
+
+#[test]
+fn a_phase_with_gaps_or_a_blocked_plan_is_not_done() {
+    for (file, status) in [("02-VERIFICATION.md", "gaps_found"), ("02-02-SUMMARY.md", "blocked")] {
+        let demo = Sandbox::from_fixture("planning");
+        assert_eq!(target(&demo, ".planning")["next"], "3");
+        demo.write(&format!(".planning/phases/02-import/{file}"), format!("---\nstatus: {status}\n---\n"));
+        assert_eq!(target(&demo, ".planning")["next"], "2", "{file}");
+    }
+}
+
+#[test]
+fn where_nothing_can_be_counted_the_figures_are_null() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".flywheel/plugin/active.json", "{");
+    let expected = json!({"workflow": "flywheel", "path": ".flywheel", "unit": null, "done": null, "total": null,
+        "next": null, "errors": 1, "warnings": 0});
+    assert_eq!(target(&sandbox, ".flywheel"), expected);
+    assert_eq!(Sandbox::new().json("status").report()["error"], "nothing_to_check");
+}
+
+#[test]
+fn each_checkout_is_judged_by_its_own_configuration_and_baseline() {
+    let sandbox = Sandbox::new();
+    for checkout in ["plain", "configured", "baselined", "broken"] {
+        ticket(&sandbox, &format!("{checkout}/backlog/0001-a.md"), "Open");
+        sandbox.git(&format!("init -q {checkout}"));
+    }
+    sandbox.write("configured/plan-doctor.toml", "[rules]\nmissing_index = 'error'\nunlisted_ticket = 'off'\n");
+    sandbox.write("broken/plan-doctor.toml", "nonsense").run("-C baselined check --write-baseline");
+    let faults = ["plain", "configured", "baselined", "broken"].map(|checkout| {
+        let board = target(&sandbox, &format!("{checkout}/backlog"));
+        (board["errors"].as_u64().unwrap(), board["warnings"].as_u64().unwrap())
+    });
+    assert_eq!(faults, [(0, 2), (1, 0), (0, 0), (1, 0)]);
+    assert!(sandbox.run("status").stderr.contains("broken: plan-doctor.toml:1"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn text_fits_the_terminal_and_lines_up_in_any_script() {
+    use unicode_width::UnicodeWidthStr;
+
+    let (demos, sandbox) = (Sandbox::from_fixture("").snapshot(), Sandbox::new());
+    for place in ["一个名字很长很长很长很长很长的计划项目", "short"] {
+        sandbox.lay(&demos.iter().map(|(path, bytes)| (format!("{place}/{path}"), bytes.clone())).collect());
+    }
+    for columns in [80, 120] {
+        for arguments in ["status", "status -v", "check short/board short/planning"] {
+            let run = crate::support::terminal::run_at(columns, &sandbox, &format!("{arguments} --color never"), "");
+            assert!(run.stdout.lines().all(|line| line.width() <= usize::from(columns)), "{}", run.stdout);
+        }
+        let table = crate::support::terminal::run_at(columns, &sandbox, "status --color never", "").stdout;
+        let bars: Vec<usize> = table.lines().filter_map(|line| Some(line[..line.find(['█', '░'])?].width())).collect();
+        assert!(bars.len() > 4 && bars.iter().all(|column| *column == bars[0]), "{table}");
+    }
+}
