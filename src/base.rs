@@ -1,9 +1,10 @@
 //! The revisions that `--base` compares the working tree with.
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use crate::disk::{Disk, Entry, Files};
 use crate::git::{BaseError, History, Revision};
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
@@ -12,13 +13,28 @@ pub static NUMBER_TAKEN_ON_BASE: Rule = Rule {
     id: "number_taken_on_base",
     severity: Severity::Error,
     naming_keys: &["workstream", "phase", "id"],
-    summary: "This branch and its base gave one ticket or phase number to different things.",
+    summary: "This branch and its base gave one ticket, phase or feature number to different things.",
     why: "Each side took the next number, and each is consistent by itself. The names differ, so git merges them \
           without a conflict, and the collision appears only afterwards. `next_free` is one above the highest number \
           in the working tree and on any local or remote-tracking branch. Only `check --base` reports this.",
     bad: "base:        backlog/0007-search.md\nthis branch: backlog/0007-export.md",
     good: "base:        backlog/0007-search.md\nthis branch: backlog/0008-export.md",
 };
+
+/// The number in an entry's name, and the slug that tells it from another with that number.
+pub type NameParser<N> = fn(&dyn Files, &Entry) -> Option<(N, String)>;
+
+/// A number that this branch and its base have both taken.
+pub struct Taken<N> {
+    pub number: N,
+    /// What this branch gave it to.
+    pub path: PathBuf,
+    pub name: String,
+    /// The name that the base gave it to.
+    pub other: String,
+    /// The highest number in the working tree and on any branch.
+    pub highest: N,
+}
 
 pub struct Base<'a> {
     /// As the user typed it.
@@ -41,6 +57,40 @@ impl<'a> Base<'a> {
     /// How a message names the time of the merge base, as in "it was done where this branch began".
     pub fn then(&self) -> &'static str {
         if self.name == "HEAD" { "in the last commit" } else { "where this branch began" }
+    }
+
+    /// The numbers that were free in `directory` at the merge base, and that each side has since given to another name.
+    pub fn numbers_taken<N: Copy + Ord>(
+        &self,
+        directory: &Path,
+        parse: NameParser<N>,
+    ) -> Result<Vec<Taken<N>>, BaseError> {
+        if self.tip.directory_id(directory) == self.fork.directory_id(directory) {
+            return Ok(Vec::new());
+        }
+        let [ours, at_fork, theirs] =
+            [&Disk as &dyn Files, &self.fork, &self.tip].map(|files| numbered(files, directory, parse));
+        let mut clashes = Vec::new();
+        for (&number, entries) in ours.iter().filter(|(number, _)| !at_fork.contains_key(number)) {
+            let Some(others) = theirs.get(&number) else { continue };
+            if let Some((mine, _)) = entries.iter().find(|(_, slug)| others.iter().all(|(_, other)| other != slug)) {
+                clashes.push((number, mine, &others[0].0));
+            }
+        }
+        let Some(mut highest) = ours.keys().next_back().copied().filter(|_| !clashes.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        for revision in self.versions_of(directory)? {
+            highest = numbered(revision, directory, parse).into_keys().fold(highest, N::max);
+        }
+        let taken = clashes.into_iter().map(|(number, mine, other)| Taken {
+            number,
+            path: mine.path.clone(),
+            name: mine.name().into_owned(),
+            other: other.name().into_owned(),
+            highest,
+        });
+        Ok(taken.collect())
     }
 
     /// `what` is the thing with its number, as `ticket 0007`; `ours` and `other` are its two names.
@@ -76,4 +126,15 @@ impl<'a> Base<'a> {
         let all = std::iter::once(&self.tip).chain(self.branches.get().into_iter().flatten());
         Ok(all.filter(move |revision| revision.directory_id(directory).is_some_and(|id| seen.insert(id))))
     }
+}
+
+/// The entries of a directory that have each number, with their slugs. No list is empty.
+fn numbered<N: Ord>(files: &dyn Files, directory: &Path, parse: NameParser<N>) -> BTreeMap<N, Vec<(Entry, String)>> {
+    let mut by_number: BTreeMap<N, Vec<_>> = BTreeMap::new();
+    for entry in files.list(directory).unwrap_or_default() {
+        if let Some((number, slug)) = parse(files, &entry) {
+            by_number.entry(number).or_default().push((entry, slug));
+        }
+    }
+    by_number
 }

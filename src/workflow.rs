@@ -89,6 +89,9 @@ pub enum Marker {
     /// A directory that anyone might make, as `bugs`, in any letter case and outside dot directories. Only loading
     /// tells whether it is a target, so the search goes on below it.
     Ordinary(&'static str),
+    /// An ordinary name whose files lie in subdirectories. A PATH anywhere below it, or in the directory `settings`
+    /// beside it, leads to it too.
+    Tree { name: &'static str, settings: &'static str },
     /// A file, which is itself the target.
     File(&'static str),
 }

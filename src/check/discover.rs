@@ -96,10 +96,14 @@ impl<'a> Search<'a> {
             let policy = (!self.policy.excludes(path)).then_some(self.policy);
             let (enters_checkouts, root) = (self.enters_checkouts, self.policy.project().root());
             let walk = Walk { workflows, file_markers, enters_checkouts, root, starts: paths, policy, found: &found };
-            match Target::around(path, workflows) {
-                Some(target) => walk.record(|found| found.targets.push(target)),
-                None if path.is_dir() => rayon::scope(|scope| walk.visit(path, Depth::Start, scope)),
-                None => {}
+            if let Some(target) = Target::around(path, workflows) {
+                walk.record(|found| found.targets.push(target));
+                continue;
+            }
+            // A tree is only a candidate, and may hold targets of other workflows.
+            walk.record(|found| found.targets.extend(Target::tree_around(path, workflows)));
+            if path.is_dir() && !walk.is_reserved(path.file_name().unwrap_or_default()) {
+                rayon::scope(|scope| walk.visit(path, Depth::Start, scope));
             }
         }
         let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -212,7 +216,7 @@ impl Walk<'_> {
     }
 
     fn looks_in_dot_directories(&self) -> bool {
-        self.markers().any(|marker| !matches!(marker, Marker::Ordinary(_)))
+        self.markers().any(|marker| !matches!(marker, Marker::Ordinary(_) | Marker::Tree { .. }))
     }
 
     fn is_excluded(&self, path: &Path) -> bool {

@@ -1,5 +1,6 @@
 //! The steps of `check`: search, audit, and leave out what the project has accepted.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -108,6 +109,7 @@ pub(super) fn judge(
     let against = request.base.zip(history.as_ref());
     let audits = audit_all(discovery.targets, against, request, policy).map_err(invalid_base)?;
     let coverage = coverage(searched, &audits, &discovery.unreadable, project);
+    let unlisted = not_yet_reported(discovery.unreadable, &audits);
     let fail_on = request.fail_on.or(policy.fail_on());
     let accepted = if request.reads_baseline { baseline::read(project)? } else { Known::default() };
     let mut suppressions = Suppressions::new(project, policy, accepted);
@@ -119,7 +121,7 @@ pub(super) fn judge(
         let section = Section::new(Some(target), suppressions.apply(audit.findings, audit.at_fork), fail_on);
         sections.push(Section { progress: audit.progress, ..section });
     }
-    sections.push(Section::new(None, suppressions.apply(discovery.unreadable, Vec::new()), fail_on));
+    sections.push(Section::new(None, suppressions.apply(unlisted, Vec::new()), fail_on));
     if searched.iter().any(|path| project.root().starts_with(path)) {
         let unused = policy.unused_ignores(&rules_not_run(request));
         sections.push(Section::new(None, suppressions.apply(unused, Vec::new()), fail_on));
@@ -194,6 +196,14 @@ fn coverage(searched: &[PathBuf], audits: &[(Target, Audit)], unlisted: &[Findin
         }
     }
     Coverage::new(&checked, &unread, project)
+}
+
+/// The search goes on below an ordinary name, so it and a workflow may both fail to list one directory.
+fn not_yet_reported(mut unlisted: Vec<Finding>, audits: &[(Target, Audit)]) -> Vec<Finding> {
+    let reported = audits.iter().flat_map(|(_, audit)| &audit.findings).filter(|finding| finding.is_unchecked);
+    let reported: HashSet<&Path> = reported.map(|finding| finding.location.path.as_path()).collect();
+    unlisted.retain(|finding| !reported.contains(finding.location.path.as_path()));
+    unlisted
 }
 
 /// The rules that this run could give no finding of.

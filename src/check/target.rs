@@ -25,7 +25,9 @@ impl Target {
                 let path = match marker {
                     Marker::Reserved { name: own, inside: Some(child) } if name == own => marked.join(child),
                     Marker::Reserved { name: own, .. } | Marker::File(own) if name == own => marked.to_owned(),
-                    Marker::Ordinary(own) if name.eq_ignore_ascii_case(own) => marked.to_owned(),
+                    Marker::Ordinary(own) | Marker::Tree { name: own, .. } if name.eq_ignore_ascii_case(own) => {
+                        marked.to_owned()
+                    }
                     _ => continue,
                 };
                 if is_present(&path, marker) {
@@ -55,13 +57,31 @@ impl Target {
         self.holder.ancestors().find(|directory| directory.join(".git").exists())
     }
 
+    /// The nearest tree that a path lies in, or whose settings it lies in, within its own checkout.
+    pub(super) fn tree_around(path: &Path, workflows: &'static [Registered]) -> Option<Self> {
+        for directory in path.ancestors().take_while(|directory| !directory.join(".git").exists()) {
+            for marker in workflows.iter().flat_map(|workflow| workflow.about.markers) {
+                let Marker::Tree { name, settings } = marker else { continue };
+                let marked = if directory.ends_with(settings) { &directory.with_file_name(name) } else { directory };
+                if let Some(target) = Self::marked_by(marked, workflows).filter(|target| target.marker == *marker) {
+                    return Some(target);
+                }
+            }
+        }
+        None
+    }
+
     pub fn has_ordinary_name(&self) -> bool {
-        matches!(self.marker, Marker::Ordinary(_))
+        matches!(self.marker, Marker::Ordinary(_) | Marker::Tree { .. })
     }
 
     /// Of a path at or below its marker. Directories below an ordinary name may hold targets of their own.
     fn owns(&self, path: &Path) -> bool {
-        !self.has_ordinary_name() || (path.is_file() && path.parent() == Some(&self.path))
+        match self.marker {
+            Marker::Ordinary(_) => path.is_file() && path.parent() == Some(&self.path),
+            Marker::Tree { .. } => false,
+            _ => true,
+        }
     }
 }
 

@@ -62,7 +62,7 @@ fn index(families: &[Family]) -> Vec<Line> {
     let width = families.iter().flat_map(|family| &family.rules).map(|rule| rule.id.len()).max().unwrap_or(0);
     let mut lines = Vec::new();
     for family in families {
-        lines.push(Line::new(Tone::Strong, family.title));
+        lines.push(Line::new(Tone::Strong, &family.title));
         lines.extend(family.rules.iter().map(|rule| {
             Line::plain(format!("  {:width$}  ", rule.id))
                 .then(Tone::Of(rule.severity), format!("{:7}", rule.severity))

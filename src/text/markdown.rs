@@ -89,6 +89,17 @@ pub enum Unclosed {
     Comment(usize),
 }
 
+impl Unclosed {
+    pub fn line(self) -> usize {
+        let (Self::Fence(line) | Self::Comment(line)) = self;
+        line
+    }
+
+    pub fn name(self) -> &'static str {
+        if let Self::Fence(_) = self { "code fence" } else { "comment" }
+    }
+}
+
 #[derive(Debug)]
 pub struct Markdown<'s> {
     source: &'s Source,

@@ -5,13 +5,15 @@ pub mod board;
 pub mod flywheel;
 pub mod marshall;
 pub mod planning;
+mod specs;
 
 use std::cmp::Reverse;
 
 use crate::base::NUMBER_TAKEN_ON_BASE;
 use crate::policy::UNUSED_IGNORE;
+use crate::report::text::listed;
 use crate::report::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER, Rule};
-use crate::workflow::{Registered, TARGET_FAILED, register};
+use crate::workflow::{About, Registered, TARGET_FAILED, register};
 
 /// In the order in which a report lists the targets of one directory.
 pub static WORKFLOWS: &[Registered] = &[
@@ -20,28 +22,48 @@ pub static WORKFLOWS: &[Registered] = &[
     register::<board::folder::Board>(),
     register::<flywheel::Flywheel>(),
     register::<bmad::Sprint>(),
+    register::<specs::SpecKit>(),
+    register::<specs::Kiro>(),
 ];
 
 /// Rules as `explain` groups them.
 pub struct Family {
     pub name: &'static str,
-    pub title: &'static str,
+    pub title: String,
     pub rules: Vec<&'static Rule>,
 }
 
 /// The workflows, those with the most rules first, and then what they share.
 pub fn families() -> Vec<Family> {
-    let mut families = Vec::new();
+    let mut families: Vec<Family> = Vec::new();
     let mut branch_rules = vec![&NUMBER_TAKEN_ON_BASE];
     for Registered { about, .. } in WORKFLOWS {
-        families.push(Family { name: about.name, title: about.title, rules: about.rules.concat() });
+        for &rule in about.rules.iter().copied().flatten() {
+            let (name, title) = family_of(rule, about);
+            match families.iter_mut().find(|family| family.title == title) {
+                Some(family) if family.rules.contains(&rule) => {}
+                Some(family) => family.rules.push(rule),
+                None => families.push(Family { name, title, rules: vec![rule] }),
+            }
+        }
         branch_rules.extend(about.branch_rules);
     }
     families.sort_by_key(|family| Reverse(family.rules.len()));
-    families.push(Family { name: "branch", title: "Branches", rules: branch_rules });
+    families.push(Family { name: "branch", title: "Branches".to_owned(), rules: branch_rules });
     let common_rules = vec![&FILE_UNREADABLE, &MERGE_CONFLICT_MARKER, &CHECK_BLOCKED, &TARGET_FAILED, &UNUSED_IGNORE];
-    families.push(Family { name: "common", title: "Any workflow", rules: common_rules });
+    families.push(Family { name: "common", title: "Any workflow".to_owned(), rules: common_rules });
     families
+}
+
+/// The name and title of a rule's family. A rule that several workflows give is listed once, under all their titles.
+fn family_of(rule: &'static Rule, about: &About) -> (&'static str, String) {
+    let mut titles = Vec::new();
+    for Registered { about, .. } in WORKFLOWS {
+        if about.rules.iter().any(|group| group.contains(&rule)) {
+            titles.push(about.title);
+        }
+    }
+    (if titles.len() > 1 { "common" } else { about.name }, listed(&titles))
 }
 
 pub fn rules() -> Vec<&'static Rule> {

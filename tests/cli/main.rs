@@ -10,5 +10,6 @@ mod marshall;
 mod migrate;
 mod promises;
 mod review;
+mod specs;
 mod status;
 mod support;

@@ -26,6 +26,13 @@ const FILES: &[&str] = &[
     "review/.flywheel/plugin/sessions/one/spec.json",
     "bmad/_bmad-output/implementation-artifacts/sprint-status.yaml",
     "bmad/_bmad-output/implementation-artifacts/1-1-shelves.md",
+    "speckit/.specify/feature.json",
+    "speckit/specs/001-seats/spec.md",
+    "speckit/specs/001-seats/plan.md",
+    "speckit/specs/001-seats/tasks.md",
+    "kiro/.kiro/specs/map/requirements.md",
+    "kiro/.kiro/specs/map/design.md",
+    "kiro/.kiro/specs/map/tasks.md",
 ];
 const NOBODY: u32 = 65534;
 
@@ -174,6 +181,11 @@ fn an_unreadable_directory() {
         "board/management/backlog",
         "board/management",
         "bmad/_bmad-output/implementation-artifacts",
+        "speckit/specs/001-seats",
+        "speckit/specs",
+        "kiro/.kiro/specs/map",
+        "kiro/.kiro/specs",
+        "kiro/.kiro",
     ];
     let sandbox = demos();
     // Root reads everything, so root runs a copy of the executable as nobody.

@@ -1,0 +1,72 @@
+//! Kiro and cc-sdd: `.kiro/specs`, with numbered requirements and an outline of tasks that cite them.
+
+mod label;
+mod reference;
+mod requirements;
+mod subtasks;
+
+use super::feature::{FeatureFiles, Specs};
+use super::task::TaskList;
+use super::task_id::Numbering;
+use super::{folder, rules};
+use crate::disk::Files;
+use crate::disk::reader::Reader;
+use crate::report::{Failure, Finding, Threshold};
+use crate::text::markdown::Markdown;
+use crate::workflow::{About, Context, Marker, Workflow};
+use requirements::Requirements;
+
+const FILES: &[&str] = &["requirements.md", "bugfix.md", "design.md", "tasks.md"];
+
+pub struct Kiro(Specs);
+
+impl Workflow for Kiro {
+    const ABOUT: About = About {
+        name: "kiro",
+        title: "Kiro",
+        known_by: "Kiro's .kiro/specs",
+        markers: &[Marker::Reserved { name: ".kiro", inside: Some("specs") }],
+        fails_on: Threshold::Error,
+        rules: &[rules::RULES, subtasks::RULES],
+        command_rules: &[],
+        branch_rules: &[],
+    };
+
+    fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure> {
+        let reader = Reader::new(files);
+        let directories = folder::features(&reader, &reader.list(at.path), FILES);
+        Ok(Specs::read(reader, directories, read_feature).map(Self))
+    }
+
+    fn check(&self) -> Vec<Finding> {
+        self.0.findings()
+    }
+}
+
+fn read_feature(files: &mut FeatureFiles) -> Option<TaskList> {
+    let requirements = read_requirements(files);
+    if let (Some(design), Some(requirements)) = (files.read("design.md"), &requirements) {
+        files.findings.extend(reference::unknown(&Markdown::parse(&design), requirements));
+    }
+    let source = files.read("tasks.md")?;
+    let markdown = Markdown::parse(&source);
+    let tasks = TaskList::parse(&source, &markdown, Numbering::Kiro);
+    files.findings.extend(rules::check_tasks(&tasks));
+    files.findings.extend(subtasks::check(&tasks));
+    if let Some(requirements) = &requirements {
+        files.findings.extend(reference::unknown(&markdown, requirements));
+    }
+    Some(tasks)
+}
+
+/// `None` unless they are known well enough to say that one is missing.
+fn read_requirements(files: &mut FeatureFiles) -> Option<Requirements> {
+    let (mut requirements, mut all_were_read) = (Requirements::default(), true);
+    for name in ["requirements.md", "bugfix.md"] {
+        match files.read(name) {
+            Some(source) => files.findings.extend(requirements.read(&Markdown::parse(&source))),
+            None => all_were_read &= !files.has(name),
+        }
+    }
+    (all_were_read && requirements.can_be_cited()).then_some(requirements)
+}

@@ -1,0 +1,194 @@
+//! The rules that Spec Kit and Kiro both give.
+
+use std::collections::HashMap;
+
+use super::task::{Task, TaskList};
+use crate::report::text::{listed, numbered};
+use crate::report::{CHECK_BLOCKED, Finding, List, Location, Rule, Severity};
+use crate::text::markdown::Markdown;
+
+pub static RULES: &[&Rule] = &[&TASK_ID_DUPLICATE, &REQUIREMENT_ID_DUPLICATE, &REQUIREMENT_UNKNOWN, &TASKS_NOT_READ];
+
+static TASK_ID_DUPLICATE: Rule = Rule {
+    id: "task_id_duplicate",
+    severity: Severity::Warning,
+    naming_keys: &["task"],
+    summary: "One task id stands for two tasks, or is both ticked and open.",
+    why: "Agents, commits and other tasks name a task by its id, so the wrong one gets done or ticked. Exact copies \
+          and struck tasks are fine. So are Spec Kit's repeats under a heading such as Parallel Example or Summary, \
+          and a Kiro list that starts again at 1 under its own heading.",
+    bad: "- [x] T002 Draw the hall\n- [ ] T002 Take the card",
+    good: "- [x] T002 Draw the hall\n- [ ] T003 Take the card",
+};
+
+static REQUIREMENT_ID_DUPLICATE: Rule = Rule {
+    id: "requirement_id_duplicate",
+    severity: Severity::Warning,
+    naming_keys: &["id"],
+    summary: "One requirement id stands for two requirements.",
+    why: "A task that cites the id may mean either, so one of them can go unbuilt. In Spec Kit, a note on the id in \
+          another section is fine. In Kiro the id is a heading's number or a criterion's, and a list written \
+          `1. 1. 1.` is fine.",
+    bad: "- **FR-002**: A hold MUST end after ten minutes.\n- **FR-002**: A card MUST be charged once.",
+    good: "- **FR-002**: A hold MUST end after ten minutes.\n- **FR-003**: A card MUST be charged once.",
+};
+
+static REQUIREMENT_UNKNOWN: Rule = Rule {
+    id: "requirement_unknown",
+    severity: Severity::Warning,
+    naming_keys: &["target"],
+    summary: "A task or design cites a requirement that its feature does not have.",
+    why: "The requirement was removed or renumbered, or never written, so the agent builds from a guess. In Spec Kit \
+          this is info, because an unknown `FR-` id is usually another feature's. A Kiro feature is skipped if its \
+          requirements have no numbers, or numbers such as `2.1` or `2a`.",
+    bad: "requirements.md:  ### Requirement 1    (with two criteria)\ntasks.md:         - _Requirements: 1.4_",
+    good: "requirements.md:  ### Requirement 1    (with two criteria)\ntasks.md:         - _Requirements: 1.2_",
+};
+
+static TASKS_NOT_READ: Rule = Rule {
+    id: "tasks_not_read",
+    severity: Severity::Info,
+    naming_keys: &[],
+    summary: "The tasks in a tasks.md could not be read, so they were not checked.",
+    why: "A task is a checkbox item that starts with its id: `T001` in Spec Kit, `1.` or `1.1` in Kiro. Other forms \
+          are no fault, but must not look as if they had passed. This is also reported when a code fence or comment \
+          that is never closed hides tasks.",
+    bad: "### T001: Create the seat table",
+    good: "- [ ] T001 Create the seat table",
+};
+
+static DUPLICATE_TASKS: List = List {
+    key: "task",
+    plural: "tasks",
+    words: |_, ids| {
+        let advice = "give each later task an id of its own, or delete it if it is a stale copy";
+        (format!("the task ids {} are each used more than once", listed(ids)), advice.to_owned())
+    },
+};
+
+static DUPLICATE_REQUIREMENTS: List = List {
+    key: "id",
+    plural: "ids",
+    words: |_, ids| {
+        let advice = "give each later one a number of its own, and correct the tasks that cite it";
+        (format!("{} are each declared more than once", numbered("requirement", ids)), advice.to_owned())
+    },
+};
+
+static UNKNOWN_REQUIREMENTS: List = List {
+    key: "target",
+    plural: "targets",
+    words: |_, targets| {
+        let advice = "cite the requirements that are meant, or add the missing ones";
+        (
+            format!("{} are cited, but this feature has none of them", numbered("requirement", targets)),
+            advice.to_owned(),
+        )
+    },
+};
+
+pub fn check_tasks(list: &TaskList) -> Vec<Finding> {
+    let mut findings = duplicate_tasks(list);
+    findings.extend(not_read(list));
+    findings
+}
+
+fn not_read(list: &TaskList) -> Option<Finding> {
+    if let Some(unclosed) = list.cut_short {
+        let what = unclosed.name();
+        let message = format!("this {what} is never closed, so the tasks below it were not checked");
+        let location = Location::line(&list.source, unclosed.line());
+        return Some(Finding::new(&TASKS_NOT_READ, location, message, format!("close the {what}")));
+    }
+    if !list.tasks.is_empty() {
+        return None;
+    }
+    let message = "no task was recognised in tasks.md, so none was checked";
+    let advice = format!("to have them checked, write tasks as `{}`", list.numbering.example());
+    Some(Finding::new(&TASKS_NOT_READ, Location::path(list.source.path()), message, advice))
+}
+
+/// A fence or comment that is never closed may hide requirements, so nothing can be said to be missing from the file.
+pub fn requirements_hidden(markdown: &Markdown) -> Option<Finding> {
+    let (source, unclosed) = (markdown.source(), markdown.unclosed()?);
+    source.lines().skip(unclosed.line()).find(|line| !line.text.trim().is_empty())?;
+    let (what, name) = (unclosed.name(), source.path().file_name()?.to_string_lossy());
+    let message = format!("this {what} is never closed, so references to {name} were not checked");
+    let finding =
+        Finding::new(&CHECK_BLOCKED, Location::line(source, unclosed.line()), message, format!("close the {what}"));
+    Some(finding.with("check", "references").with("needs", name))
+}
+
+fn duplicate_tasks(list: &TaskList) -> Vec<Finding> {
+    let mut tasks: Vec<&Task> = list.tasks.iter().filter(|task| !task.is_struck).collect();
+    tasks.sort_by_key(|task| (task.list, list.id(task)));
+    let mut findings = Vec::new();
+    for namesakes in tasks.chunk_by(|a, b| (a.list, list.id(a)) == (b.list, list.id(b))) {
+        let first = namesakes[0];
+        let differs =
+            |later: &&&Task| later.is_done() != first.is_done() || !same_words(list.text(first), list.text(later));
+        if let Some(later) = namesakes[1..].iter().find(differs) {
+            findings.push(duplicate_task(list, first, later).of_size(namesakes.len()));
+        }
+    }
+    findings.sort_by_key(|finding| finding.location.line);
+    findings
+}
+
+fn duplicate_task(list: &TaskList, first: &Task, later: &Task) -> Finding {
+    let id = list.id(first);
+    let (message, advice) = if same_words(list.text(first), list.text(later)) {
+        (format!("task {id} is listed twice, once ticked and once not"), "delete the copy that is out of date")
+    } else {
+        (
+            format!("the id {id} is used for different tasks"),
+            "give this task an id of its own, or delete it if it is a stale copy",
+        )
+    };
+    Finding::new(&TASK_ID_DUPLICATE, list.locate(later), message, advice)
+        .related(list.locate(first), format!("{id} is first used here"))
+        .member_of(&DUPLICATE_TASKS, list.source.path(), id)
+}
+
+/// Whether two texts have the same letters and digits.
+pub fn same_words(a: &str, b: &str) -> bool {
+    letters(a).eq(letters(b))
+}
+
+pub fn letters(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
+/// Gathers the repeated requirement ids of one file, each as one finding.
+#[derive(Default)]
+pub struct RepeatedRequirements {
+    findings: Vec<Finding>,
+    places: HashMap<String, usize>,
+}
+
+impl RepeatedRequirements {
+    pub fn add(&mut self, id: &str, first: Location, later: Location) {
+        if let Some(&place) = self.places.get(id) {
+            self.findings[place].size = self.findings[place].size.map(|size| size + 1);
+            return;
+        }
+        let (message, file) = (format!("requirement {id} is declared more than once"), later.path.clone());
+        let advice = "give this one a number of its own, and correct the tasks that cite it";
+        let finding = Finding::new(&REQUIREMENT_ID_DUPLICATE, later, message, advice)
+            .related(first, format!("{id} is first declared here"))
+            .member_of(&DUPLICATE_REQUIREMENTS, file, id);
+        self.places.insert(id.to_owned(), self.findings.len());
+        self.findings.push(finding.of_size(2));
+    }
+
+    pub fn into_findings(self) -> Vec<Finding> {
+        self.findings
+    }
+}
+
+/// `contradiction` completes "requirement 3.1 is cited, but ...".
+pub fn unknown_requirement(location: Location, target: &str, contradiction: &str) -> Finding {
+    let (message, file) = (format!("requirement {target} is cited, but {contradiction}"), location.path.clone());
+    Finding::new(&REQUIREMENT_UNKNOWN, location, message, "cite the requirement that is meant, or add the missing one")
+        .member_of(&UNKNOWN_REQUIREMENTS, file, target)
+}

@@ -1,0 +1,75 @@
+//! Files that are still the blank form that Spec Kit's scripts copy in.
+
+use std::sync::Arc;
+
+use super::FILES;
+use crate::disk::Source;
+use crate::report::{Finding, Location, Rule, Severity};
+use crate::text::markdown::Markdown;
+
+pub static TEMPLATE_UNFILLED: Rule = Rule {
+    id: "template_unfilled",
+    severity: Severity::Warning,
+    naming_keys: &["file"],
+    summary: "A spec, plan or task list is still the blank form.",
+    why: "An agent reads the form's sample text as the real thing. Older Spec Kit scripts overwrite plan.md with the \
+          form, so the real plan may be in git's history. While no later file of the feature is written, this is \
+          only info. The other rules treat a blank form as absent.",
+    bad: "plan.md:   # Implementation Plan: [FEATURE]\n           [Extract from feature spec: ...]\ntasks.md:  - [x] T001 Create the seat table",
+    good: "plan.md:   # Implementation Plan: Seats\n           One table holds every seat.\ntasks.md:  - [x] T001 Create the seat table",
+};
+
+struct Form {
+    title_ends: &'static str,
+    prompts: [&'static str; 2],
+}
+
+/// In the order of [`FILES`].
+const FORMS: [Form; 3] = [
+    Form { title_ends: "[FEATURE NAME]", prompts: ["[specific capability", "[Brief Title]"] },
+    Form { title_ends: "[FEATURE]", prompts: ["[Extract from feature spec", "[e.g., Python 3.11"] },
+    Form { title_ends: "[FEATURE NAME]", prompts: ["[Entity1]", "[language] project"] },
+];
+
+impl Form {
+    fn is_blank(&self, source: &Source) -> bool {
+        // Few files hold the title, and the others need no parsing.
+        if memchr::memmem::find(source.text().as_bytes(), self.title_ends.as_bytes()).is_none() {
+            return false;
+        }
+        let markdown = Markdown::parse(source);
+        let title = markdown.prose().find_map(|line| line.heading());
+        title.is_some_and(|(_, title)| title.ends_with(self.title_ends))
+            && markdown.prose().any(|line| self.prompts.iter().any(|prompt| line.text.contains(prompt)))
+    }
+}
+
+/// Takes the blank forms out of a feature's [`FILES`], and reports them.
+pub fn take_blank_forms(sources: &mut [Option<Arc<Source>>; 3]) -> Vec<Finding> {
+    let (mut findings, mut written_later) = (Vec::new(), None);
+    for (index, slot) in sources.iter_mut().enumerate().rev() {
+        if let Some(blank) = slot.take_if(|source| FORMS[index].is_blank(source)) {
+            findings.insert(0, unfilled(&blank, FILES[index], written_later));
+        } else if slot.as_ref().is_some_and(|source| !source.text().trim().is_empty()) {
+            written_later = Some(FILES[index]);
+        }
+    }
+    findings
+}
+
+fn unfilled(blank: &Source, name: &str, written_later: Option<&str>) -> Finding {
+    let location = Location::line(blank, 1);
+    let finding = match written_later {
+        Some(later) => {
+            let message = format!("{name} is still the blank form, although {later} is written");
+            let advice = "look in git's history for a version that was overwritten; otherwise fill it in, or delete it";
+            Finding::new(&TEMPLATE_UNFILLED, location, message, advice)
+        }
+        None => {
+            let message = format!("{name} is still the blank form");
+            Finding::new(&TEMPLATE_UNFILLED, location, message, "fill it in before the next step")
+                .severity(Severity::Info)
+        }
+    };
+    finding.with("file", name)
+}

@@ -1,0 +1,139 @@
+//! Reads spec.md: its stories and requirements.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::report::{Finding, Location};
+use crate::text::item::Item;
+use crate::text::markdown::{Line, Markdown};
+use crate::text::words::{self, starts_with_word};
+use crate::workflows::specs::rules::{RepeatedRequirements, letters, same_words};
+
+const ID_PREFIXES: &[&str] = &["FR-", "NFR-", "SC-"];
+
+pub struct Spec<'a> {
+    markdown: &'a Markdown<'a>,
+    /// The numbers that have a heading.
+    stories: BTreeSet<u64>,
+    /// The numbers of the `FR-` ids that are declared.
+    functional: BTreeSet<u64>,
+    /// Sought only when a task cites something that is not declared.
+    mentions: OnceCell<Mentions>,
+}
+
+#[derive(Default)]
+struct Mentions {
+    stories: BTreeSet<u64>,
+    functional: BTreeSet<u64>,
+}
+
+struct Declaration<'a> {
+    line: Line<'a>,
+    id: &'a str,
+    text: &'a str,
+}
+
+impl<'a> Spec<'a> {
+    /// Also returns the requirement ids that it repeats.
+    pub fn parse(markdown: &'a Markdown) -> (Self, Vec<Finding>) {
+        let mut spec =
+            Self { markdown, stories: BTreeSet::new(), functional: BTreeSet::new(), mentions: OnceCell::new() };
+        // Sections of one name share a number.
+        let (mut sections, mut section): (BTreeMap<String, usize>, usize) = (BTreeMap::new(), 0);
+        let mut declared: BTreeMap<(usize, &str), Declaration> = BTreeMap::new();
+        let mut repeated = RepeatedRequirements::default();
+        for line in markdown.prose() {
+            if let Some((level, title)) = line.heading() {
+                spec.stories.extend(story_number(title));
+                if level <= 2 {
+                    let next = sections.len() + 1;
+                    section = *sections.entry(letters(title).collect()).or_insert(next);
+                }
+            } else if let Some(later) = declaration(line) {
+                spec.functional.extend(later.id.strip_prefix("FR-").and_then(words::number).map(|(number, _)| number));
+                match declared.get(&(section, later.id)) {
+                    _ if later.text.starts_with("~~") => {}
+                    Some(first) if same_words(first.text, later.text) => {}
+                    Some(first) => repeated.add(later.id, spec.locate(first), spec.locate(&later)),
+                    None => _ = declared.insert((section, later.id), later),
+                }
+            }
+        }
+        (spec, repeated.into_findings())
+    }
+
+    /// Whether it has stories, and neither this one nor any mention of it.
+    pub fn lacks_story(&self, number: u64) -> bool {
+        let is_undeclared = !self.stories.is_empty() && !self.stories.contains(&number);
+        is_undeclared && !self.mentions().stories.contains(&number)
+    }
+
+    /// Whether it has `FR-` ids, and nowhere this one.
+    pub fn lacks_functional(&self, number: u64) -> bool {
+        if self.functional.contains(&number) {
+            return false;
+        }
+        let mentioned = &self.mentions().functional;
+        !mentioned.is_empty() && !mentioned.contains(&number)
+    }
+
+    fn mentions(&self) -> &Mentions {
+        self.mentions.get_or_init(|| Mentions::of(self.markdown))
+    }
+
+    fn locate(&self, declaration: &Declaration) -> Location {
+        Location::span(self.markdown.source(), declaration.line.range_of(declaration.id))
+    }
+}
+
+impl Mentions {
+    fn of(markdown: &Markdown) -> Self {
+        let mut mentions = Self::default();
+        for line in markdown.prose() {
+            mentions.stories.extend(words::tails(line.text).filter_map(leading_story));
+            mentions.functional.extend(functional_ids(line.text).map(|(number, _)| number));
+        }
+        mentions
+    }
+}
+
+/// Each `FR-012` in a text: its number, and the id as written without a final letter.
+pub fn functional_ids(text: &str) -> impl Iterator<Item = (u64, &str)> {
+    memchr::memchr_iter(b'F', text.as_bytes()).filter_map(|at| {
+        let (head, tail) = text.split_at(at);
+        let (number, rest) = words::number(tail.strip_prefix("FR-")?)?;
+        (!head.ends_with(|c: char| c.is_ascii_alphanumeric())).then_some((number, words::before(tail, rest)))
+    })
+}
+
+/// A list item that starts `**FR-001**:` or `**FR-001:**`.
+fn declaration(line: Line<'_>) -> Option<Declaration<'_>> {
+    let from_id = Item::parse(line)?.text.strip_prefix("**")?;
+    let rest = from_id.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '.'));
+    let id = words::before(from_id, rest);
+    let text = ["**:", ":**", "**：", "：**"].iter().find_map(|closer| rest.strip_prefix(closer))?;
+    let is_id = ID_PREFIXES.iter().any(|prefix| id.starts_with(prefix));
+    is_id.then_some(Declaration { line, id, text: text.trim_start() })
+}
+
+/// Of a heading that starts as a story does or, in any language, reads like `Words 2 … (… P1)`.
+fn story_number(title: &str) -> Option<u64> {
+    let title = words::skip_symbols(title);
+    if let Some(number) = leading_story(words::strip_phrase(title, "user").map_or(title, str::trim_start)) {
+        return Some(number);
+    }
+    let from_number = title.trim_start_matches(|c: char| c.is_alphabetic() || c.is_whitespace() || c == '\'');
+    let (number, rest) = words::number(from_number).filter(|_| from_number.len() < title.len())?;
+    let (_, remarks) = rest.split_once(['(', '（'])?;
+    words::tails(remarks).any(is_priority).then_some(number)
+}
+
+fn is_priority(text: &str) -> bool {
+    text.strip_prefix('P').and_then(words::number).is_some_and(|(_, rest)| !starts_with_word(rest))
+}
+
+/// The number of `Story 2`, `US2` or `US-2` at the start of a text.
+fn leading_story(text: &str) -> Option<u64> {
+    let rest = text.strip_prefix("US").or_else(|| words::strip_prefix(text, "story"))?;
+    words::number(rest.trim_start_matches([' ', '-', '#'])).map(|(number, _)| number)
+}
