@@ -32,13 +32,14 @@ impl Project {
         self.in_git.then_some(&self.root)
     }
 
+    /// The working directory and its ancestors, up to the git top level.
+    pub fn upward(&self) -> impl Iterator<Item = &Path> {
+        self.working_directory.ancestors().take_while(|directory| !self.in_git || directory.starts_with(&self.root))
+    }
+
     /// The nearest directory called `name`, from the working directory up to the git top level.
     pub fn find_upward(&self, name: &str) -> Option<PathBuf> {
-        self.working_directory
-            .ancestors()
-            .take_while(|directory| !self.in_git || directory.starts_with(&self.root))
-            .map(|directory| directory.join(name))
-            .find(|candidate| candidate.is_dir())
+        self.upward().map(|directory| directory.join(name)).find(|candidate| candidate.is_dir())
     }
 
     /// The absolute form of a path that the user typed.

@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use process_wrap::std::CommandWrap;
+use process_wrap::std::{ChildWrapper, CommandWrap};
 #[cfg(unix)]
 use signal_hook::consts::{SIGHUP, SIGQUIT};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -49,14 +49,9 @@ pub fn run(mut command: Command, input: Arc<[u8]>, timeout: Duration) -> io::Res
     let mut child = command.spawn()?;
     let started = Instant::now();
 
-    if let Some(mut stdin) = child.stdin().take() {
-        thread::spawn(move || stdin.write_all(&input));
-    }
-    let stdout = Drain::start(child.stdout().take(), |kept| kept.len() <= MAX_OUTPUT_BYTES);
-    let stderr = Drain::start(child.stderr().take(), |kept| {
-        kept.drain(..kept.len().saturating_sub(STDERR_TAIL_BYTES));
-        true
-    });
+    let (stdout, stderr) = connect(child.as_mut(), input).inspect_err(|_| {
+        let _ = child.kill();
+    })?;
 
     let ending = loop {
         if interruption().is_some() {
@@ -82,6 +77,19 @@ pub fn run(mut command: Command, input: Arc<[u8]>, timeout: Duration) -> io::Res
     Ok(Finished { ending: ending?, stdout, stderr_tail: String::from_utf8_lossy(&stderr.finish()).trim().to_owned() })
 }
 
+/// Starts the threads that feed stdin, and drain stdout and stderr.
+fn connect(child: &mut dyn ChildWrapper, input: Arc<[u8]>) -> io::Result<(Drain, Drain)> {
+    if let Some(mut stdin) = child.stdin().take() {
+        thread::Builder::new().spawn(move || stdin.write_all(&input))?;
+    }
+    let stdout = Drain::start(child.stdout().take(), |kept| kept.len() <= MAX_OUTPUT_BYTES)?;
+    let stderr = Drain::start(child.stderr().take(), |kept| {
+        kept.drain(..kept.len().saturating_sub(STDERR_TAIL_BYTES));
+        true
+    })?;
+    Ok((stdout, stderr))
+}
+
 /// The signal that arrived while subprocesses were running, if any.
 pub fn interruption() -> Option<i32> {
     i32::try_from(RECEIVED.load(Ordering::SeqCst)).ok().filter(|&signal| signal != 0)
@@ -95,10 +103,10 @@ struct Drain {
 
 impl Drain {
     /// `go_on` sees the bytes after each read, and may shorten them.
-    fn start(pipe: Option<impl Read + Send + 'static>, go_on: fn(&mut Vec<u8>) -> bool) -> Self {
+    fn start(pipe: Option<impl Read + Send + 'static>, go_on: fn(&mut Vec<u8>) -> bool) -> io::Result<Self> {
         let kept = Arc::new(Mutex::new(Vec::new()));
         let shared = Arc::clone(&kept);
-        let reader = thread::spawn(move || {
+        let reader = thread::Builder::new().spawn(move || {
             let Some(mut pipe) = pipe else { return };
             let mut chunk = vec![0; 64 * 1024];
             loop {
@@ -113,8 +121,8 @@ impl Drain {
                     return;
                 }
             }
-        });
-        Self { kept, reader }
+        })?;
+        Ok(Self { kept, reader })
     }
 
     fn len(&self) -> usize {

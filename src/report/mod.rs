@@ -31,6 +31,8 @@ pub struct Report {
     pub failed: bool,
     /// A repair that was refused or failed. The run exits 1, and the rest of the report stands.
     pub refusal: Option<Failure>,
+    /// The refusal is an I/O error that came too late to stop the work, so the run exits as that error does.
+    pub could_not_finish: bool,
     /// What the text format prints around the findings.
     pub text: text::Page,
     /// The whole TOON document, for a command whose callers fix its keys and their order.
@@ -43,6 +45,6 @@ impl Report {
     }
 
     pub fn exit_code(&self) -> u8 {
-        u8::from(self.failed || self.refusal.is_some())
+        if self.could_not_finish { COULD_NOT_RUN } else { u8::from(self.failed || self.refusal.is_some()) }
     }
 }

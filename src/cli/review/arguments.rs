@@ -14,7 +14,8 @@ use crate::workflows::flywheel::{Agent, Reviewer};
   plan-doctor review --agent claude                      # the active Flywheel session
   plan-doctor review PLAN.md --agent ollama --model qwen3
   plan-doctor review --reviewer-cmd ./ask.sh --save-reviews reviews
-  plan-doctor review --from reviews                      # the same again, with no model")]
+  plan-doctor review --from reviews                      # the same again, with no model
+  plan-doctor review --from reviews --retry --agent claude   # run only the reviewers that failed")]
 pub struct Arguments {
     /// A Flywheel spec or any text file [default: the active session's spec.json]
     pub(super) plan: Option<PathBuf>,
@@ -30,6 +31,9 @@ pub struct Arguments {
     /// Read DIR/reviewer-NAME.md instead of running the reviewers
     #[arg(long, value_name = "DIR")]
     pub(super) from: Option<PathBuf>,
+    /// With --from and an agent or command: run only the reviewers that are missing or failed, and save their answers
+    #[arg(long, requires = "from")]
+    pub(super) retry: bool,
     /// Keep each reviewer's raw answer in DIR, for --from
     #[arg(long, value_name = "DIR")]
     pub(super) save_reviews: Option<PathBuf>,

@@ -25,6 +25,8 @@ pub enum Breakdown {
     Runaway,
     #[error("could not be started: {0}")]
     NotStarted(io::Error),
+    #[error("crashed or was stopped before it had finished {name}")]
+    SavedUnfinished { name: String },
     #[error("has no saved review: cannot read {name}: {cause}")]
     NotSaved { name: String, cause: ReadError },
 }
@@ -36,7 +38,13 @@ impl Answer {
 
     /// Whether it is whole, and reads as a review.
     pub fn is_review(&self) -> bool {
-        self.breakdown.is_none() && prose::parse(&self.text()).is_understood()
+        self.breakdown.is_none() && prose::parse(&self.text()).is_whole()
+    }
+
+    /// Whether it is a review, or a part of one that says something about the plan.
+    pub fn is_worth_keeping(&self) -> bool {
+        let parsed = prose::parse(&self.text());
+        !(parsed.findings.is_empty() && parsed.unread.is_empty()) || (self.breakdown.is_none() && parsed.is_whole())
     }
 
     pub fn text(&self) -> String {

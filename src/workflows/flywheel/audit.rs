@@ -1,11 +1,14 @@
-//! The read-only checks of a `.flywheel` directory.
+//! The read-only checks of a `.flywheel` or `.ixion` directory.
 
 use std::path::Path;
 
 use serde_json::Value;
 
+use super::findings_file;
+use super::plugin::{self, Closed, Plugin};
 use super::session::{BrokenPointer, SessionDirectory};
 use crate::disk::{Files, ReadError, Source};
+use crate::report::text::counted;
 use crate::report::{Finding, Location, Rule, Severity};
 
 pub static ACTIVE_SESSION_MISSING: Rule = Rule {
@@ -32,6 +35,17 @@ pub static SESSION_FILE_INVALID: Rule = Rule {
     good: "review.findings.json: {\"schema_version\": 1, \"findings\": [], \"open_questions\": []}",
 };
 
+pub static REVIEW_BLOCKS_PLAN: Rule = Rule {
+    id: "review_blocks_plan",
+    severity: Severity::Info,
+    naming_keys: &[],
+    summary: "The active Flywheel session's review holds P1 findings.",
+    why: "A P1 blocks the plan until it is settled, and Flywheel deletes review.findings.json once its findings are \
+          merged. `count` says how many are waiting. They are a model's opinion, so they do not fail `check`.",
+    bad: "review.findings.json: {\"title\": \"Ids are reused\", \"severity\": \"P1\", ...}",
+    good: "spec.json, with the fix merged in    (and no review.findings.json)",
+};
+
 const FIELDS_NAMED: usize = 5;
 
 /// What a schema requires of a value, as far as presence goes.
@@ -56,10 +70,11 @@ const SPEC: Shape = Object(&[
 const FINDING: Shape = Object(&[("title", Any), ("severity", Any), ("location", Any), ("failure", Any), ("fix", Any)]);
 const FINDINGS: Shape = Object(&[("schema_version", Any), ("findings", List(&FINDING)), ("open_questions", Any)]);
 
-/// What `check` reads of a `.flywheel` directory.
+/// What `check` reads of a plugin's directory.
 pub enum Flywheel {
+    Closed(Closed),
     NoSession,
-    Broken(BrokenPointer),
+    Broken(BrokenPointer, Plugin),
     Active(Box<SessionFiles>),
 }
 
@@ -70,71 +85,139 @@ pub struct SessionFiles {
 }
 
 impl Flywheel {
-    pub(super) fn read(files: &dyn Files, flywheel: &Path) -> Self {
-        match SessionDirectory::active(files, flywheel) {
+    /// `None` if `home` is another program's.
+    pub(super) fn read(files: &dyn Files, home: &Path) -> Option<Self> {
+        let plugin = Plugin::of(home)?;
+        match plugin::is_installed(files, home) {
+            Ok(true) => {}
+            Ok(false) => return None,
+            Err(closed) => return Some(Self::Closed(closed)),
+        }
+        Some(match SessionDirectory::active(files, home, plugin) {
             Ok(None) => Self::NoSession,
-            Err(broken) => Self::Broken(broken),
+            Err(broken) => Self::Broken(broken, plugin),
             Ok(Some(directory)) => {
                 let (spec, findings) = (files.source(&directory.spec()), files.source(&directory.findings_file()));
                 Self::Active(Box::new(SessionFiles { directory, spec, findings }))
             }
-        }
+        })
     }
 
     pub(super) fn faults(&self) -> Vec<Finding> {
         match self {
+            Self::Closed(closed) => vec![Finding::unreadable(&closed.path, &closed.cause)],
             Self::NoSession => Vec::new(),
-            Self::Broken(broken) => {
-                let advice = "set `session_id` to a directory of plugin/sessions, or run /plan to start a session";
-                vec![Finding::new(&ACTIVE_SESSION_MISSING, broken.location.clone(), &broken.message, advice)]
+            Self::Broken(broken, plugin) => {
+                let plan = plugin.command("plan");
+                let advice =
+                    format!("set `session_id` to a directory of plugin/sessions, or run {plan} to start a session");
+                let finding = Finding::new(&ACTIVE_SESSION_MISSING, broken.location.clone(), &broken.message, advice);
+                vec![if broken.is_unread { finding.unchecked() } else { finding }]
             }
-            Self::Active(session) => session.faults(),
+            Self::Active(session) => session.spec_fault().into_iter().chain(session.review_faults()).collect(),
         }
     }
 }
 
 impl SessionFiles {
-    fn faults(&self) -> Vec<Finding> {
-        let advice = "correct or restore the file, or run /plan to write it again";
-        let mut faults = Vec::from_iter(check(&self.directory.spec(), &self.spec, &SPEC, advice));
-        if !matches!(self.findings, Err(ReadError::NotFound)) {
-            let advice = "correct the file, or run `plan-doctor review` to write it again";
-            let fault = check(&self.directory.findings_file(), &self.findings, &FINDINGS, advice);
-            faults.extend(fault.map(|fault| fault.names_command("plan-doctor review")));
+    fn spec_fault(&self) -> Option<Finding> {
+        let plan = self.directory.plugin.command("plan");
+        let advice = format!("correct or restore the file, or run {plan} to write it again");
+        match &self.spec {
+            Ok(source) => match parse(source, &advice) {
+                Ok(document) => missing_fields(source, &document, &SPEC, &advice),
+                Err(fault) => Some(*fault),
+            },
+            Err(cause) => Some(unreadable(&self.directory.spec(), cause, &advice)),
         }
-        faults
+    }
+
+    fn review_faults(&self) -> Vec<Finding> {
+        const REVIEW: &str = "plan-doctor review";
+        let source = match &self.findings {
+            Ok(source) => source,
+            Err(ReadError::NotFound) => return Vec::new(),
+            Err(cause) => {
+                return vec![unreadable(&self.directory.findings_file(), cause, "make it readable, or move it away")];
+            }
+        };
+        let advice = format!("correct the file, or run `{REVIEW}` to write it again");
+        let document = match parse(source, &advice) {
+            Ok(document) => document,
+            Err(fault) => return vec![fault.names_command(REVIEW)],
+        };
+        let invalid = missing_fields(source, &document, &FINDINGS, &advice).map(|fault| {
+            match findings_file::unknown_version(&document) {
+                Some(version) => of_unknown_version(source, &version),
+                None => fault.names_command(REVIEW),
+            }
+        });
+        invalid.into_iter().chain(self.blockers(source, &document)).collect()
+    }
+
+    fn blockers(&self, source: &Source, document: &Value) -> Option<Finding> {
+        let count = document["findings"].as_array()?.iter().filter(|finding| finding["severity"] == "P1").count();
+        if count == 0 {
+            return None;
+        }
+        let location = Location::line(source, source.line_of(source.text().find("\"P1\"").unwrap_or(0)));
+        let message = format!("the active session's review holds {}", counted(count, "P1 finding"));
+        let next = self.directory.plugin.command("plan-consolidation");
+        let advice = format!("settle each before you go on; after a review of the plan, {next} merges them into it");
+        Some(Finding::new(&REVIEW_BLOCKS_PLAN, location, message, advice).with("count", count).of_size(count))
     }
 }
 
-fn check(path: &Path, read: &Result<Source, ReadError>, shape: &Shape, advice: &str) -> Option<Finding> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let invalid = |location, message: String| Some(Finding::new(&SESSION_FILE_INVALID, location, message, advice));
-    let source = match read {
-        Ok(source) => source,
-        Err(cause) => {
-            return invalid(Location::path(path), format!("cannot read {name}: {cause}")).map(Finding::unchecked);
+/// `fault` follows the file's name.
+fn invalid(location: Location, fault: &str, advice: &str) -> Finding {
+    let message = format!("{} {fault}", location.path.file_name().unwrap_or_default().display());
+    Finding::new(&SESSION_FILE_INVALID, location, message, advice)
+}
+
+fn unreadable(path: &Path, cause: &ReadError, advice: &str) -> Finding {
+    let message = format!("cannot read {}: {cause}", path.file_name().unwrap_or_default().display());
+    Finding::new(&SESSION_FILE_INVALID, Location::path(path), message, advice).unchecked()
+}
+
+fn of_unknown_version(source: &Source, version: &str) -> Finding {
+    let fault = format!("has `schema_version` {version}, which this release cannot check");
+    invalid(Location::line(source, 1), &fault, "upgrade plan-doctor").unchecked()
+}
+
+fn parse(source: &Source, advice: &str) -> Result<Value, Box<Finding>> {
+    serde_json::from_str(source.text()).map_err(|error| {
+        let fault = format!("is not valid JSON: {error}");
+        Box::new(invalid(Location::line(source, error.line()), &fault, advice).unchecked())
+    })
+}
+
+/// It has a size, so that accepting one missing field does not accept the next.
+fn missing_fields(source: &Source, document: &Value, shape: &Shape, advice: &str) -> Option<Finding> {
+    let mut missing = Missing::default();
+    shape.collect_missing(document, "", &mut missing);
+    let more = if missing.count > FIELDS_NAMED { " and more" } else { "" };
+    let fault = format!("lacks the required {}{more}", missing.named.join(", "));
+    (missing.count > 0).then(|| invalid(Location::line(source, 1), &fault, advice).of_size(missing.count))
+}
+
+#[derive(Default)]
+struct Missing {
+    named: Vec<String>,
+    count: usize,
+}
+
+impl Missing {
+    fn push(&mut self, field: String) {
+        self.count += 1;
+        if self.count <= FIELDS_NAMED {
+            self.named.push(field);
         }
-    };
-    let document = match serde_json::from_str(source.text()) {
-        Ok(document) => document,
-        Err(error) => {
-            return invalid(Location::line(source, error.line()), format!("{name} is not valid JSON: {error}"));
-        }
-    };
-    let mut missing = Vec::new();
-    shape.collect_missing(&document, "", &mut missing);
-    if missing.is_empty() {
-        return None;
     }
-    let more = if missing.len() > FIELDS_NAMED { " and more" } else { "" };
-    missing.truncate(FIELDS_NAMED);
-    invalid(Location::line(source, 1), format!("{name} lacks the required {}{more}", missing.join(", ")))
 }
 
 impl Shape {
-    fn collect_missing(&self, value: &Value, path: &str, missing: &mut Vec<String>) {
+    fn collect_missing(&self, value: &Value, path: &str, missing: &mut Missing) {
         match (self, value) {
-            _ if missing.len() > FIELDS_NAMED => {}
             (_, Value::Null) if !path.is_empty() => missing.push(format!("`{path}`")),
             (Any, _) => {}
             (Object(fields), _) => {

@@ -42,25 +42,28 @@ pub struct Dispatcher<'a> {
 }
 
 impl Dispatcher<'_> {
-    /// One answer for each of [`Reviewer::ALL`]. `on_answer` sees each as it arrives, even if the run is then interrupted.
+    /// One answer for each of `reviewers`. `on_answer` sees each as it arrives, even if the run is then interrupted.
     pub fn ask_reviewers(
         &self,
+        reviewers: &[Reviewer],
         runner: &Runner,
         prompts: &Prompts,
         on_answer: &(impl Fn(Reviewer, &Answer) + Sync),
     ) -> Result<Vec<Answer>, Failure> {
         thread::scope(|scope| {
-            let running = Reviewer::ALL.map(|reviewer| {
+            let mut running = Vec::new();
+            for &reviewer in reviewers {
                 self.progress.started(Role::Reviewer(reviewer));
-                scope.spawn(move || {
+                running.push(thread::Builder::new().spawn_scoped(scope, move || {
                     self.ask(runner, Role::Reviewer(reviewer), prompts.of(reviewer))
                         .inspect(|answer| on_answer(reviewer, answer))
-                })
+                }));
+            }
+            let answers = running.into_iter().map(|thread| match thread {
+                Ok(thread) => thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)),
+                Err(error) => Ok(Answer::absent(Breakdown::NotStarted(error))),
             });
-            running
-                .into_iter()
-                .map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
-                .collect()
+            answers.collect()
         })
     }
 
@@ -70,8 +73,9 @@ impl Dispatcher<'_> {
     }
 
     fn ask(&self, runner: &Runner, role: Role, prompt: String) -> Result<Answer, Failure> {
-        let mut command = runner.command();
-        command.current_dir(self.directory).env("PLAN_DOCTOR_REVIEWER", role.to_string());
+        let mut command = runner.command_in(self.directory);
+        // Our own hook, if the agent runs it, keeps silent when it sees this variable.
+        command.env("PLAN_DOCTOR_REVIEWER", role.to_string());
         let answer = self.answer(process::run(command, prompt.into_bytes().into(), self.timeout))?;
         self.progress.ended(role, &answer);
         Ok(answer)

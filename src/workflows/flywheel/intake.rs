@@ -1,5 +1,7 @@
 //! Turns six answers into one numbered list of findings, and notes what is wrong with each answer.
 
+use std::collections::HashSet;
+
 use super::answer::Answer;
 use super::fault::{Fault, FaultKind, Gap};
 use super::place::{Place, Places};
@@ -76,6 +78,7 @@ pub struct Intake {
     pub concerns: Vec<Concern>,
     /// The incomplete answers, then the wrong-tier ones, each in reviewer order.
     pub faults: Vec<Fault>,
+    /// Without exact repeats. A question's number, for the judge, is its index plus one.
     pub questions: Vec<String>,
     pub notices: Vec<String>,
 }
@@ -88,7 +91,13 @@ impl Intake {
             intake.add(reviewer, answer, places);
         }
         intake.faults.sort_by_key(|fault| fault.gap().is_none());
+        let mut asked = HashSet::new();
+        intake.questions.retain(|question| asked.insert(question.clone()));
         intake
+    }
+
+    pub fn reviewers_failed(&self) -> usize {
+        self.faults.iter().filter(|fault| fault.is_failure()).count()
     }
 
     fn add(&mut self, reviewer: Reviewer, answer: Answer, places: &Places) {
@@ -107,11 +116,13 @@ impl Intake {
 }
 
 fn unread(text: &str, parsed: &Parsed) -> Option<Gap> {
+    let quote = |text: &str| text.chars().take(QUOTED_CHARS).collect::<String>();
     match text.trim() {
         "" => Some(Gap::Empty),
         _ if parsed.is_cut_short => Some(Gap::TooMany),
-        _ if parsed.is_understood() => None,
-        text => Some(Gap::Unparseable(text.chars().take(QUOTED_CHARS).collect())),
+        text if !parsed.is_understood() => Some(Gap::Unparseable(quote(text))),
+        _ if !parsed.unread.is_empty() => Some(Gap::Unread(parsed.unread.clone())),
+        _ => parsed.excuse.as_deref().map(quote).map(Gap::Excused),
     }
 }
 

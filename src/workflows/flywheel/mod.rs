@@ -15,10 +15,12 @@ mod intake;
 mod judge;
 mod place;
 mod plan;
+mod plugin;
 mod priority;
 mod prompt;
 mod prose;
 mod published;
+mod questions;
 mod reviewer;
 mod saved;
 mod session;
@@ -41,13 +43,13 @@ pub use published::Published;
 pub use reviewer::Reviewer;
 pub use saved::{SavedReviews, Saver};
 pub use subject::Subject;
-pub use summary::Summary;
+pub use summary::{Filing, Summary};
 pub use synthesis::{Synthesis, Trimmed};
 
 use crate::disk::Files;
 use crate::report::{Failure, Finding, Rule, Threshold};
 use crate::workflow::{self, About, Marker, Workflow};
-use session::FLYWHEEL_DIRECTORY;
+use plugin::Plugin;
 
 /// The rules that only a run of the reviewers gives.
 static REVIEW_RULES: &[&Rule] = &[&published::REVIEW_FINDING, &fault::REVIEWER_INCOMPLETE, &fault::WRONG_LOCATION_TIER];
@@ -56,16 +58,22 @@ impl Workflow for Flywheel {
     const ABOUT: About = About {
         name: "flywheel",
         title: "Flywheel",
-        known_by: FLYWHEEL_DIRECTORY,
-        markers: &[Marker::Reserved { name: FLYWHEEL_DIRECTORY, inside: None }],
+        known_by: ".flywheel/plugin, .ixion/plugin",
+        markers: &[
+            Marker::Reserved { name: Plugin::Flywheel.directory(), inside: None },
+            Marker::Reserved { name: Plugin::Ixion.directory(), inside: None },
+        ],
         fails_on: Threshold::Error,
-        rules: &[REVIEW_RULES, &[&audit::ACTIVE_SESSION_MISSING, &audit::SESSION_FILE_INVALID]],
+        rules: &[
+            REVIEW_RULES,
+            &[&audit::ACTIVE_SESSION_MISSING, &audit::SESSION_FILE_INVALID, &audit::REVIEW_BLOCKS_PLAN],
+        ],
         command_rules: REVIEW_RULES,
         branch_rules: &[],
     };
 
     fn load(files: &dyn Files, at: &workflow::Context) -> Result<Option<Self>, Failure> {
-        Ok(Some(Self::read(files, at.path)))
+        Ok(Self::read(files, at.path))
     }
 
     fn check(&self) -> Vec<Finding> {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::context::Context;
-use super::intake::Concern;
+use super::intake::{Concern, Intake};
 use super::plan::Plan;
 use super::reviewer::Reviewer;
 
@@ -27,9 +27,9 @@ impl<'a> Prompts<'a> {
     }
 }
 
-pub fn of_judge(plan: &Plan, concerns: &[Concern]) -> String {
+pub fn of_judge(plan: &Plan, intake: &Intake) -> String {
     let mut findings = String::new();
-    for (concern, number) in concerns.iter().zip(1..) {
+    for (concern, number) in intake.concerns.iter().zip(1..) {
         let Concern { reviewer, title, priority, place, failure, fix, .. } = concern;
         let limit = if concern.stands_alone() { "\nNote: this finding may not be grouped or trimmed." } else { "" };
         let _ = write!(
@@ -38,7 +38,11 @@ pub fn of_judge(plan: &Plan, concerns: &[Concern]) -> String {
              Failure: {failure}\nFix: {fix}{limit}\n\n"
         );
     }
-    fill(include_str!("prompts/judge.md"), plan, &[("findings", &findings)])
+    let mut questions = String::new();
+    for (question, number) in intake.questions.iter().zip(1..) {
+        let _ = writeln!(questions, "Question {number}: {question}");
+    }
+    fill(include_str!("prompts/judge.md"), plan, &[("findings", &findings), ("questions", &questions)])
 }
 
 fn focus(reviewer: Reviewer) -> &'static str {

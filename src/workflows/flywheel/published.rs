@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::fault::Fault;
-use super::findings_file::Entry;
+use super::findings_file::{ABOUT_A_REVIEWER, Entry};
 use super::intake::Concern;
 use super::plan::Plan;
 use super::priority::Priority;
@@ -50,7 +50,7 @@ impl Published {
         let entry = Entry {
             title: fault.title(),
             severity: Priority::P1,
-            location: format!("flywheel/agents/{}.md", fault.reviewer),
+            location: format!("{ABOUT_A_REVIEWER}{}.md", fault.reviewer),
             failure: fault.failure(),
             fix: fault.fix().to_owned(),
         };

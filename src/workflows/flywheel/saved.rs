@@ -1,47 +1,60 @@
 //! The directory of `reviewer-NAME.md` files that keeps reviewers' answers for another run.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
 use super::answer::{Answer, Breakdown};
 use super::reviewer::Reviewer;
-use crate::disk;
+use crate::disk::{self, write};
 
 pub struct SavedReviews<'a>(pub &'a Path);
 
 impl SavedReviews<'_> {
-    /// One answer for each of [`Reviewer::ALL`].
-    pub fn load(&self) -> Vec<Answer> {
-        Reviewer::ALL.map(|reviewer| self.answer_of(reviewer)).into()
-    }
-
-    fn answer_of(&self, reviewer: Reviewer) -> Answer {
+    pub fn answer_of(&self, reviewer: Reviewer) -> Answer {
         let name = format!("{reviewer}.md");
         match disk::read_bytes(&self.0.join(&name)) {
-            Ok(bytes) => Answer { bytes: Some(bytes), breakdown: None },
+            Ok(bytes) => {
+                let is_unfinished = disk::read_bytes(&self.unfinished_copy(reviewer)).is_ok_and(|copy| copy == bytes);
+                Answer { bytes: Some(bytes), breakdown: is_unfinished.then_some(Breakdown::SavedUnfinished { name }) }
+            }
             Err(cause) => Answer::absent(Breakdown::NotSaved { name, cause }),
         }
     }
 
-    /// Returns a notice if the directory will not read back as this answer.
+    /// Marks an answer whose process did not end well. It is a copy, so it stops applying when the answer is replaced.
+    fn unfinished_copy(&self, reviewer: Reviewer) -> PathBuf {
+        self.0.join(format!("{reviewer}.unfinished.md"))
+    }
+
+    /// Returns a notice if the directory will not read back as this answer, or if an earlier one was set aside.
     fn save(&self, reviewer: Reviewer, answer: &Answer) -> io::Result<Option<String>> {
-        let write = |name: &str, bytes| disk::write::atomically(&self.0.join(name), bytes);
-        let name = format!("{reviewer}.md");
-        if self.answer_of(reviewer).is_review() && !answer.is_review() {
+        let (name, aside) = (format!("{reviewer}.md"), format!("{reviewer}.failed.md"));
+        let earlier = self.answer_of(reviewer);
+        if earlier.is_worth_keeping() && !answer.is_review() {
             let mut notice = format!("kept the {name} of an earlier run, since this run's reviewer failed");
             if let Some(bytes) = answer.bytes.as_deref().filter(|bytes| !bytes.is_empty()) {
-                let aside = format!("{reviewer}.failed.md");
-                write(&aside, bytes)?;
+                write::atomically(&self.0.join(&aside), bytes)?;
                 notice += &format!("; what it printed is in {aside}");
             }
             return Ok(Some(notice));
         }
         let Some(bytes) = &answer.bytes else { return Ok(None) };
-        write(&name, bytes)?;
+        let mut notice = None;
+        if let Some(part) = earlier.bytes.as_deref().filter(|_| earlier.is_worth_keeping() && !earlier.is_review()) {
+            write::atomically(&self.0.join(&aside), part)?;
+            notice = Some(format!("the incomplete {name} of an earlier run is now {aside}"));
+        }
         let is_unfinished = answer.breakdown.is_some() && !bytes.is_empty();
-        Ok(is_unfinished.then(|| format!("the saved {name} is unfinished, which --from cannot tell")))
+        if is_unfinished {
+            write::atomically(&self.unfinished_copy(reviewer), bytes)?;
+        }
+        write::atomically(&self.0.join(&name), bytes)?;
+        if !is_unfinished && self.unfinished_copy(reviewer).exists() {
+            fs::remove_file(self.unfinished_copy(reviewer))?;
+        }
+        Ok(notice)
     }
 }
 
@@ -54,6 +67,7 @@ pub struct Saver<'a> {
 impl<'a> Saver<'a> {
     pub fn create(directory: &'a Path) -> io::Result<Self> {
         fs::create_dir_all(directory)?;
+        write::Staged::new(&directory.join("probe"), b"probe")?;
         Ok(Self { reviews: SavedReviews(directory), notices: Mutex::default() })
     }
 

@@ -4,15 +4,17 @@ use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
 
+use super::plugin::Plugin;
 use crate::disk::{Files, ReadError, Source};
 use crate::report::Location;
 use crate::report::text::shortened;
 
-pub const FLYWHEEL_DIRECTORY: &str = ".flywheel";
-
 /// `.flywheel/plugin/sessions/ID`
 #[derive(Clone, Debug)]
-pub struct SessionDirectory(PathBuf);
+pub struct SessionDirectory {
+    path: PathBuf,
+    pub plugin: Plugin,
+}
 
 /// An `active.json` that leads to no session.
 #[derive(Debug, thiserror::Error)]
@@ -20,62 +22,68 @@ pub struct SessionDirectory(PathBuf);
 pub struct BrokenPointer {
     pub location: Location,
     pub message: String,
+    /// There may be a session behind it, which could not be reached.
+    pub is_unread: bool,
 }
 
 impl SessionDirectory {
     /// `None` if there is no `active.json`.
-    pub fn active(files: &dyn Files, flywheel: &Path) -> Result<Option<Self>, BrokenPointer> {
-        let path = flywheel.join("plugin").join("active.json");
+    pub fn active(files: &dyn Files, home: &Path, plugin: Plugin) -> Result<Option<Self>, BrokenPointer> {
+        let unread = |location, message| BrokenPointer { location, message, is_unread: true };
+        let path = home.join("plugin").join("active.json");
         let source = match files.source(&path) {
             Ok(source) => source,
             Err(ReadError::NotFound) => return Ok(None),
-            Err(cause) => {
-                let message = format!("cannot read active.json: {cause}");
-                return Err(BrokenPointer { location: Location::path(path), message });
-            }
+            Err(cause) => return Err(unread(Location::path(path), format!("cannot read active.json: {cause}"))),
         };
-        let broken = |line: usize, message: String| BrokenPointer { location: Location::line(&source, line), message };
-        let pointer: Value = serde_json::from_str(source.text())
-            .map_err(|error| broken(error.line(), format!("active.json is not valid JSON: {error}")))?;
-        let line = source.line_of(source.text().find("\"session_id\"").unwrap_or(0));
-        let id =
-            pointer["session_id"].as_str().ok_or_else(|| broken(line, "active.json has no `session_id`".into()))?;
-        let directory = flywheel.join("plugin").join("sessions").join(id);
-        let fault = match () {
-            () if !is_plain_name(id) => "is not a plain directory name",
-            () if !files.is_dir(&directory) => "has no directory under plugin/sessions",
-            () => return Ok(Some(Self(directory))),
-        };
-        Err(broken(line, format!("active.json names the session `{}`, which {fault}", shortened(id))))
+        let pointer: Value = serde_json::from_str(source.text()).map_err(|error| {
+            unread(Location::line(&source, error.line()), format!("active.json is not valid JSON: {error}"))
+        })?;
+        let location = Location::line(&source, source.line_of(source.text().find("\"session_id\"").unwrap_or(0)));
+        let broken = |message| BrokenPointer { location: location.clone(), message, is_unread: false };
+        let id = pointer["session_id"].as_str().ok_or_else(|| broken("active.json has no `session_id`".into()))?;
+        let which = |fault: &str| format!("active.json names the session `{}`, which {fault}", shortened(id));
+        if !is_plain_name(id) {
+            return Err(broken(which("is not a plain directory name")));
+        }
+        let path = home.join("plugin").join("sessions").join(id);
+        if files.is_dir(&path) {
+            return Ok(Some(Self { path, plugin }));
+        }
+        match files.list(&path) {
+            Ok(_) | Err(ReadError::NotFound) => Err(broken(which("has no directory under plugin/sessions"))),
+            Err(cause) => Err(unread(location, which(&format!("cannot be opened: {cause}")))),
+        }
     }
 
     /// The session that `file` lies in, whether or not it is the active one.
     pub fn holding(file: &Path) -> Option<Self> {
-        let sessions = Path::new(FLYWHEEL_DIRECTORY).join("plugin").join("sessions");
-        let is_session = |directory: &&Path| directory.parent().is_some_and(|parent| parent.ends_with(&sessions));
-        file.ancestors().skip(1).find(is_session).map(|directory| Self(directory.to_owned()))
+        file.ancestors().skip(1).find_map(|directory| {
+            let sessions = directory.parent().filter(|parent| parent.ends_with("plugin/sessions"))?;
+            Some(Self { path: directory.to_owned(), plugin: Plugin::of(sessions.parent()?.parent()?)? })
+        })
     }
 
-    /// Whether a link takes the directory out of `flywheel`.
-    pub fn leaves(&self, flywheel: &Path) -> bool {
-        !matches!((self.0.canonicalize(), flywheel.canonicalize()), (Ok(own), Ok(home)) if own.starts_with(&home))
+    /// Whether a link takes the directory out of `home`.
+    pub fn leaves(&self, home: &Path) -> bool {
+        !matches!((self.path.canonicalize(), home.canonicalize()), (Ok(own), Ok(home)) if own.starts_with(&home))
     }
 
     pub fn spec(&self) -> PathBuf {
-        self.0.join("spec.json")
+        self.path.join("spec.json")
     }
 
     pub fn findings_file(&self) -> PathBuf {
-        self.0.join("review.findings.json")
+        self.path.join("review.findings.json")
     }
 
     /// The `slug` of `session.json`, else the part of the id before its date.
     pub fn slug(&self) -> String {
-        let recorded = Source::read(self.0.join("session.json")).ok().and_then(|source| {
+        let recorded = Source::read(self.path.join("session.json")).ok().and_then(|source| {
             let session: Value = serde_json::from_str(source.text()).ok()?;
             session["slug"].as_str().filter(|slug| !slug.trim().is_empty()).map(str::to_owned)
         });
-        recorded.unwrap_or_else(|| before_date(&self.0.file_name().unwrap_or_default().to_string_lossy()).to_owned())
+        recorded.unwrap_or_else(|| before_date(&self.path.file_name().unwrap_or_default().to_string_lossy()).to_owned())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The text report of a review.
 
+use super::plugin::Plugin;
 use crate::report::Severity;
 use crate::report::text::{FindingsLayout, Line, Page, Tone, counted};
 use crate::workflows::flywheel::{Intake, JudgeStatus, Priority, Published, Reviewer, Trimmed};
@@ -18,13 +19,23 @@ pub struct Summary<'a> {
     pub open_questions: &'a [String],
     pub trimmed: &'a [Trimmed],
     pub notices: &'a [String],
-    pub findings_file: Option<&'a str>,
+    pub filing: Filing<'a>,
+    /// How to run only the reviewers that failed.
+    pub retry: &'a str,
+}
+
+/// What became of the findings file.
+#[derive(Clone, Copy)]
+pub enum Filing<'a> {
+    Written { path: &'a str, plugin: Plugin },
+    NoSession,
+    Failed,
 }
 
 impl Summary<'_> {
     /// When no file keeps the findings, they are printed in full before the summary.
     pub fn page(&self) -> Page {
-        let unfiled = self.published.iter().filter(|_| self.findings_file.is_none());
+        let unfiled = self.published.iter().filter(|_| !matches!(self.filing, Filing::Written { .. }));
         let mut opening: Vec<Line> = unfiled.flat_map(in_full).collect();
         opening.pop();
         let closing = [self.counts(), self.top_findings(), self.remarks(), self.failures(), self.ending()].concat();
@@ -39,11 +50,25 @@ impl Summary<'_> {
         vec![
             Line::new(Tone::Strong, format!("Plan Review — {}", self.name)),
             Line::plain(format!("Reviewers: {} ran ({})", Reviewer::ALL.len(), Reviewer::names(&Reviewer::ALL))),
-            Line::plain(format!("Findings: {} total → {} dedup groups", self.intake.concerns.len(), self.groups)),
+            Line::plain(self.totals()),
             Line::plain(format!("Severity: {}", severities.join(", "))),
             Line::plain(format!("Wrong-location-tier violations: {wrong_tier}")),
             Line::plain(format!("Incomplete reviewer outputs: {incomplete}")),
         ]
+    }
+
+    /// Accounts for every finding, so that the last count is the sum of the severities.
+    fn totals(&self) -> String {
+        let own = self.intake.faults.len();
+        let (total, groups) = (self.intake.concerns.len() + own, self.groups + own);
+        let mut line = format!("Findings: {total} total → {groups} dedup groups");
+        if own > 0 {
+            line += &format!(" ({own} about the reviewers)");
+        }
+        if self.published.len() < groups {
+            line += &format!(" → {} left after trims and plan-doctor.toml", self.published.len());
+        }
+        line
     }
 
     fn top_findings(&self) -> Vec<Line> {
@@ -87,20 +112,22 @@ impl Summary<'_> {
         let mut lines: Vec<Line> = described.map(|text| Line::new(error, "Failed:").then(Tone::Plain, text)).collect();
         if lines.len() >= MANY_FAILED {
             let failed = format!("{} of {}", lines.len(), counted(Reviewer::ALL.len(), "reviewer"));
-            lines.push(Line::new(
-                error,
-                format!("{failed} failed, so much of the plan is unreviewed. Run the review again."),
-            ));
+            lines.push(Line::new(error, format!("{failed} failed, so much of the plan is unreviewed.")));
+        }
+        if !lines.is_empty() {
+            lines.push(Line::plain(self.retry));
         }
         lines
     }
 
     fn ending(&self) -> Vec<Line> {
-        match self.findings_file {
-            Some(path) => {
-                vec![Line::plain(format!("Findings written to: {path}")), Line::plain("Next step: /plan-consolidation")]
-            }
-            None => vec![Line::plain("No findings file was written: there is no Flywheel session.")],
+        match self.filing {
+            Filing::Written { path, plugin } => vec![
+                Line::plain(format!("Findings written to: {path}")),
+                Line::plain(format!("Next step: {}", plugin.command("plan-consolidation"))),
+            ],
+            Filing::NoSession => vec![Line::plain("No findings file was written: there is no Flywheel session.")],
+            Filing::Failed => vec![Line::plain("No findings file was written, so the findings are printed in full.")],
         }
     }
 }

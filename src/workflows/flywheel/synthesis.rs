@@ -9,6 +9,7 @@ use super::judge::{Decisions, Group, TrimReason};
 use super::plan::Plan;
 use super::priority::Priority;
 use super::published::Published;
+use super::questions;
 
 const MIN_CLUSTER: usize = 3;
 
@@ -47,23 +48,15 @@ impl Synthesis {
         let mut merged: Vec<Merged> = groups.map(|group| Merged::new(&group, concerns, decisions)).collect();
         merged.sort_by_key(|each| (each.priority, each.lowest_index));
 
-        let conflicts = decisions.conflicts.iter().map(|&(a, b)| conflict_question(&concerns[a], &concerns[b]));
-        let questions = intake
-            .questions
-            .iter()
-            .cloned()
-            .chain(conflicts)
-            .chain(merged.iter().filter_map(Merged::severity_question));
-        let mut asked = HashSet::new();
-        let open_questions = questions.filter(|question| asked.insert(question.clone())).collect();
+        let mut open_questions = questions::open(intake, decisions);
+        open_questions.extend(merged.iter().filter_map(Merged::severity_question));
 
         let groups = merged.len();
         merged.retain(|each| !each.is_trimmed);
         let mut cluster_sizes: HashMap<String, usize> = HashMap::new();
-        merged
-            .iter()
-            .filter_map(Merged::principle)
-            .for_each(|principle| *cluster_sizes.entry(principle).or_default() += 1);
+        for principle in merged.iter().filter_map(Merged::principle) {
+            *cluster_sizes.entry(principle).or_default() += 1;
+        }
         let findings = merged.iter().map(|each| {
             let is_clustered = each.principle().is_some_and(|principle| cluster_sizes[&principle] >= MIN_CLUSTER);
             Published::of_members(each.entry(is_clustered), &each.members, plan)
@@ -140,9 +133,4 @@ impl<'a> Merged<'a> {
             fix,
         }
     }
-}
-
-fn conflict_question(a: &Concern, b: &Concern) -> String {
-    let side = |concern: &Concern| format!("{} (\"{}\") advises: {}", concern.reviewer, concern.title, concern.fix);
-    format!("Which advice should the plan follow? (a) {} (b) {}", side(a), side(b))
 }

@@ -6,7 +6,8 @@ use super::project;
 use crate::support::{Run, Sandbox};
 
 const STAND_IN: &str = r#"#!/bin/sh
-seen="seen/$PLAN_DOCTOR_REVIEWER"
+seen="${0%/bin/*}/seen/$PLAN_DOCTOR_REVIEWER"
+/bin/ls -A > "$seen.files"
 printf '%s\n' "$@" > "$seen.arguments"
 /usr/bin/env > "$seen.environment"
 /bin/cat > "$seen.prompt"
@@ -35,16 +36,23 @@ fn seen(sandbox: &Sandbox, what: &str) -> String {
 fn each_preset_passes_exactly_its_arguments_and_environment() {
     let claude = "-p --output-format text --tools Read,Grep,Glob --permission-mode dontAsk --strict-mcp-config \
                   --setting-sources user --no-session-persistence --model m";
-    let permission = r#"OPENCODE_PERMISSION={"edit":"deny","bash":"deny","task":"deny","webfetch":"deny"}"#;
+    let permission = concat!(
+        r#"OPENCODE_PERMISSION={"*":"deny","edit":"deny","bash":"deny","task":"deny","webfetch":"deny","#,
+        r#""read":{"*":"allow","*.env":"deny","*.env.*":"deny"},"grep":"allow","glob":"allow","list":"allow"}"#
+    );
     let presets = [
         ("claude", claude, None),
-        ("codex", "exec --sandbox read-only --skip-git-repo-check --ephemeral --color never --model m -", None),
+        (
+            "codex",
+            "exec --sandbox read-only --ignore-rules --skip-git-repo-check --ephemeral --color never --model m -",
+            None,
+        ),
         ("gemini", "--approval-mode default --policy FILE --output-format text --model m", None),
-        ("opencode", "run --model m", Some(permission)),
+        ("opencode", "run --pure --model m", Some(["OPENCODE_DISABLE_PROJECT_CONFIG=1", permission])),
         ("llm", "--no-log --model m", None),
         ("ollama", "run m --nowordwrap --hidethinking", None),
     ];
-    for (agent, arguments, variable) in presets {
+    for (agent, arguments, variables) in presets {
         let without_model = Some(("", arguments.replace(" --model m", ""))).filter(|_| agent != "ollama");
         for (model, arguments) in without_model.into_iter().chain([("--model m", arguments.to_owned())]) {
             let sandbox = stand_in(agent, model);
@@ -60,7 +68,7 @@ fn each_preset_passes_exactly_its_arguments_and_environment() {
             added.sort_unstable();
             assert_eq!(
                 added,
-                variable.into_iter().chain(["PLAN_DOCTOR_REVIEWER=reviewer-elegance"]).collect::<Vec<_>>()
+                variables.into_iter().flatten().chain(["PLAN_DOCTOR_REVIEWER=reviewer-elegance"]).collect::<Vec<_>>()
             );
             assert_eq!(
                 seen(&sandbox, "prompt"),
@@ -71,12 +79,32 @@ fn each_preset_passes_exactly_its_arguments_and_environment() {
 }
 
 #[test]
-fn geminis_policy_denies_writing_and_is_removed_afterwards() {
+fn geminis_policy_denies_writing_and_mcp_tools_and_is_removed_afterwards() {
     let sandbox = stand_in("gemini", "");
     let policy = "[[rule]]\ntoolName = [\"enter_plan_mode\", \"exit_plan_mode\", \"write_file\", \"replace\", \
-                  \"run_shell_command\"]\ndecision = \"deny\"\npriority = 999\n";
+                  \"run_shell_command\"]\ndecision = \"deny\"\npriority = 999\n\n\
+                  [[rule]]\ntoolName = \"*\"\nmcpName = \"*\"\ndecision = \"deny\"\npriority = 999\n";
     assert_eq!(seen(&sandbox, "policy"), policy);
     assert!(!Path::new(seen(&sandbox, "arguments").lines().nth(3).unwrap()).exists());
+}
+
+#[test]
+fn opencode_is_kept_away_from_a_projects_plugins() {
+    let files = [
+        (".opencode/plugin/hello.js", "", true),
+        ("opencode.jsonc", r#"{"plugins": ["./hello.js"]}"#, true),
+        ("opencode.json", r#"{"theme": "dark"}"#, false),
+    ];
+    for (path, text, is_kept_away) in files {
+        let sandbox = stand_in("opencode", "");
+        let run = review(sandbox.write(path, text).write("AGENTS.md", "Use tabs."), "--agent opencode");
+        let signs = [
+            seen(&sandbox, "files").is_empty(),
+            seen(&sandbox, "prompt").contains("Use tabs."),
+            run.stdout.contains("ran outside the project"),
+        ];
+        assert_eq!((run.code, signs), (0, [is_kept_away; 3]), "{path}");
+    }
 }
 
 #[test]

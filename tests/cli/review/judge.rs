@@ -126,3 +126,49 @@ fn the_judge_is_the_reviewer_command_unless_there_is_nothing_to_judge() {
         "failed"
     );
 }
+
+#[test]
+fn one_disagreement_is_one_question() {
+    let replies = [
+        (json!({"conflicts": [[1, 2], [1, 3]]}), 1),
+        (json!({"conflicts": [[1, 3], [2, 4]], "groups": [[1, 2], [3, 4]]}), 1),
+        (json!({"conflicts": [[1, 3], [2, 4]]}), 2),
+    ];
+    for (reply, count) in replies {
+        let questions = judge(&panel(), &reply.to_string())["open_questions"].clone();
+        assert_eq!(questions.as_array().unwrap().len(), count, "{reply}");
+        assert!(["Mend Aa", "Mend Bb", "Mend Cc"].iter().all(|fix| questions.to_string().contains(fix)), "{questions}");
+    }
+}
+
+const QUESTIONS: [&str; 2] =
+    ["OPEN QUESTION: How long?\nOPEN QUESTION: Who?", "OPEN QUESTION: Who?\nOPEN QUESTION: For how many days?"];
+
+#[test]
+fn questions_are_grouped_by_number_and_keep_every_wording() {
+    let sandbox = project(&QUESTIONS);
+    judge(&sandbox, r#"{"questions": [{"members": [1, 3], "lead": 3}]}"#);
+    assert!(sandbox.read("prompt").contains("Question 2: Who?\nQuestion 3: For how many days?"));
+    assert_eq!(written(&sandbox)["open_questions"], json!(["Who?", "For how many days?\n\nAlso asked: How long?"]));
+}
+
+#[test]
+fn a_question_about_a_conflict_joins_it() {
+    let sandbox = panel();
+    sandbox.write("in/reviewer-elegance.md", "OPEN QUESTION: Bb or Cc?");
+    let report = judge(&sandbox, r#"{"conflicts": [[2, 3]], "questions": [{"members": [1], "conflict": [3, 2]}]}"#);
+    let questions = report["open_questions"].as_array().unwrap();
+    assert!(
+        questions.len() == 1 && questions[0].as_str().unwrap().ends_with("Mend Cc\n\nAlso asked: Bb or Cc?"),
+        "{report}"
+    );
+}
+
+#[test]
+fn an_invalid_group_of_questions_loses_none() {
+    for members in ["[1]", "[]", "[1, 1]", "[1, 4]", "[1, 2], \"lead\": 9", "[1, 2], \"conflict\": [1, 2]"] {
+        let report = judge(&project(&QUESTIONS), &format!(r#"{{"questions": [{{"members": {members}}}]}}"#));
+        assert_eq!(report["open_questions"], json!(["How long?", "Who?", "For how many days?"]), "{members}");
+        assert_eq!(report["notices"].as_array().unwrap().len(), 1, "{members}");
+    }
+}

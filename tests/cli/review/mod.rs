@@ -2,14 +2,20 @@
 mod agents;
 #[cfg(unix)]
 mod judge;
+#[cfg(unix)]
+mod keeping;
 mod locations;
+mod plugins;
 #[cfg(unix)]
 mod processes;
 mod prompts;
 mod prose;
+#[cfg(unix)]
+mod retry;
 mod session;
 mod summary;
 mod synthesis;
+mod unread;
 
 use serde_json::{Value, json};
 

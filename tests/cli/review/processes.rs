@@ -150,7 +150,8 @@ fn saved_reviews_give_the_same_findings_and_reviewers_run_in_the_root() {
     for name in REVIEWERS.map(|reviewer| format!("reviewer-{reviewer}.md")) {
         assert_eq!(sandbox.read(&format!("a/b/{name}")), sandbox.read(&format!("in/{name}")));
     }
-    assert_eq!((sandbox.run("review --from a/b").stdout, written(&sandbox)), (live.stdout, first));
+    let report = |run: Run| run.stdout.lines().filter(|line| !line.contains("--retry")).collect::<String>();
+    assert_eq!((report(sandbox.run("review --from a/b")), written(&sandbox)), (report(live), first));
 }
 
 #[cfg(target_os = "linux")]

@@ -13,7 +13,7 @@ fn the_summary_counts_what_is_published_and_lists_five() {
         "Plan Review — loans
 Reviewers: 6 ran (reviewer-architecture, reviewer-code-quality, reviewer-patterns, reviewer-performance, \
 reviewer-data-integrity, reviewer-elegance)
-Findings: 6 total → 5 dedup groups
+Findings: 8 total → 7 dedup groups (2 about the reviewers)
 Severity: P1=3, P2=2, P3=2
 Wrong-location-tier violations: 1
 Incomplete reviewer outputs: 1
@@ -25,6 +25,7 @@ Top findings:
 - Ee (P2)
 No judge ran: only near-verbatim duplicates were merged, and nothing was tagged or trimmed.
 Failed: reviewer-patterns gave an empty answer
+To run only the failed reviewers, add `--retry` and `--agent NAME` or `--reviewer-cmd CMD`.
 Findings written to: {FINDINGS}
 Next step: /plan-consolidation
 "
@@ -53,4 +54,13 @@ fn the_demo_prints_its_findings_in_full_since_no_file_keeps_them() {
         "May a member cancel",
     ];
     assert!(expected.iter().all(|text| run.stdout.contains(text)), "{}", run.stdout);
+}
+
+#[test]
+fn the_total_accounts_for_what_is_not_published() {
+    let sandbox = project(&["", &finding("Leak", "P2", "phase-1")]);
+    let run = sandbox.write("plan-doctor.toml", "[rules]\nreview_finding = \"off\"\n").run("review --from in");
+    let counts = "Findings: 2 total → 2 dedup groups (1 about the reviewers) → 1 left after trims and plan-doctor.toml\n\
+                  Severity: P1=1, P2=0, P3=0\n";
+    assert!(run.stdout.contains(counts), "{}", run.stdout);
 }

@@ -12,6 +12,17 @@ pub struct Decisions {
     pub contradictions: BTreeMap<usize, String>,
     pub conflicts: BTreeSet<(usize, usize)>,
     pub trims: BTreeMap<usize, TrimReason>,
+    /// Disjoint.
+    pub question_groups: Vec<QuestionGroup>,
+}
+
+/// Reviewers' questions that one answer settles, named by their index.
+#[derive(Debug)]
+pub struct QuestionGroup {
+    /// The lead first. Never empty.
+    pub members: Vec<usize>,
+    /// One side of the conflict that they ask about, if they do.
+    pub disputed: Option<usize>,
 }
 
 #[derive(Clone, Debug)]

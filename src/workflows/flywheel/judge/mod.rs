@@ -9,7 +9,7 @@ pub use decisions::{Decisions, Group, TrimReason};
 
 use super::agent::Runner;
 use super::dispatch::Dispatcher;
-use super::intake::Concern;
+use super::intake::{Concern, Intake};
 use super::plan::Plan;
 use super::{prompt, similarity};
 use crate::report::Failure;
@@ -44,12 +44,13 @@ impl Judgement {
         judge: Option<&Runner>,
         dispatcher: &Dispatcher,
         plan: &Plan,
-        concerns: &[Concern],
+        intake: &Intake,
     ) -> Result<Self, Failure> {
-        let Some(judge) = judge.filter(|_| !concerns.is_empty()) else {
+        let concerns = intake.concerns.as_slice();
+        let Some(judge) = judge.filter(|_| !concerns.is_empty() || intake.questions.len() > 1) else {
             return Ok(Self::by_wording(JudgeStatus::Off, concerns, None));
         };
-        let answer = dispatcher.ask_judge(judge, prompt::of_judge(plan, concerns))?;
+        let answer = dispatcher.ask_judge(judge, prompt::of_judge(plan, intake))?;
         let failed =
             |cause: String| Self::by_wording(JudgeStatus::Failed, concerns, Some(format!("the judge {cause}")));
         if let Some(breakdown) = &answer.breakdown {
@@ -58,7 +59,7 @@ impl Judgement {
         let Some(reply) = reply::last_object(&answer.text()) else {
             return Ok(failed("gave no JSON object".to_owned()));
         };
-        let (decisions, notices) = validate::decisions(&reply, concerns, plan.user_words.as_deref());
+        let (decisions, notices) = validate::decisions(&reply, intake, plan.user_words.as_deref());
         Ok(Self { status: JudgeStatus::Ok, decisions, notices })
     }
 

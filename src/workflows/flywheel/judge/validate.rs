@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::decisions::{Decisions, Group, TrimReason};
+use super::decisions::{Decisions, Group, QuestionGroup, TrimReason};
 use super::quote::UserWords;
 use crate::report::text::shortened;
-use crate::workflows::flywheel::intake::Concern;
+use crate::workflows::flywheel::intake::{Concern, Intake};
 use crate::workflows::flywheel::priority::Priority;
 
 /// Why a decision was rejected.
@@ -15,20 +15,24 @@ type Checked<T = ()> = Result<T, String>;
 
 struct Validator<'a> {
     concerns: &'a [Concern],
+    question_count: usize,
     user_words: UserWords<'a>,
     decisions: Decisions,
     grouped: HashSet<usize>,
+    grouped_questions: HashSet<usize>,
     conflicting: HashSet<usize>,
     notices: Vec<String>,
 }
 
 /// The valid decisions, and a notice for each of the others.
-pub fn decisions(reply: &Value, concerns: &[Concern], user_words: Option<&str>) -> (Decisions, Vec<String>) {
+pub fn decisions(reply: &Value, intake: &Intake, user_words: Option<&str>) -> (Decisions, Vec<String>) {
     let mut validator = Validator {
-        concerns,
+        concerns: &intake.concerns,
+        question_count: intake.questions.len(),
         user_words: UserWords::new(user_words.unwrap_or_default()),
         decisions: Decisions::default(),
         grouped: HashSet::new(),
+        grouped_questions: HashSet::new(),
         conflicting: HashSet::new(),
         notices: Vec::new(),
     };
@@ -37,6 +41,7 @@ pub fn decisions(reply: &Value, concerns: &[Concern], user_words: Option<&str>) 
     validator.each(&reply["contradicts"], "contradiction", Validator::contradiction);
     validator.each(&reply["groups"], "group", Validator::group);
     validator.each(&reply["trim"], "trim", Validator::trim);
+    validator.each(&reply["questions"], "group of questions", Validator::questions);
     validator.restore_partly_trimmed_groups();
     (validator.decisions, validator.notices)
 }
@@ -56,10 +61,7 @@ impl Validator<'_> {
     }
 
     fn index(&self, number: &Value) -> Checked<usize> {
-        let parsed = number.as_u64().and_then(|number| usize::try_from(number).ok());
-        let parsed = parsed.or_else(|| number.as_str()?.trim().parse().ok());
-        let known = parsed.filter(|number| (1..=self.concerns.len()).contains(number));
-        known.map(|number| number - 1).ok_or_else(|| format!("there is no finding {}", shortened(&number.to_string())))
+        index_among(number, self.concerns.len(), "finding")
     }
 
     fn indices(&self, numbers: &Value) -> Checked<Vec<usize>> {
@@ -131,6 +133,32 @@ impl Validator<'_> {
         Ok(())
     }
 
+    fn questions(&mut self, decision: &Value) -> Checked {
+        let question = |number| index_among(number, self.question_count, "question");
+        let numbers = decision.get("members").unwrap_or(decision).as_array().ok_or("it has no list of numbers")?;
+        let mut members = numbers.iter().map(question).collect::<Checked<Vec<usize>>>()?;
+        let lead = Some(&decision["lead"]).filter(|lead| !lead.is_null()).map(question).transpose()?;
+        let disputed = match &decision["conflict"] {
+            Value::Null => None,
+            pair => match self.indices(pair)?[..] {
+                [a, b] if self.decisions.conflicts.contains(&(a.min(b), a.max(b))) => Some(a),
+                _ => return Err("its conflict is not among the conflicts".into()),
+            },
+        };
+        let mut seen = HashSet::new();
+        if let Some(again) = members.iter().find(|&&each| self.grouped_questions.contains(&each) || !seen.insert(each))
+        {
+            return Err(format!("question {} is already in a group", again + 1));
+        }
+        if members.len() + usize::from(disputed.is_some()) < 2 {
+            return Err("a group has at least two members".into());
+        }
+        self.grouped_questions.extend(seen);
+        members.sort_by_key(|&member| (Some(member) != lead, member));
+        self.decisions.question_groups.push(QuestionGroup { members, disputed });
+        Ok(())
+    }
+
     fn restore_partly_trimmed_groups(&mut self) {
         let Decisions { groups, trims, .. } = &mut self.decisions;
         for group in groups {
@@ -142,4 +170,12 @@ impl Validator<'_> {
             }
         }
     }
+}
+
+/// The index of what the judge calls `number`, among `count` things that are numbered from 1.
+fn index_among(number: &Value, count: usize, noun: &str) -> Checked<usize> {
+    let parsed = number.as_u64().and_then(|number| usize::try_from(number).ok());
+    let parsed = parsed.or_else(|| number.as_str()?.trim().parse().ok());
+    let known = parsed.filter(|number| (1..=count).contains(number));
+    known.map(|number| number - 1).ok_or_else(|| format!("there is no {noun} {}", shortened(&number.to_string())))
 }

@@ -33,6 +33,7 @@ fn plain_character(c: char) -> Option<char> {
 fn without_reasoning(text: &str) -> String {
     let mut kept = String::new();
     let mut kept_from = Some(0);
+    let mut opened_at = 0;
     for tag in THINK_TAG.find_iter(text) {
         let before = text[..tag.start()].trim_end_matches([' ', '\t']);
         let starts_line = before.is_empty() || before.ends_with('\n');
@@ -40,7 +41,7 @@ fn without_reasoning(text: &str) -> String {
         match (tag.as_str().starts_with("</"), kept_from) {
             (false, Some(from)) if starts_line => {
                 kept.push_str(&text[from..tag.start()]);
-                kept_from = None;
+                (kept_from, opened_at) = (None, tag.end());
             }
             (true, None) => kept_from = Some(tag.end()),
             // Some chat templates put the opening tag in the prompt.
@@ -48,5 +49,7 @@ fn without_reasoning(text: &str) -> String {
             _ => {}
         }
     }
-    kept + kept_from.map_or("", |from| &text[from..])
+    // Reasoning comes first. After part of the answer, a tag that is never closed must not hide the rest.
+    let rest = kept_from.or((!kept.trim().is_empty()).then_some(opened_at));
+    kept + rest.map_or("", |from| &text[from..])
 }

@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use super::markup::{is_among, words};
 
 const MAX_WORDS: usize = 24;
+const MAX_DENIAL_CHARS: usize = 200;
 /// What may stand right before "no findings".
 const LEAD_IN: &str = "found find see identified have are were overall so and";
 /// What may stand before ": none".
@@ -59,4 +60,19 @@ pub fn is_all_of(text: &str) -> bool {
     let rest = "open findings finding issues questions found identified noted a at this time for now to report";
     words.next().is_some_and(|first| is_among(first, "none no n nothing lgtm"))
         && words.all(|word| is_among(word, rest))
+}
+
+/// `None.`, `0`, `No blockers`, `Nothing that blocks`, but not `No backup is taken` or `None of the writes is locked`.
+pub fn denies(text: &str) -> bool {
+    const AFTER_NO: &str = "p0 p1 p2 p3 blocker blockers blocking critical high medium low major minor significant \
+        serious such here that rises worth at in from";
+    let start = text.char_indices().nth(MAX_DENIAL_CHARS).map_or(text, |(end, _)| &text[..end]);
+    let first = start.split(['.', ',', ';', '—']).next().unwrap_or_default();
+    let mut opening = words(first);
+    let (Some(word), next) = (opening.next(), opening.next().unwrap_or_default()) else { return true };
+    word == "0"
+        || (is_among(word, "none") && !is_among(next, "of"))
+        || (is_among(word, "no nothing") && is_among(next, AFTER_NO))
+        || is_all_of(first)
+        || is_said_in(first)
 }

@@ -41,7 +41,7 @@ impl Outline {
         if self.awaits_content || !self.has_verdict {
             let is_verdict = nothing::is_said_in(line);
             self.has_verdict |= is_verdict;
-            self.has_rated_content |= self.awaits_content && !is_verdict && !nothing::is_all_of(line);
+            self.has_rated_content |= self.awaits_content && !is_verdict && !nothing::denies(line);
         }
         self.awaits_content = false;
     }

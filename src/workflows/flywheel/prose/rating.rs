@@ -41,8 +41,10 @@ impl Rating {
 
     /// The rating of a text that says nothing else, such as `P1 — must fix (2)`.
     pub fn alone_in(text: &str) -> Option<Self> {
-        let says_nothing_else =
-            |word: &str| Self::of_word(word).is_some() || is_among(word, FILLER) || word.parse::<u8>().is_ok();
-        words(text).all(says_nothing_else).then(|| Self::anywhere_in(text)).flatten()
+        words(text).all(Self::is_part_of_one).then(|| Self::anywhere_in(text)).flatten()
+    }
+
+    pub fn is_part_of_one(word: &str) -> bool {
+        Self::of_word(word).is_some() || is_among(word, FILLER) || word.parse::<u8>().is_ok()
     }
 }

@@ -305,6 +305,7 @@ impl<'a> Reader<'a> {
             questions: questions.collect(),
             says_nothing_found: !empty.is_empty() || self.outline.says_nothing_found(),
             is_cut_short,
+            ..Parsed::default()
         }
     }
 }
