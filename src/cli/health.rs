@@ -11,7 +11,7 @@ use crate::workflows::planning::{self, Planning, summary};
 
 /// Check the .planning/ directory of a Towline, Kata or GSD project
 ///
-/// Runs eleven checks on the nearest .planning/, from the working directory up to the git top level, and changes
+/// Runs twelve checks on the nearest .planning/, from the working directory up to the git top level, and changes
 /// nothing. Exits 1 if a check fails; a warning does not fail it.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:

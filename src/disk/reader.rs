@@ -26,6 +26,11 @@ impl<'a> Reader<'a> {
         self.noting(path, self.files.source(path)).map(Arc::new)
     }
 
+    /// For a file that no check needs, so that it is no fault if it cannot be read.
+    pub fn read_if_possible(&self, path: &Path) -> Option<Arc<Source>> {
+        self.files.source(path).ok().map(Arc::new)
+    }
+
     /// Notes that a file cannot be used, and why.
     pub fn refuse(&self, path: &Path, cause: String) {
         let unreadable = Unreadable { path: path.to_owned(), cause };

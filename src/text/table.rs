@@ -42,8 +42,26 @@ impl<'a> Row<'a> {
 
 /// A table runs while its lines hold a pipe; a comment between rows does not end it.
 pub fn tables<'a>(markdown: &'a Markdown<'_>) -> Vec<Table<'a>> {
+    tables_in(markdown.lines().filter(|line| line.block != Block::Hidden))
+}
+
+/// As [`tables`], but rows that a blank line has cut off still belong to their table, as their writer meant.
+pub fn tables_across_blank_lines<'a>(markdown: &'a Markdown<'_>) -> Vec<Table<'a>> {
+    let lines: Vec<Line> = markdown.lines().filter(|line| line.block != Block::Hidden).collect();
+    let mut kept: Vec<Line> = Vec::new();
+    for (at, line) in lines.iter().enumerate() {
+        let is_header = lines.get(at + 1).is_some_and(is_delimiter);
+        if line.text.trim_start().starts_with('|') && !is_header {
+            while kept.pop_if(|above| above.block == Block::Blank).is_some() {}
+        }
+        kept.push(*line);
+    }
+    tables_in(kept.into_iter())
+}
+
+fn tables_in<'a>(lines: impl Iterator<Item = Line<'a>>) -> Vec<Table<'a>> {
     let could_be_row = |line: &Line| line.block == Block::Text && line.text.contains('|');
-    let mut lines = markdown.lines().filter(|line| line.block != Block::Hidden).peekable();
+    let mut lines = lines.peekable();
     let mut tables = Vec::new();
     while let Some(header) = lines.next() {
         if could_be_row(&header)

@@ -85,3 +85,16 @@ pub fn after_each<'a>(text: &'a str, phrases: &'a [&str]) -> impl Iterator<Item 
 pub fn says(text: &str, phrases: &[&str]) -> bool {
     after_each(text, phrases).next().is_some()
 }
+
+pub fn without_parentheses(text: &str) -> String {
+    let (mut outside, mut depth) = (String::new(), 0_usize);
+    for c in text.chars() {
+        match c {
+            '(' => depth += 1,
+            ')' => depth = depth.saturating_sub(1),
+            _ if depth == 0 => outside.push(c),
+            _ => {}
+        }
+    }
+    outside
+}

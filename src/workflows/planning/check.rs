@@ -1,11 +1,12 @@
-//! The eleven checks: which apply, what each needs, and the rules that each runs.
+//! The twelve checks: which apply, what each needs, and the rules that each runs.
 
 use super::model::load::Planning;
 use super::model::logs::HookLog;
-use super::model::profile::Flavor;
+use super::model::profile::{Flavor, Profile};
 use super::model::tree::Tree;
 use super::rules::{
-    collisions, config, consistency, frontmatter, hooks, pairing, roadmap_format, state, structure, sync,
+    collisions, config, consistency, frontmatter, handoff, hooks, pairing, requirements, roadmap_format, state,
+    structure, sync,
 };
 use crate::report::Finding;
 
@@ -22,6 +23,7 @@ pub enum Check {
     ConfigCompleteness,
     RoadmapFormat,
     PhaseCollisions,
+    RequirementsSync,
 }
 
 /// Every finding of every check, in the order of the checks.
@@ -31,7 +33,7 @@ pub fn run_all(planning: &Planning) -> Vec<Finding> {
 }
 
 impl Check {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Structure,
         Self::ConfigValidity,
         Self::PhaseConsistency,
@@ -43,6 +45,7 @@ impl Check {
         Self::ConfigCompleteness,
         Self::RoadmapFormat,
         Self::PhaseCollisions,
+        Self::RequirementsSync,
     ];
 
     pub fn id(self) -> &'static str {
@@ -66,20 +69,43 @@ impl Check {
             Self::ConfigCompleteness => ("config_completeness", "Config completeness"),
             Self::RoadmapFormat => ("roadmap_format", "Roadmap format"),
             Self::PhaseCollisions => ("phase_collisions", "Phase collisions"),
+            Self::RequirementsSync => ("requirements_sync", "Requirements"),
+        }
+    }
+
+    /// Whose check it is, if it is not this workflow's.
+    pub fn belongs_elsewhere(self, profile: &Profile) -> Option<&'static str> {
+        match self {
+            Self::HookLog | Self::ConfigCompleteness if profile.flavor != Flavor::Towline => Some("Towline only"),
+            Self::RoadmapFormat if profile.flavor != Flavor::Kata => Some("Kata only"),
+            Self::PhaseCollisions | Self::RequirementsSync if profile.is_strict() => {
+                Some("not one of Towline's own checks")
+            }
+            _ => None,
         }
     }
 
     /// Why the check does not apply to this project, if it does not.
     pub fn why_skipped(self, planning: &Planning) -> Option<&'static str> {
-        let flavor = planning.profile.flavor;
+        let has_custom_names = planning.profile.flavor == Flavor::Gsd
+            && planning.config.as_ref().and_then(|config| config.text("phase_naming")) == Some("custom");
+        let trees = self.trees(planning);
         match self {
             Self::Structure => None,
             _ if !planning.exists => Some("there is no .planning/"),
             _ if planning.root.is_unreadable() => Some(".planning/ cannot be read"),
-            Self::HookLog | Self::ConfigCompleteness if flavor != Flavor::Towline => Some("Towline only"),
-            Self::RoadmapFormat if flavor != Flavor::Kata => Some("Kata only"),
+            _ if trees.is_empty() => Some("phase ids that hold their milestone are not read"),
+            _ if self.belongs_elsewhere(&planning.profile).is_some() => self.belongs_elsewhere(&planning.profile),
+            Self::PhaseConsistency if has_custom_names => Some("`phase_naming` is custom"),
             Self::RoadmapFormat if planning.root.roadmap.is_none() => Some("there is no roadmap to read"),
-            Self::PhaseCollisions if planning.profile.is_strict() => Some("not one of Towline's own checks"),
+            Self::RequirementsSync if trees.iter().all(|tree| tree.requirements.is_none()) => {
+                Some("there is no REQUIREMENTS.md to read")
+            }
+            Self::RequirementsSync
+                if trees.iter().all(|tree| tree.requirements.is_none() || tree.roadmap.is_none()) =>
+            {
+                Some("there is no roadmap to read")
+            }
             _ => None,
         }
     }
@@ -95,12 +121,12 @@ impl Check {
 
     /// The input that it needs and does not have.
     pub fn blocker<'a>(self, planning: &'a Planning, tree: &Tree) -> Option<&'a str> {
-        let state = tree.state.is_none().then_some("STATE.md");
+        let state = (tree.state.is_none() || tree.is_empty_file("STATE.md")).then_some("STATE.md");
         let roadmap = tree.roadmap.is_none().then_some("ROADMAP.md");
         let phases = tree.cannot_read("phases").then_some("phases");
         let config = planning.config.as_ref();
         match self {
-            Self::Structure | Self::RoadmapFormat => None,
+            Self::Structure | Self::RoadmapFormat | Self::RequirementsSync => None,
             // Kata and GSD run on defaults.
             Self::ConfigValidity if planning.profile.flavor != Flavor::Towline && !tree.has("config.json") => None,
             Self::ConfigValidity => config.is_none().then_some("config.json"),
@@ -135,15 +161,16 @@ impl Check {
         match self {
             Self::StateAccuracy => state::check(tree),
             Self::FrontmatterValidity => frontmatter::check(tree),
-            Self::RoadmapStateSync => sync::check(tree),
+            Self::RoadmapStateSync => [sync::check(tree), handoff::check(tree)].concat(),
             Self::Structure => structure::check(planning, tree),
             Self::ConfigValidity => config::validity(planning),
-            Self::PhaseConsistency => consistency::check(tree, planning.config.as_deref()),
+            Self::PhaseConsistency => consistency::check(tree),
             Self::PlanSummaryPairing => pairing::check(tree),
             Self::HookLog => hooks::check(planning).into_iter().collect(),
             Self::ConfigCompleteness => config::completeness(planning),
             Self::RoadmapFormat => tree.roadmap.as_deref().and_then(roadmap_format::check).into_iter().collect(),
             Self::PhaseCollisions => collisions::check(tree),
+            Self::RequirementsSync => requirements::check(tree),
         }
     }
 }

@@ -69,7 +69,8 @@ pub fn describe(planning: &Planning, report: &mut Report) {
     report.set("roadmap_phases", ids.collect::<Value>());
     report.set("checks", checks.collect::<Value>());
     report.set("decisions", decisions.collect::<Value>());
-    report.text.opening = std::iter::once(title(&planning.profile)).chain(outcomes.iter().map(row)).collect();
+    let own = outcomes.iter().filter(|outcome| outcome.check.belongs_elsewhere(&planning.profile).is_none());
+    report.text.opening = std::iter::once(title(&planning.profile)).chain(own.map(row)).collect();
     report.text.layout = FindingsLayout::Sections(vec![(None, report.findings.len())]);
     report.text.closing =
         [recent_decisions(&planning.decisions), verdict(&planning.profile, &outcomes, report)].concat();
@@ -140,6 +141,12 @@ fn what_was_read(check: Check, planning: &Planning) -> String {
         Check::ConfigCompleteness => format!("all {} options are set", OPTIONS.len()),
         Check::RoadmapFormat => "Kata's current format".to_owned(),
         Check::PhaseCollisions => "no phase number is used twice".to_owned(),
+        Check::RequirementsSync => {
+            match total(&|tree| tree.requirements.as_ref().map_or(0, |file| file.listed.len())) {
+                0 => "no requirement has a row to compare".to_owned(),
+                count => format!("{} checked", counted(count, "requirement")),
+            }
+        }
     }
 }
 

@@ -42,7 +42,7 @@ fn a_file_that_would_swamp_the_model_is_named() {
 #[cfg(unix)]
 #[test]
 fn links_that_lead_to_no_file_are_named() {
-    for path in ["phases/02-import/02-02-PLAN.md", "phases/03-reports", "NOTES.md", "milestones"] {
+    for path in ["phases/02-import/02-02-PLAN.md", "phases/03-reports", "REQUIREMENTS.md", "milestones"] {
         let project = Project::new();
         let link = project.path(".planning").join(path);
         std::os::unix::fs::symlink(&link, &link).unwrap();

@@ -10,6 +10,9 @@ fn every_way_of_naming_a_pair_is_read() {
         ("01-store-02-PLAN.md", "02-SUMMARY.md"),
         ("gap-2a-PLAN.md", "07-02a-SUMMARY.md"),
         ("01-02-PLAN.md", "01-SUMMARY.md"),
+        ("plans/PLAN-02-indexes.md", "plans/SUMMARY-02-indexes.md"),
+        ("01-PLAN-02.md", "01-PLAN-02-SUMMARY.md"),
+        ("B2B-01-02-PLAN.md", "01-WRAPUP-SUMMARY.md"),
     ];
     for (plan, summary) in pairs {
         let project = Project::new();
@@ -105,4 +108,40 @@ fn strict_mode_looks_for_the_current_plan_in_the_twin_that_has_plans() {
     let project = Project::new();
     project.file("phases/02-abandoned/notes.md", "").position("Phase: 2\nPlan: 1 of 1");
     assert!(!project.json("health --profile towline").rules().contains(&"state_plan_stale".to_owned()));
+}
+
+#[test]
+fn a_plan_with_no_number_in_its_name_takes_a_free_one_from_its_frontmatter() {
+    let project = Project::new();
+    project.plan("01-store/01-GAP", "plan: 01").phase_file("01-store/01-FIX-SUMMARY.md", "plan: 07").finds(&[]);
+    project.plan("01-store/01-GAP", "plan: 01-02").finds(&["summary_missing"]);
+    project.phase_file("01-store/01-GAP-SUMMARY.md", "duration: 5min").finds(&[]);
+}
+
+#[test]
+fn phases_without_plans_are_one_info_and_a_stray_summary_is_still_a_warning() {
+    let project = Project::new();
+    project.remove("phases/01-store/01-01-PLAN.md").phase_file("03-reports/03-01-SUMMARY.md", "plan: 1");
+    let finding = project.json("health").finding("summary_orphan");
+    assert_eq!((&finding["severity"], &finding["phases"]), (&"info".into(), &serde_json::json!(["1", "3"])));
+    assert_eq!(
+        Project::new().phase_file("01-store/01-05-SUMMARY.md", "plan: 5").only("summary_orphan")["severity"],
+        "warning"
+    );
+}
+
+#[test]
+fn ticked_plans_make_a_phase_done_only_if_nothing_else_speaks_of_it() {
+    let sections = [
+        ("- [x] 02-01-PLAN.md", true),
+        ("- [x] Plan 01: read CSV\n- [ ] ~~02-02-PLAN.md~~", true),
+        ("- [x] 02-01-PLAN.md\n- [ ] 02-02: read OFX", false),
+        ("**Plans:** 2 plans\n\n- [x] 02-01-PLAN.md", false),
+        ("**Status:** In progress\n\n- [x] 02-01-PLAN.md", false),
+    ];
+    for (section, is_done) in sections {
+        let project = Project::new();
+        project.roadmap(&format!("### Phase 1: Store\n### Phase 2: Import\n\n{section}\n"));
+        project.finds(if is_done { &["summary_missing"] } else { &[] });
+    }
 }

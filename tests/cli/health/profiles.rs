@@ -94,3 +94,10 @@ fn the_last_twenty_lines_of_the_newest_dated_hook_log_are_read() {
     let finding = project.json("health").finding("hook_errors");
     assert_eq!((&finding["count"], &finding["latest"], &finding["line"]), (&1.into(), &"locked".into(), &2.into()));
 }
+
+#[test]
+fn a_bad_setting_is_shown_at_its_own_key() {
+    let project = Project::new();
+    project.file("config.json", "{\n\"git\": {\"mode\": \"on\"},\n\"mode\": \"fast\"\n}");
+    assert_eq!(project.json("health --profile kata").finding("config_value_invalid")["line"], 3);
+}

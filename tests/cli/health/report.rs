@@ -8,7 +8,7 @@ fn the_demo_reads_as_checks_then_findings_then_the_verdict() {
     let demo = Sandbox::from_fixture("planning");
     let (before, run) = (demo.snapshot(), demo.run("health"));
     assert_eq!(run.code, 1);
-    assert_eq!(run.stdout.lines().filter(|line| line.starts_with('[')).count(), 11);
+    assert_eq!(run.stdout.lines().filter(|line| line.starts_with('[')).count(), 9);
     let parts = [
         "Planning Health Check (gsd)\n[PASS]  Structure            3 required files present\n",
         "error[phase_collision]",

@@ -47,7 +47,8 @@ fn only_a_done_phase_owes_summaries() {
 fn a_roadmap_with_no_entries_is_one_finding_that_names_an_open_fence() {
     let project = Project::new();
     project.roadmap(&format!("```\n{ROADMAP}"));
-    assert_eq!(project.only("roadmap_no_phases")["related"][0]["line"], 1);
+    project.finds(&["block_unclosed", "roadmap_no_phases"]);
+    assert_eq!(project.json("health").finding("roadmap_no_phases")["related"][0]["line"], 1);
 }
 
 #[test]
@@ -131,4 +132,38 @@ fn a_date_after_a_phase_makes_no_range() {
     let project = Project::new();
     project.finished("07-themes/07-01").roadmap(&format!("{ROADMAP}\nPhase 1 – 2026-01-09, complete\n"));
     project.finds(&["phase_dir_orphan"]).roadmap(&format!("{ROADMAP}\nLater: Phases 4 – 9\n")).finds(&[]);
+}
+
+#[test]
+fn only_a_milestones_own_line_ships_a_range() {
+    let lines = [
+        ("Phases 1-2 run in order, and 3 starts when both are complete.", false),
+        ("Phases 1-2 shipped with v1.0.", false),
+        ("- Phases 1-2 share a schema, which is complete", false),
+        ("- v1.0: Phases 1-2, to be tagged once all are complete", false),
+        ("- ✅ **Core** - Phases 1-2", true),
+        ("- Phases 1-2: v1.0 (complete)", true),
+        ("### Core (Phases 1-2) - COMPLETE", true),
+        ("| Milestone | Scope | Status |\n|-|-|-|\n| v1.0 | Phases 1-2 | Complete |", true),
+        ("<details><summary>\nCore (Phases 1-2) - SHIPPED\n</summary></details>", true),
+    ];
+    for (line, ships) in lines {
+        let project = Project::new();
+        project.phase_file("01-store/01-VERIFICATION.md", "status: gaps_found");
+        let rules = project.roadmap(&format!("{ROADMAP}\n{line}\n")).json("health").rules();
+        assert_eq!(rules.is_empty(), ships, "{line}: {rules:?}");
+    }
+}
+
+#[test]
+fn a_tag_or_a_project_code_may_come_before_the_number() {
+    let roadmap = "### [API] Phase 1: Store\n### Phase B2B-02: Import\n\n- [ ] **[UI] Phase 3: Reports**\n\
+        - [idea] Phase 4: a remark\n";
+    assert_eq!(Project::bare().roadmap(roadmap).reads("roadmap_phases"), json!(["1", "2", "3"]));
+}
+
+#[test]
+fn a_blank_line_joins_no_other_table_to_the_phases() {
+    let roadmap = "| Phase | Status |\n|-|-|\n| 1 | Done |\n\n\n| 2 | Done |\n\n| Risk | Level |\n|-|-|\n| 3 | Low |\n";
+    assert_eq!(Project::bare().roadmap(roadmap).reads("roadmap_phases"), json!(["1", "2"]));
 }

@@ -95,6 +95,7 @@ proptest! {
 
     #[test]
     fn every_line_of_a_roadmap_survives(old in roadmap()) {
+        prop_assume!(!old.trim().is_empty());
         let sandbox = Sandbox::new();
         let run = migrate(sandbox.write(ROADMAP, &old));
         prop_assert_eq!(run.code, 0, "{:?}", run);

@@ -10,7 +10,7 @@ use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::profile::Flavor;
 use crate::workflows::planning::model::roadmap::Roadmap;
 use crate::workflows::planning::model::tree::Tree;
-use crate::workflows::planning::rules::collisions::{self, PHASE_COLLISION, PHASE_SPLIT};
+use crate::workflows::planning::rules::collisions::{self, PHASE_COLLISION, PHASE_NUMBER_REUSED, PHASE_SPLIT};
 use crate::workflows::planning::rules::roadmap_format::{self, ROADMAP_OLD_FORMAT};
 use crate::workflows::planning::rules::structure;
 
@@ -33,7 +33,9 @@ pub struct Wanted {
 impl Wanted {
     pub fn new(found: &[Finding], kept: &[Finding]) -> Self {
         let named_ids = |findings: &[Finding]| -> HashSet<(PhaseId, String)> {
-            let about_phases = findings.iter().filter(|each| [&PHASE_COLLISION, &PHASE_SPLIT].contains(&each.rule));
+            let about_phases = findings
+                .iter()
+                .filter(|each| [&PHASE_COLLISION, &PHASE_SPLIT, &PHASE_NUMBER_REUSED].contains(&each.rule));
             let named =
                 |each: &Finding| Some((PhaseId::parse(each.key("phase")?.as_str()?)?, each.key("dirs")?.to_string()));
             about_phases.filter_map(named).collect()

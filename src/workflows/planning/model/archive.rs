@@ -68,6 +68,10 @@ impl Archive {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.directories.is_empty() && self.roadmaps.is_empty() && self.summary.is_none()
+    }
+
     pub fn has_roadmap(&self) -> bool {
         !self.roadmaps.is_empty()
     }

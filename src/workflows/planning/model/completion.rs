@@ -35,6 +35,14 @@ impl Phase {
         matches!(self.completion(), Completion::Finished)
     }
 
+    /// Less than finished: work was done, perhaps with no plan, and no file says or may hide that any is left.
+    pub fn leaves_nothing_open(&self) -> bool {
+        let is_settled = |(file, outcome): &(&Document, Outcome)| {
+            file.is_legible() && matches!(outcome, Outcome::Succeeded | Outcome::Unknown)
+        };
+        self.work.has_summary() && self.work.unsummarised().next().is_none() && self.evidence().iter().all(is_settled)
+    }
+
     /// Each file that has a say, with what it says.
     fn evidence(&self) -> Vec<(&Document, Outcome)> {
         let reports = Reports::of(self);

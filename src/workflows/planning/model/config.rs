@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::profile::Mode;
 use crate::disk::Source;
 use crate::report::Location;
+use crate::text::json::Object;
 use crate::text::markdown::{Markdown, conflict_line};
 
 #[derive(Debug)]
@@ -51,12 +52,12 @@ impl Config {
         let text = self.source.text();
         let start = text.find('{').unwrap_or(0);
         let mut span = start..start + 1;
-        for quoted in key.split('.').map(|part| format!("\"{part}\"")) {
-            let mut ends = text.match_indices(&quoted).map(|(at, _)| at + quoted.len());
-            match ends.find(|&end| end > span.end && text[end..].trim_start().starts_with(':')) {
-                Some(end) => span = end - quoted.len()..end,
-                None => break,
-            }
+        let mut object = Object::parse(text).ok();
+        for part in key.split('.') {
+            let members = object.as_ref().map_or(&[][..], Object::members);
+            let Some(&(name, value)) = members.iter().rfind(|(name, _)| name.is_text(part)) else { break };
+            span = name.range_in(text);
+            object = value.object();
         }
         Location::span(&self.source, span)
     }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::id::{PhaseId, Slug};
+use super::handoff;
+use super::id::{PhaseId, Slug, without_project_code};
+use super::odd_names::{Unnumbered, number_after_kind, number_by_frontmatter};
 use super::plan_file::{Document, Kind, PlanFile, number_in, split_kind};
 use super::status::Progress;
 use crate::disk::Entry;
@@ -52,8 +54,7 @@ impl DirectoryName {
     /// `code` is GSD's `project_code`. One in capitals is read without it, since config.json is often not committed.
     pub fn parse(name: &str, code: Option<&str>) -> Option<Self> {
         let configured = code.and_then(|code| words::strip_prefix(name, code)?.strip_prefix('-'));
-        let in_capitals = || name.trim_start_matches(|c: char| c.is_ascii_uppercase()).strip_prefix('-');
-        let at_id = configured.or_else(in_capitals).unwrap_or(name);
+        let at_id = configured.unwrap_or_else(|| without_project_code(name));
         let (id, rest) = PhaseId::strip(at_id)?;
         Some(Self { id, id_span: words::range_in(name, words::before(at_id, rest)), slug: Slug::of(rest) })
     }
@@ -75,6 +76,8 @@ pub struct Directory {
     pub verifications: Vec<Arc<Document>>,
     /// `03-UAT.md` and `03-HUMAN-UAT.md`.
     pub acceptance_tests: Vec<Arc<Document>>,
+    /// The `.continue-here.md` of a session that paused in this phase.
+    pub handoff_note: Option<PathBuf>,
 }
 
 impl Directory {
@@ -114,28 +117,35 @@ impl Directory {
             has_unnumbered_plan: false,
             verifications: Vec::new(),
             acceptance_tests: Vec::new(),
+            handoff_note: handoff::note_in(reader, &own),
         };
+        let mut unnumbered = Vec::new();
         for file in own.files().chain(nested.files()) {
-            directory.add(reader, file);
+            unnumbered.extend(directory.add(reader, file));
         }
+        number_by_frontmatter(&mut directory, &unnumbered);
         directory
     }
 
-    fn add(&mut self, reader: &Reader, file: &Entry) {
+    /// Hands back a plan or summary whose name has no number.
+    fn add(&mut self, reader: &Reader, file: &Entry) -> Option<Unnumbered> {
         let name = file.name();
-        let Some(stem) = words::strip_suffix(&name, ".md") else { return };
+        let stem = words::strip_suffix(&name, ".md")?;
         let read = || Arc::new(Document::new(file.path.clone(), reader.read(&file.path)));
-        let Some((kind, rest)) = split_kind(stem) else {
+        let numbered_late = number_after_kind(stem);
+        let Some((kind, rest)) = split_kind(stem).or(numbered_late.map(|(kind, _)| (kind, stem))) else {
             self.verifications.extend(stem.to_ascii_uppercase().contains("VERIFICATION").then(read));
             self.acceptance_tests.extend(stem.to_ascii_uppercase().rsplit('-').next().eq(&Some("UAT")).then(read));
-            return;
+            return None;
         };
-        let Some((number, is_for_phase)) = number_in(rest, &self.name, self.id()) else {
-            self.has_unnumbered_plan |= kind == Kind::Plan && rest.contains(|c: char| c.is_ascii_digit());
-            return;
+        let number_in = |rest| number_in(rest, &self.name, self.id());
+        let numbered = number_in(rest).or_else(|| number_in(without_project_code(rest)));
+        let Some((number, is_for_phase)) = numbered.or(numbered_late.map(|(_, number)| (number, false))) else {
+            return Some(Unnumbered { kind, stem: rest.to_owned(), document: read() });
         };
         let files = if kind == Kind::Plan { &mut self.plans } else { &mut self.summaries };
         files.push(PlanFile { number, is_for_phase, stem: rest.to_owned(), document: read() });
+        None
     }
 
     pub fn id(&self) -> Option<&PhaseId> {

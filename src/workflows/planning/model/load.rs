@@ -7,13 +7,16 @@ use super::archive::Archive;
 use super::config::Config;
 use super::detect::Evidence;
 use super::directory::{Directory, Folder};
+use super::handoff::{self, Handoff};
+use super::id_convention::IdConvention;
 use super::limits;
 use super::logs::{self, Decision, HookLog};
 use super::profile::{Flavor, Mode, Profile};
+use super::requirements::{self, Requirements};
 use super::roadmap::Roadmap;
 use super::state::{Standing, State};
 use super::tree::Tree;
-use crate::disk::reader::{Listing, Reader, is_text};
+use crate::disk::reader::{Listing, Reader, Unreadable, is_text};
 use crate::disk::{Files, Source};
 use crate::policy::ProfileChoice;
 use crate::report::Location;
@@ -22,6 +25,8 @@ use crate::text::markdown::conflict_line;
 pub const DIRECTORY_NAME: &str = ".planning";
 /// `migrate` keeps this file in the root while it is at work.
 pub const JOURNAL_NAME: &str = ".plan-doctor-journal.json";
+const READ_IN_EVERY_MODE: &[&str] = &["STATE.md", "ROADMAP.md", "config.json", "PROJECT.md"];
+const READ_IN_NATIVE_MODE: &[&str] = &["MILESTONES.md", requirements::FILE_NAME, handoff::FILE_NAME];
 
 #[derive(Clone, Debug)]
 pub struct Planning {
@@ -56,11 +61,10 @@ impl Planning {
             has_workstreams: workstreams.directories().next().is_some(),
         };
         let profile = evidence.profile(choice);
-        let code = config.as_ref().and_then(|config| config.text("project_code"));
         let workstreams = workstreams.directories().filter(|_| profile.flavor == Flavor::Gsd).map(|entry| {
             let reader = Reader::new(files);
             let listing = reader.list(&entry.path);
-            let tree = TopLevel::read(reader, listing, mode).into_tree(&entry.path, profile, code);
+            let tree = TopLevel::read(reader, listing, mode).into_tree(&entry.path, profile, config.as_deref());
             Tree { workstream: Some(entry.name().into_owned()), ..tree }
         });
         let is_towline = profile.flavor == Flavor::Towline;
@@ -70,14 +74,15 @@ impl Planning {
             workstreams: workstreams.collect(),
             hook_log: if is_towline { HookLog::load(&top.reader, &logs, mode) } else { HookLog::Absent },
             decisions: logs::decisions(&top.reader, &logs),
-            root: top.into_tree(path, profile, code),
+            root: top.into_tree(path, profile, config.as_deref()),
             config,
         }
     }
 
-    /// The trees to check: each workstream, and the root unless workstreams have taken its place.
+    /// The trees whose phases can be checked: each workstream, and the root unless workstreams have taken its place.
     pub fn trees(&self) -> impl Iterator<Item = &Tree> {
-        self.root_is_used().then_some(&self.root).into_iter().chain(&self.workstreams)
+        let used = self.root_is_used().then_some(&self.root).into_iter().chain(&self.workstreams);
+        used.filter(|tree| tree.unread_ids.is_none())
     }
 
     /// The workflow's required files, shared out between the root and its workstreams.
@@ -106,16 +111,13 @@ struct TopLevel<'a> {
 
 impl<'a> TopLevel<'a> {
     fn read(reader: Reader<'a>, listing: Listing, mode: Mode) -> Self {
-        let named = ["STATE.md", "ROADMAP.md", "config.json", "PROJECT.md"].map(|name| listing.find(name, mode.case()));
-        let notes = listing.files().filter(|file| mode == Mode::Native && is_text(&file.name()));
-        let mut paths: Vec<&Path> =
-            named.into_iter().flatten().chain(notes).map(|entry| entry.path.as_path()).collect();
-        paths.sort_unstable();
-        paths.dedup();
-        let sources = paths.into_iter().filter_map(|path| reader.read(path)).collect();
+        let sources = read_sources(&reader, &listing, mode);
         let phases = reader.list_child(&listing, "phases");
         let top = Self { reader, listing, mode, sources, state: None, roadmap: None, phases };
-        let roadmap = top.source("ROADMAP.md").and_then(|source| limits::roadmap(&top.reader, source));
+        let roadmap = top
+            .source("ROADMAP.md")
+            .filter(|source| !is_empty(source))
+            .and_then(|source| limits::roadmap(&top.reader, source));
         Self {
             state: top.source("STATE.md").map(|source| Arc::new(State::parse(source))),
             roadmap: roadmap.map(|source| Arc::new(Roadmap::parse(source, mode))),
@@ -128,7 +130,16 @@ impl<'a> TopLevel<'a> {
         self.sources.iter().find(|source| source.path() == entry.path).cloned()
     }
 
-    fn into_tree(self, path: &Path, profile: Profile, code: Option<&str>) -> Tree {
+    fn handoff(&self) -> Option<Result<Handoff, Unreadable>> {
+        let source = self.source(handoff::FILE_NAME).filter(|source| conflict_line(source).is_none())?;
+        let outcome = Handoff::parse(&source).transpose()?;
+        Some(outcome.map_err(|cause| Unreadable { path: source.path().to_owned(), cause: cause.to_string() }))
+    }
+
+    fn into_tree(self, path: &Path, profile: Profile, config: Option<&Config>) -> Tree {
+        let code = config.and_then(|config| config.text("project_code"));
+        let id_convention = IdConvention::of(config, self.roadmap.as_deref());
+        let empty_files = self.sources.iter().filter(|source| is_empty(source));
         let milestones = self.reader.list_child(&self.listing, "milestones");
         let conflicts = self.sources.iter().filter_map(|source| Some(Location::line(source, conflict_line(source)?)));
         let tree = Tree {
@@ -138,6 +149,10 @@ impl<'a> TopLevel<'a> {
             directories: Directory::load_all(&self.reader, &self.phases, code),
             archive: Arc::new(Archive::load(&self.reader, &milestones, self.source("MILESTONES.md"), code)),
             conflicts: conflicts.collect(),
+            empty_files: empty_files.map(|source| source.path().to_owned()).collect(),
+            requirements: self.source(requirements::FILE_NAME).map(|source| Arc::new(Requirements::parse(source))),
+            handoff: self.handoff(),
+            unread_ids: id_convention.filter(|_| profile.flavor == Flavor::Gsd),
             listing: self.listing,
             state: self.state,
             roadmap: self.roadmap,
@@ -147,4 +162,23 @@ impl<'a> TopLevel<'a> {
         };
         tree.linked()
     }
+}
+
+/// The files that the checks need, and the notes beside them, which are only searched for merge conflicts.
+fn read_sources(reader: &Reader, listing: &Listing, mode: Mode) -> Vec<Arc<Source>> {
+    let is_native = mode == Mode::Native;
+    let names = READ_IN_EVERY_MODE.iter().chain(READ_IN_NATIVE_MODE.iter().filter(|_| is_native));
+    let needed: Vec<&Path> = names.filter_map(|name| Some(listing.find(name, mode.case())?.path.as_path())).collect();
+    let mut sources: Vec<_> = needed.iter().filter_map(|path| reader.read(path)).collect();
+    for file in listing.files() {
+        if is_native && is_text(&file.name()) && !needed.contains(&file.path.as_path()) {
+            sources.extend(reader.read_if_possible(&file.path));
+        }
+    }
+    sources.sort_by(|a, b| a.path().cmp(b.path()));
+    sources
+}
+
+fn is_empty(source: &Source) -> bool {
+    source.text().trim_start().is_empty()
 }

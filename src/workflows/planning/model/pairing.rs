@@ -20,7 +20,7 @@ pub struct Plan {
 pub struct Work {
     pub plans: Vec<Plan>,
     pub summaries: Vec<PlanFile>,
-    /// Plans whose `status` calls them off. Neither they nor their summaries count above.
+    /// Plans that their `status` or the roadmap calls off. Neither they nor their summaries count above.
     pub dropped: Vec<PlanFile>,
     /// The summaries of plans that were blocked, halted or failed. They do not count above either.
     pub stopped: Vec<PlanFile>,
@@ -61,6 +61,13 @@ impl Work {
             .into_iter()
             .map(|file| Plan { has_summary: all_summarised || summarised.contains(&file.number), file });
         Self { plans: plans.collect(), summaries, dropped, stopped, orphans }
+    }
+
+    /// Calls off those of the plans that have not run.
+    pub(super) fn call_off(&mut self, numbers: &HashSet<PlanNumber>) {
+        let struck = self.plans.extract_if(.., |plan| !plan.has_summary && numbers.contains(&plan.file.number));
+        self.dropped.extend(struck.map(|plan| plan.file));
+        self.dropped.sort_by_key(|file| file.number);
     }
 
     /// It has plans, and each has run. Whether that finishes the phase is for [`super::completion`] to say.

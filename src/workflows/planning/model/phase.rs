@@ -87,6 +87,9 @@ pub(super) fn assemble(directories: &[Arc<Directory>], index: PhaseIndex, mode: 
         for phase in same_id {
             phase.is_twin = is_twin;
             phase.entry = index.roadmap.and_then(|roadmap| names.entry_of(phase, roadmap, mode)).cloned();
+            if let Some(entry) = phase.entry.as_ref().filter(|_| mode == Mode::Native) {
+                phase.work.call_off(&entry.plans().filter(|plan| plan.is_struck).map(|plan| plan.number).collect());
+            }
             phase.is_history = match (phase.directory().folder, &phase.entry) {
                 (Folder::Completed, _) => true,
                 (_, Some(entry)) => entry.is_history,

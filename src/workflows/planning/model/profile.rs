@@ -53,7 +53,6 @@ impl From<ProfileChoice> for Mode {
 #[derive(Clone, Copy, Debug)]
 pub enum Action {
     Start,
-    WriteRoadmap,
     StartMilestone,
     /// Takes a phase, and `--gaps` to plan what its verification found wanting.
     Plan,
@@ -88,7 +87,6 @@ impl Profile {
     pub fn command(&self, action: Action) -> String {
         let [towline, kata, gsd] = match action {
             Action::Start => ["begin", "new-project", "new-project"],
-            Action::WriteRoadmap => ["begin", "add-milestone", "new-project"],
             Action::StartMilestone => ["milestone new", "add-milestone", "new-milestone"],
             Action::Plan => ["plan", "plan-phase", "plan-phase"],
             Action::Execute => ["build", "execute-phase", "execute-phase"],

@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use super::archive::Archive;
 use super::directory::Directory;
+use super::handoff::Handoff;
 use super::id::PhaseId;
+use super::id_convention::IdConvention;
 use super::phase::{self, Phase};
 use super::phase_index::PhaseIndex;
 use super::profile::Profile;
+use super::requirements::Requirements;
 use super::roadmap::{Entry, Roadmap};
 use super::state::{Standing, State};
 use crate::disk::reader::{Listing, Unreadable};
@@ -20,9 +23,16 @@ pub struct Tree {
     pub workstream: Option<String>,
     pub profile: Profile,
     pub listing: Listing,
-    /// Each is `None` if it is absent or could not be read.
+    /// Each is `None` if it is absent or could not be read, and the roadmap also if it is empty.
     pub state: Option<Arc<State>>,
     pub roadmap: Option<Arc<Roadmap>>,
+    pub requirements: Option<Arc<Requirements>>,
+    /// `None` too if it names no phase.
+    pub handoff: Option<Result<Handoff, Unreadable>>,
+    /// The phases have ids of a kind that the model misreads, so nothing is to be concluded from them.
+    pub unread_ids: Option<IdConvention>,
+    /// Those directly in the tree that hold only white space.
+    pub empty_files: Vec<PathBuf>,
     /// As they lie on disk, before merging.
     pub directories: Vec<Arc<Directory>>,
     pub archive: Arc<Archive>,
@@ -59,8 +69,17 @@ impl Tree {
         self.listing.find(name, self.profile.mode.case()).is_some()
     }
 
+    /// Whether a roadmap was ever written, or a phase planned.
+    pub fn has_begun(&self) -> bool {
+        self.roadmap.is_some() || self.cannot_read("ROADMAP.md") || !self.directories.is_empty()
+    }
+
     pub fn is_unreadable(&self) -> bool {
         self.unreadable.iter().any(|unreadable| unreadable.path == self.path)
+    }
+
+    pub fn is_empty_file(&self, name: &str) -> bool {
+        self.listing.find(name, self.profile.mode.case()).is_some_and(|entry| self.empty_files.contains(&entry.path))
     }
 
     pub fn cannot_read(&self, name: &str) -> bool {

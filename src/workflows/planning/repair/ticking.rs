@@ -40,9 +40,10 @@ impl<'a> Ticker<'a> {
         let (entry, plans) = (phase.live_entry()?, phase.work.plans.len() as u64);
         // Two boxes with one number may be two phases, or a phase and a reminder about it.
         let has_one_box = entry.signals().filter(|signal| signal.kind == SignalKind::Checkbox).count() <= 1;
+        let is_one_phase = has_one_box && entry.rivals().is_empty();
         let awaits_more = entry.lines.iter().any(|line| self.awaits_more_plans(line, &phase.work));
         let is_proven = self.tree.is_wholly_read() && !self.tree.has_unreadable_in(phase) && phase.is_finished();
-        if !is_proven || phase.is_twin || !has_one_box || awaits_more {
+        if !is_proven || phase.is_twin || !is_one_phase || awaits_more {
             return None;
         }
         let mut edits = Vec::new();

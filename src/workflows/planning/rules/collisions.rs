@@ -1,10 +1,11 @@
 //! The check `phase_collisions`: each phase number leads to one directory.
 
-use crate::report::text::listed;
-use crate::report::{Finding, Location, Rule, Severity};
-use crate::workflows::planning::model::directory::Directory;
+use crate::report::text::{listed, numbered, shortened};
+use crate::report::{Finding, List, Location, Rule, Severity};
+use crate::workflows::planning::model::directory::{Directory, Folder};
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::profile::Flavor;
+use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
 use crate::workflows::planning::model::tree::Tree;
 
 pub static PHASE_SPLIT: Rule = Rule {
@@ -29,11 +30,65 @@ pub static PHASE_COLLISION: Rule = Rule {
     good: "phases/02-import/\nphases/03-export/",
 };
 
+pub static PHASE_NUMBER_REUSED: Rule = Rule {
+    id: "phase_number_reused",
+    severity: Severity::Warning,
+    naming_keys: &["phase"],
+    summary: "A new Kata phase has no directory yet, and a shipped phase's directory has its number.",
+    why: "Kata looks a phase up by its number, so planning the new phase writes into the shipped one. `migrate` gives \
+          the new phases numbers of their own. One finding stands for all such phases.",
+    bad: "ROADMAP.md:  - [ ] Phase 1: Sync\nphases/completed/01-store/",
+    good: "ROADMAP.md:  - [ ] Phase 2: Sync\nphases/completed/01-store/",
+};
+
+const RENUMBER_FIRST: &str = "before you plan, run `plan-doctor migrate` to renumber the new milestone";
+
+static REUSED_NUMBERS: List = List {
+    key: "phase",
+    plural: "phases",
+    words: |_, ids| {
+        (
+            format!("the new {} have the numbers of shipped directories", numbered("phase", ids)),
+            RENUMBER_FIRST.to_owned(),
+        )
+    },
+};
+
 pub fn check(tree: &Tree) -> Vec<Finding> {
     let is_kata = tree.profile.flavor == Flavor::Kata;
     let splits = tree.phases.iter().filter(|phase| phase.directories.len() > 1).map(|phase| split(phase, is_kata));
     let twins = tree.phases.chunk_by(|a, b| a.id == b.id).filter(|twins| twins.len() > 1);
-    splits.chain(twins.map(|twins| collision(twins, is_kata))).collect()
+    let mut findings: Vec<Finding> = splits.chain(twins.map(|twins| collision(twins, is_kata))).collect();
+    if let Some(roadmap) = tree.roadmap.as_deref().filter(|_| is_kata) {
+        findings.extend(reused_numbers(tree).into_iter().map(|(entry, shipped)| reused(roadmap, entry, shipped)));
+    }
+    findings
+}
+
+/// Each unfinished entry whose number leads only to another phase, which has shipped.
+pub fn reused_numbers(tree: &Tree) -> Vec<(&Entry, &Phase)> {
+    let mut found = Vec::new();
+    for entry in tree.roadmap.iter().flat_map(|roadmap| roadmap.live()).filter(|entry| !entry.is_finished()) {
+        let [phase] = tree.phases_with(&entry.id) else { continue };
+        let has_own_entry = phase.entry.as_ref().is_some_and(|own| own.is_history);
+        let is_filed_away = phase.directory().folder == Folder::Completed && tree.index().is_shipped(&phase.id);
+        let has_other_name = !entry.lines.iter().any(|line| line.slug.resembles(&phase.slug));
+        if has_own_entry || (is_filed_away && has_other_name) {
+            found.push((entry, phase));
+        }
+    }
+    found
+}
+
+fn reused(roadmap: &Roadmap, entry: &Entry, shipped: &Phase) -> Finding {
+    let (line, directory) = (&entry.lines[0], shipped.directory());
+    let message =
+        format!("phase {} (\"{}\") has the number of the shipped {}", entry.id, shortened(&line.name), directory.label);
+    Finding::new(&PHASE_NUMBER_REUSED, Location::span(&roadmap.source, line.id_span.clone()), message, RENUMBER_FIRST)
+        .related(Location::path(&directory.path), "its plans would be written here")
+        .member_of(&REUSED_NUMBERS, roadmap.source.path(), entry.id.to_string())
+        .names_command("plan-doctor migrate")
+        .with("dirs", vec![directory.label.clone()])
 }
 
 fn split(phase: &Phase, is_kata: bool) -> Finding {

@@ -1,15 +1,13 @@
 //! The check `phase_consistency`: the roadmap and the phase directories describe the same phases.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
+use super::roadmap_shape;
 use super::wording::MOST_PER_LIST;
-use crate::report::text::{numbered, shortened};
+use crate::report::text::numbered;
 use crate::report::{Finding, Location, Rule, Severity};
-use crate::text::markdown::Unclosed;
-use crate::workflows::planning::model::config::Config;
 use crate::workflows::planning::model::directory::{Directory, Folder};
 use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::profile::{Action, Flavor};
 use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
 use crate::workflows::planning::model::status::Progress;
 use crate::workflows::planning::model::tree::Tree;
@@ -59,17 +57,6 @@ pub static PHASE_DIR_MISNAMED: Rule = Rule {
     good: "phases/04-spike/PLAN.md",
 };
 
-pub static ROADMAP_PHASE_DUPLICATE: Rule = Rule {
-    id: "roadmap_phase_duplicate",
-    severity: Severity::Warning,
-    naming_keys: &["phase"],
-    summary: "Two different phases of one milestone have the same number.",
-    why: "The workflow takes the first heading that matches, so the second phase is never planned. This often comes \
-          from merging two branches that each added a phase.",
-    bad: "### Phase 3: Reports\n### Phase 3: Export",
-    good: "### Phase 3: Reports\n### Phase 4: Export",
-};
-
 pub static PHASE_DEPENDENCY_UNKNOWN: Rule = Rule {
     id: "phase_dependency_unknown",
     severity: Severity::Warning,
@@ -81,20 +68,22 @@ pub static PHASE_DEPENDENCY_UNKNOWN: Rule = Rule {
     good: "### Phase 2: Import\n### Phase 3: Reports\n**Depends on**: Phase 2",
 };
 
-pub fn check(tree: &Tree, config: Option<&Config>) -> Vec<Finding> {
+pub fn check(tree: &Tree) -> Vec<Finding> {
     let Some(roadmap) = tree.roadmap.as_deref() else { return Vec::new() };
     if tree.profile.is_strict() {
         return strict(tree, roadmap);
     }
-    if tree.profile.flavor == Flavor::Gsd && config.and_then(|config| config.text("phase_naming")) == Some("custom") {
-        return Vec::new();
-    }
     let mut findings = orphans(tree, roadmap);
+    if let Some(cause) = roadmap_shape::overwritten(tree, roadmap) {
+        let phases = tree.path.join("phases");
+        findings = findings.into_iter().map(|orphan| orphan.sign_of(&phases, 1)).collect();
+        findings.insert(0, cause.sign_of(&phases, 0));
+    }
     if !tree.phases.is_empty() {
         findings.extend(missing_directories(tree, roadmap, &[Progress::Active, Progress::Built]));
     }
     findings.extend(tree.directories.iter().filter_map(|directory| misnamed(directory)));
-    findings.extend(roadmap.live().filter_map(|entry| duplicate(roadmap, entry)));
+    findings.extend(roadmap_shape::check(tree, roadmap));
     findings.extend(roadmap.live().flat_map(|entry| unknown_dependencies(tree, roadmap, entry)));
     findings
 }
@@ -115,11 +104,7 @@ fn orphans(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
     }
     let ids: Vec<_> = orphans.iter().map(|phase| &phase.id).collect();
     let message = format!("ROADMAP.md declares no phase, but phases/ holds {}", numbered("phase", &ids));
-    let fix = format!(
-        "give each phase a heading such as `### Phase {}: Name`, or run {}",
-        ids[0],
-        tree.profile.command(Action::WriteRoadmap)
-    );
+    let fix = format!("give each phase a heading such as `### Phase {}: Name`", ids[0]);
     vec![with_likely_cause(Finding::new(&ROADMAP_NO_PHASES, Location::line(&roadmap.source, 1), message, fix), roadmap)]
 }
 
@@ -132,8 +117,9 @@ fn orphan(directory: &Directory, roadmap: &Roadmap) -> Finding {
 }
 
 fn with_likely_cause(finding: Finding, roadmap: &Roadmap) -> Finding {
-    let Some(Unclosed::Fence(line) | Unclosed::Comment(line)) = roadmap.unclosed else { return finding };
-    finding.related(Location::line(&roadmap.source, line), "this never closes, so it hides the rest of the roadmap")
+    let Some(unclosed) = roadmap.unclosed else { return finding };
+    let opening = Location::line(&roadmap.source, unclosed.line());
+    finding.related(opening, "this never closes, so it hides the rest of the roadmap")
 }
 
 fn missing_directories(tree: &Tree, roadmap: &Roadmap, needing_one: &[Progress]) -> Vec<Finding> {
@@ -155,20 +141,6 @@ fn misnamed(directory: &Directory) -> Option<Finding> {
         let fix = "rename it to start with its phase's number, as in `04-name`";
         Finding::new(&PHASE_DIR_MISNAMED, Location::path(&directory.path), message, fix).with("dir", &*directory.name)
     })
-}
-
-fn duplicate(roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {
-    let mut first_in_milestone = HashMap::new();
-    let headings = entry.lines.iter().filter(|line| line.is_heading() && line.class() != Some(Progress::Dropped));
-    let (first, second) = headings
-        .map(|line| (*first_in_milestone.entry(line.scope.milestone).or_insert(line), line))
-        .find(|(first, line)| !first.slug.resembles(&line.slug))?;
-    let message =
-        format!("phase {} is both \"{}\" and \"{}\"", entry.id, shortened(&first.name), shortened(&second.name));
-    let location = Location::span(&roadmap.source, second.id_span.clone());
-    let finding = Finding::new(&ROADMAP_PHASE_DUPLICATE, location, message, "give one of the two a number of its own");
-    let other = Location::span(&roadmap.source, first.id_span.clone());
-    Some(finding.related(other, "the workflow takes this one").with("phase", entry.id.to_string()))
 }
 
 fn unknown_dependencies(tree: &Tree, roadmap: &Roadmap, entry: &Entry) -> Vec<Finding> {

@@ -30,7 +30,8 @@ pub static FRONTMATTER_MALFORMED: Rule = Rule {
     naming_keys: &["file"],
     summary: "A plan's frontmatter is broken.",
     why: "The block never closes, or holds a line that is no key, item or comment, so the workflow may misread the \
-          plan's wave and dependencies. Unquoted prose does no harm, since the workflows read line by line. In strict \
+          plan's wave and dependencies. Unquoted prose does no harm, since the workflows read line by line. It is \
+          info for a plan that has run, in a done phase. In strict \
           mode any invalid YAML in a plan or summary is an error, and `fix` quotes the prose that causes it.",
     bad: "---\nwave: 1\n</must_haves>\n---",
     good: "---\nwave: 1\n---",
@@ -53,9 +54,13 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     }
     let mut found = Vec::new();
     for phase in tree.live() {
-        let plans = phase.work.plans.iter().map(|plan| &plan.file.document);
-        let broken = plans.filter(|plan| plan.conflict_line.is_none() && plan.flaw().is_some_and(Flaw::is_breakage));
-        found.extend(broken.filter_map(|plan| malformed(plan, &tree.profile)));
+        for plan in &phase.work.plans {
+            let document = &plan.file.document;
+            if document.conflict_line.is_none() && document.flaw().is_some_and(Flaw::is_breakage) {
+                let severity = if plan.has_summary && phase.is_done() { Severity::Info } else { Severity::Warning };
+                found.extend(malformed(document, &tree.profile).map(|finding| finding.severity(severity)));
+            }
+        }
         if phase.is_open() {
             found.extend(without_wave(phase).into_iter().chain(dependencies::check(tree, phase)));
         }

@@ -6,10 +6,13 @@ pub mod consistency;
 mod cycles;
 mod dependencies;
 pub mod frontmatter;
+pub mod handoff;
 pub mod hooks;
 pub mod pairing;
+pub mod requirements;
 mod roadmap_drift;
 pub mod roadmap_format;
+mod roadmap_shape;
 pub mod state;
 mod state_conflict;
 pub mod structure;
@@ -23,6 +26,8 @@ pub static RULES: &[&Rule] = &[
     &structure::REQUIRED_FILE_MISSING,
     &structure::MIGRATION_INTERRUPTED,
     &structure::FILE_NAME_CASE,
+    &structure::BLOCK_UNCLOSED,
+    &structure::PHASE_IDS_UNREAD,
     &config::CONFIG_INVALID_JSON,
     &config::CONFIG_FIELD_MISSING,
     &config::CONFIG_RECOMMENDED_MISSING,
@@ -32,7 +37,10 @@ pub static RULES: &[&Rule] = &[
     &consistency::ROADMAP_NO_PHASES,
     &consistency::PHASE_DIR_MISSING,
     &consistency::PHASE_DIR_MISNAMED,
-    &consistency::ROADMAP_PHASE_DUPLICATE,
+    &roadmap_shape::ROADMAP_PHASE_DUPLICATE,
+    &roadmap_shape::ROADMAP_OVERWRITTEN,
+    &roadmap_shape::PHASE_IN_SHIPPED_BLOCK,
+    &roadmap_shape::STATUS_UNREAD,
     &consistency::PHASE_DEPENDENCY_UNKNOWN,
     &pairing::SUMMARY_ORPHAN,
     &pairing::SUMMARY_MISSING,
@@ -56,9 +64,13 @@ pub static RULES: &[&Rule] = &[
     &roadmap_drift::ROADMAP_BEHIND_DISK,
     &roadmap_drift::ROADMAP_STATUS_CONFLICT,
     &roadmap_drift::VERIFICATION_OPEN,
+    &handoff::HANDOFF_STALE,
     &hooks::HOOK_ERRORS,
     &hooks::HOOK_LOG_ABSENT,
     &roadmap_format::ROADMAP_OLD_FORMAT,
     &collisions::PHASE_SPLIT,
     &collisions::PHASE_COLLISION,
+    &collisions::PHASE_NUMBER_REUSED,
+    &requirements::REQUIREMENT_STATUS_CONFLICT,
+    &requirements::REQUIREMENTS_BEHIND_ROADMAP,
 ];

@@ -98,7 +98,8 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     findings.extend(impossible_counters(tree, state));
     findings.extend(wrong_plan_count(tree, state).map(|finding| Stale::Figure.mark(state, finding)));
     findings.extend(unfinished_progress(tree, state).map(|finding| Stale::Figure.mark(state, finding)));
-    let no_position = no_position(state).filter(|_| !tree.standing.is(Progress::Done));
+    let is_new = tree.standing.is(Progress::Unstarted) && tree.directories.is_empty() && tree.workstream.is_some();
+    let no_position = no_position(state).filter(|_| !tree.standing.is(Progress::Done) && !is_new);
     findings.extend(no_position.map(|finding| Stale::Figure.mark(state, finding)));
     findings
 }

@@ -1,10 +1,12 @@
 //! The check `structure`: the files are there, and can be read.
 
+use crate::disk::Source;
 use crate::git;
 use crate::report::{CHECK_BLOCKED, Finding, Location, Rule, Severity};
 use crate::text::frontmatter::Flaw;
+use crate::text::markdown::Unclosed;
 use crate::workflows::planning::model::load::{JOURNAL_NAME, Planning};
-use crate::workflows::planning::model::profile::{Action, Profile};
+use crate::workflows::planning::model::profile::{Action, Flavor, Profile};
 use crate::workflows::planning::model::tree::Tree;
 
 pub static PLANNING_DIR_MISSING: Rule = Rule {
@@ -21,10 +23,12 @@ pub static REQUIRED_FILE_MISSING: Rule = Rule {
     id: "required_file_missing",
     severity: Severity::Error,
     naming_keys: &["file"],
-    summary: "A file that the workflow reads at every step is absent.",
+    summary: "A file that the workflow reads at every step is absent or empty.",
     why: "Without STATE.md or ROADMAP.md an agent has to guess where the project stands. It is only a warning for \
-          PROJECT.md, for Towline's config.json, and in a project that has not begun. A roadmap that was archived \
-          with its milestone is info. In strict mode every absent file is an error.",
+          PROJECT.md, for Towline's config.json, and in a project that has not begun. It is info for a roadmap that was archived \
+          with its milestone, in a new workstream, in a Kata project before its first milestone, and for an \
+          empty PROJECT.md. In strict \
+          mode every absent file is an error.",
     bad: ".planning/ROADMAP.md\n.planning/phases/01-store/",
     good: ".planning/PROJECT.md\n.planning/ROADMAP.md\n.planning/STATE.md\n.planning/phases/01-store/",
 };
@@ -50,6 +54,28 @@ pub static FILE_NAME_CASE: Rule = Rule {
     good: ".planning/ROADMAP.md",
 };
 
+pub static BLOCK_UNCLOSED: Rule = Rule {
+    id: "block_unclosed",
+    severity: Severity::Warning,
+    naming_keys: &["file"],
+    summary: "A code fence or comment in ROADMAP.md or REQUIREMENTS.md never closes.",
+    why: "What follows it reads as code or comment, so it was not checked. Nothing that depends on such a roadmap is \
+          repaired. The closing line may be missing from an earlier block.",
+    bad: "<!-- to be ordered\n\n### Phase 2: Import",
+    good: "<!-- to be ordered -->\n\n### Phase 2: Import",
+};
+
+pub static PHASE_IDS_UNREAD: Rule = Rule {
+    id: "phase_ids_unread",
+    severity: Severity::Info,
+    naming_keys: &[],
+    summary: "The phase ids hold their milestone, so the checks of phases were skipped.",
+    why: "GSD's `phase_id_convention` can be `milestone-prefixed` or `bracket`. Neither is read, and a check that did \
+          not run must not look like one that passed. The required files and config.json are still checked.",
+    bad: "### Phase 1-02: Import\n### [LED.01] 02: Import",
+    good: "### Phase 2: Import",
+};
+
 pub fn check(planning: &Planning, tree: &Tree) -> Vec<Finding> {
     if !planning.exists {
         return vec![planning_dir_missing(tree)];
@@ -58,7 +84,17 @@ pub fn check(planning: &Planning, tree: &Tree) -> Vec<Finding> {
         tree.unreadable.iter().map(|file| Finding::unreadable(&file.path, &file.cause)).collect();
     findings.extend(state_over_limit(tree));
     if !tree.is_unreadable() {
-        findings.extend(planning.required_files(tree).filter_map(|name| required_file(tree, name)));
+        for name in planning.required_files(tree) {
+            findings.extend(misspelled_file(tree, name));
+            findings.extend(missing_file(planning, tree, name));
+        }
+    }
+    findings.extend(tree.roadmap.as_ref().and_then(|roadmap| unclosed(&roadmap.source, roadmap.unclosed)));
+    findings.extend(tree.requirements.as_ref().and_then(|file| unclosed(&file.source, file.unclosed)));
+    findings.extend(unread_ids(tree));
+    // An agent reads a handoff as prose, so one that does not parse still does its job.
+    if let Some(Err(handoff)) = &tree.handoff {
+        findings.push(Finding::unreadable(&handoff.path, &handoff.cause).severity(Severity::Info));
     }
     if !tree.profile.is_strict() {
         findings.extend(migration_interrupted(tree));
@@ -87,39 +123,74 @@ fn planning_dir_missing(tree: &Tree) -> Finding {
     )
 }
 
-fn required_file(tree: &Tree, name: &'static str) -> Option<Finding> {
-    let finding = match tree.listing.find(name, tree.profile.mode.case()) {
-        Some(entry) if entry.name() == name => return None,
-        Some(entry) => {
-            let message =
-                format!("{name} is spelled {}, which a case-sensitive file system will not find", entry.name());
-            Finding::new(&FILE_NAME_CASE, Location::path(&entry.path), message, format!("rename it to {name}"))
-        }
-        None => missing_file(tree, name),
-    };
+fn misspelled_file(tree: &Tree, name: &'static str) -> Option<Finding> {
+    let entry = tree.listing.find(name, tree.profile.mode.case()).filter(|entry| entry.name() != name)?;
+    let message = format!("{name} is spelled {}, which a case-sensitive file system will not find", entry.name());
+    let finding = Finding::new(&FILE_NAME_CASE, Location::path(&entry.path), message, format!("rename it to {name}"));
     Some(finding.with("file", name))
 }
 
-fn missing_file(tree: &Tree, name: &str) -> Finding {
-    let (profile, is_roadmap) = (&tree.profile, name == "ROADMAP.md");
-    let has_begun = tree.has("ROADMAP.md") || !tree.directories.is_empty();
-    let start = profile.command(if is_roadmap { Action::WriteRoadmap } else { Action::Start });
-    let restore = format!("restore {name} from version control, or write it; in a new project, run {start}");
-    let (severity, message, fix) = match name {
-        _ if profile.is_strict() => (Severity::Error, "is missing", format!("run {start}, or create {name}")),
-        _ if is_roadmap && tree.archive.has_roadmap() => (
-            Severity::Info,
-            "is archived, as is usual between milestones",
-            format!("run {} to start the next", profile.command(Action::StartMilestone)),
-        ),
-        "STATE.md" | "ROADMAP.md" if has_begun => (Severity::Error, "is missing", restore),
-        "STATE.md" | "ROADMAP.md" => {
-            (Severity::Warning, "is missing: the project has not begun", format!("run {start}"))
-        }
-        _ => (Severity::Warning, "is missing", restore),
+fn missing_file(planning: &Planning, tree: &Tree, name: &'static str) -> Option<Finding> {
+    let (path, fault) = match tree.listing.find(name, tree.profile.mode.case()) {
+        None => (tree.path.join(name), "is missing"),
+        // An empty config.json has a finding of its own, as it does not parse.
+        Some(entry) if name != "config.json" && tree.is_empty_file(name) => (entry.path.clone(), "is empty"),
+        Some(_) => return None,
     };
-    Finding::new(&REQUIRED_FILE_MISSING, Location::path(tree.path.join(name)), format!("{name} {message}"), fix)
-        .severity(severity)
+    let start = start_command(planning, tree);
+    let is_written_by_start = matches!(name, "STATE.md" | "ROADMAP.md");
+    let write = format!("write {name}, or restore it if version control has it");
+    let (severity, fault, advice) = match name {
+        _ if tree.profile.is_strict() => (Severity::Error, fault.to_owned(), format!("run {start}, or create {name}")),
+        "ROADMAP.md" if tree.archive.has_roadmap() => {
+            (Severity::Info, "is archived, as is usual between milestones".to_owned(), format!("run {start}"))
+        }
+        _ if !tree.has_begun() && is_written_by_start && awaits_first_milestone(planning, tree) => {
+            (Severity::Info, format!("{fault}, as is usual before the first milestone"), format!("run {start}"))
+        }
+        _ if !tree.has_begun() && is_written_by_start => {
+            (Severity::Warning, format!("{fault}: the project has not begun"), format!("run {start}"))
+        }
+        // It is background for an agent, and no step depends on what it says.
+        "PROJECT.md" if tree.has(name) => (Severity::Info, fault.to_owned(), write),
+        _ if is_written_by_start => (Severity::Error, fault.to_owned(), write),
+        _ => (Severity::Warning, fault.to_owned(), write),
+    };
+    let finding = Finding::new(&REQUIRED_FILE_MISSING, Location::path(path), format!("{name} {fault}"), advice);
+    Some(finding.severity(severity).with("file", name))
+}
+
+/// What creating a workstream or a Kata project leaves, before anything is planned.
+fn awaits_first_milestone(planning: &Planning, tree: &Tree) -> bool {
+    let is_new_kata = tree.profile.flavor == Flavor::Kata && planning.root.has("PROJECT.md");
+    (is_new_kata || tree.workstream.is_some()) && tree.current_id().is_none() && tree.archive.is_empty()
+}
+
+/// The command that writes the roadmap and STATE.md. Kata and GSD refuse to start a project that has a PROJECT.md.
+fn start_command(planning: &Planning, tree: &Tree) -> String {
+    let is_started =
+        tree.archive.has_roadmap() || (tree.profile.flavor != Flavor::Towline && planning.root.has("PROJECT.md"));
+    let is_milestone = (is_started || tree.workstream.is_some()) && !tree.profile.is_strict();
+    let command = tree.profile.command(if is_milestone { Action::StartMilestone } else { Action::Start });
+    match &tree.workstream {
+        Some(name) => format!("`{command} --ws {name}`"),
+        None => format!("`{command}`"),
+    }
+}
+
+fn unclosed(source: &Source, block: Option<Unclosed>) -> Option<Finding> {
+    let block = block?;
+    let (line, what) = (block.line(), block.name());
+    let advice = format!("close it, or the earlier {what} that was left open");
+    let name = source.path().file_name()?.to_string_lossy();
+    let message = format!("a {what} in {name} never closes, so what follows it was not checked");
+    Some(Finding::new(&BLOCK_UNCLOSED, Location::line(source, line), message, advice).with("file", name).unchecked())
+}
+
+fn unread_ids(tree: &Tree) -> Option<Finding> {
+    let message = format!("ids such as `{}` are not read, so the phases were not checked", tree.unread_ids?.example());
+    let advice = format!("run `{}` to check them with GSD itself", tree.profile.spell("health"));
+    Some(Finding::new(&PHASE_IDS_UNREAD, Location::path(&tree.path), message, advice).unchecked())
 }
 
 pub fn migration_interrupted(tree: &Tree) -> Option<Finding> {

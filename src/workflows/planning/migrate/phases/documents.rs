@@ -9,7 +9,7 @@ use super::renaming::Fate;
 use crate::disk::Source;
 use crate::text::frontmatter::Frontmatter;
 use crate::text::markdown::{Block, Line, Markdown};
-use crate::text::table::tables;
+use crate::text::table::tables_across_blank_lines;
 use crate::text::words::{self, Labelled};
 use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Version};
 use crate::workflows::planning::model::state::State;
@@ -67,7 +67,7 @@ fn position_section(state: &State, markdown: &Markdown, version: Option<&Version
 /// The ids that start the cells of each `Phase` column.
 pub fn requirements(source: &Source, version: Option<&Version>, map: &Map, edits: &mut Edits) {
     let markdown = Markdown::parse(source);
-    for table in tables(&markdown) {
+    for table in tables_across_blank_lines(&markdown) {
         let is_titled = |column: usize, titles: &[&str]| {
             let title = words::strip_any(words::skip_symbols(table.header.cell(column)), titles);
             title.is_some_and(|rest| matches!(rest.trim_matches(|c: char| !c.is_alphanumeric()), "" | "s"))

@@ -25,6 +25,7 @@ use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::roadmap::Roadmap;
 use crate::workflows::planning::model::state::State;
 use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::rules::collisions::reused_numbers;
 use map::Map;
 use place::Place;
 use renaming::Fate;
@@ -76,7 +77,8 @@ pub fn plan(tree: &Tree, roadmap: Option<&Roadmap>, spared: &HashSet<PhaseId>) -
     for place in &places {
         changes.merges.extend(place.merges(&tree.path)?);
     }
-    if places.windows(2).any(|pair| pair[0].id() == pair[1].id() && !pair[0].is_spared) {
+    let will_collide = reused_numbers(tree).iter().any(|(entry, _)| !spared.contains(&entry.id));
+    if will_collide || places.windows(2).any(|pair| pair[0].id() == pair[1].id() && !pair[0].is_spared) {
         renumber(tree, &markdown, state, &milestones, &places, changes)
     } else {
         Step::new(Kind::Phases, &tree.path, changes, Vec::new(), Vec::new())

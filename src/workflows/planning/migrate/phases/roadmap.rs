@@ -6,7 +6,7 @@ use super::map::{Edits, Map, respelled};
 use super::paths::Paths;
 use super::references::{self, Kind, Reference};
 use crate::text::markdown::{Line, Markdown};
-use crate::text::table::{Row, tables};
+use crate::text::table::{Row, tables_across_blank_lines};
 use crate::text::words;
 use crate::workflows::planning::migrate::milestones::{Milestones, SectionKind, Stage};
 use crate::workflows::planning::model::id::{PhaseId, Version};
@@ -20,7 +20,7 @@ pub fn edits(markdown: &Markdown, milestones: &Milestones, maps: &[Map], paths: 
     for section in outline.sections.iter().filter(|section| section.kind == SectionKind::Milestones) {
         listings[section.lines.clone()].fill_with(|| Some(Vec::new()));
     }
-    for table in tables(markdown) {
+    for table in tables_across_blank_lines(markdown) {
         for row in table.rows.iter() {
             listings[row.line.number - 1] = Some(in_columns(&table.header, row));
         }

@@ -78,8 +78,9 @@ impl Roadmap {
 
     /// The place that gives an entry its class, or else its first line.
     pub fn locate(&self, entry: &Entry) -> Location {
-        match entry.signals().find(|signal| Some(signal.class) == entry.class) {
-            Some(signal) => Location::span(&self.source, signal.span.clone()),
+        let signal = entry.signals().find(|signal| Some(signal.class) == entry.class);
+        match signal.map(|signal| &signal.span).or_else(|| Some(&entry.done_by_plans()?.span)) {
+            Some(span) => Location::span(&self.source, span.clone()),
             None => Location::line(&self.source, entry.lines.first().map_or(1, |line| line.line)),
         }
     }

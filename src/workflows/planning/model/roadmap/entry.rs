@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::line::{EntryLine, Signal};
+use super::plan_item::PlanItem;
 use super::range::Coverage;
 use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::status::Progress;
@@ -39,6 +40,17 @@ impl Entry {
 
     pub fn signals(&self) -> impl Iterator<Item = &Signal> {
         self.lines.iter().flat_map(|line| &line.signals)
+    }
+
+    pub fn plans(&self) -> impl Iterator<Item = &PlanItem> {
+        self.lines.iter().flat_map(|line| &line.plans)
+    }
+
+    /// Its last plan, if it has no status of its own and the boxes of its plans are all ticked.
+    pub fn done_by_plans(&self) -> Option<&PlanItem> {
+        let wanted: Vec<&PlanItem> = self.plans().filter(|plan| !plan.is_struck).collect();
+        let lists_all = self.expected_plans() <= Some(self.plans().count() as u64);
+        wanted.last().copied().filter(|_| self.class.is_none() && lists_all && wanted.iter().all(|plan| plan.is_ticked))
     }
 
     /// Each number of plans that one of its lines announces.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::outline::Scope;
+use super::plan_item::PlanItem;
 use super::title::Title;
 use crate::text::markdown::Line;
 use crate::text::words::{self, Spanned};
@@ -50,7 +51,13 @@ pub struct EntryLine {
     pub id_span: Range<usize>,
     pub name: String,
     pub slug: Slug,
+    /// What follows the name on its line.
+    pub description: String,
     pub signals: Vec<Signal>,
+    /// A Status cell that holds something, and no word that we know.
+    pub unread_status: Option<Range<usize>>,
+    /// The plans listed below it.
+    pub plans: Vec<PlanItem>,
     /// The number of plans that it announces.
     pub announced: Option<u64>,
     /// A count of finished plans, such as `1/3` or `0/TBD`.
@@ -69,7 +76,10 @@ impl EntryLine {
             id_span: line.range_of(title.spelling),
             name: title.name.to_owned(),
             slug: Slug::of(title.name),
+            description: title.tail.to_owned(),
             signals: Vec::new(),
+            unread_status: None,
+            plans: Vec::new(),
             announced: None,
             tally: None,
             depends_on: Vec::new(),

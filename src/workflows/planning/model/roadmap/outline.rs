@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::range::first_range;
 use super::title::Title;
 use crate::text::markdown::{Line, Markdown};
 use crate::text::words;
@@ -17,6 +18,8 @@ pub struct Scope {
     pub milestone: Option<Milestone>,
     /// Inside a collapsed `<details>`, or below the heading of a shipped milestone.
     pub is_history: bool,
+    /// The first and last phase that the `<summary>` around it calls shipped.
+    pub shipped_as: Option<(u64, u64)>,
 }
 
 /// Each line at which the scope changes.
@@ -96,6 +99,11 @@ impl Walk {
         let is_under_way = is_in_progress(&block.summary)
             || (is_ongoing(&block.summary) && Progress::of(&block.summary) != Some(Progress::Done));
         self.enter(Opener::Details, block.first_line, &block.summary, is_past && !is_under_way);
+        if let (Some((_, scope)), Some(range)) = (self.open.last_mut(), first_range(&block.summary))
+            && is_shipped(&block.summary)
+        {
+            scope.shipped_as = Some(range.into_inner());
+        }
     }
 
     fn close_details_before(&mut self, line: usize) {
@@ -110,7 +118,7 @@ impl Walk {
             None if words::says(text, &["milestone"]) => Some(Milestone(line)),
             None => self.scope().milestone,
         };
-        self.open.push((opener, Scope { milestone, is_history }));
+        self.open.push((opener, Scope { milestone, is_history, ..self.scope() }));
     }
 }
 

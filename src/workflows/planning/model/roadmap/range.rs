@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use crate::text::markdown::Markdown;
+use super::outline::details_blocks;
+use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::words::{self, Labelled};
-use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::id::{PhaseId, Version};
 use crate::workflows::planning::model::status::is_shipped;
 
 #[derive(Clone, Debug)]
@@ -14,17 +15,42 @@ pub struct PhaseRange {
     pub is_shipped: bool,
 }
 
+/// Words that make "complete" a condition, and no report.
+const CONDITIONS: &[&str] = &["when", "once", "after", "until", "before", "if", "must", "needs", "requires"];
+
 pub fn ranges(markdown: &Markdown) -> Vec<PhaseRange> {
     let mut ranges = Vec::new();
-    for line in markdown.prose().map(|line| line.text) {
-        if Labelled::parse(line).is_some_and(|labelled| labelled.is("depends on")) {
+    for line in markdown.prose() {
+        if Labelled::parse(line.text).is_some_and(|labelled| labelled.is("depends on")) {
             continue;
         }
-        let found: Vec<_> = words::tails(line).filter_map(numbers).collect();
-        let is_shipped = !found.is_empty() && is_shipped(line);
+        let found: Vec<_> = all_in(line.text).collect();
+        let is_shipped = !found.is_empty() && ships(&line);
         ranges.extend(found.into_iter().map(|numbers| PhaseRange { numbers, is_shipped }));
     }
+    for block in details_blocks(markdown).iter().filter(|block| is_shipped(&block.summary)) {
+        ranges.extend(all_in(&block.summary).map(|numbers| PhaseRange { numbers, is_shipped: true }));
+    }
     ranges
+}
+
+/// Whether the line is a shipped milestone's heading, list item or table row. A sentence ships nothing.
+fn ships(line: &Line) -> bool {
+    let text = line.text;
+    let is_listed = matches!(line.block, Block::Item(_)) || text.trim_start().starts_with('|');
+    let is_release = text.contains('✅') || words::says(text, &["shipped", "archived"]);
+    let names_milestone = Version::mentions(text).next().is_some() || words::says(text, &["milestone"]);
+    let is_condition = words::says(text, CONDITIONS) && !text.contains('✅') && !(is_release && names_milestone);
+    let is_milestone = line.heading().is_some() || (is_listed && (is_release || names_milestone));
+    is_milestone && is_shipped(text) && !is_condition
+}
+
+pub(super) fn first_range(text: &str) -> Option<RangeInclusive<u64>> {
+    all_in(text).next()
+}
+
+fn all_in(text: &str) -> impl Iterator<Item = RangeInclusive<u64>> {
+    words::tails(text).filter_map(numbers)
 }
 
 /// The range that `text` starts with. `Phase 2 – 3 plans` and `move Phase 2 to 5` are none.

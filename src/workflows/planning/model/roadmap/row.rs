@@ -59,6 +59,11 @@ impl Columns {
             entry.name = name.trim_matches(['*', '~']).to_owned();
             entry.slug = Slug::of(name);
         }
+        let mut cells = row.cells.iter().zip(&self.other_counts).skip(1).filter(|(_, other)| !**other);
+        if let Some((total, written)) = cells.find_map(|(cell, _)| tally(cell)) {
+            entry.announced = total;
+            entry.tally = Some(row.line.range_of(written));
+        }
         if let Some(column) = self.status {
             // A row that has lost a cell holds its status one column early.
             let (own, left) = (row.cell(column), row.cell(column - 1));
@@ -67,13 +72,17 @@ impl Columns {
             if let Some((class, cell)) = Progress::of(own).map(|class| (class, own)).or_else(shifted) {
                 entry.signal(SignalKind::Cell, Some(class), row.line.range_of(cell));
             }
-        }
-        let mut cells = row.cells.iter().zip(&self.other_counts).skip(1).filter(|(_, other)| !**other);
-        if let Some((total, written)) = cells.find_map(|(cell, _)| tally(cell)) {
-            entry.announced = total;
-            entry.tally = Some(row.line.range_of(written));
+            // If its count moved along with its status, the whole row was still read.
+            let was_read = Progress::of(own).is_some() || (shifted().is_some() && entry.tally.is_some());
+            if !was_read && !is_blank(own) {
+                entry.unread_status = Some(row.line.range_of(own));
+            }
         }
     }
+}
+
+fn is_blank(cell: &str) -> bool {
+    cell.chars().all(|c| "-–—?* ".contains(c)) || cell.eq_ignore_ascii_case("n/a")
 }
 
 /// The total of the `1/3`, `0/TBD` or `0/?` that a cell starts with, and those characters.

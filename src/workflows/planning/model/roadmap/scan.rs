@@ -1,11 +1,15 @@
 //! Finds the lines that declare phases. A mention in prose declares nothing.
 
+use std::collections::HashMap;
+
 use super::line::{EntryLine, Form, SignalKind};
 use super::outline::Outline;
+use super::plan_item::PlanItem;
 use super::row::entry_rows;
 use super::title::Title;
+use crate::text::item::Item;
 use crate::text::markdown::{Block, Line, Markdown};
-use crate::text::table::tables;
+use crate::text::table::tables_across_blank_lines;
 use crate::text::words::{self, Labelled, Spanned};
 use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::status::Progress;
@@ -15,6 +19,7 @@ pub fn entry_lines(markdown: &Markdown) -> Vec<EntryLine> {
     let outline = Outline::of(markdown);
     let mut entries: Vec<EntryLine> = Vec::new();
     let mut open_heading = None;
+    let mut latest: HashMap<PhaseId, usize> = HashMap::new();
     for line in markdown.prose() {
         if line.heading().is_some() {
             let entry = heading(&line, &outline);
@@ -22,13 +27,20 @@ pub fn entry_lines(markdown: &Markdown) -> Vec<EntryLine> {
             entries.extend(entry);
         } else if let Some(entry) = item(&line, &outline) {
             entries.push(entry);
+        } else if let Some((phase, plan)) = Item::parse(line).as_ref().and_then(PlanItem::parse) {
+            if let Some(owner) = phase.map_or(open_heading, |phase| latest.get(&phase).copied()) {
+                entries[owner].plans.push(plan);
+            }
         } else if line.block == Block::Rule || line.text.contains("</details>") {
             open_heading = None;
         } else if let (Some(heading), Some(labelled)) = (open_heading, Labelled::parse(line.text)) {
             read_detail(&mut entries[heading], &line, labelled);
         }
+        if let Some(entry) = entries.last().filter(|entry| entry.line == line.number) {
+            latest.insert(entry.id.clone(), entries.len() - 1);
+        }
     }
-    entries.extend(tables(markdown).iter().flat_map(|table| entry_rows(table, &outline)));
+    entries.extend(tables_across_blank_lines(markdown).iter().flat_map(|table| entry_rows(table, &outline)));
     entries.sort_by_key(|entry| entry.line);
     entries
 }
@@ -51,7 +63,7 @@ fn item(line: &Line, outline: &Outline) -> Option<EntryLine> {
     let checkbox = Progress::strip_checkbox(text);
     let title = Title::parse(checkbox.map_or(text, |(_, rest)| rest))?;
     // A box with a mark of the writer's own, such as `[-]`, still makes an entry.
-    let has_box = checkbox.is_some() || (title.lead.starts_with('[') && title.lead.contains(']'));
+    let has_box = checkbox.is_some() || Item::parse(*line).is_some_and(|item| item.mark.is_some());
     if !has_box && !title.is_bold() {
         return None;
     }

@@ -1,7 +1,7 @@
 //! The words that declare a phase: `Phase 3: Name (remark)`, or a table's `3. Name`.
 
 use crate::text::words;
-use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::id::{PhaseId, without_project_code};
 use crate::workflows::planning::model::status::Progress;
 
 const DASHES: [char; 3] = ['-', '–', '—'];
@@ -9,7 +9,7 @@ const DASHES: [char; 3] = ['-', '–', '—'];
 /// All but the id are slices of the line.
 #[derive(Debug)]
 pub struct Title<'a> {
-    /// The emoji and emphasis that come first.
+    /// The emoji, emphasis and `[TAG]` that come first.
     pub lead: &'a str,
     pub id: PhaseId,
     pub spelling: &'a str,
@@ -23,8 +23,8 @@ pub struct Title<'a> {
 impl<'a> Title<'a> {
     /// `Phase ID`, perhaps a parenthesis, then a colon, a spaced dash or the end.
     pub fn parse(text: &'a str) -> Option<Self> {
-        let start = words::skip_symbols(text);
-        let at_id = words::strip_prefix(start, "phase")?.trim_start();
+        let start = skip_lead(text);
+        let at_id = without_project_code(words::strip_prefix(start, "phase")?.trim_start());
         let (id, after_id) = PhaseId::strip(at_id)?;
         let (aside, rest) = strip_aside(skip_emphasis(after_id));
         let rest = skip_emphasis(rest);
@@ -63,6 +63,15 @@ impl<'a> Title<'a> {
                 .map(|(_, rest)| words::before(text, rest))
         });
         word.or(struck.then_some(self.name))
+    }
+}
+
+fn skip_lead(text: &str) -> &str {
+    let start = words::skip_symbols(text);
+    let is_tag = words::before(text, start).ends_with('[') && words::strip_prefix(start, "phase").is_none();
+    match start.split_once(']') {
+        Some((_, rest)) if is_tag => rest.trim_start_matches([' ', '*']),
+        _ => start,
     }
 }
 

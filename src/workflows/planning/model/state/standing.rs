@@ -76,14 +76,5 @@ pub fn looks_ahead(status: &str, current: Option<&PhaseId>) -> bool {
 
 /// The label is put back, since the `2 of 5` of `Phase: 2 of 5 complete` is no share of the work.
 fn class_of_phase_line(value: &str) -> Option<Progress> {
-    Progress::of(&format!("phase {}", without_parentheses(value)))
-}
-
-fn without_parentheses(text: &str) -> String {
-    let mut depth = 0_usize;
-    let outside = text.chars().filter(|&c| {
-        depth = if c == ')' { depth.saturating_sub(1) } else { depth + usize::from(c == '(') };
-        depth == 0
-    });
-    outside.collect()
+    Progress::of(&format!("phase {}", words::without_parentheses(value)))
 }

@@ -1,0 +1,49 @@
+//! GSD's optional ways to put the milestone into a phase's id. In them `01-02` is no plan, so they are not read.
+
+use super::config::Config;
+use super::id::PlanNumber;
+use super::roadmap::Roadmap;
+use crate::text::words;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IdConvention {
+    MilestonePrefixed,
+    Bracket,
+}
+
+impl IdConvention {
+    /// config.json is often not committed, and a project may set a convention before it renames its phases.
+    pub(super) fn of(config: Option<&Config>, roadmap: Option<&Roadmap>) -> Option<Self> {
+        let configured = match config.and_then(|config| config.text("phase_id_convention")) {
+            Some("milestone-prefixed") => Some(Self::MilestonePrefixed),
+            Some("bracket") => Some(Self::Bracket),
+            _ => None,
+        };
+        let Some(roadmap) = roadmap else { return configured };
+        let has_plain_ids = roadmap.lines.iter().any(|line| !line.is_row() && !line.scope.is_history);
+        match (configured, has_plain_ids) {
+            (None, true) => None,
+            (Some(_), false) => configured,
+            _ => roadmap.source.lines().find_map(|line| Self::of_heading(line.text)),
+        }
+    }
+
+    fn of_heading(line: &str) -> Option<Self> {
+        let text = line.strip_prefix("##")?.trim_start_matches(['#', ' ']);
+        if let Some((tag, rest)) = text.strip_prefix('[').and_then(|inside| inside.split_once(']')) {
+            let has_milestone = tag.split_once('.').is_some_and(|(_, milestone)| words::starts_with_digit(milestone));
+            return (has_milestone && words::starts_with_digit(rest.trim_start())).then_some(Self::Bracket);
+        }
+        let id = words::strip_phrase(text, "phase")?.trim_start();
+        let (_, _, rest) = PlanNumber::strip_with_phase(id)?;
+        // The padding tells `1-02` from the range `1-2`.
+        (rest.starts_with(':') && words::before(id, rest).contains("-0")).then_some(Self::MilestonePrefixed)
+    }
+
+    pub fn example(self) -> &'static str {
+        match self {
+            Self::MilestonePrefixed => "Phase 1-01",
+            Self::Bracket => "[CODE.01] 01",
+        }
+    }
+}

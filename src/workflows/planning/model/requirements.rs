@@ -1,0 +1,198 @@
+//! REQUIREMENTS.md, which keeps each status twice: in a checklist, and in a table that maps it to phases.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::id::PhaseId;
+use crate::disk::Source;
+use crate::text::item::Item;
+use crate::text::markdown::{Block, Markdown, Unclosed};
+use crate::text::table::{Row, tables_across_blank_lines};
+use crate::text::words;
+
+pub const FILE_NAME: &str = "REQUIREMENTS.md";
+
+const DONE_WORDS: &[&str] = &["complete", "done", "verified", "shipped", "satisfied", "validated"];
+const OPEN_WORDS: &[&str] = &["pending", "not started", "planned"];
+/// Parts of the words that say why a box stays empty.
+const EXCUSES: &[&str] = &[
+    "defer",
+    "descop",
+    "dropped",
+    "removed",
+    "moved to",
+    "supersed",
+    "cancel",
+    "partial",
+    "blocked",
+    "out of scope",
+    "~~",
+];
+
+#[derive(Debug)]
+pub struct Requirements {
+    pub source: Arc<Source>,
+    /// In the table's order. One whose status is in doubt, or is explained, is left out.
+    pub listed: Vec<Requirement>,
+    pub unclosed: Option<Unclosed>,
+}
+
+#[derive(Debug)]
+pub struct Requirement {
+    pub id: String,
+    /// By its rows. Otherwise it is open.
+    pub is_done: bool,
+    /// The Status cell of its first row.
+    pub status: Range<usize>,
+    /// `None` if one of its rows names none.
+    pub phases: Option<Vec<PhaseId>>,
+    pub checkbox: Option<Checkbox>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Checkbox {
+    pub is_ticked: bool,
+    pub span: Range<usize>,
+    is_excused: bool,
+}
+
+struct Mapping<'a> {
+    id: &'a str,
+    /// `None` if it is neither done nor open.
+    is_done: Option<bool>,
+    status: Range<usize>,
+    phases: Option<Vec<PhaseId>>,
+}
+
+impl Requirements {
+    pub fn parse(source: Arc<Source>) -> Self {
+        let markdown = Markdown::parse(&source);
+        let (boxes, mappings) = (checkboxes(&markdown), mappings(&markdown));
+        let mut rows_by_id: HashMap<&str, Vec<&Mapping>> = HashMap::new();
+        for mapping in &mappings {
+            rows_by_id.entry(mapping.id).or_default().push(mapping);
+        }
+        let mut listed = Vec::new();
+        for mapping in &mappings {
+            if let Some(rows) = rows_by_id.remove(mapping.id) {
+                listed.extend(Requirement::of(&rows, boxes.get(mapping.id).map_or(&[], Vec::as_slice)));
+            }
+        }
+        let unclosed = markdown.unclosed();
+        Self { source, listed, unclosed }
+    }
+}
+
+impl Requirement {
+    fn of(rows: &[&Mapping], boxes: &[Checkbox]) -> Option<Self> {
+        let first = rows.first()?;
+        let is_in_doubt = boxes.len() > 1 || rows.iter().any(|row| row.is_done != first.is_done);
+        if is_in_doubt || boxes.iter().any(|checkbox| checkbox.is_excused && !checkbox.is_ticked) {
+            return None;
+        }
+        let phases: Option<Vec<_>> = rows.iter().map(|row| row.phases.clone()).collect();
+        Some(Self {
+            id: first.id.to_owned(),
+            is_done: first.is_done?,
+            status: first.status.clone(),
+            phases: phases.map(|phases| phases.concat()),
+            checkbox: boxes.first().cloned(),
+        })
+    }
+}
+
+fn checkboxes<'a>(markdown: &'a Markdown) -> HashMap<&'a str, Vec<Checkbox>> {
+    let mut boxes: HashMap<&str, Vec<Checkbox>> = HashMap::new();
+    let mut lines = markdown.prose().peekable();
+    while let Some(line) = lines.next() {
+        let Some(item) = Item::parse(line).filter(|item| matches!(item.mark, Some(" " | "x" | "X"))) else { continue };
+        let id = leading_id(item.text.trim_start_matches(['*', '_', '`', '~']));
+        let (Some(id), Some(span)) = (id, item.checkbox_span()) else { continue };
+        let mut text = item.text.to_lowercase();
+        while let Some(wrapped) = lines.next_if(|next| next.block == Block::Text && Item::parse(*next).is_none()) {
+            text += &format!(" {}", wrapped.text.trim().to_lowercase());
+        }
+        let is_excused = EXCUSES.iter().any(|excuse| text.contains(excuse));
+        boxes.entry(id).or_default().push(Checkbox { is_ticked: item.mark != Some(" "), span, is_excused });
+    }
+    boxes
+}
+
+fn mappings<'a>(markdown: &'a Markdown) -> Vec<Mapping<'a>> {
+    let mut mappings = Vec::new();
+    for table in tables_across_blank_lines(markdown) {
+        let headers = || table.header.cells.iter().map(|cell| without_markup(cell));
+        let status = headers().position(|header| header.eq_ignore_ascii_case("status"));
+        let phase = headers().skip(1).position(|header| words::strip_prefix(header, "phase").is_some());
+        if let (Some(status), Some(phase)) = (status, phase) {
+            mappings.extend(table.rows.iter().filter_map(|row| mapping(row, phase + 1, status)));
+        }
+    }
+    mappings
+}
+
+fn mapping<'a>(row: &Row<'a>, phase_column: usize, status_column: usize) -> Option<Mapping<'a>> {
+    let first = without_markup(row.cell(0));
+    let id = leading_id(first).filter(|id| *id == first)?;
+    let status = row.cell(status_column);
+    Some(Mapping {
+        id,
+        is_done: is_done(status),
+        status: row.line.range_of(status),
+        phases: phases(row.cell(phase_column)),
+    })
+}
+
+fn without_markup(cell: &str) -> &str {
+    cell.trim_matches(|c: char| c.is_whitespace() || "*_`[]".contains(c))
+}
+
+/// The `AUTH-01`, `A11Y-3` or `REQ-DB-2b` that `text` starts with.
+fn leading_id(text: &str) -> Option<&str> {
+    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '.').unwrap_or(text.len());
+    let id = text[..end].trim_end_matches('.');
+    let (prefix, number) = id.rsplit_once('-')?;
+    let is_capitals = |part: &str| {
+        part.starts_with(|c: char| c.is_ascii_uppercase())
+            && part.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit())
+    };
+    // It is numbered as a phase is: `2`, `2b` or `2.1`.
+    (prefix.split('-').all(is_capitals) && PhaseId::parse(number).is_some()).then_some(id)
+}
+
+fn is_done(status: &str) -> Option<bool> {
+    let unboxed = words::strip_prefix(without_markup(status), "x]").unwrap_or(status);
+    let text = words::skip_symbols(unboxed);
+    if status.contains("~~") {
+        None
+    } else if text.is_empty() {
+        status.contains(['✅', '✓', '✔']).then_some(true)
+    } else if DONE_WORDS.iter().any(|word| words::strip_prefix(text, word).is_some()) {
+        Some(true)
+    } else {
+        words::skip_symbols(words::strip_any(text, OPEN_WORDS)?).is_empty().then_some(false)
+    }
+}
+
+/// The numbers of `Phase 1, Phase 2 (gaps)` or `Phases 1 & 2: Name`. A range, or any other word, gives none.
+fn phases(cell: &str) -> Option<Vec<PhaseId>> {
+    let outside = words::without_parentheses(without_name(cell)).to_lowercase().replace(" and ", ",");
+    let mut phases = Vec::new();
+    for part in outside.split([':', '：']).next()?.split([',', '+', '&', '/']).map(without_markup) {
+        let number = part.strip_prefix("phases").or_else(|| part.strip_prefix("phase")).unwrap_or(part);
+        if !part.is_empty() {
+            phases.push(PhaseId::parse(number.trim())?);
+        }
+    }
+    (!phases.is_empty()).then_some(phases)
+}
+
+/// `Phase 1 - Store` is written as often as `Phase 1: Store`. What follows the dash may also end a range, or be a remark.
+fn without_name(cell: &str) -> &str {
+    let is_name = |text: &str| text.starts_with(char::is_uppercase) && !text.contains(|c: char| c.is_ascii_digit());
+    match [" - ", " – ", " — "].iter().find_map(|dash| cell.split_once(dash)) {
+        Some((numbers, rest)) if is_name(rest) => numbers,
+        _ => cell,
+    }
+}

@@ -1,0 +1,71 @@
+//! Part of the check `roadmap_state_sync`: no note of a pause leads back into finished work.
+
+use std::collections::BTreeMap;
+
+use crate::report::text::{agree, listed};
+use crate::report::{Finding, Location, Rule, Severity};
+use crate::workflows::planning::model::handoff;
+use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::roadmap::Roadmap;
+use crate::workflows::planning::model::tree::Tree;
+
+pub static HANDOFF_STALE: Rule = Rule {
+    id: "handoff_stale",
+    severity: Severity::Warning,
+    naming_keys: &["phase"],
+    summary: "A paused session's handoff belongs to a phase that is done, and is no longer the current one.",
+    why: "The workflow resumes from `HANDOFF.json` or a `.continue-here.md` before it reads STATE.md, so the next \
+          agent goes back into finished work. There is one finding for each phase. `fix` deletes no file.",
+    bad: "HANDOFF.json:  {\"phase\": \"01\"}\nROADMAP.md:    - [x] Phase 1: Store\nSTATE.md:      Phase: 2 of 3",
+    good: "HANDOFF.json:  {\"phase\": \"02\"}\nROADMAP.md:    - [x] Phase 1: Store\nSTATE.md:      Phase: 2 of 3",
+};
+
+struct StaleFile {
+    /// Its path within the tree.
+    name: String,
+    location: Location,
+}
+
+pub fn check(tree: &Tree) -> Vec<Finding> {
+    let Some(roadmap) = tree.roadmap.as_deref().filter(|_| !tree.profile.is_strict()) else { return Vec::new() };
+    let mut by_phase: BTreeMap<&PhaseId, Vec<StaleFile>> = BTreeMap::new();
+    if let Some(Ok(handoff)) = &tree.handoff
+        && is_done(tree, roadmap, &handoff.phase)
+    {
+        let file = StaleFile { name: handoff::FILE_NAME.to_owned(), location: handoff.location.clone() };
+        by_phase.entry(&handoff.phase).or_default().push(file);
+    }
+    for phase in tree.checked_phases().filter(|phase| phase.is_done() || (phase.is_history && phase.entry.is_none())) {
+        for directory in &phase.directories {
+            if let Some(path) = &directory.handoff_note {
+                let name = format!("phases/{}/{}", directory.label, handoff::NOTE_NAME);
+                by_phase.entry(&phase.id).or_default().push(StaleFile { name, location: Location::path(path) });
+            }
+        }
+    }
+    by_phase.retain(|id, _| tree.current_id() != Some(id));
+    by_phase.iter().map(|(id, files)| stale(id, files)).collect()
+}
+
+/// Numbers restart, so a live entry outranks a shipped one.
+fn is_done(tree: &Tree, roadmap: &Roadmap, id: &PhaseId) -> bool {
+    match roadmap.entries_with(id).last() {
+        Some(entry) => entry.is_done(),
+        None => roadmap.in_shipped_range.covers(id) || tree.archive.remembers(id),
+    }
+}
+
+fn stale(id: &PhaseId, files: &[StaleFile]) -> Finding {
+    let names: Vec<&str> = files.iter().map(|file| file.name.as_str()).collect();
+    let message = format!("the next session would resume in phase {id}, which is done");
+    let advice = format!(
+        "delete {}, unless {} work that is still to do",
+        listed(&names),
+        agree(names.len(), "it lists", "they list")
+    );
+    let mut finding = Finding::new(&HANDOFF_STALE, files[0].location.clone(), message, advice);
+    for other in &files[1..] {
+        finding = finding.related(other.location.clone(), "this leads there too");
+    }
+    finding.with("phase", id.to_string())
+}

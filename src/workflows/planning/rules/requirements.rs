@@ -1,0 +1,111 @@
+//! The check `requirements_sync`: REQUIREMENTS.md agrees with itself and with the finished phases.
+
+use std::collections::HashMap;
+
+use crate::report::text::{listed, numbered};
+use crate::report::{Finding, List, Location, Rule, Severity};
+use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::requirements::{Requirement, Requirements};
+use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
+use crate::workflows::planning::model::status::Progress;
+use crate::workflows::planning::model::tree::Tree;
+
+pub static REQUIREMENT_STATUS_CONFLICT: Rule = Rule {
+    id: "requirement_status_conflict",
+    severity: Severity::Warning,
+    naming_keys: &["requirement"],
+    summary: "A requirement's checkbox and its row in REQUIREMENTS.md disagree about whether it is met.",
+    why: "The milestone's audit reads both. An empty box that says why, as with `deferred`, is fine. One finding \
+          stands for all such requirements. `fix` leaves them, since the files do not prove that one is met.",
+    bad: "- [x] **AUTH-01**: sign up\n\n| AUTH-01 | Phase 1 | Pending |",
+    good: "- [x] **AUTH-01**: sign up\n\n| AUTH-01 | Phase 1 | Complete |",
+};
+
+pub static REQUIREMENTS_BEHIND_ROADMAP: Rule = Rule {
+    id: "requirements_behind_roadmap",
+    severity: Severity::Warning,
+    naming_keys: &["requirement"],
+    summary: "A requirement is still pending, though its phases are finished.",
+    why: "Either it was met and nobody said so, or it was dropped without a word and no phase will take it up. A \
+          status that gives a reason, as `Pending (needs a device)` does, is fine. One finding stands for all such \
+          requirements, and `fix` leaves them.",
+    bad: "ROADMAP.md:       - [x] Phase 1: Accounts\nREQUIREMENTS.md:  | AUTH-01 | Phase 1 | Pending |",
+    good: "ROADMAP.md:       - [x] Phase 1: Accounts\nREQUIREMENTS.md:  | AUTH-01 | Phase 1 | Complete |",
+};
+
+static CONFLICTING: List = List {
+    key: "requirement",
+    plural: "requirements",
+    words: |_, ids| {
+        let message = format!("the checklist and the table disagree on whether {} are met", listed(ids));
+        (message, "tick the box and mark the row Complete for each that is met; reopen both for the others".to_owned())
+    },
+};
+
+static PENDING: List = List {
+    key: "requirement",
+    plural: "requirements",
+    words: |_, ids| {
+        let message = format!("{} are still open, though their phases are finished", listed(ids));
+        (message, "mark each complete in its box and its row, or say that it is deferred".to_owned())
+    },
+};
+
+pub fn check(tree: &Tree) -> Vec<Finding> {
+    let (Some(file), Some(roadmap)) = (tree.requirements.as_deref(), tree.roadmap.as_deref()) else {
+        return Vec::new();
+    };
+    let mut finished = Finished { tree, roadmap, known: HashMap::new() };
+    let mut findings = Vec::new();
+    for requirement in &file.listed {
+        findings.extend(conflict(file, requirement).or_else(|| behind(file, requirement, &mut finished)));
+    }
+    findings
+}
+
+fn conflict(file: &Requirements, requirement: &Requirement) -> Option<Finding> {
+    let checkbox = requirement.checkbox.as_ref().filter(|checkbox| checkbox.is_ticked != requirement.is_done)?;
+    let (in_checklist, in_table, advice) = match checkbox.is_ticked {
+        true => ("ticked", "open", "mark its row Complete if it is met, or else empty its box"),
+        false => ("unticked", "done", "tick its box if it is met, or else mark its row Pending"),
+    };
+    let message = format!("{} is {in_checklist} in the checklist, but {in_table} in the table", requirement.id);
+    let location = Location::span(&file.source, requirement.status.clone());
+    let finding = Finding::new(&REQUIREMENT_STATUS_CONFLICT, location, message, advice)
+        .related(Location::span(&file.source, checkbox.span.clone()), in_checklist)
+        .member_of(&CONFLICTING, file.source.path(), &requirement.id);
+    Some(finding)
+}
+
+fn behind<'a>(file: &Requirements, requirement: &'a Requirement, finished: &mut Finished<'a>) -> Option<Finding> {
+    let phases = requirement.phases.as_ref().filter(|_| !requirement.is_done)?;
+    let entries: Vec<&Entry> = phases.iter().map(|id| finished.entry(id)).collect::<Option<_>>()?;
+    let last = entries.last()?;
+    let message =
+        format!("{} is still open, though the work of {} is finished", requirement.id, numbered("phase", phases));
+    let advice = "mark it complete in its box and its row, or say that it is deferred";
+    let location = Location::span(&file.source, requirement.status.clone());
+    let finding = Finding::new(&REQUIREMENTS_BEHIND_ROADMAP, location, message, advice)
+        .related(finished.roadmap.locate(last), format!("phase {} is done", last.id))
+        .member_of(&PENDING, file.source.path(), &requirement.id);
+    Some(finding)
+}
+
+/// Many requirements name one phase, whose files are weighed once.
+struct Finished<'a> {
+    tree: &'a Tree,
+    roadmap: &'a Roadmap,
+    known: HashMap<&'a PhaseId, Option<&'a Entry>>,
+}
+
+impl<'a> Finished<'a> {
+    /// The phase's entry, if the roadmap and the phase's own files agree that it is finished.
+    fn entry(&mut self, id: &'a PhaseId) -> Option<&'a Entry> {
+        *self.known.entry(id).or_insert_with(|| {
+            // Numbers restart, so with two of either the row may mean the other.
+            let ([entry], [phase]) = (self.roadmap.entries_with(id), self.tree.phases_with(id)) else { return None };
+            let all_say_done = entry.lines.iter().filter_map(|line| line.class()).all(|class| class == Progress::Done);
+            (entry.is_done() && all_say_done && phase.leaves_nothing_open()).then_some(entry.as_ref())
+        })
+    }
+}

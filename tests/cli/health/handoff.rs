@@ -1,0 +1,35 @@
+//! The files in which a paused session says where to resume.
+
+use super::project::Project;
+
+#[test]
+fn a_handoff_is_stale_only_in_a_done_phase() {
+    let phases = [
+        ("1", true),
+        ("\"01-store\"", true),
+        ("\"Phase 1\"", true),
+        ("2", false),
+        ("\"03\"", false),
+        ("\"new-milestone\"", false),
+        ("null", false),
+    ];
+    for (phase, is_stale) in phases {
+        let project = Project::new();
+        project.file("HANDOFF.json", format!("{{\"phase\": {phase}}}"));
+        project.finds(if is_stale { &["handoff_stale"] } else { &[] });
+    }
+}
+
+#[test]
+fn a_note_is_fine_while_its_phase_is_current_and_fix_never_deletes_it() {
+    let (project, note) = (Project::new(), "phases/01-store/.continue-here.md");
+    project.file(note, "Next: run plan 1").position("Phase: 1 of 3\nStatus: Complete").finds(&[]);
+    project.position("Phase: 2 of 3").json("fix --yes");
+    assert!(project.only("handoff_stale")["fix"].as_str().unwrap().starts_with(&format!("delete {note}")));
+    project.file(note, "").finds(&[]);
+}
+
+#[test]
+fn a_handoff_that_does_not_parse_is_named() {
+    assert_eq!(Project::new().file("HANDOFF.json", "{\"phase\": 1,").only("file_unreadable")["severity"], "info");
+}
