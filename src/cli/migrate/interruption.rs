@@ -55,8 +55,9 @@ fn snapshot(root: &Path) -> Snapshot {
 /// Runs `migrate --yes`, and dies where it would make more than `allowed` operations. Returns how many it made.
 fn migrate(root: &Path, allowed: usize) -> (Report, usize) {
     let project = Project::containing(root.canonicalize().unwrap());
+    let policy = Policy::load(&project, None, &[]).unwrap();
     let session =
-        Session { policy: Policy::load(&project, None, &[]).unwrap(), project, verbose: false, fail_on: None };
+        Session { project, policy, verbose: false, is_for_people: false, entered: None, config: None, fail_on: None };
     let made = Cell::new(0);
     let perform = |operation: Operation| {
         if made.get() < allowed {

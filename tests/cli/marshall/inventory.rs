@@ -1,6 +1,8 @@
 use serde_json::json;
 
-use super::{ALPHA, LESSONS, LIVE, PHANTOM, SWEEP, TASK, assert_mentions, column, project, project_citing, task};
+#[cfg(unix)]
+use super::project;
+use super::{ALPHA, LESSONS, LIVE, PHANTOM, SWEEP, TASK, assert_mentions, column, project_citing, task};
 use crate::support::Sandbox;
 
 #[test]

@@ -1,7 +1,9 @@
+#[cfg(target_os = "linux")]
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::{PHANTOM, SWEEP, project, project_citing, task, unrefined};
+#[cfg(target_os = "linux")]
 use crate::support::{Sandbox, seeded};
 
 fn decode(toon: &str) -> Value {
