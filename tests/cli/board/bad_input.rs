@@ -52,8 +52,7 @@ fn a_title_that_does_not_decode_is_not_copied_over_a_good_one() {
 fn a_name_that_is_not_utf8_gets_a_link_that_works() {
     use std::os::unix::ffi::OsStrExt;
     let sandbox = board(OPEN, "Open");
-    fs::write(sandbox.path("backlog").join(std::ffi::OsStr::from_bytes(b"0002-caf\xe9.md")), "# Menu\nStatus: Open")
-        .unwrap();
+    fs::write(sandbox.path("backlog").join(std::ffi::OsStr::from_bytes(b"0002-caf\xe9.md")), "Status: Open").unwrap();
     assert_eq!(sandbox.run("board --write").code, 0);
     assert!(sandbox.read(INDEX).contains("[0002](0002-caf%E9.md)"));
 }

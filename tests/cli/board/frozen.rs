@@ -4,14 +4,13 @@ use super::{INDEX, LOGIN_ROW, OPEN, board};
 use crate::support::Sandbox;
 
 /// Each board with the rule that freezes its ID, and the rule behind that.
-fn frozen_boards() -> [(Sandbox, &'static str, &'static str); 4] {
+fn frozen_boards() -> [(Sandbox, &'static str, &'static str); 3] {
     let colliding = |status| {
         let sandbox = board(format!("{OPEN}{LOGIN_ROW}"), status);
         sandbox.write("backlog/0001-logout.md", "# Logout\n\nStatus: Open\n");
         sandbox
     };
     [
-        (colliding("Open"), "id_collision", "unlisted_ticket"),
         (colliding("Done"), "id_collision", "lane_drift"),
         (board(format!("{OPEN}{LOGIN_ROW}{LOGIN_ROW}"), "Done"), "duplicate_row", "lane_drift"),
         (board(format!("{OPEN}{}", LOGIN_ROW.replace("app", "a | b")), "Done"), "malformed_row", "lane_drift"),

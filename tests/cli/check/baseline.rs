@@ -159,3 +159,15 @@ fn entries_whose_fault_is_gone_are_counted_where_the_run_looked() {
     assert_eq!(mended, [1, 1, 0]);
     assert!(sandbox.run("check").stdout.contains("1 fault in the baseline is gone"));
 }
+
+/// The file was written by the first release, for these demos with an index in another encoding.
+#[test]
+fn a_released_baseline_accepts_all_that_it_did_but_what_could_not_be_read() {
+    let demos = Sandbox::from_fixture("");
+    demos.write(FILE, include_str!("released-baseline.json"));
+    demos.write("board/management/bugs/STATUS.md", b"## Open\n\nCaf\xe9\n");
+    let run = demos.json("check board kata marshall planning");
+    // That release reported only one fault of Kata's STATE.md, so it never accepted the other.
+    assert_eq!(run.rules(), ["unreadable_index", "state_behind_roadmap"]);
+    assert_eq!((&run.report()["baselined"], &run.report()["baseline_mended"]), (&18.into(), &0.into()));
+}

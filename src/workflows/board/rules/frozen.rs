@@ -10,14 +10,8 @@ use crate::workflows::board::id::TicketId;
 
 static CAUSES: [&Rule; 3] = [&ids::ID_COLLISION, &rows::DUPLICATE_ROW, &rows::MALFORMED_ROW];
 /// The faults of a row, which may be no more than signs of a cause.
-static SIGNS: [&Rule; 6] = [
-    &rows::MISSING_TICKET,
-    &rows::UNLISTED_TICKET,
-    &lanes::LANE_DRIFT,
-    &cells::TITLE_DRIFT,
-    &cells::PRIORITY_DRIFT,
-    &cells::BROKEN_LINK,
-];
+static SIGNS: [&Rule; 5] =
+    [&rows::MISSING_TICKET, &lanes::LANE_DRIFT, &cells::TITLE_DRIFT, &cells::PRIORITY_DRIFT, &cells::BROKEN_LINK];
 
 /// Takes the repair from each fault of a frozen ID's rows, and has it read as part of the ID's first cause. It stays a
 /// finding of its own, so that accepting the cause does not hide it.

@@ -47,10 +47,7 @@ pub fn check(board: &Board) -> Vec<Fault<'_>> {
         ids::collisions(&board.tickets, highest_shown).into_iter().chain(board.tickets.iter().flat_map(tickets::check))
     };
     match &board.index {
-        IndexFile::Absent => {
-            faults.extend(rows::all_unlisted(&board.tickets).chain(of_files(None)));
-            faults = frozen::freeze(&board.directory, faults);
-        }
+        IndexFile::Absent => faults.extend(rows::all_unlisted(&board.tickets).chain(of_files(None))),
         IndexFile::Unreadable(_) => faults.extend(of_files(None)),
         IndexFile::Read(index) => {
             let roster = Roster::new(index, &board.tickets);

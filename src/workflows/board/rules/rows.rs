@@ -7,7 +7,7 @@ use crate::workflows::board::fault::{Fault, Fix, RUN_WRITE};
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::index::{Index, Row};
 use crate::workflows::board::lane::Lane;
-use crate::workflows::board::roster::{MatchedRow, Roster};
+use crate::workflows::board::roster::{self, MatchedRow, Roster};
 use crate::workflows::board::status::Status;
 use crate::workflows::board::ticket::Ticket;
 
@@ -61,16 +61,15 @@ pub static MALFORMED_ROW: Rule = Rule {
 
 pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
     let index = roster.index;
-    let is_ownerless = |matched: &&MatchedRow| matched.ticket.is_none();
-    let (ambiguous, lost): (Vec<&MatchedRow>, _) =
-        roster.matched_rows.iter().filter(is_ownerless).partition(|matched| roster.has_file(matched.id));
     // A row with only an ID that several files share may list any of them.
-    let ambiguous: HashSet<TicketId> = ambiguous.iter().map(|matched| matched.id).collect();
-    let missing = lost.into_iter().map(|matched| missing(index, matched.row));
+    let lost = roster.matched_rows.iter().filter(|matched| matched.ticket.is_none() && !roster.has_file(matched.id));
+    let missing = lost.map(|matched| missing(index, matched.row));
+    // A ticket can get its row only once it has an ID of its own, so the collision is the one fault.
+    let shared: HashSet<TicketId> = roster::collisions(roster.tickets).map(|group| group[0].id).collect();
     let malformed = roster.matched_rows.iter().filter_map(|matched| malformed(index, matched));
     let of_tickets =
         roster.tickets.iter().zip(&roster.rows_of).filter_map(move |(ticket, rows)| match rows.as_slice() {
-            [] if ambiguous.contains(&ticket.id) || is_mentioned(index, ticket) => None,
+            [] if shared.contains(&ticket.id) || is_mentioned(index, ticket) => None,
             [] => Some(unlisted(ticket)),
             [_] => None,
             [first, others @ ..] => Some(duplicate(index, ticket, first, others)),
@@ -78,9 +77,9 @@ pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
     missing.chain(malformed).chain(of_tickets)
 }
 
-/// For a board with no index.
+/// For a board with no index. An ID that several files share is passed over here too.
 pub fn all_unlisted(tickets: &[Ticket]) -> impl Iterator<Item = Fault<'_>> {
-    tickets.iter().map(unlisted)
+    tickets.chunk_by(|a, b| a.id == b.id).filter(|group| group.len() == 1).flatten().map(unlisted)
 }
 
 fn is_mentioned(index: &Index, ticket: &Ticket) -> bool {

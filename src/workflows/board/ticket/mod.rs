@@ -40,8 +40,10 @@ impl Ticket {
         String::from_utf8_lossy(self.name_bytes())
     }
 
+    /// Bytes that are not UTF-8 are written as in a link, so that none is lost.
     pub fn slug(&self) -> String {
-        TicketId::of_file(&self.file_name()).map(|(_, slug)| slug.to_owned()).unwrap_or_default()
+        let name = str::from_utf8(self.name_bytes()).map_or_else(|_| link::encoded(self.name_bytes()), str::to_owned);
+        TicketId::of_file(&name).map(|(_, slug)| slug.to_owned()).unwrap_or_default()
     }
 
     /// The heading less its prefix, or else the slug.
