@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::session::{Consent, Session};
 use crate::check::{Search, starting_point};
 use crate::disk::repair::Repair;
-use crate::disk::{Disk, read_bytes};
+use crate::disk::{Disk, ReadError, read_bytes};
 use crate::policy::Screened;
 use crate::report::{Failure, Finding, Report, Threshold};
 use crate::workflow::{Context, Registered, Workflow, register};
@@ -71,7 +71,8 @@ fn find(arguments: &Arguments, session: &Session) -> Result<(Vec<Board>, Vec<Fin
     if let Some(typed) = &arguments.directory
         && let Err(error) = typed.metadata()
     {
-        return Err(Failure::new("no_board", format!("found no board in {}: {error}", typed.display())));
+        let cause = ReadError::opening(typed, error);
+        return Err(Failure::new("no_board", format!("found no board in {}: {cause}", typed.display())));
     }
     let top = match &arguments.directory {
         Some(typed) => starting_point(typed, project, BOARDS),
