@@ -159,3 +159,50 @@ fn a_location_is_fixable_only_if_quoting_it_makes_the_tracker_valid() {
         assert_eq!(sandbox.json("check").finding("tracker_invalid_yaml")["fixable"] == true, is_fixable);
     }
 }
+
+#[test]
+fn fix_changes_only_the_words_that_it_must_and_no_status_in_the_tracker() {
+    let tracker = |location: &str| {
+        format!("story_location: {location} # ours\r\ndevelopment_status:\r\n  1-1-a: done\r\n  1-2-b: backlog\r\n")
+    };
+    let first = |front: &str, body: &str| {
+        format!("\u{feff}---\nstatus: '{front}' # or done\n---\n{}", story("1.1", body)).replace('\n', "\r\n")
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write(TRACKER, tracker("{project-root}/work")).write("work/1-2-b.md", story("1.2", "done"));
+    sandbox.write("work/1-1-a.md", first("in-review", "**Ready for Review**"));
+    let before = sandbox.snapshot();
+    assert_eq!(sandbox.run("fix . --dry-run").code, 0);
+    assert_eq!(sandbox.snapshot(), before);
+
+    assert_eq!(sandbox.json("fix . --yes").rules(), ["tracker_behind_story"]);
+    assert_eq!(sandbox.read(TRACKER), tracker("\"{project-root}/work\""));
+    assert_eq!(sandbox.read("work/1-1-a.md"), first("done", "**Done**"));
+    let repaired = sandbox.snapshot();
+    sandbox.run("fix . --yes");
+    assert_eq!(sandbox.snapshot(), repaired);
+}
+
+#[cfg(unix)]
+#[test]
+fn fix_does_not_follow_a_link_away_from_the_stories() {
+    let sandbox = project("  1-1-a: done\n");
+    sandbox.write("README.md", story("1.1", "review"));
+    std::os::unix::fs::symlink("../README.md", sandbox.path("docs/1-1-a.md")).unwrap();
+    assert_eq!(sandbox.run("fix . --yes").code, 1);
+    assert_eq!(sandbox.read("README.md"), story("1.1", "review"));
+}
+
+#[test]
+fn status_counts_the_stories_of_each_epic() {
+    let sandbox = project(concat!(
+        "  epic-1: done\n  1-1-a: done\n  1-2-404-page: done\n  1-3-c: cancelled\n  epic-1-retrospective: optional\n",
+        "  epic-2: deferred\n  2-1-a: backlog\n",
+        "  epic-3: in-progress\n  3-1-a: review\n  spike-search: backlog\n",
+    ));
+    let report = sandbox.json("status").report();
+    let values = |row: &Value, keys: [&str; 4]| json!(keys.map(|key| &row[key]));
+    assert_eq!(values(&report["targets"][0], ["unit", "done", "total", "next"]), json!(["stories", 2, 4, "3-1-a"]));
+    let epics = report["items"].as_array().unwrap().iter().map(|epic| values(epic, ["id", "state", "done", "total"]));
+    assert_eq!(Value::from_iter(epics), json!([["1", "done", 2, 2], ["2", "dropped", 0, 1], ["3", "active", 0, 2]]));
+}

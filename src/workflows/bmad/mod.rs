@@ -4,6 +4,7 @@
 //! decides what is built next, so no repair changes a status there.
 
 mod name;
+mod overview;
 mod pairing;
 mod rules;
 mod search;
@@ -13,7 +14,10 @@ mod story;
 mod tasks;
 mod tracker;
 
+use std::path::PathBuf;
+
 use crate::disk::Files;
+use crate::progress::Overview;
 use crate::report::{Failure, Finding, Threshold};
 use crate::workflow::{About, Context, Marker, Workflow};
 pub use sprint::Sprint;
@@ -36,5 +40,16 @@ impl Workflow for Sprint {
 
     fn check(&self) -> Vec<Finding> {
         rules::check(self)
+    }
+
+    fn progress(&self) -> Option<Overview> {
+        overview::of(self.tracker.as_ref()?)
+    }
+
+    /// The target is a file, and its stories may lie beside its directory.
+    fn home(&self, at: &Context) -> PathBuf {
+        let mut directories = at.path.ancestors().skip(1);
+        let home = directories.find(|home| self.stories.files.iter().all(|story| story.path.starts_with(home)));
+        home.unwrap_or(at.root).to_owned()
     }
 }

@@ -19,8 +19,6 @@ pub const RULES: &[&Rule] = &[
     &unread::STORY_STATUS_UNREAD,
 ];
 
-const FIX: &str = "plan-doctor fix .";
-
 pub fn check(sprint: &Sprint) -> Vec<Finding> {
     let mut findings: Vec<Finding> =
         sprint.unreadable.iter().map(|file| Finding::unreadable(&file.path, &file.cause)).collect();

@@ -1,7 +1,7 @@
 //! Rules about the tracker as a file.
 
-use super::FIX;
 use crate::disk::repair::{Edit, edited};
+use crate::fix::FIX_HERE;
 use crate::report::{CHECK_BLOCKED, Finding, Location, Rule, Severity};
 use crate::text::frontmatter::{Flaw, quoting};
 use crate::text::words::Spanned;
@@ -74,7 +74,7 @@ fn invalid(tracker: &Tracker, error: &Spanned<String>) -> Finding {
         None => "correct it, or BMAD's scripts will refuse the file",
     };
     Finding::new(&TRACKER_INVALID_YAML, location, message, advice).repaired_by(
-        FIX,
+        FIX_HERE,
         &tracker.source,
         Vec::from_iter(edit),
     )
