@@ -6,6 +6,7 @@
 
 mod base;
 mod check;
+mod claims;
 mod cli;
 mod disk;
 mod fix;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::Base;
+use crate::claims::{Claim, Finished, Verdict};
 use crate::disk::{Disk, Files};
 use crate::fix::{self, Proposal};
 use crate::git::BaseError;
@@ -38,6 +39,11 @@ pub trait Workflow: Sized + Send {
     /// Under `--base`, the faults that no single revision shows. `fork` is the model at the merge base.
     fn compare(&self, _fork: Option<&Self>, _base: &Base, _at: &Context) -> Result<Vec<Finding>, BaseError> {
         Ok(Vec::new())
+    }
+
+    /// Under `--base`, the finished items whose claims are held against the repository. `files` is the model's revision.
+    fn finished(&self, _files: &dyn Files, _at: &Context) -> Finished {
+        Finished::default()
     }
 
     /// Where the work stands, for `status`. `None` where nothing can be counted.
@@ -140,6 +146,8 @@ pub struct Audit {
     pub at_fork: Vec<Finding>,
     pub notices: Vec<String>,
     pub progress: Option<Overview>,
+    /// Those of the items finished since the merge base, for [`judge_claims`].
+    claims: Vec<Claim>,
 }
 
 /// Checks one target as it is now and, with a base, against its past. `None` if it is no target after all.
@@ -156,10 +164,23 @@ fn audit<W: Workflow>(at: &Context, base: Option<&Base>) -> Result<Option<Audit>
         if let Some(base) = base {
             let earlier = then.as_ref().and_then(|then| then.model.as_ref());
             audit.findings.extend(model.compare(earlier, base, at)?);
+            let finished_earlier = earlier.map(|earlier| earlier.finished(&base.fork, at)).unwrap_or_default();
+            let new = model.finished(&Disk, at).since(&finished_earlier);
+            audit.findings.extend(new.unreadable);
+            audit.claims = new.claims;
         }
     }
     audit.at_fork = then.map(|then| then.findings).unwrap_or_default();
     Ok(Some(audit))
+}
+
+/// Adds the findings of every target's claims. Each audit comes with its target's path.
+pub fn judge_claims(mut audits: Vec<(&Path, &mut Audit)>, top_level: &Path) {
+    let claims: Vec<Vec<Claim>> = audits.iter_mut().map(|(_, audit)| std::mem::take(&mut audit.claims)).collect();
+    let verdict = Verdict::on(&claims.iter().flatten().collect::<Vec<_>>(), top_level);
+    for ((path, audit), claims) in audits.into_iter().zip(&claims) {
+        audit.findings.extend(verdict.findings(claims).unwrap_or_else(|failure| vec![target_failed(path, failure)]));
+    }
 }
 
 /// One revision of a target.

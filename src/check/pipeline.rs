@@ -9,13 +9,14 @@ use super::discover::{Discovery, Search};
 use super::suppressions::{Counts, Suppressions};
 use super::target::{Target, starting_point};
 use crate::base::{Base, NUMBER_TAKEN_ON_BASE};
+use crate::claims::CLAIMED_FILE_MISSING;
 use crate::disk::Project;
 use crate::git::{BaseError, History};
 use crate::policy::baseline::{self, Coverage};
 use crate::policy::{Policy, ProfileChoice};
 use crate::progress::Overview;
 use crate::report::{Failure, Finding, Known, Rule, Threshold, fold};
-use crate::workflow::{Audit, Context, Registered};
+use crate::workflow::{Audit, Context, Registered, judge_claims};
 
 pub const NOTHING_TO_CHECK: &str = "nothing_to_check";
 
@@ -179,9 +180,13 @@ fn audit_all(
         let audit = (target.workflow.audit)(&at, base.as_ref())?;
         Ok(audit.map(|audit| (target, audit)))
     });
-    let audits = audits.filter_map(Result::transpose).collect::<Result<_, BaseError>>()?;
+    let mut audits: Vec<_> = audits.filter_map(Result::transpose).collect::<Result<_, BaseError>>()?;
     if let Some((_, history)) = against {
         history.ensure_all_was_read()?;
+        judge_claims(
+            audits.iter_mut().map(|(target, audit)| (&*target.path, audit)).collect(),
+            policy.project().root(),
+        );
     }
     Ok(audits)
 }
@@ -209,7 +214,7 @@ fn not_yet_reported(mut unlisted: Vec<Finding>, audits: &[(Target, Audit)]) -> V
 /// The rules that this run could give no finding of.
 fn rules_not_run(request: &Request) -> Vec<&'static Rule> {
     let mut rules = Vec::new();
-    let mut branch_rules = vec![&NUMBER_TAKEN_ON_BASE];
+    let mut branch_rules = vec![&NUMBER_TAKEN_ON_BASE, &CLAIMED_FILE_MISSING];
     for Registered { about, .. } in request.workflows {
         rules.extend(about.command_rules);
         branch_rules.extend(about.branch_rules);

@@ -96,9 +96,7 @@ fn feed<'a>(
     if output.status.success() {
         return Ok(());
     }
-    let said = String::from_utf8_lossy(&output.stderr).trim().to_owned();
-    let stderr = if said.is_empty() { format!("git {} ended with {}", arguments[0], output.status) } else { said };
-    Err(GitError::Failed { code: output.status.code(), stderr })
+    Err(GitError::ended(arguments[0], output.status, &output.stderr))
 }
 
 fn path_of(name: &[u8]) -> PathBuf {

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {
@@ -11,6 +11,15 @@ pub enum GitError {
     Unavailable(#[from] io::Error),
     #[error("{stderr}")]
     Failed { code: Option<i32>, stderr: String },
+}
+
+impl GitError {
+    /// Git may fail without a word, as when a hook or a signal ends it.
+    pub(super) fn ended(subcommand: &str, status: ExitStatus, stderr: &[u8]) -> Self {
+        let said = String::from_utf8_lossy(stderr).trim().to_owned();
+        let stderr = if said.is_empty() { format!("git {subcommand} ended with {status}") } else { said };
+        Self::Failed { code: status.code(), stderr }
+    }
 }
 
 /// What git sets for hooks and `rebase --exec`, and editors for their own calls. Each would make git take another

@@ -10,6 +10,7 @@ mod specs;
 use std::cmp::Reverse;
 
 use crate::base::NUMBER_TAKEN_ON_BASE;
+use crate::claims::CLAIMED_FILE_MISSING;
 use crate::policy::UNUSED_IGNORE;
 use crate::report::text::listed;
 use crate::report::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER, Rule};
@@ -36,7 +37,7 @@ pub struct Family {
 /// The workflows, those with the most rules first, and then what they share.
 pub fn families() -> Vec<Family> {
     let mut families: Vec<Family> = Vec::new();
-    let mut branch_rules = vec![&NUMBER_TAKEN_ON_BASE];
+    let mut branch_rules = vec![&NUMBER_TAKEN_ON_BASE, &CLAIMED_FILE_MISSING];
     for Registered { about, .. } in WORKFLOWS {
         for &rule in about.rules.iter().copied().flatten() {
             let (name, title) = family_of(rule, about);

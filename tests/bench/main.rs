@@ -5,6 +5,7 @@
 mod bmad;
 mod board;
 mod check;
+mod claims;
 mod harness;
 mod health;
 mod migrate;
@@ -25,6 +26,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("bmad", bmad::run),
     ("review", review::run),
     ("check", check::run),
+    ("claims", claims::run),
 ];
 
 fn main() -> ExitCode {

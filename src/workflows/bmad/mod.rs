@@ -3,6 +3,7 @@
 //! A story's status is kept twice: in the tracker, `sprint-status.yaml`, and in the story's own file. The tracker
 //! decides what is built next, so no repair changes a status there.
 
+mod claims;
 mod name;
 mod overview;
 mod pairing;
@@ -16,6 +17,7 @@ mod tracker;
 
 use std::path::PathBuf;
 
+use crate::claims::Finished;
 use crate::disk::Files;
 use crate::progress::Overview;
 use crate::report::{Failure, Finding, Threshold};
@@ -40,6 +42,10 @@ impl Workflow for Sprint {
 
     fn check(&self) -> Vec<Finding> {
         rules::check(self)
+    }
+
+    fn finished(&self, _files: &dyn Files, at: &Context) -> Finished {
+        claims::finished(self, at)
     }
 
     fn progress(&self) -> Option<Overview> {

@@ -4,6 +4,7 @@
 
 mod branch;
 mod check;
+mod claims;
 pub mod migrate;
 pub mod model;
 mod numbers;
@@ -16,6 +17,7 @@ mod trace;
 pub use model::load::{DIRECTORY_NAME, Planning};
 
 use crate::base::Base;
+use crate::claims::Finished;
 use crate::disk::Files;
 use crate::git::BaseError;
 use crate::progress::Overview;
@@ -44,6 +46,10 @@ impl Workflow for Planning {
 
     fn progress(&self) -> Option<Overview> {
         overview::of(self)
+    }
+
+    fn finished(&self, files: &dyn Files, _at: &Context) -> Finished {
+        claims::finished(self, files)
     }
 
     fn compare(&self, fork: Option<&Self>, base: &Base, at: &Context) -> Result<Vec<Finding>, BaseError> {

@@ -48,6 +48,7 @@ pub fn merge_conflict(source: &Source) -> Option<Finding> {
 pub struct Specs {
     /// Those that are not archived, in the order of their paths.
     pub features: Vec<Feature>,
+    pub archived: Vec<FeatureDirectory>,
     unreadable: Vec<Finding>,
 }
 
@@ -59,11 +60,11 @@ impl Specs {
         read_feature: fn(&mut FeatureFiles) -> Option<TaskList>,
     ) -> Option<Self> {
         let has_features = !directories.is_empty();
-        let live = directories.into_par_iter().filter(|directory| !directory.is_archived);
-        let features = live.map(|directory| Feature::read(&reader, directory, read_feature)).collect();
+        let (archived, live): (Vec<_>, Vec<_>) = directories.into_iter().partition(|directory| directory.is_archived);
+        let features = live.into_par_iter().map(|directory| Feature::read(&reader, directory, read_feature)).collect();
         let unreadable = reader.into_unreadable().into_iter();
         let unreadable: Vec<Finding> = unreadable.map(|file| Finding::unreadable(&file.path, &file.cause)).collect();
-        (has_features || !unreadable.is_empty()).then_some(Self { features, unreadable })
+        (has_features || !unreadable.is_empty()).then_some(Self { features, archived, unreadable })
     }
 
     pub fn findings(&self) -> Vec<Finding> {

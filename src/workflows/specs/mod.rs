@@ -2,6 +2,7 @@
 //!
 //! Spec Kit and Kiro differ in their file names and ids. The search for features and the list of tasks are shared.
 
+mod claims;
 mod feature;
 mod folder;
 mod kiro;

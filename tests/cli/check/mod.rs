@@ -5,6 +5,7 @@ mod base_numbers;
 mod base_progress;
 mod base_repository;
 mod baseline;
+mod claims;
 mod config;
 mod discovery;
 mod formats;

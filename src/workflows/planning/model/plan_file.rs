@@ -98,8 +98,12 @@ impl Document {
         self.source.as_ref().map_or("", |source| source.text())
     }
 
+    pub fn status(&self) -> Option<&str> {
+        self.rare_value("status")
+    }
+
     pub fn is_dropped(&self) -> bool {
-        self.rare_value("status").and_then(Progress::of) == Some(Progress::Dropped)
+        self.status().and_then(Progress::of) == Some(Progress::Dropped)
     }
 
     pub fn closes_gaps(&self) -> bool {

@@ -8,7 +8,8 @@ mod subtasks;
 use super::feature::{FeatureFiles, Specs};
 use super::task::TaskList;
 use super::task_id::Numbering;
-use super::{folder, rules};
+use super::{claims, folder, rules};
+use crate::claims::Finished;
 use crate::disk::Files;
 use crate::disk::reader::Reader;
 use crate::report::{Failure, Finding, Threshold};
@@ -40,6 +41,10 @@ impl Workflow for Kiro {
 
     fn check(&self) -> Vec<Finding> {
         self.0.findings()
+    }
+
+    fn finished(&self, files: &dyn Files, at: &Context) -> Finished {
+        claims::finished(&self.0, files, at.path, Numbering::Kiro)
     }
 }
 

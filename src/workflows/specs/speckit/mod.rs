@@ -12,8 +12,9 @@ use std::path::Path;
 use super::feature::{FeatureFiles, Specs};
 use super::task::TaskList;
 use super::task_id::Numbering;
-use super::{folder, rules};
+use super::{claims, folder, rules};
 use crate::base::Base;
+use crate::claims::Finished;
 use crate::disk::Files;
 use crate::disk::reader::{Listing, Reader};
 use crate::git::BaseError;
@@ -80,6 +81,10 @@ impl Workflow for SpecKit {
         findings.extend(self.specs.findings());
         findings.extend(self.pointer.clone());
         findings
+    }
+
+    fn finished(&self, files: &dyn Files, at: &Context) -> Finished {
+        claims::finished(&self.specs, files, at.path, Numbering::SpecKit)
     }
 
     fn compare(&self, _fork: Option<&Self>, base: &Base, _at: &Context) -> Result<Vec<Finding>, BaseError> {

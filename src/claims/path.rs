@@ -1,0 +1,78 @@
+//! Paths in freehand text, and which of them could be a source file of this repository.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::text::words::{before, strip_prefix};
+
+/// Documents, data and configuration are often generated, or kept elsewhere.
+const SOURCE_EXTENSIONS: &[&str] = &[
+    "ts", "tsx", "js", "jsx", "mjs", "cjs", "mts", "cts", "py", "rs", "go", "java", "kt", "swift", "rb", "php", "cs",
+    "c", "cc", "cpp", "h", "hpp", "vue", "svelte", "astro", "dart", "ex", "exs", "scala", "sh", "ps1", "gd", "lua",
+    "zig", "bats",
+];
+const PLACEHOLDERS: &[&str] = &["XX", "YYYY", "NNN", "timestamp"];
+/// Scripts from here on put no space between a word and a path.
+const FIRST_UNSPACED_SCRIPT: char = '\u{2e80}';
+
+/// Parts joined by `/`. Routers of web frameworks add the forms `(auth)`, `[id]` and `[[...slug]]`.
+static SLASHED: LazyLock<Regex> = LazyLock::new(|| {
+    let part = r"(?:\([\w.-]+\))?(?:[\w.@+$-]|\[\[?[\w.-]+\]\]?)*";
+    Regex::new(&format!("(?-u){part}(?:/{part})+")).expect("the pattern is valid")
+});
+
+/// The relative paths in a text. URLs, globs, absolute paths and pairs of words such as `read/write` are none.
+pub fn all(text: &str) -> impl Iterator<Item = &str> {
+    SLASHED.find_iter(text).filter_map(|found| {
+        let (lead, rest) = (&text[..found.start()], &text[found.end()..]);
+        let path = found.as_str().trim_end_matches(['.', '-']);
+        let is_tail = path.starts_with('/') || lead.ends_with(continues_token);
+        let is_directory = (path.ends_with('/') || lead.ends_with('`')) && !rest.starts_with(['*', '{', '<']);
+        (!is_tail && (is_directory || file_name(path).contains('.'))).then_some(path)
+    })
+}
+
+/// The path that an entry of a list starts with.
+pub fn leading(entry: &str) -> Option<&str> {
+    let is_markup = |c: char| c.is_whitespace() || "\"'`*[{".contains(c);
+    let unmarked = entry.trim_start_matches(is_markup);
+    let value = ["path:", "file:"].iter().find_map(|key| strip_prefix(unmarked, key)).unwrap_or(unmarked);
+    all(value).next().filter(|path| before(value, path).chars().all(is_markup))
+}
+
+pub fn is_claim(path: &str) -> bool {
+    let mut directories = path.rsplit('/').skip(1);
+    is_source(path)
+        && !path.starts_with(['@', '$'])
+        && !PLACEHOLDERS.iter().any(|placeholder| path.contains(placeholder))
+        && !path.replace("[...", "").contains("...")
+        && !directories.any(|directory| matches!(directory, "" | "..") || is_source(directory))
+}
+
+pub fn is_source(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension))
+}
+
+/// The path less a leading `./`.
+pub fn from_base(path: &str) -> &str {
+    path.trim_start_matches("./")
+}
+
+pub fn without_extension(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or(path, |(_, extension)| &path[..path.len() - extension.len() - 1])
+}
+
+/// What `PriceList.vue` and `price-list.ts` share, and `store.go` and `store_test.go` do not.
+pub fn name_key(path: &str) -> String {
+    let letters = file_name(without_extension(path)).chars().filter(|c| c.is_alphanumeric());
+    letters.map(|c| c.to_ascii_lowercase()).collect()
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+fn continues_token(c: char) -> bool {
+    matches!(c, '\\' | '}' | '>' | '~' | '%') || (c.is_alphanumeric() && c < FIRST_UNSPACED_SCRIPT)
+}
