@@ -111,7 +111,8 @@ impl Flywheel {
                 let plan = plugin.command("plan");
                 let advice =
                     format!("set `session_id` to a directory of plugin/sessions, or run {plan} to start a session");
-                let finding = Finding::new(&ACTIVE_SESSION_MISSING, broken.location.clone(), &broken.message, advice);
+                let finding =
+                    Finding::new(&ACTIVE_SESSION_MISSING, (*broken.location).clone(), &broken.message, advice);
                 vec![if broken.is_unread { finding.unchecked() } else { finding }]
             }
             Self::Active(session) => session.spec_fault().into_iter().chain(session.review_faults()).collect(),

@@ -20,7 +20,7 @@ pub struct SessionDirectory {
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct BrokenPointer {
-    pub location: Location,
+    pub location: Box<Location>,
     pub message: String,
     /// There may be a session behind it, which could not be reached.
     pub is_unread: bool,
@@ -29,7 +29,7 @@ pub struct BrokenPointer {
 impl SessionDirectory {
     /// `None` if there is no `active.json`.
     pub fn active(files: &dyn Files, home: &Path, plugin: Plugin) -> Result<Option<Self>, BrokenPointer> {
-        let unread = |location, message| BrokenPointer { location, message, is_unread: true };
+        let unread = |location, message| BrokenPointer { location: Box::new(location), message, is_unread: true };
         let path = home.join("plugin").join("active.json");
         let source = match files.source(&path) {
             Ok(source) => source,
@@ -40,7 +40,7 @@ impl SessionDirectory {
             unread(Location::line(&source, error.line()), format!("active.json is not valid JSON: {error}"))
         })?;
         let location = Location::line(&source, source.line_of(source.text().find("\"session_id\"").unwrap_or(0)));
-        let broken = |message| BrokenPointer { location: location.clone(), message, is_unread: false };
+        let broken = |message| BrokenPointer { location: Box::new(location.clone()), message, is_unread: false };
         let id = pointer["session_id"].as_str().ok_or_else(|| broken("active.json has no `session_id`".into()))?;
         let which = |fault: &str| format!("active.json names the session `{}`, which {fault}", shortened(id));
         if !is_plain_name(id) {
