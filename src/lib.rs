@@ -16,6 +16,7 @@ mod process;
 mod progress;
 mod render;
 mod report;
+mod setup;
 mod text;
 mod workflow;
 mod workflows;

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::Base;
+use crate::base::{Base, Loss, WORK_VANISHED};
 use crate::claims::{Claim, Finished, Verdict};
 use crate::disk::{Disk, Files};
 use crate::fix::{self, Proposal};
 use crate::git::BaseError;
 use crate::policy::{Policy, ProfileChoice};
 use crate::progress::Overview;
-use crate::report::{Failure, Finding, Location, Rule, Severity, Threshold};
+use crate::report::{Failure, Finding, Known, Location, Rule, Severity, Threshold};
 
 pub static TARGET_FAILED: Rule = Rule {
     id: "target_failed",
@@ -33,6 +33,16 @@ pub trait Workflow: Sized + Send {
 
     /// Remarks for stderr that are no findings.
     fn notices(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// False while the project is still being set up, and so lacks files as a matter of course.
+    fn has_begun(&self) -> bool {
+        true
+    }
+
+    /// Under `--base`, the work that is gone since `fork`. A target that is gone as a whole is noticed without this.
+    fn losses(&self, _fork: &Self, _base: &Base) -> Vec<Loss> {
         Vec::new()
     }
 
@@ -102,6 +112,15 @@ pub enum Marker {
     File(&'static str),
 }
 
+impl Marker {
+    pub fn has_name(self, name: &str) -> bool {
+        match self {
+            Self::Reserved { name: own, .. } | Self::File(own) => name == own,
+            Self::Ordinary(own) | Self::Tree { name: own, .. } => name.eq_ignore_ascii_case(own),
+        }
+    }
+}
+
 /// The target to load.
 pub struct Context<'a> {
     /// Absolute.
@@ -123,11 +142,16 @@ impl<'a> Context<'a> {
 pub struct Registered {
     pub about: About,
     pub audit: fn(&Context, Option<&Base>) -> Result<Option<Audit>, BaseError>,
+    pub is_target: fn(&dyn Files, &Context) -> bool,
     pub propose: fn(&Context, &Policy) -> Result<Proposal, Failure>,
 }
 
 pub const fn register<W: Workflow>() -> Registered {
-    Registered { about: W::ABOUT, audit: audit::<W>, propose: propose::<W> }
+    Registered { about: W::ABOUT, audit: audit::<W>, is_target: is_target::<W>, propose: propose::<W> }
+}
+
+fn is_target<W: Workflow>(files: &dyn Files, at: &Context) -> bool {
+    !matches!(W::load(files, at), Ok(None))
 }
 
 /// A target that does not load has nothing to repair, and its audit says why.
@@ -138,7 +162,6 @@ fn propose<W: Workflow>(at: &Context, policy: &Policy) -> Result<Proposal, Failu
     }
 }
 
-#[derive(Default)]
 pub struct Audit {
     /// Not yet screened by the policy.
     pub findings: Vec<Finding>,
@@ -148,22 +171,33 @@ pub struct Audit {
     pub progress: Option<Overview>,
     /// Those of the items finished since the merge base, for [`judge_claims`].
     claims: Vec<Claim>,
+    pub has_begun: bool,
+}
+
+impl Audit {
+    pub fn of(findings: Vec<Finding>) -> Self {
+        Self { findings, at_fork: Vec::new(), notices: Vec::new(), progress: None, claims: Vec::new(), has_begun: true }
+    }
 }
 
 /// Checks one target as it is now and, with a base, against its past. `None` if it is no target after all.
 fn audit<W: Workflow>(at: &Context, base: Option<&Base>) -> Result<Option<Audit>, BaseError> {
-    let fork = base.map(|base| &base.fork).filter(|fork| fork.is_dir(at.path) || fork.is_file(at.path));
+    let fork = base.map(|base| &base.fork).filter(|fork| fork.has(at.path));
     let (now, then) = rayon::join(|| Checked::<W>::load(&Disk, at), || Checked::<W>::load(fork?, at));
     let Some(now) = now else { return Ok(None) };
-    let mut audit = Audit { findings: now.findings, ..Audit::default() };
+    let mut audit = Audit::of(now.findings);
     if let Some(model) = &now.model {
         audit.notices = model.notices();
         if at.counts_progress {
             audit.progress = model.progress();
         }
+        audit.has_begun = model.has_begun();
         if let Some(base) = base {
             let earlier = then.as_ref().and_then(|then| then.model.as_ref());
             audit.findings.extend(model.compare(earlier, base, at)?);
+            if let Some(earlier) = earlier {
+                audit.findings = with_losses(audit.findings, model.losses(earlier, base), earlier, base, at)?;
+            }
             let finished_earlier = earlier.map(|earlier| earlier.finished(&base.fork, at)).unwrap_or_default();
             let new = model.finished(&Disk, at).since(&finished_earlier);
             audit.findings.extend(new.unreadable);
@@ -181,6 +215,30 @@ pub fn judge_claims(mut audits: Vec<(&Path, &mut Audit)>, top_level: &Path) {
     for ((path, audit), claims) in audits.into_iter().zip(&claims) {
         audit.findings.extend(verdict.findings(claims).unwrap_or_else(|failure| vec![target_failed(path, failure)]));
     }
+}
+
+/// Puts the losses first, and marks as their consequences the findings that restoring the files would mend.
+fn with_losses<W: Workflow>(
+    mut findings: Vec<Finding>,
+    losses: Vec<Loss>,
+    fork: &W,
+    base: &Base,
+    at: &Context,
+) -> Result<Vec<Finding>, BaseError> {
+    if losses.is_empty() {
+        return Ok(findings);
+    }
+    let mut lasting = Vec::new();
+    if let Ok(Some(restored)) = W::load(&base.restored(&losses), at) {
+        lasting = restored.check();
+        lasting.extend(restored.compare(Some(fork), base, at)?);
+    }
+    let mut all: Vec<Finding> = losses.into_iter().map(|loss| loss.finding).collect();
+    all.extend(Known::of(&lasting, base.project).take_from(&mut findings, base.project));
+    for finding in findings {
+        all.push(if finding.is_unchecked { finding } else { finding.consequence_of(&WORK_VANISHED) });
+    }
+    Ok(all)
 }
 
 /// One revision of a target.

@@ -102,7 +102,7 @@ impl<'a> Search<'a> {
             }
             // A tree is only a candidate, and may hold targets of other workflows.
             walk.record(|found| found.targets.extend(Target::tree_around(path, workflows)));
-            if path.is_dir() && !walk.is_reserved(path.file_name().unwrap_or_default()) {
+            if path.is_dir() && !is_reserved(path.file_name().unwrap_or_default(), workflows) {
                 rayon::scope(|scope| walk.visit(path, Depth::Start, scope));
             }
         }
@@ -117,11 +117,31 @@ impl<'a> Search<'a> {
         found.unreadable.dedup_by(|a, b| a.location == b.location);
         found
     }
+
+    /// Whether a search of `paths` would have come to a target that is no longer there.
+    pub fn would_find(&self, target: &Target, paths: &[PathBuf]) -> bool {
+        paths.iter().any(|start| {
+            let is_excluded = self.policy.excludes(&target.path) && !self.policy.excludes(start);
+            let mut way = target.holder.ancestors().take_while(|directory| directory.starts_with(start));
+            target.path.starts_with(start)
+                && !is_excluded
+                && way.all(|directory| directory == start || self.enters(directory, target))
+        })
+    }
+
+    fn enters(&self, directory: &Path, target: &Target) -> bool {
+        let name = directory.file_name().unwrap_or_default();
+        let is_hidden = target.has_ordinary_name() && name.as_encoded_bytes().starts_with(b".");
+        !(is_hidden
+            || is_one_of(name, NEVER_ENTERED)
+            || is_reserved(name, self.workflows)
+            || is_build_output(directory, self.policy.project().root()))
+    }
 }
 
 fn file_markers(workflows: &[Registered]) -> Vec<&'static str> {
     let mut names = Vec::new();
-    for marker in workflows.iter().flat_map(|workflow| workflow.about.markers) {
+    for marker in markers(workflows) {
         if let Marker::File(name) = marker {
             names.push(*name);
         }
@@ -168,14 +188,14 @@ impl Walk<'_> {
         }
         for (child, is_link) in listing.directories {
             let name = child.file_name().unwrap_or_default();
-            if is_one_of(name, NEVER_ENTERED) || self.is_build_output(&child) || self.is_excluded(&child) {
+            if is_one_of(name, NEVER_ENTERED) || is_build_output(&child, self.root) || self.is_excluded(&child) {
                 continue;
             }
             // A directory with an ordinary name is judged on its own visit, once it is known to be no cache or worktree.
             match Target::marked_by(&child, self.workflows).filter(|target| !target.has_ordinary_name()) {
                 Some(target) if self.is_excluded(&target.path) => {}
                 Some(target) => self.record(|found| found.targets.push(target)),
-                None if self.is_reserved(name) => {
+                None if is_reserved(name, self.workflows) => {
                     if is_link && !child.exists() {
                         self.record(|found| found.unreadable.push(unsearchable(&child, &ReadError::BrokenLink)));
                     }
@@ -198,25 +218,8 @@ impl Walk<'_> {
             || (!self.enters_checkouts && directory.join(".git").exists())
     }
 
-    /// Builds write at the top of a project or a package. Elsewhere, as in `docs/build`, the name is a topic's.
-    fn is_build_output(&self, directory: &Path) -> bool {
-        let (Some(name), Some(parent)) = (directory.file_name(), directory.parent()) else { return false };
-        if !is_one_of(name, BUILD_DIRECTORIES) || directory.join(".git").exists() {
-            return false;
-        }
-        parent == self.root || PACKAGE_FILES.iter().any(|file| parent.join(file).exists())
-    }
-
-    fn markers(&self) -> impl Iterator<Item = &Marker> {
-        self.workflows.iter().flat_map(|workflow| workflow.about.markers)
-    }
-
-    fn is_reserved(&self, directory: &OsStr) -> bool {
-        self.markers().any(|marker| matches!(marker, Marker::Reserved { name, .. } if directory == *name))
-    }
-
     fn looks_in_dot_directories(&self) -> bool {
-        self.markers().any(|marker| !matches!(marker, Marker::Ordinary(_) | Marker::Tree { .. }))
+        markers(self.workflows).any(|marker| !matches!(marker, Marker::Ordinary(_) | Marker::Tree { .. }))
     }
 
     fn is_excluded(&self, path: &Path) -> bool {
@@ -238,6 +241,23 @@ impl Walk<'_> {
     fn record(&self, add: impl FnOnce(&mut Discovery)) {
         add(&mut self.found.lock().unwrap_or_else(PoisonError::into_inner));
     }
+}
+
+/// Builds write at the top of a project or a package. Elsewhere, as in `docs/build`, the name is a topic's.
+fn is_build_output(directory: &Path, root: &Path) -> bool {
+    let (Some(name), Some(parent)) = (directory.file_name(), directory.parent()) else { return false };
+    if !is_one_of(name, BUILD_DIRECTORIES) || directory.join(".git").exists() {
+        return false;
+    }
+    parent == root || PACKAGE_FILES.iter().any(|file| parent.join(file).exists())
+}
+
+pub fn markers(workflows: &[Registered]) -> impl Iterator<Item = &Marker> {
+    workflows.iter().flat_map(|workflow| workflow.about.markers)
+}
+
+fn is_reserved(directory: &OsStr, workflows: &[Registered]) -> bool {
+    markers(workflows).any(|marker| matches!(marker, Marker::Reserved { name, .. } if directory == *name))
 }
 
 fn is_one_of(name: &OsStr, names: &[&str]) -> bool {
@@ -301,6 +321,7 @@ mod tests {
         },
         audit: |_, _| Ok(None),
         propose: |_, _| Ok(Default::default()),
+        is_target: |_, _| false,
     }];
 
     #[test]

@@ -1,6 +1,7 @@
 //! Runs the read-only side of every workflow that a repository holds. It names no workflow, and prints nothing.
 
 mod discover;
+mod past;
 mod pipeline;
 mod repairs;
 mod suppressions;
@@ -8,7 +9,7 @@ mod survey;
 mod target;
 
 pub use discover::Search;
-pub use pipeline::{NOTHING_TO_CHECK, Outcome, Request, Section, run};
+pub use pipeline::{INVALID_BASE, NOTHING_TO_CHECK, Outcome, Request, Section, run};
 pub use repairs::propose;
 pub use suppressions::Counts;
 pub use survey::{Survey, survey};

@@ -6,26 +6,30 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::discover::{Discovery, Search};
+use super::past::Past;
 use super::suppressions::{Counts, Suppressions};
 use super::target::{Target, starting_point};
-use crate::base::{Base, NUMBER_TAKEN_ON_BASE};
+use crate::base;
 use crate::claims::CLAIMED_FILE_MISSING;
 use crate::disk::Project;
-use crate::git::{BaseError, History};
+use crate::git::{Against, BaseError};
 use crate::policy::baseline::{self, Coverage};
 use crate::policy::{Policy, ProfileChoice};
 use crate::progress::Overview;
 use crate::report::{Failure, Finding, Known, Rule, Threshold, fold};
-use crate::workflow::{Audit, Context, Registered, judge_claims};
+use crate::workflow::{Audit, Context, Registered};
 
+pub const INVALID_BASE: &str = "invalid_base";
 pub const NOTHING_TO_CHECK: &str = "nothing_to_check";
 
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub workflows: &'static [Registered],
     /// As the user typed them; none means the whole project.
     pub paths: &'a [PathBuf],
-    /// The name of the revision to compare with.
-    pub base: Option<&'a str>,
+    pub base: Option<Against<'a>>,
+    /// Finding none is otherwise an error.
+    pub allows_no_target: bool,
     pub reads_baseline: bool,
     /// Replaces each workflow's own threshold.
     pub fail_on: Option<Threshold>,
@@ -41,6 +45,7 @@ impl<'a> Request<'a> {
             workflows,
             paths,
             base: None,
+            allows_no_target: false,
             reads_baseline: true,
             fail_on: None,
             profile: None,
@@ -59,7 +64,7 @@ pub struct Outcome {
     pub sections: Vec<Section>,
     pub counts: Counts,
     pub notices: Vec<String>,
-    /// The id of the merge base, if there was a base.
+    /// The id of the merge base, if there was a base and it has a commit.
     pub fork: Option<String>,
 }
 
@@ -67,6 +72,9 @@ pub struct Outcome {
 pub struct Section {
     pub target: Option<Target>,
     pub findings: Vec<Finding>,
+    /// Those that were left out because the merge base has them too.
+    pub preexisting: Vec<Finding>,
+    pub has_begun: bool,
     pub progress: Option<Overview>,
     threshold: Threshold,
 }
@@ -77,7 +85,7 @@ impl Section {
         let threshold = fail_on.unwrap_or(about.map_or(Threshold::Warning, |about| about.fails_on));
         let workflow = about.map(|about| about.name);
         let findings = findings.into_iter().map(|finding| finding.with("workflow", workflow)).collect();
-        Self { target, findings, progress: None, threshold }
+        Self { target, findings, preexisting: Vec::new(), has_begun: true, progress: None, threshold }
     }
 
     pub fn failed(&self) -> bool {
@@ -87,12 +95,13 @@ impl Section {
 
 pub fn run(request: &Request, project: &Project, policy: &Policy) -> Result<Outcome, Failure> {
     let searched = searched_paths(request, project)?;
-    let history = request.base.map(|name| History::against(project.git_top_level(), name));
-    let history = history.transpose().map_err(invalid_base)?;
-    let discovery = Search::new(request.workflows, policy).run(&searched);
+    let (past, discovery) = rayon::join(
+        || request.base.map(|against| Past::open(against, request.workflows, project)).transpose(),
+        || Search::new(request.workflows, policy).run(&searched),
+    );
     let is_whole = discovery.unreadable.is_empty();
-    let outcome = judge(discovery, &searched, history, request, policy)?;
-    if is_whole && outcome.targets().next().is_none() {
+    let outcome = judge(discovery, &searched, past.map_err(invalid_base)?, request, policy)?;
+    if is_whole && !request.allows_no_target && outcome.targets().next().is_none() {
         return Err(nothing_to_check(&searched, request.workflows, project));
     }
     Ok(outcome)
@@ -102,13 +111,16 @@ pub fn run(request: &Request, project: &Project, policy: &Policy) -> Result<Outc
 pub(super) fn judge(
     discovery: Discovery,
     searched: &[PathBuf],
-    history: Option<History>,
+    past: Option<Past>,
     request: &Request,
     policy: &Policy,
 ) -> Result<Outcome, Failure> {
     let project = policy.project();
-    let against = request.base.zip(history.as_ref());
-    let audits = audit_all(discovery.targets, against, request, policy).map_err(invalid_base)?;
+    let audits = match &past {
+        Some(past) => past.audit(discovery.targets, searched, request, policy),
+        None => audit_all(discovery.targets, |target| (target.workflow.audit)(&request.context(target, policy), None)),
+    };
+    let audits = audits.map_err(invalid_base)?;
     let coverage = coverage(searched, &audits, &discovery.unreadable, project);
     let unlisted = not_yet_reported(discovery.unreadable, &audits);
     let fail_on = request.fail_on.or(policy.fail_on());
@@ -119,15 +131,16 @@ pub(super) fn judge(
         for notice in audit.notices {
             notices.push(format!("{}: {notice}", project.relative(&target.path)));
         }
-        let section = Section::new(Some(target), suppressions.apply(audit.findings, audit.at_fork), fail_on);
-        sections.push(Section { progress: audit.progress, ..section });
+        let (findings, preexisting) = suppressions.apply(Some(&target.path), audit.findings, audit.at_fork);
+        let section = Section::new(Some(target), findings, fail_on);
+        sections.push(Section { preexisting, has_begun: audit.has_begun, progress: audit.progress, ..section });
     }
-    sections.push(Section::new(None, suppressions.apply(unlisted, Vec::new()), fail_on));
+    sections.push(Section::new(None, suppressions.apply(None, unlisted, Vec::new()).0, fail_on));
     if searched.iter().any(|path| project.root().starts_with(path)) {
         let unused = policy.unused_ignores(&rules_not_run(request));
-        sections.push(Section::new(None, suppressions.apply(unused, Vec::new()), fail_on));
+        sections.push(Section::new(None, suppressions.apply(None, unused, Vec::new()).0, fail_on));
     }
-    let fork = history.map(|history| history.fork_id().to_owned());
+    let fork = past.and_then(|past| past.fork_id().map(str::to_owned));
     Ok(Outcome { counts: suppressions.finish(&coverage), coverage, sections, notices, fork })
 }
 
@@ -168,27 +181,12 @@ pub(super) fn searched_paths(request: &Request, project: &Project) -> Result<Vec
 }
 
 /// Leaves out the candidates that turn out to be no target.
-fn audit_all(
+pub(super) fn audit_all(
     targets: Vec<Target>,
-    against: Option<(&str, &History)>,
-    request: &Request,
-    policy: &Policy,
+    audit: impl Fn(&Target) -> Result<Option<Audit>, BaseError> + Sync,
 ) -> Result<Vec<(Target, Audit)>, BaseError> {
-    let base = against.map(|(name, history)| Base::new(name, history)).transpose()?;
-    let audits = targets.into_par_iter().map(|target| {
-        let at = request.context(&target, policy);
-        let audit = (target.workflow.audit)(&at, base.as_ref())?;
-        Ok(audit.map(|audit| (target, audit)))
-    });
-    let mut audits: Vec<_> = audits.filter_map(Result::transpose).collect::<Result<_, BaseError>>()?;
-    if let Some((_, history)) = against {
-        history.ensure_all_was_read()?;
-        judge_claims(
-            audits.iter_mut().map(|(target, audit)| (&*target.path, audit)).collect(),
-            policy.project().root(),
-        );
-    }
-    Ok(audits)
+    let audits = targets.into_par_iter().map(|target| Ok(audit(&target)?.map(|audit| (target, audit))));
+    audits.filter_map(Result::transpose).collect()
 }
 
 fn coverage(searched: &[PathBuf], audits: &[(Target, Audit)], unlisted: &[Finding], project: &Project) -> Coverage {
@@ -214,7 +212,7 @@ fn not_yet_reported(mut unlisted: Vec<Finding>, audits: &[(Target, Audit)]) -> V
 /// The rules that this run could give no finding of.
 fn rules_not_run(request: &Request) -> Vec<&'static Rule> {
     let mut rules = Vec::new();
-    let mut branch_rules = vec![&NUMBER_TAKEN_ON_BASE, &CLAIMED_FILE_MISSING];
+    let mut branch_rules = [base::RULES, &[&CLAIMED_FILE_MISSING]].concat();
     for Registered { about, .. } in request.workflows {
         rules.extend(about.command_rules);
         branch_rules.extend(about.branch_rules);
@@ -226,7 +224,7 @@ fn rules_not_run(request: &Request) -> Vec<&'static Rule> {
 }
 
 fn invalid_base(error: BaseError) -> Failure {
-    Failure::new("invalid_base", error.to_string())
+    Failure::new(INVALID_BASE, error.to_string())
 }
 
 pub(super) fn nothing_to_check(paths: &[PathBuf], workflows: &[Registered], project: &Project) -> Failure {

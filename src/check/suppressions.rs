@@ -1,9 +1,11 @@
 //! Leaves out what the configuration hides, what the merge base already had and what the baseline accepts.
 
+use std::path::Path;
+
 use crate::disk::Project;
 use crate::policy::baseline::Coverage;
 use crate::policy::{Policy, Screened};
-use crate::report::{Finding, Known, fold};
+use crate::report::{Finding, Known, drop_consequences, fold};
 
 /// How many findings were left out, by cause.
 #[derive(Default)]
@@ -28,20 +30,27 @@ impl<'a> Suppressions<'a> {
         Self { project, policy, accepted, counts: Counts::default() }
     }
 
-    /// The findings to report. `at_fork` holds the same target's findings at the merge base.
-    pub fn apply(&mut self, findings: Vec<Finding>, mut at_fork: Vec<Finding>) -> Vec<Finding> {
+    /// The findings to report, and those that were there before. `at_fork` holds the findings of the same `place` at
+    /// the merge base.
+    pub fn apply(
+        &mut self,
+        place: Option<&Path>,
+        findings: Vec<Finding>,
+        mut at_fork: Vec<Finding>,
+    ) -> (Vec<Finding>, Vec<Finding>) {
         let project = self.project;
         let Screened { kept: mut findings, ignored } = self.policy.screen(findings);
         for finding in &mut at_fork {
             self.policy.set_level(finding);
         }
-        let mut preexisting = Known::of(&at_fork, project).take_from(&mut findings, project);
+        let preexisting = Known::of(&at_fork, project).take_in(place, &mut findings, project);
         self.counts.ignored += ignored;
         self.counts.preexisting += fold(preexisting.clone()).len();
         // An old finding that is in the baseline too uses up its entry, which would otherwise excuse a new one.
-        self.accepted.take_from(&mut preexisting, project);
+        self.accepted.take_from(&mut preexisting.clone(), project);
         self.counts.baselined += fold(self.accepted.take_from(&mut findings, project)).len();
-        findings
+        drop_consequences(&mut findings);
+        (findings, preexisting)
     }
 
     pub fn finish(self, coverage: &Coverage) -> Counts {

@@ -19,16 +19,21 @@ pub struct Target {
 impl Target {
     /// The target that a file or directory marks, going by its name.
     pub(super) fn marked_by(marked: &Path, workflows: &'static [Registered]) -> Option<Self> {
+        Self::marked_where(marked, workflows, is_present)
+    }
+
+    /// As [`Self::marked_by`], among other files than those on disk.
+    pub(super) fn marked_where(
+        marked: &Path,
+        workflows: &'static [Registered],
+        is_present: impl Fn(&Path, Marker) -> bool,
+    ) -> Option<Self> {
         let name = marked.file_name()?.to_str()?;
         for workflow in workflows {
-            for &marker in workflow.about.markers {
+            for &marker in workflow.about.markers.iter().filter(|marker| marker.has_name(name)) {
                 let path = match marker {
-                    Marker::Reserved { name: own, inside: Some(child) } if name == own => marked.join(child),
-                    Marker::Reserved { name: own, .. } | Marker::File(own) if name == own => marked.to_owned(),
-                    Marker::Ordinary(own) | Marker::Tree { name: own, .. } if name.eq_ignore_ascii_case(own) => {
-                        marked.to_owned()
-                    }
-                    _ => continue,
+                    Marker::Reserved { inside: Some(child), .. } => marked.join(child),
+                    _ => marked.to_owned(),
                 };
                 if is_present(&path, marker) {
                     return Some(Self { workflow, marker, holder: marked.parent()?.to_owned(), path });

@@ -6,6 +6,7 @@ mod completions;
 mod explain;
 mod fix;
 mod health;
+mod init;
 mod migrate;
 mod review;
 mod scan;
@@ -43,6 +44,7 @@ const STACK_BYTES: usize = 8 * 1024 * 1024;
   plan-doctor check --base origin/main    Only what this branch breaks
   plan-doctor status ~/src                Where each project stands
   plan-doctor fix .                       Preview and repair what has one right repair
+  plan-doctor init                        Have coding agents and git run the checks
   plan-doctor explain lane_drift          What a rule means
 
 Exit codes: 0 nothing to report, 1 findings or a refused repair, 2 could not run"
@@ -90,6 +92,7 @@ enum Command {
 enum ProjectCommand {
     Check(check::Arguments),
     Status(status::Arguments),
+    Init(init::Arguments),
     Health(health::Arguments),
     Fix(fix::Arguments),
     Migrate(migrate::Arguments),
@@ -225,6 +228,7 @@ fn execute(
     match command {
         ProjectCommand::Check(arguments) => check::run(arguments, session),
         ProjectCommand::Status(arguments) => status::run(arguments, session),
+        ProjectCommand::Init(arguments) => init::run(arguments, session),
         ProjectCommand::Health(arguments) => health::run(arguments, session),
         ProjectCommand::Fix(arguments) => fix::run(arguments, session),
         ProjectCommand::Migrate(arguments) => migrate::run(arguments, session),

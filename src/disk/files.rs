@@ -1,10 +1,15 @@
 //! Where a loader reads from: the disk, or a git revision seen at the same paths.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::listing::{Entry, list};
+use sha2::{Digest, Sha256};
+
+use super::listing::{Entry, EntryKind, list};
 use super::read::{ReadError, read_bytes};
 use super::source::Source;
+
+/// Equal for files with the same content, whatever line endings a checkout has given them.
+pub type Fingerprint = [u8; 32];
 
 /// Paths are absolute, and links are followed.
 pub trait Files: Sync {
@@ -18,6 +23,30 @@ pub trait Files: Sync {
 
     fn source(&self, path: &Path) -> Result<Source, ReadError> {
         Source::decode(path, &self.bytes(path)?).within_limits()
+    }
+
+    /// The files at or below `path`, less a repository's own. Links below it are listed, and not followed.
+    fn below(&self, path: &Path) -> Vec<PathBuf> {
+        if self.is_file(path) {
+            return vec![path.to_owned()];
+        }
+        let (mut files, mut directories) = (Vec::new(), vec![path.to_owned()]);
+        while let Some(directory) = directories.pop() {
+            for entry in self.list(&directory).unwrap_or_default() {
+                match entry.kind {
+                    _ if entry.name() == ".git" => {}
+                    EntryKind::Directory => directories.push(entry.path),
+                    _ => files.push(entry.path),
+                }
+            }
+        }
+        files
+    }
+
+    fn fingerprint(&self, path: &Path) -> Option<Fingerprint> {
+        let mut bytes = self.bytes(path).ok()?;
+        bytes.retain(|byte| *byte != b'\r');
+        Some(Sha256::digest(bytes).into())
     }
 }
 

@@ -13,9 +13,9 @@ pub mod repair;
 mod source;
 pub mod write;
 
-pub use files::{Disk, Files};
+pub use files::{Disk, Files, Fingerprint};
 pub use listing::{Entry, EntryKind, list};
 pub use overlay::Overlay;
 pub use project::Project;
-pub use read::{MAX_FILE_BYTES, ReadError, read_bytes};
+pub use read::{MAX_FILE_BYTES, ReadError, is_absent, read_bytes};
 pub use source::{Source, range_in};

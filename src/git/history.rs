@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::head::Head;
 use super::objects::{ObjectId, Objects};
 use super::program::{GitError, output};
 use super::revision::Revision;
@@ -29,48 +30,89 @@ pub enum BaseError {
     Git(#[from] GitError),
 }
 
+/// What the working tree is compared with.
+#[derive(Clone, Copy)]
+pub enum Against<'a> {
+    /// As the user typed it.
+    Ref(&'a str),
+    /// Where the checkout stood when an agent's session began.
+    Start(&'a Head),
+}
+
+impl<'a> Against<'a> {
+    pub fn name(self) -> &'a str {
+        match self {
+            Self::Ref(name) => name,
+            Self::Start(_) => "the start of this session",
+        }
+    }
+}
+
 pub struct History {
-    top_level: PathBuf,
     objects: Arc<Objects>,
-    base: ObjectId,
-    fork: ObjectId,
+    /// Both are `None` before the first commit.
+    base: Option<ObjectId>,
+    fork: Option<ObjectId>,
+    left_out_of_checkout: OnceLock<HashSet<PathBuf>>,
 }
 
 impl History {
-    pub fn against(top_level: Option<&Path>, base_name: &str) -> Result<Self, BaseError> {
+    pub fn new(top_level: Option<&Path>, against: Against) -> Result<Self, BaseError> {
         let top_level = top_level.ok_or(BaseError::NoRepository)?;
         let objects = Arc::new(Objects::open(top_level).map_err(GitError::from)?);
-        // Both questions exit 1 for "there is none".
-        let ask = |arguments: &[&str], absent: fn(String) -> BaseError| match output(top_level, arguments) {
-            Ok(id) => Ok(ObjectId::new(&String::from_utf8_lossy(&id))),
-            Err(GitError::Failed { code: Some(1), .. }) if is_shallow(top_level) => {
-                Err(BaseError::Shallow(base_name.to_owned()))
+        let (base, fork) = match against {
+            Against::Ref(name) => match resolve(top_level, name) {
+                Ok(base) if name == "HEAD" => (Some(base.clone()), Some(base)),
+                Ok(base) => (Some(base.clone()), Some(merge_base(top_level, base.as_str(), name)?)),
+                Err(BaseError::Unknown(_)) if name == "HEAD" => (None, None),
+                Err(error) => return Err(error),
+            },
+            Against::Start(start) => {
+                let fork = fork_since(top_level, start)?;
+                (fork.clone(), fork)
             }
-            Err(GitError::Failed { code: Some(1), .. }) => Err(absent(base_name.to_owned())),
-            Err(error) => Err(error.into()),
         };
-        let commit = format!("{base_name}^{{commit}}");
-        let base = ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &commit], BaseError::Unknown)?;
-        let fork = ask(&["merge-base", base.as_str(), "HEAD"], BaseError::NoMergeBase)?;
-        Ok(Self { top_level: top_level.to_owned(), objects, base, fork })
+        Ok(Self { objects, base, fork, left_out_of_checkout: OnceLock::new() })
     }
 
-    pub fn base(&self) -> Result<Revision<'_>, BaseError> {
-        self.revision(&self.base)
+    pub fn base(&self) -> Result<Revision, BaseError> {
+        self.revision(&self.base.clone().unwrap_or_else(ObjectId::nothing))
     }
 
     /// The merge base of the base and HEAD.
-    pub fn fork(&self) -> Result<Revision<'_>, BaseError> {
-        self.revision(&self.fork)
+    pub fn fork(&self) -> Result<Revision, BaseError> {
+        self.revision(&self.fork.clone().unwrap_or_else(ObjectId::nothing))
     }
 
-    pub fn fork_id(&self) -> &str {
-        self.fork.as_str()
+    pub fn fork_id(&self) -> Option<&str> {
+        self.fork.as_ref().map(ObjectId::as_str)
+    }
+
+    /// The files and directories of the merge base whose own name is wanted.
+    pub fn paths_at_fork(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>, BaseError> {
+        let Some(fork) = self.fork_id() else { return Ok(Vec::new()) };
+        let top_level = self.objects.top_level();
+        let listed = output(top_level, ["ls-tree", "-r", "-t", "-z", "--name-only", fork])?;
+        let listed = String::from_utf8_lossy(&listed);
+        let paths = listed.split('\0').filter(|path| path.rsplit('/').next().is_some_and(&is_wanted));
+        Ok(paths.map(|path| top_level.join(path)).collect())
+    }
+
+    /// Whether a sparse checkout is why the file is not on disk.
+    pub fn is_left_out_of_checkout(&self, file: &Path) -> bool {
+        let top_level = self.objects.top_level();
+        let left_out = self.left_out_of_checkout.get_or_init(|| {
+            let listed = output(top_level, ["ls-files", "-t", "-z"]).unwrap_or_default();
+            let listed = String::from_utf8_lossy(&listed);
+            listed.split('\0').filter_map(|line| Some(top_level.join(line.strip_prefix("S ")?))).collect()
+        });
+        left_out.contains(file)
     }
 
     /// The tip of every local and remote-tracking branch, each commit once.
-    pub fn branches(&self) -> Result<Vec<Revision<'_>>, BaseError> {
-        let listed = output(&self.top_level, ["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"])?;
+    pub fn branches(&self) -> Result<Vec<Revision>, BaseError> {
+        let listed =
+            output(self.objects.top_level(), ["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"])?;
         let tips: HashSet<ObjectId> = String::from_utf8_lossy(&listed).lines().map(ObjectId::new).collect();
         tips.iter().map(|tip| self.revision(tip)).collect()
     }
@@ -80,8 +122,48 @@ impl History {
         self.objects.first_missing().map_or(Ok(()), |id| Err(BaseError::MissingObject(id.as_str().to_owned())))
     }
 
-    fn revision(&self, commit: &ObjectId) -> Result<Revision<'_>, BaseError> {
+    fn revision(&self, commit: &ObjectId) -> Result<Revision, BaseError> {
         Revision::new(&self.objects, commit).map_err(|_| BaseError::MissingObject(commit.as_str().to_owned()))
+    }
+}
+
+/// On the same branch that is the very commit, so that what a reset or an amend dropped is seen. What another branch
+/// never had is no loss.
+fn fork_since(top_level: &Path, start: &Head) -> Result<Option<ObjectId>, BaseError> {
+    let Some(commit) = &start.commit else { return Ok(None) };
+    if !commit.chars().all(|c| c.is_ascii_hexdigit()) {
+        return Err(BaseError::Unknown(commit.clone()));
+    }
+    let now = Head::read(top_level)?;
+    if now.commit == start.commit || (now.branch.is_some() && now.branch == start.branch) {
+        return Ok(Some(ObjectId::new(commit)));
+    }
+    merge_base(top_level, commit, commit).map(Some)
+}
+
+fn resolve(top_level: &Path, name: &str) -> Result<ObjectId, BaseError> {
+    let arguments = ["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")];
+    ask(top_level, &arguments, name, BaseError::Unknown)
+}
+
+fn merge_base(top_level: &Path, commit: &str, name: &str) -> Result<ObjectId, BaseError> {
+    ask(top_level, &["merge-base", commit, "HEAD"], name, BaseError::NoMergeBase)
+}
+
+/// For a question about `name` that exits 1 for "there is none".
+fn ask(
+    top_level: &Path,
+    arguments: &[&str],
+    name: &str,
+    absent: fn(String) -> BaseError,
+) -> Result<ObjectId, BaseError> {
+    match output(top_level, arguments) {
+        Ok(id) => Ok(ObjectId::new(&String::from_utf8_lossy(&id))),
+        Err(GitError::Failed { code: Some(1), .. }) if is_shallow(top_level) => {
+            Err(BaseError::Shallow(name.to_owned()))
+        }
+        Err(GitError::Failed { code: Some(1), .. }) => Err(absent(name.to_owned())),
+        Err(error) => Err(error.into()),
     }
 }
 

@@ -1,5 +1,6 @@
 //! A commit's files, seen at the paths that they have in the working tree.
 
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,10 +10,12 @@ use crate::disk::{Entry, EntryKind, Files, ReadError, read_bytes};
 const MAX_LINKS_FOLLOWED: usize = 16;
 
 #[derive(Clone)]
-pub struct Revision<'a> {
-    objects: &'a Arc<Objects>,
+pub struct Revision {
+    objects: Arc<Objects>,
     commit: ObjectId,
     root: ObjectId,
+    /// Directories that have moved since: where each is now, and where this commit has it.
+    moves: Vec<(PathBuf, PathBuf)>,
 }
 
 /// A file or directory, with the repository and the commit that hold it, which may be a submodule's.
@@ -28,9 +31,37 @@ enum Step {
     Redirected(PathBuf),
 }
 
-impl<'a> Revision<'a> {
-    pub fn new(objects: &'a Arc<Objects>, commit: &ObjectId) -> Result<Self, ReadError> {
-        Ok(Self { objects, commit: commit.clone(), root: objects.root_of(commit)? })
+impl Revision {
+    pub fn new(objects: &Arc<Objects>, commit: &ObjectId) -> Result<Self, ReadError> {
+        Ok(Self {
+            objects: Arc::clone(objects),
+            commit: commit.clone(),
+            root: objects.root_of(commit)?,
+            moves: Vec::new(),
+        })
+    }
+
+    /// The same files, seen where they have moved to. Of the pairs of new and old place, the first that fits counts.
+    pub fn moved(&self, moves: Vec<(PathBuf, PathBuf)>) -> Self {
+        Self { moves, ..self.clone() }
+    }
+
+    /// Where this commit itself has `path`.
+    pub fn own_path<'p>(&self, path: &'p Path) -> Cow<'p, Path> {
+        let moved = self.moves.iter().find_map(|(now, then)| Some(then.join(path.strip_prefix(now).ok()?)));
+        moved.map_or(Cow::Borrowed(path), Cow::Owned)
+    }
+
+    pub fn has(&self, path: &Path) -> bool {
+        self.find(path).is_ok()
+    }
+
+    /// The checkout and the commit that hold `path`. In a submodule they are the submodule's own.
+    pub fn origin_of(&self, path: &Path) -> (PathBuf, ObjectId) {
+        match path.parent().map(|parent| self.find(parent)) {
+            Some(Ok(Found { objects, commit, .. })) => (objects.top_level().to_owned(), commit),
+            _ => (self.objects.top_level().to_owned(), self.commit.clone()),
+        }
     }
 
     /// Equal for two revisions exactly when the directory is the same in both.
@@ -43,6 +74,7 @@ impl<'a> Revision<'a> {
 
     /// What `path` leads to: a file or a directory.
     fn find(&self, path: &Path) -> Result<Found, ReadError> {
+        let path = self.own_path(path);
         let mut path = path.strip_prefix(self.objects.top_level()).map_err(|_| ReadError::NotFound)?.to_owned();
         for links_followed in 0..MAX_LINKS_FOLLOWED {
             match self.descend(&path) {
@@ -57,7 +89,7 @@ impl<'a> Revision<'a> {
 
     fn descend(&self, path: &Path) -> Result<Step, ReadError> {
         let node = Node::Directory(self.root.clone());
-        let mut here = Found { node, objects: Arc::clone(self.objects), commit: self.commit.clone() };
+        let mut here = Found { node, objects: Arc::clone(&self.objects), commit: self.commit.clone() };
         let (mut parents, mut walked) = (Vec::new(), PathBuf::new());
         let mut components = path.components();
         while let Some(component) = components.next() {
@@ -90,12 +122,12 @@ impl<'a> Revision<'a> {
     fn submodule(&self, path: &Path, commit: &ObjectId) -> Found {
         let own = self.objects.of_submodule(&self.objects.top_level().join(path));
         let root = own.as_ref().and_then(|objects| objects.root_of(commit).ok()).unwrap_or_else(ObjectId::nothing);
-        let objects = own.unwrap_or_else(|| Arc::clone(self.objects));
+        let objects = own.unwrap_or_else(|| Arc::clone(&self.objects));
         Found { node: Node::Directory(root), objects, commit: commit.clone() }
     }
 }
 
-impl Files for Revision<'_> {
+impl Files for Revision {
     fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError> {
         let Found { node: Node::Directory(id), objects, .. } = self.find(directory)? else {
             return Err(ReadError::Io(std::io::ErrorKind::NotADirectory.into()));

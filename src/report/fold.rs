@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::finding::Finding;
+use super::rule::Rule;
 use super::text::listed;
 
 /// A list shows this many of its members' places; its plural key names them all.
@@ -29,6 +30,7 @@ pub struct List {
 pub struct Folding {
     member_of: Option<(&'static List, PathBuf)>,
     sign_of: Option<(PathBuf, u8)>,
+    consequence_of: Option<&'static Rule>,
 }
 
 impl Finding {
@@ -45,6 +47,25 @@ impl Finding {
         self.folding.sign_of = Some((file.into(), rank));
         self
     }
+
+    /// Says that mending the findings of `cause` would mend this one too.
+    pub fn consequence_of(mut self, cause: &'static Rule) -> Self {
+        self.folding.consequence_of = Some(cause);
+        self
+    }
+}
+
+/// A consequence goes only if its cause is reported, and is at least as severe.
+pub fn drop_consequences(findings: &mut Vec<Finding>) {
+    let mut worst = HashMap::new();
+    for finding in findings.iter() {
+        let severity = worst.entry(finding.rule.id).or_insert(finding.severity);
+        *severity = finding.severity.max(*severity);
+    }
+    findings.retain(|finding| {
+        let cause = finding.folding.consequence_of.and_then(|cause| worst.get(cause.id));
+        cause.is_none_or(|cause| *cause < finding.severity)
+    });
 }
 
 /// Each folded finding stands where the first of its parts did. It is for showing: repairs and baselines take the parts.

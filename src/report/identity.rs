@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::finding::Finding;
 use super::rule::Severity;
 use crate::disk::Project;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 pub struct Identity {
     pub path: String,
     pub rule: String,
@@ -26,7 +27,7 @@ impl Identity {
 
     /// One identity for each thing that the finding stands for, so that mending one does not make the others new, and
     /// one more is not hidden. It lists them under the plural of its last naming key, as `phases` beside `phase`.
-    fn of_members(finding: &Finding, project: &Project) -> Vec<Self> {
+    pub(super) fn of_members(finding: &Finding, project: &Project) -> Vec<Self> {
         let mut whole = Self::of(finding, project);
         let listed = |key: &&'static str| Some((*key, finding.key(&format!("{key}s"))?.as_array()?));
         let Some((key, members)) = finding.rule.naming_keys.last().and_then(listed).filter(|(_, all)| !all.is_empty())
@@ -51,7 +52,7 @@ fn spelled(value: &Value) -> String {
 }
 
 /// What was there before under one identity.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Extent {
     pub count: usize,
     /// The size of a collision. `None` covers any size.
@@ -77,15 +78,19 @@ impl Extent {
 pub struct Known(pub BTreeMap<Identity, Extent>);
 
 impl Known {
-    /// Leaves out what stands for something unchecked.
     pub fn of<'a>(findings: impl IntoIterator<Item = &'a Finding>, project: &Project) -> Self {
         let mut known = Self::default();
+        known.include(findings, project);
+        known
+    }
+
+    /// Leaves out what stands for something unchecked.
+    pub fn include<'a>(&mut self, findings: impl IntoIterator<Item = &'a Finding>, project: &Project) {
         for finding in findings.into_iter().filter(|finding| !finding.is_unchecked) {
             for identity in Identity::of_members(finding, project) {
-                known.add(identity, Extent::of(finding));
+                self.add(identity, Extent::of(finding));
             }
         }
-        known
     }
 
     pub fn add(&mut self, identity: Identity, more: Extent) {

@@ -6,6 +6,7 @@ mod finding;
 mod fold;
 mod identity;
 mod location;
+pub mod moved;
 mod rule;
 pub mod text;
 
@@ -14,7 +15,7 @@ use serde_json::{Map, Value};
 pub use common_rules::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER};
 pub use failure::{COULD_NOT_RUN, Failure};
 pub use finding::{Finding, worst_first};
-pub use fold::{List, fold};
+pub use fold::{List, drop_consequences, fold};
 pub use identity::{Extent, Identity, Known};
 pub use location::Location;
 pub use rule::{Rule, Severity, Threshold};

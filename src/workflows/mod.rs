@@ -9,7 +9,7 @@ mod specs;
 
 use std::cmp::Reverse;
 
-use crate::base::NUMBER_TAKEN_ON_BASE;
+use crate::base;
 use crate::claims::CLAIMED_FILE_MISSING;
 use crate::policy::UNUSED_IGNORE;
 use crate::report::text::listed;
@@ -37,7 +37,7 @@ pub struct Family {
 /// The workflows, those with the most rules first, and then what they share.
 pub fn families() -> Vec<Family> {
     let mut families: Vec<Family> = Vec::new();
-    let mut branch_rules = vec![&NUMBER_TAKEN_ON_BASE, &CLAIMED_FILE_MISSING];
+    let mut branch_rules = [base::RULES, &[&CLAIMED_FILE_MISSING]].concat();
     for Registered { about, .. } in WORKFLOWS {
         for &rule in about.rules.iter().copied().flatten() {
             let (name, title) = family_of(rule, about);

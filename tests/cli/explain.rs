@@ -72,6 +72,7 @@ fn every_help_has_examples() {
         "",
         "check",
         "status",
+        "init",
         "health",
         "fix",
         "migrate",

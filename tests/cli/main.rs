@@ -6,6 +6,7 @@ mod check;
 mod explain;
 mod fix;
 mod health;
+mod init;
 mod marshall;
 mod migrate;
 mod promises;

@@ -11,6 +11,7 @@ use super::session::Session;
 use crate::check::{self, Outcome, Request, Section, Target};
 use crate::disk::Project;
 use crate::fix::FIX_HERE;
+use crate::git::Against;
 use crate::policy::ProfileChoice;
 use crate::process::shell;
 use crate::report::{Failure, Finding, Report};
@@ -39,27 +40,42 @@ pub struct Arguments {
     /// Also report the findings that the baseline accepts
     #[arg(long)]
     no_baseline: bool,
+    /// Pass where there are no plan files, as a hook for every repository should
+    #[arg(long)]
+    allow_no_plans: bool,
     /// The workflow that wrote each .planning/ [default: auto]
     #[arg(long)]
     profile: Option<ProfileChoice>,
 }
 
-pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
-    let request = Request {
-        base: arguments.base.as_deref(),
-        reads_baseline: !(arguments.no_baseline || arguments.write_baseline),
-        fail_on: session.fail_on,
-        profile: arguments.profile,
-        ..Request::new(WORKFLOWS, &arguments.paths)
-    };
-    let mut outcome = check::run(&request, &session.project, &session.policy)?;
-    for notice in &outcome.notices {
-        session.notice(notice);
+impl Arguments {
+    fn request(&self, session: &Session) -> Request<'_> {
+        Request {
+            base: self.base.as_deref().map(Against::Ref),
+            allows_no_target: self.allow_no_plans,
+            reads_baseline: !(self.no_baseline || self.write_baseline),
+            fail_on: session.fail_on,
+            profile: self.profile,
+            ..Request::new(WORKFLOWS, &self.paths)
+        }
     }
+}
+
+pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
+    let request = arguments.request(session);
+    let mut outcome = outcome(&request, session)?;
     if arguments.write_baseline {
         outcome.write_baseline(&session.project)?;
     }
     Ok(report(outcome, &request, arguments.write_baseline, session))
+}
+
+fn outcome(request: &Request, session: &Session) -> Result<Outcome, Failure> {
+    let outcome = check::run(request, &session.project, &session.policy)?;
+    for notice in &outcome.notices {
+        session.notice(notice);
+    }
+    Ok(outcome)
 }
 
 pub(super) fn report(outcome: Outcome, request: &Request, wrote_baseline: bool, session: &Session) -> Report {
@@ -73,8 +89,8 @@ pub(super) fn report(outcome: Outcome, request: &Request, wrote_baseline: bool, 
     report.set("baselined", counts.baselined);
     report.set("baseline_mended", counts.mended);
     report.set("preexisting", counts.preexisting);
-    if let Some((name, fork)) = request.base.zip(fork) {
-        report.set("base", name);
+    if let Some(base) = request.base {
+        report.set("base", base.name());
         report.set("merge_base", fork);
     }
     report.text = page::page(&sections, &counts, wrote_baseline, request, session);

@@ -13,16 +13,18 @@ pub mod repair;
 pub mod rules;
 pub mod summary;
 mod trace;
+mod vanished;
 
 pub use model::load::{DIRECTORY_NAME, Planning};
 
-use crate::base::Base;
+use crate::base::{Base, Loss};
 use crate::claims::Finished;
 use crate::disk::Files;
 use crate::git::BaseError;
 use crate::progress::Overview;
 use crate::report::{Failure, Finding, Threshold};
 use crate::workflow::{About, Context, Marker, Workflow};
+use model::tree::Tree;
 
 impl Workflow for Planning {
     const ABOUT: About = About {
@@ -50,6 +52,14 @@ impl Workflow for Planning {
 
     fn finished(&self, files: &dyn Files, _at: &Context) -> Finished {
         claims::finished(self, files)
+    }
+
+    fn has_begun(&self) -> bool {
+        self.trees().any(Tree::has_begun)
+    }
+
+    fn losses(&self, fork: &Self, base: &Base) -> Vec<Loss> {
+        vanished::losses(self, fork, base)
     }
 
     fn compare(&self, fork: Option<&Self>, base: &Base, at: &Context) -> Result<Vec<Finding>, BaseError> {

@@ -1,4 +1,4 @@
-use super::{diverge, lay_planning};
+use super::{diverge, edit_roadmap, lay_planning};
 use crate::support::Sandbox;
 
 const PHASES: &[(u32, &str)] = &[(1, "store"), (2, "import"), (3, "export")];
@@ -106,10 +106,6 @@ fn a_renumbering_by_migrate_is_no_regression() {
     }
     diverge(&sandbox, || {}, || assert_eq!(sandbox.json("migrate --yes").report()["phases"], "migrated"));
     assert_eq!(sandbox.json("check --base main").rules(), [""; 0]);
-}
-
-fn edit_roadmap(sandbox: &Sandbox, from: &str, to: &str) {
-    sandbox.write(".planning/ROADMAP.md", sandbox.read(".planning/ROADMAP.md").replace(from, to));
 }
 
 #[test]

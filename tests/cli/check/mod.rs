@@ -1,9 +1,11 @@
 //! `check`, and the options that it shares with every command.
 
 mod agent_hook;
+mod agent_session;
 mod base_numbers;
 mod base_progress;
 mod base_repository;
+mod base_vanished;
 mod baseline;
 mod claims;
 mod config;
@@ -55,6 +57,15 @@ fn lay_planning(sandbox: &Sandbox, phases: &[(u32, &str)], done: usize) {
     });
     sandbox.write(".planning/ROADMAP.md", roadmap).write(".planning/PROJECT.md", "# Project\n");
     sandbox.write(".planning/STATE.md", format!("# State\n\n## Current Position\n\n{position}\n"));
+}
+
+fn edit_roadmap(sandbox: &Sandbox, from: &str, to: &str) {
+    sandbox.write(".planning/ROADMAP.md", sandbox.read(".planning/ROADMAP.md").replace(from, to));
+}
+
+fn remove(sandbox: &Sandbox, path: &str) {
+    let path = sandbox.path(path);
+    if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) }.unwrap();
 }
 
 /// Commits the files as the merge base, then `on_main` on main, then `on_branch` on a branch from the merge base.

@@ -20,12 +20,17 @@ pub type Snapshot = BTreeMap<String, Option<Vec<u8>>>;
 pub struct Sandbox {
     root: PathBuf,
     _directory: TempDir,
+    cache: TempDir,
 }
 
 impl Sandbox {
     pub fn new() -> Self {
         let directory = TempDir::new().unwrap();
-        Self { root: dunce::canonicalize(directory.path()).unwrap(), _directory: directory }
+        Self {
+            root: dunce::canonicalize(directory.path()).unwrap(),
+            _directory: directory,
+            cache: TempDir::new().unwrap(),
+        }
     }
 
     /// A copy of `fixtures/NAME`.
@@ -37,6 +42,11 @@ impl Sandbox {
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// Stands for the user's cache directory, outside the project.
+    pub fn cache(&self) -> &Path {
+        self.cache.path()
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
@@ -88,7 +98,7 @@ impl Sandbox {
                 command.env_remove(name);
             }
         }
-        command.current_dir(&self.root).stdin(Stdio::null());
+        command.current_dir(&self.root).stdin(Stdio::null()).env("XDG_CACHE_HOME", self.cache());
         command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "test").env(format!("GIT_{role}_EMAIL"), "test@example.invalid");

@@ -12,12 +12,22 @@ const BOM: &[u8] = "\u{feff}".as_bytes();
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Event {
+    hook_event_name: Option<String>,
+    session_id: Option<Value>,
     /// The agent is already continuing because a stop hook sent it back.
     stop_hook_active: Option<bool>,
     /// Cursor's way to say the same: how often it was sent back.
     loop_count: Option<u64>,
     /// How Cursor's turn ended.
     status: Option<Value>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    SessionStart,
+    SubagentStop,
+    /// Also Gemini CLI's `AfterAgent`, and any other event that the user has hooked.
+    Stop,
 }
 
 impl Event {
@@ -35,6 +45,19 @@ impl Event {
         let invalid =
             |error| Failure::new("invalid_hook_input", format!("standard input is not a hook event: {error}"));
         first.map(Option::unwrap_or_default).map_err(invalid)
+    }
+
+    pub fn moment(&self) -> Moment {
+        // Cursor begins the names in lower case.
+        match self.hook_event_name.as_deref().map(str::to_ascii_lowercase).as_deref() {
+            Some("sessionstart") => Moment::SessionStart,
+            Some("subagentstop") => Moment::SubagentStop,
+            _ => Moment::Stop,
+        }
+    }
+
+    pub fn session_id(&self) -> Option<&str> {
+        self.session_id.as_ref()?.as_str().filter(|id| !id.is_empty())
     }
 
     /// The agent was sent back once already, or its turn was cancelled or failed.

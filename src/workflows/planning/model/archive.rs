@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::directory::{DirectoryName, Folder};
-use super::id::PhaseId;
+use super::id::{PhaseId, Slug};
 use super::limits;
 use super::roadmap::{Coverage, entry_lines, ranges};
 use crate::disk::Source;
@@ -86,6 +86,19 @@ impl Archive {
         ids.iter().any(|id| self.has_directory(id))
             || self.summarised().covers(id)
             || ids.iter().any(|id| self.listed().contains(id))
+    }
+
+    /// The number and the name of each archived directory and entry.
+    pub fn names(&self) -> Vec<(PhaseId, Slug)> {
+        let lines = self.roadmaps.iter().flat_map(|source| entry_lines(&Markdown::parse(source)));
+        let directories =
+            self.directories.iter().map(|directory| (directory.name.id.clone(), directory.name.slug.clone()));
+        lines.map(|line| (line.id, line.slug)).chain(directories).collect()
+    }
+
+    /// Of MILESTONES.md, in words.
+    pub fn summary_length(&self) -> usize {
+        self.summary.as_ref().map_or(0, |source| source.text().split_whitespace().count())
     }
 
     /// The highest number, less the backlog.

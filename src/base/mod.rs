@@ -1,15 +1,24 @@
 //! The revisions that `--base` compares the working tree with.
 
+mod loss;
+mod whereabouts;
+
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::disk::{Disk, Entry, Files};
-use crate::git::{BaseError, History, Revision};
+use crate::disk::{Disk, Entry, Files, Project};
+use crate::git::{Against, BaseError, History, Revision};
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
 
-pub static NUMBER_TAKEN_ON_BASE: Rule = Rule {
+pub use loss::{Loss, WORK_VANISHED};
+pub use whereabouts::Whereabouts;
+
+/// The rules that need a base, and that any workflow may give.
+pub static RULES: &[&Rule] = &[&WORK_VANISHED, &NUMBER_TAKEN_ON_BASE];
+
+static NUMBER_TAKEN_ON_BASE: Rule = Rule {
     id: "number_taken_on_base",
     severity: Severity::Error,
     naming_keys: &["workstream", "phase", "id"],
@@ -37,26 +46,36 @@ pub struct Taken<N> {
 }
 
 pub struct Base<'a> {
-    /// As the user typed it.
-    name: &'a str,
+    against: Against<'a>,
+    pub project: &'a Project,
     history: &'a History,
-    pub tip: Revision<'a>,
+    pub tip: Revision,
     /// The merge base.
-    pub fork: Revision<'a>,
+    pub fork: Revision,
     /// Listed once, and only if a number is taken.
-    branches: OnceLock<Vec<Revision<'a>>>,
+    branches: OnceLock<Vec<Revision>>,
     listing_branches: Mutex<()>,
 }
 
 impl<'a> Base<'a> {
-    pub fn new(name: &'a str, history: &'a History) -> Result<Self, BaseError> {
+    pub fn new(against: Against<'a>, history: &'a History, project: &'a Project) -> Result<Self, BaseError> {
         let (tip, fork) = (history.base()?, history.fork()?);
-        Ok(Self { name, history, tip, fork, branches: OnceLock::new(), listing_branches: Mutex::new(()) })
+        Ok(Self { against, project, history, tip, fork, branches: OnceLock::new(), listing_branches: Mutex::new(()) })
+    }
+
+    /// The base of a target that has moved, given as pairs of new and old place.
+    pub fn moved(&self, moves: Vec<(PathBuf, PathBuf)>) -> Self {
+        let (tip, fork) = (self.tip.moved(moves.clone()), self.fork.moved(moves));
+        Self { tip, fork, branches: OnceLock::new(), listing_branches: Mutex::new(()), ..*self }
     }
 
     /// How a message names the time of the merge base, as in "it was done where this branch began".
     pub fn then(&self) -> &'static str {
-        if self.name == "HEAD" { "in the last commit" } else { "where this branch began" }
+        match self.against {
+            Against::Ref("HEAD") => "in the last commit",
+            Against::Ref(_) => "where this branch began",
+            Against::Start(_) => "when this session began",
+        }
     }
 
     /// The numbers that were free in `directory` at the merge base, and that each side has since given to another name.
@@ -105,7 +124,7 @@ impl<'a> Base<'a> {
         let message = format!(
             "{what} is `{}` here, but {} has since given it to `{}`",
             shortened(ours),
-            self.name,
+            self.against.name(),
             shortened(other)
         );
         let advice = match &next_free {
@@ -116,7 +135,7 @@ impl<'a> Base<'a> {
     }
 
     /// The base and every branch, less those in which `directory` is absent or the same as in an earlier one.
-    pub fn versions_of(&self, directory: &Path) -> Result<impl Iterator<Item = &Revision<'a>>, BaseError> {
+    pub fn versions_of(&self, directory: &Path) -> Result<impl Iterator<Item = &Revision>, BaseError> {
         let _only_one_lists = self.listing_branches.lock().unwrap_or_else(PoisonError::into_inner);
         if self.branches.get().is_none() {
             let branches = self.history.branches()?;

@@ -1,0 +1,129 @@
+//! Work that the merge base has and the working tree lacks.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::Base;
+use crate::disk::{Disk, Entry, EntryKind, Files, ReadError, is_absent};
+use crate::process::shell;
+use crate::report::{Finding, Location, Rule, Severity};
+
+pub static WORK_VANISHED: Rule = Rule {
+    id: "work_vanished",
+    severity: Severity::Error,
+    naming_keys: &["workstream", "phase"],
+    summary: "Summaries, phases of the roadmap or all of a project's plan files are gone.",
+    why: "An agent has overwritten the roadmap, or a merge from a stale checkout has deleted finished phases. It is an \
+          error when two or more summaries of phases that have not shipped are gone, or two or more phases of the \
+          roadmap that no range or archive accounts for. It is a warning when a whole target of any workflow is gone, \
+          unless git now ignores its path. Files that moved are not gone, and neither are plans alone or the files of \
+          shipped phases. It stands in place of the findings that restoring the files would mend. Only \
+          `check --base` and the agent hook report this.",
+    bad: "merge base:  phases/02-import/02-01-SUMMARY.md, 02-02-SUMMARY.md\nthis branch: (neither)",
+    good: "merge base:  phases/02-import/02-01-SUMMARY.md, 02-02-SUMMARY.md\nthis branch: milestones/v1.0-phases/02-import/",
+};
+
+pub struct Loss {
+    /// Of [`WORK_VANISHED`].
+    pub finding: Finding,
+    /// The files and directories to take from the merge base.
+    pub paths: Vec<PathBuf>,
+}
+
+impl Base<'_> {
+    /// Of a file that the merge base has. One that a sparse checkout leaves out is not gone.
+    pub fn is_gone(&self, file: &Path) -> bool {
+        is_absent(file) && !self.history.is_left_out_of_checkout(file)
+    }
+
+    /// `paths` is not empty.
+    pub fn loss(&self, location: Location, message: String, paths: Vec<PathBuf>) -> Loss {
+        let command = self.restore_command(&paths);
+        let restore = if paths.iter().any(|path| path.is_file()) {
+            format!("keep what is new in the file, run `{command}`, and add that again")
+        } else {
+            format!("run `{command}`")
+        };
+        let advice = format!("{restore}; if this was meant, an `[[ignore]]` in plan-doctor.toml lets it pass");
+        Loss { finding: Finding::new(&WORK_VANISHED, location, message, advice), paths }
+    }
+
+    fn restore_command(&self, paths: &[PathBuf]) -> String {
+        let (checkout, commit) = self.fork.origin_of(&paths[0]);
+        let in_submodule = checkout != self.project.root();
+        let mut command = "git".to_owned();
+        if in_submodule {
+            command += &format!(" -C {}", shell::quote(&self.project.typed(&checkout)));
+        }
+        command += &format!(" restore --source={} --", commit.as_str());
+        for path in paths {
+            let path = self.fork.own_path(path);
+            let typed = match path.strip_prefix(&checkout) {
+                Ok(inside) if in_submodule => inside.to_string_lossy().into_owned(),
+                _ => self.project.typed(&path),
+            };
+            command += &format!(" {}", shell::quote(&typed));
+        }
+        command
+    }
+
+    /// The fewest paths that name the `lost` files below `directory`, and nothing that is there now.
+    pub fn paths_of(&self, lost: &HashSet<PathBuf>, directory: &Path) -> Vec<PathBuf> {
+        let (mut paths, mut is_all_lost) = (Vec::new(), true);
+        for Entry { path, kind } in self.fork.list(directory).unwrap_or_default() {
+            if kind == EntryKind::Directory {
+                paths.extend(self.paths_of(lost, &path));
+            } else if lost.contains(&path) {
+                paths.push(path.clone());
+            }
+            is_all_lost &= paths.last() == Some(&path);
+        }
+        if is_all_lost && is_absent(directory) { vec![directory.to_owned()] } else { paths }
+    }
+
+    /// The disk as it would be once the losses were restored.
+    pub fn restored<'r>(&'r self, losses: &'r [Loss]) -> impl Files + 'r {
+        let paths: HashSet<&Path> = losses.iter().flat_map(|loss| &loss.paths).map(PathBuf::as_path).collect();
+        let ways = paths.iter().flat_map(|path| path.ancestors()).collect();
+        Restored { fork: &self.fork, paths, ways }
+    }
+}
+
+struct Restored<'a> {
+    fork: &'a dyn Files,
+    paths: HashSet<&'a Path>,
+    /// The paths, and the directories that lead to them.
+    ways: HashSet<&'a Path>,
+}
+
+impl Restored<'_> {
+    fn side(&self, path: &Path) -> &dyn Files {
+        if path.ancestors().any(|above| self.paths.contains(above)) { self.fork } else { &Disk }
+    }
+}
+
+impl Files for Restored<'_> {
+    fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError> {
+        let listed = self.side(directory).list(directory);
+        if !self.ways.contains(directory) {
+            return listed;
+        }
+        let mut entries = listed.unwrap_or_default();
+        entries.extend(self.fork.list(directory)?.into_iter().filter(|entry| self.ways.contains(entry.path.as_path())));
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        entries.dedup_by(|a, b| a.path == b.path);
+        Ok(entries)
+    }
+
+    fn bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
+        self.side(path).bytes(path)
+    }
+
+    fn is_dir(&self, path: &Path) -> bool {
+        if self.ways.contains(path) { self.fork.is_dir(path) } else { self.side(path).is_dir(path) }
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        self.side(path).is_file(path)
+    }
+}

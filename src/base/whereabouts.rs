@@ -1,0 +1,50 @@
+//! Tells a file that has moved within its target from one that is gone.
+
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::Base;
+use crate::disk::{Disk, Files, Fingerprint};
+use crate::report::moved::name_without_number;
+
+pub struct Whereabouts<'a> {
+    base: &'a Base<'a>,
+    target: &'a Path,
+    /// The target's files that the merge base lacks.
+    pub arrived: Vec<PathBuf>,
+    arrived_names: HashSet<String>,
+    arrived_contents: OnceCell<HashSet<Fingerprint>>,
+    /// The other files, by their name without its number.
+    stayed: HashMap<String, Vec<PathBuf>>,
+}
+
+impl<'a> Whereabouts<'a> {
+    pub fn new(base: &'a Base<'a>, target: &'a Path) -> Self {
+        let (old, arrived): (Vec<_>, Vec<_>) = Disk.below(target).into_iter().partition(|file| base.fork.is_file(file));
+        let mut stayed: HashMap<_, Vec<_>> = HashMap::new();
+        for file in old {
+            stayed.entry(name_without_number(&file, target)).or_default().push(file);
+        }
+        let arrived_names = arrived.iter().map(|file| name_without_number(file, target)).collect();
+        Self { base, target, arrived, arrived_names, arrived_contents: OnceCell::new(), stayed }
+    }
+
+    /// Whether a file of the merge base is gone, and has not come back in another folder or under another number.
+    pub fn is_name_lost(&self, file: &Path) -> bool {
+        self.base.is_gone(file) && !self.arrived_names.contains(&name_without_number(file, self.target))
+    }
+
+    /// Whether a file of the merge base is nowhere in the target any more.
+    pub fn is_lost(&self, file: &Path) -> bool {
+        if !self.is_name_lost(file) {
+            return false;
+        }
+        let Some(content) = self.base.fork.fingerprint(file) else { return true };
+        let read_arrived = || self.arrived.iter().filter_map(|new| Disk.fingerprint(new)).collect();
+        // It may have been a spare copy of a file that stays.
+        let mut namesakes = self.stayed.get(&name_without_number(file, self.target)).into_iter().flatten();
+        !self.arrived_contents.get_or_init(read_arrived).contains(&content)
+            && !namesakes.any(|other| Disk.fingerprint(other) == Some(content))
+    }
+}

@@ -1,0 +1,150 @@
+//! The targets of the merge base: which of them have moved, and which are gone.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::discover::{Search, markers};
+use super::pipeline::{Request, audit_all};
+use super::target::Target;
+use crate::base::Base;
+use crate::disk::{Disk, Files, Fingerprint, Project, is_absent};
+use crate::git::{self, Against, BaseError, History};
+use crate::policy::Policy;
+use crate::report::text::counted;
+use crate::report::{Finding, Location, Severity};
+use crate::workflow::{Audit, Context, Marker, Registered, judge_claims};
+
+pub struct Past<'a> {
+    against: Against<'a>,
+    history: History,
+    /// The paths of the merge base that have a marker's name.
+    marked: Vec<PathBuf>,
+}
+
+impl<'a> Past<'a> {
+    pub fn open(against: Against<'a>, workflows: &[Registered], project: &Project) -> Result<Self, BaseError> {
+        let history = History::new(project.git_top_level(), against)?;
+        let markers: Vec<&Marker> = markers(workflows).collect();
+        let marked = history.paths_at_fork(|name| markers.iter().any(|marker| marker.has_name(name)))?;
+        Ok(Self { against, history, marked })
+    }
+
+    pub fn fork_id(&self) -> Option<&str> {
+        self.history.fork_id()
+    }
+
+    /// Compares each target with what it was, wherever that lay, and adds the targets that are gone.
+    pub fn audit(
+        &self,
+        mut targets: Vec<Target>,
+        searched: &[PathBuf],
+        request: &Request,
+        policy: &Policy,
+    ) -> Result<Vec<(Target, Audit)>, BaseError> {
+        let base = &Base::new(self.against, &self.history, policy.project())?;
+        let old_targets = self.targets(base, request.workflows);
+        targets.retain(|target| !is_emptied(target, base));
+        let origins = origins(&targets, &old_targets, base);
+        let mut audits = audit_all(targets, |new| {
+            let moved = origins.get(&new.path).map(|old| base.moved(moves(new, old)));
+            (new.workflow.audit)(&request.context(new, policy), Some(moved.as_ref().unwrap_or(base)))
+        })?;
+
+        let current = audits.iter().map(|(target, _)| target).chain(origins.values().copied());
+        let accounted_for: HashSet<PathBuf> = current.map(|target| target.path.clone()).collect();
+        let search = Search::new(request.workflows, policy);
+        for old in old_targets.iter().filter(|old| !accounted_for.contains(&old.path)) {
+            if search.would_find(old, searched)
+                && let Some(finding) = vanished(old, base, &request.context(old, policy))
+            {
+                audits.push((old.clone(), Audit::of(vec![finding])));
+            }
+        }
+        self.history.ensure_all_was_read()?;
+        judge_claims(audits.iter_mut().map(|(target, audit)| (&*target.path, audit)).collect(), base.project.root());
+        Ok(audits)
+    }
+
+    fn targets(&self, base: &Base, workflows: &'static [Registered]) -> Vec<Target> {
+        let was_present = |path: &Path, marker| match marker {
+            Marker::File(_) => base.fork.is_file(path),
+            _ => base.fork.is_dir(path),
+        };
+        self.marked.iter().filter_map(|path| Target::marked_where(path, workflows, was_present)).collect()
+    }
+}
+
+/// A workflow may also read what lies beside its target.
+fn moves(new: &Target, old: &Target) -> Vec<(PathBuf, PathBuf)> {
+    vec![(new.path.clone(), old.path.clone()), (new.holder.clone(), old.holder.clone())]
+}
+
+/// For the path of each current target that has moved, the target that it was. Where several have, a file in common tells.
+fn origins<'p>(current: &[Target], past: &'p [Target], base: &Base) -> HashMap<PathBuf, &'p Target> {
+    let mut origins = HashMap::new();
+    let arrived: Vec<&Target> = current.iter().filter(|target| !base.fork.has(&target.path)).collect();
+    if arrived.is_empty() {
+        return origins;
+    }
+    let mut holders: HashMap<(PathBuf, Fingerprint), Vec<&Target>> = HashMap::new();
+    let departed: Vec<&Target> = past.iter().filter(|old| is_emptied(old, base)).collect();
+    for &old in &departed {
+        for file in contents(&base.fork, &old.path) {
+            holders.entry(file).or_default().push(old);
+        }
+    }
+    if holders.is_empty() {
+        return origins;
+    }
+    let mut claimed = HashSet::new();
+    for new in arrived {
+        // Many projects may have the same settings, so the rarest file tells the most.
+        let shared = contents(&Disk, &new.path).into_iter().filter_map(|file| holders.get(&file));
+        let rarest = shared.min_by_key(|targets| targets.len());
+        let mut candidates = rarest.or((departed.len() == 1).then_some(&departed)).into_iter().flatten();
+        if let Some(old) = candidates.find(|old| !claimed.contains(&old.path) && is_mostly_in(old, new, base)) {
+            claimed.insert(&old.path);
+            origins.insert(new.path.clone(), *old);
+        }
+    }
+    origins
+}
+
+/// Each file's path within the target, and what it holds.
+fn contents(files: &dyn Files, target: &Path) -> Vec<(PathBuf, Fingerprint)> {
+    let describe = |file: PathBuf| Some((file.strip_prefix(target).ok()?.to_owned(), files.fingerprint(&file)?));
+    files.below(target).into_iter().filter_map(describe).collect()
+}
+
+fn is_mostly_in(old: &Target, new: &Target, base: &Base) -> bool {
+    let (then, now) = (base.fork.below(&old.path), Disk.below(&new.path));
+    let names: HashSet<_> = now.iter().map(|file| file.strip_prefix(&new.path).ok()).collect();
+    let kept = then.iter().filter(|file| names.contains(&file.strip_prefix(&old.path).ok())).count();
+    old.workflow.about.name == new.workflow.about.name && kept * 2 >= then.len()
+}
+
+/// Whether its files are gone, and nothing but empty directories has taken their place.
+fn is_emptied(old: &Target, base: &Base) -> bool {
+    let mut entries = WalkDir::new(&old.path).into_iter();
+    let is_empty = is_absent(&old.path) || entries.all(|entry| entry.is_ok_and(|entry| entry.file_type().is_dir()));
+    is_empty && base.fork.below(&old.path).first().is_some_and(|file| base.is_gone(file))
+}
+
+/// The finding for a target of the merge base that is none any more.
+fn vanished(old: &Target, base: &Base, at: &Context) -> Option<Finding> {
+    let is_target = old.workflow.is_target;
+    if !is_emptied(old, base) && (is_absent(&old.path) || is_target(&Disk, at)) {
+        return None;
+    }
+    let lost: HashSet<PathBuf> = base.fork.below(&old.path).into_iter().filter(|file| base.is_gone(file)).collect();
+    let spelled = if matches!(old.marker, Marker::File(_)) { old.path.clone() } else { old.path.join("") };
+    if lost.is_empty() || !is_target(&base.fork, at) || git::would_ignore(at.root, &spelled) {
+        return None;
+    }
+    let paths = if lost.contains(&old.path) { vec![old.path.clone()] } else { base.paths_of(&lost, &old.path) };
+    let (name, files) = (base.project.relative(&old.path), counted(lost.len(), "file"));
+    let message = format!("{name} is gone, with {files} that it held {}", base.then());
+    Some(base.loss(Location::path(&old.path), message, paths).finding.severity(Severity::Warning))
+}

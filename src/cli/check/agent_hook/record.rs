@@ -1,0 +1,96 @@
+//! What the hook remembers of one agent session in one checkout: a small file in the user's cache.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::disk::{MAX_FILE_BYTES, Project};
+use crate::git::Head;
+use crate::report::{Extent, Identity, Known};
+
+const VERSION: u64 = 1;
+/// Counted from its last use. A session can be resumed for weeks.
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+#[derive(Default)]
+pub struct Record {
+    /// Where the checkout stood when the session began. `None` outside git, or if the hook did not see it begin.
+    pub head: Option<Head>,
+    /// The findings that were there already, and those that the agent has been told.
+    pub known: Known,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Written {
+    version: u64,
+    head: Option<Head>,
+    findings: Vec<(Identity, Extent)>,
+}
+
+/// Locked until it is dropped, so that of two hooks at once only one speaks.
+pub struct RecordFile(File);
+
+impl RecordFile {
+    pub fn open(session_id: &str, project: &Project) -> io::Result<Self> {
+        let directory = directory().ok_or_else(|| io::Error::other("neither HOME nor XDG_CACHE_HOME is set"))?;
+        let naming = |error: io::Error| io::Error::other(format!("{}: {error}", directory.display()));
+        let path = directory.join(file_name(session_id, project));
+        if !path.exists() {
+            fs::create_dir_all(&directory).map_err(naming)?;
+            remove_old(&directory);
+        }
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(path).map_err(naming)?;
+        file.lock().map_err(naming)?;
+        Ok(Self(file))
+    }
+
+    /// `None` if the session has no record yet.
+    pub fn read(&self) -> io::Result<Option<Record>> {
+        let mut bytes = Vec::new();
+        (&self.0).take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+        if bytes.is_empty() {
+            return Ok(None);
+        }
+        let Written { version, head, findings } = serde_json::from_slice(&bytes)?;
+        if version != VERSION {
+            return Err(io::Error::other(format!("it is of version {version}")));
+        }
+        Ok(Some(Record { head, known: Known(findings.into_iter().collect()) }))
+    }
+
+    /// In place, because the lock would not follow a rename. A record that is cut short is only begun anew.
+    pub fn write(&mut self, record: Record) -> io::Result<()> {
+        let written = Written { version: VERSION, head: record.head, findings: record.known.0.into_iter().collect() };
+        let bytes = serde_json::to_vec(&written)?;
+        self.0.rewind()?;
+        self.0.write_all(&bytes)?;
+        self.0.set_len(bytes.len() as u64)
+    }
+}
+
+fn directory() -> Option<PathBuf> {
+    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let cache = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
+    Some(cache.or_else(|| Some(variable("HOME")?.join(".cache")))?.join("plan-doctor").join("sessions"))
+}
+
+/// A hash, since the id is the caller's text and must never become a path.
+fn file_name(session_id: &str, project: &Project) -> String {
+    let checkout = project.root().as_os_str().as_encoded_bytes();
+    let digest = Sha256::new().chain_update(checkout).chain_update([0]).chain_update(session_id).finalize();
+    digest.iter().take(16).map(|byte| format!("{byte:02x}")).collect::<String>() + ".json"
+}
+
+fn remove_old(directory: &Path) {
+    for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
+        let modified = entry.metadata().and_then(|metadata| metadata.modified());
+        if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
+            // Another hook may have removed it just now.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}

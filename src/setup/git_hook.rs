@@ -1,0 +1,62 @@
+//! Git's pre-commit hook.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::disk::repair::Rewrite;
+use crate::disk::{Project, Source, is_absent};
+use crate::git;
+use crate::report::Failure;
+
+const COMMAND: &str = "plan-doctor check --base HEAD --allow-no-plans";
+
+pub enum GitHook {
+    New(Rewrite),
+    /// One is there that runs us.
+    Present,
+    /// One is there that does not. It is left alone.
+    Foreign(PathBuf),
+}
+
+impl GitHook {
+    pub fn of(project: &Project) -> Result<Self, Failure> {
+        let refuse = |cause: String| Failure::new("no_repository", format!("cannot add a git hook: {cause}"));
+        let top_level = project.git_top_level().ok_or_else(|| refuse("this directory is in no repository".into()))?;
+        let directory = git::hooks_directory(top_level).map_err(|error| refuse(error.to_string()))?;
+        let path = directory.join("pre-commit");
+        if is_absent(&path) {
+            return Ok(Self::New(Rewrite::create(&directory, path, script())));
+        }
+        let runs_us = |line: &str| line.contains("plan-doctor") && !line.trim_start().starts_with('#');
+        let is_ours = Source::read(&path).is_ok_and(|source| source.text().lines().any(runs_us));
+        Ok(if is_ours { Self::Present } else { Self::Foreign(path) })
+    }
+}
+
+/// For a hook that is there already.
+pub fn line_to_add() -> String {
+    format!("{COMMAND} || exit 1")
+}
+
+fn script() -> String {
+    format!(
+        "#!/bin/sh\n\
+         # Stops a commit that breaks or loses plan files.\n\
+         {COMMAND} && exit\n\
+         echo 'If this change is meant, `git commit --no-verify` skips the check.' >&2\n\
+         exit 1\n"
+    )
+}
+
+/// Lets whoever may read the file run it.
+#[cfg(unix)]
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    let mode = path.metadata()?.permissions().mode();
+    std::fs::set_permissions(path, PermissionsExt::from_mode(mode | ((mode & 0o444) >> 2)))
+}
+
+#[cfg(not(unix))]
+pub fn make_executable(_path: &Path) -> io::Result<()> {
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! Adds a value to a JSON text in the text's own layout, and keeps every other byte.
+
+use serde_json::Value;
+
+use crate::disk::range_in;
+use crate::text::json::line_at;
+
+/// As serde_json indents.
+const USUAL_STEP: &str = "  ";
+
+/// `container` is the slice of `text` that holds a list or, with a `key`, an object. The value comes last in it.
+pub fn append(text: &str, container: &str, key: Option<&str>, value: &Value, newline: &str) -> String {
+    let inside = &container[1..container.len() - 1];
+    let (members, span) = (inside.trim_ascii_end(), range_in(text, inside));
+    let (before, after) = (&text[..span.start + members.len()], &text[span.start + members.len()..]);
+    let key = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
+    if !members.is_empty() && !inside.contains('\n') {
+        return format!("{before}, {key}{value}{after}");
+    }
+
+    let step = text.lines().map(indentation).find(|step| !step.is_empty()).unwrap_or(USUAL_STEP);
+    let outer = indentation(&text[line_at(text, span.start).1]);
+    let mut added = String::new();
+    for line in format!("{key}{value:#}").lines() {
+        let depth = 1 + indentation(line).len() / USUAL_STEP.len();
+        added += &format!("{newline}{outer}{}{}", step.repeat(depth), line.trim_start());
+    }
+    if members.is_empty() {
+        format!("{before}{added}{newline}{outer}{}", &text[span.end..])
+    } else {
+        format!("{before},{added}{after}")
+    }
+}
+
+fn indentation(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}

@@ -1,0 +1,233 @@
+//! Summaries and roadmap phases that the merge base has, and that nothing accounts for now.
+
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::branch::counterpart;
+use super::model::directory::Directory;
+use super::model::id::{PhaseId, Slug};
+use super::model::load::Planning;
+use super::model::phase::Phase;
+use super::model::plan_file::PlanFile;
+use super::model::roadmap::{Coverage, Entry, Roadmap, ranges};
+use super::model::status::Progress;
+use super::model::tree::Tree;
+use crate::base::{Base, Loss, Whereabouts};
+use crate::disk::Files;
+use crate::report::Location;
+use crate::report::text::numbered;
+use crate::text::markdown::Markdown;
+
+/// One summary that is gone is `progress_regressed`, and one phase that is gone was cancelled.
+const FEWEST_LOST: usize = 2;
+
+pub fn losses(now: &Planning, fork: &Planning, base: &Base) -> Vec<Loss> {
+    let whereabouts = LazyCell::new(|| Whereabouts::new(base, &now.root.path));
+    let mut losses = Vec::new();
+    for then in fork.trees() {
+        let tree = counterpart(then, now);
+        let (summaries, entries) = (absent_summaries(then, tree, base), absent_entries(then, tree, now, base));
+        if summaries.len() < FEWEST_LOST && entries.len() < FEWEST_LOST {
+            continue;
+        }
+        let change = Change { then, shipping: Shipping::of(then, tree), whereabouts: &whereabouts, base };
+        losses.extend(change.lost_summaries(summaries));
+        losses.extend(change.lost_entries(entries, tree));
+    }
+    losses
+}
+
+/// The summaries that are neither at their path nor in the same phase under another name.
+fn absent_summaries<'a>(then: &'a Tree, now: Option<&Tree>, base: &Base) -> Vec<(&'a Phase, &'a PlanFile)> {
+    let (mut by_name, mut by_number) = (HashSet::new(), HashSet::new());
+    for phase in now.iter().flat_map(|now| &now.phases) {
+        let plans = phase.work.plans.iter().filter(|plan| plan.has_summary).map(|plan| &plan.file);
+        let numbers = plans.chain(phase.directories.iter().flat_map(|directory| &directory.summaries));
+        // Only a directory that is new can be an old one that was renumbered or renamed.
+        let is_new = !base.fork.is_dir(&phase.directory().path);
+        for number in numbers.map(|file| file.number) {
+            by_name.insert((Some(&phase.id), &phase.slug, number));
+            if is_new {
+                by_name.insert((None, &phase.slug, number));
+                by_number.insert((&phase.id, number));
+            }
+        }
+    }
+    let mut absent = Vec::new();
+    for phase in &then.phases {
+        for summary in phase.work.summaries.iter().chain(&phase.work.stopped) {
+            let is_kept = by_name.contains(&(Some(&phase.id), &phase.slug, summary.number))
+                || by_name.contains(&(None, &phase.slug, summary.number))
+                || by_number.contains(&(&phase.id, summary.number));
+            if !is_kept {
+                absent.push((phase, summary));
+            }
+        }
+    }
+    absent
+}
+
+/// The entries of which the roadmap has neither the number nor the name.
+fn absent_entries<'a>(then: &'a Tree, tree: Option<&Tree>, now: &Planning, base: &Base) -> Vec<&'a Entry> {
+    let Some(old) = &then.roadmap else { return Vec::new() };
+    let new = tree.and_then(|tree| tree.roadmap.as_deref());
+    let cannot_tell = match new {
+        Some(new) => new.unclosed.is_some() || tree.is_some_and(Tree::is_mid_merge),
+        None => !base.is_gone(old.source.path()),
+    };
+    if cannot_tell {
+        return Vec::new();
+    }
+    // A phase may have moved to another workstream.
+    let roadmaps = now.trees().filter_map(|tree| tree.roadmap.as_deref());
+    let names: HashSet<&Slug> = roadmaps.flat_map(|roadmap| &roadmap.lines).map(|line| &line.slug).collect();
+    let is_absent = |entry: &&Entry| {
+        entry.class != Some(Progress::Dropped)
+            && new.is_none_or(|new| new.entries_with(&entry.id).is_empty())
+            && !names_of(entry).any(|name| names.contains(name))
+    };
+    old.phases().filter(is_absent).collect()
+}
+
+fn names_of(entry: &Entry) -> impl Iterator<Item = &Slug> {
+    entry.lines.iter().map(|line| &line.slug).filter(|slug| !slug.is_empty())
+}
+
+/// One tree since the merge base.
+struct Change<'a> {
+    then: &'a Tree,
+    shipping: Shipping<'a>,
+    whereabouts: &'a Whereabouts<'a>,
+    base: &'a Base<'a>,
+}
+
+impl Change<'_> {
+    fn lost_summaries(&self, mut absent: Vec<(&Phase, &PlanFile)>) -> Option<Loss> {
+        absent.retain(|(phase, summary)| {
+            !self.shipping.covers_phase(phase) && self.whereabouts.is_lost(&summary.document.path)
+        });
+        if absent.len() < FEWEST_LOST {
+            return None;
+        }
+        let robbed = absent.iter().flat_map(|(phase, _)| &phase.directories).map(|directory| &directory.path);
+        let robbed: HashSet<&PathBuf> = robbed.collect();
+        // What went with the summaries comes back too, but not the plans that were dropped from some other phase.
+        let mut lost = HashSet::new();
+        for Directory { path, .. } in self.then.directories.iter().map(AsRef::as_ref) {
+            let files = self.base.fork.below(path).into_iter();
+            if robbed.contains(path) {
+                lost.extend(files.filter(|file| self.whereabouts.is_name_lost(file)));
+            } else if !path.exists() {
+                lost.extend(files.filter(|file| self.whereabouts.is_lost(file)));
+            }
+        }
+        let paths = self.base.paths_of(&lost, &self.then.path);
+        let phases = spelled(absent.iter().map(|(phase, _)| &phase.id));
+        let (count, then) = (absent.len(), self.base.then());
+        let message = format!("{count} summaries of {} were there {then}, and are gone", numbered("phase", &phases));
+        let location = Location::path(self.then.path.join("phases"));
+        Some(self.labelled(self.base.loss(location, message, paths), phases))
+    }
+
+    fn lost_entries(&self, mut absent: Vec<&Entry>, now: Option<&Tree>) -> Option<Loss> {
+        let (old, new) = (self.then.roadmap.as_ref()?, now.and_then(|now| now.roadmap.as_deref()));
+        let in_range = new.map(all_ranges).unwrap_or_default();
+        absent.retain(|entry| !in_range.covers(&entry.id) && !self.shipping.covers(&entry.id, names_of(entry)));
+        let has_moved = new.is_none() && !self.whereabouts.is_lost(old.source.path());
+        if absent.len() < FEWEST_LOST || has_moved || self.has_archive_grown(now) {
+            return None;
+        }
+        let phases = spelled(absent.iter().map(|entry| &entry.id));
+        let (listed, then) = (numbered("phase", &phases), self.base.then());
+        let message = format!("the roadmap had {listed} {then}, and now neither it nor the archive does");
+        let location = new.map_or_else(|| Location::path(old.source.path()), |new| Location::line(&new.source, 1));
+        Some(self.labelled(self.base.loss(location, message, vec![old.source.path().to_owned()]), phases))
+    }
+
+    fn has_archive_grown(&self, now: Option<&Tree>) -> bool {
+        let is_archived = |file: &PathBuf| is_in_archive(file.strip_prefix(&self.then.path).unwrap_or(file));
+        now.is_some_and(|now| now.archive.summary_length() > self.then.archive.summary_length())
+            || self.whereabouts.arrived.iter().any(is_archived)
+    }
+
+    fn labelled(&self, loss: Loss, phases: Vec<String>) -> Loss {
+        let finding = loss.finding.with("phase", phases.first().cloned()).with("phases", phases);
+        Loss { finding: self.then.labelled(finding), ..loss }
+    }
+}
+
+/// Projects also keep an `archive/` of their own, or a `ROADMAP-v1.md` beside the live one.
+fn is_in_archive(file: &Path) -> bool {
+    let path = file.to_string_lossy().to_lowercase();
+    ["milestones", "archive"].iter().any(|folder| path.starts_with(folder))
+        || (path.contains("roadmap") && !path.starts_with("phases") && !path.starts_with("quick"))
+}
+
+/// Strict mode reads no ranges, yet they account for phases there too.
+fn all_ranges(roadmap: &Roadmap) -> Coverage {
+    Coverage::of(&ranges(&Markdown::parse(&roadmap.source)))
+}
+
+/// Each once, of ids that are in order.
+fn spelled<'a>(ids: impl Iterator<Item = &'a PhaseId>) -> Vec<String> {
+    let mut spelled: Vec<String> = ids.map(PhaseId::to_string).collect();
+    spelled.dedup();
+    spelled
+}
+
+/// What says that a phase of the merge base has shipped, by then or since.
+///
+/// A gap below the roadmap's first number says nothing here, since an overwritten roadmap has one too.
+struct Shipping<'a> {
+    then: &'a Tree,
+    now: Option<&'a Tree>,
+    /// The names that the archive and the roadmap's history have for each number.
+    names: HashMap<PhaseId, HashSet<Slug>>,
+    /// Numbers that have shipped were in use again, so a number alone proves nothing.
+    has_restarted: bool,
+}
+
+impl<'a> Shipping<'a> {
+    fn of(then: &'a Tree, now: Option<&'a Tree>) -> Self {
+        let mut names: HashMap<PhaseId, HashSet<Slug>> = HashMap::new();
+        let latest = now.unwrap_or(then);
+        for (id, name) in latest.archive.names() {
+            names.entry(id).or_default().insert(name);
+        }
+        for entry in now.iter().flat_map(|now| &now.roadmap).flat_map(|roadmap| &roadmap.entries) {
+            if entry.is_history {
+                names.entry(entry.id.clone()).or_default().extend(names_of(entry).cloned());
+            }
+        }
+        let mut live = then.roadmap.iter().flat_map(|roadmap| roadmap.live());
+        let has_restarted = live.any(|entry| !entry.is_finished() && has_shipped_number(then, &entry.id));
+        Self { then, now, names, has_restarted }
+    }
+
+    fn covers_phase(&self, phase: &Phase) -> bool {
+        let had_shipped = match &phase.entry {
+            Some(entry) => entry.is_history,
+            None => self.then.index().is_shipped(&phase.id),
+        };
+        had_shipped || self.covers(&phase.id, phase.entry.iter().flat_map(|entry| names_of(entry)).chain([&phase.slug]))
+    }
+
+    fn covers<'s>(&self, id: &PhaseId, mut names: impl Iterator<Item = &'s Slug>) -> bool {
+        let Some(now) = self.now else { return false };
+        if !has_shipped_number(self.then, id) {
+            return has_shipped_number(now, id);
+        }
+        match self.names.get(id) {
+            Some(shipped) => names.any(|name| shipped.contains(name) || shipped.iter().any(|old| old.resembles(name))),
+            None => !self.has_restarted && has_shipped_number(now, id),
+        }
+    }
+}
+
+fn has_shipped_number(tree: &Tree, id: &PhaseId) -> bool {
+    let by_roadmap = |roadmap: &Roadmap| {
+        roadmap.in_shipped_range.covers(id) || roadmap.entries_with(id).first().is_some_and(|entry| entry.is_history)
+    };
+    tree.roadmap.as_deref().is_some_and(by_roadmap) || tree.archive.remembers(id)
+}

@@ -1,0 +1,196 @@
+//! The agent hook's memory of its session.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Child, Stdio};
+use std::time::{Duration, SystemTime};
+
+use serde_json::json;
+
+use super::{add_unlisted_ticket, edit_roadmap, lay_planning, remove};
+use crate::support::{Run, Sandbox};
+
+const PHASES: &[(u32, &str)] = &[(1, "store"), (2, "import"), (3, "export"), (4, "sync")];
+
+fn project() -> Sandbox {
+    let sandbox = Sandbox::new();
+    lay_planning(&sandbox, PHASES, 3);
+    sandbox.commit("start");
+    sandbox
+}
+
+fn spawn(sandbox: &Sandbox, event: &str, session: &str) -> Child {
+    let mut command = sandbox.command("check --format agent-hook");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let event = json!({"hook_event_name": event, "session_id": session, "stop_hook_active": false});
+    child.stdin.take().unwrap().write_all(event.to_string().as_bytes()).unwrap();
+    child
+}
+
+fn send(sandbox: &Sandbox, event: &str, session: &str) -> Run {
+    let run = Run::from(spawn(sandbox, event, session).wait_with_output().unwrap());
+    assert_eq!(run.code, 0, "{run:?}");
+    run
+}
+
+/// What the agent is told; empty if it is let go.
+fn told(sandbox: &Sandbox, event: &str) -> String {
+    let run = send(sandbox, event, "one");
+    assert_eq!(run.stderr, "");
+    if run.stdout.is_empty() { String::new() } else { run.report()["reason"].as_str().unwrap().to_owned() }
+}
+
+fn untick(sandbox: &Sandbox, phase: u32) {
+    edit_roadmap(sandbox, &format!("[x] **Phase {phase}"), &format!("[ ] **Phase {phase}"));
+}
+
+fn records(sandbox: &Sandbox) -> Vec<PathBuf> {
+    fs::read_dir(sandbox.cache().join("plan-doctor/sessions")).unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+#[test]
+fn it_says_a_thing_once_in_each_session_and_writes_nothing_in_the_project() {
+    let sandbox = project();
+    assert_eq!(told(&sandbox, "SessionStart"), "");
+    untick(&sandbox, 1);
+    let before = sandbox.snapshot();
+    assert!(told(&sandbox, "Stop").contains("phase 1 was done when this session began"));
+    assert_eq!(told(&sandbox, "AfterAgent"), "");
+    let other = [(); 2].map(|()| send(&sandbox, "Stop", "../../two").stdout.is_empty());
+    assert_eq!((other, records(&sandbox).len()), ([false, true], 2));
+    assert!(sandbox.snapshot() == before);
+}
+
+#[test]
+fn it_leaves_older_faults_and_names_only_the_new_ones() {
+    let sandbox = project();
+    untick(&sandbox, 1);
+    assert_eq!([told(&sandbox, "SessionStart"), told(&sandbox, "Stop")], ["", ""]);
+    untick(&sandbox, 2);
+    assert_eq!(told(&sandbox, "SessionStart"), "");
+    let reason = told(&sandbox, "Stop");
+    assert!(reason.contains("phase 2") && !reason.contains("phase 1") && !reason.contains("phases"), "{reason}");
+}
+
+#[test]
+fn it_sees_work_that_was_deleted_and_committed_or_amended_away() {
+    for commit in ["commit -qam lost", "commit -qa --amend -m lost"] {
+        let sandbox = project();
+        told(&sandbox, "SessionStart");
+        remove(&sandbox, ".planning/phases");
+        sandbox.git(commit);
+        assert!(told(&sandbox, "Stop").contains("git restore --source="), "{commit}");
+        assert_eq!(told(&sandbox, "Stop"), "");
+    }
+}
+
+#[test]
+fn switching_to_an_older_branch_loses_nothing() {
+    let sandbox = Sandbox::new();
+    lay_planning(&sandbox, PHASES, 0);
+    sandbox.commit("planned").git("branch older");
+    lay_planning(&sandbox, PHASES, 3);
+    told(sandbox.commit("done"), "SessionStart");
+    sandbox.git("checkout -q older");
+    assert_eq!(told(&sandbox, "Stop"), "");
+}
+
+#[test]
+fn a_subagent_hears_only_of_errors() {
+    let sandbox = project();
+    told(&sandbox, "SessionStart");
+    untick(&sandbox, 1);
+    assert_eq!(told(&sandbox, "SubagentStop"), "");
+    remove(&sandbox, ".planning/phases/02-import");
+    remove(&sandbox, ".planning/phases/03-export");
+    let reason = told(&sandbox, "SubagentStop");
+    assert!(reason.contains("work_vanished") && !reason.contains("ROADMAP.md"), "{reason}");
+    assert!(told(&sandbox, "Stop").contains("ROADMAP.md"));
+}
+
+#[test]
+fn its_advice_works_with_no_terminal() {
+    let sandbox = project();
+    told(&sandbox, "SessionStart");
+    untick(&sandbox, 1);
+    add_unlisted_ticket(&sandbox, "backlog", "0001-login");
+    let reason = told(&sandbox, "Stop");
+    for command in reason.split('`').skip(1).filter_map(|part| part.strip_prefix("plan-doctor ")) {
+        assert!(command.ends_with(" --yes") && sandbox.run(command).code == 0, "{command}");
+    }
+    assert_eq!(sandbox.json("check").rules(), [""; 0]);
+}
+
+#[test]
+fn a_project_that_has_not_begun_is_let_go_in_git_or_out_of_it() {
+    for in_git in [false, true] {
+        let sandbox = Sandbox::new();
+        if in_git {
+            sandbox.git("init -q");
+        }
+        assert_eq!(told(&sandbox, "SessionStart"), "");
+        assert_eq!(told(sandbox.write(".planning/config.json", "{}"), "Stop"), "");
+        assert!(told(sandbox.write(".planning/ROADMAP.md", "- [ ] Phase 1: store\n"), "Stop").contains("STATE.md"));
+    }
+}
+
+#[test]
+fn a_fault_is_not_said_again_when_its_file_moves_or_cannot_be_read() {
+    let sandbox = project();
+    told(&sandbox, "SessionStart");
+    sandbox.write(".planning/phases/04-sync/04-01-PLAN.md", "---\nwave: 1\ndepends_on: [\"04-07\"]\n---\n");
+    let reason = told(sandbox.write(".planning/PROJECT.md", [0; 40]), "Stop");
+    assert!(reason.contains("dependency_unknown") && reason.contains("file_unreadable"), "{reason}");
+    sandbox.git("mv .planning/phases/04-sync .planning/phases/04-sync-all");
+    assert_eq!(told(&sandbox, "Stop"), "");
+}
+
+#[test]
+fn of_several_hooks_at_once_one_speaks() {
+    let sandbox = project();
+    untick(&sandbox, 1);
+    let hooks = [(); 4].map(|()| spawn(&sandbox, "Stop", "one"));
+    let runs = hooks.map(|hook| Run::from(hook.wait_with_output().unwrap()));
+    assert!(runs.iter().all(|run| run.code == 0 && run.stderr.is_empty()), "{runs:?}");
+    assert_eq!(runs.iter().filter(|run| !run.stdout.is_empty()).count(), 1);
+}
+
+#[test]
+fn a_damaged_record_or_a_lost_commit_leaves_it_working() {
+    let lost_commit = json!({"version": 1, "head": {"commit": "12".repeat(20), "branch": null}, "findings": []});
+    for damaged in
+        ["{\"version\": 1, \"hea".to_owned(), "{\"version\": 2, \"findings\": []}".to_owned(), lost_commit.to_string()]
+    {
+        let sandbox = project();
+        told(&sandbox, "SessionStart");
+        fs::write(&records(&sandbox)[0], &damaged).unwrap();
+        untick(&sandbox, 1);
+        let run = send(&sandbox, "Stop", "one");
+        assert!(run.stdout.contains("roadmap_behind_disk") && run.stderr.contains("session"), "{damaged}: {run:?}");
+        assert_eq!(send(&sandbox, "Stop", "one").stdout, "");
+    }
+}
+
+#[test]
+fn where_no_record_can_be_kept_it_says_so_and_speaks_every_time() {
+    let sandbox = project();
+    // Permissions would not stop root, so a file stands where the directory should be.
+    fs::write(sandbox.cache().join("plan-doctor"), "").unwrap();
+    untick(&sandbox, 1);
+    assert_eq!(send(&sandbox, "SessionStart", "one").stdout, "");
+    for _ in 0..2 {
+        let run = send(&sandbox, "Stop", "one");
+        assert!(run.stdout.contains("roadmap_behind_disk") && run.stderr.contains("cannot keep a record"), "{run:?}");
+    }
+}
+
+#[test]
+fn old_records_are_removed() {
+    let sandbox = project();
+    told(&sandbox, "SessionStart");
+    let (old, long_ago) = (records(&sandbox).remove(0), SystemTime::now() - Duration::from_secs(40 * 24 * 60 * 60));
+    File::options().write(true).open(&old).unwrap().set_modified(long_ago).unwrap();
+    send(&sandbox, "SessionStart", "two");
+    assert!(!old.exists() && records(&sandbox).len() == 1);
+}
