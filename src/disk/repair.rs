@@ -69,6 +69,8 @@ pub struct Patch {
 /// The edited text, or `None` when edits overlap. Insertions at one offset keep their order.
 pub fn edited(text: &str, mut edits: Vec<Edit>) -> Option<String> {
     edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+    // Two findings may call for the same change.
+    edits.dedup_by(|a, b| a.range == b.range && a.text == b.text && !a.range.is_empty());
     let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
     for edit in edits {
         result.push_str(text.get(copied..edit.range.start)?);

@@ -4,7 +4,6 @@
 
 use std::ops::Range;
 
-pub use super::labels::Labelled;
 pub use crate::disk::range_in;
 
 /// A fact, with the byte range of its source that states it.

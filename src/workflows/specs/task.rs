@@ -8,8 +8,9 @@ use super::task_id::Numbering;
 use crate::disk::Source;
 use crate::report::Location;
 use crate::text::item::{Item, indentation};
+use crate::text::labels::Labelled;
 use crate::text::markdown::{Block, Line, Markdown, Unclosed};
-use crate::text::words::{self, Labelled};
+use crate::text::words;
 
 const WAIVERS: &[&str] = &[
     "deferred",

@@ -56,3 +56,64 @@ fn a_figure_with_a_base_of_its_own_is_left() {
         leave(finished_project().position(&format!("Phase: 2\nProgress{line}")), "state_progress_wrong");
     }
 }
+
+fn counters([phases_done, phases, plans_done, plans, percent]: [u32; 5]) -> String {
+    format!(
+        "progress:\n  total_phases: {phases}\n  completed_phases: {phases_done}\n  total_plans: {plans}\n  \
+         completed_plans: {plans_done}\n  percent: {percent}"
+    )
+}
+
+/// Three of four phases are done, and three of four plans have run.
+fn well_along() -> Project {
+    let project = finished_project();
+    project.roadmap("- [x] Phase 1: Store\n- [x] Phase 2: Import\n- [x] Phase 3: Reports\n- [ ] Phase 4: Export\n");
+    project.finished("03-reports/03-01").plan("04-export/04-01", "wave: 1");
+    project
+}
+
+#[test]
+fn one_wrong_figure_brings_them_all_up_to_date() {
+    let faults = [
+        ("state_behind_disk", [1, 4, 1, 2, 25], "[#---] 25%", "[###-] 75%"),
+        ("state_conflict", [3, 4, 3, 4, 0], "░░░░ 0% (0/4 plans)", "███░ 75% (3/4 plans)"),
+        ("state_counter_impossible", [3, 4, 3, 2, 75], "[███░] 75%", "[███░] 75%"),
+        ("state_counter_impossible", [3, 4, 3, 4, 75], "150% (3/2 plans)", "75% (3/4 plans)"),
+        ("state_progress_wrong", [3, 4, 3, 3, 100], "[====] 100%", "[===-] 75%"),
+        ("state_conflict", [3, 4, 3, 4, 0], "40% of the budget", "40% of the budget"),
+    ];
+    for (rule, figures, before, after) in faults {
+        let project = well_along();
+        let expected =
+            project.state(&counters([3, 4, 3, 4, 75]), &format!("Phase: 4\nProgress: {after}")).text("STATE.md");
+        mend(project.state(&counters(figures), &format!("Phase: 4\nProgress: {before}")), rule);
+        assert_eq!(project.text("STATE.md"), expected);
+    }
+}
+
+#[test]
+fn the_total_shows_whether_shipped_phases_are_counted() {
+    let project = well_along();
+    project.roadmap("## ✅ v1\n\n- [x] Phase 1: Store\n\n## v2\n\n- [x] Phase 2: Import\n- [x] Phase 3: Reports\n- [ ] Phase 4: Export\n");
+    for (total, done) in [(3, 2), (4, 3)] {
+        mend(project.state(&counters([0, total, 0, 0, 0]), "Phase: 4"), "state_behind_disk");
+        assert!(project.text("STATE.md").contains(&format!("completed_phases: {done}\n  total_plans: {total}\n")));
+    }
+    leave(project.state(&counters([2, 9, 8, 9, 0]), "Phase: 4"), "state_conflict");
+}
+
+#[test]
+fn a_phase_with_gaps_is_not_counted_as_complete() {
+    let project = well_along();
+    project.phase_file("03-reports/03-VERIFICATION.md", "status: gaps_found");
+    project.state(&counters([0, 4, 0, 0, 0]), "Phase: 4").json("fix --yes");
+    assert!(project.text("STATE.md").contains(&counters([2, 4, 3, 4, 50])));
+}
+
+#[test]
+fn a_figure_whose_finding_is_off_stays_while_another_is_repaired() {
+    let project = well_along();
+    project.write("plan-doctor.toml", "[rules]\nstate_conflict = \"off\"\n");
+    mend(project.state(&counters([3, 4, 3, 2, 0]), "Phase: 4"), "state_counter_impossible");
+    assert!(project.text("STATE.md").contains(&counters([3, 4, 3, 4, 0])));
+}

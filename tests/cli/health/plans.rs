@@ -145,3 +145,13 @@ fn ticked_plans_make_a_phase_done_only_if_nothing_else_speaks_of_it() {
         project.finds(if is_done { &["summary_missing"] } else { &[] });
     }
 }
+
+#[test]
+fn a_second_cycle_is_named_beside_the_first() {
+    let project = Project::new();
+    for (plan, target) in [(1, 2), (2, 1), (3, 4), (4, 3)] {
+        project.plan(&format!("02-import/02-0{plan}"), &format!("wave: 1\ndepends_on: [02-0{target}]"));
+    }
+    let finding = project.only("dependency_cycle").to_string();
+    assert!(finding.contains("1 → 2 → 1") && finding.contains("3 → 4 → 3"), "{finding}");
+}

@@ -110,3 +110,91 @@ fn between_milestones_the_archive_judges_the_position() {
         assert_eq!(rules.contains(&"state_phase_stale".to_owned()), is_stale);
     }
 }
+
+#[test]
+fn a_position_is_read_from_two_phases_a_table_or_joined_lines() {
+    let positions = [
+        "Phase: 1 & 2\nPlan: 1 of 1",
+        "Status: Executing Phase 02\nPlan: 1 of 1",
+        "| Phase | Status |\n|---|---|\n| Phase: | 2 of 3 |\n| **Plan** | 1 of 1 |",
+        "Phase\u{a0}:\u{a0}2\u{a0}of\u{a0}3\n**Plan：** 1",
+        "**Phase:** 2 of 3 **Plan:** 1 of 1 **Status:** In progress",
+        "Milestone: v1.0 Previous phase: 1 Phase: 2 of 3 (Import) Plan:\r\n1 of 1 Status: In progress",
+        "Last activity: closed Phase: 1\nPhase: 2 | Plan: 1",
+    ];
+    for lines in positions {
+        assert_eq!(
+            Project::new().position(lines).finds(&[]).reads("position"),
+            json!({"phase": "2", "plan": "1"}),
+            "{lines}"
+        );
+    }
+}
+
+#[test]
+fn a_milestone_needs_no_v() {
+    let project = Project::new();
+    project.state("milestone: v1.0", "Milestone: 1.0, after v0.9\nPhase: 2").finds(&[]);
+    project.state("milestone: 1.0", "Milestone: v1.0\nPhase: 2").finds(&[]);
+    project.state("milestone: 1.0", "Milestone: v1.1\nPhase: 2").finds(&["state_conflict"]);
+}
+
+#[test]
+fn executing_the_last_plan_is_behind_once_the_verification_has_passed() {
+    let project = Project::new();
+    project.finished("02-import/02-01").position("Phase: 2 — EXECUTING\nPlan: 1 of 1").finds(&[]);
+    project.phase_file("02-import/02-VERIFICATION.md", "status: passed").finds(&["state_behind_disk"]);
+}
+
+#[test]
+fn a_phase_is_not_complete_with_most_plans_unrun() {
+    let project = Project::new();
+    for lines in ["Phase: 2\nStatus: Phase 2 complete", "Phase: 2 (Import) — COMPLETE", "Phase: 2\nStatus: Done"] {
+        assert_eq!(project.position(lines).only("state_ahead_of_disk")["phase"], "2");
+    }
+    for status in ["Phase 1 complete", "Research complete", "Completed 01-01-PLAN.md"] {
+        project.position(&format!("Phase: 2\nStatus: {status}")).finds(&[]);
+    }
+    project.state("status: completed", "Phase: 2").finds(&[]);
+}
+
+#[test]
+fn a_milestone_is_not_complete_with_phases_of_its_own_open() {
+    let project = Project::new();
+    project.position("Phase: 1 of 3\nStatus: Milestone complete").finds(&["state_ahead_of_disk"]);
+    project.roadmap("## v1.0\n\n- [x] Phase 1: Store\n\n## v1.1\n\n- [ ] Phase 2: Import\n").finds(&[]);
+}
+
+#[test]
+fn a_phase_may_be_planned_but_not_executed_before_its_dependency() {
+    let project = Project::new();
+    project.roadmap(&format!("{}\n### Phase 3: Reports\n**Depends on**: Phase 2\n", super::project::ROADMAP));
+    project.position("Phase: 3\nStatus: Ready to plan").finds(&[]);
+    project.position("Phase: 3\nStatus: In progress").finds(&["state_ahead_of_disk"]);
+    project.remove("phases/02-import").position("Phase: 3\nStatus: Ready to plan").finds(&["state_ahead_of_disk"]);
+}
+
+#[test]
+fn a_figure_of_other_work_may_be_100_with_a_plan_to_run() {
+    let project = Project::new();
+    for line in ["100% (v0.9)", "Phase 1 100%", "67% (3.33/6 phases)"] {
+        project.position(&format!("Phase: 2\nProgress: {line}")).finds(&[]);
+    }
+    project.position("Phase: 2\nProgress: 120%").finds(&["state_counter_impossible"]);
+}
+
+#[test]
+fn the_advised_position_leaves_no_finding() {
+    for lines in ["Phase: 1\nStatus: Ready to plan", "Phase: 9", "Phase: 2\nPlan: 02-07", "Phase: 2\nStatus: Done"] {
+        let project = Project::new();
+        let findings = project.position(lines).json("health").findings();
+        let advised: Vec<&str> = findings[0]["fix"].as_str().unwrap().split('`').skip(1).step_by(2).collect();
+        assert_eq!(advised, ["Phase: 2", "Plan: 1 of 1", "Status: Ready to execute"]);
+        project.position(&advised.join("\n")).finds(&[]);
+    }
+}
+
+#[test]
+fn cases() {
+    crate::support::case::run_family("state");
+}

@@ -3,7 +3,7 @@
 use super::phase::Phase;
 use super::plan_file::Document;
 use super::status::Outcome;
-use super::verification::{self, Reports};
+use super::verification::{self, Gaps, Reports};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Completion<'a> {
@@ -41,6 +41,15 @@ impl Phase {
             file.is_legible() && matches!(outcome, Outcome::Succeeded | Outcome::Unknown)
         };
         self.work.has_summary() && self.work.unsummarised().next().is_none() && self.evidence().iter().all(is_settled)
+    }
+
+    pub fn has_passed_verification(&self) -> bool {
+        Reports::of(self).has_passed()
+    }
+
+    /// What its verification and its acceptance tests found wanting.
+    pub fn gaps(&self) -> Vec<Gaps<'_>> {
+        Reports::of(self).gaps().into_iter().chain(verification::open_blockers(self)).collect()
     }
 
     /// Each file that has a say, with what it says.

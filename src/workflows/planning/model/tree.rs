@@ -14,6 +14,7 @@ use super::profile::Profile;
 use super::requirements::Requirements;
 use super::roadmap::{Entry, Roadmap};
 use super::state::{Standing, State};
+use super::tally::Share;
 use crate::disk::reader::{Listing, Unreadable};
 use crate::report::{Finding, Location};
 
@@ -121,6 +122,12 @@ impl Tree {
         &self.phases[start..self.phases.partition_point(|phase| phase.id <= *id)]
     }
 
+    /// The phase on disk that belongs to the entry.
+    pub fn phase_of(&self, entry: &Entry) -> Option<&Phase> {
+        let is_own = |phase: &&Phase| phase.entry.as_deref().is_some_and(|own| std::ptr::eq(own, entry));
+        self.phases_with(&entry.id).iter().find(is_own)
+    }
+
     pub fn is_on_disk(&self, id: &PhaseId) -> bool {
         !self.phases_with(id).is_empty()
     }
@@ -132,6 +139,11 @@ impl Tree {
 
     pub fn current_id(&self) -> Option<&PhaseId> {
         self.state.as_ref()?.current_phase().filter(|id| self.profile.is_strict() || !id.is_backlog())
+    }
+
+    /// Whether STATE.md has moved past the phase.
+    pub fn is_behind_state(&self, id: &PhaseId) -> bool {
+        self.standing.is_over() || self.current_id().is_some_and(|current| id < current)
     }
 
     /// The phase on disk that STATE.md names. Numbers restart, so a shipped one yields to a live entry.
@@ -163,6 +175,19 @@ impl Tree {
         Some(entry)
     }
 
+    /// STATE.md stands at the end, every phase is done or dropped, and every plan has run.
+    pub fn nothing_is_left(&self) -> bool {
+        let Some(roadmap) = &self.roadmap else { return false };
+        let is_at_end = match (self.current_phase(), self.current_entry()) {
+            (Some(phase), Some(entry)) => {
+                phase.work.is_full() && entry.is_finished() && roadmap.highest() <= Some(phase.id.number)
+            }
+            _ => self.current_id().is_none() && self.standing.is_over() && roadmap.live().next().is_some(),
+        };
+        let (run, plans) = self.plan_tally();
+        is_at_end && roadmap.live().all(Entry::is_finished) && plans > 0 && run == plans
+    }
+
     /// How many plans have a summary, and how many there are.
     pub fn plan_tally(&self) -> (usize, usize) {
         let plans = || self.checked_phases().flat_map(|phase| &phase.work.plans);
@@ -172,6 +197,6 @@ impl Tree {
     /// [`Self::plan_tally`] as a rounded percentage; 0 with no plans.
     pub fn actual_progress(&self) -> u64 {
         let (summarised, total) = self.plan_tally();
-        (summarised * 100 + total / 2).checked_div(total).unwrap_or(0) as u64
+        Share { done: summarised as u64, total: total as u64 }.percent()
     }
 }

@@ -13,6 +13,8 @@ use crate::text::words::{self, Spanned};
 pub struct Gaps<'a> {
     pub report: &'a Document,
     pub status: Spanned<String>,
+    /// It is an acceptance test, not the verification.
+    pub is_blocker: bool,
 }
 
 pub struct Reports<'a> {
@@ -53,7 +55,11 @@ impl<'a> Reports<'a> {
     pub fn gaps(&self) -> Option<Gaps<'a>> {
         let report = self.verdict.filter(|report| report.conflict_line.is_none())?;
         let status = report.declared_status()?;
-        matches!(Outcome::of(&status.value), Outcome::Gaps | Outcome::Stopped).then_some(Gaps { report, status })
+        matches!(Outcome::of(&status.value), Outcome::Gaps | Outcome::Stopped).then_some(Gaps {
+            report,
+            status,
+            is_blocker: false,
+        })
     }
 }
 
@@ -79,7 +85,7 @@ pub fn open_blockers(phase: &Phase) -> Vec<Gaps<'_>> {
         };
         let has_blocker = report.values_of("severity").any(|severity| words::says(severity, &["blocker"]));
         if has_blocker && !phase.work.plans.iter().any(|plan| plan.file.document.closes_gaps()) {
-            found.push(Gaps { report, status });
+            found.push(Gaps { report, status, is_blocker: true });
         }
     }
     found

@@ -1,5 +1,6 @@
 //! The edits of `fix`. Files on disk are the evidence; the documents are corrected to match them, never the reverse.
 
+mod bar;
+pub mod figures;
 pub mod plan_total;
-pub mod progress;
 pub mod ticking;

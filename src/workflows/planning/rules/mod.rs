@@ -15,6 +15,8 @@ pub mod roadmap_format;
 mod roadmap_shape;
 pub mod state;
 mod state_conflict;
+mod state_figures;
+mod state_position;
 pub mod structure;
 pub mod sync;
 mod wording;
@@ -47,11 +49,12 @@ pub static RULES: &[&Rule] = &[
     &pairing::PLAN_NUMBER_DUPLICATE,
     &state::STATE_PHASE_STALE,
     &state_conflict::STATE_CONFLICT,
-    &state_conflict::STATE_COUNTER_IMPOSSIBLE,
-    &state::STATE_BEHIND_DISK,
+    &state_figures::STATE_COUNTER_IMPOSSIBLE,
+    &state_position::STATE_BEHIND_DISK,
+    &state_position::STATE_AHEAD_OF_DISK,
     &state::STATE_PLAN_STALE,
     &state::STATE_PLAN_COUNT_WRONG,
-    &state::STATE_PROGRESS_WRONG,
+    &state_figures::STATE_PROGRESS_WRONG,
     &state::STATE_NO_POSITION,
     &frontmatter::FRONTMATTER_MISSING,
     &frontmatter::FRONTMATTER_MALFORMED,

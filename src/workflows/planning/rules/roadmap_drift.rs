@@ -11,7 +11,7 @@ use crate::workflows::planning::model::profile::Action;
 use crate::workflows::planning::model::roadmap::{Entry, Roadmap, Signal, SignalKind};
 use crate::workflows::planning::model::status::Progress;
 use crate::workflows::planning::model::tree::Tree;
-use crate::workflows::planning::model::verification::{Gaps, Reports, open_blockers};
+use crate::workflows::planning::model::verification::Gaps;
 use crate::workflows::planning::repair::ticking::Ticker;
 
 /// The advice for several phases names this many that need more than a tick.
@@ -36,7 +36,7 @@ pub static ROADMAP_STATUS_CONFLICT: Rule = Rule {
     naming_keys: &["phase"],
     summary: "A phase's checkbox and its row in the progress table disagree about whether it is done.",
     why: "Some commands read the checklist and others the table. The current phase is left out, as the two are \
-          updated at different moments. `fix` brings the lagging side up to done when every plan has a summary.",
+          updated at different moments. `fix` brings the lagging side up to done when the files prove that.",
     bad: "- [ ] Phase 1: Store\n\n| 1. Store | Complete |",
     good: "- [x] Phase 1: Store\n\n| 1. Store | Complete |",
 };
@@ -63,7 +63,11 @@ static LAGGING_PHASES: List = List {
     },
 };
 
-static CONFLICTING_PHASES: List = List { key: "phase", plural: "phases", words: |_, ids| conflict_words(ids) };
+static CONFLICTING_PHASES: List = List {
+    key: "phase",
+    plural: "phases",
+    words: |members, ids| (conflict_message(ids), advice_for_all(members, ids)),
+};
 
 pub fn check(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
     let ticker = Ticker::new(tree, roadmap);
@@ -84,7 +88,7 @@ fn behind_disk(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> 
         };
         let (Some(progress), Some(summary)) = (entry.class, phase.work.summaries.last()) else { continue };
         let message = format!("phase {} is {progress} on the roadmap, but {}", phase.id, summarised(&phase.work));
-        let edits = ticker.tick(phase).filter(|_| is_trusted && is_behind_state(tree, &phase.id));
+        let edits = ticker.tick(phase).filter(|_| is_trusted && tree.is_behind_state(&phase.id));
         let finding = Finding::new(&ROADMAP_BEHIND_DISK, roadmap.locate(entry), message, catch_up(tree, phase))
             .related(Location::path(&summary.document.path), "the work has got this far")
             .member_of(&LAGGING_PHASES, roadmap.source.path(), phase.id.to_string())
@@ -126,9 +130,13 @@ fn advice_for_all(members: &[Finding], ids: &[String]) -> String {
     for (member, id) in members.iter().zip(ids) {
         if member.is_fixable() || member.advice == mark_done(std::slice::from_ref(id)) {
             finished.push(id.clone());
-        } else if steps.len() < MOST_STEPS {
+        } else {
             steps.push(member.advice.clone());
         }
+    }
+    if steps.len() > MOST_STEPS {
+        steps.truncate(MOST_STEPS);
+        steps.push("run this check again for the others".to_owned());
     }
     if !finished.is_empty() {
         steps.push(mark_done(&finished));
@@ -136,15 +144,10 @@ fn advice_for_all(members: &[Finding], ids: &[String]) -> String {
     steps.join("; ")
 }
 
-fn is_behind_state(tree: &Tree, id: &PhaseId) -> bool {
-    tree.standing.is_over() || tree.current_id().is_some_and(|current| id < current)
-}
-
 /// Whether the entry is unfinished, though its phase was run and the work has moved on.
 fn lags(tree: &Tree, phase: &Phase, entry: &Entry, last_with_summary: Option<&PhaseId>) -> bool {
     let (is_full, is_current) = (phase.work.is_full(), tree.current_id() == Some(&phase.id));
-    let state_has_left =
-        is_behind_state(tree, &phase.id) || (is_full && is_current && tree.standing.is(Progress::Done));
+    let state_has_left = tree.is_behind_state(&phase.id) || (is_full && is_current && tree.standing.is(Progress::Done));
     // With no position, the last phase with work may be the one being executed, whose box is ticked last.
     let is_last_and_open = last_with_summary == Some(&phase.id) && !calls_unstarted(entry);
     let disk_has_left = is_full && !is_current && !is_last_and_open;
@@ -162,17 +165,15 @@ fn calls_unstarted(entry: &Entry) -> bool {
 }
 
 fn is_rightly_open(phase: &Phase) -> bool {
-    matches!(phase.completion(), Completion::HeldBy(_))
-        || !phase.work.stopped.is_empty()
-        || Reports::of(phase).gaps().is_some()
+    matches!(phase.completion(), Completion::HeldBy(_)) || !phase.work.stopped.is_empty() || !phase.gaps().is_empty()
 }
 
 fn status_conflicts(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> {
     let mut findings = Vec::new();
     for entry in roadmap.live().filter(|entry| entry.is_done() && tree.current_id() != Some(&entry.id)) {
         let Some((done, lagging)) = disagreement(entry) else { continue };
-        let (message, advice) = conflict_words(&[entry.id.to_string()]);
-        let phase = tree.phases_with(&entry.id).iter().find(|phase| phase.live_entry().is_some());
+        let phase = tree.phase_of(entry);
+        let (message, advice) = (conflict_message(&[entry.id.to_string()]), settle(entry, phase));
         let edits = phase.and_then(|phase| ticker.tick(phase));
         let location = Location::span(&roadmap.source, lagging.span.clone());
         let finding = Finding::new(&ROADMAP_STATUS_CONFLICT, location, message, advice)
@@ -186,10 +187,23 @@ fn status_conflicts(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Find
     findings
 }
 
-fn conflict_words(ids: &[String]) -> (String, String) {
+fn conflict_message(ids: &[String]) -> String {
     let (phases, are) = (numbered("phase", ids), agree(ids.len(), "is", "are"));
-    let message = format!("the roadmap's checklist and table disagree on whether {phases} {are} done");
-    (message, "bring the lagging side up to date".to_owned())
+    format!("the roadmap's checklist and table disagree on whether {phases} {are} done")
+}
+
+/// Which side the phase's files bear out.
+fn settle(entry: &Entry, phase: Option<&Phase>) -> String {
+    let id = &entry.id;
+    let reopen = |reason: String| format!("untick phase {id} and mark it in progress in ROADMAP.md, as {reason}");
+    match phase.map(|phase| (phase, phase.completion())) {
+        Some((_, Completion::Finished)) => mark_done(&[id.to_string()]),
+        Some((_, Completion::HeldBy(file))) => {
+            format!("settle what {} leaves open, and mark phase {id} done in both", file.name)
+        }
+        Some((phase, _)) if phase.work.unsummarised().next().is_some() => reopen(summarised(&phase.work)),
+        _ => format!("mark phase {id} done in both if it is, which its files do not show"),
+    }
 }
 
 /// Of an entry's checkbox and Status cell, the one that is done and the one that lags.
@@ -203,39 +217,37 @@ fn disagreement(entry: &Entry) -> Option<(&Signal, &Signal)> {
 
 fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Vec<Finding> {
     let Some(entry) = phase.live_entry().filter(|entry| entry.is_done()) else { return Vec::new() };
-    let (id, verify) = (&phase.id, tree.profile.command(Action::Verify));
-    let closures: Vec<_> = phase.work.plans.iter().filter(|plan| plan.file.document.closes_gaps()).collect();
-    let were_worked_on = !closures.is_empty() && closures.iter().all(|plan| plan.has_summary);
-    let reopen = "or reopen the phase in ROADMAP.md";
-    let (severity, since, advice) = if were_worked_on {
-        (Severity::Info, " (gap-closure plans have run since)", format!("run `{verify} {id}`"))
-    } else if closures.is_empty() {
-        (Severity::Warning, "", format!("close the gaps and run `{verify} {id}`, {reopen}"))
-    } else {
-        (
-            Severity::Warning,
-            "",
-            format!("run `{} {id}` for its gap-closure plans, {reopen}", tree.profile.command(Action::Execute)),
-        )
-    };
-    let mut open = Vec::new();
-    if let Some(gaps) = Reports::of(phase).gaps() {
-        open.push((format!("its verification says {}{since}", shortened(&gaps.status.value)), gaps));
-    }
-    for gaps in open_blockers(phase) {
-        open.push((format!("{} found a blocker that no plan closes", gaps.report.name), gaps));
-    }
     let mut findings = Vec::new();
-    for (fault, Gaps { report, status }) in open {
+    for Gaps { report, status, is_blocker } in phase.gaps() {
         let Some(source) = &report.source else { continue };
-        let message = format!("phase {id} is done on the roadmap, but {fault}");
-        let finding = Finding::new(&VERIFICATION_OPEN, Location::span(source, status.span), message, &advice)
+        let (severity, since, advice) = next_for_gaps(tree, phase);
+        let fault = if is_blocker {
+            format!("{} found a blocker that no plan closes", report.name)
+        } else {
+            format!("its verification says {}{since}", shortened(&status.value))
+        };
+        let message = format!("phase {} is done on the roadmap, but {fault}", phase.id);
+        let finding = Finding::new(&VERIFICATION_OPEN, Location::span(source, status.span), message, advice)
             .severity(severity)
             .related(roadmap.locate(entry), "marked done here")
             .sign_of(&phase.directory().path, 0)
-            .with("phase", id.to_string())
+            .with("phase", phase.id.to_string())
             .with("status", status.value);
         findings.push(finding);
     }
     findings
+}
+
+/// The severity, a remark and the advice, by how far the gap-closure plans are.
+fn next_for_gaps(tree: &Tree, phase: &Phase) -> (Severity, &'static str, String) {
+    let closures: Vec<_> = phase.work.plans.iter().filter(|plan| plan.file.document.closes_gaps()).collect();
+    let command = |action| format!("{} {}", tree.profile.command(action), phase.id);
+    let reopen = "or reopen the phase in ROADMAP.md";
+    if closures.is_empty() {
+        (Severity::Warning, "", format!("run `{} --gaps` and execute its plans, {reopen}", command(Action::Plan)))
+    } else if closures.iter().all(|plan| plan.has_summary) {
+        (Severity::Info, " (gap-closure plans have run since)", format!("run `{}`", command(Action::Verify)))
+    } else {
+        (Severity::Warning, "", format!("run `{}` for its gap-closure plans, {reopen}", command(Action::Execute)))
+    }
 }

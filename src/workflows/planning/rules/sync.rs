@@ -1,8 +1,8 @@
 //! The check `roadmap_state_sync`: STATE.md and the roadmap tell one story.
 
 use super::roadmap_drift;
-use super::state::{Stale, behind_disk};
-use super::wording::texts;
+use super::state_position::behind_disk;
+use super::wording::{set_position, summarised, texts};
 use crate::report::text::{agree, numbered};
 use crate::report::{Finding, Rule, Severity};
 use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
@@ -41,7 +41,7 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     let mut findings = stale_state(tree, state, roadmap);
     // The disk is the better witness of the same fault.
     if behind_disk(tree, state).is_some() {
-        findings = findings.into_iter().map(|finding| Stale::Plan.mark(state, finding)).collect();
+        findings = findings.into_iter().map(|finding| finding.sign_of(state.source.path(), u8::MAX)).collect();
     }
     findings.extend(roadmap_drift::check(tree, roadmap));
     findings
@@ -51,7 +51,7 @@ fn strict(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
     let disagrees = |entry: &&Entry| entry.is_live() && entry.is_done() != tree.standing.is(Progress::Done);
     let mismatch = tree.current_entry().filter(disagrees).and_then(|entry| mismatch(tree, state, roadmap, entry));
     let later = roadmap.live().filter(|entry| entry.is_done() && tree.current_id().is_some_and(|id| entry.id > *id));
-    let behind = later.filter_map(|entry| behind_roadmap(state, roadmap, &[entry]));
+    let behind = later.filter_map(|entry| behind_roadmap(tree, state, roadmap, &[entry]));
     mismatch.map(|finding| finding.severity(Severity::Error)).into_iter().chain(behind).collect()
 }
 
@@ -69,7 +69,7 @@ fn stale_state(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
         let history_counts = !roadmap.repeats_ids();
         let is_later = |entry: &&Entry| entry.id.number > current.id.number && (entry.is_live() || history_counts);
         let later: Vec<_> = roadmap.phases().filter(|entry| entry.is_done()).filter(is_later).collect();
-        findings.extend(behind_roadmap(state, roadmap, &later));
+        findings.extend(behind_roadmap(tree, state, roadmap, &later));
     }
     // The two read as one, apart from the faults of the check `state_accuracy`.
     findings.into_iter().map(|finding| finding.sign_of(&tree.path, 0)).collect()
@@ -78,9 +78,13 @@ fn stale_state(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
 fn mismatch(tree: &Tree, state: &State, roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {
     let (id, on_roadmap, in_state) = (&entry.id, entry.class?, tree.standing.class.as_ref()?);
     let message = format!("phase {id} is {} in STATE.md, but {on_roadmap} on the roadmap", in_state.value);
-    let fix = match entry.is_done() {
-        true => format!("if phase {id} is finished, advance STATE.md; if not, reopen it in ROADMAP.md"),
-        false => format!("if phase {id} is finished, mark it so in ROADMAP.md; if not, correct STATE.md"),
+    let fix = match tree.phase_of(entry).filter(|_| !tree.profile.is_strict()) {
+        Some(phase) if phase.is_finished() => set_position(tree, state),
+        Some(phase) if phase.work.unsummarised().next().is_some() => {
+            format!("{}, so reopen phase {id} in ROADMAP.md", summarised(&phase.work))
+        }
+        _ if entry.is_done() => format!("if phase {id} is finished, advance STATE.md; if not, reopen it in ROADMAP.md"),
+        _ => format!("if phase {id} is finished, mark it so in ROADMAP.md; if not, correct STATE.md"),
     };
     let finding = Finding::new(&STATUS_MISMATCH, state.locate(&in_state.span), message, fix)
         .related(roadmap.locate(entry), format!("{on_roadmap} here"))
@@ -90,12 +94,12 @@ fn mismatch(tree: &Tree, state: &State, roadmap: &Roadmap, entry: &Entry) -> Opt
     Some(finding)
 }
 
-fn behind_roadmap(state: &State, roadmap: &Roadmap, later: &[&Entry]) -> Option<Finding> {
+fn behind_roadmap(tree: &Tree, state: &State, roadmap: &Roadmap, later: &[&Entry]) -> Option<Finding> {
     let (current, first, last) = (state.current_phase()?, later.first()?, later.last()?);
     let ids = texts(later.iter().map(|entry| &entry.id));
     let done = format!("{} {}", numbered("phase", &ids), agree(ids.len(), "is", "are"));
     let message = format!("STATE.md is at phase {current}, but {done} already done on the roadmap");
-    let fix = "advance the position in STATE.md to where the work stands";
+    let fix = set_position(tree, state);
     let finding = Finding::new(&STATE_BEHIND_ROADMAP, state.locate_position(), message, fix)
         .related(roadmap.locate(last), format!("phase {} is done", last.id))
         .with("phase", first.id.to_string())

@@ -3,8 +3,11 @@
 use std::fmt::Display;
 
 use crate::report::text::{agree, counted};
+use crate::workflows::planning::model::frontier::{Frontier, Step};
 use crate::workflows::planning::model::pairing::Work;
 use crate::workflows::planning::model::plan_file::PlanFile;
+use crate::workflows::planning::model::state::State;
+use crate::workflows::planning::model::tree::Tree;
 
 /// One list of dependencies gives no more findings than this; locating each costs the length of its line.
 pub const MOST_PER_LIST: usize = 100;
@@ -15,6 +18,7 @@ pub fn summarised(work: &Work) -> String {
     match work.plans.len() {
         0 => "it has a summary".to_owned(),
         1 if done == 1 => "its plan has a summary".to_owned(),
+        1 => "its plan has no summary".to_owned(),
         2 if done == 2 => "both its plans have a summary".to_owned(),
         total if done == total => format!("all {total} plans have a summary"),
         total => format!("{done} of {} {} a summary", counted(total, "plan"), agree(done, "has", "have")),
@@ -27,6 +31,31 @@ pub fn not_run(work: &Work, plans: &[&PlanFile]) -> String {
         Some(summary) => format!("did not finish: {} says that it was stopped", summary.document.name),
         None => format!("{} no summary", agree(plans.len(), "has", "have")),
     }
+}
+
+/// Says where the files put the work, and what STATE.md should then read.
+pub fn set_position(tree: &Tree, state: &State) -> String {
+    // In strict mode the current phase must have a directory, which the next one may lack.
+    let frontier = if tree.profile.is_strict() { None } else { Frontier::of(tree) };
+    let Some(Frontier { id, phase, step }) = frontier else {
+        return "set the phase, plan and status in STATE.md to where the work stands".to_owned();
+    };
+    let plans = phase.map_or(&[][..], |phase| &phase.work.plans);
+    let has_begun = phase.is_some_and(|phase| phase.work.has_summary());
+    let (fact, at, status) = match step {
+        Step::Plan => (format!("phase {id} is next, and has no plans"), 0, "Ready to plan"),
+        Step::Execute(next) => (
+            format!("the next plan is {}", next.document.name),
+            plans.iter().take_while(|plan| plan.has_summary).count() + 1,
+            if has_begun { "In progress" } else { "Ready to execute" },
+        ),
+        Step::Verify => (format!("phase {id} has run, and is not closed"), plans.len(), "Ready for verification"),
+        Step::Nothing => (format!("the work has reached the end of phase {id}"), plans.len(), "Phase complete"),
+    };
+    let plan = if at == 0 { "none".to_owned() } else { format!("{at} of {}", plans.len()) };
+    let has_head = ["status", "current_phase", "current_plan"].iter().any(|key| state.frontmatter.has(key));
+    let head = if has_head { ", and make its frontmatter agree" } else { "" };
+    format!("{fact}, so write `Phase: {id}`, `Plan: {plan}` and `Status: {status}` in STATE.md{head}")
 }
 
 pub fn texts<T: Display>(items: impl IntoIterator<Item = T>) -> Vec<String> {

@@ -41,7 +41,10 @@ fn decide(milestones: &Milestones, state: Option<&State>) -> (Vec<Stage>, Option
 /// The milestone that STATE.md names.
 pub fn stated_milestone(state: &State) -> Option<Label> {
     let values = state.milestone_line.iter().chain(state.frontmatter.scalar("milestone"));
-    values.into_iter().find_map(|text| Label::mentioned(&text.value))
+    values.into_iter().find_map(|text| {
+        // `milestone: 1.0` has no `v`.
+        Label::mentioned(&text.value).or_else(|| Label::mentioned(&format!("v{}", text.value)))
+    })
 }
 
 struct Judge<'j> {

@@ -8,9 +8,10 @@ use super::references::{self, Kind};
 use super::renaming::Fate;
 use crate::disk::Source;
 use crate::text::frontmatter::Frontmatter;
+use crate::text::labels::Labelled;
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::table::tables_across_blank_lines;
-use crate::text::words::{self, Labelled};
+use crate::text::words;
 use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Version};
 use crate::workflows::planning::model::state::State;
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::line::{EntryLine, Signal};
+use super::outline::Milestone;
 use super::plan_item::PlanItem;
 use super::range::Coverage;
 use crate::workflows::planning::model::id::PhaseId;
@@ -36,6 +37,11 @@ impl Entry {
 
     pub fn is_finished(&self) -> bool {
         self.class.is_some_and(Progress::is_finished)
+    }
+
+    /// The last that one of its lines stands in.
+    pub fn milestone(&self) -> Option<Milestone> {
+        self.lines.iter().rev().filter(|line| !line.is_row()).find_map(|line| line.scope.milestone)
     }
 
     pub fn signals(&self) -> impl Iterator<Item = &Signal> {

@@ -3,8 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::outline::details_blocks;
+use crate::text::labels::Labelled;
 use crate::text::markdown::{Block, Line, Markdown};
-use crate::text::words::{self, Labelled};
+use crate::text::words;
 use crate::workflows::planning::model::id::{PhaseId, Version};
 use crate::workflows::planning::model::status::is_shipped;
 

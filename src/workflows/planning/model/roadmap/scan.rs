@@ -8,9 +8,10 @@ use super::plan_item::PlanItem;
 use super::row::entry_rows;
 use super::title::Title;
 use crate::text::item::Item;
+use crate::text::labels::Labelled;
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::table::tables_across_blank_lines;
-use crate::text::words::{self, Labelled, Spanned};
+use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::status::Progress;
 

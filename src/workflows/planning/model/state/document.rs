@@ -5,13 +5,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::section::Section;
-use super::values::{self, Counter};
+use super::values::{self, Counter, LineCount, Unit};
 use crate::disk::Source;
 use crate::report::Location;
 use crate::text::frontmatter::Frontmatter;
 use crate::text::markdown::Markdown;
 use crate::text::words::Spanned;
-use crate::workflows::planning::model::id::{PhaseId, PlanNumber};
+use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Version};
 
 #[derive(Debug)]
 pub struct State {
@@ -21,7 +21,7 @@ pub struct State {
     pub repeated_key: Option<Spanned<String>>,
     /// The line of `## Current Position`.
     pub heading: Option<usize>,
-    /// Every phase that `current_phase` and the `Phase:` lines name.
+    /// Every phase that `current_phase`, the `Phase:` lines and a status `Executing Phase 2` name.
     pub named_phases: Vec<Spanned<PhaseId>>,
     /// The current phase; its span is the id as spelled.
     pub phase: Option<Spanned<PhaseId>>,
@@ -30,8 +30,10 @@ pub struct State {
     pub plan_counter: Option<Counter>,
     /// `Plan: 2 of 3` may mean "two are done", so it need not name a plan that exists.
     pub plan_is_count: bool,
-    /// The frontmatter's figure, then the body's.
-    pub percentages: Vec<Spanned<u64>>,
+    /// The frontmatter's percentage, and the figures of the body's `Progress:` line.
+    pub head_percent: Option<Spanned<u64>>,
+    pub line_percent: Option<Spanned<u64>>,
+    pub line_counts: Vec<LineCount>,
     /// The values of the body's labelled lines.
     pub phase_line: Option<Spanned<String>>,
     pub status_line: Option<Spanned<String>>,
@@ -49,8 +51,13 @@ impl State {
         let phase_lines = section.phase_values();
         let head_phase = frontmatter.scalar("current_phase").and_then(values::phase);
         let body_phase = phase_lines.first().and_then(values::phase);
+        let status_line = section.value("status");
+        let statuses = status_line.iter().chain(frontmatter.scalar("status"));
+        let executed: Vec<_> = statuses.filter_map(values::executed_phase).collect();
         let phase = head_phase.iter().chain(&body_phase).find_map(|claim| claim.named.clone());
+        let phase = phase.or_else(|| executed.first().filter(|_| phase_lines.is_empty()).cloned());
         let all_claims = head_phase.into_iter().chain(phase_lines.iter().filter_map(values::phase));
+        let named_alone = all_claims.filter(|claim| !claim.is_one_of_two).filter_map(|claim| claim.named);
 
         let read_plan = |text: &Spanned<String>| values::plan(text, phase.as_ref().map(|phase| &phase.value));
         let head_plan = frontmatter.scalar("current_plan").and_then(read_plan);
@@ -62,23 +69,22 @@ impl State {
 
         let progress_line = section.value("progress");
         let head_percentage = frontmatter.scalar("progress_percent").or_else(|| frontmatter.scalar("progress.percent"));
-        let percentages =
-            [head_percentage.and_then(values::bare_percentage), progress_line.as_ref().and_then(values::percentage)];
-        let (status_line, milestone_line) = (section.value("status"), section.value("milestone"));
         Self {
             repeated_key,
             heading: section.heading,
-            named_phases: all_claims.filter_map(|claim| claim.named).collect(),
+            named_phases: named_alone.chain(executed).collect(),
             phase_counter: body_phase.and_then(|claim| claim.counter),
             plan,
             plan_counter: plans.iter().find_map(|claim| claim.counter.clone()),
             plan_is_count,
-            percentages: percentages.into_iter().flatten().collect(),
+            head_percent: head_percentage.and_then(values::bare_percentage),
+            line_percent: progress_line.as_ref().and_then(values::percentage),
+            line_counts: progress_line.as_ref().map(values::line_counts).unwrap_or_default(),
             phase,
             phase_line: phase_lines.into_iter().next(),
             status_line,
             progress_line,
-            milestone_line,
+            milestone_line: section.value("milestone"),
             frontmatter,
             source,
         }
@@ -86,6 +92,24 @@ impl State {
 
     pub fn current_phase(&self) -> Option<&PhaseId> {
         self.phase.as_ref().map(|phase| &phase.value)
+    }
+
+    /// A number of the frontmatter. GSD nests its counters under `progress`; Towline does not.
+    pub fn count(&self, key: &str) -> Option<Spanned<u64>> {
+        self.frontmatter.count(&format!("progress.{key}")).or_else(|| self.frontmatter.count(key))
+    }
+
+    pub fn completed(&self, unit: Unit) -> Option<Spanned<u64>> {
+        self.count(unit.keys()[0])
+    }
+
+    pub fn total(&self, unit: Unit) -> Option<Spanned<u64>> {
+        self.count(unit.keys()[1])
+    }
+
+    /// The frontmatter's milestone, with its spelling.
+    pub fn milestone(&self) -> Option<(Version, &str)> {
+        values::versions(self.frontmatter.text("milestone")?).into_iter().next()
     }
 
     pub fn locate(&self, span: &Range<usize>) -> Location {

@@ -7,4 +7,4 @@ mod values;
 
 pub use document::State;
 pub use standing::{Standing, looks_ahead};
-pub use values::Counter;
+pub use values::{Counter, LineCount, Unit, versions};

@@ -36,6 +36,9 @@ const LABELS: &[&str] = &[
     "stopped at",
 ];
 
+/// What follows `Phase` in the header of a table that lists phases.
+const HEADERS: &[&str] = &["status", "name", "plans", "count", "duration", "description", "progress", "goal"];
+
 /// One label with its value.
 struct Pair {
     text: String,
@@ -112,14 +115,11 @@ impl Pair {
         let parse = if self.form == Form::Row { Labelled::parse_row } else { Labelled::parse };
         let labelled = parse(&self.text)?;
         let within = words::range_in(&self.text, labelled.value);
-        // The header `| Phase | Status |` starts a list of phases.
         let is_header = self.form == Form::Row && words::strip_any(labelled.value, HEADERS) == Some("");
         ((labelled.is(label) || labelled.is(&format!("current {label}"))) && !is_header)
             .then(|| Spanned::new(labelled.value.to_owned(), self.start + within.start..self.start + within.end))
     }
 }
-
-const HEADERS: &[&str] = &["status", "name", "plans", "count", "duration", "description", "progress", "goal"];
 
 /// The label's values in the surest form that it has.
 fn surest(pairs: &[Pair], label: &str, least_sure: Form) -> Vec<Spanned<String>> {
@@ -135,7 +135,10 @@ fn pairs(lines: &[Line]) -> Vec<Pair> {
         if is_row(first) {
             pairs.push(Pair { text: first.text.to_owned(), start: first.start, form: Form::Row });
         } else if is_reflowed(paragraph) {
-            pairs.extend(split(&joined(paragraph), first.start));
+            for pair in split(&joined(paragraph), first.start) {
+                let starts_line = paragraph.binary_search_by_key(&pair.start, |line| line.start).is_ok();
+                pairs.push(if starts_line { Pair { form: Form::OwnLine, ..pair } } else { pair });
+            }
         } else if first.heading().is_none() || opens_section(first) {
             pairs.extend(paragraph.iter().flat_map(|line| split(line.text, line.start)));
         }

@@ -13,6 +13,10 @@ pub struct Standing {
     pub class: Option<Spanned<Progress>>,
     /// The words that close the milestone.
     pub milestone_end: Option<Range<usize>>,
+    /// The words of the body that close the current phase, and not just a plan or a step of it.
+    pub phase_end: Option<Range<usize>>,
+    /// The words that say that it is being executed, which may stand on the `Phase:` line alone.
+    pub executing: Option<Range<usize>>,
 }
 
 impl Standing {
@@ -22,16 +26,30 @@ impl Standing {
         let classed = statuses.into_iter().flatten().find_map(|text| Some((Progress::of(&text.value)?, text)));
         let spanned = |(class, text): (Progress, &Spanned<String>)| Spanned::new(class, text.span.clone());
         if profile.is_strict() {
-            return Self { class: classed.map(spanned), milestone_end: None };
+            return Self { class: classed.map(spanned), ..Self::default() };
         }
         let phase_line = state.phase_line.as_ref();
         let closing = statuses.into_iter().chain([phase_line]).flatten().find(|text| closes_milestone(&text.value));
         let done_line = phase_line.filter(|text| class_of_phase_line(&text.value) == Some(Progress::Done));
-        let own = classed
-            .filter(|(class, text)| *class == Progress::Done || !looks_ahead(&text.value, state.current_phase()));
+        let own = classed.filter(|(class, text)| {
+            let counts_phases = falls_short(&text.value) && words::says(&text.value, &["phases"]);
+            *class == Progress::Done || !(looks_ahead(&text.value, state.current_phase()) || counts_phases)
+        });
+        let class = closing.or(done_line).map(|text| (Progress::Done, text)).or(own).map(spanned);
+        let executing = match &class {
+            Some(class) if class.value == Progress::Active => Some(class.span.clone()),
+            Some(class) if class.value.is_finished() => None,
+            _ => phase_line
+                .filter(|text| words::says(&text.value, &["executing", "in progress"]))
+                .map(|text| text.span.clone()),
+        };
+        let phase_end = body.filter(|text| closes_phase(&text.value, state.current_phase()));
+        let done_line = phase_line.filter(|text| ends_done(&text.value));
         Self {
-            class: closing.or(done_line).map(|text| (Progress::Done, text)).or(own).map(spanned),
+            class,
             milestone_end: closing.map(|text| text.span.clone()),
+            phase_end: phase_end.or(done_line).map(|text| text.span.clone()),
+            executing,
         }
     }
 
@@ -61,6 +79,26 @@ fn closes_milestone(text: &str) -> bool {
         || (words::says(text, &["all phases complete", "all phases completed"]) && !falls_short(text))
         || words::says(text, &["awaiting next milestone"])
         || words::strip_any(words::skip_symbols(text), &["shipped", "archived"]).is_some()
+}
+
+/// `Complete`, `Phase complete` or `Phase 2 complete`, but not `Research complete` or `Completed 02-01`.
+fn closes_phase(status: &str, current: Option<&PhaseId>) -> bool {
+    let Some(rest) = words::strip_phrase(words::skip_symbols(status), "phase") else {
+        return Progress::of_bare(status) == Some(Progress::Done);
+    };
+    let rest = match PhaseId::strip(rest.trim_start()) {
+        Some((id, _)) if Some(&id) != current => return false,
+        Some((_, rest)) => rest,
+        None => rest,
+    };
+    Progress::strip(words::skip_symbols(rest)).is_some_and(|(class, _)| class == Progress::Done)
+}
+
+/// `2 (Import) — COMPLETE`, but not `2 — research complete`.
+fn ends_done(phase_line: &str) -> bool {
+    let outside = words::without_parentheses(phase_line);
+    let last = outside.rsplit(['—', '–', '-', ':']).next().unwrap_or_default();
+    Progress::of_bare(last) == Some(Progress::Done)
 }
 
 /// Whether a status is about other phases only, or about what comes after the current one.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::text::words::{self, Spanned};
-use crate::workflows::planning::model::id::{PhaseId, PlanNumber};
+use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Version};
 
 const FIRST_YEAR: u64 = 2000;
 
@@ -15,6 +15,31 @@ pub struct Counter {
     pub span: Range<usize>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Phases,
+    Plans,
+}
+
+impl Unit {
+    /// The frontmatter's keys for how many are complete, and for how many there are.
+    pub fn keys(self) -> [&'static str; 2] {
+        match self {
+            Self::Phases => ["completed_phases", "total_phases"],
+            Self::Plans => ["completed_plans", "total_plans"],
+        }
+    }
+}
+
+/// A `6 of 10 plans` on the `Progress:` line.
+#[derive(Clone, Debug)]
+pub struct LineCount {
+    pub reached: Spanned<u64>,
+    pub total: Spanned<u64>,
+    /// `None` if it counts something else, or in fractions.
+    pub unit: Option<Unit>,
+}
+
 /// What a `Phase:` or `Plan:` value says.
 #[derive(Clone, Debug)]
 pub struct Claim<T> {
@@ -22,18 +47,65 @@ pub struct Claim<T> {
     pub counter: Option<Counter>,
     /// The number may say how many are finished, rather than name one: `2 of 3`, `2 of TBD`.
     pub is_count: bool,
+    /// The later of two that are named together, as in `2 & 3`.
+    pub is_one_of_two: bool,
 }
 
 /// `2 of 5 (Name)` or `02-name`, but not `3 phases` or `1-4`.
 pub fn phase(text: &Spanned<String>) -> Option<Claim<PhaseId>> {
-    let value = unadorned(&text.value, "phase");
+    let first = unadorned(&text.value, "phase");
+    let later = second_of_two(first);
+    let value = later.unwrap_or(first);
     let (id, rest) = PhaseId::strip(value)?;
     // A slug may start with a digit: `04-2fa`, `04-3d-view`, `14-14-name`.
     let is_range =
         rest.strip_prefix(['-', '–']).and_then(PhaseId::strip).is_some_and(|(_, after)| !after.starts_with('-'));
     let is_date = id.number >= FIRST_YEAR && rest.starts_with('-');
     let is_amount = rest.starts_with('%') || words::strip_phrase(rest.trim_start(), "phases").is_some();
-    (!is_range && !is_date && !is_amount).then(|| claim(text, value, rest, id.number, Some(id)))
+    (!is_range && !is_date && !is_amount)
+        .then(|| Claim { is_one_of_two: later.is_some(), ..claim(text, value, rest, id.number, Some(id)) })
+}
+
+/// The `3` of `2 & 3`, `2 + 3` or `2 and Phase 3`, with what follows it.
+fn second_of_two(value: &str) -> Option<&str> {
+    let (first, rest) = PhaseId::strip(value)?;
+    let rest = rest.trim_start();
+    let second =
+        unadorned(rest.strip_prefix(['&', '+']).or_else(|| words::strip_phrase(rest, "and"))?.trim_start(), "phase");
+    PhaseId::strip(second).filter(|(id, _)| *id > first).map(|_| second)
+}
+
+/// The phase of a status `Executing Phase 2`.
+pub fn executed_phase(status: &Spanned<String>) -> Option<Spanned<PhaseId>> {
+    let at_id = words::strip_phrase(words::skip_symbols(&status.value), "executing phase")?.trim_start();
+    let (id, rest) = PhaseId::strip(at_id)?;
+    Some(Spanned::new(id, span_of(status, words::before(at_id, rest))))
+}
+
+/// Each version in a milestone's name, with its spelling. One that comes first needs no `v`, as in `milestone: 1.0`.
+pub fn versions(name: &str) -> Vec<(Version, &str)> {
+    let bare = name.split_whitespace().next().filter(|word| word.contains('.'));
+    let bare = bare.and_then(|word| Some((Version::strip(&format!("v{word}"))?.0, word)));
+    bare.into_iter().chain(Version::mentions(name)).collect()
+}
+
+pub fn line_counts(line: &Spanned<String>) -> Vec<LineCount> {
+    words::tails(&line.value).filter_map(|tail| line_count(line, tail)).collect()
+}
+
+fn line_count(line: &Spanned<String>, text: &str) -> Option<LineCount> {
+    let (reached, rest) = words::number(text)?;
+    let is_decimal =
+        words::before(&line.value, text).strip_suffix('.').is_some_and(|whole| whole.ends_with(char::is_numeric));
+    let at_total = rest.strip_prefix('/').or_else(|| rest.strip_prefix(" of "))?;
+    let (total, after) = words::number(at_total)?;
+    let units = [(Unit::Plans, ["plans", "plan"]), (Unit::Phases, ["phases", "phase"])];
+    let unit = units.into_iter().find(|(_, nouns)| words::strip_any(after.trim_start(), nouns).is_some());
+    Some(LineCount {
+        reached: Spanned::new(reached, span_of(line, words::before(text, rest))),
+        total: Spanned::new(total, span_of(line, words::before(at_total, after))),
+        unit: unit.filter(|_| !is_decimal).map(|(unit, _)| unit),
+    })
 }
 
 /// `1 of 3` or `02-01`, but not `1 plan executed`, plan 0 or another phase's plan.
@@ -73,7 +145,7 @@ fn unadorned<'a>(value: &'a str, label: &str) -> &'a str {
 
 fn claim<T>(text: &Spanned<String>, value: &str, rest: &str, reached: u64, named: Option<T>) -> Claim<T> {
     let named_span = span_of(text, words::before(value, rest));
-    let after = rest.trim_start_matches(['*', '`', ' ']);
+    let after = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '*' || c == '`');
     let at_total = words::strip_phrase(after, "of").or_else(|| after.strip_prefix('/')).map(str::trim_start);
     let counter = at_total.map(|at_total| at_total.trim_start_matches(['*', '`'])).and_then(|at_total| {
         let (total, rest) = PhaseId::strip(at_total)?;
@@ -82,7 +154,12 @@ fn claim<T>(text: &Spanned<String>, value: &str, rest: &str, reached: u64, named
         let total = Spanned::new(total.number, span_of(text, words::before(at_total, rest)));
         is_exact.then_some(Counter { reached, span: named_span.start..total.span.end, total })
     });
-    Claim { named: named.map(|named| Spanned::new(named, named_span)), counter, is_count: at_total.is_some() }
+    Claim {
+        named: named.map(|named| Spanned::new(named, named_span)),
+        counter,
+        is_count: at_total.is_some(),
+        is_one_of_two: false,
+    }
 }
 
 /// The source range of `part`, a slice of the value. A quoted YAML scalar is one character longer at each end.

@@ -1,0 +1,60 @@
+//! Where the work stands, by the files and the roadmap: the position that STATE.md should have.
+
+use super::completion::Completion;
+use super::id::PhaseId;
+use super::phase::Phase;
+use super::plan_file::PlanFile;
+use super::tree::Tree;
+
+pub struct Frontier<'a> {
+    pub id: &'a PhaseId,
+    pub phase: Option<&'a Phase>,
+    pub step: Step<'a>,
+}
+
+/// What the phase needs next.
+pub enum Step<'a> {
+    Plan,
+    Execute(&'a PlanFile),
+    Verify,
+    Nothing,
+}
+
+impl<'a> Frontier<'a> {
+    /// The furthest phase with work, if that is unfinished; else the next open one, or an open one that was passed over.
+    pub fn of(tree: &'a Tree) -> Option<Self> {
+        let entries = || tree.roadmap.iter().flat_map(|roadmap| roadmap.live());
+        let with_summary = tree.live().filter(|phase| phase.work.has_summary()).map(|phase| &phase.id);
+        let furthest = with_summary.chain(entries().filter(|entry| entry.is_done()).map(|entry| &entry.id)).max();
+        let is_open = |id: &&PhaseId| !is_closed(tree, id);
+        let open: Vec<Self> = entries().map(|entry| &entry.id).filter(is_open).map(|id| Self::at(tree, id)).collect();
+        let (earlier, later): (Vec<_>, Vec<_>) = open.into_iter().partition(|open| Some(open.id) < furthest);
+        let next = later.into_iter().find(|open| !matches!(open.step, Step::Nothing));
+        let passed_over = || earlier.into_iter().find(|open| matches!(open.step, Step::Plan | Step::Execute(_)));
+        next.or_else(passed_over).or_else(|| Some(Self::at(tree, furthest.or_else(|| last_shipped(tree))?)))
+    }
+
+    fn at(tree: &'a Tree, id: &'a PhaseId) -> Self {
+        let phase = tree.phases_with(id).iter().find(|phase| phase.is_live());
+        let step = match phase {
+            _ if is_closed(tree, id) => Step::Nothing,
+            Some(phase) => match (phase.work.unsummarised().next(), phase.completion()) {
+                (Some(plan), _) => Step::Execute(plan),
+                (None, Completion::Finished) if phase.has_passed_verification() => Step::Nothing,
+                (None, _) if phase.work.has_summary() => Step::Verify,
+                (None, _) => Step::Plan,
+            },
+            None => Step::Plan,
+        };
+        Self { id, phase, step }
+    }
+}
+
+fn last_shipped(tree: &Tree) -> Option<&PhaseId> {
+    tree.roadmap.as_ref()?.phases().filter(|entry| entry.is_done()).map(|entry| &entry.id).last()
+}
+
+fn is_closed(tree: &Tree, id: &PhaseId) -> bool {
+    let entry = tree.roadmap.as_ref().and_then(|roadmap| roadmap.entries_with(id).last());
+    entry.is_some_and(|entry| entry.is_finished())
+}

@@ -1,0 +1,214 @@
+//! Part of the check `state_accuracy`: the counters and percentages of STATE.md can be right.
+
+use super::state_conflict::STATE_CONFLICT;
+use super::state_position::STATE_BEHIND_DISK;
+use super::wording::summarised;
+use crate::report::text::{agree, counted};
+use crate::report::{Finding, Location, Rule, Severity};
+use crate::text::words::{self, Spanned};
+use crate::workflows::planning::model::state::{State, Unit};
+use crate::workflows::planning::model::tally::{Share, Tally};
+use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::repair::figures::{Figures, Part, names_other_version};
+
+/// A figure from here up is taken to mean "finished".
+const NEARLY_ALL: u64 = 95;
+/// `completed_phases` lags by one in the ordinary course of work.
+const USUAL_LAG: u64 = 1;
+
+pub static STATE_COUNTER_IMPOSSIBLE: Rule = Rule {
+    id: "state_counter_impossible",
+    severity: Severity::Warning,
+    naming_keys: &["field"],
+    summary: "A counter in STATE.md is above its own total.",
+    why: "One of the two numbers was not updated, and any progress worked out from them is wrong. `fix` corrects them \
+          where the other figures show which phases are counted. `Phase: 12 of 2` is fine when the milestone has two \
+          phases.",
+    bad: "progress:\n  total_plans: 3\n  completed_plans: 5",
+    good: "progress:\n  total_plans: 6\n  completed_plans: 5",
+};
+
+pub static STATE_PROGRESS_WRONG: Rule = Rule {
+    id: "state_progress_wrong",
+    severity: Severity::Warning,
+    naming_keys: &[],
+    summary: "A progress figure in STATE.md cannot be right.",
+    why: "Projects count phases or plans, of a milestone or of all time, so a figure is judged only when it is below \
+          95% with nothing left to do, or 100% while the current phase has a plan to run. In strict mode it must be \
+          within a point of the share of plans that have a summary, and this is an error.",
+    bad: "ROADMAP.md:  every phase ticked\nSTATE.md:    Progress: [████░░░░░░] 40%",
+    good: "ROADMAP.md:  every phase ticked\nSTATE.md:    Progress: [██████████] 100%",
+};
+
+/// A finding that still lacks its advice and repair, which depend on what else is wrong.
+struct Fault {
+    finding: Finding,
+    parts: Vec<Part>,
+}
+
+impl Fault {
+    fn new(rule: &'static Rule, location: Location, message: String, part: Part) -> Self {
+        Self { finding: Finding::new(rule, location, message, ""), parts: vec![part] }
+    }
+
+    fn with(self, key: &'static str, value: &str) -> Self {
+        Self { finding: self.finding.with(key, value), ..self }
+    }
+
+    fn related(self, location: Location, label: &str) -> Self {
+        Self { finding: self.finding.related(location, label), ..self }
+    }
+}
+
+pub fn check(tree: &Tree, state: &State) -> Vec<Finding> {
+    let faults = [
+        zero_percent(state),
+        counter_above_total(state, Unit::Phases),
+        counter_above_total(state, Unit::Plans),
+        percent_above_all(state),
+        line_above_all(state),
+        uncounted_phases(tree, state),
+        impossible_progress(tree, state),
+    ];
+    let faults: Vec<Fault> = faults.into_iter().flatten().collect();
+    if faults.is_empty() {
+        return Vec::new();
+    }
+    let figures = Figures::new(tree, state, faults.iter().flat_map(|fault| fault.parts.clone()).collect());
+    let mut findings = Vec::new();
+    for Fault { mut finding, parts } in faults {
+        finding.advice = advice(tree, state, &figures, parts[0]);
+        findings.push(finding.repaired_by(tree.profile.fix_command(), &state.source, figures.repair(&parts)));
+    }
+    findings
+}
+
+/// What the files imply; of the whole project, where STATE.md does not show its base.
+fn advice(tree: &Tree, state: &State, figures: &Figures, part: Part) -> String {
+    let (run, plans) = tree.plan_tally();
+    let on_disk = format!("{run} of {} on disk {} a summary", counted(plans, "plan"), agree(run, "has", "have"));
+    if let Part::Counter(unit) = part {
+        let [completed, total] = unit.keys();
+        return match figures.share(unit) {
+            Some(share) => format!("by the files, write `{completed}: {}` and `{total}: {}`", share.done, share.total),
+            None if unit == Unit::Plans => format!("{on_disk}; write those numbers, or this milestone's"),
+            None => format!("count this milestone's phases in ROADMAP.md for `{completed}` and `{total}`"),
+        };
+    }
+    match (figures.percent(part), by_own_counters(state)) {
+        _ if tree.nothing_is_left() => format!("{on_disk}, so this is 100%"),
+        (Some(percent), _) => format!("by the phases and plans that are done, this is {percent}%"),
+        (None, Some(percent)) => format!("by the counters beside it, this is {percent}%"),
+        (None, None) => format!("{on_disk}, so this is {}%, or less if you count phases", tree.actual_progress()),
+    }
+}
+
+/// The lower of the frontmatter's two shares, if that is neither nothing nor all.
+fn by_own_counters(state: &State) -> Option<u64> {
+    let share = |unit| Some(Share { done: state.completed(unit)?.value, total: state.total(unit)?.value });
+    let lower = [Unit::Phases, Unit::Plans].into_iter().filter_map(share).map(Share::percent).min();
+    lower.filter(|percent| (1..100).contains(percent))
+}
+
+fn zero_percent(state: &State) -> Option<Fault> {
+    let percent = state.frontmatter.count("progress.percent").filter(|percent| percent.value == 0)?;
+    let finished = |unit| state.completed(unit).filter(|count| count.value > 0);
+    let (plans, _) = (finished(Unit::Plans)?, finished(Unit::Phases)?);
+    let message = format!("STATE.md puts progress at 0%, and completed plans at {}", plans.value);
+    let fault = Fault::new(&STATE_CONFLICT, state.locate(&percent.span), message, Part::Percent);
+    Some(fault.related(state.locate(&plans.span), "contradicted here").with("field", "percent"))
+}
+
+fn counter_above_total(state: &State, unit: Unit) -> Option<Fault> {
+    Some(Fault { finding: above_total(state, unit.keys(), "")?, parts: vec![Part::Counter(unit)] })
+}
+
+/// The frontmatter's counter, if it is above its total.
+pub fn above_total(state: &State, [field, total_field]: [&'static str; 2], advice: &str) -> Option<Finding> {
+    let reached = state.count(field)?;
+    let total = state.count(total_field).filter(|total| total.value > 0 && reached.value > total.value)?;
+    let message = format!("STATE.md has `{field}: {}` above `{total_field}: {}`", reached.value, total.value);
+    let finding = Finding::new(&STATE_COUNTER_IMPOSSIBLE, state.locate(&reached.span), message, advice);
+    Some(finding.related(state.locate(&total.span), "the total").with("field", field))
+}
+
+fn percent_above_all(state: &State) -> Option<Fault> {
+    Some(above_all(state, state.head_percent.as_ref()?, Part::Percent)?.with("field", "percent"))
+}
+
+fn line_above_all(state: &State) -> Option<Fault> {
+    let mut counts = state.line_counts.iter().filter(|count| count.unit.is_some() && count.total.value > 0);
+    let fault = match counts.find(|count| count.reached.value > count.total.value) {
+        Some(count) => {
+            let message = format!("STATE.md puts progress at {} of only {}", count.reached.value, count.total.value);
+            let place = state.locate(&(count.reached.span.start..count.total.span.end));
+            Fault::new(&STATE_COUNTER_IMPOSSIBLE, place, message, Part::Line)
+        }
+        None => above_all(state, state.line_percent.as_ref()?, Part::Line)?,
+    };
+    Some(fault.with("field", "progress"))
+}
+
+fn above_all(state: &State, figure: &Spanned<u64>, part: Part) -> Option<Fault> {
+    let message = format!("STATE.md puts progress at {}%, which is more than all of the work", figure.value);
+    (figure.value > 100).then(|| Fault::new(&STATE_COUNTER_IMPOSSIBLE, state.locate(&figure.span), message, part))
+}
+
+fn uncounted_phases(tree: &Tree, state: &State) -> Option<Fault> {
+    let stated = state.completed(Unit::Phases)?;
+    let tally = Tally::meant(tree, state).filter(|tally| tally.has_stated_total(state, Unit::Phases))?;
+    let (done, total) = (tally.phases.done, tally.phases.total);
+    // A new milestone's counters start at 0 before its phases are on the roadmap.
+    let may_be_next = stated.value == 0 && done == total && tree.current_entry().is_none();
+    if stated.value + USUAL_LAG >= done.min(tally.ticked) || may_be_next {
+        return None;
+    }
+    let message =
+        format!("STATE.md has `completed_phases: {}`, but {done} of those {total} phases are done", stated.value);
+    let fault = Fault::new(&STATE_BEHIND_DISK, state.locate(&stated.span), message, Part::Counter(Unit::Phases));
+    Some(match tree.current_id() {
+        Some(id) => fault.with("phase", &id.to_string()),
+        None => fault,
+    })
+}
+
+/// The frontmatter's figure and the body's are judged alike, and give one finding.
+fn impossible_progress(tree: &Tree, state: &State) -> Option<Fault> {
+    let to_run = tree.current_phase().filter(|phase| phase.is_open() && phase.work.unsummarised().next().is_some());
+    // Between milestones STATE.md may keep the last phase beside the 0% of the next milestone.
+    let may_be_next = tree.current_phase().is_none_or(|phase| phase.is_history && tree.standing.class.is_none());
+    let nothing_is_left = tree.nothing_is_left();
+    let is_wrong = |figure: &&Spanned<u64>| match figure.value {
+        0 => nothing_is_left && !may_be_next,
+        100 => to_run.is_some(),
+        value => nothing_is_left && value < NEARLY_ALL,
+    };
+    let head = state.head_percent.as_ref().filter(is_wrong).map(|figure| (figure, Part::Percent));
+    let line = state.line_percent.as_ref().filter(is_wrong).filter(|figure| !is_about_other_work(state, figure));
+    let wrong: Vec<_> = head.into_iter().chain(line.map(|figure| (figure, Part::Line))).collect();
+    let evidence = match to_run {
+        Some(phase) => format!("phase {} is not over: {}", phase.id, summarised(&phase.work)),
+        None => "every phase is finished and every plan has a summary".to_owned(),
+    };
+    let mut finding = wrong_progress(tree, state, wrong.first()?.0, &evidence);
+    if let [_, (other, _)] = wrong.as_slice() {
+        finding = finding.related(state.locate(&other.span), format!("{}% here", other.value));
+    }
+    Some(Fault { finding, parts: wrong.into_iter().map(|(_, part)| part).collect() })
+}
+
+/// Whether the body's figure may be that of another milestone, or of the phase before.
+fn is_about_other_work(state: &State, figure: &Spanned<u64>) -> bool {
+    state.progress_line.as_ref().is_some_and(|line| {
+        let is_of_a_part = figure.value == 100 && words::says(&line.value, &["phase", "planned", "planning"]);
+        is_of_a_part || (names_other_version(state, line) && (figure.value == 100 || state.head_percent.is_some()))
+    })
+}
+
+pub fn wrong_progress(tree: &Tree, state: &State, figure: &Spanned<u64>, evidence: &str) -> Finding {
+    let actual = tree.actual_progress();
+    let message = format!("STATE.md puts progress at {}%, but {evidence}", figure.value);
+    Finding::new(&STATE_PROGRESS_WRONG, state.locate(&figure.span), message, format!("change the figure to {actual}"))
+        .with("stated", figure.value)
+        .with("actual", actual)
+}

@@ -1,0 +1,166 @@
+//! Part of the check `state_accuracy`: STATE.md's position is where the work stands.
+
+use super::wording::{set_position, summarised, texts};
+use crate::report::text::{agree, numbered};
+use crate::report::{Finding, Location, Rule, Severity};
+use crate::text::words::{self, Spanned};
+use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::phase::Phase;
+use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
+use crate::workflows::planning::model::state::State;
+use crate::workflows::planning::model::status::Progress;
+use crate::workflows::planning::model::tree::Tree;
+
+pub static STATE_BEHIND_DISK: Rule = Rule {
+    id: "state_behind_disk",
+    severity: Severity::Warning,
+    naming_keys: &["phase"],
+    summary: "STATE.md describes a point that the work has already passed.",
+    why: "The next agent will plan or run finished work again. STATE.md calls its phase unstarted though it has a \
+          summary, or is still executing a phase that is verified or past the plan that it names, or stands at a \
+          finished phase while a later one is finished too. Or its `completed_phases` is two or more too low, which \
+          `fix` corrects. \"Ready to plan\" beside plans that have not run is info.",
+    bad: "STATE.md:  Phase: 1 of 3\n           Status: Ready to plan\nphases/01-store/01-01-SUMMARY.md",
+    good: "STATE.md:  Phase: 2 of 3\n           Status: Ready to plan\nphases/01-store/01-01-SUMMARY.md",
+};
+
+pub static STATE_AHEAD_OF_DISK: Rule = Rule {
+    id: "state_ahead_of_disk",
+    severity: Severity::Warning,
+    naming_keys: &["phase"],
+    summary: "STATE.md describes a point that the work has not reached.",
+    why: "The next agent will skip work, or archive a milestone that is half built. STATE.md calls the milestone \
+          complete while phases of it are open, or the phase complete while most of its plans have not run, or stands \
+          in a phase that depends on one not begun. `status: completed` in the frontmatter alone is not judged.",
+    bad: "ROADMAP.md:  - [x] Phase 1: Store\n             - [ ] Phase 2: Import\nSTATE.md:    Status: Milestone complete",
+    good: "ROADMAP.md:  - [x] Phase 1: Store\n             - [x] Phase 2: Import\nSTATE.md:    Status: Milestone complete",
+};
+
+/// One position is one fault, so this gives the plainest evidence of it.
+pub fn behind_disk(tree: &Tree, state: &State) -> Option<Finding> {
+    let phase = tree.current_phase()?;
+    let finding = outrun_status(tree, state, phase)
+        .or_else(|| outrun_phase(tree, state, phase))
+        .or_else(|| already_planned(tree, state, phase))?;
+    Some(finding.with("phase", phase.id.to_string()))
+}
+
+fn outrun_status(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
+    let (standing, work) = (&tree.standing, &phase.work);
+    let executing = standing.executing.clone().map(|span| Spanned::new(Progress::Active, span));
+    let unstarted = standing.class.clone().filter(|class| class.value == Progress::Unstarted);
+    let said = unstarted.or(executing).or(standing.class.clone())?;
+    let is_at_earlier_plan = state
+        .plan_counter
+        .as_ref()
+        .is_some_and(|counter| counter.reached < counter.total.value.min(work.plans.len() as u64));
+    let verified = match said.value {
+        Progress::Unstarted if work.has_summary() => "",
+        Progress::Planned if work.is_full() => "",
+        Progress::Active if work.is_full() && phase.has_passed_verification() => " and its verification passed",
+        Progress::Active if work.is_full() && is_at_earlier_plan => "",
+        _ => return None,
+    };
+    let message = format!("STATE.md has phase {} {}, but {}{verified}", phase.id, said.value, summarised(work));
+    passed_by(tree, state, state.locate(&said.span), message, phase)
+}
+
+fn outrun_phase(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
+    if !phase.work.is_full() || tree.standing.is_over() || phase.id.is_decimal() {
+        return None;
+    }
+    let later = tree.live().rfind(|later| later.id.number > phase.id.number && later.work.is_full())?;
+    let message = format!("STATE.md is at phase {}, but it and phase {} have run all their plans", phase.id, later.id);
+    passed_by(tree, state, state.locate_position(), message, later)
+}
+
+fn passed_by(tree: &Tree, state: &State, location: Location, message: String, evidence: &Phase) -> Option<Finding> {
+    let summary = Location::path(&evidence.work.summaries.last()?.document.path);
+    let finding = Finding::new(&STATE_BEHIND_DISK, location, message, set_position(tree, state));
+    Some(finding.related(summary, "the work has got this far"))
+}
+
+fn already_planned(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
+    let said = tree.standing.class.as_ref().filter(|class| class.value == Progress::Unstarted && phase.is_open())?;
+    let plan = &phase.work.plans.first()?.file;
+    let status = state.source.text().get(said.span.clone())?;
+    words::says(status, &["ready to plan", "not planned", "not yet planned"]).then(|| {
+        let message = format!("STATE.md is ready to plan phase {}, but it has plans already", phase.id);
+        Finding::new(&STATE_BEHIND_DISK, state.locate(&said.span), message, "set the status to \"Ready to execute\"")
+            .severity(Severity::Info)
+            .related(Location::path(&plan.document.path), "planned here")
+    })
+}
+
+pub fn ahead_of_disk(tree: &Tree, state: &State) -> Vec<Finding> {
+    let roadmap = tree.roadmap.as_deref();
+    let milestone = roadmap.and_then(|roadmap| milestone_closed_early(tree, state, roadmap));
+    let dependency = roadmap.and_then(|roadmap| dependency_not_begun(tree, state, roadmap));
+    [milestone, phase_closed_early(tree, state), dependency].into_iter().flatten().collect()
+}
+
+fn milestone_closed_early(tree: &Tree, state: &State, roadmap: &Roadmap) -> Option<Finding> {
+    let closing = tree.standing.milestone_end.as_ref()?;
+    // A bare "Shipped" may mean only the phase.
+    if !words::says(state.source.text().get(closing.clone())?, &["milestone", "milestones", "phases"]) {
+        return None;
+    }
+    let last_done = || roadmap.live().filter(|entry| entry.is_done()).last().filter(|_| tree.current_id().is_none());
+    let reached = tree.current_entry().or_else(last_done).filter(|entry| entry.is_live())?;
+    // By `Phase: 2 of 2`, a phase 3 is for later.
+    let last =
+        state.phase_counter.as_ref().map(|counter| counter.total.value).filter(|last| *last >= reached.id.number);
+    let is_open = |entry: &&Entry| {
+        let has_run = tree
+            .phase_of(entry)
+            .is_some_and(|phase| phase.work.has_summary() && phase.work.unsummarised().next().is_none());
+        entry.class.is_some_and(|class| class < Progress::Built) && !has_run
+    };
+    let is_in_milestone =
+        |entry: &&Entry| entry.milestone() == reached.milestone() && last.is_none_or(|last| entry.id.number <= last);
+    let open: Vec<&Entry> = roadmap.live().filter(is_in_milestone).filter(is_open).collect();
+    let (first, ids) = (open.first()?, texts(open.iter().map(|entry| &entry.id)));
+    let (phases, are) = (numbered("phase", &ids), agree(ids.len(), "is", "are"));
+    let message = format!("STATE.md calls the milestone complete, but {phases} {are} still open");
+    let advice = format!("{}; or mark {phases} deferred in ROADMAP.md", set_position(tree, state));
+    let finding = Finding::new(&STATE_AHEAD_OF_DISK, state.locate(closing), message, advice);
+    Some(finding.related(roadmap.locate(first), "open here").with("phase", reached.id.to_string()))
+}
+
+/// Where the roadmap calls the phase done too, the fault is `summary_missing`.
+fn phase_closed_early(tree: &Tree, state: &State) -> Option<Finding> {
+    let (phase, closing) = (tree.current_phase().filter(|phase| phase.is_open())?, tree.standing.phase_end.as_ref()?);
+    let to_run: Vec<_> = phase.work.unsummarised().collect();
+    if to_run.len() * 2 <= phase.work.plans.len() {
+        return None;
+    }
+    let message = format!("STATE.md calls phase {} complete, but {}", phase.id, summarised(&phase.work));
+    let finding = Finding::new(&STATE_AHEAD_OF_DISK, state.locate(closing), message, set_position(tree, state));
+    Some(finding.related(Location::path(&to_run[0].document.path), "has not run").with("phase", phase.id.to_string()))
+}
+
+fn dependency_not_begun(tree: &Tree, state: &State, roadmap: &Roadmap) -> Option<Finding> {
+    let current = tree.current_entry().filter(|entry| entry.is_live() && !entry.is_finished())?;
+    // Work that was done out of turn is no fault of STATE.md.
+    if tree.current_phase().is_some_and(|phase| phase.work.has_summary()) {
+        return None;
+    }
+    let mut targets = current.lines.iter().flat_map(|line| &line.depends_on);
+    let target = targets.find(|target| target.value < current.id && has_not_begun(tree, roadmap, &target.value))?;
+    let message =
+        format!("STATE.md is at phase {}, which depends on phase {}, and that has not begun", current.id, target.value);
+    let finding = Finding::new(&STATE_AHEAD_OF_DISK, state.locate_position(), message, set_position(tree, state));
+    let dependency = Location::span(&roadmap.source, target.span.clone());
+    Some(finding.related(dependency, "needed first").with("phase", current.id.to_string()))
+}
+
+/// Several phases may be planned in a row before any is executed.
+fn has_not_begun(tree: &Tree, roadmap: &Roadmap, id: &PhaseId) -> bool {
+    let Some(entry) = roadmap.live_entry(id) else { return false };
+    let work = tree.phase_of(entry).map(|phase| &phase.work);
+    let has_work = work.is_some_and(|work| {
+        work.has_summary() || !work.stopped.is_empty() || (!work.plans.is_empty() && tree.standing.executing.is_none())
+    });
+    let is_unstarted = entry.class.map_or(!tree.phases.is_empty(), |class| class <= Progress::Planned);
+    is_unstarted && !has_work && !tree.archive.has_directory(id)
+}
