@@ -13,6 +13,10 @@ const CHARS_PER_CONTROL: usize = 32;
 pub fn is_text(text: &str) -> bool {
     // Tabs, line endings and the codes of pasted terminal output are text.
     let is_control = |byte: &u8| *byte < b' ' && !matches!(byte, b'\x07'..=b'\r' | b'\x1b');
+    // Nearly every file has none, and with no early exit the compiler looks at many bytes at once.
+    if !text.bytes().fold(false, |found, byte| found | is_control(&byte)) {
+        return true;
+    }
     let controls = text.bytes().filter(is_control).count();
     controls <= 1 || controls * CHARS_PER_CONTROL < text.chars().count()
 }
@@ -34,7 +38,10 @@ pub fn check_markdown(text: &str) -> Result<(), MarkdownLimit> {
     if !text.trim_end().contains('\n') && text.trim_end().contains('\r') {
         return Err(MarkdownLimit::BareCarriageReturns);
     }
-    let long_lines = text.lines().zip(1..).filter(|(line, _)| line.len() > MAX_NESTING_BYTES);
+    // A long line covers a whole chunk, and ruling that out is far quicker than splitting every line.
+    let may_have_long_line = text.as_bytes().chunks_exact(MAX_NESTING_BYTES / 2).any(|chunk| !chunk.contains(&b'\n'));
+    let lines = if may_have_long_line { text.lines() } else { "".lines() };
+    let long_lines = lines.zip(1..).filter(|(line, _)| line.len() > MAX_NESTING_BYTES);
     for (line, number) in long_lines {
         let content = line.trim_start_matches([' ', '\t', '>', '-', '*', '+']);
         let openers = &line[..line.len() - content.len()];
