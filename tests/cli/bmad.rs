@@ -72,6 +72,13 @@ fn an_entry_with_a_wide_colon_is_read_and_the_colon_is_named() {
 }
 
 #[test]
+fn a_tracker_whose_lines_end_in_a_bare_cr_is_told_so() {
+    let sandbox = Sandbox::new();
+    sandbox.write(TRACKER, "development_status:\r  1-1-a: done\r").write("docs/1-1-a.md", story("1.1", "done"));
+    assert!(sandbox.json("check").finding("tracker_unreadable")["fix"].as_str().unwrap().contains("bare CR"));
+}
+
+#[test]
 fn a_file_of_another_name_counts_only_if_it_is_evidently_the_story() {
     for (stem, heading, counts) in [
         ("Story_01_02_Sign_In", "Anything", true),

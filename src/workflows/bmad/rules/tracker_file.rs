@@ -59,7 +59,11 @@ pub fn check(sprint: &Sprint, tracker: &Tracker) -> Option<Finding> {
 
 fn lists_nothing(tracker: &Tracker) -> Finding {
     let message = format!("{FILE_NAME} has no `key: status` lines under `{STATUS_KEY}`, though there are story files");
-    let advice = "restore it from version control, or run BMAD's sprint planning again";
+    let advice = if tracker.source.lines().any(|line| line.text.contains('\r')) {
+        "its lines end in a bare CR; save it with LF or CRLF line endings"
+    } else {
+        "restore it from version control, or run BMAD's sprint planning again"
+    };
     Finding::new(&TRACKER_UNREADABLE, Location::path(tracker.source.path()), message, advice).unchecked()
 }
 
