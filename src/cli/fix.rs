@@ -47,7 +47,7 @@ pub struct Arguments {
 struct Attempt {
     /// Empty if the question has shown it already.
     diff: String,
-    changed: bool,
+    files_written: usize,
     refusal: Option<Failure>,
 }
 
@@ -106,7 +106,8 @@ fn nearest_planning(arguments: &Arguments, session: &Session) -> Report {
         }
     };
     let attempt = offer(&proposal, arguments, session);
-    let mut report = health::report(repaired.as_ref().filter(|_| attempt.changed).unwrap_or(&planning), session);
+    let is_repaired = attempt.files_written == proposal.repair.file_count();
+    let mut report = health::report(repaired.as_ref().filter(|_| is_repaired).unwrap_or(&planning), session);
     report.failed &= !(arguments.dry_run && planning.exists);
     completed(report, &proposal, attempt, session)
 }
@@ -126,9 +127,8 @@ fn offer(proposal: &Proposal, arguments: &Arguments, session: &Session) -> Attem
             return Attempt { refusal: Some(refusal), ..attempt };
         }
     }
-    match proposal.repair.apply() {
-        Ok(()) => attempt.changed = true,
-        Err(error) => attempt.refusal = Some(Failure::of_repair(&error, &session.project)),
+    if let Err(error) = proposal.repair.apply_counting(&mut attempt.files_written) {
+        attempt.refusal = Some(Failure::of_repair(&error, &session.project));
     }
     attempt
 }
@@ -145,8 +145,10 @@ fn extent(proposal: &Proposal) -> String {
 /// Adds the changes to the report of `check` or `health`, and leaves their tables out of the text.
 fn completed(mut report: Report, proposal: &Proposal, attempt: Attempt, session: &Session) -> Report {
     let (extent, left) = (extent(proposal), tally(&report.findings));
+    let (written, files) = (attempt.files_written, proposal.repair.file_count());
     let closing = match attempt.refusal {
-        _ if attempt.changed => {
+        _ if 0 < written && written < files => vec![Line::plain(format!("Changed only {written} of {files} files"))],
+        _ if written > 0 => {
             vec![Line::new(Tone::Good, format!("Changed {extent}")).then(Tone::Plain, format!("; {left} left"))]
         }
         Some(_) => Vec::new(),
@@ -157,7 +159,7 @@ fn completed(mut report: Report, proposal: &Proposal, attempt: Attempt, session:
         None => vec![Line::plain(format!("Nothing has exactly one right repair; {left} left"))],
     };
     report.set("changes", proposal.changes.iter().map(|change| change.to_json(&session.project)).collect::<Value>());
-    report.set("changed", attempt.changed);
+    report.set("changed", written > 0);
     report.text = Page { layout: report.text.layout, diff: Some(attempt.diff), closing, ..Page::default() };
     Report { refusal: attempt.refusal, ..report }
 }

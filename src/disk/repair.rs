@@ -19,6 +19,8 @@ use super::write::{self, Staged};
 const BOM: &str = "\u{feff}";
 /// Past this, the diff is still right but may not be the shortest.
 const DIFF_EFFORT: Duration = Duration::from_secs(1);
+/// Each lock is an open file, and macOS allows a process 256.
+const HOMES_AT_ONCE: usize = 32;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
@@ -183,33 +185,55 @@ impl Repair {
 
     /// Where each file really lies, if all are still as they were read.
     pub fn verify(&self) -> Result<Vec<PathBuf>, RepairError> {
-        self.rewrites.iter().map(|rewrite| rewrite.target().map_err(|cause| refuse(&rewrite.path, cause))).collect()
+        targets_of(&self.rewrites)
     }
 
-    /// Has every new text complete on disk before it replaces the first file.
     pub fn apply(&self) -> Result<(), RepairError> {
-        let _turns = self.lock_homes()?;
-        let targets = self.verify()?;
-        for directory in targets.iter().filter_map(|target| target.parent()).collect::<BTreeSet<_>>() {
-            write::remove_leftovers(directory);
-        }
-        let mut staged = Vec::new();
-        for (rewrite, target) in self.rewrites.iter().zip(&targets) {
-            staged.push(Staged::new(target, rewrite.after.as_bytes()).map_err(|error| refuse(&rewrite.path, error))?);
-        }
-        // Editors and agents take no lock, and syncing the new texts may have taken a while.
+        self.apply_counting(&mut 0)
+    }
+
+    /// Adds each file that it replaces to `written`, so that a caller can tell how far a failed repair got.
+    pub fn apply_counting(&self, written: &mut usize) -> Result<(), RepairError> {
         self.verify()?;
-        for (rewrite, file) in self.rewrites.iter().zip(staged) {
-            file.install().map_err(|error| refuse(&rewrite.path, error))?;
+        let homes: Vec<&[Rewrite]> = self.rewrites.chunk_by(|a, b| a.home == b.home).collect();
+        let mut rest = self.rewrites.as_slice();
+        for batch in homes.chunks(HOMES_AT_ONCE) {
+            let (rewrites, later) = rest.split_at(batch.iter().map(|of_home| of_home.len()).sum());
+            apply_together(rewrites, written)?;
+            rest = later;
         }
         Ok(())
     }
+}
 
-    /// Each once and in order, so that no run waits for itself or for one that waits for it.
-    fn lock_homes(&self) -> Result<Vec<Option<File>>, RepairError> {
-        let homes: BTreeSet<PathBuf> = self.rewrites.iter().filter_map(|each| each.home.canonicalize().ok()).collect();
-        homes.iter().map(|home| lock::briefly(home).map_err(|error| refuse(home, error))).collect()
+fn targets_of(rewrites: &[Rewrite]) -> Result<Vec<PathBuf>, RepairError> {
+    rewrites.iter().map(|rewrite| rewrite.target().map_err(|cause| refuse(&rewrite.path, cause))).collect()
+}
+
+/// Has every new text complete on disk before it replaces the first file.
+fn apply_together(rewrites: &[Rewrite], written: &mut usize) -> Result<(), RepairError> {
+    let _turns = lock_homes(rewrites)?;
+    let targets = targets_of(rewrites)?;
+    for directory in targets.iter().filter_map(|target| target.parent()).collect::<BTreeSet<_>>() {
+        write::remove_leftovers(directory);
     }
+    let mut staged = Vec::new();
+    for (rewrite, target) in rewrites.iter().zip(&targets) {
+        staged.push(Staged::new(target, rewrite.after.as_bytes()).map_err(|error| refuse(&rewrite.path, error))?);
+    }
+    // Editors and agents take no lock, and syncing the new texts may have taken a while.
+    targets_of(rewrites)?;
+    for (rewrite, file) in rewrites.iter().zip(staged) {
+        file.install().map_err(|error| refuse(&rewrite.path, error))?;
+        *written += 1;
+    }
+    Ok(())
+}
+
+/// Each once and in order, so that no run waits for itself or for one that waits for it.
+fn lock_homes(rewrites: &[Rewrite]) -> Result<Vec<Option<File>>, RepairError> {
+    let homes: BTreeSet<PathBuf> = rewrites.iter().filter_map(|each| each.home.canonicalize().ok()).collect();
+    homes.iter().map(|home| lock::briefly(home).map_err(|error| refuse(home, error))).collect()
 }
 
 fn refuse(path: &Path, cause: impl Into<Refusal>) -> RepairError {

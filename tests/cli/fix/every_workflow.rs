@@ -70,6 +70,21 @@ fn what_a_checkout_has_turned_off_is_not_repaired_from_outside() {
     assert_eq!(["one", "two"].map(|each| sandbox.path(each).join("backlog/STATUS.md").exists()), [true, false]);
 }
 
+#[cfg(unix)]
+#[test]
+fn more_projects_are_repaired_than_files_may_be_open() {
+    for arguments in ["fix . --yes", "board --write --yes"] {
+        let sandbox = Sandbox::new();
+        for project in 0..70 {
+            sandbox.write(&format!("{project}/backlog/0001-login.md"), TICKET);
+        }
+        let script = format!("ulimit -n 64; RAYON_NUM_THREADS=2 exec \"$0\" {arguments}");
+        let run =
+            Run::from(sandbox.program("sh").args(["-c", &script]).arg(crate::support::executable()).output().unwrap());
+        assert_eq!((run.code, sandbox.json("check").findings().len()), (0, 0), "{run:?}");
+    }
+}
+
 /// Each finding that a user must act on, with those that are folded into it.
 fn faults(run: &Run) -> BTreeSet<String> {
     let mut faults = BTreeSet::new();
