@@ -55,8 +55,11 @@ fn propose_one(
     if own.as_ref().is_some_and(|own| own.excludes(&target.path)) {
         return Ok(Default::default());
     }
-    let policy = own.as_ref().unwrap_or(policy);
-    let proposal = (target.workflow.propose)(&request.context(target, policy), policy)?;
+    let at = request.context(target, own.as_ref().unwrap_or(policy));
+    let proposal = match &own {
+        Some(own) => (target.workflow.propose)(&at, &policy.and(own))?,
+        None => (target.workflow.propose)(&at, policy)?,
+    };
     let files = proposal.repair.verify().map_err(|error| Failure::of_repair(&error, project))?;
     Ok((proposal, files))
 }

@@ -11,7 +11,7 @@ use crate::disk::Disk;
 use crate::fix::{self, Proposal, Settled};
 use crate::policy::ProfileChoice;
 use crate::report::text::{Line, Page, Tone, counted, tally};
-use crate::report::{Failure, Report};
+use crate::report::{Failure, Finding, Report};
 use crate::workflow::Workflow;
 use crate::workflows::planning::{self, Planning};
 use crate::workflows::{self, WORKFLOWS};
@@ -85,6 +85,10 @@ fn every_workflow(paths: &[PathBuf], arguments: &Arguments, session: &Session) -
         }
     }
     let mut report = check_command::report(outcome, &request, false, session);
+    let is_done = attempt.refusal.is_none() && attempt.files_written == proposal.repair.file_count();
+    if is_done && report.findings.iter().any(Finding::is_fixable) {
+        session.notice("what a checkout's own plan-doctor.toml turns off, ignores or excludes is not repaired");
+    }
     report.failed &= !arguments.dry_run;
     Ok(completed(report, &proposal, attempt, session))
 }

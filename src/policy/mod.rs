@@ -5,6 +5,7 @@ mod config;
 pub mod schema;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use crate::disk::Project;
@@ -24,9 +25,12 @@ pub static UNUSED_IGNORE: Rule = Rule {
     good: "(the block is deleted)",
 };
 
+#[derive(Clone)]
 pub struct Policy {
     project: Project,
-    config: Config,
+    config: Arc<Config>,
+    /// Another project's, which screens what this one keeps.
+    second: Option<Box<Policy>>,
 }
 
 pub struct Screened<T> {
@@ -38,7 +42,12 @@ pub struct Screened<T> {
 impl Policy {
     /// Reads `explicit`, or else the project's `plan-doctor.toml` if it has one.
     pub fn load(project: &Project, explicit: Option<&Path>, rules: &[&'static Rule]) -> Result<Self, Failure> {
-        Ok(Self { project: project.clone(), config: Config::load(project, explicit, rules)? })
+        Ok(Self { project: project.clone(), config: Arc::new(Config::load(project, explicit, rules)?), second: None })
+    }
+
+    /// Keeps only the findings that `other` keeps too.
+    pub fn and(&self, other: &Self) -> Self {
+        Self { second: Some(Box::new(other.clone())), ..self.clone() }
     }
 
     pub fn project(&self) -> &Project {
@@ -79,6 +88,9 @@ impl Policy {
             ignored += usize::from(hidden);
             !hidden
         });
+        if let Some(second) = &self.second {
+            items = second.screen(items).kept;
+        }
         Screened { kept: items, ignored }
     }
 

@@ -66,8 +66,27 @@ fn what_a_checkout_has_turned_off_is_not_repaired_from_outside() {
     for checkout in ["one", "two"] {
         sandbox.write(&format!("{checkout}/backlog/0001-login.md"), TICKET).git(&format!("init -q {checkout}"));
     }
-    sandbox.write("two/plan-doctor.toml", "[rules]\nmissing_index = 'off'\n").run("fix . --yes");
+    let run = sandbox.write("two/plan-doctor.toml", "[rules]\nmissing_index = 'off'\n").run("fix . --yes");
     assert_eq!(["one", "two"].map(|each| sandbox.path(each).join("backlog/STATUS.md").exists()), [true, false]);
+    assert!(run.stderr.contains("a checkout's own plan-doctor.toml"), "{run:?}");
+}
+
+#[test]
+fn what_this_project_ignores_is_not_repaired_in_a_checkout_with_a_configuration_of_its_own() {
+    let sandbox = Sandbox::new();
+    sandbox.write("theirs/backlog/0001-login.md", TICKET).write("theirs/plan-doctor.toml", "").git("init -q theirs");
+    sandbox.write("plan-doctor.toml", "[[ignore]]\nrule = 'missing_index'\npath = 'theirs'\nreason = 'not ours'\n");
+    assert_eq!(sandbox.json("fix . --yes").report()["changed"], false);
+    assert_eq!(sandbox.write("plan-doctor.toml", "").json("fix . --yes").report()["changed"], true);
+}
+
+#[test]
+fn a_refusal_names_the_checkout_that_it_is_about() {
+    let demos = Sandbox::from_fixture("");
+    let roadmap = "planning/.planning/ROADMAP.md";
+    demos.write(roadmap, [demos.read(roadmap).as_bytes(), b"caf\xe9\n"].concat());
+    demos.write("planning/plan-doctor.toml", "").git("init -q planning");
+    assert!(demos.json("fix planning --yes").report()["message"].as_str().unwrap().contains(roadmap));
 }
 
 #[cfg(unix)]
