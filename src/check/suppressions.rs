@@ -49,6 +49,8 @@ impl<'a> Suppressions<'a> {
         // An old finding that is in the baseline too uses up its entry, which would otherwise excuse a new one.
         self.accepted.take_from(&mut preexisting.clone(), project);
         self.counts.baselined += fold(self.accepted.take_from(&mut findings, project)).len();
+        // A fault that has outgrown its entry leaves that unspent, yet is not mended.
+        self.accepted.forget(&findings, project);
         drop_consequences(&mut findings);
         (findings, preexisting)
     }

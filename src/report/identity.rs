@@ -109,6 +109,16 @@ impl Known {
         findings.extract_if(.., |finding| !finding.is_unchecked && self.spend(finding, project)).collect()
     }
 
+    /// Drops the entries under the identities of these findings.
+    pub fn forget(&mut self, findings: &[Finding], project: &Project) {
+        if self.0.is_empty() {
+            return;
+        }
+        for identity in findings.iter().flat_map(|finding| Identity::of_members(finding, project)) {
+            self.0.remove(&identity);
+        }
+    }
+
     /// Counts off all of the finding's identities, or none.
     fn spend(&mut self, finding: &Finding, project: &Project) -> bool {
         let identities = Identity::of_members(finding, project);

@@ -121,8 +121,11 @@ fn closing(sections: &[Section], targets: usize, counts: &Counts, fix_command: &
     }
     if counts.mended > 0 {
         let (faults, are) = (counted(counts.mended, "fault"), agree(counts.mended, "is", "are"));
-        let line =
-            format!("{faults} in the baseline {are} gone, and would pass again; --write-baseline drops such entries");
+        // Writing it now would accept the new findings too.
+        let when = if findings().next().is_some() { "once the findings above are mended, " } else { "" };
+        let line = format!(
+            "{faults} in the baseline {are} gone, and would pass again; {when}--write-baseline drops such entries"
+        );
         lines.push(Line::new(Tone::Faint, line));
     }
     let has_failed = sections.iter().any(Section::failed);

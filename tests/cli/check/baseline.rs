@@ -160,6 +160,18 @@ fn entries_whose_fault_is_gone_are_counted_where_the_run_looked() {
     assert!(sandbox.run("check").stdout.contains("1 fault in the baseline is gone"));
 }
 
+#[test]
+fn a_collision_that_has_grown_is_not_called_gone() {
+    let demo = Sandbox::from_fixture("board");
+    demo.run("check --write-baseline");
+    demo.write("management/backlog/0004-third.md", demo.read("management/backlog/0004-deposits.md"));
+    let run = demo.json("check");
+    assert_eq!((run.rules(), &run.report()["baseline_mended"]), (vec!["id_collision".to_owned()], &0.into()));
+
+    demo.run("board --write --yes");
+    assert!(demo.run("check").stdout.contains("once the findings above are mended, --write-baseline"));
+}
+
 /// The file was written by the first release, for these demos with an index in another encoding.
 #[test]
 fn a_released_baseline_accepts_all_that_it_did_but_what_could_not_be_read() {
