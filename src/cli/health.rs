@@ -1,9 +1,11 @@
 use std::path::{Path, PathBuf};
 
+use super::advice;
 use super::session::Session;
 use crate::check::starting_point;
 use crate::disk::{Disk, Project};
 use crate::policy::ProfileChoice;
+use crate::report::text::Line;
 use crate::report::{Failure, Report, Threshold};
 use crate::workflow::Workflow;
 use crate::workflows::WORKFLOWS;
@@ -32,7 +34,22 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         Some(typed) => named(typed, &session.project)?,
         None => nearest(&session.project),
     };
-    Ok(report(&Planning::read(&Disk, &directory, session.profile(arguments.profile)), session))
+    let mut report = report(&Planning::read(&Disk, &directory, session.profile(arguments.profile)), session);
+    if let Some(holder) = directory.parent().filter(|_| directory != nearest(&session.project)) {
+        send_commands_to(holder, &mut report, &session.project);
+    }
+    Ok(report)
+}
+
+/// Run from here, the commands that the report names would work on another `.planning/`.
+fn send_commands_to(holder: &Path, report: &mut Report, project: &Project) {
+    for finding in &mut report.findings {
+        advice::add_directory_flag(finding, holder, project);
+    }
+    if report.findings.iter().any(|finding| finding.command.is_some()) {
+        let flag = advice::directory_flag(holder, project);
+        report.text.closing.push(Line::plain(format!("From here, each plan-doctor command needs `{flag}`")));
+    }
 }
 
 /// The nearest `.planning/`; if there is none, the place where it belongs.

@@ -1,5 +1,6 @@
 //! The command line: arguments in, a report out.
 
+mod advice;
 mod board;
 mod check;
 mod completions;

@@ -7,14 +7,12 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::advice;
 use super::session::Session;
-use crate::check::{self, Outcome, Request, Section, Target};
-use crate::disk::Project;
-use crate::fix::FIX_HERE;
+use crate::check::{self, Outcome, Request, Section};
 use crate::git::Against;
 use crate::policy::ProfileChoice;
-use crate::process::shell;
-use crate::report::{Failure, Finding, Report};
+use crate::report::{Failure, Report};
 use crate::workflows::WORKFLOWS;
 
 /// Check every workflow found in the repository (the default command)
@@ -96,32 +94,8 @@ pub(super) fn report(outcome: Outcome, request: &Request, wrote_baseline: bool, 
     report.text = page::page(&sections, &counts, wrote_baseline, request, session);
     for section in sections {
         for finding in section.findings {
-            report.findings.push(with_directory_flag(finding, section.target.as_ref(), project));
+            report.findings.push(advice::aimed_at(finding, section.target.as_ref(), project));
         }
     }
     report
-}
-
-/// Advice names our commands as they are run in the target's own project, which may not be where the user stands.
-fn with_directory_flag(mut finding: Finding, target: Option<&Target>, project: &Project) -> Finding {
-    let (Some(target), Some(command)) = (target, finding.command) else { return finding };
-    let Some(start) = finding.advice.rfind(&format!("`{command}")) else { return finding };
-    if command == FIX_HERE {
-        if !target.path.starts_with(project.working_directory()) {
-            let dot = start + command.len();
-            finding.advice.replace_range(dot..=dot, &shell::quote(&project.typed(&target.path)));
-        }
-        return finding;
-    }
-    // A command looks for an ordinary name throughout the project, and for a reserved one where it stands.
-    let is_reached = if target.has_ordinary_name() {
-        project.owns(&target.path)
-    } else {
-        project.working_directory() == target.holder
-    };
-    if !is_reached {
-        let directory = project.typed(&target.holder);
-        finding.advice.insert_str(start + "`plan-doctor ".len(), &format!("-C {} ", shell::quote(&directory)));
-    }
-    finding
 }

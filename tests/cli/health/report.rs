@@ -59,3 +59,12 @@ fn the_verdict_follows_the_threshold() {
     let run = Project::new().finished("07-themes/07-01").run("health --fail-on warning");
     assert!(run.code == 1 && run.stdout.contains("HEALTH CHECK FAILED"), "{run:?}");
 }
+
+#[test]
+fn advice_for_a_named_project_repairs_that_project() {
+    let demos = Sandbox::from_fixture("");
+    let finding = demos.json("health planning").finding("roadmap_behind_disk");
+    assert!(finding["fix"].as_str().unwrap().contains("`plan-doctor -C planning fix`"), "{finding}");
+    assert!(demos.run("health planning").stdout.ends_with("needs `-C planning`\n"));
+    assert!(!demos.run("-C planning health .").stdout.contains("-C"));
+}
