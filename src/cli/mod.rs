@@ -217,7 +217,7 @@ fn execute(
         project,
         policy,
         verbose: options.verbose,
-        is_for_people: matches!(options.format, None | Some(Format::Text)),
+        format: options.format,
         entered: options.directory.clone(),
         config: options.config.clone(),
         fail_on: options.fail_on,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::disk::Project;
 use crate::policy::{Policy, ProfileChoice, Screened};
-use crate::render;
+use crate::render::{self, Format};
 use crate::report::text::Line;
 use crate::report::{Failure, Finding, Report, Threshold, fold};
 
@@ -13,8 +13,8 @@ pub struct Session {
     pub project: Project,
     pub policy: Policy,
     pub verbose: bool,
-    /// Whether the report will be printed as text, for a command whose default that is.
-    pub is_for_people: bool,
+    /// The value of `--format`.
+    pub format: Option<Format>,
     /// The values of `-C` and `--config`, which a command that we suggest must repeat.
     pub entered: Option<PathBuf>,
     pub config: Option<PathBuf>,

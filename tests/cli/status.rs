@@ -116,3 +116,13 @@ fn text_fits_the_terminal_and_lines_up_in_any_script() {
         assert!(bars.len() > 4 && bars.iter().all(|column| *column == bars[0]), "{table}");
     }
 }
+
+#[test]
+fn no_format_says_that_a_faulty_project_has_no_findings() {
+    let demo = Sandbox::from_fixture("planning");
+    assert!(demo.run("status --format markdown").stdout.contains("2/4 phases  1 error"));
+    for format in ["github", "sarif"] {
+        let status = demo.run(&format!("status --format {format}"));
+        assert_eq!((status.code, status.stdout), (0, demo.run(&format!("check --format {format}")).stdout));
+    }
+}

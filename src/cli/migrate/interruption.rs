@@ -56,8 +56,7 @@ fn snapshot(root: &Path) -> Snapshot {
 fn migrate(root: &Path, allowed: usize) -> (Report, usize) {
     let project = Project::containing(root.canonicalize().unwrap());
     let policy = Policy::load(&project, None, &[]).unwrap();
-    let session =
-        Session { project, policy, verbose: false, is_for_people: false, entered: None, config: None, fail_on: None };
+    let session = Session { project, policy, verbose: false, format: None, entered: None, config: None, fail_on: None };
     let made = Cell::new(0);
     let perform = |operation: Operation| {
         if made.get() < allowed {

@@ -7,9 +7,11 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::advice;
 use super::session::Session;
 use crate::check::{self, Request, Survey, Target};
 use crate::progress::Overview;
+use crate::render::Format;
 use crate::render::width::terminal_width;
 use crate::report::{Failure, Report, Severity};
 use crate::workflows::{self, WORKFLOWS};
@@ -44,6 +46,17 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     for notice in &notices {
         session.notice(notice);
     }
+    let mut report = Report::default();
+    // These formats hold only findings, and none would tell code scanning that every earlier alert is fixed.
+    if matches!(session.format, Some(Format::Sarif | Format::Github)) {
+        for (_, section) in sections {
+            for finding in section.findings {
+                report.findings.push(advice::aimed_at(finding, section.target.as_ref(), &session.project));
+            }
+        }
+        return Ok(report);
+    }
+
     let mut standings = Vec::new();
     for (checkout, section) in sections {
         let [errors, warnings] = [Severity::Error, Severity::Warning]
@@ -53,8 +66,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         }
     }
 
-    let mut report = Report::default();
-    if session.is_for_people {
+    if matches!(session.format, None | Some(Format::Text | Format::Markdown)) {
         let names = names::of(&standings, &searched);
         report.text.opening = page::lines(&standings, &names, session.verbose, terminal_width());
         return Ok(report);
