@@ -62,7 +62,7 @@ pub fn lines(lines: &[Line]) -> String {
 
 fn wrapped_line(line: &Line) -> Vec<Line> {
     let Some(columns) = *COLUMNS else { return vec![line.clone()] };
-    let whole: String = line.0.iter().map(|(_, text)| text.as_str()).collect();
+    let whole = line.text();
     let indent = (whole.len() - whole.trim_start_matches(' ').len() + HANGING).min(columns / 2);
     let mut lines = Vec::new();
     for piece in width::wrapped(&whole, columns, columns - indent) {
@@ -161,7 +161,8 @@ fn diagnostic(finding: &Finding, project: &Project) -> String {
         .iter()
         .flat_map(|(location, label)| place(location, Some(label), AnnotationKind::Context, project));
     let lead = format!("{}[{}]: ", finding.severity, finding.rule.id).len();
-    let group = Group::with_title(level.primary_title(wrapped_text(&finding.message, lead)).id(finding.rule.id))
+    let title = wrapped_text(&finding.message, lead);
+    let group = Group::with_title(level.primary_title(&title).id(finding.rule.id))
         .elements(place(&finding.location, finding.label.as_deref(), AnnotationKind::Primary, project))
         .elements(related)
         .element(Level::HELP.with_name("fix").message(wrapped_text(&finding.advice, GUTTER)));
@@ -169,7 +170,12 @@ fn diagnostic(finding: &Finding, project: &Project) -> String {
     // With no source line there is no gutter, and the rest would start at the margin.
     let has_gutter =
         finding.location.excerpt.is_some() || finding.related.iter().any(|(place, _)| place.excerpt.is_some());
-    (if has_gutter { rendered } else { rendered.replace('\n', "\n ") }) + "\n"
+    let mut text = String::new();
+    for (index, line) in rendered.lines().enumerate() {
+        let indent = if has_gutter || index < title.lines().count() { "" } else { " " };
+        text += &format!("{indent}{line}\n");
+    }
+    text
 }
 
 fn place(location: &Location, label: Option<&str>, kind: AnnotationKind, project: &Project) -> Vec<Element<'static>> {

@@ -126,3 +126,21 @@ fn no_format_says_that_a_faulty_project_has_no_findings() {
         assert_eq!((status.code, status.stdout), (0, demo.run(&format!("check --format {format}")).stdout));
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_text_of_check_lines_up_in_any_script() {
+    use unicode_width::UnicodeWidthStr;
+
+    let sandbox = Sandbox::new();
+    for project in ["看板项目", "short"] {
+        ticket(&sandbox, &format!("{project}/backlog/0001-a.md"), "Open");
+    }
+    let text = sandbox.run("check").stdout;
+    let tallies: Vec<usize> = text.lines().take(2).map(|line| line[..line.find("2 w").unwrap()].width()).collect();
+    assert_eq!(tallies[0], tallies[1], "{text}");
+
+    let screen = crate::support::terminal::run_at(60, &Sandbox::from_fixture("planning"), "check --color never", "");
+    let second_line = screen.stdout.lines().skip_while(|line| !line.starts_with("error[")).nth(1).unwrap();
+    assert_eq!(second_line.find(|c| c != ' '), Some("error[phase_collision]: ".len()), "{}", screen.stdout);
+}

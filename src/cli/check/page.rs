@@ -6,6 +6,7 @@ use crate::check::{Counts, Request, Section, starting_point};
 use crate::cli::session::Session;
 use crate::policy::baseline;
 use crate::process::shell;
+use crate::render::width;
 use crate::report::Severity;
 use crate::report::text::{FindingsLayout, Line, Page, Table, Tone, agree, counted, tally};
 
@@ -71,10 +72,11 @@ fn rows(sections: &[Section], targets: usize, session: &Session) -> Vec<Row> {
 }
 
 fn lines(rows: &[Row], targets: usize) -> Vec<Line> {
-    let width = rows.iter().map(|row| row.path.chars().count()).max().unwrap_or(0).min(PATH_COLUMN);
+    let columns = rows.iter().map(|row| width::of(&row.path)).max().unwrap_or(0).min(PATH_COLUMN);
     let mut lines = Vec::new();
     for Row { tone, status, workflow, path, tally } in rows {
-        let rest = format!("  {workflow:8}  {path:width$}  {tally}");
+        let padding = " ".repeat(columns.saturating_sub(width::of(path)));
+        let rest = format!("  {workflow:8}  {path}{padding}  {tally}");
         lines.push(Line::new(*tone, format!("[{status}]")).then(Tone::Plain, rest));
     }
     if targets > rows.len() {
