@@ -4,6 +4,8 @@ pub const DASHES: [char; 3] = ['-', '–', '—'];
 pub const EMPHASIS: [char; 4] = ['*', '_', '`', '~'];
 /// What a cell with nothing to say holds.
 pub const NOTHING: &str = "—";
+const REMARK_MARKS: &[&str] =
+    &["(", "[", ";", ": ", ", ", ". ", " — ", " – ", " - ", " -- ", "<!--", "<br", "（", "；", "：", "，", "。", "——"];
 
 /// Nothing but dashes and blanks.
 pub fn is_blank(text: &str) -> bool {
@@ -62,8 +64,7 @@ pub fn shows_title(cell: &str, title: &str) -> bool {
 
 /// Whether replacing `old` with `new` drops what looks like a remark: some text that punctuation sets off.
 pub fn drops_remark(old: &str, new: &str) -> bool {
-    let marks = ["(", "[", "（", ";", ": ", "：", ", ", " — ", " – ", " - ", "<!--"];
-    marks.iter().any(|mark| old.find(mark).is_some_and(|at| !new.contains(&old[at..])))
+    REMARK_MARKS.iter().any(|mark| old.find(mark).is_some_and(|at| !new.contains(&old[at..])))
 }
 
 /// Cuts a priority from the remark after it, as in `High — blocks the release`.

@@ -25,6 +25,9 @@ fn an_update_asks_before_it_drops_a_remark() {
     for stale in [
         index("Sign in (Owner: not yet)", "High"),
         index("Sign <!-- ask Ann --> in", "High"),
+        index("Sign in. Ask Ann first", "High"),
+        index("Sign in<br>ask Ann", "High"),
+        index("登录，先问小王", "High"),
         index("Login", "Low, until the audit"),
     ] {
         let sandbox = board(&stale, "Open");
