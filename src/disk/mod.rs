@@ -18,4 +18,4 @@ pub use listing::{Entry, EntryKind, list};
 pub use overlay::Overlay;
 pub use project::Project;
 pub use read::{MAX_FILE_BYTES, ReadError, is_absent, read_bytes};
-pub use source::{Source, range_in};
+pub use source::{Source, SourceLine, range_in};

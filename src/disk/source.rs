@@ -112,11 +112,14 @@ impl Source {
     }
 
     pub fn lines(&self) -> impl Iterator<Item = SourceLine<'_>> {
-        let mut start = 0;
-        self.text.split_inclusive('\n').zip(1..).map(move |(whole, number)| {
+        let (mut start, mut number) = (0, 0);
+        std::iter::from_fn(move || {
+            let rest = Some(&self.text[start..]).filter(|rest| !rest.is_empty())?;
+            let whole = memchr::memchr(b'\n', rest.as_bytes()).map_or(rest, |at| &rest[..=at]);
+            number += 1;
             let line = SourceLine::new(number, start, whole);
             start += whole.len();
-            line
+            Some(line)
         })
     }
 

@@ -6,5 +6,6 @@ pub mod coverage;
 // Windows allows no such names.
 #[cfg(unix)]
 mod hostile_text;
+mod markdown;
 mod ordinary_files;
 mod readme;

@@ -2,6 +2,8 @@
 //!
 //! The parser finds the blocks; callers read their meaning from the lines, whose offsets are the source's.
 
+mod quick;
+
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -153,18 +155,14 @@ impl<'s> Markdown<'s> {
             Frontmatter::Closed { end, .. } => end,
             _ => 0,
         };
-        let mut blocks: Vec<Block> = source
-            .lines()
-            .map(|line| match line.text.trim() {
-                _ if line.start < body => Block::Frontmatter,
-                "" => Block::Blank,
-                _ => Block::Text,
-            })
-            .collect();
-        // Everything after a tag such as `<summary>` would be one HTML block up to the next blank line.
-        let tag_lines = source.lines().filter(|line| starts_with_tag(line.text)).map(|line| line.range());
-        let parsed = blank_out(text, tag_lines.chain(hidden.iter().cloned()).chain(std::iter::once(0..body)));
-        let unclosed = classify(source, &parsed, &mut blocks, &mut hidden);
+        let (mut blocks, unclosed) = match hidden.is_empty().then(|| quick::classify(source, body)).flatten() {
+            Some((blocks, comments)) => {
+                debug_assert!(parser_agrees(source, body, &blocks, &comments), "{}", source.path().display());
+                hidden = comments;
+                (blocks, None)
+            }
+            None => classify_with_parser(source, body, &mut hidden),
+        };
         let visible = blank_out(text, hidden.iter().cloned());
         for range in hidden.iter().filter(|range| !range.is_empty()) {
             for line in (source.line_of(range.start)..=source.line_of(range.end - 1)).filter_map(|n| source.line(n)) {
@@ -179,6 +177,7 @@ impl<'s> Markdown<'s> {
 
 /// The first conflict's line, and every conflict's markers and second side. `is_fenced` takes a line's number.
 pub fn conflicts(source: &Source, is_fenced: impl Fn(usize) -> bool) -> Option<(usize, Vec<Range<usize>>)> {
+    find_conflict_marker(source)?;
     let (mut first, mut hidden) = (None, Vec::new());
     let mut open = None;
     for line in source.lines() {
@@ -195,6 +194,33 @@ pub fn conflicts(source: &Source, is_fenced: impl Fn(usize) -> bool) -> Option<(
         }
     }
     Some((first?, hidden))
+}
+
+/// Every build for tests holds the quick way to the parser.
+fn parser_agrees(source: &Source, body: usize, blocks: &[Block], comments: &[Range<usize>]) -> bool {
+    let mut hidden = Vec::new();
+    let (parsed, unclosed) = classify_with_parser(source, body, &mut hidden);
+    parsed == blocks && hidden == comments && unclosed.is_none()
+}
+
+/// Each line's block, less what is `hidden`, to which the comments are added. The frontmatter ends at `body`.
+fn classify_with_parser(
+    source: &Source,
+    body: usize,
+    hidden: &mut Vec<Range<usize>>,
+) -> (Vec<Block>, Option<Unclosed>) {
+    let lines = source.lines();
+    let mut blocks: Vec<Block> =
+        lines.map(|line| if line.start < body { Block::Frontmatter } else { unparsed_block(line.text) }).collect();
+    // Everything after a tag such as `<summary>` would be one HTML block up to the next blank line.
+    let tag_lines = source.lines().filter(|line| starts_with_tag(line.text)).map(|line| line.range());
+    let parsed = blank_out(source.text(), tag_lines.chain(hidden.iter().cloned()).chain(std::iter::once(0..body)));
+    let unclosed = classify(source, &parsed, &mut blocks, hidden);
+    (blocks, unclosed)
+}
+
+fn unparsed_block(line: &str) -> Block {
+    if line.trim_start().is_empty() { Block::Blank } else { Block::Text }
 }
 
 /// Marks each line's block, and adds the comments to `hidden`.
@@ -294,7 +320,11 @@ fn blank_out(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> Cow<'_, 
 
 /// The line that opens an unresolved merge conflict.
 pub fn conflict_line(source: &Source) -> Option<usize> {
-    // Few files hold the marker, and the others need no parsing.
-    memchr::memmem::find(source.text().as_bytes(), b"<<<<<<< ")?;
+    find_conflict_marker(source)?;
     Markdown::parse(source).conflict_line()
+}
+
+/// Few files hold the marker, and the others need no closer look.
+fn find_conflict_marker(source: &Source) -> Option<usize> {
+    memchr::memmem::find(source.text().as_bytes(), b"<<<<<<< ")
 }
