@@ -7,7 +7,7 @@ use super::words::before;
 
 const TAB_COLUMNS: usize = 4;
 
-/// The first line of a list item.
+/// The first line of a list item. Where Markdown sees an item too, the block of the line has its depth.
 #[derive(Clone, Copy, Debug)]
 pub struct Item<'a> {
     pub line: Line<'a>,
@@ -32,11 +32,6 @@ impl<'a> Item<'a> {
 
     pub fn is_numbered(&self) -> bool {
         self.marker.len() > 1
-    }
-
-    /// How many lists it is nested in, from 0. `None` where Markdown sees no item.
-    pub fn depth(&self) -> Option<u8> {
-        if let Block::Item(depth) = self.line.block { Some(depth) } else { None }
     }
 
     /// The source range of the checkbox, with its brackets.

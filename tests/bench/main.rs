@@ -11,6 +11,7 @@ mod health;
 mod migrate;
 mod review;
 mod scan;
+mod specs;
 
 use std::process::ExitCode;
 
@@ -24,6 +25,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("migrate", migrate::run),
     ("board", board::run),
     ("bmad", bmad::run),
+    ("specs", specs::run),
     ("review", review::run),
     ("check", check::run),
     ("claims", claims::run),

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::folder::FeatureDirectory;
 use super::task::TaskList;
-use crate::disk::Source;
 use crate::disk::reader::{Case, Reader};
+use crate::disk::{Files, Source};
 use crate::report::{Finding, Location};
 use crate::text::markdown;
 
@@ -23,7 +23,7 @@ pub struct Feature {
 
 /// The files of one feature, while it is being read.
 pub struct FeatureFiles<'a> {
-    reader: &'a Reader<'a>,
+    files: &'a dyn Files,
     directory: &'a FeatureDirectory,
     pub findings: Vec<Finding>,
 }
@@ -33,11 +33,19 @@ impl FeatureFiles<'_> {
         self.directory.listing.find(name, Case::Any).is_some()
     }
 
-    /// Reports a merge conflict in the file. The reader keeps account of one that cannot be read.
+    /// Reports a file that cannot be read, or that has a merge conflict.
     pub fn read(&mut self, name: &str) -> Option<Arc<Source>> {
-        let source = self.reader.read(&self.directory.listing.find(name, Case::Any)?.path)?;
-        self.findings.extend(merge_conflict(&source));
-        Some(source)
+        let path = &self.directory.listing.find(name, Case::Any)?.path;
+        match self.files.source(path) {
+            Ok(source) => {
+                self.findings.extend(merge_conflict(&source));
+                Some(Arc::new(source))
+            }
+            Err(cause) => {
+                self.findings.push(Finding::unreadable(path, &cause));
+                None
+            }
+        }
     }
 }
 
@@ -49,19 +57,22 @@ pub struct Specs {
     /// Those that are not archived, in the order of their paths.
     pub features: Vec<Feature>,
     pub archived: Vec<FeatureDirectory>,
+    /// The directories that could not be listed.
     unreadable: Vec<Finding>,
 }
 
 impl Specs {
     /// `None` if there is no feature, live or archived, and nothing unreadable that might be one.
+    /// `reader` has listed the `directories`.
     pub fn read(
+        files: &dyn Files,
         reader: Reader,
         directories: Vec<FeatureDirectory>,
         read_feature: fn(&mut FeatureFiles) -> Option<TaskList>,
     ) -> Option<Self> {
         let has_features = !directories.is_empty();
         let (archived, live): (Vec<_>, Vec<_>) = directories.into_iter().partition(|directory| directory.is_archived);
-        let features = live.into_par_iter().map(|directory| Feature::read(&reader, directory, read_feature)).collect();
+        let features = live.into_par_iter().map(|directory| Feature::read(files, directory, read_feature)).collect();
         let unreadable = reader.into_unreadable().into_iter();
         let unreadable: Vec<Finding> = unreadable.map(|file| Finding::unreadable(&file.path, &file.cause)).collect();
         (has_features || !unreadable.is_empty()).then_some(Self { features, archived, unreadable })
@@ -80,11 +91,11 @@ impl Specs {
 
 impl Feature {
     fn read(
-        reader: &Reader,
+        files: &dyn Files,
         directory: FeatureDirectory,
         read_feature: fn(&mut FeatureFiles) -> Option<TaskList>,
     ) -> Self {
-        let mut files = FeatureFiles { reader, directory: &directory, findings: Vec::new() };
+        let mut files = FeatureFiles { files, directory: &directory, findings: Vec::new() };
         let tasks = read_feature(&mut files);
         let findings = files.findings;
         Self { path: directory.path, name: directory.name, tasks, findings }

@@ -6,6 +6,8 @@ mod claims;
 mod feature;
 mod folder;
 mod kiro;
+mod outline;
+mod overview;
 mod rules;
 mod speckit;
 mod task;

@@ -12,20 +12,9 @@ use crate::text::labels::Labelled;
 use crate::text::markdown::{Block, Line, Markdown, Unclosed};
 use crate::text::words;
 
-const WAIVERS: &[&str] = &[
-    "deferred",
-    "skipped",
-    "cancelled",
-    "canceled",
-    "superseded",
-    "dropped",
-    "abandoned",
-    "obsolete",
-    "optional",
-    "opcional",
-    "n/a",
-];
-const WAIVERS_IN_OTHER_SCRIPTS: &[&str] = &["可选", "可選", "任意"];
+const DROPPED: &[&str] =
+    &["deferred", "skipped", "cancelled", "canceled", "superseded", "dropped", "abandoned", "obsolete", "n/a"];
+const OPTIONAL: &[&str] = &["optional", "opcional", "可选", "可選", "任意"];
 /// The words of a heading under which Spec Kit's tasks are listed a second time.
 const ECHO_WORDS: &[&str] = &["parallel", "example", "examples", "summary", "progress", "status"];
 /// An item nests below another from this many columns further in.
@@ -111,7 +100,19 @@ impl TaskList {
 
     /// Whether the file says that nobody expects the task to be done.
     pub fn is_waived(&self, task: &Task) -> bool {
-        task.is_struck || says_waived(self.text(task)) || self.body(task).any(is_waiving_line)
+        self.is_dropped(task) || self.says(task, OPTIONAL)
+    }
+
+    /// Waived, and not merely optional.
+    pub fn is_dropped(&self, task: &Task) -> bool {
+        let is_blocked = |line: &str| line.contains("_Blocked:") || line.contains("_Blocked：");
+        task.is_struck || self.says(task, DROPPED) || self.body(task).any(is_blocked)
+    }
+
+    /// On its own line, or in a `Status` line of its body.
+    fn says(&self, task: &Task, any_of: &[&str]) -> bool {
+        let mut statuses = self.body(task).filter_map(Labelled::parse).filter(|labelled| labelled.is("status"));
+        says_any(self.text(task), any_of) || statuses.any(|status| says_any(status.value, any_of))
     }
 
     fn drop_echoes(&mut self) {
@@ -125,13 +126,9 @@ impl TaskList {
     }
 }
 
-fn says_waived(text: &str) -> bool {
-    words::says(text, WAIVERS) || WAIVERS_IN_OTHER_SCRIPTS.iter().any(|word| text.contains(word))
-}
-
-fn is_waiving_line(line: &str) -> bool {
-    let status = Labelled::parse(line).filter(|labelled| labelled.is("status"));
-    line.contains("_Blocked:") || line.contains("_Blocked：") || status.is_some_and(|status| says_waived(status.value))
+/// English words must be whole. Chinese and Japanese put no space around theirs.
+pub fn says_any(text: &str, any_of: &[&str]) -> bool {
+    words::says(text, any_of) || any_of.iter().any(|word| !word.is_ascii() && text.contains(word))
 }
 
 fn hides_tasks(source: &Source, unclosed: Unclosed, numbering: Numbering) -> bool {
@@ -153,10 +150,10 @@ fn parse_task<'a>(line: Line<'a>, numbering: Numbering) -> Option<(Task, &'a str
         _ if numbering == Numbering::Kiro => Checkbox::Started,
         _ => return None,
     };
-    let from_id = item.text.trim_start_matches(['*', '\\', '~', '_', ' ', '\t']);
+    let from_id = item.text.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '*' | '\\' | '~' | '_'));
     let (id, rest) = numbering.split(from_id)?;
     let lead = words::before(item.text, from_id);
-    let text = rest.trim_start_matches(['*', '.', ':', '：', ' ', '\t']);
+    let text = rest.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '*' | '.' | ':' | '：'));
     // Stars come in pairs when they make the id bold.
     let stars = lead.matches('*').count();
     let task = Task {

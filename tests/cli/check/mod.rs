@@ -69,7 +69,7 @@ fn remove(sandbox: &Sandbox, path: &str) {
 }
 
 /// Commits the files as the merge base, then `on_main` on main, then `on_branch` on a branch from the merge base.
-fn diverge(sandbox: &Sandbox, on_main: impl Fn(), on_branch: impl Fn()) {
+pub fn diverge(sandbox: &Sandbox, on_main: impl Fn(), on_branch: impl Fn()) {
     sandbox.commit("fork").git("branch feature");
     on_main();
     sandbox.commit("main moves on").git("checkout -q feature");
@@ -77,7 +77,7 @@ fn diverge(sandbox: &Sandbox, on_main: impl Fn(), on_branch: impl Fn()) {
     sandbox.commit("the branch");
 }
 
-fn target_paths(run: &Run) -> Vec<String> {
+pub fn target_paths(run: &Run) -> Vec<String> {
     let targets = run.report()["targets"].as_array().unwrap_or_else(|| panic!("{run:?}")).clone();
     targets.iter().map(|target| target["path"].as_str().unwrap().to_owned()).collect()
 }

@@ -1,5 +1,10 @@
 //! Spec Kit and Kiro.
 
+mod base;
+mod discovery;
+mod repair;
+mod status;
+
 use crate::support::case;
 
 #[test]

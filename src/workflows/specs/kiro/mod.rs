@@ -8,10 +8,11 @@ mod subtasks;
 use super::feature::{FeatureFiles, Specs};
 use super::task::TaskList;
 use super::task_id::Numbering;
-use super::{claims, folder, rules};
+use super::{claims, folder, overview, rules};
 use crate::claims::Finished;
 use crate::disk::Files;
 use crate::disk::reader::Reader;
+use crate::progress::Overview;
 use crate::report::{Failure, Finding, Threshold};
 use crate::text::markdown::Markdown;
 use crate::workflow::{About, Context, Marker, Workflow};
@@ -36,7 +37,11 @@ impl Workflow for Kiro {
     fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure> {
         let reader = Reader::new(files);
         let directories = folder::features(&reader, &reader.list(at.path), FILES);
-        Ok(Specs::read(reader, directories, read_feature).map(Self))
+        Ok(Specs::read(files, reader, directories, read_feature).map(Self))
+    }
+
+    fn progress(&self) -> Option<Overview> {
+        overview::of(&self.0.features)
     }
 
     fn check(&self) -> Vec<Finding> {

@@ -181,7 +181,7 @@ fn numbered_item(line: Line<'_>, requirement: u64) -> Option<Criterion<'_>> {
 
 /// A line that starts with a number such as `2.3`.
 fn clause(line: Line<'_>) -> Option<Criterion<'_>> {
-    let text = line.text.trim_start_matches([' ', '\t', '-', '*', '#']);
+    let text = line.text.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '-' | '*' | '#'));
     let (id, rest) = RequirementId::split(text).filter(|(id, _)| id.criterion.is_some())?;
     Some(Criterion { id, line, written: words::before(text, rest) })
 }

@@ -1,12 +1,10 @@
 //! Rules that hold a task's checkbox to those of its subtasks.
 
-use std::collections::BTreeMap;
-
 use crate::disk::repair::Edit;
 use crate::report::text::{agree, numbered};
 use crate::report::{Finding, List, Rule, Severity};
-use crate::text::words;
-use crate::workflows::specs::task::{Checkbox, Task, TaskList};
+use crate::workflows::specs::outline::Outline;
+use crate::workflows::specs::task::{Checkbox, Task, TaskList, says_any};
 
 pub static RULES: &[&Rule] = &[&SUBTASK_OPEN, &PARENT_TASK_OPEN];
 
@@ -58,7 +56,7 @@ static LEFT_UNTICKED: List = List {
 pub fn check(list: &TaskList) -> Vec<Finding> {
     let outline = Outline::of(list);
     let uses_stars = list.tasks.iter().any(|task| task.is_starred);
-    let ticks_parents = list.tasks.iter().any(|task| task.is_done() && !outline.subtasks(task).is_empty());
+    let ticks_parents = outline.ticks_parents();
     let mut findings = Vec::new();
     for task in list.tasks.iter().filter(|task| !outline.is_repeated(task)) {
         if task.is_done() {
@@ -82,13 +80,13 @@ fn subtask_open(outline: &Outline, parent: &Task, uses_stars: bool) -> Option<Fi
     let (id, open_ids) = (list.id(parent), open.iter().map(|subtask| list.id(subtask)).collect::<Vec<_>>());
     let subtasks = numbered("subtask", &open_ids);
     let message = format!("task {id} is ticked, but its {subtasks} {} not", agree(open.len(), "is", "are"));
-    let advice = format!("tick what is done; otherwise untick task {id}, or mark a subtask optional as `[ ]*`");
+    let advice = format!("tick what is done; otherwise untick task {id}, or mark the subtask optional as `[ ]*`");
     let finding = Finding::new(&SUBTASK_OPEN, list.locate(parent), message, advice);
     Some(finding.related(list.locate(first), "still open").member_of(&TICKED_TOO_SOON, list.source.path(), id))
 }
 
 fn is_test(text: &str) -> bool {
-    words::says(text, &["test", "tests"]) || text.contains("测试") || text.contains("テスト")
+    says_any(text, &["test", "tests", "测试", "テスト"])
 }
 
 fn parent_open(outline: &Outline, parent: &Task) -> Option<Finding> {
@@ -105,56 +103,4 @@ fn parent_open(outline: &Outline, parent: &Task) -> Option<Finding> {
         .related(list.locate(last), "its last subtask")
         .member_of(&LEFT_UNTICKED, list.source.path(), id);
     Some(finding.repaired_by("plan-doctor fix .", &list.source, edits))
-}
-
-/// Numbers tie a subtask to its parent, whatever the indentation.
-struct Outline<'a> {
-    list: &'a TaskList,
-    /// By the number of the list and the id.
-    nodes: BTreeMap<(usize, &'a str), Node<'a>>,
-}
-
-#[derive(Default)]
-struct Node<'a> {
-    /// How many tasks have this id, not counting struck ones.
-    uses: usize,
-    subtasks: Vec<&'a Task>,
-}
-
-impl<'a> Outline<'a> {
-    fn of(list: &'a TaskList) -> Self {
-        let mut nodes: BTreeMap<_, Node> = BTreeMap::new();
-        for task in &list.tasks {
-            let id = list.id(task);
-            nodes.entry((task.list, id)).or_default().uses += usize::from(!task.is_struck);
-            if let Some((parent, _)) = id.rsplit_once('.') {
-                nodes.entry((task.list, parent)).or_default().subtasks.push(task);
-            }
-        }
-        Self { list, nodes }
-    }
-
-    fn node(&self, task: &Task) -> Option<&Node<'a>> {
-        self.nodes.get(&(task.list, self.list.id(task)))
-    }
-
-    fn is_repeated(&self, task: &Task) -> bool {
-        self.node(task).is_some_and(|node| node.uses > 1)
-    }
-
-    /// A struck task has none, since they may belong to the task that replaced it.
-    fn subtasks(&self, task: &Task) -> &[&'a Task] {
-        self.node(task).filter(|_| !task.is_struck).map_or(&[], |node| &node.subtasks)
-    }
-
-    fn is_all_done_below(&self, task: &Task) -> bool {
-        let mut pending = self.subtasks(task).to_vec();
-        while let Some(subtask) = pending.pop() {
-            if !subtask.is_done() || self.is_repeated(subtask) {
-                return false;
-            }
-            pending.extend(self.subtasks(subtask));
-        }
-        true
-    }
 }

@@ -30,7 +30,7 @@ pub fn check(spec: &Markdown, tasks: &TaskList) -> Option<Finding> {
     let (first, others) = questions.split_first()?;
     let count = questions.len();
     let message = format!("work has begun, but spec.md still has {}", counted(count, "open question"));
-    let advice = format!("write the {} in place of the marker", agree(count, "answer", "answers"));
+    let advice = format!("write the answer in place of {} marker", agree(count, "the", "each"));
     let mut finding = Finding::new(&CLARIFICATION_OPEN, Location::span(spec.source(), first.clone()), message, advice);
     for other in others.iter().take(MOST_SHOWN - 1) {
         finding = finding.related(Location::span(spec.source(), other.clone()), "also open");

@@ -61,12 +61,12 @@ fn unfilled(blank: &Source, name: &str, written_later: Option<&str>) -> Finding 
     let location = Location::line(blank, 1);
     let finding = match written_later {
         Some(later) => {
-            let message = format!("{name} is still the blank form, although {later} is written");
+            let message = format!("{name} still has the blank form's title and prompts, although {later} is written");
             let advice = "look in git's history for a version that was overwritten; otherwise fill it in, or delete it";
             Finding::new(&TEMPLATE_UNFILLED, location, message, advice)
         }
         None => {
-            let message = format!("{name} is still the blank form");
+            let message = format!("{name} still has the blank form's title and prompts");
             Finding::new(&TEMPLATE_UNFILLED, location, message, "fill it in before the next step")
                 .severity(Severity::Info)
         }

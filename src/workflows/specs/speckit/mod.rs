@@ -12,12 +12,13 @@ use std::path::Path;
 use super::feature::{FeatureFiles, Specs};
 use super::task::TaskList;
 use super::task_id::Numbering;
-use super::{claims, folder, rules};
+use super::{claims, folder, overview, rules};
 use crate::base::Base;
 use crate::claims::Finished;
 use crate::disk::Files;
 use crate::disk::reader::{Listing, Reader};
 use crate::git::BaseError;
+use crate::progress::Overview;
 use crate::report::{Failure, Finding, Threshold};
 use crate::text::markdown::Markdown;
 use crate::workflow::{About, Context, Marker, Workflow};
@@ -71,9 +72,13 @@ impl Workflow for SpecKit {
         }
         let directories = folder::features(&reader, &listing, &FILES);
         let highest_number = directories.iter().filter_map(|directory| FeatureNumber::of(&directory.name)).max();
-        let Some(specs) = Specs::read(reader, directories, read_feature) else { return Ok(None) };
+        let Some(specs) = Specs::read(files, reader, directories, read_feature) else { return Ok(None) };
         let pointer = project.filter(|project| is_main_folder(files, project, at.path));
         Ok(Some(Self { specs, pointer: pointer.and_then(|project| pointer::check(files, project)), highest_number }))
+    }
+
+    fn progress(&self) -> Option<Overview> {
+        overview::of(&self.specs.features)
     }
 
     fn check(&self) -> Vec<Finding> {

@@ -135,5 +135,5 @@ fn is_priority(text: &str) -> bool {
 /// The number of `Story 2`, `US2` or `US-2` at the start of a text.
 fn leading_story(text: &str) -> Option<u64> {
     let rest = text.strip_prefix("US").or_else(|| words::strip_prefix(text, "story"))?;
-    words::number(rest.trim_start_matches([' ', '-', '#'])).map(|(number, _)| number)
+    words::number(rest.trim_start().trim_start_matches(['-', '#'])).map(|(number, _)| number)
 }

@@ -1,0 +1,66 @@
+//! Tasks as parents and subtasks.
+
+use std::collections::BTreeMap;
+
+use super::task::{Task, TaskList};
+
+/// Numbers tie a subtask to its parent, whatever the indentation.
+pub struct Outline<'a> {
+    pub list: &'a TaskList,
+    /// By the number of the list and the id.
+    nodes: BTreeMap<(usize, &'a str), Node<'a>>,
+}
+
+#[derive(Default)]
+struct Node<'a> {
+    /// How many tasks have this id, not counting struck ones.
+    uses: usize,
+    subtasks: Vec<&'a Task>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(list: &'a TaskList) -> Self {
+        let mut nodes: BTreeMap<_, Node> = BTreeMap::new();
+        for task in &list.tasks {
+            let id = list.id(task);
+            nodes.entry((task.list, id)).or_default().uses += usize::from(!task.is_struck);
+            if let Some((parent, _)) = id.rsplit_once('.') {
+                nodes.entry((task.list, parent)).or_default().subtasks.push(task);
+            }
+        }
+        Self { list, nodes }
+    }
+
+    fn node(&self, task: &Task) -> Option<&Node<'a>> {
+        self.nodes.get(&(task.list, self.list.id(task)))
+    }
+
+    pub fn is_repeated(&self, task: &Task) -> bool {
+        self.node(task).is_some_and(|node| node.uses > 1)
+    }
+
+    /// A struck task has none, since they may belong to the task that replaced it.
+    pub fn subtasks(&self, task: &Task) -> &[&'a Task] {
+        self.node(task).filter(|_| !task.is_struck).map_or(&[], |node| &node.subtasks)
+    }
+
+    /// A file that ticks no parent may only use them as headings.
+    pub fn ticks_parents(&self) -> bool {
+        self.list.tasks.iter().any(|task| task.is_done() && self.is_parent(task))
+    }
+
+    pub fn is_parent(&self, task: &Task) -> bool {
+        !self.subtasks(task).is_empty()
+    }
+
+    pub fn is_all_done_below(&self, task: &Task) -> bool {
+        let mut pending = self.subtasks(task).to_vec();
+        while let Some(subtask) = pending.pop() {
+            if !subtask.is_done() || self.is_repeated(subtask) {
+                return false;
+            }
+            pending.extend(self.subtasks(subtask));
+        }
+        true
+    }
+}
