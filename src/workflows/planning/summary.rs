@@ -136,7 +136,8 @@ fn what_was_read(check: Check, planning: &Planning) -> String {
             0 => "no unshipped plans".to_owned(),
             plans => format!("{} checked", counted(plans, "unshipped plan")),
         },
-        Check::RoadmapStateSync => "the roadmap agrees with STATE.md".to_owned(),
+        // What a stale STATE.md disagrees with is shown under its own check.
+        Check::RoadmapStateSync => "the roadmap is up to date".to_owned(),
         Check::HookLog => "no recent hook failed".to_owned(),
         Check::ConfigCompleteness => format!("all {} options are set", OPTIONS.len()),
         Check::RoadmapFormat => "Kata's current format".to_owned(),

@@ -61,6 +61,8 @@ fn the_lagging_side_of_a_conflict_is_raised() {
 #[test]
 fn a_phase_that_the_files_do_not_prove_finished_is_left() {
     let rule = "roadmap_behind_disk";
+    leave(moved_on(ROADMAP).file("phases/02-import/.continue-here.md", "Task 3 is next.\n"), rule);
+    leave(moved_on(ROADMAP).file("HANDOFF.json", r#"{"phase": 2}"#), rule);
     leave(moved_on(ROADMAP).plan("02-import/02-02", "wave: 1"), rule);
     leave(moved_on(ROADMAP).phase_file("02-import/02-VERIFICATION.md", "status: see below"), rule);
     leave(moved_on(ROADMAP).position("Phase: 2\nStatus: Plan complete"), rule);
@@ -130,4 +132,18 @@ fn nothing_is_ticked_in_the_middle_of_a_merge() {
     let conflict = |ours: &str, theirs: &str| format!("<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> other\n");
     leave(&moved_on(&conflict(ROADMAP, "- [~] Phase 2: Import")), "roadmap_behind_disk");
     leave(moved_on(ROADMAP).position(&conflict("Phase: 3", "Phase: 2")), "roadmap_behind_disk");
+}
+
+#[test]
+fn every_phase_that_is_edited_was_named_beforehand() {
+    let project = Project::bare();
+    let (mut items, mut rows) = (String::new(), String::new());
+    for number in 1..=8 {
+        project.finished(&format!("0{number}-part/0{number}-01"));
+        items += &format!("- [ ] Phase {number}: Part\n");
+        rows += &format!("| {number} | {} |\n", if number == 1 { "Planned" } else { "Complete" });
+    }
+    project.roadmap(&format!("{items}\n| Phase | Status |\n|---|---|\n{rows}")).position("Phase: 9");
+    assert!(project.only("roadmap_behind_disk").to_string().contains("2, 3, 4, 5, 6, 7, 8"));
+    mend(&project, "roadmap_behind_disk");
 }

@@ -43,7 +43,7 @@ impl<'a> Ticker<'a> {
         let is_one_phase = has_one_box && entry.rivals().is_empty();
         let awaits_more = entry.lines.iter().any(|line| self.awaits_more_plans(line, &phase.work));
         let is_proven = self.tree.is_wholly_read() && !self.tree.has_unreadable_in(phase) && phase.is_finished();
-        if !is_proven || phase.is_twin || !is_one_phase || awaits_more {
+        if !is_proven || self.is_paused(phase) || phase.is_twin || !is_one_phase || awaits_more {
             return None;
         }
         let mut edits = Vec::new();
@@ -59,6 +59,12 @@ impl<'a> Ticker<'a> {
         }
         edits.retain(|edit| self.text[edit.range.clone()] != edit.text);
         Some(edits)
+    }
+
+    /// A handoff says that work was left in it. Once the roadmap calls the phase done, it is the handoff that is stale.
+    fn is_paused(&self, phase: &Phase) -> bool {
+        let is_named = matches!(&self.tree.handoff, Some(Ok(handoff)) if handoff.phase == phase.id);
+        !phase.is_done() && (is_named || phase.directories.iter().any(|directory| directory.handoff_note.is_some()))
     }
 
     /// `2/4` beside two summaries is up to date, and knows of plans that were never written. `0/4` is an old estimate.

@@ -187,8 +187,10 @@ fn status_conflicts(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Find
     findings
 }
 
+/// It names every phase that `fix` may edit, since behind `roadmap_behind_disk` nothing else of it is shown.
 fn conflict_message(ids: &[String]) -> String {
-    let (phases, are) = (numbered("phase", ids), agree(ids.len(), "is", "are"));
+    let phases = format!("{} {}", agree(ids.len(), "phase", "phases"), ids.join(", "));
+    let are = agree(ids.len(), "is", "are");
     format!("the roadmap's checklist and table disagree on whether {phases} {are} done")
 }
 

@@ -64,7 +64,7 @@ impl Standing {
 
 fn closes_milestone(text: &str) -> bool {
     const NEAR: usize = 12;
-    const FINISHED: &[&str] = &["complete", "completed", "shipped"];
+    const FINISHED: &[&str] = &["complete", "completed", "shipped", "closed", "archived"];
     // In "milestone 2 in progress, phase 3 complete" it is not the milestone that is complete.
     let is_finished = |rest: &str| {
         let mut following = words::tails(rest).take(NEAR);
