@@ -33,6 +33,8 @@ pub struct Trace<'a> {
 #[derive(Clone)]
 struct Listed<'a> {
     names: BTreeSet<&'a Slug>,
+    /// Those on the lines that say done. Two milestones that are both live may share a number, and so an entry.
+    done_names: BTreeSet<&'a Slug>,
     /// The least advanced of each of the [`MARKS`].
     lowest: [Option<&'a Signal>; 3],
 }
@@ -40,8 +42,10 @@ struct Listed<'a> {
 impl<'a> Listed<'a> {
     fn of(lines: &[&'a EntryLine]) -> Self {
         let signals = || lines.iter().copied().flat_map(|line| &line.signals);
+        let named = || lines.iter().copied().filter(|line| !line.slug.is_empty());
         Self {
-            names: lines.iter().map(|line| &line.slug).filter(|slug| !slug.is_empty()).collect(),
+            names: named().map(|line| &line.slug).collect(),
+            done_names: named().filter(|line| line.class() == Some(Progress::Done)).map(|line| &line.slug).collect(),
             lowest: MARKS.map(|kind| signals().filter(|mark| mark.kind == kind).min_by_key(|mark| mark.class)),
         }
     }
@@ -112,10 +116,16 @@ impl<'a> Trace<'a> {
         self.listed.is_some()
     }
 
-    /// Whether its roadmap entry is about `earlier`. Once numbers restart, an old directory may lie under a new entry.
+    /// Whether its roadmap entry is about what was done in `earlier`. Once numbers restart, an old directory may
+    /// lie under a new entry.
     pub fn has_entry_of(&self, earlier: &Trace) -> bool {
         let Some(Listed { names, .. }) = &self.listed else { return true };
-        names.is_empty() || names.iter().any(|name| earlier.slugs().any(|old| old.resembles(name)))
+        let is_named = |old: &Slug| names.contains(old) || names.iter().any(|name| old.resembles(name));
+        match &earlier.listed {
+            _ if names.is_empty() => true,
+            Some(Listed { done_names, .. }) if !done_names.is_empty() => done_names.iter().copied().any(is_named),
+            _ => earlier.slugs().any(is_named),
+        }
     }
 
     /// A box, cell or status line that said done in `earlier` and no longer does, although another may.

@@ -174,3 +174,20 @@ fn a_list_of_phases_names_only_the_new_ones() {
     diverge(&sandbox, || {}, || edit_roadmap(&sandbox, "[x] **Phase 2", "[ ] **Phase 2"));
     assert_eq!(sandbox.json("check --base main").finding("roadmap_behind_disk")["phases"], serde_json::json!(["2"]));
 }
+
+#[test]
+fn shipping_one_of_two_phases_with_a_number_does_not_regress_the_other() {
+    let (sandbox, next) = (with_done(0), "### v1.1 Planned\n\n- [ ] Phase 1: Sharing\n");
+    sandbox.write(".planning/ROADMAP.md", format!("### v1.0 Current\n\n- [x] Phase 1: Closing\n\n{next}"));
+    std::fs::remove_dir_all(sandbox.path(".planning/phases")).unwrap();
+    diverge(&sandbox, || {}, || _ = sandbox.write(".planning/ROADMAP.md", next));
+    assert_eq!(branch_rules(&sandbox), [""; 0]);
+}
+
+#[test]
+fn many_phases_of_one_number_are_told_apart_by_name() {
+    let sandbox = Sandbox::new();
+    lay_planning(&sandbox, &[(1, "store"), (1, "import"), (1, "export")], 3);
+    diverge(&sandbox, || {}, || edit_roadmap(&sandbox, "[x] **Phase 1: import", "[ ] **Phase 1: import"));
+    assert_eq!(branch_rules(&sandbox), ["progress_regressed"]);
+}

@@ -24,7 +24,8 @@ const REVIEWER_VARIABLE: &str = "PLAN_DOCTOR_REVIEWER";
 /// The one warning that is a subagent's own to mend. The state and the roadmap are kept by the agent that sent it.
 const SUBAGENT_WARNING: &str = "claimed_file_missing";
 /// These ask before they write, and an agent has no terminal to answer on.
-const COMMANDS_THAT_ASK: [&str; 3] = ["plan-doctor fix", "plan-doctor board --write", "plan-doctor migrate"];
+const COMMANDS_THAT_ASK: [&str; 3] = ["plan-doctor fix", "plan-doctor board --write", MIGRATE];
+const MIGRATE: &str = "plan-doctor migrate";
 
 /// The findings that should send the agent back. `session` is an error if the configuration is.
 pub fn answer(arguments: &Arguments, session: Result<Session, Failure>) -> Result<Report, Failure> {
@@ -145,5 +146,8 @@ fn add_consent(finding: &mut Finding) {
         && let Some(length) = finding.advice[start + 1..].find('`')
     {
         finding.advice.insert_str(start + 1 + length, " --yes");
+    }
+    if finding.command.is_some_and(|command| command.starts_with(MIGRATE)) {
+        finding.advice += "; it may rename directories and commit, so ask the user first";
     }
 }
