@@ -19,9 +19,8 @@ pub fn reply(report: &Report, project: &Project) -> serde_json::Result<String> {
         "plan-doctor found {} in the plan files. Mend what your work caused, and tell the user about the rest:",
         counted(findings.len(), "fault")
     );
-    for finding in findings.iter().take(SHOWN) {
-        let (place, advice) = (finding.location.shown(project), advice_without_terminal(finding));
-        let item = format!("- {place}: {} [{}]. Fix: {advice}", finding.message, finding.rule.id);
+    for Finding { rule, location, message, advice, .. } in findings.iter().take(SHOWN) {
+        let item = format!("- {}: {message} [{}]. Fix: {advice}", location.shown(project), rule.id);
         reason += &format!("\n{}", safe::inline(&item));
     }
     if findings.len() > SHOWN {
@@ -30,13 +29,4 @@ pub fn reply(report: &Report, project: &Project) -> serde_json::Result<String> {
         reason += &format!("\n- and {} more; `plan-doctor check --verbose{base}` lists them", findings.len() - SHOWN);
     }
     json::encode(&json!({"decision": "block", "reason": reason}))
-}
-
-/// `fix` asks before it writes, and an agent has no terminal to answer on. Advice names the command last.
-fn advice_without_terminal(finding: &Finding) -> String {
-    let names_fix = finding.command.is_some_and(|command| command.starts_with("plan-doctor fix"));
-    match finding.advice.rsplit_once('`') {
-        Some((through_command, rest)) if names_fix => format!("{through_command} --yes`{rest}"),
-        _ => finding.advice.clone(),
-    }
 }

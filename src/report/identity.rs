@@ -25,6 +25,15 @@ impl Identity {
         Self { path: project.relative(&finding.location.path), rule: finding.rule.id.to_owned(), keys: keys.collect() }
     }
 
+    /// Of a finding that lists files of one directory, the identity that stays however many there are.
+    pub fn of_file_list(finding: &Finding, project: &Project) -> Option<Self> {
+        let key = finding.rule.naming_keys.last().filter(|_| finding.location.line.is_none())?;
+        finding.key(&format!("{key}s"))?;
+        let mut list = Self::of_members(finding, project).pop()?;
+        list.keys.remove(*key);
+        Some(list)
+    }
+
     /// One identity for each thing that the finding stands for, so that mending one does not make the others new, and
     /// one more is not hidden. It lists them under the plural of its last naming key, as `phases` beside `phase`.
     pub(super) fn of_members(finding: &Finding, project: &Project) -> Vec<Self> {

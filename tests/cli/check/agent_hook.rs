@@ -90,10 +90,3 @@ fn no_error_exits_2_which_would_hold_the_agent() {
     sandbox.write("plan-doctor.toml", "nonsense");
     assert!(is_shown_without_blocking(stop(&sandbox, HOOK, FIRST_STOP)));
 }
-
-#[test]
-fn its_advice_works_with_no_terminal() {
-    let demo = Sandbox::from_fixture("planning");
-    let reason = stop(&demo, HOOK, FIRST_STOP).report()["reason"].to_string();
-    assert!(reason.contains("`plan-doctor fix --yes` does this"), "{reason}");
-}

@@ -74,6 +74,16 @@ fn it_leaves_older_faults_and_names_only_the_new_ones() {
 }
 
 #[test]
+fn it_speaks_once_of_a_phase_whose_list_of_faulty_files_grows() {
+    let sandbox = project();
+    let add = |summary: &str| sandbox.write(&format!(".planning/phases/{summary}-SUMMARY.md"), "Done.\n");
+    told(add("01-store/01-02"), "SessionStart");
+    assert!(told(add("01-store/01-03"), "Stop").contains("summary_orphan"));
+    assert_eq!(told(add("01-store/01-04"), "Stop"), "");
+    assert!(told(add("02-import/02-02"), "Stop").contains("summary_orphan"));
+}
+
+#[test]
 fn it_sees_work_that_was_deleted_and_committed_or_amended_away() {
     for commit in ["commit -qam lost", "commit -qa --amend -m lost"] {
         let sandbox = project();

@@ -12,7 +12,7 @@ use crate::check::{INVALID_BASE, Outcome, Request, Section};
 use crate::cli::session::Session;
 use crate::disk::Project;
 use crate::git::{Against, Head};
-use crate::report::{Failure, Finding, Known, Report, Severity, Threshold};
+use crate::report::{Extent, Failure, Finding, Identity, Known, Report, Severity, Threshold};
 use event::{Event, Moment};
 use record::{Record, RecordFile};
 
@@ -92,6 +92,7 @@ impl Hook<'_> {
             leave_out_known(section, &mut unspent, project);
             let has_begun = section.has_begun;
             section.findings.retain(|finding| self.is_worth_saying(finding, moment, has_begun));
+            leave_out_grown_lists(&mut section.findings, &mut record.known, project);
             record.known.include(&section.findings, project);
         }
         let mut report = super::report(outcome, &since(self.request, record.head.as_ref()), false, self.session);
@@ -139,15 +140,25 @@ fn leave_out_known(section: &mut Section, known: &mut Known, project: &Project) 
     known.take_in(target, &mut section.findings, project);
 }
 
+/// An agent that was told of a phase's summaries with no plan, and writes one more, has nothing new to learn.
+fn leave_out_grown_lists(findings: &mut Vec<Finding>, known: &mut Known, project: &Project) {
+    let list_of =
+        |finding: &Finding| Identity::of_file_list(finding, project).filter(|_| finding.severity < Severity::Error);
+    findings.retain(|finding| list_of(finding).is_none_or(|list| !known.0.contains_key(&list)));
+    for list in findings.iter().filter_map(list_of) {
+        known.add(list, Extent::default());
+    }
+}
+
 fn add_consent(finding: &mut Finding) {
-    let asks = finding.command.is_some_and(|command| COMMANDS_THAT_ASK.iter().any(|name| command.starts_with(name)));
-    if asks
-        && let Some(start) = finding.advice.rfind("`plan-doctor ")
-        && let Some(length) = finding.advice[start + 1..].find('`')
-    {
+    let Some(command) = finding.command.filter(|own| COMMANDS_THAT_ASK.iter().any(|name| own.starts_with(name))) else {
+        return;
+    };
+    let Some(start) = finding.advice.rfind("`plan-doctor ") else { return };
+    if let Some(length) = finding.advice[start + 1..].find('`') {
         finding.advice.insert_str(start + 1 + length, " --yes");
     }
-    if finding.command.is_some_and(|command| command.starts_with(MIGRATE)) {
+    if command.starts_with(MIGRATE) {
         finding.advice += "; it may rename directories and commit, so ask the user first";
     }
 }
