@@ -120,8 +120,11 @@ fn join_members(mut members: Vec<Finding>) -> Finding {
     }
     for member in &members[1..] {
         joined.severity = joined.severity.max(member.severity);
-        let room = MOST_RELATED.saturating_sub(joined.related.len());
-        joined.related.extend(member.related.iter().take(room).cloned());
+        for place in &member.related {
+            if joined.related.len() < MOST_RELATED && !joined.related.contains(place) {
+                joined.related.push(place.clone());
+            }
+        }
     }
     joined
 }

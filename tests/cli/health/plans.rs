@@ -155,3 +155,12 @@ fn a_second_cycle_is_named_beside_the_first() {
     let finding = project.only("dependency_cycle").to_string();
     assert!(finding.contains("1 → 2 → 1") && finding.contains("3 → 4 → 3"), "{finding}");
 }
+
+#[test]
+fn fix_leaves_a_phase_whose_unnumbered_plan_may_not_have_run() {
+    let (project, roadmap) = (Project::new(), "- [ ] Phase 1: Store\n- [ ] Phase 2: Import\n");
+    project.roadmap(roadmap).position("Phase: 2").plan("01-store/01-GAP", "wave: 2").json("fix --yes");
+    assert_eq!(project.text("ROADMAP.md"), roadmap);
+    project.phase_file("01-store/01-GAP-SUMMARY.md", "duration: 5min").json("fix --yes");
+    assert!(project.text("ROADMAP.md").starts_with("- [x] Phase 1"));
+}

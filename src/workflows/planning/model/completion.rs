@@ -68,6 +68,8 @@ impl Phase {
             let summaries = self.work.summaries.iter().map(|summary| summary.document.as_ref());
             let tests = self.directories.iter().flat_map(|directory| &directory.acceptance_tests).map(AsRef::as_ref);
             evidence.extend(summaries.chain(tests).map(|file| (file, own_word(file))));
+            let unpaired = self.directories.iter().flat_map(|directory| &directory.unpaired_plans);
+            evidence.extend(unpaired.map(|plan| (plan.as_ref(), Outcome::Unknown)));
         }
         evidence
     }

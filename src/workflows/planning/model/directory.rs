@@ -73,6 +73,8 @@ pub struct Directory {
     pub summaries: Vec<PlanFile>,
     /// It holds a plan whose name has no number, such as `06-GAP-PLAN.md`.
     pub has_unnumbered_plan: bool,
+    /// Those of such plans that have no summary of their name, and so may not have run.
+    pub unpaired_plans: Vec<Arc<Document>>,
     pub verifications: Vec<Arc<Document>>,
     /// `03-UAT.md` and `03-HUMAN-UAT.md`.
     pub acceptance_tests: Vec<Arc<Document>>,
@@ -115,6 +117,7 @@ impl Directory {
             plans: Vec::new(),
             summaries: Vec::new(),
             has_unnumbered_plan: false,
+            unpaired_plans: Vec::new(),
             verifications: Vec::new(),
             acceptance_tests: Vec::new(),
             handoff_note: handoff::note_in(reader, &own),

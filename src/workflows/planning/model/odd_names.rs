@@ -34,6 +34,8 @@ pub struct Unnumbered {
 /// The others are notes, such as the summary of a later fix.
 pub fn number_by_frontmatter(directory: &mut Directory, files: &[Unnumbered]) {
     let mut planned: HashSet<PlanNumber> = directory.plans.iter().map(|plan| plan.number).collect();
+    let summaries: Vec<&Unnumbered> = files.iter().filter(|file| file.kind == Kind::Summary).collect();
+    let summary_stems: HashSet<&String> = summaries.iter().map(|summary| &summary.stem).collect();
     let mut by_stem = HashMap::new();
     for plan in files.iter().filter(|file| file.kind == Kind::Plan) {
         match plan.declared_number().filter(|number| planned.insert(*number)) {
@@ -41,11 +43,18 @@ pub fn number_by_frontmatter(directory: &mut Directory, files: &[Unnumbered]) {
                 by_stem.insert(&plan.stem, number);
                 directory.plans.push(plan.numbered(number));
             }
-            None => directory.has_unnumbered_plan |= plan.stem.contains(|c: char| c.is_ascii_digit()),
+            None if plan.stem.contains(|c: char| c.is_ascii_digit()) => {
+                directory.has_unnumbered_plan = true;
+                if !summary_stems.contains(&plan.stem) && !plan.document.is_dropped() {
+                    directory.unpaired_plans.push(Arc::clone(&plan.document));
+                }
+            }
+            // With no digit at all it is about a plan, as `PLAN-CHECK.md` is.
+            None => {}
         }
     }
     let mut summarised: HashSet<PlanNumber> = directory.summaries.iter().map(|summary| summary.number).collect();
-    for summary in files.iter().filter(|file| file.kind == Kind::Summary) {
+    for summary in summaries {
         let number = by_stem.get(&summary.stem).copied().or_else(|| summary.declared_number());
         if let Some(number) = number.filter(|number| planned.contains(number) && summarised.insert(*number)) {
             directory.summaries.push(summary.numbered(number));

@@ -146,7 +146,7 @@ fn missing_file(planning: &Planning, tree: &Tree, name: &'static str) -> Option<
             (Severity::Info, "is archived, as is usual between milestones".to_owned(), format!("run {start}"))
         }
         _ if !tree.has_begun() && is_written_by_start && awaits_first_milestone(planning, tree) => {
-            (Severity::Info, format!("{fault}, as is usual before the first milestone"), format!("run {start}"))
+            (Severity::Info, format!("{fault} until {start} starts the first milestone"), format!("run {start}"))
         }
         _ if !tree.has_begun() && is_written_by_start => {
             (Severity::Warning, format!("{fault}: the project has not begun"), format!("run {start}"))
