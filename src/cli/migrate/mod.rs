@@ -14,6 +14,7 @@ use crate::policy::ProfileChoice;
 use crate::report::{Failure, Finding, Report, Threshold};
 use crate::workflows::planning::migrate::summary::{self, Restraint};
 use crate::workflows::planning::migrate::{Kind, Outcome, Proposal, Status, Step, Wanted, Writer, faults};
+use crate::workflows::planning::model::tree::Tree;
 use crate::workflows::planning::rules::structure::migration_interrupted;
 use crate::workflows::planning::{self, Planning};
 
@@ -87,12 +88,13 @@ impl Run<'_> {
 
     /// Computes both repairs and asks for both before it writes. True if it began to write.
     fn repair(&self, planning: &Planning, outcome: &mut Outcome) -> bool {
-        let found = faults(&planning.root);
-        let wanted = Wanted::new(&found, &self.session.policy.screen(found.clone()).kept);
         let writer = self.writer(planning);
-        let (proposal, converted) = Proposal::for_roadmap(&planning.root, &wanted);
+        let (proposal, converted) = Proposal::for_roadmap(&planning.root, &self.wanted(&planning.root));
         let (roadmap, is_declined) = self.approve(Kind::Roadmap, proposal, &writer, outcome);
-        let proposal = Proposal::for_phases(&planning.root, converted.as_ref().filter(|_| !is_declined), &wanted);
+        // Converting the roadmap settles which milestones have shipped, and so which numbers are used again.
+        let converted = converted.filter(|_| !is_declined).map(|roadmap| planning.root.with_roadmap(roadmap));
+        let tree = converted.as_ref().unwrap_or(&planning.root);
+        let proposal = Proposal::for_phases(tree, &self.wanted(tree));
         let (phases, _) = self.approve(Kind::Phases, proposal, &writer, outcome);
         let writes = roadmap.is_some() || phases.is_some();
         if roadmap.is_none_or(|step| writer.make(step, outcome))
@@ -101,6 +103,11 @@ impl Run<'_> {
             writer.make(step, outcome);
         }
         writes
+    }
+
+    fn wanted(&self, tree: &Tree) -> Wanted {
+        let found = faults(tree);
+        Wanted::new(&found, &self.session.policy.screen(found.clone()).kept)
     }
 
     /// The step, if it is to be made; and whether the user turned it down.

@@ -73,15 +73,15 @@ impl Proposal {
         (Self::Settled(status), None)
     }
 
-    /// `converted` stands for the tree's own roadmap, if that is to be repaired first.
-    pub fn for_phases(tree: &Tree, converted: Option<&Roadmap>, wanted: &Wanted) -> Self {
+    /// `tree` has the roadmap that the first repair leaves.
+    pub fn for_phases(tree: &Tree, wanted: &Wanted) -> Self {
         if tree.profile.flavor != Flavor::Kata {
             return Self::Settled(Status::Skipped);
         }
         let proposal = phases::require_whole(tree).and_then(|()| match wanted {
             Wanted { has_collisions: false, .. } => Ok(Self::Settled(Status::Sound)),
             Wanted { repairs_collisions: false, .. } => Ok(Self::Settled(Status::Skipped)),
-            Wanted { spared, .. } => phases::plan(tree, converted.or(tree.roadmap.as_deref()), spared).map(Self::Ready),
+            Wanted { spared, .. } => phases::plan(tree, spared).map(Self::Ready),
         });
         proposal.unwrap_or_else(|failure| Self::Settled(Status::Failed(failure)))
     }

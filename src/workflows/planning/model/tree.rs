@@ -53,6 +53,11 @@ impl Tree {
         self
     }
 
+    /// The tree as it will be once its roadmap is rewritten.
+    pub fn with_roadmap(&self, roadmap: Roadmap) -> Self {
+        Self { roadmap: Some(Arc::new(roadmap)), ..self.clone() }.linked()
+    }
+
     /// Adds the name of the workstream, if this is one.
     pub fn labelled(&self, finding: Finding) -> Finding {
         match &self.workstream {

@@ -22,7 +22,6 @@ use crate::text::markdown::Markdown;
 use crate::text::words;
 use crate::workflows::planning::model::directory::Folder;
 use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::roadmap::Roadmap;
 use crate::workflows::planning::model::state::State;
 use crate::workflows::planning::model::tree::Tree;
 use crate::workflows::planning::rules::collisions::reused_numbers;
@@ -66,9 +65,10 @@ pub fn require_whole(tree: &Tree) -> Result<(), Failure> {
     }
 }
 
-/// The repair of a tree with collisions. `roadmap` is what the roadmap repair leaves; the `spared` ids stay as they are.
-pub fn plan(tree: &Tree, roadmap: Option<&Roadmap>, spared: &HashSet<PhaseId>) -> Result<Step, Failure> {
-    let (roadmap, state) = (required(tree, "ROADMAP.md", roadmap)?, required(tree, "STATE.md", tree.state.as_deref())?);
+/// The repair of a tree with collisions. The `spared` ids stay as they are.
+pub fn plan(tree: &Tree, spared: &HashSet<PhaseId>) -> Result<Step, Failure> {
+    let (roadmap, state) =
+        (required(tree, "ROADMAP.md", tree.roadmap.as_deref())?, required(tree, "STATE.md", tree.state.as_deref())?);
     let markdown = Markdown::parse(&roadmap.source);
     refusal::require_sound(tree, &markdown)?;
     let milestones = Milestones::read(Outline::of(roadmap, &markdown), Some(state));
