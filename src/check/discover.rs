@@ -100,6 +100,7 @@ impl<'a> Search<'a> {
                 walk.record(|found| found.targets.push(target));
                 continue;
             }
+            walk.record(|found| found.targets.extend(Target::over_document(path, file_markers, workflows)));
             // A tree is only a candidate, and may hold targets of other workflows.
             walk.record(|found| found.targets.extend(Target::tree_around(path, workflows)));
             if path.is_dir() && !is_reserved(path.file_name().unwrap_or_default(), workflows) {

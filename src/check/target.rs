@@ -76,6 +76,18 @@ impl Target {
         None
     }
 
+    /// For a Markdown file, the nearest target in its checkout that is a file in its directory or above.
+    pub(super) fn over_document(path: &Path, file_markers: &[&str], workflows: &'static [Registered]) -> Option<Self> {
+        path.extension().filter(|extension| extension.eq_ignore_ascii_case("md") && path.is_file())?;
+        for directory in path.ancestors().skip(1) {
+            let target = file_markers.iter().find_map(|name| Self::marked_by(&directory.join(name), workflows));
+            if target.is_some() || directory.join(".git").exists() {
+                return target;
+            }
+        }
+        None
+    }
+
     pub fn has_ordinary_name(&self) -> bool {
         matches!(self.marker, Marker::Ordinary(_) | Marker::Tree { .. })
     }

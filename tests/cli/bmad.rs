@@ -97,6 +97,14 @@ fn a_file_of_another_name_counts_only_if_it_is_evidently_the_story() {
 }
 
 #[test]
+fn the_path_of_a_story_means_the_tracker_above_it() {
+    let sandbox = project("  1-1-a: done\n");
+    sandbox.write("docs/stories/1-1-a.md", story("1.1", "draft")).write("README.md", "");
+    assert_eq!(behind(&sandbox, "check docs/stories/1-1-a.md"), json!(["1-1-a"]));
+    assert_eq!(sandbox.json("check README.md").report()["error"], "nothing_to_check");
+}
+
+#[test]
 fn a_story_with_two_files_is_not_compared() {
     let sandbox = project("  1-1-a: done\n");
     sandbox.write("docs/1-1-a.md", story("1.1", "draft")).write("docs/old/1-1-a.md", story("1.1", "draft"));
