@@ -144,3 +144,12 @@ fn the_text_of_check_lines_up_in_any_script() {
     let second_line = screen.stdout.lines().skip_while(|line| !line.starts_with("error[")).nth(1).unwrap();
     assert_eq!(second_line.find(|c| c != ' '), Some("error[phase_collision]: ".len()), "{}", screen.stdout);
 }
+
+#[test]
+fn a_finished_phase_does_not_hide_an_open_one_with_its_number() {
+    let report = Sandbox::from_fixture("kata").json("status").report();
+    let items = report["items"].as_array().unwrap().iter();
+    let states: Value = items.map(|item| json!([item["title"], item["state"]])).collect();
+    let expected = json!([["Catalogue", "done"], ["Reminders", "active"], ["Loans", "done"], ["Waiting List", "todo"]]);
+    assert_eq!((states, &report["targets"][0]["next"]), (expected, &json!("1")));
+}

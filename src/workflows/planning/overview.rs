@@ -1,19 +1,21 @@
 //! The progress of the live phases, counted from their summaries and not from what STATE.md says.
 
+use std::sync::Arc;
+
 use super::model::completion::Completion;
 use super::model::id::PhaseId;
 use super::model::load::Planning;
 use super::model::phase::Phase;
 use super::model::plan_file::Document;
-use super::model::roadmap::Entry;
+use super::model::roadmap::EntryLine;
 use super::model::status::Progress;
 use super::model::tree::Tree;
 use crate::progress::{Item, Next, Overview, State, Tally};
 
-/// A live phase has an entry in the roadmap, a directory, or both.
+/// A live phase has lines in the roadmap, a directory, or both.
 struct LivePhase<'a> {
     id: &'a PhaseId,
-    entry: Option<&'a Entry>,
+    lines: Vec<&'a EntryLine>,
     on_disk: Option<&'a Phase>,
 }
 
@@ -51,11 +53,21 @@ fn live_phases(tree: &Tree) -> Vec<LivePhase<'_>> {
     let mut phases = Vec::new();
     for entry in tree.roadmap.iter().flat_map(|roadmap| roadmap.live()) {
         // Kata moves a finished phase to completed/ long before its milestone ships.
-        let on_disk = tree.phases_with(&entry.id).iter().find(|phase| phase.live_entry().is_some());
-        phases.push(LivePhase { id: &entry.id, entry: Some(entry), on_disk });
+        let on_disk: Vec<&Phase> =
+            tree.phases_with(&entry.id).iter().filter(|phase| phase.live_entry().is_some()).collect();
+        if on_disk.len() <= 1 {
+            let lines = entry.lines.iter().map(Arc::as_ref).collect();
+            phases.push(LivePhase { id: &entry.id, lines, on_disk: on_disk.first().copied() });
+            continue;
+        }
+        // Phases that share a number share an entry too, and each has the lines that bear its name.
+        for phase in on_disk {
+            let lines = entry.lines.iter().map(Arc::as_ref).filter(|line| line.slug == phase.slug).collect();
+            phases.push(LivePhase { id: &entry.id, lines, on_disk: Some(phase) });
+        }
     }
     for phase in tree.live().filter(|phase| phase.live_entry().is_none() && !phase.id.is_backlog()) {
-        phases.push(LivePhase { id: &phase.id, entry: None, on_disk: Some(phase) });
+        phases.push(LivePhase { id: &phase.id, lines: Vec::new(), on_disk: Some(phase) });
     }
     phases.sort_by_key(|phase| phase.id);
     phases
@@ -63,7 +75,7 @@ fn live_phases(tree: &Tree) -> Vec<LivePhase<'_>> {
 
 impl LivePhase<'_> {
     fn title(&self) -> String {
-        let mut names = self.entry.iter().flat_map(|entry| &entry.lines).map(|line| line.name.as_str());
+        let mut names = self.lines.iter().map(|line| line.name.as_str());
         let of_directory = self.on_disk.and_then(|phase| phase.directory().name.split_once('-')).map(|(_, slug)| slug);
         names.find(|name| !name.is_empty()).or(of_directory).unwrap_or_default().to_owned()
     }
@@ -85,7 +97,8 @@ impl LivePhase<'_> {
     }
 
     fn state(&self) -> State {
-        let stated = self.entry.and_then(|entry| entry.class).or_else(|| self.on_disk?.class());
+        let on_roadmap = self.lines.iter().filter_map(|line| line.class()).max();
+        let stated = on_roadmap.or_else(|| self.on_disk?.directory().folder.class());
         let has_summary = self.on_disk.is_some_and(|phase| phase.work.has_summary());
         match (stated, self.plans()) {
             (Some(Progress::Dropped), _) => State::Dropped,
