@@ -153,3 +153,11 @@ fn a_finished_phase_does_not_hide_an_open_one_with_its_number() {
     let expected = json!([["Catalogue", "done"], ["Reminders", "active"], ["Loans", "done"], ["Waiting List", "todo"]]);
     assert_eq!((states, &report["targets"][0]["next"]), (expected, &json!("1")));
 }
+
+#[test]
+fn a_package_of_a_monorepo_is_named() {
+    let demos = Sandbox::from_fixture("");
+    demos.git("init -q");
+    let text = demos.run("status").stdout;
+    assert!(["/kiro ", "/marshall ", "/speckit/specs "].iter().all(|name| text.contains(name)), "{text}");
+}

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::Standing;
+use crate::workflow::Marker;
 
 pub fn of(standings: &[Standing], searched: &[PathBuf]) -> Vec<String> {
     let projects: Vec<(PathBuf, String)> = standings.iter().map(|standing| project_of(standing, searched)).collect();
@@ -16,7 +17,10 @@ pub fn of(standings: &[Standing], searched: &[PathBuf]) -> Vec<String> {
         let place = if target.has_ordinary_name() { &target.path } else { &target.holder };
         let within = place.strip_prefix(project).unwrap_or(Path::new(""));
         let is_shared = namesakes.get(&(name.as_str(), target.workflow.about.name)) > Some(&1);
-        let needs_place = is_shared && !within.as_os_str().is_empty();
+        // Boards and trackers lie anywhere in a project. The others lie at its top, or belong to a package of it.
+        let marks_a_top = matches!(target.marker, Marker::Reserved { .. } | Marker::Tree { .. });
+        let is_of_a_package = marks_a_top && target.holder != *project;
+        let needs_place = (is_shared || is_of_a_package) && !within.as_os_str().is_empty();
         names.push(if needs_place { format!("{name}/{}", with_slashes(within)) } else { name.clone() });
     }
     names
