@@ -35,18 +35,19 @@ struct Listed<'a> {
     names: BTreeSet<&'a Slug>,
     /// Those on the lines that say done. Two milestones that are both live may share a number, and so an entry.
     done_names: BTreeSet<&'a Slug>,
-    /// The least advanced of each of the [`MARKS`].
-    lowest: [Option<&'a Signal>; 3],
+    /// The least advanced of each of the [`MARKS`], with the name on its line.
+    lowest: [Option<(&'a Signal, &'a Slug)>; 3],
 }
 
 impl<'a> Listed<'a> {
     fn of(lines: &[&'a EntryLine]) -> Self {
-        let signals = || lines.iter().copied().flat_map(|line| &line.signals);
+        let signals = || lines.iter().copied().flat_map(|line| line.signals.iter().map(|mark| (mark, &line.slug)));
         let named = || lines.iter().copied().filter(|line| !line.slug.is_empty());
         Self {
             names: named().map(|line| &line.slug).collect(),
             done_names: named().filter(|line| line.class() == Some(Progress::Done)).map(|line| &line.slug).collect(),
-            lowest: MARKS.map(|kind| signals().filter(|mark| mark.kind == kind).min_by_key(|mark| mark.class)),
+            lowest: MARKS
+                .map(|kind| signals().filter(|(mark, _)| mark.kind == kind).min_by_key(|(mark, _)| mark.class)),
         }
     }
 
@@ -108,6 +109,10 @@ impl<'a> Trace<'a> {
         self.directory_slug.filter(|slug| !slug.is_empty()).into_iter().chain(in_roadmap)
     }
 
+    fn answers_to(&self, name: &Slug) -> bool {
+        self.slugs().next().is_none() || self.slugs().any(|own| own.resembles(name))
+    }
+
     pub fn is_archived(&self) -> bool {
         self.phase.is_none() && self.listed.is_none()
     }
@@ -131,9 +136,10 @@ impl<'a> Trace<'a> {
     /// A box, cell or status line that said done in `earlier` and no longer does, although another may.
     pub fn lowered_mark(&self, earlier: &Trace) -> Option<&'a Signal> {
         for (now, then) in self.listed.as_ref()?.lowest.into_iter().zip(earlier.listed.as_ref()?.lowest) {
-            if now.is_some_and(|now| !now.class.is_finished()) && then.is_some_and(|then| then.class == Progress::Done)
-            {
-                return now;
+            let (Some((now, name)), Some((then, _))) = (now, then) else { continue };
+            // The line may be that of another milestone's phase with this number.
+            if !now.class.is_finished() && then.class == Progress::Done && earlier.answers_to(name) {
+                return Some(now);
             }
         }
         None

@@ -191,3 +191,11 @@ fn many_phases_of_one_number_are_told_apart_by_name() {
     diverge(&sandbox, || {}, || edit_roadmap(&sandbox, "[x] **Phase 1: import", "[ ] **Phase 1: import"));
     assert_eq!(branch_rules(&sandbox), ["progress_regressed"]);
 }
+
+#[test]
+fn a_new_line_for_another_phase_with_the_number_unticks_nothing() {
+    let sandbox = with_done(3);
+    let next = sandbox.read(".planning/ROADMAP.md") + "\n### v1.1\n\n- [ ] Phase 1: Sharing\n";
+    diverge(&sandbox, || {}, || _ = sandbox.write(".planning/ROADMAP.md", &next));
+    assert_eq!(branch_rules(&sandbox), [""; 0]);
+}
