@@ -88,9 +88,9 @@ pub struct About {
     pub markers: &'static [Marker],
     /// The lowest severity that fails `check`.
     pub fails_on: Threshold,
-    /// In groups, in the order of `explain`.
+    /// The rules of [`Workflow::check`], in groups.
     pub rules: &'static [&'static [&'static Rule]],
-    /// Those of `rules` that only a command of its own gives, and `check` never does.
+    /// The rules that only a command of its own gives, and `check` never does.
     pub command_rules: &'static [&'static Rule],
     /// The rules of [`Workflow::compare`].
     pub branch_rules: &'static [&'static Rule],

@@ -6,7 +6,7 @@ use crate::policy::schema;
 use crate::render::width;
 use crate::report::text::{Line, Tone};
 use crate::report::{Failure, Report, Rule};
-use crate::workflows::{self, Family};
+use crate::workflows::{self, Family, planning};
 
 const TERMINAL_WIDTH: usize = 80;
 const MANUAL_WIDTH: usize = 120;
@@ -17,7 +17,7 @@ const MANUAL_WIDTH: usize = 120;
   plan-doctor explain               List every rule
   plan-doctor explain lane_drift    What it finds, why it matters, and an example")]
 pub struct Arguments {
-    /// A rule id, as a finding shows it in brackets
+    /// A rule id, as a finding shows it in brackets, or the id of one of the checks of `health`
     rule: Option<String>,
     /// Print the whole rule reference as Markdown
     #[arg(long, conflicts_with = "rule")]
@@ -35,16 +35,28 @@ pub fn run(arguments: &Arguments) -> Result<Report, Failure> {
         report.set("schema", schema);
         return Ok(report);
     }
-    let wanted = arguments.rule.as_deref().map(|id| Rule::find(&workflows::rules(), id)).transpose();
-    let wanted = wanted.map_err(|unknown| Failure::new("unknown_rule", unknown.to_string()))?;
-    let families = workflows::families();
-    let all = families.iter().flat_map(|family| family.rules.iter().map(move |&rule| (family, rule)));
-    let chosen: Vec<_> = all.filter(|&(_, rule)| wanted.is_none_or(|wanted| wanted == rule)).collect();
+    let mut families = workflows::families();
+    let check = arguments.rule.as_deref().and_then(planning::rules_of_check);
+    if let Some(id) = &arguments.rule {
+        let wanted = match check {
+            Some(rules) => rules.to_vec(),
+            None => vec![
+                Rule::find(&workflows::rules(), id)
+                    .map_err(|unknown| Failure::new("unknown_rule", unknown.to_string()))?,
+            ],
+        };
+        for family in &mut families {
+            family.rules.retain(|rule| wanted.contains(rule));
+        }
+        families.retain(|family| !family.rules.is_empty());
+    }
+    let chosen: Vec<_> =
+        families.iter().flat_map(|family| family.rules.iter().map(move |&rule| (family, rule))).collect();
 
     let mut report = Report::default();
     report.set("rules", chosen.iter().map(|(family, rule)| fields(family, rule)).collect::<Value>());
     report.text.opening = match chosen.as_slice() {
-        [(family, rule)] => page(family, rule),
+        [(family, rule)] if check.is_none() => page(family, rule),
         _ if arguments.markdown => reference(&families).into_iter().map(Line::plain).collect(),
         _ => index(&families),
     };

@@ -39,7 +39,7 @@ pub fn families() -> Vec<Family> {
     let mut families: Vec<Family> = Vec::new();
     let mut branch_rules = [base::RULES, &[&CLAIMED_FILE_MISSING]].concat();
     for Registered { about, .. } in WORKFLOWS {
-        for &rule in about.rules.iter().copied().flatten() {
+        for &rule in about.rules.iter().copied().flatten().chain(about.command_rules) {
             let (name, title) = family_of(rule, about);
             match families.iter_mut().find(|family| family.title == title) {
                 Some(family) if family.rules.contains(&rule) => {}
@@ -64,7 +64,7 @@ fn family_of(rule: &'static Rule, about: &About) -> (&'static str, String) {
             titles.push(about.title);
         }
     }
-    (if titles.len() > 1 { "common" } else { about.name }, listed(&titles))
+    if titles.len() > 1 { ("common", listed(&titles)) } else { (about.name, about.title.to_owned()) }
 }
 
 pub fn rules() -> Vec<&'static Rule> {

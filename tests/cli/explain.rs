@@ -88,3 +88,20 @@ fn every_help_has_examples() {
         assert!(run.code == 0 && run.stdout.contains("Examples:\n  plan-doctor"), "{command}: {run:?}");
     }
 }
+
+#[test]
+fn a_check_s_id_lists_the_rules_that_it_gives() {
+    let mut given = std::collections::BTreeSet::new();
+    for case in crate::support::case::Case::family("health") {
+        let findings = case.lay().json("health").findings();
+        given.extend(
+            findings.iter().map(|finding| ["check", "rule"].map(|key| finding[key].as_str().unwrap().to_owned())),
+        );
+    }
+    let common = Sandbox::new().run("explain").stdout.split_once("Any workflow").unwrap().1.to_owned();
+    assert!(given.len() > 20, "{given:?}");
+    for [check, rule] in given.iter().filter(|[_, rule]| !common.contains(rule)) {
+        assert!(Sandbox::new().run(&format!("explain {check}")).stdout.contains(rule), "{check} gives {rule}");
+    }
+    assert!(!Sandbox::new().run("explain state_accuracy").stdout.contains("lane_drift"));
+}

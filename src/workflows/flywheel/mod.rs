@@ -64,10 +64,7 @@ impl Workflow for Flywheel {
             Marker::Reserved { name: Plugin::Ixion.directory(), inside: None },
         ],
         fails_on: Threshold::Error,
-        rules: &[
-            REVIEW_RULES,
-            &[&audit::ACTIVE_SESSION_MISSING, &audit::SESSION_FILE_INVALID, &audit::REVIEW_BLOCKS_PLAN],
-        ],
+        rules: &[&[&audit::ACTIVE_SESSION_MISSING, &audit::SESSION_FILE_INVALID, &audit::REVIEW_BLOCKS_PLAN]],
         command_rules: REVIEW_RULES,
         branch_rules: &[],
     };

@@ -5,10 +5,10 @@ use super::model::logs::HookLog;
 use super::model::profile::{Flavor, Profile};
 use super::model::tree::Tree;
 use super::rules::{
-    collisions, config, consistency, frontmatter, handoff, hooks, pairing, requirements, roadmap_format, state,
+    RULES, collisions, config, consistency, frontmatter, handoff, hooks, pairing, requirements, roadmap_format, state,
     structure, sync,
 };
-use crate::report::Finding;
+use crate::report::{Finding, Rule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Check {
@@ -30,6 +30,11 @@ pub enum Check {
 pub fn run_all(planning: &Planning) -> Vec<Finding> {
     let checks = Check::ALL.into_iter().filter(|check| check.why_skipped(planning).is_none());
     checks.flat_map(|check| check.run(planning)).collect()
+}
+
+/// The rules of the check with this id.
+pub fn rules_of(id: &str) -> Option<&'static [&'static Rule]> {
+    Check::ALL.into_iter().zip(RULES).find(|(check, _)| check.id() == id).map(|(_, rules)| *rules)
 }
 
 impl Check {

@@ -15,6 +15,7 @@ pub mod summary;
 mod trace;
 mod vanished;
 
+pub use check::rules_of as rules_of_check;
 pub use model::load::{DIRECTORY_NAME, Planning};
 
 use crate::base::{Base, Loss};
@@ -33,7 +34,7 @@ impl Workflow for Planning {
         known_by: DIRECTORY_NAME,
         markers: &[Marker::Reserved { name: DIRECTORY_NAME, inside: None }],
         fails_on: Threshold::Error,
-        rules: &[rules::RULES, migrate::RULES],
+        rules: rules::RULES,
         command_rules: migrate::RULES,
         branch_rules: branch::RULES,
     };

@@ -122,7 +122,8 @@ impl Hook<'_> {
         let is_error = finding.severity == Severity::Error;
         // A project that has not begun lacks files as a matter of course.
         let is_damage = finding.rule == &WORK_VANISHED || (is_error && finding.location.path.exists());
-        self.session.threshold(THRESHOLD).is_reached_by(finding.severity)
+        // The configuration's `fail_on` is for CI, where a warning may be let through that an agent should mend.
+        self.session.fail_on.unwrap_or(THRESHOLD).is_reached_by(finding.severity)
             && (has_begun || is_damage)
             && (moment != Moment::SubagentStop || is_error || finding.rule.id == SUBAGENT_WARNING)
     }
