@@ -6,28 +6,43 @@ const USUAL_PHASES: usize = 40;
 const PLANS_PER_PHASE: usize = 4;
 /// The newest phases are planned and have not run.
 const OPEN_PHASES: usize = 3;
+/// 15 KB, as in real projects.
+const BODY_LINES: usize = 180;
 
 pub fn run(bench: &mut Bench) {
-    for (phases, max_mib) in [(USUAL_PHASES, 32.0), (10 * USUAL_PHASES, 64.0)] {
+    // The last has bodies ten times the size, and must take no more memory.
+    for (phases, body_lines, max_ratio) in [
+        (USUAL_PHASES, BODY_LINES, 1.5),
+        (10 * USUAL_PHASES, BODY_LINES, 0.6),
+        (10 * USUAL_PHASES, 10 * BODY_LINES, 1.0),
+    ] {
         let tree = Tree::new();
-        write_project(&tree, "", phases);
+        write_sized(&tree, "", phases, body_lines);
         let report = tree.report("health");
         assert_eq!(report["roadmap_phases"].as_array().unwrap().len(), phases);
         let rules: Vec<_> = report["findings"].as_array().unwrap().iter().map(|finding| &finding["rule"]).collect();
         assert_eq!(rules, ["wave_order"], "the fault in the last plan is found, and nothing else");
         bench.compare(Comparison {
-            name: &format!("health, {phases} phases of {PLANS_PER_PHASE} plans"),
+            name: &format!(
+                "health, {phases} phases of {PLANS_PER_PHASE} plans, bodies of {} KB",
+                prose(body_lines).len() / 1000
+            ),
             ours: tree.plan_doctor("health"),
             baseline_name: "cat",
-            baseline: tree.shell("find .planning -type f -exec cat {} +"),
-            max_ratio: Some(3.0),
-            max_mib: Some(max_mib),
+            baseline: tree.shell("find .planning -type f -print0 | xargs -0 cat"),
+            max_ratio: Some(max_ratio),
+            max_mib: Some(24.0),
         });
     }
 }
 
 /// Writes `PREFIX.planning`, a GSD project whose one fault is in the wave of its very last plan.
 pub fn write_project(tree: &Tree, prefix: &str, phases: usize) {
+    write_sized(tree, prefix, phases, BODY_LINES);
+}
+
+fn write_sized(tree: &Tree, prefix: &str, phases: usize, body_lines: usize) {
+    let body = prose(body_lines);
     let write = |path: &str, text: String| tree.write(&format!("{prefix}.planning/{path}"), text);
     let done = phases.saturating_sub(OPEN_PHASES);
     write("PROJECT.md", prose(40));
@@ -42,9 +57,9 @@ pub fn write_project(tree: &Tree, prefix: &str, phases: usize) {
         for plan in 1..=PLANS_PER_PHASE {
             let stem = format!("phases/{phase:02}-feature-{phase}/{phase:02}-{plan:02}");
             let wave = if (phase, plan) == (phases, PLANS_PER_PHASE) { 1 } else { plan };
-            write(&format!("{stem}-PLAN.md"), plan_text(phase, plan, wave));
+            write(&format!("{stem}-PLAN.md"), plan_frontmatter(phase, plan, wave) + &body);
             if phase <= done {
-                write(&format!("{stem}-SUMMARY.md"), format!("---\nplan: {plan:02}\n---\n{}", prose(50)));
+                write(&format!("{stem}-SUMMARY.md"), summary_frontmatter(plan) + &body);
             }
         }
     }
@@ -63,13 +78,15 @@ fn roadmap(phases: usize, done: usize) -> String {
     )
 }
 
-fn plan_text(phase: usize, plan: usize, wave: usize) -> String {
+fn plan_frontmatter(phase: usize, plan: usize, wave: usize) -> String {
     let after = if plan == 1 { String::new() } else { format!("{phase:02}-{:02}", plan - 1) };
-    let truths = "    - \"An entry survives a restart\"\n".repeat(12);
-    format!(
-        "---\nplan: {plan:02}\nwave: {wave}\ndepends_on: [{after}]\nmust_haves:\n  truths:\n{truths}---\n{}",
-        prose(100)
-    )
+    let truths = "    - \"An entry survives a restart\"\n".repeat(20);
+    format!("---\nplan: {plan:02}\nwave: {wave}\ndepends_on: [{after}]\nmust_haves:\n  truths:\n{truths}---\n")
+}
+
+fn summary_frontmatter(plan: usize) -> String {
+    let decisions = "  - Keep each entry in one row\n".repeat(22);
+    format!("---\nplan: {plan:02}\nstatus: complete\nkey-decisions:\n{decisions}---\n")
 }
 
 fn prose(lines: usize) -> String {

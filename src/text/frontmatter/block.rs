@@ -100,3 +100,16 @@ impl Flaw {
         matches!(self, Self::Unclosed | Self::OverLimit(_) | Self::Invalid { stray: Some(_), .. })
     }
 }
+
+/// False only for a block that can have no [breakage](Flaw::is_breakage). It is many times quicker than parsing.
+pub fn may_be_broken(block: &str) -> bool {
+    let brackets = memchr::memchr2_iter(b'[', b'{', block.as_bytes()).count();
+    let has_aliases = block.contains('&') && block.contains('*');
+    // Brackets and indentation nest within each other, so either may be only half as deep as the limit.
+    let half_depth = yaml::MAX_DEPTH / 2;
+    let is_deep = |line: &str| line.len() - line.trim_start_matches([' ', '-', '?', ':']).len() + 2 >= half_depth;
+    block.len() > MAX_BYTES
+        || has_aliases
+        || brackets >= half_depth
+        || block.lines().any(|line| is_deep(line) || loose::is_stray(line))
+}

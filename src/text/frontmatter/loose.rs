@@ -20,7 +20,7 @@ pub fn read(text: &str, block: Range<usize>) -> Reading {
     let (mut parent, mut child_indent) = (None, None);
     for line in text[block].lines() {
         let content = line.trim();
-        if content.is_empty() || content.starts_with(['#', ']', '}']) {
+        if declares_nothing(content) {
             continue;
         }
         let indent = line.len() - line.trim_start().len();
@@ -29,7 +29,7 @@ pub fn read(text: &str, block: Range<usize>) -> Reading {
                 (parent, child_indent) = (Some(reading.fields.len()), None);
                 reading.fields.push(field(text, key.to_owned(), key, value));
             }
-            (None, None, _) if indent == 0 => _ = reading.stray.get_or_insert(range_in(text, content)),
+            _ if is_stray(line) => _ = reading.stray.get_or_insert(range_in(text, content)),
             _ if indent > *child_indent.get_or_insert(indent) => {}
             (Some(item), _, Some(parent)) => reading.fields[parent].items.extend(scalar(text, item)),
             (None, Some((key, value)), Some(parent)) => {
@@ -40,6 +40,18 @@ pub fn read(text: &str, block: Range<usize>) -> Reading {
         }
     }
     reading
+}
+
+/// Whether a line is unindented, and is no key, item, comment or closing bracket.
+pub fn is_stray(line: &str) -> bool {
+    let content = line.trim_end();
+    !(content.starts_with(char::is_whitespace) || declares_nothing(content))
+        && item(content).is_none()
+        && key_and_value(content).is_none()
+}
+
+fn declares_nothing(content: &str) -> bool {
+    content.is_empty() || content.starts_with(['#', ']', '}'])
 }
 
 /// The text of `- text`.

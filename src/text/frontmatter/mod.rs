@@ -6,4 +6,4 @@ pub mod loose;
 pub mod quoting;
 mod yaml;
 
-pub use block::{Flaw, Frontmatter};
+pub use block::{Flaw, Frontmatter, may_be_broken};

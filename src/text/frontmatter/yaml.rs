@@ -8,7 +8,7 @@ use serde_saphyr::granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle
 use super::field::{Field, is_null};
 use crate::text::words::Spanned;
 
-const MAX_DEPTH: usize = 64;
+pub const MAX_DEPTH: usize = 64;
 const MAX_NODES: usize = 1_000_000;
 
 pub enum Error {

@@ -5,7 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Planning;
-use super::model::plan_file::{Document, Kind, split_kind};
+use super::model::document::{Document, Role};
+use super::model::plan_file::{Kind, split_kind};
+use super::model::profile::Mode;
 use crate::claims::{Finished, Item, Text};
 use crate::disk::reader::Reader;
 use crate::disk::{Entry, Files};
@@ -59,13 +61,18 @@ impl Search<'_> {
     fn if_finished(&self, item: Item) -> Option<Item> {
         let document = match self.loaded.get(&*item.document) {
             // That it cannot be read has been reported.
-            Some(document) if document.source.is_none() => return None,
+            Some(document) if document.head.is_none() => return None,
             Some(document) => Arc::clone(document),
-            None => Arc::new(Document::new(item.document.clone(), self.reader.read(&item.document))),
+            None => Arc::new(Document::new(
+                item.document.clone(),
+                self.reader.read(&item.document),
+                Role::Report,
+                Mode::Native,
+            )),
         };
         let is_finished = document.status().is_none_or(|status| starts_with_any(skip_symbols(status), FINISHED));
         let text = Text::Lists { keys: KEYS, is_section };
-        is_finished.then(|| Item { source: document.source.clone(), text, ..item })
+        is_finished.then_some(Item { text, ..item })
     }
 }
 

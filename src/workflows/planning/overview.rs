@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::model::completion::Completion;
+use super::model::document::Document;
 use super::model::id::PhaseId;
 use super::model::load::Planning;
 use super::model::phase::Phase;
-use super::model::plan_file::Document;
 use super::model::roadmap::EntryLine;
 use super::model::status::Progress;
 use super::model::tree::Tree;

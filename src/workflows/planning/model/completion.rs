@@ -1,7 +1,7 @@
 //! Whether a phase is finished by the evidence of its own files. Every rule and repair asks here.
 
+use super::document::Document;
 use super::phase::Phase;
-use super::plan_file::Document;
 use super::status::Outcome;
 use super::verification::{self, Gaps, Reports};
 
@@ -77,7 +77,7 @@ impl Phase {
 
 /// Most summaries state no status: that one was written says that its plan finished.
 fn own_word(file: &Document) -> Outcome {
-    let mut stated = file.status_lines().into_iter().map(|status| Outcome::of(&status));
+    let mut stated = file.body.statuses.iter().map(|status| Outcome::of(status));
     let open = stated.find(|outcome| !matches!(outcome, Outcome::Succeeded | Outcome::Unknown));
     open.or_else(|| Some(Outcome::of(&file.declared_status()?.value))).unwrap_or(Outcome::Succeeded)
 }

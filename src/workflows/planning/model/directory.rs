@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::document::{Document, Role};
 use super::handoff;
 use super::id::{PhaseId, Slug, without_project_code};
 use super::odd_names::{Unnumbered, number_after_kind, number_by_frontmatter};
-use super::plan_file::{Document, Kind, PlanFile, number_in, split_kind};
+use super::plan_file::{Kind, PlanFile, number_in, split_kind};
+use super::profile::Mode;
 use super::status::Progress;
 use crate::disk::Entry;
 use crate::disk::reader::{Listing, Reader};
@@ -84,7 +86,7 @@ pub struct Directory {
 
 impl Directory {
     /// Every directory of `phases/` and of its state folders.
-    pub(super) fn load_all(reader: &Reader, phases: &Listing, code: Option<&str>) -> Vec<Arc<Self>> {
+    pub(super) fn load_all(reader: &Reader, phases: &Listing, code: Option<&str>, mode: Mode) -> Vec<Arc<Self>> {
         let mut found = Vec::new();
         for entry in phases.directories() {
             match Folder::named(&entry.name()) {
@@ -99,11 +101,11 @@ impl Directory {
         }
         found
             .into_par_iter()
-            .map(|(entry, folder, label)| Arc::new(Self::load(reader, entry, folder, label, code)))
+            .map(|(entry, folder, label)| Arc::new(Self::load(reader, entry, folder, label, code, mode)))
             .collect()
     }
 
-    fn load(reader: &Reader, entry: Entry, folder: Folder, label: String, code: Option<&str>) -> Self {
+    fn load(reader: &Reader, entry: Entry, folder: Folder, label: String, code: Option<&str>, mode: Mode) -> Self {
         let name = entry.name().into_owned();
         let own = reader.list(&entry.path);
         let nested = own.directories().find(|below| below.name().eq_ignore_ascii_case("plans"));
@@ -124,30 +126,32 @@ impl Directory {
         };
         let mut unnumbered = Vec::new();
         for file in own.files().chain(nested.files()) {
-            unnumbered.extend(directory.add(reader, file));
+            unnumbered.extend(directory.add(reader, file, mode));
         }
         number_by_frontmatter(&mut directory, &unnumbered);
         directory
     }
 
     /// Hands back a plan or summary whose name has no number.
-    fn add(&mut self, reader: &Reader, file: &Entry) -> Option<Unnumbered> {
+    fn add(&mut self, reader: &Reader, file: &Entry, mode: Mode) -> Option<Unnumbered> {
         let name = file.name();
         let stem = words::strip_suffix(&name, ".md")?;
-        let read = || Arc::new(Document::new(file.path.clone(), reader.read(&file.path)));
+        let read = |role| Arc::new(Document::new(file.path.clone(), reader.read(&file.path), role, mode));
         let numbered_late = number_after_kind(stem);
         let Some((kind, rest)) = split_kind(stem).or(numbered_late.map(|(kind, _)| (kind, stem))) else {
-            self.verifications.extend(stem.to_ascii_uppercase().contains("VERIFICATION").then(read));
-            self.acceptance_tests.extend(stem.to_ascii_uppercase().rsplit('-').next().eq(&Some("UAT")).then(read));
+            self.verifications.extend(stem.to_ascii_uppercase().contains("VERIFICATION").then(|| read(Role::Report)));
+            self.acceptance_tests
+                .extend(stem.to_ascii_uppercase().rsplit('-').next().eq(&Some("UAT")).then(|| read(Role::Report)));
             return None;
         };
+        let role = if kind == Kind::Plan { Role::Plan } else { Role::Report };
         let number_in = |rest| number_in(rest, &self.name, self.id());
         let numbered = number_in(rest).or_else(|| number_in(without_project_code(rest)));
         let Some((number, is_for_phase)) = numbered.or(numbered_late.map(|(_, number)| (number, false))) else {
-            return Some(Unnumbered { kind, stem: rest.to_owned(), document: read() });
+            return Some(Unnumbered { kind, stem: rest.to_owned(), document: read(role) });
         };
         let files = if kind == Kind::Plan { &mut self.plans } else { &mut self.summaries };
-        files.push(PlanFile { number, is_for_phase, stem: rest.to_owned(), document: read() });
+        files.push(PlanFile { number, is_for_phase, stem: rest.to_owned(), document: read(role) });
         None
     }
 

@@ -146,7 +146,7 @@ impl<'a> TopLevel<'a> {
             path: path.to_owned(),
             workstream: None,
             profile,
-            directories: Directory::load_all(&self.reader, &self.phases, code),
+            directories: Directory::load_all(&self.reader, &self.phases, code, self.mode),
             archive: Arc::new(Archive::load(&self.reader, &milestones, self.source("MILESTONES.md"), code)),
             conflicts: conflicts.collect(),
             empty_files: empty_files.map(|source| source.path().to_owned()).collect(),

@@ -1,10 +1,12 @@
 //! What a `.planning/` holds, as types. It judges nothing.
 
 pub mod archive;
+mod body;
 pub mod completion;
 pub mod config;
 mod detect;
 pub mod directory;
+pub mod document;
 pub mod frontier;
 pub mod handoff;
 pub mod id;

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::directory::Directory;
+use super::document::Document;
 use super::id::PlanNumber;
-use super::plan_file::{Document, Kind, PlanFile};
+use super::plan_file::{Kind, PlanFile};
 use crate::text::words;
 
 /// Files about a plan, which are named after it.

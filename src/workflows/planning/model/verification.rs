@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use super::directory::Directory;
+use super::document::Document;
 use super::id::PhaseId;
 use super::phase::Phase;
-use super::plan_file::Document;
 use super::status::Outcome;
 use crate::text::words::{self, Spanned};
 
@@ -53,7 +53,7 @@ impl<'a> Reports<'a> {
 
     /// Only frontmatter is read for this, since prose gives false alarms.
     pub fn gaps(&self) -> Option<Gaps<'a>> {
-        let report = self.verdict.filter(|report| report.conflict_line.is_none())?;
+        let report = self.verdict.filter(|report| report.conflict.is_none())?;
         let status = report.declared_status()?;
         matches!(Outcome::of(&status.value), Outcome::Gaps | Outcome::Stopped).then_some(Gaps {
             report,
@@ -69,7 +69,7 @@ pub fn outcome(report: &Document) -> Outcome {
         return Outcome::Unknown;
     }
     let declared = report.declared_status().map(|status| Outcome::of(&status.value));
-    let stated = report.status_lines().first().map(|status| Outcome::of(status));
+    let stated = report.body.statuses.first().map(|status| Outcome::of(status));
     match (declared, stated) {
         (Some(Outcome::Succeeded), Some(Outcome::Gaps | Outcome::Stopped)) => Outcome::Unknown,
         _ => declared.or(stated).unwrap_or(Outcome::Unknown),
@@ -83,8 +83,7 @@ pub fn open_blockers(phase: &Phase) -> Vec<Gaps<'_>> {
         let Some(status) = report.declared_status().filter(|status| words::says(&status.value, &["diagnosed"])) else {
             continue;
         };
-        let has_blocker = report.values_of("severity").any(|severity| words::says(severity, &["blocker"]));
-        if has_blocker && !phase.work.plans.iter().any(|plan| plan.file.document.closes_gaps()) {
+        if report.body.has_blocker && !phase.work.plans.iter().any(|plan| plan.file.document.closes_gaps()) {
             found.push(Gaps { report, status, is_blocker: true });
         }
     }

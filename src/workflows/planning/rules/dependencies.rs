@@ -166,7 +166,7 @@ impl<'a> Resolver<'a> {
 
 impl Dependency<'_> {
     fn location(&self) -> Option<Location> {
-        Some(Location::span(self.plan.document.source.as_ref()?, self.span.clone()))
+        Some(Location::span(self.plan.document.head.as_ref()?, self.span.clone()))
     }
 
     fn name(&self, finding: Finding, phase: &Phase) -> Finding {
@@ -191,8 +191,8 @@ fn wave_order(phase: &Phase, dependency: &Dependency, target: &PlanFile) -> Opti
     let message =
         format!("{} is in wave {}, but depends on {} in wave {}", plan.name, own.value, target.name, other.value);
     let fix = format!("set `wave: {}`, and move any plan that depends on this one after it", other.value + 1);
-    let finding = Finding::new(&WAVE_ORDER, Location::span(plan.source.as_ref()?, own.span), message, fix)
-        .related(Location::span(target.source.as_ref()?, other.span), "its dependency runs no earlier");
+    let finding = Finding::new(&WAVE_ORDER, Location::span(plan.head.as_ref()?, own.span), message, fix)
+        .related(Location::span(target.head.as_ref()?, other.span), "its dependency runs no earlier");
     Some(dependency.name(finding, phase))
 }
 

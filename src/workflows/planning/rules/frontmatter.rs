@@ -8,8 +8,9 @@ use crate::disk::repair::{Edit, edited};
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::frontmatter::{Flaw, quoting};
+use crate::workflows::planning::model::document::Document;
 use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::plan_file::{Document, PlanFile};
+use crate::workflows::planning::model::plan_file::PlanFile;
 use crate::workflows::planning::model::profile::Profile;
 use crate::workflows::planning::model::tree::Tree;
 
@@ -56,7 +57,7 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     for phase in tree.live() {
         for plan in &phase.work.plans {
             let document = &plan.file.document;
-            if document.conflict_line.is_none() && document.flaw().is_some_and(Flaw::is_breakage) {
+            if document.conflict.is_none() && document.is_broken() {
                 let severity = if plan.has_summary && phase.is_done() { Severity::Info } else { Severity::Warning };
                 found.extend(malformed(document, &tree.profile).map(|finding| finding.severity(severity)));
             }
@@ -76,8 +77,8 @@ fn strict(tree: &Tree) -> Vec<Finding> {
         let plans = directory.plans.iter().map(|plan| (&plan.document, status_of(plan)));
         for (document, status) in plans.chain(directory.summaries.iter().map(|summary| (&summary.document, "complete")))
         {
-            let Some(source) = document.source.as_deref() else { continue };
-            let wanted = [("title", format!("{:?}", title(source, document))), ("status", status.to_owned())];
+            let Some(source) = document.head.as_deref() else { continue };
+            let wanted = [("title", format!("{:?}", title(document))), ("status", status.to_owned())];
             match document.flaw() {
                 Some(Flaw::Absent) => found.push(missing(document, source, "`title` and `status`")),
                 Some(_) => found.extend(malformed(document, &tree.profile)),
@@ -95,18 +96,17 @@ fn strict(tree: &Tree) -> Vec<Finding> {
 }
 
 /// A title to suggest: the first heading, or else the file's name.
-fn title(source: &Source, document: &Document) -> String {
-    let heading = source.text()[document.frontmatter().end..].lines().find_map(|line| line.strip_prefix("# "));
-    shortened(heading.unwrap_or(document.name.trim_end_matches(".md")).trim()).into_owned()
+fn title(document: &Document) -> &str {
+    document.title.as_deref().unwrap_or(document.name.trim_end_matches(".md").trim())
 }
 
 fn without_wave(phase: &Phase) -> Vec<Finding> {
     let waves = phase.work.plans.iter().filter_map(|plan| plan.file.document.frontmatter().count("wave"));
     let Some(last_wave) = waves.map(|wave| wave.value).max() else { return Vec::new() };
     let findings = phase.work.unsummarised().filter_map(|plan| {
-        let (document, source) = (&plan.document, plan.document.source.as_deref()?);
+        let (document, source) = (&plan.document, plan.document.head.as_deref()?);
         match document.flaw() {
-            _ if document.conflict_line.is_some() || document.frontmatter().scalar("wave").is_some() => None,
+            _ if document.conflict.is_some() || document.frontmatter().scalar("wave").is_some() => None,
             Some(Flaw::Absent) => Some(missing(document, source, "`wave` and `depends_on`")),
             Some(flaw) if flaw.is_breakage() => None,
             _ => Some(missing_field(document, source, "wave", &(last_wave + 1).to_string())),
@@ -129,7 +129,7 @@ fn missing_field(document: &Document, source: &Source, field: &str, value: &str)
 }
 
 fn malformed(document: &Document, profile: &Profile) -> Option<Finding> {
-    let (source, flaw) = (document.source.as_ref()?, document.flaw()?);
+    let (source, flaw) = (document.head.as_ref()?, document.flaw()?);
     let edits = quoting::edits(source.text(), document.frontmatter().yaml.clone());
     let opening = Location::line(source, 1);
     let (location, fault, fix) = match flaw {

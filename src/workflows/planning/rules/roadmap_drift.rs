@@ -221,7 +221,7 @@ fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Vec<Findi
     let Some(entry) = phase.live_entry().filter(|entry| entry.is_done()) else { return Vec::new() };
     let mut findings = Vec::new();
     for Gaps { report, status, is_blocker } in phase.gaps() {
-        let Some(source) = &report.source else { continue };
+        let Some(source) = &report.head else { continue };
         let (severity, since, advice) = next_for_gaps(tree, phase);
         let fault = if is_blocker {
             format!("{} found a blocker that no plan closes", report.name)

@@ -208,8 +208,7 @@ pub fn migration_interrupted(tree: &Tree) -> Option<Finding> {
 
 fn conflicts(tree: &Tree) -> impl Iterator<Item = Finding> {
     let documents = tree.directories.iter().flat_map(|directory| directory.documents());
-    let in_phases =
-        documents.filter_map(|document| Some(Location::line(document.source.as_ref()?, document.conflict_line?)));
+    let in_phases = documents.filter_map(|document| document.conflict.as_deref().cloned());
     tree.conflicts.iter().cloned().chain(in_phases).map(Finding::merge_conflict)
 }
 

@@ -1,6 +1,5 @@
 //! Carries the new ids into every file that uses the old ones.
 
-use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -76,16 +75,9 @@ impl Rewriting<'_> {
 
     /// The Markdown files of an unfinished phase.
     fn notes_of(&self, fate: &Fate) -> Result<Vec<Arc<Source>>, Failure> {
-        let documents = fate.place.halves.iter().flat_map(|half| half.files()).map(|file| &file.document);
-        let loaded: HashMap<&Path, _> =
-            documents.filter_map(|each| Some((each.path.as_path(), each.source.as_ref()?))).collect();
         let entries = fate.contents.iter().flat_map(|contents| contents.iter()).map(|(_, entry)| entry);
         let notes = entries.filter(|entry| words::strip_suffix(&entry.name(), ".md").is_some());
-        let sources = notes.filter_map(|entry| match loaded.get(entry.path.as_path()) {
-            Some(&source) => Some(Ok(Arc::clone(source))),
-            None => self.read(&entry.path).transpose(),
-        });
-        sources.collect()
+        notes.filter_map(|entry| self.read(&entry.path).transpose()).collect()
     }
 
     /// `None` for what holds no text at all.

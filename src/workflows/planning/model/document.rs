@@ -1,0 +1,148 @@
+//! A plan, a summary or a report: its frontmatter, and what the rules ask of the rest.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use super::body::Body;
+use super::profile::Mode;
+use super::status::{Outcome, Progress};
+use crate::disk::Source;
+use crate::report::Location;
+use crate::report::text::shortened;
+use crate::text::frontmatter::{self, Flaw, Frontmatter};
+use crate::text::markdown::{self, conflict_line};
+use crate::text::words::{self, Spanned};
+
+/// Of a file with no frontmatter, enough to show its first line.
+const OPENING_CHARS: usize = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Plan,
+    /// A summary, a verification or an acceptance test, whose body may say how it ended.
+    Report,
+}
+
+#[derive(Debug, Default)]
+pub struct Document {
+    pub path: PathBuf,
+    pub name: String,
+    /// The start of the file, with its frontmatter. Bodies are most of a project's bytes, so one is kept only where
+    /// `fix` may rewrite the file. `None` if it could not be read.
+    pub head: Option<Arc<Source>>,
+    /// The line that opens a merge conflict.
+    pub conflict: Option<Box<Location>>,
+    /// The first heading. Only strict mode asks for it.
+    pub title: Option<String>,
+    /// Empty for a plan.
+    pub body: Body,
+    /// The text between the frontmatter's delimiters.
+    yaml: Range<usize>,
+    is_unclosed: bool,
+    /// Most files are finished work, whose frontmatter no rule asks for.
+    frontmatter: OnceLock<Frontmatter>,
+}
+
+impl Document {
+    pub fn new(path: PathBuf, source: Option<Arc<Source>>, role: Role, mode: Mode) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let mut document = Self { path, name, ..Self::default() };
+        let Some(source) = source else { return document };
+        let text = source.text();
+        let mut body_start = 0;
+        match markdown::frontmatter(text) {
+            markdown::Frontmatter::Closed { yaml, end } => (document.yaml, body_start) = (yaml, end),
+            markdown::Frontmatter::Unclosed => document.is_unclosed = true,
+            markdown::Frontmatter::Absent => {}
+        }
+        document.conflict = conflict_line(&source).map(|line| Box::new(Location::line(&source, line)));
+        if role == Role::Report {
+            document.body = Body::read(&source, body_start);
+        }
+        if mode == Mode::Strict {
+            let heading = text[body_start..].lines().find_map(|line| line.strip_prefix("# "));
+            document.title = heading.map(|heading| shortened(heading.trim()).into_owned());
+        }
+
+        let may_be_broken = || document.is_unclosed || frontmatter::may_be_broken(&text[document.yaml.clone()]);
+        if mode == Mode::Strict || (role == Role::Plan && may_be_broken()) {
+            document.frontmatter = Frontmatter::parse(text).into();
+        }
+        if matches!(document.known_flaw(), Some(Flaw::Invalid { .. })) {
+            document.head = Some(source);
+        } else {
+            let end = if body_start > 0 { body_start } else { opening_end(text) };
+            document.head = Some(Arc::new(source.prefix(end)));
+        }
+        document
+    }
+
+    /// Of a file that could not be read, empty and without a flaw.
+    pub fn frontmatter(&self) -> &Frontmatter {
+        self.frontmatter
+            .get_or_init(|| self.head.as_ref().map(|head| Frontmatter::parse(head.text())).unwrap_or_default())
+    }
+
+    pub fn flaw(&self) -> Option<&Flaw> {
+        self.frontmatter().flaw.as_ref()
+    }
+
+    /// Whether a plan's frontmatter would mislead the workflow. Any that could was parsed when it was read.
+    pub fn is_broken(&self) -> bool {
+        self.known_flaw().is_some_and(Flaw::is_breakage)
+    }
+
+    fn known_flaw(&self) -> Option<&Flaw> {
+        self.frontmatter.get()?.flaw.as_ref()
+    }
+
+    /// It was read whole, and has one version.
+    pub fn is_legible(&self) -> bool {
+        self.head.as_ref().is_some_and(|head| !head.had_errors()) && !self.is_unclosed && self.conflict.is_none()
+    }
+
+    /// The frontmatter's `status`. Every summary is asked for it, so it is read without parsing the block.
+    pub fn declared_status(&self) -> Option<Spanned<String>> {
+        let text = self.head.as_ref()?.text();
+        let is_status = |line: &&str| words::strip_prefix(line.trim_start_matches(['"', '\'']), "status").is_some();
+        let (_, written) = text[self.yaml.clone()].lines().filter(is_status).find_map(|line| {
+            line.split_once(':').filter(|(key, _)| key.trim_matches(['"', '\'', ' ']).eq_ignore_ascii_case("status"))
+        })?;
+        let written = written.split(" #").next()?.trim();
+        Some(Spanned::new(written.trim_matches(['"', '\'']).to_owned(), words::range_in(text, written)))
+    }
+
+    /// Whether a summary says of its whole plan, in its frontmatter or above its first section, that it was stopped.
+    pub fn is_stopped(&self) -> bool {
+        let declared = self.declared_status().map(|status| status.value);
+        let status = declared.as_ref().or(self.body.opening_status.as_ref());
+        status.is_some_and(|status| Outcome::of(status) == Outcome::Stopped)
+    }
+
+    pub fn status(&self) -> Option<&str> {
+        self.rare_value("status")
+    }
+
+    pub fn is_dropped(&self) -> bool {
+        self.status().and_then(Progress::of) == Some(Progress::Dropped)
+    }
+
+    pub fn closes_gaps(&self) -> bool {
+        self.rare_value("gap_closure").is_some_and(|value| value.eq_ignore_ascii_case("true"))
+    }
+
+    /// The value of a key that few plans have, without parsing the others.
+    fn rare_value(&self, key: &str) -> Option<&str> {
+        let yaml = &self.head.as_ref()?.text()[self.yaml.clone()];
+        memchr::memmem::find(yaml.as_bytes(), key.as_bytes())?;
+        yaml.lines().find(|line| line.trim_start_matches([' ', '"', '\'']).starts_with(key))?;
+        self.frontmatter().text(key)
+    }
+}
+
+/// The end of the first line, or of its start if it is long.
+fn opening_end(text: &str) -> usize {
+    let first = text.split_inclusive('\n').next().unwrap_or_default();
+    first.char_indices().nth(OPENING_CHARS).map_or(first.len(), |(at, _)| at)
+}
