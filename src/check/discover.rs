@@ -196,12 +196,10 @@ impl Walk<'_> {
             match Target::marked_by(&child, self.workflows).filter(|target| !target.has_ordinary_name()) {
                 Some(target) if self.is_excluded(&target.path) => {}
                 Some(target) => self.record(|found| found.targets.push(target)),
-                None if is_reserved(name, self.workflows) => {
-                    if is_link && !child.exists() {
-                        self.record(|found| found.unreadable.push(unsearchable(&child, &ReadError::BrokenLink)));
-                    }
+                None if is_link && is_reserved(name, self.workflows) && !child.exists() => {
+                    self.record(|found| found.unreadable.push(unsearchable(&child, &ReadError::BrokenLink)));
                 }
-                None if is_link => {}
+                None if is_link || is_reserved(name, self.workflows) => {}
                 None if depth != Depth::Hidden && !name.as_encoded_bytes().starts_with(b".") => {
                     scope.spawn(move |scope| self.visit(&child, Depth::Below, scope));
                 }
