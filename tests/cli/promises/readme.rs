@@ -20,6 +20,7 @@ fn checkout() -> Sandbox {
     sandbox
 }
 
+/// A line of three dots stands for lines left out.
 #[test]
 fn the_output_shown_is_the_real_output() {
     let readme = readme();
@@ -27,7 +28,10 @@ fn the_output_shown_is_the_real_output() {
     let transcripts: Vec<_> = transcripts.captures_iter(&readme).collect();
     assert!(!transcripts.is_empty());
     for transcript in transcripts {
-        assert_eq!(checkout().run(&transcript[1]).stdout, &transcript[2]);
+        let pieces: Vec<String> = transcript[2].split("...\n").map(regex::escape).collect();
+        let shown = Regex::new(&format!("(?s)^{}$", pieces.join(".*"))).unwrap();
+        let printed = checkout().run(&transcript[1]).stdout;
+        assert!(shown.is_match(&printed), "{printed}");
     }
 }
 
