@@ -87,8 +87,7 @@ impl Section {
     fn read(&mut self, line: Line) {
         let content = line.text.trim();
         if let Some(item) = Item::parse(line) {
-            let is_unticked = item.mark.is_some_and(|mark| !mark.eq_ignore_ascii_case("x"));
-            self.last = if !is_unticked && self.add(line, item.text) { Last::Entry } else { Last::OtherItem };
+            self.last = if !item.is_unticked() && self.add(line, item.text) { Last::Entry } else { Last::OtherItem };
             if path::leading(item.text).is_none() && item.text.trim_end_matches(['*', '_']).ends_with([':', '：']) {
                 self.is_disowned = hedge::disowns(item.text);
             }

@@ -1,4 +1,4 @@
-//! List items and their checkboxes. What a mark means is for each workflow to say.
+//! List items and their checkboxes. What a mark other than `x` means is for each workflow to say.
 
 use std::ops::Range;
 
@@ -32,6 +32,15 @@ impl<'a> Item<'a> {
 
     pub fn is_numbered(&self) -> bool {
         self.marker.len() > 1
+    }
+
+    pub fn is_ticked(&self) -> bool {
+        self.mark.is_some_and(|mark| mark.trim().eq_ignore_ascii_case("x"))
+    }
+
+    /// It has a checkbox, which is empty or holds some other mark than `x`.
+    pub fn is_unticked(&self) -> bool {
+        self.mark.is_some() && !self.is_ticked()
     }
 
     /// The source range of the checkbox, with its brackets.

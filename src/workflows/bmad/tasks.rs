@@ -17,11 +17,13 @@ pub fn are_all_ticked(source: &Source) -> bool {
     for line in markdown.prose() {
         if let Some((level, heading)) = line.heading().filter(|(level, _)| *level <= 2) {
             is_in_tasks = level == 2 && is_tasks(heading);
-        } else if is_in_tasks && let Some(mark) = Item::parse(line).and_then(|item| item.mark) {
-            if !mark.trim().eq_ignore_ascii_case("x") {
+        } else if is_in_tasks {
+            let item = Item::parse(line);
+            // An empty box in a heading, a quote or a table is work that is left, too.
+            if line.text.contains("[ ]") || item.is_some_and(|item| item.is_unticked()) {
                 return false;
             }
-            has_task = true;
+            has_task |= item.is_some_and(|item| item.is_ticked());
         }
     }
     has_task && markdown.unclosed().is_none()

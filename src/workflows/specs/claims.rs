@@ -78,10 +78,10 @@ fn ticked_without_id(list: &TaskList) -> Vec<Unnumbered> {
     let (mut found, mut is_open) = (Vec::<Unnumbered>::new(), false);
     for line in Markdown::parse(&list.source).prose().filter(|line| line.block != Block::Blank) {
         let content = line.range_of(line.text.trim());
-        if let Some(item::Item { mark: Some(mark), text, .. }) = item::Item::parse(line) {
-            let has_id = list.numbering.split(skip_symbols(text)).is_some();
-            is_open = mark.trim().eq_ignore_ascii_case("x") && !has_id && !in_a_task.contains(&content.start);
-            found.extend(is_open.then(|| Unnumbered { line: line.range_of(text), body: Vec::new() }));
+        if let Some(item) = item::Item::parse(line).filter(|item| item.mark.is_some()) {
+            let has_id = list.numbering.split(skip_symbols(item.text)).is_some();
+            is_open = item.is_ticked() && !has_id && !in_a_task.contains(&content.start);
+            found.extend(is_open.then(|| Unnumbered { line: line.range_of(item.text), body: Vec::new() }));
         } else {
             is_open &= indentation(line.text) > 0;
             if let Some(task) = found.last_mut().filter(|_| is_open) {
