@@ -124,6 +124,8 @@ fn a_status_is_found_only_where_a_story_states_its_own() {
         ("Status: Ready for Done", None),
         ("Status: cancelled", None),
         ("Status: Pending sign-off", unread),
+        ("Status: ~~done~~ in-progress", unread),
+        ("## Status\n\n- [ ] Draft\n- [x] Done", unread),
         ("Status: done, awaiting review", unread),
     ] {
         let sandbox = project("  1-1-a: done\n");

@@ -1,6 +1,6 @@
 //! What the words of a status mean.
 
-use crate::text::words::{says, skip_symbols, strip_any, strip_phrase};
+use crate::text::words::{before, says, skip_symbols, strip_any, strip_phrase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -25,13 +25,18 @@ const STAGES: &[(Stage, &[&str])] = &[
 const PLAIN_REVIEW: &[&str] = &["review", "in review", "ready for review"];
 const HEDGES_OF_OPEN: &[&str] = &["done", "complete", "completed", "passed", "approved"];
 const HEDGES_OF_DONE: &[&str] = &["pending", "awaiting", "partial", "partially", "except", "ready for"];
+/// Words that are struck, or stand behind an empty box, are what the status is not.
+const DISCLAIMERS: &[&str] = &["~~", "[ ]"];
 /// Usual in a story's file, yet of no one stage: `Approved` may mean "start" or "passed".
 const STAGELESS: &[&str] = &["approved", "ready for done", "blocked"];
 
 impl Stage {
     /// By the words that a status starts with. One that goes on to say otherwise has no stage.
-    pub fn of(status: &str) -> Option<Self> {
-        let status = skip_symbols(status);
+    pub fn of(written: &str) -> Option<Self> {
+        let status = skip_symbols(written);
+        if DISCLAIMERS.iter().any(|mark| before(written, status).contains(mark)) {
+            return None;
+        }
         if strip_phrase(status, "pending").is_some_and(|rest| skip_symbols(rest).is_empty()) {
             return Some(Self::Backlog);
         }
