@@ -199,7 +199,7 @@ fn audit<W: Workflow>(at: &Context, base: Option<&Base>) -> Result<Option<Audit>
                 audit.findings = with_losses(audit.findings, model.losses(earlier, base), earlier, base, at)?;
             }
             let finished_earlier = earlier.map(|earlier| earlier.finished(&base.fork, at)).unwrap_or_default();
-            let new = model.finished(&Disk, at).since(&finished_earlier);
+            let new = model.finished(&Disk, at).since(&finished_earlier, &base.fork);
             audit.findings.extend(new.unreadable);
             audit.claims = new.claims;
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::hedge::is_hedged;
 use super::{lists, path};
-use crate::disk::{Source, range_in};
+use crate::disk::{Disk, Files, ReadError, Source, range_in};
 use crate::report::{Finding, Location};
 use crate::text::words::{skip_symbols, strip_any};
 
@@ -57,15 +57,12 @@ pub struct NewClaims {
 }
 
 impl Finished {
-    pub fn since(self, earlier: &Self) -> NewClaims {
-        let old: HashSet<&String> = earlier.items.iter().flat_map(|item| &item.identities).collect();
-        let project: Arc<Path> = self.project.into();
+    /// `earlier` is what was finished at the merge base, whose files are `fork`.
+    pub fn since(&self, earlier: &Self, fork: &dyn Files) -> NewClaims {
+        let project: Arc<Path> = self.project.as_path().into();
         let (mut new, mut named) = (NewClaims::default(), HashSet::new());
-        for item in self.items {
-            if matches!(item.text, Text::Nowhere) || item.identities.iter().any(|identity| old.contains(identity)) {
-                continue;
-            }
-            let source = match item.source.map_or_else(|| Source::read(&item.document).map(Arc::new), Ok) {
+        for item in self.claimants_not_in(earlier) {
+            let source = match item.read(&Disk) {
                 Ok(source) => source,
                 Err(cause) => {
                     new.unreadable.push(Finding::unreadable(&item.document, &cause));
@@ -80,7 +77,36 @@ impl Finished {
                 }
             }
         }
+        if !new.claims.is_empty() {
+            let inherited = earlier.files_claimed_by_items_not_in(self, fork);
+            new.claims.retain(|claim| !inherited.contains(path::from_base(&claim.file)));
+        }
         new
+    }
+
+    /// An item that was renamed or renumbered has a new identity, but its claims are as old as they were.
+    fn files_claimed_by_items_not_in(&self, later: &Self, files: &dyn Files) -> HashSet<String> {
+        let mut claimed = HashSet::new();
+        for item in self.claimants_not_in(later) {
+            let Ok(source) = item.read(files) else { continue };
+            for span in item.text.claims(&source) {
+                claimed.insert(path::from_base(&source.text()[span]).to_owned());
+            }
+        }
+        claimed
+    }
+
+    /// The items that may name files, and that the other revision has not finished.
+    fn claimants_not_in<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Item> {
+        let known: HashSet<&String> = other.items.iter().flat_map(|item| &item.identities).collect();
+        let claimants = self.items.iter().filter(|item| !matches!(item.text, Text::Nowhere));
+        claimants.filter(move |item| !item.identities.iter().any(|identity| known.contains(identity)))
+    }
+}
+
+impl Item {
+    fn read(&self, files: &dyn Files) -> Result<Arc<Source>, ReadError> {
+        self.source.clone().map_or_else(|| files.source(&self.document).map(Arc::new), Ok)
     }
 }
 

@@ -86,6 +86,21 @@ fn an_item_finished_at_the_base_is_not_judged_when_edited_moved_or_revived() {
 }
 
 #[test]
+fn renumbering_makes_no_claim_new() {
+    let sandbox = repository();
+    sandbox.write(SUMMARY, summary(&["src/ghost.py"]));
+    sandbox.write(".kiro/specs/store/tasks.md", "- [x] 1. Create src/shelf.py\n");
+    sandbox.write(".kiro/specs/till/tasks.md", "- [x] 1. Create src/till.py\n");
+    mark_base(&sandbox);
+    sandbox.git(&format!("mv {SUMMARY} {PHASE}/01-02-SUMMARY.md"));
+    sandbox.git("mv .kiro/specs/store .kiro/specs/02-store");
+    assert_eq!(missing(&sandbox), NOTHING);
+    // The task that named till.py is still there, so this one is no new name for it.
+    sandbox.write(".kiro/specs/02-store/tasks.md", "- [x] 1. Create src/shelf.py\n- [x] 2. Extend src/till.py\n");
+    assert_eq!(missing(&sandbox), ["src/till.py"]);
+}
+
+#[test]
 fn only_live_and_finished_summaries_claim() {
     let sandbox = repository();
     let with_status = |status: &str| summary(&["src/paused.py"]).replacen('\n', &format!("\nstatus: {status}\n"), 1);
