@@ -218,9 +218,10 @@ fn the_steps_of_a_kiro_task_whose_line_has_no_path() {
     let text = "- [x] 1. Keep entries\n  - Create `src/journal.ts` with two calls\n  - Follow `src/pattern.ts`\n  \
                 - Write a new test file: tests/journal.test.ts\n  - Add src/maybe.ts if needed\n\
                 - [x] 2. 创建src/totals.ts\n  - Create src/second.ts\n- [-] 3. Write src/export.ts\n\
-                - [x] 4. Import (skipped)\n  - Create src/import.ts\n";
+                - [x] 4. Import (skipped)\n  - Create src/import.ts\n\
+                - [x] 5. Print\n  - [x] Create src/print.ts\n  - [ ] Create src/preview.ts\n";
     sandbox.write(".kiro/specs/store/tasks.md", text);
-    assert_eq!(missing(&sandbox), ["src/journal.ts", "tests/journal.test.ts", "src/totals.ts"]);
+    assert_eq!(missing(&sandbox), ["src/journal.ts", "tests/journal.test.ts", "src/totals.ts", "src/print.ts"]);
 }
 
 /// Runs with a `git` that notes each subcommand, and fails at the one called `failing`.
