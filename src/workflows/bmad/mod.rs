@@ -44,8 +44,8 @@ impl Workflow for Sprint {
         rules::check(self)
     }
 
-    fn finished(&self, _files: &dyn Files, at: &Context) -> Finished {
-        claims::finished(self, at)
+    fn finished(&self, files: &dyn Files, at: &Context) -> Finished {
+        claims::finished(self, files, at)
     }
 
     fn progress(&self) -> Option<Overview> {

@@ -16,6 +16,8 @@ pub struct Found {
     pub markdown: Vec<PathBuf>,
     /// Such as `sprint-status-mobile.yaml`, beside the tracker.
     pub other_trackers: Vec<PathBuf>,
+    /// Directories of stories that were put away, which are not searched.
+    pub archives: Vec<PathBuf>,
 }
 
 pub fn search(files: &dyn Files, reader: &Reader, tracker: &Tracker, project_root: &Path) -> Found {
@@ -37,8 +39,12 @@ pub fn search(files: &dyn Files, reader: &Reader, tracker: &Tracker, project_roo
             for entry in entries {
                 let name = entry.name();
                 if is_directory(files, &entry) {
-                    level.extend(may_hold_live_stories(&name).then(|| entry.path.clone()));
-                } else if strip_suffix(&name, ".md").is_some() && !name.starts_with('.') {
+                    match name.to_lowercase().as_str() {
+                        name if name.contains("archive") => found.archives.push(entry.path),
+                        name if may_hold_stories(name) => level.push(entry.path),
+                        _ => {}
+                    }
+                } else if is_markdown(&name) {
                     found.markdown.push(entry.path);
                 } else if directory == home && is_other_tracker(&name) {
                     found.other_trackers.push(entry.path);
@@ -47,6 +53,20 @@ pub fn search(files: &dyn Files, reader: &Reader, tracker: &Tracker, project_roo
         }
     }
     found
+}
+
+/// The Markdown files in these directories, as deep as stories lie below a root. No rule checks an archive, so one that
+/// cannot be listed is no fault.
+pub fn archived(files: &dyn Files, archives: &[PathBuf]) -> Vec<PathBuf> {
+    let (reader, mut level, mut markdown) = (Reader::new(files), archives.to_vec(), Vec::new());
+    for _ in 0..=LEVELS_BELOW_ROOT {
+        for directory in std::mem::take(&mut level) {
+            let listing = reader.list(&directory);
+            level.extend(listing.directories().map(|entry| entry.path.clone()));
+            markdown.extend(listing.files().filter(|file| is_markdown(&file.name())).map(|file| file.path.clone()));
+        }
+    }
+    markdown
 }
 
 fn roots(files: &dyn Files, tracker: &Tracker, home: &Path, project_root: &Path) -> Vec<PathBuf> {
@@ -84,9 +104,12 @@ fn is_directory(files: &dyn Files, entry: &Entry) -> bool {
     entry.kind == EntryKind::Directory || (entry.kind == EntryKind::Link && files.is_dir(&entry.path))
 }
 
-fn may_hold_live_stories(directory: &str) -> bool {
-    let name = directory.to_lowercase();
-    !(name.starts_with('.') || name == "planning-artifacts" || name == "node_modules" || name.contains("archive"))
+fn may_hold_stories(directory: &str) -> bool {
+    !(directory.starts_with('.') || directory == "planning-artifacts" || directory == "node_modules")
+}
+
+fn is_markdown(name: &str) -> bool {
+    strip_suffix(name, ".md").is_some() && !name.starts_with('.')
 }
 
 fn is_other_tracker(name: &str) -> bool {

@@ -31,6 +31,7 @@ pub struct Stories {
     by_entry: Vec<Vec<usize>>,
     /// The keys of the other trackers beside this one.
     pub tracked_elsewhere: Vec<Name>,
+    pub archives: Vec<PathBuf>,
 }
 
 /// A story of the tracker, with its files.
@@ -81,7 +82,8 @@ impl Stories {
         }
         let wanted = Wanted::by(tracker);
         let files: Vec<Story> = found.markdown.into_par_iter().filter_map(|path| wanted.read(reader, path)).collect();
-        Self { by_entry: pairing::files_by_entry(tracker, &files, &tracked_elsewhere), files, tracked_elsewhere }
+        let by_entry = pairing::files_by_entry(tracker, &files, &tracked_elsewhere);
+        Self { files, by_entry, tracked_elsewhere, archives: found.archives }
     }
 }
 

@@ -197,6 +197,17 @@ fn the_file_list_of_a_bmad_story_that_is_done_or_in_review() {
 }
 
 #[test]
+fn a_bmad_story_from_the_archive_is_new_only_if_it_was_open_there() {
+    let story = |status: &str, name: &str| format!("Status: {status}\n\n### File List\n\n- src/{name}.py\n");
+    let sandbox = repository();
+    sandbox.write("docs/sprint-status.yaml", "development_status:\n  1-1-old: done\n  1-2-new: done\n");
+    sandbox.write("docs/archive/epic-1/1-1-old.md", story("done", "old"));
+    mark_base(sandbox.write("docs/archive/epic-1/1-2-new.md", story("draft", "new")));
+    sandbox.git("mv docs/archive/epic-1 docs");
+    assert_eq!(missing(sandbox.write("docs/epic-1/1-2-new.md", story("done", "new"))), ["src/new.py"]);
+}
+
+#[test]
 fn the_first_path_of_a_newly_ticked_spec_kit_task() {
     let (sandbox, tasks) = (repository(), "specs/001-store/tasks.md");
     let text = "- [x] T001 Create src/old.py\n- [?] T002 [P] Test read/write in `tests/contract/test_totals.py`\n\
