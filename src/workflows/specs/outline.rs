@@ -56,7 +56,7 @@ impl<'a> Outline<'a> {
     pub fn is_all_done_below(&self, task: &Task) -> bool {
         let mut pending = self.subtasks(task).to_vec();
         while let Some(subtask) = pending.pop() {
-            if !subtask.is_done() || self.is_repeated(subtask) {
+            if !subtask.is_done() || subtask.has_unread_sibling || self.is_repeated(subtask) {
                 return false;
             }
             pending.extend(self.subtasks(subtask));

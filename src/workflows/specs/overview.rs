@@ -14,7 +14,7 @@ pub fn of(features: &[Feature]) -> Option<Overview> {
         if let Some(list) = &feature.tasks {
             for task in counted_tasks(list) {
                 parts.count(task.is_done());
-                is_started |= task.checkbox == Checkbox::Started;
+                is_started |= matches!(task.checkbox, Checkbox::Started | Checkbox::Other);
                 if !task.is_done() && next.is_none() {
                     let id = list.id(task);
                     next = Some(Next { id: id.to_owned(), description: format!("{} {id}", feature.name) });

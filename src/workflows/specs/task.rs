@@ -25,6 +25,8 @@ pub enum Checkbox {
     Empty,
     /// In progress or queued.
     Started,
+    /// A mark of the writer's own, which may mean anything.
+    Other,
     Ticked,
 }
 
@@ -40,6 +42,8 @@ pub struct Task {
     body: Vec<Range<usize>>,
     /// Fenced code counts here too.
     pub has_body: bool,
+    /// An unticked box beside it looks like the next task, but has no id that can be read.
+    pub has_unread_sibling: bool,
     /// Which of the file's lists it is in. Kiro's numbers may start again under a heading.
     pub list: usize,
     /// Kiro's mark of an optional task.
@@ -146,8 +150,8 @@ fn parse_task<'a>(line: Line<'a>, numbering: Numbering) -> Option<(Task, &'a str
         "" => Checkbox::Empty,
         "x" | "X" => Checkbox::Ticked,
         "-" | "~" => Checkbox::Started,
-        // A mark of the writer's own must not make a parent look finished.
-        _ if numbering == Numbering::Kiro => Checkbox::Started,
+        // As a subtask, it must not be overlooked when its parent is judged.
+        _ if numbering == Numbering::Kiro => Checkbox::Other,
         _ => return None,
     };
     let from_id = item.text.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '*' | '\\' | '~' | '_'));
@@ -163,6 +167,7 @@ fn parse_task<'a>(line: Line<'a>, numbering: Numbering) -> Option<(Task, &'a str
         text: line.range_of(text),
         body: Vec::new(),
         has_body: false,
+        has_unread_sibling: false,
         list: 0,
         is_starred: stars % 2 == 1 || (stars == 0 && rest.starts_with("* ")),
         is_struck: lead.contains("~~") || text.starts_with("~~"),
@@ -177,6 +182,8 @@ struct Scan<'a> {
     tasks: Vec<Task>,
     /// The indentation of the outermost task that the next line may belong to.
     outermost: Option<usize>,
+    /// The indentation of the last task.
+    last_indent: usize,
     /// The level of the outermost echo heading that the next line is under.
     echo_level: Option<u8>,
     is_first_after_heading: bool,
@@ -190,6 +197,7 @@ impl<'a> Scan<'a> {
             numbering,
             tasks: Vec::new(),
             outermost: None,
+            last_indent: 0,
             echo_level: None,
             is_first_after_heading: false,
             list: 0,
@@ -205,12 +213,27 @@ impl<'a> Scan<'a> {
             return;
         }
         let indent = indentation(line.text);
-        match parse_task(line, self.numbering) {
-            Some((task, id)) if !self.is_step(id, indent) => self.add(task, id, indent),
-            _ if indent > 0 => self.extend_body(line),
-            _ if line.is_prose() => self.outermost = None,
-            _ => {}
+        if let Some((task, id)) = parse_task(line, self.numbering).filter(|(_, id)| !self.is_step(id, indent)) {
+            return self.add(task, id, indent);
         }
+        if self.is_unread_sibling(line, indent)
+            && let Some(task) = self.tasks.last_mut()
+        {
+            task.has_unread_sibling = true;
+        }
+        if indent > 0 {
+            self.extend_body(line);
+        } else if line.is_prose() {
+            self.outermost = None;
+        }
+    }
+
+    /// At the margin, a box with no number may as well start another list.
+    fn is_unread_sibling(&self, line: Line, indent: usize) -> bool {
+        let is_beside = self.outermost.is_some() && indent.abs_diff(self.last_indent) < NESTING_COLUMNS;
+        is_beside
+            && Item::parse(line)
+                .is_some_and(|item| item.is_unticked() && (indent > 0 || words::starts_with_digit(item.text)))
     }
 
     fn enter_section(&mut self, level: u8, title: &str) {
@@ -236,6 +259,7 @@ impl<'a> Scan<'a> {
             self.first_ids_of_list.insert(id);
         }
         self.is_first_after_heading = false;
+        self.last_indent = indent;
         self.outermost = Some(self.outermost.map_or(indent, |outermost| outermost.min(indent)));
         self.tasks.push(Task { list: self.list, is_under_echo_heading: self.echo_level.is_some(), ..task });
     }

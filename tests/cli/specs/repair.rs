@@ -27,10 +27,27 @@ fn a_parent_that_may_have_work_left_is_not_ticked() {
         "```\n  - [ ] 2.2 Smooth\n",
         "  - [?] 2.2 Smooth\n",
         "    - [ ] 2.1.1 Sort\n",
+        "  - [ ] Smooth\n",
+        "  - [ ] [P] 2.2 Smooth\n",
+        "- [x] 2.2 Smooth\n- [ ] 2.2B Smooth again\n",
     ] {
         let text = format!("{TICKED_PARENT}- [ ] 2. Draw\n  - [x] 2.1 Join\n{rest}");
         assert_eq!(repaired(&text), text);
     }
+}
+
+#[test]
+fn a_box_that_is_no_subtask_holds_no_parent_back() {
+    for rest in ["    - [ ] A check of 2.1\n", "- [ ] Tell the team\n", "## Review\n  - [ ] Read it\n"] {
+        let text = |mark: &str| format!("{TICKED_PARENT}- [{mark}] 2. Draw\n  - [x] 2.1 Join\n{rest}");
+        assert_eq!(repaired(&text(" ")), text("x"));
+    }
+}
+
+#[test]
+fn a_mark_of_the_writers_own_is_not_written_over() {
+    let text = format!("{TICKED_PARENT}- [!] 2. Draw\n  - [x] 2.1 Join\n- [✓] 3. Share\n  - [x] 3.1 Send\n");
+    assert_eq!(repaired(&text), text);
 }
 
 #[test]

@@ -61,7 +61,7 @@ pub fn check(list: &TaskList) -> Vec<Finding> {
     for task in list.tasks.iter().filter(|task| !outline.is_repeated(task)) {
         if task.is_done() {
             findings.extend(subtask_open(&outline, task, uses_stars));
-        } else if ticks_parents {
+        } else if ticks_parents && task.checkbox != Checkbox::Other {
             findings.extend(parent_open(&outline, task));
         }
     }
