@@ -123,10 +123,11 @@ fn duplicate_tasks(list: &TaskList) -> Vec<Finding> {
     let mut tasks: Vec<&Task> = list.tasks.iter().filter(|task| !task.is_struck).collect();
     tasks.sort_by_key(|task| (task.list, list.id(task)));
     let mut findings = Vec::new();
-    for namesakes in tasks.chunk_by(|a, b| (a.list, list.id(a)) == (b.list, list.id(b))) {
+    let by_id = tasks.chunk_by(|a, b| (a.list, list.id(a)) == (b.list, list.id(b)));
+    for namesakes in by_id.filter(|namesakes| namesakes.len() > 1) {
         let first = namesakes[0];
-        let differs =
-            |later: &&&Task| later.is_done() != first.is_done() || !same_words(list.text(first), list.text(later));
+        let words = letters(list.text(first));
+        let differs = |later: &&&Task| later.is_done() != first.is_done() || letters(list.text(later)) != words;
         if let Some(later) = namesakes[1..].iter().find(differs) {
             findings.push(duplicate_task(list, first, later).of_size(namesakes.len()));
         }
@@ -137,7 +138,7 @@ fn duplicate_tasks(list: &TaskList) -> Vec<Finding> {
 
 fn duplicate_task(list: &TaskList, first: &Task, later: &Task) -> Finding {
     let id = list.id(first);
-    let (message, advice) = if same_words(list.text(first), list.text(later)) {
+    let (message, advice) = if letters(list.text(first)) == letters(list.text(later)) {
         (format!("task {id} is listed twice, once ticked and once not"), "delete the copy that is out of date")
     } else {
         (
@@ -150,13 +151,9 @@ fn duplicate_task(list: &TaskList, first: &Task, later: &Task) -> Finding {
         .member_of(&DUPLICATE_TASKS, list.source.path(), id)
 }
 
-/// Whether two texts have the same letters and digits.
-pub fn same_words(a: &str, b: &str) -> bool {
-    letters(a).eq(letters(b))
-}
-
-pub fn letters(text: &str) -> impl Iterator<Item = char> {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+/// A text's letters and digits in lower case, by which two texts say the same.
+pub fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Gathers the repeated requirement ids of one file, each as one finding.

@@ -6,12 +6,12 @@ use super::label::{RequirementId, strip_label, strip_label_before_number};
 use super::requirements::Requirements;
 use crate::report::{Finding, Location};
 use crate::text::item::Item;
+use crate::text::labels::COLONS;
 use crate::text::markdown::{Line, Markdown};
 use crate::text::words;
 use crate::workflows::specs::rules::unknown_requirement;
 
 const EMPHASIS: [char; 2] = ['_', '*'];
-const COLONS: [char; 2] = [':', '：'];
 const SEPARATORS: [char; 5] = [',', '，', ';', '；', '、'];
 const RANGE_MARKS: [char; 6] = ['-', '–', '—', '~', '〜', '～'];
 

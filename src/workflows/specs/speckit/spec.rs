@@ -7,7 +7,7 @@ use crate::report::{Finding, Location};
 use crate::text::item::Item;
 use crate::text::markdown::{Line, Markdown};
 use crate::text::words::{self, starts_with_word};
-use crate::workflows::specs::rules::{RepeatedRequirements, letters, same_words};
+use crate::workflows::specs::rules::{RepeatedRequirements, letters};
 
 const ID_PREFIXES: &[&str] = &["FR-", "NFR-", "SC-"];
 
@@ -31,6 +31,14 @@ struct Declaration<'a> {
     line: Line<'a>,
     id: &'a str,
     text: &'a str,
+    letters: OnceCell<String>,
+}
+
+impl Declaration<'_> {
+    /// Worked out once, however often the id is repeated.
+    fn letters(&self) -> &str {
+        self.letters.get_or_init(|| letters(self.text))
+    }
 }
 
 impl<'a> Spec<'a> {
@@ -47,13 +55,13 @@ impl<'a> Spec<'a> {
                 spec.stories.extend(story_number(title));
                 if level <= 2 {
                     let next = sections.len() + 1;
-                    section = *sections.entry(letters(title).collect()).or_insert(next);
+                    section = *sections.entry(letters(title)).or_insert(next);
                 }
             } else if let Some(later) = declaration(line) {
                 spec.functional.extend(later.id.strip_prefix("FR-").and_then(words::number).map(|(number, _)| number));
                 match declared.get(&(section, later.id)) {
                     _ if later.text.starts_with("~~") => {}
-                    Some(first) if same_words(first.text, later.text) => {}
+                    Some(first) if first.letters() == later.letters() => {}
                     Some(first) => repeated.add(later.id, spec.locate(first), spec.locate(&later)),
                     None => _ = declared.insert((section, later.id), later),
                 }
@@ -113,7 +121,7 @@ fn declaration(line: Line<'_>) -> Option<Declaration<'_>> {
     let id = words::before(from_id, rest);
     let text = ["**:", ":**", "**：", "：**"].iter().find_map(|closer| rest.strip_prefix(closer))?;
     let is_id = ID_PREFIXES.iter().any(|prefix| id.starts_with(prefix));
-    is_id.then_some(Declaration { line, id, text: text.trim_start() })
+    is_id.then_some(Declaration { line, id, text: text.trim_start(), letters: OnceCell::new() })
 }
 
 /// Of a heading that starts as a story does or, in any language, reads like `Words 2 … (… P1)`.
