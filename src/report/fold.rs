@@ -48,6 +48,14 @@ impl Finding {
         self
     }
 
+    pub fn is_member(&self) -> bool {
+        self.folding.member_of.is_some()
+    }
+
+    pub fn is_sign(&self) -> bool {
+        self.folding.sign_of.is_some()
+    }
+
     /// Says that mending the findings of `cause` would mend this one too.
     pub fn consequence_of(mut self, cause: &'static Rule) -> Self {
         self.folding.consequence_of = Some(cause);

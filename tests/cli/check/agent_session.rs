@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::{Child, Stdio};
 use std::time::{Duration, SystemTime};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{add_unlisted_ticket, edit_roadmap, lay_planning, remove};
 use crate::support::{Run, Sandbox};
@@ -21,9 +21,12 @@ fn project() -> Sandbox {
 }
 
 fn spawn(sandbox: &Sandbox, event: &str, session: &str) -> Child {
+    spawn_with(sandbox, &json!({"hook_event_name": event, "session_id": session, "stop_hook_active": false}))
+}
+
+fn spawn_with(sandbox: &Sandbox, event: &Value) -> Child {
     let mut command = sandbox.command("check --format agent-hook");
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let event = json!({"hook_event_name": event, "session_id": session, "stop_hook_active": false});
     child.stdin.take().unwrap().write_all(event.to_string().as_bytes()).unwrap();
     child
 }
@@ -81,6 +84,43 @@ fn it_speaks_once_of_a_phase_whose_list_of_faulty_files_grows() {
     assert!(told(add("01-store/01-03"), "Stop").contains("summary_orphan"));
     assert_eq!(told(add("01-store/01-04"), "Stop"), "");
     assert!(told(add("02-import/02-02"), "Stop").contains("summary_orphan"));
+}
+
+/// Writes the last summary of a phase, and leaves the roadmap as it is.
+fn finish(sandbox: &Sandbox, phase: usize) -> &Sandbox {
+    let stem = format!(".planning/phases/0{phase}-{}/0{phase}-01", PHASES[phase - 1].1);
+    sandbox.write(&format!("{stem}-PLAN.md"), "---\nwave: 1\n---\n").write(&format!("{stem}-SUMMARY.md"), "Done.\n")
+}
+
+#[test]
+fn a_drift_that_grows_is_said_again_only_if_the_agent_had_mended_it() {
+    for is_mended in [false, true] {
+        let sandbox = Sandbox::new();
+        lay_planning(&sandbox, PHASES, 0);
+        sandbox.write(".planning/STATE.md", "Phase: 4\nStatus: Ready to execute\n").commit("planned");
+        // This older fault is not the agent's to mend, and must not keep its drift alive.
+        told(finish(&sandbox, 1), "SessionStart");
+        assert!(told(finish(&sandbox, 2), "Stop").contains("roadmap_behind_disk"));
+        if is_mended {
+            edit_roadmap(&sandbox, "[ ] **Phase 2", "[x] **Phase 2");
+        }
+        let again = json!({"hook_event_name": "Stop", "session_id": "one", "stop_hook_active": true});
+        let run = Run::from(spawn_with(&sandbox, &again).wait_with_output().unwrap());
+        assert_eq!((run.code, run.stdout.as_str()), (0, ""));
+        assert_eq!(told(finish(&sandbox, 3), "Stop").contains("roadmap_behind_disk"), is_mended);
+    }
+}
+
+#[test]
+fn a_drift_hides_no_phase_that_was_undone() {
+    for first_event in ["SessionStart", "Stop"] {
+        let sandbox = project();
+        told(&sandbox, first_event);
+        for phase in [1, 2] {
+            untick(&sandbox, phase);
+            assert!(told(&sandbox, "Stop").contains(&format!("phase {phase}")), "{first_event}");
+        }
+    }
 }
 
 #[test]
@@ -168,7 +208,7 @@ fn of_several_hooks_at_once_one_speaks() {
 
 #[test]
 fn a_damaged_record_or_a_lost_commit_leaves_it_working() {
-    let lost_commit = json!({"version": 1, "head": {"commit": "12".repeat(20), "branch": null}, "findings": []});
+    let lost_commit = json!({"version": 1, "head": {"commit": "12".repeat(20), "branch": null}, "at_start": [], "said": [], "drifts": []});
     for damaged in
         ["{\"version\": 1, \"hea".to_owned(), "{\"version\": 2, \"findings\": []}".to_owned(), lost_commit.to_string()]
     {

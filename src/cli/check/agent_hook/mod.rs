@@ -3,6 +3,7 @@
 //! To the agents exit 2 means "keep working", so an error that exited 2 would hold one for ever. Errors exit 1, which
 //! is shown to the user and blocks nothing.
 
+mod drift;
 mod event;
 mod record;
 
@@ -12,7 +13,7 @@ use crate::check::{INVALID_BASE, Outcome, Request, Section};
 use crate::cli::session::Session;
 use crate::disk::Project;
 use crate::git::{Against, Head};
-use crate::report::{Extent, Failure, Finding, Identity, Known, Report, Severity, Threshold};
+use crate::report::{Failure, Finding, Known, Report, Severity, Threshold};
 use event::{Event, Moment};
 use record::{Record, RecordFile};
 
@@ -30,12 +31,18 @@ const MIGRATE: &str = "plan-doctor migrate";
 /// The findings that should send the agent back. `session` is an error if the configuration is.
 pub fn answer(arguments: &Arguments, session: Result<Session, Failure>) -> Result<Report, Failure> {
     let event = Event::read();
-    if std::env::var_os(REVIEWER_VARIABLE).is_some() || event.as_ref().is_ok_and(Event::must_be_let_go) {
+    if std::env::var_os(REVIEWER_VARIABLE).is_some() {
         return Ok(Report::default());
     }
-    let (event, session) = (event?, &session?);
-    // A hook in the user's own settings also runs in projects that keep no plans.
-    let hook = Hook { request: Request { allows_no_target: true, ..arguments.request(session) }, session };
+    let event = event?;
+    if event.must_be_let_go() {
+        if let Ok(session) = &session {
+            Hook::new(arguments, session).note_what_was_mended(&event);
+        }
+        return Ok(Report::default());
+    }
+    let session = &session?;
+    let hook = Hook::new(arguments, session);
     let (file, record) = hook.recall(&event);
     let (report, record) = match (event.moment(), record) {
         (Moment::SessionStart, None) if file.is_some() => (Report::default(), hook.start()?),
@@ -43,9 +50,7 @@ pub fn answer(arguments: &Arguments, session: Result<Session, Failure>) -> Resul
         (Moment::SessionStart, record) => (Report::default(), record.unwrap_or_default()),
         (moment, record) => hook.stop(moment, record.unwrap_or_default())?,
     };
-    if let Some(Err(error)) = file.map(|mut file| file.write(record)) {
-        hook.cannot_remember(&error);
-    }
+    hook.remember(file, record);
     Ok(report)
 }
 
@@ -54,7 +59,12 @@ struct Hook<'a> {
     session: &'a Session,
 }
 
-impl Hook<'_> {
+impl<'a> Hook<'a> {
+    fn new(arguments: &'a Arguments, session: &'a Session) -> Self {
+        // A hook in the user's own settings also runs in projects that keep no plans.
+        Self { request: Request { allows_no_target: true, ..arguments.request(session) }, session }
+    }
+
     /// The session's file if one can be kept, and its record if it has one.
     fn recall(&self, event: &Event) -> (Option<RecordFile>, Option<Record>) {
         let opened = event.session_id().map(|id| RecordFile::open(id, &self.session.project));
@@ -68,6 +78,12 @@ impl Hook<'_> {
         (Some(file), record)
     }
 
+    fn remember(&self, file: Option<RecordFile>, record: Record) {
+        if let Some(Err(error)) = file.map(|mut file| file.write(record)) {
+            self.cannot_remember(&error);
+        }
+    }
+
     fn cannot_remember(&self, cause: &std::io::Error) {
         self.session.notice(&format!("cannot keep a record of this session, so old faults may be reported: {cause}"));
     }
@@ -77,23 +93,27 @@ impl Hook<'_> {
         // The record also serves the session's other hooks, which may name other paths.
         let paths = [self.request.paths, &[project.root().to_owned()]].concat();
         let head = project.git_top_level().and_then(|top_level| Head::read(top_level).ok());
-        let mut known = Known::default();
+        let mut at_start = Known::default();
         for section in self.check(Request { paths: &paths, ..self.request }, head.as_ref())?.sections {
-            known.include(section.findings.iter().chain(&section.preexisting), project);
+            at_start.include(section.findings.iter().chain(&section.preexisting), project);
         }
-        Ok(Record { head, known })
+        Ok(Record { head, at_start, ..Record::default() })
     }
 
     fn stop(&self, moment: Moment, mut record: Record) -> Result<(Report, Record), Failure> {
         let project = &self.session.project;
-        let mut outcome = self.check(self.request, record.head.as_ref())?;
-        let mut unspent = Known(record.known.0.clone());
+        let mut outcome = self.faults_of_session(&record)?;
+        record.drifts.forget_mended(&outcome, project);
+        let mut said = Known(record.said.0.clone());
         for section in &mut outcome.sections {
-            leave_out_known(section, &mut unspent, project);
+            leave_out(&mut said, section, project);
             let has_begun = section.has_begun;
             section.findings.retain(|finding| self.is_worth_saying(finding, moment, has_begun));
-            leave_out_grown_lists(&mut section.findings, &mut record.known, project);
-            record.known.include(&section.findings, project);
+            // With no commit to compare with, a phase that was undone would pass for more of the same drift.
+            if record.head.is_some() {
+                record.drifts.keep_only_news(&mut section.findings, project);
+            }
+            record.said.include(&section.findings, project);
         }
         let mut report = super::report(outcome, &since(self.request, record.head.as_ref()), false, self.session);
         for finding in &mut report.findings {
@@ -101,6 +121,30 @@ impl Hook<'_> {
         }
         report.failed = !report.findings.is_empty();
         Ok((report, record))
+    }
+
+    /// The agent stops again after it was sent back. It must be let go, so a check that fails is no error here.
+    fn note_what_was_mended(&self, event: &Event) {
+        let (file, Some(mut record)) = self.recall(event) else { return };
+        if !record.drifts.is_empty()
+            && let Ok(outcome) = self.faults_of_session(&record)
+        {
+            record.drifts.forget_mended(&outcome, &self.session.project);
+            self.remember(file, record);
+        }
+    }
+
+    /// The findings that were not there when the session began.
+    fn faults_of_session(&self, record: &Record) -> Result<Outcome, Failure> {
+        let project = &self.session.project;
+        let mut outcome = self.check(self.request, record.head.as_ref())?;
+        let mut at_start = Known(record.at_start.0.clone());
+        for section in &mut outcome.sections {
+            // An old finding uses up its entry, which would otherwise excuse a new one like it.
+            at_start.take_from(&mut section.preexisting, project);
+            leave_out(&mut at_start, section, project);
+        }
+        Ok(outcome)
     }
 
     fn check(&self, request: Request, start: Option<&Head>) -> Result<Outcome, Failure> {
@@ -134,23 +178,12 @@ fn since<'a>(request: Request<'a>, start: Option<&'a Head>) -> Request<'a> {
     Request { base: request.base.or(start.map(Against::Start)), ..request }
 }
 
-fn leave_out_known(section: &mut Section, known: &mut Known, project: &Project) {
-    // An old finding uses up its entry, which would otherwise excuse a new one like it.
-    known.take_from(&mut section.preexisting, project);
+fn leave_out(known: &mut Known, section: &mut Section, project: &Project) {
     let target = section.target.as_ref().map(|target| target.path.as_path());
     known.take_in(target, &mut section.findings, project);
 }
 
-/// An agent that was told of a phase's summaries with no plan, and writes one more, has nothing new to learn.
-fn leave_out_grown_lists(findings: &mut Vec<Finding>, known: &mut Known, project: &Project) {
-    let list_of =
-        |finding: &Finding| Identity::of_file_list(finding, project).filter(|_| finding.severity < Severity::Error);
-    findings.retain(|finding| list_of(finding).is_none_or(|list| !known.0.contains_key(&list)));
-    for list in findings.iter().filter_map(list_of) {
-        known.add(list, Extent::default());
-    }
-}
-
+/// Adds `--yes` to the command of ours that the advice names.
 fn add_consent(finding: &mut Finding) {
     let Some(command) = finding.command.filter(|own| COMMANDS_THAT_ASK.iter().any(|name| own.starts_with(name))) else {
         return;

@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::drift::Drifts;
 use crate::disk::{MAX_FILE_BYTES, Project};
 use crate::git::Head;
 use crate::report::{Extent, Identity, Known};
@@ -20,15 +21,20 @@ const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 pub struct Record {
     /// Where the checkout stood when the session began. `None` outside git, or if the hook did not see it begin.
     pub head: Option<Head>,
-    /// The findings that were there already, and those that the agent has been told.
-    pub known: Known,
+    /// The findings that were there already.
+    pub at_start: Known,
+    /// Those that the agent has been told.
+    pub said: Known,
+    pub drifts: Drifts,
 }
 
 #[derive(Deserialize, Serialize)]
 struct Written {
     version: u64,
     head: Option<Head>,
-    findings: Vec<(Identity, Extent)>,
+    at_start: Vec<(Identity, Extent)>,
+    said: Vec<(Identity, Extent)>,
+    drifts: Drifts,
 }
 
 /// Locked until it is dropped, so that of two hooks at once only one speaks.
@@ -55,16 +61,19 @@ impl RecordFile {
         if bytes.is_empty() {
             return Ok(None);
         }
-        let Written { version, head, findings } = serde_json::from_slice(&bytes)?;
+        let Written { version, head, at_start, said, drifts } = serde_json::from_slice(&bytes)?;
         if version != VERSION {
             return Err(io::Error::other(format!("it is of version {version}")));
         }
-        Ok(Some(Record { head, known: Known(findings.into_iter().collect()) }))
+        let [at_start, said] = [at_start, said].map(|entries| Known(entries.into_iter().collect()));
+        Ok(Some(Record { head, at_start, said, drifts }))
     }
 
     /// In place, because the lock would not follow a rename. A record that is cut short is only begun anew.
     pub fn write(&mut self, record: Record) -> io::Result<()> {
-        let written = Written { version: VERSION, head: record.head, findings: record.known.0.into_iter().collect() };
+        let Record { head, at_start, said, drifts } = record;
+        let [at_start, said] = [at_start, said].map(|known| known.0.into_iter().collect());
+        let written = Written { version: VERSION, head, at_start, said, drifts };
         let bytes = serde_json::to_vec(&written)?;
         self.0.rewind()?;
         self.0.write_all(&bytes)?;
