@@ -145,8 +145,9 @@ impl<'a> Trace<'a> {
         None
     }
 
+    /// Its own marks come first, since a phase still to come may have a number that a shipped range covers.
     pub fn is_done(&self) -> bool {
-        self.class == Some(Progress::Done) || (self.is_shipped && self.class != Some(Progress::Dropped))
+        self.class.map_or(self.is_shipped, |class| class == Progress::Done)
     }
 
     /// Where the roadmap states nothing, the summaries tell.

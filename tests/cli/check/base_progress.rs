@@ -199,3 +199,15 @@ fn a_new_line_for_another_phase_with_the_number_unticks_nothing() {
     diverge(&sandbox, || {}, || _ = sandbox.write(".planning/ROADMAP.md", &next));
     assert_eq!(branch_rules(&sandbox), [""; 0]);
 }
+
+#[test]
+fn a_phase_to_come_was_not_done_because_a_shipped_range_has_its_number() {
+    let sandbox = with_done(0);
+    std::fs::remove_dir_all(sandbox.path(".planning/phases")).unwrap();
+    let shipped = "## Milestones\n\n- **v0.9 Start** - Phases 1-2 (shipped 2026-01-22)\n\n## Phases\n\n";
+    let (current, next) =
+        ("### v1.0 (In Progress)\n\n- [x] Phase 1: Closing\n\n", "### v1.1 (Planned)\n\n- [ ] Phase 1: Sharing\n");
+    sandbox.write(".planning/ROADMAP.md", [shipped, current, next].concat());
+    diverge(&sandbox, || {}, || _ = sandbox.write(".planning/ROADMAP.md", [shipped, next].concat()));
+    assert_eq!(branch_rules(&sandbox), [""; 0]);
+}
