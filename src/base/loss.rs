@@ -42,7 +42,8 @@ impl Base<'_> {
         let restore = if paths.iter().any(|path| path.is_file()) {
             format!("keep what is new in the file, run `{command}`, and add that again")
         } else {
-            format!("run `{command}`")
+            // After `git rm` the deletion stays staged, and the next commit would still lose the files.
+            format!("run `{command}` and stage the files")
         };
         let advice = format!("{restore}; if this was meant, an `[[ignore]]` in plan-doctor.toml lets it pass");
         Loss { finding: Finding::new(&WORK_VANISHED, location, message, advice), paths }

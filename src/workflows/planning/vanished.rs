@@ -14,7 +14,7 @@ use super::model::roadmap::{Coverage, Entry, Roadmap, ranges};
 use super::model::status::Progress;
 use super::model::tree::Tree;
 use crate::base::{Base, Loss, Whereabouts};
-use crate::disk::Files;
+use crate::disk::{Files, Source};
 use crate::report::Location;
 use crate::report::text::numbered;
 use crate::text::markdown::Markdown;
@@ -74,7 +74,7 @@ fn absent_entries<'a>(then: &'a Tree, tree: Option<&Tree>, now: &Planning, base:
     let new = tree.and_then(|tree| tree.roadmap.as_deref());
     let cannot_tell = match new {
         Some(new) => new.unclosed.is_some() || tree.is_some_and(Tree::is_mid_merge),
-        None => !base.is_gone(old.source.path()),
+        None => !base.is_gone(old.source.path()) && !is_blank(old.source.path()),
     };
     if cannot_tell {
         return Vec::new();
@@ -88,6 +88,10 @@ fn absent_entries<'a>(then: &'a Tree, tree: Option<&Tree>, now: &Planning, base:
             && !names_of(entry).any(|name| names.contains(name))
     };
     old.phases().filter(is_absent).collect()
+}
+
+fn is_blank(file: &Path) -> bool {
+    Source::read(file).is_ok_and(|source| source.text().trim().is_empty())
 }
 
 fn names_of(entry: &Entry) -> impl Iterator<Item = &Slug> {
@@ -134,7 +138,7 @@ impl Change<'_> {
         let (old, new) = (self.then.roadmap.as_ref()?, now.and_then(|now| now.roadmap.as_deref()));
         let in_range = new.map(all_ranges).unwrap_or_default();
         absent.retain(|entry| !in_range.covers(&entry.id) && !self.shipping.covers(&entry.id, names_of(entry)));
-        let has_moved = new.is_none() && !self.whereabouts.is_lost(old.source.path());
+        let has_moved = self.base.is_gone(old.source.path()) && !self.whereabouts.is_lost(old.source.path());
         if absent.len() < FEWEST_LOST || has_moved || self.has_archive_grown(now) {
             return None;
         }

@@ -238,3 +238,23 @@ fn work_lost_in_a_submodule_is_restored_there() {
     follow_advice(&sandbox, &since_head(&sandbox), ".");
     assert_eq!(sandbox.git("status --porcelain"), "");
 }
+
+#[test]
+fn a_roadmap_that_was_emptied_has_lost_its_phases() {
+    let sandbox = project();
+    let run = since_head(sandbox.write(".planning/ROADMAP.md", "\n"));
+    assert_eq!(run.rules(), ["work_vanished"]);
+    follow_advice(&sandbox, &run, ".");
+    assert_eq!(since_head(&sandbox).rules(), NONE);
+}
+
+#[test]
+fn the_advice_also_undoes_a_deletion_that_is_staged() {
+    let sandbox = project();
+    sandbox.git("rm -rq .planning/phases");
+    let run = since_head(&sandbox);
+    assert!(run.finding("work_vanished")["fix"].as_str().unwrap().contains("stage the files"));
+    follow_advice(&sandbox, &run, ".");
+    sandbox.git("add .planning/phases");
+    assert_eq!(sandbox.git("status --porcelain"), "");
+}
