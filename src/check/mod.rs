@@ -7,6 +7,7 @@ mod repairs;
 mod suppressions;
 mod survey;
 mod target;
+mod tracked;
 
 pub use discover::Search;
 pub use pipeline::{INVALID_BASE, NOTHING_TO_CHECK, Outcome, Request, Section, run};

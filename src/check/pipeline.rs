@@ -9,6 +9,7 @@ use super::discover::{Discovery, Search};
 use super::past::Past;
 use super::suppressions::{Counts, Suppressions};
 use super::target::{Target, starting_point};
+use super::tracked::leave_out_untracked;
 use crate::base;
 use crate::claims::CLAIMED_FILE_MISSING;
 use crate::disk::Project;
@@ -30,6 +31,7 @@ pub struct Request<'a> {
     pub base: Option<Against<'a>>,
     /// Finding none is otherwise an error.
     pub allows_no_target: bool,
+    pub is_tracked_only: bool,
     pub reads_baseline: bool,
     /// Replaces each workflow's own threshold.
     pub fail_on: Option<Threshold>,
@@ -46,6 +48,7 @@ impl<'a> Request<'a> {
             paths,
             base: None,
             allows_no_target: false,
+            is_tracked_only: false,
             reads_baseline: true,
             fail_on: None,
             profile: None,
@@ -100,9 +103,12 @@ pub fn run(request: &Request, project: &Project, policy: &Policy) -> Result<Outc
         || Search::new(request.workflows, policy).run(&searched),
     );
     let is_whole = discovery.unreadable.is_empty();
-    let outcome = judge(discovery, &searched, past.map_err(invalid_base)?, request, policy)?;
+    let mut outcome = judge(discovery, &searched, past.map_err(invalid_base)?, request, policy)?;
     if is_whole && !request.allows_no_target && outcome.targets().next().is_none() {
         return Err(nothing_to_check(&searched, request.workflows, project));
+    }
+    if request.is_tracked_only {
+        leave_out_untracked(&mut outcome, project)?;
     }
     Ok(outcome)
 }

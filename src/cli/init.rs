@@ -84,7 +84,8 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     }
     if let Some(hook) = &proposal.foreign_hook {
         let (path, line) = (project.relative(hook), git_hook::line_to_add());
-        closing.push(Line::plain(format!("{path} is there already, and was left as it is. Add this line to it:")));
+        closing
+            .push(Line::plain(format!("{path} is there already, and was left as it is. Add this line near its top:")));
         closing.push(Line::new(Tone::Strong, format!("    {line}")));
         report.set("add_by_hand", json!([{"path": path, "text": line}]));
     }

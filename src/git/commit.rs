@@ -26,6 +26,11 @@ pub fn is_ignored(path: &Path) -> bool {
     output(directory, ["check-ignore".as_ref(), "-q".as_ref(), "--".as_ref(), name]).is_ok()
 }
 
+/// The files of the index, relative to `directory`. In a commit hook, those that the commit will have.
+pub fn tracked_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
+    names(directory, &["ls-files", "-z"])
+}
+
 /// The untracked files that an ignore rule covers, relative to `directory`.
 pub fn ignored_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
     names(directory, &["ls-files", "-z", "--others", "--ignored", "--exclude-standard"])

@@ -11,7 +11,9 @@ mod revision;
 mod settings;
 mod state;
 
-pub use commit::{commit, ignored_files, is_ignored, is_within_a_commit, is_within_our_commit, untracked_files};
+pub use commit::{
+    commit, ignored_files, is_ignored, is_within_a_commit, is_within_our_commit, tracked_files, untracked_files,
+};
 pub use head::Head;
 pub use history::{Against, BaseError, History};
 pub use layout::{common_directory, own_directory};

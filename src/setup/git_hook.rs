@@ -8,7 +8,7 @@ use crate::disk::{Project, Source, is_absent};
 use crate::git;
 use crate::report::Failure;
 
-const COMMAND: &str = "plan-doctor check --base HEAD --allow-no-plans";
+const COMMAND: &str = "plan-doctor check --base HEAD --allow-no-plans --tracked-only";
 
 pub enum GitHook {
     New(Rewrite),
@@ -22,7 +22,11 @@ impl GitHook {
     pub fn of(project: &Project) -> Result<Self, Failure> {
         let refuse = |cause: String| Failure::new("no_repository", format!("cannot add a git hook: {cause}"));
         let top_level = project.git_top_level().ok_or_else(|| refuse("this directory is in no repository".into()))?;
-        let directory = git::hooks_directory(top_level).map_err(|error| refuse(error.to_string()))?;
+        let mut directory = git::hooks_directory(top_level).map_err(|error| refuse(error.to_string()))?;
+        // Husky writes this directory anew at each install, and its scripts run the user's in the one above.
+        if directory.ends_with(".husky/_") {
+            directory.pop();
+        }
         let path = directory.join("pre-commit");
         if is_absent(&path) {
             return Ok(Self::New(Rewrite::create(&directory, path, script())));

@@ -116,3 +116,22 @@ fn another_pre_commit_hook_is_left_and_the_line_to_add_works() {
     assert_eq!(commit(sandbox.write("backlog/0001-login.md", "# Login\n\n**Status:** Open\n")).code, 1);
     assert!(sandbox.run("init --git-hook").stdout.contains("Nothing to add"));
 }
+
+#[test]
+fn the_git_hook_lets_a_commit_pass_whose_faulty_plans_git_does_not_track() {
+    let sandbox = Sandbox::new();
+    sandbox.commit("start").run("init --git-hook --yes");
+    sandbox.write(".gitignore", ".planning/\n").write(".planning/ROADMAP.md", "- [ ] Phase 1: A\n");
+    let passed = commit(&sandbox);
+    assert!(passed.code == 0 && passed.stderr.contains("git does not track"), "{passed:?}");
+    let refused = commit(sandbox.write(".gitignore", ""));
+    assert!(refused.code != 0 && refused.stderr.contains("STATE.md is missing"), "{refused:?}");
+}
+
+#[test]
+fn with_husky_the_hook_goes_where_an_install_leaves_it() {
+    let sandbox = Sandbox::new();
+    sandbox.commit("start").git("config core.hooksPath .husky/_");
+    sandbox.write_executable(".husky/_/pre-commit", "#!/bin/sh\n");
+    assert_eq!(sandbox.json("init --git-hook --yes").report()["changes"][0]["path"], ".husky/pre-commit");
+}

@@ -41,6 +41,9 @@ pub struct Arguments {
     /// Pass where there are no plan files, as a hook for every repository should
     #[arg(long)]
     allow_no_plans: bool,
+    /// Leave out the findings in files that git does not track, as a commit hook should
+    #[arg(long, conflicts_with = "write_baseline")]
+    tracked_only: bool,
     /// The workflow that wrote each .planning/ [default: auto]
     #[arg(long)]
     profile: Option<ProfileChoice>,
@@ -51,6 +54,7 @@ impl Arguments {
         Request {
             base: self.base.as_deref().map(Against::Ref),
             allows_no_target: self.allow_no_plans,
+            is_tracked_only: self.tracked_only,
             reads_baseline: !(self.no_baseline || self.write_baseline),
             fail_on: session.fail_on,
             profile: self.profile,
