@@ -147,3 +147,40 @@ fn every_phase_that_is_edited_was_named_beforehand() {
     assert!(project.only("roadmap_behind_disk").to_string().contains("2, 3, 4, 5, 6, 7, 8"));
     mend(&project, "roadmap_behind_disk");
 }
+
+#[test]
+fn a_pass_or_a_summary_with_a_reservation_ticks_nothing() {
+    let reports = [
+        ("02-VERIFICATION.md", "---\nstatus: passed_with_gaps\n---\n"),
+        ("02-VERIFICATION.md", "---\nstatus: skipped\n---\n"),
+        ("02-VERIFICATION.md", "**Status:** passed\n\n## Again\n\n**Status:** gaps_found\n"),
+        ("02-01-SUMMARY.md", "---\nstatus: completed (partial)\n---\n"),
+        ("02-01-SUMMARY.md", "---\nstatus: deferred\n---\n"),
+        ("02-01-SUMMARY.md", "**Status:** Complete (task 3 blocked)\n"),
+        ("02-01-SUMMARY.md", "**Plan status:** Stopped after task 1\n"),
+        ("02-01-SUMMARY.md", "> **Status:** Partial\n"),
+        ("02-01-SUMMARY.md", "## Self-Check: FAILED\n"),
+    ];
+    let with_row = with_table("| 2. Import | 0/1 | Planned | - |");
+    for (name, text) in reports {
+        leave(moved_on(&with_row).file(&format!("phases/02-import/{name}"), text), "roadmap_behind_disk");
+    }
+    let sound = "> **Status:** Complete (12 passed, 0 failed)\n\n## Self-Check: PASSED\n";
+    mend(moved_on(&with_row).file("phases/02-import/02-01-SUMMARY.md", sound), "roadmap_behind_disk");
+}
+
+#[test]
+fn an_empty_box_for_an_unwritten_plan_counts_if_the_list_is_kept_up() {
+    let listed = |mark| format!("{ROADMAP}\n### Phase 2: Import\n\n- [{mark}] 02-01-PLAN.md\n- [ ] 02-02-PLAN.md\n");
+    leave(&moved_on(&listed('x')), "roadmap_behind_disk");
+    mend(&moved_on(&listed(' ')), "roadmap_behind_disk");
+}
+
+#[test]
+fn the_current_phases_row_may_lag_only_until_the_milestone_is_over() {
+    let project = moved_on(
+        "- [x] Phase 1: Store\n- [x] Phase 2: Import\n\n| Phase | Status |\n|---|---|\n| 2. Import | In progress |\n",
+    );
+    project.position("Phase: 2\nStatus: Phase complete").finds(&[]);
+    mend(project.position("Phase: 2\nStatus: All phases complete"), "roadmap_status_conflict");
+}

@@ -117,3 +117,52 @@ fn a_figure_whose_finding_is_off_stays_while_another_is_repaired() {
     mend(project.state(&counters([3, 4, 3, 2, 0]), "Phase: 4"), "state_counter_impossible");
     assert!(project.text("STATE.md").contains(&counters([3, 4, 3, 4, 0])));
 }
+
+#[test]
+fn a_bar_left_at_zero_follows_the_frontmatter_unless_it_is_of_other_work() {
+    let project = well_along();
+    let at = |line| project.state(&counters([3, 4, 3, 4, 75]), &format!("Phase: 4\nProgress: {line}"));
+    mend(at("[░░░░] 0%"), "state_conflict");
+    assert!(project.text("STATE.md").ends_with("Progress: [███░] 75%\n"));
+    for line in ["0% of phase 4", "0% (v2.0)", "0% (0/1 plans)", "[█░░░] 25%"] {
+        at(line).finds(&[]);
+    }
+}
+
+#[test]
+fn progress_is_not_completed_while_the_last_phase_leaves_something_open() {
+    let reports = [
+        ("02-VERIFICATION.md", "status: gaps_found"),
+        ("02-VERIFICATION.md", "status: human_needed"),
+        ("02-01-SUMMARY.md", "status: partial"),
+    ];
+    for (name, status) in reports {
+        let project = finished_project();
+        project.phase_file(&format!("02-import/{name}"), status);
+        leave(project.state(&counters([1, 2, 1, 2, 30]), "Phase: 2"), "state_progress_wrong");
+        let run = project.state(&counters([1, 2, 2, 2, 50]), "Phase: 2").json("health");
+        assert!(!run.rules().iter().any(|rule| rule.starts_with("state")), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn a_counter_keeps_a_phase_that_has_run_and_awaits_a_person() {
+    let project = well_along();
+    project.roadmap("- [x] Phase 1: Store\n- [x] Phase 2: Import\n- [ ] Phase 3: Reports\n- [ ] Phase 4: Export\n");
+    project.phase_file("03-reports/03-VERIFICATION.md", "status: human_needed");
+    mend(project.state(&counters([3, 4, 3, 4, 0]), "Phase: 4"), "state_conflict");
+    assert!(project.text("STATE.md").contains(&counters([3, 4, 3, 4, 75])));
+}
+
+#[test]
+fn a_total_that_fits_only_the_current_phase_may_be_that_of_the_phase_before() {
+    leave(Project::new().position("Phase: 2\nProgress: 100% (1/1 plans)"), "state_progress_wrong");
+}
+
+#[test]
+fn the_figures_outlast_a_roadmap_that_was_overwritten() {
+    let project = finished_project();
+    project.remove("phases/01-store").roadmap("- [x] Phase 2: Import\n");
+    project.state(&counters([2, 5, 1, 1, 40]), "Phase: 2 of 5").finds(&["roadmap_overwritten"]);
+    leave(project.state(&counters([2, 5, 1, 1, 0]), "Phase: 2 of 5"), "state_conflict");
+}

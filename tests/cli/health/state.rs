@@ -198,3 +198,16 @@ fn the_advised_position_leaves_no_finding() {
 fn cases() {
     crate::support::case::run_family("state");
 }
+
+#[test]
+fn the_end_of_an_earlier_milestone_is_no_claim_about_this_one() {
+    let project = Project::new();
+    for status in
+        ["Milestone v1.0 complete, v1.1 under way", "Previous milestone shipped", "Milestone roadmap complete"]
+    {
+        project.position(&format!("Phase: 2\nStatus: {status}")).finds(&[]);
+    }
+    let position = "Phase: 2\nStatus: Milestone v1.0 complete";
+    project.state("milestone: v1.1", position).finds(&[]);
+    project.state("milestone: v1.0", position).finds(&["state_ahead_of_disk"]);
+}

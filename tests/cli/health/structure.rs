@@ -51,3 +51,18 @@ fn ids_that_hold_their_milestone_skip_the_phases_and_say_so() {
     Project::new().roadmap(&format!("{ROADMAP}\n#### Phase 2-01: Read CSV\n")).finds(&[]);
     Project::new().file("config.json", r#"{"phase_id_convention": "bracket"}"#).finds(&[]);
 }
+
+#[test]
+fn a_block_left_open_in_the_state_matters_if_it_hides_the_position() {
+    let project = Project::new();
+    project.position("Phase: 2\n\n```\nnotes").finds(&[]);
+    assert_eq!(project.position("```\n\nPhase: 7").json("health").finding("block_unclosed")["file"], "STATE.md");
+}
+
+#[test]
+fn a_release_or_an_example_is_no_id_that_holds_its_milestone() {
+    let table = "| Phase | Status |\n|---|---|\n| 1. Store | Complete |\n| 2. Import | In progress |\n";
+    for rest in ["## [v1.0] 2026-01-09", "```\n### Phase 1-01: Store\n```"] {
+        Project::new().roadmap(&format!("{table}\n{rest}\n")).finds(&[]);
+    }
+}

@@ -59,6 +59,8 @@ fn a_negated_or_partial_done_word_is_not_done() {
     let statuses = [
         ("Not yet verified", false),
         ("Almost done", false),
+        ("Near-complete", false),
+        ("Cannot be completed", false),
         ("50% complete", false),
         ("**not** fully complete", false),
         ("1/3 plans complete", false),

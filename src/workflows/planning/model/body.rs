@@ -8,9 +8,12 @@ use crate::text::markdown::Markdown;
 use crate::text::words;
 
 /// The labels under which a summary or a report says how it ended.
-const STATUS_LABELS: &[&str] = &["status", "overall status", "final status", "verification status", "verdict"];
+const STATUS_LABELS: &[&str] =
+    &["status", "plan status", "overall status", "final status", "verification status", "verdict"];
 /// Every line with one of those labels holds one of these, which are far quicker to find.
 const STATUS_TRACES: &[&str] = &["tatus", "TATUS", "erdict", "ERDICT"];
+/// The heading under which GSD's executor says that a file or commit of its summary is not there.
+const FAILED_SELF_CHECK: &str = "## Self-Check: FAILED";
 const BLOCKER_TRACES: &[&str] = &["locker", "LOCKER"];
 
 #[derive(Debug, Default)]
@@ -21,6 +24,7 @@ pub struct Body {
     pub opening_status: Option<String>,
     /// Some line gives the severity `blocker`.
     pub has_blocker: bool,
+    pub has_failed_self_check: bool,
 }
 
 impl Body {
@@ -28,15 +32,16 @@ impl Body {
     pub fn read(source: &Source, start: usize) -> Self {
         let text = source.text();
         let has_blocker = lines_with(text, BLOCKER_TRACES).into_iter().any(names_blocker);
+        let has_failed_self_check = memmem::find(text.as_bytes(), FAILED_SELF_CHECK.as_bytes()).is_some();
         let candidates = lines_with(&text[start..], STATUS_TRACES).into_iter().filter(|line| status_in(line).is_some());
         let Some(end) = candidates.map(|line| words::range_in(text, line).end).max() else {
-            return Self { has_blocker, ..Self::default() };
+            return Self { has_blocker, has_failed_self_check, ..Self::default() };
         };
         let part = source.prefix(end);
         let statuses =
             Markdown::parse(&part).prose().filter_map(|line| status_in(line.text)).map(str::to_owned).collect();
         let opening_status = text[start..end].lines().take_while(|line| is_above_sections(line)).find_map(status_in);
-        Self { statuses, opening_status: opening_status.map(str::to_owned), has_blocker }
+        Self { statuses, opening_status: opening_status.map(str::to_owned), has_blocker, has_failed_self_check }
     }
 }
 
@@ -56,6 +61,8 @@ fn lines_with<'a>(text: &'a str, traces: &[&str]) -> Vec<&'a str> {
 }
 
 fn status_in(line: &str) -> Option<&str> {
+    // Reports often set their status off as a quotation.
+    let line = line.trim_start_matches(['>', ' ']);
     let pairs = Labelled::parse_row(line).into_iter().chain(labels::all(line, STATUS_LABELS));
     let mut statuses = pairs.filter(|pair| STATUS_LABELS.iter().any(|label| pair.is(label)));
     statuses.next().map(|pair| pair.value)

@@ -77,6 +77,9 @@ impl Phase {
 
 /// Most summaries state no status: that one was written says that its plan finished.
 fn own_word(file: &Document) -> Outcome {
+    if file.body.has_failed_self_check {
+        return Outcome::Open;
+    }
     let mut stated = file.body.statuses.iter().map(|status| Outcome::of(status));
     let open = stated.find(|outcome| !matches!(outcome, Outcome::Succeeded | Outcome::Unknown));
     open.or_else(|| Some(Outcome::of(&file.declared_status()?.value))).unwrap_or(Outcome::Succeeded)

@@ -3,6 +3,7 @@
 use super::config::Config;
 use super::id::PlanNumber;
 use super::roadmap::Roadmap;
+use crate::text::markdown::Markdown;
 use crate::text::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,14 +25,16 @@ impl IdConvention {
         match (configured, has_plain_ids) {
             (None, true) => None,
             (Some(_), false) => configured,
-            _ => roadmap.source.lines().find_map(|line| Self::of_heading(line.text)),
+            _ => Markdown::parse(&roadmap.source).prose().find_map(|line| Self::of_heading(line.text)),
         }
     }
 
     fn of_heading(line: &str) -> Option<Self> {
         let text = line.strip_prefix("##")?.trim_start_matches(['#', ' ']);
         if let Some((tag, rest)) = text.strip_prefix('[').and_then(|inside| inside.split_once(']')) {
-            let has_milestone = tag.split_once('.').is_some_and(|(_, milestone)| words::starts_with_digit(milestone));
+            // The capitals tell a project's code from the `[v1.0] 2026-01-09` of a list of releases.
+            let (code, milestone) = tag.split_once('.')?;
+            let has_milestone = code.starts_with(char::is_uppercase) && words::starts_with_digit(milestone);
             return (has_milestone && words::starts_with_digit(rest.trim_start())).then_some(Self::Bracket);
         }
         let id = words::strip_phrase(text, "phase")?.trim_start();

@@ -25,12 +25,17 @@ const QUALIFIERS: &[&str] = &[
     "isn't",
     "isn’t",
     "almost",
+    "near",
     "nearly",
+    "close to",
+    "substantially",
     "mostly",
     "largely",
     "partly",
     "partially",
     "half",
+    "being",
+    "cannot be",
     "to be",
     "yet to be",
     "will be",
@@ -190,6 +195,8 @@ impl Outcome {
         const SUCCESS: &[&str] = &["pass", "passed", "approved", "success", "successful", "resolved", "finished"];
         const WAITING: &[&str] =
             &["awaiting", "awaits", "waiting", "pending", "needed", "needs", "required", "ready for"];
+        /// Each takes back a pass or a done word, wherever it stands: `passed_with_gaps`, `Complete (task 3 blocked)`.
+        const RESERVATIONS: &[&str] = &["with gaps", "partial", "partially", "incomplete", "blocked"];
         let status = words::skip_symbols(status);
         let starts_with = |phrases| words::strip_any(status, phrases).is_some();
         let class = Progress::first_word(status).map(|(class, _)| class);
@@ -197,7 +204,11 @@ impl Outcome {
             Self::Stopped
         } else if starts_with(&["gaps"]) {
             Self::Gaps
-        } else if words::says(status, WAITING) || falls_short(status) {
+        } else if starts_with(&["aborted", "stopped", "interrupted", "on hold"])
+            || words::says(status, WAITING)
+            || words::says(status, RESERVATIONS)
+            || falls_short(status)
+        {
             Self::Open
         } else if starts_with(SUCCESS) || starts_with(DONE) {
             Self::Succeeded
@@ -205,7 +216,7 @@ impl Outcome {
             || class.is_some_and(|class| class < Progress::Built)
         {
             Self::Open
-        } else if class.is_some_and(Progress::is_finished) {
+        } else if class == Some(Progress::Done) {
             Self::Succeeded
         } else {
             Self::Unknown

@@ -31,6 +31,8 @@ pub struct Tally {
     pub phases: Share,
     /// How many the roadmap ticks.
     pub ticked: u64,
+    /// How many are ticked or have run every plan, which is the most that anyone would count as complete.
+    most_done: u64,
     /// `None` if the disk does not show them one by one, as when a done phase is archived.
     pub plans: Option<Share>,
 }
@@ -60,10 +62,10 @@ impl Tally {
         if unit == Unit::Phases { Some(self.phases) } else { self.plans }
     }
 
-    /// What a counter that now says `stated` should say. It may take the roadmap's word against the files.
+    /// What a counter that now says `stated` should say. It may count phases that the files do not prove finished.
     pub fn corrected(&self, unit: Unit, stated: u64) -> Option<Share> {
         let share = self.share(unit).filter(|share| share.total > 0)?;
-        let is_arguable = unit == Unit::Phases && (share.done..=self.ticked).contains(&stated);
+        let is_arguable = unit == Unit::Phases && (share.done..=self.most_done).contains(&stated);
         Some(if is_arguable { Share { done: stated, ..share } } else { share })
     }
 
@@ -74,7 +76,7 @@ impl Tally {
 
     /// `None` if it is not clear which files are those of an entry, or some of them cannot be read.
     fn of(tree: &Tree, entries: &[&Entry]) -> Option<Self> {
-        let (mut phases, mut plans, mut ticked) = (Share::default(), Share::default(), 0);
+        let (mut phases, mut plans, mut ticked, mut most_done) = (Share::default(), Share::default(), 0, 0);
         let mut shows_all_plans = true;
         for entry in entries.iter().filter(|entry| entry.class != Some(Progress::Dropped)) {
             let phase = tree.phase_of(entry);
@@ -89,17 +91,18 @@ impl Tally {
             phases.total += 1;
             phases.done += u64::from(phase.map_or(entry.is_done(), |phase| counts_as_done(tree, phase)));
             ticked += u64::from(entry.is_done());
+            most_done += u64::from(entry.is_done() || phase.is_some_and(|phase| phase.work.is_full()));
             plans = Share { done: plans.done + own.done, total: plans.total + own.total };
             shows_all_plans &= own.total > 0 || !(entry.is_done() || entry.is_history);
             shows_all_plans &= phase.is_none_or(|phase| phase.work.summaries.len() as u64 == own.done);
         }
-        Some(Self { phases, ticked, plans: shows_all_plans.then_some(plans) })
+        Some(Self { phases, ticked, most_done, plans: shows_all_plans.then_some(plans) })
     }
 }
 
 fn counts_as_done(tree: &Tree, phase: &Phase) -> bool {
     if phase.is_done() {
-        return phase.work.unsummarised().next().is_none() && (phase.is_history || phase.gaps().is_empty());
+        return phase.work.unsummarised().next().is_none() && tree.objection_to(phase).is_none();
     }
     phase.is_finished() && (tree.is_behind_state(&phase.id) || phase.has_passed_verification())
 }

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::archive::Archive;
+use super::completion::Completion;
 use super::directory::Directory;
+use super::document::Document;
 use super::handoff::Handoff;
 use super::id::PhaseId;
 use super::id_convention::IdConvention;
@@ -191,6 +193,20 @@ impl Tree {
         };
         let (run, plans) = self.plan_tally();
         is_at_end && roadmap.live().all(Entry::is_finished) && plans > 0 && run == plans
+    }
+
+    /// The file that denies the roadmap's tick: it has gaps, or leaves open the phase that STATE.md has not left.
+    pub fn objection_to<'a>(&self, phase: &'a Phase) -> Option<&'a Document> {
+        match phase.completion() {
+            _ if phase.is_history => None,
+            Completion::HeldBy(file) if self.current_id() == Some(&phase.id) => Some(file),
+            _ => phase.gaps().first().map(|gaps| gaps.report),
+        }
+    }
+
+    /// The first such file. While there is one, the files do not prove 100%.
+    pub fn objection(&self) -> Option<&Document> {
+        self.live().find_map(|phase| self.objection_to(phase))
     }
 
     /// How many plans have a summary, and how many there are.

@@ -70,7 +70,10 @@ pub fn outcome(report: &Document) -> Outcome {
     }
     let declared = report.declared_status().map(|status| Outcome::of(&status.value));
     let stated = report.body.statuses.first().map(|status| Outcome::of(status));
+    let states_gaps = || report.body.statuses.iter().any(|status| Outcome::of(status) == Outcome::Gaps);
     match (declared, stated) {
+        // With no frontmatter to settle it, a later round may have been added below the first.
+        (None, Some(Outcome::Succeeded)) if states_gaps() => Outcome::Unknown,
         (Some(Outcome::Succeeded), Some(Outcome::Gaps | Outcome::Stopped)) => Outcome::Unknown,
         _ => declared.or(stated).unwrap_or(Outcome::Unknown),
     }

@@ -58,9 +58,11 @@ impl<'a> Figures<'a> {
 
     /// What the percentage of this part should be.
     pub fn percent(&self, part: Part) -> Option<u64> {
-        if self.nothing_is_left {
-            return Some(100);
-        }
+        let percent = if self.nothing_is_left { 100 } else { self.counted_percent(part)? };
+        (percent < 100 || self.tree.objection().is_none()).then_some(percent)
+    }
+
+    fn counted_percent(&self, part: Part) -> Option<u64> {
         let in_line = self.state.line_counts.iter().map(|count| self.line_share(count));
         let counted = [Unit::Phases, Unit::Plans].into_iter().filter(|unit| self.state.total(*unit).is_some());
         let shares: Option<Vec<Share>> = if part == Part::Line && !self.state.line_counts.is_empty() {
@@ -124,8 +126,11 @@ impl<'a> Figures<'a> {
         if written.done > written.total {
             return the_only(shares.into_iter().filter(|share| share.done == written.done));
         }
+        let has_total = |share: &Share| share.total == written.total;
+        let share = the_only(shares.into_iter().filter(has_total))?;
+        // The line may count the current phase alone. That its total fits is no proof of it, since phases are of like size.
         let own_plans = self.tree.current_phase().filter(|_| unit == Unit::Plans).map(Share::of_plans);
-        the_only(shares.into_iter().chain(own_plans).filter(|share| share.total == written.total))
+        own_plans.filter(has_total).is_none_or(|own| own == share).then_some(share)
     }
 
     fn set_share(&self, done: &Spanned<u64>, total: &Spanned<u64>, share: Share) -> Option<Vec<Edit>> {

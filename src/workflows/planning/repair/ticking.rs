@@ -7,7 +7,7 @@ use crate::disk::repair::Edit;
 use crate::text::words;
 use crate::workflows::planning::model::pairing::Work;
 use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::roadmap::{EntryLine, Form, Roadmap, Signal, SignalKind};
+use crate::workflows::planning::model::roadmap::{Entry, EntryLine, Form, Roadmap, Signal, SignalKind};
 use crate::workflows::planning::model::status::Progress;
 use crate::workflows::planning::model::tree::Tree;
 
@@ -41,7 +41,8 @@ impl<'a> Ticker<'a> {
         // Two boxes with one number may be two phases, or a phase and a reminder about it.
         let has_one_box = entry.signals().filter(|signal| signal.kind == SignalKind::Checkbox).count() <= 1;
         let is_one_phase = has_one_box && entry.rivals().is_empty();
-        let awaits_more = entry.lines.iter().any(|line| self.awaits_more_plans(line, &phase.work));
+        let awaits_more = entry.lines.iter().any(|line| self.awaits_more_plans(line, &phase.work))
+            || lists_unwritten_plan(entry, &phase.work);
         let is_proven = self.tree.is_wholly_read() && !self.tree.has_unreadable_in(phase) && phase.is_finished();
         if !is_proven || self.is_paused(phase) || phase.is_twin || !is_one_phase || awaits_more {
             return None;
@@ -102,6 +103,12 @@ impl<'a> Ticker<'a> {
         let width = self.text[span.clone()].chars().count() + padding - 1;
         Edit::replace(span.start..span.end + padding - 1, format!("{text:width$}"))
     }
+}
+
+/// A list of plans that ticks all those on disk is up to date, so an empty box in it is a plan still to write.
+fn lists_unwritten_plan(entry: &Entry, work: &Work) -> bool {
+    let boxes = |is_ticked| entry.plans().filter(|plan| plan.is_ticked == is_ticked && !plan.is_struck).count();
+    boxes(true) >= work.plans.len() && boxes(false) > work.dropped.len()
 }
 
 /// Whether nothing but a status is lost with this text: `Planning complete`, `In progress (1/2 plans)`.

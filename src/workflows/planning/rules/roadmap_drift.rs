@@ -170,7 +170,8 @@ fn is_rightly_open(phase: &Phase) -> bool {
 
 fn status_conflicts(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for entry in roadmap.live().filter(|entry| entry.is_done() && tree.current_id() != Some(&entry.id)) {
+    let is_under_way = |entry: &Entry| tree.current_id() == Some(&entry.id) && !tree.standing.is_over();
+    for entry in roadmap.live().filter(|entry| entry.is_done() && !is_under_way(entry)) {
         let Some((done, lagging)) = disagreement(entry) else { continue };
         let phase = tree.phase_of(entry);
         let (message, advice) = (conflict_message(&[entry.id.to_string()]), settle(entry, phase));

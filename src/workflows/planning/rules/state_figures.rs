@@ -1,5 +1,6 @@
 //! Part of the check `state_accuracy`: the counters and percentages of STATE.md can be right.
 
+use super::roadmap_shape::overwritten;
 use super::state_conflict::STATE_CONFLICT;
 use super::state_position::STATE_BEHIND_DISK;
 use super::wording::summarised;
@@ -62,7 +63,7 @@ impl Fault {
 
 pub fn check(tree: &Tree, state: &State) -> Vec<Finding> {
     let faults = [
-        zero_percent(state),
+        zero_percent(tree, state),
         counter_above_total(state, Unit::Phases),
         counter_above_total(state, Unit::Plans),
         percent_above_all(state),
@@ -78,9 +79,15 @@ pub fn check(tree: &Tree, state: &State) -> Vec<Finding> {
     let mut findings = Vec::new();
     for Fault { mut finding, parts } in faults {
         finding.advice = advice(tree, state, &figures, parts[0]);
-        findings.push(finding.repaired_by(tree.profile.fix_command(), &state.source, figures.repair(&parts)));
+        let edits = if has_lost_phases(tree) { Vec::new() } else { figures.repair(&parts) };
+        findings.push(finding.repaired_by(tree.profile.fix_command(), &state.source, edits));
     }
     findings
+}
+
+/// STATE.md's figures are then the only sign of the other phases, and what remains of the roadmap says nothing of them.
+fn has_lost_phases(tree: &Tree) -> bool {
+    tree.roadmap.as_deref().is_some_and(|roadmap| overwritten(tree, roadmap).is_some())
 }
 
 /// What the files imply; of the whole project, where STATE.md does not show its base.
@@ -96,7 +103,10 @@ fn advice(tree: &Tree, state: &State, figures: &Figures, part: Part) -> String {
         };
     }
     match (figures.percent(part), by_own_counters(state)) {
-        _ if tree.nothing_is_left() => format!("{on_disk}, so this is 100%"),
+        _ if tree.nothing_is_left() => match tree.objection() {
+            Some(file) => format!("{on_disk}, so this is 100% once what {} leaves open is settled", file.name),
+            None => format!("{on_disk}, so this is 100%"),
+        },
         (Some(percent), _) => format!("by the phases and plans that are done, this is {percent}%"),
         (None, Some(percent)) => format!("by the counters beside it, this is {percent}%"),
         (None, None) => format!("{on_disk}, so this is {}%, or less if you count phases", tree.actual_progress()),
@@ -110,12 +120,24 @@ fn by_own_counters(state: &State) -> Option<u64> {
     lower.filter(|percent| (1..100).contains(percent))
 }
 
-fn zero_percent(state: &State) -> Option<Fault> {
-    let percent = state.frontmatter.count("progress.percent").filter(|percent| percent.value == 0)?;
+/// The frontmatter's figure, or else the body's. With nothing left to do, the body's is `state_progress_wrong`.
+fn zero_percent(tree: &Tree, state: &State) -> Option<Fault> {
+    let is_zero = |percent: &Spanned<u64>| percent.value == 0;
+    let head = state.frontmatter.count("progress.percent").filter(is_zero);
+    let is_of_the_whole = |line: &Spanned<String>| {
+        !(names_other_version(state, line) || words::says(&line.value, &["phase"]) || tree.nothing_is_left())
+    };
+    let (percent, part) = match head {
+        Some(percent) => (percent, Part::Percent),
+        None if state.progress_line.as_ref().is_some_and(is_of_the_whole) && state.line_counts.is_empty() => {
+            (state.line_percent.clone().filter(is_zero)?, Part::Line)
+        }
+        None => return None,
+    };
     let finished = |unit| state.completed(unit).filter(|count| count.value > 0);
     let (plans, _) = (finished(Unit::Plans)?, finished(Unit::Phases)?);
     let message = format!("STATE.md puts progress at 0%, and completed plans at {}", plans.value);
-    let fault = Fault::new(&STATE_CONFLICT, state.locate(&percent.span), message, Part::Percent);
+    let fault = Fault::new(&STATE_CONFLICT, state.locate(&percent.span), message, part);
     Some(fault.related(state.locate(&plans.span), "contradicted here").with("field", "percent"))
 }
 
@@ -177,11 +199,13 @@ fn impossible_progress(tree: &Tree, state: &State) -> Option<Fault> {
     let to_run = tree.current_phase().filter(|phase| phase.is_open() && phase.work.unsummarised().next().is_some());
     // Between milestones STATE.md may keep the last phase beside the 0% of the next milestone.
     let may_be_next = tree.current_phase().is_none_or(|phase| phase.is_history && tree.standing.class.is_none());
-    let nothing_is_left = tree.nothing_is_left();
+    let nothing_is_left = tree.nothing_is_left() && !has_lost_phases(tree);
+    // A figure may rightly leave out a ticked phase whose own files leave something open.
+    let is_share_of_phases = |value| Tally::all(tree).iter().any(|tally| tally.phases.percent() == value);
     let is_wrong = |figure: &&Spanned<u64>| match figure.value {
         0 => nothing_is_left && !may_be_next,
         100 => to_run.is_some(),
-        value => nothing_is_left && value < NEARLY_ALL,
+        value => nothing_is_left && value < NEARLY_ALL && !(tree.objection().is_some() && is_share_of_phases(value)),
     };
     let head = state.head_percent.as_ref().filter(is_wrong).map(|figure| (figure, Part::Percent));
     let line = state.line_percent.as_ref().filter(is_wrong).filter(|figure| !is_about_other_work(state, figure));

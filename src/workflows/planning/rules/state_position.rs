@@ -4,7 +4,7 @@ use super::wording::{set_position, summarised, texts};
 use crate::report::text::{agree, numbered};
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::words::{self, Spanned};
-use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::id::{PhaseId, Version};
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
 use crate::workflows::planning::model::state::State;
@@ -101,8 +101,9 @@ pub fn ahead_of_disk(tree: &Tree, state: &State) -> Vec<Finding> {
 
 fn milestone_closed_early(tree: &Tree, state: &State, roadmap: &Roadmap) -> Option<Finding> {
     let closing = tree.standing.milestone_end.as_ref()?;
+    let said = state.source.text().get(closing.clone())?;
     // A bare "Shipped" may mean only the phase.
-    if !words::says(state.source.text().get(closing.clone())?, &["milestone", "milestones", "phases"]) {
+    if !words::says(said, &["milestone", "milestones", "phases"]) || is_of_an_earlier_milestone(state, said) {
         return None;
     }
     let last_done = || roadmap.live().filter(|entry| entry.is_done()).last().filter(|_| tree.current_id().is_none());
@@ -125,6 +126,14 @@ fn milestone_closed_early(tree: &Tree, state: &State, roadmap: &Roadmap) -> Opti
     let advice = format!("{}; or mark {phases} deferred in ROADMAP.md", set_position(tree, state));
     let finding = Finding::new(&STATE_AHEAD_OF_DISK, state.locate(closing), message, advice);
     Some(finding.related(roadmap.locate(first), "open here").with("phase", reached.id.to_string()))
+}
+
+/// `Previous milestone shipped`, or `Milestone v1.0 complete` where the same words or the frontmatter name v1.1.
+fn is_of_an_earlier_milestone(state: &State, said: &str) -> bool {
+    let mut named = Version::mentions(said).map(|(version, _)| version);
+    let (closed, own) = (named.next(), state.milestone().map(|(version, _)| version));
+    words::says(said, &["previous milestone"])
+        || closed.is_some_and(|closed| named.chain(own).any(|version| version > closed))
 }
 
 /// Where the roadmap calls the phase done too, the fault is `summary_missing`.

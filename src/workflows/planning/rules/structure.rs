@@ -89,6 +89,7 @@ pub fn check(planning: &Planning, tree: &Tree) -> Vec<Finding> {
             findings.extend(missing_file(planning, tree, name));
         }
     }
+    findings.extend(tree.state.as_ref().and_then(|state| unclosed(&state.source, state.unclosed)));
     findings.extend(tree.roadmap.as_ref().and_then(|roadmap| unclosed(&roadmap.source, roadmap.unclosed)));
     findings.extend(tree.requirements.as_ref().and_then(|file| unclosed(&file.source, file.unclosed)));
     findings.extend(unread_ids(tree));

@@ -9,7 +9,7 @@ use super::values::{self, Counter, LineCount, Unit};
 use crate::disk::Source;
 use crate::report::Location;
 use crate::text::frontmatter::Frontmatter;
-use crate::text::markdown::Markdown;
+use crate::text::markdown::{Markdown, Unclosed};
 use crate::text::words::Spanned;
 use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Version};
 
@@ -19,6 +19,8 @@ pub struct State {
     pub frontmatter: Frontmatter,
     /// A key of the frontmatter, where a second block right below it gives it again.
     pub repeated_key: Option<Spanned<String>>,
+    /// A fence or comment that never closes, if no position was found outside it.
+    pub unclosed: Option<Unclosed>,
     /// The line of `## Current Position`.
     pub heading: Option<usize>,
     /// Every phase that `current_phase`, the `Phase:` lines and a status `Executing Phase 2` name.
@@ -71,6 +73,7 @@ impl State {
         let head_percentage = frontmatter.scalar("progress_percent").or_else(|| frontmatter.scalar("progress.percent"));
         Self {
             repeated_key,
+            unclosed: markdown.unclosed().filter(|_| phase_lines.is_empty() && status_line.is_none()),
             heading: section.heading,
             named_phases: named_alone.chain(executed).collect(),
             phase_counter: body_phase.and_then(|claim| claim.counter),

@@ -65,11 +65,15 @@ impl Standing {
 fn closes_milestone(text: &str) -> bool {
     const NEAR: usize = 12;
     const FINISHED: &[&str] = &["complete", "completed", "shipped", "closed", "archived"];
+    /// `Milestone roadmap complete` opens one.
+    const FIRST_STEPS: &[&str] = &["roadmap", "research", "requirements", "planning"];
     // In "milestone 2 in progress, phase 3 complete" it is not the milestone that is complete.
     let is_finished = |rest: &str| {
         let mut following = words::tails(rest).take(NEAR);
         let verdict = following.find(|tail| {
             words::strip_any(tail, &["phase", "plan", "plans", "in progress", "not", "started"]).is_some()
+                || words::strip_any(tail, FIRST_STEPS)
+                    .is_some_and(|rest| words::strip_any(rest.trim_start(), FINISHED).is_some())
                 || words::strip_any(tail, FINISHED).is_some()
         });
         let end = verdict.and_then(|tail| words::strip_any(tail, FINISHED));
