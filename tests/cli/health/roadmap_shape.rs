@@ -66,3 +66,11 @@ fn migrate_renumbers_a_kata_phase_before_it_is_planned_into_a_shipped_directory(
     assert!(project.finds(&[]).text("ROADMAP.md").contains("- [ ] Phase 2: Sync"));
     assert!(project.text("STATE.md").contains("Phase: 2 (Sync)"));
 }
+
+#[test]
+fn an_archived_phases_summaries_say_nothing_of_the_new_phase_with_its_number() {
+    let project = Project::bare();
+    project.finished("completed/01-store/01-01").file("milestones/v1.0-ROADMAP.md", "### Phase 1: Store\n");
+    project.roadmap("## Milestones\n\n- ✅ v1.0 Core\n\n## Current Milestone: v1.1 Next\n\n- [ ] Phase 1: Sync\n");
+    project.position("Phase: 1 (Sync)\nStatus: Ready to plan").finds(&["phase_number_reused"]);
+}

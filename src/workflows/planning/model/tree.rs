@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::archive::Archive;
 use super::completion::Completion;
-use super::directory::Directory;
+use super::directory::{Directory, Folder};
 use super::document::Document;
 use super::handoff::Handoff;
 use super::id::PhaseId;
@@ -166,8 +166,16 @@ impl Tree {
                 _ => return None,
             },
         };
-        let has_live_entry = self.roadmap.as_ref().is_some_and(|roadmap| roadmap.live_entry(id).is_some());
-        (phase.is_live() || phase.live_entry().is_some() || !has_live_entry).then_some(phase)
+        let Some(entry) = self.roadmap.as_ref().and_then(|roadmap| roadmap.live_entry(id)) else { return Some(phase) };
+        let is_its_own = phase.live_entry().is_some() && !self.shipped_before(phase, entry);
+        (phase.is_live() || is_its_own).then_some(phase)
+    }
+
+    /// Whether the directory is an earlier milestone's, and shares only its number with the unfinished entry.
+    pub fn shipped_before(&self, phase: &Phase, entry: &Entry) -> bool {
+        let is_filed_away = phase.directory().folder == Folder::Completed && self.index().is_shipped(&phase.id);
+        let has_other_name = !entry.lines.iter().any(|line| line.slug.resembles(&phase.slug));
+        is_filed_away && has_other_name && !entry.is_finished()
     }
 
     /// The live entry of the current phase; else its directory's; else, with no directory, the only one.

@@ -2,7 +2,7 @@
 
 use crate::report::text::{listed, numbered, shortened};
 use crate::report::{Finding, List, Location, Rule, Severity};
-use crate::workflows::planning::model::directory::{Directory, Folder};
+use crate::workflows::planning::model::directory::Directory;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::profile::Flavor;
 use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
@@ -71,9 +71,7 @@ pub fn reused_numbers(tree: &Tree) -> Vec<(&Entry, &Phase)> {
     for entry in tree.roadmap.iter().flat_map(|roadmap| roadmap.live()).filter(|entry| !entry.is_finished()) {
         let [phase] = tree.phases_with(&entry.id) else { continue };
         let has_own_entry = phase.entry.as_ref().is_some_and(|own| own.is_history);
-        let is_filed_away = phase.directory().folder == Folder::Completed && tree.index().is_shipped(&phase.id);
-        let has_other_name = !entry.lines.iter().any(|line| line.slug.resembles(&phase.slug));
-        if has_own_entry || (is_filed_away && has_other_name) {
+        if has_own_entry || tree.shipped_before(phase, entry) {
             found.push((entry, phase));
         }
     }
