@@ -25,7 +25,7 @@ impl<'a> Item<'a> {
         if !matches!(line.block, Block::Item(_) | Block::Text) {
             return None;
         }
-        let (marker, content) = split_marker(line.text.trim_start())?;
+        let (marker, content) = split_marker(line.text.trim_ascii_start().trim_start())?;
         let (mark, text) = split_checkbox(content).map_or((None, content), |(mark, text)| (Some(mark), text));
         Some(Self { line, marker, mark, text: text.trim() })
     }
@@ -57,10 +57,12 @@ pub fn indentation(text: &str) -> usize {
 }
 
 fn split_marker(text: &str) -> Option<(&str, &str)> {
-    let after_digits = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let closers: &[char] = if after_digits.len() == text.len() { &['-', '*', '+'] } else { &['.', ')'] };
-    let rest = after_digits.strip_prefix(closers).filter(|rest| rest.starts_with(char::is_whitespace))?;
-    Some((before(text, rest), rest.trim_start()))
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    if !matches!((digits, text.as_bytes().get(digits)?), (0, b'-' | b'*' | b'+') | (1.., b'.' | b')')) {
+        return None;
+    }
+    let (marker, rest) = text.split_at(digits + 1);
+    rest.starts_with(char::is_whitespace).then(|| (marker, rest.trim_start()))
 }
 
 fn split_checkbox(text: &str) -> Option<(&str, &str)> {

@@ -50,8 +50,8 @@ pub fn skip_symbols(text: &str) -> &str {
 
 /// The number that `text` starts with, and the rest.
 pub fn number(text: &str) -> Option<(u64, &str)> {
-    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let value: u32 = before(text, rest).parse().ok()?;
+    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    let value: u32 = digits.parse().ok()?;
     Some((value.into(), rest))
 }
 

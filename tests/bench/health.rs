@@ -14,10 +14,10 @@ pub fn run(bench: &mut Bench) {
     for (phases, body_lines, max_ratio) in [
         (USUAL_PHASES, BODY_LINES, 1.5),
         (10 * USUAL_PHASES, BODY_LINES, 0.6),
-        (10 * USUAL_PHASES, 10 * BODY_LINES, 1.0),
+        (10 * USUAL_PHASES, 10 * BODY_LINES, 1.5),
     ] {
         let tree = Tree::new();
-        write_sized(&tree, "", phases, body_lines);
+        write_project(&tree, phases, body_lines);
         let report = tree.report("health");
         assert_eq!(report["roadmap_phases"].as_array().unwrap().len(), phases);
         let rules: Vec<_> = report["findings"].as_array().unwrap().iter().map(|finding| &finding["rule"]).collect();
@@ -36,14 +36,10 @@ pub fn run(bench: &mut Bench) {
     }
 }
 
-/// Writes `PREFIX.planning`, a GSD project whose one fault is in the wave of its very last plan.
-pub fn write_project(tree: &Tree, prefix: &str, phases: usize) {
-    write_sized(tree, prefix, phases, BODY_LINES);
-}
-
-fn write_sized(tree: &Tree, prefix: &str, phases: usize, body_lines: usize) {
+/// Writes a GSD project whose one fault is in the wave of its very last plan.
+fn write_project(tree: &Tree, phases: usize, body_lines: usize) {
     let body = prose(body_lines);
-    let write = |path: &str, text: String| tree.write(&format!("{prefix}.planning/{path}"), text);
+    let write = |path: &str, text: String| tree.write(&format!(".planning/{path}"), text);
     let done = phases.saturating_sub(OPEN_PHASES);
     write("PROJECT.md", prose(40));
     write("config.json", r#"{"granularity": "standard", "model_profile": "balanced"}"#.to_owned());

@@ -52,6 +52,7 @@ impl Planning {
         let top = TopLevel::read(reader, listing, mode);
         let config = top.source("config.json").and_then(|source| limits::config(&top.reader, source));
         let config = config.map(|source| Arc::new(Config::parse(source, mode)));
+        let top = top.parsed(config.as_deref());
         let evidence = Evidence {
             config: config.as_deref(),
             state: top.state.as_deref(),
@@ -64,7 +65,8 @@ impl Planning {
         let workstreams = workstreams.directories().filter(|_| profile.flavor == Flavor::Gsd).map(|entry| {
             let reader = Reader::new(files);
             let listing = reader.list(&entry.path);
-            let tree = TopLevel::read(reader, listing, mode).into_tree(&entry.path, profile, config.as_deref());
+            let top = TopLevel::read(reader, listing, mode).parsed(config.as_deref());
+            let tree = top.into_tree(&entry.path, profile, config.as_deref());
             Tree { workstream: Some(entry.name().into_owned()), ..tree }
         });
         let is_towline = profile.flavor == Flavor::Towline;
@@ -107,22 +109,29 @@ struct TopLevel<'a> {
     state: Option<Arc<State>>,
     roadmap: Option<Arc<Roadmap>>,
     phases: Listing,
+    directories: Vec<Arc<Directory>>,
 }
 
 impl<'a> TopLevel<'a> {
     fn read(reader: Reader<'a>, listing: Listing, mode: Mode) -> Self {
         let sources = read_sources(&reader, &listing, mode);
         let phases = reader.list_child(&listing, "phases");
-        let top = Self { reader, listing, mode, sources, state: None, roadmap: None, phases };
-        let roadmap = top
-            .source("ROADMAP.md")
-            .filter(|source| !is_empty(source))
-            .and_then(|source| limits::roadmap(&top.reader, source));
-        Self {
-            state: top.source("STATE.md").map(|source| Arc::new(State::parse(source))),
-            roadmap: roadmap.map(|source| Arc::new(Roadmap::parse(source, mode))),
-            ..top
-        }
+        Self { reader, listing, mode, sources, state: None, roadmap: None, phases, directories: Vec::new() }
+    }
+
+    /// Parses STATE.md and the roadmap while other threads read the phases.
+    fn parsed(self, config: Option<&Config>) -> Self {
+        let state = self.source("STATE.md").map(|source| Arc::new(State::parse(source)));
+        let (roadmap, directories) = rayon::join(
+            || self.parse_roadmap(),
+            || Directory::load_all(&self.reader, &self.phases, project_code(config), self.mode),
+        );
+        Self { state, roadmap, directories, ..self }
+    }
+
+    fn parse_roadmap(&self) -> Option<Arc<Roadmap>> {
+        let source = self.source("ROADMAP.md").filter(|source| !is_empty(source))?;
+        Some(Arc::new(Roadmap::parse(limits::roadmap(&self.reader, source)?, self.mode)))
     }
 
     fn source(&self, name: &str) -> Option<Arc<Source>> {
@@ -137,7 +146,7 @@ impl<'a> TopLevel<'a> {
     }
 
     fn into_tree(self, path: &Path, profile: Profile, config: Option<&Config>) -> Tree {
-        let code = config.and_then(|config| config.text("project_code"));
+        let code = project_code(config);
         let id_convention = IdConvention::of(config, self.roadmap.as_deref());
         let empty_files = self.sources.iter().filter(|source| is_empty(source));
         let milestones = self.reader.list_child(&self.listing, "milestones");
@@ -146,13 +155,13 @@ impl<'a> TopLevel<'a> {
             path: path.to_owned(),
             workstream: None,
             profile,
-            directories: Directory::load_all(&self.reader, &self.phases, code, self.mode),
             archive: Arc::new(Archive::load(&self.reader, &milestones, self.source("MILESTONES.md"), code)),
             conflicts: conflicts.collect(),
             empty_files: empty_files.map(|source| source.path().to_owned()).collect(),
             requirements: self.source(requirements::FILE_NAME).map(|source| Arc::new(Requirements::parse(source))),
             handoff: self.handoff(),
             unread_ids: id_convention.filter(|_| profile.flavor == Flavor::Gsd),
+            directories: self.directories,
             listing: self.listing,
             state: self.state,
             roadmap: self.roadmap,
@@ -177,6 +186,10 @@ fn read_sources(reader: &Reader, listing: &Listing, mode: Mode) -> Vec<Arc<Sourc
     }
     sources.sort_by(|a, b| a.path().cmp(b.path()));
     sources
+}
+
+fn project_code(config: Option<&Config>) -> Option<&str> {
+    config?.text("project_code")
 }
 
 fn is_empty(source: &Source) -> bool {

@@ -39,6 +39,8 @@ pub fn unknown(markdown: &Markdown, requirements: &Requirements) -> Vec<Finding>
 
 /// What follows the label, on a line that starts in emphasis with `Requirements:` or `Validates: Requirements`.
 fn cited_list(line: Line<'_>) -> Option<&str> {
+    // Most lines have no colon of either width, which is far quicker to see than that they are no reference.
+    memchr::memchr2(b':', "：".as_bytes()[0], line.text.as_bytes())?;
     let text = Item::parse(line).map_or(line.text.trim_start(), |item| item.text);
     let text = text.strip_prefix(EMPHASIS)?.trim_start_matches(EMPHASIS);
     match words::strip_prefix(text, "validates") {
@@ -89,7 +91,7 @@ fn within(start: RequirementId, end: Citation<'_>) -> Citation<'_> {
 
 fn split_citation(text: &str) -> Option<(Citation<'_>, &str)> {
     let text = skip_decoration(text);
-    let text = strip_label_before_number(text).unwrap_or(text);
+    let text = if words::starts_with_digit(text) { text } else { strip_label_before_number(text)? };
     let (id, rest) = RequirementId::split(text)?;
     Some((Citation { id, written: words::before(text, rest) }, skip_decoration(rest)))
 }
@@ -103,6 +105,9 @@ fn strip_separator(text: &str) -> Option<&str> {
 
 /// Skips spaces, emphasis and remarks in parentheses.
 fn skip_decoration(text: &str) -> &str {
+    if text.is_empty() || words::starts_with_word(text) {
+        return text;
+    }
     let mut depth = 0_usize;
     let start = text.find(|c: char| {
         match c {

@@ -54,6 +54,10 @@ static LEFT_UNTICKED: List = List {
 };
 
 pub fn check(list: &TaskList) -> Vec<Finding> {
+    // Both rules need a ticked task beside an unticked one, and most features are finished or not begun.
+    if list.tasks.iter().all(Task::is_done) || !list.tasks.iter().any(Task::is_done) {
+        return Vec::new();
+    }
     let outline = Outline::of(list);
     let uses_stars = list.tasks.iter().any(|task| task.is_starred);
     let ticks_parents = outline.ticks_parents();
