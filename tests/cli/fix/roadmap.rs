@@ -160,6 +160,7 @@ fn a_pass_or_a_summary_with_a_reservation_ticks_nothing() {
         ("02-01-SUMMARY.md", "**Plan status:** Stopped after task 1\n"),
         ("02-01-SUMMARY.md", "> **Status:** Partial\n"),
         ("02-01-SUMMARY.md", "## Self-Check: FAILED\n"),
+        ("02-01-SUMMARY.md", "## Status\n\nBlocked on the API key\n"),
     ];
     let with_row = with_table("| 2. Import | 0/1 | Planned | - |");
     for (name, text) in reports {

@@ -1,24 +1,27 @@
 //! The little that the rules ask of a summary's or a report's body, so that the body need not be kept.
 
-use memchr::memmem;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::disk::Source;
 use crate::text::labels::{self, Labelled};
-use crate::text::markdown::Markdown;
+use crate::text::markdown::{Block, Markdown};
 use crate::text::words;
 
 /// The labels under which a summary or a report says how it ended.
 const STATUS_LABELS: &[&str] =
     &["status", "plan status", "overall status", "final status", "verification status", "verdict"];
-/// Every line with one of those labels holds one of these, which are far quicker to find.
-const STATUS_TRACES: &[&str] = &["tatus", "TATUS", "erdict", "ERDICT"];
 /// The heading under which GSD's executor says that a file or commit of its summary is not there.
 const FAILED_SELF_CHECK: &str = "## Self-Check: FAILED";
-const BLOCKER_TRACES: &[&str] = &["locker", "LOCKER"];
+
+/// Every line that matters here holds one of these, and one search for all is far quicker than reading each line.
+static TRACES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("tatus|TATUS|erdict|ERDICT|locker|LOCKER|Self-Check").expect("the pattern is valid"));
 
 #[derive(Debug, Default)]
 pub struct Body {
-    /// The value of each `Status:` line.
+    /// The value of each `Status:` line, and the first line under each `Status` heading.
     pub statuses: Vec<String>,
     /// That of the first, if it stands above the first section and so speaks of the whole.
     pub opening_status: Option<String>,
@@ -31,33 +34,53 @@ impl Body {
     /// `start` is where the frontmatter ends.
     pub fn read(source: &Source, start: usize) -> Self {
         let text = source.text();
-        let has_blocker = lines_with(text, BLOCKER_TRACES).into_iter().any(names_blocker);
-        let has_failed_self_check = memmem::find(text.as_bytes(), FAILED_SELF_CHECK.as_bytes()).is_some();
-        let candidates = lines_with(&text[start..], STATUS_TRACES).into_iter().filter(|line| status_in(line).is_some());
-        let Some(end) = candidates.map(|line| words::range_in(text, line).end).max() else {
-            return Self { has_blocker, has_failed_self_check, ..Self::default() };
-        };
-        let part = source.prefix(end);
-        let statuses =
-            Markdown::parse(&part).prose().filter_map(|line| status_in(line.text)).map(str::to_owned).collect();
-        let opening_status = text[start..end].lines().take_while(|line| is_above_sections(line)).find_map(status_in);
-        Self { statuses, opening_status: opening_status.map(str::to_owned), has_blocker, has_failed_self_check }
+        let mut body = Self::default();
+        let mut end = None;
+        for line in lines_with_traces(text) {
+            body.has_blocker |= names_blocker(line);
+            body.has_failed_self_check |= line.contains(FAILED_SELF_CHECK);
+            let place = words::range_in(text, line);
+            if place.start >= start && is_status_heading(line) {
+                let value = text[place.end..].trim_start().lines().next().unwrap_or_default();
+                end = Some(words::range_in(text, value).end.max(place.end));
+            } else if place.start >= start && status_in(line).is_some() {
+                end = end.max(Some(place.end));
+            }
+        }
+        // Only the parser knows which lines are code or comments, and it need read no further than the last status.
+        if let Some(end) = end {
+            body.statuses = statuses(&Markdown::parse(&source.prefix(end)));
+            let opening = text[start..end].lines().take_while(|line| is_above_sections(line)).find_map(status_in);
+            body.opening_status = opening.map(str::to_owned);
+        }
+        body
     }
 }
 
-/// In no order. A line comes once for each trace that it holds.
-fn lines_with<'a>(text: &'a str, traces: &[&str]) -> Vec<&'a str> {
-    let mut lines = Vec::new();
-    for trace in traces {
-        let mut rest = text;
-        while let Some(at) = memmem::find(rest.as_bytes(), trace.as_bytes()) {
-            let start = rest[..at].rfind('\n').map_or(0, |newline| newline + 1);
-            let line = rest[start..].lines().next().unwrap_or_default();
-            lines.push(line);
-            rest = &rest[start + line.len()..];
-        }
+fn lines_with_traces(text: &str) -> Vec<&str> {
+    let (mut lines, mut rest) = (Vec::new(), text);
+    while let Some(trace) = TRACES.find(rest) {
+        let start = rest[..trace.start()].rfind('\n').map_or(0, |newline| newline + 1);
+        let line = rest[start..].lines().next().unwrap_or_default();
+        lines.push(line);
+        rest = &rest[start + line.len()..];
     }
     lines
+}
+
+fn statuses(markdown: &Markdown) -> Vec<String> {
+    let (mut statuses, mut is_under_heading) = (Vec::new(), false);
+    for line in markdown.prose().filter(|line| line.block != Block::Blank) {
+        let bare =
+            (is_under_heading && line.block == Block::Text && !line.text.contains('|')).then(|| line.text.trim());
+        statuses.extend(status_in(line.text).or(bare).map(str::to_owned));
+        is_under_heading = is_status_heading(line.text);
+    }
+    statuses
+}
+
+fn is_status_heading(line: &str) -> bool {
+    line.starts_with('#') && line.trim_start_matches('#').trim().eq_ignore_ascii_case("status")
 }
 
 fn status_in(line: &str) -> Option<&str> {

@@ -35,8 +35,9 @@ pub static ROADMAP_STATUS_CONFLICT: Rule = Rule {
     severity: Severity::Warning,
     naming_keys: &["phase"],
     summary: "A phase's checkbox and its row in the progress table disagree about whether it is done.",
-    why: "Some commands read the checklist and others the table. The current phase is left out, as the two are \
-          updated at different moments. `fix` brings the lagging side up to done when the files prove that.",
+    why: "Some commands read the checklist and others the table. The current phase is left out until the \
+          milestone is over, as the two are updated at different moments. `fix` brings the lagging side up to done \
+          when the files prove that.",
     bad: "- [ ] Phase 1: Store\n\n| 1. Store | Complete |",
     good: "- [x] Phase 1: Store\n\n| 1. Store | Complete |",
 };

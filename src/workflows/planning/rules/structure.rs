@@ -58,7 +58,7 @@ pub static BLOCK_UNCLOSED: Rule = Rule {
     id: "block_unclosed",
     severity: Severity::Warning,
     naming_keys: &["file"],
-    summary: "A code fence or comment in ROADMAP.md or REQUIREMENTS.md never closes.",
+    summary: "A code fence or comment in ROADMAP.md, REQUIREMENTS.md or STATE.md never closes.",
     why: "What follows it reads as code or comment, so it was not checked. Nothing that depends on such a roadmap is \
           repaired. The closing line may be missing from an earlier block.",
     bad: "<!-- to be ordered\n\n### Phase 2: Import",
