@@ -58,7 +58,13 @@ impl<'a> Request<'a> {
 
     pub(super) fn context<'t>(&self, target: &'t Target, policy: &'t Policy) -> Context<'t> {
         let profile = self.profile.unwrap_or(policy.profile());
-        Context { profile, counts_progress: self.counts_progress, ..Context::new(&target.path, policy) }
+        let wants_findings_only = !self.counts_progress && self.base.is_none();
+        Context {
+            profile,
+            counts_progress: self.counts_progress,
+            wants_findings_only,
+            ..Context::new(&target.path, policy)
+        }
     }
 }
 

@@ -11,12 +11,13 @@ use crate::disk::reader::{Case, Reader};
 use crate::disk::{Files, Source};
 use crate::report::{Finding, Location};
 use crate::text::markdown;
+use crate::workflow::Context;
 
 /// A feature is judged as soon as it is read, so that only its tasks stay in memory.
 pub struct Feature {
     pub path: PathBuf,
     pub name: String,
-    /// `None` if tasks.md is absent, unreadable or a blank form.
+    /// `None` if tasks.md is absent, unreadable or a blank form, or if only findings are wanted.
     pub tasks: Option<TaskList>,
     findings: Vec<Finding>,
 }
@@ -66,13 +67,15 @@ impl Specs {
     /// `reader` has listed the `directories`.
     pub fn read(
         files: &dyn Files,
+        at: &Context,
         reader: Reader,
         directories: Vec<FeatureDirectory>,
         read_feature: fn(&mut FeatureFiles) -> Option<TaskList>,
     ) -> Option<Self> {
         let has_features = !directories.is_empty();
         let (archived, live): (Vec<_>, Vec<_>) = directories.into_iter().partition(|directory| directory.is_archived);
-        let features = live.into_par_iter().map(|directory| Feature::read(files, directory, read_feature)).collect();
+        let features =
+            live.into_par_iter().map(|directory| Feature::read(files, at, directory, read_feature)).collect();
         let unreadable = reader.into_unreadable().into_iter();
         let unreadable: Vec<Finding> = unreadable.map(|file| Finding::unreadable(&file.path, &file.cause)).collect();
         (has_features || !unreadable.is_empty()).then_some(Self { features, archived, unreadable })
@@ -92,11 +95,12 @@ impl Specs {
 impl Feature {
     fn read(
         files: &dyn Files,
+        at: &Context,
         directory: FeatureDirectory,
         read_feature: fn(&mut FeatureFiles) -> Option<TaskList>,
     ) -> Self {
         let mut files = FeatureFiles { files, directory: &directory, findings: Vec::new() };
-        let tasks = read_feature(&mut files);
+        let tasks = read_feature(&mut files).filter(|_| !at.wants_findings_only);
         let findings = files.findings;
         Self { path: directory.path, name: directory.name, tasks, findings }
     }

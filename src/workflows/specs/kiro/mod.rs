@@ -37,7 +37,7 @@ impl Workflow for Kiro {
     fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure> {
         let reader = Reader::new(files);
         let directories = folder::features(&reader, &reader.list(at.path), FILES);
-        Ok(Specs::read(files, reader, directories, read_feature).map(Self))
+        Ok(Specs::read(files, at, reader, directories, read_feature).map(Self))
     }
 
     fn progress(&self) -> Option<Overview> {

@@ -72,7 +72,7 @@ impl Workflow for SpecKit {
         }
         let directories = folder::features(&reader, &listing, &FILES);
         let highest_number = directories.iter().filter_map(|directory| FeatureNumber::of(&directory.name)).max();
-        let Some(specs) = Specs::read(files, reader, directories, read_feature) else { return Ok(None) };
+        let Some(specs) = Specs::read(files, at, reader, directories, read_feature) else { return Ok(None) };
         let pointer = project.filter(|project| is_main_folder(files, project, at.path));
         Ok(Some(Self { specs, pointer: pointer.and_then(|project| pointer::check(files, project)), highest_number }))
     }
