@@ -10,5 +10,5 @@ mod lists;
 mod path;
 mod verdict;
 
-pub use finished::{Claim, Finished, Item, Text};
+pub use finished::{Claim, Finished, Item, NewClaims, Text};
 pub use verdict::{CLAIMED_FILE_MISSING, Verdict};

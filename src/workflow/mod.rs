@@ -15,7 +15,7 @@ use crate::report::{Failure, Finding, Rule, Threshold};
 pub use registered::{Audit, Registered, TARGET_FAILED, judge_claims, register, target_failed};
 
 /// Implemented by a workflow's model.
-pub trait Workflow: Sized + Send {
+pub trait Workflow: Sized + Send + Sync {
     const ABOUT: About;
 
     /// `None` if the target only has a marker's name, and is not this workflow's after all.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{About, Context, Workflow};
 use crate::base::{Base, Loss, WORK_VANISHED};
-use crate::claims::{Claim, Verdict};
+use crate::claims::{Claim, NewClaims, Verdict};
 use crate::disk::{Disk, Files};
 use crate::fix::Proposal;
 use crate::git::BaseError;
@@ -79,18 +79,24 @@ fn audit<W: Workflow>(at: &Context, base: Option<&Base>) -> Result<Option<Audit>
         audit.has_begun = model.has_begun();
         if let Some(base) = base {
             let earlier = then.as_ref().and_then(|then| then.model.as_ref());
-            audit.findings.extend(model.compare(earlier, base, at)?);
+            let (compared, new) =
+                rayon::join(|| model.compare(earlier, base, at), || new_claims(model, earlier, base, at));
+            audit.findings.extend(compared?);
             if let Some(earlier) = earlier {
                 audit.findings = with_losses(audit.findings, model.losses(earlier, base), earlier, base, at)?;
             }
-            let finished_earlier = earlier.map(|earlier| earlier.finished(&base.fork, at)).unwrap_or_default();
-            let new = model.finished(&Disk, at).since(&finished_earlier, &base.fork);
             audit.findings.extend(new.unreadable);
             audit.claims = new.claims;
         }
     }
     audit.at_fork = then.map(|then| then.findings).unwrap_or_default();
     Ok(Some(audit))
+}
+
+fn new_claims<W: Workflow>(model: &W, earlier: Option<&W>, base: &Base, at: &Context) -> NewClaims {
+    let (now, then) =
+        rayon::join(|| model.finished(&Disk, at), || earlier.map(|earlier| earlier.finished(&base.fork, at)));
+    now.since(&then.unwrap_or_default(), &base.fork)
 }
 
 /// Adds the findings of every target's claims. Each audit comes with its target's path.

@@ -70,7 +70,8 @@ impl Search<'_> {
                 Mode::Native,
             )),
         };
-        let is_finished = document.status().is_none_or(|status| starts_with_any(skip_symbols(status), FINISHED));
+        let status = document.declared_status().filter(|status| !matches!(&*status.value, "" | "~" | "null"));
+        let is_finished = status.is_none_or(|status| starts_with_any(skip_symbols(&status.value), FINISHED));
         let text = Text::Lists { keys: KEYS, is_section };
         is_finished.then_some(Item { text, ..item })
     }

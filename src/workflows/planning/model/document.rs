@@ -120,12 +120,8 @@ impl Document {
         status.is_some_and(|status| Outcome::of(status) == Outcome::Stopped)
     }
 
-    pub fn status(&self) -> Option<&str> {
-        self.rare_value("status")
-    }
-
     pub fn is_dropped(&self) -> bool {
-        self.status().and_then(Progress::of) == Some(Progress::Dropped)
+        self.rare_value("status").and_then(Progress::of) == Some(Progress::Dropped)
     }
 
     pub fn closes_gaps(&self) -> bool {
