@@ -1,10 +1,14 @@
 //! Phase numbers that this branch and its base have both taken.
 
+use std::path::Path;
+
 use super::branch;
 use super::model::load::Planning;
+use super::model::plan_file::split_kind;
 use super::model::tree::Tree;
 use super::trace::{Trace, Traces};
 use crate::base::Base;
+use crate::disk::{Entry, Files, ReadError};
 use crate::git::BaseError;
 use crate::report::Finding;
 use crate::workflow::Context;
@@ -16,7 +20,7 @@ pub fn phases_taken(base: &Base, at: &Context, tree: &Tree, at_fork: Option<&Tre
     if ours.all().next().is_none() || base.tip.directory_id(directory) == base.fork.directory_id(directory) {
         return Ok(Vec::new());
     }
-    let tip = Planning::read(&base.tip, directory, profile);
+    let tip = Planning::read(&NumbersOnly(&base.tip), directory, profile);
     let Some(tip) = branch::counterpart(tree, &tip) else { return Ok(Vec::new()) };
     let theirs = new_phases(tip, at_fork);
     let clashes = clashes(&ours, &theirs);
@@ -27,7 +31,7 @@ pub fn phases_taken(base: &Base, at: &Context, tree: &Tree, at_fork: Option<&Tre
         // These two are loaded already, and most branches are one of them.
         id if id == base.tip.directory_id(directory) => highest_number(tip),
         id if id == base.fork.directory_id(directory) => highest_number(at_fork?),
-        _ => highest_number(branch::counterpart(tree, &Planning::read(files, directory, profile))?),
+        _ => highest_number(branch::counterpart(tree, &Planning::read(&NumbersOnly(files), directory, profile))?),
     });
     let highest = elsewhere.chain(highest_number(tree)).max();
     let next_free = highest.map(|highest| highest.saturating_add(1).to_string());
@@ -71,4 +75,26 @@ fn highest_number(tree: &Tree) -> Option<u64> {
     let entries = tree.roadmap.iter().flat_map(|roadmap| &roadmap.entries).map(|entry| &entry.id);
     let ids = tree.phases.iter().map(|phase| &phase.id).chain(entries).filter(|id| !id.is_backlog());
     ids.map(|id| id.number).chain(tree.archive.highest()).max()
+}
+
+/// A revision whose plans and summaries read as empty. They are most of its bytes, and give no phase its number.
+struct NumbersOnly<'a>(&'a dyn Files);
+
+impl Files for NumbersOnly<'_> {
+    fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError> {
+        self.0.list(directory)
+    }
+
+    fn bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        if split_kind(&stem).is_some() { Ok(Vec::new()) } else { self.0.bytes(path) }
+    }
+
+    fn is_dir(&self, path: &Path) -> bool {
+        self.0.is_dir(path)
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        self.0.is_file(path)
+    }
 }
