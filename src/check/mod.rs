@@ -4,14 +4,16 @@ mod discover;
 mod past;
 mod pipeline;
 mod repairs;
+mod request;
 mod suppressions;
 mod survey;
 mod target;
 mod tracked;
 
 pub use discover::Search;
-pub use pipeline::{INVALID_BASE, NOTHING_TO_CHECK, Outcome, Request, Section, run};
+pub use pipeline::{INVALID_BASE, NOTHING_TO_CHECK, Outcome, Section, run};
 pub use repairs::propose;
+pub use request::Request;
 pub use suppressions::Counts;
 pub use survey::{Survey, survey};
 pub use target::{Target, starting_point};

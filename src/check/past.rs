@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::discover::{Search, markers};
-use super::pipeline::{Request, audit_all};
+use super::request::{Request, audit_all};
 use super::target::Target;
 use crate::base::Base;
 use crate::disk::{Disk, Files, Fingerprint, Project, is_absent};

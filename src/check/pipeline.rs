@@ -3,70 +3,26 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
+use anyhow::Context;
 
 use super::discover::{Discovery, Search};
 use super::past::Past;
+use super::request::{Request, audit_all};
 use super::suppressions::{Counts, Suppressions};
 use super::target::{Target, starting_point};
-use super::tracked::leave_out_untracked;
+use super::tracked::Index;
 use crate::base;
 use crate::claims::CLAIMED_FILE_MISSING;
 use crate::disk::Project;
-use crate::git::{Against, BaseError};
+use crate::git::{self, BaseError};
+use crate::policy::Policy;
 use crate::policy::baseline::{self, Coverage};
-use crate::policy::{Policy, ProfileChoice};
 use crate::progress::Overview;
-use crate::report::{Failure, Finding, Known, Rule, Threshold, fold};
-use crate::workflow::{Audit, Context, Registered};
+use crate::report::{Failure, Finding, Known, Rule, Severity, Threshold, fold};
+use crate::workflow::{Audit, Registered};
 
 pub const INVALID_BASE: &str = "invalid_base";
 pub const NOTHING_TO_CHECK: &str = "nothing_to_check";
-
-#[derive(Clone, Copy)]
-pub struct Request<'a> {
-    pub workflows: &'static [Registered],
-    /// As the user typed them; none means the whole project.
-    pub paths: &'a [PathBuf],
-    pub base: Option<Against<'a>>,
-    /// Finding none is otherwise an error.
-    pub allows_no_target: bool,
-    pub is_tracked_only: bool,
-    pub reads_baseline: bool,
-    /// Replaces each workflow's own threshold.
-    pub fail_on: Option<Threshold>,
-    /// Replaces that of the configuration.
-    pub profile: Option<ProfileChoice>,
-    pub counts_progress: bool,
-}
-
-impl<'a> Request<'a> {
-    /// A plain `check` of `paths`.
-    pub fn new(workflows: &'static [Registered], paths: &'a [PathBuf]) -> Self {
-        Self {
-            workflows,
-            paths,
-            base: None,
-            allows_no_target: false,
-            is_tracked_only: false,
-            reads_baseline: true,
-            fail_on: None,
-            profile: None,
-            counts_progress: false,
-        }
-    }
-
-    pub(super) fn context<'t>(&self, target: &'t Target, policy: &'t Policy) -> Context<'t> {
-        let profile = self.profile.unwrap_or(policy.profile());
-        let wants_findings_only = !self.counts_progress && self.base.is_none();
-        Context {
-            profile,
-            counts_progress: self.counts_progress,
-            wants_findings_only,
-            ..Context::new(&target.path, policy)
-        }
-    }
-}
 
 pub struct Outcome {
     coverage: Coverage,
@@ -192,15 +148,6 @@ pub(super) fn searched_paths(request: &Request, project: &Project) -> Result<Vec
     resolved.collect()
 }
 
-/// Leaves out the candidates that turn out to be no target.
-pub(super) fn audit_all(
-    targets: Vec<Target>,
-    audit: impl Fn(&Target) -> Result<Option<Audit>, BaseError> + Sync,
-) -> Result<Vec<(Target, Audit)>, BaseError> {
-    let audits = targets.into_par_iter().map(|target| Ok(audit(&target)?.map(|audit| (target, audit))));
-    audits.filter_map(Result::transpose).collect()
-}
-
 fn coverage(searched: &[PathBuf], audits: &[(Target, Audit)], unlisted: &[Finding], project: &Project) -> Coverage {
     let mut checked: Vec<&Path> = searched.iter().map(PathBuf::as_path).collect();
     let mut unread: Vec<&Path> = unlisted.iter().map(|finding| finding.location.path.as_path()).collect();
@@ -244,4 +191,24 @@ pub(super) fn nothing_to_check(paths: &[PathBuf], workflows: &[Registered], proj
     let place = if places == ["."] { "this project".to_owned() } else { places.join(", ") };
     let sought: Vec<&str> = workflows.iter().map(|workflow| workflow.about.known_by).collect();
     Failure::new(NOTHING_TO_CHECK, format!("found no plan files in {place}; looked for {}", sought.join(", ")))
+}
+
+fn leave_out_untracked(outcome: &mut Outcome, project: &Project) -> Result<(), Failure> {
+    let no_repository = || Failure::new("no_repository", "--tracked-only needs a git repository, and this is in none");
+    let top_level = project.git_top_level().ok_or_else(no_repository)?;
+    if outcome.sections.iter().all(|section| section.findings.is_empty()) {
+        return Ok(());
+    }
+    let files = git::tracked_files(top_level).context("cannot list the files that git tracks")?;
+    let index = Index::of(top_level, &files);
+    let mut left_out = Vec::new();
+    for section in &mut outcome.sections {
+        let target = section.target.as_ref().map_or(top_level, |target| &target.path);
+        left_out.extend(section.findings.extract_if(.., |finding| !index.is_concerned_by(finding, target)));
+    }
+    if left_out.iter().any(|finding| finding.severity > Severity::Info) {
+        let notice = "left out the faults in files that git does not track; `plan-doctor check` shows them";
+        outcome.notices.push(notice.to_owned());
+    }
+    Ok(())
 }

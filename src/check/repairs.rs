@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::pipeline::Request;
+use super::request::Request;
 use super::target::Target;
 use crate::disk::Project;
 use crate::fix::Proposal;

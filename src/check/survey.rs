@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::discover::{Discovery, Search};
-use super::pipeline::{Request, Section, judge, nothing_to_check, searched_paths};
+use super::pipeline::{Section, judge, nothing_to_check, searched_paths};
+use super::request::Request;
 use super::target::Target;
 use crate::disk::Project;
 use crate::policy::Policy;

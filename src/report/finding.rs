@@ -1,10 +1,10 @@
 //! One fault, at one place.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::fold::Folding;
 use super::location::Location;
 use super::rule::{Rule, Severity};
 use crate::disk::Source;
@@ -120,6 +120,55 @@ pub fn worst_first(findings: &[Finding]) -> Vec<&Finding> {
 /// Lets the policy screen findings together with whatever travels beside them, such as the move of a row.
 impl AsMut<Finding> for Finding {
     fn as_mut(&mut self) -> &mut Finding {
+        self
+    }
+}
+
+/// A rule whose faults in one place read as one finding, as "phases 2, 3 and 5 are unticked".
+#[derive(Debug)]
+pub struct List {
+    /// The naming key that tells the members apart, as `phase`.
+    pub key: &'static str,
+    /// The key that lists them all, as `phases`.
+    pub plural: &'static str,
+    /// The message and the advice for two or more members, given with their names.
+    pub words: fn(&[Finding], &[String]) -> (String, String),
+}
+
+/// Which findings another one may be folded with.
+#[derive(Clone, Debug, Default)]
+pub struct Folding {
+    pub(super) member_of: Option<(&'static List, PathBuf)>,
+    pub(super) sign_of: Option<(PathBuf, u8)>,
+    pub(super) consequence_of: Option<&'static Rule>,
+}
+
+impl Finding {
+    /// Makes this the member `name` of a list: its rule's findings in the file or directory `scope`.
+    pub fn member_of(mut self, list: &'static List, scope: impl Into<PathBuf>, name: impl Into<String>) -> Self {
+        let name: String = name.into();
+        self.folding.member_of = Some((list, scope.into()));
+        self.with(list.key, name.as_str()).with(list.plural, vec![name])
+    }
+
+    /// Makes this one of several signs, of any rules, that `file` is stale. The reader sees the most severe, or of
+    /// those the one with the lowest `rank`, and the others as its related places.
+    pub fn sign_of(mut self, file: impl Into<PathBuf>, rank: u8) -> Self {
+        self.folding.sign_of = Some((file.into(), rank));
+        self
+    }
+
+    pub fn is_member(&self) -> bool {
+        self.folding.member_of.is_some()
+    }
+
+    pub fn is_sign(&self) -> bool {
+        self.folding.sign_of.is_some()
+    }
+
+    /// Says that mending the findings of `cause` would mend this one too.
+    pub fn consequence_of(mut self, cause: &'static Rule) -> Self {
+        self.folding.consequence_of = Some(cause);
         self
     }
 }

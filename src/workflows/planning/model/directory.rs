@@ -1,5 +1,6 @@
 //! A phase directory as it lies on disk.
 
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,8 +9,8 @@ use rayon::prelude::*;
 
 use super::document::{Document, Role};
 use super::handoff;
-use super::id::{PhaseId, Slug, without_project_code};
-use super::odd_names::{Unnumbered, number_after_kind, number_by_frontmatter};
+use super::id::{PhaseId, PlanNumber, Slug, without_project_code};
+use super::odd_names::{Unnumbered, number_after_kind};
 use super::plan_file::{Kind, PlanFile, number_in, split_kind};
 use super::profile::Mode;
 use super::status::Progress;
@@ -168,5 +169,37 @@ impl Directory {
     /// Its plans, then its summaries.
     pub fn files(&self) -> impl Iterator<Item = &PlanFile> {
         self.plans.iter().chain(&self.summaries)
+    }
+}
+
+/// Adds each plan whose frontmatter gives it a free number, and each summary of a plan that has none yet.
+/// The others are notes, such as the summary of a later fix.
+fn number_by_frontmatter(directory: &mut Directory, files: &[Unnumbered]) {
+    let mut planned: HashSet<PlanNumber> = directory.plans.iter().map(|plan| plan.number).collect();
+    let summaries: Vec<&Unnumbered> = files.iter().filter(|file| file.kind == Kind::Summary).collect();
+    let summary_stems: HashSet<&String> = summaries.iter().map(|summary| &summary.stem).collect();
+    let mut by_stem = HashMap::new();
+    for plan in files.iter().filter(|file| file.kind == Kind::Plan) {
+        match plan.declared_number().filter(|number| planned.insert(*number)) {
+            Some(number) => {
+                by_stem.insert(&plan.stem, number);
+                directory.plans.push(plan.numbered(number));
+            }
+            None if plan.stem.contains(|c: char| c.is_ascii_digit()) => {
+                directory.has_unnumbered_plan = true;
+                if !summary_stems.contains(&plan.stem) && !plan.document.is_dropped() {
+                    directory.unpaired_plans.push(Arc::clone(&plan.document));
+                }
+            }
+            // With no digit at all it is about a plan, as `PLAN-CHECK.md` is.
+            None => {}
+        }
+    }
+    let mut summarised: HashSet<PlanNumber> = directory.summaries.iter().map(|summary| summary.number).collect();
+    for summary in summaries {
+        let number = by_stem.get(&summary.stem).copied().or_else(|| summary.declared_number());
+        if let Some(number) = number.filter(|number| planned.contains(number) && summarised.insert(*number)) {
+            directory.summaries.push(summary.numbered(number));
+        }
     }
 }

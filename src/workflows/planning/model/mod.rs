@@ -22,6 +22,7 @@ pub mod plan_file;
 pub mod profile;
 pub mod requirements;
 pub mod roadmap;
+pub mod share;
 pub mod state;
 pub mod status;
 pub mod tally;

@@ -2,27 +2,10 @@
 
 use super::phase::Phase;
 use super::roadmap::Entry;
+use super::share::Share;
 use super::state::{State, Unit};
 use super::status::Progress;
 use super::tree::Tree;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Share {
-    pub done: u64,
-    pub total: u64,
-}
-
-impl Share {
-    /// Rounded; 0 of nothing.
-    pub fn percent(self) -> u64 {
-        (self.done * 100 + self.total / 2).checked_div(self.total).unwrap_or(0)
-    }
-
-    pub fn of_plans(phase: &Phase) -> Self {
-        let done = phase.work.plans.iter().filter(|plan| plan.has_summary).count();
-        Self { done: done as u64, total: phase.work.plans.len() as u64 }
-    }
-}
 
 /// The work of one group of phases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -15,8 +15,8 @@ use super::phase_index::PhaseIndex;
 use super::profile::Profile;
 use super::requirements::Requirements;
 use super::roadmap::{Entry, Roadmap};
+use super::share::Share;
 use super::state::{Standing, State};
-use super::tally::Share;
 use crate::disk::reader::{Listing, Unreadable};
 use crate::report::{Finding, Location};
 

@@ -4,8 +4,9 @@ use super::bar;
 use crate::disk::repair::Edit;
 use crate::text::words::Spanned;
 use crate::workflows::planning::model::id::Version;
+use crate::workflows::planning::model::share::Share;
 use crate::workflows::planning::model::state::{LineCount, State, Unit};
-use crate::workflows::planning::model::tally::{Share, Tally, the_only};
+use crate::workflows::planning::model::tally::{Tally, the_only};
 use crate::workflows::planning::model::tree::Tree;
 
 /// Figures that change together.

@@ -7,8 +7,9 @@ use super::wording::summarised;
 use crate::report::text::{agree, counted};
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::words::{self, Spanned};
+use crate::workflows::planning::model::share::Share;
 use crate::workflows::planning::model::state::{State, Unit};
-use crate::workflows::planning::model::tally::{Share, Tally};
+use crate::workflows::planning::model::tally::Tally;
 use crate::workflows::planning::model::tree::Tree;
 use crate::workflows::planning::repair::figures::{Figures, Part, names_other_version};
 

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::details::{Details, details_blocks};
 use super::range::first_range;
 use super::title::Title;
-use crate::text::markdown::{Line, Markdown};
+use crate::text::markdown::Markdown;
 use crate::text::words;
 use crate::workflows::planning::model::id::Version;
 use crate::workflows::planning::model::status::{Progress, is_in_progress, is_ongoing, is_shipped};
@@ -120,49 +121,4 @@ impl Walk {
         };
         self.open.push((opener, Scope { milestone, is_history, ..self.scope() }));
     }
-}
-
-/// A `<details>` block.
-pub struct Details {
-    pub first_line: usize,
-    /// `None` if it never closes.
-    pub last_line: Option<usize>,
-    /// Written `<details open>`.
-    pub is_expanded: bool,
-    /// The text of its `<summary>`, less any tags.
-    pub summary: String,
-}
-
-/// In the order in which they open.
-pub fn details_blocks(markdown: &Markdown) -> Vec<Details> {
-    let (mut blocks, mut open) = (Vec::<Details>::new(), Vec::new());
-    let mut in_summary = false;
-    for line in markdown.prose() {
-        for (tag, text) in tags(&line) {
-            if let Some(attributes) = words::strip_phrase(tag, "details") {
-                open.push(blocks.len());
-                let is_expanded = words::says(attributes, &["open"]);
-                blocks.push(Details { first_line: line.number, last_line: None, is_expanded, summary: String::new() });
-            } else if let Some(closed) = open.pop_if(|_| tag.eq_ignore_ascii_case("/details")) {
-                blocks[closed].last_line = Some(line.number);
-            }
-            if words::says(tag, &["summary", "details"]) {
-                in_summary = words::strip_phrase(tag, "summary").is_some();
-            }
-            if let Some(&innermost) = open.last().filter(|_| in_summary) {
-                blocks[innermost].summary.extend([text, " "]);
-            }
-        }
-    }
-    blocks
-}
-
-/// Each tag of a line with the text that follows it; text before the first has an empty tag.
-fn tags<'a>(line: &Line<'a>) -> impl Iterator<Item = (&'a str, &'a str)> {
-    let text = line.text.trim();
-    // Elsewhere in a line, a tag is being talked about.
-    let limit = if text.starts_with('<') || text.ends_with('>') { usize::MAX } else { 1 };
-    text.splitn(limit, '<')
-        .enumerate()
-        .map(|(at, piece)| piece.split_once('>').filter(|_| at > 0).unwrap_or(("", piece)))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::outline::details_blocks;
+use super::details::details_blocks;
 use crate::text::labels::Labelled;
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::words;
