@@ -10,6 +10,9 @@ mod claims;
 mod cli;
 mod disk;
 mod fix;
+#[cfg(fuzzing)]
+#[path = "../tests/fuzz/targets.rs"]
+pub mod fuzz;
 mod git;
 mod policy;
 mod process;
@@ -22,5 +25,3 @@ mod workflow;
 mod workflows;
 
 pub use cli::run;
-#[cfg(fuzzing)]
-pub use cli::run_with;

@@ -2,7 +2,7 @@
 
 mod advice;
 mod board;
-mod check;
+pub mod check;
 mod completions;
 mod explain;
 mod fix;
@@ -109,7 +109,7 @@ pub fn run() -> ExitCode {
     // Where no thread may start, as under a tight process limit, this one does all the work.
     let pool = ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
     match pool.or_else(|_| ThreadPoolBuilder::new().num_threads(1).use_current_thread().build()) {
-        Ok(pool) => pool.install(|| run_with(std::env::args_os().collect())),
+        Ok(pool) => pool.install(run_command_line),
         Err(error) => {
             render::notice(&format!("cannot start: {error}"));
             ExitCode::from(COULD_NOT_RUN)
@@ -117,8 +117,8 @@ pub fn run() -> ExitCode {
     }
 }
 
-/// Runs a command line whose first word is the program's name.
-pub fn run_with(words: Vec<OsString>) -> ExitCode {
+fn run_command_line() -> ExitCode {
+    let words: Vec<OsString> = std::env::args_os().collect();
     let (command, options) = match parse(&words) {
         Ok(parsed) => parsed,
         Err(error) => return usage(&error, &words),

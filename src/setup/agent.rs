@@ -25,7 +25,7 @@ pub enum Agent {
 
 /// The text completes "cannot add the hook to FILE: ...".
 #[derive(Debug, thiserror::Error)]
-enum Unusable {
+pub enum Unusable {
     #[error(transparent)]
     Unreadable(ReadError),
     #[error(transparent)]
@@ -88,7 +88,7 @@ impl Agent {
         }
     }
 
-    fn with_hooks(self, settings: &str, newline: &str) -> Result<String, Unusable> {
+    pub fn with_hooks(self, settings: &str, newline: &str) -> Result<String, Unusable> {
         let mut text = settings.to_owned();
         for event in self.events() {
             text = with_hook(&text, event, newline)?;

@@ -5,7 +5,7 @@ pub mod board;
 pub mod flywheel;
 pub mod marshall;
 pub mod planning;
-mod specs;
+pub mod specs;
 
 use std::cmp::Reverse;
 

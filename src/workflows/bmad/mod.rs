@@ -11,9 +11,9 @@ mod rules;
 mod search;
 mod sprint;
 mod status;
-mod story;
+pub mod story;
 mod tasks;
-mod tracker;
+pub mod tracker;
 
 use std::path::PathBuf;
 

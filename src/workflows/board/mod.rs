@@ -6,8 +6,8 @@
 mod cell;
 mod fault;
 pub mod folder;
-mod id;
-mod index;
+pub mod id;
+pub mod index;
 mod lane;
 mod numbers;
 mod overview;

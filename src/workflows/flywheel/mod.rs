@@ -18,7 +18,7 @@ mod plan;
 mod plugin;
 mod priority;
 mod prompt;
-mod prose;
+pub mod prose;
 mod published;
 mod questions;
 mod reviewer;

@@ -3,7 +3,7 @@
 mod archive;
 mod config;
 mod fault;
-mod inventory;
+pub mod inventory;
 mod json_file;
 mod layout;
 mod lesson_id;

@@ -5,13 +5,13 @@
 mod claims;
 mod feature;
 mod folder;
-mod kiro;
+pub mod kiro;
 mod outline;
 mod overview;
 mod rules;
-mod speckit;
-mod task;
-mod task_id;
+pub mod speckit;
+pub mod task;
+pub mod task_id;
 
 pub use kiro::Kiro;
 pub use speckit::SpecKit;

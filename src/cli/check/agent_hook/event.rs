@@ -33,10 +33,11 @@ pub enum Moment {
 impl Event {
     /// With no input, as when a person tries the hook, it is the turn's first stop.
     pub fn read() -> Result<Self, Failure> {
-        let mut input = io::stdin().lock();
-        if input.is_terminal() {
-            return Ok(Self::default());
-        }
+        let input = io::stdin().lock();
+        if input.is_terminal() { Ok(Self::default()) } else { Self::parse(input) }
+    }
+
+    pub fn parse(mut input: impl BufRead) -> Result<Self, Failure> {
         if input.fill_buf().is_ok_and(|start| start.starts_with(BOM)) {
             input.consume(BOM.len());
         }

@@ -4,8 +4,8 @@
 //! is shown to the user and blocks nothing.
 
 mod drift;
-mod event;
-mod record;
+pub mod event;
+pub mod record;
 
 use super::Arguments;
 use crate::base::WORK_VANISHED;

@@ -28,6 +28,17 @@ pub struct Record {
     pub drifts: Drifts,
 }
 
+impl Record {
+    pub fn parse(bytes: &[u8]) -> io::Result<Self> {
+        let Written { version, head, at_start, said, drifts } = serde_json::from_slice(bytes)?;
+        if version != VERSION {
+            return Err(io::Error::other(format!("it is of version {version}")));
+        }
+        let [at_start, said] = [at_start, said].map(|entries| Known(entries.into_iter().collect()));
+        Ok(Self { head, at_start, said, drifts })
+    }
+}
+
 #[derive(Deserialize, Serialize)]
 struct Written {
     version: u64,
@@ -61,12 +72,7 @@ impl RecordFile {
         if bytes.is_empty() {
             return Ok(None);
         }
-        let Written { version, head, at_start, said, drifts } = serde_json::from_slice(&bytes)?;
-        if version != VERSION {
-            return Err(io::Error::other(format!("it is of version {version}")));
-        }
-        let [at_start, said] = [at_start, said].map(|entries| Known(entries.into_iter().collect()));
-        Ok(Some(Record { head, at_start, said, drifts }))
+        Record::parse(&bytes).map(Some)
     }
 
     /// In place, because the lock would not follow a rename. A record that is cut short is only begun anew.

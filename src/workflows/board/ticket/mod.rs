@@ -27,7 +27,7 @@ pub struct Ticket {
 }
 
 impl Ticket {
-    pub(super) fn read(files: &dyn Files, id: TicketId, path: PathBuf) -> Self {
+    pub fn read(files: &dyn Files, id: TicketId, path: PathBuf) -> Self {
         let (header, unreadable) = match files.source(&path) {
             Ok(source) => (Header::parse(&source, id), None),
             Err(error) => (Header::default(), Some(error)),

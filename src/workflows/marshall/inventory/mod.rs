@@ -1,7 +1,7 @@
 //! The lessons that are live, from the store on disk or from a command.
 
 mod command;
-mod listing;
+pub mod listing;
 mod store;
 
 use std::collections::{HashMap, HashSet};

@@ -68,7 +68,7 @@ pub struct Profile {
     pub mode: Mode,
     /// Nothing in the tree names a workflow. Early Kata and early GSD look alike, and are taken for GSD.
     pub assumed: bool,
-    pub(super) prefix: &'static str,
+    pub prefix: &'static str,
 }
 
 impl Profile {

@@ -1,9 +1,9 @@
 //! Kiro and cc-sdd: `.kiro/specs`, with numbered requirements and an outline of tasks that cite them.
 
 mod label;
-mod reference;
-mod requirements;
-mod subtasks;
+pub mod reference;
+pub mod requirements;
+pub mod subtasks;
 
 use super::feature::{FeatureFiles, Specs};
 use super::task::TaskList;

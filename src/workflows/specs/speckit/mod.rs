@@ -1,11 +1,11 @@
 //! Spec Kit: numbered features under `specs`, each with a spec, a plan and tasks.
 
-mod citations;
-mod clarification;
+pub mod citations;
+pub mod clarification;
 mod form;
 mod numbers;
 mod pointer;
-mod spec;
+pub mod spec;
 
 use std::path::Path;
 

@@ -1,0 +1,279 @@
+//! Each target gives one text to a parser, in memory, and asserts what that parser promises.
+//!
+//! The parsers are private, so this file is a module of the library, under `--cfg fuzzing`.
+
+use std::hint::black_box;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::claims::{self, Finished};
+use crate::cli::check::agent_hook::event::Event;
+use crate::cli::check::agent_hook::record::Record;
+use crate::disk::repair::edited;
+use crate::disk::{Entry, Files, ReadError, Source, range_in};
+use crate::setup::Agent;
+use crate::text::frontmatter::{Flaw, Frontmatter, may_be_broken, quoting};
+use crate::text::item::Item;
+use crate::text::json::Object;
+use crate::text::labels::{self, Labelled};
+use crate::text::markdown::Markdown;
+use crate::text::{link, table};
+use crate::workflows::bmad::story::Story;
+use crate::workflows::bmad::tracker::{Syntax, Tracker};
+use crate::workflows::board::id::TicketId;
+use crate::workflows::board::index::IndexFile;
+use crate::workflows::board::ticket::Ticket;
+use crate::workflows::flywheel::prose;
+use crate::workflows::marshall::inventory::listing;
+use crate::workflows::planning::model::document::{Document, Role};
+use crate::workflows::planning::model::profile::{Flavor, Mode, Profile};
+use crate::workflows::planning::model::requirements::Requirements;
+use crate::workflows::planning::model::roadmap::Roadmap;
+use crate::workflows::planning::model::state::{Standing, State};
+use crate::workflows::specs::kiro::{self, reference, subtasks};
+use crate::workflows::specs::speckit::spec::Spec;
+use crate::workflows::specs::speckit::{citations, clarification};
+use crate::workflows::specs::task::TaskList;
+use crate::workflows::specs::task_id::Numbering;
+
+#[derive(Clone, Copy)]
+pub struct Target(fn(Arc<Source>));
+
+pub fn target(name: &str) -> Option<Target> {
+    Some(Target(match name {
+        "markdown" => markdown,
+        "lines" => lines,
+        "tracker" => tracker,
+        "story" => story,
+        "tasks" => tasks,
+        "spec" => spec,
+        "kiro" => kiro,
+        "requirements" => requirements,
+        "claims" => claims,
+        "state" => state,
+        "roadmap" => roadmap,
+        "hook" => hook,
+        "prose" => prose,
+        "frontmatter" => frontmatter,
+        "ticket" => ticket,
+        "index" => index,
+        "inventory" => inventory,
+        _ => return None,
+    }))
+}
+
+pub fn run(target: Target, input: &[u8]) {
+    target.0(Arc::new(Source::decode("input.md", input)));
+}
+
+/// A debug assertion in `Markdown::parse` holds the quick way to the full parser, here and in every other target.
+fn markdown(source: Arc<Source>) {
+    let markdown = Markdown::parse(&source);
+    assert_eq!(markdown.lines().count(), source.lines().count());
+    for (line, written) in markdown.lines().zip(source.lines()) {
+        assert_eq!(line.text.len(), written.text.len(), "offsets into a line are the source's");
+        black_box(line.heading());
+    }
+}
+
+fn lines(source: Arc<Source>) {
+    const KNOWN: &[&str] = &["status", "phase", "current plan"];
+    let markdown = Markdown::parse(&source);
+    black_box((table::tables(&markdown), table::tables_across_blank_lines(&markdown)));
+    for line in markdown.lines() {
+        if let Some(span) = Item::parse(line).and_then(|item| item.checkbox_span()) {
+            let checkbox = &source.text()[span];
+            assert!(checkbox.starts_with('[') && checkbox.ends_with(']'), "a repair replaces this span");
+        }
+        let mut pairs: Vec<Labelled> = labels::all(line.text, KNOWN).collect();
+        pairs.extend(labels::leading(line.text, KNOWN));
+        pairs.extend(Labelled::parse_row(line.text));
+        pairs.extend(labels::split(line.text, KNOWN).into_iter().filter_map(Labelled::parse));
+        for pair in pairs {
+            assert_eq!(&line.text[range_in(line.text, pair.value)], pair.value);
+            black_box((pair.is("status"), pair.plain_value()));
+        }
+        for (target, destination) in link::links(line.text) {
+            black_box((target.is_inside(), &line.text[destination]));
+        }
+        let name = format!("0001-{}", line.text.replace('/', ""));
+        let written = link::Target::parse(&format!("({})", link::encoded(name.as_bytes())));
+        assert_eq!(written.map(|(target, _)| target), Some(link::Target::Sibling(name.into_bytes())));
+    }
+}
+
+fn tracker(source: Arc<Source>) {
+    black_box(Syntax::of(source.text()));
+    let tracker = Tracker::parse(Arc::clone(&source));
+    for entry in &tracker.entries {
+        assert_eq!(source.text()[entry.key.span.clone()], entry.key.value);
+        black_box((tracker.locate(entry), entry.name.is_story(), entry.name.parent_id()));
+    }
+}
+
+/// Its first line is also tried as a file's name.
+fn story(source: Arc<Source>) {
+    let mut story = Story::named("1-2-sign-in.md".into());
+    story.read(&source);
+    black_box(story.only_awaits_review(&source));
+    for status in &story.statuses {
+        black_box(&source.text()[status.span.clone()]);
+    }
+    let first_line = source.text().lines().next().unwrap_or_default();
+    let name = Story::named(format!("{}.md", first_line.trim_start_matches(['#', ' '])).into()).name;
+    black_box((name.is_story(), name.epic_id(), name.resembles(&story.name), name.is_announced_by(first_line)));
+}
+
+fn tasks(source: Arc<Source>) {
+    let markdown = Markdown::parse(&source);
+    for numbering in [Numbering::SpecKit, Numbering::Kiro] {
+        let list = TaskList::parse(&source, &markdown, numbering);
+        black_box(subtasks::check(&list));
+        for task in &list.tasks {
+            black_box((list.is_waived(task), list.locate(task)));
+        }
+    }
+}
+
+/// The text is both the spec and the tasks that cite it.
+fn spec(source: Arc<Source>) {
+    let markdown = Markdown::parse(&source);
+    let (spec, repeated_ids) = Spec::parse(&markdown);
+    let tasks = TaskList::parse(&source, &markdown, Numbering::SpecKit);
+    black_box((repeated_ids, citations::check(&spec, &tasks), clarification::check(&markdown, &tasks)));
+}
+
+/// The text is both the requirements and the file that cites them.
+fn kiro(source: Arc<Source>) {
+    let markdown = Markdown::parse(&source);
+    let mut requirements = kiro::requirements::Requirements::default();
+    black_box(requirements.read(&markdown));
+    black_box(reference::unknown(&markdown, &requirements));
+}
+
+fn requirements(source: Arc<Source>) {
+    for requirement in Requirements::parse(Arc::clone(&source)).listed {
+        black_box(&source.text()[requirement.status]);
+        black_box(requirement.checkbox.map(|checkbox| &source.text()[checkbox.span]));
+    }
+}
+
+/// The text is read as a summary's lists, and as one task with a body.
+fn claims(source: Arc<Source>) {
+    let mut lines = source.lines().map(|line| line.range());
+    let task = claims::Text::Task { line: lines.next().unwrap_or_default(), body: lines.collect(), has_steps: true };
+    let keys = &["key-files", "key-files.created"];
+    let lists = claims::Text::Lists { keys, is_section: |heading| heading.starts_with("File") };
+    let mut finished = Finished::default();
+    for text in [task, lists] {
+        let source = Some(Arc::clone(&source));
+        finished.items.push(claims::Item { identities: Vec::new(), document: PathBuf::new(), source, text });
+    }
+    black_box(finished.since(&Finished::default(), &OneFile(&source)));
+}
+
+fn state(source: Arc<Source>) {
+    let state = State::parse(Arc::clone(&source));
+    black_box((state.milestone(), state.locate_position()));
+    for flavor in [Flavor::Towline, Flavor::Gsd] {
+        black_box(Standing::of(&state, &Profile { flavor, mode: Mode::Native, assumed: false, prefix: "" }));
+    }
+    // Repairs replace these spans.
+    for figure in state.head_percent.iter().chain(&state.line_percent) {
+        black_box(&source.text()[figure.span.clone()]);
+    }
+    black_box(state.phase.map(|phase| &source.text()[phase.span]));
+}
+
+fn roadmap(source: Arc<Source>) {
+    let roadmap = Roadmap::parse(Arc::clone(&source), Mode::Native);
+    black_box((roadmap.highest(), roadmap.repeats_ids()));
+    for entry in &roadmap.entries {
+        black_box(roadmap.locate(entry));
+        for signal in entry.signals() {
+            black_box(&source.text()[signal.span.clone()]);
+        }
+    }
+}
+
+/// The JSON around the agent hook: its event, its record, and the settings that `init` adds it to.
+fn hook(source: Arc<Source>) {
+    let text = source.text();
+    if let Ok(event) = Event::parse(text.as_bytes()) {
+        black_box((event.moment(), event.session_id(), event.must_be_let_go()));
+    }
+    black_box(Record::parse(text.as_bytes()).ok());
+
+    let Ok(edited) = Agent::Claude.with_hooks(text, source.newline()) else { return };
+    assert!(Object::parse(&edited).is_ok_and(|settings| settings.get("hooks").is_some()));
+    assert_eq!(Agent::Claude.with_hooks(&edited, source.newline()).ok().as_ref(), Some(&edited));
+    // A `Value` cannot hold all valid JSON, such as half a surrogate pair.
+    if let Ok(before) = serde_json::from_str(text) {
+        assert!(keeps(&serde_json::from_str(&edited).expect("the settings are still JSON"), &before));
+    }
+}
+
+fn keeps(after: &Value, before: &Value) -> bool {
+    match (after, before) {
+        (Value::Object(after), Value::Object(before)) => {
+            before.iter().all(|(key, value)| after.get(key).is_some_and(|kept| keeps(kept, value)))
+        }
+        (Value::Array(after), Value::Array(before)) => after.starts_with(before),
+        _ => after == before,
+    }
+}
+
+fn prose(source: Arc<Source>) {
+    black_box(prose::parse(&prose::clean(source.text())));
+}
+
+/// With the rest of a plan or summary.
+fn frontmatter(source: Arc<Source>) {
+    let text = source.text();
+    let block = Frontmatter::parse(text);
+    if block.flaw.as_ref().is_some_and(Flaw::is_breakage) && !matches!(block.flaw, Some(Flaw::Unclosed)) {
+        assert!(may_be_broken(&text[block.yaml.clone()]), "the quick look misses no breakage");
+    }
+    if let (Some(Flaw::Invalid { .. }), Some(edits)) = (&block.flaw, quoting::edits(text, block.yaml.clone())) {
+        let mended = edited(text, edits).expect("the edits do not overlap");
+        assert!(Frontmatter::parse(&mended).flaw.is_none());
+    }
+    let summary = Document::new(PathBuf::new(), Some(source), Role::Report, Mode::Native);
+    black_box((summary.is_stopped(), summary.is_dropped(), summary.closes_gaps()));
+}
+
+fn ticket(source: Arc<Source>) {
+    let (id, _) = TicketId::split("0001").expect("it is an id");
+    black_box(Ticket::read(&OneFile(&source), id, "0001-login.md".into()));
+}
+
+fn index(source: Arc<Source>) {
+    black_box(IndexFile::read(&OneFile(&source), "backlog/STATUS.md".into()));
+}
+
+fn inventory(source: Arc<Source>) {
+    black_box(listing::ids(source.text()).ok());
+}
+
+/// Every path is a file that holds this text, so that no target touches the disk.
+struct OneFile<'a>(&'a Source);
+
+impl Files for OneFile<'_> {
+    fn list(&self, _directory: &Path) -> Result<Vec<Entry>, ReadError> {
+        Ok(Vec::new())
+    }
+
+    fn bytes(&self, _path: &Path) -> Result<Vec<u8>, ReadError> {
+        Ok(self.0.text().into())
+    }
+
+    fn is_dir(&self, _path: &Path) -> bool {
+        false
+    }
+
+    fn is_file(&self, _path: &Path) -> bool {
+        true
+    }
+}
