@@ -6,5 +6,6 @@ pub mod json;
 pub mod labels;
 pub mod link;
 pub mod markdown;
+pub mod remark;
 pub mod table;
 pub mod words;

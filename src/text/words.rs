@@ -85,6 +85,10 @@ pub fn says(text: &str, phrases: &[&str]) -> bool {
     after_each(text, phrases).next().is_some()
 }
 
+pub fn is_among(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
 pub fn without_parentheses(text: &str) -> String {
     let (mut outside, mut depth) = (String::new(), 0_usize);
     for c in text.chars() {

@@ -10,6 +10,7 @@ use crate::report::Location;
 use crate::text::item::{Item, indentation};
 use crate::text::labels::Labelled;
 use crate::text::markdown::{Block, Line, Markdown, Unclosed};
+use crate::text::remark::says_in_remark;
 use crate::text::words;
 
 const DROPPED: &[&str] =
@@ -113,10 +114,10 @@ impl TaskList {
         task.is_struck || self.says(task, DROPPED) || self.body(task).any(is_blocked)
     }
 
-    /// On its own line, or in a `Status` line of its body.
+    /// In a remark on its own line, or in a `Status` line of its body.
     fn says(&self, task: &Task, any_of: &[&str]) -> bool {
         let mut statuses = self.body(task).filter_map(Labelled::parse).filter(|labelled| labelled.is("status"));
-        says_any(self.text(task), any_of) || statuses.any(|status| says_any(status.value, any_of))
+        has_remark(self.text(task), any_of) || statuses.any(|status| says_any(status.value, any_of))
     }
 
     fn drop_echoes(&mut self) {
@@ -132,7 +133,15 @@ impl TaskList {
 
 /// English words must be whole. Chinese and Japanese put no space around theirs.
 pub fn says_any(text: &str, any_of: &[&str]) -> bool {
-    words::says(text, any_of) || any_of.iter().any(|word| !word.is_ascii() && text.contains(word))
+    words::says(text, any_of) || has_unspaced_word(text, any_of)
+}
+
+fn has_remark(text: &str, any_of: &[&str]) -> bool {
+    says_in_remark(text, any_of) || has_unspaced_word(text, any_of)
+}
+
+fn has_unspaced_word(text: &str, any_of: &[&str]) -> bool {
+    any_of.iter().any(|word| !word.is_ascii() && text.contains(word))
 }
 
 fn hides_tasks(source: &Source, unclosed: Unclosed, numbering: Numbering) -> bool {

@@ -30,3 +30,35 @@ fn parents_that_only_serve_as_headings_are_not_counted() {
     let ticked = tasks.replace("[ ] 1.", "[x] 1.");
     assert_eq!(figures(sandbox.write(".kiro/specs/map/tasks.md", ticked)), json!([2, 4, "2"]));
 }
+
+#[test]
+fn a_word_waives_a_task_only_as_a_remark() {
+    let ordinary = [
+        "Refund cancelled orders",
+        "Add an optional filter to search",
+        "[P] [US1] Log dropped packets (see `net.rs`)",
+        "**Shop**: Refund Cancelled Orders",
+        "Let user_id and 2 * 3 list skipped rows",
+    ];
+    let waived = [
+        "Add export - deferred",
+        "Add export (an optional extra)",
+        "Add export _left as an optional extra_",
+        "Add export **an optional extra**",
+        "Optional: add export",
+        "Add export deferred to v2",
+        "Add export DEFERRED next year",
+        "Export was dropped last week",
+        "Refund cancelled orders, skipped",
+        "Exportar datos opcional",
+        "导出可选功能",
+    ];
+    let sandbox = Sandbox::new();
+    sandbox.mkdir(".specify");
+    for (texts, total) in [(&ordinary[..], 2), (&waived[..], 1)] {
+        for text in texts {
+            sandbox.write("specs/001-shop/tasks.md", format!("- [x] T001 Sell\n- [ ] T002 {text}\n"));
+            assert_eq!(figures(&sandbox)[1], total, "{text}");
+        }
+    }
+}

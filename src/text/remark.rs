@@ -1,0 +1,152 @@
+//! Tells a remark about an item, as in `Add export (deferred)`, from the item's own sentence: `Refund cancelled orders`.
+//!
+//! A remark that is missed gives a false alarm, so a word is one unless it plainly belongs to the sentence.
+
+use super::words::{before, is_among, strip_any, strip_prefix, tails};
+
+/// What follows one of these is said of the item: `Export was dropped last week`.
+const LEAD_INS: &[&str] = &[
+    "is",
+    "are",
+    "was",
+    "were",
+    "be",
+    "been",
+    "being",
+    "got",
+    "remains",
+    "stays",
+    "now",
+    "still",
+    "currently",
+    "temporarily",
+    "intentionally",
+    "deliberately",
+    "marked",
+    "as",
+    "task",
+    "step",
+    "item",
+    "status",
+];
+
+/// These start a reason or a time, and not the thing that the word describes: `Add export deferred to v2`.
+const SEQUELS: &[&str] = &[
+    "to",
+    "by",
+    "until",
+    "till",
+    "for",
+    "in",
+    "from",
+    "as",
+    "because",
+    "since",
+    "per",
+    "pending",
+    "if",
+    "due",
+    "on",
+    "at",
+    "after",
+    "with",
+    "but",
+    "unless",
+    "when",
+    "while",
+    "during",
+    "this",
+    "here",
+    "now",
+    "indefinitely",
+];
+
+/// Whether `text` has one of the phrases, in whole words, as a remark.
+pub fn says_in_remark(text: &str, phrases: &[&str]) -> bool {
+    has_remark(text, |tail| strip_any(tail, phrases))
+}
+
+/// Like [`says_in_remark`], but the last word may go on: `defer` finds `deferred`.
+pub fn says_stem_in_remark(text: &str, stems: &[&str]) -> bool {
+    has_remark(text, |tail| {
+        let ending = stems.iter().find_map(|stem| strip_prefix(tail, stem))?;
+        Some(ending.trim_start_matches(|c: char| c.is_ascii_alphabetic()))
+    })
+}
+
+/// `strip` gives what follows the word that is sought, if a text starts with it.
+fn has_remark<'a>(text: &'a str, strip: impl Fn(&'a str) -> Option<&'a str>) -> bool {
+    let mut enclosure = Enclosure::default();
+    for tail in tails(text) {
+        let Some(rest) = strip(tail) else { continue };
+        let lead = before(text, tail);
+        enclosure.read_up_to(text, lead.len());
+        if enclosure.is_open() || !belongs_to_sentence(lead, before(tail, rest), rest) {
+            return true;
+        }
+    }
+    false
+}
+
+fn belongs_to_sentence(lead: &str, phrase: &str, rest: &str) -> bool {
+    let is_in_capitals = !phrase.contains(char::is_lowercase);
+    let (Some(previous), Some(next)) = (last_plain_word(lead), first_plain_word(rest)) else { return false };
+    let has_sequel = is_among(next, SEQUELS) || last_word_is_sequel(phrase);
+    !is_in_capitals && !is_among(previous, LEAD_INS) && !has_sequel
+}
+
+/// `moved to` brings its own.
+fn last_word_is_sequel(phrase: &str) -> bool {
+    phrase.rsplit_once(' ').is_some_and(|(_, last)| is_among(last, SEQUELS))
+}
+
+/// The word at the end of `lead`, if only spaces follow it.
+fn last_plain_word(lead: &str) -> Option<&str> {
+    let word = lead.strip_suffix(' ')?.trim_end().rsplit(|c: char| !c.is_alphanumeric()).next()?;
+    word.starts_with(|c: char| c.is_ascii_alphabetic()).then_some(word)
+}
+
+/// The word at the start of `rest`, if only spaces precede it.
+fn first_plain_word(rest: &str) -> Option<&str> {
+    let word = rest.strip_prefix(' ')?.trim_start().split(|c: char| !c.is_alphanumeric()).next()?;
+    word.starts_with(|c: char| c.is_ascii_alphabetic()).then_some(word)
+}
+
+/// The brackets and emphasis that are open at some place in a text.
+#[derive(Default)]
+struct Enclosure {
+    place: usize,
+    brackets: usize,
+    is_emphasised: bool,
+}
+
+impl Enclosure {
+    /// Goes on from the last place, so that a text is read once however many words are asked about.
+    fn read_up_to(&mut self, text: &str, place: usize) {
+        let mut previous = text[..self.place].chars().next_back();
+        let mut chars = text[self.place..].char_indices().peekable();
+        while let Some((_, c)) = chars.next_if(|&(offset, _)| self.place + offset < place) {
+            match c {
+                '(' | '[' | '（' | '【' => self.brackets += 1,
+                ')' | ']' | '）' | '】' => self.brackets = self.brackets.saturating_sub(1),
+                // Emphasis opens after a space and closes before one. The marks in `2 * 3` and `user_id` do neither.
+                '*' | '_' => {
+                    let follows_space = previous.is_none_or(char::is_whitespace);
+                    let next = chars.peek().map(|&(_, next)| next);
+                    if follows_space {
+                        self.is_emphasised |= next.is_some_and(|next| !next.is_whitespace());
+                    } else if next.is_none_or(|next| !next.is_alphanumeric() && next != c) {
+                        self.is_emphasised = false;
+                    }
+                }
+                _ => {}
+            }
+            previous = Some(c);
+        }
+        self.place = place;
+    }
+
+    fn is_open(&self) -> bool {
+        self.brackets > 0 || self.is_emphasised
+    }
+}
