@@ -1,6 +1,7 @@
 //! The revisions that `--base` compares the working tree with.
 
 mod loss;
+mod watched;
 mod whereabouts;
 
 use std::collections::{BTreeMap, HashSet};
@@ -13,6 +14,7 @@ use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
 
 pub use loss::{Loss, WORK_VANISHED};
+pub use watched::Watched;
 pub use whereabouts::Whereabouts;
 
 /// The rules that need a base, and that any workflow may give.

@@ -8,7 +8,7 @@ use super::target::Target;
 use crate::git::{Against, BaseError};
 use crate::policy::{Policy, ProfileChoice};
 use crate::report::Threshold;
-use crate::workflow::{Audit, Context, Registered};
+use crate::workflow::{Audit, Context, Registered, Wanted};
 
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
@@ -45,13 +45,12 @@ impl<'a> Request<'a> {
 
     pub(super) fn context<'t>(&self, target: &'t Target, policy: &'t Policy) -> Context<'t> {
         let profile = self.profile.unwrap_or(policy.profile());
-        let wants_findings_only = !self.counts_progress && self.base.is_none();
-        Context {
-            profile,
-            counts_progress: self.counts_progress,
-            wants_findings_only,
-            ..Context::new(&target.path, policy)
-        }
+        let wanted = match self.base {
+            _ if self.counts_progress => Wanted::Progress,
+            Some(_) => Wanted::Model,
+            None => Wanted::Findings,
+        };
+        Context { profile, wanted, ..Context::new(&target.path, policy) }
     }
 }
 

@@ -25,7 +25,7 @@ impl From<fs::FileType> for EntryKind {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub path: PathBuf,
     /// What the entry itself is; a link is not followed.

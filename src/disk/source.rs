@@ -54,7 +54,7 @@ impl Source {
         Self::decode(path, &bytes).within_limits()
     }
 
-    pub(super) fn within_limits(self) -> Result<Self, ReadError> {
+    pub fn within_limits(self) -> Result<Self, ReadError> {
         if !is_text(&self.text) {
             return Err(ReadError::NotText);
         }

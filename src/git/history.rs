@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::head::Head;
+use super::head::{Head, is_object_id};
 use super::objects::{ObjectId, Objects};
 use super::program::{GitError, output};
 use super::revision::Revision;
@@ -90,12 +90,8 @@ impl History {
 
     /// The files and directories of the merge base whose own name is wanted.
     pub fn paths_at_fork(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>, BaseError> {
-        let Some(fork) = self.fork_id() else { return Ok(Vec::new()) };
-        let top_level = self.objects.top_level();
-        let listed = output(top_level, ["ls-tree", "-r", "-t", "-z", "--name-only", fork])?;
-        let listed = String::from_utf8_lossy(&listed);
-        let paths = listed.split('\0').filter(|path| path.rsplit('/').next().is_some_and(&is_wanted));
-        Ok(paths.map(|path| top_level.join(path)).collect())
+        let Some(fork) = &self.fork else { return Ok(Vec::new()) };
+        Ok(self.objects.search(fork, is_wanted)?)
     }
 
     /// Whether a sparse checkout is why the file is not on disk.
@@ -131,7 +127,7 @@ impl History {
 /// never had is no loss.
 fn fork_since(top_level: &Path, start: &Head) -> Result<Option<ObjectId>, BaseError> {
     let Some(commit) = &start.commit else { return Ok(None) };
-    if !commit.chars().all(|c| c.is_ascii_hexdigit()) {
+    if !is_object_id(commit) {
         return Err(BaseError::Unknown(commit.clone()));
     }
     let now = Head::read(top_level)?;

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use sha2::Digest;
 
-use super::program::command;
+use super::program::{GitError, command, output};
 use crate::disk::{MAX_FILE_BYTES, ReadError};
 
 /// In hexadecimal: 40 digits of SHA-1, or 64 of SHA-256.
@@ -30,8 +30,13 @@ impl ObjectId {
     }
 
     fn of_digest(digest: &[u8]) -> Self {
-        let digits = digest.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-        Self::new(&digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect::<String>())
+        const DIGITS: &[u8; 16] = b"0123456789abcdef";
+        let mut hex = String::with_capacity(digest.len() * 2);
+        for byte in digest {
+            hex.push(DIGITS[usize::from(byte >> 4)].into());
+            hex.push(DIGITS[usize::from(byte & 15)].into());
+        }
+        Self(hex.into())
     }
 
     /// Whether this is the id of a file that holds `bytes`.
@@ -52,6 +57,17 @@ pub enum Node {
     Link(ObjectId),
     /// With the commit of its own repository.
     Submodule(ObjectId),
+}
+
+impl Node {
+    fn new(mode: &str, id: ObjectId) -> Self {
+        match mode.trim_start_matches('0') {
+            "160000" => Self::Submodule(id),
+            "40000" => Self::Directory(id),
+            "120000" => Self::Link(id),
+            _ => Self::File(id),
+        }
+    }
 }
 
 pub type Tree = BTreeMap<String, Node>;
@@ -122,6 +138,35 @@ impl Objects {
         Ok(tree)
     }
 
+    /// The files and directories of a commit whose own name is wanted. Git lists the whole commit for this, so the
+    /// directories at and below those are kept, and need no request each.
+    pub fn search(&self, commit: &ObjectId, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>, GitError> {
+        let listed = output(&self.top_level, ["ls-tree", "-r", "-t", "-z", commit.as_str()])?;
+        let listed = String::from_utf8_lossy(&listed);
+        let mut found = Vec::new();
+        let mut kept: HashMap<&str, (ObjectId, Tree)> = HashMap::new();
+        // Each entry is `MODE TYPE ID`, a tab and the path. A directory comes before what it holds.
+        for (about, path) in listed.split('\0').filter_map(|entry| entry.split_once('\t')) {
+            let (parent, name) = path.rsplit_once('/').unwrap_or(("", path));
+            let holder = kept.get_mut(parent);
+            if is_wanted(name) {
+                found.push(self.top_level.join(path));
+            } else if holder.is_none() {
+                continue;
+            }
+            let Some(((mode, _), (_, id))) = about.split_once(' ').zip(about.rsplit_once(' ')) else { continue };
+            let node = Node::new(mode, ObjectId::new(id));
+            if let Some((_, tree)) = holder {
+                tree.insert(name.to_owned(), node.clone());
+            }
+            if let Node::Directory(id) = node {
+                kept.insert(path, (id, Tree::new()));
+            }
+        }
+        locked(&self.trees).extend(kept.into_values().map(|(id, tree)| (id, Arc::new(tree))));
+        Ok(found)
+    }
+
     pub fn read(&self, id: &ObjectId) -> Result<Vec<u8>, ReadError> {
         if id.0.is_empty() {
             return Ok(Vec::new());
@@ -169,14 +214,9 @@ fn parse_tree(mut bytes: &[u8], id_length: usize) -> Tree {
     while let Some(end) = bytes.iter().position(|&byte| byte == 0)
         && let Some((raw_id, rest)) = bytes[end + 1..].split_at_checked(id_length)
     {
-        let id = ObjectId::of_digest(raw_id);
-        match String::from_utf8_lossy(&bytes[..end]).split_once(' ') {
-            None => None,
-            Some(("160000", name)) => tree.insert(name.to_owned(), Node::Submodule(id)),
-            Some(("40000", name)) => tree.insert(name.to_owned(), Node::Directory(id)),
-            Some(("120000", name)) => tree.insert(name.to_owned(), Node::Link(id)),
-            Some((_, name)) => tree.insert(name.to_owned(), Node::File(id)),
-        };
+        if let Some((mode, name)) = String::from_utf8_lossy(&bytes[..end]).split_once(' ') {
+            tree.insert(name.to_owned(), Node::new(mode, ObjectId::of_digest(raw_id)));
+        }
         bytes = rest;
     }
     tree

@@ -56,6 +56,11 @@ impl Revision {
         self.find(path).is_ok()
     }
 
+    /// Whether `path` is a file with exactly this content.
+    pub fn holds(&self, path: &Path, bytes: &[u8]) -> bool {
+        matches!(self.find(path), Ok(Found { node: Node::File(id), .. }) if id.names_blob(bytes))
+    }
+
     /// The checkout and the commit that hold `path`. In a submodule they are the submodule's own.
     pub fn origin_of(&self, path: &Path) -> (PathBuf, ObjectId) {
         match path.parent().map(|parent| self.find(parent)) {

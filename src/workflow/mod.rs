@@ -6,20 +6,27 @@ use std::path::{Path, PathBuf};
 
 use crate::base::{Base, Loss};
 use crate::claims::Finished;
-use crate::disk::Files;
+use crate::disk::{Disk, Files};
 use crate::fix::{self, Proposal};
-use crate::git::BaseError;
+use crate::git::{BaseError, Revision};
 use crate::policy::{Policy, ProfileChoice};
 use crate::progress::Overview;
 use crate::report::{Failure, Finding, Rule, Threshold};
 pub use registered::{Audit, Registered, TARGET_FAILED, judge_claims, register, target_failed};
 
+/// `None` if the target only has a marker's name, and is not this workflow's after all.
+pub type Loaded<W> = Result<Option<W>, Failure>;
+
 /// Implemented by a workflow's model.
 pub trait Workflow: Sized + Send + Sync {
     const ABOUT: About;
 
-    /// `None` if the target only has a marker's name, and is not this workflow's after all.
-    fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure>;
+    fn load(files: &dyn Files, at: &Context) -> Loaded<Self>;
+
+    /// Under `--base`, the target as it is now and as it is in `fork`. A workflow may share what has not changed.
+    fn load_with_past(fork: &Revision, at: &Context) -> (Loaded<Self>, Loaded<Self>) {
+        rayon::join(|| Self::load(&Disk, at), || Self::load(fork, at))
+    }
 
     fn check(&self) -> Vec<Finding>;
 
@@ -120,20 +127,22 @@ pub struct Context<'a> {
     /// The project's root.
     pub root: &'a Path,
     pub profile: ProfileChoice,
-    /// Whether [`Workflow::progress`] will be asked for.
-    pub counts_progress: bool,
-    /// Nothing but [`Workflow::check`] will be asked, so a loader need not keep what it has judged.
-    pub wants_findings_only: bool,
+    pub wanted: Wanted,
+}
+
+/// What will be asked of the model.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    /// Nothing but [`Workflow::check`], so a loader need not keep what it has judged.
+    Findings,
+    /// Also a comparison or a repair.
+    Model,
+    /// Also [`Workflow::progress`].
+    Progress,
 }
 
 impl<'a> Context<'a> {
     pub fn new(path: &'a Path, policy: &'a Policy) -> Self {
-        Self {
-            path,
-            root: policy.project().root(),
-            profile: policy.profile(),
-            counts_progress: false,
-            wants_findings_only: false,
-        }
+        Self { path, root: policy.project().root(), profile: policy.profile(), wanted: Wanted::Model }
     }
 }

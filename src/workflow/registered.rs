@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{About, Context, Workflow};
+use super::{About, Context, Loaded, Wanted, Workflow};
 use crate::base::{Base, Loss, WORK_VANISHED};
 use crate::claims::{Claim, NewClaims, Verdict};
 use crate::disk::{Disk, Files};
@@ -63,34 +63,45 @@ impl Audit {
     pub fn of(findings: Vec<Finding>) -> Self {
         Self { findings, at_fork: Vec::new(), notices: Vec::new(), progress: None, claims: Vec::new(), has_begun: true }
     }
+
+    fn of_model(model: &impl Workflow, at: &Context) -> Self {
+        let progress = if at.wanted == Wanted::Progress { model.progress() } else { None };
+        Self { notices: model.notices(), progress, has_begun: model.has_begun(), ..Self::of(model.check()) }
+    }
 }
 
 /// Checks one target as it is now and, with a base, against its past. `None` if it is no target after all.
 fn audit<W: Workflow>(at: &Context, base: Option<&Base>) -> Result<Option<Audit>, BaseError> {
-    let fork = base.map(|base| &base.fork).filter(|fork| fork.has(at.path));
-    let (now, then) = rayon::join(|| Checked::<W>::load(&Disk, at), || Checked::<W>::load(fork?, at));
-    let Some(now) = now else { return Ok(None) };
-    let mut audit = Audit::of(now.findings);
-    if let Some(model) = &now.model {
-        audit.notices = model.notices();
-        if at.counts_progress {
-            audit.progress = model.progress();
-        }
-        audit.has_begun = model.has_begun();
-        if let Some(base) = base {
-            let earlier = then.as_ref().and_then(|then| then.model.as_ref());
-            let (compared, new) =
-                rayon::join(|| model.compare(earlier, base, at), || new_claims(model, earlier, base, at));
-            audit.findings.extend(compared?);
-            if let Some(earlier) = earlier {
-                audit.findings = with_losses(audit.findings, model.losses(earlier, base), earlier, base, at)?;
-            }
-            audit.findings.extend(new.unreadable);
-            audit.claims = new.claims;
-        }
+    let (now, then) = match base.filter(|base| base.fork.has(at.path)) {
+        Some(base) => W::load_with_past(&base.fork, at),
+        None => (W::load(&Disk, at), Ok(None)),
+    };
+    let model = match &now {
+        Ok(Some(model)) => model,
+        Ok(None) => return Ok(None),
+        Err(_) => return Ok(Some(Audit { at_fork: findings_of(&then, at), ..Audit::of(findings_of(&now, at)) })),
+    };
+    let Some(base) = base else { return Ok(Some(Audit::of_model(model, at))) };
+
+    let earlier = then.as_ref().ok().and_then(Option::as_ref);
+    let ((mut audit, at_fork), (compared, new)) = rayon::join(
+        || rayon::join(|| Audit::of_model(model, at), || findings_of(&then, at)),
+        || rayon::join(|| model.compare(earlier, base, at), || new_claims(model, earlier, base, at)),
+    );
+    audit.findings.extend(compared?);
+    if let Some(earlier) = earlier {
+        audit.findings = with_losses(audit.findings, model.losses(earlier, base), earlier, base, at)?;
     }
-    audit.at_fork = then.map(|then| then.findings).unwrap_or_default();
-    Ok(Some(audit))
+    audit.findings.extend(new.unreadable);
+    Ok(Some(Audit { at_fork, claims: new.claims, ..audit }))
+}
+
+/// If loading failed, that is the one finding.
+fn findings_of<W: Workflow>(loaded: &Loaded<W>, at: &Context) -> Vec<Finding> {
+    match loaded {
+        Ok(model) => model.as_ref().map(W::check).unwrap_or_default(),
+        Err(failure) => vec![target_failed(at.path, failure.clone())],
+    }
 }
 
 fn new_claims<W: Workflow>(model: &W, earlier: Option<&W>, base: &Base, at: &Context) -> NewClaims {
@@ -130,22 +141,6 @@ fn with_losses<W: Workflow>(
         all.push(if finding.is_unchecked { finding } else { finding.consequence_of(&WORK_VANISHED) });
     }
     Ok(all)
-}
-
-/// One revision of a target.
-struct Checked<W> {
-    /// `None` if loading failed, which is then the one finding.
-    model: Option<W>,
-    findings: Vec<Finding>,
-}
-
-impl<W: Workflow> Checked<W> {
-    fn load(files: &dyn Files, at: &Context) -> Option<Self> {
-        match W::load(files, at).transpose()? {
-            Ok(model) => Some(Self { findings: model.check(), model: Some(model) }),
-            Err(failure) => Some(Self { model: None, findings: vec![target_failed(at.path, failure)] }),
-        }
-    }
 }
 
 pub fn target_failed(path: &Path, failure: Failure) -> Finding {

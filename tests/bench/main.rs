@@ -6,6 +6,7 @@ mod bmad;
 mod board;
 mod check;
 mod claims;
+mod guard;
 mod harness;
 mod health;
 mod migrate;
@@ -28,6 +29,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("specs", specs::run),
     ("review", review::run),
     ("check", check::run),
+    ("guard", guard::run),
     ("claims", claims::run),
 ];
 

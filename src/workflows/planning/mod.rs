@@ -18,13 +18,13 @@ mod vanished;
 pub use check::rules_of as rules_of_check;
 pub use model::load::{DIRECTORY_NAME, Planning};
 
-use crate::base::{Base, Loss};
+use crate::base::{Base, Loss, Watched};
 use crate::claims::Finished;
 use crate::disk::Files;
-use crate::git::BaseError;
+use crate::git::{BaseError, Revision};
 use crate::progress::Overview;
-use crate::report::{Failure, Finding, Threshold};
-use crate::workflow::{About, Context, Marker, Workflow};
+use crate::report::{Finding, Threshold};
+use crate::workflow::{About, Context, Loaded, Marker, Workflow};
 use model::tree::Tree;
 
 impl Workflow for Planning {
@@ -39,8 +39,15 @@ impl Workflow for Planning {
         branch_rules: branch::RULES,
     };
 
-    fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure> {
+    fn load(files: &dyn Files, at: &Context) -> Loaded<Self> {
         Ok(Some(Self::read(files, at.path, at.profile)))
+    }
+
+    fn load_with_past(fork: &Revision, at: &Context) -> (Loaded<Self>, Loaded<Self>) {
+        let disk = Watched::new(fork);
+        let now = Self::read(&disk, at.path, at.profile);
+        let then = now.read_other(fork, at.profile, &disk.into_changed());
+        (Ok(Some(now)), Ok(Some(then)))
     }
 
     fn check(&self) -> Vec<Finding> {

@@ -11,7 +11,7 @@ use crate::disk::reader::{Case, Reader};
 use crate::disk::{Files, Source};
 use crate::report::{Finding, Location};
 use crate::text::markdown;
-use crate::workflow::Context;
+use crate::workflow::{Context, Wanted};
 
 /// A feature is judged as soon as it is read, so that only its tasks stay in memory.
 pub struct Feature {
@@ -100,7 +100,7 @@ impl Feature {
         read_feature: fn(&mut FeatureFiles) -> Option<TaskList>,
     ) -> Self {
         let mut files = FeatureFiles { files, directory: &directory, findings: Vec::new() };
-        let tasks = read_feature(&mut files).filter(|_| !at.wants_findings_only);
+        let tasks = read_feature(&mut files).filter(|_| at.wanted != Wanted::Findings);
         let findings = files.findings;
         Self { path: directory.path, name: directory.name, tasks, findings }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -85,9 +85,33 @@ pub struct Directory {
     pub handoff_note: Option<PathBuf>,
 }
 
+/// Directories that another revision has loaded, and whose files are the same in this one.
+#[derive(Default)]
+pub(super) struct Shared<'a> {
+    by_path: HashMap<&'a Path, &'a Arc<Directory>>,
+    /// The project code with which their names were read.
+    code: Option<&'a str>,
+}
+
+impl<'a> Shared<'a> {
+    pub(super) fn new(directories: impl Iterator<Item = &'a Arc<Directory>>, code: Option<&'a str>) -> Self {
+        Self { by_path: directories.map(|directory| (directory.path.as_path(), directory)).collect(), code }
+    }
+
+    fn get(&self, path: &Path, code: Option<&str>) -> Option<&'a Arc<Directory>> {
+        self.by_path.get(path).copied().filter(|_| self.code == code)
+    }
+}
+
 impl Directory {
     /// Every directory of `phases/` and of its state folders.
-    pub(super) fn load_all(reader: &Reader, phases: &Listing, code: Option<&str>, mode: Mode) -> Vec<Arc<Self>> {
+    pub(super) fn load_all(
+        reader: &Reader,
+        phases: &Listing,
+        code: Option<&str>,
+        mode: Mode,
+        shared: &Shared,
+    ) -> Vec<Arc<Self>> {
         let mut found = Vec::new();
         for entry in phases.directories() {
             match Folder::named(&entry.name()) {
@@ -100,10 +124,11 @@ impl Directory {
                 None => found.push((entry.clone(), Folder::Flat, entry.name().into_owned())),
             }
         }
-        found
-            .into_par_iter()
-            .map(|(entry, folder, label)| Arc::new(Self::load(reader, entry, folder, label, code, mode)))
-            .collect()
+        let directories = found.into_par_iter().map(|(entry, folder, label)| match shared.get(&entry.path, code) {
+            Some(directory) => Arc::clone(directory),
+            None => Arc::new(Self::load(reader, entry, folder, label, code, mode)),
+        });
+        directories.collect()
     }
 
     fn load(reader: &Reader, entry: Entry, folder: Folder, label: String, code: Option<&str>, mode: Mode) -> Self {

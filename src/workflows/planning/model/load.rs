@@ -1,12 +1,13 @@
 //! Reads a whole `.planning/` into the model, once.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::archive::Archive;
 use super::config::Config;
 use super::detect::Evidence;
-use super::directory::{Directory, Folder};
+use super::directory::{Directory, Folder, Shared};
 use super::handoff::{self, Handoff};
 use super::id_convention::IdConvention;
 use super::limits;
@@ -44,6 +45,18 @@ pub struct Planning {
 impl Planning {
     /// Never fails: what cannot be read is noted in [`Tree::unreadable`].
     pub fn read(files: &dyn Files, path: &Path, choice: ProfileChoice) -> Self {
+        Self::read_sharing(files, path, choice, &Shared::default())
+    }
+
+    /// Another revision of this `.planning/`, which shares the phase directories that are not among `changed`.
+    pub fn read_other(&self, files: &dyn Files, choice: ProfileChoice, changed: &HashSet<PathBuf>) -> Self {
+        let directories = std::iter::once(&self.root).chain(&self.workstreams).flat_map(|tree| &tree.directories);
+        let unchanged = directories.filter(|directory| !changed.contains(&directory.path));
+        let shared = Shared::new(unchanged, project_code(self.config.as_deref()));
+        Self::read_sharing(files, &self.root.path, choice, &shared)
+    }
+
+    fn read_sharing(files: &dyn Files, path: &Path, choice: ProfileChoice, shared: &Shared) -> Self {
         let (mode, exists) = (Mode::from(choice), files.is_dir(path));
         let reader = Reader::new(files);
         let listing = if exists { reader.list(path) } else { Listing::default() };
@@ -52,7 +65,7 @@ impl Planning {
         let top = TopLevel::read(reader, listing, mode);
         let config = top.source("config.json").and_then(|source| limits::config(&top.reader, source));
         let config = config.map(|source| Arc::new(Config::parse(source, mode)));
-        let top = top.parsed(config.as_deref());
+        let top = top.parsed(config.as_deref(), shared);
         let evidence = Evidence {
             config: config.as_deref(),
             state: top.state.as_deref(),
@@ -65,7 +78,7 @@ impl Planning {
         let workstreams = workstreams.directories().filter(|_| profile.flavor == Flavor::Gsd).map(|entry| {
             let reader = Reader::new(files);
             let listing = reader.list(&entry.path);
-            let top = TopLevel::read(reader, listing, mode).parsed(config.as_deref());
+            let top = TopLevel::read(reader, listing, mode).parsed(config.as_deref(), shared);
             let tree = top.into_tree(&entry.path, profile, config.as_deref());
             Tree { workstream: Some(entry.name().into_owned()), ..tree }
         });
@@ -120,11 +133,11 @@ impl<'a> TopLevel<'a> {
     }
 
     /// Parses STATE.md and the roadmap while other threads read the phases.
-    fn parsed(self, config: Option<&Config>) -> Self {
+    fn parsed(self, config: Option<&Config>, shared: &Shared) -> Self {
         let state = self.source("STATE.md").map(|source| Arc::new(State::parse(source)));
         let (roadmap, directories) = rayon::join(
             || self.parse_roadmap(),
-            || Directory::load_all(&self.reader, &self.phases, project_code(config), self.mode),
+            || Directory::load_all(&self.reader, &self.phases, project_code(config), self.mode, shared),
         );
         Self { state, roadmap, directories, ..self }
     }
