@@ -10,7 +10,7 @@ use crate::report::moved::name_without_number;
 
 pub struct Whereabouts<'a> {
     base: &'a Base<'a>,
-    target: &'a Path,
+    pub target: &'a Path,
     /// The target's files that the merge base lacks.
     pub arrived: Vec<PathBuf>,
     arrived_names: HashSet<String>,

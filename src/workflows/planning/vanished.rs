@@ -10,10 +10,11 @@ use super::model::id::{PhaseId, Slug};
 use super::model::load::Planning;
 use super::model::phase::Phase;
 use super::model::plan_file::PlanFile;
-use super::model::roadmap::{Coverage, Entry, Roadmap, ranges};
+use super::model::roadmap::{Coverage, Entry, Roadmap, entry_lines, ranges};
 use super::model::status::Progress;
 use super::model::tree::Tree;
 use crate::base::{Base, Loss, Whereabouts};
+use crate::disk::reader::is_text;
 use crate::disk::{Files, Source};
 use crate::report::Location;
 use crate::report::text::numbered;
@@ -138,6 +139,10 @@ impl Change<'_> {
         let (old, new) = (self.then.roadmap.as_ref()?, now.and_then(|now| now.roadmap.as_deref()));
         let in_range = new.map(all_ranges).unwrap_or_default();
         absent.retain(|entry| !in_range.covers(&entry.id) && !self.shipping.covers(&entry.id, names_of(entry)));
+        if absent.len() >= FEWEST_LOST {
+            let kept = self.names_in_new_roadmaps();
+            absent.retain(|entry| !names_of(entry).any(|name| kept.contains(name)));
+        }
         let has_moved = self.base.is_gone(old.source.path()) && !self.whereabouts.is_lost(old.source.path());
         if absent.len() < FEWEST_LOST || has_moved || self.has_archive_grown(now) {
             return None;
@@ -149,8 +154,24 @@ impl Change<'_> {
         Some(self.labelled(self.base.loss(location, message, vec![old.source.path().to_owned()]), phases))
     }
 
+    /// Some projects put the old roadmap beside the live one, as `ROADMAP-v1.md`. It accounts for what it lists.
+    fn names_in_new_roadmaps(&self) -> HashSet<Slug> {
+        let mut names = HashSet::new();
+        for file in &self.whereabouts.arrived {
+            let below = file.strip_prefix(self.whereabouts.target).unwrap_or(file);
+            if below.to_string_lossy().to_lowercase().contains("roadmap")
+                && let Ok(source) = Source::read(file)
+            {
+                names.extend(entry_lines(&Markdown::parse(&source)).into_iter().map(|line| line.slug));
+            }
+        }
+        names
+    }
+
+    /// A workstream is archived in its own folder, or in that of the root.
     fn has_archive_grown(&self, now: Option<&Tree>) -> bool {
-        let is_archived = |file: &PathBuf| is_in_archive(file.strip_prefix(&self.then.path).unwrap_or(file));
+        let is_archived =
+            |file: &PathBuf| is_in_archive(file, &self.then.path) || is_in_archive(file, self.whereabouts.target);
         now.is_some_and(|now| now.archive.summary_length() > self.then.archive.summary_length())
             || self.whereabouts.arrived.iter().any(is_archived)
     }
@@ -161,11 +182,11 @@ impl Change<'_> {
     }
 }
 
-/// Projects also keep an `archive/` of their own, or a `ROADMAP-v1.md` beside the live one.
-fn is_in_archive(file: &Path) -> bool {
-    let path = file.to_string_lossy().to_lowercase();
-    ["milestones", "archive"].iter().any(|folder| path.starts_with(folder))
-        || (path.contains("roadmap") && !path.starts_with("phases") && !path.starts_with("quick"))
+/// Whether it is a document in the tree's `milestones/`, or in an `archive/` of the project's own.
+fn is_in_archive(file: &Path, tree: &Path) -> bool {
+    let Some(folders) = file.strip_prefix(tree).ok().and_then(Path::parent) else { return false };
+    let folders = folders.to_string_lossy().to_lowercase();
+    ["milestones", "archive"].iter().any(|name| folders.starts_with(name)) && is_text(&file.to_string_lossy())
 }
 
 /// Strict mode reads no ranges, yet they account for phases there too.

@@ -258,3 +258,21 @@ fn the_advice_also_undoes_a_deletion_that_is_staged() {
     sandbox.git("add .planning/phases");
     assert_eq!(sandbox.git("status --porcelain"), "");
 }
+
+#[test]
+fn only_a_real_archive_accounts_for_phases_that_left_the_roadmap() {
+    let old = project().read(".planning/ROADMAP.md");
+    let new_files = [
+        ("ROADMAP-NOTES.md", "Thoughts on phases 1-5.\n", true),
+        ("research/roadmap-ideas.md", "- [ ] Phase 1: Spike\n- [ ] Phase 2: Demo\n- [ ] Phase 3: Polish\n", true),
+        ("archive-policy.md", "Archive each milestone.\n", true),
+        ("milestones/.gitkeep", "", true),
+        ("ROADMAP-v1.md", &old, false),
+        ("archive/v1.md", "The first five phases are over.\n", false),
+    ];
+    for (path, text, is_lost) in new_files {
+        let sandbox = project();
+        sandbox.write(".planning/ROADMAP.md", "### Phase 4: sync\n").write(&format!(".planning/{path}"), text);
+        assert_eq!(has_vanished(&sandbox), is_lost, "{path}");
+    }
+}
