@@ -14,7 +14,7 @@ pub static WORK_VANISHED: Rule = Rule {
     naming_keys: &["workstream", "phase"],
     summary: "Summaries, phases of the roadmap or all of a project's plan files are gone.",
     why: "An agent has overwritten the roadmap, or a merge from a stale checkout has deleted finished phases. It is an \
-          error when two or more summaries of phases that have not shipped are gone, or two or more phases of the \
+          error when two or more summaries of phases that have not shipped are gone or empty, or two or more phases of the \
           roadmap that no range or archive accounts for. It is a warning when a whole target of any workflow is gone, \
           unless git now ignores its path. Files that moved are not gone, and neither are plans alone or the files of \
           shipped phases. It stands in place of the findings that restoring the files would mend. Only \
@@ -36,10 +36,15 @@ impl Base<'_> {
         is_absent(file) && !self.history.is_left_out_of_checkout(file)
     }
 
+    /// A file of which only white space is left has lost as much as one that was deleted.
+    pub fn is_gone_or_blanked(&self, file: &Path) -> bool {
+        self.is_gone(file) || (is_blank(&Disk, file) && !is_blank(&self.fork, file))
+    }
+
     /// `paths` is not empty.
     pub fn loss(&self, location: Location, message: String, paths: Vec<PathBuf>) -> Loss {
         let command = self.restore_command(&paths);
-        let restore = if paths.iter().any(|path| path.is_file()) {
+        let restore = if paths.iter().any(|path| path.is_file() && !is_blank(&Disk, path)) {
             format!("keep what is new in the file, run `{command}`, and add that again")
         } else {
             // After `git rm` the deletion stays staged, and the next commit would still lose the files.
@@ -88,6 +93,10 @@ impl Base<'_> {
         let ways = paths.iter().flat_map(|path| path.ancestors()).collect();
         Restored { fork: &self.fork, paths, ways }
     }
+}
+
+fn is_blank(files: &dyn Files, file: &Path) -> bool {
+    files.source(file).is_ok_and(|source| source.text().trim().is_empty())
 }
 
 struct Restored<'a> {

@@ -30,9 +30,9 @@ impl<'a> Whereabouts<'a> {
         Self { base, target, arrived, arrived_names, arrived_contents: OnceCell::new(), stayed }
     }
 
-    /// Whether a file of the merge base is gone, and has not come back in another folder or under another number.
+    /// Whether a file of the merge base is gone or blanked, and has not come back in another folder or under another number.
     pub fn is_name_lost(&self, file: &Path) -> bool {
-        self.base.is_gone(file) && !self.arrived_names.contains(&name_without_number(file, self.target))
+        self.base.is_gone_or_blanked(file) && !self.arrived_names.contains(&name_without_number(file, self.target))
     }
 
     /// Whether a file of the merge base is nowhere in the target any more.

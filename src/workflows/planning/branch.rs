@@ -53,7 +53,9 @@ pub fn check(now: &Tree, fork: &Tree, then: &str) -> Vec<Finding> {
         let mut found = resurrection(trace, &before, then);
         // In either case the earlier phase was put away, and this is a new one with its number and name.
         if found.is_none() && !shipped_since && !has_namesake {
-            found = reopening(trace, &before, now, then).or_else(|| lost_summary(trace, &before, then));
+            found = reopening(trace, &before, now, then)
+                .or_else(|| lost_summary(trace, &before, then))
+                .or_else(|| blanked_summary(trace, &before, then));
         }
         findings.extend(found.map(|finding| finding.with("phase", trace.id.to_string())));
     }
@@ -142,6 +144,16 @@ fn lost_summary(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding
     let message = format!("{} had a summary {then}, and {state}", plan.document.name);
     let advice = "restore the summary from version control, unless the plan is meant to run again";
     Some(Finding::new(&PROGRESS_REGRESSED, Location::path(&plan.document.path), message, advice))
+}
+
+fn blanked_summary(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding> {
+    let phase = trace.phase?;
+    let old = &earlier_self(phase, earlier)?.work.summaries;
+    let mut blank = phase.work.summaries.iter().filter(|summary| summary.document.is_blank_report);
+    let summary = blank.find(|new| old.iter().any(|old| old.number == new.number && !old.document.is_blank_report))?;
+    let message = format!("{} had text {then}, and is now empty", summary.document.name);
+    let advice = "restore the summary from version control, or delete it if the plan is meant to run again";
+    Some(Finding::new(&PROGRESS_REGRESSED, Location::path(&summary.document.path), message, advice))
 }
 
 fn earlier_self<'a>(phase: &Phase, earlier: &[&Trace<'a>]) -> Option<&'a Phase> {

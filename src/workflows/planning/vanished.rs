@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::branch::counterpart;
 use super::model::directory::Directory;
-use super::model::id::{PhaseId, Slug};
+use super::model::id::{PhaseId, PlanNumber, Slug};
 use super::model::load::Planning;
 use super::model::phase::Phase;
 use super::model::plan_file::PlanFile;
@@ -39,7 +39,7 @@ pub fn losses(now: &Planning, fork: &Planning, base: &Base) -> Vec<Loss> {
     losses
 }
 
-/// The summaries that are neither at their path nor in the same phase under another name.
+/// The summaries that are neither at their path nor in the same phase under another name, or only as a blank file.
 fn absent_summaries<'a>(then: &'a Tree, now: Option<&Tree>, base: &Base) -> Vec<(&'a Phase, &'a PlanFile)> {
     let (mut by_name, mut by_number) = (HashSet::new(), HashSet::new());
     for phase in now.iter().flat_map(|now| &now.phases) {
@@ -47,7 +47,9 @@ fn absent_summaries<'a>(then: &'a Tree, now: Option<&Tree>, base: &Base) -> Vec<
         let numbers = plans.chain(phase.directories.iter().flat_map(|directory| &directory.summaries));
         // Only a directory that is new can be an old one that was renumbered or renamed.
         let is_new = !base.fork.is_dir(&phase.directory().path);
-        for number in numbers.map(|file| file.number) {
+        let blank: HashSet<PlanNumber> =
+            phase.work.files().filter(|file| file.document.is_blank_report).map(|file| file.number).collect();
+        for number in numbers.map(|file| file.number).filter(|number| !blank.contains(number)) {
             by_name.insert((Some(&phase.id), &phase.slug, number));
             if is_new {
                 by_name.insert((None, &phase.slug, number));
@@ -75,7 +77,7 @@ fn absent_entries<'a>(then: &'a Tree, tree: Option<&Tree>, now: &Planning, base:
     let new = tree.and_then(|tree| tree.roadmap.as_deref());
     let cannot_tell = match new {
         Some(new) => new.unclosed.is_some() || tree.is_some_and(Tree::is_mid_merge),
-        None => !base.is_gone(old.source.path()) && !is_blank(old.source.path()),
+        None => !base.is_gone_or_blanked(old.source.path()),
     };
     if cannot_tell {
         return Vec::new();
@@ -89,10 +91,6 @@ fn absent_entries<'a>(then: &'a Tree, tree: Option<&Tree>, now: &Planning, base:
             && !names_of(entry).any(|name| names.contains(name))
     };
     old.phases().filter(is_absent).collect()
-}
-
-fn is_blank(file: &Path) -> bool {
-    Source::read(file).is_ok_and(|source| source.text().trim().is_empty())
 }
 
 fn names_of(entry: &Entry) -> impl Iterator<Item = &Slug> {
@@ -130,7 +128,9 @@ impl Change<'_> {
         let paths = self.base.paths_of(&lost, &self.then.path);
         let phases = spelled(absent.iter().map(|(phase, _)| &phase.id));
         let (count, then) = (absent.len(), self.base.then());
-        let message = format!("{count} summaries of {} were there {then}, and are gone", numbered("phase", &phases));
+        let is_any_blank = absent.iter().any(|(_, summary)| summary.document.path.exists());
+        let state = if is_any_blank { "empty or gone" } else { "gone" };
+        let message = format!("{count} summaries of {} were there {then}, and are {state}", numbered("phase", &phases));
         let location = Location::path(self.then.path.join("phases"));
         Some(self.labelled(self.base.loss(location, message, paths), phases))
     }

@@ -276,3 +276,24 @@ fn only_a_real_archive_accounts_for_phases_that_left_the_roadmap() {
         assert_eq!(has_vanished(&sandbox), is_lost, "{path}");
     }
 }
+
+#[test]
+fn a_summary_that_was_emptied_is_lost_as_one_that_was_deleted() {
+    let sandbox = project();
+    sandbox.write(".planning/phases/01-store/01-01-SUMMARY.md", "");
+    assert_eq!(since_head(&sandbox).rules(), ["progress_regressed"]);
+    let run = since_head(sandbox.write(".planning/phases/02-import/02-01-SUMMARY.md", "\u{feff} \r\n"));
+    assert_eq!((run.rules().len(), &run.finding("work_vanished")["phases"]), (1, &json!(["1", "2"])));
+    follow_advice(&sandbox, &run, ".");
+    assert_eq!(sandbox.git("status --porcelain"), "");
+}
+
+#[test]
+fn a_summary_that_was_always_empty_has_lost_nothing() {
+    let sandbox = project();
+    for text in ["", "\n"] {
+        sandbox.commit("before").write(".planning/phases/01-store/01-01-SUMMARY.md", text);
+        sandbox.write(".planning/phases/02-import/02-01-SUMMARY.md", text);
+    }
+    assert_eq!(since_head(&sandbox).rules(), NONE);
+}

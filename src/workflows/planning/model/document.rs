@@ -40,6 +40,8 @@ pub struct Document {
     /// The text between the frontmatter's delimiters.
     yaml: Range<usize>,
     is_unclosed: bool,
+    /// A summary or a report with nothing in it, which proves nothing.
+    pub is_blank_report: bool,
     /// Most files are finished work, whose frontmatter no rule asks for.
     frontmatter: OnceLock<Frontmatter>,
 }
@@ -59,6 +61,7 @@ impl Document {
         document.conflict = conflict_line(&source).map(|line| Box::new(Location::line(&source, line)));
         if role == Role::Report {
             document.body = Body::read(&source, body_start);
+            document.is_blank_report = text.trim_start().is_empty();
         }
         if mode == Mode::Strict {
             let heading = text[body_start..].lines().find_map(|line| line.strip_prefix("# "));
