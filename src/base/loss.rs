@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::Base;
-use crate::disk::{Disk, Entry, EntryKind, Files, ReadError, is_absent};
+use crate::disk::{Disk, Entry, EntryKind, Files, ReadError, is_absent, relative_to, typed_in};
 use crate::process::shell;
 use crate::report::{Finding, Location, Rule, Severity};
 
@@ -56,19 +56,20 @@ impl Base<'_> {
 
     fn restore_command(&self, paths: &[PathBuf]) -> String {
         let (checkout, commit) = self.fork.origin_of(&paths[0]);
-        let in_submodule = checkout != self.project.root();
-        let mut command = "git".to_owned();
-        if in_submodule {
+        let mut source = commit.as_str().to_owned();
+        let (mut command, mut directory) = ("git".to_owned(), self.project.working_directory());
+        if let Some((now, then)) = self.fork.move_of(&paths[0]) {
+            // Git restores a file under its old path, unless both ends are rooted at the directory that moved.
+            command += &format!(" -C {} --work-tree=.", shell::quote(&self.project.typed(now)));
+            source += &format!(":{}", relative_to(&checkout, then));
+            directory = now;
+        } else if checkout != self.project.root() {
             command += &format!(" -C {}", shell::quote(&self.project.typed(&checkout)));
+            directory = &checkout;
         }
-        command += &format!(" restore --source={} --", commit.as_str());
+        command += &format!(" restore --source={} --", shell::quote(&source));
         for path in paths {
-            let path = self.fork.own_path(path);
-            let typed = match path.strip_prefix(&checkout) {
-                Ok(inside) if in_submodule => inside.to_string_lossy().into_owned(),
-                _ => self.project.typed(&path),
-            };
-            command += &format!(" {}", shell::quote(&typed));
+            command += &format!(" {}", shell::quote(&typed_in(directory, path)));
         }
         command
     }

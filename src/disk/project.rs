@@ -55,8 +55,7 @@ impl Project {
 
     /// An absolute path as the user would type it here.
     pub fn typed(&self, path: &Path) -> String {
-        let typed = relative_to(&self.working_directory, path);
-        if typed.starts_with('-') { format!("./{typed}") } else { typed }
+        typed_in(&self.working_directory, path)
     }
 
     /// Whether `directory` is in this project, and not in a checkout nested in it.
@@ -66,7 +65,14 @@ impl Project {
     }
 }
 
-fn relative_to(origin: &Path, path: &Path) -> String {
+/// An absolute path as the user would type it in `directory`.
+pub fn typed_in(directory: &Path, path: &Path) -> String {
+    let typed = relative_to(directory, path);
+    if typed.starts_with('-') { format!("./{typed}") } else { typed }
+}
+
+/// With `/` on every system.
+pub fn relative_to(origin: &Path, path: &Path) -> String {
     let below = origin.ancestors().enumerate().find_map(|(up, base)| Some((up, path.strip_prefix(base).ok()?)));
     let Some((up, rest)) = below else {
         return path.to_string_lossy().replace('\\', "/");

@@ -47,9 +47,14 @@ impl Revision {
     }
 
     /// Where this commit itself has `path`.
-    pub fn own_path<'p>(&self, path: &'p Path) -> Cow<'p, Path> {
+    fn own_path<'p>(&self, path: &'p Path) -> Cow<'p, Path> {
         let moved = self.moves.iter().find_map(|(now, then)| Some(then.join(path.strip_prefix(now).ok()?)));
         moved.map_or(Cow::Borrowed(path), Cow::Owned)
+    }
+
+    /// The directory that has taken `path` along since: where it is now, and where this commit has it.
+    pub fn move_of(&self, path: &Path) -> Option<&(PathBuf, PathBuf)> {
+        self.moves.iter().find(|(now, _)| path.starts_with(now))
     }
 
     pub fn has(&self, path: &Path) -> bool {

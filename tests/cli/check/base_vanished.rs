@@ -297,3 +297,18 @@ fn a_summary_that_was_always_empty_has_lost_nothing() {
     }
     assert_eq!(since_head(&sandbox).rules(), NONE);
 }
+
+#[test]
+fn work_lost_while_the_project_moved_is_restored_in_its_new_place() {
+    for (from, to) in [(".planning", "my app/.planning"), ("old app/.planning", ".planning")] {
+        let sandbox = project();
+        rename(&sandbox, ".planning", from);
+        rename(sandbox.commit("where it was"), from, to);
+        let whole = sandbox.mkdir("src").commit("move it").git("rev-parse HEAD^{tree}");
+        remove(&sandbox, &format!("{to}/phases/01-store"));
+        remove(&sandbox, &format!("{to}/phases/02-import/02-01-SUMMARY.md"));
+        follow_advice(&sandbox, &sandbox.commit("an accident").json("-C src check --base HEAD~2"), "src");
+        assert_eq!(sandbox.git("diff --cached"), "");
+        assert_eq!(sandbox.commit("restore").git("rev-parse HEAD^{tree}"), whole, "{to}");
+    }
+}
