@@ -183,3 +183,16 @@ fn a_released_baseline_accepts_all_that_it_did_but_what_could_not_be_read() {
     assert_eq!(run.rules(), ["unreadable_index", "state_behind_roadmap"]);
     assert_eq!((&run.report()["baselined"], &run.report()["baseline_mended"]), (&18.into(), &0.into()));
 }
+
+#[test]
+fn an_entry_for_a_remark_accepts_no_fault_unless_it_has_no_severity() {
+    let sandbox = two_boards();
+    sandbox.write("plan-doctor.toml", "[rules]\nunlisted_ticket = \"info\"\n").run("check --write-baseline");
+    assert_eq!(sandbox.json("check").report()["baselined"], 2);
+    let run = sandbox.write("plan-doctor.toml", "").json("check");
+    assert_eq!((run.rules().len(), &run.report()["baseline_mended"]), (2, &0.into()));
+    sandbox.run("check a --write-baseline");
+    assert_eq!(sandbox.json("check").finding("unlisted_ticket")["path"], "b/backlog/0001-login.md");
+    sandbox.write(FILE, VERSION_1).write("plan-doctor.toml", "[rules]\nunlisted_ticket = \"error\"\n");
+    assert_eq!(sandbox.json("check").report()["baselined"], 2);
+}
