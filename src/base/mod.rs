@@ -77,6 +77,7 @@ impl<'a> Base<'a> {
             Against::Ref("HEAD") => "in the last commit",
             Against::Ref(_) => "where this branch began",
             Against::Start(_) => "when this session began",
+            Against::LastStop(_) => "earlier in this session",
         }
     }
 

@@ -58,7 +58,8 @@ impl Section {
     }
 }
 
-pub fn run(request: &Request, project: &Project, policy: &Policy) -> Result<Outcome, Failure> {
+pub fn run(request: &Request, policy: &Policy) -> Result<Outcome, Failure> {
+    let project = policy.project();
     let searched = searched_paths(request, project)?;
     let (past, discovery) = rayon::join(
         || request.base.map(|against| Past::open(against, request.workflows, project)).transpose(),

@@ -8,7 +8,7 @@ use super::layout::{common_directory, own_directory};
 use super::program::{GitError, output};
 use crate::disk::Source;
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Head {
     /// `None` before the first commit.
     pub(super) commit: Option<String>,

@@ -37,6 +37,8 @@ pub enum Against<'a> {
     Ref(&'a str),
     /// Where the checkout stood when an agent's session began.
     Start(&'a Head),
+    /// Where it stood when that agent last stopped.
+    LastStop(&'a Head),
 }
 
 impl<'a> Against<'a> {
@@ -44,6 +46,7 @@ impl<'a> Against<'a> {
         match self {
             Self::Ref(name) => name,
             Self::Start(_) => "the start of this session",
+            Self::LastStop(_) => "the last stop",
         }
     }
 }
@@ -67,7 +70,7 @@ impl History {
                 Err(BaseError::Unknown(_)) if name == "HEAD" => (None, None),
                 Err(error) => return Err(error),
             },
-            Against::Start(start) => {
+            Against::Start(start) | Against::LastStop(start) => {
                 let fork = fork_since(top_level, start)?;
                 (fork.clone(), fork)
             }

@@ -65,19 +65,14 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
     let request = arguments.request(session);
-    let mut outcome = outcome(&request, session)?;
+    let mut outcome = check::run(&request, &session.policy)?;
+    for notice in &outcome.notices {
+        session.notice(notice);
+    }
     if arguments.write_baseline {
         outcome.write_baseline(&session.project)?;
     }
     Ok(report(outcome, &request, arguments.write_baseline, session))
-}
-
-fn outcome(request: &Request, session: &Session) -> Result<Outcome, Failure> {
-    let outcome = check::run(request, &session.project, &session.policy)?;
-    for notice in &outcome.notices {
-        session.notice(notice);
-    }
-    Ok(outcome)
 }
 
 pub(super) fn report(outcome: Outcome, request: &Request, wrote_baseline: bool, session: &Session) -> Report {

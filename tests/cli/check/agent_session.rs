@@ -244,3 +244,48 @@ fn old_records_are_removed() {
     send(&sandbox, "SessionStart", "two");
     assert!(!old.exists() && records(&sandbox).len() == 1);
 }
+
+#[test]
+fn it_sees_the_loss_of_work_that_the_session_itself_had_committed() {
+    for is_committed in [false, true] {
+        let sandbox = Sandbox::new();
+        lay_planning(&sandbox, PHASES, 0);
+        told(sandbox.commit("planned"), "SessionStart");
+        lay_planning(&sandbox, PHASES, 3);
+        assert_eq!(told(sandbox.commit("done"), "Stop"), "");
+        lay_planning(&sandbox, PHASES, 0);
+        if is_committed {
+            sandbox.commit("a stale copy");
+        }
+        let reason = told(&sandbox, "Stop");
+        assert!(reason.contains("3 summaries of phases 1, 2 and 3 were there earlier in this session"), "{reason}");
+        assert_eq!(told(&sandbox, "Stop"), "");
+        sandbox.git(reason.split('`').find_map(|part| part.strip_prefix("git ")).unwrap());
+        assert!(sandbox.path(".planning/phases/03-export/03-01-SUMMARY.md").exists());
+    }
+}
+
+#[test]
+fn archiving_its_own_work_or_leaving_its_branch_loses_nothing() {
+    for command in ["mv .planning/phases .planning/milestones/v1.0-phases", "checkout -q older"] {
+        let sandbox = Sandbox::new();
+        lay_planning(&sandbox, PHASES, 0);
+        told(sandbox.commit("planned"), "SessionStart");
+        sandbox.git("branch older");
+        lay_planning(&sandbox, PHASES, 4);
+        told(sandbox.commit("done"), "Stop");
+        sandbox.mkdir(".planning/milestones").git(command);
+        assert!(!told(&sandbox, "Stop").contains("work_vanished"), "{command}");
+    }
+}
+
+#[test]
+fn it_finds_its_commit_detached_and_among_packed_refs() {
+    for command in ["checkout -q --detach", "pack-refs --all"] {
+        let sandbox = project();
+        sandbox.git(command);
+        told(&sandbox, "SessionStart");
+        remove(&sandbox, ".planning/phases");
+        assert!(told(sandbox.commit("lost"), "Stop").contains(sandbox.git("rev-parse HEAD~1").trim()), "{command}");
+    }
+}

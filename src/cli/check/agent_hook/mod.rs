@@ -5,16 +5,18 @@
 
 mod drift;
 pub mod event;
+mod last_stop;
 pub mod record;
 
 use super::Arguments;
 use crate::base::WORK_VANISHED;
-use crate::check::{INVALID_BASE, Outcome, Request, Section};
+use crate::check::{self, INVALID_BASE, Outcome, Request, Section};
 use crate::cli::session::Session;
 use crate::disk::Project;
 use crate::git::{Against, Head};
 use crate::report::{Failure, Finding, Known, Report, Severity, Threshold};
 use event::{Event, Moment};
+use last_stop::LastStop;
 use record::{Record, RecordFile};
 
 pub const ERROR_EXIT: u8 = 1;
@@ -62,7 +64,10 @@ struct Hook<'a> {
 impl<'a> Hook<'a> {
     fn new(arguments: &'a Arguments, session: &'a Session) -> Self {
         // A hook in the user's own settings also runs in projects that keep no plans.
-        Self { request: Request { allows_no_target: true, ..arguments.request(session) }, session }
+        Self {
+            request: Request { allows_no_target: true, counts_progress: true, ..arguments.request(session) },
+            session,
+        }
     }
 
     /// The session's file if one can be kept, and its record if it has one.
@@ -104,6 +109,11 @@ impl<'a> Hook<'a> {
         let project = &self.session.project;
         let mut outcome = self.faults_of_session(&record)?;
         record.drifts.forget_mended(&outcome, project);
+        let this_stop = LastStop::of(&outcome, project);
+        if let Some(with_loss) = this_stop.as_ref().and_then(|this_stop| self.loss_of_own_work(&record, this_stop)) {
+            outcome = with_loss;
+        }
+        record.last_stop = this_stop;
         let mut said = Known(record.said.0.clone());
         for section in &mut outcome.sections {
             leave_out(&mut said, section, project);
@@ -134,27 +144,51 @@ impl<'a> Hook<'a> {
         }
     }
 
-    /// The findings that were not there when the session began.
     fn faults_of_session(&self, record: &Record) -> Result<Outcome, Failure> {
+        Ok(self.less_old_faults(self.check(self.request, record.head.as_ref())?, record))
+    }
+
+    /// The faults since the commit of the last stop, if work has vanished since then.
+    fn loss_of_own_work(&self, record: &Record, this_stop: &LastStop) -> Option<Outcome> {
+        let last = record.last_stop.as_ref().filter(|last| last.had_more_than(this_stop))?;
+        if record.head.as_ref() == Some(&last.head) {
+            return None;
+        }
+        let request = Request { base: Some(Against::LastStop(&last.head)), ..self.request };
+        // A failure takes nothing from the check that has run already.
+        let outcome = self.run(&request).ok()?;
+        let mut findings = outcome.sections.iter().flat_map(|section| &section.findings);
+        findings.any(|finding| finding.rule == &WORK_VANISHED).then(|| self.less_old_faults(outcome, record))
+    }
+
+    /// Leaves out the findings that were there when the session began.
+    fn less_old_faults(&self, mut outcome: Outcome, record: &Record) -> Outcome {
         let project = &self.session.project;
-        let mut outcome = self.check(self.request, record.head.as_ref())?;
         let mut at_start = Known(record.at_start.0.clone());
         for section in &mut outcome.sections {
             // An old finding uses up its entry, which would otherwise excuse a new one like it.
             at_start.take_from(&mut section.preexisting, project);
             leave_out(&mut at_start, section, project);
         }
-        Ok(outcome)
+        outcome
     }
 
     fn check(&self, request: Request, start: Option<&Head>) -> Result<Outcome, Failure> {
-        let mut outcome = match super::outcome(&since(request, start), self.session) {
+        let outcome = match self.run(&since(request, start)) {
             Err(failure) if failure.code == INVALID_BASE && request.base.is_none() => {
                 self.session.notice(&format!("cannot compare with the start of this session: {failure}"));
-                super::outcome(&request, self.session)?
+                self.run(&request)?
             }
             outcome => outcome?,
         };
+        for notice in &outcome.notices {
+            self.session.notice(notice);
+        }
+        Ok(outcome)
+    }
+
+    fn run(&self, request: &Request) -> Result<Outcome, Failure> {
+        let mut outcome = check::run(request, &self.session.policy)?;
         // No baseline accepts an unreadable file, but telling the agent of it a second time helps nobody.
         for finding in outcome.sections.iter_mut().flat_map(|section| &mut section.findings) {
             finding.is_unchecked = false;

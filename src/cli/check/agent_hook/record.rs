@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::drift::Drifts;
+use super::last_stop::LastStop;
 use crate::disk::{MAX_FILE_BYTES, Project};
 use crate::git::Head;
 use crate::report::{Extent, Identity, Known};
@@ -26,16 +27,17 @@ pub struct Record {
     /// Those that the agent has been told.
     pub said: Known,
     pub drifts: Drifts,
+    pub last_stop: Option<LastStop>,
 }
 
 impl Record {
     pub fn parse(bytes: &[u8]) -> io::Result<Self> {
-        let Written { version, head, at_start, said, drifts } = serde_json::from_slice(bytes)?;
+        let Written { version, head, at_start, said, drifts, last_stop } = serde_json::from_slice(bytes)?;
         if version != VERSION {
             return Err(io::Error::other(format!("it is of version {version}")));
         }
         let [at_start, said] = [at_start, said].map(|entries| Known(entries.into_iter().collect()));
-        Ok(Self { head, at_start, said, drifts })
+        Ok(Self { head, at_start, said, drifts, last_stop })
     }
 }
 
@@ -46,6 +48,7 @@ struct Written {
     at_start: Vec<(Identity, Extent)>,
     said: Vec<(Identity, Extent)>,
     drifts: Drifts,
+    last_stop: Option<LastStop>,
 }
 
 /// Locked until it is dropped, so that of two hooks at once only one speaks.
@@ -77,9 +80,9 @@ impl RecordFile {
 
     /// In place, because the lock would not follow a rename. A record that is cut short is only begun anew.
     pub fn write(&mut self, record: Record) -> io::Result<()> {
-        let Record { head, at_start, said, drifts } = record;
+        let Record { head, at_start, said, drifts, last_stop } = record;
         let [at_start, said] = [at_start, said].map(|known| known.0.into_iter().collect());
-        let written = Written { version: VERSION, head, at_start, said, drifts };
+        let written = Written { version: VERSION, head, at_start, said, drifts, last_stop };
         let bytes = serde_json::to_vec(&written)?;
         self.0.rewind()?;
         self.0.write_all(&bytes)?;
