@@ -1,19 +1,19 @@
 //! Runs the read-only side of every workflow that a repository holds. It names no workflow, and prints nothing.
 
-mod discover;
 mod past;
 mod pipeline;
 mod repairs;
 mod request;
+mod search;
 mod suppressions;
 mod survey;
 mod target;
 mod tracked;
 
-pub use discover::Search;
 pub use pipeline::{INVALID_BASE, NOTHING_TO_CHECK, Outcome, Section, run};
 pub use repairs::propose;
 pub use request::Request;
+pub use search::Search;
 pub use suppressions::Counts;
 pub use survey::{Survey, survey};
 pub use target::{Target, starting_point};

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::discover::{Search, markers};
 use super::request::{Request, audit_all};
-use super::target::Target;
+use super::search::Search;
+use super::target::{Target, markers};
 use crate::base::Base;
 use crate::disk::{Disk, Files, Fingerprint, Project, is_absent};
 use crate::git::{self, Against, BaseError, History};

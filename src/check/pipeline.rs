@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::discover::{Discovery, Search};
 use super::past::Past;
 use super::request::{Request, audit_all};
+use super::search::{Discovery, Search};
 use super::suppressions::{Counts, Suppressions};
 use super::target::{Target, starting_point};
 use super::tracked::Index;
@@ -18,7 +18,7 @@ use crate::git::{self, BaseError};
 use crate::policy::Policy;
 use crate::policy::baseline::{self, Coverage};
 use crate::progress::Overview;
-use crate::report::{Failure, Finding, Known, Rule, Severity, Threshold, fold};
+use crate::report::{Failure, Finding, Known, Rule, Severity, Threshold, fold, folded_count};
 use crate::workflow::{Audit, Registered};
 
 pub const INVALID_BASE: &str = "invalid_base";
@@ -94,7 +94,7 @@ pub(super) fn judge(
     let unlisted = not_yet_reported(discovery.unreadable, &audits);
     let fail_on = request.fail_on.or(policy.fail_on());
     let accepted = if request.reads_baseline { baseline::read(project)? } else { Known::default() };
-    let mut suppressions = Suppressions::new(project, policy, accepted);
+    let mut suppressions = Suppressions::new(policy, accepted);
     let (mut sections, mut notices) = (Vec::new(), Vec::new());
     for (target, audit) in audits {
         for notice in audit.notices {
@@ -130,8 +130,8 @@ impl Outcome {
     pub fn write_baseline(&mut self, project: &Project) -> Result<(), Failure> {
         baseline::write(project, &self.coverage, self.sections.iter().flat_map(|section| &section.findings))?;
         for section in &mut self.sections {
-            let recorded = section.findings.extract_if(.., |finding| !finding.is_unchecked);
-            self.counts.baselined += fold(recorded.collect()).len();
+            let recorded: Vec<Finding> = section.findings.extract_if(.., |finding| !finding.is_unchecked).collect();
+            self.counts.baselined += folded_count(&recorded);
             section.threshold = Threshold::Never;
         }
         Ok(())

@@ -5,20 +5,24 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
+use super::pipeline::searched_paths;
 use super::request::Request;
+use super::search::Search;
 use super::target::Target;
-use crate::disk::Project;
+use crate::disk::Disk;
 use crate::fix::Proposal;
-use crate::policy::Policy;
+use crate::policy::{Policy, baseline};
 use crate::report::{Failure, Rule};
 
 /// Writes nothing. A target that cannot be repaired gives a refusal, and does not hold back the others.
 pub fn propose(
-    targets: &[&Target],
     request: &Request,
     policy: &Policy,
     rules: &[&'static Rule],
-) -> (Proposal, Vec<Failure>) {
+) -> Result<(Proposal, Vec<Failure>), Failure> {
+    let targets = Search::new(request.workflows, policy).run(&searched_paths(request, policy.project())?).targets;
+    // The check that follows a repair needs the baseline, and must not fail on it once files are written.
+    baseline::read(policy.project())?;
     let proposals: Vec<_> = targets.par_iter().map(|target| propose_one(target, request, policy, rules)).collect();
     let (mut whole, mut refusals) = (Proposal::default(), Vec::new());
     let mut claimed = HashSet::new();
@@ -34,7 +38,7 @@ pub fn propose(
             }
         }
     }
-    (whole, refusals)
+    Ok((whole, refusals))
 }
 
 /// With the real paths of the files that it would write.
@@ -46,12 +50,15 @@ fn propose_one(
 ) -> Result<(Proposal, Vec<PathBuf>), Failure> {
     let project = policy.project();
     // What another checkout has turned off or excluded is not ours to repair.
-    let other = target.checkout().filter(|checkout| *checkout != project.root());
-    let other = other.map(|checkout| Project::containing(checkout.to_owned())).filter(Policy::exists_in);
-    let own = other.map(|other| Policy::load(&other, None, rules)).transpose().map_err(|failure| Failure {
+    let own = policy.of_other(target.checkout(), rules);
+    if own.is_err() && !(target.workflow.is_target)(&Disk, &request.context(target, policy)) {
+        return Ok(Default::default());
+    }
+    let own = own.map_err(|failure| Failure {
         message: format!("cannot repair {}: {failure}", project.relative(&target.path)),
         ..failure
     })?;
+    let own = own.filter(Policy::has_file);
     if own.as_ref().is_some_and(|own| own.excludes(&target.path)) {
         return Ok(Default::default());
     }

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use crate::disk::Project;
 use crate::policy::baseline::Coverage;
 use crate::policy::{Policy, Screened};
-use crate::report::{Finding, Known, drop_consequences, fold};
+use crate::report::{Finding, Known, drop_consequences, folded_count};
 
 /// How many findings were left out, by cause.
 #[derive(Default)]
@@ -18,7 +17,6 @@ pub struct Counts {
 }
 
 pub struct Suppressions<'a> {
-    project: &'a Project,
     policy: &'a Policy,
     /// What is left of the baseline.
     accepted: Known,
@@ -26,8 +24,8 @@ pub struct Suppressions<'a> {
 }
 
 impl<'a> Suppressions<'a> {
-    pub fn new(project: &'a Project, policy: &'a Policy, accepted: Known) -> Self {
-        Self { project, policy, accepted, counts: Counts::default() }
+    pub fn new(policy: &'a Policy, accepted: Known) -> Self {
+        Self { policy, accepted, counts: Counts::default() }
     }
 
     /// The findings to report, and those that were there before. `at_fork` holds the findings of the same `place` at
@@ -38,17 +36,17 @@ impl<'a> Suppressions<'a> {
         findings: Vec<Finding>,
         mut at_fork: Vec<Finding>,
     ) -> (Vec<Finding>, Vec<Finding>) {
-        let project = self.project;
+        let project = self.policy.project();
         let Screened { kept: mut findings, ignored } = self.policy.screen(findings);
         for finding in &mut at_fork {
             self.policy.set_level(finding);
         }
         let preexisting = Known::of(&at_fork, project).take_in(place, &mut findings, project);
         self.counts.ignored += ignored;
-        self.counts.preexisting += fold(preexisting.clone()).len();
+        self.counts.preexisting += folded_count(&preexisting);
         // An old finding that is in the baseline too uses up its entry, which would otherwise excuse a new one.
-        self.accepted.take_from(&mut preexisting.clone(), project);
-        self.counts.baselined += fold(self.accepted.take_from(&mut findings, project)).len();
+        self.accepted.spend_on(&preexisting, project);
+        self.counts.baselined += folded_count(&self.accepted.take_from(&mut findings, project));
         // A fault that has outgrown its entry leaves that unspent, yet is not mended.
         self.accepted.forget(&findings, project);
         drop_consequences(&mut findings);

@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::discover::{Discovery, Search};
 use super::pipeline::{Section, judge, nothing_to_check, searched_paths};
 use super::request::Request;
+use super::search::{Discovery, Search};
 use super::target::Target;
-use crate::disk::Project;
 use crate::policy::Policy;
 use crate::report::{Failure, Rule};
 use crate::workflow::target_failed;
@@ -26,8 +25,8 @@ pub fn survey(request: &Request, policy: &Policy, rules: &[&'static Rule]) -> Re
     let searched = searched_paths(request, project)?;
     let Discovery { targets, unreadable } = Search::new(request.workflows, policy).run(&searched);
     let checkouts = by_checkout(targets).into_par_iter().map(|(checkout, targets)| {
-        let judged = match checkout.as_deref().filter(|checkout| *checkout != project.root()) {
-            Some(other) => judge_other_checkout(other, targets, request, rules),
+        let judged = match policy.of_other(checkout.as_deref(), rules).transpose() {
+            Some(own) => judge_other_checkout(own, targets, request),
             None => (judge_targets(targets, request, policy)?, None),
         };
         Ok((checkout, judged))
@@ -72,12 +71,11 @@ fn judge_targets(targets: Vec<Target>, request: &Request, policy: &Policy) -> Re
 
 /// A checkout whose configuration or baseline is broken gives an error for each target, and hides no other checkout.
 fn judge_other_checkout(
-    checkout: &Path,
+    own: Result<Policy, Failure>,
     targets: Vec<Target>,
     request: &Request,
-    rules: &[&'static Rule],
 ) -> (Vec<Section>, Option<Failure>) {
-    let judged = Policy::load(&Project::containing(checkout.to_owned()), None, rules).and_then(|policy| {
+    let judged = own.and_then(|policy| {
         let wanted = targets.iter().filter(|target| !policy.excludes(&target.path));
         judge_targets(wanted.cloned().collect(), request, &policy)
     });

@@ -1,5 +1,6 @@
 //! A target: one workflow's files in one place, known by a marker's name.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -65,7 +66,7 @@ impl Target {
     /// The nearest tree that a path lies in, or whose settings it lies in, within its own checkout.
     pub(super) fn tree_around(path: &Path, workflows: &'static [Registered]) -> Option<Self> {
         for directory in path.ancestors().take_while(|directory| !directory.join(".git").exists()) {
-            for marker in workflows.iter().flat_map(|workflow| workflow.about.markers) {
+            for marker in markers(workflows) {
                 let Marker::Tree { name, settings } = marker else { continue };
                 let marked = if directory.ends_with(settings) { &directory.with_file_name(name) } else { directory };
                 if let Some(target) = Self::marked_by(marked, workflows).filter(|target| target.marker == *marker) {
@@ -118,4 +119,12 @@ pub fn starting_point(typed: &Path, project: &Project, workflows: &'static [Regi
     let link = joined.ancestors().find(|path| path.is_symlink() && Target::marked_by(path, workflows).is_some());
     let link = link.filter(|link| resolved.starts_with(project.resolve(link)));
     link.and_then(|link| Some(project.resolve(link.parent()?).join(link.file_name()?))).unwrap_or(resolved)
+}
+
+pub(super) fn markers(workflows: &[Registered]) -> impl Iterator<Item = &Marker> {
+    workflows.iter().flat_map(|workflow| workflow.about.markers)
+}
+
+pub(super) fn is_reserved(directory: &OsStr, workflows: &[Registered]) -> bool {
+    markers(workflows).any(|marker| matches!(marker, Marker::Reserved { name, .. } if directory == *name))
 }

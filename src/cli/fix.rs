@@ -67,14 +67,9 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
 
 fn every_workflow(paths: &[PathBuf], arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
     let request = Request { fail_on: session.fail_on, profile: arguments.profile, ..Request::new(WORKFLOWS, paths) };
-    let mut outcome = check::run(&request, &session.policy)?;
-    let targets: Vec<_> = outcome.targets().collect();
-    let (proposal, refusals) = check::propose(&targets, &request, &session.policy, &workflows::rules());
+    let (proposal, refusals) = check::propose(&request, &session.policy, &workflows::rules())?;
     let mut attempt = offer(&proposal, arguments, session);
-    if !(arguments.dry_run || proposal.repair.is_empty()) {
-        // Also after a failed write, since earlier files may have been written.
-        outcome = check::run(&request, &session.policy)?;
-    }
+    let outcome = check::run(&request, &session.policy)?;
     for notice in &outcome.notices {
         session.notice(notice);
     }

@@ -45,6 +45,12 @@ impl Policy {
         Ok(Self { project: project.clone(), config: Arc::new(Config::load(project, explicit, rules)?), second: None })
     }
 
+    /// The policy of a target's checkout, if that is another one than this project.
+    pub fn of_other(&self, checkout: Option<&Path>, rules: &[&'static Rule]) -> Result<Option<Self>, Failure> {
+        let other = checkout.filter(|checkout| *checkout != self.project.root());
+        other.map(|other| Self::load(&Project::containing(other.to_owned()), None, rules)).transpose()
+    }
+
     /// Keeps only the findings that `other` keeps too.
     pub fn and(&self, other: &Self) -> Self {
         Self { second: Some(Box::new(other.clone())), ..self.clone() }
@@ -62,9 +68,9 @@ impl Policy {
         self.config.fail_on
     }
 
-    /// Whether `project` has a configuration file.
-    pub fn exists_in(project: &Project) -> bool {
-        project.root().join(config::FILE_NAME).exists()
+    /// Whether its project has a configuration file.
+    pub fn has_file(&self) -> bool {
+        self.project.root().join(config::FILE_NAME).exists()
     }
 
     /// Whether discovery passes over `path`.

@@ -1,7 +1,7 @@
 //! Folds findings for the reader. This comes last, so that ignores, the baseline and the base see every fault.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::PathBuf;
 
@@ -30,6 +30,13 @@ pub fn drop_consequences(findings: &mut Vec<Finding>) {
 pub fn fold(findings: Vec<Finding>) -> Vec<Finding> {
     let lists = grouped(findings, list_key).into_iter().map(join_members).collect();
     grouped(lists, sign_key).into_iter().map(keep_worst).collect()
+}
+
+/// How many findings [`fold`] would make of these. A list is a sign if its first member is.
+pub fn folded_count(findings: &[Finding]) -> usize {
+    let (mut lists, mut signs) = (HashSet::new(), HashSet::new());
+    let firsts = findings.iter().filter(|finding| list_key(finding).is_none_or(|key| lists.insert(key)));
+    firsts.filter(|finding| sign_key(finding).is_none_or(|key| signs.insert(key))).count()
 }
 
 fn list_key(finding: &Finding) -> Option<(&'static str, &'static str, PathBuf)> {

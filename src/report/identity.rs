@@ -118,6 +118,16 @@ impl Known {
         findings.extract_if(.., |finding| !finding.is_unchecked && self.spend(finding, project)).collect()
     }
 
+    /// Uses up the entries of these findings, and leaves the findings where they are.
+    pub fn spend_on(&mut self, findings: &[Finding], project: &Project) {
+        if self.0.is_empty() {
+            return;
+        }
+        for finding in findings {
+            self.spend(finding, project);
+        }
+    }
+
     /// Drops the entries under the identities of these findings.
     pub fn forget(&mut self, findings: &[Finding], project: &Project) {
         if self.0.is_empty() {

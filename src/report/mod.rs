@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 pub use common_rules::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER};
 pub use failure::{COULD_NOT_RUN, Failure};
 pub use finding::{Finding, List, worst_first};
-pub use fold::{drop_consequences, fold};
+pub use fold::{drop_consequences, fold, folded_count};
 pub use identity::{Extent, Identity, Known};
 pub use location::Location;
 pub use rule::{Rule, Severity, Threshold};

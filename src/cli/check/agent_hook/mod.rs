@@ -167,7 +167,7 @@ impl<'a> Hook<'a> {
         let mut at_start = Known(record.at_start.0.clone());
         for section in &mut outcome.sections {
             // An old finding uses up its entry, which would otherwise excuse a new one like it.
-            at_start.take_from(&mut section.preexisting, project);
+            at_start.spend_on(&section.preexisting, project);
             leave_out(&mut at_start, section, project);
         }
         outcome

@@ -1,0 +1,131 @@
+//! Finds the targets of `check`: every directory or file that may belong to a workflow.
+
+mod skipped;
+mod walk;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use super::target::{Target, is_reserved, markers};
+use crate::policy::Policy;
+use crate::workflow::{Marker, Registered};
+use skipped::is_skipped;
+pub use walk::Discovery;
+use walk::Walk;
+
+/// The one search, for every command that looks downward.
+pub struct Search<'a> {
+    workflows: &'static [Registered],
+    policy: &'a Policy,
+    enters_checkouts: bool,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(workflows: &'static [Registered], policy: &'a Policy) -> Self {
+        Self { workflows, policy, enters_checkouts: true }
+    }
+
+    /// Stays out of the repositories that lie below a starting point.
+    pub fn within_checkout(self) -> Self {
+        Self { enters_checkouts: false, ..self }
+    }
+
+    /// Searches each absolute path and all below it. A path that the user names is searched even if it is excluded.
+    pub fn run(&self, paths: &[PathBuf]) -> Discovery {
+        let (workflows, file_markers) = (self.workflows, &file_markers(self.workflows));
+        let found = Mutex::new(Discovery::default());
+        for path in paths {
+            let policy = (!self.policy.excludes(path)).then_some(self.policy);
+            let (enters_checkouts, root) = (self.enters_checkouts, self.policy.project().root());
+            let walk = Walk { workflows, file_markers, enters_checkouts, root, starts: paths, policy, found: &found };
+            if let Some(target) = Target::around(path, workflows) {
+                walk.record(|found| found.targets.push(target));
+                continue;
+            }
+            walk.record(|found| found.targets.extend(Target::over_document(path, file_markers, workflows)));
+            // A tree is only a candidate, and may hold targets of other workflows.
+            walk.record(|found| found.targets.extend(Target::tree_around(path, workflows)));
+            if path.is_dir() && !is_reserved(path.file_name().unwrap_or_default(), workflows) {
+                walk.start_at(path);
+            }
+        }
+        let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // The targets of one project stand together, in the order of the list.
+        found.targets.sort_by_cached_key(|target| {
+            let rank = workflows.iter().position(|workflow| workflow.about.name == target.workflow.about.name);
+            (target.holder.clone(), rank, target.path.clone())
+        });
+        found.targets.dedup_by(|a, b| a.path == b.path);
+        found.unreadable.sort_by(|a, b| a.location.path.cmp(&b.location.path));
+        found.unreadable.dedup_by(|a, b| a.location == b.location);
+        found
+    }
+
+    /// Whether a search of `paths` would have come to a target that is no longer there.
+    pub fn would_find(&self, target: &Target, paths: &[PathBuf]) -> bool {
+        paths.iter().any(|start| {
+            let is_excluded = self.policy.excludes(&target.path) && !self.policy.excludes(start);
+            let mut way = target.holder.ancestors().take_while(|directory| directory.starts_with(start));
+            target.path.starts_with(start)
+                && !is_excluded
+                && way.all(|directory| directory == start || self.enters(directory, target))
+        })
+    }
+
+    fn enters(&self, directory: &Path, target: &Target) -> bool {
+        let name = directory.file_name().unwrap_or_default();
+        let is_hidden = target.has_ordinary_name() && name.as_encoded_bytes().starts_with(b".");
+        !(is_hidden || is_reserved(name, self.workflows) || is_skipped(directory, self.policy.project().root()))
+    }
+}
+
+fn file_markers(workflows: &[Registered]) -> Vec<&'static str> {
+    let mut names = Vec::new();
+    for marker in markers(workflows) {
+        if let Marker::File(name) = marker {
+            names.push(*name);
+        }
+    }
+    names
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::disk::Project;
+    use crate::report::Threshold;
+    use crate::workflow::About;
+
+    static UNDOTTED: &[Registered] = &[Registered {
+        about: About {
+            name: "undotted",
+            title: "",
+            known_by: "",
+            markers: &[Marker::Reserved { name: "_plans", inside: None }, Marker::File("tracker.yaml")],
+            fails_on: Threshold::Error,
+            rules: &[],
+            command_rules: &[],
+            branch_rules: &[],
+        },
+        audit: |_, _| Ok(None),
+        propose: |_, _| Ok(Default::default()),
+        is_target: |_, _| false,
+    }];
+
+    #[test]
+    fn a_marker_may_be_a_file_or_have_no_dot() {
+        let scratch = tempfile::tempdir().unwrap();
+        let project = Project::containing(scratch.path().to_owned());
+        for file in ["_plans/tracker.yaml", ".hidden/tracker.yaml", "docs/tracker.yaml/note", "src/_plans"] {
+            let path = scratch.path().join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, "").unwrap();
+        }
+        let policy = Policy::load(&project, None, &[]).unwrap();
+        let found = Search::new(UNDOTTED, &policy).run(&[scratch.path().to_owned()]).targets;
+        let paths: Vec<String> = found.iter().map(|target| project.relative(&target.path)).collect();
+        assert_eq!(paths, ["_plans", ".hidden/tracker.yaml"]);
+    }
+}
