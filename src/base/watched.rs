@@ -1,8 +1,8 @@
 //! Learns what has changed since the merge base from the very reads that load the working tree.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::disk::{Disk, Entry, EntryKind, Files, ReadError, Source};
 use crate::git::Revision;
@@ -10,35 +10,44 @@ use crate::git::Revision;
 /// The disk, with each answer held against that of the merge base.
 pub struct Watched<'a> {
     fork: &'a Revision,
-    changed: Mutex<HashSet<PathBuf>>,
+    /// For each path, whether it is known to be as it was. A directory's answer covers only the names in it.
+    is_same: Mutex<HashMap<PathBuf, bool>>,
 }
 
 impl<'a> Watched<'a> {
     pub fn new(fork: &'a Revision) -> Self {
-        Self { fork, changed: Mutex::default() }
+        Self { fork, is_same: Mutex::default() }
     }
 
-    /// Each path that read otherwise than at the merge base or could not be read, and the directories above it. What
-    /// a loader made of any other directory, it would make of it at the merge base too.
-    pub fn into_changed(self) -> HashSet<PathBuf> {
-        self.changed.into_inner().unwrap_or_else(PoisonError::into_inner)
+    /// The paths that differ from the merge base, could not be read or were never listed, and the directories above
+    /// them. What a loader made of any other directory, it would make of it at the merge base too.
+    pub fn changed(&self) -> HashSet<PathBuf> {
+        let answers = self.answers();
+        let changed = answers.iter().filter(|(_, is_same)| !**is_same);
+        changed.flat_map(|(path, _)| path.ancestors()).map(Path::to_owned).collect()
     }
 
-    fn note_change(&self, path: &Path) {
-        self.changed.lock().unwrap_or_else(PoisonError::into_inner).extend(path.ancestors().map(Path::to_owned));
+    fn answers(&self) -> MutexGuard<'_, HashMap<PathBuf, bool>> {
+        self.is_same.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn note_change(&self, file: &Path) {
+        self.answers().insert(file.to_owned(), false);
     }
 }
 
 impl Files for Watched<'_> {
     fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError> {
         let listed = Disk.list(directory);
-        let is_same = match (&listed, self.fork.list(directory)) {
-            // A link of the same name may lead elsewhere.
-            (Ok(now), Ok(then)) => *now == then && now.iter().all(|entry| entry.kind != EntryKind::Link),
-            _ => false,
-        };
-        if !is_same {
-            self.note_change(directory);
+        let entries = listed.as_deref().unwrap_or_default();
+        // A link of the same name may lead elsewhere.
+        let is_same = listed.is_ok()
+            && entries.iter().all(|entry| entry.kind != EntryKind::Link)
+            && self.fork.list(directory).is_ok_and(|then| then == entries);
+        let mut answers = self.answers();
+        answers.insert(directory.to_owned(), is_same);
+        for below in entries.iter().filter(|entry| entry.kind == EntryKind::Directory) {
+            answers.entry(below.path.clone()).or_insert(false);
         }
         listed
     }

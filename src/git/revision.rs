@@ -7,7 +7,8 @@ use std::sync::Arc;
 use super::objects::{Node, ObjectId, Objects};
 use crate::disk::{Entry, EntryKind, Files, ReadError, read_bytes};
 
-const MAX_LINKS_FOLLOWED: usize = 16;
+/// Each link and each `..` starts the descent anew.
+const MAX_REDIRECTIONS: usize = 64;
 
 #[derive(Clone)]
 pub struct Revision {
@@ -86,11 +87,11 @@ impl Revision {
     fn find(&self, path: &Path) -> Result<Found, ReadError> {
         let path = self.own_path(path);
         let mut path = path.strip_prefix(self.objects.top_level()).map_err(|_| ReadError::NotFound)?.to_owned();
-        for links_followed in 0..MAX_LINKS_FOLLOWED {
+        for redirections in 0..MAX_REDIRECTIONS {
             match self.descend(&path) {
                 Ok(Step::Arrived(found)) => return Ok(found),
                 Ok(Step::Redirected(target)) => path = target,
-                Err(ReadError::NotFound) if links_followed > 0 => break,
+                Err(ReadError::NotFound) if redirections > 0 => break,
                 Err(error) => return Err(error),
             }
         }
@@ -100,26 +101,25 @@ impl Revision {
     fn descend(&self, path: &Path) -> Result<Step, ReadError> {
         let node = Node::Directory(self.root.clone());
         let mut here = Found { node, objects: Arc::clone(&self.objects), commit: self.commit.clone() };
-        let (mut parents, mut walked) = (Vec::new(), PathBuf::new());
+        let mut walked = PathBuf::with_capacity(path.as_os_str().len());
         let mut components = path.components();
         while let Some(component) = components.next() {
             match (component, &here.node) {
                 (Component::CurDir, _) => {}
                 (Component::ParentDir, _) => {
-                    here = parents.pop().ok_or(ReadError::NotFound)?;
-                    walked.pop();
+                    let parent = walked.parent().ok_or(ReadError::NotFound)?;
+                    return Ok(Step::Redirected(parent.join(components)));
                 }
                 (Component::Normal(name), Node::Directory(id)) => {
-                    let child = match here.objects.tree(id)?.get(&*name.to_string_lossy()) {
+                    match here.objects.tree(id)?.get(&*name.to_string_lossy()) {
                         None => return Err(ReadError::NotFound),
                         Some(Node::Link(id)) => {
                             let target = String::from_utf8_lossy(&here.objects.read(id)?).into_owned();
                             return Ok(Step::Redirected(walked.join(target).join(components)));
                         }
-                        Some(Node::Submodule(commit)) => self.submodule(&walked.join(name), commit),
-                        Some(node) => Found { node: node.clone(), ..here.clone() },
-                    };
-                    parents.push(std::mem::replace(&mut here, child));
+                        Some(Node::Submodule(commit)) => here = self.submodule(&walked.join(name), commit),
+                        Some(node) => here.node = node.clone(),
+                    }
                     walked.push(name);
                 }
                 _ => return Err(ReadError::NotFound),

@@ -55,6 +55,11 @@ pub trait Workflow: Sized + Send + Sync {
         Finished::default()
     }
 
+    /// The finished items now, and those of `earlier`. A workflow may leave out what is the same in both.
+    fn finished_with_past(&self, earlier: &Self, fork: &Revision, at: &Context) -> (Finished, Finished) {
+        rayon::join(|| self.finished(&Disk, at), || earlier.finished(fork, at))
+    }
+
     /// Where the work stands, for `status`. `None` where nothing can be counted.
     fn progress(&self) -> Option<Overview> {
         None

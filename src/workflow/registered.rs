@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{About, Context, Loaded, Wanted, Workflow};
 use crate::base::{Base, Loss, WORK_VANISHED};
-use crate::claims::{Claim, NewClaims, Verdict};
+use crate::claims::{Claim, Finished, NewClaims, Verdict};
 use crate::disk::{Disk, Files};
 use crate::fix::Proposal;
 use crate::git::BaseError;
@@ -105,9 +105,11 @@ fn findings_of<W: Workflow>(loaded: &Loaded<W>, at: &Context) -> Vec<Finding> {
 }
 
 fn new_claims<W: Workflow>(model: &W, earlier: Option<&W>, base: &Base, at: &Context) -> NewClaims {
-    let (now, then) =
-        rayon::join(|| model.finished(&Disk, at), || earlier.map(|earlier| earlier.finished(&base.fork, at)));
-    now.since(&then.unwrap_or_default(), &base.fork)
+    let (now, then) = match earlier {
+        Some(earlier) => model.finished_with_past(earlier, &base.fork, at),
+        None => (model.finished(&Disk, at), Finished::default()),
+    };
+    now.since(&then, &base.fork)
 }
 
 /// Adds the findings of every target's claims. Each audit comes with its target's path.

@@ -1,10 +1,11 @@
 //! The summaries that are finished, each with its lists of files.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::Planning;
+use super::model::directory::Directory;
 use super::model::document::{Document, Role};
 use super::model::plan_file::{Kind, split_kind};
 use super::model::profile::Mode;
@@ -20,12 +21,25 @@ const FINISHED: &[&str] = &["complete", "done", "pass", "success", "verified", "
 /// `milestones/v1.0/phases/completed/01-store/plans` is the deepest that summaries lie.
 const MAX_DEPTH: usize = 6;
 
+/// The phase directories that two revisions share, and so finish nothing new. One whose name another directory has is
+/// not among them, since it shows that the summaries of that copy are old.
+pub fn settled<'a>(now: &'a Planning, earlier: &Planning) -> HashSet<&'a Path> {
+    let mut by_name: HashMap<&str, Vec<&Arc<Directory>>> = HashMap::new();
+    for directory in now.directories().chain(earlier.directories()) {
+        by_name.entry(&directory.name).or_default().push(directory);
+    }
+    let is_settled =
+        |directory: &&Arc<Directory>| matches!(by_name[&*directory.name][..], [one, other] if Arc::ptr_eq(one, other));
+    now.directories().filter(is_settled).map(|directory| directory.path.as_path()).collect()
+}
+
 /// The model holds neither quick tasks nor archived summaries, since no other rule needs them.
-pub fn finished(planning: &Planning, files: &dyn Files) -> Finished {
+pub fn finished(planning: &Planning, files: &dyn Files, left_out: &HashSet<&Path>) -> Finished {
     let trees = || std::iter::once(&planning.root).chain(&planning.workstreams);
-    let summaries = trees().flat_map(|tree| &tree.directories).flat_map(|directory| &directory.summaries);
+    let directories = planning.directories().filter(|directory| !left_out.contains(directory.path.as_path()));
+    let summaries = directories.flat_map(|directory| &directory.summaries);
     let loaded = summaries.map(|summary| (&*summary.document.path, &summary.document)).collect();
-    let mut search = Search { reader: Reader::new(files), loaded, items: Vec::new() };
+    let mut search = Search { reader: Reader::new(files), loaded, left_out, items: Vec::new() };
     for folder in trees().flat_map(|tree| tree.listing.directories()) {
         match folder.name().to_lowercase().as_str() {
             "phases" | "quick" => search.visit(folder, &folder.name(), false, 1),
@@ -39,12 +53,16 @@ pub fn finished(planning: &Planning, files: &dyn Files) -> Finished {
 struct Search<'a> {
     reader: Reader<'a>,
     loaded: HashMap<&'a Path, &'a Arc<Document>>,
+    left_out: &'a HashSet<&'a Path>,
     items: Vec<Item>,
 }
 
 impl Search<'_> {
     /// `owner` is the name of the phase or quick task that the directory's summaries belong to.
     fn visit(&mut self, directory: &Entry, owner: &str, is_archived: bool, depth: usize) {
+        if self.left_out.contains(directory.path.as_path()) {
+            return;
+        }
         let listing = self.reader.list(&directory.path);
         for file in listing.files().filter(|file| is_summary(&file.name())) {
             let identities = vec![format!("{owner}/{}", file.name())];

@@ -18,9 +18,11 @@ mod vanished;
 pub use check::rules_of as rules_of_check;
 pub use model::load::{DIRECTORY_NAME, Planning};
 
+use std::collections::HashSet;
+
 use crate::base::{Base, Loss, Watched};
 use crate::claims::Finished;
-use crate::disk::Files;
+use crate::disk::{Disk, Files};
 use crate::git::{BaseError, Revision};
 use crate::progress::Overview;
 use crate::report::{Finding, Threshold};
@@ -46,7 +48,7 @@ impl Workflow for Planning {
     fn load_with_past(fork: &Revision, at: &Context) -> (Loaded<Self>, Loaded<Self>) {
         let disk = Watched::new(fork);
         let now = Self::read(&disk, at.path, at.profile);
-        let then = now.read_other(fork, at.profile, &disk.into_changed());
+        let then = now.read_other(fork, at.profile, &disk.changed());
         (Ok(Some(now)), Ok(Some(then)))
     }
 
@@ -59,7 +61,12 @@ impl Workflow for Planning {
     }
 
     fn finished(&self, files: &dyn Files, _at: &Context) -> Finished {
-        claims::finished(self, files)
+        claims::finished(self, files, &HashSet::new())
+    }
+
+    fn finished_with_past(&self, earlier: &Self, fork: &Revision, _at: &Context) -> (Finished, Finished) {
+        let settled = claims::settled(self, earlier);
+        rayon::join(|| claims::finished(self, &Disk, &settled), || claims::finished(earlier, fork, &settled))
     }
 
     fn has_begun(&self) -> bool {

@@ -16,8 +16,11 @@ use crate::workflow::Context;
 /// `tree` is one tree of the `.planning` at `at`, and `at_fork` is that tree at the merge base.
 pub fn phases_taken(base: &Base, at: &Context, tree: &Tree, at_fork: Option<&Tree>) -> Result<Vec<Finding>, BaseError> {
     let Context { path: directory, profile, .. } = *at;
+    if base.tip.directory_id(directory) == base.fork.directory_id(directory) {
+        return Ok(Vec::new());
+    }
     let ours = new_phases(tree, at_fork);
-    if ours.all().next().is_none() || base.tip.directory_id(directory) == base.fork.directory_id(directory) {
+    if ours.all().next().is_none() {
         return Ok(Vec::new());
     }
     let tip = Planning::read(&NumbersOnly(&base.tip), directory, profile);

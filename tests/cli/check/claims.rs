@@ -275,3 +275,22 @@ fn when_git_fails_nothing_is_guessed() {
         assert!(run.code == 1 && files_of(&run).is_empty() && message.contains(failing), "{run:?}");
     }
 }
+
+#[test]
+fn a_summary_that_is_finished_by_an_edit_is_new_however_deep_it_lies() {
+    for folder in ["", "plans/", "wave-1/"] {
+        let (sandbox, path) = (repository(), format!("{PHASE}/{folder}01-01-SUMMARY.md"));
+        let with_status = |status| summary(&["src/ghost.py"]).replacen('\n', &format!("\nstatus: {status}\n"), 1);
+        mark_base(sandbox.write(&path, with_status("blocked")));
+        sandbox.write(&path, with_status("complete"));
+        assert_eq!(missing(&sandbox), ["src/ghost.py"], "{path}");
+    }
+}
+
+#[test]
+fn a_copy_of_a_finished_phase_claims_nothing_new() {
+    let (sandbox, text) = (repository(), summary(&["src/ghost.py"]));
+    mark_base(sandbox.write(SUMMARY, &text));
+    sandbox.write(".planning/phases/completed/01-store/01-01-SUMMARY.md", &text);
+    assert_eq!(missing(&sandbox), NOTHING);
+}

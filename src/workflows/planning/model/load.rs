@@ -50,8 +50,7 @@ impl Planning {
 
     /// Another revision of this `.planning/`, which shares the phase directories that are not among `changed`.
     pub fn read_other(&self, files: &dyn Files, choice: ProfileChoice, changed: &HashSet<PathBuf>) -> Self {
-        let directories = std::iter::once(&self.root).chain(&self.workstreams).flat_map(|tree| &tree.directories);
-        let unchanged = directories.filter(|directory| !changed.contains(&directory.path));
+        let unchanged = self.directories().filter(|directory| !changed.contains(&directory.path));
         let shared = Shared::new(unchanged, project_code(self.config.as_deref()));
         Self::read_sharing(files, &self.root.path, choice, &shared)
     }
@@ -98,6 +97,11 @@ impl Planning {
     pub fn trees(&self) -> impl Iterator<Item = &Tree> {
         let used = self.root_is_used().then_some(&self.root).into_iter().chain(&self.workstreams);
         used.filter(|tree| tree.unread_ids.is_none())
+    }
+
+    /// The phase directories of the root and of every workstream.
+    pub fn directories(&self) -> impl Iterator<Item = &Arc<Directory>> {
+        std::iter::once(&self.root).chain(&self.workstreams).flat_map(|tree| &tree.directories)
     }
 
     /// The workflow's required files, shared out between the root and its workstreams.
