@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::disk::journal::Clash;
 use crate::disk::repair::RepairError;
 use crate::report::Failure;
-use crate::text::markdown::{Markdown, Unclosed, conflict_line};
+use crate::text::markdown::{Markdown, conflict_line};
 use crate::workflows::planning::model::roadmap::details_blocks;
 use crate::workflows::planning::model::tree::Tree;
 
@@ -62,8 +62,7 @@ pub fn require_sound(tree: &Tree, roadmap: &Markdown) -> Result<(), Failure> {
     }
     let open_details = || details_blocks(roadmap).into_iter().find(|details| details.last_line.is_none());
     let (what, line) = match roadmap.unclosed() {
-        Some(Unclosed::Fence(line)) => ("code fence", line),
-        Some(Unclosed::Comment(line)) => ("comment", line),
+        Some(unclosed) => (unclosed.name(), unclosed.line()),
         None => match open_details() {
             Some(details) => ("<details>", details.first_line),
             None => return Ok(()),

@@ -31,7 +31,7 @@ impl Writer<'_> {
                     return false;
                 }
                 outcome.resumed = true;
-                self.carry_out(journal, false, outcome)
+                self.carry_out(journal, outcome)
             }
             Err(invalid) => {
                 let failure = invalid_journal(&invalid);
@@ -66,18 +66,23 @@ impl Writer<'_> {
             message = commits.then(|| step.kind.commit_message().to_owned());
             ignored = repository.ignored_after(&step.changes);
         }
-        self.carry_out(Journal::new(step.kind, message, ignored, step.changes), true, outcome)
+        let journal = Journal::new(step.kind, message, ignored, step.changes);
+        let mut perform = self.perform;
+        if let Err(error) = Application::new(self.home(), JOURNAL_NAME, &mut perform).save(&journal) {
+            outcome.settle(step.kind, Status::Failed(stopped(&error, "nothing of this repair was written")));
+            return false;
+        }
+        self.carry_out(journal, outcome)
     }
 
-    fn carry_out(&self, mut journal: Journal<Kind>, is_new: bool, outcome: &mut Outcome) -> bool {
+    /// Applies a journal that is on disk.
+    fn carry_out(&self, mut journal: Journal<Kind>, outcome: &mut Outcome) -> bool {
         let mut changed = false;
         let mut perform = |operation: Operation| {
             (self.perform)(operation).inspect(|()| changed |= !operation.path().ends_with(JOURNAL_NAME))
         };
         let mut application = Application::new(self.home(), JOURNAL_NAME, &mut perform);
-        let saved = if is_new { application.save(&journal) } else { Ok(()) };
-        let has_journal = saved.is_ok();
-        let ended = saved.and_then(|()| application.apply(&mut journal)).and_then(|()| {
+        let ended = application.apply(&mut journal).and_then(|()| {
             if let Some(repository) = self.repository() {
                 repository.commit(&journal, self.may_commit, outcome);
             }
@@ -87,8 +92,12 @@ impl Writer<'_> {
         if journal.repair == Kind::Phases && matches!(ended, Ok(()) | Err(ApplyError::EditedSince(_))) {
             outcome.made.absorb(journal.changes);
         }
-        let status =
-            ended.as_ref().map_or_else(|error| Status::Failed(stopped(error, has_journal)), |()| Status::Migrated);
+        let status = match &ended {
+            Ok(()) => Status::Migrated,
+            Err(error) => {
+                Status::Failed(stopped(error, "mend that and run the command again, which finishes the repair"))
+            }
+        };
         outcome.settle(journal.repair, status);
         ended.is_ok()
     }
@@ -107,13 +116,10 @@ fn invalid_journal(invalid: &Invalid) -> Failure {
     Failure::new("journal_invalid", format!("cannot apply .planning/{JOURNAL_NAME}: {invalid}; {advice}"))
 }
 
-fn stopped(error: &ApplyError, has_journal: bool) -> Failure {
+fn stopped(error: &ApplyError, after_io_error: &str) -> Failure {
     let (code, advice) = match error {
         ApplyError::Invalid(invalid) => return invalid_journal(invalid),
-        ApplyError::Io { .. } if has_journal => {
-            ("io_error", "mend that and run the command again, which finishes the repair".into())
-        }
-        ApplyError::Io { .. } => ("io_error", "nothing of this repair was written".into()),
+        ApplyError::Io { .. } => ("io_error", after_io_error.to_owned()),
         ApplyError::EditedSince(_) => (
             "journal_conflict",
             format!(

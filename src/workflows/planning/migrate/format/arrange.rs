@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::piece::Piece;
 use super::wording;
-use crate::workflows::planning::migrate::milestones::{Milestones, Outline, Section, SectionKind, Stage};
+use crate::workflows::planning::migrate::milestones::{Milestones, Outline, Section, SectionKind, Stage, Wrapping};
 
 /// A section of the new roadmap.
 struct Part {
@@ -108,8 +108,9 @@ impl Group {
             blocks[..=opener].rotate_right(1);
         }
         let moved = blocks.into_iter().map(|block| Piece::Moved(block.lines.clone()));
-        let is_bare =
-            |index: &usize| milestones.all[*index].blocks.iter().all(|&block| all_blocks[block].is_collapsed.is_none());
+        let is_bare = |index: &usize| {
+            milestones.all[*index].blocks.iter().all(|&block| all_blocks[block].wrapping == Wrapping::Bare)
+        };
         match self.milestone.filter(|_| self.stage == Stage::Shipped).filter(is_bare) {
             Some(milestone) => {
                 let opening = Piece::New(vec!["<details>".to_owned(), wording::summary(milestones, milestone)]);

@@ -7,7 +7,7 @@ mod roster;
 mod stages;
 
 pub use label::Stage;
-pub use outline::{Outline, Section, SectionKind};
+pub use outline::{Outline, Section, SectionKind, Wrapping};
 pub use reading::Milestones;
 pub use roster::Phase;
 pub use stages::stated_milestone;

@@ -33,10 +33,17 @@ pub struct Block {
     pub section: usize,
     /// What its heading or summary says. A block without one is loose.
     pub label: Option<Label>,
-    /// For a summary's block, whether its `<details>` is closed.
-    pub is_collapsed: Option<bool>,
+    pub wrapping: Wrapping,
     /// It lies within a `<details>` of several milestones, which is never cut.
     pub is_nested: bool,
+}
+
+/// Whether a block is a `<details>` of its own, and how that is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wrapping {
+    Bare,
+    Expanded,
+    Collapsed,
 }
 
 pub struct Outline<'a> {
@@ -54,7 +61,7 @@ pub struct Outline<'a> {
 /// How a stretch of lines begins. It runs to the next one.
 enum Start {
     Opener(Label),
-    Summary(Label, bool),
+    Summary(Label, Wrapping),
     AfterDetails,
     Phase(u8),
     Text {
@@ -81,10 +88,16 @@ impl<'a> Outline<'a> {
         let details = details_blocks(markdown);
         let (source, footer) = (roadmap.source.as_ref(), footer(&lines, &entries, &details));
         let mut outline = Self { source, lines, entries, sections: Vec::new(), blocks: Vec::new(), footer };
-        let mut walk = Walk { outline: &outline, details: &details, sections: Vec::new(), stretches: Vec::new() };
+        let mut walk = Walk {
+            outline: &outline,
+            details: &details,
+            sections: Vec::new(),
+            stretches: Vec::new(),
+            is_nested: false,
+        };
         walk.section(0, SectionKind::Untitled);
-        walk.cut(0, Start::Text { follows_details: false }, false);
-        walk.over(0..footer, false);
+        walk.cut(0, Start::Text { follows_details: false });
+        walk.over(0..footer);
         let Walk { sections, stretches, .. } = walk;
         outline.sections = sections;
         outline.blocks = outline.blocks_of(stretches);
@@ -122,21 +135,23 @@ impl<'a> Outline<'a> {
             let lines = self.trimmed(line..end);
             let has_entry = self.entries_in(&lines).next().is_some();
             let is_obsolete = self.sections[section].kind == SectionKind::Obsolete;
-            let (label, is_collapsed) = match start {
+            let (label, wrapping) = match start {
                 _ if lines.is_empty() => continue,
-                Start::Opener(label) => (Some(label), None),
-                Start::Summary(label, is_collapsed) => (Some(label), Some(is_collapsed)),
+                Start::Opener(label) => (Some(label), Wrapping::Bare),
+                Start::Summary(label, wrapping) => (Some(label), wrapping),
                 Start::AfterDetails if !has_entry => {
                     if let Some(block) = blocks.last_mut() {
                         block.lines.end = lines.end;
                     }
                     continue;
                 }
-                Start::AfterDetails | Start::Phase(_) => (None, None),
-                Start::Text { follows_details } if is_obsolete || (follows_details && has_entry) => (None, None),
+                Start::AfterDetails | Start::Phase(_) => (None, Wrapping::Bare),
+                Start::Text { follows_details } if is_obsolete || (follows_details && has_entry) => {
+                    (None, Wrapping::Bare)
+                }
                 Start::Text { .. } | Start::Fixed => continue,
             };
-            blocks.push(Block { lines, section, label, is_collapsed, is_nested });
+            blocks.push(Block { lines, section, label, wrapping, is_nested });
         }
         blocks
     }
@@ -147,19 +162,21 @@ struct Walk<'w> {
     details: &'w [Details],
     sections: Vec<Section>,
     stretches: Vec<Stretch>,
+    /// The walk is inside a `<details>` of several milestones.
+    is_nested: bool,
 }
 
 impl<'w> Walk<'w> {
-    fn over(&mut self, lines: Range<usize>, is_nested: bool) {
+    fn over(&mut self, lines: Range<usize>) {
         let mut at = lines.start;
         while at < lines.end {
             match self.details_at(at) {
-                Some((details, end)) if !is_nested || Label::opener(&details.summary).is_some() => {
-                    self.details(details, at..end.min(lines.end), is_nested);
+                Some((details, end)) if !self.is_nested || Label::opener(&details.summary).is_some() => {
+                    self.details(details, at..end.min(lines.end));
                     at = end;
                 }
                 _ => {
-                    self.heading(at, is_nested);
+                    self.heading(at);
                     at += 1;
                 }
             }
@@ -178,19 +195,22 @@ impl<'w> Walk<'w> {
         Some((details, last))
     }
 
-    fn details(&mut self, details: &Details, lines: Range<usize>, is_nested: bool) {
+    fn details(&mut self, details: &Details, lines: Range<usize>) {
         if let Some(label) = Label::opener(&details.summary) {
-            self.cut(lines.start, Start::Summary(label, !details.is_expanded), is_nested);
-            self.cut(lines.end, Start::AfterDetails, is_nested);
+            let wrapping = if details.is_expanded { Wrapping::Expanded } else { Wrapping::Collapsed };
+            self.cut(lines.start, Start::Summary(label, wrapping));
+            self.cut(lines.end, Start::AfterDetails);
         } else if lines.clone().skip(1).any(|line| self.opens_milestone(line)) {
-            self.cut(lines.start, Start::Fixed, true);
-            self.over(lines.start + 1..lines.end, true);
-            self.cut(lines.end, Start::Text { follows_details: true }, false);
+            self.is_nested = true;
+            self.cut(lines.start, Start::Fixed);
+            self.over(lines.start + 1..lines.end);
+            self.is_nested = false;
+            self.cut(lines.end, Start::Text { follows_details: true });
         } else if matches!(self.open(), Start::AfterDetails | Start::Text { .. }) {
             let phase_heading = self.outline.entries_in(&lines).find(|entry| entry.is_heading());
             match phase_heading.and_then(|entry| self.outline.lines[entry.line - 1].heading()) {
-                Some((level, _)) => self.cut(lines.start, Start::Phase(level), false),
-                None => self.end_details_text(lines.start, false),
+                Some((level, _)) => self.cut(lines.start, Start::Phase(level)),
+                None => self.end_details_text(lines.start),
             }
         }
     }
@@ -201,19 +221,17 @@ impl<'w> Walk<'w> {
         heading.map(|(_, text)| text).or_else(summary).and_then(Label::opener).is_some()
     }
 
-    fn heading(&mut self, line: usize, is_nested: bool) {
+    fn heading(&mut self, line: usize) {
         let Some((level, text)) = self.outline.lines[line].heading() else { return };
         let is_entry = self.outline.entries[line].is_some();
         let label = Label::opener(text).filter(|_| (2..=4).contains(&level));
         match (label, self.open()) {
             (None, Start::Opener(_)) if is_entry => {}
-            (label, _) if level <= 2 && !is_nested => self.top_heading(line, level, text, label),
-            (Some(label), _) => self.cut(line, Start::Opener(label), is_nested),
-            (None, _) if is_entry => self.cut(line, Start::Phase(level), is_nested),
-            (None, Start::Phase(above)) if level <= *above => {
-                self.cut(line, Start::Text { follows_details: false }, is_nested)
-            }
-            (None, _) => self.end_details_text(line, is_nested),
+            (label, _) if level <= 2 && !self.is_nested => self.top_heading(line, level, text, label),
+            (Some(label), _) => self.cut(line, Start::Opener(label)),
+            (None, _) if is_entry => self.cut(line, Start::Phase(level)),
+            (None, Start::Phase(above)) if level <= *above => self.cut(line, Start::Text { follows_details: false }),
+            (None, _) => self.end_details_text(line),
         }
     }
 
@@ -230,16 +248,16 @@ impl<'w> Walk<'w> {
         };
         self.section(line, kind);
         if Outline::is_dispensable(self.outline.raw(line)) {
-            self.cut(line, Start::Fixed, false);
-            self.cut(line + 1, start, false);
+            self.cut(line, Start::Fixed);
+            self.cut(line + 1, start);
         } else {
-            self.cut(line, start, false);
+            self.cut(line, start);
         }
     }
 
-    fn end_details_text(&mut self, line: usize, is_nested: bool) {
+    fn end_details_text(&mut self, line: usize) {
         if matches!(self.open(), Start::AfterDetails) {
-            self.cut(line, Start::Text { follows_details: true }, is_nested);
+            self.cut(line, Start::Text { follows_details: true });
         }
     }
 
@@ -247,8 +265,8 @@ impl<'w> Walk<'w> {
         self.stretches.last().map_or(&Start::Fixed, |stretch| &stretch.start)
     }
 
-    fn cut(&mut self, line: usize, start: Start, is_nested: bool) {
-        self.stretches.push(Stretch { line, start, section: self.sections.len() - 1, is_nested });
+    fn cut(&mut self, line: usize, start: Start) {
+        self.stretches.push(Stretch { line, start, section: self.sections.len() - 1, is_nested: self.is_nested });
     }
 
     fn section(&mut self, line: usize, kind: SectionKind) {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::label::{Label, Stage};
+use super::outline::Wrapping;
 use super::outline::{Outline, Section, SectionKind};
 use super::reading::Milestones;
 use crate::text::words;
@@ -97,7 +98,7 @@ impl Judge<'_> {
     fn is_shipped(&self, milestone: usize, latest: Option<&Version>) -> bool {
         let mut blocks =
             self.milestones.all[milestone].blocks.iter().map(|&block| &self.milestones.outline.blocks[block]);
-        let is_collapsed = blocks.any(|block| block.is_collapsed == Some(true));
+        let is_collapsed = blocks.any(|block| block.wrapping == Wrapping::Collapsed);
         let mut phases = self.milestones.roster.phases(milestone).map(|(_, phase)| phase);
         match self.mark(milestone) {
             Some(Stage::Current | Stage::Planned) => false,

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::map::{Edits, Map, respelled};
 use super::references::{self, Kind};
-use super::renaming::Fate;
+use super::renaming::Renumbering;
 use crate::disk::Source;
 use crate::text::frontmatter::Frontmatter;
 use crate::text::labels::Labelled;
@@ -91,9 +91,11 @@ pub fn requirements(source: &Source, version: Option<&Version>, map: &Map, edits
 }
 
 /// `phase:`, and the phase part of the plan ids in `plan:` and `depends_on`.
-pub fn frontmatter(text: &str, fate: &Fate, map: Option<&Map>, edits: &mut Edits) {
+pub fn frontmatter(text: &str, renumbering: &Renumbering, map: Option<&Map>, edits: &mut Edits) {
     let frontmatter = Frontmatter::parse(text);
-    let new_id = |id: &PhaseId| if id == fate.place.id() { Some(fate.id.clone()) } else { map?.directory(id).cloned() };
+    let new_id = |id: &PhaseId| {
+        if id == renumbering.merged.id() { Some(renumbering.id.clone()) } else { map?.directory(id).cloned() }
+    };
     if let Some(phase) = frontmatter.scalar("phase") {
         offer_id(text, &phase.span, edits, |id, _| new_id(id));
     }

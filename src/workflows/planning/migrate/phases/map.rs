@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::matching::Slot;
+use super::matching::RoadmapPhase;
 use super::references::{Kind, Reference};
-use super::renaming::{Fate, FileRule, spell};
+use super::renaming::{FileRule, Renumbering, spell};
 use crate::disk::repair::Edit;
 use crate::text::words;
 use crate::workflows::planning::model::id::PhaseId;
@@ -30,35 +30,40 @@ type Unshipped = HashMap<PhaseId, Vec<(usize, PhaseId)>>;
 
 impl Map {
     /// The map of each of `count` milestones.
-    pub fn all(count: usize, slots: &[Slot], new_ids: &[Option<PhaseId>], fates: &[Fate]) -> Vec<Self> {
+    pub fn all(
+        count: usize,
+        phases: &[RoadmapPhase],
+        new_ids: &[Option<PhaseId>],
+        renumberings: &[Renumbering],
+    ) -> Vec<Self> {
         let mut maps: Vec<Self> = (0..count).map(|_| Self::default()).collect();
         let mut unshipped = Unshipped::new();
-        for (position, (slot, new)) in
-            slots.iter().zip(new_ids).filter_map(|(slot, new)| Some((slot, new.as_ref()?))).enumerate()
+        for (position, (phase, new)) in
+            phases.iter().zip(new_ids).filter_map(|(phase, new)| Some((phase, new.as_ref()?))).enumerate()
         {
-            maps[slot.milestone].add(slot, new, slot.place.map(|place| &fates[place]));
-            if !slot.is_shipped {
-                maps[slot.milestone].position = position;
-                unshipped.entry(slot.id.clone()).or_default().push((position, new.clone()));
+            maps[phase.milestone].add(phase, new, phase.directory.map(|index| &renumberings[index]));
+            if !phase.is_shipped {
+                maps[phase.milestone].position = position;
+                unshipped.entry(phase.id.clone()).or_default().push((position, new.clone()));
             }
         }
         let unshipped = Rc::new(unshipped);
         maps.into_iter().map(|map| Self { unshipped: Rc::clone(&unshipped), ..map }).collect()
     }
 
-    fn add(&mut self, slot: &Slot, new: &PhaseId, fate: Option<&Fate>) {
-        self.entries.insert(slot.id.clone(), new.clone());
+    fn add(&mut self, phase: &RoadmapPhase, new: &PhaseId, renumbering: Option<&Renumbering>) {
+        self.entries.insert(phase.id.clone(), new.clone());
         let (old_last, new_last) = self.last.unwrap_or_default();
-        self.last = Some((old_last.max(slot.id.number), new_last.max(new.number)));
-        match fate {
-            Some(fate) => {
-                self.directories.insert(fate.place.id().clone(), new.clone());
-                self.files.extend(fate.files.clone().map(|rule| (rule.old.clone(), rule)));
+        self.last = Some((old_last.max(phase.id.number), new_last.max(new.number)));
+        match renumbering {
+            Some(renumbering) => {
+                self.directories.insert(renumbering.merged.id().clone(), new.clone());
+                self.files.extend(renumbering.files.clone().map(|rule| (rule.old.clone(), rule)));
             }
             // Its plans may be listed before they are written.
-            None if !slot.is_done() && slot.id != new => {
-                let rule = FileRule { old: slot.id.clone(), new: new.clone(), present: Default::default() };
-                self.files.entry(slot.id.clone()).or_insert(rule);
+            None if !phase.is_done() && phase.id != new => {
+                let rule = FileRule { old: phase.id.clone(), new: new.clone(), present: Default::default() };
+                self.files.entry(phase.id.clone()).or_insert(rule);
             }
             None => {}
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::place::Place;
+use super::merged::MergedDirectory;
 use crate::report::Failure;
 use crate::workflows::planning::migrate::milestones::{Milestones, Phase, Stage};
 use crate::workflows::planning::migrate::refusal;
@@ -11,93 +11,132 @@ use crate::workflows::planning::model::directory::Folder;
 use crate::workflows::planning::model::id::{PhaseId, Slug};
 
 /// A phase of the roadmap, which takes at most one directory.
-pub struct Slot<'m> {
+pub struct RoadmapPhase<'m> {
     pub milestone: usize,
     pub id: &'m PhaseId,
     pub is_shipped: bool,
-    phase: &'m Phase,
-    pub place: Option<usize>,
+    listing: &'m Phase,
+    /// An index into the merged directories.
+    pub directory: Option<usize>,
 }
 
-impl Slot<'_> {
+impl RoadmapPhase<'_> {
     pub fn is_done(&self) -> bool {
-        self.is_shipped || self.phase.is_done()
+        self.is_shipped || self.listing.is_done()
     }
 
-    fn fits(&self, place: &Place) -> bool {
-        match place.directory().folder {
+    /// Whether the two agree on how far the work has come.
+    fn fits(&self, merged: &MergedDirectory) -> bool {
+        match merged.kept().folder {
             Folder::Active | Folder::Pending => !self.is_shipped,
-            Folder::Flat | Folder::Completed => self.is_done() || !place.is_finished,
+            Folder::Flat | Folder::Completed => self.is_done() || !merged.is_finished,
         }
+    }
+
+    fn has_name_of(&self, merged: &MergedDirectory) -> bool {
+        self.listing.slugs.contains(&merged.name.slug)
+    }
+
+    fn has_name_like(&self, merged: &MergedDirectory) -> bool {
+        self.listing.slugs.iter().any(|slug| slug.resembles(&merged.name.slug))
     }
 }
 
-/// Every phase in the order of time, with its directory.
-pub fn pair<'m>(home: &Path, milestones: &'m Milestones, places: &[Place]) -> Result<Vec<Slot<'m>>, Failure> {
-    let slots = milestones.chronology().into_iter().flat_map(|milestone| {
+/// Every phase in the order of time, with its directory. The surest evidence is used first.
+pub fn pair<'m>(
+    home: &Path,
+    milestones: &'m Milestones,
+    directories: &[MergedDirectory],
+) -> Result<Vec<RoadmapPhase<'m>>, Failure> {
+    let mut matcher = Matcher::new(in_order_of_time(milestones), directories);
+    matcher.pair_by(Same::Id, |phase, merged| phase.has_name_of(merged) && phase.fits(merged));
+    matcher.pair_by(Same::Id, |phase, merged| phase.has_name_of(merged));
+    matcher.require_no_rivals(home)?;
+    matcher.pair_by(Same::Slug, |phase, merged| phase.fits(merged));
+    matcher.pair_by(Same::Id, |phase, merged| phase.has_name_like(merged) && phase.fits(merged));
+
+    // An id alone is enough when only one phase and one directory are left with it.
+    let free = tally(matcher.phases.iter().filter(|phase| phase.directory.is_none()).map(|phase| phase.id));
+    let left = tally(matcher.unpaired.iter().map(|&index| directories[index].id()));
+    matcher.pair_by(Same::Id, |phase, merged| {
+        free.get(phase.id) == Some(&1) && left.get(merged.id()) == Some(&1) && phase.fits(merged)
+    });
+    Ok(matcher.phases)
+}
+
+fn in_order_of_time<'m>(milestones: &'m Milestones) -> Vec<RoadmapPhase<'m>> {
+    let mut phases = Vec::new();
+    for milestone in milestones.chronology() {
         let is_shipped = milestones.all[milestone].stage == Stage::Shipped;
-        milestones.roster.phases(milestone).map(move |(id, phase)| Slot {
-            milestone,
-            id,
-            is_shipped,
-            phase,
-            place: None,
-        })
-    });
-    let mut slots: Vec<Slot> = slots.collect();
-    let (mut by_id, mut by_slug) = (HashMap::<&PhaseId, Vec<usize>>::new(), HashMap::<&Slug, Vec<usize>>::new());
-    for (index, slot) in slots.iter().enumerate() {
-        by_id.entry(slot.id).or_default().push(index);
-        slot.phase
-            .slugs
-            .iter()
-            .filter(|slug| !slug.is_empty())
-            .for_each(|slug| by_slug.entry(slug).or_default().push(index));
-    }
-    let with_id = |place: &Place| by_id.get(place.id()).map_or(&[][..], Vec::as_slice);
-    let with_slug = |place: &Place| by_slug.get(&place.name.slug).map_or(&[][..], Vec::as_slice);
-    let is_namesake = |slot: &Slot, place: &Place| slot.phase.slugs.contains(&place.name.slug);
-    let is_alike = |slot: &Slot, place: &Place| slot.phase.slugs.iter().any(|slug| slug.resembles(&place.name.slug));
-
-    let mut waiting: Vec<usize> = (0..places.len()).filter(|&index| !places[index].id().is_backlog()).collect();
-    waiting.sort_by_key(|&index| !places[index].is_finished);
-    let mut round = Round { places, slots: &mut slots, waiting };
-    round.seat(with_id, |slot, place| is_namesake(slot, place) && slot.fits(place));
-    round.seat(with_id, is_namesake);
-    for place in round.waiting.iter().map(|&index| &places[index]).filter(|place| !place.is_spared) {
-        let taken = with_id(place).iter().map(|&slot| &round.slots[slot]).find(|slot| is_namesake(slot, place));
-        if let Some(rival) = taken.and_then(|slot| slot.place) {
-            return Err(rivals(home, &places[rival], place));
+        for (id, listing) in milestones.roster.phases(milestone) {
+            phases.push(RoadmapPhase { milestone, id, is_shipped, listing, directory: None });
         }
     }
-    round.seat(with_slug, |slot, place| slot.fits(place));
-    round.seat(with_id, |slot, place| is_alike(slot, place) && slot.fits(place));
-    let (free, left) = (
-        tally(round.slots.iter().filter(|slot| slot.place.is_none()).map(|slot| slot.id)),
-        tally(round.waiting.iter().map(|&index| places[index].id())),
-    );
-    round.seat(with_id, |slot, place| {
-        free.get(slot.id) == Some(&1) && left.get(place.id()) == Some(&1) && slot.fits(place)
-    });
-    Ok(slots)
+    phases
 }
 
-struct Round<'r, 'm> {
-    places: &'r [Place<'r>],
-    slots: &'r mut [Slot<'m>],
-    waiting: Vec<usize>,
+/// What a phase shares with a directory, to be considered for it.
+#[derive(Clone, Copy)]
+enum Same {
+    Id,
+    Slug,
 }
 
-impl Round<'_, '_> {
-    /// Gives each waiting directory the earliest free phase that suits it.
-    fn seat<'c>(&mut self, candidates: impl Fn(&Place) -> &'c [usize], suits: impl Fn(&Slot, &Place) -> bool) {
-        self.waiting.retain(|&index| {
-            let place = &self.places[index];
-            let found = candidates(place)
-                .iter()
-                .find(|&&slot| self.slots[slot].place.is_none() && suits(&self.slots[slot], place));
-            found.map(|&slot| self.slots[slot].place = Some(index)).is_none()
-        });
+struct Matcher<'d, 'm> {
+    phases: Vec<RoadmapPhase<'m>>,
+    by_id: HashMap<&'m PhaseId, Vec<usize>>,
+    by_slug: HashMap<&'m Slug, Vec<usize>>,
+    directories: &'d [MergedDirectory<'d>],
+    /// The directories that have no phase yet, finished ones first.
+    unpaired: Vec<usize>,
+}
+
+impl<'d, 'm> Matcher<'d, 'm> {
+    fn new(phases: Vec<RoadmapPhase<'m>>, directories: &'d [MergedDirectory<'d>]) -> Self {
+        let mut by_id: HashMap<&PhaseId, Vec<usize>> = HashMap::new();
+        let mut by_slug: HashMap<&Slug, Vec<usize>> = HashMap::new();
+        for (index, phase) in phases.iter().enumerate() {
+            by_id.entry(phase.id).or_default().push(index);
+            for slug in phase.listing.slugs.iter().filter(|slug| !slug.is_empty()) {
+                by_slug.entry(slug).or_default().push(index);
+            }
+        }
+        let mut unpaired: Vec<usize> =
+            (0..directories.len()).filter(|&index| !directories[index].id().is_backlog()).collect();
+        unpaired.sort_by_key(|&index| !directories[index].is_finished);
+        Self { phases, by_id, by_slug, directories, unpaired }
+    }
+
+    fn candidates(&self, same: Same, merged: &MergedDirectory) -> &[usize] {
+        let found = match same {
+            Same::Id => self.by_id.get(merged.id()),
+            Same::Slug => self.by_slug.get(&merged.name.slug),
+        };
+        found.map_or(&[], Vec::as_slice)
+    }
+
+    /// Gives each unpaired directory the earliest free phase that suits it.
+    fn pair_by(&mut self, same: Same, suits: impl Fn(&RoadmapPhase, &MergedDirectory) -> bool) {
+        for index in std::mem::take(&mut self.unpaired) {
+            let merged = &self.directories[index];
+            let can_take =
+                |&phase: &usize| self.phases[phase].directory.is_none() && suits(&self.phases[phase], merged);
+            match self.candidates(same, merged).iter().copied().find(can_take) {
+                Some(phase) => self.phases[phase].directory = Some(index),
+                None => self.unpaired.push(index),
+            }
+        }
+    }
+
+    /// Refuses when a directory has the id and the name of a phase that another has taken.
+    fn require_no_rivals(&self, home: &Path) -> Result<(), Failure> {
+        for merged in self.unpaired.iter().map(|&index| &self.directories[index]).filter(|it| !it.is_accepted) {
+            let mut candidates = self.candidates(Same::Id, merged).iter().map(|&phase| &self.phases[phase]);
+            if let Some(rival) = candidates.find(|phase| phase.has_name_of(merged)).and_then(|phase| phase.directory) {
+                return Err(rivals(home, &self.directories[rival], merged));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -109,8 +148,8 @@ fn tally<'a>(ids: impl Iterator<Item = &'a PhaseId>) -> HashMap<&'a PhaseId, usi
     counts
 }
 
-fn rivals(home: &Path, one: &Place, other: &Place) -> Failure {
-    let paths = [one, other].map(|place| refusal::within(home, &place.directory().path));
+fn rivals(home: &Path, one: &MergedDirectory, other: &MergedDirectory) -> Failure {
+    let paths = [one, other].map(|merged| refusal::within(home, &merged.kept().path));
     let problem = format!("{} and {} are both phase {} of one milestone in ROADMAP.md", paths[0], paths[1], one.id());
     refusal::ambiguous(problem, "give one of them another number or milestone", paths.into())
 }

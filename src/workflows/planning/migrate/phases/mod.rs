@@ -3,9 +3,9 @@
 mod documents;
 mod map;
 mod matching;
+mod merged;
 mod numbering;
 mod paths;
-mod place;
 mod references;
 mod renaming;
 mod rewriting;
@@ -26,8 +26,8 @@ use crate::workflows::planning::model::state::State;
 use crate::workflows::planning::model::tree::Tree;
 use crate::workflows::planning::rules::collisions::reused_numbers;
 use map::Map;
-use place::Place;
-use renaming::Fate;
+use merged::MergedDirectory;
+use renaming::Renumbering;
 use rewriting::Rewriting;
 
 pub static PHASE_DIR_UNMATCHED: Rule = Rule {
@@ -65,21 +65,21 @@ pub fn require_whole(tree: &Tree) -> Result<(), Failure> {
     }
 }
 
-/// The repair of a tree with collisions. The `spared` ids stay as they are.
-pub fn plan(tree: &Tree, spared: &HashSet<PhaseId>) -> Result<Step, Failure> {
+/// The repair of a tree with collisions. The ids whose collisions are `accepted` stay as they are.
+pub fn plan(tree: &Tree, accepted: &HashSet<PhaseId>) -> Result<Step, Failure> {
     let (roadmap, state) =
         (required(tree, "ROADMAP.md", tree.roadmap.as_deref())?, required(tree, "STATE.md", tree.state.as_deref())?);
     let markdown = Markdown::parse(&roadmap.source);
     refusal::require_sound(tree, &markdown)?;
     let milestones = Milestones::read(Outline::of(roadmap, &markdown), Some(state));
-    let places = Place::all(tree, &milestones, spared)?;
+    let directories = MergedDirectory::all(tree, &milestones, accepted)?;
     let mut changes = Changes::default();
-    for place in &places {
-        changes.merges.extend(place.merges(&tree.path)?);
+    for merged in &directories {
+        changes.merges.extend(merged.merges(&tree.path)?);
     }
-    let will_collide = reused_numbers(tree).iter().any(|(entry, _)| !spared.contains(&entry.id));
-    if will_collide || places.windows(2).any(|pair| pair[0].id() == pair[1].id() && !pair[0].is_spared) {
-        renumber(tree, &markdown, state, &milestones, &places, changes)
+    let will_collide = reused_numbers(tree).iter().any(|(entry, _)| !accepted.contains(&entry.id));
+    if will_collide || directories.windows(2).any(|pair| pair[0].id() == pair[1].id() && !pair[0].is_accepted) {
+        renumber(tree, &markdown, state, &milestones, &directories, changes)
     } else {
         Step::new(Kind::Phases, &tree.path, changes, Vec::new(), Vec::new())
     }
@@ -96,35 +96,36 @@ fn renumber(
     markdown: &Markdown,
     state: &State,
     milestones: &Milestones,
-    places: &[Place],
+    directories: &[MergedDirectory],
     mut changes: Changes,
 ) -> Result<Step, Failure> {
     let home = &tree.path;
-    let slots = matching::pair(home, milestones, places)?;
-    let numbers = numbering::assign(&slots, places);
-    let seats: HashMap<usize, _> = slots.iter().filter_map(|slot| Some((slot.place?, slot))).collect();
-    let fates = places.iter().zip(numbers.places).enumerate();
-    let fates = fates.map(|(index, (place, id))| Fate::new(home, place, seats.get(&index).copied(), id));
-    let fates: Vec<Fate> = fates.collect::<Result<_, _>>()?;
-    renaming::record(home, &fates, &mut changes)?;
+    let phases = matching::pair(home, milestones, directories)?;
+    let numbers = numbering::assign(&phases, directories);
+    let by_directory: HashMap<usize, _> = phases.iter().filter_map(|phase| Some((phase.directory?, phase))).collect();
+    let mut renumberings = Vec::new();
+    for (index, (merged, id)) in directories.iter().zip(numbers.directories).enumerate() {
+        renumberings.push(Renumbering::new(home, merged, by_directory.get(&index).copied(), id)?);
+    }
+    renaming::record(home, &renumberings, &mut changes)?;
 
-    let maps = Map::all(milestones.all.len(), &slots, &numbers.slots, &fates);
-    let rewrites = Rewriting { tree, milestones, maps, fates: &fates }.rewrites(markdown, state)?;
-    Step::new(Kind::Phases, home, changes, rewrites, fates.iter().filter_map(unmatched).collect())
+    let maps = Map::all(milestones.all.len(), &phases, &numbers.phases, &renumberings);
+    let rewrites = Rewriting { tree, milestones, maps, renumberings: &renumberings }.rewrites(markdown, state)?;
+    Step::new(Kind::Phases, home, changes, rewrites, renumberings.iter().filter_map(unmatched).collect())
 }
 
-fn unmatched(fate: &Fate) -> Option<Finding> {
-    let directory = fate.place.directory();
-    let outcome = match fate.new_name() {
-        _ if fate.milestone.is_some() => return None,
+fn unmatched(renumbering: &Renumbering) -> Option<Finding> {
+    let directory = renumbering.merged.kept();
+    let consequence = match renumbering.new_name() {
+        _ if renumbering.milestone.is_some() => return None,
         Some(name) => format!("its number is taken, so it becomes {name}"),
-        None if fate.id.is_backlog() => return None,
+        None if renumbering.id.is_backlog() => return None,
         None => "it keeps its number".to_owned(),
     };
-    let message = format!("{} matches no phase in ROADMAP.md; {outcome}", directory.label);
-    let fix = "add it to the roadmap, or move it out of phases/ if it is abandoned";
+    let message = format!("{} matches no phase in ROADMAP.md; {consequence}", directory.label);
+    let advice = "add it to the roadmap, or move it out of phases/ if it is abandoned";
     Some(
-        Finding::new(&PHASE_DIR_UNMATCHED, Location::path(&directory.path), message, fix)
+        Finding::new(&PHASE_DIR_UNMATCHED, Location::path(&directory.path), message, advice)
             .with("dir", directory.name.as_str()),
     )
 }

@@ -2,51 +2,100 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::matching::Slot;
-use super::place::Place;
+use super::matching::RoadmapPhase;
+use super::merged::MergedDirectory;
 use crate::workflows::planning::model::id::PhaseId;
 
+/// The new ids, at the indices of the phases and of the directories.
 pub struct Numbers {
     /// `None` for a shipped phase with no directory.
-    pub slots: Vec<Option<PhaseId>>,
-    pub places: Vec<PhaseId>,
+    pub phases: Vec<Option<PhaseId>>,
+    pub directories: Vec<PhaseId>,
 }
 
-/// `slots` are in the order of time.
-pub fn assign(slots: &[Slot], places: &[Place]) -> Numbers {
-    let own = |slot: &Slot<'_>| slot.place.map_or(slot.id, |place| places[place].id()).clone();
-    let mut order: Vec<usize> = (0..slots.len()).collect();
-    for milestone in order.chunk_by_mut(|&a, &b| slots[a].milestone == slots[b].milestone) {
-        milestone.sort_by_cached_key(|&index| (own(&slots[index]), slots[index].place.is_none()));
-    }
-    let (shipped, live) = order.split_at(slots.partition_point(|slot| slot.is_shipped));
-    let seated: HashSet<usize> = slots.iter().filter_map(|slot| slot.place).collect();
-    let mut strays: Vec<usize> =
-        (0..places.len()).filter(|index| !seated.contains(index) && !places[*index].is_spared).collect();
+/// `phases` are in the order of time.
+pub fn assign(phases: &[RoadmapPhase], directories: &[MergedDirectory]) -> Numbers {
+    let mut numbering = Numbering::new(phases, directories);
+    let order = numbering.order();
+    let (shipped, live) = order.split_at(phases.partition_point(|phase| phase.is_shipped));
 
-    let spared = places.iter().filter(|place| place.is_spared).map(|place| place.id().clone());
-    let mut counter = Counter { taken: spared.collect(), ..Counter::default() };
-    let mut numbers =
-        Numbers { slots: vec![None; slots.len()], places: places.iter().map(|place| place.id().clone()).collect() };
-    let mut number = |counter: &mut Counter, indices: &[usize]| {
-        for &index in indices {
-            let (slot, id) = (&slots[index], own(&slots[index]));
-            let keeps_id = slot.place.map_or(slot.is_shipped, |place| places[place].is_spared);
-            let new = if keeps_id { counter.pass(id) } else { counter.give(id) };
-            if let Some(place) = slot.place {
-                numbers.places[place] = new.clone();
-            }
-            numbers.slots[index] = Some(new).filter(|_| slot.place.is_some() || !slot.is_shipped);
+    numbering.number(shipped);
+    // A finished directory that the roadmap does not list has a better right to its id than a live phase has.
+    let mut strays = Vec::new();
+    for index in numbering.unlisted_directories() {
+        let keeps_id = directories[index].is_finished && numbering.counter.claim(directories[index].id());
+        if !keeps_id {
+            strays.push(index);
         }
-    };
-    number(&mut counter, shipped);
-    strays.retain(|&index| !(places[index].is_finished && counter.claim(places[index].id())));
-    number(&mut counter, live);
-    strays.retain(|&index| !counter.claim(places[index].id()));
-    for index in strays {
-        numbers.places[index] = counter.above_all(places[index].id());
     }
-    numbers
+    numbering.number(live);
+    numbering.number_strays(strays);
+    numbering.numbers
+}
+
+struct Numbering<'a> {
+    phases: &'a [RoadmapPhase<'a>],
+    directories: &'a [MergedDirectory<'a>],
+    counter: Counter,
+    numbers: Numbers,
+}
+
+impl<'a> Numbering<'a> {
+    fn new(phases: &'a [RoadmapPhase<'a>], directories: &'a [MergedDirectory<'a>]) -> Self {
+        let taken = directories.iter().filter(|merged| merged.is_accepted).map(|merged| merged.id().clone()).collect();
+        let present_ids = directories.iter().map(|merged| merged.id().clone()).collect();
+        let numbers = Numbers { phases: vec![None; phases.len()], directories: present_ids };
+        Self { phases, directories, counter: Counter { taken, ..Counter::default() }, numbers }
+    }
+
+    /// That of its directory, where the two differ.
+    fn present_id(&self, phase: &RoadmapPhase) -> PhaseId {
+        phase.directory.map_or(phase.id, |index| self.directories[index].id()).clone()
+    }
+
+    /// The phases' indices, milestone by milestone and within each by id.
+    fn order(&self) -> Vec<usize> {
+        let phases = self.phases;
+        let mut order: Vec<usize> = (0..phases.len()).collect();
+        for milestone in order.chunk_by_mut(|&a, &b| phases[a].milestone == phases[b].milestone) {
+            milestone.sort_by_cached_key(|&index| (self.present_id(&phases[index]), phases[index].directory.is_none()));
+        }
+        order
+    }
+
+    /// Those of no phase, less the accepted ones, which stay as they are.
+    fn unlisted_directories(&self) -> Vec<usize> {
+        let paired: HashSet<usize> = self.phases.iter().filter_map(|phase| phase.directory).collect();
+        (0..self.directories.len()).filter(|&at| !paired.contains(&at) && !self.directories[at].is_accepted).collect()
+    }
+
+    fn number(&mut self, indices: &[usize]) {
+        for &index in indices {
+            let phase = &self.phases[index];
+            let id = self.present_id(phase);
+            let keeps_id = phase.directory.map_or(phase.is_shipped, |at| self.directories[at].is_accepted);
+            let new = if keeps_id { self.counter.pass(id) } else { self.counter.give(id) };
+            if let Some(directory) = phase.directory {
+                self.numbers.directories[directory] = new.clone();
+            }
+            if phase.directory.is_some() || !phase.is_shipped {
+                self.numbers.phases[index] = Some(new);
+            }
+        }
+    }
+
+    /// All whose ids are free claim them, before any other is given a new one.
+    fn number_strays(&mut self, strays: Vec<usize>) {
+        let mut displaced = Vec::new();
+        for index in strays {
+            if !self.counter.claim(self.directories[index].id()) {
+                displaced.push(index);
+            }
+        }
+        for index in displaced {
+            self.numbers.directories[index] = self.counter.above_all(self.directories[index].id());
+        }
+    }
 }
 
 #[derive(Default)]

@@ -4,19 +4,28 @@ use std::collections::HashMap;
 
 use super::map::Edits;
 use super::references::{NAME_BYTES, file_name};
-use super::renaming::Fate;
+use super::renaming::Renumbering;
 use crate::text::words;
 use crate::workflows::planning::model::directory::Folder;
 
 /// Every directory by its name; a merged one under the name of each half.
-pub struct Paths<'a>(HashMap<&'a str, Vec<(Folder, &'a Fate<'a>)>>);
+pub struct Paths<'a>(HashMap<&'a str, Vec<Namesake<'a>>>);
+
+/// One of the directories that have a name, which differ in their state folder.
+struct Namesake<'a> {
+    folder: Folder,
+    renumbering: &'a Renumbering<'a>,
+}
+
+/// A slice of the text, and what takes its place.
+type Replacement<'t> = (&'t str, String);
 
 impl<'a> Paths<'a> {
-    pub fn of(fates: &'a [Fate<'a>]) -> Self {
+    pub fn of(renumberings: &'a [Renumbering<'a>]) -> Self {
         let mut by_name: HashMap<&str, Vec<_>> = HashMap::new();
-        for fate in fates {
-            for half in fate.place.halves.iter() {
-                by_name.entry(&half.name).or_default().push((half.folder, fate));
+        for renumbering in renumberings {
+            for half in &renumbering.merged.halves {
+                by_name.entry(&half.name).or_default().push(Namesake { folder: half.folder, renumbering });
             }
         }
         Self(by_name)
@@ -25,7 +34,7 @@ impl<'a> Paths<'a> {
     /// `text` starts at offset `start` of its file, and speaks for `milestone`.
     pub fn rewrite(&self, text: &str, start: usize, milestone: Option<usize>, edits: &mut Edits) {
         for (at, marker) in text.match_indices("phases/").filter(|(at, _)| starts_path(&text[..*at])) {
-            for (part, new) in self.replacements(&text[at + marker.len()..], milestone).into_iter().flatten() {
+            for (part, new) in self.replacements(&text[at + marker.len()..], milestone).unwrap_or_default() {
                 let range = words::range_in(text, part);
                 edits.offer(start + range.start..start + range.end, Some(new));
             }
@@ -33,43 +42,75 @@ impl<'a> Paths<'a> {
     }
 
     /// The parts of `[STATE/]DIRECTORY[/FILE]` that change.
-    fn replacements<'t>(&self, path: &'t str, milestone: Option<usize>) -> Option<Vec<(&'t str, String)>> {
-        let state = file_name(path);
-        let (folder, at_name) = match Folder::named(state).zip(path[state.len()..].strip_prefix('/')) {
-            Some(found) => found,
-            None => (Folder::Flat, path),
+    fn replacements<'t>(&self, path: &'t str, milestone: Option<usize>) -> Option<Vec<Replacement<'t>>> {
+        let (folder, from_name) = split_folder(path);
+        let (name, namesakes) = self.longest_name(from_name)?;
+        let after_name = &from_name[name.len()..];
+        let meant = meant_among(namesakes, folder, milestone)?;
+        let (new_name, kept) = (meant.renumbering.new_name()?, meant.renumbering.merged.kept());
+
+        let is_merged_away = meant.folder == folder && folder != kept.folder;
+        let mut replacements = if is_merged_away {
+            let kept_folder = &kept.label[..kept.label.len() - kept.name.len()];
+            vec![(words::before(path, after_name), format!("{kept_folder}{new_name}"))]
+        } else {
+            vec![(name, new_name)]
         };
-        let (name, candidates) = self.longest_name(at_name)?;
-        // A path may give the state folder that the directory had, or will have.
-        let exact = candidates.iter().find(|(own, _)| *own == folder);
-        let sole =
-            || candidates.first().filter(|(_, first)| candidates.iter().all(|(_, each)| std::ptr::eq(*each, *first)));
-        let (_, fate) =
-            exact.or_else(sole).or_else(|| candidates.iter().find(|(_, fate)| fate.milestone == milestone))?;
-        let (new_name, directory) = (fate.new_name()?, fate.place.directory());
-        let mut changes = vec![match exact.filter(|_| folder != directory.folder) {
-            // The half that it names is merged away.
-            Some(_) => {
-                let state = &directory.label[..directory.label.len() - directory.name.len()];
-                (words::before(path, &at_name[name.len()..]), format!("{state}{new_name}"))
-            }
-            None => (name, new_name),
-        }];
-        let inside = at_name[name.len()..].strip_prefix('/').map(|rest| rest.strip_prefix("plans/").unwrap_or(rest));
-        let file =
-            inside.map(|rest| (file_name(rest), rest)).filter(|(file, rest)| !rest[file.len()..].starts_with('/'));
-        changes.extend(file.zip(fate.files.as_ref()).and_then(|((file, _), rule)| rule.prefix(file)));
-        Some(changes)
+        if let (Some(file), Some(rule)) = (file_in(after_name), &meant.renumbering.files) {
+            replacements.extend(rule.prefix(file));
+        }
+        Some(replacements)
     }
 
     /// Names can hold spaces and punctuation, so a name is known by being one.
-    fn longest_name<'t>(&self, text: &'t str) -> Option<(&'t str, &[(Folder, &'a Fate<'a>)])> {
+    fn longest_name<'t>(&self, text: &'t str) -> Option<(&'t str, &[Namesake<'a>])> {
         let limit = text.bytes().take(NAME_BYTES).take_while(|byte| !b"/\n".contains(byte)).count();
-        let ends_name =
-            |rest: &str| !rest.trim_start_matches('.').starts_with(|c: char| c.is_alphanumeric() || "-_".contains(c));
-        let splits = (1..=limit).rev().filter_map(|end| text.split_at_checked(end));
-        splits.filter_map(|(name, rest)| Some((name, self.0.get(name).filter(|_| ends_name(rest))?.as_slice()))).next()
+        for (name, rest) in (1..=limit).rev().filter_map(|end| text.split_at_checked(end)) {
+            if let Some(namesakes) = self.0.get(name)
+                && !continues_name(rest)
+            {
+                return Some((name, namesakes));
+            }
+        }
+        None
     }
+}
+
+/// The state folder that a path starts with, and the rest.
+fn split_folder(path: &str) -> (Folder, &str) {
+    let first = file_name(path);
+    match (Folder::named(first), path[first.len()..].strip_prefix('/')) {
+        (Some(folder), Some(rest)) => (folder, rest),
+        _ => (Folder::Flat, path),
+    }
+}
+
+/// A path may give the state folder that the directory had, or will have, so that need not match.
+fn meant_among<'n, 'a>(
+    namesakes: &'n [Namesake<'a>],
+    folder: Folder,
+    milestone: Option<usize>,
+) -> Option<&'n Namesake<'a>> {
+    if let Some(exact) = namesakes.iter().find(|namesake| namesake.folder == folder) {
+        return Some(exact);
+    }
+    let first = namesakes.first()?;
+    if namesakes.iter().all(|namesake| std::ptr::eq(namesake.renumbering, first.renumbering)) {
+        return Some(first);
+    }
+    namesakes.iter().find(|namesake| namesake.renumbering.milestone == milestone)
+}
+
+/// The name in `/FILE` or `/plans/FILE`. Files that lie deeper are not renamed.
+fn file_in(after_directory: &str) -> Option<&str> {
+    let inside = after_directory.strip_prefix('/')?;
+    let inside = inside.strip_prefix("plans/").unwrap_or(inside);
+    let file = file_name(inside);
+    (!inside[file.len()..].starts_with('/')).then_some(file)
+}
+
+fn continues_name(rest: &str) -> bool {
+    rest.trim_start_matches('.').starts_with(|c: char| c.is_alphanumeric() || "-_".contains(c))
 }
 
 /// The archive's `v1.0-phases/` and `milestones/v1.0/phases/` are other directories.

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::matching::Slot;
-use super::place::Place;
+use super::matching::RoadmapPhase;
+use super::merged::MergedDirectory;
 use crate::disk::EntryKind;
 use crate::disk::journal::{Changes, Contents, DirectoryMove, Move, occupied};
 use crate::report::Failure;
@@ -49,8 +49,8 @@ impl FileRule {
 }
 
 /// What becomes of one directory.
-pub struct Fate<'a> {
-    pub place: &'a Place<'a>,
+pub struct Renumbering<'a> {
+    pub merged: &'a MergedDirectory<'a>,
     pub id: PhaseId,
     pub milestone: Option<usize>,
     /// `None` for finished work, inside which nothing changes.
@@ -59,23 +59,28 @@ pub struct Fate<'a> {
     pub files: Option<FileRule>,
 }
 
-impl<'a> Fate<'a> {
-    pub fn new(home: &Path, place: &'a Place, slot: Option<&Slot>, id: PhaseId) -> Result<Self, Failure> {
+impl<'a> Renumbering<'a> {
+    pub fn new(
+        home: &Path,
+        merged: &'a MergedDirectory,
+        phase: Option<&RoadmapPhase>,
+        id: PhaseId,
+    ) -> Result<Self, Failure> {
         let is_closed =
-            place.is_finished || (place.directory().folder == Folder::Flat && slot.is_some_and(Slot::is_done));
-        let contents = (!is_closed).then(|| place.contents(home)).transpose()?;
-        let files = contents.as_ref().filter(|_| id != *place.id()).map(|contents| FileRule {
-            old: place.id().clone(),
+            merged.is_finished || (merged.kept().folder == Folder::Flat && phase.is_some_and(RoadmapPhase::is_done));
+        let contents = (!is_closed).then(|| merged.contents(home)).transpose()?;
+        let files = contents.as_ref().filter(|_| id != *merged.id()).map(|contents| FileRule {
+            old: merged.id().clone(),
             new: id.clone(),
             present: renamable(contents).map(|(_, name)| name).collect(),
         });
-        Ok(Self { place, id, milestone: slot.map(|slot| slot.milestone), contents, files })
+        Ok(Self { merged, id, milestone: phase.map(|phase| phase.milestone), contents, files })
     }
 
     /// `None` if its id stays.
     pub fn new_name(&self) -> Option<String> {
-        let (name, span) = (&self.place.directory().name, self.place.name.id_span.clone());
-        let id = (self.id != *self.place.id()).then(|| spell(&self.id, &name[span.clone()], NAME_WIDTH))?;
+        let (name, span) = (&self.merged.kept().name, self.merged.name.id_span.clone());
+        let id = (self.id != *self.merged.id()).then(|| spell(&self.id, &name[span.clone()], NAME_WIDTH))?;
         Some(format!("{}{id}{}", &name[..span.start], &name[span.end..]))
     }
 
@@ -85,7 +90,7 @@ impl<'a> Fate<'a> {
         for (within, name) in renamable(contents) {
             let Some((old, new)) = rule.prefix(&name) else { continue };
             let target = within.with_file_name(format!("{new}{}", &name[old.len()..]));
-            let now = self.place.directory().path.as_path();
+            let now = self.merged.kept().path.as_path();
             if contents.get(within).is_some_and(|entry| entry.kind == EntryKind::Link) {
                 return Err(step::link(&refusal::within(home, &now.join(within))));
             }
@@ -100,15 +105,18 @@ impl<'a> Fate<'a> {
 }
 
 /// Adds the renames of directories and files, in the order of the new ids.
-pub fn record(home: &Path, fates: &[Fate], changes: &mut Changes) -> Result<(), Failure> {
-    let mut renamed: Vec<_> = fates.iter().filter_map(|fate| Some((fate, fate.new_name()?))).collect();
-    renamed.sort_by_key(|(fate, _)| &fate.id);
-    let emptied = fates.iter().flat_map(|fate| &fate.place.halves[1..]);
-    let vacated: HashSet<&PathBuf> =
-        emptied.chain(renamed.iter().map(|(fate, _)| &fate.place.halves[0])).map(|each| &each.path).collect();
-    for ((fate, name), sequence) in renamed.into_iter().zip(1..) {
-        let directory = fate.place.directory();
-        let slug = directory.name[fate.place.name.id_span.end..].trim_start_matches('-');
+pub fn record(home: &Path, renumberings: &[Renumbering], changes: &mut Changes) -> Result<(), Failure> {
+    let mut renamed: Vec<_> =
+        renumberings.iter().filter_map(|renumbering| Some((renumbering, renumbering.new_name()?))).collect();
+    renamed.sort_by_key(|(renumbering, _)| &renumbering.id);
+    let emptied = renumberings.iter().flat_map(|renumbering| &renumbering.merged.halves[1..]);
+    let vacated: HashSet<&PathBuf> = emptied
+        .chain(renamed.iter().map(|(renumbering, _)| &renumbering.merged.halves[0]))
+        .map(|each| &each.path)
+        .collect();
+    for ((renumbering, name), sequence) in renamed.into_iter().zip(1..) {
+        let directory = renumbering.merged.kept();
+        let slug = directory.name[renumbering.merged.name.id_span.end..].trim_start_matches('-');
         let slug: String = slug.chars().take(TEMPORARY_SLUG_CHARS).collect();
         let [via, to] = [format!("tmp-{sequence}-{slug}"), name].map(|name| directory.path.with_file_name(name));
         if let Some(obstacle) = [&to, &via].into_iter().find(|path| occupied(path) && !vacated.contains(path)) {
@@ -116,7 +124,7 @@ pub fn record(home: &Path, fates: &[Fate], changes: &mut Changes) -> Result<(), 
         }
         let from = step::name_for_journal(home, &directory.path)?;
         changes.dirs.push(DirectoryMove { from, via: refusal::within(home, &via), to: refusal::within(home, &to) });
-        changes.files.extend(fate.file_moves(home, &to)?);
+        changes.files.extend(renumbering.file_moves(home, &to)?);
     }
     Ok(())
 }

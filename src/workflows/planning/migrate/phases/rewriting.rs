@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::map::{Edits, Map};
 use super::paths::Paths;
-use super::renaming::Fate;
+use super::renaming::Renumbering;
 use super::{documents, roadmap};
 use crate::disk::repair::Rewrite;
 use crate::disk::{ReadError, Source};
@@ -22,12 +22,12 @@ pub struct Rewriting<'a> {
     pub milestones: &'a Milestones<'a>,
     /// One for each milestone.
     pub maps: Vec<Map>,
-    pub fates: &'a [Fate<'a>],
+    pub renumberings: &'a [Renumbering<'a>],
 }
 
 impl Rewriting<'_> {
     pub fn rewrites(&self, roadmap: &Markdown, state: &State) -> Result<Vec<Rewrite>, Failure> {
-        let paths = Paths::of(self.fates);
+        let paths = Paths::of(self.renumberings);
         let mut rewrites = Vec::from_iter(
             self.rewrite(roadmap.source(), roadmap::edits(roadmap, self.milestones, &self.maps, &paths))?,
         );
@@ -48,14 +48,14 @@ impl Rewriting<'_> {
         if let Some(source) = requirements {
             rewrites.extend(self.rewrite(&source, in_requirements)?);
         }
-        for fate in self.fates {
-            for source in self.notes_of(fate)? {
+        for renumbering in self.renumberings {
+            for source in self.notes_of(renumbering)? {
                 let mut edits = Edits::default();
-                paths.rewrite(source.text(), 0, fate.milestone, &mut edits);
+                paths.rewrite(source.text(), 0, renumbering.milestone, &mut edits);
                 documents::frontmatter(
                     source.text(),
-                    fate,
-                    fate.milestone.map(|milestone| &self.maps[milestone]),
+                    renumbering,
+                    renumbering.milestone.map(|milestone| &self.maps[milestone]),
                     &mut edits,
                 );
                 rewrites.extend(self.rewrite(&source, edits)?);
@@ -74,8 +74,8 @@ impl Rewriting<'_> {
     }
 
     /// The Markdown files of an unfinished phase.
-    fn notes_of(&self, fate: &Fate) -> Result<Vec<Arc<Source>>, Failure> {
-        let entries = fate.contents.iter().flat_map(|contents| contents.iter()).map(|(_, entry)| entry);
+    fn notes_of(&self, renumbering: &Renumbering) -> Result<Vec<Arc<Source>>, Failure> {
+        let entries = renumbering.contents.iter().flat_map(|contents| contents.iter()).map(|(_, entry)| entry);
         let notes = entries.filter(|entry| words::strip_suffix(&entry.name(), ".md").is_some());
         notes.filter_map(|entry| self.read(&entry.path).transpose()).collect()
     }

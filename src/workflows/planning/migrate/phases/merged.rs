@@ -16,49 +16,50 @@ use crate::workflows::planning::model::pairing::Work;
 use crate::workflows::planning::model::tree::Tree;
 
 /// One directory, as it will be once its halves are merged.
-pub struct Place<'t> {
+pub struct MergedDirectory<'t> {
     /// The one that stays, then those that are emptied into it.
     pub halves: Vec<&'t Arc<Directory>>,
     pub name: &'t DirectoryName,
     /// In `completed/`, or flat with plans that all have summaries.
     pub is_finished: bool,
     /// The configuration accepts this id's collision.
-    pub is_spared: bool,
+    pub is_accepted: bool,
 }
 
-impl<'t> Place<'t> {
+impl<'t> MergedDirectory<'t> {
     /// In id order. A directory whose name holds no id is none.
-    pub fn all(tree: &'t Tree, milestones: &Milestones, spared: &HashSet<PhaseId>) -> Result<Vec<Self>, Failure> {
+    pub fn all(tree: &'t Tree, milestones: &Milestones, accepted: &HashSet<PhaseId>) -> Result<Vec<Self>, Failure> {
         let mut by_name: BTreeMap<(&PhaseId, &Slug), Vec<_>> = BTreeMap::new();
         for (directory, name) in tree.directories.iter().filter_map(|each| Some((each, each.parsed.as_ref()?))) {
             by_name.entry((&name.id, &name.slug)).or_default().push((directory, name));
         }
-        let mut places = Vec::new();
+        let mut directories = Vec::new();
         for ((id, slug), mut alike) in by_name {
             alike.sort_by_key(|(directory, _)| Reverse(directory.folder));
-            let (listed, is_spared) = (milestones.roster.listing(id, slug).len(), spared.contains(id));
-            let are_one = alike.len() > listed && !is_spared;
+            let (listed, is_accepted) = (milestones.roster.listing(id, slug).len(), accepted.contains(id));
+            let are_one = alike.len() > listed && !is_accepted;
             if are_one && listed > 1 {
                 let paths: Vec<_> = alike.iter().map(|(each, _)| refusal::within(&tree.path, &each.path)).collect();
                 let problem = format!("{} are the directories of only {listed} phases", paths.join(", "));
                 return Err(refusal::ambiguous(problem, "merge the ones that are halves of one phase", paths));
             }
-            places.extend(
-                alike.chunks(if are_one { alike.len() } else { 1 }).map(|halves| Self::new(tree, halves, is_spared)),
+            directories.extend(
+                alike.chunks(if are_one { alike.len() } else { 1 }).map(|halves| Self::new(tree, halves, is_accepted)),
             );
         }
-        Ok(places)
+        Ok(directories)
     }
 
-    fn new(tree: &Tree, halves: &[(&'t Arc<Directory>, &'t DirectoryName)], is_spared: bool) -> Self {
+    fn new(tree: &Tree, halves: &[(&'t Arc<Directory>, &'t DirectoryName)], is_accepted: bool) -> Self {
         let (first, name) = halves[0];
         let halves: Vec<_> = halves.iter().map(|(directory, _)| *directory).collect();
         let is_full = || Work::of(&halves.iter().copied().cloned().collect::<Vec<_>>(), tree.profile.mode).is_full();
         let is_finished = first.folder == Folder::Completed || (first.folder == Folder::Flat && is_full());
-        Self { halves, name, is_finished, is_spared }
+        Self { halves, name, is_finished, is_accepted }
     }
 
-    pub fn directory(&self) -> &'t Directory {
+    /// The half that stays.
+    pub fn kept(&self) -> &'t Directory {
         self.halves[0]
     }
 
