@@ -6,12 +6,12 @@ use super::{hedge, path};
 use crate::disk::{Source, range_in};
 use crate::text::frontmatter::loose;
 use crate::text::item::{Item, indentation};
-use crate::text::markdown::{self, Block, Frontmatter, Line, Markdown};
+use crate::text::markdown::{self, Block, FrontmatterSpan, Line, Markdown};
 use crate::text::words::skip_symbols;
 
 /// Read line by line, since the YAML is often invalid, and a parser would drop a comment such as `# deleted`.
 pub fn in_frontmatter(text: &str, keys: &[&str]) -> Vec<Range<usize>> {
-    let Frontmatter::Closed { yaml, .. } = markdown::frontmatter(text) else { return Vec::new() };
+    let FrontmatterSpan::Closed { yaml, .. } = markdown::frontmatter_span(text) else { return Vec::new() };
     let mut entries: Vec<Range<usize>> = Vec::new();
     let (mut parent, mut is_wanted) = ("", false);
     // That of the item which deeper lines continue.

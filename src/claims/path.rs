@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::text::words::{before, strip_prefix};
+use crate::text::words::{before, is_unspaced, letters, strip_prefix};
 
 /// Documents, data and configuration are often generated, or kept elsewhere.
 const SOURCE_EXTENSIONS: &[&str] = &[
@@ -13,8 +13,6 @@ const SOURCE_EXTENSIONS: &[&str] = &[
     "zig", "bats",
 ];
 const PLACEHOLDERS: &[&str] = &["XX", "YYYY", "NNN", "timestamp"];
-/// Scripts from here on put no space between a word and a path.
-const FIRST_UNSPACED_SCRIPT: char = '\u{2e80}';
 
 /// Parts joined by `/`. Routers of web frameworks add the forms `(auth)`, `[id]` and `[[...slug]]`.
 static SLASHED: LazyLock<Regex> = LazyLock::new(|| {
@@ -65,8 +63,7 @@ pub fn without_extension(path: &str) -> &str {
 
 /// What `PriceList.vue` and `price-list.ts` share, and `store.go` and `store_test.go` do not.
 pub fn name_key(path: &str) -> String {
-    let letters = file_name(without_extension(path)).chars().filter(|c| c.is_alphanumeric());
-    letters.map(|c| c.to_ascii_lowercase()).collect()
+    letters(file_name(without_extension(path)))
 }
 
 fn file_name(path: &str) -> &str {
@@ -74,5 +71,5 @@ fn file_name(path: &str) -> &str {
 }
 
 fn continues_token(c: char) -> bool {
-    matches!(c, '\\' | '}' | '>' | '~' | '%') || (c.is_alphanumeric() && c < FIRST_UNSPACED_SCRIPT)
+    matches!(c, '\\' | '}' | '>' | '~' | '%') || (c.is_alphanumeric() && !is_unspaced(c))
 }

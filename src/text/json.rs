@@ -7,7 +7,7 @@ use std::ops::Range;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::disk::range_in;
+use crate::disk::{Source, range_in};
 
 const MAX_DEPTH: usize = 128;
 /// Enough for a task file, so that listing its members allocates once.
@@ -29,6 +29,12 @@ pub enum Invalid {
 /// serde_json places the end of the input on a line that the file does not have.
 fn syntax_fault(error: &serde_json::Error) -> String {
     if error.is_eof() { "it ends before the JSON is complete".to_owned() } else { error.to_string() }
+}
+
+/// The range of the last byte that the parser read before it failed.
+pub fn place_of_error(source: &Source, error: &serde_json::Error) -> Range<usize> {
+    let end = source.line(error.line()).map_or(source.text().trim_end().len(), |line| line.start + error.column());
+    end.saturating_sub(1)..end
 }
 
 /// The keys and values of an object as they were written, duplicates included.

@@ -1,5 +1,6 @@
 //! Readers of Markdown, YAML and JSON that every workflow shares. They know no workflow's words.
 
+pub mod conflict;
 pub mod frontmatter;
 pub mod item;
 pub mod json;

@@ -6,6 +6,8 @@ use std::ops::Range;
 
 pub use crate::disk::range_in;
 
+pub const DASHES: [char; 3] = ['-', '–', '—'];
+
 /// A fact, with the byte range of its source that states it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Spanned<T> {
@@ -43,6 +45,22 @@ pub fn starts_with_word(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphanumeric())
 }
 
+/// Whether it is of a script that puts no space between words, as Chinese and Japanese.
+pub fn is_unspaced(c: char) -> bool {
+    c >= '\u{2e80}'
+}
+
+/// Whether `text` starts as `shape` does, in which `0` stands for any digit: `0000-00-00` is a date.
+pub fn starts_with_shape(text: &[u8], shape: &[u8]) -> bool {
+    let fits = |(byte, wanted): (&u8, &u8)| if *wanted == b'0' { byte.is_ascii_digit() } else { byte == wanted };
+    text.len() >= shape.len() && text.iter().zip(shape).all(fits)
+}
+
+/// A text's letters and digits in lower case, by which two texts say the same.
+pub fn letters(text: &str) -> String {
+    text.chars().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric()).collect()
+}
+
 /// Skips spaces, emphasis and emoji.
 pub fn skip_symbols(text: &str) -> &str {
     text.trim_start_matches(|c: char| !c.is_alphanumeric())
@@ -61,15 +79,22 @@ pub fn tails(text: &str) -> impl Iterator<Item = &str> {
     words.map(|word| &text[range_in(text, word).start..])
 }
 
-/// What follows `phrase`, if `text` starts with its whole words. `_` and `-` count as spaces.
+/// What follows `phrase`, if `text` starts with its whole words. `_`, `-` and `*` count as spaces, and an
+/// apostrophe may be curly or left out.
 pub fn strip_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
     if !text.as_bytes().first()?.eq_ignore_ascii_case(phrase.as_bytes().first()?) {
         return None;
     }
-    phrase.split(' ').try_fold(text, |rest, word| {
-        let rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '_' || c == '-');
-        strip_prefix(rest, word).filter(|rest| !starts_with_word(rest))
-    })
+    let mut rest = text;
+    for wanted in phrase.chars() {
+        rest = match wanted {
+            ' ' if starts_with_word(rest) => return None,
+            ' ' => rest.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '_' | '-' | '*')),
+            '\'' => rest.strip_prefix(['\'', '’']).unwrap_or(rest),
+            _ => rest.strip_prefix(|c: char| c.eq_ignore_ascii_case(&wanted))?,
+        };
+    }
+    (!starts_with_word(rest)).then_some(rest)
 }
 
 pub fn strip_any<'a>(text: &'a str, phrases: &[&str]) -> Option<&'a str> {

@@ -43,13 +43,13 @@ impl Frontmatter {
     /// The block that opens at offset `start`.
     pub fn parse_at(text: &str, start: usize) -> Self {
         let flawed = |flaw| Self { flaw: Some(flaw), end: start, ..Self::default() };
-        let (yaml, end) = match markdown::frontmatter(&text[start..]) {
-            markdown::Frontmatter::Absent => return flawed(Flaw::Absent),
-            markdown::Frontmatter::Unclosed => return flawed(Flaw::Unclosed),
-            markdown::Frontmatter::Closed { yaml, .. } if yaml.len() > MAX_BYTES => {
+        let (yaml, end) = match markdown::frontmatter_span(&text[start..]) {
+            markdown::FrontmatterSpan::Absent => return flawed(Flaw::Absent),
+            markdown::FrontmatterSpan::Unclosed => return flawed(Flaw::Unclosed),
+            markdown::FrontmatterSpan::Closed { yaml, .. } if yaml.len() > MAX_BYTES => {
                 return flawed(Flaw::OverLimit("is larger than 1 MiB"));
             }
-            markdown::Frontmatter::Closed { yaml, end } => (start + yaml.start..start + yaml.end, start + end),
+            markdown::FrontmatterSpan::Closed { yaml, end } => (start + yaml.start..start + yaml.end, start + end),
         };
         Self { end, ..Self::of_yaml(text, yaml) }
     }

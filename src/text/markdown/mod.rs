@@ -2,13 +2,13 @@
 //!
 //! The parser finds the blocks; callers read their meaning from the lines, whose offsets are the source's.
 
+mod parser;
 mod quick;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
-
+use super::conflict::{self, Conflicts};
 use crate::disk::{Source, range_in};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,9 +45,9 @@ impl<'a> Line<'a> {
     /// The level and text of a heading.
     pub fn heading(&self) -> Option<(u8, &'a str)> {
         let Block::Heading(level) = self.block else { return None };
-        let text = self.text.trim().trim_start_matches('#');
-        let unclosed = text.trim_end_matches('#');
-        Some((level, if unclosed.ends_with([' ', '\t']) { unclosed } else { text }.trim()))
+        let text = self.text.trim();
+        // One that is underlined has no marks on its own line.
+        Some((level, split_heading(text).map_or(text, |(_, title)| title)))
     }
 
     /// The source range of `part`, a slice of this line's text.
@@ -57,8 +57,20 @@ impl<'a> Line<'a> {
     }
 }
 
+/// The number of `#` that a line starts with, and its title, if they make it a heading.
+pub fn split_heading(line: &str) -> Option<(usize, &str)> {
+    let rest = line.strip_prefix('#')?.trim_start_matches('#');
+    if rest.starts_with(|c: char| !c.is_whitespace()) {
+        return None;
+    }
+    let unclosed = rest.trim_end().trim_end_matches('#');
+    let title = if unclosed.ends_with([' ', '\t']) { unclosed } else { rest };
+    Some((line.len() - rest.len(), title.trim()))
+}
+
+/// Where a file's frontmatter lies. [`super::frontmatter`] reads what it holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Frontmatter {
+pub enum FrontmatterSpan {
     Absent,
     Unclosed,
     /// `yaml` lies between the delimiters, and the body starts at `end`.
@@ -69,19 +81,19 @@ pub enum Frontmatter {
 }
 
 /// Only a first line `---` opens frontmatter, since bodies use the same mark as a rule.
-pub fn frontmatter(text: &str) -> Frontmatter {
+pub fn frontmatter_span(text: &str) -> FrontmatterSpan {
     let mut lines = text.split_inclusive('\n');
     let Some(opening) = lines.next().filter(|line| line.trim_end() == "---") else {
-        return Frontmatter::Absent;
+        return FrontmatterSpan::Absent;
     };
     let mut offset = opening.len();
     for line in lines {
         if line.trim_end() == "---" {
-            return Frontmatter::Closed { yaml: opening.len()..offset, end: offset + line.len() };
+            return FrontmatterSpan::Closed { yaml: opening.len()..offset, end: offset + line.len() };
         }
         offset += line.len();
     }
-    Frontmatter::Unclosed
+    FrontmatterSpan::Unclosed
 }
 
 /// A block that swallows the rest of the file, with the line that opens it.
@@ -115,9 +127,9 @@ impl<'s> Markdown<'s> {
     /// Of a merge conflict, the first side is read.
     pub fn parse(source: &'s Source) -> Self {
         let whole = Self::parse_without(source, Vec::new());
-        match conflicts(source, |number| whole.blocks[number - 1] == Block::Code) {
-            Some((line, second_sides)) => {
-                Self { conflict_line: Some(line), ..Self::parse_without(source, second_sides) }
+        match Conflicts::outside_fences(source, |number| whole.blocks[number - 1] == Block::Code) {
+            Some(Conflicts { first_line, second_sides }) => {
+                Self { conflict_line: Some(first_line), ..Self::parse_without(source, second_sides) }
             }
             None => whole,
         }
@@ -151,8 +163,8 @@ impl<'s> Markdown<'s> {
 
     fn parse_without(source: &'s Source, mut hidden: Vec<Range<usize>>) -> Self {
         let text = source.text();
-        let body = match frontmatter(text) {
-            Frontmatter::Closed { end, .. } => end,
+        let body = match frontmatter_span(text) {
+            FrontmatterSpan::Closed { end, .. } => end,
             _ => 0,
         };
         let (mut blocks, unclosed) = match hidden.is_empty().then(|| quick::classify(source, body)).flatten() {
@@ -161,7 +173,7 @@ impl<'s> Markdown<'s> {
                 hidden = comments;
                 (blocks, None)
             }
-            None => classify_with_parser(source, body, &mut hidden),
+            None => parser::classify(source, body, &mut hidden),
         };
         let visible = blank_out(text, hidden.iter().cloned());
         for range in hidden.iter().filter(|range| !range.is_empty()) {
@@ -175,126 +187,21 @@ impl<'s> Markdown<'s> {
     }
 }
 
-/// The first conflict's line, and every conflict's markers and second side. `is_fenced` takes a line's number.
-pub fn conflicts(source: &Source, is_fenced: impl Fn(usize) -> bool) -> Option<(usize, Vec<Range<usize>>)> {
-    find_conflict_marker(source)?;
-    let (mut first, mut hidden) = (None, Vec::new());
-    let mut open = None;
-    for line in source.lines() {
-        if line.text.starts_with("<<<<<<< ") && !is_fenced(line.number) {
-            open = Some((line, None));
-        } else if let Some((opening, divider)) = &mut open {
-            if line.text.trim_end() == "=======" || line.text.starts_with("|||||||") {
-                divider.get_or_insert(line.start);
-            } else if line.text.starts_with(">>>>>>> ") {
-                first.get_or_insert(opening.number);
-                hidden.extend([opening.range(), divider.unwrap_or(line.start)..line.range().end]);
-                open = None;
-            }
-        }
-    }
-    Some((first?, hidden))
-}
-
 /// Every build for tests holds the quick way to the parser.
 fn parser_agrees(source: &Source, body: usize, blocks: &[Block], comments: &[Range<usize>]) -> bool {
     let mut hidden = Vec::new();
-    let (parsed, unclosed) = classify_with_parser(source, body, &mut hidden);
+    let (parsed, unclosed) = parser::classify(source, body, &mut hidden);
     parsed == blocks && hidden == comments && unclosed.is_none()
-}
-
-/// Each line's block, less what is `hidden`, to which the comments are added. The frontmatter ends at `body`.
-fn classify_with_parser(
-    source: &Source,
-    body: usize,
-    hidden: &mut Vec<Range<usize>>,
-) -> (Vec<Block>, Option<Unclosed>) {
-    let lines = source.lines();
-    let mut blocks: Vec<Block> =
-        lines.map(|line| if line.start < body { Block::Frontmatter } else { unparsed_block(line.text) }).collect();
-    // Everything after a tag such as `<summary>` would be one HTML block up to the next blank line.
-    let tag_lines = source.lines().filter(|line| starts_with_tag(line.text)).map(|line| line.range());
-    let parsed = blank_out(source.text(), tag_lines.chain(hidden.iter().cloned()).chain(std::iter::once(0..body)));
-    let unclosed = classify(source, &parsed, &mut blocks, hidden);
-    (blocks, unclosed)
 }
 
 fn unparsed_block(line: &str) -> Block {
     if line.trim_start().is_empty() { Block::Blank } else { Block::Text }
 }
 
-/// Marks each line's block, and adds the comments to `hidden`.
-fn classify(source: &Source, text: &str, blocks: &mut [Block], hidden: &mut Vec<Range<usize>>) -> Option<Unclosed> {
-    let mut unclosed = None;
-    let mut open_lists = 0_usize;
-    // Tables stay paragraphs here: split into cells, a comment that holds a pipe or follows the last one is lost.
-    for (event, range) in Parser::new(text).into_offset_iter() {
-        let raw = text.get(range.clone()).unwrap_or_default();
-        let first_line = || source.line_of(range.start + raw.len() - raw.trim_start().len());
-        let last_line = || source.line_of(range.end.saturating_sub(1));
-        match event {
-            Event::Start(Tag::List(_)) => open_lists += 1,
-            Event::End(TagEnd::List(_)) => open_lists = open_lists.saturating_sub(1),
-            Event::Start(Tag::Item) => {
-                let depth = u8::try_from(open_lists.saturating_sub(1)).unwrap_or(u8::MAX);
-                set_if_text(blocks, first_line(), Block::Item(depth));
-            }
-            Event::Start(Tag::Heading { level, .. }) => {
-                let (first, last) = (first_line(), last_line());
-                if first != last {
-                    set(blocks, last, Block::Rule);
-                }
-                // Writers of plan files mean `---` under a paragraph as a rule, not as an underline.
-                let underlined = last == first + 1 && source.line(last).is_some_and(|line| line.text.trim() != "---");
-                let quoted = source.line(first).is_some_and(|line| line.text.trim_start().starts_with('>'));
-                if (first == last || underlined) && !quoted {
-                    set_if_text(blocks, first, Block::Heading(level as u8));
-                }
-            }
-            Event::Rule => set_if_text(blocks, first_line(), Block::Rule),
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
-                (first_line()..=last_line()).for_each(|number| set(blocks, number, Block::Code));
-                if !fence_closes(raw) {
-                    unclosed.get_or_insert(Unclosed::Fence(first_line()));
-                }
-            }
-            Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
-                let mut from = 0;
-                while let Some(start) = raw[from..].find("<!--").map(|at| from + at) {
-                    let end = raw[start + 2..].find("-->").map(|at| start + 2 + at + 3);
-                    if end.is_none() {
-                        unclosed.get_or_insert(Unclosed::Comment(source.line_of(range.start + start)));
-                    }
-                    from = end.unwrap_or(raw.len());
-                    hidden.push(range.start + start..range.start + from);
-                }
-            }
-            _ => {}
-        }
-    }
-    unclosed
-}
-
 fn set(blocks: &mut [Block], number: usize, block: Block) {
     if let Some(slot) = blocks.get_mut(number - 1) {
         *slot = block;
     }
-}
-
-fn set_if_text(blocks: &mut [Block], number: usize, block: Block) {
-    if blocks.get(number - 1) == Some(&Block::Text) {
-        set(blocks, number, block);
-    }
-}
-
-fn fence_closes(block: &str) -> bool {
-    let block = block.trim();
-    let mark = if block.starts_with('~') { '~' } else { '`' };
-    let length = block.len() - block.trim_start_matches(mark).len();
-    block.rsplit_once('\n').is_some_and(|(_, last)| {
-        let last = last.trim_start_matches([' ', '\t', '>']);
-        last.len() >= length && last.chars().all(|c| c == mark)
-    })
 }
 
 fn starts_with_tag(line: &str) -> bool {
@@ -320,11 +227,8 @@ fn blank_out(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> Cow<'_, 
 
 /// The line that opens an unresolved merge conflict.
 pub fn conflict_line(source: &Source) -> Option<usize> {
-    find_conflict_marker(source)?;
+    if !conflict::has_marker(source) {
+        return None;
+    }
     Markdown::parse(source).conflict_line()
-}
-
-/// Few files hold the marker, and the others need no closer look.
-fn find_conflict_marker(source: &Source) -> Option<usize> {
-    memchr::memmem::find(source.text().as_bytes(), b"<<<<<<< ")
 }

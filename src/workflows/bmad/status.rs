@@ -1,5 +1,6 @@
 //! What the words of a status mean.
 
+use crate::progress::DROPPED_WORDS;
 use crate::text::words::{before, says, skip_symbols, strip_any, strip_phrase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,8 +20,8 @@ const STAGES: &[(Stage, &[&str])] = &[
     (Stage::Active, &["in progress", "inprogress", "contexted"]),
     (Stage::Review, PLAIN_REVIEW),
     (Stage::Review, &["dev complete"]),
-    (Stage::Dropped, &["deferred", "cancelled", "canceled", "skipped", "superseded", "dropped", "abandoned"]),
-    (Stage::Dropped, &["won't do", "won’t do", "wont do", "removed", "obsolete", "deprecated"]),
+    (Stage::Dropped, DROPPED_WORDS),
+    (Stage::Dropped, &["won't do", "removed", "obsolete", "deprecated"]),
 ];
 const PLAIN_REVIEW: &[&str] = &["review", "in review", "ready for review"];
 const HEDGES_OF_OPEN: &[&str] = &["done", "complete", "completed", "passed", "approved"];

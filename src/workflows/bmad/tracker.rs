@@ -7,9 +7,9 @@ use super::name::Name;
 use super::status::Stage;
 use crate::disk::{Source, range_in};
 use crate::report::Location;
+use crate::text::conflict::Conflicts;
 use crate::text::frontmatter::{Flaw, Frontmatter, loose};
 use crate::text::labels::COLONS;
-use crate::text::markdown;
 use crate::text::words::Spanned;
 
 pub const FILE_NAME: &str = "sprint-status.yaml";
@@ -60,8 +60,9 @@ impl Entry {
 impl Tracker {
     /// Of a merge conflict, the first side is read.
     pub fn parse(source: Arc<Source>) -> Self {
-        let (conflict_line, second_sides) = markdown::conflicts(&source, |_| false).unzip();
-        let mut second_sides = second_sides.into_iter().flatten().peekable();
+        let conflicts = Conflicts::of(&source);
+        let conflict_line = conflicts.as_ref().map(|conflicts| conflicts.first_line);
+        let mut second_sides = conflicts.into_iter().flat_map(|conflicts| conflicts.second_sides).peekable();
         let mut scan = Scan { text: source.text(), ..Scan::default() };
         for line in source.lines() {
             while second_sides.next_if(|side| side.end <= line.start).is_some() {}

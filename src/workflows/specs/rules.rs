@@ -6,6 +6,7 @@ use super::task::{Task, TaskList};
 use crate::report::text::{listed, numbered};
 use crate::report::{CHECK_BLOCKED, Finding, List, Location, Rule, Severity};
 use crate::text::markdown::Markdown;
+use crate::text::words::letters;
 
 pub static RULES: &[&Rule] = &[&TASK_ID_DUPLICATE, &REQUIREMENT_ID_DUPLICATE, &REQUIREMENT_UNKNOWN, &TASKS_NOT_READ];
 
@@ -149,11 +150,6 @@ fn duplicate_task(list: &TaskList, first: &Task, later: &Task) -> Finding {
     Finding::new(&TASK_ID_DUPLICATE, list.locate(later), message, advice)
         .related(list.locate(first), format!("{id} is first used here"))
         .member_of(&DUPLICATE_TASKS, list.source.path(), id)
-}
-
-/// A text's letters and digits in lower case, by which two texts say the same.
-pub fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Gathers the repeated requirement ids of one file, each as one finding.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::profile::Mode;
 use crate::disk::Source;
 use crate::report::Location;
-use crate::text::json::Object;
+use crate::text::json::{self, Object};
 use crate::text::markdown::{Markdown, conflict_line};
 
 #[derive(Debug)]
@@ -68,9 +68,7 @@ impl SyntaxError {
         let message = error.to_string();
         let message = message.split(" at line ").next().unwrap_or_default();
         let message = message.replace("recursion limit exceeded", "it is nested more than 128 levels deep");
-        let offset =
-            source.line(error.line()).map_or(source.text().trim_end().len(), |line| line.start + error.column());
-        Self { message, location: Location::span(source, offset.saturating_sub(1)..offset) }
+        Self { message, location: Location::span(source, json::place_of_error(source, error)) }
     }
 }
 

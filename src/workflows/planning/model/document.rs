@@ -53,10 +53,10 @@ impl Document {
         let Some(source) = source else { return document };
         let text = source.text();
         let mut body_start = 0;
-        match markdown::frontmatter(text) {
-            markdown::Frontmatter::Closed { yaml, end } => (document.yaml, body_start) = (yaml, end),
-            markdown::Frontmatter::Unclosed => document.is_unclosed = true,
-            markdown::Frontmatter::Absent => {}
+        match markdown::frontmatter_span(text) {
+            markdown::FrontmatterSpan::Closed { yaml, end } => (document.yaml, body_start) = (yaml, end),
+            markdown::FrontmatterSpan::Unclosed => document.is_unclosed = true,
+            markdown::FrontmatterSpan::Absent => {}
         }
         document.conflict = conflict_line(&source).map(|line| Box::new(Location::line(&source, line)));
         if role == Role::Report {

@@ -102,7 +102,7 @@ pub struct Slug(String);
 
 impl Slug {
     pub fn of(name: &str) -> Self {
-        Self(name.chars().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric()).collect())
+        Self(words::letters(name))
     }
 
     pub fn is_empty(&self) -> bool {

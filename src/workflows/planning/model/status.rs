@@ -55,7 +55,7 @@ const PHRASES: &[(Progress, &[&str])] = &[
     (Progress::Active, &["incomplete", "unfinished"]),
     (Progress::Built, &["built", "executed", "reviewing", "verifying"]),
     (Progress::Done, DONE),
-    (Progress::Dropped, &["deferred", "skipped", "cancelled", "canceled", "superseded", "dropped", "abandoned"]),
+    (Progress::Dropped, crate::progress::DROPPED_WORDS),
 ];
 
 impl Progress {

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::report::{Finding, Location};
 use crate::text::item::Item;
 use crate::text::markdown::{Line, Markdown};
-use crate::text::words::{self, starts_with_word};
-use crate::workflows::specs::rules::{RepeatedRequirements, letters};
+use crate::text::words::{self, letters, starts_with_word};
+use crate::workflows::specs::rules::RepeatedRequirements;
 
 const ID_PREFIXES: &[&str] = &["FR-", "NFR-", "SC-"];
 

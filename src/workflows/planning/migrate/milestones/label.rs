@@ -2,10 +2,9 @@
 
 use std::fmt;
 
-use crate::text::words;
+use crate::text::words::{self, DASHES};
 use crate::workflows::planning::model::id::Version;
 
-const DASHES: [char; 3] = ['-', '–', '—'];
 const SYMBOLS: [(char, Stage); 5] = [
     ('🔄', Stage::Current),
     ('🚧', Stage::Current),

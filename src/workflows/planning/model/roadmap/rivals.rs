@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::entry::Entry;
 use super::line::{EntryLine, SignalKind};
+use crate::text::words::is_unspaced;
 use crate::workflows::planning::model::status::Progress;
 
 /// Words that start alike for this long are taken for one: `auth` and `authentication`.
@@ -70,6 +71,7 @@ fn stems(text: &str) -> HashSet<String> {
     let mut stems = HashSet::new();
     for word in text.to_lowercase().split(|c: char| !c.is_alphanumeric()) {
         let letters: Vec<char> = word.chars().collect();
+        // Chinese, Japanese and Korean run words together, so each pair of characters stands for one.
         if letters.iter().any(|letter| is_unspaced(*letter)) {
             stems.extend(letters.windows(2).map(String::from_iter));
         } else if !word.is_empty() && !FILLER.contains(&word) {
@@ -77,9 +79,4 @@ fn stems(text: &str) -> HashSet<String> {
         }
     }
     stems
-}
-
-/// Chinese, Japanese and Korean run words together, so each pair of characters stands for one.
-fn is_unspaced(letter: char) -> bool {
-    letter >= '\u{2e80}'
 }

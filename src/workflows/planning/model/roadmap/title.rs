@@ -1,10 +1,8 @@
 //! The words that declare a phase: `Phase 3: Name (remark)`, or a table's `3. Name`.
 
-use crate::text::words;
+use crate::text::words::{self, DASHES};
 use crate::workflows::planning::model::id::{PhaseId, without_project_code};
 use crate::workflows::planning::model::status::Progress;
-
-const DASHES: [char; 3] = ['-', '–', '—'];
 
 /// All but the id are slices of the line.
 #[derive(Debug)]
