@@ -12,9 +12,6 @@ use crate::report::Finding;
 /// Each round can uncover a finding that the last one's hid; there are fewer such rules than this.
 const MAX_ROUNDS: usize = 8;
 
-/// The command that repairs every workflow at or below the working directory.
-pub const FIX_HERE: &str = "plan-doctor fix .";
-
 /// One place that a repair changes. No patch adds or removes a line, so later rounds count lines as the first does.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Change {

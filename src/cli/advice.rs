@@ -4,17 +4,15 @@ use std::path::Path;
 
 use crate::check::Target;
 use crate::disk::Project;
-use crate::fix::FIX_HERE;
 use crate::process::shell;
-use crate::report::Finding;
+use crate::report::{Finding, OwnCommand};
 
 /// Makes the command that the advice names reach `target` from the working directory.
 pub fn aimed_at(mut finding: Finding, target: Option<&Target>, project: &Project) -> Finding {
-    let (Some(target), Some(start)) = (target, command_start(&finding)) else { return finding };
-    if finding.command == Some(FIX_HERE) {
+    let Some((target, command)) = target.zip(finding.own_command()) else { return finding };
+    if command == OwnCommand::FixHere {
         if !target.path.starts_with(project.working_directory()) {
-            let dot = start + FIX_HERE.len() - ".".len();
-            finding.advice.replace_range(dot..=dot, &shell::quote(&project.typed(&target.path)));
+            finding.respell_command(|call| call.path = Some(quoted(&target.path, project)));
         }
         return finding;
     }
@@ -31,17 +29,21 @@ pub fn aimed_at(mut finding: Finding, target: Option<&Target>, project: &Project
 }
 
 pub fn add_directory_flag(finding: &mut Finding, directory: &Path, project: &Project) {
-    if let Some(start) = command_start(finding) {
-        finding.advice.insert_str(start + "plan-doctor ".len(), &format!("{} ", directory_flag(directory, project)));
-    }
+    finding.respell_command(|call| call.directory = Some(quoted(directory, project)));
 }
 
 pub fn directory_flag(directory: &Path, project: &Project) -> String {
-    format!("-C {}", shell::quote(&project.typed(directory)))
+    format!("-C {}", quoted(directory, project))
 }
 
-/// The last mention is ours. An earlier one may be among the user's quoted words.
-fn command_start(finding: &Finding) -> Option<usize> {
-    let tick = finding.advice.rfind(&format!("`{}", finding.command?))?;
-    Some(tick + "`".len())
+/// For an agent, which has no terminal to answer on.
+pub fn add_consent(finding: &mut Finding) {
+    finding.respell_command(|call| call.says_yes = call.command.asks_first());
+    if finding.command.as_ref().is_some_and(|call| call.says_yes && call.command == OwnCommand::Migrate) {
+        finding.advice += "; it may rename directories and commit, so ask the user first";
+    }
+}
+
+fn quoted(path: &Path, project: &Project) -> String {
+    shell::quote(&project.typed(path)).into_owned()
 }

@@ -14,6 +14,8 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 use signal_hook::consts::{SIGHUP, SIGQUIT};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+/// Holds the role of a reviewer that we start, which tells our own hook within it to stay silent.
+pub const REVIEWER_VARIABLE: &str = "PLAN_DOCTOR_REVIEWER";
 const MAX_OUTPUT_BYTES: usize = 8 * 1024 * 1024;
 const STDERR_TAIL_BYTES: usize = 4096;
 const POLL: Duration = Duration::from_millis(5);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::command::{Call, OwnCommand};
 use super::location::Location;
 use super::rule::{Rule, Severity};
 use crate::disk::Source;
@@ -28,7 +29,7 @@ pub struct Finding {
     /// Present only where there is exactly one right repair.
     pub patch: Option<Box<Patch>>,
     /// The command of ours that the advice names last, to which `check` adds `-C` for a project elsewhere.
-    pub command: Option<&'static str>,
+    pub command: Option<Call>,
     /// It stands for something that could not be checked, so neither a baseline nor a base excuses it.
     pub is_unchecked: bool,
     /// How many things collide. A collision that has grown is a new fault.
@@ -71,7 +72,7 @@ impl Finding {
 
     /// Gives `fix` the edits that repair the finding, and names that `command` in the advice. With no edits, the
     /// finding stays as it is.
-    pub fn repaired_by(self, command: &'static str, source: &Arc<Source>, edits: Vec<Edit>) -> Self {
+    pub fn repaired_by(self, command: OwnCommand, source: &Arc<Source>, edits: Vec<Edit>) -> Self {
         if edits.is_empty() {
             return self;
         }
@@ -84,8 +85,23 @@ impl Finding {
         self.key("fixable") == Some(&Value::Bool(true))
     }
 
-    pub fn names_command(self, command: &'static str) -> Self {
-        Self { command: Some(command), ..self }
+    pub fn names_command(self, command: OwnCommand) -> Self {
+        Self { command: Some(command.into()), ..self }
+    }
+
+    /// Changes the command that the advice names, in the advice too.
+    pub fn respell_command(&mut self, change: impl FnOnce(&mut Call)) {
+        let Some(call) = &mut self.command else { return };
+        let old = format!("`{call}`");
+        // The last mention is ours. An earlier one may be among the user's quoted words.
+        if let Some(start) = self.advice.rfind(&old) {
+            change(call);
+            self.advice.replace_range(start..start + old.len(), &format!("`{call}`"));
+        }
+    }
+
+    pub fn own_command(&self) -> Option<OwnCommand> {
+        self.command.as_ref().map(|call| call.command)
     }
 
     pub fn unchecked(self) -> Self {

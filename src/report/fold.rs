@@ -70,8 +70,8 @@ fn join_members(mut members: Vec<Finding>) -> Finding {
     let names: Vec<String> = members.iter().map(|member| name_in(list, member)).collect();
     let (message, mut advice) = (list.words)(&members, &names);
     let fixable: Vec<&Finding> = members.iter().filter(|member| member.is_fixable()).collect();
-    let command = fixable.first().copied().unwrap_or(&members[0]).command;
-    if let Some(command) = command.filter(|_| !fixable.is_empty()) {
+    let command = fixable.first().copied().unwrap_or(&members[0]).command.clone();
+    if let Some(command) = command.as_ref().filter(|_| !fixable.is_empty()) {
         advice += &format!("; `{command}` does this");
         if fixable.len() < members.len() {
             let names: Vec<String> = fixable.iter().map(|member| name_in(list, member)).collect();

@@ -7,7 +7,6 @@ use crate::report::Finding;
 
 /// The advice for whatever a rebuild repairs.
 pub const RUN_WRITE: &str = "run `plan-doctor board --write`";
-pub const WRITE_COMMAND: &str = "plan-doctor board --write";
 
 #[derive(Clone, Copy, Debug)]
 pub enum Fix<'b> {

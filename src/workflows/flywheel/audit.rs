@@ -9,7 +9,7 @@ use super::plugin::{self, Closed, Plugin};
 use super::session::{BrokenPointer, SessionDirectory};
 use crate::disk::{Files, ReadError, Source};
 use crate::report::text::counted;
-use crate::report::{Finding, Location, Rule, Severity};
+use crate::report::{Finding, Location, OwnCommand, Rule, Severity};
 
 pub static ACTIVE_SESSION_MISSING: Rule = Rule {
     id: "active_session_missing",
@@ -134,7 +134,7 @@ impl SessionFiles {
     }
 
     fn review_faults(&self) -> Vec<Finding> {
-        const REVIEW: &str = "plan-doctor review";
+        const REVIEW: OwnCommand = OwnCommand::Review;
         let source = match &self.findings {
             Ok(source) => source,
             Err(ReadError::NotFound) => return Vec::new(),

@@ -75,7 +75,7 @@ impl Dispatcher<'_> {
     fn ask(&self, runner: &Runner, role: Role, prompt: String) -> Result<Answer, Failure> {
         let mut command = runner.command_in(self.directory);
         // Our own hook, if the agent runs it, keeps silent when it sees this variable.
-        command.env("PLAN_DOCTOR_REVIEWER", role.to_string());
+        command.env(process::REVIEWER_VARIABLE, role.to_string());
         let answer = self.answer(process::run(command, prompt.into_bytes().into(), self.timeout))?;
         self.progress.ended(role, &answer);
         Ok(answer)

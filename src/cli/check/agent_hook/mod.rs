@@ -11,9 +11,12 @@ pub mod record;
 use super::Arguments;
 use crate::base::WORK_VANISHED;
 use crate::check::{self, INVALID_BASE, Outcome, Request, Section};
+use crate::claims::CLAIMED_FILE_MISSING;
+use crate::cli::advice;
 use crate::cli::session::Session;
 use crate::disk::Project;
 use crate::git::{Against, Head};
+use crate::process::REVIEWER_VARIABLE;
 use crate::report::{Failure, Finding, Known, Report, Severity, Threshold};
 use event::{Event, Moment};
 use last_stop::LastStop;
@@ -22,17 +25,11 @@ use record::{Record, RecordFile};
 pub const ERROR_EXIT: u8 = 1;
 /// The agent can mend a warning as cheaply as an error, and now is when it knows why.
 const THRESHOLD: Threshold = Threshold::Warning;
-/// Set for the agents that `review` starts. They may not write, so they can mend nothing.
-const REVIEWER_VARIABLE: &str = "PLAN_DOCTOR_REVIEWER";
-/// The one warning that is a subagent's own to mend. The state and the roadmap are kept by the agent that sent it.
-const SUBAGENT_WARNING: &str = "claimed_file_missing";
-/// These ask before they write, and an agent has no terminal to answer on.
-const COMMANDS_THAT_ASK: [&str; 3] = ["plan-doctor fix", "plan-doctor board --write", MIGRATE];
-const MIGRATE: &str = "plan-doctor migrate";
 
 /// The findings that should send the agent back. `session` is an error if the configuration is.
 pub fn answer(arguments: &Arguments, session: Result<Session, Failure>) -> Result<Report, Failure> {
     let event = Event::read();
+    // The agents that `review` starts may not write, so they can mend nothing.
     if std::env::var_os(REVIEWER_VARIABLE).is_some() {
         return Ok(Report::default());
     }
@@ -127,7 +124,7 @@ impl<'a> Hook<'a> {
         }
         let mut report = super::report(outcome, &since(self.request, record.head.as_ref()), false, self.session);
         for finding in &mut report.findings {
-            add_consent(finding);
+            advice::add_consent(finding);
         }
         report.failed = !report.findings.is_empty();
         Ok((report, record))
@@ -200,10 +197,12 @@ impl<'a> Hook<'a> {
         let is_error = finding.severity == Severity::Error;
         // A project that has not begun lacks files as a matter of course.
         let is_damage = finding.rule == &WORK_VANISHED || (is_error && finding.location.path.exists());
+        // The state and the roadmap are kept by the agent that sent the subagent.
+        let is_subagents_own = finding.rule == &CLAIMED_FILE_MISSING;
         // The configuration's `fail_on` is for CI, where a warning may be let through that an agent should mend.
         self.session.fail_on.unwrap_or(THRESHOLD).is_reached_by(finding.severity)
             && (has_begun || is_damage)
-            && (moment != Moment::SubagentStop || is_error || finding.rule.id == SUBAGENT_WARNING)
+            && (moment != Moment::SubagentStop || is_error || is_subagents_own)
     }
 }
 
@@ -215,18 +214,4 @@ fn since<'a>(request: Request<'a>, start: Option<&'a Head>) -> Request<'a> {
 fn leave_out(known: &mut Known, section: &mut Section, project: &Project) {
     let target = section.target.as_ref().map(|target| target.path.as_path());
     known.take_in(target, &mut section.findings, project);
-}
-
-/// Adds `--yes` to the command of ours that the advice names.
-fn add_consent(finding: &mut Finding) {
-    let Some(command) = finding.command.filter(|own| COMMANDS_THAT_ASK.iter().any(|name| own.starts_with(name))) else {
-        return;
-    };
-    let Some(start) = finding.advice.rfind("`plan-doctor ") else { return };
-    if let Some(length) = finding.advice[start + 1..].find('`') {
-        finding.advice.insert_str(start + 1 + length, " --yes");
-    }
-    if command.starts_with(MIGRATE) {
-        finding.advice += "; it may rename directories and commit, so ask the user first";
-    }
 }

@@ -1,9 +1,8 @@
 //! Rules for a story whose two statuses contradict each other.
 
 use crate::disk::repair::Edit;
-use crate::fix::FIX_HERE;
 use crate::report::text::{listed, shortened};
-use crate::report::{Finding, List, Rule, Severity};
+use crate::report::{Finding, List, OwnCommand, Rule, Severity};
 use crate::workflows::bmad::sprint::Pair;
 use crate::workflows::bmad::status::Stage;
 use crate::workflows::bmad::story::Status;
@@ -43,7 +42,7 @@ pub fn story_behind(tracker: &Tracker, pair: &Pair) -> Option<Finding> {
     let finding = finding.member_of(&STORIES_BEHIND, tracker.source.path(), &pair.entry.key.value);
     // The other side of a conflict in the tracker may not say done.
     Some(match file.ready_to_close.as_ref().filter(|_| tracker.conflict_line.is_none()) {
-        Some(source) => finding.repaired_by(FIX_HERE, source, open.into_iter().map(mark_done).collect()),
+        Some(source) => finding.repaired_by(OwnCommand::FixHere, source, open.into_iter().map(mark_done).collect()),
         None => finding,
     })
 }

@@ -1,8 +1,7 @@
 //! Rules about the tracker as a file.
 
 use crate::disk::repair::{Edit, edited};
-use crate::fix::FIX_HERE;
-use crate::report::{CHECK_BLOCKED, Finding, Location, Rule, Severity};
+use crate::report::{CHECK_BLOCKED, Finding, Location, OwnCommand, Rule, Severity};
 use crate::text::frontmatter::{Flaw, quoting};
 use crate::text::words::Spanned;
 use crate::workflows::bmad::search::ROOT_PLACEHOLDER;
@@ -78,7 +77,7 @@ fn invalid(tracker: &Tracker, error: &Spanned<String>) -> Finding {
         None => "correct it, or BMAD's scripts will refuse the file",
     };
     Finding::new(&TRACKER_INVALID_YAML, location, message, advice).repaired_by(
-        FIX_HERE,
+        OwnCommand::FixHere,
         &tracker.source,
         Vec::from_iter(edit),
     )

@@ -12,12 +12,12 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::fault::{Fault, RUN_WRITE, WRITE_COMMAND};
+use super::fault::{Fault, RUN_WRITE};
 use super::folder::Board;
 use super::id::TicketId;
 use super::index::{IndexFile, Row};
 use super::roster::Roster;
-use crate::report::{FILE_UNREADABLE, Rule};
+use crate::report::{FILE_UNREADABLE, OwnCommand, Rule};
 pub(super) use ids::ID_COLLISION;
 pub(super) use lanes::STALE_AWAITING_OWNER;
 
@@ -67,7 +67,7 @@ pub fn check(board: &Board) -> Vec<Fault<'_>> {
         let id = fault.id.map_or(Value::Null, |id| id.to_string().into());
         let common = [("board", board.kind.as_str().into()), ("id", id), ("fixable", fault.fixable.into())];
         fault.finding.keys.splice(0..0, common);
-        fault.finding.command = fault.finding.advice.contains(RUN_WRITE).then_some(WRITE_COMMAND);
+        fault.finding.command = fault.finding.advice.contains(RUN_WRITE).then(|| OwnCommand::BoardWrite.into());
     }
     faults.sort_by_key(|fault| fault.id);
     faults

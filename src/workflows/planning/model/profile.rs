@@ -2,6 +2,7 @@
 
 use crate::disk::reader::Case;
 use crate::policy::ProfileChoice;
+use crate::report::OwnCommand;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flavor {
@@ -102,8 +103,8 @@ impl Profile {
     }
 
     /// Our own command that repairs what this profile finds.
-    pub fn fix_command(&self) -> &'static str {
-        if self.is_strict() { "plan-doctor fix --profile towline" } else { "plan-doctor fix" }
+    pub fn fix_command(&self) -> OwnCommand {
+        if self.is_strict() { OwnCommand::FixStrict } else { OwnCommand::Fix }
     }
 
     pub fn spell(&self, command: &str) -> String {

@@ -1,7 +1,7 @@
 //! The check `phase_collisions`: each phase number leads to one directory.
 
 use crate::report::text::{listed, numbered, shortened};
-use crate::report::{Finding, List, Location, Rule, Severity};
+use crate::report::{Finding, List, Location, OwnCommand, Rule, Severity};
 use crate::workflows::planning::model::directory::Directory;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::profile::Flavor;
@@ -85,7 +85,7 @@ fn reused(roadmap: &Roadmap, entry: &Entry, shipped: &Phase) -> Finding {
     Finding::new(&PHASE_NUMBER_REUSED, Location::span(&roadmap.source, line.id_span.clone()), message, RENUMBER_FIRST)
         .related(Location::path(&directory.path), "its plans would be written here")
         .member_of(&REUSED_NUMBERS, roadmap.source.path(), entry.id.to_string())
-        .names_command("plan-doctor migrate")
+        .names_command(OwnCommand::Migrate)
         .with("dirs", vec![directory.label.clone()])
 }
 
@@ -98,7 +98,7 @@ fn split(phase: &Phase, is_kata: bool) -> Finding {
         .severity(if phase.is_history { Severity::Warning } else { Severity::Error })
         .with("phase", phase.id.to_string())
         .of_size(labels.len())
-        .names_command("plan-doctor migrate")
+        .names_command(OwnCommand::Migrate)
         .with("dirs", labels)
 }
 
@@ -117,7 +117,7 @@ fn collision(twins: &[Phase], is_kata: bool) -> Finding {
         .severity(if twins.iter().all(|twin| twin.is_history) { Severity::Warning } else { Severity::Error })
         .with("phase", first.id.to_string())
         .of_size(labels.len())
-        .names_command("plan-doctor migrate")
+        .names_command(OwnCommand::Migrate)
         .with("dirs", labels)
 }
 

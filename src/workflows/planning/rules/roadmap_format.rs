@@ -1,6 +1,6 @@
 //! The check `roadmap_format`: a Kata roadmap is in the format that Kata's commands now expect.
 
-use crate::report::{Finding, Location, Rule, Severity};
+use crate::report::{Finding, Location, OwnCommand, Rule, Severity};
 use crate::workflows::planning::model::roadmap::{Format, Roadmap};
 
 pub static ROADMAP_OLD_FORMAT: Rule = Rule {
@@ -27,6 +27,6 @@ pub fn check(roadmap: &Roadmap) -> Option<Finding> {
     let location = Location::line(&roadmap.source, roadmap.format.phases_line.unwrap_or(1));
     let finding =
         Finding::new(&ROADMAP_OLD_FORMAT, location, format!("ROADMAP.md {fault}"), "run `plan-doctor migrate`")
-            .names_command("plan-doctor migrate");
+            .names_command(OwnCommand::Migrate);
     Some(finding.severity(severity))
 }

@@ -2,7 +2,7 @@
 
 use crate::disk::Source;
 use crate::git;
-use crate::report::{CHECK_BLOCKED, Finding, Location, Rule, Severity};
+use crate::report::{CHECK_BLOCKED, Finding, Location, OwnCommand, Rule, Severity};
 use crate::text::frontmatter::Flaw;
 use crate::text::markdown::Unclosed;
 use crate::workflows::planning::model::load::{JOURNAL_NAME, Planning};
@@ -203,7 +203,7 @@ pub fn migration_interrupted(tree: &Tree) -> Option<Finding> {
     let (message, fix) = ("a migration was interrupted", "run `plan-doctor migrate` to finish it");
     Some(
         Finding::new(&MIGRATION_INTERRUPTED, Location::path(&journal.path), message, fix)
-            .names_command("plan-doctor migrate"),
+            .names_command(OwnCommand::Migrate),
     )
 }
 

@@ -2,7 +2,7 @@
 
 use crate::disk::repair::Edit;
 use crate::report::text::{agree, numbered};
-use crate::report::{Finding, List, Rule, Severity};
+use crate::report::{Finding, List, OwnCommand, Rule, Severity};
 use crate::workflows::specs::outline::Outline;
 use crate::workflows::specs::task::{Checkbox, Task, TaskList, says_any};
 
@@ -106,5 +106,5 @@ fn parent_open(outline: &Outline, parent: &Task) -> Option<Finding> {
     let finding = Finding::new(&PARENT_TASK_OPEN, list.locate(parent), message, "tick it")
         .related(list.locate(last), "its last subtask")
         .member_of(&LEFT_UNTICKED, list.source.path(), id);
-    Some(finding.repaired_by("plan-doctor fix .", &list.source, edits))
+    Some(finding.repaired_by(OwnCommand::FixHere, &list.source, edits))
 }
