@@ -68,7 +68,7 @@ pub fn propose<M>(
         }
         repaired = load(&overlay);
         if repaired.is_none() {
-            return Err(RepairError { path: home.to_owned(), cause: Refusal::Unloadable });
+            return Err(RepairError::new(home, Refusal::Unloadable));
         }
     }
 

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use super::session::{Consent, Session};
 use crate::check::{Search, starting_point};
 use crate::disk::repair::Repair;
-use crate::disk::{Disk, ReadError, read_bytes};
+use crate::disk::{Disk, ReadError};
 use crate::policy::Screened;
 use crate::report::{Failure, Finding, Report, Threshold};
 use crate::workflow::{Context, Registered, Workflow, register};
 use crate::workflows::board::folder::Board;
-use crate::workflows::board::{Inspection, Proposal, summary};
+use crate::workflows::board::{Inspection, summary};
 
 static BOARDS: &[Registered] = &[register::<Board>()];
 
@@ -50,7 +50,8 @@ pub struct Arguments {
 #[derive(Default)]
 struct Outcome {
     diff: String,
-    consent: Option<Consent>,
+    /// The diff, unless the question has shown it.
+    unshown_diff: String,
     refusal: Option<Failure>,
     /// For each board, the findings after its index was written.
     written: Vec<Option<Screened<Finding>>>,
@@ -111,44 +112,37 @@ fn repair(arguments: &Arguments, inspections: &[Inspection], session: &Session) 
         if let Some(proposal) = &proposal {
             repair.add(proposal.rewrite.clone());
         }
-        proposals.push(proposal);
+        proposals.push((proposal, repair.file_count()));
     }
 
     let needs_consent = !arguments.yes && inspections.iter().any(|inspection| inspection.rebuild.needs_consent());
     let asks = arguments.write && outcome.refusal.is_none() && needs_consent;
     if arguments.diff || asks {
         outcome.diff = repair.diff(&session.project);
+        outcome.unshown_diff = outcome.diff.clone();
     }
     if asks {
-        let consent = ask(inspections, &outcome.diff, session);
-        outcome.consent = Some(consent);
-        outcome.refusal = consent.require().err();
+        outcome.refusal = ask(inspections, &mut outcome.unshown_diff, session).require().err();
     }
     if !arguments.write || outcome.refusal.is_some() {
         return outcome;
     }
 
-    if let Err(error) = repair.apply() {
-        outcome.refusal = Some(Failure::of_repair(&error, &session.project));
-    }
-    for proposal in proposals {
+    let files_written;
+    (files_written, outcome.refusal) = session.apply(&repair);
+    for (proposal, files_so_far) in proposals {
         // A write may fail after those of other boards went through.
-        let written = proposal.filter(|proposal| outcome.refusal.is_none() || is_on_disk(proposal));
-        outcome.written.push(written.map(|proposal| proposal.findings));
+        outcome.written.push(proposal.filter(|_| files_so_far <= files_written).map(|proposal| proposal.findings));
     }
     outcome
 }
 
-fn ask(inspections: &[Inspection], diff: &str, session: &Session) -> Consent {
+fn ask(inspections: &[Inspection], diff: &mut String, session: &Session) -> Consent {
     let mut preview = Vec::new();
     for inspection in inspections {
         preview.extend(summary::change_lines(&inspection.rebuild, "To change in", &session.project, session.verbose));
     }
     session.confirm(&preview, diff, "Apply these changes?")
-}
-
-fn is_on_disk(Proposal { rewrite, .. }: &Proposal) -> bool {
-    read_bytes(&rewrite.path).is_ok_and(|bytes| bytes == rewrite.after.as_bytes())
 }
 
 fn summarise(
@@ -185,8 +179,7 @@ fn summarise(
     if arguments.diff {
         report.set("diff", outcome.diff.as_str());
     }
-    // A prompt has already shown the diff.
-    report.text.diff = Some(outcome.diff).filter(|_| matches!(outcome.consent, None | Some(Consent::NoTerminal)));
+    report.text.diff = Some(outcome.unshown_diff);
     closing.extend(summary::owner_lines(&report.findings, project, session.verbose));
     closing.push(summary::closing_line(boards, &report.findings));
     report.text.closing = closing;

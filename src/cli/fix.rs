@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::session::{Consent, Session};
+use super::session::Session;
 use super::{check as check_command, health};
 use crate::check::{self, NOTHING_TO_CHECK, Request};
 use crate::disk::Disk;
@@ -79,7 +79,7 @@ fn every_workflow(paths: &[PathBuf], arguments: &Arguments, session: &Session) -
             Some(_) => session.notice(&refusal.message),
         }
     }
-    let mut report = check_command::report(outcome, &request, false, session);
+    let mut report = check_command::report(outcome, &request, session);
     let is_done = attempt.refusal.is_none() && attempt.files_written == proposal.repair.file_count();
     if is_done && report.findings.iter().any(Finding::is_fixable) {
         session.notice("what a checkout's own plan-doctor.toml turns off, ignores or excludes is not repaired");
@@ -118,16 +118,11 @@ fn offer(proposal: &Proposal, arguments: &Arguments, session: &Session) -> Attem
         return attempt;
     }
     if !arguments.yes {
-        let consent = session.confirm(&[], &attempt.diff, &format!("Change {}?", extent(proposal)));
-        if consent != Consent::NoTerminal {
-            attempt.diff.clear();
-        }
-        if let Err(refusal) = consent.require() {
-            return Attempt { refusal: Some(refusal), ..attempt };
-        }
+        attempt.refusal =
+            session.confirm(&[], &mut attempt.diff, &format!("Change {}?", extent(proposal))).require().err();
     }
-    if let Err(error) = proposal.repair.apply_counting(&mut attempt.files_written) {
-        attempt.refusal = Some(Failure::of_repair(&error, &session.project));
+    if attempt.refusal.is_none() {
+        (attempt.files_written, attempt.refusal) = session.apply(&proposal.repair);
     }
     attempt
 }

@@ -1,7 +1,6 @@
 //! `init`: wires the checks into coding agents and git.
 
 use std::collections::BTreeSet;
-use std::env;
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -10,6 +9,7 @@ use serde_json::{Value, json};
 use super::session::{Consent, Session};
 use crate::disk::Project;
 use crate::disk::repair::{Repair, Rewrite};
+use crate::process;
 use crate::report::text::{Line, Tone, counted, listed};
 use crate::report::{Failure, Report};
 use crate::setup::Agent;
@@ -60,12 +60,11 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         Proposal::default()
     });
     let paths: Vec<String> = proposal.paths.iter().map(|path| project.relative(path)).collect();
-    let (diff, files) = (proposal.repair.diff(project), counted(paths.len(), "file"));
-    let (mut was_shown, mut changed) = (false, false);
+    let (mut diff, files) = (proposal.repair.diff(project), counted(paths.len(), "file"));
+    let mut changed = false;
     if !arguments.dry_run && !paths.is_empty() {
         let consent =
-            if arguments.yes { Consent::Given } else { session.confirm(&[], &diff, &format!("Write {files}?")) };
-        was_shown = !arguments.yes && consent != Consent::NoTerminal;
+            if arguments.yes { Consent::Given } else { session.confirm(&[], &mut diff, &format!("Write {files}?")) };
         report.refusal = consent.require().and_then(|()| proposal.apply(project)).err();
         changed = report.refusal.is_none();
     }
@@ -74,7 +73,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     if changed {
         closing.push(Line::new(Tone::Good, format!("Wrote {}", listed(&paths))));
         closing.extend(proposal.next_steps.iter().copied().map(Line::plain));
-        if !is_on_path() {
+        if process::on_path("plan-doctor").is_none() {
             session.notice("the hooks call `plan-doctor`, which is not on the PATH; install it there");
         }
     } else if report.refusal.is_none() && !paths.is_empty() {
@@ -89,7 +88,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         closing.push(Line::new(Tone::Strong, format!("    {line}")));
         report.set("add_by_hand", json!([{"path": path, "text": line}]));
     }
-    report.text.diff = (!was_shown).then_some(diff);
+    report.text.diff = Some(diff);
     report.set("changes", paths.iter().map(|path| json!({"path": path})).collect::<Value>());
     report.set("changed", changed);
     Ok(report)
@@ -145,9 +144,4 @@ impl Proposal {
         }
         Ok(())
     }
-}
-
-fn is_on_path() -> bool {
-    let program = format!("plan-doctor{}", env::consts::EXE_SUFFIX);
-    env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|directory| directory.join(&program).is_file())
 }

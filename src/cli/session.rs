@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use crate::disk::Project;
+use crate::disk::repair::Repair;
 use crate::policy::{Policy, ProfileChoice, Screened};
 use crate::render::{self, Format};
 use crate::report::text::Line;
@@ -60,17 +61,26 @@ impl Session {
         Report { findings: fold(screened.kept), ignored: screened.ignored, failed, ..Report::default() }
     }
 
+    /// How many of its files were written, in their order, and why not all were.
+    pub fn apply(&self, repair: &Repair) -> (usize, Option<Failure>) {
+        match repair.apply() {
+            Ok(()) => (repair.file_count(), None),
+            Err(error) => (error.files_written, Some(Failure::of_repair(&error, &self.project))),
+        }
+    }
+
     /// Prints a warning on stderr.
     pub fn notice(&self, message: &str) {
         render::notice(message);
     }
 
-    /// Shows the lines and the diff on the terminal and asks. Anything but yes declines.
-    pub fn confirm(&self, preview: &[Line], diff: &str, question: &str) -> Consent {
+    /// Shows the lines and the diff on the terminal and asks. Anything but yes declines. A diff that was shown is
+    /// emptied, so that what is left of it belongs in the report.
+    pub fn confirm(&self, preview: &[Line], diff: &mut String, question: &str) -> Consent {
         if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
             return Consent::NoTerminal;
         }
-        render::prompt(preview, diff, question);
+        render::prompt(preview, &std::mem::take(diff), question);
         let mut answer = String::new();
         match io::stdin().read_line(&mut answer).map(|_| answer.trim().to_lowercase()).as_deref() {
             Ok("y" | "yes") => Consent::Given,

@@ -27,6 +27,14 @@ const HOMES_AT_ONCE: usize = 32;
 pub struct RepairError {
     pub path: PathBuf,
     pub cause: Refusal,
+    /// How many files of the repair, in their order, had been replaced by then.
+    pub files_written: usize,
+}
+
+impl RepairError {
+    pub fn new(path: &Path, cause: impl Into<Refusal>) -> Self {
+        Self { path: path.to_owned(), cause: cause.into(), files_written: 0 }
+    }
 }
 
 /// The text completes "cannot repair FILE: ...".
@@ -96,17 +104,18 @@ pub struct Rewrite {
 
 impl Rewrite {
     pub fn edit(home: &Path, source: &Source, edits: Vec<Edit>) -> Result<Self, RepairError> {
-        let text = edited(source.text(), edits).ok_or_else(|| refuse(source.path(), Refusal::OverlappingEdits))?;
+        let text =
+            edited(source.text(), edits).ok_or_else(|| RepairError::new(source.path(), Refusal::OverlappingEdits))?;
         Self::replace(home, source, &text)
     }
 
     /// `text` stands for [`Source::text`]; the BOM is put back.
     pub fn replace(home: &Path, source: &Source, text: &str) -> Result<Self, RepairError> {
         if source.encoding() != encoding_rs::UTF_8 {
-            return Err(refuse(source.path(), Refusal::NotUtf8(source.encoding().name())));
+            return Err(RepairError::new(source.path(), Refusal::NotUtf8(source.encoding().name())));
         }
         if source.had_errors() {
-            return Err(refuse(source.path(), Refusal::InvalidBytes));
+            return Err(RepairError::new(source.path(), Refusal::InvalidBytes));
         }
         let bom = if source.has_bom() { BOM } else { "" };
         Ok(Self {
@@ -189,17 +198,13 @@ impl Repair {
     }
 
     pub fn apply(&self) -> Result<(), RepairError> {
-        self.apply_counting(&mut 0)
-    }
-
-    /// Adds each file that it replaces to `written`, so that a caller can tell how far a failed repair got.
-    pub fn apply_counting(&self, written: &mut usize) -> Result<(), RepairError> {
         self.verify()?;
+        let mut written = 0;
         let homes: Vec<&[Rewrite]> = self.rewrites.chunk_by(|a, b| a.home == b.home).collect();
         let mut rest = self.rewrites.as_slice();
         for batch in homes.chunks(HOMES_AT_ONCE) {
             let (rewrites, later) = rest.split_at(batch.iter().map(|of_home| of_home.len()).sum());
-            apply_together(rewrites, written)?;
+            apply_together(rewrites, &mut written).map_err(|error| RepairError { files_written: written, ..error })?;
             rest = later;
         }
         Ok(())
@@ -207,7 +212,7 @@ impl Repair {
 }
 
 fn targets_of(rewrites: &[Rewrite]) -> Result<Vec<PathBuf>, RepairError> {
-    rewrites.iter().map(|rewrite| rewrite.target().map_err(|cause| refuse(&rewrite.path, cause))).collect()
+    rewrites.iter().map(|rewrite| rewrite.target().map_err(|cause| RepairError::new(&rewrite.path, cause))).collect()
 }
 
 /// Has every new text complete on disk before it replaces the first file.
@@ -219,12 +224,14 @@ fn apply_together(rewrites: &[Rewrite], written: &mut usize) -> Result<(), Repai
     }
     let mut staged = Vec::new();
     for (rewrite, target) in rewrites.iter().zip(&targets) {
-        staged.push(Staged::new(target, rewrite.after.as_bytes()).map_err(|error| refuse(&rewrite.path, error))?);
+        staged.push(
+            Staged::new(target, rewrite.after.as_bytes()).map_err(|error| RepairError::new(&rewrite.path, error))?,
+        );
     }
     // Editors and agents take no lock, and syncing the new texts may have taken a while.
     targets_of(rewrites)?;
     for (rewrite, file) in rewrites.iter().zip(staged) {
-        file.install().map_err(|error| refuse(&rewrite.path, error))?;
+        file.install().map_err(|error| RepairError::new(&rewrite.path, error))?;
         *written += 1;
     }
     Ok(())
@@ -233,9 +240,5 @@ fn apply_together(rewrites: &[Rewrite], written: &mut usize) -> Result<(), Repai
 /// Each once and in order, so that no run waits for itself or for one that waits for it.
 fn lock_homes(rewrites: &[Rewrite]) -> Result<Vec<Option<File>>, RepairError> {
     let homes: BTreeSet<PathBuf> = rewrites.iter().filter_map(|each| each.home.canonicalize().ok()).collect();
-    homes.iter().map(|home| lock::briefly(home).map_err(|error| refuse(home, error))).collect()
-}
-
-fn refuse(path: &Path, cause: impl Into<Refusal>) -> RepairError {
-    RepairError { path: path.to_owned(), cause: cause.into() }
+    homes.iter().map(|home| lock::briefly(home).map_err(|error| RepairError::new(home, error))).collect()
 }

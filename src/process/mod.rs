@@ -1,5 +1,6 @@
 //! Runs a subprocess under a deadline and an output limit, and leaves none of its children behind.
 
+mod path;
 pub mod shell;
 
 use std::io::{self, Read, Write};
@@ -13,6 +14,8 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 #[cfg(unix)]
 use signal_hook::consts::{SIGHUP, SIGQUIT};
 use signal_hook::consts::{SIGINT, SIGTERM};
+
+pub use path::on_path;
 
 /// Holds the role of a reviewer that we start, which tells our own hook within it to stay silent.
 pub const REVIEWER_VARIABLE: &str = "PLAN_DOCTOR_REVIEWER";

@@ -1,6 +1,6 @@
 //! The reply of a coding agent's hook: nothing, or a decision that sends the agent back with a reason.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{json, safe};
 use crate::disk::Project;
@@ -24,8 +24,7 @@ pub fn reply(report: &Report, project: &Project) -> serde_json::Result<String> {
         reason += &format!("\n{}", safe::inline(&item));
     }
     if findings.len() > SHOWN {
-        let fork = report.fields.get("merge_base").and_then(Value::as_str);
-        let base = fork.map(|commit| format!(" --base {commit}")).unwrap_or_default();
+        let base = report.merge_base.as_ref().map(|commit| format!(" --base {commit}")).unwrap_or_default();
         reason += &format!("\n- and {} more; `plan-doctor check --verbose{base}` lists them", findings.len() - SHOWN);
     }
     json::encode(&json!({"decision": "block", "reason": reason}))

@@ -30,6 +30,8 @@ pub struct Report {
     pub fields: Map<String, Value>,
     /// How many findings an `[[ignore]]` hid.
     pub ignored: usize,
+    /// The commit that the findings are new since.
+    pub merge_base: Option<String>,
     /// Whether the run exits 1.
     pub failed: bool,
     /// A repair that was refused or failed. The run exits 1, and the rest of the report stands.

@@ -69,13 +69,17 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     for notice in &outcome.notices {
         session.notice(notice);
     }
-    if arguments.write_baseline {
-        outcome.write_baseline(&session.project)?;
+    if !arguments.write_baseline {
+        return Ok(report(outcome, &request, session));
     }
-    Ok(report(outcome, &request, arguments.write_baseline, session))
+    outcome.write_baseline(&session.project)?;
+    let (targets, recorded) = (outcome.targets().count(), outcome.counts.baselined);
+    let mut report = report(outcome, &request, session);
+    report.text = page::of_baseline(targets, recorded, report.findings.len());
+    Ok(report)
 }
 
-pub(super) fn report(outcome: Outcome, request: &Request, wrote_baseline: bool, session: &Session) -> Report {
+pub(super) fn report(outcome: Outcome, request: &Request, session: &Session) -> Report {
     let (Outcome { sections, counts, fork, .. }, project) = (outcome.folded(), &session.project);
     let targets = sections.iter().filter_map(|section| section.target.as_ref());
     let targets =
@@ -88,9 +92,10 @@ pub(super) fn report(outcome: Outcome, request: &Request, wrote_baseline: bool, 
     report.set("preexisting", counts.preexisting);
     if let Some(base) = request.base {
         report.set("base", base.name());
-        report.set("merge_base", fork);
+        report.set("merge_base", fork.clone());
+        report.merge_base = fork;
     }
-    report.text = page::page(&sections, &counts, wrote_baseline, request, session);
+    report.text = page::page(&sections, &counts, request, session);
     for section in sections {
         for finding in section.findings {
             report.findings.push(advice::aimed_at(finding, section.target.as_ref(), project));

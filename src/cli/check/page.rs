@@ -14,24 +14,25 @@ use crate::report::text::{FindingsLayout, Line, Page, Table, Tone, agree, counte
 const CLEAN_TARGETS_LISTED: usize = 12;
 const PATH_COLUMN: usize = 48;
 
-pub fn page(sections: &[Section], counts: &Counts, wrote_baseline: bool, request: &Request, session: &Session) -> Page {
-    let targets = sections.iter().filter(|section| section.target.is_some()).count();
-    if wrote_baseline {
-        let line = format!(
-            "Recorded {} of {} in {}.",
-            counted(counts.baselined, "finding"),
-            counted(targets, "target"),
-            baseline::FILE_NAME
-        );
-        let mut closing = vec![Line::plain(line), Line::plain("Commit it, and `check` will report only new findings.")];
-        let left: usize = sections.iter().map(|section| section.findings.len()).sum();
-        if left > 0 {
-            let left = counted(left, "finding");
-            let line = format!("Not recorded: {left} above, as what could not be checked is never accepted.");
-            closing.push(Line::new(Tone::Of(Severity::Warning), line));
-        }
-        return Page { closing, ..Page::default() };
+/// `left` findings could not be recorded.
+pub fn of_baseline(targets: usize, recorded: usize, left: usize) -> Page {
+    let line = format!(
+        "Recorded {} of {} in {}.",
+        counted(recorded, "finding"),
+        counted(targets, "target"),
+        baseline::FILE_NAME
+    );
+    let mut closing = vec![Line::plain(line), Line::plain("Commit it, and `check` will report only new findings.")];
+    if left > 0 {
+        let left = counted(left, "finding");
+        let line = format!("Not recorded: {left} above, as what could not be checked is never accepted.");
+        closing.push(Line::new(Tone::Of(Severity::Warning), line));
     }
+    Page { closing, ..Page::default() }
+}
+
+pub fn page(sections: &[Section], counts: &Counts, request: &Request, session: &Session) -> Page {
+    let targets = sections.iter().filter(|section| section.target.is_some()).count();
     let with_findings = sections.iter().filter(|section| !section.findings.is_empty());
     let headings =
         with_findings.map(|section| ((targets > 1).then(|| heading(section, session)), section.findings.len()));

@@ -1,7 +1,7 @@
 //! `plan-doctor migrate`.
 
 #[cfg(test)]
-mod interruption;
+mod interruption_tests;
 
 use std::io;
 
@@ -49,6 +49,47 @@ pub struct Arguments {
     profile: Option<ProfileChoice>,
 }
 
+/// What the flags say to do with a repair that is needed.
+#[derive(Clone, Copy)]
+enum Handling {
+    Make,
+    Ask,
+    /// Only show its diff.
+    Show,
+    /// Only say that it is needed.
+    Mention,
+}
+
+impl Arguments {
+    fn handling_of(&self, kind: Kind) -> Handling {
+        if self.dry_run {
+            Handling::Show
+        } else if self.yes || (self.auto && kind == Kind::Roadmap) {
+            Handling::Make
+        } else if self.auto {
+            Handling::Mention
+        } else {
+            Handling::Ask
+        }
+    }
+}
+
+enum Answer {
+    Approved(Step),
+    Declined,
+    /// It is not needed, not safe, or nobody was asked.
+    Held,
+}
+
+impl Answer {
+    fn into_step(self) -> Option<Step> {
+        match self {
+            Self::Approved(step) => Some(step),
+            Self::Declined | Self::Held => None,
+        }
+    }
+}
+
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
     let Some(home) = session.project.find_upward(planning::DIRECTORY_NAME) else {
         let message = "found no .planning/ here or above; run this inside a Kata project";
@@ -90,12 +131,14 @@ impl Run<'_> {
     fn repair(&self, planning: &Planning, outcome: &mut Outcome) -> bool {
         let writer = self.writer(planning);
         let (proposal, converted) = Proposal::for_roadmap(&planning.root, &self.wanted(&planning.root));
-        let (roadmap, is_declined) = self.approve(Kind::Roadmap, proposal, &writer, outcome);
+        let answer = self.approve(Kind::Roadmap, proposal, &writer, outcome);
+        let is_declined = matches!(answer, Answer::Declined);
         // Converting the roadmap settles which milestones have shipped, and so which numbers are used again.
         let converted = converted.filter(|_| !is_declined).map(|roadmap| planning.root.with_roadmap(roadmap));
         let tree = converted.as_ref().unwrap_or(&planning.root);
         let proposal = Proposal::for_phases(tree, &self.wanted(tree));
-        let (phases, _) = self.approve(Kind::Phases, proposal, &writer, outcome);
+        let (roadmap, phases) =
+            (answer.into_step(), self.approve(Kind::Phases, proposal, &writer, outcome).into_step());
         let writes = roadmap.is_some() || phases.is_some();
         if roadmap.is_none_or(|step| writer.make(step, outcome))
             && let Some(step) = phases
@@ -110,41 +153,42 @@ impl Run<'_> {
         Wanted::new(&found, &self.session.policy.screen(found.clone()).kept)
     }
 
-    /// The step, if it is to be made; and whether the user turned it down.
-    fn approve(&self, kind: Kind, proposal: Proposal, writer: &Writer, outcome: &mut Outcome) -> (Option<Step>, bool) {
+    fn approve(&self, kind: Kind, proposal: Proposal, writer: &Writer, outcome: &mut Outcome) -> Answer {
         let step = match proposal {
             Proposal::Ready(step) => step,
             Proposal::Settled(status) => {
                 outcome.settle(kind, status);
-                return (None, false);
+                return Answer::Held;
             }
         };
         outcome.settle(kind, Status::Needed);
-        let (Arguments { yes, auto, dry_run, .. }, project) = (*self.arguments, &self.session.project);
-        let may_write = !dry_run && (yes || !auto || kind == Kind::Roadmap);
-        if may_write && let Err(failure) = writer.require_safe(&step.changes) {
+        let (handling, project) = (self.arguments.handling_of(kind), &self.session.project);
+        if matches!(handling, Handling::Make | Handling::Ask)
+            && let Err(failure) = writer.require_safe(&step.changes)
+        {
             outcome.settle(kind, Status::Failed(failure));
-            return (None, false);
+            return Answer::Held;
         }
-        if may_write && (yes || auto) {
-            return (Some(step), false);
-        }
-        let diff = if auto && !dry_run { String::new() } else { step.rewrites.diff(project) };
-        let (preview, question) = summary::prompt(&step);
-        let consent = (!dry_run && !auto).then(|| self.session.confirm(&preview, &diff, question));
-        match consent {
-            Some(Consent::Given) => return (Some(step), false),
-            Some(Consent::Declined) => {}
-            Some(Consent::NoTerminal) | None => {
-                outcome.errors.extend(consent.and_then(|consent| consent.require().err()));
-                outcome.diff.push_str(&diff);
+        let mut answer = Answer::Held;
+        match handling {
+            Handling::Make => return Answer::Approved(step),
+            Handling::Mention => {}
+            Handling::Show => outcome.diff += &step.rewrites.diff(project),
+            Handling::Ask => {
+                let ((preview, question), mut diff) = (summary::prompt(&step), step.rewrites.diff(project));
+                match self.session.confirm(&preview, &mut diff, question) {
+                    Consent::Given => return Answer::Approved(step),
+                    Consent::Declined => answer = Answer::Declined,
+                    Consent::NoTerminal => outcome.errors.extend(Consent::NoTerminal.require().err()),
+                }
+                outcome.diff += &diff;
             }
         }
         if kind == Kind::Phases {
             outcome.proposed = step.changes;
             outcome.warnings.extend(step.warnings);
         }
-        (None, consent == Some(Consent::Declined))
+        answer
     }
 
     fn writer<'w>(&'w self, planning: &'w Planning) -> Writer<'w> {

@@ -1,6 +1,5 @@
 //! The program that stands for a model: a shell command, or a preset for an agent's command line.
 
-use std::env;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,7 +8,7 @@ use anyhow::Context;
 use tempfile::{TempDir, TempPath};
 
 use crate::disk::Source;
-use crate::process::shell;
+use crate::process::{on_path, shell};
 use crate::report::Failure;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -144,24 +143,4 @@ fn gemini_policy() -> std::io::Result<TempPath> {
     let mut file = tempfile::Builder::new().prefix("plan-doctor-").suffix(".toml").tempfile()?;
     file.write_all(GEMINI_POLICY.as_bytes())?;
     Ok(file.into_temp_path())
-}
-
-fn on_path(name: &str) -> Option<PathBuf> {
-    let suffixes: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ".bat"] } else { &[""] };
-    let path = env::var_os("PATH")?;
-    let in_directory =
-        |directory: PathBuf| suffixes.iter().map(move |suffix| directory.join(format!("{name}{suffix}")));
-    let found =
-        env::split_paths(&path).flat_map(in_directory).find(|file| file.metadata().is_ok_and(|file| is_program(&file)));
-    std::path::absolute(found?).ok()
-}
-
-#[cfg(unix)]
-fn is_program(file: &std::fs::Metadata) -> bool {
-    file.is_file() && std::os::unix::fs::MetadataExt::mode(file) & 0o111 != 0
-}
-
-#[cfg(not(unix))]
-fn is_program(file: &std::fs::Metadata) -> bool {
-    file.is_file()
 }

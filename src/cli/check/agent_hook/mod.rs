@@ -122,7 +122,7 @@ impl<'a> Hook<'a> {
             }
             record.said.include(&section.findings, project);
         }
-        let mut report = super::report(outcome, &since(self.request, record.head.as_ref()), false, self.session);
+        let mut report = super::report(outcome, &since(self.request, record.head.as_ref()), self.session);
         for finding in &mut report.findings {
             advice::add_consent(finding);
         }

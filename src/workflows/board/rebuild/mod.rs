@@ -132,8 +132,6 @@ impl<'b> Rebuild<'b> {
                 }
             }
         }
-        layout
-            .finish()
-            .ok_or_else(|| RepairError { path: self.board.index_path.clone(), cause: Refusal::OverlappingEdits })
+        layout.finish().ok_or_else(|| RepairError::new(&self.board.index_path, Refusal::OverlappingEdits))
     }
 }
