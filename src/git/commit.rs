@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::env;
-use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::program::{GitError, command, output};
+use super::program::{GitError, command, names, path_list, run};
 use crate::disk::journal::occupied;
 
 /// Set for the hooks of a commit that we make.
@@ -19,26 +18,6 @@ pub fn is_within_a_commit() -> bool {
 /// Whether a hook runs us for a commit that another plan-doctor is making.
 pub fn is_within_our_commit() -> bool {
     env::var_os(OUR_COMMIT).is_some()
-}
-
-pub fn is_ignored(path: &Path) -> bool {
-    let Some((directory, name)) = path.parent().zip(path.file_name()) else { return false };
-    output(directory, ["check-ignore".as_ref(), "-q".as_ref(), "--".as_ref(), name]).is_ok()
-}
-
-/// The files of the index, relative to `directory`. In a commit hook, those that the commit will have.
-pub fn tracked_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
-    names(directory, &["ls-files", "-z"])
-}
-
-/// The untracked files that an ignore rule covers, relative to `directory`.
-pub fn ignored_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
-    names(directory, &["ls-files", "-z", "--others", "--ignored", "--exclude-standard"])
-}
-
-/// The untracked files that no ignore rule covers, relative to `directory`.
-pub fn untracked_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
-    names(directory, &["ls-files", "-z", "--others", "--exclude-standard"])
 }
 
 /// Commits what has changed at or below `paths`, which are relative to `directory`. False if nothing has.
@@ -80,33 +59,14 @@ pub(super) fn covering<'a>(paths: &HashSet<&'a Path>, file: &Path) -> Option<&'a
     file.ancestors().find_map(|path| paths.get(path).copied())
 }
 
-/// What a command lists under `-z`.
-pub(super) fn names(directory: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>, GitError> {
-    let listed = output(directory, arguments)?;
-    Ok(listed.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(path_of).collect())
-}
-
-/// Runs git with the paths on its standard input, where their number has no limit.
+/// Runs git with the paths on its standard input, and tells its hooks that the commit is ours.
 fn feed<'a>(
     directory: &Path,
     arguments: &[&str],
     prefix: &str,
     paths: impl IntoIterator<Item = &'a Path>,
 ) -> Result<(), GitError> {
-    let parts = paths.into_iter().flat_map(|path| [prefix.as_bytes(), path.as_os_str().as_encoded_bytes(), b"\0"]);
-    let mut input = tempfile::tempfile()?;
-    input.write_all(&parts.collect::<Vec<_>>().concat())?;
-    input.rewind()?;
-    let output = command(directory).args(arguments).env(OUR_COMMIT, "1").stdin(input).output()?;
-    if output.status.success() {
-        return Ok(());
-    }
-    Err(GitError::ended(arguments[0], output.status, &output.stderr))
-}
-
-fn path_of(name: &[u8]) -> PathBuf {
-    #[cfg(unix)]
-    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name).into();
-    #[cfg(not(unix))]
-    return String::from_utf8_lossy(name).into_owned().into();
+    let mut git = command(directory);
+    git.args(arguments).env(OUR_COMMIT, "1").stdin(path_list(prefix, paths)?);
+    run(&mut git).map(drop)
 }

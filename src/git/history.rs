@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::head::{Head, is_object_id};
 use super::objects::{ObjectId, Objects};
+use super::paths::skipped_files;
 use super::program::{GitError, output};
 use super::revision::Revision;
 
@@ -100,12 +101,9 @@ impl History {
     /// Whether a sparse checkout is why the file is not on disk.
     pub fn is_left_out_of_checkout(&self, file: &Path) -> bool {
         let top_level = self.objects.top_level();
-        let left_out = self.left_out_of_checkout.get_or_init(|| {
-            let listed = output(top_level, ["ls-files", "-t", "-z"]).unwrap_or_default();
-            let listed = String::from_utf8_lossy(&listed);
-            listed.split('\0').filter_map(|line| Some(top_level.join(line.strip_prefix("S ")?))).collect()
-        });
-        left_out.contains(file)
+        let left_out =
+            self.left_out_of_checkout.get_or_init(|| HashSet::from_iter(skipped_files(top_level).unwrap_or_default()));
+        file.strip_prefix(top_level).is_ok_and(|file| left_out.contains(file))
     }
 
     /// The tip of every local and remote-tracking branch, each commit once.

@@ -1,12 +1,31 @@
 //! The paths that a repository has, ignores or ever had. A long history's run to megabytes, so they are streamed.
 
 use std::collections::HashSet;
-use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::ops::ControlFlow;
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::path::{Path, PathBuf};
 
-use super::program::{GitError, command};
+use super::program::{GitError, command, names, path_list, run, stream};
+
+/// The files of the index, relative to `directory`. In a commit hook, those that the commit will have.
+pub fn tracked_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
+    names(directory, &["ls-files", "-z"])
+}
+
+/// The untracked files that an ignore rule covers, relative to `directory`.
+pub fn ignored_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
+    names(directory, &["ls-files", "-z", "--others", "--ignored", "--exclude-standard"])
+}
+
+/// The untracked files that no ignore rule covers, relative to `directory`.
+pub fn untracked_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
+    names(directory, &["ls-files", "-z", "--others", "--exclude-standard"])
+}
+
+/// The tracked files that a sparse checkout keeps off the disk, relative to `directory`.
+pub fn skipped_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
+    let tagged = names(directory, &["ls-files", "-z", "-t"])?;
+    Ok(tagged.iter().filter_map(|line| Some(line.to_str()?.strip_prefix("S ")?.into())).collect())
+}
 
 /// What is tracked, and what is untracked but not ignored.
 pub fn each_listed(top_level: &Path, visit: impl FnMut(&str) -> ControlFlow<()>) -> Result<(), GitError> {
@@ -28,10 +47,8 @@ pub fn ignored_among<'a>(
     top_level: &Path,
     paths: impl Iterator<Item = &'a String>,
 ) -> Result<HashSet<String>, GitError> {
-    let mut input = tempfile::tempfile()?;
     // After `./`, a colon is part of a name and starts no pathspec magic.
-    input.write_all(paths.flat_map(|path| ["./", path, "\0"]).collect::<String>().as_bytes())?;
-    input.rewind()?;
+    let input = path_list("./", paths.map(Path::new))?;
     let mut ignored = HashSet::new();
     let outcome = stream(command(top_level).args(["check-ignore", "-z", "--stdin"]).stdin(input), |path| {
         ignored.insert(path.trim_start_matches("./").to_owned());
@@ -44,24 +61,16 @@ pub fn ignored_among<'a>(
     }
 }
 
-/// Visits each NUL-ended path of the output, and ends git as soon as the visitor has seen enough.
-fn stream(git: &mut Command, mut visit: impl FnMut(&str) -> ControlFlow<()>) -> Result<(), GitError> {
-    // A file, since a full pipe that nobody reads would stop git.
-    let mut errors = tempfile::tempfile()?;
-    let mut child = git.stdout(Stdio::piped()).stderr(errors.try_clone()?).spawn()?;
-    for path in child.stdout.take().into_iter().flat_map(|output| BufReader::new(output).split(0)) {
-        if visit(&String::from_utf8_lossy(&path?)).is_break() {
-            child.kill()?;
-            child.wait()?;
-            return Ok(());
-        }
-    }
-    let status = child.wait()?;
-    if status.success() {
-        return Ok(());
-    }
-    let mut said = Vec::new();
-    errors.rewind()?;
-    errors.read_to_end(&mut said)?;
-    Err(GitError::ended(&git.get_args().next().unwrap_or_default().to_string_lossy(), status, &said))
+/// Whether an ignore rule covers `path`, and nothing in it is tracked.
+pub fn is_ignored(path: &Path) -> bool {
+    path.parent().zip(path.file_name()).is_some_and(|(directory, name)| check_ignore(directory, &[], name.as_ref()))
+}
+
+/// Whether an ignore rule covers `path`, tracked or not. A directory that is absent needs a slash at its end.
+pub fn would_ignore(top_level: &Path, path: &Path) -> bool {
+    check_ignore(top_level, &["--no-index"], path)
+}
+
+fn check_ignore(directory: &Path, options: &[&str], path: &Path) -> bool {
+    run(command(directory).args(["check-ignore", "--quiet"]).args(options).arg("--").arg(path)).is_ok()
 }

@@ -1,8 +1,10 @@
 //! Calls the `git` program.
 
 use std::ffi::OsStr;
-use std::io;
-use std::path::Path;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
 #[derive(Debug, thiserror::Error)]
@@ -15,7 +17,8 @@ pub enum GitError {
 
 impl GitError {
     /// Git may fail without a word, as when a hook or a signal ends it.
-    pub(super) fn ended(subcommand: &str, status: ExitStatus, stderr: &[u8]) -> Self {
+    fn ended(git: &Command, status: ExitStatus, stderr: &[u8]) -> Self {
+        let subcommand = git.get_args().next().unwrap_or_default().to_string_lossy();
         let said = String::from_utf8_lossy(stderr).trim().to_owned();
         let stderr = if said.is_empty() { format!("git {subcommand} ended with {status}") } else { said };
         Self::Failed { code: status.code(), stderr }
@@ -53,10 +56,55 @@ pub fn command(directory: &Path) -> Command {
 
 /// The standard output of a call that succeeds.
 pub fn output(directory: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<u8>, GitError> {
-    let output = command(directory).args(arguments).output()?;
-    if output.status.success() {
-        return Ok(output.stdout);
+    run(command(directory).args(arguments))
+}
+
+/// As [`output`], for a [`command`] that needs more than arguments.
+pub fn run(git: &mut Command) -> Result<Vec<u8>, GitError> {
+    let output = git.output()?;
+    if output.status.success() { Ok(output.stdout) } else { Err(GitError::ended(git, output.status, &output.stderr)) }
+}
+
+/// What a command lists under `-z`.
+pub fn names(directory: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>, GitError> {
+    let listed = output(directory, arguments)?;
+    Ok(listed.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(path_of).collect())
+}
+
+/// Visits each NUL-ended path of the output, and ends git as soon as the visitor has seen enough.
+pub fn stream(git: &mut Command, mut visit: impl FnMut(&str) -> ControlFlow<()>) -> Result<(), GitError> {
+    // A file, since a full pipe that nobody reads would stop git.
+    let mut errors = tempfile::tempfile()?;
+    let mut child = git.stdout(Stdio::piped()).stderr(errors.try_clone()?).spawn()?;
+    for path in child.stdout.take().into_iter().flat_map(|output| BufReader::new(output).split(0)) {
+        if visit(&String::from_utf8_lossy(&path?)).is_break() {
+            child.kill()?;
+            child.wait()?;
+            return Ok(());
+        }
     }
-    let stderr = String::from_utf8_lossy(&output.stderr).trim().to_owned();
-    Err(GitError::Failed { code: output.status.code(), stderr })
+    let status = child.wait()?;
+    if status.success() {
+        return Ok(());
+    }
+    let mut said = Vec::new();
+    errors.rewind()?;
+    errors.read_to_end(&mut said)?;
+    Err(GitError::ended(git, status, &said))
+}
+
+/// Paths for git's standard input, where their number has no limit. Each has `prefix` before it and a NUL after it.
+pub fn path_list<'a>(prefix: &str, paths: impl IntoIterator<Item = &'a Path>) -> io::Result<File> {
+    let parts = paths.into_iter().flat_map(|path| [prefix.as_bytes(), path.as_os_str().as_encoded_bytes(), b"\0"]);
+    let mut input = tempfile::tempfile()?;
+    input.write_all(&parts.collect::<Vec<_>>().concat())?;
+    input.rewind()?;
+    Ok(input)
+}
+
+fn path_of(name: &[u8]) -> PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name).into();
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(name).into_owned().into();
 }

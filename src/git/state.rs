@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::commit::{covering, names, untracked_files};
+use super::commit::covering;
 use super::layout::own_directory;
+use super::paths::{skipped_files, untracked_files};
 use super::program::output;
 use crate::disk::journal::occupied;
 
@@ -62,7 +63,5 @@ fn unfinished_operation(top_level: &Path, git_directory: &Path) -> Option<&'stat
 
 /// A tracked file that git has been told to keep off the disk.
 fn left_out(directory: &Path) -> Option<PathBuf> {
-    let tagged = names(directory, &["ls-files", "-z", "-t"]).ok()?;
-    let mut skipped = tagged.iter().filter_map(|line| Some(PathBuf::from(line.to_str()?.strip_prefix("S ")?)));
-    skipped.find(|file| !occupied(&directory.join(file)))
+    skipped_files(directory).ok()?.into_iter().find(|file| !occupied(&directory.join(file)))
 }
