@@ -20,6 +20,7 @@ mod progress;
 mod render;
 mod report;
 mod setup;
+mod sync;
 mod text;
 mod workflow;
 mod workflows;

@@ -1,17 +1,20 @@
 //! The revisions that `--base` compares the working tree with.
 
+mod file_names;
 mod loss;
+mod moved;
 mod watched;
 mod whereabouts;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use crate::disk::{Disk, Entry, Files, Project};
 use crate::git::{Against, BaseError, History, Revision};
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
+use crate::sync::locked;
 
 pub use loss::{Loss, WORK_VANISHED};
 pub use watched::Watched;
@@ -139,7 +142,7 @@ impl<'a> Base<'a> {
 
     /// The base and every branch, less those in which `directory` is absent or the same as in an earlier one.
     pub fn versions_of(&self, directory: &Path) -> Result<impl Iterator<Item = &Revision>, BaseError> {
-        let _only_one_lists = self.listing_branches.lock().unwrap_or_else(PoisonError::into_inner);
+        let _only_one_lists = locked(&self.listing_branches);
         if self.branches.get().is_none() {
             let branches = self.history.branches()?;
             self.branches.get_or_init(|| branches);

@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use crate::disk::{Disk, Entry, EntryKind, Files, ReadError, Source};
 use crate::git::Revision;
+use crate::sync::locked;
 
 /// The disk, with each answer held against that of the merge base.
 pub struct Watched<'a> {
@@ -28,7 +29,7 @@ impl<'a> Watched<'a> {
     }
 
     fn answers(&self) -> MutexGuard<'_, HashMap<PathBuf, bool>> {
-        self.is_same.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.is_same)
     }
 
     fn note_change(&self, file: &Path) {

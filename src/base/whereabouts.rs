@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::Base;
+use super::file_names::name_without_number;
 use crate::disk::{Disk, Files, Fingerprint};
-use crate::report::moved::name_without_number;
 
 pub struct Whereabouts<'a> {
     base: &'a Base<'a>,

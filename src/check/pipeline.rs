@@ -11,15 +11,13 @@ use super::search::{Discovery, Search};
 use super::suppressions::{Counts, Suppressions};
 use super::target::{Target, starting_point};
 use super::tracked::Index;
-use crate::base;
-use crate::claims::CLAIMED_FILE_MISSING;
 use crate::disk::Project;
 use crate::git::{self, BaseError};
 use crate::policy::Policy;
 use crate::policy::baseline::{self, Coverage};
 use crate::progress::Overview;
 use crate::report::{Failure, Finding, Known, Rule, Severity, Threshold, fold, folded_count};
-use crate::workflow::{Audit, Registered};
+use crate::workflow::{Audit, Registered, branch_rules};
 
 pub const INVALID_BASE: &str = "invalid_base";
 pub const NOTHING_TO_CHECK: &str = "nothing_to_check";
@@ -171,14 +169,10 @@ fn not_yet_reported(mut unlisted: Vec<Finding>, audits: &[(Target, Audit)]) -> V
 
 /// The rules that this run could give no finding of.
 fn rules_not_run(request: &Request) -> Vec<&'static Rule> {
-    let mut rules = Vec::new();
-    let mut branch_rules = [base::RULES, &[&CLAIMED_FILE_MISSING]].concat();
-    for Registered { about, .. } in request.workflows {
-        rules.extend(about.command_rules);
-        branch_rules.extend(about.branch_rules);
-    }
+    let mut rules: Vec<_> =
+        request.workflows.iter().flat_map(|workflow| workflow.about.command_rules).copied().collect();
     if request.base.is_none() {
-        rules.extend(branch_rules);
+        rules.extend(branch_rules(request.workflows));
     }
     rules
 }

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::disk::{Project, ReadError};
+use crate::disk::{Project, ReadError, checkout_of, is_checkout};
 use crate::workflow::{Marker, Registered};
 
 #[derive(Clone)]
@@ -51,7 +51,7 @@ impl Target {
                 return Some(target);
             }
             // Only now, since a `.planning` may be a repository of its own.
-            if marked.join(".git").exists() {
+            if is_checkout(marked) {
                 break;
             }
         }
@@ -60,12 +60,12 @@ impl Target {
 
     /// The top of the repository that it lies in.
     pub fn checkout(&self) -> Option<&Path> {
-        self.holder.ancestors().find(|directory| directory.join(".git").exists())
+        checkout_of(&self.holder)
     }
 
     /// The nearest tree that a path lies in, or whose settings it lies in, within its own checkout.
     pub(super) fn tree_around(path: &Path, workflows: &'static [Registered]) -> Option<Self> {
-        for directory in path.ancestors().take_while(|directory| !directory.join(".git").exists()) {
+        for directory in path.ancestors().take_while(|directory| !is_checkout(directory)) {
             for marker in markers(workflows) {
                 let Marker::Tree { name, settings } = marker else { continue };
                 let marked = if directory.ends_with(settings) { &directory.with_file_name(name) } else { directory };
@@ -82,7 +82,7 @@ impl Target {
         path.extension().filter(|extension| extension.eq_ignore_ascii_case("md") && path.is_file())?;
         for directory in path.ancestors().skip(1) {
             let target = file_markers.iter().find_map(|name| Self::marked_by(&directory.join(name), workflows));
-            if target.is_some() || directory.join(".git").exists() {
+            if target.is_some() || is_checkout(directory) {
                 return target;
             }
         }

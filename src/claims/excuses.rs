@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::finished::Claim;
 use super::path::{from_base, is_source, name_key, without_extension};
+use crate::disk::is_checkout;
 use crate::git::{GitError, paths};
 
 /// A claim that the working tree does not excuse. Its paths are as git writes them: from the top level, with `/`.
@@ -99,7 +100,7 @@ fn leads_elsewhere(base: &Path, file: &str) -> bool {
     let mut walked = PathBuf::from(base);
     for part in file.split('/') {
         walked.push(part);
-        if walked.is_symlink() || walked.join(".git").exists() {
+        if walked.is_symlink() || is_checkout(&walked) {
             return true;
         }
         if !walked.is_dir() {

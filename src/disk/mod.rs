@@ -16,6 +16,6 @@ pub mod write;
 pub use files::{Disk, Files, Fingerprint};
 pub use listing::{Entry, EntryKind, list};
 pub use overlay::Overlay;
-pub use project::{Project, relative_to, typed_in};
+pub use project::{Project, checkout_of, is_checkout, relative_to, typed_in};
 pub use read::{MAX_FILE_BYTES, ReadError, is_absent, read_bytes};
 pub use source::{Source, SourceLine, range_in};

@@ -12,7 +12,7 @@ pub struct Project {
 impl Project {
     /// `working_directory` is absolute, with links resolved.
     pub fn containing(working_directory: PathBuf) -> Self {
-        let top_level = working_directory.ancestors().find(|directory| directory.join(".git").exists());
+        let top_level = checkout_of(&working_directory);
         Self {
             root: top_level.unwrap_or(&working_directory).to_owned(),
             in_git: top_level.is_some(),
@@ -61,8 +61,18 @@ impl Project {
     /// Whether `directory` is in this project, and not in a checkout nested in it.
     pub fn owns(&self, directory: &Path) -> bool {
         let mut below_root = directory.ancestors().take_while(|ancestor| *ancestor != self.root);
-        directory.starts_with(&self.root) && !below_root.any(|ancestor| ancestor.join(".git").exists())
+        directory.starts_with(&self.root) && !below_root.any(is_checkout)
     }
+}
+
+/// Whether `directory` is the top of a repository's working tree.
+pub fn is_checkout(directory: &Path) -> bool {
+    directory.join(".git").exists()
+}
+
+/// The top of the nearest repository that `path` lies in.
+pub fn checkout_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|directory| is_checkout(directory))
 }
 
 /// An absolute path as the user would type it in `directory`.

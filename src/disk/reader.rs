@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::disk::{Entry, EntryKind, Files, ReadError, Source};
+use crate::sync::locked;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Unreadable {
@@ -34,7 +35,7 @@ impl<'a> Reader<'a> {
     /// Notes that a file cannot be used, and why.
     pub fn refuse(&self, path: &Path, cause: String) {
         let unreadable = Unreadable { path: path.to_owned(), cause };
-        self.unreadable.lock().unwrap_or_else(PoisonError::into_inner).push(unreadable);
+        locked(&self.unreadable).push(unreadable);
     }
 
     /// A directory that cannot be listed reads as empty.

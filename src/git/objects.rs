@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use sha2::Digest;
 
 use super::program::{GitError, command, output};
-use crate::disk::{MAX_FILE_BYTES, ReadError};
+use crate::disk::{MAX_FILE_BYTES, ReadError, is_checkout};
+use crate::sync::locked;
 
 /// In hexadecimal: 40 digits of SHA-1, or 64 of SHA-256.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -108,7 +109,7 @@ impl Objects {
 
     /// The objects of the submodule that is checked out at the absolute `path`.
     pub fn of_submodule(&self, path: &Path) -> Option<Arc<Self>> {
-        let open = || path.join(".git").exists().then(|| Self::open(path).ok().map(Arc::new))?;
+        let open = || is_checkout(path).then(|| Self::open(path).ok().map(Arc::new))?;
         locked(&self.submodules).entry(path.to_owned()).or_insert_with(open).clone()
     }
 
@@ -202,10 +203,6 @@ impl Drop for Objects {
         let _ = self.process.kill();
         let _ = self.process.wait();
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Each entry is `MODE NAME`, a NUL and the raw id.

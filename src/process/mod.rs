@@ -6,7 +6,7 @@ pub mod shell;
 use std::io::{self, Read, Write};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -14,6 +14,8 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 #[cfg(unix)]
 use signal_hook::consts::{SIGHUP, SIGQUIT};
 use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::sync::locked;
 
 pub use path::on_path;
 
@@ -120,7 +122,7 @@ impl Drain {
                     Ok(0) | Err(_) => return,
                     Ok(count) => count,
                 };
-                let mut kept = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut kept = locked(&shared);
                 kept.extend_from_slice(&chunk[..count]);
                 if !go_on(&mut kept) {
                     return;
@@ -131,7 +133,7 @@ impl Drain {
     }
 
     fn len(&self) -> usize {
-        self.kept.lock().unwrap_or_else(PoisonError::into_inner).len()
+        locked(&self.kept).len()
     }
 
     fn await_end(&self) {
@@ -143,7 +145,7 @@ impl Drain {
 
     fn finish(self) -> Vec<u8> {
         self.await_end();
-        std::mem::take(&mut self.kept.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut locked(&self.kept))
     }
 }
 
@@ -178,7 +180,7 @@ struct SignalWatch;
 
 impl SignalWatch {
     fn start() -> Self {
-        let mut watches = WATCHES.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut watches = locked(&WATCHES);
         *watches += 1;
         IDLE.store(false, Ordering::SeqCst);
         Self
@@ -187,7 +189,7 @@ impl SignalWatch {
 
 impl Drop for SignalWatch {
     fn drop(&mut self) {
-        let mut watches = WATCHES.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut watches = locked(&WATCHES);
         *watches -= 1;
         IDLE.store(*watches == 0, Ordering::SeqCst);
     }

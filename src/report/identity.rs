@@ -36,7 +36,7 @@ impl Identity {
 
     /// One identity for each thing that the finding stands for, so that mending one does not make the others new, and
     /// one more is not hidden. It lists them under the plural of its last naming key, as `phases` beside `phase`.
-    pub(super) fn of_members(finding: &Finding, project: &Project) -> Vec<Self> {
+    pub fn of_members(finding: &Finding, project: &Project) -> Vec<Self> {
         let mut whole = Self::of(finding, project);
         let listed = |key: &&'static str| Some((*key, finding.key(&format!("{key}s"))?.as_array()?));
         let Some((key, members)) = finding.rule.naming_keys.last().and_then(listed).filter(|(_, all)| !all.is_empty())
@@ -83,7 +83,7 @@ impl Extent {
 }
 
 /// Findings that were there before, in a baseline or at the merge base.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Known(pub BTreeMap<Identity, Extent>);
 
 impl Known {

@@ -7,7 +7,6 @@ mod finding;
 mod fold;
 mod identity;
 mod location;
-pub mod moved;
 mod rule;
 pub mod text;
 

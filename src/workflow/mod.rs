@@ -12,7 +12,7 @@ use crate::git::{BaseError, Revision};
 use crate::policy::{Policy, ProfileChoice};
 use crate::progress::Overview;
 use crate::report::{Failure, Finding, Rule, Threshold};
-pub use registered::{Audit, Registered, TARGET_FAILED, judge_claims, register, target_failed};
+pub use registered::{Audit, Registered, TARGET_FAILED, branch_rules, judge_claims, register, target_failed};
 
 /// `None` if the target only has a marker's name, and is not this workflow's after all.
 pub type Loaded<W> = Result<Option<W>, Failure>;

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{About, Context, Loaded, Wanted, Workflow};
-use crate::base::{Base, Loss, WORK_VANISHED};
-use crate::claims::{Claim, Finished, NewClaims, Verdict};
+use crate::base::{self, Base, Loss, WORK_VANISHED};
+use crate::claims::{CLAIMED_FILE_MISSING, Claim, Finished, NewClaims, Verdict};
 use crate::disk::{Disk, Files};
 use crate::fix::Proposal;
 use crate::git::BaseError;
@@ -33,6 +33,12 @@ pub struct Registered {
 
 pub const fn register<W: Workflow>() -> Registered {
     Registered { about: W::ABOUT, audit: audit::<W>, is_target: is_target::<W>, propose: propose::<W> }
+}
+
+/// The rules that only a comparison with a base can give.
+pub fn branch_rules(workflows: &[Registered]) -> Vec<&'static Rule> {
+    let own = workflows.iter().flat_map(|workflow| workflow.about.branch_rules);
+    base::RULES.iter().copied().chain([&CLAIMED_FILE_MISSING]).chain(own.copied()).collect()
 }
 
 fn is_target<W: Workflow>(files: &dyn Files, at: &Context) -> bool {

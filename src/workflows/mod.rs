@@ -9,12 +9,10 @@ pub mod specs;
 
 use std::cmp::Reverse;
 
-use crate::base;
-use crate::claims::CLAIMED_FILE_MISSING;
 use crate::policy::UNUSED_IGNORE;
 use crate::report::text::listed;
 use crate::report::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER, Rule};
-use crate::workflow::{About, Registered, TARGET_FAILED, register};
+use crate::workflow::{About, Registered, TARGET_FAILED, branch_rules, register};
 
 /// In the order in which a report lists the targets of one directory.
 pub static WORKFLOWS: &[Registered] = &[
@@ -37,7 +35,6 @@ pub struct Family {
 /// The workflows, those with the most rules first, and then what they share.
 pub fn families() -> Vec<Family> {
     let mut families: Vec<Family> = Vec::new();
-    let mut branch_rules = [base::RULES, &[&CLAIMED_FILE_MISSING]].concat();
     for Registered { about, .. } in WORKFLOWS {
         for &rule in about.rules.iter().copied().flatten().chain(about.command_rules) {
             let (name, title) = family_of(rule, about);
@@ -47,10 +44,9 @@ pub fn families() -> Vec<Family> {
                 None => families.push(Family { name, title, rules: vec![rule] }),
             }
         }
-        branch_rules.extend(about.branch_rules);
     }
     families.sort_by_key(|family| Reverse(family.rules.len()));
-    families.push(Family { name: "branch", title: "Branches".to_owned(), rules: branch_rules });
+    families.push(Family { name: "branch", title: "Branches".to_owned(), rules: branch_rules(WORKFLOWS) });
     let common_rules = vec![&FILE_UNREADABLE, &MERGE_CONFLICT_MARKER, &CHECK_BLOCKED, &TARGET_FAILED, &UNUSED_IGNORE];
     families.push(Family { name: "common", title: "Any workflow".to_owned(), rules: common_rules });
     families

@@ -3,6 +3,8 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use crate::disk::is_checkout;
+
 /// Version control, dependencies and caches. Whatever plans they hold are someone else's.
 const NEVER_ENTERED: &[&str] = &[
     ".git",
@@ -67,7 +69,7 @@ pub fn marks_cache(file_name: &OsStr) -> bool {
 /// Builds write at the top of a project or a package. Elsewhere, as in `docs/build`, the name is a topic's.
 fn is_build_output(directory: &Path, root: &Path) -> bool {
     let (Some(name), Some(parent)) = (directory.file_name(), directory.parent()) else { return false };
-    if !is_one_of(name, BUILD_DIRECTORIES) || directory.join(".git").exists() {
+    if !is_one_of(name, BUILD_DIRECTORIES) || is_checkout(directory) {
         return false;
     }
     parent == root || PACKAGE_FILES.iter().any(|file| parent.join(file).exists())

@@ -2,14 +2,15 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::skipped::{is_skipped, marks_cache};
 use crate::check::target::{Target, is_reserved, markers};
-use crate::disk::ReadError;
+use crate::disk::{ReadError, is_checkout};
 use crate::git;
 use crate::policy::Policy;
 use crate::report::Finding;
+use crate::sync::locked;
 use crate::workflow::{Marker, Registered};
 
 #[derive(Default)]
@@ -87,7 +88,7 @@ impl Walk<'_> {
     fn passes_over(&self, directory: &Path, listing: &Listing) -> bool {
         listing.is_cache
             || (listing.has_git_file && self.is_worktree_of_checked(directory))
-            || (!self.enters_checkouts && directory.join(".git").exists())
+            || (!self.enters_checkouts && is_checkout(directory))
     }
 
     fn looks_in_dot_directories(&self) -> bool {
@@ -111,7 +112,7 @@ impl Walk<'_> {
     }
 
     pub fn record(&self, add: impl FnOnce(&mut Discovery)) {
-        add(&mut self.found.lock().unwrap_or_else(PoisonError::into_inner));
+        add(&mut locked(self.found));
     }
 }
 

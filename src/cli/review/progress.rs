@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::sync::locked;
 use crate::workflows::flywheel::{Answer, Progress, Role};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -24,11 +25,11 @@ impl Progress for Spinners {
         line.set_style(style("{spinner} {prefix:24} {elapsed}"));
         line.set_prefix(role.to_string());
         line.enable_steady_tick(TICK);
-        self.lines.lock().unwrap_or_else(PoisonError::into_inner).push((role, line));
+        locked(&self.lines).push((role, line));
     }
 
     fn ended(&self, role: Role, answer: &Answer) {
-        let lines = self.lines.lock().unwrap_or_else(PoisonError::into_inner);
+        let lines = locked(&self.lines);
         if let Some((_, line)) = lines.iter().find(|(owner, _)| *owner == role) {
             let (mark, outcome) =
                 if answer.breakdown.is_some() { ('✗', "failed after") } else { ('✓', "answered in") };

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::Standing;
+use crate::disk::relative_to;
 use crate::workflow::Marker;
 
 pub fn of(standings: &[Standing], searched: &[PathBuf]) -> Vec<String> {
@@ -21,7 +22,7 @@ pub fn of(standings: &[Standing], searched: &[PathBuf]) -> Vec<String> {
         let marks_a_top = matches!(target.marker, Marker::Reserved { .. } | Marker::Tree { .. });
         let is_of_a_package = marks_a_top && target.holder != *project;
         let needs_place = (is_shared || is_of_a_package) && !within.as_os_str().is_empty();
-        names.push(if needs_place { format!("{name}/{}", with_slashes(within)) } else { name.clone() });
+        names.push(if needs_place { format!("{name}/{}", relative_to(project, place)) } else { name.clone() });
     }
     names
 }
@@ -33,12 +34,8 @@ fn project_of(standing: &Standing, searched: &[PathBuf]) -> (PathBuf, String) {
     let child = holder.ancestors().find(|directory| directory.parent() == Some(start));
     let project = standing.checkout.as_deref().or(child).unwrap_or(start);
     let name = match project.strip_prefix(start) {
-        Ok(below) if project != start => with_slashes(below),
+        Ok(_) if project != start => relative_to(start, project),
         _ => project.file_name().unwrap_or(project.as_os_str()).to_string_lossy().into_owned(),
     };
     (project.to_owned(), name)
-}
-
-fn with_slashes(path: &Path) -> String {
-    path.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
 }

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::tracker::{FILE_NAME, Tracker};
 use crate::disk::reader::Reader;
-use crate::disk::{Entry, EntryKind, Files};
+use crate::disk::{Entry, EntryKind, Files, is_checkout};
 use crate::text::words::strip_suffix;
 
 pub const ROOT_PLACEHOLDER: &str = "{project-root}";
@@ -84,7 +84,7 @@ fn up_to_top<'a>(directory: &'a Path, project_root: &Path) -> Vec<&'a Path> {
     let mut parents = Vec::new();
     for parent in directory.ancestors() {
         parents.push(parent);
-        if parent == project_root || parent.join(".git").exists() {
+        if parent == project_root || is_checkout(parent) {
             break;
         }
     }

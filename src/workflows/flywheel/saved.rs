@@ -8,6 +8,7 @@ use std::{fs, io};
 use super::answer::{Answer, Breakdown};
 use super::reviewer::Reviewer;
 use crate::disk::{self, write};
+use crate::sync::locked;
 
 pub struct SavedReviews<'a>(pub &'a Path);
 
@@ -76,7 +77,7 @@ impl<'a> Saver<'a> {
             .reviews
             .save(reviewer, answer)
             .unwrap_or_else(|error| Some(format!("cannot save {reviewer}.md: {error}")));
-        self.notices.lock().unwrap_or_else(PoisonError::into_inner).extend(notice.map(|notice| (reviewer, notice)));
+        locked(&self.notices).extend(notice.map(|notice| (reviewer, notice)));
     }
 
     /// In reviewer order.

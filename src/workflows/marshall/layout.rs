@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::plan_id::PlanId;
 use super::status::STATUS_FILE;
-use crate::disk::{Entry, EntryKind, Files, Project, ReadError};
+use crate::disk::{Entry, EntryKind, Files, Project, ReadError, checkout_of};
 use crate::git;
 use crate::report::Failure;
 
@@ -135,7 +135,7 @@ impl Layout<'_> {
 
 /// The place in the main checkout that matches `directory`, if that lies in a linked worktree.
 fn counterpart_in_main(directory: &Path) -> Option<PathBuf> {
-    let nearest = directory.ancestors().find(|ancestor| ancestor.join(".git").exists());
+    let nearest = checkout_of(directory);
     let top_level = nearest.filter(|top_level| top_level.join(".git").is_file())?;
     Some(git::common_directory(top_level)?.parent()?.join(directory.strip_prefix(top_level).ok()?))
 }

@@ -111,7 +111,7 @@ impl<'a> Hook<'a> {
             outcome = with_loss;
         }
         record.last_stop = this_stop;
-        let mut said = Known(record.said.0.clone());
+        let mut said = record.said.clone();
         for section in &mut outcome.sections {
             leave_out(&mut said, section, project);
             let has_begun = section.has_begun;
@@ -161,7 +161,7 @@ impl<'a> Hook<'a> {
     /// Leaves out the findings that were there when the session began.
     fn less_old_faults(&self, mut outcome: Outcome, record: &Record) -> Outcome {
         let project = &self.session.project;
-        let mut at_start = Known(record.at_start.0.clone());
+        let mut at_start = record.at_start.clone();
         for section in &mut outcome.sections {
             // An old finding uses up its entry, which would otherwise excuse a new one like it.
             at_start.spend_on(&section.preexisting, project);
