@@ -77,7 +77,8 @@ fn clashes<'t, 'a>(ours: &'t Traces<'a>, theirs: &'t Traces<'a>) -> Vec<(&'t Tra
 fn highest_number(tree: &Tree) -> Option<u64> {
     let entries = tree.roadmap.iter().flat_map(|roadmap| &roadmap.entries).map(|entry| &entry.id);
     let ids = tree.phases.iter().map(|phase| &phase.id).chain(entries).filter(|id| !id.is_backlog());
-    ids.map(|id| id.number).chain(tree.archive.highest()).max()
+    let reserved = tree.roadmap.as_ref().and_then(|roadmap| roadmap.highest());
+    ids.map(|id| id.number).chain(reserved).chain(tree.archive.highest()).max()
 }
 
 /// A revision whose plans and summaries read as empty. They are most of its bytes, and give no phase its number.

@@ -226,7 +226,7 @@ impl<'a> Shipping<'a> {
             }
         }
         let mut live = then.roadmap.iter().flat_map(|roadmap| roadmap.live());
-        let has_restarted = live.any(|entry| !entry.is_finished() && has_shipped_number(then, &entry.id));
+        let has_restarted = live.any(|entry| !entry.is_finished() && then.index().is_recorded_as_shipped(&entry.id));
         Self { then, now, names, has_restarted }
     }
 
@@ -240,19 +240,12 @@ impl<'a> Shipping<'a> {
 
     fn covers<'s>(&self, id: &PhaseId, mut names: impl Iterator<Item = &'s Slug>) -> bool {
         let Some(now) = self.now else { return false };
-        if !has_shipped_number(self.then, id) {
-            return has_shipped_number(now, id);
+        if !self.then.index().is_recorded_as_shipped(id) {
+            return now.index().is_recorded_as_shipped(id);
         }
         match self.names.get(id) {
             Some(shipped) => names.any(|name| shipped.contains(name) || shipped.iter().any(|old| old.resembles(name))),
-            None => !self.has_restarted && has_shipped_number(now, id),
+            None => !self.has_restarted && now.index().is_recorded_as_shipped(id),
         }
     }
-}
-
-fn has_shipped_number(tree: &Tree, id: &PhaseId) -> bool {
-    let by_roadmap = |roadmap: &Roadmap| {
-        roadmap.in_shipped_range.covers(id) || roadmap.entries_with(id).first().is_some_and(|entry| entry.is_history)
-    };
-    tree.roadmap.as_deref().is_some_and(by_roadmap) || tree.archive.remembers(id)
 }

@@ -1,4 +1,4 @@
-use super::{add_ticket, diverge, lay_planning};
+use super::{add_ticket, diverge, edit_roadmap, lay_planning};
 use crate::support::Sandbox;
 
 fn one_ticket() -> Sandbox {
@@ -82,4 +82,15 @@ fn the_same_phase_on_both_sides_and_a_renamed_one_take_nothing() {
     let on_main = || lay_planning(&sandbox, &[(1, "storage"), (2, "search")], 0);
     diverge(&sandbox, on_main, || lay_planning(&sandbox, &[(1, "database"), (2, "Search")], 0));
     assert_eq!(sandbox.json("check --base main").rules(), [""; 0]);
+}
+
+#[test]
+fn numbers_that_a_planned_milestone_reserves_are_not_free() {
+    let sandbox = one_phase();
+    let on_main = || {
+        lay_planning(&sandbox, &[(1, "store"), (2, "search")], 0);
+        edit_roadmap(&sandbox, "## Phases", "## Milestones\n\n- **v2.0 Sync** - Phases 4-6 (planned)\n\n## Phases");
+    };
+    diverge(&sandbox, on_main, || lay_planning(&sandbox, &[(1, "store"), (2, "export")], 0));
+    assert_eq!(sandbox.json("check --base main").finding("number_taken_on_base")["next_free"], "7");
 }

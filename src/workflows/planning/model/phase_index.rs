@@ -21,6 +21,15 @@ impl PhaseIndex<'_> {
         by_roadmap || self.archive.remembers(id)
     }
 
+    /// As [`Self::is_shipped`], but only where something says so, and not for lying below the roadmap's first number.
+    pub fn is_recorded_as_shipped(&self, id: &PhaseId) -> bool {
+        let by_roadmap = |roadmap: &Roadmap| {
+            roadmap.in_shipped_range.covers(id)
+                || roadmap.entries_with(id).first().is_some_and(|entry| entry.is_history)
+        };
+        self.roadmap.is_some_and(by_roadmap) || self.archive.remembers(id)
+    }
+
     /// It is an entry, lies in a range, or is old.
     pub fn is_known(&self, id: &PhaseId) -> bool {
         self.roadmap.is_some_and(|roadmap| !roadmap.entries_with(id).is_empty() || roadmap.in_range.covers(id))
