@@ -7,11 +7,10 @@ use std::sync::Arc;
 
 use super::hedge::is_hedged;
 use super::{lists, path};
-use crate::disk::{Disk, Files, ReadError, Source, range_in};
+use crate::disk::{Disk, Files, ReadError, Source};
 use crate::report::{Finding, Location};
 use crate::text::item;
-use crate::text::markdown::{Block, Line};
-use crate::text::words::{skip_symbols, strip_any};
+use crate::text::words::{range_in, skip_symbols, strip_any};
 
 /// What one target has finished, in one revision.
 #[derive(Default)]
@@ -147,8 +146,7 @@ fn named_by_task<'a>(line: &'a str, body: &[&'a str], has_steps: bool) -> Vec<&'
 
 /// The path of `- Create the test file PATH`.
 fn created_by_step(line: &str) -> Option<&str> {
-    let as_prose = Line { number: 0, start: 0, text: line, block: Block::Text };
-    let step = item::Item::parse(as_prose).filter(|step| !step.is_numbered() && !step.is_unticked())?;
+    let step = item::Item::parse_text(line).filter(|step| !step.is_numbered() && !step.is_unticked())?;
     let mut rest = strip_any(skip_symbols(step.text), &["create", "write", "add"])?;
     loop {
         if let Some(path) = path::leading(rest.trim_start_matches(['*', ':'])) {

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::{hedge, path};
-use crate::disk::{Source, range_in};
+use crate::disk::Source;
 use crate::text::frontmatter::loose;
 use crate::text::item::{Item, indentation};
 use crate::text::markdown::{self, Block, FrontmatterSpan, Line, Markdown};
-use crate::text::words::skip_symbols;
+use crate::text::words::{range_in, skip_symbols};
 
 /// Read line by line, since the YAML is often invalid, and a parser would drop a comment such as `# deleted`.
 pub fn in_frontmatter(text: &str, keys: &[&str]) -> Vec<Range<usize>> {

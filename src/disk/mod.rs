@@ -18,4 +18,4 @@ pub use listing::{Entry, EntryKind, list};
 pub use overlay::Overlay;
 pub use project::{Project, checkout_of, is_checkout, relative_to, typed_in};
 pub use read::{MAX_FILE_BYTES, ReadError, is_absent, read_bytes};
-pub use source::{Source, SourceLine, range_in};
+pub use source::{Source, SourceLine};

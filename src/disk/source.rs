@@ -139,9 +139,3 @@ impl Source {
         self.line_starts.get_or_init(|| self.lines().map(|line| line.start).collect())
     }
 }
-
-/// Where `part`, a slice of `text`, lies in it.
-pub fn range_in(text: &str, part: &str) -> Range<usize> {
-    let start = (part.as_ptr() as usize).saturating_sub(text.as_ptr() as usize).min(text.len());
-    start..(start + part.len()).min(text.len())
-}

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::disk::range_in;
 use crate::text::json::line_at;
+use crate::text::words::range_in;
 
 /// As serde_json indents.
 const USUAL_STEP: &str = "  ";

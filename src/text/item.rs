@@ -3,14 +3,16 @@
 use std::ops::Range;
 
 use super::markdown::{Block, Line};
-use super::words::before;
+use super::words::{before, range_in};
 
 const TAB_COLUMNS: usize = 4;
 
 /// The first line of a list item. Where Markdown sees an item too, the block of the line has its depth.
 #[derive(Clone, Copy, Debug)]
 pub struct Item<'a> {
-    pub line: Line<'a>,
+    /// The whole line, which starts at offset `start` of its source.
+    line: &'a str,
+    start: usize,
     /// The bullet, or the number with its `.` or `)`.
     pub marker: &'a str,
     /// What stands between the brackets of its checkbox: at most one character, besides any spaces.
@@ -25,9 +27,14 @@ impl<'a> Item<'a> {
         if !matches!(line.block, Block::Item(_) | Block::Text) {
             return None;
         }
-        let (marker, content) = split_marker(line.text.trim_ascii_start().trim_start())?;
+        Some(Self { start: line.start, ..Self::parse_text(line.text)? })
+    }
+
+    /// Of a line by itself, whose ranges are then its own.
+    pub fn parse_text(line: &'a str) -> Option<Self> {
+        let (marker, content) = split_marker(line.trim_ascii_start().trim_start())?;
         let (mark, text) = split_checkbox(content).map_or((None, content), |(mark, text)| (Some(mark), text));
-        Some(Self { line, marker, mark, text: text.trim() })
+        Some(Self { line, start: 0, marker, mark, text: text.trim() })
     }
 
     pub fn is_numbered(&self) -> bool {
@@ -45,8 +52,18 @@ impl<'a> Item<'a> {
 
     /// The source range of the checkbox, with its brackets.
     pub fn checkbox_span(&self) -> Option<Range<usize>> {
-        let inside = self.line.range_of(self.mark?);
+        let inside = self.range_of(self.mark?);
         Some(inside.start - 1..inside.end + 1)
+    }
+
+    /// The source range of its line, less the white space around it.
+    pub fn span(&self) -> Range<usize> {
+        self.range_of(self.line.trim())
+    }
+
+    fn range_of(&self, part: &str) -> Range<usize> {
+        let within = range_in(self.line, part);
+        self.start + within.start..self.start + within.end
     }
 }
 

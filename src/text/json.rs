@@ -7,7 +7,8 @@ use std::ops::Range;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::disk::{Source, range_in};
+use super::words::range_in;
+use crate::disk::Source;
 
 const MAX_DEPTH: usize = 128;
 /// Enough for a task file, so that listing its members allocates once.

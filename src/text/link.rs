@@ -53,15 +53,6 @@ impl Target {
             Self::External => None,
         }
     }
-
-    /// Whether it stays in the board or below it, where the board's IDs apply.
-    pub fn is_inside(&self) -> bool {
-        match self {
-            Self::Sibling(_) => true,
-            Self::Path { directory, .. } => directory.split('/').all(|part| !matches!(part, ".." | "")),
-            Self::External => false,
-        }
-    }
 }
 
 /// Each link outside code spans, with the range of its destination.

@@ -58,6 +58,10 @@ const SEQUELS: &[&str] = &[
     "this",
     "here",
     "now",
+    "entirely",
+    "completely",
+    "intentionally",
+    "permanently",
     "indefinitely",
 ];
 

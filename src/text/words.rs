@@ -4,8 +4,6 @@
 
 use std::ops::Range;
 
-pub use crate::disk::range_in;
-
 pub const DASHES: [char; 3] = ['-', '–', '—'];
 
 /// A fact, with the byte range of its source that states it.
@@ -19,6 +17,14 @@ impl<T> Spanned<T> {
     pub fn new(value: T, span: Range<usize>) -> Self {
         Self { value, span }
     }
+}
+
+/// Where `part`, a slice of `text`, lies in it. An empty string from elsewhere lies at one of its ends.
+pub fn range_in(text: &str, part: &str) -> Range<usize> {
+    let start = (part.as_ptr() as usize).saturating_sub(text.as_ptr() as usize).min(text.len());
+    let range = start..(start + part.len()).min(text.len());
+    debug_assert!(part.is_empty() || std::ptr::eq(&text[range.clone()], part), "{part:?} is no slice of the text");
+    range
 }
 
 /// What precedes `rest`, a tail of `text`.

@@ -9,7 +9,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::conflict::{self, Conflicts};
-use crate::disk::{Source, range_in};
+use crate::disk::Source;
+use crate::text::words::range_in;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Block {

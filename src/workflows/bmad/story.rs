@@ -7,14 +7,14 @@ use std::sync::Arc;
 use super::name::Name;
 use super::status::{self, Stage};
 use super::tasks;
-use crate::disk::{Source, range_in};
+use crate::disk::Source;
 use crate::report::Location;
 use crate::report::text::shortened;
 use crate::text::frontmatter::Frontmatter;
 use crate::text::labels::Labelled;
 use crate::text::markdown::{self, Block, Line, Markdown};
 use crate::text::table::Row;
-use crate::text::words::{skip_symbols, strip_phrase, strip_prefix};
+use crate::text::words::{range_in, skip_symbols, strip_phrase, strip_prefix};
 
 /// A status further into the body is about something else.
 const STATUS_LINES: usize = 30;

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::name::Name;
 use super::status::Stage;
-use crate::disk::{Source, range_in};
+use crate::disk::Source;
 use crate::report::Location;
 use crate::text::conflict::Conflicts;
 use crate::text::frontmatter::{Flaw, Frontmatter, loose};
 use crate::text::labels::COLONS;
-use crate::text::words::Spanned;
+use crate::text::words::{Spanned, range_in};
 
 pub const FILE_NAME: &str = "sprint-status.yaml";
 pub const STATUS_KEY: &str = "development_status";

@@ -52,8 +52,8 @@ impl<'b> Roster<'b> {
         let contents = &self.index.contents;
         let listed = self.matched_rows.iter().map(|matched| (matched.id, &matched.row.id_range));
         let archived =
-            contents.rows.iter().filter(|row| row.foreign && row.target.as_ref().is_some_and(Target::is_inside));
-        let cited = contents.citations.iter().filter(|citation| citation.target.is_inside());
+            contents.rows.iter().filter(|row| row.foreign && row.target.as_ref().is_some_and(stays_in_board));
+        let cited = contents.citations.iter().filter(|citation| stays_in_board(&citation.target));
         listed
             .chain(archived.map(|row| (row.id, &row.id_range)))
             .chain(cited.map(|citation| (citation.id, &citation.range)))
@@ -99,4 +99,13 @@ fn unclaimed_slugs(tickets: &[Ticket], claims: &[Option<usize>]) -> HashMap<Stri
         slugs.entry(slug).and_modify(|only| *only = None).or_insert((!claimed.contains(&at)).then_some(at));
     }
     slugs
+}
+
+/// The board's IDs apply in its own directory and below it.
+fn stays_in_board(target: &Target) -> bool {
+    match target {
+        Target::Sibling(_) => true,
+        Target::Path { directory, .. } => directory.split('/').all(|part| !matches!(part, ".." | "")),
+        Target::External => false,
+    }
 }

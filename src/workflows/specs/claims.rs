@@ -10,11 +10,11 @@ use super::folder::FeatureDirectory;
 use super::task::TaskList;
 use super::task_id::Numbering;
 use crate::claims::{Finished, Item, Text};
+use crate::disk::Files;
 use crate::disk::reader::Case;
-use crate::disk::{Files, range_in};
 use crate::text::item::{self, indentation};
 use crate::text::markdown::{Block, Markdown};
-use crate::text::words::skip_symbols;
+use crate::text::words::{range_in, skip_symbols};
 
 /// `folder` is the target: `specs`, or that of a dot directory.
 pub fn finished(specs: &Specs, files: &dyn Files, folder: &Path, numbering: Numbering) -> Finished {
@@ -49,7 +49,7 @@ fn ticked(feature: &str, list: &TaskList) -> Vec<Item> {
         let (line, body): (&str, Vec<&str>) = (list.text(task), list.body(task).collect());
         // Its words identify it too, so that renumbering does not make it new.
         let identities = vec![
-            format!("{feature}/{}/{}", task.list, list.id(task)),
+            format!("{feature}/{}/{}", task.list_number, list.id(task)),
             format!("{feature}/{line}\n{}", body.join("\n")),
         ];
         let claims = Text::Task {

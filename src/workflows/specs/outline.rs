@@ -23,16 +23,16 @@ impl<'a> Outline<'a> {
         let mut nodes: BTreeMap<_, Node> = BTreeMap::new();
         for task in &list.tasks {
             let id = list.id(task);
-            nodes.entry((task.list, id)).or_default().uses += usize::from(!task.is_struck);
+            nodes.entry((task.list_number, id)).or_default().uses += usize::from(!task.is_struck);
             if let Some((parent, _)) = id.rsplit_once('.') {
-                nodes.entry((task.list, parent)).or_default().subtasks.push(task);
+                nodes.entry((task.list_number, parent)).or_default().subtasks.push(task);
             }
         }
         Self { list, nodes }
     }
 
     fn node(&self, task: &Task) -> Option<&Node<'a>> {
-        self.nodes.get(&(task.list, self.list.id(task)))
+        self.nodes.get(&(task.list_number, self.list.id(task)))
     }
 
     pub fn is_repeated(&self, task: &Task) -> bool {

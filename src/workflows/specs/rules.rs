@@ -122,9 +122,9 @@ pub fn requirements_hidden(markdown: &Markdown) -> Option<Finding> {
 
 fn duplicate_tasks(list: &TaskList) -> Vec<Finding> {
     let mut tasks: Vec<&Task> = list.tasks.iter().filter(|task| !task.is_struck).collect();
-    tasks.sort_by_key(|task| (task.list, list.id(task)));
+    tasks.sort_by_key(|task| (task.list_number, list.id(task)));
     let mut findings = Vec::new();
-    let by_id = tasks.chunk_by(|a, b| (a.list, list.id(a)) == (b.list, list.id(b)));
+    let by_id = tasks.chunk_by(|a, b| (a.list_number, list.id(a)) == (b.list_number, list.id(b)));
     for namesakes in by_id.filter(|namesakes| namesakes.len() > 1) {
         let first = namesakes[0];
         let words = letters(list.text(first));

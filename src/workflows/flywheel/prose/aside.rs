@@ -3,7 +3,7 @@
 use super::markup::{is_among, words};
 use super::nothing;
 use super::rating::Rating;
-use crate::disk::range_in;
+use crate::text::words::range_in;
 use crate::workflows::flywheel::priority::Priority;
 
 /// What may follow a severity. Before any other word it describes something of the plan's own, as in `P1 tickets`.

@@ -3,8 +3,9 @@
 use crate::disk::repair::Edit;
 use crate::report::text::{agree, numbered};
 use crate::report::{Finding, List, OwnCommand, Rule, Severity};
+use crate::text::words::says;
 use crate::workflows::specs::outline::Outline;
-use crate::workflows::specs::task::{Checkbox, Task, TaskList, says_any};
+use crate::workflows::specs::task::{Checkbox, Task, TaskList};
 
 pub static RULES: &[&Rule] = &[&SUBTASK_OPEN, &PARENT_TASK_OPEN];
 
@@ -90,7 +91,7 @@ fn subtask_open(outline: &Outline, parent: &Task, uses_stars: bool) -> Option<Fi
 }
 
 fn is_test(text: &str) -> bool {
-    says_any(text, &["test", "tests", "测试", "テスト"])
+    says(text, &["test", "tests"]) || text.contains("测试") || text.contains("テスト")
 }
 
 fn parent_open(outline: &Outline, parent: &Task) -> Option<Finding> {

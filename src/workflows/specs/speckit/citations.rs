@@ -3,10 +3,9 @@
 use std::collections::HashSet;
 
 use super::spec::{Spec, functional_ids};
-use crate::disk::range_in;
 use crate::report::text::listed;
 use crate::report::{Finding, List, Location, Rule, Severity};
-use crate::text::words;
+use crate::text::words::{self, range_in};
 use crate::workflows::specs::rules::unknown_requirement;
 use crate::workflows::specs::task::TaskList;
 

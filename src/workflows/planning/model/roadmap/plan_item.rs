@@ -29,6 +29,6 @@ impl PlanItem {
             return None;
         }
         let is_ticked = matches!(item.mark, Some("x" | "X"));
-        Some((phase, Self { number, is_ticked, is_struck, span: item.line.range_of(item.line.text.trim()) }))
+        Some((phase, Self { number, is_ticked, is_struck, span: item.span() }))
     }
 }
