@@ -226,3 +226,19 @@ fn status_counts_the_stories_of_each_epic() {
     let epics = report["items"].as_array().unwrap().iter().map(|epic| values(epic, ["id", "state", "done", "total"]));
     assert_eq!(Value::from_iter(epics), json!([["1", "done", 2, 2], ["2", "dropped", 0, 1], ["3", "active", 0, 2]]));
 }
+
+#[test]
+fn a_damaged_story_beside_an_emptied_tracker_fails() {
+    let sandbox = Sandbox::new();
+    sandbox.write(TRACKER, "").write("docs/1-1-a.md", [0; 200]);
+    let run = sandbox.json("check");
+    let mut rules = run.rules();
+    rules.sort();
+    assert_eq!(rules, ["file_unreadable", "tracker_unreadable"]);
+    assert_eq!(run.code, 1);
+
+    sandbox.write(TRACKER, "sprints:\n  first: over\n");
+    let run = sandbox.json("check");
+    assert_eq!(run.rules(), ["check_blocked"]);
+    assert_eq!(run.code, 0);
+}

@@ -26,6 +26,7 @@ pub struct Story {
     pub name: Name,
     /// It says that it is a story, and so is no report or note that shares a story's number.
     pub is_story_file: bool,
+    is_read: bool,
     /// That of the frontmatter, then that of the body.
     pub statuses: Vec<Status>,
     pub conflict: Option<Location>,
@@ -37,16 +38,23 @@ pub struct Status {
     /// Cut to suit a message.
     pub text: String,
     pub stage: Option<Stage>,
-    pub is_in_frontmatter: bool,
+    pub part: Part,
     pub span: Range<usize>,
     pub location: Location,
 }
 
+/// Where in its file a status stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Frontmatter,
+    Body,
+}
+
 impl Status {
-    fn at(source: &Source, span: Range<usize>, is_in_frontmatter: bool) -> Self {
+    fn at(source: &Source, span: Range<usize>, part: Part) -> Self {
         let text = source.text().get(span.clone()).unwrap_or_default();
         let location = Location::span(source, span.clone());
-        Self { text: shortened(text).into_owned(), stage: Stage::of(text), is_in_frontmatter, span, location }
+        Self { text: shortened(text).into_owned(), stage: Stage::of(text), part, span, location }
     }
 
     pub fn is_open(&self) -> bool {
@@ -58,7 +66,15 @@ impl Story {
     /// Of a file that cannot be read, only the name is known.
     pub fn named(path: PathBuf) -> Self {
         let name = Name::parse(&path.file_stem().unwrap_or_default().to_string_lossy());
-        Self { path, name, is_story_file: false, statuses: Vec::new(), conflict: None, ready_to_close: None }
+        Self {
+            path,
+            name,
+            is_story_file: false,
+            is_read: false,
+            statuses: Vec::new(),
+            conflict: None,
+            ready_to_close: None,
+        }
     }
 
     pub fn stem(&self) -> String {
@@ -66,6 +82,7 @@ impl Story {
     }
 
     pub fn read(&mut self, source: &Source) {
+        self.is_read = true;
         self.conflict = markdown::conflict_line(source).map(|line| Location::line(source, line));
         let frontmatter = Frontmatter::parse(source.text());
         self.statuses.extend(frontmatter_status(source, &frontmatter));
@@ -78,6 +95,11 @@ impl Story {
         let is_spec = strip_prefix(&self.stem(), "spec-").is_some();
         let is_announced = head.title.is_some_and(|title| self.name.is_announced_by(&title));
         self.is_story_file = self.name.id().is_some() && (is_spec || is_announced);
+    }
+
+    /// One that cannot be read is taken at its name.
+    pub fn may_be_story_file(&self) -> bool {
+        self.is_story_file || (!self.is_read && self.name.id().is_some())
     }
 
     pub fn open_statuses(&self) -> impl Iterator<Item = &Status> {
@@ -97,7 +119,7 @@ fn frontmatter_status(source: &Source, frontmatter: &Frontmatter) -> Option<Stat
     let field = frontmatter.fields.iter().find(|field| field.key.value.eq_ignore_ascii_case("status"))?;
     let written = source.text().get(field.scalar.as_ref()?.span.clone())?;
     let unquoted = written.trim_matches(['"', '\'']).trim();
-    (!unquoted.is_empty()).then(|| Status::at(source, range_in(source.text(), unquoted), true))
+    (!unquoted.is_empty()).then(|| Status::at(source, range_in(source.text(), unquoted), Part::Frontmatter))
 }
 
 #[derive(Default)]
@@ -127,7 +149,7 @@ impl Head {
         let title = body.iter().filter_map(Line::heading).find(|(level, _)| *level == 1);
         Self {
             title: title.map(|(_, title)| title.to_owned()),
-            status: status_span(&body).map(|span| Status::at(source, span, false)),
+            status: status_span(&body).map(|span| Status::at(source, span, Part::Body)),
         }
     }
 }

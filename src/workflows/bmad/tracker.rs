@@ -40,6 +40,11 @@ pub struct Syntax {
 }
 
 impl Syntax {
+    /// Sound YAML that lacks BMAD's key belongs to some other method.
+    pub fn is_foreign(&self) -> bool {
+        self.flaw.is_none() && !self.has_status_key
+    }
+
     pub fn of(text: &str) -> Self {
         let yaml = Frontmatter::of_yaml(text, 0..text.len());
         Self { has_status_key: yaml.has(STATUS_KEY), flaw: yaml.flaw }

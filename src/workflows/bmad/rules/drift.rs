@@ -5,7 +5,7 @@ use crate::report::text::{listed, shortened};
 use crate::report::{Finding, List, OwnCommand, Rule, Severity};
 use crate::workflows::bmad::sprint::Pair;
 use crate::workflows::bmad::status::Stage;
-use crate::workflows::bmad::story::Status;
+use crate::workflows::bmad::story::{Part, Status};
 use crate::workflows::bmad::tracker::{Entry, Tracker};
 
 pub static STORY_BEHIND_TRACKER: Rule = Rule {
@@ -55,7 +55,7 @@ pub fn tracker_behind(tracker: &Tracker, pair: &Pair) -> Option<Finding> {
         Stage::Active | Stage::Review => status.stage == Some(Stage::Done),
         Stage::Done | Stage::Dropped => false,
     };
-    let is_built_spec = stage == Stage::Review && stated.iter().all(|status| status.is_in_frontmatter);
+    let is_built_spec = stage == Stage::Review && stated.iter().all(|status| status.part == Part::Frontmatter);
     if is_built_spec || !stated.iter().all(is_ahead) {
         return None;
     }

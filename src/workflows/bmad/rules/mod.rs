@@ -24,7 +24,12 @@ pub fn check(sprint: &Sprint) -> Vec<Finding> {
         sprint.unreadable.iter().map(|file| Finding::unreadable(&file.path, &file.cause)).collect();
     let Some(tracker) = &sprint.tracker else { return findings };
     if let Some(blocked) = tracker_file::blocked(sprint, tracker) {
-        return vec![blocked];
+        // The files near some other method's tracker are none of ours, readable or not.
+        if sprint.syntax.is_foreign() {
+            findings.clear();
+        }
+        findings.push(blocked);
+        return findings;
     }
     findings.extend(tracker_file::check(sprint, tracker));
 

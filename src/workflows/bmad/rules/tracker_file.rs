@@ -6,6 +6,7 @@ use crate::text::frontmatter::{Flaw, quoting};
 use crate::text::words::Spanned;
 use crate::workflows::bmad::search::ROOT_PLACEHOLDER;
 use crate::workflows::bmad::sprint::Sprint;
+use crate::workflows::bmad::story::Story;
 use crate::workflows::bmad::tracker::{Entry, FILE_NAME, STATUS_KEY, Syntax, Tracker};
 
 pub static TRACKER_INVALID_YAML: Rule = Rule {
@@ -31,9 +32,8 @@ pub static TRACKER_UNREADABLE: Rule = Rule {
 
 /// A file with no entries is a broken tracker only if stories lie near it, and it is not some other method's.
 pub fn blocked(sprint: &Sprint, tracker: &Tracker) -> Option<Finding> {
-    let is_foreign = sprint.syntax.flaw.is_none() && !sprint.syntax.has_status_key;
-    let has_stories = sprint.stories.files.iter().any(|file| file.is_story_file);
-    if !tracker.entries.is_empty() || tracker.conflict_line.is_some() || (has_stories && !is_foreign) {
+    let has_stories = sprint.stories.files.iter().any(Story::may_be_story_file);
+    if !tracker.entries.is_empty() || tracker.conflict_line.is_some() || (has_stories && !sprint.syntax.is_foreign()) {
         return None;
     }
     let message = format!("{FILE_NAME} has no entries under `{STATUS_KEY}`, so no story was checked");
