@@ -2,6 +2,7 @@
 
 mod base;
 mod discovery;
+mod findings;
 mod repair;
 mod status;
 

@@ -35,7 +35,7 @@ pub fn check(spec: &Markdown, tasks: &TaskList) -> Option<Finding> {
     for other in others.iter().take(MOST_SHOWN - 1) {
         finding = finding.related(Location::span(spec.source(), other.clone()), "also open");
     }
-    Some(finding.related(tasks.locate(done), "already ticked").with("count", count))
+    Some(finding.related(tasks.locate(done), "already ticked").with("count", count).of_size(count))
 }
 
 /// The first marker on a line that asks a real question.
