@@ -1,4 +1,5 @@
 //! Classifies the lines of a plainly written file without the parser, which spends most of its time on inline marks.
+//! With the parser alone, a `check` of 1000 Spec Kit features takes two to three times the processor time.
 //!
 //! It gives up at any form whose meaning is not obvious, so its result is always the one that the parser would give.
 

@@ -1,6 +1,6 @@
 //! Reads spec.md: its stories and requirements.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::report::{Finding, Location};
@@ -15,8 +15,8 @@ pub struct Spec<'a> {
     markdown: &'a Markdown<'a>,
     /// The numbers that have a heading.
     stories: BTreeSet<u64>,
-    /// The numbers of the `FR-` ids that are declared.
-    functional: BTreeSet<u64>,
+    /// The numbers of the `FR-` ids that are declared, sorted.
+    functional: Vec<u64>,
     /// Sought only when a task cites something that is not declared.
     mentions: OnceCell<Mentions>,
 }
@@ -28,28 +28,19 @@ struct Mentions {
 }
 
 struct Declaration<'a> {
+    /// Sections of one name share a number.
+    section: usize,
     line: Line<'a>,
     id: &'a str,
     text: &'a str,
-    letters: OnceCell<String>,
-}
-
-impl Declaration<'_> {
-    /// Worked out once, however often the id is repeated.
-    fn letters(&self) -> &str {
-        self.letters.get_or_init(|| letters(self.text))
-    }
 }
 
 impl<'a> Spec<'a> {
     /// Also returns the requirement ids that it repeats.
     pub fn parse(markdown: &'a Markdown) -> (Self, Vec<Finding>) {
-        let mut spec =
-            Self { markdown, stories: BTreeSet::new(), functional: BTreeSet::new(), mentions: OnceCell::new() };
-        // Sections of one name share a number.
+        let mut spec = Self { markdown, stories: BTreeSet::new(), functional: Vec::new(), mentions: OnceCell::new() };
         let (mut sections, mut section): (BTreeMap<String, usize>, usize) = (BTreeMap::new(), 0);
-        let mut declared: BTreeMap<(usize, &str), Declaration> = BTreeMap::new();
-        let mut repeated = RepeatedRequirements::default();
+        let mut declarations = Vec::new();
         for line in markdown.prose() {
             if let Some((level, title)) = line.heading() {
                 spec.stories.extend(story_number(title));
@@ -57,17 +48,33 @@ impl<'a> Spec<'a> {
                     let next = sections.len() + 1;
                     section = *sections.entry(letters(title)).or_insert(next);
                 }
-            } else if let Some(later) = declaration(line) {
-                spec.functional.extend(later.id.strip_prefix("FR-").and_then(words::number).map(|(number, _)| number));
-                match declared.get(&(section, later.id)) {
-                    _ if later.text.starts_with("~~") => {}
-                    Some(first) if first.letters() == later.letters() => {}
-                    Some(first) => repeated.add(later.id, spec.locate(first), spec.locate(&later)),
-                    None => _ = declared.insert((section, later.id), later),
-                }
+            } else if let Some(declared) = declaration(line, section) {
+                spec.functional
+                    .extend(declared.id.strip_prefix("FR-").and_then(words::number).map(|(number, _)| number));
+                declarations.push(declared);
             }
         }
-        (spec, repeated.into_findings())
+        // Ids are nearly always written in order, which makes sorting them quicker than keeping a set.
+        spec.functional.sort_unstable();
+        let repeated = spec.repeated(declarations);
+        (spec, repeated)
+    }
+
+    fn repeated(&self, mut declarations: Vec<Declaration>) -> Vec<Finding> {
+        declarations.retain(|declared| !declared.text.starts_with("~~"));
+        declarations.sort_by_key(|declared| (declared.section, declared.id));
+        let mut clashes = Vec::new();
+        for namesakes in declarations.chunk_by(|a, b| (a.section, a.id) == (b.section, b.id)) {
+            let [first, others @ ..] = namesakes else { continue };
+            let words = LazyCell::new(|| letters(first.text));
+            clashes.extend(others.iter().filter(|later| letters(later.text) != *words).map(|later| (first, later)));
+        }
+        clashes.sort_by_key(|(_, later)| later.line.number);
+        let mut repeated = RepeatedRequirements::default();
+        for (first, later) in clashes {
+            repeated.add(later.id, self.locate(first), self.locate(later));
+        }
+        repeated.into_findings()
     }
 
     /// Whether it has stories, and neither this one nor any mention of it.
@@ -78,7 +85,7 @@ impl<'a> Spec<'a> {
 
     /// Whether it has `FR-` ids, and nowhere this one.
     pub fn lacks_functional(&self, number: u64) -> bool {
-        if self.functional.contains(&number) {
+        if self.functional.binary_search(&number).is_ok() {
             return false;
         }
         let mentioned = &self.mentions().functional;
@@ -115,13 +122,13 @@ pub fn functional_ids(text: &str) -> impl Iterator<Item = (u64, &str)> {
 }
 
 /// A list item that starts `**FR-001**:` or `**FR-001:**`.
-fn declaration(line: Line<'_>) -> Option<Declaration<'_>> {
+fn declaration(line: Line<'_>, section: usize) -> Option<Declaration<'_>> {
     let from_id = Item::parse(line)?.text.strip_prefix("**")?;
     let rest = from_id.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '.'));
     let id = words::before(from_id, rest);
     let text = ["**:", ":**", "**：", "：**"].iter().find_map(|closer| rest.strip_prefix(closer))?;
     let is_id = ID_PREFIXES.iter().any(|prefix| id.starts_with(prefix));
-    is_id.then_some(Declaration { line, id, text: text.trim_start(), letters: OnceCell::new() })
+    is_id.then_some(Declaration { section, line, id, text: text.trim_start() })
 }
 
 /// Of a heading that starts as a story does or, in any language, reads like `Words 2 … (… P1)`.
