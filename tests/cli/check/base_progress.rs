@@ -211,3 +211,17 @@ fn a_phase_to_come_was_not_done_because_a_shipped_range_has_its_number() {
     diverge(&sandbox, || {}, || _ = sandbox.write(".planning/ROADMAP.md", [shipped, next].concat()));
     assert_eq!(branch_rules(&sandbox), [""; 0]);
 }
+
+#[test]
+fn a_finding_that_lists_plans_names_only_the_new_ones() {
+    for (rule, kind) in [("summary_missing", "PLAN"), ("summary_orphan", "SUMMARY")] {
+        let sandbox = with_done(2);
+        let add = |plan: u32| {
+            sandbox.write(&format!(".planning/phases/01-store/01-0{plan}-{kind}.md"), "---\nwave: 1\n---\n")
+        };
+        add(2);
+        diverge(&sandbox, || {}, || drop((add(3), add(4))));
+        assert_eq!(sandbox.json("check").finding(rule)["plans"], serde_json::json!(["2", "3", "4"]));
+        assert_eq!(sandbox.json("check --base main").finding(rule)["plans"], serde_json::json!(["3", "4"]));
+    }
+}

@@ -42,9 +42,9 @@ fn drift_of(finding: &Finding, project: &Project) -> Option<Identity> {
     let file = Identity { path: project.relative(&finding.location.path), ..Identity::default() };
     if finding.is_sign() {
         Some(file)
-    } else if finding.is_member() {
-        Some(Identity { rule: finding.rule.id.to_owned(), ..file })
+    } else if let Some(list) = Identity::of_file_list(finding, project) {
+        Some(list)
     } else {
-        Identity::of_file_list(finding, project)
+        finding.is_member().then(|| Identity { rule: finding.rule.id.to_owned(), ..file })
     }
 }

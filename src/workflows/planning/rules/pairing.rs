@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use serde_json::Value;
+
 use super::wording::{not_run, texts};
 use crate::report::text::{agree, listed, numbered};
 use crate::report::{Finding, List, Location, Rule, Severity};
@@ -55,19 +57,44 @@ static PHASES_WITHOUT_PLANS: List = List {
     words: |_, ids| (format!("{} have summaries and no plans", numbered("phase", ids)), IF_DONE_BY_HAND.to_owned()),
 };
 
+static STRAY_SUMMARIES: List = List {
+    key: "plan",
+    plural: "plans",
+    words: |members, numbers| {
+        let (phase, count) = (phase_of(members), numbers.len());
+        let message = format!("phase {phase} has {count} summaries with no plan: {}", listed(numbers));
+        let advice = "rename each summary after its real plan or move it out of the phase; or restore the plans, if \
+                      version control has them";
+        (message, advice.to_owned())
+    },
+};
+
+static UNSUMMARISED_PLANS: List =
+    List { key: "plan", plural: "plans", words: |members, numbers| plans_left(members, numbers, "have no summary") };
+
+/// One or more of them have a summary that says that the plan was stopped.
+static UNFINISHED_PLANS: List =
+    List { key: "plan", plural: "plans", words: |members, numbers| plans_left(members, numbers, "did not finish") };
+
+fn plans_left(members: &[Finding], numbers: &[String], fault: &str) -> (String, String) {
+    let message = format!("phase {} is done, but {} {fault}", phase_of(members), numbered("plan", numbers));
+    (message, members[0].advice.clone())
+}
+
+fn phase_of(members: &[Finding]) -> &str {
+    members[0].key("phase").and_then(Value::as_str).unwrap_or_default()
+}
+
 pub fn check(tree: &Tree) -> Vec<Finding> {
     let is_strict = tree.profile.is_strict();
-    let files_per_finding = if is_strict { 1 } else { usize::MAX };
     let mut findings = Vec::new();
     for phase in tree.checked_phases() {
-        let orphans: Vec<&PlanFile> = phase.work.orphans.iter().collect();
-        findings.extend(orphans.chunks(files_per_finding).map(|files| summary_orphan(tree, phase, files)));
+        findings.extend(orphans(tree, phase));
         let expected = phase.entry.as_ref().and_then(|entry| entry.expected_plans());
         let has_all_announced = expected == Some(phase.work.summaries.len() as u64) && phase.work.stopped.is_empty();
         let is_ticked = !is_strict && phase.entry.as_ref().is_some_and(|entry| are_all_plans_ticked(phase, entry));
         if (phase.is_done() || is_ticked) && (is_strict || !has_all_announced) {
-            let plans: Vec<&PlanFile> = phase.work.unsummarised().collect();
-            findings.extend(plans.chunks(files_per_finding).map(|files| summary_missing(tree, phase, files)));
+            findings.extend(phase.work.unsummarised().map(|plan| summary_missing(tree, phase, plan)));
         }
         if phase.is_open() && !is_strict {
             findings.extend(duplicates(phase));
@@ -82,33 +109,34 @@ fn are_all_plans_ticked(phase: &Phase, entry: &Entry) -> bool {
     entry.done_by_plans().is_some() && phase.work.plans.iter().all(|plan| ticked.contains(&plan.file.number))
 }
 
-fn summary_orphan(tree: &Tree, phase: &Phase, summaries: &[&PlanFile]) -> Finding {
-    if !tree.profile.is_strict() && phase.work.plans.is_empty() && phase.work.dropped.is_empty() {
-        let message =
-            format!("phase {} has {} and no plan", phase.id, agree(summaries.len(), "a summary", "summaries"));
-        return about_files(&SUMMARY_ORPHAN, phase, summaries, message, IF_DONE_BY_HAND.to_owned())
-            .severity(Severity::Info)
-            .member_of(&PHASES_WITHOUT_PLANS, &tree.path, phase.id.to_string());
+fn orphans(tree: &Tree, phase: &Phase) -> Vec<Finding> {
+    let work = &phase.work;
+    let Some(first) = work.orphans.first() else { return Vec::new() };
+    if tree.profile.is_strict() || !work.plans.is_empty() || !work.dropped.is_empty() {
+        return work.orphans.iter().map(|summary| stray_summary(tree, phase, summary)).collect();
     }
-    let count = summaries.len();
-    let message = match summaries {
-        [only] => format!("{} in phase {} has no plan", only.document.name, phase.id),
-        _ => format!("phase {} has {count} summaries with no plan: {}", phase.id, listed(&numbers(summaries))),
-    };
-    let fix = format!(
-        "rename {} after its real plan or move it out of the phase; or restore the {}, if version control has {}",
-        agree(count, "the summary", "each summary"),
-        agree(count, "plan", "plans"),
-        agree(count, "it", "them"),
-    );
-    let severity = if tree.profile.is_strict() { Severity::Error } else { Severity::Warning };
-    about_files(&SUMMARY_ORPHAN, phase, summaries, message, fix).severity(severity)
+    let message = format!("phase {} has {} and no plan", phase.id, agree(work.orphans.len(), "a summary", "summaries"));
+    let finding = about_file(&SUMMARY_ORPHAN, phase, first, message, IF_DONE_BY_HAND)
+        .with("plans", texts(work.orphans.iter().map(|summary| summary.number)))
+        .severity(Severity::Info)
+        .member_of(&PHASES_WITHOUT_PLANS, &tree.path, phase.id.to_string());
+    vec![finding]
 }
 
-fn summary_missing(tree: &Tree, phase: &Phase, plans: &[&PlanFile]) -> Finding {
+fn stray_summary(tree: &Tree, phase: &Phase, summary: &PlanFile) -> Finding {
+    let message = format!("{} in phase {} has no plan", summary.document.name, phase.id);
+    let advice = "rename the summary after its real plan or move it out of the phase; or restore the plan, if version \
+                  control has it";
+    let finding = about_file(&SUMMARY_ORPHAN, phase, summary, message, advice);
+    if tree.profile.is_strict() {
+        return finding.severity(Severity::Error);
+    }
+    finding.member_of(&STRAY_SUMMARIES, &phase.directory().path, summary.number.to_string())
+}
+
+fn summary_missing(tree: &Tree, phase: &Phase, plan: &PlanFile) -> Finding {
     let id = &phase.id;
-    let subject = numbered("plan", &numbers(plans));
-    let message = format!("phase {id} is done, but {subject} {}", not_run(&phase.work, plans));
+    let message = format!("phase {id} is done, but plan {} {}", plan.number, not_run(&phase.work, &[plan]));
     let run = format!("run `{} {id}`", tree.profile.command(Action::Execute));
     let skip = "a plan that was called off takes `status: skipped`";
     let fix = match phase {
@@ -119,7 +147,11 @@ fn summary_missing(tree: &Tree, phase: &Phase, plans: &[&PlanFile]) -> Finding {
         }
         _ => format!("{run} or, if the work was done, write its summary; {skip}"),
     };
-    let finding = about_files(&SUMMARY_MISSING, phase, plans, message, fix);
+    let mut finding = about_file(&SUMMARY_MISSING, phase, plan, message, &fix);
+    if !tree.profile.is_strict() {
+        let list = if phase.work.stopped.is_empty() { &UNSUMMARISED_PLANS } else { &UNFINISHED_PLANS };
+        finding = finding.member_of(list, &phase.directory().path, plan.number.to_string());
+    }
     match (&tree.roadmap, phase.entry.as_ref().filter(|entry| entry.is_done() || entry.done_by_plans().is_some())) {
         (Some(roadmap), Some(entry)) => finding.related(roadmap.locate(entry), "marked done here"),
         _ => finding,
@@ -139,14 +171,9 @@ fn duplicates(phase: &Phase) -> impl Iterator<Item = Finding> {
     })
 }
 
-/// One finding that stands for several files, at the first of them.
-fn about_files(rule: &'static Rule, phase: &Phase, files: &[&PlanFile], message: String, fix: String) -> Finding {
-    Finding::new(rule, Location::path(&files[0].document.path), message, fix)
+fn about_file(rule: &'static Rule, phase: &Phase, file: &PlanFile, message: String, advice: &str) -> Finding {
+    Finding::new(rule, Location::path(&file.document.path), message, advice)
         .with("phase", phase.id.to_string())
-        .with("plan", files[0].number.to_string())
-        .with("plans", numbers(files))
-}
-
-fn numbers(files: &[&PlanFile]) -> Vec<String> {
-    texts(files.iter().map(|file| file.number))
+        .with("plan", file.number.to_string())
+        .with("plans", vec![file.number.to_string()])
 }
