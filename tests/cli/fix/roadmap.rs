@@ -185,3 +185,20 @@ fn the_current_phases_row_may_lag_only_until_the_milestone_is_over() {
     project.position("Phase: 2\nStatus: Phase complete").finds(&[]);
     mend(project.position("Phase: 2\nStatus: All phases complete"), "roadmap_status_conflict");
 }
+
+#[test]
+fn a_phase_is_not_ticked_while_its_requirement_is_open() {
+    let project = moved_on(ROADMAP);
+    let requirement = |row: &str| {
+        project.file("REQUIREMENTS.md", format!("| Requirement | Phase | Status |\n|-|-|-|\n| CSV-01 | {row} |\n"));
+    };
+    requirement("Phase 2 | Pending");
+    leave(&project, "roadmap_behind_disk");
+    assert!(project.only("roadmap_behind_disk")["fix"].as_str().unwrap().contains("REQUIREMENTS.md"));
+
+    for row in ["Phase 2 | Complete", "Phase 2 | Deferred", "Phases 2, 3 | Pending"] {
+        project.roadmap(ROADMAP);
+        requirement(row);
+        mend(&project, "roadmap_behind_disk");
+    }
+}

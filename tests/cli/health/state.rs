@@ -211,3 +211,10 @@ fn the_end_of_an_earlier_milestone_is_no_claim_about_this_one() {
     project.state("milestone: v1.1", position).finds(&[]);
     project.state("milestone: v1.0", position).finds(&["state_ahead_of_disk"]);
 }
+
+#[test]
+fn the_end_of_a_wave_is_not_the_end_of_its_phase() {
+    let project = Project::new();
+    project.state("status: executing", "Phase: 1 of 3\nStatus: Wave 1 complete").finds(&["status_mismatch"]);
+    project.state("status: executing", "Phase: 1 of 3\nStatus: Wave 1 done, phase complete").finds(&[]);
+}

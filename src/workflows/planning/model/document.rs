@@ -16,6 +16,7 @@ use crate::text::words::{self, Spanned};
 
 /// Of a file with no frontmatter, enough to show its first line.
 const OPENING_CHARS: usize = 512;
+const QUOTES: [char; 2] = ['"', '\''];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -105,15 +106,18 @@ impl Document {
         self.head.as_ref().is_some_and(|head| !head.had_errors()) && !self.is_unclosed && self.conflict.is_none()
     }
 
-    /// The frontmatter's `status`. Every summary is asked for it, so it is read without parsing the block.
     pub fn declared_status(&self) -> Option<Spanned<String>> {
+        self.declared("status")
+    }
+
+    /// The value on a key's own line. Every file is asked for a few of these, so the block is not parsed for them.
+    fn declared(&self, key: &str) -> Option<Spanned<String>> {
         let text = self.head.as_ref()?.text();
-        let is_status = |line: &&str| words::strip_prefix(line.trim_start_matches(['"', '\'']), "status").is_some();
-        let (_, written) = text[self.yaml.clone()].lines().filter(is_status).find_map(|line| {
-            line.split_once(':').filter(|(key, _)| key.trim_matches(['"', '\'', ' ']).eq_ignore_ascii_case("status"))
-        })?;
+        let after_key = |line| words::strip_prefix(str::trim_start_matches(line, QUOTES), key);
+        let mut lines = text[self.yaml.clone()].lines().filter_map(after_key);
+        let written = lines.find_map(|rest| rest.trim_start_matches(QUOTES).trim_start().strip_prefix(':'))?;
         let written = written.split(" #").next()?.trim();
-        Some(Spanned::new(written.trim_matches(['"', '\'']).to_owned(), words::range_in(text, written)))
+        Some(Spanned::new(written.trim_matches(QUOTES).to_owned(), words::range_in(text, written)))
     }
 
     /// Whether a summary says of its whole plan, in its frontmatter or above its first section, that it was stopped.
@@ -124,19 +128,11 @@ impl Document {
     }
 
     pub fn is_dropped(&self) -> bool {
-        self.rare_value("status").and_then(Progress::of) == Some(Progress::Dropped)
+        self.declared_status().is_some_and(|status| Progress::of(&status.value) == Some(Progress::Dropped))
     }
 
     pub fn closes_gaps(&self) -> bool {
-        self.rare_value("gap_closure").is_some_and(|value| value.eq_ignore_ascii_case("true"))
-    }
-
-    /// The value of a key that few plans have, without parsing the others.
-    fn rare_value(&self, key: &str) -> Option<&str> {
-        let yaml = &self.head.as_ref()?.text()[self.yaml.clone()];
-        memchr::memmem::find(yaml.as_bytes(), key.as_bytes())?;
-        yaml.lines().find(|line| line.trim_start_matches([' ', '"', '\'']).starts_with(key))?;
-        self.frontmatter().text(key)
+        self.declared("gap_closure").is_some_and(|flag| flag.value.eq_ignore_ascii_case("true"))
     }
 }
 

@@ -46,7 +46,7 @@ pub struct Requirement {
     /// The Status cell of its first row.
     pub status: Range<usize>,
     /// `None` if one of its rows names none.
-    pub phases: Option<Vec<PhaseId>>,
+    phases: Option<Vec<PhaseId>>,
     pub checkbox: Option<Checkbox>,
 }
 
@@ -85,6 +85,12 @@ impl Requirements {
 }
 
 impl Requirement {
+    /// Its phases, if neither its row nor its box calls it met.
+    pub fn awaited_phases(&self) -> Option<&[PhaseId]> {
+        let is_ticked = self.checkbox.as_ref().is_some_and(|checkbox| checkbox.is_ticked);
+        self.phases.as_deref().filter(|_| !self.is_done && !is_ticked)
+    }
+
     fn of(rows: &[&Mapping], boxes: &[Checkbox]) -> Option<Self> {
         let first = rows.first()?;
         let is_in_doubt = boxes.len() > 1 || rows.iter().any(|row| row.is_done != first.is_done);

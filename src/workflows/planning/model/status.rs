@@ -63,6 +63,7 @@ impl Progress {
     pub fn of(text: &str) -> Option<Self> {
         match Self::first_word(text).map(|(class, _)| class).or_else(|| Self::of_marks(text))? {
             Self::Done if words::says(text, UNVERIFIED) => Some(Self::Built),
+            Self::Done if closes_only_a_wave(text) => Some(Self::Active),
             class => Some(class),
         }
     }
@@ -148,6 +149,14 @@ fn phrase_starts(text: &str) -> impl Iterator<Item = &str> {
             || before.ends_with(['/', '.']) || words::strip_suffix(before.trim_end(), "phase").is_some();
         !(words::starts_with_digit(tail) && continues_name())
     })
+}
+
+/// `Wave 1 complete`, but not `Wave 2 of 2 complete` or `Wave 2 done, phase complete`.
+fn closes_only_a_wave(text: &str) -> bool {
+    let number =
+        words::strip_phrase(words::skip_symbols(text), "wave").and_then(|rest| words::number(rest.trim_start()));
+    let rest = number.and_then(|(_, rest)| words::strip_any(words::skip_symbols(rest), DONE));
+    rest.is_some_and(|rest| !words::says(rest, DONE))
 }
 
 /// A done word that is negated or partial: `not completed`, `almost done`, `50% complete`, `1/3 plans done`.

@@ -17,6 +17,7 @@ use super::requirements::Requirements;
 use super::roadmap::{Entry, Roadmap};
 use super::share::Share;
 use super::state::{Standing, State};
+use super::status::Progress;
 use crate::disk::reader::{Listing, Unreadable};
 use crate::report::{Finding, Location};
 
@@ -173,7 +174,9 @@ impl Tree {
 
     /// Whether the directory is an earlier milestone's, and shares only its number with the unfinished entry.
     pub fn shipped_before(&self, phase: &Phase, entry: &Entry) -> bool {
-        let is_filed_away = phase.directory().folder == Folder::Completed && self.index().is_shipped(&phase.id);
+        let is_new_in_state = self.current_id() == Some(&phase.id) && self.standing.is(Progress::Unstarted);
+        let is_reused = self.index().is_shipped(&phase.id) || is_new_in_state;
+        let is_filed_away = phase.directory().folder == Folder::Completed && is_reused;
         let has_other_name = !entry.lines.iter().any(|line| line.slug.resembles(&phase.slug));
         is_filed_away && has_other_name && !entry.is_finished()
     }

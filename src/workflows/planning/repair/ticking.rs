@@ -1,10 +1,11 @@
 //! Marks a phase done in the roadmap, in the words that the roadmap already uses.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::disk::repair::Edit;
 use crate::text::words;
+use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::pairing::Work;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::roadmap::{Entry, EntryLine, Form, Roadmap, Signal, SignalKind};
@@ -22,6 +23,7 @@ pub struct Ticker<'a> {
     text: &'a str,
     /// How each table last says "done"; `None` stands for the `**Status**:` lines.
     wordings: HashMap<Option<usize>, &'a str>,
+    with_open_requirement: HashSet<&'a PhaseId>,
 }
 
 impl<'a> Ticker<'a> {
@@ -32,7 +34,12 @@ impl<'a> Ticker<'a> {
             .filter(|(_, signal)| signal.class == Progress::Done)
             .filter(|(_, signal)| matches!(signal.kind, SignalKind::Cell | SignalKind::StatusLine))
             .filter_map(|(line, signal)| Some((line.table(), done_wording(&text[signal.span.clone()])?)));
-        Self { tree, text, wordings: wordings.collect() }
+        Self { tree, text, wordings: wordings.collect(), with_open_requirement: with_open_requirement(tree) }
+    }
+
+    /// REQUIREMENTS.md says that the phase owes something, and no file proves a requirement met.
+    pub fn owes_requirement(&self, id: &PhaseId) -> bool {
+        self.with_open_requirement.contains(id)
     }
 
     /// The edits, if the files prove the phase finished and each lagging place has exactly one right wording.
@@ -44,7 +51,8 @@ impl<'a> Ticker<'a> {
         let awaits_more = entry.lines.iter().any(|line| self.awaits_more_plans(line, &phase.work))
             || lists_unwritten_plan(entry, &phase.work);
         let is_proven = self.tree.is_wholly_read() && !self.tree.has_unreadable_in(phase) && phase.is_finished();
-        if !is_proven || self.is_paused(phase) || phase.is_twin || !is_one_phase || awaits_more {
+        let is_held = self.is_paused(phase) || self.owes_requirement(&phase.id);
+        if !is_proven || is_held || phase.is_twin || !is_one_phase || awaits_more {
             return None;
         }
         let mut edits = Vec::new();
@@ -103,6 +111,14 @@ impl<'a> Ticker<'a> {
         let width = self.text[span.clone()].chars().count() + padding - 1;
         Edit::replace(span.start..span.end + padding - 1, format!("{text:width$}"))
     }
+}
+
+/// The phases of each open requirement that no later work will take up.
+fn with_open_requirement(tree: &Tree) -> HashSet<&PhaseId> {
+    let has_run = |id| tree.phases_with(id).iter().any(|phase| phase.work.has_summary());
+    let requirements = tree.requirements.iter().flat_map(|file| &file.listed);
+    let awaited = requirements.filter_map(|requirement| requirement.awaited_phases());
+    awaited.filter(|phases| phases.iter().all(has_run)).flatten().collect()
 }
 
 /// A list of plans that ticks all those on disk is up to date, so an empty box in it is a plan still to write.

@@ -78,7 +78,7 @@ fn conflict(file: &Requirements, requirement: &Requirement) -> Option<Finding> {
 }
 
 fn behind<'a>(file: &Requirements, requirement: &'a Requirement, finished: &mut Finished<'a>) -> Option<Finding> {
-    let phases = requirement.phases.as_ref().filter(|_| !requirement.is_done)?;
+    let phases = requirement.awaited_phases()?;
     let entries: Vec<&Entry> = phases.iter().map(|id| finished.entry(id)).collect::<Option<_>>()?;
     let last = entries.last()?;
     let message =

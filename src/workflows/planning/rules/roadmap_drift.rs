@@ -16,6 +16,7 @@ use crate::workflows::planning::repair::ticking::Ticker;
 
 /// The advice for several phases names this many that need more than a tick.
 const MOST_STEPS: usize = 3;
+const CLOSE_REQUIREMENTS: &str = "in REQUIREMENTS.md, mark what was built complete and the rest deferred";
 
 pub static ROADMAP_BEHIND_DISK: Rule = Rule {
     id: "roadmap_behind_disk",
@@ -90,7 +91,7 @@ fn behind_disk(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> 
         let (Some(progress), Some(summary)) = (entry.class, phase.work.summaries.last()) else { continue };
         let message = format!("phase {} is {progress} on the roadmap, but {}", phase.id, summarised(&phase.work));
         let edits = ticker.tick(phase).filter(|_| is_trusted && tree.is_behind_state(&phase.id));
-        let finding = Finding::new(&ROADMAP_BEHIND_DISK, roadmap.locate(entry), message, catch_up(tree, phase))
+        let finding = Finding::new(&ROADMAP_BEHIND_DISK, roadmap.locate(entry), message, catch_up(tree, phase, ticker))
             .related(Location::path(&summary.document.path), "the work has got this far")
             .member_of(&LAGGING_PHASES, roadmap.source.path(), phase.id.to_string())
             .sign_of(roadmap.source.path(), 0)
@@ -104,11 +105,21 @@ fn mark_done(ids: &[String]) -> String {
     format!("mark {} done in ROADMAP.md", numbered("phase", ids))
 }
 
+fn mark_done_with_requirements(ids: &[String]) -> String {
+    format!("{}, and {CLOSE_REQUIREMENTS}", mark_done(ids))
+}
+
+/// The advice for a phase that its own files prove finished.
+fn close(id: &PhaseId, ticker: &Ticker) -> String {
+    let ids = [id.to_string()];
+    if ticker.owes_requirement(id) { mark_done_with_requirements(&ids) } else { mark_done(&ids) }
+}
+
 /// What the phase's files imply for its entry.
-fn catch_up(tree: &Tree, phase: &Phase) -> String {
+fn catch_up(tree: &Tree, phase: &Phase, ticker: &Ticker) -> String {
     let id = &phase.id;
     match phase.completion() {
-        Completion::Finished => mark_done(&[id.to_string()]),
+        Completion::Finished => close(id, ticker),
         Completion::Unclear(file) => format!("mark phase {id} done in ROADMAP.md if {} bears that out", file.name),
         Completion::HeldBy(file) => {
             format!("mark phase {id} in progress in ROADMAP.md, as {} leaves it open", file.name)
@@ -127,10 +138,13 @@ fn catch_up(tree: &Tree, phase: &Phase) -> String {
 
 /// The finished phases are named together, after what each of the others needs.
 fn advice_for_all(members: &[Finding], ids: &[String]) -> String {
-    let (mut finished, mut steps) = (Vec::new(), Vec::new());
+    let (mut finished, mut owing, mut steps) = (Vec::new(), Vec::new(), Vec::new());
     for (member, id) in members.iter().zip(ids) {
-        if member.is_fixable() || member.advice == mark_done(std::slice::from_ref(id)) {
+        let alone = std::slice::from_ref(id);
+        if member.is_fixable() || member.advice == mark_done(alone) {
             finished.push(id.clone());
+        } else if member.advice == mark_done_with_requirements(alone) {
+            owing.push(id.clone());
         } else {
             steps.push(member.advice.clone());
         }
@@ -138,6 +152,9 @@ fn advice_for_all(members: &[Finding], ids: &[String]) -> String {
     if steps.len() > MOST_STEPS {
         steps.truncate(MOST_STEPS);
         steps.push("run this check again for the others".to_owned());
+    }
+    if !owing.is_empty() {
+        steps.push(mark_done_with_requirements(&owing));
     }
     if !finished.is_empty() {
         steps.push(mark_done(&finished));
@@ -175,7 +192,7 @@ fn status_conflicts(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Find
     for entry in roadmap.live().filter(|entry| entry.is_done() && !is_under_way(entry)) {
         let Some((done, lagging)) = disagreement(entry) else { continue };
         let phase = tree.phase_of(entry);
-        let (message, advice) = (conflict_message(&[entry.id.to_string()]), settle(entry, phase));
+        let (message, advice) = (conflict_message(&[entry.id.to_string()]), settle(entry, phase, ticker));
         let edits = phase.and_then(|phase| ticker.tick(phase));
         let location = Location::span(&roadmap.source, lagging.span.clone());
         let finding = Finding::new(&ROADMAP_STATUS_CONFLICT, location, message, advice)
@@ -197,11 +214,11 @@ fn conflict_message(ids: &[String]) -> String {
 }
 
 /// Which side the phase's files bear out.
-fn settle(entry: &Entry, phase: Option<&Phase>) -> String {
+fn settle(entry: &Entry, phase: Option<&Phase>, ticker: &Ticker) -> String {
     let id = &entry.id;
     let reopen = |reason: String| format!("untick phase {id} and mark it in progress in ROADMAP.md, as {reason}");
     match phase.map(|phase| (phase, phase.completion())) {
-        Some((_, Completion::Finished)) => mark_done(&[id.to_string()]),
+        Some((_, Completion::Finished)) => close(id, ticker),
         Some((_, Completion::HeldBy(file))) => {
             format!("settle what {} leaves open, and mark phase {id} done in both", file.name)
         }
