@@ -32,6 +32,8 @@ pub struct Finding {
     pub command: Option<Call>,
     /// It stands for something that could not be checked, so neither a baseline nor a base excuses it.
     pub is_unchecked: bool,
+    /// The workflow's own next step puts it right, so an agent that is at work is not sent back for it.
+    pub is_passing: bool,
     /// How many things collide. A collision that has grown is a new fault.
     pub size: Option<usize>,
     pub folding: Folding,
@@ -52,6 +54,7 @@ impl Finding {
             patch: None,
             command: None,
             is_unchecked: false,
+            is_passing: false,
             size: None,
             folding: Folding::default(),
         }

@@ -5,7 +5,7 @@ use super::model::logs::HookLog;
 use super::model::profile::{Flavor, Profile};
 use super::model::tree::Tree;
 use super::rules::{
-    RULES, collisions, config, consistency, frontmatter, handoff, hooks, pairing, requirements, roadmap_format, state,
+    self, collisions, config, consistency, frontmatter, handoff, hooks, pairing, requirements, roadmap_format, state,
     structure, sync,
 };
 use crate::report::{Finding, Rule};
@@ -34,7 +34,7 @@ pub fn run_all(planning: &Planning) -> Vec<Finding> {
 
 /// The rules of the check with this id.
 pub fn rules_of(id: &str) -> Option<&'static [&'static Rule]> {
-    Check::ALL.into_iter().zip(RULES).find(|(check, _)| check.id() == id).map(|(_, rules)| *rules)
+    Check::ALL.into_iter().find(|check| check.id() == id).map(Check::rules)
 }
 
 impl Check {
@@ -75,6 +75,23 @@ impl Check {
             Self::RoadmapFormat => ("roadmap_format", "Roadmap format"),
             Self::PhaseCollisions => ("phase_collisions", "Phase collisions"),
             Self::RequirementsSync => ("requirements_sync", "Requirements"),
+        }
+    }
+
+    fn rules(self) -> &'static [&'static Rule] {
+        match self {
+            Self::Structure => rules::STRUCTURE,
+            Self::ConfigValidity => rules::CONFIG_VALIDITY,
+            Self::PhaseConsistency => rules::PHASE_CONSISTENCY,
+            Self::PlanSummaryPairing => rules::PLAN_SUMMARY_PAIRING,
+            Self::StateAccuracy => rules::STATE_ACCURACY,
+            Self::FrontmatterValidity => rules::FRONTMATTER_VALIDITY,
+            Self::RoadmapStateSync => rules::ROADMAP_STATE_SYNC,
+            Self::HookLog => rules::HOOK_LOG,
+            Self::ConfigCompleteness => rules::CONFIG_COMPLETENESS,
+            Self::RoadmapFormat => rules::ROADMAP_FORMAT,
+            Self::PhaseCollisions => rules::PHASE_COLLISIONS,
+            Self::RequirementsSync => rules::REQUIREMENTS_SYNC,
         }
     }
 
@@ -152,7 +169,7 @@ impl Check {
         for tree in self.trees(planning) {
             let found = match self.blocker(planning, tree) {
                 Some(needs) => vec![structure::check_blocked(tree, self.title(), needs)],
-                None => self.rules(planning, tree),
+                None => self.findings(planning, tree),
             };
             for finding in found {
                 let finding = finding.with("check", self.id());
@@ -162,7 +179,7 @@ impl Check {
         all
     }
 
-    fn rules(self, planning: &Planning, tree: &Tree) -> Vec<Finding> {
+    fn findings(self, planning: &Planning, tree: &Tree) -> Vec<Finding> {
         match self {
             Self::StateAccuracy => state::check(tree),
             Self::FrontmatterValidity => frontmatter::check(tree),

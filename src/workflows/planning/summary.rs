@@ -196,7 +196,7 @@ fn verdict(profile: &Profile, outcomes: &[Outcome], report: &Report) -> Vec<Line
         false => Line::new(Tone::Good, "HEALTH CHECK PASSED"),
     };
     let mut lines = vec![headline, Line::plain(format!("{passed} passed{failed}, {}", counted(warnings, "warning")))];
-    let fixable = report.findings.iter().filter(|finding| finding.key("fixable").is_some()).count();
+    let fixable = report.findings.iter().filter(|finding| finding.is_fixable()).count();
     if fixable > 0 {
         lines.push(Line::plain(format!("`{}` can repair {}", profile.fix_command(), counted(fixable, "finding"))));
     }

@@ -289,3 +289,18 @@ fn it_finds_its_commit_detached_and_among_packed_refs() {
         assert!(told(sandbox.commit("lost"), "Stop").contains(sandbox.git("rev-parse HEAD~1").trim()), "{command}");
     }
 }
+
+#[test]
+fn a_phase_that_awaits_its_verification_is_not_yet_to_be_ticked() {
+    let sandbox = project();
+    sandbox.write(".planning/phases/03-export/03-VERIFICATION.md", "---\nstatus: passed\n---\n");
+    send(&sandbox, "SessionStart", "one");
+    sandbox.write(".planning/phases/04-sync/04-01-SUMMARY.md", "Done.\n");
+    sandbox.write(".planning/STATE.md", "## Current Position\n\nPhase: 4\nStatus: Phase complete\n");
+    let advice = sandbox.json("check").finding("roadmap_behind_disk")["fix"].clone();
+    assert!(advice.as_str().unwrap().starts_with("verify phase 4"), "{advice}");
+    assert_eq!(send(&sandbox, "Stop", "one").stdout, "");
+
+    sandbox.write(".planning/phases/04-sync/04-VERIFICATION.md", "---\nstatus: passed\n---\n");
+    assert!(send(&sandbox, "Stop", "one").stdout.contains("roadmap_behind_disk"));
+}

@@ -202,3 +202,11 @@ fn a_phase_is_not_ticked_while_its_requirement_is_open() {
         mend(&project, "roadmap_behind_disk");
     }
 }
+
+#[test]
+fn a_shipped_directory_is_no_evidence_for_a_new_phase_with_its_number() {
+    let roadmap = "- ✅ v1.0 (Phases 1-2)\n\n- [ ] Phase 2: Rollback\n- [ ] Phase 3: Reports\n";
+    let project = moved_on(roadmap);
+    leave(&project, "roadmap_behind_disk");
+    project.file("milestones/v1.0-ROADMAP.md", "- [x] Phase 1: Store\n- [x] Phase 2: Import of CSV\n").finds(&[]);
+}

@@ -33,3 +33,11 @@ fn a_note_is_fine_while_its_phase_is_current_and_fix_never_deletes_it() {
 fn a_handoff_that_does_not_parse_is_named() {
     assert_eq!(Project::new().file("HANDOFF.json", "{\"phase\": 1,").only("file_unreadable")["severity"], "info");
 }
+
+#[test]
+fn the_details_of_a_shipped_phase_do_not_make_it_live() {
+    let project = Project::new();
+    let shipped = "<details><summary>v1.0</summary>\n\n- [x] Phase 1: Store\n\n</details>\n\n- [ ] Phase 2: Import\n";
+    project.roadmap(&format!("{shipped}\n## Details\n\n### Phase 1: Store\n"));
+    project.file("HANDOFF.json", r#"{"phase": "1"}"#).finds(&["handoff_stale"]);
+}

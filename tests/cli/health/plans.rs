@@ -164,3 +164,17 @@ fn fix_leaves_a_phase_whose_unnumbered_plan_may_not_have_run() {
     project.phase_file("01-store/01-GAP-SUMMARY.md", "duration: 5min").json("fix --yes");
     assert!(project.text("ROADMAP.md").starts_with("- [x] Phase 1"));
 }
+
+#[test]
+fn shipped_phases_that_keep_no_summaries_are_one_info() {
+    let project = Project::bare();
+    let shipped = "- [x] Phase 1: A\n- [x] Phase 2: B\n- [x] Phase 3: C\n";
+    project.roadmap(&format!("## ✅ v1.0\n\n{shipped}\n## v1.1\n\n- [ ] Phase 4: D\n"));
+    project.position("Phase: 4\nStatus: Ready to plan");
+    for stem in ["01-a/01-01", "02-b/02-01", "03-c/03-01"] {
+        project.plan(stem, "wave: 1");
+    }
+    let finding = project.only("summary_missing");
+    assert_eq!((&finding["severity"], &finding["phases"]), (&"info".into(), &serde_json::json!(["1", "2", "3"])));
+    project.finished("03-c/03-01").finds(&["summary_missing", "summary_missing"]);
+}

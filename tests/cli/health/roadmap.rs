@@ -167,3 +167,21 @@ fn a_blank_line_joins_no_other_table_to_the_phases() {
     let roadmap = "| Phase | Status |\n|-|-|\n| 1 | Done |\n\n\n| 2 | Done |\n\n| Risk | Level |\n|-|-|\n| 3 | Low |\n";
     assert_eq!(Project::bare().roadmap(roadmap).reads("roadmap_phases"), json!(["1", "2"]));
 }
+
+#[test]
+fn a_box_is_ticked_however_it_is_spaced() {
+    for ticked in ["[x ]", "[ x]", "[ X ]"] {
+        let project = Project::new();
+        project.roadmap(&format!("- [x] Phase 1: Store\n- {ticked} Phase 2: Import\n- [ ] Phase 3: Reports\n"));
+        project.position("Phase: 3\nStatus: Ready to plan").finds(&["summary_missing"]);
+    }
+}
+
+#[test]
+fn a_phase_in_gap_closure_is_not_done() {
+    let project = Project::new();
+    project.roadmap(
+        "- [x] Phase 1: Store\n- [ ] Phase 2: Import\n\n| Phase | Status |\n|-|-|\n| 1. Store | Gap Closure |\n",
+    );
+    project.position("**Active Phase:** 2\nStatus: In progress").finds(&["roadmap_status_conflict"]);
+}

@@ -218,3 +218,12 @@ fn the_end_of_a_wave_is_not_the_end_of_its_phase() {
     project.state("status: executing", "Phase: 1 of 3\nStatus: Wave 1 complete").finds(&["status_mismatch"]);
     project.state("status: executing", "Phase: 1 of 3\nStatus: Wave 1 done, phase complete").finds(&[]);
 }
+
+#[test]
+fn a_kata_number_that_state_has_restarted_is_reused() {
+    let project = Project::bare();
+    project
+        .roadmap("## Milestones\n\n## Current Milestone: v1.1\n\n- [ ] Phase 1: Sync\n")
+        .finished("completed/01-store/01-01");
+    project.position("Phase: 1\nStatus: Ready to plan").finds(&["phase_number_reused"]);
+}

@@ -76,3 +76,23 @@ fn a_negated_or_partial_done_word_is_not_done() {
         assert_eq!(project.json("health").rules() == ["summary_missing"], is_done, "{status}");
     }
 }
+
+#[test]
+fn a_partial_verification_is_open() {
+    Project::new().phase_file("01-store/01-VERIFICATION.md", "status: partial").finds(&["verification_open"]);
+}
+
+#[test]
+fn the_advice_does_not_leave_a_phase_that_awaits_a_person() {
+    let project = Project::new();
+    project.phase_file("01-store/01-VERIFICATION.md", "status: human_needed").position("Phase: 1\nStatus: In progress");
+    let advice = project.only("status_mismatch")["fix"].clone();
+    assert!(!advice.as_str().unwrap().contains("Phase: 2"), "{advice}");
+    project.position("Phase: 1\nStatus: Ready to execute");
+    let advice = project.only("state_behind_disk")["fix"].clone();
+    assert!(
+        advice.as_str().unwrap().contains("`Phase: 1`, `Plan: 1 of 1` and `Status: Ready for verification`"),
+        "{advice}"
+    );
+    project.position("Phase: 1\nPlan: 1 of 1\nStatus: Ready for verification").finds(&[]);
+}

@@ -202,6 +202,7 @@ impl<'a> Hook<'a> {
         // The configuration's `fail_on` is for CI, where a warning may be let through that an agent should mend.
         self.session.fail_on.unwrap_or(THRESHOLD).is_reached_by(finding.severity)
             && (has_begun || is_damage)
+            && (is_error || !finding.is_passing)
             && (moment != Moment::SubagentStop || is_error || is_subagents_own)
     }
 }

@@ -1,6 +1,6 @@
 //! What shipped milestones left in `milestones/` and MILESTONES.md. It only answers "did this phase exist".
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -30,7 +30,7 @@ pub struct Archive {
     /// MILESTONES.md.
     summary: Option<Arc<Source>>,
     /// The documents are parsed only when the live roadmap cannot answer.
-    listed: OnceLock<BTreeSet<PhaseId>>,
+    listed: OnceLock<BTreeMap<PhaseId, Vec<Slug>>>,
     summarised: OnceLock<Coverage>,
 }
 
@@ -85,7 +85,13 @@ impl Archive {
         let ids = [id, &PhaseId::whole(id.number)];
         ids.iter().any(|id| self.has_directory(id))
             || self.summarised().covers(id)
-            || ids.iter().any(|id| self.listed().contains(id))
+            || ids.iter().any(|id| self.listed().contains_key(id))
+    }
+
+    /// Whether an archived roadmap gives this number to a phase of about this name.
+    pub fn lists(&self, id: &PhaseId, slug: &Slug) -> bool {
+        let names = self.listed().get(id).into_iter().flatten();
+        !slug.is_empty() && names.filter(|name| !name.is_empty()).any(|name| name.resembles(slug))
     }
 
     /// The number and the name of each archived directory and entry.
@@ -103,13 +109,18 @@ impl Archive {
 
     /// The highest number, less the backlog.
     pub fn highest(&self) -> Option<u64> {
-        let ids = self.directories.iter().map(|directory| &directory.name.id).chain(self.listed());
+        let ids = self.directories.iter().map(|directory| &directory.name.id).chain(self.listed().keys());
         ids.filter(|id| !id.is_backlog()).map(|id| id.number).chain(self.summarised().highest()).max()
     }
 
-    fn listed(&self) -> &BTreeSet<PhaseId> {
-        let lines = self.roadmaps.iter().flat_map(|source| entry_lines(&Markdown::parse(source)));
-        self.listed.get_or_init(|| lines.map(|line| line.id).collect())
+    fn listed(&self) -> &BTreeMap<PhaseId, Vec<Slug>> {
+        self.listed.get_or_init(|| {
+            let mut names: BTreeMap<PhaseId, Vec<Slug>> = BTreeMap::new();
+            for line in self.roadmaps.iter().flat_map(|source| entry_lines(&Markdown::parse(source))) {
+                names.entry(line.id).or_default().push(line.slug);
+            }
+            names
+        })
     }
 
     fn summarised(&self) -> &Coverage {

@@ -43,6 +43,10 @@ impl Phase {
         self.work.has_summary() && self.work.unsummarised().next().is_none() && self.evidence().iter().all(is_settled)
     }
 
+    pub fn has_verification(&self) -> bool {
+        self.directories.iter().any(|directory| !directory.verifications.is_empty())
+    }
+
     pub fn has_passed_verification(&self) -> bool {
         Reports::of(self).has_passed()
     }

@@ -26,6 +26,12 @@ impl<'a> Frontier<'a> {
         let entries = || tree.roadmap.iter().flat_map(|roadmap| roadmap.live());
         let with_summary = tree.live().filter(|phase| phase.work.has_summary()).map(|phase| &phase.id);
         let furthest = with_summary.chain(entries().filter(|entry| entry.is_done()).map(|entry| &entry.id)).max();
+        // The roadmap's tick does not close the phase that STATE.md stands in while its own files object.
+        let is_held =
+            |phase: &&Phase| Some(&phase.id) == furthest && phase.work.is_full() && tree.objection_to(phase).is_some();
+        if let Some(phase) = tree.current_phase().filter(is_held) {
+            return Some(Self { id: &phase.id, phase: Some(phase), step: Step::Verify });
+        }
         let is_open = |id: &&PhaseId| !is_closed(tree, id);
         let open: Vec<Self> = entries().map(|entry| &entry.id).filter(is_open).map(|id| Self::at(tree, id)).collect();
         let (earlier, later): (Vec<_>, Vec<_>) = open.into_iter().partition(|open| Some(open.id) < furthest);

@@ -53,6 +53,14 @@ impl Phase {
         self.entry.as_deref().filter(|entry| entry.is_live())
     }
 
+    /// Numbers restart. The archive knows it by number and name, and the unfinished entry shares only the number.
+    fn is_left_from_earlier_milestone(&self, index: PhaseIndex) -> bool {
+        let is_other_work = |entry: &Entry| !entry.is_finished() && !entry.is_called(&self.slug);
+        self.directory().folder == Folder::Flat
+            && self.live_entry().is_some_and(is_other_work)
+            && index.archive.lists(&self.id, &self.slug)
+    }
+
     /// Each number of plans that its entry announces.
     pub fn announced(&self) -> impl Iterator<Item = u64> {
         self.entry.iter().flat_map(|entry| entry.announced())
@@ -87,6 +95,9 @@ pub(super) fn assemble(directories: &[Arc<Directory>], index: PhaseIndex, mode: 
         for phase in same_id {
             phase.is_twin = is_twin;
             phase.entry = index.roadmap.and_then(|roadmap| names.entry_of(phase, roadmap, mode)).cloned();
+            if mode == Mode::Native && phase.is_left_from_earlier_milestone(index) {
+                phase.entry = None;
+            }
             if let Some(entry) = phase.entry.as_ref().filter(|_| mode == Mode::Native) {
                 phase.work.call_off(&entry.plans().filter(|plan| plan.is_struck).map(|plan| plan.number).collect());
             }

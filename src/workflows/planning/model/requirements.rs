@@ -112,7 +112,7 @@ fn checkboxes<'a>(markdown: &'a Markdown) -> HashMap<&'a str, Vec<Checkbox>> {
     let mut boxes: HashMap<&str, Vec<Checkbox>> = HashMap::new();
     let mut lines = markdown.prose().peekable();
     while let Some(line) = lines.next() {
-        let Some(item) = Item::parse(line).filter(|item| matches!(item.mark, Some(" " | "x" | "X"))) else { continue };
+        let Some(item) = Item::parse(line).filter(has_plain_box) else { continue };
         let id = leading_id(item.text.trim_start_matches(['*', '_', '`', '~']));
         let (Some(id), Some(span)) = (id, item.checkbox_span()) else { continue };
         let mut text = item.text.to_lowercase();
@@ -120,9 +120,14 @@ fn checkboxes<'a>(markdown: &'a Markdown) -> HashMap<&'a str, Vec<Checkbox>> {
             text += &format!(" {}", wrapped.text.trim().to_lowercase());
         }
         let is_excused = EXCUSES.iter().any(|excuse| text.contains(excuse));
-        boxes.entry(id).or_default().push(Checkbox { is_ticked: item.mark != Some(" "), span, is_excused });
+        boxes.entry(id).or_default().push(Checkbox { is_ticked: item.is_ticked(), span, is_excused });
     }
     boxes
+}
+
+/// Any other mark is the writer's own, and may mean anything.
+fn has_plain_box(item: &Item) -> bool {
+    item.is_ticked() || item.mark.is_some_and(|mark| mark.trim().is_empty())
 }
 
 fn mappings<'a>(markdown: &'a Markdown) -> Vec<Mapping<'a>> {

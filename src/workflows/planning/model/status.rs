@@ -61,7 +61,8 @@ const PHRASES: &[(Progress, &[&str])] = &[
 impl Progress {
     /// The class of the earliest status word, so `Planning complete` is planned; with no word, that of a mark.
     pub fn of(text: &str) -> Option<Self> {
-        match Self::first_word(text).map(|(class, _)| class).or_else(|| Self::of_marks(text))? {
+        let closing_gaps = || words::says(text, &["gap closure"]).then_some(Self::Active);
+        match Self::first_word(text).map(|(class, _)| class).or_else(|| Self::of_marks(text)).or_else(closing_gaps)? {
             Self::Done if words::says(text, UNVERIFIED) => Some(Self::Built),
             Self::Done if closes_only_a_wave(text) => Some(Self::Active),
             class => Some(class),
@@ -108,8 +109,11 @@ impl Progress {
 
     /// The class of the checkbox that `text` starts with, and the rest.
     pub fn strip_checkbox(text: &str) -> Option<(Self, &str)> {
-        let boxes = [("[ ]", Self::Unstarted), ("[]", Self::Unstarted), ("[x]", Self::Done), ("[~]", Self::Dropped)];
-        boxes.into_iter().find_map(|(checkbox, class)| Some((class, words::strip_prefix(text, checkbox)?)))
+        let inside = text.strip_prefix('[')?.trim_start();
+        let marks = [("x", Self::Done), ("~", Self::Dropped), ("", Self::Unstarted)];
+        let (class, rest) =
+            marks.into_iter().find_map(|(mark, class)| Some((class, words::strip_prefix(inside, mark)?)))?;
+        Some((class, rest.trim_start().strip_prefix(']')?))
     }
 
     /// Done or dropped: no more work is expected.

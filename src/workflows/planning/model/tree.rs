@@ -177,8 +177,7 @@ impl Tree {
         let is_new_in_state = self.current_id() == Some(&phase.id) && self.standing.is(Progress::Unstarted);
         let is_reused = self.index().is_shipped(&phase.id) || is_new_in_state;
         let is_filed_away = phase.directory().folder == Folder::Completed && is_reused;
-        let has_other_name = !entry.lines.iter().any(|line| line.slug.resembles(&phase.slug));
-        is_filed_away && has_other_name && !entry.is_finished()
+        is_filed_away && !entry.is_called(&phase.slug) && !entry.is_finished()
     }
 
     /// The live entry of the current phase; else its directory's; else, with no directory, the only one.

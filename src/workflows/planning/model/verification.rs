@@ -55,11 +55,9 @@ impl<'a> Reports<'a> {
     pub fn gaps(&self) -> Option<Gaps<'a>> {
         let report = self.verdict.filter(|report| report.conflict.is_none())?;
         let status = report.declared_status()?;
-        matches!(Outcome::of(&status.value), Outcome::Gaps | Outcome::Stopped).then_some(Gaps {
-            report,
-            status,
-            is_blocker: false,
-        })
+        let falls_short = matches!(Outcome::of(&status.value), Outcome::Gaps | Outcome::Stopped)
+            || status.value.eq_ignore_ascii_case("partial");
+        falls_short.then_some(Gaps { report, status, is_blocker: false })
     }
 }
 

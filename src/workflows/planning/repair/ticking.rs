@@ -47,7 +47,9 @@ impl<'a> Ticker<'a> {
         let (entry, plans) = (phase.live_entry()?, phase.work.plans.len() as u64);
         // Two boxes with one number may be two phases, or a phase and a reminder about it.
         let has_one_box = entry.signals().filter(|signal| signal.kind == SignalKind::Checkbox).count() <= 1;
-        let is_one_phase = has_one_box && entry.rivals().is_empty();
+        // Numbers restart, so a directory of another name may be a shipped milestone's.
+        let may_be_shipped = !entry.is_called(&phase.slug) && self.tree.index().is_shipped(&phase.id);
+        let is_one_phase = has_one_box && entry.rivals().is_empty() && !may_be_shipped;
         let awaits_more = entry.lines.iter().any(|line| self.awaits_more_plans(line, &phase.work))
             || lists_unwritten_plan(entry, &phase.work);
         let is_proven = self.tree.is_wholly_read() && !self.tree.has_unreadable_in(phase) && phase.is_finished();

@@ -47,11 +47,12 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     by_phase.iter().map(|(id, files)| stale(id, files)).collect()
 }
 
-/// Numbers restart, so a live entry outranks a shipped one.
+/// Numbers restart, so a live entry outranks a shipped one, unless it only keeps the details of that one.
 fn is_done(tree: &Tree, roadmap: &Roadmap, id: &PhaseId) -> bool {
-    match roadmap.entries_with(id).last() {
-        Some(entry) => entry.is_done(),
-        None => roadmap.in_shipped_range.covers(id) || tree.archive.remembers(id),
+    match roadmap.entries_with(id) {
+        [.., shipped, live] if live.class.is_none() && shipped.is_called(&live.lines[0].slug) => shipped.is_done(),
+        [.., entry] => entry.is_done(),
+        [] => roadmap.in_shipped_range.covers(id) || tree.archive.remembers(id),
     }
 }
 

@@ -23,64 +23,79 @@ mod wording;
 
 use crate::report::Rule;
 
-/// The rules of each check, in the order of the checks.
 pub static RULES: &[&[&Rule]] = &[
-    &[
-        &structure::PLANNING_DIR_MISSING,
-        &structure::REQUIRED_FILE_MISSING,
-        &structure::MIGRATION_INTERRUPTED,
-        &structure::FILE_NAME_CASE,
-        &structure::BLOCK_UNCLOSED,
-        &structure::PHASE_IDS_UNREAD,
-    ],
-    &[
-        &config::CONFIG_INVALID_JSON,
-        &config::CONFIG_FIELD_MISSING,
-        &config::CONFIG_RECOMMENDED_MISSING,
-        &config::CONFIG_VALUE_INVALID,
-    ],
-    &[
-        &consistency::PHASE_DIR_ORPHAN,
-        &consistency::ROADMAP_NO_PHASES,
-        &consistency::PHASE_DIR_MISSING,
-        &consistency::PHASE_DIR_MISNAMED,
-        &roadmap_shape::ROADMAP_PHASE_DUPLICATE,
-        &roadmap_shape::ROADMAP_OVERWRITTEN,
-        &roadmap_shape::PHASE_IN_SHIPPED_BLOCK,
-        &roadmap_shape::STATUS_UNREAD,
-        &consistency::PHASE_DEPENDENCY_UNKNOWN,
-    ],
-    &[&pairing::SUMMARY_ORPHAN, &pairing::SUMMARY_MISSING, &pairing::PLAN_NUMBER_DUPLICATE],
-    &[
-        &state::STATE_PHASE_STALE,
-        &state_conflict::STATE_CONFLICT,
-        &state_figures::STATE_COUNTER_IMPOSSIBLE,
-        &state_position::STATE_BEHIND_DISK,
-        &state_position::STATE_AHEAD_OF_DISK,
-        &state::STATE_PLAN_STALE,
-        &state::STATE_PLAN_COUNT_WRONG,
-        &state_figures::STATE_PROGRESS_WRONG,
-        &state::STATE_NO_POSITION,
-    ],
-    &[
-        &frontmatter::FRONTMATTER_MISSING,
-        &frontmatter::FRONTMATTER_MALFORMED,
-        &frontmatter::FRONTMATTER_FIELD_MISSING,
-        &dependencies::DEPENDENCY_UNKNOWN,
-        &dependencies::DEPENDENCY_CYCLE,
-        &dependencies::WAVE_ORDER,
-    ],
-    &[
-        &sync::STATUS_MISMATCH,
-        &sync::STATE_BEHIND_ROADMAP,
-        &roadmap_drift::ROADMAP_BEHIND_DISK,
-        &roadmap_drift::ROADMAP_STATUS_CONFLICT,
-        &roadmap_drift::VERIFICATION_OPEN,
-        &handoff::HANDOFF_STALE,
-    ],
-    &[&hooks::HOOK_ERRORS, &hooks::HOOK_LOG_ABSENT],
-    &[&config::CONFIG_OPTION_MISSING],
-    &[&roadmap_format::ROADMAP_OLD_FORMAT],
-    &[&collisions::PHASE_SPLIT, &collisions::PHASE_COLLISION, &collisions::PHASE_NUMBER_REUSED],
-    &[&requirements::REQUIREMENT_STATUS_CONFLICT, &requirements::REQUIREMENTS_BEHIND_ROADMAP],
+    STRUCTURE,
+    CONFIG_VALIDITY,
+    PHASE_CONSISTENCY,
+    PLAN_SUMMARY_PAIRING,
+    STATE_ACCURACY,
+    FRONTMATTER_VALIDITY,
+    ROADMAP_STATE_SYNC,
+    HOOK_LOG,
+    CONFIG_COMPLETENESS,
+    ROADMAP_FORMAT,
+    PHASE_COLLISIONS,
+    REQUIREMENTS_SYNC,
 ];
+
+pub static STRUCTURE: &[&Rule] = &[
+    &structure::PLANNING_DIR_MISSING,
+    &structure::REQUIRED_FILE_MISSING,
+    &structure::MIGRATION_INTERRUPTED,
+    &structure::FILE_NAME_CASE,
+    &structure::BLOCK_UNCLOSED,
+    &structure::PHASE_IDS_UNREAD,
+];
+pub static CONFIG_VALIDITY: &[&Rule] = &[
+    &config::CONFIG_INVALID_JSON,
+    &config::CONFIG_FIELD_MISSING,
+    &config::CONFIG_RECOMMENDED_MISSING,
+    &config::CONFIG_VALUE_INVALID,
+];
+pub static PHASE_CONSISTENCY: &[&Rule] = &[
+    &consistency::PHASE_DIR_ORPHAN,
+    &consistency::ROADMAP_NO_PHASES,
+    &consistency::PHASE_DIR_MISSING,
+    &consistency::PHASE_DIR_MISNAMED,
+    &roadmap_shape::ROADMAP_PHASE_DUPLICATE,
+    &roadmap_shape::ROADMAP_OVERWRITTEN,
+    &roadmap_shape::PHASE_IN_SHIPPED_BLOCK,
+    &roadmap_shape::STATUS_UNREAD,
+    &consistency::PHASE_DEPENDENCY_UNKNOWN,
+];
+pub static PLAN_SUMMARY_PAIRING: &[&Rule] =
+    &[&pairing::SUMMARY_ORPHAN, &pairing::SUMMARY_MISSING, &pairing::PLAN_NUMBER_DUPLICATE];
+pub static STATE_ACCURACY: &[&Rule] = &[
+    &state::STATE_PHASE_STALE,
+    &state_conflict::STATE_CONFLICT,
+    &state_figures::STATE_COUNTER_IMPOSSIBLE,
+    &state_position::STATE_BEHIND_DISK,
+    &state_position::STATE_AHEAD_OF_DISK,
+    &state::STATE_PLAN_STALE,
+    &state::STATE_PLAN_COUNT_WRONG,
+    &state_figures::STATE_PROGRESS_WRONG,
+    &state::STATE_NO_POSITION,
+];
+pub static FRONTMATTER_VALIDITY: &[&Rule] = &[
+    &frontmatter::FRONTMATTER_MISSING,
+    &frontmatter::FRONTMATTER_MALFORMED,
+    &frontmatter::FRONTMATTER_FIELD_MISSING,
+    &dependencies::DEPENDENCY_UNKNOWN,
+    &dependencies::DEPENDENCY_CYCLE,
+    &dependencies::WAVE_ORDER,
+];
+pub static ROADMAP_STATE_SYNC: &[&Rule] = &[
+    &sync::STATUS_MISMATCH,
+    &sync::STATE_BEHIND_ROADMAP,
+    &roadmap_drift::ROADMAP_BEHIND_DISK,
+    &roadmap_drift::ROADMAP_STATUS_CONFLICT,
+    &roadmap_drift::VERIFICATION_OPEN,
+    &handoff::HANDOFF_STALE,
+];
+pub static HOOK_LOG: &[&Rule] = &[&hooks::HOOK_ERRORS, &hooks::HOOK_LOG_ABSENT];
+pub static CONFIG_COMPLETENESS: &[&Rule] = &[&config::CONFIG_OPTION_MISSING];
+pub static ROADMAP_FORMAT: &[&Rule] = &[&roadmap_format::ROADMAP_OLD_FORMAT];
+pub static PHASE_COLLISIONS: &[&Rule] =
+    &[&collisions::PHASE_SPLIT, &collisions::PHASE_COLLISION, &collisions::PHASE_NUMBER_REUSED];
+pub static REQUIREMENTS_SYNC: &[&Rule] =
+    &[&requirements::REQUIREMENT_STATUS_CONFLICT, &requirements::REQUIREMENTS_BEHIND_ROADMAP];

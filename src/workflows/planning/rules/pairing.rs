@@ -34,7 +34,8 @@ pub static SUMMARY_MISSING: Rule = Rule {
     why: "Either the plan was never run, or the record of it is lost; the workflow will offer to run it again. A \
           summary whose status is `blocked`, `halted` or `failed` does not count. A plan \
           whose `status` is `skipped`, `superseded` or the like needs none, nor does a phase that has as many \
-          summaries as the roadmap announces plans. There is one finding for each phase; in strict mode, for each plan.",
+          summaries as the roadmap announces plans. There is one finding for each phase; in strict mode, for each plan. \
+          Three or more shipped phases with no summary at all are one finding together, and only info.",
     bad: "ROADMAP.md:  - [x] Phase 1: Store\nphases/01-store/01-01-PLAN.md",
     good: "ROADMAP.md:  - [x] Phase 1: Store\nphases/01-store/01-01-PLAN.md\nphases/01-store/01-01-SUMMARY.md",
 };
@@ -55,6 +56,17 @@ static PHASES_WITHOUT_PLANS: List = List {
     key: "phase",
     plural: "phases",
     words: |_, ids| (format!("{} have summaries and no plans", numbered("phase", ids)), IF_DONE_BY_HAND.to_owned()),
+};
+
+/// With this many shipped phases that have no summary at all, the project keeps none.
+const HABIT: usize = 3;
+const IF_NONE_ARE_KEPT: &str =
+    "nothing, if the project keeps no summaries; otherwise restore them from version control";
+
+static PHASES_WITHOUT_SUMMARIES: List = List {
+    key: "phase",
+    plural: "phases",
+    words: |_, ids| (format!("{} have shipped with no summary", numbered("phase", ids)), IF_NONE_ARE_KEPT.to_owned()),
 };
 
 static STRAY_SUMMARIES: List = List {
@@ -87,13 +99,16 @@ fn phase_of(members: &[Finding]) -> &str {
 
 pub fn check(tree: &Tree) -> Vec<Finding> {
     let is_strict = tree.profile.is_strict();
+    let is_habit = !is_strict && tree.checked_phases().filter(|phase| shipped_unrecorded(phase)).count() >= HABIT;
     let mut findings = Vec::new();
     for phase in tree.checked_phases() {
         findings.extend(orphans(tree, phase));
         let expected = phase.entry.as_ref().and_then(|entry| entry.expected_plans());
         let has_all_announced = expected == Some(phase.work.summaries.len() as u64) && phase.work.stopped.is_empty();
         let is_ticked = !is_strict && phase.entry.as_ref().is_some_and(|entry| are_all_plans_ticked(phase, entry));
-        if (phase.is_done() || is_ticked) && (is_strict || !has_all_announced) {
+        if is_habit && shipped_unrecorded(phase) {
+            findings.push(unrecorded(tree, phase));
+        } else if (phase.is_done() || is_ticked) && (is_strict || !has_all_announced) {
             findings.extend(phase.work.unsummarised().map(|plan| summary_missing(tree, phase, plan)));
         }
         if phase.is_open() && !is_strict {
@@ -101,6 +116,19 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
         }
     }
     findings
+}
+
+fn shipped_unrecorded(phase: &Phase) -> bool {
+    let work = &phase.work;
+    phase.is_history && phase.is_done() && !work.plans.is_empty() && !work.has_summary() && work.stopped.is_empty()
+}
+
+fn unrecorded(tree: &Tree, phase: &Phase) -> Finding {
+    let message = format!("phase {} has shipped with no summary", phase.id);
+    about_file(&SUMMARY_MISSING, phase, &phase.work.plans[0].file, message, IF_NONE_ARE_KEPT)
+        .with("plans", texts(phase.work.unsummarised().map(|plan| plan.number)))
+        .severity(Severity::Info)
+        .member_of(&PHASES_WITHOUT_SUMMARIES, &tree.path, phase.id.to_string())
 }
 
 /// With no other status, that makes the phase done. A plan written since then reopens it.
@@ -139,15 +167,15 @@ fn summary_missing(tree: &Tree, phase: &Phase, plan: &PlanFile) -> Finding {
     let message = format!("phase {id} is done, but plan {} {}", plan.number, not_run(&phase.work, &[plan]));
     let run = format!("run `{} {id}`", tree.profile.command(Action::Execute));
     let skip = "a plan that was called off takes `status: skipped`";
-    let fix = match phase {
-        _ if tree.profile.is_strict() => format!("{run} or mark the phase unfinished"),
-        // Running shipped work again, or a number that leads elsewhere, would do harm.
-        Phase { is_history: true, .. } | Phase { is_twin: true, .. } => {
-            format!("write what is missing, or restore it if version control has it; {skip}")
-        }
-        _ => format!("{run} or, if the work was done, write its summary; {skip}"),
+    let advice = if tree.profile.is_strict() {
+        format!("{run} or mark the phase unfinished")
+    } else if phase.is_history || phase.is_twin || phase.has_passed_verification() {
+        // Running shipped or verified work again, or a number that leads elsewhere, would do harm.
+        format!("write what is missing, or restore it if version control has it; {skip}")
+    } else {
+        format!("{run} or, if the work was done, write its summary; {skip}")
     };
-    let mut finding = about_file(&SUMMARY_MISSING, phase, plan, message, &fix);
+    let mut finding = about_file(&SUMMARY_MISSING, phase, plan, message, &advice);
     if !tree.profile.is_strict() {
         let list = if phase.work.stopped.is_empty() { &UNSUMMARISED_PLANS } else { &UNFINISHED_PLANS };
         finding = finding.member_of(list, &phase.directory().path, plan.number.to_string());

@@ -49,7 +49,7 @@ pub static VERIFICATION_OPEN: Rule = Rule {
     naming_keys: &["phase"],
     summary: "A phase is done on the roadmap, and its own verification found gaps.",
     why: "Later phases build on work that is known to fall short. The phase's latest verification has \
-          `status: gaps_found` or `failed` in its frontmatter, or its `UAT.md` has diagnosed a blocker that no plan \
+          `status: gaps_found`, `partial` or `failed` in its frontmatter, or its `UAT.md` has diagnosed a blocker that no plan \
           closes. A report on one topic, such as `02-SCHEMA-VERIFICATION.md`, is not the verdict. If the phase has gap-closure plans and all were run, \
           this is info: the gaps were worked on, and not verified again. Shipped milestones are left alone.",
     bad: "ROADMAP.md:          - [x] Phase 2: Import\n02-VERIFICATION.md:  status: gaps_found",
@@ -96,9 +96,15 @@ fn behind_disk(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> 
             .member_of(&LAGGING_PHASES, roadmap.source.path(), phase.id.to_string())
             .sign_of(roadmap.source.path(), 0)
             .repaired_by(tree.profile.fix_command(), &roadmap.source, edits.unwrap_or_default());
-        findings.push(finding);
+        findings.push(Finding { is_passing: awaits_verification(tree, phase), ..finding });
     }
     findings
+}
+
+/// Its last plan has just run, in a project that verifies its phases. The workflow ticks it once that is done.
+fn awaits_verification(tree: &Tree, phase: &Phase) -> bool {
+    let is_current = tree.current_id() == Some(&phase.id) && !tree.standing.is_over();
+    is_current && phase.work.is_full() && !phase.has_verification() && tree.phases.iter().any(Phase::has_verification)
 }
 
 fn mark_done(ids: &[String]) -> String {
@@ -119,6 +125,9 @@ fn close(id: &PhaseId, ticker: &Ticker) -> String {
 fn catch_up(tree: &Tree, phase: &Phase, ticker: &Ticker) -> String {
     let id = &phase.id;
     match phase.completion() {
+        Completion::Finished if awaits_verification(tree, phase) => {
+            format!("verify phase {id} as the others were, then {}", close(id, ticker))
+        }
         Completion::Finished => close(id, ticker),
         Completion::Unclear(file) => format!("mark phase {id} done in ROADMAP.md if {} bears that out", file.name),
         Completion::HeldBy(file) => {
@@ -151,7 +160,7 @@ fn advice_for_all(members: &[Finding], ids: &[String]) -> String {
     }
     if steps.len() > MOST_STEPS {
         steps.truncate(MOST_STEPS);
-        steps.push("run this check again for the others".to_owned());
+        steps[MOST_STEPS - 1] += " (the next run names the others like these)";
     }
     if !owing.is_empty() {
         steps.push(mark_done_with_requirements(&owing));

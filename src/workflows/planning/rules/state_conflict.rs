@@ -22,19 +22,21 @@ pub static STATE_CONFLICT: Rule = Rule {
     good: "---\ncurrent_phase: 3\n---\nPhase: 3 of 3",
 };
 
+const CONTRADICTED: &str = "contradicted here";
+
 struct Conflict {
     field: &'static str,
     message: String,
     advice: String,
     here: Range<usize>,
     there: Range<usize>,
+    label: &'static str,
 }
 
 pub fn conflicts(tree: &Tree, state: &State) -> Vec<Finding> {
     let all = [two_blocks(state), two_phases(tree, state), two_milestones(state), two_statuses(tree, state)];
     let mut findings = Vec::new();
-    for Conflict { field, message, advice, here, there } in all.into_iter().flatten() {
-        let label = if field == "frontmatter" { "a second block" } else { "contradicted here" };
+    for Conflict { field, message, advice, here, there, label } in all.into_iter().flatten() {
         let finding = Finding::new(&STATE_CONFLICT, state.locate(&here), message, advice);
         findings.push(finding.related(state.locate(&there), label).with("field", field));
     }
@@ -49,6 +51,7 @@ fn two_blocks(state: &State) -> Option<Conflict> {
         advice: "keep the first block, which is the one that scripts read and write, and delete the others".into(),
         here: state.frontmatter.field(&again.value)?.key.span.clone(),
         there: again.span.clone(),
+        label: "a second block",
     })
 }
 
@@ -61,6 +64,7 @@ fn two_phases(tree: &Tree, state: &State) -> Option<Conflict> {
         advice: set_position(tree, state),
         here: first.span.clone(),
         there: other.span.clone(),
+        label: CONTRADICTED,
     })
 }
 
@@ -74,6 +78,7 @@ fn two_milestones(state: &State) -> Option<Conflict> {
         advice: format!("the later one is {}, so name that in both places, unless it has not begun", other.max(&own).1),
         here: head.span.clone(),
         there: body.span.clone(),
+        label: CONTRADICTED,
     })
 }
 
@@ -94,5 +99,12 @@ fn two_statuses(tree: &Tree, state: &State) -> Option<Conflict> {
     };
     let body = state.source.text().get(there.clone())?;
     let message = format!("STATE.md says both \"{}\" and \"{}\"", shortened(&head.value), shortened(body));
-    Some(Conflict { field: "status", message, advice: set_position(tree, state), here: head.span.clone(), there })
+    Some(Conflict {
+        field: "status",
+        message,
+        advice: set_position(tree, state),
+        here: head.span.clone(),
+        there,
+        label: CONTRADICTED,
+    })
 }

@@ -103,7 +103,9 @@ fn advice(tree: &Tree, state: &State, figures: &Figures, part: Part) -> String {
             None => format!("count this milestone's phases in ROADMAP.md for `{completed}` and `{total}`"),
         };
     }
-    match (figures.percent(part), by_own_counters(state)) {
+    // Counters that are all full are as stale as the figure while a plan is left to run.
+    let by_counters = by_own_counters(state).filter(|percent| *percent < 100 || run == plans);
+    match (figures.percent(part), by_counters) {
         _ if tree.nothing_is_left() => match tree.objection() {
             Some(file) => format!("{on_disk}, so this is 100% once what {} leaves open is settled", file.name),
             None => format!("{on_disk}, so this is 100%"),
@@ -114,11 +116,11 @@ fn advice(tree: &Tree, state: &State, figures: &Figures, part: Part) -> String {
     }
 }
 
-/// The lower of the frontmatter's two shares, if that is neither nothing nor all.
+/// The lower of the frontmatter's two shares, if that is above nothing and possible.
 fn by_own_counters(state: &State) -> Option<u64> {
     let share = |unit| Some(Share { done: state.completed(unit)?.value, total: state.total(unit)?.value });
     let lower = [Unit::Phases, Unit::Plans].into_iter().filter_map(share).map(Share::percent).min();
-    lower.filter(|percent| (1..100).contains(percent))
+    lower.filter(|percent| (1..=100).contains(percent))
 }
 
 /// The frontmatter's figure, or else the body's. With nothing left to do, the body's is `state_progress_wrong`.

@@ -115,7 +115,8 @@ fn milestone_closed_early(tree: &Tree, state: &State, roadmap: &Roadmap) -> Opti
         let has_run = tree
             .phase_of(entry)
             .is_some_and(|phase| phase.work.has_summary() && phase.work.unsummarised().next().is_none());
-        entry.class.is_some_and(|class| class < Progress::Built) && !has_run
+        let has_plan_to_run = tree.phase_of(entry).is_some_and(|phase| phase.work.unsummarised().next().is_some());
+        entry.class.map_or(has_plan_to_run, |class| class < Progress::Built) && !has_run
     };
     let is_in_milestone =
         |entry: &&Entry| entry.milestone() == reached.milestone() && last.is_none_or(|last| entry.id.number <= last);

@@ -216,7 +216,11 @@ fn conflicts(tree: &Tree) -> impl Iterator<Item = Finding> {
 pub fn check_blocked(tree: &Tree, title: &str, needs: &str) -> Finding {
     let entry = tree.listing.find(needs, tree.profile.mode.case());
     let path = entry.map_or_else(|| tree.path.join(needs), |entry| entry.path.clone());
-    let fix = format!("{} {needs}, then run the command again", if entry.is_some() { "mend" } else { "supply" });
+    let fix = match entry {
+        Some(_) => format!("correct {needs}, then run the command again"),
+        None if needs == "ROADMAP.md" && tree.archive.has_roadmap() => "nothing, until the next milestone".to_owned(),
+        None => format!("supply {needs}, then run the command again"),
+    };
     Finding::new(&CHECK_BLOCKED, Location::path(path), format!("the check \"{title}\" cannot run without {needs}"), fix)
         .severity(if tree.profile.is_strict() { Severity::Error } else { Severity::Info })
         .with("needs", needs)

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::report::text::{agree, counted};
+use crate::report::text::{agree, counted, listed};
 use crate::workflows::planning::model::frontier::{Frontier, Step};
 use crate::workflows::planning::model::pairing::Work;
 use crate::workflows::planning::model::plan_file::PlanFile;
@@ -53,8 +53,10 @@ pub fn set_position(tree: &Tree, state: &State) -> String {
         Step::Nothing => (format!("the work has reached the end of phase {id}"), plans.len(), "Phase complete"),
     };
     let plan = if at == 0 { "none".to_owned() } else { format!("{at} of {}", plans.len()) };
-    let has_head = ["status", "current_phase", "current_plan"].iter().any(|key| state.frontmatter.has(key));
-    let head = if has_head { ", and make its frontmatter agree" } else { "" };
+    let keys = ["current_phase", "current_plan", "status"].into_iter().filter(|key| state.frontmatter.has(key));
+    let keys: Vec<String> = keys.map(|key| format!("`{key}`")).collect();
+    let head =
+        if keys.is_empty() { String::new() } else { format!(", and make {} in its frontmatter agree", listed(&keys)) };
     format!("{fact}, so write `Phase: {id}`, `Plan: {plan}` and `Status: {status}` in STATE.md{head}")
 }
 

@@ -7,7 +7,7 @@ use super::line::{EntryLine, Signal};
 use super::outline::Milestone;
 use super::plan_item::PlanItem;
 use super::range::Coverage;
-use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::id::{PhaseId, Slug};
 use crate::workflows::planning::model::status::Progress;
 
 #[derive(Debug)]
@@ -42,6 +42,11 @@ impl Entry {
     /// The last that one of its lines stands in.
     pub fn milestone(&self) -> Option<Milestone> {
         self.lines.iter().rev().filter(|line| !line.is_row()).find_map(|line| line.scope.milestone)
+    }
+
+    /// Whether one of its lines gives it about this name.
+    pub fn is_called(&self, slug: &Slug) -> bool {
+        self.lines.iter().any(|line| line.slug.resembles(slug))
     }
 
     pub fn signals(&self) -> impl Iterator<Item = &Signal> {

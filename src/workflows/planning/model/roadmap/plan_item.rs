@@ -28,7 +28,7 @@ impl PlanItem {
         if item.mark.is_none() && !is_struck {
             return None;
         }
-        let is_ticked = matches!(item.mark, Some("x" | "X"));
+        let is_ticked = item.is_ticked();
         Some((phase, Self { number, is_ticked, is_struck, span: item.span() }))
     }
 }

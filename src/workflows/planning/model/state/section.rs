@@ -13,6 +13,7 @@ const LABELS: &[&str] = &[
     "progress",
     "milestone",
     "current phase",
+    "active phase",
     "current plan",
     "current status",
     "current milestone",
@@ -88,7 +89,7 @@ impl Section {
         Self { heading: Some(heading.number), within: pairs(&within), above, bare_phase }
     }
 
-    /// The value of each `LABEL:` or `Current LABEL:`, those in the section first.
+    /// The value of each `LABEL:`, `Current LABEL:` or `Active LABEL:`, those in the section first.
     pub fn values(&self, label: &str) -> Vec<Spanned<String>> {
         let mut values = surest(&self.within, label, Form::Row);
         let least_sure = if values.is_empty() { Form::Row } else { Form::OwnLine };
@@ -116,7 +117,7 @@ impl Pair {
         let labelled = parse(&self.text)?;
         let within = words::range_in(&self.text, labelled.value);
         let is_header = self.form == Form::Row && words::strip_any(labelled.value, HEADERS) == Some("");
-        ((labelled.is(label) || labelled.is(&format!("current {label}"))) && !is_header)
+        (["", "current ", "active "].iter().any(|which| labelled.is(&format!("{which}{label}"))) && !is_header)
             .then(|| Spanned::new(labelled.value.to_owned(), self.start + within.start..self.start + within.end))
     }
 }
