@@ -62,3 +62,11 @@ fn the_check_is_last_and_is_skipped_in_strict_mode_or_with_no_roadmap() {
     assert_eq!(project.reads("checks")[11]["status"], "warn");
     assert_eq!(project.remove("ROADMAP.md").reads("checks")[11]["status"], "skip");
 }
+
+#[test]
+fn a_word_of_the_requirement_itself_is_no_excuse() {
+    let row = "| ORD-01 | Phase 1 | Complete |";
+    with_requirements("- [ ] **ORD-01**: User can cancel an order", row).finds(&[CONFLICT]);
+    with_requirements("- [ ] **ORD-01**: User can cancel an order - cancelled", row).finds(&[]);
+    with_requirements("- [ ] **ORD-01**: Export deferred to v2", row).finds(&[]);
+}

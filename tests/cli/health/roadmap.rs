@@ -185,3 +185,24 @@ fn a_phase_in_gap_closure_is_not_done() {
     );
     project.position("**Active Phase:** 2\nStatus: In progress").finds(&["roadmap_status_conflict"]);
 }
+
+#[test]
+fn a_done_word_in_its_name_does_not_ship_a_milestone() {
+    let headings = [
+        ("v1.0 Complete Rewrite", false),
+        ("v1.0: Archived Orders", false),
+        ("v1.0 Auto-Complete", false),
+        ("v1.0 Complete Rewrite (shipped)", true),
+        ("v1.0 Complete January 2026", true),
+        ("v1.0 Core Complete", true),
+    ];
+    for (heading, is_shipped) in headings {
+        let project = Project::new();
+        project.roadmap(&format!("## {heading}\n\n- [ ] Phase 1: Store\n\n## v1.1\n\n- [ ] Phase 2: Import\n"));
+        assert_eq!(
+            project.json("health").rules().contains(&"roadmap_behind_disk".to_owned()),
+            !is_shipped,
+            "{heading}"
+        );
+    }
+}

@@ -8,6 +8,7 @@ use super::id::PhaseId;
 use crate::disk::Source;
 use crate::text::item::Item;
 use crate::text::markdown::{Block, Markdown, Unclosed};
+use crate::text::remark::says_stem_in_remark;
 use crate::text::table::{Row, tables_across_blank_lines};
 use crate::text::words;
 
@@ -15,20 +16,9 @@ pub const FILE_NAME: &str = "REQUIREMENTS.md";
 
 const DONE_WORDS: &[&str] = &["complete", "done", "verified", "shipped", "satisfied", "validated"];
 const OPEN_WORDS: &[&str] = &["pending", "not started", "planned"];
-/// Parts of the words that say why a box stays empty.
-const EXCUSES: &[&str] = &[
-    "defer",
-    "descop",
-    "dropped",
-    "removed",
-    "moved to",
-    "supersed",
-    "cancel",
-    "partial",
-    "blocked",
-    "out of scope",
-    "~~",
-];
+/// The stems of the words that say why a box stays empty.
+const EXCUSES: &[&str] =
+    &["defer", "descop", "dropped", "removed", "moved to", "supersed", "cancel", "partial", "blocked", "out of scope"];
 
 #[derive(Debug)]
 pub struct Requirements {
@@ -115,11 +105,11 @@ fn checkboxes<'a>(markdown: &'a Markdown) -> HashMap<&'a str, Vec<Checkbox>> {
         let Some(item) = Item::parse(line).filter(has_plain_box) else { continue };
         let id = leading_id(item.text.trim_start_matches(['*', '_', '`', '~']));
         let (Some(id), Some(span)) = (id, item.checkbox_span()) else { continue };
-        let mut text = item.text.to_lowercase();
+        let mut text = item.text.to_owned();
         while let Some(wrapped) = lines.next_if(|next| next.block == Block::Text && Item::parse(*next).is_none()) {
-            text += &format!(" {}", wrapped.text.trim().to_lowercase());
+            text += &format!(" {}", wrapped.text.trim());
         }
-        let is_excused = EXCUSES.iter().any(|excuse| text.contains(excuse));
+        let is_excused = text.contains("~~") || says_stem_in_remark(&text, EXCUSES);
         boxes.entry(id).or_default().push(Checkbox { is_ticked: item.is_ticked(), span, is_excused });
     }
     boxes
