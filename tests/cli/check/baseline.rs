@@ -196,3 +196,11 @@ fn an_entry_for_a_remark_accepts_no_fault_unless_it_has_no_severity() {
     sandbox.write(FILE, VERSION_1).write("plan-doctor.toml", "[rules]\nunlisted_ticket = \"error\"\n");
     assert_eq!(sandbox.json("check").report()["baselined"], 2);
 }
+
+#[test]
+fn a_damaged_one_stops_a_repair_before_it_writes() {
+    let sandbox = two_boards();
+    let before = sandbox.write(FILE, "{").snapshot();
+    assert_eq!(sandbox.json("fix . --yes").report()["error"], "invalid_baseline");
+    assert!(sandbox.snapshot() == before);
+}
