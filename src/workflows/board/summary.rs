@@ -45,10 +45,10 @@ fn describe(change: &Change) -> String {
     match change {
         Change::Add(ticket) => shortened(&ticket.title()).into_owned(),
         Change::Drop(row) => format!("from {}; it has no ticket file", row.lane),
-        Change::Keep { row, ticket, moves: true, .. } => format!("from {} to {}", row.lane, ticket.status.lane()),
-        Change::Keep { updates, .. } => {
+        Change::Move(kept) => format!("from {} to {}", kept.row.lane, kept.ticket.status.lane()),
+        Change::Update(kept) => {
             let names = [(Role::Id, "link"), (Role::Title, "title"), (Role::Priority, "priority")];
-            let updated = names.into_iter().filter(|(role, _)| updates.contains(role));
+            let updated = names.into_iter().filter(|(role, _)| kept.updates.contains(role));
             updated.map(|(_, name)| name).collect::<Vec<_>>().join(", ")
         }
     }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::lane::Area;
 use crate::disk::{Disk, Files, ReadError, Source};
 use crate::report::Location;
-use crate::text::markdown::{Markdown, Unclosed};
+use crate::text::markdown::Markdown;
 pub use model::{Column, Index, Role, Section, Table};
 pub use row::{Cells, Row};
 
@@ -74,8 +74,7 @@ impl IndexFile {
                     (line, Cause::Encoding(source.encoding().name()))
                 }
                 (Some(line), _) => (Some(line), Cause::Conflict),
-                (_, Some(Unclosed::Fence(line))) => (Some(line), Cause::Unclosed("code fence")),
-                (_, Some(Unclosed::Comment(line))) => (Some(line), Cause::Unclosed("comment")),
+                (_, Some(unclosed)) => (Some(unclosed.line()), Cause::Unclosed(unclosed.name())),
                 _ if !may_have_lanes => (None, Cause::NoLane),
                 _ if contents.citations.len() > MAX_ENTRIES => (None, Cause::TooLong),
                 _ => return Self::Read(Box::new(Index { source, contents })),

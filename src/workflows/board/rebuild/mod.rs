@@ -4,7 +4,7 @@ mod arrival;
 mod layout;
 mod update;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::fault::{Fault, Fix};
 use super::folder::Board;
@@ -20,13 +20,32 @@ use layout::Layout;
 pub enum Change<'b> {
     Add(&'b Ticket),
     Drop(&'b Row),
-    Keep { row: &'b Row, ticket: &'b Ticket, moves: bool, updates: Vec<Role> },
+    /// To the lane of its ticket's status.
+    Move(KeptRow<'b>),
+    /// Where it stands.
+    Update(KeptRow<'b>),
+}
+
+/// A row that stays in the index.
+#[derive(Debug)]
+pub struct KeptRow<'b> {
+    pub row: &'b Row,
+    pub ticket: &'b Ticket,
+    /// The cells that are rewritten.
+    pub updates: Vec<Role>,
+}
+
+impl<'b> KeptRow<'b> {
+    fn new(row: &'b Row, ticket: &'b Ticket) -> Self {
+        Self { row, ticket, updates: Vec::new() }
+    }
 }
 
 impl Change<'_> {
     pub fn id(&self) -> TicketId {
         match self {
-            Self::Add(ticket) | Self::Keep { ticket, .. } => ticket.id,
+            Self::Add(ticket) => ticket.id,
+            Self::Move(kept) | Self::Update(kept) => kept.ticket.id,
             Self::Drop(row) => row.id,
         }
     }
@@ -36,8 +55,8 @@ impl Change<'_> {
         match self {
             Self::Add(_) => "add",
             Self::Drop(_) => "drop",
-            Self::Keep { moves: true, .. } => "move",
-            Self::Keep { moves: false, .. } => "update",
+            Self::Move(_) => "move",
+            Self::Update(_) => "update",
         }
     }
 }
@@ -54,27 +73,25 @@ impl<'b> Rebuild<'b> {
     pub fn new(board: &'b Board, faults: &[Fault<'b>]) -> Self {
         let mut creates_index = false;
         let mut changes = Vec::new();
-        let mut kept: BTreeMap<usize, (&Row, &Ticket, bool, Vec<Role>)> = BTreeMap::new();
+        // Both go by the offset at which a row starts.
+        let (mut kept_rows, mut moved) = (BTreeMap::new(), HashSet::new());
         for fix in faults.iter().filter_map(|fault| fault.fix) {
             match fix {
                 Fix::CreateIndex => creates_index = true,
                 Fix::Add(ticket) => changes.push(Change::Add(ticket)),
                 Fix::Drop(row) => changes.push(Change::Drop(row)),
-                Fix::Move(row, ticket) | Fix::Update(row, ticket, _) => {
-                    let (.., moves, updates) = kept.entry(row.span.start).or_insert((row, ticket, false, Vec::new()));
-                    match fix {
-                        Fix::Update(.., role) => updates.push(role),
-                        _ => *moves = true,
-                    }
+                Fix::Move(row, ticket) => {
+                    kept_rows.entry(row.span.start).or_insert(KeptRow::new(row, ticket));
+                    moved.insert(row.span.start);
+                }
+                Fix::Update(row, ticket, role) => {
+                    kept_rows.entry(row.span.start).or_insert(KeptRow::new(row, ticket)).updates.push(role);
                 }
             }
         }
-        changes.extend(kept.into_values().map(|(row, ticket, moves, updates)| Change::Keep {
-            row,
-            ticket,
-            moves,
-            updates,
-        }));
+        for (start, kept) in kept_rows {
+            changes.push(if moved.contains(&start) { Change::Move(kept) } else { Change::Update(kept) });
+        }
         changes.sort_by_key(Change::id);
         if matches!(board.index, IndexFile::Absent) && !creates_index {
             changes.clear();
@@ -91,9 +108,9 @@ impl<'b> Rebuild<'b> {
         let IndexFile::Read(index) = &self.board.index else { return false };
         self.changes.iter().any(|change| match change {
             Change::Add(_) => false,
-            Change::Drop(_) => true,
-            Change::Keep { row, ticket, moves, updates } => {
-                *moves || updates.iter().any(|&role| update::drops_remark(index, row, ticket, role))
+            Change::Drop(_) | Change::Move(_) => true,
+            Change::Update(KeptRow { row, ticket, updates }) => {
+                updates.iter().any(|&role| update::drops_remark(index, row, ticket, role))
             }
         })
     }
@@ -123,10 +140,10 @@ impl<'b> Rebuild<'b> {
             match change {
                 Change::Add(ticket) => layout.add(Arrival::new(ticket)),
                 Change::Drop(row) => layout.remove(row),
-                Change::Keep { row, ticket, moves: false, updates } => {
+                Change::Update(KeptRow { row, ticket, updates }) => {
                     layout.edit(update::edits(index, row, ticket, updates))
                 }
-                Change::Keep { row, ticket, moves: true, updates } => {
+                Change::Move(KeptRow { row, ticket, updates }) => {
                     layout.remove(row);
                     layout.join_lane(Arrival::moved(index, row, ticket, updates));
                 }

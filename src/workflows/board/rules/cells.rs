@@ -47,13 +47,18 @@ pub static BROKEN_LINK: Rule = Rule {
     good: "backlog/0001-sign-in.md\nbacklog/STATUS.md:  | [0001](0001-sign-in.md) | Sign in |",
 };
 
-pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
-    let owned = roster.matched_rows.iter().filter_map(|matched| Some((matched.row, matched.ticket?)));
-    owned.flat_map(move |(row, ticket)| {
+pub fn check<'b>(roster: &Roster<'b>) -> Vec<Fault<'b>> {
+    let (index, mut faults) = (roster.index, Vec::new());
+    for matched in &roster.matched_rows {
+        let (row, Some(ticket)) = (matched.row, matched.ticket) else { continue };
+        faults.extend(row_link(index, row, ticket));
         // The cells of a malformed row have shifted, so only its first can be judged.
-        let rules = [row_link, title, priority].into_iter().take(if roster.index.is_malformed(row) { 1 } else { 3 });
-        rules.filter_map(move |rule| rule(roster.index, row, ticket))
-    })
+        if !index.is_malformed(row) {
+            faults.extend(title(index, row, ticket));
+            faults.extend(priority(index, row, ticket));
+        }
+    }
+    faults
 }
 
 fn row_link<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault<'b>> {
@@ -83,8 +88,8 @@ pub fn dead_citations<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>
         let same_id = roster.tickets.binary_search_by_key(&citation.id, |ticket| ticket.id).ok();
         let guess = same_id.map(|at| format!("; ticket {} is {}", citation.id, roster.tickets[at].file_name()));
         let message = format!("the index links to \"{}\", which does not exist", shortened(&target));
-        let fix = format!("correct or remove the link{}", guess.unwrap_or_default());
-        let finding = Finding::new(&BROKEN_LINK, roster.index.locate(&citation.range), message, fix);
+        let advice = format!("correct or remove the link{}", guess.unwrap_or_default());
+        let finding = Finding::new(&BROKEN_LINK, roster.index.locate(&citation.range), message, advice);
         Some(Fault::new(citation.id, finding.with("target", target)))
     })
 }
@@ -116,13 +121,13 @@ impl Drift<'_> {
         let Self { rule, role, noun, shown, wanted } = *self;
         // Text that did not decode must not replace text that did.
         let decoded = !ticket.garbled_cells().contains(&role);
-        let fix = match decoded {
+        let advice = match decoded {
             true => format!("{RUN_WRITE} to copy the ticket's {noun}"),
             false => format!("save the ticket as UTF-8; its {noun} holds bytes that do not decode"),
         };
         let (wanted, shown) = (shortened(wanted), shortened(shown));
         let message = format!("ticket {} has the {noun} \"{wanted}\", but its row says \"{shown}\"", ticket.id);
-        let finding = Finding::new(rule, index.locate_cell(row, role), message, fix)
+        let finding = Finding::new(rule, index.locate_cell(row, role), message, advice)
             .related(ticket.locate(field), format!("the ticket's {noun}"));
         Fault::new(ticket.id, finding).fixed_by(decoded.then_some(Fix::Update(row, ticket, role)))
     }

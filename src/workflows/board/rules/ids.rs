@@ -47,9 +47,9 @@ fn collision(group: &[Ticket], free: TicketId) -> Finding {
     let files: Vec<String> = group.iter().map(|ticket| ticket.file_name().into_owned()).collect();
     let named = files[..files.len().min(FILES_NAMED)].join(", ") + if files.len() > FILES_NAMED { ", …" } else { "" };
     let message = format!("{} files share the ID {}: {named}", files.len(), group[0].id);
-    let fix = format!("renumber all but one of {named}; the next free ID is {free}");
+    let advice = format!("renumber all but one of {named}; the next free ID is {free}");
     let heading = |ticket: &Ticket| ticket.locate(&ticket.header.title);
-    let finding = Finding::new(&ID_COLLISION, heading(&group[0]), message, fix).label("has the ID");
+    let finding = Finding::new(&ID_COLLISION, heading(&group[0]), message, advice).label("has the ID");
     let others = group.iter().take(FILES_NAMED).skip(1);
     let finding = others.fold(finding, |finding, other| finding.related(heading(other), "has the same ID"));
     finding.of_size(files.len()).with("files", files).with("next_id", free.to_string())
@@ -70,7 +70,7 @@ pub fn next_id_unsafe(roster: &Roster, others: &[Fault]) -> Option<Fault<'static
     let folder = highest.map_or_else(|| "has no tickets".to_owned(), |highest| format!("ends at {highest}"));
     let message = format!("the index shows {id}, but the folder {folder}, so a new ticket would reuse an ID");
     let or_drop = if fixable { format!(", or {RUN_WRITE} to drop the rows that have no file") } else { String::new() };
-    let fix = format!("number the next ticket {}{or_drop}", id.next());
-    let finding = Finding::new(&NEXT_ID_UNSAFE, roster.index.locate(range), message, fix);
+    let advice = format!("number the next ticket {}{or_drop}", id.next());
+    let finding = Finding::new(&NEXT_ID_UNSAFE, roster.index.locate(range), message, advice);
     Some(Fault { fixable, ..Fault::new(id, finding.with("next_id", id.next().to_string())) })
 }

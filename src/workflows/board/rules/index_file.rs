@@ -42,7 +42,7 @@ pub fn check(board: &Board) -> Option<Fault<'_>> {
             Some(Fault::new(None, finding).fixed_by(Fix::CreateIndex))
         }
         IndexFile::Unreadable(unreadable) => {
-            let fix = match unreadable.cause {
+            let advice = match unreadable.cause {
                 Cause::File(_) => "make it readable, then run the command again",
                 Cause::Encoding(_) => "save it as UTF-8",
                 Cause::Conflict => "finish the merge, keeping the notes of both sides",
@@ -53,7 +53,7 @@ pub fn check(board: &Board) -> Option<Fault<'_>> {
             let message = format!("cannot read {name}: {}", unreadable.cause);
             Some(Fault::new(
                 None,
-                Finding::new(&UNREADABLE_INDEX, unreadable.location.clone(), message, fix).unchecked(),
+                Finding::new(&UNREADABLE_INDEX, unreadable.location.clone(), message, advice).unchecked(),
             ))
         }
     }

@@ -62,11 +62,11 @@ fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Fault<'b> {
         _ => None,
     };
     let repair = obstacle.is_none().then_some(Fix::Move(row, ticket));
-    let fix =
+    let advice =
         obstacle.unwrap_or_else(|| format!("{RUN_WRITE} to move it to {expected}, or correct the ticket's Status"));
     let message =
         format!("ticket {} is \"{}\", but its row is under {}", ticket.id, shortened(ticket.status_text()), row.lane);
-    let finding = Finding::new(&LANE_DRIFT, index.locate(&row.id_range), message, fix)
+    let finding = Finding::new(&LANE_DRIFT, index.locate(&row.id_range), message, advice)
         .label(format!("under {}", row.lane))
         .related(ticket.locate(&ticket.header.status), format!("belongs under {expected}"))
         .with("lane", row.lane.key())
@@ -79,6 +79,6 @@ fn parked(index: &Index, id: TicketId, row: &Row) -> Fault<'static> {
     let title = filled(Role::Title).map(|title| format!(" \"{title}\"")).unwrap_or_default();
     let need = filled(Role::WaitingOn).map(|need| format!(": {need}")).unwrap_or_default();
     let message = format!("{id}{title} waits for the Owner{need}");
-    let fix = "nudge the Owner, who alone clears this lane";
-    Fault::new(id, Finding::new(&STALE_AWAITING_OWNER, index.locate(&row.id_range), message, fix))
+    let advice = "nudge the Owner, who alone clears this lane";
+    Fault::new(id, Finding::new(&STALE_AWAITING_OWNER, index.locate(&row.id_range), message, advice))
 }

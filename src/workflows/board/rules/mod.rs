@@ -17,7 +17,7 @@ use super::folder::Board;
 use super::id::TicketId;
 use super::index::{IndexFile, Row};
 use super::roster::Roster;
-use crate::report::{FILE_UNREADABLE, OwnCommand, Rule};
+use crate::report::{FILE_UNREADABLE, MERGE_CONFLICT_MARKER, OwnCommand, Rule};
 pub(super) use ids::ID_COLLISION;
 pub(super) use lanes::STALE_AWAITING_OWNER;
 
@@ -80,7 +80,8 @@ fn at_rows<'b>(roster: &Roster, mut faults: Vec<Fault<'b>>) -> Vec<Fault<'b>> {
     }
     let first_rows: HashMap<TicketId, &Row> =
         roster.matched_rows.iter().rev().map(|matched| (matched.id, matched.row)).collect();
-    for Fault { finding, id, .. } in faults.iter_mut().filter(|fault| fault.finding.rule != &FILE_UNREADABLE) {
+    let stays_in_file = |fault: &Fault| [&FILE_UNREADABLE, &MERGE_CONFLICT_MARKER].contains(&fault.finding.rule);
+    for Fault { finding, id, .. } in faults.iter_mut().filter(|fault| !stays_in_file(fault)) {
         if let Some(row) = id.and_then(|id| first_rows.get(&id)) {
             let in_ticket = std::mem::replace(&mut finding.location, roster.index.locate(&row.id_range));
             finding.related.insert(0, (in_ticket, finding.label.take().unwrap_or_default()));

@@ -91,13 +91,13 @@ fn is_mentioned(index: &Index, ticket: &Ticket) -> bool {
 
 fn unlisted(ticket: &Ticket) -> Fault<'_> {
     let is_legible = ticket.unreadable.is_none() && ticket.garbled_cells().is_empty();
-    let fix = match ticket.unreadable {
+    let advice = match ticket.unreadable {
         Some(_) => format!("make it readable, then {RUN_WRITE}"),
         None if is_legible => format!("{RUN_WRITE} to add one"),
         None => format!("its title or header holds bytes that do not decode: save it as UTF-8, then {RUN_WRITE}"),
     };
     let message = format!("ticket {} has no row in the index", ticket.id);
-    let finding = Finding::new(&UNLISTED_TICKET, ticket.locate(&ticket.header.title), message, fix);
+    let finding = Finding::new(&UNLISTED_TICKET, ticket.locate(&ticket.header.title), message, advice);
     Fault::new(ticket.id, finding).fixed_by(is_legible.then_some(Fix::Add(ticket)))
 }
 
@@ -105,15 +105,15 @@ fn missing<'b>(index: &Index, row: &'b Row) -> Fault<'b> {
     let droppable = row.lane != Lane::AwaitingOwner;
     let otherwise = if droppable { format!("{RUN_WRITE} to drop") } else { "ask the Owner to remove".to_owned() };
     let message = format!("{} has a row under {}, but no ticket file", row.id, row.lane);
-    let fix = format!("restore the file, or {otherwise} the row");
-    let finding = Finding::new(&MISSING_TICKET, index.locate(&row.id_range), message, fix);
+    let advice = format!("restore the file, or {otherwise} the row");
+    let finding = Finding::new(&MISSING_TICKET, index.locate(&row.id_range), message, advice);
     Fault::new(row.id, finding).fixed_by(droppable.then_some(Fix::Drop(row)))
 }
 
 fn duplicate(index: &Index, ticket: &Ticket, first: &Row, others: &[&Row]) -> Fault<'static> {
     let message = format!("ticket {} has {} rows", ticket.id, others.len() + 1);
-    let fix = "gather the notes in one row, and delete the rest";
-    let finding = Finding::new(&DUPLICATE_ROW, index.locate(&first.id_range), message, fix);
+    let advice = "gather the notes in one row, and delete the rest";
+    let finding = Finding::new(&DUPLICATE_ROW, index.locate(&first.id_range), message, advice);
     let finding =
         others.iter().take(ROWS_SHOWN).fold(finding.label(format!("under {}", first.lane)), |finding, row| {
             finding.related(index.locate(&row.id_range), format!("again under {}", row.lane))

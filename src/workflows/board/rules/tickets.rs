@@ -43,15 +43,22 @@ pub static HEADER_ID_MISMATCH: Rule = Rule {
 pub fn check(ticket: &Ticket) -> Vec<Fault<'_>> {
     let findings = match &ticket.unreadable {
         Some(error) => vec![Finding::unreadable(&ticket.path, error)],
-        None => [unknown_status, status_conflict, header_id_mismatch].iter().filter_map(|rule| rule(ticket)).collect(),
+        None => [merge_conflict, unknown_status, status_conflict, header_id_mismatch]
+            .iter()
+            .filter_map(|rule| rule(ticket))
+            .collect(),
     };
     findings.into_iter().map(|finding| Fault::new(ticket.id, finding)).collect()
+}
+
+fn merge_conflict(ticket: &Ticket) -> Option<Finding> {
+    ticket.conflict.as_deref().cloned().map(Finding::merge_conflict)
 }
 
 fn unknown_status(ticket: &Ticket) -> Option<Finding> {
     const KEYWORDS: &str = "Open, In Progress, Awaiting Owner, Done or Closed";
     let (id, header) = (ticket.id, &ticket.header);
-    let (message, fix) = match ticket.status_text() {
+    let (message, advice) = match ticket.status_text() {
         _ if ticket.status != Status::Unknown => return None,
         _ if header.status_in_conflict => {
             (format!("the Status of ticket {id} is inside a merge conflict"), "finish the merge".to_owned())
@@ -69,7 +76,7 @@ fn unknown_status(ticket: &Ticket) -> Option<Finding> {
         ),
     };
     let field = if header.status.is_some() { &header.status } else { &header.title };
-    Some(Finding::new(&UNKNOWN_STATUS, ticket.locate(field), message, fix).label("the ticket's header"))
+    Some(Finding::new(&UNKNOWN_STATUS, ticket.locate(field), message, advice).label("the ticket's header"))
 }
 
 fn status_conflict(ticket: &Ticket) -> Option<Finding> {
@@ -77,17 +84,17 @@ fn status_conflict(ticket: &Ticket) -> Option<Finding> {
     let (header_says, outcome_says) = (shortened(ticket.status_text()), shortened(&outcome.value));
     let message =
         format!("ticket {} is \"{header_says}\" in its header, but \"{outcome_says}\" under Outcome", ticket.id);
-    let fix = "update the Status in the ticket's header if the work is finished, or else the Outcome's";
-    let finding = Finding::new(&STATUS_CONFLICT, ticket.locate(&ticket.header.status), message, fix);
+    let advice = "update the Status in the ticket's header if the work is finished, or else the Outcome's";
+    let finding = Finding::new(&STATUS_CONFLICT, ticket.locate(&ticket.header.status), message, advice);
     Some(finding.label("the header's Status").related(outcome.location(&ticket.path), "the Outcome's Status"))
 }
 
 fn header_id_mismatch(ticket: &Ticket) -> Option<Finding> {
     let other = ticket.header.title_id.filter(|&id| id != ticket.id)?;
     let message = format!("{} calls itself {other} in its heading", ticket.file_name());
-    let fix = format!("change the number in the ticket's heading to {}", ticket.id);
+    let advice = format!("change the number in the ticket's heading to {}", ticket.id);
     Some(
-        Finding::new(&HEADER_ID_MISMATCH, ticket.locate(&ticket.header.title), message, fix)
+        Finding::new(&HEADER_ID_MISMATCH, ticket.locate(&ticket.header.title), message, advice)
             .label("the ticket's heading"),
     )
 }

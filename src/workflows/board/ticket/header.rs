@@ -56,7 +56,7 @@ impl Header {
         let (head, body) = text.split_at(end);
         if !["```", "~~~", "<!--"].iter().any(|mark| head.contains(mark)) {
             let header = Self::of_lines((1..).zip(head.lines()), id);
-            if !(header.class().is_open() && may_finish_in_outcome(body)) {
+            if !(header.settled_status().is_open() && may_finish_in_outcome(body)) {
                 return header;
             }
         }
@@ -66,10 +66,13 @@ impl Header {
             shown.map(|line| (line.number, line.text))
         };
         let header = Self::of_lines(lines(), id);
-        Self { finished_outcome: header.class().is_open().then(|| finished_outcome(lines())).flatten(), ..header }
+        Self {
+            finished_outcome: header.settled_status().is_open().then(|| finished_outcome(lines())).flatten(),
+            ..header
+        }
     }
 
-    pub fn class(&self) -> Status {
+    pub fn settled_status(&self) -> Status {
         let settled = self.status.as_ref().filter(|_| !self.status_in_conflict);
         settled.map_or(Status::Unknown, |status| Status::of(&status.value))
     }

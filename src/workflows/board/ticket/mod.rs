@@ -12,6 +12,7 @@ use super::status::Status;
 use crate::disk::{Files, ReadError};
 use crate::report::Location;
 use crate::text::link;
+use crate::text::markdown::conflict_line;
 pub(super) use header::Field;
 use header::Header;
 
@@ -23,17 +24,22 @@ pub struct Ticket {
     pub(super) status: Status,
     /// A file that cannot be read still holds its ID and keeps its row. Its header is empty.
     pub(super) unreadable: Option<ReadError>,
+    /// The line that opens an unresolved merge conflict.
+    pub(super) conflict: Option<Box<Location>>,
     name_start: usize,
 }
 
 impl Ticket {
     pub fn read(files: &dyn Files, id: TicketId, path: PathBuf) -> Self {
-        let (header, unreadable) = match files.source(&path) {
-            Ok(source) => (Header::parse(&source, id), None),
-            Err(error) => (Header::default(), Some(error)),
+        let (header, conflict, unreadable) = match files.source(&path) {
+            Ok(source) => {
+                let conflict = conflict_line(&source).map(|line| Box::new(Location::line(&source, line)));
+                (Header::parse(&source, id), conflict, None)
+            }
+            Err(error) => (Header::default(), None, Some(error)),
         };
         let name_start = path.as_os_str().len() - path.file_name().unwrap_or_default().len();
-        Self { id, path, status: header.class(), header, unreadable, name_start }
+        Self { id, path, status: header.settled_status(), header, unreadable, conflict, name_start }
     }
 
     pub fn file_name(&self) -> Cow<'_, str> {
