@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use super::scan::ScanOptions;
 use super::session::Session;
 use crate::report::{Failure, Report};
+use crate::workflows::marshall::Purpose;
 
 /// Check one plan-marshall task file for phantom lesson ids
 ///
@@ -27,5 +28,6 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
     let Arguments { plan_id, task_file, options } = arguments;
-    options.run(session, |scanner| scanner.task_file(plan_id.parse()?, task_file, !options.no_emit))
+    let purpose = if options.no_emit { Purpose::ReportOnly } else { Purpose::FileRecords };
+    options.run(session, |scanner| scanner.task_file(plan_id.parse()?, task_file, purpose))
 }

@@ -18,7 +18,7 @@ mod task;
 
 pub use layout::Surroundings;
 pub use plan_id::PlanId;
-pub use scan::{Scan, Scanner};
+pub use scan::{Purpose, Scan, Scanner};
 
 use crate::disk::Files;
 use crate::progress::{Item, Next, Overview, State};

@@ -80,7 +80,13 @@ impl Plan {
     }
 
     fn list(&mut self, files: &dyn Files, directory: &Path) -> Option<Vec<Entry>> {
-        list_if_present(files, directory).map_err(|cause| self.unlisted = Some((directory.to_owned(), cause))).ok()
+        match list_if_present(files, directory) {
+            Ok(entries) => Some(entries),
+            Err(cause) => {
+                self.unlisted = Some((directory.to_owned(), cause));
+                None
+            }
+        }
     }
 
     /// Returns whether there are any, or may be.

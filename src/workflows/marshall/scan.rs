@@ -42,6 +42,13 @@ pub struct Coverage {
     pub readable_tasks: usize,
 }
 
+/// What will be done with a scan's findings.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    ReportOnly,
+    FileRecords,
+}
+
 impl Scanner<'_> {
     /// Every plan's tasks, then the directory rules.
     pub fn all(&self) -> Result<Scan, Failure> {
@@ -77,9 +84,9 @@ impl Scanner<'_> {
     }
 
     /// One file of any name. With an inventory command and nothing to file, it needs no project.
-    pub fn task_file(&self, id: PlanId, typed: &Path, will_file: bool) -> Result<Scan, Failure> {
+    pub fn task_file(&self, id: PlanId, typed: &Path, purpose: Purpose) -> Result<Scan, Failure> {
         let task = load_lone_task(self.files, self.surroundings.locate(typed))?;
-        let layout = if will_file || self.inventory_command.is_none() {
+        let layout = if purpose == Purpose::FileRecords || self.inventory_command.is_none() {
             Some(self.surroundings.layout(self.files)?)
         } else {
             self.surroundings.layout_if_any(self.files)?
@@ -120,9 +127,13 @@ impl Scanner<'_> {
 }
 
 fn subdirectories(files: &dyn Files, directory: &Path, unlisted: &mut Vec<Fault>) -> Vec<Entry> {
-    let listed =
-        layout::list_if_present(files, directory).map_err(|cause| unlisted.push(Fault::unreadable(directory, &cause)));
-    listed.into_iter().flatten().filter(|entry| layout::leads_to_directory(files, entry)).collect()
+    match layout::list_if_present(files, directory) {
+        Ok(entries) => entries.into_iter().filter(|entry| layout::leads_to_directory(files, entry)).collect(),
+        Err(cause) => {
+            unlisted.push(Fault::unreadable(directory, &cause));
+            Vec::new()
+        }
+    }
 }
 
 fn named_like_plans(directories: Vec<Entry>) -> Vec<(PlanId, PathBuf)> {

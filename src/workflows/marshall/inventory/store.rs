@@ -39,7 +39,7 @@ struct Header {
     status: Option<String>,
 }
 
-/// An absent store is an empty one.
+/// An absent store is an empty one. A file in its place is an error, or every lesson would be called a phantom.
 pub fn read<'a>(files: &'a dyn Files, directory: &Path) -> Result<Store<'a>, ReadError> {
     let mut lessons = match files.list(directory) {
         Err(ReadError::NotFound) => Vec::new(),

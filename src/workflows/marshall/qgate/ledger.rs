@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
-use std::ops::Range;
 
 use super::record::{Key, Record, UNRESOLVED};
+use crate::disk::repair::{self, Edit, Refusal};
 use crate::text::json::Object;
 
 #[derive(Debug, thiserror::Error)]
@@ -17,7 +17,7 @@ pub struct Change {
     pub affected: HashSet<Key>,
     pub reopened: usize,
     /// Replacements that reopen records, leaving every other byte alone.
-    edits: Vec<(Range<usize>, String)>,
+    edits: Vec<Edit>,
     /// Whole lines to append, after the newline that the store may lack.
     pub tail: String,
 }
@@ -40,25 +40,19 @@ impl Change {
         if !change.tail.is_empty() && !store.is_empty() && !store.ends_with('\n') {
             change.tail.insert(0, '\n');
         }
-        change.edits.sort_by_key(|(range, _)| range.start);
         Ok(change)
     }
 
     /// The whole store after the change.
-    pub fn applied_to(&self, store: &str) -> String {
-        let (mut text, mut copied) = (String::new(), 0);
-        for (range, replacement) in &self.edits {
-            text.extend([&store[copied..range.start], replacement]);
-            copied = range.end;
-        }
-        text + &store[copied..] + &self.tail
+    pub fn applied_to(&self, store: &str) -> Result<String, Refusal> {
+        Ok(repair::edited(store, self.edits.clone()).ok_or(Refusal::OverlappingEdits)? + &self.tail)
     }
 
     fn reopen(&mut self, twin: &Object, store: &str) {
         let end = twin.members().iter().map(|(_, value)| value.range_in(store).end).max().unwrap_or_default();
         self.edits.extend(UNRESOLVED.map(|(key, json)| match twin.get(key) {
-            Some(value) => (value.range_in(store), json.to_owned()),
-            None => (end..end, format!(", \"{key}\": {json}")),
+            Some(value) => Edit::replace(value.range_in(store), json),
+            None => Edit::replace(end..end, format!(", \"{key}\": {json}")),
         }));
         self.reopened += 1;
     }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::ledger::{Change, CorruptLine};
 use super::record::{Key, Record};
+use crate::disk::repair::Refusal;
 use crate::disk::{Disk, MAX_FILE_BYTES, ReadError, write};
 use crate::workflows::marshall::json_file::{self, Unreadable};
 
@@ -39,6 +40,8 @@ enum StoreError {
     Unreadable(#[from] Unreadable),
     #[error(transparent)]
     Corrupt(#[from] CorruptLine),
+    #[error(transparent)]
+    Refused(#[from] Refusal),
     #[error("a symbolic link leads it out of the plan's directory")]
     LeavesHome,
     #[error("its lock {LOCK} is not a regular file")]
@@ -85,7 +88,7 @@ fn update(plan: &Path, base: Option<&Path>, records: &[&Record]) -> Result<Writt
         return Err(StoreError::Full);
     }
     if change.reopened > 0 {
-        replace(&store, &text, &change.applied_to(&text))?;
+        replace(&store, &text, &change.applied_to(&text)?)?;
     } else {
         append(&store, &change.tail)?;
     }

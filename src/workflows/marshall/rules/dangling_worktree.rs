@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
 pub fn check(id: &PlanId, worktree: &Path, plan_directory: Option<&Path>) -> Option<Fault> {
     plan_directory.is_none().then(|| {
         let message = format!("worktree {id} belongs to no live plan");
-        let fix = "look in it for uncommitted work, then remove it with `git worktree remove`";
-        Fault::new(Finding::new(&RULE, Location::path(worktree), message, fix).with("plan_id", id.as_str()))
+        let advice = "look in it for uncommitted work, then remove it with `git worktree remove`";
+        Fault::new(Finding::new(&RULE, Location::path(worktree), message, advice).with("plan_id", id.as_str()))
     })
 }

@@ -51,9 +51,9 @@ pub fn check(plan: &Plan, task: &Task, inventory: &Inventory, tally: &mut Tally)
 fn fault(plan: &Plan, task: &Task, citation: &Citation, inventory: &Inventory) -> Fault {
     let Citation { lesson, field, .. } = citation;
     let name = task.name();
-    let (state, fix) = diagnosis(inventory.fate(lesson), inventory);
+    let (state, advice) = diagnosis(inventory.fate(lesson), inventory);
     let message = format!("the {field} of {name} cites lesson {}, which {state}", shortened(lesson.as_str()));
-    let finding = Finding::new(&RULE, task.place_of(citation), message, fix)
+    let finding = Finding::new(&RULE, task.place_of(citation), message, advice)
         .with("plan_id", plan.id.as_str())
         .with("task_file", &*name)
         .with("token", lesson.as_str());

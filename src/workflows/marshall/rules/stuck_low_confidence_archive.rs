@@ -28,8 +28,8 @@ pub fn check(archive: &Archive, threshold: Confidence, namesake: Option<&Path>) 
         "{name} was archived in 2-refine at confidence {}, below the threshold of {}, with no reason given",
         confidence.0, threshold.0
     );
-    let fix = "restore the plan and refine it further, or record an `archived_reason` in its metadata";
-    let finding = Finding::new(&RULE, archive.location.clone(), message, fix)
+    let advice = "restore the plan and refine it further, or record an `archived_reason` in its metadata";
+    let finding = Finding::new(&RULE, archive.location.clone(), message, advice)
         .with("plan_id", name.as_str())
         .with("confidence", confidence.0)
         .with("threshold", threshold.0);

@@ -20,13 +20,13 @@ pub static RULE: Rule = Rule {
 pub fn check(plan: &Plan, task: &Task) -> Option<Fault> {
     let damage = task.content.as_ref().err()?;
     let name = task.name();
-    let fix = match damage.cause {
+    let advice = match damage.cause {
         Unreadable::File(_) => "make it a readable file, or move it out of tasks/",
         Unreadable::ByteOrderMark(_) | Unreadable::NotUtf8 => "save it as UTF-8 without a byte-order mark",
         Unreadable::Json(Invalid::Syntax(_)) => "correct the JSON, or write the task again",
         Unreadable::Json(Invalid::Empty | Invalid::NotObject | Invalid::TooDeep) => "write the task again",
     };
-    let finding = Finding::new(&RULE, damage.location.clone(), format!("cannot read {name}: {}", damage.cause), fix)
+    let finding = Finding::new(&RULE, damage.location.clone(), format!("cannot read {name}: {}", damage.cause), advice)
         .unchecked()
         .with("plan_id", plan.id.as_str())
         .with("task_file", &*name);
