@@ -4,16 +4,21 @@ use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 
-use super::prose::is_among;
+use crate::text::words::is_among;
 
 /// Only the first place counts, so a long location is read this far.
 const MAX_PIECES: usize = 128;
 const MAX_ID_PIECES: usize = 16;
-const FILE_EXTENSIONS: &str = "c cc cfg cjs clj conf cpp cs css csv dart env erb erl ex exs go gradle graphql h hpp hs \
-    html ini ipynb java js json jsx kt lock lua md mjs mod php pl prisma proto ps1 py r rake rb rs scala scss sh sql \
-    svelte swift tf toml ts tsx txt vue xml yaml yml zig";
-const SOURCE_DIRECTORIES: &str =
-    ". .. src lib app apps pkg cmd internal test tests packages crates scripts docs db config";
+const FILE_EXTENSIONS: &[&str] = &[
+    "c", "cc", "cfg", "cjs", "clj", "conf", "cpp", "cs", "css", "csv", "dart", "env", "erb", "erl", "ex", "exs", "go",
+    "gradle", "graphql", "h", "hpp", "hs", "html", "ini", "ipynb", "java", "js", "json", "jsx", "kt", "lock", "lua",
+    "md", "mjs", "mod", "php", "pl", "prisma", "proto", "ps1", "py", "r", "rake", "rb", "rs", "scala", "scss", "sh",
+    "sql", "svelte", "swift", "tf", "toml", "ts", "tsx", "txt", "vue", "xml", "yaml", "yml", "zig",
+];
+const SOURCE_DIRECTORIES: &[&str] = &[
+    ".", "..", "src", "lib", "app", "apps", "pkg", "cmd", "internal", "test", "tests", "packages", "crates", "scripts",
+    "docs", "db", "config",
+];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct PhaseId(String);
@@ -116,7 +121,7 @@ impl Places {
                 whole_runs.find_map(|(task, _)| self.task(&key, &task))
             };
             let following =
-                task_at(end).or_else(|| pieces.is_word(end, "task tasks").then(|| task_at(end + 1)).flatten());
+                task_at(end).or_else(|| pieces.is_word(end, &["task", "tasks"]).then(|| task_at(end + 1)).flatten());
             if following.is_none() && !pieces.ends_token(end) {
                 return None;
             }
@@ -161,16 +166,16 @@ impl<'a> Pieces<'a> {
         (start + 1..=self.ranges.len().min(start + MAX_ID_PIECES)).rev().map(move |end| (self.key(start..end), end))
     }
 
-    fn is_word(&self, at: usize, words: &str) -> bool {
+    fn is_word(&self, at: usize, words: &[&str]) -> bool {
         at < self.ranges.len() && is_among(&self.key(at..at + 1), words)
     }
 
     /// The word `task` in `Phase 2 (Storage), task t1`, but not inside a remark or after another phase.
     fn next_task_word(&self, from: usize) -> Option<usize> {
-        let at = (from..self.ranges.len()).find(|&at| self.is_word(at, "task phase"))?;
+        let at = (from..self.ranges.len()).find(|&at| self.is_word(at, &["task", "phase"]))?;
         let between = &self.text[self.ranges[from - 1].end..self.ranges[at].start];
         let is_in_remark = between.matches('(').count() > between.matches(')').count();
-        (self.is_word(at, "task") && !is_in_remark && between.trim_end().ends_with([',', '/', '>'])).then_some(at)
+        (self.is_word(at, &["task"]) && !is_in_remark && between.trim_end().ends_with([',', '/', '>'])).then_some(at)
     }
 
     /// Not in `multiphase-1`, nor in `docs/phase-1/notes.md`, nor a line number.
@@ -216,7 +221,7 @@ fn is_file_path(word: &str) -> bool {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     let could_be_extension = extension.starts_with(char::is_alphabetic) && extension.chars().all(char::is_alphanumeric);
     is_among(extension, FILE_EXTENSIONS)
-        || is_among(name, "Makefile Dockerfile Gemfile Rakefile .gitignore")
+        || is_among(name, &["Makefile", "Dockerfile", "Gemfile", "Rakefile", ".gitignore"])
         || (could_be_extension && (has_line || !directory.is_empty()))
         || (has_line && !directory.is_empty() && !directory.starts_with("phase"))
         || directory.split(['/', '\\']).next().is_some_and(|first| is_among(first, SOURCE_DIRECTORIES))

@@ -1,6 +1,6 @@
 //! A severity that gave no finding, or a plan that was never read, makes the reviewer incomplete.
 
-use super::{finding, project};
+use super::{column, finding, project};
 
 /// The message that calls the reviewer incomplete, if one does.
 fn complaint(answer: &str) -> Option<String> {
@@ -18,6 +18,14 @@ fn companions() -> [String; 3] {
 fn a_p1_in_any_form_is_published_or_quoted() {
     let forms = [
         "P1: the migration drops the table.",
+        "Priority 1: the migration drops the table.",
+        "- **Priority 1** — the migration drops the table",
+        "## Priority 1\n\n- The migration drops the table.",
+        "The migration drops the table (Priority 1).",
+        "The migration drops the table, which is a priority 1 issue.",
+        "P1 migration drops the table",
+        "1. P1 phase-1 drops the table",
+        "- P1 no backup before it drops the table",
         "- P1 — the migration drops the table",
         "- [ ] [P0] The migration drops the table",
         "1. **The migration drops the table** (P1)",
@@ -51,6 +59,14 @@ fn a_p1_in_any_form_is_published_or_quoted() {
         }
     }
     assert!(dropped.is_empty(), "{dropped:#?}");
+}
+
+#[test]
+fn a_finding_may_spell_its_priority_out() {
+    let answer = finding("Ids are reused", "Priority 1", "phase-1") + &finding("Slow export", "priority 3", "phase-2");
+    let sandbox = project(&[&answer]);
+    sandbox.run("review --from in");
+    assert_eq!(column(&sandbox, "severity"), ["P1", "P3"]);
 }
 
 #[test]
@@ -109,6 +125,11 @@ fn ordinary_remarks_beside_no_findings_are_no_fault() {
         "High-level design is sound, and the critical path is short. Idempotence is critical, and it is handled.",
         "User Story 1 (P1) is covered, and the P2 story can wait.",
         "P1 tickets are paged first, as the user asked.",
+        "P1 support tickets come first. P1 coverage is complete. P1 would be too harsh.",
+        "P1 and P2 are both clear.\nP1 means that it blocks the plan.\nP1 not found",
+        "Priority 1: none\nPriority 2 (should fix): none",
+        "Priority 1 tickets are paged first. Urgent jobs get priority 1.",
+        "I looked for a priority 1 issue. User Story 1 (Priority 1) is covered.",
         "Important: I read only what bears on my focus.",
         "## Critical issues\nNone that I can see.\n## Minor\nNothing worth raising.",
     ];

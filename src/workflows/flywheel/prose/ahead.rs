@@ -29,7 +29,7 @@ impl<'a> Ahead<'a> {
     }
 
     /// Whether the real label is still to come, and this is a word, such as `fix:`, that wrapping put first on its line.
-    pub fn outdoes(&self, label: &Label) -> bool {
+    pub fn has_better_label_than(&self, label: &Label) -> bool {
         let stands_out = |label: &Label| label.is_emphasised || label.is_capitalised();
         let next = || self.lines().filter_map(label_of).find(stands_out);
         !stands_out(label) && next().is_some_and(|next| next.name.field == label.name.field)
@@ -41,5 +41,5 @@ impl<'a> Ahead<'a> {
 }
 
 fn label_of(line: &str) -> Option<Label<'_>> {
-    Label::opening(markup::split_marker(line).1, false)
+    Label::opening(markup::split_marker(line).1)
 }

@@ -2,6 +2,7 @@
 
 use super::label::{Field, Label, Name};
 use super::markup::{self, Marker};
+use super::outline::Outline;
 use super::rating::Rating;
 use super::title::Title;
 use crate::workflows::flywheel::priority::Priority;
@@ -63,8 +64,13 @@ impl Passage {
         }
     }
 
-    pub fn into_text(mut self, is_last: bool) -> Option<String> {
-        self.text.truncate(self.end_if_last.filter(|_| is_last).unwrap_or(self.len()));
+    /// The text of a last field, without what may be a sign-off.
+    pub fn into_last_text(mut self) -> Option<String> {
+        self.text.truncate(self.end_if_last.unwrap_or(self.len()));
+        self.into_text()
+    }
+
+    fn into_text(self) -> Option<String> {
         Some(self.text.trim().to_owned()).filter(|text| !text.is_empty())
     }
 }
@@ -87,6 +93,14 @@ struct Entry {
     value: Passage,
 }
 
+/// How a finding began.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Onset {
+    Apart,
+    /// A label came a second time.
+    RightAfterAnother,
+}
+
 #[derive(Debug)]
 pub struct Draft {
     lead: Option<Lead>,
@@ -94,14 +108,14 @@ pub struct Draft {
     remark: Option<Rating>,
     /// The rating of the heading that it stands under.
     enclosing: Option<Rating>,
-    /// It began right after another finding, because a label came a second time.
-    follows_on: bool,
+    onset: Onset,
     pub is_in_recap: bool,
 }
 
 impl Draft {
-    pub fn new(lead: Option<Lead>, enclosing: Option<Rating>, follows_on: bool, is_in_recap: bool) -> Self {
-        Self { lead, entries: Vec::new(), remark: None, enclosing, follows_on, is_in_recap }
+    pub fn new(lead: Option<Lead>, onset: Onset, outline: &Outline) -> Self {
+        let (enclosing, is_in_recap) = (outline.rating(), outline.is_in_recap());
+        Self { lead, entries: Vec::new(), remark: None, enclosing, onset, is_in_recap }
     }
 
     pub fn has_labels(&self) -> bool {
@@ -130,7 +144,7 @@ impl Draft {
     }
 
     /// Whether the label belongs to the next finding.
-    pub fn is_ended_by(&self, label: &Label) -> bool {
+    pub fn is_ended_by_label(&self, label: &Label) -> bool {
         let is_titled = self.has(Field::Title) || self.lead.as_ref().is_some_and(|lead| lead.title.is_certain());
         let needs_no_title = is_titled && (self.has(Field::Failure) || self.has(Field::Fix));
         self.entries.iter().any(|entry| entry.name == label.name)
@@ -143,7 +157,7 @@ impl Draft {
     }
 
     /// Whether a doubtful title starts the next finding, rather than dividing this one.
-    pub fn yields_to(&self, title: &Title) -> bool {
+    pub fn is_ended_by_title(&self, title: &Title) -> bool {
         let Some(own) = self.lead.as_ref().map(|lead| &lead.title) else {
             return title.marker.heading_level().is_some() && self.has(Field::Fix);
         };
@@ -160,7 +174,7 @@ impl Draft {
     }
 
     /// Whether a line that starts like a label, such as `- location: the shelf`, is set too plainly to be one here.
-    pub fn is_unlike(&self, label: &Label) -> bool {
+    pub fn is_too_plain_for_a_label(&self, label: &Label) -> bool {
         let is_title = label.name.field == Field::Title;
         let earlier = self.entries.iter().find(|entry| is_title || entry.name.field == label.name.field);
         earlier.filter(|_| !label.is_emphasised).is_some_and(|earlier| {
@@ -193,15 +207,18 @@ impl Draft {
     /// One label alone, such as `Recommendation:` in a sign-off, is no finding.
     pub fn is_stray(&self) -> bool {
         let is_titled = self.lead.as_ref().is_some_and(|lead| lead.title.is_certain() || self.has(Field::Severity));
-        self.entries.len() == 1 && (self.is_in_recap || !(self.follows_on || is_titled || self.has(Field::Title)))
+        let follows_on = self.onset == Onset::RightAfterAnother;
+        self.entries.len() == 1 && (self.is_in_recap || !(follows_on || is_titled || self.has(Field::Title)))
     }
 
     pub fn finish(self) -> Written {
         let count = self.entries.len();
-        let texts =
-            self.entries.into_iter().zip(1..).map(|(entry, at)| (entry.name, entry.value.into_text(at == count)));
-        let mut values = Values(texts.filter_map(|(name, text)| Some((name, text?))).collect());
-        let (heading, prose) = self.lead.map(|lead| (lead.title, lead.prose.into_text(true))).unzip();
+        let mut values = Values(Vec::new());
+        for (Entry { name, value, .. }, number) in self.entries.into_iter().zip(1..) {
+            let text = if number == count { value.into_last_text() } else { value.into_text() };
+            values.0.extend(text.map(|text| (name, text)));
+        }
+        let (heading, prose) = self.lead.map(|lead| (lead.title, lead.prose.into_last_text())).unzip();
         values.settle_ambiguous_names(heading.as_ref().is_some_and(|title| !title.text.is_empty()));
 
         let mut prose = prose.flatten();

@@ -1,6 +1,6 @@
 //! Recognises `**Severity:** P1` and its many spellings.
 
-use super::markup::{after_emoji, after_number, split_emphasis};
+use super::markup::{Marker, after_emoji, after_number, split_emphasis};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
@@ -52,8 +52,13 @@ pub struct Label<'a> {
 }
 
 impl<'a> Label<'a> {
-    /// `text` is a line without its marker. In a heading, a bare name is a label too.
-    pub fn opening(text: &'a str, in_heading: bool) -> Option<Self> {
+    /// `text` is a line without its marker.
+    pub fn opening(text: &'a str) -> Option<Self> {
+        Self::after_marker(Marker::None, text)
+    }
+
+    /// In a heading, a bare name is a label too.
+    pub fn after_marker(marker: Marker, text: &'a str) -> Option<Self> {
         let (mark, rest) = split_emphasis(after_emoji(text));
         let (mut name, rest) = Name::opening(after_emoji(rest))?;
         let numbered = after_number(rest.trim_start_matches([' ', '#']));
@@ -66,7 +71,7 @@ impl<'a> Label<'a> {
         let (remark, rest) = split_remark(numbered.unwrap_or(rest));
         let (early_closer, rest) = split_emphasis(rest);
         let (late_remark, rest) = split_remark(rest);
-        let stands_out = in_heading || !mark.is_empty();
+        let stands_out = marker.heading_level().is_some() || !mark.is_empty();
         let rest = match rest.trim_start() {
             "" if stands_out || numbered.is_some() => "",
             rest if rest.starts_with("::") => return None,
@@ -128,8 +133,10 @@ fn after_separator(text: &str, stands_out: bool) -> Option<&str> {
 
 /// Parts a line where another label starts: `Severity: P1 | Location: phase-2`.
 ///
-/// After a short value, such as a severity, a comma is enough; in running text it takes a bar or bold type.
-pub fn split_at_next(text: &str, is_short_value: bool) -> Option<(&str, Label<'_>)> {
+/// `field` is the one that `text` is a value of. After a short value, such as a severity, a comma is enough; in running
+/// text it takes a bar or bold type.
+pub fn split_at_next(text: &str, field: Field) -> Option<(&str, Label<'_>)> {
+    let is_short_value = matches!(field, Field::Severity | Field::Location);
     if text.len() > MAX_SHARED_LINE_BYTES {
         return None;
     }
@@ -143,7 +150,7 @@ pub fn split_at_next(text: &str, is_short_value: bool) -> Option<(&str, Label<'_
         if in_code || !(is_bar || is_weak) {
             return None;
         }
-        let label = Label::opening(after.trim(), false)?;
+        let label = Label::opening(after.trim())?;
         let has_colon = label.written[..label.written.len() - label.value.len()].contains(':');
         (!label.name.is_loose && (is_bar || has_colon))
             .then(|| (text[..at].trim_end_matches([' ', '-', '—', '–']), label))

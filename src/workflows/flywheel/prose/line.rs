@@ -1,8 +1,9 @@
 //! What one line of an answer is, taken alone.
 
 use super::label::{Field, Label, Name};
-use super::markup::{self, Marker, is_among, words};
+use super::markup::{self, Marker, words};
 use super::rating::Rating;
+use crate::text::words::is_among;
 
 pub enum Line<'a> {
     Blank,
@@ -24,11 +25,22 @@ pub enum Section {
     Recap,
 }
 
-const RECAP_WORDS: &str =
-    "summary conclusion conclusions verdict overall overview recap assessment recommendations next steps final tl dr";
-const FINDINGS_WORDS: &str = "review reviewer findings issues problems concerns plan detailed results of the my key \
-    found other additional executive table architecture code quality patterns performance data integrity elegance";
-const QUESTION_WORDS: &str = "open question questions for the user you author and outstanding remaining unresolved";
+#[rustfmt::skip]
+const RECAP_WORDS: &[&str] = &[
+    "summary", "conclusion", "conclusions", "verdict", "overall", "overview", "recap", "assessment", "recommendations",
+    "next", "steps", "final", "tl", "dr",
+];
+#[rustfmt::skip]
+const FINDINGS_WORDS: &[&str] = &[
+    "review", "reviewer", "findings", "issues", "problems", "concerns", "plan", "detailed", "results", "of", "the",
+    "my", "key", "found", "other", "additional", "executive", "table", "architecture", "code", "quality", "patterns",
+    "performance", "data", "integrity", "elegance",
+];
+#[rustfmt::skip]
+const QUESTION_WORDS: &[&str] = &[
+    "open", "question", "questions", "for", "the", "user", "you", "author", "and", "outstanding", "remaining",
+    "unresolved",
+];
 
 impl<'a> Line<'a> {
     pub fn of(line: &'a str, next: &str) -> Self {
@@ -42,7 +54,7 @@ impl<'a> Line<'a> {
         if text.starts_with('|') {
             return Self::of_table_row(text, next);
         }
-        let label = Label::opening(text, marker.heading_level().is_some());
+        let label = Label::after_marker(marker, text);
         match (label, Section::of(marker, text)) {
             (Some(label), Some(Section::Questions)) if !label.value.is_empty() => Self::Label(marker, label),
             (_, Some(Section::Questions)) => Self::Section(marker, Section::Questions),
@@ -95,10 +107,10 @@ impl Section {
             return None;
         }
         let named = || words(text).filter(|word| word.parse::<u8>().is_err());
-        let has = |list| named().any(|word| is_among(word, list));
+        let has = |list: &[&str]| named().any(|word| is_among(word, list));
         if named().all(|word| is_among(word, QUESTION_WORDS))
-            && has("question questions")
-            && (stands_out || has("open"))
+            && has(&["question", "questions"])
+            && (stands_out || has(&["open"]))
         {
             return Some(Self::Questions);
         }
@@ -111,10 +123,10 @@ impl Section {
         if !named().all(|word| is_among(word, RECAP_WORDS) || is_among(word, FINDINGS_WORDS)) {
             return None;
         }
-        match () {
-            () if has(RECAP_WORDS) => Some(Self::Recap),
-            () => has("review findings issues problems concerns").then_some(Self::Findings),
+        if has(RECAP_WORDS) {
+            return Some(Self::Recap);
         }
+        has(&["review", "findings", "issues", "problems", "concerns"]).then_some(Self::Findings)
     }
 }
 

@@ -1,11 +1,12 @@
 //! Reads a reviewer's answer, in any of the styles that models drift into.
 //!
 //! `noise` cleans the text, `fence` tells code from prose, `line` and `label` say what one line is, and `reader`,
-//! with a look `ahead`, gathers the lines into `draft`s, which `sift` turns into findings. Then `stated`, `aside` and
-//! `unread` look for a severity that no finding accounts for, and `excuse` for a reviewer that never saw the plan.
+//! with a look `ahead`, gathers the lines into `draft`s, of which `selection` keeps the findings. Then `stated`, `aside`,
+//! `bare` and `unread` look for a severity that no finding accounts for, and `excuse` for a reviewer that never saw the plan.
 
 mod ahead;
 mod aside;
+mod bare;
 mod draft;
 mod excuse;
 mod fence;
@@ -17,13 +18,12 @@ mod nothing;
 mod outline;
 mod rating;
 mod reader;
-mod sift;
+mod selection;
 mod stated;
 mod title;
 mod unread;
 
 pub use draft::Written;
-pub use markup::is_among;
 pub use noise::clean;
 
 // These bound the work that a model stuck in a loop can cause.

@@ -1,14 +1,14 @@
 //! Walks an answer's lines and decides which finding or question each belongs to.
 
 use super::ahead::Ahead;
-use super::draft::{Draft, Joint, Lead, Passage};
+use super::draft::{Draft, Joint, Lead, Onset, Passage};
 use super::fence::{Fences, Role};
 use super::label::{self, Field, Label, Name};
 use super::line::{Line, Section};
 use super::markup::{self, Marker};
 use super::outline::Outline;
 use super::title::Title;
-use super::{MAX_FINDINGS, MAX_LINES, Parsed, nothing, sift};
+use super::{MAX_FINDINGS, MAX_LINES, Parsed, nothing, selection};
 
 /// Where a line of plain text goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,8 +44,11 @@ pub fn read(text: &str) -> Parsed {
         after_blank: true,
     };
     for _ in 0..MAX_LINES {
-        let Some(line) = (!reader.is_full()).then(|| reader.ahead.advance()).flatten() else { break };
+        let Some(line) = reader.ahead.advance() else { break };
         reader.take(line, reader.ahead.next_line());
+        if reader.is_full() {
+            break;
+        }
     }
     let is_cut_short = reader.is_full() || reader.ahead.advance().is_some();
     reader.finish(is_cut_short)
@@ -147,9 +150,10 @@ impl<'a> Reader<'a> {
         };
         let could_continue = self.open != Open::Nothing && (marker.is_list_item() || !self.after_blank);
         let is_closing_advice =
-            field == Field::Fix && self.is_set_apart() && draft.has_firm(field) && !draft.is_ended_by(label);
+            field == Field::Fix && self.is_set_apart() && draft.has_firm(field) && !draft.is_ended_by_label(label);
         let is_surplus = (label.name.is_loose && draft.has(field)) || is_closing_advice;
-        (is_surplus && self.lead.is_none()) || (could_continue && (draft.is_unlike(label) || self.ahead.outdoes(label)))
+        (is_surplus && self.lead.is_none())
+            || (could_continue && (draft.is_too_plain_for_a_label(label) || self.ahead.has_better_label_than(label)))
     }
 
     /// Whether a blank line lies between this line and the last label's own text.
@@ -160,8 +164,7 @@ impl<'a> Reader<'a> {
     fn labels(&mut self, first: Label<'a>, indent: usize) {
         let mut next = Some(first);
         while let Some(mut label) = next {
-            let is_short = matches!(label.name.field, Field::Severity | Field::Location);
-            let (value, following) = label::split_at_next(label.value, is_short).unzip();
+            let (value, following) = label::split_at_next(label.value, label.name.field).unzip();
             (label.value, next) = (value.unwrap_or(label.value), following);
             self.fences.saw_label(label.value);
             if label.name.field == Field::Question {
@@ -178,11 +181,13 @@ impl<'a> Reader<'a> {
             let opens_its_own = label.name.field == Field::Title
                 && self.after_blank
                 && self.ahead.paragraph().any(|field| draft.has(field));
-            opens_its_own || draft.is_ended_by(label) || lead.as_ref().is_some_and(|lead| draft.yields_to(&lead.title))
+            opens_its_own
+                || draft.is_ended_by_label(label)
+                || lead.as_ref().is_some_and(|lead| draft.is_ended_by_title(&lead.title))
         });
         if starts_finding {
             let follows_on = self.in_finding && !(self.is_set_apart() && label.name.field == Field::Fix);
-            self.start(lead, follows_on);
+            self.start(lead, if follows_on { Onset::RightAfterAnother } else { Onset::Apart });
         }
         if let Some(draft) = self.drafts.last_mut() {
             draft.add(label);
@@ -190,7 +195,7 @@ impl<'a> Reader<'a> {
         self.open = Open::Field { indent };
     }
 
-    fn start(&mut self, lead: Option<Lead>, follows_on: bool) {
+    fn start(&mut self, lead: Option<Lead>, onset: Onset) {
         let marker = lead.as_ref().map_or(Marker::None, |lead| lead.title.marker);
         // A heading such as `## P1: data loss`, with titles under it, was a section after all.
         let encloses = |draft: &mut Draft| {
@@ -199,7 +204,7 @@ impl<'a> Reader<'a> {
         };
         self.drafts.pop_if(encloses);
         self.outline.leave_questions();
-        self.drafts.push(Draft::new(lead, self.outline.rating(), follows_on, self.outline.is_in_recap()));
+        self.drafts.push(Draft::new(lead, onset, &self.outline));
         self.in_finding = true;
     }
 
@@ -212,21 +217,21 @@ impl<'a> Reader<'a> {
         let is_heading = marker.heading_level().is_some();
         let is_announced =
             Name::opening(text.trim_start_matches('*')).is_some_and(|(name, _)| name.field == Field::Title);
-        if self.outline.is_in_questions() && !is_heading && Label::opening(text, false).is_none() {
+        if self.outline.is_in_questions() && !is_heading && Label::opening(text).is_none() {
             return self.question_line(line, marker, text);
         }
         let stands_out = marker != Marker::None || markup::after_emoji(text).starts_with(['*', '_', '[']);
         if !(stands_out || self.after_blank || is_announced) {
             return self.prose(line, marker);
         }
-        let (head, inline) = label::split_at_next(text, false).filter(|_| stands_out).unzip();
+        let (head, inline) = label::split_at_next(text, Field::Title).filter(|_| stands_out).unzip();
         let title = Title::new(marker, head.unwrap_or(text));
         if is_heading {
             self.outline.pass_heading(&title);
             self.open = Open::Nothing;
         }
-        let yields_to_lead = title.is_plain() && self.lead.is_some();
-        if title.is_certain() || inline.is_some() || (title.is_possible() && !yields_to_lead) {
+        let is_weaker_than_lead = title.is_plain() && self.lead.is_some();
+        if title.is_certain() || inline.is_some() || (title.is_possible() && !is_weaker_than_lead) {
             self.title_line(line, title);
         } else {
             self.prose(line, marker);
@@ -239,7 +244,7 @@ impl<'a> Reader<'a> {
     /// A doubtful title is also read as text, until a label after it settles the matter.
     fn title_line(&mut self, line: &str, title: Title) {
         if title.is_certain() {
-            self.start(Some(Lead { title, prose: Passage::default(), taken_from: None }), false);
+            self.start(Some(Lead { title, prose: Passage::default(), taken_from: None }), Onset::Apart);
             (self.open, self.lead) = (Open::Field { indent: markup::indent(line) }, None);
         } else {
             let taken_from = self.open_passage().map(|passage| passage.len());
@@ -296,10 +301,11 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(self, is_cut_short: bool) -> Parsed {
-        let questions = self.questions.into_iter().take(MAX_FINDINGS).filter_map(|question| question.into_text(true));
-        let questions = questions.filter(|text| !nothing::is_all_of(text)).map(|text| markup::without_emphasis(&text));
+        let questions = self.questions.into_iter().take(MAX_FINDINGS).filter_map(Passage::into_last_text);
+        let questions =
+            questions.filter(|text| !nothing::is_only_a_denial(text)).map(|text| markup::without_emphasis(&text));
         let (empty, findings): (Vec<_>, _) =
-            sift::findings(self.drafts).into_iter().take(MAX_FINDINGS).partition(sift::says_none);
+            selection::findings(self.drafts).into_iter().take(MAX_FINDINGS).partition(selection::says_none);
         Parsed {
             findings,
             questions: questions.collect(),

@@ -1,12 +1,14 @@
 //! Finds each place where an answer states a severity, in whatever form, and whether or not it became a finding.
 
-use super::aside;
 use super::label::Field;
 use super::line::{Line, Section};
-use super::markup::{Marker, is_among, words};
+use super::markup::{Marker, words};
 use super::nothing::denies;
-use super::rating::Rating;
+use super::rating::{Rating, terms};
 use super::title::Title;
+use super::{aside, bare};
+use crate::text::words::is_among;
+use crate::workflows::flywheel::priority::Priority;
 
 pub struct Statement<'a> {
     pub line: &'a str,
@@ -53,7 +55,7 @@ impl Setting {
         let (marker, text) = match Line::of(line, next) {
             Line::Blank => return Vec::new(),
             Line::Rule => {
-                self.is_in_rated_table |= words(line).any(|word| is_among(word, "severity priority"));
+                self.is_in_rated_table |= words(line).any(|word| is_among(word, &["severity", "priority"]));
                 return Vec::new();
             }
             Line::Section(marker, section) => {
@@ -96,7 +98,7 @@ impl Setting {
 }
 
 fn has_rating(text: &str) -> bool {
-    words(text).any(|word| Rating::of_word(word).is_some())
+    terms(text).any(|word| Rating::of_word(word).is_some())
 }
 
 fn sentences(text: &str) -> impl Iterator<Item = &str> {
@@ -108,18 +110,21 @@ fn rated_title(marker: Marker, text: &str) -> Option<(Rating, String)> {
     let text = text.trim_start_matches("[ ] ");
     let title = Title::new(marker, text);
     let rating = title.rating?;
-    let first = words(text).next()?;
+    let first = terms(text).next()?;
     let opens_with_rating = Rating::of_word(first).is_some();
     // `P1 tickets come first` speaks of the plan's own priorities, and `Important:` opens any remark.
-    let is_adjective = text.strip_prefix(first).is_some_and(|rest| {
-        opens_with_rating && rest.strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_lowercase))
+    let run_on = text.strip_prefix(first).and_then(|rest| rest.strip_prefix(' '));
+    let is_adjective = run_on.is_some_and(|rest| {
+        let is_bare_p1 = rating.priority == Priority::P1 && !is_of_a_story(rest) && bare::states_a_fault(rest);
+        rest.starts_with(char::is_lowercase) && !(rating.is_number && is_bare_p1)
     });
     // After the text, a word such as `low` may rate anything: `Coupling (low)`.
     let is_listed_fault = marker != Marker::None && text.ends_with([')', ']']) && words(&title.text).nth(3).is_some();
-    let is_severity =
-        rating.is_number || is_listed_fault || words(text).any(|word| is_among(word, "critical blocker severity"));
+    let is_severity = rating.is_number
+        || is_listed_fault
+        || words(text).any(|word| is_among(word, &["critical", "blocker", "severity"]));
     let is_rated = if opens_with_rating {
-        !is_adjective && !is_among(first, "important")
+        !is_adjective && !is_among(first, &["important"])
     } else {
         is_severity && !is_of_a_story(text)
     };
@@ -137,7 +142,7 @@ fn rated_row(row: &str, has_column: bool) -> Option<(Rating, String)> {
 
 /// Specs rank their user stories P1, P2 and P3 too.
 fn is_of_a_story(text: &str) -> bool {
-    words(text).any(|word| is_among(word, "story stories"))
+    words(text).any(|word| is_among(word, &["story", "stories"]))
 }
 
 /// Whether it says more than a count, a legend or "none".

@@ -1,7 +1,8 @@
 //! Parts a title from its numbering, severity and emphasis.
 
-use super::markup::{self, Marker, after_emoji, after_number, is_among, words};
-use super::rating::Rating;
+use super::markup::{self, Marker, after_emoji, after_number, words};
+use super::rating::{Rating, terms};
+use crate::text::words::is_among;
 
 const MAX_PHRASE_BYTES: usize = 160;
 const SEPARATORS: [char; 8] = [':', '：', '.', '-', '–', '—', '|', '·'];
@@ -75,7 +76,8 @@ impl Title {
 
 /// The `2 findings` of `**P1:** 2 findings`.
 fn is_tally(text: &str) -> bool {
-    after_number(text).is_some_and(|rest| words(rest).all(|word| is_among(word, "finding findings issue issues")))
+    after_number(text)
+        .is_some_and(|rest| words(rest).all(|word| is_among(word, &["finding", "findings", "issue", "issues"])))
 }
 
 fn after_separator(text: &str) -> Option<&str> {
@@ -90,7 +92,7 @@ fn past_separator(text: &str) -> &str {
 /// `Finding 1:`, `Issue #2 [P1]`, `Finding:`
 fn after_announcement(text: &str) -> Option<&str> {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_alphabetic());
-    if !is_among(&text[..text.len() - rest.len()], "finding issue problem concern flaw title") {
+    if !is_among(&text[..text.len() - rest.len()], &["finding", "issue", "problem", "concern", "flaw", "title"]) {
         return None;
     }
     let Some(rest) = after_number(rest.trim_start_matches([' ', '#'])) else {
@@ -113,7 +115,7 @@ fn leading_rating(text: &str) -> Option<(Rating, &str)> {
         let (inside, rest) = inside.split_once([']', ')', '`'])?;
         return Some((bracketed_rating(inside)?, past_separator(rest.trim_start_matches(']'))));
     }
-    let word = words(text).next()?;
+    let word = terms(text).next()?;
     let (rating, rest) = (Rating::of_word(word)?, text.strip_prefix(word)?);
     let numbered = rest.strip_prefix(['-', '.']).and_then(after_number).unwrap_or(rest);
     match after_separator(numbered) {
@@ -138,6 +140,6 @@ fn trailing_rating(text: &str) -> Option<(Rating, &str)> {
 }
 
 fn bracketed_rating(inside: &str) -> Option<Rating> {
-    let opens_with_number = || Rating::of_word(words(inside).next()?).filter(|rating| rating.is_number);
+    let opens_with_number = || Rating::of_word(terms(inside).next()?).filter(|rating| rating.is_number);
     Rating::alone_in(inside).or_else(opens_with_number)
 }

@@ -4,9 +4,10 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::label::{Field, Label};
-use super::markup::{is_among, words};
+use super::markup::words;
 use super::stated::{self, Form, Statement};
 use super::{Parsed, Written};
+use crate::text::words::is_among;
 use crate::workflows::flywheel::priority::Priority;
 
 /// How many lines are kept of each priority.
@@ -15,8 +16,10 @@ const MAX_QUOTED: usize = 10;
 const MAX_QUOTED_CHARS: usize = 2000;
 const STEM_CHARS: usize = 4;
 /// Words that say nothing about which fault is meant.
-const COMMON: &str = "phase task plan that this with from when have will should must before after there which into \
-    first fixed finding findings issue issues above below";
+const COMMON: &[&str] = &[
+    "phase", "task", "plan", "that", "this", "with", "from", "when", "have", "will", "should", "must", "before",
+    "after", "there", "which", "into", "first", "fixed", "finding", "findings", "issue", "issues", "above", "below",
+];
 
 /// The lines that state a severity for which no finding accounts, worst first.
 pub fn lines(text: &str, parsed: &Parsed) -> Vec<String> {
@@ -89,9 +92,8 @@ impl Index {
 
     fn holds(&self, text: &str) -> bool {
         // A label that opens the text is no part of the field that it names.
-        let text = Label::opening(text, false)
-            .filter(|label| label.name.field != Field::Severity)
-            .map_or(text, |label| label.value);
+        let text =
+            Label::opening(text).filter(|label| label.name.field != Field::Severity).map_or(text, |label| label.value);
         let has_first =
             words(text).next().is_none_or(|word| self.pairs.contains(&(word.to_lowercase(), String::new())));
         has_first && pairs(text).all(|pair| self.pairs.contains(&pair))

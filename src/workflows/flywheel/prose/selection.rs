@@ -33,7 +33,7 @@ fn drop_overviews(drafts: &mut Vec<Draft>) {
 
 /// `**Finding:** None`, or `None.` under a heading that looked like a title.
 pub fn says_none(finding: &Written) -> bool {
-    let is_none = |text: &Option<String>| text.as_deref().is_some_and(nothing::is_all_of);
+    let is_none = |text: &Option<String>| text.as_deref().is_some_and(nothing::is_only_a_denial);
     let has_no_fix = finding.fix.is_none() || is_none(&finding.fix);
     (is_none(&finding.title) && has_no_fix) || (is_none(&finding.failure) && !has_body(finding))
 }
