@@ -70,7 +70,7 @@ fn publish(session: &Session, subject: &Subject, intake: &Intake, judgement: &Ju
     let (mut filing, mut refusal) = (Filing::NoSession, None);
     if let Some((destination, path)) = subject.destination.as_ref().zip(findings_file.as_deref()) {
         let file = FindingsFile::new(published.iter().map(|each| &each.entry), &open_questions);
-        match file.write(destination, path, intake.reviewers_failed() == 0) {
+        match file.write(destination, path, intake.coverage()) {
             Ok(backup) => {
                 filing = Filing::Written { path, plugin: destination.plugin };
                 let backup = backup.map(|backup| session.project.relative(&backup));

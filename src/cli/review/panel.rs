@@ -8,7 +8,7 @@ use anyhow::Context as _;
 use super::Arguments;
 use crate::process::shell;
 use crate::report::Failure;
-use crate::workflows::flywheel::{Answer, Dispatcher, Prompts, Reviewer, Runner, SavedReviews, Saver};
+use crate::workflows::flywheel::{Answer, Dispatcher, Prompts, Reviewer, Runner, SavedReviews, Saver, Worth};
 
 pub struct Panel<'a> {
     from: Option<&'a Path>,
@@ -61,11 +61,12 @@ impl<'a> Panel<'a> {
         }
         let mut notices = Vec::new();
         if let Some(runner) = &self.runner {
-            let is_wanted = |reviewer: &Reviewer| !answers.get(reviewer).is_some_and(Answer::is_review);
+            let earlier = Reviewer::ALL.map(|each| (each, answers.get(&each).map_or(Worth::Nothing, Answer::worth)));
+            let earlier = BTreeMap::from(earlier);
+            let is_wanted = |reviewer: &Reviewer| earlier[reviewer] != Worth::Review;
             let wanted: Vec<Reviewer> = Reviewer::ALL.into_iter().filter(is_wanted).collect();
             for (&reviewer, answer) in wanted.iter().zip(dispatcher.ask_reviewers(&wanted, runner, prompts, &save)?) {
-                // A second failure does not cost the findings that the first one left.
-                if answer.is_review() || !answers.get(&reviewer).is_some_and(Answer::is_worth_keeping) {
+                if answer.worth().may_replace(earlier[&reviewer]) {
                     answers.insert(reviewer, answer);
                 }
             }

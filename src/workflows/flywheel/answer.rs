@@ -31,20 +31,37 @@ pub enum Breakdown {
     NotSaved { name: String, cause: ReadError },
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Worth {
+    Nothing,
+    /// A part of a review, which says something about the plan.
+    Part,
+    /// It is whole, and reads as a review.
+    Review,
+}
+
+impl Worth {
+    /// A second failure does not cost the findings that the first one left.
+    pub fn may_replace(self, earlier: Self) -> bool {
+        self == Self::Review || earlier == Self::Nothing
+    }
+}
+
 impl Answer {
     pub fn absent(breakdown: Breakdown) -> Self {
         Self { bytes: None, breakdown: Some(breakdown) }
     }
 
-    /// Whether it is whole, and reads as a review.
-    pub fn is_review(&self) -> bool {
-        self.breakdown.is_none() && prose::parse(&self.text()).is_whole()
-    }
-
-    /// Whether it is a review, or a part of one that says something about the plan.
-    pub fn is_worth_keeping(&self) -> bool {
+    /// This reads the whole answer.
+    pub fn worth(&self) -> Worth {
         let parsed = prose::parse(&self.text());
-        !(parsed.findings.is_empty() && parsed.unread.is_empty()) || (self.breakdown.is_none() && parsed.is_whole())
+        if self.breakdown.is_none() && parsed.is_whole() {
+            Worth::Review
+        } else if parsed.findings.is_empty() && parsed.unread.is_empty() {
+            Worth::Nothing
+        } else {
+            Worth::Part
+        }
     }
 
     pub fn text(&self) -> String {

@@ -10,6 +10,7 @@ use super::session::{BrokenPointer, SessionDirectory};
 use crate::disk::{Files, ReadError, Source};
 use crate::report::text::counted;
 use crate::report::{Finding, Location, OwnCommand, Rule, Severity};
+use crate::text::json;
 
 pub static ACTIVE_SESSION_MISSING: Rule = Rule {
     id: "active_session_missing",
@@ -161,12 +162,19 @@ impl SessionFiles {
         if count == 0 {
             return None;
         }
-        let location = Location::line(source, source.line_of(source.text().find("\"P1\"").unwrap_or(0)));
+        let location = Location::line(source, line_of_first_p1(source).unwrap_or(1));
         let message = format!("the active session's review holds {}", counted(count, "P1 finding"));
         let next = self.directory.plugin.command("plan-consolidation");
         let advice = format!("settle each before you go on; after a review of the plan, {next} merges them into it");
         Some(Finding::new(&REVIEW_BLOCKS_PLAN, location, message, advice).with("count", count).of_size(count))
     }
+}
+
+fn line_of_first_p1(source: &Source) -> Option<usize> {
+    let findings = json::Object::parse(source.text()).ok()?.get("findings")?.items()?;
+    let mut severities = findings.into_iter().filter_map(|finding| finding.object()?.get("severity"));
+    let first = severities.find(|severity| severity.is_text("P1"))?;
+    Some(source.line_of(first.range_in(source.text()).start))
 }
 
 /// `fault` follows the file's name.

@@ -33,6 +33,13 @@ pub struct FindingsFile<'a> {
     open_questions: &'a [String],
 }
 
+/// Whether every reviewer was heard.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Coverage {
+    Whole,
+    Partial,
+}
+
 pub struct Destination {
     pub path: PathBuf,
     pub plugin: Plugin,
@@ -100,15 +107,18 @@ impl<'a> FindingsFile<'a> {
     }
 
     /// Returns where an earlier file was moved to, if one was. Only a whole review of the same plan supersedes it.
-    pub fn write(&self, destination: &Destination, name: &str, is_whole: bool) -> Result<Option<PathBuf>, Failure> {
+    pub fn write(&self, destination: &Destination, name: &str, coverage: Coverage) -> Result<Option<PathBuf>, Failure> {
         let cannot_write = || format!("cannot write {name}");
         self.check_schema().with_context(cannot_write)?;
         let text = serde_json::to_string_pretty(self).with_context(cannot_write)? + "\n";
-        let backs_up = destination.earlier(name)?.is_some_and(|earlier| {
-            let loses_nothing = is_whole || earlier.holds_only_failures() || earlier.source.text() == text;
+        let needs_backup = destination.earlier(name)?.is_some_and(|earlier| {
+            let loses_nothing =
+                coverage == Coverage::Whole || earlier.holds_only_failures() || earlier.source.text() == text;
             destination.is_of_another_plan || !loses_nothing
         });
-        Ok(replace(&destination.path, &text, backs_up).with_context(cannot_write)?)
+        let backup = if needs_backup { Some(back_up(&destination.path).with_context(cannot_write)?) } else { None };
+        write_or_restore(&destination.path, &text, backup.as_deref()).with_context(cannot_write)?;
+        Ok(backup)
     }
 
     /// The types hold the rest of the schema.
@@ -122,13 +132,12 @@ impl<'a> FindingsFile<'a> {
     }
 }
 
-fn replace(path: &Path, text: &str, backs_up: bool) -> io::Result<Option<PathBuf>> {
-    let backup = backs_up.then(|| back_up(path)).transpose()?;
+fn write_or_restore(path: &Path, text: &str, backup: Option<&Path>) -> io::Result<()> {
     let written = write::atomically_via(path, ".tmp", text.as_bytes());
-    if let (Err(_), Some(backup)) = (&written, &backup) {
+    if let (Err(_), Some(backup)) = (&written, backup) {
         let _ = fs::rename(backup, path);
     }
-    written.map(|()| backup)
+    written
 }
 
 /// The latest backup is `.bak`. The one before it moves to the first free `.bak.N`, so none is ever lost.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::answer::Answer;
 use super::fault::{Fault, FaultKind, Gap};
+use super::findings_file::Coverage;
 use super::place::{Place, Places};
 use super::priority::Priority;
 use super::prose::{self, Parsed, Written};
@@ -98,6 +99,10 @@ impl Intake {
 
     pub fn reviewers_failed(&self) -> usize {
         self.faults.iter().filter(|fault| fault.is_failure()).count()
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        if self.reviewers_failed() == 0 { Coverage::Whole } else { Coverage::Partial }
     }
 
     fn add(&mut self, reviewer: Reviewer, answer: Answer, places: &Places) {

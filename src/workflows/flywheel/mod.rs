@@ -30,7 +30,7 @@ mod summary;
 mod synthesis;
 
 pub use agent::{Agent, Runner};
-pub use answer::Answer;
+pub use answer::{Answer, Worth};
 pub use audit::Flywheel;
 pub use context::Context;
 pub use dispatch::{Dispatcher, Progress, Role};

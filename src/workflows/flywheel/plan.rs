@@ -1,6 +1,7 @@
 //! The plan under review: a Flywheel spec, read leniently, or any text.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::Path;
 
 use regex::Regex;
@@ -9,6 +10,8 @@ use serde_json::Value;
 use super::place::{PhaseId, Places};
 use crate::disk::{ReadError, Source};
 use crate::report::Location;
+use crate::text::json::Object;
+use crate::text::words::Spanned;
 
 const USER_WORDS_PREFIX: &str = "User feature description (verbatim, authoritative): ";
 
@@ -16,7 +19,8 @@ pub struct Plan {
     source: Source,
     pub user_words: Option<String>,
     pub places: Places,
-    phase_locations: HashMap<PhaseId, Location>,
+    /// Where each phase is first declared.
+    phase_spans: HashMap<PhaseId, Range<usize>>,
 }
 
 /// The text completes "cannot review FILE: ...".
@@ -26,8 +30,6 @@ pub enum PlanError {
     Unreadable(#[from] ReadError),
     #[error("it is empty")]
     Empty,
-    #[error("it holds NUL bytes, so it is not text; save it as UTF-8")]
-    NotText,
     #[error("it is not valid JSON: {0}")]
     NotJson(serde_json::Error),
 }
@@ -38,9 +40,6 @@ impl Plan {
         if source.text().trim().is_empty() {
             return Err(PlanError::Empty);
         }
-        if source.text().contains('\0') {
-            return Err(PlanError::NotText);
-        }
         let must_be_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         let spec = match serde_json::from_str::<Value>(source.text()) {
             Ok(spec) => spec,
@@ -50,11 +49,17 @@ impl Plan {
         let user_words =
             spec["context"]["constraints"][0].as_str().and_then(|first| first.strip_prefix(USER_WORDS_PREFIX));
         let user_words = user_words.map(str::trim).filter(|words| !words.is_empty()).map(str::to_owned);
-        let (places, mentions) = match spec["phases"].as_array() {
-            Some(phases) => (spec_places(phases), ID_IN_JSON),
-            None => (Places::Numbered, NUMBERED_HEADING),
+        let (places, names) = match spec["phases"].as_array() {
+            Some(phases) => (spec_places(phases), ids_in_spec(source.text()).unwrap_or_default()),
+            None => (Places::Numbered, numbered_headings(source.text())),
         };
-        Ok(Self { phase_locations: first_mentions(&source, mentions, &places), source, user_words, places })
+        let mut phase_spans = HashMap::new();
+        for name in names {
+            if let Some(phase) = places.phase_named(&name.value) {
+                phase_spans.entry(phase).or_insert(name.span);
+            }
+        }
+        Ok(Self { source, user_words, places, phase_spans })
     }
 
     pub fn text(&self) -> &str {
@@ -67,15 +72,12 @@ impl Plan {
 
     /// The phase's line if it is known, else the file.
     pub fn location(&self, phase: Option<&PhaseId>) -> Location {
-        let known = phase.and_then(|phase| self.phase_locations.get(phase));
-        known.cloned().unwrap_or_else(|| Location::path(self.path()))
+        match phase.and_then(|phase| self.phase_spans.get(phase)) {
+            Some(span) => Location::span(&self.source, span.clone()),
+            None => Location::path(self.path()),
+        }
     }
 }
-
-const ID_IN_JSON: &str = r#""id"[ \t\r\n]*:[ \t\r\n]*"([^"\n]+)""#;
-const NUMBERED_HEADING: &str = r"(?m)^[#*0-9. -]*((?i-u:phase)[ -]?[0-9]+)";
-/// Finding a line's excerpt takes time in proportion to the line, and a spec may be one line.
-const MAX_LOCATED_PHASES: usize = 200;
 
 fn spec_places(phases: &[Value]) -> Places {
     fn id(item: &Value) -> Option<&str> {
@@ -85,16 +87,20 @@ fn spec_places(phases: &[Value]) -> Places {
     Places::declared(phases.iter().filter_map(with_tasks))
 }
 
-fn first_mentions(source: &Source, pattern: &str, places: &Places) -> HashMap<PhaseId, Location> {
-    let mut locations = HashMap::new();
-    let pattern = Regex::new(pattern).expect("the pattern is valid");
-    for mention in pattern.captures_iter(source.text()).filter_map(|captures| captures.get(1)) {
-        if let Some(phase) = places.phase_named(mention.as_str()) {
-            locations.entry(phase).or_insert_with(|| Location::span(source, mention.range()));
-        }
-        if locations.len() == MAX_LOCATED_PHASES {
-            break;
-        }
-    }
-    locations
+/// The `id` of each phase, placed without its quotes.
+fn ids_in_spec(text: &str) -> Option<Vec<Spanned<String>>> {
+    let phases = Object::parse(text).ok()?.get("phases")?.items()?;
+    let ids = phases.into_iter().filter_map(|phase| {
+        let id = phase.object()?.get("id")?;
+        let quoted = id.range_in(text);
+        Some(Spanned::new(id.text()?.into_owned(), quoted.start + 1..quoted.end - 1))
+    });
+    Some(ids.collect())
+}
+
+/// Each `Phase N` that starts a line, after any marks.
+fn numbered_headings(text: &str) -> Vec<Spanned<String>> {
+    let pattern = Regex::new(r"(?m)^[#*0-9. -]*((?i-u:phase)[ -]?[0-9]+)").expect("the pattern is valid");
+    let names = pattern.captures_iter(text).filter_map(|captures| captures.get(1));
+    names.map(|name| Spanned::new(name.as_str().to_owned(), name.range())).collect()
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
-use super::answer::{Answer, Breakdown};
+use super::answer::{Answer, Breakdown, Worth};
 use super::reviewer::Reviewer;
 use crate::disk::{self, write};
 use crate::sync::locked;
@@ -33,7 +33,8 @@ impl SavedReviews<'_> {
     fn save(&self, reviewer: Reviewer, answer: &Answer) -> io::Result<Option<String>> {
         let (name, aside) = (format!("{reviewer}.md"), format!("{reviewer}.failed.md"));
         let earlier = self.answer_of(reviewer);
-        if earlier.is_worth_keeping() && !answer.is_review() {
+        let earlier_worth = earlier.worth();
+        if !answer.worth().may_replace(earlier_worth) {
             let mut notice = format!("kept the {name} of an earlier run, since this run's reviewer failed");
             if let Some(bytes) = answer.bytes.as_deref().filter(|bytes| !bytes.is_empty()) {
                 write::atomically(&self.0.join(&aside), bytes)?;
@@ -43,7 +44,7 @@ impl SavedReviews<'_> {
         }
         let Some(bytes) = &answer.bytes else { return Ok(None) };
         let mut notice = None;
-        if let Some(part) = earlier.bytes.as_deref().filter(|_| earlier.is_worth_keeping() && !earlier.is_review()) {
+        if let Some(part) = earlier.bytes.as_deref().filter(|_| earlier_worth == Worth::Part) {
             write::atomically(&self.0.join(&aside), part)?;
             notice = Some(format!("the incomplete {name} of an earlier run is now {aside}"));
         }

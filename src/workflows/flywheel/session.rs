@@ -8,6 +8,7 @@ use super::plugin::Plugin;
 use crate::disk::{Files, ReadError, Source};
 use crate::report::Location;
 use crate::report::text::shortened;
+use crate::text::json::Object;
 
 /// `.flywheel/plugin/sessions/ID`
 #[derive(Clone, Debug)]
@@ -39,7 +40,7 @@ impl SessionDirectory {
         let pointer: Value = serde_json::from_str(source.text()).map_err(|error| {
             unread(Location::line(&source, error.line()), format!("active.json is not valid JSON: {error}"))
         })?;
-        let location = Location::line(&source, source.line_of(source.text().find("\"session_id\"").unwrap_or(0)));
+        let location = Location::line(&source, line_of_session_id(&source).unwrap_or(1));
         let broken = |message| BrokenPointer { location: Box::new(location.clone()), message, is_unread: false };
         let id = pointer["session_id"].as_str().ok_or_else(|| broken("active.json has no `session_id`".into()))?;
         let which = |fault: &str| format!("active.json names the session `{}`, which {fault}", shortened(id));
@@ -85,6 +86,11 @@ impl SessionDirectory {
         });
         recorded.unwrap_or_else(|| before_date(&self.path.file_name().unwrap_or_default().to_string_lossy()).to_owned())
     }
+}
+
+fn line_of_session_id(source: &Source) -> Option<usize> {
+    let id = Object::parse(source.text()).ok()?.get("session_id")?;
+    Some(source.line_of(id.range_in(source.text()).start))
 }
 
 fn is_plain_name(id: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{SPEC, column, finding, project};
+use super::{ACTIVE, FINDINGS, SPEC, column, finding, project};
 
 /// Each location as published, and the report.
 fn resolved(plan: Option<(&str, &str)>, locations: &[&str]) -> (Vec<String>, Value) {
@@ -75,4 +75,24 @@ fn any_numbered_phase_is_an_id_of_a_plain_text_plan() {
         resolved(Some(("PLAN.md", "# Plan\n\n## Phase 7: ship\n")), &["Phase 7, task 3", "phase-12"]);
     assert_eq!(published, ["phase-7/t3", "phase-12"]);
     assert_eq!((&report["findings"][0]["path"], &report["findings"][0]["line"]), (&json!("PLAN.md"), &json!(3)));
+}
+
+#[test]
+fn a_phase_is_located_by_its_own_id_however_late_it_comes() {
+    let phases: Vec<String> =
+        (1..=300).map(|id| format!(r#"{{"id": "{id}", "tasks": [{{"id": "1"}}, {{"id": "2"}}]}}"#)).collect();
+    let spec = format!("{{\"phases\": [\n{}\n]}}", phases.join(",\n"));
+    for (phase, line) in [("2", 3), ("300", 301)] {
+        let (_, report) = resolved(Some((SPEC, &spec)), &[phase]);
+        assert_eq!(report["findings"][0]["line"], line);
+    }
+}
+
+#[test]
+fn check_points_at_the_value_itself_and_not_at_the_same_words_elsewhere() {
+    let sandbox = project(&[]);
+    sandbox.write(FINDINGS, "{\"open_questions\": [\"P1\"],\n\"findings\": [{\"severity\": \"P1\"}]}");
+    assert_eq!(sandbox.json("check").finding("review_blocks_plan")["line"], 2);
+    sandbox.write(ACTIVE, "{\"previous\": {\"session_id\": \"old\"},\n\"session_id\": \"gone\"}");
+    assert_eq!(sandbox.json("check").finding("active_session_missing")["line"], 2);
 }
