@@ -17,6 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
+        # packaging/npm/pack.mjs and packaging/action/download list the same platforms.
         include:
           - { os: ubuntu-latest, target: x86_64-unknown-linux-gnu, platform: linux-x64 }
           - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, platform: linux-arm64 }
@@ -41,6 +42,7 @@ jobs:
           BINARY: plan-doctor${{ matrix.suffix }}
         run: |
           unzip -j dist/*.whl "*/scripts/$BINARY" -d unpacked
+          # packaging/try-routes has the same limit.
           test "$(wc -c < "unpacked/$BINARY")" -le 12000000
           cp LICENSE unpacked
           node packaging/npm/pack.mjs dist "$PLATFORM" "unpacked/$BINARY"

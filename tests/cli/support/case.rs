@@ -82,11 +82,13 @@ impl Case {
             let newline = if file.flags.contains("crlf") { "\r\n" } else { "\n" };
             let bom = if file.flags.contains("bom") { "\u{feff}" } else { "" };
             let text = file.lines.iter().fold(bom.to_owned(), |text, line| text + line + newline);
-            match () {
-                () if file.path.ends_with('/') => sandbox.mkdir(&file.path),
-                () if file.flags.contains("exec") => sandbox.write_executable(&file.path, text),
-                () => sandbox.write(&file.path, text),
-            };
+            if file.path.ends_with('/') {
+                sandbox.mkdir(&file.path);
+            } else if file.flags.contains("exec") {
+                sandbox.write_executable(&file.path, text);
+            } else {
+                sandbox.write(&file.path, text);
+            }
         }
         sandbox
     }
@@ -111,45 +113,69 @@ impl Step {
     fn problems(&self, run: &Run, sandbox: &Sandbox, laid: &Snapshot) -> Vec<String> {
         let report = run.report();
         let findings = report["findings"].as_array().cloned().unwrap_or_default();
-        let mut unclaimed = findings.clone();
+        let mut observed = Observed { run, sandbox, laid, report, unclaimed: findings.clone(), findings };
         // The most specific expectation claims its finding first, and `only` sees what is left.
         let mut expectations: Vec<_> = self.expectations.iter().collect();
         expectations.sort_by_key(|(_, rest)| std::cmp::Reverse((rest.matches('=').count(), !rest.is_empty())));
-        let unmet = expectations.into_iter().filter(|(verb, rest)| {
-            let (first, tail) = rest.split_once(' ').unwrap_or((rest, ""));
-            !match verb.as_str() {
-                "exit" => rest.split('|').any(|code| code == run.code.to_string()),
-                "error" => report["error"] == **rest,
-                "finding" => {
-                    unclaimed.iter().position(|each| matches(each, rest)).map(|at| unclaimed.remove(at)).is_some()
-                }
-                "no-finding" => !findings.iter().any(|finding| matches(finding, rest)),
-                "only" => unclaimed.is_empty(),
-                "check" => report["checks"]
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .any(|check| check["id"] == first && tail.split('|').any(|status| check["status"] == status)),
-                "field" => holds(&report, rest),
-                "file-field" => holds(&serde_json::from_str(&sandbox.read(first)).unwrap(), tail),
-                "has" => sandbox.read(first).contains(tail),
-                "lacks" => !sandbox.read(first).contains(tail),
-                "exists" => sandbox.path(rest).exists(),
-                "gone" => !sandbox.path(rest).exists(),
-                "lines" => sandbox.read(first).lines().count().to_string() == tail,
-                "crlf" => sandbox.read(rest).contains("\r\n") && !sandbox.read(rest).replace("\r\n", "").contains('\n'),
-                "same" => {
-                    (rest == "." || !below(laid, rest).is_empty())
-                        && below(laid, rest) == below(&sandbox.snapshot(), rest)
-                }
-                _ => panic!("unknown expectation {verb}"),
+        let mut problems = Vec::new();
+        for (verb, rest) in expectations {
+            if !observed.meets(verb, rest) {
+                problems.push(format!("unmet: {verb}: {rest}"));
             }
-        });
-        let mut problems: Vec<String> = unmet.map(|(verb, rest)| format!("unmet: {verb}: {rest}")).collect();
+        }
         if !problems.is_empty() {
-            problems.push(format!("exit {}: {report}", run.code));
+            problems.push(format!("exit {}: {}", run.code, observed.report));
         }
         problems
+    }
+}
+
+/// What one step printed, and the files that it left.
+struct Observed<'a> {
+    run: &'a Run,
+    sandbox: &'a Sandbox,
+    /// The files before the first step.
+    laid: &'a Snapshot,
+    report: Value,
+    findings: Vec<Value>,
+    /// The findings that no `finding:` has matched yet.
+    unclaimed: Vec<Value>,
+}
+
+impl Observed<'_> {
+    fn meets(&mut self, verb: &str, rest: &str) -> bool {
+        let (sandbox, laid) = (self.sandbox, self.laid);
+        let (first, tail) = rest.split_once(' ').unwrap_or((rest, ""));
+        match verb {
+            "exit" => rest.split('|').any(|code| code == self.run.code.to_string()),
+            "error" => self.report["error"] == rest,
+            "finding" => self.claim(rest),
+            "no-finding" => !self.findings.iter().any(|finding| matches(finding, rest)),
+            "only" => self.unclaimed.is_empty(),
+            "check" => self.report["checks"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .any(|check| check["id"] == first && tail.split('|').any(|status| check["status"] == status)),
+            "field" => holds(&self.report, rest),
+            "file-field" => holds(&serde_json::from_str(&sandbox.read(first)).unwrap(), tail),
+            "has" => sandbox.read(first).contains(tail),
+            "lacks" => !sandbox.read(first).contains(tail),
+            "exists" => sandbox.path(rest).exists(),
+            "gone" => !sandbox.path(rest).exists(),
+            "lines" => sandbox.read(first).lines().count().to_string() == tail,
+            "crlf" => sandbox.read(rest).contains("\r\n") && !sandbox.read(rest).replace("\r\n", "").contains('\n'),
+            "same" => {
+                (rest == "." || !below(laid, rest).is_empty()) && below(laid, rest) == below(&sandbox.snapshot(), rest)
+            }
+            _ => panic!("unknown expectation {verb}"),
+        }
+    }
+
+    fn claim(&mut self, expectation: &str) -> bool {
+        let Some(at) = self.unclaimed.iter().position(|finding| matches(finding, expectation)) else { return false };
+        self.unclaimed.remove(at);
+        true
     }
 }
 

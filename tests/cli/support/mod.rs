@@ -177,7 +177,7 @@ impl Run {
 }
 
 pub fn executable() -> &'static Path {
-    assert_cmd::cargo::cargo_bin!("plan-doctor")
+    Path::new(env!("CARGO_BIN_EXE_plan-doctor"))
 }
 
 pub fn repository() -> &'static Path {
