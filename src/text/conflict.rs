@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::disk::Source;
 
-const OPENING: &str = "<<<<<<< ";
+pub const OPENING: &str = "<<<<<<< ";
+pub const CLOSING: &str = ">>>>>>> ";
 
 pub struct Conflicts {
     /// The line that opens the first.
@@ -32,7 +33,7 @@ impl Conflicts {
             } else if let Some((opening, divider)) = &mut open {
                 if line.text.trim_end() == "=======" || line.text.starts_with("|||||||") {
                     divider.get_or_insert(line.start);
-                } else if line.text.starts_with(">>>>>>> ") {
+                } else if line.text.starts_with(CLOSING) {
                     first.get_or_insert(opening.number);
                     second_sides.extend([opening.range(), divider.unwrap_or(line.start)..line.range().end]);
                     open = None;

@@ -85,8 +85,8 @@ pub fn tails(text: &str) -> impl Iterator<Item = &str> {
     words.map(|word| &text[range_in(text, word).start..])
 }
 
-/// What follows `phrase`, if `text` starts with its whole words. `_`, `-` and `*` count as spaces, and an
-/// apostrophe may be curly or left out.
+/// What follows `phrase`, if `text` starts with its whole words. `_`, `-`, `*` and a backtick count as spaces,
+/// and an apostrophe may be curly or left out.
 pub fn strip_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
     if !text.as_bytes().first()?.eq_ignore_ascii_case(phrase.as_bytes().first()?) {
         return None;
@@ -95,7 +95,7 @@ pub fn strip_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
     for wanted in phrase.chars() {
         rest = match wanted {
             ' ' if starts_with_word(rest) => return None,
-            ' ' => rest.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '_' | '-' | '*')),
+            ' ' => rest.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '_' | '-' | '*' | '`')),
             '\'' => rest.strip_prefix(['\'', '’']).unwrap_or(rest),
             _ => rest.strip_prefix(|c: char| c.eq_ignore_ascii_case(&wanted))?,
         };

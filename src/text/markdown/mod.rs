@@ -162,6 +162,12 @@ impl<'s> Markdown<'s> {
         self.conflict_line
     }
 
+    /// The line of the first opening or closing marker in the prose, such as a half-resolved merge leaves.
+    pub fn stray_marker_line(&self) -> Option<usize> {
+        let is_marker = |text: &str| text.starts_with(conflict::OPENING) || text.starts_with(conflict::CLOSING);
+        self.prose().find(|line| is_marker(line.text)).map(|line| line.number)
+    }
+
     fn parse_without(source: &'s Source, mut hidden: Vec<Range<usize>>) -> Self {
         let text = source.text();
         let body = match frontmatter_span(text) {

@@ -1,6 +1,7 @@
 //! The text of a table cell: how it is compared with a ticket's, and how a ticket's is written into one.
 
-pub const DASHES: [char; 3] = ['-', '–', '—'];
+use crate::text::words::{DASHES, skip_symbols, strip_phrase};
+
 pub const EMPHASIS: [char; 4] = ['*', '_', '`', '~'];
 /// What a cell with nothing to say holds.
 pub const NOTHING: &str = "—";
@@ -79,17 +80,7 @@ pub fn shows_priority(cell: &str, priority: &str) -> bool {
     shown == priority || plain(shown).to_lowercase() == plain(priority).to_lowercase()
 }
 
-/// What follows `phrase` at the start of `text`. The phrase is lower-case ASCII and matches whole words, whatever
-/// their case, emphasis and leading symbols, with `-` and `_` read as spaces.
+/// What follows `phrase` at the start of `text`, after any symbols. A letter of any script makes it another word.
 pub fn after_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
-    let is_gap = |c: char| c.is_whitespace() || c == '-' || EMPHASIS.contains(&c);
-    let mut rest = text.trim_start_matches(|c: char| !c.is_alphanumeric());
-    for wanted in phrase.chars() {
-        rest = match wanted {
-            ' ' => rest.strip_prefix(is_gap)?.trim_start_matches(is_gap),
-            '\'' => rest.strip_prefix(['\'', '’']).unwrap_or(rest),
-            _ => rest.strip_prefix(|c: char| c.eq_ignore_ascii_case(&wanted))?,
-        };
-    }
-    (!rest.starts_with(char::is_alphanumeric)).then_some(rest)
+    strip_phrase(skip_symbols(text), phrase).filter(|rest| !rest.starts_with(char::is_alphanumeric))
 }

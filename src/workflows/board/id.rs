@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::text::words::starts_with_shape;
+
 const DIGITS: usize = 4;
 
 /// Unique within one board only: `backlog/0001` and `bugs/0001` are different tickets.
@@ -43,6 +45,5 @@ pub fn first_date(text: &str) -> Option<&str> {
 
 fn leading_date(text: &str) -> Option<&str> {
     const SHAPE: &[u8] = b"0000-00-00";
-    let fits = |(byte, &shape): (u8, &u8)| if shape == b'0' { byte.is_ascii_digit() } else { byte == shape };
-    text.get(..SHAPE.len()).filter(|date| date.bytes().zip(SHAPE).all(fits))
+    text.get(..SHAPE.len()).filter(|date| starts_with_shape(date.as_bytes(), SHAPE))
 }

@@ -10,6 +10,7 @@ use super::priority::Priority;
 use super::prose::{self, Parsed, Written};
 use super::reviewer::Reviewer;
 use crate::report::text::shortened;
+use crate::text::words::letters;
 
 const NOT_PROVIDED: &str = "(not provided)";
 const QUOTED_CHARS: usize = 300;
@@ -62,8 +63,7 @@ impl Concern {
         const MAX_WORDS: usize = 6;
         let ends_sentence = |(at, _): &(usize, &str)| self.failure[at + 1..].starts_with(char::is_whitespace);
         let name = &self.failure[..self.failure.match_indices('.').find(ends_sentence)?.0];
-        let key = || name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        (name.split_whitespace().count() <= MAX_WORDS).then(key).filter(|key| !key.is_empty())
+        (name.split_whitespace().count() <= MAX_WORDS).then(|| letters(name)).filter(|key| !key.is_empty())
     }
 
     fn place_notice(&self) -> Option<String> {

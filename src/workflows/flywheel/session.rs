@@ -9,6 +9,7 @@ use crate::disk::{Files, ReadError, Source};
 use crate::report::Location;
 use crate::report::text::shortened;
 use crate::text::json::Object;
+use crate::text::words::starts_with_shape;
 
 /// `.flywheel/plugin/sessions/ID`
 #[derive(Clone, Debug)]
@@ -99,8 +100,6 @@ fn is_plain_name(id: &str) -> bool {
 
 fn before_date(id: &str) -> &str {
     const SHAPE: &[u8] = b"-0000-00-00";
-    let is_date = |window: &[u8]| {
-        window.iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte }).eq(SHAPE.iter().copied())
-    };
+    let is_date = |window: &[u8]| starts_with_shape(window, SHAPE);
     id.as_bytes().windows(SHAPE.len()).rposition(is_date).filter(|&at| at > 0).map_or(id, |at| &id[..at])
 }

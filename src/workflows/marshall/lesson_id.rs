@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::text::words::starts_with_shape;
+
 /// Date and hour, where `0` is any ASCII digit. A counter of any length follows.
 const STAMP: &[u8] = b"0000-00-00-00-";
 const YEAR_DIGITS: usize = 4;
@@ -47,12 +49,10 @@ impl fmt::Display for LessonId {
 
 /// The length of the id that `bytes` starts with.
 fn length_of_id(bytes: &[u8]) -> Option<usize> {
-    let (stamp, rest) = bytes.split_at_checked(STAMP.len())?;
-    let fits = |(byte, wanted): (&u8, &u8)| if *wanted == b'0' { byte.is_ascii_digit() } else { byte == wanted };
-    if !stamp.iter().zip(STAMP).all(fits) {
+    if !starts_with_shape(bytes, STAMP) {
         return None;
     }
-    let counter = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let counter = bytes[STAMP.len()..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     (counter > 0).then_some(STAMP.len() + counter)
 }
 

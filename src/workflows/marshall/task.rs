@@ -82,8 +82,7 @@ impl Damage {
 
 fn place_of_error(path: &Path, text: &str, error: &serde_json::Error) -> Location {
     let source = Source::decode(path, text.as_bytes());
-    let end = source.line(error.line()).map_or(text.len(), |line| line.start + error.column());
-    Location::span(&source, end.saturating_sub(1)..end)
+    Location::span(&source, json::place_of_error(&source, error))
 }
 
 fn citations(path: &Path, text: &str, task: &Object) -> Vec<Citation> {

@@ -67,25 +67,20 @@ impl IndexFile {
         let markdown = Markdown::parse(&source);
         let contents = parse::contents(files, &markdown);
         let may_have_lanes = contents.sections.iter().any(|section| matches!(section.area, Area::Lane(_)));
-        let (line, cause) =
-            match (markdown.conflict_line().or_else(|| stray_conflict_marker(&markdown)), markdown.unclosed()) {
-                _ if source.had_errors() => {
-                    let line = source.text().find(char::REPLACEMENT_CHARACTER).map(|at| source.line_of(at));
-                    (line, Cause::Encoding(source.encoding().name()))
-                }
-                (Some(line), _) => (Some(line), Cause::Conflict),
-                (_, Some(unclosed)) => (Some(unclosed.line()), Cause::Unclosed(unclosed.name())),
-                _ if !may_have_lanes => (None, Cause::NoLane),
-                _ if contents.citations.len() > MAX_ENTRIES => (None, Cause::TooLong),
-                _ => return Self::Read(Box::new(Index { source, contents })),
-            };
+        // Even one marker ends its table, and the rows under it would be added again.
+        let conflict_line = markdown.conflict_line().or_else(|| markdown.stray_marker_line());
+        let (line, cause) = match (conflict_line, markdown.unclosed()) {
+            _ if source.had_errors() => {
+                let line = source.text().find(char::REPLACEMENT_CHARACTER).map(|at| source.line_of(at));
+                (line, Cause::Encoding(source.encoding().name()))
+            }
+            (Some(line), _) => (Some(line), Cause::Conflict),
+            (_, Some(unclosed)) => (Some(unclosed.line()), Cause::Unclosed(unclosed.name())),
+            _ if !may_have_lanes => (None, Cause::NoLane),
+            _ if contents.citations.len() > MAX_ENTRIES => (None, Cause::TooLong),
+            _ => return Self::Read(Box::new(Index { source, contents })),
+        };
         let location = line.map_or_else(|| Location::path(source.path()), |line| Location::line(&source, line));
         Self::Unreadable(Unreadable { location, cause, may_have_lanes })
     }
-}
-
-/// One marker left by a half-resolved merge ends its table, and the rows under it would be added again.
-fn stray_conflict_marker(markdown: &Markdown<'_>) -> Option<usize> {
-    let is_marker = |text: &str| text.starts_with("<<<<<<< ") || text.starts_with(">>>>>>> ");
-    markdown.prose().find(|line| is_marker(line.text)).map(|line| line.number)
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::update;
 use crate::text::link::Target;
-use crate::workflows::board::cell::{self, DASHES, EMPHASIS, NOTHING};
+use crate::text::words::DASHES;
+use crate::workflows::board::cell::{self, EMPHASIS, NOTHING};
 use crate::workflows::board::id::first_date;
 use crate::workflows::board::index::{Cells, Column, Index, Role, Row};
 use crate::workflows::board::status::is_only_keyword;

@@ -6,9 +6,11 @@ use std::path::Path;
 use super::label::{self, Label, Name};
 use crate::disk::Source;
 use crate::report::Location;
+use crate::text::conflict::{CLOSING, OPENING};
 use crate::text::labels::COLONS;
-use crate::text::markdown::{Block, Markdown};
-use crate::workflows::board::cell::{self, DASHES};
+use crate::text::markdown::{Block, Markdown, split_heading};
+use crate::text::words::DASHES;
+use crate::workflows::board::cell;
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::status::Status;
 
@@ -82,7 +84,7 @@ impl Header {
         // A lone CR ends a line too, or else a title could run on through the whole file.
         let lines = lines.flat_map(|(number, text)| text.split('\r').map(move |part| (number, part)));
         for line @ (_, text) in lines.take_while(|(_, text)| !is_section(text)) {
-            in_conflict = text.starts_with("<<<<<<< ") || (in_conflict && !text.starts_with(">>>>>>> "));
+            in_conflict = text.starts_with(OPENING) || (in_conflict && !text.starts_with(CLOSING));
             if let Some((1, heading)) = heading(text) {
                 header.read_title(heading, line, id);
                 continue;
@@ -177,10 +179,6 @@ fn is_outcome(text: &str) -> bool {
 /// The level and text of the `#` heading that `text` starts with.
 fn heading(text: &str) -> Option<(usize, &str)> {
     let marked = text.trim_start_matches(' ');
-    let rest = marked.strip_prefix('#')?.trim_start_matches('#');
-    let name = rest.lines().next().unwrap_or_default().trim();
-    let unclosed = name.trim_end_matches('#');
-    let name = if unclosed.ends_with(' ') { unclosed.trim_end() } else { name };
-    let is_heading = text.len() - marked.len() < 4 && rest.starts_with(char::is_whitespace);
-    is_heading.then_some((marked.len() - rest.len(), name))
+    let may_be_heading = marked.starts_with('#') && text.len() - marked.len() < 4;
+    if may_be_heading { split_heading(marked.lines().next()?) } else { None }
 }

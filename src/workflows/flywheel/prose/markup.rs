@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::text::markdown::split_heading;
+
 /// What a line starts with. A finding's title usually has the same marker as the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Marker {
@@ -32,10 +34,8 @@ pub fn indent(line: &str) -> usize {
 pub fn split_marker(line: &str) -> (Marker, &str) {
     let text = line.trim().trim_start_matches(['>', ' ']);
     let spaced = |rest: &&str| rest.starts_with([' ', '\t']);
-    if let Some(rest) = Some(text.trim_start_matches('#')).filter(spaced) {
-        let rest = rest.trim_start();
-        let unclosed = Some(rest.trim_end_matches('#')).filter(|rest| rest.ends_with(' ')).unwrap_or(rest);
-        return (Marker::Heading { level: text.len() - text.trim_start_matches('#').len() }, unclosed.trim_end());
+    if let Some((level, title)) = split_heading(text).filter(|(_, title)| !title.is_empty()) {
+        return (Marker::Heading { level }, title);
     }
     if let Some(rest) = text.strip_prefix(['-', '*', '+', '•', '◦', '▪', '–']).filter(spaced) {
         return (Marker::Bullet, rest.trim_start());

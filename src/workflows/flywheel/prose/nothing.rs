@@ -41,16 +41,17 @@ pub fn is_said_in(line: &str) -> bool {
 fn says_none(sentence: &str) -> bool {
     let (caption, rest) = sentence.split_once(':').unwrap_or(("findings", sentence));
     let rest: Vec<&str> = words(rest).take(MAX_WORDS).collect();
-    let is = |word: &&str, list: &[&str]| is_among(word, list);
     let is_to_report = |three: &[&str]| {
-        is(&three[0], &["nothing", "none"]) && is(&three[1], &["to"]) && is(&three[2], &["report", "flag", "raise"])
+        is_among(three[0], &["nothing", "none"])
+            && is_among(three[1], &["to"])
+            && is_among(three[2], &["report", "flag", "raise"])
     };
     let is_bare = match rest.as_slice() {
-        [none] => is(none, &["none"]),
-        [none, verb] => is(none, &["none", "nothing"]) && is(verb, &["found", "identified", "noted"]),
+        [none] => is_among(none, &["none"]),
+        [none, verb] => is_among(none, &["none", "nothing"]) && is_among(verb, &["found", "identified", "noted"]),
         _ => false,
     };
-    (is_bare && words(caption).any(|word| is(&word, CAPTIONS))) || rest.windows(3).any(is_to_report)
+    (is_bare && words(caption).any(|word| is_among(word, CAPTIONS))) || rest.windows(3).any(is_to_report)
 }
 
 /// `No issues found`, `I found no performance problems`, `The plan is sound, no findings`
