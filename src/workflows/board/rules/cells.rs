@@ -6,7 +6,7 @@ use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
 use crate::text::link::Target;
 use crate::workflows::board::cell;
-use crate::workflows::board::fault::{Fault, Fix, RUN_WRITE};
+use crate::workflows::board::fault::{Fault, Fix, Writing};
 use crate::workflows::board::index::{Index, Role, Row};
 use crate::workflows::board::roster::{self, Roster};
 use crate::workflows::board::ticket::{Field, Ticket};
@@ -73,8 +73,10 @@ fn row_link<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault
         true => format!("the row that links to {file} shows the ID {}", row.id),
         false => format!("the row of {} links to \"{}\", but its ticket is {file}", row.id, shortened(&target)),
     };
-    let finding = Finding::new(&BROKEN_LINK, index.locate(&row.id_range), message, format!("{RUN_WRITE} to relink it"));
-    Some(Fault::new(ticket.id, finding.with("target", target)).fixed_by(Fix::Update(row, ticket, Role::Id)))
+    let writing = Writing::of(index);
+    let advice = format!("{} to relink it", writing.advice());
+    let finding = Finding::new(&BROKEN_LINK, index.locate(&row.id_range), message, advice);
+    Some(Fault::new(ticket.id, finding.with("target", target)).fixed_by(Fix::Update(row, ticket, Role::Id), writing))
 }
 
 pub fn dead_citations<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
@@ -121,14 +123,16 @@ impl Drift<'_> {
         let Self { rule, role, noun, shown, wanted } = *self;
         // Text that did not decode must not replace text that did.
         let decoded = !ticket.garbled_cells().contains(&role);
+        let writing = Writing::of(index);
         let advice = match decoded {
-            true => format!("{RUN_WRITE} to copy the ticket's {noun}"),
+            true => format!("{} to copy the ticket's {noun}", writing.advice()),
             false => format!("save the ticket as UTF-8; its {noun} holds bytes that do not decode"),
         };
         let (wanted, shown) = (shortened(wanted), shortened(shown));
         let message = format!("ticket {} has the {noun} \"{wanted}\", but its row says \"{shown}\"", ticket.id);
         let finding = Finding::new(rule, index.locate_cell(row, role), message, advice)
             .related(ticket.locate(field), format!("the ticket's {noun}"));
-        Fault::new(ticket.id, finding).fixed_by(decoded.then_some(Fix::Update(row, ticket, role)))
+        let fault = Fault::new(ticket.id, finding);
+        if decoded { fault.fixed_by(Fix::Update(row, ticket, role), writing) } else { fault }
     }
 }

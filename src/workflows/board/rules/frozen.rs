@@ -28,11 +28,10 @@ pub fn freeze<'b>(directory: &Path, faults: Vec<Fault<'b>>) -> Vec<Fault<'b>> {
                 fault.finding = fault.finding.sign_of(subject, 0);
             } else if SIGNS.contains(&fault.finding.rule) {
                 fault.finding = fault.finding.sign_of(subject, 1);
-                fault.finding.advice = format!(
+                fault = fault.left_to_the_user(format!(
                     "correct the index by hand; a rebuild touches no row of {id} while files share that ID, or its \
                      row is repeated or malformed"
-                );
-                fault = fault.fixed_by(None);
+                ));
             }
         }
         result.push(fault);

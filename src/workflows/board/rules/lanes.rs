@@ -1,9 +1,9 @@
 //! Rules about the lane that a row is in.
 
 use crate::report::text::shortened;
-use crate::report::{Finding, Rule, Severity};
+use crate::report::{Finding, OwnCommand, Rule, Severity};
 use crate::workflows::board::cell;
-use crate::workflows::board::fault::{Fault, Fix, RUN_WRITE};
+use crate::workflows::board::fault::{Fault, Fix, RUN_WRITE, Writing};
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::index::{Index, Role, Row};
 use crate::workflows::board::lane::Lane;
@@ -45,25 +45,37 @@ pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
     drifted.chain(rows.filter(|(_, row)| row.lane == Lane::AwaitingOwner).map(|(id, row)| parked(index, id, row)))
 }
 
+/// Why a rebuild may not move a row.
+enum Obstacle {
+    FinishedOutcome,
+    OwnersLane,
+    GarbledTicket,
+}
+
+impl Obstacle {
+    fn of(index: &Index, row: &Row, ticket: &Ticket) -> Option<Self> {
+        // A row that moves keeps its own Title and Priority, and takes the rest from the ticket.
+        let is_copied = |role: Role| role == Role::Status || index.cell(row, role).is_none();
+        if ticket.header.finished_outcome.is_some() {
+            Some(Self::FinishedOutcome)
+        } else if row.lane == Lane::AwaitingOwner {
+            Some(Self::OwnersLane)
+        } else {
+            ticket.garbled_cells().into_iter().any(is_copied).then_some(Self::GarbledTicket)
+        }
+    }
+}
+
 fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Fault<'b> {
-    let expected = ticket.status.lane();
-    // A row that moves keeps its own Title and Priority, and takes the rest from the ticket.
-    let is_copied = |role: Role| role == Role::Status || index.cell(row, role).is_none();
-    let obstacle = match row.lane {
-        _ if ticket.header.finished_outcome.is_some() => {
-            Some("make the ticket's header agree with its Outcome".to_owned())
+    let (expected, obstacle, writing) = (ticket.status.lane(), Obstacle::of(index, row, ticket), Writing::of(index));
+    let advice = match obstacle {
+        None => format!("{} to move it to {expected}, or correct the ticket's Status", writing.advice()),
+        Some(Obstacle::FinishedOutcome) => "make the ticket's header agree with its Outcome".to_owned(),
+        Some(Obstacle::OwnersLane) => {
+            format!("correct the ticket's Status, or ask the Owner to move the row to {expected}")
         }
-        Lane::AwaitingOwner => {
-            Some(format!("correct the ticket's Status, or ask the Owner to move the row to {expected}"))
-        }
-        _ if ticket.garbled_cells().into_iter().any(is_copied) => {
-            Some(format!("save the ticket as UTF-8, then {RUN_WRITE} to move the row"))
-        }
-        _ => None,
+        Some(Obstacle::GarbledTicket) => format!("save the ticket as UTF-8, then {RUN_WRITE} to move the row"),
     };
-    let repair = obstacle.is_none().then_some(Fix::Move(row, ticket));
-    let advice =
-        obstacle.unwrap_or_else(|| format!("{RUN_WRITE} to move it to {expected}, or correct the ticket's Status"));
     let message =
         format!("ticket {} is \"{}\", but its row is under {}", ticket.id, shortened(ticket.status_text()), row.lane);
     let finding = Finding::new(&LANE_DRIFT, index.locate(&row.id_range), message, advice)
@@ -71,7 +83,11 @@ fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Fault<'b> {
         .related(ticket.locate(&ticket.header.status), format!("belongs under {expected}"))
         .with("lane", row.lane.key())
         .with("expected_lane", expected.key());
-    Fault::new(ticket.id, finding).fixed_by(repair)
+    match obstacle {
+        None => Fault::new(ticket.id, finding).fixed_by(Fix::Move(row, ticket), writing),
+        Some(Obstacle::GarbledTicket) => Fault::new(ticket.id, finding.names_command(OwnCommand::BoardWrite)),
+        Some(Obstacle::FinishedOutcome | Obstacle::OwnersLane) => Fault::new(ticket.id, finding),
+    }
 }
 
 fn parked(index: &Index, id: TicketId, row: &Row) -> Fault<'static> {

@@ -10,14 +10,12 @@ mod tickets;
 
 use std::collections::HashMap;
 
-use serde_json::Value;
-
-use super::fault::{Fault, RUN_WRITE};
+use super::fault::Fault;
 use super::folder::Board;
 use super::id::TicketId;
 use super::index::{IndexFile, Row};
 use super::roster::Roster;
-use crate::report::{FILE_UNREADABLE, MERGE_CONFLICT_MARKER, OwnCommand, Rule};
+use crate::report::{FILE_UNREADABLE, MERGE_CONFLICT_MARKER, Rule};
 pub(super) use ids::ID_COLLISION;
 pub(super) use lanes::STALE_AWAITING_OWNER;
 
@@ -56,18 +54,10 @@ pub fn check(board: &Board) -> Vec<Fault<'_>> {
             faults = frozen::freeze(&board.directory, faults);
             faults.extend(cells::dead_citations(&roster));
             faults.extend(ids::next_id_unsafe(&roster, &faults));
-            if index.source.encoding() != encoding_rs::UTF_8 {
-                for fault in faults.iter_mut().filter(|fault| fault.fixable) {
-                    needs_utf8(fault);
-                }
-            }
         }
     }
     for fault in &mut faults {
-        let id = fault.id.map_or(Value::Null, |id| id.to_string().into());
-        let common = [("board", board.kind.as_str().into()), ("id", id), ("fixable", fault.fixable.into())];
-        fault.finding.keys.splice(0..0, common);
-        fault.finding.command = fault.finding.advice.contains(RUN_WRITE).then(|| OwnCommand::BoardWrite.into());
+        fault.finding.keys.insert(0, ("board", board.kind.as_str().into()));
     }
     faults.sort_by_key(|fault| fault.id);
     faults
@@ -88,10 +78,4 @@ fn at_rows<'b>(roster: &Roster, mut faults: Vec<Fault<'b>>) -> Vec<Fault<'b>> {
         }
     }
     faults
-}
-
-/// The fix stays, so that `--write` refuses and says why, instead of finding nothing to do.
-fn needs_utf8(fault: &mut Fault) {
-    fault.fixable = false;
-    fault.finding.advice = fault.finding.advice.replace(RUN_WRITE, &format!("save the index as UTF-8 and {RUN_WRITE}"));
 }

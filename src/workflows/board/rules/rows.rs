@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::report::{Finding, Rule, Severity};
-use crate::workflows::board::fault::{Fault, Fix, RUN_WRITE};
+use crate::report::{Finding, OwnCommand, Rule, Severity};
+use crate::workflows::board::fault::{Fault, Fix, RUN_WRITE, Writing};
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::index::{Index, Row};
 use crate::workflows::board::lane::Lane;
@@ -70,7 +70,7 @@ pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
     let of_tickets =
         roster.tickets.iter().zip(&roster.rows_of).filter_map(move |(ticket, rows)| match rows.as_slice() {
             [] if shared.contains(&ticket.id) || is_mentioned(index, ticket) => None,
-            [] => Some(unlisted(ticket)),
+            [] => Some(unlisted(ticket, Writing::of(index))),
             [_] => None,
             [first, others @ ..] => Some(duplicate(index, ticket, first, others)),
         });
@@ -79,7 +79,8 @@ pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
 
 /// For a board with no index. An ID that several files share is passed over here too.
 pub fn all_unlisted(tickets: &[Ticket]) -> impl Iterator<Item = Fault<'_>> {
-    tickets.chunk_by(|a, b| a.id == b.id).filter(|group| group.len() == 1).flatten().map(unlisted)
+    let alone = tickets.chunk_by(|a, b| a.id == b.id).filter(|group| group.len() == 1).flatten();
+    alone.map(|ticket| unlisted(ticket, Writing::Possible))
 }
 
 fn is_mentioned(index: &Index, ticket: &Ticket) -> bool {
@@ -89,25 +90,29 @@ fn is_mentioned(index: &Index, ticket: &Ticket) -> bool {
         || (ticket.status.is_finished() && mentions.in_closed_prose.contains(&ticket.id))
 }
 
-fn unlisted(ticket: &Ticket) -> Fault<'_> {
+fn unlisted(ticket: &Ticket, writing: Writing) -> Fault<'_> {
     let is_legible = ticket.unreadable.is_none() && ticket.garbled_cells().is_empty();
     let advice = match ticket.unreadable {
         Some(_) => format!("make it readable, then {RUN_WRITE}"),
-        None if is_legible => format!("{RUN_WRITE} to add one"),
+        None if is_legible => format!("{} to add one", writing.advice()),
         None => format!("its title or header holds bytes that do not decode: save it as UTF-8, then {RUN_WRITE}"),
     };
     let message = format!("ticket {} has no row in the index", ticket.id);
     let finding = Finding::new(&UNLISTED_TICKET, ticket.locate(&ticket.header.title), message, advice);
-    Fault::new(ticket.id, finding).fixed_by(is_legible.then_some(Fix::Add(ticket)))
+    let fault = Fault::new(ticket.id, finding.names_command(OwnCommand::BoardWrite));
+    if is_legible { fault.fixed_by(Fix::Add(ticket), writing) } else { fault }
 }
 
 fn missing<'b>(index: &Index, row: &'b Row) -> Fault<'b> {
+    let writing = Writing::of(index);
     let droppable = row.lane != Lane::AwaitingOwner;
-    let otherwise = if droppable { format!("{RUN_WRITE} to drop") } else { "ask the Owner to remove".to_owned() };
+    let otherwise =
+        if droppable { format!("{} to drop", writing.advice()) } else { "ask the Owner to remove".to_owned() };
     let message = format!("{} has a row under {}, but no ticket file", row.id, row.lane);
     let advice = format!("restore the file, or {otherwise} the row");
     let finding = Finding::new(&MISSING_TICKET, index.locate(&row.id_range), message, advice);
-    Fault::new(row.id, finding).fixed_by(droppable.then_some(Fix::Drop(row)))
+    let fault = Fault::new(row.id, finding);
+    if droppable { fault.fixed_by(Fix::Drop(row), writing) } else { fault }
 }
 
 fn duplicate(index: &Index, ticket: &Ticket, first: &Row, others: &[&Row]) -> Fault<'static> {
