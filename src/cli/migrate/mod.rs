@@ -13,7 +13,7 @@ use crate::git;
 use crate::policy::ProfileChoice;
 use crate::report::{Failure, Finding, Report, Threshold};
 use crate::workflows::planning::migrate::summary::{self, Restraint};
-use crate::workflows::planning::migrate::{Kind, Outcome, Proposal, Status, Step, Wanted, Writer, faults};
+use crate::workflows::planning::migrate::{Kind, Migration, Proposal, Status, Step, Wanted, Writer, faults};
 use crate::workflows::planning::model::tree::Tree;
 use crate::workflows::planning::rules::structure::migration_interrupted;
 use crate::workflows::planning::{self, Planning};
@@ -112,81 +112,80 @@ impl Run<'_> {
     fn report(&self) -> Report {
         let (home, profile) = (health::nearest(&self.session.project), self.session.profile(self.arguments.profile));
         let load = || Planning::read(&Disk, &home, profile);
-        let (mut planning, mut outcome) = (load(), Outcome::default());
+        let (mut planning, mut migration) = (load(), Migration::default());
         let mut goes_on = true;
         if let Some(interrupted) = migration_interrupted(&planning.root) {
             if self.arguments.dry_run {
-                return self.summarise(&planning, outcome, vec![interrupted]);
+                return self.summarise(&planning, migration, vec![interrupted]);
             }
-            goes_on = self.writer(&planning).resume(&mut outcome);
+            goes_on = self.writer(&planning).resume(&mut migration);
             planning = load();
         }
-        if goes_on && self.repair(&planning, &mut outcome) {
+        if goes_on && self.repair(&planning, &mut migration) {
             planning = load();
         }
-        self.summarise(&planning, outcome, faults(&planning.root))
+        self.summarise(&planning, migration, faults(&planning.root))
     }
 
     /// Computes both repairs and asks for both before it writes. True if it began to write.
-    fn repair(&self, planning: &Planning, outcome: &mut Outcome) -> bool {
+    fn repair(&self, planning: &Planning, migration: &mut Migration) -> bool {
         let writer = self.writer(planning);
         let (proposal, converted) = Proposal::for_roadmap(&planning.root, &self.wanted(&planning.root));
-        let answer = self.approve(Kind::Roadmap, proposal, &writer, outcome);
+        let answer = self.approve(Kind::Roadmap, proposal, &writer, migration);
         let is_declined = matches!(answer, Answer::Declined);
         // Converting the roadmap settles which milestones have shipped, and so which numbers are used again.
         let converted = converted.filter(|_| !is_declined).map(|roadmap| planning.root.with_roadmap(roadmap));
         let tree = converted.as_ref().unwrap_or(&planning.root);
         let proposal = Proposal::for_phases(tree, &self.wanted(tree));
         let (roadmap, phases) =
-            (answer.into_step(), self.approve(Kind::Phases, proposal, &writer, outcome).into_step());
+            (answer.into_step(), self.approve(Kind::Phases, proposal, &writer, migration).into_step());
         let writes = roadmap.is_some() || phases.is_some();
-        if roadmap.is_none_or(|step| writer.make(step, outcome))
+        if roadmap.is_none_or(|step| writer.make(step, migration))
             && let Some(step) = phases
         {
-            writer.make(step, outcome);
+            writer.make(step, migration);
         }
         writes
     }
 
     fn wanted(&self, tree: &Tree) -> Wanted {
-        let found = faults(tree);
-        Wanted::new(&found, &self.session.policy.screen(found.clone()).kept)
+        Wanted::new(tree, &self.session.policy)
     }
 
-    fn approve(&self, kind: Kind, proposal: Proposal, writer: &Writer, outcome: &mut Outcome) -> Answer {
+    fn approve(&self, kind: Kind, proposal: Proposal, writer: &Writer, migration: &mut Migration) -> Answer {
         let step = match proposal {
             Proposal::Ready(step) => step,
             Proposal::Settled(status) => {
-                outcome.settle(kind, status);
+                migration.settle(kind, status);
                 return Answer::Held;
             }
         };
-        outcome.settle(kind, Status::Needed);
+        migration.settle(kind, Status::Needed);
         let (handling, project) = (self.arguments.handling_of(kind), &self.session.project);
         if matches!(handling, Handling::Make | Handling::Ask)
             && let Err(failure) = writer.require_safe(&step.changes)
         {
-            outcome.settle(kind, Status::Failed(failure));
+            migration.settle(kind, Status::Failed(failure));
             return Answer::Held;
         }
         let mut answer = Answer::Held;
         match handling {
             Handling::Make => return Answer::Approved(step),
             Handling::Mention => {}
-            Handling::Show => outcome.diff += &step.rewrites.diff(project),
+            Handling::Show => migration.diff += &step.rewrites.diff(project),
             Handling::Ask => {
                 let ((preview, question), mut diff) = (summary::prompt(&step), step.rewrites.diff(project));
                 match self.session.confirm(&preview, &mut diff, question) {
                     Consent::Given => return Answer::Approved(step),
                     Consent::Declined => answer = Answer::Declined,
-                    Consent::NoTerminal => outcome.errors.extend(Consent::NoTerminal.require().err()),
+                    Consent::NoTerminal => migration.errors.extend(Consent::NoTerminal.require().err()),
                 }
-                outcome.diff += &diff;
+                migration.diff += &diff;
             }
         }
         if kind == Kind::Phases {
-            outcome.proposed = step.changes;
-            outcome.warnings.extend(step.warnings);
+            migration.proposed = step.changes;
+            migration.warnings.extend(step.warnings);
         }
         answer
     }
@@ -200,15 +199,15 @@ impl Run<'_> {
         }
     }
 
-    fn summarise(&self, planning: &Planning, mut outcome: Outcome, mut findings: Vec<Finding>) -> Report {
-        findings.append(&mut outcome.warnings);
+    fn summarise(&self, planning: &Planning, mut migration: Migration, mut findings: Vec<Finding>) -> Report {
+        findings.append(&mut migration.warnings);
         let mut report = self.session.report(self.session.policy.screen(findings), Threshold::Never);
         let restraint = match self.arguments {
             Arguments { dry_run: true, .. } => Restraint::DryRun,
             Arguments { auto: true, .. } => Restraint::Auto,
             _ => Restraint::NoConsent,
         };
-        summary::describe(&outcome, &planning.profile, restraint, &mut report);
+        summary::describe(&migration, &planning.profile, restraint, &mut report);
         report
     }
 }

@@ -18,7 +18,7 @@ pub enum Status {
 }
 
 #[derive(Debug, Default)]
-pub struct Outcome {
+pub struct Migration {
     pub roadmap: Status,
     pub phases: Status,
     /// Whether any file but the journal was touched.
@@ -37,7 +37,7 @@ pub struct Outcome {
     pub errors: Vec<Failure>,
 }
 
-impl Outcome {
+impl Migration {
     /// A repair that a resumed journal has made stays `Migrated`, though the run then finds nothing to do.
     pub fn settle(&mut self, kind: Kind, status: Status) {
         if let Status::Failed(failure) = &status {

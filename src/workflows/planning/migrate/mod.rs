@@ -3,8 +3,8 @@
 //! Each is first a [`Step`], computed from the model. A [`Writer`] journals, applies and commits it.
 
 mod format;
+mod migration;
 mod milestones;
-mod outcome;
 mod phases;
 mod proposal;
 mod refusal;
@@ -15,7 +15,7 @@ mod writer;
 
 use crate::report::Rule;
 
-pub use outcome::{Outcome, Status};
+pub use migration::{Migration, Status};
 pub use proposal::{Proposal, Wanted, faults};
 pub use step::{Kind, Step};
 pub use writer::Writer;

@@ -2,24 +2,29 @@
 
 use std::collections::HashSet;
 
-use super::outcome::Status;
+use super::migration::Status;
 use super::step::Step;
 use super::{format, phases, refusal};
+use crate::policy::Policy;
 use crate::report::Finding;
 use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::profile::Flavor;
 use crate::workflows::planning::model::roadmap::Roadmap;
 use crate::workflows::planning::model::tree::Tree;
-use crate::workflows::planning::rules::collisions::{self, PHASE_COLLISION, PHASE_NUMBER_REUSED, PHASE_SPLIT};
-use crate::workflows::planning::rules::roadmap_format::{self, ROADMAP_OLD_FORMAT};
-use crate::workflows::planning::rules::structure;
+use crate::workflows::planning::rules::{collisions, roadmap_format, structure};
 
 /// What `health` finds of the things that `migrate` repairs.
 pub fn faults(tree: &Tree) -> Vec<Finding> {
-    let is_kata = tree.profile.flavor == Flavor::Kata;
-    let old_format = tree.roadmap.as_deref().filter(|_| is_kata).and_then(roadmap_format::check);
-    let collisions = if tree.profile.is_strict() { Vec::new() } else { collisions::check(tree) };
-    structure::migration_interrupted(tree).into_iter().chain(old_format).chain(collisions).collect()
+    let collisions = collisions_of(tree).into_iter().map(|(_, finding)| finding);
+    structure::migration_interrupted(tree).into_iter().chain(old_format(tree)).chain(collisions).collect()
+}
+
+fn old_format(tree: &Tree) -> Option<Finding> {
+    tree.roadmap.as_deref().filter(|_| tree.profile.flavor == Flavor::Kata).and_then(roadmap_format::check)
+}
+
+fn collisions_of(tree: &Tree) -> Vec<(&PhaseId, Finding)> {
+    if tree.profile.is_strict() { Vec::new() } else { collisions::with_ids(tree) }
 }
 
 /// The findings that the policy lets stand. One that is off or ignored is not repaired.
@@ -27,26 +32,25 @@ pub struct Wanted {
     roadmap: bool,
     has_collisions: bool,
     repairs_collisions: bool,
-    spared: HashSet<PhaseId>,
+    /// The ids with a collision that the policy drops.
+    accepted: HashSet<PhaseId>,
 }
 
 impl Wanted {
-    pub fn new(found: &[Finding], kept: &[Finding]) -> Self {
-        let named_ids = |findings: &[Finding]| -> HashSet<(PhaseId, String)> {
-            let about_phases = findings
-                .iter()
-                .filter(|each| [&PHASE_COLLISION, &PHASE_SPLIT, &PHASE_NUMBER_REUSED].contains(&each.rule));
-            let named =
-                |each: &Finding| Some((PhaseId::parse(each.key("phase")?.as_str()?)?, each.key("dirs")?.to_string()));
-            about_phases.filter_map(named).collect()
-        };
-        let (all, standing) = (named_ids(found), named_ids(kept));
-        let spared: HashSet<PhaseId> = all.difference(&standing).map(|(id, _)| id.clone()).collect();
+    pub fn new(tree: &Tree, policy: &Policy) -> Self {
+        let stands = |finding: Finding| !policy.screen(vec![finding]).kept.is_empty();
+        let (mut colliding, mut accepted) = (HashSet::new(), HashSet::new());
+        for (id, finding) in collisions_of(tree) {
+            colliding.insert(id);
+            if !stands(finding) {
+                accepted.insert(id.clone());
+            }
+        }
         Self {
-            roadmap: kept.iter().any(|finding| *finding.rule == ROADMAP_OLD_FORMAT),
-            has_collisions: !all.is_empty(),
-            repairs_collisions: standing.iter().any(|(id, _)| !spared.contains(id)),
-            spared,
+            roadmap: old_format(tree).is_some_and(stands),
+            has_collisions: !colliding.is_empty(),
+            repairs_collisions: accepted.len() < colliding.len(),
+            accepted,
         }
     }
 }
@@ -81,7 +85,7 @@ impl Proposal {
         let proposal = phases::require_whole(tree).and_then(|()| match wanted {
             Wanted { has_collisions: false, .. } => Ok(Self::Settled(Status::Sound)),
             Wanted { repairs_collisions: false, .. } => Ok(Self::Settled(Status::Skipped)),
-            Wanted { spared, .. } => phases::plan(tree, spared).map(Self::Ready),
+            Wanted { accepted, .. } => phases::plan(tree, accepted).map(Self::Ready),
         });
         proposal.unwrap_or_else(|failure| Self::Settled(Status::Failed(failure)))
     }

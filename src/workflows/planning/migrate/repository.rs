@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::outcome::Outcome;
+use super::migration::Migration;
 use super::refusal::within;
 use super::step::Kind;
 use crate::disk::Project;
@@ -36,8 +36,8 @@ impl<'a> Repository<'a> {
         }
     }
 
-    /// Whether a repair is to be committed. A reason that the user did not choose goes into the outcome.
-    pub fn takes_commits(&self, outcome: &mut Outcome) -> bool {
+    /// Whether a repair is to be committed. A reason that the user did not choose goes into the migration.
+    pub fn takes_commits(&self, migration: &mut Migration) -> bool {
         let reason = if self.is_config_in_doubt() {
             "config.json cannot be read, and may set `commit_docs` to false"
         } else if self.is_turned_off() {
@@ -48,8 +48,8 @@ impl<'a> Repository<'a> {
             return true;
         };
         let note = format!("the repair, because {reason}; commit it by hand if it belongs in git");
-        if !outcome.not_committed.contains(&note) {
-            outcome.not_committed.push(note);
+        if !migration.not_committed.contains(&note) {
+            migration.not_committed.push(note);
         }
         false
     }
@@ -68,25 +68,27 @@ impl<'a> Repository<'a> {
     }
 
     /// Ends a repair that has been applied.
-    pub fn commit(&self, journal: &Journal<Kind>, may_commit: bool, outcome: &mut Outcome) {
+    pub fn commit(&self, journal: &Journal<Kind>, may_commit: bool, migration: &mut Migration) {
         let exposed = self.no_longer_ignored(journal);
         for file in &exposed {
             let name = within(self.home(), file);
-            outcome.not_committed.push(format!("{name}, which git ignored under its old name; update the ignore rule"));
+            migration
+                .not_committed
+                .push(format!("{name}, which git ignored under its old name; update the ignore rule"));
         }
-        let Some(message) = journal.commit.as_ref().filter(|_| may_commit && self.takes_commits(outcome)) else {
+        let Some(message) = journal.commit.as_ref().filter(|_| may_commit && self.takes_commits(migration)) else {
             return;
         };
         let (changes, withheld) = (&journal.changes, exposed.into_iter().collect());
         match git::commit(self.home(), message, &paths(changes), &withheld, changes.destinations()) {
-            Ok(committed) => outcome.commits.extend(committed.then(|| message.clone())),
+            Ok(committed) => migration.commits.extend(committed.then(|| message.clone())),
             Err(error) => {
                 let said: Vec<_> = error.to_string().split_whitespace().map(str::to_owned).collect();
                 let message = format!(
                     "the repair is made, but git did not commit it; commit it by hand. Git said: {}",
                     said.join(" ")
                 );
-                outcome.errors.push(Failure::new("commit_failed", message));
+                migration.errors.push(Failure::new("commit_failed", message));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::outcome::{Outcome, Status};
+use super::migration::{Migration, Status};
 use super::step::{Kind, Step};
 use crate::disk::journal::Changes;
 use crate::report::text::{Line, Tone, counted};
@@ -32,25 +32,25 @@ pub fn prompt(step: &Step) -> (Vec<Line>, &'static str) {
     (lines, "Proceed? Anything but y cancels.")
 }
 
-pub fn describe(outcome: &Outcome, profile: &Profile, restraint: Restraint, report: &mut Report) {
-    let listed = if restraint == Restraint::DryRun { &outcome.proposed } else { &outcome.made };
+pub fn describe(migration: &Migration, profile: &Profile, restraint: Restraint, report: &mut Report) {
+    let listed = if restraint == Restraint::DryRun { &migration.proposed } else { &migration.made };
     let pair = |from: &str, to: &str| json!({"from": label(from), "to": label(to)});
     report.set("profile", profile.flavor.as_str());
-    report.set("roadmap", key(&outcome.roadmap, "current", "old"));
-    report.set("phases", key(&outcome.phases, "no_collisions", "collisions"));
-    report.set("changed", outcome.changed);
-    report.set("resumed", outcome.resumed);
+    report.set("roadmap", key(&migration.roadmap, "current", "old"));
+    report.set("phases", key(&migration.phases, "no_collisions", "collisions"));
+    report.set("changed", migration.changed);
+    report.set("resumed", migration.resumed);
     report.set("renames", listed.dirs.iter().map(|each| pair(&each.from, &each.to)).collect::<Value>());
     report.set("merges", listed.merges.iter().map(|each| pair(&each.from, &each.to)).collect::<Value>());
-    report.set("commits", outcome.commits.clone());
-    report.set("not_committed", outcome.not_committed.clone());
+    report.set("commits", migration.commits.clone());
+    report.set("not_committed", migration.not_committed.clone());
     if restraint == Restraint::DryRun {
-        report.set("diff", outcome.diff.as_str());
+        report.set("diff", migration.diff.as_str());
     }
-    report.refusal = outcome.errors.first().cloned();
-    report.failed |= outcome.holds_back() && restraint != Restraint::DryRun;
-    report.text.diff = Some(outcome.diff.clone());
-    report.text.closing = closing(outcome, profile, restraint);
+    report.refusal = migration.errors.first().cloned();
+    report.failed |= migration.holds_back() && restraint != Restraint::DryRun;
+    report.text.diff = Some(migration.diff.clone());
+    report.text.closing = closing(migration, profile, restraint);
 }
 
 fn key(status: &Status, sound: &'static str, needed: &'static str) -> &'static str {
@@ -64,44 +64,44 @@ fn key(status: &Status, sound: &'static str, needed: &'static str) -> &'static s
     }
 }
 
-fn closing(outcome: &Outcome, profile: &Profile, restraint: Restraint) -> Vec<Line> {
-    let mut lines: Vec<Line> = moves(&outcome.made, "").collect();
+fn closing(migration: &Migration, profile: &Profile, restraint: Restraint) -> Vec<Line> {
+    let mut lines: Vec<Line> = moves(&migration.made, "").collect();
     lines.extend(
-        outcome.commits.iter().map(|message| Line::new(Tone::Faint, "  committed: ").then(Tone::Plain, message)),
+        migration.commits.iter().map(|message| Line::new(Tone::Faint, "  committed: ").then(Tone::Plain, message)),
     );
-    for note in &outcome.not_committed {
+    for note in &migration.not_committed {
         lines.push(Line::new(Tone::Of(Severity::Warning), "  not committed: ").then(Tone::Plain, note));
     }
-    lines.extend(moves(&outcome.proposed, "would "));
+    lines.extend(moves(&migration.proposed, "would "));
     // The report's own error is printed last; any other would go unsaid.
-    lines.extend(outcome.errors.iter().skip(1).filter(|error| error.message != outcome.errors[0].message).map(
+    lines.extend(migration.errors.iter().skip(1).filter(|error| error.message != migration.errors[0].message).map(
         |error| {
             Line::new(Tone::Of(Severity::Error), format!("error[{}]", error.code))
                 .then(Tone::Plain, format!(": {}", error.message))
         },
     ));
-    if outcome.resumed {
+    if migration.resumed {
         lines.insert(0, Line::plain("Resumed an interrupted migration."));
     }
     if !lines.is_empty() {
         lines.push(Line::default());
     }
-    lines.extend([Kind::Roadmap, Kind::Phases].map(|kind| step_line(kind, outcome, profile)));
-    lines.extend(next(outcome, profile, restraint).into_iter().map(|advice| Line::plain(format!("Next: {advice}"))));
+    lines.extend([Kind::Roadmap, Kind::Phases].map(|kind| step_line(kind, migration, profile)));
+    lines.extend(next(migration, profile, restraint).into_iter().map(|advice| Line::plain(format!("Next: {advice}"))));
     lines
 }
 
-fn step_line(kind: Kind, outcome: &Outcome, profile: &Profile) -> Line {
+fn step_line(kind: Kind, migration: &Migration, profile: &Profile) -> Line {
     let (title, status) =
-        if kind == Kind::Roadmap { ("Roadmap: ", &outcome.roadmap) } else { ("Phases:  ", &outcome.phases) };
+        if kind == Kind::Roadmap { ("Roadmap: ", &migration.roadmap) } else { ("Phases:  ", &migration.phases) };
     let warning = Tone::Of(Severity::Warning);
     let (tone, word, detail) = match (status, kind) {
         (Status::Sound, Kind::Roadmap) => (Tone::Good, "current", String::new()),
         (Status::Sound, Kind::Phases) => (Tone::Good, "no collisions", String::new()),
         (Status::Migrated, Kind::Roadmap) => (Tone::Good, "migrated", " to the current format".to_owned()),
-        (Status::Migrated, Kind::Phases) => (Tone::Good, "migrated", format!(" ({})", total(&outcome.made, true))),
+        (Status::Migrated, Kind::Phases) => (Tone::Good, "migrated", format!(" ({})", total(&migration.made, true))),
         (Status::Needed, Kind::Roadmap) => (warning, "old format", String::new()),
-        (Status::Needed, Kind::Phases) => (warning, "collisions", format!(" ({})", total(&outcome.proposed, false))),
+        (Status::Needed, Kind::Phases) => (warning, "collisions", format!(" ({})", total(&migration.proposed, false))),
         (Status::NotFound, _) => (warning, "not found", String::new()),
         (Status::Failed(failure), _) => (Tone::Of(Severity::Error), "failed", format!(" ({})", failure.code)),
         (Status::Skipped, _) if profile.assumed => {
@@ -115,20 +115,20 @@ fn step_line(kind: Kind, outcome: &Outcome, profile: &Profile) -> Line {
     Line::new(Tone::Strong, title).then(tone, word).then(Tone::Plain, detail)
 }
 
-fn next(outcome: &Outcome, profile: &Profile, restraint: Restraint) -> Vec<String> {
+fn next(migration: &Migration, profile: &Profile, restraint: Restraint) -> Vec<String> {
     let held_back = match restraint {
-        _ if profile.assumed && !outcome.resumed => {
+        _ if profile.assumed && !migration.resumed => {
             Some("if this is a Kata project, `plan-doctor migrate --profile kata` converts it")
         }
-        _ if !outcome.holds_back() => None,
+        _ if !migration.holds_back() => None,
         Restraint::DryRun => Some("nothing was written; run it without --dry-run to make these changes"),
         Restraint::Auto => Some("run `plan-doctor migrate` on a terminal to review and confirm the phase repair"),
-        Restraint::NoConsent if outcome.errors.is_empty() => {
+        Restraint::NoConsent if migration.errors.is_empty() => {
             Some("what you declined was left as it is; run `plan-doctor migrate` again to repair it")
         }
         Restraint::NoConsent => None,
     };
-    let progress = (outcome.has_migrated() && profile.flavor == Flavor::Kata)
+    let progress = (migration.has_migrated() && profile.flavor == Flavor::Kata)
         .then(|| format!("run {} to see where the project stands", profile.command(Action::ShowProgress)));
     held_back.map(str::to_owned).into_iter().chain(progress).collect()
 }

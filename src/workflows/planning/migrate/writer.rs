@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use super::outcome::{Outcome, Status};
+use super::migration::{Migration, Status};
 use super::repository::Repository;
 use super::step::{Kind, Step};
 use crate::disk::Project;
@@ -22,21 +22,21 @@ pub struct Writer<'a> {
 
 impl Writer<'_> {
     /// Finishes the repair of an interrupted run, if there is one. False if the run cannot go on.
-    pub fn resume(&self, outcome: &mut Outcome) -> bool {
+    pub fn resume(&self, migration: &mut Migration) -> bool {
         match Journal::<Kind>::read(self.home(), JOURNAL_NAME) {
             Ok(None) => true,
             Ok(Some(journal)) => {
                 if let Err(failure) = self.require_safe(&journal.changes) {
-                    outcome.settle(journal.repair, Status::Failed(failure));
+                    migration.settle(journal.repair, Status::Failed(failure));
                     return false;
                 }
-                outcome.resumed = true;
-                self.carry_out(journal, outcome)
+                migration.resumed = true;
+                self.carry_out(journal, migration)
             }
             Err(invalid) => {
                 let failure = invalid_journal(&invalid);
-                outcome.roadmap = Status::Failed(failure.clone());
-                outcome.settle(Kind::Phases, Status::Failed(failure));
+                migration.roadmap = Status::Failed(failure.clone());
+                migration.settle(Kind::Phases, Status::Failed(failure));
                 false
             }
         }
@@ -48,9 +48,9 @@ impl Writer<'_> {
     }
 
     /// False if the run cannot go on.
-    pub fn make(&self, step: Step, outcome: &mut Outcome) -> bool {
+    pub fn make(&self, step: Step, migration: &mut Migration) -> bool {
         if let Err(error) = step.rewrites.verify() {
-            outcome.settle(step.kind, Status::Failed(Failure::of_repair(&error, self.project)));
+            migration.settle(step.kind, Status::Failed(Failure::of_repair(&error, self.project)));
             return false;
         }
         let destination = step.changes.destinations();
@@ -58,25 +58,25 @@ impl Writer<'_> {
             let now = finding.location.path.strip_prefix(self.home()).unwrap_or(&finding.location.path);
             Finding { location: Location::path(self.home().join(destination(now))), ..finding }
         };
-        outcome.warnings.extend(step.warnings.into_iter().map(follow));
+        migration.warnings.extend(step.warnings.into_iter().map(follow));
         drop(destination);
         let (mut message, mut ignored) = (None, Vec::new());
         if let Some(repository) = self.repository() {
-            let commits = self.may_commit && repository.takes_commits(outcome);
+            let commits = self.may_commit && repository.takes_commits(migration);
             message = commits.then(|| step.kind.commit_message().to_owned());
             ignored = repository.ignored_after(&step.changes);
         }
         let journal = Journal::new(step.kind, message, ignored, step.changes);
         let mut perform = self.perform;
         if let Err(error) = Application::new(self.home(), JOURNAL_NAME, &mut perform).save(&journal) {
-            outcome.settle(step.kind, Status::Failed(stopped(&error, "nothing of this repair was written")));
+            migration.settle(step.kind, Status::Failed(stopped(&error, "nothing of this repair was written")));
             return false;
         }
-        self.carry_out(journal, outcome)
+        self.carry_out(journal, migration)
     }
 
     /// Applies a journal that is on disk.
-    fn carry_out(&self, mut journal: Journal<Kind>, outcome: &mut Outcome) -> bool {
+    fn carry_out(&self, mut journal: Journal<Kind>, migration: &mut Migration) -> bool {
         let mut changed = false;
         let mut perform = |operation: Operation| {
             (self.perform)(operation).inspect(|()| changed |= !operation.path().ends_with(JOURNAL_NAME))
@@ -84,13 +84,13 @@ impl Writer<'_> {
         let mut application = Application::new(self.home(), JOURNAL_NAME, &mut perform);
         let ended = application.apply(&mut journal).and_then(|()| {
             if let Some(repository) = self.repository() {
-                repository.commit(&journal, self.may_commit, outcome);
+                repository.commit(&journal, self.may_commit, migration);
             }
             application.close()
         });
-        outcome.changed |= changed || ended.is_ok();
+        migration.changed |= changed || ended.is_ok();
         if journal.repair == Kind::Phases && matches!(ended, Ok(()) | Err(ApplyError::EditedSince(_))) {
-            outcome.made.absorb(journal.changes);
+            migration.made.absorb(journal.changes);
         }
         let status = match &ended {
             Ok(()) => Status::Migrated,
@@ -98,7 +98,7 @@ impl Writer<'_> {
                 Status::Failed(stopped(error, "mend that and run the command again, which finishes the repair"))
             }
         };
-        outcome.settle(journal.repair, status);
+        migration.settle(journal.repair, status);
         ended.is_ok()
     }
 

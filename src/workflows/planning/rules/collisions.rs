@@ -3,6 +3,7 @@
 use crate::report::text::{listed, numbered, shortened};
 use crate::report::{Finding, List, Location, OwnCommand, Rule, Severity};
 use crate::workflows::planning::model::directory::Directory;
+use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::profile::Flavor;
 use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
@@ -55,12 +56,20 @@ static REUSED_NUMBERS: List = List {
 };
 
 pub fn check(tree: &Tree) -> Vec<Finding> {
+    with_ids(tree).into_iter().map(|(_, finding)| finding).collect()
+}
+
+/// Each finding, with the phase id that it is about.
+pub fn with_ids(tree: &Tree) -> Vec<(&PhaseId, Finding)> {
     let is_kata = tree.profile.flavor == Flavor::Kata;
-    let splits = tree.phases.iter().filter(|phase| phase.directories.len() > 1).map(|phase| split(phase, is_kata));
+    let splits =
+        tree.phases.iter().filter(|phase| phase.directories.len() > 1).map(|phase| (&phase.id, split(phase, is_kata)));
     let twins = tree.phases.chunk_by(|a, b| a.id == b.id).filter(|twins| twins.len() > 1);
-    let mut findings: Vec<Finding> = splits.chain(twins.map(|twins| collision(twins, is_kata))).collect();
+    let mut findings: Vec<_> = splits.chain(twins.map(|twins| (&twins[0].id, collision(twins, is_kata)))).collect();
     if let Some(roadmap) = tree.roadmap.as_deref().filter(|_| is_kata) {
-        findings.extend(reused_numbers(tree).into_iter().map(|(entry, shipped)| reused(roadmap, entry, shipped)));
+        for (entry, shipped) in reused_numbers(tree) {
+            findings.push((&entry.id, reused(roadmap, entry, shipped)));
+        }
     }
     findings
 }

@@ -10,13 +10,13 @@ use crate::workflows::planning::model::status::Progress;
 pub struct Phase {
     /// Each name that its lines give it.
     pub slugs: BTreeSet<Slug>,
-    pub class: Option<Progress>,
+    pub progress: Option<Progress>,
 }
 
 impl Phase {
     /// Or dropped.
     pub fn is_done(&self) -> bool {
-        self.class.is_some_and(Progress::is_finished)
+        self.progress.is_some_and(Progress::is_finished)
     }
 }
 
@@ -33,7 +33,7 @@ impl Roster {
             self.by_id.entry(entry.id.clone()).or_default().push(milestone);
             Phase::default()
         });
-        phase.class = phase.class.max(entry.class());
+        phase.progress = phase.progress.max(entry.class());
         if phase.slugs.insert(entry.slug.clone()) {
             self.by_name.entry((entry.id.clone(), entry.slug.clone())).or_default().push(milestone);
         }
@@ -42,7 +42,7 @@ impl Roster {
     /// Takes the status, and nothing else, from an entry that makes no phase.
     pub fn note_status(&mut self, milestone: usize, entry: &EntryLine) {
         if let Some(phase) = self.phases.get_mut(&milestone).and_then(|phases| phases.get_mut(&entry.id)) {
-            phase.class = phase.class.max(entry.class());
+            phase.progress = phase.progress.max(entry.class());
         }
     }
 
@@ -70,8 +70,8 @@ impl Roster {
 
     /// Whether the entry could be a line about the milestone's phase: neither is done while the other is not.
     pub fn agrees(&self, milestone: usize, entry: &EntryLine) -> bool {
-        let classes = self.phase(milestone, &entry.id).and_then(|phase| phase.class).zip(entry.class());
-        classes.is_none_or(|(own, claimed)| own.is_finished() == claimed.is_finished())
+        let both = self.phase(milestone, &entry.id).and_then(|phase| phase.progress).zip(entry.class());
+        both.is_none_or(|(own, claimed)| own.is_finished() == claimed.is_finished())
     }
 
     /// The milestone that lists the entry's id and name; of several, the last that agrees with it.

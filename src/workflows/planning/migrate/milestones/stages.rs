@@ -103,7 +103,7 @@ impl Judge<'_> {
         match self.mark(milestone) {
             Some(Stage::Current | Stage::Planned) => false,
             _ if is_collapsed => true,
-            Some(Stage::Shipped) => phases.all(|phase| phase.is_done() || phase.class.is_none()),
+            Some(Stage::Shipped) => phases.all(|phase| phase.is_done() || phase.progress.is_none()),
             // The last milestone stays open, every box ticked, until Kata's own command completes it.
             None => {
                 let is_followed = self.version(milestone) < latest || self.has_phases(self.loose);
