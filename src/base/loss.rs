@@ -15,8 +15,8 @@ pub static WORK_VANISHED: Rule = Rule {
     summary: "Summaries, phases of the roadmap or all of a project's plan files are gone.",
     why: "An agent has overwritten the roadmap, or a merge from a stale checkout has deleted finished phases. It is an \
           error when two or more summaries of phases that have not shipped are gone or empty, or two or more phases of the \
-          roadmap that no range or archive accounts for. It is a warning when a whole target of any workflow is gone, \
-          unless git now ignores its path. Files that moved are not gone, and neither are plans alone or the files of \
+          roadmap that no range or archive accounts for. It is a warning when all the plan files of any one workflow are gone, \
+          unless git now ignores their path. Files that moved are not gone, and neither are plans alone or the files of \
           shipped phases. It stands in place of the findings that restoring the files would mend. Only \
           `check --base` and the agent hook report this.",
     bad: "merge base:  phases/02-import/02-01-SUMMARY.md, 02-02-SUMMARY.md\nthis branch: (neither)",
@@ -50,7 +50,12 @@ impl Base<'_> {
             // After `git rm` the deletion stays staged, and the next commit would still lose the files.
             format!("run `{command}` and stage the files")
         };
-        let advice = format!("{restore}; if this was meant, an `[[ignore]]` in plan-doctor.toml lets it pass");
+        let place = self.project.relative(&location.path);
+        // An ignore that stayed would let every later loss pass too.
+        let advice = format!(
+            "{restore}; if this was meant, an `[[ignore]]` of this rule for `{place}` in plan-doctor.toml lets it \
+             pass, to be deleted once the change is in"
+        );
         Loss { finding: Finding::new(&WORK_VANISHED, location, message, advice), paths }
     }
 

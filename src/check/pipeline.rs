@@ -10,7 +10,7 @@ use super::request::{Request, audit_all};
 use super::search::{Discovery, Search};
 use super::suppressions::{Counts, Suppressions};
 use super::target::{Target, starting_point};
-use super::tracked::Index;
+use super::tracked::{Index, deleted_in_index};
 use crate::disk::Project;
 use crate::git::{self, BaseError};
 use crate::policy::Policy;
@@ -69,7 +69,7 @@ pub fn run(request: &Request, policy: &Policy) -> Result<Outcome, Failure> {
         return Err(nothing_to_check(&searched, request.workflows, project));
     }
     if request.is_tracked_only {
-        leave_out_untracked(&mut outcome, project)?;
+        hold_to_index(&mut outcome, policy)?;
     }
     Ok(outcome)
 }
@@ -188,9 +188,24 @@ pub(super) fn nothing_to_check(paths: &[PathBuf], workflows: &[Registered], proj
     Failure::new(NOTHING_TO_CHECK, format!("found no plan files in {place}; looked for {}", sought.join(", ")))
 }
 
-fn leave_out_untracked(outcome: &mut Outcome, project: &Project) -> Result<(), Failure> {
+fn hold_to_index(outcome: &mut Outcome, policy: &Policy) -> Result<(), Failure> {
+    let project = policy.project();
     let no_repository = || Failure::new("no_repository", "--tracked-only needs a git repository, and this is in none");
     let top_level = project.git_top_level().ok_or_else(no_repository)?;
+    leave_out_untracked(outcome, top_level)?;
+    let Some(fork) = outcome.fork.as_deref() else { return Ok(()) };
+    let deleted = git::staged_deletions(top_level, fork).context("cannot list the staged deletions")?;
+    for section in &mut outcome.sections {
+        if let Some(target) = &section.target
+            && let Some(finding) = deleted_in_index(&deleted, &target.path, project)
+        {
+            section.findings.extend(policy.screen(vec![finding.with("workflow", target.workflow.about.name)]).kept);
+        }
+    }
+    Ok(())
+}
+
+fn leave_out_untracked(outcome: &mut Outcome, top_level: &Path) -> Result<(), Failure> {
     if outcome.sections.iter().all(|section| section.findings.is_empty()) {
         return Ok(());
     }

@@ -15,7 +15,7 @@ pub use commit::{commit, is_within_a_commit, is_within_our_commit};
 pub use head::Head;
 pub use history::{Against, BaseError, History};
 pub use layout::{common_directory, own_directory};
-pub use paths::{ignored_files, is_ignored, tracked_files, untracked_files, would_ignore};
+pub use paths::{ignored_files, is_ignored, staged_deletions, tracked_files, untracked_files, would_ignore};
 pub use program::GitError;
 pub use revision::Revision;
 pub use settings::hooks_directory;

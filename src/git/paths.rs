@@ -11,6 +11,11 @@ pub fn tracked_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
     names(directory, &["ls-files", "-z"])
 }
 
+/// The files of `commit` that the index has neither in place nor moved, relative to `top_level`.
+pub fn staged_deletions(top_level: &Path, commit: &str) -> Result<Vec<PathBuf>, GitError> {
+    names(top_level, &["diff-index", "--cached", "-M100%", "--diff-filter=D", "--name-only", "-z", commit, "--"])
+}
+
 /// The untracked files that an ignore rule covers, relative to `directory`.
 pub fn ignored_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
     names(directory, &["ls-files", "-z", "--others", "--ignored", "--exclude-standard"])

@@ -115,7 +115,8 @@ impl Policy {
             .map(|ignore| {
                 let scope = ignore.glob.as_ref().map(|glob| format!(" in `{glob}`")).unwrap_or_default();
                 let message = format!("the ignore of `{}`{scope} matches no finding", ignore.rule.id);
-                Finding::new(&UNUSED_IGNORE, ignore.location.clone(), message, "delete the block, or correct its path")
+                let advice = "delete the block, or give it the path that the finding shows after `-->`";
+                Finding::new(&UNUSED_IGNORE, ignore.location.clone(), message, advice)
                     .with("ignored_rule", ignore.rule.id)
                     .with("glob", ignore.glob.clone())
             })

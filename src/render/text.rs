@@ -13,6 +13,8 @@ use crate::report::text::{FindingsLayout, Line, Tone, counted};
 use crate::report::{Failure, Finding, Location, Report, Severity, worst_first};
 
 const SHOWN_PER_RULE: usize = 5;
+/// A longer list is for the JSON report.
+const LONGEST_LIST: usize = 200;
 /// What a line that runs on is indented by, beyond its own indentation.
 const HANGING: usize = 4;
 /// Room for the line numbers beside the source, and for `= note: `.
@@ -165,6 +167,7 @@ fn diagnostic(finding: &Finding, project: &Project) -> String {
     let group = Group::with_title(level.primary_title(&title).id(finding.rule.id))
         .elements(place(&finding.location, finding.label.as_deref(), AnnotationKind::Primary, project))
         .elements(related)
+        .elements(whole_list(finding))
         .element(Level::HELP.with_name("fix").message(wrapped_text(&finding.advice, GUTTER)));
     let rendered = Renderer::styled().term_width(COLUMNS.unwrap_or(DEFAULT_TERM_WIDTH)).render(&[group]);
     // With no source line there is no gutter, and the rest would start at the margin.
@@ -176,6 +179,12 @@ fn diagnostic(finding: &Finding, project: &Project) -> String {
         text += &format!("{indent}{line}\n");
     }
     text
+}
+
+/// The advice for a list is about each of its members, and the message names only the first few.
+fn whole_list(finding: &Finding) -> Option<Element<'static>> {
+    let (plural, names) = finding.long_list().filter(|(_, names)| names.len() <= LONGEST_LIST)?;
+    Some(Level::NOTE.message(wrapped_text(&format!("the {plural} are {}", names.join(", ")), GUTTER)).into())
 }
 
 fn place(location: &Location, label: Option<&str>, kind: AnnotationKind, project: &Project) -> Vec<Element<'static>> {

@@ -11,6 +11,9 @@ use super::rule::{Rule, Severity};
 use crate::disk::Source;
 use crate::disk::repair::{Edit, Patch};
 
+/// A message names this many things of a list, and counts the rest.
+pub(super) const LISTED: usize = 5;
+
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub rule: &'static Rule,
@@ -179,6 +182,13 @@ impl Finding {
 
     pub fn is_member(&self) -> bool {
         self.folding.member_of.is_some()
+    }
+
+    /// The plural key and the names of a list, if there are more than its message gives.
+    pub fn long_list(&self) -> Option<(&'static str, Vec<&str>)> {
+        let (list, _) = self.folding.member_of.as_ref()?;
+        let names = self.key(list.plural)?.as_array().filter(|names| names.len() > LISTED)?;
+        Some((list.plural, names.iter().filter_map(Value::as_str).collect()))
     }
 
     pub fn is_sign(&self) -> bool {

@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use super::finding::Finding;
+use super::finding::{Finding, LISTED};
 use super::rule::Severity;
 
 const QUOTE_CHARS: usize = 80;
-const LISTED: usize = 5;
 
 #[derive(Debug, Default)]
 pub struct Page {

@@ -45,9 +45,10 @@ pub fn line_to_add() -> String {
 fn script() -> String {
     format!(
         "#!/bin/sh\n\
-         # Stops a commit that breaks or loses plan files.\n\
+         # Stops a commit that brings a new error into the plan files.\n\
          {COMMAND} && exit\n\
-         echo 'If this change is meant, `git commit --no-verify` skips the check.' >&2\n\
+         [ $? != 127 ] || echo 'Install plan-doctor, or add its directory to the PATH.' >&2\n\
+         echo '`git commit --no-verify` skips the check for this one commit.' >&2\n\
          exit 1\n"
     )
 }

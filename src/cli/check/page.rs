@@ -113,7 +113,10 @@ fn closing(sections: &[Section], targets: usize, counts: &Counts, fix_command: &
     if counts.preexisting > 0 {
         lines.push(Line::new(
             Tone::Faint,
-            format!("{} already there where this branch began", counted(counts.preexisting, "finding")),
+            format!(
+                "{} already there in the base; `plan-doctor check` shows all",
+                counted(counts.preexisting, "finding")
+            ),
         ));
     }
     if counts.baselined > 0 {

@@ -54,7 +54,8 @@ pub fn lines(standings: &[Standing], names: &[String], verbose: bool, terminal: 
     if rows.iter().any(|row| !row.faults.is_empty()) {
         let what = if is_tight { "errors (E) and warnings (W)" } else { "errors and warnings" };
         lines.push(Line::default());
-        lines.push(Line::new(Tone::Faint, format!("`plan-doctor check`, in a project, shows its {what}.")));
+        let whose = if rows.len() == 1 { " shows the" } else { ", in a project, shows its" };
+        lines.push(Line::new(Tone::Faint, format!("`plan-doctor check`{whose} {what}.")));
     }
     lines
 }

@@ -312,3 +312,21 @@ fn work_lost_while_the_project_moved_is_restored_in_its_new_place() {
         assert_eq!(sandbox.commit("restore").git("rev-parse HEAD^{tree}"), whole, "{to}");
     }
 }
+
+#[test]
+fn files_that_were_restored_and_not_staged_again_stop_the_commit() {
+    let sandbox = Sandbox::new();
+    lay_planning(&sandbox, &[(1, "store"), (2, "import"), (3, "export")], 2);
+    sandbox.commit("start");
+    sandbox.git("rm -rq --cached .planning/phases");
+    let hook = "check --base HEAD --tracked-only";
+    let run = sandbox.json(hook);
+    let advice = run.finding("work_vanished")["fix"].clone();
+    assert_eq!(run.code, 1);
+    assert!(advice.as_str().unwrap().contains("`git add -- .planning/phases`"), "{advice}");
+
+    sandbox.write(".gitignore", ".planning/phases/\n");
+    assert_eq!(sandbox.json(hook).rules(), [""; 0]);
+    sandbox.write(".gitignore", "").git("add -- .planning/phases");
+    assert_eq!(sandbox.json(hook).rules(), [""; 0]);
+}

@@ -70,3 +70,10 @@ fn a_word_of_the_requirement_itself_is_no_excuse() {
     with_requirements("- [ ] **ORD-01**: User can cancel an order - cancelled", row).finds(&[]);
     with_requirements("- [ ] **ORD-01**: Export deferred to v2", row).finds(&[]);
 }
+
+#[test]
+fn the_text_names_every_requirement_of_a_long_list() {
+    let rows: Vec<String> = (1..=7).map(|number| format!("| R-{number} | Phase 1 | Pending |")).collect();
+    let text = with_requirements("", &rows.join("\n")).run("health").stdout;
+    assert!(text.contains("the requirements are R-1, R-2, R-3, R-4, R-5, R-6, R-7"), "{text}");
+}

@@ -47,7 +47,7 @@ static PENDING: List = List {
     plural: "requirements",
     words: |_, ids| {
         let message = format!("{} are still open, though their phases are finished", listed(ids));
-        (message, "mark each complete in its box and its row, or say that it is deferred".to_owned())
+        (message, "tick each and mark it Complete in the table, or say that it is deferred".to_owned())
     },
 };
 
@@ -83,7 +83,7 @@ fn behind<'a>(file: &Requirements, requirement: &'a Requirement, finished: &mut 
     let last = entries.last()?;
     let message =
         format!("{} is still open, though the work of {} is finished", requirement.id, numbered("phase", phases));
-    let advice = "mark it complete in its box and its row, or say that it is deferred";
+    let advice = "tick it and mark it Complete in the table, or say that it is deferred";
     let location = Location::span(&file.source, requirement.status.clone());
     let finding = Finding::new(&REQUIREMENTS_BEHIND_ROADMAP, location, message, advice)
         .related(finished.roadmap.locate(last), format!("phase {} is done", last.id))

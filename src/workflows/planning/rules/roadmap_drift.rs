@@ -92,7 +92,7 @@ fn behind_disk(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> 
         let message = format!("phase {} is {progress} on the roadmap, but {}", phase.id, summarised(&phase.work));
         let edits = ticker.tick(phase).filter(|_| is_trusted && tree.is_behind_state(&phase.id));
         let finding = Finding::new(&ROADMAP_BEHIND_DISK, roadmap.locate(entry), message, catch_up(tree, phase, ticker))
-            .related(Location::path(&summary.document.path), "the work has got this far")
+            .related(Location::path(&summary.document.path), "its last summary")
             .member_of(&LAGGING_PHASES, roadmap.source.path(), phase.id.to_string())
             .sign_of(roadmap.source.path(), 0)
             .repaired_by(tree.profile.fix_command(), &roadmap.source, edits.unwrap_or_default());

@@ -77,7 +77,7 @@ fn outrun_phase(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
 fn passed_by(tree: &Tree, state: &State, location: Location, message: String, evidence: &Phase) -> Option<Finding> {
     let summary = Location::path(&evidence.work.summaries.last()?.document.path);
     let finding = Finding::new(&STATE_BEHIND_DISK, location, message, set_position(tree, state));
-    Some(finding.related(summary, "the work has got this far"))
+    Some(finding.related(summary, "its last summary"))
 }
 
 fn already_planned(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
