@@ -97,7 +97,7 @@ fn lines(source: Arc<Source>) {
             black_box((pair.is("status"), pair.plain_value()));
         }
         for (target, destination) in link::links(line.text) {
-            black_box((target.is_inside(), &line.text[destination]));
+            black_box((target, &line.text[destination]));
         }
         let name = format!("0001-{}", line.text.replace('/', ""));
         let written = link::Target::parse(&format!("({})", link::encoded(name.as_bytes())));
