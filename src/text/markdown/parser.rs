@@ -14,7 +14,10 @@ pub fn classify(source: &Source, body: usize, hidden: &mut Vec<Range<usize>>) ->
         lines.map(|line| if line.start < body { Block::Frontmatter } else { unparsed_block(line.text) }).collect();
     // Everything after a tag such as `<summary>` would be one HTML block up to the next blank line.
     let tag_lines = source.lines().filter(|line| starts_with_tag(line.text)).map(|line| line.range());
-    let parsed = blank_out(source.text(), tag_lines.chain(hidden.iter().cloned()).chain(std::iter::once(0..body)));
+    // Links make no blocks, and the parser takes quadratic time over the lines that a link's title runs on to.
+    let link_openings = source.text().match_indices("](").map(|(at, _)| at + 1..at + 2);
+    let unparsed = tag_lines.chain(link_openings).chain(hidden.iter().cloned()).chain(std::iter::once(0..body));
+    let parsed = blank_out(source.text(), unparsed);
     let unclosed = mark_blocks(source, &parsed, &mut blocks, hidden);
     (blocks, unclosed)
 }

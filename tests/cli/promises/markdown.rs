@@ -41,3 +41,12 @@ fn the_quick_way_agrees_with_the_parser() {
     assert_eq!((run.code, run.stderr.as_str()), (0, ""));
     assert_eq!(run.report()["targets"][0]["total"], DOCUMENTS);
 }
+
+/// In quadratic time this would take many minutes. The comment within a line is what calls for the parser.
+#[test]
+fn a_link_title_that_never_closes_hides_nothing_and_holds_nothing_up() {
+    let (sandbox, paragraph) = (Sandbox::new(), "text\n".repeat(200_000));
+    let tasks = format!("See [notes](notes.md \"title\n{paragraph}\n- [x] 1. Done <!-- a note -->\n- [ ] 2. Open\n");
+    sandbox.write(".kiro/specs/map/tasks.md", tasks);
+    assert_eq!(sandbox.json("status").report()["targets"][0]["total"], 2);
+}
