@@ -40,7 +40,7 @@ struct WrittenEntry {
 enum Unusable {
     #[error("cannot read {FILE_NAME}: {0}")]
     Unreadable(ReadError),
-    #[error("{FILE_NAME} is damaged ({0}); mend it, or write it anew with `plan-doctor check --write-baseline`")]
+    #[error("{FILE_NAME} is damaged ({0}); correct it, or write it anew with `plan-doctor check --write-baseline`")]
     Damaged(#[from] serde_json::Error),
     #[error("{FILE_NAME} is of version {0}, and this release reads version {VERSION}; upgrade plan-doctor")]
     OtherVersion(u64),

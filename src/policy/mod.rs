@@ -19,7 +19,7 @@ pub static UNUSED_IGNORE: Rule = Rule {
     severity: Severity::Info,
     naming_keys: &["ignored_rule", "glob"],
     summary: "An `[[ignore]]` in the configuration hides nothing.",
-    why: "The fault was mended or the path moved, and the ignore would now hide the next fault of its kind. Only a \
+    why: "The fault was put right or the path moved, and the ignore would now hide the next fault of its kind. Only a \
           `check` of the whole project reports this, since a narrower run cannot tell.",
     bad: "[[ignore]]\nrule = \"id_collision\"\npath = \"backlog/**\"\nreason = \"two tickets 0007\"    (since renumbered)",
     good: "(the block is deleted)",

@@ -73,7 +73,7 @@ impl Agent {
         let path = self.settings_path(project);
         let shown = project.relative(&path);
         let refuse = |cause: Unusable| {
-            let message = format!("cannot add the hook to {shown}: {cause}; mend the file, or add the hook by hand");
+            let message = format!("cannot add the hook to {shown}: {cause}; correct the file, or add the hook by hand");
             Failure::new("invalid_settings", message).with("path", shown.as_str())
         };
         match Source::read(&path) {

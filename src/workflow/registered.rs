@@ -152,6 +152,6 @@ fn with_losses<W: Workflow>(
 }
 
 pub fn target_failed(path: &Path, failure: Failure) -> Finding {
-    let advice = "mend that cause; until then nothing in this directory is checked";
+    let advice = "remove that cause; until then nothing in this directory is checked";
     Finding::new(&TARGET_FAILED, Location::path(path), failure.message, advice).with("cause", failure.code).unchecked()
 }

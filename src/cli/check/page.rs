@@ -128,7 +128,7 @@ fn closing(sections: &[Section], targets: usize, counts: &Counts, fix_command: &
     if counts.mended > 0 {
         let (faults, are) = (counted(counts.mended, "fault"), agree(counts.mended, "is", "are"));
         // Writing it now would accept the new findings too.
-        let when = if findings().next().is_some() { "once the findings above are mended, " } else { "" };
+        let when = if findings().next().is_some() { "once the findings above are fixed, " } else { "" };
         let line = format!(
             "{faults} in the baseline {are} gone, and would pass again; {when}--write-baseline drops such entries"
         );

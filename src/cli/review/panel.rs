@@ -85,7 +85,7 @@ impl<'a> Panel<'a> {
             (Some(_), _) => "add `--retry` and `--agent NAME` or `--reviewer-cmd CMD`".to_owned(),
             (None, Some(saved)) => format!("add `--from {} --retry`", shell::quote(&saved.to_string_lossy())),
             (None, None) => {
-                return "Run the review again with `--save-reviews DIR`, so that `--retry` can mend the next failure."
+                return "Run the review again with `--save-reviews DIR`, so that `--retry` can make up for the next failure."
                     .to_owned();
             }
         };

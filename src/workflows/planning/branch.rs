@@ -94,13 +94,13 @@ fn unmarked(trace: &Trace, earlier: &[&Trace], now: &Tree) -> Option<(Location, 
     if !(earlier.iter().all(|old| old.is_done()) && earlier.iter().any(|old| trace.has_entry_of(old))) {
         return None;
     }
-    if trace.class != Some(Progress::Dropped)
+    if trace.progress != Some(Progress::Dropped)
         && let Some(roadmap) = &now.roadmap
         && let Some(mark) = earlier.iter().find_map(|old| trace.lowered_mark(old))
     {
         let state = match mark.kind {
             SignalKind::Checkbox => "its box is no longer ticked".to_owned(),
-            _ => format!("is now {}", mark.class),
+            _ => format!("is now {}", mark.progress),
         };
         return Some((Location::span(&roadmap.source, mark.span.clone()), state));
     }
@@ -109,7 +109,7 @@ fn unmarked(trace: &Trace, earlier: &[&Trace], now: &Tree) -> Option<(Location, 
         return None;
     }
     let entry = now.roadmap.as_ref().and_then(|roadmap| Some(roadmap.locate(roadmap.live_entry(trace.id)?)));
-    let state = trace.class.map_or("is no longer marked so".to_owned(), |class| format!("is now {class}"));
+    let state = trace.progress.map_or("is no longer marked so".to_owned(), |progress| format!("is now {progress}"));
     Some((entry.unwrap_or_else(|| trace.location.clone()), state))
 }
 

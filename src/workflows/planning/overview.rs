@@ -97,8 +97,8 @@ impl LivePhase<'_> {
     }
 
     fn state(&self) -> State {
-        let on_roadmap = self.lines.iter().filter_map(|line| line.class()).max();
-        let stated = on_roadmap.or_else(|| self.on_disk?.directory().folder.class());
+        let on_roadmap = self.lines.iter().filter_map(|line| line.progress()).max();
+        let stated = on_roadmap.or_else(|| self.on_disk?.directory().folder.progress());
         let has_summary = self.on_disk.is_some_and(|phase| phase.work.has_summary());
         match (stated, self.plans()) {
             (Some(Progress::Dropped), _) => State::Dropped,

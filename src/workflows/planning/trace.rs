@@ -22,7 +22,7 @@ pub struct Trace<'a> {
     pub location: Location,
     pub phase: Option<&'a Phase>,
     pub directory_slug: Option<&'a Slug>,
-    pub class: Option<Progress>,
+    pub progress: Option<Progress>,
     pub is_shipped: bool,
     /// More than one where several archived milestones have this number and name.
     pub copies: usize,
@@ -45,9 +45,9 @@ impl<'a> Listed<'a> {
         let named = || lines.iter().copied().filter(|line| !line.slug.is_empty());
         Self {
             names: named().map(|line| &line.slug).collect(),
-            done_names: named().filter(|line| line.class() == Some(Progress::Done)).map(|line| &line.slug).collect(),
+            done_names: named().filter(|line| line.progress() == Some(Progress::Done)).map(|line| &line.slug).collect(),
             lowest: MARKS
-                .map(|kind| signals().filter(|(mark, _)| mark.kind == kind).min_by_key(|(mark, _)| mark.class)),
+                .map(|kind| signals().filter(|(mark, _)| mark.kind == kind).min_by_key(|(mark, _)| mark.progress)),
         }
     }
 
@@ -64,7 +64,7 @@ impl<'a> Trace<'a> {
             location: Location::path(&phase.directory().path),
             phase: Some(phase),
             directory_slug: Some(&phase.slug),
-            class: phase.class(),
+            progress: phase.progress(),
             is_shipped: phase.is_history,
             copies: 1,
             listed,
@@ -82,7 +82,7 @@ impl<'a> Trace<'a> {
             },
             phase: None,
             directory_slug: None,
-            class: entry.class,
+            progress: entry.progress,
             is_shipped: entry.is_history,
             copies: 1,
             listed: Some(Listed::of_entry(entry)),
@@ -96,7 +96,7 @@ impl<'a> Trace<'a> {
             location: Location::path(&directory.path),
             phase: None,
             directory_slug: Some(&directory.name.slug),
-            class: None,
+            progress: None,
             is_shipped: true,
             copies,
             listed: None,
@@ -138,7 +138,7 @@ impl<'a> Trace<'a> {
         for (now, then) in self.listed.as_ref()?.lowest.into_iter().zip(earlier.listed.as_ref()?.lowest) {
             let (Some((now, name)), Some((then, _))) = (now, then) else { continue };
             // The line may be that of another milestone's phase with this number.
-            if !now.class.is_finished() && then.class == Progress::Done && earlier.answers_to(name) {
+            if !now.progress.is_finished() && then.progress == Progress::Done && earlier.answers_to(name) {
                 return Some(now);
             }
         }
@@ -147,13 +147,13 @@ impl<'a> Trace<'a> {
 
     /// Its own marks come first, since a phase still to come may have a number that a shipped range covers.
     pub fn is_done(&self) -> bool {
-        self.class.map_or(self.is_shipped, |class| class == Progress::Done)
+        self.progress.map_or(self.is_shipped, |progress| progress == Progress::Done)
     }
 
     /// Where the roadmap states nothing, the summaries tell.
     pub fn is_unfinished(&self) -> bool {
         let by_summaries = || self.phase.is_some_and(|phase| phase.work.is_full());
-        !self.is_shipped && !self.class.map_or_else(by_summaries, Progress::is_finished)
+        !self.is_shipped && !self.progress.map_or_else(by_summaries, Progress::is_finished)
     }
 }
 

@@ -86,7 +86,7 @@ fn absent_entries<'a>(then: &'a Tree, tree: Option<&Tree>, now: &Planning, base:
     let roadmaps = now.trees().filter_map(|tree| tree.roadmap.as_deref());
     let names: HashSet<&Slug> = roadmaps.flat_map(|roadmap| &roadmap.lines).map(|line| &line.slug).collect();
     let is_absent = |entry: &&Entry| {
-        entry.class != Some(Progress::Dropped)
+        entry.progress != Some(Progress::Dropped)
             && new.is_none_or(|new| new.entries_with(&entry.id).is_empty())
             && !names_of(entry).any(|name| names.contains(name))
     };

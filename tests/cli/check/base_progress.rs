@@ -220,7 +220,7 @@ fn a_finding_that_lists_plans_names_only_the_new_ones() {
             sandbox.write(&format!(".planning/phases/01-store/01-0{plan}-{kind}.md"), "---\nwave: 1\n---\n")
         };
         add(2);
-        diverge(&sandbox, || {}, || drop((add(3), add(4))));
+        diverge(&sandbox, || {}, || [3, 4].into_iter().for_each(|plan| _ = add(plan)));
         assert_eq!(sandbox.json("check").finding(rule)["plans"], serde_json::json!(["2", "3", "4"]));
         assert_eq!(sandbox.json("check --base main").finding(rule)["plans"], serde_json::json!(["3", "4"]));
     }

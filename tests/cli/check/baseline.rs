@@ -169,7 +169,7 @@ fn a_collision_that_has_grown_is_not_called_gone() {
     assert_eq!((run.rules(), &run.report()["baseline_mended"]), (vec!["id_collision".to_owned()], &0.into()));
 
     demo.run("board --write --yes");
-    assert!(demo.run("check").stdout.contains("once the findings above are mended, --write-baseline"));
+    assert!(demo.run("check").stdout.contains("once the findings above are fixed, --write-baseline"));
 }
 
 /// The file was written by the first release, for these demos with an index in another encoding.

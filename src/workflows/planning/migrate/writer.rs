@@ -95,7 +95,7 @@ impl Writer<'_> {
         let status = match &ended {
             Ok(()) => Status::Migrated,
             Err(error) => {
-                Status::Failed(stopped(error, "mend that and run the command again, which finishes the repair"))
+                Status::Failed(stopped(error, "put that right and run the command again, which finishes the repair"))
             }
         };
         migration.settle(journal.repair, status);

@@ -34,7 +34,7 @@ impl Folder {
         folders.into_iter().find_map(|(own, folder)| own.eq_ignore_ascii_case(name).then_some(folder))
     }
 
-    pub fn class(self) -> Option<Progress> {
+    pub fn progress(self) -> Option<Progress> {
         match self {
             Self::Pending => Some(Progress::Unstarted),
             Self::Flat => None,

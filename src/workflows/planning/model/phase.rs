@@ -31,9 +31,9 @@ impl Phase {
         &self.directories[0]
     }
 
-    /// Its entry's class, or failing that its state folder's.
-    pub fn class(&self) -> Option<Progress> {
-        self.entry.as_ref().and_then(|entry| entry.class).or(self.directory().folder.class())
+    /// Its entry's progress, or failing that its state folder's.
+    pub fn progress(&self) -> Option<Progress> {
+        self.entry.as_ref().and_then(|entry| entry.progress).or(self.directory().folder.progress())
     }
 
     pub fn is_live(&self) -> bool {
@@ -41,12 +41,12 @@ impl Phase {
     }
 
     pub fn is_done(&self) -> bool {
-        self.class() == Some(Progress::Done)
+        self.progress() == Some(Progress::Done)
     }
 
     /// Live, and neither done nor dropped.
     pub fn is_open(&self) -> bool {
-        self.is_live() && !self.class().is_some_and(Progress::is_finished)
+        self.is_live() && !self.progress().is_some_and(Progress::is_finished)
     }
 
     pub fn live_entry(&self) -> Option<&Entry> {

@@ -61,33 +61,38 @@ const PHRASES: &[(Progress, &[&str])] = &[
 ];
 
 impl Progress {
-    /// The class of the earliest status word, so `Planning complete` is planned; with no word, that of a mark.
+    /// The progress of the earliest status word, so `Planning complete` is planned; with no word, that of a mark.
     pub fn of(text: &str) -> Option<Self> {
         let closing_gaps = || words::says(text, &["gap closure"]).then_some(Self::Active);
-        match Self::first_word(text).map(|(class, _)| class).or_else(|| Self::of_marks(text)).or_else(closing_gaps)? {
+        match Self::first_word(text)
+            .map(|(progress, _)| progress)
+            .or_else(|| Self::of_marks(text))
+            .or_else(closing_gaps)?
+        {
             Self::Done if words::says(text, UNVERIFIED) => Some(Self::Built),
             Self::Done if closes_only_a_wave(text) => Some(Self::Active),
-            class => Some(class),
+            progress => Some(progress),
         }
     }
 
     /// The earliest status word, as it is spelled.
     pub fn first_word(text: &str) -> Option<(Self, &str)> {
-        phrase_starts(text).find_map(|tail| Self::strip(tail).map(|(class, rest)| (class, words::before(tail, rest))))
+        phrase_starts(text)
+            .find_map(|tail| Self::strip(tail).map(|(progress, rest)| (progress, words::before(tail, rest))))
     }
 
-    /// The class of the status word that `text` starts with, and the rest.
+    /// The progress of the status word that `text` starts with, and the rest.
     pub fn strip(text: &str) -> Option<(Self, &str)> {
         PHRASES
             .iter()
-            .find_map(|(class, phrases)| Some((*class, words::strip_any(text, phrases)?)))
+            .find_map(|(progress, phrases)| Some((*progress, words::strip_any(text, phrases)?)))
             .or_else(|| strip_short_of_done(text))
     }
 
-    /// The class of a text that is one status word or mark, and says nothing else.
+    /// The progress of a text that is one status word or mark, and says nothing else.
     pub fn of_bare(text: &str) -> Option<Self> {
         match Self::strip(words::skip_symbols(text)) {
-            Some((class, rest)) => words::skip_symbols(rest).is_empty().then_some(class),
+            Some((progress, rest)) => words::skip_symbols(rest).is_empty().then_some(progress),
             None => Self::of_marks(text).filter(|_| words::skip_symbols(text).is_empty()),
         }
     }
@@ -96,7 +101,7 @@ impl Progress {
         text.char_indices().find_map(|(at, mark)| match mark {
             // `string[]` is no checkbox.
             '[' if text[..at].ends_with(char::is_alphanumeric) => None,
-            '[' => Self::strip_checkbox(&text[at..]).map(|(class, _)| class),
+            '[' => Self::strip_checkbox(&text[at..]).map(|(progress, _)| progress),
             _ => Self::of_mark(mark),
         })
     }
@@ -109,13 +114,13 @@ impl Progress {
         }
     }
 
-    /// The class of the checkbox that `text` starts with, and the rest.
+    /// The progress of the checkbox that `text` starts with, and the rest.
     pub fn strip_checkbox(text: &str) -> Option<(Self, &str)> {
         let inside = text.strip_prefix('[')?.trim_start();
         let marks = [("x", Self::Done), ("~", Self::Dropped), ("", Self::Unstarted)];
-        let (class, rest) =
-            marks.into_iter().find_map(|(mark, class)| Some((class, words::strip_prefix(inside, mark)?)))?;
-        Some((class, rest.trim_start().strip_prefix(']')?))
+        let (progress, rest) =
+            marks.into_iter().find_map(|(mark, progress)| Some((progress, words::strip_prefix(inside, mark)?)))?;
+        Some((progress, rest.trim_start().strip_prefix(']')?))
     }
 
     /// Done or dropped: no more work is expected.
@@ -167,14 +172,14 @@ fn closes_only_a_wave(text: &str) -> bool {
 
 /// A done word that is negated or partial: `not completed`, `almost done`, `50% complete`, `1/3 plans done`.
 fn strip_short_of_done(text: &str) -> Option<(Progress, &str)> {
-    let (class, rest) =
+    let (progress, rest) =
         words::strip_any(text, QUALIFIERS).map(|rest| (Progress::Active, rest)).or(strip_share(text))?;
     let is_gap = |c: char| c.is_whitespace() || "*_-".contains(c);
     let mut rest = rest.trim_start_matches(is_gap);
     while let Some(after) = words::strip_any(rest, BETWEEN) {
         rest = after.trim_start_matches(is_gap);
     }
-    Some((class, words::strip_any(rest, DONE).or_else(|| words::strip_any(rest, &["finished", "passed"]))?))
+    Some((progress, words::strip_any(rest, DONE).or_else(|| words::strip_any(rest, &["finished", "passed"]))?))
 }
 
 /// `50%`, `1/3` or `1 of 3`, if that is less than the whole.
@@ -214,7 +219,7 @@ impl Outcome {
         const RESERVATIONS: &[&str] = &["with gaps", "partial", "partially", "incomplete", "blocked"];
         let status = words::skip_symbols(status);
         let starts_with = |phrases| words::strip_any(status, phrases).is_some();
-        let class = Progress::first_word(status).map(|(class, _)| class);
+        let progress = Progress::first_word(status).map(|(progress, _)| progress);
         if starts_with(&["blocked", "halted", "failed", "fail"]) {
             Self::Stopped
         } else if starts_with(&["gaps"]) {
@@ -228,10 +233,10 @@ impl Outcome {
         } else if starts_with(SUCCESS) || starts_with(DONE) {
             Self::Succeeded
         } else if words::says(status, &["checkpoint", "testing", "diagnosed"])
-            || class.is_some_and(|class| class < Progress::Built)
+            || progress.is_some_and(|progress| progress < Progress::Built)
         {
             Self::Open
-        } else if class == Some(Progress::Done) {
+        } else if progress == Some(Progress::Done) {
             Self::Succeeded
         } else {
             Self::Unknown

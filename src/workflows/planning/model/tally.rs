@@ -61,7 +61,7 @@ impl Tally {
     fn of(tree: &Tree, entries: &[&Entry]) -> Option<Self> {
         let (mut phases, mut plans, mut ticked, mut most_done) = (Share::default(), Share::default(), 0, 0);
         let mut shows_all_plans = true;
-        for entry in entries.iter().filter(|entry| entry.class != Some(Progress::Dropped)) {
+        for entry in entries.iter().filter(|entry| entry.progress != Some(Progress::Dropped)) {
             let phase = tree.phase_of(entry);
             let is_doubtful = match phase {
                 Some(phase) => phase.is_twin || tree.has_unreadable_in(phase),

@@ -31,7 +31,7 @@ impl<'a> Ticker<'a> {
         let text = roadmap.source.text();
         let signals = roadmap.lines.iter().flat_map(|line| line.signals.iter().map(move |signal| (line, signal)));
         let wordings = signals
-            .filter(|(_, signal)| signal.class == Progress::Done)
+            .filter(|(_, signal)| signal.progress == Progress::Done)
             .filter(|(_, signal)| matches!(signal.kind, SignalKind::Cell | SignalKind::StatusLine))
             .filter_map(|(line, signal)| Some((line.table(), done_wording(&text[signal.span.clone()])?)));
         Self { tree, text, wordings: wordings.collect(), with_open_requirement: with_open_requirement(tree) }
@@ -59,11 +59,11 @@ impl<'a> Ticker<'a> {
         }
         let mut edits = Vec::new();
         for line in &entry.lines {
-            let lagging: Vec<&Signal> = line.signals.iter().filter(|signal| signal.class < Progress::Done).collect();
+            let lagging: Vec<&Signal> = line.signals.iter().filter(|signal| signal.progress < Progress::Done).collect();
             for signal in &lagging {
                 edits.push(self.finish(line, signal)?);
             }
-            let is_behind = !lagging.is_empty() || (line.is_row() && line.class().is_none());
+            let is_behind = !lagging.is_empty() || (line.is_row() && line.progress().is_none());
             if let Some(tally) = line.tally.clone().filter(|_| is_behind) {
                 edits.push(self.replace(line, tally, format!("{plans}/{plans}")));
             }
@@ -134,7 +134,8 @@ fn is_only_status(text: &str) -> bool {
     let mut rest = words::skip_symbols(text);
     while !rest.is_empty() {
         let count = || words::number(rest).filter(|(count, _)| *count <= MOST_PLANS).map(|(_, after)| after);
-        let status = Progress::strip(rest).filter(|(class, _)| *class != Progress::Dropped).map(|(_, after)| after);
+        let status =
+            Progress::strip(rest).filter(|(progress, _)| *progress != Progress::Dropped).map(|(_, after)| after);
         let Some(after) = status.or_else(|| words::strip_any(rest, FILLER)).or_else(count) else { return false };
         rest = words::skip_symbols(after);
     }

@@ -102,8 +102,8 @@ fn split(phase: &Phase, is_kata: bool) -> Finding {
     let labels = labels(phase.directories.iter().map(AsRef::as_ref));
     let message = format!("phase {} is split over {} directories: {}", phase.id, labels.len(), listed(&labels));
     let merge = format!("move the files into phases/{}", phase.directory().label);
-    let fix = if is_kata { format!("run `plan-doctor migrate`, which will {merge}") } else { merge };
-    Finding::new(&PHASE_SPLIT, Location::path(&phase.directories[1].path), message, fix)
+    let advice = if is_kata { format!("run `plan-doctor migrate`, which will {merge}") } else { merge };
+    Finding::new(&PHASE_SPLIT, Location::path(&phase.directories[1].path), message, advice)
         .severity(if phase.is_history { Severity::Warning } else { Severity::Error })
         .with("phase", phase.id.to_string())
         .of_size(labels.len())
@@ -115,7 +115,7 @@ fn collision(twins: &[Phase], is_kata: bool) -> Finding {
     let (first, labels) = (&twins[0], labels(twins.iter().map(Phase::directory)));
     let message = format!("{} directories share the phase number {}: {}", labels.len(), first.id, listed(&labels));
     let holds_work = |twin: &&Phase| twin.directory().files().next().is_some();
-    let fix = match twins.iter().partition::<Vec<_>, _>(holds_work) {
+    let advice = match twins.iter().partition::<Vec<_>, _>(holds_work) {
         _ if is_kata => "run `plan-doctor migrate` to renumber them".to_owned(),
         _ if twins.iter().all(|twin| twin.is_history) => {
             "move each of an earlier milestone to milestones/VERSION-phases/, as the workflow archives them".to_owned()
@@ -125,7 +125,7 @@ fn collision(twins: &[Phase], is_kata: bool) -> Finding {
         }
         _ => "renumber one, or move it out of phases/ if it is abandoned".to_owned(),
     };
-    Finding::new(&PHASE_COLLISION, Location::path(&first.directory().path), message, fix)
+    Finding::new(&PHASE_COLLISION, Location::path(&first.directory().path), message, advice)
         .severity(if twins.iter().all(|twin| twin.is_history) { Severity::Warning } else { Severity::Error })
         .with("phase", first.id.to_string())
         .of_size(labels.len())

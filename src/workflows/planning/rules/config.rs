@@ -139,8 +139,8 @@ fn missing_fields(config: &Config, planning: &Planning) -> Vec<Finding> {
     let absent = fields.into_iter().filter(|(_, field, _)| config.get(field).is_none());
     let findings = absent.map(|(rule, field, value)| {
         let reason = if *rule == CONFIG_FIELD_MISSING { "" } else { "; some skills may misbehave without it" };
-        let fix = format!("add `\"{field}\": {value}`{reason}");
-        Finding::new(rule, config.locate(field), format!("config.json lacks `{field}`"), fix).with("field", field)
+        let advice = format!("add `\"{field}\": {value}`{reason}");
+        Finding::new(rule, config.locate(field), format!("config.json lacks `{field}`"), advice).with("field", field)
     });
     findings.collect()
 }
@@ -150,8 +150,8 @@ fn invalid_values(config: &Config, settings: &[(&[&'static str], Allowed)], prof
     let findings = fields.filter_map(|(field, allowed)| {
         let value = config.get(field).filter(|value| !value.is_null() && !allowed.admits(value))?;
         let message = format!("`{field}` is {}, which the workflow does not know", shortened(&value.to_string()));
-        let fix = format!("set it to {}, or run {}", allowed.describe(), profile.command(Action::Configure));
-        let finding = Finding::new(&CONFIG_VALUE_INVALID, config.locate(field), message, fix);
+        let advice = format!("set it to {}, or run {}", allowed.describe(), profile.command(Action::Configure));
+        let finding = Finding::new(&CONFIG_VALUE_INVALID, config.locate(field), message, advice);
         Some(finding.with("field", field).with("value", value.clone()))
     });
     findings.collect()
@@ -162,8 +162,8 @@ pub fn completeness(planning: &Planning) -> Vec<Finding> {
     let absent = OPTIONS.into_iter().filter(|(field, _)| config.get(field).is_none());
     let findings = absent.map(|(field, used_by)| {
         let message = format!("config.json does not set `{field}` (used by: {used_by})");
-        let fix = format!("run {} to set it", profile.command(Action::Configure));
-        Finding::new(&CONFIG_OPTION_MISSING, config.locate(field), message, fix)
+        let advice = format!("run {} to set it", profile.command(Action::Configure));
+        Finding::new(&CONFIG_OPTION_MISSING, config.locate(field), message, advice)
             .severity(if profile.is_strict() { Severity::Warning } else { Severity::Info })
             .with("field", field)
             .with("used_by", used_by)

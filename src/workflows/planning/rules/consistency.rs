@@ -104,15 +104,18 @@ fn orphans(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
     }
     let ids: Vec<_> = orphans.iter().map(|phase| &phase.id).collect();
     let message = format!("ROADMAP.md declares no phase, but phases/ holds {}", numbered("phase", &ids));
-    let fix = format!("give each phase a heading such as `### Phase {}: Name`", ids[0]);
-    vec![with_likely_cause(Finding::new(&ROADMAP_NO_PHASES, Location::line(&roadmap.source, 1), message, fix), roadmap)]
+    let advice = format!("give each phase a heading such as `### Phase {}: Name`", ids[0]);
+    vec![with_likely_cause(
+        Finding::new(&ROADMAP_NO_PHASES, Location::line(&roadmap.source, 1), message, advice),
+        roadmap,
+    )]
 }
 
 fn orphan(directory: &Directory, roadmap: &Roadmap) -> Finding {
     let phase = directory.id().map_or_else(|| directory.name.clone(), ToString::to_string);
     let message = format!("phases/{} is not in the roadmap", directory.label);
-    let fix = format!("add phase {phase} to ROADMAP.md, or move the directory out of phases/ if it is abandoned");
-    let finding = Finding::new(&PHASE_DIR_ORPHAN, Location::path(&directory.path), message, fix);
+    let advice = format!("add phase {phase} to ROADMAP.md, or move the directory out of phases/ if it is abandoned");
+    let finding = Finding::new(&PHASE_DIR_ORPHAN, Location::path(&directory.path), message, advice);
     with_likely_cause(finding, roadmap).with("phase", phase)
 }
 
@@ -124,11 +127,11 @@ fn with_likely_cause(finding: Finding, roadmap: &Roadmap) -> Finding {
 
 fn missing_directories(tree: &Tree, roadmap: &Roadmap, needing_one: &[Progress]) -> Vec<Finding> {
     let findings = roadmap.live().filter_map(|entry| {
-        let (id, class) = (&entry.id, entry.class.filter(|class| needing_one.contains(class))?);
+        let (id, progress) = (&entry.id, entry.progress.filter(|progress| needing_one.contains(progress))?);
         (!tree.is_on_disk(id) && !tree.archive.has_directory(id)).then(|| {
-            let message = format!("phase {id} is {class} on the roadmap, but has no directory");
-            let fix = "restore or create its directory under phases/, or correct its status in ROADMAP.md";
-            Finding::new(&PHASE_DIR_MISSING, roadmap.locate(entry), message, fix).with("phase", id.to_string())
+            let message = format!("phase {id} is {progress} on the roadmap, but has no directory");
+            let advice = "restore or create its directory under phases/, or correct its status in ROADMAP.md";
+            Finding::new(&PHASE_DIR_MISSING, roadmap.locate(entry), message, advice).with("phase", id.to_string())
         })
     });
     findings.collect()
@@ -138,8 +141,9 @@ fn misnamed(directory: &Directory) -> Option<Finding> {
     let holds_work = directory.files().next().is_some();
     (directory.id().is_none() && directory.folder != Folder::Completed && holds_work).then(|| {
         let message = format!("phases/{} holds plans or summaries, but its name has no phase number", directory.label);
-        let fix = "rename it to start with its phase's number, as in `04-name`";
-        Finding::new(&PHASE_DIR_MISNAMED, Location::path(&directory.path), message, fix).with("dir", &*directory.name)
+        let advice = "rename it to start with its phase's number, as in `04-name`";
+        Finding::new(&PHASE_DIR_MISNAMED, Location::path(&directory.path), message, advice)
+            .with("dir", &*directory.name)
     })
 }
 
@@ -149,8 +153,8 @@ fn unknown_dependencies(tree: &Tree, roadmap: &Roadmap, entry: &Entry) -> Vec<Fi
     let unknown = targets.filter(|target| seen.insert(&target.value) && !tree.has_heard_of(&target.value));
     let findings = unknown.take(MOST_PER_LIST).map(|target| {
         let message = format!("phase {} depends on phase {}, which does not exist", entry.id, target.value);
-        let fix = "name the phase that it really waits for, or add the missing phase to the roadmap";
-        Finding::new(&PHASE_DEPENDENCY_UNKNOWN, Location::span(&roadmap.source, target.span.clone()), message, fix)
+        let advice = "name the phase that it really waits for, or add the missing phase to the roadmap";
+        Finding::new(&PHASE_DEPENDENCY_UNKNOWN, Location::span(&roadmap.source, target.span.clone()), message, advice)
             .with("phase", entry.id.to_string())
             .with("target", target.value.to_string())
     });

@@ -180,8 +180,8 @@ impl Dependency<'_> {
 fn unknown(phase: &Phase, dependency: &Dependency, fault: &str) -> Option<Finding> {
     let message =
         format!("{} depends on {}, but {fault}", dependency.plan.document.name, shortened(dependency.written));
-    let fix = "name the plan that it really waits for, or take the item out of `depends_on`";
-    Some(dependency.name(Finding::new(&DEPENDENCY_UNKNOWN, dependency.location()?, message, fix), phase))
+    let advice = "name the plan that it really waits for, or take the item out of `depends_on`";
+    Some(dependency.name(Finding::new(&DEPENDENCY_UNKNOWN, dependency.location()?, message, advice), phase))
 }
 
 fn wave_order(phase: &Phase, dependency: &Dependency, target: &PlanFile) -> Option<Finding> {
@@ -190,8 +190,8 @@ fn wave_order(phase: &Phase, dependency: &Dependency, target: &PlanFile) -> Opti
     let other = target.frontmatter().count("wave").filter(|other| own.value <= other.value)?;
     let message =
         format!("{} is in wave {}, but depends on {} in wave {}", plan.name, own.value, target.name, other.value);
-    let fix = format!("set `wave: {}`, and move any plan that depends on this one after it", other.value + 1);
-    let finding = Finding::new(&WAVE_ORDER, Location::span(plan.head.as_ref()?, own.span), message, fix)
+    let advice = format!("set `wave: {}`, and move any plan that depends on this one after it", other.value + 1);
+    let finding = Finding::new(&WAVE_ORDER, Location::span(plan.head.as_ref()?, own.span), message, advice)
         .related(Location::span(target.head.as_ref()?, other.span), "its dependency runs no earlier");
     Some(dependency.name(finding, phase))
 }
@@ -223,8 +223,8 @@ fn cycle(phase: &Phase, graph: &Graph, path: &[PlanNumber]) -> Option<Finding> {
         [plan, _] => format!("plan {plan} of phase {} depends on itself", phase.id),
         _ => format!("the plans of phase {} wait for each other: {}", phase.id, shortened(&texts(path).join(" → "))),
     };
-    let fix = "take one of these dependencies out of `depends_on`";
-    let mut finding = Finding::new(&DEPENDENCY_CYCLE, place(path)?, message, fix);
+    let advice = "take one of these dependencies out of `depends_on`";
+    let mut finding = Finding::new(&DEPENDENCY_CYCLE, place(path)?, message, advice);
     if path.len() > 2 {
         finding = finding.related(place(&path[path.len() - 2..])?, "this closes the cycle");
     }

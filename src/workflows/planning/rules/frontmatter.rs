@@ -116,9 +116,14 @@ fn without_wave(phase: &Phase) -> Vec<Finding> {
 }
 
 fn missing(document: &Document, source: &Source, fields: &str) -> Finding {
-    let fix = format!("start the file with a block between `---` lines that gives {fields}");
-    Finding::new(&FRONTMATTER_MISSING, Location::line(source, 1), format!("{} has no frontmatter", document.name), fix)
-        .with("file", &*document.name)
+    let advice = format!("start the file with a block between `---` lines that gives {fields}");
+    Finding::new(
+        &FRONTMATTER_MISSING,
+        Location::line(source, 1),
+        format!("{} has no frontmatter", document.name),
+        advice,
+    )
+    .with("file", &*document.name)
 }
 
 fn missing_field(document: &Document, source: &Source, field: &str, value: &str) -> Finding {
@@ -132,7 +137,7 @@ fn malformed(document: &Document, profile: &Profile) -> Option<Finding> {
     let (source, flaw) = (document.head.as_ref()?, document.flaw()?);
     let edits = quoting::edits(source.text(), document.frontmatter().yaml.clone());
     let opening = Location::line(source, 1);
-    let (location, fault, fix) = match flaw {
+    let (location, fault, advice) = match flaw {
         Flaw::Absent => return None,
         Flaw::Unclosed => (opening, "never closes".to_owned(), "add a `---` line after its last key"),
         Flaw::OverLimit(limit) => {
@@ -140,17 +145,17 @@ fn malformed(document: &Document, profile: &Profile) -> Option<Finding> {
         }
         Flaw::NotMapping => (opening, "has no keys".to_owned(), "write it as `key: value` lines"),
         Flaw::Invalid { stray: Some(stray), .. } if !profile.is_strict() => {
-            let fix = "take the line out, or move it below the closing `---`";
-            (Location::span(source, stray.clone()), "has a line that is not YAML".to_owned(), fix)
+            let advice = "take the line out, or move it below the closing `---`";
+            (Location::span(source, stray.clone()), "has a line that is not YAML".to_owned(), advice)
         }
         Flaw::Invalid { error, .. } => {
             let fault = format!("is not valid YAML: {}", shortened(&error.value));
             (Location::span(source, error.span.clone()), fault, "correct the YAML between the `---` lines")
         }
     };
-    let fix = edits.as_deref().and_then(|edits| quoting_advice(source, edits)).unwrap_or_else(|| fix.to_owned());
+    let advice = edits.as_deref().and_then(|edits| quoting_advice(source, edits)).unwrap_or_else(|| advice.to_owned());
     let finding =
-        Finding::new(&FRONTMATTER_MALFORMED, location, format!("the frontmatter of {} {fault}", document.name), fix);
+        Finding::new(&FRONTMATTER_MALFORMED, location, format!("the frontmatter of {} {fault}", document.name), advice);
     Some(finding.with("file", &*document.name).repaired_by(profile.fix_command(), source, edits.unwrap_or_default()))
 }
 

@@ -50,7 +50,7 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
 /// Numbers restart, so a live entry outranks a shipped one, unless it only keeps the details of that one.
 fn is_done(tree: &Tree, roadmap: &Roadmap, id: &PhaseId) -> bool {
     match roadmap.entries_with(id) {
-        [.., shipped, live] if live.class.is_none() && shipped.is_called(&live.lines[0].slug) => shipped.is_done(),
+        [.., shipped, live] if live.progress.is_none() && shipped.is_called(&live.lines[0].slug) => shipped.is_done(),
         [.., entry] => entry.is_done(),
         [] => roadmap.in_shipped_range.covers(id) || tree.archive.remembers(id),
     }

@@ -191,8 +191,8 @@ fn duplicates(phase: &Phase) -> impl Iterator<Item = Finding> {
     same_number.filter(|plans| plans.len() > 1).map(|plans| {
         let (second, names) = (&plans[1].file, texts(plans.iter().map(|plan| &plan.file.document.name)));
         let message = format!("{} share the plan number {}", listed(&names), second.number);
-        let fix = "give each plan a number of its own";
-        Finding::new(&PLAN_NUMBER_DUPLICATE, Location::path(&second.document.path), message, fix)
+        let advice = "give each plan a number of its own";
+        Finding::new(&PLAN_NUMBER_DUPLICATE, Location::path(&second.document.path), message, advice)
             .with("phase", phase.id.to_string())
             .with("plan", second.number.to_string())
             .of_size(plans.len())

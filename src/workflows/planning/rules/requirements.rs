@@ -104,7 +104,8 @@ impl<'a> Finished<'a> {
         *self.known.entry(id).or_insert_with(|| {
             // Numbers restart, so with two of either the row may mean the other.
             let ([entry], [phase]) = (self.roadmap.entries_with(id), self.tree.phases_with(id)) else { return None };
-            let all_say_done = entry.lines.iter().filter_map(|line| line.class()).all(|class| class == Progress::Done);
+            let all_say_done =
+                entry.lines.iter().filter_map(|line| line.progress()).all(|progress| progress == Progress::Done);
             (entry.is_done() && all_say_done && phase.leaves_nothing_open()).then_some(entry.as_ref())
         })
     }

@@ -88,7 +88,7 @@ fn behind_disk(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> 
         let Some(entry) = phase.live_entry().filter(|entry| lags(tree, phase, entry, last_with_summary)) else {
             continue;
         };
-        let (Some(progress), Some(summary)) = (entry.class, phase.work.summaries.last()) else { continue };
+        let (Some(progress), Some(summary)) = (entry.progress, phase.work.summaries.last()) else { continue };
         let message = format!("phase {} is {progress} on the roadmap, but {}", phase.id, summarised(&phase.work));
         let edits = ticker.tick(phase).filter(|_| is_trusted && tree.is_behind_state(&phase.id));
         let finding = Finding::new(&ROADMAP_BEHIND_DISK, roadmap.locate(entry), message, catch_up(tree, phase, ticker))
@@ -178,7 +178,7 @@ fn lags(tree: &Tree, phase: &Phase, entry: &Entry, last_with_summary: Option<&Ph
     // With no position, the last phase with work may be the one being executed, whose box is ticked last.
     let is_last_and_open = last_with_summary == Some(&phase.id) && !calls_unstarted(entry);
     let disk_has_left = is_full && !is_current && !is_last_and_open;
-    let is_behind = match entry.class {
+    let is_behind = match entry.progress {
         Some(Progress::Unstarted | Progress::Planned) => phase.work.has_summary() && (state_has_left || disk_has_left),
         Some(Progress::Active) => is_full && state_has_left,
         _ => false,
@@ -188,7 +188,7 @@ fn lags(tree: &Tree, phase: &Phase, entry: &Entry, last_with_summary: Option<&Ph
 
 /// An empty box says only "not done"; words say more.
 fn calls_unstarted(entry: &Entry) -> bool {
-    entry.class <= Some(Progress::Planned) && entry.signals().any(|signal| signal.kind != SignalKind::Checkbox)
+    entry.progress <= Some(Progress::Planned) && entry.signals().any(|signal| signal.kind != SignalKind::Checkbox)
 }
 
 fn is_rightly_open(phase: &Phase) -> bool {
@@ -205,7 +205,7 @@ fn status_conflicts(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Find
         let edits = phase.and_then(|phase| ticker.tick(phase));
         let location = Location::span(&roadmap.source, lagging.span.clone());
         let finding = Finding::new(&ROADMAP_STATUS_CONFLICT, location, message, advice)
-            .label(lagging.class.to_string())
+            .label(lagging.progress.to_string())
             .related(Location::span(&roadmap.source, done.span.clone()), "done")
             .member_of(&CONFLICTING_PHASES, roadmap.source.path(), entry.id.to_string())
             .sign_of(roadmap.source.path(), 1)
@@ -238,11 +238,11 @@ fn settle(entry: &Entry, phase: Option<&Phase>, ticker: &Ticker) -> String {
 
 /// Of an entry's checkbox and Status cell, the one that is done and the one that lags.
 fn disagreement(entry: &Entry) -> Option<(&Signal, &Signal)> {
-    let furthest = |kind| entry.signals().filter(|signal| signal.kind == kind).max_by_key(|signal| signal.class);
+    let furthest = |kind| entry.signals().filter(|signal| signal.kind == kind).max_by_key(|signal| signal.progress);
     let mut pair = [furthest(SignalKind::Checkbox)?, furthest(SignalKind::Cell)?];
-    pair.sort_by_key(|signal| signal.class);
+    pair.sort_by_key(|signal| signal.progress);
     let [lagging, done] = pair;
-    (done.class == Progress::Done && lagging.class <= Progress::Active).then_some((done, lagging))
+    (done.progress == Progress::Done && lagging.progress <= Progress::Active).then_some((done, lagging))
 }
 
 fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Vec<Finding> {

@@ -211,8 +211,8 @@ fn wrong_plan_count(tree: &Tree, state: &State) -> Option<Finding> {
     }
     let message =
         format!("STATE.md counts {} in phase {}, but it has {actual}", counted(stated as usize, "plan"), phase.id);
-    let fix = format!("change the total to {actual}{}", if is_low { "" } else { ", or restore the missing plans" });
-    let finding = Finding::new(&STATE_PLAN_COUNT_WRONG, state.locate(&total.span), message, fix)
+    let advice = format!("change the total to {actual}{}", if is_low { "" } else { ", or restore the missing plans" });
+    let finding = Finding::new(&STATE_PLAN_COUNT_WRONG, state.locate(&total.span), message, advice)
         .related(Location::path(&phase.directory().path), format!("{} on disk", counted(actual, "plan")))
         .with("stated", stated)
         .with("actual", actual);

@@ -88,7 +88,7 @@ fn two_statuses(tree: &Tree, state: &State) -> Option<Conflict> {
         let is_at_work = match Progress::of(&line.value) {
             // "Planning next milestone" goes well with a finished one.
             Some(Progress::Unstarted | Progress::Planned) => !looks_ahead(&line.value, state.current_phase()),
-            class => class == Some(Progress::Active),
+            progress => progress == Some(Progress::Active),
         };
         is_at_work && !words::says(&line.value, &["complete", "completed", "done"])
     };

@@ -201,7 +201,7 @@ fn uncounted_phases(tree: &Tree, state: &State) -> Option<Fault> {
 fn impossible_progress(tree: &Tree, state: &State) -> Option<Fault> {
     let to_run = tree.current_phase().filter(|phase| phase.is_open() && phase.work.unsummarised().next().is_some());
     // Between milestones STATE.md may keep the last phase beside the 0% of the next milestone.
-    let may_be_next = tree.current_phase().is_none_or(|phase| phase.is_history && tree.standing.class.is_none());
+    let may_be_next = tree.current_phase().is_none_or(|phase| phase.is_history && tree.standing.progress.is_none());
     let nothing_is_left = tree.nothing_is_left() && !has_lost_phases(tree);
     // A figure may rightly leave out a ticked phase whose own files leave something open.
     let is_share_of_phases = |value| Tally::all(tree).iter().any(|tally| tally.phases.percent() == value);

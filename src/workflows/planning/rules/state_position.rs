@@ -48,8 +48,8 @@ pub fn behind_disk(tree: &Tree, state: &State) -> Option<Finding> {
 fn outrun_status(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
     let (standing, work) = (&tree.standing, &phase.work);
     let executing = standing.executing.clone().map(|span| Spanned::new(Progress::Active, span));
-    let unstarted = standing.class.clone().filter(|class| class.value == Progress::Unstarted);
-    let said = unstarted.or(executing).or(standing.class.clone())?;
+    let unstarted = standing.progress.clone().filter(|progress| progress.value == Progress::Unstarted);
+    let said = unstarted.or(executing).or(standing.progress.clone())?;
     let is_at_earlier_plan = state
         .plan_counter
         .as_ref()
@@ -81,7 +81,8 @@ fn passed_by(tree: &Tree, state: &State, location: Location, message: String, ev
 }
 
 fn already_planned(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
-    let said = tree.standing.class.as_ref().filter(|class| class.value == Progress::Unstarted && phase.is_open())?;
+    let said =
+        tree.standing.progress.as_ref().filter(|progress| progress.value == Progress::Unstarted && phase.is_open())?;
     let plan = &phase.work.plans.first()?.file;
     let status = state.source.text().get(said.span.clone())?;
     words::says(status, &["ready to plan", "not planned", "not yet planned"]).then(|| {
@@ -116,7 +117,7 @@ fn milestone_closed_early(tree: &Tree, state: &State, roadmap: &Roadmap) -> Opti
             .phase_of(entry)
             .is_some_and(|phase| phase.work.has_summary() && phase.work.unsummarised().next().is_none());
         let has_plan_to_run = tree.phase_of(entry).is_some_and(|phase| phase.work.unsummarised().next().is_some());
-        entry.class.map_or(has_plan_to_run, |class| class < Progress::Built) && !has_run
+        entry.progress.map_or(has_plan_to_run, |progress| progress < Progress::Built) && !has_run
     };
     let is_in_milestone =
         |entry: &&Entry| entry.milestone() == reached.milestone() && last.is_none_or(|last| entry.id.number <= last);
@@ -171,6 +172,6 @@ fn has_not_begun(tree: &Tree, roadmap: &Roadmap, id: &PhaseId) -> bool {
     let has_work = work.is_some_and(|work| {
         work.has_summary() || !work.stopped.is_empty() || (!work.plans.is_empty() && tree.standing.executing.is_none())
     });
-    let is_unstarted = entry.class.map_or(!tree.phases.is_empty(), |class| class <= Progress::Planned);
+    let is_unstarted = entry.progress.map_or(!tree.phases.is_empty(), |progress| progress <= Progress::Planned);
     is_unstarted && !has_work && !tree.archive.has_directory(id)
 }

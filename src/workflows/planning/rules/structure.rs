@@ -115,12 +115,12 @@ fn planning_dir_missing(tree: &Tree) -> Finding {
         Profile { assumed: true, .. } => "/gsd-new-project, /kata-new-project or /dev:begin".to_owned(),
         profile => profile.command(Action::Start),
     };
-    let fix = format!("run this inside the project, or start one with {start}");
+    let advice = format!("run this inside the project, or start one with {start}");
     Finding::new(
         &PLANNING_DIR_MISSING,
         Location::path(&tree.path),
         "there is no .planning/ directory here or above",
-        fix,
+        advice,
     )
 }
 
@@ -200,9 +200,9 @@ pub fn migration_interrupted(tree: &Tree) -> Option<Finding> {
     if git::is_within_our_commit() {
         return None;
     }
-    let (message, fix) = ("a migration was interrupted", "run `plan-doctor migrate` to finish it");
+    let (message, advice) = ("a migration was interrupted", "run `plan-doctor migrate` to finish it");
     Some(
-        Finding::new(&MIGRATION_INTERRUPTED, Location::path(&journal.path), message, fix)
+        Finding::new(&MIGRATION_INTERRUPTED, Location::path(&journal.path), message, advice)
             .names_command(OwnCommand::Migrate),
     )
 }
@@ -216,12 +216,17 @@ fn conflicts(tree: &Tree) -> impl Iterator<Item = Finding> {
 pub fn check_blocked(tree: &Tree, title: &str, needs: &str) -> Finding {
     let entry = tree.listing.find(needs, tree.profile.mode.case());
     let path = entry.map_or_else(|| tree.path.join(needs), |entry| entry.path.clone());
-    let fix = match entry {
+    let advice = match entry {
         Some(_) => format!("correct {needs}, then run the command again"),
         None if needs == "ROADMAP.md" && tree.archive.has_roadmap() => "nothing, until the next milestone".to_owned(),
         None => format!("supply {needs}, then run the command again"),
     };
-    Finding::new(&CHECK_BLOCKED, Location::path(path), format!("the check \"{title}\" cannot run without {needs}"), fix)
-        .severity(if tree.profile.is_strict() { Severity::Error } else { Severity::Info })
-        .with("needs", needs)
+    Finding::new(
+        &CHECK_BLOCKED,
+        Location::path(path),
+        format!("the check \"{title}\" cannot run without {needs}"),
+        advice,
+    )
+    .severity(if tree.profile.is_strict() { Severity::Error } else { Severity::Info })
+    .with("needs", needs)
 }

@@ -76,9 +76,9 @@ fn stale_state(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
 }
 
 fn mismatch(tree: &Tree, state: &State, roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {
-    let (id, on_roadmap, in_state) = (&entry.id, entry.class?, tree.standing.class.as_ref()?);
+    let (id, on_roadmap, in_state) = (&entry.id, entry.progress?, tree.standing.progress.as_ref()?);
     let message = format!("phase {id} is {} in STATE.md, but {on_roadmap} on the roadmap", in_state.value);
-    let fix = match tree.phase_of(entry).filter(|_| !tree.profile.is_strict()) {
+    let advice = match tree.phase_of(entry).filter(|_| !tree.profile.is_strict()) {
         Some(phase) if phase.is_finished() => set_position(tree, state),
         Some(phase) if phase.work.unsummarised().next().is_some() => {
             format!("{}, so reopen phase {id} in ROADMAP.md", summarised(&phase.work))
@@ -86,7 +86,7 @@ fn mismatch(tree: &Tree, state: &State, roadmap: &Roadmap, entry: &Entry) -> Opt
         _ if entry.is_done() => format!("if phase {id} is finished, advance STATE.md; if not, reopen it in ROADMAP.md"),
         _ => format!("if phase {id} is finished, mark it so in ROADMAP.md; if not, correct STATE.md"),
     };
-    let finding = Finding::new(&STATUS_MISMATCH, state.locate(&in_state.span), message, fix)
+    let finding = Finding::new(&STATUS_MISMATCH, state.locate(&in_state.span), message, advice)
         .related(roadmap.locate(entry), format!("{on_roadmap} here"))
         .with("phase", id.to_string())
         .with("roadmap_status", on_roadmap.as_str())
@@ -99,8 +99,8 @@ fn behind_roadmap(tree: &Tree, state: &State, roadmap: &Roadmap, later: &[&Entry
     let ids = texts(later.iter().map(|entry| &entry.id));
     let done = format!("{} {}", numbered("phase", &ids), agree(ids.len(), "is", "are"));
     let message = format!("STATE.md is at phase {current}, but {done} already done on the roadmap");
-    let fix = set_position(tree, state);
-    let finding = Finding::new(&STATE_BEHIND_ROADMAP, state.locate_position(), message, fix)
+    let advice = set_position(tree, state);
+    let finding = Finding::new(&STATE_BEHIND_ROADMAP, state.locate_position(), message, advice)
         .related(roadmap.locate(last), format!("phase {} is done", last.id))
         .with("phase", first.id.to_string())
         .with("phases", ids);

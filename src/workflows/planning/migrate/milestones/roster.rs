@@ -33,7 +33,7 @@ impl Roster {
             self.by_id.entry(entry.id.clone()).or_default().push(milestone);
             Phase::default()
         });
-        phase.progress = phase.progress.max(entry.class());
+        phase.progress = phase.progress.max(entry.progress());
         if phase.slugs.insert(entry.slug.clone()) {
             self.by_name.entry((entry.id.clone(), entry.slug.clone())).or_default().push(milestone);
         }
@@ -42,7 +42,7 @@ impl Roster {
     /// Takes the status, and nothing else, from an entry that makes no phase.
     pub fn note_status(&mut self, milestone: usize, entry: &EntryLine) {
         if let Some(phase) = self.phases.get_mut(&milestone).and_then(|phases| phases.get_mut(&entry.id)) {
-            phase.progress = phase.progress.max(entry.class());
+            phase.progress = phase.progress.max(entry.progress());
         }
     }
 
@@ -70,7 +70,7 @@ impl Roster {
 
     /// Whether the entry could be a line about the milestone's phase: neither is done while the other is not.
     pub fn agrees(&self, milestone: usize, entry: &EntryLine) -> bool {
-        let both = self.phase(milestone, &entry.id).and_then(|phase| phase.progress).zip(entry.class());
+        let both = self.phase(milestone, &entry.id).and_then(|phase| phase.progress).zip(entry.progress());
         both.is_none_or(|(own, claimed)| own.is_finished() == claimed.is_finished())
     }
 

@@ -76,9 +76,9 @@ impl Roadmap {
         self.ids().len() < self.phases().count()
     }
 
-    /// The place that gives an entry its class, or else its first line.
+    /// The place that gives an entry its progress, or else its first line.
     pub fn locate(&self, entry: &Entry) -> Location {
-        let signal = entry.signals().find(|signal| Some(signal.class) == entry.class);
+        let signal = entry.signals().find(|signal| Some(signal.progress) == entry.progress);
         match signal.map(|signal| &signal.span).or_else(|| Some(&entry.done_by_plans()?.span)) {
             Some(span) => Location::span(&self.source, span.clone()),
             None => Location::line(&self.source, entry.lines.first().map_or(1, |line| line.line)),

@@ -16,15 +16,15 @@ pub struct Entry {
     /// Never empty.
     pub lines: Vec<Arc<EntryLine>>,
     /// The furthest that any of its lines claims.
-    pub class: Option<Progress>,
+    pub progress: Option<Progress>,
     /// Part of a shipped milestone. Every other entry is live.
     pub is_history: bool,
 }
 
 impl Entry {
     fn new(lines: Vec<Arc<EntryLine>>, is_history: bool) -> Option<Self> {
-        let class = lines.iter().filter_map(|line| line.class()).max();
-        Some(Self { id: lines.first()?.id.clone(), lines, class, is_history })
+        let progress = lines.iter().filter_map(|line| line.progress()).max();
+        Some(Self { id: lines.first()?.id.clone(), lines, progress, is_history })
     }
 
     pub fn is_live(&self) -> bool {
@@ -32,11 +32,11 @@ impl Entry {
     }
 
     pub fn is_done(&self) -> bool {
-        self.class == Some(Progress::Done)
+        self.progress == Some(Progress::Done)
     }
 
     pub fn is_finished(&self) -> bool {
-        self.class.is_some_and(Progress::is_finished)
+        self.progress.is_some_and(Progress::is_finished)
     }
 
     /// The last that one of its lines stands in.
@@ -61,7 +61,10 @@ impl Entry {
     pub fn done_by_plans(&self) -> Option<&PlanItem> {
         let wanted: Vec<&PlanItem> = self.plans().filter(|plan| !plan.is_struck).collect();
         let lists_all = self.expected_plans() <= Some(self.plans().count() as u64);
-        wanted.last().copied().filter(|_| self.class.is_none() && lists_all && wanted.iter().all(|plan| plan.is_ticked))
+        wanted
+            .last()
+            .copied()
+            .filter(|_| self.progress.is_none() && lists_all && wanted.iter().all(|plan| plan.is_ticked))
     }
 
     /// Each number of plans that one of its lines announces.
@@ -94,7 +97,7 @@ fn merge_one_id(lines: Vec<Arc<EntryLine>>, in_shipped_range: bool) -> Vec<Entry
         history.extend(live.extract_if(.., |line| {
             let is_repeated = last_rows.get(&line.table()) != Some(&line.line);
             line.is_row()
-                && line.class().is_some_and(Progress::is_finished)
+                && line.progress().is_some_and(Progress::is_finished)
                 && (is_repeated || !live_name.as_ref().is_some_and(|name| name.resembles(&line.slug)))
         }));
     }

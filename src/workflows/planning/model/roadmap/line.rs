@@ -37,7 +37,7 @@ pub enum SignalKind {
 #[derive(Clone, Debug)]
 pub struct Signal {
     pub kind: SignalKind,
-    pub class: Progress,
+    pub progress: Progress,
     pub span: Range<usize>,
 }
 
@@ -92,8 +92,8 @@ impl EntryLine {
         entry
     }
 
-    pub fn class(&self) -> Option<Progress> {
-        self.signals.iter().map(|signal| signal.class).max()
+    pub fn progress(&self) -> Option<Progress> {
+        self.signals.iter().map(|signal| signal.progress).max()
     }
 
     pub fn is_row(&self) -> bool {
@@ -112,8 +112,8 @@ impl EntryLine {
         matches!(self.form, Form::Heading(_))
     }
 
-    pub(super) fn signal(&mut self, kind: SignalKind, class: Option<Progress>, span: Range<usize>) {
-        self.signals.extend(class.map(|class| Signal { kind, class, span }));
+    pub(super) fn signal(&mut self, kind: SignalKind, progress: Option<Progress>, span: Range<usize>) {
+        self.signals.extend(progress.map(|progress| Signal { kind, progress, span }));
     }
 
     /// Takes the first `3 plans` or `1/3 plans` of `text`.

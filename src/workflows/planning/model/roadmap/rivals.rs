@@ -41,7 +41,7 @@ impl Entry {
 
 fn gives_name(line: &EntryLine) -> bool {
     let has_box = line.signals.iter().any(|signal| signal.kind == SignalKind::Checkbox);
-    (line.is_heading() || has_box) && line.class() != Some(Progress::Dropped)
+    (line.is_heading() || has_box) && line.progress() != Some(Progress::Dropped)
 }
 
 struct Name<'a> {

@@ -68,9 +68,9 @@ impl Columns {
             // A row that has lost a cell holds its status one column early.
             let (own, left) = (row.cell(column), row.cell(column - 1));
             let shifted =
-                || Progress::of_bare(left).filter(|_| self.name != Some(column - 1)).map(|class| (class, left));
-            if let Some((class, cell)) = Progress::of(own).map(|class| (class, own)).or_else(shifted) {
-                entry.signal(SignalKind::Cell, Some(class), row.line.range_of(cell));
+                || Progress::of_bare(left).filter(|_| self.name != Some(column - 1)).map(|progress| (progress, left));
+            if let Some((progress, cell)) = Progress::of(own).map(|progress| (progress, own)).or_else(shifted) {
+                entry.signal(SignalKind::Cell, Some(progress), row.line.range_of(cell));
             }
             // If its count moved along with its status, the whole row was still read.
             let was_read = Progress::of(own).is_some() || (shifted().is_some() && entry.tally.is_some());

@@ -70,8 +70,8 @@ fn item(line: &Line, outline: &Outline) -> Option<EntryLine> {
     }
     let mut entry = EntryLine::new(Form::Item, line, &title, outline.scope_of(line.number));
     match checkbox {
-        Some((class, rest)) => {
-            entry.signal(SignalKind::Checkbox, Some(class), line.range_of(words::before(text, rest)))
+        Some((progress, rest)) => {
+            entry.signal(SignalKind::Checkbox, Some(progress), line.range_of(words::before(text, rest)))
         }
         None => entry.signal(SignalKind::Mark, Progress::of_marks(text), line.range_of(text)),
     }

@@ -57,7 +57,7 @@ impl<'a> Title<'a> {
         let struck = self.lead.contains("~~") || self.tail.starts_with("~~");
         let word = [self.aside, self.tail].into_iter().map(words::skip_symbols).find_map(|text| {
             Progress::strip(text)
-                .filter(|(class, _)| *class == Progress::Dropped)
+                .filter(|(progress, _)| *progress == Progress::Dropped)
                 .map(|(_, rest)| words::before(text, rest))
         });
         word.or(struck.then_some(self.name))

@@ -10,7 +10,7 @@ use crate::workflows::planning::model::status::{Progress, falls_short};
 
 #[derive(Clone, Debug, Default)]
 pub struct Standing {
-    pub class: Option<Spanned<Progress>>,
+    pub progress: Option<Spanned<Progress>>,
     /// The words that close the milestone.
     pub milestone_end: Option<Range<usize>>,
     /// The words of the body that close the current phase, and not just a plan or a step of it.
@@ -23,22 +23,22 @@ impl Standing {
     pub fn of(state: &State, profile: &Profile) -> Self {
         let (body, head) = (state.status_line.as_ref(), state.frontmatter.scalar("status"));
         let statuses = if profile.flavor == Flavor::Towline { [head, body] } else { [body, head] };
-        let classed = statuses.into_iter().flatten().find_map(|text| Some((Progress::of(&text.value)?, text)));
-        let spanned = |(class, text): (Progress, &Spanned<String>)| Spanned::new(class, text.span.clone());
+        let stated = statuses.into_iter().flatten().find_map(|text| Some((Progress::of(&text.value)?, text)));
+        let spanned = |(progress, text): (Progress, &Spanned<String>)| Spanned::new(progress, text.span.clone());
         if profile.is_strict() {
-            return Self { class: classed.map(spanned), ..Self::default() };
+            return Self { progress: stated.map(spanned), ..Self::default() };
         }
         let phase_line = state.phase_line.as_ref();
         let closing = statuses.into_iter().chain([phase_line]).flatten().find(|text| closes_milestone(&text.value));
-        let done_line = phase_line.filter(|text| class_of_phase_line(&text.value) == Some(Progress::Done));
-        let own = classed.filter(|(class, text)| {
+        let done_line = phase_line.filter(|text| progress_of_phase_line(&text.value) == Some(Progress::Done));
+        let own = stated.filter(|(progress, text)| {
             let counts_phases = falls_short(&text.value) && words::says(&text.value, &["phases"]);
-            *class == Progress::Done || !(looks_ahead(&text.value, state.current_phase()) || counts_phases)
+            *progress == Progress::Done || !(looks_ahead(&text.value, state.current_phase()) || counts_phases)
         });
-        let class = closing.or(done_line).map(|text| (Progress::Done, text)).or(own).map(spanned);
-        let executing = match &class {
-            Some(class) if class.value == Progress::Active => Some(class.span.clone()),
-            Some(class) if class.value.is_finished() => None,
+        let progress = closing.or(done_line).map(|text| (Progress::Done, text)).or(own).map(spanned);
+        let executing = match &progress {
+            Some(progress) if progress.value == Progress::Active => Some(progress.span.clone()),
+            Some(progress) if progress.value.is_finished() => None,
             _ => phase_line
                 .filter(|text| words::says(&text.value, &["executing", "in progress"]))
                 .map(|text| text.span.clone()),
@@ -46,15 +46,15 @@ impl Standing {
         let phase_end = body.filter(|text| closes_phase(&text.value, state.current_phase()));
         let done_line = phase_line.filter(|text| ends_done(&text.value));
         Self {
-            class,
+            progress,
             milestone_end: closing.map(|text| text.span.clone()),
             phase_end: phase_end.or(done_line).map(|text| text.span.clone()),
             executing,
         }
     }
 
-    pub fn is(&self, class: Progress) -> bool {
-        self.class.as_ref().is_some_and(|own| own.value == class)
+    pub fn is(&self, progress: Progress) -> bool {
+        self.progress.as_ref().is_some_and(|own| own.value == progress)
     }
 
     pub fn is_over(&self) -> bool {
@@ -95,7 +95,7 @@ fn closes_phase(status: &str, current: Option<&PhaseId>) -> bool {
         Some((_, rest)) => rest,
         None => rest,
     };
-    Progress::strip(words::skip_symbols(rest)).is_some_and(|(class, _)| class == Progress::Done)
+    Progress::strip(words::skip_symbols(rest)).is_some_and(|(progress, _)| progress == Progress::Done)
 }
 
 /// `2 (Import) — COMPLETE`, but not `2 — research complete`.
@@ -117,6 +117,6 @@ pub fn looks_ahead(status: &str, current: Option<&PhaseId>) -> bool {
 }
 
 /// The label is put back, since the `2 of 5` of `Phase: 2 of 5 complete` is no share of the work.
-fn class_of_phase_line(value: &str) -> Option<Progress> {
+fn progress_of_phase_line(value: &str) -> Option<Progress> {
     Progress::of(&format!("phase {}", words::without_parentheses(value)))
 }
