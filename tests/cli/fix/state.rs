@@ -166,3 +166,11 @@ fn the_figures_outlast_a_roadmap_that_was_overwritten() {
     project.state(&counters([2, 5, 1, 1, 40]), "Phase: 2 of 5").finds(&["roadmap_overwritten"]);
     leave(project.state(&counters([2, 5, 1, 1, 0]), "Phase: 2 of 5"), "state_conflict");
 }
+
+#[test]
+fn a_counter_is_not_lowered_below_the_phases_that_are_ticked() {
+    let project = Project::new();
+    project.phase_file("01-store/01-VERIFICATION.md", "status: gaps_found");
+    project.state("progress:\n  total_phases: 3\n  completed_phases: 4", "Phase: 2 of 3\nStatus: In progress");
+    leave(&project, "state_counter_impossible");
+}

@@ -48,6 +48,11 @@ impl Tally {
     /// What a counter that now says `stated` should say. It may count phases that the files do not prove finished.
     pub fn corrected(&self, unit: Unit, stated: u64) -> Option<Share> {
         let share = self.share(unit).filter(|share| share.total > 0)?;
+        // Besides the phase that has just run, some are done by one file and open by another. We cannot choose.
+        let is_disputed = share.done < self.ticked || share.done + 1 < self.most_done;
+        if unit == Unit::Phases && stated > self.most_done && is_disputed {
+            return None;
+        }
         let is_arguable = unit == Unit::Phases && (share.done..=self.most_done).contains(&stated);
         Some(if is_arguable { Share { done: stated, ..share } } else { share })
     }

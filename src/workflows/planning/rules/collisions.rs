@@ -117,11 +117,12 @@ fn collision(twins: &[Phase], is_kata: bool) -> Finding {
     let holds_work = |twin: &&Phase| twin.directory().files().next().is_some();
     let advice = match twins.iter().partition::<Vec<_>, _>(holds_work) {
         _ if is_kata => "run `plan-doctor migrate` to renumber them".to_owned(),
-        _ if twins.iter().all(|twin| twin.is_history) => {
-            "move each of an earlier milestone to milestones/VERSION-phases/, as the workflow archives them".to_owned()
-        }
         (used, idle) if used.len() == 1 && idle.len() == 1 => {
             format!("renumber {}, which has no plans, or move it out of phases/", idle[0].directory().label)
+        }
+        // A new number would be in no roadmap, and would look like the latest work.
+        _ if twins.iter().all(|twin| twin.is_history) => {
+            "move the one that is older or abandoned out of phases/, as to milestones/VERSION-phases/".to_owned()
         }
         _ => "renumber one, or move it out of phases/ if it is abandoned".to_owned(),
     };

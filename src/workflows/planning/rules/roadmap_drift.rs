@@ -274,7 +274,8 @@ fn next_for_gaps(tree: &Tree, phase: &Phase) -> (Severity, &'static str, String)
     let command = |action| format!("{} {}", tree.profile.command(action), phase.id);
     let reopen = "or reopen the phase in ROADMAP.md";
     if closures.is_empty() {
-        (Severity::Warning, "", format!("run `{} --gaps` and execute its plans, {reopen}", command(Action::Plan)))
+        let close = format!("run `{} --gaps` and execute its plans", command(Action::Plan));
+        (Severity::Warning, "", format!("{close}, {reopen}; if the gaps are closed, verify it again"))
     } else if closures.iter().all(|plan| plan.has_summary) {
         (Severity::Info, " (gap-closure plans have run since)", format!("run `{}`", command(Action::Verify)))
     } else {
