@@ -196,8 +196,9 @@ fn hold_to_index(outcome: &mut Outcome, policy: &Policy) -> Result<(), Failure> 
     let Some(fork) = outcome.fork.as_deref() else { return Ok(()) };
     let deleted = git::staged_deletions(top_level, fork).context("cannot list the staged deletions")?;
     for section in &mut outcome.sections {
-        if let Some(target) = &section.target
-            && let Some(finding) = deleted_in_index(&deleted, &target.path, project)
+        let Some(target) = &section.target else { continue };
+        if let Some(finding) =
+            deleted_in_index(&deleted, &target.path, project).context("cannot ask what git ignores")?
         {
             section.findings.extend(policy.screen(vec![finding.with("workflow", target.workflow.about.name)]).kept);
         }

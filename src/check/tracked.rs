@@ -8,9 +8,13 @@ use std::path::{Path, PathBuf};
 use crate::base::WORK_VANISHED;
 use crate::disk::reader::is_text;
 use crate::disk::{Project, is_absent};
-use crate::git;
+use crate::git::GitError;
+use crate::git::paths::ignored_among;
 use crate::process::shell;
 use crate::report::{Finding, Location};
+
+/// One file that is deleted is never lost work, here or on disk.
+const FEWEST_DELETED: usize = 2;
 
 pub struct Index<'a> {
     top_level: &'a Path,
@@ -39,17 +43,23 @@ impl<'a> Index<'a> {
 
 /// Files that were restored after `git rm`, and not staged again, pass every check and are lost all the same.
 /// `deleted` is relative to the project's root.
-pub fn deleted_in_index(deleted: &[PathBuf], target: &Path, project: &Project) -> Option<Finding> {
+pub fn deleted_in_index(deleted: &[PathBuf], target: &Path, project: &Project) -> Result<Option<Finding>, GitError> {
     let is_on_disk = |file: &PathBuf| file.starts_with(target) && is_text(&file.to_string_lossy()) && file.is_file();
-    let files: Vec<PathBuf> = deleted.iter().map(|file| project.root().join(file)).filter(is_on_disk).collect();
-    // An owner who stops committing the plans has git ignore them.
-    if files.len() < 2 || git::would_ignore(project.root(), &files[0]) {
-        return None;
+    let mut files: Vec<PathBuf> = deleted.iter().map(|file| project.root().join(file)).filter(is_on_disk).collect();
+    if files.len() >= FEWEST_DELETED {
+        // An owner who stops committing the plans has git ignore them.
+        let names: Vec<String> = files.iter().map(|file| project.relative(file)).collect();
+        let ignored = ignored_among(project.root(), names.iter())?;
+        files.retain(|file| !ignored.contains(&project.relative(file)));
     }
-    let common = files[0].ancestors().find(|folder| files.iter().all(|file| file.starts_with(folder)))?;
+    if files.len() < FEWEST_DELETED {
+        return Ok(None);
+    }
+    let holds_all = |folder: &&Path| files.iter().all(|file| file.starts_with(folder));
+    let common = files[0].ancestors().find(holds_all).unwrap_or(target);
     let (count, folder) = (files.len(), project.relative(common));
     let message = format!("{count} files in {folder} are on disk, but the next commit would delete them");
     let command = format!("git add -- {}", shell::quote(&project.typed(common)));
-    let advice = format!("run `{command}`; or, to keep them out of git, list them in .gitignore");
-    Some(Finding::new(&WORK_VANISHED, Location::path(common), message, advice))
+    let advice = format!("stage them again, as `{command}` does; or, to keep them out of git, list them in .gitignore");
+    Ok(Some(Finding::new(&WORK_VANISHED, Location::path(common), message, advice)))
 }

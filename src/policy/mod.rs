@@ -128,11 +128,13 @@ impl Policy {
             return false;
         }
         let mut is_ignored = false;
-        for place in self.config.ignored_paths.covering(&self.project.relative(&finding.location.path)) {
-            let ignore = &self.config.ignores[place];
-            if ignore.rule == finding.rule {
-                ignore.used.store(true, Ordering::Relaxed);
-                is_ignored = true;
+        for path in std::iter::once(&finding.location.path).chain(&finding.list_path) {
+            for place in self.config.ignored_paths.covering(&self.project.relative(path)) {
+                let ignore = &self.config.ignores[place];
+                if ignore.rule == finding.rule {
+                    ignore.used.store(true, Ordering::Relaxed);
+                    is_ignored = true;
+                }
             }
         }
         is_ignored

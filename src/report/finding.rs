@@ -37,6 +37,8 @@ pub struct Finding {
     pub is_unchecked: bool,
     /// The workflow's own next step puts it right, so an agent that is at work is not sent back for it.
     pub is_passing: bool,
+    /// For a member of a list of files, the file that the whole list points at. An ignore of that covers them all.
+    pub list_path: Option<PathBuf>,
     /// How many things collide. A collision that has grown is a new fault.
     pub size: Option<usize>,
     pub folding: Folding,
@@ -58,6 +60,7 @@ impl Finding {
             command: None,
             is_unchecked: false,
             is_passing: false,
+            list_path: None,
             size: None,
             folding: Folding::default(),
         }

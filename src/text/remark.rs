@@ -63,6 +63,9 @@ const SEQUELS: &[&str] = &[
     "intentionally",
     "permanently",
     "indefinitely",
+    "post",
+    "following",
+    "upstream",
 ];
 
 /// Whether `text` has one of the phrases, in whole words, as a remark.

@@ -304,3 +304,19 @@ fn a_phase_that_awaits_its_verification_is_not_yet_to_be_ticked() {
     sandbox.write(".planning/phases/04-sync/04-VERIFICATION.md", "---\nstatus: passed\n---\n");
     assert!(send(&sandbox, "Stop", "one").stdout.contains("roadmap_behind_disk"));
 }
+
+#[test]
+fn work_that_was_committed_before_the_agent_was_let_go_is_watched_too() {
+    let sandbox = project();
+    send(&sandbox, "SessionStart", "one");
+    let summaries = ["04-01", "04-02"].map(|plan| format!(".planning/phases/04-sync/{plan}-SUMMARY.md"));
+    sandbox.write(".planning/phases/04-sync/04-02-PLAN.md", "---\nwave: 1\n---\n");
+    sandbox.write(&summaries[0], "One.\n").write(&summaries[1], "Two.\n").commit("sync");
+    let again = json!({"hook_event_name": "Stop", "session_id": "one", "stop_hook_active": true});
+    assert!(spawn_with(&sandbox, &again).wait_with_output().unwrap().stdout.is_empty());
+
+    for summary in &summaries {
+        remove(&sandbox, summary);
+    }
+    assert!(send(&sandbox, "Stop", "one").stdout.contains("work_vanished"));
+}

@@ -210,3 +210,10 @@ fn a_shipped_directory_is_no_evidence_for_a_new_phase_with_its_number() {
     leave(&project, "roadmap_behind_disk");
     project.file("milestones/v1.0-ROADMAP.md", "- [x] Phase 1: Store\n- [x] Phase 2: Import of CSV\n").finds(&[]);
 }
+
+#[test]
+fn an_empty_summary_proves_nothing() {
+    let project = moved_on(ROADMAP);
+    project.file("phases/02-import/02-01-SUMMARY.md", " \n");
+    leave(&project, "roadmap_behind_disk");
+}

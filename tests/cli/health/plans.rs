@@ -178,3 +178,16 @@ fn shipped_phases_that_keep_no_summaries_are_one_info() {
     assert_eq!((&finding["severity"], &finding["phases"]), (&"info".into(), &serde_json::json!(["1", "2", "3"])));
     project.finished("03-c/03-01").finds(&["summary_missing", "summary_missing"]);
 }
+
+#[test]
+fn an_ignore_of_the_file_that_a_list_shows_covers_the_whole_list() {
+    for (rule, kind) in [("summary_missing", "PLAN"), ("summary_orphan", "SUMMARY")] {
+        let project = Project::new();
+        project.phase_file(&format!("01-store/01-02-{kind}.md"), "wave: 1");
+        project.phase_file(&format!("01-store/01-03-{kind}.md"), "wave: 1");
+        let path = project.only(rule)["path"].clone();
+        project
+            .write("plan-doctor.toml", format!("[[ignore]]\nrule = \"{rule}\"\npath = {path}\nreason = \"known\"\n"));
+        project.finds(&[]);
+    }
+}

@@ -16,10 +16,6 @@ use crate::report::{Finding, Identity, Severity};
 pub struct Drifts(BTreeSet<Identity>);
 
 impl Drifts {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// `outcome` holds all of the session's faults, said or not.
     pub fn forget_mended(&mut self, outcome: &Outcome, project: &Project) {
         let findings = outcome.sections.iter().flat_map(|section| &section.findings);

@@ -36,7 +36,7 @@ pub fn answer(arguments: &Arguments, session: Result<Session, Failure>) -> Resul
     let event = event?;
     if event.must_be_let_go() {
         if let Ok(session) = &session {
-            Hook::new(arguments, session).note_what_was_mended(&event);
+            Hook::new(arguments, session).note_progress(&event);
         }
         return Ok(Report::default());
     }
@@ -131,14 +131,17 @@ impl<'a> Hook<'a> {
     }
 
     /// The agent stops again after it was sent back. It must be let go, so a check that fails is no error here.
-    fn note_what_was_mended(&self, event: &Event) {
+    fn note_progress(&self, event: &Event) {
+        let project = &self.session.project;
         let (file, Some(mut record)) = self.recall(event) else { return };
-        if !record.drifts.is_empty()
-            && let Ok(outcome) = self.faults_of_session(&record)
-        {
-            record.drifts.forget_mended(&outcome, &self.session.project);
-            self.remember(file, record);
+        let Ok(outcome) = self.faults_of_session(&record) else { return };
+        record.drifts.forget_mended(&outcome, project);
+        // A loss cannot be said now, so the next stop must still find it.
+        let has_lost_nothing = |this: &LastStop| record.last_stop.as_ref().is_none_or(|last| !last.had_more_than(this));
+        if let Some(this_stop) = LastStop::of(&outcome, project).filter(has_lost_nothing) {
+            record.last_stop = Some(this_stop);
         }
+        self.remember(file, record);
     }
 
     fn faults_of_session(&self, record: &Record) -> Result<Outcome, Failure> {

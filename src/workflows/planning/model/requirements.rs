@@ -16,9 +16,10 @@ pub const FILE_NAME: &str = "REQUIREMENTS.md";
 
 const DONE_WORDS: &[&str] = &["complete", "done", "verified", "shipped", "satisfied", "validated"];
 const OPEN_WORDS: &[&str] = &["pending", "not started", "planned"];
-/// The stems of the words that say why a box stays empty.
-const EXCUSES: &[&str] =
-    &["defer", "descop", "dropped", "removed", "moved to", "supersed", "cancel", "partial", "blocked", "out of scope"];
+/// Parts of the words that say why a box stays empty.
+const EXCUSES: &[&str] = &["defer", "descop", "moved to", "supersed", "partially", "out of scope", "~~"];
+/// These are as often part of the requirement itself, as in `User can cancel an order`.
+const EXCUSES_IN_REMARK: &[&str] = &["dropped", "removed", "cancel", "partial", "blocked"];
 
 #[derive(Debug)]
 pub struct Requirements {
@@ -109,10 +110,15 @@ fn checkboxes<'a>(markdown: &'a Markdown) -> HashMap<&'a str, Vec<Checkbox>> {
         while let Some(wrapped) = lines.next_if(|next| next.block == Block::Text && Item::parse(*next).is_none()) {
             text += &format!(" {}", wrapped.text.trim());
         }
-        let is_excused = text.contains("~~") || says_stem_in_remark(&text, EXCUSES);
+        let is_excused = is_excused(&text);
         boxes.entry(id).or_default().push(Checkbox { is_ticked: item.is_ticked(), span, is_excused });
     }
     boxes
+}
+
+fn is_excused(text: &str) -> bool {
+    let lower = text.to_lowercase();
+    EXCUSES.iter().any(|excuse| lower.contains(excuse)) || says_stem_in_remark(text, EXCUSES_IN_REMARK)
 }
 
 /// Any other mark is the writer's own, and may mean anything.

@@ -52,7 +52,9 @@ impl<'a> Ticker<'a> {
         let is_one_phase = has_one_box && entry.rivals().is_empty() && !may_be_shipped;
         let awaits_more = entry.lines.iter().any(|line| self.awaits_more_plans(line, &phase.work))
             || lists_unwritten_plan(entry, &phase.work);
-        let is_proven = self.tree.is_wholly_read() && !self.tree.has_unreadable_in(phase) && phase.is_finished();
+        let is_read = self.tree.is_wholly_read() && !self.tree.has_unreadable_in(phase);
+        let has_blank_summary = phase.work.summaries.iter().any(|summary| summary.document.is_blank_report);
+        let is_proven = is_read && !has_blank_summary && phase.is_finished();
         let is_held = self.is_paused(phase) || self.owes_requirement(&phase.id);
         if !is_proven || is_held || phase.is_twin || !is_one_phase || awaits_more {
             return None;

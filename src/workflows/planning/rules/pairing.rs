@@ -159,7 +159,8 @@ fn stray_summary(tree: &Tree, phase: &Phase, summary: &PlanFile) -> Finding {
     if tree.profile.is_strict() {
         return finding.severity(Severity::Error);
     }
-    finding.member_of(&STRAY_SUMMARIES, &phase.directory().path, summary.number.to_string())
+    let list_path = phase.work.orphans.first().map(|first| first.document.path.clone());
+    Finding { list_path, ..finding }.member_of(&STRAY_SUMMARIES, &phase.directory().path, summary.number.to_string())
 }
 
 fn summary_missing(tree: &Tree, phase: &Phase, plan: &PlanFile) -> Finding {
@@ -178,6 +179,7 @@ fn summary_missing(tree: &Tree, phase: &Phase, plan: &PlanFile) -> Finding {
     let mut finding = about_file(&SUMMARY_MISSING, phase, plan, message, &advice);
     if !tree.profile.is_strict() {
         let list = if phase.work.stopped.is_empty() { &UNSUMMARISED_PLANS } else { &UNFINISHED_PLANS };
+        finding.list_path = phase.work.unsummarised().next().map(|first| first.document.path.clone());
         finding = finding.member_of(list, &phase.directory().path, plan.number.to_string());
     }
     match (&tree.roadmap, phase.entry.as_ref().filter(|entry| entry.is_done() || entry.done_by_plans().is_some())) {
