@@ -185,6 +185,9 @@ fn state(source: Arc<Source>) {
     for figure in state.head_percent.iter().chain(&state.line_percent) {
         black_box(&source.text()[figure.span.clone()]);
     }
+    for step in state.next_steps.iter().flatten() {
+        black_box(&source.text()[step.span.clone()]);
+    }
     black_box(state.phase.map(|phase| &source.text()[phase.span]));
 }
 

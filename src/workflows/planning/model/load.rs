@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::archive::Archive;
+use super::audit::Audit;
 use super::config::Config;
 use super::detect::Evidence;
 use super::directory::{Directory, Folder, Shared};
@@ -177,6 +178,7 @@ impl<'a> TopLevel<'a> {
             empty_files: empty_files.map(|source| source.path().to_owned()).collect(),
             requirements: self.source(requirements::FILE_NAME).map(|source| Arc::new(Requirements::parse(source))),
             handoff: self.handoff(),
+            audit: Audit::latest(&self.sources),
             unread_ids: id_convention.filter(|_| profile.flavor == Flavor::Gsd),
             directories: self.directories,
             listing: self.listing,
@@ -190,7 +192,7 @@ impl<'a> TopLevel<'a> {
     }
 }
 
-/// The files that the checks need, and the notes beside them, which are only searched for merge conflicts.
+/// The files that the checks need, and the notes beside them, which are searched for audits and merge conflicts.
 fn read_sources(reader: &Reader, listing: &Listing, mode: Mode) -> Vec<Arc<Source>> {
     let is_native = mode == Mode::Native;
     let names = READ_IN_EVERY_MODE.iter().chain(READ_IN_NATIVE_MODE.iter().filter(|_| is_native));

@@ -1,6 +1,7 @@
 //! What a `.planning/` holds, as types. It judges nothing.
 
 pub mod archive;
+pub mod audit;
 mod body;
 pub mod completion;
 pub mod config;

@@ -18,6 +18,16 @@ pub enum Progress {
 
 const UNVERIFIED: &[&str] =
     &["ready for verification", "pending verification", "awaiting verification", "not verified", "not yet verified"];
+/// Here it is a check of the work that is pending, and not the work.
+const AWAITING_CHECK: &[&str] = &[
+    "verification pending",
+    "uat pending",
+    "pending uat",
+    "pending human verification",
+    "pending manual verification",
+    "awaiting uat",
+    "awaiting human verification",
+];
 const DONE: &[&str] = &["complete", "completed", "done", "verified", "shipped", "archived"];
 const SHIPPED: &[&str] = &["shipped", "complete", "completed", "archived"];
 /// Each of these takes back a done word that follows it.
@@ -49,6 +59,8 @@ const BETWEEN: &[&str] =
 /// Where two phrases start with one word, the longer comes first.
 const PHRASES: &[(Progress, &[&str])] = &[
     (Progress::Built, UNVERIFIED),
+    (Progress::Built, AWAITING_CHECK),
+    (Progress::Active, &["checkpoint pending", "pending checkpoint"]),
     (Progress::Unstarted, &["not started", "not yet started", "not planned", "not yet planned", "ready to plan"]),
     (Progress::Unstarted, &["pending", "discussed", "discussing", "tbd"]),
     (Progress::Planned, &["planning", "planned", "ready to execute"]),

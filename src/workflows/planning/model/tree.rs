@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::archive::Archive;
+use super::audit::Audit;
 use super::completion::Completion;
 use super::directory::{Directory, Folder};
 use super::document::Document;
@@ -18,6 +19,7 @@ use super::roadmap::{Entry, Roadmap};
 use super::share::Share;
 use super::state::{Standing, State};
 use super::status::Progress;
+use super::verification;
 use crate::disk::reader::{Listing, Unreadable};
 use crate::report::{Finding, Location};
 
@@ -33,6 +35,7 @@ pub struct Tree {
     pub requirements: Option<Arc<Requirements>>,
     /// `None` too if it names no phase.
     pub handoff: Option<Result<Handoff, Unreadable>>,
+    pub audit: Option<Audit>,
     /// The phases have ids of a kind that the model misreads, so nothing is to be concluded from them.
     pub unread_ids: Option<IdConvention>,
     /// Those directly in the tree that hold only white space.
@@ -145,6 +148,18 @@ impl Tree {
         id.is_backlog() || self.is_on_disk(id) || self.index().is_known(id)
     }
 
+    /// Numbers restart, so a live entry outranks a shipped one, unless it only keeps the details of that one.
+    pub fn is_done(&self, id: &PhaseId) -> bool {
+        let Some(roadmap) = &self.roadmap else { return false };
+        match roadmap.entries_with(id) {
+            [.., shipped, live] if live.progress.is_none() && shipped.is_called(&live.lines[0].slug) => {
+                shipped.is_done()
+            }
+            [.., entry] => entry.is_done(),
+            [] => roadmap.in_shipped_range.covers(id) || self.archive.remembers(id),
+        }
+    }
+
     pub fn current_id(&self) -> Option<&PhaseId> {
         self.state.as_ref()?.current_phase().filter(|id| self.profile.is_strict() || !id.is_backlog())
     }
@@ -203,6 +218,14 @@ impl Tree {
         };
         let (run, plans) = self.plan_tally();
         is_at_end && roadmap.live().all(Entry::is_finished) && plans > 0 && run == plans
+    }
+
+    /// The audit that passed the current milestone after the report was written.
+    pub fn audit_since(&self, report: &Document) -> Option<&Audit> {
+        let audit = self.audit.as_ref().filter(|audit| audit.has_passed)?;
+        let current = self.state.as_ref().and_then(|state| state.milestone());
+        let is_of_another = current.zip(audit.milestone.as_ref()).is_some_and(|((current, _), own)| current != *own);
+        (!is_of_another && verification::date(report)? <= audit.date.as_str()).then_some(audit)
     }
 
     /// The file that denies the roadmap's tick: it has gaps, or leaves open the phase that STATE.md has not left.

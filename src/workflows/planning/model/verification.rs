@@ -111,7 +111,7 @@ fn round(report: &Document, directory: &Directory) -> Option<u64> {
 }
 
 /// ISO dates sort as text.
-fn date(report: &Document) -> Option<&str> {
+pub(super) fn date(report: &Document) -> Option<&str> {
     let mut dates = ["verified", "verified_at", "date"].into_iter().filter_map(|key| report.frontmatter().text(key));
     dates.find(|date| words::starts_with_digit(date))
 }

@@ -6,7 +6,6 @@ use crate::report::text::{agree, listed};
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::workflows::planning::model::handoff;
 use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::roadmap::Roadmap;
 use crate::workflows::planning::model::tree::Tree;
 
 pub static HANDOFF_STALE: Rule = Rule {
@@ -27,10 +26,12 @@ struct StaleFile {
 }
 
 pub fn check(tree: &Tree) -> Vec<Finding> {
-    let Some(roadmap) = tree.roadmap.as_deref().filter(|_| !tree.profile.is_strict()) else { return Vec::new() };
+    if tree.roadmap.is_none() || tree.profile.is_strict() {
+        return Vec::new();
+    }
     let mut by_phase: BTreeMap<&PhaseId, Vec<StaleFile>> = BTreeMap::new();
     if let Some(Ok(handoff)) = &tree.handoff
-        && is_done(tree, roadmap, &handoff.phase)
+        && tree.is_done(&handoff.phase)
     {
         let file = StaleFile { name: handoff::FILE_NAME.to_owned(), location: handoff.location.clone() };
         by_phase.entry(&handoff.phase).or_default().push(file);
@@ -45,15 +46,6 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     }
     by_phase.retain(|id, _| tree.current_id() != Some(id));
     by_phase.iter().map(|(id, files)| stale(id, files)).collect()
-}
-
-/// Numbers restart, so a live entry outranks a shipped one, unless it only keeps the details of that one.
-fn is_done(tree: &Tree, roadmap: &Roadmap, id: &PhaseId) -> bool {
-    match roadmap.entries_with(id) {
-        [.., shipped, live] if live.progress.is_none() && shipped.is_called(&live.lines[0].slug) => shipped.is_done(),
-        [.., entry] => entry.is_done(),
-        [] => roadmap.in_shipped_range.covers(id) || tree.archive.remembers(id),
-    }
 }
 
 fn stale(id: &PhaseId, files: &[StaleFile]) -> Finding {

@@ -74,6 +74,7 @@ pub static STATE_ACCURACY: &[&Rule] = &[
     &state::STATE_PLAN_STALE,
     &state::STATE_PLAN_COUNT_WRONG,
     &state_figures::STATE_PROGRESS_WRONG,
+    &state_position::STATE_NEXT_STEP_STALE,
     &state::STATE_NO_POSITION,
 ];
 pub static FRONTMATTER_VALIDITY: &[&Rule] = &[

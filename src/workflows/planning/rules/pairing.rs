@@ -165,7 +165,9 @@ fn stray_summary(tree: &Tree, phase: &Phase, summary: &PlanFile) -> Finding {
 
 fn summary_missing(tree: &Tree, phase: &Phase, plan: &PlanFile) -> Finding {
     let id = &phase.id;
-    let message = format!("phase {id} is done, but plan {} {}", plan.number, not_run(&phase.work, &[plan]));
+    // The number in `17-PLAN.md` is the phase's.
+    let subject = if plan.is_for_phase { plan.document.name.clone() } else { format!("plan {}", plan.number) };
+    let message = format!("phase {id} is done, but {subject} {}", not_run(&phase.work, &[plan]));
     let run = format!("run `{} {id}`", tree.profile.command(Action::Execute));
     let skip = "a plan that was called off takes `status: skipped`";
     let advice = if tree.profile.is_strict() {

@@ -4,6 +4,7 @@ use super::state::unheard_of_phase;
 use super::wording::{not_run, summarised, texts};
 use crate::report::text::{agree, numbered, shortened};
 use crate::report::{Finding, List, Location, Rule, Severity};
+use crate::workflows::planning::model::audit::Audit;
 use crate::workflows::planning::model::completion::Completion;
 use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::phase::Phase;
@@ -49,9 +50,10 @@ pub static VERIFICATION_OPEN: Rule = Rule {
     naming_keys: &["phase"],
     summary: "A phase is done on the roadmap, and its own verification found gaps.",
     why: "Later phases build on work that is known to fall short. The phase's latest verification has \
-          `status: gaps_found`, `partial` or `failed` in its frontmatter, or its `UAT.md` has diagnosed a blocker that no plan \
-          closes. A report on one topic, such as `02-SCHEMA-VERIFICATION.md`, is not the verdict. If the phase has gap-closure plans and all were run, \
-          this is info: the gaps were worked on, and not verified again. Shipped milestones are left alone.",
+          `status: gaps_found`, `partial` or `failed` in its frontmatter, or its `UAT.md` has diagnosed a blocker \
+          that no plan closes. A report on one topic, such as `02-SCHEMA-VERIFICATION.md`, is not the verdict. If the \
+          phase's gap-closure plans have all run, or the milestone has passed its audit since, this is info: the gaps \
+          were worked on, and not verified again. Shipped milestones are left alone.",
     bad: "ROADMAP.md:          - [x] Phase 2: Import\n02-VERIFICATION.md:  status: gaps_found",
     good: "ROADMAP.md:          - [x] Phase 2: Import\n02-VERIFICATION.md:  status: passed",
 };
@@ -250,34 +252,39 @@ fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Vec<Findi
     let mut findings = Vec::new();
     for Gaps { report, status, is_blocker } in phase.gaps() {
         let Some(source) = &report.head else { continue };
-        let (severity, since, advice) = next_for_gaps(tree, phase);
+        let audit = tree.audit_since(report);
+        let (severity, since, advice) = next_for_gaps(tree, phase, audit);
         let fault = if is_blocker {
             format!("{} found a blocker that no plan closes", report.name)
         } else {
             format!("its verification says {}{since}", shortened(&status.value))
         };
         let message = format!("phase {} is done on the roadmap, but {fault}", phase.id);
-        let finding = Finding::new(&VERIFICATION_OPEN, Location::span(source, status.span), message, advice)
+        let mut finding = Finding::new(&VERIFICATION_OPEN, Location::span(source, status.span), message, advice)
             .severity(severity)
             .related(roadmap.locate(entry), "marked done here")
             .sign_of(&phase.directory().path, 0)
             .with("phase", phase.id.to_string())
             .with("status", status.value);
+        finding.related.extend(audit.map(|audit| (audit.location.clone(), "the later audit".to_owned())));
         findings.push(finding);
     }
     findings
 }
 
-/// The severity, a remark and the advice, by how far the gap-closure plans are.
-fn next_for_gaps(tree: &Tree, phase: &Phase) -> (Severity, &'static str, String) {
+/// The severity, a remark and the advice, by what has been done about the gaps.
+fn next_for_gaps(tree: &Tree, phase: &Phase, later_audit: Option<&Audit>) -> (Severity, &'static str, String) {
     let closures: Vec<_> = phase.work.plans.iter().filter(|plan| plan.file.document.closes_gaps()).collect();
     let command = |action| format!("{} {}", tree.profile.command(action), phase.id);
     let reopen = "or reopen the phase in ROADMAP.md";
-    if closures.is_empty() {
+    let verify = format!("run `{}`", command(Action::Verify));
+    if later_audit.is_some() {
+        (Severity::Info, " (the milestone has passed its audit since)", verify)
+    } else if closures.is_empty() {
         let close = format!("run `{} --gaps` and execute its plans", command(Action::Plan));
         (Severity::Warning, "", format!("{close}, {reopen}; if the gaps are closed, verify it again"))
     } else if closures.iter().all(|plan| plan.has_summary) {
-        (Severity::Info, " (gap-closure plans have run since)", format!("run `{}`", command(Action::Verify)))
+        (Severity::Info, " (gap-closure plans have run since)", verify)
     } else {
         (Severity::Warning, "", format!("run `{}` for its gap-closure plans, {reopen}", command(Action::Execute)))
     }

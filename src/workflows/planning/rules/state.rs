@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::state_conflict::conflicts;
 use super::state_figures::{self, STATE_COUNTER_IMPOSSIBLE, above_total, wrong_progress};
-use super::state_position::{ahead_of_disk, behind_disk};
+use super::state_position::{ahead_of_disk, behind_disk, stale_next_step};
 use super::wording::set_position;
 use crate::disk::repair::Edit;
 use crate::report::text::{counted, numbered};
@@ -84,6 +84,7 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     ));
     findings.extend(wrong_plan_count(tree, state));
     findings.extend(state_figures::check(tree, state));
+    findings.extend(stale_next_step(tree, state));
     findings.extend(no_position(tree, state).filter(|_| !needs_no_position(tree)));
     // The reader sees one finding for a stale file, which names the others. Above, the worst come first.
     findings.into_iter().zip(0..).map(|(finding, rank)| finding.sign_of(state.source.path(), rank)).collect()

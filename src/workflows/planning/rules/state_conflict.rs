@@ -93,6 +93,9 @@ fn two_statuses(tree: &Tree, state: &State) -> Option<Conflict> {
         is_at_work && !words::says(&line.value, &["complete", "completed", "done"])
     };
     let there = match Progress::of(&head.value)? {
+        Progress::Done if state.status_line.is_none() && tree.standing.is_over() => {
+            state.phase_line.as_ref().filter(|line| words::says(&line.value, &["executing"]))?.span.clone()
+        }
         Progress::Done => state.status_line.as_ref().filter(is_unfinished)?.span.clone(),
         Progress::Active => tree.standing.milestone_end.clone().filter(|end| *end != head.span)?,
         _ => return None,

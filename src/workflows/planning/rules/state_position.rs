@@ -36,6 +36,18 @@ pub static STATE_AHEAD_OF_DISK: Rule = Rule {
     good: "ROADMAP.md:  - [x] Phase 1: Store\n             - [x] Phase 2: Import\nSTATE.md:    Status: Milestone complete",
 };
 
+pub static STATE_NEXT_STEP_STALE: Rule = Rule {
+    id: "state_next_step_stale",
+    severity: Severity::Info,
+    naming_keys: &["phase"],
+    summary: "STATE.md's next step is to plan or run a phase that is done.",
+    why: "The workflows' scripts keep the position up and leave this line as it was, so an agent that reads it goes \
+          back into finished work. The line is `Next:`, `Next step:`, `Next action:` or `Resume with:`. Where there \
+          are several, as in a log of sessions, all must be stale. Closing gaps is not judged.",
+    bad: "ROADMAP.md:  - [x] Phase 1: Store\nSTATE.md:    Phase: 2 of 3\n             Next step: /gsd-plan-phase 1",
+    good: "ROADMAP.md:  - [x] Phase 1: Store\nSTATE.md:    Phase: 2 of 3\n             Next step: /gsd-plan-phase 2",
+};
+
 /// One position is one fault, so this gives the plainest evidence of it.
 pub fn behind_disk(tree: &Tree, state: &State) -> Option<Finding> {
     let phase = tree.current_phase()?;
@@ -91,6 +103,21 @@ fn already_planned(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding>
             .severity(Severity::Info)
             .related(Location::path(&plan.document.path), "planned here")
     })
+}
+
+pub fn stale_next_step(tree: &Tree, state: &State) -> Option<Finding> {
+    let is_stale =
+        |step: &Option<Spanned<PhaseId>>| step.as_ref().is_some_and(|step| is_left_behind(tree, &step.value));
+    let step = state.next_steps.last()?.as_ref().filter(|_| state.next_steps.iter().all(is_stale))?;
+    let message = format!("STATE.md's next step goes back to phase {}, which is done", step.value);
+    let advice = "delete that line, or make it say what comes next";
+    let finding = Finding::new(&STATE_NEXT_STEP_STALE, state.locate(&step.span), message, advice);
+    Some(finding.with("phase", step.value.to_string()))
+}
+
+fn is_left_behind(tree: &Tree, id: &PhaseId) -> bool {
+    let has_plan_to_run = tree.phases_with(id).iter().any(|phase| phase.work.unsummarised().next().is_some());
+    tree.is_done(id) && tree.is_behind_state(id) && !has_plan_to_run
 }
 
 pub fn ahead_of_disk(tree: &Tree, state: &State) -> Vec<Finding> {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::next_step;
 use super::section::Section;
 use super::values::{self, Counter, LineCount, Unit};
 use crate::disk::Source;
@@ -41,6 +42,8 @@ pub struct State {
     pub status_line: Option<Spanned<String>>,
     pub progress_line: Option<Spanned<String>>,
     pub milestone_line: Option<Spanned<String>>,
+    /// For each `Next step:` line or the like, the phase that it says to plan or run.
+    pub next_steps: Vec<Option<Spanned<PhaseId>>>,
 }
 
 impl State {
@@ -88,6 +91,7 @@ impl State {
             status_line,
             progress_line,
             milestone_line: section.value("milestone"),
+            next_steps: next_step::ordered_phases(&markdown, body_start),
             frontmatter,
             source,
         }

@@ -1,6 +1,7 @@
-//! STATE.md: where the project says that it is. Only the position counts; other mentions of a phase are prose.
+//! STATE.md: where the project says that it is, and what comes next. Other mentions of a phase are prose.
 
 mod document;
+mod next_step;
 mod section;
 mod standing;
 mod values;
