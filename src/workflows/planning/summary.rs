@@ -99,7 +99,9 @@ fn outcome(check: Check, planning: &Planning, findings: &[Finding]) -> Outcome {
 /// A message that is too long for a row loses its details.
 fn gist(message: &str) -> Cow<'_, str> {
     let head = [": ", " ("].iter().filter_map(|details| message.split_once(details)).min_by_key(|(head, _)| head.len());
-    shortened(head.filter(|_| message.chars().count() > ROW_CHARS).map_or(message, |(head, _)| head))
+    let is_outside_quotes = |(head, _): &(&str, &str)| head.matches('"').count() % 2 == 0;
+    let head = head.filter(is_outside_quotes).filter(|_| message.chars().count() > ROW_CHARS);
+    shortened(head.map_or(message, |(head, _)| head))
 }
 
 /// What a check that passed has looked at.
