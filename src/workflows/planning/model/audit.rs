@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use super::document::Document;
 use super::id::Version;
-use super::state::versions;
+use super::state::{State, versions};
 use super::status::Outcome;
+use super::verification;
 use crate::disk::Source;
 use crate::report::Location;
 use crate::text::frontmatter::Frontmatter;
@@ -12,33 +14,59 @@ use crate::text::words;
 
 #[derive(Clone, Debug)]
 pub struct Audit {
-    pub milestone: Option<Version>,
-    /// ISO dates sort as text.
-    pub date: String,
-    pub has_passed: bool,
+    milestone: Option<Version>,
+    time: String,
+    has_passed: bool,
     /// Its `status`.
     pub location: Location,
 }
 
 impl Audit {
-    /// The latest `v1.0-MILESTONE-AUDIT.md` or the like among the files. Shipping moves an audit to the archive.
+    /// The latest `v1.0-MILESTONE-AUDIT.md` or the like among the files; `None` if we cannot tell which that is.
     pub(super) fn latest(sources: &[Arc<Source>]) -> Option<Self> {
-        sources.iter().filter_map(Self::parse).max_by(|a, b| a.date.cmp(&b.date))
+        let mut audits = Vec::new();
+        for source in sources {
+            let name = source.path().file_name()?.to_string_lossy();
+            if words::says(&name, &["milestone audit"]) {
+                audits.push(Self::parse(source, &name)?);
+            }
+        }
+        // Of two at one time, the failure stands.
+        audits.into_iter().max_by_key(|audit| (audit.time.clone(), !audit.has_passed))
     }
 
-    fn parse(source: &Arc<Source>) -> Option<Self> {
-        if !words::says(&source.path().file_name()?.to_string_lossy(), &["milestone audit"]) {
-            return None;
-        }
+    fn parse(source: &Arc<Source>, name: &str) -> Option<Self> {
         let frontmatter = Frontmatter::parse(source.text());
         let status = frontmatter.scalar("status")?;
-        let milestone = frontmatter.text("milestone").and_then(|name| versions(name).into_iter().next());
+        // `tech_debt` is a pass that lists what was put off.
+        let has_only_debt = words::strip_phrase(&status.value, "tech debt").is_some();
         Some(Self {
-            milestone: milestone.map(|(version, _)| version),
-            date: frontmatter.text("audited").filter(|date| words::starts_with_digit(date))?.to_owned(),
-            // `tech_debt` is a pass that lists what was put off.
-            has_passed: Outcome::of(&status.value) == Outcome::Succeeded || words::says(&status.value, &["tech debt"]),
+            milestone: first_version(name).or_else(|| first_version(frontmatter.text("milestone")?)),
+            time: sortable(frontmatter.text("audited")?)?,
+            has_passed: has_only_debt || Outcome::of(&status.value) == Outcome::Succeeded,
             location: Location::span(source, status.span.clone()),
         })
     }
+
+    /// Whether it passed STATE.md's milestone after the report was written.
+    pub(super) fn settles(&self, report: &Document, state: Option<&State>) -> bool {
+        let current = state.and_then(stated_milestone);
+        let is_of_another = current.is_some() && self.milestone.is_some() && current != self.milestone;
+        let is_later = verification::date(report).and_then(sortable).is_some_and(|written| written <= self.time);
+        self.has_passed && is_later && !is_of_another
+    }
+}
+
+fn stated_milestone(state: &State) -> Option<Version> {
+    let in_body = || first_version(&state.milestone_line.as_ref()?.value);
+    state.milestone().map(|(version, _)| version).or_else(in_body)
+}
+
+fn first_version(text: &str) -> Option<Version> {
+    versions(text).into_iter().next().map(|(version, _)| version)
+}
+
+/// An ISO date, perhaps with a time, in a form that sorts as text.
+fn sortable(time: &str) -> Option<String> {
+    words::starts_with_shape(time.as_bytes(), b"0000-00-00").then(|| time.replacen(' ', "T", 1))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::id::Version;
+use super::id::{PhaseId, Version};
 use crate::text::words;
 
 /// In the order of progress. Where one phase has several, the last wins.
@@ -19,14 +19,14 @@ pub enum Progress {
 const UNVERIFIED: &[&str] =
     &["ready for verification", "pending verification", "awaiting verification", "not verified", "not yet verified"];
 /// Here it is a check of the work that is pending, and not the work.
-const AWAITING_CHECK: &[&str] = &[
+const CHECK_PENDING: &[&str] = &[
     "verification pending",
     "uat pending",
+    "checkpoint pending",
     "pending uat",
+    "pending checkpoint",
     "pending human verification",
     "pending manual verification",
-    "awaiting uat",
-    "awaiting human verification",
 ];
 const DONE: &[&str] = &["complete", "completed", "done", "verified", "shipped", "archived"];
 const SHIPPED: &[&str] = &["shipped", "complete", "completed", "archived"];
@@ -59,8 +59,6 @@ const BETWEEN: &[&str] =
 /// Where two phrases start with one word, the longer comes first.
 const PHRASES: &[(Progress, &[&str])] = &[
     (Progress::Built, UNVERIFIED),
-    (Progress::Built, AWAITING_CHECK),
-    (Progress::Active, &["checkpoint pending", "pending checkpoint"]),
     (Progress::Unstarted, &["not started", "not yet started", "not planned", "not yet planned", "ready to plan"]),
     (Progress::Unstarted, &["pending", "discussed", "discussing", "tbd"]),
     (Progress::Planned, &["planning", "planned", "ready to execute"]),
@@ -81,7 +79,8 @@ impl Progress {
             .or_else(|| Self::of_marks(text))
             .or_else(closing_gaps)?
         {
-            Self::Done if words::says(text, UNVERIFIED) => Some(Self::Built),
+            Self::Done if words::says(text, UNVERIFIED) || awaits_check(text) => Some(Self::Built),
+            Self::Unstarted if awaits_check(text) => Some(Self::Active),
             Self::Done if closes_only_a_wave(text) => Some(Self::Active),
             progress => Some(progress),
         }
@@ -172,6 +171,11 @@ fn phrase_starts(text: &str) -> impl Iterator<Item = &str> {
             || before.ends_with(['/', '.']) || words::strip_suffix(before.trim_end(), "phase").is_some();
         !(words::starts_with_digit(tail) && continues_name())
     })
+}
+
+/// `UAT pending`, but not `Pending UAT of phase 1`, which another phase waits for.
+fn awaits_check(text: &str) -> bool {
+    words::says(text, CHECK_PENDING) && PhaseId::mentions(text).next().is_none()
 }
 
 /// `Wave 1 complete`, but not `Wave 2 of 2 complete` or `Wave 2 done, phase complete`.

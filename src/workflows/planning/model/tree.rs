@@ -19,7 +19,6 @@ use super::roadmap::{Entry, Roadmap};
 use super::share::Share;
 use super::state::{Standing, State};
 use super::status::Progress;
-use super::verification;
 use crate::disk::reader::{Listing, Unreadable};
 use crate::report::{Finding, Location};
 
@@ -222,10 +221,7 @@ impl Tree {
 
     /// The audit that passed the current milestone after the report was written.
     pub fn audit_since(&self, report: &Document) -> Option<&Audit> {
-        let audit = self.audit.as_ref().filter(|audit| audit.has_passed)?;
-        let current = self.state.as_ref().and_then(|state| state.milestone());
-        let is_of_another = current.zip(audit.milestone.as_ref()).is_some_and(|((current, _), own)| current != *own);
-        (!is_of_another && verification::date(report)? <= audit.date.as_str()).then_some(audit)
+        self.audit.as_ref().filter(|audit| audit.settles(report, self.state.as_deref()))
     }
 
     /// The file that denies the roadmap's tick: it has gaps, or leaves open the phase that STATE.md has not left.

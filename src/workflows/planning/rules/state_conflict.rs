@@ -6,7 +6,7 @@ use super::wording::set_position;
 use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
 use crate::text::words::{self, Spanned};
-use crate::workflows::planning::model::state::{State, looks_ahead, versions};
+use crate::workflows::planning::model::state::{State, closing_progress, looks_ahead, versions};
 use crate::workflows::planning::model::status::Progress;
 use crate::workflows::planning::model::tree::Tree;
 
@@ -93,9 +93,12 @@ fn two_statuses(tree: &Tree, state: &State) -> Option<Conflict> {
         is_at_work && !words::says(&line.value, &["complete", "completed", "done"])
     };
     let there = match Progress::of(&head.value)? {
-        Progress::Done if state.status_line.is_none() && tree.standing.is_over() => {
-            state.phase_line.as_ref().filter(|line| words::says(&line.value, &["executing"]))?.span.clone()
-        }
+        Progress::Done if state.status_line.is_none() && tree.standing.is_over() => state
+            .phase_line
+            .as_ref()
+            .filter(|line| closing_progress(&line.value) == Some(Progress::Active))?
+            .span
+            .clone(),
         Progress::Done => state.status_line.as_ref().filter(is_unfinished)?.span.clone(),
         Progress::Active => tree.standing.milestone_end.clone().filter(|end| *end != head.span)?,
         _ => return None,

@@ -43,7 +43,8 @@ pub static STATE_NEXT_STEP_STALE: Rule = Rule {
     summary: "STATE.md's next step is to plan or run a phase that is done.",
     why: "The workflows' scripts keep the position up and leave this line as it was, so an agent that reads it goes \
           back into finished work. The line is `Next:`, `Next step:`, `Next action:` or `Resume with:`. Where there \
-          are several, as in a log of sessions, all must be stale. Closing gaps is not judged.",
+          are several, as in a log of sessions, all must be stale. Closing gaps and starting a milestone are not \
+          judged.",
     bad: "ROADMAP.md:  - [x] Phase 1: Store\nSTATE.md:    Phase: 2 of 3\n             Next step: /gsd-plan-phase 1",
     good: "ROADMAP.md:  - [x] Phase 1: Store\nSTATE.md:    Phase: 2 of 3\n             Next step: /gsd-plan-phase 2",
 };

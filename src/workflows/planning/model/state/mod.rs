@@ -7,5 +7,5 @@ mod standing;
 mod values;
 
 pub use document::State;
-pub use standing::{Standing, looks_ahead};
+pub use standing::{Standing, closing_progress, looks_ahead};
 pub use values::{Counter, LineCount, Unit, versions};

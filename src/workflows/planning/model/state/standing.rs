@@ -44,7 +44,7 @@ impl Standing {
                 .map(|text| text.span.clone()),
         };
         let phase_end = body.filter(|text| closes_phase(&text.value, state.current_phase()));
-        let done_line = phase_line.filter(|text| ends_done(&text.value));
+        let done_line = phase_line.filter(|text| closing_progress(&text.value) == Some(Progress::Done));
         Self {
             progress,
             milestone_end: closing.map(|text| text.span.clone()),
@@ -98,11 +98,11 @@ fn closes_phase(status: &str, current: Option<&PhaseId>) -> bool {
     Progress::strip(words::skip_symbols(rest)).is_some_and(|(progress, _)| progress == Progress::Done)
 }
 
-/// `2 (Import) — COMPLETE`, but not `2 — research complete`.
-fn ends_done(phase_line: &str) -> bool {
+/// The status that ends `2 (Import) — COMPLETE`. `2 — research complete` has none.
+pub fn closing_progress(phase_line: &str) -> Option<Progress> {
     let outside = words::without_parentheses(phase_line);
     let last = outside.rsplit(['—', '–', '-', ':']).next().unwrap_or_default();
-    Progress::of_bare(last) == Some(Progress::Done)
+    Progress::of_bare(last)
 }
 
 /// Whether a status is about other phases only, or about what comes after the current one.
