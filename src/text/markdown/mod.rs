@@ -83,18 +83,22 @@ pub enum FrontmatterSpan {
 
 /// Only a first line `---` opens frontmatter, since bodies use the same mark as a rule.
 pub fn frontmatter_span(text: &str) -> FrontmatterSpan {
-    let mut lines = text.split_inclusive('\n');
-    let Some(opening) = lines.next().filter(|line| line.trim_end() == "---") else {
-        return FrontmatterSpan::Absent;
-    };
-    let mut offset = opening.len();
-    for line in lines {
-        if line.trim_end() == "---" {
-            return FrontmatterSpan::Closed { yaml: opening.len()..offset, end: offset + line.len() };
+    let Some(opening) = leading_delimiter(text) else { return FrontmatterSpan::Absent };
+    for newline in memchr::memchr_iter(b'\n', text.as_bytes()) {
+        let start = newline + 1;
+        if let Some(closing) = leading_delimiter(&text[start..]) {
+            return FrontmatterSpan::Closed { yaml: opening.len()..start, end: start + closing.len() };
         }
-        offset += line.len();
     }
     FrontmatterSpan::Unclosed
+}
+
+/// The first line, with its ending, if it is `---`.
+fn leading_delimiter(text: &str) -> Option<&str> {
+    if !text.starts_with("---") {
+        return None;
+    }
+    text.split_inclusive('\n').next().filter(|line| line.trim_end() == "---")
 }
 
 /// A block that swallows the rest of the file, with the line that opens it.

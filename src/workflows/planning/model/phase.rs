@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::directory::{Directory, Folder};
 use super::id::{PhaseId, Slug};
 use super::pairing::Work;
@@ -76,20 +78,22 @@ pub(super) fn assemble(directories: &[Arc<Directory>], index: PhaseIndex, mode: 
             by_name.entry((&name.id, &name.slug)).or_default().push(Arc::clone(directory));
         }
     }
-    let mut phases = Vec::new();
+    let mut groups = Vec::new();
     for ((id, slug), mut alike) in by_name {
         alike.sort_by_key(|directory| Reverse(directory.folder));
         let are_one = mode == Mode::Native && names.milestones_listing(id, slug) < alike.len();
-        phases.extend(alike.chunks(if are_one { alike.len() } else { 1 }).map(|directories| Phase {
-            id: id.clone(),
-            slug: slug.clone(),
-            directories: directories.to_vec(),
-            work: Work::of(directories, mode),
-            entry: None,
-            is_twin: false,
-            is_history: false,
-        }));
+        groups.extend(alike.chunks(if are_one { alike.len() } else { 1 }).map(|group| (id, slug, group.to_vec())));
     }
+    let phases = groups.into_par_iter().map(|(id, slug, directories)| Phase {
+        id: id.clone(),
+        slug: slug.clone(),
+        work: Work::of(&directories, mode),
+        directories,
+        entry: None,
+        is_twin: false,
+        is_history: false,
+    });
+    let mut phases: Vec<Phase> = phases.collect();
     for same_id in phases.chunk_by_mut(|a, b| a.id == b.id) {
         let is_twin = same_id.len() > 1;
         for phase in same_id {

@@ -22,11 +22,11 @@ const CONDITIONS: &[&str] = &["when", "once", "after", "until", "before", "if", 
 pub fn ranges(markdown: &Markdown) -> Vec<PhaseRange> {
     let mut ranges = Vec::new();
     for line in markdown.prose() {
-        if Labelled::parse(line.text).is_some_and(|labelled| labelled.is("depends on")) {
+        let found: Vec<_> = all_in(line.text).collect();
+        if found.is_empty() || Labelled::parse(line.text).is_some_and(|labelled| labelled.is("depends on")) {
             continue;
         }
-        let found: Vec<_> = all_in(line.text).collect();
-        let is_shipped = !found.is_empty() && ships(&line);
+        let is_shipped = ships(&line);
         ranges.extend(found.into_iter().map(|numbers| PhaseRange { numbers, is_shipped }));
     }
     for block in details_blocks(markdown).iter().filter(|block| is_shipped(&block.summary)) {

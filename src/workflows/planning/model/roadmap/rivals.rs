@@ -15,6 +15,9 @@ impl Entry {
     /// Each heading or checklist item that names other work than an earlier one of its milestone, after that one.
     pub fn rivals(&self) -> Vec<(&EntryLine, &EntryLine)> {
         let lines: Vec<&EntryLine> = self.lines.iter().map(AsRef::as_ref).filter(|line| gives_name(line)).collect();
+        if lines.iter().all(|line| !line.slug.is_empty() && line.slug == lines[0].slug) {
+            return Vec::new();
+        }
         // The details of a milestone's phases often stand outside it, under a heading of their own.
         let milestones: HashSet<_> = lines.iter().filter_map(|line| line.scope.milestone).collect();
         let only_milestone = milestones.iter().next().copied().filter(|_| milestones.len() == 1);
