@@ -34,7 +34,10 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         Some(typed) => named(typed, &session.project)?,
         None => nearest(&session.project),
     };
-    let mut report = report(&Planning::read(&Disk, &directory, session.profile(arguments.profile)), session);
+    let planning = Planning::read(&Disk, &directory, session.profile(arguments.profile));
+    let mut report = report(&planning, session);
+    // The process is about to end, which frees a large model far sooner than dropping its parts does.
+    std::mem::forget(planning);
     if let Some(holder) = directory.parent().filter(|_| directory != nearest(&session.project)) {
         send_commands_to(holder, &mut report, &session.project);
     }

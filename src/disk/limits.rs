@@ -11,14 +11,26 @@ const CHARS_PER_CONTROL: usize = 32;
 
 /// False for a file of zero bytes throughout, for encrypted data, and for UTF-16 with no byte-order mark.
 pub fn is_text(text: &str) -> bool {
-    // Tabs, line endings and the codes of pasted terminal output are text.
-    let is_control = |byte: &u8| *byte < b' ' && !matches!(byte, b'\x07'..=b'\r' | b'\x1b');
-    // Nearly every file has none, and with no early exit the compiler looks at many bytes at once.
-    if !text.bytes().fold(false, |found, byte| found | is_control(&byte)) {
+    if !may_hold_control(text) {
         return true;
     }
     let controls = text.bytes().filter(is_control).count();
     controls <= 1 || controls * CHARS_PER_CONTROL < text.chars().count()
+}
+
+/// Tabs, line endings and the codes of pasted terminal output do not count.
+fn is_control(byte: &u8) -> bool {
+    matches!(byte, 0x00..0x07 | 0x0e..0x20) && *byte != b'\x1b'
+}
+
+/// Whether a byte lies in one of the two ranges of [`is_control`]. The compiler finds a minimum many bytes at a time.
+fn may_hold_control(text: &str) -> bool {
+    let (mut lowest, mut lowest_from_0e) = (u8::MAX, u8::MAX);
+    for byte in text.bytes() {
+        lowest = lowest.min(byte);
+        lowest_from_0e = lowest_from_0e.min(byte.wrapping_sub(0x0e));
+    }
+    lowest < 0x07 || lowest_from_0e < 0x20 - 0x0e
 }
 
 /// The text completes "cannot read FILE: ...".
@@ -39,7 +51,8 @@ pub fn check_markdown(text: &str) -> Result<(), MarkdownLimit> {
         return Err(MarkdownLimit::BareCarriageReturns);
     }
     // A long line covers a whole chunk, and ruling that out is far quicker than splitting every line.
-    let may_have_long_line = text.as_bytes().chunks_exact(MAX_NESTING_BYTES / 2).any(|chunk| !chunk.contains(&b'\n'));
+    let mut chunks = text.as_bytes().chunks_exact(MAX_NESTING_BYTES / 2);
+    let may_have_long_line = chunks.any(|chunk| memchr::memchr(b'\n', chunk).is_none());
     let lines = if may_have_long_line { text.lines() } else { "".lines() };
     let long_lines = lines.zip(1..).filter(|(line, _)| line.len() > MAX_NESTING_BYTES);
     for (line, number) in long_lines {

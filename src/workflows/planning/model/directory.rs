@@ -124,7 +124,9 @@ impl Directory {
                 None => found.push((entry.clone(), Folder::Flat, entry.name().into_owned())),
             }
         }
-        let directories = found.into_par_iter().map(|(entry, folder, label)| match shared.get(&entry.path, code) {
+        // Handed out singly, so that no thread is left with a long run of them at the end.
+        let found = found.into_par_iter().with_max_len(1);
+        let directories = found.map(|(entry, folder, label)| match shared.get(&entry.path, code) {
             Some(directory) => Arc::clone(directory),
             None => Arc::new(Self::load(reader, entry, folder, label, code, mode)),
         });

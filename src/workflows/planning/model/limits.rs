@@ -12,8 +12,8 @@ const MAX_ROADMAP_CLAIMS: usize = 100_000;
 
 /// The roadmap, unless it has too many places that could declare a phase or a dependency.
 pub fn roadmap(reader: &Reader, source: Arc<Source>) -> Option<Arc<Source>> {
-    // A short file cannot hold so many, and is not searched.
-    if source.text().len() > MAX_ROADMAP_CLAIMS && claims(source.text()) > MAX_ROADMAP_CLAIMS {
+    // Each takes two bytes at least, so a shorter file is not searched.
+    if source.text().len() > 2 * MAX_ROADMAP_CLAIMS && claims(source.text()) > MAX_ROADMAP_CLAIMS {
         reader.refuse(source.path(), "it has more than 100,000 table rows and mentions of a phase".to_owned());
         return None;
     }
