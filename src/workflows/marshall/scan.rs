@@ -144,7 +144,8 @@ fn named_like_plans(directories: Vec<Entry>) -> Vec<(PlanId, PathBuf)> {
 fn load_plans(layout: &Layout, mut directories: Vec<(PlanId, PathBuf)>, worktrees: &[(PlanId, PathBuf)]) -> Vec<Plan> {
     directories.extend(worktrees.iter().filter_map(|(id, _)| Some((id.clone(), layout.plan_in_worktree(id)?))));
     directories.sort_by(|a, b| a.0.cmp(&b.0));
-    directories.into_par_iter().map(|(id, directory)| Plan::load(layout.files, id, directory)).collect()
+    // Handed out singly, so that no thread is left with a long run of them at the end.
+    directories.into_par_iter().with_max_len(1).map(|(id, directory)| Plan::load(layout.files, id, directory)).collect()
 }
 
 fn load_lone_task(files: &dyn Files, path: PathBuf) -> Result<Task, Failure> {

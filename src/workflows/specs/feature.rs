@@ -74,8 +74,9 @@ impl Specs {
     ) -> Option<Self> {
         let has_features = !directories.is_empty();
         let (archived, live): (Vec<_>, Vec<_>) = directories.into_iter().partition(|directory| directory.is_archived);
-        let features =
-            live.into_par_iter().map(|directory| Feature::read(files, at, directory, read_feature)).collect();
+        // Handed out singly, so that no thread is left with a long run of them at the end.
+        let live = live.into_par_iter().with_max_len(1);
+        let features = live.map(|directory| Feature::read(files, at, directory, read_feature)).collect();
         let unreadable = reader.into_unreadable().into_iter();
         let unreadable: Vec<Finding> = unreadable.map(|file| Finding::unreadable(&file.path, &file.cause)).collect();
         (has_features || !unreadable.is_empty()).then_some(Self { features, archived, unreadable })

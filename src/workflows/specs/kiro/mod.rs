@@ -55,7 +55,9 @@ impl Workflow for Kiro {
 
 fn read_feature(files: &mut FeatureFiles) -> Option<TaskList> {
     let requirements = read_requirements(files);
-    if let (Some(design), Some(requirements)) = (files.read("design.md"), &requirements) {
+    if let (Some(design), Some(requirements)) = (files.read("design.md"), &requirements)
+        && reference::may_be_unknown(&design, requirements)
+    {
         files.findings.extend(reference::unknown(&Markdown::parse(&design), requirements));
     }
     let source = files.read("tasks.md")?;

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use super::label::{RequirementId, strip_label, strip_label_before_number};
 use super::requirements::Requirements;
+use crate::disk::Source;
 use crate::report::{Finding, Location};
 use crate::text::item::Item;
 use crate::text::labels::COLONS;
-use crate::text::markdown::{Line, Markdown};
+use crate::text::markdown::Markdown;
 use crate::text::words;
 use crate::workflows::specs::rules::unknown_requirement;
 
@@ -19,16 +20,10 @@ const RANGE_MARKS: [char; 6] = ['-', '–', '—', '~', '〜', '～'];
 pub fn unknown(markdown: &Markdown, requirements: &Requirements) -> Vec<Finding> {
     let (mut findings, mut reported) = (Vec::new(), HashSet::new());
     for line in markdown.prose() {
-        for Citation { id, written } in cited_list(line).map(citations).unwrap_or_default() {
-            let RequirementId { requirement, criterion } = id;
-            let contradiction = match requirements.size_of(requirement) {
-                None => format!("this feature has no requirement {requirement}"),
-                Some(size) if size > 0 && criterion > Some(size) => {
-                    format!("the criteria of requirement {requirement} end at {requirement}.{size}")
-                }
-                Some(_) => continue,
-            };
-            if reported.insert(id) {
+        for Citation { id, written } in cited_list(line.text).map(citations).unwrap_or_default() {
+            if let Some(contradiction) = contradiction(id, requirements)
+                && reported.insert(id)
+            {
                 let location = Location::span(markdown.source(), line.range_of(written));
                 findings.push(unknown_requirement(location, &id.to_string(), &contradiction));
             }
@@ -37,11 +32,32 @@ pub fn unknown(markdown: &Markdown, requirements: &Requirements) -> Vec<Finding>
     findings
 }
 
+/// False if [`unknown`] would find nothing. It takes code for prose, so the file need not be parsed.
+pub fn may_be_unknown(source: &Source, requirements: &Requirements) -> bool {
+    // A line may read as a reference only once its comment is taken out.
+    if source.text().contains("<!--") {
+        return true;
+    }
+    let mut cited = source.lines().filter_map(|line| cited_list(line.text)).flat_map(citations);
+    cited.any(|citation| contradiction(citation.id, requirements).is_some())
+}
+
+fn contradiction(id: RequirementId, requirements: &Requirements) -> Option<String> {
+    let RequirementId { requirement, criterion } = id;
+    match requirements.size_of(requirement) {
+        None => Some(format!("this feature has no requirement {requirement}")),
+        Some(size) if size > 0 && criterion > Some(size) => {
+            Some(format!("the criteria of requirement {requirement} end at {requirement}.{size}"))
+        }
+        Some(_) => None,
+    }
+}
+
 /// What follows the label, on a line that starts in emphasis with `Requirements:` or `Validates: Requirements`.
-fn cited_list(line: Line<'_>) -> Option<&str> {
+fn cited_list(line: &str) -> Option<&str> {
     // Most lines have no colon of either width, which is far quicker to see than that they are no reference.
-    memchr::memchr2(b':', "：".as_bytes()[0], line.text.as_bytes())?;
-    let text = Item::parse(line).map_or(line.text.trim_start(), |item| item.text);
+    memchr::memchr2(b':', "：".as_bytes()[0], line.as_bytes())?;
+    let text = Item::parse_text(line).map_or(line.trim_start(), |item| item.text);
     let text = text.strip_prefix(EMPHASIS)?.trim_start_matches(EMPHASIS);
     match words::strip_prefix(text, "validates") {
         Some(rest) => {
