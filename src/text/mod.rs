@@ -1,4 +1,4 @@
-//! Readers of Markdown, YAML and JSON that every workflow shares. They know no workflow's words.
+//! Readers of Markdown, YAML and JSON that every workflow shares. They know no one workflow's words.
 
 pub mod conflict;
 pub mod frontmatter;
@@ -9,4 +9,6 @@ pub mod link;
 pub mod markdown;
 pub mod remark;
 pub mod table;
+#[allow(dead_code)]
+pub mod vocabulary;
 pub mod words;

@@ -81,18 +81,38 @@ pub fn says_stem_in_remark(text: &str, stems: &[&str]) -> bool {
     })
 }
 
+/// Whether one of the phrases starts the text or follows punctuation, as in `Add export — removed`.
+pub fn says_set_off(text: &str, phrases: &[&str]) -> bool {
+    let mut found = tails(text).filter(|tail| strip_any(tail, phrases).is_some());
+    found.any(|tail| {
+        let lead = before(text, tail);
+        // `user-blocked` and `is_blocked` are one word each.
+        let is_joined = lead.strip_suffix(['-', '_']).is_some_and(|word| word.ends_with(char::is_alphanumeric));
+        !is_joined && !lead.trim_end().ends_with(|c: char| c.is_alphanumeric() || "`\"'/".contains(c))
+    })
+}
+
 /// `strip` gives what follows the word that is sought, if a text starts with it.
 fn has_remark<'a>(text: &'a str, strip: impl Fn(&'a str) -> Option<&'a str>) -> bool {
     let mut enclosure = Enclosure::default();
     for tail in tails(text) {
         let Some(rest) = strip(tail) else { continue };
         let lead = before(text, tail);
+        if is_negation(lead) {
+            continue;
+        }
         enclosure.read_up_to(text, lead.len());
         if enclosure.is_open() || !belongs_to_sentence(lead, before(tail, rest), rest) {
             return true;
         }
     }
     false
+}
+
+/// Whether `lead` ends in `not`, `non-` or `no longer`.
+fn is_negation(lead: &str) -> bool {
+    let previous = lead.trim_end_matches([' ', '-', '*']).rsplit(|c: char| !c.is_alphanumeric()).next();
+    previous.is_some_and(|word| is_among(word, &["not", "non", "never", "longer"]))
 }
 
 fn belongs_to_sentence(lead: &str, phrase: &str, rest: &str) -> bool {

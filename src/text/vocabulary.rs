@@ -1,0 +1,336 @@
+//! What a written status means, and what waives an item. These words mean the same in every workflow.
+
+use super::remark::{says_in_remark, says_set_off};
+use super::words::{self, before, skip_symbols, strip_any, strip_phrase};
+
+/// What a status says of the work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    NotStarted,
+    UnderWay,
+    /// The work waits or has failed. It is still owed.
+    Blocked,
+    Done,
+    /// The work will not be done here.
+    Dropped,
+    /// The status is not understood, so it proves nothing.
+    Unknown,
+}
+
+#[rustfmt::skip]
+const DONE: &[&str] = &[
+    "done", "complete", "completed", "finished", "shipped", "closed", "resolved", "fixed", "verified", "delivered",
+    "deployed", "released",
+];
+#[rustfmt::skip]
+const NOT_STARTED: &[&str] = &[
+    "not started", "not yet started", "unstarted", "pending", "todo", "to do", "open", "backlog", "planned", "queued",
+    "tbd",
+];
+#[rustfmt::skip]
+const UNDER_WAY: &[&str] = &[
+    "in progress", "inprogress", "wip", "work in progress", "started", "ongoing", "underway", "under way", "doing",
+    "active", "partial", "partially", "incomplete", "unfinished", "reopened", "re opened", "reverted", "in review",
+];
+#[rustfmt::skip]
+const BLOCKED: &[&str] = &[
+    "blocked", "on hold", "paused", "waiting", "awaiting", "stalled", "stuck", "halted", "failed",
+];
+#[rustfmt::skip]
+const DROPPED: &[&str] = &[
+    "deferred", "postponed", "skipped", "cancelled", "canceled", "superseded", "dropped", "abandoned", "descoped",
+    "de scoped", "out of scope", "obsolete", "waived", "won't do", "wontdo", "will not do", "won't fix", "wontfix",
+    "n/a", "not applicable", "not needed", "no longer needed",
+];
+/// These are as often part of an item's own sentence: `Check that old files are removed`.
+const DROPPED_IF_SET_OFF: &[&str] = &["removed", "deprecated", "withdrawn", "moved to", "not required"];
+
+const COMMON: &[(Meaning, &[&str])] = &[
+    (Meaning::Done, DONE),
+    (Meaning::NotStarted, NOT_STARTED),
+    (Meaning::UnderWay, UNDER_WAY),
+    (Meaning::Blocked, BLOCKED),
+    (Meaning::Dropped, DROPPED),
+    (Meaning::Dropped, DROPPED_IF_SET_OFF),
+];
+
+/// Each of these takes back a done word that follows it.
+#[rustfmt::skip]
+const QUALIFIERS: &[&str] = &[
+    "not", "never", "isn't", "almost", "near", "nearly", "close to", "substantially", "mostly", "largely", "partly",
+    "partially", "half", "being", "cannot be", "to be", "yet to be", "will be",
+];
+/// These may stand between the two, as in `not yet fully done` and `2 of 3 plans done`.
+const BETWEEN: &[&str] =
+    &["yet", "fully", "quite", "been", "all", "marked", "as", "plan", "plans", "tasks", "phases", "waves"];
+/// Each of these takes back a done word that precedes it, as does a word for work that is blocked or under way.
+#[rustfmt::skip]
+const RESERVATIONS: &[&str] = &[
+    "except", "but", "apart from", "pending", "awaits", "ready for", "with gaps", "not started", "todo", "failing",
+];
+
+const OPTIONAL: &[&str] = &["optional", "opcional"];
+/// With no spaces to go by, these count wherever they stand.
+const OPTIONAL_UNSPACED: &[&str] = &["可选", "可選", "任意"];
+
+impl Meaning {
+    /// Goes by the start of a status: `In progress, step 1 done` is under way.
+    pub fn of(written: &str) -> Self {
+        WrittenStatus::read(written).meaning
+    }
+
+    pub fn of_mark(mark: char) -> Option<Self> {
+        match mark {
+            '✅' | '✓' | '✔' | '☑' => Some(Self::Done),
+            '🚧' | '🔄' => Some(Self::UnderWay),
+            '⬜' | '☐' => Some(Self::NotStarted),
+            '❌' | '✗' | '✘' | '⛔' | '🛑' | '⏸' => Some(Self::Blocked),
+            _ => None,
+        }
+    }
+
+    /// The meaning of the words that `text` starts with, and the rest. It heeds no mark and no later hedge.
+    pub fn strip(text: &str) -> Option<(Self, &str)> {
+        if let Some(short) = strip_short_of_done(text) {
+            return Some(short);
+        }
+        for (meaning, phrases) in COMMON {
+            if let Some(rest) = strip_any(text, phrases) {
+                return Some((*meaning, rest));
+            }
+        }
+        None
+    }
+
+    /// Whether the work is known to be still to do.
+    pub fn is_owed(self) -> bool {
+        matches!(self, Self::NotStarted | Self::UnderWay | Self::Blocked)
+    }
+}
+
+/// A workflow's own stage, what it means to every other workflow, and the phrases that name it.
+pub type OwnStage<S> = (S, Meaning, &'static [&'static str]);
+
+/// A status as someone wrote it, taken apart.
+#[derive(Clone, Copy, Debug)]
+pub struct WrittenStatus<'a, S = ()> {
+    /// What the whole says: `Done except the docs` is under way.
+    pub meaning: Meaning,
+    /// What its first words or its mark say, before any hedge.
+    pub stated: Meaning,
+    /// The workflow's own stage, if its first words name one.
+    pub stage: Option<S>,
+    /// What follows those words.
+    pub remark: &'a str,
+    /// It is a known word or mark and nothing else, so replacing it loses no text.
+    pub is_bare: bool,
+}
+
+impl<'a> WrittenStatus<'a> {
+    pub fn read(written: &'a str) -> Self {
+        Self::read_with(written, &[])
+    }
+}
+
+impl<'a, S: Copy> WrittenStatus<'a, S> {
+    /// Knows a workflow's own stages too. The longest phrase wins, and of two equal ones the workflow's.
+    pub fn read_with(written: &'a str, stages: &[OwnStage<S>]) -> Self {
+        let current = after_strike(written);
+        let (mark, start) = strip_marks(current);
+        let mut status =
+            Self { meaning: Meaning::Unknown, stated: Meaning::Unknown, stage: None, remark: start, is_bare: false };
+        if let Some((meaning, rest)) = Meaning::strip(start) {
+            status.stated = meaning;
+            status.remark = rest;
+        }
+        for (stage, meaning, phrases) in stages {
+            let Some(rest) = strip_any(start, phrases) else { continue };
+            if rest.len() <= status.remark.len() {
+                status.stated = *meaning;
+                status.stage = Some(*stage);
+                status.remark = rest;
+            }
+        }
+        if status.stated == Meaning::Unknown {
+            status.stated = mark.unwrap_or(Meaning::Unknown);
+        }
+        let is_contradicted = status.stated == Meaning::Done && mark.is_some_and(Meaning::is_owed);
+        if is_contradicted || offers_choices(status.remark) {
+            return Self { stated: Meaning::Unknown, stage: None, remark: start, ..status };
+        }
+        let is_hedged = status.stated == Meaning::Done && has_reservation(status.remark);
+        status.meaning = if is_hedged { Meaning::UnderWay } else { status.stated };
+        let says_no_more = current.len() == written.len() && skip_symbols(status.remark).is_empty();
+        status.is_bare = says_no_more && !is_hedged && status.meaning != Meaning::Unknown;
+        status
+    }
+
+    /// Whether it starts as done, and goes on to say otherwise.
+    pub fn is_hedged(&self) -> bool {
+        self.meaning != self.stated
+    }
+}
+
+/// A status that is struck out is what the status was: `~~Open~~ Done`.
+fn after_strike(written: &str) -> &str {
+    let mut current = written;
+    while let Some((lead, rest)) = current.split_once("~~") {
+        if !skip_symbols(lead).is_empty() {
+            break;
+        }
+        current = rest.split_once("~~").map_or("", |(_, after)| after);
+    }
+    current
+}
+
+/// The meaning of the box or mark before the first word, and the text from that word on.
+fn strip_marks(text: &str) -> (Option<Meaning>, &str) {
+    let start = skip_symbols(text);
+    let lead = before(text, start);
+    if let Some(rest) = words::strip_prefix(start, "x]")
+        && lead.ends_with('[')
+    {
+        return (Some(Meaning::Done), skip_symbols(rest));
+    }
+    if lead.contains("[ ]") {
+        return (Some(Meaning::NotStarted), start);
+    }
+    (lead.chars().find_map(Meaning::of_mark), start)
+}
+
+/// A template's `Open | In Progress | Done` was never filled in. `Open | blocked on legal` offers no choice.
+fn offers_choices(remark: &str) -> bool {
+    if !before(remark, skip_symbols(remark)).contains('|') {
+        return false;
+    }
+    let mut choices = remark.split('|').filter_map(|choice| Meaning::strip(skip_symbols(choice)));
+    choices.any(|(_, rest)| skip_symbols(rest).is_empty())
+}
+
+/// Whether a remark says that some of the work is left: `except the docs`, `(UAT pending)`, but not `0 failed`.
+pub fn has_reservation(remark: &str) -> bool {
+    if remark.starts_with('?') || remark.chars().filter_map(Meaning::of_mark).any(Meaning::is_owed) {
+        return true;
+    }
+    for tail in words::tails(remark) {
+        let is_reservation = strip_any(tail, RESERVATIONS).is_some()
+            || matches!(Meaning::strip(tail), Some((Meaning::UnderWay | Meaning::Blocked, _)));
+        // `started` and `active` tell when the work began, or that its result is in use.
+        if !is_reservation || strip_any(tail, &["started", "active"]).is_some() {
+            continue;
+        }
+        let previous = before(remark, tail).trim_end().rsplit([' ', '(']).next().unwrap_or_default();
+        if !words::is_among(previous, &["0", "no", "none", "nothing", "zero"]) {
+            return true;
+        }
+    }
+    false
+}
+
+/// Strips a done word that is negated or partial: `not completed`, `almost done`, `50% complete`, `1/3 plans done`.
+pub fn strip_short_of_done(text: &str) -> Option<(Meaning, &str)> {
+    let (meaning, rest) = match strip_any(text, QUALIFIERS) {
+        Some(rest) => (Meaning::UnderWay, rest),
+        None => strip_share(text)?,
+    };
+    let is_gap = |c: char| c.is_whitespace() || "*_-".contains(c);
+    let mut rest = rest.trim_start_matches(is_gap);
+    while let Some(after) = strip_any(rest, BETWEEN) {
+        rest = after.trim_start_matches(is_gap);
+    }
+    let rest = strip_any(rest, DONE).or_else(|| strip_any(rest, &["passed", "archived"]))?;
+    Some((meaning, rest))
+}
+
+/// Strips `50%`, `1/3` or `1 of 3`, if that is less than the whole.
+fn strip_share(text: &str) -> Option<(Meaning, &str)> {
+    let (part, rest) = words::number(text)?;
+    let rest = rest.strip_prefix('.').and_then(words::number).map_or(rest, |(_, rest)| rest).trim_start();
+    let (whole, rest) = match rest.strip_prefix('%') {
+        Some(rest) => (100, rest),
+        None => words::number(rest.strip_prefix('/').or_else(|| strip_phrase(rest, "of"))?.trim_start())?,
+    };
+    let meaning = if part == 0 { Meaning::NotStarted } else { Meaning::UnderWay };
+    (part < whole).then_some((meaning, rest))
+}
+
+/// Why nobody expects an item's box to be ticked. Blocked work is still owed, so it is never waived.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Waiver {
+    Dropped,
+    Optional,
+}
+
+impl Waiver {
+    /// Reads an item's text, as `Cache tiles (out of scope)`, or the value of its `Status` line.
+    pub fn of(text: &str) -> Option<Self> {
+        let is_struck = text.trim_start_matches(['*', '_', ' ']).starts_with("~~") && text.matches("~~").count() > 1;
+        let waiver = if is_struck || says_in_remark(text, DROPPED) || says_set_off(text, DROPPED_IF_SET_OFF) {
+            Self::Dropped
+        } else if says_in_remark(text, OPTIONAL) || OPTIONAL_UNSPACED.iter().any(|word| text.contains(word)) {
+            Self::Optional
+        } else {
+            return None;
+        };
+        if waiver == Self::Dropped && !is_struck && says_blocked(text) {
+            return None;
+        }
+        Some(waiver)
+    }
+}
+
+/// Whether a remark in an item's text calls it blocked: `(BLOCKED: no key)`, `_Blocked: legal_`, `— on hold`.
+pub fn says_blocked(text: &str) -> bool {
+    says_set_off(text, &["blocked", "on hold"])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_status_means_what_it_starts_with_unless_it_takes_that_back() {
+        let table: [(Meaning, &[&str]); 6] = [
+            (Meaning::Done, &["Done", "**Completed** 2026-01-09", "✅", "[x] Shipped", "~~Open~~ Closed"]),
+            (Meaning::NotStarted, &["Pending", "not_started", "TODO", "[ ]", "0/3 plans complete"]),
+            (Meaning::UnderWay, &["WIP", "in-progress, 1 done", "not complete", "Done except X", "Done?", "50% done"]),
+            (Meaning::Blocked, &["Blocked", "On hold", "awaiting-operator", "❌"]),
+            (Meaning::Dropped, &["Won’t do", "❌ Cancelled", "N/A", "out-of-scope"]),
+            (Meaning::Unknown, &["", "bloqueado", "~~Done~~", "[ ] Done", "❌ Done", "Open | Done", "Doner"]),
+        ];
+        for (meaning, statuses) in table {
+            for status in statuses {
+                assert_eq!(Meaning::of(status), meaning, "{status}");
+            }
+        }
+        assert_eq!(Meaning::of("Complete (12 passed, 0 failed)"), Meaning::Done);
+    }
+
+    #[test]
+    fn only_a_word_or_mark_alone_is_bare() {
+        for status in ["Done", "✅ **Done**.", "✅"] {
+            assert!(WrittenStatus::read(status).is_bare, "{status}");
+        }
+        for status in ["Done (Ana)", "~~Open~~ Done", "Done?", "完了", ""] {
+            assert!(!WrittenStatus::read(status).is_bare, "{status}");
+        }
+    }
+
+    #[test]
+    fn the_longest_phrase_wins() {
+        let stages: &[OwnStage<u8>] = &[(1, Meaning::UnderWay, &["done in dev"]), (2, Meaning::Done, &["in"])];
+        assert_eq!(WrittenStatus::read_with("Done in dev", stages).stage, Some(1));
+        assert_eq!(WrittenStatus::read_with("In progress", stages).stage, None);
+    }
+
+    #[test]
+    fn only_a_remark_waives_an_item() {
+        for text in ["Cache (out of scope)", "Cache — won't do", "~~Cache~~", "Cache (removed)", "Skipped"] {
+            assert_eq!(Waiver::of(text), Some(Waiver::Dropped), "{text}");
+        }
+        assert_eq!(Waiver::of("Cache (optional)"), Some(Waiver::Optional));
+        for text in ["Refund cancelled orders", "Old files are removed", "A (not optional)", "A (blocked, skipped)"] {
+            assert_eq!(Waiver::of(text), None, "{text}");
+        }
+    }
+}
