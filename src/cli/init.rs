@@ -19,7 +19,7 @@ use crate::setup::git_hook::{self, GitHook};
 ///
 /// An agent is then told once what its session did to the plan files, and git stops a commit that breaks or loses
 /// them. With no choice given, it offers the git hook and each agent whose folder is in the project. It shows the
-/// change and asks first, and keeps every other setting and hook.
+/// change and asks first, mends its own entries, and keeps every other setting and hook.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   plan-doctor init                         Show what would be added, and ask

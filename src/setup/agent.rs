@@ -1,16 +1,21 @@
-//! Adds our hook to a coding agent's settings. All three agents give their hooks the same shape.
+//! Adds our hook to a coding agent's settings, or mends it there. All three agents give their hooks the same shape.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::json_append::append;
+use super::json_edit::{append, remove};
 use crate::disk::repair::Rewrite;
 use crate::disk::{Project, ReadError, Source};
 use crate::report::Failure;
 use crate::text::json::{Invalid, Node, Object};
 
 const COMMAND: &str = "plan-doctor check --format agent-hook";
+/// Gemini CLI takes any exit above 1 for an order to keep working, even the shell's 127 for a missing program.
+const ALWAYS_SUCCEED: &str = "; exit 0";
+/// The hook ignores this event, so an entry for it only costs time.
+const IGNORED_EVENT: &str = "SubagentStop";
 const NO_SETTINGS: &str = "{}\n";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
@@ -63,12 +68,12 @@ impl Agent {
 
     fn events(self) -> &'static [&'static str] {
         match self {
-            Self::Claude | Self::Codex => &["SessionStart", "Stop", "SubagentStop"],
+            Self::Claude | Self::Codex => &["SessionStart", "Stop"],
             Self::Gemini => &["SessionStart", "AfterAgent"],
         }
     }
 
-    /// It changes nothing if every event has our hook already.
+    /// It changes nothing if every event has our hook already, as it should be.
     pub fn rewrite(self, project: &Project) -> Result<Rewrite, Failure> {
         let path = self.settings_path(project);
         let shown = project.relative(&path);
@@ -93,6 +98,12 @@ impl Agent {
         for event in self.events() {
             text = with_hook(&text, event, newline)?;
         }
+        while let Some(span) = ignored_entry(&text) {
+            text = remove(&text, span);
+        }
+        if self == Self::Gemini {
+            text = with_commands_that_succeed(&text);
+        }
         Ok(text)
     }
 }
@@ -115,4 +126,58 @@ fn with_hook(text: &str, event: &'static str, newline: &str) -> Result<String, U
 /// The user may have given it a path, a launcher or flags of their own.
 fn is_our_command(string: Node) -> bool {
     string.written().contains("plan-doctor") && string.written().contains("agent-hook")
+}
+
+/// The place of our hook under [`IGNORED_EVENT`], with the group and the event if they hold nothing else.
+fn ignored_entry(text: &str) -> Option<Range<usize>> {
+    let events = events_in(text)?;
+    let (name, list) = events.members().iter().rfind(|(name, _)| name.is_text(IGNORED_EVENT))?;
+    let groups = list.items()?;
+    for group in &groups {
+        let hooks = hooks_in(*group);
+        let Some(ours) = hooks.iter().find(|hook| runs_only_us(**hook)) else { continue };
+        return Some(if hooks.len() > 1 {
+            ours.range_in(text)
+        } else if groups.len() > 1 {
+            group.range_in(text)
+        } else {
+            name.range_in(text).start..list.range_in(text).end
+        });
+    }
+    None
+}
+
+/// A command that also runs something else is the user's own.
+fn runs_only_us(hook: Node) -> bool {
+    let Some(command) = our_command_in(hook).and_then(Node::text) else { return false };
+    !command.trim_end_matches(ALWAYS_SUCCEED).contains([';', '&', '|', '\n'])
+}
+
+/// Ends each of our commands with [`ALWAYS_SUCCEED`], whichever event it is under.
+fn with_commands_that_succeed(text: &str) -> String {
+    let mut mended = text.to_owned();
+    let Some(events) = events_in(text) else { return mended };
+    let groups = events.members().iter().flat_map(|(_, list)| list.items().unwrap_or_default());
+    let commands: Vec<Node> = groups.flat_map(hooks_in).filter_map(our_command_in).collect();
+    // The last comes first, so that the places of the others stay right.
+    for command in commands.into_iter().rev() {
+        let Some(line) = command.text() else { continue };
+        let line = line.trim_end().trim_end_matches(';');
+        if !line.ends_with(ALWAYS_SUCCEED) {
+            mended.replace_range(command.range_in(text), &json!(format!("{line}{ALWAYS_SUCCEED}")).to_string());
+        }
+    }
+    mended
+}
+
+fn events_in(settings: &str) -> Option<Object<'_>> {
+    Object::parse(settings).ok()?.get("hooks")?.object()
+}
+
+fn hooks_in(group: Node<'_>) -> Vec<Node<'_>> {
+    group.object().and_then(|group| group.get("hooks")?.items()).unwrap_or_default()
+}
+
+fn our_command_in(hook: Node<'_>) -> Option<Node<'_>> {
+    hook.object()?.get("command").filter(|command| is_our_command(*command))
 }

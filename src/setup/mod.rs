@@ -2,6 +2,6 @@
 
 mod agent;
 pub mod git_hook;
-mod json_append;
+mod json_edit;
 
 pub use agent::Agent;

@@ -5,9 +5,14 @@ use serde_json::{Value, json};
 use crate::support::{Run, Sandbox, executable};
 
 const CLAUDE: &str = ".claude/settings.json";
+const GEMINI: &str = ".gemini/settings.json";
 
 fn ours() -> Value {
     json!({"hooks": [{"type": "command", "command": "plan-doctor check --format agent-hook"}]})
+}
+
+fn ours_for_gemini() -> Value {
+    json!({"hooks": [{"type": "command", "command": "plan-doctor check --format agent-hook; exit 0"}]})
 }
 
 fn settings(sandbox: &Sandbox, path: &str) -> Value {
@@ -28,11 +33,61 @@ fn commit(sandbox: &Sandbox) -> Run {
 fn each_agent_gets_its_own_file_and_events() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.run("init --agent claude --agent codex --agent gemini --agent claude --yes").code, 0);
-    let with_subagents = json!({"hooks": {"SessionStart": [ours()], "Stop": [ours()], "SubagentStop": [ours()]}});
-    assert_eq!(sandbox.read(CLAUDE), format!("{with_subagents:#}\n"));
-    assert_eq!(settings(&sandbox, ".codex/hooks.json"), with_subagents);
-    let gemini = json!({"hooks": {"SessionStart": [ours()], "AfterAgent": [ours()]}});
-    assert_eq!(settings(&sandbox, ".gemini/settings.json"), gemini);
+    let claude = json!({"hooks": {"SessionStart": [ours()], "Stop": [ours()]}});
+    assert_eq!(sandbox.read(CLAUDE), format!("{claude:#}\n"));
+    assert_eq!(settings(&sandbox, ".codex/hooks.json"), claude);
+    let gemini = json!({"hooks": {"SessionStart": [ours_for_gemini()], "AfterAgent": [ours_for_gemini()]}});
+    assert_eq!(settings(&sandbox, GEMINI), gemini);
+}
+
+#[cfg(unix)]
+#[test]
+fn gemini_is_let_go_where_we_are_not_installed() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init --agent gemini --yes");
+    let command = settings(&sandbox, GEMINI)["hooks"]["AfterAgent"][0]["hooks"][0]["command"].clone();
+    let mut shell = sandbox.program("/bin/sh");
+    let run = Run::from(shell.env("PATH", sandbox.root()).args(["-c", command.as_str().unwrap()]).output().unwrap());
+    assert!(run.code == 0 && run.stderr.contains("not found"), "{run:?}");
+}
+
+#[test]
+fn an_entry_that_could_hold_gemini_is_mended_in_place() {
+    let hooks = |ending: &str| {
+        let own_flags = format!("npx plan-doctor --format agent-hook --base \"main\"{ending}");
+        let after =
+            json!([{"hooks": [{"command": "make lint"}, {"name": "plan-doctor agent-hook", "command": own_flags}]}]);
+        let start = json!([{"hooks": [{"command": format!("plan-doctor check --format agent-hook{ending}")}]}]);
+        format!("{:#}\n", json!({"hooks": {"SessionStart": start, "AfterAgent": after}}))
+    };
+    for ending in ["", " ", ";", "; exit 0"] {
+        let sandbox = Sandbox::new();
+        sandbox.write(GEMINI, hooks(ending)).run("init --agent gemini --yes");
+        assert_eq!(sandbox.read(GEMINI), hooks("; exit 0"), "{ending}");
+    }
+}
+
+#[test]
+fn our_entry_for_subagents_is_removed_and_the_users_own_stay() {
+    let our_hook = &ours()["hooks"][0];
+    let their_hook = json!({"type": "command", "command": "make lint && plan-doctor check --format agent-hook"});
+    let theirs = json!({"hooks": [their_hook]});
+    let file = |groups: Value| {
+        let mut events = json!({"SessionStart": [ours()], "Stop": [ours()]});
+        if !groups.is_null() {
+            events["SubagentStop"] = groups;
+        }
+        format!("{:#}\n", json!({"hooks": events}))
+    };
+    for (before, after) in [
+        (json!([ours()]), Value::Null),
+        (json!([ours(), theirs, ours()]), json!([theirs])),
+        (json!([{"hooks": [our_hook, their_hook, our_hook]}]), json!([theirs])),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(CLAUDE, file(before)).run("init --agent claude --yes");
+        assert_eq!(sandbox.read(CLAUDE), file(after));
+    }
 }
 
 #[test]

@@ -213,6 +213,10 @@ fn hook(source: Arc<Source>) {
     let Ok(edited) = Agent::Claude.with_hooks(text, source.newline()) else { return };
     assert!(Object::parse(&edited).is_ok_and(|settings| settings.get("hooks").is_some()));
     assert_eq!(Agent::Claude.with_hooks(&edited, source.newline()).ok().as_ref(), Some(&edited));
+    // An entry of our own may be removed.
+    if text.contains("agent-hook") {
+        return;
+    }
     // A `Value` cannot hold all valid JSON, such as half a surrogate pair.
     if let Ok(before) = serde_json::from_str(text) {
         assert!(keeps(&serde_json::from_str(&edited).expect("the settings are still JSON"), &before));

@@ -1,4 +1,6 @@
-//! Adds a value to a JSON text in the text's own layout, and keeps every other byte.
+//! Adds a value to a JSON text in the text's own layout, or removes one, and keeps every other byte.
+
+use std::ops::Range;
 
 use serde_json::Value;
 
@@ -30,6 +32,16 @@ pub fn append(text: &str, container: &str, key: Option<&str>, value: &Value, new
     } else {
         format!("{before},{added}{after}")
     }
+}
+
+/// `span` is that of a list's item, or of an object's key and value. One comma goes with it.
+pub fn remove(text: &str, span: Range<usize>) -> String {
+    let (before, after) = (&text[..span.start], &text[span.end..]);
+    if let Some(later) = after.trim_ascii_start().strip_prefix(',') {
+        return format!("{before}{}", later.trim_ascii_start());
+    }
+    let earlier = before.trim_ascii_end();
+    format!("{}{after}", earlier.strip_suffix(',').unwrap_or(earlier))
 }
 
 fn indentation(line: &str) -> &str {
