@@ -9,9 +9,10 @@ use super::json_file::Unreadable;
 use super::layout::{leads_to_file, list_if_present};
 use super::lesson_id::LessonId;
 use super::plan_id::PlanId;
-use super::status::Status;
+use super::qgate;
+use super::status::{STATUS_FILE, Status};
 use super::task::Task;
-use crate::disk::{Entry, Files, ReadError};
+use crate::disk::{Entry, EntryKind, Files, ReadError};
 use crate::progress::Tally;
 
 pub const DEFINING_ARTIFACTS: [&str; 3] = ["request.md", "references.json", "solution_outline.md"];
@@ -39,10 +40,9 @@ pub struct Plan {
 /// What is left in a directory that has no usable status or no defining artifact.
 pub struct Remains {
     pub status: Result<Status, Unreadable>,
-    pub has_artifact: bool,
     pub has_logs: bool,
-    pub has_tasks: bool,
-    pub has_lesson: bool,
+    /// It has a file that plan-marshall knows, even an empty one, or any other with content besides the status.
+    pub holds_work: bool,
 }
 
 impl Plan {
@@ -115,13 +115,12 @@ impl Remains {
         let status = Status::load(files, directory);
         let has_artifact =
             entries.iter().any(|entry| DEFINING_ARTIFACTS.contains(&&*entry.name()) && leads_to_file(files, entry));
-        (status.is_err() || !has_artifact).then(|| Self {
-            status,
-            has_artifact,
-            has_logs: has_logs(files, directory),
-            has_tasks,
-            has_lesson: entries.iter().any(|entry| lesson_named_by(&entry.name()).is_some()),
-        })
+        if status.is_ok() && has_artifact {
+            return None;
+        }
+        let has_lesson = entries.iter().any(|entry| lesson_named_by(&entry.name()).is_some());
+        let holds_work = has_artifact || has_tasks || has_lesson || has_content(files, directory, entries);
+        Some(Self { status, has_logs: has_logs(files, directory), holds_work })
     }
 }
 
@@ -131,6 +130,30 @@ fn has_logs(files: &dyn Files, plan_directory: &Path) -> bool {
         Ok(logs) => !logs.is_empty(),
         Err(cause) => !matches!(cause, ReadError::BrokenLink),
     }
+}
+
+/// What cannot be listed or read may have content. What a scan has filed does not count, since the next would file
+/// it again.
+fn has_content(files: &dyn Files, plan_directory: &Path, entries: &[Entry]) -> bool {
+    let (status, store) = (plan_directory.join(STATUS_FILE), qgate::store_of(plan_directory));
+    let mut unseen = entries.to_vec();
+    while let Some(entry) = unseen.pop() {
+        if entry.kind == EntryKind::Directory {
+            let Ok(below) = files.list(&entry.path) else { return true };
+            unseen.extend(below);
+            continue;
+        }
+        let is_content = match files.bytes(&entry.path) {
+            _ if entry.path == status => false,
+            Ok(bytes) if entry.path == store => !String::from_utf8_lossy(&bytes).lines().all(qgate::is_as_filed),
+            Ok(bytes) => !bytes.trim_ascii().is_empty(),
+            Err(cause) => !matches!(cause, ReadError::BrokenLink),
+        };
+        if is_content {
+            return true;
+        }
+    }
+    false
 }
 
 fn own_lessons(files: &dyn Files, entries: &[Entry]) -> HashSet<LessonId> {

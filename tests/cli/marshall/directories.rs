@@ -10,6 +10,12 @@ fn deletion_is_advised_only_when_nothing_could_be_lost() {
         ("tasks/TASK-001.json", "operator_review"),
         ("solution_outline.md", "operator_review"),
         ("lesson-notes.md", "operator_review"),
+        ("notes.md", "operator_review"),
+        ("work/deep/.draft", "operator_review"),
+        ("work/status.json", "operator_review"),
+        ("artifacts/findings/qgate-5-execute.jsonl", "operator_review"),
+        ("status.json", "rm_rf"),
+        ("work/deep/", "rm_rf"),
         ("status.json/", "operator_review"),
         ("logs/empty/", "archive_with_reason"),
         ("request.md/", "rm_rf"),
@@ -19,6 +25,17 @@ fn deletion_is_advised_only_when_nothing_could_be_lost() {
         let sandbox = if entry.ends_with('/') { sandbox.mkdir(&path) } else { sandbox.write(&path, "{}") };
         assert_eq!(column(&sandbox.json(SWEEP), "remediation"), [remediation], "{entry}");
     }
+}
+
+#[test]
+fn an_empty_file_and_a_scans_own_record_are_nothing_to_keep() {
+    let (sandbox, store) = (project(), ".plan/local/plans/shell/artifacts/findings/qgate-5-execute.jsonl");
+    sandbox.write(".plan/local/plans/shell/work/.gitkeep", "");
+    for _ in 0..2 {
+        assert_eq!(column(&sandbox.json("scan --all"), "remediation"), ["rm_rf"]);
+    }
+    let answered = sandbox.read(store).replace(r#""resolution_detail": null"#, r#""resolution_detail": "Wait.""#);
+    assert_eq!(column(&sandbox.write(store, answered).json(SWEEP), "remediation"), ["operator_review"]);
 }
 
 #[test]

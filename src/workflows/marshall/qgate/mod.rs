@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-pub use record::Record;
+pub use record::{Record, is_as_filed};
+pub use store::store_of;
 
 pub struct Filing {
     /// `None` when the plan has no directory, which is never created here.

@@ -4,6 +4,9 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use crate::report::Severity;
+use crate::text::json::Object;
+
+const COMPONENT: &str = "plan-marshall:plan-doctor";
 
 /// The keys of a record that nobody has resolved, with their values as JSON.
 pub const UNRESOLVED: [(&str, &str); 3] =
@@ -48,7 +51,15 @@ impl Record {
         ];
         members.extend(UNRESOLVED.map(|(key, json)| format!("\"{key}\": {json}")));
         members.extend(self.file_path.as_deref().map(|name| text("file_path", name)));
-        members.extend([text("component", "plan-marshall:plan-doctor"), text("severity", self.severity.as_str())]);
+        members.extend([text("component", COMPONENT), text("severity", self.severity.as_str())]);
         format!("{{{}}}\n", members.join(", "))
     }
+}
+
+/// Whether a line of a store is a record of ours that nobody has answered.
+pub fn is_as_filed(line: &str) -> bool {
+    let Ok(record) = Object::parse(line) else { return false };
+    let has = |key: &str, json: &str| record.get(key).is_some_and(|value| value.written() == json);
+    record.get("component").is_some_and(|component| component.is_text(COMPONENT))
+        && UNRESOLVED.iter().all(|(key, json)| has(key, json))
 }

@@ -54,13 +54,17 @@ enum StoreError {
     Io(#[from] io::Error),
 }
 
+pub fn store_of(plan: &Path) -> PathBuf {
+    plan.join(DIRECTORIES.join("/")).join(STORE)
+}
+
 pub fn file(plan: &Path, base: Option<&Path>, records: &[&Record]) -> Result<Written, NotWritten> {
     let not_written = |cause: StoreError, affected| {
         let name = plan.file_name().unwrap_or_default().display();
         NotWritten { message: format!("cannot update {STORE} of plan {name}: {cause}"), affected }
     };
     // Most runs change nothing, and those leave no lock file and no directory behind.
-    let store = plan.join(DIRECTORIES.join("/")).join(STORE);
+    let store = store_of(plan);
     let affected = match read(&store, records) {
         Ok((_, change)) if change.affected.is_empty() => return Ok(Written::default()),
         Ok((_, change)) => Some(change.affected),

@@ -19,7 +19,8 @@ pub static RULE: Rule = Rule {
 pub fn check(id: &PlanId, worktree: &Path, plan_directory: Option<&Path>) -> Option<Fault> {
     plan_directory.is_none().then(|| {
         let message = format!("worktree {id} belongs to no live plan");
-        let advice = "look in it for uncommitted work, then remove it with `git worktree remove`";
+        let advice = "save its work first: `git status --ignored` in it lists what is in no commit, and \
+                      `git worktree remove` deletes ignored files, such as plans, without asking";
         Fault::new(Finding::new(&RULE, Location::path(worktree), message, advice).with("plan_id", id.as_str()))
     })
 }

@@ -12,8 +12,8 @@ pub static RULE: Rule = Rule {
     summary: "A plan directory lacks what makes it a plan.",
     why: "A plan needs a readable status.json and at least one of request.md, references.json and \
           solution_outline.md. A directory without them is usually a start that was aborted, and it clutters every \
-          listing of plans. The finding's `remediation` says what is safe: rm_rf when nothing of value is there, \
-          archive_with_reason when there are logs, and operator_review when deleting could lose work. \
+          listing of plans. The finding's `remediation` says what is safe: rm_rf when no file but status.json has \
+          content, archive_with_reason when there are logs, and operator_review when deleting could lose work. \
           NO_PLAN is exempt.",
     bad: "plans/retry/status.json",
     good: "plans/retry/status.json\nplans/retry/request.md",
@@ -62,7 +62,7 @@ impl Situation {
             Self::StalledInFinalize
         } else if remains.has_logs {
             Self::HasLogs
-        } else if has_damaged_status(remains) || remains.has_artifact || remains.has_tasks || remains.has_lesson {
+        } else if has_damaged_status(remains) || remains.holds_work {
             Self::HoldsWork
         } else {
             Self::NothingToKeep
@@ -80,17 +80,14 @@ impl Situation {
     fn advice(self, id: &PlanId, remains: &Remains) -> String {
         match self {
             Self::StalledInFinalize => {
-                "it stalled in 6-finalize, perhaps from a parallel run: remove it only if its work has shipped"
-                    .to_owned()
+                "it stalled in 6-finalize, perhaps from a parallel run: archive it once its work has shipped".to_owned()
             }
             Self::HasLogs => format!(
                 "keep its logs: {}run `manage-status archive --plan-id {id} --reason orphan-init-incomplete`",
                 if remains.status.is_ok() { "" } else { "give it a readable status.json, then " }
             ),
             Self::HoldsWork => "deleting it could lose work: restore what is missing, or save what it holds".to_owned(),
-            Self::NothingToKeep => {
-                "delete the directory, unless you put files there yourself: it is an aborted start".to_owned()
-            }
+            Self::NothingToKeep => "delete the directory: it is an aborted start, with nothing to keep".to_owned(),
         }
     }
 }

@@ -23,8 +23,9 @@ pub fn check(plan: &Plan, task: &Task) -> Option<Fault> {
     let advice = match damage.cause {
         Unreadable::File(_) => "make it a readable file, or move it out of tasks/",
         Unreadable::ByteOrderMark(_) | Unreadable::NotUtf8 => "save it as UTF-8 without a byte-order mark",
-        Unreadable::Json(Invalid::Syntax(_)) => "correct the JSON, or write the task again",
-        Unreadable::Json(Invalid::Empty | Invalid::NotObject | Invalid::TooDeep) => "write the task again",
+        Unreadable::Json(Invalid::Syntax(_)) => "correct the JSON",
+        Unreadable::Json(Invalid::NotObject | Invalid::TooDeep) => "put what it says into one plain JSON object",
+        Unreadable::Json(Invalid::Empty) => "write the task again",
     };
     let finding = Finding::new(&RULE, damage.location.clone(), format!("cannot read {name}: {}", damage.cause), advice)
         .unchecked()
