@@ -1,10 +1,15 @@
 //! The limits on a file's shape, past which it would be misread or take the parser too much memory.
 
+use std::path::Path;
+
 const MAX_LINE_BYTES: usize = 8 * 1024 * 1024;
 /// The parser keeps a few nodes for each line and each mark.
 const MAX_MARKS: usize = 1_000_000;
 /// A level of quotation or list takes one to four bytes at the start of its line.
 const MAX_NESTING_BYTES: usize = 2048;
+/// A parsed value takes up to 400 bytes, however short it is.
+const MAX_JSON_MARKS: usize = 250_000;
+const MAX_YAML_LINES: usize = 100_000;
 
 /// One character in ten of encrypted or compressed data is a control character. Text has a stray one at most.
 const CHARS_PER_CONTROL: usize = 32;
@@ -35,7 +40,7 @@ fn may_hold_control(text: &str) -> bool {
 
 /// The text completes "cannot read FILE: ...".
 #[derive(Debug, thiserror::Error)]
-pub enum MarkdownLimit {
+pub enum ShapeLimit {
     #[error("line {0} is longer than the limit of 8 MiB")]
     LineTooLong(usize),
     #[error("line {0} is nested many hundreds of levels deep")]
@@ -44,11 +49,30 @@ pub enum MarkdownLimit {
     TooManyMarks,
     #[error("its lines end in a bare CR; save it with LF or CRLF line endings")]
     BareCarriageReturns,
+    #[error("it has more than 250,000 commas and opening brackets")]
+    TooManyValues,
+    #[error("it has more than 100,000 lines")]
+    TooManyLines,
 }
 
-pub fn check_markdown(text: &str) -> Result<(), MarkdownLimit> {
+/// Holds a text to the limits of the format that its path names.
+pub fn check_shape(path: &Path, text: &str) -> Result<(), ShapeLimit> {
+    let is = |format: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(format));
+    if is("md") {
+        return check_markdown(text);
+    }
+    if is("json") && memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).count() > MAX_JSON_MARKS {
+        return Err(ShapeLimit::TooManyValues);
+    }
+    if is("yaml") && memchr::memchr_iter(b'\n', text.as_bytes()).count() > MAX_YAML_LINES {
+        return Err(ShapeLimit::TooManyLines);
+    }
+    Ok(())
+}
+
+fn check_markdown(text: &str) -> Result<(), ShapeLimit> {
     if !text.trim_end().contains('\n') && text.trim_end().contains('\r') {
-        return Err(MarkdownLimit::BareCarriageReturns);
+        return Err(ShapeLimit::BareCarriageReturns);
     }
     // A long line covers a whole chunk, and ruling that out is far quicker than splitting every line.
     let mut chunks = text.as_bytes().chunks_exact(MAX_NESTING_BYTES / 2);
@@ -59,12 +83,12 @@ pub fn check_markdown(text: &str) -> Result<(), MarkdownLimit> {
         let content = line.trim_start_matches([' ', '\t', '>', '-', '*', '+']);
         let openers = &line[..line.len() - content.len()];
         if line.len() > MAX_LINE_BYTES {
-            return Err(MarkdownLimit::LineTooLong(number));
+            return Err(ShapeLimit::LineTooLong(number));
         }
         if openers.len() > MAX_NESTING_BYTES && !openers.trim().is_empty() && !content.is_empty() {
-            return Err(MarkdownLimit::TooDeep(number));
+            return Err(ShapeLimit::TooDeep(number));
         }
     }
     let mut marks = text.bytes().filter(|byte| b"\n\r>-*+_[]`<&!\\)".contains(byte));
-    if text.len() > MAX_MARKS && marks.nth(MAX_MARKS).is_some() { Err(MarkdownLimit::TooManyMarks) } else { Ok(()) }
+    if text.len() > MAX_MARKS && marks.nth(MAX_MARKS).is_some() { Err(ShapeLimit::TooManyMarks) } else { Ok(()) }
 }

@@ -4,7 +4,7 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::limits::MarkdownLimit;
+use super::limits::ShapeLimit;
 
 pub const MAX_FILE_BYTES: u64 = 16 * 1024 * 1024;
 
@@ -24,7 +24,7 @@ pub enum ReadError {
     #[error("it is not text; it may be encrypted, damaged, or UTF-16 with no byte-order mark")]
     NotText,
     #[error(transparent)]
-    Markdown(#[from] MarkdownLimit),
+    Shape(#[from] ShapeLimit),
     #[error(transparent)]
     Io(#[from] io::Error),
 }

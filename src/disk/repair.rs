@@ -12,7 +12,7 @@ use similar::TextDiff;
 
 use super::lock;
 use super::project::Project;
-use super::read::{ReadError, read_bytes};
+use super::read::{MAX_FILE_BYTES, ReadError, read_bytes};
 use super::source::Source;
 use super::write::{self, Staged};
 
@@ -48,6 +48,8 @@ pub enum Refusal {
     LeavesHome,
     #[error("it changed after it was read; run the command again")]
     ChangedSinceRead,
+    #[error("it would grow past the limit of 16 MiB, and could not be read again")]
+    TooLarge,
     #[error("two edits overlap")]
     OverlappingEdits,
     #[error("the repaired files would not read back as meant; edit them by hand")]
@@ -153,6 +155,9 @@ impl Rewrite {
         };
         if !unchanged {
             return Err(Refusal::ChangedSinceRead);
+        }
+        if self.after.len() as u64 > MAX_FILE_BYTES {
+            return Err(Refusal::TooLarge);
         }
         write::require_writable(&self.path)?;
         let target = match (&self.before, self.path.parent(), self.path.file_name()) {

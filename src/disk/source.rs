@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::limits::{check_markdown, is_text};
+use super::limits::{check_shape, is_text};
 use super::read::{ReadError, read_bytes};
 
 /// Offsets into a source are byte offsets into [`Source::text`], which has no BOM and keeps its line endings.
@@ -58,9 +58,7 @@ impl Source {
         if !is_text(&self.text) {
             return Err(ReadError::NotText);
         }
-        if self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
-            check_markdown(&self.text)?;
-        }
+        check_shape(&self.path, &self.text)?;
         Ok(self)
     }
 

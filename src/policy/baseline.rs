@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::disk::repair::{Repair, Rewrite};
-use crate::disk::{Project, ReadError, Source};
+use crate::disk::{MAX_FILE_BYTES, Project, ReadError, Source, read_bytes};
 use crate::report::{Extent, Failure, Finding, Identity, Known, Severity};
 
 pub const FILE_NAME: &str = "plan-doctor.baseline.json";
@@ -38,7 +38,7 @@ struct WrittenEntry {
 
 #[derive(Debug, thiserror::Error)]
 enum Unusable {
-    #[error("cannot read {FILE_NAME}: {0}")]
+    #[error("cannot read {FILE_NAME}: {0}; restore it, or delete it and run `plan-doctor check --write-baseline`")]
     Unreadable(ReadError),
     #[error("{FILE_NAME} is damaged ({0}); correct it, or write it anew with `plan-doctor check --write-baseline`")]
     Damaged(#[from] serde_json::Error),
@@ -101,20 +101,28 @@ pub fn write<'a>(
     accepted.0.retain(|entry, _| !coverage.includes(entry));
     accepted.0.extend(Known::of(findings, project).0);
 
+    let text = render(&accepted, source.as_ref().map_or("\n", Source::newline));
+    if text.len() as u64 > MAX_FILE_BYTES {
+        let message = format!(
+            "nothing was written: {FILE_NAME} would pass the limit of 16 MiB; in plan-doctor.toml, turn off or \
+             ignore the rules with the most findings"
+        );
+        return Err(Failure::new("baseline_too_large", message).with("path", FILE_NAME));
+    }
     let refused = |error| Failure::of_repair(&error, project);
     let mut repair = Repair::default();
     repair.add(match &source {
-        Some(source) => {
-            Rewrite::replace(project.root(), source, &render(&accepted, source.newline())).map_err(refused)?
-        }
-        None => Rewrite::create(project.root(), project.root().join(FILE_NAME), render(&accepted, "\n")),
+        Some(source) => Rewrite::replace(project.root(), source, &text).map_err(refused)?,
+        None => Rewrite::create(project.root(), project.root().join(FILE_NAME), text),
     });
     repair.apply().map_err(refused)
 }
 
 fn source(project: &Project) -> Result<Option<Source>, Unusable> {
-    match Source::read(project.root().join(FILE_NAME)) {
-        Ok(source) => Ok(Some(source)),
+    let path = project.root().join(FILE_NAME);
+    // Only its size is limited, so that every baseline that was written can be read.
+    match read_bytes(&path) {
+        Ok(bytes) => Ok(Some(Source::decode(path, &bytes))),
         Err(ReadError::NotFound) => Ok(None),
         Err(cause) => Err(Unusable::Unreadable(cause)),
     }

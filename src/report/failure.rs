@@ -44,7 +44,7 @@ impl Failure {
         let code = match error.cause {
             Refusal::NotUtf8(_) | Refusal::InvalidBytes | Refusal::LeavesHome => "unsafe_input",
             Refusal::ChangedSinceRead => "file_changed",
-            Refusal::OverlappingEdits | Refusal::Unloadable => "verify_failed",
+            Refusal::TooLarge | Refusal::OverlappingEdits | Refusal::Unloadable => "verify_failed",
             Refusal::Io(_) => "io_error",
         };
         Self::new(code, format!("cannot repair {}: {}", project.relative(&error.path), error.cause))

@@ -1,5 +1,6 @@
 //! What every command returns. Knows no workflow, and prints nothing.
 
+mod capped;
 mod command;
 mod common_rules;
 mod failure;
@@ -12,6 +13,7 @@ pub mod text;
 
 use serde_json::{Map, Value};
 
+pub use capped::CappedFindings;
 pub use command::OwnCommand;
 pub use common_rules::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER};
 pub use failure::{COULD_NOT_RUN, Failure};

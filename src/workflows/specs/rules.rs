@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::task::{Task, TaskList};
 use crate::report::text::{listed, numbered};
-use crate::report::{CHECK_BLOCKED, Finding, List, Location, Rule, Severity};
+use crate::report::{CHECK_BLOCKED, CappedFindings, Finding, List, Location, Rule, Severity};
 use crate::text::markdown::Markdown;
 use crate::text::words::letters;
 
@@ -123,7 +123,7 @@ pub fn requirements_hidden(markdown: &Markdown) -> Option<Finding> {
 fn duplicate_tasks(list: &TaskList) -> Vec<Finding> {
     let mut tasks: Vec<&Task> = list.tasks.iter().filter(|task| !task.is_struck).collect();
     tasks.sort_by_key(|task| (task.list_number, list.id(task)));
-    let mut findings = Vec::new();
+    let mut findings = CappedFindings::default();
     let by_id = tasks.chunk_by(|a, b| (a.list_number, list.id(a)) == (b.list_number, list.id(b)));
     for namesakes in by_id.filter(|namesakes| namesakes.len() > 1) {
         let first = namesakes[0];
@@ -133,6 +133,7 @@ fn duplicate_tasks(list: &TaskList) -> Vec<Finding> {
             findings.push(duplicate_task(list, first, later).of_size(namesakes.len()));
         }
     }
+    let mut findings = findings.into_vec();
     findings.sort_by_key(|finding| finding.location.line);
     findings
 }
@@ -155,14 +156,15 @@ fn duplicate_task(list: &TaskList, first: &Task, later: &Task) -> Finding {
 /// Gathers the repeated requirement ids of one file, each as one finding.
 #[derive(Default)]
 pub struct RepeatedRequirements {
-    findings: Vec<Finding>,
-    places: HashMap<String, usize>,
+    findings: CappedFindings,
+    /// How often each repeated id is declared.
+    sizes: HashMap<String, usize>,
 }
 
 impl RepeatedRequirements {
     pub fn add(&mut self, id: &str, first: Location, later: Location) {
-        if let Some(&place) = self.places.get(id) {
-            self.findings[place].size = self.findings[place].size.map(|size| size + 1);
+        if let Some(size) = self.sizes.get_mut(id) {
+            *size += 1;
             return;
         }
         let (message, file) = (format!("requirement {id} is declared more than once"), later.path.clone());
@@ -170,12 +172,17 @@ impl RepeatedRequirements {
         let finding = Finding::new(&REQUIREMENT_ID_DUPLICATE, later, message, advice)
             .related(first, format!("{id} is first declared here"))
             .member_of(&DUPLICATE_REQUIREMENTS, file, id);
-        self.places.insert(id.to_owned(), self.findings.len());
-        self.findings.push(finding.of_size(2));
+        self.sizes.insert(id.to_owned(), 2);
+        self.findings.push(finding);
     }
 
     pub fn into_findings(self) -> Vec<Finding> {
-        self.findings
+        let mut findings = self.findings.into_vec();
+        for finding in &mut findings {
+            let id = finding.key(DUPLICATE_REQUIREMENTS.key).and_then(|id| id.as_str());
+            finding.size = id.and_then(|id| self.sizes.get(id)).copied();
+        }
+        findings
     }
 }
 

@@ -204,3 +204,18 @@ fn a_damaged_one_stops_a_repair_before_it_writes() {
     assert_eq!(sandbox.json("fix . --yes").report()["error"], "invalid_baseline");
     assert!(sandbox.snapshot() == before);
 }
+
+// Other systems allow no path this long.
+#[cfg(target_os = "linux")]
+#[test]
+fn one_that_could_not_be_read_again_is_not_written() {
+    let sandbox = Sandbox::new();
+    let deep = vec!["d".repeat(200); 15].join("/");
+    let tasks: String = (1..=1000).map(|task| format!("- [x] {task}. Task\n  - [ ] {task}.1 Step\n")).collect();
+    for feature in 0..6 {
+        sandbox.write(&format!("{deep}/.kiro/specs/{feature}/tasks.md"), &tasks);
+    }
+    let run = sandbox.json("check --write-baseline");
+    assert_eq!((run.code, &run.report()["error"]), (2, &"baseline_too_large".into()));
+    assert!(!sandbox.path(FILE).exists());
+}

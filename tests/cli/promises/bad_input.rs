@@ -151,6 +151,43 @@ fn millions_of_short_lines() {
 }
 
 #[test]
+fn json_and_yaml_with_millions_of_values() {
+    let json = format!(r#"{{"phases": [{}0]}}"#, r#"{"a":[1]},"#.repeat(1_500_000));
+    let of_review = FILES.iter().filter(|file| file.starts_with("review/"));
+    assert_each_is_named(of_review, |path| fs::write(path, &json).unwrap());
+    let yaml = format!("development_status:\n{}", " 1-1: a\n".repeat(2_000_000));
+    assert_each_is_named(FILES.iter().filter(|file| file.ends_with(".yaml")), |path| fs::write(path, &yaml).unwrap());
+}
+
+#[test]
+fn an_index_with_more_rows_than_there_are_ids() {
+    let index = format!("## Open\n\n| ID | Title |\n|---|---|\n{}", "| 0090 | a | b |\n".repeat(20_001));
+    let run = capped_check(demos().write("board/management/backlog/STATUS.md", index));
+    assert!(run.finding("unreadable_index")["message"].as_str().unwrap().contains("rows"));
+}
+
+#[test]
+fn faults_past_a_thousand_in_a_file_are_counted_and_never_accepted() {
+    let sandbox = Sandbox::new();
+    let lines = |line: fn(u32) -> String| (2..1007).map(line).collect::<String>();
+    let spec = lines(|n| format!("- **FR-{n}**: a\n- **FR-{n}**: b\n"));
+    sandbox.write("specs/001-a/spec.md", format!("### User Story 1\n{spec}"));
+    sandbox.write("specs/001-a/tasks.md", lines(|n| format!("- [x] T{n:04} [US{n}] a\n- [x] T{n:04} b\n")));
+    sandbox.write(".kiro/specs/a/requirements.md", "### Requirement 1\n\n1. It draws\n");
+    sandbox.write(
+        ".kiro/specs/a/tasks.md",
+        lines(|n| format!("- [x] {n}. a\n  - [ ] {n}.1 b\n    - _Requirements: {n}_\n")),
+    );
+    sandbox.run("check --write-baseline");
+    let run = capped_check(&sandbox);
+    let mut rules = run.rules();
+    rules.sort();
+    let cut = ["requirement_id_duplicate", "requirement_unknown", "story_unknown", "subtask_open", "task_id_duplicate"];
+    assert_eq!(rules, cut);
+    assert!(run.findings().iter().all(|finding| finding["left_out"] == 5), "{run:?}");
+}
+
+#[test]
 fn an_embedded_image_and_open_brackets_change_no_finding() {
     let sandbox = demos();
     let clean = sandbox.json("check").rules();

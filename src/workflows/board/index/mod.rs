@@ -16,6 +16,8 @@ pub use row::{Cells, Row};
 pub const FILE_NAME: &str = "STATUS.md";
 /// Of lines, and of links: ten for each possible ID. Each may become a finding, so this bounds a run's memory.
 const MAX_ENTRIES: usize = 100_000;
+/// Two for each possible ID, since one row may give several findings.
+const MAX_ROWS: usize = 20_000;
 
 #[derive(Debug)]
 pub enum IndexFile {
@@ -43,7 +45,7 @@ pub enum Cause {
     Conflict,
     #[error("a {0} is never closed, and hides the rest of the file")]
     Unclosed(&'static str),
-    #[error("it has more than {MAX_ENTRIES} lines or links")]
+    #[error("it has more than {MAX_ENTRIES} lines or links, or {MAX_ROWS} rows")]
     TooLong,
     #[error("it has no lane heading")]
     NoLane,
@@ -77,7 +79,7 @@ impl IndexFile {
             (Some(line), _) => (Some(line), Cause::Conflict),
             (_, Some(unclosed)) => (Some(unclosed.line()), Cause::Unclosed(unclosed.name())),
             _ if !may_have_lanes => (None, Cause::NoLane),
-            _ if contents.citations.len() > MAX_ENTRIES => (None, Cause::TooLong),
+            _ if contents.citations.len() > MAX_ENTRIES || contents.rows.len() > MAX_ROWS => (None, Cause::TooLong),
             _ => return Self::Read(Box::new(Index { source, contents })),
         };
         let location = line.map_or_else(|| Location::path(source.path()), |line| Location::line(&source, line));

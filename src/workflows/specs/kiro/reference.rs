@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::label::{RequirementId, strip_label, strip_label_before_number};
 use super::requirements::Requirements;
 use crate::disk::Source;
-use crate::report::{Finding, Location};
+use crate::report::{CappedFindings, Finding, Location};
 use crate::text::item::Item;
 use crate::text::labels::COLONS;
 use crate::text::markdown::Markdown;
@@ -18,7 +18,7 @@ const RANGE_MARKS: [char; 6] = ['-', '–', '—', '~', '〜', '～'];
 
 /// One finding for each requirement or criterion that the file cites and the feature lacks.
 pub fn unknown(markdown: &Markdown, requirements: &Requirements) -> Vec<Finding> {
-    let (mut findings, mut reported) = (Vec::new(), HashSet::new());
+    let (mut findings, mut reported) = (CappedFindings::default(), HashSet::new());
     for line in markdown.prose() {
         for Citation { id, written } in cited_list(line.text).map(citations).unwrap_or_default() {
             if let Some(contradiction) = contradiction(id, requirements)
@@ -29,7 +29,7 @@ pub fn unknown(markdown: &Markdown, requirements: &Requirements) -> Vec<Finding>
             }
         }
     }
-    findings
+    findings.into_vec()
 }
 
 /// False if [`unknown`] would find nothing. It takes code for prose, so the file need not be parsed.

@@ -2,7 +2,7 @@
 
 use crate::disk::repair::Edit;
 use crate::report::text::{agree, numbered};
-use crate::report::{Finding, List, OwnCommand, Rule, Severity};
+use crate::report::{CappedFindings, Finding, List, OwnCommand, Rule, Severity};
 use crate::text::words::says;
 use crate::workflows::specs::outline::Outline;
 use crate::workflows::specs::task::{Checkbox, Task, TaskList};
@@ -62,7 +62,7 @@ pub fn check(list: &TaskList) -> Vec<Finding> {
     let outline = Outline::of(list);
     let uses_stars = list.tasks.iter().any(|task| task.is_starred);
     let ticks_parents = outline.ticks_parents();
-    let mut findings = Vec::new();
+    let mut findings = CappedFindings::default();
     for task in list.tasks.iter().filter(|task| !outline.is_repeated(task)) {
         if task.is_done() {
             findings.extend(subtask_open(&outline, task, uses_stars));
@@ -70,7 +70,7 @@ pub fn check(list: &TaskList) -> Vec<Finding> {
             findings.extend(parent_open(&outline, task));
         }
     }
-    findings
+    findings.into_vec()
 }
 
 fn subtask_open(outline: &Outline, parent: &Task, uses_stars: bool) -> Option<Finding> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::spec::{Spec, functional_ids};
 use crate::report::text::listed;
-use crate::report::{Finding, List, Location, Rule, Severity};
+use crate::report::{CappedFindings, Finding, List, Location, Rule, Severity};
 use crate::text::words::{self, range_in};
 use crate::workflows::specs::rules::unknown_requirement;
 use crate::workflows::specs::task::TaskList;
@@ -30,7 +30,7 @@ static UNKNOWN_STORIES: List = List {
 };
 
 pub fn check(spec: &Spec, list: &TaskList) -> Vec<Finding> {
-    let (mut findings, mut reported) = (Vec::new(), HashSet::new());
+    let (mut findings, mut reported) = (CappedFindings::default(), HashSet::new());
     for task in &list.tasks {
         let text = list.text(task);
         let stories: Vec<_> = story_labels(text).filter(|&(number, _)| spec.lacks_story(number)).collect();
@@ -46,7 +46,7 @@ pub fn check(spec: &Spec, list: &TaskList) -> Vec<Finding> {
             findings.push(finding.severity(Severity::Info));
         }
     }
-    findings
+    findings.into_vec()
 }
 
 /// Each `[US3]` in a text: its number, and the label without brackets. `[US0]` marks shared work.
