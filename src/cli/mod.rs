@@ -112,7 +112,7 @@ pub fn run() -> ExitCode {
         Ok(pool) => pool.install(run_command_line),
         Err(error) => {
             render::notice(&format!("cannot start: {error}"));
-            ExitCode::from(COULD_NOT_RUN)
+            ExitCode::from(error_code(agent_hook::is_meant_by(&Vec::from_iter(std::env::args_os()))))
         }
     }
 }
@@ -179,7 +179,7 @@ fn as_bare_check(words: &[OsString]) -> Option<CommandLine> {
 
 /// Prints a usage error, the help or the version.
 fn usage(error: &clap::Error, words: &[OsString]) -> ExitCode {
-    let in_hook = words.iter().any(|word| word.as_encoded_bytes().ends_with(b"agent-hook"));
+    let in_hook = agent_hook::is_meant_by(words);
     let code = if error.use_stderr() { error_code(in_hook) } else { 0 };
     exit(error.print(), code, error_code(in_hook))
 }
@@ -226,6 +226,7 @@ fn execute(
         return agent_hook::answer(arguments, session);
     }
     let session = &session?;
+    session.name_unread_configurations(session.project.upward());
     match command {
         ProjectCommand::Check(arguments) => check::run(arguments, session),
         ProjectCommand::Status(arguments) => status::run(arguments, session),

@@ -1,11 +1,11 @@
 //! What every subcommand is handed: the project, its policy, and the user's terminal.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::disk::Project;
 use crate::disk::repair::Repair;
-use crate::policy::{Policy, ProfileChoice, Screened};
+use crate::policy::{CONFIG_FILE_NAME, Policy, ProfileChoice, Screened};
 use crate::render::{self, Format};
 use crate::report::text::Line;
 use crate::report::{Failure, Finding, Report, Threshold, fold};
@@ -66,6 +66,25 @@ impl Session {
         match repair.apply() {
             Ok(()) => (repair.file_count(), None),
             Err(error) => (error.files_written, Some(Failure::of_repair(&error, &self.project))),
+        }
+    }
+
+    /// A project has one configuration, so that a result does not depend on where the user stands. Whoever put
+    /// another in one of these directories expects it to be read, and is told that it is not.
+    pub fn name_unread_configurations<'a>(&self, directories: impl IntoIterator<Item = &'a Path>) {
+        if self.config.is_some() {
+            return;
+        }
+        for directory in directories {
+            let file = directory.join(CONFIG_FILE_NAME);
+            if directory != self.project.root() && file.is_file() {
+                let root = self.project.root().display();
+                self.notice(&format!(
+                    "{} is not read: only the one in the project's root ({root}) is. Move it there or name it with \
+                     --config; either way its globs start at the root",
+                    self.project.relative(&file)
+                ));
+            }
         }
     }
 

@@ -11,8 +11,8 @@ use std::sync::atomic::Ordering;
 use crate::disk::Project;
 use crate::report::{Failure, Finding, Rule, Severity, Threshold};
 
-pub use config::ProfileChoice;
 use config::{Config, Level};
+pub use config::{FILE_NAME as CONFIG_FILE_NAME, ProfileChoice};
 
 pub static UNUSED_IGNORE: Rule = Rule {
     id: "unused_ignore",

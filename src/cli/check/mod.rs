@@ -3,13 +3,15 @@
 pub mod agent_hook;
 mod page;
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use super::advice;
 use super::session::Session;
 use crate::check::{self, Outcome, Request, Section};
+use crate::disk::Project;
 use crate::git::Against;
 use crate::policy::ProfileChoice;
 use crate::report::{Failure, Report};
@@ -69,6 +71,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     for notice in &outcome.notices {
         session.notice(notice);
     }
+    session.name_unread_configurations(directories_above_targets(&outcome, &session.project));
     if !arguments.write_baseline {
         return Ok(report(outcome, &request, session));
     }
@@ -77,6 +80,17 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     let mut report = report(outcome, &request, session);
     report.text = page::of_baseline(targets, recorded, report.findings.len());
     Ok(report)
+}
+
+/// Those within the project, less the working directory and its ancestors, which every command looks at.
+fn directories_above_targets<'a>(outcome: &'a Outcome, project: &Project) -> BTreeSet<&'a Path> {
+    let mut directories = BTreeSet::new();
+    for target in outcome.targets() {
+        let above = target.holder.ancestors();
+        directories.extend(above.take_while(|directory| !project.working_directory().starts_with(directory)));
+    }
+    directories.retain(|directory| project.owns(directory));
+    directories
 }
 
 pub(super) fn report(outcome: Outcome, request: &Request, session: &Session) -> Report {

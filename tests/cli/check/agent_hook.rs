@@ -27,7 +27,7 @@ fn it_sends_the_agent_back_once_with_a_few_lines() {
     assert_eq!((run.code, run.report()["decision"].as_str(), reason.lines().count()), (0, Some("block"), 7));
     assert!(
         reason.contains("backlog/0001-task.md")
-            && reason.contains("plan-doctor board --write")
+            && reason.contains("plan-doctor fix backlog --yes")
             && reason.contains("4 more")
     );
     assert!(is_silent(&stop(&sandbox, HOOK, &FIRST_STOP.replace("false", "true"))));
@@ -87,6 +87,7 @@ fn no_error_exits_2_which_would_hold_the_agent() {
     assert!(is_shown_without_blocking(stop(&sandbox, &format!("{HOOK} --typo"), FIRST_STOP)));
     assert!(is_shown_without_blocking(stop(&sandbox, &format!("{HOOK} --base main"), FIRST_STOP)));
     assert!(is_shown_without_blocking(stop(&sandbox, "board --format agent-hook", FIRST_STOP)));
+    assert!(is_shown_without_blocking(stop(&sandbox, "check --format=Agent_Hook", FIRST_STOP)));
     sandbox.write("plan-doctor.toml", "nonsense");
     assert!(is_shown_without_blocking(stop(&sandbox, HOOK, FIRST_STOP)));
 }

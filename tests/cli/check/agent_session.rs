@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
-use super::{add_unlisted_ticket, edit_roadmap, lay_planning, remove};
+use super::{add_ticket, add_unlisted_ticket, edit_roadmap, lay_planning, remove};
 use crate::support::{Run, Sandbox};
 
 const PHASES: &[(u32, &str)] = &[(1, "store"), (2, "import"), (3, "export"), (4, "sync")];
@@ -147,16 +147,54 @@ fn switching_to_an_older_branch_loses_nothing() {
 }
 
 #[test]
-fn a_subagent_hears_only_of_errors() {
+fn a_subagent_is_let_go_and_the_main_agent_hears_what_it_left() {
     let sandbox = project();
     told(&sandbox, "SessionStart");
-    untick(&sandbox, 1);
+    remove(&sandbox, ".planning/phases");
     assert_eq!(told(&sandbox, "SubagentStop"), "");
-    remove(&sandbox, ".planning/phases/02-import");
-    remove(&sandbox, ".planning/phases/03-export");
-    let reason = told(&sandbox, "SubagentStop");
-    assert!(reason.contains("work_vanished") && !reason.contains("ROADMAP.md"), "{reason}");
-    assert!(told(&sandbox, "Stop").contains("ROADMAP.md"));
+    assert!(told(&sandbox, "Stop").contains("work_vanished"));
+    assert_eq!(told(sandbox.write("plan-doctor.toml", "nonsense"), "SubagentStop"), "");
+}
+
+#[test]
+fn gemini_is_let_go_though_each_repair_brings_a_new_fault() {
+    let sandbox = project();
+    told(&sandbox, "SessionStart");
+    let reasons = [1, 2, 3, 4].map(|id| {
+        add_unlisted_ticket(&sandbox, "backlog", &format!("000{id}-task"));
+        told(&sandbox, "AfterAgent")
+    });
+    assert_eq!(reasons.map(|reason| reason.is_empty()), [false, false, false, true]);
+    assert!(told(&sandbox, "AfterAgent").contains("0004"));
+}
+
+#[test]
+fn with_no_record_an_agent_that_does_not_tell_that_it_was_sent_back_is_let_go() {
+    let sandbox = project();
+    fs::write(sandbox.cache().join("plan-doctor"), "").unwrap();
+    untick(&sandbox, 1);
+    for event in [
+        json!({"hook_event_name": "AfterAgent", "session_id": "one", "stop_hook_active": false}),
+        json!({"hook_event_name": "Stop", "session_id": "one"}),
+    ] {
+        let run = Run::from(spawn_with(&sandbox, &event).wait_with_output().unwrap());
+        assert!(run.code == 1 && run.stdout.is_empty() && run.stderr.contains("plan-doctor check"), "{run:?}");
+    }
+}
+
+#[test]
+fn its_advice_drops_no_row() {
+    let sandbox = project();
+    add_ticket(&sandbox, "backlog", "0001-login");
+    told(&sandbox, "SessionStart");
+    remove(&sandbox, "backlog/0001-login.md");
+    add_unlisted_ticket(&sandbox, "backlog", "0002-export");
+    let reason = told(&sandbox, "Stop");
+    assert!(reason.contains("missing_ticket") && !reason.contains("board --write"), "{reason}");
+    for command in reason.split('`').skip(1).filter_map(|part| part.strip_prefix("plan-doctor ")) {
+        sandbox.run(command);
+    }
+    assert_eq!(sandbox.json("check").rules(), ["missing_ticket"]);
 }
 
 #[test]

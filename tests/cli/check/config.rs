@@ -114,3 +114,15 @@ fn the_schema_is_current_and_has_the_keys_that_are_read() {
         assert_eq!(schema["properties"].as_object().unwrap().keys().collect::<Vec<_>>(), read);
     }
 }
+
+#[test]
+fn a_file_in_a_subfolder_is_named_once_as_not_read() {
+    let sandbox = with_config("");
+    sandbox.write("docs/plan-doctor.toml", "fail_on = \"never\"\n").commit("start");
+    for command in ["check", "check docs", "-C docs check", "-C docs/backlog board", "-C docs fix . --dry-run"] {
+        let run = sandbox.run(command);
+        assert_eq!(run.stderr.matches("docs/plan-doctor.toml is not read").count(), 1, "{command}: {run:?}");
+    }
+    let run = sandbox.run("-C docs check --config plan-doctor.toml");
+    assert_eq!((run.code, run.stderr.as_str()), (0, ""));
+}

@@ -25,6 +25,7 @@ pub struct Event {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Moment {
     SessionStart,
+    /// It also fires for compaction, where no model hears a reply, and a subagent that is sent back loses its report.
     SubagentStop,
     /// Also Gemini CLI's `AfterAgent`, and any other event that the user has hooked.
     Stop,
@@ -59,6 +60,13 @@ impl Event {
 
     pub fn session_id(&self) -> Option<&str> {
         self.session_id.as_ref()?.as_str().filter(|id| !id.is_empty())
+    }
+
+    /// Whether the agent would say so at every stop, once it has been sent back. Gemini CLI sets `stop_hook_active`
+    /// to false again as soon as it has used a tool, and some agents send no such field.
+    pub fn tells_if_sent_back(&self) -> bool {
+        let is_gemini = self.hook_event_name.as_deref() == Some("AfterAgent");
+        !is_gemini && (self.stop_hook_active.is_some() || self.loop_count.is_some())
     }
 
     /// The agent was sent back once already, or its turn was cancelled or failed.

@@ -1,23 +1,25 @@
 //! `check --format agent-hook`: tells a coding agent once what its session did to the plan files.
 //!
 //! To the agents exit 2 means "keep working", so an error that exited 2 would hold one for ever. Errors exit 1, which
-//! is shown to the user and blocks nothing.
+//! is shown to the user and blocks nothing. An agent that does not tell when it was sent back is held only as long as
+//! the record can count how often.
 
 mod drift;
 pub mod event;
 mod last_stop;
 pub mod record;
 
+use std::ffi::OsString;
+
 use super::Arguments;
 use crate::base::WORK_VANISHED;
-use crate::check::{self, INVALID_BASE, Outcome, Request, Section};
-use crate::claims::CLAIMED_FILE_MISSING;
+use crate::check::{self, INVALID_BASE, Outcome, Request, Section, Target};
 use crate::cli::advice;
 use crate::cli::session::Session;
 use crate::disk::Project;
 use crate::git::{Against, Head};
-use crate::process::REVIEWER_VARIABLE;
-use crate::report::{Failure, Finding, Known, Report, Severity, Threshold};
+use crate::process::{REVIEWER_VARIABLE, shell};
+use crate::report::{Failure, Finding, Known, OwnCommand, Report, Severity, Threshold};
 use event::{Event, Moment};
 use last_stop::LastStop;
 use record::{Record, RecordFile};
@@ -25,6 +27,13 @@ use record::{Record, RecordFile};
 pub const ERROR_EXIT: u8 = 1;
 /// The agent can mend a warning as cheaply as an error, and now is when it knows why.
 const THRESHOLD: Threshold = Threshold::Warning;
+/// An agent that makes a new fault with each repair would otherwise never be let go.
+const MOST_BLOCKS_IN_A_ROW: usize = 3;
+
+/// Whether a command line is a hook's, even if it does not parse.
+pub fn is_meant_by(words: &[OsString]) -> bool {
+    words.iter().any(|word| word.to_string_lossy().to_lowercase().replace(['-', '_'], "").contains("agenthook"))
+}
 
 /// The findings that should send the agent back. `session` is an error if the configuration is.
 pub fn answer(arguments: &Arguments, session: Result<Session, Failure>) -> Result<Report, Failure> {
@@ -34,22 +43,45 @@ pub fn answer(arguments: &Arguments, session: Result<Session, Failure>) -> Resul
         return Ok(Report::default());
     }
     let event = event?;
+    if event.moment() == Moment::SubagentStop {
+        return Ok(Report::default());
+    }
     if event.must_be_let_go() {
         if let Ok(session) = &session {
-            Hook::new(arguments, session).note_progress(&event);
+            let hook = Hook::new(arguments, session);
+            if let (file, Some(record)) = hook.recall(&event) {
+                hook.let_go(file, record);
+            }
         }
         return Ok(Report::default());
     }
     let session = &session?;
     let hook = Hook::new(arguments, session);
     let (file, record) = hook.recall(&event);
-    let (report, record) = match (event.moment(), record) {
-        (Moment::SessionStart, None) if file.is_some() => (Report::default(), hook.start()?),
+    if event.moment() == Moment::SessionStart {
         // A session that is resumed or compacted keeps its first record.
-        (Moment::SessionStart, record) => (Report::default(), record.unwrap_or_default()),
-        (moment, record) => hook.stop(moment, record.unwrap_or_default())?,
-    };
-    hook.remember(file, record);
+        let record = match record {
+            None if file.is_some() => hook.start()?,
+            record => record.unwrap_or_default(),
+        };
+        hook.remember(file, record);
+        return Ok(Report::default());
+    }
+
+    let record = record.unwrap_or_default();
+    if !event.tells_if_sent_back() && record.blocks_in_a_row >= MOST_BLOCKS_IN_A_ROW {
+        hook.let_go(file, record);
+        return Ok(Report::default());
+    }
+    let (report, record) = hook.stop(record)?;
+    let is_remembered = hook.remember(file, record);
+    // With no session, it is a person or a script that tries the hook.
+    let could_loop = !is_remembered && !event.tells_if_sent_back() && event.session_id().is_some();
+    if report.failed && could_loop {
+        let message = "the plan files have faults, but with no record of this session the agent would be sent back \
+                       for ever; `plan-doctor check` lists them";
+        return Err(Failure::new("io_error", message));
+    }
     Ok(report)
 }
 
@@ -80,10 +112,10 @@ impl<'a> Hook<'a> {
         (Some(file), record)
     }
 
-    fn remember(&self, file: Option<RecordFile>, record: Record) {
-        if let Some(Err(error)) = file.map(|mut file| file.write(record)) {
-            self.cannot_remember(&error);
-        }
+    /// Returns whether the record was written.
+    fn remember(&self, file: Option<RecordFile>, record: Record) -> bool {
+        let Some(mut file) = file else { return false };
+        file.write(record).inspect_err(|error| self.cannot_remember(error)).is_ok()
     }
 
     fn cannot_remember(&self, cause: &std::io::Error) {
@@ -102,7 +134,7 @@ impl<'a> Hook<'a> {
         Ok(Record { head, at_start, ..Record::default() })
     }
 
-    fn stop(&self, moment: Moment, mut record: Record) -> Result<(Report, Record), Failure> {
+    fn stop(&self, mut record: Record) -> Result<(Report, Record), Failure> {
         let project = &self.session.project;
         let mut outcome = self.faults_of_session(&record)?;
         record.drifts.forget_mended(&outcome, project);
@@ -115,33 +147,41 @@ impl<'a> Hook<'a> {
         for section in &mut outcome.sections {
             leave_out(&mut said, section, project);
             let has_begun = section.has_begun;
-            section.findings.retain(|finding| self.is_worth_saying(finding, moment, has_begun));
+            section.findings.retain(|finding| self.is_worth_saying(finding, has_begun));
             // With no commit to compare with, a phase that was undone would pass for more of the same drift.
             if record.head.is_some() {
                 record.drifts.keep_only_news(&mut section.findings, project);
             }
             record.said.include(&section.findings, project);
+            for finding in &mut section.findings {
+                keep_rows(finding, section.target.as_ref(), project);
+            }
         }
         let mut report = super::report(outcome, &since(self.request, record.head.as_ref()), self.session);
         for finding in &mut report.findings {
             advice::add_consent(finding);
         }
         report.failed = !report.findings.is_empty();
+        record.blocks_in_a_row = if report.failed { record.blocks_in_a_row.saturating_add(1) } else { 0 };
         Ok((report, record))
     }
 
     /// The agent stops again after it was sent back. It must be let go, so a check that fails is no error here.
-    fn note_progress(&self, event: &Event) {
+    fn let_go(&self, file: Option<RecordFile>, mut record: Record) {
+        if let Ok(outcome) = self.faults_of_session(&record) {
+            self.note_progress(&outcome, &mut record);
+        }
+        self.remember(file, Record { blocks_in_a_row: 0, ..record });
+    }
+
+    fn note_progress(&self, outcome: &Outcome, record: &mut Record) {
         let project = &self.session.project;
-        let (file, Some(mut record)) = self.recall(event) else { return };
-        let Ok(outcome) = self.faults_of_session(&record) else { return };
-        record.drifts.forget_mended(&outcome, project);
+        record.drifts.forget_mended(outcome, project);
         // A loss cannot be said now, so the next stop must still find it.
         let has_lost_nothing = |this: &LastStop| record.last_stop.as_ref().is_none_or(|last| !last.had_more_than(this));
-        if let Some(this_stop) = LastStop::of(&outcome, project).filter(has_lost_nothing) {
+        if let Some(this_stop) = LastStop::of(outcome, project).filter(has_lost_nothing) {
             record.last_stop = Some(this_stop);
         }
-        self.remember(file, record);
     }
 
     fn faults_of_session(&self, record: &Record) -> Result<Outcome, Failure> {
@@ -196,17 +236,28 @@ impl<'a> Hook<'a> {
         Ok(outcome)
     }
 
-    fn is_worth_saying(&self, finding: &Finding, moment: Moment, has_begun: bool) -> bool {
+    fn is_worth_saying(&self, finding: &Finding, has_begun: bool) -> bool {
         let is_error = finding.severity == Severity::Error;
         // A project that has not begun lacks files as a matter of course.
         let is_damage = finding.rule == &WORK_VANISHED || (is_error && finding.location.path.exists());
-        // The state and the roadmap are kept by the agent that sent the subagent.
-        let is_subagents_own = finding.rule == &CLAIMED_FILE_MISSING;
         // The configuration's `fail_on` is for CI, where a warning may be let through that an agent should mend.
         self.session.fail_on.unwrap_or(THRESHOLD).is_reached_by(finding.severity)
             && (has_begun || is_damage)
             && (is_error || !finding.is_passing)
-            && (moment != Moment::SubagentStop || is_error || is_subagents_own)
+    }
+}
+
+/// `board --write` drops every row that has no ticket, with its notes, and an agent would run it unasked. `fix` makes
+/// the board's other repairs.
+fn keep_rows(finding: &mut Finding, target: Option<&Target>, project: &Project) {
+    if finding.rule.id == "missing_ticket" {
+        finding.advice = "restore the file, or ask the user whether the row and its notes may go".to_owned();
+        finding.command = None;
+    } else if finding.own_command() == Some(OwnCommand::BoardWrite) {
+        finding.respell_command(|call| {
+            call.command = OwnCommand::FixHere;
+            call.path = target.map(|target| shell::quote(&project.typed(&target.path)).into_owned());
+        });
     }
 }
 

@@ -2,15 +2,14 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::drift::Drifts;
 use super::last_stop::LastStop;
-use crate::disk::{MAX_FILE_BYTES, Project};
+use crate::disk::{Project, cache};
 use crate::git::Head;
 use crate::report::{Extent, Identity, Known};
 
@@ -28,16 +27,19 @@ pub struct Record {
     pub said: Known,
     pub drifts: Drifts,
     pub last_stop: Option<LastStop>,
+    /// How often the agent was sent back since it was last let go.
+    pub blocks_in_a_row: usize,
 }
 
 impl Record {
     pub fn parse(bytes: &[u8]) -> io::Result<Self> {
-        let Written { version, head, at_start, said, drifts, last_stop } = serde_json::from_slice(bytes)?;
+        let Written { version, head, at_start, said, drifts, last_stop, blocks_in_a_row } =
+            serde_json::from_slice(bytes)?;
         if version != VERSION {
             return Err(io::Error::other(format!("it is of version {version}")));
         }
         let [at_start, said] = [at_start, said].map(|entries| Known(entries.into_iter().collect()));
-        Ok(Self { head, at_start, said, drifts, last_stop })
+        Ok(Self { head, at_start, said, drifts, last_stop, blocks_in_a_row })
     }
 }
 
@@ -49,6 +51,8 @@ struct Written {
     said: Vec<(Identity, Extent)>,
     drifts: Drifts,
     last_stop: Option<LastStop>,
+    #[serde(default)]
+    blocks_in_a_row: usize,
 }
 
 /// Locked until it is dropped, so that of two hooks at once only one speaks.
@@ -56,7 +60,7 @@ pub struct RecordFile(File);
 
 impl RecordFile {
     pub fn open(session_id: &str, project: &Project) -> io::Result<Self> {
-        let directory = directory().ok_or_else(|| io::Error::other("neither HOME nor XDG_CACHE_HOME is set"))?;
+        let directory = cache::directory("sessions")?;
         let naming = |error: io::Error| io::Error::other(format!("{}: {error}", directory.display()));
         let path = directory.join(file_name(session_id, project));
         if !path.exists() {
@@ -71,7 +75,8 @@ impl RecordFile {
     /// `None` if the session has no record yet.
     pub fn read(&self) -> io::Result<Option<Record>> {
         let mut bytes = Vec::new();
-        (&self.0).take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+        // It is read whole however large, since a record that begins anew at each stop would hold the agent.
+        (&self.0).read_to_end(&mut bytes)?;
         if bytes.is_empty() {
             return Ok(None);
         }
@@ -80,9 +85,9 @@ impl RecordFile {
 
     /// In place, because the lock would not follow a rename. A record that is cut short is only begun anew.
     pub fn write(&mut self, record: Record) -> io::Result<()> {
-        let Record { head, at_start, said, drifts, last_stop } = record;
+        let Record { head, at_start, said, drifts, last_stop, blocks_in_a_row } = record;
         let [at_start, said] = [at_start, said].map(|known| known.0.into_iter().collect());
-        let written = Written { version: VERSION, head, at_start, said, drifts, last_stop };
+        let written = Written { version: VERSION, head, at_start, said, drifts, last_stop, blocks_in_a_row };
         let bytes = serde_json::to_vec(&written)?;
         self.0.rewind()?;
         self.0.write_all(&bytes)?;
@@ -90,17 +95,10 @@ impl RecordFile {
     }
 }
 
-fn directory() -> Option<PathBuf> {
-    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let cache = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
-    Some(cache.or_else(|| Some(variable("HOME")?.join(".cache")))?.join("plan-doctor").join("sessions"))
-}
-
 /// A hash, since the id is the caller's text and must never become a path.
 fn file_name(session_id: &str, project: &Project) -> String {
     let checkout = project.root().as_os_str().as_encoded_bytes();
-    let digest = Sha256::new().chain_update(checkout).chain_update([0]).chain_update(session_id).finalize();
-    digest.iter().take(16).map(|byte| format!("{byte:02x}")).collect::<String>() + ".json"
+    cache::name_for(&[checkout, &[0], session_id.as_bytes()].concat()) + ".json"
 }
 
 fn remove_old(directory: &Path) {
