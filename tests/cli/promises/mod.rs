@@ -9,3 +9,4 @@ mod hostile_text;
 mod markdown;
 mod ordinary_files;
 mod readme;
+mod released_files;
