@@ -1,5 +1,6 @@
 //! Reading files within the limits, and changing them safely. Knows no workflow.
 
+pub mod archives;
 pub mod cache;
 mod files;
 pub mod journal;

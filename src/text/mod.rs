@@ -9,6 +9,7 @@ pub mod link;
 pub mod markdown;
 pub mod remark;
 pub mod table;
+pub mod unfinished;
 #[allow(dead_code)]
 pub mod vocabulary;
 pub mod words;

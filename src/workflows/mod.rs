@@ -20,7 +20,7 @@ pub static WORKFLOWS: &[Registered] = &[
     register::<planning::Planning>(),
     register::<board::folder::Board>(),
     register::<flywheel::Flywheel>(),
-    register::<bmad::Sprint>(),
+    register::<bmad::Bmad>(),
     register::<specs::SpecKit>(),
     register::<specs::Kiro>(),
 ];

@@ -124,7 +124,7 @@ fn a_status_is_found_only_where_a_story_states_its_own() {
         ("Status: Ready for Done", None),
         ("Status: cancelled", None),
         ("Status: Pending sign-off", unread),
-        ("Status: ~~done~~ in-progress", unread),
+        ("Status: ~~done~~ in-progress", open),
         ("## Status\n\n- [ ] Draft\n- [x] Done", unread),
         ("Status: done, awaiting review", unread),
     ] {
@@ -153,7 +153,27 @@ fn only_a_plain_review_with_every_task_ticked_is_fixable() {
     let ticked = story("1.1", "review");
     for (text, is_fixable) in [
         (ticked.clone(), true),
-        (format!("{ticked}\n- [ ] Not a task\n"), true),
+        (format!("{ticked}\n- [ ] In another section\n"), false),
+        (format!("{ticked}\n```\n- [ ] A sample\nstatus: 404\n```\nIt shows `status: pending`.\n"), true),
+        (format!("{ticked}\nStory status: Ready for Review\n"), true),
+        (format!("{ticked}\n**Blocked by:** the bank\n"), false),
+        (format!("{ticked}\n| AC | Status |\n|---|---|\n| 1 | ✅ |\n"), true),
+        (format!("{ticked}\n| AC | Status |\n|---|---|\n| 1 | Missing |\n"), false),
+        (format!("{ticked}\n## Review\n\n### Outcome\n\n✅ **Approved**\n"), true),
+        (format!("{ticked}\n## Review\n\n- [x] [Review][Defer] No paging — deferred, pre-existing\n"), true),
+        (format!("{ticked}\n## Review\n\n### Outcome\n\nRejected\n\n- [x] Read it\n"), false),
+        (format!("{ticked}\n## Review\n\n**Outcome:** Changes Requested\n\n- [x] Rename it\n"), false),
+        (format!("{ticked}\n## Review\n\nOutcome: Approved once the tests pass\n"), false),
+        (format!("{ticked}\n## QA Results\n\nStatus: done **Gate:** CONCERNS\n"), false),
+        (format!("{ticked}\n## Code Review\n\nPasswords are logged.\n"), false),
+        (format!("---\nstatus: done\n---\n{ticked}"), true),
+        (format!("---\nstatus: bloqueado\n---\n{ticked}"), false),
+        (format!("---\nstatus: review # ask Ana\n---\n{ticked}"), false),
+        (format!("---\nqa_status: rejected\n---\n{ticked}"), false),
+        (ticked.replace("Status: review", "## Status\n\nreview"), true),
+        (ticked.replace("Status: review", "## Status\n\nreview\n\nAsk Ana first."), false),
+        (ticked.replace("Title", "Title (REOPENED)"), false),
+        (ticked.replace("## Notes", "Ask Ana first."), false),
         (format!("{ticked}\n## Tasks added later\n\n- [ ] More\n"), false),
         (ticked.replace("## Notes", "```\n## Sample\n```\n\n- [ ] More"), false),
         (ticked.replace("[X]", "[ ]"), false),
@@ -168,6 +188,49 @@ fn only_a_plain_review_with_every_task_ticked_is_fixable() {
         let finding = sandbox.write("docs/1-1-a.md", &text).json("check").finding("story_behind_tracker");
         assert_eq!(finding["fixable"] == true, is_fixable, "{text}");
     }
+}
+
+#[test]
+fn only_an_entry_that_says_done_and_no_more_closes_its_story() {
+    for (entries, is_fixable) in [
+        ("  # Epic 1\n  1-1-a: 'done'\n  # Epic 2\n", true),
+        ("  1-1-a:\n    status: done\n", true),
+        ("  1-1-a: done # ask Ana\n", false),
+        ("  1-1-a: done (Ana)\n", false),
+        ("  # Reopened on Monday\n  1-1-a: done\n", false),
+        ("  1-1-a:\n    status: done\n    note: ask Ana\n", false),
+    ] {
+        let run = project(entries).write("docs/1-1-a.md", story("1.1", "review")).json("check");
+        assert_eq!(run.finding("story_behind_tracker")["fixable"] == true, is_fixable, "{entries}");
+    }
+}
+
+#[test]
+fn a_tracker_or_a_story_that_was_put_away_is_not_written_to() {
+    for (tracker, stories, is_live) in [
+        (".bmad-ephemeral", ".bmad-ephemeral", true),
+        ("web-archive-viewer/docs", "web-archive-viewer/docs", true),
+        ("docs/archive-v6", "docs/archive-v6", false),
+        ("_bmad-output.bak/sprint", "_bmad-output.bak/sprint", false),
+        (".bmad-backup-2026", ".bmad-backup-2026", false),
+        (".history/docs", ".history/docs", false),
+        ("docs", "docs/backup", false),
+    ] {
+        let (sandbox, path) = (Sandbox::new(), format!("{stories}/1-1-a.md"));
+        sandbox.write(&format!("{tracker}/sprint-status.yaml"), "development_status:\n  1-1-a: done\n");
+        sandbox.write(&path, story("1.1", "review")).run(&format!("fix . {tracker} --yes"));
+        assert_eq!(sandbox.read(&path) == story("1.1", "done"), is_live, "{stories}");
+    }
+}
+
+#[test]
+fn a_tree_of_tickets_is_a_target_only_if_it_is_bmads() {
+    let sandbox = Sandbox::new();
+    sandbox.write("config/tickets.toml", "price = 3\n");
+    assert_eq!(sandbox.json("check").report()["error"], "nothing_to_check");
+    let run = sandbox.write("plans/tickets.toml", "[[epic]]\nid = 1\n").json("check");
+    assert_eq!(run.rules(), ["tickets_not_read"]);
+    assert_eq!(run.code, 0);
 }
 
 #[test]
@@ -186,7 +249,8 @@ fn fix_changes_only_the_words_that_it_must_and_no_status_in_the_tracker() {
         format!("story_location: {location} # ours\r\ndevelopment_status:\r\n  1-1-a: done\r\n  1-2-b: backlog\r\n")
     };
     let first = |front: &str, body: &str| {
-        format!("\u{feff}---\nstatus: '{front}' # or done\n---\n{}", story("1.1", body)).replace('\n', "\r\n")
+        format!("\u{feff}---\nstatus: '{front}' # draft | in-review | done\n---\n{}", story("1.1", body))
+            .replace('\n', "\r\n")
     };
     let sandbox = Sandbox::new();
     sandbox.write(TRACKER, tracker("{project-root}/work")).write("work/1-2-b.md", story("1.2", "done"));

@@ -4,6 +4,7 @@
 //! decides what is built next, so no repair changes a status there.
 
 mod claims;
+mod closing;
 mod name;
 mod overview;
 mod pairing;
@@ -12,50 +13,73 @@ mod search;
 mod sprint;
 mod status;
 pub mod story;
-mod tasks;
+mod tickets;
 pub mod tracker;
 
 use std::path::PathBuf;
 
 use crate::claims::Finished;
 use crate::disk::Files;
+use crate::disk::archives::is_put_away;
 use crate::progress::Overview;
 use crate::report::{Failure, Finding, Threshold};
 use crate::workflow::{About, Context, Marker, Workflow};
-pub use sprint::Sprint;
+use sprint::Sprint;
 
-impl Workflow for Sprint {
+/// Early releases of version 6 keep the live tracker in a dot directory, such as `.bmad-ephemeral`.
+const OWN_DOT_PREFIX: &str = ".bmad";
+
+/// What a BMAD project keeps its statuses in.
+pub enum Bmad {
+    Sprint(Box<Sprint>),
+    /// The highest `tickets.toml` of a tree.
+    Tickets(PathBuf),
+}
+
+impl Workflow for Bmad {
     const ABOUT: About = About {
         name: "bmad",
         title: "BMAD",
-        known_by: tracker::FILE_NAME,
-        markers: &[Marker::File(tracker::FILE_NAME)],
+        known_by: "a sprint-status.yaml outside archives and dot directories",
+        markers: &[Marker::File(tracker::FILE_NAME), Marker::File(tickets::FILE_NAME)],
         fails_on: Threshold::Error,
-        rules: &[rules::RULES],
+        rules: &[rules::RULES, &[&tickets::TICKETS_NOT_READ]],
         command_rules: &[],
         branch_rules: &[],
     };
 
     fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure> {
-        Ok(Some(Self::read(files, at.path, at.root)))
+        if is_put_away(at.path.parent().unwrap_or(at.path), at.root, OWN_DOT_PREFIX) {
+            return Ok(None);
+        }
+        if at.path.ends_with(tickets::FILE_NAME) {
+            return Ok(tickets::is_top_of_tree(files, at.path, at.root).then(|| Self::Tickets(at.path.to_owned())));
+        }
+        Ok(Some(Self::Sprint(Box::new(Sprint::read(files, at.path, at.root)))))
     }
 
     fn check(&self) -> Vec<Finding> {
-        rules::check(self)
+        match self {
+            Self::Sprint(sprint) => rules::check(sprint),
+            Self::Tickets(path) => vec![tickets::not_read(path)],
+        }
     }
 
     fn finished(&self, files: &dyn Files, at: &Context) -> Finished {
-        claims::finished(self, files, at)
+        let Self::Sprint(sprint) = self else { return Finished::default() };
+        claims::finished(sprint, files, at)
     }
 
     fn progress(&self) -> Option<Overview> {
-        overview::of(self.tracker.as_ref()?)
+        let Self::Sprint(sprint) = self else { return None };
+        overview::of(sprint.tracker.as_ref()?)
     }
 
     /// The target is a file, and its stories may lie beside its directory.
     fn home(&self, at: &Context) -> PathBuf {
+        let Self::Sprint(sprint) = self else { return at.path.to_owned() };
         let mut directories = at.path.ancestors().skip(1);
-        let home = directories.find(|home| self.stories.files.iter().all(|story| story.path.starts_with(home)));
+        let home = directories.find(|home| sprint.stories.files.iter().all(|story| story.path.starts_with(home)));
         home.unwrap_or(at.root).to_owned()
     }
 }

@@ -59,7 +59,7 @@ impl Epic<'_> {
         for story in &self.stories {
             parts.count(story.stage == Some(Stage::Done));
         }
-        let is_begun = self.stories.iter().any(|story| matches!(story.stage, Some(Stage::Active | Stage::Review)));
+        let is_begun = self.stories.iter().any(|story| story.stage.is_some_and(Stage::is_under_way));
         let state = match self.stage {
             Some(Stage::Dropped) => State::Dropped,
             Some(Stage::Done) if self.stories.is_empty() => State::Done,

@@ -80,7 +80,7 @@ fn roots(files: &dyn Files, tracker: &Tracker, home: &Path, project_root: &Path)
 }
 
 /// The directory and its parents, as far as the top of its checkout or of the project.
-fn up_to_top<'a>(directory: &'a Path, project_root: &Path) -> Vec<&'a Path> {
+pub fn up_to_top<'a>(directory: &'a Path, project_root: &Path) -> Vec<&'a Path> {
     let mut parents = Vec::new();
     for parent in directory.ancestors() {
         parents.push(parent);

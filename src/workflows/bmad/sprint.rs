@@ -7,11 +7,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::name::Name;
-use super::pairing;
 use super::search::search;
 use super::status::Stage;
 use super::story::Story;
 use super::tracker::{Entry, Syntax, Tracker};
+use super::{OWN_DOT_PREFIX, closing, pairing};
+use crate::disk::archives::is_put_away;
 use crate::disk::reader::{Reader, Unreadable};
 use crate::disk::{Files, Source};
 
@@ -80,7 +81,7 @@ impl Stories {
         for source in found.other_trackers.iter().filter_map(|path| reader.read(path)) {
             tracked_elsewhere.extend(Tracker::parse(source).entries.into_iter().map(|entry| entry.name));
         }
-        let wanted = Wanted::by(tracker);
+        let wanted = Wanted::by(tracker, project_root);
         let files: Vec<Story> = found.markdown.into_par_iter().filter_map(|path| wanted.read(reader, path)).collect();
         let by_entry = pairing::files_by_entry(tracker, &files, &tracked_elsewhere);
         Self { files, by_entry, tracked_elsewhere, archives: found.archives }
@@ -92,14 +93,16 @@ struct Wanted<'a> {
     keys: HashSet<&'a str>,
     /// The ids of the stories that are done, or the names of those that have none.
     done: HashSet<&'a str>,
+    project_root: &'a Path,
 }
 
 impl<'a> Wanted<'a> {
-    fn by(tracker: &'a Tracker) -> Self {
+    fn by(tracker: &'a Tracker, project_root: &'a Path) -> Self {
         let done = tracker.stories().filter(|entry| entry.stage == Some(Stage::Done));
         Self {
             keys: tracker.stories().map(|entry| entry.name.as_str()).collect(),
             done: done.map(|entry| id_or_name(&entry.name)).collect(),
+            project_root,
         }
     }
 
@@ -116,7 +119,10 @@ impl<'a> Wanted<'a> {
     }
 
     fn may_close(&self, story: &Story, source: &Source) -> bool {
-        self.done.contains(id_or_name(&story.name)) && story.only_awaits_review(source)
+        self.done.contains(id_or_name(&story.name))
+            && story.conflict.is_none()
+            && closing::only_awaits_review(source, &story.statuses)
+            && !is_put_away(story.path.parent().unwrap_or(&story.path), self.project_root, OWN_DOT_PREFIX)
     }
 }
 

@@ -1,58 +1,74 @@
-//! What the words of a status mean.
+//! BMAD's own stages, on top of the status words of every workflow.
 
-use crate::progress::DROPPED_WORDS;
-use crate::text::words::{before, says, skip_symbols, strip_any, strip_phrase};
+use crate::text::unfinished::{is_finished, is_unreserved};
+use crate::text::vocabulary::{Meaning, OwnStage, WrittenStatus};
+use crate::text::words::{before, says, skip_symbols, starts_with_word, strip_any, strip_phrase, tails};
 
+/// How far a story or an epic has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     Backlog,
     Ready,
     Active,
+    Blocked,
     Review,
     Done,
     Dropped,
 }
 
-const STAGES: &[(Stage, &[&str])] = &[
-    (Stage::Done, &["done", "complete", "completed", "deployed"]),
-    (Stage::Backlog, &["backlog", "todo", "not started"]),
-    (Stage::Ready, &["ready for dev", "ready for development", "draft", "drafted"]),
-    (Stage::Active, &["in progress", "inprogress", "contexted"]),
-    (Stage::Review, PLAIN_REVIEW),
-    (Stage::Review, &["dev complete"]),
-    (Stage::Dropped, DROPPED_WORDS),
-    (Stage::Dropped, &["won't do", "removed", "obsolete", "deprecated"]),
+const OWN_STAGES: &[OwnStage<Stage>] = &[
+    (Stage::Ready, Meaning::NotStarted, &["ready for dev", "ready for development", "draft", "drafted"]),
+    (Stage::Active, Meaning::UnderWay, &["contexted"]),
+    (Stage::Review, Meaning::UnderWay, PLAIN_REVIEW),
+    (Stage::Review, Meaning::UnderWay, &["dev complete", "awaiting review", "ready for code review"]),
 ];
 const PLAIN_REVIEW: &[&str] = &["review", "in review", "ready for review"];
-const HEDGES_OF_OPEN: &[&str] = &["done", "complete", "completed", "passed", "approved"];
-const HEDGES_OF_DONE: &[&str] = &["pending", "awaiting", "partial", "partially", "except", "ready for"];
-/// Words that are struck, or stand behind an empty box, are what the status is not.
-const DISCLAIMERS: &[&str] = &["~~", "[ ]"];
-/// Usual in a story's file, yet of no one stage: `Approved` may mean "start" or "passed".
-const STAGELESS: &[&str] = &["approved", "ready for done", "blocked"];
+/// These are usual in a story's file, yet of no one stage: `Approved` may mean "start" or "passed".
+const STAGELESS: &[&str] = &["approved", "ready for done"];
 
 impl Stage {
     /// By the words that a status starts with. One that goes on to say otherwise has no stage.
     pub fn of(written: &str) -> Option<Self> {
-        let status = skip_symbols(written);
-        if DISCLAIMERS.iter().any(|mark| before(written, status).contains(mark)) {
+        let status = WrittenStatus::read_with(written, OWN_STAGES);
+        if status.is_hedged() || (!status.is_bare && is_unclear(written, status.remark)) {
             return None;
         }
-        if strip_phrase(status, "pending").is_some_and(|rest| skip_symbols(rest).is_empty()) {
-            return Some(Self::Backlog);
-        }
-        let (stage, rest) = STAGES.iter().find_map(|(stage, words)| Some((*stage, strip_any(status, words)?)))?;
-        let hedges = match stage {
-            Self::Done => HEDGES_OF_DONE,
-            Self::Dropped => &[],
-            _ => HEDGES_OF_OPEN,
+        let stage = match (status.stage, status.meaning) {
+            (Some(stage), _) => stage,
+            (None, Meaning::NotStarted) => Self::Backlog,
+            (None, Meaning::UnderWay) => Self::Active,
+            (None, Meaning::Blocked) => return Some(Self::Blocked),
+            (None, Meaning::Done) => Self::Done,
+            (None, Meaning::Dropped) => Self::Dropped,
+            (None, Meaning::Unknown) => return None,
         };
-        (!says(rest, hedges)).then_some(stage)
+        // Behind an empty box stands what the status is not.
+        let is_unchosen = before(written, skip_symbols(written)).contains("[ ]");
+        if is_unchosen || (stage.is_open() && says_finished(status.remark)) {
+            return None;
+        }
+        Some(stage)
     }
 
     pub fn is_open(self) -> bool {
         !matches!(self, Self::Done | Self::Dropped)
     }
+
+    /// Whether work on it has started and is not over.
+    pub fn is_under_way(self) -> bool {
+        matches!(self, Self::Active | Self::Blocked | Self::Review)
+    }
+}
+
+/// `✅ Ready` may mean ready to start, and `Pending sign-off` is far from the backlog.
+fn is_unclear(written: &str, remark: &str) -> bool {
+    let stated = skip_symbols(before(written, remark));
+    stated.is_empty() || (strip_phrase(stated, "pending").is_some() && starts_with_word(remark.trim_start()))
+}
+
+fn says_finished(remark: &str) -> bool {
+    says(remark, &["passed", "approved"])
+        || tails(remark).any(|tail| matches!(Meaning::strip(tail), Some((Meaning::Done, _))))
 }
 
 /// Whether a story's file may say this.
@@ -63,4 +79,16 @@ pub fn is_known(status: &str) -> bool {
 /// Whether it says "review" and nothing else, so that replacing it loses no remark.
 pub fn is_plain_review(status: &str) -> bool {
     strip_any(status, PLAIN_REVIEW) == Some("")
+}
+
+/// Whether it says "done" and nothing else.
+pub fn is_plain_done(status: &str) -> bool {
+    let status = WrittenStatus::read(status);
+    status.is_bare && status.meaning == Meaning::Done
+}
+
+/// Whether a later line of a story says no more than that it is finished or waits for its review.
+pub fn is_review_or_finished(written: &str) -> bool {
+    let status = WrittenStatus::read_with(written, OWN_STAGES);
+    is_finished(written) || (status.stage == Some(Stage::Review) && is_unreserved(status.remark))
 }

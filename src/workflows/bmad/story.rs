@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use super::name::Name;
 use super::status::{self, Stage};
-use super::tasks;
 use crate::disk::Source;
 use crate::report::Location;
 use crate::report::text::shortened;
@@ -104,14 +103,6 @@ impl Story {
 
     pub fn open_statuses(&self) -> impl Iterator<Item = &Status> {
         self.statuses.iter().filter(|status| status.is_open())
-    }
-
-    /// Whether its tasks are all ticked, and its only open status is a plain "review".
-    pub fn only_awaits_review(&self, source: &Source) -> bool {
-        self.conflict.is_none()
-            && self.open_statuses().next().is_some()
-            && self.open_statuses().all(|status| status::is_plain_review(&status.text))
-            && tasks::are_all_ticked(source)
     }
 }
 

@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::name::Name;
-use super::status::Stage;
+use super::status::{Stage, is_plain_done};
 use crate::disk::Source;
 use crate::report::Location;
 use crate::text::conflict::Conflicts;
 use crate::text::frontmatter::{Flaw, Frontmatter, loose};
+use crate::text::item::indentation;
 use crate::text::labels::COLONS;
+use crate::text::unfinished::tells_of_work_left;
 use crate::text::words::{Spanned, range_in};
 
 pub const FILE_NAME: &str = "sprint-status.yaml";
@@ -89,6 +91,25 @@ impl Tracker {
     /// Each with its id.
     pub fn epics(&self) -> impl Iterator<Item = (&str, &Entry)> {
         self.entries.iter().filter_map(|entry| Some((entry.name.epic_id()?, entry)))
+    }
+
+    /// Whether the entry says "done" and no more, in a comment or in a nested line.
+    pub fn says_only_done(&self, entry: &Entry) -> bool {
+        // The other side of a conflict may not say done.
+        if self.conflict_line.is_some() || !is_plain_done(entry.status_text()) {
+            return false;
+        }
+        let text_of = |number: usize| self.source.line(number).map_or("", |line| line.text);
+        let first = self.source.line_of(entry.key.span.start);
+        let last = entry.status.as_ref().map_or(first, |status| self.source.line_of(status.span.start));
+        let has_comment = |number: usize| text_of(number).contains(" #") || text_of(number).contains("\t#");
+        let has_nested_line = last > first + 1 || indentation(text_of(last + 1)) > indentation(text_of(first));
+        if has_comment(first) || has_comment(last) || has_nested_line {
+            return false;
+        }
+        // A comment on a line of its own usually names the next epic.
+        let neighbours = [text_of(first - 1), text_of(last + 1)];
+        !neighbours.iter().any(|line| line.trim_start().starts_with('#') && tells_of_work_left(line))
     }
 
     /// The entry's status, or its key if it has none.

@@ -1,12 +1,13 @@
 //! The model of both workflows: features, each with its tasks and its faults.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::folder::FeatureDirectory;
 use super::task::TaskList;
+use crate::disk::archives::{is_named_as_copy, is_put_away};
 use crate::disk::reader::{Case, Reader};
 use crate::disk::{Files, Source};
 use crate::report::{Finding, Location};
@@ -26,10 +27,18 @@ pub struct Feature {
 pub struct FeatureFiles<'a> {
     files: &'a dyn Files,
     directory: &'a FeatureDirectory,
+    root: &'a Path,
     pub findings: Vec<Finding>,
 }
 
 impl FeatureFiles<'_> {
+    /// Whether the feature is a copy, or lies in an archive or a backup. Such a name may also be a topic's, so the
+    /// feature is still checked, but never repaired.
+    pub fn is_put_away(&self) -> bool {
+        let path = &self.directory.path;
+        is_named_as_copy(&self.directory.name) || is_put_away(path.parent().unwrap_or(path), self.root, ".kiro")
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.directory.listing.find(name, Case::Any).is_some()
     }
@@ -100,7 +109,7 @@ impl Feature {
         directory: FeatureDirectory,
         read_feature: fn(&mut FeatureFiles) -> Option<TaskList>,
     ) -> Self {
-        let mut files = FeatureFiles { files, directory: &directory, findings: Vec::new() };
+        let mut files = FeatureFiles { files, directory: &directory, root: at.root, findings: Vec::new() };
         let tasks = read_feature(&mut files).filter(|_| at.wanted != Wanted::Findings);
         let findings = files.findings;
         Self { path: directory.path, name: directory.name, tasks, findings }

@@ -53,6 +53,19 @@ impl<'a> Outline<'a> {
         !self.subtasks(task).is_empty()
     }
 
+    /// Every task whose number starts with this one's, even where a level between them is missing.
+    pub fn descendants(&self, task: &Task) -> Vec<&'a Task> {
+        let prefix = format!("{}.", self.list.id(task));
+        let mut descendants = self.subtasks(task).to_vec();
+        for (&(list_number, id), node) in self.nodes.range((task.list_number, prefix.as_str())..) {
+            if list_number != task.list_number || !id.starts_with(&prefix) {
+                break;
+            }
+            descendants.extend(&node.subtasks);
+        }
+        descendants
+    }
+
     pub fn is_all_done_below(&self, task: &Task) -> bool {
         let mut pending = self.subtasks(task).to_vec();
         while let Some(subtask) = pending.pop() {

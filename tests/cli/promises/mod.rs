@@ -10,3 +10,4 @@ mod markdown;
 mod ordinary_files;
 mod readme;
 mod released_files;
+mod unfinished_work;

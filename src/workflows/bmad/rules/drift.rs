@@ -14,7 +14,8 @@ pub static STORY_BEHIND_TRACKER: Rule = Rule {
     naming_keys: &["story"],
     summary: "A story is done in the tracker, but its own file says that it is open.",
     why: "Whoever opens the story, person or agent, takes the work for unfinished; or it is, and the tracker hides \
-          that. `fix` marks the file done if it says only `review` and its tasks are all ticked.",
+          that. `fix` marks the file done if it says only `review`, every box in it is ticked, every review in it \
+          approves, and neither it nor its entry has a remark.",
     bad: "sprint-status.yaml:  1-2-sign-in: done\n1-2-sign-in.md:      Status: review",
     good: "sprint-status.yaml:  1-2-sign-in: done\n1-2-sign-in.md:      Status: done",
 };
@@ -40,10 +41,11 @@ pub fn story_behind(tracker: &Tracker, pair: &Pair) -> Option<Finding> {
     let advice = "reopen the story in the tracker if work remains, or else mark its file done";
     let finding = contradiction(&STORY_BEHIND_TRACKER, tracker, pair.entry, &open, advice)?;
     let finding = finding.member_of(&STORIES_BEHIND, tracker.source.path(), &pair.entry.key.value);
-    // The other side of a conflict in the tracker may not say done.
-    Some(match file.ready_to_close.as_ref().filter(|_| tracker.conflict_line.is_none()) {
-        Some(source) => finding.repaired_by(OwnCommand::FixHere, source, open.into_iter().map(mark_done).collect()),
-        None => finding,
+    Some(match &file.ready_to_close {
+        Some(source) if tracker.says_only_done(pair.entry) => {
+            finding.repaired_by(OwnCommand::FixHere, source, open.into_iter().map(mark_done).collect())
+        }
+        _ => finding,
     })
 }
 
@@ -52,7 +54,7 @@ pub fn tracker_behind(tracker: &Tracker, pair: &Pair) -> Option<Finding> {
     let stated: Vec<&Status> = pair.file()?.statuses.iter().filter(|status| status.stage.is_some()).collect();
     let is_ahead = |status: &&Status| match stage {
         Stage::Backlog | Stage::Ready => matches!(status.stage, Some(Stage::Review | Stage::Done)),
-        Stage::Active | Stage::Review => status.stage == Some(Stage::Done),
+        Stage::Active | Stage::Blocked | Stage::Review => status.stage == Some(Stage::Done),
         Stage::Done | Stage::Dropped => false,
     };
     let is_built_spec = stage == Stage::Review && stated.iter().all(|status| status.part == Part::Frontmatter);

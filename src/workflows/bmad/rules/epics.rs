@@ -12,7 +12,7 @@ pub static EPIC_DONE_EARLY: Rule = Rule {
     id: "epic_done_early",
     severity: Severity::Warning,
     naming_keys: &["epic"],
-    summary: "An epic is done, while one of its stories is ready, in progress or in review.",
+    summary: "An epic is done, while one of its stories is ready, in progress, blocked or in review.",
     why: "Nobody looks for work in a finished epic, so the story is forgotten. A story left in the backlog is taken \
           for a choice, and is not reported.",
     bad: "epic-1: done\n1-2-sign-in: in-progress",
@@ -24,7 +24,7 @@ static EPICS: List = List { key: "epic", plural: "epics", words: several };
 pub fn check(tracker: &Tracker) -> Vec<Finding> {
     let mut under_way: HashMap<&str, Vec<&Entry>> = HashMap::new();
     for story in tracker.stories() {
-        if let (Some(epic), Some(Stage::Ready | Stage::Active | Stage::Review)) =
+        if let (Some(epic), Some(Stage::Ready | Stage::Active | Stage::Blocked | Stage::Review)) =
             (story.name.parent_id(), story.settled_stage())
         {
             under_way.entry(epic).or_default().push(story);

@@ -1,6 +1,7 @@
 //! Kiro and cc-sdd: `.kiro/specs`, with numbered requirements and an outline of tasks that cite them.
 
 mod label;
+mod reach;
 pub mod reference;
 pub mod requirements;
 pub mod subtasks;
@@ -64,7 +65,8 @@ fn read_feature(files: &mut FeatureFiles) -> Option<TaskList> {
     let markdown = Markdown::parse(&source);
     let tasks = TaskList::parse(&source, &markdown, Numbering::Kiro);
     files.findings.extend(rules::check_tasks(&tasks));
-    files.findings.extend(subtasks::check(&tasks));
+    let may_repair = !tasks.has_conflict && !files.is_put_away();
+    files.findings.extend(subtasks::check(&tasks, &markdown, may_repair));
     if let Some(requirements) = &requirements {
         files.findings.extend(reference::unknown(&markdown, requirements));
     }

@@ -42,6 +42,11 @@ pub fn may_be_unknown(source: &Source, requirements: &Requirements) -> bool {
     cited.any(|citation| contradiction(citation.id, requirements).is_some())
 }
 
+/// Whether the line cites requirements, and says nothing else.
+pub fn is_only_reference(line: &str) -> bool {
+    cited_list(line).is_some_and(|list| !list.contains(char::is_alphabetic))
+}
+
 fn contradiction(id: RequirementId, requirements: &Requirements) -> Option<String> {
     let RequirementId { requirement, criterion } = id;
     match requirements.size_of(requirement) {

@@ -1,8 +1,12 @@
 //! Rules that hold a task's checkbox to those of its subtasks.
 
+use std::cell::LazyCell;
+
+use super::reach::{Evidence, TaskReach};
 use crate::disk::repair::Edit;
 use crate::report::text::{agree, numbered};
 use crate::report::{CappedFindings, Finding, List, OwnCommand, Rule, Severity};
+use crate::text::markdown::Markdown;
 use crate::text::words::says;
 use crate::workflows::specs::outline::Outline;
 use crate::workflows::specs::task::{Checkbox, Task, TaskList};
@@ -26,9 +30,10 @@ static PARENT_TASK_OPEN: Rule = Rule {
     severity: Severity::Warning,
     naming_keys: &["task"],
     summary: "A task is not ticked, although all of its subtasks are.",
-    why: "The next agent would start work that is finished. A task with notes or steps of its own is not reported. \
-          Neither is a file that ticks no parent at all, where they only serve as headings. `plan-doctor fix .` ticks \
-          the task, unless the file has a merge conflict.",
+    why: "The next agent would start work that is finished. A task that has steps of its own or an open box below it, \
+          or says that it is blocked, is not reported. Neither is a file that ticks no parent at all, where they only \
+          serve as headings. `plan-doctor fix .` ticks the task, unless it or a subtask has a remark, a note or a mark \
+          such as `[-]`.",
     bad: "- [ ] 2. Draw the route\n  - [x] 2.1 Join the points",
     good: "- [x] 2. Draw the route\n  - [x] 2.1 Join the points",
 };
@@ -50,24 +55,27 @@ static LEFT_UNTICKED: List = List {
     key: "task",
     plural: "tasks",
     words: |_, ids| {
-        (format!("{} are not ticked, but all of their subtasks are", numbered("task", ids)), "tick them".to_owned())
+        let message = format!("{} are not ticked, but all of their subtasks are", numbered("task", ids));
+        (message, "tick each, unless it has work left".to_owned())
     },
 };
 
-pub fn check(list: &TaskList) -> Vec<Finding> {
+/// `markdown` is that of the list's file.
+pub fn check(list: &TaskList, markdown: &Markdown, may_repair: bool) -> Vec<Finding> {
     // Both rules need a ticked task beside an unticked one, and most features are finished or not begun.
     if list.tasks.iter().all(Task::is_done) || !list.tasks.iter().any(Task::is_done) {
         return Vec::new();
     }
     let outline = Outline::of(list);
+    let reach = LazyCell::new(|| TaskReach::new(&outline, markdown));
     let uses_stars = list.tasks.iter().any(|task| task.is_starred);
     let ticks_parents = outline.ticks_parents();
     let mut findings = CappedFindings::default();
     for task in list.tasks.iter().filter(|task| !outline.is_repeated(task)) {
         if task.is_done() {
             findings.extend(subtask_open(&outline, task, uses_stars));
-        } else if ticks_parents && task.checkbox != Checkbox::Other {
-            findings.extend(parent_open(&outline, task));
+        } else if ticks_parents && lags_behind_subtasks(&outline, task) {
+            findings.extend(parent_open(&outline, task, reach.evidence(task), may_repair));
         }
     }
     findings.into_vec()
@@ -94,18 +102,31 @@ fn is_test(text: &str) -> bool {
     says(text, &["test", "tests"]) || text.contains("测试") || text.contains("テスト")
 }
 
-fn parent_open(outline: &Outline, parent: &Task) -> Option<Finding> {
+fn lags_behind_subtasks(outline: &Outline, task: &Task) -> bool {
+    let list = outline.list;
+    // The hidden part of a file may hold more subtasks.
+    if task.checkbox == Checkbox::Other || task.has_body || list.cut_short.is_some() {
+        return false;
+    }
+    outline.is_parent(task) && outline.is_all_done_below(task) && !list.is_waived(task)
+}
+
+fn parent_open(outline: &Outline, parent: &Task, evidence: Evidence, may_repair: bool) -> Option<Finding> {
     let list = outline.list;
     let last = outline.subtasks(parent).last()?;
-    // The hidden part of a file may hold more subtasks.
-    if parent.has_body || list.cut_short.is_some() || !outline.is_all_done_below(parent) || list.is_waived(parent) {
-        return None;
-    }
+    let advice = match evidence {
+        Evidence::Finished => "tick it",
+        Evidence::Unclear => "tick it, unless a mark, remark or note on it or below it means that work is left",
+        Evidence::WorkLeft => return None,
+    };
     let id = list.id(parent);
     let message = format!("task {id} is not ticked, but all of its subtasks are");
-    let edits = if list.has_conflict { Vec::new() } else { vec![Edit::replace(parent.checkbox_span.clone(), "[x]")] };
-    let finding = Finding::new(&PARENT_TASK_OPEN, list.locate(parent), message, "tick it")
+    let finding = Finding::new(&PARENT_TASK_OPEN, list.locate(parent), message, advice)
         .related(list.locate(last), "its last subtask")
         .member_of(&LEFT_UNTICKED, list.source.path(), id);
-    Some(finding.repaired_by(OwnCommand::FixHere, &list.source, edits))
+    if evidence != Evidence::Finished || !may_repair {
+        return Some(finding);
+    }
+    let tick = Edit::replace(parent.checkbox_span.clone(), "[x]");
+    Some(finding.repaired_by(OwnCommand::FixHere, &list.source, vec![tick]))
 }

@@ -88,6 +88,11 @@ impl TaskList {
         task.body.iter().map(|line| &self.source.text()[line.clone()])
     }
 
+    /// The task that follows it in the file.
+    pub fn after(&self, task: &Task) -> Option<&Task> {
+        self.tasks.get(self.tasks.partition_point(|other| other.id.start <= task.id.start))
+    }
+
     /// Marks its checkbox and id.
     pub fn locate(&self, task: &Task) -> Location {
         Location::span(&self.source, task.checkbox_span.start..task.id.end)

@@ -1,0 +1,41 @@
+//! Tells the copies that were put away from the files that are live, by the names of their directories.
+
+use std::path::Path;
+
+use super::is_checkout;
+
+const ARCHIVE_WORDS: &[&str] = &["archive", "archives", "archived", "backup", "backups", "bak", "old"];
+
+/// Whether `directory` is, or lies in, an archive, a backup or a dot directory. A workflow's own dot directories start
+/// with `own_prefix`. Only the names below the project's `root`, and within one checkout, count.
+pub fn is_put_away(directory: &Path, root: &Path, own_prefix: &str) -> bool {
+    for above in directory.ancestors() {
+        if root.starts_with(above) || is_checkout(above) {
+            break;
+        }
+        let name = above.file_name().unwrap_or_default().to_string_lossy();
+        if is_archive(&name) || (name.starts_with('.') && !name.starts_with(own_prefix)) {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether a name ends as that of a copy does: `map.bak`, `map-old-2`.
+pub fn is_named_as_copy(name: &str) -> bool {
+    words_of(name).next_back().is_some_and(is_archive_word)
+}
+
+/// In the middle of a name, as in `web-archive-viewer`, the word tells what the project is about.
+fn is_archive(name: &str) -> bool {
+    is_named_as_copy(name) || words_of(name).next().is_some_and(is_archive_word)
+}
+
+fn is_archive_word(word: &str) -> bool {
+    ARCHIVE_WORDS.iter().any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+/// Leaves out numbers and versions.
+fn words_of(name: &str) -> impl DoubleEndedIterator<Item = &str> {
+    name.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1)
+}

@@ -1,0 +1,157 @@
+//! The signs by which a line holds back a repair that would call its item finished.
+//!
+//! A sign that is imagined only leaves a tick to a person, so doubt counts as a sign.
+
+use super::item::Item;
+use super::labels::COLONS;
+use super::vocabulary::{Meaning, OwnStage, WrittenStatus, has_reservation};
+use super::words::{self, before, is_among, says, skip_symbols, strip_any, tails};
+
+/// A label that ends in one of these states a status: `Review outcome: Approve`.
+pub const STATUS_LABELS: &[&str] = &["status", "outcome", "verdict"];
+const APPROVAL: &[OwnStage<()>] =
+    &[((), Meaning::Done, &["approve", "approved", "accepted", "pass", "passed", "lgtm", "ready for done"])];
+/// These make an approval or a `done` depend on something: `Approved once the tests pass`.
+const CONDITIONS: &[&str] = &["with", "once", "if", "when", "subject to", "provided", "conditional", "conditionally"];
+
+/// These tell of open work wherever they stand in a sentence.
+#[rustfmt::skip]
+const WORK_LEFT: &[&str] = &[
+    "fixme", "reopened", "not yet", "not done", "not working", "not implemented", "not tested", "not verified",
+    "still needs", "still fails", "still failing", "still open", "still missing", "still to", "needs review",
+    "needs rework", "needs work", "needs changes", "changes requested", "changes required", "request changes",
+    "blocked on", "waiting on", "waiting for", "waits for", "do not close", "don't close", "do not mark", "don't mark",
+    "do not tick", "do not merge", "keep open",
+];
+/// After a status word these start its reason, so the word describes no other: `paused until May`, not `paused jobs`.
+const REASONS: &[&str] = &["on", "for", "by", "until", "in", "after", "since", "because", "due"];
+const WARNING_MARKS: [char; 5] = ['⚠', '⏳', '❗', '❓', '🔴'];
+
+/// What parts a title from a remark on it.
+const REMARK_MARKS: &[&str] =
+    &[" - ", " -- ", "–", "—", "->", "<-", "→", "←", "//", " #", "~~", ". ", "。", ";", "?", "!"];
+const OPENING_BRACKETS: [char; 4] = ['(', '[', '（', '【'];
+const CLOSING_BRACKETS: [char; 4] = [')', ']', '）', '】'];
+/// With a number, these cite something: `(Property 3)`, `Phase 2: Draw the route`.
+const CITED: &[&str] = &["property", "properties", "requirement", "requirements", "req", "phase", "step", "task"];
+/// A longer word in capitals is shouted, and no abbreviation.
+const LONGEST_ABBREVIATION: usize = 5;
+
+/// Whether a line has a box that is not ticked, be it in a list, a heading, a quote or a table.
+pub fn has_open_box(line: &str) -> bool {
+    let prose = without_code(line);
+    if prose.contains('☐') || ["[ ]", "[~]", "[-]"].iter().any(|open| prose.contains(open)) {
+        return true;
+    }
+    let unquoted = prose.trim_start_matches(|c: char| c.is_whitespace() || c == '>');
+    Item::parse_text(unquoted).is_some_and(|item| item.is_unticked())
+}
+
+/// Whether a title has more than its own sentence, in whatever words: `Draw the route (ask Ana first)`.
+pub fn has_remark(title: &str) -> bool {
+    let prose = without_code(title);
+    // Bold may wrap the whole title.
+    let prose = prose.trim_matches(|c: char| c.is_whitespace() || c == '*' || c == '.');
+    let has_emphasis = prose.contains('*') || prose.contains(" _");
+    if has_emphasis || REMARK_MARKS.iter().any(|mark| prose.contains(mark)) || tells_of_work_left(prose) {
+        return true;
+    }
+    for opened in prose.split(OPENING_BRACKETS).skip(1) {
+        let inside = opened.split(CLOSING_BRACKETS).next().unwrap_or_default();
+        if !only_cites(inside) {
+            return true;
+        }
+    }
+    if let Some((label, _)) = prose.rsplit_once(COLONS)
+        && !label.ends_with(|c: char| c.is_ascii_digit())
+    {
+        return true;
+    }
+    prose.split_whitespace().any(|word| is_in_capitals(word) && word.len() > LONGEST_ABBREVIATION)
+}
+
+/// Whether the text is only numbers, abbreviations and what they cite: `P`, `Properties 1, 2`, `API`.
+fn only_cites(text: &str) -> bool {
+    let mut words = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    let is_share = text.contains(['%', '/']);
+    !is_share && words.all(|word| is_among(word, CITED) || (is_in_capitals(word) && word.len() <= LONGEST_ABBREVIATION))
+}
+
+/// Whether free text, such as a task's description, has a word or a mark for work that is still owed.
+pub fn tells_of_work_left(text: &str) -> bool {
+    let prose = without_code(text);
+    let has_mark = prose.chars().filter_map(Meaning::of_mark).any(Meaning::is_owed) || prose.contains(WARNING_MARKS);
+    if has_mark || says(&prose, WORK_LEFT) {
+        return true;
+    }
+    for tail in tails(&prose) {
+        if let Some((meaning, rest)) = Meaning::strip(tail)
+            && meaning.is_owed()
+            && stands_out(before(&prose, tail), before(tail, rest), rest)
+        {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether a phrase is in capitals, opens a parenthesis, or stands apart from the words on both sides.
+fn stands_out(lead: &str, phrase: &str, rest: &str) -> bool {
+    let is_joined = lead.strip_suffix(['-', '_', '/', '.']).is_some_and(|word| word.ends_with(char::is_alphanumeric));
+    if is_joined {
+        return false;
+    }
+    if !phrase.contains(char::is_lowercase) || lead.ends_with(['(', '（']) {
+        return true;
+    }
+    let follows_word = lead.trim_end().ends_with(|c: char| c.is_alphanumeric() || ",\"'".contains(c));
+    let next = rest.strip_prefix([' ', '-']).unwrap_or(rest);
+    let precedes_word = words::starts_with_word(next) && strip_any(next, REASONS).is_none();
+    !follows_word && !precedes_word
+}
+
+/// The value of each label on the line that ends in one of `labels`. It is empty where the label stands alone.
+pub fn stated_statuses(line: &str, labels: &[&str]) -> Vec<String> {
+    let prose = without_code(line);
+    let mut statuses = Vec::new();
+    let mut last_value: Option<&str> = None;
+    for tail in tails(&prose) {
+        let Some(rest) = strip_any(tail, labels) else { continue };
+        let Some(value) = rest.trim_start_matches(['*', '_', ' ']).strip_prefix(COLONS) else { continue };
+        // A task's `Expected outcome:` is part of its description.
+        if words::strip_suffix(before(&prose, tail), "expected ").is_some() {
+            continue;
+        }
+        if let Some(earlier) = last_value {
+            statuses.push(earlier[..earlier.len() - tail.len()].to_owned());
+        }
+        last_value = Some(value);
+    }
+    statuses.extend(last_value.map(str::to_owned));
+    statuses.iter().map(|status| status.trim_matches(['*', '_', ' ', '\t']).to_owned()).collect()
+}
+
+/// Whether a status, or the outcome of a review, is known to leave nothing to do.
+pub fn is_finished(status: &str) -> bool {
+    let status = WrittenStatus::read_with(status, APPROVAL);
+    status.meaning == Meaning::Done && is_unreserved(status.remark)
+}
+
+/// Whether what follows a status word takes nothing back.
+pub fn is_unreserved(remark: &str) -> bool {
+    let is_conditional = strip_any(skip_symbols(remark), CONDITIONS).is_some();
+    !is_conditional && !has_reservation(remark) && !tells_of_work_left(remark)
+}
+
+fn is_in_capitals(word: &str) -> bool {
+    word.chars().all(char::is_uppercase)
+}
+
+/// A code span names something, and says nothing of the work.
+fn without_code(text: &str) -> String {
+    if text.matches('`').count() % 2 == 1 {
+        return text.to_owned();
+    }
+    let outside: Vec<&str> = text.split('`').step_by(2).collect();
+    outside.join("code")
+}
