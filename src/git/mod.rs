@@ -10,6 +10,7 @@ mod program;
 mod revision;
 mod settings;
 mod state;
+mod unsaved;
 
 pub use commit::{commit, is_within_a_commit, is_within_our_commit};
 pub use head::Head;
@@ -20,3 +21,4 @@ pub use program::GitError;
 pub use revision::Revision;
 pub use settings::hooks_directory;
 pub use state::hazard;
+pub use unsaved::unsaved_work;

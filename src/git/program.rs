@@ -102,7 +102,7 @@ pub fn path_list<'a>(prefix: &str, paths: impl IntoIterator<Item = &'a Path>) ->
     Ok(input)
 }
 
-fn path_of(name: &[u8]) -> PathBuf {
+pub fn path_of(name: &[u8]) -> PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name).into();
     #[cfg(not(unix))]

@@ -22,7 +22,8 @@ use crate::workflows::planning::{self, Planning};
 ///
 /// The roadmap's lines are moved under milestones, never reworded. The halves of a split phase are merged; phases that
 /// share a number are renumbered, along with their files and the references to them. Each repair is shown and
-/// confirmed first, and gets its own commit. If a run is killed, the next one finishes it.
+/// confirmed first, and gets its own commit unless that would take in your uncommitted work. If a run is killed, the
+/// next one finishes it.
 ///
 /// GSD and Towline projects are left alone. Exits 1 if a repair is refused, declined or held back by --auto.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
@@ -160,6 +161,10 @@ impl Run<'_> {
                 return Answer::Held;
             }
         };
+        if let Err(failure) = step.require_included(&writer.planning.root.path, &self.session.policy) {
+            migration.settle(kind, Status::Failed(failure));
+            return Answer::Held;
+        }
         migration.settle(kind, Status::Needed);
         let (handling, project) = (self.arguments.handling_of(kind), &self.session.project);
         if matches!(handling, Handling::Make | Handling::Ask)

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{JOURNAL, ROADMAP, demo};
+use super::{JOURNAL, ROADMAP, STATE, demo};
 use crate::support::Sandbox;
 
 const MESSAGES: [&str; 2] =
@@ -30,18 +30,75 @@ fn each_repair_gets_its_own_commit_and_the_users_work_stays_out() {
 // Windows allows no `*` in a name.
 #[cfg(unix)]
 #[test]
-fn directories_that_git_has_not_committed_are_no_obstacle() {
+fn odd_names_and_empty_directories_are_no_obstacle() {
     let sandbox = demo();
-    sandbox.git("init -q");
-    sandbox.git("add .planning/phases/pending/01-reminders");
-    sandbox
-        .write(".planning/phases/pending/01-[a]* b/01-NOTES.md", "odd name\n")
-        .mkdir(".planning/phases/pending/01-empty");
-    let run = sandbox.json("migrate --yes");
+    sandbox.write(".planning/phases/pending/01-[a]* b/01-NOTES.md", "odd name\n").commit("Start");
+    let run = sandbox.mkdir(".planning/phases/pending/01-empty").json("migrate --yes");
     assert_eq!((run.code, &run.report()["commits"]), (0, &json!(MESSAGES)), "{run:?}");
     let tracked = sandbox.git("ls-files");
     assert!(tracked.contains("03-reminders/03-02-PLAN.md") && tracked.contains("05-[a]* b/05-NOTES.md"), "{tracked}");
     assert!(!tracked.contains("01-reminders"), "{tracked}");
+}
+
+#[test]
+fn uncommitted_work_in_reach_of_a_repair_is_neither_committed_nor_lost() {
+    let notes = ".planning/phases/pending/01-reminders/notes.md";
+    let new = ".planning/phases/pending/01-reminders/new.md";
+    for (file, git) in [
+        (ROADMAP, "status"),
+        (ROADMAP, "add -A"),
+        (STATE, "status"),
+        (notes, "status"),
+        (notes, "add -A"),
+        (notes, "update-index --assume-unchanged .planning/phases/pending/01-reminders/notes.md"),
+        (new, "status"),
+        (new, "add --intent-to-add ."),
+    ] {
+        let sandbox = demo();
+        sandbox.write(notes, "Notes\n").commit("Start");
+        let old = std::fs::read_to_string(sandbox.path(file)).unwrap_or_default();
+        sandbox.write(file, old + "\nMy own thought.\n").git(git);
+        let staged = sandbox.git("diff --cached");
+        let run = sandbox.json("migrate --yes");
+        assert_eq!((run.code, &run.report()["phases"]), (0, &json!("migrated")), "{file} {git}: {run:?}");
+        assert!(run.report()["not_committed"][0].as_str().unwrap().contains("by hand"), "{file} {git}: {run:?}");
+        assert!(!sandbox.git("log -p").contains("My own thought"), "{file} {git}");
+        assert_eq!(sandbox.git("diff --cached"), staged, "{file} {git}");
+        assert!(sandbox.read(&file.replace("pending/01", "active/03")).contains("My own thought"), "{file} {git}");
+    }
+}
+
+#[test]
+fn auto_commits_no_edit_of_the_roadmap_and_no_file_that_git_never_had() {
+    let edited = committed_demo();
+    edited.write(ROADMAP, edited.read(ROADMAP) + "\nMy own thought.\n");
+    let untracked = demo();
+    untracked.git("init -q");
+    for sandbox in [edited, untracked] {
+        let report = sandbox.json("migrate --auto").report();
+        assert_eq!((&report["roadmap"], &report["commits"]), (&json!("migrated"), &json!([])));
+        assert!(report["not_committed"][0].as_str().unwrap().contains("ROADMAP.md"), "{report}");
+    }
+}
+
+#[test]
+fn a_resumed_repair_commits_nothing_that_was_edited_meanwhile() {
+    let sandbox = Sandbox::new();
+    sandbox.write(ROADMAP, "old\n").write(".planning/phases/01-a/notes.md", "Notes\n").commit("Start");
+    std::fs::rename(sandbox.path(".planning/phases/01-a"), sandbox.path(".planning/phases/02-a")).unwrap();
+    let dirs = json!([{"from": "phases/01-a", "via": "phases/tmp-1-a", "to": "phases/02-a"}]);
+    let journal = json!({"version": 1, "repair": "phases", "pass": 2, "commit": "Move", "dirs": dirs});
+    sandbox.write(".planning/phases/02-a/notes.md", "Mine\n").write(JOURNAL, journal.to_string());
+    assert_eq!(sandbox.json("migrate").report()["phases"], "migrated");
+    assert_eq!(sandbox.git("log --format=%s"), "Start\n");
+}
+
+#[test]
+fn line_endings_that_git_converts_are_no_edit() {
+    let sandbox = demo();
+    sandbox.write(".gitattributes", "*.md text eol=crlf\n");
+    sandbox.write(ROADMAP, sandbox.read(ROADMAP).replace('\n', "\r\n")).commit("Start");
+    assert_eq!(sandbox.json("migrate --yes").report()["commits"], json!(MESSAGES));
 }
 
 #[test]

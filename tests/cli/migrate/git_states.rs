@@ -156,8 +156,9 @@ fn a_file_ignored_under_its_old_name_is_not_committed() {
 #[test]
 fn a_resumed_repair_knows_what_was_ignored() {
     let sandbox = Sandbox::new();
-    sandbox.write(ROADMAP, "old\n").commit("Start");
-    sandbox.write(".planning/phases/02-a/private.txt", "").write(".planning/phases/02-a/02-01-PLAN.md", "");
+    sandbox.write(ROADMAP, "old\n").write(".planning/phases/01-a/02-01-PLAN.md", "").commit("Start");
+    std::fs::rename(sandbox.path(".planning/phases/01-a"), sandbox.path(".planning/phases/02-a")).unwrap();
+    sandbox.write(".planning/phases/02-a/private.txt", "");
     let dirs = json!([{"from": "phases/01-a", "via": "phases/tmp-1-a", "to": "phases/02-a"}]);
     let ignored = ["phases/02-a/private.txt"];
     let journal =

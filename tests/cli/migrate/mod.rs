@@ -5,7 +5,9 @@ mod bad_input;
 mod commits;
 mod git_states;
 mod journal;
+mod milestones;
 mod properties;
+mod reach;
 mod report;
 mod roadmap;
 

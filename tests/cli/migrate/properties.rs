@@ -98,8 +98,12 @@ proptest! {
         prop_assume!(!old.trim().is_empty());
         let sandbox = Sandbox::new();
         let run = migrate(sandbox.write(ROADMAP, &old));
-        prop_assert_eq!(run.code, 0, "{:?}", run);
         let new = sandbox.read(ROADMAP);
+        if run.report()["error"] == "ambiguous_milestone" {
+            prop_assert_eq!(&new, &old);
+        }
+        prop_assume!(run.report()["error"] != "ambiguous_milestone");
+        prop_assert_eq!(run.code, 0, "{:?}", run);
         let mut left: Vec<&str> = new.lines().collect();
         for line in old.lines().filter(|line| !line.is_empty() && !DISPENSABLE.contains(line)) {
             let deepened = || left.iter().position(|each| line.starts_with("## ") && each.strip_prefix('#') == Some(line));

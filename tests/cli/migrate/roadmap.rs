@@ -63,6 +63,10 @@ fn a_heading_that_says_more_is_kept() {
     assert!(
         converted("## Phases <!-- by hand -->|- [ ] Phase 1: Store", "").contains("\n### Phases <!-- by hand -->\n")
     );
+    for rest in ["", "|- [ ] Phase 1: Store"] {
+        let heading = "## Current Milestone: None (ask Ana about billing)";
+        assert!(converted(&format!("{heading}|## Phases{rest}"), "").contains(heading));
+    }
 }
 
 #[test]
@@ -77,11 +81,10 @@ fn the_current_milestone_is_chosen_in_order() {
         (format!("## Milestones|- 🚧 **v4.0 Tax** - Phase 2|{loose}"), "Milestone: v3.0", "v4.0 Tax"),
         ("### v1.0 Core|- [x] Phase 1: Store".to_owned(), "", "v1.0 Core"),
         (format!("### v1.10 Late|{open}|### v1.9 Early|{open}"), "", "v1.9 Early"),
-        (format!("### v1.0 Core ✅|- [ ] Phase 1: Store|### v1.1 Reports|{open}"), "", "v1.0 Core"),
         (format!("### v1.0 Core|{open}|### Milestone: v1.1 Planned Upkeep (In Progress)"), "", "v1.1 Planned Upkeep"),
         (format!("### v1.1 Reports (Planned)|{open}"), "", "None"),
         (format!("### v1.1 Reports (Planned)|{open}"), "Milestone: v1.1", "v1.1 Reports"),
-        (format!("## Current Milestone: v0.7 Core|{shipped}|### v1.0 Next 🔄"), "", "v0.7 Core"),
+        ("## Current Milestone: v0.7 Core|### v1.0 Next 🔄".to_owned(), "", "v0.7 Core"),
     ] {
         let new = converted(&old, state);
         assert!(new.contains(&format!("## Current Milestone: {current}\n")), "{old}\n\n{new}");

@@ -80,7 +80,19 @@ impl<'a> Repository<'a> {
             return;
         };
         let (changes, withheld) = (&journal.changes, exposed.into_iter().collect());
-        match git::commit(self.home(), message, &paths(changes), &withheld, changes.destinations()) {
+        let paths = paths(changes);
+        let committed = match git::unsaved_work(self.home(), changes, &paths, &withheld) {
+            Ok(Some(file)) => {
+                migration.not_committed.push(format!(
+                    "the repair, because {} has changes that were not committed before it; review and commit it by hand",
+                    within(self.home(), &file)
+                ));
+                return;
+            }
+            Ok(None) => git::commit(self.home(), message, &paths, &withheld, changes.destinations()),
+            Err(error) => Err(error),
+        };
+        match committed {
             Ok(committed) => migration.commits.extend(committed.then(|| message.clone())),
             Err(error) => {
                 let said: Vec<_> = error.to_string().split_whitespace().map(str::to_owned).collect();

@@ -5,9 +5,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::refusal;
-use crate::disk::journal::{Changes, Invalid, Write};
+use crate::disk::journal::{Changes, Contents, Invalid, Write};
 use crate::disk::repair::{Repair, Rewrite};
 use crate::disk::write;
+use crate::policy::Policy;
 use crate::report::{Failure, Finding};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,6 +71,24 @@ impl Step {
             other => Failure::new("unsafe_input", other.to_string()),
         })?;
         Ok(Self { kind, changes, rewrites: repair, warnings })
+    }
+
+    /// Refuses if anything that it writes or moves is excluded. Leaving that out would break the references.
+    pub fn require_included(&self, home: &Path, policy: &Policy) -> Result<(), Failure> {
+        let mut touched: Vec<_> = self.changes.paths().map(|path| home.join(path)).collect();
+        let merged = self.changes.merges.iter().map(|each| &each.from);
+        for directory in merged.chain(self.changes.dirs.iter().map(|each| &each.from)) {
+            let contents = Contents::of([home.join(directory).as_path()]);
+            let contents = contents.map_err(|clash| refusal::of_clash(home, clash))?;
+            touched.extend(contents.iter().map(|(_, entry)| entry.path.clone()));
+        }
+        match touched.iter().find(|path| policy.excludes(path)) {
+            Some(path) => {
+                let cause = "the configuration's `exclude` covers it; take it out of that list, or repair it by hand";
+                Err(refusal::unsafe_input(&refusal::within(home, path), cause))
+            }
+            None => Ok(()),
+        }
     }
 }
 

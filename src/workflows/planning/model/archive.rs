@@ -1,4 +1,4 @@
-//! What shipped milestones left in `milestones/` and MILESTONES.md. It only answers "did this phase exist".
+//! What shipped milestones left in `milestones/` and MILESTONES.md. None of it is checked.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::directory::{DirectoryName, Folder};
 use super::id::{PhaseId, Slug};
 use super::limits;
+use super::milestone::{Label, Mark};
 use super::roadmap::{Coverage, entry_lines, ranges};
 use crate::disk::Source;
 use crate::disk::reader::{Listing, Reader};
@@ -100,6 +101,30 @@ impl Archive {
         let directories =
             self.directories.iter().map(|directory| (directory.name.id.clone(), directory.name.slug.clone()));
         lines.map(|line| (line.id, line.slug)).chain(directories).collect()
+    }
+
+    /// Each milestone that MILESTONES.md or its archived roadmap calls shipped, with the file that does.
+    pub fn shipped_milestones(&self) -> Vec<(Label, &Path)> {
+        let mut shipped = Vec::new();
+        if let Some(summary) = &self.summary {
+            for line in Markdown::parse(summary).prose() {
+                let label = line.heading().and_then(|(_, text)| Label::opener(text));
+                shipped.extend(label.filter(|label| label.mark.is_shipped()).map(|label| (label, summary.path())));
+            }
+        }
+        for roadmap in &self.roadmaps {
+            // Some projects keep the roadmap of the milestone under way here too, so only its own status tells.
+            let markdown = Markdown::parse(roadmap);
+            let mut head = markdown.prose().take_while(|line| line.heading().is_none_or(|(level, _)| level == 1));
+            if !head.find_map(|line| Mark::of_status_line(&line)).is_some_and(Mark::is_shipped) {
+                continue;
+            }
+            // It is `v1.0-ROADMAP.md` or `v1.0/ROADMAP.md`.
+            let mut names = roadmap.path().iter().rev().take(2).filter_map(|name| name.to_str());
+            let label = names.find_map(|name| Label::opener(words::strip_suffix(name, "-roadmap.md").unwrap_or(name)));
+            shipped.extend(label.map(|label| (label, roadmap.path())));
+        }
+        shipped
     }
 
     /// Of MILESTONES.md, in words.

@@ -15,6 +15,7 @@ pub mod id_convention;
 mod limits;
 pub mod load;
 pub mod logs;
+pub mod milestone;
 mod odd_names;
 pub mod pairing;
 pub mod phase;

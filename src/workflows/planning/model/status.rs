@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::id::{PhaseId, Version};
+use super::id::PhaseId;
 use crate::text::words;
 
 /// In the order of progress. Where one phase has several, the last wins.
@@ -29,7 +29,6 @@ const CHECK_PENDING: &[&str] = &[
     "pending manual verification",
 ];
 const DONE: &[&str] = &["complete", "completed", "done", "verified", "shipped", "archived"];
-const SHIPPED: &[&str] = &["shipped", "complete", "completed", "archived"];
 /// Each of these takes back a done word that follows it.
 const QUALIFIERS: &[&str] = &[
     "not",
@@ -258,31 +257,4 @@ impl Outcome {
             Self::Unknown
         }
     }
-}
-
-pub fn is_in_progress(line: &str) -> bool {
-    line.contains(['🚧', '🔄']) || words::says(line, &["in progress"])
-}
-
-/// Whether a line about a milestone marks it as the one being worked on.
-pub fn is_ongoing(line: &str) -> bool {
-    is_in_progress(line) || words::says(line, &["current"])
-}
-
-/// Whether a line about a milestone marks it as shipped.
-pub fn is_shipped(line: &str) -> bool {
-    let mut done_words = words::tails(line).filter(|tail| words::strip_any(tail, SHIPPED).is_some());
-    let is_marked = line.contains('✅') || done_words.any(|tail| !is_part_of_name(words::before(line, tail), tail));
-    is_marked && !is_ongoing(line) && !falls_short(line)
-}
-
-/// The done word that `tail` starts with is that of `v2.0 Complete Rewrite` or `Auto-Complete`.
-fn is_part_of_name(lead: &str, tail: &str) -> bool {
-    let previous = lead.trim_end_matches([' ', ':', '*']).rsplit([' ', '*']).next().unwrap_or_default();
-    let rest = words::strip_any(tail, &["complete", "archived"]).and_then(|rest| rest.strip_prefix(' '));
-    let next_word = rest.filter(|rest| rest.starts_with(char::is_uppercase));
-    // In `Complete January 2026` and `Complete Phases 1-4`, a number follows the next word.
-    let starts_name =
-        next_word.is_some_and(|rest| !words::starts_with_digit(rest.split(' ').nth(1).unwrap_or_default()));
-    previous.eq_ignore_ascii_case("auto-") || (starts_name && Version::strip(previous).is_some())
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::piece::Piece;
 use super::wording;
-use crate::workflows::planning::migrate::milestones::{Milestones, Outline, Section, SectionKind, Stage, Wrapping};
+use crate::workflows::planning::migrate::milestones::{Milestones, Outline, Section, SectionKind, Wrapping};
+use crate::workflows::planning::model::milestone::Stage;
 
 /// A section of the new roadmap.
 struct Part {

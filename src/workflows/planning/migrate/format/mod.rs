@@ -5,7 +5,7 @@ mod piece;
 mod verify;
 mod wording;
 
-use super::milestones::{Milestones, Outline};
+use super::milestones::Milestones;
 use super::refusal;
 use super::step::{Kind, Step};
 use crate::disk::repair::Rewrite;
@@ -18,7 +18,8 @@ use crate::workflows::planning::model::tree::Tree;
 pub fn plan(tree: &Tree, roadmap: &Roadmap) -> Result<(Step, Roadmap), Failure> {
     let markdown = Markdown::parse(&roadmap.source);
     refusal::require_sound(tree, &markdown)?;
-    let milestones = Milestones::read(Outline::of(roadmap, &markdown), tree.state.as_deref());
+    let (milestones, certainty) = Milestones::read(tree, roadmap, &markdown);
+    certainty?;
     let text = piece::join(&milestones.outline, &arrange::pieces(&milestones));
     let rewrite =
         Rewrite::replace(&tree.path, &roadmap.source, &text).map_err(|error| refusal::of_repair(&tree.path, &error))?;

@@ -1,6 +1,7 @@
 //! The lines that the repair adds.
 
-use crate::workflows::planning::migrate::milestones::{Milestones, Stage};
+use crate::workflows::planning::migrate::milestones::Milestones;
+use crate::workflows::planning::model::milestone::Stage;
 
 pub const MILESTONES: &str = "## Milestones";
 pub const CURRENT: &str = "## Current Milestone:";

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::label::{Label, Stage};
 use crate::disk::Source;
 use crate::text::markdown::{self, Line, Markdown};
 use crate::text::words;
-use crate::workflows::planning::model::roadmap::{Details, EntryLine, Roadmap, details_blocks};
+use crate::workflows::planning::model::milestone::{Label, Stage};
+use crate::workflows::planning::model::roadmap::{Details, EntryLine, Roadmap, Scopes, details_blocks};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SectionKind {
@@ -51,6 +51,8 @@ pub struct Outline<'a> {
     pub lines: Vec<Line<'a>>,
     /// What each line declares.
     pub entries: Vec<Option<&'a EntryLine>>,
+    /// Tells which lines are history to every other command.
+    pub scopes: Scopes,
     pub sections: Vec<Section>,
     /// In file order.
     pub blocks: Vec<Block>,
@@ -87,7 +89,8 @@ impl<'a> Outline<'a> {
         }
         let details = details_blocks(markdown);
         let (source, footer) = (roadmap.source.as_ref(), footer(&lines, &entries, &details));
-        let mut outline = Self { source, lines, entries, sections: Vec::new(), blocks: Vec::new(), footer };
+        let scopes = Scopes::of(markdown);
+        let mut outline = Self { source, lines, entries, scopes, sections: Vec::new(), blocks: Vec::new(), footer };
         let mut walk = Walk {
             outline: &outline,
             details: &details,
@@ -121,11 +124,10 @@ impl<'a> Outline<'a> {
 
     /// Whether the line is a heading that the current format has no place for, and says nothing more.
     pub fn is_dispensable(line: &str) -> bool {
-        let rest = line.trim_end().strip_prefix("## Current Milestone");
-        let names_none =
-            |rest: &str| rest.is_empty() || rest.strip_prefix(':').is_some_and(|text| Label::current(text).is_none());
-        matches!(line.trim_end(), "## Phases" | "## Phase Details")
-            || (rest.is_some_and(names_none) && !line.contains("<!--"))
+        match line.trim_end().strip_prefix("## Current Milestone") {
+            Some(rest) => words::is_among(rest.trim_matches([' ', ':', '*', '_', '(', ')']), &["", "none"]),
+            None => matches!(line.trim_end(), "## Phases" | "## Phase Details"),
+        }
     }
 
     fn blocks_of(&self, stretches: Vec<Stretch>) -> Vec<Block> {

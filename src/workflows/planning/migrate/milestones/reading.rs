@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::label::{Label, Stage, dates};
 use super::outline::{Outline, SectionKind};
 use super::roster::Roster;
 use crate::workflows::planning::model::id::{Slug, Version};
+use crate::workflows::planning::model::milestone::{Label, Stage, dates};
 use crate::workflows::planning::model::roadmap::EntryLine;
 
 #[derive(Debug)]
@@ -21,8 +21,8 @@ pub struct Milestones<'a> {
     pub outline: Outline<'a>,
     pub all: Vec<Milestone>,
     pub roster: Roster,
-    /// The lines of `## Milestones` that have a version, and are in no block.
-    pub listed: Vec<Label>,
+    /// The lines of `## Milestones` that have a version, and are in no block, each with its index.
+    pub listed: Vec<(usize, Label)>,
     /// For each line, the milestone whose block holds it. A line that repeats another milestone's entry has none.
     pub owners: Vec<Option<usize>>,
     by_version: HashMap<Version, usize>,
@@ -80,13 +80,13 @@ impl<'a> Milestones<'a> {
         order
     }
 
-    pub fn openers(&self, milestone: usize) -> impl Iterator<Item = &Label> {
+    fn openers(&self, milestone: usize) -> impl Iterator<Item = &Label> {
         self.all[milestone].blocks.iter().filter_map(|&block| self.outline.blocks[block].label.as_ref())
     }
 
     /// The latest date in an opener marked shipped, else on the milestone's entries.
     pub fn shipping_date(&self, milestone: usize) -> Option<&str> {
-        let marked = self.openers(milestone).filter(|label| label.mark == Some(Stage::Shipped));
+        let marked = self.openers(milestone).filter(|label| label.mark.is_shipped());
         marked.filter_map(|label| label.date.as_deref()).max().or_else(|| {
             let blocks = self.all[milestone].blocks.iter().map(|&block| &self.outline.blocks[block]);
             let entries = blocks.flat_map(|block| self.outline.entries_in(&block.lines));
@@ -193,7 +193,7 @@ impl<'a> Milestones<'a> {
     }
 }
 
-fn listed(outline: &Outline) -> Vec<Label> {
+fn listed(outline: &Outline) -> Vec<(usize, Label)> {
     let mut in_block = vec![false; outline.lines.len()];
     for block in outline.blocks.iter() {
         in_block[block.lines.clone()].fill(true);
@@ -201,5 +201,11 @@ fn listed(outline: &Outline) -> Vec<Label> {
     let sections = outline.sections.iter().filter(|section| section.kind == SectionKind::Milestones);
     let lines =
         sections.flat_map(|section| section.lines.clone()).filter(|&at| !in_block[at]).map(|at| &outline.lines[at]);
-    lines.filter(|line| line.is_prose()).filter_map(|line| Label::mentioned(line.text)).collect()
+    let mut listed = Vec::new();
+    for line in lines.filter(|line| line.is_prose()) {
+        // In this list, a ticked box says what the symbol does.
+        let text = line.text.replace("[x]", "✅").replace("[X]", "✅");
+        listed.extend(Label::mentioned(&text).map(|label| (line.number - 1, label)));
+    }
+    listed
 }

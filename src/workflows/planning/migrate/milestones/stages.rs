@@ -1,41 +1,28 @@
 //! Decides which milestones are shipped, which one is current, and which are planned.
 
-use std::collections::HashMap;
-
-use super::label::{Label, Stage};
-use super::outline::Wrapping;
-use super::outline::{Outline, Section, SectionKind};
+use super::outline::{Block, Outline, Section, SectionKind, Wrapping};
 use super::reading::Milestones;
+use crate::report::Failure;
+use crate::text::markdown::Markdown;
 use crate::text::words;
+use crate::workflows::planning::migrate::refusal;
+use crate::workflows::planning::model::directory::Folder;
 use crate::workflows::planning::model::id::Version;
+use crate::workflows::planning::model::milestone::{Label, Mark, Stage};
+use crate::workflows::planning::model::roadmap::Roadmap;
 use crate::workflows::planning::model::state::State;
+use crate::workflows::planning::model::tree::Tree;
 
 impl<'a> Milestones<'a> {
-    pub fn read(outline: Outline<'a>, state: Option<&State>) -> Self {
-        let mut milestones = Self::provisional(outline);
-        let (stages, newcomer) = decide(&milestones, state);
+    /// The failure says why the stages cannot be trusted. A repair that depends on them must end with it.
+    pub fn read(tree: &Tree, roadmap: &'a Roadmap, markdown: &'a Markdown) -> (Self, Result<(), Failure>) {
+        let mut milestones = Self::provisional(Outline::of(roadmap, markdown));
+        let judge = Judge::new(tree, roadmap, &milestones);
+        let stages = judge.stages();
+        let certainty = judge.require_certain(&stages);
+        let newcomer = if stages.contains(&Stage::Current) { None } else { judge.newcomer(&stages) };
         milestones.settle(stages, newcomer);
-        milestones
-    }
-}
-
-/// The stage of each milestone; and, if none of them is current, the label of one that is.
-fn decide(milestones: &Milestones, state: Option<&State>) -> (Vec<Stage>, Option<Label>) {
-    let loose = milestones.all.len() - 1;
-    let listed = milestones.listed.iter().rev().filter_map(|label| Some((label.version.as_ref()?, label.mark?)));
-    let judge = Judge { milestones, loose, listed: listed.collect(), stated: state.and_then(stated_milestone) };
-    let latest = (0..loose).filter(|&each| judge.has_phases(each)).filter_map(|each| judge.version(each)).max();
-    let stage = |each| if judge.is_shipped(each, latest) { Stage::Shipped } else { Stage::Planned };
-    let mut stages: Vec<Stage> = (0..loose).map(stage).collect();
-    match judge.current(&stages) {
-        Some(current) => {
-            stages[current] = Stage::Current;
-            (stages, None)
-        }
-        None => {
-            let newcomer = judge.newcomer(&stages);
-            (stages, newcomer)
-        }
+        (milestones, certainty)
     }
 }
 
@@ -48,31 +35,121 @@ pub fn stated_milestone(state: &State) -> Option<Label> {
     })
 }
 
-struct Judge<'j> {
-    milestones: &'j Milestones<'j>,
-    /// The provisional last milestone.
-    loose: usize,
-    /// The marks in `## Milestones`.
-    listed: HashMap<&'j Version, Stage>,
-    stated: Option<Label>,
+/// One place that speaks of a milestone's stage.
+pub(super) struct Statement {
+    /// It is worded for a message: `line 7 of ROADMAP.md`.
+    pub place: String,
+    pub mark: Mark,
 }
 
-impl Judge<'_> {
-    fn version(&self, milestone: usize) -> Option<&Version> {
+impl Statement {
+    /// `line` counts from 0.
+    fn in_roadmap(line: usize, mark: Mark) -> Self {
+        Self { place: format!("line {} of ROADMAP.md", line + 1), mark }
+    }
+}
+
+/// Weighs what the roadmap, the archive, STATE.md and the phase directories say of each milestone.
+pub(super) struct Judge<'j> {
+    tree: &'j Tree,
+    pub roadmap: &'j Roadmap,
+    pub milestones: &'j Milestones<'j>,
+    /// The provisional last milestone.
+    pub loose: usize,
+    /// For each milestone, the nearest come first.
+    pub statements: Vec<Vec<Statement>>,
+    /// The milestones that have shipped by `## Milestones` or the archive, whether or not they have a block.
+    on_record: Vec<Label>,
+    pub stated: Option<Label>,
+}
+
+impl<'j> Judge<'j> {
+    fn new(tree: &'j Tree, roadmap: &'j Roadmap, milestones: &'j Milestones<'j>) -> Self {
+        let mut elsewhere = Vec::new();
+        for (line, label) in &milestones.listed {
+            elsewhere.push((label.clone(), Statement::in_roadmap(*line, label.mark)));
+        }
+        for (label, file) in tree.archive.shipped_milestones() {
+            let mark = Mark { stage: Some(Stage::Shipped), ..Mark::default() };
+            elsewhere.push((label, Statement { place: refusal::within(&tree.path, file), mark }));
+        }
+        let mut statements = Vec::new();
+        for milestone in &milestones.all {
+            let blocks = milestone.blocks.iter().map(|&block| &milestones.outline.blocks[block]);
+            statements.push(blocks.flat_map(|block| statements_in(&milestones.outline, block)).collect::<Vec<_>>());
+        }
+        let mut on_record = Vec::new();
+        for (label, statement) in elsewhere {
+            let milestone = label.version.as_ref().and_then(|version| milestones.with_version(version));
+            if statement.mark.is_shipped() {
+                on_record.push(label);
+            }
+            if let Some(milestone) = milestone {
+                statements[milestone].push(statement);
+            }
+        }
+        let stated = tree.state.as_deref().and_then(stated_milestone);
+        Self { tree, roadmap, milestones, loose: milestones.all.len() - 1, statements, on_record, stated }
+    }
+
+    fn stages(&self) -> Vec<Stage> {
+        let latest = (0..self.loose).filter(|&each| self.has_phases(each)).filter_map(|each| self.version(each)).max();
+        let stage = |each| if self.is_shipped(each, latest) { Stage::Shipped } else { Stage::Planned };
+        let mut stages: Vec<Stage> = (0..self.loose).map(stage).collect();
+        if let Some(current) = self.current(&stages) {
+            stages[current] = Stage::Current;
+        }
+        stages
+    }
+
+    pub fn version(&self, milestone: usize) -> Option<&Version> {
         self.milestones.all[milestone].label.version.as_ref()
     }
 
-    fn has_phases(&self, milestone: usize) -> bool {
+    pub fn has_phases(&self, milestone: usize) -> bool {
         self.milestones.roster.phases(milestone).next().is_some()
     }
 
-    fn mark(&self, milestone: usize) -> Option<Stage> {
-        let outline = &self.milestones.outline;
-        let blocks = self.milestones.all[milestone].blocks.iter().map(|&block| &outline.blocks[block]);
-        let sections = blocks.filter(|block| block.label.is_some()).map(|block| &outline.sections[block.section]);
+    /// Tells whether each phase is finished, by the roadmap or else by its directory. `None` is one that neither tells.
+    pub fn phase_states(&self, milestone: usize) -> Vec<Option<bool>> {
+        let mut states = Vec::new();
+        for (id, phase) in self.milestones.roster.phases(milestone) {
+            let mut on_disk = Vec::from_iter(self.tree.phases_with(id));
+            on_disk.retain(|each| phase.slugs.iter().any(|slug| slug.resembles(&each.slug)));
+            states.push(match (phase.progress, on_disk.as_slice()) {
+                (Some(progress), _) => Some(progress.is_finished()),
+                (None, [only]) if only.directory().folder == Folder::Flat => Some(only.work.is_full()),
+                (None, [only]) => Some(only.directory().folder == Folder::Completed),
+                (None, _) => None,
+            });
+        }
+        states
+    }
+
+    fn blocks(&self, milestone: usize) -> impl Iterator<Item = &Block> {
+        self.milestones.all[milestone].blocks.iter().map(|&block| &self.milestones.outline.blocks[block])
+    }
+
+    pub fn is_collapsed(&self, milestone: usize) -> bool {
+        self.blocks(milestone).any(|block| block.wrapping == Wrapping::Collapsed)
+    }
+
+    /// The milestone that `## Current Milestone:` names.
+    pub fn named_current(&self) -> Option<usize> {
+        let mut sections = self.milestones.outline.sections.iter();
+        let section = sections.find(|section| section.kind == SectionKind::Gathering(Stage::Current))?;
+        self.milestones.owners[section.lines.start]
+    }
+
+    pub fn mark(&self, milestone: usize) -> Option<Stage> {
+        let openers = self.blocks(milestone).filter(|block| block.label.is_some());
+        let sections = openers.map(|block| &self.milestones.outline.sections[block.section]);
         let mut enclosing = sections.filter_map(|section| self.mark_within(section, milestone));
-        let own = self.milestones.openers(milestone).find_map(|label| label.mark);
-        own.or_else(|| enclosing.next()).or_else(|| self.listed.get(self.version(milestone)?).copied())
+        let own = self.blocks(milestone).find_map(|block| block.label.as_ref()?.mark.stage);
+        match self.statements[milestone].iter().find_map(|each| each.mark.stage) {
+            Some(Stage::Shipped) => Some(Stage::Shipped),
+            stated => own.or_else(|| enclosing.next()).or(stated),
+        }
     }
 
     /// The mark that a section gives a milestone that opens in it.
@@ -96,25 +173,18 @@ impl Judge<'_> {
 
     /// `latest` is the highest version that has phases.
     fn is_shipped(&self, milestone: usize, latest: Option<&Version>) -> bool {
-        let mut blocks =
-            self.milestones.all[milestone].blocks.iter().map(|&block| &self.milestones.outline.blocks[block]);
-        let is_collapsed = blocks.any(|block| block.wrapping == Wrapping::Collapsed);
-        let mut phases = self.milestones.roster.phases(milestone).map(|(_, phase)| phase);
         match self.mark(milestone) {
-            Some(Stage::Current | Stage::Planned) => false,
-            _ if is_collapsed => true,
-            Some(Stage::Shipped) => phases.all(|phase| phase.is_done() || phase.progress.is_none()),
+            Some(stage) => stage == Stage::Shipped,
             // The last milestone stays open, every box ticked, until Kata's own command completes it.
             None => {
                 let is_followed = self.version(milestone) < latest || self.has_phases(self.loose);
-                self.has_phases(milestone) && phases.all(|phase| phase.is_done()) && is_followed
+                let is_finished = self.phase_states(milestone).iter().all(|state| *state == Some(true));
+                self.has_phases(milestone) && is_finished && is_followed
             }
         }
     }
 
     fn current(&self, stages: &[Stage]) -> Option<usize> {
-        let mut sections = self.milestones.outline.sections.iter();
-        let heading = sections.find(|section| section.kind == SectionKind::Gathering(Stage::Current));
         let lowest = |is_eligible: &dyn Fn(usize) -> bool| {
             let unshipped = (0..self.loose).filter(|&each| stages[each] != Stage::Shipped);
             unshipped.filter(|&each| is_eligible(each)).min_by_key(|&each| self.version(each))
@@ -124,8 +194,7 @@ impl Judge<'_> {
                 || self.milestones.roster.phases(milestone).any(|(_, phase)| phase.is_done())
                 || self.stated.as_ref().is_some_and(|stated| stated.version.as_ref() == self.version(milestone))
         };
-        heading
-            .and_then(|section| self.milestones.owners[section.lines.start])
+        self.named_current()
             .or_else(|| lowest(&|each| self.mark(each) == Some(Stage::Current)))
             .or_else(|| lowest(&|each| self.has_phases(each) && has_begun(each)))
     }
@@ -135,14 +204,19 @@ impl Judge<'_> {
         let is_shipped = |label: &Label| {
             label.version.as_ref().is_some_and(|version| match self.milestones.with_version(version) {
                 Some(milestone) => stages[milestone] == Stage::Shipped,
-                None => self.listed.get(version) == Some(&Stage::Shipped),
+                None => label.mark.is_shipped() || self.on_record.iter().any(|each| each.version == label.version),
             })
         };
         let title =
             self.milestones.outline.lines.iter().filter_map(|line| line.heading()).find(|(level, _)| *level == 1);
         let title = title.map_or("", |(_, text)| text);
         let titled = Label::mentioned(title).map(|label| Label { name: String::new(), ..label });
-        let marked = self.milestones.listed.iter().filter(|label| label.mark == Some(Stage::Current));
+        let marked = self
+            .milestones
+            .listed
+            .iter()
+            .map(|(_, label)| label)
+            .filter(|label| label.mark.stage == Some(Stage::Current));
         let has_loose = self.has_phases(self.loose);
         let inferred = self.stated.iter().chain(&titled).filter(|_| has_loose);
         let label = marked.chain(inferred).find(|label| !is_shipped(label)).cloned();
@@ -152,7 +226,8 @@ impl Judge<'_> {
 
     /// After the highest shipped version, and past those that are spoken for.
     fn next_minor(&self, is_shipped: impl Fn(&Label) -> bool) -> Label {
-        let known = self.milestones.all.iter().map(|milestone| &milestone.label).chain(&self.milestones.listed);
+        let opened = self.milestones.all.iter().map(|milestone| &milestone.label);
+        let known = self.stated.iter().chain(opened).chain(&self.on_record);
         let highest = known.filter(|label| is_shipped(label)).max_by_key(|label| &label.version);
         let (major, first) = match highest.and_then(|label| label.version.as_ref()) {
             Some(Version(parts)) => (parts[0], parts.get(1).unwrap_or(&0) + 1),
@@ -163,6 +238,29 @@ impl Judge<'_> {
         let is_taken = |version: &Version| self.milestones.with_version(version).is_some();
         candidates.into_iter().find(|label| !label.version.as_ref().is_some_and(is_taken)).unwrap_or_default()
     }
+}
+
+/// Reads a block's heading or summary, and a `Status:` line right below it.
+fn statements_in(outline: &Outline, block: &Block) -> Vec<Statement> {
+    let Some(label) = &block.label else { return Vec::new() };
+    let first = block.lines.start;
+    let section = &outline.sections[block.section];
+    let mut mark = label.mark;
+    if outline.scopes.scope_of(first + 1).is_history {
+        mark.stage = Some(Stage::Shipped);
+    } else if section.lines.start == first && section.kind == SectionKind::Gathering(Stage::Current) {
+        // `## Current Milestone: v1.0 (complete)` is one that has yet to be closed.
+        mark = Mark::default();
+    }
+    let mut statements = vec![Statement::in_roadmap(first, mark)];
+    for at in first + 1..block.lines.end {
+        let line = &outline.lines[at];
+        if mark.stage.is_some() || line.heading().is_some() || outline.entries[at].is_some() {
+            break;
+        }
+        statements.extend(Mark::of_status_line(line).map(|mark| Statement::in_roadmap(at, mark)));
+    }
+    statements
 }
 
 /// The title, less its version and the word Roadmap.

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use super::merged::MergedDirectory;
 use crate::report::Failure;
-use crate::workflows::planning::migrate::milestones::{Milestones, Phase, Stage};
+use crate::workflows::planning::migrate::milestones::{Milestones, Phase};
 use crate::workflows::planning::migrate::refusal;
 use crate::workflows::planning::model::directory::Folder;
 use crate::workflows::planning::model::id::{PhaseId, Slug};
+use crate::workflows::planning::model::milestone::Stage;
 
 /// A phase of the roadmap, which takes at most one directory.
 pub struct RoadmapPhase<'m> {

@@ -13,7 +13,7 @@ mod roadmap;
 
 use std::collections::{HashMap, HashSet};
 
-use super::milestones::{Milestones, Outline};
+use super::milestones::Milestones;
 use super::refusal;
 use super::step::{Kind, Step};
 use crate::disk::journal::Changes;
@@ -71,7 +71,7 @@ pub fn plan(tree: &Tree, accepted: &HashSet<PhaseId>) -> Result<Step, Failure> {
         (required(tree, "ROADMAP.md", tree.roadmap.as_deref())?, required(tree, "STATE.md", tree.state.as_deref())?);
     let markdown = Markdown::parse(&roadmap.source);
     refusal::require_sound(tree, &markdown)?;
-    let milestones = Milestones::read(Outline::of(roadmap, &markdown), Some(state));
+    let (milestones, certainty) = Milestones::read(tree, roadmap, &markdown);
     let directories = MergedDirectory::all(tree, &milestones, accepted)?;
     let mut changes = Changes::default();
     for merged in &directories {
@@ -79,6 +79,7 @@ pub fn plan(tree: &Tree, accepted: &HashSet<PhaseId>) -> Result<Step, Failure> {
     }
     let will_collide = reused_numbers(tree).iter().any(|(entry, _)| !accepted.contains(&entry.id));
     if will_collide || directories.windows(2).any(|pair| pair[0].id() == pair[1].id() && !pair[0].is_accepted) {
+        certainty?;
         renumber(tree, &markdown, state, &milestones, &directories, changes)
     } else {
         Step::new(Kind::Phases, &tree.path, changes, Vec::new(), Vec::new())

@@ -12,8 +12,9 @@ use crate::disk::{ReadError, Source};
 use crate::report::Failure;
 use crate::text::markdown::Markdown;
 use crate::text::words;
-use crate::workflows::planning::migrate::milestones::{Milestones, Stage, stated_milestone};
+use crate::workflows::planning::migrate::milestones::{Milestones, stated_milestone};
 use crate::workflows::planning::migrate::refusal;
+use crate::workflows::planning::model::milestone::Stage;
 use crate::workflows::planning::model::state::State;
 use crate::workflows::planning::model::tree::Tree;
 
@@ -73,9 +74,10 @@ impl Rewriting<'_> {
         stated.or_else(|| milestones.current()).or_else(last_shipped)
     }
 
-    /// The Markdown files of an unfinished phase.
+    /// The Markdown files of an unfinished phase, less the copies that it has put away.
     fn notes_of(&self, renumbering: &Renumbering) -> Result<Vec<Arc<Source>>, Failure> {
-        let entries = renumbering.contents.iter().flat_map(|contents| contents.iter()).map(|(_, entry)| entry);
+        let entries = renumbering.contents.iter().flat_map(|contents| contents.iter());
+        let entries = entries.filter(|(within, _)| !is_put_away(within)).map(|(_, entry)| entry);
         let notes = entries.filter(|entry| words::strip_suffix(&entry.name(), ".md").is_some());
         notes.filter_map(|entry| self.read(&entry.path).transpose()).collect()
     }
@@ -100,4 +102,10 @@ impl Rewriting<'_> {
         let rewrite = (!edits.is_empty()).then(|| Rewrite::edit(home, source, edits));
         rewrite.transpose().map_err(|error| refusal::of_repair(home, &error))
     }
+}
+
+/// Whether a file of a phase lies in an archive, a backup or a dot directory.
+fn is_put_away(within: &Path) -> bool {
+    let mut folders = within.parent().into_iter().flatten().map(|name| name.to_string_lossy());
+    folders.any(|name| name.starts_with('.') || words::says(&name, &["archive", "archived", "backup", "backups"]))
 }

@@ -8,8 +8,9 @@ use super::references::{self, Kind, Reference};
 use crate::text::markdown::{Line, Markdown};
 use crate::text::table::{Row, tables_across_blank_lines};
 use crate::text::words;
-use crate::workflows::planning::migrate::milestones::{Milestones, SectionKind, Stage};
+use crate::workflows::planning::migrate::milestones::{Milestones, SectionKind};
 use crate::workflows::planning::model::id::{PhaseId, Version};
+use crate::workflows::planning::model::milestone::Stage;
 use crate::workflows::planning::model::roadmap::EntryLine;
 
 pub fn edits(markdown: &Markdown, milestones: &Milestones, maps: &[Map], paths: &Paths) -> Edits {
@@ -25,7 +26,7 @@ pub fn edits(markdown: &Markdown, milestones: &Milestones, maps: &[Map], paths: 
             listings[row.line.number - 1] = Some(in_columns(&table.header, row));
         }
     }
-    let listed = milestones.listed.iter().filter_map(|label| label.version.as_ref()).collect();
+    let listed = milestones.listed.iter().filter_map(|(_, label)| label.version.as_ref()).collect();
     let subjects = Subjects { milestones, listed, current: milestones.current() };
     let is_live = |milestone: &usize| milestones.all[*milestone].stage != Stage::Shipped;
     let mut edits = Edits::default();

@@ -18,6 +18,7 @@ pub use document::Roadmap;
 pub use entry::Entry;
 pub use format::Format;
 pub use line::{EntryLine, Form, Signal, SignalKind};
+pub use outline::Scopes;
 pub use range::{Coverage, ranges};
 pub use scan::entry_lines;
 pub use title::Title;

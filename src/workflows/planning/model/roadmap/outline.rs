@@ -8,7 +8,7 @@ use super::title::Title;
 use crate::text::markdown::Markdown;
 use crate::text::words;
 use crate::workflows::planning::model::id::Version;
-use crate::workflows::planning::model::status::{Progress, is_in_progress, is_ongoing, is_shipped};
+use crate::workflows::planning::model::milestone::Mark;
 
 /// A milestone, known by the first line that opens it. Headings and summaries with one version open one milestone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,9 +24,9 @@ pub struct Scope {
 }
 
 /// Each line at which the scope changes.
-pub struct Outline(Vec<(usize, Scope)>);
+pub struct Scopes(Vec<(usize, Scope)>);
 
-impl Outline {
+impl Scopes {
     pub fn of(markdown: &Markdown) -> Self {
         let mut blocks = details_blocks(markdown).into_iter().peekable();
         let mut walk = Walk::default();
@@ -87,7 +87,8 @@ impl Walk {
         if level >= 2 && names_milestone && !is_entry {
             // A milestone is often folded away with the 🚧 still in its heading.
             let is_folded = self.details.last().is_some_and(|(_, depth)| self.open[*depth].1.is_history);
-            let is_history = is_folded || is_shipped(text) || (self.scope().is_history && !is_ongoing(text));
+            let mark = Mark::of(text);
+            let is_history = is_folded || mark.is_shipped() || (self.scope().is_history && !mark.is_open());
             self.enter(Opener::Heading(level), line, text, is_history);
         }
     }
@@ -95,13 +96,11 @@ impl Walk {
     fn open_details(&mut self, block: &Details) {
         let Some(last_line) = block.last_line else { return };
         self.details.push((last_line, self.open.len()));
-        let is_past = !block.is_expanded || is_shipped(&block.summary) || self.scope().is_history;
-        // In `v1.0 Current Sensing — SHIPPED`, "current" is part of the name.
-        let is_under_way = is_in_progress(&block.summary)
-            || (is_ongoing(&block.summary) && Progress::of(&block.summary) != Some(Progress::Done));
-        self.enter(Opener::Details, block.first_line, &block.summary, is_past && !is_under_way);
+        let mark = Mark::of(&block.summary);
+        let is_past = !block.is_expanded || mark.is_shipped() || self.scope().is_history;
+        self.enter(Opener::Details, block.first_line, &block.summary, is_past && !mark.is_open());
         if let (Some((_, scope)), Some(range)) = (self.open.last_mut(), first_range(&block.summary))
-            && is_shipped(&block.summary)
+            && mark.is_shipped()
         {
             scope.shipped_as = Some(range.into_inner());
         }

@@ -7,7 +7,7 @@ use crate::text::labels::Labelled;
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::words;
 use crate::workflows::planning::model::id::{PhaseId, Version};
-use crate::workflows::planning::model::status::is_shipped;
+use crate::workflows::planning::model::milestone::Mark;
 
 #[derive(Clone, Debug)]
 pub struct PhaseRange {
@@ -29,7 +29,7 @@ pub fn ranges(markdown: &Markdown) -> Vec<PhaseRange> {
         let is_shipped = ships(&line);
         ranges.extend(found.into_iter().map(|numbers| PhaseRange { numbers, is_shipped }));
     }
-    for block in details_blocks(markdown).iter().filter(|block| is_shipped(&block.summary)) {
+    for block in details_blocks(markdown).iter().filter(|block| Mark::of(&block.summary).is_shipped()) {
         ranges.extend(all_in(&block.summary).map(|numbers| PhaseRange { numbers, is_shipped: true }));
     }
     ranges
@@ -43,7 +43,7 @@ fn ships(line: &Line) -> bool {
     let names_milestone = Version::mentions(text).next().is_some() || words::says(text, &["milestone"]);
     let is_condition = words::says(text, CONDITIONS) && !text.contains('✅') && !(is_release && names_milestone);
     let is_milestone = line.heading().is_some() || (is_listed && (is_release || names_milestone));
-    is_milestone && is_shipped(text) && !is_condition
+    is_milestone && Mark::of(text).is_shipped() && !is_condition
 }
 
 pub(super) fn first_range(text: &str) -> Option<RangeInclusive<u64>> {

@@ -1,7 +1,7 @@
 //! The rows of a table of phases. Columns are found by their headers.
 
 use super::line::{EntryLine, Form, SignalKind};
-use super::outline::Outline;
+use super::outline::Scopes;
 use super::title::Title;
 use crate::text::table::{Row, Table};
 use crate::text::words;
@@ -11,7 +11,7 @@ use crate::workflows::planning::model::status::Progress;
 /// The headers that follow `#` in a table of phases.
 const ABOUT_A_PHASE: &[&str] = &["phase", "name", "title", "goal", "focus", "status"];
 
-pub fn entry_rows(table: &Table, outline: &Outline) -> Vec<EntryLine> {
+pub fn entry_rows(table: &Table, scopes: &Scopes) -> Vec<EntryLine> {
     let Some(columns) = Columns::of(&table.header) else { return Vec::new() };
     let width = |row: &Row| row.line.text.trim_end().chars().count();
     let header_width = width(&table.header);
@@ -19,7 +19,7 @@ pub fn entry_rows(table: &Table, outline: &Outline) -> Vec<EntryLine> {
     let entries = table.rows.iter().filter_map(|row| {
         let title = Title::parse_cell(row.cell(0))?;
         let form = Form::Row { table: table.header.line.number, aligned: is_aligned && width(row) == header_width };
-        let mut entry = EntryLine::new(form, &row.line, &title, outline.scope_of(row.line.number));
+        let mut entry = EntryLine::new(form, &row.line, &title, scopes.scope_of(row.line.number));
         columns.read(row, &mut entry);
         Some(entry)
     });

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::line::{EntryLine, Form, SignalKind};
-use super::outline::Outline;
+use super::outline::Scopes;
 use super::plan_item::PlanItem;
 use super::row::entry_rows;
 use super::title::Title;
@@ -17,16 +17,16 @@ use crate::workflows::planning::model::status::Progress;
 
 /// Every heading, list item and table row that declares a phase, in file order.
 pub fn entry_lines(markdown: &Markdown) -> Vec<EntryLine> {
-    let outline = Outline::of(markdown);
+    let scopes = Scopes::of(markdown);
     let mut entries: Vec<EntryLine> = Vec::new();
     let mut open_heading = None;
     let mut latest: HashMap<PhaseId, usize> = HashMap::new();
     for line in markdown.prose() {
         if line.heading().is_some() {
-            let entry = heading(&line, &outline);
+            let entry = heading(&line, &scopes);
             open_heading = entry.is_some().then_some(entries.len());
             entries.extend(entry);
-        } else if let Some(entry) = item(&line, &outline) {
+        } else if let Some(entry) = item(&line, &scopes) {
             entries.push(entry);
         } else if let Some((phase, plan)) = Item::parse(line).as_ref().and_then(PlanItem::parse) {
             if let Some(owner) = phase.map_or(open_heading, |phase| latest.get(&phase).copied()) {
@@ -41,15 +41,15 @@ pub fn entry_lines(markdown: &Markdown) -> Vec<EntryLine> {
             latest.insert(entry.id.clone(), entries.len() - 1);
         }
     }
-    entries.extend(tables_across_blank_lines(markdown).iter().flat_map(|table| entry_rows(table, &outline)));
+    entries.extend(tables_across_blank_lines(markdown).iter().flat_map(|table| entry_rows(table, &scopes)));
     entries.sort_by_key(|entry| entry.line);
     entries
 }
 
-fn heading(line: &Line, outline: &Outline) -> Option<EntryLine> {
+fn heading(line: &Line, scopes: &Scopes) -> Option<EntryLine> {
     let (level, text) = line.heading().filter(|(level, _)| (2..=4).contains(level))?;
     let title = Title::parse(text)?;
-    let mut entry = EntryLine::new(Form::Heading(level), line, &title, outline.scope_of(line.number));
+    let mut entry = EntryLine::new(Form::Heading(level), line, &title, scopes.scope_of(line.number));
     entry.signal(SignalKind::Mark, Progress::of_marks(text), line.range_of(text));
     for remark in [title.aside, title.tail.trim()].into_iter().filter(|remark| Progress::first_word(remark).is_some()) {
         entry.signal(SignalKind::Remark, Progress::of(remark), line.range_of(remark));
@@ -57,7 +57,7 @@ fn heading(line: &Line, outline: &Outline) -> Option<EntryLine> {
     Some(entry)
 }
 
-fn item(line: &Line, outline: &Outline) -> Option<EntryLine> {
+fn item(line: &Line, scopes: &Scopes) -> Option<EntryLine> {
     let Block::Item(_) = line.block else { return None };
     let (_, text) = line.text.trim().split_once([' ', '\t']).filter(|(bullet, _)| !bullet.starts_with('>'))?;
     let text = text.trim_start();
@@ -68,7 +68,7 @@ fn item(line: &Line, outline: &Outline) -> Option<EntryLine> {
     if !has_box && !title.is_bold() {
         return None;
     }
-    let mut entry = EntryLine::new(Form::Item, line, &title, outline.scope_of(line.number));
+    let mut entry = EntryLine::new(Form::Item, line, &title, scopes.scope_of(line.number));
     match checkbox {
         Some((progress, rest)) => {
             entry.signal(SignalKind::Checkbox, Some(progress), line.range_of(words::before(text, rest)))
