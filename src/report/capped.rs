@@ -1,10 +1,13 @@
 //! Bounds the findings of a check that can give one for every few bytes of a file. Each takes about 2 KB of memory.
 
+use serde_json::Value;
+
 use super::finding::Finding;
-use super::location::Location;
-use super::rule::{Rule, Severity};
+use super::fold::grouped;
+use super::rule::Rule;
 
 const MOST_PER_RULE: usize = 1000;
+const LEFT_OUT: &str = "left_out";
 
 /// The findings of one file: the first thousand of each rule, and one that counts the rest.
 #[derive(Default)]
@@ -16,7 +19,7 @@ pub struct CappedFindings {
 struct RuleCount {
     rule: &'static Rule,
     total: usize,
-    first_left_out: Option<(Location, Severity)>,
+    first_left_out: Option<Finding>,
 }
 
 impl CappedFindings {
@@ -30,17 +33,13 @@ impl CappedFindings {
         if count.total <= MOST_PER_RULE {
             self.kept.push(finding);
         } else if count.first_left_out.is_none() {
-            count.first_left_out = Some((finding.location, finding.severity));
+            count.first_left_out = Some(finding);
         }
     }
 
-    /// The count is a finding of the same rule, so that the configuration treats it as it would the others.
     pub fn into_vec(mut self) -> Vec<Finding> {
-        for RuleCount { rule, total, first_left_out } in self.counts {
-            let Some((location, severity)) = first_left_out else { continue };
-            let message = format!("this file has {total} such faults, and only {MOST_PER_RULE} are reported");
-            let finding = Finding::new(rule, location, message, "correct those, then run the command again");
-            self.kept.push(finding.severity(severity).with("left_out", total - MOST_PER_RULE).unchecked());
+        for RuleCount { total, first_left_out, .. } in self.counts {
+            self.kept.extend(first_left_out.map(|first| count_of(first, total - MOST_PER_RULE)));
         }
         self.kept
     }
@@ -52,4 +51,24 @@ impl Extend<Finding> for CappedFindings {
             self.push(finding);
         }
     }
+}
+
+/// Leaves one finding for each rule and file, which counts them if there were several.
+pub fn counts_only(findings: Vec<Finding>) -> Vec<Finding> {
+    let groups = grouped(findings, |finding| Some((finding.rule.id, finding.location.path.clone())));
+    let mut counts = Vec::new();
+    for mut group in groups {
+        let faults = |finding: &Finding| finding.key(LEFT_OUT).and_then(Value::as_u64).unwrap_or(1) as usize;
+        let left_out = group.iter().map(faults).sum();
+        let first = group.swap_remove(0);
+        counts.push(if group.is_empty() { first } else { count_of(first, left_out) });
+    }
+    counts
+}
+
+/// It has the rule of those that are left out, so that the configuration treats it as it would them.
+fn count_of(first: Finding, left_out: usize) -> Finding {
+    let message = format!("there are too many findings to list; left out of this file: {left_out} of this rule");
+    let finding = Finding::new(first.rule, first.location, message, "correct the others, then run the command again");
+    finding.severity(first.severity).with(LEFT_OUT, left_out).unchecked()
 }

@@ -49,7 +49,7 @@ fn sign_key(finding: &Finding) -> Option<PathBuf> {
 }
 
 /// No group is empty. A finding with no key is alone in its own.
-fn grouped<K: Hash + Eq>(findings: Vec<Finding>, key: fn(&Finding) -> Option<K>) -> Vec<Vec<Finding>> {
+pub(super) fn grouped<K: Hash + Eq>(findings: Vec<Finding>, key: fn(&Finding) -> Option<K>) -> Vec<Vec<Finding>> {
     let mut groups: Vec<Vec<Finding>> = Vec::new();
     let mut places: HashMap<K, usize> = HashMap::new();
     for finding in findings {

@@ -13,7 +13,7 @@ pub mod text;
 
 use serde_json::{Map, Value};
 
-pub use capped::CappedFindings;
+pub use capped::{CappedFindings, counts_only};
 pub use command::OwnCommand;
 pub use common_rules::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER};
 pub use failure::{COULD_NOT_RUN, Failure};

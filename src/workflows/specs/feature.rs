@@ -10,9 +10,12 @@ use super::task::TaskList;
 use crate::disk::archives::{is_named_as_copy, is_put_away};
 use crate::disk::reader::{Case, Reader};
 use crate::disk::{Files, Source};
-use crate::report::{Finding, Location};
+use crate::report::{Finding, Location, counts_only};
 use crate::text::markdown;
 use crate::workflow::{Context, Wanted};
+
+/// Once the features of a target have given this many findings, those of the later features are only counted.
+const MOST_FINDINGS: usize = 25_000;
 
 /// A feature is judged as soon as it is read, so that only its tasks stay in memory.
 pub struct Feature {
@@ -63,6 +66,33 @@ pub fn merge_conflict(source: &Source) -> Option<Finding> {
     markdown::conflict_line(source).map(|line| Finding::merge_conflict(Location::line(source, line)))
 }
 
+/// Neighbouring features. Findings are cut as runs are joined, so that they never all are in memory at once.
+#[derive(Default)]
+struct FeatureRun {
+    features: Vec<Feature>,
+    /// How many findings each had before any cut, so that the order of the joins does not matter.
+    found: Vec<usize>,
+}
+
+impl FeatureRun {
+    fn of(feature: Feature) -> Self {
+        Self { found: vec![feature.findings.len()], features: vec![feature] }
+    }
+
+    fn followed_by(mut self, later: Self) -> Self {
+        let mut total: usize = self.found.iter().sum();
+        for (mut feature, found) in later.features.into_iter().zip(later.found) {
+            if total >= MOST_FINDINGS {
+                feature.findings = counts_only(feature.findings);
+            }
+            total += found;
+            self.features.push(feature);
+            self.found.push(found);
+        }
+        self
+    }
+}
+
 pub struct Specs {
     /// Those that are not archived, in the order of their paths.
     pub features: Vec<Feature>,
@@ -85,7 +115,8 @@ impl Specs {
         let (archived, live): (Vec<_>, Vec<_>) = directories.into_iter().partition(|directory| directory.is_archived);
         // Handed out singly, so that no thread is left with a long run of them at the end.
         let live = live.into_par_iter().with_max_len(1);
-        let features = live.map(|directory| Feature::read(files, at, directory, read_feature)).collect();
+        let runs = live.map(|directory| FeatureRun::of(Feature::read(files, at, directory, read_feature)));
+        let features = runs.reduce(FeatureRun::default, FeatureRun::followed_by).features;
         let unreadable = reader.into_unreadable().into_iter();
         let unreadable: Vec<Finding> = unreadable.map(|file| Finding::unreadable(&file.path, &file.cause)).collect();
         (has_features || !unreadable.is_empty()).then_some(Self { features, archived, unreadable })

@@ -188,6 +188,18 @@ fn faults_past_a_thousand_in_a_file_are_counted_and_never_accepted() {
 }
 
 #[test]
+fn the_faults_of_later_features_are_only_counted_once_there_are_25_000() {
+    let sandbox = Sandbox::new();
+    let tasks: String = (1..=1005).map(|task| format!("- [x] {task}. a\n  - [ ] {task}.1 b\n")).collect();
+    for feature in 0..27 {
+        sandbox.write(&format!(".kiro/specs/{feature:02}/tasks.md"), &tasks);
+    }
+    let findings = capped_check(&sandbox).findings();
+    let left_out: Vec<u64> = findings.iter().filter_map(|finding| finding["left_out"].as_u64()).collect();
+    assert_eq!(left_out, [vec![5; 25], vec![1005; 2]].concat());
+}
+
+#[test]
 fn an_embedded_image_and_open_brackets_change_no_finding() {
     let sandbox = demos();
     let clean = sandbox.json("check").rules();
