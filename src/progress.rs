@@ -1,9 +1,5 @@
 //! Where a project stands, in words that fit every workflow.
 
-/// What every workflow's users write of work that will not be done. Some workflows know more words.
-pub const DROPPED_WORDS: &[&str] =
-    &["deferred", "skipped", "cancelled", "canceled", "superseded", "dropped", "abandoned"];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
     Todo,

@@ -1,6 +1,7 @@
 //! Words by which a text names a file without saying that it is there.
 
 use super::path;
+use crate::text::vocabulary::Meaning;
 use crate::text::words::{self, range_in};
 
 struct Vocabulary {
@@ -21,9 +22,8 @@ const GONE: Vocabulary = Vocabulary {
 const HEDGES: Vocabulary = Vocabulary {
     stems: &["replac", "consolidat", "supersed", "skip", "defer", "cancel", "optional", "reus"],
     phrases: &[
-        "move", "merged", "folded", "inline", "inlined", "instead", "deprecated", "obsolete", "postponed", "dropped",
-        "if", "or", "already", "covered", "n/a", "no new", "not needed", "not created", "not required",
-        "not applicable", "e.g", "example", "temporary", "untracked", "repo", "repository root", "note",
+        "move", "merged", "folded", "inline", "inlined", "instead", "if", "or", "already", "covered", "no new",
+        "not created", "e.g", "example", "temporary", "untracked", "repo", "repository root", "note",
     ],
     marks: &["→", "->", "=>", "~~", "如果", "或"],
 };
@@ -41,7 +41,8 @@ const DISOWNING: Vocabulary = Vocabulary {
 /// Whether an entry or a task leaves room for its file to be absent.
 pub fn is_hedged(text: &str) -> bool {
     let prose = prose_of(text);
-    GONE.is_in(&prose) || HEDGES.is_in(&prose)
+    let says_dropped = words::tails(&prose).any(|tail| matches!(Meaning::strip(tail), Some((Meaning::Dropped, _))));
+    says_dropped || GONE.is_in(&prose) || HEDGES.is_in(&prose)
 }
 
 /// Whether a label says that the files below it are not the item's own work.

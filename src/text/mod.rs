@@ -10,6 +10,5 @@ pub mod markdown;
 pub mod remark;
 pub mod table;
 pub mod unfinished;
-#[allow(dead_code)]
 pub mod vocabulary;
 pub mod words;

@@ -2,7 +2,7 @@
 //!
 //! A remark that is missed gives a false alarm, so a word is one unless it plainly belongs to the sentence.
 
-use super::words::{before, is_among, strip_any, strip_prefix, tails};
+use super::words::{before, is_among, strip_any, tails};
 
 /// What follows one of these is said of the item: `Export was dropped last week`.
 const LEAD_INS: &[&str] = &[
@@ -68,37 +68,31 @@ const SEQUELS: &[&str] = &[
     "upstream",
 ];
 
-/// Whether `text` has one of the phrases, in whole words, as a remark.
-pub fn says_in_remark(text: &str, phrases: &[&str]) -> bool {
-    has_remark(text, |tail| strip_any(tail, phrases))
-}
-
-/// Like [`says_in_remark`], but the last word may go on: `defer` finds `deferred`.
-pub fn says_stem_in_remark(text: &str, stems: &[&str]) -> bool {
-    has_remark(text, |tail| {
-        let ending = stems.iter().find_map(|stem| strip_prefix(tail, stem))?;
-        Some(ending.trim_start_matches(|c: char| c.is_ascii_alphabetic()))
-    })
-}
-
 /// Whether one of the phrases starts the text or follows punctuation, as in `Add export — removed`.
 pub fn says_set_off(text: &str, phrases: &[&str]) -> bool {
-    let mut found = tails(text).filter(|tail| strip_any(tail, phrases).is_some());
-    found.any(|tail| {
-        let lead = before(text, tail);
-        // `user-blocked` and `is_blocked` are one word each.
-        let is_joined = lead.strip_suffix(['-', '_']).is_some_and(|word| word.ends_with(char::is_alphanumeric));
-        !is_joined && !lead.trim_end().ends_with(|c: char| c.is_alphanumeric() || "`\"'/".contains(c))
-    })
+    tails(text).any(|tail| strip_any(tail, phrases).is_some() && is_set_off(before(text, tail)))
 }
 
-/// `strip` gives what follows the word that is sought, if a text starts with it.
-fn has_remark<'a>(text: &'a str, strip: impl Fn(&'a str) -> Option<&'a str>) -> bool {
+/// Whether the word after `lead` starts the text or follows punctuation.
+fn is_set_off(lead: &str) -> bool {
+    // `user-blocked` and `is_blocked` are one word each.
+    let is_joined = lead.strip_suffix(['-', '_']).is_some_and(|word| word.ends_with(char::is_alphanumeric));
+    !is_joined && !lead.trim_end().ends_with(|c: char| c.is_alphanumeric() || "`\"'/".contains(c))
+}
+
+/// Whether `phrase` is said of the word that `rest` starts with: `Closed beta`, but not `Closed on Friday`.
+pub fn describes_next_word(phrase: &str, rest: &str) -> bool {
+    let is_compound = rest.strip_prefix('-').is_some_and(|word| word.starts_with(char::is_alphabetic));
+    is_compound || first_plain_word(rest).is_some_and(|next| !is_among(next, SEQUELS) && !last_word_is_sequel(phrase))
+}
+
+/// Whether `text` has one of the phrases, in whole words, as a remark.
+pub fn says_in_remark(text: &str, phrases: &[&str]) -> bool {
     let mut enclosure = Enclosure::default();
     for tail in tails(text) {
-        let Some(rest) = strip(tail) else { continue };
+        let Some(rest) = strip_any(tail, phrases) else { continue };
         let lead = before(text, tail);
-        if is_negation(lead) {
+        if is_negation(lead) || is_in_list(lead, rest) {
             continue;
         }
         enclosure.read_up_to(text, lead.len());
@@ -113,6 +107,11 @@ fn has_remark<'a>(text: &'a str, strip: impl Fn(&'a str) -> Option<&'a str>) -> 
 fn is_negation(lead: &str) -> bool {
     let previous = lead.trim_end_matches([' ', '-', '*']).rsplit(|c: char| !c.is_alphanumeric()).next();
     previous.is_some_and(|word| is_among(word, &["not", "non", "never", "longer"]))
+}
+
+/// Whether the word between `lead` and `rest` is one of several things: `(required, optional, bound)`.
+fn is_in_list(lead: &str, rest: &str) -> bool {
+    lead.ends_with(", ") && rest.starts_with(',')
 }
 
 fn belongs_to_sentence(lead: &str, phrase: &str, rest: &str) -> bool {

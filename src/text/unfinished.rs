@@ -85,6 +85,11 @@ pub fn tells_of_work_left(text: &str) -> bool {
         return true;
     }
     for tail in tails(&prose) {
+        // Most words follow another and are not in capitals, so they cannot stand out and need no looking up.
+        let follows_word = before(&prose, tail).trim_end().ends_with(char::is_alphanumeric);
+        if follows_word && tail.bytes().take(2).any(|byte| byte.is_ascii_lowercase()) {
+            continue;
+        }
         if let Some((meaning, rest)) = Meaning::strip(tail)
             && meaning.is_owed()
             && stands_out(before(&prose, tail), before(tail, rest), rest)
@@ -98,7 +103,8 @@ pub fn tells_of_work_left(text: &str) -> bool {
 /// Whether a phrase is in capitals, opens a parenthesis, or stands apart from the words on both sides.
 fn stands_out(lead: &str, phrase: &str, rest: &str) -> bool {
     let is_joined = lead.strip_suffix(['-', '_', '/', '.']).is_some_and(|word| word.ends_with(char::is_alphanumeric));
-    if is_joined {
+    // `TODO-01` is a name.
+    if is_joined || rest.strip_prefix('-').is_some_and(words::starts_with_digit) {
         return false;
     }
     if !phrase.contains(char::is_lowercase) || lead.ends_with(['(', '（']) {
@@ -107,7 +113,7 @@ fn stands_out(lead: &str, phrase: &str, rest: &str) -> bool {
     let follows_word = lead.trim_end().ends_with(|c: char| c.is_alphanumeric() || ",\"'".contains(c));
     let next = rest.strip_prefix([' ', '-']).unwrap_or(rest);
     let precedes_word = words::starts_with_word(next) && strip_any(next, REASONS).is_none();
-    !follows_word && !precedes_word
+    !follows_word && (!precedes_word || phrase.eq_ignore_ascii_case("awaiting"))
 }
 
 /// The value of each label on the line that ends in one of `labels`. It is empty where the label stands alone.

@@ -43,7 +43,14 @@ const DROPPED: &[&str] = &[
     "n/a", "not applicable", "not needed", "no longer needed",
 ];
 /// These are as often part of an item's own sentence: `Check that old files are removed`.
-const DROPPED_IF_SET_OFF: &[&str] = &["removed", "deprecated", "withdrawn", "moved to", "not required"];
+const DROPPED_IF_SET_OFF: &[&str] = &["removed", "deprecated", "withdrawn", "moved to", "defer to", "not required"];
+/// These are everyday words too, so in the middle of a sentence they are no status: `Tests for the closed beta`.
+#[rustfmt::skip]
+const EVERYDAY: &[&str] = &[
+    "closed", "resolved", "fixed", "delivered", "deployed", "released", "to do", "open", "backlog", "queued", "started",
+    "ongoing", "doing", "active", "waiting", "awaiting", "stuck", "failed", "obsolete", "n/a", "not applicable",
+    "not needed", "no longer needed",
+];
 
 const COMMON: &[(Meaning, &[&str])] = &[
     (Meaning::Done, DONE),
@@ -67,6 +74,7 @@ const BETWEEN: &[&str] =
 #[rustfmt::skip]
 const RESERVATIONS: &[&str] = &[
     "except", "but", "apart from", "pending", "awaits", "ready for", "with gaps", "not started", "todo", "failing",
+    "not yet", "not tested", "untested", "unverified", "remaining", "outstanding", "rolled back",
 ];
 
 const OPTIONAL: &[&str] = &["optional", "opcional"];
@@ -172,13 +180,13 @@ impl<'a, S: Copy> WrittenStatus<'a, S> {
 }
 
 /// A status that is struck out is what the status was: `~~Open~~ Done`.
-fn after_strike(written: &str) -> &str {
+pub fn after_strike(written: &str) -> &str {
     let mut current = written;
     while let Some((lead, rest)) = current.split_once("~~") {
-        if !skip_symbols(lead).is_empty() {
-            break;
+        match rest.split_once("~~") {
+            Some((_, after)) if skip_symbols(lead).is_empty() => current = after,
+            _ => break,
         }
-        current = rest.split_once("~~").map_or("", |(_, after)| after);
     }
     current
 }
@@ -227,6 +235,11 @@ pub fn has_reservation(remark: &str) -> bool {
     false
 }
 
+/// Whether `text` starts with a status word that is an everyday word too.
+pub fn starts_with_everyday_word(text: &str) -> bool {
+    strip_any(text, EVERYDAY).is_some() || strip_any(text, DROPPED_IF_SET_OFF).is_some()
+}
+
 /// Strips a done word that is negated or partial: `not completed`, `almost done`, `50% complete`, `1/3 plans done`.
 pub fn strip_short_of_done(text: &str) -> Option<(Meaning, &str)> {
     let (meaning, rest) = match strip_any(text, QUALIFIERS) {
@@ -243,7 +256,7 @@ pub fn strip_short_of_done(text: &str) -> Option<(Meaning, &str)> {
 }
 
 /// Strips `50%`, `1/3` or `1 of 3`, if that is less than the whole.
-fn strip_share(text: &str) -> Option<(Meaning, &str)> {
+pub fn strip_share(text: &str) -> Option<(Meaning, &str)> {
     let (part, rest) = words::number(text)?;
     let rest = rest.strip_prefix('.').and_then(words::number).map_or(rest, |(_, rest)| rest).trim_start();
     let (whole, rest) = match rest.strip_prefix('%') {
@@ -329,6 +342,7 @@ mod tests {
             assert_eq!(Waiver::of(text), Some(Waiver::Dropped), "{text}");
         }
         assert_eq!(Waiver::of("Cache (optional)"), Some(Waiver::Optional));
+        assert_eq!(Waiver::of("Store each input (required, optional, bound)"), None);
         for text in ["Refund cancelled orders", "Old files are removed", "A (not optional)", "A (blocked, skipped)"] {
             assert_eq!(Waiver::of(text), None, "{text}");
         }

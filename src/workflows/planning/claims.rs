@@ -9,15 +9,15 @@ use super::model::directory::Directory;
 use super::model::document::{Document, Role};
 use super::model::plan_file::{Kind, split_kind};
 use super::model::profile::Mode;
+use super::model::status::Outcome;
 use crate::claims::{Finished, Item, Text};
 use crate::disk::reader::Reader;
 use crate::disk::{Entry, Files};
-use crate::text::words::{skip_symbols, starts_with_digit, strip_phrase, strip_prefix, strip_suffix};
+use crate::text::words::{starts_with_digit, strip_phrase, strip_prefix, strip_suffix};
 
 const KEYS: &[&str] =
     &["key-files", "key-files.created", "key-files.modified", "key_files", "key_files.created", "key_files.modified"];
 const SECTIONS: &[&str] = &["files created", "files modified", "files changed"];
-const FINISHED: &[&str] = &["complete", "done", "pass", "success", "verified", "shipped"];
 /// `milestones/v1.0/phases/completed/01-store/plans` is the deepest that summaries lie.
 const MAX_DEPTH: usize = 6;
 
@@ -89,7 +89,7 @@ impl Search<'_> {
             )),
         };
         let status = document.declared_status().filter(|status| !matches!(&*status.value, "" | "~" | "null"));
-        let is_finished = status.is_none_or(|status| starts_with_any(skip_symbols(&status.value), FINISHED));
+        let is_finished = status.is_none_or(|status| Outcome::of(&status.value) == Outcome::Succeeded);
         let text = Text::Lists { keys: KEYS, is_section };
         is_finished.then_some(Item { text, ..item })
     }

@@ -3,6 +3,7 @@ mod every_workflow;
 mod quoting;
 mod roadmap;
 mod state;
+mod unfinished;
 #[cfg(unix)]
 mod writing;
 

@@ -171,10 +171,10 @@ fn a_pass_or_a_summary_with_a_reservation_ticks_nothing() {
 }
 
 #[test]
-fn an_empty_box_for_an_unwritten_plan_counts_if_the_list_is_kept_up() {
+fn an_empty_box_for_an_unwritten_plan_holds_the_tick() {
     let listed = |mark| format!("{ROADMAP}\n### Phase 2: Import\n\n- [{mark}] 02-01-PLAN.md\n- [ ] 02-02-PLAN.md\n");
     leave(&moved_on(&listed('x')), "roadmap_behind_disk");
-    mend(&moved_on(&listed(' ')), "roadmap_behind_disk");
+    leave(&moved_on(&listed(' ')), "roadmap_behind_disk");
 }
 
 #[test]

@@ -133,10 +133,6 @@ const OBSTACLES: &[(&str, &[u8])] = &[
     ("VERIFICATION-2.md", b"---\nstatus: failed\n---\n"),
     ("SCHEMA-VERIFICATION.md", b"---\nstatus: gaps_found\n---\n"),
     ("UAT.md", b"---\nstatus: diagnosed\n---\nseverity: blocker\n"),
-];
-
-/// Summaries that keep a phase open until its verification has passed.
-const DOUBTS: &[(&str, &[u8])] = &[
     ("01-SUMMARY.md", b"---\nstatus: partial\n---\n"),
     ("01-SUMMARY.md", b"---\nstatus: checkpoint\n---\n"),
     ("01-SUMMARY.md", b"---\nstatus: 80% complete\n---\n"),
@@ -167,7 +163,7 @@ proptest! {
 
     #[test]
     fn fix_ticks_just_the_phases_that_nothing_keeps_open(
-        phases in prop::collection::vec((any::<bool>(), prop::option::weighted(0.7, select([OBSTACLES, DOUBTS].concat()))), 1..6),
+        phases in prop::collection::vec((any::<bool>(), prop::option::weighted(0.7, select(OBSTACLES))), 1..6),
     ) {
         let project = Project::bare();
         let (mut roadmap, mut expected) = (String::new(), String::new());
@@ -180,7 +176,7 @@ proptest! {
             if let Some((name, content)) = file {
                 project.file(&format!("phases/{stem}-{name}"), content);
             }
-            let is_finished = file.is_none_or(|file| *has_passed && DOUBTS.contains(&file));
+            let is_finished = file.is_none();
             roadmap += &format!("- [ ] Phase {number}: Part\n");
             expected += &format!("- [{}] Phase {number}: Part\n", if is_finished { 'x' } else { ' ' });
         }

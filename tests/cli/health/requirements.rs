@@ -68,7 +68,9 @@ fn a_word_of_the_requirement_itself_is_no_excuse() {
     let row = "| ORD-01 | Phase 1 | Complete |";
     with_requirements("- [ ] **ORD-01**: User can cancel an order", row).finds(&[CONFLICT]);
     with_requirements("- [ ] **ORD-01**: User can cancel an order - cancelled", row).finds(&[]);
-    for text in ["Export deferred post-MVP", "SSO blocked upstream", "Export partially implemented"] {
+    with_requirements("- [ ] **ORD-01**: SSO blocked upstream", row).finds(&[CONFLICT]);
+    with_requirements("- [ ] **ORD-01**: SSO blocked upstream", "| ORD-01 | Phase 1 | Pending |").finds(&[]);
+    for text in ["Export deferred post-MVP", "Export partially implemented"] {
         with_requirements(&format!("- [ ] **ORD-01**: {text}"), row).finds(&[]);
     }
 }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::loose_ends::{self, lines_with_traces};
 use crate::disk::Source;
 use crate::text::labels::{self, Labelled};
 use crate::text::markdown::{Block, Markdown};
@@ -28,15 +29,17 @@ pub struct Body {
     /// Some line gives the severity `blocker`.
     pub has_blocker: bool,
     pub has_failed_self_check: bool,
+    /// Something besides its `Status` lines says, or may say, that work is left.
+    pub has_loose_end: bool,
 }
 
 impl Body {
     /// `start` is where the frontmatter ends.
     pub fn read(source: &Source, start: usize) -> Self {
         let text = source.text();
-        let mut body = Self::default();
+        let mut body = Self { has_loose_end: loose_ends::are_in(source, start), ..Self::default() };
         let mut end = None;
-        for line in lines_with_traces(text) {
+        for line in lines_with_traces(text, &TRACES) {
             body.has_blocker |= names_blocker(line);
             body.has_failed_self_check |= line.contains(FAILED_SELF_CHECK);
             let place = words::range_in(text, line);
@@ -55,17 +58,6 @@ impl Body {
         }
         body
     }
-}
-
-fn lines_with_traces(text: &str) -> Vec<&str> {
-    let (mut lines, mut rest) = (Vec::new(), text);
-    while let Some(trace) = TRACES.find(rest) {
-        let start = rest[..trace.start()].rfind('\n').map_or(0, |newline| newline + 1);
-        let line = rest[start..].lines().next().unwrap_or_default();
-        lines.push(line);
-        rest = &rest[start + line.len()..];
-    }
-    lines
 }
 
 fn statuses(markdown: &Markdown) -> Vec<String> {

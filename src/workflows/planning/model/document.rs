@@ -111,7 +111,7 @@ impl Document {
     }
 
     /// The value on a key's own line. Every file is asked for a few of these, so the block is not parsed for them.
-    fn declared(&self, key: &str) -> Option<Spanned<String>> {
+    pub(super) fn declared(&self, key: &str) -> Option<Spanned<String>> {
         let text = self.head.as_ref()?.text();
         let after_key = |line| words::strip_prefix(str::trim_start_matches(line, QUOTES), key);
         let mut lines = text[self.yaml.clone()].lines().filter_map(after_key);

@@ -179,6 +179,7 @@ impl<'a> TopLevel<'a> {
             requirements: self.source(requirements::FILE_NAME).map(|source| Arc::new(Requirements::parse(source))),
             handoff: self.handoff(),
             audit: Audit::latest(&self.sources),
+            roadmap_notes: Default::default(),
             unread_ids: id_convention.filter(|_| profile.flavor == Flavor::Gsd),
             directories: self.directories,
             listing: self.listing,

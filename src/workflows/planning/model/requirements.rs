@@ -8,24 +8,22 @@ use super::id::PhaseId;
 use crate::disk::Source;
 use crate::text::item::Item;
 use crate::text::markdown::{Block, Markdown, Unclosed};
-use crate::text::remark::says_stem_in_remark;
+use crate::text::remark::says_in_remark;
 use crate::text::table::{Row, tables_across_blank_lines};
+use crate::text::vocabulary::{Meaning, OwnStage, Waiver, WrittenStatus, says_blocked};
 use crate::text::words;
 
 pub const FILE_NAME: &str = "REQUIREMENTS.md";
 
-const DONE_WORDS: &[&str] = &["complete", "done", "verified", "shipped", "satisfied", "validated"];
-const OPEN_WORDS: &[&str] = &["pending", "not started", "planned"];
-/// Parts of the words that say why a box stays empty.
-const EXCUSES: &[&str] = &["defer", "descop", "moved to", "supersed", "partially", "out of scope", "~~"];
-/// These are as often part of the requirement itself, as in `User can cancel an order`.
-const EXCUSES_IN_REMARK: &[&str] = &["dropped", "removed", "cancel", "partial", "blocked"];
+const OWN_STAGES: &[OwnStage<()>] = &[((), Meaning::Done, &["satisfied", "validated"])];
 
 #[derive(Debug)]
 pub struct Requirements {
     pub source: Arc<Source>,
     /// In the table's order. One whose status is in doubt, or is explained, is left out.
     pub listed: Vec<Requirement>,
+    /// The phases of each requirement that is neither met nor waived, be it listed or not.
+    pub owed: Vec<Vec<PhaseId>>,
     pub unclosed: Option<Unclosed>,
 }
 
@@ -45,13 +43,16 @@ pub struct Requirement {
 pub struct Checkbox {
     pub is_ticked: bool,
     pub span: Range<usize>,
-    is_excused: bool,
+    is_waived: bool,
+    is_partly_met: bool,
+    is_blocked: bool,
 }
 
 struct Mapping<'a> {
     id: &'a str,
     /// `None` if it is neither done nor open.
     is_done: Option<bool>,
+    meaning: Meaning,
     status: Range<usize>,
     phases: Option<Vec<PhaseId>>,
 }
@@ -65,13 +66,30 @@ impl Requirements {
             rows_by_id.entry(mapping.id).or_default().push(mapping);
         }
         let mut listed = Vec::new();
+        let mut owed = Vec::new();
         for mapping in &mappings {
             if let Some(rows) = rows_by_id.remove(mapping.id) {
-                listed.extend(Requirement::of(&rows, boxes.get(mapping.id).map_or(&[], Vec::as_slice)));
+                let own_boxes = boxes.get(mapping.id).map_or(&[][..], Vec::as_slice);
+                listed.extend(Requirement::of(&rows, own_boxes));
+                if rows.iter().any(|row| row.is_owed(own_boxes)) {
+                    owed.push(rows.iter().filter_map(|row| row.phases.clone()).flatten().collect());
+                }
             }
         }
         let unclosed = markdown.unclosed();
-        Self { source, listed, unclosed }
+        Self { source, listed, owed, unclosed }
+    }
+}
+
+impl Mapping<'_> {
+    /// A plain `Pending` beside a tick only lags, as does a plain empty box beside `Complete`.
+    fn is_owed(&self, boxes: &[Checkbox]) -> bool {
+        match self.meaning {
+            Meaning::Dropped => false,
+            Meaning::Done => boxes.iter().any(|own| !own.is_ticked && (own.is_blocked || own.is_partly_met)),
+            _ if boxes.iter().any(|own| own.is_waived) => false,
+            _ => self.is_done.is_none() || !boxes.iter().any(|own| own.is_ticked),
+        }
     }
 }
 
@@ -85,7 +103,11 @@ impl Requirement {
     fn of(rows: &[&Mapping], boxes: &[Checkbox]) -> Option<Self> {
         let first = rows.first()?;
         let is_in_doubt = boxes.len() > 1 || rows.iter().any(|row| row.is_done != first.is_done);
-        if is_in_doubt || boxes.iter().any(|checkbox| checkbox.is_excused && !checkbox.is_ticked) {
+        // That it is blocked explains an open row, and contradicts a done one.
+        let is_explained = |checkbox: &Checkbox| {
+            checkbox.is_waived || checkbox.is_partly_met || (checkbox.is_blocked && first.is_done == Some(false))
+        };
+        if is_in_doubt || boxes.iter().any(|checkbox| !checkbox.is_ticked && is_explained(checkbox)) {
             return None;
         }
         let phases: Option<Vec<_>> = rows.iter().map(|row| row.phases.clone()).collect();
@@ -110,15 +132,17 @@ fn checkboxes<'a>(markdown: &'a Markdown) -> HashMap<&'a str, Vec<Checkbox>> {
         while let Some(wrapped) = lines.next_if(|next| next.block == Block::Text && Item::parse(*next).is_none()) {
             text += &format!(" {}", wrapped.text.trim());
         }
-        let is_excused = is_excused(&text);
-        boxes.entry(id).or_default().push(Checkbox { is_ticked: item.is_ticked(), span, is_excused });
+        let is_ticked = item.is_ticked();
+        let reason = if is_ticked { "" } else { &text };
+        boxes.entry(id).or_default().push(Checkbox {
+            is_ticked,
+            span,
+            is_waived: reason.contains("~~") || Waiver::of(reason).is_some() || says_in_remark(reason, &["moved to"]),
+            is_partly_met: says_in_remark(reason, &["partial"]) || words::says(reason, &["partially"]),
+            is_blocked: says_blocked(reason) || says_in_remark(reason, &["blocked"]),
+        });
     }
     boxes
-}
-
-fn is_excused(text: &str) -> bool {
-    let lower = text.to_lowercase();
-    EXCUSES.iter().any(|excuse| lower.contains(excuse)) || says_stem_in_remark(text, EXCUSES_IN_REMARK)
 }
 
 /// Any other mark is the writer's own, and may mean anything.
@@ -143,9 +167,17 @@ fn mapping<'a>(row: &Row<'a>, phase_column: usize, status_column: usize) -> Opti
     let first = without_markup(row.cell(0));
     let id = leading_id(first).filter(|id| *id == first)?;
     let status = row.cell(status_column);
+    let written = WrittenStatus::read_with(status, OWN_STAGES);
+    let is_done = match written.meaning {
+        Meaning::Done => Some(true),
+        Meaning::NotStarted if written.is_bare => Some(false),
+        _ => None,
+    };
+    let is_waived = written.meaning != Meaning::Done && Waiver::of(status).is_some();
     Some(Mapping {
         id,
-        is_done: is_done(status),
+        is_done,
+        meaning: if is_waived { Meaning::Dropped } else { written.meaning },
         status: row.line.range_of(status),
         phases: phases(row.cell(phase_column)),
     })
@@ -166,20 +198,6 @@ fn leading_id(text: &str) -> Option<&str> {
     };
     // It is numbered as a phase is: `2`, `2b` or `2.1`.
     (prefix.split('-').all(is_capitals) && PhaseId::parse(number).is_some()).then_some(id)
-}
-
-fn is_done(status: &str) -> Option<bool> {
-    let unboxed = words::strip_prefix(without_markup(status), "x]").unwrap_or(status);
-    let text = words::skip_symbols(unboxed);
-    if status.contains("~~") {
-        None
-    } else if text.is_empty() {
-        status.contains(['✅', '✓', '✔']).then_some(true)
-    } else if DONE_WORDS.iter().any(|word| words::strip_prefix(text, word).is_some()) {
-        Some(true)
-    } else {
-        words::skip_symbols(words::strip_any(text, OPEN_WORDS)?).is_empty().then_some(false)
-    }
 }
 
 /// The numbers of `Phase 1, Phase 2 (gaps)` or `Phases 1 & 2: Name`. A range, or any other word, gives none.

@@ -3,6 +3,8 @@
 use std::fmt;
 
 use super::id::PhaseId;
+use crate::text::remark::describes_next_word;
+use crate::text::vocabulary::{self, Meaning, OwnStage, WrittenStatus, strip_short_of_done};
 use crate::text::words;
 
 /// In the order of progress. Where one phase has several, the last wins.
@@ -11,6 +13,7 @@ pub enum Progress {
     Unstarted,
     Planned,
     Active,
+    Blocked,
     Built,
     Done,
     Dropped,
@@ -28,50 +31,22 @@ const CHECK_PENDING: &[&str] = &[
     "pending human verification",
     "pending manual verification",
 ];
-const DONE: &[&str] = &["complete", "completed", "done", "verified", "shipped", "archived"];
-/// Each of these takes back a done word that follows it.
-const QUALIFIERS: &[&str] = &[
-    "not",
-    "never",
-    "isn't",
-    "isn’t",
-    "almost",
-    "near",
-    "nearly",
-    "close to",
-    "substantially",
-    "mostly",
-    "largely",
-    "partly",
-    "partially",
-    "half",
-    "being",
-    "cannot be",
-    "to be",
-    "yet to be",
-    "will be",
-];
-/// What may stand between the two, as in `not yet fully done` and `2 of 3 plans done`.
-const BETWEEN: &[&str] =
-    &["yet", "fully", "quite", "been", "all", "marked", "as", "plan", "plans", "tasks", "phases", "waves"];
 
-/// Where two phrases start with one word, the longer comes first.
-const PHRASES: &[(Progress, &[&str])] = &[
+/// The stages of a phase that only these workflows name. They come before the common words.
+const OWN_STAGES: &[(Progress, &[&str])] = &[
     (Progress::Built, UNVERIFIED),
-    (Progress::Unstarted, &["not started", "not yet started", "not planned", "not yet planned", "ready to plan"]),
-    (Progress::Unstarted, &["pending", "discussed", "discussing", "tbd"]),
+    (Progress::Unstarted, &["not planned", "not yet planned", "ready to plan", "discussed", "discussing"]),
     (Progress::Planned, &["planning", "planned", "ready to execute"]),
-    (Progress::Active, &["in progress", "building", "executing", "partial", "partially", "needs fixes", "paused"]),
+    (Progress::Active, &["building", "executing", "needs fixes", "paused"]),
     (Progress::Planned, &["not executed", "not yet executed", "not built", "not yet built"]),
-    (Progress::Active, &["incomplete", "unfinished"]),
-    (Progress::Built, &["built", "executed", "reviewing", "verifying"]),
-    (Progress::Done, DONE),
-    (Progress::Dropped, crate::progress::DROPPED_WORDS),
+    (Progress::Built, &["built", "executed", "reviewing", "in review", "verifying"]),
+    (Progress::Done, &["archived"]),
 ];
 
 impl Progress {
     /// The progress of the earliest status word, so `Planning complete` is planned; with no word, that of a mark.
     pub fn of(text: &str) -> Option<Self> {
+        let text = vocabulary::after_strike(text);
         let closing_gaps = || words::says(text, &["gap closure"]).then_some(Self::Active);
         match Self::first_word(text)
             .map(|(progress, _)| progress)
@@ -87,16 +62,39 @@ impl Progress {
 
     /// The earliest status word, as it is spelled.
     pub fn first_word(text: &str) -> Option<(Self, &str)> {
-        phrase_starts(text)
-            .find_map(|tail| Self::strip(tail).map(|(progress, rest)| (progress, words::before(tail, rest))))
+        let start = words::skip_symbols(text);
+        for tail in phrase_starts(text) {
+            let Some((progress, rest)) = Self::strip(tail) else { continue };
+            if tail.len() == start.len() || progress == Self::Built || !vocabulary::starts_with_everyday_word(tail) {
+                return Some((progress, words::before(tail, rest)));
+            }
+        }
+        None
     }
 
     /// The progress of the status word that `text` starts with, and the rest.
     pub fn strip(text: &str) -> Option<(Self, &str)> {
-        PHRASES
-            .iter()
-            .find_map(|(progress, phrases)| Some((*progress, words::strip_any(text, phrases)?)))
-            .or_else(|| strip_short_of_done(text))
+        for (progress, phrases) in OWN_STAGES {
+            if let Some(rest) = words::strip_any(text, phrases) {
+                return Some((*progress, rest));
+            }
+        }
+        let (meaning, rest) = Meaning::strip(text)?;
+        if vocabulary::starts_with_everyday_word(text) && describes_next_word(words::before(text, rest), rest) {
+            return None;
+        }
+        Some((Self::meant_by(meaning)?, rest))
+    }
+
+    fn meant_by(meaning: Meaning) -> Option<Self> {
+        match meaning {
+            Meaning::NotStarted => Some(Self::Unstarted),
+            Meaning::UnderWay => Some(Self::Active),
+            Meaning::Blocked => Some(Self::Blocked),
+            Meaning::Done => Some(Self::Done),
+            Meaning::Dropped => Some(Self::Dropped),
+            Meaning::Unknown => None,
+        }
     }
 
     /// The progress of a text that is one status word or mark, and says nothing else.
@@ -117,11 +115,7 @@ impl Progress {
     }
 
     pub fn of_mark(mark: char) -> Option<Self> {
-        match mark {
-            '✅' | '✓' | '✔' => Some(Self::Done),
-            '🚧' | '🔄' => Some(Self::Active),
-            _ => None,
-        }
+        Self::meant_by(Meaning::of_mark(mark)?)
     }
 
     /// The progress of the checkbox that `text` starts with, and the rest.
@@ -143,6 +137,7 @@ impl Progress {
             Self::Unstarted => "unstarted",
             Self::Planned => "planned",
             Self::Active => "active",
+            Self::Blocked => "blocked",
             Self::Built => "built",
             Self::Done => "done",
             Self::Dropped => "dropped",
@@ -181,36 +176,48 @@ fn awaits_check(text: &str) -> bool {
 fn closes_only_a_wave(text: &str) -> bool {
     let number =
         words::strip_phrase(words::skip_symbols(text), "wave").and_then(|rest| words::number(rest.trim_start()));
-    let rest = number.and_then(|(_, rest)| words::strip_any(words::skip_symbols(rest), DONE));
-    rest.is_some_and(|rest| !words::says(rest, DONE))
-}
-
-/// A done word that is negated or partial: `not completed`, `almost done`, `50% complete`, `1/3 plans done`.
-fn strip_short_of_done(text: &str) -> Option<(Progress, &str)> {
-    let (progress, rest) =
-        words::strip_any(text, QUALIFIERS).map(|rest| (Progress::Active, rest)).or(strip_share(text))?;
-    let is_gap = |c: char| c.is_whitespace() || "*_-".contains(c);
-    let mut rest = rest.trim_start_matches(is_gap);
-    while let Some(after) = words::strip_any(rest, BETWEEN) {
-        rest = after.trim_start_matches(is_gap);
+    match number.and_then(|(_, rest)| Progress::strip(words::skip_symbols(rest))) {
+        Some((Progress::Done, rest)) => !says_done(rest),
+        _ => false,
     }
-    Some((progress, words::strip_any(rest, DONE).or_else(|| words::strip_any(rest, &["finished", "passed"]))?))
 }
 
-/// `50%`, `1/3` or `1 of 3`, if that is less than the whole.
-fn strip_share(text: &str) -> Option<(Progress, &str)> {
-    let (part, rest) = words::number(text)?;
-    let rest = rest.strip_prefix('.').and_then(words::number).map_or(rest, |(_, rest)| rest).trim_start();
-    let (whole, rest) = match rest.strip_prefix('%') {
-        Some(rest) => (100, rest),
-        None => words::number(rest.strip_prefix('/').or_else(|| words::strip_phrase(rest, "of"))?.trim_start())?,
-    };
-    (part < whole).then_some((if part == 0 { Progress::Unstarted } else { Progress::Active }, rest))
+/// Whether a done word stands anywhere in the text.
+pub fn says_done(text: &str) -> bool {
+    let mut tails = words::tails(text).filter(|tail| !vocabulary::starts_with_everyday_word(tail));
+    tails.any(|tail| matches!(Progress::strip(tail), Some((Progress::Done, _))))
 }
 
 /// Whether the text has a done word, and takes it back.
 pub fn falls_short(text: &str) -> bool {
     phrase_starts(text).any(|tail| strip_short_of_done(tail).is_some())
+}
+
+/// Whether it names only a stage that every phase passes through, so that nothing is lost with it: `Planning complete`,
+/// `In progress (1/2 plans)`. `Reopened`, `Partial` and `Pending phase 3` are someone's judgement.
+pub fn is_passing_stage(text: &str) -> bool {
+    const AT_WORK: &[&str] = &["in progress", "wip", "building", "executing", "active", "started", "ongoing"];
+    const FILLER: &[&str] = &["gap closure", "plan", "plans", "phase", "wave", "of", "in"];
+    /// A greater number is part of a date.
+    const MOST_PLANS: u64 = 99;
+    let has_warning = text.contains(['#', '?', '!', '⚠', '~'])
+        || text.chars().any(|mark| Progress::of_mark(mark) == Some(Progress::Blocked));
+    if has_warning || words::says(text, UNVERIFIED) || PhaseId::mentions(text).next().is_some() {
+        return false;
+    }
+    let mut rest = words::skip_symbols(text);
+    while !rest.is_empty() {
+        let after = match (Progress::strip(rest), words::number(rest)) {
+            (_, Some((count, after))) if count <= MOST_PLANS => Some(after),
+            (Some((Progress::Blocked | Progress::Dropped, _)), _) => None,
+            (Some((Progress::Active, _)), _) => words::strip_any(rest, AT_WORK),
+            (Some((_, after)), _) => Some(after),
+            (None, _) => words::strip_any(rest, FILLER),
+        };
+        let Some(after) = after else { return false };
+        rest = words::skip_symbols(after);
+    }
+    true
 }
 
 /// How a plan or a verification ended, by its own status.
@@ -225,36 +232,46 @@ pub enum Outcome {
     Unknown,
 }
 
+/// The endings that only these workflows name, or tell apart.
+const OWN_OUTCOMES: &[OwnStage<Outcome>] = &[
+    (Outcome::Succeeded, Meaning::Done, &["pass", "passed", "approved", "success", "successful", "archived"]),
+    (Outcome::Gaps, Meaning::UnderWay, &["gaps"]),
+    (Outcome::Stopped, Meaning::Blocked, &["blocked", "halted", "failed", "fail"]),
+    (Outcome::Open, Meaning::Blocked, &["aborted", "stopped", "interrupted"]),
+];
+
 impl Outcome {
-    pub fn of(status: &str) -> Self {
-        const SUCCESS: &[&str] = &["pass", "passed", "approved", "success", "successful", "resolved", "finished"];
-        const WAITING: &[&str] =
-            &["awaiting", "awaits", "waiting", "pending", "needed", "needs", "required", "ready for"];
-        /// Each takes back a pass or a done word, wherever it stands: `passed_with_gaps`, `Complete (task 3 blocked)`.
-        const RESERVATIONS: &[&str] = &["with gaps", "partial", "partially", "incomplete", "blocked"];
-        let status = words::skip_symbols(status);
-        let starts_with = |phrases| words::strip_any(status, phrases).is_some();
-        let progress = Progress::first_word(status).map(|(progress, _)| progress);
-        if starts_with(&["blocked", "halted", "failed", "fail"]) {
-            Self::Stopped
-        } else if starts_with(&["gaps"]) {
-            Self::Gaps
-        } else if starts_with(&["aborted", "stopped", "interrupted", "on hold"])
-            || words::says(status, WAITING)
-            || words::says(status, RESERVATIONS)
-            || falls_short(status)
-        {
-            Self::Open
-        } else if starts_with(SUCCESS) || starts_with(DONE) {
-            Self::Succeeded
-        } else if words::says(status, &["checkpoint", "testing", "diagnosed"])
-            || progress.is_some_and(|progress| progress < Progress::Built)
-        {
-            Self::Open
-        } else if progress == Some(Progress::Done) {
-            Self::Succeeded
-        } else {
-            Self::Unknown
+    pub fn of(written: &str) -> Self {
+        let status = WrittenStatus::read_with(written, OWN_OUTCOMES);
+        let current = vocabulary::after_strike(written);
+        if let Some(outcome) = status.stage.filter(|outcome| *outcome != Self::Succeeded) {
+            return outcome;
+        }
+        // A verification that awaits a person says `human_needed`.
+        let awaits_someone = words::says(current, &["needed", "needs", "required"]);
+        if status.meaning.is_owed() || awaits_someone || vocabulary::has_reservation(current) || falls_short(current) {
+            return Self::Open;
+        }
+        if status.meaning == Meaning::Done {
+            return Self::Succeeded;
+        }
+        if words::says(current, &["checkpoint", "testing", "diagnosed"]) {
+            return Self::Open;
+        }
+        match Progress::first_word(current) {
+            Some((progress, _)) if progress < Progress::Built => Self::Open,
+            Some((Progress::Done, word)) if names_all_the_work(words::before(current, word)) => Self::Succeeded,
+            _ => Self::Unknown,
         }
     }
+}
+
+/// `All 3 tasks`, `3/3` or `Plan 2`, but not `Task 1` or `Backend`, which are a part of it.
+fn names_all_the_work(subject: &str) -> bool {
+    const WHOLE: &[&str] = &["all", "plan", "phase", "execution", "fully", "successfully", "of"];
+    let is_whole = words::says(subject, WHOLE) || subject.contains(['/', '%']);
+    let is_understood = |tail| {
+        words::starts_with_digit(tail) || words::strip_any(tail, WHOLE).or(words::strip_phrase(tail, "tasks")).is_some()
+    };
+    is_whole && words::tails(subject).all(is_understood)
 }

@@ -92,7 +92,8 @@ fn counts_as_done(tree: &Tree, phase: &Phase) -> bool {
     if phase.is_done() {
         return phase.work.unsummarised().next().is_none() && tree.objection_to(phase).is_none();
     }
-    phase.is_finished() && (tree.is_behind_state(&phase.id) || phase.has_passed_verification())
+    let is_left_behind = tree.is_behind_state(&phase.id) || phase.has_passed_verification();
+    phase.is_finished() && is_left_behind && tree.doubt_about(phase).is_none()
 }
 
 /// The value, if all are the same.

@@ -1,7 +1,7 @@
 //! One STATE.md, one ROADMAP.md and their phases: the root of `.planning/`, or a workstream.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::archive::Archive;
 use super::audit::Audit;
@@ -16,6 +16,7 @@ use super::phase_index::PhaseIndex;
 use super::profile::Profile;
 use super::requirements::Requirements;
 use super::roadmap::{Entry, Roadmap};
+use super::roadmap_notes::RoadmapNotes;
 use super::share::Share;
 use super::state::{Standing, State};
 use super::status::Progress;
@@ -48,6 +49,8 @@ pub struct Tree {
     /// In id order, with the backlog.
     pub phases: Vec<Phase>,
     pub standing: Standing,
+    /// Read only once some phase might be ticked.
+    pub(super) roadmap_notes: OnceLock<RoadmapNotes>,
 }
 
 impl Tree {

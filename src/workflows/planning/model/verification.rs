@@ -22,6 +22,8 @@ pub struct Reports<'a> {
     pub verdict: Option<&'a Document>,
     /// Those on one topic, such as `03-SCHEMA-VERIFICATION.md`.
     pub side: Vec<&'a Document>,
+    /// Those on the whole phase that are not known to be older than the verdict, and the verdict itself.
+    pub standing: Vec<&'a Document>,
 }
 
 impl<'a> Reports<'a> {
@@ -42,9 +44,12 @@ impl<'a> Reports<'a> {
         // A checkout keeps no file times.
         let all_dated = own.len() > 1 && own.iter().all(|(_, report)| date(report).is_some());
         let latest = own
-            .into_iter()
+            .iter()
+            .copied()
             .max_by_key(|(round, report)| (all_dated.then(|| date(report)), *round, Reverse(&report.name)));
-        Self { verdict: latest.map(|(_, report)| report), side }
+        own.retain(|report| !latest.is_some_and(|latest| is_known_to_precede(*report, latest)));
+        let standing = own.into_iter().map(|(_, report)| report).collect();
+        Self { verdict: latest.map(|(_, report)| report), side, standing }
     }
 
     pub fn has_passed(&self) -> bool {
@@ -59,6 +64,21 @@ impl<'a> Reports<'a> {
             || status.value.eq_ignore_ascii_case("partial");
         falls_short.then_some(Gaps { report, status, is_blocker: false })
     }
+}
+
+/// Goes by the dates as far as both give them, and then by the rounds.
+fn is_known_to_precede((round, report): (u64, &Document), (later_round, later): (u64, &Document)) -> bool {
+    if std::ptr::eq(report, later) {
+        return false;
+    }
+    let is_iso = |date: &&str| words::starts_with_shape(date.as_bytes(), b"0000-00-00");
+    if let (Some(one), Some(other)) = (date(report).filter(is_iso), date(later).filter(is_iso)) {
+        let mut digits = one.bytes().filter(u8::is_ascii_digit).zip(other.bytes().filter(u8::is_ascii_digit));
+        if let Some((own, others)) = digits.find(|(own, others)| own != others) {
+            return own < others;
+        }
+    }
+    round < later_round
 }
 
 /// What a report says. Gaps on its `Status` line count even where its frontmatter has a pass.

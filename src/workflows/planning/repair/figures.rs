@@ -4,8 +4,11 @@ use super::bar;
 use crate::disk::repair::Edit;
 use crate::text::words::Spanned;
 use crate::workflows::planning::model::id::Version;
+use crate::workflows::planning::model::phase::Phase;
+use crate::workflows::planning::model::roadmap::Entry;
 use crate::workflows::planning::model::share::Share;
 use crate::workflows::planning::model::state::{LineCount, State, Unit};
+use crate::workflows::planning::model::status::Progress;
 use crate::workflows::planning::model::tally::{Tally, the_only};
 use crate::workflows::planning::model::tree::Tree;
 
@@ -40,6 +43,9 @@ impl<'a> Figures<'a> {
     /// The edits for a finding about `own`, if the files determine all of it. Figures that no finding is about follow,
     /// so that the file agrees with itself. Those of another finding stay, since that one may be ignored.
     pub fn repair(&self, own: &[Part]) -> Vec<Edit> {
+        if self.tree.live().any(|phase| self.may_overcount(phase)) {
+            return Vec::new();
+        }
         let mut edits = Vec::new();
         for part in [Part::Counter(Unit::Phases), Part::Counter(Unit::Plans), Part::Percent, Part::Line] {
             match self.edits(part) {
@@ -50,6 +56,17 @@ impl<'a> Figures<'a> {
         }
         edits.retain(|edit| self.tree.is_wholly_read() && self.state.source.text()[edit.range.clone()] != edit.text);
         edits
+    }
+
+    /// Whether the figures would count as done a plan or a phase that is in doubt. A phase that its owner has marked
+    /// done everywhere, and has left behind, is not.
+    fn may_overcount(&self, phase: &Phase) -> bool {
+        let lags = |entry: &Entry| entry.signals().any(|signal| signal.progress < Progress::Done);
+        let is_marked_done = phase.is_done() && !phase.live_entry().is_some_and(lags);
+        if is_marked_done {
+            return self.tree.current_id() == Some(&phase.id) && phase.unproven_summary().is_some();
+        }
+        phase.unproven_summary().is_some() || (phase.is_done() && self.tree.doubt_about(phase).is_some())
     }
 
     /// What the frontmatter's counter should say.

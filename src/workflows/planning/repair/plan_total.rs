@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use crate::disk::repair::Edit;
 use crate::text::words;
-use crate::workflows::planning::model::pairing::Work;
+use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::state::State;
+use crate::workflows::planning::model::status::says_done;
 
-pub fn raised(state: &State, work: &Work) -> Option<Vec<Edit>> {
+pub fn raised(state: &State, phase: &Phase) -> Option<Vec<Edit>> {
+    let work = &phase.work;
     let (counter, text) = (state.plan_counter.as_ref()?, state.source.text());
     let raise = |span: Range<usize>| {
         let written = Some(&text[span.clone()]).filter(|written| written.bytes().all(|byte| byte.is_ascii_digit()))?;
@@ -17,8 +19,10 @@ pub fn raised(state: &State, work: &Work) -> Option<Vec<Edit>> {
     let mut edits = vec![raise(counter.total.span.clone())?];
     // With every plan run, `2 of 2 complete` becomes `3 of 3 complete`, since `2 of 3 complete` is false.
     let rest = text[counter.span.end..].lines().next().unwrap_or_default();
-    if work.is_full() && counter.reached == counter.total.value && words::says(rest, &["complete", "completed", "done"])
-    {
+    if work.is_full() && counter.reached == counter.total.value && says_done(rest) {
+        if phase.unproven_summary().is_some() {
+            return None;
+        }
         let written = &text[counter.span.clone()];
         let (_, after) = words::number(written).filter(|(_, after)| !after.starts_with('-'))?;
         edits.push(raise(counter.span.start..counter.span.end - after.len())?);

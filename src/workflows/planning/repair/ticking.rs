@@ -8,15 +8,11 @@ use crate::text::words;
 use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::pairing::Work;
 use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::roadmap::{Entry, EntryLine, Form, Roadmap, Signal, SignalKind};
-use crate::workflows::planning::model::status::Progress;
+use crate::workflows::planning::model::roadmap::{EntryLine, Form, Roadmap, Signal, SignalKind};
+use crate::workflows::planning::model::status::{Progress, is_passing_stage};
 use crate::workflows::planning::model::tree::Tree;
 
 const USUAL_WORDING: &str = "Complete";
-/// Words that go with a status, and say nothing once the phase is done.
-const FILLER: &[&str] = &["gap closure", "plan", "plans", "phase", "wave", "of"];
-/// A greater number is part of a date.
-const MOST_PLANS: u64 = 99;
 
 pub struct Ticker<'a> {
     tree: &'a Tree,
@@ -50,11 +46,9 @@ impl<'a> Ticker<'a> {
         // Numbers restart, so a directory of another name may be a shipped milestone's.
         let may_be_shipped = !entry.is_called(&phase.slug) && self.tree.index().is_shipped(&phase.id);
         let is_one_phase = has_one_box && entry.rivals().is_empty() && !may_be_shipped;
-        let awaits_more = entry.lines.iter().any(|line| self.awaits_more_plans(line, &phase.work))
-            || lists_unwritten_plan(entry, &phase.work);
+        let awaits_more = entry.lines.iter().any(|line| self.awaits_more_plans(line, &phase.work));
         let is_read = self.tree.is_wholly_read() && !self.tree.has_unreadable_in(phase);
-        let has_blank_summary = phase.work.summaries.iter().any(|summary| summary.document.is_blank_report);
-        let is_proven = is_read && !has_blank_summary && phase.is_finished();
+        let is_proven = is_read && phase.is_finished() && self.tree.doubt_about(phase).is_none();
         let is_held = self.is_paused(phase) || self.owes_requirement(&phase.id);
         if !is_proven || is_held || phase.is_twin || !is_one_phase || awaits_more {
             return None;
@@ -96,9 +90,10 @@ impl<'a> Ticker<'a> {
             SignalKind::Checkbox => Some(Edit::replace(span, "[x]")),
             SignalKind::StatusLine if written.contains('*') => None,
             SignalKind::Cell | SignalKind::StatusLine => {
-                is_only_status(written).then(|| self.replace(line, span, wording.to_owned()))
+                is_passing_stage(written).then(|| self.replace(line, span, wording.to_owned()))
             }
-            SignalKind::Mark => written.matches(['🚧', '🔄']).next().map(|mark| replace_part(mark, "✅")),
+            SignalKind::Mark => written.matches(['🚧', '🔄', '⬜']).next().map(|mark| replace_part(mark, "✅")),
+            SignalKind::Remark if !is_passing_stage(written) => None,
             SignalKind::Remark => Progress::of_bare(written)
                 .and(Progress::first_word(written))
                 .map(|(_, word)| replace_part(word, USUAL_WORDING)),
@@ -120,33 +115,13 @@ impl<'a> Ticker<'a> {
 /// The phases of each open requirement that no later work will take up.
 fn with_open_requirement(tree: &Tree) -> HashSet<&PhaseId> {
     let has_run = |id| tree.phases_with(id).iter().any(|phase| phase.work.has_summary());
-    let requirements = tree.requirements.iter().flat_map(|file| &file.listed);
-    let awaited = requirements.filter_map(|requirement| requirement.awaited_phases());
-    awaited.filter(|phases| phases.iter().all(has_run)).flatten().collect()
-}
-
-/// A list of plans that ticks all those on disk is up to date, so an empty box in it is a plan still to write.
-fn lists_unwritten_plan(entry: &Entry, work: &Work) -> bool {
-    let boxes = |is_ticked| entry.plans().filter(|plan| plan.is_ticked == is_ticked && !plan.is_struck).count();
-    boxes(true) >= work.plans.len() && boxes(false) > work.dropped.len()
-}
-
-/// Whether nothing but a status is lost with this text: `Planning complete`, `In progress (1/2 plans)`.
-fn is_only_status(text: &str) -> bool {
-    let mut rest = words::skip_symbols(text);
-    while !rest.is_empty() {
-        let count = || words::number(rest).filter(|(count, _)| *count <= MOST_PLANS).map(|(_, after)| after);
-        let status =
-            Progress::strip(rest).filter(|(progress, _)| *progress != Progress::Dropped).map(|(_, after)| after);
-        let Some(after) = status.or_else(|| words::strip_any(rest, FILLER)).or_else(count) else { return false };
-        rest = words::skip_symbols(after);
-    }
-    !text.contains('#')
+    let owed = tree.requirements.iter().flat_map(|file| &file.owed);
+    owed.filter(|phases| phases.iter().all(has_run)).flatten().collect()
 }
 
 /// The `✓ Complete` of `✓ Complete (2026-01-09)`. Words that claim a release are not lent to another phase.
 fn done_wording(status: &str) -> Option<&str> {
-    if words::says(status, &["shipped", "archived"]) {
+    if words::says(status, &["shipped", "archived", "released", "deployed", "delivered"]) {
         return None;
     }
     if Progress::of_bare(status).is_some() {

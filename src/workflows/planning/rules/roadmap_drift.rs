@@ -9,6 +9,7 @@ use crate::workflows::planning::model::completion::Completion;
 use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::profile::Action;
+use crate::workflows::planning::model::proof::Doubt;
 use crate::workflows::planning::model::roadmap::{Entry, Roadmap, Signal, SignalKind};
 use crate::workflows::planning::model::status::Progress;
 use crate::workflows::planning::model::tree::Tree;
@@ -118,9 +119,22 @@ fn mark_done_with_requirements(ids: &[String]) -> String {
 }
 
 /// The advice for a phase that its own files prove finished.
-fn close(id: &PhaseId, ticker: &Ticker) -> String {
+fn close(tree: &Tree, phase: &Phase, ticker: &Ticker) -> String {
+    let id = &phase.id;
+    if let Some(doubt) = tree.doubt_about(phase) {
+        return close_despite(id, doubt);
+    }
     let ids = [id.to_string()];
     if ticker.owes_requirement(id) { mark_done_with_requirements(&ids) } else { mark_done(&ids) }
+}
+
+fn close_despite(id: &PhaseId, doubt: Doubt) -> String {
+    match doubt {
+        Doubt::File(file) => format!("mark phase {id} done in ROADMAP.md if {} bears that out", file.name),
+        Doubt::RoadmapLine(line) => {
+            format!("mark phase {id} done in ROADMAP.md if its line {line} leaves nothing open")
+        }
+    }
 }
 
 /// What the phase's files imply for its entry.
@@ -128,10 +142,10 @@ fn catch_up(tree: &Tree, phase: &Phase, ticker: &Ticker) -> String {
     let id = &phase.id;
     match phase.completion() {
         Completion::Finished if awaits_verification(tree, phase) => {
-            format!("verify phase {id} as the others were, then {}", close(id, ticker))
+            format!("verify phase {id} as the others were, then {}", close(tree, phase, ticker))
         }
-        Completion::Finished => close(id, ticker),
-        Completion::Unclear(file) => format!("mark phase {id} done in ROADMAP.md if {} bears that out", file.name),
+        Completion::Finished => close(tree, phase, ticker),
+        Completion::Unclear(file) => close_despite(id, Doubt::File(file)),
         Completion::HeldBy(file) => {
             format!("mark phase {id} in progress in ROADMAP.md, as {} leaves it open", file.name)
         }
@@ -182,7 +196,7 @@ fn lags(tree: &Tree, phase: &Phase, entry: &Entry, last_with_summary: Option<&Ph
     let disk_has_left = is_full && !is_current && !is_last_and_open;
     let is_behind = match entry.progress {
         Some(Progress::Unstarted | Progress::Planned) => phase.work.has_summary() && (state_has_left || disk_has_left),
-        Some(Progress::Active) => is_full && state_has_left,
+        Some(Progress::Active | Progress::Blocked) => is_full && state_has_left,
         _ => false,
     };
     is_behind && (calls_unstarted(entry) || !is_rightly_open(phase))
@@ -203,7 +217,7 @@ fn status_conflicts(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Find
     for entry in roadmap.live().filter(|entry| entry.is_done() && !is_under_way(entry)) {
         let Some((done, lagging)) = disagreement(entry) else { continue };
         let phase = tree.phase_of(entry);
-        let (message, advice) = (conflict_message(&[entry.id.to_string()]), settle(entry, phase, ticker));
+        let (message, advice) = (conflict_message(&[entry.id.to_string()]), settle(tree, entry, phase, ticker));
         let edits = phase.and_then(|phase| ticker.tick(phase));
         let location = Location::span(&roadmap.source, lagging.span.clone());
         let finding = Finding::new(&ROADMAP_STATUS_CONFLICT, location, message, advice)
@@ -225,11 +239,11 @@ fn conflict_message(ids: &[String]) -> String {
 }
 
 /// Which side the phase's files bear out.
-fn settle(entry: &Entry, phase: Option<&Phase>, ticker: &Ticker) -> String {
+fn settle(tree: &Tree, entry: &Entry, phase: Option<&Phase>, ticker: &Ticker) -> String {
     let id = &entry.id;
     let reopen = |reason: String| format!("untick phase {id} and mark it in progress in ROADMAP.md, as {reason}");
     match phase.map(|phase| (phase, phase.completion())) {
-        Some((_, Completion::Finished)) => close(id, ticker),
+        Some((phase, Completion::Finished)) => close(tree, phase, ticker),
         Some((_, Completion::HeldBy(file))) => {
             format!("settle what {} leaves open, and mark phase {id} done in both", file.name)
         }
@@ -244,7 +258,7 @@ fn disagreement(entry: &Entry) -> Option<(&Signal, &Signal)> {
     let mut pair = [furthest(SignalKind::Checkbox)?, furthest(SignalKind::Cell)?];
     pair.sort_by_key(|signal| signal.progress);
     let [lagging, done] = pair;
-    (done.progress == Progress::Done && lagging.progress <= Progress::Active).then_some((done, lagging))
+    (done.progress == Progress::Done && lagging.progress <= Progress::Blocked).then_some((done, lagging))
 }
 
 fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Vec<Finding> {

@@ -222,7 +222,7 @@ fn wrong_plan_count(tree: &Tree, state: &State) -> Option<Finding> {
 }
 
 fn raised_total(tree: &Tree, state: &State, phase: &Phase) -> Vec<Edit> {
-    plan_total::raised(state, &phase.work).filter(|_| tree.is_wholly_read()).unwrap_or_default()
+    plan_total::raised(state, phase).filter(|_| tree.is_wholly_read()).unwrap_or_default()
 }
 
 /// The work is over, or this is a workstream that has only just been made.

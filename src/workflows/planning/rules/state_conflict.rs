@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::wording::set_position;
 use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
-use crate::text::words::{self, Spanned};
+use crate::text::words::Spanned;
 use crate::workflows::planning::model::state::{State, closing_progress, looks_ahead, versions};
-use crate::workflows::planning::model::status::Progress;
+use crate::workflows::planning::model::status::{Progress, says_done};
 use crate::workflows::planning::model::tree::Tree;
 
 pub static STATE_CONFLICT: Rule = Rule {
@@ -90,7 +90,7 @@ fn two_statuses(tree: &Tree, state: &State) -> Option<Conflict> {
             Some(Progress::Unstarted | Progress::Planned) => !looks_ahead(&line.value, state.current_phase()),
             progress => progress == Some(Progress::Active),
         };
-        is_at_work && !words::says(&line.value, &["complete", "completed", "done"])
+        is_at_work && !says_done(&line.value)
     };
     let there = match Progress::of(&head.value)? {
         Progress::Done if state.status_line.is_none() && tree.standing.is_over() => state

@@ -64,6 +64,7 @@ impl Standing {
 
 fn closes_milestone(text: &str) -> bool {
     const NEAR: usize = 12;
+    /// A milestone that is only `done` or `verified` has still to be closed.
     const FINISHED: &[&str] = &["complete", "completed", "shipped", "closed", "archived"];
     /// `Milestone roadmap complete` opens one.
     const FIRST_STEPS: &[&str] = &["roadmap", "research", "requirements", "planning"];

@@ -1,0 +1,147 @@
+//! The ways, besides a `Status` line, in which a summary says or may say that work is left.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::status::Outcome;
+use crate::disk::Source;
+use crate::text::labels::Labelled;
+use crate::text::markdown::{Block, Markdown, split_heading};
+use crate::text::table::{Table, tables};
+use crate::text::unfinished::{has_open_box, tells_of_work_left};
+use crate::text::vocabulary::{Meaning, strip_share};
+use crate::text::words;
+
+/// Every line that matters here holds one of these.
+static TRACES: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"# |tatus|TATUS|heck|HECK|esult|utcome|asks|ompleted?:|❌|☐|\[[ ~/?!>-]\]";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// `start` is where the frontmatter ends.
+pub fn are_in(source: &Source, start: usize) -> bool {
+    let text = source.text();
+    if start == 0 && has_flattened_status(text) {
+        return true;
+    }
+    let mut needs_parser = false;
+    for line in lines_with_traces(text, &TRACES) {
+        let place = words::range_in(text, line);
+        if place.start < start {
+            if Labelled::parse(line).is_some_and(states_loose_end) {
+                return true;
+            }
+        } else {
+            let may_head_table = line.contains('|') && words::says(line, &["status"]);
+            needs_parser |= may_head_table || is_loose_end(line) || opens_failed_check(line, &text[place.end..]);
+        }
+    }
+    if !needs_parser {
+        return false;
+    }
+    // Only the parser knows which lines are code or comments.
+    let markdown = Markdown::parse(source);
+    for line in markdown.prose().filter(|line| line.block != Block::Blank) {
+        if is_loose_end(line.text) || opens_failed_check(line.text, &text[line.start + line.text.len()..]) {
+            return true;
+        }
+    }
+    markdown.unclosed().is_some() || tables(&markdown).iter().any(has_unfinished_row)
+}
+
+/// The lines in which the pattern is found. One search for all traces is far quicker than reading each line.
+pub fn lines_with_traces<'a>(text: &'a str, traces: &Regex) -> Vec<&'a str> {
+    let (mut lines, mut rest) = (Vec::new(), text);
+    while let Some(trace) = traces.find(rest) {
+        let start = rest[..trace.start()].rfind('\n').map_or(0, |newline| newline + 1);
+        let line = rest[start..].lines().next().unwrap_or_default();
+        lines.push(line);
+        rest = &rest[start + line.len()..];
+    }
+    lines
+}
+
+fn is_loose_end(line: &str) -> bool {
+    let unquoted = line.trim_start_matches(['>', ' ']);
+    if line.contains('❌') || has_open_box(line) {
+        return true;
+    }
+    if let Some((_, title)) = split_heading(unquoted) {
+        return is_unfinished_title(title) || Labelled::parse(title).is_some_and(states_loose_end);
+    }
+    has_status_without_colon(unquoted) || Labelled::parse(line).is_some_and(states_loose_end)
+}
+
+/// `Task 3 (WIP)`, `Remaining work` or `Status — bloqueado`.
+fn is_unfinished_title(title: &str) -> bool {
+    const LEFT_OVER: &[&str] = &["remaining work", "remaining tasks", "incomplete", "unfinished", "blocked"];
+    tells_of_work_left(title) || words::strip_any(title, LEFT_OVER).is_some() || has_status_without_colon(title)
+}
+
+/// `Status — WIP` or `**Status** WIP`.
+fn has_status_without_colon(line: &str) -> bool {
+    let Some(rest) = words::strip_phrase(words::skip_symbols(line), "status") else { return false };
+    let value = rest.trim_start_matches(['*', ' ']);
+    let is_label = line.starts_with("**") && rest.starts_with("** ");
+    let has_dash = rest.contains(' ') && value.starts_with(words::DASHES) && !rest.starts_with('-');
+    (is_label || has_dash) && !is_success(value)
+}
+
+fn states_loose_end(pair: Labelled) -> bool {
+    let is_any = |names: &[&str]| names.iter().any(|name| pair.is(name));
+    if is_any(&["self check", "current status", "execution status", "completion status", "task status"]) {
+        return !pair.value.is_empty() && !is_success(pair.value);
+    }
+    if is_any(&["result", "outcome"]) {
+        // These are mostly prose. An acceptance test writes `result: issue`.
+        let start = words::skip_symbols(pair.value);
+        return Meaning::of(pair.value).is_owed() || words::strip_any(start, &["fail", "issue"]).is_some();
+    }
+    if is_any(&["tasks", "tasks completed", "completed tasks"]) {
+        return strip_share(pair.value).is_some();
+    }
+    is_any(&["complete", "completed"]) && words::is_among(pair.value, &["false", "no"])
+}
+
+/// A heading `Self-Check`, whose verdict is on the next line.
+fn opens_failed_check(line: &str, below: &str) -> bool {
+    let Some((_, title)) = split_heading(line) else { return false };
+    if words::strip_phrase(title, "self check").is_none_or(|rest| !words::skip_symbols(rest).is_empty()) {
+        return false;
+    }
+    let verdict = below.trim_start().lines().next().unwrap_or_default();
+    Outcome::of(verdict) == Outcome::Stopped || words::strip_phrase(words::skip_symbols(verdict), "missing").is_some()
+}
+
+/// A formatter that knows no frontmatter joins its lines: `## phase: 02 status: blocked tags: …`.
+fn has_flattened_status(text: &str) -> bool {
+    for line in text.lines().take_while(|line| !line.starts_with("# ")) {
+        if let Some((_, rest)) = line.split_once(" status:") {
+            let value: Vec<&str> = rest.split_whitespace().take_while(|word| !word.ends_with(':')).collect();
+            if !is_success(&value.join(" ")) {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+fn has_unfinished_row(table: &Table) -> bool {
+    let is_named = |column: usize, names: &[&str]| words::is_among(table.header.cell(column).trim_matches('*'), names);
+    // The status of a file is `created`, and that of a request is `200`.
+    let lists_other_things = is_named(0, &["file", "files", "path", "artifact", "endpoint", "route", "method"]);
+    let Some(column) = (0..table.header.cells.len()).find(|column| is_named(*column, &["status"])) else {
+        return false;
+    };
+    // `| Status | Complete |` is a pair, and heads no column.
+    if column == 0 && table.header.cells.len() == 2 && is_success(table.header.cell(1)) {
+        return false;
+    }
+    let mut statuses = table.rows.iter().map(|row| row.cell(column));
+    statuses.any(|status| if lists_other_things { Meaning::of(status).is_owed() } else { !is_success(status) })
+}
+
+fn is_success(status: &str) -> bool {
+    Outcome::of(status) == Outcome::Succeeded
+}

@@ -1,0 +1,82 @@
+//! Whether a phase is proved finished. A check needs a sign of trouble to speak; a repair needs everything in its reach
+//! to be understood and finished.
+
+use super::document::Document;
+use super::phase::Phase;
+use super::roadmap_notes::RoadmapNotes;
+use super::status::Outcome;
+use super::tree::Tree;
+use super::verification::Reports;
+use crate::text::unfinished::is_unreserved;
+use crate::text::vocabulary::{Meaning, after_strike, strip_share};
+use crate::text::words;
+
+/// A place that says, or may say, that a phase has work left.
+#[derive(Clone, Copy, Debug)]
+pub enum Doubt<'a> {
+    File(&'a Document),
+    RoadmapLine(usize),
+}
+
+impl Tree {
+    /// The first doubt about a phase whose plans have all run.
+    pub fn doubt_about<'a>(&self, phase: &'a Phase) -> Option<Doubt<'a>> {
+        if let Some(file) = phase.unproven_summary().or_else(|| phase.unproven_report()) {
+            return Some(Doubt::File(file));
+        }
+        let mut plans = phase.work.plans.iter().map(|plan| plan.file.document.as_ref());
+        if let Some(plan) = plans.find(|plan| is_blocked(plan)) {
+            return Some(Doubt::File(plan));
+        }
+        let roadmap = self.roadmap.as_ref()?;
+        let notes = self.roadmap_notes.get_or_init(|| RoadmapNotes::of(roadmap));
+        notes.first_about(roadmap, phase).map(Doubt::RoadmapLine)
+    }
+}
+
+impl Phase {
+    /// The first summary that does not prove its plan finished.
+    pub fn unproven_summary(&self) -> Option<&Document> {
+        let mut summaries = self.work.summaries.iter().map(|summary| summary.document.as_ref());
+        summaries.find(|summary| !leaves_no_doubt(summary))
+    }
+
+    fn unproven_report(&self) -> Option<&Document> {
+        let reports = Reports::of(self);
+        if let Some(report) = reports.standing.iter().chain(&reports.side).find(|report| !is_clear_pass(report)) {
+            return Some(report);
+        }
+        // An acceptance test keeps what it found, also once plans have closed the gaps and the phase has passed.
+        if reports.has_passed() && self.work.plans.iter().any(|plan| plan.file.document.closes_gaps()) {
+            return None;
+        }
+        let mut tests = self.directories.iter().flat_map(|directory| &directory.acceptance_tests).map(AsRef::as_ref);
+        tests.find(|test| !leaves_no_doubt(test))
+    }
+}
+
+/// Most summaries state no status: that one was written says that its plan finished.
+fn leaves_no_doubt(file: &Document) -> bool {
+    let declared = file.declared_status().map(|status| status.value);
+    let mut statuses = declared.iter().chain(&file.body.statuses);
+    !file.is_blank_report && !file.body.has_loose_end && statuses.all(|status| is_clear_success(status))
+}
+
+/// Its later `Status` lines are those of single checks, which the verdict has weighed.
+fn is_clear_pass(report: &Document) -> bool {
+    let declared = report.declared_status().map(|status| status.value);
+    let statuses: Vec<&String> = declared.iter().chain(report.body.statuses.first()).collect();
+    let falls_short = report.declared("score").is_some_and(|score| strip_share(&score.value).is_some());
+    !statuses.is_empty() && !falls_short && statuses.iter().all(|status| is_clear_success(status))
+}
+
+/// A plan keeps the `pending` that it was written with, but someone has set `blocked`.
+fn is_blocked(plan: &Document) -> bool {
+    plan.declared_status().is_some_and(|status| Meaning::of(&status.value) == Meaning::Blocked)
+}
+
+/// `Passed with warnings` is a success to a check, and proves nothing to a repair.
+fn is_clear_success(status: &str) -> bool {
+    let after_first_word = words::skip_symbols(after_strike(status)).trim_start_matches(char::is_alphanumeric);
+    Outcome::of(status) == Outcome::Succeeded && is_unreserved(after_first_word)
+}
