@@ -10,7 +10,7 @@ mod survey;
 mod target;
 mod tracked;
 
-pub use pipeline::{INVALID_BASE, NOTHING_TO_CHECK, Outcome, Section, run};
+pub use pipeline::{INVALID_BASE, Outcome, Section, run};
 pub use repairs::propose;
 pub use request::Request;
 pub use search::Search;

@@ -12,6 +12,7 @@ use super::suppressions::{Counts, Suppressions};
 use super::target::{Target, starting_point};
 use super::tracked::{Index, deleted_in_index};
 use crate::disk::Project;
+use crate::fix::withdraw_forbidden;
 use crate::git::{self, BaseError};
 use crate::policy::Policy;
 use crate::policy::baseline::{self, Coverage};
@@ -20,7 +21,6 @@ use crate::report::{Failure, Finding, Known, Rule, Severity, Threshold, fold, fo
 use crate::workflow::{Audit, Registered, branch_rules};
 
 pub const INVALID_BASE: &str = "invalid_base";
-pub const NOTHING_TO_CHECK: &str = "nothing_to_check";
 
 pub struct Outcome {
     coverage: Coverage,
@@ -39,6 +39,8 @@ pub struct Section {
     pub preexisting: Vec<Finding>,
     pub has_begun: bool,
     pub progress: Option<Overview>,
+    /// The PATH with which `fix` reaches all of the target.
+    pub home: Option<PathBuf>,
     threshold: Threshold,
 }
 
@@ -48,7 +50,7 @@ impl Section {
         let threshold = fail_on.unwrap_or(about.map_or(Threshold::Warning, |about| about.fails_on));
         let workflow = about.map(|about| about.name);
         let findings = findings.into_iter().map(|finding| finding.with("workflow", workflow)).collect();
-        Self { target, findings, preexisting: Vec::new(), has_begun: true, progress: None, threshold }
+        Self { target, findings, preexisting: Vec::new(), has_begun: true, progress: None, home: None, threshold }
     }
 
     pub fn failed(&self) -> bool {
@@ -98,9 +100,16 @@ pub(super) fn judge(
         for notice in audit.notices {
             notices.push(format!("{}: {notice}", project.relative(&target.path)));
         }
-        let (findings, preexisting) = suppressions.apply(Some(&target.path), audit.findings, audit.at_fork);
+        let (mut findings, preexisting) = suppressions.apply(Some(&target.path), audit.findings, audit.at_fork);
+        withdraw_forbidden(&mut findings, policy);
         let section = Section::new(Some(target), findings, fail_on);
-        sections.push(Section { preexisting, has_begun: audit.has_begun, progress: audit.progress, ..section });
+        sections.push(Section {
+            preexisting,
+            has_begun: audit.has_begun,
+            progress: audit.progress,
+            home: audit.home,
+            ..section
+        });
     }
     sections.push(Section::new(None, suppressions.apply(None, unlisted, Vec::new()).0, fail_on));
     if searched.iter().any(|path| project.root().starts_with(path)) {
@@ -185,7 +194,7 @@ pub(super) fn nothing_to_check(paths: &[PathBuf], workflows: &[Registered], proj
     let places: Vec<String> = paths.iter().map(|path| project.relative(path)).collect();
     let place = if places == ["."] { "this project".to_owned() } else { places.join(", ") };
     let sought: Vec<&str> = workflows.iter().map(|workflow| workflow.about.known_by).collect();
-    Failure::new(NOTHING_TO_CHECK, format!("found no plan files in {place}; looked for {}", sought.join(", ")))
+    Failure::new("nothing_to_check", format!("found no plan files in {place}; looked for {}", sought.join(", ")))
 }
 
 fn hold_to_index(outcome: &mut Outcome, policy: &Policy) -> Result<(), Failure> {

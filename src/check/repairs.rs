@@ -10,7 +10,7 @@ use super::request::Request;
 use super::search::Search;
 use super::target::Target;
 use crate::disk::Disk;
-use crate::fix::Proposal;
+use crate::fix::{Proposal, WriteScope};
 use crate::policy::{Policy, baseline};
 use crate::report::{Failure, Rule};
 
@@ -35,6 +35,7 @@ pub fn propose(
                 claimed.extend(files);
                 whole.repair.append(proposal.repair);
                 whole.changes.extend(proposal.changes);
+                whole.held_back.extend(proposal.held_back);
             }
         }
     }
@@ -59,13 +60,11 @@ fn propose_one(
         ..failure
     })?;
     let own = own.filter(Policy::has_file);
-    if own.as_ref().is_some_and(|own| own.excludes(&target.path)) {
-        return Ok(Default::default());
-    }
+    let scope = WriteScope::new(request.paths, policy);
     let at = request.context(target, own.as_ref().unwrap_or(policy));
     let proposal = match &own {
-        Some(own) => (target.workflow.propose)(&at, &policy.and(own))?,
-        None => (target.workflow.propose)(&at, policy)?,
+        Some(own) => (target.workflow.propose)(&at, &policy.and(own), &scope.and(own))?,
+        None => (target.workflow.propose)(&at, policy, &scope)?,
     };
     let files = proposal.repair.verify().map_err(|error| Failure::of_repair(&error, project))?;
     Ok((proposal, files))

@@ -7,25 +7,23 @@ use crate::disk::Project;
 use crate::process::shell;
 use crate::report::{Finding, OwnCommand};
 
-/// Makes the command that the advice names reach `target` from the working directory.
-pub fn aimed_at(mut finding: Finding, target: Option<&Target>, project: &Project) -> Finding {
+/// Makes the command that the advice names reach `target` from the working directory. `home` holds all that its
+/// repairs write.
+pub fn aimed_at(mut finding: Finding, target: Option<&Target>, home: Option<&Path>, project: &Project) -> Finding {
     let Some((target, command)) = target.zip(finding.own_command()) else { return finding };
-    if command == OwnCommand::FixHere {
-        if !target.path.starts_with(project.working_directory()) {
-            finding.respell_command(|call| call.path = Some(quoted(&target.path, project)));
-        }
+    if command.is_fix() {
+        name_path(&mut finding, home.unwrap_or(&target.path), project);
         return finding;
     }
-    // A command looks for an ordinary name throughout the project, and for a reserved one where it stands.
-    let is_reached = if target.has_ordinary_name() {
-        project.owns(&target.path)
-    } else {
-        project.working_directory() == target.holder
-    };
-    if !is_reached {
+    if project.working_directory() != target.holder {
         add_directory_flag(&mut finding, &target.holder, project);
     }
     finding
+}
+
+/// Gives the command the path that it is to repair.
+pub fn name_path(finding: &mut Finding, path: &Path, project: &Project) {
+    finding.respell_command(|call| call.path = Some(quoted(path, project)));
 }
 
 pub fn add_directory_flag(finding: &mut Finding, directory: &Path, project: &Project) {

@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
+use super::advice;
 use super::session::{Consent, Session};
 use crate::check::{Search, starting_point};
 use crate::disk::repair::Repair;
 use crate::disk::{Disk, ReadError};
+use crate::fix::WriteScope;
 use crate::policy::Screened;
 use crate::report::{Failure, Finding, Report, Threshold};
 use crate::workflow::{Context, Registered, Workflow, register};
 use crate::workflows::board::folder::Board;
-use crate::workflows::board::{Inspection, summary};
+use crate::workflows::board::{Inspection, Repairer, summary};
 
 static BOARDS: &[Registered] = &[register::<Board>()];
 
@@ -61,7 +63,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     let (diff, write) = (arguments.diff || arguments.dry_run, arguments.write && !arguments.dry_run);
     let arguments = &Arguments { diff, write, ..arguments.clone() };
     let (boards, unreadable) = find(arguments, session)?;
-    let inspections: Vec<Inspection> = boards.iter().map(|board| Inspection::of(board, &session.policy)).collect();
+    let inspections = inspect(arguments, &boards, session);
     let outcome =
         if arguments.diff || arguments.write { repair(arguments, &inspections, session) } else { Outcome::default() };
     Ok(summarise(arguments, &boards, session.policy.screen(unreadable), inspections, outcome, session))
@@ -88,12 +90,34 @@ fn find(arguments: &Arguments, session: &Session) -> Result<(Vec<Board>, Vec<Fin
     if boards.is_empty() {
         let place = arguments.directory.as_ref().map_or_else(|| "this project".into(), |typed| typed.to_string_lossy());
         let cause = found.unreadable.first().map_or(
-            "a board is a folder named backlog or bugs, with tickets such as 0001-login.md or a STATUS.md with lanes",
+            "a board is a folder named backlog or bugs, with a STATUS.md that has lanes, or tickets such as \
+             0001-login.md that state a Status",
             |finding| &finding.message,
         );
         return Err(Failure::new("no_board", format!("found no board in {place}: {cause}")));
     }
     Ok((boards, found.unreadable))
+}
+
+/// A board whose index may not be written is left with nothing to rebuild.
+fn inspect<'b>(arguments: &Arguments, boards: &'b [Board], session: &Session) -> Vec<Inspection<'b>> {
+    let project = &session.project;
+    let named = arguments.directory.clone().unwrap_or_else(|| project.root().to_owned());
+    let scope = WriteScope::new(&[named], &session.policy);
+    let mut inspections = Vec::new();
+    for board in boards {
+        let mut inspection = Inspection::of(board, Repairer::BoardWrite, &session.policy);
+        if let Some(reason) = inspection.hold_back(&scope, &session.policy) {
+            session.notice(&format!("{} cannot be rebuilt: it is {reason}", project.relative(&board.index_path)));
+        }
+        if arguments.directory.is_some() {
+            for finding in &mut inspection.findings.kept {
+                advice::name_path(finding, &board.directory, project);
+            }
+        }
+        inspections.push(inspection);
+    }
+    inspections
 }
 
 fn repair(arguments: &Arguments, inspections: &[Inspection], session: &Session) -> Outcome {

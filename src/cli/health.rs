@@ -4,9 +4,10 @@ use super::advice;
 use super::session::Session;
 use crate::check::starting_point;
 use crate::disk::{Disk, Project};
+use crate::fix::withdraw_forbidden;
 use crate::policy::ProfileChoice;
 use crate::report::text::Line;
-use crate::report::{Failure, Report, Threshold};
+use crate::report::{Failure, OwnCommand, Report, Threshold};
 use crate::workflow::Workflow;
 use crate::workflows::WORKFLOWS;
 use crate::workflows::planning::{self, Planning, summary};
@@ -35,10 +36,22 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         None => nearest(&session.project),
     };
     let planning = Planning::read(&Disk, &directory, session.profile(arguments.profile));
-    let mut report = report(&planning, session);
+    let is_nearest = directory == nearest(&session.project);
+    let mut screened = session.policy.screen(planning.check());
+    withdraw_forbidden(&mut screened.kept, &session.policy);
+    let mut report = session.report(screened, Threshold::Error);
+    for finding in &mut report.findings {
+        // The nearest `.planning/` may lie above the working directory, where `fix` does not look.
+        if is_nearest && finding.own_command().is_some_and(OwnCommand::is_fix) {
+            advice::name_path(finding, &directory, &session.project);
+        }
+    }
+    summary::describe(&planning, &mut report);
     // The process is about to end, which frees a large model far sooner than dropping its parts does.
     std::mem::forget(planning);
-    if let Some(holder) = directory.parent().filter(|_| directory != nearest(&session.project)) {
+    if let Some(holder) = directory.parent()
+        && !is_nearest
+    {
         send_commands_to(holder, &mut report, &session.project);
     }
     Ok(report)
@@ -66,10 +79,4 @@ fn named(typed: &Path, project: &Project) -> Result<PathBuf, Failure> {
     let path = starting_point(typed, project, WORKFLOWS);
     let around = path.ancestors().find(|directory| directory.ends_with(planning::DIRECTORY_NAME));
     Ok(around.map_or_else(|| nearest(&Project::containing(path.clone())), Path::to_owned))
-}
-
-pub(super) fn report(planning: &Planning, session: &Session) -> Report {
-    let mut report = session.report(session.policy.screen(planning.check()), Threshold::Error);
-    summary::describe(planning, &mut report);
-    report
 }

@@ -44,7 +44,7 @@ const STACK_BYTES: usize = 8 * 1024 * 1024;
   plan-doctor                             Check everything in this repository
   plan-doctor check --base origin/main    Only what this branch breaks
   plan-doctor status ~/src                Where each project stands
-  plan-doctor fix .                       Preview and repair what has one right repair
+  plan-doctor fix                         Preview and repair what has one right repair
   plan-doctor init                        Have coding agents and git run the checks
   plan-doctor explain lane_drift          What a rule means
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OwnCommand {
-    /// Repairs the nearest `.planning/`.
+    /// Repairs the `.planning/` of the working directory.
     Fix,
     FixStrict,
     /// Repairs every workflow at or below the working directory.
@@ -15,6 +15,11 @@ pub enum OwnCommand {
 }
 
 impl OwnCommand {
+    /// Whether it is a form of `fix`.
+    pub fn is_fix(self) -> bool {
+        matches!(self, Self::Fix | Self::FixStrict | Self::FixHere)
+    }
+
     /// Whether it asks before it writes, unless it is given `--yes`.
     pub fn asks_first(self) -> bool {
         self != Self::Review
@@ -33,7 +38,7 @@ pub struct Call {
     pub command: OwnCommand,
     /// The value of `-C`.
     pub directory: Option<String>,
-    /// Replaces the `.` of [`OwnCommand::FixHere`].
+    /// What to repair, in place of the command's default.
     pub path: Option<String>,
     pub says_yes: bool,
 }
@@ -50,12 +55,13 @@ impl fmt::Display for Call {
         if let Some(directory) = &self.directory {
             words.extend(["-C", directory]);
         }
+        let path = self.path.as_deref();
         match self.command {
-            OwnCommand::Fix => words.push("fix"),
-            OwnCommand::FixStrict => words.push("fix --profile towline"),
-            OwnCommand::FixHere => words.extend(["fix", self.path.as_deref().unwrap_or(".")]),
+            OwnCommand::Fix => words.extend(["fix", path.unwrap_or(".planning")]),
+            OwnCommand::FixStrict => words.extend(["fix", path.unwrap_or(".planning"), "--profile towline"]),
+            OwnCommand::FixHere => words.extend(["fix", path.unwrap_or(".")]),
             OwnCommand::Migrate => words.push("migrate"),
-            OwnCommand::BoardWrite => words.push("board --write"),
+            OwnCommand::BoardWrite => words.extend(["board"].into_iter().chain(path).chain(["--write"])),
             OwnCommand::Review => words.push("review"),
         }
         if self.says_yes {

@@ -1,6 +1,6 @@
 //! One fault, at one place.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -31,6 +31,8 @@ pub struct Finding {
     pub keys: Vec<(&'static str, Value)>,
     /// Present only where there is exactly one right repair.
     pub patch: Option<Box<Patch>>,
+    /// The file that its repair writes.
+    pub repaired_file: Option<PathBuf>,
     /// The command of ours that the advice names last, to which `check` adds `-C` for a project elsewhere.
     pub command: Option<Call>,
     /// It stands for something that could not be checked, so neither a baseline nor a base excuses it.
@@ -57,6 +59,7 @@ impl Finding {
             related: Vec::new(),
             keys: Vec::new(),
             patch: None,
+            repaired_file: None,
             command: None,
             is_unchecked: false,
             is_passing: false,
@@ -85,9 +88,25 @@ impl Finding {
         if edits.is_empty() {
             return self;
         }
-        let advice = format!("{}; `{command}` does this", self.advice);
         let patch = Some(Box::new(Patch { source: Arc::clone(source), edits }));
-        Self { advice, patch, ..self }.names_command(command).with("fixable", true)
+        Self { patch, ..self }.repaired_in(source.path(), command)
+    }
+
+    /// Says that `command` does what the advice asks, by writing `file`.
+    pub fn repaired_in(self, file: &Path, command: OwnCommand) -> Self {
+        let advice = format!("{}; `{command}` does this", self.advice);
+        Self { advice, repaired_file: Some(file.to_owned()), ..self }.names_command(command).with("fixable", true)
+    }
+
+    /// Undoes [`Self::repaired_in`], and leaves the advice for a person to follow.
+    pub fn withdraw_repair(&mut self) {
+        let Some(call) = self.command.take() else { return };
+        self.advice = self.advice.replace(&format!("; `{call}` does this"), "");
+        self.patch = None;
+        self.repaired_file = None;
+        if let Some((_, fixable)) = self.keys.iter_mut().find(|(key, _)| *key == "fixable") {
+            *fixable = false.into();
+        }
     }
 
     pub fn is_fixable(&self) -> bool {

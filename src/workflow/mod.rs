@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::base::{Base, Loss};
 use crate::claims::Finished;
 use crate::disk::{Disk, Files};
-use crate::fix::{self, Proposal};
+use crate::fix::{self, Proposal, WriteScope};
 use crate::git::{BaseError, Revision};
 use crate::policy::{Policy, ProfileChoice};
 use crate::progress::Overview;
@@ -65,20 +65,21 @@ pub trait Workflow: Sized + Send + Sync {
         None
     }
 
-    /// The directory that no link may take a repair out of.
+    /// The directory that holds every file that a repair writes. No link may take a repair out of it.
     fn home(&self, at: &Context) -> PathBuf {
         at.path.to_owned()
     }
 
-    /// Every repair that the policy allows, with nothing written. By default these are the patches of its findings.
-    fn propose(&self, at: &Context, policy: &Policy) -> Result<Proposal, Failure> {
-        let settled = fix::propose(
+    /// Every repair that the policy and the scope allow, with nothing written. By default these are the patches of its findings.
+    fn propose(&self, at: &Context, policy: &Policy, scope: &WriteScope) -> Result<Proposal, Failure> {
+        let proposal = fix::propose(
             &self.home(at),
+            scope,
             self,
             |files| Self::load(files, at).ok().flatten(),
             |model| policy.screen(model.check()).kept,
         );
-        settled.map(|settled| settled.proposal).map_err(|error| Failure::of_repair(&error, policy.project()))
+        proposal.map_err(|error| Failure::of_repair(&error, policy.project()))
     }
 }
 

@@ -1,12 +1,12 @@
 //! Runs any workflow through its trait: loads a target, checks it, and compares it with its past.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{About, Context, Loaded, Wanted, Workflow};
 use crate::base::{self, Base, Loss, WORK_VANISHED};
 use crate::claims::{CLAIMED_FILE_MISSING, Claim, Finished, NewClaims, Verdict};
 use crate::disk::{Disk, Files};
-use crate::fix::Proposal;
+use crate::fix::{Proposal, WriteScope};
 use crate::git::BaseError;
 use crate::policy::Policy;
 use crate::progress::Overview;
@@ -28,7 +28,7 @@ pub struct Registered {
     pub about: About,
     pub audit: fn(&Context, Option<&Base>) -> Result<Option<Audit>, BaseError>,
     pub is_target: fn(&dyn Files, &Context) -> bool,
-    pub propose: fn(&Context, &Policy) -> Result<Proposal, Failure>,
+    pub propose: fn(&Context, &Policy, &WriteScope) -> Result<Proposal, Failure>,
 }
 
 pub const fn register<W: Workflow>() -> Registered {
@@ -46,9 +46,9 @@ fn is_target<W: Workflow>(files: &dyn Files, at: &Context) -> bool {
 }
 
 /// A target that does not load has nothing to repair, and its audit says why.
-fn propose<W: Workflow>(at: &Context, policy: &Policy) -> Result<Proposal, Failure> {
+fn propose<W: Workflow>(at: &Context, policy: &Policy, scope: &WriteScope) -> Result<Proposal, Failure> {
     match W::load(&Disk, at) {
-        Ok(Some(model)) => model.propose(at, policy),
+        Ok(Some(model)) => model.propose(at, policy, scope),
         Ok(None) | Err(_) => Ok(Proposal::default()),
     }
 }
@@ -63,16 +63,27 @@ pub struct Audit {
     /// Those of the items finished since the merge base, for [`judge_claims`].
     claims: Vec<Claim>,
     pub has_begun: bool,
+    /// See [`Workflow::home`]. `None` if the target did not load.
+    pub home: Option<PathBuf>,
 }
 
 impl Audit {
     pub fn of(findings: Vec<Finding>) -> Self {
-        Self { findings, at_fork: Vec::new(), notices: Vec::new(), progress: None, claims: Vec::new(), has_begun: true }
+        Self {
+            findings,
+            at_fork: Vec::new(),
+            notices: Vec::new(),
+            progress: None,
+            claims: Vec::new(),
+            has_begun: true,
+            home: None,
+        }
     }
 
     fn of_model(model: &impl Workflow, at: &Context) -> Self {
         let progress = if at.wanted == Wanted::Progress { model.progress() } else { None };
-        Self { notices: model.notices(), progress, has_begun: model.has_begun(), ..Self::of(model.check()) }
+        let home = Some(model.home(at));
+        Self { notices: model.notices(), progress, has_begun: model.has_begun(), home, ..Self::of(model.check()) }
     }
 }
 

@@ -110,7 +110,7 @@ mod tests {
             branch_rules: &[],
         },
         audit: |_, _| Ok(None),
-        propose: |_, _| Ok(Default::default()),
+        propose: |_, _, _| Ok(Default::default()),
         is_target: |_, _| false,
     }];
 

@@ -112,7 +112,7 @@ pub(super) fn report(outcome: Outcome, request: &Request, session: &Session) -> 
     report.text = page::page(&sections, &counts, request, session);
     for section in sections {
         for finding in section.findings {
-            report.findings.push(advice::aimed_at(finding, section.target.as_ref(), project));
+            report.findings.push(advice::aimed_at(finding, section.target.as_ref(), section.home.as_deref(), project));
         }
     }
     report

@@ -1,9 +1,12 @@
 //! The text of `check`: a line for each target, the findings by target, and a verdict.
 
+use std::path::PathBuf;
+
 use clap::ValueEnum;
 
 use crate::check::{Counts, Request, Section, starting_point};
 use crate::cli::session::Session;
+use crate::fix::WriteScope;
 use crate::policy::baseline;
 use crate::process::shell;
 use crate::render::width;
@@ -42,7 +45,7 @@ pub fn page(sections: &[Section], counts: &Counts, request: &Request, session: &
         table: Some(table(&rows, targets)),
         layout: FindingsLayout::Sections(headings.collect()),
         diff: None,
-        closing: closing(sections, targets, counts, &fix_command(request, session)),
+        closing: closing(sections, targets, counts, &fix_command(sections, request, session)),
     }
 }
 
@@ -150,19 +153,37 @@ fn closing(sections: &[Section], targets: usize, counts: &Counts, fix_command: &
     lines
 }
 
+/// The paths that were checked, widened where a repair lies outside them: `check` of one file covers its whole target.
+fn paths_to_repair(sections: &[Section], request: &Request, session: &Session) -> Vec<PathBuf> {
+    let project = &session.project;
+    let mut paths: Vec<PathBuf> =
+        request.paths.iter().map(|path| starting_point(path, project, request.workflows)).collect();
+    if paths.is_empty() {
+        paths.push(project.root().to_owned());
+    }
+    let scope = WriteScope::new(&paths, &session.policy);
+    for section in sections {
+        let Some(home) = &section.home else { continue };
+        let mut files: Vec<_> = section.findings.iter().filter_map(|finding| finding.repaired_file.as_ref()).collect();
+        files.dedup();
+        if files.iter().any(|file| !scope.names(file, home)) {
+            paths.retain(|path| !path.starts_with(home));
+            paths.push(home.clone());
+        }
+    }
+    paths
+}
+
 /// The command that repairs what this run found, from the directory that the user stands in.
-fn fix_command(request: &Request, session: &Session) -> String {
+fn fix_command(sections: &[Section], request: &Request, session: &Session) -> String {
     let project = &session.project;
     let mut words = vec!["plan-doctor".to_owned()];
     if let Some(directory) = &session.entered {
         words.extend(["-C".to_owned(), directory.to_string_lossy().into_owned()]);
     }
     words.push("fix".to_owned());
-    if request.paths.is_empty() {
-        words.push(project.typed(project.root()));
-    }
-    for path in request.paths {
-        words.push(project.typed(&starting_point(path, project, request.workflows)));
+    for path in paths_to_repair(sections, request, session) {
+        words.push(project.typed(&path));
     }
     if let Some(profile) = request.profile.and_then(|profile| profile.to_possible_value()) {
         words.extend(["--profile".to_owned(), profile.get_name().to_owned()]);

@@ -51,7 +51,12 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     if matches!(session.format, Some(Format::Sarif | Format::Github)) {
         for (_, section) in sections {
             for finding in section.findings {
-                report.findings.push(advice::aimed_at(finding, section.target.as_ref(), &session.project));
+                report.findings.push(advice::aimed_at(
+                    finding,
+                    section.target.as_ref(),
+                    section.home.as_deref(),
+                    &session.project,
+                ));
             }
         }
         return Ok(report);

@@ -1,5 +1,7 @@
 //! The text of a table cell: how it is compared with a ticket's, and how a ticket's is written into one.
 
+use std::collections::HashSet;
+
 use crate::text::words::{DASHES, skip_symbols, strip_phrase};
 
 pub const EMPHASIS: [char; 4] = ['*', '_', '`', '~'];
@@ -36,6 +38,17 @@ pub fn one_line(text: &str) -> String {
 pub fn plain(text: &str) -> String {
     let unmarked = one_line(text).replace(|c| c == '\\' || EMPHASIS.contains(&c), "");
     unmarked.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The runs of letters and digits, in lower case.
+pub fn words(text: &str) -> Vec<String> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+}
+
+/// Whether `new` has every word of `old`.
+pub fn keeps_words(old: &str, new: &str) -> bool {
+    let kept: HashSet<String> = words(new).into_iter().collect();
+    words(old).iter().all(|word| kept.contains(word))
 }
 
 /// Cuts a trailing `*(note)*` from a title. The note keeps the space before it.

@@ -1,12 +1,13 @@
 //! One board: a folder's tickets and its index, each read once.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::id::TicketId;
-use super::index::{self, IndexFile};
+use super::index::{self, IndexFile, Row};
 use super::ticket::Ticket;
 use crate::disk::{Entry, EntryKind, Files};
 
@@ -37,13 +38,15 @@ pub struct Board {
     pub kind: Kind,
     /// In order of file name, and so of ID.
     pub tickets: Arc<[Ticket]>,
-    pub(super) index_path: PathBuf,
+    /// Where a subfolder holds the ticket of an ID. It is filled only if a row lacks its ticket.
+    pub(super) in_subfolders: HashMap<TicketId, PathBuf>,
+    pub index_path: PathBuf,
     pub(super) index: IndexFile,
 }
 
 impl Board {
-    /// Reads an absolute directory, given its listing. It is no board if it has another name,
-    /// or holds neither a ticket nor an index with a lane.
+    /// Reads an absolute directory, given its listing. It is no board if it has another name, or has neither an index
+    /// nor a ticket that states a status.
     pub fn read(files: &dyn Files, directory: &Path, entries: &[Entry]) -> Option<Self> {
         let kind = Kind::of_directory(directory)?;
         let is_index =
@@ -58,15 +61,24 @@ impl Board {
             || index_path.clone().map_or(IndexFile::Absent, |path| IndexFile::read(files, path)),
             || entries.par_iter().filter_map(read_ticket).collect(),
         );
-        let has_lanes = match &index {
-            IndexFile::Absent => false,
-            IndexFile::Unreadable(unreadable) => unreadable.may_have_lanes,
+        let is_board = match &index {
+            IndexFile::Absent => tickets.iter().any(Ticket::may_state_status),
+            IndexFile::Unreadable(unreadable) => unreadable.may_have_lanes || !tickets.is_empty(),
             IndexFile::Read(_) => true,
         };
-        (has_lanes || !tickets.is_empty()).then(|| Self {
+        if !is_board {
+            return None;
+        }
+        let lacks_ticket = |row: &Row| !row.foreign && tickets.binary_search_by_key(&row.id, |each| each.id).is_err();
+        let in_subfolders = match &index {
+            IndexFile::Read(index) if index.contents.rows.iter().any(lacks_ticket) => in_subfolders(files, entries),
+            _ => HashMap::new(),
+        };
+        Some(Self {
             directory: directory.to_owned(),
             kind,
             tickets: tickets.into(),
+            in_subfolders,
             index_path: index_path.unwrap_or_else(|| directory.join(index::FILE_NAME)),
             index,
         })
@@ -82,8 +94,24 @@ impl Board {
             directory: self.directory.clone(),
             kind: self.kind,
             tickets: Arc::clone(&self.tickets),
+            in_subfolders: self.in_subfolders.clone(),
             index_path: self.index_path.clone(),
             index: IndexFile::of_text(&self.index_path, text),
         }
     }
+}
+
+/// The tickets below a board's subfolders, as `archive/0007-export.md` or `0007-export/README.md`.
+fn in_subfolders(files: &dyn Files, entries: &[Entry]) -> HashMap<TicketId, PathBuf> {
+    let mut found = HashMap::new();
+    for folder in entries.iter().filter(|entry| entry.kind != EntryKind::File && files.is_dir(&entry.path)) {
+        for file in files.below(&folder.path) {
+            let places = file.ancestors().take_while(|place| place.starts_with(&folder.path));
+            let mut names = places.filter_map(Path::file_name);
+            if let Some(id) = names.find_map(|name| Some(TicketId::split(&name.to_string_lossy())?.0)) {
+                found.entry(id).or_insert(file);
+            }
+        }
+    }
+    found
 }

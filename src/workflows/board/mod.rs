@@ -4,6 +4,7 @@
 //! Owner's notes. Only the index is ever written.
 
 mod cell;
+mod closing;
 mod fault;
 pub mod folder;
 pub mod id;
@@ -19,11 +20,12 @@ mod status;
 pub mod summary;
 pub mod ticket;
 
+pub use fault::Repairer;
 pub use proposal::{Inspection, Proposal};
 
 use crate::base::Base;
 use crate::disk::Files;
-use crate::fix::{self, Change};
+use crate::fix::{self, Change, WriteScope};
 use crate::git::BaseError;
 use crate::policy::Policy;
 use crate::progress::Overview;
@@ -50,7 +52,7 @@ impl Workflow for Board {
     }
 
     fn check(&self) -> Vec<Finding> {
-        rules::check(self).into_iter().map(|fault| fault.finding).collect()
+        rules::check(self, Repairer::Fix).into_iter().map(|fault| fault.finding).collect()
     }
 
     fn compare(&self, _fork: Option<&Self>, base: &Base, at: &Context) -> Result<Vec<Finding>, BaseError> {
@@ -62,9 +64,12 @@ impl Workflow for Board {
     }
 
     /// The moves of rows depend on each other, so the index is rebuilt as a whole.
-    fn propose(&self, _at: &Context, policy: &Policy) -> Result<fix::Proposal, Failure> {
-        let inspection = Inspection::of(self, policy);
+    fn propose(&self, _at: &Context, policy: &Policy, scope: &WriteScope) -> Result<fix::Proposal, Failure> {
+        let mut inspection = Inspection::of(self, Repairer::Fix, policy);
         let mut proposal = fix::Proposal::default();
+        if let Some(reason) = inspection.hold_back(scope, policy) {
+            proposal.held_back.insert(self.index_path.clone(), reason);
+        }
         let Some(Proposal { rewrite, .. }) = inspection.propose(policy.project(), policy)? else { return Ok(proposal) };
         for finding in inspection.findings.kept.iter().filter(|finding| finding.is_fixable()) {
             let line = finding.location.line.filter(|_| finding.location.path == rewrite.path);

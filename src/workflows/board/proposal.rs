@@ -1,10 +1,12 @@
 //! From a board's faults to a new index that has been checked, with nothing written.
 
+use super::fault::Repairer;
 use super::folder::Board;
 use super::rebuild::Rebuild;
 use super::rules;
 use crate::disk::Project;
 use crate::disk::repair::Rewrite;
+use crate::fix::{OffLimits, WriteScope, withdraw_forbidden};
 use crate::policy::{Policy, Screened};
 use crate::report::{Failure, Finding};
 
@@ -21,10 +23,22 @@ pub struct Proposal {
 }
 
 impl<'b> Inspection<'b> {
-    pub fn of(board: &'b Board, policy: &Policy) -> Self {
-        let Screened { kept, ignored } = policy.screen(rules::check(board));
-        let rebuild = Rebuild::new(board, &kept);
+    pub fn of(board: &'b Board, repairer: Repairer, policy: &Policy) -> Self {
+        let Screened { kept, ignored } = policy.screen(rules::check(board, repairer));
+        let rebuild = Rebuild::new(board, repairer, &kept);
         Self { rebuild, findings: Screened { kept: kept.into_iter().map(|fault| fault.finding).collect(), ignored } }
+    }
+
+    /// Gives up the rebuild if the index may not be written, and says why.
+    pub fn hold_back(&mut self, scope: &WriteScope, policy: &Policy) -> Option<OffLimits> {
+        let Rebuild { board, repairer, .. } = self.rebuild;
+        if self.rebuild.is_empty() {
+            return None;
+        }
+        let reason = scope.forbids(&board.index_path, &board.directory)?;
+        self.rebuild = Rebuild::new(board, repairer, &[]);
+        withdraw_forbidden(&mut self.findings.kept, policy);
+        Some(reason)
     }
 
     /// `None` if the index is right as it is. A new one must read back with nothing left to repair.
@@ -32,7 +46,7 @@ impl<'b> Inspection<'b> {
         let rewrite = self.rebuild.rewrite().map_err(|error| Failure::of_repair(&error, project))?;
         let Some(rewrite) = rewrite else { return Ok(None) };
         let rebuilt = self.rebuild.board.with_index(&rewrite.after);
-        let Inspection { rebuild: remaining, findings } = Inspection::of(&rebuilt, policy);
+        let Inspection { rebuild: remaining, findings } = Inspection::of(&rebuilt, self.rebuild.repairer, policy);
         if !(rebuilt.has_readable_index() && remaining.is_empty()) {
             let path = project.relative(&rewrite.path);
             let message =

@@ -1,7 +1,8 @@
 //! What a ticket's Status means, and the lanes it may be in.
 
-use super::cell::{EMPHASIS, after_phrase};
 use super::lane::Lane;
+use crate::text::vocabulary::{Meaning, OwnStage, WrittenStatus, strip_short_of_done};
+use crate::text::words::{DASHES, says, skip_symbols};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -13,41 +14,36 @@ pub enum Status {
     /// Done, with `Awaiting Owner` later in its text.
     DoneAwaiting,
     Closed,
+    /// Put off. Some owners keep such work in sight, and others close it.
+    Deferred,
     Unknown,
 }
 
 const AWAITING_OWNER: &str = "awaiting owner";
 
-const KEYWORDS: [(&str, Status); 18] = [
-    ("open", Status::Open),
-    ("in progress", Status::Open),
-    ("blocked", Status::Open),
-    ("reopened", Status::Open),
-    ("todo", Status::Open),
-    ("to do", Status::Open),
-    ("epic", Status::Epic),
-    (AWAITING_OWNER, Status::Awaiting),
-    ("done", Status::Done),
-    ("fixed", Status::Done),
-    ("resolved", Status::Done),
-    ("closed", Status::Closed),
-    ("cancelled", Status::Closed),
-    ("canceled", Status::Closed),
-    ("won't fix", Status::Closed),
-    ("wontfix", Status::Closed),
-    ("duplicate", Status::Closed),
-    ("superseded", Status::Closed),
+const STAGES: &[OwnStage<Status>] = &[
+    (Status::Epic, Meaning::NotStarted, &["epic"]),
+    (Status::Awaiting, Meaning::Blocked, &[AWAITING_OWNER]),
+    (Status::Closed, Meaning::Done, &["closed"]),
+    (Status::Closed, Meaning::Dropped, &["duplicate"]),
+    (Status::Deferred, Meaning::Dropped, &["deferred", "postponed"]),
 ];
 
 impl Status {
     /// Only the start counts: `In progress — phases 1–2 done` is open.
     pub fn of(text: &str) -> Self {
-        match keyword(current(text)) {
-            Some((Self::Open, rest)) if offers_choices(rest) => Self::Unknown,
-            Some((Self::Done, rest)) if says_awaiting_owner(rest) => Self::DoneAwaiting,
-            Some((status, _)) => status,
-            None => Self::Unknown,
+        // `Not done yet` does not say whether the work is open or waits for the Owner.
+        if strip_short_of_done(skip_symbols(text)).is_some() {
+            return Self::Unknown;
         }
+        let written = read(text);
+        written.stage.unwrap_or(match written.stated {
+            Meaning::NotStarted | Meaning::UnderWay | Meaning::Blocked => Self::Open,
+            Meaning::Done if says(written.remark, &[AWAITING_OWNER]) => Self::DoneAwaiting,
+            Meaning::Done => Self::Done,
+            Meaning::Dropped => Self::Closed,
+            Meaning::Unknown => Self::Unknown,
+        })
     }
 
     pub fn is_open(self) -> bool {
@@ -61,7 +57,7 @@ impl Status {
     /// The lane that a new or misplaced row goes to.
     pub fn lane(self) -> Lane {
         match self {
-            Self::Open | Self::Epic | Self::Unknown => Lane::Open,
+            Self::Open | Self::Epic | Self::Deferred | Self::Unknown => Lane::Open,
             Self::Awaiting | Self::DoneAwaiting => Lane::AwaitingOwner,
             Self::Done | Self::Closed => Lane::Closed,
         }
@@ -70,41 +66,43 @@ impl Status {
     /// A Done ticket is not edited again, so it still reads the same after the Owner has closed it.
     pub fn fits(self, lane: Lane) -> bool {
         match self {
-            Self::Unknown => true,
+            Self::Deferred | Self::Unknown => true,
             Self::Done | Self::DoneAwaiting => lane != Lane::Open,
             _ => lane == self.lane(),
         }
     }
 }
 
-/// Whether a ticket was closed without being done.
-pub fn is_dropped(text: &str) -> bool {
-    let start = current(text).trim_start_matches(|c: char| !c.is_alphanumeric());
-    Status::of(text) == Status::Closed && after_phrase(start, "closed").is_none()
+fn read(text: &str) -> WrittenStatus<'_, Status> {
+    WrittenStatus::read_with(text, STAGES)
 }
 
-/// What follows a status that is struck out.
-fn current(text: &str) -> &str {
-    let struck_out = text.strip_prefix("~~").and_then(|rest| rest.split_once("~~"));
-    struck_out.map_or(text, |(_, current)| current)
+/// Whether nobody is expected to do the ticket's work.
+pub fn is_dropped(text: &str) -> bool {
+    read(text).meaning == Meaning::Dropped
+}
+
+/// Whether a status starts as done, and goes on to say that work is left.
+pub fn is_hedged(text: &str) -> bool {
+    read(text).is_hedged()
+}
+
+/// Whether a status holds more than its keyword and a date.
+pub fn has_remark(text: &str) -> bool {
+    let written = read(text);
+    let says_nothing = |c: char| {
+        (c.is_ascii() && !c.is_alphabetic()) || DASHES.contains(&c) || Meaning::of_mark(c) == Some(Meaning::Done)
+    };
+    written.is_hedged() || !written.remark.chars().all(says_nothing)
 }
 
 /// Whether a Status cell says nothing that its lane does not.
 pub fn is_only_keyword(text: &str) -> bool {
-    keyword(text).is_some_and(|(_, rest)| rest.chars().all(|c| c == '.' || EMPHASIS.contains(&c)))
+    read(text).is_bare
 }
 
-fn keyword(text: &str) -> Option<(Status, &str)> {
-    let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
-    KEYWORDS.into_iter().find_map(|(word, status)| Some((status, after_phrase(text, word)?)))
-}
-
-/// The template's `Open | In Progress | …`, never filled in. `Open | blocked on legal` offers no choice.
-fn offers_choices(rest: &str) -> bool {
-    let next = rest.trim_start_matches(|c: char| c == ' ' || c == '\\' || EMPHASIS.contains(&c));
-    next.starts_with('|') && next.split('|').any(|choice| is_only_keyword(choice.trim_end_matches([' ', '\\'])))
-}
-
-fn says_awaiting_owner(text: &str) -> bool {
-    text.match_indices(['a', 'A']).any(|(at, _)| after_phrase(&text[at..], AWAITING_OWNER).is_some())
+/// Whether a Status cell is merely behind a finished ticket, and does not dispute it.
+pub fn only_lags(text: &str) -> bool {
+    let written = read(text);
+    written.is_bare && written.meaning != Meaning::Blocked && !says(text, &["reopened", "re opened", "reverted"])
 }

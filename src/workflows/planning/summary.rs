@@ -198,9 +198,9 @@ fn verdict(profile: &Profile, outcomes: &[Outcome], report: &Report) -> Vec<Line
         false => Line::new(Tone::Good, "HEALTH CHECK PASSED"),
     };
     let mut lines = vec![headline, Line::plain(format!("{passed} passed{failed}, {}", counted(warnings, "warning")))];
-    let fixable = report.findings.iter().filter(|finding| finding.is_fixable()).count();
-    if fixable > 0 {
-        lines.push(Line::plain(format!("`{}` can repair {}", profile.fix_command(), counted(fixable, "finding"))));
+    let fixable: Vec<_> = report.findings.iter().filter(|finding| finding.is_fixable()).collect();
+    if let Some(command) = fixable.first().and_then(|finding| finding.command.as_ref()) {
+        lines.push(Line::plain(format!("`{command}` can repair {}", counted(fixable.len(), "finding"))));
     }
     let next = match (failures, profile.flavor) {
         (1.., _) => "fix the failures, then run health again".to_owned(),

@@ -44,7 +44,7 @@ fn a_title_that_does_not_decode_is_not_copied_over_a_good_one() {
     sandbox.write("backlog/0001-login.md", b"# Caf\xe9\nStatus: Done\n");
     let drift = sandbox.json("board --write --yes").finding("title_drift");
     assert!(drift["fix"].as_str().unwrap().contains("UTF-8"));
-    assert!(sandbox.read(INDEX).ends_with("| Login | — | Agents: app |\n"));
+    assert!(sandbox.read(INDEX).ends_with("| Login | — | Priority: High; Agents: app |\n"));
 }
 
 #[cfg(target_os = "linux")]

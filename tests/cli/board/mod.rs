@@ -9,6 +9,7 @@ mod properties;
 mod rebuild;
 mod remarks;
 mod report;
+mod unattended;
 #[cfg(target_os = "linux")]
 mod writing;
 

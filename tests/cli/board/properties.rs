@@ -128,8 +128,59 @@ fn section<'a>(index: &'a str, lane: &str) -> &'a str {
     index.split_once(&format!("## {lane}")).map_or("", |(_, rest)| rest.split("\n## ").next().unwrap())
 }
 
+/// Adds a word of its own to each place that `choices` picks: a link, a cell, the end of a row, or a lane.
+fn annotated(index: &str, choices: &[u8]) -> (String, Vec<String>) {
+    const PLACES: [(&str, &str); 12] = [
+        ("](", " WORD]("),
+        (".md)", ".md#WORD)"),
+        (".md)", ".md \"WORD\")"),
+        (".md)", ".md) WORD"),
+        ("Stale", "Stale WORD"),
+        ("Stale", "Stale (WORD)"),
+        ("Stale", "Stale *(WORD)*"),
+        ("Stale", "Sta<!-- WORD -->le"),
+        (" |\n", " | WORD |\n"),
+        (" |\n", " | <!-- WORD -->\n"),
+        ("\n", "\n  WORD\n"),
+        (".\n", ".\n\n*(WORD)*\n"),
+    ];
+    let (mut text, mut words) = (String::new(), Vec::new());
+    for (number, (line, &choice)) in index.split_inclusive('\n').zip(choices.iter().cycle()).enumerate() {
+        let word = format!("remark{number}x");
+        let is_header = line.starts_with("|-") || line.contains(" ID ");
+        match PLACES.get(usize::from(choice)) {
+            Some((old, new)) if !is_header && line.contains(old) => {
+                text += &line.replacen(old, &new.replace("WORD", &word), 1);
+                words.push(word);
+            }
+            None if line.contains(".md)") && choice == 12 => {
+                text += &(line.replacen(".md)", &format!(".md) {word}"), 1) + "\n" + line);
+                words.push(word);
+            }
+            _ => text += line,
+        }
+    }
+    (text, words)
+}
+
 proptest! {
     #![proptest_config(seeded(128))]
+
+    #[test]
+    fn fix_keeps_all_of_a_persons_words(board in boards(), choices in prop::collection::vec(0..16_u8, 1..30)) {
+        let sandbox = board.lay();
+        let (before, mut words) = annotated(&sandbox.read(INDEX), &choices);
+        for id in 1..=board.entries.len() {
+            words.extend(COLUMNS.map(|column| note(id, column)).into_iter().filter(|note| before.contains(note)));
+        }
+        let run = sandbox.write(INDEX, &before).json("fix --yes");
+        prop_assert_eq!(&run.report()["status"], "success", "{}\n{}", run.report()["message"], before);
+        let after = sandbox.read(INDEX);
+        for word in words {
+            prop_assert!(after.contains(&word), "{word} of {before} is not in {after}");
+        }
+        prop_assert_eq!(&sandbox.json("fix --yes").report()["changed"], &false);
+    }
 
     #[test]
     fn a_rebuild_settles_and_loses_nothing(board in boards()) {

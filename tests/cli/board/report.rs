@@ -39,7 +39,7 @@ fn the_diff_is_what_write_does() {
 fn the_search_passes_over_what_is_not_the_projects() {
     let sandbox = drifted();
     for directory in [".cache", "target", "a/vendor", "clone", "examples", "packages/web"] {
-        sandbox.write(&format!("{directory}/bugs/0001-x.md"), "");
+        sandbox.write(&format!("{directory}/bugs/0001-x.md"), "Status: Open");
     }
     sandbox.mkdir("clone/.git").write("plan-doctor.toml", "exclude = ['examples/**']");
     #[cfg(unix)]

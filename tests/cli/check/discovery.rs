@@ -33,7 +33,7 @@ fn a_folder_of_checkouts_is_one_run_and_advice_names_the_checkout() {
     assert_eq!(target_paths(&run), ["build/backlog", "my app/backlog"]);
     let advice = run.findings()[1]["fix"].as_str().unwrap().to_owned();
     let command = advice.split('`').nth(1).unwrap().strip_prefix("plan-doctor ").unwrap();
-    assert_eq!(sandbox.run(command).code, 0, "{advice}");
+    assert_eq!(sandbox.run(&format!("{command} --yes")).code, 0, "{advice}");
     assert_eq!(sandbox.json("check").rules(), ["unlisted_ticket"]);
 }
 

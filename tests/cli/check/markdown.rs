@@ -29,7 +29,7 @@ fn it_has_a_table_of_targets_and_one_of_findings() {
     let rows = rows(&run.stdout);
     assert_eq!(rows[1..3], [["FAIL", "board", "backlog", "1 warning"], ["PASS", "board", "bugs", "no findings"]]);
     assert_eq!(rows[4][..3], ["warning", "unlisted_ticket", "backlog/0001-login.md:1"]);
-    assert!(run.code == 1 && run.stdout.contains("`plan-doctor board --write`") && run.stdout.contains("CHECK FAILED"));
+    assert!(run.code == 1 && run.stdout.contains("`plan-doctor fix ") && run.stdout.contains("CHECK FAILED"));
 }
 
 #[cfg(unix)]

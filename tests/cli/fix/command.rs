@@ -14,10 +14,10 @@ fn a_dry_run_shows_the_diff_and_beats_yes() {
 }
 
 #[test]
-fn the_findings_and_exit_code_are_those_of_health_afterwards() {
+fn the_findings_and_exit_code_are_those_of_check_afterwards() {
     let demo = Sandbox::from_fixture("planning");
-    let (fix, health) = (demo.json("fix --yes"), demo.json("health"));
-    assert_eq!((fix.code, fix.findings()), (1, health.findings()));
+    let (fix, check) = (demo.json("fix --yes"), demo.json("check"));
+    assert_eq!((fix.code, fix.findings()), (1, check.findings()));
     assert_eq!(fix.rules(), ["verification_open", "phase_collision"]);
 }
 
@@ -52,7 +52,7 @@ fn a_link_out_of_the_tree_is_refused() {
 }
 
 #[test]
-fn without_a_tree_even_a_dry_run_fails() {
+fn without_plan_files_even_a_dry_run_fails() {
     let run = Sandbox::new().json("fix --dry-run");
-    assert_eq!((run.code, run.rules()), (1, vec!["planning_dir_missing".to_owned()]));
+    assert_eq!((run.code, &run.report()["error"]), (2, &"nothing_to_check".into()));
 }

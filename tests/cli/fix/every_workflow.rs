@@ -11,7 +11,7 @@ use crate::support::{Run, Sandbox, Snapshot, seeded};
 const TICKET: &str = "# Login\n\n**Status:** Open\n";
 
 /// The command in the last backticks of `text`, less the program's name.
-fn command_in(text: &str) -> &str {
+pub(super) fn command_in(text: &str) -> &str {
     text.rsplit('`').nth(1).unwrap().strip_prefix("plan-doctor ").unwrap()
 }
 

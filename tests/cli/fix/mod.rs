@@ -2,6 +2,7 @@ mod command;
 mod every_workflow;
 mod quoting;
 mod roadmap;
+mod scope;
 mod state;
 mod unfinished;
 #[cfg(unix)]

@@ -16,7 +16,7 @@ fn the_demo_reads_as_checks_then_findings_then_the_verdict() {
         "- [ ] **Phase 2: Import**",
         "warning[verification_open]",
         "status: gaps_found",
-        "HEALTH CHECK FAILED\n6 checks passed, 1 failure, 1 warning\n`plan-doctor fix` can repair 1 finding\nNext: ",
+        "HEALTH CHECK FAILED\n6 checks passed, 1 failure, 1 warning\n`plan-doctor fix .planning` can repair 1 finding\nNext: ",
     ];
     parts
         .iter()
@@ -64,7 +64,7 @@ fn the_verdict_follows_the_threshold() {
 fn advice_for_a_named_project_repairs_that_project() {
     let demos = Sandbox::from_fixture("");
     let finding = demos.json("health planning").finding("roadmap_behind_disk");
-    assert!(finding["fix"].as_str().unwrap().contains("`plan-doctor -C planning fix`"), "{finding}");
+    assert!(finding["fix"].as_str().unwrap().contains("`plan-doctor -C planning fix .planning`"), "{finding}");
     assert!(demos.run("health planning").stdout.ends_with("needs `-C planning`\n"));
     assert!(!demos.run("-C planning health .").stdout.contains("-C"));
 }

@@ -13,13 +13,13 @@ use std::ffi::OsString;
 
 use super::Arguments;
 use crate::base::WORK_VANISHED;
-use crate::check::{self, INVALID_BASE, Outcome, Request, Section, Target};
+use crate::check::{self, INVALID_BASE, Outcome, Request, Section};
 use crate::cli::advice;
 use crate::cli::session::Session;
 use crate::disk::Project;
 use crate::git::{Against, Head};
-use crate::process::{REVIEWER_VARIABLE, shell};
-use crate::report::{Failure, Finding, Known, OwnCommand, Report, Severity, Threshold};
+use crate::process::REVIEWER_VARIABLE;
+use crate::report::{Failure, Finding, Known, Report, Severity, Threshold};
 use event::{Event, Moment};
 use last_stop::LastStop;
 use record::{Record, RecordFile};
@@ -153,9 +153,6 @@ impl<'a> Hook<'a> {
                 record.drifts.keep_only_news(&mut section.findings, project);
             }
             record.said.include(&section.findings, project);
-            for finding in &mut section.findings {
-                keep_rows(finding, section.target.as_ref(), project);
-            }
         }
         let mut report = super::report(outcome, &since(self.request, record.head.as_ref()), self.session);
         for finding in &mut report.findings {
@@ -244,20 +241,6 @@ impl<'a> Hook<'a> {
         self.session.fail_on.unwrap_or(THRESHOLD).is_reached_by(finding.severity)
             && (has_begun || is_damage)
             && (is_error || !finding.is_passing)
-    }
-}
-
-/// `board --write` drops every row that has no ticket, with its notes, and an agent would run it unasked. `fix` makes
-/// the board's other repairs.
-fn keep_rows(finding: &mut Finding, target: Option<&Target>, project: &Project) {
-    if finding.rule.id == "missing_ticket" {
-        finding.advice = "restore the file, or ask the user whether the row and its notes may go".to_owned();
-        finding.command = None;
-    } else if finding.own_command() == Some(OwnCommand::BoardWrite) {
-        finding.respell_command(|call| {
-            call.command = OwnCommand::FixHere;
-            call.path = target.map(|target| shell::quote(&project.typed(&target.path)).into_owned());
-        });
     }
 }
 

@@ -189,6 +189,16 @@ impl Reader<'_> {
         self.push_row(reference, lane, span, Form::Item);
     }
 
+    fn is_other_file(&self, target: &Target) -> bool {
+        let name = String::from_utf8_lossy(target.name().unwrap_or_default());
+        let path = match target {
+            Target::Sibling(_) if TicketId::of_file(&name).is_none() => self.directory.join(&*name),
+            Target::Path { directory, .. } => resolved(self.directory, directory).join(&*name),
+            _ => return false,
+        };
+        path != self.directory && (self.files.is_file(&path) || self.files.is_dir(&path))
+    }
+
     fn push_row(&mut self, reference: Reference, lane: Lane, span: Range<usize>, form: Form) {
         let Reference { id, mut target, range: id_range } = reference;
         let mut foreign = false;
@@ -200,7 +210,8 @@ impl Reader<'_> {
                 foreign = self.files.is_file(&folder.join(&*String::from_utf8_lossy(name)));
             }
         }
-        self.contents.rows.push(Row { id, target, foreign, lane, span, id_range, form });
+        let leads_to_other_file = target.as_ref().is_some_and(|target| self.is_other_file(target));
+        self.contents.rows.push(Row { id, target, foreign, leads_to_other_file, lane, span, id_range, form });
     }
 }
 

@@ -44,6 +44,8 @@ pub struct Row {
     pub target: Option<Target>,
     /// It links to a file in another folder, so it lists no ticket of this one.
     pub foreign: bool,
+    /// Its link leads to a file or a directory that exists, and is no ticket of this folder.
+    pub leads_to_other_file: bool,
     pub lane: Lane,
     /// Its whole lines in the source, with their endings.
     pub span: Range<usize>,

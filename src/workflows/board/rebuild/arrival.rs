@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::update;
-use crate::text::link::Target;
 use crate::text::words::DASHES;
 use crate::workflows::board::cell::{self, EMPHASIS, NOTHING};
 use crate::workflows::board::id::first_date;
@@ -32,13 +31,13 @@ impl<'b> Arrival<'b> {
         Self { ticket, link: ticket.link(), title, priority, carried: Vec::new() }
     }
 
-    /// A Title or Priority that disagrees with the ticket changes only if it is among `updates`.
+    /// A link, Title or Priority that disagrees with the ticket changes only if it is among `updates`.
     pub fn moved(index: &Index, row: &Row, ticket: &'b Ticket, updates: &[Role]) -> Self {
         let mut arrival = Self::new(ticket);
         let text = index.source.text();
-        if row.target == Some(Target::External) {
-            text[row.id_range.clone()].clone_into(&mut arrival.link);
-        }
+        let is_relinked = updates.contains(&Role::Id) || row.target.is_none();
+        let link = if is_relinked { &update::relinked(index, row, ticket) } else { &text[row.id_range.clone()] };
+        arrival.link = cell::with_pipes_escaped(link);
         match row.cells() {
             Some(cells) => arrival.take_cells(index, row, cells, updates),
             None => {
@@ -93,7 +92,8 @@ impl<'b> Arrival<'b> {
             Some((priority, stale)) => priority + &shown[stale..],
             None => shown.to_owned(),
         };
-        if cell::drops_remark(&self.priority, self.ticket.priority().unwrap_or_default()) {
+        // The new table may have no such column, and then only what the ticket says can be left out.
+        if !cell::keeps_words(&self.priority, self.ticket.priority().unwrap_or_default()) {
             self.carry(column, &self.priority.clone());
         }
     }

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::arrival::{Arrival, table_line};
 use crate::disk::repair::{self, Edit};
-use crate::workflows::board::cell::NOTHING;
+use crate::text::words::is_among;
+use crate::workflows::board::cell::{self, NOTHING};
+use crate::workflows::board::fault::Repairer;
 use crate::workflows::board::folder::Kind;
 use crate::workflows::board::index::{Column, Index, Row, Section, Table};
 use crate::workflows::board::lane::{Area, Lane};
@@ -30,6 +32,7 @@ enum Destination {
 
 pub struct Layout<'b> {
     index: &'b Index,
+    repairer: Repairer,
     epics_table: Option<usize>,
     lane_tables: [Option<usize>; 3],
     edits: Vec<Edit>,
@@ -39,10 +42,11 @@ pub struct Layout<'b> {
 }
 
 impl<'b> Layout<'b> {
-    pub fn new(index: &'b Index) -> Self {
+    pub fn new(index: &'b Index, repairer: Repairer) -> Self {
         let first_table = |area| index.contents.tables.iter().position(|table| table.area == area);
         Self {
             index,
+            repairer,
             epics_table: first_table(Area::Epics),
             lane_tables: Lane::ALL.map(|lane| first_table(Area::Lane(lane))),
             edits: Vec::new(),
@@ -127,17 +131,27 @@ impl<'b> Layout<'b> {
         if let Some(item) = self.index.contents.rows.iter().rfind(|row| row.lane == lane) {
             return self.insert(item.span.end, &arrivals.iter().map(Arrival::list_item).collect::<Vec<_>>());
         }
+        let text = self.index.source.text();
         let place = match section.empty_marks.as_slice() {
-            [lone] => lone.clone(),
+            [lone] if self.says_lane_is_empty(&text[lone.clone()]) => lone.clone(),
             _ => section.end..section.end,
         };
-        let text = self.index.source.text();
         let blank_before = (!ends_with_blank_line(&text[..place.start])).then(String::new);
         let blank_after =
             text[place.end..].lines().next().filter(|line| !line.trim().is_empty()).map(|_| String::new());
         let lines: Vec<String> = blank_before.into_iter().chain(new_table(lane, arrivals)).chain(blank_after).collect();
         self.edits.push(Edit::replace(place.clone(), ""));
         self.insert(place.end, &lines);
+    }
+
+    /// Whether an aside is a mere `*(none yet)*`, and no note. In another language only its length can tell.
+    fn says_lane_is_empty(&self, aside: &str) -> bool {
+        const WORDS: &[&str] = &["none", "nothing", "no", "empty", "yet", "here", "so", "far", "tickets", "items"];
+        const SHORT_BYTES: usize = 20;
+        let words = cell::words(aside);
+        let is_short_translation = !aside.is_ascii() && words.concat().len() <= SHORT_BYTES;
+        words.iter().all(|word| is_among(word, WORDS))
+            || (is_short_translation && self.repairer == Repairer::BoardWrite)
     }
 
     /// Inserts whole lines after the line that ends at `at`. The file's last line may lack its ending.

@@ -6,7 +6,7 @@ mod update;
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::fault::{Fault, Fix};
+use super::fault::{Fault, Fix, Repairer};
 use super::folder::Board;
 use super::id::TicketId;
 use super::index::{Index, IndexFile, Role, Row};
@@ -14,6 +14,7 @@ use super::ticket::Ticket;
 use crate::disk::repair::{Refusal, RepairError, Rewrite};
 use arrival::Arrival;
 use layout::Layout;
+pub(super) use update::drops_words;
 
 /// All that happens to one row.
 #[derive(Debug)]
@@ -64,13 +65,14 @@ impl Change<'_> {
 #[derive(Debug)]
 pub struct Rebuild<'b> {
     pub board: &'b Board,
+    pub(super) repairer: Repairer,
     pub(super) creates_index: bool,
     /// In order of ID.
     pub(super) changes: Vec<Change<'b>>,
 }
 
 impl<'b> Rebuild<'b> {
-    pub fn new(board: &'b Board, faults: &[Fault<'b>]) -> Self {
+    pub fn new(board: &'b Board, repairer: Repairer, faults: &[Fault<'b>]) -> Self {
         let mut creates_index = false;
         let mut changes = Vec::new();
         // Both go by the offset at which a row starts.
@@ -96,7 +98,7 @@ impl<'b> Rebuild<'b> {
         if matches!(board.index, IndexFile::Absent) && !creates_index {
             changes.clear();
         }
-        Self { board, creates_index, changes }
+        Self { board, repairer, creates_index, changes }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -135,7 +137,7 @@ impl<'b> Rebuild<'b> {
     }
 
     fn applied_to(&self, index: &Index) -> Result<String, RepairError> {
-        let mut layout = Layout::new(index);
+        let mut layout = Layout::new(index, self.repairer);
         for change in &self.changes {
             match change {
                 Change::Add(ticket) => layout.add(Arrival::new(ticket)),

@@ -6,8 +6,9 @@ use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
 use crate::text::link::Target;
 use crate::workflows::board::cell;
-use crate::workflows::board::fault::{Fault, Fix, Writing};
+use crate::workflows::board::fault::{Cure, Fault, Fix};
 use crate::workflows::board::index::{Index, Role, Row};
+use crate::workflows::board::rebuild::drops_words;
 use crate::workflows::board::roster::{self, Roster};
 use crate::workflows::board::ticket::{Field, Ticket};
 
@@ -17,8 +18,8 @@ pub static TITLE_DRIFT: Rule = Rule {
     naming_keys: &["id"],
     summary: "A row's Title is not its ticket's title.",
     why: "The ticket may have changed its scope since the row was written. Emphasis, spacing and a remark after the \
-          title are ignored. `board --write` rewrites the cell and keeps a trailing *(note)*; if you shorten titles on \
-          purpose, turn the rule off and they are left alone.",
+          title are ignored. `board --write` rewrites the cell and keeps a trailing *(note)*, and `fix` does so where \
+          no word is lost. If you shorten titles on purpose, turn the rule off and they are left alone.",
     bad: "0002-export.md:  # Backlog 0002: Export as CSV\nSTATUS.md:       | [0002](0002-export.md) | Export as PDF |",
     good: "0002-export.md:  # Backlog 0002: Export as CSV\nSTATUS.md:       | [0002](0002-export.md) | Export as CSV |",
 };
@@ -73,10 +74,10 @@ fn row_link<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault
         true => format!("the row that links to {file} shows the ID {}", row.id),
         false => format!("the row of {} links to \"{}\", but its ticket is {file}", row.id, shortened(&target)),
     };
-    let writing = Writing::of(index);
-    let advice = format!("{} to relink it", writing.advice());
+    let cure = if row.leads_to_other_file { Cure::OnRequest } else { Cure::Sure };
+    let advice = "link the row to its ticket";
     let finding = Finding::new(&BROKEN_LINK, index.locate(&row.id_range), message, advice);
-    Some(Fault::new(ticket.id, finding.with("target", target)).fixed_by(Fix::Update(row, ticket, Role::Id), writing))
+    Some(Fault::new(ticket.id, finding.with("target", target)).fixed_by(Fix::Update(row, ticket, Role::Id), cure))
 }
 
 pub fn dead_citations<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
@@ -123,9 +124,9 @@ impl Drift<'_> {
         let Self { rule, role, noun, shown, wanted } = *self;
         // Text that did not decode must not replace text that did.
         let decoded = !ticket.garbled_cells().contains(&role);
-        let writing = Writing::of(index);
+        let cure = if drops_words(index, row, ticket, role) { Cure::OnRequest } else { Cure::Sure };
         let advice = match decoded {
-            true => format!("{} to copy the ticket's {noun}", writing.advice()),
+            true => format!("copy the ticket's {noun} into the row"),
             false => format!("save the ticket as UTF-8; its {noun} holds bytes that do not decode"),
         };
         let (wanted, shown) = (shortened(wanted), shortened(shown));
@@ -133,6 +134,6 @@ impl Drift<'_> {
         let finding = Finding::new(rule, index.locate_cell(row, role), message, advice)
             .related(ticket.locate(field), format!("the ticket's {noun}"));
         let fault = Fault::new(ticket.id, finding);
-        if decoded { fault.fixed_by(Fix::Update(row, ticket, role), writing) } else { fault }
+        if decoded { fault.fixed_by(Fix::Update(row, ticket, role), cure) } else { fault }
     }
 }

@@ -1,7 +1,7 @@
 //! Rules that keep one ID for one ticket.
 
 use crate::report::{Finding, Rule, Severity};
-use crate::workflows::board::fault::{Fault, Fix, Writing};
+use crate::workflows::board::fault::{Cure, Fault, Fix};
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::roster::{self, Roster};
 use crate::workflows::board::ticket::Ticket;
@@ -66,17 +66,12 @@ pub fn next_id_unsafe(roster: &Roster, others: &[Fault]) -> Option<Fault<'static
         .collect();
     let is_dropped =
         |at: usize| dropped.get(dropped.partition_point(|row| row.end <= at)).is_some_and(|row| row.contains(&at));
-    let writing = Writing::of(roster.index);
     let is_curable = above().all(|(_, range)| is_dropped(range.start));
     let folder = highest.map_or_else(|| "has no tickets".to_owned(), |highest| format!("ends at {highest}"));
     let message = format!("the index shows {id}, but the folder {folder}, so a new ticket would reuse an ID");
-    let or_drop = if is_curable {
-        format!(", or {} to drop the rows that have no file", writing.advice())
-    } else {
-        String::new()
-    };
+    let or_drop = if is_curable { ", or delete the rows that have no file" } else { "" };
     let advice = format!("number the next ticket {}{or_drop}", id.next());
     let finding = Finding::new(&NEXT_ID_UNSAFE, roster.index.locate(range), message, advice);
     let fault = Fault::new(id, finding.with("next_id", id.next().to_string()));
-    Some(if is_curable { fault.cured_by_rebuild(writing) } else { fault })
+    Some(if is_curable { fault.cured_by_others(Cure::OnRequest) } else { fault })
 }

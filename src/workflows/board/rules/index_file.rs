@@ -2,7 +2,7 @@
 
 use crate::report::text::counted;
 use crate::report::{Finding, Location, Rule, Severity};
-use crate::workflows::board::fault::{Fault, Fix, RUN_WRITE, Writing};
+use crate::workflows::board::fault::{Cure, Fault, Fix};
 use crate::workflows::board::folder::Board;
 use crate::workflows::board::index::{Cause, IndexFile};
 
@@ -38,8 +38,8 @@ pub fn check(board: &Board) -> Option<Fault<'_>> {
             let message =
                 format!("{} has {} and no {name}", board.kind.as_str(), counted(board.tickets.len(), "ticket"));
             let location = Location::path(&board.index_path);
-            let finding = Finding::new(&MISSING_INDEX, location, message, format!("{RUN_WRITE} to create it"));
-            Some(Fault::new(None, finding).fixed_by(Fix::CreateIndex, Writing::Possible))
+            let finding = Finding::new(&MISSING_INDEX, location, message, "create it, with a row for each ticket");
+            Some(Fault::new(None, finding).fixed_by(Fix::CreateIndex, Cure::Sure))
         }
         IndexFile::Unreadable(unreadable) => {
             let advice = match unreadable.cause {

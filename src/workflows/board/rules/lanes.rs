@@ -1,9 +1,10 @@
 //! Rules about the lane that a row is in.
 
 use crate::report::text::shortened;
-use crate::report::{Finding, OwnCommand, Rule, Severity};
+use crate::report::{Finding, Rule, Severity};
 use crate::workflows::board::cell;
-use crate::workflows::board::fault::{Fault, Fix, RUN_WRITE, Writing};
+use crate::workflows::board::closing;
+use crate::workflows::board::fault::{Cure, Fault, Fix};
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::index::{Index, Role, Row};
 use crate::workflows::board::lane::Lane;
@@ -17,7 +18,8 @@ pub static LANE_DRIFT: Rule = Rule {
     summary: "A row is not in the lane that its ticket's Status calls for.",
     why: "Finished work under Open is picked up again, and live work under Closed is forgotten. Done is right under \
           both Awaiting Owner and Closed. Either side may be the stale one, so `board --write` asks before it moves \
-          the row with its notes, and never takes one out of Awaiting Owner.",
+          the row with its notes, and never takes one out of Awaiting Owner. `fix` closes a row only if its \
+          ticket has no open box, and neither has a remark.",
     bad: "0002-export.md:  **Status:** Done\nSTATUS.md:       ## Open\n                 | [0002](0002-export.md) | Export |",
     good: "0002-export.md:  **Status:** Done\nSTATUS.md:       ## Closed\n                 | [0002](0002-export.md) | Export |",
 };
@@ -67,14 +69,20 @@ impl Obstacle {
 }
 
 fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Fault<'b> {
-    let (expected, obstacle, writing) = (ticket.status.lane(), Obstacle::of(index, row, ticket), Writing::of(index));
+    let (expected, obstacle) = (ticket.status.lane(), Obstacle::of(index, row, ticket));
+    let doubt = if expected == Lane::Closed { closing::doubt(index, row, ticket) } else { None };
     let advice = match obstacle {
-        None => format!("{} to move it to {expected}, or correct the ticket's Status", writing.advice()),
+        None => match doubt {
+            Some(doubt) => {
+                format!("{doubt}: correct the ticket's Status if work is left, or move the row to {expected}")
+            }
+            None => format!("correct the ticket's Status, or move the row to {expected}"),
+        },
         Some(Obstacle::FinishedOutcome) => "make the ticket's header agree with its Outcome".to_owned(),
         Some(Obstacle::OwnersLane) => {
             format!("correct the ticket's Status, or ask the Owner to move the row to {expected}")
         }
-        Some(Obstacle::GarbledTicket) => format!("save the ticket as UTF-8, then {RUN_WRITE} to move the row"),
+        Some(Obstacle::GarbledTicket) => "save the ticket as UTF-8, so that its row can be moved".to_owned(),
     };
     let message =
         format!("ticket {} is \"{}\", but its row is under {}", ticket.id, shortened(ticket.status_text()), row.lane);
@@ -83,11 +91,9 @@ fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Fault<'b> {
         .related(ticket.locate(&ticket.header.status), format!("belongs under {expected}"))
         .with("lane", row.lane.key())
         .with("expected_lane", expected.key());
-    match obstacle {
-        None => Fault::new(ticket.id, finding).fixed_by(Fix::Move(row, ticket), writing),
-        Some(Obstacle::GarbledTicket) => Fault::new(ticket.id, finding.names_command(OwnCommand::BoardWrite)),
-        Some(Obstacle::FinishedOutcome | Obstacle::OwnersLane) => Fault::new(ticket.id, finding),
-    }
+    let cure = if doubt.is_some() { Cure::OnRequest } else { Cure::Sure };
+    let fault = Fault::new(ticket.id, finding);
+    if obstacle.is_none() { fault.fixed_by(Fix::Move(row, ticket), cure) } else { fault }
 }
 
 fn parked(index: &Index, id: TicketId, row: &Row) -> Fault<'static> {

@@ -10,7 +10,7 @@ mod tickets;
 
 use std::collections::HashMap;
 
-use super::fault::Fault;
+use super::fault::{Fault, Repairer};
 use super::folder::Board;
 use super::id::TicketId;
 use super::index::{IndexFile, Row};
@@ -39,7 +39,7 @@ pub static RULES: &[&Rule] = &[
 ];
 
 /// Every fault of the board, unscreened, in order of ID.
-pub fn check(board: &Board) -> Vec<Fault<'_>> {
+pub fn check(board: &Board, repairer: Repairer) -> Vec<Fault<'_>> {
     let mut faults: Vec<Fault> = index_file::check(board).into_iter().collect();
     let of_files = |highest_shown| {
         ids::collisions(&board.tickets, highest_shown).into_iter().chain(board.tickets.iter().flat_map(tickets::check))
@@ -49,7 +49,7 @@ pub fn check(board: &Board) -> Vec<Fault<'_>> {
         IndexFile::Unreadable(_) => faults.extend(of_files(None)),
         IndexFile::Read(index) => {
             let roster = Roster::new(index, &board.tickets);
-            faults.extend(rows::check(&roster).chain(lanes::check(&roster)).chain(cells::check(&roster)));
+            faults.extend(rows::check(board, &roster).chain(lanes::check(&roster)).chain(cells::check(&roster)));
             faults.extend(at_rows(&roster, of_files(roster.shown_ids().map(|(id, _)| id).max()).collect()));
             faults = frozen::freeze(&board.directory, faults);
             faults.extend(cells::dead_citations(&roster));
@@ -60,7 +60,7 @@ pub fn check(board: &Board) -> Vec<Fault<'_>> {
         fault.finding.keys.insert(0, ("board", board.kind.as_str().into()));
     }
     faults.sort_by_key(|fault| fault.id);
-    faults
+    faults.into_iter().map(|fault| fault.offered_to(repairer, board)).collect()
 }
 
 /// A fault of a ticket file points at the ticket's row if it has one, and shows the file beside it.

@@ -2,13 +2,16 @@
 
 use std::collections::HashSet;
 
-use crate::report::{Finding, OwnCommand, Rule, Severity};
-use crate::workflows::board::fault::{Fault, Fix, RUN_WRITE, Writing};
+use crate::disk::relative_to;
+use crate::report::{Finding, Rule, Severity};
+use crate::text::link::Target;
+use crate::workflows::board::fault::{Cure, Fault, Fix};
+use crate::workflows::board::folder::Board;
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::index::{Index, Row};
 use crate::workflows::board::lane::Lane;
 use crate::workflows::board::roster::{self, MatchedRow, Roster};
-use crate::workflows::board::status::Status;
+use crate::workflows::board::status::{self, Status};
 use crate::workflows::board::ticket::Ticket;
 
 /// How many of a ticket's other rows a finding points at.
@@ -19,8 +22,9 @@ pub static MISSING_TICKET: Rule = Rule {
     severity: Severity::Error,
     naming_keys: &["id"],
     summary: "A row of the index belongs to no ticket file.",
-    why: "The file was deleted or never committed, so the index offers work that nobody can read. `board --write` \
-          drops the row after asking, except under Awaiting Owner, which only the Owner clears.",
+    why: "The file was deleted or never committed, so the index offers work that nobody can read. The row may \
+          hold the only copy of its notes, so `fix` leaves it. `board --write` drops it after asking, unless it is \
+          under Awaiting Owner, its link leads somewhere, or its ticket lies in a subfolder.",
     bad: "backlog/STATUS.md:  | [0002](0002-export.md) | Export | Open |",
     good: "backlog/STATUS.md:  | [0002](0002-export.md) | Export | Open |\nbacklog/0002-export.md",
 };
@@ -59,18 +63,18 @@ pub static MALFORMED_ROW: Rule = Rule {
     good: "| [0003](0003-search.md) | Search | Open — try `a \\| b` |",
 };
 
-pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
+pub fn check<'b>(board: &Board, roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
     let index = roster.index;
     // A row with only an ID that several files share may list any of them.
     let lost = roster.matched_rows.iter().filter(|matched| matched.ticket.is_none() && !roster.has_file(matched.id));
-    let missing = lost.map(|matched| missing(index, matched.row));
+    let missing = lost.map(|matched| missing(board, index, matched.row));
     // A ticket can get its row only once it has an ID of its own, so the collision is the one fault.
     let shared: HashSet<TicketId> = roster::collisions(roster.tickets).map(|group| group[0].id).collect();
     let malformed = roster.matched_rows.iter().filter_map(|matched| malformed(index, matched));
     let of_tickets =
         roster.tickets.iter().zip(&roster.rows_of).filter_map(move |(ticket, rows)| match rows.as_slice() {
             [] if shared.contains(&ticket.id) || is_mentioned(index, ticket) => None,
-            [] => Some(unlisted(ticket, Writing::of(index))),
+            [] => Some(unlisted(ticket)),
             [_] => None,
             [first, others @ ..] => Some(duplicate(index, ticket, first, others)),
         });
@@ -80,7 +84,7 @@ pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
 /// For a board with no index. An ID that several files share is passed over here too.
 pub fn all_unlisted(tickets: &[Ticket]) -> impl Iterator<Item = Fault<'_>> {
     let alone = tickets.chunk_by(|a, b| a.id == b.id).filter(|group| group.len() == 1).flatten();
-    alone.map(|ticket| unlisted(ticket, Writing::Possible))
+    alone.map(|ticket| unlisted(ticket))
 }
 
 fn is_mentioned(index: &Index, ticket: &Ticket) -> bool {
@@ -90,29 +94,35 @@ fn is_mentioned(index: &Index, ticket: &Ticket) -> bool {
         || (ticket.status.is_finished() && mentions.in_closed_prose.contains(&ticket.id))
 }
 
-fn unlisted(ticket: &Ticket, writing: Writing) -> Fault<'_> {
+fn unlisted(ticket: &Ticket) -> Fault<'_> {
     let is_legible = ticket.unreadable.is_none() && ticket.garbled_cells().is_empty();
     let advice = match ticket.unreadable {
-        Some(_) => format!("make it readable, then {RUN_WRITE}"),
-        None if is_legible => format!("{} to add one", writing.advice()),
-        None => format!("its title or header holds bytes that do not decode: save it as UTF-8, then {RUN_WRITE}"),
+        Some(_) => "make it readable, so that a row can be added",
+        None if is_legible => "add a row for it",
+        None => "its title or header holds bytes that do not decode: save it as UTF-8, so that a row can be added",
     };
     let message = format!("ticket {} has no row in the index", ticket.id);
     let finding = Finding::new(&UNLISTED_TICKET, ticket.locate(&ticket.header.title), message, advice);
-    let fault = Fault::new(ticket.id, finding.names_command(OwnCommand::BoardWrite));
-    if is_legible { fault.fixed_by(Fix::Add(ticket), writing) } else { fault }
+    let fault = Fault::new(ticket.id, finding);
+    let would_close_live_work = ticket.status.lane() == Lane::Closed && status::is_hedged(ticket.status_text());
+    let cure = if would_close_live_work { Cure::OnRequest } else { Cure::Sure };
+    if is_legible { fault.fixed_by(Fix::Add(ticket), cure) } else { fault }
 }
 
-fn missing<'b>(index: &Index, row: &'b Row) -> Fault<'b> {
-    let writing = Writing::of(index);
-    let droppable = row.lane != Lane::AwaitingOwner;
-    let otherwise =
-        if droppable { format!("{} to drop", writing.advice()) } else { "ask the Owner to remove".to_owned() };
+fn missing<'b>(board: &Board, index: &Index, row: &'b Row) -> Fault<'b> {
     let message = format!("{} has a row under {}, but no ticket file", row.id, row.lane);
-    let advice = format!("restore the file, or {otherwise} the row");
-    let finding = Finding::new(&MISSING_TICKET, index.locate(&row.id_range), message, advice);
-    let fault = Fault::new(row.id, finding);
-    if droppable { fault.fixed_by(Fix::Drop(row), writing) } else { fault }
+    let fault =
+        |advice: &str| Fault::new(row.id, Finding::new(&MISSING_TICKET, index.locate(&row.id_range), message, advice));
+    if let Some(file) = board.in_subfolders.get(&row.id) {
+        fault(&format!("link the row to {}, or move that file back", relative_to(&board.directory, file)))
+    } else if row.leads_to_other_file || row.target == Some(Target::External) {
+        fault(&format!("its link leads to no ticket of this folder: write one, named {}-TITLE.md", row.id))
+    } else if row.lane == Lane::AwaitingOwner {
+        fault("restore the file, or ask the Owner to remove the row")
+    } else {
+        fault("restore the file, or delete the row if the Owner says that its notes may go")
+            .fixed_by(Fix::Drop(row), Cure::OnRequest)
+    }
 }
 
 fn duplicate(index: &Index, ticket: &Ticket, first: &Row, others: &[&Row]) -> Fault<'static> {

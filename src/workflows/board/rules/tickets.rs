@@ -12,8 +12,8 @@ pub static UNKNOWN_STATUS: Rule = Rule {
     naming_keys: &["id"],
     summary: "A ticket's Status is absent or starts with no known keyword.",
     why: "The Status decides the ticket's lane, and a guess could close live work, so the row stays where it is. A \
-          Status starts with Open, In Progress, Epic, Blocked, Reopened, To Do, Awaiting Owner, Done, Fixed, Resolved, \
-          Closed, Cancelled, Won't Fix, Duplicate or Superseded. Any text may follow.",
+          Status starts with a word that every workflow knows, such as Open, In Progress, Blocked, Done or Cancelled, \
+          or with Epic, Awaiting Owner or Duplicate. Any text may follow.",
     bad: "**Status:** Nearly there",
     good: "**Status:** In Progress — nearly there",
 };

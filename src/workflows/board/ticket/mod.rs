@@ -11,6 +11,7 @@ use super::index::Role;
 use super::status::Status;
 use crate::disk::{Files, ReadError};
 use crate::report::Location;
+use crate::text::item::Item;
 use crate::text::link;
 use crate::text::markdown::conflict_line;
 pub(super) use header::Field;
@@ -26,20 +27,30 @@ pub struct Ticket {
     pub(super) unreadable: Option<ReadError>,
     /// The line that opens an unresolved merge conflict.
     pub(super) conflict: Option<Box<Location>>,
+    /// It says that it is finished, and has a checkbox that is not ticked.
+    pub(super) has_open_box: bool,
     name_start: usize,
 }
 
 impl Ticket {
     pub fn read(files: &dyn Files, id: TicketId, path: PathBuf) -> Self {
+        let mut has_open_box = false;
         let (header, conflict, unreadable) = match files.source(&path) {
             Ok(source) => {
                 let conflict = conflict_line(&source).map(|line| Box::new(Location::line(&source, line)));
-                (Header::parse(&source, id), conflict, None)
+                let header = Header::parse(&source, id);
+                has_open_box = header.settled_status().is_finished() && holds_open_box(source.text());
+                (header, conflict, None)
             }
             Err(error) => (Header::default(), None, Some(error)),
         };
         let name_start = path.as_os_str().len() - path.file_name().unwrap_or_default().len();
-        Self { id, path, status: header.settled_status(), header, unreadable, conflict, name_start }
+        Self { id, path, status: header.settled_status(), header, unreadable, conflict, has_open_box, name_start }
+    }
+
+    /// A file that cannot be read may state one too.
+    pub(super) fn may_state_status(&self) -> bool {
+        self.header.status.is_some() || self.unreadable.is_some()
     }
 
     pub fn file_name(&self) -> Cow<'_, str> {
@@ -90,4 +101,10 @@ impl Ticket {
     pub(super) fn locate(&self, field: &Option<Field>) -> Location {
         field.as_ref().map_or_else(|| Location::path(&self.path), |field| field.location(&self.path))
     }
+}
+
+fn holds_open_box(text: &str) -> bool {
+    let lines = text.lines().filter(|line| line.contains('['));
+    let mut items = lines.filter_map(|line| Item::parse_text(line.trim_start_matches(['>', ' ', '\t'])));
+    items.any(|item| item.is_unticked())
 }

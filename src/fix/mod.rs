@@ -1,5 +1,7 @@
 //! The repair loop: applies the patches of findings in memory, and checks again until none is left.
 
+mod scope;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -8,6 +10,7 @@ use serde_json::{Value, json};
 use crate::disk::repair::{Patch, Refusal, Repair, RepairError, Rewrite};
 use crate::disk::{Files, Overlay, Project};
 use crate::report::Finding;
+pub use scope::{OffLimits, WriteScope, withdraw_forbidden};
 
 /// Each round can uncover a finding that the last one's hid; there are fewer such rules than this.
 const MAX_ROUNDS: usize = 8;
@@ -32,28 +35,32 @@ pub struct Proposal {
     pub repair: Repair,
     /// In the order of files and lines.
     pub changes: Vec<Change>,
-}
-
-pub struct Settled<M> {
-    pub proposal: Proposal,
-    /// The model once the repair is applied; `None` if there is nothing to repair.
-    pub repaired: Option<M>,
+    /// The files that have a repair, and may not be written.
+    pub held_back: BTreeMap<PathBuf, OffLimits>,
 }
 
 /// Writes nothing. `home` is the workflow's own directory, and `check` returns only what the policy keeps.
 pub fn propose<M>(
     home: &Path,
+    scope: &WriteScope,
     model: &M,
     load: impl Fn(&dyn Files) -> Option<M>,
     check: impl Fn(&M) -> Vec<Finding>,
-) -> Result<Settled<M>, RepairError> {
+) -> Result<Proposal, RepairError> {
     let mut rewrites: BTreeMap<PathBuf, Rewrite> = BTreeMap::new();
     let mut overlay = Overlay::default();
     let mut changes = Vec::new();
+    let mut held_back = BTreeMap::new();
     let mut repaired = None;
     for _ in 0..MAX_ROUNDS {
         let findings = check(repaired.as_ref().unwrap_or(model));
-        let patches = patches_by_file(&findings);
+        let mut patches = patches_by_file(&findings);
+        for path in patches.keys() {
+            if let Some(reason) = scope.forbids(path, home) {
+                held_back.insert(path.clone(), reason);
+            }
+        }
+        patches.retain(|path, _| !held_back.contains_key(path));
         if patches.is_empty() {
             break;
         }
@@ -76,9 +83,10 @@ pub fn propose<M>(
     for rewrite in rewrites.into_values() {
         repair.add(rewrite);
     }
+    changes.retain(|change| !held_back.contains_key(&change.path));
     changes.sort();
     changes.dedup();
-    Ok(Settled { proposal: Proposal { repair, changes }, repaired })
+    Ok(Proposal { repair, changes, held_back })
 }
 
 fn patches_by_file(findings: &[Finding]) -> BTreeMap<PathBuf, Patch> {
