@@ -13,7 +13,10 @@ pub fn annotations(outcome: &Result<Report, Failure>, project: &Project) -> Stri
     // GitHub shows only the first few annotations of a step, so the worst go first.
     let findings = worst_first(&report.findings);
     let annotations = report.refusal.iter().map(failure).chain(findings.iter().map(|each| annotation(each, project)));
-    annotations.chain([format!("plan-doctor: {}\n", tally(&report.findings))]).collect()
+    // An annotation stands for a finding, so notes go to the step's log.
+    let note_lines = report.notes.iter().flat_map(|note| note.lines());
+    let notes = note_lines.map(|line| format!("note: {}\n", safe::inline(line)));
+    annotations.chain(notes).chain([format!("plan-doctor: {}\n", tally(&report.findings))]).collect()
 }
 
 fn failure(failure: &Failure) -> String {

@@ -27,6 +27,7 @@ pub fn log(outcome: &Result<Report, Failure>, project: &Project, rules: &[&'stat
         let message = format!("only the worst {MAX_RESULTS} of {} findings are listed", findings.len());
         notification("warning", "results_cut", &message)
     });
+    let notes = outcome.iter().flat_map(|report| &report.notes).map(|note| notification("note", "note", note));
     let mut log = json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [{
         "tool": {"driver": {
             "name": env!("CARGO_PKG_NAME"),
@@ -36,7 +37,7 @@ pub fn log(outcome: &Result<Report, Failure>, project: &Project, rules: &[&'stat
         "columnKind": "utf16CodeUnits",
         "invocations": [{
             "executionSuccessful": failure.is_none(),
-            "toolExecutionNotifications": failed.into_iter().chain(cut).collect::<Value>(),
+            "toolExecutionNotifications": failed.into_iter().chain(cut).chain(notes).collect::<Value>(),
         }],
     }]});
     // An empty list would tell code scanning that every earlier alert is fixed.

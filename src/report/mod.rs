@@ -29,6 +29,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// The command's own keys, which stand beside the common ones in JSON and TOON.
     pub fields: Map<String, Value>,
+    /// Text that is no finding, for the formats that show neither `fields` nor `text`.
+    pub notes: Vec<String>,
     /// How many findings an `[[ignore]]` hid.
     pub ignored: usize,
     /// The commit that the findings are new since.

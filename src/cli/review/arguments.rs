@@ -7,8 +7,8 @@ use crate::workflows::flywheel::{Agent, Reviewer};
 
 /// Have six model reviewers read a plan, and write Flywheel's review.findings.json
 ///
-/// The reviewers run at once, as subprocesses. A judge then groups their findings; it can neither add one nor hide a
-/// P1. Exits 1 if a P1 is published, and a reviewer that fails counts as one.
+/// The reviewers run at once, as subprocesses. A judge then groups their findings; it can neither invent one nor hide
+/// a P1. Exits 1 if a P1 is published, and a reviewer that fails counts as one.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   plan-doctor review --agent claude                      # the active Flywheel session

@@ -4,11 +4,10 @@ mod arguments;
 mod panel;
 mod progress;
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use super::session::Session;
+use crate::disk::Project;
 use crate::policy::Screened;
 use crate::report::text::Line;
 use crate::report::{Failure, Report, Threshold};
@@ -28,21 +27,21 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     if let Some(reviewer) = arguments.print_prompt {
         return Ok(prompt_report(reviewer, prompts.of(reviewer)));
     }
-    let (panel, judge) = (Panel::of(arguments, root)?, judge(arguments, root)?);
+    let (panel, judge) = (Panel::of(arguments, &session.project)?, judge(arguments, &session.project)?);
     if let Some(destination) = &subject.destination {
         destination.probe(&session.project.relative(&destination.path))?;
     }
 
     let spinners = Spinners::default();
     let dispatcher = Dispatcher { directory: root, timeout: arguments.timeout, progress: &spinners };
-    let Hearing { answers, notices } = panel.hear(&dispatcher, &prompts)?;
+    let Hearing { answers, notices, unrecorded } = panel.hear(&dispatcher, &prompts, &subject.plan)?;
     let mut intake = Intake::of(answers, &subject.plan.places);
     intake.notices.extend(notices);
     if arguments.agent.is_some_and(|agent| agent.must_stay_out_of(root)) {
-        intake.notices.push("opencode ran outside the project and could not open its files, since it would have loaded the project's plugins".to_owned());
+        intake.notices.push("opencode ran outside the project and could not open its files, since it would have loaded the project's plugins or ignored its rules on reading".to_owned());
     }
     let judgement = Judgement::seek(judge.as_ref(), &dispatcher, &subject.plan, &intake)?;
-    Ok(publish(session, &subject, &intake, &judgement, &panel.retry_advice(arguments)))
+    Ok(publish(session, &subject, &intake, &judgement, &panel.retry_advice(arguments), unrecorded))
 }
 
 fn prompt_report(reviewer: Reviewer, prompt: String) -> Report {
@@ -53,15 +52,22 @@ fn prompt_report(reviewer: Reviewer, prompt: String) -> Report {
     report
 }
 
-fn judge(arguments: &Arguments, root: &Path) -> Result<Option<Runner>, Failure> {
+fn judge(arguments: &Arguments, project: &Project) -> Result<Option<Runner>, Failure> {
     match &arguments.judge_cmd {
         _ if arguments.no_judge => Ok(None),
         Some(line) => Ok(Some(Runner::Shell(line.clone()))),
-        None => panel::runner(arguments, root),
+        None => panel::runner(arguments, project),
     }
 }
 
-fn publish(session: &Session, subject: &Subject, intake: &Intake, judgement: &Judgement, retry: &str) -> Report {
+fn publish(
+    session: &Session,
+    subject: &Subject,
+    intake: &Intake,
+    judgement: &Judgement,
+    retry: &str,
+    unrecorded: usize,
+) -> Report {
     let Synthesis { published, groups, open_questions, trimmed } =
         Synthesis::of(intake, &judgement.decisions, &subject.plan);
     let Screened { kept: published, ignored } = session.policy.screen(published);
@@ -81,7 +87,10 @@ fn publish(session: &Session, subject: &Subject, intake: &Intake, judgement: &Ju
         }
     }
 
+    let total = intake.concerns.len() + judgement.decisions.raised.len();
     let summary = Summary {
+        total,
+        unrecorded,
         name: &subject.name,
         intake,
         judge: judgement.status,
@@ -102,12 +111,20 @@ fn publish(session: &Session, subject: &Subject, intake: &Intake, judgement: &Ju
         .iter()
         .map(|trim| json!({"title": trim.title, "priority": trim.priority, "reason": trim.reason.as_str()}));
     report.set("findings_file", findings_file.filter(|_| !could_not_finish));
-    report.set("total", intake.concerns.len());
+    report.set("total", total);
     report.set("groups", groups);
     report.set("judge", judgement.status.as_str());
     report.set("reviewers_failed", intake.reviewers_failed());
+    report.notes.extend(open_questions.iter().map(|question| format!("Open question: {question}")));
     report.set("open_questions", open_questions);
     report.set("trimmed", trimmed.collect::<Value>());
     report.set("notices", notices);
+    report.set("reviews_with_no_plan", unrecorded);
+    let mut unplaced = Vec::new();
+    for (reviewer, text) in intake.unplaced_texts() {
+        report.notes.push(format!("{reviewer} also wrote:\n{text}"));
+        unplaced.push(json!({"reviewer": reviewer.name(), "text": text}));
+    }
+    report.set("unplaced", unplaced);
     report
 }

@@ -1,14 +1,13 @@
 //! Where the reviewers' answers come from: live, saved, or saved with the failed ones run again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::Context as _;
-
 use super::Arguments;
+use crate::disk::Project;
 use crate::process::shell;
 use crate::report::Failure;
-use crate::workflows::flywheel::{Answer, Dispatcher, Prompts, Reviewer, Runner, SavedReviews, Saver, Worth};
+use crate::workflows::flywheel::{Answer, Dispatcher, Plan, Prompts, Reviewer, Runner, SavedReviews, Saver, Worth};
 
 pub struct Panel<'a> {
     from: Option<&'a Path>,
@@ -21,16 +20,18 @@ pub struct Hearing {
     /// One for each of [`Reviewer::ALL`].
     pub answers: Vec<Answer>,
     pub notices: Vec<String>,
+    /// How many of them are saved reviews that do not say what plan they are of.
+    pub unrecorded: usize,
 }
 
 impl<'a> Panel<'a> {
-    pub fn of(arguments: &'a Arguments, root: &Path) -> Result<Self, Failure> {
+    pub fn of(arguments: &'a Arguments, project: &Project) -> Result<Self, Failure> {
         let no_reviewer = |message: &str| Err(Failure::new("no_reviewer", message));
         let from = arguments.from.as_deref();
         if let Some(directory) = from.filter(|directory| !directory.is_dir()) {
             return no_reviewer(&format!("--from names {}, which is not a directory", directory.display()));
         }
-        let runner = if from.is_none() || arguments.retry { runner(arguments, root)? } else { None };
+        let runner = if from.is_none() || arguments.retry { runner(arguments, project)? } else { None };
         if runner.is_none() && arguments.retry {
             return no_reviewer("say who runs the failed reviewers again: --agent NAME or --reviewer-cmd CMD");
         }
@@ -40,23 +41,28 @@ impl<'a> Panel<'a> {
         Ok(Self { from, runner, save_to: arguments.save_reviews.as_deref().or(from.filter(|_| arguments.retry)) })
     }
 
-    pub fn hear(&self, dispatcher: &Dispatcher, prompts: &Prompts) -> Result<Hearing, Failure> {
+    pub fn hear(&self, dispatcher: &Dispatcher, prompts: &Prompts, plan: &Plan) -> Result<Hearing, Failure> {
         // Before any model is paid for, so that a bad directory costs nothing.
-        let create = |to| Saver::create(to).with_context(|| format!("cannot write to {}", to.display()));
-        let saver = self.save_to.map(create).transpose()?;
+        let saver = self.save_to.map(|directory| Saver::create(SavedReviews { directory, plan })).transpose()?;
         let save = |reviewer, answer: &Answer| {
             if let Some(saver) = &saver {
                 saver.save(reviewer, answer);
             }
         };
         let mut answers = BTreeMap::new();
-        if let Some(from) = self.from {
+        let mut unrecorded = BTreeSet::new();
+        if let Some(directory) = self.from {
             for reviewer in Reviewer::ALL {
-                let answer = SavedReviews(from).answer_of(reviewer);
-                if self.save_to != self.from {
-                    save(reviewer, &answer);
+                let saved = SavedReviews { directory, plan }.read(reviewer)?;
+                if let Some(saver) = &saver
+                    && self.save_to != self.from
+                {
+                    saver.copy(reviewer, &saved);
                 }
-                answers.insert(reviewer, answer);
+                if saved.record.is_none() && saved.answer.bytes.is_some() {
+                    unrecorded.insert(reviewer);
+                }
+                answers.insert(reviewer, saved.answer);
             }
         }
         let mut notices = Vec::new();
@@ -68,12 +74,13 @@ impl<'a> Panel<'a> {
             for (&reviewer, answer) in wanted.iter().zip(dispatcher.ask_reviewers(&wanted, runner, prompts, &save)?) {
                 if answer.worth().may_replace(earlier[&reviewer]) {
                     answers.insert(reviewer, answer);
+                    unrecorded.remove(&reviewer);
                 }
             }
             notices.extend(self.from.map(|_| retried(&wanted)));
         }
         notices.extend(saver.into_iter().flat_map(Saver::into_notices));
-        Ok(Hearing { answers: answers.into_values().collect(), notices })
+        Ok(Hearing { answers: answers.into_values().collect(), notices, unrecorded: unrecorded.len() })
     }
 
     /// What to change in this command line so that it runs only the reviewers that failed.
@@ -100,9 +107,9 @@ fn retried(reviewers: &[Reviewer]) -> String {
     }
 }
 
-pub fn runner(arguments: &Arguments, root: &Path) -> Result<Option<Runner>, Failure> {
+pub fn runner(arguments: &Arguments, project: &Project) -> Result<Option<Runner>, Failure> {
     match arguments.agent {
-        Some(agent) => Runner::preset(agent, arguments.model.as_deref(), root).map(Some),
+        Some(agent) => Runner::preset(agent, arguments.model.as_deref(), project).map(Some),
         None => Ok(arguments.reviewer_cmd.clone().map(Runner::Shell)),
     }
 }

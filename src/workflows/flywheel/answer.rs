@@ -27,6 +27,8 @@ pub enum Breakdown {
     NotStarted(io::Error),
     #[error("crashed or was stopped before it had finished {name}")]
     SavedUnfinished { name: String },
+    #[error("has a saved review of another plan, or of {plan} before it changed")]
+    OfAnotherPlan { plan: String },
     #[error("has no saved review: cannot read {name}: {cause}")]
     NotSaved { name: String, cause: ReadError },
 }
@@ -57,7 +59,7 @@ impl Answer {
         let parsed = prose::parse(&self.text());
         if self.breakdown.is_none() && parsed.is_whole() {
             Worth::Review
-        } else if parsed.findings.is_empty() && parsed.unread.is_empty() {
+        } else if parsed.findings.is_empty() && parsed.blockers.is_empty() {
             Worth::Nothing
         } else {
             Worth::Part

@@ -56,9 +56,12 @@ impl Context {
         })
     }
 
-    /// A link out of the project is not followed: the text is about to leave the machine.
+    /// The text is about to leave the machine, so a link is followed only to Markdown in the project.
     fn read(&self, path: &str) -> Option<String> {
         let path = dunce::canonicalize(self.root.join(path)).ok().filter(|path| path.starts_with(&self.root))?;
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
+            return None;
+        }
         Some(Source::read(path).ok()?.text().chars().take(MAX_INLINE_BYTES + 1).collect())
     }
 }

@@ -76,7 +76,7 @@ impl Dispatcher<'_> {
         let mut command = runner.command_in(self.directory);
         // Our own hook, if the agent runs it, keeps silent when it sees this variable.
         command.env(process::REVIEWER_VARIABLE, role.to_string());
-        let answer = self.answer(process::run(command, prompt.into_bytes().into(), self.timeout))?;
+        let answer = self.answer(process::run(command, runner.input(prompt).into_bytes().into(), self.timeout))?;
         self.progress.ended(role, &answer);
         Ok(answer)
     }

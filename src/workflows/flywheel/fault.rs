@@ -11,8 +11,8 @@ pub static REVIEWER_INCOMPLETE: Rule = Rule {
     naming_keys: &["reviewer"],
     summary: "A reviewer gave no answer, or one that could not be read in full.",
     why: "A review with a reviewer missing must not look like a clean one, so the gap is published as a P1. Its \
-          `cause` is timeout, exit_status, missing_file, empty, unparseable or missing_field. Whatever findings the \
-          reviewer did give are kept, and text that states a severity but is no finding is quoted.",
+          `cause` is timeout, exit_status, missing_file, other_plan, empty, unparseable or missing_field. Whatever \
+          findings the reviewer did give are kept, and a line that names a blocker outside them is quoted.",
     bad: "**Finding:** Ids are reused\n**Severity:** P1\n**Location:** phase-1/t1\n**Failure:** Identity Collision. ...",
     good: "**Finding:** Ids are reused\n**Severity:** P1\n**Location:** phase-1/t1\n**Failure:** Identity Collision. ...\n\
            **Fix:** Keep a counter in the file.",
@@ -51,11 +51,11 @@ pub enum Gap {
     Empty,
     #[error("gave neither a finding nor \"No findings.\"; its answer begins \"{0}\"")]
     Unparseable(String),
-    #[error("stated a severity in text that could not be read as a finding: {}", quoted(.0))]
-    Unread(Vec<String>),
+    #[error("named a blocker that is no P1 finding: {}", quoted(.0))]
+    Blockers(Vec<String>),
     #[error("did not review the plan; it says \"{0}\"")]
     Excused(String),
-    #[error("gave more than {MAX_FINDINGS} findings or questions, or {MAX_LINES} lines, and the rest was not read")]
+    #[error("gave {MAX_FINDINGS} findings or questions, or {MAX_LINES} lines, and the rest was left unplaced")]
     TooMany,
     #[error("left out {}", .0.join("; "))]
     MissingFields(Vec<String>),
@@ -70,9 +70,10 @@ impl Gap {
         match self {
             Self::Breakdown(Breakdown::TimedOut(_)) => "timeout",
             Self::Breakdown(Breakdown::NotSaved { .. }) => "missing_file",
+            Self::Breakdown(Breakdown::OfAnotherPlan { .. }) => "other_plan",
             Self::Breakdown(_) => "exit_status",
             Self::Empty => "empty",
-            Self::Unparseable(_) | Self::Unread(_) | Self::Excused(_) | Self::TooMany => "unparseable",
+            Self::Unparseable(_) | Self::Blockers(_) | Self::Excused(_) | Self::TooMany => "unparseable",
             Self::MissingFields(_) => "missing_field",
         }
     }
@@ -83,7 +84,8 @@ impl Gap {
             Self::Breakdown(Breakdown::NotSaved { .. }) => {
                 "Save this reviewer's answer beside the others, then run the review again."
             }
-            Self::Unread(_) => "Weigh the quoted text as a finding, or run the review again.",
+            Self::Breakdown(Breakdown::OfAnotherPlan { .. }) => "Run the reviewer again, on this plan.",
+            Self::Blockers(_) => "Weigh the quoted text as a finding, or run the review again.",
             Self::Breakdown(_) | Self::Empty | Self::Excused(_) => {
                 "Check that the reviewer's command works, then run the review again."
             }

@@ -49,6 +49,20 @@ impl Concern {
         }
     }
 
+    /// A finding that the judge raised from a reviewer's unplaced lines.
+    pub fn quoting(reviewer: Reviewer, lines: &[&str], priority: Priority, place: Place) -> Self {
+        let text = lines.join("\n");
+        Self {
+            reviewer,
+            title: shortened(&lines.join(" ")).into_owned(),
+            priority,
+            place,
+            failure: format!("{reviewer} wrote this outside its findings, and the judge raised it: \"{text}\""),
+            fix: "Change the plan to answer the quoted text.".to_owned(),
+            missing: Vec::new(),
+        }
+    }
+
     /// A partial or wrong-tier finding is never merged or trimmed.
     pub fn stands_alone(&self) -> bool {
         !self.missing.is_empty() || self.is_wrong_tier()
@@ -74,6 +88,13 @@ impl Concern {
     }
 }
 
+/// A line of an answer that is in no finding or question. Its number, for the judge, is its index plus one.
+#[derive(Debug)]
+pub struct Unplaced {
+    pub reviewer: Reviewer,
+    pub text: String,
+}
+
 #[derive(Debug, Default)]
 pub struct Intake {
     pub concerns: Vec<Concern>,
@@ -81,6 +102,8 @@ pub struct Intake {
     pub faults: Vec<Fault>,
     /// Without exact repeats. A question's number, for the judge, is its index plus one.
     pub questions: Vec<String>,
+    /// In reviewer order.
+    pub unplaced: Vec<Unplaced>,
     pub notices: Vec<String>,
 }
 
@@ -117,16 +140,28 @@ impl Intake {
         self.notices.extend(concerns.iter().filter_map(Concern::place_notice));
         self.concerns.extend(concerns);
         self.questions.extend(parsed.questions);
+        self.unplaced.extend(parsed.unplaced.into_iter().map(|text| Unplaced { reviewer, text }));
+    }
+
+    /// Each reviewer that has unplaced lines, with those lines as one text.
+    pub fn unplaced_texts(&self) -> Vec<(Reviewer, String)> {
+        let mut texts = Vec::new();
+        for lines in self.unplaced.chunk_by(|a, b| a.reviewer == b.reviewer) {
+            let text: Vec<&str> = lines.iter().map(|line| line.text.as_str()).collect();
+            texts.push((lines[0].reviewer, text.join("\n")));
+        }
+        texts
     }
 }
 
 fn unread(text: &str, parsed: &Parsed) -> Option<Gap> {
     let quote = |text: &str| text.chars().take(QUOTED_CHARS).collect::<String>();
-    match text.trim() {
+    let (answer, _reasoning) = prose::split_reasoning(text);
+    match answer.trim() {
         "" => Some(Gap::Empty),
         _ if parsed.is_cut_short => Some(Gap::TooMany),
+        _ if !parsed.blockers.is_empty() => Some(Gap::Blockers(parsed.blockers.clone())),
         text if !parsed.is_understood() => Some(Gap::Unparseable(quote(text))),
-        _ if !parsed.unread.is_empty() => Some(Gap::Unread(parsed.unread.clone())),
         _ => parsed.excuse.as_deref().map(quote).map(Gap::Excused),
     }
 }

@@ -42,7 +42,12 @@ pub fn of_judge(plan: &Plan, intake: &Intake) -> String {
     for (question, number) in intake.questions.iter().zip(1..) {
         let _ = writeln!(questions, "Question {number}: {question}");
     }
-    fill(include_str!("prompts/judge.md"), plan, &[("findings", &findings), ("questions", &questions)])
+    let mut unplaced = String::new();
+    for (line, number) in intake.unplaced.iter().zip(1..) {
+        let _ = writeln!(unplaced, "Line {number} ({}): {}", line.reviewer, line.text);
+    }
+    let own = [("findings", findings.as_str()), ("questions", &questions), ("unplaced", &unplaced)];
+    fill(include_str!("prompts/judge.md"), plan, &own)
 }
 
 fn focus(reviewer: Reviewer) -> &'static str {

@@ -5,59 +5,112 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
+use anyhow::Context;
+
 use super::answer::{Answer, Breakdown, Worth};
+use super::plan::Plan;
+use super::plan_record::PlanRecord;
 use super::reviewer::Reviewer;
 use crate::disk::{self, write};
+use crate::report::Failure;
 use crate::sync::locked;
 
-pub struct SavedReviews<'a>(pub &'a Path);
+/// A directory of saved reviews, as seen from the plan under review.
+pub struct SavedReviews<'a> {
+    pub directory: &'a Path,
+    pub plan: &'a Plan,
+}
+
+/// One reviewer's saved answer.
+pub struct SavedReview {
+    pub answer: Answer,
+    /// A review that was saved by hand has none.
+    pub record: Option<PlanRecord>,
+}
 
 impl SavedReviews<'_> {
-    pub fn answer_of(&self, reviewer: Reviewer) -> Answer {
+    pub fn read(&self, reviewer: Reviewer) -> Result<SavedReview, Failure> {
         let name = format!("{reviewer}.md");
-        match disk::read_bytes(&self.0.join(&name)) {
-            Ok(bytes) => {
-                let is_unfinished = disk::read_bytes(&self.unfinished_copy(reviewer)).is_ok_and(|copy| copy == bytes);
-                Answer { bytes: Some(bytes), breakdown: is_unfinished.then_some(Breakdown::SavedUnfinished { name }) }
-            }
-            Err(cause) => Answer::absent(Breakdown::NotSaved { name, cause }),
+        let mut answer = match disk::read_bytes(&self.directory.join(&name)) {
+            Ok(bytes) => Answer { bytes: Some(bytes), breakdown: None },
+            Err(cause) => Answer::absent(Breakdown::NotSaved { name: name.clone(), cause }),
+        };
+        let record = PlanRecord::read(&self.record_path(reviewer), &answer)?;
+        if let Some(record) = record.as_ref().filter(|record| !record.is_of(self.plan)) {
+            answer.breakdown = Some(Breakdown::OfAnotherPlan { plan: record.plan.clone() });
+        } else if answer.bytes.is_some() && disk::read_bytes(&self.unfinished_copy(reviewer)).ok() == answer.bytes {
+            answer.breakdown = Some(Breakdown::SavedUnfinished { name });
         }
+        Ok(SavedReview { answer, record })
+    }
+
+    fn record_path(&self, reviewer: Reviewer) -> PathBuf {
+        self.directory.join(format!("{reviewer}.plan.json"))
     }
 
     /// Marks an answer whose process did not end well. It is a copy, so it stops applying when the answer is replaced.
     fn unfinished_copy(&self, reviewer: Reviewer) -> PathBuf {
-        self.0.join(format!("{reviewer}.unfinished.md"))
+        self.directory.join(format!("{reviewer}.unfinished.md"))
     }
 
     /// Returns a notice if the directory will not read back as this answer, or if an earlier one was set aside.
-    fn save(&self, reviewer: Reviewer, answer: &Answer) -> io::Result<Option<String>> {
-        let (name, aside) = (format!("{reviewer}.md"), format!("{reviewer}.failed.md"));
-        let earlier = self.answer_of(reviewer);
+    fn save(&self, reviewer: Reviewer, answer: &Answer, record: Option<&PlanRecord>) -> io::Result<Option<String>> {
+        let name = format!("{reviewer}.md");
+        let earlier = self.read(reviewer).map_err(|failure| io::Error::other(failure.message))?.answer;
         let earlier_worth = earlier.worth();
         if !answer.worth().may_replace(earlier_worth) {
             let mut notice = format!("kept the {name} of an earlier run, since this run's reviewer failed");
-            if let Some(bytes) = answer.bytes.as_deref().filter(|bytes| !bytes.is_empty()) {
-                write::atomically(&self.0.join(&aside), bytes)?;
+            if let Some(aside) = self.set_aside(reviewer, "failed", answer)? {
                 notice += &format!("; what it printed is in {aside}");
             }
             return Ok(Some(notice));
         }
         let Some(bytes) = &answer.bytes else { return Ok(None) };
         let mut notice = None;
-        if let Some(part) = earlier.bytes.as_deref().filter(|_| earlier_worth == Worth::Part) {
-            write::atomically(&self.0.join(&aside), part)?;
-            notice = Some(format!("the incomplete {name} of an earlier run is now {aside}"));
+        if earlier_worth != Worth::Review && earlier.bytes != answer.bytes {
+            let (kind, suffix) = match earlier.breakdown {
+                Some(Breakdown::OfAnotherPlan { .. }) => ("other plan's", "earlier"),
+                _ => ("incomplete", "failed"),
+            };
+            let aside = self.set_aside(reviewer, suffix, &earlier)?;
+            notice = aside.map(|aside| format!("the {kind} {name} of an earlier run is now {aside}"));
         }
-        let is_unfinished = answer.breakdown.is_some() && !bytes.is_empty();
+        let is_of_another_plan = matches!(answer.breakdown, Some(Breakdown::OfAnotherPlan { .. }));
+        let is_unfinished = answer.breakdown.is_some() && !is_of_another_plan && !bytes.is_empty();
         if is_unfinished {
             write::atomically(&self.unfinished_copy(reviewer), bytes)?;
         }
-        write::atomically(&self.0.join(&name), bytes)?;
-        if !is_unfinished && self.unfinished_copy(reviewer).exists() {
-            fs::remove_file(self.unfinished_copy(reviewer))?;
+        write::atomically(&self.directory.join(&name), bytes)?;
+        match record {
+            Some(record) => record.write(&self.record_path(reviewer))?,
+            None => remove_if_present(&self.record_path(reviewer))?,
+        }
+        if !is_unfinished {
+            remove_if_present(&self.unfinished_copy(reviewer))?;
         }
         Ok(notice)
     }
+
+    /// Keeps an answer that says anything as `reviewer-NAME.SUFFIX.md`, or under the first free number after that.
+    fn set_aside(&self, reviewer: Reviewer, suffix: &str, answer: &Answer) -> io::Result<Option<String>> {
+        let Some(bytes) = answer.bytes.as_deref().filter(|bytes| !bytes.trim_ascii().is_empty()) else {
+            return Ok(None);
+        };
+        let mut name = format!("{reviewer}.{suffix}.md");
+        for number in 1.. {
+            let path = self.directory.join(&name);
+            if path.symlink_metadata().is_err() || disk::read_bytes(&path).is_ok_and(|kept| kept == bytes) {
+                break;
+            }
+            name = format!("{reviewer}.{suffix}.{number}.md");
+        }
+        write::atomically(&self.directory.join(&name), bytes)?;
+        Ok(Some(name))
+    }
+}
+
+fn remove_if_present(path: &Path) -> io::Result<()> {
+    if path.exists() { fs::remove_file(path) } else { Ok(()) }
 }
 
 /// Saves each answer as it arrives, so that an interrupted run keeps those already paid for.
@@ -67,17 +120,32 @@ pub struct Saver<'a> {
 }
 
 impl<'a> Saver<'a> {
-    pub fn create(directory: &'a Path) -> io::Result<Self> {
-        fs::create_dir_all(directory)?;
-        write::Staged::new(&directory.join("probe"), b"probe")?;
-        Ok(Self { reviews: SavedReviews(directory), notices: Mutex::default() })
+    /// Fails at once if the answers could not be saved later.
+    pub fn create(reviews: SavedReviews<'a>) -> Result<Self, Failure> {
+        let cannot_write = || format!("cannot write to {}", reviews.directory.display());
+        fs::create_dir_all(reviews.directory).with_context(cannot_write)?;
+        write::Staged::new(&reviews.directory.join("probe"), b"probe").with_context(cannot_write)?;
+        for reviewer in Reviewer::ALL {
+            reviews.read(reviewer)?;
+        }
+        Ok(Self { reviews, notices: Mutex::default() })
     }
 
+    /// Saves an answer that was just given about the plan.
     pub fn save(&self, reviewer: Reviewer, answer: &Answer) {
-        let notice = self
-            .reviews
-            .save(reviewer, answer)
-            .unwrap_or_else(|error| Some(format!("cannot save {reviewer}.md: {error}")));
+        self.store(reviewer, answer, Some(&PlanRecord::new(self.reviews.plan, answer)));
+    }
+
+    /// A copy stays a review of whatever plan the original was of.
+    pub fn copy(&self, reviewer: Reviewer, original: &SavedReview) {
+        self.store(reviewer, &original.answer, original.record.as_ref());
+    }
+
+    fn store(&self, reviewer: Reviewer, answer: &Answer, record: Option<&PlanRecord>) {
+        let notice = match self.reviews.save(reviewer, answer, record) {
+            Ok(notice) => notice,
+            Err(error) => Some(format!("cannot save {reviewer}.md: {error}")),
+        };
         locked(&self.notices).extend(notice.map(|notice| (reviewer, notice)));
     }
 

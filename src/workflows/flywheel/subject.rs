@@ -20,8 +20,8 @@ pub struct Subject {
 
 impl Subject {
     /// The plan that the user typed, or else the active session's.
-    pub fn load(project: &Project, typed: Option<&Path>) -> Result<Self, Failure> {
-        let typed = typed.map(|typed| project.resolve(typed));
+    pub fn load(project: &Project, named: Option<&Path>) -> Result<Self, Failure> {
+        let typed = named.map(|typed| project.resolve(typed));
         let sessions = match typed.as_deref().and_then(SessionDirectory::holding) {
             Some(holder) => vec![holder],
             None => active_sessions(project)?,
@@ -29,6 +29,8 @@ impl Subject {
         let session = sessions.first();
         let path = typed.or_else(|| session.map(SessionDirectory::spec));
         let path = path.ok_or_else(|| Failure::new("no_active_session", "No active session. Run /plan first."))?;
+        let link = named.map_or_else(|| path.clone(), |named| project.working_directory().join(named));
+        refuse_a_misleading_link(&link, project)?;
         let plan = Plan::load(&path).map_err(|cause| {
             Failure::new("invalid_plan", format!("cannot review {}: {cause}", project.relative(&path)))
         })?;
@@ -45,6 +47,21 @@ impl Subject {
             notices: sessions.iter().skip(1).map(|other| passed_over(other, project)).collect(),
         })
     }
+}
+
+/// The plan is sent to a model, and in a stranger's project `PLAN.md` can be a link to a private file.
+fn refuse_a_misleading_link(path: &Path, project: &Project) -> Result<(), Failure> {
+    let directory = project.resolve(path.parent().unwrap_or(path));
+    if !path.is_symlink() || !directory.starts_with(project.root()) {
+        return Ok(());
+    }
+    let target = project.resolve(path);
+    if target.starts_with(project.root()) && target.extension() == path.extension() {
+        return Ok(());
+    }
+    let (link, target) = (project.relative(path), project.typed(&target));
+    let message = format!("{link} is a link to {target}; to send that file to the reviewers, name it instead");
+    Err(Failure::new("invalid_plan", message))
 }
 
 fn passed_over(session: &SessionDirectory, project: &Project) -> String {

@@ -15,10 +15,14 @@ pub struct Summary<'a> {
     pub intake: &'a Intake,
     pub judge: JudgeStatus,
     pub published: &'a [Published],
+    /// The reviewers' findings before merging, with those that the judge raised.
+    pub total: usize,
     pub groups: usize,
     pub open_questions: &'a [String],
     pub trimmed: &'a [Trimmed],
     pub notices: &'a [String],
+    /// How many saved reviews do not say what plan they are of.
+    pub unrecorded: usize,
     pub filing: Filing<'a>,
     /// How to run only the reviewers that failed.
     pub retry: &'a str,
@@ -33,10 +37,17 @@ pub enum Filing<'a> {
 }
 
 impl Summary<'_> {
-    /// When no file keeps the findings, they are printed in full before the summary.
+    /// When no file keeps the findings, they are printed in full before the summary. No file keeps unplaced lines.
     pub fn page(&self) -> Page {
-        let unfiled = self.published.iter().filter(|_| !matches!(self.filing, Filing::Written { .. }));
-        let mut opening: Vec<Line> = unfiled.flat_map(in_full).collect();
+        let mut opening = Vec::new();
+        if !matches!(self.filing, Filing::Written { .. }) {
+            opening.extend(self.published.iter().flat_map(in_full));
+        }
+        for (reviewer, text) in self.intake.unplaced_texts() {
+            opening.push(Line::new(Tone::Strong, format!("{reviewer} also wrote:")));
+            opening.extend(text.lines().map(|line| Line::plain(format!("   {line}"))));
+            opening.push(Line::default());
+        }
         opening.pop();
         let closing = [self.counts(), self.top_findings(), self.remarks(), self.failures(), self.ending()].concat();
         Page { opening, layout: FindingsLayout::WhenVerbose, closing, ..Page::default() }
@@ -60,7 +71,7 @@ impl Summary<'_> {
     /// Accounts for every finding, so that the last count is the sum of the severities.
     fn totals(&self) -> String {
         let own = self.intake.faults.len();
-        let (total, groups) = (self.intake.concerns.len() + own, self.groups + own);
+        let (total, groups) = (self.total + own, self.groups + own);
         let mut line = format!("Findings: {total} total → {groups} dedup groups");
         if own > 0 {
             line += &format!(" ({own} about the reviewers)");
@@ -101,7 +112,12 @@ impl Summary<'_> {
                 "{cause}: only near-verbatim duplicates were merged, and nothing was tagged or trimmed."
             ))
         });
-        questions.chain(trimmed).chain(notices).chain(judge).collect()
+        let mut lines: Vec<Line> = questions.chain(trimmed).chain(notices).chain(judge).collect();
+        if self.unrecorded > 0 {
+            let reviews = counted(self.unrecorded, "saved review");
+            lines.push(Line::new(Tone::Faint, format!("Taken to be of this plan: {reviews} with no record of one.")));
+        }
+        lines
     }
 
     fn failures(&self) -> Vec<Line> {

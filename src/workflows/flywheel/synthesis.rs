@@ -46,6 +46,8 @@ impl Synthesis {
         let groups =
             decisions.groups.iter().cloned().chain(singles.map(|index| Group::new(vec![index], None, concerns)));
         let mut merged: Vec<Merged> = groups.map(|group| Merged::new(&group, concerns, decisions)).collect();
+        merged
+            .extend(decisions.raised.iter().zip(concerns.len()..).map(|(raised, index)| Merged::alone(raised, index)));
         merged.sort_by_key(|each| (each.priority, each.lowest_index));
 
         let mut open_questions = questions::open(intake, decisions);
@@ -86,6 +88,11 @@ impl<'a> Merged<'a> {
             contradicted_words: decisions.contradictions.get(&group.lead).map(String::as_str),
             is_trimmed: decisions.trims.contains_key(&group.lead),
         }
+    }
+
+    fn alone(concern: &'a Concern, index: usize) -> Self {
+        let priority = concern.priority;
+        Self { members: vec![concern], lowest_index: index, priority, contradicted_words: None, is_trimmed: false }
     }
 
     /// A finding that contradicts the user joins no cluster.

@@ -1,10 +1,13 @@
 #[cfg(unix)]
 mod agents;
+mod blockers;
 #[cfg(unix)]
 mod judge;
 #[cfg(unix)]
 mod keeping;
 mod locations;
+#[cfg(unix)]
+mod other_plan;
 mod plugins;
 #[cfg(unix)]
 mod processes;
@@ -15,7 +18,7 @@ mod retry;
 mod session;
 mod summary;
 mod synthesis;
-mod unread;
+mod unplaced;
 
 use serde_json::{Value, json};
 

@@ -48,3 +48,18 @@ fn a_document_that_links_out_of_the_project_is_not_inlined() {
     let prompt = sandbox.run("review --print-prompt patterns --agent llm").stdout;
     assert!(prompt.contains("CLAUDE.md") && !prompt.contains("Not for models"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_sends_no_private_file() {
+    use std::os::unix::fs::symlink;
+    let (sandbox, outside) = (project(&[]), crate::support::Sandbox::new());
+    symlink(sandbox.write(".env", "Not for models").path(".env"), sandbox.path("CLAUDE.md")).unwrap();
+    assert!(!sandbox.run("review --print-prompt patterns --agent llm").stdout.contains("Not for models"));
+
+    std::fs::remove_file(sandbox.path(SPEC)).unwrap();
+    symlink(outside.write("private.json", "{}").path("private.json"), sandbox.path(SPEC)).unwrap();
+    for plan in ["", "CLAUDE.md"] {
+        assert_eq!(sandbox.json(&format!("review {plan} --print-prompt patterns")).report()["error"], "invalid_plan");
+    }
+}

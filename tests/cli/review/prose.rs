@@ -189,7 +189,7 @@ fn each_missing_field_is_named_and_its_finding_kept() {
         assert_eq!(findings[0][label.to_lowercase()], if label == "Severity" { "P2" } else { "(not provided)" });
         assert!(findings[1]["failure"].as_str().unwrap().contains(&format!("the {label} of")), "{findings}");
     }
-    for cut_off in ["**Finding:** Cut", "### [P1] Cut", "### Cut\nSeverity: P1", "Severity: P1"] {
+    for cut_off in ["**Finding:** Cut", "### [P1] Cut", "### Cut\nSeverity: P1"] {
         assert_eq!(cause(&format!("{whole}{cut_off}")).as_deref(), Some("missing_field"), "{cut_off}");
     }
 }

@@ -24,6 +24,7 @@ Top findings:
 - Bb (P2)
 - Ee (P2)
 No judge ran: only near-verbatim duplicates were merged, and nothing was tagged or trimmed.
+Taken to be of this plan: 6 saved reviews with no record of one.
 Failed: reviewer-patterns gave an empty answer
 To run only the failed reviewers, add `--retry` and `--agent NAME` or `--reviewer-cmd CMD`.
 Findings written to: {FINDINGS}
@@ -38,7 +39,7 @@ fn three_failed_reviewers_are_called_out_under_the_recorded_slug() {
     let sandbox = project(&["", "", "Hello"]);
     let run = sandbox.write(&SPEC.replace("spec", "session"), r#"{"slug": "tool-loans"}"#).run("review --from in");
     assert!(
-        run.stdout.starts_with("Plan Review — tool-loans\n") && run.stdout.contains("3 of 6 reviewers failed"),
+        run.stdout.contains("\nPlan Review — tool-loans\n") && run.stdout.contains("3 of 6 reviewers failed"),
         "{run:?}"
     );
 }

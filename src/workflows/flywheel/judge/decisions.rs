@@ -14,6 +14,8 @@ pub struct Decisions {
     pub trims: BTreeMap<usize, TrimReason>,
     /// Disjoint.
     pub question_groups: Vec<QuestionGroup>,
+    /// The findings that were raised from unplaced lines.
+    pub raised: Vec<Concern>,
 }
 
 /// Reviewers' questions that one answer settles, named by their index.

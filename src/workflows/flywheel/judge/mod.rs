@@ -1,4 +1,5 @@
-//! Decides which findings belong together, contradict the user, conflict or are not earned.
+//! Decides which findings belong together, contradict the user, conflict or are not earned, and which
+//! unplaced lines are findings after all.
 
 mod decisions;
 mod quote;
@@ -11,7 +12,7 @@ use super::agent::Runner;
 use super::dispatch::Dispatcher;
 use super::intake::{Concern, Intake};
 use super::plan::Plan;
-use super::{prompt, similarity};
+use super::{prompt, prose, similarity};
 use crate::report::Failure;
 
 /// How the decisions were reached.
@@ -47,7 +48,8 @@ impl Judgement {
         intake: &Intake,
     ) -> Result<Self, Failure> {
         let concerns = intake.concerns.as_slice();
-        let Some(judge) = judge.filter(|_| !concerns.is_empty() || intake.questions.len() > 1) else {
+        let has_work = !concerns.is_empty() || intake.questions.len() > 1 || !intake.unplaced.is_empty();
+        let (Some(judge), true) = (judge, has_work) else {
             return Ok(Self::by_wording(JudgeStatus::Off, concerns, None));
         };
         let answer = dispatcher.ask_judge(judge, prompt::of_judge(plan, intake))?;
@@ -56,10 +58,11 @@ impl Judgement {
         if let Some(breakdown) = &answer.breakdown {
             return Ok(failed(breakdown.to_string()));
         }
-        let Some(reply) = reply::last_object(&answer.text()) else {
+        let (verdict, _reasoning) = prose::split_reasoning(&answer.text());
+        let Some(reply) = reply::last_object(&verdict) else {
             return Ok(failed("gave no JSON object".to_owned()));
         };
-        let (decisions, notices) = validate::decisions(&reply, intake, plan.user_words.as_deref());
+        let (decisions, notices) = validate::decisions(&reply, intake, plan);
         Ok(Self { status: JudgeStatus::Ok, decisions, notices })
     }
 

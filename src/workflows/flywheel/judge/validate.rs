@@ -1,13 +1,15 @@
 //! Checks the judge's decisions one by one, so that a model can neither invent a finding nor hide a P1.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::Value;
 
 use super::decisions::{Decisions, Group, QuestionGroup, TrimReason};
 use super::quote::UserWords;
 use crate::report::text::shortened;
-use crate::workflows::flywheel::intake::{Concern, Intake};
+use crate::workflows::flywheel::intake::{Concern, Intake, Unplaced};
+use crate::workflows::flywheel::place::{Place, Places};
+use crate::workflows::flywheel::plan::Plan;
 use crate::workflows::flywheel::priority::Priority;
 
 /// Why a decision was rejected.
@@ -15,21 +17,27 @@ type Checked<T = ()> = Result<T, String>;
 
 struct Validator<'a> {
     concerns: &'a [Concern],
+    unplaced: &'a [Unplaced],
+    places: &'a Places,
     question_count: usize,
     user_words: UserWords<'a>,
     decisions: Decisions,
     grouped: HashSet<usize>,
     grouped_questions: HashSet<usize>,
     conflicting: HashSet<usize>,
+    raised_lines: HashSet<usize>,
     notices: Vec<String>,
 }
 
 /// The valid decisions, and a notice for each of the others.
-pub fn decisions(reply: &Value, intake: &Intake, user_words: Option<&str>) -> (Decisions, Vec<String>) {
+pub fn decisions(reply: &Value, intake: &Intake, plan: &Plan) -> (Decisions, Vec<String>) {
     let mut validator = Validator {
         concerns: &intake.concerns,
         question_count: intake.questions.len(),
-        user_words: UserWords::new(user_words.unwrap_or_default()),
+        user_words: UserWords::new(plan.user_words.as_deref().unwrap_or_default()),
+        unplaced: &intake.unplaced,
+        places: &plan.places,
+        raised_lines: HashSet::new(),
         decisions: Decisions::default(),
         grouped: HashSet::new(),
         grouped_questions: HashSet::new(),
@@ -42,6 +50,7 @@ pub fn decisions(reply: &Value, intake: &Intake, user_words: Option<&str>) -> (D
     validator.each(&reply["groups"], "group", Validator::group);
     validator.each(&reply["trim"], "trim", Validator::trim);
     validator.each(&reply["questions"], "group of questions", Validator::questions);
+    validator.each(&reply["raise"], "new finding", Validator::raise);
     validator.restore_partly_trimmed_groups();
     (validator.decisions, validator.notices)
 }
@@ -156,6 +165,32 @@ impl Validator<'_> {
         self.grouped_questions.extend(seen);
         members.sort_by_key(|&member| (Some(member) != lead, member));
         self.decisions.question_groups.push(QuestionGroup { members, disputed });
+        Ok(())
+    }
+
+    /// The finding is made of the reviewer's own lines, so no text of the judge's is published.
+    fn raise(&mut self, decision: &Value) -> Checked {
+        let numbers = decision["lines"].as_array().ok_or("it has no list of lines")?;
+        let line = |number| index_among(number, self.unplaced.len(), "line");
+        let indices = numbers.iter().map(line).collect::<Checked<BTreeSet<usize>>>()?;
+        let lines: Vec<&Unplaced> = indices.iter().map(|&index| &self.unplaced[index]).collect();
+        let reviewer = lines.first().ok_or("it quotes no line")?.reviewer;
+        if lines.iter().any(|line| line.reviewer != reviewer) {
+            return Err("its lines are by several reviewers".into());
+        }
+        let severity = decision["severity"].as_str().unwrap_or_default();
+        let priority = Priority::ALL.into_iter().find(|priority| priority.to_string().eq_ignore_ascii_case(severity));
+        let priority = priority.ok_or("the severity is not P1, P2 or P3")?;
+        if indices.iter().all(|index| self.raised_lines.contains(index)) {
+            return Err("its lines are already a finding".into());
+        }
+        self.raised_lines.extend(indices);
+        let mut place = self.places.resolve(decision["location"].as_str().unwrap_or_default());
+        if place.phase().is_none() {
+            place = Place::Other("overall".to_owned());
+        }
+        let quoted: Vec<&str> = lines.iter().map(|line| line.text.trim()).collect();
+        self.decisions.raised.push(Concern::quoting(reviewer, &quoted, priority, place));
         Ok(())
     }
 

@@ -1,10 +1,14 @@
-//! A finding while its lines are being gathered.
+//! Turns the lines of one finding into its fields.
+
+use std::collections::HashSet;
 
 use super::label::{Field, Label, Name};
-use super::markup::{self, Marker};
-use super::outline::Outline;
+use super::line::{self, Kind, Line};
+use super::markup::{self, Marker, words};
 use super::rating::Rating;
 use super::title::Title;
+use super::verdict;
+use crate::text::words::is_among;
 use crate::workflows::flywheel::priority::Priority;
 
 /// A finding as its reviewer wrote it. No text is empty.
@@ -17,261 +21,172 @@ pub struct Written {
     pub fix: Option<String>,
 }
 
-/// How a line joins the text before it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Joint {
-    /// Running text, whose line breaks are only wrapping.
-    Wrapped,
-    /// A line of a list or of code.
-    Block,
+/// Where a finding's title and labels are, as indices of lines.
+pub struct Draft<'a> {
+    pub title: Option<usize>,
+    pub labels: Vec<(usize, Label<'a>)>,
 }
 
-/// The value of one label.
-#[derive(Debug, Default)]
-pub struct Passage {
-    text: String,
-    /// Where the text ends if it turns out to be its finding's last field, so that a sign-off stays out.
-    end_if_last: Option<usize>,
-}
-
-impl Passage {
-    pub fn new(text: String) -> Self {
-        Self { text, end_if_last: None }
+impl Draft<'_> {
+    pub fn under(title: Option<usize>) -> Self {
+        Self { title, labels: Vec::new() }
     }
 
-    pub fn len(&self) -> usize {
-        self.text.len()
+    pub fn first_line(&self) -> usize {
+        self.title.or(self.labels.first().map(|(at, _)| *at)).unwrap_or_default()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.text.is_empty()
-    }
-
-    pub fn push(&mut self, line: &str, joint: Joint, after_blank: bool) {
-        let after_fence = self.text.ends_with("```") || self.text.ends_with("~~~");
-        self.text.push_str(match joint {
-            _ if self.is_empty() => "",
-            _ if after_blank => "\n\n",
-            Joint::Wrapped if !after_fence => " ",
-            _ => "\n",
-        });
-        self.text.push_str(if joint == Joint::Block { line.trim_end() } else { line.trim() });
-    }
-
-    pub fn end_here_if_last(&mut self) {
-        if !self.is_empty() {
-            self.end_if_last.get_or_insert(self.len());
-        }
-    }
-
-    /// The text of a last field, without what may be a sign-off.
-    pub fn into_last_text(mut self) -> Option<String> {
-        self.text.truncate(self.end_if_last.unwrap_or(self.len()));
-        self.into_text()
-    }
-
-    fn into_text(self) -> Option<String> {
-        Some(self.text.trim().to_owned()).filter(|text| !text.is_empty())
-    }
-}
-
-/// A line that is the title of the finding that follows, if one does.
-#[derive(Debug)]
-pub struct Lead {
-    pub title: Title,
-    /// Unlabelled text under it.
-    pub prose: Passage,
-    /// It was also read as part of the field before it, which was this long until then.
-    pub taken_from: Option<usize>,
-}
-
-#[derive(Debug)]
-struct Entry {
-    name: Name,
-    is_emphasised: bool,
-    is_capitalised: bool,
-    value: Passage,
-}
-
-/// How a finding began.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Onset {
-    Apart,
-    /// A label came a second time.
-    RightAfterAnother,
-}
-
-#[derive(Debug)]
-pub struct Draft {
-    lead: Option<Lead>,
-    entries: Vec<Entry>,
-    remark: Option<Rating>,
-    /// The rating of the heading that it stands under.
-    enclosing: Option<Rating>,
-    onset: Onset,
-    pub is_in_recap: bool,
-}
-
-impl Draft {
-    pub fn new(lead: Option<Lead>, onset: Onset, outline: &Outline) -> Self {
-        let (enclosing, is_in_recap) = (outline.rating(), outline.is_in_recap());
-        Self { lead, entries: Vec::new(), remark: None, enclosing, onset, is_in_recap }
-    }
-
-    pub fn has_labels(&self) -> bool {
-        !self.entries.is_empty()
+    pub fn last_line(&self) -> usize {
+        self.labels.last().map_or(self.first_line(), |(at, _)| *at)
     }
 
     pub fn has(&self, field: Field) -> bool {
-        self.entries.iter().any(|entry| entry.name.field == field)
+        self.labels.iter().any(|(_, label)| label.name.field == field)
     }
 
-    pub fn has_firm(&self, field: Field) -> bool {
-        self.entries.iter().any(|entry| entry.name.field == field && !entry.name.is_loose)
-    }
-
-    pub fn marker(&self) -> Option<Marker> {
-        self.lead.as_ref().map(|lead| lead.title.marker)
-    }
-
-    /// A finding has few labels, since none is taken twice.
-    pub fn add(&mut self, label: &Label) {
-        if label.name.field == Field::Title {
-            self.remark = Rating::alone_in(label.remark);
+    /// The finding ends before line `limit`. If it turns out to be none, its lines stay unplaced.
+    pub fn finish(&self, lines: &mut [Line], limit: usize, enclosing: Option<Rating>) -> Option<Written> {
+        let mut heading = self.title.and_then(|at| lines[at].as_title());
+        if self.is_stray(heading.as_ref(), lines) {
+            return None;
         }
-        let (is_emphasised, is_capitalised) = (label.is_emphasised, label.is_capitalised());
-        self.entries.push(Entry { name: label.name, is_emphasised, is_capitalised, value: Passage::new(label.text()) });
-    }
-
-    /// Whether the label belongs to the next finding.
-    pub fn is_ended_by_label(&self, label: &Label) -> bool {
-        let is_titled = self.has(Field::Title) || self.lead.as_ref().is_some_and(|lead| lead.title.is_certain());
-        let needs_no_title = is_titled && (self.has(Field::Failure) || self.has(Field::Fix));
-        self.entries.iter().any(|entry| entry.name == label.name)
-            || (label.name.field == Field::Title && needs_no_title)
-    }
-
-    /// Whether a paragraph that may be a sign-off has followed the last field.
-    pub fn has_trailed_off(&self) -> bool {
-        self.entries.last().is_some_and(|entry| entry.value.end_if_last.is_some())
-    }
-
-    /// Whether a doubtful title starts the next finding, rather than dividing this one.
-    pub fn is_ended_by_title(&self, title: &Title) -> bool {
-        let Some(own) = self.lead.as_ref().map(|lead| &lead.title) else {
-            return title.marker.heading_level().is_some() && self.has(Field::Fix);
-        };
-        // Under `## P1: data loss`, a phrase is a title, and one word, such as `Details`, is not.
-        let may_be_section = !own.is_announced || own.text.is_empty();
-        let is_first_under_section = !self.has_labels() && may_be_section && title.text.contains(' ');
-        match (title.marker, own.marker) {
-            (Marker::Heading { level }, Marker::Heading { level: outer }) => level <= outer || is_first_under_section,
-            (Marker::Heading { .. }, _) => self.has(Field::Fix),
-            (Marker::Number { .. }, Marker::Heading { .. }) => title.is_emphasised && is_first_under_section,
-            (Marker::Number { .. }, outer) => title.marker == outer,
-            _ => false,
+        let mut used = Vec::new();
+        let mut values = Vec::new();
+        for (number, (at, label)) in self.labels.iter().enumerate() {
+            let next = self.labels.get(number + 1).map(|(next, _)| *next);
+            let end = end_of_field(lines, *at, next.unwrap_or(limit), label.value.is_empty(), next.is_none());
+            values.push((label.name, line::joined(&label.text(), &lines[at + 1..end])));
+            used.extend(*at..end);
         }
-    }
+        values.retain(|(_, value)| !value.is_empty());
+        settle_ambiguous_names(&mut values, heading.as_ref().is_some_and(|title| !title.text.is_empty()));
 
-    /// Whether a line that starts like a label, such as `- location: the shelf`, is set too plainly to be one here.
-    pub fn is_too_plain_for_a_label(&self, label: &Label) -> bool {
-        let is_title = label.name.field == Field::Title;
-        let earlier = self.entries.iter().find(|entry| is_title || entry.name.field == label.name.field);
-        earlier.filter(|_| !label.is_emphasised).is_some_and(|earlier| {
-            (earlier.is_emphasised && !is_title)
-                || (earlier.is_capitalised && !label.is_capitalised() && self.has(Field::Failure))
-        })
-    }
-
-    /// The text that the next line continues.
-    pub fn open_passage(&mut self) -> Option<&mut Passage> {
-        self.entries.last_mut().map(|entry| &mut entry.value).or(self.lead.as_mut().map(|lead| &mut lead.prose))
-    }
-
-    /// Whether a label has been seen and its value has not.
-    pub fn awaits_value(&self) -> bool {
-        self.entries.last().is_some_and(|entry| entry.value.is_empty())
-    }
-
-    /// How much of the previous finding's last field is its own, if this finding's title was read into it.
-    pub fn title_taken_from(&self) -> Option<usize> {
-        self.lead.as_ref().filter(|_| !self.has(Field::Title))?.taken_from
-    }
-
-    pub fn cut_last_field(&mut self, length: usize) {
-        if let Some(passage) = self.open_passage() {
-            passage.end_if_last = Some(passage.end_if_last.map_or(length, |end| end.min(length)));
+        let labelled = value_of(&values, Field::Title);
+        if labelled.is_some() {
+            heading.take_if(|title| !title.is_announced);
         }
-    }
-
-    /// One label alone, such as `Recommendation:` in a sign-off, is no finding.
-    pub fn is_stray(&self) -> bool {
-        let is_titled = self.lead.as_ref().is_some_and(|lead| lead.title.is_certain() || self.has(Field::Severity));
-        let follows_on = self.onset == Onset::RightAfterAnother;
-        self.entries.len() == 1 && (self.is_in_recap || !(follows_on || is_titled || self.has(Field::Title)))
-    }
-
-    pub fn finish(self) -> Written {
-        let count = self.entries.len();
-        let mut values = Values(Vec::new());
-        for (Entry { name, value, .. }, number) in self.entries.into_iter().zip(1..) {
-            let text = if number == count { value.into_last_text() } else { value.into_text() };
-            values.0.extend(text.map(|text| (name, text)));
+        let mut prose = String::new();
+        if let Some(at) = self.title
+            && heading.is_some()
+        {
+            let next = self.labels.first().map(|(next, _)| *next);
+            let end = end_of_field(lines, at, next.unwrap_or(limit), true, next.is_none());
+            prose = line::joined("", &lines[at + 1..end]);
+            used.extend(at..end);
         }
-        let (heading, prose) = self.lead.map(|lead| (lead.title, lead.prose.into_last_text())).unzip();
-        values.settle_ambiguous_names(heading.as_ref().is_some_and(|title| !title.text.is_empty()));
-
-        let mut prose = prose.flatten();
         let is_untitled = heading.as_ref().is_some_and(|title| title.text.is_empty());
-        let labelled = values.take(Field::Title).or_else(|| prose.take_if(|_| is_untitled));
-        let (first_line, below) = labelled.as_deref().map_or((None, None), split_paragraph);
-        let labelled = first_line.map(|text| Title::new(Marker::None, text));
-        let ratings = [
-            values.take(Field::Severity).and_then(|text| Rating::anywhere_in(&text)),
-            self.remark,
-            labelled.as_ref().and_then(|title| title.rating),
-            heading.as_ref().and_then(|title| title.rating),
-        ];
-        let failure = values.take(Field::Failure).or(below.map(str::to_owned)).or(prose);
-        Written {
-            title: labelled.into_iter().chain(heading).map(|title| title.text).find(|text| !text.is_empty()),
-            priority: Rating::best(ratings.into_iter().flatten()).or(self.enclosing).map(|rating| rating.priority),
-            location: values.take(Field::Location),
-            failure: failure
-                .map(|text| markup::without_leading_emphasis(&text).into_owned())
-                .filter(|text| !text.trim().is_empty()),
-            fix: values.take(Field::Fix),
+        let labelled = labelled.unwrap_or_else(|| if is_untitled { std::mem::take(&mut prose) } else { String::new() });
+        let (first_line, below) = labelled.split_once('\n').unwrap_or((&labelled, ""));
+        let titles: Vec<Title> = [Title::new(Marker::None, first_line)].into_iter().chain(heading).collect();
+
+        let mut ratings: Vec<Rating> = titles.iter().filter_map(|title| title.rating).collect();
+        ratings.extend(self.labels.iter().filter_map(|(_, label)| Rating::alone_in(label.remark)));
+        ratings.extend(self.stated_rating(lines));
+        let failure = value_of(&values, Field::Failure).or(non_empty(below)).or(non_empty(&prose));
+        let finding = Written {
+            title: titles.iter().find_map(|title| non_empty(&title.text)),
+            priority: Rating::worst(ratings).or(enclosing).map(|rating| rating.priority),
+            location: value_of(&values, Field::Location),
+            failure: failure.and_then(|text| non_empty(&markup::without_leading_emphasis(&text))),
+            fix: value_of(&values, Field::Fix),
+        };
+        let says_none = |text: &Option<String>| text.as_deref().is_some_and(verdict::is_only_a_denial);
+        if says_none(&finding.title) && (finding.fix.is_none() || says_none(&finding.fix)) {
+            return None;
+        }
+        mark_placed(&finding, lines, &used);
+        Some(finding)
+    }
+
+    /// One label alone, such as `Recommendation:` in a sign-off or `- Finding 1:` in a summary, is no finding.
+    fn is_stray(&self, heading: Option<&Title>, lines: &[Line]) -> bool {
+        let [(at, label)] = self.labels.as_slice() else { return false };
+        match label.name.field {
+            Field::Title => label.is_numbered || lines[*at].marker.is_list_item(),
+            Field::Severity => heading.is_none(),
+            _ => !heading.is_some_and(|title| title.is_certain() && title.marker != Marker::Bullet),
         }
     }
-}
 
-/// The labels of a finding that have a value, in the order written.
-struct Values(Vec<(Name, String)>);
-
-impl Values {
-    /// `Issue:` may be the title, and `Finding:` may be the failure. The other labels tell.
-    fn settle_ambiguous_names(&mut self, has_heading: bool) {
-        let count = |field| self.0.iter().filter(|(name, _)| name.field == field).count();
-        let (titles, failures) = (count(Field::Title), count(Field::Failure));
-        for (at, (name, _)) in self.0.iter_mut().enumerate() {
-            match name.word {
-                "issue" | "problem" if at == 0 && titles == 0 && failures > 1 && !has_heading => {
-                    name.field = Field::Title
+    /// Only the first line of the value counts, since `Confidence: high` may follow it.
+    fn stated_rating(&self, lines: &[Line]) -> Option<Rating> {
+        let mut ratings = Vec::new();
+        for (at, label) in self.labels.iter().filter(|(_, label)| label.name.field == Field::Severity) {
+            let below = lines[at + 1..].iter().find(|line| line.kind != Kind::Blank);
+            match below {
+                Some(line) if label.value.is_empty() && line.labels.is_empty() => {
+                    ratings.extend(Rating::stated_in(line.text));
                 }
-                "finding" if failures == 0 && at > 0 && (titles > 1 || has_heading) => name.field = Field::Failure,
-                _ => {}
+                _ => ratings.extend(Rating::stated_in(label.value)),
             }
         }
-    }
-
-    /// Two names for one field keep both texts, with the loose one last so that the principle stays first.
-    fn take(&mut self, field: Field) -> Option<String> {
-        let mut taken: Vec<_> = self.0.extract_if(.., |(name, _)| name.field == field).collect();
-        taken.sort_by_key(|(name, _)| (name.is_loose, name.word != "title"));
-        taken.into_iter().map(|(_, text)| text).reduce(|first, next| format!("{first}\n{next}"))
+        Rating::worst(ratings)
     }
 }
 
-fn split_paragraph(text: &str) -> (Option<&str>, Option<&str>) {
-    text.split_once('\n').map_or((Some(text), None), |(first, rest)| (Some(first), Some(rest.trim())))
+/// The last field also ends at a blank line, unless code or a list follows, which keeps a sign-off out of it.
+fn end_of_field(lines: &[Line], start: usize, limit: usize, is_empty: bool, is_last: bool) -> usize {
+    let mut end = start + 1;
+    for (at, line) in lines.iter().enumerate().take(limit).skip(start + 1) {
+        if line.kind == Kind::Blank {
+            continue;
+        }
+        let is_first_value = is_empty && end == start + 1;
+        let is_bold_value = is_first_value && matches!(line.kind, Kind::Section(_)) && !line.is_heading();
+        let is_attached =
+            line.kind == Kind::Code || line.marker.is_list_item() || line.indent() > lines[start].indent();
+        let is_sign_off = is_last && at > end && !is_first_value && !is_attached;
+        if is_sign_off || (line.ends_a_field() && !is_bold_value) {
+            break;
+        }
+        end = at + 1;
+    }
+    end
+}
+
+/// `Issue:` may be the title, and `Finding:` may be the failure. The other labels tell.
+fn settle_ambiguous_names(values: &mut [(Name, String)], has_heading: bool) {
+    let titles = values.iter().filter(|(name, _)| name.field == Field::Title).count();
+    let failures = values.iter().filter(|(name, _)| name.field == Field::Failure).count();
+    for (at, (name, _)) in values.iter_mut().enumerate() {
+        match name.word {
+            "issue" | "problem" if at == 0 && titles == 0 && failures > 1 && !has_heading => name.field = Field::Title,
+            "finding" if failures == 0 && at > 0 && (titles > 1 || has_heading) => name.field = Field::Failure,
+            _ => {}
+        }
+    }
+}
+
+/// Two names for one field keep both texts, with the loose one last so that the principle stays first.
+fn value_of(values: &[(Name, String)], field: Field) -> Option<String> {
+    let mut given: Vec<&(Name, String)> = values.iter().filter(|(name, _)| name.field == field).collect();
+    given.sort_by_key(|(name, _)| (name.is_loose, name.word != "title"));
+    let texts: Vec<&str> = given.iter().map(|(_, text)| text.as_str()).collect();
+    non_empty(&texts.join("\n"))
+}
+
+fn non_empty(text: &str) -> Option<String> {
+    let text = text.trim();
+    if text.is_empty() { None } else { Some(text.to_owned()) }
+}
+
+/// A line is placed only if the finding keeps its words. A remark beside a severity or a location is not kept.
+fn mark_placed(finding: &Written, lines: &mut [Line], used: &[usize]) {
+    let mut kept: HashSet<&str> = HashSet::new();
+    for text in [&finding.title, &finding.failure, &finding.fix].into_iter().flatten() {
+        kept.extend(words(text));
+    }
+    let location = finding.location.as_deref().unwrap_or_default();
+    kept.extend(location.split([' ', '\n', ',', ';', '(']).take(1).flat_map(words));
+    for &at in used {
+        let line = &mut lines[at];
+        let is_form = |word: &str| {
+            let is_id = word.len() <= 3 && word.ends_with(|c: char| c.is_ascii_digit());
+            let is_label = line.labels.iter().any(|label| words(label.name.word).any(|name| is_among(word, &[name])));
+            is_id || is_label || is_among(word, &["phase", "task"]) || Rating::is_part_of_one(word)
+        };
+        let is_placed = words(line.written).all(|word| kept.contains(word) || is_form(word));
+        line.is_placed = is_placed;
+        line.priority = finding.priority;
+    }
 }

@@ -1,6 +1,7 @@
 //! Recognises `**Severity:** P1` and its many spellings.
 
 use super::markup::{Marker, after_emoji, after_number, split_emphasis};
+use super::rating::Rating;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
@@ -91,6 +92,17 @@ impl<'a> Label<'a> {
         })
     }
 
+    /// A table of two columns can hold one finding: `| Severity | P1 |`. Its head may only name the columns.
+    pub fn of_table_row(row: &'a str, is_head: bool) -> Option<Self> {
+        let (name, value) = row.trim_matches('|').split_once('|')?;
+        let (name, rest) = Name::opening(name.trim_matches([' ', '*', ':']))?;
+        if !rest.is_empty() || value.contains('|') || (is_head && Rating::alone_in(value).is_none()) {
+            return None;
+        }
+        let value = value.trim();
+        Some(Self { name, written: row, value, remark: "", is_emphasised: true, is_numbered: false, open_emphasis: "" })
+    }
+
     pub fn is_capitalised(&self) -> bool {
         self.written.chars().find(|c| c.is_alphabetic()).is_some_and(char::is_uppercase)
     }
@@ -131,6 +143,20 @@ fn after_separator(text: &str, stands_out: bool) -> Option<&str> {
     text.strip_prefix([':', '：']).or_else(dashed).or_else(stopped)
 }
 
+/// The label, and the others that share its line.
+pub fn with_those_after(first: Label<'_>) -> Vec<Label<'_>> {
+    let mut labels = Vec::new();
+    let mut label = first;
+    while label.name.field != Field::Question
+        && let Some((value, next)) = split_at_next(label.value, label.name.field)
+    {
+        labels.push(Label { value, ..label });
+        label = next;
+    }
+    labels.push(label);
+    labels
+}
+
 /// Parts a line where another label starts: `Severity: P1 | Location: phase-2`.
 ///
 /// `field` is the one that `text` is a value of. After a short value, such as a severity, a comma is enough; in running
@@ -152,7 +178,7 @@ pub fn split_at_next(text: &str, field: Field) -> Option<(&str, Label<'_>)> {
         }
         let label = Label::opening(after.trim())?;
         let has_colon = label.written[..label.written.len() - label.value.len()].contains(':');
-        (!label.name.is_loose && (is_bar || has_colon))
+        (!label.name.is_loose && label.name.field != Field::Question && (is_bar || has_colon))
             .then(|| (text[..at].trim_end_matches([' ', '-', '—', '–']), label))
     })
 }

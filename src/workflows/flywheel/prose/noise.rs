@@ -1,4 +1,4 @@
-//! Removes what a terminal or a reasoning model wraps round an answer.
+//! Parts an answer from what a terminal or a reasoning model wraps round it.
 
 use std::sync::LazyLock;
 
@@ -11,11 +11,10 @@ static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
 static THINK_TAG: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i-u)<(/?)(?:think|thinking|thought|reasoning)>").expect("the pattern is valid"));
 
-/// Plain text with `\n` line endings and no reasoning blocks.
+/// Plain text with `\n` line endings.
 pub fn clean(raw: &str) -> String {
     let visible = if raw.contains('\x1b') { ESCAPE.replace_all(raw, "") } else { raw.into() };
-    let plain: String = visible.replace("\r\n", "\n").chars().filter_map(plain_character).collect();
-    if plain.contains('<') { without_reasoning(&plain) } else { plain }
+    visible.replace("\r\n", "\n").chars().filter_map(plain_character).collect()
 }
 
 fn plain_character(c: char) -> Option<char> {
@@ -24,32 +23,41 @@ fn plain_character(c: char) -> Option<char> {
         '\t' => Some(c),
         '\u{a0}' | '\u{202f}' => Some(' '),
         '\u{2010}' | '\u{2011}' => Some('-'),
-        '\u{feff}' | '\u{200b}' => None,
+        '\u{feff}' | '\u{2060}' | '\u{200b}' => None,
         _ => (!c.is_control()).then_some(c),
     }
 }
 
-/// A tag in the middle of a line is a finding's subject, not a block.
-fn without_reasoning(text: &str) -> String {
-    let mut kept = String::new();
-    let mut kept_from = Some(0);
-    let mut opened_at = 0;
+/// The answer, and the reasoning that a model wrapped in tags. A tag in the middle of a line is only text.
+pub fn split_reasoning(text: &str) -> (String, String) {
+    let (mut answer, mut reasoning) = (String::new(), String::new());
+    if !text.contains('<') {
+        return (text.to_owned(), reasoning);
+    }
+    let mut is_inside = false;
+    let mut from = 0;
     for tag in THINK_TAG.find_iter(text) {
         let before = text[..tag.start()].trim_end_matches([' ', '\t']);
         let starts_line = before.is_empty() || before.ends_with('\n');
         let ends_line = matches!(text[tag.end()..].trim_start_matches(' ').chars().next(), None | Some('\n'));
-        match (tag.as_str().starts_with("</"), kept_from) {
-            (false, Some(from)) if starts_line => {
-                kept.push_str(&text[from..tag.start()]);
-                (kept_from, opened_at) = (None, tag.end());
-            }
-            (true, None) => kept_from = Some(tag.end()),
-            // Some chat templates put the opening tag in the prompt.
-            (true, Some(0)) if starts_line && ends_line => kept_from = Some(tag.end()),
-            _ => {}
+        let closes = tag.as_str().starts_with("</");
+        // Some chat templates put the opening tag in the prompt.
+        let closes_unopened = from == 0 && starts_line && ends_line;
+        if closes && (is_inside || closes_unopened) {
+            reasoning.extend([&text[from..tag.start()], "\n"]);
+        } else if !closes && !is_inside && starts_line {
+            answer.push_str(&text[from..tag.start()]);
+        } else {
+            continue;
         }
+        is_inside = !closes;
+        from = tag.end();
     }
     // Reasoning comes first. After part of the answer, a tag that is never closed must not hide the rest.
-    let rest = kept_from.or((!kept.trim().is_empty()).then_some(opened_at));
-    kept + rest.map_or("", |from| &text[from..])
+    if is_inside && answer.trim().is_empty() {
+        reasoning.push_str(&text[from..]);
+    } else {
+        answer.push_str(&text[from..]);
+    }
+    (answer, reasoning)
 }

@@ -1,9 +1,10 @@
 //! The ways of writing a severity.
 
 use super::markup::words;
-use crate::text::words::{is_among, range_in, strip_prefix};
+use crate::text::words::{is_among, range_in, says};
 use crate::workflows::flywheel::priority::Priority;
 
+/// A severity, and how it was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rating {
     pub priority: Priority,
@@ -11,44 +12,74 @@ pub struct Rating {
     pub is_number: bool,
 }
 
+/// Each priority's numbers, then its words. A hyphen in a term counts as a space.
+const TERMS: [(Priority, &[&str], &[&str]); 3] = [
+    (
+        Priority::P1,
+        &["p0", "p1", "priority 0", "priority 1", "severity 0", "severity 1"],
+        &["critical", "severe", "high", "blocker", "blockers", "blocking", "showstopper", "showstoppers", "must fix"],
+    ),
+    (Priority::P2, &["p2", "priority 2", "severity 2"], &["medium", "moderate", "major", "important"]),
+    (
+        Priority::P3,
+        &["p3", "p4", "priority 3", "priority 4", "severity 3", "severity 4"],
+        &["low", "minor", "nit", "nits", "nitpick", "trivial", "non blocking"],
+    ),
+];
+
 /// The words that may stand beside a severity without saying anything else.
 #[rustfmt::skip]
 const FILLER: &[&str] = &[
     "severity", "priority", "level", "risk", "must", "should", "could", "fix", "fixed", "be", "to", "have", "nice",
-    "optional", "block", "blocks", "blocking", "non", "finding", "findings", "issue", "issues", "problem", "problems",
-    "concerns", "items", "suggestions", "improvements", "and", "or", "before", "merge", "merging", "implementation",
-    "recommended", "required", "address", "consider", "nits", "blockers", "nitpicks",
+    "optional", "block", "blocks", "non", "finding", "findings", "issue", "issues", "problem", "problems", "concerns",
+    "items", "suggestions", "improvements", "and", "or", "before", "merge", "merging", "shipping", "release",
+    "implementation", "recommended", "required", "address", "consider", "nitpicks", "found", "identified",
 ];
+/// After these, a severity is one that the finding does not have: `P2 (not P1)`, `P3, down from P1`.
+pub const HEDGES: &[&str] = &["not", "no", "from", "than", "below", "was", "would", "could", "if", "unless"];
 
 impl Rating {
-    /// `word` is one of a text's [`terms`].
-    pub fn of_word(word: &str) -> Option<Self> {
-        let (priority, is_number) =
-            match word.strip_prefix(['P', 'p']).filter(|rest| rest.len() == 1).or(spelled_number(word)) {
-                Some("0" | "1") => (Priority::P1, true),
-                Some("2") => (Priority::P2, true),
-                Some("3" | "4") => (Priority::P3, true),
-                _ if word.len() > 9 => return None,
-                _ if is_among(word, &["critical", "blocker", "blockers", "high"]) => (Priority::P1, false),
-                _ if is_among(word, &["medium", "moderate", "major", "important"]) => (Priority::P2, false),
-                _ if is_among(word, &["low", "minor", "nit", "nits", "nitpick", "trivial"]) => (Priority::P3, false),
-                _ => return None,
-            };
-        Some(Self { priority, is_number })
+    /// `term` is one of a text's [`terms`].
+    pub fn of_word(term: &str) -> Option<Self> {
+        let term = term.replace('-', " ");
+        for (priority, numbers, names) in TERMS {
+            let is_number = is_among(&term, numbers);
+            if is_number || is_among(&term, names) {
+                return Some(Self { priority, is_number });
+            }
+        }
+        None
     }
 
-    /// The first P number, else the first word.
-    pub fn best(ratings: impl IntoIterator<Item = Self>) -> Option<Self> {
-        ratings.into_iter().min_by_key(|rating| !rating.is_number)
+    /// The worst P number, else the worst word.
+    pub fn worst(ratings: impl IntoIterator<Item = Self>) -> Option<Self> {
+        ratings.into_iter().min_by_key(|rating| (!rating.is_number, rating.priority))
     }
 
-    pub fn anywhere_in(text: &str) -> Option<Self> {
-        Self::best(terms(text).filter_map(Self::of_word))
+    /// The rating in the value of a `Severity:` label. Of two it is the worse, since one may correct the other.
+    pub fn stated_in(value: &str) -> Option<Self> {
+        let unstruck: Vec<&str> = value.split("~~").step_by(2).collect();
+        let mut ratings = Vec::new();
+        for clause in unstruck.join(" ").split([',', ';', '(', ')', '—', '→', '>']) {
+            let mut is_hedged = false;
+            for term in terms(clause) {
+                is_hedged = is_among(term, HEDGES) || (is_hedged && !is_among(term, &["to", "but", "now"]));
+                // `Medium (high likelihood)` rates something else as high.
+                let is_adjective = is_among(term, &["high"]) && !ratings.is_empty() && !says(clause, &["to high"]);
+                if !is_hedged && (!is_adjective || Self::alone_in(clause).is_some()) {
+                    ratings.extend(Self::of_word(term));
+                }
+            }
+        }
+        Self::worst(ratings)
     }
 
     /// The rating of a text that says nothing else, such as `P1 — must fix (2)`.
     pub fn alone_in(text: &str) -> Option<Self> {
-        words(text).all(Self::is_part_of_one).then(|| Self::anywhere_in(text)).flatten()
+        if !words(text).all(Self::is_part_of_one) {
+            return None;
+        }
+        Self::worst(terms(text).filter_map(Self::of_word))
     }
 
     pub fn is_part_of_one(word: &str) -> bool {
@@ -56,18 +87,12 @@ impl Rating {
     }
 }
 
-/// The words of a text, with `Priority 1` as one.
+/// The words of a text, with `Priority 1` or `must-fix` as one.
 pub fn terms(text: &str) -> impl Iterator<Item = &str> {
     let mut words = words(text).peekable();
     std::iter::from_fn(move || {
         let word = words.next()?;
         let with = |next: &str| &text[range_in(text, word).start..range_in(text, next).end];
-        Some(words.next_if(|next| spelled_number(with(next)).is_some()).map_or(word, with))
+        Some(words.next_if(|next| Rating::of_word(with(next)).is_some()).map_or(word, with))
     })
-}
-
-/// The digit of `Priority 1` or `severity-2`.
-pub fn spelled_number(term: &str) -> Option<&str> {
-    let rest = strip_prefix(term, "priority").or_else(|| strip_prefix(term, "severity"))?;
-    rest.strip_prefix([' ', '-']).filter(|digit| matches!(*digit, "0" | "1" | "2" | "3" | "4"))
 }

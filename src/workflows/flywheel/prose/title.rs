@@ -1,12 +1,13 @@
 //! Parts a title from its numbering, severity and emphasis.
 
-use super::markup::{self, Marker, after_emoji, after_number, words};
+use super::markup::{self, Marker, after_emoji, after_number};
 use super::rating::{Rating, terms};
 use crate::text::words::is_among;
 
 const MAX_PHRASE_BYTES: usize = 160;
 const SEPARATORS: [char; 8] = [':', '：', '.', '-', '–', '—', '|', '·'];
 
+/// A line, read as a finding's title.
 #[derive(Clone, Debug)]
 pub struct Title {
     pub text: String,
@@ -41,22 +42,24 @@ impl Title {
             text = rest;
         }
         let text = text.trim_end_matches(|c: char| c == ':' || c.is_whitespace() || markup::is_emoji(c));
+        let is_emphasised = plain.len() < written.len() && written.starts_with(['*', '_', '[']);
+        let is_unknown_label = ratings.is_empty() && (written.contains(":** ") || written.contains("**: "));
         Self {
             text: markup::without_leading_emphasis(text).into_owned(),
-            rating: Rating::best(ratings),
+            rating: Rating::worst(ratings),
             marker,
-            is_emphasised: plain.len() < written.len() && written.starts_with(['*', '_', '[']),
+            is_emphasised: is_emphasised && !is_unknown_label,
             is_announced,
             ends_with_colon: plain.ends_with(':'),
         }
     }
 
-    /// Whether the line is a title even if no label follows it.
+    /// Whether the line can be nothing but a title.
     pub fn is_certain(&self) -> bool {
         let is_heading = self.marker.heading_level().is_some();
         let stands_out = self.is_emphasised || matches!(self.marker, Marker::Number { .. });
         let is_rated = self.rating.is_some_and(|rating| is_heading || (rating.is_number && stands_out));
-        self.is_announced || (is_rated && !is_tally(&self.text))
+        self.is_announced || is_rated
     }
 
     /// Whether the line is a title if labels follow it.
@@ -68,16 +71,6 @@ impl Title {
             Marker::None => is_phrase && (self.is_emphasised || !self.ends_with_colon),
         }
     }
-
-    pub fn is_plain(&self) -> bool {
-        self.marker == Marker::None && !self.is_emphasised
-    }
-}
-
-/// The `2 findings` of `**P1:** 2 findings`.
-fn is_tally(text: &str) -> bool {
-    after_number(text)
-        .is_some_and(|rest| words(rest).all(|word| is_among(word, &["finding", "findings", "issue", "issues"])))
 }
 
 fn after_separator(text: &str) -> Option<&str> {
@@ -91,7 +84,7 @@ fn past_separator(text: &str) -> &str {
 
 /// `Finding 1:`, `Issue #2 [P1]`, `Finding:`
 fn after_announcement(text: &str) -> Option<&str> {
-    let rest = text.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+    let rest = text.strip_prefix(char::is_uppercase)?.trim_start_matches(|c: char| c.is_ascii_alphabetic());
     if !is_among(&text[..text.len() - rest.len()], &["finding", "issue", "problem", "concern", "flaw", "title"]) {
         return None;
     }

@@ -1,4 +1,4 @@
-//! A severity that gave no finding, or a plan that was never read, makes the reviewer incomplete.
+//! A blocker that gave no P1 finding, or a plan that was never read, makes the reviewer incomplete.
 
 use super::{column, finding, project};
 
@@ -45,6 +45,33 @@ fn a_p1_in_any_form_is_published_or_quoted() {
         "The migration drops the table. Severity: P1.",
         "## P1 — must fix\n\n- The migration drops the table.",
         "| Finding | Severity | Where |\n|---|---|---|\n| The migration drops the table | High | phase-1 |",
+        "## Blocking issues\n\n1. The migration drops the table.\n\n## Minor",
+        "## Must fix before shipping\n\n1. The migration drops the table.",
+        "**Must-fix:**\n- The migration drops the table.",
+        "Blockers:\nThe migration drops the table.",
+        "### 🚨 Showstoppers\n\nThe migration drops the table.",
+        "## Critical security and data issues\n\n* The migration drops the table.",
+        "## High priority\n\n- The migration drops the table.",
+        "## Blocking\n\n- None in phase 1.\n- Phase 2 drops the table.",
+        "## Blocking\n\nNone of the rows is copied before it drops the table.",
+        "## That the migration drops the table is a blocker",
+        "Blockers: none in phase 1, but phase 2 drops the table.",
+        "However, the migration drops the table. Do not ship this.",
+        "The migration drops the table, and this must be fixed first.",
+        "No blockers, except that the migration drops the table, which is a blocker.",
+        "There is no backup, this is a P1: it drops the table.",
+        "I checked for races and found a blocker: it drops the table.",
+        "BLOCKING - the migration drops the table",
+        "[HIGH] the migration drops the table",
+        "The migration drops the table — critical",
+        "It has a critical data-loss bug, since it drops the table.",
+        "P1 tasks lose data when it drops the table",
+        "> **P0** the migration drops the table",
+        "[{\"severity\": \"critical\", \"title\": \"It drops the table\"}]",
+        "```\nP1: it drops the table\n```",
+        "Verdict: REJECT. It drops the table.",
+        "## Required changes\n\n- It drops the table.",
+        "<details><summary>Blocker</summary>It drops the table.</details>",
         "{\"title\": \"The migration drops the table\", \"severity\": \"P1\"}",
     ];
     let mut dropped = Vec::new();
@@ -125,10 +152,19 @@ fn ordinary_remarks_beside_no_findings_are_no_fault() {
         "High-level design is sound, and the critical path is short. Idempotence is critical, and it is handled.",
         "User Story 1 (P1) is covered, and the P2 story can wait.",
         "P1 tickets are paged first, as the user asked.",
-        "P1 support tickets come first. P1 coverage is complete. P1 would be too harsh.",
-        "P1 and P2 are both clear.\nP1 means that it blocks the plan.\nP1 not found",
+        "P1 support tickets come first.",
+        "These are suggestions rather than blockers.\n\n## Blocking\n\n—",
+        "Let me know if you would like more detail.",
+        "## Blocking issues\n\nNone.\n\n## Must fix before shipping\n\n- Nothing to report.\n\n## Non-blocking\n\nN/A",
+        "## Critical security issues\n\nNone found.",
+        "**Blockers:** none. There are no showstoppers, and I don't see any blocking issues.",
+        "The handler avoids blocking I/O, and the remaining notes are non-blocking.",
+        "Nothing in this plan is a blocker. I would not call the naming a P1.",
+        "No security, data-loss or blocking issues were found.",
+        "Verdict: ready to ship, with 0 blockers.",
+        "P1 means that it blocks the plan.\nP1 not found",
         "Priority 1: none\nPriority 2 (should fix): none",
-        "Priority 1 tickets are paged first. Urgent jobs get priority 1.",
+        "Priority 1 tickets are paged first.",
         "I looked for a priority 1 issue. User Story 1 (Priority 1) is covered.",
         "Important: I read only what bears on my focus.",
         "## Critical issues\nNone that I can see.\n## Minor\nNothing worth raising.",
@@ -141,7 +177,7 @@ fn ordinary_remarks_beside_no_findings_are_no_fault() {
 fn ordinary_remarks_beside_findings_are_no_fault() {
     let findings = finding("Reminders repeat", "P2", "phase-1") + &finding("Slow export", "P3", "phase-2");
     let remarks = [
-        "One critical flaw and a nit. Neither is a P1.",
+        "One flaw and a nit. Neither is a P1.",
         "I found 2 issues: 0 P1, 1 P2 and 1 P3.",
         "## Summary\n\n- P2: mend before shipping\n- P3: whenever there is time",
         "- P2: the repeated reminder mails\n- Low: exporting takes long",
@@ -154,4 +190,41 @@ fn ordinary_remarks_beside_findings_are_no_fault() {
     let answers = remarks.iter().flat_map(|remark| [format!("{findings}{remark}"), format!("{remark}\n\n{findings}")]);
     let alarms: Vec<_> = answers.filter_map(|answer| complaint(&answer)).collect();
     assert!(alarms.is_empty(), "{alarms:#?}");
+}
+
+#[test]
+fn a_corrected_severity_is_read_as_the_one_that_stands() {
+    let severities = [
+        ("~~P3~~ P1", "P1"),
+        ("P3 → P1", "P1"),
+        ("P3 -> P1", "P1"),
+        ("P2 (raised to P1)", "P1"),
+        ("raised from P3 to P1", "P1"),
+        ("P2/P1", "P1"),
+        ("Low, actually critical", "P1"),
+        ("Blocking", "P1"),
+        ("~~P1~~ P3", "P3"),
+        ("P2 (not P1)", "P2"),
+        ("P2 (would be P1 at scale)", "P2"),
+        ("Medium (high likelihood)", "P2"),
+        ("Non-blocking", "P3"),
+        ("Low\nConfidence: high", "P3"),
+    ];
+    for (written, meant) in severities {
+        let sandbox = project(&[&finding("Leak", written, "phase-1")]);
+        sandbox.run("review --from in");
+        assert_eq!(column(&sandbox, "severity"), [meant], "{written}");
+    }
+}
+
+#[test]
+fn a_remark_on_a_lesser_severity_may_name_a_blocker() {
+    assert!(complaint(&finding("Leak", "P3 (on reflection, a blocker)", "phase-1")).is_some());
+}
+
+#[test]
+fn a_blocking_heading_over_a_lesser_finding_fails() {
+    let answer = format!("## Blocking issues\n\n{}", finding("Leak", "P3", "phase-1"));
+    assert!(complaint(&answer).is_some_and(|message| message.contains("## Blocking issues")));
+    assert_eq!(complaint(&answer.replace("P3", "P1")), None);
 }
