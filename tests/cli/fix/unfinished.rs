@@ -70,7 +70,12 @@ fn addition() -> impl Strategy<Value = (&'static str, String)> {
     let mut remarks = vec![("item", "\n  - {}"), ("section", "\n{}\n"), ("section", "\n> {}\n"), ("last", " {}")];
     remarks.extend([("section", "\n**Note:** {}\n"), ("line", " <!-- {} -->")]);
     remarks.extend(["name", "line", "heading", "plan", "cell", "status"].map(|place| (place, " ({})")));
+    remarks.extend([" — {}", " **{}**", " [{}]", "（{}）"].map(|form| ("line", form)));
     let statuses = vec![
+        ("summary", "**Implementation status:** {}\n"),
+        ("summary", "**Estado:** {}\n"),
+        ("summary", "## Final Status\n\n- {}\n"),
+        ("summary", "---\nresult:\n  status: {}\n---\n"),
         ("section", "\n**Status:** {}\n"),
         ("summary", "---\nstatus: {}\n---\n# Summary\n"),
         ("summary", "---\nstatus: complete\n---\n**Status:** {}\n"),
@@ -130,6 +135,12 @@ fn other_signs_of_unfinished_work_hold_the_tick() {
         ("summary", "**Status:** WIP\n"),
         ("summary", "**Status:** Backend complete\n"),
         ("summary", "**Status:** Done once the bank replies\n"),
+        ("line", " (50%)"),
+        ("line", " (ask Ana)"),
+        ("summary", "**Status:** ✅ bloqueado\n"),
+        ("section", "\n---\n\n- [ ] Tell the bank\n"),
+        ("summary", "# Summary\n\n**BLOCKED** on the key\n"),
+        ("summary", "---\ntasks_completed: 2\ntasks_total: 3\n---\n"),
         ("summary", "# Import (WIP)\n"),
         ("summary", "# Summary\n\n- **Tasks:** 2 of 3\n"),
         ("summary", "# Summary\n\n## Self-check\n\nFAILED\n"),

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::status::Outcome;
 use crate::disk::Source;
-use crate::text::labels::Labelled;
+use crate::text::labels::{COLONS, Labelled};
 use crate::text::markdown::{Block, Markdown, split_heading};
 use crate::text::table::{Table, tables};
 use crate::text::unfinished::{has_open_box, tells_of_work_left};
@@ -15,7 +15,8 @@ use crate::text::words;
 
 /// Every line that matters here holds one of these.
 static TRACES: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"# |tatus|TATUS|heck|HECK|esult|utcome|asks|ompleted?:|❌|☐|\[[ ~/?!>-]\]";
+    let pattern =
+        r"# |tatus|TATUS|heck|HECK|esult|utcome|asks|ompleted?:|tate|stado|tatut|状态|WIP|BLOCKED|❌|☐|\[[ ~/?!>-]\]";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -29,12 +30,12 @@ pub fn are_in(source: &Source, start: usize) -> bool {
     for line in lines_with_traces(text, &TRACES) {
         let place = words::range_in(text, line);
         if place.start < start {
-            if Labelled::parse(line).is_some_and(states_loose_end) {
+            if states_unfinished_status(line) || Labelled::parse(line).is_some_and(states_loose_end) {
                 return true;
             }
         } else {
             let may_head_table = line.contains('|') && words::says(line, &["status"]);
-            needs_parser |= may_head_table || is_loose_end(line) || opens_failed_check(line, &text[place.end..]);
+            needs_parser |= may_head_table || is_loose_end(line) || heads_unfinished_status(line, &text[place.end..]);
         }
     }
     if !needs_parser {
@@ -43,7 +44,7 @@ pub fn are_in(source: &Source, start: usize) -> bool {
     // Only the parser knows which lines are code or comments.
     let markdown = Markdown::parse(source);
     for line in markdown.prose().filter(|line| line.block != Block::Blank) {
-        if is_loose_end(line.text) || opens_failed_check(line.text, &text[line.start + line.text.len()..]) {
+        if is_loose_end(line.text) || heads_unfinished_status(line.text, &text[line.start + line.text.len()..]) {
             return true;
         }
     }
@@ -64,7 +65,11 @@ pub fn lines_with_traces<'a>(text: &'a str, traces: &Regex) -> Vec<&'a str> {
 
 fn is_loose_end(line: &str) -> bool {
     let unquoted = line.trim_start_matches(['>', ' ']);
-    if line.contains('❌') || has_open_box(line) {
+    if line.contains('❌') || has_open_box(line) || states_unfinished_status(line) {
+        return true;
+    }
+    let start = words::skip_symbols(line);
+    if start.starts_with("WIP") || start.starts_with("BLOCKED") {
         return true;
     }
     if let Some((_, title)) = split_heading(unquoted) {
@@ -75,8 +80,40 @@ fn is_loose_end(line: &str) -> bool {
 
 /// `Task 3 (WIP)`, `Remaining work` or `Status — bloqueado`.
 fn is_unfinished_title(title: &str) -> bool {
-    const LEFT_OVER: &[&str] = &["remaining work", "remaining tasks", "incomplete", "unfinished", "blocked"];
+    const LEFT_OVER: &[&str] =
+        &["remaining work", "remaining tasks", "incomplete", "unfinished", "blocked", "checkpoint reached"];
     tells_of_work_left(title) || words::strip_any(title, LEFT_OVER).is_some() || has_status_without_colon(title)
+}
+
+/// Any label for a status, at any depth of the frontmatter: `Implementation status: WIP`, `Estado: bloqueado`.
+fn states_unfinished_status(line: &str) -> bool {
+    let Some((label, value)) = line.split_once(COLONS) else { return false };
+    let value = value.split(" #").next().unwrap_or_default().trim_matches(['*', '"', '\'', ' ']);
+    match status_label(label) {
+        _ if value.is_empty() => false,
+        Some(StatusOf::Work) => !is_success(value),
+        Some(StatusOf::Anything) => Meaning::of(value).is_owed(),
+        None => false,
+    }
+}
+
+/// What a label gives the status of. That of something else, as in `HTTP status: 200`, may be any word.
+#[derive(Clone, Copy)]
+enum StatusOf {
+    Work,
+    Anything,
+}
+
+fn status_label(label: &str) -> Option<StatusOf> {
+    const OF_WORK: &[&str] = &["plan", "final", "overall", "current", "execution", "completion", "implementation"];
+    let label = words::skip_symbols(label).trim_end_matches(['*', '_', ' ', ':']);
+    let (subject, last) = label.rsplit_once([' ', '_']).unwrap_or(("", label));
+    let is_status = words::is_among(last, &["status", "estado", "statut", "状态"]);
+    if is_status && (subject.is_empty() || words::is_among(subject, OF_WORK)) {
+        return Some(StatusOf::Work);
+    }
+    let is_short = !subject.contains(' ');
+    (is_short && (is_status || last.eq_ignore_ascii_case("state"))).then_some(StatusOf::Anything)
 }
 
 /// `Status — WIP` or `**Status** WIP`.
@@ -90,7 +127,7 @@ fn has_status_without_colon(line: &str) -> bool {
 
 fn states_loose_end(pair: Labelled) -> bool {
     let is_any = |names: &[&str]| names.iter().any(|name| pair.is(name));
-    if is_any(&["self check", "current status", "execution status", "completion status", "task status"]) {
+    if is_any(&["self check"]) {
         return !pair.value.is_empty() && !is_success(pair.value);
     }
     if is_any(&["result", "outcome"]) {
@@ -104,14 +141,23 @@ fn states_loose_end(pair: Labelled) -> bool {
     is_any(&["complete", "completed"]) && words::is_among(pair.value, &["false", "no"])
 }
 
-/// A heading `Self-Check`, whose verdict is on the next line.
-fn opens_failed_check(line: &str, below: &str) -> bool {
-    let Some((_, title)) = split_heading(line) else { return false };
-    if words::strip_phrase(title, "self check").is_none_or(|rest| !words::skip_symbols(rest).is_empty()) {
-        return false;
+/// A heading or a label, `Status` or `Self-Check`, whose value is on the next line.
+fn heads_unfinished_status(line: &str, below: &str) -> bool {
+    let mut following =
+        below.lines().map(str::trim).filter(|line| !words::skip_symbols(line).is_empty() || !line.is_ascii());
+    if words::strip_phrase(words::skip_symbols(line), "self check")
+        .is_some_and(|rest| words::skip_symbols(rest).is_empty())
+    {
+        let verdict = words::skip_symbols(following.next().unwrap_or_default());
+        return Outcome::of(verdict) == Outcome::Stopped || words::strip_phrase(verdict, "missing").is_some();
     }
-    let verdict = below.trim_start().lines().next().unwrap_or_default();
-    Outcome::of(verdict) == Outcome::Stopped || words::strip_phrase(words::skip_symbols(verdict), "missing").is_some()
+    let Some(subject) = status_label(line) else { return false };
+    // A table, a label or a box below it is judged by itself.
+    let Some(value) = following.next().filter(|value| !value.contains(['|', ':', '[', '#'])) else { return false };
+    match subject {
+        StatusOf::Work => !is_success(value),
+        StatusOf::Anything => Meaning::of(value).is_owed(),
+    }
 }
 
 /// A formatter that knows no frontmatter joins its lines: `## phase: 02 status: blocked tags: …`.

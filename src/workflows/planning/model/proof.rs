@@ -59,6 +59,10 @@ impl Phase {
 fn leaves_no_doubt(file: &Document) -> bool {
     let declared = file.declared_status().map(|status| status.value);
     let mut statuses = declared.iter().chain(&file.body.statuses);
+    let count = |key| file.declared(key).and_then(|count| count.value.parse::<u32>().ok());
+    if count("tasks_completed").is_some_and(|completed| Some(completed) < count("tasks_total")) {
+        return false;
+    }
     !file.is_blank_report && !file.body.has_loose_end && statuses.all(|status| is_clear_success(status))
 }
 
@@ -77,6 +81,12 @@ fn is_blocked(plan: &Document) -> bool {
 
 /// `Passed with warnings` is a success to a check, and proves nothing to a repair.
 fn is_clear_success(status: &str) -> bool {
-    let after_first_word = words::skip_symbols(after_strike(status)).trim_start_matches(char::is_alphanumeric);
+    let worded = words::skip_symbols(after_strike(status));
+    // A mark does not vouch for the words after it.
+    if worded.starts_with(char::is_alphabetic) && !worded.starts_with("x]") && Outcome::of(worded) != Outcome::Succeeded
+    {
+        return false;
+    }
+    let after_first_word = worded.trim_start_matches(char::is_alphanumeric);
     Outcome::of(status) == Outcome::Succeeded && is_unreserved(after_first_word)
 }

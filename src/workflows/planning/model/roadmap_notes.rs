@@ -83,7 +83,8 @@ impl RoadmapNotes {
             } else if plan.is_ticked {
                 !tells_of_work_left(item.text)
             } else {
-                plan.is_struck || (on_disk.contains(&plan.number) && is_description(item.text))
+                let description = item.text.split_once(' ').map_or("", |(_, after_name)| after_name);
+                plan.is_struck || (on_disk.contains(&plan.number) && is_description(description))
             };
             if !is_clear && !is_placeholder(item.text) {
                 return Some(roadmap.source.line_of(plan.span.start));
@@ -174,8 +175,12 @@ fn strip_brackets(text: &str) -> Option<(&str, &str)> {
 /// Whether it holds only stages, counts, dates and ids: `INSERTED`, `2/2 plans, 2026-01-09`, `AUTH-01`.
 fn is_known_aside(text: &str) -> bool {
     const FILLER: &[&str] = &["inserted", "tbd", "n/a", "on", "waves", "requirements", "tasks", "passed"];
-    if text.contains(['⚠', '❗', '🔴']) || text.chars().any(|mark| Meaning::of_mark(mark) == Some(Meaning::Blocked))
+    if text.contains(['⚠', '❗', '🔴', '#'])
+        || text.chars().any(|mark| Meaning::of_mark(mark) == Some(Meaning::Blocked))
     {
+        return false;
+    }
+    if text.contains('%') && !text.contains("100%") {
         return false;
     }
     let pieces = text.split(|c: char| c.is_whitespace() || ",;()*~?".contains(c));
@@ -192,9 +197,22 @@ fn is_description(text: &str) -> bool {
     if parts.any(|part| is_shouted(part.trim()) && !is_known_aside(part)) {
         return false;
     }
-    // A closing bracket may list things, as `(CSV, OFX)`. Plain words there may be a remark in any language.
-    let closing = text.trim_end_matches(['*', '_', '.', ' ']).strip_suffix(')').and_then(|rest| rest.rsplit_once(" ("));
-    closing.is_none_or(|(_, aside)| is_known_aside(aside) || (names_things(aside) && !has_reservation(aside)))
+    // What closes it may list things, as `(CSV, OFX)`. Plain words there may be a remark in any language.
+    closing_aside(text).is_none_or(|aside| is_known_aside(aside) || (names_things(aside) && !has_reservation(aside)))
+}
+
+/// What brackets, emphasis, a dash or an arrow set off at the end of a description.
+fn closing_aside(text: &str) -> Option<&str> {
+    let text = words::skip_symbols(text).trim_end_matches(['.', ' ']);
+    let unmarked = text.trim_end_matches(['*', '_']);
+    for (opening, closing) in [(" (", ")"), ("*(", ")"), (" [", "]"), ("（", "）")] {
+        if let Some((_, aside)) = unmarked.strip_suffix(closing).and_then(|rest| rest.rsplit_once(opening)) {
+            return Some(aside);
+        }
+    }
+    let emphasis = if unmarked.len() < text.len() { &[" *", " _"][..] } else { &[] };
+    let mut separators = emphasis.iter().chain(&[" — ", " – ", " - ", " -- ", " <- ", " ← "]);
+    separators.find_map(|separator| unmarked.rsplit_once(separator)).map(|(_, aside)| aside)
 }
 
 fn is_shouted(text: &str) -> bool {
@@ -204,8 +222,9 @@ fn is_shouted(text: &str) -> bool {
 fn names_things(aside: &str) -> bool {
     let mut things = aside.split([',', '/', '+']).map(str::trim);
     let is_list = aside.contains([',', '/', '+']);
-    let is_name = |thing: &str| thing.chars().skip(1).any(|c| c.is_uppercase() || c.is_ascii_digit() || c == '.');
-    things.all(|thing| thing.split(' ').count() <= 2 && (is_list || is_name(thing)))
+    let is_name = |word: &str| word.chars().skip(1).any(|c| c.is_uppercase() || c.is_ascii_digit() || c == '.');
+    !aside.contains(['#', '%'])
+        && things.all(|thing| thing.split(' ').count() <= 2 && (is_list || thing.split(' ').all(is_name)))
 }
 
 /// Whether a line after the one that declares a phase still belongs to it.
@@ -216,7 +235,7 @@ fn is_below(entry: &EntryLine, own: &Line, line: &Line, declarations: &HashSet<u
     match (entry.form, line.block) {
         (Form::Row { .. }, _) => false,
         (Form::Heading(level), Block::Heading(other)) => other > level,
-        (Form::Heading(_), block) => block != Block::Rule,
+        (Form::Heading(_), _) => true,
         (Form::Item, Block::Blank) => true,
         (Form::Item, Block::Text) if line.number == own.number + 1 => true,
         (Form::Item, _) => indentation(line.text) > indentation(own.text),
@@ -230,6 +249,7 @@ fn first_note(roadmap: &Roadmap, entry: &EntryLine, below: &[Line], plan_lines: 
     let mut awaits_text = entry.is_heading() && !has_goal;
     let mut is_in_description = awaits_text;
     let mut previous = "";
+    let mut is_past_rule = false;
     for line in below {
         let text = line.text.trim();
         let is_wrapped = previous.len() >= SHORTEST_WRAPPED && !previous.ends_with(['.', ')']);
@@ -237,7 +257,9 @@ fn first_note(roadmap: &Roadmap, entry: &EntryLine, below: &[Line], plan_lines: 
         if has_comment(roadmap, line) {
             return Some(line.number);
         }
-        if !line.is_prose() || text.is_empty() {
+        is_past_rule |= line.block == Block::Rule;
+        // After a rule comes the file's footer, in which only a box can be the phase's.
+        if !line.is_prose() || text.is_empty() || (is_past_rule && !has_open_box(text)) {
             continue;
         }
         let item = Item::parse(*line);
@@ -255,7 +277,7 @@ fn first_note(roadmap: &Roadmap, entry: &EntryLine, below: &[Line], plan_lines: 
             is_plain_status(status.value)
         } else if words::strip_phrase(start, "wave").is_some() {
             // GSD writes `Wave 2 (blocked on Wave 1 completion)`.
-            true
+            words::says(text, &["blocked on wave"]) || !tells_of_work_left(text)
         } else if is_label && words::strip_any(start, FACTS).is_some() {
             is_in_description = false;
             label.is_none_or(|pair| is_known_aside(pair.value) || !(pair.is("plans") || tells_of_work_left(pair.value)))
