@@ -101,7 +101,7 @@ pub(super) fn judge(
             notices.push(format!("{}: {notice}", project.relative(&target.path)));
         }
         let (mut findings, preexisting) = suppressions.apply(Some(&target.path), audit.findings, audit.at_fork);
-        withdraw_forbidden(&mut findings, policy);
+        withdraw_forbidden(&mut findings, audit.home.as_ref().unwrap_or(&target.path), policy);
         let section = Section::new(Some(target), findings, fail_on);
         sections.push(Section {
             preexisting,

@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     let planning = Planning::read(&Disk, &directory, session.profile(arguments.profile));
     let is_nearest = directory == nearest(&session.project);
     let mut screened = session.policy.screen(planning.check());
-    withdraw_forbidden(&mut screened.kept, &session.policy);
+    withdraw_forbidden(&mut screened.kept, &directory, &session.policy);
     let mut report = session.report(screened, Threshold::Error);
     for finding in &mut report.findings {
         // The nearest `.planning/` may lie above the working directory, where `fix` does not look.

@@ -2,17 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::disk::{Project, is_checkout};
+use crate::disk::archives::is_put_away;
 use crate::policy::Policy;
 use crate::report::Finding;
-use crate::text::words::{starts_with_digit, strip_any};
 
 /// Why a file is left as it is, though it has a repair. The text completes "FILE is ...".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum OffLimits {
     #[error("under `exclude` in plan-doctor.toml")]
     Excluded,
-    #[error("in an archive")]
+    #[error("in an archive or a backup")]
     Archived,
     #[error("outside the path that was named")]
     NotNamed,
@@ -41,7 +40,7 @@ impl<'a> WriteScope<'a> {
 
     /// `home` is the directory of the file's workflow.
     pub fn forbids(&self, file: &Path, home: &Path) -> Option<OffLimits> {
-        let reason = self.policies.iter().find_map(|policy| protection(file, policy));
+        let reason = self.policies.iter().find_map(|policy| protection(file, home, policy));
         if reason.is_none() && !self.names(file, home) {
             return Some(OffLimits::NotNamed);
         }
@@ -61,43 +60,24 @@ impl<'a> WriteScope<'a> {
 }
 
 /// Takes the repair from each finding whose file no command writes, so that `fixable` and the advice stay true.
-pub fn withdraw_forbidden(findings: &mut [Finding], policy: &Policy) {
+pub fn withdraw_forbidden(findings: &mut [Finding], home: &Path, policy: &Policy) {
     // The findings of one file mostly stand together, and each verdict asks the file system.
     for of_file in findings.chunk_by_mut(|a, b| a.repaired_file == b.repaired_file) {
-        if of_file[0].repaired_file.as_ref().is_some_and(|file| protection(file, policy).is_some()) {
+        if of_file[0].repaired_file.as_ref().is_some_and(|file| protection(file, home, policy).is_some()) {
             of_file.iter_mut().for_each(Finding::withdraw_repair);
         }
     }
 }
 
 /// What keeps a file from being written even if it is named.
-fn protection(file: &Path, policy: &Policy) -> Option<OffLimits> {
-    for path in [file, &real_path(file)] {
-        if policy.excludes(path) {
-            return Some(OffLimits::Excluded);
-        }
-        if is_archived(path, policy.project()) {
-            return Some(OffLimits::Archived);
-        }
+fn protection(file: &Path, home: &Path, policy: &Policy) -> Option<OffLimits> {
+    if policy.excludes(file) || policy.excludes(&real_path(file)) {
+        return Some(OffLimits::Excluded);
     }
-    None
-}
-
-/// A repository, or a directory that the user works in, is live whatever its name.
-fn is_archived(file: &Path, project: &Project) -> bool {
-    let directories = file.ancestors().skip(1);
-    let mut directories = directories.take_while(|directory| !project.working_directory().starts_with(directory));
-    directories.any(|directory| has_archive_name(directory) && !is_checkout(directory))
-}
-
-/// `archive`, `_archived`, `archive-v6` or `archive-2026`, but not a feature such as `archive-search`.
-fn has_archive_name(directory: &Path) -> bool {
-    const SEPARATORS: [char; 4] = ['.', '_', '-', ' '];
-    let name = directory.file_name().unwrap_or_default().to_string_lossy();
-    let Some(rest) = strip_any(name.trim_matches(SEPARATORS), &["archives", "archived", "archive"]) else {
-        return false;
-    };
-    rest.is_empty() || starts_with_digit(rest.trim_start_matches(SEPARATORS).trim_start_matches(['v', 'V']))
+    // Only a workflow can tell an archive in its home from a topic, as `03-backup`, or knows its own dot directories.
+    // The directory that the user works in is live whatever its name.
+    let is_archived = is_put_away(home.parent()?, policy.project().working_directory(), ".");
+    is_archived.then_some(OffLimits::Archived)
 }
 
 /// With links resolved. The file itself need not exist yet.

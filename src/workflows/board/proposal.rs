@@ -37,7 +37,7 @@ impl<'b> Inspection<'b> {
         }
         let reason = scope.forbids(&board.index_path, &board.directory)?;
         self.rebuild = Rebuild::new(board, repairer, &[]);
-        withdraw_forbidden(&mut self.findings.kept, policy);
+        withdraw_forbidden(&mut self.findings.kept, &board.directory, policy);
         Some(reason)
     }
 

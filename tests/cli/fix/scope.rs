@@ -68,7 +68,8 @@ fn what_is_excluded_is_neither_written_nor_fixable_even_if_it_is_named() {
 
 #[test]
 fn an_archive_is_written_only_from_inside() {
-    for (folder, is_archive) in [("archive", true), ("_Archived", true), ("archive-v6", true), ("archive-ui", false)] {
+    for (folder, is_archive) in [("archive", true), ("_Archived", true), ("backup-v6", true), ("web-archive-ui", false)]
+    {
         let sandbox = Sandbox::new();
         sandbox.write(&format!("{folder}/{MAP}"), TASKS).write(&format!("{folder}/backlog/0001-login.md"), TICKET);
         let before = sandbox.snapshot();
