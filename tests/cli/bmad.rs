@@ -165,6 +165,7 @@ fn only_a_plain_review_with_every_task_ticked_is_fixable() {
         (format!("{ticked}\n## Review\n\n**Outcome:** Changes Requested\n\n- [x] Rename it\n"), false),
         (format!("{ticked}\n## Review\n\nOutcome: Approved once the tests pass\n"), false),
         (format!("{ticked}\n## QA Results\n\nStatus: done **Gate:** CONCERNS\n"), false),
+        (format!("{ticked}\n### Second review\n\nDecision: rejected\n"), false),
         (format!("{ticked}\n## Code Review\n\nPasswords are logged.\n"), false),
         (format!("---\nstatus: done\n---\n{ticked}"), true),
         (format!("---\nstatus: bloqueado\n---\n{ticked}"), false),

@@ -76,15 +76,21 @@ fn part_of(first: &Line) -> StoryPart {
         StoryPart::Tasks
     } else if strip_prefix(heading, "status").is_some() {
         StoryPart::Status
-    } else if says(heading, &["review", "qa"]) && !says(heading, &["review order"]) {
+    } else if names_review(heading) {
         StoryPart::Review
     } else {
         StoryPart::Notes
     }
 }
 
+/// `Suggested Review Order` is a guide that the builder writes for the reviewer.
+fn names_review(heading: &str) -> bool {
+    says(heading, &["review", "qa"]) && !says(heading, &["review order"])
+}
+
 fn is_section_finished(source: &Source, part: StoryPart, lines: &[Line]) -> bool {
-    let labels = if part == StoryPart::Review { REVIEW_LABELS } else { STATUS_LABELS };
+    let has_review = lines.iter().filter_map(Line::heading).any(|(_, heading)| names_review(heading));
+    let labels = if has_review { REVIEW_LABELS } else { STATUS_LABELS };
     let statuses = statuses_in(lines, labels);
     if !statuses.iter().all(|status| is_review_or_finished(status)) {
         return false;

@@ -10,4 +10,5 @@ mod markdown;
 mod ordinary_files;
 mod readme;
 mod released_files;
+mod status_words;
 mod unfinished_work;
