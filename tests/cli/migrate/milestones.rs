@@ -108,6 +108,27 @@ fn a_record_elsewhere_ships_a_milestone() {
 }
 
 #[test]
+fn status_reads_a_record_as_migrate_does() {
+    let summary = "## v1.0 Core (Shipped: 2026-01-09)\r\n";
+    for (first, summary, is_live) in [
+        (format!("### v1.0 Core\n\n{STORE}"), summary, false),
+        (format!("### v1.0 Core\n\n**Status:** Complete\n\n{STORE}"), "", false),
+        (format!("### v1.0 Core\n\nStatus: in progress\n\n{STORE}"), summary, true),
+        (format!("### 🚧 v1.0 Core\n\n{STORE}"), summary, true),
+        ("### v1.0 Core\n\n- [ ] Phase 1: Store".to_owned(), summary, true),
+    ] {
+        let sandbox = project(&first);
+        sandbox.write(".planning/MILESTONES.md", summary);
+        assert_eq!(is_store_live(&sandbox), is_live, "{first}");
+        if is_live {
+            assert_refused(&sandbox, "correct the one that is wrong");
+        } else {
+            assert_current(&sandbox, "v1.1");
+        }
+    }
+}
+
+#[test]
 fn loose_phases_never_take_the_version_of_an_archived_milestone() {
     let sandbox = project("");
     sandbox.write(ROADMAP, "## Phases\n\n- [ ] Phase 2: Charts\n").write(STATE, "Milestone: v1.0 Core\n");

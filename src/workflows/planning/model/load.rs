@@ -126,6 +126,7 @@ struct TopLevel<'a> {
     sources: Vec<Arc<Source>>,
     state: Option<Arc<State>>,
     roadmap: Option<Arc<Roadmap>>,
+    archive: Archive,
     phases: Listing,
     directories: Vec<Arc<Directory>>,
 }
@@ -134,22 +135,35 @@ impl<'a> TopLevel<'a> {
     fn read(reader: Reader<'a>, listing: Listing, mode: Mode) -> Self {
         let sources = read_sources(&reader, &listing, mode);
         let phases = reader.list_child(&listing, "phases");
-        Self { reader, listing, mode, sources, state: None, roadmap: None, phases, directories: Vec::new() }
+        Self {
+            reader,
+            listing,
+            mode,
+            sources,
+            state: None,
+            roadmap: None,
+            archive: Archive::default(),
+            phases,
+            directories: Vec::new(),
+        }
     }
 
     /// Parses STATE.md and the roadmap while other threads read the phases.
     fn parsed(self, config: Option<&Config>, shared: &Shared) -> Self {
         let state = self.source("STATE.md").map(|source| Arc::new(State::parse(source)));
+        let milestones = self.reader.list_child(&self.listing, "milestones");
+        let archive = Archive::load(&self.reader, &milestones, self.source("MILESTONES.md"), project_code(config));
         let (roadmap, directories) = rayon::join(
-            || self.parse_roadmap(),
+            || self.parse_roadmap(&archive),
             || Directory::load_all(&self.reader, &self.phases, project_code(config), self.mode, shared),
         );
-        Self { state, roadmap, directories, ..self }
+        Self { state, roadmap, archive, directories, ..self }
     }
 
-    fn parse_roadmap(&self) -> Option<Arc<Roadmap>> {
+    fn parse_roadmap(&self, archive: &Archive) -> Option<Arc<Roadmap>> {
         let source = self.source("ROADMAP.md").filter(|source| !is_empty(source))?;
-        Some(Arc::new(Roadmap::parse(limits::roadmap(&self.reader, source)?, self.mode)))
+        let archived = || archive.shipped_milestones().into_iter().filter_map(|(label, _)| label.version).collect();
+        Some(Arc::new(Roadmap::parse(limits::roadmap(&self.reader, source)?, self.mode, archived)))
     }
 
     fn source(&self, name: &str) -> Option<Arc<Source>> {
@@ -164,16 +178,13 @@ impl<'a> TopLevel<'a> {
     }
 
     fn into_tree(self, path: &Path, profile: Profile, config: Option<&Config>) -> Tree {
-        let code = project_code(config);
         let id_convention = IdConvention::of(config, self.roadmap.as_deref());
         let empty_files = self.sources.iter().filter(|source| is_empty(source));
-        let milestones = self.reader.list_child(&self.listing, "milestones");
         let conflicts = self.sources.iter().filter_map(|source| Some(Location::line(source, conflict_line(source)?)));
         let tree = Tree {
             path: path.to_owned(),
             workstream: None,
             profile,
-            archive: Arc::new(Archive::load(&self.reader, &milestones, self.source("MILESTONES.md"), code)),
             conflicts: conflicts.collect(),
             empty_files: empty_files.map(|source| source.path().to_owned()).collect(),
             requirements: self.source(requirements::FILE_NAME).map(|source| Arc::new(Requirements::parse(source))),
@@ -181,6 +192,7 @@ impl<'a> TopLevel<'a> {
             audit: Audit::latest(&self.sources),
             roadmap_notes: Default::default(),
             unread_ids: id_convention.filter(|_| profile.flavor == Flavor::Gsd),
+            archive: Arc::new(self.archive),
             directories: self.directories,
             listing: self.listing,
             state: self.state,

@@ -1,6 +1,6 @@
 //! Checks the new roadmap against the old one before anything is written.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::disk::Source;
@@ -12,7 +12,7 @@ use crate::workflows::planning::model::roadmap::Roadmap;
 
 /// The new roadmap, if it is in the current format and has every line and entry of the old one.
 pub fn read_back(old: &Roadmap, rewrite: &Rewrite, mode: Mode) -> Result<Roadmap, Failure> {
-    let new = Roadmap::parse(Arc::new(Source::decode(&rewrite.path, rewrite.after.as_bytes())), mode);
+    let new = Roadmap::parse(Arc::new(Source::decode(&rewrite.path, rewrite.after.as_bytes())), mode, HashSet::new);
     let flaw = match lost_line(&old.source, &new.source) {
         Some(line) => format!("line {line} would be lost"),
         None if new.lines.len() != old.lines.len() => "some phases would read differently".to_owned(),

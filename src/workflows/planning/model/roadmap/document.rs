@@ -1,16 +1,18 @@
 //! A whole roadmap.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::entry::{Entry, merge};
 use super::format::Format;
 use super::line::EntryLine;
 use super::range::{Coverage, PhaseRange, ranges};
+use super::recorded::mark_shipped;
 use super::scan::entry_lines;
 use crate::disk::Source;
 use crate::report::Location;
 use crate::text::markdown::{Markdown, Unclosed};
-use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::id::{PhaseId, Version};
 use crate::workflows::planning::model::profile::Mode;
 
 #[derive(Debug)]
@@ -30,9 +32,14 @@ pub struct Roadmap {
 }
 
 impl Roadmap {
-    pub fn parse(source: Arc<Source>, mode: Mode) -> Self {
+    /// `archived` gives the versions that the archive calls shipped.
+    pub fn parse(source: Arc<Source>, mode: Mode, archived: impl FnOnce() -> HashSet<Version>) -> Self {
         let markdown = Markdown::parse(&source);
-        let lines: Vec<_> = entry_lines(&markdown).into_iter().map(Arc::new).collect();
+        let mut lines = entry_lines(&markdown);
+        if mode == Mode::Native {
+            mark_shipped(&markdown, &mut lines, archived);
+        }
+        let lines: Vec<_> = lines.into_iter().map(Arc::new).collect();
         let ranges = if mode == Mode::Native { ranges(&markdown) } else { Vec::new() };
         let in_shipped_range = Coverage::of(ranges.iter().filter(|range| range.is_shipped));
         let entries = merge(&lines, &in_shipped_range).into_iter().map(Arc::new).collect();

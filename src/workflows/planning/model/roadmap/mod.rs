@@ -8,6 +8,7 @@ mod line;
 mod outline;
 mod plan_item;
 mod range;
+mod recorded;
 mod rivals;
 mod row;
 mod scan;

@@ -14,6 +14,12 @@ use crate::workflows::planning::model::milestone::Mark;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Milestone(usize);
 
+impl Milestone {
+    pub(super) fn line(self) -> usize {
+        self.0
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Scope {
     pub milestone: Option<Milestone>,
