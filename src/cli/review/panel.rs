@@ -72,7 +72,7 @@ impl<'a> Panel<'a> {
             let is_wanted = |reviewer: &Reviewer| earlier[reviewer] != Worth::Review;
             let wanted: Vec<Reviewer> = Reviewer::ALL.into_iter().filter(is_wanted).collect();
             for (&reviewer, answer) in wanted.iter().zip(dispatcher.ask_reviewers(&wanted, runner, prompts, &save)?) {
-                if answer.worth().may_replace(earlier[&reviewer]) {
+                if answer.may_replace(earlier[&reviewer]) {
                     answers.insert(reviewer, answer);
                     unrecorded.remove(&reviewer);
                 }

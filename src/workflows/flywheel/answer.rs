@@ -42,13 +42,6 @@ pub enum Worth {
     Review,
 }
 
-impl Worth {
-    /// A second failure does not cost the findings that the first one left.
-    pub fn may_replace(self, earlier: Self) -> bool {
-        self == Self::Review || earlier == Self::Nothing
-    }
-}
-
 impl Answer {
     pub fn absent(breakdown: Breakdown) -> Self {
         Self { bytes: None, breakdown: Some(breakdown) }
@@ -64,6 +57,11 @@ impl Answer {
         } else {
             Worth::Part
         }
+    }
+
+    /// A second failure does not cost the findings that the first one left.
+    pub fn may_replace(&self, earlier: Worth) -> bool {
+        earlier == Worth::Nothing || self.worth() == Worth::Review
     }
 
     pub fn text(&self) -> String {

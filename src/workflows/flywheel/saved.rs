@@ -58,7 +58,7 @@ impl SavedReviews<'_> {
         let name = format!("{reviewer}.md");
         let earlier = self.read(reviewer).map_err(|failure| io::Error::other(failure.message))?.answer;
         let earlier_worth = earlier.worth();
-        if !answer.worth().may_replace(earlier_worth) {
+        if !answer.may_replace(earlier_worth) {
             let mut notice = format!("kept the {name} of an earlier run, since this run's reviewer failed");
             if let Some(aside) = self.set_aside(reviewer, "failed", answer)? {
                 notice += &format!("; what it printed is in {aside}");

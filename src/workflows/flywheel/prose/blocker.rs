@@ -7,7 +7,7 @@ use super::line::{Kind, Line};
 use super::markup::words;
 use super::rating::{HEDGES, Rating};
 use super::verdict::{self, CONTRASTS};
-use crate::text::words::{is_among, range_in, says, skip_symbols, strip_any, tails};
+use crate::text::words::{is_among, range_in, says, skip_symbols, starts_with_digit, strip_any, tails};
 use crate::workflows::flywheel::priority::Priority;
 
 /// The report has the whole answer, so the finding that fails it quotes only this many lines.
@@ -18,7 +18,7 @@ const NAMES: &[&str] = &[
     "showstopper", "showstoppers", "show stopper", "stop ship", "deal breaker", "this is critical", "this is blocking",
     "must fix", "must be fixed", "must be addressed", "must be resolved", "needs fixing before", "required changes",
     "blocks the plan", "blocks the release", "blocks release", "blocks shipping", "blocks merging", "block the plan",
-    "block this plan", "do not ship", "don't ship", "do not merge", "don't merge", "do not proceed", "do not approve",
+    "block this plan", "blocks this", "do not ship", "don't ship", "do not merge", "don't merge", "do not proceed", "do not approve",
     "do not implement this", "cannot ship", "must not ship", "should not ship", "cannot approve", "not ready to ship",
     "not safe to ship", "should not be implemented as written",
 ];
@@ -40,6 +40,11 @@ const DENIALS: &[&str] = &[
 const RANKED: &[&str] = &["story", "stories", "tickets", "incidents", "alerts"];
 /// A denial ends at these, as at a contrast: `There is no backup, so this is a P1`.
 const TURNS: &[&str] = &["so", "which", "and this", "and that", "and it", "and found", "making"];
+/// After a comma these begin a statement of their own: `No nits, one P1`.
+const NEW_SUBJECTS: &[&str] = &["this", "it", "that", "a", "one", "two", "three"];
+/// With these a denial reaches past the verb, as in `Nothing here is a P1` and not in `Having no backup is a P1`.
+const WHOLE_DENIALS: &[&str] = &["nothing", "none", "neither", "think", "believe", "say"];
+const COPULAS: &[&str] = &["is", "are", "was", "were", "has", "have"];
 
 pub fn lines_in(lines: &[Line], findings: &[Written]) -> Vec<String> {
     let mut has_p1 = false;
@@ -108,7 +113,7 @@ fn is_accounted_for(line: &Line) -> bool {
         Kind::Blank | Kind::Rule => true,
         _ if line.priority == Some(Priority::P1) => true,
         Kind::Labelled => line.priority.is_some() && (line.is_placed || says(line.text, HEDGES)),
-        Kind::Code => line.is_placed && !line.text.starts_with("P1: "),
+        Kind::Code => line.is_placed && !["P1: ", "BLOCKER: "].iter().any(|tag| line.text.starts_with(tag)),
         Kind::Question => line.text.trim_end_matches('*').ends_with('?'),
         Kind::Text | Kind::Section(_) => {
             line.is_placed && (line.is_heading() || line.text.starts_with(char::is_lowercase))
@@ -154,7 +159,7 @@ fn names_blocker(line: &Line, is_in_rated_table: bool) -> bool {
             }
             let is_ranking = is_of_a_story || words(rest).take(2).any(|word| is_among(word, RANKED));
             let is_the_plans_own = is_ranking && says(clause, &["p1", "priority 1"]) && !says(clause, &["a p1"]);
-            if !is_the_plans_own && !says_none(after) {
+            if !is_the_plans_own && !says_none(after) && !is_called_settled(rest) {
                 return true;
             }
         }
@@ -167,25 +172,43 @@ fn names_blocker(line: &Line, is_in_rated_table: bool) -> bool {
 fn after_names(clause: &str, is_rating: bool) -> Vec<&str> {
     let mut found = Vec::new();
     let mut is_denied = false;
+    let mut reaches_past_verb = false;
     for tail in tails(clause) {
         let word = words(tail).next().unwrap_or_default();
         let rest = match strip_any(tail, ADJECTIVES) {
             Some(rest) if describes_a_fault(rest) => Some(rest),
-            _ if is_rating && Rating::of_word(word).is_some() => tail.get(word.len()..),
+            _ if is_rating && Rating::of_word(word).is_some_and(|it| it.priority == Priority::P1) => {
+                tail.get(word.len()..)
+            }
             _ => strip_any(tail, NAMES),
         };
         if !is_denied {
             found.extend(rest);
         }
         let before = clause[..clause.len() - tail.len()].trim_end();
-        let is_new_subject = before.ends_with(',') && is_among(word, &["this", "it", "that"]);
+        let is_new_subject = before.ends_with(',') && (is_among(word, NEW_SUBJECTS) || starts_with_digit(word));
+        reaches_past_verb |= is_among(word, WHOLE_DENIALS) || is_among(word, FAULTS);
+        let is_verb = !reaches_past_verb && is_among(word, &["is", "are"]);
         if strip_any(tail, DENIALS).is_some() {
             is_denied = true;
-        } else if is_new_subject || strip_any(tail, TURNS).is_some() || strip_any(tail, CONTRASTS).is_some() {
+        } else if is_new_subject || is_verb || strip_any(tail, TURNS).is_some() || strip_any(tail, CONTRASTS).is_some()
+        {
             is_denied = false;
         }
     }
     found
+}
+
+/// Whether the rest of a clause only says that what it names is in order: `P1 coverage is complete`.
+fn is_called_settled(after_name: &str) -> bool {
+    const SETTLED: &[&str] =
+        &["complete", "covered", "resolved", "fixed", "addressed", "met", "adequate", "sufficient", "fine", "good"];
+    let is_filler = |word: &&str| is_among(word, &["all", "been", "now", "fully", "already", "well"]);
+    let rest: Vec<&str> = words(after_name).filter(|word| !is_filler(word)).take(10).collect();
+    let [subject @ .., verb, state] = rest.as_slice() else { return false };
+    // A longer subject may hide a condition: `a blocker until it is fixed`.
+    let is_subject = subject.len() <= 1 || (subject.len() <= 5 && subject[..2].contains(&"from"));
+    is_subject && is_among(verb, COPULAS) && is_among(state, SETTLED)
 }
 
 fn describes_a_fault(after_adjective: &str) -> bool {

@@ -1,5 +1,7 @@
 //! The ways of writing a severity.
 
+use std::borrow::Cow;
+
 use super::markup::words;
 use crate::text::words::{is_among, range_in, says};
 use crate::workflows::flywheel::priority::Priority;
@@ -41,7 +43,7 @@ pub const HEDGES: &[&str] = &["not", "no", "from", "than", "below", "was", "woul
 impl Rating {
     /// `term` is one of a text's [`terms`].
     pub fn of_word(term: &str) -> Option<Self> {
-        let term = term.replace('-', " ");
+        let term = if term.contains('-') { Cow::Owned(term.replace('-', " ")) } else { Cow::Borrowed(term) };
         for (priority, numbers, names) in TERMS {
             let is_number = is_among(&term, numbers);
             if is_number || is_among(&term, names) {

@@ -105,7 +105,7 @@ pub fn denies(text: &str) -> bool {
     let mut opening = words(sentence);
     let first = opening.next().unwrap_or_default();
     let second = opening.next().unwrap_or_default();
-    let is_denial = (first == "0" && (second.is_empty() || is_among(second, AFTER_NO)))
+    let is_denial = (is_among(first, &["0", "zero"]) && (second.is_empty() || is_among(second, AFTER_NO)))
         || (is_among(first, &["none"]) && !is_among(second, &["of"]))
         || (is_among(first, &["no", "nothing"]) && is_among(second, AFTER_NO))
         || strip_any(text, &["not found", "not applicable", "i found no", "i see no", "there are no"])
