@@ -4,11 +4,16 @@
 
 use super::item::Item;
 use super::labels::COLONS;
-use super::vocabulary::{Meaning, OwnStage, WrittenStatus, has_reservation};
+use super::vocabulary::{Meaning, OwnStage, WrittenStatus, has_reservation, strip_share};
 use super::words::{self, before, is_among, says, skip_symbols, strip_any, tails};
 
 /// A label that ends in one of these states a status: `Review outcome: Approve`.
-pub const STATUS_LABELS: &[&str] = &["status", "outcome", "verdict"];
+#[rustfmt::skip]
+pub const STATUS_LABELS: &[&str] = &[
+    "status", "outcome", "verdict", "estado", "statut", "stato", "zustand", "статус", "Статус", "状态", "状態", "ステータス",
+];
+/// A line below a task with one of these labels is a note on how it went, and no part of its description.
+pub const NOTE_LABELS: &[&str] = &["note", "notes", "warning", "remaining", "follow up"];
 const APPROVAL: &[OwnStage<()>] =
     &[((), Meaning::Done, &["approve", "approved", "accepted", "pass", "passed", "lgtm", "ready for done"])];
 /// These make an approval or a `done` depend on something: `Approved once the tests pass`.
@@ -20,16 +25,25 @@ const WORK_LEFT: &[&str] = &[
     "fixme", "reopened", "not yet", "not done", "not working", "not implemented", "not tested", "not verified",
     "still needs", "still fails", "still failing", "still open", "still missing", "still to", "needs review",
     "needs rework", "needs work", "needs changes", "changes requested", "changes required", "request changes",
-    "blocked on", "waiting on", "waiting for", "waits for", "do not close", "don't close", "do not mark", "don't mark",
-    "do not tick", "do not merge", "keep open",
+    "blocked on", "waiting on", "waiting for", "waits for", "blocked by", "on hold", "not finished", "not complete",
+    "needs qa", "is broken", "are failing", "was reverted", "bloqueado", "bloqueada", "pendiente", "pendente", "bloqué",
+    "en attente", "blockiert", "bloccato", "заблокировано",
 ];
+/// With no spaces to go by, these count inside a word too.
+const WORK_LEFT_UNSPACED: &[&str] = &["未完成", "未完了"];
+const KEEP_OPEN: &[&str] =
+    &["do not close", "don't close", "do not mark", "don't mark", "do not tick", "do not merge", "keep open"];
+/// In capitals these are remarks, though they are as short as abbreviations.
+const SHORT_SHOUTS: &[&str] = &["HOLD", "REDO", "FAIL", "FAILS", "BUG", "STUB", "WAIT"];
 /// After a status word these start its reason, so the word describes no other: `paused until May`, not `paused jobs`.
 const REASONS: &[&str] = &["on", "for", "by", "until", "in", "after", "since", "because", "due"];
-const WARNING_MARKS: [char; 5] = ['⚠', '⏳', '❗', '❓', '🔴'];
+const WARNING_MARKS: [char; 10] = ['⚠', '⏳', '⌛', '❗', '❓', '🔴', '🟠', '🟡', '🚫', '🚨'];
 
 /// What parts a title from a remark on it.
-const REMARK_MARKS: &[&str] =
-    &[" - ", " -- ", "–", "—", "->", "<-", "→", "←", "//", " #", "~~", ". ", "。", ";", "?", "!"];
+const REMARK_MARKS: &[&str] = &[
+    " - ", " -- ", "–", "—", "->", "<-", "→", "←", "//", " #", "~~", ". ", "。", ";", "?", "!", "=>", "…", " | ", " {",
+    " @",
+];
 const OPENING_BRACKETS: [char; 4] = ['(', '[', '（', '【'];
 const CLOSING_BRACKETS: [char; 4] = [')', ']', '）', '】'];
 /// With a number, these cite something: `(Property 3)`, `Phase 2: Draw the route`.
@@ -49,6 +63,9 @@ pub fn has_open_box(line: &str) -> bool {
 
 /// Whether a title has more than its own sentence, in whatever words: `Draw the route (ask Ana first)`.
 pub fn has_remark(title: &str) -> bool {
+    if has_unknown_mark(title) || ends_with_open_status(title) {
+        return true;
+    }
     let prose = without_code(title);
     // Bold may wrap the whole title.
     let prose = prose.trim_matches(|c: char| c.is_whitespace() || c == '*' || c == '.');
@@ -67,7 +84,37 @@ pub fn has_remark(title: &str) -> bool {
     {
         return true;
     }
-    prose.split_whitespace().any(|word| is_in_capitals(word) && word.len() > LONGEST_ABBREVIATION)
+    prose.split_whitespace().any(is_shouted)
+}
+
+fn is_shouted(word: &str) -> bool {
+    is_in_capitals(word) && word.len() > LONGEST_ABBREVIATION && !["README", "CHANGELOG"].contains(&word)
+}
+
+/// Whether the text has an emoji that is no status mark. Only its writer knows what it means.
+pub fn has_unknown_mark(text: &str) -> bool {
+    let is_emoji = |c: char| matches!(c, '\u{2600}'..='\u{27bf}' | '\u{2b00}'..='\u{2bff}' | '\u{1f300}'..='\u{1faff}');
+    text.chars().any(|c| is_emoji(c) && Meaning::of_mark(c).is_none())
+}
+
+/// `Draw the route in progress`, with the status perhaps in a code span.
+fn ends_with_open_status(title: &str) -> bool {
+    let mut statuses = tails(title).filter_map(Meaning::strip);
+    statuses.any(|(meaning, rest)| meaning.is_owed() && skip_symbols(rest).is_empty())
+}
+
+/// Whether a line asks that the work stay open, whatever section it is in.
+pub fn asks_to_keep_open(line: &str) -> bool {
+    let start = skip_symbols(line);
+    let is_flagged = ["TODO:", "FIXME", "WIP", "BLOCKED", "REOPENED"].iter().any(|flag| start.starts_with(flag));
+    is_flagged || says(line, KEEP_OPEN)
+}
+
+/// Whether a heading stands above work that is left: `Task 3 (WIP)`, `Remaining work`.
+pub fn heads_work_left(title: &str) -> bool {
+    const LEFT_OVER: &[&str] =
+        &["remaining work", "remaining tasks", "incomplete", "unfinished", "blocked", "checkpoint reached"];
+    tells_of_work_left(title) || strip_any(skip_symbols(title), LEFT_OVER).is_some()
 }
 
 /// Whether the text is only numbers, abbreviations and what they cite: `P`, `Properties 1, 2`, `API`.
@@ -81,7 +128,9 @@ fn only_cites(text: &str) -> bool {
 pub fn tells_of_work_left(text: &str) -> bool {
     let prose = without_code(text);
     let has_mark = prose.chars().filter_map(Meaning::of_mark).any(Meaning::is_owed) || prose.contains(WARNING_MARKS);
-    if has_mark || says(&prose, WORK_LEFT) {
+    let has_shout = prose.split([' ', '(', ')', '[', ']', '*', ':']).any(|word| SHORT_SHOUTS.contains(&word));
+    let has_unspaced = WORK_LEFT_UNSPACED.iter().any(|word| prose.contains(word));
+    if has_mark || has_shout || has_unspaced || says(&prose, WORK_LEFT) || says(&prose, KEEP_OPEN) {
         return true;
     }
     for tail in tails(&prose) {
@@ -145,8 +194,18 @@ pub fn is_finished(status: &str) -> bool {
 
 /// Whether what follows a status word takes nothing back.
 pub fn is_unreserved(remark: &str) -> bool {
-    let is_conditional = strip_any(skip_symbols(remark), CONDITIONS).is_some();
-    !is_conditional && !has_reservation(remark) && !tells_of_work_left(remark)
+    let start = skip_symbols(remark);
+    let is_conditional = strip_any(start, CONDITIONS).is_some() && strip_any(start, &["with no"]).is_none();
+    let falls_short = remark.starts_with("-ish") || says(remark, &["broken", "stub", "stubbed"]);
+    if is_conditional || falls_short || tails(remark).any(counts_tasks_left) {
+        return false;
+    }
+    !has_reservation(remark) && !tells_of_work_left(remark)
+}
+
+/// `2 of 3 tasks`, but not `plan 2 of 3`.
+fn counts_tasks_left(text: &str) -> bool {
+    strip_share(text).is_some_and(|(_, rest)| strip_any(rest.trim_start(), &["tasks", "tests", "done"]).is_some())
 }
 
 fn is_in_capitals(word: &str) -> bool {

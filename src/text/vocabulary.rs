@@ -223,8 +223,9 @@ pub fn has_reservation(remark: &str) -> bool {
     for tail in words::tails(remark) {
         let is_reservation = strip_any(tail, RESERVATIONS).is_some()
             || matches!(Meaning::strip(tail), Some((Meaning::UnderWay | Meaning::Blocked, _)));
-        // `started` and `active` tell when the work began, or that its result is in use.
-        if !is_reservation || strip_any(tail, &["started", "active"]).is_some() {
+        // These tell when the work began, that its result is in use, or what comes after it.
+        const HARMLESS: &[&str] = &["started", "active", "ready for phase", "ready for plan", "ready for next"];
+        if !is_reservation || strip_any(tail, HARMLESS).is_some() {
             continue;
         }
         let previous = before(remark, tail).trim_end().rsplit([' ', '(']).next().unwrap_or_default();

@@ -6,7 +6,10 @@ use crate::disk::Source;
 use crate::text::item::{Item, indentation};
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::table::tables;
-use crate::text::unfinished::{STATUS_LABELS, has_open_box, is_finished, stated_statuses, tells_of_work_left};
+use crate::text::unfinished::{
+    NOTE_LABELS, STATUS_LABELS, asks_to_keep_open, has_open_box, heads_work_left, is_finished, stated_statuses,
+    tells_of_work_left,
+};
 use crate::text::vocabulary::says_blocked;
 use crate::text::words::{says, skip_symbols, strip_any, strip_prefix, tails};
 
@@ -101,6 +104,12 @@ fn is_section_finished(source: &Source, part: StoryPart, lines: &[Line]) -> bool
         let speaks_of_story =
             matches!(part, StoryPart::Head | StoryPart::Tasks) || line.heading().is_some() || is_ticked(line);
         let is_sent_back = says_blocked(line.text) || says(line.text, SENT_BACK);
+        let is_rejected = has_review && strip_any(skip_symbols(line.text), &["rejected"]).is_some();
+        let is_task_note = part == StoryPart::Tasks && !stated_statuses(line.text, NOTE_LABELS).is_empty();
+        let heads_rest = line.heading().is_some_and(|(_, title)| heads_work_left(title));
+        if is_rejected || is_task_note || heads_rest || asks_to_keep_open(written) {
+            return false;
+        }
         if has_open_box(line.text) || is_sent_back || (speaks_of_story && tells_of_work_left(written)) {
             return false;
         }

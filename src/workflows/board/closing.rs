@@ -15,6 +15,8 @@ pub fn doubt(index: &Index, row: &Row, ticket: &Ticket) -> Option<&'static str> 
         Some("the ticket's Status has a remark")
     } else if ticket.has_open_box && !status::is_dropped(ticket.status_text()) {
         Some("the ticket has an open box")
+    } else if ticket.is_disputed {
+        Some("another line of the ticket calls it open")
     } else if row_has_remark(index, row, ticket) {
         Some("the row has a remark")
     } else {

@@ -1,6 +1,7 @@
 mod command;
 mod every_workflow;
 mod quoting;
+mod remarks;
 mod roadmap;
 mod scope;
 mod state;

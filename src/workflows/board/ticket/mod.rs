@@ -14,6 +14,8 @@ use crate::report::Location;
 use crate::text::item::Item;
 use crate::text::link;
 use crate::text::markdown::conflict_line;
+use crate::text::unfinished::stated_statuses;
+use crate::text::vocabulary::Meaning;
 pub(super) use header::Field;
 use header::Header;
 
@@ -29,23 +31,37 @@ pub struct Ticket {
     pub(super) conflict: Option<Box<Location>>,
     /// It says that it is finished, and has a checkbox that is not ticked.
     pub(super) has_open_box: bool,
+    /// It says that it is finished, and some line of it says otherwise.
+    pub(super) is_disputed: bool,
     name_start: usize,
 }
 
 impl Ticket {
     pub fn read(files: &dyn Files, id: TicketId, path: PathBuf) -> Self {
         let mut has_open_box = false;
+        let mut is_disputed = false;
         let (header, conflict, unreadable) = match files.source(&path) {
             Ok(source) => {
                 let conflict = conflict_line(&source).map(|line| Box::new(Location::line(&source, line)));
                 let header = Header::parse(&source, id);
                 has_open_box = header.settled_status().is_finished() && holds_open_box(source.text());
+                is_disputed = header.settled_status().is_finished() && source.text().lines().any(reopens);
                 (header, conflict, None)
             }
             Err(error) => (Header::default(), None, Some(error)),
         };
         let name_start = path.as_os_str().len() - path.file_name().unwrap_or_default().len();
-        Self { id, path, status: header.settled_status(), header, unreadable, conflict, has_open_box, name_start }
+        Self {
+            id,
+            path,
+            status: header.settled_status(),
+            header,
+            unreadable,
+            conflict,
+            has_open_box,
+            is_disputed,
+            name_start,
+        }
     }
 
     /// A file that cannot be read may state one too.
@@ -101,6 +117,13 @@ impl Ticket {
     pub(super) fn locate(&self, field: &Option<Field>) -> Location {
         field.as_ref().map_or_else(|| Location::path(&self.path), |field| field.location(&self.path))
     }
+}
+
+fn reopens(line: &str) -> bool {
+    if line.contains("REOPENED") {
+        return true;
+    }
+    line.contains("Status") && stated_statuses(line, &["status"]).iter().any(|status| Meaning::of(status).is_owed())
 }
 
 fn holds_open_box(text: &str) -> bool {

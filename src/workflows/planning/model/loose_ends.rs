@@ -9,14 +9,16 @@ use crate::disk::Source;
 use crate::text::labels::{COLONS, Labelled};
 use crate::text::markdown::{Block, Markdown, split_heading};
 use crate::text::table::{Table, tables};
-use crate::text::unfinished::{has_open_box, tells_of_work_left};
+use crate::text::unfinished::{STATUS_LABELS, asks_to_keep_open, has_open_box, heads_work_left, tells_of_work_left};
 use crate::text::vocabulary::{Meaning, strip_share};
 use crate::text::words;
 
 /// Every line that matters here holds one of these.
 static TRACES: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r"# |tatus|TATUS|heck|HECK|esult|utcome|asks|ompleted?:|tate|stado|tatut|状态|WIP|BLOCKED|❌|☐|\[[ ~/?!>-]\]";
+    let pattern = concat!(
+        r"# |tatus|TATUS|heck|HECK|esult|utcome|asks|ompleted?:|rogress|locked:|tat[eo]|stado|tatut|ustand|татус|状[态態]",
+        r"|ステータス|WIP|BLOCKED|REOPENED|TODO:|FIXME|o not |on't |eep open|❌|☐|\[[ ~/?!>-]\]",
+    );
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -68,8 +70,7 @@ fn is_loose_end(line: &str) -> bool {
     if line.contains('❌') || has_open_box(line) || states_unfinished_status(line) {
         return true;
     }
-    let start = words::skip_symbols(line);
-    if start.starts_with("WIP") || start.starts_with("BLOCKED") {
+    if asks_to_keep_open(line) {
         return true;
     }
     if let Some((_, title)) = split_heading(unquoted) {
@@ -80,19 +81,22 @@ fn is_loose_end(line: &str) -> bool {
 
 /// `Task 3 (WIP)`, `Remaining work` or `Status — bloqueado`.
 fn is_unfinished_title(title: &str) -> bool {
-    const LEFT_OVER: &[&str] =
-        &["remaining work", "remaining tasks", "incomplete", "unfinished", "blocked", "checkpoint reached"];
-    tells_of_work_left(title) || words::strip_any(title, LEFT_OVER).is_some() || has_status_without_colon(title)
+    heads_work_left(title) || has_status_without_colon(title)
 }
 
 /// Any label for a status, at any depth of the frontmatter: `Implementation status: WIP`, `Estado: bloqueado`.
 fn states_unfinished_status(line: &str) -> bool {
-    let Some((label, value)) = line.split_once(COLONS) else { return false };
+    let line = line.replace("<b>", "").replace("</b>", "");
+    line.split(". ").any(is_unfinished_pair)
+}
+
+fn is_unfinished_pair(text: &str) -> bool {
+    let Some((label, value)) = text.split_once(COLONS).or_else(|| text.split_once(" = ")) else { return false };
     let value = value.split(" #").next().unwrap_or_default().trim_matches(['*', '"', '\'', ' ']);
     match status_label(label) {
         _ if value.is_empty() => false,
         Some(StatusOf::Work) => !is_success(value),
-        Some(StatusOf::Anything) => Meaning::of(value).is_owed(),
+        Some(StatusOf::Anything) => Meaning::of(value).is_owed() || tells_of_work_left(value),
         None => false,
     }
 }
@@ -105,11 +109,14 @@ enum StatusOf {
 }
 
 fn status_label(label: &str) -> Option<StatusOf> {
-    const OF_WORK: &[&str] = &["plan", "final", "overall", "current", "execution", "completion", "implementation"];
+    const OF_WORK: &[&str] =
+        &["phase", "task", "plan", "final", "overall", "current", "execution", "completion", "implementation"];
     let label = words::skip_symbols(label).trim_end_matches(['*', '_', ' ', ':']);
     let (subject, last) = label.rsplit_once([' ', '_']).unwrap_or(("", label));
-    let is_status = words::is_among(last, &["status", "estado", "statut", "状态"]);
-    if is_status && (subject.is_empty() || words::is_among(subject, OF_WORK)) {
+    // An outcome is mostly prose.
+    let is_status = words::is_among(last, STATUS_LABELS) && !last.eq_ignore_ascii_case("outcome");
+    let kind = subject.trim_end_matches(|c: char| !c.is_alphabetic());
+    if is_status && (subject.is_empty() || words::is_among(kind, OF_WORK)) {
         return Some(StatusOf::Work);
     }
     let is_short = !subject.contains(' ');
@@ -133,9 +140,13 @@ fn states_loose_end(pair: Labelled) -> bool {
     if is_any(&["result", "outcome"]) {
         // These are mostly prose. An acceptance test writes `result: issue`.
         let start = words::skip_symbols(pair.value);
-        return Meaning::of(pair.value).is_owed() || words::strip_any(start, &["fail", "issue"]).is_some();
+        let has_failed = words::strip_any(start, &["fail", "issue"]).is_some();
+        return has_failed || Meaning::of(pair.value).is_owed() || (!start.contains(' ') && tells_of_work_left(start));
     }
-    if is_any(&["tasks", "tasks completed", "completed tasks"]) {
+    if is_any(&["blocked"]) {
+        return words::is_among(pair.value, &["true", "yes"]);
+    }
+    if is_any(&["progress", "tasks", "tasks completed", "completed tasks"]) {
         return strip_share(pair.value).is_some();
     }
     is_any(&["complete", "completed"]) && words::is_among(pair.value, &["false", "no"])

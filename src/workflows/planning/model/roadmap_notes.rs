@@ -7,11 +7,11 @@ use super::phase::Phase;
 use super::roadmap::{EntryLine, Form, Roadmap, SignalKind, Title};
 use super::status::{Outcome, Progress, is_passing_stage};
 use crate::text::item::{Item, indentation};
-use crate::text::labels::Labelled;
+use crate::text::labels::{COLONS, Labelled};
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::remark::says_set_off;
 use crate::text::table::Row;
-use crate::text::unfinished::{has_open_box, tells_of_work_left};
+use crate::text::unfinished::{has_open_box, has_unknown_mark, tells_of_work_left};
 use crate::text::vocabulary::{Meaning, has_reservation};
 use crate::text::words;
 
@@ -157,7 +157,10 @@ fn is_plain_title(title: &Title) -> bool {
         }
         rest = after;
     }
-    is_known_aside(rest) || is_description(rest)
+    // Words that follow the name with no dash or colon are no description either.
+    let separated = rest.trim_start_matches(is_decoration);
+    let is_separated = separated.starts_with(words::DASHES) || separated.starts_with(COLONS);
+    is_known_aside(rest) || (is_separated && is_description(rest) && !has_unknown_mark(rest))
 }
 
 fn is_decoration(c: char) -> bool {
@@ -175,7 +178,9 @@ fn strip_brackets(text: &str) -> Option<(&str, &str)> {
 /// Whether it holds only stages, counts, dates and ids: `INSERTED`, `2/2 plans, 2026-01-09`, `AUTH-01`.
 fn is_known_aside(text: &str) -> bool {
     const FILLER: &[&str] = &["inserted", "tbd", "n/a", "on", "waves", "requirements", "tasks", "passed"];
-    if text.contains(['⚠', '❗', '🔴', '#'])
+    if text.contains('#')
+        || has_unknown_mark(text)
+        || words::says(text, &["wip", "todo"])
         || text.chars().any(|mark| Meaning::of_mark(mark) == Some(Meaning::Blocked))
     {
         return false;

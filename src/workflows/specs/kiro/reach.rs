@@ -4,13 +4,10 @@ use super::reference;
 use crate::text::item::indentation;
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::unfinished::{
-    STATUS_LABELS, has_open_box, has_remark, is_finished, stated_statuses, tells_of_work_left,
+    NOTE_LABELS, STATUS_LABELS, has_open_box, has_remark, is_finished, stated_statuses, tells_of_work_left,
 };
 use crate::workflows::specs::outline::Outline;
 use crate::workflows::specs::task::{Checkbox, Task};
-
-/// A line below a subtask with one of these labels is a note on how it went, and no part of its description.
-const NOTE_LABELS: &[&str] = &["note", "notes", "warning", "remaining", "follow up"];
 
 /// What the lines in a task's reach show. The worst line decides.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +60,12 @@ impl<'a> TaskReach<'a> {
         for line in in_section {
             evidence = evidence.max(self.of_line(line, indentation(own_line.text)));
         }
-        let is_remarked = task.is_struck || has_remark(list.text(task)) || self.has_comment(own_line);
+        let mut title = list.text(task).to_owned();
+        if task.is_done() {
+            // A dash after a file's name starts what was done to it: "Edit `api.ts` - fix the routes".
+            title = title.replacen("` - ", "` ", 1);
+        }
+        let is_remarked = task.is_struck || has_remark(&title) || self.has_comment(own_line);
         let has_later_box = past_heading.iter().any(|line| line.is_prose() && has_open_box(line.text));
         let has_misnumbered = past_heading.is_empty() && next.is_some_and(|next| self.is_misnumbered(next, parent));
         if is_remarked || has_later_box || has_misnumbered {
