@@ -52,7 +52,7 @@ pub struct Line(pub Vec<(Tone, String)>);
 
 impl Line {
     pub fn new(tone: Tone, text: impl Into<String>) -> Self {
-        Self::default().then(tone, text)
+        Self(vec![(tone, text.into())])
     }
 
     pub fn plain(text: impl Into<String>) -> Self {

@@ -232,6 +232,12 @@ fn a_corrected_severity_is_read_as_the_one_that_stands() {
 }
 
 #[test]
+fn a_line_with_too_many_mentions_to_weigh_is_not_passed() {
+    assert_eq!(complaint(&format!("No findings.\n{}", "P1: none. ".repeat(20))), None);
+    assert!(complaint(&format!("No findings.\n{}", "P1: none. ".repeat(21))).is_some());
+}
+
+#[test]
 fn a_remark_on_a_lesser_severity_may_name_a_blocker() {
     assert!(complaint(&finding("Leak", "P3 (on reflection, a blocker)", "phase-1")).is_some());
 }

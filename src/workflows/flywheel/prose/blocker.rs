@@ -12,6 +12,8 @@ use crate::workflows::flywheel::priority::Priority;
 
 /// The report has the whole answer, so the finding that fails it quotes only this many lines.
 const MAX_QUOTED: usize = 20;
+/// Each mention is weighed against the rest of its line, so a line with more is taken to name a blocker.
+const MAX_MENTIONS: usize = 20;
 #[rustfmt::skip]
 const NAMES: &[&str] = &[
     "p0", "p1", "p 1", "priority 0", "priority 1", "severity 1", "sev 1", "high severity", "blocker", "blockers",
@@ -141,6 +143,7 @@ fn names_blocker(line: &Line, is_in_rated_table: bool) -> bool {
     let is_break = |c| matches!(c, '.' | ';' | ':' | '!' | '?' | '(' | ')' | '[' | ']' | '|' | '—' | '–');
     let clauses = line.text.split(is_break).flat_map(|part| part.split(" - ")).flat_map(|part| part.split("\", "));
     let mut previous = "";
+    let mut mentions = 0;
     for clause in clauses.filter(|clause| words(clause).next().is_some()) {
         if says(previous, &["verdict"]) && strip_any(skip_symbols(clause), REFUSALS).is_some() {
             return true;
@@ -152,6 +155,10 @@ fn names_blocker(line: &Line, is_in_rated_table: bool) -> bool {
         let is_rating = is_rating && (may_be_high || !says(clause, &["high"]));
         let is_of_a_story = says(previous, &["user story"]) || says(clause, &["user story"]);
         for rest in after_names(clause, is_rating) {
+            mentions += 1;
+            if mentions > MAX_MENTIONS {
+                return true;
+            }
             let after = &line.text[range_in(line.text, clause).end - rest.len()..];
             if strip_any(after.trim_start_matches([' ', '=']), &["means", "blocks the plan"]).is_some() {
                 // This is a legend of the severities.
