@@ -98,7 +98,13 @@ fn is_section_finished(source: &Source, part: StoryPart, lines: &[Line]) -> bool
     if !statuses.iter().all(|status| is_review_or_finished(status)) {
         return false;
     }
+    let mut heading = "";
     for line in lines {
+        if let Some((_, title)) = line.heading() {
+            heading = skip_symbols(title);
+        } else if line.is_prose() && tells_of_work_left_under(heading, line) {
+            return false;
+        }
         // A comment may hold a remark too.
         let written = source.line(line.number).map_or(line.text, |written| written.text);
         let speaks_of_story =
@@ -124,6 +130,15 @@ fn is_section_finished(source: &Source, part: StoryPart, lines: &[Line]) -> bool
             text.next().is_none() || lines.iter().any(is_ticked) || statuses.iter().any(|status| is_finished(status))
         }
     }
+}
+
+/// Some sections tell how the work went, and some list only what is still to do.
+fn tells_of_work_left_under(heading: &str, line: &Line) -> bool {
+    if strip_any(heading, &["blockers", "action items", "open issues"]).is_some() {
+        let is_empty = strip_any(skip_symbols(line.text), &["none", "no", "n/a"]).is_some();
+        return !is_empty && Item::parse(*line).is_some() && !is_ticked(line);
+    }
+    strip_any(heading, &["completion notes"]).is_some() && tells_of_work_left(line.text)
 }
 
 /// A label that stands alone has its value on the next line.

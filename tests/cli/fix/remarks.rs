@@ -46,8 +46,11 @@ fn in_a_story() {
         "## Notes\nEstado: parado",
         "## Remaining work\n- Paint",
         "## Review\nRejected.\n- [x] Rename",
+        "## Blockers\n- The key is late",
+        "## Action Items\n1. Hide passwords",
+        "## Record\n### Completion Notes\n- AC3 not implemented",
     ];
-    assert_holds_only(&files, &holding, &["", "## Notes\nRejected requests are logged."]);
+    assert_holds_only(&files, &holding, &["", "## Notes\nRejected requests are logged.", "## Blockers\n- None"]);
 }
 
 fn lagging_phase<'a>(roadmap: &'a str, summary: &'a str) -> [(&'a str, &'a str); 5] {
