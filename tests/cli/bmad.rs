@@ -225,6 +225,14 @@ fn a_tracker_or_a_story_that_was_put_away_is_not_written_to() {
 }
 
 #[test]
+fn a_project_that_is_about_backups_is_checked() {
+    let sandbox = Sandbox::new();
+    sandbox.write("backup-service/docs/sprint-status.yaml", "development_status:\n  1-1-a: done\n");
+    sandbox.write("backup-service/docs/1-1-a.md", story("1.1", "review"));
+    assert_eq!(sandbox.json("check").rules(), ["story_behind_tracker"]);
+}
+
+#[test]
 fn a_tree_of_tickets_is_a_target_only_if_it_is_bmads() {
     let sandbox = Sandbox::new();
     sandbox.write("config/tickets.toml", "price = 3\n");

@@ -53,7 +53,7 @@ fn is_section(heading: &str) -> bool {
 }
 
 /// The directory above BMAD's folder or, if that has a name of the user's own, above the tracker's.
-fn project_of<'a>(at: &Context<'a>) -> &'a Path {
+pub(super) fn project_of<'a>(at: &Context<'a>) -> &'a Path {
     let mut directories = at.path.ancestors().skip(1).take_while(|directory| *directory != at.root).peekable();
     let own = directories.peek().copied();
     let folder = directories.find(|directory| FOLDERS.iter().any(|name| directory.ends_with(name)));

@@ -19,8 +19,8 @@ pub mod tracker;
 use std::path::PathBuf;
 
 use crate::claims::Finished;
-use crate::disk::Files;
 use crate::disk::archives::is_put_away;
+use crate::disk::{Files, is_checkout};
 use crate::progress::Overview;
 use crate::report::{Failure, Finding, Threshold};
 use crate::workflow::{About, Context, Marker, Workflow};
