@@ -82,7 +82,14 @@ impl Overview {
             tally.done += item.parts.done;
             tally.total += item.parts.total;
         }
-        Self { unit, tally, items, next, flavor: None, remark: None }
+        Self {
+            unit,
+            tally,
+            items,
+            next,
+            flavor: None,
+            remark: None,
+        }
     }
 
     /// Counts the items themselves, as phases.
@@ -91,6 +98,13 @@ impl Overview {
         for item in items.iter().filter(|item| item.state != State::Dropped) {
             tally.count(item.state == State::Done);
         }
-        Self { unit, tally, items, next, flavor: None, remark: None }
+        Self {
+            unit,
+            tally,
+            items,
+            next,
+            flavor: None,
+            remark: None,
+        }
     }
 }

@@ -56,7 +56,10 @@ impl Base<'_> {
             "{restore}; if this was meant, an `[[ignore]]` of this rule for `{place}` in plan-doctor.toml lets it \
              pass, to be deleted once the change is in"
         );
-        Loss { finding: Finding::new(&WORK_VANISHED, location, message, advice), paths }
+        Loss {
+            finding: Finding::new(&WORK_VANISHED, location, message, advice),
+            paths,
+        }
     }
 
     fn restore_command(&self, paths: &[PathBuf]) -> String {
@@ -90,14 +93,26 @@ impl Base<'_> {
             }
             is_all_lost &= paths.last() == Some(&path);
         }
-        if is_all_lost && is_absent(directory) { vec![directory.to_owned()] } else { paths }
+        if is_all_lost && is_absent(directory) {
+            vec![directory.to_owned()]
+        } else {
+            paths
+        }
     }
 
     /// The disk as it would be once the losses were restored.
     pub fn restored<'r>(&'r self, losses: &'r [Loss]) -> impl Files + 'r {
-        let paths: HashSet<&Path> = losses.iter().flat_map(|loss| &loss.paths).map(PathBuf::as_path).collect();
+        let paths: HashSet<&Path> = losses
+            .iter()
+            .flat_map(|loss| &loss.paths)
+            .map(PathBuf::as_path)
+            .collect();
         let ways = paths.iter().flat_map(|path| path.ancestors()).collect();
-        Restored { fork: &self.fork, paths, ways }
+        Restored {
+            fork: &self.fork,
+            paths,
+            ways,
+        }
     }
 }
 
@@ -114,7 +129,11 @@ struct Restored<'a> {
 
 impl Restored<'_> {
     fn side(&self, path: &Path) -> &dyn Files {
-        if path.ancestors().any(|above| self.paths.contains(above)) { self.fork } else { &Disk }
+        if path.ancestors().any(|above| self.paths.contains(above)) {
+            self.fork
+        } else {
+            &Disk
+        }
     }
 }
 
@@ -125,7 +144,12 @@ impl Files for Restored<'_> {
             return listed;
         }
         let mut entries = listed.unwrap_or_default();
-        entries.extend(self.fork.list(directory)?.into_iter().filter(|entry| self.ways.contains(entry.path.as_path())));
+        entries.extend(
+            self.fork
+                .list(directory)?
+                .into_iter()
+                .filter(|entry| self.ways.contains(entry.path.as_path())),
+        );
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         entries.dedup_by(|a, b| a.path == b.path);
         Ok(entries)
@@ -136,7 +160,11 @@ impl Files for Restored<'_> {
     }
 
     fn is_dir(&self, path: &Path) -> bool {
-        if self.ways.contains(path) { self.fork.is_dir(path) } else { self.side(path).is_dir(path) }
+        if self.ways.contains(path) {
+            self.fork.is_dir(path)
+        } else {
+            self.side(path).is_dir(path)
+        }
     }
 
     fn is_file(&self, path: &Path) -> bool {

@@ -65,13 +65,27 @@ pub struct Base<'a> {
 impl<'a> Base<'a> {
     pub fn new(against: Against<'a>, history: &'a History, project: &'a Project) -> Result<Self, BaseError> {
         let (tip, fork) = (history.base()?, history.fork()?);
-        Ok(Self { against, project, history, tip, fork, branches: OnceLock::new(), listing_branches: Mutex::new(()) })
+        Ok(Self {
+            against,
+            project,
+            history,
+            tip,
+            fork,
+            branches: OnceLock::new(),
+            listing_branches: Mutex::new(()),
+        })
     }
 
     /// The base of a target that has moved, given as pairs of new and old place.
     pub fn moved(&self, moves: Vec<(PathBuf, PathBuf)>) -> Self {
         let (tip, fork) = (self.tip.moved(moves.clone()), self.fork.moved(moves));
-        Self { tip, fork, branches: OnceLock::new(), listing_branches: Mutex::new(()), ..*self }
+        Self {
+            tip,
+            fork,
+            branches: OnceLock::new(),
+            listing_branches: Mutex::new(()),
+            ..*self
+        }
     }
 
     /// How a message names the time of the merge base, as in "it was done where this branch began".
@@ -98,7 +112,10 @@ impl<'a> Base<'a> {
         let mut clashes = Vec::new();
         for (&number, entries) in ours.iter().filter(|(number, _)| !at_fork.contains_key(number)) {
             let Some(others) = theirs.get(&number) else { continue };
-            if let Some((mine, _)) = entries.iter().find(|(_, slug)| others.iter().all(|(_, other)| other != slug)) {
+            if let Some((mine, _)) = entries
+                .iter()
+                .find(|(_, slug)| others.iter().all(|(_, other)| other != slug))
+            {
                 clashes.push((number, mine, &others[0].0));
             }
         }
@@ -137,7 +154,9 @@ impl<'a> Base<'a> {
             Some(next_free) => format!("renumber yours before merging; {next_free} is free on every branch"),
             None => "renumber yours before merging".to_owned(),
         };
-        Finding::new(&NUMBER_TAKEN_ON_BASE, location, message, advice).with("other", other).with("next_free", next_free)
+        Finding::new(&NUMBER_TAKEN_ON_BASE, location, message, advice)
+            .with("other", other)
+            .with("next_free", next_free)
     }
 
     /// The base and every branch, less those in which `directory` is absent or the same as in an earlier one.

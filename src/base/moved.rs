@@ -31,18 +31,31 @@ impl Known {
     /// Hands the entries of files that are no longer there to the findings that match them. False if none does.
     fn follow(&mut self, change: Change, target: &Path, findings: &[Finding], project: &Project) -> bool {
         let prefix = project.relative(target);
-        let first = Identity { path: prefix.clone(), ..Identity::default() };
+        let first = Identity {
+            path: prefix.clone(),
+            ..Identity::default()
+        };
         let mut stranded: HashMap<Identity, Vec<Identity>> = HashMap::new();
-        for (old, left) in self.0.range(first..).take_while(|(old, _)| old.path.starts_with(&prefix)) {
+        for (old, left) in self
+            .0
+            .range(first..)
+            .take_while(|(old, _)| old.path.starts_with(&prefix))
+        {
             if left.count > 0 && is_absent(&project.root().join(&old.path)) {
-                stranded.entry(lasting_part(old, change, &prefix)).or_default().push(old.clone());
+                stranded
+                    .entry(lasting_part(old, change, &prefix))
+                    .or_default()
+                    .push(old.clone());
             }
         }
         if stranded.is_empty() {
             return false;
         }
         let mut has_followed = false;
-        for new in findings.iter().flat_map(|finding| Identity::of_members(finding, project)) {
+        for new in findings
+            .iter()
+            .flat_map(|finding| Identity::of_members(finding, project))
+        {
             let candidates = stranded.get_mut(&lasting_part(&new, change, &prefix));
             if let Some(old) = candidates.and_then(|all| all.pop_if(|old| old.path != new.path))
                 && let Some(extent) = self.0.remove(&old)
@@ -68,10 +81,16 @@ fn lasting_part(identity: &Identity, change: Change, target: &str) -> Identity {
         Change::Words => {
             let mut parts = own_parts(path, target);
             if let Some(first) = parts.first_mut() {
-                *first = split_number(first).map_or(first.as_str(), |(number, _)| number).to_owned();
+                *first = split_number(first)
+                    .map_or(first.as_str(), |(number, _)| number)
+                    .to_owned();
             }
             parts.join("/")
         }
     };
-    Identity { path, rule: identity.rule.clone(), keys }
+    Identity {
+        path,
+        rule: identity.rule.clone(),
+        keys,
+    }
 }

@@ -17,7 +17,10 @@ pub struct Watched<'a> {
 
 impl<'a> Watched<'a> {
     pub fn new(fork: &'a Revision) -> Self {
-        Self { fork, is_same: Mutex::default() }
+        Self {
+            fork,
+            is_same: Mutex::default(),
+        }
     }
 
     /// The paths that differ from the merge base, could not be read or were never listed, and the directories above
@@ -25,7 +28,10 @@ impl<'a> Watched<'a> {
     pub fn changed(&self) -> HashSet<PathBuf> {
         let answers = self.answers();
         let changed = answers.iter().filter(|(_, is_same)| !**is_same);
-        changed.flat_map(|(path, _)| path.ancestors()).map(Path::to_owned).collect()
+        changed
+            .flat_map(|(path, _)| path.ancestors())
+            .map(Path::to_owned)
+            .collect()
     }
 
     fn answers(&self) -> MutexGuard<'_, HashMap<PathBuf, bool>> {

@@ -27,7 +27,14 @@ impl<'a> Whereabouts<'a> {
             stayed.entry(name_without_number(&file, target)).or_default().push(file);
         }
         let arrived_names = arrived.iter().map(|file| name_without_number(file, target)).collect();
-        Self { base, target, arrived, arrived_names, arrived_contents: OnceCell::new(), stayed }
+        Self {
+            base,
+            target,
+            arrived,
+            arrived_names,
+            arrived_contents: OnceCell::new(),
+            stayed,
+        }
     }
 
     /// Whether a file of the merge base is gone or blanked, and has not come back in another folder or under another number.
@@ -40,10 +47,16 @@ impl<'a> Whereabouts<'a> {
         if !self.is_name_lost(file) {
             return false;
         }
-        let Some(content) = self.base.fork.fingerprint(file) else { return true };
+        let Some(content) = self.base.fork.fingerprint(file) else {
+            return true;
+        };
         let read_arrived = || self.arrived.iter().filter_map(|new| Disk.fingerprint(new)).collect();
         // It may have been a spare copy of a file that stays.
-        let mut namesakes = self.stayed.get(&name_without_number(file, self.target)).into_iter().flatten();
+        let mut namesakes = self
+            .stayed
+            .get(&name_without_number(file, self.target))
+            .into_iter()
+            .flatten();
         !self.arrived_contents.get_or_init(read_arrived).contains(&content)
             && !namesakes.any(|other| Disk.fingerprint(other) == Some(content))
     }

@@ -28,7 +28,11 @@ impl<'a> Past<'a> {
         let history = History::new(project.git_top_level(), against)?;
         let markers: Vec<&Marker> = markers(workflows).collect();
         let marked = history.paths_at_fork(|name| markers.iter().any(|marker| marker.has_name(name)))?;
-        Ok(Self { against, history, marked })
+        Ok(Self {
+            against,
+            history,
+            marked,
+        })
     }
 
     pub fn fork_id(&self) -> Option<&str> {
@@ -63,7 +67,13 @@ impl<'a> Past<'a> {
             }
         }
         self.history.ensure_all_was_read()?;
-        judge_claims(audits.iter_mut().map(|(target, audit)| (&*target.path, audit)).collect(), base.project.root());
+        judge_claims(
+            audits
+                .iter_mut()
+                .map(|(target, audit)| (&*target.path, audit))
+                .collect(),
+            base.project.root(),
+        );
         Ok(audits)
     }
 
@@ -72,13 +82,19 @@ impl<'a> Past<'a> {
             Marker::File(_) => base.fork.is_file(path),
             _ => base.fork.is_dir(path),
         };
-        self.marked.iter().filter_map(|path| Target::marked_where(path, workflows, was_present)).collect()
+        self.marked
+            .iter()
+            .filter_map(|path| Target::marked_where(path, workflows, was_present))
+            .collect()
     }
 }
 
 /// A workflow may also read what lies beside its target.
 fn moves(new: &Target, old: &Target) -> Vec<(PathBuf, PathBuf)> {
-    vec![(new.path.clone(), old.path.clone()), (new.holder.clone(), old.holder.clone())]
+    vec![
+        (new.path.clone(), old.path.clone()),
+        (new.holder.clone(), old.holder.clone()),
+    ]
 }
 
 /// For the path of each current target that has moved, the target that it was. Where several have, a file in common tells.
@@ -101,9 +117,14 @@ fn origins<'p>(current: &[Target], past: &'p [Target], base: &Base) -> HashMap<P
     let mut claimed = HashSet::new();
     for new in arrived {
         // Many projects may have the same settings, so the rarest file tells the most.
-        let shared = contents(&Disk, &new.path).into_iter().filter_map(|file| holders.get(&file));
+        let shared = contents(&Disk, &new.path)
+            .into_iter()
+            .filter_map(|file| holders.get(&file));
         let rarest = shared.min_by_key(|targets| targets.len());
-        let mut candidates = rarest.or((departed.len() == 1).then_some(&departed)).into_iter().flatten();
+        let mut candidates = rarest
+            .or((departed.len() == 1).then_some(&departed))
+            .into_iter()
+            .flatten();
         if let Some(old) = candidates.find(|old| !claimed.contains(&old.path) && is_mostly_in(old, new, base)) {
             claimed.insert(&old.path);
             origins.insert(new.path.clone(), *old);
@@ -121,7 +142,10 @@ fn contents(files: &dyn Files, target: &Path) -> Vec<(PathBuf, Fingerprint)> {
 fn is_mostly_in(old: &Target, new: &Target, base: &Base) -> bool {
     let (then, now) = (base.fork.below(&old.path), Disk.below(&new.path));
     let names: HashSet<_> = now.iter().map(|file| file.strip_prefix(&new.path).ok()).collect();
-    let kept = then.iter().filter(|file| names.contains(&file.strip_prefix(&old.path).ok())).count();
+    let kept = then
+        .iter()
+        .filter(|file| names.contains(&file.strip_prefix(&old.path).ok()))
+        .count();
     old.workflow.about.name == new.workflow.about.name && kept * 2 >= then.len()
 }
 
@@ -129,7 +153,12 @@ fn is_mostly_in(old: &Target, new: &Target, base: &Base) -> bool {
 fn is_emptied(old: &Target, base: &Base) -> bool {
     let mut entries = WalkDir::new(&old.path).into_iter();
     let is_empty = is_absent(&old.path) || entries.all(|entry| entry.is_ok_and(|entry| entry.file_type().is_dir()));
-    is_empty && base.fork.below(&old.path).first().is_some_and(|file| base.is_gone(file))
+    is_empty
+        && base
+            .fork
+            .below(&old.path)
+            .first()
+            .is_some_and(|file| base.is_gone(file))
 }
 
 /// The finding for a target of the merge base that is none any more.
@@ -138,13 +167,30 @@ fn vanished(old: &Target, base: &Base, at: &Context) -> Option<Finding> {
     if !is_emptied(old, base) && (is_absent(&old.path) || is_target(&Disk, at)) {
         return None;
     }
-    let lost: HashSet<PathBuf> = base.fork.below(&old.path).into_iter().filter(|file| base.is_gone(file)).collect();
-    let spelled = if matches!(old.marker, Marker::File(_)) { old.path.clone() } else { old.path.join("") };
+    let lost: HashSet<PathBuf> = base
+        .fork
+        .below(&old.path)
+        .into_iter()
+        .filter(|file| base.is_gone(file))
+        .collect();
+    let spelled = if matches!(old.marker, Marker::File(_)) {
+        old.path.clone()
+    } else {
+        old.path.join("")
+    };
     if lost.is_empty() || !is_target(&base.fork, at) || git::would_ignore(at.root, &spelled) {
         return None;
     }
-    let paths = if lost.contains(&old.path) { vec![old.path.clone()] } else { base.paths_of(&lost, &old.path) };
+    let paths = if lost.contains(&old.path) {
+        vec![old.path.clone()]
+    } else {
+        base.paths_of(&lost, &old.path)
+    };
     let (name, files) = (base.project.relative(&old.path), counted(lost.len(), "file"));
     let message = format!("{name} is gone, with {files} that it held {}", base.then());
-    Some(base.loss(Location::path(&old.path), message, paths).finding.severity(Severity::Warning))
+    Some(
+        base.loss(Location::path(&old.path), message, paths)
+            .finding
+            .severity(Severity::Warning),
+    )
 }

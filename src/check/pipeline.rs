@@ -49,12 +49,25 @@ impl Section {
         let about = target.as_ref().map(|target| &target.workflow.about);
         let threshold = fail_on.unwrap_or(about.map_or(Threshold::Warning, |about| about.fails_on));
         let workflow = about.map(|about| about.name);
-        let findings = findings.into_iter().map(|finding| finding.with("workflow", workflow)).collect();
-        Self { target, findings, preexisting: Vec::new(), has_begun: true, progress: None, home: None, threshold }
+        let findings = findings
+            .into_iter()
+            .map(|finding| finding.with("workflow", workflow))
+            .collect();
+        Self {
+            target,
+            findings,
+            preexisting: Vec::new(),
+            has_begun: true,
+            progress: None,
+            home: None,
+            threshold,
+        }
     }
 
     pub fn failed(&self) -> bool {
-        self.findings.iter().any(|finding| self.threshold.is_reached_by(finding.severity))
+        self.findings
+            .iter()
+            .any(|finding| self.threshold.is_reached_by(finding.severity))
     }
 }
 
@@ -62,7 +75,12 @@ pub fn run(request: &Request, policy: &Policy) -> Result<Outcome, Failure> {
     let project = policy.project();
     let searched = searched_paths(request, project)?;
     let (past, discovery) = rayon::join(
-        || request.base.map(|against| Past::open(against, request.workflows, project)).transpose(),
+        || {
+            request
+                .base
+                .map(|against| Past::open(against, request.workflows, project))
+                .transpose()
+        },
         || Search::new(request.workflows, policy).run(&searched),
     );
     let is_whole = discovery.unreadable.is_empty();
@@ -87,13 +105,19 @@ pub(super) fn judge(
     let project = policy.project();
     let audits = match &past {
         Some(past) => past.audit(discovery.targets, searched, request, policy),
-        None => audit_all(discovery.targets, |target| (target.workflow.audit)(&request.context(target, policy), None)),
+        None => audit_all(discovery.targets, |target| {
+            (target.workflow.audit)(&request.context(target, policy), None)
+        }),
     };
     let audits = audits.map_err(invalid_base)?;
     let coverage = coverage(searched, &audits, &discovery.unreadable, project);
     let unlisted = not_yet_reported(discovery.unreadable, &audits);
     let fail_on = request.fail_on.or(policy.fail_on());
-    let accepted = if request.reads_baseline { baseline::read(project)? } else { Known::default() };
+    let accepted = if request.reads_baseline {
+        baseline::read(project)?
+    } else {
+        Known::default()
+    };
     let mut suppressions = Suppressions::new(policy, accepted);
     let (mut sections, mut notices) = (Vec::new(), Vec::new());
     for (target, audit) in audits {
@@ -111,13 +135,27 @@ pub(super) fn judge(
             ..section
         });
     }
-    sections.push(Section::new(None, suppressions.apply(None, unlisted, Vec::new()).0, fail_on));
+    sections.push(Section::new(
+        None,
+        suppressions.apply(None, unlisted, Vec::new()).0,
+        fail_on,
+    ));
     if searched.iter().any(|path| project.root().starts_with(path)) {
         let unused = policy.unused_ignores(&rules_not_run(request));
-        sections.push(Section::new(None, suppressions.apply(None, unused, Vec::new()).0, fail_on));
+        sections.push(Section::new(
+            None,
+            suppressions.apply(None, unused, Vec::new()).0,
+            fail_on,
+        ));
     }
     let fork = past.and_then(|past| past.fork_id().map(str::to_owned));
-    Ok(Outcome { counts: suppressions.finish(&coverage), coverage, sections, notices, fork })
+    Ok(Outcome {
+        counts: suppressions.finish(&coverage),
+        coverage,
+        sections,
+        notices,
+        fork,
+    })
 }
 
 impl Outcome {
@@ -135,9 +173,16 @@ impl Outcome {
 
     /// Moves every finding into the baseline, except those that stand for something unchecked.
     pub fn write_baseline(&mut self, project: &Project) -> Result<(), Failure> {
-        baseline::write(project, &self.coverage, self.sections.iter().flat_map(|section| &section.findings))?;
+        baseline::write(
+            project,
+            &self.coverage,
+            self.sections.iter().flat_map(|section| &section.findings),
+        )?;
         for section in &mut self.sections {
-            let recorded: Vec<Finding> = section.findings.extract_if(.., |finding| !finding.is_unchecked).collect();
+            let recorded: Vec<Finding> = section
+                .findings
+                .extract_if(.., |finding| !finding.is_unchecked)
+                .collect();
             self.counts.baselined += folded_count(&recorded);
             section.threshold = Threshold::Never;
         }
@@ -170,7 +215,10 @@ fn coverage(searched: &[PathBuf], audits: &[(Target, Audit)], unlisted: &[Findin
 
 /// The search goes on below an ordinary name, so it and a workflow may both fail to list one directory.
 fn not_yet_reported(mut unlisted: Vec<Finding>, audits: &[(Target, Audit)]) -> Vec<Finding> {
-    let reported = audits.iter().flat_map(|(_, audit)| &audit.findings).filter(|finding| finding.is_unchecked);
+    let reported = audits
+        .iter()
+        .flat_map(|(_, audit)| &audit.findings)
+        .filter(|finding| finding.is_unchecked);
     let reported: HashSet<&Path> = reported.map(|finding| finding.location.path.as_path()).collect();
     unlisted.retain(|finding| !reported.contains(finding.location.path.as_path()));
     unlisted
@@ -178,8 +226,12 @@ fn not_yet_reported(mut unlisted: Vec<Finding>, audits: &[(Target, Audit)]) -> V
 
 /// The rules that this run could give no finding of.
 fn rules_not_run(request: &Request) -> Vec<&'static Rule> {
-    let mut rules: Vec<_> =
-        request.workflows.iter().flat_map(|workflow| workflow.about.command_rules).copied().collect();
+    let mut rules: Vec<_> = request
+        .workflows
+        .iter()
+        .flat_map(|workflow| workflow.about.command_rules)
+        .copied()
+        .collect();
     if request.base.is_none() {
         rules.extend(branch_rules(request.workflows));
     }
@@ -192,24 +244,42 @@ fn invalid_base(error: BaseError) -> Failure {
 
 pub(super) fn nothing_to_check(paths: &[PathBuf], workflows: &[Registered], project: &Project) -> Failure {
     let places: Vec<String> = paths.iter().map(|path| project.relative(path)).collect();
-    let place = if places == ["."] { "this project".to_owned() } else { places.join(", ") };
+    let place = if places == ["."] {
+        "this project".to_owned()
+    } else {
+        places.join(", ")
+    };
     let sought: Vec<&str> = workflows.iter().map(|workflow| workflow.about.known_by).collect();
-    Failure::new("nothing_to_check", format!("found no plan files in {place}; looked for {}", sought.join(", ")))
+    Failure::new(
+        "nothing_to_check",
+        format!("found no plan files in {place}; looked for {}", sought.join(", ")),
+    )
 }
 
 fn hold_to_index(outcome: &mut Outcome, policy: &Policy) -> Result<(), Failure> {
     let project = policy.project();
-    let no_repository = || Failure::new("no_repository", "--tracked-only needs a git repository, and this is in none");
+    let no_repository = || {
+        Failure::new(
+            "no_repository",
+            "--tracked-only needs a git repository, and this is in none",
+        )
+    };
     let top_level = project.git_top_level().ok_or_else(no_repository)?;
     leave_out_untracked(outcome, top_level)?;
-    let Some(fork) = outcome.fork.as_deref() else { return Ok(()) };
+    let Some(fork) = outcome.fork.as_deref() else {
+        return Ok(());
+    };
     let deleted = git::staged_deletions(top_level, fork).context("cannot list the staged deletions")?;
     for section in &mut outcome.sections {
         let Some(target) = &section.target else { continue };
         if let Some(finding) =
             deleted_in_index(&deleted, &target.path, project).context("cannot ask what git ignores")?
         {
-            section.findings.extend(policy.screen(vec![finding.with("workflow", target.workflow.about.name)]).kept);
+            section.findings.extend(
+                policy
+                    .screen(vec![finding.with("workflow", target.workflow.about.name)])
+                    .kept,
+            );
         }
     }
     Ok(())
@@ -224,7 +294,11 @@ fn leave_out_untracked(outcome: &mut Outcome, top_level: &Path) -> Result<(), Fa
     let mut left_out = Vec::new();
     for section in &mut outcome.sections {
         let target = section.target.as_ref().map_or(top_level, |target| &target.path);
-        left_out.extend(section.findings.extract_if(.., |finding| !index.is_concerned_by(finding, target)));
+        left_out.extend(
+            section
+                .findings
+                .extract_if(.., |finding| !index.is_concerned_by(finding, target)),
+        );
     }
     if left_out.iter().any(|finding| finding.severity > Severity::Info) {
         let notice = "left out the faults in files that git does not track; `plan-doctor check` shows them";

@@ -20,10 +20,15 @@ pub fn propose(
     policy: &Policy,
     rules: &[&'static Rule],
 ) -> Result<(Proposal, Vec<Failure>), Failure> {
-    let targets = Search::new(request.workflows, policy).run(&searched_paths(request, policy.project())?).targets;
+    let targets = Search::new(request.workflows, policy)
+        .run(&searched_paths(request, policy.project())?)
+        .targets;
     // The check that follows a repair needs the baseline, and must not fail on it once files are written.
     baseline::read(policy.project())?;
-    let proposals: Vec<_> = targets.par_iter().map(|target| propose_one(target, request, policy, rules)).collect();
+    let proposals: Vec<_> = targets
+        .par_iter()
+        .map(|target| propose_one(target, request, policy, rules))
+        .collect();
     let (mut whole, mut refusals) = (Proposal::default(), Vec::new());
     let mut claimed = HashSet::new();
     for proposal in proposals {
@@ -66,6 +71,9 @@ fn propose_one(
         Some(own) => (target.workflow.propose)(&at, &policy.and(own), &scope.and(own))?,
         None => (target.workflow.propose)(&at, policy, &scope)?,
     };
-    let files = proposal.repair.verify().map_err(|error| Failure::of_repair(&error, project))?;
+    let files = proposal
+        .repair
+        .verify()
+        .map_err(|error| Failure::of_repair(&error, project))?;
     Ok((proposal, files))
 }

@@ -50,7 +50,11 @@ impl<'a> Request<'a> {
             Some(_) => Wanted::Model,
             None => Wanted::Findings,
         };
-        Context { profile, wanted, ..Context::new(&target.path, policy) }
+        Context {
+            profile,
+            wanted,
+            ..Context::new(&target.path, policy)
+        }
     }
 }
 
@@ -59,6 +63,8 @@ pub(super) fn audit_all(
     targets: Vec<Target>,
     audit: impl Fn(&Target) -> Result<Option<Audit>, BaseError> + Sync,
 ) -> Result<Vec<(Target, Audit)>, BaseError> {
-    let audits = targets.into_par_iter().map(|target| Ok(audit(&target)?.map(|audit| (target, audit))));
+    let audits = targets
+        .into_par_iter()
+        .map(|target| Ok(audit(&target)?.map(|audit| (target, audit))));
     audits.filter_map(Result::transpose).collect()
 }

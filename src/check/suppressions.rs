@@ -25,7 +25,11 @@ pub struct Suppressions<'a> {
 
 impl<'a> Suppressions<'a> {
     pub fn new(policy: &'a Policy, accepted: Known) -> Self {
-        Self { policy, accepted, counts: Counts::default() }
+        Self {
+            policy,
+            accepted,
+            counts: Counts::default(),
+        }
     }
 
     /// The findings to report, and those that were there before. `at_fork` holds the findings of the same `place` at
@@ -37,7 +41,10 @@ impl<'a> Suppressions<'a> {
         mut at_fork: Vec<Finding>,
     ) -> (Vec<Finding>, Vec<Finding>) {
         let project = self.policy.project();
-        let Screened { kept: mut findings, ignored } = self.policy.screen(findings);
+        let Screened {
+            kept: mut findings,
+            ignored,
+        } = self.policy.screen(findings);
         for finding in &mut at_fork {
             self.policy.set_level(finding);
         }
@@ -54,7 +61,14 @@ impl<'a> Suppressions<'a> {
     }
 
     pub fn finish(self, coverage: &Coverage) -> Counts {
-        let unspent = self.accepted.0.iter().filter(|(entry, left)| left.count > 0 && coverage.includes(entry));
-        Counts { mended: unspent.count(), ..self.counts }
+        let unspent = self
+            .accepted
+            .0
+            .iter()
+            .filter(|(entry, left)| left.count > 0 && coverage.includes(entry));
+        Counts {
+            mended: unspent.count(),
+            ..self.counts
+        }
     }
 }

@@ -46,12 +46,19 @@ pub fn survey(request: &Request, policy: &Policy, rules: &[&'static Rule]) -> Re
     if standings.is_empty() && notices.is_empty() {
         return Err(nothing_to_check(&searched, request.workflows, project));
     }
-    Ok(Survey { searched, standings, notices })
+    Ok(Survey {
+        searched,
+        standings,
+        notices,
+    })
 }
 
 /// Runs of neighbouring targets that lie in one checkout, so that the order of the search is kept.
 fn by_checkout(targets: Vec<Target>) -> Vec<(Option<PathBuf>, Vec<Target>)> {
-    let checkouts: Vec<_> = targets.par_iter().map(|target| target.checkout().map(Path::to_owned)).collect();
+    let checkouts: Vec<_> = targets
+        .par_iter()
+        .map(|target| target.checkout().map(Path::to_owned))
+        .collect();
     let mut groups: Vec<(Option<PathBuf>, Vec<Target>)> = Vec::new();
     for (checkout, target) in checkouts.into_iter().zip(targets) {
         match groups.last_mut() {
@@ -63,7 +70,10 @@ fn by_checkout(targets: Vec<Target>) -> Vec<(Option<PathBuf>, Vec<Target>)> {
 }
 
 fn judge_targets(targets: Vec<Target>, request: &Request, policy: &Policy) -> Result<Vec<Section>, Failure> {
-    let discovery = Discovery { targets, unreadable: Vec::new() };
+    let discovery = Discovery {
+        targets,
+        unreadable: Vec::new(),
+    };
     let mut sections = judge(discovery, &[], None, request, policy)?.folded().sections;
     sections.retain(|section| section.target.is_some());
     Ok(sections)

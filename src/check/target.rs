@@ -33,11 +33,18 @@ impl Target {
         for workflow in workflows {
             for &marker in workflow.about.markers.iter().filter(|marker| marker.has_name(name)) {
                 let path = match marker {
-                    Marker::Reserved { inside: Some(child), .. } => marked.join(child),
+                    Marker::Reserved {
+                        inside: Some(child), ..
+                    } => marked.join(child),
                     _ => marked.to_owned(),
                 };
                 if is_present(&path, marker) {
-                    return Some(Self { workflow, marker, holder: marked.parent()?.to_owned(), path });
+                    return Some(Self {
+                        workflow,
+                        marker,
+                        holder: marked.parent()?.to_owned(),
+                        path,
+                    });
                 }
             }
         }
@@ -67,8 +74,14 @@ impl Target {
     pub(super) fn tree_around(path: &Path, workflows: &'static [Registered]) -> Option<Self> {
         for directory in path.ancestors().take_while(|directory| !is_checkout(directory)) {
             for marker in markers(workflows) {
-                let Marker::Tree { name, settings } = marker else { continue };
-                let marked = if directory.ends_with(settings) { &directory.with_file_name(name) } else { directory };
+                let Marker::Tree { name, settings } = marker else {
+                    continue;
+                };
+                let marked = if directory.ends_with(settings) {
+                    &directory.with_file_name(name)
+                } else {
+                    directory
+                };
                 if let Some(target) = Self::marked_by(marked, workflows).filter(|target| target.marker == *marker) {
                     return Some(target);
                 }
@@ -79,9 +92,12 @@ impl Target {
 
     /// For a Markdown file, the nearest target in its checkout that is a file in its directory or above.
     pub(super) fn over_document(path: &Path, file_markers: &[&str], workflows: &'static [Registered]) -> Option<Self> {
-        path.extension().filter(|extension| extension.eq_ignore_ascii_case("md") && path.is_file())?;
+        path.extension()
+            .filter(|extension| extension.eq_ignore_ascii_case("md") && path.is_file())?;
         for directory in path.ancestors().skip(1) {
-            let target = file_markers.iter().find_map(|name| Self::marked_by(&directory.join(name), workflows));
+            let target = file_markers
+                .iter()
+                .find_map(|name| Self::marked_by(&directory.join(name), workflows));
             if target.is_some() || is_checkout(directory) {
                 return target;
             }
@@ -116,9 +132,12 @@ pub fn starting_point(typed: &Path, project: &Project, workflows: &'static [Regi
     // With a trailing slash, a link would not be seen as one.
     let joined: PathBuf = project.working_directory().join(typed).components().collect();
     let resolved = project.resolve(typed);
-    let link = joined.ancestors().find(|path| path.is_symlink() && Target::marked_by(path, workflows).is_some());
+    let link = joined
+        .ancestors()
+        .find(|path| path.is_symlink() && Target::marked_by(path, workflows).is_some());
     let link = link.filter(|link| resolved.starts_with(project.resolve(link)));
-    link.and_then(|link| Some(project.resolve(link.parent()?).join(link.file_name()?))).unwrap_or(resolved)
+    link.and_then(|link| Some(project.resolve(link.parent()?).join(link.file_name()?)))
+        .unwrap_or(resolved)
 }
 
 pub(super) fn markers(workflows: &[Registered]) -> impl Iterator<Item = &Marker> {

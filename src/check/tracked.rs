@@ -25,7 +25,11 @@ pub struct Index<'a> {
 impl<'a> Index<'a> {
     pub fn of(top_level: &'a Path, files: &'a [PathBuf]) -> Self {
         let directories = files.iter().flat_map(|file| file.ancestors().skip(1)).collect();
-        Self { top_level, files: files.iter().map(PathBuf::as_path).collect(), directories }
+        Self {
+            top_level,
+            files: files.iter().map(PathBuf::as_path).collect(),
+            directories,
+        }
     }
 
     /// A file that is missing concerns git if its target does. Lost work always does, since a commit had it.
@@ -36,7 +40,9 @@ impl<'a> Index<'a> {
 
     /// A submodule or a link is one entry, which stands for all that lies below it.
     fn has(&self, path: &Path) -> bool {
-        let Ok(path) = path.strip_prefix(self.top_level) else { return false };
+        let Ok(path) = path.strip_prefix(self.top_level) else {
+            return false;
+        };
         self.directories.contains(path) || path.ancestors().any(|above| self.files.contains(above))
     }
 }
@@ -45,7 +51,11 @@ impl<'a> Index<'a> {
 /// `deleted` is relative to the project's root.
 pub fn deleted_in_index(deleted: &[PathBuf], target: &Path, project: &Project) -> Result<Option<Finding>, GitError> {
     let is_on_disk = |file: &PathBuf| file.starts_with(target) && is_text(&file.to_string_lossy()) && file.is_file();
-    let mut files: Vec<PathBuf> = deleted.iter().map(|file| project.root().join(file)).filter(is_on_disk).collect();
+    let mut files: Vec<PathBuf> = deleted
+        .iter()
+        .map(|file| project.root().join(file))
+        .filter(is_on_disk)
+        .collect();
     if files.len() >= FEWEST_DELETED {
         // An owner who stops committing the plans has git ignore them.
         let names: Vec<String> = files.iter().map(|file| project.relative(file)).collect();
@@ -61,5 +71,10 @@ pub fn deleted_in_index(deleted: &[PathBuf], target: &Path, project: &Project) -
     let message = format!("{count} files in {folder} are on disk, but the next commit would delete them");
     let command = format!("git add -- {}", shell::quote(&project.typed(common)));
     let advice = format!("stage them again, as `{command}` does; or, to keep them out of git, list them in .gitignore");
-    Ok(Some(Finding::new(&WORK_VANISHED, Location::path(common), message, advice)))
+    Ok(Some(Finding::new(
+        &WORK_VANISHED,
+        Location::path(common),
+        message,
+        advice,
+    )))
 }

@@ -22,19 +22,31 @@ impl<'a> Absent<'a> {
     pub fn of(claim: &'a Claim, top_level: &Path) -> Option<Self> {
         let (file, document) = (from_base(&claim.file), &claim.location.path);
         let bases = [&*claim.project, top_level, document.parent()?];
-        if bases.iter().any(|base| base.join(file).exists() || leads_elsewhere(base, file)) {
+        if bases
+            .iter()
+            .any(|base| base.join(file).exists() || leads_elsewhere(base, file))
+        {
             return None;
         }
         // Where not even the first directory is there, the code lives in another repository.
         let (first_part, _) = file.split_once('/')?;
         let homes = bases[..2].iter().filter(|base| base.join(first_part).is_dir());
-        let places: Vec<String> = homes.filter_map(|base| as_git_writes(&base.join(file), top_level)).collect();
+        let places: Vec<String> = homes
+            .filter_map(|base| as_git_writes(&base.join(file), top_level))
+            .collect();
         let document = as_git_writes(document, top_level)?;
-        (!places.is_empty()).then(|| Self { claim, document, places, name_key: name_key(file) })
+        (!places.is_empty()).then(|| Self {
+            claim,
+            document,
+            places,
+            name_key: name_key(file),
+        })
     }
 
     fn directories(&self) -> impl Iterator<Item = &str> {
-        self.places.iter().flat_map(|place| place.match_indices('/').map(|(end, _)| &place[..end]))
+        self.places
+            .iter()
+            .flat_map(|place| place.match_indices('/').map(|(end, _)| &place[..end]))
     }
 }
 
@@ -69,8 +81,13 @@ fn drop_listed(absent: &mut Vec<Absent>, top_level: &Path) -> Result<(), GitErro
     absent.retain(|each| {
         !unseen_documents.contains(&each.document)
             && unseen_keys.contains(&each.name_key)
-            && each.directories().all(|directory| unseen_directories.contains(directory))
-            && each.places.iter().all(|place| unseen_stems.contains(without_extension(place)))
+            && each
+                .directories()
+                .all(|directory| unseen_directories.contains(directory))
+            && each
+                .places
+                .iter()
+                .all(|place| unseen_stems.contains(without_extension(place)))
     });
     Ok(())
 }
@@ -89,7 +106,11 @@ fn drop_committed(absent: &mut Vec<Absent>, top_level: &Path) -> Result<(), GitE
         if is_source(committed) {
             unseen.remove(&name_key(committed));
         }
-        if unseen.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if unseen.is_empty() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     })?;
     absent.retain(|each| unseen.contains(&each.name_key));
     Ok(())
@@ -111,6 +132,11 @@ fn leads_elsewhere(base: &Path, file: &str) -> bool {
 }
 
 fn as_git_writes(path: &Path, top_level: &Path) -> Option<String> {
-    let parts: Vec<_> = path.strip_prefix(top_level).ok()?.iter().map(|part| part.to_string_lossy()).collect();
+    let parts: Vec<_> = path
+        .strip_prefix(top_level)
+        .ok()?
+        .iter()
+        .map(|part| part.to_string_lossy())
+        .collect();
     Some(parts.join("/"))
 }

@@ -40,7 +40,11 @@ pub enum Text {
         is_section: fn(heading: &str) -> bool,
     },
     /// In the first path of a task's line. With none there and `has_steps`, in each body line that creates a file.
-    Task { line: Range<usize>, body: Vec<Range<usize>>, has_steps: bool },
+    Task {
+        line: Range<usize>,
+        body: Vec<Range<usize>>,
+        has_steps: bool,
+    },
 }
 
 pub struct Claim {
@@ -74,13 +78,18 @@ impl Finished {
                 let file = source.text()[span.clone()].to_owned();
                 if named.insert((item.document.clone(), path::from_base(&file).to_owned())) {
                     let (location, project) = (Location::span(&source, span), Arc::clone(&project));
-                    new.claims.push(Claim { file, location, project });
+                    new.claims.push(Claim {
+                        file,
+                        location,
+                        project,
+                    });
                 }
             }
         }
         if !new.claims.is_empty() {
             let inherited = earlier.files_claimed_by_items_not_in(self, fork);
-            new.claims.retain(|claim| !inherited.contains(path::from_base(&claim.file)));
+            new.claims
+                .retain(|claim| !inherited.contains(path::from_base(&claim.file)));
         }
         new
     }
@@ -107,7 +116,9 @@ impl Finished {
 
 impl Item {
     fn read(&self, files: &dyn Files) -> Result<Arc<Source>, ReadError> {
-        self.source.clone().map_or_else(|| files.source(&self.document).map(Arc::new), Ok)
+        self.source
+            .clone()
+            .map_or_else(|| files.source(&self.document).map(Arc::new), Ok)
     }
 }
 
@@ -117,8 +128,9 @@ impl Text {
         let mut paths = match self {
             Self::Nowhere => Vec::new(),
             Self::Lists { keys, is_section } => {
-                let entries =
-                    lists::in_frontmatter(text, keys).into_iter().chain(lists::in_sections(source, *is_section));
+                let entries = lists::in_frontmatter(text, keys)
+                    .into_iter()
+                    .chain(lists::in_sections(source, *is_section));
                 entries.filter_map(|entry| named_by_entry(&text[entry])).collect()
             }
             Self::Task { line, body, has_steps } => {

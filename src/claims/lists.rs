@@ -11,7 +11,9 @@ use crate::text::words::{range_in, skip_symbols};
 
 /// Read line by line, since the YAML is often invalid, and a parser would drop a comment such as `# deleted`.
 pub fn in_frontmatter(text: &str, keys: &[&str]) -> Vec<Range<usize>> {
-    let FrontmatterSpan::Closed { yaml, .. } = markdown::frontmatter_span(text) else { return Vec::new() };
+    let FrontmatterSpan::Closed { yaml, .. } = markdown::frontmatter_span(text) else {
+        return Vec::new();
+    };
     let mut entries: Vec<Range<usize>> = Vec::new();
     let (mut parent, mut is_wanted) = ("", false);
     // That of the item which deeper lines continue.
@@ -56,7 +58,11 @@ pub fn in_sections(source: &Source, is_section: fn(&str) -> bool) -> Vec<Range<u
         match line.heading() {
             Some((level, heading)) if section.level.is_none_or(|open| level <= open) => {
                 let level = is_section(skip_symbols(heading)).then_some(level);
-                section = Section { level, entries: section.entries, ..Section::default() };
+                section = Section {
+                    level,
+                    entries: section.entries,
+                    ..Section::default()
+                };
             }
             _ if section.level.is_some() => section.read(line),
             _ => {}
@@ -87,7 +93,11 @@ impl Section {
     fn read(&mut self, line: Line) {
         let content = line.text.trim();
         if let Some(item) = Item::parse(line) {
-            self.last = if !item.is_unticked() && self.add(line, item.text) { Last::Entry } else { Last::OtherItem };
+            self.last = if !item.is_unticked() && self.add(line, item.text) {
+                Last::Entry
+            } else {
+                Last::OtherItem
+            };
             if path::leading(item.text).is_none() && item.text.trim_end_matches(['*', '_']).ends_with([':', '：']) {
                 self.is_disowned = hedge::disowns(item.text);
             }

@@ -35,8 +35,13 @@ pub fn all(text: &str) -> impl Iterator<Item = &str> {
 pub fn leading(entry: &str) -> Option<&str> {
     let is_markup = |c: char| c.is_whitespace() || "\"'`*[{".contains(c);
     let unmarked = entry.trim_start_matches(is_markup);
-    let value = ["path:", "file:"].iter().find_map(|key| strip_prefix(unmarked, key)).unwrap_or(unmarked);
-    all(value).next().filter(|path| before(value, path).chars().all(is_markup))
+    let value = ["path:", "file:"]
+        .iter()
+        .find_map(|key| strip_prefix(unmarked, key))
+        .unwrap_or(unmarked);
+    all(value)
+        .next()
+        .filter(|path| before(value, path).chars().all(is_markup))
 }
 
 pub fn is_claim(path: &str) -> bool {
@@ -49,7 +54,8 @@ pub fn is_claim(path: &str) -> bool {
 }
 
 pub fn is_source(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension))
+    path.rsplit_once('.')
+        .is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension))
 }
 
 /// The path less a leading `./`.
@@ -58,7 +64,9 @@ pub fn from_base(path: &str) -> &str {
 }
 
 pub fn without_extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or(path, |(_, extension)| &path[..path.len() - extension.len() - 1])
+    file_name(path)
+        .rsplit_once('.')
+        .map_or(path, |(_, extension)| &path[..path.len() - extension.len() - 1])
 }
 
 /// What `PriceList.vue` and `price-list.ts` share, and `store.go` and `store_test.go` do not.

@@ -36,23 +36,35 @@ impl<'a> Verdict<'a> {
     pub fn on(claims: &[&'a Claim], top_level: &Path) -> Self {
         let documents: HashSet<&Path> = claims.iter().map(|claim| place(claim).0).collect();
         let mut absent = claims.iter().filter_map(|claim| Absent::of(claim, top_level)).collect();
-        let failure = drop_excused(&mut absent, top_level).err().map(|error| error.to_string());
+        let failure = drop_excused(&mut absent, top_level)
+            .err()
+            .map(|error| error.to_string());
         Self {
             missing: absent.iter().map(|absent| place(absent.claim)).collect(),
             failure,
-            severity: if documents.len() > MOST_DOCUMENTS { Severity::Info } else { CLAIMED_FILE_MISSING.severity },
+            severity: if documents.len() > MOST_DOCUMENTS {
+                Severity::Info
+            } else {
+                CLAIMED_FILE_MISSING.severity
+            },
         }
     }
 
     /// For one target's share of the claims.
     pub fn findings(&self, claims: &[Claim]) -> Result<Vec<Finding>, Failure> {
-        let missing: Vec<&Claim> = claims.iter().filter(|claim| self.missing.contains(&place(claim))).collect();
+        let missing: Vec<&Claim> = claims
+            .iter()
+            .filter(|claim| self.missing.contains(&place(claim)))
+            .collect();
         if let (Some(cause), Some(claim)) = (&self.failure, missing.first()) {
             let cause = cause.lines().next().unwrap_or_default();
             let message = format!("cannot tell whether this repository ever had {}: {cause}", claim.file);
             return Err(Failure::new("git_failed", message));
         }
-        Ok(missing.into_iter().map(|claim| file_missing(claim).severity(self.severity)).collect())
+        Ok(missing
+            .into_iter()
+            .map(|claim| file_missing(claim).severity(self.severity))
+            .collect())
     }
 }
 

@@ -10,7 +10,9 @@ use crate::report::{Finding, OwnCommand};
 /// Makes the command that the advice names reach `target` from the working directory. `home` holds all that its
 /// repairs write.
 pub fn aimed_at(mut finding: Finding, target: Option<&Target>, home: Option<&Path>, project: &Project) -> Finding {
-    let Some((target, command)) = target.zip(finding.own_command()) else { return finding };
+    let Some((target, command)) = target.zip(finding.own_command()) else {
+        return finding;
+    };
     if command.is_fix() {
         name_path(&mut finding, home.unwrap_or(&target.path), project);
         return finding;
@@ -37,7 +39,11 @@ pub fn directory_flag(directory: &Path, project: &Project) -> String {
 /// For an agent, which has no terminal to answer on.
 pub fn add_consent(finding: &mut Finding) {
     finding.respell_command(|call| call.says_yes = call.command.asks_first());
-    if finding.command.as_ref().is_some_and(|call| call.says_yes && call.command == OwnCommand::Migrate) {
+    if finding
+        .command
+        .as_ref()
+        .is_some_and(|call| call.says_yes && call.command == OwnCommand::Migrate)
+    {
         finding.advice += "; it may rename directories and commit, so ask the user first";
     }
 }

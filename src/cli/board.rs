@@ -60,13 +60,30 @@ struct Outcome {
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
-    let (diff, write) = (arguments.diff || arguments.dry_run, arguments.write && !arguments.dry_run);
-    let arguments = &Arguments { diff, write, ..arguments.clone() };
+    let (diff, write) = (
+        arguments.diff || arguments.dry_run,
+        arguments.write && !arguments.dry_run,
+    );
+    let arguments = &Arguments {
+        diff,
+        write,
+        ..arguments.clone()
+    };
     let (boards, unreadable) = find(arguments, session)?;
     let inspections = inspect(arguments, &boards, session);
-    let outcome =
-        if arguments.diff || arguments.write { repair(arguments, &inspections, session) } else { Outcome::default() };
-    Ok(summarise(arguments, &boards, session.policy.screen(unreadable), inspections, outcome, session))
+    let outcome = if arguments.diff || arguments.write {
+        repair(arguments, &inspections, session)
+    } else {
+        Outcome::default()
+    };
+    Ok(summarise(
+        arguments,
+        &boards,
+        session.policy.screen(unreadable),
+        inspections,
+        outcome,
+        session,
+    ))
 }
 
 fn find(arguments: &Arguments, session: &Session) -> Result<(Vec<Board>, Vec<Finding>), Failure> {
@@ -75,7 +92,10 @@ fn find(arguments: &Arguments, session: &Session) -> Result<(Vec<Board>, Vec<Fin
         && let Err(error) = typed.metadata()
     {
         let cause = ReadError::opening(typed, error);
-        return Err(Failure::new("no_board", format!("found no board in {}: {cause}", typed.display())));
+        return Err(Failure::new(
+            "no_board",
+            format!("found no board in {}: {cause}", typed.display()),
+        ));
     }
     let top = match &arguments.directory {
         Some(typed) => starting_point(typed, project, BOARDS),
@@ -88,7 +108,10 @@ fn find(arguments: &Arguments, session: &Session) -> Result<(Vec<Board>, Vec<Fin
     }
     boards.sort_by(|a, b| a.directory.cmp(&b.directory));
     if boards.is_empty() {
-        let place = arguments.directory.as_ref().map_or_else(|| "this project".into(), |typed| typed.to_string_lossy());
+        let place = arguments
+            .directory
+            .as_ref()
+            .map_or_else(|| "this project".into(), |typed| typed.to_string_lossy());
         let cause = found.unreadable.first().map_or(
             "a board is a folder named backlog or bugs, with a STATUS.md that has lanes, or tickets such as \
              0001-login.md that state a Status",
@@ -108,7 +131,10 @@ fn inspect<'b>(arguments: &Arguments, boards: &'b [Board], session: &Session) ->
     for board in boards {
         let mut inspection = Inspection::of(board, Repairer::BoardWrite, &session.policy);
         if let Some(reason) = inspection.hold_back(&scope, &session.policy) {
-            session.notice(&format!("{} cannot be rebuilt: it is {reason}", project.relative(&board.index_path)));
+            session.notice(&format!(
+                "{} cannot be rebuilt: it is {reason}",
+                project.relative(&board.index_path)
+            ));
         }
         if arguments.directory.is_some() {
             for finding in &mut inspection.findings.kept {
@@ -156,7 +182,11 @@ fn repair(arguments: &Arguments, inspections: &[Inspection], session: &Session) 
     (files_written, outcome.refusal) = session.apply(&repair);
     for (proposal, files_so_far) in proposals {
         // A write may fail after those of other boards went through.
-        outcome.written.push(proposal.filter(|_| files_so_far <= files_written).map(|proposal| proposal.findings));
+        outcome.written.push(
+            proposal
+                .filter(|_| files_so_far <= files_written)
+                .map(|proposal| proposal.findings),
+        );
     }
     outcome
 }
@@ -164,7 +194,12 @@ fn repair(arguments: &Arguments, inspections: &[Inspection], session: &Session) 
 fn ask(inspections: &[Inspection], diff: &mut String, session: &Session) -> Consent {
     let mut preview = Vec::new();
     for inspection in inspections {
-        preview.extend(summary::change_lines(&inspection.rebuild, "To change in", &session.project, session.verbose));
+        preview.extend(summary::change_lines(
+            &inspection.rebuild,
+            "To change in",
+            &session.project,
+            session.verbose,
+        ));
     }
     session.confirm(&preview, diff, "Apply these changes?")
 }
@@ -184,7 +219,11 @@ fn summarise(
         let after = after_writing.next().flatten();
         closing.extend(summary::change_lines(
             &inspection.rebuild,
-            if after.is_some() { "Changed" } else { "--write would change" },
+            if after.is_some() {
+                "Changed"
+            } else {
+                "--write would change"
+            },
             project,
             session.verbose,
         ));
@@ -197,7 +236,11 @@ fn summarise(
     let mut report = session.report(findings, Threshold::Warning);
     report.set(
         "boards",
-        boards.iter().zip(written).map(|(board, written)| summary::board(board, written, project)).collect::<Vec<_>>(),
+        boards
+            .iter()
+            .zip(written)
+            .map(|(board, written)| summary::board(board, written, project))
+            .collect::<Vec<_>>(),
     );
     report.set("changes", changes);
     if arguments.diff {

@@ -16,8 +16,9 @@ pub struct Arguments {
 
 pub fn script(arguments: &Arguments, command_line: clap::Command) -> Vec<u8> {
     let rule_ids = PossibleValuesParser::new(workflows::rules().into_iter().map(|rule| rule.id));
-    let mut command_line =
-        command_line.mut_subcommand("explain", |explain| explain.mut_arg("rule", |rule| rule.value_parser(rule_ids)));
+    let mut command_line = command_line.mut_subcommand("explain", |explain| {
+        explain.mut_arg("rule", |rule| rule.value_parser(rule_ids))
+    });
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut command_line, env!("CARGO_PKG_NAME"), &mut script);
     script

@@ -50,11 +50,19 @@ pub fn run(arguments: &Arguments) -> Result<Report, Failure> {
         }
         families.retain(|family| !family.rules.is_empty());
     }
-    let chosen: Vec<_> =
-        families.iter().flat_map(|family| family.rules.iter().map(move |&rule| (family, rule))).collect();
+    let chosen: Vec<_> = families
+        .iter()
+        .flat_map(|family| family.rules.iter().map(move |&rule| (family, rule)))
+        .collect();
 
     let mut report = Report::default();
-    report.set("rules", chosen.iter().map(|(family, rule)| fields(family, rule)).collect::<Value>());
+    report.set(
+        "rules",
+        chosen
+            .iter()
+            .map(|(family, rule)| fields(family, rule))
+            .collect::<Value>(),
+    );
     report.text.opening = match chosen.as_slice() {
         [(family, rule)] if check.is_none() => page(family, rule),
         _ if arguments.markdown => reference(&families).into_iter().map(Line::plain).collect(),
@@ -71,7 +79,12 @@ fn fields(family: &Family, rule: &Rule) -> Value {
 }
 
 fn index(families: &[Family]) -> Vec<Line> {
-    let width = families.iter().flat_map(|family| &family.rules).map(|rule| rule.id.len()).max().unwrap_or(0);
+    let width = families
+        .iter()
+        .flat_map(|family| &family.rules)
+        .map(|rule| rule.id.len())
+        .max()
+        .unwrap_or(0);
     let mut lines = Vec::new();
     for family in families {
         lines.push(Line::new(Tone::Strong, &family.title));
@@ -88,7 +101,12 @@ fn index(families: &[Family]) -> Vec<Line> {
 
 fn page(family: &Family, rule: &Rule) -> Vec<Line> {
     let indented = |line: &str| Line::plain(format!("  {line}").trim_end());
-    let prose = |text| wrapped(text, TERMINAL_WIDTH - 2).iter().map(|line| indented(line)).collect::<Vec<_>>();
+    let prose = |text| {
+        wrapped(text, TERMINAL_WIDTH - 2)
+            .iter()
+            .map(|line| indented(line))
+            .collect::<Vec<_>>()
+    };
     let sections = [
         ("What it finds", prose(rule.summary)),
         ("Why it matters", prose(rule.why)),
@@ -113,15 +131,24 @@ fn reference(families: &[Family]) -> Vec<String> {
             .to_owned(),
     ];
     for family in families {
-        let rows = family.rules.iter().map(|Rule { id, severity, summary, .. }| {
-            format!("\n| [`{id}`](#{id}) | {severity} | {} |", summary.replace('|', "\\|"))
-        });
+        let rows = family.rules.iter().map(
+            |Rule {
+                 id, severity, summary, ..
+             }| { format!("\n| [`{id}`](#{id}) | {severity} | {} |", summary.replace('|', "\\|")) },
+        );
         blocks.push(format!("## {}", family.title));
-        blocks.push(format!("| Rule | Level | Finds |\n|---|---|---|{}", rows.collect::<String>()));
+        blocks.push(format!(
+            "| Rule | Level | Finds |\n|---|---|---|{}",
+            rows.collect::<String>()
+        ));
         for rule in &family.rules {
             blocks.push(format!("### {}", rule.id));
             let keys: Vec<String> = rule.naming_keys.iter().map(|key| format!("`{key}`")).collect();
-            let keys = if keys.is_empty() { String::new() } else { format!(" Naming keys: {}.", keys.join(", ")) };
+            let keys = if keys.is_empty() {
+                String::new()
+            } else {
+                format!(" Naming keys: {}.", keys.join(", "))
+            };
             blocks.push(wrapped(&format!("{} {}{keys}", rule.summary, rule.why), MANUAL_WIDTH).join("\n"));
             for (label, example) in [("Bad:", rule.bad), ("Good:", rule.good)] {
                 blocks.push(format!("{label}\n\n````text\n{}\n````", example.trim_end()));
@@ -132,5 +159,8 @@ fn reference(families: &[Family]) -> Vec<String> {
 }
 
 fn wrapped(text: &str, columns: usize) -> Vec<String> {
-    width::wrapped(text, columns, columns).into_iter().map(|piece| text[piece].to_owned()).collect()
+    width::wrapped(text, columns, columns)
+        .into_iter()
+        .map(|piece| text[piece].to_owned())
+        .collect()
 }

@@ -51,7 +51,11 @@ struct Attempt {
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
     let paths = &arguments.paths;
-    let request = Request { fail_on: session.fail_on, profile: arguments.profile, ..Request::new(WORKFLOWS, paths) };
+    let request = Request {
+        fail_on: session.fail_on,
+        profile: arguments.profile,
+        ..Request::new(WORKFLOWS, paths)
+    };
     let (proposal, refusals) = check::propose(&request, &session.policy, &workflows::rules())?;
     let mut attempt = offer(&proposal, arguments, session);
     let outcome = check::run(&request, &session.policy)?;
@@ -76,18 +80,25 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
 /// Whether the check offers a repair that was neither made nor held back.
 fn has_repairs_left(outcome: &Outcome, proposal: &Proposal) -> bool {
     let findings = outcome.sections.iter().flat_map(|section| &section.findings);
-    findings.filter_map(|finding| finding.repaired_file.as_ref()).any(|file| !proposal.held_back.contains_key(file))
+    findings
+        .filter_map(|finding| finding.repaired_file.as_ref())
+        .any(|file| !proposal.held_back.contains_key(file))
 }
 
 /// Shows the change, asks unless told not to, and writes.
 fn offer(proposal: &Proposal, arguments: &Arguments, session: &Session) -> Attempt {
-    let mut attempt = Attempt { diff: proposal.repair.diff(&session.project), ..Attempt::default() };
+    let mut attempt = Attempt {
+        diff: proposal.repair.diff(&session.project),
+        ..Attempt::default()
+    };
     if arguments.dry_run || proposal.repair.is_empty() {
         return attempt;
     }
     if !arguments.yes {
-        attempt.refusal =
-            session.confirm(&[], &mut attempt.diff, &format!("Change {}?", extent(proposal))).require().err();
+        attempt.refusal = session
+            .confirm(&[], &mut attempt.diff, &format!("Change {}?", extent(proposal)))
+            .require()
+            .err();
     }
     if attempt.refusal.is_none() {
         (attempt.files_written, attempt.refusal) = session.apply(&proposal.repair);
@@ -115,21 +126,43 @@ fn completed(mut report: Report, proposal: &Proposal, attempt: Attempt, session:
         }
         Some(_) => Vec::new(),
         None if !proposal.repair.is_empty() => {
-            vec![Line::plain(format!("Would change {extent}; run without --dry-run to apply"))]
+            vec![Line::plain(format!(
+                "Would change {extent}; run without --dry-run to apply"
+            ))]
         }
         None if !proposal.held_back.is_empty() => vec![Line::plain(format!("Changed nothing; {left} left"))],
         None if report.findings.is_empty() => vec![Line::plain("Nothing to repair")],
-        None => vec![Line::plain(format!("Nothing has exactly one right repair; {left} left"))],
+        None => vec![Line::plain(format!(
+            "Nothing has exactly one right repair; {left} left"
+        ))],
     };
     let mut held_back = Vec::new();
     for (file, reason) in &proposal.held_back {
         let path = session.project.relative(file);
-        closing.push(Line::new(Tone::Of(Severity::Warning), format!("Not repaired: {path} is {reason}")));
+        closing.push(Line::new(
+            Tone::Of(Severity::Warning),
+            format!("Not repaired: {path} is {reason}"),
+        ));
         held_back.push(json!({"path": path, "message": format!("it is {reason}")}));
     }
     report.set("held_back", held_back);
-    report.set("changes", proposal.changes.iter().map(|change| change.to_json(&session.project)).collect::<Value>());
+    report.set(
+        "changes",
+        proposal
+            .changes
+            .iter()
+            .map(|change| change.to_json(&session.project))
+            .collect::<Value>(),
+    );
     report.set("changed", written > 0);
-    report.text = Page { layout: report.text.layout, diff: Some(attempt.diff), closing, ..Page::default() };
-    Report { refusal: attempt.refusal, ..report }
+    report.text = Page {
+        layout: report.text.layout,
+        diff: Some(attempt.diff),
+        closing,
+        ..Page::default()
+    };
+    Report {
+        refusal: attempt.refusal,
+        ..report
+    }
 }

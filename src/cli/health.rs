@@ -64,19 +64,27 @@ fn send_commands_to(holder: &Path, report: &mut Report, project: &Project) {
     }
     if report.findings.iter().any(|finding| finding.command.is_some()) {
         let flag = advice::directory_flag(holder, project);
-        report.text.closing.push(Line::plain(format!("From here, each plan-doctor command needs `{flag}`")));
+        report.text.closing.push(Line::plain(format!(
+            "From here, each plan-doctor command needs `{flag}`"
+        )));
     }
 }
 
 /// The nearest `.planning/`; if there is none, the place where it belongs.
 pub(super) fn nearest(project: &Project) -> PathBuf {
-    project.find_upward(planning::DIRECTORY_NAME).unwrap_or_else(|| project.root().join(planning::DIRECTORY_NAME))
+    project
+        .find_upward(planning::DIRECTORY_NAME)
+        .unwrap_or_else(|| project.root().join(planning::DIRECTORY_NAME))
 }
 
 /// The `.planning/` that `typed` lies in, or else the nearest from there.
 fn named(typed: &Path, project: &Project) -> Result<PathBuf, Failure> {
-    typed.metadata().map_err(|error| Failure::path_not_found(typed, &error))?;
+    typed
+        .metadata()
+        .map_err(|error| Failure::path_not_found(typed, &error))?;
     let path = starting_point(typed, project, WORKFLOWS);
-    let around = path.ancestors().find(|directory| directory.ends_with(planning::DIRECTORY_NAME));
+    let around = path
+        .ancestors()
+        .find(|directory| directory.ends_with(planning::DIRECTORY_NAME));
     Ok(around.map_or_else(|| nearest(&Project::containing(path.clone())), Path::to_owned))
 }

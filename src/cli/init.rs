@@ -63,8 +63,11 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     let (mut diff, files) = (proposal.repair.diff(project), counted(paths.len(), "file"));
     let mut changed = false;
     if !arguments.dry_run && !paths.is_empty() {
-        let consent =
-            if arguments.yes { Consent::Given } else { session.confirm(&[], &mut diff, &format!("Write {files}?")) };
+        let consent = if arguments.yes {
+            Consent::Given
+        } else {
+            session.confirm(&[], &mut diff, &format!("Write {files}?"))
+        };
         report.refusal = consent.require().and_then(|()| proposal.apply(project)).err();
         changed = report.refusal.is_none();
     }
@@ -77,25 +80,34 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
             session.notice("the hooks call `plan-doctor`, which is not on the PATH; install it there");
         }
     } else if report.refusal.is_none() && !paths.is_empty() {
-        closing.push(Line::plain(format!("Would write {files}; run without --dry-run to apply")));
+        closing.push(Line::plain(format!(
+            "Would write {files}; run without --dry-run to apply"
+        )));
     } else if report.refusal.is_none() && proposal.foreign_hook.is_none() {
         closing.push(Line::plain("Nothing to add; the hooks are in place"));
     }
     if let Some(hook) = &proposal.foreign_hook {
         let (path, line) = (project.relative(hook), git_hook::line_to_add());
-        closing
-            .push(Line::plain(format!("{path} is there already, and was left as it is. Add this line near its top:")));
+        closing.push(Line::plain(format!(
+            "{path} is there already, and was left as it is. Add this line near its top:"
+        )));
         closing.push(Line::new(Tone::Strong, format!("    {line}")));
         report.set("add_by_hand", json!([{"path": path, "text": line}]));
     }
     report.text.diff = Some(diff);
-    report.set("changes", paths.iter().map(|path| json!({"path": path})).collect::<Value>());
+    report.set(
+        "changes",
+        paths.iter().map(|path| json!({"path": path})).collect::<Value>(),
+    );
     report.set("changed", changed);
     Ok(report)
 }
 
 fn choices(arguments: &Arguments, project: &Project) -> Result<(BTreeSet<Agent>, Option<GitHook>), Failure> {
-    let (mut agents, mut git_hook) = (BTreeSet::from_iter(arguments.agents.iter().copied()), arguments.git_hook);
+    let (mut agents, mut git_hook) = (
+        BTreeSet::from_iter(arguments.agents.iter().copied()),
+        arguments.git_hook,
+    );
     if agents.is_empty() && !git_hook {
         agents.extend(Agent::ALL.into_iter().filter(|agent| agent.has_folder(project)));
         git_hook = project.git_top_level().is_some();
@@ -137,7 +149,9 @@ impl Proposal {
         for folder in self.paths.iter().filter_map(|path| path.parent()) {
             std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", project.relative(folder)))?;
         }
-        self.repair.apply().map_err(|error| Failure::of_repair(&error, project))?;
+        self.repair
+            .apply()
+            .map_err(|error| Failure::of_repair(&error, project))?;
         if let Some(script) = &self.script {
             let context = || format!("cannot make {} executable", project.relative(script));
             git_hook::make_executable(script).with_context(context)?;

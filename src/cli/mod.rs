@@ -67,7 +67,13 @@ struct Options {
     #[arg(long, global = true, overrides_with = "format")]
     format: Option<Format>,
     /// When to colour the text format
-    #[arg(long, global = true, overrides_with = "color", value_name = "WHEN", default_value = "auto")]
+    #[arg(
+        long,
+        global = true,
+        overrides_with = "color",
+        value_name = "WHEN",
+        default_value = "auto"
+    )]
     color: clap::ColorChoice,
     /// Read FILE instead of the project's plan-doctor.toml
     #[arg(long, global = true, value_name = "FILE")]
@@ -112,7 +118,9 @@ pub fn run() -> ExitCode {
         Ok(pool) => pool.install(run_command_line),
         Err(error) => {
             render::notice(&format!("cannot start: {error}"));
-            ExitCode::from(error_code(agent_hook::is_meant_by(&Vec::from_iter(std::env::args_os()))))
+            ExitCode::from(error_code(agent_hook::is_meant_by(
+                &Vec::from_iter(std::env::args_os()),
+            )))
         }
     }
 }
@@ -152,7 +160,13 @@ fn run_command_line() -> ExitCode {
         (Ok(report), _) => report.exit_code(),
         (Err(failure), _) => failure.exit_code,
     };
-    let printed = Output { format, verbose: options.verbose, project: &project, rules: &rules }.print(&outcome);
+    let printed = Output {
+        format,
+        verbose: options.verbose,
+        project: &project,
+        rules: &rules,
+    }
+    .print(&outcome);
     exit(printed, code, error_code(format == Format::AgentHook))
 }
 
@@ -170,7 +184,9 @@ fn parse(words: &[OsString]) -> Result<(Command, Options), clap::Error> {
 fn as_bare_check(words: &[OsString]) -> Option<CommandLine> {
     let (program, rest) = words.split_first()?;
     let line = CommandLine::try_parse_from([program, &"check".into()].into_iter().chain(rest)).ok()?;
-    let Some(Command::OnProject(ProjectCommand::Check(arguments))) = &line.command else { return None };
+    let Some(Command::OnProject(ProjectCommand::Check(arguments))) = &line.command else {
+        return None;
+    };
     let start = line.options.directory.clone().unwrap_or_default();
     let is_subcommand = |word: &str| word == "help" || Command::has_subcommand(word);
     let is_path = |path: &PathBuf| start.join(path).exists() && !path.to_str().is_some_and(is_subcommand);
@@ -203,7 +219,9 @@ fn enter(directory: Option<&Path>) -> anyhow::Result<Project> {
     if let Some(directory) = directory {
         std::env::set_current_dir(directory).with_context(|| format!("cannot enter {}", directory.display()))?;
     }
-    Ok(Project::containing(dunce::canonicalize(".").context("cannot find the working directory")?))
+    Ok(Project::containing(
+        dunce::canonicalize(".").context("cannot find the working directory")?,
+    ))
 }
 
 fn execute(

@@ -46,7 +46,10 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     arguments.options.run(session, |scanner| {
         // Not left to clap: callers expect these as error codes on stdout.
         let conflict = |message| Err(Failure::new("mutually_exclusive", message));
-        match (arguments.plan_id.as_deref().map(str::parse::<PlanId>).transpose()?, arguments.all) {
+        match (
+            arguments.plan_id.as_deref().map(str::parse::<PlanId>).transpose()?,
+            arguments.all,
+        ) {
             (Some(id), false) => scanner.plan(id),
             (None, true) => scanner.all(),
             (Some(_), true) => conflict("pass either --plan-id or --all, not both"),
@@ -59,8 +62,18 @@ impl ScanOptions {
     /// Screens what `scan` finds, files what is left, and reports it.
     pub fn run(&self, session: &Session, scan: impl Fn(&Scanner) -> Result<Scan, Failure>) -> Result<Report, Failure> {
         let surroundings = Surroundings::from_environment(&session.project);
-        let scanner = Scanner { files: &Disk, surroundings, inventory_command: self.inventory_cmd.as_deref() };
-        let Scan { faults, warnings, coverage, base, .. } = scan(&scanner).map_err(Failure::exiting_like_findings)?;
+        let scanner = Scanner {
+            files: &Disk,
+            surroundings,
+            inventory_command: self.inventory_cmd.as_deref(),
+        };
+        let Scan {
+            faults,
+            warnings,
+            coverage,
+            base,
+            ..
+        } = scan(&scanner).map_err(Failure::exiting_like_findings)?;
         for warning in warnings.iter() {
             session.notice(warning);
         }

@@ -27,7 +27,17 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
-    let Arguments { plan_id, task_file, options } = arguments;
-    let purpose = if options.no_emit { Purpose::ReportOnly } else { Purpose::FileRecords };
-    options.run(session, |scanner| scanner.task_file(plan_id.parse()?, task_file, purpose))
+    let Arguments {
+        plan_id,
+        task_file,
+        options,
+    } = arguments;
+    let purpose = if options.no_emit {
+        Purpose::ReportOnly
+    } else {
+        Purpose::FileRecords
+    };
+    options.run(session, |scanner| {
+        scanner.task_file(plan_id.parse()?, task_file, purpose)
+    })
 }

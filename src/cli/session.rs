@@ -57,8 +57,16 @@ impl Session {
     /// Starts the report from the findings that the policy kept, folded for the reader.
     pub fn report(&self, screened: Screened<Finding>, own_threshold: Threshold) -> Report {
         let threshold = self.threshold(own_threshold);
-        let failed = screened.kept.iter().any(|finding| threshold.is_reached_by(finding.severity));
-        Report { findings: fold(screened.kept), ignored: screened.ignored, failed, ..Report::default() }
+        let failed = screened
+            .kept
+            .iter()
+            .any(|finding| threshold.is_reached_by(finding.severity));
+        Report {
+            findings: fold(screened.kept),
+            ignored: screened.ignored,
+            failed,
+            ..Report::default()
+        }
     }
 
     /// How many of its files were written, in their order, and why not all were.
@@ -101,7 +109,11 @@ impl Session {
         }
         render::prompt(preview, &std::mem::take(diff), question);
         let mut answer = String::new();
-        match io::stdin().read_line(&mut answer).map(|_| answer.trim().to_lowercase()).as_deref() {
+        match io::stdin()
+            .read_line(&mut answer)
+            .map(|_| answer.trim().to_lowercase())
+            .as_deref()
+        {
             Ok("y" | "yes") => Consent::Given,
             _ => Consent::Declined,
         }

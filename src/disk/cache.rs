@@ -7,7 +7,11 @@ use sha2::{Digest, Sha256};
 
 /// It may not exist yet.
 pub fn directory(name: &str) -> io::Result<PathBuf> {
-    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let variable = |name| {
+        std::env::var_os(name)
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute())
+    };
     let cache = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
     match cache.or_else(|| Some(variable("HOME")?.join(".cache"))) {
         Some(cache) => Ok(cache.join("plan-doctor").join(name)),
@@ -17,5 +21,9 @@ pub fn directory(name: &str) -> io::Result<PathBuf> {
 
 /// A file name that stands for any bytes.
 pub fn name_for(key: &[u8]) -> String {
-    Sha256::digest(key).iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(key)
+        .iter()
+        .take(16)
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

@@ -57,7 +57,10 @@ pub enum ShapeLimit {
 
 /// Holds a text to the limits of the format that its path names.
 pub fn check_shape(path: &Path, text: &str) -> Result<(), ShapeLimit> {
-    let is = |format: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(format));
+    let is = |format: &str| {
+        path.extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case(format))
+    };
     if is("md") {
         return check_markdown(text);
     }
@@ -90,5 +93,9 @@ fn check_markdown(text: &str) -> Result<(), ShapeLimit> {
         }
     }
     let mut marks = text.bytes().filter(|byte| b"\n\r>-*+_[]`<&!\\)".contains(byte));
-    if text.len() > MAX_MARKS && marks.nth(MAX_MARKS).is_some() { Err(ShapeLimit::TooManyMarks) } else { Ok(()) }
+    if text.len() > MAX_MARKS && marks.nth(MAX_MARKS).is_some() {
+        Err(ShapeLimit::TooManyMarks)
+    } else {
+        Ok(())
+    }
 }

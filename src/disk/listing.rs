@@ -43,7 +43,10 @@ pub fn list(directory: &Path) -> Result<Vec<Entry>, ReadError> {
     let mut entries = Vec::new();
     for entry in fs::read_dir(directory).map_err(|error| ReadError::opening(directory, error))? {
         let entry = entry?;
-        entries.push(Entry { path: entry.path(), kind: entry.file_type()?.into() });
+        entries.push(Entry {
+            path: entry.path(),
+            kind: entry.file_type()?.into(),
+        });
     }
     entries.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     Ok(entries)

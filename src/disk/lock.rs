@@ -25,7 +25,9 @@ pub fn patiently(directory: &Path, before_waiting: impl FnOnce()) -> Option<File
 
 /// Gives up in the end, because the holder may be a `migrate` that waits at its prompt, or for the hook that runs us.
 pub fn briefly(directory: &Path) -> io::Result<Option<File>> {
-    let Ok(directory) = open(directory) else { return Ok(None) };
+    let Ok(directory) = open(directory) else {
+        return Ok(None);
+    };
     let start = Instant::now();
     while is_taken(&directory) {
         if start.elapsed() > PATIENCE {
@@ -38,7 +40,11 @@ pub fn briefly(directory: &Path) -> io::Result<Option<File>> {
 }
 
 fn open(directory: &Path) -> io::Result<File> {
-    if cfg!(windows) { open_lock_file(directory, &cache::directory("locks")?) } else { File::open(directory) }
+    if cfg!(windows) {
+        open_lock_file(directory, &cache::directory("locks")?)
+    } else {
+        File::open(directory)
+    }
 }
 
 /// Windows cannot lock a directory, so an empty file in `locks` stands for it. The files that are repaired will not
@@ -46,7 +52,11 @@ fn open(directory: &Path) -> io::Result<File> {
 fn open_lock_file(directory: &Path, locks: &Path) -> io::Result<File> {
     let name = cache::name_for(directory.canonicalize()?.as_os_str().as_encoded_bytes());
     fs::create_dir_all(locks)?;
-    File::options().write(true).create(true).truncate(false).open(locks.join(name))
+    File::options()
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(locks.join(name))
 }
 
 /// Takes the lock if it is free.

@@ -34,12 +34,16 @@ impl Project {
 
     /// The working directory and its ancestors, up to the git top level.
     pub fn upward(&self) -> impl Iterator<Item = &Path> {
-        self.working_directory.ancestors().take_while(|directory| !self.in_git || directory.starts_with(&self.root))
+        self.working_directory
+            .ancestors()
+            .take_while(|directory| !self.in_git || directory.starts_with(&self.root))
     }
 
     /// The nearest directory called `name`, from the working directory up to the git top level.
     pub fn find_upward(&self, name: &str) -> Option<PathBuf> {
-        self.upward().map(|directory| directory.join(name)).find(|candidate| candidate.is_dir())
+        self.upward()
+            .map(|directory| directory.join(name))
+            .find(|candidate| candidate.is_dir())
     }
 
     /// The absolute form of a path that the user typed.
@@ -78,17 +82,29 @@ pub fn checkout_of(path: &Path) -> Option<&Path> {
 /// An absolute path as the user would type it in `directory`.
 pub fn typed_in(directory: &Path, path: &Path) -> String {
     let typed = relative_to(directory, path);
-    if typed.starts_with('-') { format!("./{typed}") } else { typed }
+    if typed.starts_with('-') {
+        format!("./{typed}")
+    } else {
+        typed
+    }
 }
 
 /// With `/` on every system.
 pub fn relative_to(origin: &Path, path: &Path) -> String {
-    let below = origin.ancestors().enumerate().find_map(|(up, base)| Some((up, path.strip_prefix(base).ok()?)));
+    let below = origin
+        .ancestors()
+        .enumerate()
+        .find_map(|(up, base)| Some((up, path.strip_prefix(base).ok()?)));
     let Some((up, rest)) = below else {
         return path.to_string_lossy().replace('\\', "/");
     };
     let names = rest.components().filter(|part| *part != Component::CurDir);
-    let parts: Vec<_> =
-        std::iter::repeat_n("..".into(), up).chain(names.map(|part| part.as_os_str().to_string_lossy())).collect();
-    if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
+    let parts: Vec<_> = std::iter::repeat_n("..".into(), up)
+        .chain(names.map(|part| part.as_os_str().to_string_lossy()))
+        .collect();
+    if parts.is_empty() {
+        ".".to_owned()
+    } else {
+        parts.join("/")
+    }
 }

@@ -20,7 +20,10 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
-        Self { files, unreadable: Mutex::default() }
+        Self {
+            files,
+            unreadable: Mutex::default(),
+        }
     }
 
     pub fn read(&self, path: &Path) -> Option<Arc<Source>> {
@@ -34,7 +37,10 @@ impl<'a> Reader<'a> {
 
     /// Notes that a file cannot be used, and why.
     pub fn refuse(&self, path: &Path, cause: String) {
-        let unreadable = Unreadable { path: path.to_owned(), cause };
+        let unreadable = Unreadable {
+            path: path.to_owned(),
+            cause,
+        };
         locked(&self.unreadable).push(unreadable);
     }
 
@@ -47,7 +53,10 @@ impl<'a> Reader<'a> {
 
     /// The listing of the directory `name` in `parent`; empty if there is none.
     pub fn list_child(&self, parent: &Listing, name: &str) -> Listing {
-        parent.find(name, Case::Any).map(|entry| self.list(&entry.path)).unwrap_or_default()
+        parent
+            .find(name, Case::Any)
+            .map(|entry| self.list(&entry.path))
+            .unwrap_or_default()
     }
 
     pub fn into_unreadable(self) -> Vec<Unreadable> {

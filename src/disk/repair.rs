@@ -33,7 +33,11 @@ pub struct RepairError {
 
 impl RepairError {
     pub fn new(path: &Path, cause: impl Into<Refusal>) -> Self {
-        Self { path: path.to_owned(), cause: cause.into(), files_written: 0 }
+        Self {
+            path: path.to_owned(),
+            cause: cause.into(),
+            files_written: 0,
+        }
     }
 }
 
@@ -67,7 +71,10 @@ pub struct Edit {
 
 impl Edit {
     pub fn replace(range: Range<usize>, text: impl Into<String>) -> Self {
-        Self { range, text: text.into() }
+        Self {
+            range,
+            text: text.into(),
+        }
     }
 }
 
@@ -114,7 +121,10 @@ impl Rewrite {
     /// `text` stands for [`Source::text`]; the BOM is put back.
     pub fn replace(home: &Path, source: &Source, text: &str) -> Result<Self, RepairError> {
         if source.encoding() != encoding_rs::UTF_8 {
-            return Err(RepairError::new(source.path(), Refusal::NotUtf8(source.encoding().name())));
+            return Err(RepairError::new(
+                source.path(),
+                Refusal::NotUtf8(source.encoding().name()),
+            ));
         }
         if source.had_errors() {
             return Err(RepairError::new(source.path(), Refusal::InvalidBytes));
@@ -129,7 +139,12 @@ impl Rewrite {
     }
 
     pub fn create(home: &Path, path: PathBuf, text: String) -> Self {
-        Self { home: home.to_owned(), path, before: None, after: text }
+        Self {
+            home: home.to_owned(),
+            path,
+            before: None,
+            after: text,
+        }
     }
 
     pub fn changes_something(&self) -> bool {
@@ -139,9 +154,15 @@ impl Rewrite {
     /// A unified diff that `git apply` takes from the project's root.
     pub fn diff(&self, project: &Project) -> String {
         let path = project.relative(&self.path);
-        let old_name = if self.before.is_some() { format!("a/{path}") } else { "/dev/null".to_owned() };
+        let old_name = if self.before.is_some() {
+            format!("a/{path}")
+        } else {
+            "/dev/null".to_owned()
+        };
         let before = self.before.as_deref().unwrap_or_default();
-        let diff = TextDiff::configure().timeout(DIFF_EFFORT).diff_lines(before, self.after.as_str());
+        let diff = TextDiff::configure()
+            .timeout(DIFF_EFFORT)
+            .diff_lines(before, self.after.as_str());
         diff.unified_diff().header(&old_name, &format!("b/{path}")).to_string()
     }
 
@@ -164,7 +185,11 @@ impl Rewrite {
             (None, Some(directory), Some(name)) => directory.canonicalize()?.join(name),
             _ => self.path.canonicalize()?,
         };
-        if target.starts_with(self.home.canonicalize()?) { Ok(target) } else { Err(Refusal::LeavesHome) }
+        if target.starts_with(self.home.canonicalize()?) {
+            Ok(target)
+        } else {
+            Err(Refusal::LeavesHome)
+        }
     }
 }
 
@@ -209,7 +234,10 @@ impl Repair {
         let mut rest = self.rewrites.as_slice();
         for batch in homes.chunks(HOMES_AT_ONCE) {
             let (rewrites, later) = rest.split_at(batch.iter().map(|of_home| of_home.len()).sum());
-            apply_together(rewrites, &mut written).map_err(|error| RepairError { files_written: written, ..error })?;
+            apply_together(rewrites, &mut written).map_err(|error| RepairError {
+                files_written: written,
+                ..error
+            })?;
             rest = later;
         }
         Ok(())
@@ -217,14 +245,21 @@ impl Repair {
 }
 
 fn targets_of(rewrites: &[Rewrite]) -> Result<Vec<PathBuf>, RepairError> {
-    rewrites.iter().map(|rewrite| rewrite.target().map_err(|cause| RepairError::new(&rewrite.path, cause))).collect()
+    rewrites
+        .iter()
+        .map(|rewrite| rewrite.target().map_err(|cause| RepairError::new(&rewrite.path, cause)))
+        .collect()
 }
 
 /// Has every new text complete on disk before it replaces the first file.
 fn apply_together(rewrites: &[Rewrite], written: &mut usize) -> Result<(), RepairError> {
     let _turns = lock_homes(rewrites)?;
     let targets = targets_of(rewrites)?;
-    for directory in targets.iter().filter_map(|target| target.parent()).collect::<BTreeSet<_>>() {
+    for directory in targets
+        .iter()
+        .filter_map(|target| target.parent())
+        .collect::<BTreeSet<_>>()
+    {
         write::remove_leftovers(directory);
     }
     let mut staged = Vec::new();
@@ -244,6 +279,12 @@ fn apply_together(rewrites: &[Rewrite], written: &mut usize) -> Result<(), Repai
 
 /// Each once and in order, so that no run waits for itself or for one that waits for it.
 fn lock_homes(rewrites: &[Rewrite]) -> Result<Vec<Option<File>>, RepairError> {
-    let homes: BTreeSet<PathBuf> = rewrites.iter().filter_map(|each| each.home.canonicalize().ok()).collect();
-    homes.iter().map(|home| lock::briefly(home).map_err(|error| RepairError::new(home, error))).collect()
+    let homes: BTreeSet<PathBuf> = rewrites
+        .iter()
+        .filter_map(|each| each.home.canonicalize().ok())
+        .collect();
+    homes
+        .iter()
+        .map(|home| lock::briefly(home).map_err(|error| RepairError::new(home, error)))
+        .collect()
 }

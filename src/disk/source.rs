@@ -32,8 +32,15 @@ pub struct SourceLine<'a> {
 
 impl<'a> SourceLine<'a> {
     fn new(number: usize, start: usize, whole: &'a str) -> Self {
-        let text = whole.strip_suffix('\n').map_or(whole, |rest| rest.strip_suffix('\r').unwrap_or(rest));
-        Self { number, start, text, ending: &whole[text.len()..] }
+        let text = whole
+            .strip_suffix('\n')
+            .map_or(whole, |rest| rest.strip_suffix('\r').unwrap_or(rest));
+        Self {
+            number,
+            start,
+            text,
+            ending: &whole[text.len()..],
+        }
     }
 
     /// The line without its ending.
@@ -77,7 +84,12 @@ impl Source {
     /// The text before offset `end`, for a reader that needs to parse no further.
     pub fn prefix(&self, end: usize) -> Self {
         let text = self.text.get(..end).unwrap_or(&self.text).to_owned();
-        Self { path: self.path.clone(), text, line_starts: OnceLock::new(), ..*self }
+        Self {
+            path: self.path.clone(),
+            text,
+            line_starts: OnceLock::new(),
+            ..*self
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -134,6 +146,7 @@ impl Source {
     }
 
     fn line_starts(&self) -> &[usize] {
-        self.line_starts.get_or_init(|| self.lines().map(|line| line.start).collect())
+        self.line_starts
+            .get_or_init(|| self.lines().map(|line| line.start).collect())
     }
 }

@@ -28,7 +28,12 @@ pub fn atomically_via(path: &Path, suffix: &str, bytes: &[u8]) -> io::Result<()>
     let name = path.file_name().unwrap_or_default();
     // A killed run may have left one. Creating it anew also means that no link planted there is followed.
     let _ = fs::remove_file(path.with_file_name(format!("{}{suffix}", name.display())));
-    Staged::named(tempfile::Builder::new().prefix(name).rand_bytes(0).suffix(suffix), path, bytes)?.install()
+    Staged::named(
+        tempfile::Builder::new().prefix(name).rand_bytes(0).suffix(suffix),
+        path,
+        bytes,
+    )?
+    .install()
 }
 
 /// A file's next bytes, complete on disk beside it. Dropping this deletes them.
@@ -39,7 +44,11 @@ pub struct Staged {
 
 impl Staged {
     pub fn new(path: &Path, bytes: &[u8]) -> io::Result<Self> {
-        Self::named(tempfile::Builder::new().prefix(".").suffix(TEMPORARY_SUFFIX), path, bytes)
+        Self::named(
+            tempfile::Builder::new().prefix(".").suffix(TEMPORARY_SUFFIX),
+            path,
+            bytes,
+        )
     }
 
     fn named(name: &tempfile::Builder, path: &Path, bytes: &[u8]) -> io::Result<Self> {
@@ -53,7 +62,10 @@ impl Staged {
         }
         file.write_all(bytes)?;
         file.sync_all()?;
-        Ok(Self { temporary, path: path.to_owned() })
+        Ok(Self {
+            temporary,
+            path: path.to_owned(),
+        })
     }
 
     pub fn install(self) -> io::Result<()> {
@@ -63,10 +75,15 @@ impl Staged {
 
 /// A rename would replace a write-protected file all the same. The mode is asked too, because nothing stops root.
 pub fn require_writable(path: &Path) -> io::Result<()> {
-    let Some(metadata) = fs::metadata(path).ok().filter(Metadata::is_file) else { return Ok(()) };
+    let Some(metadata) = fs::metadata(path).ok().filter(Metadata::is_file) else {
+        return Ok(());
+    };
     let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
     if metadata.permissions().readonly() || File::options().append(true).open(path).is_err_and(is_denied) {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is write-protected; make it writable first"));
+        return Err(io::Error::new(
+            io::ErrorKind::PermissionDenied,
+            "it is write-protected; make it writable first",
+        ));
     }
     Ok(())
 }
@@ -74,7 +91,11 @@ pub fn require_writable(path: &Path) -> io::Result<()> {
 /// Deletes the temporary files of killed runs. The caller holds the lock under which `directory` is written.
 pub fn remove_leftovers(directory: &Path) {
     for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
-        if entry.file_name().as_encoded_bytes().ends_with(TEMPORARY_SUFFIX.as_bytes()) {
+        if entry
+            .file_name()
+            .as_encoded_bytes()
+            .ends_with(TEMPORARY_SUFFIX.as_bytes())
+        {
             let _ = fs::remove_file(entry.path());
         }
     }

@@ -86,7 +86,11 @@ pub fn propose<M>(
     changes.retain(|change| !held_back.contains_key(&change.path));
     changes.sort();
     changes.dedup();
-    Ok(Proposal { repair, changes, held_back })
+    Ok(Proposal {
+        repair,
+        changes,
+        held_back,
+    })
 }
 
 fn patches_by_file(findings: &[Finding]) -> BTreeMap<PathBuf, Patch> {
@@ -101,7 +105,15 @@ fn patches_by_file(findings: &[Finding]) -> BTreeMap<PathBuf, Patch> {
 }
 
 fn changed_lines(finding: &Finding) -> Vec<Change> {
-    let Some(Patch { source, edits }) = finding.patch.as_deref() else { return Vec::new() };
+    let Some(Patch { source, edits }) = finding.patch.as_deref() else {
+        return Vec::new();
+    };
     let lines = edits.iter().map(|edit| source.line_of(edit.range.start));
-    lines.map(|line| Change { path: source.path().to_owned(), line: Some(line), rule: finding.rule.id }).collect()
+    lines
+        .map(|line| Change {
+            path: source.path().to_owned(),
+            line: Some(line),
+            rule: finding.rule.id,
+        })
+        .collect()
 }

@@ -29,7 +29,10 @@ impl<'a> WriteScope<'a> {
     /// `paths` are as the user typed them.
     pub fn new(paths: &[PathBuf], policy: &'a Policy) -> Self {
         let named = paths.iter().map(|typed| policy.project().resolve(typed)).collect();
-        Self { named, policies: vec![policy] }
+        Self {
+            named,
+            policies: vec![policy],
+        }
     }
 
     /// Also leaves alone what another checkout excludes.
@@ -63,7 +66,11 @@ impl<'a> WriteScope<'a> {
 pub fn withdraw_forbidden(findings: &mut [Finding], home: &Path, policy: &Policy) {
     // The findings of one file mostly stand together, and each verdict asks the file system.
     for of_file in findings.chunk_by_mut(|a, b| a.repaired_file == b.repaired_file) {
-        if of_file[0].repaired_file.as_ref().is_some_and(|file| protection(file, home, policy).is_some()) {
+        if of_file[0]
+            .repaired_file
+            .as_ref()
+            .is_some_and(|file| protection(file, home, policy).is_some())
+        {
             of_file.iter_mut().for_each(Finding::withdraw_repair);
         }
     }
@@ -83,5 +90,8 @@ fn protection(file: &Path, home: &Path, policy: &Policy) -> Option<OffLimits> {
 /// With links resolved. The file itself need not exist yet.
 fn real_path(path: &Path) -> PathBuf {
     let in_real_directory = || Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
-    dunce::canonicalize(path).ok().or_else(in_real_directory).unwrap_or_else(|| path.to_owned())
+    dunce::canonicalize(path)
+        .ok()
+        .or_else(in_real_directory)
+        .unwrap_or_else(|| path.to_owned())
 }

@@ -32,11 +32,16 @@ pub fn commit(
     destination: impl Fn(&Path) -> PathBuf,
 ) -> Result<bool, GitError> {
     let list = |arguments: &[&str]| -> Result<Vec<PathBuf>, GitError> {
-        Ok(names(directory, arguments)?.into_iter().filter(|file| covering(paths, file).is_some()).collect())
+        Ok(names(directory, arguments)?
+            .into_iter()
+            .filter(|file| covering(paths, file).is_some())
+            .collect())
     };
     let mut unstaged = list(&["ls-files", "-z", "--modified", "--others", "--exclude-standard"])?;
     unstaged.retain(|file| !withheld.contains(file));
-    let moved = list(&["ls-files", "-z", "--deleted"])?.into_iter().map(|file| destination(&file));
+    let moved = list(&["ls-files", "-z", "--deleted"])?
+        .into_iter()
+        .map(|file| destination(&file));
     unstaged.extend(moved.filter(|file| occupied(&directory.join(file))));
     feed(
         directory,
@@ -50,7 +55,15 @@ pub fn commit(
     if changed.is_empty() {
         return Ok(false);
     }
-    let arguments = ["commit", "--quiet", "--only", "-m", message, "--pathspec-from-file=-", "--pathspec-file-nul"];
+    let arguments = [
+        "commit",
+        "--quiet",
+        "--only",
+        "-m",
+        message,
+        "--pathspec-from-file=-",
+        "--pathspec-file-nul",
+    ];
     feed(directory, &arguments, ":(literal)", changed).map(|()| true)
 }
 
@@ -67,6 +80,8 @@ fn feed<'a>(
     paths: impl IntoIterator<Item = &'a Path>,
 ) -> Result<(), GitError> {
     let mut git = command(directory);
-    git.args(arguments).env(OUR_COMMIT, "1").stdin(path_list(prefix, paths)?);
+    git.args(arguments)
+        .env(OUR_COMMIT, "1")
+        .stdin(path_list(prefix, paths)?);
     run(&mut git).map(drop)
 }

@@ -21,10 +21,16 @@ impl Head {
         if let Some(head) = Self::from_files(top_level) {
             return Ok(head);
         }
-        let answer = output(top_level, ["rev-parse", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD"])?;
+        let answer = output(
+            top_level,
+            ["rev-parse", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD"],
+        )?;
         let answer = String::from_utf8_lossy(&answer);
         let mut lines = answer.lines().map(str::to_owned);
-        Ok(Self { commit: lines.next(), branch: lines.next().filter(|name| name != "HEAD") })
+        Ok(Self {
+            commit: lines.next(),
+            branch: lines.next().filter(|name| name != "HEAD"),
+        })
     }
 
     /// Starting git takes as long as checking a small project. `None` where only git can tell, as for a packed ref.
@@ -36,7 +42,10 @@ impl Head {
             None => head,
         };
         let commit = holder.text().trim();
-        is_object_id(commit).then(|| Self { commit: Some(commit.to_owned()), branch })
+        is_object_id(commit).then(|| Self {
+            commit: Some(commit.to_owned()),
+            branch,
+        })
     }
 }
 

@@ -76,7 +76,12 @@ impl History {
                 (fork.clone(), fork)
             }
         };
-        Ok(Self { objects, base, fork, left_out_of_checkout: OnceLock::new() })
+        Ok(Self {
+            objects,
+            base,
+            fork,
+            left_out_of_checkout: OnceLock::new(),
+        })
     }
 
     pub fn base(&self) -> Result<Revision, BaseError> {
@@ -101,22 +106,27 @@ impl History {
     /// Whether a sparse checkout is why the file is not on disk.
     pub fn is_left_out_of_checkout(&self, file: &Path) -> bool {
         let top_level = self.objects.top_level();
-        let left_out =
-            self.left_out_of_checkout.get_or_init(|| HashSet::from_iter(skipped_files(top_level).unwrap_or_default()));
+        let left_out = self
+            .left_out_of_checkout
+            .get_or_init(|| HashSet::from_iter(skipped_files(top_level).unwrap_or_default()));
         file.strip_prefix(top_level).is_ok_and(|file| left_out.contains(file))
     }
 
     /// The tip of every local and remote-tracking branch, each commit once.
     pub fn branches(&self) -> Result<Vec<Revision>, BaseError> {
-        let listed =
-            output(self.objects.top_level(), ["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"])?;
+        let listed = output(
+            self.objects.top_level(),
+            ["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"],
+        )?;
         let tips: HashSet<ObjectId> = String::from_utf8_lossy(&listed).lines().map(ObjectId::new).collect();
         tips.iter().map(|tip| self.revision(tip)).collect()
     }
 
     /// Fails if an object that a loader asked for was not there, since the comparison would be incomplete.
     pub fn ensure_all_was_read(&self) -> Result<(), BaseError> {
-        self.objects.first_missing().map_or(Ok(()), |id| Err(BaseError::MissingObject(id.as_str().to_owned())))
+        self.objects
+            .first_missing()
+            .map_or(Ok(()), |id| Err(BaseError::MissingObject(id.as_str().to_owned())))
     }
 
     fn revision(&self, commit: &ObjectId) -> Result<Revision, BaseError> {
@@ -139,7 +149,13 @@ fn fork_since(top_level: &Path, start: &Head) -> Result<Option<ObjectId>, BaseEr
 }
 
 fn resolve(top_level: &Path, name: &str) -> Result<ObjectId, BaseError> {
-    let arguments = ["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")];
+    let arguments = [
+        "rev-parse",
+        "--quiet",
+        "--verify",
+        "--end-of-options",
+        &format!("{name}^{{commit}}"),
+    ];
     ask(top_level, &arguments, name, BaseError::Unknown)
 }
 

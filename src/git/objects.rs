@@ -44,10 +44,18 @@ impl ObjectId {
     pub fn names_blob(&self, bytes: &[u8]) -> bool {
         fn hash<D: Digest>(bytes: &[u8]) -> ObjectId {
             ObjectId::of_digest(
-                &D::new().chain_update(format!("blob {}\0", bytes.len())).chain_update(bytes).finalize(),
+                &D::new()
+                    .chain_update(format!("blob {}\0", bytes.len()))
+                    .chain_update(bytes)
+                    .finalize(),
             )
         }
-        *self == if self.0.len() == 40 { hash::<sha1::Sha1>(bytes) } else { hash::<sha2::Sha256>(bytes) }
+        *self
+            == if self.0.len() == 40 {
+                hash::<sha1::Sha1>(bytes)
+            } else {
+                hash::<sha2::Sha256>(bytes)
+            }
     }
 }
 
@@ -88,10 +96,16 @@ pub struct Objects {
 impl Objects {
     pub fn open(top_level: &Path) -> io::Result<Self> {
         let mut git = command(top_level);
-        git.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        git.args(["cat-file", "--batch"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         let mut process = git.spawn()?;
-        let pipes =
-            process.stdin.take().zip(process.stdout.take().map(BufReader::new)).ok_or(io::ErrorKind::BrokenPipe)?;
+        let pipes = process
+            .stdin
+            .take()
+            .zip(process.stdout.take().map(BufReader::new))
+            .ok_or(io::ErrorKind::BrokenPipe)?;
         Ok(Self {
             top_level: top_level.to_owned(),
             process,
@@ -110,7 +124,10 @@ impl Objects {
     /// The objects of the submodule that is checked out at the absolute `path`.
     pub fn of_submodule(&self, path: &Path) -> Option<Arc<Self>> {
         let open = || is_checkout(path).then(|| Self::open(path).ok().map(Arc::new))?;
-        locked(&self.submodules).entry(path.to_owned()).or_insert_with(open).clone()
+        locked(&self.submodules)
+            .entry(path.to_owned())
+            .or_insert_with(open)
+            .clone()
     }
 
     /// An object that was wanted and is not in the repository, as in a partial clone.
@@ -124,7 +141,10 @@ impl Objects {
             return Ok(root.clone());
         }
         let text = self.read(commit)?;
-        let first_line = text.split(|&byte| byte == b'\n').next().and_then(|line| line.strip_prefix(b"tree "));
+        let first_line = text
+            .split(|&byte| byte == b'\n')
+            .next()
+            .and_then(|line| line.strip_prefix(b"tree "));
         let root = ObjectId::new(&String::from_utf8_lossy(first_line.unwrap_or_default()));
         locked(&self.roots).insert(commit.clone(), root.clone());
         Ok(root)
@@ -155,7 +175,9 @@ impl Objects {
             } else if holder.is_none() {
                 continue;
             }
-            let Some(((mode, _), (_, id))) = about.split_once(' ').zip(about.rsplit_once(' ')) else { continue };
+            let Some(((mode, _), (_, id))) = about.split_once(' ').zip(about.rsplit_once(' ')) else {
+                continue;
+            };
             let node = Node::new(mode, ObjectId::new(id));
             if let Some((_, tree)) = holder {
                 tree.insert(name.to_owned(), node.clone());
@@ -185,7 +207,10 @@ impl Objects {
         requests.write_all(format!("{}\n", id.0).as_bytes())?;
         let mut header = String::new();
         answers.read_line(&mut header)?;
-        let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<u64>().ok());
+        let size = header
+            .split_whitespace()
+            .nth(2)
+            .and_then(|size| size.parse::<u64>().ok());
         let size = size.ok_or_else(|| io::Error::other("git does not have it"))?;
         if size > MAX_FILE_BYTES {
             io::copy(&mut answers.take(size + 1), &mut io::sink())?;

@@ -20,8 +20,15 @@ impl GitError {
     fn ended(git: &Command, status: ExitStatus, stderr: &[u8]) -> Self {
         let subcommand = git.get_args().next().unwrap_or_default().to_string_lossy();
         let said = String::from_utf8_lossy(stderr).trim().to_owned();
-        let stderr = if said.is_empty() { format!("git {subcommand} ended with {status}") } else { said };
-        Self::Failed { code: status.code(), stderr }
+        let stderr = if said.is_empty() {
+            format!("git {subcommand} ended with {status}")
+        } else {
+            said
+        };
+        Self::Failed {
+            code: status.code(),
+            stderr,
+        }
     }
 }
 
@@ -47,7 +54,11 @@ const REDIRECTIONS: [&str; 13] = [
 /// `git`, for the checkout that holds `directory`, and run there. It takes no optional lock and fetches nothing.
 pub fn command(directory: &Path) -> Command {
     let mut command = Command::new("git");
-    command.current_dir(directory).stdin(Stdio::null()).env("GIT_OPTIONAL_LOCKS", "0").env("GIT_NO_LAZY_FETCH", "1");
+    command
+        .current_dir(directory)
+        .stdin(Stdio::null())
+        .env("GIT_OPTIONAL_LOCKS", "0")
+        .env("GIT_NO_LAZY_FETCH", "1");
     for name in REDIRECTIONS {
         command.env_remove(name);
     }
@@ -62,13 +73,21 @@ pub fn output(directory: &Path, arguments: impl IntoIterator<Item = impl AsRef<O
 /// As [`output`], for a [`command`] that needs more than arguments.
 pub fn run(git: &mut Command) -> Result<Vec<u8>, GitError> {
     let output = git.output()?;
-    if output.status.success() { Ok(output.stdout) } else { Err(GitError::ended(git, output.status, &output.stderr)) }
+    if output.status.success() {
+        Ok(output.stdout)
+    } else {
+        Err(GitError::ended(git, output.status, &output.stderr))
+    }
 }
 
 /// What a command lists under `-z`.
 pub fn names(directory: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>, GitError> {
     let listed = output(directory, arguments)?;
-    Ok(listed.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(path_of).collect())
+    Ok(listed
+        .split(|&byte| byte == 0)
+        .filter(|name| !name.is_empty())
+        .map(path_of)
+        .collect())
 }
 
 /// Visits each NUL-ended path of the output, and ends git as soon as the visitor has seen enough.
@@ -76,7 +95,12 @@ pub fn stream(git: &mut Command, mut visit: impl FnMut(&str) -> ControlFlow<()>)
     // A file, since a full pipe that nobody reads would stop git.
     let mut errors = tempfile::tempfile()?;
     let mut child = git.stdout(Stdio::piped()).stderr(errors.try_clone()?).spawn()?;
-    for path in child.stdout.take().into_iter().flat_map(|output| BufReader::new(output).split(0)) {
+    for path in child
+        .stdout
+        .take()
+        .into_iter()
+        .flat_map(|output| BufReader::new(output).split(0))
+    {
         if visit(&String::from_utf8_lossy(&path?)).is_break() {
             child.kill()?;
             child.wait()?;
@@ -95,7 +119,9 @@ pub fn stream(git: &mut Command, mut visit: impl FnMut(&str) -> ControlFlow<()>)
 
 /// Paths for git's standard input, where their number has no limit. Each has `prefix` before it and a NUL after it.
 pub fn path_list<'a>(prefix: &str, paths: impl IntoIterator<Item = &'a Path>) -> io::Result<File> {
-    let parts = paths.into_iter().flat_map(|path| [prefix.as_bytes(), path.as_os_str().as_encoded_bytes(), b"\0"]);
+    let parts = paths
+        .into_iter()
+        .flat_map(|path| [prefix.as_bytes(), path.as_os_str().as_encoded_bytes(), b"\0"]);
     let mut input = tempfile::tempfile()?;
     input.write_all(&parts.collect::<Vec<_>>().concat())?;
     input.rewind()?;

@@ -49,7 +49,10 @@ impl Revision {
 
     /// Where this commit itself has `path`.
     fn own_path<'p>(&self, path: &'p Path) -> Cow<'p, Path> {
-        let moved = self.moves.iter().find_map(|(now, then)| Some(then.join(path.strip_prefix(now).ok()?)));
+        let moved = self
+            .moves
+            .iter()
+            .find_map(|(now, then)| Some(then.join(path.strip_prefix(now).ok()?)));
         moved.map_or(Cow::Borrowed(path), Cow::Owned)
     }
 
@@ -86,7 +89,10 @@ impl Revision {
     /// What `path` leads to: a file or a directory.
     fn find(&self, path: &Path) -> Result<Found, ReadError> {
         let path = self.own_path(path);
-        let mut path = path.strip_prefix(self.objects.top_level()).map_err(|_| ReadError::NotFound)?.to_owned();
+        let mut path = path
+            .strip_prefix(self.objects.top_level())
+            .map_err(|_| ReadError::NotFound)?
+            .to_owned();
         for redirections in 0..MAX_REDIRECTIONS {
             match self.descend(&path) {
                 Ok(Step::Arrived(found)) => return Ok(found),
@@ -100,7 +106,11 @@ impl Revision {
 
     fn descend(&self, path: &Path) -> Result<Step, ReadError> {
         let node = Node::Directory(self.root.clone());
-        let mut here = Found { node, objects: Arc::clone(&self.objects), commit: self.commit.clone() };
+        let mut here = Found {
+            node,
+            objects: Arc::clone(&self.objects),
+            commit: self.commit.clone(),
+        };
         let mut walked = PathBuf::with_capacity(path.as_os_str().len());
         let mut components = path.components();
         while let Some(component) = components.next() {
@@ -131,15 +141,27 @@ impl Revision {
     /// One that is not checked out, or lacks that commit, reads as an empty directory.
     fn submodule(&self, path: &Path, commit: &ObjectId) -> Found {
         let own = self.objects.of_submodule(&self.objects.top_level().join(path));
-        let root = own.as_ref().and_then(|objects| objects.root_of(commit).ok()).unwrap_or_else(ObjectId::nothing);
+        let root = own
+            .as_ref()
+            .and_then(|objects| objects.root_of(commit).ok())
+            .unwrap_or_else(ObjectId::nothing);
         let objects = own.unwrap_or_else(|| Arc::clone(&self.objects));
-        Found { node: Node::Directory(root), objects, commit: commit.clone() }
+        Found {
+            node: Node::Directory(root),
+            objects,
+            commit: commit.clone(),
+        }
     }
 }
 
 impl Files for Revision {
     fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError> {
-        let Found { node: Node::Directory(id), objects, .. } = self.find(directory)? else {
+        let Found {
+            node: Node::Directory(id),
+            objects,
+            ..
+        } = self.find(directory)?
+        else {
             return Err(ReadError::Io(std::io::ErrorKind::NotADirectory.into()));
         };
         let tree = objects.tree(&id)?;
@@ -149,13 +171,23 @@ impl Files for Revision {
                 Node::File(_) => EntryKind::File,
                 Node::Link(_) => EntryKind::Link,
             };
-            Entry { path: directory.join(name), kind }
+            Entry {
+                path: directory.join(name),
+                kind,
+            }
         });
         Ok(entries.collect())
     }
 
     fn bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
-        let Found { node: Node::File(id), objects, .. } = self.find(path)? else { return Err(ReadError::Directory) };
+        let Found {
+            node: Node::File(id),
+            objects,
+            ..
+        } = self.find(path)?
+        else {
+            return Err(ReadError::Directory);
+        };
         // Most files have not changed, and hashing the working copy is several times quicker than asking git.
         match read_bytes(path) {
             Ok(bytes) if id.names_blob(&bytes) => Ok(bytes),
@@ -168,6 +200,12 @@ impl Files for Revision {
     }
 
     fn is_file(&self, path: &Path) -> bool {
-        matches!(self.find(path), Ok(Found { node: Node::File(_), .. }))
+        matches!(
+            self.find(path),
+            Ok(Found {
+                node: Node::File(_),
+                ..
+            })
+        )
     }
 }

@@ -58,10 +58,15 @@ fn unfinished_operation(top_level: &Path, git_directory: &Path) -> Option<&'stat
         (has("sequencer"), "a cherry-pick or revert"),
         (has("BISECT_LOG"), "a bisection"),
     ];
-    operations.into_iter().find_map(|(is_under_way, name)| is_under_way.then_some(name))
+    operations
+        .into_iter()
+        .find_map(|(is_under_way, name)| is_under_way.then_some(name))
 }
 
 /// A tracked file that git has been told to keep off the disk.
 fn left_out(directory: &Path) -> Option<PathBuf> {
-    skipped_files(directory).ok()?.into_iter().find(|file| !occupied(&directory.join(file)))
+    skipped_files(directory)
+        .ok()?
+        .into_iter()
+        .find(|file| !occupied(&directory.join(file)))
 }

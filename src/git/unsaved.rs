@@ -19,7 +19,10 @@ pub fn unsaved_work(
     withheld: &HashSet<PathBuf>,
 ) -> Result<Option<PathBuf>, GitError> {
     let is_taken_in = |file: &PathBuf| covering(paths, file).is_some() && !withheld.contains(file);
-    let staged = names(directory, &["diff", "--cached", "--name-only", "--no-renames", "--relative", "-z"])?;
+    let staged = names(
+        directory,
+        &["diff", "--cached", "--name-only", "--no-renames", "--relative", "-z"],
+    )?;
     if let Some(file) = staged.into_iter().find(is_taken_in) {
         return Ok(Some(file));
     }
@@ -31,11 +34,17 @@ pub fn unsaved_work(
     let prefix = output(directory, ["rev-parse", "--show-prefix"])?;
     let prefix = prefix.strip_suffix(b"\n").unwrap_or(&prefix);
     let destination = changes.destinations();
-    let writes: HashMap<&Path, _> = changes.writes.iter().map(|write| (Path::new(&write.path), write)).collect();
+    let writes: HashMap<&Path, _> = changes
+        .writes
+        .iter()
+        .map(|write| (Path::new(&write.path), write))
+        .collect();
     let mut entries = Vec::new();
     // With nothing staged here, the index has these files as `HEAD` does: `MODE OBJECT STAGE\tPATH`.
     for entry in output(directory, ["ls-files", "--stage", "-z"])?.split(|&byte| byte == 0) {
-        let Some(tab) = entry.iter().position(|&byte| byte == b'\t') else { continue };
+        let Some(tab) = entry.iter().position(|&byte| byte == b'\t') else {
+            continue;
+        };
         let file = path_of(&entry[tab + 1..]);
         if covering(paths, &file).is_none() {
             continue;
@@ -55,7 +64,15 @@ pub fn unsaved_work(
     let scratch = tempfile::tempdir()?;
     let index = scratch.path().join("index");
     let input = path_list("", entries.iter().map(PathBuf::as_path))?;
-    let fill = ["-c", "core.splitIndex=false", "-c", "core.ignoreStat=false", "update-index", "-z", "--index-info"];
+    let fill = [
+        "-c",
+        "core.splitIndex=false",
+        "-c",
+        "core.ignoreStat=false",
+        "update-index",
+        "-z",
+        "--index-info",
+    ];
     run(command(directory).env("GIT_INDEX_FILE", &index).args(fill).stdin(input))?;
     let differing = run(command(directory).env("GIT_INDEX_FILE", &index).args(DIFFERING))?;
     Ok(differing.split(|&byte| byte == 0).map(path_of).find(is_taken_in))
@@ -69,6 +86,9 @@ fn object_name(directory: &Path, file: &Path, text: &str) -> Result<String, GitE
     let mut input = tempfile::tempfile()?;
     input.write_all(text.as_bytes())?;
     input.rewind()?;
-    let name = run(command(directory).args(["hash-object", "--stdin", "--path"]).arg(file).stdin(input))?;
+    let name = run(command(directory)
+        .args(["hash-object", "--stdin", "--path"])
+        .arg(file)
+        .stdin(input))?;
     Ok(String::from_utf8_lossy(&name).trim().to_owned())
 }

@@ -134,10 +134,23 @@ fn parse(source: &Source) -> Result<Known, Unusable> {
         return Err(Unusable::OtherVersion(version));
     }
     let mut known = Known::default();
-    for WrittenEntry { path, rule, keys, count, size, severity } in
-        serde_json::from_str::<Written>(source.text())?.findings
+    for WrittenEntry {
+        path,
+        rule,
+        keys,
+        count,
+        size,
+        severity,
+    } in serde_json::from_str::<Written>(source.text())?.findings
     {
-        known.add(Identity { path, rule, keys }, Extent { count, size, severity: severity.or(Some(Severity::Error)) });
+        known.add(
+            Identity { path, rule, keys },
+            Extent {
+                count,
+                size,
+                severity: severity.or(Some(Severity::Error)),
+            },
+        );
     }
     Ok(known)
 }
@@ -145,18 +158,32 @@ fn parse(source: &Source) -> Result<Known, Unusable> {
 /// One entry a line, sorted by path, so that a diff shows exactly what was accepted or mended.
 fn render(accepted: &Known, newline: &str) -> String {
     let quoted = |text: &str| Value::from(text).to_string();
-    let entries = accepted.0.iter().map(|(Identity { path, rule, keys }, Extent { count, size, severity })| {
-        // Whoever accepts a remark has not accepted a fault.
-        let severity = if *severity == Some(Severity::Info) { r#""severity": "info", "# } else { "" };
-        let size = size.map(|size| format!(r#""size": {size}, "#)).unwrap_or_default();
-        let keys: Vec<String> = keys.iter().map(|(key, value)| format!("{}: {}", quoted(key), quoted(value))).collect();
-        let keys = if keys.is_empty() { String::new() } else { format!(r#""keys": {{{}}}, "#, keys.join(", ")) };
-        format!(
-            r#"{newline}    {{"path": {}, "rule": {}, {keys}{size}{severity}"count": {count}}}"#,
-            quoted(path),
-            quoted(rule)
-        )
-    });
+    let entries = accepted
+        .0
+        .iter()
+        .map(|(Identity { path, rule, keys }, Extent { count, size, severity })| {
+            // Whoever accepts a remark has not accepted a fault.
+            let severity = if *severity == Some(Severity::Info) {
+                r#""severity": "info", "#
+            } else {
+                ""
+            };
+            let size = size.map(|size| format!(r#""size": {size}, "#)).unwrap_or_default();
+            let keys: Vec<String> = keys
+                .iter()
+                .map(|(key, value)| format!("{}: {}", quoted(key), quoted(value)))
+                .collect();
+            let keys = if keys.is_empty() {
+                String::new()
+            } else {
+                format!(r#""keys": {{{}}}, "#, keys.join(", "))
+            };
+            format!(
+                r#"{newline}    {{"path": {}, "rule": {}, {keys}{size}{severity}"count": {count}}}"#,
+                quoted(path),
+                quoted(rule)
+            )
+        });
     let entries = entries.collect::<Vec<_>>().join(",");
     format!(r#"{{{newline}  "version": {VERSION},{newline}  "findings": [{entries}{newline}  ]{newline}}}{newline}"#)
 }

@@ -70,7 +70,10 @@ impl Paths {
 
     /// The places of the patterns that cover `path`.
     pub fn covering(&self, path: &str) -> impl Iterator<Item = usize> {
-        Path::new(path).ancestors().flat_map(|path| self.globs.matches(path)).map(|glob| self.patterns[glob])
+        Path::new(path)
+            .ancestors()
+            .flat_map(|path| self.globs.matches(path))
+            .map(|glob| self.patterns[glob])
     }
 }
 
@@ -125,7 +128,9 @@ impl Config {
         };
         Self::parse(&source, rules).map_err(|Mistake(span, message)| {
             let line = source.line_of(span.start);
-            Failure::new("invalid_config", format!("{name}:{line}: {message}")).with("path", name).with("line", line)
+            Failure::new("invalid_config", format!("{name}:{line}: {message}"))
+                .with("path", name)
+                .with("line", line)
         })
     }
 
@@ -165,8 +170,12 @@ impl Config {
         }
         let mut ignored_paths = Vec::new();
         for ignore in &written.ignore {
-            ignored_paths
-                .push(ignore.path.clone().unwrap_or_else(|| Spanned::new(ignore.rule.span(), "**".to_owned())));
+            ignored_paths.push(
+                ignore
+                    .path
+                    .clone()
+                    .unwrap_or_else(|| Spanned::new(ignore.rule.span(), "**".to_owned())),
+            );
             if ignore.reason.get_ref().trim().is_empty() {
                 return Err(Mistake(ignore.reason.span(), "an ignore needs a reason".to_owned()));
             }
@@ -200,5 +209,8 @@ fn globs(patterns: &[Spanned<String>]) -> Result<Paths, Mistake> {
     }
     let first = patterns.first().map(Spanned::span).unwrap_or_default();
     let globs = set.build().map_err(|error| Mistake(first, error.to_string()))?;
-    Ok(Paths { globs, patterns: places })
+    Ok(Paths {
+        globs,
+        patterns: places,
+    })
 }

@@ -42,18 +42,27 @@ pub struct Screened<T> {
 impl Policy {
     /// Reads `explicit`, or else the project's `plan-doctor.toml` if it has one.
     pub fn load(project: &Project, explicit: Option<&Path>, rules: &[&'static Rule]) -> Result<Self, Failure> {
-        Ok(Self { project: project.clone(), config: Arc::new(Config::load(project, explicit, rules)?), second: None })
+        Ok(Self {
+            project: project.clone(),
+            config: Arc::new(Config::load(project, explicit, rules)?),
+            second: None,
+        })
     }
 
     /// The policy of a target's checkout, if that is another one than this project.
     pub fn of_other(&self, checkout: Option<&Path>, rules: &[&'static Rule]) -> Result<Option<Self>, Failure> {
         let other = checkout.filter(|checkout| *checkout != self.project.root());
-        other.map(|other| Self::load(&Project::containing(other.to_owned()), None, rules)).transpose()
+        other
+            .map(|other| Self::load(&Project::containing(other.to_owned()), None, rules))
+            .transpose()
     }
 
     /// Keeps only the findings that `other` keeps too.
     pub fn and(&self, other: &Self) -> Self {
-        Self { second: Some(Box::new(other.clone())), ..self.clone() }
+        Self {
+            second: Some(Box::new(other.clone())),
+            ..self.clone()
+        }
     }
 
     pub fn project(&self) -> &Project {
@@ -78,7 +87,12 @@ impl Policy {
         // The root is spelled `.`, which a glob such as `.*` would match.
         !self.config.exclude.is_empty()
             && path != self.project.root()
-            && self.config.exclude.covering(&self.project.relative(path)).next().is_some()
+            && self
+                .config
+                .exclude
+                .covering(&self.project.relative(path))
+                .next()
+                .is_some()
     }
 
     /// Drops what is off or ignored and sets the levels of the rest. Act only on what it keeps.
@@ -109,11 +123,19 @@ impl Policy {
 
     /// The ignores that have matched nothing so far. Those of the rules in `not_run` had no chance to.
     pub fn unused_ignores(&self, not_run: &[&Rule]) -> Vec<Finding> {
-        let unused = self.config.ignores.iter().filter(|ignore| !ignore.used.load(Ordering::Relaxed));
+        let unused = self
+            .config
+            .ignores
+            .iter()
+            .filter(|ignore| !ignore.used.load(Ordering::Relaxed));
         unused
             .filter(|ignore| ignore.rule != &UNUSED_IGNORE && !not_run.contains(&ignore.rule))
             .map(|ignore| {
-                let scope = ignore.glob.as_ref().map(|glob| format!(" in `{glob}`")).unwrap_or_default();
+                let scope = ignore
+                    .glob
+                    .as_ref()
+                    .map(|glob| format!(" in `{glob}`"))
+                    .unwrap_or_default();
                 let message = format!("the ignore of `{}`{scope} matches no finding", ignore.rule.id);
                 let advice = "delete the block, or give it the path that the finding shows after `-->`";
                 Finding::new(&UNUSED_IGNORE, ignore.location.clone(), message, advice)

@@ -46,5 +46,9 @@ pub fn of(rules: &[&'static Rule]) -> Value {
 
 /// The configuration takes the same words as the flag does.
 fn words<T: ValueEnum>() -> Vec<String> {
-    T::value_variants().iter().filter_map(T::to_possible_value).map(|word| word.get_name().to_owned()).collect()
+    T::value_variants()
+        .iter()
+        .filter_map(T::to_possible_value)
+        .map(|word| word.get_name().to_owned())
+        .collect()
 }

@@ -47,7 +47,10 @@ pub struct Finished {
 /// Feeds `input` to the command while draining both pipes. It is no error to leave the input unread.
 pub fn run(mut command: Command, input: Arc<[u8]>, timeout: Duration) -> io::Result<Finished> {
     let _watch = SignalWatch::start();
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut command = CommandWrap::from(command);
     #[cfg(unix)]
     command.wrap(process_wrap::std::ProcessGroup::leader());
@@ -70,7 +73,11 @@ pub fn run(mut command: Command, input: Arc<[u8]>, timeout: Duration) -> io::Res
         match child.try_wait() {
             Ok(Some(status)) => {
                 stdout.await_end();
-                break Ok(if stdout.len() > MAX_OUTPUT_BYTES { Ending::TooMuchOutput } else { Ending::Exited(status) });
+                break Ok(if stdout.len() > MAX_OUTPUT_BYTES {
+                    Ending::TooMuchOutput
+                } else {
+                    Ending::Exited(status)
+                });
             }
             Ok(None) if started.elapsed() >= timeout => break Ok(Ending::TimedOut),
             Ok(None) => thread::sleep(POLL),
@@ -81,7 +88,11 @@ pub fn run(mut command: Command, input: Arc<[u8]>, timeout: Duration) -> io::Res
     let _ = child.kill();
     let mut stdout = stdout.finish();
     stdout.truncate(MAX_OUTPUT_BYTES);
-    Ok(Finished { ending: ending?, stdout, stderr_tail: String::from_utf8_lossy(&stderr.finish()).trim().to_owned() })
+    Ok(Finished {
+        ending: ending?,
+        stdout,
+        stderr_tail: String::from_utf8_lossy(&stderr.finish()).trim().to_owned(),
+    })
 }
 
 /// Starts the threads that feed stdin, and drain stdout and stderr.
@@ -99,7 +110,9 @@ fn connect(child: &mut dyn ChildWrapper, input: Arc<[u8]>) -> io::Result<(Drain,
 
 /// The signal that arrived while subprocesses were running, if any.
 pub fn interruption() -> Option<i32> {
-    i32::try_from(RECEIVED.load(Ordering::SeqCst)).ok().filter(|&signal| signal != 0)
+    i32::try_from(RECEIVED.load(Ordering::SeqCst))
+        .ok()
+        .filter(|&signal| signal != 0)
 }
 
 /// Reads a pipe on a thread of its own.
@@ -155,7 +168,9 @@ static WATCHES: Mutex<usize> = Mutex::new(0);
 static IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
     let idle = Arc::new(AtomicBool::new(true));
     #[cfg(unix)]
-    let signals = [SIGINT, SIGTERM, SIGQUIT].into_iter().chain((!ignores_hangups()).then_some(SIGHUP));
+    let signals = [SIGINT, SIGTERM, SIGQUIT]
+        .into_iter()
+        .chain((!ignores_hangups()).then_some(SIGHUP));
     #[cfg(windows)]
     let signals = [SIGINT, SIGTERM];
     for signal in signals {
@@ -171,7 +186,11 @@ static IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
 #[cfg(unix)]
 fn ignores_hangups() -> bool {
     let mut probe = Command::new("/bin/sh");
-    probe.args(["-c", "kill -s HUP $$"]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    probe
+        .args(["-c", "kill -s HUP $$"])
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     probe.status().is_ok_and(|status| status.success())
 }
 

@@ -19,13 +19,27 @@ pub fn reply(report: &Report, project: &Project) -> serde_json::Result<String> {
         "plan-doctor found {} in the plan files. Mend what your work caused, and tell the user about the rest:",
         counted(findings.len(), "fault")
     );
-    for Finding { rule, location, message, advice, .. } in findings.iter().take(SHOWN) {
+    for Finding {
+        rule,
+        location,
+        message,
+        advice,
+        ..
+    } in findings.iter().take(SHOWN)
+    {
         let item = format!("- {}: {message} [{}]. Fix: {advice}", location.shown(project), rule.id);
         reason += &format!("\n{}", safe::inline(&item));
     }
     if findings.len() > SHOWN {
-        let base = report.merge_base.as_ref().map(|commit| format!(" --base {commit}")).unwrap_or_default();
-        reason += &format!("\n- and {} more; `plan-doctor check --verbose{base}` lists them", findings.len() - SHOWN);
+        let base = report
+            .merge_base
+            .as_ref()
+            .map(|commit| format!(" --base {commit}"))
+            .unwrap_or_default();
+        reason += &format!(
+            "\n- and {} more; `plan-doctor check --verbose{base}` lists them",
+            findings.len() - SHOWN
+        );
     }
     json::encode(&json!({"decision": "block", "reason": reason}))
 }

@@ -68,7 +68,10 @@ fn marked(line: &str, pair: Option<(&str, &str)>, own: ChangeTag) -> String {
     };
     let mut out = format!("{style}{}", &line[..1]);
     let mut is_marked = false;
-    for change in characters.iter_all_changes().filter(|change| [own, ChangeTag::Equal].contains(&change.tag())) {
+    for change in characters
+        .iter_all_changes()
+        .filter(|change| [own, ChangeTag::Equal].contains(&change.tag()))
+    {
         if is_marked != (change.tag() == own) {
             is_marked = !is_marked;
             out += &format!("{style:#}{}", if is_marked { style.invert() } else { style });

@@ -23,7 +23,12 @@ impl<'a> Document<'a> {
     pub fn of(outcome: &'a Result<Report, Failure>, project: &'a Project) -> Self {
         let report = match outcome {
             Ok(report) => report,
-            Err(failure) => return Self { head: status(Some(failure)), findings: None },
+            Err(failure) => {
+                return Self {
+                    head: status(Some(failure)),
+                    findings: None,
+                };
+            }
         };
         let mut head = status(report.refusal.as_ref());
         head.extend(report.fields.clone());
@@ -31,7 +36,10 @@ impl<'a> Document<'a> {
             head.insert("ignored".into(), report.ignored.into());
         }
         head.insert("findings_count".into(), report.findings.len().into());
-        Self { head, findings: Some(Findings(&report.findings, project)) }
+        Self {
+            head,
+            findings: Some(Findings(&report.findings, project)),
+        }
     }
 }
 
@@ -44,8 +52,12 @@ impl Findings<'_> {
 impl Serialize for Document<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
-        self.head.iter().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
-        self.findings.iter().try_for_each(|findings| map.serialize_entry("findings", findings))?;
+        self.head
+            .iter()
+            .try_for_each(|(key, value)| map.serialize_entry(key, value))?;
+        self.findings
+            .iter()
+            .try_for_each(|findings| map.serialize_entry("findings", findings))?;
         map.end()
     }
 }
@@ -60,8 +72,11 @@ fn status(failure: Option<&Failure>) -> Object {
     let Some(failure) = failure else {
         return object([("status", "success".into())]);
     };
-    let common =
-        [("status", "error".into()), ("error", failure.code.into()), ("message", failure.message.as_str().into())];
+    let common = [
+        ("status", "error".into()),
+        ("error", failure.code.into()),
+        ("message", failure.message.as_str().into()),
+    ];
     object(common.into_iter().chain(failure.keys.iter().cloned()))
 }
 

@@ -27,14 +27,25 @@ fn report_blocks(report: &Report, project: &Project, verbose: bool) -> Vec<Strin
         None => preformatted("text", page.opening.iter().map(Line::text)),
     }];
     blocks.push(findings(&report.findings, project, verbose));
-    blocks.push(preformatted("diff", page.diff.iter().flat_map(|diff| diff.lines()).map(str::to_owned)));
+    blocks.push(preformatted(
+        "diff",
+        page.diff.iter().flat_map(|diff| diff.lines()).map(str::to_owned),
+    ));
     if report.ignored > 0 {
-        blocks.push(format!("{} ignored by the configuration\n", counted(report.ignored, "finding")));
+        blocks.push(format!(
+            "{} ignored by the configuration\n",
+            counted(report.ignored, "finding")
+        ));
     }
     if page.closing.is_empty() && page.opening.is_empty() {
         blocks.push(format!("{}\n", tally(&report.findings)));
     }
-    for line in page.closing.iter().map(Line::text).filter(|line| !line.trim().is_empty()) {
+    for line in page
+        .closing
+        .iter()
+        .map(Line::text)
+        .filter(|line| !line.trim().is_empty())
+    {
         blocks.push(paragraph(&line));
     }
     blocks.extend(report.refusal.as_ref().map(failure));
@@ -60,14 +71,23 @@ fn findings(findings: &[Finding], project: &Project, verbose: bool) -> String {
     let mut text = header(&["Level", "Rule", "Where", "Finding", "Fix"]);
     for (shown, finding) in worst_first(findings).into_iter().enumerate() {
         if !verbose && text.len() > MOST_FINDINGS_BYTES {
-            return format!("{text}\nAnd {} more; `--verbose` shows them all.\n", findings.len() - shown);
+            return format!(
+                "{text}\nAnd {} more; `--verbose` shows them all.\n",
+                findings.len() - shown
+            );
         }
         let mut message = inline(&finding.message);
         for (location, label) in &finding.related {
             message += &format!("<br>{}: {}", code(&location.shown(project)), inline(label));
         }
         let place = code(&finding.location.shown(project));
-        text += &row([finding.severity.to_string(), code(finding.rule.id), place, message, inline(&finding.advice)]);
+        text += &row([
+            finding.severity.to_string(),
+            code(finding.rule.id),
+            place,
+            message,
+            inline(&finding.advice),
+        ]);
     }
     text
 }
@@ -85,13 +105,21 @@ fn preformatted(language: &str, lines: impl Iterator<Item = String>) -> String {
     let text: String = lines.map(|line| safe::line_start(&line) + "\n").collect();
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
-    if text.trim().is_empty() { String::new() } else { format!("{fence}{language}\n{text}{fence}\n") }
+    if text.trim().is_empty() {
+        String::new()
+    } else {
+        format!("{fence}{language}\n{text}{fence}\n")
+    }
 }
 
 fn paragraph(line: &str) -> String {
     let text = inline(line.trim());
     // At the start of a line these would begin a list, a heading's underline or a workflow command.
-    if text.starts_with(['-', '+', '=', ':']) { format!("\\{text}\n") } else { text + "\n" }
+    if text.starts_with(['-', '+', '=', ':']) {
+        format!("\\{text}\n")
+    } else {
+        text + "\n"
+    }
 }
 
 /// A sentence of ours, in which backticks quote names and commands. Nothing else in it is markup.
@@ -104,7 +132,11 @@ fn inline(text: &str) -> String {
     }
     let mut markdown = String::new();
     for (index, part) in parts.into_iter().enumerate() {
-        markdown += &if index.is_multiple_of(2) { escaped(part) } else { code(part) };
+        markdown += &if index.is_multiple_of(2) {
+            escaped(part)
+        } else {
+            code(part)
+        };
     }
     markdown
 }
@@ -112,7 +144,11 @@ fn inline(text: &str) -> String {
 /// A code span, unless the text holds what would end the span or its table cell.
 fn code(text: &str) -> String {
     let text = safe::inline(text);
-    if text.contains(['`', '|']) { escaped(&text) } else { format!("`{text}`") }
+    if text.contains(['`', '|']) {
+        escaped(&text)
+    } else {
+        format!("`{text}`")
+    }
 }
 
 fn escaped(text: &str) -> String {

@@ -47,9 +47,9 @@ impl Output<'_> {
     pub fn print(&self, outcome: &Result<Report, Failure>) -> io::Result<()> {
         let plain = |text: String| io::stdout().lock().write_all(text.as_bytes());
         match (self.format, outcome) {
-            (Format::Text, Ok(report)) => {
-                anstream::stdout().lock().write_all(text::report(report, self.project, self.verbose).as_bytes())
-            }
+            (Format::Text, Ok(report)) => anstream::stdout()
+                .lock()
+                .write_all(text::report(report, self.project, self.verbose).as_bytes()),
             (Format::AgentHook, Ok(report)) => plain(agent_hook::reply(report, self.project)?),
             (Format::Text | Format::AgentHook, Err(failure)) => {
                 anstream::stderr().lock().write_all(text::failure(failure).as_bytes())
@@ -77,5 +77,10 @@ pub fn notice(message: &str) {
 /// Prints a change and a yes-or-no question on stderr.
 pub fn prompt(preview: &[Line], diff: &str, question: &str) {
     let question = text::styled(&Line::new(Tone::Strong, question).then(Tone::Plain, " [y/N] "));
-    let _ = write!(anstream::stderr(), "{}{}\n{question}", text::lines(preview), diff::coloured(diff));
+    let _ = write!(
+        anstream::stderr(),
+        "{}{}\n{question}",
+        text::lines(preview),
+        diff::coloured(diff)
+    );
 }

@@ -24,7 +24,11 @@ pub fn inline(text: &str) -> String {
 /// As [`inline`], for text that starts a line, where `::` would start a workflow command.
 pub fn line_start(text: &str) -> String {
     let safe = inline(text);
-    if safe.trim_start().starts_with("::") { safe.replacen("::", "\\::", 1) } else { safe }
+    if safe.trim_start().starts_with("::") {
+        safe.replacen("::", "\\::", 1)
+    } else {
+        safe
+    }
 }
 
 /// Appends `\uXXXX`, which JSON and TOON both read. Every hazard fits four digits.

@@ -27,7 +27,10 @@ pub fn log(outcome: &Result<Report, Failure>, project: &Project, rules: &[&'stat
         let message = format!("only the worst {MAX_RESULTS} of {} findings are listed", findings.len());
         notification("warning", "results_cut", &message)
     });
-    let notes = outcome.iter().flat_map(|report| &report.notes).map(|note| notification("note", "note", note));
+    let notes = outcome
+        .iter()
+        .flat_map(|report| &report.notes)
+        .map(|note| notification("note", "note", note));
     let mut log = json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [{
         "tool": {"driver": {
             "name": env!("CARGO_PKG_NAME"),
@@ -53,7 +56,10 @@ fn notification(level: &str, id: &str, text: &str) -> Value {
 
 fn results(findings: &[Finding], project: &Project, rules: &[&'static Rule]) -> Value {
     let mut occurrences: HashMap<Identity, usize> = HashMap::new();
-    let mut anchors = Anchors { project, found: HashMap::new() };
+    let mut anchors = Anchors {
+        project,
+        found: HashMap::new(),
+    };
     let results = worst_first(findings).into_iter().take(MAX_RESULTS).map(|finding| {
         let identity = Identity::of(finding, project);
         let occurrence = occurrences.entry(identity.clone()).or_default();
@@ -83,8 +89,11 @@ fn result(finding: &Finding, fingerprint: &str, anchors: &mut Anchors, rules: &[
         related
     });
     let related: Value = related.collect();
-    let mut properties: Map<_, _> =
-        finding.keys.iter().map(|(key, value)| ((*key).to_owned(), value.clone())).collect();
+    let mut properties: Map<_, _> = finding
+        .keys
+        .iter()
+        .map(|(key, value)| ((*key).to_owned(), value.clone()))
+        .collect();
     properties.insert("path".into(), anchors.project.relative(&finding.location.path).into());
     json!({
         "ruleId": finding.rule.id,
@@ -109,7 +118,10 @@ fn message(text: &str) -> Value {
 
 fn physical(location: &Location, anchors: &mut Anchors) -> Value {
     let line = location.line.unwrap_or(1);
-    let columns = location.excerpt.as_ref().map_or(1..2, |excerpt| excerpt.columns.clone());
+    let columns = location
+        .excerpt
+        .as_ref()
+        .map_or(1..2, |excerpt| excerpt.columns.clone());
     json!({
         "artifactLocation": {"uri": uri(&anchors.of(&location.path))},
         "region": {
@@ -131,18 +143,32 @@ impl Anchors<'_> {
     fn of(&mut self, path: &Path) -> String {
         let root = self.project.root();
         let mut places = path.ancestors().take_while(|place| place.starts_with(root));
-        let anchor =
-            places.find_map(|place| self.found.entry(place.to_owned()).or_insert_with(|| file_at(place)).clone());
-        self.project.relative(anchor.as_deref().filter(|anchor| anchor.starts_with(root)).unwrap_or(path))
+        let anchor = places.find_map(|place| {
+            self.found
+                .entry(place.to_owned())
+                .or_insert_with(|| file_at(place))
+                .clone()
+        });
+        self.project.relative(
+            anchor
+                .as_deref()
+                .filter(|anchor| anchor.starts_with(root))
+                .unwrap_or(path),
+        )
     }
 }
 
 /// `place` itself if it is a file, or else the first file near its top; with links resolved.
 fn file_at(place: &Path) -> Option<PathBuf> {
     let files_first = |entry: &DirEntry| (entry.file_type().is_dir(), entry.file_name().to_owned());
-    let entries = WalkDir::new(dunce::canonicalize(place).ok()?).max_depth(3).sort_by_key(files_first).into_iter();
+    let entries = WalkDir::new(dunce::canonicalize(place).ok()?)
+        .max_depth(3)
+        .sort_by_key(files_first)
+        .into_iter();
     let mut entries = entries.filter_entry(|entry| entry.file_name() != ".git").flatten();
-    entries.find(|entry| entry.file_type().is_file()).map(DirEntry::into_path)
+    entries
+        .find(|entry| entry.file_type().is_file())
+        .map(DirEntry::into_path)
 }
 
 fn uri(path: &str) -> String {

@@ -59,16 +59,26 @@ pub fn failure(failure: &Failure) -> String {
 }
 
 pub fn lines(lines: &[Line]) -> String {
-    lines.iter().flat_map(wrapped_line).map(|line| styled(&line) + "\n").collect()
+    lines
+        .iter()
+        .flat_map(wrapped_line)
+        .map(|line| styled(&line) + "\n")
+        .collect()
 }
 
 fn wrapped_line(line: &Line) -> Vec<Line> {
-    let Some(columns) = *COLUMNS else { return vec![line.clone()] };
+    let Some(columns) = *COLUMNS else {
+        return vec![line.clone()];
+    };
     let whole = line.text();
     let indent = (whole.len() - whole.trim_start_matches(' ').len() + HANGING).min(columns / 2);
     let mut lines = Vec::new();
     for piece in width::wrapped(&whole, columns, columns - indent) {
-        let mut part = if lines.is_empty() { Line::default() } else { Line::plain(" ".repeat(indent)) };
+        let mut part = if lines.is_empty() {
+            Line::default()
+        } else {
+            Line::plain(" ".repeat(indent))
+        };
         let mut start = 0;
         for (tone, text) in &line.0 {
             let shared = piece.start.max(start)..piece.end.min(start + text.len());
@@ -87,15 +97,21 @@ fn wrapped_text(text: &str, taken: usize) -> String {
     let text = safe::inline(text);
     let Some(columns) = *COLUMNS else { return text };
     let room = columns.saturating_sub(taken).max(columns / 3);
-    let pieces: Vec<String> =
-        width::wrapped(&text, room, room).into_iter().map(|piece| safe::line_start(&text[piece])).collect();
+    let pieces: Vec<String> = width::wrapped(&text, room, room)
+        .into_iter()
+        .map(|piece| safe::line_start(&text[piece]))
+        .collect();
     pieces.join("\n")
 }
 
 pub fn styled(line: &Line) -> String {
     let mut at_start = true;
     let spans = line.0.iter().map(|(tone, text)| {
-        let safe = if at_start { safe::line_start(text) } else { safe::inline(text) };
+        let safe = if at_start {
+            safe::line_start(text)
+        } else {
+            safe::inline(text)
+        };
         at_start &= text.trim().is_empty();
         paint(style(*tone), &safe)
     });
@@ -139,7 +155,10 @@ fn listing(
             paragraphs.push(show(finding, project));
         }
         if !verbose && *seen == SHOWN_PER_RULE && totals[id] > SHOWN_PER_RULE {
-            let folded = format!("... and {} more of {id}; --verbose shows them all", totals[id] - SHOWN_PER_RULE);
+            let folded = format!(
+                "... and {} more of {id}; --verbose shows them all",
+                totals[id] - SHOWN_PER_RULE
+            );
             paragraphs.push(lines(&[Line::new(Tone::Faint, folded)]));
         }
     }
@@ -147,9 +166,14 @@ fn listing(
 }
 
 fn one_line(finding: &Finding, project: &Project) -> String {
-    let title = Line::new(Tone::Of(finding.severity), format!("{}[{}]", finding.severity.as_str(), finding.rule.id));
+    let title = Line::new(
+        Tone::Of(finding.severity),
+        format!("{}[{}]", finding.severity.as_str(), finding.rule.id),
+    );
     let place = format!(" ({})", finding.location.shown(project));
-    lines(&[title.then(Tone::Plain, format!(": {}", finding.message)).then(Tone::Faint, place)])
+    lines(&[title
+        .then(Tone::Plain, format!(": {}", finding.message))
+        .then(Tone::Faint, place)])
 }
 
 fn diagnostic(finding: &Finding, project: &Project) -> String {
@@ -165,17 +189,32 @@ fn diagnostic(finding: &Finding, project: &Project) -> String {
     let lead = format!("{}[{}]: ", finding.severity, finding.rule.id).len();
     let title = wrapped_text(&finding.message, lead);
     let group = Group::with_title(level.primary_title(&title).id(finding.rule.id))
-        .elements(place(&finding.location, finding.label.as_deref(), AnnotationKind::Primary, project))
+        .elements(place(
+            &finding.location,
+            finding.label.as_deref(),
+            AnnotationKind::Primary,
+            project,
+        ))
         .elements(related)
         .elements(whole_list(finding))
-        .element(Level::HELP.with_name("fix").message(wrapped_text(&finding.advice, GUTTER)));
-    let rendered = Renderer::styled().term_width(COLUMNS.unwrap_or(DEFAULT_TERM_WIDTH)).render(&[group]);
+        .element(
+            Level::HELP
+                .with_name("fix")
+                .message(wrapped_text(&finding.advice, GUTTER)),
+        );
+    let rendered = Renderer::styled()
+        .term_width(COLUMNS.unwrap_or(DEFAULT_TERM_WIDTH))
+        .render(&[group]);
     // With no source line there is no gutter, and the rest would start at the margin.
     let has_gutter =
         finding.location.excerpt.is_some() || finding.related.iter().any(|(place, _)| place.excerpt.is_some());
     let mut text = String::new();
     for (index, line) in rendered.lines().enumerate() {
-        let indent = if has_gutter || index < title.lines().count() { "" } else { " " };
+        let indent = if has_gutter || index < title.lines().count() {
+            ""
+        } else {
+            " "
+        };
         text += &format!("{indent}{line}\n");
     }
     text
@@ -184,7 +223,11 @@ fn diagnostic(finding: &Finding, project: &Project) -> String {
 /// The advice for a list is about each of its members, and the message names only the first few.
 fn whole_list(finding: &Finding) -> Option<Element<'static>> {
     let (plural, names) = finding.long_list().filter(|(_, names)| names.len() <= LONGEST_LIST)?;
-    Some(Level::NOTE.message(wrapped_text(&format!("the {plural} are {}", names.join(", ")), GUTTER)).into())
+    Some(
+        Level::NOTE
+            .message(wrapped_text(&format!("the {plural} are {}", names.join(", ")), GUTTER))
+            .into(),
+    )
 }
 
 fn place(location: &Location, label: Option<&str>, kind: AnnotationKind, project: &Project) -> Vec<Element<'static>> {
@@ -193,12 +236,18 @@ fn place(location: &Location, label: Option<&str>, kind: AnnotationKind, project
         let path = safe::inline(&location.shown(project));
         return match (kind, label) {
             (AnnotationKind::Primary, _) | (_, None) => vec![Origin::path(path).into()],
-            (_, Some(label)) => vec![Level::NOTE.message(wrapped_text(&format!("{label}: {path}"), GUTTER)).into()],
+            (_, Some(label)) => vec![
+                Level::NOTE
+                    .message(wrapped_text(&format!("{label}: {path}"), GUTTER))
+                    .into(),
+            ],
         };
     };
     let path = safe::inline(&project.relative(&location.path));
-    let (start, end) =
-        (safe::inline(&excerpt.text[..excerpt.marked.start]), safe::inline(&excerpt.text[..excerpt.marked.end]));
+    let (start, end) = (
+        safe::inline(&excerpt.text[..excerpt.marked.start]),
+        safe::inline(&excerpt.text[..excerpt.marked.end]),
+    );
     // A label stands after its mark, and cannot be broken there.
     let room = COLUMNS.map(|columns| columns.saturating_sub(GUTTER / 2 + width::of(&end)));
     let (label, note) = match label {
@@ -206,8 +255,13 @@ fn place(location: &Location, label: Option<&str>, kind: AnnotationKind, project
         label => (label, None),
     };
     let marked = kind.span(start.len()..end.len()).label(label);
-    let mut elements =
-        vec![Snippet::source(safe::inline(&excerpt.text)).line_start(line).path(path).annotation(marked).into()];
+    let mut elements = vec![
+        Snippet::source(safe::inline(&excerpt.text))
+            .line_start(line)
+            .path(path)
+            .annotation(marked)
+            .into(),
+    ];
     elements.extend(note.map(|note| Level::NOTE.message(wrapped_text(&note, GUTTER)).into()));
     elements
 }

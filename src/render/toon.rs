@@ -17,7 +17,12 @@ const INDENT: &str = "  ";
 
 pub fn encode(outcome: &Result<Report, Failure>, project: &Project) -> String {
     let mut out = String::new();
-    if let Ok(Report { toon_layout: Some(layout), ignored, .. }) = outcome {
+    if let Ok(Report {
+        toon_layout: Some(layout),
+        ignored,
+        ..
+    }) = outcome
+    {
         object(&mut out, layout, "");
         if *ignored > 0 {
             let _ = writeln!(out, "ignored: {ignored}");
@@ -62,7 +67,11 @@ fn array(out: &mut String, items: impl ExactSizeIterator<Item = impl Borrow<Valu
             }
         }
     }
-    let header = if columns.is_empty() { String::new() } else { format!("{{{}}}", columns.join(",")) };
+    let header = if columns.is_empty() {
+        String::new()
+    } else {
+        format!("{{{}}}", columns.join(","))
+    };
     let _ = writeln!(out, "[{}]{header}:", items.len());
     for item in items {
         let item = item.borrow();
@@ -98,9 +107,12 @@ fn joined(value: &Value) -> String {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
         Value::Array(items) => items.iter().map(joined).collect::<Vec<_>>().join("; "),
-        Value::Object(fields) => {
-            fields.values().filter(|value| !value.is_null()).map(joined).collect::<Vec<_>>().join(": ")
-        }
+        Value::Object(fields) => fields
+            .values()
+            .filter(|value| !value.is_null())
+            .map(joined)
+            .collect::<Vec<_>>()
+            .join(": "),
         Value::Bool(_) | Value::Number(_) => value.to_string(),
     }
 }
@@ -144,6 +156,10 @@ fn needs_quotes(text: &str) -> bool {
 
 /// Python, which plan-marshall's reader is written in, reads the digits of any script.
 fn is_number_like(text: &str) -> bool {
-    let folded: String = text.trim_end_matches('%').chars().map(|c| if c.is_numeric() { '0' } else { c }).collect();
+    let folded: String = text
+        .trim_end_matches('%')
+        .chars()
+        .map(|c| if c.is_numeric() { '0' } else { c })
+        .collect();
     folded.contains('0') && folded.parse::<f64>().is_ok()
 }

@@ -42,8 +42,14 @@ pub fn padded(text: &str, columns: usize, cut: Cut) -> String {
             Cut::Middle => fitting(text.chars().rev(), room / 2),
         };
         let tail: String = tail.into_iter().rev().collect();
-        let head: String = fitting(text.chars(), room.saturating_sub(tail.width())).into_iter().collect();
-        text = if columns == 0 { String::new() } else { format!("{}…{tail}", head.trim_end()) };
+        let head: String = fitting(text.chars(), room.saturating_sub(tail.width()))
+            .into_iter()
+            .collect();
+        text = if columns == 0 {
+            String::new()
+        } else {
+            format!("{}…{tail}", head.trim_end())
+        };
     }
     let padding = " ".repeat(columns.saturating_sub(text.width()));
     text + &padding

@@ -45,7 +45,12 @@ pub struct Call {
 
 impl From<OwnCommand> for Call {
     fn from(command: OwnCommand) -> Self {
-        Self { command, directory: None, path: None, says_yes: false }
+        Self {
+            command,
+            directory: None,
+            path: None,
+            says_yes: false,
+        }
     }
 }
 

@@ -44,14 +44,30 @@ impl Finding {
     pub fn unreadable(path: &Path, cause: &impl Display) -> Self {
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
         let advice = "make it readable, then run the command again";
-        Self::new(&FILE_UNREADABLE, Location::path(path), format!("cannot read {name}: {cause}"), advice).unchecked()
+        Self::new(
+            &FILE_UNREADABLE,
+            Location::path(path),
+            format!("cannot read {name}: {cause}"),
+            advice,
+        )
+        .unchecked()
     }
 
     /// `location` is the line that opens the conflict.
     pub fn merge_conflict(location: Location) -> Self {
-        let name = location.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = location
+            .path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         let advice = "keep the side that is true, and take out the marker lines";
-        Self::new(&MERGE_CONFLICT_MARKER, location, format!("{name} has an unresolved merge conflict"), advice)
-            .with("file", name)
+        Self::new(
+            &MERGE_CONFLICT_MARKER,
+            location,
+            format!("{name} has an unresolved merge conflict"),
+            advice,
+        )
+        .with("file", name)
     }
 }

@@ -23,7 +23,12 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), keys: Vec::new(), exit_code: COULD_NOT_RUN }
+        Self {
+            code,
+            message: message.into(),
+            keys: Vec::new(),
+            exit_code: COULD_NOT_RUN,
+        }
     }
 
     pub fn with(mut self, key: &'static str, value: impl Into<Value>) -> Self {
@@ -47,7 +52,10 @@ impl Failure {
             Refusal::TooLarge | Refusal::OverlappingEdits | Refusal::Unloadable => "verify_failed",
             Refusal::Io(_) => "io_error",
         };
-        Self::new(code, format!("cannot repair {}: {}", project.relative(&error.path), error.cause))
+        Self::new(
+            code,
+            format!("cannot repair {}: {}", project.relative(&error.path), error.cause),
+        )
     }
 }
 

@@ -74,7 +74,10 @@ impl Finding {
     }
 
     pub fn label(self, label: impl Into<String>) -> Self {
-        Self { label: Some(label.into()), ..self }
+        Self {
+            label: Some(label.into()),
+            ..self
+        }
     }
 
     pub fn related(mut self, location: Location, label: impl Into<String>) -> Self {
@@ -88,14 +91,23 @@ impl Finding {
         if edits.is_empty() {
             return self;
         }
-        let patch = Some(Box::new(Patch { source: Arc::clone(source), edits }));
+        let patch = Some(Box::new(Patch {
+            source: Arc::clone(source),
+            edits,
+        }));
         Self { patch, ..self }.repaired_in(source.path(), command)
     }
 
     /// Says that `command` does what the advice asks, by writing `file`.
     pub fn repaired_in(self, file: &Path, command: OwnCommand) -> Self {
         let advice = format!("{}; `{command}` does this", self.advice);
-        Self { advice, repaired_file: Some(file.to_owned()), ..self }.names_command(command).with("fixable", true)
+        Self {
+            advice,
+            repaired_file: Some(file.to_owned()),
+            ..self
+        }
+        .names_command(command)
+        .with("fixable", true)
     }
 
     /// Undoes [`Self::repaired_in`], and leaves the advice for a person to follow.
@@ -114,7 +126,10 @@ impl Finding {
     }
 
     pub fn names_command(self, command: OwnCommand) -> Self {
-        Self { command: Some(command.into()), ..self }
+        Self {
+            command: Some(command.into()),
+            ..self
+        }
     }
 
     /// Changes the command that the advice names, in the advice too.
@@ -124,7 +139,8 @@ impl Finding {
         // The last mention is ours. An earlier one may be among the user's quoted words.
         if let Some(start) = self.advice.rfind(&old) {
             change(call);
-            self.advice.replace_range(start..start + old.len(), &format!("`{call}`"));
+            self.advice
+                .replace_range(start..start + old.len(), &format!("`{call}`"));
         }
     }
 
@@ -133,11 +149,17 @@ impl Finding {
     }
 
     pub fn unchecked(self) -> Self {
-        Self { is_unchecked: true, ..self }
+        Self {
+            is_unchecked: true,
+            ..self
+        }
     }
 
     pub fn of_size(self, size: usize) -> Self {
-        Self { size: Some(size), ..self }
+        Self {
+            size: Some(size),
+            ..self
+        }
     }
 
     /// Adds a key, or replaces its value.

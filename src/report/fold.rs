@@ -35,8 +35,12 @@ pub fn fold(findings: Vec<Finding>) -> Vec<Finding> {
 /// How many findings [`fold`] would make of these. A list is a sign if its first member is.
 pub fn folded_count(findings: &[Finding]) -> usize {
     let (mut lists, mut signs) = (HashSet::new(), HashSet::new());
-    let firsts = findings.iter().filter(|finding| list_key(finding).is_none_or(|key| lists.insert(key)));
-    firsts.filter(|finding| sign_key(finding).is_none_or(|key| signs.insert(key))).count()
+    let firsts = findings
+        .iter()
+        .filter(|finding| list_key(finding).is_none_or(|key| lists.insert(key)));
+    firsts
+        .filter(|finding| sign_key(finding).is_none_or(|key| signs.insert(key)))
+        .count()
 }
 
 fn list_key(finding: &Finding) -> Option<(&'static str, &'static str, PathBuf)> {
@@ -64,7 +68,18 @@ pub(super) fn grouped<K: Hash + Eq>(findings: Vec<Finding>, key: fn(&Finding) ->
 
 fn join_members(mut members: Vec<Finding>) -> Finding {
     let list = match members.as_slice() {
-        [Finding { folding: Folding { member_of: Some((list, _)), .. }, .. }, _, ..] => *list,
+        [
+            Finding {
+                folding:
+                    Folding {
+                        member_of: Some((list, _)),
+                        ..
+                    },
+                ..
+            },
+            _,
+            ..,
+        ] => *list,
         _ => return members.swap_remove(0),
     };
     let names: Vec<String> = members.iter().map(|member| name_in(list, member)).collect();
@@ -75,11 +90,21 @@ fn join_members(mut members: Vec<Finding>) -> Finding {
         advice += &format!("; `{command}` does this");
         if fixable.len() < members.len() {
             let names: Vec<String> = fixable.iter().map(|member| name_in(list, member)).collect();
-            advice += &format!(" for {} {}", if names.len() == 1 { list.key } else { list.plural }, listed(&names));
+            advice += &format!(
+                " for {} {}",
+                if names.len() == 1 { list.key } else { list.plural },
+                listed(&names)
+            );
         }
     }
 
-    let mut joined = Finding { message, advice, command, ..members[0].clone() }.with(list.plural, names);
+    let mut joined = Finding {
+        message,
+        advice,
+        command,
+        ..members[0].clone()
+    }
+    .with(list.plural, names);
     if fixable.len() < members.len() {
         joined.keys.retain(|(key, _)| *key != "fixable");
     }
@@ -95,14 +120,25 @@ fn join_members(mut members: Vec<Finding>) -> Finding {
 }
 
 fn name_in(list: &List, member: &Finding) -> String {
-    member.key(list.key).and_then(Value::as_str).unwrap_or_default().to_owned()
+    member
+        .key(list.key)
+        .and_then(Value::as_str)
+        .unwrap_or_default()
+        .to_owned()
 }
 
 fn keep_worst(mut signs: Vec<Finding>) -> Finding {
-    signs.sort_by_key(|sign| (Reverse(sign.severity), sign.folding.sign_of.as_ref().map(|(_, rank)| *rank)));
+    signs.sort_by_key(|sign| {
+        (
+            Reverse(sign.severity),
+            sign.folding.sign_of.as_ref().map(|(_, rank)| *rank),
+        )
+    });
     let mut worst = signs.remove(0);
     for other in signs {
-        worst.related.push((other.location, format!("also {}: {}", other.rule.id, other.message)));
+        worst
+            .related
+            .push((other.location, format!("also {}: {}", other.rule.id, other.message)));
     }
     worst
 }

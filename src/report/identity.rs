@@ -18,16 +18,28 @@ pub struct Identity {
 
 impl Identity {
     pub fn of(finding: &Finding, project: &Project) -> Self {
-        let keys = finding.rule.naming_keys.iter().filter_map(|&key| match finding.key(key)? {
-            Value::Null => None,
-            value => Some((key.to_owned(), spelled(value))),
-        });
-        Self { path: project.relative(&finding.location.path), rule: finding.rule.id.to_owned(), keys: keys.collect() }
+        let keys = finding
+            .rule
+            .naming_keys
+            .iter()
+            .filter_map(|&key| match finding.key(key)? {
+                Value::Null => None,
+                value => Some((key.to_owned(), spelled(value))),
+            });
+        Self {
+            path: project.relative(&finding.location.path),
+            rule: finding.rule.id.to_owned(),
+            keys: keys.collect(),
+        }
     }
 
     /// Of a finding that lists files of one directory, the identity that stays however many there are.
     pub fn of_file_list(finding: &Finding, project: &Project) -> Option<Self> {
-        let key = finding.rule.naming_keys.last().filter(|_| finding.location.line.is_none())?;
+        let key = finding
+            .rule
+            .naming_keys
+            .last()
+            .filter(|_| finding.location.line.is_none())?;
         finding.key(&format!("{key}s"))?;
         let mut list = Self::of_members(finding, project).pop()?;
         list.keys.remove(*key);
@@ -39,7 +51,12 @@ impl Identity {
     pub fn of_members(finding: &Finding, project: &Project) -> Vec<Self> {
         let mut whole = Self::of(finding, project);
         let listed = |key: &&'static str| Some((*key, finding.key(&format!("{key}s"))?.as_array()?));
-        let Some((key, members)) = finding.rule.naming_keys.last().and_then(listed).filter(|(_, all)| !all.is_empty())
+        let Some((key, members)) = finding
+            .rule
+            .naming_keys
+            .last()
+            .and_then(listed)
+            .filter(|(_, all)| !all.is_empty())
         else {
             return vec![whole];
         };
@@ -72,7 +89,11 @@ pub struct Extent {
 
 impl Extent {
     pub fn of(finding: &Finding) -> Self {
-        Self { count: 1, size: finding.size, severity: Some(finding.severity) }
+        Self {
+            count: 1,
+            size: finding.size,
+            severity: Some(finding.severity),
+        }
     }
 
     fn covers(&self, finding: &Finding) -> bool {
@@ -115,7 +136,9 @@ impl Known {
         if self.0.is_empty() {
             return Vec::new();
         }
-        findings.extract_if(.., |finding| !finding.is_unchecked && self.spend(finding, project)).collect()
+        findings
+            .extract_if(.., |finding| !finding.is_unchecked && self.spend(finding, project))
+            .collect()
     }
 
     /// Uses up the entries of these findings, and leaves the findings where they are.
@@ -133,7 +156,10 @@ impl Known {
         if self.0.is_empty() {
             return;
         }
-        for identity in findings.iter().flat_map(|finding| Identity::of_members(finding, project)) {
+        for identity in findings
+            .iter()
+            .flat_map(|finding| Identity::of_members(finding, project))
+        {
             self.0.remove(&identity);
         }
     }
@@ -141,7 +167,10 @@ impl Known {
     /// Counts off all of the finding's identities, or none.
     fn spend(&mut self, finding: &Finding, project: &Project) -> bool {
         let identities = Identity::of_members(finding, project);
-        if !identities.iter().all(|identity| self.0.get(identity).is_some_and(|left| left.covers(finding))) {
+        if !identities
+            .iter()
+            .all(|identity| self.0.get(identity).is_some_and(|left| left.covers(finding)))
+        {
             return false;
         }
         for identity in &identities {

@@ -31,7 +31,11 @@ pub struct Excerpt {
 
 impl Location {
     pub fn path(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), line: None, excerpt: None }
+        Self {
+            path: path.into(),
+            line: None,
+            excerpt: None,
+        }
     }
 
     /// `path:line` as reports show it, or the path alone.
@@ -46,7 +50,10 @@ impl Location {
     /// A whole line of a source.
     pub fn line(source: &Source, number: usize) -> Self {
         let Some(line) = source.line(number) else {
-            return Self { line: Some(number.max(1)), ..Self::path(source.path()) };
+            return Self {
+                line: Some(number.max(1)),
+                ..Self::path(source.path())
+            };
         };
         let indent = line.text.len() - line.text.trim_start().len();
         Self::in_line(source.path(), number, line.text, indent..line.text.trim_end().len())
@@ -63,20 +70,36 @@ impl Location {
 
     /// A byte range of the line `text`, for a file that is not held as a [`Source`].
     pub fn in_line(path: impl Into<PathBuf>, number: usize, text: &str, marked: Range<usize>) -> Self {
-        Self { path: path.into(), line: Some(number), excerpt: Some(Excerpt::clip(text, marked)) }
+        Self {
+            path: path.into(),
+            line: Some(number),
+            excerpt: Some(Excerpt::clip(text, marked)),
+        }
     }
 }
 
 impl Excerpt {
     fn clip(line: &str, marked: Range<usize>) -> Self {
-        let boundary = |at: usize| (0..=at.min(line.len())).rfind(|&at| line.is_char_boundary(at)).unwrap_or(0);
+        let boundary = |at: usize| {
+            (0..=at.min(line.len()))
+                .rfind(|&at| line.is_char_boundary(at))
+                .unwrap_or(0)
+        };
         let start = boundary(marked.start);
-        let from = if line.len() > EXCERPT_BYTES { boundary(start.saturating_sub(CONTEXT_BYTES)) } else { 0 };
+        let from = if line.len() > EXCERPT_BYTES {
+            boundary(start.saturating_sub(CONTEXT_BYTES))
+        } else {
+            0
+        };
         let to = boundary(start + EXCERPT_BYTES);
         let end = boundary(marked.end).clamp(start, to);
         let (lead, tail) = (if from > 0 { "…" } else { "" }, if to < line.len() { "…" } else { "" });
         let shift = |at: usize| at - from + lead.len();
-        let column = 1 + if start > EXACT_COLUMN_BYTES { start } else { line[..start].encode_utf16().count() };
+        let column = 1 + if start > EXACT_COLUMN_BYTES {
+            start
+        } else {
+            line[..start].encode_utf16().count()
+        };
         Self {
             text: format!("{lead}{}{tail}", &line[from..to]),
             marked: shift(start)..shift(end),

@@ -53,6 +53,10 @@ impl Report {
     }
 
     pub fn exit_code(&self) -> u8 {
-        if self.could_not_finish { COULD_NOT_RUN } else { u8::from(self.failed || self.refusal.is_some()) }
+        if self.could_not_finish {
+            COULD_NOT_RUN
+        } else {
+            u8::from(self.failed || self.refusal.is_some())
+        }
     }
 }

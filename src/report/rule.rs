@@ -81,9 +81,16 @@ impl Rule {
         rules.iter().copied().find(|rule| rule.id == id).ok_or_else(|| {
             let typed: String = id.chars().take(80).collect();
             let folded = typed.to_lowercase().replace(['-', ' '], "_");
-            let scored = rules.iter().map(|rule| (strsim::jaro_winkler(&folded, rule.id), rule.id));
-            let best = scored.filter(|(score, _)| *score >= CLOSE_ENOUGH).max_by(|a, b| a.0.total_cmp(&b.0));
-            UnknownRule { typed, meant: best.map(|(_, id)| id) }
+            let scored = rules
+                .iter()
+                .map(|rule| (strsim::jaro_winkler(&folded, rule.id), rule.id));
+            let best = scored
+                .filter(|(score, _)| *score >= CLOSE_ENOUGH)
+                .max_by(|a, b| a.0.total_cmp(&b.0));
+            UnknownRule {
+                typed,
+                meant: best.map(|(_, id)| id),
+            }
         })
     }
 }

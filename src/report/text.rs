@@ -99,15 +99,20 @@ pub fn agree<'a>(count: usize, one: &'a str, several: &'a str) -> &'a str {
 /// `2 errors, 1 warning, 3 info`, or `no findings`.
 pub fn tally<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
     let findings: Vec<&Finding> = findings.into_iter().collect();
-    let parts =
-        [Severity::Error, Severity::Warning, Severity::Info].into_iter().filter_map(|severity| {
-            match findings.iter().filter(|finding| finding.severity == severity).count() {
+    let parts = [Severity::Error, Severity::Warning, Severity::Info]
+        .into_iter()
+        .filter_map(
+            |severity| match findings.iter().filter(|finding| finding.severity == severity).count() {
                 0 => None,
                 count if severity == Severity::Info => Some(format!("{count} info")),
                 count => Some(counted(count, severity.as_str())),
-            }
-        });
-    if findings.is_empty() { "no findings".to_owned() } else { parts.collect::<Vec<_>>().join(", ") }
+            },
+        );
+    if findings.is_empty() {
+        "no findings".to_owned()
+    } else {
+        parts.collect::<Vec<_>>().join(", ")
+    }
 }
 
 /// A user's text, cut to a length that suits a message.

@@ -54,7 +54,9 @@ impl Agent {
     }
 
     pub fn has_folder(self, project: &Project) -> bool {
-        self.settings_path(project).parent().is_some_and(|folder| folder.is_dir())
+        self.settings_path(project)
+            .parent()
+            .is_some_and(|folder| folder.is_dir())
     }
 
     /// What the user must still do before the agent runs the hook.
@@ -86,9 +88,11 @@ impl Agent {
                 let text = self.with_hooks(source.text(), source.newline()).map_err(refuse)?;
                 Rewrite::replace(project.root(), &source, &text).map_err(|error| Failure::of_repair(&error, project))
             }
-            Err(ReadError::NotFound) => {
-                Ok(Rewrite::create(project.root(), path, self.with_hooks(NO_SETTINGS, "\n").map_err(refuse)?))
-            }
+            Err(ReadError::NotFound) => Ok(Rewrite::create(
+                project.root(),
+                path,
+                self.with_hooks(NO_SETTINGS, "\n").map_err(refuse)?,
+            )),
             Err(cause) => Err(refuse(Unusable::Unreadable(cause))),
         }
     }
@@ -111,7 +115,13 @@ impl Agent {
 fn with_hook(text: &str, event: &'static str, newline: &str) -> Result<String, Unusable> {
     let group = json!({"hooks": [{"type": "command", "command": COMMAND}]});
     let Some(hooks) = Object::parse(text)?.get("hooks") else {
-        return Ok(append(text, text.trim_ascii(), Some("hooks"), &json!({event: [group]}), newline));
+        return Ok(append(
+            text,
+            text.trim_ascii(),
+            Some("hooks"),
+            &json!({event: [group]}),
+            newline,
+        ));
     };
     let Some(groups) = hooks.object().ok_or(Unusable::HooksNotObject)?.get(event) else {
         return Ok(append(text, hooks.written(), Some(event), &json!([group]), newline));
@@ -135,7 +145,9 @@ fn ignored_entry(text: &str) -> Option<Range<usize>> {
     let groups = list.items()?;
     for group in &groups {
         let hooks = hooks_in(*group);
-        let Some(ours) = hooks.iter().find(|hook| runs_only_us(**hook)) else { continue };
+        let Some(ours) = hooks.iter().find(|hook| runs_only_us(**hook)) else {
+            continue;
+        };
         return Some(if hooks.len() > 1 {
             ours.range_in(text)
         } else if groups.len() > 1 {
@@ -149,7 +161,9 @@ fn ignored_entry(text: &str) -> Option<Range<usize>> {
 
 /// A command that also runs something else is the user's own.
 fn runs_only_us(hook: Node) -> bool {
-    let Some(command) = our_command_in(hook).and_then(Node::text) else { return false };
+    let Some(command) = our_command_in(hook).and_then(Node::text) else {
+        return false;
+    };
     !command.trim_end_matches(ALWAYS_SUCCEED).contains([';', '&', '|', '\n'])
 }
 
@@ -157,14 +171,20 @@ fn runs_only_us(hook: Node) -> bool {
 fn with_commands_that_succeed(text: &str) -> String {
     let mut mended = text.to_owned();
     let Some(events) = events_in(text) else { return mended };
-    let groups = events.members().iter().flat_map(|(_, list)| list.items().unwrap_or_default());
+    let groups = events
+        .members()
+        .iter()
+        .flat_map(|(_, list)| list.items().unwrap_or_default());
     let commands: Vec<Node> = groups.flat_map(hooks_in).filter_map(our_command_in).collect();
     // The last comes first, so that the places of the others stay right.
     for command in commands.into_iter().rev() {
         let Some(line) = command.text() else { continue };
         let line = line.trim_end().trim_end_matches(';');
         if !line.ends_with(ALWAYS_SUCCEED) {
-            mended.replace_range(command.range_in(text), &json!(format!("{line}{ALWAYS_SUCCEED}")).to_string());
+            mended.replace_range(
+                command.range_in(text),
+                &json!(format!("{line}{ALWAYS_SUCCEED}")).to_string(),
+            );
         }
     }
     mended
@@ -175,7 +195,10 @@ fn events_in(settings: &str) -> Option<Object<'_>> {
 }
 
 fn hooks_in(group: Node<'_>) -> Vec<Node<'_>> {
-    group.object().and_then(|group| group.get("hooks")?.items()).unwrap_or_default()
+    group
+        .object()
+        .and_then(|group| group.get("hooks")?.items())
+        .unwrap_or_default()
 }
 
 fn our_command_in(hook: Node<'_>) -> Option<Node<'_>> {

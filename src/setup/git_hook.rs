@@ -21,7 +21,9 @@ pub enum GitHook {
 impl GitHook {
     pub fn of(project: &Project) -> Result<Self, Failure> {
         let refuse = |cause: String| Failure::new("no_repository", format!("cannot add a git hook: {cause}"));
-        let top_level = project.git_top_level().ok_or_else(|| refuse("this directory is in no repository".into()))?;
+        let top_level = project
+            .git_top_level()
+            .ok_or_else(|| refuse("this directory is in no repository".into()))?;
         let mut directory = git::hooks_directory(top_level).map_err(|error| refuse(error.to_string()))?;
         // Husky writes this directory anew at each install, and its scripts run the user's in the one above.
         if directory.ends_with(".husky/_") {

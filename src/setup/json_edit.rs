@@ -20,7 +20,11 @@ pub fn append(text: &str, container: &str, key: Option<&str>, value: &Value, new
         return format!("{before}, {key}{value}{after}");
     }
 
-    let step = text.lines().map(indentation).find(|step| !step.is_empty()).unwrap_or(USUAL_STEP);
+    let step = text
+        .lines()
+        .map(indentation)
+        .find(|step| !step.is_empty())
+        .unwrap_or(USUAL_STEP);
     let outer = indentation(&text[line_at(text, span.start).1]);
     let mut added = String::new();
     for line in format!("{key}{value:#}").lines() {

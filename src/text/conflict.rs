@@ -40,7 +40,10 @@ impl Conflicts {
                 }
             }
         }
-        Some(Self { first_line: first?, second_sides })
+        Some(Self {
+            first_line: first?,
+            second_sides,
+        })
     }
 }
 

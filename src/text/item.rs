@@ -27,14 +27,23 @@ impl<'a> Item<'a> {
         if !matches!(line.block, Block::Item(_) | Block::Text) {
             return None;
         }
-        Some(Self { start: line.start, ..Self::parse_text(line.text)? })
+        Some(Self {
+            start: line.start,
+            ..Self::parse_text(line.text)?
+        })
     }
 
     /// Of a line by itself, whose ranges are then its own.
     pub fn parse_text(line: &'a str) -> Option<Self> {
         let (marker, content) = split_marker(line.trim_ascii_start().trim_start())?;
         let (mark, text) = split_checkbox(content).map_or((None, content), |(mark, text)| (Some(mark), text));
-        Some(Self { line, start: 0, marker, mark, text: text.trim() })
+        Some(Self {
+            line,
+            start: 0,
+            marker,
+            mark,
+            text: text.trim(),
+        })
     }
 
     pub fn is_numbered(&self) -> bool {
@@ -75,11 +84,15 @@ pub fn indentation(text: &str) -> usize {
 
 fn split_marker(text: &str) -> Option<(&str, &str)> {
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    if !matches!((digits, text.as_bytes().get(digits)?), (0, b'-' | b'*' | b'+') | (1.., b'.' | b')')) {
+    if !matches!(
+        (digits, text.as_bytes().get(digits)?),
+        (0, b'-' | b'*' | b'+') | (1.., b'.' | b')')
+    ) {
         return None;
     }
     let (marker, rest) = text.split_at(digits + 1);
-    rest.starts_with(char::is_whitespace).then(|| (marker, rest.trim_start()))
+    rest.starts_with(char::is_whitespace)
+        .then(|| (marker, rest.trim_start()))
 }
 
 fn split_checkbox(text: &str) -> Option<(&str, &str)> {

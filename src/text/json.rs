@@ -29,12 +29,18 @@ pub enum Invalid {
 
 /// serde_json places the end of the input on a line that the file does not have.
 fn syntax_fault(error: &serde_json::Error) -> String {
-    if error.is_eof() { "it ends before the JSON is complete".to_owned() } else { error.to_string() }
+    if error.is_eof() {
+        "it ends before the JSON is complete".to_owned()
+    } else {
+        error.to_string()
+    }
 }
 
 /// The range of the last byte that the parser read before it failed.
 pub fn place_of_error(source: &Source, error: &serde_json::Error) -> Range<usize> {
-    let end = source.line(error.line()).map_or(source.text().trim_end().len(), |line| line.start + error.column());
+    let end = source
+        .line(error.line())
+        .map_or(source.text().trim_end().len(), |line| line.start + error.column());
     end.saturating_sub(1)..end
 }
 
@@ -52,12 +58,19 @@ impl<'a> Object<'a> {
             return Err(Invalid::NotObject);
         }
         let object = serde_json::from_str(text)?;
-        if is_too_deep(text) { Err(Invalid::TooDeep) } else { Ok(object) }
+        if is_too_deep(text) {
+            Err(Invalid::TooDeep)
+        } else {
+            Ok(object)
+        }
     }
 
     /// Of duplicate keys the last wins.
     pub fn get(&self, key: &str) -> Option<Node<'a>> {
-        self.0.iter().rfind(|(name, _)| name.is_text(key)).map(|(_, value)| *value)
+        self.0
+            .iter()
+            .rfind(|(name, _)| name.is_text(key))
+            .map(|(_, value)| *value)
     }
 
     pub fn members(&self) -> &[(Node<'a>, Node<'a>)] {
@@ -81,11 +94,15 @@ impl<'a> Node<'a> {
     }
 
     pub fn object(self) -> Option<Object<'a>> {
-        self.written().starts_with('{').then(|| serde_json::from_str(self.written()).ok())?
+        self.written()
+            .starts_with('{')
+            .then(|| serde_json::from_str(self.written()).ok())?
     }
 
     pub fn items(self) -> Option<Vec<Self>> {
-        self.written().starts_with('[').then(|| serde_json::from_str(self.written()).ok())?
+        self.written()
+            .starts_with('[')
+            .then(|| serde_json::from_str(self.written()).ok())?
     }
 
     pub fn text(self) -> Option<Cow<'a, str>> {
@@ -93,7 +110,10 @@ impl<'a> Node<'a> {
         if !inside.contains('\\') {
             return Some(Cow::Borrowed(inside));
         }
-        serde_json::Deserializer::from_str(self.written()).deserialize_bytes(LossyText).ok().map(Cow::Owned)
+        serde_json::Deserializer::from_str(self.written())
+            .deserialize_bytes(LossyText)
+            .ok()
+            .map(Cow::Owned)
     }
 
     /// The value if it is a string, or else every string and key inside it, in one pass however deep they lie.
@@ -132,7 +152,10 @@ impl<'a> Node<'a> {
 
 /// serde_json skips values without recursion, and so without its own limit.
 fn is_too_deep(valid: &str) -> bool {
-    if memchr::memchr2_iter(b'[', b'{', valid.as_bytes()).nth(MAX_DEPTH).is_none() {
+    if memchr::memchr2_iter(b'[', b'{', valid.as_bytes())
+        .nth(MAX_DEPTH)
+        .is_none()
+    {
         return false;
     }
     let (mut depth, mut in_string) = (0, false);
@@ -194,5 +217,8 @@ pub fn line_at(text: &str, offset: usize) -> (usize, Range<usize>) {
     let (before, after) = text.as_bytes().split_at(offset);
     let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
     let end = offset + memchr::memchr(b'\n', after).unwrap_or(after.len());
-    (1 + memchr::memchr_iter(b'\n', before).count(), start..start + text[start..end].trim_end_matches('\r').len())
+    (
+        1 + memchr::memchr_iter(b'\n', before).count(),
+        start..start + text[start..end].trim_end_matches('\r').len(),
+    )
 }

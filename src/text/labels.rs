@@ -25,10 +25,17 @@ impl<'a> Labelled<'a> {
     /// The whole line as one pair, whatever marks come before its name.
     pub fn parse(line: &'a str) -> Option<Self> {
         let text = words::skip_symbols(line);
-        let (at, colon) = text.char_indices().take(MAX_REMARKED_CHARS).find(|(_, c)| COLONS.contains(c))?;
+        let (at, colon) = text
+            .char_indices()
+            .take(MAX_REMARKED_CHARS)
+            .find(|(_, c)| COLONS.contains(c))?;
         let name = text[..at].split(['(', '（']).next()?.trim_end_matches(is_padding);
         let value = text[at + colon.len_utf8()..].trim_matches(|c: char| c.is_whitespace() || c == '*');
-        Some(Self { name, value: value.strip_prefix("__").map_or(value, str::trim_start), wraps_value: false })
+        Some(Self {
+            name,
+            value: value.strip_prefix("__").map_or(value, str::trim_start),
+            wraps_value: false,
+        })
     }
 
     /// A row of a table with two columns, as `| Phase | 2 |`.
@@ -36,7 +43,11 @@ impl<'a> Labelled<'a> {
         let (name, value) = line.trim().strip_prefix('|')?.trim_end_matches('|').split_once('|')?;
         let name = words::skip_symbols(name).trim_end_matches(|c| is_padding(c) || COLONS.contains(&c));
         let value = value.trim_matches(|c: char| c.is_whitespace() || c == '*');
-        (!value.contains('|')).then_some(Self { name, value, wraps_value: false })
+        (!value.contains('|')).then_some(Self {
+            name,
+            value,
+            wraps_value: false,
+        })
     }
 
     pub fn is(&self, name: &str) -> bool {
@@ -45,7 +56,11 @@ impl<'a> Labelled<'a> {
 
     /// The value, less the bold that closes inside it.
     pub fn plain_value(&self) -> String {
-        if self.wraps_value { self.value.replacen(BOLD, "", 1).trim().to_owned() } else { self.value.to_owned() }
+        if self.wraps_value {
+            self.value.replacen(BOLD, "", 1).trim().to_owned()
+        } else {
+            self.value.to_owned()
+        }
     }
 }
 
@@ -70,15 +85,21 @@ pub fn all<'a>(line: &'a str, known: &[&str]) -> impl Iterator<Item = Labelled<'
 /// The parts of a text in which a formatter has joined lines, each for [`Labelled::parse`]. After the first label, a
 /// part starts at a label in bold, or at a `known` one with a capital letter.
 pub fn split<'a>(text: &'a str, known: &[&str]) -> Vec<&'a str> {
-    let Some(first) = Labelled::parse(text) else { return vec![text] };
+    let Some(first) = Labelled::parse(text) else {
+        return vec![text];
+    };
     let (mut parts, mut start, mut value_start) = (Vec::new(), 0, range_in(text, first.value).start);
     for tail in words::tails(text) {
         let at = range_in(text, tail).start;
         if at < value_start {
             continue;
         }
-        let in_bold = text[..at].strip_suffix(BOLD).and_then(|before| opening_at(text, before.len()));
-        let opening = in_bold.filter(|opening| !opening.wraps_value).or_else(|| known_opening(text, at, known));
+        let in_bold = text[..at]
+            .strip_suffix(BOLD)
+            .and_then(|before| opening_at(text, before.len()));
+        let opening = in_bold
+            .filter(|opening| !opening.wraps_value)
+            .or_else(|| known_opening(text, at, known));
         if let Some(opening) = opening {
             parts.push(trim_separators(&text[start..opening.start]));
             (start, value_start) = (opening.start, opening.end);
@@ -100,7 +121,11 @@ struct Opening<'a> {
 impl<'a> Opening<'a> {
     fn up_to(self, line: &'a str, next: Option<Opening>) -> Labelled<'a> {
         let value = trim_separators(line[self.end..next.map_or(line.len(), |next| next.start)].trim_start());
-        Labelled { name: self.name, value, wraps_value: self.wraps_value }
+        Labelled {
+            name: self.name,
+            value,
+            wraps_value: self.wraps_value,
+        }
     }
 }
 
@@ -128,23 +153,42 @@ fn known_opening<'a>(text: &'a str, start: usize, known: &[&str]) -> Option<Open
     known.iter().find_map(|name| {
         let rest = words::strip_phrase(tail, name)?;
         let value = rest.trim_start_matches(is_padding).strip_prefix(COLONS)?;
-        Some(Opening { name: words::before(tail, rest), start, end: text.len() - value.len(), wraps_value: false })
+        Some(Opening {
+            name: words::before(tail, rest),
+            start,
+            end: text.len() - value.len(),
+            wraps_value: false,
+        })
     })
 }
 
 fn opening_at(line: &str, start: usize) -> Option<Opening<'_>> {
     let bold = line[start..].strip_prefix(BOLD);
     let text = bold.unwrap_or(&line[start..]);
-    let (length, _) = text.char_indices().take(MAX_NAME_CHARS).find(|(_, c)| COLONS.contains(c) || *c == '*')?;
+    let (length, _) = text
+        .char_indices()
+        .take(MAX_NAME_CHARS)
+        .find(|(_, c)| COLONS.contains(c) || *c == '*')?;
     let (name, rest) = text.split_at(length);
     let closed = bold.and_then(|_| after_bold_colon(rest));
     // Bold marks off a name such as `Est. (days)`. Without it, punctuation makes the text a sentence.
-    if closed.is_none() && !name.chars().all(|c| c.is_alphanumeric() || c.is_whitespace() || "-_/".contains(c)) {
+    if closed.is_none()
+        && !name
+            .chars()
+            .all(|c| c.is_alphanumeric() || c.is_whitespace() || "-_/".contains(c))
+    {
         return None;
     }
-    let value = closed.or_else(|| rest.strip_prefix(COLONS)).filter(|_| name.starts_with(char::is_alphabetic))?;
+    let value = closed
+        .or_else(|| rest.strip_prefix(COLONS))
+        .filter(|_| name.starts_with(char::is_alphabetic))?;
     let wraps_value = bold.is_some() && closed.is_none();
-    Some(Opening { name: name.trim_end(), start, end: line.len() - value.len(), wraps_value })
+    Some(Opening {
+        name: name.trim_end(),
+        start,
+        end: line.len() - value.len(),
+        wraps_value,
+    })
 }
 
 /// What follows `:**` or `**:`.

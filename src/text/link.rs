@@ -38,12 +38,17 @@ impl Target {
         if has_scheme || destination.starts_with('#') || destination.starts_with("//") {
             return Self::External;
         }
-        let path = destination.split(['#', '?']).next().unwrap_or_default().trim_start_matches("./");
+        let path = destination
+            .split(['#', '?'])
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches("./");
         match path.rsplit_once('/') {
             None => Self::Sibling(decoded(path)),
-            Some((directory, name)) => {
-                Self::Path { directory: String::from_utf8_lossy(&decoded(directory)).into_owned(), name: decoded(name) }
-            }
+            Some((directory, name)) => Self::Path {
+                directory: String::from_utf8_lossy(&decoded(directory)).into_owned(),
+                name: decoded(name),
+            },
         }
     }
 
@@ -101,7 +106,11 @@ pub fn encoded(name: &[u8]) -> String {
 }
 
 fn decoded(text: &str) -> Vec<u8> {
-    let digit = |byte: &u8| char::from(*byte).to_digit(16).and_then(|digit| u8::try_from(digit).ok());
+    let digit = |byte: &u8| {
+        char::from(*byte)
+            .to_digit(16)
+            .and_then(|digit| u8::try_from(digit).ok())
+    };
     let (mut bytes, mut rest) = (Vec::with_capacity(text.len()), text.as_bytes());
     while let [first, after @ ..] = rest {
         let escape = match (first, after) {

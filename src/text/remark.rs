@@ -76,13 +76,20 @@ pub fn says_set_off(text: &str, phrases: &[&str]) -> bool {
 /// Whether the word after `lead` starts the text or follows punctuation.
 fn is_set_off(lead: &str) -> bool {
     // `user-blocked` and `is_blocked` are one word each.
-    let is_joined = lead.strip_suffix(['-', '_']).is_some_and(|word| word.ends_with(char::is_alphanumeric));
-    !is_joined && !lead.trim_end().ends_with(|c: char| c.is_alphanumeric() || "`\"'/".contains(c))
+    let is_joined = lead
+        .strip_suffix(['-', '_'])
+        .is_some_and(|word| word.ends_with(char::is_alphanumeric));
+    !is_joined
+        && !lead
+            .trim_end()
+            .ends_with(|c: char| c.is_alphanumeric() || "`\"'/".contains(c))
 }
 
 /// Whether `phrase` is said of the word that `rest` starts with: `Closed beta`, but not `Closed on Friday`.
 pub fn describes_next_word(phrase: &str, rest: &str) -> bool {
-    let is_compound = rest.strip_prefix('-').is_some_and(|word| word.starts_with(char::is_alphabetic));
+    let is_compound = rest
+        .strip_prefix('-')
+        .is_some_and(|word| word.starts_with(char::is_alphabetic));
     is_compound || first_plain_word(rest).is_some_and(|next| !is_among(next, SEQUELS) && !last_word_is_sequel(phrase))
 }
 
@@ -105,7 +112,10 @@ pub fn says_in_remark(text: &str, phrases: &[&str]) -> bool {
 
 /// Whether `lead` ends in `not`, `non-` or `no longer`.
 fn is_negation(lead: &str) -> bool {
-    let previous = lead.trim_end_matches([' ', '-', '*']).rsplit(|c: char| !c.is_alphanumeric()).next();
+    let previous = lead
+        .trim_end_matches([' ', '-', '*'])
+        .rsplit(|c: char| !c.is_alphanumeric())
+        .next();
     previous.is_some_and(|word| is_among(word, &["not", "non", "never", "longer"]))
 }
 
@@ -116,7 +126,9 @@ fn is_in_list(lead: &str, rest: &str) -> bool {
 
 fn belongs_to_sentence(lead: &str, phrase: &str, rest: &str) -> bool {
     let is_in_capitals = !phrase.contains(char::is_lowercase);
-    let (Some(previous), Some(next)) = (last_plain_word(lead), first_plain_word(rest)) else { return false };
+    let (Some(previous), Some(next)) = (last_plain_word(lead), first_plain_word(rest)) else {
+        return false;
+    };
     let has_sequel = is_among(next, SEQUELS) || last_word_is_sequel(phrase);
     !is_in_capitals && !is_among(previous, LEAD_INS) && !has_sequel
 }
@@ -128,13 +140,21 @@ fn last_word_is_sequel(phrase: &str) -> bool {
 
 /// The word at the end of `lead`, if only spaces follow it.
 fn last_plain_word(lead: &str) -> Option<&str> {
-    let word = lead.strip_suffix(' ')?.trim_end().rsplit(|c: char| !c.is_alphanumeric()).next()?;
+    let word = lead
+        .strip_suffix(' ')?
+        .trim_end()
+        .rsplit(|c: char| !c.is_alphanumeric())
+        .next()?;
     word.starts_with(|c: char| c.is_ascii_alphabetic()).then_some(word)
 }
 
 /// The word at the start of `rest`, if only spaces precede it.
 fn first_plain_word(rest: &str) -> Option<&str> {
-    let word = rest.strip_prefix(' ')?.trim_start().split(|c: char| !c.is_alphanumeric()).next()?;
+    let word = rest
+        .strip_prefix(' ')?
+        .trim_start()
+        .split(|c: char| !c.is_alphanumeric())
+        .next()?;
     word.starts_with(|c: char| c.is_ascii_alphabetic()).then_some(word)
 }
 

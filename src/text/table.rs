@@ -67,8 +67,14 @@ fn tables_in<'a>(lines: impl Iterator<Item = Line<'a>>) -> Vec<Table<'a>> {
         if could_be_row(&header)
             && let Some(delimiter) = lines.next_if(is_delimiter)
         {
-            let rows = std::iter::from_fn(|| lines.next_if(could_be_row)).map(Row::split).collect();
-            tables.push(Table { header: Row::split(header), delimiter, rows });
+            let rows = std::iter::from_fn(|| lines.next_if(could_be_row))
+                .map(Row::split)
+                .collect();
+            tables.push(Table {
+                header: Row::split(header),
+                delimiter,
+                rows,
+            });
         }
     }
     tables

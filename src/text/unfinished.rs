@@ -14,10 +14,30 @@ pub const STATUS_LABELS: &[&str] = &[
 ];
 /// A line below a task with one of these labels is a note on how it went, and no part of its description.
 pub const NOTE_LABELS: &[&str] = &["note", "notes", "warning", "remaining", "follow up"];
-const APPROVAL: &[OwnStage<()>] =
-    &[((), Meaning::Done, &["approve", "approved", "accepted", "pass", "passed", "lgtm", "ready for done"])];
+const APPROVAL: &[OwnStage<()>] = &[(
+    (),
+    Meaning::Done,
+    &[
+        "approve",
+        "approved",
+        "accepted",
+        "pass",
+        "passed",
+        "lgtm",
+        "ready for done",
+    ],
+)];
 /// These make an approval or a `done` depend on something: `Approved once the tests pass`.
-const CONDITIONS: &[&str] = &["with", "once", "if", "when", "subject to", "provided", "conditional", "conditionally"];
+const CONDITIONS: &[&str] = &[
+    "with",
+    "once",
+    "if",
+    "when",
+    "subject to",
+    "provided",
+    "conditional",
+    "conditionally",
+];
 
 /// These tell of open work wherever they stand in a sentence.
 #[rustfmt::skip]
@@ -31,8 +51,15 @@ const WORK_LEFT: &[&str] = &[
 ];
 /// With no spaces to go by, these count inside a word too.
 const WORK_LEFT_UNSPACED: &[&str] = &["未完成", "未完了"];
-const KEEP_OPEN: &[&str] =
-    &["do not close", "don't close", "do not mark", "don't mark", "do not tick", "do not merge", "keep open"];
+const KEEP_OPEN: &[&str] = &[
+    "do not close",
+    "don't close",
+    "do not mark",
+    "don't mark",
+    "do not tick",
+    "do not merge",
+    "keep open",
+];
 /// In capitals these are remarks, though they are as short as abbreviations.
 const SHORT_SHOUTS: &[&str] = &["HOLD", "REDO", "FAIL", "FAILS", "BUG", "STUB", "WAIT"];
 /// After a status word these start its reason, so the word describes no other: `paused until May`, not `paused jobs`.
@@ -47,7 +74,16 @@ const REMARK_MARKS: &[&str] = &[
 const OPENING_BRACKETS: [char; 4] = ['(', '[', '（', '【'];
 const CLOSING_BRACKETS: [char; 4] = [')', ']', '）', '】'];
 /// With a number, these cite something: `(Property 3)`, `Phase 2: Draw the route`.
-const CITED: &[&str] = &["property", "properties", "requirement", "requirements", "req", "phase", "step", "task"];
+const CITED: &[&str] = &[
+    "property",
+    "properties",
+    "requirement",
+    "requirements",
+    "req",
+    "phase",
+    "step",
+    "task",
+];
 /// A longer word in capitals is shouted, and no abbreviation.
 const LONGEST_ABBREVIATION: usize = 5;
 
@@ -106,14 +142,22 @@ fn ends_with_open_status(title: &str) -> bool {
 /// Whether a line asks that the work stay open, whatever section it is in.
 pub fn asks_to_keep_open(line: &str) -> bool {
     let start = skip_symbols(line);
-    let is_flagged = ["TODO:", "FIXME", "WIP", "BLOCKED", "REOPENED"].iter().any(|flag| start.starts_with(flag));
+    let is_flagged = ["TODO:", "FIXME", "WIP", "BLOCKED", "REOPENED"]
+        .iter()
+        .any(|flag| start.starts_with(flag));
     is_flagged || says(line, KEEP_OPEN)
 }
 
 /// Whether a heading stands above work that is left: `Task 3 (WIP)`, `Remaining work`.
 pub fn heads_work_left(title: &str) -> bool {
-    const LEFT_OVER: &[&str] =
-        &["remaining work", "remaining tasks", "incomplete", "unfinished", "blocked", "checkpoint reached"];
+    const LEFT_OVER: &[&str] = &[
+        "remaining work",
+        "remaining tasks",
+        "incomplete",
+        "unfinished",
+        "blocked",
+        "checkpoint reached",
+    ];
     tells_of_work_left(title) || strip_any(skip_symbols(title), LEFT_OVER).is_some()
 }
 
@@ -128,7 +172,9 @@ fn only_cites(text: &str) -> bool {
 pub fn tells_of_work_left(text: &str) -> bool {
     let prose = without_code(text);
     let has_mark = prose.chars().filter_map(Meaning::of_mark).any(Meaning::is_owed) || prose.contains(WARNING_MARKS);
-    let has_shout = prose.split([' ', '(', ')', '[', ']', '*', ':']).any(|word| SHORT_SHOUTS.contains(&word));
+    let has_shout = prose
+        .split([' ', '(', ')', '[', ']', '*', ':'])
+        .any(|word| SHORT_SHOUTS.contains(&word));
     let has_unspaced = WORK_LEFT_UNSPACED.iter().any(|word| prose.contains(word));
     if has_mark || has_shout || has_unspaced || says(&prose, WORK_LEFT) || says(&prose, KEEP_OPEN) {
         return true;
@@ -151,7 +197,9 @@ pub fn tells_of_work_left(text: &str) -> bool {
 
 /// Whether a phrase is in capitals, opens a parenthesis, or stands apart from the words on both sides.
 fn stands_out(lead: &str, phrase: &str, rest: &str) -> bool {
-    let is_joined = lead.strip_suffix(['-', '_', '/', '.']).is_some_and(|word| word.ends_with(char::is_alphanumeric));
+    let is_joined = lead
+        .strip_suffix(['-', '_', '/', '.'])
+        .is_some_and(|word| word.ends_with(char::is_alphanumeric));
     // `TODO-01` is a name.
     if is_joined || rest.strip_prefix('-').is_some_and(words::starts_with_digit) {
         return false;
@@ -159,7 +207,9 @@ fn stands_out(lead: &str, phrase: &str, rest: &str) -> bool {
     if !phrase.contains(char::is_lowercase) || lead.ends_with(['(', '（']) {
         return true;
     }
-    let follows_word = lead.trim_end().ends_with(|c: char| c.is_alphanumeric() || ",\"'".contains(c));
+    let follows_word = lead
+        .trim_end()
+        .ends_with(|c: char| c.is_alphanumeric() || ",\"'".contains(c));
     let next = rest.strip_prefix([' ', '-']).unwrap_or(rest);
     let precedes_word = words::starts_with_word(next) && strip_any(next, REASONS).is_none();
     !follows_word && (!precedes_word || phrase.eq_ignore_ascii_case("awaiting"))
@@ -172,7 +222,9 @@ pub fn stated_statuses(line: &str, labels: &[&str]) -> Vec<String> {
     let mut last_value: Option<&str> = None;
     for tail in tails(&prose) {
         let Some(rest) = strip_any(tail, labels) else { continue };
-        let Some(value) = rest.trim_start_matches(['*', '_', ' ']).strip_prefix(COLONS) else { continue };
+        let Some(value) = rest.trim_start_matches(['*', '_', ' ']).strip_prefix(COLONS) else {
+            continue;
+        };
         // A task's `Expected outcome:` is part of its description.
         if words::strip_suffix(before(&prose, tail), "expected ").is_some() {
             continue;
@@ -183,7 +235,10 @@ pub fn stated_statuses(line: &str, labels: &[&str]) -> Vec<String> {
         last_value = Some(value);
     }
     statuses.extend(last_value.map(str::to_owned));
-    statuses.iter().map(|status| status.trim_matches(['*', '_', ' ', '\t']).to_owned()).collect()
+    statuses
+        .iter()
+        .map(|status| status.trim_matches(['*', '_', ' ', '\t']).to_owned())
+        .collect()
 }
 
 /// Whether a status, or the outcome of a review, is known to leave nothing to do.

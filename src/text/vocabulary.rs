@@ -43,7 +43,14 @@ const DROPPED: &[&str] = &[
     "n/a", "not applicable", "not needed", "no longer needed",
 ];
 /// These are as often part of an item's own sentence: `Check that old files are removed`.
-const DROPPED_IF_SET_OFF: &[&str] = &["removed", "deprecated", "withdrawn", "moved to", "defer to", "not required"];
+const DROPPED_IF_SET_OFF: &[&str] = &[
+    "removed",
+    "deprecated",
+    "withdrawn",
+    "moved to",
+    "defer to",
+    "not required",
+];
 /// These are everyday words too, so in the middle of a sentence they are no status: `Tests for the closed beta`.
 #[rustfmt::skip]
 const EVERYDAY: &[&str] = &[
@@ -68,8 +75,9 @@ const QUALIFIERS: &[&str] = &[
     "partially", "half", "being", "cannot be", "to be", "yet to be", "will be",
 ];
 /// These may stand between the two, as in `not yet fully done` and `2 of 3 plans done`.
-const BETWEEN: &[&str] =
-    &["yet", "fully", "quite", "been", "all", "marked", "as", "plan", "plans", "tasks", "phases", "waves"];
+const BETWEEN: &[&str] = &[
+    "yet", "fully", "quite", "been", "all", "marked", "as", "plan", "plans", "tasks", "phases", "waves",
+];
 /// Each of these takes back a done word that precedes it, as does a word for work that is blocked or under way.
 #[rustfmt::skip]
 const RESERVATIONS: &[&str] = &[
@@ -145,14 +153,21 @@ impl<'a, S: Copy> WrittenStatus<'a, S> {
     pub fn read_with(written: &'a str, stages: &[OwnStage<S>]) -> Self {
         let current = after_strike(written);
         let (mark, start) = strip_marks(current);
-        let mut status =
-            Self { meaning: Meaning::Unknown, stated: Meaning::Unknown, stage: None, remark: start, is_bare: false };
+        let mut status = Self {
+            meaning: Meaning::Unknown,
+            stated: Meaning::Unknown,
+            stage: None,
+            remark: start,
+            is_bare: false,
+        };
         if let Some((meaning, rest)) = Meaning::strip(start) {
             status.stated = meaning;
             status.remark = rest;
         }
         for (stage, meaning, phrases) in stages {
-            let Some(rest) = strip_any(start, phrases) else { continue };
+            let Some(rest) = strip_any(start, phrases) else {
+                continue;
+            };
             if rest.len() <= status.remark.len() {
                 status.stated = *meaning;
                 status.stage = Some(*stage);
@@ -164,7 +179,12 @@ impl<'a, S: Copy> WrittenStatus<'a, S> {
         }
         let is_contradicted = status.stated == Meaning::Done && mark.is_some_and(Meaning::is_owed);
         if is_contradicted || offers_choices(status.remark) {
-            return Self { stated: Meaning::Unknown, stage: None, remark: start, ..status };
+            return Self {
+                stated: Meaning::Unknown,
+                stage: None,
+                remark: start,
+                ..status
+            };
         }
         let is_hedged = status.stated == Meaning::Done && has_reservation(status.remark);
         status.meaning = if is_hedged { Meaning::UnderWay } else { status.stated };
@@ -211,7 +231,9 @@ fn offers_choices(remark: &str) -> bool {
     if !before(remark, skip_symbols(remark)).contains('|') {
         return false;
     }
-    let mut choices = remark.split('|').filter_map(|choice| Meaning::strip(skip_symbols(choice)));
+    let mut choices = remark
+        .split('|')
+        .filter_map(|choice| Meaning::strip(skip_symbols(choice)));
     choices.any(|(_, rest)| skip_symbols(rest).is_empty())
 }
 
@@ -224,11 +246,21 @@ pub fn has_reservation(remark: &str) -> bool {
         let is_reservation = strip_any(tail, RESERVATIONS).is_some()
             || matches!(Meaning::strip(tail), Some((Meaning::UnderWay | Meaning::Blocked, _)));
         // These tell when the work began, that its result is in use, or what comes after it.
-        const HARMLESS: &[&str] = &["started", "active", "ready for phase", "ready for plan", "ready for next"];
+        const HARMLESS: &[&str] = &[
+            "started",
+            "active",
+            "ready for phase",
+            "ready for plan",
+            "ready for next",
+        ];
         if !is_reservation || strip_any(tail, HARMLESS).is_some() {
             continue;
         }
-        let previous = before(remark, tail).trim_end().rsplit([' ', '(']).next().unwrap_or_default();
+        let previous = before(remark, tail)
+            .trim_end()
+            .rsplit([' ', '('])
+            .next()
+            .unwrap_or_default();
         if !words::is_among(previous, &["0", "no", "none", "nothing", "zero"]) {
             return true;
         }
@@ -259,12 +291,24 @@ pub fn strip_short_of_done(text: &str) -> Option<(Meaning, &str)> {
 /// Strips `50%`, `1/3` or `1 of 3`, if that is less than the whole.
 pub fn strip_share(text: &str) -> Option<(Meaning, &str)> {
     let (part, rest) = words::number(text)?;
-    let rest = rest.strip_prefix('.').and_then(words::number).map_or(rest, |(_, rest)| rest).trim_start();
+    let rest = rest
+        .strip_prefix('.')
+        .and_then(words::number)
+        .map_or(rest, |(_, rest)| rest)
+        .trim_start();
     let (whole, rest) = match rest.strip_prefix('%') {
         Some(rest) => (100, rest),
-        None => words::number(rest.strip_prefix('/').or_else(|| strip_phrase(rest, "of"))?.trim_start())?,
+        None => words::number(
+            rest.strip_prefix('/')
+                .or_else(|| strip_phrase(rest, "of"))?
+                .trim_start(),
+        )?,
     };
-    let meaning = if part == 0 { Meaning::NotStarted } else { Meaning::UnderWay };
+    let meaning = if part == 0 {
+        Meaning::NotStarted
+    } else {
+        Meaning::UnderWay
+    };
     (part < whole).then_some((meaning, rest))
 }
 
@@ -305,12 +349,45 @@ mod tests {
     #[test]
     fn a_status_means_what_it_starts_with_unless_it_takes_that_back() {
         let table: [(Meaning, &[&str]); 6] = [
-            (Meaning::Done, &["Done", "**Completed** 2026-01-09", "✅", "[x] Shipped", "~~Open~~ Closed"]),
-            (Meaning::NotStarted, &["Pending", "not_started", "TODO", "[ ]", "0/3 plans complete"]),
-            (Meaning::UnderWay, &["WIP", "in-progress, 1 done", "not complete", "Done except X", "Done?", "50% done"]),
+            (
+                Meaning::Done,
+                &[
+                    "Done",
+                    "**Completed** 2026-01-09",
+                    "✅",
+                    "[x] Shipped",
+                    "~~Open~~ Closed",
+                ],
+            ),
+            (
+                Meaning::NotStarted,
+                &["Pending", "not_started", "TODO", "[ ]", "0/3 plans complete"],
+            ),
+            (
+                Meaning::UnderWay,
+                &[
+                    "WIP",
+                    "in-progress, 1 done",
+                    "not complete",
+                    "Done except X",
+                    "Done?",
+                    "50% done",
+                ],
+            ),
             (Meaning::Blocked, &["Blocked", "On hold", "awaiting-operator", "❌"]),
             (Meaning::Dropped, &["Won’t do", "❌ Cancelled", "N/A", "out-of-scope"]),
-            (Meaning::Unknown, &["", "bloqueado", "~~Done~~", "[ ] Done", "❌ Done", "Open | Done", "Doner"]),
+            (
+                Meaning::Unknown,
+                &[
+                    "",
+                    "bloqueado",
+                    "~~Done~~",
+                    "[ ] Done",
+                    "❌ Done",
+                    "Open | Done",
+                    "Doner",
+                ],
+            ),
         ];
         for (meaning, statuses) in table {
             for status in statuses {
@@ -339,12 +416,23 @@ mod tests {
 
     #[test]
     fn only_a_remark_waives_an_item() {
-        for text in ["Cache (out of scope)", "Cache — won't do", "~~Cache~~", "Cache (removed)", "Skipped"] {
+        for text in [
+            "Cache (out of scope)",
+            "Cache — won't do",
+            "~~Cache~~",
+            "Cache (removed)",
+            "Skipped",
+        ] {
             assert_eq!(Waiver::of(text), Some(Waiver::Dropped), "{text}");
         }
         assert_eq!(Waiver::of("Cache (optional)"), Some(Waiver::Optional));
         assert_eq!(Waiver::of("Store each input (required, optional, bound)"), None);
-        for text in ["Refund cancelled orders", "Old files are removed", "A (not optional)", "A (blocked, skipped)"] {
+        for text in [
+            "Refund cancelled orders",
+            "Old files are removed",
+            "A (not optional)",
+            "A (blocked, skipped)",
+        ] {
             assert_eq!(Waiver::of(text), None, "{text}");
         }
     }

@@ -21,9 +21,14 @@ impl<T> Spanned<T> {
 
 /// Where `part`, a slice of `text`, lies in it. An empty string from elsewhere lies at one of its ends.
 pub fn range_in(text: &str, part: &str) -> Range<usize> {
-    let start = (part.as_ptr() as usize).saturating_sub(text.as_ptr() as usize).min(text.len());
+    let start = (part.as_ptr() as usize)
+        .saturating_sub(text.as_ptr() as usize)
+        .min(text.len());
     let range = start..(start + part.len()).min(text.len());
-    debug_assert!(part.is_empty() || std::ptr::eq(&text[range.clone()], part), "{part:?} is no slice of the text");
+    debug_assert!(
+        part.is_empty() || std::ptr::eq(&text[range.clone()], part),
+        "{part:?} is no slice of the text"
+    );
     range
 }
 
@@ -58,13 +63,22 @@ pub fn is_unspaced(c: char) -> bool {
 
 /// Whether `text` starts as `shape` does, in which `0` stands for any digit: `0000-00-00` is a date.
 pub fn starts_with_shape(text: &[u8], shape: &[u8]) -> bool {
-    let fits = |(byte, wanted): (&u8, &u8)| if *wanted == b'0' { byte.is_ascii_digit() } else { byte == wanted };
+    let fits = |(byte, wanted): (&u8, &u8)| {
+        if *wanted == b'0' {
+            byte.is_ascii_digit()
+        } else {
+            byte == wanted
+        }
+    };
     text.len() >= shape.len() && text.iter().zip(shape).all(fits)
 }
 
 /// A text's letters and digits in lower case, by which two texts say the same.
 pub fn letters(text: &str) -> String {
-    text.chars().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric()).collect()
+    text.chars()
+        .flat_map(char::to_lowercase)
+        .filter(|c| c.is_alphanumeric())
+        .collect()
 }
 
 /// Skips spaces, emphasis and emoji.
@@ -81,14 +95,20 @@ pub fn number(text: &str) -> Option<(u64, &str)> {
 
 /// The text from the start of each word onwards.
 pub fn tails(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty());
     words.map(|word| &text[range_in(text, word).start..])
 }
 
 /// What follows `phrase`, if `text` starts with its whole words. `_`, `-`, `*` and a backtick count as spaces,
 /// and an apostrophe may be curly or left out.
 pub fn strip_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
-    if !text.as_bytes().first()?.eq_ignore_ascii_case(phrase.as_bytes().first()?) {
+    if !text
+        .as_bytes()
+        .first()?
+        .eq_ignore_ascii_case(phrase.as_bytes().first()?)
+    {
         return None;
     }
     let mut rest = text;

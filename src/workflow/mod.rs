@@ -106,7 +106,10 @@ pub struct About {
 pub enum Marker {
     /// A directory that only this workflow would make, as `.planning`. It may be a link. The target is the directory
     /// itself or its child `inside`, and the search goes no deeper.
-    Reserved { name: &'static str, inside: Option<&'static str> },
+    Reserved {
+        name: &'static str,
+        inside: Option<&'static str>,
+    },
     /// A directory that anyone might make, as `bugs`, in any letter case and outside dot directories. Only loading
     /// tells whether it is a target, so the search goes on below it.
     Ordinary(&'static str),
@@ -149,6 +152,11 @@ pub enum Wanted {
 
 impl<'a> Context<'a> {
     pub fn new(path: &'a Path, policy: &'a Policy) -> Self {
-        Self { path, root: policy.project().root(), profile: policy.profile(), wanted: Wanted::Model }
+        Self {
+            path,
+            root: policy.project().root(),
+            profile: policy.profile(),
+            wanted: Wanted::Model,
+        }
     }
 }

@@ -32,13 +32,23 @@ pub struct Registered {
 }
 
 pub const fn register<W: Workflow>() -> Registered {
-    Registered { about: W::ABOUT, audit: audit::<W>, is_target: is_target::<W>, propose: propose::<W> }
+    Registered {
+        about: W::ABOUT,
+        audit: audit::<W>,
+        is_target: is_target::<W>,
+        propose: propose::<W>,
+    }
 }
 
 /// The rules that only a comparison with a base can give.
 pub fn branch_rules(workflows: &[Registered]) -> Vec<&'static Rule> {
     let own = workflows.iter().flat_map(|workflow| workflow.about.branch_rules);
-    base::RULES.iter().copied().chain([&CLAIMED_FILE_MISSING]).chain(own.copied()).collect()
+    base::RULES
+        .iter()
+        .copied()
+        .chain([&CLAIMED_FILE_MISSING])
+        .chain(own.copied())
+        .collect()
 }
 
 fn is_target<W: Workflow>(files: &dyn Files, at: &Context) -> bool {
@@ -81,9 +91,19 @@ impl Audit {
     }
 
     fn of_model(model: &impl Workflow, at: &Context) -> Self {
-        let progress = if at.wanted == Wanted::Progress { model.progress() } else { None };
+        let progress = if at.wanted == Wanted::Progress {
+            model.progress()
+        } else {
+            None
+        };
         let home = Some(model.home(at));
-        Self { notices: model.notices(), progress, has_begun: model.has_begun(), home, ..Self::of(model.check()) }
+        Self {
+            notices: model.notices(),
+            progress,
+            has_begun: model.has_begun(),
+            home,
+            ..Self::of(model.check())
+        }
     }
 }
 
@@ -96,21 +116,37 @@ fn audit<W: Workflow>(at: &Context, base: Option<&Base>) -> Result<Option<Audit>
     let model = match &now {
         Ok(Some(model)) => model,
         Ok(None) => return Ok(None),
-        Err(_) => return Ok(Some(Audit { at_fork: findings_of(&then, at), ..Audit::of(findings_of(&now, at)) })),
+        Err(_) => {
+            return Ok(Some(Audit {
+                at_fork: findings_of(&then, at),
+                ..Audit::of(findings_of(&now, at))
+            }));
+        }
     };
-    let Some(base) = base else { return Ok(Some(Audit::of_model(model, at))) };
+    let Some(base) = base else {
+        return Ok(Some(Audit::of_model(model, at)));
+    };
 
     let earlier = then.as_ref().ok().and_then(Option::as_ref);
     let ((mut audit, at_fork), (compared, new)) = rayon::join(
         || rayon::join(|| Audit::of_model(model, at), || findings_of(&then, at)),
-        || rayon::join(|| model.compare(earlier, base, at), || new_claims(model, earlier, base, at)),
+        || {
+            rayon::join(
+                || model.compare(earlier, base, at),
+                || new_claims(model, earlier, base, at),
+            )
+        },
     );
     audit.findings.extend(compared?);
     if let Some(earlier) = earlier {
         audit.findings = with_losses(audit.findings, model.losses(earlier, base), earlier, base, at)?;
     }
     audit.findings.extend(new.unreadable);
-    Ok(Some(Audit { at_fork, claims: new.claims, ..audit }))
+    Ok(Some(Audit {
+        at_fork,
+        claims: new.claims,
+        ..audit
+    }))
 }
 
 /// If loading failed, that is the one finding.
@@ -131,10 +167,17 @@ fn new_claims<W: Workflow>(model: &W, earlier: Option<&W>, base: &Base, at: &Con
 
 /// Adds the findings of every target's claims. Each audit comes with its target's path.
 pub fn judge_claims(mut audits: Vec<(&Path, &mut Audit)>, top_level: &Path) {
-    let claims: Vec<Vec<Claim>> = audits.iter_mut().map(|(_, audit)| std::mem::take(&mut audit.claims)).collect();
+    let claims: Vec<Vec<Claim>> = audits
+        .iter_mut()
+        .map(|(_, audit)| std::mem::take(&mut audit.claims))
+        .collect();
     let verdict = Verdict::on(&claims.iter().flatten().collect::<Vec<_>>(), top_level);
     for ((path, audit), claims) in audits.into_iter().zip(&claims) {
-        audit.findings.extend(verdict.findings(claims).unwrap_or_else(|failure| vec![target_failed(path, failure)]));
+        audit.findings.extend(
+            verdict
+                .findings(claims)
+                .unwrap_or_else(|failure| vec![target_failed(path, failure)]),
+        );
     }
 }
 
@@ -157,12 +200,18 @@ fn with_losses<W: Workflow>(
     let mut all: Vec<Finding> = losses.into_iter().map(|loss| loss.finding).collect();
     all.extend(Known::of(&lasting, base.project).take_from(&mut findings, base.project));
     for finding in findings {
-        all.push(if finding.is_unchecked { finding } else { finding.consequence_of(&WORK_VANISHED) });
+        all.push(if finding.is_unchecked {
+            finding
+        } else {
+            finding.consequence_of(&WORK_VANISHED)
+        });
     }
     Ok(all)
 }
 
 pub fn target_failed(path: &Path, failure: Failure) -> Finding {
     let advice = "remove that cause; until then nothing in this directory is checked";
-    Finding::new(&TARGET_FAILED, Location::path(path), failure.message, advice).with("cause", failure.code).unchecked()
+    Finding::new(&TARGET_FAILED, Location::path(path), failure.message, advice)
+        .with("cause", failure.code)
+        .unchecked()
 }

@@ -41,14 +41,32 @@ pub fn families() -> Vec<Family> {
             match families.iter_mut().find(|family| family.title == title) {
                 Some(family) if family.rules.contains(&rule) => {}
                 Some(family) => family.rules.push(rule),
-                None => families.push(Family { name, title, rules: vec![rule] }),
+                None => families.push(Family {
+                    name,
+                    title,
+                    rules: vec![rule],
+                }),
             }
         }
     }
     families.sort_by_key(|family| Reverse(family.rules.len()));
-    families.push(Family { name: "branch", title: "Branches".to_owned(), rules: branch_rules(WORKFLOWS) });
-    let common_rules = vec![&FILE_UNREADABLE, &MERGE_CONFLICT_MARKER, &CHECK_BLOCKED, &TARGET_FAILED, &UNUSED_IGNORE];
-    families.push(Family { name: "common", title: "Any workflow".to_owned(), rules: common_rules });
+    families.push(Family {
+        name: "branch",
+        title: "Branches".to_owned(),
+        rules: branch_rules(WORKFLOWS),
+    });
+    let common_rules = vec![
+        &FILE_UNREADABLE,
+        &MERGE_CONFLICT_MARKER,
+        &CHECK_BLOCKED,
+        &TARGET_FAILED,
+        &UNUSED_IGNORE,
+    ];
+    families.push(Family {
+        name: "common",
+        title: "Any workflow".to_owned(),
+        rules: common_rules,
+    });
     families
 }
 
@@ -60,7 +78,11 @@ fn family_of(rule: &'static Rule, about: &About) -> (&'static str, String) {
             titles.push(about.title);
         }
     }
-    if titles.len() > 1 { ("common", listed(&titles)) } else { (about.name, about.title.to_owned()) }
+    if titles.len() > 1 {
+        ("common", listed(&titles))
+    } else {
+        (about.name, about.title.to_owned())
+    }
 }
 
 pub fn rules() -> Vec<&'static Rule> {

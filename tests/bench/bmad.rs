@@ -17,12 +17,18 @@ pub fn run(bench: &mut Bench) {
             let key = format!("{epic}-{story}-a-part-of-the-product");
             let status = if story == STORIES_EACH { "review" } else { "done" };
             let head = format!("# Story {epic}.{story}: A part\n\nStatus: {status}\n\n## Story\n\nAs a cook.\n");
-            tree.write(&format!("docs/{key}.md"), format!("{head}\n## Tasks\n\n{tasks}\n## Dev Notes\n\n{notes}"));
+            tree.write(
+                &format!("docs/{key}.md"),
+                format!("{head}\n## Tasks\n\n{tasks}\n## Dev Notes\n\n{notes}"),
+            );
             tracker += &format!("  {key}: done\n");
         }
     }
     tree.write("docs/sprint-status.yaml", tracker);
-    assert_eq!(tree.report("check")["findings"][0]["stories"].as_array().unwrap().len(), EPICS);
+    assert_eq!(
+        tree.report("check")["findings"][0]["stories"].as_array().unwrap().len(),
+        EPICS
+    );
     bench.compare(Comparison {
         name: &format!("`check`, {} BMAD stories of 11 KB", EPICS * STORIES_EACH),
         ours: tree.plan_doctor("check"),

@@ -5,12 +5,21 @@ use crate::harness::{Bench, Comparison, Tree};
 const TICKETS: usize = 5_000;
 
 pub fn run(bench: &mut Bench) {
-    for (name, boards, max_mib) in [("board, 5,000 tickets", 1, Some(64.0)), ("board, ten such boards", 10, None)] {
+    for (name, boards, max_mib) in [
+        ("board, 5,000 tickets", 1, Some(64.0)),
+        ("board, ten such boards", 10, None),
+    ] {
         let tree = Tree::new();
         (0..boards).for_each(|project| write_board(&tree, &format!("project-{project}/backlog")));
         let report = tree.report("board");
-        let found =
-            |rule: &str| report["findings"].as_array().unwrap().iter().filter(|each| each["rule"] == rule).count();
+        let found = |rule: &str| {
+            report["findings"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|each| each["rule"] == rule)
+                .count()
+        };
         assert_eq!(found("lane_drift"), boards * TICKETS / 500);
         assert_eq!(found("unlisted_ticket"), boards);
         assert_eq!(found("stale_awaiting_owner"), boards * TICKETS / 100);
@@ -38,11 +47,17 @@ fn write_board(tree: &Tree, directory: &str) {
         let (status, lane, row) = match id {
             TICKETS => ("Open", &mut open, String::new()),
             _ if id % 500 == 1 => ("Done 2026-03-04", &mut open, open_row),
-            _ if id % 100 == 2 => {
-                ("Awaiting Owner", &mut awaiting, format!("{start} Commit | Four files are ready |\n"))
-            }
+            _ if id % 100 == 2 => (
+                "Awaiting Owner",
+                &mut awaiting,
+                format!("{start} Commit | Four files are ready |\n"),
+            ),
             _ if id % 3 == 0 => ("In progress — phase 1 done", &mut open, open_row),
-            _ => ("Done 2026-03-04", &mut closed, format!("{start} 2026-03-04 | Merged as `1c2d3e4` |\n")),
+            _ => (
+                "Done 2026-03-04",
+                &mut closed,
+                format!("{start} 2026-03-04 | Merged as `1c2d3e4` |\n"),
+            ),
         };
         lane.push_str(&row);
         tree.write(&format!("{directory}/{file}"), ticket(id, &title, status));

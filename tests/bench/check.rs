@@ -59,12 +59,20 @@ pub fn write_project(tree: &Tree, at: &str, phases: usize, plans_each: usize) {
     let body = "Build the part, test it, and note what was decided on the way.\n".repeat(30);
     let mut roadmap = "# Roadmap\n\n## Phases\n\n".to_owned();
     for phase in 1..=phases {
-        roadmap +=
-            &format!("- [{}] **Phase {phase}: Part {phase}** - a goal\n", if phase < phases { 'x' } else { ' ' });
+        roadmap += &format!(
+            "- [{}] **Phase {phase}: Part {phase}** - a goal\n",
+            if phase < phases { 'x' } else { ' ' }
+        );
         for plan in 1..=plans_each {
             let stem = format!("{at}/.planning/phases/{phase:02}-part-{phase}/{phase:02}-{plan:02}");
-            tree.write(&format!("{stem}-PLAN.md"), format!("---\nphase: {phase}\nplan: {plan}\nwave: 1\n---\n{body}"));
-            tree.write(&format!("{stem}-SUMMARY.md"), format!("---\nphase: {phase}\nplan: {plan}\n---\n{body}"));
+            tree.write(
+                &format!("{stem}-PLAN.md"),
+                format!("---\nphase: {phase}\nplan: {plan}\nwave: 1\n---\n{body}"),
+            );
+            tree.write(
+                &format!("{stem}-SUMMARY.md"),
+                format!("---\nphase: {phase}\nplan: {plan}\n---\n{body}"),
+            );
         }
     }
     tree.write(&format!("{at}/.planning/ROADMAP.md"), roadmap);

@@ -13,9 +13,18 @@ pub fn run(bench: &mut Bench) {
     tree.write("history", history());
     let script = "git init -q -b main && git fast-import --quiet < history && rm history && git reset -q --hard";
     assert!(tree.shell(script).status().unwrap().success());
-    tree.write(".planning/phases/01-store/01-01-SUMMARY.md", "---\nkey-files:\n  created:\n    - src/ghost.rs\n---\n");
+    tree.write(
+        ".planning/phases/01-store/01-01-SUMMARY.md",
+        "---\nkey-files:\n  created:\n    - src/ghost.rs\n---\n",
+    );
     let report = tree.report("check --base HEAD");
-    assert!(report["findings"].as_array().unwrap().iter().any(|finding| finding["file"] == "src/ghost.rs"));
+    assert!(
+        report["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|finding| finding["file"] == "src/ghost.rs")
+    );
     bench.compare(Comparison {
         name: &format!("`check --base`, a claimed file missing from {COMMITS} commits"),
         ours: tree.plan_doctor("check --base HEAD"),
@@ -34,7 +43,12 @@ fn history() -> String {
         writeln!(stream, "commit refs/heads/main\ncommitter {committer}\ndata 4\nwork").unwrap();
         for change in 0..FILES_A_COMMIT {
             let file = (commit * FILES_A_COMMIT + change) % FILES;
-            writeln!(stream, "M 644 inline src/m{}/part_{file}.rs\ndata 8\n{commit:08}", file % 50).unwrap();
+            writeln!(
+                stream,
+                "M 644 inline src/m{}/part_{file}.rs\ndata 8\n{commit:08}",
+                file % 50
+            )
+            .unwrap();
         }
     }
     stream

@@ -13,15 +13,28 @@ pub fn run(bench: &mut Bench) {
 /// Both sides add a phase under one number, which is the most that `--base` has to read.
 fn base(bench: &mut Bench, phases: usize) {
     let tree = Tree::new();
-    let add_phase =
-        |name: &str| tree.write(&format!(".planning/phases/{}-{name}/01-PLAN.md", phases + 1), "---\nwave: 1\n---\n");
+    let add_phase = |name: &str| {
+        tree.write(
+            &format!(".planning/phases/{}-{name}/01-PLAN.md", phases + 1),
+            "---\nwave: 1\n---\n",
+        )
+    };
     write_project(&tree, ".", phases, 4);
-    git(&tree, "git init -q -b main && git add -A && git commit -qm fork && git branch feature");
+    git(
+        &tree,
+        "git init -q -b main && git add -A && git commit -qm fork && git branch feature",
+    );
     add_phase("theirs");
     git(&tree, "git add -A && git commit -qm theirs && git checkout -q feature");
     add_phase("ours");
     let report = tree.report("check --base main");
-    assert!(report["findings"].as_array().unwrap().iter().any(|finding| finding["rule"] == "number_taken_on_base"));
+    assert!(
+        report["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|finding| finding["rule"] == "number_taken_on_base")
+    );
     bench.compare(Comparison {
         name: &format!("`check --base`, {} plan files, a number taken", phases * 8),
         ours: tree.plan_doctor("check --base main"),
@@ -37,11 +50,22 @@ fn stop(bench: &mut Bench, phases: usize) {
     let (tree, cache) = (Tree::new(), Tree::new());
     // A shell feeds the event anew in each round, and `check` pays for one too.
     let with_event = |event: &str, arguments: &str| {
-        cache.write(event, format!(r#"{{"hook_event_name": "{event}", "session_id": "bench"}}"#));
+        cache.write(
+            event,
+            format!(r#"{{"hook_event_name": "{event}", "session_id": "bench"}}"#),
+        );
         let (program, cache) = (env!("CARGO_BIN_EXE_plan-doctor"), cache.root().display());
-        tree.shell(&format!("XDG_CACHE_HOME='{cache}' exec '{program}' {arguments} < '{cache}/{event}'"))
+        tree.shell(&format!(
+            "XDG_CACHE_HOME='{cache}' exec '{program}' {arguments} < '{cache}/{event}'"
+        ))
     };
-    let blocks = |event: &str| !with_event(event, "check --format agent-hook").output().unwrap().stdout.is_empty();
+    let blocks = |event: &str| {
+        !with_event(event, "check --format agent-hook")
+            .output()
+            .unwrap()
+            .stdout
+            .is_empty()
+    };
     write_project(&tree, ".", phases, 4);
     git(&tree, "git init -q -b main && git add -A && git commit -qm start");
     assert!(!blocks("SessionStart"));

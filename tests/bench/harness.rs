@@ -75,7 +75,9 @@ impl Bench {
         let (ours, baseline) = (median_ms(ours), median_ms(baseline));
         let ratio = self.against(ours / baseline, 2, comparison.max_ratio);
         let memory = self.against(peak_mib(&comparison.ours), 0, comparison.max_mib);
-        let Comparison { name, baseline_name, .. } = comparison;
+        let Comparison {
+            name, baseline_name, ..
+        } = comparison;
         println!("| {name} | {ours:.0} ms | {baseline_name}: {baseline:.0} ms | {ratio} | {memory} |");
     }
 
@@ -93,7 +95,12 @@ impl Bench {
 
 fn time(command: &mut Command) -> Duration {
     let started = Instant::now();
-    let status = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
+    let status = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .status()
+        .unwrap();
     assert!(matches!(status.code(), Some(0 | 1)), "{command:?}: {status}");
     started.elapsed()
 }
@@ -108,7 +115,11 @@ fn peak_mib(command: &Command) -> f64 {
     let mut probe = Command::new(std::env::current_exe().unwrap());
     probe.arg(PROBE).arg(command.get_program()).args(command.get_args());
     let output = probe.current_dir(command.get_current_dir().unwrap()).output().unwrap();
-    let units_per_mib = if cfg!(target_os = "macos") { 1024.0 * 1024.0 } else { 1024.0 };
+    let units_per_mib = if cfg!(target_os = "macos") {
+        1024.0 * 1024.0
+    } else {
+        1024.0
+    };
     String::from_utf8(output.stdout).unwrap().trim().parse::<f64>().unwrap() / units_per_mib
 }
 

@@ -20,8 +20,17 @@ pub fn run(bench: &mut Bench) {
         write_project(&tree, phases, body_lines);
         let report = tree.report("health");
         assert_eq!(report["roadmap_phases"].as_array().unwrap().len(), phases);
-        let rules: Vec<_> = report["findings"].as_array().unwrap().iter().map(|finding| &finding["rule"]).collect();
-        assert_eq!(rules, ["wave_order"], "the fault in the last plan is found, and nothing else");
+        let rules: Vec<_> = report["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|finding| &finding["rule"])
+            .collect();
+        assert_eq!(
+            rules,
+            ["wave_order"],
+            "the fault in the last plan is found, and nothing else"
+        );
         bench.compare(Comparison {
             name: &format!(
                 "health, {phases} phases of {PLANS_PER_PHASE} plans, bodies of {} KB",
@@ -42,17 +51,30 @@ fn write_project(tree: &Tree, phases: usize, body_lines: usize) {
     let write = |path: &str, text: String| tree.write(&format!(".planning/{path}"), text);
     let done = phases.saturating_sub(OPEN_PHASES);
     write("PROJECT.md", prose(40));
-    write("config.json", r#"{"granularity": "standard", "model_profile": "balanced"}"#.to_owned());
+    write(
+        "config.json",
+        r#"{"granularity": "standard", "model_profile": "balanced"}"#.to_owned(),
+    );
     write("ROADMAP.md", roadmap(phases, done));
-    let position = format!("Phase: {} of {phases}\nPlan: 1 of {PLANS_PER_PHASE}\nStatus: Ready to execute", done + 1);
+    let position = format!(
+        "Phase: {} of {phases}\nPlan: 1 of {PLANS_PER_PHASE}\nStatus: Ready to execute",
+        done + 1
+    );
     write(
         "STATE.md",
-        format!("---\ngsd_state_version: 1.0\n---\n## Current Position\n\n{position}\n\n## Notes\n\n{}", prose(60)),
+        format!(
+            "---\ngsd_state_version: 1.0\n---\n## Current Position\n\n{position}\n\n## Notes\n\n{}",
+            prose(60)
+        ),
     );
     for phase in 1..=phases {
         for plan in 1..=PLANS_PER_PHASE {
             let stem = format!("phases/{phase:02}-feature-{phase}/{phase:02}-{plan:02}");
-            let wave = if (phase, plan) == (phases, PLANS_PER_PHASE) { 1 } else { plan };
+            let wave = if (phase, plan) == (phases, PLANS_PER_PHASE) {
+                1
+            } else {
+                plan
+            };
             write(&format!("{stem}-PLAN.md"), plan_frontmatter(phase, plan, wave) + &body);
             if phase <= done {
                 write(&format!("{stem}-SUMMARY.md"), summary_frontmatter(plan) + &body);
@@ -64,9 +86,17 @@ fn write_project(tree: &Tree, phases: usize, body_lines: usize) {
 fn roadmap(phases: usize, done: usize) -> String {
     let (mut items, mut details, mut rows) = (String::new(), String::new(), String::new());
     for phase in 1..=phases {
-        let (tick, run, status) = if phase <= done { ('x', PLANS_PER_PHASE, "Complete") } else { (' ', 0, "Planned") };
+        let (tick, run, status) = if phase <= done {
+            ('x', PLANS_PER_PHASE, "Complete")
+        } else {
+            (' ', 0, "Planned")
+        };
         items += &format!("- [{tick}] **Phase {phase}: Feature {phase}** - one more thing to do\n");
-        details += &format!("### Phase {phase}: Feature {phase}\n**Depends on**: Phase {}\n{}\n", phase - 1, prose(4));
+        details += &format!(
+            "### Phase {phase}: Feature {phase}\n**Depends on**: Phase {}\n{}\n",
+            phase - 1,
+            prose(4)
+        );
         rows += &format!("| {phase}. Feature {phase} | {run}/{PLANS_PER_PHASE} | {status} |\n");
     }
     format!(
@@ -75,7 +105,11 @@ fn roadmap(phases: usize, done: usize) -> String {
 }
 
 fn plan_frontmatter(phase: usize, plan: usize, wave: usize) -> String {
-    let after = if plan == 1 { String::new() } else { format!("{phase:02}-{:02}", plan - 1) };
+    let after = if plan == 1 {
+        String::new()
+    } else {
+        format!("{phase:02}-{:02}", plan - 1)
+    };
     let truths = "    - \"An entry survives a restart\"\n".repeat(20);
     format!("---\nplan: {plan:02}\nwave: {wave}\ndepends_on: [{after}]\nmust_haves:\n  truths:\n{truths}---\n")
 }

@@ -35,8 +35,14 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
 
 fn main() -> ExitCode {
     harness::serve_as_probe();
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    if let Some(unknown) = wanted.iter().find(|name| BENCHMARKS.iter().all(|(known, _)| known != name)) {
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
+    if let Some(unknown) = wanted
+        .iter()
+        .find(|name| BENCHMARKS.iter().all(|(known, _)| known != name))
+    {
         eprintln!("there is no benchmark called {unknown}");
         return ExitCode::from(2);
     }

@@ -13,9 +13,16 @@ pub fn run(bench: &mut Bench) {
         let report = tree.report("migrate --dry-run");
         assert_eq!([&report["roadmap"], &report["phases"]], ["old", "collisions"]);
         let renames = report["renames"].as_array().unwrap();
-        assert_eq!(renames.len(), phases - PHASES_PER_MILESTONE, "all but the first milestone moves");
+        assert_eq!(
+            renames.len(),
+            phases - PHASES_PER_MILESTONE,
+            "all but the first milestone moves"
+        );
         let last_dependency = format!("+depends_on: [{phases}-{:02}]", PLANS_PER_PHASE - 1);
-        assert!(report["diff"].as_str().unwrap().contains(&last_dependency), "the last plan is rewritten");
+        assert!(
+            report["diff"].as_str().unwrap().contains(&last_dependency),
+            "the last plan is rewritten"
+        );
         bench.compare(Comparison {
             name: &format!("migrate --dry-run, {phases} phases of {PLANS_PER_PHASE} plans"),
             ours: tree.plan_doctor("migrate --dry-run"),
@@ -44,7 +51,11 @@ fn write_project(tree: &Tree, milestones: usize) {
             details += &format!("### {title}\n{}\n", prose(4));
             for plan in 1..=PLANS_PER_PHASE {
                 let stem = format!("phases/{folder}/{name}/{phase:02}-{plan:02}");
-                let after = if plan == 1 { String::new() } else { format!("{phase:02}-{:02}", plan - 1) };
+                let after = if plan == 1 {
+                    String::new()
+                } else {
+                    format!("{phase:02}-{:02}", plan - 1)
+                };
                 let frontmatter =
                     format!("---\nphase: {name}\nplan: {plan:02}\nwave: {plan}\ndepends_on: [{after}]\n---\n");
                 write(
@@ -58,8 +69,14 @@ fn write_project(tree: &Tree, milestones: usize) {
         }
     }
     write("PROJECT.md", prose(40));
-    write("ROADMAP.md", format!("# Roadmap\n\n## Phases\n{items}\n## Phase Details\n\n{details}"));
-    write("STATE.md", format!("## Current Position\n\nPhase: 1 of {PHASES_PER_MILESTONE}\nStatus: Ready to execute\n"));
+    write(
+        "ROADMAP.md",
+        format!("# Roadmap\n\n## Phases\n{items}\n## Phase Details\n\n{details}"),
+    );
+    write(
+        "STATE.md",
+        format!("## Current Position\n\nPhase: 1 of {PHASES_PER_MILESTONE}\nStatus: Ready to execute\n"),
+    );
 }
 
 fn prose(lines: usize) -> String {

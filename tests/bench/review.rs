@@ -5,13 +5,24 @@ use serde_json::json;
 use crate::harness::{Bench, Comparison, Tree};
 
 const MAX_MIB: Option<f64> = Some(128.0);
-const REVIEWERS: [&str; 6] = ["architecture", "code-quality", "patterns", "performance", "data-integrity", "elegance"];
+const REVIEWERS: [&str; 6] = [
+    "architecture",
+    "code-quality",
+    "patterns",
+    "performance",
+    "data-integrity",
+    "elegance",
+];
 
 pub fn run(bench: &mut Bench) {
     sleeping(bench);
     unread_prompt(bench);
     endless(bench, "six reviewers that print without end", "yes");
-    endless(bench, "six reviewers that repeat a finding without end", "yes \"$(cat finding.md)\"");
+    endless(
+        bench,
+        "six reviewers that repeat a finding without end",
+        "yes \"$(cat finding.md)\"",
+    );
     for findings in [10, 100] {
         saved(bench, findings);
     }
@@ -24,8 +35,14 @@ fn session(phases: usize) -> Tree {
         .map(|number| json!({"id": format!("phase-{number}"), "goal": "Lend tools", "tasks": [task]}))
         .collect();
     let tree = Tree::new();
-    tree.write(".flywheel/plugin/active.json", r#"{"schema_version": 1, "session_id": "loans"}"#);
-    tree.write(".flywheel/plugin/sessions/loans/spec.json", json!({"schema_version": 1, "phases": phases}).to_string());
+    tree.write(
+        ".flywheel/plugin/active.json",
+        r#"{"schema_version": 1, "session_id": "loans"}"#,
+    );
+    tree.write(
+        ".flywheel/plugin/sessions/loans/spec.json",
+        json!({"schema_version": 1, "phases": phases}).to_string(),
+    );
     tree.write("finding.md", finding(0));
     tree
 }
@@ -52,8 +69,18 @@ fn sleeping(bench: &mut Bench) {
 }
 
 fn unread_prompt(bench: &mut Bench) {
-    let (tree, arguments) = (session(4400), "review --reviewer-cmd 'sleep 0.2; cat finding.md' --no-judge");
-    assert!(tree.root().join(".flywheel/plugin/sessions/loans/spec.json").metadata().unwrap().len() > 1_000_000);
+    let (tree, arguments) = (
+        session(4400),
+        "review --reviewer-cmd 'sleep 0.2; cat finding.md' --no-judge",
+    );
+    assert!(
+        tree.root()
+            .join(".flywheel/plugin/sessions/loans/spec.json")
+            .metadata()
+            .unwrap()
+            .len()
+            > 1_000_000
+    );
     assert_eq!(tree.report(arguments)["total"], 6);
     bench.compare(Comparison {
         name: "review: a 1 MB plan that no reviewer reads",
@@ -81,10 +108,16 @@ fn endless(bench: &mut Bench, name: &str, reviewer: &str) {
 fn saved(bench: &mut Bench, findings: usize) {
     let (tree, arguments) = (session(findings), "review --from in");
     for reviewer in REVIEWERS {
-        tree.write(&format!("in/reviewer-{reviewer}.md"), (0..findings).map(finding).collect::<String>());
+        tree.write(
+            &format!("in/reviewer-{reviewer}.md"),
+            (0..findings).map(finding).collect::<String>(),
+        );
     }
     let report = tree.report(arguments);
-    assert_eq!((&report["total"], &report["groups"]), (&json!(findings * 6), &json!(findings)));
+    assert_eq!(
+        (&report["total"], &report["groups"]),
+        (&json!(findings * 6), &json!(findings))
+    );
     bench.compare(Comparison {
         name: &format!("review: {} saved findings", findings * 6),
         ours: tree.plan_doctor(arguments),

@@ -38,21 +38,35 @@ struct Generator<'a> {
 
 impl<'a> Generator<'a> {
     fn new(tree: &'a Tree, lessons: usize) -> Self {
-        Self { tree, lessons, words: VOCABULARY.split_whitespace().collect(), random_state: 1 }
+        Self {
+            tree,
+            lessons,
+            words: VOCABULARY.split_whitespace().collect(),
+            random_state: 1,
+        }
     }
 
     /// Returns the number of faults planted.
     fn project(&mut self, plans: usize) -> usize {
         for lesson in 0..self.lessons {
             let (id, title, body) = (lesson_id(2026, lesson), self.prose(5, 12), self.prose(100, 500));
-            self.write(&format!("lessons-learned/{id}.md"), format!("id={id}\nstatus=active\n\n# {title}\n\n{body}\n"));
+            self.write(
+                &format!("lessons-learned/{id}.md"),
+                format!("id={id}\nstatus=active\n\n# {title}\n\n{body}\n"),
+            );
         }
         let phantoms: usize = (0..plans).map(|plan| self.plan(plan)).sum();
         let leftovers = plans / 50;
         for index in 0..leftovers {
             self.write(&format!("plans/aborted-{index}/logs/work.log"), "started\n".to_owned());
-            self.write(&format!("archived-plans/2026-02-11-dropped-{index}/status.json"), status(2, 40));
-            self.write(&format!("worktrees/finished-{index}/README.md"), "a checkout\n".to_owned());
+            self.write(
+                &format!("archived-plans/2026-02-11-dropped-{index}/status.json"),
+                status(2, 40),
+            );
+            self.write(
+                &format!("worktrees/finished-{index}/README.md"),
+                "a checkout\n".to_owned(),
+            );
         }
         phantoms + 3 * leftovers
     }
@@ -66,7 +80,10 @@ impl<'a> Generator<'a> {
             self.write(&format!("worktrees/{name}/README.md"), "a checkout\n".to_owned());
         }
         if plan.is_multiple_of(4) {
-            self.write(&format!("archived-plans/2026-02-11-shipped-{plan}/status.json"), status(6, 98));
+            self.write(
+                &format!("archived-plans/2026-02-11-shipped-{plan}/status.json"),
+                status(6, 98),
+            );
         }
         let mut phantoms = 0;
         for number in 1..=TASKS_PER_PLAN {
@@ -80,7 +97,10 @@ impl<'a> Generator<'a> {
                 _ => String::new(),
             };
             let task = self.task(number, &citation);
-            self.write(&format!("plans/{name}/tasks/TASK-{number:03}.json"), format!("{task:#}"));
+            self.write(
+                &format!("plans/{name}/tasks/TASK-{number:03}.json"),
+                format!("{task:#}"),
+            );
         }
         phantoms
     }
@@ -114,14 +134,22 @@ impl<'a> Generator<'a> {
     }
 
     fn prose(&mut self, fewest: usize, most: usize) -> String {
-        let picks: Vec<usize> =
-            (0..self.between(fewest, most)).map(|_| self.between(0, self.words.len() - 1)).collect();
-        picks.into_iter().map(|pick| self.words[pick]).collect::<Vec<_>>().join(" ")
+        let picks: Vec<usize> = (0..self.between(fewest, most))
+            .map(|_| self.between(0, self.words.len() - 1))
+            .collect();
+        picks
+            .into_iter()
+            .map(|pick| self.words[pick])
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// A linear congruential generator, so that every run times the same bytes.
     fn between(&mut self, low: usize, high: usize) -> usize {
-        self.random_state = self.random_state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        self.random_state = self
+            .random_state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1);
         low + (self.random_state >> 33) as usize % (high - low + 1)
     }
 }

@@ -17,7 +17,10 @@ pub fn run(bench: &mut Bench) {
             for number in 1..=features {
                 write(&tree, project, number, number % 50 == 0);
             }
-            assert_eq!(tree.report(&format!("check {project}"))["findings_count"], features / 50);
+            assert_eq!(
+                tree.report(&format!("check {project}"))["findings_count"],
+                features / 50
+            );
         }
         bench.compare(Comparison {
             name: &format!("`check`, {FEATURES} {title} features"),
@@ -42,7 +45,10 @@ fn write_spec_kit(tree: &Tree, project: &str, number: usize, has_fault: bool) {
     let (mut spec, mut requirements) = ("# Feature Specification: Seats\n\n".to_owned(), String::new());
     let mut tasks = "# Tasks: Seats\n\n".to_owned();
     for story in 1..=4 {
-        spec += &format!("### User Story {story} - Pick a seat (Priority: P{story})\n\n{}", PROSE.repeat(20));
+        spec += &format!(
+            "### User Story {story} - Pick a seat (Priority: P{story})\n\n{}",
+            PROSE.repeat(20)
+        );
         tasks += &format!("## Phase {story}: User Story {story}\n\n{}", PROSE.repeat(12));
         for id in story * 10..story * 10 + 10 {
             requirements += &format!("- **FR-{id:03}**: A guest MUST see which seats are free.\n");
@@ -55,8 +61,14 @@ fn write_spec_kit(tree: &Tree, project: &str, number: usize, has_fault: bool) {
         tasks += "- [ ] T010 Take the card\n";
     }
     let feature = format!("{project}/specs/{number:05}-seats");
-    tree.write(&format!("{feature}/spec.md"), format!("{spec}## Requirements\n\n{requirements}"));
-    tree.write(&format!("{feature}/plan.md"), format!("# Implementation Plan: Seats\n\n{}{FENCE}", PROSE.repeat(50)));
+    tree.write(
+        &format!("{feature}/spec.md"),
+        format!("{spec}## Requirements\n\n{requirements}"),
+    );
+    tree.write(
+        &format!("{feature}/plan.md"),
+        format!("# Implementation Plan: Seats\n\n{}{FENCE}", PROSE.repeat(50)),
+    );
     tree.write(&format!("{feature}/tasks.md"), tasks);
 }
 

@@ -30,7 +30,10 @@ fn forty_stories_read_as_one_and_the_next_is_new() {
     let entries: String = (1..=41).map(|number| format!("  1-{number}-part: done\n")).collect();
     let sandbox = project(&entries);
     for number in 1..=40 {
-        sandbox.write(&format!("docs/1-{number}-part.md"), story(&format!("1.{number}"), "draft"));
+        sandbox.write(
+            &format!("docs/1-{number}-part.md"),
+            story(&format!("1.{number}"), "draft"),
+        );
     }
     let run = sandbox.json("check");
     assert_eq!(run.rules(), ["story_behind_tracker"]);
@@ -58,9 +61,14 @@ fn entries_are_read_however_they_are_nested() {
     for (stem, id) in [("1-1-nested", "1.1"), ("1-2-grouped", "1.2"), ("1.3.story", "1.3")] {
         sandbox.write(&format!("docs/{stem}.md"), story(id, "draft"));
     }
-    sandbox.write("docs/1-4-quoted.md", "Status: draft\n").write("docs/1-5-elsewhere.md", "Status: draft\n");
+    sandbox
+        .write("docs/1-4-quoted.md", "Status: draft\n")
+        .write("docs/1-5-elsewhere.md", "Status: draft\n");
     assert_eq!(sandbox.json("check").rules(), ["story_behind_tracker"]);
-    assert_eq!(behind(&sandbox, "check"), json!(["1-1-nested", "1-2-grouped", "1-3-q&a-(part:one)"]));
+    assert_eq!(
+        behind(&sandbox, "check"),
+        json!(["1-1-nested", "1-2-grouped", "1-3-q&a-(part:one)"])
+    );
 }
 
 #[test]
@@ -74,8 +82,15 @@ fn an_entry_with_a_wide_colon_is_read_and_the_colon_is_named() {
 #[test]
 fn a_tracker_whose_lines_end_in_a_bare_cr_is_told_so() {
     let sandbox = Sandbox::new();
-    sandbox.write(TRACKER, "development_status:\r  1-1-a: done\r").write("docs/1-1-a.md", story("1.1", "done"));
-    assert!(sandbox.json("check").finding("tracker_unreadable")["fix"].as_str().unwrap().contains("bare CR"));
+    sandbox
+        .write(TRACKER, "development_status:\r  1-1-a: done\r")
+        .write("docs/1-1-a.md", story("1.1", "done"));
+    assert!(
+        sandbox.json("check").finding("tracker_unreadable")["fix"]
+            .as_str()
+            .unwrap()
+            .contains("bare CR")
+    );
 }
 
 #[test]
@@ -92,14 +107,20 @@ fn a_file_of_another_name_counts_only_if_it_is_evidently_the_story() {
     ] {
         let sandbox = project("  1-2-sign-in: done\n");
         sandbox.write(&format!("docs/{stem}.md"), format!("# {heading}\n\nStatus: draft\n"));
-        assert_eq!(sandbox.json("check").findings().len(), usize::from(counts), "{stem}: {heading}");
+        assert_eq!(
+            sandbox.json("check").findings().len(),
+            usize::from(counts),
+            "{stem}: {heading}"
+        );
     }
 }
 
 #[test]
 fn the_path_of_a_story_means_the_tracker_above_it() {
     let sandbox = project("  1-1-a: done\n");
-    sandbox.write("docs/stories/1-1-a.md", story("1.1", "draft")).write("README.md", "");
+    sandbox
+        .write("docs/stories/1-1-a.md", story("1.1", "draft"))
+        .write("README.md", "");
     assert_eq!(behind(&sandbox, "check docs/stories/1-1-a.md"), json!(["1-1-a"]));
     assert_eq!(sandbox.json("check README.md").report()["error"], "nothing_to_check");
 }
@@ -107,7 +128,9 @@ fn the_path_of_a_story_means_the_tracker_above_it() {
 #[test]
 fn a_story_with_two_files_is_not_compared() {
     let sandbox = project("  1-1-a: done\n");
-    sandbox.write("docs/1-1-a.md", story("1.1", "draft")).write("docs/old/1-1-a.md", story("1.1", "draft"));
+    sandbox
+        .write("docs/1-1-a.md", story("1.1", "draft"))
+        .write("docs/old/1-1-a.md", story("1.1", "draft"));
     assert_eq!(sandbox.json("check").rules(), [""; 0]);
 }
 
@@ -117,7 +140,10 @@ fn a_status_is_found_only_where_a_story_states_its_own() {
     for (body, rule) in [
         ("> **Status**: Pending", open),
         ("- Status: review <!-- was done -->", open),
-        ("## Story\n\n## Notes\n\n## Status\n\n<!-- Draft or Done -->\n**Draft**", open),
+        (
+            "## Story\n\n## Notes\n\n## Status\n\n<!-- Draft or Done -->\n**Draft**",
+            open,
+        ),
         ("| Status | Owner |\n|---|---|\n| draft | Sam |", None),
         ("- Task\n  Status: draft", None),
         (&format!("{}Status: draft", "text\n".repeat(28)), None),
@@ -139,7 +165,10 @@ fn stories_are_not_sought_outside_the_checkout_or_under_another_tracker() {
     let sandbox = Sandbox::new();
     let tracker = "story_location: docs/stories\ndevelopment_status:\n  1-1-a: done\n";
     sandbox.mkdir("app/.git").write("app/sprint-status.yaml", tracker);
-    sandbox.write("app/web/sprint-status.yaml", "development_status:\n  1-1-a: ready-for-dev\n");
+    sandbox.write(
+        "app/web/sprint-status.yaml",
+        "development_status:\n  1-1-a: ready-for-dev\n",
+    );
     for directory in ["docs/stories", "stories", "app/web", "app/a/b/c"] {
         sandbox.write(&format!("{directory}/1-1-a.md"), story("1.1", "draft"));
     }
@@ -154,17 +183,38 @@ fn only_a_plain_review_with_every_task_ticked_is_fixable() {
     for (text, is_fixable) in [
         (ticked.clone(), true),
         (format!("{ticked}\n- [ ] In another section\n"), false),
-        (format!("{ticked}\n```\n- [ ] A sample\nstatus: 404\n```\nIt shows `status: pending`.\n"), true),
+        (
+            format!("{ticked}\n```\n- [ ] A sample\nstatus: 404\n```\nIt shows `status: pending`.\n"),
+            true,
+        ),
         (format!("{ticked}\nStory status: Ready for Review\n"), true),
         (format!("{ticked}\n**Blocked by:** the bank\n"), false),
         (format!("{ticked}\n| AC | Status |\n|---|---|\n| 1 | ✅ |\n"), true),
-        (format!("{ticked}\n| AC | Status |\n|---|---|\n| 1 | Missing |\n"), false),
+        (
+            format!("{ticked}\n| AC | Status |\n|---|---|\n| 1 | Missing |\n"),
+            false,
+        ),
         (format!("{ticked}\n## Review\n\n### Outcome\n\n✅ **Approved**\n"), true),
-        (format!("{ticked}\n## Review\n\n- [x] [Review][Defer] No paging — deferred, pre-existing\n"), true),
-        (format!("{ticked}\n## Review\n\n### Outcome\n\nRejected\n\n- [x] Read it\n"), false),
-        (format!("{ticked}\n## Review\n\n**Outcome:** Changes Requested\n\n- [x] Rename it\n"), false),
-        (format!("{ticked}\n## Review\n\nOutcome: Approved once the tests pass\n"), false),
-        (format!("{ticked}\n## QA Results\n\nStatus: done **Gate:** CONCERNS\n"), false),
+        (
+            format!("{ticked}\n## Review\n\n- [x] [Review][Defer] No paging — deferred, pre-existing\n"),
+            true,
+        ),
+        (
+            format!("{ticked}\n## Review\n\n### Outcome\n\nRejected\n\n- [x] Read it\n"),
+            false,
+        ),
+        (
+            format!("{ticked}\n## Review\n\n**Outcome:** Changes Requested\n\n- [x] Rename it\n"),
+            false,
+        ),
+        (
+            format!("{ticked}\n## Review\n\nOutcome: Approved once the tests pass\n"),
+            false,
+        ),
+        (
+            format!("{ticked}\n## QA Results\n\nStatus: done **Gate:** CONCERNS\n"),
+            false,
+        ),
         (format!("{ticked}\n### Second review\n\nDecision: rejected\n"), false),
         (format!("{ticked}\n## Code Review\n\nPasswords are logged.\n"), false),
         (format!("---\nstatus: done\n---\n{ticked}"), true),
@@ -172,7 +222,10 @@ fn only_a_plain_review_with_every_task_ticked_is_fixable() {
         (format!("---\nstatus: review # ask Ana\n---\n{ticked}"), false),
         (format!("---\nqa_status: rejected\n---\n{ticked}"), false),
         (ticked.replace("Status: review", "## Status\n\nreview"), true),
-        (ticked.replace("Status: review", "## Status\n\nreview\n\nAsk Ana first."), false),
+        (
+            ticked.replace("Status: review", "## Status\n\nreview\n\nAsk Ana first."),
+            false,
+        ),
         (ticked.replace("Title", "Title (REOPENED)"), false),
         (ticked.replace("## Notes", "Ask Ana first."), false),
         (format!("{ticked}\n## Tasks added later\n\n- [ ] More\n"), false),
@@ -186,7 +239,10 @@ fn only_a_plain_review_with_every_task_ticked_is_fixable() {
         (format!("---\nstatus: draft\n---\n{ticked}"), false),
     ] {
         let sandbox = project("  1-1-a: done\n");
-        let finding = sandbox.write("docs/1-1-a.md", &text).json("check").finding("story_behind_tracker");
+        let finding = sandbox
+            .write("docs/1-1-a.md", &text)
+            .json("check")
+            .finding("story_behind_tracker");
         assert_eq!(finding["fixable"] == true, is_fixable, "{text}");
     }
 }
@@ -201,8 +257,14 @@ fn only_an_entry_that_says_done_and_no_more_closes_its_story() {
         ("  # Reopened on Monday\n  1-1-a: done\n", false),
         ("  1-1-a:\n    status: done\n    note: ask Ana\n", false),
     ] {
-        let run = project(entries).write("docs/1-1-a.md", story("1.1", "review")).json("check");
-        assert_eq!(run.finding("story_behind_tracker")["fixable"] == true, is_fixable, "{entries}");
+        let run = project(entries)
+            .write("docs/1-1-a.md", story("1.1", "review"))
+            .json("check");
+        assert_eq!(
+            run.finding("story_behind_tracker")["fixable"] == true,
+            is_fixable,
+            "{entries}"
+        );
     }
 }
 
@@ -218,8 +280,13 @@ fn a_tracker_or_a_story_that_was_put_away_is_not_written_to() {
         ("docs", "docs/backup", false),
     ] {
         let (sandbox, path) = (Sandbox::new(), format!("{stories}/1-1-a.md"));
-        sandbox.write(&format!("{tracker}/sprint-status.yaml"), "development_status:\n  1-1-a: done\n");
-        sandbox.write(&path, story("1.1", "review")).run(&format!("fix . {tracker} --yes"));
+        sandbox.write(
+            &format!("{tracker}/sprint-status.yaml"),
+            "development_status:\n  1-1-a: done\n",
+        );
+        sandbox
+            .write(&path, story("1.1", "review"))
+            .run(&format!("fix . {tracker} --yes"));
         assert_eq!(sandbox.read(&path) == story("1.1", "done"), is_live, "{stories}");
     }
 }
@@ -227,7 +294,10 @@ fn a_tracker_or_a_story_that_was_put_away_is_not_written_to() {
 #[test]
 fn a_project_that_is_about_backups_is_checked() {
     let sandbox = Sandbox::new();
-    sandbox.write("backup-service/docs/sprint-status.yaml", "development_status:\n  1-1-a: done\n");
+    sandbox.write(
+        "backup-service/docs/sprint-status.yaml",
+        "development_status:\n  1-1-a: done\n",
+    );
     sandbox.write("backup-service/docs/1-1-a.md", story("1.1", "review"));
     assert_eq!(sandbox.json("check").rules(), ["story_behind_tracker"]);
 }
@@ -246,9 +316,14 @@ fn a_tree_of_tickets_is_a_target_only_if_it_is_bmads() {
 fn a_location_is_fixable_only_if_quoting_it_makes_the_tracker_valid() {
     for (more, is_fixable) in [("", true), ("  1-1-a: review\n", false)] {
         let sandbox = Sandbox::new();
-        sandbox
-            .write(TRACKER, format!("story_location: {{project-root}}/x\ndevelopment_status:\n  1-1-a: done\n{more}"));
-        assert_eq!(sandbox.json("check").finding("tracker_invalid_yaml")["fixable"] == true, is_fixable);
+        sandbox.write(
+            TRACKER,
+            format!("story_location: {{project-root}}/x\ndevelopment_status:\n  1-1-a: done\n{more}"),
+        );
+        assert_eq!(
+            sandbox.json("check").finding("tracker_invalid_yaml")["fixable"] == true,
+            is_fixable
+        );
     }
 }
 
@@ -258,11 +333,16 @@ fn fix_changes_only_the_words_that_it_must_and_no_status_in_the_tracker() {
         format!("story_location: {location} # ours\r\ndevelopment_status:\r\n  1-1-a: done\r\n  1-2-b: backlog\r\n")
     };
     let first = |front: &str, body: &str| {
-        format!("\u{feff}---\nstatus: '{front}' # draft | in-review | done\n---\n{}", story("1.1", body))
-            .replace('\n', "\r\n")
+        format!(
+            "\u{feff}---\nstatus: '{front}' # draft | in-review | done\n---\n{}",
+            story("1.1", body)
+        )
+        .replace('\n', "\r\n")
     };
     let sandbox = Sandbox::new();
-    sandbox.write(TRACKER, tracker("{project-root}/work")).write("work/1-2-b.md", story("1.2", "done"));
+    sandbox
+        .write(TRACKER, tracker("{project-root}/work"))
+        .write("work/1-2-b.md", story("1.2", "done"));
     sandbox.write("work/1-1-a.md", first("in-review", "**Ready for Review**"));
     let before = sandbox.snapshot();
     assert_eq!(sandbox.run("fix . --dry-run").code, 0);
@@ -295,9 +375,19 @@ fn status_counts_the_stories_of_each_epic() {
     ));
     let report = sandbox.json("status").report();
     let values = |row: &Value, keys: [&str; 4]| json!(keys.map(|key| &row[key]));
-    assert_eq!(values(&report["targets"][0], ["unit", "done", "total", "next"]), json!(["stories", 2, 4, "3-1-a"]));
-    let epics = report["items"].as_array().unwrap().iter().map(|epic| values(epic, ["id", "state", "done", "total"]));
-    assert_eq!(Value::from_iter(epics), json!([["1", "done", 2, 2], ["2", "dropped", 0, 1], ["3", "active", 0, 2]]));
+    assert_eq!(
+        values(&report["targets"][0], ["unit", "done", "total", "next"]),
+        json!(["stories", 2, 4, "3-1-a"])
+    );
+    let epics = report["items"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|epic| values(epic, ["id", "state", "done", "total"]));
+    assert_eq!(
+        Value::from_iter(epics),
+        json!([["1", "done", 2, 2], ["2", "dropped", 0, 1], ["3", "active", 0, 2]])
+    );
 }
 
 #[test]

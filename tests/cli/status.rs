@@ -11,7 +11,11 @@ fn cases() {
 
 fn target(sandbox: &Sandbox, path: &str) -> Value {
     let report = sandbox.json("status").report();
-    let found = report["targets"].as_array().unwrap().iter().find(|target| target["path"] == path);
+    let found = report["targets"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|target| target["path"] == path);
     found.unwrap_or_else(|| panic!("no {path}: {report}")).clone()
 }
 
@@ -25,14 +29,26 @@ fn it_finds_the_targets_of_check_counts_their_findings_and_writes_nothing() {
     let (before, status, check) = (demos.snapshot(), demos.json("status"), demos.json("check"));
     assert_eq!((status.code, check.code), (0, 1));
     let targets = status.report()["targets"].as_array().unwrap().clone();
-    let named: Value = targets.iter().map(|each| json!({"workflow": each["workflow"], "path": each["path"]})).collect();
+    let named: Value = targets
+        .iter()
+        .map(|each| json!({"workflow": each["workflow"], "path": each["path"]}))
+        .collect();
     assert_eq!(named, check.report()["targets"]);
     for (key, severity) in [("errors", "error"), ("warnings", "warning")] {
         let counted: u64 = targets.iter().map(|target| target[key].as_u64().unwrap()).sum();
-        assert_eq!(counted as usize, check.findings().iter().filter(|each| each["severity"] == severity).count());
+        assert_eq!(
+            counted as usize,
+            check
+                .findings()
+                .iter()
+                .filter(|each| each["severity"] == severity)
+                .count()
+        );
     }
     assert!(
-        targets.iter().all(|target| target["unit"].is_string() && target["total"].as_u64() > Some(0)),
+        targets
+            .iter()
+            .all(|target| target["unit"].is_string() && target["total"].as_u64() > Some(0)),
         "{status:?}"
     );
     assert_eq!(demos.snapshot(), before);
@@ -41,11 +57,17 @@ fn it_finds_the_targets_of_check_counts_their_findings_and_writes_nothing() {
 #[test]
 fn a_cancelled_ticket_counts_in_neither_figure() {
     let sandbox = Sandbox::new();
-    for (id, status) in ["Done", "Won't fix", "Awaiting Owner", "Open", "Closed"].into_iter().enumerate() {
+    for (id, status) in ["Done", "Won't fix", "Awaiting Owner", "Open", "Closed"]
+        .into_iter()
+        .enumerate()
+    {
         ticket(&sandbox, &format!("backlog/000{}-a.md", id + 1), status);
     }
     let board = target(&sandbox, "backlog");
-    assert_eq!([&board["done"], &board["total"], &board["next"]], [&json!(2), &json!(4), &json!("0004")]);
+    assert_eq!(
+        [&board["done"], &board["total"], &board["next"]],
+        [&json!(2), &json!(4), &json!("0004")]
+    );
     assert!(sandbox.run("status").stdout.contains("1 awaits the owner"));
 }
 
@@ -65,7 +87,10 @@ fn a_phase_with_gaps_or_a_blocked_plan_is_not_done() {
     for (file, status) in [("02-VERIFICATION.md", "gaps_found"), ("02-02-SUMMARY.md", "blocked")] {
         let demo = Sandbox::from_fixture("planning");
         assert_eq!(target(&demo, ".planning")["next"], "3");
-        demo.write(&format!(".planning/phases/02-import/{file}"), format!("---\nstatus: {status}\n---\n"));
+        demo.write(
+            &format!(".planning/phases/02-import/{file}"),
+            format!("---\nstatus: {status}\n---\n"),
+        );
         assert_eq!(target(&demo, ".planning")["next"], "2", "{file}");
     }
 }
@@ -87,8 +112,13 @@ fn each_checkout_is_judged_by_its_own_configuration_and_baseline() {
         ticket(&sandbox, &format!("{checkout}/backlog/0001-a.md"), "Open");
         sandbox.git(&format!("init -q {checkout}"));
     }
-    sandbox.write("configured/plan-doctor.toml", "[rules]\nmissing_index = 'error'\nunlisted_ticket = 'off'\n");
-    sandbox.write("broken/plan-doctor.toml", "nonsense").run("-C baselined check --write-baseline");
+    sandbox.write(
+        "configured/plan-doctor.toml",
+        "[rules]\nmissing_index = 'error'\nunlisted_ticket = 'off'\n",
+    );
+    sandbox
+        .write("broken/plan-doctor.toml", "nonsense")
+        .run("-C baselined check --write-baseline");
     let faults = ["plain", "configured", "baselined", "broken"].map(|checkout| {
         let board = target(&sandbox, &format!("{checkout}/backlog"));
         (board["errors"].as_u64().unwrap(), board["warnings"].as_u64().unwrap())
@@ -104,26 +134,48 @@ fn text_fits_the_terminal_and_lines_up_in_any_script() {
 
     let (demos, sandbox) = (Sandbox::from_fixture("").snapshot(), Sandbox::new());
     for place in ["一个名字很长很长很长很长很长的计划项目", "short"] {
-        sandbox.lay(&demos.iter().map(|(path, bytes)| (format!("{place}/{path}"), bytes.clone())).collect());
+        sandbox.lay(
+            &demos
+                .iter()
+                .map(|(path, bytes)| (format!("{place}/{path}"), bytes.clone()))
+                .collect(),
+        );
     }
     for columns in [80, 120] {
         for arguments in ["status", "status -v", "check short/board short/planning"] {
             let run = crate::support::terminal::run_at(columns, &sandbox, &format!("{arguments} --color never"), "");
-            assert!(run.stdout.lines().all(|line| line.width() <= usize::from(columns)), "{}", run.stdout);
+            assert!(
+                run.stdout.lines().all(|line| line.width() <= usize::from(columns)),
+                "{}",
+                run.stdout
+            );
         }
         let table = crate::support::terminal::run_at(columns, &sandbox, "status --color never", "").stdout;
-        let bars: Vec<usize> = table.lines().filter_map(|line| Some(line[..line.find(['█', '░'])?].width())).collect();
-        assert!(bars.len() > 4 && bars.iter().all(|column| *column == bars[0]), "{table}");
+        let bars: Vec<usize> = table
+            .lines()
+            .filter_map(|line| Some(line[..line.find(['█', '░'])?].width()))
+            .collect();
+        assert!(
+            bars.len() > 4 && bars.iter().all(|column| *column == bars[0]),
+            "{table}"
+        );
     }
 }
 
 #[test]
 fn no_format_says_that_a_faulty_project_has_no_findings() {
     let demo = Sandbox::from_fixture("planning");
-    assert!(demo.run("status --format markdown").stdout.contains("2/4 phases  1 error"));
+    assert!(
+        demo.run("status --format markdown")
+            .stdout
+            .contains("2/4 phases  1 error")
+    );
     for format in ["github", "sarif"] {
         let status = demo.run(&format!("status --format {format}"));
-        assert_eq!((status.code, status.stdout), (0, demo.run(&format!("check --format {format}")).stdout));
+        assert_eq!(
+            (status.code, status.stdout),
+            (0, demo.run(&format!("check --format {format}")).stdout)
+        );
     }
 }
 
@@ -137,12 +189,26 @@ fn the_text_of_check_lines_up_in_any_script() {
         ticket(&sandbox, &format!("{project}/backlog/0001-a.md"), "Open");
     }
     let text = sandbox.run("check").stdout;
-    let tallies: Vec<usize> = text.lines().take(2).map(|line| line[..line.find("2 w").unwrap()].width()).collect();
+    let tallies: Vec<usize> = text
+        .lines()
+        .take(2)
+        .map(|line| line[..line.find("2 w").unwrap()].width())
+        .collect();
     assert_eq!(tallies[0], tallies[1], "{text}");
 
     let screen = crate::support::terminal::run_at(60, &Sandbox::from_fixture("planning"), "check --color never", "");
-    let second_line = screen.stdout.lines().skip_while(|line| !line.starts_with("error[")).nth(1).unwrap();
-    assert_eq!(second_line.find(|c| c != ' '), Some("error[phase_collision]: ".len()), "{}", screen.stdout);
+    let second_line = screen
+        .stdout
+        .lines()
+        .skip_while(|line| !line.starts_with("error["))
+        .nth(1)
+        .unwrap();
+    assert_eq!(
+        second_line.find(|c| c != ' '),
+        Some("error[phase_collision]: ".len()),
+        "{}",
+        screen.stdout
+    );
 }
 
 #[test]
@@ -150,7 +216,12 @@ fn a_finished_phase_does_not_hide_an_open_one_with_its_number() {
     let report = Sandbox::from_fixture("kata").json("status").report();
     let items = report["items"].as_array().unwrap().iter();
     let states: Value = items.map(|item| json!([item["title"], item["state"]])).collect();
-    let expected = json!([["Catalogue", "done"], ["Reminders", "active"], ["Loans", "done"], ["Waiting List", "todo"]]);
+    let expected = json!([
+        ["Catalogue", "done"],
+        ["Reminders", "active"],
+        ["Loans", "done"],
+        ["Waiting List", "todo"]
+    ]);
     assert_eq!((states, &report["targets"][0]["next"]), (expected, &json!("1")));
 }
 
@@ -159,5 +230,10 @@ fn a_package_of_a_monorepo_is_named() {
     let demos = Sandbox::from_fixture("");
     demos.git("init -q");
     let text = demos.run("status").stdout;
-    assert!(["/kiro ", "/marshall ", "/speckit/specs "].iter().all(|name| text.contains(name)), "{text}");
+    assert!(
+        ["/kiro ", "/marshall ", "/speckit/specs "]
+            .iter()
+            .all(|name| text.contains(name)),
+        "{text}"
+    );
 }

@@ -74,7 +74,11 @@ fn markdown(source: Arc<Source>) {
     let markdown = Markdown::parse(&source);
     assert_eq!(markdown.lines().count(), source.lines().count());
     for (line, written) in markdown.lines().zip(source.lines()) {
-        assert_eq!(line.text.len(), written.text.len(), "offsets into a line are the source's");
+        assert_eq!(
+            line.text.len(),
+            written.text.len(),
+            "offsets into a line are the source's"
+        );
         black_box(line.heading());
     }
 }
@@ -86,7 +90,10 @@ fn lines(source: Arc<Source>) {
     for line in markdown.lines() {
         if let Some(span) = Item::parse(line).and_then(|item| item.checkbox_span()) {
             let checkbox = &source.text()[span];
-            assert!(checkbox.starts_with('[') && checkbox.ends_with(']'), "a repair replaces this span");
+            assert!(
+                checkbox.starts_with('[') && checkbox.ends_with(']'),
+                "a repair replaces this span"
+            );
         }
         let mut pairs: Vec<Labelled> = labels::all(line.text, KNOWN).collect();
         pairs.extend(labels::leading(line.text, KNOWN));
@@ -101,7 +108,10 @@ fn lines(source: Arc<Source>) {
         }
         let name = format!("0001-{}", line.text.replace('/', ""));
         let written = link::Target::parse(&format!("({})", link::encoded(name.as_bytes())));
-        assert_eq!(written.map(|(target, _)| target), Some(link::Target::Sibling(name.into_bytes())));
+        assert_eq!(
+            written.map(|(target, _)| target),
+            Some(link::Target::Sibling(name.into_bytes()))
+        );
     }
 }
 
@@ -124,7 +134,12 @@ fn story(source: Arc<Source>) {
     }
     let first_line = source.text().lines().next().unwrap_or_default();
     let name = Story::named(format!("{}.md", first_line.trim_start_matches(['#', ' '])).into()).name;
-    black_box((name.is_story(), name.epic_id(), name.resembles(&story.name), name.is_announced_by(first_line)));
+    black_box((
+        name.is_story(),
+        name.epic_id(),
+        name.resembles(&story.name),
+        name.is_announced_by(first_line),
+    ));
 }
 
 fn tasks(source: Arc<Source>) {
@@ -143,7 +158,11 @@ fn spec(source: Arc<Source>) {
     let markdown = Markdown::parse(&source);
     let (spec, repeated_ids) = Spec::parse(&markdown);
     let tasks = TaskList::parse(&source, &markdown, Numbering::SpecKit);
-    black_box((repeated_ids, citations::check(&spec, &tasks), clarification::check(&markdown, &tasks)));
+    black_box((
+        repeated_ids,
+        citations::check(&spec, &tasks),
+        clarification::check(&markdown, &tasks),
+    ));
 }
 
 /// The text is both the requirements and the file that cites them.
@@ -164,13 +183,25 @@ fn requirements(source: Arc<Source>) {
 /// The text is read as a summary's lists, and as one task with a body.
 fn claims(source: Arc<Source>) {
     let mut lines = source.lines().map(|line| line.range());
-    let task = claims::Text::Task { line: lines.next().unwrap_or_default(), body: lines.collect(), has_steps: true };
+    let task = claims::Text::Task {
+        line: lines.next().unwrap_or_default(),
+        body: lines.collect(),
+        has_steps: true,
+    };
     let keys = &["key-files", "key-files.created"];
-    let lists = claims::Text::Lists { keys, is_section: |heading| heading.starts_with("File") };
+    let lists = claims::Text::Lists {
+        keys,
+        is_section: |heading| heading.starts_with("File"),
+    };
     let mut finished = Finished::default();
     for text in [task, lists] {
         let source = Some(Arc::clone(&source));
-        finished.items.push(claims::Item { identities: Vec::new(), document: PathBuf::new(), source, text });
+        finished.items.push(claims::Item {
+            identities: Vec::new(),
+            document: PathBuf::new(),
+            source,
+            text,
+        });
     }
     black_box(finished.since(&Finished::default(), &OneFile(&source)));
 }
@@ -179,7 +210,15 @@ fn state(source: Arc<Source>) {
     let state = State::parse(Arc::clone(&source));
     black_box((state.milestone(), state.locate_position()));
     for flavor in [Flavor::Towline, Flavor::Gsd] {
-        black_box(Standing::of(&state, &Profile { flavor, mode: Mode::Native, assumed: false, prefix: "" }));
+        black_box(Standing::of(
+            &state,
+            &Profile {
+                flavor,
+                mode: Mode::Native,
+                assumed: false,
+                prefix: "",
+            },
+        ));
     }
     // Repairs replace these spans.
     for figure in state.head_percent.iter().chain(&state.line_percent) {
@@ -210,24 +249,32 @@ fn hook(source: Arc<Source>) {
     }
     black_box(Record::parse(text.as_bytes()).ok());
 
-    let Ok(edited) = Agent::Claude.with_hooks(text, source.newline()) else { return };
+    let Ok(edited) = Agent::Claude.with_hooks(text, source.newline()) else {
+        return;
+    };
     assert!(Object::parse(&edited).is_ok_and(|settings| settings.get("hooks").is_some()));
-    assert_eq!(Agent::Claude.with_hooks(&edited, source.newline()).ok().as_ref(), Some(&edited));
+    assert_eq!(
+        Agent::Claude.with_hooks(&edited, source.newline()).ok().as_ref(),
+        Some(&edited)
+    );
     // An entry of our own may be removed.
     if text.contains("agent-hook") {
         return;
     }
     // A `Value` cannot hold all valid JSON, such as half a surrogate pair.
     if let Ok(before) = serde_json::from_str(text) {
-        assert!(keeps(&serde_json::from_str(&edited).expect("the settings are still JSON"), &before));
+        assert!(keeps(
+            &serde_json::from_str(&edited).expect("the settings are still JSON"),
+            &before
+        ));
     }
 }
 
 fn keeps(after: &Value, before: &Value) -> bool {
     match (after, before) {
-        (Value::Object(after), Value::Object(before)) => {
-            before.iter().all(|(key, value)| after.get(key).is_some_and(|kept| keeps(kept, value)))
-        }
+        (Value::Object(after), Value::Object(before)) => before
+            .iter()
+            .all(|(key, value)| after.get(key).is_some_and(|kept| keeps(kept, value))),
         (Value::Array(after), Value::Array(before)) => after.starts_with(before),
         _ => after == before,
     }
@@ -242,7 +289,10 @@ fn frontmatter(source: Arc<Source>) {
     let text = source.text();
     let block = Frontmatter::parse(text);
     if block.flaw.as_ref().is_some_and(Flaw::is_breakage) && !matches!(block.flaw, Some(Flaw::Unclosed)) {
-        assert!(may_be_broken(&text[block.yaml.clone()]), "the quick look misses no breakage");
+        assert!(
+            may_be_broken(&text[block.yaml.clone()]),
+            "the quick look misses no breakage"
+        );
     }
     if let (Some(Flaw::Invalid { .. }), Some(edits)) = (&block.flaw, quoting::edits(text, block.yaml.clone())) {
         let mended = edited(text, edits).expect("the edits do not overlap");

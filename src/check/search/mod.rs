@@ -22,12 +22,19 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(workflows: &'static [Registered], policy: &'a Policy) -> Self {
-        Self { workflows, policy, enters_checkouts: true }
+        Self {
+            workflows,
+            policy,
+            enters_checkouts: true,
+        }
     }
 
     /// Stays out of the repositories that lie below a starting point.
     pub fn within_checkout(self) -> Self {
-        Self { enters_checkouts: false, ..self }
+        Self {
+            enters_checkouts: false,
+            ..self
+        }
     }
 
     /// Searches each absolute path and all below it. A path that the user names is searched even if it is excluded.
@@ -37,12 +44,24 @@ impl<'a> Search<'a> {
         for path in paths {
             let policy = (!self.policy.excludes(path)).then_some(self.policy);
             let (enters_checkouts, root) = (self.enters_checkouts, self.policy.project().root());
-            let walk = Walk { workflows, file_markers, enters_checkouts, root, starts: paths, policy, found: &found };
+            let walk = Walk {
+                workflows,
+                file_markers,
+                enters_checkouts,
+                root,
+                starts: paths,
+                policy,
+                found: &found,
+            };
             if let Some(target) = Target::around(path, workflows) {
                 walk.record(|found| found.targets.push(target));
                 continue;
             }
-            walk.record(|found| found.targets.extend(Target::over_document(path, file_markers, workflows)));
+            walk.record(|found| {
+                found
+                    .targets
+                    .extend(Target::over_document(path, file_markers, workflows))
+            });
             // A tree is only a candidate, and may hold targets of other workflows.
             walk.record(|found| found.targets.extend(Target::tree_around(path, workflows)));
             if path.is_dir() && !is_reserved(path.file_name().unwrap_or_default(), workflows) {
@@ -52,7 +71,9 @@ impl<'a> Search<'a> {
         let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
         // The targets of one project stand together, in the order of the list.
         found.targets.sort_by_cached_key(|target| {
-            let rank = workflows.iter().position(|workflow| workflow.about.name == target.workflow.about.name);
+            let rank = workflows
+                .iter()
+                .position(|workflow| workflow.about.name == target.workflow.about.name);
             (target.holder.clone(), rank, target.path.clone())
         });
         found.targets.dedup_by(|a, b| a.path == b.path);
@@ -65,7 +86,10 @@ impl<'a> Search<'a> {
     pub fn would_find(&self, target: &Target, paths: &[PathBuf]) -> bool {
         paths.iter().any(|start| {
             let is_excluded = self.policy.excludes(&target.path) && !self.policy.excludes(start);
-            let mut way = target.holder.ancestors().take_while(|directory| directory.starts_with(start));
+            let mut way = target
+                .holder
+                .ancestors()
+                .take_while(|directory| directory.starts_with(start));
             target.path.starts_with(start)
                 && !is_excluded
                 && way.all(|directory| directory == start || self.enters(directory, target))
@@ -103,7 +127,13 @@ mod tests {
             name: "undotted",
             title: "",
             known_by: "",
-            markers: &[Marker::Reserved { name: "_plans", inside: None }, Marker::File("tracker.yaml")],
+            markers: &[
+                Marker::Reserved {
+                    name: "_plans",
+                    inside: None,
+                },
+                Marker::File("tracker.yaml"),
+            ],
             fails_on: Threshold::Error,
             rules: &[],
             command_rules: &[],
@@ -118,7 +148,12 @@ mod tests {
     fn a_marker_may_be_a_file_or_have_no_dot() {
         let scratch = tempfile::tempdir().unwrap();
         let project = Project::containing(scratch.path().to_owned());
-        for file in ["_plans/tracker.yaml", ".hidden/tracker.yaml", "docs/tracker.yaml/note", "src/_plans"] {
+        for file in [
+            "_plans/tracker.yaml",
+            ".hidden/tracker.yaml",
+            "docs/tracker.yaml/note",
+            "src/_plans",
+        ] {
             let path = scratch.path().join(file);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, "").unwrap();

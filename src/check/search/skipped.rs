@@ -68,7 +68,9 @@ pub fn marks_cache(file_name: &OsStr) -> bool {
 
 /// Builds write at the top of a project or a package. Elsewhere, as in `docs/build`, the name is a topic's.
 fn is_build_output(directory: &Path, root: &Path) -> bool {
-    let (Some(name), Some(parent)) = (directory.file_name(), directory.parent()) else { return false };
+    let (Some(name), Some(parent)) = (directory.file_name(), directory.parent()) else {
+        return false;
+    };
     if !is_one_of(name, BUILD_DIRECTORIES) || is_checkout(directory) {
         return false;
     }

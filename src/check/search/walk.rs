@@ -101,8 +101,12 @@ impl Walk<'_> {
 
     /// Whether `checkout` is a linked worktree, and another checkout of its repository is being searched whole.
     fn is_worktree_of_checked(&self, checkout: &Path) -> bool {
-        let Some(common) = git::common_directory(checkout) else { return false };
-        let main = common.parent().filter(|main| self.starts.iter().any(|start| main.starts_with(start)));
+        let Some(common) = git::common_directory(checkout) else {
+            return false;
+        };
+        let main = common
+            .parent()
+            .filter(|main| self.starts.iter().any(|start| main.starts_with(start)));
         let others = main.into_iter().chain(self.starts.iter().map(PathBuf::as_path));
         // A bare repository has no files of its own that would stand for its worktrees.
         let has_files = |other: &Path| git::own_directory(other).is_some_and(|own| own.join("index").exists());
@@ -118,7 +122,10 @@ impl Walk<'_> {
 
 fn unsearchable(directory: &Path, cause: &ReadError) -> Finding {
     let advice = "make it readable, or list it under `exclude` in plan-doctor.toml if it holds no plans".to_owned();
-    Finding { advice, ..Finding::unreadable(directory, cause) }
+    Finding {
+        advice,
+        ..Finding::unreadable(directory, cause)
+    }
 }
 
 /// Only what the search needs of a directory, since most of a repository's entries are other files.

@@ -94,12 +94,20 @@ fn directories_above_targets<'a>(outcome: &'a Outcome, project: &Project) -> BTr
 }
 
 pub(super) fn report(outcome: Outcome, request: &Request, session: &Session) -> Report {
-    let (Outcome { sections, counts, fork, .. }, project) = (outcome.folded(), &session.project);
+    let (
+        Outcome {
+            sections, counts, fork, ..
+        },
+        project,
+    ) = (outcome.folded(), &session.project);
     let targets = sections.iter().filter_map(|section| section.target.as_ref());
     let targets =
         targets.map(|target| json!({"workflow": target.workflow.about.name, "path": project.relative(&target.path)}));
-    let mut report =
-        Report { ignored: counts.ignored, failed: sections.iter().any(Section::failed), ..Report::default() };
+    let mut report = Report {
+        ignored: counts.ignored,
+        failed: sections.iter().any(Section::failed),
+        ..Report::default()
+    };
     report.set("targets", targets.collect::<Value>());
     report.set("baselined", counts.baselined);
     report.set("baseline_mended", counts.mended);
@@ -112,7 +120,12 @@ pub(super) fn report(outcome: Outcome, request: &Request, session: &Session) -> 
     report.text = page::page(&sections, &counts, request, session);
     for section in sections {
         for finding in section.findings {
-            report.findings.push(advice::aimed_at(finding, section.target.as_ref(), section.home.as_deref(), project));
+            report.findings.push(advice::aimed_at(
+                finding,
+                section.target.as_ref(),
+                section.home.as_deref(),
+                project,
+            ));
         }
     }
     report

@@ -25,13 +25,19 @@ pub fn of_baseline(targets: usize, recorded: usize, left: usize) -> Page {
         counted(targets, "target"),
         baseline::FILE_NAME
     );
-    let mut closing = vec![Line::plain(line), Line::plain("Commit it, and `check` will report only new findings.")];
+    let mut closing = vec![
+        Line::plain(line),
+        Line::plain("Commit it, and `check` will report only new findings."),
+    ];
     if left > 0 {
         let left = counted(left, "finding");
         let line = format!("Not recorded: {left} above, as what could not be checked is never accepted.");
         closing.push(Line::new(Tone::Of(Severity::Warning), line));
     }
-    Page { closing, ..Page::default() }
+    Page {
+        closing,
+        ..Page::default()
+    }
 }
 
 pub fn page(sections: &[Section], counts: &Counts, request: &Request, session: &Session) -> Page {
@@ -61,7 +67,10 @@ struct Row {
 fn rows(sections: &[Section], targets: usize, session: &Session) -> Vec<Row> {
     let lists_clean = session.verbose || targets <= CLEAN_TARGETS_LISTED;
     let mut rows = Vec::new();
-    for section in sections.iter().filter(|section| lists_clean || !section.findings.is_empty()) {
+    for section in sections
+        .iter()
+        .filter(|section| lists_clean || !section.findings.is_empty())
+    {
         let Some(target) = &section.target else { continue };
         let (tone, status) = match section.findings.iter().map(|finding| finding.severity).max() {
             _ if section.failed() => (Tone::Of(Severity::Error), "FAIL"),
@@ -70,15 +79,33 @@ fn rows(sections: &[Section], targets: usize, session: &Session) -> Vec<Row> {
             None => (Tone::Good, "PASS"),
         };
         let (workflow, path) = (target.workflow.about.name, session.project.relative(&target.path));
-        rows.push(Row { tone, status, workflow, path, tally: tally(&section.findings) });
+        rows.push(Row {
+            tone,
+            status,
+            workflow,
+            path,
+            tally: tally(&section.findings),
+        });
     }
     rows
 }
 
 fn lines(rows: &[Row], targets: usize) -> Vec<Line> {
-    let columns = rows.iter().map(|row| width::of(&row.path)).max().unwrap_or(0).min(PATH_COLUMN);
+    let columns = rows
+        .iter()
+        .map(|row| width::of(&row.path))
+        .max()
+        .unwrap_or(0)
+        .min(PATH_COLUMN);
     let mut lines = Vec::new();
-    for Row { tone, status, workflow, path, tally } in rows {
+    for Row {
+        tone,
+        status,
+        workflow,
+        path,
+        tally,
+    } in rows
+    {
         let padding = " ".repeat(columns.saturating_sub(width::of(path)));
         let rest = format!("  {workflow:8}  {path}{padding}  {tally}");
         lines.push(Line::new(*tone, format!("[{status}]")).then(Tone::Plain, rest));
@@ -91,20 +118,34 @@ fn lines(rows: &[Row], targets: usize) -> Vec<Line> {
 }
 
 fn table(rows: &[Row], targets: usize) -> Table {
-    let mut table = Table { header: &["Status", "Workflow", "Target", "Findings"], rows: Vec::new() };
+    let mut table = Table {
+        header: &["Status", "Workflow", "Target", "Findings"],
+        rows: Vec::new(),
+    };
     for row in rows {
-        table.rows.push(vec![row.status.into(), row.workflow.into(), row.path.clone(), row.tally.clone()]);
+        table.rows.push(vec![
+            row.status.into(),
+            row.workflow.into(),
+            row.path.clone(),
+            row.tally.clone(),
+        ]);
     }
     if targets > rows.len() {
         let folded = counted(targets - rows.len(), "target");
-        table.rows.push(vec!["PASS".into(), String::new(), folded, "no findings".into()]);
+        table
+            .rows
+            .push(vec!["PASS".into(), String::new(), folded, "no findings".into()]);
     }
     table
 }
 
 fn heading(section: &Section, session: &Session) -> Line {
     let title = match &section.target {
-        Some(target) => format!("{} ({})", session.project.relative(&target.path), target.workflow.about.name),
+        Some(target) => format!(
+            "{} ({})",
+            session.project.relative(&target.path),
+            target.workflow.about.name
+        ),
         None => "the project as a whole".to_owned(),
     };
     Line::new(Tone::Strong, format!("== {title} =="))
@@ -125,30 +166,49 @@ fn closing(sections: &[Section], targets: usize, counts: &Counts, fix_command: &
     if counts.baselined > 0 {
         lines.push(Line::new(
             Tone::Faint,
-            format!("{} in the baseline; --no-baseline shows all", counted(counts.baselined, "finding")),
+            format!(
+                "{} in the baseline; --no-baseline shows all",
+                counted(counts.baselined, "finding")
+            ),
         ));
     }
     if counts.mended > 0 {
         let (faults, are) = (counted(counts.mended, "fault"), agree(counts.mended, "is", "are"));
         // Writing it now would accept the new findings too.
-        let when = if findings().next().is_some() { "once the findings above are fixed, " } else { "" };
+        let when = if findings().next().is_some() {
+            "once the findings above are fixed, "
+        } else {
+            ""
+        };
         let line = format!(
             "{faults} in the baseline {are} gone, and would pass again; {when}--write-baseline drops such entries"
         );
         lines.push(Line::new(Tone::Faint, line));
     }
     let has_failed = sections.iter().any(Section::failed);
-    let worst = findings().map(|finding| finding.severity).max().filter(|worst| *worst > Severity::Info);
+    let worst = findings()
+        .map(|finding| finding.severity)
+        .max()
+        .filter(|worst| *worst > Severity::Info);
     let (verdict, hint) = match worst {
         _ if has_failed => (Line::new(Tone::Of(Severity::Error), "CHECK FAILED"), String::new()),
-        Some(worst) => {
-            (Line::new(Tone::Of(Severity::Warning), "CHECK PASSED"), format!("; `--fail-on {worst}` would fail it"))
-        }
+        Some(worst) => (
+            Line::new(Tone::Of(Severity::Warning), "CHECK PASSED"),
+            format!("; `--fail-on {worst}` would fail it"),
+        ),
         None => (Line::new(Tone::Good, "CHECK PASSED"), String::new()),
     };
     let fixable = findings().filter(|finding| finding.is_fixable()).count();
-    let repair = if fixable > 0 { format!("; `{fix_command}` can repair {fixable}") } else { String::new() };
-    let summary = format!(": {} in {}{hint}{repair}", tally(findings()), counted(targets, "target"));
+    let repair = if fixable > 0 {
+        format!("; `{fix_command}` can repair {fixable}")
+    } else {
+        String::new()
+    };
+    let summary = format!(
+        ": {} in {}{hint}{repair}",
+        tally(findings()),
+        counted(targets, "target")
+    );
     lines.push(verdict.then(Tone::Plain, summary));
     lines
 }
@@ -156,15 +216,22 @@ fn closing(sections: &[Section], targets: usize, counts: &Counts, fix_command: &
 /// The paths that were checked, widened where a repair lies outside them: `check` of one file covers its whole target.
 fn paths_to_repair(sections: &[Section], request: &Request, session: &Session) -> Vec<PathBuf> {
     let project = &session.project;
-    let mut paths: Vec<PathBuf> =
-        request.paths.iter().map(|path| starting_point(path, project, request.workflows)).collect();
+    let mut paths: Vec<PathBuf> = request
+        .paths
+        .iter()
+        .map(|path| starting_point(path, project, request.workflows))
+        .collect();
     if paths.is_empty() {
         paths.push(project.root().to_owned());
     }
     let scope = WriteScope::new(&paths, &session.policy);
     for section in sections {
         let Some(home) = &section.home else { continue };
-        let mut files: Vec<_> = section.findings.iter().filter_map(|finding| finding.repaired_file.as_ref()).collect();
+        let mut files: Vec<_> = section
+            .findings
+            .iter()
+            .filter_map(|finding| finding.repaired_file.as_ref())
+            .collect();
         files.dedup();
         if files.iter().any(|file| !scope.names(file, home)) {
             paths.retain(|path| !path.starts_with(home));
@@ -191,5 +258,9 @@ fn fix_command(sections: &[Section], request: &Request, session: &Session) -> St
     if let Some(config) = &session.config {
         words.extend(["--config".to_owned(), project.typed(&project.resolve(config))]);
     }
-    words.iter().map(|word| shell::quote(word)).collect::<Vec<_>>().join(" ")
+    words
+        .iter()
+        .map(|word| shell::quote(word))
+        .collect::<Vec<_>>()
+        .join(" ")
 }

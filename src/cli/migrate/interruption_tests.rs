@@ -32,9 +32,15 @@ const FILES: &[(&str, &str)] = &[
     ("phases/active/01-charts/01-CONTEXT.md", "a copy"),
     ("phases/active/01-charts/plans/01-02-PLAN.md", "second"),
     ("phases/pending/01-charts/01-CONTEXT.md", "a copy"),
-    ("phases/pending/01-charts/plans/01-03-PLAN.md", "---\ndepends_on: [01-02]\n---\n"),
+    (
+        "phases/pending/01-charts/plans/01-03-PLAN.md",
+        "---\ndepends_on: [01-02]\n---\n",
+    ),
     ("phases/pending/01-charts/notes/sketch.txt", "axes"),
-    ("phases/active/02-charts/02-01-PLAN.md", "@.planning/phases/active/01-charts/01-01-SUMMARY.md\n"),
+    (
+        "phases/active/02-charts/02-01-PLAN.md",
+        "@.planning/phases/active/01-charts/01-01-SUMMARY.md\n",
+    ),
 ];
 
 fn lay() -> TempDir {
@@ -49,14 +55,24 @@ fn lay() -> TempDir {
 
 fn snapshot(root: &Path) -> Snapshot {
     let entries = WalkDir::new(root).into_iter().map(|entry| entry.unwrap().into_path());
-    entries.map(|path| (path.strip_prefix(root).unwrap().to_owned(), fs::read(&path).ok())).collect()
+    entries
+        .map(|path| (path.strip_prefix(root).unwrap().to_owned(), fs::read(&path).ok()))
+        .collect()
 }
 
 /// Runs `migrate --yes`, and dies where it would make more than `allowed` operations. Returns how many it made.
 fn migrate(root: &Path, allowed: usize) -> (Report, usize) {
     let project = Project::containing(root.canonicalize().unwrap());
     let policy = Policy::load(&project, None, &[]).unwrap();
-    let session = Session { project, policy, verbose: false, format: None, entered: None, config: None, fail_on: None };
+    let session = Session {
+        project,
+        policy,
+        verbose: false,
+        format: None,
+        entered: None,
+        config: None,
+        fail_on: None,
+    };
     let made = Cell::new(0);
     let perform = |operation: Operation| {
         if made.get() < allowed {
@@ -65,20 +81,43 @@ fn migrate(root: &Path, allowed: usize) -> (Report, usize) {
         }
         // A kill in the middle of a write leaves part of the temporary file.
         if let Operation::Write { path, bytes } = operation {
-            fs::write(format!("{}{}", path.display(), write::TEMPORARY_SUFFIX), &bytes[..bytes.len() / 2])?;
+            fs::write(
+                format!("{}{}", path.display(), write::TEMPORARY_SUFFIX),
+                &bytes[..bytes.len() / 2],
+            )?;
         }
         Err(io::Error::other("killed"))
     };
-    let arguments = Arguments { yes: true, no_commit: true, ..Arguments::default() };
-    (Run { arguments: &arguments, session: &session, perform: &perform }.report(), made.get())
+    let arguments = Arguments {
+        yes: true,
+        no_commit: true,
+        ..Arguments::default()
+    };
+    (
+        Run {
+            arguments: &arguments,
+            session: &session,
+            perform: &perform,
+        }
+        .report(),
+        made.get(),
+    )
 }
 
 fn uninterrupted() -> (Snapshot, usize) {
     let root = lay();
     let (report, operations) = migrate(root.path(), usize::MAX);
     assert_eq!(report.exit_code(), 0, "{report:?}");
-    assert!(root.path().join(".planning/phases/active/02-charts/plans/02-03-PLAN.md").exists());
-    assert!(root.path().join(".planning/phases/active/03-charts/03-01-PLAN.md").exists());
+    assert!(
+        root.path()
+            .join(".planning/phases/active/02-charts/plans/02-03-PLAN.md")
+            .exists()
+    );
+    assert!(
+        root.path()
+            .join(".planning/phases/active/03-charts/03-01-PLAN.md")
+            .exists()
+    );
     (snapshot(root.path()), operations)
 }
 
@@ -88,7 +127,11 @@ fn the_next_run_finishes_one_that_died_after_any_operation() {
     for allowed in 0..operations {
         let root = lay();
         let (stopped, _) = migrate(root.path(), allowed);
-        assert_eq!(stopped.refusal.map(|failure| failure.code), Some("io_error"), "after {allowed}");
+        assert_eq!(
+            stopped.refusal.map(|failure| failure.code),
+            Some("io_error"),
+            "after {allowed}"
+        );
         let (report, _) = migrate(root.path(), usize::MAX);
         assert_eq!(report.exit_code(), 0, "after {allowed}: {report:?}");
         assert_eq!(snapshot(root.path()), expected, "after {allowed}");

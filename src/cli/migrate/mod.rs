@@ -97,10 +97,18 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         return Err(Failure::new("planning_dir_missing", message).exiting_like_findings());
     };
     // A hook of a migration's own commit would otherwise wait for that migration, which waits for the hook.
-    let arguments = &Arguments { dry_run: arguments.dry_run || git::is_within_our_commit(), ..*arguments };
+    let arguments = &Arguments {
+        dry_run: arguments.dry_run || git::is_within_our_commit(),
+        ..*arguments
+    };
     let _lock =
         (!arguments.dry_run).then(|| lock::patiently(&home, || session.notice("waiting for another migration to end")));
-    Ok(Run { arguments, session, perform: &|operation| operation.perform() }.report())
+    Ok(Run {
+        arguments,
+        session,
+        perform: &|operation| operation.perform(),
+    }
+    .report())
 }
 
 struct Run<'a> {
@@ -111,7 +119,10 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn report(&self) -> Report {
-        let (home, profile) = (health::nearest(&self.session.project), self.session.profile(self.arguments.profile));
+        let (home, profile) = (
+            health::nearest(&self.session.project),
+            self.session.profile(self.arguments.profile),
+        );
         let load = || Planning::read(&Disk, &home, profile);
         let (mut planning, mut migration) = (load(), Migration::default());
         let mut goes_on = true;
@@ -135,11 +146,15 @@ impl Run<'_> {
         let answer = self.approve(Kind::Roadmap, proposal, &writer, migration);
         let is_declined = matches!(answer, Answer::Declined);
         // Converting the roadmap settles which milestones have shipped, and so which numbers are used again.
-        let converted = converted.filter(|_| !is_declined).map(|roadmap| planning.root.with_roadmap(roadmap));
+        let converted = converted
+            .filter(|_| !is_declined)
+            .map(|roadmap| planning.root.with_roadmap(roadmap));
         let tree = converted.as_ref().unwrap_or(&planning.root);
         let proposal = Proposal::for_phases(tree, &self.wanted(tree));
-        let (roadmap, phases) =
-            (answer.into_step(), self.approve(Kind::Phases, proposal, &writer, migration).into_step());
+        let (roadmap, phases) = (
+            answer.into_step(),
+            self.approve(Kind::Phases, proposal, &writer, migration).into_step(),
+        );
         let writes = roadmap.is_some() || phases.is_some();
         if roadmap.is_none_or(|step| writer.make(step, migration))
             && let Some(step) = phases
@@ -206,7 +221,9 @@ impl Run<'_> {
 
     fn summarise(&self, planning: &Planning, mut migration: Migration, mut findings: Vec<Finding>) -> Report {
         findings.append(&mut migration.warnings);
-        let mut report = self.session.report(self.session.policy.screen(findings), Threshold::Never);
+        let mut report = self
+            .session
+            .report(self.session.policy.screen(findings), Threshold::Never);
         let restraint = match self.arguments {
             Arguments { dry_run: true, .. } => Restraint::DryRun,
             Arguments { auto: true, .. } => Restraint::Auto,

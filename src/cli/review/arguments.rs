@@ -53,11 +53,20 @@ pub struct Arguments {
 }
 
 fn seconds(typed: &str) -> Result<Duration, &'static str> {
-    let duration = typed.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+    let duration = typed
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration
+        .filter(|duration| !duration.is_zero())
+        .ok_or("expected a number of seconds above 0")
 }
 
 /// A name that starts with a dash would reach the agent as an option.
 fn model(typed: &str) -> Result<String, &'static str> {
-    if typed.is_empty() || typed.starts_with('-') { Err("expected the name of a model") } else { Ok(typed.to_owned()) }
+    if typed.is_empty() || typed.starts_with('-') {
+        Err("expected the name of a model")
+    } else {
+        Ok(typed.to_owned())
+    }
 }

@@ -27,21 +27,39 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     if let Some(reviewer) = arguments.print_prompt {
         return Ok(prompt_report(reviewer, prompts.of(reviewer)));
     }
-    let (panel, judge) = (Panel::of(arguments, &session.project)?, judge(arguments, &session.project)?);
+    let (panel, judge) = (
+        Panel::of(arguments, &session.project)?,
+        judge(arguments, &session.project)?,
+    );
     if let Some(destination) = &subject.destination {
         destination.probe(&session.project.relative(&destination.path))?;
     }
 
     let spinners = Spinners::default();
-    let dispatcher = Dispatcher { directory: root, timeout: arguments.timeout, progress: &spinners };
-    let Hearing { answers, notices, unrecorded } = panel.hear(&dispatcher, &prompts, &subject.plan)?;
+    let dispatcher = Dispatcher {
+        directory: root,
+        timeout: arguments.timeout,
+        progress: &spinners,
+    };
+    let Hearing {
+        answers,
+        notices,
+        unrecorded,
+    } = panel.hear(&dispatcher, &prompts, &subject.plan)?;
     let mut intake = Intake::of(answers, &subject.plan.places);
     intake.notices.extend(notices);
     if arguments.agent.is_some_and(|agent| agent.must_stay_out_of(root)) {
         intake.notices.push("opencode ran outside the project and could not open its files, since it would have loaded the project's plugins or ignored its rules on reading".to_owned());
     }
     let judgement = Judgement::seek(judge.as_ref(), &dispatcher, &subject.plan, &intake)?;
-    Ok(publish(session, &subject, &intake, &judgement, &panel.retry_advice(arguments), unrecorded))
+    Ok(publish(
+        session,
+        &subject,
+        &intake,
+        &judgement,
+        &panel.retry_advice(arguments),
+        unrecorded,
+    ))
 }
 
 fn prompt_report(reviewer: Reviewer, prompt: String) -> Report {
@@ -68,17 +86,30 @@ fn publish(
     retry: &str,
     unrecorded: usize,
 ) -> Report {
-    let Synthesis { published, groups, open_questions, trimmed } =
-        Synthesis::of(intake, &judgement.decisions, &subject.plan);
-    let Screened { kept: published, ignored } = session.policy.screen(published);
+    let Synthesis {
+        published,
+        groups,
+        open_questions,
+        trimmed,
+    } = Synthesis::of(intake, &judgement.decisions, &subject.plan);
+    let Screened {
+        kept: published,
+        ignored,
+    } = session.policy.screen(published);
     let mut notices = [subject.notices.as_slice(), &intake.notices, &judgement.notices].concat();
-    let findings_file = subject.destination.as_ref().map(|destination| session.project.relative(&destination.path));
+    let findings_file = subject
+        .destination
+        .as_ref()
+        .map(|destination| session.project.relative(&destination.path));
     let (mut filing, mut refusal) = (Filing::NoSession, None);
     if let Some((destination, path)) = subject.destination.as_ref().zip(findings_file.as_deref()) {
         let file = FindingsFile::new(published.iter().map(|each| &each.entry), &open_questions);
         match file.write(destination, path, intake.coverage()) {
             Ok(backup) => {
-                filing = Filing::Written { path, plugin: destination.plugin };
+                filing = Filing::Written {
+                    path,
+                    plugin: destination.plugin,
+                };
                 let backup = backup.map(|backup| session.project.relative(&backup));
                 notices.extend(backup.map(|backup| format!("the earlier findings are now in {backup}")));
             }
@@ -105,8 +136,12 @@ fn publish(
     let text = summary.page();
     let kept = published.into_iter().map(|each| each.finding).collect();
     let could_not_finish = refusal.is_some();
-    let mut report =
-        Report { text, refusal, could_not_finish, ..session.report(Screened { kept, ignored }, Threshold::Error) };
+    let mut report = Report {
+        text,
+        refusal,
+        could_not_finish,
+        ..session.report(Screened { kept, ignored }, Threshold::Error)
+    };
     let trimmed = trimmed
         .iter()
         .map(|trim| json!({"title": trim.title, "priority": trim.priority, "reason": trim.reason.as_str()}));
@@ -115,7 +150,11 @@ fn publish(
     report.set("groups", groups);
     report.set("judge", judgement.status.as_str());
     report.set("reviewers_failed", intake.reviewers_failed());
-    report.notes.extend(open_questions.iter().map(|question| format!("Open question: {question}")));
+    report.notes.extend(
+        open_questions
+            .iter()
+            .map(|question| format!("Open question: {question}")),
+    );
     report.set("open_questions", open_questions);
     report.set("trimmed", trimmed.collect::<Value>());
     report.set("notices", notices);

@@ -29,21 +29,35 @@ impl<'a> Panel<'a> {
         let no_reviewer = |message: &str| Err(Failure::new("no_reviewer", message));
         let from = arguments.from.as_deref();
         if let Some(directory) = from.filter(|directory| !directory.is_dir()) {
-            return no_reviewer(&format!("--from names {}, which is not a directory", directory.display()));
+            return no_reviewer(&format!(
+                "--from names {}, which is not a directory",
+                directory.display()
+            ));
         }
-        let runner = if from.is_none() || arguments.retry { runner(arguments, project)? } else { None };
+        let runner = if from.is_none() || arguments.retry {
+            runner(arguments, project)?
+        } else {
+            None
+        };
         if runner.is_none() && arguments.retry {
             return no_reviewer("say who runs the failed reviewers again: --agent NAME or --reviewer-cmd CMD");
         }
         if runner.is_none() && from.is_none() {
             return no_reviewer("say who reviews the plan: --agent NAME, --reviewer-cmd CMD or --from DIR");
         }
-        Ok(Self { from, runner, save_to: arguments.save_reviews.as_deref().or(from.filter(|_| arguments.retry)) })
+        Ok(Self {
+            from,
+            runner,
+            save_to: arguments.save_reviews.as_deref().or(from.filter(|_| arguments.retry)),
+        })
     }
 
     pub fn hear(&self, dispatcher: &Dispatcher, prompts: &Prompts, plan: &Plan) -> Result<Hearing, Failure> {
         // Before any model is paid for, so that a bad directory costs nothing.
-        let saver = self.save_to.map(|directory| Saver::create(SavedReviews { directory, plan })).transpose()?;
+        let saver = self
+            .save_to
+            .map(|directory| Saver::create(SavedReviews { directory, plan }))
+            .transpose()?;
         let save = |reviewer, answer: &Answer| {
             if let Some(saver) = &saver {
                 saver.save(reviewer, answer);
@@ -71,7 +85,10 @@ impl<'a> Panel<'a> {
             let earlier = BTreeMap::from(earlier);
             let is_wanted = |reviewer: &Reviewer| earlier[reviewer] != Worth::Review;
             let wanted: Vec<Reviewer> = Reviewer::ALL.into_iter().filter(is_wanted).collect();
-            for (&reviewer, answer) in wanted.iter().zip(dispatcher.ask_reviewers(&wanted, runner, prompts, &save)?) {
+            for (&reviewer, answer) in wanted
+                .iter()
+                .zip(dispatcher.ask_reviewers(&wanted, runner, prompts, &save)?)
+            {
                 if answer.may_replace(earlier[&reviewer]) {
                     answers.insert(reviewer, answer);
                     unrecorded.remove(&reviewer);
@@ -80,7 +97,11 @@ impl<'a> Panel<'a> {
             notices.extend(self.from.map(|_| retried(&wanted)));
         }
         notices.extend(saver.into_iter().flat_map(Saver::into_notices));
-        Ok(Hearing { answers: answers.into_values().collect(), notices, unrecorded: unrecorded.len() })
+        Ok(Hearing {
+            answers: answers.into_values().collect(),
+            notices,
+            unrecorded: unrecorded.len(),
+        })
     }
 
     /// What to change in this command line so that it runs only the reviewers that failed.

@@ -21,7 +21,9 @@ impl Progress for Spinners {
         if self.display.is_hidden() {
             return;
         }
-        let line = self.display.add(ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear));
+        let line = self
+            .display
+            .add(ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear));
         line.set_style(style("{spinner} {prefix:24} {elapsed}"));
         line.set_prefix(role.to_string());
         line.enable_steady_tick(TICK);
@@ -31,8 +33,11 @@ impl Progress for Spinners {
     fn ended(&self, role: Role, answer: &Answer) {
         let lines = locked(&self.lines);
         if let Some((_, line)) = lines.iter().find(|(owner, _)| *owner == role) {
-            let (mark, outcome) =
-                if answer.breakdown.is_some() { ('✗', "failed after") } else { ('✓', "answered in") };
+            let (mark, outcome) = if answer.breakdown.is_some() {
+                ('✗', "failed after")
+            } else {
+                ('✓', "answered in")
+            };
             line.set_style(style("{msg}"));
             line.finish_with_message(format!("{mark} {role:24} {outcome} {}s", line.elapsed().as_secs()));
         }

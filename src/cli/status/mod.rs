@@ -40,9 +40,15 @@ struct Standing {
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
-    let request = Request { counts_progress: true, ..Request::new(WORKFLOWS, &arguments.paths) };
-    let Survey { searched, standings: sections, notices } =
-        check::survey(&request, &session.policy, &workflows::rules())?;
+    let request = Request {
+        counts_progress: true,
+        ..Request::new(WORKFLOWS, &arguments.paths)
+    };
+    let Survey {
+        searched,
+        standings: sections,
+        notices,
+    } = check::survey(&request, &session.policy, &workflows::rules())?;
     for notice in &notices {
         session.notice(notice);
     }
@@ -64,10 +70,21 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
 
     let mut standings = Vec::new();
     for (checkout, section) in sections {
-        let [errors, warnings] = [Severity::Error, Severity::Warning]
-            .map(|severity| section.findings.iter().filter(|finding| finding.severity == severity).count());
+        let [errors, warnings] = [Severity::Error, Severity::Warning].map(|severity| {
+            section
+                .findings
+                .iter()
+                .filter(|finding| finding.severity == severity)
+                .count()
+        });
         if let Some(target) = section.target {
-            standings.push(Standing { target, checkout, progress: section.progress, errors, warnings });
+            standings.push(Standing {
+                target,
+                checkout,
+                progress: section.progress,
+                errors,
+                warnings,
+            });
         }
     }
 

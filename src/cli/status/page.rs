@@ -27,7 +27,11 @@ struct Row<'a> {
 }
 
 pub fn lines(standings: &[Standing], names: &[String], verbose: bool, terminal: Option<usize>) -> Vec<Line> {
-    let mut rows: Vec<Row> = standings.iter().zip(names).map(|(standing, name)| Row::of(standing, name)).collect();
+    let mut rows: Vec<Row> = standings
+        .iter()
+        .zip(names)
+        .map(|(standing, name)| Row::of(standing, name))
+        .collect();
     let lists_items = verbose || standings.len() == 1;
     let is_tight = !lists_items && Columns::natural(&rows).room(terminal) < ROOMY_COLUMNS;
     for (row, standing) in rows.iter_mut().zip(standings) {
@@ -47,14 +51,27 @@ pub fn lines(standings: &[Standing], names: &[String], verbose: bool, terminal: 
         }
         lines.push(row.line(&columns));
         if lists_items {
-            lines.extend(standing.progress.iter().flat_map(|progress| item_lines(&progress.items, terminal)));
+            lines.extend(
+                standing
+                    .progress
+                    .iter()
+                    .flat_map(|progress| item_lines(&progress.items, terminal)),
+            );
             lines.push(Line::plain(format!("{GAP}{}", outlook(standing))));
         }
     }
     if rows.iter().any(|row| !row.faults.is_empty()) {
-        let what = if is_tight { "errors (E) and warnings (W)" } else { "errors and warnings" };
+        let what = if is_tight {
+            "errors (E) and warnings (W)"
+        } else {
+            "errors and warnings"
+        };
         lines.push(Line::default());
-        let whose = if rows.len() == 1 { " shows the" } else { ", in a project, shows its" };
+        let whose = if rows.len() == 1 {
+            " shows the"
+        } else {
+            ", in a project, shows its"
+        };
         lines.push(Line::new(Tone::Faint, format!("`plan-doctor check`{whose} {what}.")));
     }
     lines
@@ -66,9 +83,13 @@ impl<'a> Row<'a> {
         let counted_progress = progress.filter(|progress| progress.tally.total > 0);
         Self {
             name,
-            workflow: progress.and_then(|progress| progress.flavor).unwrap_or(standing.target.workflow.about.name),
+            workflow: progress
+                .and_then(|progress| progress.flavor)
+                .unwrap_or(standing.target.workflow.about.name),
             tally: counted_progress.map(|progress| progress.tally),
-            fraction: counted_progress.map(|progress| fraction(progress.tally)).unwrap_or_default(),
+            fraction: counted_progress
+                .map(|progress| fraction(progress.tally))
+                .unwrap_or_default(),
             unit: counted_progress.map_or("", |progress| progress.unit),
             outlook: outlook(standing),
             faults: faults(standing, |count, severity| counted(count, severity.as_str()), ", "),
@@ -78,7 +99,10 @@ impl<'a> Row<'a> {
     fn line(&self, columns: &Columns) -> Line {
         let line = Line::new(Tone::Strong, width::padded(self.name, columns.name, Cut::Middle))
             .then(Tone::Faint, format!("{GAP}{:1$}{GAP}", self.workflow, columns.workflow));
-        let count = format!("{GAP}{:>2$} {:3$}", self.fraction, self.unit, columns.fraction, columns.unit);
+        let count = format!(
+            "{GAP}{:>2$} {:3$}",
+            self.fraction, self.unit, columns.fraction, columns.unit
+        );
         let mut line = with_bar(line, self.tally);
         // A line with no faults can use their room.
         if self.faults.is_empty() {
@@ -87,7 +111,10 @@ impl<'a> Row<'a> {
         }
         line = line.then(Tone::Plain, count + GAP);
         if columns.outlook > 0 {
-            line = line.then(Tone::Plain, width::padded(&self.outlook, columns.outlook, Cut::End) + GAP);
+            line = line.then(
+                Tone::Plain,
+                width::padded(&self.outlook, columns.outlook, Cut::End) + GAP,
+            );
         }
         line.0.extend(self.faults.iter().cloned());
         line
@@ -96,7 +123,10 @@ impl<'a> Row<'a> {
 
 fn faults(standing: &Standing, spell: fn(usize, Severity) -> String, separator: &str) -> Vec<(Tone, String)> {
     let mut faults = Vec::new();
-    for (count, severity) in [(standing.errors, Severity::Error), (standing.warnings, Severity::Warning)] {
+    for (count, severity) in [
+        (standing.errors, Severity::Error),
+        (standing.warnings, Severity::Warning),
+    ] {
         if count > 0 {
             let separator = if faults.is_empty() { "" } else { separator };
             faults.push((Tone::Of(severity), format!("{separator}{}", spell(count, severity))));
@@ -110,7 +140,9 @@ fn initial(severity: Severity) -> char {
 }
 
 fn outlook(standing: &Standing) -> String {
-    let Some(progress) = &standing.progress else { return "nothing to count".to_owned() };
+    let Some(progress) = &standing.progress else {
+        return "nothing to count".to_owned();
+    };
     match (&progress.remark, &progress.next) {
         (Some(remark), Some(next)) => format!("{remark}; next: {}", next.description),
         (Some(remark), None) => remark.clone(),
@@ -153,8 +185,14 @@ impl Columns {
     fn fitting(rows: &[Row], terminal: Option<usize>) -> Self {
         let natural = Self::natural(rows);
         let room = natural.room(terminal);
-        let name = natural.name.min(room.saturating_sub(natural.outlook).max(room / 2).max(LEAST_COLUMNS));
-        Self { name, outlook: natural.outlook.min(room.saturating_sub(name)), ..natural }
+        let name = natural
+            .name
+            .min(room.saturating_sub(natural.outlook).max(room / 2).max(LEAST_COLUMNS));
+        Self {
+            name,
+            outlook: natural.outlook.min(room.saturating_sub(name)),
+            ..natural
+        }
     }
 }
 
@@ -165,8 +203,13 @@ fn widest<T>(rows: &[T], width: fn(&T) -> usize) -> usize {
 fn item_lines(items: &[Item], terminal: Option<usize>) -> Vec<Line> {
     let counts = widest(items, |item| fraction(item.parts).len());
     let fixed = BAR_CELLS + counts + "dropped".len() + 4 * GAP.len();
-    let room = terminal.map_or(MOST_COLUMNS, |terminal| terminal.saturating_sub(fixed).max(LEAST_COLUMNS));
-    let ids = widest(items, |item| if item.title.is_empty() { 0 } else { width::of(&item.id) });
+    let room = terminal.map_or(MOST_COLUMNS, |terminal| {
+        terminal.saturating_sub(fixed).max(LEAST_COLUMNS)
+    });
+    let ids = widest(
+        items,
+        |item| if item.title.is_empty() { 0 } else { width::of(&item.id) },
+    );
     let labels: Vec<String> = items.iter().map(|item| label(item, ids)).collect();
     let columns = widest(&labels, |label| width::of(label)).min(room);
     let mut lines = Vec::new();
@@ -177,7 +220,13 @@ fn item_lines(items: &[Item], terminal: Option<usize>) -> Vec<Line> {
             State::Done | State::Dropped => Tone::Faint,
         };
         let (bar, count) = match item.parts.total {
-            0 => (Tally { done: usize::from(item.state == State::Done), total: 1 }, String::new()),
+            0 => (
+                Tally {
+                    done: usize::from(item.state == State::Done),
+                    total: 1,
+                },
+                String::new(),
+            ),
             _ => (item.parts, fraction(item.parts)),
         };
         let line = Line::new(tone, format!("{GAP}{}{GAP}", width::padded(&label, columns, Cut::End)));
@@ -210,5 +259,6 @@ fn with_bar(line: Line, tally: Option<Tally>) -> Line {
         Some(Tally { done, total }) if done >= total => BAR_CELLS,
         Some(Tally { done, total }) => ((done * BAR_CELLS + total / 2) / total).clamp(1, BAR_CELLS - 1),
     };
-    line.then(Tone::Good, "█".repeat(full)).then(Tone::Faint, "░".repeat(BAR_CELLS - full))
+    line.then(Tone::Good, "█".repeat(full))
+        .then(Tone::Faint, "░".repeat(BAR_CELLS - full))
 }

@@ -46,7 +46,12 @@ pub struct Application<'a> {
 
 impl<'a> Application<'a> {
     pub fn new(home: &'a Path, name: &'a str, perform: Perform<'a>) -> Self {
-        Self { home, name, perform, unsynced: BTreeSet::new() }
+        Self {
+            home,
+            name,
+            perform,
+            unsynced: BTreeSet::new(),
+        }
     }
 
     pub fn save<R: Serialize>(&mut self, journal: &Journal<R>) -> Result<(), ApplyError> {
@@ -56,7 +61,11 @@ impl<'a> Application<'a> {
         if bytes.len() as u64 > MAX_BYTES {
             return Err(self.failed(&path, io::ErrorKind::FileTooLarge.into()));
         }
-        self.run(Operation::Write { path: &path, bytes: &bytes }).map(|()| self.sync())
+        self.run(Operation::Write {
+            path: &path,
+            bytes: &bytes,
+        })
+        .map(|()| self.sync())
     }
 
     /// Makes the changes of a saved journal that are not made yet.
@@ -74,22 +83,32 @@ impl<'a> Application<'a> {
             self.save(journal)?;
         }
         let changes = &journal.changes;
-        changes.dirs.iter().try_for_each(|directory| self.rename(&directory.via, &directory.to))?;
+        changes
+            .dirs
+            .iter()
+            .try_for_each(|directory| self.rename(&directory.via, &directory.to))?;
         self.sync();
-        changes.files.iter().try_for_each(|file| self.rename(&file.from, &file.to))?;
+        changes
+            .files
+            .iter()
+            .try_for_each(|file| self.rename(&file.from, &file.to))?;
         self.sync();
         self.write_all(&changes.writes).map(|()| self.sync())
     }
 
     /// Deletes the journal, which ends the repair.
     pub fn close(&mut self) -> Result<(), ApplyError> {
-        self.run(Operation::RemoveFile(&self.home.join(self.name))).map(|()| self.sync())
+        self.run(Operation::RemoveFile(&self.home.join(self.name)))
+            .map(|()| self.sync())
     }
 
     fn rename(&mut self, from: &str, to: &str) -> Result<(), ApplyError> {
         let (source, target) = (self.place(from)?, self.place(to)?);
         match (occupied(&source), occupied(&target)) {
-            (true, false) => self.run(Operation::Rename { from: &source, to: &target }),
+            (true, false) => self.run(Operation::Rename {
+                from: &source,
+                to: &target,
+            }),
             (false, true) => Ok(()),
             (true, true) => Err(ApplyError::BothExist(from.to_owned(), to.to_owned())),
             (false, false) => Err(ApplyError::NeitherExists(from.to_owned(), to.to_owned())),
@@ -137,12 +156,19 @@ impl<'a> Application<'a> {
             match found {
                 Some(bytes) if bytes == write.after.as_bytes() => {}
                 Some(bytes) if bytes == write.before.as_bytes() => {
-                    self.run(Operation::Write { path: &path, bytes: write.after.as_bytes() })?;
+                    self.run(Operation::Write {
+                        path: &path,
+                        bytes: write.after.as_bytes(),
+                    })?;
                 }
                 _ => edited.push(write.path.clone()),
             }
         }
-        if edited.is_empty() { Ok(()) } else { Err(ApplyError::EditedSince(edited)) }
+        if edited.is_empty() {
+            Ok(())
+        } else {
+            Err(ApplyError::EditedSince(edited))
+        }
     }
 
     /// What a killed run left half written must not go into the commit.
@@ -174,7 +200,10 @@ impl<'a> Application<'a> {
     }
 
     fn failed(&self, path: &Path, source: io::Error) -> ApplyError {
-        ApplyError::Io { path: self.within(path), source }
+        ApplyError::Io {
+            path: self.within(path),
+            source,
+        }
     }
 
     fn clashed(&self, clash: Clash) -> ApplyError {

@@ -29,10 +29,19 @@ impl Contents {
             for found in WalkDir::new(directory).min_depth(1).sort_by_file_name() {
                 let found = found.map_err(|error| {
                     let path = error.path().unwrap_or(directory).to_owned();
-                    Clash::Unreadable(path, error.into_io_error().unwrap_or_else(|| io::ErrorKind::Other.into()))
+                    Clash::Unreadable(
+                        path,
+                        error.into_io_error().unwrap_or_else(|| io::ErrorKind::Other.into()),
+                    )
                 })?;
                 let within = found.path().strip_prefix(directory).unwrap_or(found.path()).to_owned();
-                contents.add(within, Entry { kind: EntryKind::from(found.file_type()), path: found.into_path() })?;
+                contents.add(
+                    within,
+                    Entry {
+                        kind: EntryKind::from(found.file_type()),
+                        path: found.into_path(),
+                    },
+                )?;
             }
         }
         Ok(contents)

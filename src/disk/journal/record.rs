@@ -81,7 +81,14 @@ pub enum Invalid {
 
 impl<R> Journal<R> {
     pub fn new(repair: R, commit: Option<String>, ignored: Vec<String>, changes: Changes) -> Self {
-        Self { version: VERSION, repair, pass: 1, commit, ignored, changes }
+        Self {
+            version: VERSION,
+            repair,
+            pass: 1,
+            commit,
+            ignored,
+            changes,
+        }
     }
 }
 
@@ -120,9 +127,16 @@ impl Changes {
 
     /// Every path that is moved, moved to or written.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        let moves = self.merges.iter().chain(&self.files).flat_map(|each| [&each.from, &each.to]);
+        let moves = self
+            .merges
+            .iter()
+            .chain(&self.files)
+            .flat_map(|each| [&each.from, &each.to]);
         let dirs = self.dirs.iter().flat_map(|each| [&each.from, &each.via, &each.to]);
-        moves.chain(dirs).chain(self.writes.iter().map(|write| &write.path)).map(String::as_str)
+        moves
+            .chain(dirs)
+            .chain(self.writes.iter().map(|write| &write.path))
+            .map(String::as_str)
     }
 
     /// Checks that no path can lead out of `home`.
@@ -133,13 +147,24 @@ impl Changes {
     /// Tells where a file will be once the moves are made.
     pub fn destinations(&self) -> impl Fn(&Path) -> PathBuf + '_ {
         let stages: [HashMap<&Path, &Path>; 3] = [
-            self.merges.iter().map(|each| (each.from.as_ref(), each.to.as_ref())).collect(),
-            self.dirs.iter().map(|each| (each.from.as_ref(), each.to.as_ref())).collect(),
-            self.files.iter().map(|each| (each.from.as_ref(), each.to.as_ref())).collect(),
+            self.merges
+                .iter()
+                .map(|each| (each.from.as_ref(), each.to.as_ref()))
+                .collect(),
+            self.dirs
+                .iter()
+                .map(|each| (each.from.as_ref(), each.to.as_ref()))
+                .collect(),
+            self.files
+                .iter()
+                .map(|each| (each.from.as_ref(), each.to.as_ref()))
+                .collect(),
         ];
         move |path| {
             stages.iter().fold(path.to_owned(), |path, moves| {
-                let moved = path.ancestors().find_map(|from| Some((moves.get(from)?, path.strip_prefix(from).ok()?)));
+                let moved = path
+                    .ancestors()
+                    .find_map(|from| Some((moves.get(from)?, path.strip_prefix(from).ok()?)));
                 moved.map(|(to, rest)| to.iter().chain(rest).collect()).unwrap_or(path)
             })
         }
@@ -153,7 +178,10 @@ pub(super) fn confine(home: &Path, path: &str) -> Result<(), Invalid> {
     }
     // Without a trailing slash, which would have the last link followed.
     let plain: PathBuf = Path::new(path).components().collect();
-    match plain.ancestors().find(|part| !part.as_os_str().is_empty() && home.join(part).is_symlink()) {
+    match plain
+        .ancestors()
+        .find(|part| !part.as_os_str().is_empty() && home.join(part).is_symlink())
+    {
         Some(link) => Err(Invalid::Link(link.to_string_lossy().into_owned())),
         None => Ok(()),
     }
@@ -162,5 +190,7 @@ pub(super) fn confine(home: &Path, path: &str) -> Result<(), Invalid> {
 /// `None` for anything but a regular file within the limit.
 pub(super) fn read_regular(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let metadata = fs::symlink_metadata(path)?;
-    (metadata.is_file() && metadata.len() <= MAX_BYTES).then(|| fs::read(path)).transpose()
+    (metadata.is_file() && metadata.len() <= MAX_BYTES)
+        .then(|| fs::read(path))
+        .transpose()
 }

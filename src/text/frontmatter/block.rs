@@ -42,7 +42,11 @@ impl Frontmatter {
 
     /// The block that opens at offset `start`.
     pub fn parse_at(text: &str, start: usize) -> Self {
-        let flawed = |flaw| Self { flaw: Some(flaw), end: start, ..Self::default() };
+        let flawed = |flaw| Self {
+            flaw: Some(flaw),
+            end: start,
+            ..Self::default()
+        };
         let (yaml, end) = match markdown::frontmatter_span(&text[start..]) {
             markdown::FrontmatterSpan::Absent => return flawed(Flaw::Absent),
             markdown::FrontmatterSpan::Unclosed => return flawed(Flaw::Unclosed),
@@ -51,7 +55,10 @@ impl Frontmatter {
             }
             markdown::FrontmatterSpan::Closed { yaml, end } => (start + yaml.start..start + yaml.end, start + end),
         };
-        Self { end, ..Self::of_yaml(text, yaml) }
+        Self {
+            end,
+            ..Self::of_yaml(text, yaml)
+        }
     }
 
     /// `text[yaml]`, which has no delimiters, as in a YAML file.
@@ -67,7 +74,12 @@ impl Frontmatter {
                 (fields, Some(Flaw::Invalid { error, stray }))
             }
         };
-        Self { fields, flaw, end: yaml.end, yaml }
+        Self {
+            fields,
+            flaw,
+            end: yaml.end,
+            yaml,
+        }
     }
 
     /// `key` is top-level, or `parent.key`.
@@ -97,7 +109,10 @@ impl Frontmatter {
 impl Flaw {
     /// Whether the workflows' own lenient readers are misled. Unquoted prose does them no harm.
     pub fn is_breakage(&self) -> bool {
-        matches!(self, Self::Unclosed | Self::OverLimit(_) | Self::Invalid { stray: Some(_), .. })
+        matches!(
+            self,
+            Self::Unclosed | Self::OverLimit(_) | Self::Invalid { stray: Some(_), .. }
+        )
     }
 }
 

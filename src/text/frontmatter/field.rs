@@ -17,7 +17,11 @@ pub struct Field {
 
 impl Field {
     pub(super) fn new(key: String, span: Range<usize>) -> Self {
-        Self { key: Spanned::new(key, span), scalar: None, items: Vec::new() }
+        Self {
+            key: Spanned::new(key, span),
+            scalar: None,
+            items: Vec::new(),
+        }
     }
 
     /// The items of a list, or a lone scalar.

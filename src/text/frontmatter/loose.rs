@@ -56,7 +56,10 @@ fn declares_nothing(content: &str) -> bool {
 
 /// The text of `- text`.
 pub fn item(content: &str) -> Option<&str> {
-    content.strip_prefix('-').filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t'])).map(str::trim)
+    content
+        .strip_prefix('-')
+        .filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t']))
+        .map(str::trim)
 }
 
 pub fn key_and_value(content: &str) -> Option<(&str, &str)> {
@@ -95,14 +98,29 @@ fn field(text: &str, path: String, key: &str, value: &str) -> Field {
 
 /// `written` is a slice of `text`, and is read less its quotes and comment.
 pub fn scalar(text: &str, written: &str) -> Option<Spanned<String>> {
-    let unquote =
-        |written: &'_ str| ['"', '\''].iter().find_map(|&q| Some(written.strip_prefix(q)?.strip_suffix(q)?.to_owned()));
-    let written = if unquote(written).is_some() { written } else { without_comment(written) };
-    (!is_null(written))
-        .then(|| Spanned::new(unquote(written).unwrap_or_else(|| written.to_owned()), range_in(text, written)))
+    let unquote = |written: &'_ str| {
+        ['"', '\'']
+            .iter()
+            .find_map(|&q| Some(written.strip_prefix(q)?.strip_suffix(q)?.to_owned()))
+    };
+    let written = if unquote(written).is_some() {
+        written
+    } else {
+        without_comment(written)
+    };
+    (!is_null(written)).then(|| {
+        Spanned::new(
+            unquote(written).unwrap_or_else(|| written.to_owned()),
+            range_in(text, written),
+        )
+    })
 }
 
 pub fn without_comment(value: &str) -> &str {
-    let end = if value.starts_with('#') { Some(0) } else { value.find(" #") };
+    let end = if value.starts_with('#') {
+        Some(0)
+    } else {
+        value.find(" #")
+    };
     value[..end.unwrap_or(value.len())].trim_end()
 }

@@ -11,7 +11,10 @@ pub fn edits(text: &str, block: Range<usize>) -> Option<Vec<Edit>> {
     let original = &text[block.clone()];
     let scalars = unquoted_prose(original);
     let edits_within = |whole: &str| -> Vec<Edit> {
-        scalars.iter().map(|scalar| Edit::replace(range_in(whole, scalar), quote(scalar))).collect()
+        scalars
+            .iter()
+            .map(|scalar| Edit::replace(range_in(whole, scalar), quote(scalar)))
+            .collect()
     };
     let mended = edited(original, edits_within(original))?;
     yaml::fields(&mended, 0..mended.len()).ok()??;
@@ -26,8 +29,9 @@ pub fn edits(text: &str, block: Range<usize>) -> Option<Vec<Edit>> {
 }
 
 fn unquoted_prose(block: &str) -> Vec<&str> {
-    let has_anchors =
-        block.split_whitespace().any(|word| word.starts_with('&') && word.contains(char::is_alphanumeric));
+    let has_anchors = block
+        .split_whitespace()
+        .any(|word| word.starts_with('&') && word.contains(char::is_alphanumeric));
     let (mut found, mut literal_below) = (Vec::new(), None);
     for line in block.lines().filter(|line| !line.trim().is_empty()) {
         let indent = line.len() - line.trim_start().len();
@@ -62,10 +66,12 @@ fn value_of(content: &str) -> Option<&str> {
 fn has_one_reading(scalar: &str) -> bool {
     // The second quote of `"Save" is now "Saved"` closes the first; that of `"say "hi""` does not.
     let quote_is_in_doubt = |mark: char| {
-        scalar.strip_prefix(mark).is_some_and(|rest| match rest.split_once(mark) {
-            Some((quoted, after)) => rest.ends_with(mark) && (quoted.ends_with(' ') || !after.starts_with(' ')),
-            None => true,
-        })
+        scalar
+            .strip_prefix(mark)
+            .is_some_and(|rest| match rest.split_once(mark) {
+                Some((quoted, after)) => rest.ends_with(mark) && (quoted.ends_with(' ') || !after.starts_with(' ')),
+                None => true,
+            })
     };
     let starts_with_tag = scalar.split_once("] ").is_some_and(|(tag, _)| !tag.contains(',')) && !scalar.ends_with(']');
     let may_be_collection = scalar.starts_with('{') || (scalar.starts_with('[') && !starts_with_tag);
@@ -78,5 +84,9 @@ fn parses(yaml: &str) -> bool {
 }
 
 pub fn quote(scalar: &str) -> String {
-    if scalar.contains(['"', '\\']) { format!("'{}'", scalar.replace('\'', "''")) } else { format!("\"{scalar}\"") }
+    if scalar.contains(['"', '\\']) {
+        format!("'{}'", scalar.replace('\'', "''"))
+    } else {
+        format!("\"{scalar}\"")
+    }
 }

@@ -26,7 +26,10 @@ pub fn fields(text: &str, block: Range<usize>) -> Result<Option<Vec<Field>>, Err
         size.count(&event)?;
         match event {
             Event::Scalar { value, style, .. } => walk.scalar(&value, style, span)?,
-            Event::MappingStart { .. } => walk.open(Collection::Mapping { keys: HashSet::new(), slot: Slot::Key }),
+            Event::MappingStart { .. } => walk.open(Collection::Mapping {
+                keys: HashSet::new(),
+                slot: Slot::Key,
+            }),
             Event::SequenceStart { .. } => walk.open(Collection::Sequence),
             Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
                 walk.open.pop();
@@ -88,7 +91,8 @@ impl ExpandedSize {
                 self.nodes += 1;
             }
             Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
-                self.by_anchor.extend(self.open.pop().map(|(anchor, before)| (anchor, self.nodes - before)));
+                self.by_anchor
+                    .extend(self.open.pop().map(|(anchor, before)| (anchor, self.nodes - before)));
             }
             _ => {}
         }
@@ -133,23 +137,45 @@ impl Walk {
                 .then(|| Spanned::new(text.to_owned(), span.clone()))
         };
         match self.open.as_mut_slice() {
-            [above @ .., Mapping { keys, slot: slot @ Slot::Key }] => {
+            [
+                above @ ..,
+                Mapping {
+                    keys,
+                    slot: slot @ Slot::Key,
+                },
+            ] => {
                 if !keys.insert(text.to_owned()) {
                     return Err(Error::Syntax(Spanned::new("this key is given twice".to_owned(), span)));
                 }
                 let key = match above {
                     [] => Some(text.to_owned()),
-                    [Mapping { slot: Slot::Value(Some(parent)), .. }] => {
-                        Some(format!("{}.{text}", self.fields[*parent].key.value))
-                    }
+                    [
+                        Mapping {
+                            slot: Slot::Value(Some(parent)),
+                            ..
+                        },
+                    ] => Some(format!("{}.{text}", self.fields[*parent].key.value)),
                     _ => None,
                 };
                 *slot = Slot::Value(key.is_some().then_some(self.fields.len()));
                 self.fields.extend(key.map(|key| Field::new(key, span)));
                 return Ok(());
             }
-            [.., Mapping { slot: Slot::Value(Some(field)), .. }] => self.fields[*field].scalar = value(),
-            [.., Mapping { slot: Slot::Value(Some(field)), .. }, Sequence] => self.fields[*field].items.extend(value()),
+            [
+                ..,
+                Mapping {
+                    slot: Slot::Value(Some(field)),
+                    ..
+                },
+            ] => self.fields[*field].scalar = value(),
+            [
+                ..,
+                Mapping {
+                    slot: Slot::Value(Some(field)),
+                    ..
+                },
+                Sequence,
+            ] => self.fields[*field].items.extend(value()),
             _ => {}
         }
         self.pass_node();
@@ -158,7 +184,11 @@ impl Walk {
 
     fn pass_node(&mut self) {
         if let Some(Collection::Mapping { slot, .. }) = self.open.last_mut() {
-            *slot = if matches!(slot, Slot::Key) { Slot::Value(None) } else { Slot::Key };
+            *slot = if matches!(slot, Slot::Key) {
+                Slot::Value(None)
+            } else {
+                Slot::Key
+            };
         }
     }
 }

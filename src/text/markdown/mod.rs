@@ -65,7 +65,11 @@ pub fn split_heading(line: &str) -> Option<(usize, &str)> {
         return None;
     }
     let unclosed = rest.trim_end().trim_end_matches('#');
-    let title = if unclosed.ends_with([' ', '\t']) { unclosed } else { rest };
+    let title = if unclosed.ends_with([' ', '\t']) {
+        unclosed
+    } else {
+        rest
+    };
     Some((line.len() - rest.len(), title.trim()))
 }
 
@@ -83,11 +87,16 @@ pub enum FrontmatterSpan {
 
 /// Only a first line `---` opens frontmatter, since bodies use the same mark as a rule.
 pub fn frontmatter_span(text: &str) -> FrontmatterSpan {
-    let Some(opening) = leading_delimiter(text) else { return FrontmatterSpan::Absent };
+    let Some(opening) = leading_delimiter(text) else {
+        return FrontmatterSpan::Absent;
+    };
     for newline in memchr::memchr_iter(b'\n', text.as_bytes()) {
         let start = newline + 1;
         if let Some(closing) = leading_delimiter(&text[start..]) {
-            return FrontmatterSpan::Closed { yaml: opening.len()..start, end: start + closing.len() };
+            return FrontmatterSpan::Closed {
+                yaml: opening.len()..start,
+                end: start + closing.len(),
+            };
         }
     }
     FrontmatterSpan::Unclosed
@@ -98,7 +107,9 @@ fn leading_delimiter(text: &str) -> Option<&str> {
     if !text.starts_with("---") {
         return None;
     }
-    text.split_inclusive('\n').next().filter(|line| line.trim_end() == "---")
+    text.split_inclusive('\n')
+        .next()
+        .filter(|line| line.trim_end() == "---")
 }
 
 /// A block that swallows the rest of the file, with the line that opens it.
@@ -115,7 +126,11 @@ impl Unclosed {
     }
 
     pub fn name(self) -> &'static str {
-        if let Self::Fence(_) = self { "code fence" } else { "comment" }
+        if let Self::Fence(_) = self {
+            "code fence"
+        } else {
+            "comment"
+        }
     }
 }
 
@@ -133,9 +148,13 @@ impl<'s> Markdown<'s> {
     pub fn parse(source: &'s Source) -> Self {
         let whole = Self::parse_without(source, Vec::new());
         match Conflicts::outside_fences(source, |number| whole.blocks[number - 1] == Block::Code) {
-            Some(Conflicts { first_line, second_sides }) => {
-                Self { conflict_line: Some(first_line), ..Self::parse_without(source, second_sides) }
-            }
+            Some(Conflicts {
+                first_line,
+                second_sides,
+            }) => Self {
+                conflict_line: Some(first_line),
+                ..Self::parse_without(source, second_sides)
+            },
             None => whole,
         }
     }
@@ -180,7 +199,11 @@ impl<'s> Markdown<'s> {
         };
         let (mut blocks, unclosed) = match hidden.is_empty().then(|| quick::classify(source, body)).flatten() {
             Some((blocks, comments)) => {
-                debug_assert!(parser_agrees(source, body, &blocks, &comments), "{}", source.path().display());
+                debug_assert!(
+                    parser_agrees(source, body, &blocks, &comments),
+                    "{}",
+                    source.path().display()
+                );
                 hidden = comments;
                 (blocks, None)
             }
@@ -189,12 +212,21 @@ impl<'s> Markdown<'s> {
         let visible = blank_out(text, hidden.iter().cloned());
         for range in hidden.iter().filter(|range| !range.is_empty()) {
             for line in (source.line_of(range.start)..=source.line_of(range.end - 1)).filter_map(|n| source.line(n)) {
-                if visible.get(line.range()).is_some_and(|rest| rest.trim_start().is_empty()) {
+                if visible
+                    .get(line.range())
+                    .is_some_and(|rest| rest.trim_start().is_empty())
+                {
                     set(&mut blocks, line.number, Block::Hidden);
                 }
             }
         }
-        Self { source, visible, blocks, unclosed, conflict_line: None }
+        Self {
+            source,
+            visible,
+            blocks,
+            unclosed,
+            conflict_line: None,
+        }
     }
 }
 
@@ -206,7 +238,11 @@ fn parser_agrees(source: &Source, body: usize, blocks: &[Block], comments: &[Ran
 }
 
 fn unparsed_block(line: &str) -> Block {
-    if line.trim_start().is_empty() { Block::Blank } else { Block::Text }
+    if line.trim_start().is_empty() {
+        Block::Blank
+    } else {
+        Block::Text
+    }
 }
 
 fn set(blocks: &mut [Block], number: usize, block: Block) {

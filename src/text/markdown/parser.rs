@@ -10,13 +10,26 @@ use crate::disk::Source;
 /// Each line's block, less what is `hidden`, to which the comments are added. The frontmatter ends at `body`.
 pub fn classify(source: &Source, body: usize, hidden: &mut Vec<Range<usize>>) -> (Vec<Block>, Option<Unclosed>) {
     let lines = source.lines();
-    let mut blocks: Vec<Block> =
-        lines.map(|line| if line.start < body { Block::Frontmatter } else { unparsed_block(line.text) }).collect();
+    let mut blocks: Vec<Block> = lines
+        .map(|line| {
+            if line.start < body {
+                Block::Frontmatter
+            } else {
+                unparsed_block(line.text)
+            }
+        })
+        .collect();
     // Everything after a tag such as `<summary>` would be one HTML block up to the next blank line.
-    let tag_lines = source.lines().filter(|line| starts_with_tag(line.text)).map(|line| line.range());
+    let tag_lines = source
+        .lines()
+        .filter(|line| starts_with_tag(line.text))
+        .map(|line| line.range());
     // Links make no blocks, and the parser takes quadratic time over the lines that a link's title runs on to.
     let link_openings = source.text().match_indices("](").map(|(at, _)| at + 1..at + 2);
-    let unparsed = tag_lines.chain(link_openings).chain(hidden.iter().cloned()).chain(std::iter::once(0..body));
+    let unparsed = tag_lines
+        .chain(link_openings)
+        .chain(hidden.iter().cloned())
+        .chain(std::iter::once(0..body));
     let parsed = blank_out(source.text(), unparsed);
     let unclosed = mark_blocks(source, &parsed, &mut blocks, hidden);
     (blocks, unclosed)
@@ -45,7 +58,9 @@ fn mark_blocks(source: &Source, text: &str, blocks: &mut [Block], hidden: &mut V
                 }
                 // Writers of plan files mean `---` under a paragraph as a rule, not as an underline.
                 let underlined = last == first + 1 && source.line(last).is_some_and(|line| line.text.trim() != "---");
-                let quoted = source.line(first).is_some_and(|line| line.text.trim_start().starts_with('>'));
+                let quoted = source
+                    .line(first)
+                    .is_some_and(|line| line.text.trim_start().starts_with('>'));
                 if (first == last || underlined) && !quoted {
                     set_if_text(blocks, first, Block::Heading(level as u8));
                 }

@@ -19,11 +19,20 @@ pub fn classify(source: &Source, body: usize) -> Option<(Vec<Block>, Vec<Range<u
     if memchr::memchr_iter(b'\r', text.as_bytes()).any(|at| !text[at..].starts_with("\r\n")) {
         return None;
     }
-    let mut scan = Scan { text, item_columns: Vec::new(), open: Open::Nothing, comments: Vec::new() };
+    let mut scan = Scan {
+        text,
+        item_columns: Vec::new(),
+        open: Open::Nothing,
+        comments: Vec::new(),
+    };
     let mut comment_marks = memmem::find_iter(text.as_bytes(), "<!--").peekable();
     let mut blocks = Vec::new();
     for line in source.lines() {
-        let block = if line.start < body { Block::Frontmatter } else { scan.read(&line)? };
+        let block = if line.start < body {
+            Block::Frontmatter
+        } else {
+            scan.read(&line)?
+        };
         // Only the parser knows whether a mark within a line opens a comment.
         while let Some(mark) = comment_marks.next_if(|&mark| mark < line.end()) {
             let is_in_comment = scan.comments.last().is_some_and(|comment| comment.contains(&mark));
@@ -96,7 +105,11 @@ impl Scan<'_> {
         }
         self.item_columns.truncate(depth);
         self.open = Open::Nothing;
-        if is_indented { Some(unparsed_block(content)) } else { self.begin(start, line, indent) }
+        if is_indented {
+            Some(unparsed_block(content))
+        } else {
+            self.begin(start, line, indent)
+        }
     }
 
     fn begin(&mut self, start: Start, line: &SourceLine, indent: usize) -> Option<Block> {
@@ -165,9 +178,10 @@ impl Start {
         let run = run_of(first, content);
         match first {
             b'#' if run <= 6 && ends_marker(content, run) => Some(Self::Heading(run as u8)),
-            b'`' | b'~' if run >= 3 => {
-                (!content[run..].contains('`')).then_some(Self::Fence { mark: first, length: run })
-            }
+            b'`' | b'~' if run >= 3 => (!content[run..].contains('`')).then_some(Self::Fence {
+                mark: first,
+                length: run,
+            }),
             b'-' | b'*' | b'_' | b'=' if content.bytes().all(|byte| byte == first || byte <= b' ') => {
                 let is_rule = first != b'=' && run >= 3 && run == content.trim_end_matches(' ').len();
                 is_rule.then_some(Self::Rule)
@@ -181,7 +195,9 @@ impl Start {
                 let number: u16 = content[..digits].parse().ok().filter(|_| digits <= 9)?;
                 Self::item(content, digits + 1, number == 1)
             }
-            b'>' => Some(Self::Quote { has_text: content.trim_end_matches(' ').len() > 1 }),
+            b'>' => Some(Self::Quote {
+                has_text: content.trim_end_matches(' ').len() > 1,
+            }),
             b'<' => content.starts_with("<!--").then_some(Self::Comment),
             b'[' => {
                 let closing = content.bytes().position(|byte| byte == b']')?;
@@ -196,7 +212,10 @@ impl Start {
 
     fn item(content: &str, marker: usize, may_interrupt: bool) -> Option<Self> {
         let spaces = run_of(b' ', &content[marker..]);
-        (spaces <= CODE_COLUMNS).then_some(Self::Item { width: marker + spaces, may_interrupt })
+        (spaces <= CODE_COLUMNS).then_some(Self::Item {
+            width: marker + spaces,
+            may_interrupt,
+        })
     }
 }
 
@@ -205,5 +224,8 @@ fn run_of(mark: u8, text: &str) -> usize {
 }
 
 fn ends_marker(content: &str, at: usize) -> bool {
-    content.as_bytes().get(at).is_none_or(|byte| matches!(byte, b'\t'..=b'\r' | b' '))
+    content
+        .as_bytes()
+        .get(at)
+        .is_none_or(|byte| matches!(byte, b'\t'..=b'\r' | b' '))
 }

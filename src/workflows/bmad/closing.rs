@@ -14,7 +14,15 @@ use crate::text::vocabulary::says_blocked;
 use crate::text::words::{says, skip_symbols, strip_any, strip_prefix, tails};
 
 /// In a review these state its outcome too. Elsewhere they are about the design or the tests.
-const REVIEW_LABELS: &[&str] = &["status", "outcome", "verdict", "result", "decision", "recommendation", "gate"];
+const REVIEW_LABELS: &[&str] = &[
+    "status",
+    "outcome",
+    "verdict",
+    "result",
+    "decision",
+    "recommendation",
+    "gate",
+];
 const SENT_BACK: &[&str] = &["changes requested", "reopened"];
 
 /// What a `##` section of a story is for.
@@ -41,7 +49,10 @@ pub fn only_awaits_review(source: &Source, statuses: &[Status]) -> bool {
     if markdown.unclosed().is_some() || has_open_cell(&markdown) {
         return false;
     }
-    let own_lines: Vec<usize> = statuses.iter().map(|status| source.line_of(status.span.start)).collect();
+    let own_lines: Vec<usize> = statuses
+        .iter()
+        .map(|status| source.line_of(status.span.start))
+        .collect();
     let mut lines: Vec<Line> = markdown.lines().collect();
     lines.retain(|line| !matches!(line.block, Block::Blank | Block::Rule | Block::Code));
 
@@ -69,11 +80,16 @@ fn ends_its_line(source: &Source, status: &Status) -> bool {
 fn is_bare_label_above(line: &Line, own_lines: &[usize], lines: &[Line]) -> bool {
     let below = &lines[lines.partition_point(|other| other.number <= line.number)..];
     is_label(line.text, STATUS_LABELS)
-        && below.iter().find(|next| next.is_prose()).is_some_and(|next| own_lines.contains(&next.number))
+        && below
+            .iter()
+            .find(|next| next.is_prose())
+            .is_some_and(|next| own_lines.contains(&next.number))
 }
 
 fn part_of(first: &Line) -> StoryPart {
-    let Some((2, heading)) = first.heading() else { return StoryPart::Head };
+    let Some((2, heading)) = first.heading() else {
+        return StoryPart::Head;
+    };
     let heading = skip_symbols(heading);
     if strip_prefix(heading, "tasks").is_some() {
         StoryPart::Tasks
@@ -92,7 +108,10 @@ fn names_review(heading: &str) -> bool {
 }
 
 fn is_section_finished(source: &Source, part: StoryPart, lines: &[Line]) -> bool {
-    let has_review = lines.iter().filter_map(Line::heading).any(|(_, heading)| names_review(heading));
+    let has_review = lines
+        .iter()
+        .filter_map(Line::heading)
+        .any(|(_, heading)| names_review(heading));
     let labels = if has_review { REVIEW_LABELS } else { STATUS_LABELS };
     let statuses = statuses_in(lines, labels);
     if !statuses.iter().all(|status| is_review_or_finished(status)) {
@@ -160,7 +179,9 @@ fn statuses_in(lines: &[Line], labels: &[&str]) -> Vec<String> {
 /// Whether the text is one of the labels, perhaps after one more word: `### Review outcome`.
 fn is_label(text: &str, labels: &[&str]) -> bool {
     !text.contains('|')
-        && tails(text).take(2).any(|tail| strip_any(tail, labels).is_some_and(|rest| skip_symbols(rest).is_empty()))
+        && tails(text)
+            .take(2)
+            .any(|tail| strip_any(tail, labels).is_some_and(|rest| skip_symbols(rest).is_empty()))
 }
 
 /// A table states a status in a column of that name, or in a row of that name.
@@ -168,7 +189,11 @@ fn has_open_cell(markdown: &Markdown) -> bool {
     for table in tables(markdown) {
         let column = table.header.cells.iter().position(|cell| is_label(cell, STATUS_LABELS));
         for row in &table.rows {
-            let value = if is_label(row.cell(0), STATUS_LABELS) { Some(1) } else { column };
+            let value = if is_label(row.cell(0), STATUS_LABELS) {
+                Some(1)
+            } else {
+                column
+            };
             if value.is_some_and(|value| !is_review_or_finished(row.cell(value))) {
                 return true;
             }

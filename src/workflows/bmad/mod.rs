@@ -66,7 +66,9 @@ impl Workflow for Bmad {
     }
 
     fn finished(&self, files: &dyn Files, at: &Context) -> Finished {
-        let Self::Sprint(sprint) = self else { return Finished::default() };
+        let Self::Sprint(sprint) = self else {
+            return Finished::default();
+        };
         claims::finished(sprint, files, at)
     }
 
@@ -77,7 +79,9 @@ impl Workflow for Bmad {
 
     /// The target is a file, and its stories may lie beside its directory.
     fn home(&self, at: &Context) -> PathBuf {
-        let Self::Sprint(sprint) = self else { return at.path.to_owned() };
+        let Self::Sprint(sprint) = self else {
+            return at.path.to_owned();
+        };
         let mut directories = at.path.ancestors().skip(1);
         let home = directories.find(|home| sprint.stories.files.iter().all(|story| story.path.starts_with(home)));
         home.unwrap_or(at.root).to_owned()

@@ -60,7 +60,10 @@ impl Name {
     pub fn is_story(&self) -> bool {
         match self.id() {
             Some(_) => self.slug() != "retrospective",
-            None => !self.text.split('-').any(|part| matches!(part, "epic" | "retrospective")),
+            None => !self
+                .text
+                .split('-')
+                .any(|part| matches!(part, "epic" | "retrospective")),
         }
     }
 
@@ -75,12 +78,16 @@ impl Name {
         let mut rest = heading;
         // Each number that is passed over counts as a word.
         for _ in 0..=MOST_WORDS_BEFORE_ID {
-            let Some(start) = rest.find(|c: char| c.is_ascii_digit()) else { return false };
+            let Some(start) = rest.find(|c: char| c.is_ascii_digit()) else {
+                return false;
+            };
             let before = &heading[..heading.len() - rest.len() + start];
             let numbers = leading_numbers(&rest[start..]);
             rest = &rest[start + numbers.len().max(1)..];
             if self.id().is_some() && Self::parse(numbers).id() == self.id() {
-                let words = before.split_whitespace().filter(|word| word.contains(char::is_alphanumeric));
+                let words = before
+                    .split_whitespace()
+                    .filter(|word| word.contains(char::is_alphanumeric));
                 let after = rest.trim_start_matches([' ', '\t', '*', '`', ']']);
                 return words.count() <= MOST_WORDS_BEFORE_ID
                     && (after.is_empty() || after.starts_with([':', '：', '-', '–', '—']));
@@ -116,7 +123,9 @@ fn leading_numbers(text: &str) -> &str {
             return &text[..end];
         }
         end = text.len() - after.len();
-        let Some(next) = after.strip_prefix(SEPARATORS) else { return &text[..end] };
+        let Some(next) = after.strip_prefix(SEPARATORS) else {
+            return &text[..end];
+        };
         rest = next;
     }
 }

@@ -20,8 +20,13 @@ pub fn of(tracker: &Tracker) -> Option<Overview> {
     let epics = epics(tracker);
     let live = epics.iter().filter(|epic| epic.stage != Some(Stage::Dropped));
     let mut stories = live.flat_map(|epic| &epic.stories);
-    let next = stories.find(|story| story.stage != Some(Stage::Done)).map(|story| &story.key.value);
-    let next = next.map(|key| Next { id: key.clone(), description: key.clone() });
+    let next = stories
+        .find(|story| story.stage != Some(Stage::Done))
+        .map(|story| &story.key.value);
+    let next = next.map(|key| Next {
+        id: key.clone(),
+        description: key.clone(),
+    });
     (!epics.is_empty()).then(|| Overview::of_parts("stories", epics.iter().map(Epic::item).collect(), next))
 }
 
@@ -44,7 +49,11 @@ fn epics(tracker: &Tracker) -> Vec<Epic<'_>> {
         }
         let place = *places.entry(id).or_insert(epics.len());
         if place == epics.len() {
-            epics.push(Epic { id, stage: stages.get(id).copied().flatten(), stories: Vec::new() });
+            epics.push(Epic {
+                id,
+                stage: stages.get(id).copied().flatten(),
+                stories: Vec::new(),
+            });
         }
         if is_story && entry.stage != Some(Stage::Dropped) {
             epics[place].stories.push(entry);
@@ -59,7 +68,10 @@ impl Epic<'_> {
         for story in &self.stories {
             parts.count(story.stage == Some(Stage::Done));
         }
-        let is_begun = self.stories.iter().any(|story| story.stage.is_some_and(Stage::is_under_way));
+        let is_begun = self
+            .stories
+            .iter()
+            .any(|story| story.stage.is_some_and(Stage::is_under_way));
         let state = match self.stage {
             Some(Stage::Dropped) => State::Dropped,
             Some(Stage::Done) if self.stories.is_empty() => State::Done,
@@ -67,6 +79,15 @@ impl Epic<'_> {
             _ => State::of(parts),
         };
         let id = dotted(self.id);
-        Item { title: if id == NO_EPIC { String::new() } else { format!("Epic {id}") }, id, state, parts }
+        Item {
+            title: if id == NO_EPIC {
+                String::new()
+            } else {
+                format!("Epic {id}")
+            },
+            id,
+            state,
+            parts,
+        }
     }
 }

@@ -22,7 +22,9 @@ pub struct Found {
 
 pub fn search(files: &dyn Files, reader: &Reader, tracker: &Tracker, project_root: &Path) -> Found {
     let mut found = Found::default();
-    let Some(home) = tracker.source.path().parent() else { return found };
+    let Some(home) = tracker.source.path().parent() else {
+        return found;
+    };
     let mut seen = HashSet::new();
     // Level by level, so that a root which lies inside another is still searched to its own depth.
     let mut level = roots(files, tracker, home, project_root);
@@ -63,7 +65,12 @@ pub fn archived(files: &dyn Files, archives: &[PathBuf]) -> Vec<PathBuf> {
         for directory in std::mem::take(&mut level) {
             let listing = reader.list(&directory);
             level.extend(listing.directories().map(|entry| entry.path.clone()));
-            markdown.extend(listing.files().filter(|file| is_markdown(&file.name())).map(|file| file.path.clone()));
+            markdown.extend(
+                listing
+                    .files()
+                    .filter(|file| is_markdown(&file.name()))
+                    .map(|file| file.path.clone()),
+            );
         }
     }
     markdown
@@ -72,9 +79,23 @@ pub fn archived(files: &dyn Files, archives: &[PathBuf]) -> Vec<PathBuf> {
 fn roots(files: &dyn Files, tracker: &Tracker, home: &Path, project_root: &Path) -> Vec<PathBuf> {
     let parents = up_to_top(home, project_root);
     let mut roots = vec![home.to_owned()];
-    roots.extend(parents.get(1).map(|parent| parent.join("stories")).filter(|beside| files.is_dir(beside)));
-    if let Some(location) = tracker.story_location.as_ref().and_then(|location| relative(&location.value)) {
-        roots.extend(parents.iter().map(|parent| parent.join(&location)).find(|root| files.is_dir(root)));
+    roots.extend(
+        parents
+            .get(1)
+            .map(|parent| parent.join("stories"))
+            .filter(|beside| files.is_dir(beside)),
+    );
+    if let Some(location) = tracker
+        .story_location
+        .as_ref()
+        .and_then(|location| relative(&location.value))
+    {
+        roots.extend(
+            parents
+                .iter()
+                .map(|parent| parent.join(&location))
+                .find(|root| files.is_dir(root)),
+        );
     }
     roots
 }
@@ -94,8 +115,12 @@ pub fn up_to_top<'a>(directory: &'a Path, project_root: &Path) -> Vec<&'a Path> 
 /// `None` for a location on someone's own machine, or one that could leave the project.
 fn relative(location: &str) -> Option<PathBuf> {
     let location = location.replace('\\', "/");
-    let location = location.strip_prefix(ROOT_PLACEHOLDER).map_or(&*location, |rest| rest.trim_start_matches('/'));
-    let parts = Path::new(location).components().filter(|part| *part != Component::CurDir);
+    let location = location
+        .strip_prefix(ROOT_PLACEHOLDER)
+        .map_or(&*location, |rest| rest.trim_start_matches('/'));
+    let parts = Path::new(location)
+        .components()
+        .filter(|part| *part != Component::CurDir);
     let stays_inside = parts.clone().all(|part| matches!(part, Component::Normal(_))) && !location.contains(':');
     stays_inside.then(|| parts.collect())
 }

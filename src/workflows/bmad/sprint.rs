@@ -56,21 +56,37 @@ impl Sprint {
         let reader = Reader::new(files);
         let Some(source) = reader.read(path) else {
             let unreadable = reader.into_unreadable();
-            return Self { tracker: None, syntax: Syntax::default(), stories: Stories::default(), unreadable };
+            return Self {
+                tracker: None,
+                syntax: Syntax::default(),
+                stories: Stories::default(),
+                unreadable,
+            };
         };
         let read_stories = || {
             let tracker = Tracker::parse(Arc::clone(&source));
             (Stories::read(files, &reader, &tracker, project_root), tracker)
         };
         let ((stories, tracker), syntax) = rayon::join(read_stories, || Syntax::of(source.text()));
-        Self { tracker: Some(tracker), syntax, stories, unreadable: reader.into_unreadable() }
+        Self {
+            tracker: Some(tracker),
+            syntax,
+            stories,
+            unreadable: reader.into_unreadable(),
+        }
     }
 
     /// In the tracker's order.
     pub(super) fn pairs(&self) -> Vec<Pair<'_>> {
         let entries = self.tracker.iter().flat_map(Tracker::stories);
         let files_at = |places: &[usize]| places.iter().map(|&place| &self.stories.files[place]).collect();
-        entries.zip(&self.stories.by_entry).map(|(entry, places)| Pair { entry, files: files_at(places) }).collect()
+        entries
+            .zip(&self.stories.by_entry)
+            .map(|(entry, places)| Pair {
+                entry,
+                files: files_at(places),
+            })
+            .collect()
     }
 }
 
@@ -82,9 +98,18 @@ impl Stories {
             tracked_elsewhere.extend(Tracker::parse(source).entries.into_iter().map(|entry| entry.name));
         }
         let wanted = Wanted::by(tracker, project_root);
-        let files: Vec<Story> = found.markdown.into_par_iter().filter_map(|path| wanted.read(reader, path)).collect();
+        let files: Vec<Story> = found
+            .markdown
+            .into_par_iter()
+            .filter_map(|path| wanted.read(reader, path))
+            .collect();
         let by_entry = pairing::files_by_entry(tracker, &files, &tracked_elsewhere);
-        Self { files, by_entry, tracked_elsewhere, archives: found.archives }
+        Self {
+            files,
+            by_entry,
+            tracked_elsewhere,
+            archives: found.archives,
+        }
     }
 }
 
@@ -122,7 +147,11 @@ impl<'a> Wanted<'a> {
         self.done.contains(id_or_name(&story.name))
             && story.conflict.is_none()
             && closing::only_awaits_review(source, &story.statuses)
-            && !is_put_away(story.path.parent().unwrap_or(&story.path), self.project_root, OWN_DOT_PREFIX)
+            && !is_put_away(
+                story.path.parent().unwrap_or(&story.path),
+                self.project_root,
+                OWN_DOT_PREFIX,
+            )
     }
 }
 

@@ -17,10 +17,18 @@ pub enum Stage {
 }
 
 const OWN_STAGES: &[OwnStage<Stage>] = &[
-    (Stage::Ready, Meaning::NotStarted, &["ready for dev", "ready for development", "draft", "drafted"]),
+    (
+        Stage::Ready,
+        Meaning::NotStarted,
+        &["ready for dev", "ready for development", "draft", "drafted"],
+    ),
     (Stage::Active, Meaning::UnderWay, &["contexted"]),
     (Stage::Review, Meaning::UnderWay, PLAIN_REVIEW),
-    (Stage::Review, Meaning::UnderWay, &["dev complete", "awaiting review", "ready for code review"]),
+    (
+        Stage::Review,
+        Meaning::UnderWay,
+        &["dev complete", "awaiting review", "ready for code review"],
+    ),
 ];
 const PLAIN_REVIEW: &[&str] = &["review", "in review", "ready for review"];
 /// These are usual in a story's file, yet of no one stage: `Approved` may mean "start" or "passed".

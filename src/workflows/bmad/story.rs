@@ -53,7 +53,13 @@ impl Status {
     fn at(source: &Source, span: Range<usize>, part: Part) -> Self {
         let text = source.text().get(span.clone()).unwrap_or_default();
         let location = Location::span(source, span.clone());
-        Self { text: shortened(text).into_owned(), stage: Stage::of(text), part, span, location }
+        Self {
+            text: shortened(text).into_owned(),
+            stage: Stage::of(text),
+            part,
+            span,
+            location,
+        }
     }
 
     pub fn is_open(&self) -> bool {
@@ -107,7 +113,10 @@ impl Story {
 }
 
 fn frontmatter_status(source: &Source, frontmatter: &Frontmatter) -> Option<Status> {
-    let field = frontmatter.fields.iter().find(|field| field.key.value.eq_ignore_ascii_case("status"))?;
+    let field = frontmatter
+        .fields
+        .iter()
+        .find(|field| field.key.value.eq_ignore_ascii_case("status"))?;
     let written = source.text().get(field.scalar.as_ref()?.span.clone())?;
     let unquoted = written.trim_matches(['"', '\'']).trim();
     (!unquoted.is_empty()).then(|| Status::at(source, range_in(source.text(), unquoted), Part::Frontmatter))
@@ -136,7 +145,10 @@ impl Head {
 
     fn of(source: &Source) -> Self {
         let markdown = Markdown::parse(source);
-        let body: Vec<Line> = markdown.lines().filter(|line| line.block != Block::Frontmatter).collect();
+        let body: Vec<Line> = markdown
+            .lines()
+            .filter(|line| line.block != Block::Frontmatter)
+            .collect();
         let title = body.iter().filter_map(Line::heading).find(|(level, _)| *level == 1);
         Self {
             title: title.map(|(_, title)| title.to_owned()),
@@ -172,12 +184,16 @@ fn stated_on<'a>(line: &Line<'a>) -> Option<&'a str> {
     }
     match line.heading() {
         Some((_, heading)) if is_label(heading) => Some(""),
-        _ => Labelled::parse(line.text).filter(|labelled| labelled.is("status")).map(|labelled| labelled.value),
+        _ => Labelled::parse(line.text)
+            .filter(|labelled| labelled.is("status"))
+            .map(|labelled| labelled.value),
     }
 }
 
 fn stated_below(lines: &[Line]) -> Option<Range<usize>> {
-    let line = lines.iter().find(|line| line.is_prose() && !skip_symbols(line.text).is_empty())?;
+    let line = lines
+        .iter()
+        .find(|line| line.is_prose() && !skip_symbols(line.text).is_empty())?;
     let status = stated_on(line).unwrap_or(line.text.trim().trim_matches('*'));
     (line.heading().is_none() && !status.is_empty()).then(|| line.range_of(status))
 }

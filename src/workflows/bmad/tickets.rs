@@ -22,15 +22,28 @@ pub static TICKETS_NOT_READ: Rule = Rule {
 /// Whether the file is BMAD's, and the highest of its tree. Other programs use the name too.
 pub fn is_top_of_tree(files: &dyn Files, path: &Path, project_root: &Path) -> bool {
     let directories = up_to_top(path.parent().unwrap_or(path), project_root);
-    if directories.iter().skip(1).any(|above| files.is_file(&above.join(FILE_NAME))) {
+    if directories
+        .iter()
+        .skip(1)
+        .any(|above| files.is_file(&above.join(FILE_NAME)))
+    {
         return false;
     }
-    let mut names = directories.iter().filter_map(|directory| directory.file_name()?.to_str());
+    let mut names = directories
+        .iter()
+        .filter_map(|directory| directory.file_name()?.to_str());
     names.any(|name| name == "_bmad-output" || name.starts_with("initiative-"))
-        || files.source(path).is_ok_and(|source| source.text().contains("[[epic]]"))
+        || files
+            .source(path)
+            .is_ok_and(|source| source.text().contains("[[epic]]"))
 }
 
 pub fn not_read(path: &Path) -> Finding {
     let message = "BMAD 7's tree of tickets is not read, so none of its stories was checked";
-    Finding::new(&TICKETS_NOT_READ, Location::path(path), message, "check its statuses with BMAD itself")
+    Finding::new(
+        &TICKETS_NOT_READ,
+        Location::path(path),
+        message,
+        "check its statuses with BMAD itself",
+    )
 }

@@ -49,7 +49,10 @@ impl Syntax {
 
     pub fn of(text: &str) -> Self {
         let yaml = Frontmatter::of_yaml(text, 0..text.len());
-        Self { has_status_key: yaml.has(STATUS_KEY), flaw: yaml.flaw }
+        Self {
+            has_status_key: yaml.has(STATUS_KEY),
+            flaw: yaml.flaw,
+        }
     }
 }
 
@@ -69,19 +72,34 @@ impl Tracker {
     pub fn parse(source: Arc<Source>) -> Self {
         let conflicts = Conflicts::of(&source);
         let conflict_line = conflicts.as_ref().map(|conflicts| conflicts.first_line);
-        let mut second_sides = conflicts.into_iter().flat_map(|conflicts| conflicts.second_sides).peekable();
-        let mut scan = Scan { text: source.text(), ..Scan::default() };
+        let mut second_sides = conflicts
+            .into_iter()
+            .flat_map(|conflicts| conflicts.second_sides)
+            .peekable();
+        let mut scan = Scan {
+            text: source.text(),
+            ..Scan::default()
+        };
         for line in source.lines() {
             while second_sides.next_if(|side| side.end <= line.start).is_some() {}
             if !second_sides.peek().is_some_and(|side| side.contains(&line.start)) {
                 scan.read(line.text);
             }
         }
-        let Scan { mut entries, story_location, .. } = scan;
+        let Scan {
+            mut entries,
+            story_location,
+            ..
+        } = scan;
         // With neither a status nor an id, a key only groups others.
         entries.retain(|entry| entry.status.is_some() || entry.name.id().is_some() || entry.name.epic_id().is_some());
         mark_repeated(&mut entries);
-        Self { source, entries, story_location, conflict_line }
+        Self {
+            source,
+            entries,
+            story_location,
+            conflict_line,
+        }
     }
 
     pub fn stories(&self) -> impl Iterator<Item = &Entry> {
@@ -90,7 +108,9 @@ impl Tracker {
 
     /// Each with its id.
     pub fn epics(&self) -> impl Iterator<Item = (&str, &Entry)> {
-        self.entries.iter().filter_map(|entry| Some((entry.name.epic_id()?, entry)))
+        self.entries
+            .iter()
+            .filter_map(|entry| Some((entry.name.epic_id()?, entry)))
     }
 
     /// Whether the entry says "done" and no more, in a comment or in a nested line.
@@ -101,7 +121,10 @@ impl Tracker {
         }
         let text_of = |number: usize| self.source.line(number).map_or("", |line| line.text);
         let first = self.source.line_of(entry.key.span.start);
-        let last = entry.status.as_ref().map_or(first, |status| self.source.line_of(status.span.start));
+        let last = entry
+            .status
+            .as_ref()
+            .map_or(first, |status| self.source.line_of(status.span.start));
         let has_comment = |number: usize| text_of(number).contains(" #") || text_of(number).contains("\t#");
         let has_nested_line = last > first + 1 || indentation(text_of(last + 1)) > indentation(text_of(first));
         if has_comment(first) || has_comment(last) || has_nested_line {
@@ -109,7 +132,9 @@ impl Tracker {
         }
         // A comment on a line of its own usually names the next epic.
         let neighbours = [text_of(first - 1), text_of(last + 1)];
-        !neighbours.iter().any(|line| line.trim_start().starts_with('#') && tells_of_work_left(line))
+        !neighbours
+            .iter()
+            .any(|line| line.trim_start().starts_with('#') && tells_of_work_left(line))
     }
 
     /// The entry's status, or its key if it has none.
@@ -157,7 +182,9 @@ impl Scan<'_> {
     fn read(&mut self, line: &str) {
         let content = line.trim();
         let item = loose::item(content);
-        let Some((key, value)) = key_and_value(item.unwrap_or(content)) else { return };
+        let Some((key, value)) = key_and_value(item.unwrap_or(content)) else {
+            return;
+        };
         let indent = range_in(line, item.unwrap_or(content)).start;
         while self.open.pop_if(|(open, _)| *open >= indent).is_some() {}
 
@@ -187,7 +214,13 @@ impl Scan<'_> {
         let span = range_in(self.text, key);
         let (name, key) = (Name::parse(key), Spanned::new(key.to_owned(), span));
         let place = self.entries.len();
-        self.entries.push(Entry { key, name, status: None, stage: None, is_repeated: false });
+        self.entries.push(Entry {
+            key,
+            name,
+            status: None,
+            stage: None,
+            is_repeated: false,
+        });
         self.set_status(place, status);
         Role::Entry(place)
     }
@@ -202,7 +235,9 @@ impl Scan<'_> {
 /// A key is made from a story's title, so it may hold any character, even a colon.
 fn key_and_value(content: &str) -> Option<(&str, &str)> {
     let uncommented = loose::without_comment(content);
-    let (key, _) = uncommented.split_once(": ").or_else(|| uncommented.rsplit_once(COLONS))?;
+    let (key, _) = uncommented
+        .split_once(": ")
+        .or_else(|| uncommented.rsplit_once(COLONS))?;
     let value = content[key.len()..].strip_prefix(COLONS)?;
     Some((key.trim_end().trim_matches(['"', '\'']), value.trim()))
 }

@@ -7,8 +7,9 @@ use crate::text::words::{DASHES, skip_symbols, strip_phrase};
 pub const EMPHASIS: [char; 4] = ['*', '_', '`', '~'];
 /// What a cell with nothing to say holds.
 pub const NOTHING: &str = "—";
-const REMARK_MARKS: &[&str] =
-    &["(", "[", ";", ": ", ", ", ". ", " — ", " – ", " - ", " -- ", "<!--", "<br", "（", "；", "：", "，", "。", "——"];
+const REMARK_MARKS: &[&str] = &[
+    "(", "[", ";", ": ", ", ", ". ", " — ", " – ", " - ", " -- ", "<!--", "<br", "（", "；", "：", "，", "。", "——",
+];
 
 /// Nothing but dashes and blanks.
 pub fn is_blank(text: &str) -> bool {
@@ -20,8 +21,13 @@ pub fn escaped(text: &str) -> String {
     let cell = with_pipes_escaped(text);
     let parts: Vec<&str> = cell.split('`').collect();
     let is_code = |at: usize| at % 2 == 1 && at + 1 < parts.len();
-    let neutral =
-        |(at, part): (usize, &&str)| if is_code(at) { (*part).to_owned() } else { part.replace("<!--", r"<\!--") };
+    let neutral = |(at, part): (usize, &&str)| {
+        if is_code(at) {
+            (*part).to_owned()
+        } else {
+            part.replace("<!--", r"<\!--")
+        }
+    };
     parts.iter().enumerate().map(neutral).collect::<Vec<_>>().join("`")
 }
 
@@ -42,7 +48,10 @@ pub fn plain(text: &str) -> String {
 
 /// The runs of letters and digits, in lower case.
 pub fn words(text: &str) -> Vec<String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
 }
 
 /// Whether `new` has every word of `old`.
@@ -53,7 +62,9 @@ pub fn keeps_words(old: &str, new: &str) -> bool {
 
 /// Cuts a trailing `*(note)*` from a title. The note keeps the space before it.
 pub fn split_title(text: &str) -> (&str, &str) {
-    let opening = [("*(", ")*"), ("_(", ")_")].into_iter().find(|(_, closing)| text.ends_with(closing));
+    let opening = [("*(", ")*"), ("_(", ")_")]
+        .into_iter()
+        .find(|(_, closing)| text.ends_with(closing));
     let start = opening.and_then(|(opening, _)| text.find(opening));
     text.split_at(start.map_or(text.len(), |start| text[..start].trim_end().len()))
 }
@@ -62,7 +73,10 @@ pub fn split_title(text: &str) -> (&str, &str) {
 pub fn is_title(cell: &str, title: &str) -> bool {
     cell == title || plain(cell) == plain(title) || {
         let (shown, wanted) = (plain(split_title(cell).0), plain(split_title(title).0));
-        shown == wanted || cell.strip_prefix(&escaped(title)).is_some_and(|rest| split_title(rest).0.is_empty())
+        shown == wanted
+            || cell
+                .strip_prefix(&escaped(title))
+                .is_some_and(|rest| split_title(rest).0.is_empty())
     }
 }
 
@@ -78,12 +92,18 @@ pub fn shows_title(cell: &str, title: &str) -> bool {
 
 /// Whether replacing `old` with `new` drops what looks like a remark: some text that punctuation sets off.
 pub fn drops_remark(old: &str, new: &str) -> bool {
-    REMARK_MARKS.iter().any(|mark| old.find(mark).is_some_and(|at| !new.contains(&old[at..])))
+    REMARK_MARKS
+        .iter()
+        .any(|mark| old.find(mark).is_some_and(|at| !new.contains(&old[at..])))
 }
 
 /// Cuts a priority from the remark after it, as in `High — blocks the release`.
 pub fn split_priority(text: &str) -> (&str, &str) {
-    let starts_remark = |&at: &usize| [" — ", " – ", " - ", " ("].iter().any(|cut| text[at..].starts_with(cut));
+    let starts_remark = |&at: &usize| {
+        [" — ", " – ", " - ", " ("]
+            .iter()
+            .any(|cut| text[at..].starts_with(cut))
+    };
     let cut = text.match_indices(' ').map(|(at, _)| at).find(starts_remark);
     text.split_at(cut.map_or(text.len(), |cut| text[..cut].trim_end().len()))
 }

@@ -27,7 +27,9 @@ pub fn doubt(index: &Index, row: &Row, ticket: &Ticket) -> Option<&'static str> 
 fn row_has_remark(index: &Index, row: &Row, ticket: &Ticket) -> bool {
     let text = index.source.text();
     let after_id = &text[row.id_range.end..row.span.end];
-    let Some(cells) = row.cells() else { return !cell::keeps_words(after_id, &ticket.title()) };
+    let Some(cells) = row.cells() else {
+        return !cell::keeps_words(after_id, &ticket.title());
+    };
     if text[row.span.clone()].contains("<!--") {
         return true;
     }
@@ -40,7 +42,13 @@ fn row_has_remark(index: &Index, row: &Row, ticket: &Ticket) -> bool {
             Role::Priority => !cell::split_priority(shown).1.is_empty(),
             Role::Status => !status::only_lags(shown),
             Role::Detail | Role::WaitingOn => true,
-            Role::Other if ["note", "comment", "remark"].iter().any(|name| column.key.starts_with(name)) => true,
+            Role::Other
+                if ["note", "comment", "remark"]
+                    .iter()
+                    .any(|name| column.key.starts_with(name)) =>
+            {
+                true
+            }
             Role::Closed | Role::Other => cell::words(shown).len() > MOST_WORDS_OF_A_VALUE || has_reservation(shown),
         }
     })

@@ -46,22 +46,42 @@ impl<'b> Fault<'b> {
     pub(super) fn new(id: impl Into<Option<TicketId>>, mut finding: Finding) -> Self {
         let id = id.into();
         // These come before the rule's own keys.
-        finding.keys.splice(0..0, [("id", id.map(|id| id.to_string()).into()), ("fixable", false.into())]);
-        Self { finding, id, fix: None, cure: None }
+        finding.keys.splice(
+            0..0,
+            [("id", id.map(|id| id.to_string()).into()), ("fixable", false.into())],
+        );
+        Self {
+            finding,
+            id,
+            fix: None,
+            cure: None,
+        }
     }
 
     /// Its advice ends with what the fix does.
     pub(super) fn fixed_by(self, fix: Fix<'b>, cure: Cure) -> Self {
-        Self { fix: Some(fix), cure: Some(cure), ..self }
+        Self {
+            fix: Some(fix),
+            cure: Some(cure),
+            ..self
+        }
     }
 
     /// The fixes of other faults put it right.
     pub(super) fn cured_by_others(self, cure: Cure) -> Self {
-        Self { cure: Some(cure), ..self }
+        Self {
+            cure: Some(cure),
+            ..self
+        }
     }
 
     pub(super) fn left_to_the_user(self, advice: String) -> Self {
-        Self { finding: Finding { advice, ..self.finding }, fix: None, cure: None, ..self }
+        Self {
+            finding: Finding { advice, ..self.finding },
+            fix: None,
+            cure: None,
+            ..self
+        }
     }
 
     /// Names the command in the advice if it may make the repair, and else takes the repair away.
@@ -74,9 +94,15 @@ impl<'b> Fault<'b> {
         if matches!(&board.index, IndexFile::Read(index) if index.source.encoding() != encoding_rs::UTF_8) {
             // The fix stays, so that the command refuses and says why, instead of finding nothing to do.
             self.finding.advice += &format!(", or save the index as UTF-8 and run `{command}`");
-            return Self { finding: self.finding.names_command(command), ..self };
+            return Self {
+                finding: self.finding.names_command(command),
+                ..self
+            };
         }
-        Self { finding: self.finding.repaired_in(&board.index_path, command), ..self }
+        Self {
+            finding: self.finding.repaired_in(&board.index_path, command),
+            ..self
+        }
     }
 }
 

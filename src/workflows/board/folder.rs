@@ -21,7 +21,9 @@ impl Kind {
     /// The kind of board that a directory of this name may be.
     pub fn of_directory(directory: &Path) -> Option<Self> {
         let name = directory.file_name()?;
-        [Self::Backlog, Self::Bugs].into_iter().find(|kind| name.eq_ignore_ascii_case(kind.as_str()))
+        [Self::Backlog, Self::Bugs]
+            .into_iter()
+            .find(|kind| name.eq_ignore_ascii_case(kind.as_str()))
     }
 
     pub const fn as_str(self) -> &'static str {
@@ -49,8 +51,12 @@ impl Board {
     /// nor a ticket that states a status.
     pub fn read(files: &dyn Files, directory: &Path, entries: &[Entry]) -> Option<Self> {
         let kind = Kind::of_directory(directory)?;
-        let is_index =
-            |entry: &&Entry| entry.path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(index::FILE_NAME));
+        let is_index = |entry: &&Entry| {
+            entry
+                .path
+                .file_name()
+                .is_some_and(|name| name.eq_ignore_ascii_case(index::FILE_NAME))
+        };
         let index_path = entries.iter().find(is_index).map(|entry| entry.path.clone());
         let read_ticket = |entry: &Entry| {
             let (id, _) = TicketId::of_file(&entry.name())?;
@@ -58,7 +64,11 @@ impl Board {
             (!is_directory).then(|| Ticket::read(files, id, entry.path.clone()))
         };
         let (index, tickets): (_, Vec<_>) = rayon::join(
-            || index_path.clone().map_or(IndexFile::Absent, |path| IndexFile::read(files, path)),
+            || {
+                index_path
+                    .clone()
+                    .map_or(IndexFile::Absent, |path| IndexFile::read(files, path))
+            },
             || entries.par_iter().filter_map(read_ticket).collect(),
         );
         let is_board = match &index {
@@ -104,7 +114,10 @@ impl Board {
 /// The tickets below a board's subfolders, as `archive/0007-export.md` or `0007-export/README.md`.
 fn in_subfolders(files: &dyn Files, entries: &[Entry]) -> HashMap<TicketId, PathBuf> {
     let mut found = HashMap::new();
-    for folder in entries.iter().filter(|entry| entry.kind != EntryKind::File && files.is_dir(&entry.path)) {
+    for folder in entries
+        .iter()
+        .filter(|entry| entry.kind != EntryKind::File && files.is_dir(&entry.path))
+    {
         for file in files.below(&folder.path) {
             let places = file.ancestors().take_while(|place| place.starts_with(&folder.path));
             let mut names = places.filter_map(Path::file_name);

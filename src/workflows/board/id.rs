@@ -45,5 +45,6 @@ pub fn first_date(text: &str) -> Option<&str> {
 
 fn leading_date(text: &str) -> Option<&str> {
     const SHAPE: &[u8] = b"0000-00-00";
-    text.get(..SHAPE.len()).filter(|date| starts_with_shape(date.as_bytes(), SHAPE))
+    text.get(..SHAPE.len())
+        .filter(|date| starts_with_shape(date.as_bytes(), SHAPE))
 }

@@ -63,9 +63,14 @@ impl Area {
         ];
         let ends_name = |rest: &str| {
             let next = rest.trim_start_matches(|c: char| c.is_whitespace() || EMPHASIS.contains(&c));
-            !rest.strip_prefix('-').unwrap_or(next).starts_with(char::is_alphanumeric)
+            !rest
+                .strip_prefix('-')
+                .unwrap_or(next)
+                .starts_with(char::is_alphanumeric)
         };
-        let named = NAMES.into_iter().find(|(name, _)| after_phrase(heading, name).is_some_and(ends_name));
+        let named = NAMES
+            .into_iter()
+            .find(|(name, _)| after_phrase(heading, name).is_some_and(ends_name));
         named.map_or(Self::Other, |(_, area)| area)
     }
 }

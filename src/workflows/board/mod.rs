@@ -38,7 +38,10 @@ impl Workflow for Board {
         name: "board",
         title: "Ticket board",
         known_by: "ticket board (backlog, bugs)",
-        markers: &[Marker::Ordinary(Kind::Backlog.as_str()), Marker::Ordinary(Kind::Bugs.as_str())],
+        markers: &[
+            Marker::Ordinary(Kind::Backlog.as_str()),
+            Marker::Ordinary(Kind::Bugs.as_str()),
+        ],
         fails_on: Threshold::Warning,
         rules: &[rules::RULES],
         command_rules: &[],
@@ -47,12 +50,17 @@ impl Workflow for Board {
 
     fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure> {
         // The search has reported a directory that cannot be listed.
-        let Ok(entries) = files.list(at.path) else { return Ok(None) };
+        let Ok(entries) = files.list(at.path) else {
+            return Ok(None);
+        };
         Ok(Self::read(files, at.path, &entries))
     }
 
     fn check(&self) -> Vec<Finding> {
-        rules::check(self, Repairer::Fix).into_iter().map(|fault| fault.finding).collect()
+        rules::check(self, Repairer::Fix)
+            .into_iter()
+            .map(|fault| fault.finding)
+            .collect()
     }
 
     fn compare(&self, _fork: Option<&Self>, base: &Base, at: &Context) -> Result<Vec<Finding>, BaseError> {
@@ -70,10 +78,16 @@ impl Workflow for Board {
         if let Some(reason) = inspection.hold_back(scope, policy) {
             proposal.held_back.insert(self.index_path.clone(), reason);
         }
-        let Some(Proposal { rewrite, .. }) = inspection.propose(policy.project(), policy)? else { return Ok(proposal) };
+        let Some(Proposal { rewrite, .. }) = inspection.propose(policy.project(), policy)? else {
+            return Ok(proposal);
+        };
         for finding in inspection.findings.kept.iter().filter(|finding| finding.is_fixable()) {
             let line = finding.location.line.filter(|_| finding.location.path == rewrite.path);
-            proposal.changes.push(Change { path: rewrite.path.clone(), line, rule: finding.rule.id });
+            proposal.changes.push(Change {
+                path: rewrite.path.clone(),
+                line,
+                rule: finding.rule.id,
+            });
         }
         proposal.changes.sort();
         proposal.repair.add(rewrite);

@@ -13,9 +13,15 @@ pub fn tickets_taken(base: &Base, board: &Path) -> Result<Vec<Finding>, BaseErro
     let board_name = Kind::of_directory(board).map(Kind::as_str);
     let findings = base.numbers_taken(board, numbered_ticket)?.into_iter().map(|taken| {
         let (what, next_free) = (format!("ticket {}", taken.number), taken.highest.next().to_string());
-        base.number_taken(Location::path(taken.path), &what, &taken.name, &taken.other, Some(next_free))
-            .with("board", board_name)
-            .with("id", taken.number.to_string())
+        base.number_taken(
+            Location::path(taken.path),
+            &what,
+            &taken.name,
+            &taken.other,
+            Some(next_free),
+        )
+        .with("board", board_name)
+        .with("id", taken.number.to_string())
     });
     Ok(findings.collect())
 }

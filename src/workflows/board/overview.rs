@@ -12,17 +12,34 @@ use crate::report::text::agree;
 pub fn of(board: &Board) -> Overview {
     let mut listed_in = HashMap::new();
     if let IndexFile::Read(index) = &board.index {
-        listed_in.extend(index.contents.rows.iter().filter(|row| !row.foreign).map(|row| (row.id, row.lane)));
+        listed_in.extend(
+            index
+                .contents
+                .rows
+                .iter()
+                .filter(|row| !row.foreign)
+                .map(|row| (row.id, row.lane)),
+        );
     }
     let mut tallies = Lane::ALL.map(|_| Tally::default());
     let mut next = None;
-    for ticket in board.tickets.iter().filter(|ticket| !status::is_dropped(ticket.status_text())) {
+    for ticket in board
+        .tickets
+        .iter()
+        .filter(|ticket| !status::is_dropped(ticket.status_text()))
+    {
         // Only the index says whether the Owner has closed a ticket that is done.
-        let listed = listed_in.get(&ticket.id).copied().filter(|lane| ticket.status.fits(*lane));
+        let listed = listed_in
+            .get(&ticket.id)
+            .copied()
+            .filter(|lane| ticket.status.fits(*lane));
         let lane = listed.unwrap_or(ticket.status.lane());
         tallies[lane as usize].count(ticket.status.is_finished() || lane == Lane::Closed);
         if next.is_none() && lane == Lane::Open {
-            next = Some(Next { id: ticket.id.to_string(), description: format!("{} {}", ticket.id, ticket.title()) });
+            next = Some(Next {
+                id: ticket.id.to_string(),
+                description: format!("{} {}", ticket.id, ticket.title()),
+            });
         }
     }
     let waiting = tallies[Lane::AwaitingOwner as usize].total;
@@ -33,7 +50,10 @@ pub fn of(board: &Board) -> Overview {
         .filter(|(_, parts)| parts.total > 0)
         .map(|(lane, parts)| item(lane, parts))
         .collect();
-    Overview { remark, ..Overview::of_parts("tickets", items, next) }
+    Overview {
+        remark,
+        ..Overview::of_parts("tickets", items, next)
+    }
 }
 
 fn item(lane: Lane, parts: Tally) -> Item {
@@ -42,5 +62,10 @@ fn item(lane: Lane, parts: Tally) -> Item {
         Lane::AwaitingOwner => State::Active,
         Lane::Closed => State::Done,
     };
-    Item { id: lane.key().to_owned(), title: lane.to_string(), state, parts }
+    Item {
+        id: lane.key().to_owned(),
+        title: lane.to_string(),
+        state,
+        parts,
+    }
 }

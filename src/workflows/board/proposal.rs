@@ -26,7 +26,13 @@ impl<'b> Inspection<'b> {
     pub fn of(board: &'b Board, repairer: Repairer, policy: &Policy) -> Self {
         let Screened { kept, ignored } = policy.screen(rules::check(board, repairer));
         let rebuild = Rebuild::new(board, repairer, &kept);
-        Self { rebuild, findings: Screened { kept: kept.into_iter().map(|fault| fault.finding).collect(), ignored } }
+        Self {
+            rebuild,
+            findings: Screened {
+                kept: kept.into_iter().map(|fault| fault.finding).collect(),
+                ignored,
+            },
+        }
     }
 
     /// Gives up the rebuild if the index may not be written, and says why.
@@ -43,10 +49,16 @@ impl<'b> Inspection<'b> {
 
     /// `None` if the index is right as it is. A new one must read back with nothing left to repair.
     pub fn propose(&self, project: &Project, policy: &Policy) -> Result<Option<Proposal>, Failure> {
-        let rewrite = self.rebuild.rewrite().map_err(|error| Failure::of_repair(&error, project))?;
+        let rewrite = self
+            .rebuild
+            .rewrite()
+            .map_err(|error| Failure::of_repair(&error, project))?;
         let Some(rewrite) = rewrite else { return Ok(None) };
         let rebuilt = self.rebuild.board.with_index(&rewrite.after);
-        let Inspection { rebuild: remaining, findings } = Inspection::of(&rebuilt, self.rebuild.repairer, policy);
+        let Inspection {
+            rebuild: remaining,
+            findings,
+        } = Inspection::of(&rebuilt, self.rebuild.repairer, policy);
         if !(rebuilt.has_readable_index() && remaining.is_empty()) {
             let path = project.relative(&rewrite.path);
             let message =

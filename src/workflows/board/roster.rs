@@ -35,12 +35,21 @@ impl<'b> Roster<'b> {
         let mut matched_rows = Vec::with_capacity(rows.len());
         for (&row, owner) in rows.iter().zip(owners(&rows, tickets)) {
             let ticket = owner.map(|owner| &tickets[owner]);
-            matched_rows.push(MatchedRow { row, ticket, id: ticket.map_or(row.id, |ticket| ticket.id) });
+            matched_rows.push(MatchedRow {
+                row,
+                ticket,
+                id: ticket.map_or(row.id, |ticket| ticket.id),
+            });
             if let Some(owner) = owner {
                 rows_of[owner].push(row);
             }
         }
-        Self { index, tickets, matched_rows, rows_of }
+        Self {
+            index,
+            tickets,
+            matched_rows,
+            rows_of,
+        }
     }
 
     pub fn has_file(&self, id: TicketId) -> bool {
@@ -50,10 +59,18 @@ impl<'b> Roster<'b> {
     /// Each ID of this board that the index shows, with its range in the source.
     pub fn shown_ids(&self) -> impl Iterator<Item = (TicketId, &'b Range<usize>)> {
         let contents = &self.index.contents;
-        let listed = self.matched_rows.iter().map(|matched| (matched.id, &matched.row.id_range));
-        let archived =
-            contents.rows.iter().filter(|row| row.foreign && row.target.as_ref().is_some_and(stays_in_board));
-        let cited = contents.citations.iter().filter(|citation| stays_in_board(&citation.target));
+        let listed = self
+            .matched_rows
+            .iter()
+            .map(|matched| (matched.id, &matched.row.id_range));
+        let archived = contents
+            .rows
+            .iter()
+            .filter(|row| row.foreign && row.target.as_ref().is_some_and(stays_in_board));
+        let cited = contents
+            .citations
+            .iter()
+            .filter(|citation| stays_in_board(&citation.target));
         listed
             .chain(archived.map(|row| (row.id, &row.id_range)))
             .chain(cited.map(|citation| (citation.id, &citation.range)))
@@ -88,15 +105,26 @@ fn owners(rows: &[&Row], tickets: &[Ticket]) -> Vec<Option<usize>> {
         let has_id = |at: usize| tickets.get(at).is_some_and(|ticket| ticket.id == row.id);
         (has_id(first) && !has_id(first + 1)).then_some(first)
     };
-    rows.iter().zip(&outright).map(|(row, owner)| owner.or_else(|| by_slug(row)).or_else(|| by_id(row))).collect()
+    rows.iter()
+        .zip(&outright)
+        .map(|(row, owner)| owner.or_else(|| by_slug(row)).or_else(|| by_id(row)))
+        .collect()
 }
 
 /// Each slug's ticket, or `None` if it has several or that ticket is claimed.
 fn unclaimed_slugs(tickets: &[Ticket], claims: &[Option<usize>]) -> HashMap<String, Option<usize>> {
     let claimed: HashSet<usize> = claims.iter().flatten().copied().collect();
     let mut slugs = HashMap::new();
-    for (at, slug) in tickets.iter().map(Ticket::slug).enumerate().filter(|(_, slug)| !slug.is_empty()) {
-        slugs.entry(slug).and_modify(|only| *only = None).or_insert((!claimed.contains(&at)).then_some(at));
+    for (at, slug) in tickets
+        .iter()
+        .map(Ticket::slug)
+        .enumerate()
+        .filter(|(_, slug)| !slug.is_empty())
+    {
+        slugs
+            .entry(slug)
+            .and_modify(|only| *only = None)
+            .or_insert((!claimed.contains(&at)).then_some(at));
     }
     slugs
 }

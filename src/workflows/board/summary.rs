@@ -33,11 +33,17 @@ pub fn changes(rebuild: &Rebuild) -> impl Iterator<Item = Value> {
 /// One board's changes under a heading that starts with `verb`; nothing if it has none.
 pub fn change_lines(rebuild: &Rebuild, verb: &str, project: &Project, verbose: bool) -> Vec<Line> {
     let heading = format!("{verb} {}", project.relative(&rebuild.board.index_path));
-    let created = rebuild.creates_index.then(|| Line::plain("  create the file, with the three lanes"));
-    let changes = rebuild
-        .changes
-        .iter()
-        .map(|change| Line::plain(format!("  {:<6} {}  {}", change.action(), change.id(), describe(change))));
+    let created = rebuild
+        .creates_index
+        .then(|| Line::plain("  create the file, with the three lanes"));
+    let changes = rebuild.changes.iter().map(|change| {
+        Line::plain(format!(
+            "  {:<6} {}  {}",
+            change.action(),
+            change.id(),
+            describe(change)
+        ))
+    });
     list(heading, created.into_iter().chain(changes).collect(), verbose)
 }
 
@@ -63,14 +69,26 @@ pub fn owner_lines(findings: &[Finding], project: &Project, verbose: bool) -> Ve
     let of_rule = |rule| findings.iter().filter(move |finding| finding.rule == rule);
     let collisions = of_rule(&ID_COLLISION).map(|finding| line(finding, &finding.advice));
     let parked = of_rule(&STALE_AWAITING_OWNER).map(|finding| line(finding, &finding.message));
-    list("Needs the Owner".to_owned(), collisions.chain(parked).collect(), verbose)
+    list(
+        "Needs the Owner".to_owned(),
+        collisions.chain(parked).collect(),
+        verbose,
+    )
 }
 
 pub fn closing_line(boards: &[Board], findings: &[Finding]) -> Line {
     let tickets = boards.iter().map(|board| board.tickets.len()).sum();
-    let tone = findings.iter().map(|finding| finding.severity).max().map_or(Tone::Good, Tone::Of);
-    Line::plain(format!("Checked {} on {}: ", counted(tickets, "ticket"), counted(boards.len(), "board")))
-        .then(tone, tally(findings))
+    let tone = findings
+        .iter()
+        .map(|finding| finding.severity)
+        .max()
+        .map_or(Tone::Good, Tone::Of);
+    Line::plain(format!(
+        "Checked {} on {}: ",
+        counted(tickets, "ticket"),
+        counted(boards.len(), "board")
+    ))
+    .then(tone, tally(findings))
 }
 
 fn list(heading: String, mut lines: Vec<Line>, verbose: bool) -> Vec<Line> {
@@ -78,9 +96,16 @@ fn list(heading: String, mut lines: Vec<Line>, verbose: bool) -> Vec<Line> {
         return lines;
     }
     if lines.len() > LINES_LISTED && !verbose {
-        let more =
-            Line::new(Tone::Faint, format!("  ... and {} more; --verbose lists them", lines.len() - LINES_LISTED));
+        let more = Line::new(
+            Tone::Faint,
+            format!("  ... and {} more; --verbose lists them", lines.len() - LINES_LISTED),
+        );
         lines.splice(LINES_LISTED.., [more]);
     }
-    [vec![Line::new(Tone::Strong, heading + ":")], lines, vec![Line::default()]].concat()
+    [
+        vec![Line::new(Tone::Strong, heading + ":")],
+        lines,
+        vec![Line::default()],
+    ]
+    .concat()
 }

@@ -44,7 +44,10 @@ pub enum Worth {
 
 impl Answer {
     pub fn absent(breakdown: Breakdown) -> Self {
-        Self { bytes: None, breakdown: Some(breakdown) }
+        Self {
+            bytes: None,
+            breakdown: Some(breakdown),
+        }
     }
 
     /// This reads the whole answer.
@@ -70,11 +73,17 @@ impl Answer {
 }
 
 fn ending(status: ExitStatus) -> String {
-    status.code().map_or_else(|| status.to_string(), |code| format!("exit status {code}"))
+    status
+        .code()
+        .map_or_else(|| status.to_string(), |code| format!("exit status {code}"))
 }
 
 fn stderr_end(stderr: &str) -> String {
     let text = prose::clean(stderr).split_whitespace().collect::<Vec<_>>().join(" ");
     let start = text.char_indices().nth_back(STDERR_CHARS - 1).map_or(0, |(at, _)| at);
-    if text.is_empty() { text } else { format!(", and its stderr ends \"{}\"", &text[start..]) }
+    if text.is_empty() {
+        text
+    } else {
+        format!(", and its stderr ends \"{}\"", &text[start..])
+    }
 }

@@ -58,18 +58,41 @@ enum Shape {
 
 use Shape::{Any, List, Object};
 
-const TASK: Shape = Object(&[("id", Any), ("description", Any), ("files", Any), ("test_scenarios", Any)]);
-const PHASE: Shape =
-    Object(&[("id", Any), ("goal", Any), ("verification", Any), ("files", Any), ("tasks", List(&TASK))]);
+const TASK: Shape = Object(&[
+    ("id", Any),
+    ("description", Any),
+    ("files", Any),
+    ("test_scenarios", Any),
+]);
+const PHASE: Shape = Object(&[
+    ("id", Any),
+    ("goal", Any),
+    ("verification", Any),
+    ("files", Any),
+    ("tasks", List(&TASK)),
+]);
 const SPEC: Shape = Object(&[
     ("schema_version", Any),
     ("summary", Any),
-    ("context", Object(&[("key_files", Any), ("patterns", Any), ("constraints", Any)])),
+    (
+        "context",
+        Object(&[("key_files", Any), ("patterns", Any), ("constraints", Any)]),
+    ),
     ("phases", List(&PHASE)),
     ("success_criteria", Any),
 ]);
-const FINDING: Shape = Object(&[("title", Any), ("severity", Any), ("location", Any), ("failure", Any), ("fix", Any)]);
-const FINDINGS: Shape = Object(&[("schema_version", Any), ("findings", List(&FINDING)), ("open_questions", Any)]);
+const FINDING: Shape = Object(&[
+    ("title", Any),
+    ("severity", Any),
+    ("location", Any),
+    ("failure", Any),
+    ("fix", Any),
+]);
+const FINDINGS: Shape = Object(&[
+    ("schema_version", Any),
+    ("findings", List(&FINDING)),
+    ("open_questions", Any),
+]);
 
 /// What `check` reads of a plugin's directory.
 pub enum Flywheel {
@@ -98,8 +121,15 @@ impl Flywheel {
             Ok(None) => Self::NoSession,
             Err(broken) => Self::Broken(broken, plugin),
             Ok(Some(directory)) => {
-                let (spec, findings) = (files.source(&directory.spec()), files.source(&directory.findings_file()));
-                Self::Active(Box::new(SessionFiles { directory, spec, findings }))
+                let (spec, findings) = (
+                    files.source(&directory.spec()),
+                    files.source(&directory.findings_file()),
+                );
+                Self::Active(Box::new(SessionFiles {
+                    directory,
+                    spec,
+                    findings,
+                }))
             }
         })
     }
@@ -112,11 +142,19 @@ impl Flywheel {
                 let plan = plugin.command("plan");
                 let advice =
                     format!("set `session_id` to a directory of plugin/sessions, or run {plan} to start a session");
-                let finding =
-                    Finding::new(&ACTIVE_SESSION_MISSING, (*broken.location).clone(), &broken.message, advice);
+                let finding = Finding::new(
+                    &ACTIVE_SESSION_MISSING,
+                    (*broken.location).clone(),
+                    &broken.message,
+                    advice,
+                );
                 vec![if broken.is_unread { finding.unchecked() } else { finding }]
             }
-            Self::Active(session) => session.spec_fault().into_iter().chain(session.review_faults()).collect(),
+            Self::Active(session) => session
+                .spec_fault()
+                .into_iter()
+                .chain(session.review_faults())
+                .collect(),
         }
     }
 }
@@ -140,7 +178,11 @@ impl SessionFiles {
             Ok(source) => source,
             Err(ReadError::NotFound) => return Vec::new(),
             Err(cause) => {
-                return vec![unreadable(&self.directory.findings_file(), cause, "make it readable, or move it away")];
+                return vec![unreadable(
+                    &self.directory.findings_file(),
+                    cause,
+                    "make it readable, or move it away",
+                )];
             }
         };
         let advice = format!("correct the file, or run `{REVIEW}` to write it again");
@@ -158,7 +200,11 @@ impl SessionFiles {
     }
 
     fn blockers(&self, source: &Source, document: &Value) -> Option<Finding> {
-        let count = document["findings"].as_array()?.iter().filter(|finding| finding["severity"] == "P1").count();
+        let count = document["findings"]
+            .as_array()?
+            .iter()
+            .filter(|finding| finding["severity"] == "P1")
+            .count();
         if count == 0 {
             return None;
         }
@@ -166,13 +212,19 @@ impl SessionFiles {
         let message = format!("the active session's review holds {}", counted(count, "P1 finding"));
         let next = self.directory.plugin.command("plan-consolidation");
         let advice = format!("settle each before you go on; after a review of the plan, {next} merges them into it");
-        Some(Finding::new(&REVIEW_BLOCKS_PLAN, location, message, advice).with("count", count).of_size(count))
+        Some(
+            Finding::new(&REVIEW_BLOCKS_PLAN, location, message, advice)
+                .with("count", count)
+                .of_size(count),
+        )
     }
 }
 
 fn line_of_first_p1(source: &Source) -> Option<usize> {
     let findings = json::Object::parse(source.text()).ok()?.get("findings")?.items()?;
-    let mut severities = findings.into_iter().filter_map(|finding| finding.object()?.get("severity"));
+    let mut severities = findings
+        .into_iter()
+        .filter_map(|finding| finding.object()?.get("severity"));
     let first = severities.find(|severity| severity.is_text("P1"))?;
     Some(source.line_of(first.range_in(source.text()).start))
 }
@@ -184,7 +236,10 @@ fn invalid(location: Location, fault: &str, advice: &str) -> Finding {
 }
 
 fn unreadable(path: &Path, cause: &ReadError, advice: &str) -> Finding {
-    let message = format!("cannot read {}: {cause}", path.file_name().unwrap_or_default().display());
+    let message = format!(
+        "cannot read {}: {cause}",
+        path.file_name().unwrap_or_default().display()
+    );
     Finding::new(&SESSION_FILE_INVALID, Location::path(path), message, advice).unchecked()
 }
 

@@ -20,28 +20,48 @@ impl Context {
         let root = project.root();
         let named = |directory: &Path, is_wanted: fn(&str) -> bool| {
             let entries = disk::list(directory).unwrap_or_default().into_iter();
-            entries.filter(move |entry| is_wanted(&entry.name())).map(|entry| entry.path)
+            entries
+                .filter(move |entry| is_wanted(&entry.name()))
+                .map(|entry| entry.path)
         };
-        let instructions = named(root, |name| ["claude.md", "agents.md"].contains(&name.to_lowercase().as_str()));
+        let instructions = named(root, |name| {
+            ["claude.md", "agents.md"].contains(&name.to_lowercase().as_str())
+        });
         let guides = named(&root.join("docs"), |name| {
             name == "architecture.md" || (name.starts_with("coding-guidelines") && name.ends_with(".md"))
         });
-        let decisions = WalkDir::new(root.join("docs/adrs")).into_iter().flatten().map(walkdir::DirEntry::into_path);
+        let decisions = WalkDir::new(root.join("docs/adrs"))
+            .into_iter()
+            .flatten()
+            .map(walkdir::DirEntry::into_path);
         let decisions = decisions.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-        let files = instructions.chain(guides).chain(decisions).filter(|path| path.is_file());
+        let files = instructions
+            .chain(guides)
+            .chain(decisions)
+            .filter(|path| path.is_file());
         let mut paths: Vec<String> = files.map(|path| project.relative(&path)).collect();
         paths.sort();
-        Self { root: root.to_owned(), paths }
+        Self {
+            root: root.to_owned(),
+            paths,
+        }
     }
 
     pub fn listing(&self) -> String {
-        if self.paths.is_empty() { "none".to_owned() } else { self.paths.join("\n") }
+        if self.paths.is_empty() {
+            "none".to_owned()
+        } else {
+            self.paths.join("\n")
+        }
     }
 
     /// The documents themselves, for a model that cannot open files. Short ones come whole; long ones share the rest.
     pub fn texts(&self) -> String {
-        let mut documents: Vec<(&str, String)> =
-            self.paths.iter().filter_map(|path| Some((path.as_str(), self.read(path)?))).collect();
+        let mut documents: Vec<(&str, String)> = self
+            .paths
+            .iter()
+            .filter_map(|path| Some((path.as_str(), self.read(path)?)))
+            .collect();
         documents.sort_by_key(|(_, text)| text.len());
         let (count, mut budget) = (documents.len(), MAX_INLINE_BYTES);
         for (done, (_, text)) in documents.iter_mut().enumerate() {
@@ -58,11 +78,23 @@ impl Context {
 
     /// The text is about to leave the machine, so a link is followed only to Markdown in the project.
     fn read(&self, path: &str) -> Option<String> {
-        let path = dunce::canonicalize(self.root.join(path)).ok().filter(|path| path.starts_with(&self.root))?;
-        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
+        let path = dunce::canonicalize(self.root.join(path))
+            .ok()
+            .filter(|path| path.starts_with(&self.root))?;
+        if !path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
+        {
             return None;
         }
-        Some(Source::read(path).ok()?.text().chars().take(MAX_INLINE_BYTES + 1).collect())
+        Some(
+            Source::read(path)
+                .ok()?
+                .text()
+                .chars()
+                .take(MAX_INLINE_BYTES + 1)
+                .collect(),
+        )
     }
 }
 

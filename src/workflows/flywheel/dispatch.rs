@@ -76,13 +76,21 @@ impl Dispatcher<'_> {
         let mut command = runner.command_in(self.directory);
         // Our own hook, if the agent runs it, keeps silent when it sees this variable.
         command.env(process::REVIEWER_VARIABLE, role.to_string());
-        let answer = self.answer(process::run(command, runner.input(prompt).into_bytes().into(), self.timeout))?;
+        let answer = self.answer(process::run(
+            command,
+            runner.input(prompt).into_bytes().into(),
+            self.timeout,
+        ))?;
         self.progress.ended(role, &answer);
         Ok(answer)
     }
 
     fn answer(&self, outcome: io::Result<Finished>) -> Result<Answer, Failure> {
-        let Finished { ending, mut stdout, stderr_tail } = match outcome {
+        let Finished {
+            ending,
+            mut stdout,
+            stderr_tail,
+        } = match outcome {
             Ok(finished) => finished,
             Err(error) => return Ok(Answer::absent(Breakdown::NotStarted(error))),
         };
@@ -97,6 +105,9 @@ impl Dispatcher<'_> {
             stdout.truncate(RUNAWAY_BYTES);
             stdout.shrink_to_fit();
         }
-        Ok(Answer { bytes: Some(stdout), breakdown })
+        Ok(Answer {
+            bytes: Some(stdout),
+            breakdown,
+        })
     }
 }

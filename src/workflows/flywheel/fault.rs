@@ -62,7 +62,11 @@ pub enum Gap {
 }
 
 fn quoted(lines: &[String]) -> String {
-    lines.iter().map(|line| format!("\"{line}\"")).collect::<Vec<_>>().join(", ")
+    lines
+        .iter()
+        .map(|line| format!("\"{line}\""))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 impl Gap {
@@ -145,7 +149,9 @@ impl Fault {
     }
 
     pub fn fix(&self) -> &'static str {
-        self.gap()
-            .map_or("Give each of those findings the phase or task it concerns, or run the review again.", Gap::remedy)
+        self.gap().map_or(
+            "Give each of those findings the phase or task it concerns, or run the review again.",
+            Gap::remedy,
+        )
     }
 }

@@ -85,8 +85,11 @@ struct Earlier {
 
 impl Earlier {
     fn holds_only_failures(&self) -> bool {
-        let is_failure =
-            |finding: &Value| finding["location"].as_str().is_some_and(|at| at.starts_with(ABOUT_A_REVIEWER));
+        let is_failure = |finding: &Value| {
+            finding["location"]
+                .as_str()
+                .is_some_and(|at| at.starts_with(ABOUT_A_REVIEWER))
+        };
         let findings = self.document["findings"].as_array();
         findings.is_some_and(|findings| !findings.is_empty() && findings.iter().all(is_failure))
             && self.document["open_questions"][0].is_null()
@@ -103,7 +106,11 @@ pub fn unknown_version(document: &Value) -> Option<String> {
 
 impl<'a> FindingsFile<'a> {
     pub fn new(findings: impl Iterator<Item = &'a Entry>, open_questions: &'a [String]) -> Self {
-        Self { schema_version: SCHEMA_VERSION, findings: findings.collect(), open_questions }
+        Self {
+            schema_version: SCHEMA_VERSION,
+            findings: findings.collect(),
+            open_questions,
+        }
     }
 
     /// Returns where an earlier file was moved to, if one was. Only a whole review of the same plan supersedes it.
@@ -116,17 +123,25 @@ impl<'a> FindingsFile<'a> {
                 coverage == Coverage::Whole || earlier.holds_only_failures() || earlier.source.text() == text;
             destination.is_of_another_plan || !loses_nothing
         });
-        let backup = if needs_backup { Some(back_up(&destination.path).with_context(cannot_write)?) } else { None };
+        let backup = if needs_backup {
+            Some(back_up(&destination.path).with_context(cannot_write)?)
+        } else {
+            None
+        };
         write_or_restore(&destination.path, &text, backup.as_deref()).with_context(cannot_write)?;
         Ok(backup)
     }
 
     /// The types hold the rest of the schema.
     fn check_schema(&self) -> io::Result<()> {
-        let mut texts =
-            self.findings.iter().flat_map(|entry| [&entry.title, &entry.location, &entry.failure, &entry.fix]);
+        let mut texts = self
+            .findings
+            .iter()
+            .flat_map(|entry| [&entry.title, &entry.location, &entry.failure, &entry.fix]);
         match texts.any(String::is_empty) {
-            true => Err(io::Error::other("a finding has an empty field, which Flywheel's schema forbids")),
+            true => Err(io::Error::other(
+                "a finding has an empty field, which Flywheel's schema forbids",
+            )),
             false => Ok(()),
         }
     }
@@ -146,7 +161,12 @@ fn back_up(path: &Path) -> io::Result<PathBuf> {
     let backup = path.with_extension("json.bak");
     if is_taken(&backup) {
         let mut numbered = (1..u32::MAX).map(|number| path.with_extension(format!("json.bak.{number}")));
-        fs::rename(&backup, numbered.find(|name| !is_taken(name)).ok_or(io::ErrorKind::AlreadyExists)?)?;
+        fs::rename(
+            &backup,
+            numbered
+                .find(|name| !is_taken(name))
+                .ok_or(io::ErrorKind::AlreadyExists)?,
+        )?;
     }
     fs::rename(path, &backup)?;
     Ok(backup)

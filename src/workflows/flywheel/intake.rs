@@ -45,7 +45,11 @@ impl Concern {
             place: places.resolve(&text(written.location)),
             failure: text(written.failure),
             fix: text(written.fix),
-            missing: given.into_iter().filter(|(_, is_given)| !is_given).map(|(label, _)| label).collect(),
+            missing: given
+                .into_iter()
+                .filter(|(_, is_given)| !is_given)
+                .map(|(label, _)| label)
+                .collect(),
         }
     }
 
@@ -77,7 +81,9 @@ impl Concern {
         const MAX_WORDS: usize = 6;
         let ends_sentence = |(at, _): &(usize, &str)| self.failure[at + 1..].starts_with(char::is_whitespace);
         let name = &self.failure[..self.failure.match_indices('.').find(ends_sentence)?.0];
-        (name.split_whitespace().count() <= MAX_WORDS).then(|| letters(name)).filter(|key| !key.is_empty())
+        (name.split_whitespace().count() <= MAX_WORDS)
+            .then(|| letters(name))
+            .filter(|key| !key.is_empty())
     }
 
     fn place_notice(&self) -> Option<String> {
@@ -125,22 +131,34 @@ impl Intake {
     }
 
     pub fn coverage(&self) -> Coverage {
-        if self.reviewers_failed() == 0 { Coverage::Whole } else { Coverage::Partial }
+        if self.reviewers_failed() == 0 {
+            Coverage::Whole
+        } else {
+            Coverage::Partial
+        }
     }
 
     fn add(&mut self, reviewer: Reviewer, answer: Answer, places: &Places) {
         let text = answer.text();
         let parsed = prose::parse(&text);
         let unread = unread(&text, &parsed);
-        let concerns: Vec<_> =
-            parsed.findings.into_iter().map(|written| Concern::new(reviewer, written, places)).collect();
-        let gap = answer.breakdown.map(Gap::Breakdown).or(unread).or_else(|| missing_fields(&concerns));
+        let concerns: Vec<_> = parsed
+            .findings
+            .into_iter()
+            .map(|written| Concern::new(reviewer, written, places))
+            .collect();
+        let gap = answer
+            .breakdown
+            .map(Gap::Breakdown)
+            .or(unread)
+            .or_else(|| missing_fields(&concerns));
         let kinds = gap.map(FaultKind::Incomplete).into_iter().chain(wrong_tier(&concerns));
         self.faults.extend(kinds.map(|kind| Fault { reviewer, kind }));
         self.notices.extend(concerns.iter().filter_map(Concern::place_notice));
         self.concerns.extend(concerns);
         self.questions.extend(parsed.questions);
-        self.unplaced.extend(parsed.unplaced.into_iter().map(|text| Unplaced { reviewer, text }));
+        self.unplaced
+            .extend(parsed.unplaced.into_iter().map(|text| Unplaced { reviewer, text }));
     }
 
     /// Each reviewer that has unplaced lines, with those lines as one text.
@@ -168,8 +186,16 @@ fn unread(text: &str, parsed: &Parsed) -> Option<Gap> {
 
 fn missing_fields(concerns: &[Concern]) -> Option<Gap> {
     let partial = concerns.iter().filter(|concern| !concern.missing.is_empty());
-    let named = |concern: &Concern| format!("the {} of \"{}\"", concern.missing.join(", "), shortened(&concern.title));
-    Some(partial.map(named).collect::<Vec<_>>()).filter(|fields| !fields.is_empty()).map(Gap::MissingFields)
+    let named = |concern: &Concern| {
+        format!(
+            "the {} of \"{}\"",
+            concern.missing.join(", "),
+            shortened(&concern.title)
+        )
+    };
+    Some(partial.map(named).collect::<Vec<_>>())
+        .filter(|fields| !fields.is_empty())
+        .map(Gap::MissingFields)
 }
 
 fn wrong_tier(concerns: &[Concern]) -> Option<FaultKind> {

@@ -54,7 +54,11 @@ use crate::workflow::{self, About, Marker, Workflow};
 use plugin::Plugin;
 
 /// The rules that only a run of the reviewers gives.
-static REVIEW_RULES: &[&Rule] = &[&published::REVIEW_FINDING, &fault::REVIEWER_INCOMPLETE, &fault::WRONG_LOCATION_TIER];
+static REVIEW_RULES: &[&Rule] = &[
+    &published::REVIEW_FINDING,
+    &fault::REVIEWER_INCOMPLETE,
+    &fault::WRONG_LOCATION_TIER,
+];
 
 impl Workflow for Flywheel {
     const ABOUT: About = About {
@@ -62,11 +66,21 @@ impl Workflow for Flywheel {
         title: "Flywheel",
         known_by: ".flywheel/plugin, .ixion/plugin",
         markers: &[
-            Marker::Reserved { name: Plugin::Flywheel.directory(), inside: None },
-            Marker::Reserved { name: Plugin::Ixion.directory(), inside: None },
+            Marker::Reserved {
+                name: Plugin::Flywheel.directory(),
+                inside: None,
+            },
+            Marker::Reserved {
+                name: Plugin::Ixion.directory(),
+                inside: None,
+            },
         ],
         fails_on: Threshold::Error,
-        rules: &[&[&audit::ACTIVE_SESSION_MISSING, &audit::SESSION_FILE_INVALID, &audit::REVIEW_BLOCKS_PLAN]],
+        rules: &[&[
+            &audit::ACTIVE_SESSION_MISSING,
+            &audit::SESSION_FILE_INVALID,
+            &audit::REVIEW_BLOCKS_PLAN,
+        ]],
         command_rules: REVIEW_RULES,
         branch_rules: &[],
     };

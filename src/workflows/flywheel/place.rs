@@ -52,10 +52,16 @@ impl Place {
 impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Plan { phase, task: Some(task) } => write!(formatter, "{}/{task}", phase.0),
-            Self::Plan { phase: PhaseId(text), task: None } | Self::Code(text) | Self::Other(text) => {
-                formatter.write_str(text)
+            Self::Plan {
+                phase,
+                task: Some(task),
+            } => write!(formatter, "{}/{task}", phase.0),
+            Self::Plan {
+                phase: PhaseId(text),
+                task: None,
             }
+            | Self::Code(text)
+            | Self::Other(text) => formatter.write_str(text),
         }
     }
 }
@@ -74,7 +80,13 @@ pub enum Places {
 impl Places {
     pub fn declared<'a>(phases: impl Iterator<Item = (&'a str, impl Iterator<Item = &'a str>)>) -> Self {
         let keyed = phases.map(|(id, tasks)| {
-            (key_of(id), (PhaseId(id.to_owned()), tasks.map(|task| (key_of(task), task.to_owned())).collect()))
+            (
+                key_of(id),
+                (
+                    PhaseId(id.to_owned()),
+                    tasks.map(|task| (key_of(task), task.to_owned())).collect(),
+                ),
+            )
         });
         Self::Declared(keyed.collect())
     }
@@ -88,10 +100,20 @@ impl Places {
         if let Some(place) = (0..pieces.ranges.len()).find_map(|start| self.plan_place(&pieces, start)) {
             return place;
         }
-        let plain = written.replace('`', "").split_whitespace().collect::<Vec<_>>().join(" ");
-        let plain =
-            Some(plain.trim_matches(['*', ' '])).filter(|plain| !plain.is_empty()).unwrap_or(written).to_owned();
-        if plain.split([' ', ',', ';']).any(is_file_path) { Place::Code(plain) } else { Place::Other(plain) }
+        let plain = written
+            .replace('`', "")
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
+        let plain = Some(plain.trim_matches(['*', ' ']))
+            .filter(|plain| !plain.is_empty())
+            .unwrap_or(written)
+            .to_owned();
+        if plain.split([' ', ',', ';']).any(is_file_path) {
+            Place::Code(plain)
+        } else {
+            Place::Other(plain)
+        }
     }
 
     fn phase(&self, key: &str) -> Option<PhaseId> {
@@ -102,7 +124,10 @@ impl Places {
     }
 
     fn task(&self, phase_key: &str, key: &str) -> Option<String> {
-        let key = key.strip_prefix("task ").filter(|rest| rest.starts_with("t ")).unwrap_or(key);
+        let key = key
+            .strip_prefix("task ")
+            .filter(|rest| rest.starts_with("t "))
+            .unwrap_or(key);
         let number = number_after("t ", key).or_else(|| number_after("task ", key));
         match self {
             Self::Declared(phases) => {
@@ -120,14 +145,21 @@ impl Places {
                 let mut whole_runs = pieces.runs_from(at).filter(|(_, end)| pieces.ends_token(*end));
                 whole_runs.find_map(|(task, _)| self.task(&key, &task))
             };
-            let following =
-                task_at(end).or_else(|| pieces.is_word(end, &["task", "tasks"]).then(|| task_at(end + 1)).flatten());
+            let following = task_at(end).or_else(|| {
+                pieces
+                    .is_word(end, &["task", "tasks"])
+                    .then(|| task_at(end + 1))
+                    .flatten()
+            });
             if following.is_none() && !pieces.ends_token(end) {
                 return None;
             }
             let preceding = || (0..start).filter(|&at| pieces.starts_token(at)).find_map(task_at);
             let after_phase_name = || task_at(pieces.next_task_word(end)? + 1);
-            Some(Place::Plan { phase, task: following.or_else(preceding).or_else(after_phase_name) })
+            Some(Place::Plan {
+                phase,
+                task: following.or_else(preceding).or_else(after_phase_name),
+            })
         })
     }
 }
@@ -156,14 +188,19 @@ impl<'a> Pieces<'a> {
 
     fn key(&self, run: Range<usize>) -> Key {
         let pieces = self.ranges[run].iter().map(|range| &self.text[range.clone()]);
-        let unpadded =
-            pieces.map(|piece| Some(piece.trim_start_matches('0')).filter(|rest| !rest.is_empty()).unwrap_or("0"));
+        let unpadded = pieces.map(|piece| {
+            Some(piece.trim_start_matches('0'))
+                .filter(|rest| !rest.is_empty())
+                .unwrap_or("0")
+        });
         unpadded.collect::<Vec<_>>().join(" ").to_lowercase()
     }
 
     /// The key and the end of each run that could be an id, longest first.
     fn runs_from(&self, start: usize) -> impl Iterator<Item = (Key, usize)> {
-        (start + 1..=self.ranges.len().min(start + MAX_ID_PIECES)).rev().map(move |end| (self.key(start..end), end))
+        (start + 1..=self.ranges.len().min(start + MAX_ID_PIECES))
+            .rev()
+            .map(move |end| (self.key(start..end), end))
     }
 
     fn is_word(&self, at: usize, words: &[&str]) -> bool {
@@ -206,7 +243,8 @@ fn key_of(id: &str) -> Key {
 }
 
 fn number_after<'a>(word: &str, key: &'a str) -> Option<&'a str> {
-    key.strip_prefix(word).filter(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
+    key.strip_prefix(word)
+        .filter(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// `src/auth.ts:42`, `notes.py` or `src/auth`, but not `context.patterns[0]`, `phase-9/t1` or `N/A`.
@@ -224,5 +262,8 @@ fn is_file_path(word: &str) -> bool {
         || is_among(name, &["Makefile", "Dockerfile", "Gemfile", "Rakefile", ".gitignore"])
         || (could_be_extension && (has_line || !directory.is_empty()))
         || (has_line && !directory.is_empty() && !directory.starts_with("phase"))
-        || directory.split(['/', '\\']).next().is_some_and(|first| is_among(first, SOURCE_DIRECTORIES))
+        || directory
+            .split(['/', '\\'])
+            .next()
+            .is_some_and(|first| is_among(first, SOURCE_DIRECTORIES))
 }

@@ -40,15 +40,21 @@ impl Plan {
         if source.text().trim().is_empty() {
             return Err(PlanError::Empty);
         }
-        let must_be_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        let must_be_json = path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         let spec = match serde_json::from_str::<Value>(source.text()) {
             Ok(spec) => spec,
             Err(error) if must_be_json => return Err(PlanError::NotJson(error)),
             Err(_) => Value::Null,
         };
-        let user_words =
-            spec["context"]["constraints"][0].as_str().and_then(|first| first.strip_prefix(USER_WORDS_PREFIX));
-        let user_words = user_words.map(str::trim).filter(|words| !words.is_empty()).map(str::to_owned);
+        let user_words = spec["context"]["constraints"][0]
+            .as_str()
+            .and_then(|first| first.strip_prefix(USER_WORDS_PREFIX));
+        let user_words = user_words
+            .map(str::trim)
+            .filter(|words| !words.is_empty())
+            .map(str::to_owned);
         let (places, names) = match spec["phases"].as_array() {
             Some(phases) => (spec_places(phases), ids_in_spec(source.text()).unwrap_or_default()),
             None => (Places::Numbered, numbered_headings(source.text())),
@@ -59,7 +65,12 @@ impl Plan {
                 phase_spans.entry(phase).or_insert(name.span);
             }
         }
-        Ok(Self { source, user_words, places, phase_spans })
+        Ok(Self {
+            source,
+            user_words,
+            places,
+            phase_spans,
+        })
     }
 
     pub fn text(&self) -> &str {
@@ -83,7 +94,12 @@ fn spec_places(phases: &[Value]) -> Places {
     fn id(item: &Value) -> Option<&str> {
         item["id"].as_str()
     }
-    let with_tasks = |phase| Some((id(phase)?, Value::as_array(&phase["tasks"]).into_iter().flatten().filter_map(id)));
+    let with_tasks = |phase| {
+        Some((
+            id(phase)?,
+            Value::as_array(&phase["tasks"]).into_iter().flatten().filter_map(id),
+        ))
+    };
     Places::declared(phases.iter().filter_map(with_tasks))
 }
 
@@ -102,5 +118,7 @@ fn ids_in_spec(text: &str) -> Option<Vec<Spanned<String>>> {
 fn numbered_headings(text: &str) -> Vec<Spanned<String>> {
     let pattern = Regex::new(r"(?m)^[#*0-9. -]*((?i-u:phase)[ -]?[0-9]+)").expect("the pattern is valid");
     let names = pattern.captures_iter(text).filter_map(|captures| captures.get(1));
-    names.map(|name| Spanned::new(name.as_str().to_owned(), name.range())).collect()
+    names
+        .map(|name| Spanned::new(name.as_str().to_owned(), name.range()))
+        .collect()
 }

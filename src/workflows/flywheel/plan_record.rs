@@ -28,7 +28,12 @@ impl PlanRecord {
     pub fn new(plan: &Plan, answer: &Answer) -> Self {
         Self {
             version: VERSION,
-            plan: plan.path().file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            plan: plan
+                .path()
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
             plan_sha256: digest(plan.text()),
             answer_sha256: digest(&answer.text()),
         }
@@ -53,7 +58,11 @@ impl PlanRecord {
             return Err(Failure::new("unknown_version", message));
         }
         let record: Self = serde_json::from_value(document).map_err(|cause| unreadable(cause.to_string()))?;
-        if record.answer_sha256 == digest(&answer.text()) { Ok(Some(record)) } else { Ok(None) }
+        if record.answer_sha256 == digest(&answer.text()) {
+            Ok(Some(record))
+        } else {
+            Ok(None)
+        }
     }
 
     pub fn write(&self, path: &Path) -> io::Result<()> {

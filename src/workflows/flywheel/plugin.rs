@@ -50,10 +50,21 @@ pub fn is_installed(files: &dyn Files, home: &Path) -> Result<bool, Closed> {
         Ok(entries) => entries,
         Err(ReadError::NotFound) => return Ok(false),
         Err(_) if files.is_file(home) => return Ok(false),
-        Err(cause) => return Err(Closed { path: home.to_owned(), cause }),
+        Err(cause) => {
+            return Err(Closed {
+                path: home.to_owned(),
+                cause,
+            });
+        }
     };
-    if !entries.iter().any(|entry| entry.path == plugin && entry.kind != EntryKind::File) {
+    if !entries
+        .iter()
+        .any(|entry| entry.path == plugin && entry.kind != EntryKind::File)
+    {
         return Ok(false);
     }
-    files.list(&plugin).map(|_| true).map_err(|cause| Closed { path: plugin, cause })
+    files
+        .list(&plugin)
+        .map(|_| true)
+        .map_err(|cause| Closed { path: plugin, cause })
 }

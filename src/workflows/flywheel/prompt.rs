@@ -18,11 +18,18 @@ pub struct Prompts<'a> {
 impl<'a> Prompts<'a> {
     pub fn new(plan: &'a Plan, context: &Context, has_file_tools: bool) -> Self {
         let texts = if has_file_tools { String::new() } else { context.texts() };
-        Self { plan, context: context.listing() + &texts }
+        Self {
+            plan,
+            context: context.listing() + &texts,
+        }
     }
 
     pub fn of(&self, reviewer: Reviewer) -> String {
-        let own = [("name", reviewer.name()), ("focus", focus(reviewer)), ("context", &self.context)];
+        let own = [
+            ("name", reviewer.name()),
+            ("focus", focus(reviewer)),
+            ("context", &self.context),
+        ];
         fill(include_str!("prompts/reviewer.md"), self.plan, &own)
     }
 }
@@ -30,8 +37,20 @@ impl<'a> Prompts<'a> {
 pub fn of_judge(plan: &Plan, intake: &Intake) -> String {
     let mut findings = String::new();
     for (concern, number) in intake.concerns.iter().zip(1..) {
-        let Concern { reviewer, title, priority, place, failure, fix, .. } = concern;
-        let limit = if concern.stands_alone() { "\nNote: this finding may not be grouped or trimmed." } else { "" };
+        let Concern {
+            reviewer,
+            title,
+            priority,
+            place,
+            failure,
+            fix,
+            ..
+        } = concern;
+        let limit = if concern.stands_alone() {
+            "\nNote: this finding may not be grouped or trimmed."
+        } else {
+            ""
+        };
         let _ = write!(
             findings,
             "Finding {number} ({reviewer})\nTitle: {title}\nSeverity: {priority}\nLocation: {place}\n\
@@ -46,7 +65,11 @@ pub fn of_judge(plan: &Plan, intake: &Intake) -> String {
     for (line, number) in intake.unplaced.iter().zip(1..) {
         let _ = writeln!(unplaced, "Line {number} ({}): {}", line.reviewer, line.text);
     }
-    let own = [("findings", findings.as_str()), ("questions", &questions), ("unplaced", &unplaced)];
+    let own = [
+        ("findings", findings.as_str()),
+        ("questions", &questions),
+        ("unplaced", &unplaced),
+    ];
     fill(include_str!("prompts/judge.md"), plan, &own)
 }
 
@@ -63,7 +86,10 @@ fn focus(reviewer: Reviewer) -> &'static str {
 
 /// One pass over the template, so that a `{{name}}` in the user's text stays as it is.
 fn fill(template: &str, plan: &Plan, own: &[(&str, &str)]) -> String {
-    let common = [("plan", plan.text()), ("user_words", plan.user_words.as_deref().unwrap_or(NO_USER_WORDS))];
+    let common = [
+        ("plan", plan.text()),
+        ("user_words", plan.user_words.as_deref().unwrap_or(NO_USER_WORDS)),
+    ];
     let mut filled = String::new();
     for part in template.split("{{") {
         let value_of = |(name, rest)| Some((common.iter().chain(own).find(|(known, _)| *known == name)?.1, rest));

@@ -40,10 +40,21 @@ impl Published {
     /// `members` starts with the lead.
     pub fn of_members(entry: Entry, members: &[&Concern], plan: &Plan) -> Self {
         let lead = members[0];
-        let listed = members.iter().map(|member| json!({"reviewer": member.reviewer.name(), "title": member.title}));
-        let finding =
-            finding(&REVIEW_FINDING, &entry, plan.location(lead.place.phase()), lead.reviewer, listed.collect());
-        Self { entry, finding, reviewers: members.iter().map(|member| member.reviewer).collect() }
+        let listed = members
+            .iter()
+            .map(|member| json!({"reviewer": member.reviewer.name(), "title": member.title}));
+        let finding = finding(
+            &REVIEW_FINDING,
+            &entry,
+            plan.location(lead.place.phase()),
+            lead.reviewer,
+            listed.collect(),
+        );
+        Self {
+            entry,
+            finding,
+            reviewers: members.iter().map(|member| member.reviewer).collect(),
+        }
     }
 
     pub fn of_fault(fault: &Fault, plan: &Plan) -> Self {
@@ -58,13 +69,22 @@ impl Published {
         if let Some(gap) = fault.gap() {
             finding = finding.with("cause", gap.cause());
         }
-        Self { entry, finding, reviewers: Vec::new() }
+        Self {
+            entry,
+            finding,
+            reviewers: Vec::new(),
+        }
     }
 }
 
 fn finding(rule: &'static Rule, entry: &Entry, location: Location, reviewer: Reviewer, members: Vec<Value>) -> Finding {
-    let one_line =
-        |text: &str| text.split('\n').map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+    let one_line = |text: &str| {
+        text.split('\n')
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     let message = format!("{}: {}", entry.title, one_line(&entry.failure).trim_end_matches('.'));
     Finding::new(rule, location, message, one_line(&entry.fix))
         .severity(entry.severity.severity())

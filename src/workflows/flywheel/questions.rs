@@ -13,8 +13,10 @@ pub fn open(intake: &Intake, decisions: &Decisions) -> Vec<String> {
     for &(a, b) in &decisions.conflicts {
         sides.entry(disagreements[a]).or_default().extend([a, b]);
     }
-    let mut disputes: BTreeMap<usize, String> =
-        sides.iter().map(|(&name, sides)| (name, choice_between(sides, &intake.concerns))).collect();
+    let mut disputes: BTreeMap<usize, String> = sides
+        .iter()
+        .map(|(&name, sides)| (name, choice_between(sides, &intake.concerns)))
+        .collect();
 
     let mut asked: BTreeMap<usize, String> = intake.questions.iter().cloned().enumerate().collect();
     for group in &decisions.question_groups {
@@ -33,7 +35,10 @@ pub fn open(intake: &Intake, decisions: &Decisions) -> Vec<String> {
 
 /// For each finding, a number that it shares with all those to which a chain of groups and conflicts ties it.
 fn disagreements(count: usize, decisions: &Decisions) -> Vec<usize> {
-    let merged = decisions.groups.iter().flat_map(|group| group.members.iter().map(|&member| (group.lead, member)));
+    let merged = decisions
+        .groups
+        .iter()
+        .flat_map(|group| group.members.iter().map(|&member| (group.lead, member)));
     let mut ties: HashMap<usize, Vec<usize>> = HashMap::new();
     for (a, b) in merged.chain(decisions.conflicts.iter().copied()) {
         ties.entry(a).or_default().push(b);
@@ -53,7 +58,9 @@ fn disagreements(count: usize, decisions: &Decisions) -> Vec<usize> {
 fn choice_between(sides: &BTreeSet<usize>, concerns: &[Concern]) -> String {
     let mut question = "Which advice should the plan follow?".to_owned();
     for (&side, letter) in sides.iter().zip(('a'..='z').cycle()) {
-        let Concern { reviewer, title, fix, .. } = &concerns[side];
+        let Concern {
+            reviewer, title, fix, ..
+        } = &concerns[side];
         let _ = write!(question, " ({letter}) {reviewer} (\"{title}\") advises: {fix}");
     }
     question

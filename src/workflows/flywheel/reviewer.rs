@@ -15,8 +15,14 @@ pub enum Reviewer {
 }
 
 impl Reviewer {
-    pub const ALL: [Self; 6] =
-        [Self::Architecture, Self::CodeQuality, Self::Patterns, Self::Performance, Self::DataIntegrity, Self::Elegance];
+    pub const ALL: [Self; 6] = [
+        Self::Architecture,
+        Self::CodeQuality,
+        Self::Patterns,
+        Self::Performance,
+        Self::DataIntegrity,
+        Self::Elegance,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -30,7 +36,11 @@ impl Reviewer {
     }
 
     pub fn names(reviewers: &[Self]) -> String {
-        reviewers.iter().map(|reviewer| reviewer.name()).collect::<Vec<_>>().join(", ")
+        reviewers
+            .iter()
+            .map(|reviewer| reviewer.name())
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 
@@ -45,8 +55,15 @@ impl FromStr for Reviewer {
     type Err = String;
 
     fn from_str(typed: &str) -> Result<Self, String> {
-        let is_meant =
-            |reviewer: &Self| matches!(reviewer.name().strip_suffix(&typed.to_lowercase()), Some("" | "reviewer-"));
-        Self::ALL.into_iter().find(is_meant).ok_or_else(|| format!("the reviewers are {}", Self::names(&Self::ALL)))
+        let is_meant = |reviewer: &Self| {
+            matches!(
+                reviewer.name().strip_suffix(&typed.to_lowercase()),
+                Some("" | "reviewer-")
+            )
+        };
+        Self::ALL
+            .into_iter()
+            .find(is_meant)
+            .ok_or_else(|| format!("the reviewers are {}", Self::names(&Self::ALL)))
     }
 }

@@ -32,12 +32,20 @@ impl SavedReviews<'_> {
     pub fn read(&self, reviewer: Reviewer) -> Result<SavedReview, Failure> {
         let name = format!("{reviewer}.md");
         let mut answer = match disk::read_bytes(&self.directory.join(&name)) {
-            Ok(bytes) => Answer { bytes: Some(bytes), breakdown: None },
-            Err(cause) => Answer::absent(Breakdown::NotSaved { name: name.clone(), cause }),
+            Ok(bytes) => Answer {
+                bytes: Some(bytes),
+                breakdown: None,
+            },
+            Err(cause) => Answer::absent(Breakdown::NotSaved {
+                name: name.clone(),
+                cause,
+            }),
         };
         let record = PlanRecord::read(&self.record_path(reviewer), &answer)?;
         if let Some(record) = record.as_ref().filter(|record| !record.is_of(self.plan)) {
-            answer.breakdown = Some(Breakdown::OfAnotherPlan { plan: record.plan.clone() });
+            answer.breakdown = Some(Breakdown::OfAnotherPlan {
+                plan: record.plan.clone(),
+            });
         } else if answer.bytes.is_some() && disk::read_bytes(&self.unfinished_copy(reviewer)).ok() == answer.bytes {
             answer.breakdown = Some(Breakdown::SavedUnfinished { name });
         }
@@ -56,7 +64,10 @@ impl SavedReviews<'_> {
     /// Returns a notice if the directory will not read back as this answer, or if an earlier one was set aside.
     fn save(&self, reviewer: Reviewer, answer: &Answer, record: Option<&PlanRecord>) -> io::Result<Option<String>> {
         let name = format!("{reviewer}.md");
-        let earlier = self.read(reviewer).map_err(|failure| io::Error::other(failure.message))?.answer;
+        let earlier = self
+            .read(reviewer)
+            .map_err(|failure| io::Error::other(failure.message))?
+            .answer;
         let earlier_worth = earlier.worth();
         if !answer.may_replace(earlier_worth) {
             let mut notice = format!("kept the {name} of an earlier run, since this run's reviewer failed");
@@ -128,7 +139,10 @@ impl<'a> Saver<'a> {
         for reviewer in Reviewer::ALL {
             reviews.read(reviewer)?;
         }
-        Ok(Self { reviews, notices: Mutex::default() })
+        Ok(Self {
+            reviews,
+            notices: Mutex::default(),
+        })
     }
 
     /// Saves an answer that was just given about the plan.
@@ -151,6 +165,9 @@ impl<'a> Saver<'a> {
 
     /// In reviewer order.
     pub fn into_notices(self) -> impl Iterator<Item = String> {
-        self.notices.into_inner().unwrap_or_else(PoisonError::into_inner).into_values()
+        self.notices
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+            .into_values()
     }
 }

@@ -31,19 +31,37 @@ pub struct BrokenPointer {
 impl SessionDirectory {
     /// `None` if there is no `active.json`.
     pub fn active(files: &dyn Files, home: &Path, plugin: Plugin) -> Result<Option<Self>, BrokenPointer> {
-        let unread = |location, message| BrokenPointer { location: Box::new(location), message, is_unread: true };
+        let unread = |location, message| BrokenPointer {
+            location: Box::new(location),
+            message,
+            is_unread: true,
+        };
         let path = home.join("plugin").join("active.json");
         let source = match files.source(&path) {
             Ok(source) => source,
             Err(ReadError::NotFound) => return Ok(None),
-            Err(cause) => return Err(unread(Location::path(path), format!("cannot read active.json: {cause}"))),
+            Err(cause) => {
+                return Err(unread(
+                    Location::path(path),
+                    format!("cannot read active.json: {cause}"),
+                ));
+            }
         };
         let pointer: Value = serde_json::from_str(source.text()).map_err(|error| {
-            unread(Location::line(&source, error.line()), format!("active.json is not valid JSON: {error}"))
+            unread(
+                Location::line(&source, error.line()),
+                format!("active.json is not valid JSON: {error}"),
+            )
         })?;
         let location = Location::line(&source, line_of_session_id(&source).unwrap_or(1));
-        let broken = |message| BrokenPointer { location: Box::new(location.clone()), message, is_unread: false };
-        let id = pointer["session_id"].as_str().ok_or_else(|| broken("active.json has no `session_id`".into()))?;
+        let broken = |message| BrokenPointer {
+            location: Box::new(location.clone()),
+            message,
+            is_unread: false,
+        };
+        let id = pointer["session_id"]
+            .as_str()
+            .ok_or_else(|| broken("active.json has no `session_id`".into()))?;
         let which = |fault: &str| format!("active.json names the session `{}`, which {fault}", shortened(id));
         if !is_plain_name(id) {
             return Err(broken(which("is not a plain directory name")));
@@ -61,8 +79,13 @@ impl SessionDirectory {
     /// The session that `file` lies in, whether or not it is the active one.
     pub fn holding(file: &Path) -> Option<Self> {
         file.ancestors().skip(1).find_map(|directory| {
-            let sessions = directory.parent().filter(|parent| parent.ends_with("plugin/sessions"))?;
-            Some(Self { path: directory.to_owned(), plugin: Plugin::of(sessions.parent()?.parent()?)? })
+            let sessions = directory
+                .parent()
+                .filter(|parent| parent.ends_with("plugin/sessions"))?;
+            Some(Self {
+                path: directory.to_owned(),
+                plugin: Plugin::of(sessions.parent()?.parent()?)?,
+            })
         })
     }
 
@@ -83,7 +106,10 @@ impl SessionDirectory {
     pub fn slug(&self) -> String {
         let recorded = Source::read(self.path.join("session.json")).ok().and_then(|source| {
             let session: Value = serde_json::from_str(source.text()).ok()?;
-            session["slug"].as_str().filter(|slug| !slug.trim().is_empty()).map(str::to_owned)
+            session["slug"]
+                .as_str()
+                .filter(|slug| !slug.trim().is_empty())
+                .map(str::to_owned)
         });
         recorded.unwrap_or_else(|| before_date(&self.path.file_name().unwrap_or_default().to_string_lossy()).to_owned())
     }
@@ -101,5 +127,9 @@ fn is_plain_name(id: &str) -> bool {
 fn before_date(id: &str) -> &str {
     const SHAPE: &[u8] = b"-0000-00-00";
     let is_date = |window: &[u8]| starts_with_shape(window, SHAPE);
-    id.as_bytes().windows(SHAPE.len()).rposition(is_date).filter(|&at| at > 0).map_or(id, |at| &id[..at])
+    id.as_bytes()
+        .windows(SHAPE.len())
+        .rposition(is_date)
+        .filter(|&at| at > 0)
+        .map_or(id, |at| &id[..at])
 }

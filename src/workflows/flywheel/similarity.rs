@@ -40,7 +40,11 @@ fn matching_pairs(concerns: &[Concern]) -> Vec<(f64, (usize, usize))> {
     let vectors = unit_vectors(concerns);
     let mut postings: HashMap<&str, Vec<(usize, f64)>> = HashMap::new();
     let mut pairs = Vec::new();
-    for (index, concern) in concerns.iter().enumerate().filter(|(_, concern)| !concern.stands_alone()) {
+    for (index, concern) in concerns
+        .iter()
+        .enumerate()
+        .filter(|(_, concern)| !concern.stands_alone())
+    {
         // Findings are in reviewer order, so those before this reviewer's first are the other reviewers'.
         let mut cosines = vec![0.0; concerns.partition_point(|other| other.reviewer < concern.reviewer)];
         let others = cosines.len();
@@ -55,7 +59,12 @@ fn matching_pairs(concerns: &[Concern]) -> Vec<(f64, (usize, usize))> {
             |&(cosine, other): &(f64, usize)| cosine >= MIN_COSINE && concern.place.overlaps(&concerns[other].place);
         let mut matches: Vec<(f64, usize)> = cosines.into_iter().zip(0..).filter(is_match).collect();
         matches.sort_by(|a, b| b.0.total_cmp(&a.0));
-        pairs.extend(matches.into_iter().take(CANDIDATES_PER_FINDING).map(|(cosine, other)| (cosine, (other, index))));
+        pairs.extend(
+            matches
+                .into_iter()
+                .take(CANDIDATES_PER_FINDING)
+                .map(|(cosine, other)| (cosine, (other, index))),
+        );
     }
     pairs
 }
@@ -63,16 +72,25 @@ fn matching_pairs(concerns: &[Concern]) -> Vec<(f64, (usize, usize))> {
 /// TF-IDF weights, over this run's findings.
 fn unit_vectors(concerns: &[Concern]) -> Vec<Vec<(String, f64)>> {
     let stop_words: HashSet<&str> = STOP_WORDS.split(' ').collect();
-    let counts: Vec<_> = concerns.iter().map(|concern| token_counts(concern, &stop_words)).collect();
+    let counts: Vec<_> = concerns
+        .iter()
+        .map(|concern| token_counts(concern, &stop_words))
+        .collect();
     let mut holders: HashMap<&str, f64> = HashMap::new();
     for token in counts.iter().flat_map(BTreeMap::keys) {
         *holders.entry(token).or_default() += 1.0;
     }
     let rarity = |token: &str| 1.0 + ((1.0 + concerns.len() as f64) / (1.0 + holders[token])).ln();
     let vector = |counts: &BTreeMap<String, f64>| {
-        let weights = || counts.iter().map(|(token, count)| (token, (1.0 + count.ln()) * rarity(token)));
+        let weights = || {
+            counts
+                .iter()
+                .map(|(token, count)| (token, (1.0 + count.ln()) * rarity(token)))
+        };
         let length = weights().map(|(_, weight)| weight * weight).sum::<f64>().sqrt();
-        weights().map(|(token, weight)| (token.clone(), weight / length)).collect()
+        weights()
+            .map(|(token, weight)| (token.clone(), weight / length))
+            .collect()
     };
     counts.iter().map(vector).collect()
 }

@@ -32,7 +32,10 @@ impl Subject {
         let link = named.map_or_else(|| path.clone(), |named| project.working_directory().join(named));
         refuse_a_misleading_link(&link, project)?;
         let plan = Plan::load(&path).map_err(|cause| {
-            Failure::new("invalid_plan", format!("cannot review {}: {cause}", project.relative(&path)))
+            Failure::new(
+                "invalid_plan",
+                format!("cannot review {}: {cause}", project.relative(&path)),
+            )
         })?;
         let owner = session.filter(|session| project.resolve(&session.spec()) == project.resolve(&path));
         let file_name = || path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -44,7 +47,11 @@ impl Subject {
                 plugin: session.plugin,
                 is_of_another_plan: owner.is_none(),
             }),
-            notices: sessions.iter().skip(1).map(|other| passed_over(other, project)).collect(),
+            notices: sessions
+                .iter()
+                .skip(1)
+                .map(|other| passed_over(other, project))
+                .collect(),
         })
     }
 }
@@ -95,9 +102,9 @@ fn active_sessions(project: &Project) -> Result<Vec<SessionDirectory>, Failure> 
 fn active_session(home: &Path, plugin: Plugin) -> Result<Option<SessionDirectory>, Failure> {
     let name = plugin.directory();
     match SessionDirectory::active(&Disk, home, plugin).map_err(|broken| invalid(format!("in {name}, {broken}")))? {
-        Some(session) if session.leaves(home) => {
-            Err(invalid(format!("the active session's directory is a link that leads out of {name}")))
-        }
+        Some(session) if session.leaves(home) => Err(invalid(format!(
+            "the active session's directory is a link that leads out of {name}"
+        ))),
         session => Ok(session),
     }
 }

@@ -49,18 +49,44 @@ impl Summary<'_> {
             opening.push(Line::default());
         }
         opening.pop();
-        let closing = [self.counts(), self.top_findings(), self.remarks(), self.failures(), self.ending()].concat();
-        Page { opening, layout: FindingsLayout::WhenVerbose, closing, ..Page::default() }
+        let closing = [
+            self.counts(),
+            self.top_findings(),
+            self.remarks(),
+            self.failures(),
+            self.ending(),
+        ]
+        .concat();
+        Page {
+            opening,
+            layout: FindingsLayout::WhenVerbose,
+            closing,
+            ..Page::default()
+        }
     }
 
     fn counts(&self) -> Vec<Line> {
-        let rated = |priority| self.published.iter().filter(|each| each.entry.severity == priority).count();
+        let rated = |priority| {
+            self.published
+                .iter()
+                .filter(|each| each.entry.severity == priority)
+                .count()
+        };
         let severities = Priority::ALL.map(|priority| format!("{priority}={}", rated(priority)));
         let incomplete = self.intake.faults.iter().filter(|fault| fault.gap().is_some()).count();
-        let wrong_tier = self.intake.concerns.iter().filter(|concern| concern.is_wrong_tier()).count();
+        let wrong_tier = self
+            .intake
+            .concerns
+            .iter()
+            .filter(|concern| concern.is_wrong_tier())
+            .count();
         vec![
             Line::new(Tone::Strong, format!("Plan Review — {}", self.name)),
-            Line::plain(format!("Reviewers: {} ran ({})", Reviewer::ALL.len(), Reviewer::names(&Reviewer::ALL))),
+            Line::plain(format!(
+                "Reviewers: {} ran ({})",
+                Reviewer::ALL.len(),
+                Reviewer::names(&Reviewer::ALL)
+            )),
             Line::plain(self.totals()),
             Line::plain(format!("Severity: {}", severities.join(", "))),
             Line::plain(format!("Wrong-location-tier violations: {wrong_tier}")),
@@ -98,10 +124,15 @@ impl Summary<'_> {
             .iter()
             .map(|question| Line::plain(format!("Open question: {}", question.replace('\n', " "))));
         let trimmed = self.trimmed.iter().map(|trim| {
-            Line::new(Tone::Faint, format!("Trimmed: {} ({}, {})", trim.title, trim.priority, trim.reason.as_str()))
+            Line::new(
+                Tone::Faint,
+                format!("Trimmed: {} ({}, {})", trim.title, trim.priority, trim.reason.as_str()),
+            )
         });
-        let notices =
-            self.notices.iter().map(|notice| Line::new(WARNING, "Notice:").then(Tone::Plain, format!(" {notice}")));
+        let notices = self
+            .notices
+            .iter()
+            .map(|notice| Line::new(WARNING, "Notice:").then(Tone::Plain, format!(" {notice}")));
         let judge = match self.judge {
             JudgeStatus::Off if !self.intake.concerns.is_empty() => Some("No judge ran"),
             JudgeStatus::Failed => Some("The judge failed"),
@@ -115,7 +146,10 @@ impl Summary<'_> {
         let mut lines: Vec<Line> = questions.chain(trimmed).chain(notices).chain(judge).collect();
         if self.unrecorded > 0 {
             let reviews = counted(self.unrecorded, "saved review");
-            lines.push(Line::new(Tone::Faint, format!("Taken to be of this plan: {reviews} with no record of one.")));
+            lines.push(Line::new(
+                Tone::Faint,
+                format!("Taken to be of this plan: {reviews} with no record of one."),
+            ));
         }
         lines
     }
@@ -125,10 +159,15 @@ impl Summary<'_> {
         let described =
             failed.filter_map(|fault| Some(format!(" {} {}", fault.reviewer, fault.gap()?).replace('\n', " ")));
         let error = Tone::Of(Severity::Error);
-        let mut lines: Vec<Line> = described.map(|text| Line::new(error, "Failed:").then(Tone::Plain, text)).collect();
+        let mut lines: Vec<Line> = described
+            .map(|text| Line::new(error, "Failed:").then(Tone::Plain, text))
+            .collect();
         if lines.len() >= MANY_FAILED {
             let failed = format!("{} of {}", lines.len(), counted(Reviewer::ALL.len(), "reviewer"));
-            lines.push(Line::new(error, format!("{failed} failed, so much of the plan is unreviewed.")));
+            lines.push(Line::new(
+                error,
+                format!("{failed} failed, so much of the plan is unreviewed."),
+            ));
         }
         if !lines.is_empty() {
             lines.push(Line::plain(self.retry));
@@ -142,8 +181,12 @@ impl Summary<'_> {
                 Line::plain(format!("Findings written to: {path}")),
                 Line::plain(format!("Next step: {}", plugin.command("plan-consolidation"))),
             ],
-            Filing::NoSession => vec![Line::plain("No findings file was written: there is no Flywheel session.")],
-            Filing::Failed => vec![Line::plain("No findings file was written, so the findings are printed in full.")],
+            Filing::NoSession => vec![Line::plain(
+                "No findings file was written: there is no Flywheel session.",
+            )],
+            Filing::Failed => vec![Line::plain(
+                "No findings file was written, so the findings are printed in full.",
+            )],
         }
     }
 }
@@ -156,9 +199,20 @@ fn tone(priority: Priority) -> Tone {
 fn in_full(Published { entry, reviewers, .. }: &Published) -> Vec<Line> {
     let heading =
         Line::new(tone(entry.severity), entry.severity.to_string()).then(Tone::Strong, format!(" {}", entry.title));
-    let raised_by = if reviewers.is_empty() { String::new() } else { format!(" ({})", Reviewer::names(reviewers)) };
+    let raised_by = if reviewers.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", Reviewer::names(reviewers))
+    };
     let place = Line::new(Tone::Faint, format!("   {}{raised_by}", entry.location));
     let body = format!("{}\nFix: {}", entry.failure, entry.fix);
-    let body = body.lines().filter(|line| !line.is_empty()).map(|line| Line::plain(format!("   {line}")));
-    [heading, place].into_iter().chain(body).chain([Line::default()]).collect()
+    let body = body
+        .lines()
+        .filter(|line| !line.is_empty())
+        .map(|line| Line::plain(format!("   {line}")));
+    [heading, place]
+        .into_iter()
+        .chain(body)
+        .chain([Line::default()])
+        .collect()
 }

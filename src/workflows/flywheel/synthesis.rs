@@ -41,13 +41,25 @@ struct Merged<'a> {
 impl Synthesis {
     pub fn of(intake: &Intake, decisions: &Decisions, plan: &Plan) -> Self {
         let concerns = intake.concerns.as_slice();
-        let grouped: HashSet<usize> = decisions.groups.iter().flat_map(|group| group.members.iter().copied()).collect();
+        let grouped: HashSet<usize> = decisions
+            .groups
+            .iter()
+            .flat_map(|group| group.members.iter().copied())
+            .collect();
         let singles = (0..concerns.len()).filter(|index| !grouped.contains(index));
-        let groups =
-            decisions.groups.iter().cloned().chain(singles.map(|index| Group::new(vec![index], None, concerns)));
+        let groups = decisions
+            .groups
+            .iter()
+            .cloned()
+            .chain(singles.map(|index| Group::new(vec![index], None, concerns)));
         let mut merged: Vec<Merged> = groups.map(|group| Merged::new(&group, concerns, decisions)).collect();
-        merged
-            .extend(decisions.raised.iter().zip(concerns.len()..).map(|(raised, index)| Merged::alone(raised, index)));
+        merged.extend(
+            decisions
+                .raised
+                .iter()
+                .zip(concerns.len()..)
+                .map(|(raised, index)| Merged::alone(raised, index)),
+        );
         merged.sort_by_key(|each| (each.priority, each.lowest_index));
 
         let mut open_questions = questions::open(intake, decisions);
@@ -60,7 +72,9 @@ impl Synthesis {
             *cluster_sizes.entry(principle).or_default() += 1;
         }
         let findings = merged.iter().map(|each| {
-            let is_clustered = each.principle().is_some_and(|principle| cluster_sizes[&principle] >= MIN_CLUSTER);
+            let is_clustered = each
+                .principle()
+                .is_some_and(|principle| cluster_sizes[&principle] >= MIN_CLUSTER);
             Published::of_members(each.entry(is_clustered), &each.members, plan)
         });
         let trimmed = decisions.trims.iter().map(|(&index, &reason)| Trimmed {
@@ -69,7 +83,9 @@ impl Synthesis {
             reason,
         });
         Self {
-            published: findings.chain(intake.faults.iter().map(|fault| Published::of_fault(fault, plan))).collect(),
+            published: findings
+                .chain(intake.faults.iter().map(|fault| Published::of_fault(fault, plan)))
+                .collect(),
             groups,
             open_questions,
             trimmed: trimmed.collect(),
@@ -80,10 +96,17 @@ impl Synthesis {
 impl<'a> Merged<'a> {
     fn new(group: &Group, concerns: &'a [Concern], decisions: &'a Decisions) -> Self {
         let others = group.members.iter().filter(|&&member| member != group.lead);
-        let members: Vec<&Concern> = [&group.lead].into_iter().chain(others).map(|&member| &concerns[member]).collect();
+        let members: Vec<&Concern> = [&group.lead]
+            .into_iter()
+            .chain(others)
+            .map(|&member| &concerns[member])
+            .collect();
         Self {
             lowest_index: group.members[0],
-            priority: members.iter().map(|member| member.priority).fold(Priority::P3, Priority::min),
+            priority: members
+                .iter()
+                .map(|member| member.priority)
+                .fold(Priority::P3, Priority::min),
             members,
             contradicted_words: decisions.contradictions.get(&group.lead).map(String::as_str),
             is_trimmed: decisions.trims.contains_key(&group.lead),
@@ -92,12 +115,20 @@ impl<'a> Merged<'a> {
 
     fn alone(concern: &'a Concern, index: usize) -> Self {
         let priority = concern.priority;
-        Self { members: vec![concern], lowest_index: index, priority, contradicted_words: None, is_trimmed: false }
+        Self {
+            members: vec![concern],
+            lowest_index: index,
+            priority,
+            contradicted_words: None,
+            is_trimmed: false,
+        }
     }
 
     /// A finding that contradicts the user joins no cluster.
     fn principle(&self) -> Option<String> {
-        self.members[0].principle().filter(|_| self.contradicted_words.is_none())
+        self.members[0]
+            .principle()
+            .filter(|_| self.contradicted_words.is_none())
     }
 
     fn severity_question(&self) -> Option<String> {
@@ -115,7 +146,11 @@ impl<'a> Merged<'a> {
         let (mut failure, mut fix) = (lead.failure.clone(), lead.fix.clone());
         let mut fixes = HashSet::from([&lead.fix]);
         for other in &self.members[1..] {
-            let _ = write!(failure, "\n\nAlso raised by {} as \"{}\": {}", other.reviewer, other.title, other.failure);
+            let _ = write!(
+                failure,
+                "\n\nAlso raised by {} as \"{}\": {}",
+                other.reviewer, other.title, other.failure
+            );
             if fixes.insert(&other.fix) {
                 let _ = write!(fix, "\n\nFrom {}: {}", other.reviewer, other.fix);
             }

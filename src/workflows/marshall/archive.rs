@@ -51,8 +51,15 @@ impl Archive {
 
 /// Phases follow refinement, and none of them has begun.
 fn stopped_at_refine(phases: &[Node]) -> bool {
-    let says = |phase: &Node, key, text| phase.object().and_then(|it| it.get(key)).is_some_and(|it| it.is_text(text));
-    let refine = phases.iter().position(|phase| says(phase, "name", Phase::Refine.name()));
+    let says = |phase: &Node, key, text| {
+        phase
+            .object()
+            .and_then(|it| it.get(key))
+            .is_some_and(|it| it.is_text(text))
+    };
+    let refine = phases
+        .iter()
+        .position(|phase| says(phase, "name", Phase::Refine.name()));
     let later = refine.map(|at| &phases[at + 1..]).unwrap_or_default();
     !later.is_empty() && later.iter().all(|phase| says(phase, "status", "pending"))
 }

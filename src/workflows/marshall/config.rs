@@ -13,7 +13,9 @@ const DEFAULT_THRESHOLD: Confidence = Confidence(95.0);
 pub fn confidence_threshold(files: &dyn Files, config: &Path, warnings: &mut Vec<String>) -> Confidence {
     let configured = configured_threshold(files, config).unwrap_or_else(|cause| {
         let default = DEFAULT_THRESHOLD.0;
-        warnings.push(format!("cannot use marshal.json: {cause}; the confidence threshold is taken to be {default}"));
+        warnings.push(format!(
+            "cannot use marshal.json: {cause}; the confidence threshold is taken to be {default}"
+        ));
         None
     });
     configured.unwrap_or(DEFAULT_THRESHOLD)
@@ -29,7 +31,12 @@ fn configured_threshold(files: &dyn Files, config: &Path) -> Result<Option<Confi
         let Some(inner) = section.get(key) else { return Ok(None) };
         section = inner.object().ok_or_else(|| format!("`{key}` is not an object"))?;
     }
-    let Some(value) = section.get("confidence_threshold") else { return Ok(None) };
+    let Some(value) = section.get("confidence_threshold") else {
+        return Ok(None);
+    };
     let unusable = || format!("`confidence_threshold` is {}, not a number", shortened(value.written()));
-    value.number().map(|number| Some(Confidence(number))).ok_or_else(unusable)
+    value
+        .number()
+        .map(|number| Some(Confidence(number)))
+        .ok_or_else(unusable)
 }

@@ -58,7 +58,11 @@ impl Surroundings {
         Self {
             working_directory: root.to_owned(),
             root: Some(root.to_owned()),
-            state_name: local.parent().and_then(Path::file_name).unwrap_or(OsStr::new(STATE_DIRECTORY)).to_owned(),
+            state_name: local
+                .parent()
+                .and_then(Path::file_name)
+                .unwrap_or(OsStr::new(STATE_DIRECTORY))
+                .to_owned(),
             base_override: None,
             config_directory: None,
         }
@@ -71,10 +75,16 @@ impl Surroundings {
     /// The absolute form of a typed path: from the working directory or, failing that, from the root.
     pub(super) fn locate(&self, typed: &Path) -> PathBuf {
         let near = self.working_directory.join(typed);
-        let far = self.root.as_ref().map(|root| root.join(typed)).filter(|far| !near.exists() && far.exists());
+        let far = self
+            .root
+            .as_ref()
+            .map(|root| root.join(typed))
+            .filter(|far| !near.exists() && far.exists());
         let path = far.unwrap_or(near);
         // Only the directory is resolved: findings carry the name that the caller gave, even a link's.
-        let resolved = path.parent().and_then(|parent| Some(dunce::canonicalize(parent).ok()?.join(path.file_name()?)));
+        let resolved = path
+            .parent()
+            .and_then(|parent| Some(dunce::canonicalize(parent).ok()?.join(path.file_name()?)));
         resolved.unwrap_or(path)
     }
 
@@ -92,13 +102,20 @@ impl Surroundings {
     pub(super) fn layout_if_any<'a>(&self, files: &'a dyn Files) -> Result<Option<Layout<'a>>, Failure> {
         let (base, config_directory, shared_lessons) = match (&self.base_override, &self.root) {
             (Some(base), _) if !base.is_dir() => {
-                return Err(no_root(format!("PLAN_BASE_DIR is {}, which is not a directory", base.display())));
+                return Err(no_root(format!(
+                    "PLAN_BASE_DIR is {}, which is not a directory",
+                    base.display()
+                )));
             }
             (Some(base), _) => (base.clone(), base.clone(), None),
             (None, Some(root)) => {
                 let state = root.join(&self.state_name);
                 let main = counterpart_in_main(root);
-                (state.join(LOCAL), state, main.map(|main| main.join(&self.state_name).join(LOCAL).join(LESSONS)))
+                (
+                    state.join(LOCAL),
+                    state,
+                    main.map(|main| main.join(&self.state_name).join(LOCAL).join(LESSONS)),
+                )
             }
             (None, None) => return Ok(None),
         };
@@ -122,14 +139,22 @@ impl Layout<'_> {
 
     /// Where plan-marshall moves a plan while it executes.
     pub fn plan_in_worktree(&self, id: &PlanId) -> Option<PathBuf> {
-        let local = self.base.join(WORKTREES).join(id.as_str()).join(&self.state_name).join(LOCAL);
+        let local = self
+            .base
+            .join(WORKTREES)
+            .join(id.as_str())
+            .join(&self.state_name)
+            .join(LOCAL);
         Some(local.join(PLANS).join(id.as_str())).filter(|directory| may_be_directory(self.files, directory))
     }
 
     /// Of two directories, the first that has a status, or else the first.
     pub fn plan(&self, id: &PlanId) -> Option<PathBuf> {
         let places = [self.plan_at_home(id), self.plan_in_worktree(id)];
-        places.into_iter().flatten().min_by_key(|directory| !self.files.is_file(&directory.join(STATUS_FILE)))
+        places
+            .into_iter()
+            .flatten()
+            .min_by_key(|directory| !self.files.is_file(&directory.join(STATUS_FILE)))
     }
 }
 
@@ -137,7 +162,11 @@ impl Layout<'_> {
 fn counterpart_in_main(directory: &Path) -> Option<PathBuf> {
     let nearest = checkout_of(directory);
     let top_level = nearest.filter(|top_level| top_level.join(".git").is_file())?;
-    Some(git::common_directory(top_level)?.parent()?.join(directory.strip_prefix(top_level).ok()?))
+    Some(
+        git::common_directory(top_level)?
+            .parent()?
+            .join(directory.strip_prefix(top_level).ok()?),
+    )
 }
 
 /// Lists a directory that the workflow creates only when it needs it.

@@ -52,7 +52,10 @@ fn length_of_id(bytes: &[u8]) -> Option<usize> {
     if !starts_with_shape(bytes, STAMP) {
         return None;
     }
-    let counter = bytes[STAMP.len()..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let counter = bytes[STAMP.len()..]
+        .iter()
+        .take_while(|byte| byte.is_ascii_digit())
+        .count();
     (counter > 0).then_some(STAMP.len() + counter)
 }
 

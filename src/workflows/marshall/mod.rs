@@ -31,7 +31,10 @@ impl Workflow for Scan {
         name: "marshall",
         title: "plan-marshall",
         known_by: ".plan/local",
-        markers: &[Marker::Reserved { name: ".plan", inside: Some("local") }],
+        markers: &[Marker::Reserved {
+            name: ".plan",
+            inside: Some("local"),
+        }],
         fails_on: Threshold::Warning,
         rules: &[rules::RULES],
         command_rules: &[],
@@ -41,7 +44,13 @@ impl Workflow for Scan {
     /// Reads this `.plan/local`, whatever the environment says.
     fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure> {
         let surroundings = Surroundings::of_local_directory(at.path);
-        Scanner { files, surroundings, inventory_command: None }.all().map(Some)
+        Scanner {
+            files,
+            surroundings,
+            inventory_command: None,
+        }
+        .all()
+        .map(Some)
     }
 
     fn check(&self) -> Vec<Finding> {
@@ -57,9 +66,17 @@ impl Workflow for Scan {
         for plan in &self.plans {
             let id = plan.id.as_str().to_owned();
             if let (None, Some(task)) = (&next, &plan.next_task) {
-                next = Some(Next { id: task.clone(), description: format!("{id} {task}") });
+                next = Some(Next {
+                    id: task.clone(),
+                    description: format!("{id} {task}"),
+                });
             }
-            items.push(Item { id, title: String::new(), state: State::of(plan.tasks), parts: plan.tasks });
+            items.push(Item {
+                id,
+                title: String::new(),
+                state: State::of(plan.tasks),
+                parts: plan.tasks,
+            });
         }
         Some(Overview::of_parts("tasks", items, next))
     }

@@ -53,7 +53,10 @@ impl Plan {
             let has_tasks = plan.load_tasks(files, &directory.join("tasks"));
             plan.remains = Remains::of(files, &directory, &entries, has_tasks);
         }
-        Self { directory: Some(directory), ..plan }
+        Self {
+            directory: Some(directory),
+            ..plan
+        }
     }
 
     /// A plan of which only one task, from anywhere, is to be checked.
@@ -61,7 +64,12 @@ impl Plan {
         let mut plan = Self::empty(id);
         let entries = directory.as_deref().and_then(|directory| plan.list(files, directory));
         plan.own_lessons = own_lessons(files, &entries.unwrap_or_default());
-        Self { directory, notable_tasks: vec![task], readable_tasks: 1, ..plan }
+        Self {
+            directory,
+            notable_tasks: vec![task],
+            readable_tasks: 1,
+            ..plan
+        }
     }
 
     fn empty(id: PlanId) -> Self {
@@ -91,10 +99,15 @@ impl Plan {
 
     /// Returns whether there are any, or may be.
     fn load_tasks(&mut self, files: &dyn Files, directory: &Path) -> bool {
-        let Some(mut entries) = self.list(files, directory) else { return true };
+        let Some(mut entries) = self.list(files, directory) else {
+            return true;
+        };
         entries.retain(|file| Task::is_named_like_one(&file.name()));
         let count = entries.len();
-        let tasks = entries.into_par_iter().with_min_len(TASKS_PER_BATCH).map(|file| Task::load(files, file.path));
+        let tasks = entries
+            .into_par_iter()
+            .with_min_len(TASKS_PER_BATCH)
+            .map(|file| Task::load(files, file.path));
         for task in tasks.collect::<Vec<_>>() {
             self.tasks.count(task.is_done);
             if !task.is_done && self.next_task.is_none() {
@@ -113,14 +126,19 @@ impl Remains {
     /// `None` for a whole plan.
     fn of(files: &dyn Files, directory: &Path, entries: &[Entry], has_tasks: bool) -> Option<Self> {
         let status = Status::load(files, directory);
-        let has_artifact =
-            entries.iter().any(|entry| DEFINING_ARTIFACTS.contains(&&*entry.name()) && leads_to_file(files, entry));
+        let has_artifact = entries
+            .iter()
+            .any(|entry| DEFINING_ARTIFACTS.contains(&&*entry.name()) && leads_to_file(files, entry));
         if status.is_ok() && has_artifact {
             return None;
         }
         let has_lesson = entries.iter().any(|entry| lesson_named_by(&entry.name()).is_some());
         let holds_work = has_artifact || has_tasks || has_lesson || has_content(files, directory, entries);
-        Some(Self { status, has_logs: has_logs(files, directory), holds_work })
+        Some(Self {
+            status,
+            has_logs: has_logs(files, directory),
+            holds_work,
+        })
     }
 }
 
@@ -139,7 +157,9 @@ fn has_content(files: &dyn Files, plan_directory: &Path, entries: &[Entry]) -> b
     let mut unseen = entries.to_vec();
     while let Some(entry) = unseen.pop() {
         if entry.kind == EntryKind::Directory {
-            let Ok(below) = files.list(&entry.path) else { return true };
+            let Ok(below) = files.list(&entry.path) else {
+                return true;
+            };
             unseen.extend(below);
             continue;
         }

@@ -15,7 +15,9 @@ pub struct PlanId(String);
 impl PlanId {
     pub fn new(text: &str) -> Option<Self> {
         let is_slug = text.starts_with(|c: char| c.is_ascii_lowercase())
-            && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+            && text
+                .bytes()
+                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
         (is_slug || text == SENTINEL).then(|| Self(text.to_owned()))
     }
 
@@ -35,7 +37,10 @@ impl FromStr for PlanId {
     fn from_str(typed: &str) -> Result<Self, Failure> {
         Self::new(typed).ok_or_else(|| {
             let grammar = "use lower-case letters, digits and hyphens, starting with a letter";
-            Failure::new("invalid_plan_id", format!("`{}` is not a plan id: {grammar}", shortened(typed)))
+            Failure::new(
+                "invalid_plan_id",
+                format!("`{}` is not a plan id: {grammar}", shortened(typed)),
+            )
         })
     }
 }

@@ -33,6 +33,8 @@ impl Status {
     pub fn load(files: &dyn Files, plan_directory: &Path) -> Result<Self, Unreadable> {
         let text = json_file::read_text(files, &plan_directory.join(STATUS_FILE))?;
         let current = Object::parse(&text)?.get("current_phase");
-        Ok(Self { is_finalizing: current.is_some_and(|phase| phase.is_text(Phase::Finalize.name())) })
+        Ok(Self {
+            is_finalizing: current.is_some_and(|phase| phase.is_text(Phase::Finalize.name())),
+        })
     }
 }

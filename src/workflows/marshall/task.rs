@@ -45,14 +45,28 @@ impl Task {
     pub fn load(files: &dyn Files, path: PathBuf) -> Self {
         let text = match json_file::read_text(files, &path) {
             Ok(text) => text,
-            Err(cause) => return Self { content: Err(Damage::new(&path, "", cause)), is_done: false, path },
+            Err(cause) => {
+                return Self {
+                    content: Err(Damage::new(&path, "", cause)),
+                    is_done: false,
+                    path,
+                };
+            }
         };
         match Object::parse(&text) {
             Ok(task) => {
                 let is_done = task.get("status").is_some_and(|status| status.is_text("done"));
-                Self { content: Ok(citations(&path, &text, &task)), is_done, path }
+                Self {
+                    content: Ok(citations(&path, &text, &task)),
+                    is_done,
+                    path,
+                }
             }
-            Err(cause) => Self { content: Err(Damage::new(&path, &text, cause.into())), is_done: false, path },
+            Err(cause) => Self {
+                content: Err(Damage::new(&path, &text, cause.into())),
+                is_done: false,
+                path,
+            },
         }
     }
 
@@ -65,7 +79,10 @@ impl Task {
     }
 
     pub fn place_of(&self, citation: &Citation) -> Location {
-        let line_only = || Location { line: Some(citation.line), ..Location::path(&self.path) };
+        let line_only = || Location {
+            line: Some(citation.line),
+            ..Location::path(&self.path)
+        };
         citation.shown.as_deref().cloned().unwrap_or_else(line_only)
     }
 }
@@ -74,7 +91,10 @@ impl Damage {
     fn new(path: &Path, text: &str, cause: Unreadable) -> Box<Self> {
         let location = match &cause {
             Unreadable::Json(Invalid::Syntax(error)) => place_of_error(path, text, error),
-            _ => Location { line: Some(1), ..Location::path(path) },
+            _ => Location {
+                line: Some(1),
+                ..Location::path(path)
+            },
         };
         Box::new(Self { cause, location })
     }
@@ -96,10 +116,19 @@ fn citations(path: &Path, text: &str, task: &Object) -> Vec<Citation> {
         let value_start = value.range_in(text).start;
         let (number, line) = json::line_at(text, value_start);
         citations.extend(mentions.into_iter().enumerate().map(|(index, (lesson, range))| {
-            let marked = if range.start < line.end { range } else { value_start..line.end };
+            let marked = if range.start < line.end {
+                range
+            } else {
+                value_start..line.end
+            };
             let marked = marked.start - line.start..marked.end - line.start;
             let show = || Box::new(Location::in_line(path, number, &text[line.clone()], marked));
-            Citation { lesson, field, line: number, shown: (index < EXCERPTS_PER_FIELD).then(show) }
+            Citation {
+                lesson,
+                field,
+                line: number,
+                shown: (index < EXCERPTS_PER_FIELD).then(show),
+            }
         }));
     }
     citations
@@ -116,7 +145,12 @@ fn mentions_in(string: Node, text: &str) -> Vec<Mention> {
     let (whole, decoded) = (string.range_in(text), string.text().unwrap_or_default());
     let place = |(lesson, _): Mention| {
         let twin = as_written.next_if(|(twin, _)| *twin == lesson);
-        (lesson, twin.map_or(whole.clone(), |(_, range)| whole.start + range.start..whole.start + range.end))
+        (
+            lesson,
+            twin.map_or(whole.clone(), |(_, range)| {
+                whole.start + range.start..whole.start + range.end
+            }),
+        )
     };
     LessonId::find_all(&decoded).map(place).collect()
 }

@@ -68,11 +68,19 @@ fn copies(traces: &[&Trace]) -> usize {
 
 fn resurrection(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding> {
     let phase = trace.phase?;
-    let archived = earlier.iter().find(|old| old.is_archived() && old.directory_slug == Some(&phase.slug))?;
-    if earlier.iter().any(|old| old.phase.is_some_and(|old| old.slug == phase.slug)) {
+    let archived = earlier
+        .iter()
+        .find(|old| old.is_archived() && old.directory_slug == Some(&phase.slug))?;
+    if earlier
+        .iter()
+        .any(|old| old.phase.is_some_and(|old| old.slug == phase.slug))
+    {
         return None;
     }
-    let message = format!("phases/{} is live again, but was already archived {then}", phase.directory().label);
+    let message = format!(
+        "phases/{} is live again, but was already archived {then}",
+        phase.directory().label
+    );
     let advice = "compare it with the archived copy, and keep only that one; if it is new work, give it a new number";
     let finding = Finding::new(&ARCHIVE_RESURRECTED, trace.location.clone(), message, advice);
     Some(finding.related(archived.location.clone(), "it was archived as"))
@@ -81,7 +89,10 @@ fn resurrection(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding
 /// A phase that was done and is no longer, with nothing in its files to say why.
 fn reopening(trace: &Trace, earlier: &[&Trace], now: &Tree, then: &str) -> Option<Finding> {
     let (location, state) = unmarked(trace, earlier, now).or_else(|| moved_back(trace, earlier))?;
-    if trace.phase.is_some_and(|phase| has_gaps(phase) || has_new_plan(phase, earlier)) {
+    if trace
+        .phase
+        .is_some_and(|phase| has_gaps(phase) || has_new_plan(phase, earlier))
+    {
         return None;
     }
     let message = format!("phase {} was done {then}, and {state}", trace.id);
@@ -108,8 +119,13 @@ fn unmarked(trace: &Trace, earlier: &[&Trace], now: &Tree) -> Option<(Location, 
     if !trace.is_unfinished() || (!trace.has_entry() && now.index().is_shipped(trace.id)) {
         return None;
     }
-    let entry = now.roadmap.as_ref().and_then(|roadmap| Some(roadmap.locate(roadmap.live_entry(trace.id)?)));
-    let state = trace.progress.map_or("is no longer marked so".to_owned(), |progress| format!("is now {progress}"));
+    let entry = now
+        .roadmap
+        .as_ref()
+        .and_then(|roadmap| Some(roadmap.locate(roadmap.live_entry(trace.id)?)));
+    let state = trace.progress.map_or("is no longer marked so".to_owned(), |progress| {
+        format!("is now {progress}")
+    });
     Some((entry.unwrap_or_else(|| trace.location.clone()), state))
 }
 
@@ -128,7 +144,9 @@ fn has_gaps(phase: &Phase) -> bool {
 }
 
 fn has_new_plan(phase: &Phase, earlier: &[&Trace]) -> bool {
-    let plans = earlier_self(phase, earlier).into_iter().flat_map(|before| &before.work.plans);
+    let plans = earlier_self(phase, earlier)
+        .into_iter()
+        .flat_map(|before| &before.work.plans);
     let old: HashSet<_> = plans.map(|plan| plan.file.number).collect();
     phase.work.unsummarised().any(|plan| !old.contains(&plan.number))
 }
@@ -136,26 +154,57 @@ fn has_new_plan(phase: &Phase, earlier: &[&Trace]) -> bool {
 fn lost_summary(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding> {
     let phase = trace.phase?;
     let plans = &earlier_self(phase, earlier)?.work.plans;
-    let summarised: HashSet<_> = plans.iter().filter(|plan| plan.has_summary).map(|plan| plan.file.number).collect();
+    let summarised: HashSet<_> = plans
+        .iter()
+        .filter(|plan| plan.has_summary)
+        .map(|plan| plan.file.number)
+        .collect();
     // A new plan beside one summary for the whole phase has lost nothing.
-    let plan = phase.work.unsummarised().find(|plan| summarised.contains(&plan.number))?;
+    let plan = phase
+        .work
+        .unsummarised()
+        .find(|plan| summarised.contains(&plan.number))?;
     let is_stopped = phase.work.stopped.iter().any(|summary| summary.number == plan.number);
-    let state = if is_stopped { "it now says that the plan did not finish" } else { "now has none" };
+    let state = if is_stopped {
+        "it now says that the plan did not finish"
+    } else {
+        "now has none"
+    };
     let message = format!("{} had a summary {then}, and {state}", plan.document.name);
     let advice = "restore the summary from version control, unless the plan is meant to run again";
-    Some(Finding::new(&PROGRESS_REGRESSED, Location::path(&plan.document.path), message, advice))
+    Some(Finding::new(
+        &PROGRESS_REGRESSED,
+        Location::path(&plan.document.path),
+        message,
+        advice,
+    ))
 }
 
 fn blanked_summary(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding> {
     let phase = trace.phase?;
     let old = &earlier_self(phase, earlier)?.work.summaries;
-    let mut blank = phase.work.summaries.iter().filter(|summary| summary.document.is_blank_report);
-    let summary = blank.find(|new| old.iter().any(|old| old.number == new.number && !old.document.is_blank_report))?;
+    let mut blank = phase
+        .work
+        .summaries
+        .iter()
+        .filter(|summary| summary.document.is_blank_report);
+    let summary = blank.find(|new| {
+        old.iter()
+            .any(|old| old.number == new.number && !old.document.is_blank_report)
+    })?;
     let message = format!("{} had text {then}, and is now empty", summary.document.name);
     let advice = "restore the summary from version control, or delete it if the plan is meant to run again";
-    Some(Finding::new(&PROGRESS_REGRESSED, Location::path(&summary.document.path), message, advice))
+    Some(Finding::new(
+        &PROGRESS_REGRESSED,
+        Location::path(&summary.document.path),
+        message,
+        advice,
+    ))
 }
 
 fn earlier_self<'a>(phase: &Phase, earlier: &[&Trace<'a>]) -> Option<&'a Phase> {
-    earlier.iter().filter_map(|old| old.phase).max_by_key(|old| old.slug == phase.slug)
+    earlier
+        .iter()
+        .filter_map(|old| old.phase)
+        .max_by_key(|old| old.slug == phase.slug)
 }

@@ -28,7 +28,9 @@ pub enum Check {
 
 /// Every finding of every check, in the order of the checks.
 pub fn run_all(planning: &Planning) -> Vec<Finding> {
-    let checks = Check::ALL.into_iter().filter(|check| check.why_skipped(planning).is_none());
+    let checks = Check::ALL
+        .into_iter()
+        .filter(|check| check.why_skipped(planning).is_none());
     checks.flat_map(|check| check.run(planning)).collect()
 }
 
@@ -124,7 +126,9 @@ impl Check {
                 Some("there is no REQUIREMENTS.md to read")
             }
             Self::RequirementsSync
-                if trees.iter().all(|tree| tree.requirements.is_none() || tree.roadmap.is_none()) =>
+                if trees
+                    .iter()
+                    .all(|tree| tree.requirements.is_none() || tree.roadmap.is_none()) =>
             {
                 Some("there is no roadmap to read")
             }
@@ -152,7 +156,9 @@ impl Check {
             // Kata and GSD run on defaults.
             Self::ConfigValidity if planning.profile.flavor != Flavor::Towline && !tree.has("config.json") => None,
             Self::ConfigValidity => config.is_none().then_some("config.json"),
-            Self::ConfigCompleteness => config.is_none_or(|config| config.parsed.is_err()).then_some("config.json"),
+            Self::ConfigCompleteness => config
+                .is_none_or(|config| config.parsed.is_err())
+                .then_some("config.json"),
             Self::PhaseConsistency => roadmap.or(phases),
             Self::StateAccuracy => state.or(phases),
             Self::RoadmapStateSync => roadmap.or(state),
@@ -190,7 +196,12 @@ impl Check {
             Self::PlanSummaryPairing => pairing::check(tree),
             Self::HookLog => hooks::check(planning).into_iter().collect(),
             Self::ConfigCompleteness => config::completeness(planning),
-            Self::RoadmapFormat => tree.roadmap.as_deref().and_then(roadmap_format::check).into_iter().collect(),
+            Self::RoadmapFormat => tree
+                .roadmap
+                .as_deref()
+                .and_then(roadmap_format::check)
+                .into_iter()
+                .collect(),
             Self::PhaseCollisions => collisions::check(tree),
             Self::RequirementsSync => requirements::check(tree),
         }

@@ -15,8 +15,14 @@ use crate::disk::reader::Reader;
 use crate::disk::{Entry, Files};
 use crate::text::words::{starts_with_digit, strip_phrase, strip_prefix, strip_suffix};
 
-const KEYS: &[&str] =
-    &["key-files", "key-files.created", "key-files.modified", "key_files", "key_files.created", "key_files.modified"];
+const KEYS: &[&str] = &[
+    "key-files",
+    "key-files.created",
+    "key-files.modified",
+    "key_files",
+    "key_files.created",
+    "key_files.modified",
+];
 const SECTIONS: &[&str] = &["files created", "files modified", "files changed"];
 /// `milestones/v1.0/phases/completed/01-store/plans` is the deepest that summaries lie.
 const MAX_DEPTH: usize = 6;
@@ -30,16 +36,28 @@ pub fn settled<'a>(now: &'a Planning, earlier: &Planning) -> HashSet<&'a Path> {
     }
     let is_settled =
         |directory: &&Arc<Directory>| matches!(by_name[&*directory.name][..], [one, other] if Arc::ptr_eq(one, other));
-    now.directories().filter(is_settled).map(|directory| directory.path.as_path()).collect()
+    now.directories()
+        .filter(is_settled)
+        .map(|directory| directory.path.as_path())
+        .collect()
 }
 
 /// The model holds neither quick tasks nor archived summaries, since no other rule needs them.
 pub fn finished(planning: &Planning, files: &dyn Files, left_out: &HashSet<&Path>) -> Finished {
     let trees = || std::iter::once(&planning.root).chain(&planning.workstreams);
-    let directories = planning.directories().filter(|directory| !left_out.contains(directory.path.as_path()));
+    let directories = planning
+        .directories()
+        .filter(|directory| !left_out.contains(directory.path.as_path()));
     let summaries = directories.flat_map(|directory| &directory.summaries);
-    let loaded = summaries.map(|summary| (&*summary.document.path, &summary.document)).collect();
-    let mut search = Search { reader: Reader::new(files), loaded, left_out, items: Vec::new() };
+    let loaded = summaries
+        .map(|summary| (&*summary.document.path, &summary.document))
+        .collect();
+    let mut search = Search {
+        reader: Reader::new(files),
+        loaded,
+        left_out,
+        items: Vec::new(),
+    };
     for folder in trees().flat_map(|tree| tree.listing.directories()) {
         match folder.name().to_lowercase().as_str() {
             "phases" | "quick" => search.visit(folder, &folder.name(), false, 1),
@@ -47,7 +65,10 @@ pub fn finished(planning: &Planning, files: &dyn Files, left_out: &HashSet<&Path
             _ => {}
         }
     }
-    Finished { project: planning.root.path.parent().unwrap_or(&planning.root.path).to_owned(), items: search.items }
+    Finished {
+        project: planning.root.path.parent().unwrap_or(&planning.root.path).to_owned(),
+        items: search.items,
+    }
 }
 
 struct Search<'a> {
@@ -66,12 +87,25 @@ impl Search<'_> {
         let listing = self.reader.list(&directory.path);
         for file in listing.files().filter(|file| is_summary(&file.name())) {
             let identities = vec![format!("{owner}/{}", file.name())];
-            let item = Item { identities, document: file.path.clone(), source: None, text: Text::Nowhere };
-            self.items.extend(if is_archived { Some(item) } else { self.if_finished(item) });
+            let item = Item {
+                identities,
+                document: file.path.clone(),
+                source: None,
+                text: Text::Nowhere,
+            };
+            self.items.extend(if is_archived {
+                Some(item)
+            } else {
+                self.if_finished(item)
+            });
         }
         for child in listing.directories().filter(|_| depth < MAX_DEPTH) {
             let name = child.name();
-            let owner = if name.eq_ignore_ascii_case("plans") { owner } else { &name };
+            let owner = if name.eq_ignore_ascii_case("plans") {
+                owner
+            } else {
+                &name
+            };
             self.visit(child, owner, is_archived || is_archive(&name), depth + 1);
         }
     }
@@ -88,7 +122,9 @@ impl Search<'_> {
                 Mode::Native,
             )),
         };
-        let status = document.declared_status().filter(|status| !matches!(&*status.value, "" | "~" | "null"));
+        let status = document
+            .declared_status()
+            .filter(|status| !matches!(&*status.value, "" | "~" | "null"));
         let is_finished = status.is_none_or(|status| Outcome::of(&status.value) == Outcome::Succeeded);
         let text = Text::Lists { keys: KEYS, is_section };
         is_finished.then_some(Item { text, ..item })
@@ -96,7 +132,9 @@ impl Search<'_> {
 }
 
 fn is_summary(name: &str) -> bool {
-    strip_suffix(name, ".md").and_then(split_kind).is_some_and(|(kind, _)| kind == Kind::Summary)
+    strip_suffix(name, ".md")
+        .and_then(split_kind)
+        .is_some_and(|(kind, _)| kind == Kind::Summary)
 }
 
 /// `03-archive-export` is a phase.

@@ -34,7 +34,10 @@ impl Workflow for Planning {
         name: "planning",
         title: ".planning/ (Towline, Kata, GSD)",
         known_by: DIRECTORY_NAME,
-        markers: &[Marker::Reserved { name: DIRECTORY_NAME, inside: None }],
+        markers: &[Marker::Reserved {
+            name: DIRECTORY_NAME,
+            inside: None,
+        }],
         fails_on: Threshold::Error,
         rules: rules::RULES,
         command_rules: migrate::RULES,
@@ -66,7 +69,10 @@ impl Workflow for Planning {
 
     fn finished_with_past(&self, earlier: &Self, fork: &Revision, _at: &Context) -> (Finished, Finished) {
         let settled = claims::settled(self, earlier);
-        rayon::join(|| claims::finished(self, &Disk, &settled), || claims::finished(earlier, fork, &settled))
+        rayon::join(
+            || claims::finished(self, &Disk, &settled),
+            || claims::finished(earlier, fork, &settled),
+        )
     }
 
     fn has_begun(&self) -> bool {

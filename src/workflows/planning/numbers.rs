@@ -15,7 +15,11 @@ use crate::workflow::Context;
 
 /// `tree` is one tree of the `.planning` at `at`, and `at_fork` is that tree at the merge base.
 pub fn phases_taken(base: &Base, at: &Context, tree: &Tree, at_fork: Option<&Tree>) -> Result<Vec<Finding>, BaseError> {
-    let Context { path: directory, profile, .. } = *at;
+    let Context {
+        path: directory,
+        profile,
+        ..
+    } = *at;
     if base.tip.directory_id(directory) == base.fork.directory_id(directory) {
         return Ok(Vec::new());
     }
@@ -24,18 +28,25 @@ pub fn phases_taken(base: &Base, at: &Context, tree: &Tree, at_fork: Option<&Tre
         return Ok(Vec::new());
     }
     let tip = Planning::read(&NumbersOnly(&base.tip), directory, profile);
-    let Some(tip) = branch::counterpart(tree, &tip) else { return Ok(Vec::new()) };
+    let Some(tip) = branch::counterpart(tree, &tip) else {
+        return Ok(Vec::new());
+    };
     let theirs = new_phases(tip, at_fork);
     let clashes = clashes(&ours, &theirs);
     if clashes.is_empty() {
         return Ok(Vec::new());
     }
-    let elsewhere = base.versions_of(directory)?.filter_map(|files| match files.directory_id(directory) {
-        // These two are loaded already, and most branches are one of them.
-        id if id == base.tip.directory_id(directory) => highest_number(tip),
-        id if id == base.fork.directory_id(directory) => highest_number(at_fork?),
-        _ => highest_number(branch::counterpart(tree, &Planning::read(&NumbersOnly(files), directory, profile))?),
-    });
+    let elsewhere = base
+        .versions_of(directory)?
+        .filter_map(|files| match files.directory_id(directory) {
+            // These two are loaded already, and most branches are one of them.
+            id if id == base.tip.directory_id(directory) => highest_number(tip),
+            id if id == base.fork.directory_id(directory) => highest_number(at_fork?),
+            _ => highest_number(branch::counterpart(
+                tree,
+                &Planning::read(&NumbersOnly(files), directory, profile),
+            )?),
+        });
     let highest = elsewhere.chain(highest_number(tree)).max();
     let next_free = highest.map(|highest| highest.saturating_add(1).to_string());
     let findings = clashes.into_iter().map(|(mine, other)| {
@@ -75,10 +86,22 @@ fn clashes<'t, 'a>(ours: &'t Traces<'a>, theirs: &'t Traces<'a>) -> Vec<(&'t Tra
 
 /// The highest number that the tree has used or reserved, less the backlog.
 fn highest_number(tree: &Tree) -> Option<u64> {
-    let entries = tree.roadmap.iter().flat_map(|roadmap| &roadmap.entries).map(|entry| &entry.id);
-    let ids = tree.phases.iter().map(|phase| &phase.id).chain(entries).filter(|id| !id.is_backlog());
+    let entries = tree
+        .roadmap
+        .iter()
+        .flat_map(|roadmap| &roadmap.entries)
+        .map(|entry| &entry.id);
+    let ids = tree
+        .phases
+        .iter()
+        .map(|phase| &phase.id)
+        .chain(entries)
+        .filter(|id| !id.is_backlog());
     let reserved = tree.roadmap.as_ref().and_then(|roadmap| roadmap.highest());
-    ids.map(|id| id.number).chain(reserved).chain(tree.archive.highest()).max()
+    ids.map(|id| id.number)
+        .chain(reserved)
+        .chain(tree.archive.highest())
+        .max()
 }
 
 /// A revision whose plans and summaries read as empty. They are most of its bytes, and give no phase its number.
@@ -91,7 +114,11 @@ impl Files for NumbersOnly<'_> {
 
     fn bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        if split_kind(&stem).is_some() { Ok(Vec::new()) } else { self.0.bytes(path) }
+        if split_kind(&stem).is_some() {
+            Ok(Vec::new())
+        } else {
+            self.0.bytes(path)
+        }
     }
 
     fn is_dir(&self, path: &Path) -> bool {

@@ -20,19 +20,34 @@ struct LivePhase<'a> {
 }
 
 pub fn of(planning: &Planning) -> Option<Overview> {
-    if planning.trees().all(|tree| tree.roadmap.is_none() && tree.phases.is_empty() && !has_shipped(tree)) {
+    if planning
+        .trees()
+        .all(|tree| tree.roadmap.is_none() && tree.phases.is_empty() && !has_shipped(tree))
+    {
         return None;
     }
     let (mut items, mut next) = (Vec::new(), None);
     for tree in planning.trees() {
-        let workstream = tree.workstream.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+        let workstream = tree
+            .workstream
+            .as_ref()
+            .map(|name| format!("{name}: "))
+            .unwrap_or_default();
         for phase in live_phases(tree) {
             let (id, title, state) = (phase.id.to_string(), phase.title(), phase.state());
             if next.is_none() && matches!(state, State::Todo | State::Active) {
                 let name = format!("{workstream}phase {id} {title}");
-                next = Some(Next { id: id.clone(), description: format!("{}{}", name.trim_end(), phase.next_step()) });
+                next = Some(Next {
+                    id: id.clone(),
+                    description: format!("{}{}", name.trim_end(), phase.next_step()),
+                });
             }
-            items.push(Item { id, title: format!("{workstream}{title}"), state, parts: phase.plans() });
+            items.push(Item {
+                id,
+                title: format!("{workstream}{title}"),
+                state,
+                parts: phase.plans(),
+            });
         }
     }
     let remark = (items.is_empty() && planning.trees().any(has_shipped)).then(|| "between milestones".to_owned());
@@ -46,28 +61,54 @@ pub fn of(planning: &Planning) -> Option<Overview> {
 fn has_shipped(tree: &Tree) -> bool {
     tree.archive.highest().is_some()
         || tree.phases.iter().any(|phase| phase.is_history)
-        || tree.roadmap.iter().any(|roadmap| roadmap.entries.iter().any(|entry| entry.is_history))
+        || tree
+            .roadmap
+            .iter()
+            .any(|roadmap| roadmap.entries.iter().any(|entry| entry.is_history))
 }
 
 fn live_phases(tree: &Tree) -> Vec<LivePhase<'_>> {
     let mut phases = Vec::new();
     for entry in tree.roadmap.iter().flat_map(|roadmap| roadmap.live()) {
         // Kata moves a finished phase to completed/ long before its milestone ships.
-        let on_disk: Vec<&Phase> =
-            tree.phases_with(&entry.id).iter().filter(|phase| phase.live_entry().is_some()).collect();
+        let on_disk: Vec<&Phase> = tree
+            .phases_with(&entry.id)
+            .iter()
+            .filter(|phase| phase.live_entry().is_some())
+            .collect();
         if on_disk.len() <= 1 {
             let lines = entry.lines.iter().map(Arc::as_ref).collect();
-            phases.push(LivePhase { id: &entry.id, lines, on_disk: on_disk.first().copied() });
+            phases.push(LivePhase {
+                id: &entry.id,
+                lines,
+                on_disk: on_disk.first().copied(),
+            });
             continue;
         }
         // Phases that share a number share an entry too, and each has the lines that bear its name.
         for phase in on_disk {
-            let lines = entry.lines.iter().map(Arc::as_ref).filter(|line| line.slug == phase.slug).collect();
-            phases.push(LivePhase { id: &entry.id, lines, on_disk: Some(phase) });
+            let lines = entry
+                .lines
+                .iter()
+                .map(Arc::as_ref)
+                .filter(|line| line.slug == phase.slug)
+                .collect();
+            phases.push(LivePhase {
+                id: &entry.id,
+                lines,
+                on_disk: Some(phase),
+            });
         }
     }
-    for phase in tree.live().filter(|phase| phase.live_entry().is_none() && !phase.id.is_backlog()) {
-        phases.push(LivePhase { id: &phase.id, lines: Vec::new(), on_disk: Some(phase) });
+    for phase in tree
+        .live()
+        .filter(|phase| phase.live_entry().is_none() && !phase.id.is_backlog())
+    {
+        phases.push(LivePhase {
+            id: &phase.id,
+            lines: Vec::new(),
+            on_disk: Some(phase),
+        });
     }
     phases.sort_by_key(|phase| phase.id);
     phases
@@ -76,8 +117,15 @@ fn live_phases(tree: &Tree) -> Vec<LivePhase<'_>> {
 impl LivePhase<'_> {
     fn title(&self) -> String {
         let mut names = self.lines.iter().map(|line| line.name.as_str());
-        let of_directory = self.on_disk.and_then(|phase| phase.directory().name.split_once('-')).map(|(_, slug)| slug);
-        names.find(|name| !name.is_empty()).or(of_directory).unwrap_or_default().to_owned()
+        let of_directory = self
+            .on_disk
+            .and_then(|phase| phase.directory().name.split_once('-'))
+            .map(|(_, slug)| slug);
+        names
+            .find(|name| !name.is_empty())
+            .or(of_directory)
+            .unwrap_or_default()
+            .to_owned()
     }
 
     fn plans(&self) -> Tally {
@@ -114,7 +162,10 @@ impl LivePhase<'_> {
     fn next_step(&self) -> String {
         match self.on_disk.and_then(|phase| phase.work.unsummarised().next()) {
             Some(plan) => format!(", plan {}", plan.number),
-            None => self.held_by().map(|file| format!(", {}", file.name)).unwrap_or_default(),
+            None => self
+                .held_by()
+                .map(|file| format!(", {}", file.name))
+                .unwrap_or_default(),
         }
     }
 }

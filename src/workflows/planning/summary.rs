@@ -57,35 +57,58 @@ pub fn describe(planning: &Planning, report: &mut Report) {
         "phase": state.and_then(|state| state.current_phase()).map(ToString::to_string),
         "plan": state.and_then(|state| state.plan.as_ref()).map(|plan| plan.value.to_string()),
     });
-    let ids = planning.root.roadmap.iter().flat_map(|roadmap| roadmap.ids()).map(ToString::to_string);
+    let ids = planning
+        .root
+        .roadmap
+        .iter()
+        .flat_map(|roadmap| roadmap.ids())
+        .map(ToString::to_string);
     let checks = outcomes
         .iter()
         .map(|each| json!({"id": each.check.id(), "status": each.status.as_str(), "summary": each.summary}));
-    let decisions =
-        planning.decisions.iter().map(|each| json!({"date": each.date, "summary": each.summary, "phase": each.phase}));
+    let decisions = planning
+        .decisions
+        .iter()
+        .map(|each| json!({"date": each.date, "summary": each.summary, "phase": each.phase}));
     report.set("profile", planning.profile.flavor.as_str());
     report.set("strict", planning.profile.is_strict());
     report.set("position", position);
     report.set("roadmap_phases", ids.collect::<Value>());
     report.set("checks", checks.collect::<Value>());
     report.set("decisions", decisions.collect::<Value>());
-    let own = outcomes.iter().filter(|outcome| outcome.check.belongs_elsewhere(&planning.profile).is_none());
+    let own = outcomes
+        .iter()
+        .filter(|outcome| outcome.check.belongs_elsewhere(&planning.profile).is_none());
     report.text.opening = std::iter::once(title(&planning.profile)).chain(own.map(row)).collect();
     report.text.layout = FindingsLayout::Sections(vec![(None, report.findings.len())]);
-    report.text.closing =
-        [recent_decisions(&planning.decisions), verdict(&planning.profile, &outcomes, report)].concat();
+    report.text.closing = [
+        recent_decisions(&planning.decisions),
+        verdict(&planning.profile, &outcomes, report),
+    ]
+    .concat();
 }
 
 fn outcome(check: Check, planning: &Planning, findings: &[Finding]) -> Outcome {
     let only_says_blocked = |finding: &Finding| *finding.rule == CHECK_BLOCKED && finding.severity == Severity::Info;
-    let own = findings.iter().filter(|finding| finding.key("check").is_some_and(|id| id == check.id()));
+    let own = findings
+        .iter()
+        .filter(|finding| finding.key("check").is_some_and(|id| id == check.id()));
     let own: Vec<&Finding> = own.filter(|finding| !only_says_blocked(finding)).collect();
     let worst = own.iter().rev().max_by_key(|finding| finding.severity);
-    let blocker = || check.trees(planning).into_iter().find_map(|tree| check.blocker(planning, tree));
+    let blocker = || {
+        check
+            .trees(planning)
+            .into_iter()
+            .find_map(|tree| check.blocker(planning, tree))
+    };
     let (status, summary) = match (check.why_skipped(planning), worst) {
         (Some(reason), _) => (Status::Skip, reason.to_owned()),
         (None, Some(worst)) => {
-            let more = if own.len() > 1 { format!(" (+{} more)", own.len() - 1) } else { String::new() };
+            let more = if own.len() > 1 {
+                format!(" (+{} more)", own.len() - 1)
+            } else {
+                String::new()
+            };
             (Status::Found(worst.severity), format!("{}{more}", gist(&worst.message)))
         }
         (None, None) => match blocker() {
@@ -98,9 +121,14 @@ fn outcome(check: Check, planning: &Planning, findings: &[Finding]) -> Outcome {
 
 /// A message that is too long for a row loses its details.
 fn gist(message: &str) -> Cow<'_, str> {
-    let head = [": ", " ("].iter().filter_map(|details| message.split_once(details)).min_by_key(|(head, _)| head.len());
+    let head = [": ", " ("]
+        .iter()
+        .filter_map(|details| message.split_once(details))
+        .min_by_key(|(head, _)| head.len());
     let is_outside_quotes = |(head, _): &(&str, &str)| head.matches('"').count() % 2 == 0;
-    let head = head.filter(is_outside_quotes).filter(|_| message.chars().count() > ROW_CHARS);
+    let head = head
+        .filter(is_outside_quotes)
+        .filter(|_| message.chars().count() > ROW_CHARS);
     shortened(head.map_or(message, |(head, _)| head))
 }
 
@@ -110,7 +138,10 @@ fn what_was_read(check: Check, planning: &Planning) -> String {
     let total = |count: &dyn Fn(&Tree) -> usize| trees.iter().map(|tree| count(tree)).sum::<usize>();
     match check {
         Check::Structure => {
-            format!("{} present", counted(total(&|tree| planning.required_files(tree).count()), "required file"))
+            format!(
+                "{} present",
+                counted(total(&|tree| planning.required_files(tree).count()), "required file")
+            )
         }
         Check::ConfigValidity if planning.config.is_none() => "no config.json, so the defaults apply".to_owned(),
         Check::ConfigValidity => "config.json is valid".to_owned(),
@@ -124,15 +155,21 @@ fn what_was_read(check: Check, planning: &Planning) -> String {
         }
         Check::PlanSummaryPairing => match total(&|tree| tree.plan_tally().1) {
             0 => "no plans in phases/".to_owned(),
-            plans => format!("{}, {} with a summary", counted(plans, "plan"), total(&|tree| tree.plan_tally().0)),
+            plans => format!(
+                "{}, {} with a summary",
+                counted(plans, "plan"),
+                total(&|tree| tree.plan_tally().0)
+            ),
         },
         Check::StateAccuracy => match trees.as_slice() {
             [tree] => position(tree),
             _ => format!("{} read", counted(trees.len(), "position")),
         },
         Check::FrontmatterValidity if planning.profile.is_strict() => {
-            counted(total(&|tree| tree.directories.iter().map(|directory| directory.files().count()).sum()), "file")
-                + " read"
+            counted(
+                total(&|tree| tree.directories.iter().map(|directory| directory.files().count()).sum()),
+                "file",
+            ) + " read"
         }
         Check::FrontmatterValidity => match total(&|tree| tree.live().map(|phase| phase.work.plans.len()).sum()) {
             0 => "no unshipped plans".to_owned(),
@@ -154,7 +191,11 @@ fn what_was_read(check: Check, planning: &Planning) -> String {
 }
 
 fn position(tree: &Tree) -> String {
-    let plan = tree.state.as_ref().and_then(|state| state.plan.as_ref()).map(|plan| format!(", plan {}", plan.value));
+    let plan = tree
+        .state
+        .as_ref()
+        .and_then(|state| state.plan.as_ref())
+        .map(|plan| format!(", plan {}", plan.value));
     match tree.current_id() {
         Some(id) if tree.standing.is_over() => format!("the milestone ended with phase {id}"),
         Some(id) => format!("at phase {id}{}", plan.unwrap_or_default()),
@@ -171,7 +212,11 @@ fn title(profile: &Profile) -> Line {
 
 fn row(outcome: &Outcome) -> Line {
     let Outcome { check, status, summary } = outcome;
-    let tone = if *status == Status::Skip { Tone::Faint } else { Tone::Plain };
+    let tone = if *status == Status::Skip {
+        Tone::Faint
+    } else {
+        Tone::Plain
+    };
     Line::new(status.tone(), format!("[{}]", status.as_str().to_uppercase()))
         .then(tone, format!("  {:<21}{summary}", check.title()))
 }
@@ -181,33 +226,60 @@ fn recent_decisions(decisions: &[Decision]) -> Vec<Line> {
         return Vec::new();
     }
     let lines = decisions.iter().map(|decision| {
-        let date = decision.date.as_ref().map(|date| format!("{}: ", shortened(date))).unwrap_or_default();
-        let phase = decision.phase.as_ref().map(|phase| format!(" (phase {})", shortened(phase))).unwrap_or_default();
+        let date = decision
+            .date
+            .as_ref()
+            .map(|date| format!("{}: ", shortened(date)))
+            .unwrap_or_default();
+        let phase = decision
+            .phase
+            .as_ref()
+            .map(|phase| format!(" (phase {})", shortened(phase)))
+            .unwrap_or_default();
         Line::plain(format!("- {date}{}{phase}", decision.summary))
     });
-    std::iter::once(Line::new(Tone::Strong, "Recent Decisions:")).chain(lines).chain([Line::default()]).collect()
+    std::iter::once(Line::new(Tone::Strong, "Recent Decisions:"))
+        .chain(lines)
+        .chain([Line::default()])
+        .collect()
 }
 
 fn verdict(profile: &Profile, outcomes: &[Outcome], report: &Report) -> Vec<Line> {
     let count = |status: Status| outcomes.iter().filter(|outcome| outcome.status == status).count();
-    let (failures, warnings) = (count(Status::Found(Severity::Error)), count(Status::Found(Severity::Warning)));
+    let (failures, warnings) = (
+        count(Status::Found(Severity::Error)),
+        count(Status::Found(Severity::Warning)),
+    );
     let passed = counted(count(Status::Pass) + count(Status::Found(Severity::Info)), "check");
-    let failed = if failures > 0 { format!(", {}", counted(failures, "failure")) } else { String::new() };
+    let failed = if failures > 0 {
+        format!(", {}", counted(failures, "failure"))
+    } else {
+        String::new()
+    };
     let headline = match report.failed || failures > 0 {
         true => Line::new(Tone::Of(Severity::Error), "HEALTH CHECK FAILED"),
         false => Line::new(Tone::Good, "HEALTH CHECK PASSED"),
     };
-    let mut lines = vec![headline, Line::plain(format!("{passed} passed{failed}, {}", counted(warnings, "warning")))];
+    let mut lines = vec![
+        headline,
+        Line::plain(format!("{passed} passed{failed}, {}", counted(warnings, "warning"))),
+    ];
     let fixable: Vec<_> = report.findings.iter().filter(|finding| finding.is_fixable()).collect();
     if let Some(command) = fixable.first().and_then(|finding| finding.command.as_ref()) {
-        lines.push(Line::plain(format!("`{command}` can repair {}", counted(fixable.len(), "finding"))));
+        lines.push(Line::plain(format!(
+            "`{command}` can repair {}",
+            counted(fixable.len(), "finding")
+        )));
     }
     let next = match (failures, profile.flavor) {
         (1.., _) => "fix the failures, then run health again".to_owned(),
         _ if report.failed => "fix the findings, then run health again".to_owned(),
         (0, Flavor::Towline) => {
             let [status, config] = [Action::ShowProgress, Action::Configure].map(|action| profile.command(action));
-            format!("{status} to see where you are, {} to go on, {config} for settings", profile.spell("continue"))
+            format!(
+                "{status} to see where you are, {} to go on, {config} for settings",
+                profile.spell("continue")
+            )
         }
         (0, _) => profile.command(Action::ShowProgress),
     };

@@ -41,13 +41,24 @@ struct Listed<'a> {
 
 impl<'a> Listed<'a> {
     fn of(lines: &[&'a EntryLine]) -> Self {
-        let signals = || lines.iter().copied().flat_map(|line| line.signals.iter().map(|mark| (mark, &line.slug)));
+        let signals = || {
+            lines
+                .iter()
+                .copied()
+                .flat_map(|line| line.signals.iter().map(|mark| (mark, &line.slug)))
+        };
         let named = || lines.iter().copied().filter(|line| !line.slug.is_empty());
         Self {
             names: named().map(|line| &line.slug).collect(),
-            done_names: named().filter(|line| line.progress() == Some(Progress::Done)).map(|line| &line.slug).collect(),
-            lowest: MARKS
-                .map(|kind| signals().filter(|(mark, _)| mark.kind == kind).min_by_key(|(mark, _)| mark.progress)),
+            done_names: named()
+                .filter(|line| line.progress() == Some(Progress::Done))
+                .map(|line| &line.slug)
+                .collect(),
+            lowest: MARKS.map(|kind| {
+                signals()
+                    .filter(|(mark, _)| mark.kind == kind)
+                    .min_by_key(|(mark, _)| mark.progress)
+            }),
         }
     }
 
@@ -92,7 +103,12 @@ impl<'a> Trace<'a> {
     fn of_archived(directory: &'a ArchivedDirectory, copies: usize) -> Self {
         Self {
             id: &directory.name.id,
-            name: directory.path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            name: directory
+                .path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
             location: Location::path(&directory.path),
             phase: None,
             directory_slug: Some(&directory.name.slug),
@@ -106,7 +122,10 @@ impl<'a> Trace<'a> {
     /// Of the directory and of each roadmap line, since names drift from slugs.
     fn slugs(&self) -> impl Iterator<Item = &'a Slug> {
         let in_roadmap = self.listed.iter().flat_map(|listed| &listed.names).copied();
-        self.directory_slug.filter(|slug| !slug.is_empty()).into_iter().chain(in_roadmap)
+        self.directory_slug
+            .filter(|slug| !slug.is_empty())
+            .into_iter()
+            .chain(in_roadmap)
     }
 
     fn answers_to(&self, name: &Slug) -> bool {
@@ -124,7 +143,9 @@ impl<'a> Trace<'a> {
     /// Whether its roadmap entry is about what was done in `earlier`. Once numbers restart, an old directory may
     /// lie under a new entry.
     pub fn has_entry_of(&self, earlier: &Trace) -> bool {
-        let Some(Listed { names, .. }) = &self.listed else { return true };
+        let Some(Listed { names, .. }) = &self.listed else {
+            return true;
+        };
         let is_named = |old: &Slug| names.contains(old) || names.iter().any(|name| old.resembles(name));
         match &earlier.listed {
             _ if names.is_empty() => true,
@@ -135,8 +156,16 @@ impl<'a> Trace<'a> {
 
     /// A box, cell or status line that said done in `earlier` and no longer does, although another may.
     pub fn lowered_mark(&self, earlier: &Trace) -> Option<&'a Signal> {
-        for (now, then) in self.listed.as_ref()?.lowest.into_iter().zip(earlier.listed.as_ref()?.lowest) {
-            let (Some((now, name)), Some((then, _))) = (now, then) else { continue };
+        for (now, then) in self
+            .listed
+            .as_ref()?
+            .lowest
+            .into_iter()
+            .zip(earlier.listed.as_ref()?.lowest)
+        {
+            let (Some((now, name)), Some((then, _))) = (now, then) else {
+                continue;
+            };
             // The line may be that of another milestone's phase with this number.
             if !now.progress.is_finished() && then.progress == Progress::Done && earlier.answers_to(name) {
                 return Some(now);
@@ -147,7 +176,8 @@ impl<'a> Trace<'a> {
 
     /// Its own marks come first, since a phase still to come may have a number that a shipped range covers.
     pub fn is_done(&self) -> bool {
-        self.progress.map_or(self.is_shipped, |progress| progress == Progress::Done)
+        self.progress
+            .map_or(self.is_shipped, |progress| progress == Progress::Done)
     }
 
     /// Where the roadmap states nothing, the summaries tell.
@@ -172,21 +202,31 @@ impl<'a> Traces<'a> {
         let mut with_directory = HashSet::new();
         for phase in &tree.phases {
             // Phases of one number may share an entry, of which each has only the lines with its own name.
-            let listed = phase.entry.as_ref().map(|entry| match lines.get(&(Arc::as_ptr(entry), &phase.slug)) {
-                Some(own) if phase.is_twin => Listed::of(own),
-                _ => Listed::of_entry(entry),
-            });
+            let listed = phase
+                .entry
+                .as_ref()
+                .map(|entry| match lines.get(&(Arc::as_ptr(entry), &phase.slug)) {
+                    Some(own) if phase.is_twin => Listed::of(own),
+                    _ => Listed::of_entry(entry),
+                });
             with_directory.extend(phase.entry.as_ref().map(Arc::as_ptr));
             traces.add(Trace::of_phase(phase, listed));
         }
         if let Some(roadmap) = &tree.roadmap {
-            for entry in roadmap.entries.iter().filter(|entry| !with_directory.contains(&Arc::as_ptr(entry))) {
+            for entry in roadmap
+                .entries
+                .iter()
+                .filter(|entry| !with_directory.contains(&Arc::as_ptr(entry)))
+            {
                 traces.add(Trace::of_entry(entry, roadmap));
             }
         }
         let mut archived = BTreeMap::new();
         for directory in &tree.archive.directories {
-            archived.entry((&directory.name.id, &directory.name.slug)).or_insert((directory, 0)).1 += 1;
+            archived
+                .entry((&directory.name.id, &directory.name.slug))
+                .or_insert((directory, 0))
+                .1 += 1;
         }
         for (directory, copies) in archived.into_values() {
             traces.add(Trace::of_archived(directory, copies));

@@ -28,11 +28,19 @@ pub fn losses(now: &Planning, fork: &Planning, base: &Base) -> Vec<Loss> {
     let mut losses = Vec::new();
     for then in fork.trees() {
         let tree = counterpart(then, now);
-        let (summaries, entries) = (absent_summaries(then, tree, base), absent_entries(then, tree, now, base));
+        let (summaries, entries) = (
+            absent_summaries(then, tree, base),
+            absent_entries(then, tree, now, base),
+        );
         if summaries.len() < FEWEST_LOST && entries.len() < FEWEST_LOST {
             continue;
         }
-        let change = Change { then, shipping: Shipping::of(then, tree), whereabouts: &whereabouts, base };
+        let change = Change {
+            then,
+            shipping: Shipping::of(then, tree),
+            whereabouts: &whereabouts,
+            base,
+        };
         losses.extend(change.lost_summaries(summaries));
         losses.extend(change.lost_entries(entries, tree));
     }
@@ -43,12 +51,21 @@ pub fn losses(now: &Planning, fork: &Planning, base: &Base) -> Vec<Loss> {
 fn absent_summaries<'a>(then: &'a Tree, now: Option<&Tree>, base: &Base) -> Vec<(&'a Phase, &'a PlanFile)> {
     let (mut by_name, mut by_number) = (HashSet::new(), HashSet::new());
     for phase in now.iter().flat_map(|now| &now.phases) {
-        let plans = phase.work.plans.iter().filter(|plan| plan.has_summary).map(|plan| &plan.file);
+        let plans = phase
+            .work
+            .plans
+            .iter()
+            .filter(|plan| plan.has_summary)
+            .map(|plan| &plan.file);
         let numbers = plans.chain(phase.directories.iter().flat_map(|directory| &directory.summaries));
         // Only a directory that is new can be an old one that was renumbered or renamed.
         let is_new = !base.fork.is_dir(&phase.directory().path);
-        let blank: HashSet<PlanNumber> =
-            phase.work.files().filter(|file| file.document.is_blank_report).map(|file| file.number).collect();
+        let blank: HashSet<PlanNumber> = phase
+            .work
+            .files()
+            .filter(|file| file.document.is_blank_report)
+            .map(|file| file.number)
+            .collect();
         for number in numbers.map(|file| file.number).filter(|number| !blank.contains(number)) {
             by_name.insert((Some(&phase.id), &phase.slug, number));
             if is_new {
@@ -84,7 +101,10 @@ fn absent_entries<'a>(then: &'a Tree, tree: Option<&Tree>, now: &Planning, base:
     }
     // A phase may have moved to another workstream.
     let roadmaps = now.trees().filter_map(|tree| tree.roadmap.as_deref());
-    let names: HashSet<&Slug> = roadmaps.flat_map(|roadmap| &roadmap.lines).map(|line| &line.slug).collect();
+    let names: HashSet<&Slug> = roadmaps
+        .flat_map(|roadmap| &roadmap.lines)
+        .map(|line| &line.slug)
+        .collect();
     let is_absent = |entry: &&Entry| {
         entry.progress != Some(Progress::Dropped)
             && new.is_none_or(|new| new.entries_with(&entry.id).is_empty())
@@ -94,7 +114,11 @@ fn absent_entries<'a>(then: &'a Tree, tree: Option<&Tree>, now: &Planning, base:
 }
 
 fn names_of(entry: &Entry) -> impl Iterator<Item = &Slug> {
-    entry.lines.iter().map(|line| &line.slug).filter(|slug| !slug.is_empty())
+    entry
+        .lines
+        .iter()
+        .map(|line| &line.slug)
+        .filter(|slug| !slug.is_empty())
 }
 
 /// One tree since the merge base.
@@ -113,7 +137,10 @@ impl Change<'_> {
         if absent.len() < FEWEST_LOST {
             return None;
         }
-        let robbed = absent.iter().flat_map(|(phase, _)| &phase.directories).map(|directory| &directory.path);
+        let robbed = absent
+            .iter()
+            .flat_map(|(phase, _)| &phase.directories)
+            .map(|directory| &directory.path);
         let robbed: HashSet<&PathBuf> = robbed.collect();
         // What went with the summaries comes back too, but not the plans that were dropped from some other phase.
         let mut lost = HashSet::new();
@@ -130,7 +157,10 @@ impl Change<'_> {
         let (count, then) = (absent.len(), self.base.then());
         let is_any_blank = absent.iter().any(|(_, summary)| summary.document.path.exists());
         let state = if is_any_blank { "empty or gone" } else { "gone" };
-        let message = format!("{count} summaries of {} were there {then}, and are {state}", numbered("phase", &phases));
+        let message = format!(
+            "{count} summaries of {} were there {then}, and are {state}",
+            numbered("phase", &phases)
+        );
         let location = Location::path(self.then.path.join("phases"));
         Some(self.labelled(self.base.loss(location, message, paths), phases))
     }
@@ -150,8 +180,14 @@ impl Change<'_> {
         let phases = spelled(absent.iter().map(|entry| &entry.id));
         let (listed, then) = (numbered("phase", &phases), self.base.then());
         let message = format!("the roadmap had {listed} {then}, and now neither it nor the archive does");
-        let location = new.map_or_else(|| Location::path(old.source.path()), |new| Location::line(&new.source, 1));
-        Some(self.labelled(self.base.loss(location, message, vec![old.source.path().to_owned()]), phases))
+        let location = new.map_or_else(
+            || Location::path(old.source.path()),
+            |new| Location::line(&new.source, 1),
+        );
+        Some(self.labelled(
+            self.base.loss(location, message, vec![old.source.path().to_owned()]),
+            phases,
+        ))
     }
 
     /// Some projects put the old roadmap beside the live one, as `ROADMAP-v1.md`. It accounts for what it lists.
@@ -177,14 +213,22 @@ impl Change<'_> {
     }
 
     fn labelled(&self, loss: Loss, phases: Vec<String>) -> Loss {
-        let finding = loss.finding.with("phase", phases.first().cloned()).with("phases", phases);
-        Loss { finding: self.then.labelled(finding), ..loss }
+        let finding = loss
+            .finding
+            .with("phase", phases.first().cloned())
+            .with("phases", phases);
+        Loss {
+            finding: self.then.labelled(finding),
+            ..loss
+        }
     }
 }
 
 /// Whether it is a document in the tree's `milestones/`, or in an `archive/` of the project's own.
 fn is_in_archive(file: &Path, tree: &Path) -> bool {
-    let Some(folders) = file.strip_prefix(tree).ok().and_then(Path::parent) else { return false };
+    let Some(folders) = file.strip_prefix(tree).ok().and_then(Path::parent) else {
+        return false;
+    };
     let folders = folders.to_string_lossy().to_lowercase();
     ["milestones", "archive"].iter().any(|name| folders.starts_with(name)) && is_text(&file.to_string_lossy())
 }
@@ -220,14 +264,26 @@ impl<'a> Shipping<'a> {
         for (id, name) in latest.archive.names() {
             names.entry(id).or_default().insert(name);
         }
-        for entry in now.iter().flat_map(|now| &now.roadmap).flat_map(|roadmap| &roadmap.entries) {
+        for entry in now
+            .iter()
+            .flat_map(|now| &now.roadmap)
+            .flat_map(|roadmap| &roadmap.entries)
+        {
             if entry.is_history {
-                names.entry(entry.id.clone()).or_default().extend(names_of(entry).cloned());
+                names
+                    .entry(entry.id.clone())
+                    .or_default()
+                    .extend(names_of(entry).cloned());
             }
         }
         let mut live = then.roadmap.iter().flat_map(|roadmap| roadmap.live());
         let has_restarted = live.any(|entry| !entry.is_finished() && then.index().is_recorded_as_shipped(&entry.id));
-        Self { then, now, names, has_restarted }
+        Self {
+            then,
+            now,
+            names,
+            has_restarted,
+        }
     }
 
     fn covers_phase(&self, phase: &Phase) -> bool {
@@ -235,7 +291,15 @@ impl<'a> Shipping<'a> {
             Some(entry) => entry.is_history,
             None => self.then.index().is_shipped(&phase.id),
         };
-        had_shipped || self.covers(&phase.id, phase.entry.iter().flat_map(|entry| names_of(entry)).chain([&phase.slug]))
+        had_shipped
+            || self.covers(
+                &phase.id,
+                phase
+                    .entry
+                    .iter()
+                    .flat_map(|entry| names_of(entry))
+                    .chain([&phase.slug]),
+            )
     }
 
     fn covers<'s>(&self, id: &PhaseId, mut names: impl Iterator<Item = &'s Slug>) -> bool {

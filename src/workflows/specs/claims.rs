@@ -25,14 +25,27 @@ pub fn finished(specs: &Specs, files: &dyn Files, folder: &Path, numbering: Numb
     for directory in &specs.archived {
         let list = archived_tasks(files, directory, numbering);
         let archived = list.iter().flat_map(|list| ticked(&directory.name, list));
-        items.extend(archived.map(|item| Item { text: Text::Nowhere, ..item }));
+        items.extend(archived.map(|item| Item {
+            text: Text::Nowhere,
+            ..item
+        }));
     }
-    let project = folder.ancestors().skip(1).find(|above| !above.ends_with(".kiro") && !above.ends_with(".specify"));
-    Finished { project: project.unwrap_or(folder).to_owned(), items }
+    let project = folder
+        .ancestors()
+        .skip(1)
+        .find(|above| !above.ends_with(".kiro") && !above.ends_with(".specify"));
+    Finished {
+        project: project.unwrap_or(folder).to_owned(),
+        items,
+    }
 }
 
 fn archived_tasks(files: &dyn Files, directory: &FeatureDirectory, numbering: Numbering) -> Option<TaskList> {
-    let source = Arc::new(files.source(&directory.listing.find("tasks.md", Case::Any)?.path).ok()?);
+    let source = Arc::new(
+        files
+            .source(&directory.listing.find("tasks.md", Case::Any)?.path)
+            .ok()?,
+    );
     Some(TaskList::parse(&source, &Markdown::parse(&source), numbering))
 }
 
@@ -57,11 +70,21 @@ fn ticked(feature: &str, list: &TaskList) -> Vec<Item> {
             body: body.iter().map(|line| range_in(text, line)).collect(),
             has_steps: list.numbering == Numbering::Kiro,
         };
-        items.push(item(identities, if list.is_waived(task) { Text::Nowhere } else { claims }));
+        items.push(item(
+            identities,
+            if list.is_waived(task) { Text::Nowhere } else { claims },
+        ));
     }
     for Unnumbered { line, body } in ticked_without_id(list) {
         let identities = vec![format!("{feature}/{}", &text[line.clone()])];
-        items.push(item(identities, Text::Task { line, body, has_steps: list.numbering == Numbering::Kiro }));
+        items.push(item(
+            identities,
+            Text::Task {
+                line,
+                body,
+                has_steps: list.numbering == Numbering::Kiro,
+            },
+        ));
     }
     items
 }
@@ -76,12 +99,18 @@ fn ticked_without_id(list: &TaskList) -> Vec<Unnumbered> {
     let bodies = list.tasks.iter().flat_map(|task| list.body(task));
     let in_a_task: HashSet<usize> = bodies.map(|line| range_in(list.source.text(), line).start).collect();
     let (mut found, mut is_open) = (Vec::<Unnumbered>::new(), false);
-    for line in Markdown::parse(&list.source).prose().filter(|line| line.block != Block::Blank) {
+    for line in Markdown::parse(&list.source)
+        .prose()
+        .filter(|line| line.block != Block::Blank)
+    {
         let content = line.range_of(line.text.trim());
         if let Some(item) = item::Item::parse(line).filter(|item| item.mark.is_some()) {
             let has_id = list.numbering.split(skip_symbols(item.text)).is_some();
             is_open = item.is_ticked() && !has_id && !in_a_task.contains(&content.start);
-            found.extend(is_open.then(|| Unnumbered { line: line.range_of(item.text), body: Vec::new() }));
+            found.extend(is_open.then(|| Unnumbered {
+                line: line.range_of(item.text),
+                body: Vec::new(),
+            }));
         } else {
             is_open &= indentation(line.text) > 0;
             if let Some(task) = found.last_mut().filter(|_| is_open) {

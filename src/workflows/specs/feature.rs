@@ -76,7 +76,10 @@ struct FeatureRun {
 
 impl FeatureRun {
     fn of(feature: Feature) -> Self {
-        Self { found: vec![feature.findings.len()], features: vec![feature] }
+        Self {
+            found: vec![feature.findings.len()],
+            features: vec![feature],
+        }
     }
 
     fn followed_by(mut self, later: Self) -> Self {
@@ -118,8 +121,14 @@ impl Specs {
         let runs = live.map(|directory| FeatureRun::of(Feature::read(files, at, directory, read_feature)));
         let features = runs.reduce(FeatureRun::default, FeatureRun::followed_by).features;
         let unreadable = reader.into_unreadable().into_iter();
-        let unreadable: Vec<Finding> = unreadable.map(|file| Finding::unreadable(&file.path, &file.cause)).collect();
-        (has_features || !unreadable.is_empty()).then_some(Self { features, archived, unreadable })
+        let unreadable: Vec<Finding> = unreadable
+            .map(|file| Finding::unreadable(&file.path, &file.cause))
+            .collect();
+        (has_features || !unreadable.is_empty()).then_some(Self {
+            features,
+            archived,
+            unreadable,
+        })
     }
 
     pub fn findings(&self) -> Vec<Finding> {
@@ -140,9 +149,19 @@ impl Feature {
         directory: FeatureDirectory,
         read_feature: fn(&mut FeatureFiles) -> Option<TaskList>,
     ) -> Self {
-        let mut files = FeatureFiles { files, directory: &directory, root: at.root, findings: Vec::new() };
+        let mut files = FeatureFiles {
+            files,
+            directory: &directory,
+            root: at.root,
+            findings: Vec::new(),
+        };
         let tasks = read_feature(&mut files).filter(|_| at.wanted != Wanted::Findings);
         let findings = files.findings;
-        Self { path: directory.path, name: directory.name, tasks, findings }
+        Self {
+            path: directory.path,
+            name: directory.name,
+            tasks,
+            findings,
+        }
     }
 }

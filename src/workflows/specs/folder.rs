@@ -20,7 +20,10 @@ pub struct FeatureDirectory {
 /// The features among the children of `specs` and, one level down, in its groups. `file_names` tell a feature.
 pub fn features(reader: &Reader, specs: &Listing, file_names: &[&str]) -> Vec<FeatureDirectory> {
     let children: Vec<&Entry> = candidates(specs).collect();
-    children.into_par_iter().flat_map_iter(|child| features_at(reader, child, file_names)).collect()
+    children
+        .into_par_iter()
+        .flat_map_iter(|child| features_at(reader, child, file_names))
+        .collect()
 }
 
 pub fn holds_any(listing: &Listing, file_names: &[&str]) -> bool {
@@ -51,6 +54,11 @@ fn candidates(listing: &Listing) -> impl Iterator<Item = &Entry> {
 
 impl FeatureDirectory {
     fn new(entry: &Entry, listing: Listing, is_archived: bool) -> Self {
-        Self { path: entry.path.clone(), name: entry.name().into_owned(), listing, is_archived }
+        Self {
+            path: entry.path.clone(),
+            name: entry.name().into_owned(),
+            listing,
+            is_archived,
+        }
     }
 }

@@ -41,12 +41,17 @@ impl<'a> Outline<'a> {
 
     /// A struck task has none, since they may belong to the task that replaced it.
     pub fn subtasks(&self, task: &Task) -> &[&'a Task] {
-        self.node(task).filter(|_| !task.is_struck).map_or(&[], |node| &node.subtasks)
+        self.node(task)
+            .filter(|_| !task.is_struck)
+            .map_or(&[], |node| &node.subtasks)
     }
 
     /// A file that ticks no parent may only use them as headings.
     pub fn ticks_parents(&self) -> bool {
-        self.list.tasks.iter().any(|task| task.is_done() && self.is_parent(task))
+        self.list
+            .tasks
+            .iter()
+            .any(|task| task.is_done() && self.is_parent(task))
     }
 
     pub fn is_parent(&self, task: &Task) -> bool {

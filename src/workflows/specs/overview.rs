@@ -17,7 +17,10 @@ pub fn of(features: &[Feature]) -> Option<Overview> {
                 is_started |= matches!(task.checkbox, Checkbox::Started | Checkbox::Other);
                 if !task.is_done() && next.is_none() {
                     let id = list.id(task);
-                    next = Some(Next { id: id.to_owned(), description: format!("{} {id}", feature.name) });
+                    next = Some(Next {
+                        id: id.to_owned(),
+                        description: format!("{} {id}", feature.name),
+                    });
                 }
             }
         }
@@ -26,7 +29,12 @@ pub fn of(features: &[Feature]) -> Option<Overview> {
             State::Todo if parts.total == 0 && has_tasks(feature) => State::Dropped,
             state => state,
         };
-        items.push(Item { id: feature.name.clone(), title: String::new(), state, parts });
+        items.push(Item {
+            id: feature.name.clone(),
+            title: String::new(),
+            state,
+            parts,
+        });
     }
     Some(Overview::of_parts("tasks", items, next))
 }
@@ -38,11 +46,18 @@ fn has_tasks(feature: &Feature) -> bool {
 /// Leaves out what nobody expects to be done, and parents that only serve as headings.
 fn counted_tasks(list: &TaskList) -> Vec<&Task> {
     let outline = Outline::of(list);
-    let mut parents = list.tasks.iter().filter(|task| outline.is_parent(task) && !outline.is_repeated(task));
+    let mut parents = list
+        .tasks
+        .iter()
+        .filter(|task| outline.is_parent(task) && !outline.is_repeated(task));
     let parents_are_headings = !outline.ticks_parents() && parents.any(|parent| outline.is_all_done_below(parent));
     let mut tasks: Vec<&Task> = list.tasks.iter().collect();
     tasks.retain(|task| {
-        let is_excused = if task.is_done() { list.is_dropped(task) } else { task.is_starred || list.is_waived(task) };
+        let is_excused = if task.is_done() {
+            list.is_dropped(task)
+        } else {
+            task.is_starred || list.is_waived(task)
+        };
         !(is_excused || (parents_are_headings && outline.is_parent(task)))
     });
     tasks

@@ -8,7 +8,12 @@ use crate::report::{CHECK_BLOCKED, CappedFindings, Finding, List, Location, Rule
 use crate::text::markdown::Markdown;
 use crate::text::words::letters;
 
-pub static RULES: &[&Rule] = &[&TASK_ID_DUPLICATE, &REQUIREMENT_ID_DUPLICATE, &REQUIREMENT_UNKNOWN, &TASKS_NOT_READ];
+pub static RULES: &[&Rule] = &[
+    &TASK_ID_DUPLICATE,
+    &REQUIREMENT_ID_DUPLICATE,
+    &REQUIREMENT_UNKNOWN,
+    &TASKS_NOT_READ,
+];
 
 static TASK_ID_DUPLICATE: Rule = Rule {
     id: "task_id_duplicate",
@@ -63,7 +68,10 @@ static DUPLICATE_TASKS: List = List {
     plural: "tasks",
     words: |_, ids| {
         let advice = "give each later task an id of its own, or delete it if it is a stale copy";
-        (format!("the task ids {} are each used more than once", listed(ids)), advice.to_owned())
+        (
+            format!("the task ids {} are each used more than once", listed(ids)),
+            advice.to_owned(),
+        )
     },
 };
 
@@ -72,7 +80,10 @@ static DUPLICATE_REQUIREMENTS: List = List {
     plural: "ids",
     words: |_, ids| {
         let advice = "give each later one a number of its own, and correct the tasks that cite it";
-        (format!("{} are each declared more than once", numbered("requirement", ids)), advice.to_owned())
+        (
+            format!("{} are each declared more than once", numbered("requirement", ids)),
+            advice.to_owned(),
+        )
     },
 };
 
@@ -82,7 +93,10 @@ static UNKNOWN_REQUIREMENTS: List = List {
     words: |_, targets| {
         let advice = "cite the requirements that are meant, or add the missing ones";
         (
-            format!("{} are cited, but this feature has none of them", numbered("requirement", targets)),
+            format!(
+                "{} are cited, but this feature has none of them",
+                numbered("requirement", targets)
+            ),
             advice.to_owned(),
         )
     },
@@ -99,24 +113,41 @@ fn not_read(list: &TaskList) -> Option<Finding> {
         let what = unclosed.name();
         let message = format!("this {what} is never closed, so the tasks below it were not checked");
         let location = Location::line(&list.source, unclosed.line());
-        return Some(Finding::new(&TASKS_NOT_READ, location, message, format!("close the {what}")));
+        return Some(Finding::new(
+            &TASKS_NOT_READ,
+            location,
+            message,
+            format!("close the {what}"),
+        ));
     }
     if !list.tasks.is_empty() {
         return None;
     }
     let message = "no task was recognised in tasks.md, so none was checked";
     let advice = format!("to have them checked, write tasks as `{}`", list.numbering.example());
-    Some(Finding::new(&TASKS_NOT_READ, Location::path(list.source.path()), message, advice))
+    Some(Finding::new(
+        &TASKS_NOT_READ,
+        Location::path(list.source.path()),
+        message,
+        advice,
+    ))
 }
 
 /// A fence or comment that is never closed may hide requirements, so nothing can be said to be missing from the file.
 pub fn requirements_hidden(markdown: &Markdown) -> Option<Finding> {
     let (source, unclosed) = (markdown.source(), markdown.unclosed()?);
-    source.lines().skip(unclosed.line()).find(|line| !line.text.trim().is_empty())?;
+    source
+        .lines()
+        .skip(unclosed.line())
+        .find(|line| !line.text.trim().is_empty())?;
     let (what, name) = (unclosed.name(), source.path().file_name()?.to_string_lossy());
     let message = format!("this {what} is never closed, so references to {name} were not checked");
-    let finding =
-        Finding::new(&CHECK_BLOCKED, Location::line(source, unclosed.line()), message, format!("close the {what}"));
+    let finding = Finding::new(
+        &CHECK_BLOCKED,
+        Location::line(source, unclosed.line()),
+        message,
+        format!("close the {what}"),
+    );
     Some(finding.with("check", "references").with("needs", name))
 }
 
@@ -141,7 +172,10 @@ fn duplicate_tasks(list: &TaskList) -> Vec<Finding> {
 fn duplicate_task(list: &TaskList, first: &Task, later: &Task) -> Finding {
     let id = list.id(first);
     let (message, advice) = if letters(list.text(first)) == letters(list.text(later)) {
-        (format!("task {id} is listed twice, once ticked and once not"), "delete the copy that is out of date")
+        (
+            format!("task {id} is listed twice, once ticked and once not"),
+            "delete the copy that is out of date",
+        )
     } else {
         (
             format!("the id {id} is used for different tasks"),
@@ -167,7 +201,10 @@ impl RepeatedRequirements {
             *size += 1;
             return;
         }
-        let (message, file) = (format!("requirement {id} is declared more than once"), later.path.clone());
+        let (message, file) = (
+            format!("requirement {id} is declared more than once"),
+            later.path.clone(),
+        );
         let advice = "give this one a number of its own, and correct the tasks that cite it";
         let finding = Finding::new(&REQUIREMENT_ID_DUPLICATE, later, message, advice)
             .related(first, format!("{id} is first declared here"))
@@ -188,7 +225,15 @@ impl RepeatedRequirements {
 
 /// `contradiction` completes "requirement 3.1 is cited, but ...".
 pub fn unknown_requirement(location: Location, target: &str, contradiction: &str) -> Finding {
-    let (message, file) = (format!("requirement {target} is cited, but {contradiction}"), location.path.clone());
-    Finding::new(&REQUIREMENT_UNKNOWN, location, message, "cite the requirement that is meant, or add the missing one")
-        .member_of(&UNKNOWN_REQUIREMENTS, file, target)
+    let (message, file) = (
+        format!("requirement {target} is cited, but {contradiction}"),
+        location.path.clone(),
+    );
+    Finding::new(
+        &REQUIREMENT_UNKNOWN,
+        location,
+        message,
+        "cite the requirement that is meant, or add the missing one",
+    )
+    .member_of(&UNKNOWN_REQUIREMENTS, file, target)
 }

@@ -3,7 +3,9 @@
 use crate::text::words::{self, before, starts_with_digit, starts_with_word};
 
 /// What joins the ids of an item that speaks of several tasks.
-const JOINERS: &[&str] = &["-", "–", "—", "~", "..", "/", ",", "，", "、", "&", "+", "→", "and ", "to "];
+const JOINERS: &[&str] = &[
+    "-", "–", "—", "~", "..", "/", ",", "，", "、", "&", "+", "→", "and ", "to ",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Numbering {

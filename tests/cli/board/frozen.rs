@@ -12,8 +12,16 @@ fn frozen_boards() -> [(Sandbox, &'static str, &'static str); 3] {
     };
     [
         (colliding("Done"), "id_collision", "lane_drift"),
-        (board(format!("{OPEN}{LOGIN_ROW}{LOGIN_ROW}"), "Done"), "duplicate_row", "lane_drift"),
-        (board(format!("{OPEN}{}", LOGIN_ROW.replace("app", "a | b")), "Done"), "malformed_row", "lane_drift"),
+        (
+            board(format!("{OPEN}{LOGIN_ROW}{LOGIN_ROW}"), "Done"),
+            "duplicate_row",
+            "lane_drift",
+        ),
+        (
+            board(format!("{OPEN}{}", LOGIN_ROW.replace("app", "a | b")), "Done"),
+            "malformed_row",
+            "lane_drift",
+        ),
     ]
 }
 
@@ -21,9 +29,14 @@ fn frozen_boards() -> [(Sandbox, &'static str, &'static str); 3] {
 fn turning_off_the_cause_shows_the_faults_behind_it_and_repairs_none() {
     for (sandbox, cause, behind) in frozen_boards() {
         assert_eq!(sandbox.json("board").rules(), [cause]);
-        let index = sandbox.write("plan-doctor.toml", format!("[rules]\n{cause} = \"off\"\n")).read(INDEX);
+        let index = sandbox
+            .write("plan-doctor.toml", format!("[rules]\n{cause} = \"off\"\n"))
+            .read(INDEX);
         let run = sandbox.json("board --write --yes");
-        assert!(run.code == 1 && run.stdout.contains(behind) && run.findings()[0]["fixable"] == false, "{run:?}");
+        assert!(
+            run.code == 1 && run.stdout.contains(behind) && run.findings()[0]["fixable"] == false,
+            "{run:?}"
+        );
         assert_eq!(sandbox.read(INDEX), index);
     }
 }

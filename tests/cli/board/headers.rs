@@ -16,7 +16,10 @@ fn rows(tickets: &[String]) -> Vec<(String, String)> {
     let row = |id: usize| {
         let (before, after) = index.split_once(&format!("({id:04}-the-slug.md) | ")).unwrap();
         let lane = before.lines().rev().find_map(|line| line.strip_prefix("## ")).unwrap();
-        (lane.to_owned(), after.lines().next().unwrap().trim_end_matches(" |").to_owned())
+        (
+            lane.to_owned(),
+            after.lines().next().unwrap().trim_end_matches(" |").to_owned(),
+        )
     };
     (1..=tickets.len()).map(row).collect()
 }
@@ -38,7 +41,10 @@ fn titles_lose_only_a_ticket_prefix() {
         ("# BUG-0005: Joined", "Joined | — | —"),
         ("# 2026-03-01 retro", "2026-03-01 retro | — | —"),
         ("No heading\n## Plan\n# Late", "the-slug | — | —"),
-        ("```sh\n# comment\n## not a section\n```\n# After code\n# Second", "After code | — | —"),
+        (
+            "```sh\n# comment\n## not a section\n```\n# After code\n# Second",
+            "After code | — | —",
+        ),
     ]);
 }
 
@@ -52,11 +58,23 @@ fn labels_are_read_in_every_style() {
             "# T\n**Opened:** today · **Status:** Open — **blocked: key** · **Epic:** x",
             "T | — | Open — **blocked: key**",
         ),
-        ("# T\nSeverity: Low\nPriority: High\nStatus: Open\nStatus: Done", "T | High | Open"),
-        ("# T\n> Status: Done, we hope\nSet **Status:** Done later.\n- **Status:** Open", "T | — | Open"),
-        ("# T\n<!--\n**Status:** Done\n-->\n**Status:** Open <!-- or Done -->", "T | — | Open"),
+        (
+            "# T\nSeverity: Low\nPriority: High\nStatus: Open\nStatus: Done",
+            "T | High | Open",
+        ),
+        (
+            "# T\n> Status: Done, we hope\nSet **Status:** Done later.\n- **Status:** Open",
+            "T | — | Open",
+        ),
+        (
+            "# T\n<!--\n**Status:** Done\n-->\n**Status:** Open <!-- or Done -->",
+            "T | — | Open",
+        ),
         ("# T\n**Priority:** High · **Est. (days):** 3", "T | High | —"),
-        ("# T\n**Owner's call:** yes **Status:** Open **Blocked by #3**: no", "T | — | Open"),
+        (
+            "# T\n**Owner's call:** yes **Status:** Open **Blocked by #3**: no",
+            "T | — | Open",
+        ),
         ("# T\n## Plan\n**Status:** Done", "T | — | —"),
         ("# T\n**Priority:** **High (for now)**", "T | High | —"),
         ("# T\nPriority: High **(for now)", "T | High | —"),
@@ -68,10 +86,26 @@ fn only_the_start_of_a_status_chooses_the_lane() {
     let lanes = [
         (
             "Closed",
-            &["✅ **DONE**", "Resolved.", "Won’t fix", "wont_fix", "Canceled", "~~Open~~ Superseded by 0002"][..],
+            &[
+                "✅ **DONE**",
+                "Resolved.",
+                "Won’t fix",
+                "wont_fix",
+                "Canceled",
+                "~~Open~~ Superseded by 0002",
+            ][..],
         ),
         ("Awaiting Owner", &["awaiting-owner", "Fixed, awaiting *owner*"]),
-        ("Open", &["In progress — phase 1 done", "to_do", "Doneness unclear", "Not done", "Open — Awaiting Owner"]),
+        (
+            "Open",
+            &[
+                "In progress — phase 1 done",
+                "to_do",
+                "Doneness unclear",
+                "Not done",
+                "Open — Awaiting Owner",
+            ],
+        ),
     ];
     for (lane, statuses) in lanes {
         let tickets: Vec<String> = statuses.iter().map(|status| format!("Status: {status}")).collect();

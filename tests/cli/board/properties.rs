@@ -8,15 +8,32 @@ use super::INDEX;
 use crate::support::{Sandbox, seeded};
 
 const LANES: [&str; 3] = ["Open", "Awaiting Owner", "Closed"];
-const COLUMNS: [&str; 7] = ["Title", "Priority", "Status", "Agents", "Waiting on", "Closed", "Detail"];
-const STATUSES: [&str; 8] =
-    ["Open", "Epic", "Awaiting Owner", "Done 2026-03-04", "Done — Awaiting Owner", "Closed", "Blocked: a | b \\", "Hm"];
+const COLUMNS: [&str; 7] = [
+    "Title",
+    "Priority",
+    "Status",
+    "Agents",
+    "Waiting on",
+    "Closed",
+    "Detail",
+];
+const STATUSES: [&str; 8] = [
+    "Open",
+    "Epic",
+    "Awaiting Owner",
+    "Done 2026-03-04",
+    "Done — Awaiting Owner",
+    "Closed",
+    "Blocked: a | b \\",
+    "Hm",
+];
 const TITLE_PIECES: [&str; 26] = [
     "word", " ", "|", "\\|", "\\", "`", "*", "**", "_", "*(", ")*", "(", "[", "](", "<!--", "-->", "<b>", "#", " — ",
     "-", "検索", "é", "\t", "\r", "\x1b[2J", "0002",
 ];
-const NAME_PIECES: [&str; 20] =
-    ["a", " ", "|", "(", ")", "[", "]", "#", "%20", "?", "\\", "`", "\"", "'", "<!--", "\n", "&amp;", ":", "é", ".md"];
+const NAME_PIECES: [&str; 20] = [
+    "a", " ", "|", "(", ")", "[", "]", "#", "%20", "?", "\\", "`", "\"", "'", "<!--", "\n", "&amp;", ":", "é", ".md",
+];
 
 #[derive(Clone, Debug)]
 struct Entry {
@@ -52,7 +69,13 @@ fn text(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
 
 fn boards() -> impl Strategy<Value = Generated> {
     let texts = (text(&NAME_PIECES), text(&TITLE_PIECES), text(&TITLE_PIECES));
-    let entry = (texts, select(&STATUSES[..]), prop::bool::weighted(0.9), prop::option::of(0..3_usize), any::<bool>())
+    let entry = (
+        texts,
+        select(&STATUSES[..]),
+        prop::bool::weighted(0.9),
+        prop::option::of(0..3_usize),
+        any::<bool>(),
+    )
         .prop_map(|((slug, title, priority), status, has_file, lane, linked)| Entry {
             slug,
             title,
@@ -62,10 +85,17 @@ fn boards() -> impl Strategy<Value = Generated> {
             lane,
             linked,
         });
-    let columns = subsequence(&COLUMNS[..], 0..=7).prop_map(|names| [vec!["ID"], names].concat()).prop_shuffle();
+    let columns = subsequence(&COLUMNS[..], 0..=7)
+        .prop_map(|names| [vec!["ID"], names].concat())
+        .prop_shuffle();
     let shape = prop_oneof![4 => columns.prop_map(Shape::Table), 1 => Just(Shape::List), 1 => Just(Shape::Absent)];
     let order = Just(vec![0, 1, 2]).prop_shuffle();
-    (prop::collection::vec(entry, 1..12), prop::array::uniform3(shape), order, any::<[bool; 2]>())
+    (
+        prop::collection::vec(entry, 1..12),
+        prop::array::uniform3(shape),
+        order,
+        any::<[bool; 2]>(),
+    )
         .prop_map(|(entries, shapes, order, [crlf, final_newline])| Generated {
             entries,
             shapes,
@@ -73,7 +103,9 @@ fn boards() -> impl Strategy<Value = Generated> {
             crlf,
             final_newline,
         })
-        .prop_filter("an index has a lane", |board| board.shapes.iter().any(|shape| !matches!(shape, Shape::Absent)))
+        .prop_filter("an index has a lane", |board| {
+            board.shapes.iter().any(|shape| !matches!(shape, Shape::Absent))
+        })
 }
 
 /// A carried cell that no other cell contains.
@@ -83,15 +115,18 @@ fn note(id: usize, column: &str) -> String {
 
 impl Generated {
     fn rows(&self, lane: usize) -> impl Iterator<Item = (usize, &Entry)> {
-        (1..).zip(&self.entries).filter(move |(_, entry)| entry.lane == Some(lane))
+        (1..)
+            .zip(&self.entries)
+            .filter(move |(_, entry)| entry.lane == Some(lane))
     }
 
     fn lane(&self, lane: usize) -> String {
         let body: String = match &self.shapes[lane] {
             Shape::Absent => return String::new(),
-            Shape::List => {
-                self.rows(lane).map(|(id, _)| format!("- [{id:04}]({id:04}.md) — {}\n", note(id, "Detail"))).collect()
-            }
+            Shape::List => self
+                .rows(lane)
+                .map(|(id, _)| format!("- [{id:04}]({id:04}.md) — {}\n", note(id, "Detail")))
+                .collect(),
             Shape::Table(columns) => {
                 let row = |(id, entry): (usize, &Entry)| {
                     let cell = |column: &&str| match *column {
@@ -114,8 +149,16 @@ impl Generated {
         let index: String = self.order.iter().map(|&lane| self.lane(lane)).collect();
         let index = if self.final_newline { &index } else { index.trim_end() };
         sandbox.write(INDEX, index.replace('\n', if self.crlf { "\r\n" } else { "\n" }));
-        for (id, Entry { slug, title, priority, status, .. }) in
-            (1..).zip(&self.entries).filter(|(_, entry)| entry.has_file)
+        for (
+            id,
+            Entry {
+                slug,
+                title,
+                priority,
+                status,
+                ..
+            },
+        ) in (1..).zip(&self.entries).filter(|(_, entry)| entry.has_file)
         {
             let ticket = format!("# Backlog {id:04}: {title}\n\n**Status:** {status}\n\n**Priority:** {priority}\n");
             sandbox.write(&format!("backlog/{id:04}-{slug}.md"), ticket);
@@ -125,7 +168,9 @@ impl Generated {
 }
 
 fn section<'a>(index: &'a str, lane: &str) -> &'a str {
-    index.split_once(&format!("## {lane}")).map_or("", |(_, rest)| rest.split("\n## ").next().unwrap())
+    index
+        .split_once(&format!("## {lane}"))
+        .map_or("", |(_, rest)| rest.split("\n## ").next().unwrap())
 }
 
 /// Adds a word of its own to each place that `choices` picks: a link, a cell, the end of a row, or a lane.

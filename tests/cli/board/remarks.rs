@@ -8,16 +8,31 @@ fn index(title: &str, priority: &str) -> String {
 
 #[test]
 fn a_cell_that_starts_with_the_title_is_no_drift_and_moves_whole() {
-    for title in ["Login (Owner: not yet)", "**Login** — after the audit", "Login, once Ann agrees", "Login后再说"]
-    {
-        assert_eq!(board(index(title, "High"), "Open").json("board").rules(), [""; 0], "{title}");
+    for title in [
+        "Login (Owner: not yet)",
+        "**Login** — after the audit",
+        "Login, once Ann agrees",
+        "Login后再说",
+    ] {
+        assert_eq!(
+            board(index(title, "High"), "Open").json("board").rules(),
+            [""; 0],
+            "{title}"
+        );
         for closed in ["", "\n## Closed\n\n| ID | Detail |\n|---|---|\n"] {
             let sandbox = board(index(title, "High") + closed, "Done");
             assert_eq!(sandbox.run("board --write --yes").code, 0);
-            assert!(sandbox.read(INDEX).split_once("## Closed").unwrap().1.contains(title), "{}", sandbox.read(INDEX));
+            assert!(
+                sandbox.read(INDEX).split_once("## Closed").unwrap().1.contains(title),
+                "{}",
+                sandbox.read(INDEX)
+            );
         }
     }
-    assert_eq!(board(index("Logins", "High"), "Open").json("board").rules(), ["title_drift"]);
+    assert_eq!(
+        board(index("Logins", "High"), "Open").json("board").rules(),
+        ["title_drift"]
+    );
 }
 
 #[test]
@@ -31,7 +46,11 @@ fn an_update_asks_before_it_drops_a_remark() {
         index("Login", "Low, until the audit"),
     ] {
         let sandbox = board(&stale, "Open");
-        assert_eq!(sandbox.json("board --write").report()["error"], "confirmation_required", "{stale}");
+        assert_eq!(
+            sandbox.json("board --write").report()["error"],
+            "confirmation_required",
+            "{stale}"
+        );
         assert_eq!(sandbox.read(INDEX), stale);
         sandbox.run("board --write --yes");
         assert_eq!(sandbox.read(INDEX), index("Login", "High"));
@@ -50,8 +69,13 @@ fn bytes_that_do_not_decode_are_never_copied() {
         (listed, b"# Caf\xe9\n\nStatus: Done\n", "lane_drift"),
     ] {
         let sandbox = board(before, "Open");
-        let run = sandbox.write("backlog/0001-login.md", ticket).json("board --write --yes");
-        assert!(run.code == 1 && run.finding(rule)["fix"].as_str().unwrap().contains("UTF-8"), "{run:?}");
+        let run = sandbox
+            .write("backlog/0001-login.md", ticket)
+            .json("board --write --yes");
+        assert!(
+            run.code == 1 && run.finding(rule)["fix"].as_str().unwrap().contains("UTF-8"),
+            "{run:?}"
+        );
         assert_eq!(sandbox.read(INDEX), before);
     }
 }

@@ -27,12 +27,23 @@ Checked 8 tickets on 2 boards: 1 error, 1 info
 fn the_diff_is_what_write_does() {
     let (previewed, written) = (Sandbox::from_fixture("board"), Sandbox::from_fixture("board"));
     previewed.commit("Start");
-    let diff = previewed.json("board --diff").report()["diff"].as_str().unwrap().to_owned();
+    let diff = previewed.json("board --diff").report()["diff"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     assert_eq!(previewed.git("status --porcelain"), "");
-    assert!(previewed.run("board --diff --color always").stdout.contains("\x1b[32m+| [0005]"));
+    assert!(
+        previewed
+            .run("board --diff --color always")
+            .stdout
+            .contains("\x1b[32m+| [0005]")
+    );
     previewed.write("patch", diff).git("apply patch");
     written.run("board --write --yes");
-    assert_eq!(previewed.read("management/backlog/STATUS.md"), written.read("management/backlog/STATUS.md"));
+    assert_eq!(
+        previewed.read("management/backlog/STATUS.md"),
+        written.read("management/backlog/STATUS.md")
+    );
 }
 
 #[test]
@@ -41,7 +52,9 @@ fn the_search_passes_over_what_is_not_the_projects() {
     for directory in [".cache", "target", "a/vendor", "clone", "examples", "packages/web"] {
         sandbox.write(&format!("{directory}/bugs/0001-x.md"), "Status: Open");
     }
-    sandbox.mkdir("clone/.git").write("plan-doctor.toml", "exclude = ['examples/**']");
+    sandbox
+        .mkdir("clone/.git")
+        .write("plan-doctor.toml", "exclude = ['examples/**']");
     #[cfg(unix)]
     std::os::unix::fs::symlink(".", sandbox.path("loop")).unwrap();
     let boards = json!([
@@ -63,13 +76,24 @@ fn a_directory_that_is_not_there_is_named() {
 fn renumbering_as_advised_ends_the_collision_and_keeps_the_notes() {
     let sandbox = drifted();
     sandbox.write("backlog/0001-logout.md", "# Logout\nStatus: Open\n");
-    sandbox.write(INDEX, sandbox.read(INDEX) + "| [0001](0001-logout.md) | Logout | — | Open — a note | app |\n");
+    sandbox.write(
+        INDEX,
+        sandbox.read(INDEX) + "| [0001](0001-logout.md) | Logout | — | Open — a note | app |\n",
+    );
     let collision = sandbox.json("board").finding("id_collision");
     assert_eq!(collision["files"], json!(["0001-login.md", "0001-logout.md"]));
     assert_eq!(collision["next_id"], "0002");
-    std::fs::rename(sandbox.path("backlog/0001-logout.md"), sandbox.path("backlog/0002-logout.md")).unwrap();
+    std::fs::rename(
+        sandbox.path("backlog/0001-logout.md"),
+        sandbox.path("backlog/0002-logout.md"),
+    )
+    .unwrap();
     assert_eq!(sandbox.run("board --write --yes").code, 0);
-    assert!(sandbox.read(INDEX).contains("| [0002](0002-logout.md) | Logout | — | Open — a note | app |"));
+    assert!(
+        sandbox
+            .read(INDEX)
+            .contains("| [0002](0002-logout.md) | Logout | — | Open — a note | app |")
+    );
 }
 
 #[test]

@@ -7,13 +7,19 @@ use crate::support::Sandbox;
 fn assert_left_by_fix(sandbox: &Sandbox, rule: &str) {
     let before = sandbox.read(INDEX);
     let finding = sandbox.json("fix --yes").finding(rule);
-    assert!(finding["fixable"] == false && !finding["fix"].as_str().unwrap().contains("plan-doctor"), "{finding}");
+    assert!(
+        finding["fixable"] == false && !finding["fix"].as_str().unwrap().contains("plan-doctor"),
+        "{finding}"
+    );
     assert_eq!(sandbox.read(INDEX), before);
 }
 
 #[test]
 fn a_row_with_no_ticket_is_dropped_only_by_board_write() {
-    let sandbox = board(format!("{OPEN}{LOGIN_ROW}| 0003 | Ask the bank | High | Form 7 |\n"), "Open");
+    let sandbox = board(
+        format!("{OPEN}{LOGIN_ROW}| 0003 | Ask the bank | High | Form 7 |\n"),
+        "Open",
+    );
     assert_left_by_fix(&sandbox, "missing_ticket");
     assert_left_by_fix(&sandbox, "next_id_unsafe");
     assert_eq!(sandbox.run("board --write --yes").code, 0);
@@ -32,7 +38,10 @@ fn a_row_stays_if_its_ticket_is_in_a_subfolder_or_its_link_leads_somewhere() {
         let index = format!("{OPEN}{LOGIN_ROW}| {id} | Ask the bank |\n");
         let sandbox = board(&index, "Open");
         let run = sandbox.write(file, "Form 7\n").json("board --write --yes");
-        assert_eq!((&run.finding("missing_ticket")["fixable"], sandbox.read(INDEX)), (&false.into(), index));
+        assert_eq!(
+            (&run.finding("missing_ticket")["fixable"], sandbox.read(INDEX)),
+            (&false.into(), index)
+        );
     }
 }
 
@@ -47,13 +56,21 @@ fn a_cell_is_overwritten_only_if_no_word_is_lost() {
     }
     let sandbox = board(format!("{OPEN}| [0001 old](0001-x.md#why \"see\") | | Low |\n"), "Open");
     sandbox.run("fix --yes");
-    assert_eq!(sandbox.read(INDEX), format!("{OPEN}| [0001 old](0001-login.md#why \"see\") | Login | High |\n"));
+    assert_eq!(
+        sandbox.read(INDEX),
+        format!("{OPEN}| [0001 old](0001-login.md#why \"see\") | Login | High |\n")
+    );
 }
 
 #[test]
 fn a_row_is_closed_only_if_all_about_it_is_plainly_finished() {
     let index = format!("{OPEN}{LOGIN_ROW}");
-    for status in ["Done except the docs", "Done (ask Ann)", "Done?", "Done\n\n## Tasks\n\n- [ ] Migrate\n"] {
+    for status in [
+        "Done except the docs",
+        "Done (ask Ann)",
+        "Done?",
+        "Done\n\n## Tasks\n\n- [ ] Migrate\n",
+    ] {
         assert_left_by_fix(&board(&index, status), "lane_drift");
     }
     for (old, new) in [
@@ -65,7 +82,10 @@ fn a_row_is_closed_only_if_all_about_it_is_plainly_finished() {
         ("app", "app <!-- not yet -->"),
         ("app", "do not close before May"),
     ] {
-        assert_left_by_fix(&board(format!("{OPEN}{}", LOGIN_ROW.replace(old, new)), "Done"), "lane_drift");
+        assert_left_by_fix(
+            &board(format!("{OPEN}{}", LOGIN_ROW.replace(old, new)), "Done"),
+            "lane_drift",
+        );
     }
     for status in ["Completed", "✅ Done 2026-03-04", "Won't do\n\n- [ ] Migrate\n"] {
         let sandbox = board(&index, status);

@@ -23,10 +23,25 @@ fn run_unprivileged(sandbox: &Sandbox, arguments: &[&str]) -> Run {
     let tools = Sandbox::new();
     let copy = tools.path("plan-doctor");
     // Copied by another process: a descriptor open here could leak into a parallel test's child and keep the file busy.
-    assert!(tools.program("cp").arg(executable()).arg(&copy).status().unwrap().success());
+    assert!(
+        tools
+            .program("cp")
+            .arg(executable())
+            .arg(&copy)
+            .status()
+            .unwrap()
+            .success()
+    );
     set_mode(&tools, ".", 0o755);
     set_mode(sandbox, ".", 0o755);
-    sandbox.program(copy).args(arguments).uid(NOBODY).gid(NOBODY).output().unwrap().into()
+    sandbox
+        .program(copy)
+        .args(arguments)
+        .uid(NOBODY)
+        .gid(NOBODY)
+        .output()
+        .unwrap()
+        .into()
 }
 
 fn assert_refused(sandbox: &Sandbox, code: &str, cause: &str) {
@@ -54,7 +69,10 @@ fn anything_else_at_the_prompt_writes_nothing() {
         let before = sandbox.snapshot();
         let run = terminal::run(&sandbox, "board --write", keys);
         assert_eq!(run.code, 1);
-        assert!(run.stdout.contains("[y/N]") && run.stdout.contains("confirmation_required"), "{run:?}");
+        assert!(
+            run.stdout.contains("[y/N]") && run.stdout.contains("confirmation_required"),
+            "{run:?}"
+        );
         assert_eq!(sandbox.snapshot(), before);
     }
 }
@@ -80,7 +98,9 @@ fn an_edit_made_while_the_prompt_waits_is_not_overwritten() {
     drop(pty.slave);
     let mut terminal = File::from(pty.master);
     let mut screen = Vec::new();
-    BufReader::new(Read::by_ref(&mut terminal)).read_until(b'?', &mut screen).unwrap();
+    BufReader::new(Read::by_ref(&mut terminal))
+        .read_until(b'?', &mut screen)
+        .unwrap();
     let edited = sandbox.read(INDEX) + "\nA new note.\n";
     sandbox.write(INDEX, &edited);
     terminal.write_all(b"y\n").unwrap();
@@ -91,7 +111,10 @@ fn an_edit_made_while_the_prompt_waits_is_not_overwritten() {
 
 #[test]
 fn the_mode_the_bom_and_each_line_ending_are_kept() {
-    let index = format!("\u{feff}{}Mixed.\n", OPEN.replace('\n', "\r\n").replace("Open\r\n", "Open\r\nLF.\n"));
+    let index = format!(
+        "\u{feff}{}Mixed.\n",
+        OPEN.replace('\n', "\r\n").replace("Open\r\n", "Open\r\nLF.\n")
+    );
     let sandbox = board(&index, "Open");
     set_mode(&sandbox, INDEX, 0o640);
     assert_eq!(sandbox.run("board --write").code, 0);
@@ -113,15 +136,27 @@ fn an_index_with_no_changes_is_not_written() {
 
 #[test]
 fn a_utf16_index_is_checked_and_not_rewritten() {
-    let bytes: Vec<u8> = format!("\u{feff}{OPEN}{LOGIN_ROW}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let bytes: Vec<u8> = format!("\u{feff}{OPEN}{LOGIN_ROW}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let sandbox = board(bytes, "Done");
     assert_refused(&sandbox, "unsafe_input", "UTF-16");
     let drift = sandbox.json("board").finding("lane_drift");
-    assert!(drift["fixable"] == false && drift["fix"].as_str().unwrap().contains("UTF-8"), "{drift}");
+    assert!(
+        drift["fixable"] == false && drift["fix"].as_str().unwrap().contains("UTF-8"),
+        "{drift}"
+    );
     let before = sandbox.write("bugs/0001-crash.md", "Status: Open").snapshot();
     let run = sandbox.json("board --diff --write");
     assert_eq!(run.report()["error"], "unsafe_input");
-    assert!(run.report()["diff"].as_str().unwrap().contains("+| [0001](0001-crash.md)"), "{run:?}");
+    assert!(
+        run.report()["diff"]
+            .as_str()
+            .unwrap()
+            .contains("+| [0001](0001-crash.md)"),
+        "{run:?}"
+    );
     assert_eq!(sandbox.snapshot(), before);
 }
 
@@ -130,7 +165,10 @@ fn an_index_with_invalid_bytes_is_left_alone() {
     let sandbox = board([OPEN.as_bytes(), b"| 0001 | Caf\xe9 |\n"].concat(), "Done");
     let before = sandbox.snapshot();
     let run = sandbox.json("board --write --yes");
-    assert_eq!((run.code, run.finding("unreadable_index")["line"].as_u64()), (1, Some(5)));
+    assert_eq!(
+        (run.code, run.finding("unreadable_index")["line"].as_u64()),
+        (1, Some(5))
+    );
     assert_eq!(sandbox.snapshot(), before);
 }
 
@@ -151,7 +189,9 @@ fn a_link_is_written_through_only_inside_the_board() {
 #[test]
 fn a_read_only_board_stays_whole_and_the_report_says_which_was_written() {
     let sandbox = drifted();
-    sandbox.write("bugs/STATUS.md", OPEN).write("bugs/0001-crash.md", "Status: Open");
+    sandbox
+        .write("bugs/STATUS.md", OPEN)
+        .write("bugs/0001-crash.md", "Status: Open");
     set_mode(&sandbox, "backlog", 0o777);
     set_mode(&sandbox, "bugs", 0o555);
     let run = run_unprivileged(&sandbox, &["board", "--write", "--yes", "--format", "json"]);
@@ -159,7 +199,10 @@ fn a_read_only_board_stays_whole_and_the_report_says_which_was_written() {
     let report = run.report();
     assert_eq!((run.code, report["error"].as_str()), (1, Some("io_error")));
     assert_eq!(sandbox.read("bugs/STATUS.md"), OPEN);
-    assert_eq!(report["boards"][0]["written"], sandbox.read(INDEX).contains("## Closed"));
+    assert_eq!(
+        report["boards"][0]["written"],
+        sandbox.read(INDEX).contains("## Closed")
+    );
     assert_eq!(report["boards"][1]["written"], false);
     assert_eq!(run.finding("unlisted_ticket")["board"], "bugs");
 }
@@ -178,7 +221,14 @@ fn a_write_cut_short_leaves_the_old_index_and_nothing_else() {
     let sandbox = board(format!("{OPEN}{LOGIN_ROW}\n{}", "A long note.\n".repeat(1_000)), "Done");
     let before = sandbox.snapshot();
     let script = "ulimit -f 2; exec \"$0\" board --write --yes --format json";
-    let run = Run::from(sandbox.program("sh").args(["-c", script]).arg(executable()).output().unwrap());
+    let run = Run::from(
+        sandbox
+            .program("sh")
+            .args(["-c", script])
+            .arg(executable())
+            .output()
+            .unwrap(),
+    );
     assert_eq!((run.code, run.report()["error"].as_str()), (1, Some("io_error")));
     assert_eq!(sandbox.snapshot(), before);
 }

@@ -24,7 +24,10 @@ fn it_sends_the_agent_back_once_with_a_few_lines() {
     (1..=9).for_each(|id| add_unlisted_ticket(&sandbox, "backlog", &format!("000{id}-task")));
     let run = stop(&sandbox, HOOK, FIRST_STOP);
     let reason = run.report()["reason"].as_str().unwrap().to_owned();
-    assert_eq!((run.code, run.report()["decision"].as_str(), reason.lines().count()), (0, Some("block"), 7));
+    assert_eq!(
+        (run.code, run.report()["decision"].as_str(), reason.lines().count()),
+        (0, Some("block"), 7)
+    );
     assert!(
         reason.contains("backlog/0001-task.md")
             && reason.contains("plan-doctor fix backlog --yes")
@@ -53,11 +56,21 @@ fn cursor_and_our_own_reviewers_are_never_held_in_a_loop() {
     let cursor = |status: &str, loops: u32| {
         format!("\u{feff}{{\"hook_event_name\": \"stop\", \"status\": \"{status}\", \"loop_count\": {loops}}}")
     };
-    assert_eq!(stop(&sandbox, HOOK, &cursor("completed", 0)).report()["decision"], "block");
+    assert_eq!(
+        stop(&sandbox, HOOK, &cursor("completed", 0)).report()["decision"],
+        "block"
+    );
     for event in [cursor("completed", 1), cursor("aborted", 0), cursor("error", 0)] {
         assert!(is_silent(&stop(&sandbox, HOOK, &event)), "{event}");
     }
-    assert!(is_silent(&sandbox.command(HOOK).env("PLAN_DOCTOR_REVIEWER", "judge").output().unwrap().into()));
+    assert!(is_silent(
+        &sandbox
+            .command(HOOK)
+            .env("PLAN_DOCTOR_REVIEWER", "judge")
+            .output()
+            .unwrap()
+            .into()
+    ));
 }
 
 #[cfg(target_os = "linux")]
@@ -65,7 +78,13 @@ fn cursor_and_our_own_reviewers_are_never_held_in_a_loop() {
 fn a_reply_that_cannot_be_written_does_not_exit_2() {
     let sandbox = Sandbox::new();
     add_unlisted_ticket(&sandbox, "backlog", "0001-login");
-    let run = Run::from(sandbox.command(HOOK).stdout(File::create("/dev/full").unwrap()).output().unwrap());
+    let run = Run::from(
+        sandbox
+            .command(HOOK)
+            .stdout(File::create("/dev/full").unwrap())
+            .output()
+            .unwrap(),
+    );
     assert!(run.code == 1 && run.stderr.contains("cannot write"), "{run:?}");
 }
 
@@ -75,7 +94,11 @@ fn a_warning_stops_the_agent_unless_fail_on_says_otherwise() {
     lay_planning(&sandbox, &[(1, "store")], 0);
     std::fs::remove_file(sandbox.path(".planning/PROJECT.md")).unwrap();
     assert_eq!(stop(&sandbox, HOOK, FIRST_STOP).report()["decision"], "block");
-    assert!(is_silent(&stop(&sandbox, &format!("{HOOK} --fail-on error"), FIRST_STOP)));
+    assert!(is_silent(&stop(
+        &sandbox,
+        &format!("{HOOK} --fail-on error"),
+        FIRST_STOP
+    )));
 }
 
 #[test]
@@ -84,10 +107,26 @@ fn no_error_exits_2_which_would_hold_the_agent() {
     add_ticket(&sandbox, "backlog", "0001-login");
     let is_shown_without_blocking = |run: Run| run.code == 1 && run.stdout.is_empty() && !run.stderr.is_empty();
     assert!(is_shown_without_blocking(stop(&sandbox, HOOK, "not JSON")));
-    assert!(is_shown_without_blocking(stop(&sandbox, &format!("{HOOK} --typo"), FIRST_STOP)));
-    assert!(is_shown_without_blocking(stop(&sandbox, &format!("{HOOK} --base main"), FIRST_STOP)));
-    assert!(is_shown_without_blocking(stop(&sandbox, "board --format agent-hook", FIRST_STOP)));
-    assert!(is_shown_without_blocking(stop(&sandbox, "check --format=Agent_Hook", FIRST_STOP)));
+    assert!(is_shown_without_blocking(stop(
+        &sandbox,
+        &format!("{HOOK} --typo"),
+        FIRST_STOP
+    )));
+    assert!(is_shown_without_blocking(stop(
+        &sandbox,
+        &format!("{HOOK} --base main"),
+        FIRST_STOP
+    )));
+    assert!(is_shown_without_blocking(stop(
+        &sandbox,
+        "board --format agent-hook",
+        FIRST_STOP
+    )));
+    assert!(is_shown_without_blocking(stop(
+        &sandbox,
+        "check --format=Agent_Hook",
+        FIRST_STOP
+    )));
     sandbox.write("plan-doctor.toml", "nonsense");
     assert!(is_shown_without_blocking(stop(&sandbox, HOOK, FIRST_STOP)));
 }

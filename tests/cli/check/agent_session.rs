@@ -21,13 +21,26 @@ fn project() -> Sandbox {
 }
 
 fn spawn(sandbox: &Sandbox, event: &str, session: &str) -> Child {
-    spawn_with(sandbox, &json!({"hook_event_name": event, "session_id": session, "stop_hook_active": false}))
+    spawn_with(
+        sandbox,
+        &json!({"hook_event_name": event, "session_id": session, "stop_hook_active": false}),
+    )
 }
 
 fn spawn_with(sandbox: &Sandbox, event: &Value) -> Child {
     let mut command = sandbox.command("check --format agent-hook");
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(event.to_string().as_bytes()).unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(event.to_string().as_bytes())
+        .unwrap();
     child
 }
 
@@ -41,15 +54,26 @@ fn send(sandbox: &Sandbox, event: &str, session: &str) -> Run {
 fn told(sandbox: &Sandbox, event: &str) -> String {
     let run = send(sandbox, event, "one");
     assert_eq!(run.stderr, "");
-    if run.stdout.is_empty() { String::new() } else { run.report()["reason"].as_str().unwrap().to_owned() }
+    if run.stdout.is_empty() {
+        String::new()
+    } else {
+        run.report()["reason"].as_str().unwrap().to_owned()
+    }
 }
 
 fn untick(sandbox: &Sandbox, phase: u32) {
-    edit_roadmap(sandbox, &format!("[x] **Phase {phase}"), &format!("[ ] **Phase {phase}"));
+    edit_roadmap(
+        sandbox,
+        &format!("[x] **Phase {phase}"),
+        &format!("[ ] **Phase {phase}"),
+    );
 }
 
 fn records(sandbox: &Sandbox) -> Vec<PathBuf> {
-    fs::read_dir(sandbox.cache().join("plan-doctor/sessions")).unwrap().map(|entry| entry.unwrap().path()).collect()
+    fs::read_dir(sandbox.cache().join("plan-doctor/sessions"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect()
 }
 
 #[test]
@@ -73,7 +97,10 @@ fn it_leaves_older_faults_and_names_only_the_new_ones() {
     untick(&sandbox, 2);
     assert_eq!(told(&sandbox, "SessionStart"), "");
     let reason = told(&sandbox, "Stop");
-    assert!(reason.contains("phase 2") && !reason.contains("phase 1") && !reason.contains("phases"), "{reason}");
+    assert!(
+        reason.contains("phase 2") && !reason.contains("phase 1") && !reason.contains("phases"),
+        "{reason}"
+    );
 }
 
 #[test]
@@ -89,7 +116,9 @@ fn it_speaks_once_of_a_phase_whose_list_of_faulty_files_grows() {
 /// Writes the last summary of a phase, and leaves the roadmap as it is.
 fn finish(sandbox: &Sandbox, phase: usize) -> &Sandbox {
     let stem = format!(".planning/phases/0{phase}-{}/0{phase}-01", PHASES[phase - 1].1);
-    sandbox.write(&format!("{stem}-PLAN.md"), "---\nwave: 1\n---\n").write(&format!("{stem}-SUMMARY.md"), "Done.\n")
+    sandbox
+        .write(&format!("{stem}-PLAN.md"), "---\nwave: 1\n---\n")
+        .write(&format!("{stem}-SUMMARY.md"), "Done.\n")
 }
 
 #[test]
@@ -97,7 +126,9 @@ fn a_drift_that_grows_is_said_again_only_if_the_agent_had_mended_it() {
     for is_mended in [false, true] {
         let sandbox = Sandbox::new();
         lay_planning(&sandbox, PHASES, 0);
-        sandbox.write(".planning/STATE.md", "Phase: 4\nStatus: Ready to execute\n").commit("planned");
+        sandbox
+            .write(".planning/STATE.md", "Phase: 4\nStatus: Ready to execute\n")
+            .commit("planned");
         // This older fault is not the agent's to mend, and must not keep its drift alive.
         told(finish(&sandbox, 1), "SessionStart");
         assert!(told(finish(&sandbox, 2), "Stop").contains("roadmap_behind_disk"));
@@ -107,7 +138,10 @@ fn a_drift_that_grows_is_said_again_only_if_the_agent_had_mended_it() {
         let again = json!({"hook_event_name": "Stop", "session_id": "one", "stop_hook_active": true});
         let run = Run::from(spawn_with(&sandbox, &again).wait_with_output().unwrap());
         assert_eq!((run.code, run.stdout.as_str()), (0, ""));
-        assert_eq!(told(finish(&sandbox, 3), "Stop").contains("roadmap_behind_disk"), is_mended);
+        assert_eq!(
+            told(finish(&sandbox, 3), "Stop").contains("roadmap_behind_disk"),
+            is_mended
+        );
     }
 }
 
@@ -118,7 +152,10 @@ fn a_drift_hides_no_phase_that_was_undone() {
         told(&sandbox, first_event);
         for phase in [1, 2] {
             untick(&sandbox, phase);
-            assert!(told(&sandbox, "Stop").contains(&format!("phase {phase}")), "{first_event}");
+            assert!(
+                told(&sandbox, "Stop").contains(&format!("phase {phase}")),
+                "{first_event}"
+            );
         }
     }
 }
@@ -178,7 +215,10 @@ fn with_no_record_an_agent_that_does_not_tell_that_it_was_sent_back_is_let_go() 
         json!({"hook_event_name": "Stop", "session_id": "one"}),
     ] {
         let run = Run::from(spawn_with(&sandbox, &event).wait_with_output().unwrap());
-        assert!(run.code == 1 && run.stdout.is_empty() && run.stderr.contains("plan-doctor check"), "{run:?}");
+        assert!(
+            run.code == 1 && run.stdout.is_empty() && run.stderr.contains("plan-doctor check"),
+            "{run:?}"
+        );
     }
 }
 
@@ -190,8 +230,15 @@ fn its_advice_drops_no_row() {
     remove(&sandbox, "backlog/0001-login.md");
     add_unlisted_ticket(&sandbox, "backlog", "0002-export");
     let reason = told(&sandbox, "Stop");
-    assert!(reason.contains("missing_ticket") && !reason.contains("board --write"), "{reason}");
-    for command in reason.split('`').skip(1).filter_map(|part| part.strip_prefix("plan-doctor ")) {
+    assert!(
+        reason.contains("missing_ticket") && !reason.contains("board --write"),
+        "{reason}"
+    );
+    for command in reason
+        .split('`')
+        .skip(1)
+        .filter_map(|part| part.strip_prefix("plan-doctor "))
+    {
         sandbox.run(command);
     }
     assert_eq!(sandbox.json("check").rules(), ["missing_ticket"]);
@@ -204,8 +251,15 @@ fn its_advice_works_with_no_terminal() {
     untick(&sandbox, 1);
     add_unlisted_ticket(&sandbox, "backlog", "0001-login");
     let reason = told(&sandbox, "Stop");
-    for command in reason.split('`').skip(1).filter_map(|part| part.strip_prefix("plan-doctor ")) {
-        assert!(command.ends_with(" --yes") && sandbox.run(command).code == 0, "{command}");
+    for command in reason
+        .split('`')
+        .skip(1)
+        .filter_map(|part| part.strip_prefix("plan-doctor "))
+    {
+        assert!(
+            command.ends_with(" --yes") && sandbox.run(command).code == 0,
+            "{command}"
+        );
     }
     assert_eq!(sandbox.json("check").rules(), [""; 0]);
 }
@@ -227,9 +281,15 @@ fn a_project_that_has_not_begun_is_let_go_in_git_or_out_of_it() {
 fn a_fault_is_not_said_again_when_its_file_moves_or_cannot_be_read() {
     let sandbox = project();
     told(&sandbox, "SessionStart");
-    sandbox.write(".planning/phases/04-sync/04-01-PLAN.md", "---\nwave: 1\ndepends_on: [\"04-07\"]\n---\n");
+    sandbox.write(
+        ".planning/phases/04-sync/04-01-PLAN.md",
+        "---\nwave: 1\ndepends_on: [\"04-07\"]\n---\n",
+    );
     let reason = told(sandbox.write(".planning/PROJECT.md", [0; 40]), "Stop");
-    assert!(reason.contains("dependency_unknown") && reason.contains("file_unreadable"), "{reason}");
+    assert!(
+        reason.contains("dependency_unknown") && reason.contains("file_unreadable"),
+        "{reason}"
+    );
     sandbox.git("mv .planning/phases/04-sync .planning/phases/04-sync-all");
     assert_eq!(told(&sandbox, "Stop"), "");
 }
@@ -240,22 +300,30 @@ fn of_several_hooks_at_once_one_speaks() {
     untick(&sandbox, 1);
     let hooks = [(); 4].map(|()| spawn(&sandbox, "Stop", "one"));
     let runs = hooks.map(|hook| Run::from(hook.wait_with_output().unwrap()));
-    assert!(runs.iter().all(|run| run.code == 0 && run.stderr.is_empty()), "{runs:?}");
+    assert!(
+        runs.iter().all(|run| run.code == 0 && run.stderr.is_empty()),
+        "{runs:?}"
+    );
     assert_eq!(runs.iter().filter(|run| !run.stdout.is_empty()).count(), 1);
 }
 
 #[test]
 fn a_damaged_record_or_a_lost_commit_leaves_it_working() {
     let lost_commit = json!({"version": 1, "head": {"commit": "12".repeat(20), "branch": null}, "at_start": [], "said": [], "drifts": []});
-    for damaged in
-        ["{\"version\": 1, \"hea".to_owned(), "{\"version\": 2, \"findings\": []}".to_owned(), lost_commit.to_string()]
-    {
+    for damaged in [
+        "{\"version\": 1, \"hea".to_owned(),
+        "{\"version\": 2, \"findings\": []}".to_owned(),
+        lost_commit.to_string(),
+    ] {
         let sandbox = project();
         told(&sandbox, "SessionStart");
         fs::write(&records(&sandbox)[0], &damaged).unwrap();
         untick(&sandbox, 1);
         let run = send(&sandbox, "Stop", "one");
-        assert!(run.stdout.contains("roadmap_behind_disk") && run.stderr.contains("session"), "{damaged}: {run:?}");
+        assert!(
+            run.stdout.contains("roadmap_behind_disk") && run.stderr.contains("session"),
+            "{damaged}: {run:?}"
+        );
         assert_eq!(send(&sandbox, "Stop", "one").stdout, "");
     }
 }
@@ -269,7 +337,10 @@ fn where_no_record_can_be_kept_it_says_so_and_speaks_every_time() {
     assert_eq!(send(&sandbox, "SessionStart", "one").stdout, "");
     for _ in 0..2 {
         let run = send(&sandbox, "Stop", "one");
-        assert!(run.stdout.contains("roadmap_behind_disk") && run.stderr.contains("cannot keep a record"), "{run:?}");
+        assert!(
+            run.stdout.contains("roadmap_behind_disk") && run.stderr.contains("cannot keep a record"),
+            "{run:?}"
+        );
     }
 }
 
@@ -277,8 +348,16 @@ fn where_no_record_can_be_kept_it_says_so_and_speaks_every_time() {
 fn old_records_are_removed() {
     let sandbox = project();
     told(&sandbox, "SessionStart");
-    let (old, long_ago) = (records(&sandbox).remove(0), SystemTime::now() - Duration::from_secs(40 * 24 * 60 * 60));
-    File::options().write(true).open(&old).unwrap().set_modified(long_ago).unwrap();
+    let (old, long_ago) = (
+        records(&sandbox).remove(0),
+        SystemTime::now() - Duration::from_secs(40 * 24 * 60 * 60),
+    );
+    File::options()
+        .write(true)
+        .open(&old)
+        .unwrap()
+        .set_modified(long_ago)
+        .unwrap();
     send(&sandbox, "SessionStart", "two");
     assert!(!old.exists() && records(&sandbox).len() == 1);
 }
@@ -296,7 +375,10 @@ fn it_sees_the_loss_of_work_that_the_session_itself_had_committed() {
             sandbox.commit("a stale copy");
         }
         let reason = told(&sandbox, "Stop");
-        assert!(reason.contains("3 summaries of phases 1, 2 and 3 were there earlier in this session"), "{reason}");
+        assert!(
+            reason.contains("3 summaries of phases 1, 2 and 3 were there earlier in this session"),
+            "{reason}"
+        );
         assert_eq!(told(&sandbox, "Stop"), "");
         sandbox.git(reason.split('`').find_map(|part| part.strip_prefix("git ")).unwrap());
         assert!(sandbox.path(".planning/phases/03-export/03-01-SUMMARY.md").exists());
@@ -305,7 +387,10 @@ fn it_sees_the_loss_of_work_that_the_session_itself_had_committed() {
 
 #[test]
 fn archiving_its_own_work_or_leaving_its_branch_loses_nothing() {
-    for command in ["mv .planning/phases .planning/milestones/v1.0-phases", "checkout -q older"] {
+    for command in [
+        "mv .planning/phases .planning/milestones/v1.0-phases",
+        "checkout -q older",
+    ] {
         let sandbox = Sandbox::new();
         lay_planning(&sandbox, PHASES, 0);
         told(sandbox.commit("planned"), "SessionStart");
@@ -324,22 +409,34 @@ fn it_finds_its_commit_detached_and_among_packed_refs() {
         sandbox.git(command);
         told(&sandbox, "SessionStart");
         remove(&sandbox, ".planning/phases");
-        assert!(told(sandbox.commit("lost"), "Stop").contains(sandbox.git("rev-parse HEAD~1").trim()), "{command}");
+        assert!(
+            told(sandbox.commit("lost"), "Stop").contains(sandbox.git("rev-parse HEAD~1").trim()),
+            "{command}"
+        );
     }
 }
 
 #[test]
 fn a_phase_that_awaits_its_verification_is_not_yet_to_be_ticked() {
     let sandbox = project();
-    sandbox.write(".planning/phases/03-export/03-VERIFICATION.md", "---\nstatus: passed\n---\n");
+    sandbox.write(
+        ".planning/phases/03-export/03-VERIFICATION.md",
+        "---\nstatus: passed\n---\n",
+    );
     send(&sandbox, "SessionStart", "one");
     sandbox.write(".planning/phases/04-sync/04-01-SUMMARY.md", "Done.\n");
-    sandbox.write(".planning/STATE.md", "## Current Position\n\nPhase: 4\nStatus: Phase complete\n");
+    sandbox.write(
+        ".planning/STATE.md",
+        "## Current Position\n\nPhase: 4\nStatus: Phase complete\n",
+    );
     let advice = sandbox.json("check").finding("roadmap_behind_disk")["fix"].clone();
     assert!(advice.as_str().unwrap().starts_with("verify phase 4"), "{advice}");
     assert_eq!(send(&sandbox, "Stop", "one").stdout, "");
 
-    sandbox.write(".planning/phases/04-sync/04-VERIFICATION.md", "---\nstatus: passed\n---\n");
+    sandbox.write(
+        ".planning/phases/04-sync/04-VERIFICATION.md",
+        "---\nstatus: passed\n---\n",
+    );
     assert!(send(&sandbox, "Stop", "one").stdout.contains("roadmap_behind_disk"));
 }
 
@@ -349,9 +446,18 @@ fn work_that_was_committed_before_the_agent_was_let_go_is_watched_too() {
     send(&sandbox, "SessionStart", "one");
     let summaries = ["04-01", "04-02"].map(|plan| format!(".planning/phases/04-sync/{plan}-SUMMARY.md"));
     sandbox.write(".planning/phases/04-sync/04-02-PLAN.md", "---\nwave: 1\n---\n");
-    sandbox.write(&summaries[0], "One.\n").write(&summaries[1], "Two.\n").commit("sync");
+    sandbox
+        .write(&summaries[0], "One.\n")
+        .write(&summaries[1], "Two.\n")
+        .commit("sync");
     let again = json!({"hook_event_name": "Stop", "session_id": "one", "stop_hook_active": true});
-    assert!(spawn_with(&sandbox, &again).wait_with_output().unwrap().stdout.is_empty());
+    assert!(
+        spawn_with(&sandbox, &again)
+            .wait_with_output()
+            .unwrap()
+            .stdout
+            .is_empty()
+    );
 
     for summary in &summaries {
         remove(&sandbox, summary);

@@ -47,7 +47,9 @@ fn ids_are_per_board_and_a_rename_takes_none() {
         add_ticket(&sandbox, "backlog", stem);
     };
     let on_main = || (rename("0001-signin"), add_ticket(&sandbox, "bugs", "0002-crash")).0;
-    diverge(&sandbox, on_main, || (rename("0001-logon"), add_ticket(&sandbox, "backlog", "0002-export")).0);
+    diverge(&sandbox, on_main, || {
+        (rename("0001-logon"), add_ticket(&sandbox, "backlog", "0002-export")).0
+    });
     assert_eq!(sandbox.json("check --base main").rules(), [""; 0]);
 }
 
@@ -55,7 +57,9 @@ fn ids_are_per_board_and_a_rename_takes_none() {
 fn a_phase_number_taken_on_both_sides() {
     let sandbox = one_phase();
     let on_main = || lay_planning(&sandbox, &[(1, "store"), (2, "search"), (3, "sync")], 0);
-    diverge(&sandbox, on_main, || lay_planning(&sandbox, &[(1, "store"), (2, "export")], 0));
+    diverge(&sandbox, on_main, || {
+        lay_planning(&sandbox, &[(1, "store"), (2, "export")], 0)
+    });
     let run = sandbox.json("check --base main");
     let finding = run.finding("number_taken_on_base");
     assert_eq!((run.code, run.rules().len()), (1, 1));
@@ -71,16 +75,25 @@ fn a_phase_that_is_only_on_the_roadmap_takes_its_number_too() {
     let append = |line: &str| {
         sandbox.write(".planning/ROADMAP.md", sandbox.read(".planning/ROADMAP.md") + line);
     };
-    diverge(&sandbox, || append("- [ ] Phase 2: Search\n"), || append("- [ ] Phase 02: Export\n"));
+    diverge(
+        &sandbox,
+        || append("- [ ] Phase 2: Search\n"),
+        || append("- [ ] Phase 02: Export\n"),
+    );
     let finding = sandbox.json("check --base main").finding("number_taken_on_base");
-    assert_eq!((finding["path"].as_str(), finding["other"].as_str()), (Some(".planning/ROADMAP.md"), Some("Search")));
+    assert_eq!(
+        (finding["path"].as_str(), finding["other"].as_str()),
+        (Some(".planning/ROADMAP.md"), Some("Search"))
+    );
 }
 
 #[test]
 fn the_same_phase_on_both_sides_and_a_renamed_one_take_nothing() {
     let sandbox = one_phase();
     let on_main = || lay_planning(&sandbox, &[(1, "storage"), (2, "search")], 0);
-    diverge(&sandbox, on_main, || lay_planning(&sandbox, &[(1, "database"), (2, "Search")], 0));
+    diverge(&sandbox, on_main, || {
+        lay_planning(&sandbox, &[(1, "database"), (2, "Search")], 0)
+    });
     assert_eq!(sandbox.json("check --base main").rules(), [""; 0]);
 }
 
@@ -89,8 +102,17 @@ fn numbers_that_a_planned_milestone_reserves_are_not_free() {
     let sandbox = one_phase();
     let on_main = || {
         lay_planning(&sandbox, &[(1, "store"), (2, "search")], 0);
-        edit_roadmap(&sandbox, "## Phases", "## Milestones\n\n- **v2.0 Sync** - Phases 4-6 (planned)\n\n## Phases");
+        edit_roadmap(
+            &sandbox,
+            "## Phases",
+            "## Milestones\n\n- **v2.0 Sync** - Phases 4-6 (planned)\n\n## Phases",
+        );
     };
-    diverge(&sandbox, on_main, || lay_planning(&sandbox, &[(1, "store"), (2, "export")], 0));
-    assert_eq!(sandbox.json("check --base main").finding("number_taken_on_base")["next_free"], "7");
+    diverge(&sandbox, on_main, || {
+        lay_planning(&sandbox, &[(1, "store"), (2, "export")], 0)
+    });
+    assert_eq!(
+        sandbox.json("check --base main").finding("number_taken_on_base")["next_free"],
+        "7"
+    );
 }

@@ -10,7 +10,11 @@ fn with_old_and_new_fault() -> Sandbox {
 }
 
 fn assert_only_the_new_fault(run: &Run) {
-    assert_eq!((run.code, run.rules().len(), &run.report()["preexisting"]), (1, 1, &1.into()), "{run:?}");
+    assert_eq!(
+        (run.code, run.rules().len(), &run.report()["preexisting"]),
+        (1, 1, &1.into()),
+        "{run:?}"
+    );
     assert_eq!(run.finding("unlisted_ticket")["id"], "0002");
 }
 
@@ -48,14 +52,19 @@ fn it_reads_a_sha_256_repository() {
 fn a_file_changed_on_the_branch_is_read_as_it_was() {
     let sandbox = Sandbox::new();
     add_ticket(&sandbox, "backlog", "0001-login");
-    sandbox.commit("start").write("backlog/0001-login.md", "# login\n\n**Status:** Done\n");
+    sandbox
+        .commit("start")
+        .write("backlog/0001-login.md", "# login\n\n**Status:** Done\n");
     assert_eq!(sandbox.json("check --base HEAD").rules(), ["lane_drift"]);
 }
 
 #[test]
 fn files_that_git_does_not_track_have_no_past() {
     let sandbox = Sandbox::new();
-    sandbox.write(".plan/local/worktrees/old/notes.md", "").write(".gitignore", ".plan/local\n").commit("start");
+    sandbox
+        .write(".plan/local/worktrees/old/notes.md", "")
+        .write(".gitignore", ".plan/local\n")
+        .commit("start");
     assert_eq!(sandbox.json("check --base HEAD").rules(), ["dangling_worktree"]);
     sandbox.write(".gitignore", "").commit("track it");
     assert_eq!(sandbox.json("check --base HEAD").rules(), [""; 0]);
@@ -87,7 +96,10 @@ fn a_base_that_cannot_be_used_is_an_error_that_says_why() {
 #[test]
 fn a_shallow_clone_is_told_how_to_deepen() {
     let (origin, clone) = (with_old_and_new_fault(), Sandbox::new());
-    clone.git(&format!("clone -q --depth 1 --no-single-branch 'file://{}' .", origin.root().display()));
+    clone.git(&format!(
+        "clone -q --depth 1 --no-single-branch 'file://{}' .",
+        origin.root().display()
+    ));
     assert!(invalid_base(&clone.json("check --base origin/main")).contains("git fetch --unshallow"));
     clone.git("fetch -q --unshallow");
     assert_only_the_new_fault(&clone.json("check --base origin/main"));
@@ -107,10 +119,17 @@ fn the_number_of_git_processes_does_not_grow_with_the_files() {
         let path = std::env::var("PATH").unwrap();
         sandbox.write_executable(
             "bin/git",
-            format!("#!/bin/sh\necho >> '{}'\nPATH='{path}' exec git \"$@\"\n", sandbox.path("calls").display()),
+            format!(
+                "#!/bin/sh\necho >> '{}'\nPATH='{path}' exec git \"$@\"\n",
+                sandbox.path("calls").display()
+            ),
         );
         let run = Run::from(
-            sandbox.command("check --base main --format json").env("PATH", sandbox.path("bin")).output().unwrap(),
+            sandbox
+                .command("check --base main --format json")
+                .env("PATH", sandbox.path("bin"))
+                .output()
+                .unwrap(),
         );
         assert_eq!(run.rules(), ["number_taken_on_base"]);
         sandbox.read("calls").len()
@@ -124,7 +143,10 @@ fn a_submodule_is_compared_with_the_commit_that_the_base_records() {
     add_unlisted_ticket(&library, "backlog", "0001-old");
     library.commit("start");
     sandbox.commit("start");
-    sandbox.git(&format!("-c protocol.file.allow=always submodule add -q '{}' library", library.root().display()));
+    sandbox.git(&format!(
+        "-c protocol.file.allow=always submodule add -q '{}' library",
+        library.root().display()
+    ));
     assert_eq!(sandbox.commit("add it").json("check --base main").rules(), [""; 0]);
     add_unlisted_ticket(&sandbox, "library/backlog", "0002-new");
     assert_only_the_new_fault(&sandbox.json("check --base main"));

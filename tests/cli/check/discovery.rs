@@ -7,18 +7,33 @@ fn the_bare_command_checks_the_whole_project_from_any_directory() {
     add_unlisted_ticket(&sandbox, "docs/backlog", "0001-login");
     sandbox.write("src/deep/main.rs", "").commit("start");
     let run = sandbox.json("-C src/deep");
-    assert_eq!((run.code, run.finding("unlisted_ticket")["path"].as_str()), (1, Some("docs/backlog/0001-login.md")));
+    assert_eq!(
+        (run.code, run.finding("unlisted_ticket")["path"].as_str()),
+        (1, Some("docs/backlog/0001-login.md"))
+    );
 }
 
 #[test]
 fn dependencies_caches_and_build_output_are_not_entered() {
     let sandbox = Sandbox::new();
-    for place in
-        ["app", "node_modules/x", "target/x", "dist", "vendor/x", ".venv/x", "env", "out", "build/x", ".hidden"]
-    {
+    for place in [
+        "app",
+        "node_modules/x",
+        "target/x",
+        "dist",
+        "vendor/x",
+        ".venv/x",
+        "env",
+        "out",
+        "build/x",
+        ".hidden",
+    ] {
         add_ticket(&sandbox, &format!("{place}/backlog"), "0001-login");
     }
-    sandbox.write("env/pyvenv.cfg", "").write("out/CACHEDIR.TAG", "").mkdir("tools/backlog/tasks");
+    sandbox
+        .write("env/pyvenv.cfg", "")
+        .write("out/CACHEDIR.TAG", "")
+        .mkdir("tools/backlog/tasks");
     assert_eq!(target_paths(&sandbox.json("check")), ["app/backlog"]);
 }
 
@@ -57,7 +72,10 @@ fn the_worktrees_of_a_bare_repository_are_all_checked() {
     sandbox.git(&format!("clone -q --bare '{}' .git", origin.root().display()));
     sandbox.git("worktree add -q main");
     sandbox.git("worktree add -q feature");
-    assert_eq!(target_paths(&sandbox.json("check")), ["feature/backlog", "main/backlog"]);
+    assert_eq!(
+        target_paths(&sandbox.json("check")),
+        ["feature/backlog", "main/backlog"]
+    );
 }
 
 #[test]
@@ -97,7 +115,10 @@ fn one_broken_project_does_not_hide_the_rest() {
     add_unlisted_ticket(&sandbox, "b/backlog", "0001-login");
     let run = sandbox.json("check");
     assert_eq!(run.rules(), ["target_failed", "unlisted_ticket"]);
-    assert_eq!(run.finding("target_failed")["cause"], "lesson_regex_anchored_to_drifted_inventory");
+    assert_eq!(
+        run.finding("target_failed")["cause"],
+        "lesson_regex_anchored_to_drifted_inventory"
+    );
 }
 
 #[test]
@@ -106,7 +127,10 @@ fn each_workflow_is_held_to_its_own_threshold() {
     lay_planning(&sandbox, &[(1, "store")], 0);
     std::fs::remove_file(sandbox.path(".planning/PROJECT.md")).unwrap();
     let run = sandbox.json("check");
-    assert_eq!((run.code, run.finding("required_file_missing")["severity"].as_str()), (0, Some("warning")));
+    assert_eq!(
+        (run.code, run.finding("required_file_missing")["severity"].as_str()),
+        (0, Some("warning"))
+    );
     assert_eq!(sandbox.json("check --fail-on warning").code, 1);
     add_unlisted_ticket(&sandbox, "backlog", "0001-login");
     assert_eq!(sandbox.json("check").code, 1);
@@ -118,7 +142,11 @@ fn plan_base_dir_is_ignored() {
     let sandbox = Sandbox::new();
     sandbox.mkdir(".plan/local/worktrees/old").mkdir("elsewhere");
     let run = crate::support::Run::from(
-        sandbox.command("check --format json").env("PLAN_BASE_DIR", "elsewhere").output().unwrap(),
+        sandbox
+            .command("check --format json")
+            .env("PLAN_BASE_DIR", "elsewhere")
+            .output()
+            .unwrap(),
     );
     assert_eq!(run.rules(), ["dangling_worktree"]);
 }
@@ -126,9 +154,15 @@ fn plan_base_dir_is_ignored() {
 #[test]
 fn the_active_flywheel_session_needs_its_required_fields() {
     let sandbox = Sandbox::new();
-    sandbox.write(".flywheel/plugin/active.json", r#"{"schema_version": 1, "session_id": "notes-2026-04-23"}"#);
+    sandbox.write(
+        ".flywheel/plugin/active.json",
+        r#"{"schema_version": 1, "session_id": "notes-2026-04-23"}"#,
+    );
     assert_eq!(sandbox.json("check").rules(), ["active_session_missing"]);
-    sandbox.write(".flywheel/plugin/sessions/notes-2026-04-23/spec.json", r#"{"schema_version": 1}"#);
+    sandbox.write(
+        ".flywheel/plugin/sessions/notes-2026-04-23/spec.json",
+        r#"{"schema_version": 1}"#,
+    );
     sandbox.write(".flywheel/plugin/sessions/notes-2026-04-23/review.findings.json", "{");
     let run = sandbox.json("check");
     assert_eq!((run.code, run.rules()), (1, vec!["session_file_invalid".to_owned(); 2]));
@@ -144,12 +178,22 @@ fn the_text_report_is_grouped_by_target() {
         text.starts_with("[PASS]  board     a/backlog  no findings\n[FAIL]  board     b/backlog  7 warnings\n"),
         "{text}"
     );
-    assert!(text.contains("== b/backlog (board) ==") && !text.contains("== a/backlog"), "{text}");
+    assert!(
+        text.contains("== b/backlog (board) ==") && !text.contains("== a/backlog"),
+        "{text}"
+    );
     assert!(
         text.contains("... and 2 more of unlisted_ticket") && text.contains("CHECK FAILED: 7 warnings in 2 targets"),
         "{text}"
     );
-    assert_eq!(sandbox.run("check --verbose").stdout.matches("warning[unlisted_ticket]").count(), 7);
+    assert_eq!(
+        sandbox
+            .run("check --verbose")
+            .stdout
+            .matches("warning[unlisted_ticket]")
+            .count(),
+        7
+    );
 }
 
 #[test]
@@ -195,7 +239,10 @@ fn check_and_board_find_the_same_boards() {
     sandbox.write("web/package.json", "{}");
     assert_eq!(target_paths(&sandbox.json("check")), ["docs/build/backlog"]);
     let boards = sandbox.json("board").report()["boards"].clone();
-    assert_eq!((boards.as_array().unwrap().len(), boards[0]["path"].as_str()), (1, Some("docs/build/backlog")));
+    assert_eq!(
+        (boards.as_array().unwrap().len(), boards[0]["path"].as_str()),
+        (1, Some("docs/build/backlog"))
+    );
 }
 
 #[test]

@@ -27,7 +27,13 @@ fn it_has_a_table_of_targets_and_one_of_findings() {
     add_ticket(&sandbox, "bugs", "0001-crash");
     let run = sandbox.run("check --format markdown");
     let rows = rows(&run.stdout);
-    assert_eq!(rows[1..3], [["FAIL", "board", "backlog", "1 warning"], ["PASS", "board", "bugs", "no findings"]]);
+    assert_eq!(
+        rows[1..3],
+        [
+            ["FAIL", "board", "backlog", "1 warning"],
+            ["PASS", "board", "bugs", "no findings"]
+        ]
+    );
     assert_eq!(rows[4][..3], ["warning", "unlisted_ticket", "backlog/0001-login.md:1"]);
     assert!(run.code == 1 && run.stdout.contains("`plan-doctor fix ") && run.stdout.contains("CHECK FAILED"));
 }
@@ -35,12 +41,21 @@ fn it_has_a_table_of_targets_and_one_of_findings() {
 #[cfg(unix)]
 #[test]
 fn the_users_text_stays_text() {
-    for hostile in
-        ["a|b", "a\\|b", "` <img src=x> `", "`[a](b)", "``*a*``", "__a__ ~~b~~ $c$", "&amp; @team #12 www.a.b"]
-    {
+    for hostile in [
+        "a|b",
+        "a\\|b",
+        "` <img src=x> `",
+        "`[a](b)",
+        "``*a*``",
+        "__a__ ~~b~~ $c$",
+        "&amp; @team #12 www.a.b",
+    ] {
         let sandbox = Sandbox::new();
         add_ticket(&sandbox, &format!("{hostile}/backlog"), "0001-login");
-        sandbox.write(&format!("{hostile}/backlog/0001-login.md"), format!("# login\n\n**Status:** x {hostile} x\n"));
+        sandbox.write(
+            &format!("{hostile}/backlog/0001-login.md"),
+            format!("# login\n\n**Status:** x {hostile} x\n"),
+        );
         let markdown = sandbox.run("check --format markdown").stdout;
         let rows = rows(&markdown);
         assert_eq!(rows[1][2], format!("{hostile}/backlog"));
@@ -59,5 +74,8 @@ fn a_long_report_fits_in_a_comment_and_an_error_is_shown() {
     }
     let markdown = sandbox.run("check --format markdown").stdout;
     assert!(markdown.len() < 65_536 && markdown.contains("more; `--verbose`"));
-    assert_eq!(rows(&sandbox.run("check --format markdown --verbose").stdout).len(), 603);
+    assert_eq!(
+        rows(&sandbox.run("check --format markdown --verbose").stdout).len(),
+        603
+    );
 }

@@ -21,7 +21,10 @@ fn cases() {
 fn mend(project: &Project, rule: &str) {
     assert_eq!(project.only(rule)["fixable"], true);
     let run = project.json("fix --yes");
-    assert_eq!((run.code, run.rules(), &run.report()["changes"][0]["rule"]), (0, Vec::new(), &rule.into()));
+    assert_eq!(
+        (run.code, run.rules(), &run.report()["changes"][0]["rule"]),
+        (0, Vec::new(), &rule.into())
+    );
     project.finds(&[]);
     assert_untouched(project, "fix --yes");
 }

@@ -10,19 +10,30 @@ const PLAN: &str = "phases/02-import/02-01-PLAN.md";
 fn prose_is_quoted_and_nothing_else_changes() {
     let blocks = [
         ("title: Import: CSV", r#"title: "Import: CSV""#),
-        ("truths:\n  - \"Undo\" isn't lost", "truths:\n  - '\"Undo\" isn''t lost'"),
+        (
+            "truths:\n  - \"Undo\" isn't lost",
+            "truths:\n  - '\"Undo\" isn''t lost'",
+        ),
         ("title: [WIP] Import", r#"title: "[WIP] Import""#),
         ("title: Import: see #12", r#"title: "Import: see #12""#),
         (r#"title: "Save" is now "Saved""#, r#"title: '"Save" is now "Saved"'"#),
         (r"path: `C:\data`", r"path: '`C:\data`'"),
-        ("tags: [ui, @State, log[http,sql]]", r#"tags: [ui, "@State", "log[http,sql]"]"#),
-        ("a: é: 1\nnotes: |\n  b: c: d\ne: **bold**", "a: \"é: 1\"\nnotes: |\n  b: c: d\ne: \"**bold**\""),
+        (
+            "tags: [ui, @State, log[http,sql]]",
+            r#"tags: [ui, "@State", "log[http,sql]"]"#,
+        ),
+        (
+            "a: é: 1\nnotes: |\n  b: c: d\ne: **bold**",
+            "a: \"é: 1\"\nnotes: |\n  b: c: d\ne: \"**bold**\"",
+        ),
     ];
     for (before, after) in blocks {
         let project = Project::new();
         project.plan("02-import/02-01", before);
         assert_eq!(
-            project.json("health --profile towline").finding("frontmatter_malformed")["fixable"],
+            project
+                .json("health --profile towline")
+                .finding("frontmatter_malformed")["fixable"],
             true,
             "{before}"
         );
@@ -34,9 +45,17 @@ fn prose_is_quoted_and_nothing_else_changes() {
 
 #[test]
 fn the_advice_is_the_quoted_line() {
-    let run = Project::new().plan("02-import/02-01", "title: Import: CSV").json("health --profile towline");
+    let run = Project::new()
+        .plan("02-import/02-01", "title: Import: CSV")
+        .json("health --profile towline");
     let advice = run.finding("frontmatter_malformed")["fix"].clone();
-    assert!(advice.as_str().unwrap().starts_with("write line 2 as `title: \"Import: CSV\"`"), "{advice}");
+    assert!(
+        advice
+            .as_str()
+            .unwrap()
+            .starts_with("write line 2 as `title: \"Import: CSV\"`"),
+        "{advice}"
+    );
 }
 
 #[test]
@@ -54,7 +73,10 @@ fn what_has_two_readings_is_left() {
         let project = Project::new();
         project.plan("02-import/02-01", block);
         assert!(
-            project.json("health --profile towline").finding("frontmatter_malformed")["fixable"].is_null(),
+            project
+                .json("health --profile towline")
+                .finding("frontmatter_malformed")["fixable"]
+                .is_null(),
             "{block}"
         );
         assert_untouched(&project, FIX);

@@ -23,21 +23,44 @@ fn assert_holds_only(files: &[(&str, &str)], holding: &[&str], harmless: &[&str]
 #[test]
 fn on_a_task() {
     let tasks = "- [x] 1. Load\n  - [x] 1.1 Fetch\n- [ ] 2. Draw@\n  - [x] 2.1 Join\n";
-    let holding = [" 👀", " on hold", " in progress", " (REDO)", " `BLOCKED`", " | redo", " 未完成", ", not finished"];
-    assert_holds_only(&[(".kiro/specs/map/tasks.md", tasks)], &holding, &["", " the README", " blocked users"]);
+    let holding = [
+        " 👀",
+        " on hold",
+        " in progress",
+        " (REDO)",
+        " `BLOCKED`",
+        " | redo",
+        " 未完成",
+        ", not finished",
+    ];
+    assert_holds_only(
+        &[(".kiro/specs/map/tasks.md", tasks)],
+        &holding,
+        &["", " the README", " blocked users"],
+    );
 }
 
 #[test]
 fn on_a_subtask() {
     let tasks = "- [x] 1. Load\n  - [x] 1.1 Fetch\n- [ ] 2. Draw\n  - [x] 2.1 Edit `api.ts`@\n";
-    assert_holds_only(&[(".kiro/specs/map/tasks.md", tasks)], &[" - partial", " (FAIL)"], &[" - fix the routes"]);
+    assert_holds_only(
+        &[(".kiro/specs/map/tasks.md", tasks)],
+        &[" - partial", " (FAIL)"],
+        &[" - fix the routes"],
+    );
 }
 
 #[test]
 fn in_a_story() {
     let files = [
-        ("sprint/sprint-status.yaml", "development_status:\n  epic-1: done\n  1-1-shelf: done\n"),
-        ("sprint/1-1-shelf.md", "# Story 1.1: Shelf\n\nStatus: review\n\n## Tasks\n\n- [x] Build\n@\n"),
+        (
+            "sprint/sprint-status.yaml",
+            "development_status:\n  epic-1: done\n  1-1-shelf: done\n",
+        ),
+        (
+            "sprint/1-1-shelf.md",
+            "# Story 1.1: Shelf\n\nStatus: review\n\n## Tasks\n\n- [x] Build\n@\n",
+        ),
     ];
     let holding = [
         "- [x] Paint 🚫",
@@ -50,7 +73,11 @@ fn in_a_story() {
         "## Action Items\n1. Hide passwords",
         "## Record\n### Completion Notes\n- AC3 not implemented",
     ];
-    assert_holds_only(&files, &holding, &["", "## Notes\nRejected requests are logged.", "## Blockers\n- None"]);
+    assert_holds_only(
+        &files,
+        &holding,
+        &["", "## Notes\nRejected requests are logged.", "## Blockers\n- None"],
+    );
 }
 
 fn lagging_phase<'a>(roadmap: &'a str, summary: &'a str) -> [(&'a str, &'a str); 5] {
@@ -85,13 +112,24 @@ fn in_a_summary() {
         "Status: done (stub)",
         "blocked: true",
     ];
-    let harmless = ["Status: Complete with no deviations", "Status: Complete — ready for Phase 2", "HTTP status: 200"];
+    let harmless = [
+        "Status: Complete with no deviations",
+        "Status: Complete — ready for Phase 2",
+        "HTTP status: 200",
+    ];
     assert_holds_only(&files, &holding, &harmless);
 }
 
 #[test]
 fn in_a_ticket() {
     let index = "## Open\n\n| ID | Title |\n|---|---|\n| [0001](0001-holds.md) | Holds |\n";
-    let files = [("backlog/STATUS.md", index), ("backlog/0001-holds.md", "# Holds\n\n**Status:** Closed\n\n@\n")];
-    assert_holds_only(&files, &["REOPENED: it broke", "## Update\n\nStatus: Reopened"], &["It works."]);
+    let files = [
+        ("backlog/STATUS.md", index),
+        ("backlog/0001-holds.md", "# Holds\n\n**Status:** Closed\n\n@\n"),
+    ];
+    assert_holds_only(
+        &files,
+        &["REOPENED: it broke", "## Update\n\nStatus: Reopened"],
+        &["It works."],
+    );
 }

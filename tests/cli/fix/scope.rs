@@ -16,10 +16,19 @@ fn two_features() -> Sandbox {
 
 #[test]
 fn only_the_named_feature_or_file_is_written_and_the_advice_repairs_the_rest() {
-    for arguments in ["fix .kiro/specs/map", "fix .kiro/specs/map/tasks.md", "-C .kiro/specs/map fix"] {
+    for arguments in [
+        "fix .kiro/specs/map",
+        "fix .kiro/specs/map/tasks.md",
+        "-C .kiro/specs/map fix",
+    ] {
         let sandbox = two_features();
         sandbox.git("init -q");
-        assert!(sandbox.run(&format!("{arguments} --dry-run")).stdout.contains(&format!("Not repaired: {OTHER}")));
+        assert!(
+            sandbox
+                .run(&format!("{arguments} --dry-run"))
+                .stdout
+                .contains(&format!("Not repaired: {OTHER}"))
+        );
         let run = sandbox.json(&format!("{arguments} --yes"));
         assert!(sandbox.read(MAP) != TASKS && sandbox.read(OTHER) == TASKS, "{run:?}");
         assert_eq!(run.report()["held_back"][0]["path"], OTHER);
@@ -45,9 +54,17 @@ fn a_phase_folder_or_a_ticket_does_not_stand_for_the_files_beside_it() {
     let demos = Sandbox::from_fixture("");
     let before = demos.write("backlog/0001-login.md", TICKET).snapshot();
     for path in ["planning/.planning/phases/01-store", "backlog/0001-login.md"] {
-        assert_ne!(demos.json(&format!("fix {path} --yes")).report()["held_back"], serde_json::json!([]));
+        assert_ne!(
+            demos.json(&format!("fix {path} --yes")).report()["held_back"],
+            serde_json::json!([])
+        );
     }
-    assert!(demos.run("board backlog/0001-login.md --write --yes").stderr.contains("outside the path"));
+    assert!(
+        demos
+            .run("board backlog/0001-login.md --write --yes")
+            .stderr
+            .contains("outside the path")
+    );
     assert_eq!(demos.snapshot(), before);
 }
 
@@ -55,9 +72,18 @@ fn a_phase_folder_or_a_ticket_does_not_stand_for_the_files_beside_it() {
 fn what_is_excluded_is_neither_written_nor_fixable_even_if_it_is_named() {
     let demos = Sandbox::from_fixture("planning");
     demos.write(OTHER, TASKS).write("backlog/0001-login.md", TICKET);
-    demos.write("plan-doctor.toml", "exclude = ['.kiro/specs/other', '.planning/*.md', '**/STATUS.md']\n");
+    demos.write(
+        "plan-doctor.toml",
+        "exclude = ['.kiro/specs/other', '.planning/*.md', '**/STATUS.md']\n",
+    );
     let before = demos.snapshot();
-    for arguments in ["fix --yes", "fix .kiro/specs/other --yes", "board --write --yes", "check", "health"] {
+    for arguments in [
+        "fix --yes",
+        "fix .kiro/specs/other --yes",
+        "board --write --yes",
+        "check",
+        "health",
+    ] {
         let run = demos.json(arguments);
         assert!(!run.findings().is_empty(), "{run:?}");
         assert!(!run.stdout.contains("does this") && run.findings().iter().all(|each| each["fixable"] != true));
@@ -68,15 +94,24 @@ fn what_is_excluded_is_neither_written_nor_fixable_even_if_it_is_named() {
 
 #[test]
 fn an_archive_is_written_only_from_inside() {
-    for (folder, is_archive) in [("archive", true), ("_Archived", true), ("backup-v6", true), ("web-archive-ui", false)]
-    {
+    for (folder, is_archive) in [
+        ("archive", true),
+        ("_Archived", true),
+        ("backup-v6", true),
+        ("web-archive-ui", false),
+    ] {
         let sandbox = Sandbox::new();
-        sandbox.write(&format!("{folder}/{MAP}"), TASKS).write(&format!("{folder}/backlog/0001-login.md"), TICKET);
+        sandbox
+            .write(&format!("{folder}/{MAP}"), TASKS)
+            .write(&format!("{folder}/backlog/0001-login.md"), TICKET);
         let before = sandbox.snapshot();
         sandbox.run("fix --yes");
         sandbox.run("board --write --yes");
         assert_eq!(sandbox.snapshot() == before, is_archive, "{folder}");
-        assert_eq!(sandbox.json(&format!("-C {folder} fix --yes")).report()["changed"], is_archive);
+        assert_eq!(
+            sandbox.json(&format!("-C {folder} fix --yes")).report()["changed"],
+            is_archive
+        );
     }
 }
 
@@ -98,7 +133,11 @@ fn the_advice_of_health_works_below_the_root_and_repairs_no_other_workflow() {
     demo.write("src/backlog/0001-login.md", TICKET).git("init -q");
     let advice = demo.json("-C src health").finding("roadmap_behind_disk")["fix"].clone();
     let command = command_in(advice.as_str().unwrap());
-    assert!(demo.run("-C src health").stdout.contains(&format!("{command}` can repair")));
+    assert!(
+        demo.run("-C src health")
+            .stdout
+            .contains(&format!("{command}` can repair"))
+    );
     assert_eq!(demo.json(&format!("-C src {command} --yes")).report()["changed"], true);
     assert!(!demo.path("src/backlog/STATUS.md").exists());
 }

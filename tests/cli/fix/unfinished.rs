@@ -33,7 +33,9 @@ Plans:
 |---|---|---|---|
 | 2. Import{cell} | 0/1 | Not started{status} | -{last} |
 ";
-const PLACES: [&str; 9] = ["name", "line", "item", "heading", "plan", "section", "cell", "status", "last"];
+const PLACES: [&str; 9] = [
+    "name", "line", "item", "heading", "plan", "section", "cell", "status", "last",
+];
 
 /// Phase 2 has run and STATE.md has moved on, so only the roadmap lags. `text` is added at `place`.
 fn lagging(place: &str, text: &str) -> Project {
@@ -42,7 +44,10 @@ fn lagging(place: &str, text: &str) -> Project {
         roadmap = roadmap.replace(&format!("{{{place}}}"), "");
     }
     let project = Project::new();
-    project.finished("02-import/02-01").position("Phase: 3\nStatus: Ready to plan").roadmap(&roadmap);
+    project
+        .finished("02-import/02-01")
+        .position("Phase: 3\nStatus: Ready to plan")
+        .roadmap(&roadmap);
     if place == "summary" {
         project.file(SUMMARY, text);
     }
@@ -67,7 +72,12 @@ fn addition() -> impl Strategy<Value = (&'static str, String)> {
         ("section", "\n#### Tasks\n\n1. {} Tell the bank\n"),
         ("summary", "# Summary\n\n- [x] Read\n- {} Tell the bank\n"),
     ];
-    let mut remarks = vec![("item", "\n  - {}"), ("section", "\n{}\n"), ("section", "\n> {}\n"), ("last", " {}")];
+    let mut remarks = vec![
+        ("item", "\n  - {}"),
+        ("section", "\n{}\n"),
+        ("section", "\n> {}\n"),
+        ("last", " {}"),
+    ];
     remarks.extend([("section", "\n**Note:** {}\n"), ("line", " <!-- {} -->")]);
     remarks.extend(["name", "line", "heading", "plan", "cell", "status"].map(|place| (place, " ({})")));
     remarks.extend([" — {}", " **{}**", " [{}]", "（{}）"].map(|form| ("line", form)));
@@ -82,14 +92,37 @@ fn addition() -> impl Strategy<Value = (&'static str, String)> {
         ("summary", "# Summary\n\n## Status: {}\n"),
         ("summary", "# Summary\n\n## Status — {}\n"),
         ("summary", "# Summary\n\n## Status\n\n{}\n"),
-        ("summary", "| Task | Status | Commit |\n|-|-|-|\n| 1 | Done | a1 |\n| 2 | {} | |\n"),
+        (
+            "summary",
+            "| Task | Status | Commit |\n|-|-|-|\n| 1 | Done | a1 |\n| 2 | {} | |\n",
+        ),
         ("summary", "_____\n\n## phase: 02 status: {} tags: none\n\n# Summary\n"),
         ("summary", "# Summary\n\n## Self-Check: {}\n"),
     ];
     prop_oneof![
         filled(boxes, vec!["[ ]", "[~]", "[-]", "[?]"]),
-        filled(remarks, vec!["REOPENED", "BLOCKED: no key", "ask Ana first", "falta la firma", "needs rework"]),
-        filled(statuses, vec!["❌", "Reverted", "bloqueado", "Done except OFX", "~~Done~~", "On hold", "未完成"]),
+        filled(
+            remarks,
+            vec![
+                "REOPENED",
+                "BLOCKED: no key",
+                "ask Ana first",
+                "falta la firma",
+                "needs rework"
+            ]
+        ),
+        filled(
+            statuses,
+            vec![
+                "❌",
+                "Reverted",
+                "bloqueado",
+                "Done except OFX",
+                "~~Done~~",
+                "On hold",
+                "未完成"
+            ]
+        ),
     ]
 }
 
@@ -114,8 +147,14 @@ fn the_untouched_phase_and_innocent_lag_are_finished() {
         ("heading", " (1 plan)"),
         ("section", "\n**Status:** Planned\n"),
         ("section", "\n**Wave 2** *(blocked on Wave 1 completion)*\n"),
-        ("summary", "# Summary\n\n**Status:** Complete\n\n- [x] Read\n\n## Open Questions\n\n## Self-Check: PASSED\n"),
-        ("summary", "| Task | Status |\n|-|-|\n| 1 | ✅ Done |\n\n| File | Status |\n|-|-|\n| a.rs | Created |\n"),
+        (
+            "summary",
+            "# Summary\n\n**Status:** Complete\n\n- [x] Read\n\n## Open Questions\n\n## Self-Check: PASSED\n",
+        ),
+        (
+            "summary",
+            "| Task | Status |\n|-|-|\n| 1 | ✅ Done |\n\n| File | Status |\n|-|-|\n| a.rs | Created |\n",
+        ),
         ("summary", "# Summary\n\n```\n- [ ] an example\n```\n"),
     ];
     for (place, text) in innocent {
@@ -123,7 +162,9 @@ fn the_untouched_phase_and_innocent_lag_are_finished() {
         assert!(is_finished_by_fix(&project), "{text}");
         assert!(project.text("ROADMAP.md").contains("- [x] **Phase 2"), "{text}");
     }
-    assert!(is_finished_by_fix(lagging("line", "").phase_file("02-import/02-VERIFICATION.md", PASS)));
+    assert!(is_finished_by_fix(
+        lagging("line", "").phase_file("02-import/02-VERIFICATION.md", PASS)
+    ));
 }
 
 #[test]
@@ -149,22 +190,34 @@ fn other_signs_of_unfinished_work_hold_the_tick() {
     for (place, text) in signs {
         assert!(!is_finished_by_fix(&lagging(place, text)), "{text}");
     }
-    for (old, new) in [("[ ] **Phase 2", "[-] **Phase 2"), ("Not started", "Needs fixes"), ("Not started", "Hmm")] {
+    for (old, new) in [
+        ("[ ] **Phase 2", "[-] **Phase 2"),
+        ("Not started", "Needs fixes"),
+        ("Not started", "Hmm"),
+    ] {
         let project = lagging("line", "");
         project.roadmap(&project.text("ROADMAP.md").replace(old, new));
         assert!(!is_finished_by_fix(&project), "{new}");
     }
     for status in ["In progress", "Blocked", "Pending (needs a device)", "bloqueado"] {
         let table = format!("| Requirement | Phase | Status |\n|-|-|-|\n| CSV-01 | Phase 2 | {status} |\n");
-        assert!(!is_finished_by_fix(lagging("line", "").file("REQUIREMENTS.md", table)), "{status}");
+        assert!(
+            !is_finished_by_fix(lagging("line", "").file("REQUIREMENTS.md", table)),
+            "{status}"
+        );
     }
-    assert!(!is_finished_by_fix(lagging("line", "").plan("02-import/02-01", "status: blocked")));
+    assert!(!is_finished_by_fix(
+        lagging("line", "").plan("02-import/02-01", "status: blocked")
+    ));
 }
 
 #[test]
 fn the_advice_names_the_line_that_holds_the_tick() {
     let finding = lagging("item", "\n  - Ask Ana first").only("roadmap_behind_disk");
-    assert_eq!(finding["fix"], "mark phase 2 done in ROADMAP.md if its line 5 leaves nothing open");
+    assert_eq!(
+        finding["fix"],
+        "mark phase 2 done in ROADMAP.md if its line 5 leaves nothing open"
+    );
 }
 
 #[test]
@@ -175,8 +228,16 @@ fn gaps_stand_unless_a_pass_is_known_to_be_later() {
         is_finished_by_fix(project.phase_file(&format!("02-import/{name}"), &format!("{PASS}\n{pass}")))
     };
     assert!(!is_finished("", "02-VERIFICATION.md", ""));
-    assert!(!is_finished("verified: 2026-01-09", "02-VERIFICATION.md", "verified: 2026-01-09T10:00:00Z"));
-    assert!(is_finished("verified: 2026-01-09", "02-VERIFICATION.md", "verified: 2026-01-10"));
+    assert!(!is_finished(
+        "verified: 2026-01-09",
+        "02-VERIFICATION.md",
+        "verified: 2026-01-09T10:00:00Z"
+    ));
+    assert!(is_finished(
+        "verified: 2026-01-09",
+        "02-VERIFICATION.md",
+        "verified: 2026-01-10"
+    ));
     assert!(is_finished("", "02-RE-VERIFICATION.md", ""));
 }
 
@@ -184,21 +245,43 @@ fn gaps_stand_unless_a_pass_is_known_to_be_later() {
 fn no_figure_is_raised_for_a_summary_in_doubt() {
     for (status, is_raised) in [("Complete", true), ("bloqueado", false)] {
         let project = Project::new();
-        project.roadmap("- [x] Phase 1: Store\n- [x] Phase 2: Import\n").position("Phase: 2 of 2\nProgress: 50%");
-        assert_eq!(is_finished_by_fix(project.file(SUMMARY, format!("**Status:** {status}\n"))), is_raised);
+        project
+            .roadmap("- [x] Phase 1: Store\n- [x] Phase 2: Import\n")
+            .position("Phase: 2 of 2\nProgress: 50%");
+        assert_eq!(
+            is_finished_by_fix(project.file(SUMMARY, format!("**Status:** {status}\n"))),
+            is_raised
+        );
 
         let project = Project::new();
-        project.finished("02-import/02-02").position("Phase: 2 of 3\nPlan: 1 of 1 complete");
-        assert_eq!(is_finished_by_fix(project.file(SUMMARY, format!("**Status:** {status}\n"))), is_raised);
+        project
+            .finished("02-import/02-02")
+            .position("Phase: 2 of 3\nPlan: 1 of 1 complete");
+        assert_eq!(
+            is_finished_by_fix(project.file(SUMMARY, format!("**Status:** {status}\n"))),
+            is_raised
+        );
     }
 }
 
 #[test]
 fn every_waiver_excuses_a_requirement_and_blocked_does_not() {
-    for (remark, is_excused) in [("skipped", true), ("won't do", true), ("optional", true), ("blocked", false)] {
+    for (remark, is_excused) in [
+        ("skipped", true),
+        ("won't do", true),
+        ("optional", true),
+        ("blocked", false),
+    ] {
         let project = Project::new();
         let table = "| Requirement | Phase | Status |\n|-|-|-|\n| CSV-01 | Phase 1 | Finished |\n";
-        project.file("REQUIREMENTS.md", format!("- [ ] **CSV-01**: Read files ({remark})\n\n{table}"));
-        project.finds(if is_excused { &[] } else { &["requirement_status_conflict"] });
+        project.file(
+            "REQUIREMENTS.md",
+            format!("- [ ] **CSV-01**: Read files ({remark})\n\n{table}"),
+        );
+        project.finds(if is_excused {
+            &[]
+        } else {
+            &["requirement_status_conflict"]
+        });
     }
 }

@@ -15,15 +15,25 @@ fn unticked() -> Sandbox {
     sandbox
         .write(".planning/PROJECT.md", "# Pantry\n")
         .write(".planning/config.json", r#"{"granularity": "standard"}"#)
-        .write(ROADMAP, "# Roadmap\n\n- [ ] **Phase 1: Shelves**\n- [ ] **Phase 2: Recipes**\n")
-        .write(".planning/STATE.md", "## Current Position\n\nPhase: 2 of 2 (Recipes)\nStatus: Ready to plan\n")
+        .write(
+            ROADMAP,
+            "# Roadmap\n\n- [ ] **Phase 1: Shelves**\n- [ ] **Phase 2: Recipes**\n",
+        )
+        .write(
+            ".planning/STATE.md",
+            "## Current Position\n\nPhase: 2 of 2 (Recipes)\nStatus: Ready to plan\n",
+        )
         .write(".planning/phases/01-shelves/01-01-PLAN.md", "# Shelves\n")
         .write(".planning/phases/01-shelves/01-01-SUMMARY.md", "# Built\n");
     sandbox
 }
 
 fn start_fix(sandbox: &Sandbox) -> Child {
-    sandbox.command("fix --yes --format json").stdout(Stdio::piped()).spawn().unwrap()
+    sandbox
+        .command("fix --yes --format json")
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap()
 }
 
 #[test]
@@ -37,8 +47,15 @@ fn repairs_at_once_show_only_whole_files_and_one_of_them_writes() {
             assert_eq!(sandbox.read(ROADMAP).len(), text.len());
         }
         let reports = runs.map(|run| Run::from(run.wait_with_output().unwrap()).report());
-        assert!(reports.iter().all(|report| report["error"] != "io_error"), "{reports:?}");
-        assert_eq!(reports.iter().filter(|report| report["changed"] == true).count(), 1, "{reports:?}");
+        assert!(
+            reports.iter().all(|report| report["error"] != "io_error"),
+            "{reports:?}"
+        );
+        assert_eq!(
+            reports.iter().filter(|report| report["changed"] == true).count(),
+            1,
+            "{reports:?}"
+        );
     }
 }
 
@@ -56,7 +73,9 @@ fn a_repair_does_not_write_while_another_holds_the_directory() {
 #[test]
 fn what_a_killed_run_left_is_cleared_away() {
     let (sandbox, expected) = (unticked(), unticked());
-    sandbox.write(".planning/.x1Y2z3.plan-doctor-tmp", "# Road").run("fix --yes");
+    sandbox
+        .write(".planning/.x1Y2z3.plan-doctor-tmp", "# Road")
+        .run("fix --yes");
     expected.run("fix --yes");
     assert_eq!(sandbox.snapshot(), expected.snapshot());
 }
@@ -66,7 +85,11 @@ fn a_write_protected_file_is_refused_by_every_repair() {
     for (sandbox, path, command) in [
         (unticked(), ROADMAP, "fix --yes"),
         (Sandbox::from_fixture("kata"), ROADMAP, "migrate --auto"),
-        (Sandbox::from_fixture("board"), "backlog/STATUS.md", "board --write --yes"),
+        (
+            Sandbox::from_fixture("board"),
+            "backlog/STATUS.md",
+            "board --write --yes",
+        ),
     ] {
         let before = sandbox.snapshot();
         let path = before.keys().find(|name| name.ends_with(path)).unwrap();
@@ -83,7 +106,11 @@ fn the_owner_and_the_group_are_kept() {
     let sandbox = unticked();
     // Only root can give a file away. For anyone else, this shows that their own stays theirs.
     let _ = chown(sandbox.path(ROADMAP), Some(NOBODY), Some(NOBODY));
-    let owner = || fs::metadata(sandbox.path(ROADMAP)).map(|file| (file.uid(), file.gid())).unwrap();
+    let owner = || {
+        fs::metadata(sandbox.path(ROADMAP))
+            .map(|file| (file.uid(), file.gid()))
+            .unwrap()
+    };
     let before = owner();
     assert_eq!(sandbox.json("fix --yes").report()["changed"], true);
     assert_eq!(owner(), before);
@@ -92,7 +119,9 @@ fn the_owner_and_the_group_are_kept() {
 #[test]
 fn a_new_file_has_the_usual_mode() {
     let sandbox = Sandbox::new();
-    sandbox.write("backlog/0001-login.md", "Status: Open").run("board --write");
+    sandbox
+        .write("backlog/0001-login.md", "Status: Open")
+        .run("board --write");
     let mode = |path| fs::metadata(sandbox.path(path)).unwrap().mode();
     assert_eq!(mode("backlog/STATUS.md"), mode("backlog/0001-login.md"));
 }

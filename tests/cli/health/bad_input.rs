@@ -11,7 +11,12 @@ fn encodings_and_line_endings_change_no_finding() {
     let (files, expected) = (demo.snapshot(), demo.json("health").report());
     let savings: [fn(&str) -> Vec<u8>; 3] = [
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
-        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| {
+            format!("\u{feff}{text}")
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect()
+        },
         |text| text.trim_end().replace('\n', "  \n").into_bytes(),
     ];
     for save in savings {
@@ -26,15 +31,28 @@ fn encodings_and_line_endings_change_no_finding() {
 fn an_oversized_roadmap_blocks_only_the_checks_that_need_it() {
     let project = Project::new();
     project.plan("02-import/02-02", "wave: 1\ndepends_on: [02-01]");
-    std::fs::File::create(project.path(".planning/ROADMAP.md")).unwrap().set_len(17 << 20).unwrap();
+    std::fs::File::create(project.path(".planning/ROADMAP.md"))
+        .unwrap()
+        .set_len(17 << 20)
+        .unwrap();
     project.finds(&["file_unreadable", "check_blocked", "wave_order", "check_blocked"]);
 }
 
 #[test]
 fn a_file_that_would_swamp_the_model_is_named() {
-    let (entries, json) = ("### Phase 2\n".repeat(100_001), format!("{{\"a\": [{}0]}}", "0,".repeat(600_000)));
-    for (path, text) in [("ROADMAP.md", &entries), ("milestones/v1-ROADMAP.md", &entries), ("config.json", &json)] {
-        let finding = Project::new().file(path, text).json("health").finding("file_unreadable");
+    let (entries, json) = (
+        "### Phase 2\n".repeat(100_001),
+        format!("{{\"a\": [{}0]}}", "0,".repeat(600_000)),
+    );
+    for (path, text) in [
+        ("ROADMAP.md", &entries),
+        ("milestones/v1-ROADMAP.md", &entries),
+        ("config.json", &json),
+    ] {
+        let finding = Project::new()
+            .file(path, text)
+            .json("health")
+            .finding("file_unreadable");
         assert_eq!(finding["path"], format!(".planning/{path}"));
     }
 }
@@ -42,7 +60,12 @@ fn a_file_that_would_swamp_the_model_is_named() {
 #[cfg(unix)]
 #[test]
 fn links_that_lead_to_no_file_are_named() {
-    for path in ["phases/02-import/02-02-PLAN.md", "phases/03-reports", "REQUIREMENTS.md", "milestones"] {
+    for path in [
+        "phases/02-import/02-02-PLAN.md",
+        "phases/03-reports",
+        "REQUIREMENTS.md",
+        "milestones",
+    ] {
         let project = Project::new();
         let link = project.path(".planning").join(path);
         std::os::unix::fs::symlink(&link, &link).unwrap();
@@ -53,14 +76,25 @@ fn links_that_lead_to_no_file_are_named() {
 #[test]
 fn deep_and_self_multiplying_documents_end_in_a_finding() {
     let project = Project::new();
-    let aliases: String = (1..40).map(|n| format!("k{n}: &k{n} [*k{0}, *k{0}, *k{0}]\n", n - 1)).collect();
-    project.plan("02-import/02-02", &format!("wave: 1\nk0: &k0 [x]\n{aliases}depends_on: [02-09]"));
+    let aliases: String = (1..40)
+        .map(|n| format!("k{n}: &k{n} [*k{0}, *k{0}, *k{0}]\n", n - 1))
+        .collect();
+    project.plan(
+        "02-import/02-02",
+        &format!("wave: 1\nk0: &k0 [x]\n{aliases}depends_on: [02-09]"),
+    );
     project
         .plan("02-import/02-03", &format!("wave: 1\n{}", "[".repeat(50_000)))
         .file("config.json", "[".repeat(50_000));
     project.state(&format!("a: {}", "[".repeat(100)), "Phase: 2");
     let findings = project.json("health").findings();
-    let causes = ["STATE.md: its frontmatter is nested", "128 levels", "a million nodes", "64 levels", "has no plan 9"];
+    let causes = [
+        "STATE.md: its frontmatter is nested",
+        "128 levels",
+        "a million nodes",
+        "64 levels",
+        "has no plan 9",
+    ];
     assert_eq!(findings.len(), causes.len(), "{findings:?}");
     for (finding, cause) in findings.iter().zip(causes) {
         assert!(finding["message"].as_str().unwrap().contains(cause), "{finding}");

@@ -23,15 +23,28 @@ fn a_handoff_is_stale_only_in_a_done_phase() {
 #[test]
 fn a_note_is_fine_while_its_phase_is_current_and_fix_never_deletes_it() {
     let (project, note) = (Project::new(), "phases/01-store/.continue-here.md");
-    project.file(note, "Next: run plan 1").position("Phase: 1 of 3\nStatus: Complete").finds(&[]);
+    project
+        .file(note, "Next: run plan 1")
+        .position("Phase: 1 of 3\nStatus: Complete")
+        .finds(&[]);
     project.position("Phase: 2 of 3").json("fix --yes");
-    assert!(project.only("handoff_stale")["fix"].as_str().unwrap().starts_with(&format!("delete {note}")));
+    assert!(
+        project.only("handoff_stale")["fix"]
+            .as_str()
+            .unwrap()
+            .starts_with(&format!("delete {note}"))
+    );
     project.file(note, "").finds(&[]);
 }
 
 #[test]
 fn a_handoff_that_does_not_parse_is_named() {
-    assert_eq!(Project::new().file("HANDOFF.json", "{\"phase\": 1,").only("file_unreadable")["severity"], "info");
+    assert_eq!(
+        Project::new()
+            .file("HANDOFF.json", "{\"phase\": 1,")
+            .only("file_unreadable")["severity"],
+        "info"
+    );
 }
 
 #[test]
@@ -39,5 +52,7 @@ fn the_details_of_a_shipped_phase_do_not_make_it_live() {
     let project = Project::new();
     let shipped = "<details><summary>v1.0</summary>\n\n- [x] Phase 1: Store\n\n</details>\n\n- [ ] Phase 2: Import\n";
     project.roadmap(&format!("{shipped}\n## Details\n\n### Phase 1: Store\n"));
-    project.file("HANDOFF.json", r#"{"phase": "1"}"#).finds(&["handoff_stale"]);
+    project
+        .file("HANDOFF.json", r#"{"phase": "1"}"#)
+        .finds(&["handoff_stale"]);
 }

@@ -36,7 +36,12 @@ impl Project {
 
     pub fn remove(&self, path: &str) -> &Self {
         let path = self.path(".planning").join(path);
-        if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) }.unwrap();
+        if path.is_dir() {
+            std::fs::remove_dir_all(path)
+        } else {
+            std::fs::remove_file(path)
+        }
+        .unwrap();
         self
     }
 
@@ -45,11 +50,17 @@ impl Project {
     }
 
     pub fn position(&self, lines: &str) -> &Self {
-        self.file("STATE.md", format!("# Project State\n\n## Current Position\n\n{lines}\n"))
+        self.file(
+            "STATE.md",
+            format!("# Project State\n\n## Current Position\n\n{lines}\n"),
+        )
     }
 
     pub fn state(&self, frontmatter: &str, lines: &str) -> &Self {
-        self.file("STATE.md", format!("---\n{frontmatter}\n---\n## Current Position\n\n{lines}\n"))
+        self.file(
+            "STATE.md",
+            format!("---\n{frontmatter}\n---\n## Current Position\n\n{lines}\n"),
+        )
     }
 
     /// `stem` is a path below `phases/`, less `-PLAN.md`.
@@ -59,7 +70,8 @@ impl Project {
 
     /// A plan and its summary.
     pub fn finished(&self, stem: &str) -> &Self {
-        self.plan(stem, "wave: 1").phase_file(&format!("{stem}-SUMMARY.md"), "duration: 5min")
+        self.plan(stem, "wave: 1")
+            .phase_file(&format!("{stem}-SUMMARY.md"), "duration: 5min")
     }
 
     pub fn phase_file(&self, path: &str, frontmatter: &str) -> &Self {

@@ -79,7 +79,10 @@ fn project_with(faults: &[Fault]) -> Project {
     let [milestone, counter, phase, status, plan, item, row] =
         FAULTS.map(|fault| fault.lines[usize::from(!has(&fault))]);
     let project = Project::bare();
-    project.finished("01-store/01-01").finished("02-import/02-01").finished("03-reports/03-01");
+    project
+        .finished("01-store/01-01")
+        .finished("02-import/02-01")
+        .finished("03-reports/03-01");
     project.plan("03-reports/03-02", "wave: 1");
     project.state(
         &format!("milestone: v1.0\nprogress:\n  total_plans: 4\n  {counter}"),
@@ -99,19 +102,33 @@ enum Hiding {
 
 /// Hides the fault, and returns the others that this leaves alone.
 fn hide(project: &Project, hidden: Fault, how: Hiding, mut faults: Vec<Fault>) -> Vec<Fault> {
-    let Fault { rule, path, keys, words, .. } = hidden;
+    let Fault {
+        rule,
+        path,
+        keys,
+        words,
+        ..
+    } = hidden;
     let keys: Value = keys.iter().copied().collect();
     let entry = json!({"path": format!(".planning/{path}"), "rule": rule, "keys": keys, "count": 1});
     match how {
         Hiding::Off => project.write("plan-doctor.toml", format!("[rules]\n{rule} = \"off\"\n")),
-        Hiding::Ignore => {
-            project.write("plan-doctor.toml", format!("[[ignore]]\nrule = \"{rule}\"\nreason = \"old\"\n"))
-        }
-        Hiding::Baseline => {
-            project.write("plan-doctor.baseline.json", json!({"version": 1, "findings": [entry]}).to_string())
-        }
+        Hiding::Ignore => project.write(
+            "plan-doctor.toml",
+            format!("[[ignore]]\nrule = \"{rule}\"\nreason = \"old\"\n"),
+        ),
+        Hiding::Baseline => project.write(
+            "plan-doctor.baseline.json",
+            json!({"version": 1, "findings": [entry]}).to_string(),
+        ),
     };
-    faults.retain(|fault| if matches!(how, Hiding::Baseline) { fault.words != words } else { fault.rule != rule });
+    faults.retain(|fault| {
+        if matches!(how, Hiding::Baseline) {
+            fault.words != words
+        } else {
+            fault.rule != rule
+        }
+    });
     faults
 }
 
@@ -136,7 +153,10 @@ const OBSTACLES: &[(&str, &[u8])] = &[
     ("01-SUMMARY.md", b"---\nstatus: partial\n---\n"),
     ("01-SUMMARY.md", b"---\nstatus: checkpoint\n---\n"),
     ("01-SUMMARY.md", b"---\nstatus: 80% complete\n---\n"),
-    ("01-SUMMARY.md", b"# Summary\n\n## Result\n\n**Status:** Complete, awaiting the owner\n"),
+    (
+        "01-SUMMARY.md",
+        b"# Summary\n\n## Result\n\n**Status:** Complete, awaiting the owner\n",
+    ),
 ];
 
 proptest! {

@@ -7,7 +7,10 @@ const CONFLICT: &str = "requirement_status_conflict";
 
 fn with_requirements(boxes: &str, rows: &str) -> Project {
     let project = Project::new();
-    project.file("REQUIREMENTS.md", format!("{boxes}\n\n| Requirement | Phase(s) | **Status** |\n|-|-|-|\n{rows}\n"));
+    project.file(
+        "REQUIREMENTS.md",
+        format!("{boxes}\n\n| Requirement | Phase(s) | **Status** |\n|-|-|-|\n{rows}\n"),
+    );
     project
 }
 
@@ -52,13 +55,19 @@ fn a_baseline_accepts_each_id_and_no_later_one() {
     let project = with_requirements("", "| A-1 | 1 | Pending |\n| A-2 | 1 | Pending |");
     project.run("check --write-baseline");
     project.file("REQUIREMENTS.md", project.text("REQUIREMENTS.md").replace("A-1", "A-3"));
-    assert_eq!(project.json("check").finding(BEHIND)["requirements"], serde_json::json!(["A-3"]));
+    assert_eq!(
+        project.json("check").finding(BEHIND)["requirements"],
+        serde_json::json!(["A-3"])
+    );
 }
 
 #[test]
 fn the_check_is_last_and_is_skipped_in_strict_mode_or_with_no_roadmap() {
     let project = with_requirements("- [x] A-1", "| A-1 | 1 | Pending |");
-    assert_eq!(project.json("health --profile towline").report()["checks"][11]["status"], "skip");
+    assert_eq!(
+        project.json("health --profile towline").report()["checks"][11]["status"],
+        "skip"
+    );
     assert_eq!(project.reads("checks")[11]["status"], "warn");
     assert_eq!(project.remove("ROADMAP.md").reads("checks")[11]["status"], "skip");
 }
@@ -69,7 +78,11 @@ fn a_word_of_the_requirement_itself_is_no_excuse() {
     with_requirements("- [ ] **ORD-01**: User can cancel an order", row).finds(&[CONFLICT]);
     with_requirements("- [ ] **ORD-01**: User can cancel an order - cancelled", row).finds(&[]);
     with_requirements("- [ ] **ORD-01**: SSO blocked upstream", row).finds(&[CONFLICT]);
-    with_requirements("- [ ] **ORD-01**: SSO blocked upstream", "| ORD-01 | Phase 1 | Pending |").finds(&[]);
+    with_requirements(
+        "- [ ] **ORD-01**: SSO blocked upstream",
+        "| ORD-01 | Phase 1 | Pending |",
+    )
+    .finds(&[]);
     for text in ["Export deferred post-MVP", "Export partially implemented"] {
         with_requirements(&format!("- [ ] **ORD-01**: {text}"), row).finds(&[]);
     }
@@ -77,7 +90,12 @@ fn a_word_of_the_requirement_itself_is_no_excuse() {
 
 #[test]
 fn the_text_names_every_requirement_of_a_long_list() {
-    let rows: Vec<String> = (1..=7).map(|number| format!("| R-{number} | Phase 1 | Pending |")).collect();
+    let rows: Vec<String> = (1..=7)
+        .map(|number| format!("| R-{number} | Phase 1 | Pending |"))
+        .collect();
     let text = with_requirements("", &rows.join("\n")).run("health").stdout;
-    assert!(text.contains("the requirements are R-1, R-2, R-3, R-4, R-5, R-6, R-7"), "{text}");
+    assert!(
+        text.contains("the requirements are R-1, R-2, R-3, R-4, R-5, R-6, R-7"),
+        "{text}"
+    );
 }

@@ -11,7 +11,9 @@ fn every_spelling_of_an_entry_is_read() {
         | # | Phase | Status |\n|---|---|---|\n| 8 | Charts | Pending |\n\n\
         | **Phase** | Plans |\n|---|---|\n| **9. 3D view** | 0/1 |\n| 10-export | - |\n| Phase 11: Print | - |\n\
         | 12 2FA | - |\n\n| # | Goal |\n|---|---|\n| 13 | Share |\n";
-    let ids = json!(["1", "2.1", "2.10", "3A", "4", "5", "6", "7", "8", "9", "10", "11", "12", "13"]);
+    let ids = json!([
+        "1", "2.1", "2.10", "3A", "4", "5", "6", "7", "8", "9", "10", "11", "12", "13"
+    ]);
     assert_eq!(Project::bare().roadmap(roadmap).reads("roadmap_phases"), ids);
 }
 
@@ -38,8 +40,12 @@ fn only_a_done_phase_owes_summaries() {
     ];
     for (status, is_done) in statuses {
         let project = Project::new();
-        project.roadmap(&format!("### Phase 1: Store\n**Status:** {status}\n### Phase 2: Import\n"));
-        project.remove("phases/01-store/01-01-SUMMARY.md").finds(if is_done { &["summary_missing"] } else { &[] });
+        project.roadmap(&format!(
+            "### Phase 1: Store\n**Status:** {status}\n### Phase 2: Import\n"
+        ));
+        project
+            .remove("phases/01-store/01-01-SUMMARY.md")
+            .finds(if is_done { &["summary_missing"] } else { &[] });
     }
 }
 
@@ -48,7 +54,10 @@ fn a_roadmap_with_no_entries_is_one_finding_that_names_an_open_fence() {
     let project = Project::new();
     project.roadmap(&format!("```\n{ROADMAP}"));
     project.finds(&["block_unclosed", "roadmap_no_phases"]);
-    assert_eq!(project.json("health").finding("roadmap_no_phases")["related"][0]["line"], 1);
+    assert_eq!(
+        project.json("health").finding("roadmap_no_phases")["related"][0]["line"],
+        1
+    );
 }
 
 #[test]
@@ -67,8 +76,16 @@ fn a_details_block_is_history_unless_it_is_under_way_or_unclosed() {
     let blocks = [
         ("<details><summary>v1.0</summary>", "</details>", false),
         ("<details>\n<summary>\nv1.0 IN PROGRESS\n</summary>", "</details>", true),
-        ("<details><summary>v1.0 Current Sensing — SHIPPED</summary>", "</details>", false),
-        ("<details><summary>v1.0</summary>\n\n### 🚧 v1.0 (In Progress)", "</details>", false),
+        (
+            "<details><summary>v1.0 Current Sensing — SHIPPED</summary>",
+            "</details>",
+            false,
+        ),
+        (
+            "<details><summary>v1.0</summary>\n\n### 🚧 v1.0 (In Progress)",
+            "</details>",
+            false,
+        ),
         ("<details open><summary>v1.0</summary>", "</details>", true),
         ("<details><summary>v1.0</summary>", "", true),
     ];
@@ -82,7 +99,9 @@ fn a_details_block_is_history_unless_it_is_under_way_or_unclosed() {
 #[test]
 fn headings_of_different_milestones_may_share_a_number() {
     Project::new()
-        .roadmap(&format!("{ROADMAP}\n### v1.0\n### Phase 3: Reports\n### v2.0\n### Phase 3: Sync\n"))
+        .roadmap(&format!(
+            "{ROADMAP}\n### v1.0\n### Phase 3: Reports\n### v2.0\n### Phase 3: Sync\n"
+        ))
         .finds(&[]);
 }
 
@@ -95,7 +114,11 @@ fn the_archive_and_milestones_md_vouch_for_a_directory() {
         ("milestones/v1.0/ROADMAP.md", "- [x] Phase 7: Themes\n"),
     ];
     for (path, text) in vouchers {
-        Project::new().finished("07.1-contrast/07.1-01").finds(&["phase_dir_orphan"]).file(path, text).finds(&[]);
+        Project::new()
+            .finished("07.1-contrast/07.1-01")
+            .finds(&["phase_dir_orphan"])
+            .file(path, text)
+            .finds(&[]);
     }
 }
 
@@ -105,18 +128,30 @@ fn one_name_in_two_milestones_is_a_collision_and_no_split() {
         ## Current Milestone: v1.1\n\n- [ ] Phase 1: Polish\n";
     let project = Project::bare();
     project.roadmap(roadmap).position("Phase: 1\nStatus: Ready to execute");
-    project.finished("completed/01-polish/01-01").plan("active/01-polish/01-01", "wave: 1");
-    assert_eq!(project.only("phase_collision")["dirs"], json!(["completed/01-polish", "active/01-polish"]));
+    project
+        .finished("completed/01-polish/01-01")
+        .plan("active/01-polish/01-01", "wave: 1");
+    assert_eq!(
+        project.only("phase_collision")["dirs"],
+        json!(["completed/01-polish", "active/01-polish"])
+    );
 }
 
 #[test]
 fn names_are_compared_in_any_script() {
     let project = Project::bare();
-    project.roadmap("- [x] Phase 1: Импорт Данных\n").position("Phase: 1\nStatus: Complete");
-    project.plan("01-импорт-данных/01-01", "wave: 1").plan("01-导入/01-01", "wave: 1");
+    project
+        .roadmap("- [x] Phase 1: Импорт Данных\n")
+        .position("Phase: 1\nStatus: Complete");
+    project
+        .plan("01-импорт-данных/01-01", "wave: 1")
+        .plan("01-导入/01-01", "wave: 1");
     let run = project.json("health");
     assert_eq!(run.rules(), ["summary_missing", "phase_collision"]);
-    assert_eq!(run.finding("summary_missing")["path"], ".planning/phases/01-импорт-данных/01-01-PLAN.md");
+    assert_eq!(
+        run.finding("summary_missing")["path"],
+        ".planning/phases/01-импорт-данных/01-01-PLAN.md"
+    );
 }
 
 #[test]
@@ -124,14 +159,23 @@ fn of_two_rows_with_one_number_the_earlier_is_the_shipped_milestones() {
     let roadmap = "- ✅ v1.0 Core (Phases 1-2)\n\n## v2.0\n\n- [ ] Phase 1: Server\n\n## Progress\n\n\
         | Phase | Milestone | Status |\n|---|---|---|\n| 1 | v1.0 | Complete |\n| 1 | v2.0 | Not started |\n";
     let project = Project::bare();
-    project.roadmap(roadmap).position("Phase: 1\nStatus: In progress").plan("01-server/01-01", "wave: 1").finds(&[]);
+    project
+        .roadmap(roadmap)
+        .position("Phase: 1\nStatus: In progress")
+        .plan("01-server/01-01", "wave: 1")
+        .finds(&[]);
 }
 
 #[test]
 fn a_date_after_a_phase_makes_no_range() {
     let project = Project::new();
-    project.finished("07-themes/07-01").roadmap(&format!("{ROADMAP}\nPhase 1 – 2026-01-09, complete\n"));
-    project.finds(&["phase_dir_orphan"]).roadmap(&format!("{ROADMAP}\nLater: Phases 4 – 9\n")).finds(&[]);
+    project
+        .finished("07-themes/07-01")
+        .roadmap(&format!("{ROADMAP}\nPhase 1 – 2026-01-09, complete\n"));
+    project
+        .finds(&["phase_dir_orphan"])
+        .roadmap(&format!("{ROADMAP}\nLater: Phases 4 – 9\n"))
+        .finds(&[]);
 }
 
 #[test]
@@ -144,8 +188,14 @@ fn only_a_milestones_own_line_ships_a_range() {
         ("- ✅ **Core** - Phases 1-2", true),
         ("- Phases 1-2: v1.0 (complete)", true),
         ("### Core (Phases 1-2) - COMPLETE", true),
-        ("| Milestone | Scope | Status |\n|-|-|-|\n| v1.0 | Phases 1-2 | Complete |", true),
-        ("<details><summary>\nCore (Phases 1-2) - SHIPPED\n</summary></details>", true),
+        (
+            "| Milestone | Scope | Status |\n|-|-|-|\n| v1.0 | Phases 1-2 | Complete |",
+            true,
+        ),
+        (
+            "<details><summary>\nCore (Phases 1-2) - SHIPPED\n</summary></details>",
+            true,
+        ),
     ];
     for (line, ships) in lines {
         let project = Project::new();
@@ -159,21 +209,31 @@ fn only_a_milestones_own_line_ships_a_range() {
 fn a_tag_or_a_project_code_may_come_before_the_number() {
     let roadmap = "### [API] Phase 1: Store\n### Phase B2B-02: Import\n\n- [ ] **[UI] Phase 3: Reports**\n\
         - [idea] Phase 4: a remark\n";
-    assert_eq!(Project::bare().roadmap(roadmap).reads("roadmap_phases"), json!(["1", "2", "3"]));
+    assert_eq!(
+        Project::bare().roadmap(roadmap).reads("roadmap_phases"),
+        json!(["1", "2", "3"])
+    );
 }
 
 #[test]
 fn a_blank_line_joins_no_other_table_to_the_phases() {
     let roadmap = "| Phase | Status |\n|-|-|\n| 1 | Done |\n\n\n| 2 | Done |\n\n| Risk | Level |\n|-|-|\n| 3 | Low |\n";
-    assert_eq!(Project::bare().roadmap(roadmap).reads("roadmap_phases"), json!(["1", "2"]));
+    assert_eq!(
+        Project::bare().roadmap(roadmap).reads("roadmap_phases"),
+        json!(["1", "2"])
+    );
 }
 
 #[test]
 fn a_box_is_ticked_however_it_is_spaced() {
     for ticked in ["[x ]", "[ x]", "[ X ]"] {
         let project = Project::new();
-        project.roadmap(&format!("- [x] Phase 1: Store\n- {ticked} Phase 2: Import\n- [ ] Phase 3: Reports\n"));
-        project.position("Phase: 3\nStatus: Ready to plan").finds(&["summary_missing"]);
+        project.roadmap(&format!(
+            "- [x] Phase 1: Store\n- {ticked} Phase 2: Import\n- [ ] Phase 3: Reports\n"
+        ));
+        project
+            .position("Phase: 3\nStatus: Ready to plan")
+            .finds(&["summary_missing"]);
     }
 }
 
@@ -183,7 +243,9 @@ fn a_phase_in_gap_closure_is_not_done() {
     project.roadmap(
         "- [x] Phase 1: Store\n- [ ] Phase 2: Import\n\n| Phase | Status |\n|-|-|\n| 1. Store | Gap Closure |\n",
     );
-    project.position("**Active Phase:** 2\nStatus: In progress").finds(&["roadmap_status_conflict"]);
+    project
+        .position("**Active Phase:** 2\nStatus: In progress")
+        .finds(&["roadmap_status_conflict"]);
 }
 
 #[test]
@@ -198,9 +260,14 @@ fn a_done_word_in_its_name_does_not_ship_a_milestone() {
     ];
     for (heading, is_shipped) in headings {
         let project = Project::new();
-        project.roadmap(&format!("## {heading}\n\n- [ ] Phase 1: Store\n\n## v1.1\n\n- [ ] Phase 2: Import\n"));
+        project.roadmap(&format!(
+            "## {heading}\n\n- [ ] Phase 1: Store\n\n## v1.1\n\n- [ ] Phase 2: Import\n"
+        ));
         assert_eq!(
-            project.json("health").rules().contains(&"roadmap_behind_disk".to_owned()),
+            project
+                .json("health")
+                .rules()
+                .contains(&"roadmap_behind_disk".to_owned()),
             !is_shipped,
             "{heading}"
         );

@@ -22,25 +22,39 @@ fn deletion_is_advised_only_when_nothing_could_be_lost() {
         ("tasks/", "rm_rf"),
     ] {
         let (sandbox, path) = (project(), format!(".plan/local/plans/shell/{entry}"));
-        let sandbox = if entry.ends_with('/') { sandbox.mkdir(&path) } else { sandbox.write(&path, "{}") };
+        let sandbox = if entry.ends_with('/') {
+            sandbox.mkdir(&path)
+        } else {
+            sandbox.write(&path, "{}")
+        };
         assert_eq!(column(&sandbox.json(SWEEP), "remediation"), [remediation], "{entry}");
     }
 }
 
 #[test]
 fn an_empty_file_and_a_scans_own_record_are_nothing_to_keep() {
-    let (sandbox, store) = (project(), ".plan/local/plans/shell/artifacts/findings/qgate-5-execute.jsonl");
+    let (sandbox, store) = (
+        project(),
+        ".plan/local/plans/shell/artifacts/findings/qgate-5-execute.jsonl",
+    );
     sandbox.write(".plan/local/plans/shell/work/.gitkeep", "");
     for _ in 0..2 {
         assert_eq!(column(&sandbox.json("scan --all"), "remediation"), ["rm_rf"]);
     }
-    let answered = sandbox.read(store).replace(r#""resolution_detail": null"#, r#""resolution_detail": "Wait.""#);
-    assert_eq!(column(&sandbox.write(store, answered).json(SWEEP), "remediation"), ["operator_review"]);
+    let answered = sandbox
+        .read(store)
+        .replace(r#""resolution_detail": null"#, r#""resolution_detail": "Wait.""#);
+    assert_eq!(
+        column(&sandbox.write(store, answered).json(SWEEP), "remediation"),
+        ["operator_review"]
+    );
 }
 
 #[test]
 fn an_orphan_with_a_damaged_status_names_the_damage() {
-    let run = project().write(".plan/local/plans/alpha/status.json", "\u{feff}{}").json(SWEEP);
+    let run = project()
+        .write(".plan/local/plans/alpha/status.json", "\u{feff}{}")
+        .json(SWEEP);
     assert_mentions(&run.finding("orphan_plan_directory")["message"], "byte-order mark");
 }
 
@@ -51,14 +65,36 @@ fn only_a_finite_confidence_with_no_reason_is_stuck() {
     for confidence in [json!(0), json!(-3), json!(94.99), json!(" 47 "), json!("4e1")] {
         assert!(is_stuck(json!({"confidence": confidence})), "{confidence}");
     }
-    for confidence in [json!(true), json!(null), json!("nan"), json!("-inf"), json!("47%"), json!(""), json!([47])] {
+    for confidence in [
+        json!(true),
+        json!(null),
+        json!("nan"),
+        json!("-inf"),
+        json!("47%"),
+        json!(""),
+        json!([47]),
+    ] {
         assert!(!is_stuck(json!({"confidence": confidence})), "{confidence}");
     }
-    for reason in [json!(null), json!(false), json!(0), json!(0.0), json!(""), json!([]), json!({})] {
-        assert!(is_stuck(json!({"confidence": 47, "archived_reason": reason})), "{reason}");
+    for reason in [
+        json!(null),
+        json!(false),
+        json!(0),
+        json!(0.0),
+        json!(""),
+        json!([]),
+        json!({}),
+    ] {
+        assert!(
+            is_stuck(json!({"confidence": 47, "archived_reason": reason})),
+            "{reason}"
+        );
     }
     for reason in [json!(" "), json!("0"), json!(true), json!(1), json!([""])] {
-        assert!(!is_stuck(json!({"confidence": 47, "archived_reason": reason})), "{reason}");
+        assert!(
+            !is_stuck(json!({"confidence": 47, "archived_reason": reason})),
+            "{reason}"
+        );
     }
     assert!(!is_stuck(json!("confidence")));
 }
@@ -67,9 +103,18 @@ fn only_a_finite_confidence_with_no_reason_is_stuck() {
 fn oddly_shaped_phases_are_skipped() {
     let sandbox = project();
     let (refine, pending) = (json!({"name": "2-refine"}), json!({"status": "pending"}));
-    for phases in [json!([refine]), json!([pending, pending]), json!([refine, "pending"]), json!({"2-refine": 1})] {
+    for phases in [
+        json!([refine]),
+        json!([pending, pending]),
+        json!([refine, "pending"]),
+        json!({"2-refine": 1}),
+    ] {
         let status = json!({"phases": phases, "metadata": {"confidence": 1}});
-        assert_eq!(sandbox.write(ARCHIVE, status.to_string()).run(SWEEP).code, 0, "{phases}");
+        assert_eq!(
+            sandbox.write(ARCHIVE, status.to_string()).run(SWEEP).code,
+            0,
+            "{phases}"
+        );
     }
 }
 

@@ -23,7 +23,10 @@ const SWEEP: &str = "scan --all --no-emit";
 /// One live lesson, and the sound plan `alpha` with no tasks.
 fn project() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write(&format!("{LESSONS}/{LIVE}.md"), format!("id={LIVE}\nstatus=active\n\n# A lesson\n"));
+    sandbox.write(
+        &format!("{LESSONS}/{LIVE}.md"),
+        format!("id={LIVE}\nstatus=active\n\n# A lesson\n"),
+    );
     add_plan(&sandbox, ALPHA);
     sandbox
 }
@@ -36,7 +39,9 @@ fn project_citing(title: &str) -> Sandbox {
 }
 
 fn add_plan(sandbox: &Sandbox, directory: &str) {
-    sandbox.write(&format!("{directory}/status.json"), "{}").write(&format!("{directory}/request.md"), "");
+    sandbox
+        .write(&format!("{directory}/status.json"), "{}")
+        .write(&format!("{directory}/request.md"), "");
 }
 
 fn task(title: &str) -> String {
@@ -55,7 +60,10 @@ fn column(run: &Run, key: &str) -> Vec<Value> {
 }
 
 fn assert_mentions(text: &Value, words: &str) {
-    assert!(text.as_str().is_some_and(|text| text.contains(words)), "{text} lacks {words:?}");
+    assert!(
+        text.as_str().is_some_and(|text| text.contains(words)),
+        "{text} lacks {words:?}"
+    );
 }
 
 #[test]
@@ -69,20 +77,43 @@ fn the_demo_shows_its_faults_to_people_and_stays_unchanged() {
     let before = sandbox.snapshot();
     let run = sandbox.run("scan --all --no-emit --format text");
     assert_eq!((run.code, run.stderr.as_str()), (1, ""));
-    assert!(run.stdout.contains("fix: cite its successor 2026-03-04-10-001"), "{}", run.stdout);
-    assert!(run.stdout.ends_with("Checked 3 task files in 2 plans: 4 warnings, 1 info\n"), "{}", run.stdout);
+    assert!(
+        run.stdout.contains("fix: cite its successor 2026-03-04-10-001"),
+        "{}",
+        run.stdout
+    );
+    assert!(
+        run.stdout
+            .ends_with("Checked 3 task files in 2 plans: 4 warnings, 1 info\n"),
+        "{}",
+        run.stdout
+    );
     assert_eq!(sandbox.snapshot(), before);
 }
 
 #[test]
 fn usage_errors_exit_2_and_the_forms_that_callers_use_work() {
     let sandbox = project();
-    for arguments in ["scan --al", "scan --plan alpha", "scan --plan-id", "scan-task-file --plan-id alpha"] {
+    for arguments in [
+        "scan --al",
+        "scan --plan alpha",
+        "scan --plan-id",
+        "scan-task-file --plan-id alpha",
+    ] {
         let run = sandbox.run(arguments);
-        assert_eq!((run.code, run.stdout.as_str(), run.stderr.is_empty()), (2, "", false), "{arguments}");
+        assert_eq!(
+            (run.code, run.stdout.as_str(), run.stderr.is_empty()),
+            (2, "", false),
+            "{arguments}"
+        );
     }
     assert_eq!(sandbox.run("scan --plan-id=alpha").code, 0);
-    assert_eq!(sandbox.run("scan --plan-id beta --no-emit --plan-id alpha --no-emit").code, 0);
+    assert_eq!(
+        sandbox
+            .run("scan --plan-id beta --no-emit --plan-id alpha --no-emit")
+            .code,
+        0
+    );
 }
 
 #[test]
@@ -95,11 +126,23 @@ fn errors_come_in_a_fixed_order_and_exit_1() {
         ("scan --plan-id ../alpha", "invalid_plan_id"),
         ("scan-task-file --plan-id 1a --task-file absent.json", "invalid_plan_id"),
         ("scan --all --plan-id a--b-", "mutually_exclusive"),
-        ("scan-task-file --plan-id NO_PLAN --task-file absent.json", "task_file_not_found"),
-        ("scan-task-file --plan-id a --task-file task.json/below", "task_file_not_found"),
-        ("scan-task-file --plan-id a --task-file torn.json", "task_file_unreadable"),
+        (
+            "scan-task-file --plan-id NO_PLAN --task-file absent.json",
+            "task_file_not_found",
+        ),
+        (
+            "scan-task-file --plan-id a --task-file task.json/below",
+            "task_file_not_found",
+        ),
+        (
+            "scan-task-file --plan-id a --task-file torn.json",
+            "task_file_unreadable",
+        ),
         ("scan-task-file --plan-id a --task-file .", "task_file_unreadable"),
-        ("scan-task-file --plan-id a --task-file task.json", "plan_root_not_found"),
+        (
+            "scan-task-file --plan-id a --task-file task.json",
+            "plan_root_not_found",
+        ),
         ("scan --plan-id a", "plan_root_not_found"),
     ] {
         let run = sandbox.json(arguments);

@@ -6,13 +6,21 @@ use super::{ALPHA, LESSONS, LIVE, PHANTOM, SWEEP, TASK, add_plan, column, projec
 use crate::support::{Run, Sandbox};
 
 fn sweep_with(sandbox: &Sandbox, variables: &[(&str, &str)]) -> Run {
-    sandbox.command("scan --all --no-emit --format json").envs(variables.iter().copied()).output().unwrap().into()
+    sandbox
+        .command("scan --all --no-emit --format json")
+        .envs(variables.iter().copied())
+        .output()
+        .unwrap()
+        .into()
 }
 
 #[test]
 fn the_root_is_found_from_a_subdirectory_without_git() {
     let sandbox = project_citing(&format!("{LIVE} {PHANTOM}"));
-    assert_eq!(column(&sandbox.mkdir("src/.plan").json("-C src scan --all --no-emit"), "token"), [PHANTOM]);
+    assert_eq!(
+        column(&sandbox.mkdir("src/.plan").json("-C src scan --all --no-emit"), "token"),
+        [PHANTOM]
+    );
 }
 
 #[test]
@@ -32,7 +40,11 @@ fn a_plan_that_executes_in_a_real_worktree_is_live_from_both_sides() {
 
     for directory in [".", worktree] {
         let mut scan = sandbox.command(&format!("-C {directory} scan --all --format json"));
-        assert_eq!(column(&scan.env("PATH", "").output().unwrap().into(), "token"), [PHANTOM], "{directory}");
+        assert_eq!(
+            column(&scan.env("PATH", "").output().unwrap().into(), "token"),
+            [PHANTOM],
+            "{directory}"
+        );
     }
     let store = sandbox.read(&format!("{worktree}/{ALPHA}/artifacts/findings/qgate-5-execute.jsonl"));
     assert_eq!(store.lines().count(), 1);
@@ -58,13 +70,33 @@ fn a_linked_worktree_shares_the_lessons_at_its_place_in_the_main_checkout_if_the
 fn variables_move_the_state_and_the_configuration() {
     let sandbox = project_citing(PHANTOM);
     let config = |threshold: u8| json!({"plan": {"phase-2-refine": {"confidence_threshold": threshold}}}).to_string();
-    sandbox.write("state/archived-plans/old/status.json", unrefined(json!({"confidence": 1})));
-    sandbox.write("state/marshal.json", config(50)).write("tracked/marshal.json", config(60));
+    sandbox.write(
+        "state/archived-plans/old/status.json",
+        unrefined(json!({"confidence": 1})),
+    );
+    sandbox
+        .write("state/marshal.json", config(50))
+        .write("tracked/marshal.json", config(60));
     let base = ("PLAN_BASE_DIR", "state");
     assert_eq!(column(&sweep_with(&sandbox, &[base]), "threshold"), [50.0]);
-    assert_eq!(column(&sweep_with(&sandbox, &[base, ("PLAN_TRACKED_CONFIG_DIR", "tracked")]), "threshold"), [60.0]);
-    assert_eq!(column(&sweep_with(&sandbox, &[("PLAN_BASE_DIR", ""), ("PLAN_DIR_NAME", "")]), "token"), [PHANTOM]);
-    assert_eq!(sweep_with(&sandbox, &[("PLAN_BASE_DIR", "mistyped")]).report()["error"], "plan_root_not_found");
+    assert_eq!(
+        column(
+            &sweep_with(&sandbox, &[base, ("PLAN_TRACKED_CONFIG_DIR", "tracked")]),
+            "threshold"
+        ),
+        [60.0]
+    );
+    assert_eq!(
+        column(
+            &sweep_with(&sandbox, &[("PLAN_BASE_DIR", ""), ("PLAN_DIR_NAME", "")]),
+            "token"
+        ),
+        [PHANTOM]
+    );
+    assert_eq!(
+        sweep_with(&sandbox, &[("PLAN_BASE_DIR", "mistyped")]).report()["error"],
+        "plan_root_not_found"
+    );
 }
 
 #[test]
@@ -80,7 +112,10 @@ fn a_task_path_is_tried_from_the_working_directory_and_then_from_the_root() {
     let sandbox = project();
     let scan = || sandbox.json("-C src scan-task-file --plan-id alpha --task-file ./draft.json --no-emit");
     sandbox.mkdir("src");
-    assert_eq!(scan().report()["task_file"], sandbox.path("src/draft.json").to_str().unwrap());
+    assert_eq!(
+        scan().report()["task_file"],
+        sandbox.path("src/draft.json").to_str().unwrap()
+    );
     sandbox.write("draft.json", task(PHANTOM));
     assert_eq!(column(&scan(), "path"), ["../draft.json"]);
     sandbox.write("src/draft.json", task(LIVE));
@@ -92,5 +127,8 @@ fn a_task_path_is_tried_from_the_working_directory_and_then_from_the_root() {
 fn a_lone_task_needs_no_project_when_nothing_is_read_from_one_or_filed() {
     let sandbox = Sandbox::new();
     let scan = "scan-task-file --plan-id a --task-file draft --no-emit --inventory-cmd 'echo lessons[0]:'";
-    assert_eq!(column(&sandbox.write("draft", task(PHANTOM)).json(scan), "token"), [PHANTOM]);
+    assert_eq!(
+        column(&sandbox.write("draft", task(PHANTOM)).json(scan), "token"),
+        [PHANTOM]
+    );
 }

@@ -23,12 +23,24 @@ fn columns_keep_their_order_and_unused_ones_are_left_out() {
     let sandbox = project();
     let table = || {
         let toon = sandbox.run(SWEEP).stdout;
-        toon.split_once("findings[").unwrap().1.split_once("summary:").unwrap().0.to_owned()
+        toon.split_once("findings[")
+            .unwrap()
+            .1
+            .split_once("summary:")
+            .unwrap()
+            .0
+            .to_owned()
     };
     sandbox.mkdir(".plan/local/worktrees/old");
-    assert_eq!(table(), "1]{plan_id,rule,reason}:\n  old,dangling_worktree,dangling_worktree\n");
+    assert_eq!(
+        table(),
+        "1]{plan_id,rule,reason}:\n  old,dangling_worktree,dangling_worktree\n"
+    );
 
-    sandbox.write(".plan/local/archived-plans/95%/status.json", unrefined(json!({"confidence": 0.00001})));
+    sandbox.write(
+        ".plan/local/archived-plans/95%/status.json",
+        unrefined(json!({"confidence": 0.00001})),
+    );
     sandbox.write(".plan/local/plans/true/tasks/TASK-1.json", task(PHANTOM));
     let expected = r#"4]{plan_id,task_file,line,token,rule,reason,remediation,confidence,threshold}:
   "true",TASK-1.json,1,2099-01-01-00-001,phantom_lesson_id,phantom_lesson_id,"","",""
@@ -43,12 +55,28 @@ fn columns_keep_their_order_and_unused_ones_are_left_out() {
 fn json_findings_omit_unused_cells() {
     let finding = project_citing(PHANTOM).json(SWEEP).finding("phantom_lesson_id");
     let keys: Vec<_> = finding.as_object().unwrap().keys().collect();
-    assert_eq!(keys, ["rule", "severity", "path", "line", "message", "fix", "plan_id", "task_file", "token", "reason"]);
+    assert_eq!(
+        keys,
+        [
+            "rule",
+            "severity",
+            "path",
+            "line",
+            "message",
+            "fix",
+            "plan_id",
+            "task_file",
+            "token",
+            "reason"
+        ]
+    );
 }
 
 #[test]
 fn findings_that_were_not_filed_follow_the_summary() {
-    let run = project().write("draft", task(PHANTOM)).run("scan-task-file --plan-id ghost --task-file draft");
+    let run = project()
+        .write("draft", task(PHANTOM))
+        .run("scan-task-file --plan-id ghost --task-file draft");
     let expected = r#"  emit_to_qgate: true
 qgate_persist_failed: true
 qgate_persist_failures[1]{title,detail,message}:
@@ -60,7 +88,11 @@ qgate_persist_failures[1]{title,detail,message}:
 #[test]
 fn an_error_replaces_the_report() {
     let run = project().run("scan --plan-id beta");
-    let keys: Vec<_> = run.stdout.lines().map(|line| line.split_once(": ").unwrap().0).collect();
+    let keys: Vec<_> = run
+        .stdout
+        .lines()
+        .map(|line| line.split_once(": ").unwrap().0)
+        .collect();
     assert_eq!(keys, ["status", "error", "message", "plan_id"]);
     assert_eq!(decode(&run.stdout)["error"], "plan_not_found");
 }

@@ -40,7 +40,12 @@ fn text_that_cannot_be_rewritten_safely_is_refused() {
 
 #[test]
 fn a_link_is_never_changed() {
-    for path in [STATE, PLAN, ".planning/phases/pending/02-waiting-list", ".planning/phases/pending"] {
+    for path in [
+        STATE,
+        PLAN,
+        ".planning/phases/pending/02-waiting-list",
+        ".planning/phases/pending",
+    ] {
         let link = |sandbox: &Sandbox| {
             fs::rename(sandbox.path(path), sandbox.path("elsewhere")).unwrap();
             symlink(sandbox.path("elsewhere"), sandbox.path(path)).unwrap();
@@ -67,17 +72,26 @@ fn a_name_that_is_not_utf8_is_refused_only_where_it_would_change() {
     let sandbox = demo();
     add(&sandbox, b"caf\xe9.txt");
     assert_eq!(migrate(&sandbox).code, 0);
-    assert!(sandbox.snapshot().contains_key(".planning/phases/active/03-reminders/caf\u{fffd}.txt"));
+    assert!(
+        sandbox
+            .snapshot()
+            .contains_key(".planning/phases/active/03-reminders/caf\u{fffd}.txt")
+    );
 }
 
 #[test]
 fn a_refused_roadmap_does_not_hold_up_a_merge() {
     let sandbox = demo();
     fs::remove_dir_all(sandbox.path(".planning/phases/completed")).unwrap();
-    let utf16: Vec<u8> =
-        format!("\u{feff}{}", sandbox.read(ROADMAP)).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = format!("\u{feff}{}", sandbox.read(ROADMAP))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let report = migrate(sandbox.write(ROADMAP, &utf16)).report();
-    assert_eq!([&report["error"], &report["roadmap"], &report["phases"]], ["unsafe_input", "failed", "migrated"]);
+    assert_eq!(
+        [&report["error"], &report["roadmap"], &report["phases"]],
+        ["unsafe_input", "failed", "migrated"]
+    );
     assert_eq!(fs::read(sandbox.path(ROADMAP)).unwrap(), utf16);
 }
 
@@ -86,7 +100,10 @@ fn a_roadmap_that_cannot_be_read_is_not_called_absent() {
     let sandbox = demo();
     fs::remove_file(sandbox.path(ROADMAP)).unwrap();
     let report = migrate(sandbox.mkdir(ROADMAP)).report();
-    assert_eq!([&report["error"], &report["roadmap"], &report["phases"]], ["unsafe_input", "failed", "failed"]);
+    assert_eq!(
+        [&report["error"], &report["roadmap"], &report["phases"]],
+        ["unsafe_input", "failed", "failed"]
+    );
 }
 
 #[test]
@@ -95,11 +112,18 @@ fn each_file_keeps_its_bom_its_line_endings_and_its_mode() {
     let as_on_windows =
         |bytes: &[u8]| format!("\u{feff}{}", String::from_utf8_lossy(bytes).replace('\n', "\r\n")).into_bytes();
     let converted = |sandbox: &Sandbox| {
-        sandbox.snapshot().into_iter().map(|(path, bytes)| (path, bytes.as_deref().map(as_on_windows))).collect()
+        sandbox
+            .snapshot()
+            .into_iter()
+            .map(|(path, bytes)| (path, bytes.as_deref().map(as_on_windows)))
+            .collect()
     };
     windows.lay(&converted(&plain));
     fs::set_permissions(windows.path(STATE), fs::Permissions::from_mode(0o640)).unwrap();
     assert_eq!((migrate(&plain).code, migrate(&windows).code), (0, 0));
     assert_eq!(windows.snapshot(), converted(&plain));
-    assert_eq!(fs::metadata(windows.path(STATE)).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        fs::metadata(windows.path(STATE)).unwrap().permissions().mode() & 0o777,
+        0o640
+    );
 }

@@ -14,7 +14,11 @@ fn journal(pass: u8, key: &str, change: Value) -> String {
 fn assert_stops(sandbox: &Sandbox, journal: &str, error: &str) {
     let before = sandbox.write(JOURNAL, journal).snapshot();
     let run = migrate(sandbox);
-    assert_eq!((run.code, &run.report()["error"]), (1, &json!(error)), "{journal}: {run:?}");
+    assert_eq!(
+        (run.code, &run.report()["error"]),
+        (1, &json!(error)),
+        "{journal}: {run:?}"
+    );
     assert_eq!(run.rules()[0], "migration_interrupted");
     assert_eq!(sandbox.snapshot(), before, "{journal}");
 }
@@ -46,13 +50,28 @@ fn an_invalid_journal_touches_nothing() {
 #[test]
 fn a_move_that_would_overwrite_or_has_lost_its_source_is_a_conflict() {
     let sandbox = demo();
-    sandbox.write(".planning/phases/pending/01-reminders/01-01-SUMMARY.md", "another summary");
+    sandbox.write(
+        ".planning/phases/pending/01-reminders/01-01-SUMMARY.md",
+        "another summary",
+    );
     for text in [
         journal(2, "files", json!({"from": "STATE.md", "to": "PROJECT.md"})),
         journal(2, "files", json!({"from": "GONE.md", "to": "ABSENT.md"})),
-        journal(2, "dirs", json!({"from": "phases/a", "via": REMINDERS, "to": "phases/completed/02-loans"})),
-        journal(1, "dirs", json!({"from": "phases/a", "via": "phases/b", "to": "phases/c"})),
-        journal(1, "merges", json!({"from": "phases/pending/01-reminders", "to": REMINDERS})),
+        journal(
+            2,
+            "dirs",
+            json!({"from": "phases/a", "via": REMINDERS, "to": "phases/completed/02-loans"}),
+        ),
+        journal(
+            1,
+            "dirs",
+            json!({"from": "phases/a", "via": "phases/b", "to": "phases/c"}),
+        ),
+        journal(
+            1,
+            "merges",
+            json!({"from": "phases/pending/01-reminders", "to": REMINDERS}),
+        ),
         journal(1, "merges", json!({"from": REMINDERS, "to": format!("{REMINDERS}/")})),
     ] {
         assert_stops(&sandbox, &text, "journal_conflict");
@@ -65,7 +84,10 @@ fn runs_started_together_take_turns() {
     let (expected, sandbox) = (demo(), demo());
     migrate(&expected);
     let runs: Vec<_> = std::thread::scope(|scope| {
-        [(); 4].map(|()| scope.spawn(|| migrate(&sandbox))).map(|run| run.join().unwrap()).into()
+        [(); 4]
+            .map(|()| scope.spawn(|| migrate(&sandbox)))
+            .map(|run| run.join().unwrap())
+            .into()
     });
     assert!(runs.iter().all(|run| run.code == 0), "{runs:?}");
     assert_eq!(runs.iter().filter(|run| run.report()["changed"] == true).count(), 1);

@@ -8,7 +8,12 @@ use proptest::sample::select;
 use super::{ROADMAP, STATE, migrate};
 use crate::support::{Sandbox, seeded};
 
-const DISPENSABLE: [&str; 4] = ["## Phases", "## Phase Details", "## Current Milestone", "## Current Milestone: None"];
+const DISPENSABLE: [&str; 4] = [
+    "## Phases",
+    "## Phase Details",
+    "## Current Milestone",
+    "## Current Milestone: None",
+];
 const FRAGMENTS: &[&str] = &[
     "# Roadmap v2",
     "## Milestones",
@@ -65,8 +70,17 @@ fn phases(milestones: &[(u32, Vec<(bool, bool)>)]) -> Vec<Phase> {
         let mut number = *first;
         for (at, &(is_insertion, has_directory)) in members.iter().enumerate() {
             number += u32::from(at > 0 && !is_insertion);
-            let id = if at > 0 && is_insertion { format!("{number:02}.{at}") } else { format!("{number:02}") };
-            phases.push(Phase { milestone, slug: format!("m{milestone}p{at}"), id, has_directory });
+            let id = if at > 0 && is_insertion {
+                format!("{number:02}.{at}")
+            } else {
+                format!("{number:02}")
+            };
+            phases.push(Phase {
+                milestone,
+                slug: format!("m{milestone}p{at}"),
+                id,
+                has_directory,
+            });
         }
     }
     phases
@@ -77,8 +91,18 @@ fn lay(phases: &[Phase], shipped: usize) -> Sandbox {
     let (sandbox, mut roadmap) = (Sandbox::new(), "## Phases\n".to_owned());
     for milestone in phases.chunk_by(|a, b| a.milestone == b.milestone) {
         roadmap += &format!("\n### v1.{}\n\n", milestone[0].milestone);
-        for Phase { milestone, slug, id, has_directory } in milestone {
-            let (tick, folder) = if *milestone < shipped { ('x', "completed") } else { (' ', "pending") };
+        for Phase {
+            milestone,
+            slug,
+            id,
+            has_directory,
+        } in milestone
+        {
+            let (tick, folder) = if *milestone < shipped {
+                ('x', "completed")
+            } else {
+                (' ', "pending")
+            };
             roadmap += &format!("- [{tick}] Phase {id}: {slug} — AUTH-01, due 2026-01-02\n");
             let path = format!(".planning/phases/{folder}/{id}-{slug}/{id}-01-PLAN.md");
             if *has_directory {

@@ -14,9 +14,14 @@ fn a_repair_that_would_write_or_move_an_excluded_path_is_refused() {
     ] {
         let sandbox = demo();
         sandbox.write("plan-doctor.toml", format!("exclude = [\"{glob}\"]\n"));
-        let mut before = sandbox.write(".planning/phases/pending/01-reminders/private.txt", "").snapshot();
+        let mut before = sandbox
+            .write(".planning/phases/pending/01-reminders/private.txt", "")
+            .snapshot();
         let run = migrate(&sandbox);
-        assert_eq!((&run.report()["error"], &run.report()[repair]), (&json!("unsafe_input"), &json!("failed")));
+        assert_eq!(
+            (&run.report()["error"], &run.report()[repair]),
+            (&json!("unsafe_input"), &json!("failed"))
+        );
         assert!(run.stdout.contains("`exclude`"), "{run:?}");
         let mut after = sandbox.snapshot();
         if repair == "phases" {

@@ -75,18 +75,45 @@ fn the_current_milestone_is_chosen_in_order() {
     let (loose, open) = ("## Phases|- [ ] Phase 2: Charts", "- [ ] Phase 2: Charts");
     for (old, state, current) in [
         (format!("# Ledger Roadmap|{shipped}"), "", "None"),
-        (format!("# Ledger Roadmap|{shipped}|{loose}"), "Milestone: v0.7 Core", "v0.8.0 Ledger"),
+        (
+            format!("# Ledger Roadmap|{shipped}|{loose}"),
+            "Milestone: v0.7 Core",
+            "v0.8.0 Ledger",
+        ),
         (format!("# Roadmap: Ledger v2|{loose}"), "", "v2 Ledger"),
-        (format!("# Roadmap: Ledger v2|{loose}"), "**Milestone:** v3.0 Print — In progress", "v3.0 Print"),
-        (format!("## Milestones|- 🚧 **v4.0 Tax** - Phase 2|{loose}"), "Milestone: v3.0", "v4.0 Tax"),
+        (
+            format!("# Roadmap: Ledger v2|{loose}"),
+            "**Milestone:** v3.0 Print — In progress",
+            "v3.0 Print",
+        ),
+        (
+            format!("## Milestones|- 🚧 **v4.0 Tax** - Phase 2|{loose}"),
+            "Milestone: v3.0",
+            "v4.0 Tax",
+        ),
         ("### v1.0 Core|- [x] Phase 1: Store".to_owned(), "", "v1.0 Core"),
         (format!("### v1.10 Late|{open}|### v1.9 Early|{open}"), "", "v1.9 Early"),
-        (format!("### v1.0 Core|{open}|### Milestone: v1.1 Planned Upkeep (In Progress)"), "", "v1.1 Planned Upkeep"),
+        (
+            format!("### v1.0 Core|{open}|### Milestone: v1.1 Planned Upkeep (In Progress)"),
+            "",
+            "v1.1 Planned Upkeep",
+        ),
         (format!("### v1.1 Reports (Planned)|{open}"), "", "None"),
-        (format!("### v1.1 Reports (Planned)|{open}"), "Milestone: v1.1", "v1.1 Reports"),
-        ("## Current Milestone: v0.7 Core|### v1.0 Next 🔄".to_owned(), "", "v0.7 Core"),
+        (
+            format!("### v1.1 Reports (Planned)|{open}"),
+            "Milestone: v1.1",
+            "v1.1 Reports",
+        ),
+        (
+            "## Current Milestone: v0.7 Core|### v1.0 Next 🔄".to_owned(),
+            "",
+            "v0.7 Core",
+        ),
     ] {
         let new = converted(&old, state);
-        assert!(new.contains(&format!("## Current Milestone: {current}\n")), "{old}\n\n{new}");
+        assert!(
+            new.contains(&format!("## Current Milestone: {current}\n")),
+            "{old}\n\n{new}"
+        );
     }
 }

@@ -38,25 +38,43 @@ const NOBODY: u32 = 65534;
 
 fn demos() -> Sandbox {
     let sandbox = Sandbox::from_fixture("");
-    sandbox.write("review/.flywheel/plugin/active.json", r#"{"schema_version": 1, "session_id": "one"}"#);
-    sandbox.write("review/.flywheel/plugin/sessions/one/spec.json", sandbox.read("review/spec.json"));
-    sandbox.write("planning/.planning/phases/90-extra/90-01-PLAN.md", "---\nwave: 1\n---\n");
-    sandbox.write("board/management/backlog/0090-extra.md", "# Extra\n\n**Status:** Open\n");
+    sandbox.write(
+        "review/.flywheel/plugin/active.json",
+        r#"{"schema_version": 1, "session_id": "one"}"#,
+    );
+    sandbox.write(
+        "review/.flywheel/plugin/sessions/one/spec.json",
+        sandbox.read("review/spec.json"),
+    );
+    sandbox.write(
+        "planning/.planning/phases/90-extra/90-01-PLAN.md",
+        "---\nwave: 1\n---\n",
+    );
+    sandbox.write(
+        "board/management/backlog/0090-extra.md",
+        "# Extra\n\n**Status:** Open\n",
+    );
     sandbox
 }
 
 fn capped_check(sandbox: &Sandbox) -> Run {
     let mut command = sandbox.program("sh");
-    command.args(["-c", "ulimit -d 1048576 && exec \"$0\" check --format json"]).arg(executable());
+    command
+        .args(["-c", "ulimit -d 1048576 && exec \"$0\" check --format json"])
+        .arg(executable());
     command.output().unwrap().into()
 }
 
 /// Whether a finding points at `path`, or at its directory and names it.
 fn names(run: &Run, path: &str) -> bool {
     let (directory, name) = path.rsplit_once('/').unwrap();
-    run.findings().iter().filter(|finding| finding["severity"] != "info").any(|finding| {
-        finding["path"] == path || (finding["path"] == directory && finding["message"].as_str().unwrap().contains(name))
-    })
+    run.findings()
+        .iter()
+        .filter(|finding| finding["severity"] != "info")
+        .any(|finding| {
+            finding["path"] == path
+                || (finding["path"] == directory && finding["message"].as_str().unwrap().contains(name))
+        })
 }
 
 fn assert_each_is_named(files: impl Iterator<Item = &'static &'static str>, spoil: impl Fn(&Path)) {
@@ -66,7 +84,10 @@ fn assert_each_is_named(files: impl Iterator<Item = &'static &'static str>, spoi
         fs::remove_file(sandbox.path(file)).unwrap();
         spoil(&sandbox.path(file));
         let run = capped_check(&sandbox);
-        assert!(run.code == 1 && names(&run, file) && run.report()["targets"] == targets, "{file}: {run:?}");
+        assert!(
+            run.code == 1 && names(&run, file) && run.report()["targets"] == targets,
+            "{file}: {run:?}"
+        );
     }
 }
 
@@ -74,19 +95,29 @@ fn assert_each_is_named(files: impl Iterator<Item = &'static &'static str>, spoi
 fn every_workflow_has_a_file_in_the_list() {
     let report = demos().json("check").report();
     let targets = report["targets"].as_array().unwrap().iter();
-    let spoiled = targets.filter(|target| FILES.iter().any(|file| file.starts_with(target["path"].as_str().unwrap())));
-    let covered: BTreeSet<String> = spoiled.map(|target| target["workflow"].as_str().unwrap().to_owned()).collect();
+    let spoiled = targets.filter(|target| {
+        FILES
+            .iter()
+            .any(|file| file.starts_with(target["path"].as_str().unwrap()))
+    });
+    let covered: BTreeSet<String> = spoiled
+        .map(|target| target["workflow"].as_str().unwrap().to_owned())
+        .collect();
     assert_eq!(covered, workflows());
 }
 
 #[test]
 fn a_4_gb_file() {
-    assert_each_is_named(FILES.iter(), |path| File::create(path).unwrap().set_len(4 << 30).unwrap());
+    assert_each_is_named(FILES.iter(), |path| {
+        File::create(path).unwrap().set_len(4 << 30).unwrap()
+    });
 }
 
 #[test]
 fn a_pipe() {
-    assert_each_is_named(FILES.iter(), |path| nix::unistd::mkfifo(path, nix::sys::stat::Mode::S_IRWXU).unwrap());
+    assert_each_is_named(FILES.iter(), |path| {
+        nix::unistd::mkfifo(path, nix::sys::stat::Mode::S_IRWXU).unwrap()
+    });
 }
 
 #[test]
@@ -102,7 +133,9 @@ fn a_link_loop() {
 #[test]
 fn deep_json() {
     let deep = format!(r#"{{"title": {}{}}}"#, "[".repeat(100_000), "]".repeat(100_000));
-    assert_each_is_named(FILES.iter().filter(|file| file.ends_with(".json")), |path| fs::write(path, &deep).unwrap());
+    assert_each_is_named(FILES.iter().filter(|file| file.ends_with(".json")), |path| {
+        fs::write(path, &deep).unwrap()
+    });
 }
 
 #[test]
@@ -113,23 +146,31 @@ fn deep_yaml_and_expanding_aliases() {
         format!("a0: &a0 [x]\n{}", aliases.collect::<String>()),
     ] {
         let plans = FILES.iter().filter(|file| file.ends_with("PLAN.md"));
-        assert_each_is_named(plans, |path| fs::write(path, format!("---\nwave: 1\n{yaml}---\n")).unwrap());
+        assert_each_is_named(plans, |path| {
+            fs::write(path, format!("---\nwave: 1\n{yaml}---\n")).unwrap()
+        });
     }
 }
 
 /// Of a lesson only the header is read, and that is no Markdown.
 fn markdown_files() -> impl Iterator<Item = &'static &'static str> {
-    FILES.iter().filter(|file| file.ends_with(".md") && !file.contains("lessons"))
+    FILES
+        .iter()
+        .filter(|file| file.ends_with(".md") && !file.contains("lessons"))
 }
 
 #[test]
 fn deep_markdown() {
-    assert_each_is_named(markdown_files(), |path| fs::write(path, "> - ".repeat(20_000) + "x\n").unwrap());
+    assert_each_is_named(markdown_files(), |path| {
+        fs::write(path, "> - ".repeat(20_000) + "x\n").unwrap()
+    });
 }
 
 #[test]
 fn one_10_mb_line() {
-    assert_each_is_named(markdown_files(), |path| fs::write(path, "x".repeat(10_000_000)).unwrap());
+    assert_each_is_named(markdown_files(), |path| {
+        fs::write(path, "x".repeat(10_000_000)).unwrap()
+    });
 }
 
 #[test]
@@ -142,12 +183,16 @@ fn a_file_that_is_not_text() {
 
 #[test]
 fn lines_that_end_in_a_bare_cr() {
-    assert_each_is_named(markdown_files(), |path| fs::write(path, "# Title\r\r## Open\r").unwrap());
+    assert_each_is_named(markdown_files(), |path| {
+        fs::write(path, "# Title\r\r## Open\r").unwrap()
+    });
 }
 
 #[test]
 fn millions_of_short_lines() {
-    assert_each_is_named(markdown_files().take(1), |path| fs::write(path, "a\n".repeat(2_000_000)).unwrap());
+    assert_each_is_named(markdown_files().take(1), |path| {
+        fs::write(path, "a\n".repeat(2_000_000)).unwrap()
+    });
 }
 
 #[test]
@@ -156,14 +201,24 @@ fn json_and_yaml_with_millions_of_values() {
     let of_review = FILES.iter().filter(|file| file.starts_with("review/"));
     assert_each_is_named(of_review, |path| fs::write(path, &json).unwrap());
     let yaml = format!("development_status:\n{}", " 1-1: a\n".repeat(2_000_000));
-    assert_each_is_named(FILES.iter().filter(|file| file.ends_with(".yaml")), |path| fs::write(path, &yaml).unwrap());
+    assert_each_is_named(FILES.iter().filter(|file| file.ends_with(".yaml")), |path| {
+        fs::write(path, &yaml).unwrap()
+    });
 }
 
 #[test]
 fn an_index_with_more_rows_than_there_are_ids() {
-    let index = format!("## Open\n\n| ID | Title |\n|---|---|\n{}", "| 0090 | a | b |\n".repeat(20_001));
+    let index = format!(
+        "## Open\n\n| ID | Title |\n|---|---|\n{}",
+        "| 0090 | a | b |\n".repeat(20_001)
+    );
     let run = capped_check(demos().write("board/management/backlog/STATUS.md", index));
-    assert!(run.finding("unreadable_index")["message"].as_str().unwrap().contains("rows"));
+    assert!(
+        run.finding("unreadable_index")["message"]
+            .as_str()
+            .unwrap()
+            .contains("rows")
+    );
 }
 
 #[test]
@@ -172,7 +227,10 @@ fn faults_past_a_thousand_in_a_file_are_counted_and_never_accepted() {
     let lines = |line: fn(u32) -> String| (2..1007).map(line).collect::<String>();
     let spec = lines(|n| format!("- **FR-{n}**: a\n- **FR-{n}**: b\n"));
     sandbox.write("specs/001-a/spec.md", format!("### User Story 1\n{spec}"));
-    sandbox.write("specs/001-a/tasks.md", lines(|n| format!("- [x] T{n:04} [US{n}] a\n- [x] T{n:04} b\n")));
+    sandbox.write(
+        "specs/001-a/tasks.md",
+        lines(|n| format!("- [x] T{n:04} [US{n}] a\n- [x] T{n:04} b\n")),
+    );
     sandbox.write(".kiro/specs/a/requirements.md", "### Requirement 1\n\n1. It draws\n");
     sandbox.write(
         ".kiro/specs/a/tasks.md",
@@ -182,7 +240,13 @@ fn faults_past_a_thousand_in_a_file_are_counted_and_never_accepted() {
     let run = capped_check(&sandbox);
     let mut rules = run.rules();
     rules.sort();
-    let cut = ["requirement_id_duplicate", "requirement_unknown", "story_unknown", "subtask_open", "task_id_duplicate"];
+    let cut = [
+        "requirement_id_duplicate",
+        "requirement_unknown",
+        "story_unknown",
+        "subtask_open",
+        "task_id_duplicate",
+    ];
     assert_eq!(rules, cut);
     assert!(run.findings().iter().all(|finding| finding["left_out"] == 5), "{run:?}");
 }
@@ -190,12 +254,17 @@ fn faults_past_a_thousand_in_a_file_are_counted_and_never_accepted() {
 #[test]
 fn the_faults_of_later_features_are_only_counted_once_there_are_25_000() {
     let sandbox = Sandbox::new();
-    let tasks: String = (1..=1005).map(|task| format!("- [x] {task}. a\n  - [ ] {task}.1 b\n")).collect();
+    let tasks: String = (1..=1005)
+        .map(|task| format!("- [x] {task}. a\n  - [ ] {task}.1 b\n"))
+        .collect();
     for feature in 0..27 {
         sandbox.write(&format!(".kiro/specs/{feature:02}/tasks.md"), &tasks);
     }
     let findings = capped_check(&sandbox).findings();
-    let left_out: Vec<u64> = findings.iter().filter_map(|finding| finding["left_out"].as_u64()).collect();
+    let left_out: Vec<u64> = findings
+        .iter()
+        .filter_map(|finding| finding["left_out"].as_u64())
+        .collect();
     assert_eq!(left_out, [vec![5; 25], vec![1005; 2]].concat());
 }
 
@@ -214,8 +283,15 @@ fn an_embedded_image_and_open_brackets_change_no_finding() {
 fn a_name_that_is_not_utf_8_is_still_checked() {
     let sandbox = demos();
     let name = OsStr::from_bytes(b"0091-caf\xe9.md");
-    fs::write(sandbox.path("board/management/backlog").join(name), "# Caf\n\n**Status:** Open\n").unwrap();
-    assert!(names(&capped_check(&sandbox), "board/management/backlog/0091-caf\u{fffd}.md"));
+    fs::write(
+        sandbox.path("board/management/backlog").join(name),
+        "# Caf\n\n**Status:** Open\n",
+    )
+    .unwrap();
+    assert!(names(
+        &capped_check(&sandbox),
+        "board/management/backlog/0091-caf\u{fffd}.md"
+    ));
 }
 
 #[test]

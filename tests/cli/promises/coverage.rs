@@ -13,11 +13,20 @@ pub fn workflows() -> BTreeSet<String> {
 
 fn explained(key: &str) -> BTreeSet<String> {
     let report = Sandbox::new().json("explain").report();
-    report["rules"].as_array().unwrap().iter().map(|rule| rule[key].as_str().unwrap().to_owned()).collect()
+    report["rules"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|rule| rule[key].as_str().unwrap().to_owned())
+        .collect()
 }
 
 fn text_of(folder: &str) -> String {
-    snapshot(&repository().join(folder)).values().flatten().map(|bytes| String::from_utf8_lossy(bytes)).collect()
+    snapshot(&repository().join(folder))
+        .values()
+        .flatten()
+        .map(|bytes| String::from_utf8_lossy(bytes))
+        .collect()
 }
 
 /// A rule outside every list would fire, yet could be neither explained nor configured.
@@ -25,7 +34,9 @@ fn text_of(folder: &str) -> String {
 fn every_declared_rule_is_in_a_list() {
     let source = text_of("src");
     let declarations = source.split(": Rule = Rule {").skip(1);
-    let declared: BTreeSet<String> = declarations.map(|rest| rest.split('"').nth(1).unwrap().to_owned()).collect();
+    let declared: BTreeSet<String> = declarations
+        .map(|rest| rest.split('"').nth(1).unwrap().to_owned())
+        .collect();
     assert_eq!(declared, explained("id"));
 }
 
@@ -33,6 +44,9 @@ fn every_declared_rule_is_in_a_list() {
 fn every_folder_of_cases_is_run() {
     let tests = text_of("tests/cli");
     for family in case::families() {
-        assert!(tests.contains(&format!("run_family(\"{family}\")")), "no test runs tests/cases/{family}");
+        assert!(
+            tests.contains(&format!("run_family(\"{family}\")")),
+            "no test runs tests/cases/{family}"
+        );
     }
 }

@@ -46,23 +46,40 @@ fn hostile() -> impl Strategy<Value = String> {
 fn project(place: &str, title: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     let line = title.replace(['\n', '\r'], " ");
-    sandbox.write(&format!("d{place}/backlog/0001-{place}.md"), format!("# {line}\n\n**Status:** {line}\n"));
+    sandbox.write(
+        &format!("d{place}/backlog/0001-{place}.md"),
+        format!("# {line}\n\n**Status:** {line}\n"),
+    );
     sandbox.write(
         &format!("d{place}/backlog/STATUS.md"),
         format!("## Open\n\n{line}\n\n| ID | Title |\n|---|---|\n| 0002 | {line} |\n"),
     );
-    sandbox.write(&format!("d{place}/.planning/ROADMAP.md"), format!("- [x] Phase 1: {line}\n"));
+    sandbox.write(
+        &format!("d{place}/.planning/ROADMAP.md"),
+        format!("- [x] Phase 1: {line}\n"),
+    );
     sandbox.write(&format!("d{place}/.planning/STATE.md"), format!("Phase: 9 {line}\n"));
     sandbox.mkdir(&format!("d{place}/.planning/phases/04-{place}"));
-    sandbox.write(&format!("d{place}/sprint-status.yaml"), format!("development_status:\n  1-1: done {line}\n"));
-    sandbox.write(&format!("d{place}/1-1-{place}.md"), format!("# Story 1.1\n\nStatus: draft {line}\n"));
+    sandbox.write(
+        &format!("d{place}/sprint-status.yaml"),
+        format!("development_status:\n  1-1: done {line}\n"),
+    );
+    sandbox.write(
+        &format!("d{place}/1-1-{place}.md"),
+        format!("# Story 1.1\n\nStatus: draft {line}\n"),
+    );
     let task = serde_json::json!({"title": format!("2099-01-01-00-001 {title}")});
-    sandbox.write(&format!("d{place}/.plan/local/plans/one/tasks/TASK-{place}.json"), task.to_string());
+    sandbox.write(
+        &format!("d{place}/.plan/local/plans/one/tasks/TASK-{place}.json"),
+        task.to_string(),
+    );
     sandbox
 }
 
 fn drives_terminal(output: &str) -> bool {
-    output.chars().any(|c| (c.is_control() && c != '\n' && c != '\t') || "\u{202e}\u{2028}".contains(c))
+    output
+        .chars()
+        .any(|c| (c.is_control() && c != '\n' && c != '\t') || "\u{202e}\u{2028}".contains(c))
 }
 
 /// `::: ` is our own mark before a second location, and names no command.
@@ -72,7 +89,12 @@ fn workflow_commands(output: &str) -> usize {
 }
 
 fn column(findings: &Value, key: &str) -> Vec<Value> {
-    findings.as_array().unwrap().iter().map(|finding| finding[key].clone()).collect()
+    findings
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|finding| finding[key].clone())
+        .collect()
 }
 
 proptest! {

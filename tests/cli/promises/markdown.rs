@@ -8,7 +8,9 @@ use proptest::test_runner::TestRunner;
 use crate::support::{Sandbox, seeded};
 
 const DOCUMENTS: usize = 3_000;
-const INDENTS: &[&str] = &["", "", "", "", " ", "  ", "  ", "   ", "    ", "     ", "      ", "        "];
+const INDENTS: &[&str] = &[
+    "", "", "", "", " ", "  ", "  ", "   ", "    ", "     ", "      ", "        ",
+];
 /// Pieces of a document, with `|` between them.
 const PLAIN: &str = "||text|**bold**|- item|- [ ] task|*   wide|1. one|2) two|10. ten|1.5 half|# Title|###|#tag|---|***|\
                      ```\ncode\n```|````sh\n- a\n\n```\n````|~~~\n\tcode\n~~~ |> quote|>|<details>|<!-- note -->|\

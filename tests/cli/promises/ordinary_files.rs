@@ -29,17 +29,30 @@ static PROJECTS: LazyLock<Vec<Project>> = LazyLock::new(|| {
     let projects = cases.chain(demos).map(|(name, sandbox, command)| {
         let (files, report) = (sandbox.snapshot(), sandbox.json(command).report());
         let found = report["findings"].as_array().into_iter().flatten();
-        let workflows = found.filter_map(|finding| Some(finding["workflow"].as_str()?.to_owned())).collect();
-        Project { name, files, command, findings: findings(&report), workflows }
+        let workflows = found
+            .filter_map(|finding| Some(finding["workflow"].as_str()?.to_owned()))
+            .collect();
+        Project {
+            name,
+            files,
+            command,
+            findings: findings(&report),
+            workflows,
+        }
     });
     projects.collect()
 });
 
 fn findings(report: &Value) -> Findings {
     let findings = report["findings"].as_array().into_iter().flatten();
-    let mut found: Findings =
-        findings.map(|finding| ["rule", "severity", "path", "line"].map(|key| finding[key].clone())).collect();
-    found.extend(report.get("error").map(|error| [error.clone(), Value::Null, Value::Null, Value::Null]));
+    let mut found: Findings = findings
+        .map(|finding| ["rule", "severity", "path", "line"].map(|key| finding[key].clone()))
+        .collect();
+    found.extend(
+        report
+            .get("error")
+            .map(|error| [error.clone(), Value::Null, Value::Null, Value::Null]),
+    );
     found
 }
 
@@ -64,7 +77,10 @@ fn assert_same_findings(spares: fn(&str) -> bool, save: impl Fn(&str) -> Vec<u8>
 }
 
 fn utf_16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(unit).collect()
+    format!("\u{feff}{}", text.replace('\n', "\r\n"))
+        .encode_utf16()
+        .flat_map(unit)
+        .collect()
 }
 
 #[test]
@@ -75,7 +91,9 @@ fn every_workflow_has_a_project_with_a_finding() {
 
 #[test]
 fn crlf_and_a_bom() {
-    assert_same_findings(is_marshall_json, |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into());
+    assert_same_findings(is_marshall_json, |text| {
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).into()
+    });
 }
 
 #[test]
@@ -95,12 +113,19 @@ fn a_marshall_file_with_crlf_is_read_and_one_with_a_bom_is_named() {
     let (text, clean) = (sandbox.read(task), findings(&sandbox.json("check").report()));
     sandbox.write(task, text.trim_end().replace('\n', "  \r\n"));
     assert_eq!(findings(&sandbox.json("check").report()), clean);
-    for marked in
-        [format!("\u{feff}{text}").into_bytes(), utf_16(&text, u16::to_le_bytes), utf_16(&text, u16::to_be_bytes)]
-    {
-        let finding = sandbox.write(task, marked).json("check").finding("task_file_unreadable");
+    for marked in [
+        format!("\u{feff}{text}").into_bytes(),
+        utf_16(&text, u16::to_le_bytes),
+        utf_16(&text, u16::to_be_bytes),
+    ] {
+        let finding = sandbox
+            .write(task, marked)
+            .json("check")
+            .finding("task_file_unreadable");
         assert!(
-            ["byte-order mark", "UTF-16"].iter().any(|cause| finding["message"].as_str().unwrap().contains(cause)),
+            ["byte-order mark", "UTF-16"]
+                .iter()
+                .any(|cause| finding["message"].as_str().unwrap().contains(cause)),
             "{finding}"
         );
     }
@@ -110,9 +135,17 @@ fn a_marshall_file_with_crlf_is_read_and_one_with_a_bom_is_named() {
 fn a_project_in_a_directory_named_in_other_scripts() {
     const PLACE: &str = "Проект é 計画";
     let (clean, moved) = (Sandbox::from_fixture(""), Sandbox::new());
-    moved.lay(&clean.snapshot().into_iter().map(|(path, bytes)| (format!("{PLACE}/{path}"), bytes)).collect());
+    moved.lay(
+        &clean
+            .snapshot()
+            .into_iter()
+            .map(|(path, bytes)| (format!("{PLACE}/{path}"), bytes))
+            .collect(),
+    );
     let mut expected = findings(&clean.json("check").report());
-    expected.iter_mut().for_each(|[_, _, path, _]| *path = format!("{PLACE}/{}", path.as_str().unwrap()).into());
+    expected
+        .iter_mut()
+        .for_each(|[_, _, path, _]| *path = format!("{PLACE}/{}", path.as_str().unwrap()).into());
     assert!(!expected.is_empty());
     assert_eq!(findings(&moved.json("check").report()), expected);
 }

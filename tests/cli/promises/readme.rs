@@ -15,7 +15,12 @@ fn checkout() -> Sandbox {
     let sandbox = Sandbox::new();
     let fixtures = snapshot(&repository().join("fixtures"));
     sandbox
-        .lay(&fixtures.into_iter().map(|(path, bytes)| (format!("fixtures/{path}"), bytes)).collect())
+        .lay(
+            &fixtures
+                .into_iter()
+                .map(|(path, bytes)| (format!("fixtures/{path}"), bytes))
+                .collect(),
+        )
         .commit("checkout");
     sandbox
 }
@@ -43,7 +48,11 @@ fn each_demo_command_runs_and_leaves_the_checkout_unchanged() {
     assert!(commands.len() > 4);
     for command in commands {
         let run = sandbox.json(&command[1]);
-        assert!(run.report()["status"] == "success" && !run.findings().is_empty(), "{}: {run:?}", &command[1]);
+        assert!(
+            run.report()["status"] == "success" && !run.findings().is_empty(),
+            "{}: {run:?}",
+            &command[1]
+        );
         assert_eq!(sandbox.git("status --porcelain"), "", "{}", &command[1]);
     }
 }
@@ -52,7 +61,9 @@ fn each_demo_command_runs_and_leaves_the_checkout_unchanged() {
 fn the_documented_configuration_is_valid() {
     let page = fs::read_to_string(repository().join("docs/configuration.md")).unwrap();
     let config = page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
-    let run = Sandbox::from_fixture("board").write("plan-doctor.toml", config).json("check");
+    let run = Sandbox::from_fixture("board")
+        .write("plan-doctor.toml", config)
+        .json("check");
     assert_eq!(run.finding("unused_ignore")["ignored_rule"], "phase_collision");
 }
 
@@ -60,18 +71,26 @@ fn the_documented_configuration_is_valid() {
 fn every_link_in_the_manual_leads_to_a_page_and_a_heading() {
     let link = Regex::new(r"\]\(([\w/.-]*)(?:#([\w-]+))?\)").unwrap();
     let code = Regex::new(r"(?ms)^````.*?^````|^```.*?^```|^    [^\n]*|`[^`\n]*`").unwrap();
-    let docs = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = fs::read_dir(repository().join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     for page in docs.chain([repository().join("README.md")]) {
         let text = fs::read_to_string(&page).unwrap();
         for found in link.captures_iter(&code.replace_all(&text, "")) {
-            let target = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
+            let target = if found[1].is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(&found[1])
+            };
             let target = fs::read_to_string(target).unwrap_or_else(|_| panic!("{}: {}", page.display(), &found[0]));
             let anchor = |line: &str| {
                 let heading = line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
                 heading.replace(|c: char| !(c.is_alphanumeric() || "-_".contains(c)), "")
             };
             let has = |wanted: regex::Match| {
-                target.lines().any(|line| line.starts_with('#') && anchor(line) == wanted.as_str())
+                target
+                    .lines()
+                    .any(|line| line.starts_with('#') && anchor(line) == wanted.as_str())
             };
             assert!(found.get(2).is_none_or(has), "{}: {}", page.display(), &found[0]);
         }

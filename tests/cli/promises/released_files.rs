@@ -11,7 +11,9 @@ fn a_configuration_of_either_release() {
     let first = "version = 1\nprofile = \"auto\"\nexclude = [\"management/bugs\"]\n\n[rules]\nid_collision = \"off\"\n\n\
                  [[ignore]]\nrule = \"unlisted_ticket\"\npath = \"management/**\"\nreason = \"drafts\"\n";
     for (config, code) in [(first.to_owned(), 1), (format!("fail_on = \"error\"\n{first}"), 0)] {
-        let run = Sandbox::from_fixture("board").write("plan-doctor.toml", config).json("check");
+        let run = Sandbox::from_fixture("board")
+            .write("plan-doctor.toml", config)
+            .json("check");
         assert_eq!(run.rules(), ["lane_drift", "stale_awaiting_owner"]);
         assert_eq!((run.code, &run.report()["ignored"]), (code, &json!(1)));
         assert_eq!(run.report()["targets"].as_array().unwrap().len(), 1);
@@ -26,7 +28,10 @@ fn a_baseline_with_sizes_and_severities() {
     assert_eq!(sandbox.json("check").rules(), ["lane_drift"]);
     sandbox.write("plan-doctor.toml", "[rules]\nlane_drift = \"info\"\n");
     assert_eq!(sandbox.json("check").report()["baselined"], 4);
-    sandbox.write("management/backlog/0004-third.md", sandbox.read("management/backlog/0004-deposits.md"));
+    sandbox.write(
+        "management/backlog/0004-third.md",
+        sandbox.read("management/backlog/0004-deposits.md"),
+    );
     assert_eq!(sandbox.json("check").rules(), ["id_collision"]);
 }
 
@@ -43,8 +48,12 @@ fn a_journal_of_either_release() {
     second["ignored"] = json!(["notes/new/late.md"]);
     for journal in [first, second] {
         let (sandbox, path) = (Sandbox::from_fixture("kata"), ".planning/.plan-doctor-journal.json");
-        sandbox.write(".planning/notes/old/a.md", "Before.\n").write(".planning/notes/late/late.md", "Late.\n");
-        let run = sandbox.write(path, journal.to_string()).json("migrate --yes --no-commit --profile kata");
+        sandbox
+            .write(".planning/notes/old/a.md", "Before.\n")
+            .write(".planning/notes/late/late.md", "Late.\n");
+        let run = sandbox
+            .write(path, journal.to_string())
+            .json("migrate --yes --no-commit --profile kata");
         assert!(run.code == 0 && !sandbox.path(path).exists(), "{run:?}");
         assert_eq!(sandbox.read(".planning/notes/new/b.md"), "After.\n");
         assert_eq!(sandbox.read(".planning/notes/new/late.md"), "Late.\n");
@@ -54,9 +63,15 @@ fn a_journal_of_either_release() {
 #[test]
 fn the_findings_of_a_review() {
     let (sandbox, session) = (Sandbox::from_fixture("review"), ".flywheel/plugin/sessions/one");
-    sandbox.write(".flywheel/plugin/active.json", r#"{"schema_version": 1, "session_id": "one"}"#);
+    sandbox.write(
+        ".flywheel/plugin/active.json",
+        r#"{"schema_version": 1, "session_id": "one"}"#,
+    );
     sandbox.write(&format!("{session}/spec.json"), sandbox.read("spec.json"));
-    sandbox.write(&format!("{session}/review.findings.json"), include_str!("released/review.findings.json"));
+    sandbox.write(
+        &format!("{session}/review.findings.json"),
+        include_str!("released/review.findings.json"),
+    );
     let run = sandbox.json("check");
     assert_eq!(run.rules(), ["review_blocks_plan"]);
     assert_eq!(run.findings()[0]["count"], 2);
@@ -67,6 +82,9 @@ fn q_gate_records_are_known_again() {
     let store = ".plan/local/plans/webhook-retries/artifacts/findings/qgate-5-execute.jsonl";
     let (sandbox, records) = (Sandbox::from_fixture("marshall"), include_str!("released/qgate.jsonl"));
     let run = sandbox.write(store, records).json("scan --plan-id webhook-retries");
-    assert!(run.findings().len() == 2 && run.report()["qgate_persist_failed"].is_null(), "{run:?}");
+    assert!(
+        run.findings().len() == 2 && run.report()["qgate_persist_failed"].is_null(),
+        "{run:?}"
+    );
     assert_eq!(sandbox.read(store), records);
 }

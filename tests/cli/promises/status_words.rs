@@ -56,7 +56,9 @@ fn is_counted_as(sandbox: &Sandbox, sense: Sense) -> bool {
 }
 
 fn lay_planning(sandbox: &Sandbox, roadmap: &str) {
-    sandbox.write(".planning/PROJECT.md", "# Ledger\n").write(".planning/ROADMAP.md", roadmap);
+    sandbox
+        .write(".planning/PROJECT.md", "# Ledger\n")
+        .write(".planning/ROADMAP.md", roadmap);
     sandbox.write(".planning/STATE.md", "## Current Position\n\nPhase: 1 of 1\n");
 }
 
@@ -75,14 +77,20 @@ fn ticks_phase(sandbox: &Sandbox) -> bool {
 fn lay_requirements(sandbox: &Sandbox, list: &str, status: &str) {
     lay_planning(sandbox, "- [ ] Phase 1: Store\n");
     let rows = format!("| AUTH-01 | Phase 1 | {status} |\n| AUTH-02 | Phase 1 | {status} |\n");
-    sandbox
-        .write(".planning/REQUIREMENTS.md", format!("{list}\n| Requirement | Phase | Status |\n|---|---|---|\n{rows}"));
+    sandbox.write(
+        ".planning/REQUIREMENTS.md",
+        format!("{list}\n| Requirement | Phase | Status |\n|---|---|---|\n{rows}"),
+    );
 }
 
 fn conflicting_requirements(sandbox: &Sandbox) -> Vec<Value> {
     let findings = sandbox.json("check").findings();
-    let conflict = findings.iter().find(|finding| finding["rule"] == "requirement_status_conflict");
-    conflict.map(|finding| finding["requirements"].as_array().unwrap().clone()).unwrap_or_default()
+    let conflict = findings
+        .iter()
+        .find(|finding| finding["rule"] == "requirement_status_conflict");
+    conflict
+        .map(|finding| finding["requirements"].as_array().unwrap().clone())
+        .unwrap_or_default()
 }
 
 #[test]
@@ -97,7 +105,13 @@ fn in_a_roadmap_row() {
 #[test]
 fn in_a_requirement_row() {
     assert_each_status(
-        |sandbox, word| lay_requirements(sandbox, "- [ ] **AUTH-01**: Sign up\n- [x] **AUTH-02**: Sign in\n", word),
+        |sandbox, word| {
+            lay_requirements(
+                sandbox,
+                "- [ ] **AUTH-01**: Sign up\n- [x] **AUTH-02**: Sign in\n",
+                word,
+            )
+        },
         |sandbox, sense| match sense {
             Sense::Done => conflicting_requirements(sandbox) == ["AUTH-01"],
             // A row such as `Blocked` explains itself, so only some open rows contradict a tick.
@@ -131,7 +145,12 @@ fn in_a_requirement_of_a_finished_phase() {
 #[test]
 fn in_a_sprint_tracker() {
     assert_each_status(
-        |sandbox, word| _ = sandbox.write("docs/sprint-status.yaml", format!("development_status:\n  1-1-a: {word}\n")),
+        |sandbox, word| {
+            _ = sandbox.write(
+                "docs/sprint-status.yaml",
+                format!("development_status:\n  1-1-a: {word}\n"),
+            )
+        },
         |sandbox, sense| {
             let is_unread = has(&sandbox.json("check").rules(), "story_status_unread");
             is_counted_as(sandbox, sense) && is_unread == (sense == Sense::Unknown)
@@ -143,7 +162,10 @@ fn in_a_sprint_tracker() {
 fn in_a_story_file() {
     assert_each_status(
         |sandbox, word| {
-            sandbox.write("docs/sprint-status.yaml", "development_status:\n  1-1-a: done\n  1-2-b: backlog\n");
+            sandbox.write(
+                "docs/sprint-status.yaml",
+                "development_status:\n  1-1-a: done\n  1-2-b: backlog\n",
+            );
             sandbox.write("docs/1-1-a.md", format!("Status: {word}\n"));
             sandbox.write("docs/1-2-b.md", format!("Status: {word}\n"));
         },
@@ -164,7 +186,10 @@ fn in_a_board_ticket() {
     let index = "## Open\n\n## Closed\n\n| ID | Title |\n|---|---|\n| [0001](0001-login.md) | Login |\n";
     assert_each_status(
         |sandbox, word| {
-            sandbox.write("backlog/0001-login.md", format!("# Backlog 0001: Login\n\n**Status:** {word}\n"));
+            sandbox.write(
+                "backlog/0001-login.md",
+                format!("# Backlog 0001: Login\n\n**Status:** {word}\n"),
+            );
             sandbox.write("backlog/STATUS.md", index);
         },
         |sandbox, sense| {
@@ -180,7 +205,10 @@ fn in_a_board_ticket() {
 
 #[test]
 fn below_an_open_task() {
-    for (path, id) in [(".kiro/specs/map/tasks.md", "1."), (".specify/specs/001-map/tasks.md", "T001")] {
+    for (path, id) in [
+        (".kiro/specs/map/tasks.md", "1."),
+        (".specify/specs/001-map/tasks.md", "T001"),
+    ] {
         assert_each_status(
             |sandbox, word| _ = sandbox.write(path, format!("- [ ] {id} Load\n  - Status: {word}\n")),
             // Only its box makes a task done.
@@ -207,8 +235,14 @@ fn a_waiver_excuses_a_requirement_and_a_task_alike() {
     for word in WAIVERS.iter().chain(NO_WAIVERS) {
         let (planning, kiro, speckit) = (Sandbox::new(), Sandbox::new(), Sandbox::new());
         lay_requirements(&planning, &format!("- [ ] **AUTH-01**: Sign up ({word})\n"), "Complete");
-        kiro.write(".kiro/specs/map/tasks.md", format!("- [x] 1. Load\n  - [ ] 1.1 Cache them ({word})\n"));
-        speckit.write(".specify/specs/001-map/tasks.md", format!("- [ ] T001 Cache them ({word})\n"));
+        kiro.write(
+            ".kiro/specs/map/tasks.md",
+            format!("- [x] 1. Load\n  - [ ] 1.1 Cache them ({word})\n"),
+        );
+        speckit.write(
+            ".specify/specs/001-map/tasks.md",
+            format!("- [ ] T001 Cache them ({word})\n"),
+        );
         let excused = [
             conflicting_requirements(&planning).is_empty(),
             !has(&kiro.json("check").rules(), "subtask_open"),

@@ -24,24 +24,55 @@ fn made_up_words() -> impl Strategy<Value = String> {
 }
 
 fn open_box() -> impl Strategy<Value = String> {
-    let starts = vec!["- [ ] ", "* [ ] ", "1. [ ] ", "- [] ", "- [~] ", "- [-] ", "- [?] ", "> - [ ] ", "- [ ] 2.9.1 "];
+    let starts = vec![
+        "- [ ] ",
+        "* [ ] ",
+        "1. [ ] ",
+        "- [] ",
+        "- [~] ",
+        "- [-] ",
+        "- [?] ",
+        "> - [ ] ",
+        "- [ ] 2.9.1 ",
+    ];
     (select(starts), made_up_words()).prop_map(|(start, words)| format!("{start}{words}"))
 }
 
 fn unfinished_status() -> impl Strategy<Value = String> {
-    let labels = vec!["Status: ", "- **Status:** ", "- _Status: ", "**Review outcome**: ", "- QA status："];
+    let labels = vec![
+        "Status: ",
+        "- **Status:** ",
+        "- _Status: ",
+        "**Review outcome**: ",
+        "- QA status：",
+    ];
     let known =
         select(vec!["WIP", "❌", "Changes Requested", "done except the docs", "未完成"]).prop_map(str::to_owned);
     (select(labels), prop_oneof![known, made_up_words()]).prop_map(|(label, status)| format!("{label}{status}"))
 }
 
 fn known_remark() -> impl Strategy<Value = String> {
-    let remarks = vec![" REOPENED", " (BLOCKED: no key)", " — on hold", " (partial)", " ❌", " <!-- not yet -->"];
+    let remarks = vec![
+        " REOPENED",
+        " (BLOCKED: no key)",
+        " — on hold",
+        " (partial)",
+        " ❌",
+        " <!-- not yet -->",
+    ];
     select(remarks).prop_map(str::to_owned)
 }
 
 fn any_remark() -> impl Strategy<Value = String> {
-    let marks = vec![(" (", ")"), (" — ", ""), (" - ", ""), (" [", "]"), (": ", ""), (" _", "_"), (" <!-- ", " -->")];
+    let marks = vec![
+        (" (", ")"),
+        (" — ", ""),
+        (" - ", ""),
+        (" [", "]"),
+        (": ", ""),
+        (" _", "_"),
+        (" <!-- ", " -->"),
+    ];
     let made_up = (select(marks), made_up_words()).prop_map(|((start, end), words)| format!("{start}{words}{end}"));
     prop_oneof![known_remark(), made_up]
 }
@@ -80,7 +111,12 @@ fn lagging_task() -> impl Strategy<Value = String> {
 
 fn finishes_task(task: &str) -> bool {
     let sandbox = Sandbox::new();
-    sandbox.write(TASKS, format!("- [x] 1. Load\n  - [x] 1.1 Fetch\n{task}- [ ] 3. Share\n")).run("fix . --yes");
+    sandbox
+        .write(
+            TASKS,
+            format!("- [x] 1. Load\n  - [x] 1.1 Fetch\n{task}- [ ] 3. Share\n"),
+        )
+        .run("fix . --yes");
     sandbox.read(TASKS).contains("- [x] 2. ")
 }
 
@@ -98,7 +134,10 @@ fn lagging_story() -> impl Strategy<Value = String> {
 
 fn finishes_story(story: &str, after_entry: &str) -> bool {
     let sandbox = Sandbox::new();
-    sandbox.write(TRACKER, format!("development_status:\n  1-1-shelf: done{after_entry}\n"));
+    sandbox.write(
+        TRACKER,
+        format!("development_status:\n  1-1-shelf: done{after_entry}\n"),
+    );
     sandbox.write(STORY, story).run("fix . --yes");
     sandbox.read(STORY) != story
 }

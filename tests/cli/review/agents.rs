@@ -20,12 +20,20 @@ echo "No findings."
 
 fn review(sandbox: &Sandbox, options: &str) -> Run {
     let mut command = sandbox.command(&format!("review --format json {options}"));
-    command.env_clear().env("PATH", sandbox.path("bin")).env("HOME", sandbox.path("home")).output().unwrap().into()
+    command
+        .env_clear()
+        .env("PATH", sandbox.path("bin"))
+        .env("HOME", sandbox.path("home"))
+        .output()
+        .unwrap()
+        .into()
 }
 
 fn stand_in(agent: &str, model: &str) -> Sandbox {
     let sandbox = project(&[]);
-    sandbox.mkdir("seen").write_executable(&format!("bin/{agent}"), STAND_IN);
+    sandbox
+        .mkdir("seen")
+        .write_executable(&format!("bin/{agent}"), STAND_IN);
     let run = review(&sandbox, &format!("--agent {agent} {model}"));
     assert_eq!(run.code, 0, "{run:?}");
     sandbox
@@ -61,7 +69,9 @@ fn each_preset_passes_exactly_its_arguments() {
             _ => word,
         });
         assert_eq!(passed.collect::<Vec<_>>(), arguments.split(' ').collect::<Vec<_>>());
-        let prompt = sandbox.run(&format!("review --print-prompt elegance --agent {agent}")).stdout;
+        let prompt = sandbox
+            .run(&format!("review --print-prompt elegance --agent {agent}"))
+            .stdout;
         assert_eq!(seen(&sandbox, "prompt"), prompt);
     }
 }
@@ -70,11 +80,17 @@ fn each_preset_passes_exactly_its_arguments() {
 fn claude_attaches_nothing_and_keeps_the_projects_rules_against_reading() {
     let sandbox = stand_in("claude", "");
     let rules = json!({"deny": ["Read(/keys/**)", "Bash(rm *)"], "ask": ["Read(*.pem)"], "allow": ["Read(~/**)"]});
-    sandbox.write(".claude/settings.local.json", json!({"permissions": rules, "hooks": {}}).to_string());
+    sandbox.write(
+        ".claude/settings.local.json",
+        json!({"permissions": rules, "hooks": {}}).to_string(),
+    );
     review(&sandbox, "--agent claude");
     let settings: Value = serde_json::from_str(seen(&sandbox, "arguments").lines().last().unwrap()).unwrap();
     let denied = ["Read(.env)", "Read(.env.*)", "Read(./keys/**)", "Read(*.pem)"];
-    assert_eq!(settings, json!({"disableAllHooks": true, "permissions": {"deny": denied}}));
+    assert_eq!(
+        settings,
+        json!({"disableAllHooks": true, "permissions": {"deny": denied}})
+    );
     assert!(seen(&sandbox, "environment").contains("CLAUDE_CODE_DISABLE_ATTACHMENTS=1\n"));
 
     let run = review(sandbox.write(".claude/settings.json", "{"), "--agent claude");
@@ -85,7 +101,10 @@ fn claude_attaches_nothing_and_keeps_the_projects_rules_against_reading() {
 fn codex_starts_no_mcp_server() {
     let sandbox = stand_in("codex", "");
     sandbox.write(".codex/config.toml", "[mcp_servers.notes]\ncommand = 'serve'\n");
-    sandbox.write("home/.codex/config.toml", "mcp_servers.'a.b'.url = 'http://localhost'\n");
+    sandbox.write(
+        "home/.codex/config.toml",
+        "mcp_servers.'a.b'.url = 'http://localhost'\n",
+    );
     review(&sandbox, "--agent codex");
     let disabled = r#"mcp_servers={"a.b"={enabled=false,url="off"},"notes"={enabled=false,command="off"}}"#;
     assert!(seen(&sandbox, "arguments").contains(disabled));
@@ -93,9 +112,15 @@ fn codex_starts_no_mcp_server() {
 
 #[test]
 fn a_plan_cannot_name_a_file_or_a_skill_to_attach() {
-    for (agent, sent) in [("gemini", "See \\@.env and $tidy"), ("codex", "See @.env and $\u{2060}tidy")] {
+    for (agent, sent) in [
+        ("gemini", "See \\@.env and $tidy"),
+        ("codex", "See @.env and $\u{2060}tidy"),
+    ] {
         let sandbox = stand_in(agent, "");
-        review(sandbox.write("PLAN.md", "See @.env and $tidy"), &format!("PLAN.md --agent {agent}"));
+        review(
+            sandbox.write("PLAN.md", "See @.env and $tidy"),
+            &format!("PLAN.md --agent {agent}"),
+        );
         assert!(seen(&sandbox, "prompt").contains(sent), "{agent}");
     }
 }
@@ -104,7 +129,10 @@ fn a_plan_cannot_name_a_file_or_a_skill_to_attach() {
 fn opencode_is_started_once_first_and_then_only_reads() {
     let environment = seen(&stand_in("opencode", ""), "environment");
     assert!(environment.contains("OPENCODE_DISABLE_PROJECT_CONFIG=1\n"));
-    let config = environment.lines().find_map(|line| line.strip_prefix("OPENCODE_CONFIG_CONTENT=")).unwrap();
+    let config = environment
+        .lines()
+        .find_map(|line| line.strip_prefix("OPENCODE_CONFIG_CONTENT="))
+        .unwrap();
     let read = json!({"*": "allow", "*.env": "deny", "*.env.*": "deny", "keys/*": "deny"});
     let permission = json!({"*": "deny", "read": read, "grep": "allow", "glob": "allow", "list": "allow"});
     let meant = json!({
@@ -118,7 +146,14 @@ fn opencode_is_started_once_first_and_then_only_reads() {
 fn geminis_policy_denies_writing_and_mcp_tools_and_is_removed_afterwards() {
     let sandbox = stand_in("gemini", "");
     let policy = seen(&sandbox, "policy");
-    let denied = ["exit_plan_mode", "write_file", "replace", "run_shell_command", "web_fetch", "mcpName = \"*\""];
+    let denied = [
+        "exit_plan_mode",
+        "write_file",
+        "replace",
+        "run_shell_command",
+        "web_fetch",
+        "mcpName = \"*\"",
+    ];
     assert!(denied.iter().all(|tool| policy.contains(tool)) && policy.matches("decision = \"deny\"").count() == 2);
     assert!(!Path::new(seen(&sandbox, "arguments").lines().nth(3).unwrap()).exists());
 }
@@ -140,7 +175,10 @@ fn opencode_is_kept_away_from_a_projects_plugins() {
     ];
     for (path, text, is_kept_away) in files {
         let sandbox = stand_in("opencode", "");
-        let run = review(sandbox.write(path, text).write("AGENTS.md", "Use tabs."), "--agent opencode");
+        let run = review(
+            sandbox.write(path, text).write("AGENTS.md", "Use tabs."),
+            "--agent opencode",
+        );
         let signs = [
             seen(&sandbox, "files").is_empty(),
             seen(&sandbox, "prompt").contains("Use tabs."),
@@ -161,5 +199,8 @@ fn a_program_that_is_not_on_path_is_an_error() {
 fn a_model_name_cannot_be_an_option() {
     let sandbox = stand_in("llm", "");
     let run = review(&sandbox, "--agent llm --model=--log");
-    assert!(run.code == 2 && run.stderr.contains("expected the name of a model"), "{run:?}");
+    assert!(
+        run.code == 2 && run.stderr.contains("expected the name of a model"),
+        "{run:?}"
+    );
 }

@@ -11,7 +11,11 @@ fn complaint(answer: &str) -> Option<String> {
 
 /// What may make an answer look complete.
 fn companions() -> [String; 3] {
-    ["No findings on performance.".into(), "OPEN QUESTION: Which zone?".into(), finding("Slow export", "P3", "phase-2")]
+    [
+        "No findings on performance.".into(),
+        "OPEN QUESTION: Which zone?".into(),
+        finding("Slow export", "P3", "phase-2"),
+    ]
 }
 
 #[test]
@@ -87,7 +91,10 @@ fn a_p1_in_any_form_is_published_or_quoted() {
     let mut dropped = Vec::new();
     for form in forms {
         for companion in companions() {
-            for answer in [format!("{form}\n\n{companion}"), format!("{}\n\n{form}", companion.trim_end())] {
+            for answer in [
+                format!("{form}\n\n{companion}"),
+                format!("{}\n\n{form}", companion.trim_end()),
+            ] {
                 let run = project(&[&answer]).json("review --from in");
                 if run.code != 1 || !run.stdout.contains("drops the table") {
                     dropped.push(answer);
@@ -116,7 +123,10 @@ fn a_p1_does_not_hide_in_another_finding_or_behind_one() {
         format!("No findings.\n<reasoning>\n{p1}"),
     ];
     for answer in answers {
-        assert!(complaint(&answer).is_some_and(|message| message.contains(p1)), "{answer}");
+        assert!(
+            complaint(&answer).is_some_and(|message| message.contains(p1)),
+            "{answer}"
+        );
     }
 }
 
@@ -183,7 +193,10 @@ fn ordinary_remarks_beside_no_findings_are_no_fault() {
         "Important: I read only what bears on my focus.",
         "## Critical issues\nNone that I can see.\n## Minor\nNothing worth raising.",
     ];
-    let alarms: Vec<_> = remarks.iter().filter_map(|remark| complaint(&format!("No findings.\n\n{remark}"))).collect();
+    let alarms: Vec<_> = remarks
+        .iter()
+        .filter_map(|remark| complaint(&format!("No findings.\n\n{remark}")))
+        .collect();
     assert!(alarms.is_empty(), "{alarms:#?}");
 }
 
@@ -201,7 +214,9 @@ fn ordinary_remarks_beside_findings_are_no_fault() {
         "OPEN QUESTION: Is a late reminder a P1 for you?",
         "Finding: Tickets starve\nSeverity: P2\nLocation: phase-1\nFailure: A. Each is a P1.\nFix: Rank them:\n- High: page\n- Low: mail",
     ];
-    let answers = remarks.iter().flat_map(|remark| [format!("{findings}{remark}"), format!("{remark}\n\n{findings}")]);
+    let answers = remarks
+        .iter()
+        .flat_map(|remark| [format!("{findings}{remark}"), format!("{remark}\n\n{findings}")]);
     let alarms: Vec<_> = answers.filter_map(|answer| complaint(&answer)).collect();
     assert!(alarms.is_empty(), "{alarms:#?}");
 }

@@ -29,7 +29,10 @@ fn a_file_of_a_later_version_is_never_replaced() {
         let sandbox = project(&[]);
         sandbox.write(FINDINGS, format!("\u{feff}{{\"schema_version\": {version}}}"));
         assert_refused_before_any_reviewer(&sandbox, "unknown_version");
-        assert_eq!(sandbox.json("check").finding("session_file_invalid")["fix"], "upgrade plan-doctor");
+        assert_eq!(
+            sandbox.json("check").finding("session_file_invalid")["fix"],
+            "upgrade plan-doctor"
+        );
     }
 }
 
@@ -37,7 +40,11 @@ fn a_file_of_a_later_version_is_never_replaced() {
 fn a_file_that_cannot_be_replaced_costs_no_reviewer() {
     assert_refused_before_any_reviewer(project(&[]).mkdir(FINDINGS), "io_error");
     let sandbox = project(&[]);
-    fs::set_permissions(sandbox.write(FINDINGS, "{}").path(FINDINGS), Permissions::from_mode(0o444)).unwrap();
+    fs::set_permissions(
+        sandbox.write(FINDINGS, "{}").path(FINDINGS),
+        Permissions::from_mode(0o444),
+    )
+    .unwrap();
     assert_refused_before_any_reviewer(&sandbox, "io_error");
 }
 
@@ -50,12 +57,21 @@ fn findings_that_turn_out_to_be_unwritable_are_printed() {
         sandbox
     };
     let run = sandbox().run(&format!("review --no-judge --reviewer-cmd '{script}'"));
-    assert!(run.code == 2 && run.stdout.contains("Fix: Mend Leak") && !run.stdout.contains("Next step"), "{run:?}");
+    assert!(
+        run.code == 2 && run.stdout.contains("Fix: Mend Leak") && !run.stdout.contains("Next step"),
+        "{run:?}"
+    );
 
     let sandbox = sandbox();
     let report = review(&sandbox, &script).report();
-    assert_eq!((&report["error"], &report["findings_file"]), (&"unknown_version".into(), &Value::Null));
-    assert_eq!((&report["findings"][0]["title"], sandbox.read(FINDINGS)), (&"Leak".into(), sandbox.read("later")));
+    assert_eq!(
+        (&report["error"], &report["findings_file"]),
+        (&"unknown_version".into(), &Value::Null)
+    );
+    assert_eq!(
+        (&report["findings"][0]["title"], sandbox.read(FINDINGS)),
+        (&"Leak".into(), sandbox.read("later"))
+    );
 }
 
 #[test]
@@ -63,18 +79,27 @@ fn failed_reviews_never_cost_good_findings_however_many_there_are() {
     let sandbox = project(&[&finding("Leak", "P1", "phase-1"), &finding("Race", "P2", "phase-2")]);
     review(&sandbox, "cat in/$PLAN_DOCTOR_REVIEWER.md");
     let whole = sandbox.read(FINDINGS);
-    review(&sandbox, "case $PLAN_DOCTOR_REVIEWER in *architecture) exit 1 ;; esac; cat in/$PLAN_DOCTOR_REVIEWER.md");
+    review(
+        &sandbox,
+        "case $PLAN_DOCTOR_REVIEWER in *architecture) exit 1 ;; esac; cat in/$PLAN_DOCTOR_REVIEWER.md",
+    );
     let partial = sandbox.read(FINDINGS);
     assert_eq!(backup(&sandbox, ".bak").as_ref(), Some(&whole));
     review(&sandbox, "exit 1");
     review(&sandbox, "exit 2");
-    assert_eq!([".bak", ".bak.1", ".bak.2"].map(|suffix| backup(&sandbox, suffix)), [Some(partial), Some(whole), None]);
+    assert_eq!(
+        [".bak", ".bak.1", ".bak.2"].map(|suffix| backup(&sandbox, suffix)),
+        [Some(partial), Some(whole), None]
+    );
 }
 
 #[test]
 fn a_second_review_of_another_plan_keeps_the_first_backup() {
     let sandbox = project(&[]);
-    sandbox.write(FINDINGS, "earlier").write("PLAN.md", "Do it.").run("review PLAN.md --from in");
+    sandbox
+        .write(FINDINGS, "earlier")
+        .write("PLAN.md", "Do it.")
+        .run("review PLAN.md --from in");
     sandbox.run("review PLAN.md --from in");
     assert_eq!(backup(&sandbox, ".bak.1").as_deref(), Some("earlier"));
 }

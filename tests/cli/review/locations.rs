@@ -6,8 +6,13 @@ use super::{ACTIVE, FINDINGS, SPEC, column, finding, project};
 
 /// Each location as published, and the report.
 fn resolved(plan: Option<(&str, &str)>, locations: &[&str]) -> (Vec<String>, Value) {
-    let sandbox = project(&[&locations.iter().map(|location| finding("Leak", "P2", location)).collect::<String>()]);
-    let (name, _) = plan.inspect(|(name, text)| _ = sandbox.write(name, text)).unwrap_or((SPEC, ""));
+    let sandbox = project(&[&locations
+        .iter()
+        .map(|location| finding("Leak", "P2", location))
+        .collect::<String>()]);
+    let (name, _) = plan
+        .inspect(|(name, text)| _ = sandbox.write(name, text))
+        .unwrap_or((SPEC, ""));
     let report = sandbox.json(&format!("review {name} --from in")).report();
     (column(&sandbox, "location"), report)
 }
@@ -30,7 +35,10 @@ fn a_phase_id_is_normalised_even_beside_a_path() {
     .unzip();
     let (published, report) = resolved(None, &written);
     assert_eq!(published, meant);
-    assert_eq!((&report["notices"], &report["findings"][0]["line"]), (&json!([]), &json!(14)));
+    assert_eq!(
+        (&report["notices"], &report["findings"][0]["line"]),
+        (&json!([]), &json!(14))
+    );
 }
 
 #[test]
@@ -53,8 +61,15 @@ fn file_paths_give_one_synthetic_that_names_them_all() {
 
 #[test]
 fn anything_else_is_kept_with_a_notice() {
-    let others =
-        ["phase-9", "phase-10/t1", "context.patterns[0]", "context.constraints", "overall", "N/A", "Tool.is_reserved"];
+    let others = [
+        "phase-9",
+        "phase-10/t1",
+        "context.patterns[0]",
+        "context.constraints",
+        "overall",
+        "N/A",
+        "Tool.is_reserved",
+    ];
     let (published, report) = resolved(None, &others);
     assert_eq!(published, others);
     assert_eq!(report["notices"].as_array().unwrap().len(), others.len());
@@ -64,23 +79,31 @@ fn anything_else_is_kept_with_a_notice() {
 #[test]
 fn ids_are_free_text() {
     let spec = r#"{"phases": [{"id": "api"}, {"id": "api-docs", "tasks": [{"id": "Übersicht"}]}, {"id": "3"}, 7]}"#;
-    let (published, _) =
-        resolved(Some(("other.json", spec)), &["API", "api-docs/übersicht", "phase 3", "phase-1", "a.py:3"]);
+    let (published, _) = resolved(
+        Some(("other.json", spec)),
+        &["API", "api-docs/übersicht", "phase 3", "phase-1", "a.py:3"],
+    );
     assert_eq!(published[..5], ["api", "api-docs/Übersicht", "3", "phase-1", "a.py:3"]);
 }
 
 #[test]
 fn any_numbered_phase_is_an_id_of_a_plain_text_plan() {
-    let (published, report) =
-        resolved(Some(("PLAN.md", "# Plan\n\n## Phase 7: ship\n")), &["Phase 7, task 3", "phase-12"]);
+    let (published, report) = resolved(
+        Some(("PLAN.md", "# Plan\n\n## Phase 7: ship\n")),
+        &["Phase 7, task 3", "phase-12"],
+    );
     assert_eq!(published, ["phase-7/t3", "phase-12"]);
-    assert_eq!((&report["findings"][0]["path"], &report["findings"][0]["line"]), (&json!("PLAN.md"), &json!(3)));
+    assert_eq!(
+        (&report["findings"][0]["path"], &report["findings"][0]["line"]),
+        (&json!("PLAN.md"), &json!(3))
+    );
 }
 
 #[test]
 fn a_phase_is_located_by_its_own_id_however_late_it_comes() {
-    let phases: Vec<String> =
-        (1..=300).map(|id| format!(r#"{{"id": "{id}", "tasks": [{{"id": "1"}}, {{"id": "2"}}]}}"#)).collect();
+    let phases: Vec<String> = (1..=300)
+        .map(|id| format!(r#"{{"id": "{id}", "tasks": [{{"id": "1"}}, {{"id": "2"}}]}}"#))
+        .collect();
     let spec = format!("{{\"phases\": [\n{}\n]}}", phases.join(",\n"));
     for (phase, line) in [("2", 3), ("300", 301)] {
         let (_, report) = resolved(Some((SPEC, &spec)), &[phase]);
@@ -91,8 +114,14 @@ fn a_phase_is_located_by_its_own_id_however_late_it_comes() {
 #[test]
 fn check_points_at_the_value_itself_and_not_at_the_same_words_elsewhere() {
     let sandbox = project(&[]);
-    sandbox.write(FINDINGS, "{\"open_questions\": [\"P1\"],\n\"findings\": [{\"severity\": \"P1\"}]}");
+    sandbox.write(
+        FINDINGS,
+        "{\"open_questions\": [\"P1\"],\n\"findings\": [{\"severity\": \"P1\"}]}",
+    );
     assert_eq!(sandbox.json("check").finding("review_blocks_plan")["line"], 2);
-    sandbox.write(ACTIVE, "{\"previous\": {\"session_id\": \"old\"},\n\"session_id\": \"gone\"}");
+    sandbox.write(
+        ACTIVE,
+        "{\"previous\": {\"session_id\": \"old\"},\n\"session_id\": \"gone\"}",
+    );
     assert_eq!(sandbox.json("check").finding("active_session_missing")["line"], 2);
 }

@@ -24,7 +24,14 @@ use serde_json::{Value, json};
 
 use crate::support::Sandbox;
 
-const REVIEWERS: [&str; 6] = ["architecture", "code-quality", "patterns", "performance", "data-integrity", "elegance"];
+const REVIEWERS: [&str; 6] = [
+    "architecture",
+    "code-quality",
+    "patterns",
+    "performance",
+    "data-integrity",
+    "elegance",
+];
 const SPEC: &str = ".flywheel/plugin/sessions/loans-2026-05-02/spec.json";
 const FINDINGS: &str = ".flywheel/plugin/sessions/loans-2026-05-02/review.findings.json";
 const ACTIVE: &str = ".flywheel/plugin/active.json";
@@ -41,7 +48,10 @@ fn project(answers: &[&str]) -> Sandbox {
     sandbox.write(ACTIVE, r#"{"schema_version": 1, "session_id": "loans-2026-05-02"}"#);
     sandbox.write(SPEC, include_str!("../../../fixtures/review/spec.json"));
     for (at, reviewer) in REVIEWERS.iter().enumerate() {
-        sandbox.write(&format!("in/reviewer-{reviewer}.md"), answers.get(at).unwrap_or(&"No findings."));
+        sandbox.write(
+            &format!("in/reviewer-{reviewer}.md"),
+            answers.get(at).unwrap_or(&"No findings."),
+        );
     }
     sandbox
 }
@@ -62,7 +72,14 @@ fn written(sandbox: &Sandbox) -> Value {
     assert!(file["open_questions"].as_array().unwrap().iter().all(Value::is_string));
     for finding in file["findings"].as_array().unwrap() {
         assert_eq!(keys(finding), ["title", "severity", "location", "failure", "fix"]);
-        assert!(finding.as_object().unwrap().values().all(|text| !text.as_str().unwrap().is_empty()), "{finding}");
+        assert!(
+            finding
+                .as_object()
+                .unwrap()
+                .values()
+                .all(|text| !text.as_str().unwrap().is_empty()),
+            "{finding}"
+        );
         assert!(["P1", "P2", "P3"].contains(&finding["severity"].as_str().unwrap()));
     }
     file
@@ -70,5 +87,10 @@ fn written(sandbox: &Sandbox) -> Value {
 
 /// One key of each finding in the findings file.
 fn column(sandbox: &Sandbox, key: &str) -> Vec<String> {
-    written(sandbox)["findings"].as_array().unwrap().iter().map(|each| each[key].as_str().unwrap().to_owned()).collect()
+    written(sandbox)["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|each| each[key].as_str().unwrap().to_owned())
+        .collect()
 }

@@ -8,7 +8,12 @@ const RECORD: &str = "out/reviewer-patterns.plan.json";
 
 fn reviewed() -> Sandbox {
     let sandbox = project(&[]);
-    assert_eq!(sandbox.run("review --reviewer-cmd 'echo No findings.' --save-reviews out").code, 0);
+    assert_eq!(
+        sandbox
+            .run("review --reviewer-cmd 'echo No findings.' --save-reviews out")
+            .code,
+        0
+    );
     sandbox
 }
 
@@ -18,7 +23,10 @@ fn change_the_plan(sandbox: &Sandbox) {
 
 fn causes(sandbox: &Sandbox, options: &str) -> Vec<String> {
     let findings = sandbox.json(&format!("review {options}")).findings();
-    findings.iter().filter_map(|finding| finding["cause"].as_str().map(str::to_owned)).collect()
+    findings
+        .iter()
+        .filter_map(|finding| finding["cause"].as_str().map(str::to_owned))
+        .collect()
 }
 
 #[test]
@@ -27,7 +35,10 @@ fn they_fail_a_changed_plan_until_they_are_run_again() {
     change_the_plan(&sandbox);
     assert_eq!(causes(&sandbox, "--from out --save-reviews copy"), ["other_plan"; 6]);
     assert_eq!(causes(&sandbox, "--from copy"), ["other_plan"; 6]);
-    assert_eq!(sandbox.run("review --from out --retry --reviewer-cmd 'echo LGTM'").code, 0);
+    assert_eq!(
+        sandbox.run("review --from out --retry --reviewer-cmd 'echo LGTM'").code,
+        0
+    );
     assert_eq!(sandbox.json("review --from out").report()["reviews_with_no_plan"], 0);
     assert_eq!(sandbox.read("out/reviewer-patterns.earlier.md"), "No findings.\n");
 }
@@ -63,7 +74,10 @@ fn a_record_of_a_later_version_is_refused_and_kept() {
     let sandbox = reviewed();
     let before = sandbox.write(RECORD, r#"{"version": 2}"#).snapshot();
     for options in ["--from out", "--reviewer-cmd 'touch ran' --save-reviews out"] {
-        assert_eq!(sandbox.json(&format!("review {options}")).report()["error"], "unknown_version");
+        assert_eq!(
+            sandbox.json(&format!("review {options}")).report()["error"],
+            "unknown_version"
+        );
     }
     assert_eq!(sandbox.snapshot(), before);
 }
@@ -72,7 +86,9 @@ fn a_record_of_a_later_version_is_refused_and_kept() {
 fn no_answer_that_is_set_aside_replaces_another() {
     let sandbox = project(&["The lock is missing."]);
     for script in ["echo LGTM", "echo Out of credit", "echo Overloaded"] {
-        sandbox.run(&format!("review --no-judge --save-reviews in --reviewer-cmd '{script}'"));
+        sandbox.run(&format!(
+            "review --no-judge --save-reviews in --reviewer-cmd '{script}'"
+        ));
     }
     let kept =
         ["failed", "failed.1", "failed.2"].map(|name| sandbox.read(&format!("in/reviewer-architecture.{name}.md")));

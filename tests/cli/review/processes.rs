@@ -24,7 +24,9 @@ fn eventually(what: &str, holds: impl Fn() -> bool) {
 
 fn children(sandbox: &Sandbox) -> Vec<String> {
     let files = std::fs::read_dir(sandbox.path("pids")).unwrap();
-    files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap().trim().to_owned()).collect()
+    files
+        .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap().trim().to_owned())
+        .collect()
 }
 
 fn assert_children_end(sandbox: &Sandbox) {
@@ -45,8 +47,13 @@ fn signal_when_started(sandbox: &Sandbox, review: &Child, signal: Signal) {
 fn a_timeout_ends_the_children_and_keeps_what_was_printed() {
     let sandbox = project(&[&finding("Early", "P3", "phase-1")]);
     let script = format!("cat in/$PLAN_DOCTOR_REVIEWER.md; {LEAVES_CHILD}; wait");
-    let run = sandbox.mkdir("pids").json(&format!("review --no-judge --timeout 2 --reviewer-cmd '{script}'"));
-    assert_eq!((&run.report()["reviewers_failed"], column(&sandbox, "title")[0].as_str()), (&6.into(), "Early"));
+    let run = sandbox
+        .mkdir("pids")
+        .json(&format!("review --no-judge --timeout 2 --reviewer-cmd '{script}'"));
+    assert_eq!(
+        (&run.report()["reviewers_failed"], column(&sandbox, "title")[0].as_str()),
+        (&6.into(), "Early")
+    );
     assert_children_end(&sandbox);
 }
 
@@ -54,7 +61,10 @@ fn a_timeout_ends_the_children_and_keeps_what_was_printed() {
 fn a_child_that_outlives_its_reviewer_neither_holds_up_the_review_nor_survives_it() {
     let sandbox = project(&[]);
     assert_eq!(
-        sandbox.mkdir("pids").run(&format!("review --reviewer-cmd '{LEAVES_CHILD}; echo No findings.'")).code,
+        sandbox
+            .mkdir("pids")
+            .run(&format!("review --reviewer-cmd '{LEAVES_CHILD}; echo No findings.'"))
+            .code,
         0
     );
     assert_children_end(&sandbox);
@@ -64,7 +74,9 @@ fn a_child_that_outlives_its_reviewer_neither_holds_up_the_review_nor_survives_i
 fn a_signal_ends_every_process_and_writes_nothing() {
     for signal in [Signal::SIGINT, Signal::SIGTERM] {
         let sandbox = project(&[]);
-        let mut command = sandbox.mkdir("pids").command(&format!("review --reviewer-cmd '{LEAVES_CHILD}; wait'"));
+        let mut command = sandbox
+            .mkdir("pids")
+            .command(&format!("review --reviewer-cmd '{LEAVES_CHILD}; wait'"));
         let mut review = command.stdout(Stdio::null()).spawn().unwrap();
         signal_when_started(&sandbox, &review, signal);
         assert_eq!(review.wait().unwrap().signal(), Some(signal as i32));
@@ -93,14 +105,19 @@ fn a_failed_reviewer_does_not_replace_its_saved_review() {
     let sandbox = project(&[earlier.as_str(); 4]);
     let script = "case $PLAN_DOCTOR_REVIEWER in *architecture) ;; *quality) echo Out of credit ;; \
         *patterns) echo Finding: Half; exit 1 ;; *) echo LGTM ;; esac";
-    let run = sandbox.json(&format!("review --no-judge --save-reviews in --reviewer-cmd '{script}'"));
+    let run = sandbox.json(&format!(
+        "review --no-judge --save-reviews in --reviewer-cmd '{script}'"
+    ));
     let saved = |name: &str| sandbox.read(&format!("in/reviewer-{name}.md"));
     assert_eq!(
         ["architecture", "code-quality", "patterns", "performance"].map(saved),
         [&earlier, &earlier, &earlier, "LGTM\n"]
     );
     assert_eq!(saved("patterns.failed"), "Finding: Half\n");
-    assert_eq!(run.report()["notices"].to_string().matches("of an earlier run").count(), 3);
+    assert_eq!(
+        run.report()["notices"].to_string().matches("of an earlier run").count(),
+        3
+    );
 }
 
 #[test]
@@ -116,7 +133,9 @@ fn a_review_under_nohup_outlives_its_terminal() {
     let sandbox = project(&[]);
     let script = format!("{LEAVES_CHILD}; until [ -e go ]; do sleep 0.05; done; echo No findings.");
     let mut command = sandbox.mkdir("pids").program("nohup");
-    command.arg(crate::support::executable()).args(["review", "--reviewer-cmd", &script]);
+    command
+        .arg(crate::support::executable())
+        .args(["review", "--reviewer-cmd", &script]);
     let mut review = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     signal_when_started(&sandbox, &review, Signal::SIGHUP);
     sandbox.write("go", "");
@@ -136,7 +155,12 @@ fn a_reviewer_that_prints_without_end_is_stopped() {
     let script = "case $PLAN_DOCTOR_REVIEWER in *architecture) cat in/*architecture.md; yes and on and on ;; *) echo None ;; esac";
     let sandbox = project(&[&finding("Early", "P3", "phase-1")]);
     let run = sandbox.json(&format!("review --no-judge --reviewer-cmd '{script}'"));
-    assert!(run.finding("reviewer_incomplete")["message"].as_str().unwrap().contains("8 MiB"));
+    assert!(
+        run.finding("reviewer_incomplete")["message"]
+            .as_str()
+            .unwrap()
+            .contains("8 MiB")
+    );
     assert_eq!(column(&sandbox, "fix")[0], "Mend Early");
 }
 
@@ -148,10 +172,21 @@ fn saved_reviews_give_the_same_findings_and_reviewers_run_in_the_root() {
         sandbox.run("-C in review --no-judge --reviewer-cmd 'cat in/$PLAN_DOCTOR_REVIEWER.md' --save-reviews ../a/b");
     let first = written(&sandbox);
     for name in REVIEWERS.map(|reviewer| format!("reviewer-{reviewer}.md")) {
-        assert_eq!(sandbox.read(&format!("a/b/{name}")), sandbox.read(&format!("in/{name}")));
+        assert_eq!(
+            sandbox.read(&format!("a/b/{name}")),
+            sandbox.read(&format!("in/{name}"))
+        );
     }
-    let report = |run: Run| run.stdout.lines().filter(|line| !line.contains("--retry")).collect::<String>();
-    assert_eq!((report(sandbox.run("review --from a/b")), written(&sandbox)), (report(live), first));
+    let report = |run: Run| {
+        run.stdout
+            .lines()
+            .filter(|line| !line.contains("--retry"))
+            .collect::<String>()
+    };
+    assert_eq!(
+        (report(sandbox.run("review --from a/b")), written(&sandbox)),
+        (report(live), first)
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -159,5 +194,8 @@ fn saved_reviews_give_the_same_findings_and_reviewers_run_in_the_root() {
 fn a_terminal_shows_each_reviewers_progress() {
     let script = "case $PLAN_DOCTOR_REVIEWER in *elegance) sleep 0.6 ;; *patterns) exit 1 ;; esac; echo None";
     let screen = crate::support::terminal::run(&project(&[]), &format!("review --reviewer-cmd '{script}'"), "").stdout;
-    assert!(screen.contains("✓ reviewer-architecture") && screen.contains("✗ reviewer-patterns"), "{screen}");
+    assert!(
+        screen.contains("✓ reviewer-architecture") && screen.contains("✗ reviewer-patterns"),
+        "{screen}"
+    );
 }

@@ -16,11 +16,16 @@ fn reviewed(answer: &str) -> Value {
 
 fn cause(answer: &str) -> Option<String> {
     let findings = project(&[answer]).json("review --from in").findings();
-    findings.iter().find_map(|finding| finding["cause"].as_str().map(str::to_owned))
+    findings
+        .iter()
+        .find_map(|finding| finding["cause"].as_str().map(str::to_owned))
 }
 
 fn styles() -> impl Iterator<Item = (&'static str, &'static str)> {
-    include_str!("styles.txt").split("\n===== ").skip(1).map(|style| style.split_once('\n').unwrap())
+    include_str!("styles.txt")
+        .split("\n===== ")
+        .skip(1)
+        .map(|style| style.split_once('\n').unwrap())
 }
 
 fn meant() -> Value {
@@ -45,8 +50,15 @@ fn every_style_gives_the_same_findings_however_it_is_wrapped() {
     ];
     let mut misread = Vec::new();
     for (name, text) in styles() {
-        let mut readings = wrappings.iter().map(|wrap| reviewed(&wrap(text))["findings"].clone()).enumerate();
-        misread.extend(readings.find(|(_, read)| *read != meant()).map(|(at, read)| format!("{name} ({at}): {read}")));
+        let mut readings = wrappings
+            .iter()
+            .map(|wrap| reviewed(&wrap(text))["findings"].clone())
+            .enumerate();
+        misread.extend(
+            readings
+                .find(|(_, read)| *read != meant())
+                .map(|(at, read)| format!("{name} ({at}): {read}")),
+        );
     }
     assert!(misread.is_empty(), "{}", misread.join("\n\n"));
 }
@@ -54,7 +66,10 @@ fn every_style_gives_the_same_findings_however_it_is_wrapped() {
 #[test]
 fn a_saved_review_may_be_utf_16() {
     let (_, text) = styles().next().unwrap();
-    let bytes: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let bytes: Vec<u8> = format!("\u{feff}{text}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let sandbox = project(&[]);
     sandbox.write("in/reviewer-patterns.md", bytes).run("review --from in");
     assert_eq!(written(&sandbox)["findings"], meant());
@@ -70,11 +85,17 @@ fn the_last_field_keeps_its_code_and_lists_but_not_a_sign_off() {
         "Use `a | b`, and read `<think>` as text; the issue: none",
     ];
     for fix in fixes {
-        let answer =
-            format!("{HEAD}**Failure:** A. B.\n**Fix:** {fix}\n\nGood luck!\n\n{}", finding("Next", "P2", "phase-2"));
+        let answer = format!(
+            "{HEAD}**Failure:** A. B.\n**Fix:** {fix}\n\nGood luck!\n\n{}",
+            finding("Next", "P2", "phase-2")
+        );
         for answer in [format!("```markdown\n{answer}```"), answer] {
             let findings = &reviewed(&answer)["findings"];
-            assert_eq!((&findings[0]["fix"], &findings[1]["fix"]), (&json!(fix), &json!("Mend Next")), "{findings}");
+            assert_eq!(
+                (&findings[0]["fix"], &findings[1]["fix"]),
+                (&json!(fix), &json!("Mend Next")),
+                "{findings}"
+            );
             assert_eq!(findings.as_array().unwrap().len(), 2);
         }
     }
@@ -83,16 +104,22 @@ fn the_last_field_keeps_its_code_and_lists_but_not_a_sign_off() {
 #[test]
 fn an_earlier_field_runs_over_blank_lines_lists_and_unknown_labels() {
     let failure = "A. B.\n\n**Impact:** wide\n1. **First** step\n\nSecond paragraph";
-    let findings =
-        &reviewed(&format!("{HEAD}**Failure:** {failure}\n\n**Fix:** Send the\nlocation: header"))["findings"];
-    assert_eq!((&findings[0]["failure"], &findings[0]["fix"]), (&json!(failure), &json!("Send the location: header")));
+    let findings = &reviewed(&format!(
+        "{HEAD}**Failure:** {failure}\n\n**Fix:** Send the\nlocation: header"
+    ))["findings"];
+    assert_eq!(
+        (&findings[0]["failure"], &findings[0]["fix"]),
+        (&json!(failure), &json!("Send the location: header"))
+    );
     assert_eq!(findings.as_array().unwrap().len(), 1);
 }
 
 #[test]
 fn a_fence_that_is_never_closed_hides_no_finding() {
-    let sandbox =
-        project(&[&format!("{HEAD}Failure: A\nFix: Run\n```sh\nmake\n\n{}", finding("Next", "P2", "phase-2"))]);
+    let sandbox = project(&[&format!(
+        "{HEAD}Failure: A\nFix: Run\n```sh\nmake\n\n{}",
+        finding("Next", "P2", "phase-2")
+    )]);
     sandbox.run("review --from in");
     assert_eq!(column(&sandbox, "title"), ["Ids are reused", "Next"]);
 }
@@ -129,7 +156,10 @@ fn questions_are_read_in_every_form_and_without_repeats() {
          **Open questions:**\nNone.\n\nOPEN QUESTION:\nSix?\n"
     );
     let file = reviewed(&answer);
-    assert_eq!(file["open_questions"], json!(["One, wrapped?", "Two?", "Three?", "Four too?", "Five (P1)?", "Six?"]));
+    assert_eq!(
+        file["open_questions"],
+        json!(["One, wrapped?", "Two?", "Three?", "Four too?", "Five (P1)?", "Six?"])
+    );
     assert_eq!(file["findings"][0]["fix"], "B");
     assert_eq!(file["findings"].as_array().unwrap().len(), 1);
 }
@@ -186,11 +216,24 @@ fn each_missing_field_is_named_and_its_finding_kept() {
     let whole = finding("Leak", "P3", "phase-1");
     for (line, label) in whole.lines().zip(["Title", "Severity", "Location", "Failure", "Fix"]) {
         let findings = &reviewed(&format!("Some remarks.\n\n{}", whole.replace(&format!("{line}\n"), "")))["findings"];
-        assert_eq!(findings[0][label.to_lowercase()], if label == "Severity" { "P2" } else { "(not provided)" });
-        assert!(findings[1]["failure"].as_str().unwrap().contains(&format!("the {label} of")), "{findings}");
+        assert_eq!(
+            findings[0][label.to_lowercase()],
+            if label == "Severity" { "P2" } else { "(not provided)" }
+        );
+        assert!(
+            findings[1]["failure"]
+                .as_str()
+                .unwrap()
+                .contains(&format!("the {label} of")),
+            "{findings}"
+        );
     }
     for cut_off in ["**Finding:** Cut", "### [P1] Cut", "### Cut\nSeverity: P1"] {
-        assert_eq!(cause(&format!("{whole}{cut_off}")).as_deref(), Some("missing_field"), "{cut_off}");
+        assert_eq!(
+            cause(&format!("{whole}{cut_off}")).as_deref(),
+            Some("missing_field"),
+            "{cut_off}"
+        );
     }
 }
 
@@ -213,7 +256,10 @@ fn a_model_in_a_loop_is_read_only_so_far() {
 
 #[test]
 fn a_flood_of_lines_is_read_only_so_far() {
-    assert_eq!(cause(&format!("No findings.{}Finding: Late", "\n".repeat(200_000))).as_deref(), Some("unparseable"));
+    assert_eq!(
+        cause(&format!("No findings.{}Finding: Late", "\n".repeat(200_000))).as_deref(),
+        Some("unparseable")
+    );
 }
 
 fn junk() -> impl Strategy<Value = String> {
@@ -275,8 +321,9 @@ proptest! {
 
 #[test]
 fn a_label_word_that_wrapping_put_first_on_its_line_is_text() {
-    let findings =
-        &reviewed(&format!("{HEAD}**Failure:** A. There is no\nfix: it is lost.\n**Fix:** Lock."))["findings"];
+    let findings = &reviewed(&format!(
+        "{HEAD}**Failure:** A. There is no\nfix: it is lost.\n**Fix:** Lock."
+    ))["findings"];
     assert_eq!(
         (&findings[0]["failure"], &findings[0]["fix"]),
         (&json!("A. There is no fix: it is lost."), &json!("Lock."))
@@ -286,7 +333,10 @@ fn a_label_word_that_wrapping_put_first_on_its_line_is_text() {
 
 #[test]
 fn clearing_one_phase_does_not_clear_the_plan() {
-    assert_eq!(cause("No issues found in phase 1. But phase 2 loses data.").as_deref(), Some("unparseable"));
+    assert_eq!(
+        cause("No issues found in phase 1. But phase 2 loses data.").as_deref(),
+        Some("unparseable")
+    );
     assert_eq!(cause("No issues found in any phase."), None);
 }
 
@@ -297,9 +347,20 @@ fn advice_under_a_question_belongs_to_the_question() {
         "## Open questions\n- How long?\n  - Recommendation: a week.\n- Who?",
     ];
     for answer in answers {
-        let file = reviewed(&format!("{HEAD}**Failure:** __Atomicity__. B.\n**Fix:** Lock.\n\n{answer}"));
-        assert_eq!((&file["findings"][0]["fix"], &file["open_questions"][1]), (&json!("Lock."), &json!("Who?")));
-        assert!(file["open_questions"][0].as_str().unwrap().ends_with("Recommendation: a week."), "{file}");
+        let file = reviewed(&format!(
+            "{HEAD}**Failure:** __Atomicity__. B.\n**Fix:** Lock.\n\n{answer}"
+        ));
+        assert_eq!(
+            (&file["findings"][0]["fix"], &file["open_questions"][1]),
+            (&json!("Lock."), &json!("Who?"))
+        );
+        assert!(
+            file["open_questions"][0]
+                .as_str()
+                .unwrap()
+                .ends_with("Recommendation: a week."),
+            "{file}"
+        );
         assert_eq!(file["findings"][0]["failure"], "Atomicity. B.");
     }
 }

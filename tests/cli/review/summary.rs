@@ -7,8 +7,13 @@ use crate::support::Sandbox;
 fn the_summary_counts_what_is_published_and_lists_five() {
     let first =
         [("Aa", "P3"), ("Bb", "P2"), ("Cc", "P1"), ("Dd", "P3")].map(|(title, rated)| finding(title, rated, "phase-1"));
-    let run = project(&[&first.concat(), &finding("Ee", "P2", "src/a.rs"), "", &finding("Bb", "P2", "phase-1")])
-        .run("review --from in");
+    let run = project(&[
+        &first.concat(),
+        &finding("Ee", "P2", "src/a.rs"),
+        "",
+        &finding("Bb", "P2", "phase-1"),
+    ])
+    .run("review --from in");
     let expected = format!(
         "Plan Review — loans
 Reviewers: 6 ran (reviewer-architecture, reviewer-code-quality, reviewer-patterns, reviewer-performance, \
@@ -37,7 +42,9 @@ Next step: /plan-consolidation
 #[test]
 fn three_failed_reviewers_are_called_out_under_the_recorded_slug() {
     let sandbox = project(&["", "", "Hello"]);
-    let run = sandbox.write(&SPEC.replace("spec", "session"), r#"{"slug": "tool-loans"}"#).run("review --from in");
+    let run = sandbox
+        .write(&SPEC.replace("spec", "session"), r#"{"slug": "tool-loans"}"#)
+        .run("review --from in");
     assert!(
         run.stdout.contains("\nPlan Review — tool-loans\n") && run.stdout.contains("3 of 6 reviewers failed"),
         "{run:?}"
@@ -60,7 +67,9 @@ fn the_demo_prints_its_findings_in_full_since_no_file_keeps_them() {
 #[test]
 fn the_total_accounts_for_what_is_not_published() {
     let sandbox = project(&["", &finding("Leak", "P2", "phase-1")]);
-    let run = sandbox.write("plan-doctor.toml", "[rules]\nreview_finding = \"off\"\n").run("review --from in");
+    let run = sandbox
+        .write("plan-doctor.toml", "[rules]\nreview_finding = \"off\"\n")
+        .run("review --from in");
     let counts = "Findings: 2 total → 2 dedup groups (1 about the reviewers) → 1 left after trims and plan-doctor.toml\n\
                   Severity: P1=1, P2=0, P3=0\n";
     assert!(run.stdout.contains(counts), "{}", run.stdout);

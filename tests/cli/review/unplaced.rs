@@ -20,7 +20,10 @@ fn every_format_keeps_a_line_that_was_not_placed() {
 #[test]
 fn an_answer_in_the_asked_form_leaves_nothing_over() {
     let answer = finding("Leak", "P2", "phase-1/t1") + "OPEN QUESTION: Who?";
-    assert_eq!(project(&[&answer]).json("review --from in").report()["unplaced"], json!([]));
+    assert_eq!(
+        project(&[&answer]).json("review --from in").report()["unplaced"],
+        json!([])
+    );
 }
 
 #[cfg(unix)]
@@ -33,16 +36,29 @@ fn the_judge_may_raise_a_finding_that_quotes_unplaced_lines() {
         sandbox.json("review --from in --judge-cmd 'cat > prompt; cat reply'")
     };
     let run = judge(json!([{"lines": [2], "severity": "P1", "location": "phase-2", "title": "Invented"}]));
-    assert!(sandbox.read("prompt").contains(&format!("Line 2 (reviewer-architecture): {REMARK}")));
+    assert!(
+        sandbox
+            .read("prompt")
+            .contains(&format!("Line 2 (reviewer-architecture): {REMARK}"))
+    );
     assert_eq!(
         (run.code, column(&sandbox, "title"), column(&sandbox, "location")),
         (1, vec![REMARK.into()], vec!["phase-2".into()])
     );
     assert!(!written(&sandbox).to_string().contains("Invented"));
 
-    for (lines, severity) in [(json!([]), "P1"), (json!([4]), "P1"), (json!([2, 3]), "P1"), (json!([2]), "high")] {
+    for (lines, severity) in [
+        (json!([]), "P1"),
+        (json!([4]), "P1"),
+        (json!([2, 3]), "P1"),
+        (json!([2]), "high"),
+    ] {
         let run = judge(json!([{"lines": lines, "severity": severity}]));
-        assert_eq!((run.code, run.report()["notices"].as_array().unwrap().len()), (0, 1), "{run:?}");
+        assert_eq!(
+            (run.code, run.report()["notices"].as_array().unwrap().len()),
+            (0, 1),
+            "{run:?}"
+        );
     }
 }
 

@@ -9,14 +9,21 @@ fn add(sandbox: &Sandbox, feature: &str) {
 
 fn one_feature() -> Sandbox {
     let sandbox = Sandbox::new();
-    add(sandbox.write(".specify/memory/constitution.md", "# Rules\n"), "001-seats");
+    add(
+        sandbox.write(".specify/memory/constitution.md", "# Rules\n"),
+        "001-seats",
+    );
     sandbox
 }
 
 #[test]
 fn a_number_taken_on_both_sides_gets_the_next_that_is_free_on_every_branch() {
     let sandbox = one_feature();
-    diverge(&sandbox, || add(&sandbox, "002-search"), || add(&sandbox, "0002-export"));
+    diverge(
+        &sandbox,
+        || add(&sandbox, "002-search"),
+        || add(&sandbox, "0002-export"),
+    );
     sandbox.git("checkout -q -b other main");
     add(&sandbox, "007-elsewhere");
     sandbox.commit("other").git("checkout -q feature");
@@ -55,8 +62,18 @@ fn one_name_another_group_and_a_folder_with_no_feature_take_nothing() {
 #[test]
 fn only_the_faults_that_the_branch_adds_are_reported() {
     let sandbox = one_feature();
-    let (tasks, old) = ("specs/001-seats/tasks.md", "- [x] T001 Draw\n- [ ] T001 Hold\n- [x] T002 Pay\n");
+    let (tasks, old) = (
+        "specs/001-seats/tasks.md",
+        "- [x] T001 Draw\n- [ ] T001 Hold\n- [x] T002 Pay\n",
+    );
     sandbox.write(tasks, old);
-    diverge(&sandbox, || add(&sandbox, "002-search"), || _ = sandbox.write(tasks, format!("{old}- [ ] T002 Mail\n")));
-    assert_eq!(sandbox.json("check --base main").finding("task_id_duplicate")["tasks"], serde_json::json!(["T002"]));
+    diverge(
+        &sandbox,
+        || add(&sandbox, "002-search"),
+        || _ = sandbox.write(tasks, format!("{old}- [ ] T002 Mail\n")),
+    );
+    assert_eq!(
+        sandbox.json("check --base main").finding("task_id_duplicate")["tasks"],
+        serde_json::json!(["T002"])
+    );
 }

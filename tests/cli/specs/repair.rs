@@ -77,9 +77,14 @@ fn a_mark_of_the_writers_own_is_not_written_over() {
 
 #[test]
 fn doubt_leaves_the_finding_and_plain_work_takes_it_away() {
-    for (title, rules) in [("Draw (ask Ana)", vec!["parent_task_open"]), ("Draw (BLOCKED: no key)", vec![])] {
+    for (title, rules) in [
+        ("Draw (ask Ana)", vec!["parent_task_open"]),
+        ("Draw (BLOCKED: no key)", vec![]),
+    ] {
         let sandbox = Sandbox::new();
-        let run = sandbox.write(TASKS, format!("{TICKED_PARENT}- [ ] 2. {title}\n  - [x] 2.1 Join\n")).json("check");
+        let run = sandbox
+            .write(TASKS, format!("{TICKED_PARENT}- [ ] 2. {title}\n  - [x] 2.1 Join\n"))
+            .json("check");
         assert_eq!(run.rules(), rules);
         assert!(run.findings().iter().all(|finding| finding["fixable"] != true));
     }
@@ -108,6 +113,8 @@ fn an_accepted_parent_hides_no_new_one() {
     let sandbox = Sandbox::new();
     let text = format!("{TICKED_PARENT}- [ ] 2. Draw\n  - [x] 2.1 Join\n");
     sandbox.write(TASKS, &text).run("check --write-baseline");
-    let run = sandbox.write(TASKS, text + "- [ ] 3. Share\n  - [x] 3.1 Send\n").json("check");
+    let run = sandbox
+        .write(TASKS, text + "- [ ] 3. Share\n  - [x] 3.1 Send\n")
+        .json("check");
     assert_eq!(run.finding("parent_task_open")["tasks"], serde_json::json!(["3"]));
 }

@@ -26,8 +26,13 @@ struct CaseFile {
 
 /// The folders of `tests/cases`.
 pub fn families() -> Vec<String> {
-    let entries = fs::read_dir(repository().join("tests/cases")).unwrap().map(Result::unwrap);
-    entries.filter(|entry| entry.path().is_dir()).map(|entry| entry.file_name().into_string().unwrap()).collect()
+    let entries = fs::read_dir(repository().join("tests/cases"))
+        .unwrap()
+        .map(Result::unwrap);
+    entries
+        .filter(|entry| entry.path().is_dir())
+        .map(|entry| entry.file_name().into_string().unwrap())
+        .collect()
 }
 
 /// Runs every case of `tests/cases/FAMILY`, or only the one that `CASE` names, and reports all that fail.
@@ -35,7 +40,12 @@ pub fn run_family(family: &str) {
     let mut cases = Case::family(family);
     if let Ok(name) = std::env::var("CASE") {
         let is_named = |case: &Case| case.path.file_stem().unwrap() == name.trim_end_matches(".case");
-        assert!(families().iter().any(|family| Case::family(family).iter().any(is_named)), "no case is called {name}");
+        assert!(
+            families()
+                .iter()
+                .any(|family| Case::family(family).iter().any(is_named)),
+            "no case is called {name}"
+        );
         cases.retain(is_named);
     }
     cases.retain(|case| cfg!(unix) || !case.needs_a_shell());
@@ -58,21 +68,38 @@ impl Case {
         for line in text.split_terminator('\n') {
             if let Some(name) = line.strip_prefix("-- ").and_then(|rest| rest.strip_suffix(" --")) {
                 let flagged = name.strip_suffix(')').and_then(|rest| rest.rsplit_once(" ("));
-                let known = |flags: &str| flags.split(',').all(|flag| ["crlf", "bom", "exec"].contains(&flag.trim()));
+                let known = |flags: &str| {
+                    flags
+                        .split(',')
+                        .all(|flag| ["crlf", "bom", "exec"].contains(&flag.trim()))
+                };
                 let (name, flags) = flagged.filter(|(_, flags)| known(flags)).unwrap_or((name, ""));
-                files.push(CaseFile { path: name.to_owned(), flags: flags.to_owned(), lines: Vec::new() });
+                files.push(CaseFile {
+                    path: name.to_owned(),
+                    flags: flags.to_owned(),
+                    lines: Vec::new(),
+                });
             } else if let Some(file) = files.last_mut() {
                 file.lines.push(line.to_owned());
             } else if !line.trim().is_empty() && !line.starts_with('#') {
                 match line.split_once(':').unwrap_or((line, "")) {
-                    ("run", rest) => steps.push(Step { arguments: rest.trim().to_owned(), expectations: Vec::new() }),
-                    (verb, rest) => {
-                        steps.last_mut().unwrap().expectations.push((verb.to_owned(), rest.trim().to_owned()))
-                    }
+                    ("run", rest) => steps.push(Step {
+                        arguments: rest.trim().to_owned(),
+                        expectations: Vec::new(),
+                    }),
+                    (verb, rest) => steps
+                        .last_mut()
+                        .unwrap()
+                        .expectations
+                        .push((verb.to_owned(), rest.trim().to_owned())),
                 }
             }
         }
-        assert!(steps.iter().any(|step| !step.expectations.is_empty()), "{} expects nothing", path.display());
+        assert!(
+            steps.iter().any(|step| !step.expectations.is_empty()),
+            "{} expects nothing",
+            path.display()
+        );
         Self { path, steps, files }
     }
 
@@ -81,7 +108,10 @@ impl Case {
         for file in &self.files {
             let newline = if file.flags.contains("crlf") { "\r\n" } else { "\n" };
             let bom = if file.flags.contains("bom") { "\u{feff}" } else { "" };
-            let text = file.lines.iter().fold(bom.to_owned(), |text, line| text + line + newline);
+            let text = file
+                .lines
+                .iter()
+                .fold(bom.to_owned(), |text, line| text + line + newline);
             if file.path.ends_with('/') {
                 sandbox.mkdir(&file.path);
             } else if file.flags.contains("exec") {
@@ -113,7 +143,14 @@ impl Step {
     fn problems(&self, run: &Run, sandbox: &Sandbox, laid: &Snapshot) -> Vec<String> {
         let report = run.report();
         let findings = report["findings"].as_array().cloned().unwrap_or_default();
-        let mut observed = Observed { run, sandbox, laid, report, unclaimed: findings.clone(), findings };
+        let mut observed = Observed {
+            run,
+            sandbox,
+            laid,
+            report,
+            unclaimed: findings.clone(),
+            findings,
+        };
         // The most specific expectation claims its finding first, and `only` sees what is left.
         let mut expectations: Vec<_> = self.expectations.iter().collect();
         expectations.sort_by_key(|(_, rest)| std::cmp::Reverse((rest.matches('=').count(), !rest.is_empty())));
@@ -173,7 +210,9 @@ impl Observed<'_> {
     }
 
     fn claim(&mut self, expectation: &str) -> bool {
-        let Some(at) = self.unclaimed.iter().position(|finding| matches(finding, expectation)) else { return false };
+        let Some(at) = self.unclaimed.iter().position(|finding| matches(finding, expectation)) else {
+            return false;
+        };
         self.unclaimed.remove(at);
         true
     }
@@ -182,12 +221,15 @@ impl Observed<'_> {
 fn matches(finding: &Value, expectation: &str) -> bool {
     let words = shlex::split(expectation).unwrap();
     finding["rule"] == words[0]
-        && words[1..].iter().map(|pair| pair.split_once('=').unwrap()).all(|(key, wanted)| match &finding[key] {
-            Value::Null => wanted.is_empty(),
-            Value::String(text) => text == wanted,
-            Value::Number(number) => number.as_f64() == wanted.parse().ok(),
-            other => wanted.parse::<Value>().is_ok_and(|wanted| wanted == *other),
-        })
+        && words[1..]
+            .iter()
+            .map(|pair| pair.split_once('=').unwrap())
+            .all(|(key, wanted)| match &finding[key] {
+                Value::Null => wanted.is_empty(),
+                Value::String(text) => text == wanted,
+                Value::Number(number) => number.as_f64() == wanted.parse().ok(),
+                other => wanted.parse::<Value>().is_ok_and(|wanted| wanted == *other),
+            })
 }
 
 /// `a.b.0 JSON`
@@ -204,5 +246,8 @@ fn holds(document: &Value, expectation: &str) -> bool {
 
 fn below(tree: &Snapshot, path: &str) -> Snapshot {
     let inside = |name: &str| path == "." || std::path::Path::new(name).starts_with(path);
-    tree.iter().filter(|(name, _)| inside(name)).map(|(name, bytes)| (name.clone(), bytes.clone())).collect()
+    tree.iter()
+        .filter(|(name, _)| inside(name))
+        .map(|(name, bytes)| (name.clone(), bytes.clone()))
+        .collect()
 }

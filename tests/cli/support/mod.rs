@@ -98,10 +98,17 @@ impl Sandbox {
                 command.env_remove(name);
             }
         }
-        command.current_dir(&self.root).stdin(Stdio::null()).env("XDG_CACHE_HOME", self.cache());
-        command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
+        command
+            .current_dir(&self.root)
+            .stdin(Stdio::null())
+            .env("XDG_CACHE_HOME", self.cache());
+        command
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("GIT_CONFIG_NOSYSTEM", "1");
         for role in ["AUTHOR", "COMMITTER"] {
-            command.env(format!("GIT_{role}_NAME"), "test").env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
+            command
+                .env(format!("GIT_{role}_NAME"), "test")
+                .env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
         }
         command
     }
@@ -124,7 +131,12 @@ impl Sandbox {
 
     /// Runs `git ARGUMENTS`, which must succeed, and returns its output.
     pub fn git(&self, arguments: &str) -> String {
-        let run = Run::from(self.program("git").args(shlex::split(arguments).unwrap()).output().unwrap());
+        let run = Run::from(
+            self.program("git")
+                .args(shlex::split(arguments).unwrap())
+                .output()
+                .unwrap(),
+        );
         assert_eq!(run.code, 0, "git {arguments}: {run:?}");
         run.stdout
     }
@@ -151,7 +163,11 @@ pub struct Run {
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
@@ -161,12 +177,18 @@ impl Run {
     }
 
     pub fn findings(&self) -> Vec<Value> {
-        self.report()["findings"].as_array().unwrap_or_else(|| panic!("no findings: {self:?}")).clone()
+        self.report()["findings"]
+            .as_array()
+            .unwrap_or_else(|| panic!("no findings: {self:?}"))
+            .clone()
     }
 
     /// The rule of each finding, in order.
     pub fn rules(&self) -> Vec<String> {
-        self.findings().iter().map(|finding| finding["rule"].as_str().unwrap().to_owned()).collect()
+        self.findings()
+            .iter()
+            .map(|finding| finding["rule"].as_str().unwrap().to_owned())
+            .collect()
     }
 
     /// The first finding of a rule.
@@ -186,15 +208,28 @@ pub fn repository() -> &'static Path {
 
 /// A property test that tries the same inputs on every run. `PROPTEST_CASES` asks for more.
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 pub fn snapshot(root: &Path) -> Snapshot {
     let entries = WalkDir::new(root).min_depth(1).into_iter().map(Result::unwrap);
     entries
         .map(|entry| {
-            let path = entry.path().strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/");
-            (path, entry.file_type().is_file().then(|| fs::read(entry.path()).unwrap()))
+            let path = entry
+                .path()
+                .strip_prefix(root)
+                .unwrap()
+                .to_string_lossy()
+                .replace('\\', "/");
+            (
+                path,
+                entry.file_type().is_file().then(|| fs::read(entry.path()).unwrap()),
+            )
         })
         .collect()
 }

@@ -13,11 +13,22 @@ pub fn run(sandbox: &Sandbox, arguments: &str, keys: &str) -> Run {
 
 /// As [`run`], on a terminal that is `columns` wide. One of no width wraps nothing.
 pub fn run_at(columns: u16, sandbox: &Sandbox, arguments: &str, keys: &str) -> Run {
-    let size = nix::pty::Winsize { ws_row: 50, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 };
+    let size = nix::pty::Winsize {
+        ws_row: 50,
+        ws_col: columns,
+        ws_xpixel: 0,
+        ws_ypixel: 0,
+    };
     let pty = nix::pty::openpty(&size, None).unwrap();
     let end = || Stdio::from(pty.slave.try_clone().unwrap());
-    let mut child =
-        sandbox.command(arguments).env("TERM", "xterm").stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
+    let mut child = sandbox
+        .command(arguments)
+        .env("TERM", "xterm")
+        .stdin(end())
+        .stdout(end())
+        .stderr(end())
+        .spawn()
+        .unwrap();
     drop(pty.slave);
     let mut terminal = File::from(pty.master);
     terminal.write_all(keys.as_bytes()).unwrap();
@@ -25,5 +36,9 @@ pub fn run_at(columns: u16, sandbox: &Sandbox, arguments: &str, keys: &str) -> R
     // Linux ends the read with an error once the other side has closed.
     let _ = terminal.read_to_end(&mut screen);
     let code = child.wait().unwrap().code().unwrap_or(-1);
-    Run { code, stdout: String::from_utf8_lossy(&screen).replace("\r\n", "\n"), stderr: String::new() }
+    Run {
+        code,
+        stdout: String::from_utf8_lossy(&screen).replace("\r\n", "\n"),
+        stderr: String::new(),
+    }
 }

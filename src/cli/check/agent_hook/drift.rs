@@ -26,7 +26,8 @@ impl Drifts {
     /// Leaves out the findings of these drifts, and notes the drifts of the others, which are about to be said.
     pub fn keep_only_news(&mut self, findings: &mut Vec<Finding>, project: &Project) {
         findings.retain(|finding| drift_of(finding, project).is_none_or(|drift| !self.0.contains(&drift)));
-        self.0.extend(findings.iter().filter_map(|finding| drift_of(finding, project)));
+        self.0
+            .extend(findings.iter().filter_map(|finding| drift_of(finding, project)));
     }
 }
 
@@ -35,12 +36,18 @@ fn drift_of(finding: &Finding, project: &Project) -> Option<Identity> {
     if finding.severity != Severity::Warning {
         return None;
     }
-    let file = Identity { path: project.relative(&finding.location.path), ..Identity::default() };
+    let file = Identity {
+        path: project.relative(&finding.location.path),
+        ..Identity::default()
+    };
     if finding.is_sign() {
         Some(file)
     } else if let Some(list) = Identity::of_file_list(finding, project) {
         Some(list)
     } else {
-        finding.is_member().then(|| Identity { rule: finding.rule.id.to_owned(), ..file })
+        finding.is_member().then(|| Identity {
+            rule: finding.rule.id.to_owned(),
+            ..file
+        })
     }
 }

@@ -35,7 +35,11 @@ impl Event {
     /// With no input, as when a person tries the hook, it is the turn's first stop.
     pub fn read() -> Result<Self, Failure> {
         let input = io::stdin().lock();
-        if input.is_terminal() { Ok(Self::default()) } else { Self::parse(input) }
+        if input.is_terminal() {
+            Ok(Self::default())
+        } else {
+            Self::parse(input)
+        }
     }
 
     pub fn parse(mut input: impl BufRead) -> Result<Self, Failure> {
@@ -43,9 +47,16 @@ impl Event {
             input.consume(BOM.len());
         }
         // Reading one value, and not to the end, does not wait for a caller that leaves the pipe open.
-        let first = serde_json::Deserializer::from_reader(input).into_iter().next().transpose();
-        let invalid =
-            |error| Failure::new("invalid_hook_input", format!("standard input is not a hook event: {error}"));
+        let first = serde_json::Deserializer::from_reader(input)
+            .into_iter()
+            .next()
+            .transpose();
+        let invalid = |error| {
+            Failure::new(
+                "invalid_hook_input",
+                format!("standard input is not a hook event: {error}"),
+            )
+        };
         first.map(Option::unwrap_or_default).map_err(invalid)
     }
 

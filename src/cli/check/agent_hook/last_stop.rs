@@ -35,7 +35,9 @@ impl LastStop {
     /// Whether it had a target, an item or a finished part that `later` lacks.
     pub fn had_more_than(&self, later: &Self) -> bool {
         self.done.iter().any(|(target, items)| match later.done.get(target) {
-            Some(left) => items.iter().any(|(item, done)| left.get(item).is_none_or(|left| left < done)),
+            Some(left) => items
+                .iter()
+                .any(|(item, done)| left.get(item).is_none_or(|left| left < done)),
             None => true,
         })
     }

@@ -32,7 +32,12 @@ const MOST_BLOCKS_IN_A_ROW: usize = 3;
 
 /// Whether a command line is a hook's, even if it does not parse.
 pub fn is_meant_by(words: &[OsString]) -> bool {
-    words.iter().any(|word| word.to_string_lossy().to_lowercase().replace(['-', '_'], "").contains("agenthook"))
+    words.iter().any(|word| {
+        word.to_string_lossy()
+            .to_lowercase()
+            .replace(['-', '_'], "")
+            .contains("agenthook")
+    })
 }
 
 /// The findings that should send the agent back. `session` is an error if the configuration is.
@@ -94,7 +99,11 @@ impl<'a> Hook<'a> {
     fn new(arguments: &'a Arguments, session: &'a Session) -> Self {
         // A hook in the user's own settings also runs in projects that keep no plans.
         Self {
-            request: Request { allows_no_target: true, counts_progress: true, ..arguments.request(session) },
+            request: Request {
+                allows_no_target: true,
+                counts_progress: true,
+                ..arguments.request(session)
+            },
             session,
         }
     }
@@ -106,7 +115,9 @@ impl<'a> Hook<'a> {
             return (None, None);
         };
         let record = file.read().unwrap_or_else(|error| {
-            self.session.notice(&format!("the record of this session cannot be read ({error}); it begins anew"));
+            self.session.notice(&format!(
+                "the record of this session cannot be read ({error}); it begins anew"
+            ));
             None
         });
         (Some(file), record)
@@ -115,11 +126,15 @@ impl<'a> Hook<'a> {
     /// Returns whether the record was written.
     fn remember(&self, file: Option<RecordFile>, record: Record) -> bool {
         let Some(mut file) = file else { return false };
-        file.write(record).inspect_err(|error| self.cannot_remember(error)).is_ok()
+        file.write(record)
+            .inspect_err(|error| self.cannot_remember(error))
+            .is_ok()
     }
 
     fn cannot_remember(&self, cause: &std::io::Error) {
-        self.session.notice(&format!("cannot keep a record of this session, so old faults may be reported: {cause}"));
+        self.session.notice(&format!(
+            "cannot keep a record of this session, so old faults may be reported: {cause}"
+        ));
     }
 
     fn start(&self) -> Result<Record, Failure> {
@@ -128,10 +143,23 @@ impl<'a> Hook<'a> {
         let paths = [self.request.paths, &[project.root().to_owned()]].concat();
         let head = project.git_top_level().and_then(|top_level| Head::read(top_level).ok());
         let mut at_start = Known::default();
-        for section in self.check(Request { paths: &paths, ..self.request }, head.as_ref())?.sections {
+        for section in self
+            .check(
+                Request {
+                    paths: &paths,
+                    ..self.request
+                },
+                head.as_ref(),
+            )?
+            .sections
+        {
             at_start.include(section.findings.iter().chain(&section.preexisting), project);
         }
-        Ok(Record { head, at_start, ..Record::default() })
+        Ok(Record {
+            head,
+            at_start,
+            ..Record::default()
+        })
     }
 
     fn stop(&self, mut record: Record) -> Result<(Report, Record), Failure> {
@@ -139,7 +167,10 @@ impl<'a> Hook<'a> {
         let mut outcome = self.faults_of_session(&record)?;
         record.drifts.forget_mended(&outcome, project);
         let this_stop = LastStop::of(&outcome, project);
-        if let Some(with_loss) = this_stop.as_ref().and_then(|this_stop| self.loss_of_own_work(&record, this_stop)) {
+        if let Some(with_loss) = this_stop
+            .as_ref()
+            .and_then(|this_stop| self.loss_of_own_work(&record, this_stop))
+        {
             outcome = with_loss;
         }
         record.last_stop = this_stop;
@@ -147,7 +178,9 @@ impl<'a> Hook<'a> {
         for section in &mut outcome.sections {
             leave_out(&mut said, section, project);
             let has_begun = section.has_begun;
-            section.findings.retain(|finding| self.is_worth_saying(finding, has_begun));
+            section
+                .findings
+                .retain(|finding| self.is_worth_saying(finding, has_begun));
             // With no commit to compare with, a phase that was undone would pass for more of the same drift.
             if record.head.is_some() {
                 record.drifts.keep_only_news(&mut section.findings, project);
@@ -159,7 +192,11 @@ impl<'a> Hook<'a> {
             advice::add_consent(finding);
         }
         report.failed = !report.findings.is_empty();
-        record.blocks_in_a_row = if report.failed { record.blocks_in_a_row.saturating_add(1) } else { 0 };
+        record.blocks_in_a_row = if report.failed {
+            record.blocks_in_a_row.saturating_add(1)
+        } else {
+            0
+        };
         Ok((report, record))
     }
 
@@ -168,7 +205,13 @@ impl<'a> Hook<'a> {
         if let Ok(outcome) = self.faults_of_session(&record) {
             self.note_progress(&outcome, &mut record);
         }
-        self.remember(file, Record { blocks_in_a_row: 0, ..record });
+        self.remember(
+            file,
+            Record {
+                blocks_in_a_row: 0,
+                ..record
+            },
+        );
     }
 
     fn note_progress(&self, outcome: &Outcome, record: &mut Record) {
@@ -191,11 +234,16 @@ impl<'a> Hook<'a> {
         if record.head.as_ref() == Some(&last.head) {
             return None;
         }
-        let request = Request { base: Some(Against::LastStop(&last.head)), ..self.request };
+        let request = Request {
+            base: Some(Against::LastStop(&last.head)),
+            ..self.request
+        };
         // A failure takes nothing from the check that has run already.
         let outcome = self.run(&request).ok()?;
         let mut findings = outcome.sections.iter().flat_map(|section| &section.findings);
-        findings.any(|finding| finding.rule == &WORK_VANISHED).then(|| self.less_old_faults(outcome, record))
+        findings
+            .any(|finding| finding.rule == &WORK_VANISHED)
+            .then(|| self.less_old_faults(outcome, record))
     }
 
     /// Leaves out the findings that were there when the session began.
@@ -213,7 +261,8 @@ impl<'a> Hook<'a> {
     fn check(&self, request: Request, start: Option<&Head>) -> Result<Outcome, Failure> {
         let outcome = match self.run(&since(request, start)) {
             Err(failure) if failure.code == INVALID_BASE && request.base.is_none() => {
-                self.session.notice(&format!("cannot compare with the start of this session: {failure}"));
+                self.session
+                    .notice(&format!("cannot compare with the start of this session: {failure}"));
                 self.run(&request)?
             }
             outcome => outcome?,
@@ -238,7 +287,10 @@ impl<'a> Hook<'a> {
         // A project that has not begun lacks files as a matter of course.
         let is_damage = finding.rule == &WORK_VANISHED || (is_error && finding.location.path.exists());
         // The configuration's `fail_on` is for CI, where a warning may be let through that an agent should mend.
-        self.session.fail_on.unwrap_or(THRESHOLD).is_reached_by(finding.severity)
+        self.session
+            .fail_on
+            .unwrap_or(THRESHOLD)
+            .is_reached_by(finding.severity)
             && (has_begun || is_damage)
             && (is_error || !finding.is_passing)
     }
@@ -246,7 +298,10 @@ impl<'a> Hook<'a> {
 
 /// Compares with `--base` if there is one, and else with where the session began.
 fn since<'a>(request: Request<'a>, start: Option<&'a Head>) -> Request<'a> {
-    Request { base: request.base.or(start.map(Against::Start)), ..request }
+    Request {
+        base: request.base.or(start.map(Against::Start)),
+        ..request
+    }
 }
 
 fn leave_out(known: &mut Known, section: &mut Section, project: &Project) {

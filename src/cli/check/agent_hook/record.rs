@@ -33,13 +33,27 @@ pub struct Record {
 
 impl Record {
     pub fn parse(bytes: &[u8]) -> io::Result<Self> {
-        let Written { version, head, at_start, said, drifts, last_stop, blocks_in_a_row } =
-            serde_json::from_slice(bytes)?;
+        let Written {
+            version,
+            head,
+            at_start,
+            said,
+            drifts,
+            last_stop,
+            blocks_in_a_row,
+        } = serde_json::from_slice(bytes)?;
         if version != VERSION {
             return Err(io::Error::other(format!("it is of version {version}")));
         }
         let [at_start, said] = [at_start, said].map(|entries| Known(entries.into_iter().collect()));
-        Ok(Self { head, at_start, said, drifts, last_stop, blocks_in_a_row })
+        Ok(Self {
+            head,
+            at_start,
+            said,
+            drifts,
+            last_stop,
+            blocks_in_a_row,
+        })
     }
 }
 
@@ -67,7 +81,13 @@ impl RecordFile {
             fs::create_dir_all(&directory).map_err(naming)?;
             remove_old(&directory);
         }
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(path).map_err(naming)?;
+        let file = File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path)
+            .map_err(naming)?;
         file.lock().map_err(naming)?;
         Ok(Self(file))
     }
@@ -85,9 +105,24 @@ impl RecordFile {
 
     /// In place, because the lock would not follow a rename. A record that is cut short is only begun anew.
     pub fn write(&mut self, record: Record) -> io::Result<()> {
-        let Record { head, at_start, said, drifts, last_stop, blocks_in_a_row } = record;
+        let Record {
+            head,
+            at_start,
+            said,
+            drifts,
+            last_stop,
+            blocks_in_a_row,
+        } = record;
         let [at_start, said] = [at_start, said].map(|known| known.0.into_iter().collect());
-        let written = Written { version: VERSION, head, at_start, said, drifts, last_stop, blocks_in_a_row };
+        let written = Written {
+            version: VERSION,
+            head,
+            at_start,
+            said,
+            drifts,
+            last_stop,
+            blocks_in_a_row,
+        };
         let bytes = serde_json::to_vec(&written)?;
         self.0.rewind()?;
         self.0.write_all(&bytes)?;

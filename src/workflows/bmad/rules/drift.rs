@@ -32,8 +32,16 @@ pub static TRACKER_BEHIND_STORY: Rule = Rule {
     good: "sprint-status.yaml:  2-1-shelves: done\n2-1-shelves.md:      Status: done",
 };
 
-static STORIES_BEHIND: List = List { key: "story", plural: "stories", words: stories_behind };
-static STORIES_AHEAD: List = List { key: "story", plural: "stories", words: stories_ahead };
+static STORIES_BEHIND: List = List {
+    key: "story",
+    plural: "stories",
+    words: stories_behind,
+};
+static STORIES_AHEAD: List = List {
+    key: "story",
+    plural: "stories",
+    words: stories_ahead,
+};
 
 pub fn story_behind(tracker: &Tracker, pair: &Pair) -> Option<Finding> {
     let file = pair.file().filter(|_| pair.entry.stage == Some(Stage::Done))?;
@@ -51,7 +59,12 @@ pub fn story_behind(tracker: &Tracker, pair: &Pair) -> Option<Finding> {
 
 pub fn tracker_behind(tracker: &Tracker, pair: &Pair) -> Option<Finding> {
     let stage = pair.entry.stage?;
-    let stated: Vec<&Status> = pair.file()?.statuses.iter().filter(|status| status.stage.is_some()).collect();
+    let stated: Vec<&Status> = pair
+        .file()?
+        .statuses
+        .iter()
+        .filter(|status| status.stage.is_some())
+        .collect();
     let is_ahead = |status: &&Status| match stage {
         Stage::Backlog | Stage::Ready => matches!(status.stage, Some(Stage::Review | Stage::Done)),
         Stage::Active | Stage::Blocked | Stage::Review => status.stage == Some(Stage::Done),
@@ -75,7 +88,10 @@ fn contradiction(
     advice: &str,
 ) -> Option<Finding> {
     let (key, tracked) = (shortened(&entry.key.value), shortened(entry.status_text()));
-    let message = format!("story {key} is \"{tracked}\" in the tracker, but \"{}\" in its file", in_file.first()?.text);
+    let message = format!(
+        "story {key} is \"{tracked}\" in the tracker, but \"{}\" in its file",
+        in_file.first()?.text
+    );
     let mut finding = Finding::new(rule, tracker.locate(entry), message, advice);
     for status in in_file {
         finding = finding.related(status.location.clone(), format!("the tracker says \"{tracked}\""));
@@ -84,19 +100,34 @@ fn contradiction(
 }
 
 fn mark_done(status: &Status) -> Edit {
-    Edit::replace(status.span.clone(), if status.text.starts_with(char::is_uppercase) { "Done" } else { "done" })
+    Edit::replace(
+        status.span.clone(),
+        if status.text.starts_with(char::is_uppercase) {
+            "Done"
+        } else {
+            "done"
+        },
+    )
 }
 
 fn stories_behind(_: &[Finding], keys: &[String]) -> (String, String) {
     (
-        format!("{} stories are done in the tracker, but open in their own files: {}", keys.len(), listed(keys)),
+        format!(
+            "{} stories are done in the tracker, but open in their own files: {}",
+            keys.len(),
+            listed(keys)
+        ),
         "reopen each story in the tracker if work remains, or else mark its file done".to_owned(),
     )
 }
 
 fn stories_ahead(_: &[Finding], keys: &[String]) -> (String, String) {
     (
-        format!("{} stories are further on in their own files than in the tracker: {}", keys.len(), listed(keys)),
+        format!(
+            "{} stories are further on in their own files than in the tracker: {}",
+            keys.len(),
+            listed(keys)
+        ),
         "move each story on in the tracker if its file is right, or else correct the file's status".to_owned(),
     )
 }

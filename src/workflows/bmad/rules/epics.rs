@@ -19,7 +19,11 @@ pub static EPIC_DONE_EARLY: Rule = Rule {
     good: "epic-1: in-progress\n1-2-sign-in: in-progress",
 };
 
-static EPICS: List = List { key: "epic", plural: "epics", words: several };
+static EPICS: List = List {
+    key: "epic",
+    plural: "epics",
+    words: several,
+};
 
 pub fn check(tracker: &Tracker) -> Vec<Finding> {
     let mut under_way: HashMap<&str, Vec<&Entry>> = HashMap::new();
@@ -30,13 +34,20 @@ pub fn check(tracker: &Tracker) -> Vec<Finding> {
             under_way.entry(epic).or_default().push(story);
         }
     }
-    let done = tracker.epics().filter(|(_, epic)| epic.settled_stage() == Some(Stage::Done));
-    done.filter_map(|(id, epic)| Some(done_early(tracker, dotted(id), epic, under_way.get(id)?))).collect()
+    let done = tracker
+        .epics()
+        .filter(|(_, epic)| epic.settled_stage() == Some(Stage::Done));
+    done.filter_map(|(id, epic)| Some(done_early(tracker, dotted(id), epic, under_way.get(id)?)))
+        .collect()
 }
 
 fn done_early(tracker: &Tracker, id: String, epic: &Entry, stories: &[&Entry]) -> Finding {
     let keys: Vec<_> = stories.iter().map(|story| shortened(&story.key.value)).collect();
-    let message = format!("epic {id} is done, but {} {} still open", listed(&keys), agree(keys.len(), "is", "are"));
+    let message = format!(
+        "epic {id} is done, but {} {} still open",
+        listed(&keys),
+        agree(keys.len(), "is", "are")
+    );
     let advice = "set the epic to in-progress if work remains, or else close its stories";
     Finding::new(&EPIC_DONE_EARLY, tracker.locate(epic), message, advice)
         .related(tracker.locate(stories[0]), format!("open in epic {id}"))
@@ -45,7 +56,11 @@ fn done_early(tracker: &Tracker, id: String, epic: &Entry, stories: &[&Entry]) -
 
 fn several(_: &[Finding], ids: &[String]) -> (String, String) {
     (
-        format!("{} epics are done, but have stories that are still open: {}", ids.len(), listed(ids)),
+        format!(
+            "{} epics are done, but have stories that are still open: {}",
+            ids.len(),
+            listed(ids)
+        ),
         "set each epic to in-progress if work remains, or else close its stories".to_owned(),
     )
 }

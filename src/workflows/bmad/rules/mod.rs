@@ -20,9 +20,14 @@ pub const RULES: &[&Rule] = &[
 ];
 
 pub fn check(sprint: &Sprint) -> Vec<Finding> {
-    let mut findings: Vec<Finding> =
-        sprint.unreadable.iter().map(|file| Finding::unreadable(&file.path, &file.cause)).collect();
-    let Some(tracker) = &sprint.tracker else { return findings };
+    let mut findings: Vec<Finding> = sprint
+        .unreadable
+        .iter()
+        .map(|file| Finding::unreadable(&file.path, &file.cause))
+        .collect();
+    let Some(tracker) = &sprint.tracker else {
+        return findings;
+    };
     if let Some(blocked) = tracker_file::blocked(sprint, tracker) {
         // The files near some other method's tracker are none of ours, readable or not.
         if sprint.syntax.is_foreign() {
@@ -34,7 +39,10 @@ pub fn check(sprint: &Sprint) -> Vec<Finding> {
     findings.extend(tracker_file::check(sprint, tracker));
 
     let pairs = sprint.pairs();
-    let conflicts = pairs.iter().flat_map(|pair| &pair.files).filter_map(|file| file.conflict.clone());
+    let conflicts = pairs
+        .iter()
+        .flat_map(|pair| &pair.files)
+        .filter_map(|file| file.conflict.clone());
     findings.extend(conflicts.map(Finding::merge_conflict));
     findings.extend(pairs.iter().filter_map(|pair| drift::story_behind(tracker, pair)));
     findings.extend(pairs.iter().filter_map(|pair| drift::tracker_behind(tracker, pair)));

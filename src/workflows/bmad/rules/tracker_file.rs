@@ -51,7 +51,10 @@ pub fn check(sprint: &Sprint, tracker: &Tracker) -> Option<Finding> {
         Some(Flaw::Invalid { error, .. }) => Some(invalid(tracker, error)),
         Some(Flaw::OverLimit(limit)) => Some(Finding::unreadable(tracker.source.path(), &format!("it {limit}"))),
         // Entries such as `1-1-a:done`, with no space, make the whole file one string.
-        Some(_) => Some(invalid(tracker, &Spanned::new("it is no mapping of keys to values".to_owned(), 0..0))),
+        Some(_) => Some(invalid(
+            tracker,
+            &Spanned::new("it is no mapping of keys to values".to_owned(), 0..0),
+        )),
         None => None,
     }
 }
@@ -63,7 +66,13 @@ fn lists_nothing(tracker: &Tracker) -> Finding {
     } else {
         "restore it from version control, or run BMAD's sprint planning again"
     };
-    Finding::new(&TRACKER_UNREADABLE, Location::path(tracker.source.path()), message, advice).unchecked()
+    Finding::new(
+        &TRACKER_UNREADABLE,
+        Location::path(tracker.source.path()),
+        message,
+        advice,
+    )
+    .unchecked()
 }
 
 fn invalid(tracker: &Tracker, error: &Spanned<String>) -> Finding {
@@ -86,7 +95,12 @@ fn invalid(tracker: &Tracker, error: &Spanned<String>) -> Finding {
 /// `None` unless that makes the file valid.
 fn quote_location(tracker: &Tracker) -> Option<Edit> {
     let (text, span) = (tracker.source.text(), &tracker.story_location.as_ref()?.span);
-    let written = text.get(span.clone()).filter(|written| written.starts_with(ROOT_PLACEHOLDER))?;
+    let written = text
+        .get(span.clone())
+        .filter(|written| written.starts_with(ROOT_PLACEHOLDER))?;
     let edit = Edit::replace(span.clone(), quoting::quote(written));
-    Syntax::of(&edited(text, vec![edit.clone()])?).flaw.is_none().then_some(edit)
+    Syntax::of(&edited(text, vec![edit.clone()])?)
+        .flaw
+        .is_none()
+        .then_some(edit)
 }

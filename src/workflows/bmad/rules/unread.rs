@@ -17,7 +17,11 @@ pub static STORY_STATUS_UNREAD: Rule = Rule {
     good: "Status: done",
 };
 
-static STORIES: List = List { key: "story", plural: "stories", words: several };
+static STORIES: List = List {
+    key: "story",
+    plural: "stories",
+    words: several,
+};
 const ADVICE: &str = "write the status as backlog, ready-for-dev, in-progress, review or done";
 
 pub fn check(tracker: &Tracker, pair: &Pair) -> Option<Finding> {
@@ -32,11 +36,17 @@ pub fn check(tracker: &Tracker, pair: &Pair) -> Option<Finding> {
         return Some(finding(&shortened(entry.status_text()), "the tracker"));
     }
     let statuses = &pair.file()?.statuses;
-    let first = statuses.first().filter(|_| !statuses.iter().any(|status| status::is_known(&status.text)))?;
+    let first = statuses
+        .first()
+        .filter(|_| !statuses.iter().any(|status| status::is_known(&status.text)))?;
     Some(finding(&first.text, "its file").related(first.location.clone(), "not understood"))
 }
 
 fn several(_: &[Finding], keys: &[String]) -> (String, String) {
-    let message = format!("{} stories were not compared, as a status is not understood: {}", keys.len(), listed(keys));
+    let message = format!(
+        "{} stories were not compared, as a status is not understood: {}",
+        keys.len(),
+        listed(keys)
+    );
     (message, ADVICE.to_owned())
 }

@@ -58,7 +58,11 @@ impl IndexFile {
             Ok(source) => return Self::parse(files, source),
             Err(error) => Cause::File(error),
         };
-        Self::Unreadable(Unreadable { location: Location::path(path), cause, may_have_lanes: true })
+        Self::Unreadable(Unreadable {
+            location: Location::path(path),
+            cause,
+            may_have_lanes: true,
+        })
     }
 
     pub fn of_text(path: &Path, text: &str) -> Self {
@@ -68,12 +72,18 @@ impl IndexFile {
     fn parse(files: &dyn Files, source: Source) -> Self {
         let markdown = Markdown::parse(&source);
         let contents = parse::contents(files, &markdown);
-        let may_have_lanes = contents.sections.iter().any(|section| matches!(section.area, Area::Lane(_)));
+        let may_have_lanes = contents
+            .sections
+            .iter()
+            .any(|section| matches!(section.area, Area::Lane(_)));
         // Even one marker ends its table, and the rows under it would be added again.
         let conflict_line = markdown.conflict_line().or_else(|| markdown.stray_marker_line());
         let (line, cause) = match (conflict_line, markdown.unclosed()) {
             _ if source.had_errors() => {
-                let line = source.text().find(char::REPLACEMENT_CHARACTER).map(|at| source.line_of(at));
+                let line = source
+                    .text()
+                    .find(char::REPLACEMENT_CHARACTER)
+                    .map(|at| source.line_of(at));
                 (line, Cause::Encoding(source.encoding().name()))
             }
             (Some(line), _) => (Some(line), Cause::Conflict),
@@ -83,6 +93,10 @@ impl IndexFile {
             _ => return Self::Read(Box::new(Index { source, contents })),
         };
         let location = line.map_or_else(|| Location::path(source.path()), |line| Location::line(&source, line));
-        Self::Unreadable(Unreadable { location, cause, may_have_lanes })
+        Self::Unreadable(Unreadable {
+            location,
+            cause,
+            may_have_lanes,
+        })
     }
 }

@@ -84,14 +84,26 @@ impl Column {
         ];
         let column = |name: &&str| {
             let key = cell::plain(name).to_lowercase();
-            let role = roles.iter().position(|(known, _)| *known == key).map_or(Role::Other, |at| roles.remove(at).1);
-            Self { name: (*name).to_owned(), key, role }
+            let role = roles
+                .iter()
+                .position(|(known, _)| *known == key)
+                .map_or(Role::Other, |at| roles.remove(at).1);
+            Self {
+                name: (*name).to_owned(),
+                key,
+                role,
+            }
         };
         names.iter().map(column).collect()
     }
 
     pub fn places(columns: &[Self]) -> BTreeMap<Role, usize> {
-        columns.iter().map(|column| column.role).zip(0..).filter(|(role, _)| *role != Role::Other).collect()
+        columns
+            .iter()
+            .map(|column| column.role)
+            .zip(0..)
+            .filter(|(role, _)| *role != Role::Other)
+            .collect()
     }
 }
 
@@ -127,7 +139,8 @@ impl Index {
     }
 
     pub fn is_malformed(&self, row: &Row) -> bool {
-        row.cells().is_some_and(|cells| cells.ranges.len() > self.columns(cells).len())
+        row.cells()
+            .is_some_and(|cells| cells.ranges.len() > self.columns(cells).len())
     }
 
     pub fn locate(&self, range: &Range<usize>) -> Location {
@@ -136,7 +149,9 @@ impl Index {
 
     /// A row's cell, or else its ID.
     pub fn locate_cell(&self, row: &Row, role: Role) -> Location {
-        let range = row.cells().and_then(|cells| cells.range(*self.places(cells).get(&role)?));
+        let range = row
+            .cells()
+            .and_then(|cells| cells.range(*self.places(cells).get(&role)?));
         self.locate(range.as_ref().unwrap_or(&row.id_range))
     }
 }

@@ -17,7 +17,13 @@ use crate::workflows::board::lane::{Area, Lane};
 pub fn contents(files: &dyn Files, markdown: &Markdown<'_>) -> Contents {
     let source = markdown.source();
     let directory = source.path().parent().unwrap_or(Path::new(""));
-    let mut reader = Reader { files, source, directory, area: Area::Other, contents: Contents::default() };
+    let mut reader = Reader {
+        files,
+        source,
+        directory,
+        area: Area::Other,
+        contents: Contents::default(),
+    };
     let mut tables = table::tables(markdown).into_iter().peekable();
     let mut lines = markdown.lines().peekable();
     let mut after_blank = true;
@@ -65,7 +71,9 @@ fn indented_lines<'a>(
         Block::Item(0) | Block::Heading(_) => false,
         _ => line.number < next_table && source.text()[line.start..].starts_with([' ', '\t']),
     };
-    std::iter::from_fn(|| lines.next_if(continues)).filter(|line| line.block != Block::Blank).collect()
+    std::iter::from_fn(|| lines.next_if(continues))
+        .filter(|line| line.block != Block::Blank)
+        .collect()
 }
 
 /// Where a row's ID is: which of the index's tables, and which column.
@@ -97,16 +105,25 @@ impl Reader<'_> {
 
     fn prose(&mut self, line: &Line) {
         if let Some((level @ ..=2, heading)) = line.heading().or_else(|| mistyped_heading(line.text)) {
-            self.area = if level == 2 { Area::of_heading(heading) } else { Area::Other };
-            self.contents.sections.push(Section { area: self.area, end: line.start, empty_marks: Vec::new() });
+            self.area = if level == 2 {
+                Area::of_heading(heading)
+            } else {
+                Area::Other
+            };
+            self.contents.sections.push(Section {
+                area: self.area,
+                end: line.start,
+                empty_marks: Vec::new(),
+            });
         }
         self.cite(line, line.text);
         if self.area == Area::Lane(Lane::Closed) {
             self.contents.mentions.in_closed_prose.extend(ids_in(line.text));
         }
         let text = line.text.trim();
-        let is_aside =
-            [("*(", ")*"), ("_(", ")_")].iter().any(|(from, to)| text.starts_with(from) && text.ends_with(to));
+        let is_aside = [("*(", ")*"), ("_(", ")_")]
+            .iter()
+            .any(|(from, to)| text.starts_with(from) && text.ends_with(to));
         if is_aside && self.is_all_shown(line) && ids_in(text).next().is_none() {
             let span = self.span(line);
             if let Some(section) = self.contents.sections.last_mut() {
@@ -119,11 +136,17 @@ impl Reader<'_> {
     fn cite(&mut self, line: &Line, part: &str) {
         for (target, range) in link::links(part) {
             let name = String::from_utf8_lossy(target.name().unwrap_or_default());
-            let Some((id, _)) = TicketId::of_file(&name) else { continue };
+            let Some((id, _)) = TicketId::of_file(&name) else {
+                continue;
+            };
             if self.area == Area::Epics && matches!(target, Target::Sibling(_)) {
                 self.contents.mentions.under_epics.insert(id);
             }
-            self.contents.citations.push(Citation { id, target, range: line.range_of(&part[range]) });
+            self.contents.citations.push(Citation {
+                id,
+                target,
+                range: line.range_of(&part[range]),
+            });
         }
     }
 
@@ -136,21 +159,46 @@ impl Reader<'_> {
             }
             return None;
         };
-        let place = IdPlace { table: self.contents.tables.len(), column };
+        let place = IdPlace {
+            table: self.contents.tables.len(),
+            column,
+        };
         let start = self.span(&table.delimiter).end;
         let body = start..table.rows.last().map_or(start, |row| self.span(&row.line).end);
         let is_placeholder =
             |row: &&table::Row| row.cells.iter().all(|text| cell::is_blank(text)) && self.is_all_shown(&row.line);
-        let placeholders = table.rows.iter().filter(is_placeholder).map(|row| self.span(&row.line)).collect();
+        let placeholders = table
+            .rows
+            .iter()
+            .filter(is_placeholder)
+            .map(|row| self.span(&row.line))
+            .collect();
         for row in table.rows.iter() {
             self.table_row(row, place);
         }
-        let indent = self.source.text()[table.header.line.start..].chars().take_while(|&c| c == ' ').collect();
-        self.contents.tables.push(Table { area: self.area, columns, places, indent, body, placeholders });
+        let indent = self.source.text()[table.header.line.start..]
+            .chars()
+            .take_while(|&c| c == ' ')
+            .collect();
+        self.contents.tables.push(Table {
+            area: self.area,
+            columns,
+            places,
+            indent,
+            body,
+            placeholders,
+        });
         Some(place)
     }
 
-    fn table_row(&mut self, row: &table::Row, IdPlace { table, column: id_column }: IdPlace) {
+    fn table_row(
+        &mut self,
+        row: &table::Row,
+        IdPlace {
+            table,
+            column: id_column,
+        }: IdPlace,
+    ) {
         let (line, id_cell) = (&row.line, row.cell(id_column));
         let mut own_link = 0;
         match (Reference::parse(id_cell), self.area) {
@@ -159,11 +207,28 @@ impl Reader<'_> {
                 let in_line =
                     |text: &&str| line.range_of(text).start - line.start..line.range_of(text).end - line.start;
                 let ranges = row.cells.iter().map(in_line).collect();
-                let cells = Cells { table, start: line.start, line: line.text.into(), ranges };
+                let cells = Cells {
+                    table,
+                    start: line.start,
+                    line: line.text.into(),
+                    ranges,
+                };
                 let range = line.range_of(&id_cell[reference.range.clone()]);
-                self.push_row(Reference { range, ..reference }, lane, self.span(line), Form::Cells(cells));
+                self.push_row(
+                    Reference { range, ..reference },
+                    lane,
+                    self.span(line),
+                    Form::Cells(cells),
+                );
             }
-            (None | Some(Reference { target: Some(Target::Path { .. }), .. }), _) => {}
+            (
+                None
+                | Some(Reference {
+                    target: Some(Target::Path { .. }),
+                    ..
+                }),
+                _,
+            ) => {}
             (Some(reference), Area::Epics) => self.contents.mentions.under_epics.extend([reference.id]),
             (Some(reference), Area::Other) => self.contents.mentions.in_other_tables.extend([reference.id]),
         }
@@ -174,10 +239,18 @@ impl Reader<'_> {
 
     /// The lane and the link of a list item that is a row, with the link's range in the source.
     fn item_row(&self, line: &Line) -> Option<(Lane, Reference)> {
-        let (Block::Item(0), Area::Lane(lane)) = (line.block, self.area) else { return None };
+        let (Block::Item(0), Area::Lane(lane)) = (line.block, self.area) else {
+            return None;
+        };
         let text = line.text.trim_start().split_once([' ', '\t'])?.1.trim_start();
         let reference = Reference::parse_item(text)?;
-        Some((lane, Reference { range: line.range_of(&text[reference.range.clone()]), ..reference }))
+        Some((
+            lane,
+            Reference {
+                range: line.range_of(&text[reference.range.clone()]),
+                ..reference
+            },
+        ))
     }
 
     fn item(&mut self, lane: Lane, reference: Reference, line: &Line, under: &[Line]) {
@@ -200,7 +273,11 @@ impl Reader<'_> {
     }
 
     fn push_row(&mut self, reference: Reference, lane: Lane, span: Range<usize>, form: Form) {
-        let Reference { id, mut target, range: id_range } = reference;
+        let Reference {
+            id,
+            mut target,
+            range: id_range,
+        } = reference;
         let mut foreign = false;
         if let Some(Target::Path { directory, name }) = &target {
             let folder = resolved(self.directory, directory);
@@ -211,13 +288,24 @@ impl Reader<'_> {
             }
         }
         let leads_to_other_file = target.as_ref().is_some_and(|target| self.is_other_file(target));
-        self.contents.rows.push(Row { id, target, foreign, leads_to_other_file, lane, span, id_range, form });
+        self.contents.rows.push(Row {
+            id,
+            target,
+            foreign,
+            leads_to_other_file,
+            lane,
+            span,
+            id_range,
+            form,
+        });
     }
 }
 
 /// `##` without a plain space after it. Read as prose, it would put its rows in the lane above, to be moved from there.
 fn mistyped_heading(text: &str) -> Option<(u8, &str)> {
-    text.strip_prefix("##").filter(|name| !name.starts_with('#')).map(|name| (2, name))
+    text.strip_prefix("##")
+        .filter(|name| !name.starts_with('#'))
+        .map(|name| (2, name))
 }
 
 /// A link's directory as a browser finds it, without asking the file system.
@@ -237,7 +325,9 @@ fn resolved(base: &Path, directory: &str) -> PathBuf {
 fn ids_in(text: &str) -> impl Iterator<Item = TicketId> {
     text.match_indices(|c: char| c.is_ascii_digit()).filter_map(|(at, _)| {
         let (before, (id, after)) = (&text[..at], TicketId::split(&text[at..])?);
-        let in_path = before.strip_suffix('/').is_some_and(|directory| directory.ends_with(char::is_alphabetic));
+        let in_path = before
+            .strip_suffix('/')
+            .is_some_and(|directory| directory.ends_with(char::is_alphabetic));
         let in_word = before.ends_with(|c: char| c.is_ascii_alphanumeric())
             || after.starts_with(|c: char| c.is_ascii_alphabetic());
         (!in_path && !in_word && !before.ends_with("ADR ")).then_some(id)

@@ -21,13 +21,21 @@ impl Reference {
     pub fn parse(text: &str) -> Option<Self> {
         let token = text.trim_start_matches(EMPHASIS);
         let label = token.strip_prefix('[');
-        let digits = label.unwrap_or(token).trim_start_matches(|c| c == '#' || EMPHASIS.contains(&c));
+        let digits = label
+            .unwrap_or(token)
+            .trim_start_matches(|c| c == '#' || EMPHASIS.contains(&c));
         let (id, after_id) = TicketId::split(digits)?;
-        let after_label = label.and_then(|_| after_id.split_once(']')).map_or(after_id, |(_, rest)| rest);
+        let after_label = label
+            .and_then(|_| after_id.split_once(']'))
+            .map_or(after_id, |(_, rest)| rest);
         let (target, length) = label.and_then(|_| Target::parse(after_label)).unzip();
         let by_reference = || Some(label.and(after_label.strip_prefix('['))?.find(']')? + "[]".len());
         let end = text.len() - after_label.len() + length.or_else(by_reference).unwrap_or(0);
-        Some(Self { id, target, range: text.len() - token.len()..end })
+        Some(Self {
+            id,
+            target,
+            range: text.len() - token.len()..end,
+        })
     }
 
     /// In a list, only a link to a ticket's name counts: `[2027 roadmap](roadmap.md)` is prose.
@@ -90,7 +98,9 @@ impl Cells {
 
     /// The cell's text in the source.
     pub fn range(&self, column: usize) -> Option<Range<usize>> {
-        self.ranges.get(column).map(|range| self.start + range.start..self.start + range.end)
+        self.ranges
+            .get(column)
+            .map(|range| self.start + range.start..self.start + range.end)
     }
 
     /// All that stands between the cell's pipes in the source, padding and comments included.

@@ -27,8 +27,17 @@ struct Carried {
 
 impl<'b> Arrival<'b> {
     pub fn new(ticket: &'b Ticket) -> Self {
-        let (title, priority) = (cell::escaped(&ticket.title()), cell::escaped(ticket.priority().unwrap_or_default()));
-        Self { ticket, link: ticket.link(), title, priority, carried: Vec::new() }
+        let (title, priority) = (
+            cell::escaped(&ticket.title()),
+            cell::escaped(ticket.priority().unwrap_or_default()),
+        );
+        Self {
+            ticket,
+            link: ticket.link(),
+            title,
+            priority,
+            carried: Vec::new(),
+        }
     }
 
     /// A link, Title or Priority that disagrees with the ticket changes only if it is among `updates`.
@@ -36,13 +45,19 @@ impl<'b> Arrival<'b> {
         let mut arrival = Self::new(ticket);
         let text = index.source.text();
         let is_relinked = updates.contains(&Role::Id) || row.target.is_none();
-        let link = if is_relinked { &update::relinked(index, row, ticket) } else { &text[row.id_range.clone()] };
+        let link = if is_relinked {
+            &update::relinked(index, row, ticket)
+        } else {
+            &text[row.id_range.clone()]
+        };
         arrival.link = cell::with_pipes_escaped(link);
         match row.cells() {
             Some(cells) => arrival.take_cells(index, row, cells, updates),
             None => {
-                let (before, after) =
-                    (&text[row.span.start..row.id_range.start], &text[row.id_range.end..row.span.end]);
+                let (before, after) = (
+                    &text[row.span.start..row.id_range.start],
+                    &text[row.id_range.end..row.span.end],
+                );
                 arrival.carry_as("Detail", &item_text(before, after));
             }
         }
@@ -55,7 +70,9 @@ impl<'b> Arrival<'b> {
         let mut uncarried = row.span.start;
         let mut comments = Vec::new();
         for (at, column) in index.columns(cells).iter().enumerate() {
-            let (shown, Some(outer)) = (cells.text(at), cells.outer_range(at)) else { break };
+            let (shown, Some(outer)) = (cells.text(at), cells.outer_range(at)) else {
+                break;
+            };
             match column.role {
                 Role::Id => self.take_id(cells, at, row),
                 Role::Title => self.take_title(shown, updates.contains(&Role::Title)),
@@ -87,7 +104,11 @@ impl<'b> Arrival<'b> {
     }
 
     fn take_priority(&mut self, column: &Column, shown: &str, update: bool) {
-        let current = update || self.ticket.priority().is_some_and(|wanted| cell::shows_priority(shown, wanted));
+        let current = update
+            || self
+                .ticket
+                .priority()
+                .is_some_and(|wanted| cell::shows_priority(shown, wanted));
         self.priority = match update::derived(Role::Priority, shown, self.ticket).filter(|_| current) {
             Some((priority, stale)) => priority + &shown[stale..],
             None => shown.to_owned(),
@@ -101,7 +122,10 @@ impl<'b> Arrival<'b> {
     fn carry(&mut self, column: &Column, text: &str) {
         let says_nothing = cell::is_blank(text) || (column.role == Role::Status && is_only_keyword(text));
         if !says_nothing {
-            self.carried.push(Carried { column: column.clone(), text: text.to_owned() });
+            self.carried.push(Carried {
+                column: column.clone(),
+                text: text.to_owned(),
+            });
         }
     }
 
@@ -113,7 +137,11 @@ impl<'b> Arrival<'b> {
 
     pub fn table_row(&self, columns: &[Column]) -> String {
         let mut cells: Vec<String> = columns.iter().map(|column| self.fresh_cell(column.role)).collect();
-        let named = columns.iter().enumerate().rev().filter(|(_, column)| !column.key.is_empty());
+        let named = columns
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, column)| !column.key.is_empty());
         let mut free: HashMap<&str, usize> = named.map(|(at, column)| (column.key.as_str(), at)).collect();
         let mut notes = Vec::new();
         for carried in &self.carried {
@@ -127,7 +155,9 @@ impl<'b> Arrival<'b> {
         if place(Role::Title).is_none() && self.title_has_remark() {
             notes.push(format!("Title: {}", self.title));
         }
-        let home = place(Role::Detail).or_else(|| place(Role::Status)).unwrap_or(columns.len() - 1);
+        let home = place(Role::Detail)
+            .or_else(|| place(Role::Status))
+            .unwrap_or(columns.len() - 1);
         if !notes.is_empty() {
             cells[home] = with_notes(columns[home].role, &cells[home], &notes.join("; "));
         }
@@ -137,7 +167,14 @@ impl<'b> Arrival<'b> {
     pub fn list_item(&self) -> String {
         let notes = self.carried.iter().map(Carried::as_note).collect::<Vec<_>>().join("; ");
         let parts = [self.link.as_str(), &self.title, &notes];
-        format!("- {}", parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" — "))
+        format!(
+            "- {}",
+            parts
+                .into_iter()
+                .filter(|part| !part.is_empty())
+                .collect::<Vec<_>>()
+                .join(" — ")
+        )
     }
 
     fn title_has_remark(&self) -> bool {
@@ -185,10 +222,20 @@ fn item_text(before_link: &str, after_link: &str) -> String {
     let opened = &before_link[before_link.trim_end_matches(EMPHASIS).len()..];
     let closed = after_link.strip_prefix(opened);
     let text = closed.unwrap_or(after_link).trim_start();
-    let separated =
-        text.strip_prefix(|c| c == ':' || DASHES.contains(&c)).filter(|rest| rest.starts_with(char::is_whitespace));
-    let lines: Vec<&str> = separated.unwrap_or(text).lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    cell::with_pipes_escaped(&format!("{}{}", if closed.is_some() { "" } else { opened }, lines.join(" ")))
+    let separated = text
+        .strip_prefix(|c| c == ':' || DASHES.contains(&c))
+        .filter(|rest| rest.starts_with(char::is_whitespace));
+    let lines: Vec<&str> = separated
+        .unwrap_or(text)
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect();
+    cell::with_pipes_escaped(&format!(
+        "{}{}",
+        if closed.is_some() { "" } else { opened },
+        lines.join(" ")
+    ))
 }
 
 /// The HTML comments that open in a source range of a row.
@@ -197,7 +244,9 @@ fn comments_in<'a>(text: &'a str, cells: &Cells, range: Range<usize>) -> Vec<&'a
     while let Some(start) = text[from..range.end].find("<!--").map(|at| from + at) {
         from = start + 1;
         if cells.line.as_bytes().get(start - cells.start) == Some(&b' ') {
-            from = text[start..range.end].find("-->").map_or(range.end, |at| start + at + "-->".len());
+            from = text[start..range.end]
+                .find("-->")
+                .map_or(range.end, |at| start + at + "-->".len());
             comments.push(text[start..from].trim_end());
         }
     }

@@ -70,7 +70,11 @@ impl<'b> Layout<'b> {
     /// Adds a ticket's first row.
     pub fn add(&mut self, arrival: Arrival<'b>) {
         match self.epics_table.filter(|_| arrival.ticket.status == Status::Epic) {
-            Some(table) => self.arrivals.entry(Destination::Table(table)).or_default().push(arrival),
+            Some(table) => self
+                .arrivals
+                .entry(Destination::Table(table))
+                .or_default()
+                .push(arrival),
             None => self.join_lane(arrival),
         }
     }
@@ -98,7 +102,11 @@ impl<'b> Layout<'b> {
         }
         let mut text = repair::edited(source.text(), std::mem::take(&mut self.edits))?;
         for lines in absent_lanes {
-            let gap = if !text.ends_with('\n') { 2 } else { usize::from(!ends_with_blank_line(&text)) };
+            let gap = if !text.ends_with('\n') {
+                2
+            } else {
+                usize::from(!ends_with_blank_line(&text))
+            };
             text += &(source.newline().repeat(gap) + &self.joined(&lines));
         }
         if !source.text().ends_with('\n') && text.ends_with('\n') && !ends_with_blank_line(&text) {
@@ -108,28 +116,41 @@ impl<'b> Layout<'b> {
     }
 
     fn section(&self, lane: Lane) -> Option<&'b Section> {
-        self.index.contents.sections.iter().find(|section| section.area == Area::Lane(lane))
+        self.index
+            .contents
+            .sections
+            .iter()
+            .find(|section| section.area == Area::Lane(lane))
     }
 
     fn mark_emptied_tables(&mut self) {
         for (at, table) in self.index.contents.tables.iter().enumerate() {
             let is_emptied = self.departures.get(&at) == Some(&table.body.len());
             if is_emptied && !self.arrivals.contains_key(&Destination::Table(at)) {
-                self.insert(table.body.end, &[table.indent.clone() + &placeholder(table.columns.len())]);
+                self.insert(
+                    table.body.end,
+                    &[table.indent.clone() + &placeholder(table.columns.len())],
+                );
             }
         }
     }
 
     fn join_table(&mut self, table: &Table, arrivals: &[Arrival]) {
-        self.edits.extend(table.placeholders.iter().map(|line| Edit::replace(line.clone(), "")));
-        let rows: Vec<String> =
-            arrivals.iter().map(|row| table.indent.clone() + &row.table_row(&table.columns)).collect();
+        self.edits
+            .extend(table.placeholders.iter().map(|line| Edit::replace(line.clone(), "")));
+        let rows: Vec<String> = arrivals
+            .iter()
+            .map(|row| table.indent.clone() + &row.table_row(&table.columns))
+            .collect();
         self.insert(table.body.end, &rows);
     }
 
     fn join_section(&mut self, lane: Lane, section: &Section, arrivals: &[Arrival]) {
         if let Some(item) = self.index.contents.rows.iter().rfind(|row| row.lane == lane) {
-            return self.insert(item.span.end, &arrivals.iter().map(Arrival::list_item).collect::<Vec<_>>());
+            return self.insert(
+                item.span.end,
+                &arrivals.iter().map(Arrival::list_item).collect::<Vec<_>>(),
+            );
         }
         let text = self.index.source.text();
         let place = match section.empty_marks.as_slice() {
@@ -137,16 +158,25 @@ impl<'b> Layout<'b> {
             _ => section.end..section.end,
         };
         let blank_before = (!ends_with_blank_line(&text[..place.start])).then(String::new);
-        let blank_after =
-            text[place.end..].lines().next().filter(|line| !line.trim().is_empty()).map(|_| String::new());
-        let lines: Vec<String> = blank_before.into_iter().chain(new_table(lane, arrivals)).chain(blank_after).collect();
+        let blank_after = text[place.end..]
+            .lines()
+            .next()
+            .filter(|line| !line.trim().is_empty())
+            .map(|_| String::new());
+        let lines: Vec<String> = blank_before
+            .into_iter()
+            .chain(new_table(lane, arrivals))
+            .chain(blank_after)
+            .collect();
         self.edits.push(Edit::replace(place.clone(), ""));
         self.insert(place.end, &lines);
     }
 
     /// Whether an aside is a mere `*(none yet)*`, and no note. In another language only its length can tell.
     fn says_lane_is_empty(&self, aside: &str) -> bool {
-        const WORDS: &[&str] = &["none", "nothing", "no", "empty", "yet", "here", "so", "far", "tickets", "items"];
+        const WORDS: &[&str] = &[
+            "none", "nothing", "no", "empty", "yet", "here", "so", "far", "tickets", "items",
+        ];
         const SHORT_BYTES: usize = 20;
         let words = cell::words(aside);
         let is_short_translation = !aside.is_ascii() && words.concat().len() <= SHORT_BYTES;
@@ -157,10 +187,18 @@ impl<'b> Layout<'b> {
     /// Inserts whole lines after the line that ends at `at`. The file's last line may lack its ending.
     fn insert(&mut self, at: usize, lines: &[String]) {
         let source = &self.index.source;
-        let is_gone =
-            || self.edits.iter().any(|edit| edit.range.end == at && edit.text.is_empty() && !edit.range.is_empty());
-        let ending = if source.text()[..at].ends_with('\n') || is_gone() { "" } else { source.newline() };
-        self.edits.push(Edit::replace(at..at, ending.to_owned() + &self.joined(lines)));
+        let is_gone = || {
+            self.edits
+                .iter()
+                .any(|edit| edit.range.end == at && edit.text.is_empty() && !edit.range.is_empty())
+        };
+        let ending = if source.text()[..at].ends_with('\n') || is_gone() {
+            ""
+        } else {
+            source.newline()
+        };
+        self.edits
+            .push(Edit::replace(at..at, ending.to_owned() + &self.joined(lines)));
     }
 
     fn joined(&self, lines: &[String]) -> String {
@@ -172,10 +210,16 @@ impl<'b> Layout<'b> {
 fn new_table(lane: Lane, arrivals: &[Arrival]) -> Vec<String> {
     let names = lane.default_columns();
     let columns = Column::named(names);
-    let delimiter = names.iter().fold("|".to_owned(), |line, name| line + &"-".repeat(name.len() + 2) + "|");
+    let delimiter = names
+        .iter()
+        .fold("|".to_owned(), |line, name| line + &"-".repeat(name.len() + 2) + "|");
     let rows = arrivals.iter().map(|arrival| arrival.table_row(&columns));
     let placeholder = arrivals.is_empty().then(|| placeholder(names.len()));
-    [table_line(names.iter().copied()), delimiter].into_iter().chain(rows).chain(placeholder).collect()
+    [table_line(names.iter().copied()), delimiter]
+        .into_iter()
+        .chain(rows)
+        .chain(placeholder)
+        .collect()
 }
 
 fn placeholder(columns: usize) -> String {

@@ -38,7 +38,11 @@ pub struct KeptRow<'b> {
 
 impl<'b> KeptRow<'b> {
     fn new(row: &'b Row, ticket: &'b Ticket) -> Self {
-        Self { row, ticket, updates: Vec::new() }
+        Self {
+            row,
+            ticket,
+            updates: Vec::new(),
+        }
     }
 }
 
@@ -87,18 +91,31 @@ impl<'b> Rebuild<'b> {
                     moved.insert(row.span.start);
                 }
                 Fix::Update(row, ticket, role) => {
-                    kept_rows.entry(row.span.start).or_insert(KeptRow::new(row, ticket)).updates.push(role);
+                    kept_rows
+                        .entry(row.span.start)
+                        .or_insert(KeptRow::new(row, ticket))
+                        .updates
+                        .push(role);
                 }
             }
         }
         for (start, kept) in kept_rows {
-            changes.push(if moved.contains(&start) { Change::Move(kept) } else { Change::Update(kept) });
+            changes.push(if moved.contains(&start) {
+                Change::Move(kept)
+            } else {
+                Change::Update(kept)
+            });
         }
         changes.sort_by_key(Change::id);
         if matches!(board.index, IndexFile::Absent) && !creates_index {
             changes.clear();
         }
-        Self { board, repairer, creates_index, changes }
+        Self {
+            board,
+            repairer,
+            creates_index,
+            changes,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -107,28 +124,38 @@ impl<'b> Rebuild<'b> {
 
     /// Adding a row or updating a value is safe. Moving or dropping a row takes the ticket's word over the index's.
     pub fn needs_consent(&self) -> bool {
-        let IndexFile::Read(index) = &self.board.index else { return false };
+        let IndexFile::Read(index) = &self.board.index else {
+            return false;
+        };
         self.changes.iter().any(|change| match change {
             Change::Add(_) => false,
             Change::Drop(_) | Change::Move(_) => true,
-            Change::Update(KeptRow { row, ticket, updates }) => {
-                updates.iter().any(|&role| update::drops_remark(index, row, ticket, role))
-            }
+            Change::Update(KeptRow { row, ticket, updates }) => updates
+                .iter()
+                .any(|&role| update::drops_remark(index, row, ticket, role)),
         })
     }
 
     /// `None` when there is nothing to change.
     pub fn rewrite(&self) -> Result<Option<Rewrite>, RepairError> {
-        let Board { directory, index_path, index, kind, .. } = self.board;
+        let Board {
+            directory,
+            index_path,
+            index,
+            kind,
+            ..
+        } = self.board;
         match index {
             IndexFile::Read(index) if !self.is_empty() => {
                 Rewrite::replace(directory, &index.source, &self.applied_to(index)?).map(Some)
             }
             IndexFile::Absent if self.creates_index => {
                 match IndexFile::of_text(index_path, &layout::empty_index(*kind)) {
-                    IndexFile::Read(empty) => {
-                        Ok(Some(Rewrite::create(directory, index_path.clone(), self.applied_to(&empty)?)))
-                    }
+                    IndexFile::Read(empty) => Ok(Some(Rewrite::create(
+                        directory,
+                        index_path.clone(),
+                        self.applied_to(&empty)?,
+                    ))),
                     _ => Ok(None),
                 }
             }
@@ -151,6 +178,8 @@ impl<'b> Rebuild<'b> {
                 }
             }
         }
-        layout.finish().ok_or_else(|| RepairError::new(&self.board.index_path, Refusal::OverlappingEdits))
+        layout
+            .finish()
+            .ok_or_else(|| RepairError::new(&self.board.index_path, Refusal::OverlappingEdits))
     }
 }

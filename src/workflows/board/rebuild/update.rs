@@ -59,7 +59,9 @@ pub fn drops_remark(index: &Index, row: &Row, ticket: &Ticket, role: Role) -> bo
 /// Whether an update loses any word of a title, or more of a priority than one word such as `Low`.
 pub fn drops_words(index: &Index, row: &Row, ticket: &Ticket, role: Role) -> bool {
     const LONGEST_PRIORITY: usize = 12;
-    let Some((old, new)) = replacement(index, row, ticket, role) else { return false };
+    let Some((old, new)) = replacement(index, row, ticket, role) else {
+        return false;
+    };
     let is_one_short_word = matches!(cell::words(old).as_slice(), [word] if word.len() <= LONGEST_PRIORITY);
     cell::drops_remark(old, &new) || !(cell::keeps_words(old, &new) || (role == Role::Priority && is_one_short_word))
 }
@@ -84,7 +86,11 @@ pub fn derived(role: Role, shown: &str, ticket: &Ticket) -> Option<(String, usiz
         Role::Priority => {
             let stale = cell::split_priority(shown).0;
             // In `**Low (for now)**` the bold closes in the remark.
-            let bold = if stale.starts_with("**") && stale.matches("**").count() == 1 { "**" } else { "" };
+            let bold = if stale.starts_with("**") && stale.matches("**").count() == 1 {
+                "**"
+            } else {
+                ""
+            };
             Some((format!("{bold}{}", cell::escaped(ticket.priority()?)), stale.len()))
         }
         _ => None,
@@ -94,8 +100,16 @@ pub fn derived(role: Role, shown: &str, ticket: &Ticket) -> Option<(String, usiz
 /// Pads the value where it fills an empty cell, or where its last character would escape the next pipe.
 fn replace_start(index: &Index, range: Range<usize>, value: String) -> Edit {
     let (before, after) = (&index.source.text()[..range.start], &index.source.text()[range.end..]);
-    let lead = if range.is_empty() && before.ends_with('|') { " " } else { "" };
-    let tail = if (range.is_empty() || value.ends_with('\\')) && !after.starts_with(' ') { " " } else { "" };
+    let lead = if range.is_empty() && before.ends_with('|') {
+        " "
+    } else {
+        ""
+    };
+    let tail = if (range.is_empty() || value.ends_with('\\')) && !after.starts_with(' ') {
+        " "
+    } else {
+        ""
+    };
     Edit::replace(range, format!("{lead}{value}{tail}"))
 }
 
@@ -104,6 +118,8 @@ fn extend_row(cells: &Cells, values: &BTreeMap<usize, String>) -> Option<Edit> {
     let (&last, _) = values.last_key_value()?;
     let is_closed = cells.range(cells.ranges.len() - 1)?.end < cells.end();
     let added = (cells.ranges.len()..=last).map(|column| values.get(&column).map_or(NOTHING, String::as_str));
-    let text = added.fold(if is_closed { "" } else { " |" }.to_owned(), |text, value| text + " " + value + " |");
+    let text = added.fold(if is_closed { "" } else { " |" }.to_owned(), |text, value| {
+        text + " " + value + " |"
+    });
     Some(Edit::replace(cells.end()..cells.end(), text))
 }

@@ -51,7 +51,9 @@ pub static BROKEN_LINK: Rule = Rule {
 pub fn check<'b>(roster: &Roster<'b>) -> Vec<Fault<'b>> {
     let (index, mut faults) = (roster.index, Vec::new());
     for matched in &roster.matched_rows {
-        let (row, Some(ticket)) = (matched.row, matched.ticket) else { continue };
+        let (row, Some(ticket)) = (matched.row, matched.ticket) else {
+            continue;
+        };
         faults.extend(row_link(index, row, ticket));
         // The cells of a malformed row have shifted, so only its first can be judged.
         if !index.is_malformed(row) {
@@ -72,9 +74,17 @@ fn row_link<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault
     let file = ticket.file_name();
     let message = match target == file {
         true => format!("the row that links to {file} shows the ID {}", row.id),
-        false => format!("the row of {} links to \"{}\", but its ticket is {file}", row.id, shortened(&target)),
+        false => format!(
+            "the row of {} links to \"{}\", but its ticket is {file}",
+            row.id,
+            shortened(&target)
+        ),
     };
-    let cure = if row.leads_to_other_file { Cure::OnRequest } else { Cure::Sure };
+    let cure = if row.leads_to_other_file {
+        Cure::OnRequest
+    } else {
+        Cure::Sure
+    };
     let advice = "link the row to its ticket";
     let finding = Finding::new(&BROKEN_LINK, index.locate(&row.id_range), message, advice);
     Some(Fault::new(ticket.id, finding.with("target", target)).fixed_by(Fix::Update(row, ticket, Role::Id), cure))
@@ -83,12 +93,17 @@ fn row_link<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault
 pub fn dead_citations<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
     let mut seen = HashSet::new();
     roster.index.contents.citations.iter().filter_map(move |citation| {
-        let Target::Sibling(name) = &citation.target else { return None };
+        let Target::Sibling(name) = &citation.target else {
+            return None;
+        };
         if roster::find_file(roster.tickets, name).is_some() || !seen.insert(name) {
             return None;
         }
         let target = String::from_utf8_lossy(name);
-        let same_id = roster.tickets.binary_search_by_key(&citation.id, |ticket| ticket.id).ok();
+        let same_id = roster
+            .tickets
+            .binary_search_by_key(&citation.id, |ticket| ticket.id)
+            .ok();
         let guess = same_id.map(|at| format!("; ticket {} is {}", citation.id, roster.tickets[at].file_name()));
         let message = format!("the index links to \"{}\", which does not exist", shortened(&target));
         let advice = format!("correct or remove the link{}", guess.unwrap_or_default());
@@ -100,13 +115,25 @@ pub fn dead_citations<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>
 fn title<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault<'b>> {
     let (shown, wanted) = (index.cell(row, Role::Title)?, ticket.title());
     let drifted = ticket.unreadable.is_none() && !cell::is_blank(&wanted) && !cell::shows_title(shown, &wanted);
-    let drift = Drift { rule: &TITLE_DRIFT, role: Role::Title, noun: "title", shown, wanted: &wanted };
+    let drift = Drift {
+        rule: &TITLE_DRIFT,
+        role: Role::Title,
+        noun: "title",
+        shown,
+        wanted: &wanted,
+    };
     drifted.then(|| drift.fault(index, row, ticket, &ticket.header.title))
 }
 
 fn priority<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault<'b>> {
     let (shown, wanted) = (index.cell(row, Role::Priority)?, ticket.priority()?);
-    let drift = Drift { rule: &PRIORITY_DRIFT, role: Role::Priority, noun: "priority", shown, wanted };
+    let drift = Drift {
+        rule: &PRIORITY_DRIFT,
+        role: Role::Priority,
+        noun: "priority",
+        shown,
+        wanted,
+    };
     (!cell::shows_priority(shown, wanted)).then(|| drift.fault(index, row, ticket, &ticket.header.priority))
 }
 
@@ -121,19 +148,36 @@ struct Drift<'a> {
 
 impl Drift<'_> {
     fn fault<'b>(&self, index: &Index, row: &'b Row, ticket: &'b Ticket, field: &Option<Field>) -> Fault<'b> {
-        let Self { rule, role, noun, shown, wanted } = *self;
+        let Self {
+            rule,
+            role,
+            noun,
+            shown,
+            wanted,
+        } = *self;
         // Text that did not decode must not replace text that did.
         let decoded = !ticket.garbled_cells().contains(&role);
-        let cure = if drops_words(index, row, ticket, role) { Cure::OnRequest } else { Cure::Sure };
+        let cure = if drops_words(index, row, ticket, role) {
+            Cure::OnRequest
+        } else {
+            Cure::Sure
+        };
         let advice = match decoded {
             true => format!("copy the ticket's {noun} into the row"),
             false => format!("save the ticket as UTF-8; its {noun} holds bytes that do not decode"),
         };
         let (wanted, shown) = (shortened(wanted), shortened(shown));
-        let message = format!("ticket {} has the {noun} \"{wanted}\", but its row says \"{shown}\"", ticket.id);
+        let message = format!(
+            "ticket {} has the {noun} \"{wanted}\", but its row says \"{shown}\"",
+            ticket.id
+        );
         let finding = Finding::new(rule, index.locate_cell(row, role), message, advice)
             .related(ticket.locate(field), format!("the ticket's {noun}"));
         let fault = Fault::new(ticket.id, finding);
-        if decoded { fault.fixed_by(Fix::Update(row, ticket, role), cure) } else { fault }
+        if decoded {
+            fault.fixed_by(Fix::Update(row, ticket, role), cure)
+        } else {
+            fault
+        }
     }
 }

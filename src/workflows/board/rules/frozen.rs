@@ -10,15 +10,23 @@ use crate::workflows::board::id::TicketId;
 
 static CAUSES: [&Rule; 3] = [&ids::ID_COLLISION, &rows::DUPLICATE_ROW, &rows::MALFORMED_ROW];
 /// The faults of a row, which may be no more than signs of a cause.
-static SIGNS: [&Rule; 5] =
-    [&rows::MISSING_TICKET, &lanes::LANE_DRIFT, &cells::TITLE_DRIFT, &cells::PRIORITY_DRIFT, &cells::BROKEN_LINK];
+static SIGNS: [&Rule; 5] = [
+    &rows::MISSING_TICKET,
+    &lanes::LANE_DRIFT,
+    &cells::TITLE_DRIFT,
+    &cells::PRIORITY_DRIFT,
+    &cells::BROKEN_LINK,
+];
 
 /// Takes the repair from each fault of a frozen ID's rows, and has it read as part of the ID's first cause. It stays a
 /// finding of its own, so that accepting the cause does not hide it.
 pub fn freeze<'b>(directory: &Path, faults: Vec<Fault<'b>>) -> Vec<Fault<'b>> {
     let is_cause = |fault: &Fault| CAUSES.contains(&fault.finding.rule);
-    let frozen: HashSet<TicketId> =
-        faults.iter().filter(|fault| is_cause(fault)).filter_map(|fault| fault.id).collect();
+    let frozen: HashSet<TicketId> = faults
+        .iter()
+        .filter(|fault| is_cause(fault))
+        .filter_map(|fault| fault.id)
+        .collect();
     let mut explained = HashSet::new();
     let mut result = Vec::with_capacity(faults.len());
     for mut fault in faults {

@@ -34,7 +34,9 @@ pub static NEXT_ID_UNSAFE: Rule = Rule {
 
 /// Each collision is offered free IDs of its own, so that following all the advice makes no new one.
 pub fn collisions(tickets: &[Ticket], highest_shown: Option<TicketId>) -> Vec<Fault<'static>> {
-    let Some(mut taken) = tickets.last().map(|ticket| ticket.id).max(highest_shown) else { return Vec::new() };
+    let Some(mut taken) = tickets.last().map(|ticket| ticket.id).max(highest_shown) else {
+        return Vec::new();
+    };
     let fault = |group: &[Ticket]| {
         let free = taken.next();
         taken = group[1..].iter().fold(taken, |taken, _| taken.next());
@@ -51,8 +53,13 @@ fn collision(group: &[Ticket], free: TicketId) -> Finding {
     let heading = |ticket: &Ticket| ticket.locate(&ticket.header.title);
     let finding = Finding::new(&ID_COLLISION, heading(&group[0]), message, advice).label("has the ID");
     let others = group.iter().take(FILES_NAMED).skip(1);
-    let finding = others.fold(finding, |finding, other| finding.related(heading(other), "has the same ID"));
-    finding.of_size(files.len()).with("files", files).with("next_id", free.to_string())
+    let finding = others.fold(finding, |finding, other| {
+        finding.related(heading(other), "has the same ID")
+    });
+    finding
+        .of_size(files.len())
+        .with("files", files)
+        .with("next_id", free.to_string())
 }
 
 /// `others` are the faults of the rows, in the order of the index.
@@ -62,16 +69,33 @@ pub fn next_id_unsafe(roster: &Roster, others: &[Fault]) -> Option<Fault<'static
     let (id, range) = above().max_by_key(|&(id, range)| (id, std::cmp::Reverse(range.start)))?;
     let dropped: Vec<_> = others
         .iter()
-        .filter_map(|fault| if let Some(Fix::Drop(row)) = fault.fix { Some(&row.span) } else { None })
+        .filter_map(|fault| {
+            if let Some(Fix::Drop(row)) = fault.fix {
+                Some(&row.span)
+            } else {
+                None
+            }
+        })
         .collect();
-    let is_dropped =
-        |at: usize| dropped.get(dropped.partition_point(|row| row.end <= at)).is_some_and(|row| row.contains(&at));
+    let is_dropped = |at: usize| {
+        dropped
+            .get(dropped.partition_point(|row| row.end <= at))
+            .is_some_and(|row| row.contains(&at))
+    };
     let is_curable = above().all(|(_, range)| is_dropped(range.start));
     let folder = highest.map_or_else(|| "has no tickets".to_owned(), |highest| format!("ends at {highest}"));
     let message = format!("the index shows {id}, but the folder {folder}, so a new ticket would reuse an ID");
-    let or_drop = if is_curable { ", or delete the rows that have no file" } else { "" };
+    let or_drop = if is_curable {
+        ", or delete the rows that have no file"
+    } else {
+        ""
+    };
     let advice = format!("number the next ticket {}{or_drop}", id.next());
     let finding = Finding::new(&NEXT_ID_UNSAFE, roster.index.locate(range), message, advice);
     let fault = Fault::new(id, finding.with("next_id", id.next().to_string()));
-    Some(if is_curable { fault.cured_by_others(Cure::OnRequest) } else { fault })
+    Some(if is_curable {
+        fault.cured_by_others(Cure::OnRequest)
+    } else {
+        fault
+    })
 }

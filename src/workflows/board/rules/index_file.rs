@@ -35,10 +35,18 @@ pub fn check(board: &Board) -> Option<Fault<'_>> {
     match &board.index {
         IndexFile::Read(_) => None,
         IndexFile::Absent => {
-            let message =
-                format!("{} has {} and no {name}", board.kind.as_str(), counted(board.tickets.len(), "ticket"));
+            let message = format!(
+                "{} has {} and no {name}",
+                board.kind.as_str(),
+                counted(board.tickets.len(), "ticket")
+            );
             let location = Location::path(&board.index_path);
-            let finding = Finding::new(&MISSING_INDEX, location, message, "create it, with a row for each ticket");
+            let finding = Finding::new(
+                &MISSING_INDEX,
+                location,
+                message,
+                "create it, with a row for each ticket",
+            );
             Some(Fault::new(None, finding).fixed_by(Fix::CreateIndex, Cure::Sure))
         }
         IndexFile::Unreadable(unreadable) => {

@@ -42,9 +42,21 @@ pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
         let is_placed = rows.iter().any(|row| ticket.status.fits(row.lane));
         rows.first().filter(|_| !is_placed).map(|row| drift(index, row, ticket))
     });
-    let foreign = index.contents.rows.iter().filter(|row| row.foreign).map(|row| (row.id, row));
-    let rows = roster.matched_rows.iter().map(|matched| (matched.id, matched.row)).chain(foreign);
-    drifted.chain(rows.filter(|(_, row)| row.lane == Lane::AwaitingOwner).map(|(id, row)| parked(index, id, row)))
+    let foreign = index
+        .contents
+        .rows
+        .iter()
+        .filter(|row| row.foreign)
+        .map(|row| (row.id, row));
+    let rows = roster
+        .matched_rows
+        .iter()
+        .map(|matched| (matched.id, matched.row))
+        .chain(foreign);
+    drifted.chain(
+        rows.filter(|(_, row)| row.lane == Lane::AwaitingOwner)
+            .map(|(id, row)| parked(index, id, row)),
+    )
 }
 
 /// Why a rebuild may not move a row.
@@ -63,14 +75,22 @@ impl Obstacle {
         } else if row.lane == Lane::AwaitingOwner {
             Some(Self::OwnersLane)
         } else {
-            ticket.garbled_cells().into_iter().any(is_copied).then_some(Self::GarbledTicket)
+            ticket
+                .garbled_cells()
+                .into_iter()
+                .any(is_copied)
+                .then_some(Self::GarbledTicket)
         }
     }
 }
 
 fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Fault<'b> {
     let (expected, obstacle) = (ticket.status.lane(), Obstacle::of(index, row, ticket));
-    let doubt = if expected == Lane::Closed { closing::doubt(index, row, ticket) } else { None };
+    let doubt = if expected == Lane::Closed {
+        closing::doubt(index, row, ticket)
+    } else {
+        None
+    };
     let advice = match obstacle {
         None => match doubt {
             Some(doubt) => {
@@ -84,23 +104,46 @@ fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Fault<'b> {
         }
         Some(Obstacle::GarbledTicket) => "save the ticket as UTF-8, so that its row can be moved".to_owned(),
     };
-    let message =
-        format!("ticket {} is \"{}\", but its row is under {}", ticket.id, shortened(ticket.status_text()), row.lane);
+    let message = format!(
+        "ticket {} is \"{}\", but its row is under {}",
+        ticket.id,
+        shortened(ticket.status_text()),
+        row.lane
+    );
     let finding = Finding::new(&LANE_DRIFT, index.locate(&row.id_range), message, advice)
         .label(format!("under {}", row.lane))
-        .related(ticket.locate(&ticket.header.status), format!("belongs under {expected}"))
+        .related(
+            ticket.locate(&ticket.header.status),
+            format!("belongs under {expected}"),
+        )
         .with("lane", row.lane.key())
         .with("expected_lane", expected.key());
     let cure = if doubt.is_some() { Cure::OnRequest } else { Cure::Sure };
     let fault = Fault::new(ticket.id, finding);
-    if obstacle.is_none() { fault.fixed_by(Fix::Move(row, ticket), cure) } else { fault }
+    if obstacle.is_none() {
+        fault.fixed_by(Fix::Move(row, ticket), cure)
+    } else {
+        fault
+    }
 }
 
 fn parked(index: &Index, id: TicketId, row: &Row) -> Fault<'static> {
-    let filled = |role| index.cell(row, role).filter(|text| !cell::is_blank(text)).map(shortened);
-    let title = filled(Role::Title).map(|title| format!(" \"{title}\"")).unwrap_or_default();
-    let need = filled(Role::WaitingOn).map(|need| format!(": {need}")).unwrap_or_default();
+    let filled = |role| {
+        index
+            .cell(row, role)
+            .filter(|text| !cell::is_blank(text))
+            .map(shortened)
+    };
+    let title = filled(Role::Title)
+        .map(|title| format!(" \"{title}\""))
+        .unwrap_or_default();
+    let need = filled(Role::WaitingOn)
+        .map(|need| format!(": {need}"))
+        .unwrap_or_default();
     let message = format!("{id}{title} waits for the Owner{need}");
     let advice = "nudge the Owner, who alone clears this lane";
-    Fault::new(id, Finding::new(&STALE_AWAITING_OWNER, index.locate(&row.id_range), message, advice))
+    Fault::new(
+        id,
+        Finding::new(&STALE_AWAITING_OWNER, index.locate(&row.id_range), message, advice),
+    )
 }

@@ -42,15 +42,24 @@ pub static RULES: &[&Rule] = &[
 pub fn check(board: &Board, repairer: Repairer) -> Vec<Fault<'_>> {
     let mut faults: Vec<Fault> = index_file::check(board).into_iter().collect();
     let of_files = |highest_shown| {
-        ids::collisions(&board.tickets, highest_shown).into_iter().chain(board.tickets.iter().flat_map(tickets::check))
+        ids::collisions(&board.tickets, highest_shown)
+            .into_iter()
+            .chain(board.tickets.iter().flat_map(tickets::check))
     };
     match &board.index {
         IndexFile::Absent => faults.extend(rows::all_unlisted(&board.tickets).chain(of_files(None))),
         IndexFile::Unreadable(_) => faults.extend(of_files(None)),
         IndexFile::Read(index) => {
             let roster = Roster::new(index, &board.tickets);
-            faults.extend(rows::check(board, &roster).chain(lanes::check(&roster)).chain(cells::check(&roster)));
-            faults.extend(at_rows(&roster, of_files(roster.shown_ids().map(|(id, _)| id).max()).collect()));
+            faults.extend(
+                rows::check(board, &roster)
+                    .chain(lanes::check(&roster))
+                    .chain(cells::check(&roster)),
+            );
+            faults.extend(at_rows(
+                &roster,
+                of_files(roster.shown_ids().map(|(id, _)| id).max()).collect(),
+            ));
             faults = frozen::freeze(&board.directory, faults);
             faults.extend(cells::dead_citations(&roster));
             faults.extend(ids::next_id_unsafe(&roster, &faults));
@@ -60,7 +69,10 @@ pub fn check(board: &Board, repairer: Repairer) -> Vec<Fault<'_>> {
         fault.finding.keys.insert(0, ("board", board.kind.as_str().into()));
     }
     faults.sort_by_key(|fault| fault.id);
-    faults.into_iter().map(|fault| fault.offered_to(repairer, board)).collect()
+    faults
+        .into_iter()
+        .map(|fault| fault.offered_to(repairer, board))
+        .collect()
 }
 
 /// A fault of a ticket file points at the ticket's row if it has one, and shows the file beside it.
@@ -68,13 +80,19 @@ fn at_rows<'b>(roster: &Roster, mut faults: Vec<Fault<'b>>) -> Vec<Fault<'b>> {
     if faults.is_empty() {
         return faults;
     }
-    let first_rows: HashMap<TicketId, &Row> =
-        roster.matched_rows.iter().rev().map(|matched| (matched.id, matched.row)).collect();
+    let first_rows: HashMap<TicketId, &Row> = roster
+        .matched_rows
+        .iter()
+        .rev()
+        .map(|matched| (matched.id, matched.row))
+        .collect();
     let stays_in_file = |fault: &Fault| [&FILE_UNREADABLE, &MERGE_CONFLICT_MARKER].contains(&fault.finding.rule);
     for Fault { finding, id, .. } in faults.iter_mut().filter(|fault| !stays_in_file(fault)) {
         if let Some(row) = id.and_then(|id| first_rows.get(&id)) {
             let in_ticket = std::mem::replace(&mut finding.location, roster.index.locate(&row.id_range));
-            finding.related.insert(0, (in_ticket, finding.label.take().unwrap_or_default()));
+            finding
+                .related
+                .insert(0, (in_ticket, finding.label.take().unwrap_or_default()));
         }
     }
     faults

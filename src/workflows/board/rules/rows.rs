@@ -66,13 +66,22 @@ pub static MALFORMED_ROW: Rule = Rule {
 pub fn check<'b>(board: &Board, roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
     let index = roster.index;
     // A row with only an ID that several files share may list any of them.
-    let lost = roster.matched_rows.iter().filter(|matched| matched.ticket.is_none() && !roster.has_file(matched.id));
+    let lost = roster
+        .matched_rows
+        .iter()
+        .filter(|matched| matched.ticket.is_none() && !roster.has_file(matched.id));
     let missing = lost.map(|matched| missing(board, index, matched.row));
     // A ticket can get its row only once it has an ID of its own, so the collision is the one fault.
     let shared: HashSet<TicketId> = roster::collisions(roster.tickets).map(|group| group[0].id).collect();
-    let malformed = roster.matched_rows.iter().filter_map(|matched| malformed(index, matched));
-    let of_tickets =
-        roster.tickets.iter().zip(&roster.rows_of).filter_map(move |(ticket, rows)| match rows.as_slice() {
+    let malformed = roster
+        .matched_rows
+        .iter()
+        .filter_map(|matched| malformed(index, matched));
+    let of_tickets = roster
+        .tickets
+        .iter()
+        .zip(&roster.rows_of)
+        .filter_map(move |(ticket, rows)| match rows.as_slice() {
             [] if shared.contains(&ticket.id) || is_mentioned(index, ticket) => None,
             [] => Some(unlisted(ticket)),
             [_] => None,
@@ -83,7 +92,10 @@ pub fn check<'b>(board: &Board, roster: &Roster<'b>) -> impl Iterator<Item = Fau
 
 /// For a board with no index. An ID that several files share is passed over here too.
 pub fn all_unlisted(tickets: &[Ticket]) -> impl Iterator<Item = Fault<'_>> {
-    let alone = tickets.chunk_by(|a, b| a.id == b.id).filter(|group| group.len() == 1).flatten();
+    let alone = tickets
+        .chunk_by(|a, b| a.id == b.id)
+        .filter(|group| group.len() == 1)
+        .flatten();
     alone.map(|ticket| unlisted(ticket))
 }
 
@@ -105,18 +117,36 @@ fn unlisted(ticket: &Ticket) -> Fault<'_> {
     let finding = Finding::new(&UNLISTED_TICKET, ticket.locate(&ticket.header.title), message, advice);
     let fault = Fault::new(ticket.id, finding);
     let would_close_live_work = ticket.status.lane() == Lane::Closed && status::is_hedged(ticket.status_text());
-    let cure = if would_close_live_work { Cure::OnRequest } else { Cure::Sure };
-    if is_legible { fault.fixed_by(Fix::Add(ticket), cure) } else { fault }
+    let cure = if would_close_live_work {
+        Cure::OnRequest
+    } else {
+        Cure::Sure
+    };
+    if is_legible {
+        fault.fixed_by(Fix::Add(ticket), cure)
+    } else {
+        fault
+    }
 }
 
 fn missing<'b>(board: &Board, index: &Index, row: &'b Row) -> Fault<'b> {
     let message = format!("{} has a row under {}, but no ticket file", row.id, row.lane);
-    let fault =
-        |advice: &str| Fault::new(row.id, Finding::new(&MISSING_TICKET, index.locate(&row.id_range), message, advice));
+    let fault = |advice: &str| {
+        Fault::new(
+            row.id,
+            Finding::new(&MISSING_TICKET, index.locate(&row.id_range), message, advice),
+        )
+    };
     if let Some(file) = board.in_subfolders.get(&row.id) {
-        fault(&format!("link the row to {}, or move that file back", relative_to(&board.directory, file)))
+        fault(&format!(
+            "link the row to {}, or move that file back",
+            relative_to(&board.directory, file)
+        ))
     } else if row.leads_to_other_file || row.target == Some(Target::External) {
-        fault(&format!("its link leads to no ticket of this folder: write one, named {}-TITLE.md", row.id))
+        fault(&format!(
+            "its link leads to no ticket of this folder: write one, named {}-TITLE.md",
+            row.id
+        ))
     } else if row.lane == Lane::AwaitingOwner {
         fault("restore the file, or ask the Owner to remove the row")
     } else {
@@ -129,8 +159,10 @@ fn duplicate(index: &Index, ticket: &Ticket, first: &Row, others: &[&Row]) -> Fa
     let message = format!("ticket {} has {} rows", ticket.id, others.len() + 1);
     let advice = "gather the notes in one row, and delete the rest";
     let finding = Finding::new(&DUPLICATE_ROW, index.locate(&first.id_range), message, advice);
-    let finding =
-        others.iter().take(ROWS_SHOWN).fold(finding.label(format!("under {}", first.lane)), |finding, row| {
+    let finding = others
+        .iter()
+        .take(ROWS_SHOWN)
+        .fold(finding.label(format!("under {}", first.lane)), |finding, row| {
             finding.related(index.locate(&row.id_range), format!("again under {}", row.lane))
         });
     Fault::new(ticket.id, finding.of_size(others.len() + 1))
@@ -140,7 +172,16 @@ fn malformed(index: &Index, matched: &MatchedRow) -> Option<Fault<'static>> {
     let cells = matched.row.cells()?;
     let columns = index.columns(cells).len();
     let location = index.locate(&cells.range(columns)?);
-    let message = format!("the row of {} has {} cells, but its table has {columns}", matched.id, cells.ranges.len());
-    let finding = Finding::new(&MALFORMED_ROW, location, message, r"write each `|` inside a cell as `\|`");
+    let message = format!(
+        "the row of {} has {} cells, but its table has {columns}",
+        matched.id,
+        cells.ranges.len()
+    );
+    let finding = Finding::new(
+        &MALFORMED_ROW,
+        location,
+        message,
+        r"write each `|` inside a cell as `\|`",
+    );
     Some(Fault::new(matched.id, finding.label("past the last column")))
 }

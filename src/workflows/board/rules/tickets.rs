@@ -48,7 +48,10 @@ pub fn check(ticket: &Ticket) -> Vec<Fault<'_>> {
             .filter_map(|rule| rule(ticket))
             .collect(),
     };
-    findings.into_iter().map(|finding| Fault::new(ticket.id, finding)).collect()
+    findings
+        .into_iter()
+        .map(|finding| Fault::new(ticket.id, finding))
+        .collect()
 }
 
 fn merge_conflict(ticket: &Ticket) -> Option<Finding> {
@@ -60,33 +63,48 @@ fn unknown_status(ticket: &Ticket) -> Option<Finding> {
     let (id, header) = (ticket.id, &ticket.header);
     let (message, advice) = match ticket.status_text() {
         _ if ticket.status != Status::Unknown => return None,
-        _ if header.status_in_conflict => {
-            (format!("the Status of ticket {id} is inside a merge conflict"), "finish the merge".to_owned())
-        }
-        "" if header.status.is_some() => {
-            (format!("the Status of ticket {id} is empty"), format!("write one on the label's line: {KEYWORDS}"))
-        }
+        _ if header.status_in_conflict => (
+            format!("the Status of ticket {id} is inside a merge conflict"),
+            "finish the merge".to_owned(),
+        ),
+        "" if header.status.is_some() => (
+            format!("the Status of ticket {id} is empty"),
+            format!("write one on the label's line: {KEYWORDS}"),
+        ),
         "" => (
             format!("ticket {id} has no Status"),
             format!("add a `**Status:**` line above the ticket's first `##`: {KEYWORDS}"),
         ),
         text => (
-            format!("the Status of ticket {id}, \"{}\", does not say which lane it is in", shortened(text)),
+            format!(
+                "the Status of ticket {id}, \"{}\", does not say which lane it is in",
+                shortened(text)
+            ),
             format!("start it with one keyword, such as {KEYWORDS}"),
         ),
     };
-    let field = if header.status.is_some() { &header.status } else { &header.title };
+    let field = if header.status.is_some() {
+        &header.status
+    } else {
+        &header.title
+    };
     Some(Finding::new(&UNKNOWN_STATUS, ticket.locate(field), message, advice).label("the ticket's header"))
 }
 
 fn status_conflict(ticket: &Ticket) -> Option<Finding> {
     let outcome = ticket.header.finished_outcome.as_ref()?;
     let (header_says, outcome_says) = (shortened(ticket.status_text()), shortened(&outcome.value));
-    let message =
-        format!("ticket {} is \"{header_says}\" in its header, but \"{outcome_says}\" under Outcome", ticket.id);
+    let message = format!(
+        "ticket {} is \"{header_says}\" in its header, but \"{outcome_says}\" under Outcome",
+        ticket.id
+    );
     let advice = "update the Status in the ticket's header if the work is finished, or else the Outcome's";
     let finding = Finding::new(&STATUS_CONFLICT, ticket.locate(&ticket.header.status), message, advice);
-    Some(finding.label("the header's Status").related(outcome.location(&ticket.path), "the Outcome's Status"))
+    Some(
+        finding
+            .label("the header's Status")
+            .related(outcome.location(&ticket.path), "the Outcome's Status"),
+    )
 }
 
 fn header_id_mismatch(ticket: &Ticket) -> Option<Finding> {
@@ -94,7 +112,12 @@ fn header_id_mismatch(ticket: &Ticket) -> Option<Finding> {
     let message = format!("{} calls itself {other} in its heading", ticket.file_name());
     let advice = format!("change the number in the ticket's heading to {}", ticket.id);
     Some(
-        Finding::new(&HEADER_ID_MISMATCH, ticket.locate(&ticket.header.title), message, advice)
-            .label("the ticket's heading"),
+        Finding::new(
+            &HEADER_ID_MISMATCH,
+            ticket.locate(&ticket.header.title),
+            message,
+            advice,
+        )
+        .label("the ticket's heading"),
     )
 }

@@ -28,7 +28,12 @@ pub struct Field {
 
 impl Field {
     fn of_label(label: Label, (number, line): Line) -> Self {
-        Self { value: label.value, number, line: line.into(), range: label.range }
+        Self {
+            value: label.value,
+            number,
+            line: line.into(),
+            range: label.range,
+        }
     }
 
     pub fn location(&self, path: &Path) -> Location {
@@ -54,7 +59,9 @@ impl Header {
     /// asked only where a fence or a comment could change the answer.
     pub fn parse(source: &Source, id: TicketId) -> Self {
         let text = source.text();
-        let end = heading_lines(text).find(|&at| is_section(&text[at..])).unwrap_or(text.len());
+        let end = heading_lines(text)
+            .find(|&at| is_section(&text[at..]))
+            .unwrap_or(text.len());
         let (head, body) = text.split_at(end);
         if !["```", "~~~", "<!--"].iter().any(|mark| head.contains(mark)) {
             let header = Self::of_lines((1..).zip(head.lines()), id);
@@ -64,12 +71,18 @@ impl Header {
         }
         let markdown = Markdown::parse(source);
         let lines = || {
-            let shown = markdown.lines().filter(|line| !matches!(line.block, Block::Code | Block::Hidden));
+            let shown = markdown
+                .lines()
+                .filter(|line| !matches!(line.block, Block::Code | Block::Hidden));
             shown.map(|line| (line.number, line.text))
         };
         let header = Self::of_lines(lines(), id);
         Self {
-            finished_outcome: header.settled_status().is_open().then(|| finished_outcome(lines())).flatten(),
+            finished_outcome: header
+                .settled_status()
+                .is_open()
+                .then(|| finished_outcome(lines()))
+                .flatten(),
             ..header
         }
     }
@@ -102,7 +115,10 @@ impl Header {
                 slot.get_or_insert_with(|| Field::of_label(label, line));
             }
         }
-        header.priority = header.priority.and_then(bare_priority).or_else(|| severity.and_then(bare_priority));
+        header.priority = header
+            .priority
+            .and_then(bare_priority)
+            .or_else(|| severity.and_then(bare_priority));
         header
     }
 
@@ -111,7 +127,12 @@ impl Header {
             let prefix = split_prefix(heading, id);
             let value = prefix.map_or(heading, |(_, title)| title).to_owned();
             let start = line.len() - line.trim_start().trim_start_matches('#').trim_start().len();
-            self.title = Some(Field { value, number, line: line.into(), range: start..start + heading.len() });
+            self.title = Some(Field {
+                value,
+                number,
+                line: line.into(),
+                range: start..start + heading.len(),
+            });
             self.title_id = prefix.map(|(id, _)| id);
         }
     }
@@ -125,7 +146,9 @@ fn bare_priority(mut field: Field) -> Option<Field> {
         text = text.replace("**", "");
     }
     let bare = cell::split_priority(text.trim()).0;
-    field.value = bare.trim_end_matches(|c: char| c.is_whitespace() || DASHES.contains(&c)).to_owned();
+    field.value = bare
+        .trim_end_matches(|c: char| c.is_whitespace() || DASHES.contains(&c))
+        .to_owned();
     (!field.value.is_empty()).then_some(field)
 }
 
@@ -133,9 +156,13 @@ fn bare_priority(mut field: Field) -> Option<Field> {
 fn split_prefix(heading: &str, file_id: TicketId) -> Option<(TicketId, &str)> {
     let (word, rest) = heading.split_at(heading.find(|c: char| !c.is_alphabetic())?);
     let (id, rest) = TicketId::split(rest.trim_start_matches([' ', '\t', '#', '-']))?;
-    let title = rest.trim_start().strip_prefix(|c| COLONS.contains(&c) || DASHES.contains(&c))?;
+    let title = rest
+        .trim_start()
+        .strip_prefix(|c| COLONS.contains(&c) || DASHES.contains(&c))?;
     let title = title.strip_prefix("- ").unwrap_or(title).trim_start();
-    let names_ticket = ["", "backlog", "bug", "ticket"].iter().any(|known| word.eq_ignore_ascii_case(known));
+    let names_ticket = ["", "backlog", "bug", "ticket"]
+        .iter()
+        .any(|known| word.eq_ignore_ascii_case(known));
     (names_ticket || id == file_id).then_some((id, title))
 }
 
@@ -180,5 +207,9 @@ fn is_outcome(text: &str) -> bool {
 fn heading(text: &str) -> Option<(usize, &str)> {
     let marked = text.trim_start_matches(' ');
     let may_be_heading = marked.starts_with('#') && text.len() - marked.len() < 4;
-    if may_be_heading { split_heading(marked.lines().next()?) } else { None }
+    if may_be_heading {
+        split_heading(marked.lines().next()?)
+    } else {
+        None
+    }
 }

@@ -33,6 +33,12 @@ pub fn all(line: &str) -> impl Iterator<Item = Label> {
 
 fn label(line: &str, labelled: Labelled) -> Label {
     let mut names = KNOWN.into_iter().zip([Name::Status, Name::Priority, Name::Severity]);
-    let name = names.find(|(known, _)| labelled.is(known)).map_or(Name::Other, |(_, name)| name);
-    Label { name, value: labelled.plain_value(), range: range_in(line, labelled.value) }
+    let name = names
+        .find(|(known, _)| labelled.is(known))
+        .map_or(Name::Other, |(_, name)| name);
+    Label {
+        name,
+        value: labelled.plain_value(),
+        range: range_in(line, labelled.value),
+    }
 }

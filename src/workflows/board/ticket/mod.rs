@@ -76,7 +76,9 @@ impl Ticket {
     /// Bytes that are not UTF-8 are written as in a link, so that none is lost.
     pub fn slug(&self) -> String {
         let name = str::from_utf8(self.name_bytes()).map_or_else(|_| link::encoded(self.name_bytes()), str::to_owned);
-        TicketId::of_file(&name).map(|(_, slug)| slug.to_owned()).unwrap_or_default()
+        TicketId::of_file(&name)
+            .map(|(_, slug)| slug.to_owned())
+            .unwrap_or_default()
     }
 
     /// The heading less its prefix, or else the slug.
@@ -105,7 +107,11 @@ impl Ticket {
             (Role::Status, self.status_text()),
             (Role::Priority, self.priority().unwrap_or_default()),
         ];
-        texts.iter().filter(|(_, text)| text.contains(char::REPLACEMENT_CHARACTER)).map(|(role, _)| *role).collect()
+        texts
+            .iter()
+            .filter(|(_, text)| text.contains(char::REPLACEMENT_CHARACTER))
+            .map(|(role, _)| *role)
+            .collect()
     }
 
     /// `[0007](0007-export.md)`
@@ -115,7 +121,9 @@ impl Ticket {
 
     /// Where a field of this ticket stands, or else the file.
     pub(super) fn locate(&self, field: &Option<Field>) -> Location {
-        field.as_ref().map_or_else(|| Location::path(&self.path), |field| field.location(&self.path))
+        field
+            .as_ref()
+            .map_or_else(|| Location::path(&self.path), |field| field.location(&self.path))
     }
 }
 
@@ -123,7 +131,10 @@ fn reopens(line: &str) -> bool {
     if line.contains("REOPENED") {
         return true;
     }
-    line.contains("Status") && stated_statuses(line, &["status"]).iter().any(|status| Meaning::of(status).is_owed())
+    line.contains("Status")
+        && stated_statuses(line, &["status"])
+            .iter()
+            .any(|status| Meaning::of(status).is_owed())
 }
 
 fn holds_open_box(text: &str) -> bool {

@@ -14,7 +14,10 @@ const ARGUMENTS: &str = "-p --output-format text --tools Read,Grep,Glob --permis
 
 pub fn prepare(preset: &mut Preset, project: &Project) -> Result<(), Failure> {
     let mut denied = vec!["Read(.env)".to_owned(), "Read(.env.*)".to_owned()];
-    for directory in project.upward().filter(|directory| directory.starts_with(project.root())) {
+    for directory in project
+        .upward()
+        .filter(|directory| directory.starts_with(project.root()))
+    {
         for name in ["settings.json", "settings.local.json"] {
             let rules = restrictions(&directory.join(".claude").join(name), project)?;
             denied.extend(rules.iter().map(|rule| from_root(rule, &project.relative(directory))));
@@ -31,7 +34,10 @@ pub fn prepare(preset: &mut Preset, project: &Project) -> Result<(), Failure> {
 /// The project's rules against reading still hold. Nobody can be asked, so an `ask` rule denies too.
 fn restrictions(path: &Path, project: &Project) -> Result<Vec<String>, Failure> {
     let unreadable = |cause: String| {
-        let message = format!("cannot tell which files {} keeps from Claude: {cause}", project.relative(path));
+        let message = format!(
+            "cannot tell which files {} keeps from Claude: {cause}",
+            project.relative(path)
+        );
         Failure::new("no_reviewer", message)
     };
     let source = match Source::read(path) {
@@ -43,7 +49,11 @@ fn restrictions(path: &Path, project: &Project) -> Result<Vec<String>, Failure> 
     let settings: Value = serde_json::from_str(source.text()).map_err(|cause| unreadable(cause.to_string()))?;
     let mut rules = Vec::new();
     for kind in ["deny", "ask"] {
-        let listed = settings["permissions"][kind].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let listed = settings["permissions"][kind]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str);
         let is_of_reading = |rule: &&str| ["Read", "Grep", "Glob", "*"].iter().any(|tool| rule.starts_with(tool));
         rules.extend(listed.filter(is_of_reading).map(str::to_owned));
     }
@@ -52,11 +62,17 @@ fn restrictions(path: &Path, project: &Project) -> Result<Vec<String>, Failure> 
 
 /// A rule's path starts at the `directory` whose settings have it, and the reviewer runs in the root.
 fn from_root(rule: &str, directory: &str) -> String {
-    let Some((tool, path)) = rule.split_once('(') else { return rule.to_owned() };
+    let Some((tool, path)) = rule.split_once('(') else {
+        return rule.to_owned();
+    };
     let is_anywhere = path.starts_with("//") || path.starts_with('~') || !path.contains('/');
     if is_anywhere {
         return rule.to_owned();
     }
     let path = path.trim_start_matches("./").trim_start_matches('/');
-    if directory == "." { format!("{tool}(./{path}") } else { format!("{tool}(./{directory}/{path}") }
+    if directory == "." {
+        format!("{tool}(./{path}")
+    } else {
+        format!("{tool}(./{directory}/{path}")
+    }
 }

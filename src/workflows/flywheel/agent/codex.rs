@@ -41,8 +41,12 @@ fn disabled_servers(root: &Path) -> Vec<String> {
     let mut transports = BTreeMap::new();
     for directory in directories {
         // Codex loads no server from a file that it cannot read either.
-        let Ok(source) = Source::read(directory.join("config.toml")) else { continue };
-        let Ok(config) = toml::from_str::<Value>(source.text()) else { continue };
+        let Ok(source) = Source::read(directory.join("config.toml")) else {
+            continue;
+        };
+        let Ok(config) = toml::from_str::<Value>(source.text()) else {
+            continue;
+        };
         for (name, server) in config["mcp_servers"].as_object().into_iter().flatten() {
             // Codex skips the file of a project that is not trusted, and refuses a server with no transport.
             if let Some(key) = ["command", "url"].into_iter().find(|key| server[key].is_string()) {

@@ -35,7 +35,12 @@ pub fn prepare(preset: &mut Preset) -> Result<(), Failure> {
     {
         preset.add(["--policy".into(), own]);
     }
-    preset.add(["--allowed-mcp-server-names", "plan-doctor-allows-none", "--extensions", "none"]);
+    preset.add([
+        "--allowed-mcp-server-names",
+        "plan-doctor-allows-none",
+        "--extensions",
+        "none",
+    ]);
     preset.add(["--output-format", "text"]);
     Ok(())
 }

@@ -83,13 +83,24 @@ impl Runner {
         if agent == Agent::Ollama && model.is_none() {
             return Err(Failure::new("no_reviewer", "`--agent ollama` needs `--model`"));
         }
-        let missing = || Failure::new("no_reviewer", format!("`--agent {name}` runs `{name}`, which is not on PATH"));
+        let missing = || {
+            Failure::new(
+                "no_reviewer",
+                format!("`--agent {name}` runs `{name}`, which is not on PATH"),
+            )
+        };
         let program = on_path(name).ok_or_else(missing)?;
         let scratch = tempfile::Builder::new().prefix("plan-doctor-").tempdir();
         let scratch = anyhow::Context::context(scratch, "cannot make a temporary directory for the agent")?;
         let runs_in_scratch = agent.must_stay_out_of(project.root());
-        let mut preset =
-            Preset { agent, program, arguments: Vec::new(), variables: Vec::new(), scratch, runs_in_scratch };
+        let mut preset = Preset {
+            agent,
+            program,
+            arguments: Vec::new(),
+            variables: Vec::new(),
+            scratch,
+            runs_in_scratch,
+        };
         match agent {
             Agent::Claude => claude::prepare(&mut preset, project)?,
             Agent::Codex => codex::prepare(&mut preset, project.root()),
@@ -130,8 +141,12 @@ impl Runner {
     /// The prompt, in a form from which the agent attaches no file.
     pub fn input(&self, prompt: String) -> String {
         match self {
-            Self::Preset(Preset { agent: Agent::Gemini, .. }) => gemini::without_attachments(prompt),
-            Self::Preset(Preset { agent: Agent::Codex, .. }) => codex::without_attachments(&prompt),
+            Self::Preset(Preset {
+                agent: Agent::Gemini, ..
+            }) => gemini::without_attachments(prompt),
+            Self::Preset(Preset {
+                agent: Agent::Codex, ..
+            }) => codex::without_attachments(&prompt),
             _ => prompt,
         }
     }

@@ -33,7 +33,10 @@ pub fn prepare(preset: &mut Preset) -> Result<(), Failure> {
     }
 
     // These hold for any agent, should opencode fall back on its default one.
-    preset.set("OPENCODE_PERMISSION", r#"{"*":"deny","edit":"deny","bash":"deny","task":"deny","webfetch":"deny"}"#);
+    preset.set(
+        "OPENCODE_PERMISSION",
+        r#"{"*":"deny","edit":"deny","bash":"deny","task":"deny","webfetch":"deny"}"#,
+    );
 
     let given = std::env::var(CONFIG_VARIABLE).unwrap_or_default();
     let mut config = Value::Object(serde_json::from_str(&given).unwrap_or_default());
@@ -54,8 +57,12 @@ pub fn prepare(preset: &mut Preset) -> Result<(), Failure> {
 /// This first run also makes opencode's database, for which six at once would race.
 fn users_config(preset: &Preset) -> Result<Value, Failure> {
     let mut command = Command::new(&preset.program);
-    command.args(["debug", "config", "--pure"]).envs(preset.variables.iter().cloned());
-    command.current_dir(preset.scratch.path()).env("PWD", preset.scratch.path());
+    command
+        .args(["debug", "config", "--pure"])
+        .envs(preset.variables.iter().cloned());
+    command
+        .current_dir(preset.scratch.path())
+        .env("PWD", preset.scratch.path());
     command.env(process::REVIEWER_VARIABLE, "setup");
     match process::run(command, Vec::new().into(), START_TIMEOUT) {
         Ok(finished) if finished.ending == Ending::Interrupted => {
@@ -79,7 +86,9 @@ pub fn is_unsafe_in(root: &Path) -> bool {
             let config = directory.join(name);
             // JSON can spell a key with escapes.
             let is_unsafe = match Source::read(&config) {
-                Ok(source) => ["plugin", "\"read\"", "\\u"].iter().any(|text| source.text().contains(text)),
+                Ok(source) => ["plugin", "\"read\"", "\\u"]
+                    .iter()
+                    .any(|text| source.text().contains(text)),
                 Err(_) => config.exists(),
             };
             if is_unsafe {

@@ -38,8 +38,14 @@ impl Group {
     /// The lead is `chosen` if that is a member, else the most severe, then the earliest.
     pub fn new(mut members: Vec<usize>, chosen: Option<usize>, concerns: &[Concern]) -> Self {
         members.sort_unstable();
-        let lead = members.iter().copied().min_by_key(|&member| (Some(member) != chosen, concerns[member].priority));
-        Self { lead: lead.unwrap_or_default(), members }
+        let lead = members
+            .iter()
+            .copied()
+            .min_by_key(|&member| (Some(member) != chosen, concerns[member].priority));
+        Self {
+            lead: lead.unwrap_or_default(),
+            members,
+        }
     }
 }
 

@@ -63,14 +63,23 @@ impl Judgement {
             return Ok(failed("gave no JSON object".to_owned()));
         };
         let (decisions, notices) = validate::decisions(&reply, intake, plan);
-        Ok(Self { status: JudgeStatus::Ok, decisions, notices })
+        Ok(Self {
+            status: JudgeStatus::Ok,
+            decisions,
+            notices,
+        })
     }
 
     fn by_wording(status: JudgeStatus, concerns: &[Concern], notice: Option<String>) -> Self {
-        let groups = similarity::duplicates(concerns).into_iter().map(|members| Group::new(members, None, concerns));
+        let groups = similarity::duplicates(concerns)
+            .into_iter()
+            .map(|members| Group::new(members, None, concerns));
         Self {
             status,
-            decisions: Decisions { groups: groups.collect(), ..Decisions::default() },
+            decisions: Decisions {
+                groups: groups.collect(),
+                ..Decisions::default()
+            },
             notices: Vec::from_iter(notice),
         }
     }

@@ -20,6 +20,8 @@ pub fn last_object(text: &str) -> Option<Value> {
 
 fn is_nested(before: &str) -> bool {
     let before = before.trim_end();
-    let follows_item = before.strip_suffix(',').is_some_and(|rest| rest.trim_end().ends_with(['}', ']']));
+    let follows_item = before
+        .strip_suffix(',')
+        .is_some_and(|rest| rest.trim_end().ends_with(['}', ']']));
     before.ends_with('[') || before.ends_with("\":") || follows_item
 }

@@ -64,7 +64,10 @@ impl Validator<'_> {
         };
         for item in items {
             if let Err(reason) = apply(self, item) {
-                self.notices.push(format!("rejected the judge's {noun} {}: {reason}", shortened(&item.to_string())));
+                self.notices.push(format!(
+                    "rejected the judge's {noun} {}: {reason}",
+                    shortened(&item.to_string())
+                ));
             }
         }
     }
@@ -74,7 +77,12 @@ impl Validator<'_> {
     }
 
     fn indices(&self, numbers: &Value) -> Checked<Vec<usize>> {
-        numbers.as_array().ok_or("it has no list of numbers")?.iter().map(|number| self.index(number)).collect()
+        numbers
+            .as_array()
+            .ok_or("it has no list of numbers")?
+            .iter()
+            .map(|number| self.index(number))
+            .collect()
     }
 
     fn conflict(&mut self, pair: &Value) -> Checked {
@@ -90,14 +98,22 @@ impl Validator<'_> {
 
     fn contradiction(&mut self, decision: &Value) -> Checked {
         let index = self.index(&decision["finding"])?;
-        let quote = decision["quote"].as_str().and_then(|quote| self.user_words.spelling_of(quote));
-        self.decisions.contradictions.entry(index).or_insert(quote.ok_or("the user did not write that")?.to_owned());
+        let quote = decision["quote"]
+            .as_str()
+            .and_then(|quote| self.user_words.spelling_of(quote));
+        self.decisions
+            .contradictions
+            .entry(index)
+            .or_insert(quote.ok_or("the user did not write that")?.to_owned());
         Ok(())
     }
 
     fn group(&mut self, decision: &Value) -> Checked {
         let members = self.indices(decision.get("members").unwrap_or(decision))?;
-        let lead = Some(&decision["lead"]).filter(|lead| !lead.is_null()).map(|lead| self.index(lead)).transpose()?;
+        let lead = Some(&decision["lead"])
+            .filter(|lead| !lead.is_null())
+            .map(|lead| self.index(lead))
+            .transpose()?;
         let mut seen = HashSet::new();
         for &member in &members {
             if self.grouped.contains(&member) || !seen.insert(member) {
@@ -111,17 +127,27 @@ impl Validator<'_> {
             return Err("a group has at least two members".into());
         }
         let conflicts_of = |&member: &usize| self.decisions.conflicts.range((member, 0)..(member + 1, 0));
-        if let Some((a, b)) = members.iter().flat_map(conflicts_of).find(|(_, other)| seen.contains(other)) {
+        if let Some((a, b)) = members
+            .iter()
+            .flat_map(conflicts_of)
+            .find(|(_, other)| seen.contains(other))
+        {
             return Err(format!("findings {} and {} conflict", a + 1, b + 1));
         }
         if let Some(outsider) = lead.filter(|lead| !seen.contains(lead)) {
-            self.notices.push(format!("ignored the judge's lead {}: it is not in its group", outsider + 1));
+            self.notices.push(format!(
+                "ignored the judge's lead {}: it is not in its group",
+                outsider + 1
+            ));
         }
         self.grouped.extend(seen);
-        let (tagged, untagged): (Vec<_>, _) =
-            members.iter().partition(|member| self.decisions.contradictions.contains_key(member));
+        let (tagged, untagged): (Vec<_>, _) = members
+            .iter()
+            .partition(|member| self.decisions.contradictions.contains_key(member));
         let halves = [tagged, untagged].into_iter().filter(|half| half.len() > 1);
-        self.decisions.groups.extend(halves.map(|half| Group::new(half, lead, self.concerns)));
+        self.decisions
+            .groups
+            .extend(halves.map(|half| Group::new(half, lead, self.concerns)));
         Ok(())
     }
 
@@ -131,9 +157,18 @@ impl Validator<'_> {
         let reason = reason.ok_or("the reason is not generic, style or scale")?;
         let protections = [
             (self.concerns[index].priority == Priority::P1, "a P1 is never trimmed"),
-            (self.concerns[index].stands_alone(), "the finding is partial or has a code location"),
-            (self.decisions.contradictions.contains_key(&index), "the finding contradicts the user"),
-            (self.conflicting.contains(&index), "the finding is one side of a conflict"),
+            (
+                self.concerns[index].stands_alone(),
+                "the finding is partial or has a code location",
+            ),
+            (
+                self.decisions.contradictions.contains_key(&index),
+                "the finding contradicts the user",
+            ),
+            (
+                self.conflicting.contains(&index),
+                "the finding is one side of a conflict",
+            ),
         ];
         if let Some((_, protection)) = protections.into_iter().find(|(applies, _)| *applies) {
             return Err(protection.into());
@@ -144,9 +179,16 @@ impl Validator<'_> {
 
     fn questions(&mut self, decision: &Value) -> Checked {
         let question = |number| index_among(number, self.question_count, "question");
-        let numbers = decision.get("members").unwrap_or(decision).as_array().ok_or("it has no list of numbers")?;
+        let numbers = decision
+            .get("members")
+            .unwrap_or(decision)
+            .as_array()
+            .ok_or("it has no list of numbers")?;
         let mut members = numbers.iter().map(question).collect::<Checked<Vec<usize>>>()?;
-        let lead = Some(&decision["lead"]).filter(|lead| !lead.is_null()).map(question).transpose()?;
+        let lead = Some(&decision["lead"])
+            .filter(|lead| !lead.is_null())
+            .map(question)
+            .transpose()?;
         let disputed = match &decision["conflict"] {
             Value::Null => None,
             pair => match self.indices(pair)?[..] {
@@ -155,7 +197,9 @@ impl Validator<'_> {
             },
         };
         let mut seen = HashSet::new();
-        if let Some(again) = members.iter().find(|&&each| self.grouped_questions.contains(&each) || !seen.insert(each))
+        if let Some(again) = members
+            .iter()
+            .find(|&&each| self.grouped_questions.contains(&each) || !seen.insert(each))
         {
             return Err(format!("question {} is already in a group", again + 1));
         }
@@ -179,7 +223,9 @@ impl Validator<'_> {
             return Err("its lines are by several reviewers".into());
         }
         let severity = decision["severity"].as_str().unwrap_or_default();
-        let priority = Priority::ALL.into_iter().find(|priority| priority.to_string().eq_ignore_ascii_case(severity));
+        let priority = Priority::ALL
+            .into_iter()
+            .find(|priority| priority.to_string().eq_ignore_ascii_case(severity));
         let priority = priority.ok_or("the severity is not P1, P2 or P3")?;
         if indices.iter().all(|index| self.raised_lines.contains(index)) {
             return Err("its lines are already a finding".into());
@@ -190,7 +236,9 @@ impl Validator<'_> {
             place = Place::Other("overall".to_owned());
         }
         let quoted: Vec<&str> = lines.iter().map(|line| line.text.trim()).collect();
-        self.decisions.raised.push(Concern::quoting(reviewer, &quoted, priority, place));
+        self.decisions
+            .raised
+            .push(Concern::quoting(reviewer, &quoted, priority, place));
         Ok(())
     }
 
@@ -200,7 +248,10 @@ impl Validator<'_> {
             if !group.members.iter().all(|member| trims.contains_key(member)) {
                 let restored = group.members.iter().filter(|member| trims.remove(member).is_some());
                 self.notices.extend(restored.map(|member| {
-                    format!("rejected the judge's trim of finding {}: the rest of its group stays", member + 1)
+                    format!(
+                        "rejected the judge's trim of finding {}: the rest of its group stays",
+                        member + 1
+                    )
                 }));
             }
         }
@@ -212,5 +263,7 @@ fn index_among(number: &Value, count: usize, noun: &str) -> Checked<usize> {
     let parsed = number.as_u64().and_then(|number| usize::try_from(number).ok());
     let parsed = parsed.or_else(|| number.as_str()?.trim().parse().ok());
     let known = parsed.filter(|number| (1..=count).contains(number));
-    known.map(|number| number - 1).ok_or_else(|| format!("there is no {noun} {}", shortened(&number.to_string())))
+    known
+        .map(|number| number - 1)
+        .ok_or_else(|| format!("there is no {noun} {}", shortened(&number.to_string())))
 }

@@ -73,7 +73,11 @@ pub fn lines_in(lines: &[Line], findings: &[Written]) -> Vec<String> {
             break;
         }
     }
-    found.into_iter().take(MAX_QUOTED).map(|at| lines[at].written.trim().to_owned()).collect()
+    found
+        .into_iter()
+        .take(MAX_QUOTED)
+        .map(|at| lines[at].written.trim().to_owned())
+        .collect()
 }
 
 /// The line that names a blocker, and the unplaced lines under it. There are none if it heads an empty section.
@@ -141,7 +145,11 @@ fn section_under(lines: &[Line], at: usize) -> Vec<usize> {
 
 fn names_blocker(line: &Line, is_in_rated_table: bool) -> bool {
     let is_break = |c| matches!(c, '.' | ';' | ':' | '!' | '?' | '(' | ')' | '[' | ']' | '|' | '—' | '–');
-    let clauses = line.text.split(is_break).flat_map(|part| part.split(" - ")).flat_map(|part| part.split("\", "));
+    let clauses = line
+        .text
+        .split(is_break)
+        .flat_map(|part| part.split(" - "))
+        .flat_map(|part| part.split("\", "));
     let mut previous = "";
     let mut mentions = 0;
     for clause in clauses.filter(|clause| words(clause).next().is_some()) {
@@ -208,24 +216,41 @@ fn after_names(clause: &str, is_rating: bool) -> Vec<&str> {
 
 /// Whether the rest of a clause only says that what it names is in order: `P1 coverage is complete`.
 fn is_called_settled(after_name: &str) -> bool {
-    const SETTLED: &[&str] =
-        &["complete", "covered", "resolved", "fixed", "addressed", "met", "adequate", "sufficient", "fine", "good"];
+    const SETTLED: &[&str] = &[
+        "complete",
+        "covered",
+        "resolved",
+        "fixed",
+        "addressed",
+        "met",
+        "adequate",
+        "sufficient",
+        "fine",
+        "good",
+    ];
     let is_filler = |word: &&str| is_among(word, &["all", "been", "now", "fully", "already", "well"]);
     let rest: Vec<&str> = words(after_name).filter(|word| !is_filler(word)).take(10).collect();
-    let [subject @ .., verb, state] = rest.as_slice() else { return false };
+    let [subject @ .., verb, state] = rest.as_slice() else {
+        return false;
+    };
     // A longer subject may hide a condition: `a blocker until it is fixed`.
     let is_subject = subject.len() <= 1 || (subject.len() <= 5 && subject[..2].contains(&"from"));
     is_subject && is_among(verb, COPULAS) && is_among(state, SETTLED)
 }
 
 fn describes_a_fault(after_adjective: &str) -> bool {
-    let mut noun_phrase = words(after_adjective).take(5).take_while(|word| !is_among(word, &["path", "i", "is", "no"]));
+    let mut noun_phrase = words(after_adjective)
+        .take(5)
+        .take_while(|word| !is_among(word, &["path", "i", "is", "no"]));
     noun_phrase.any(|word| is_among(word, FAULTS))
 }
 
 /// Whether the text after a blocker's name says that there is none: `P1 (must fix): none`.
 fn says_none(after: &str) -> bool {
-    let Some(word) = words(after).take(12).find(|word| *word == "0" || !Rating::is_part_of_one(word)) else {
+    let Some(word) = words(after)
+        .take(12)
+        .find(|word| *word == "0" || !Rating::is_part_of_one(word))
+    else {
         return false;
     };
     let (skipped, rest) = after.split_at(range_in(after, word).start);

@@ -29,11 +29,16 @@ pub struct Draft<'a> {
 
 impl Draft<'_> {
     pub fn under(title: Option<usize>) -> Self {
-        Self { title, labels: Vec::new() }
+        Self {
+            title,
+            labels: Vec::new(),
+        }
     }
 
     pub fn first_line(&self) -> usize {
-        self.title.or(self.labels.first().map(|(at, _)| *at)).unwrap_or_default()
+        self.title
+            .or(self.labels.first().map(|(at, _)| *at))
+            .unwrap_or_default()
     }
 
     pub fn last_line(&self) -> usize {
@@ -54,12 +59,21 @@ impl Draft<'_> {
         let mut values = Vec::new();
         for (number, (at, label)) in self.labels.iter().enumerate() {
             let next = self.labels.get(number + 1).map(|(next, _)| *next);
-            let end = end_of_field(lines, *at, next.unwrap_or(limit), label.value.is_empty(), next.is_none());
+            let end = end_of_field(
+                lines,
+                *at,
+                next.unwrap_or(limit),
+                label.value.is_empty(),
+                next.is_none(),
+            );
             values.push((label.name, line::joined(&label.text(), &lines[at + 1..end])));
             used.extend(*at..end);
         }
         values.retain(|(_, value)| !value.is_empty());
-        settle_ambiguous_names(&mut values, heading.as_ref().is_some_and(|title| !title.text.is_empty()));
+        settle_ambiguous_names(
+            &mut values,
+            heading.as_ref().is_some_and(|title| !title.text.is_empty()),
+        );
 
         let labelled = value_of(&values, Field::Title);
         if labelled.is_some() {
@@ -75,14 +89,29 @@ impl Draft<'_> {
             used.extend(at..end);
         }
         let is_untitled = heading.as_ref().is_some_and(|title| title.text.is_empty());
-        let labelled = labelled.unwrap_or_else(|| if is_untitled { std::mem::take(&mut prose) } else { String::new() });
+        let labelled = labelled.unwrap_or_else(|| {
+            if is_untitled {
+                std::mem::take(&mut prose)
+            } else {
+                String::new()
+            }
+        });
         let (first_line, below) = labelled.split_once('\n').unwrap_or((&labelled, ""));
-        let titles: Vec<Title> = [Title::new(Marker::None, first_line)].into_iter().chain(heading).collect();
+        let titles: Vec<Title> = [Title::new(Marker::None, first_line)]
+            .into_iter()
+            .chain(heading)
+            .collect();
 
         let mut ratings: Vec<Rating> = titles.iter().filter_map(|title| title.rating).collect();
-        ratings.extend(self.labels.iter().filter_map(|(_, label)| Rating::alone_in(label.remark)));
+        ratings.extend(
+            self.labels
+                .iter()
+                .filter_map(|(_, label)| Rating::alone_in(label.remark)),
+        );
         ratings.extend(self.stated_rating(lines));
-        let failure = value_of(&values, Field::Failure).or(non_empty(below)).or(non_empty(&prose));
+        let failure = value_of(&values, Field::Failure)
+            .or(non_empty(below))
+            .or(non_empty(&prose));
         let finding = Written {
             title: titles.iter().find_map(|title| non_empty(&title.text)),
             priority: Rating::worst(ratings).or(enclosing).map(|rating| rating.priority),
@@ -100,7 +129,9 @@ impl Draft<'_> {
 
     /// One label alone, such as `Recommendation:` in a sign-off or `- Finding 1:` in a summary, is no finding.
     fn is_stray(&self, heading: Option<&Title>, lines: &[Line]) -> bool {
-        let [(at, label)] = self.labels.as_slice() else { return false };
+        let [(at, label)] = self.labels.as_slice() else {
+            return false;
+        };
         match label.name.field {
             Field::Title => label.is_numbered || lines[*at].marker.is_list_item(),
             Field::Severity => heading.is_none(),
@@ -111,7 +142,11 @@ impl Draft<'_> {
     /// Only the first line of the value counts, since `Confidence: high` may follow it.
     fn stated_rating(&self, lines: &[Line]) -> Option<Rating> {
         let mut ratings = Vec::new();
-        for (at, label) in self.labels.iter().filter(|(_, label)| label.name.field == Field::Severity) {
+        for (at, label) in self
+            .labels
+            .iter()
+            .filter(|(_, label)| label.name.field == Field::Severity)
+        {
             let below = lines[at + 1..].iter().find(|line| line.kind != Kind::Blank);
             match below {
                 Some(line) if label.value.is_empty() && line.labels.is_empty() => {
@@ -182,7 +217,10 @@ fn mark_placed(finding: &Written, lines: &mut [Line], used: &[usize]) {
         let line = &mut lines[at];
         let is_form = |word: &str| {
             let is_id = word.len() <= 3 && word.ends_with(|c: char| c.is_ascii_digit());
-            let is_label = line.labels.iter().any(|label| words(label.name.word).any(|name| is_among(word, &[name])));
+            let is_label = line
+                .labels
+                .iter()
+                .any(|label| words(label.name.word).any(|name| is_among(word, &[name])));
             is_id || is_label || is_among(word, &["phase", "task"]) || Rating::is_part_of_one(word)
         };
         let is_placed = words(line.written).all(|word| kept.contains(word) || is_form(word));

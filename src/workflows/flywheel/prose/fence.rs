@@ -11,7 +11,10 @@ impl<'a> Fence<'a> {
         let line = line.trim();
         let first = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
         let (mark, language) = line.split_at(line.len() - line.trim_start_matches(first).len());
-        (mark.len() >= 3 && !language.contains(first)).then(|| Self { mark, language: language.trim() })
+        (mark.len() >= 3 && !language.contains(first)).then(|| Self {
+            mark,
+            language: language.trim(),
+        })
     }
 
     fn closes(self, opener: Self) -> bool {
@@ -20,7 +23,9 @@ impl<'a> Fence<'a> {
 
     fn may_hold_prose(self) -> bool {
         let languages = ["", "markdown", "md", "text", "txt", "plain", "plaintext", "yaml"];
-        languages.iter().any(|language| self.language.eq_ignore_ascii_case(language))
+        languages
+            .iter()
+            .any(|language| self.language.eq_ignore_ascii_case(language))
     }
 }
 
@@ -41,8 +46,17 @@ pub struct Fences<'a> {
 
 impl<'a> Fences<'a> {
     pub fn new(text: &str) -> Self {
-        let closers_left = text.lines().filter_map(Fence::of).filter(|fence| fence.language.is_empty()).count();
-        Self { wrapper: None, inner: None, closers_left, has_unfenced_label: false }
+        let closers_left = text
+            .lines()
+            .filter_map(Fence::of)
+            .filter(|fence| fence.language.is_empty())
+            .count();
+        Self {
+            wrapper: None,
+            inner: None,
+            closers_left,
+            has_unfenced_label: false,
+        }
     }
 
     pub fn role(&mut self, line: &'a str, next: &str, in_field: bool) -> Role {

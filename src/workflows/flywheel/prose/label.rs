@@ -25,12 +25,35 @@ pub struct Name {
 const NAMES: [(Field, &[&str], &[&str]); 6] = [
     (Field::Title, &["finding", "title", "finding title"], &[]),
     (Field::Severity, &["severity", "priority", "severity level"], &["level"]),
-    (Field::Location, &["location", "where", "locations"], &["plan location", "affects", "phase/task"]),
-    (Field::Failure, &["failure", "issue", "problem", "flaw"], &["failure mode", "description", "details", "concern"]),
+    (
+        Field::Location,
+        &["location", "where", "locations"],
+        &["plan location", "affects", "phase/task"],
+    ),
+    (
+        Field::Failure,
+        &["failure", "issue", "problem", "flaw"],
+        &["failure mode", "description", "details", "concern"],
+    ),
     (
         Field::Fix,
-        &["fix", "recommendation", "suggested fix", "proposed fix", "recommended fix"],
-        &["suggestion", "solution", "proposed solution", "remediation", "remedy", "resolution", "how to fix", "fixes"],
+        &[
+            "fix",
+            "recommendation",
+            "suggested fix",
+            "proposed fix",
+            "recommended fix",
+        ],
+        &[
+            "suggestion",
+            "solution",
+            "proposed solution",
+            "remediation",
+            "remedy",
+            "resolution",
+            "how to fix",
+            "fixes",
+        ],
     ),
     (Field::Question, &["open question", "open_question"], &[]),
 ];
@@ -64,7 +87,12 @@ impl<'a> Label<'a> {
         let (mut name, rest) = Name::opening(after_emoji(rest))?;
         let numbered = after_number(rest.trim_start_matches([' ', '#']));
         match name.field {
-            Field::Failure if numbered.is_some() => name = Name { field: Field::Title, ..name },
+            Field::Failure if numbered.is_some() => {
+                name = Name {
+                    field: Field::Title,
+                    ..name
+                }
+            }
             Field::Title | Field::Question => {}
             _ if numbered.is_some() => return None,
             _ => {}
@@ -100,11 +128,22 @@ impl<'a> Label<'a> {
             return None;
         }
         let value = value.trim();
-        Some(Self { name, written: row, value, remark: "", is_emphasised: true, is_numbered: false, open_emphasis: "" })
+        Some(Self {
+            name,
+            written: row,
+            value,
+            remark: "",
+            is_emphasised: true,
+            is_numbered: false,
+            open_emphasis: "",
+        })
     }
 
     pub fn is_capitalised(&self) -> bool {
-        self.written.chars().find(|c| c.is_alphabetic()).is_some_and(char::is_uppercase)
+        self.written
+            .chars()
+            .find(|c| c.is_alphabetic())
+            .is_some_and(char::is_uppercase)
     }
 
     /// The value, without the end of the label's own emphasis.
@@ -133,13 +172,21 @@ impl Name {
 
 fn split_remark(text: &str) -> (&str, &str) {
     let inside = text.trim_start().strip_prefix(['(', '[']);
-    inside.and_then(|inside| inside.split_once([')', ']'])).unwrap_or(("", text))
+    inside
+        .and_then(|inside| inside.split_once([')', ']']))
+        .unwrap_or(("", text))
 }
 
 fn after_separator(text: &str, stands_out: bool) -> Option<&str> {
-    let dashed =
-        || text.strip_prefix(['—', '–']).or_else(|| text.strip_prefix("- ")).or_else(|| text.strip_prefix("-- "));
-    let stopped = || text.strip_prefix('.').filter(|rest| stands_out && rest.starts_with('*'));
+    let dashed = || {
+        text.strip_prefix(['—', '–'])
+            .or_else(|| text.strip_prefix("- "))
+            .or_else(|| text.strip_prefix("-- "))
+    };
+    let stopped = || {
+        text.strip_prefix('.')
+            .filter(|rest| stands_out && rest.starts_with('*'))
+    };
     text.strip_prefix([':', '：']).or_else(dashed).or_else(stopped)
 }
 

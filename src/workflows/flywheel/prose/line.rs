@@ -52,8 +52,19 @@ const SECTION_WORDS: &[&str] = &[
     "review", "findings", "issues", "problems", "concerns", "summary", "plan", "detailed", "other", "architecture",
     "code", "quality", "patterns", "performance", "data", "integrity", "elegance",
 ];
-const QUESTION_WORDS: &[&str] =
-    &["open", "question", "questions", "for", "the", "user", "you", "author", "outstanding", "remaining", "unresolved"];
+const QUESTION_WORDS: &[&str] = &[
+    "open",
+    "question",
+    "questions",
+    "for",
+    "the",
+    "user",
+    "you",
+    "author",
+    "outstanding",
+    "remaining",
+    "unresolved",
+];
 
 pub fn read(answer: &str) -> Vec<Line<'_>> {
     let mut fences = Fences::new(answer);
@@ -63,8 +74,15 @@ pub fn read(answer: &str) -> Vec<Line<'_>> {
     while let Some(written) = rest.next() {
         let next = rest.peek().copied().unwrap_or_default();
         let (marker, text) = markup::split_marker(written);
-        let mut line =
-            Line { written, kind: Kind::Text, marker, text, labels: Vec::new(), is_placed: false, priority: None };
+        let mut line = Line {
+            written,
+            kind: Kind::Text,
+            marker,
+            text,
+            labels: Vec::new(),
+            is_placed: false,
+            priority: None,
+        };
         match fences.role(written, next, is_in_field) {
             _ if text.is_empty() => line.kind = Kind::Blank,
             Role::Code => line.kind = Kind::Code,
@@ -187,6 +205,7 @@ pub fn joined(first: &str, lines: &[Line]) -> String {
 
 fn is_rule(line: &str) -> bool {
     let is_stroke = |c: char| matches!(c, '-' | '*' | '_' | '=' | '─' | '━' | '═' | '—');
-    line.chars().all(|c| is_stroke(c) || matches!(c, ' ' | '\t' | '|' | ':'))
+    line.chars()
+        .all(|c| is_stroke(c) || matches!(c, ' ' | '\t' | '|' | ':'))
         && line.matches(is_stroke).nth(2).is_some()
 }

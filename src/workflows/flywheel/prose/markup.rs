@@ -40,7 +40,10 @@ pub fn split_marker(line: &str) -> (Marker, &str) {
     if let Some(rest) = text.strip_prefix(['-', '*', '+', '•', '◦', '▪', '–']).filter(spaced) {
         return (Marker::Bullet, rest.trim_start());
     }
-    match after_number(text).and_then(|rest| rest.strip_prefix(['.', ')'])).filter(spaced) {
+    match after_number(text)
+        .and_then(|rest| rest.strip_prefix(['.', ')']))
+        .filter(spaced)
+    {
         Some(rest) => (Marker::Number { indent: indent(line) }, rest.trim_start()),
         None => (Marker::None, text),
     }
@@ -87,17 +90,25 @@ fn is_capitalised_word(word: &str) -> bool {
 /// Removes every pair of `**` outside code spans, and the emphasis that opens the text.
 pub fn without_emphasis(text: &str) -> String {
     let text = without_leading_emphasis(text);
-    let marks: usize = text.split('`').step_by(2).map(|prose| prose.matches("**").count()).sum();
+    let marks: usize = text
+        .split('`')
+        .step_by(2)
+        .map(|prose| prose.matches("**").count())
+        .sum();
     if marks % 2 == 1 {
         return text.into_owned();
     }
-    let parts = text
-        .split('`')
-        .enumerate()
-        .map(|(at, part)| if at % 2 == 0 { part.replace("**", "") } else { part.to_owned() });
+    let parts = text.split('`').enumerate().map(|(at, part)| {
+        if at % 2 == 0 {
+            part.replace("**", "")
+        } else {
+            part.to_owned()
+        }
+    });
     parts.collect::<Vec<_>>().join("`")
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
 }

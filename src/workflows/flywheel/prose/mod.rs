@@ -59,7 +59,12 @@ pub fn parse(text: &str) -> Parsed {
     let questions = question::take(&mut lines);
     let findings = reader::take_findings(&mut lines);
     let blockers = blocker::lines_in(&lines, &findings);
-    let mut parsed = Parsed { findings, questions, blockers, ..Parsed::default() };
+    let mut parsed = Parsed {
+        findings,
+        questions,
+        blockers,
+        ..Parsed::default()
+    };
 
     let mut left = Vec::new();
     for line in &lines {

@@ -13,8 +13,16 @@ static THINK_TAG: LazyLock<Regex> =
 
 /// Plain text with `\n` line endings.
 pub fn clean(raw: &str) -> String {
-    let visible = if raw.contains('\x1b') { ESCAPE.replace_all(raw, "") } else { raw.into() };
-    visible.replace("\r\n", "\n").chars().filter_map(plain_character).collect()
+    let visible = if raw.contains('\x1b') {
+        ESCAPE.replace_all(raw, "")
+    } else {
+        raw.into()
+    };
+    visible
+        .replace("\r\n", "\n")
+        .chars()
+        .filter_map(plain_character)
+        .collect()
 }
 
 fn plain_character(c: char) -> Option<char> {
@@ -39,7 +47,10 @@ pub fn split_reasoning(text: &str) -> (String, String) {
     for tag in THINK_TAG.find_iter(text) {
         let before = text[..tag.start()].trim_end_matches([' ', '\t']);
         let starts_line = before.is_empty() || before.ends_with('\n');
-        let ends_line = matches!(text[tag.end()..].trim_start_matches(' ').chars().next(), None | Some('\n'));
+        let ends_line = matches!(
+            text[tag.end()..].trim_start_matches(' ').chars().next(),
+            None | Some('\n')
+        );
         let closes = tag.as_str().starts_with("</");
         // Some chat templates put the opening tag in the prompt.
         let closes_unopened = from == 0 && starts_line && ends_line;

@@ -19,9 +19,23 @@ const TERMS: [(Priority, &[&str], &[&str]); 3] = [
     (
         Priority::P1,
         &["p0", "p1", "priority 0", "priority 1", "severity 0", "severity 1"],
-        &["critical", "severe", "high", "blocker", "blockers", "blocking", "showstopper", "showstoppers", "must fix"],
+        &[
+            "critical",
+            "severe",
+            "high",
+            "blocker",
+            "blockers",
+            "blocking",
+            "showstopper",
+            "showstoppers",
+            "must fix",
+        ],
     ),
-    (Priority::P2, &["p2", "priority 2", "severity 2"], &["medium", "moderate", "major", "important"]),
+    (
+        Priority::P2,
+        &["p2", "priority 2", "severity 2"],
+        &["medium", "moderate", "major", "important"],
+    ),
     (
         Priority::P3,
         &["p3", "p4", "priority 3", "priority 4", "severity 3", "severity 4"],
@@ -38,12 +52,18 @@ const FILLER: &[&str] = &[
     "implementation", "recommended", "required", "address", "consider", "nitpicks", "found", "identified",
 ];
 /// After these, a severity is one that the finding does not have: `P2 (not P1)`, `P3, down from P1`.
-pub const HEDGES: &[&str] = &["not", "no", "from", "than", "below", "was", "would", "could", "if", "unless"];
+pub const HEDGES: &[&str] = &[
+    "not", "no", "from", "than", "below", "was", "would", "could", "if", "unless",
+];
 
 impl Rating {
     /// `term` is one of a text's [`terms`].
     pub fn of_word(term: &str) -> Option<Self> {
-        let term = if term.contains('-') { Cow::Owned(term.replace('-', " ")) } else { Cow::Borrowed(term) };
+        let term = if term.contains('-') {
+            Cow::Owned(term.replace('-', " "))
+        } else {
+            Cow::Borrowed(term)
+        };
         for (priority, numbers, names) in TERMS {
             let is_number = is_among(&term, numbers);
             if is_number || is_among(&term, names) {
@@ -55,7 +75,9 @@ impl Rating {
 
     /// The worst P number, else the worst word.
     pub fn worst(ratings: impl IntoIterator<Item = Self>) -> Option<Self> {
-        ratings.into_iter().min_by_key(|rating| (!rating.is_number, rating.priority))
+        ratings
+            .into_iter()
+            .min_by_key(|rating| (!rating.is_number, rating.priority))
     }
 
     /// The rating in the value of a `Severity:` label. Of two it is the worse, since one may correct the other.
@@ -95,6 +117,10 @@ pub fn terms(text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let word = words.next()?;
         let with = |next: &str| &text[range_in(text, word).start..range_in(text, next).end];
-        Some(words.next_if(|next| Rating::of_word(with(next)).is_some()).map_or(word, with))
+        Some(
+            words
+                .next_if(|next| Rating::of_word(with(next)).is_some())
+                .map_or(word, with),
+        )
     })
 }

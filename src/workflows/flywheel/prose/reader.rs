@@ -31,7 +31,9 @@ pub fn take_findings(lines: &mut [Line]) -> Vec<Written> {
 fn labelled_drafts<'a>(lines: &mut [Line<'a>]) -> Vec<Draft<'a>> {
     let mut drafts: Vec<Draft> = Vec::new();
     for at in 0..lines.len() {
-        let Some(first) = lines[at].labels.first().copied() else { continue };
+        let Some(first) = lines[at].labels.first().copied() else {
+            continue;
+        };
         let gap_start = drafts.last().map_or(0, |draft| draft.last_line() + 1);
         let mut title = title_line(lines, gap_start, at);
         if first.name.field == Field::Title {
@@ -44,13 +46,18 @@ fn labelled_drafts<'a>(lines: &mut [Line<'a>]) -> Vec<Draft<'a>> {
             lines[at].labels.clear();
             continue;
         }
-        let is_in_new_section = lines[gap_start..at].iter().any(|line| matches!(line.kind, Kind::Section(_)));
+        let is_in_new_section = lines[gap_start..at]
+            .iter()
+            .any(|line| matches!(line.kind, Kind::Section(_)));
         let is_after_fix = drafts.last().is_some_and(|draft| draft.has(Field::Fix));
         if is_titled_anew || (is_in_new_section && is_after_fix) {
             drafts.push(Draft::under(title));
         }
         for label in lines[at].labels.clone() {
-            if drafts.last().is_none_or(|draft| begins_another(&label, draft, lines, at)) {
+            if drafts
+                .last()
+                .is_none_or(|draft| begins_another(&label, draft, lines, at))
+            {
                 let is_free = drafts.last().is_none_or(|draft| draft.last_line() < at);
                 drafts.push(Draft::under(title.filter(|_| is_free)));
             }
@@ -68,7 +75,9 @@ fn is_only_text(label: &Label, draft: Option<&Draft>, lines: &[Line], at: usize)
     if label.name.is_loose {
         return draft.is_none_or(|draft| draft.has(field));
     }
-    let Some((draft, (_, above))) = draft.and_then(|draft| Some((draft, draft.labels.last()?))) else { return false };
+    let Some((draft, (_, above))) = draft.and_then(|draft| Some((draft, draft.labels.last()?))) else {
+        return false;
+    };
     let runs_on = lines[at].marker.is_list_item() || lines[at - 1].kind != Kind::Blank;
     if label.is_emphasised || !runs_on || !matches!(above.name.field, Field::Failure | Field::Fix) {
         return false;
@@ -77,7 +86,10 @@ fn is_only_text(label: &Label, draft: Option<&Draft>, lines: &[Line], at: usize)
     if field == Field::Title {
         return is_lower_case;
     }
-    let next = lines[at + 1..].iter().take(MAX_LINES_AHEAD).find_map(|line| line.labels.first());
+    let next = lines[at + 1..]
+        .iter()
+        .take(MAX_LINES_AHEAD)
+        .find_map(|line| line.labels.first());
     let is_still_to_come = next.is_some_and(|next| next.name.field == field);
     (is_lower_case || above.is_emphasised) && (draft.has(field) || is_still_to_come)
 }
@@ -89,8 +101,13 @@ fn begins_another(label: &Label, draft: &Draft, lines: &[Line], at: usize) -> bo
     let is_set_apart = lines[draft.last_line()..at].iter().any(|line| line.kind == Kind::Blank);
     match label.name.field {
         Field::Title => {
-            let paragraph = lines[at..].iter().take(MAX_LINES_AHEAD).take_while(|line| line.kind != Kind::Blank);
-            let repeats = paragraph.flat_map(|line| &line.labels).any(|label| draft.has(label.name.field));
+            let paragraph = lines[at..]
+                .iter()
+                .take(MAX_LINES_AHEAD)
+                .take_while(|line| line.kind != Kind::Blank);
+            let repeats = paragraph
+                .flat_map(|line| &line.labels)
+                .any(|label| draft.has(label.name.field));
             let is_whole = draft.has(Field::Title) && (draft.has(Field::Failure) || draft.has(Field::Fix));
             is_whole || (is_set_apart && repeats)
         }
@@ -150,12 +167,20 @@ fn ends(draft: &Draft, lines: &[Line], title: usize) -> bool {
 fn unlabelled_drafts<'a>(lines: &[Line], labelled: &[Draft]) -> Vec<Draft<'a>> {
     let mut drafts = Vec::new();
     for (at, line) in lines.iter().enumerate() {
-        let Some(level) = line.marker.heading_level() else { continue };
-        let is_title = line.as_title().is_some_and(|title| title.is_certain() && !title.text.is_empty());
+        let Some(level) = line.marker.heading_level() else {
+            continue;
+        };
+        let is_title = line
+            .as_title()
+            .is_some_and(|title| title.is_certain() && !title.text.is_empty());
         if !is_title || labelled.binary_search_by_key(&at, Draft::first_line).is_ok() {
             continue;
         }
-        let next = lines.iter().enumerate().skip(at + 1).find(|(_, line)| line.kind != Kind::Blank);
+        let next = lines
+            .iter()
+            .enumerate()
+            .skip(at + 1)
+            .find(|(_, line)| line.kind != Kind::Blank);
         let is_section = next.is_some_and(|(next_at, next)| match next.marker.heading_level() {
             Some(inner) => inner > level,
             None => verdict::denies(next.text) || labelled.binary_search_by_key(&next_at, Draft::first_line).is_ok(),
@@ -184,7 +209,9 @@ fn enclosing_ratings(lines: &[Line]) -> Vec<Option<Rating>> {
         if let Kind::Section(Section::Rated(rating)) = line.kind {
             open.push((level, rating));
         } else if line.is_heading()
-            && let Some(Title { rating: Some(rating), .. }) = line.as_title()
+            && let Some(Title {
+                rating: Some(rating), ..
+            }) = line.as_title()
         {
             open.push((level, rating));
         }

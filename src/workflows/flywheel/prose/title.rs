@@ -58,7 +58,9 @@ impl Title {
     pub fn is_certain(&self) -> bool {
         let is_heading = self.marker.heading_level().is_some();
         let stands_out = self.is_emphasised || matches!(self.marker, Marker::Number { .. });
-        let is_rated = self.rating.is_some_and(|rating| is_heading || (rating.is_number && stands_out));
+        let is_rated = self
+            .rating
+            .is_some_and(|rating| is_heading || (rating.is_number && stands_out));
         self.is_announced || is_rated
     }
 
@@ -84,8 +86,13 @@ fn past_separator(text: &str) -> &str {
 
 /// `Finding 1:`, `Issue #2 [P1]`, `Finding:`
 fn after_announcement(text: &str) -> Option<&str> {
-    let rest = text.strip_prefix(char::is_uppercase)?.trim_start_matches(|c: char| c.is_ascii_alphabetic());
-    if !is_among(&text[..text.len() - rest.len()], &["finding", "issue", "problem", "concern", "flaw", "title"]) {
+    let rest = text
+        .strip_prefix(char::is_uppercase)?
+        .trim_start_matches(|c: char| c.is_ascii_alphabetic());
+    if !is_among(
+        &text[..text.len() - rest.len()],
+        &["finding", "issue", "problem", "concern", "flaw", "title"],
+    ) {
         return None;
     }
     let Some(rest) = after_number(rest.trim_start_matches([' ', '#'])) else {

@@ -15,7 +15,15 @@ const RESERVATIONS: &[&str] = &[
     "could", "cannot", "can", "unable", "because", "since", "but", "except", "until", "yet", "other", "further",
     "additional", "more", "besides", "apart", "beyond", "without", "if", "not",
 ];
-pub const CONTRASTS: &[&str] = &["but", "however", "except", "although", "though", "apart from", "other than"];
+pub const CONTRASTS: &[&str] = &[
+    "but",
+    "however",
+    "except",
+    "although",
+    "though",
+    "apart from",
+    "other than",
+];
 /// What may follow the first word of a text that only says "none".
 #[rustfmt::skip]
 const AFTER_NONE: &[&str] = &[
@@ -55,14 +63,20 @@ static EXCUSE: LazyLock<Regex> = LazyLock::new(|| {
 pub fn excuse_in(text: &str) -> Option<&str> {
     // Most answers with no findings are two words, and are spared compiling the pattern.
     let is_sentence = |line: &&str| line.split(' ').nth(2).is_some();
-    text.lines().map(str::trim).filter(is_sentence).find(|line| EXCUSE.is_match(&line.to_lowercase().replace('*', "")))
+    text.lines()
+        .map(str::trim)
+        .filter(is_sentence)
+        .find(|line| EXCUSE.is_match(&line.to_lowercase().replace('*', "")))
 }
 
 /// `None.` under one heading does not clear the plan if a severity heading has something else under it.
 pub fn says_nothing_found(lines: &[Line]) -> bool {
     let mut is_said = false;
     let mut is_under_severity = false;
-    for line in lines.iter().filter(|line| !line.is_placed && words(line.text).next().is_some()) {
+    for line in lines
+        .iter()
+        .filter(|line| !line.is_placed && words(line.text).next().is_some())
+    {
         if is_under_severity && line.kind == Kind::Text && !denies(line.text) {
             return false;
         }
@@ -85,7 +99,10 @@ fn clears_the_plan(line: &str) -> bool {
             }
             None => is_only_a_denial(sentence) && !says(sentence, &["n", "questions"]),
         };
-        let is_stock_phrase = says(sentence, &["lgtm", "nothing to report", "nothing to flag", "nothing to raise"]);
+        let is_stock_phrase = says(
+            sentence,
+            &["lgtm", "nothing to report", "nothing to flag", "nothing to raise"],
+        );
         let denies_findings = after_each(sentence, &["no"]).any(names_subject);
         (is_none || is_stock_phrase || denies_findings) && !says(sentence, RESERVATIONS)
     })
@@ -94,7 +111,9 @@ fn clears_the_plan(line: &str) -> bool {
 /// Whether a text is only a way of saying "none".
 pub fn is_only_a_denial(text: &str) -> bool {
     let mut words = words(text);
-    words.next().is_some_and(|first| is_among(first, &["none", "no", "n", "nothing", "lgtm"]))
+    words
+        .next()
+        .is_some_and(|first| is_among(first, &["none", "no", "n", "nothing", "lgtm"]))
         && words.all(|word| is_among(word, AFTER_NONE))
 }
 
@@ -108,8 +127,11 @@ pub fn denies(text: &str) -> bool {
     let is_denial = (is_among(first, &["0", "zero"]) && (second.is_empty() || is_among(second, AFTER_NO)))
         || (is_among(first, &["none"]) && !is_among(second, &["of"]))
         || (is_among(first, &["no", "nothing"]) && is_among(second, AFTER_NO))
-        || strip_any(text, &["not found", "not applicable", "i found no", "i see no", "there are no"])
-            .is_some_and(|rest| words(rest).next().is_none_or(|word| is_among(word, AFTER_NO)))
+        || strip_any(
+            text,
+            &["not found", "not applicable", "i found no", "i see no", "there are no"],
+        )
+        .is_some_and(|rest| words(rest).next().is_none_or(|word| is_among(word, AFTER_NO)))
         || says(sentence, &["found none", "are none", "see none"])
         || is_only_a_denial(sentence)
         || clears_the_plan(sentence);

@@ -35,8 +35,15 @@ pub fn live_ids(line: &str, directory: &Path) -> Result<Vec<String>, CommandErro
     match finished.ending {
         Ending::Exited(status) if status.success() => Ok(listing::ids(&encoding_rs::UTF_8.decode(&finished.stdout).0)?),
         Ending::Exited(status) => {
-            let last_words = finished.stderr_tail.lines().next_back().map(|line| format!(": {}", shortened(line)));
-            Err(CommandError::Failed { status, last_words: last_words.unwrap_or_default() })
+            let last_words = finished
+                .stderr_tail
+                .lines()
+                .next_back()
+                .map(|line| format!(": {}", shortened(line)));
+            Err(CommandError::Failed {
+                status,
+                last_words: last_words.unwrap_or_default(),
+            })
         }
         Ending::TimedOut => Err(CommandError::TimedOut),
         Ending::TooMuchOutput => Err(CommandError::TooMuchOutput),

@@ -19,9 +19,16 @@ pub enum ListingError {
 }
 
 pub fn ids(output: &str) -> Result<Vec<String>, ListingError> {
-    let field = |key: &str| output.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(':')).map(decoded);
+    let field = |key: &str| {
+        output
+            .lines()
+            .find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))
+            .map(decoded)
+    };
     if field("status").as_deref() == Some("error") {
-        let said = field("message").or_else(|| field("error")).unwrap_or_else(|| "no message".to_owned());
+        let said = field("message")
+            .or_else(|| field("error"))
+            .unwrap_or_else(|| "no message".to_owned());
         return Err(ListingError::Reported(shortened(&said).into_owned()));
     }
     let mut lines = output.lines().filter(|line| !line.trim().is_empty());
@@ -29,15 +36,25 @@ pub fn ids(output: &str) -> Result<Vec<String>, ListingError> {
     let rows = lines.take_while(|line| line.starts_with([' ', '\t']));
     let ids: Option<Vec<String>> = rows.map(|row| cells(row).nth(id_column?).map(decoded)).collect();
     match ids.ok_or(ListingError::NoId)? {
-        ids if ids.len() < declared => Err(ListingError::Truncated { printed: ids.len(), declared }),
+        ids if ids.len() < declared => Err(ListingError::Truncated {
+            printed: ids.len(),
+            declared,
+        }),
         ids => Ok(ids),
     }
 }
 
 /// The row count and the place of `id` in `lessons[2]{id,title}:`.
 fn table_header(line: &str) -> Option<(usize, Option<usize>)> {
-    let (count, columns) = line.trim_end().strip_prefix("lessons[")?.strip_suffix(':')?.split_once(']')?;
-    Some((count.parse().ok()?, cells(columns.trim_matches(['{', '}'])).position(|column| decoded(column) == "id")))
+    let (count, columns) = line
+        .trim_end()
+        .strip_prefix("lessons[")?
+        .strip_suffix(':')?
+        .split_once(']')?;
+    Some((
+        count.parse().ok()?,
+        cells(columns.trim_matches(['{', '}'])).position(|column| decoded(column) == "id"),
+    ))
 }
 
 /// Splits at the commas outside quotes.

@@ -37,7 +37,12 @@ impl Inventory {
                 Err(cause) => format!("cannot read lessons-learned: {cause}"),
             },
             Origin::Command { line, directory } => match command::live_ids(line, directory) {
-                Ok(ids) => return Ok(Self { live: well_formed(&ids, warnings)?, ..Self::default() }),
+                Ok(ids) => {
+                    return Ok(Self {
+                        live: well_formed(&ids, warnings)?,
+                        ..Self::default()
+                    });
+                }
                 Err(cause @ CommandError::Interrupted) => return Err(unavailable(&cause.to_string())),
                 Err(cause) => cause.to_string(),
             },
@@ -45,7 +50,9 @@ impl Inventory {
         if !cited.is_empty() {
             return Err(unavailable(&cause));
         }
-        warnings.push(format!("the lesson inventory is unavailable, but no task cites a lesson: {cause}"));
+        warnings.push(format!(
+            "the lesson inventory is unavailable, but no task cites a lesson: {cause}"
+        ));
         Ok(Self::default())
     }
 
@@ -53,7 +60,11 @@ impl Inventory {
         let live = well_formed(&store.live_ids, warnings)?;
         let missing = cited.iter().filter(|id| !live.contains(id));
         let fates = missing.filter_map(|&id| Some((id.clone(), store.fate(id)?))).collect();
-        Ok(Self { live, fates, unreadable: store.unreadable })
+        Ok(Self {
+            live,
+            fates,
+            unreadable: store.unreadable,
+        })
     }
 
     pub fn is_live(&self, lesson: &LessonId) -> bool {
@@ -67,7 +78,10 @@ impl Inventory {
 }
 
 fn unavailable(cause: &str) -> Failure {
-    Failure::new("lesson_inventory_unavailable", format!("cited lessons cannot be checked: {cause}"))
+    Failure::new(
+        "lesson_inventory_unavailable",
+        format!("cited lessons cannot be checked: {cause}"),
+    )
 }
 
 /// If no id has the shape that we search tasks for, the workflow has changed it and a clean scan would mean nothing.

@@ -52,7 +52,10 @@ pub fn read<'a>(files: &'a dyn Files, directory: &Path) -> Result<Store<'a>, Rea
     for (file, header) in lessons.iter().zip(headers) {
         let stem = file.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         match header {
-            Ok(Header { id, status: Some(status) }) if status != "active" => {
+            Ok(Header {
+                id,
+                status: Some(status),
+            }) if status != "active" => {
                 retired.insert(id.unwrap_or(stem), status);
             }
             Ok(Header { id, .. }) => live_ids.push(id.unwrap_or(stem)),
@@ -64,8 +67,17 @@ pub fn read<'a>(files: &'a dyn Files, directory: &Path) -> Result<Store<'a>, Rea
         }
     }
     let tombstones = files.list(&directory.join(".tombstones")).unwrap_or_default();
-    let tombstones = tombstones.into_iter().map(|file| (file.name().into_owned(), file.path)).collect();
-    Ok(Store { files, tombstones, live_ids, retired, unreadable })
+    let tombstones = tombstones
+        .into_iter()
+        .map(|file| (file.name().into_owned(), file.path))
+        .collect();
+    Ok(Store {
+        files,
+        tombstones,
+        live_ids,
+        retired,
+        unreadable,
+    })
 }
 
 /// Emacs marks a file that is being edited with a link beside it that leads nowhere.
@@ -75,7 +87,8 @@ fn is_editor_lock(file: &Entry) -> bool {
 
 impl Store<'_> {
     pub fn fate(&self, lesson: &LessonId) -> Option<Fate> {
-        self.fate_on_tombstone(lesson).or_else(|| self.retired.get(lesson.as_str()).cloned().map(Fate::Marked))
+        self.fate_on_tombstone(lesson)
+            .or_else(|| self.retired.get(lesson.as_str()).cloned().map(Fate::Marked))
     }
 
     fn fate_on_tombstone(&self, lesson: &LessonId) -> Option<Fate> {
@@ -83,7 +96,9 @@ impl Store<'_> {
         let tombstone = Object::parse(&text).ok()?;
         let field = |key| tombstone.get(key)?.text();
         match &*field("status")? {
-            "superseded" => Some(Fate::Superseded { by: field("superseded_by").and_then(|id| LessonId::new(&id)) }),
+            "superseded" => Some(Fate::Superseded {
+                by: field("superseded_by").and_then(|id| LessonId::new(&id)),
+            }),
             "removed" => Some(Fate::Removed),
             "converted-to-plan" => Some(Fate::ConvertedToPlan),
             _ => None,

@@ -49,7 +49,12 @@ impl Change {
     }
 
     fn reopen(&mut self, twin: &Object, store: &str) {
-        let end = twin.members().iter().map(|(_, value)| value.range_in(store).end).max().unwrap_or_default();
+        let end = twin
+            .members()
+            .iter()
+            .map(|(_, value)| value.range_in(store).end)
+            .max()
+            .unwrap_or_default();
         self.edits.extend(UNRESOLVED.map(|(key, json)| match twin.get(key) {
             Some(value) => Edit::replace(value.range_in(store), json),
             None => Edit::replace(end..end, format!(", \"{key}\": {json}")),
@@ -72,7 +77,10 @@ impl<'a> Ledger<'a> {
             let text = |key| Some(record.get(key)?.text()?.into_owned());
             ledger.hash_ids.extend(text("hash_id"));
             if let (Some(title), Some(discriminator)) = (text("title"), text("content_discriminator")) {
-                ledger.first_by_key.entry(Key { title, discriminator }).or_insert(record);
+                ledger
+                    .first_by_key
+                    .entry(Key { title, discriminator })
+                    .or_insert(record);
             }
         }
         Ok(ledger)

@@ -39,8 +39,10 @@ pub fn file(filings: Vec<Filing>, base: Option<&Path>) -> Receipt {
             by_plan.entry(directory).or_default().push(&filing.record);
         }
     }
-    let outcomes: BTreeMap<PathBuf, _> =
-        by_plan.into_par_iter().map(|(plan, records)| (plan.to_owned(), store::file(plan, base, &records))).collect();
+    let outcomes: BTreeMap<PathBuf, _> = by_plan
+        .into_par_iter()
+        .map(|(plan, records)| (plan.to_owned(), store::file(plan, base, &records)))
+        .collect();
 
     let unfiled = filings.into_iter().filter_map(|Filing { plan_directory, record }| {
         let message = match plan_directory {

@@ -9,8 +9,11 @@ use crate::text::json::Object;
 const COMPONENT: &str = "plan-marshall:plan-doctor";
 
 /// The keys of a record that nobody has resolved, with their values as JSON.
-pub const UNRESOLVED: [(&str, &str); 3] =
-    [("resolution", "\"pending\""), ("resolution_detail", "null"), ("resolution_timestamp", "null")];
+pub const UNRESOLVED: [(&str, &str); 3] = [
+    ("resolution", "\"pending\""),
+    ("resolution_detail", "null"),
+    ("resolution_timestamp", "null"),
+];
 
 pub struct Record {
     pub title: String,
@@ -28,11 +31,18 @@ pub struct Key {
 
 impl Record {
     pub(super) fn key(&self) -> Key {
-        Key { title: self.title.clone(), discriminator: self.discriminator() }
+        Key {
+            title: self.title.clone(),
+            discriminator: self.discriminator(),
+        }
     }
 
     fn discriminator(&self) -> String {
-        let digest = Sha256::digest(format!("{}\0{}\0", self.detail, self.file_path.as_deref().unwrap_or_default()));
+        let digest = Sha256::digest(format!(
+            "{}\0{}\0",
+            self.detail,
+            self.file_path.as_deref().unwrap_or_default()
+        ));
         format!("{:02x}{:02x}{:02x}", digest[0], digest[1], digest[2])
     }
 
@@ -60,6 +70,8 @@ impl Record {
 pub fn is_as_filed(line: &str) -> bool {
     let Ok(record) = Object::parse(line) else { return false };
     let has = |key: &str, json: &str| record.get(key).is_some_and(|value| value.written() == json);
-    record.get("component").is_some_and(|component| component.is_text(COMPONENT))
+    record
+        .get("component")
+        .is_some_and(|component| component.is_text(COMPONENT))
         && UNRESOLVED.iter().all(|(key, json)| has(key, json))
 }

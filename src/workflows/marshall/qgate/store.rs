@@ -30,7 +30,10 @@ pub struct NotWritten {
 impl NotWritten {
     /// `None` for a record that was pending already, and so is filed all the same.
     pub fn message_for(&self, record: &Record) -> Option<String> {
-        self.affected.as_ref().is_none_or(|affected| affected.contains(&record.key())).then(|| self.message.clone())
+        self.affected
+            .as_ref()
+            .is_none_or(|affected| affected.contains(&record.key()))
+            .then(|| self.message.clone())
     }
 }
 
@@ -61,7 +64,10 @@ pub fn store_of(plan: &Path) -> PathBuf {
 pub fn file(plan: &Path, base: Option<&Path>, records: &[&Record]) -> Result<Written, NotWritten> {
     let not_written = |cause: StoreError, affected| {
         let name = plan.file_name().unwrap_or_default().display();
-        NotWritten { message: format!("cannot update {STORE} of plan {name}: {cause}"), affected }
+        NotWritten {
+            message: format!("cannot update {STORE} of plan {name}: {cause}"),
+            affected,
+        }
     };
     // Most runs change nothing, and those leave no lock file and no directory behind.
     let store = store_of(plan);
@@ -96,7 +102,10 @@ fn update(plan: &Path, base: Option<&Path>, records: &[&Record]) -> Result<Writt
     } else {
         append(&store, &change.tail)?;
     }
-    Ok(Written { appended: change.affected.len() - change.reopened, reopened: change.reopened })
+    Ok(Written {
+        appended: change.affected.len() - change.reopened,
+        reopened: change.reopened,
+    })
 }
 
 fn replace(store: &Path, before: &str, after: &str) -> Result<(), StoreError> {
@@ -114,17 +123,29 @@ fn append(store: &Path, lines: &str) -> io::Result<()> {
     let mut file = File::options().append(true).create(true).open(store)?;
     let length = file.metadata()?.len();
     // A full disk must not leave half a line, which would make the store unreadable.
-    file.write_all(lines.as_bytes()).inspect_err(|_| _ = file.set_len(length))
+    file.write_all(lines.as_bytes())
+        .inspect_err(|_| _ = file.set_len(length))
 }
 
 /// Creates the directories below the plan's own, and returns the store's path with links resolved.
 fn prepare(plan: &Path, base: Option<&Path>) -> Result<PathBuf, StoreError> {
     let mut directory = dunce::canonicalize(plan)?;
-    let homes = [Some(directory.clone()), base.and_then(|base| dunce::canonicalize(base).ok())];
+    let homes = [
+        Some(directory.clone()),
+        base.and_then(|base| dunce::canonicalize(base).ok()),
+    ];
     let resolve = |path: PathBuf| {
-        let resolved = if path.is_symlink() { dunce::canonicalize(path)? } else { path };
+        let resolved = if path.is_symlink() {
+            dunce::canonicalize(path)?
+        } else {
+            path
+        };
         let is_home = homes.iter().flatten().any(|home| resolved.starts_with(home));
-        if is_home { Ok(resolved) } else { Err(StoreError::LeavesHome) }
+        if is_home {
+            Ok(resolved)
+        } else {
+            Err(StoreError::LeavesHome)
+        }
     };
     for name in DIRECTORIES {
         directory = resolve(directory.join(name))?;

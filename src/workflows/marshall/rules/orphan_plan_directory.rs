@@ -84,7 +84,11 @@ impl Situation {
             }
             Self::HasLogs => format!(
                 "keep its logs: {}run `manage-status archive --plan-id {id} --reason orphan-init-incomplete`",
-                if remains.status.is_ok() { "" } else { "give it a readable status.json, then " }
+                if remains.status.is_ok() {
+                    ""
+                } else {
+                    "give it a readable status.json, then "
+                }
             ),
             Self::HoldsWork => "deleting it could lose work: restore what is missing, or save what it holds".to_owned(),
             Self::NothingToKeep => "delete the directory: it is an aborted start, with nothing to keep".to_owned(),

@@ -34,15 +34,26 @@ pub struct Tally {
 impl Tally {
     pub fn warning(&self) -> Option<String> {
         let total = self.reported + self.left_out;
-        (self.left_out > 0).then(|| format!("there are {total} phantom citations; only {} are reported", self.reported))
+        (self.left_out > 0).then(|| {
+            format!(
+                "there are {total} phantom citations; only {} are reported",
+                self.reported
+            )
+        })
     }
 }
 
 pub fn check(plan: &Plan, task: &Task, inventory: &Inventory, tally: &mut Tally) -> Vec<Fault> {
     let is_phantom = |it: &&Citation| !inventory.is_live(&it.lesson) && !plan.own_lessons.contains(&it.lesson);
     let mut phantoms = task.citations().iter().filter(is_phantom);
-    let room = FINDINGS_PER_RUN.saturating_sub(tally.reported).max(FINDINGS_PER_LATER_TASK);
-    let faults: Vec<Fault> = phantoms.by_ref().take(room).map(|it| fault(plan, task, it, inventory)).collect();
+    let room = FINDINGS_PER_RUN
+        .saturating_sub(tally.reported)
+        .max(FINDINGS_PER_LATER_TASK);
+    let faults: Vec<Fault> = phantoms
+        .by_ref()
+        .take(room)
+        .map(|it| fault(plan, task, it, inventory))
+        .collect();
     tally.reported += faults.len();
     tally.left_out += phantoms.count();
     faults
@@ -52,7 +63,10 @@ fn fault(plan: &Plan, task: &Task, citation: &Citation, inventory: &Inventory) -
     let Citation { lesson, field, .. } = citation;
     let name = task.name();
     let (state, advice) = diagnosis(inventory.fate(lesson), inventory);
-    let message = format!("the {field} of {name} cites lesson {}, which {state}", shortened(lesson.as_str()));
+    let message = format!(
+        "the {field} of {name} cites lesson {}, which {state}",
+        shortened(lesson.as_str())
+    );
     let finding = Finding::new(&RULE, task.place_of(citation), message, advice)
         .with("plan_id", plan.id.as_str())
         .with("task_file", &*name)
@@ -60,15 +74,27 @@ fn fault(plan: &Plan, task: &Task, citation: &Citation, inventory: &Inventory) -
     let detail = format!(
         "Task file {name} references lesson-ID '{lesson}', which is not present in the live manage-lessons inventory."
     );
-    Fault::new(finding).filed_in(plan.directory.as_deref(), format!("Phantom lesson-ID reference: {lesson}"), detail)
+    Fault::new(finding).filed_in(
+        plan.directory.as_deref(),
+        format!("Phantom lesson-ID reference: {lesson}"),
+        detail,
+    )
 }
 
 /// What is wrong with the lesson, and what to do about it.
 fn diagnosis(fate: Option<&Fate>, inventory: &Inventory) -> (String, String) {
     let state = match fate {
-        None => return ("is not in the lesson inventory".into(), "correct the id, or delete the reference".into()),
+        None => {
+            return (
+                "is not in the lesson inventory".into(),
+                "correct the id, or delete the reference".into(),
+            );
+        }
         Some(Fate::Superseded { by: Some(successor) }) if inventory.is_live(successor) => {
-            return ("was superseded".into(), format!("cite its successor {successor}, or delete the reference"));
+            return (
+                "was superseded".into(),
+                format!("cite its successor {successor}, or delete the reference"),
+            );
         }
         Some(Fate::Superseded { by: Some(successor) }) => format!("was superseded by {successor}, itself not live"),
         Some(Fate::Superseded { by: None }) => "was superseded".into(),

@@ -27,10 +27,19 @@ pub fn check(plan: &Plan, task: &Task) -> Option<Fault> {
         Unreadable::Json(Invalid::NotObject | Invalid::TooDeep) => "put what it says into one plain JSON object",
         Unreadable::Json(Invalid::Empty) => "write the task again",
     };
-    let finding = Finding::new(&RULE, damage.location.clone(), format!("cannot read {name}: {}", damage.cause), advice)
-        .unchecked()
-        .with("plan_id", plan.id.as_str())
-        .with("task_file", &*name);
+    let finding = Finding::new(
+        &RULE,
+        damage.location.clone(),
+        format!("cannot read {name}: {}", damage.cause),
+        advice,
+    )
+    .unchecked()
+    .with("plan_id", plan.id.as_str())
+    .with("task_file", &*name);
     let detail = format!("Task file {name} is not a readable JSON object.");
-    Some(Fault::new(finding).filed_in(plan.directory.as_deref(), format!("Unreadable task file: {name}"), detail))
+    Some(Fault::new(finding).filed_in(
+        plan.directory.as_deref(),
+        format!("Unreadable task file: {name}"),
+        detail,
+    ))
 }

@@ -43,17 +43,25 @@ impl Migration {
         if let Status::Failed(failure) = &status {
             self.errors.push(failure.clone());
         }
-        let slot = if kind == Kind::Roadmap { &mut self.roadmap } else { &mut self.phases };
+        let slot = if kind == Kind::Roadmap {
+            &mut self.roadmap
+        } else {
+            &mut self.phases
+        };
         if !matches!((&slot, &status), (Status::Migrated, Status::Sound | Status::Skipped)) {
             *slot = status;
         }
     }
 
     pub fn has_migrated(&self) -> bool {
-        [&self.roadmap, &self.phases].iter().any(|status| matches!(status, Status::Migrated))
+        [&self.roadmap, &self.phases]
+            .iter()
+            .any(|status| matches!(status, Status::Migrated))
     }
 
     pub fn holds_back(&self) -> bool {
-        [&self.roadmap, &self.phases].iter().any(|status| matches!(status, Status::Needed))
+        [&self.roadmap, &self.phases]
+            .iter()
+            .any(|status| matches!(status, Status::Needed))
     }
 }

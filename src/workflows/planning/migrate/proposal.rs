@@ -16,15 +16,26 @@ use crate::workflows::planning::rules::{collisions, roadmap_format, structure};
 /// What `health` finds of the things that `migrate` repairs.
 pub fn faults(tree: &Tree) -> Vec<Finding> {
     let collisions = collisions_of(tree).into_iter().map(|(_, finding)| finding);
-    structure::migration_interrupted(tree).into_iter().chain(old_format(tree)).chain(collisions).collect()
+    structure::migration_interrupted(tree)
+        .into_iter()
+        .chain(old_format(tree))
+        .chain(collisions)
+        .collect()
 }
 
 fn old_format(tree: &Tree) -> Option<Finding> {
-    tree.roadmap.as_deref().filter(|_| tree.profile.flavor == Flavor::Kata).and_then(roadmap_format::check)
+    tree.roadmap
+        .as_deref()
+        .filter(|_| tree.profile.flavor == Flavor::Kata)
+        .and_then(roadmap_format::check)
 }
 
 fn collisions_of(tree: &Tree) -> Vec<(&PhaseId, Finding)> {
-    if tree.profile.is_strict() { Vec::new() } else { collisions::with_ids(tree) }
+    if tree.profile.is_strict() {
+        Vec::new()
+    } else {
+        collisions::with_ids(tree)
+    }
 }
 
 /// The findings that the policy lets stand. One that is off or ignored is not repaired.
@@ -83,8 +94,13 @@ impl Proposal {
             return Self::Settled(Status::Skipped);
         }
         let proposal = phases::require_whole(tree).and_then(|()| match wanted {
-            Wanted { has_collisions: false, .. } => Ok(Self::Settled(Status::Sound)),
-            Wanted { repairs_collisions: false, .. } => Ok(Self::Settled(Status::Skipped)),
+            Wanted {
+                has_collisions: false, ..
+            } => Ok(Self::Settled(Status::Sound)),
+            Wanted {
+                repairs_collisions: false,
+                ..
+            } => Ok(Self::Settled(Status::Skipped)),
             Wanted { accepted, .. } => phases::plan(tree, accepted).map(Self::Ready),
         });
         proposal.unwrap_or_else(|failure| Self::Settled(Status::Failed(failure)))

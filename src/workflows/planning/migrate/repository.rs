@@ -25,13 +25,18 @@ impl<'a> Repository<'a> {
     /// `None` outside a repository, and when git ignores the whole directory.
     pub fn of(planning: &'a Planning) -> Option<Self> {
         let home = &planning.root.path;
-        let top_level = Project::containing(dunce::canonicalize(home).ok()?).git_top_level()?.to_owned();
+        let top_level = Project::containing(dunce::canonicalize(home).ok()?)
+            .git_top_level()?
+            .to_owned();
         (!git::is_ignored(home)).then_some(Self { planning, top_level })
     }
 
     pub fn require_safe(&self, changes: &Changes) -> Result<(), Failure> {
         match git::hazard(&self.top_level, self.home(), &paths(changes)) {
-            Some(hazard) => Err(Failure::new("unsafe_input", format!("cannot repair .planning/ now: {hazard}"))),
+            Some(hazard) => Err(Failure::new(
+                "unsafe_input",
+                format!("cannot repair .planning/ now: {hazard}"),
+            )),
             None => Ok(()),
         }
     }
@@ -72,11 +77,15 @@ impl<'a> Repository<'a> {
         let exposed = self.no_longer_ignored(journal);
         for file in &exposed {
             let name = within(self.home(), file);
-            migration
-                .not_committed
-                .push(format!("{name}, which git ignored under its old name; update the ignore rule"));
+            migration.not_committed.push(format!(
+                "{name}, which git ignored under its old name; update the ignore rule"
+            ));
         }
-        let Some(message) = journal.commit.as_ref().filter(|_| may_commit && self.takes_commits(migration)) else {
+        let Some(message) = journal
+            .commit
+            .as_ref()
+            .filter(|_| may_commit && self.takes_commits(migration))
+        else {
             return;
         };
         let (changes, withheld) = (&journal.changes, exposed.into_iter().collect());
@@ -123,7 +132,10 @@ impl<'a> Repository<'a> {
     fn is_turned_off(&self) -> bool {
         let setting = |key: &&str| self.planning.config.as_ref()?.get(key);
         let is_off = |value: &Value| value == false || value == "false";
-        ["commit_docs", "planning.commit_docs"].iter().filter_map(setting).any(is_off)
+        ["commit_docs", "planning.commit_docs"]
+            .iter()
+            .filter_map(setting)
+            .any(is_off)
     }
 
     fn home(&self) -> &Path {

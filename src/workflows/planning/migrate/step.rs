@@ -70,7 +70,12 @@ impl Step {
             Invalid::Link(path) => link(&path),
             other => Failure::new("unsafe_input", other.to_string()),
         })?;
-        Ok(Self { kind, changes, rewrites: repair, warnings })
+        Ok(Self {
+            kind,
+            changes,
+            rewrites: repair,
+            warnings,
+        })
     }
 
     /// Refuses if anything that it writes or moves is excluded. Leaving that out would break the references.

@@ -44,7 +44,8 @@ impl Writer<'_> {
 
     /// Refuses while git is in a state in which the changes could lose work.
     pub fn require_safe(&self, changes: &Changes) -> Result<(), Failure> {
-        self.repository().map_or(Ok(()), |repository| repository.require_safe(changes))
+        self.repository()
+            .map_or(Ok(()), |repository| repository.require_safe(changes))
     }
 
     /// False if the run cannot go on.
@@ -55,8 +56,15 @@ impl Writer<'_> {
         }
         let destination = step.changes.destinations();
         let follow = |finding: Finding| {
-            let now = finding.location.path.strip_prefix(self.home()).unwrap_or(&finding.location.path);
-            Finding { location: Location::path(self.home().join(destination(now))), ..finding }
+            let now = finding
+                .location
+                .path
+                .strip_prefix(self.home())
+                .unwrap_or(&finding.location.path);
+            Finding {
+                location: Location::path(self.home().join(destination(now))),
+                ..finding
+            }
         };
         migration.warnings.extend(step.warnings.into_iter().map(follow));
         drop(destination);
@@ -69,7 +77,10 @@ impl Writer<'_> {
         let journal = Journal::new(step.kind, message, ignored, step.changes);
         let mut perform = self.perform;
         if let Err(error) = Application::new(self.home(), JOURNAL_NAME, &mut perform).save(&journal) {
-            migration.settle(step.kind, Status::Failed(stopped(&error, "nothing of this repair was written")));
+            migration.settle(
+                step.kind,
+                Status::Failed(stopped(&error, "nothing of this repair was written")),
+            );
             return false;
         }
         self.carry_out(journal, migration)
@@ -94,9 +105,10 @@ impl Writer<'_> {
         }
         let status = match &ended {
             Ok(()) => Status::Migrated,
-            Err(error) => {
-                Status::Failed(stopped(error, "put that right and run the command again, which finishes the repair"))
-            }
+            Err(error) => Status::Failed(stopped(
+                error,
+                "put that right and run the command again, which finishes the repair",
+            )),
         };
         migration.settle(journal.repair, status);
         ended.is_ok()
@@ -113,7 +125,10 @@ impl Writer<'_> {
 
 fn invalid_journal(invalid: &Invalid) -> Failure {
     let advice = "if no migration of yours was interrupted, delete it";
-    Failure::new("journal_invalid", format!("cannot apply .planning/{JOURNAL_NAME}: {invalid}; {advice}"))
+    Failure::new(
+        "journal_invalid",
+        format!("cannot apply .planning/{JOURNAL_NAME}: {invalid}; {advice}"),
+    )
 }
 
 fn stopped(error: &ApplyError, after_io_error: &str) -> Failure {

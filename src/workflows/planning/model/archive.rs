@@ -42,7 +42,10 @@ impl Archive {
         summary: Option<Arc<Source>>,
         code: Option<&str>,
     ) -> Self {
-        let mut archive = Self { summary, ..Self::default() };
+        let mut archive = Self {
+            summary,
+            ..Self::default()
+        };
         archive.add_roadmaps(reader, milestones);
         for milestone in milestones.directories() {
             archive.add_directory(reader, &milestone.path, code, 1);
@@ -52,8 +55,11 @@ impl Archive {
     }
 
     fn add_roadmaps(&mut self, reader: &Reader, listing: &Listing) {
-        let roadmaps = listing.files().filter(|file| words::strip_suffix(&file.name(), "roadmap.md").is_some());
-        self.roadmaps.extend(roadmaps.filter_map(|file| limits::roadmap(reader, reader.read(&file.path)?)));
+        let roadmaps = listing
+            .files()
+            .filter(|file| words::strip_suffix(&file.name(), "roadmap.md").is_some());
+        self.roadmaps
+            .extend(roadmaps.filter_map(|file| limits::roadmap(reader, reader.read(&file.path)?)));
     }
 
     fn add_directory(&mut self, reader: &Reader, path: &Path, code: Option<&str>, depth: usize) {
@@ -62,7 +68,10 @@ impl Archive {
         for entry in listing.directories() {
             let name = entry.name();
             if let Some(name) = DirectoryName::parse(&name, code) {
-                self.directories.push(ArchivedDirectory { path: entry.path.clone(), name });
+                self.directories.push(ArchivedDirectory {
+                    path: entry.path.clone(),
+                    name,
+                });
             } else if depth < MAX_DEPTH && (name.eq_ignore_ascii_case("phases") || Folder::named(&name).is_some()) {
                 self.add_directory(reader, &entry.path, code, depth + 1);
             }
@@ -78,7 +87,9 @@ impl Archive {
     }
 
     pub fn has_directory(&self, id: &PhaseId) -> bool {
-        self.directories.binary_search_by(|directory| directory.name.id.cmp(id)).is_ok()
+        self.directories
+            .binary_search_by(|directory| directory.name.id.cmp(id))
+            .is_ok()
     }
 
     /// Whether it, or its number, is an archived directory or entry, or lies in a range of MILESTONES.md.
@@ -97,9 +108,14 @@ impl Archive {
 
     /// The number and the name of each archived directory and entry.
     pub fn names(&self) -> Vec<(PhaseId, Slug)> {
-        let lines = self.roadmaps.iter().flat_map(|source| entry_lines(&Markdown::parse(source)));
-        let directories =
-            self.directories.iter().map(|directory| (directory.name.id.clone(), directory.name.slug.clone()));
+        let lines = self
+            .roadmaps
+            .iter()
+            .flat_map(|source| entry_lines(&Markdown::parse(source)));
+        let directories = self
+            .directories
+            .iter()
+            .map(|directory| (directory.name.id.clone(), directory.name.slug.clone()));
         lines.map(|line| (line.id, line.slug)).chain(directories).collect()
     }
 
@@ -109,14 +125,23 @@ impl Archive {
         if let Some(summary) = &self.summary {
             for line in Markdown::parse(summary).prose() {
                 let label = line.heading().and_then(|(_, text)| Label::opener(text));
-                shipped.extend(label.filter(|label| label.mark.is_shipped()).map(|label| (label, summary.path())));
+                shipped.extend(
+                    label
+                        .filter(|label| label.mark.is_shipped())
+                        .map(|label| (label, summary.path())),
+                );
             }
         }
         for roadmap in &self.roadmaps {
             // Some projects keep the roadmap of the milestone under way here too, so only its own status tells.
             let markdown = Markdown::parse(roadmap);
-            let mut head = markdown.prose().take_while(|line| line.heading().is_none_or(|(level, _)| level == 1));
-            if !head.find_map(|line| Mark::of_status_line(&line)).is_some_and(Mark::is_shipped) {
+            let mut head = markdown
+                .prose()
+                .take_while(|line| line.heading().is_none_or(|(level, _)| level == 1));
+            if !head
+                .find_map(|line| Mark::of_status_line(&line))
+                .is_some_and(Mark::is_shipped)
+            {
                 continue;
             }
             // It is `v1.0-ROADMAP.md` or `v1.0/ROADMAP.md`.
@@ -129,19 +154,32 @@ impl Archive {
 
     /// Of MILESTONES.md, in words.
     pub fn summary_length(&self) -> usize {
-        self.summary.as_ref().map_or(0, |source| source.text().split_whitespace().count())
+        self.summary
+            .as_ref()
+            .map_or(0, |source| source.text().split_whitespace().count())
     }
 
     /// The highest number, less the backlog.
     pub fn highest(&self) -> Option<u64> {
-        let ids = self.directories.iter().map(|directory| &directory.name.id).chain(self.listed().keys());
-        ids.filter(|id| !id.is_backlog()).map(|id| id.number).chain(self.summarised().highest()).max()
+        let ids = self
+            .directories
+            .iter()
+            .map(|directory| &directory.name.id)
+            .chain(self.listed().keys());
+        ids.filter(|id| !id.is_backlog())
+            .map(|id| id.number)
+            .chain(self.summarised().highest())
+            .max()
     }
 
     fn listed(&self) -> &BTreeMap<PhaseId, Vec<Slug>> {
         self.listed.get_or_init(|| {
             let mut names: BTreeMap<PhaseId, Vec<Slug>> = BTreeMap::new();
-            for line in self.roadmaps.iter().flat_map(|source| entry_lines(&Markdown::parse(source))) {
+            for line in self
+                .roadmaps
+                .iter()
+                .flat_map(|source| entry_lines(&Markdown::parse(source)))
+            {
                 names.entry(line.id).or_default().push(line.slug);
             }
             names
@@ -150,6 +188,7 @@ impl Archive {
 
     fn summarised(&self) -> &Coverage {
         let coverage = |source: &Arc<Source>| Coverage::of(&ranges(&Markdown::parse(source)));
-        self.summarised.get_or_init(|| self.summary.as_ref().map(coverage).unwrap_or_default())
+        self.summarised
+            .get_or_init(|| self.summary.as_ref().map(coverage).unwrap_or_default())
     }
 }

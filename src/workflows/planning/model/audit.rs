@@ -32,7 +32,9 @@ impl Audit {
             }
         }
         // Of two at one time, the failure stands.
-        audits.into_iter().max_by_key(|audit| (audit.time.clone(), !audit.has_passed))
+        audits
+            .into_iter()
+            .max_by_key(|audit| (audit.time.clone(), !audit.has_passed))
     }
 
     fn parse(source: &Arc<Source>, name: &str) -> Option<Self> {
@@ -52,7 +54,9 @@ impl Audit {
     pub(super) fn settles(&self, report: &Document, state: Option<&State>) -> bool {
         let current = state.and_then(stated_milestone);
         let is_of_another = current.is_some() && self.milestone.is_some() && current != self.milestone;
-        let is_later = verification::date(report).and_then(sortable).is_some_and(|written| written <= self.time);
+        let is_later = verification::date(report)
+            .and_then(sortable)
+            .is_some_and(|written| written <= self.time);
         self.has_passed && is_later && !is_of_another
     }
 }

@@ -11,8 +11,14 @@ use crate::text::markdown::{Block, Markdown};
 use crate::text::words;
 
 /// The labels under which a summary or a report says how it ended.
-const STATUS_LABELS: &[&str] =
-    &["status", "plan status", "overall status", "final status", "verification status", "verdict"];
+const STATUS_LABELS: &[&str] = &[
+    "status",
+    "plan status",
+    "overall status",
+    "final status",
+    "verification status",
+    "verdict",
+];
 /// The heading under which GSD's executor says that a file or commit of its summary is not there.
 const FAILED_SELF_CHECK: &str = "## Self-Check: FAILED";
 
@@ -37,7 +43,10 @@ impl Body {
     /// `start` is where the frontmatter ends.
     pub fn read(source: &Source, start: usize) -> Self {
         let text = source.text();
-        let mut body = Self { has_loose_end: loose_ends::are_in(source, start), ..Self::default() };
+        let mut body = Self {
+            has_loose_end: loose_ends::are_in(source, start),
+            ..Self::default()
+        };
         let mut end = None;
         for line in lines_with_traces(text, &TRACES) {
             body.has_blocker |= names_blocker(line);
@@ -53,7 +62,10 @@ impl Body {
         // Only the parser knows which lines are code or comments, and it need read no further than the last status.
         if let Some(end) = end {
             body.statuses = statuses(&Markdown::parse(&source.prefix(end)));
-            let opening = text[start..end].lines().take_while(|line| is_above_sections(line)).find_map(status_in);
+            let opening = text[start..end]
+                .lines()
+                .take_while(|line| is_above_sections(line))
+                .find_map(status_in);
             body.opening_status = opening.map(str::to_owned);
         }
         body
@@ -78,7 +90,9 @@ fn is_status_heading(line: &str) -> bool {
 fn status_in(line: &str) -> Option<&str> {
     // Reports often set their status off as a quotation.
     let line = line.trim_start_matches(['>', ' ']);
-    let pairs = Labelled::parse_row(line).into_iter().chain(labels::all(line, STATUS_LABELS));
+    let pairs = Labelled::parse_row(line)
+        .into_iter()
+        .chain(labels::all(line, STATUS_LABELS));
     let mut statuses = pairs.filter(|pair| STATUS_LABELS.iter().any(|label| pair.is(label)));
     statuses.next().map(|pair| pair.value)
 }

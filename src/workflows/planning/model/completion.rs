@@ -22,7 +22,9 @@ impl Phase {
             return Completion::PlansToRun;
         }
         let evidence = self.evidence();
-        let open = evidence.iter().find(|(_, outcome)| !matches!(outcome, Outcome::Succeeded | Outcome::Unknown));
+        let open = evidence
+            .iter()
+            .find(|(_, outcome)| !matches!(outcome, Outcome::Succeeded | Outcome::Unknown));
         let unclear = evidence.iter().find(|(_, outcome)| *outcome == Outcome::Unknown);
         match (open, unclear) {
             (Some((file, _)), _) => Completion::HeldBy(file),
@@ -44,7 +46,9 @@ impl Phase {
     }
 
     pub fn has_verification(&self) -> bool {
-        self.directories.iter().any(|directory| !directory.verifications.is_empty())
+        self.directories
+            .iter()
+            .any(|directory| !directory.verifications.is_empty())
     }
 
     pub fn has_passed_verification(&self) -> bool {
@@ -53,7 +57,11 @@ impl Phase {
 
     /// What its verification and its acceptance tests found wanting.
     pub fn gaps(&self) -> Vec<Gaps<'_>> {
-        Reports::of(self).gaps().into_iter().chain(verification::open_blockers(self)).collect()
+        Reports::of(self)
+            .gaps()
+            .into_iter()
+            .chain(verification::open_blockers(self))
+            .collect()
     }
 
     /// Each file that has a say, with what it says.
@@ -63,14 +71,31 @@ impl Phase {
         for report in reports.verdict.iter().chain(&reports.side) {
             evidence.push((*report, verification::outcome(report)));
         }
-        evidence.extend(verification::open_blockers(self).iter().map(|gaps| (gaps.report, Outcome::Gaps)));
-        evidence.extend(self.work.stopped.iter().map(|summary| (summary.document.as_ref(), Outcome::Stopped)));
+        evidence.extend(
+            verification::open_blockers(self)
+                .iter()
+                .map(|gaps| (gaps.report, Outcome::Gaps)),
+        );
+        evidence.extend(
+            self.work
+                .stopped
+                .iter()
+                .map(|summary| (summary.document.as_ref(), Outcome::Stopped)),
+        );
         let documents = self.directories.iter().flat_map(|directory| directory.documents());
-        evidence.extend(documents.filter(|file| !file.is_legible()).map(|file| (file, Outcome::Unknown)));
+        evidence.extend(
+            documents
+                .filter(|file| !file.is_legible())
+                .map(|file| (file, Outcome::Unknown)),
+        );
         // A pass comes after the summaries were written, and settles what they left open.
         if !reports.has_passed() {
             let summaries = self.work.summaries.iter().map(|summary| summary.document.as_ref());
-            let tests = self.directories.iter().flat_map(|directory| &directory.acceptance_tests).map(AsRef::as_ref);
+            let tests = self
+                .directories
+                .iter()
+                .flat_map(|directory| &directory.acceptance_tests)
+                .map(AsRef::as_ref);
             evidence.extend(summaries.chain(tests).map(|file| (file, own_word(file))));
             let unpaired = self.directories.iter().flat_map(|directory| &directory.unpaired_plans);
             evidence.extend(unpaired.map(|plan| (plan.as_ref(), Outcome::Unknown)));
@@ -86,5 +111,6 @@ fn own_word(file: &Document) -> Outcome {
     }
     let mut stated = file.body.statuses.iter().map(|status| Outcome::of(status));
     let open = stated.find(|outcome| !matches!(outcome, Outcome::Succeeded | Outcome::Unknown));
-    open.or_else(|| Some(Outcome::of(&file.declared_status()?.value))).unwrap_or(Outcome::Succeeded)
+    open.or_else(|| Some(Outcome::of(&file.declared_status()?.value)))
+        .unwrap_or(Outcome::Succeeded)
 }

@@ -32,7 +32,10 @@ impl Config {
         };
         let parsed = match serde_json::from_str::<Value>(&text) {
             Ok(value) if value.is_object() => Ok(value),
-            Ok(_) => Err(SyntaxError { message: "expected an object".into(), location: Location::line(&source, 1) }),
+            Ok(_) => Err(SyntaxError {
+                message: "expected an object".into(),
+                location: Location::line(&source, 1),
+            }),
             Err(error) => Err(SyntaxError::new(&source, &error)),
         };
         Self { parsed, source }
@@ -40,7 +43,8 @@ impl Config {
 
     /// The value of a dotted key such as `github.issue_mode`, if the file parses.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        key.split('.').try_fold(self.parsed.as_ref().ok()?, |value, part| value.get(part))
+        key.split('.')
+            .try_fold(self.parsed.as_ref().ok()?, |value, part| value.get(part))
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {
@@ -55,7 +59,9 @@ impl Config {
         let mut object = Object::parse(text).ok();
         for part in key.split('.') {
             let members = object.as_ref().map_or(&[][..], Object::members);
-            let Some(&(name, value)) = members.iter().rfind(|(name, _)| name.is_text(part)) else { break };
+            let Some(&(name, value)) = members.iter().rfind(|(name, _)| name.is_text(part)) else {
+                break;
+            };
             span = name.range_in(text);
             object = value.object();
         }
@@ -68,10 +74,16 @@ impl SyntaxError {
         let message = error.to_string();
         let message = message.split(" at line ").next().unwrap_or_default();
         let message = message.replace("recursion limit exceeded", "it is nested more than 128 levels deep");
-        Self { message, location: Location::span(source, json::place_of_error(source, error)) }
+        Self {
+            message,
+            location: Location::span(source, json::place_of_error(source, error)),
+        }
     }
 }
 
 fn first_side(source: &Source) -> String {
-    Markdown::parse(source).lines().flat_map(|line| [line.text, "\n"]).collect()
+    Markdown::parse(source)
+        .lines()
+        .flat_map(|line| [line.text, "\n"])
+        .collect()
 }

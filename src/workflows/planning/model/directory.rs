@@ -30,8 +30,14 @@ pub enum Folder {
 impl Folder {
     /// One of Kata's three state folders.
     pub fn named(name: &str) -> Option<Self> {
-        let folders = [("pending", Self::Pending), ("active", Self::Active), ("completed", Self::Completed)];
-        folders.into_iter().find_map(|(own, folder)| own.eq_ignore_ascii_case(name).then_some(folder))
+        let folders = [
+            ("pending", Self::Pending),
+            ("active", Self::Active),
+            ("completed", Self::Completed),
+        ];
+        folders
+            .into_iter()
+            .find_map(|(own, folder)| own.eq_ignore_ascii_case(name).then_some(folder))
     }
 
     pub fn progress(self) -> Option<Progress> {
@@ -59,7 +65,11 @@ impl DirectoryName {
         let configured = code.and_then(|code| words::strip_prefix(name, code)?.strip_prefix('-'));
         let at_id = configured.unwrap_or_else(|| without_project_code(name));
         let (id, rest) = PhaseId::strip(at_id)?;
-        Some(Self { id, id_span: words::range_in(name, words::before(at_id, rest)), slug: Slug::of(rest) })
+        Some(Self {
+            id,
+            id_span: words::range_in(name, words::before(at_id, rest)),
+            slug: Slug::of(rest),
+        })
     }
 }
 
@@ -95,7 +105,12 @@ pub(super) struct Shared<'a> {
 
 impl<'a> Shared<'a> {
     pub(super) fn new(directories: impl Iterator<Item = &'a Arc<Directory>>, code: Option<&'a str>) -> Self {
-        Self { by_path: directories.map(|directory| (directory.path.as_path(), directory)).collect(), code }
+        Self {
+            by_path: directories
+                .map(|directory| (directory.path.as_path(), directory))
+                .collect(),
+            code,
+        }
     }
 
     fn get(&self, path: &Path, code: Option<&str>) -> Option<&'a Arc<Directory>> {
@@ -136,7 +151,9 @@ impl Directory {
     fn load(reader: &Reader, entry: Entry, folder: Folder, label: String, code: Option<&str>, mode: Mode) -> Self {
         let name = entry.name().into_owned();
         let own = reader.list(&entry.path);
-        let nested = own.directories().find(|below| below.name().eq_ignore_ascii_case("plans"));
+        let nested = own
+            .directories()
+            .find(|below| below.name().eq_ignore_ascii_case("plans"));
         let nested = nested.map(|below| reader.list(&below.path)).unwrap_or_default();
         let mut directory = Self {
             path: entry.path,
@@ -167,19 +184,41 @@ impl Directory {
         let read = |role| Arc::new(Document::new(file.path.clone(), reader.read(&file.path), role, mode));
         let numbered_late = number_after_kind(stem);
         let Some((kind, rest)) = split_kind(stem).or(numbered_late.map(|(kind, _)| (kind, stem))) else {
-            self.verifications.extend(stem.to_ascii_uppercase().contains("VERIFICATION").then(|| read(Role::Report)));
-            self.acceptance_tests
-                .extend(stem.to_ascii_uppercase().rsplit('-').next().eq(&Some("UAT")).then(|| read(Role::Report)));
+            self.verifications.extend(
+                stem.to_ascii_uppercase()
+                    .contains("VERIFICATION")
+                    .then(|| read(Role::Report)),
+            );
+            self.acceptance_tests.extend(
+                stem.to_ascii_uppercase()
+                    .rsplit('-')
+                    .next()
+                    .eq(&Some("UAT"))
+                    .then(|| read(Role::Report)),
+            );
             return None;
         };
         let role = if kind == Kind::Plan { Role::Plan } else { Role::Report };
         let number_in = |rest| number_in(rest, &self.name, self.id());
         let numbered = number_in(rest).or_else(|| number_in(without_project_code(rest)));
         let Some((number, is_for_phase)) = numbered.or(numbered_late.map(|(_, number)| (number, false))) else {
-            return Some(Unnumbered { kind, stem: rest.to_owned(), document: read(role) });
+            return Some(Unnumbered {
+                kind,
+                stem: rest.to_owned(),
+                document: read(role),
+            });
         };
-        let files = if kind == Kind::Plan { &mut self.plans } else { &mut self.summaries };
-        files.push(PlanFile { number, is_for_phase, stem: rest.to_owned(), document: read(role) });
+        let files = if kind == Kind::Plan {
+            &mut self.plans
+        } else {
+            &mut self.summaries
+        };
+        files.push(PlanFile {
+            number,
+            is_for_phase,
+            stem: rest.to_owned(),
+            document: read(role),
+        });
         None
     }
 
@@ -190,7 +229,10 @@ impl Directory {
     /// Every file of it that is read.
     pub fn documents(&self) -> impl Iterator<Item = &Document> {
         let reports = self.verifications.iter().chain(&self.acceptance_tests);
-        self.files().map(|file| &file.document).chain(reports).map(AsRef::as_ref)
+        self.files()
+            .map(|file| &file.document)
+            .chain(reports)
+            .map(AsRef::as_ref)
     }
 
     /// Its plans, then its summaries.
@@ -224,7 +266,10 @@ fn number_by_frontmatter(directory: &mut Directory, files: &[Unnumbered]) {
     }
     let mut summarised: HashSet<PlanNumber> = directory.summaries.iter().map(|summary| summary.number).collect();
     for summary in summaries {
-        let number = by_stem.get(&summary.stem).copied().or_else(|| summary.declared_number());
+        let number = by_stem
+            .get(&summary.stem)
+            .copied()
+            .or_else(|| summary.declared_number());
         if let Some(number) = number.filter(|number| planned.contains(number) && summarised.insert(*number)) {
             directory.summaries.push(summary.numbered(number));
         }

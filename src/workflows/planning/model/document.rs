@@ -50,7 +50,11 @@ pub struct Document {
 impl Document {
     pub fn new(path: PathBuf, source: Option<Arc<Source>>, role: Role, mode: Mode) -> Self {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let mut document = Self { path, name, ..Self::default() };
+        let mut document = Self {
+            path,
+            name,
+            ..Self::default()
+        };
         let Some(source) = source else { return document };
         let text = source.text();
         let mut body_start = 0;
@@ -84,8 +88,12 @@ impl Document {
 
     /// Of a file that could not be read, empty and without a flaw.
     pub fn frontmatter(&self) -> &Frontmatter {
-        self.frontmatter
-            .get_or_init(|| self.head.as_ref().map(|head| Frontmatter::parse(head.text())).unwrap_or_default())
+        self.frontmatter.get_or_init(|| {
+            self.head
+                .as_ref()
+                .map(|head| Frontmatter::parse(head.text()))
+                .unwrap_or_default()
+        })
     }
 
     pub fn flaw(&self) -> Option<&Flaw> {
@@ -117,7 +125,10 @@ impl Document {
         let mut lines = text[self.yaml.clone()].lines().filter_map(after_key);
         let written = lines.find_map(|rest| rest.trim_start_matches(QUOTES).trim_start().strip_prefix(':'))?;
         let written = written.split(" #").next()?.trim();
-        Some(Spanned::new(written.trim_matches(QUOTES).to_owned(), words::range_in(text, written)))
+        Some(Spanned::new(
+            written.trim_matches(QUOTES).to_owned(),
+            words::range_in(text, written),
+        ))
     }
 
     /// Whether a summary says of its whole plan, in its frontmatter or above its first section, that it was stopped.
@@ -128,16 +139,21 @@ impl Document {
     }
 
     pub fn is_dropped(&self) -> bool {
-        self.declared_status().is_some_and(|status| Progress::of(&status.value) == Some(Progress::Dropped))
+        self.declared_status()
+            .is_some_and(|status| Progress::of(&status.value) == Some(Progress::Dropped))
     }
 
     pub fn closes_gaps(&self) -> bool {
-        self.declared("gap_closure").is_some_and(|flag| flag.value.eq_ignore_ascii_case("true"))
+        self.declared("gap_closure")
+            .is_some_and(|flag| flag.value.eq_ignore_ascii_case("true"))
     }
 }
 
 /// The end of the first line, or of its start if it is long.
 fn opening_end(text: &str) -> usize {
     let first = text.split_inclusive('\n').next().unwrap_or_default();
-    first.char_indices().nth(OPENING_CHARS).map_or(first.len(), |(at, _)| at)
+    first
+        .char_indices()
+        .nth(OPENING_CHARS)
+        .map_or(first.len(), |(at, _)| at)
 }

@@ -24,20 +24,38 @@ impl<'a> Frontier<'a> {
     /// The furthest phase with work, if that is unfinished; else the next open one, or an open one that was passed over.
     pub fn of(tree: &'a Tree) -> Option<Self> {
         let entries = || tree.roadmap.iter().flat_map(|roadmap| roadmap.live());
-        let with_summary = tree.live().filter(|phase| phase.work.has_summary()).map(|phase| &phase.id);
-        let furthest = with_summary.chain(entries().filter(|entry| entry.is_done()).map(|entry| &entry.id)).max();
+        let with_summary = tree
+            .live()
+            .filter(|phase| phase.work.has_summary())
+            .map(|phase| &phase.id);
+        let furthest = with_summary
+            .chain(entries().filter(|entry| entry.is_done()).map(|entry| &entry.id))
+            .max();
         // The roadmap's tick does not close the phase that STATE.md stands in while its own files object.
         let is_held =
             |phase: &&Phase| Some(&phase.id) == furthest && phase.work.is_full() && tree.objection_to(phase).is_some();
         if let Some(phase) = tree.current_phase().filter(is_held) {
-            return Some(Self { id: &phase.id, phase: Some(phase), step: Step::Verify });
+            return Some(Self {
+                id: &phase.id,
+                phase: Some(phase),
+                step: Step::Verify,
+            });
         }
         let is_open = |id: &&PhaseId| !is_closed(tree, id);
-        let open: Vec<Self> = entries().map(|entry| &entry.id).filter(is_open).map(|id| Self::at(tree, id)).collect();
+        let open: Vec<Self> = entries()
+            .map(|entry| &entry.id)
+            .filter(is_open)
+            .map(|id| Self::at(tree, id))
+            .collect();
         let (earlier, later): (Vec<_>, Vec<_>) = open.into_iter().partition(|open| Some(open.id) < furthest);
         let next = later.into_iter().find(|open| !matches!(open.step, Step::Nothing));
-        let passed_over = || earlier.into_iter().find(|open| matches!(open.step, Step::Plan | Step::Execute(_)));
-        next.or_else(passed_over).or_else(|| Some(Self::at(tree, furthest.or_else(|| last_shipped(tree))?)))
+        let passed_over = || {
+            earlier
+                .into_iter()
+                .find(|open| matches!(open.step, Step::Plan | Step::Execute(_)))
+        };
+        next.or_else(passed_over)
+            .or_else(|| Some(Self::at(tree, furthest.or_else(|| last_shipped(tree))?)))
     }
 
     fn at(tree: &'a Tree, id: &'a PhaseId) -> Self {
@@ -57,10 +75,18 @@ impl<'a> Frontier<'a> {
 }
 
 fn last_shipped(tree: &Tree) -> Option<&PhaseId> {
-    tree.roadmap.as_ref()?.phases().filter(|entry| entry.is_done()).map(|entry| &entry.id).last()
+    tree.roadmap
+        .as_ref()?
+        .phases()
+        .filter(|entry| entry.is_done())
+        .map(|entry| &entry.id)
+        .last()
 }
 
 fn is_closed(tree: &Tree, id: &PhaseId) -> bool {
-    let entry = tree.roadmap.as_ref().and_then(|roadmap| roadmap.entries_with(id).last());
+    let entry = tree
+        .roadmap
+        .as_ref()
+        .and_then(|roadmap| roadmap.entries_with(id).last());
     entry.is_some_and(|entry| entry.is_finished())
 }

@@ -22,7 +22,9 @@ pub struct Handoff {
 impl Handoff {
     /// `None` if the pause was in no phase.
     pub(super) fn parse(source: &Source) -> Result<Option<Self>, Invalid> {
-        let Some(node) = Object::parse(source.text())?.get("phase") else { return Ok(None) };
+        let Some(node) = Object::parse(source.text())?.get("phase") else {
+            return Ok(None);
+        };
         let written = node.text().unwrap_or(node.written().into());
         let id = words::strip_phrase(&written, "phase").map_or(&*written, words::skip_symbols);
         let location = Location::span(source, node.range_in(source.text()));

@@ -17,7 +17,11 @@ pub struct PhaseId {
 
 impl PhaseId {
     pub fn whole(number: u64) -> Self {
-        Self { number, letter: None, decimals: Vec::new() }
+        Self {
+            number,
+            letter: None,
+            decimals: Vec::new(),
+        }
     }
 
     /// The id that `text` starts with, and the rest.
@@ -25,7 +29,11 @@ impl PhaseId {
         let (number, rest) = words::number(text)?;
         let (letter, rest) = strip_letter(rest);
         let (decimals, rest) = strip_decimals(rest);
-        let id = Self { number, letter: letter.map(|letter| letter.to_ascii_uppercase()), decimals };
+        let id = Self {
+            number,
+            letter: letter.map(|letter| letter.to_ascii_uppercase()),
+            decimals,
+        };
         (!words::starts_with_word(rest)).then_some((id, rest))
     }
 
@@ -35,10 +43,12 @@ impl PhaseId {
 
     /// Each `Phase ID` in `text`, with the id as it is spelled.
     pub fn mentions(text: &str) -> impl Iterator<Item = (Self, &str)> {
-        words::after_each(text, &["phase"]).map(str::trim_start).filter_map(|tail| {
-            let (id, rest) = Self::strip(tail)?;
-            Some((id, words::before(tail, rest)))
-        })
+        words::after_each(text, &["phase"])
+            .map(str::trim_start)
+            .filter_map(|tail| {
+                let (id, rest) = Self::strip(tail)?;
+                Some((id, words::before(tail, rest)))
+            })
     }
 
     pub fn is_decimal(&self) -> bool {
@@ -54,7 +64,9 @@ impl PhaseId {
 impl fmt::Display for PhaseId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}", self.number)?;
-        self.letter.iter().try_for_each(|letter| write!(formatter, "{letter}"))?;
+        self.letter
+            .iter()
+            .try_for_each(|letter| write!(formatter, "{letter}"))?;
         self.decimals.iter().try_for_each(|part| write!(formatter, ".{part}"))
     }
 }
@@ -67,18 +79,26 @@ pub struct PlanNumber {
 }
 
 impl PlanNumber {
-    pub const FIRST: Self = Self { number: 1, letter: None };
+    pub const FIRST: Self = Self {
+        number: 1,
+        letter: None,
+    };
 
     /// The number that `text` starts with, and the rest.
     pub fn strip(text: &str) -> Option<(Self, &str)> {
         let (number, rest) = words::number(text)?;
         let (letter, rest) = strip_letter(rest);
-        let plan = Self { number, letter: letter.map(|letter| letter.to_ascii_lowercase()) };
+        let plan = Self {
+            number,
+            letter: letter.map(|letter| letter.to_ascii_lowercase()),
+        };
         (!words::starts_with_word(rest)).then_some((plan, rest))
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        Self::strip(text).filter(|(_, rest)| rest.is_empty()).map(|(plan, _)| plan)
+        Self::strip(text)
+            .filter(|(_, rest)| rest.is_empty())
+            .map(|(plan, _)| plan)
     }
 
     /// The `02-01` that `text` starts with, and the rest.

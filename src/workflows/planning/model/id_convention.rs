@@ -21,11 +21,16 @@ impl IdConvention {
             _ => None,
         };
         let Some(roadmap) = roadmap else { return configured };
-        let has_plain_ids = roadmap.lines.iter().any(|line| !line.is_row() && !line.scope.is_history);
+        let has_plain_ids = roadmap
+            .lines
+            .iter()
+            .any(|line| !line.is_row() && !line.scope.is_history);
         match (configured, has_plain_ids) {
             (None, true) => None,
             (Some(_), false) => configured,
-            _ => Markdown::parse(&roadmap.source).prose().find_map(|line| Self::of_heading(line.text)),
+            _ => Markdown::parse(&roadmap.source)
+                .prose()
+                .find_map(|line| Self::of_heading(line.text)),
         }
     }
 

@@ -14,7 +14,10 @@ const MAX_ROADMAP_CLAIMS: usize = 100_000;
 pub fn roadmap(reader: &Reader, source: Arc<Source>) -> Option<Arc<Source>> {
     // Each takes two bytes at least, so a shorter file is not searched.
     if source.text().len() > 2 * MAX_ROADMAP_CLAIMS && claims(source.text()) > MAX_ROADMAP_CLAIMS {
-        reader.refuse(source.path(), "it has more than 100,000 table rows and mentions of a phase".to_owned());
+        reader.refuse(
+            source.path(),
+            "it has more than 100,000 table rows and mentions of a phase".to_owned(),
+        );
         return None;
     }
     Some(source)

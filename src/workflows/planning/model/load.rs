@@ -51,7 +51,9 @@ impl Planning {
 
     /// Another revision of this `.planning/`, which shares the phase directories that are not among `changed`.
     pub fn read_other(&self, files: &dyn Files, choice: ProfileChoice, changed: &HashSet<PathBuf>) -> Self {
-        let unchanged = self.directories().filter(|directory| !changed.contains(&directory.path));
+        let unchanged = self
+            .directories()
+            .filter(|directory| !changed.contains(&directory.path));
         let shared = Shared::new(unchanged, project_code(self.config.as_deref()));
         Self::read_sharing(files, &self.root.path, choice, &shared)
     }
@@ -63,7 +65,9 @@ impl Planning {
         let logs = reader.list_child(&listing, "logs");
         let workstreams = reader.list_child(&listing, "workstreams");
         let top = TopLevel::read(reader, listing, mode);
-        let config = top.source("config.json").and_then(|source| limits::config(&top.reader, source));
+        let config = top
+            .source("config.json")
+            .and_then(|source| limits::config(&top.reader, source));
         let config = config.map(|source| Arc::new(Config::parse(source, mode)));
         let top = top.parsed(config.as_deref(), shared);
         let evidence = Evidence {
@@ -71,23 +75,36 @@ impl Planning {
             state: top.state.as_deref(),
             roadmap: top.roadmap.as_deref(),
             has_hook_log: logs::hook_files(&logs).next().is_some(),
-            has_state_folders: top.phases.directories().any(|entry| Folder::named(&entry.name()).is_some()),
+            has_state_folders: top
+                .phases
+                .directories()
+                .any(|entry| Folder::named(&entry.name()).is_some()),
             has_workstreams: workstreams.directories().next().is_some(),
         };
         let profile = evidence.profile(choice);
-        let workstreams = workstreams.directories().filter(|_| profile.flavor == Flavor::Gsd).map(|entry| {
-            let reader = Reader::new(files);
-            let listing = reader.list(&entry.path);
-            let top = TopLevel::read(reader, listing, mode).parsed(config.as_deref(), shared);
-            let tree = top.into_tree(&entry.path, profile, config.as_deref());
-            Tree { workstream: Some(entry.name().into_owned()), ..tree }
-        });
+        let workstreams = workstreams
+            .directories()
+            .filter(|_| profile.flavor == Flavor::Gsd)
+            .map(|entry| {
+                let reader = Reader::new(files);
+                let listing = reader.list(&entry.path);
+                let top = TopLevel::read(reader, listing, mode).parsed(config.as_deref(), shared);
+                let tree = top.into_tree(&entry.path, profile, config.as_deref());
+                Tree {
+                    workstream: Some(entry.name().into_owned()),
+                    ..tree
+                }
+            });
         let is_towline = profile.flavor == Flavor::Towline;
         Self {
             exists,
             profile,
             workstreams: workstreams.collect(),
-            hook_log: if is_towline { HookLog::load(&top.reader, &logs, mode) } else { HookLog::Absent },
+            hook_log: if is_towline {
+                HookLog::load(&top.reader, &logs, mode)
+            } else {
+                HookLog::Absent
+            },
             decisions: logs::decisions(&top.reader, &logs),
             root: top.into_tree(path, profile, config.as_deref()),
             config,
@@ -96,13 +113,19 @@ impl Planning {
 
     /// The trees whose phases can be checked: each workstream, and the root unless workstreams have taken its place.
     pub fn trees(&self) -> impl Iterator<Item = &Tree> {
-        let used = self.root_is_used().then_some(&self.root).into_iter().chain(&self.workstreams);
+        let used = self
+            .root_is_used()
+            .then_some(&self.root)
+            .into_iter()
+            .chain(&self.workstreams);
         used.filter(|tree| tree.unread_ids.is_none())
     }
 
     /// The phase directories of the root and of every workstream.
     pub fn directories(&self) -> impl Iterator<Item = &Arc<Directory>> {
-        std::iter::once(&self.root).chain(&self.workstreams).flat_map(|tree| &tree.directories)
+        std::iter::once(&self.root)
+            .chain(&self.workstreams)
+            .flat_map(|tree| &tree.directories)
     }
 
     /// The workflow's required files, shared out between the root and its workstreams.
@@ -152,18 +175,39 @@ impl<'a> TopLevel<'a> {
     fn parsed(self, config: Option<&Config>, shared: &Shared) -> Self {
         let state = self.source("STATE.md").map(|source| Arc::new(State::parse(source)));
         let milestones = self.reader.list_child(&self.listing, "milestones");
-        let archive = Archive::load(&self.reader, &milestones, self.source("MILESTONES.md"), project_code(config));
+        let archive = Archive::load(
+            &self.reader,
+            &milestones,
+            self.source("MILESTONES.md"),
+            project_code(config),
+        );
         let (roadmap, directories) = rayon::join(
             || self.parse_roadmap(&archive),
             || Directory::load_all(&self.reader, &self.phases, project_code(config), self.mode, shared),
         );
-        Self { state, roadmap, archive, directories, ..self }
+        Self {
+            state,
+            roadmap,
+            archive,
+            directories,
+            ..self
+        }
     }
 
     fn parse_roadmap(&self, archive: &Archive) -> Option<Arc<Roadmap>> {
         let source = self.source("ROADMAP.md").filter(|source| !is_empty(source))?;
-        let archived = || archive.shipped_milestones().into_iter().filter_map(|(label, _)| label.version).collect();
-        Some(Arc::new(Roadmap::parse(limits::roadmap(&self.reader, source)?, self.mode, archived)))
+        let archived = || {
+            archive
+                .shipped_milestones()
+                .into_iter()
+                .filter_map(|(label, _)| label.version)
+                .collect()
+        };
+        Some(Arc::new(Roadmap::parse(
+            limits::roadmap(&self.reader, source)?,
+            self.mode,
+            archived,
+        )))
     }
 
     fn source(&self, name: &str) -> Option<Arc<Source>> {
@@ -172,22 +216,32 @@ impl<'a> TopLevel<'a> {
     }
 
     fn handoff(&self) -> Option<Result<Handoff, Unreadable>> {
-        let source = self.source(handoff::FILE_NAME).filter(|source| conflict_line(source).is_none())?;
+        let source = self
+            .source(handoff::FILE_NAME)
+            .filter(|source| conflict_line(source).is_none())?;
         let outcome = Handoff::parse(&source).transpose()?;
-        Some(outcome.map_err(|cause| Unreadable { path: source.path().to_owned(), cause: cause.to_string() }))
+        Some(outcome.map_err(|cause| Unreadable {
+            path: source.path().to_owned(),
+            cause: cause.to_string(),
+        }))
     }
 
     fn into_tree(self, path: &Path, profile: Profile, config: Option<&Config>) -> Tree {
         let id_convention = IdConvention::of(config, self.roadmap.as_deref());
         let empty_files = self.sources.iter().filter(|source| is_empty(source));
-        let conflicts = self.sources.iter().filter_map(|source| Some(Location::line(source, conflict_line(source)?)));
+        let conflicts = self
+            .sources
+            .iter()
+            .filter_map(|source| Some(Location::line(source, conflict_line(source)?)));
         let tree = Tree {
             path: path.to_owned(),
             workstream: None,
             profile,
             conflicts: conflicts.collect(),
             empty_files: empty_files.map(|source| source.path().to_owned()).collect(),
-            requirements: self.source(requirements::FILE_NAME).map(|source| Arc::new(Requirements::parse(source))),
+            requirements: self
+                .source(requirements::FILE_NAME)
+                .map(|source| Arc::new(Requirements::parse(source))),
             handoff: self.handoff(),
             audit: Audit::latest(&self.sources),
             roadmap_notes: Default::default(),
@@ -208,8 +262,12 @@ impl<'a> TopLevel<'a> {
 /// The files that the checks need, and the notes beside them, which are searched for audits and merge conflicts.
 fn read_sources(reader: &Reader, listing: &Listing, mode: Mode) -> Vec<Arc<Source>> {
     let is_native = mode == Mode::Native;
-    let names = READ_IN_EVERY_MODE.iter().chain(READ_IN_NATIVE_MODE.iter().filter(|_| is_native));
-    let needed: Vec<&Path> = names.filter_map(|name| Some(listing.find(name, mode.case())?.path.as_path())).collect();
+    let names = READ_IN_EVERY_MODE
+        .iter()
+        .chain(READ_IN_NATIVE_MODE.iter().filter(|_| is_native));
+    let needed: Vec<&Path> = names
+        .filter_map(|name| Some(listing.find(name, mode.case())?.path.as_path()))
+        .collect();
     let mut sources: Vec<_> = needed.iter().filter_map(|path| reader.read(path)).collect();
     for file in listing.files() {
         if is_native && is_text(&file.name()) && !needed.contains(&file.path.as_path()) {

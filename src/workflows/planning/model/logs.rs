@@ -41,15 +41,25 @@ pub struct Decision {
 
 /// The files `hooks*.jsonl`, oldest first.
 pub fn hook_files(logs: &Listing) -> impl Iterator<Item = &Entry> {
-    logs.files().filter(|file| file.name().starts_with("hooks") && file.name().ends_with(".jsonl"))
+    logs.files()
+        .filter(|file| file.name().starts_with("hooks") && file.name().ends_with(".jsonl"))
 }
 
 impl HookLog {
     pub(super) fn load(reader: &Reader, logs: &Listing, mode: Mode) -> Self {
         let is_dated = |file: &&Entry| file.name().starts_with("hooks-2");
-        let newest_dated = || hook_files(logs).filter(is_dated).last().filter(|_| mode == Mode::Native);
-        let Some(file) = logs.find("hooks.jsonl", mode.case()).or_else(newest_dated) else { return Self::Absent };
-        let Some(source) = reader.read(&file.path) else { return Self::Unreadable(file.name().into_owned()) };
+        let newest_dated = || {
+            hook_files(logs)
+                .filter(is_dated)
+                .last()
+                .filter(|_| mode == Mode::Native)
+        };
+        let Some(file) = logs.find("hooks.jsonl", mode.case()).or_else(newest_dated) else {
+            return Self::Absent;
+        };
+        let Some(source) = reader.read(&file.path) else {
+            return Self::Unreadable(file.name().into_owned());
+        };
         let mut recent = VecDeque::new();
         for line in source.lines().filter(|line| !line.text.trim().is_empty()) {
             if recent.len() == RECENT_HOOK_LINES {
@@ -57,14 +67,20 @@ impl HookLog {
             }
             recent.push_back(line);
         }
-        let failures = recent.iter().filter_map(|line| hook_failure(line.number, &object(line.text)?)).collect();
+        let failures = recent
+            .iter()
+            .filter_map(|line| hook_failure(line.number, &object(line.text)?))
+            .collect();
         Self::Read { source, failures }
     }
 }
 
 /// The last few, in file order.
 pub(super) fn decisions(reader: &Reader, logs: &Listing) -> Vec<Decision> {
-    let Some(source) = logs.find("decisions.jsonl", Case::Any).and_then(|file| reader.read(&file.path)) else {
+    let Some(source) = logs
+        .find("decisions.jsonl", Case::Any)
+        .and_then(|file| reader.read(&file.path))
+    else {
         return Vec::new();
     };
     let newest_first = source.text().lines().rev().filter_map(|line| decision(&object(line)?));
@@ -76,12 +92,19 @@ pub(super) fn decisions(reader: &Reader, logs: &Listing) -> Vec<Decision> {
 fn hook_failure(line: usize, record: &Map<String, Value>) -> Option<HookFailure> {
     let failed = |key: &&str| matches!(text(record, key).as_deref(), Some("error" | "unlink-failed"));
     let message = ["error", "message", "reason"].iter().find_map(|key| text(record, key));
-    ["result", "decision"].iter().any(failed).then_some(HookFailure { line, message })
+    ["result", "decision"]
+        .iter()
+        .any(failed)
+        .then_some(HookFailure { line, message })
 }
 
 fn decision(record: &Map<String, Value>) -> Option<Decision> {
     let phase = text(record, "phase").map(|phase| PhaseId::parse(&phase).map_or(phase, |id| id.to_string()));
-    Some(Decision { date: text(record, "date"), summary: text(record, "summary")?, phase })
+    Some(Decision {
+        date: text(record, "date"),
+        summary: text(record, "summary")?,
+        phase,
+    })
 }
 
 /// A line that was torn by a crash, or runs on past all reason, is no record.

@@ -91,8 +91,14 @@ fn states_unfinished_status(line: &str) -> bool {
 }
 
 fn is_unfinished_pair(text: &str) -> bool {
-    let Some((label, value)) = text.split_once(COLONS).or_else(|| text.split_once(" = ")) else { return false };
-    let value = value.split(" #").next().unwrap_or_default().trim_matches(['*', '"', '\'', ' ']);
+    let Some((label, value)) = text.split_once(COLONS).or_else(|| text.split_once(" = ")) else {
+        return false;
+    };
+    let value = value
+        .split(" #")
+        .next()
+        .unwrap_or_default()
+        .trim_matches(['*', '"', '\'', ' ']);
     match status_label(label) {
         _ if value.is_empty() => false,
         Some(StatusOf::Work) => !is_success(value),
@@ -109,8 +115,17 @@ enum StatusOf {
 }
 
 fn status_label(label: &str) -> Option<StatusOf> {
-    const OF_WORK: &[&str] =
-        &["phase", "task", "plan", "final", "overall", "current", "execution", "completion", "implementation"];
+    const OF_WORK: &[&str] = &[
+        "phase",
+        "task",
+        "plan",
+        "final",
+        "overall",
+        "current",
+        "execution",
+        "completion",
+        "implementation",
+    ];
     let label = words::skip_symbols(label).trim_end_matches(['*', '_', ' ', ':']);
     let (subject, last) = label.rsplit_once([' ', '_']).unwrap_or(("", label));
     // An outcome is mostly prose.
@@ -125,7 +140,9 @@ fn status_label(label: &str) -> Option<StatusOf> {
 
 /// `Status — WIP` or `**Status** WIP`.
 fn has_status_without_colon(line: &str) -> bool {
-    let Some(rest) = words::strip_phrase(words::skip_symbols(line), "status") else { return false };
+    let Some(rest) = words::strip_phrase(words::skip_symbols(line), "status") else {
+        return false;
+    };
     let value = rest.trim_start_matches(['*', ' ']);
     let is_label = line.starts_with("**") && rest.starts_with("** ");
     let has_dash = rest.contains(' ') && value.starts_with(words::DASHES) && !rest.starts_with('-');
@@ -154,17 +171,23 @@ fn states_loose_end(pair: Labelled) -> bool {
 
 /// A heading or a label, `Status` or `Self-Check`, whose value is on the next line.
 fn heads_unfinished_status(line: &str, below: &str) -> bool {
-    let mut following =
-        below.lines().map(str::trim).filter(|line| !words::skip_symbols(line).is_empty() || !line.is_ascii());
+    let mut following = below
+        .lines()
+        .map(str::trim)
+        .filter(|line| !words::skip_symbols(line).is_empty() || !line.is_ascii());
     if words::strip_phrase(words::skip_symbols(line), "self check")
         .is_some_and(|rest| words::skip_symbols(rest).is_empty())
     {
         let verdict = words::skip_symbols(following.next().unwrap_or_default());
         return Outcome::of(verdict) == Outcome::Stopped || words::strip_phrase(verdict, "missing").is_some();
     }
-    let Some(subject) = status_label(line) else { return false };
+    let Some(subject) = status_label(line) else {
+        return false;
+    };
     // A table, a label or a box below it is judged by itself.
-    let Some(value) = following.next().filter(|value| !value.contains(['|', ':', '[', '#'])) else { return false };
+    let Some(value) = following.next().filter(|value| !value.contains(['|', ':', '[', '#'])) else {
+        return false;
+    };
     match subject {
         StatusOf::Work => !is_success(value),
         StatusOf::Anything => Meaning::of(value).is_owed(),
@@ -175,7 +198,10 @@ fn heads_unfinished_status(line: &str, below: &str) -> bool {
 fn has_flattened_status(text: &str) -> bool {
     for line in text.lines().take_while(|line| !line.starts_with("# ")) {
         if let Some((_, rest)) = line.split_once(" status:") {
-            let value: Vec<&str> = rest.split_whitespace().take_while(|word| !word.ends_with(':')).collect();
+            let value: Vec<&str> = rest
+                .split_whitespace()
+                .take_while(|word| !word.ends_with(':'))
+                .collect();
             if !is_success(&value.join(" ")) {
                 return true;
             }
@@ -196,7 +222,13 @@ fn has_unfinished_row(table: &Table) -> bool {
         return false;
     }
     let mut statuses = table.rows.iter().map(|row| row.cell(column));
-    statuses.any(|status| if lists_other_things { Meaning::of(status).is_owed() } else { !is_success(status) })
+    statuses.any(|status| {
+        if lists_other_things {
+            Meaning::of(status).is_owed()
+        } else {
+            !is_success(status)
+        }
+    })
 }
 
 fn is_success(status: &str) -> bool {

@@ -12,7 +12,10 @@ const COMPANIONS: &[&str] = &["-outline", ".pre-bounce", "-review", "-check", "-
 
 /// `PLAN-02-name` and `05-SUMMARY-02`, as GSD reads them.
 pub fn number_after_kind(stem: &str) -> Option<(Kind, PlanNumber)> {
-    if COMPANIONS.iter().any(|ending| words::strip_suffix(stem, ending).is_some()) {
+    if COMPANIONS
+        .iter()
+        .any(|ending| words::strip_suffix(stem, ending).is_some())
+    {
         return None;
     }
     words::tails(stem).find_map(|tail| {
@@ -38,6 +41,11 @@ impl Unnumbered {
     }
 
     pub fn numbered(&self, number: PlanNumber) -> PlanFile {
-        PlanFile { number, is_for_phase: false, stem: self.stem.clone(), document: Arc::clone(&self.document) }
+        PlanFile {
+            number,
+            is_for_phase: false,
+            stem: self.stem.clone(),
+            document: Arc::clone(&self.document),
+        }
     }
 }

@@ -52,20 +52,31 @@ impl Work {
         };
         let orphans = summaries.iter().filter(|summary| !has_plan(summary)).cloned().collect();
         let stopped: Vec<PlanFile> = summaries
-            .extract_if(.., |summary| is_native && has_plan(summary) && summary.document.is_stopped())
+            .extract_if(.., |summary| {
+                is_native && has_plan(summary) && summary.document.is_stopped()
+            })
             .collect();
         let all_summarised =
             stopped.is_empty() && summaries.iter().any(|summary| one_plan_for_all || covers_all(summary));
         let summarised = numbers(&summaries);
-        let plans = plans
-            .into_iter()
-            .map(|file| Plan { has_summary: all_summarised || summarised.contains(&file.number), file });
-        Self { plans: plans.collect(), summaries, dropped, stopped, orphans }
+        let plans = plans.into_iter().map(|file| Plan {
+            has_summary: all_summarised || summarised.contains(&file.number),
+            file,
+        });
+        Self {
+            plans: plans.collect(),
+            summaries,
+            dropped,
+            stopped,
+            orphans,
+        }
     }
 
     /// Calls off those of the plans that have not run.
     pub(super) fn call_off(&mut self, numbers: &HashSet<PlanNumber>) {
-        let struck = self.plans.extract_if(.., |plan| !plan.has_summary && numbers.contains(&plan.file.number));
+        let struck = self
+            .plans
+            .extract_if(.., |plan| !plan.has_summary && numbers.contains(&plan.file.number));
         self.dropped.extend(struck.map(|plan| plan.file));
         self.dropped.sort_by_key(|file| file.number);
     }
@@ -80,18 +91,29 @@ impl Work {
     }
 
     pub fn unsummarised(&self) -> impl Iterator<Item = &PlanFile> {
-        self.plans.iter().filter(|plan| !plan.has_summary).map(|plan| &plan.file)
+        self.plans
+            .iter()
+            .filter(|plan| !plan.has_summary)
+            .map(|plan| &plan.file)
     }
 
     /// Every plan, dropped or not, and every summary.
     pub fn files(&self) -> impl Iterator<Item = &PlanFile> {
-        self.plans.iter().map(|plan| &plan.file).chain(&self.dropped).chain(&self.summaries).chain(&self.stopped)
+        self.plans
+            .iter()
+            .map(|plan| &plan.file)
+            .chain(&self.dropped)
+            .chain(&self.summaries)
+            .chain(&self.stopped)
     }
 }
 
 fn pooled<'a>(files: impl Iterator<Item = &'a PlanFile>) -> Vec<PlanFile> {
     let mut names = HashSet::new();
-    let mut pooled: Vec<PlanFile> = files.filter(|file| names.insert(&file.document.name)).cloned().collect();
+    let mut pooled: Vec<PlanFile> = files
+        .filter(|file| names.insert(&file.document.name))
+        .cloned()
+        .collect();
     pooled.sort_by_key(|file| file.number);
     pooled
 }

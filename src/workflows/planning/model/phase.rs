@@ -35,7 +35,10 @@ impl Phase {
 
     /// Its entry's progress, or failing that its state folder's.
     pub fn progress(&self) -> Option<Progress> {
-        self.entry.as_ref().and_then(|entry| entry.progress).or(self.directory().folder.progress())
+        self.entry
+            .as_ref()
+            .and_then(|entry| entry.progress)
+            .or(self.directory().folder.progress())
     }
 
     pub fn is_live(&self) -> bool {
@@ -75,14 +78,21 @@ pub(super) fn assemble(directories: &[Arc<Directory>], index: PhaseIndex, mode: 
     let mut by_name: BTreeMap<(&PhaseId, &Slug), Vec<Arc<Directory>>> = BTreeMap::new();
     for directory in directories {
         if let Some(name) = &directory.parsed {
-            by_name.entry((&name.id, &name.slug)).or_default().push(Arc::clone(directory));
+            by_name
+                .entry((&name.id, &name.slug))
+                .or_default()
+                .push(Arc::clone(directory));
         }
     }
     let mut groups = Vec::new();
     for ((id, slug), mut alike) in by_name {
         alike.sort_by_key(|directory| Reverse(directory.folder));
         let are_one = mode == Mode::Native && names.milestones_listing(id, slug) < alike.len();
-        groups.extend(alike.chunks(if are_one { alike.len() } else { 1 }).map(|group| (id, slug, group.to_vec())));
+        groups.extend(
+            alike
+                .chunks(if are_one { alike.len() } else { 1 })
+                .map(|group| (id, slug, group.to_vec())),
+        );
     }
     let phases = groups.into_par_iter().map(|(id, slug, directories)| Phase {
         id: id.clone(),
@@ -98,12 +108,21 @@ pub(super) fn assemble(directories: &[Arc<Directory>], index: PhaseIndex, mode: 
         let is_twin = same_id.len() > 1;
         for phase in same_id {
             phase.is_twin = is_twin;
-            phase.entry = index.roadmap.and_then(|roadmap| names.entry_of(phase, roadmap, mode)).cloned();
+            phase.entry = index
+                .roadmap
+                .and_then(|roadmap| names.entry_of(phase, roadmap, mode))
+                .cloned();
             if mode == Mode::Native && phase.is_left_from_earlier_milestone(index) {
                 phase.entry = None;
             }
             if let Some(entry) = phase.entry.as_ref().filter(|_| mode == Mode::Native) {
-                phase.work.call_off(&entry.plans().filter(|plan| plan.is_struck).map(|plan| plan.number).collect());
+                phase.work.call_off(
+                    &entry
+                        .plans()
+                        .filter(|plan| plan.is_struck)
+                        .map(|plan| plan.number)
+                        .collect(),
+                );
             }
             phase.is_history = match (phase.directory().folder, &phase.entry) {
                 (Folder::Completed, _) => true,
@@ -127,8 +146,12 @@ impl<'a> Names<'a> {
     fn of(roadmap: Option<&'a Roadmap>) -> Self {
         let mut names = Self::default();
         for entry in roadmap.into_iter().flat_map(|roadmap| &roadmap.entries) {
-            let slugs: HashSet<&Slug> =
-                entry.lines.iter().map(|line| &line.slug).filter(|slug| !slug.is_empty()).collect();
+            let slugs: HashSet<&Slug> = entry
+                .lines
+                .iter()
+                .map(|line| &line.slug)
+                .filter(|slug| !slug.is_empty())
+                .collect();
             for slug in slugs {
                 names.by_id_and_name.entry((&entry.id, slug)).or_default().push(entry);
                 if entry.is_history {
@@ -144,8 +167,15 @@ impl<'a> Names<'a> {
     }
 
     fn milestones_listing(&self, id: &PhaseId, slug: &Slug) -> usize {
-        let lines = self.named(id, slug).into_iter().flat_map(|entry| &entry.lines).filter(|line| line.slug == *slug);
-        lines.filter_map(|line| line.scope.milestone).collect::<HashSet<_>>().len()
+        let lines = self
+            .named(id, slug)
+            .into_iter()
+            .flat_map(|entry| &entry.lines)
+            .filter(|line| line.slug == *slug);
+        lines
+            .filter_map(|line| line.scope.milestone)
+            .collect::<HashSet<_>>()
+            .len()
     }
 
     /// By id and name; else a renumbered history entry by name; else by id, since names drift from slugs.
@@ -153,7 +183,11 @@ impl<'a> Names<'a> {
         let folder = phase.directory().folder;
         let may_be_history = mode == Mode::Strict || !matches!(folder, Folder::Pending | Folder::Active);
         let named = self.named(&phase.id, &phase.slug);
-        let exact = if folder == Folder::Completed && phase.is_twin { named.first() } else { named.last() };
+        let exact = if folder == Folder::Completed && phase.is_twin {
+            named.first()
+        } else {
+            named.last()
+        };
         let renumbered = || self.history_by_name.get(&phase.slug).filter(|_| may_be_history);
         let by_id = || {
             let entry = roadmap.entries_with(&phase.id).last()?;

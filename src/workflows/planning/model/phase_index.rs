@@ -15,8 +15,14 @@ impl PhaseIndex<'_> {
     pub fn is_shipped(&self, id: &PhaseId) -> bool {
         let by_roadmap = self.roadmap.is_some_and(|roadmap| {
             roadmap.in_shipped_range.covers(id)
-                || roadmap.entries_with(&PhaseId::whole(id.number)).first().is_some_and(|entry| entry.is_history)
-                || roadmap.entries.first().is_some_and(|first| !first.id.is_backlog() && id.number < first.id.number)
+                || roadmap
+                    .entries_with(&PhaseId::whole(id.number))
+                    .first()
+                    .is_some_and(|entry| entry.is_history)
+                || roadmap
+                    .entries
+                    .first()
+                    .is_some_and(|first| !first.id.is_backlog() && id.number < first.id.number)
         });
         by_roadmap || self.archive.remembers(id)
     }
@@ -32,7 +38,8 @@ impl PhaseIndex<'_> {
 
     /// It is an entry, lies in a range, or is old.
     pub fn is_known(&self, id: &PhaseId) -> bool {
-        self.roadmap.is_some_and(|roadmap| !roadmap.entries_with(id).is_empty() || roadmap.in_range.covers(id))
+        self.roadmap
+            .is_some_and(|roadmap| !roadmap.entries_with(id).is_empty() || roadmap.in_range.covers(id))
             || self.is_shipped(id)
     }
 }

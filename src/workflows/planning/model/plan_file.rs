@@ -26,8 +26,14 @@ pub struct PlanFile {
 /// Splits `03-01-PLAN` or `SUMMARY-03-01` into its kind and the rest.
 pub fn split_kind(stem: &str) -> Option<(Kind, &str)> {
     let kinds = [(Kind::Summary, "summary"), (Kind::Plan, "plan")];
-    let last = kinds.iter().find_map(|(kind, word)| Some((*kind, words::strip_suffix(stem, word)?.strip_suffix('-')?)));
-    let (kind, rest) = last.or_else(|| kinds.iter().find_map(|(kind, word)| Some((*kind, strip_part(stem, word)?))))?;
+    let last = kinds
+        .iter()
+        .find_map(|(kind, word)| Some((*kind, words::strip_suffix(stem, word)?.strip_suffix('-')?)));
+    let (kind, rest) = last.or_else(|| {
+        kinds
+            .iter()
+            .find_map(|(kind, word)| Some((*kind, strip_part(stem, word)?)))
+    })?;
     Some((kind, strip_part(rest, "plan").unwrap_or(rest)))
 }
 
@@ -42,11 +48,20 @@ pub fn number_in(stem: &str, directory: &str, phase: Option<&PhaseId>) -> Option
         _ => rest,
     };
     let with_phase = PlanNumber::strip_with_phase(rest).filter(|(_, _, text)| text.is_empty() || text.starts_with('-'));
-    Some((with_phase.map(|(_, number, _)| number).or_else(|| PlanNumber::parse(rest))?, false))
+    Some((
+        with_phase
+            .map(|(_, number, _)| number)
+            .or_else(|| PlanNumber::parse(rest))?,
+        false,
+    ))
 }
 
 /// Strips a whole leading part of a hyphenated name.
 fn strip_part<'a>(name: &'a str, part: &str) -> Option<&'a str> {
     let rest = words::strip_prefix(name, part)?;
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('-') }
+    if rest.is_empty() {
+        Some(rest)
+    } else {
+        rest.strip_prefix('-')
+    }
 }

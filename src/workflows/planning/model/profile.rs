@@ -47,7 +47,11 @@ impl Mode {
 
 impl From<ProfileChoice> for Mode {
     fn from(choice: ProfileChoice) -> Self {
-        if choice == ProfileChoice::Towline { Self::Strict } else { Self::Native }
+        if choice == ProfileChoice::Towline {
+            Self::Strict
+        } else {
+            Self::Native
+        }
     }
 }
 
@@ -104,7 +108,11 @@ impl Profile {
 
     /// Our own command that repairs what this profile finds.
     pub fn fix_command(&self) -> OwnCommand {
-        if self.is_strict() { OwnCommand::FixStrict } else { OwnCommand::Fix }
+        if self.is_strict() {
+            OwnCommand::FixStrict
+        } else {
+            OwnCommand::Fix
+        }
     }
 
     pub fn spell(&self, command: &str) -> String {

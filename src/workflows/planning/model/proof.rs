@@ -43,14 +43,23 @@ impl Phase {
 
     fn unproven_report(&self) -> Option<&Document> {
         let reports = Reports::of(self);
-        if let Some(report) = reports.standing.iter().chain(&reports.side).find(|report| !is_clear_pass(report)) {
+        if let Some(report) = reports
+            .standing
+            .iter()
+            .chain(&reports.side)
+            .find(|report| !is_clear_pass(report))
+        {
             return Some(report);
         }
         // An acceptance test keeps what it found, also once plans have closed the gaps and the phase has passed.
         if reports.has_passed() && self.work.plans.iter().any(|plan| plan.file.document.closes_gaps()) {
             return None;
         }
-        let mut tests = self.directories.iter().flat_map(|directory| &directory.acceptance_tests).map(AsRef::as_ref);
+        let mut tests = self
+            .directories
+            .iter()
+            .flat_map(|directory| &directory.acceptance_tests)
+            .map(AsRef::as_ref);
         tests.find(|test| !leaves_no_doubt(test))
     }
 }
@@ -70,13 +79,16 @@ fn leaves_no_doubt(file: &Document) -> bool {
 fn is_clear_pass(report: &Document) -> bool {
     let declared = report.declared_status().map(|status| status.value);
     let statuses: Vec<&String> = declared.iter().chain(report.body.statuses.first()).collect();
-    let falls_short = report.declared("score").is_some_and(|score| strip_share(&score.value).is_some());
+    let falls_short = report
+        .declared("score")
+        .is_some_and(|score| strip_share(&score.value).is_some());
     !statuses.is_empty() && !falls_short && statuses.iter().all(|status| is_clear_success(status))
 }
 
 /// A plan keeps the `pending` that it was written with, but someone has set `blocked`.
 fn is_blocked(plan: &Document) -> bool {
-    plan.declared_status().is_some_and(|status| Meaning::of(&status.value) == Meaning::Blocked)
+    plan.declared_status()
+        .is_some_and(|status| Meaning::of(&status.value) == Meaning::Blocked)
 }
 
 /// `Passed with warnings` is a success to a check, and proves nothing to a repair.

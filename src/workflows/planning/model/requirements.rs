@@ -77,7 +77,12 @@ impl Requirements {
             }
         }
         let unclosed = markdown.unclosed();
-        Self { source, listed, owed, unclosed }
+        Self {
+            source,
+            listed,
+            owed,
+            unclosed,
+        }
     }
 }
 
@@ -86,7 +91,9 @@ impl Mapping<'_> {
     fn is_owed(&self, boxes: &[Checkbox]) -> bool {
         match self.meaning {
             Meaning::Dropped => false,
-            Meaning::Done => boxes.iter().any(|own| !own.is_ticked && (own.is_blocked || own.is_partly_met)),
+            Meaning::Done => boxes
+                .iter()
+                .any(|own| !own.is_ticked && (own.is_blocked || own.is_partly_met)),
             _ if boxes.iter().any(|own| own.is_waived) => false,
             _ => self.is_done.is_none() || !boxes.iter().any(|own| own.is_ticked),
         }
@@ -107,7 +114,11 @@ impl Requirement {
         let is_explained = |checkbox: &Checkbox| {
             checkbox.is_waived || checkbox.is_partly_met || (checkbox.is_blocked && first.is_done == Some(false))
         };
-        if is_in_doubt || boxes.iter().any(|checkbox| !checkbox.is_ticked && is_explained(checkbox)) {
+        if is_in_doubt
+            || boxes
+                .iter()
+                .any(|checkbox| !checkbox.is_ticked && is_explained(checkbox))
+        {
             return None;
         }
         let phases: Option<Vec<_>> = rows.iter().map(|row| row.phases.clone()).collect();
@@ -125,9 +136,13 @@ fn checkboxes<'a>(markdown: &'a Markdown) -> HashMap<&'a str, Vec<Checkbox>> {
     let mut boxes: HashMap<&str, Vec<Checkbox>> = HashMap::new();
     let mut lines = markdown.prose().peekable();
     while let Some(line) = lines.next() {
-        let Some(item) = Item::parse(line).filter(has_plain_box) else { continue };
+        let Some(item) = Item::parse(line).filter(has_plain_box) else {
+            continue;
+        };
         let id = leading_id(item.text.trim_start_matches(['*', '_', '`', '~']));
-        let (Some(id), Some(span)) = (id, item.checkbox_span()) else { continue };
+        let (Some(id), Some(span)) = (id, item.checkbox_span()) else {
+            continue;
+        };
         let mut text = item.text.to_owned();
         while let Some(wrapped) = lines.next_if(|next| next.block == Block::Text && Item::parse(*next).is_none()) {
             text += &format!(" {}", wrapped.text.trim());
@@ -155,7 +170,9 @@ fn mappings<'a>(markdown: &'a Markdown) -> Vec<Mapping<'a>> {
     for table in tables_across_blank_lines(markdown) {
         let headers = || table.header.cells.iter().map(|cell| without_markup(cell));
         let status = headers().position(|header| header.eq_ignore_ascii_case("status"));
-        let phase = headers().skip(1).position(|header| words::strip_prefix(header, "phase").is_some());
+        let phase = headers()
+            .skip(1)
+            .position(|header| words::strip_prefix(header, "phase").is_some());
         if let (Some(status), Some(phase)) = (status, phase) {
             mappings.extend(table.rows.iter().filter_map(|row| mapping(row, phase + 1, status)));
         }
@@ -189,7 +206,9 @@ fn without_markup(cell: &str) -> &str {
 
 /// The `AUTH-01`, `A11Y-3` or `REQ-DB-2b` that `text` starts with.
 fn leading_id(text: &str) -> Option<&str> {
-    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '.').unwrap_or(text.len());
+    let end = text
+        .find(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '.')
+        .unwrap_or(text.len());
     let id = text[..end].trim_end_matches('.');
     let (prefix, number) = id.rsplit_once('-')?;
     let is_capitals = |part: &str| {
@@ -202,10 +221,20 @@ fn leading_id(text: &str) -> Option<&str> {
 
 /// The numbers of `Phase 1, Phase 2 (gaps)` or `Phases 1 & 2: Name`. A range, or any other word, gives none.
 fn phases(cell: &str) -> Option<Vec<PhaseId>> {
-    let outside = words::without_parentheses(without_name(cell)).to_lowercase().replace(" and ", ",");
+    let outside = words::without_parentheses(without_name(cell))
+        .to_lowercase()
+        .replace(" and ", ",");
     let mut phases = Vec::new();
-    for part in outside.split([':', '：']).next()?.split([',', '+', '&', '/']).map(without_markup) {
-        let number = part.strip_prefix("phases").or_else(|| part.strip_prefix("phase")).unwrap_or(part);
+    for part in outside
+        .split([':', '：'])
+        .next()?
+        .split([',', '+', '&', '/'])
+        .map(without_markup)
+    {
+        let number = part
+            .strip_prefix("phases")
+            .or_else(|| part.strip_prefix("phase"))
+            .unwrap_or(part);
         if !part.is_empty() {
             phases.push(PhaseId::parse(number.trim())?);
         }

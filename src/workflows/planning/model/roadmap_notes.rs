@@ -55,13 +55,18 @@ impl RoadmapNotes {
         let plan_lines: HashSet<usize> = plans.map(|plan| roadmap.source.line_of(plan.span.start)).collect();
         let mut notes = HashMap::new();
         for entry in roadmap.lines.iter().filter(|entry| !entry.scope.is_history) {
-            let Some((own, after)) = lines.get(entry.line - 1..).and_then(<[Line]>::split_first) else { continue };
+            let Some((own, after)) = lines.get(entry.line - 1..).and_then(<[Line]>::split_first) else {
+                continue;
+            };
             let header = entry.table().and_then(|number| lines.get(number - 1));
             if has_comment(roadmap, own) || has_remark(entry, own, header) {
                 notes.insert(entry.line, entry.line);
                 continue;
             }
-            let length = after.iter().take_while(|line| is_below(entry, own, line, &declarations)).count();
+            let length = after
+                .iter()
+                .take_while(|line| is_below(entry, own, line, &declarations))
+                .count();
             if let Some(note) = first_note(roadmap, entry, &after[..length], &plan_lines) {
                 notes.insert(entry.line, note);
             }
@@ -77,7 +82,9 @@ impl RoadmapNotes {
         }
         let on_disk: HashSet<PlanNumber> = phase.work.files().map(|file| file.number).collect();
         for plan in entry.plans() {
-            let Some(item) = Item::parse_text(&roadmap.source.text()[plan.span.clone()]) else { continue };
+            let Some(item) = Item::parse_text(&roadmap.source.text()[plan.span.clone()]) else {
+                continue;
+            };
             let is_clear = if has_own_mark(&item) {
                 false
             } else if plan.is_ticked {
@@ -177,11 +184,22 @@ fn strip_brackets(text: &str) -> Option<(&str, &str)> {
 
 /// Whether it holds only stages, counts, dates and ids: `INSERTED`, `2/2 plans, 2026-01-09`, `AUTH-01`.
 fn is_known_aside(text: &str) -> bool {
-    const FILLER: &[&str] = &["inserted", "tbd", "n/a", "on", "waves", "requirements", "tasks", "passed"];
+    const FILLER: &[&str] = &[
+        "inserted",
+        "tbd",
+        "n/a",
+        "on",
+        "waves",
+        "requirements",
+        "tasks",
+        "passed",
+    ];
     if text.contains('#')
         || has_unknown_mark(text)
         || words::says(text, &["wip", "todo"])
-        || text.chars().any(|mark| Meaning::of_mark(mark) == Some(Meaning::Blocked))
+        || text
+            .chars()
+            .any(|mark| Meaning::of_mark(mark) == Some(Meaning::Blocked))
     {
         return false;
     }
@@ -198,7 +216,9 @@ fn is_description(text: &str) -> bool {
     if tells_of_work_left(text) || says_set_off(text, WARNINGS) {
         return false;
     }
-    let mut parts = text.split(['(', ')', '[', ']', '*', '—', '–', ':']).flat_map(|part| part.split(" - "));
+    let mut parts = text
+        .split(['(', ')', '[', ']', '*', '—', '–', ':'])
+        .flat_map(|part| part.split(" - "));
     if parts.any(|part| is_shouted(part.trim()) && !is_known_aside(part)) {
         return false;
     }
@@ -211,13 +231,22 @@ fn closing_aside(text: &str) -> Option<&str> {
     let text = words::skip_symbols(text).trim_end_matches(['.', ' ']);
     let unmarked = text.trim_end_matches(['*', '_']);
     for (opening, closing) in [(" (", ")"), ("*(", ")"), (" [", "]"), ("（", "）")] {
-        if let Some((_, aside)) = unmarked.strip_suffix(closing).and_then(|rest| rest.rsplit_once(opening)) {
+        if let Some((_, aside)) = unmarked
+            .strip_suffix(closing)
+            .and_then(|rest| rest.rsplit_once(opening))
+        {
             return Some(aside);
         }
     }
-    let emphasis = if unmarked.len() < text.len() { &[" *", " _"][..] } else { &[] };
+    let emphasis = if unmarked.len() < text.len() {
+        &[" *", " _"][..]
+    } else {
+        &[]
+    };
     let mut separators = emphasis.iter().chain(&[" — ", " – ", " - ", " -- ", " <- ", " ← "]);
-    separators.find_map(|separator| unmarked.rsplit_once(separator)).map(|(_, aside)| aside)
+    separators
+        .find_map(|separator| unmarked.rsplit_once(separator))
+        .map(|(_, aside)| aside)
 }
 
 fn is_shouted(text: &str) -> bool {
@@ -227,7 +256,11 @@ fn is_shouted(text: &str) -> bool {
 fn names_things(aside: &str) -> bool {
     let mut things = aside.split([',', '/', '+']).map(str::trim);
     let is_list = aside.contains([',', '/', '+']);
-    let is_name = |word: &str| word.chars().skip(1).any(|c| c.is_uppercase() || c.is_ascii_digit() || c == '.');
+    let is_name = |word: &str| {
+        word.chars()
+            .skip(1)
+            .any(|c| c.is_uppercase() || c.is_ascii_digit() || c == '.')
+    };
     !aside.contains(['#', '%'])
         && things.all(|thing| thing.split(' ').count() <= 2 && (is_list || thing.split(' ').all(is_name)))
 }
@@ -250,7 +283,9 @@ fn is_below(entry: &EntryLine, own: &Line, line: &Line, declarations: &HashSet<u
 /// The first of the lines below a phase that is no part of its description. Its plans are judged with their files.
 fn first_note(roadmap: &Roadmap, entry: &EntryLine, below: &[Line], plan_lines: &HashSet<usize>) -> Option<usize> {
     // With no `Goal`, what stands right below a heading is its description.
-    let has_goal = below.iter().any(|line| Labelled::parse(line.text).is_some_and(|pair| pair.is("goal")));
+    let has_goal = below
+        .iter()
+        .any(|line| Labelled::parse(line.text).is_some_and(|pair| pair.is("goal")));
     let mut awaits_text = entry.is_heading() && !has_goal;
     let mut is_in_description = awaits_text;
     let mut previous = "";

@@ -16,6 +16,9 @@ impl Share {
 
     pub fn of_plans(phase: &Phase) -> Self {
         let done = phase.work.plans.iter().filter(|plan| plan.has_summary).count();
-        Self { done: done as u64, total: phase.work.plans.len() as u64 }
+        Self {
+            done: done as u64,
+            total: phase.work.plans.len() as u64,
+        }
     }
 }

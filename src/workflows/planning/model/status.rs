@@ -19,8 +19,13 @@ pub enum Progress {
     Dropped,
 }
 
-const UNVERIFIED: &[&str] =
-    &["ready for verification", "pending verification", "awaiting verification", "not verified", "not yet verified"];
+const UNVERIFIED: &[&str] = &[
+    "ready for verification",
+    "pending verification",
+    "awaiting verification",
+    "not verified",
+    "not yet verified",
+];
 /// Here it is a check of the work that is pending, and not the work.
 const CHECK_PENDING: &[&str] = &[
     "verification pending",
@@ -35,11 +40,26 @@ const CHECK_PENDING: &[&str] = &[
 /// The stages of a phase that only these workflows name. They come before the common words.
 const OWN_STAGES: &[(Progress, &[&str])] = &[
     (Progress::Built, UNVERIFIED),
-    (Progress::Unstarted, &["not planned", "not yet planned", "ready to plan", "discussed", "discussing"]),
+    (
+        Progress::Unstarted,
+        &[
+            "not planned",
+            "not yet planned",
+            "ready to plan",
+            "discussed",
+            "discussing",
+        ],
+    ),
     (Progress::Planned, &["planning", "planned", "ready to execute"]),
     (Progress::Active, &["building", "executing", "needs fixes", "paused"]),
-    (Progress::Planned, &["not executed", "not yet executed", "not built", "not yet built"]),
-    (Progress::Built, &["built", "executed", "reviewing", "in review", "verifying"]),
+    (
+        Progress::Planned,
+        &["not executed", "not yet executed", "not built", "not yet built"],
+    ),
+    (
+        Progress::Built,
+        &["built", "executed", "reviewing", "in review", "verifying"],
+    ),
     (Progress::Done, &["archived"]),
 ];
 
@@ -64,7 +84,9 @@ impl Progress {
     pub fn first_word(text: &str) -> Option<(Self, &str)> {
         let start = words::skip_symbols(text);
         for tail in phrase_starts(text) {
-            let Some((progress, rest)) = Self::strip(tail) else { continue };
+            let Some((progress, rest)) = Self::strip(tail) else {
+                continue;
+            };
             if tail.len() == start.len() || progress == Self::Built || !vocabulary::starts_with_everyday_word(tail) {
                 return Some((progress, words::before(tail, rest)));
             }
@@ -122,8 +144,9 @@ impl Progress {
     pub fn strip_checkbox(text: &str) -> Option<(Self, &str)> {
         let inside = text.strip_prefix('[')?.trim_start();
         let marks = [("x", Self::Done), ("~", Self::Dropped), ("", Self::Unstarted)];
-        let (progress, rest) =
-            marks.into_iter().find_map(|(mark, progress)| Some((progress, words::strip_prefix(inside, mark)?)))?;
+        let (progress, rest) = marks
+            .into_iter()
+            .find_map(|(mark, progress)| Some((progress, words::strip_prefix(inside, mark)?)))?;
         Some((progress, rest.trim_start().strip_prefix(']')?))
     }
 
@@ -196,12 +219,22 @@ pub fn falls_short(text: &str) -> bool {
 /// Whether it names only a stage that every phase passes through, so that nothing is lost with it: `Planning complete`,
 /// `In progress (1/2 plans)`. `Reopened`, `Partial` and `Pending phase 3` are someone's judgement.
 pub fn is_passing_stage(text: &str) -> bool {
-    const AT_WORK: &[&str] = &["in progress", "wip", "building", "executing", "active", "started", "ongoing"];
+    const AT_WORK: &[&str] = &[
+        "in progress",
+        "wip",
+        "building",
+        "executing",
+        "active",
+        "started",
+        "ongoing",
+    ];
     const FILLER: &[&str] = &["gap closure", "plan", "plans", "phase", "wave", "of", "in"];
     /// A greater number is part of a date.
     const MOST_PLANS: u64 = 99;
     let has_warning = text.contains(['#', '?', '!', '⚠', '~'])
-        || text.chars().any(|mark| Progress::of_mark(mark) == Some(Progress::Blocked));
+        || text
+            .chars()
+            .any(|mark| Progress::of_mark(mark) == Some(Progress::Blocked));
     if has_warning || words::says(text, UNVERIFIED) || PhaseId::mentions(text).next().is_some() {
         return false;
     }
@@ -234,9 +267,17 @@ pub enum Outcome {
 
 /// The endings that only these workflows name, or tell apart.
 const OWN_OUTCOMES: &[OwnStage<Outcome>] = &[
-    (Outcome::Succeeded, Meaning::Done, &["pass", "passed", "approved", "success", "successful", "archived"]),
+    (
+        Outcome::Succeeded,
+        Meaning::Done,
+        &["pass", "passed", "approved", "success", "successful", "archived"],
+    ),
     (Outcome::Gaps, Meaning::UnderWay, &["gaps"]),
-    (Outcome::Stopped, Meaning::Blocked, &["blocked", "halted", "failed", "fail"]),
+    (
+        Outcome::Stopped,
+        Meaning::Blocked,
+        &["blocked", "halted", "failed", "fail"],
+    ),
     (Outcome::Open, Meaning::Blocked, &["aborted", "stopped", "interrupted"]),
 ];
 
@@ -271,7 +312,10 @@ fn names_all_the_work(subject: &str) -> bool {
     const WHOLE: &[&str] = &["all", "plan", "phase", "execution", "fully", "successfully", "of"];
     let is_whole = words::says(subject, WHOLE) || subject.contains(['/', '%']);
     let is_understood = |tail| {
-        words::starts_with_digit(tail) || words::strip_any(tail, WHOLE).or(words::strip_phrase(tail, "tasks")).is_some()
+        words::starts_with_digit(tail)
+            || words::strip_any(tail, WHOLE)
+                .or(words::strip_phrase(tail, "tasks"))
+                .is_some()
     };
     is_whole && words::tails(subject).all(is_understood)
 }

@@ -23,26 +23,43 @@ pub struct Tally {
 impl Tally {
     /// One for each base: the live phases, the current milestone, and every phase.
     pub fn all(tree: &Tree) -> Vec<Self> {
-        let Some(roadmap) = &tree.roadmap else { return Vec::new() };
+        let Some(roadmap) = &tree.roadmap else {
+            return Vec::new();
+        };
         let milestone = tree.current_entry().and_then(Entry::milestone);
         let bases: [Vec<&Entry>; 3] = [
             roadmap.live().collect(),
-            roadmap.phases().filter(|entry| milestone.is_some() && entry.milestone() == milestone).collect(),
+            roadmap
+                .phases()
+                .filter(|entry| milestone.is_some() && entry.milestone() == milestone)
+                .collect(),
             roadmap.phases().collect(),
         ];
-        bases.iter().filter(|entries| !entries.is_empty()).filter_map(|entries| Self::of(tree, entries)).collect()
+        bases
+            .iter()
+            .filter(|entries| !entries.is_empty())
+            .filter_map(|entries| Self::of(tree, entries))
+            .collect()
     }
 
     /// The one that the frontmatter's totals show to be meant.
     pub fn meant(tree: &Tree, state: &State) -> Option<Self> {
         let tallies = Self::all(tree);
         let matches = |tally: &Self| [Unit::Phases, Unit::Plans].map(|unit| tally.has_stated_total(state, unit));
-        let best = tallies.iter().map(matches).max().filter(|matched| matched.contains(&true))?;
+        let best = tallies
+            .iter()
+            .map(matches)
+            .max()
+            .filter(|matched| matched.contains(&true))?;
         the_only(tallies.into_iter().filter(|tally| matches(tally) == best))
     }
 
     fn share(&self, unit: Unit) -> Option<Share> {
-        if unit == Unit::Phases { Some(self.phases) } else { self.plans }
+        if unit == Unit::Phases {
+            Some(self.phases)
+        } else {
+            self.plans
+        }
     }
 
     /// What a counter that now says `stated` should say. It may count phases that the files do not prove finished.
@@ -54,7 +71,11 @@ impl Tally {
             return None;
         }
         let is_arguable = unit == Unit::Phases && (share.done..=self.most_done).contains(&stated);
-        Some(if is_arguable { Share { done: stated, ..share } } else { share })
+        Some(if is_arguable {
+            Share { done: stated, ..share }
+        } else {
+            share
+        })
     }
 
     pub fn has_stated_total(&self, state: &State, unit: Unit) -> bool {
@@ -80,11 +101,19 @@ impl Tally {
             phases.done += u64::from(phase.map_or(entry.is_done(), |phase| counts_as_done(tree, phase)));
             ticked += u64::from(entry.is_done());
             most_done += u64::from(entry.is_done() || phase.is_some_and(|phase| phase.work.is_full()));
-            plans = Share { done: plans.done + own.done, total: plans.total + own.total };
+            plans = Share {
+                done: plans.done + own.done,
+                total: plans.total + own.total,
+            };
             shows_all_plans &= own.total > 0 || !(entry.is_done() || entry.is_history);
             shows_all_plans &= phase.is_none_or(|phase| phase.work.summaries.len() as u64 == own.done);
         }
-        Some(Self { phases, ticked, most_done, plans: shows_all_plans.then_some(plans) })
+        Some(Self {
+            phases,
+            ticked,
+            most_done,
+            plans: shows_all_plans.then_some(plans),
+        })
     }
 }
 

@@ -57,13 +57,21 @@ impl Tree {
     /// Works out `phases` and `standing` from the rest.
     pub(super) fn linked(mut self) -> Self {
         self.phases = phase::assemble(&self.directories, self.index(), self.profile.mode);
-        self.standing = self.state.as_ref().map(|state| Standing::of(state, &self.profile)).unwrap_or_default();
+        self.standing = self
+            .state
+            .as_ref()
+            .map(|state| Standing::of(state, &self.profile))
+            .unwrap_or_default();
         self
     }
 
     /// The tree as it will be once its roadmap is rewritten.
     pub fn with_roadmap(&self, roadmap: Roadmap) -> Self {
-        Self { roadmap: Some(Arc::new(roadmap)), ..self.clone() }.linked()
+        Self {
+            roadmap: Some(Arc::new(roadmap)),
+            ..self.clone()
+        }
+        .linked()
     }
 
     /// Adds the name of the workstream, if this is one.
@@ -75,7 +83,10 @@ impl Tree {
     }
 
     pub fn index(&self) -> PhaseIndex<'_> {
-        PhaseIndex { roadmap: self.roadmap.as_deref(), archive: &self.archive }
+        PhaseIndex {
+            roadmap: self.roadmap.as_deref(),
+            archive: &self.archive,
+        }
     }
 
     /// Whether the listing has this name, readable or not.
@@ -93,7 +104,9 @@ impl Tree {
     }
 
     pub fn is_empty_file(&self, name: &str) -> bool {
-        self.listing.find(name, self.profile.mode.case()).is_some_and(|entry| self.empty_files.contains(&entry.path))
+        self.listing
+            .find(name, self.profile.mode.case())
+            .is_some_and(|entry| self.empty_files.contains(&entry.path))
     }
 
     pub fn cannot_read(&self, name: &str) -> bool {
@@ -103,9 +116,14 @@ impl Tree {
 
     /// STATE.md or ROADMAP.md has a merge conflict, so what was read may not be the side that stays.
     pub fn is_mid_merge(&self) -> bool {
-        let sources =
-            [self.state.as_ref().map(|state| &state.source), self.roadmap.as_ref().map(|roadmap| &roadmap.source)];
-        sources.into_iter().flatten().any(|source| self.conflicts.iter().any(|conflict| conflict.path == source.path()))
+        let sources = [
+            self.state.as_ref().map(|state| &state.source),
+            self.roadmap.as_ref().map(|roadmap| &roadmap.source),
+        ];
+        sources
+            .into_iter()
+            .flatten()
+            .any(|source| self.conflicts.iter().any(|conflict| conflict.path == source.path()))
     }
 
     /// All of STATE.md, ROADMAP.md and the phases was read, and has one version. No repair is made on less.
@@ -116,14 +134,19 @@ impl Tree {
 
     /// Whether the phase's directories hold something that could not be read.
     pub fn has_unreadable_in(&self, phase: &Phase) -> bool {
-        let lies_in =
-            |directory: &Arc<Directory>| self.unreadable.iter().any(|file| file.path.starts_with(&directory.path));
+        let lies_in = |directory: &Arc<Directory>| {
+            self.unreadable
+                .iter()
+                .any(|file| file.path.starts_with(&directory.path))
+        };
         phase.directories.iter().any(lies_in)
     }
 
     /// The phases that the rules judge: in native mode, all but the backlog.
     pub fn checked_phases(&self) -> impl DoubleEndedIterator<Item = &Phase> {
-        self.phases.iter().filter(|phase| self.profile.is_strict() || !phase.id.is_backlog())
+        self.phases
+            .iter()
+            .filter(|phase| self.profile.is_strict() || !phase.id.is_backlog())
     }
 
     pub fn live(&self) -> impl DoubleEndedIterator<Item = &Phase> {
@@ -163,7 +186,10 @@ impl Tree {
     }
 
     pub fn current_id(&self) -> Option<&PhaseId> {
-        self.state.as_ref()?.current_phase().filter(|id| self.profile.is_strict() || !id.is_backlog())
+        self.state
+            .as_ref()?
+            .current_phase()
+            .filter(|id| self.profile.is_strict() || !id.is_backlog())
     }
 
     /// Whether STATE.md has moved past the phase.
@@ -176,15 +202,23 @@ impl Tree {
         let id = self.current_id()?;
         let phase = match self.phases_with(id) {
             [only] => only,
-            twins if self.profile.is_strict() => {
-                twins.iter().find(|twin| !twin.work.plans.is_empty()).or(twins.first())?
-            }
-            twins => match twins.iter().filter(|twin| twin.is_live()).collect::<Vec<_>>().as_slice() {
+            twins if self.profile.is_strict() => twins
+                .iter()
+                .find(|twin| !twin.work.plans.is_empty())
+                .or(twins.first())?,
+            twins => match twins
+                .iter()
+                .filter(|twin| twin.is_live())
+                .collect::<Vec<_>>()
+                .as_slice()
+            {
                 [only] => only,
                 _ => return None,
             },
         };
-        let Some(entry) = self.roadmap.as_ref().and_then(|roadmap| roadmap.live_entry(id)) else { return Some(phase) };
+        let Some(entry) = self.roadmap.as_ref().and_then(|roadmap| roadmap.live_entry(id)) else {
+            return Some(phase);
+        };
         let is_its_own = phase.live_entry().is_some() && !self.shipped_before(phase, entry);
         (phase.is_live() || is_its_own).then_some(phase)
     }
@@ -224,7 +258,9 @@ impl Tree {
 
     /// The audit that passed the current milestone after the report was written.
     pub fn audit_since(&self, report: &Document) -> Option<&Audit> {
-        self.audit.as_ref().filter(|audit| audit.settles(report, self.state.as_deref()))
+        self.audit
+            .as_ref()
+            .filter(|audit| audit.settles(report, self.state.as_deref()))
     }
 
     /// The file that denies the roadmap's tick: it has gaps, or leaves open the phase that STATE.md has not left.
@@ -250,6 +286,10 @@ impl Tree {
     /// [`Self::plan_tally`] as a rounded percentage; 0 with no plans.
     pub fn actual_progress(&self) -> u64 {
         let (summarised, total) = self.plan_tally();
-        Share { done: summarised as u64, total: total as u64 }.percent()
+        Share {
+            done: summarised as u64,
+            total: total as u64,
+        }
+        .percent()
     }
 }

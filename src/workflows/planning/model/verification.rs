@@ -49,7 +49,11 @@ impl<'a> Reports<'a> {
             .max_by_key(|(round, report)| (all_dated.then(|| date(report)), *round, Reverse(&report.name)));
         own.retain(|report| !latest.is_some_and(|latest| is_known_to_precede(*report, latest)));
         let standing = own.into_iter().map(|(_, report)| report).collect();
-        Self { verdict: latest.map(|(_, report)| report), side, standing }
+        Self {
+            verdict: latest.map(|(_, report)| report),
+            side,
+            standing,
+        }
     }
 
     pub fn has_passed(&self) -> bool {
@@ -62,7 +66,11 @@ impl<'a> Reports<'a> {
         let status = report.declared_status()?;
         let falls_short = matches!(Outcome::of(&status.value), Outcome::Gaps | Outcome::Stopped)
             || status.value.eq_ignore_ascii_case("partial");
-        falls_short.then_some(Gaps { report, status, is_blocker: false })
+        falls_short.then_some(Gaps {
+            report,
+            status,
+            is_blocker: false,
+        })
     }
 }
 
@@ -73,7 +81,10 @@ fn is_known_to_precede((round, report): (u64, &Document), (later_round, later): 
     }
     let is_iso = |date: &&str| words::starts_with_shape(date.as_bytes(), b"0000-00-00");
     if let (Some(one), Some(other)) = (date(report).filter(is_iso), date(later).filter(is_iso)) {
-        let mut digits = one.bytes().filter(u8::is_ascii_digit).zip(other.bytes().filter(u8::is_ascii_digit));
+        let mut digits = one
+            .bytes()
+            .filter(u8::is_ascii_digit)
+            .zip(other.bytes().filter(u8::is_ascii_digit));
         if let Some((own, others)) = digits.find(|(own, others)| own != others) {
             return own < others;
         }
@@ -88,7 +99,13 @@ pub fn outcome(report: &Document) -> Outcome {
     }
     let declared = report.declared_status().map(|status| Outcome::of(&status.value));
     let stated = report.body.statuses.first().map(|status| Outcome::of(status));
-    let states_gaps = || report.body.statuses.iter().any(|status| Outcome::of(status) == Outcome::Gaps);
+    let states_gaps = || {
+        report
+            .body
+            .statuses
+            .iter()
+            .any(|status| Outcome::of(status) == Outcome::Gaps)
+    };
     match (declared, stated) {
         // With no frontmatter to settle it, a later round may have been added below the first.
         (None, Some(Outcome::Succeeded)) if states_gaps() => Outcome::Unknown,
@@ -100,12 +117,23 @@ pub fn outcome(report: &Document) -> Outcome {
 /// Each acceptance test that found a blocker, for which no plan was written.
 pub fn open_blockers(phase: &Phase) -> Vec<Gaps<'_>> {
     let mut found = Vec::new();
-    for report in phase.directories.iter().flat_map(|directory| &directory.acceptance_tests) {
-        let Some(status) = report.declared_status().filter(|status| words::says(&status.value, &["diagnosed"])) else {
+    for report in phase
+        .directories
+        .iter()
+        .flat_map(|directory| &directory.acceptance_tests)
+    {
+        let Some(status) = report
+            .declared_status()
+            .filter(|status| words::says(&status.value, &["diagnosed"]))
+        else {
             continue;
         };
         if report.body.has_blocker && !phase.work.plans.iter().any(|plan| plan.file.document.closes_gaps()) {
-            found.push(Gaps { report, status, is_blocker: true });
+            found.push(Gaps {
+                report,
+                status,
+                is_blocker: true,
+            });
         }
     }
     found
@@ -116,7 +144,9 @@ fn round(report: &Document, directory: &Directory) -> Option<u64> {
     let name = report.name.to_ascii_lowercase().replace('_', "-");
     let (before, after) = name.strip_suffix(".md")?.split_once("verification")?;
     let before = before.trim_end_matches('-');
-    let again = before.strip_suffix("re").filter(|rest| rest.is_empty() || rest.ends_with('-'));
+    let again = before
+        .strip_suffix("re")
+        .filter(|rest| rest.is_empty() || rest.ends_with('-'));
     let prefix = again.unwrap_or(before).trim_end_matches('-');
     let has_project_code = prefix.ends_with(|c: char| c.is_ascii_digit())
         && words::strip_prefix(&directory.name.replace('_', "-"), prefix).is_some();
@@ -132,6 +162,8 @@ fn round(report: &Document, directory: &Directory) -> Option<u64> {
 
 /// ISO dates sort as text.
 pub(super) fn date(report: &Document) -> Option<&str> {
-    let mut dates = ["verified", "verified_at", "date"].into_iter().filter_map(|key| report.frontmatter().text(key));
+    let mut dates = ["verified", "verified_at", "date"]
+        .into_iter()
+        .filter_map(|key| report.frontmatter().text(key));
     dates.find(|date| words::starts_with_digit(date))
 }

@@ -37,7 +37,14 @@ pub struct Figures<'a> {
 impl<'a> Figures<'a> {
     pub fn new(tree: &'a Tree, state: &'a State, faulty: Vec<Part>) -> Self {
         let (bases, tally) = (Tally::all(tree), Tally::meant(tree, state));
-        Self { tree, state, bases, tally, nothing_is_left: tree.nothing_is_left(), faulty }
+        Self {
+            tree,
+            state,
+            bases,
+            tally,
+            nothing_is_left: tree.nothing_is_left(),
+            faulty,
+        }
     }
 
     /// The edits for a finding about `own`, if the files determine all of it. Figures that no finding is about follow,
@@ -47,7 +54,12 @@ impl<'a> Figures<'a> {
             return Vec::new();
         }
         let mut edits = Vec::new();
-        for part in [Part::Counter(Unit::Phases), Part::Counter(Unit::Plans), Part::Percent, Part::Line] {
+        for part in [
+            Part::Counter(Unit::Phases),
+            Part::Counter(Unit::Plans),
+            Part::Percent,
+            Part::Line,
+        ] {
             match self.edits(part) {
                 None if own.contains(&part) => return Vec::new(),
                 Some(found) if own.contains(&part) || !self.faulty.contains(&part) => edits.extend(found),
@@ -71,18 +83,25 @@ impl<'a> Figures<'a> {
 
     /// What the frontmatter's counter should say.
     pub fn share(&self, unit: Unit) -> Option<Share> {
-        self.tally?.corrected(unit, self.state.completed(unit).map_or(0, |stated| stated.value))
+        self.tally?
+            .corrected(unit, self.state.completed(unit).map_or(0, |stated| stated.value))
     }
 
     /// What the percentage of this part should be.
     pub fn percent(&self, part: Part) -> Option<u64> {
-        let percent = if self.nothing_is_left { 100 } else { self.counted_percent(part)? };
+        let percent = if self.nothing_is_left {
+            100
+        } else {
+            self.counted_percent(part)?
+        };
         (percent < 100 || self.tree.objection().is_none()).then_some(percent)
     }
 
     fn counted_percent(&self, part: Part) -> Option<u64> {
         let in_line = self.state.line_counts.iter().map(|count| self.line_share(count));
-        let counted = [Unit::Phases, Unit::Plans].into_iter().filter(|unit| self.state.total(*unit).is_some());
+        let counted = [Unit::Phases, Unit::Plans]
+            .into_iter()
+            .filter(|unit| self.state.total(*unit).is_some());
         let shares: Option<Vec<Share>> = if part == Part::Line && !self.state.line_counts.is_empty() {
             in_line.collect()
         } else {
@@ -116,7 +135,11 @@ impl<'a> Figures<'a> {
         if let Some(figure) = &state.line_percent {
             edits.push(self.set(figure, percent)?);
         }
-        if state.line_percent.as_ref().map_or(!edits.is_empty(), |figure| figure.value != percent) {
+        if state
+            .line_percent
+            .as_ref()
+            .map_or(!edits.is_empty(), |figure| figure.value != percent)
+        {
             edits.extend(bar::redrawn(line, percent));
         }
         Some(edits)
@@ -136,19 +159,36 @@ impl<'a> Figures<'a> {
 
     /// What a `6 of 10 plans` should say; `None` if nothing in the project comes to 10.
     fn line_share(&self, count: &LineCount) -> Option<Share> {
-        let (unit, written) = (count.unit?, Share { done: count.reached.value, total: count.total.value });
+        let (unit, written) = (
+            count.unit?,
+            Share {
+                done: count.reached.value,
+                total: count.total.value,
+            },
+        );
         if self.state.total(unit).is_some_and(|total| total.value == written.total) && self.share(unit).is_some() {
             return self.share(unit);
         }
-        let shares: Vec<Share> = self.bases.iter().filter_map(|tally| tally.corrected(unit, written.done)).collect();
+        let shares: Vec<Share> = self
+            .bases
+            .iter()
+            .filter_map(|tally| tally.corrected(unit, written.done))
+            .collect();
         if written.done > written.total {
             return the_only(shares.into_iter().filter(|share| share.done == written.done));
         }
         let has_total = |share: &Share| share.total == written.total;
         let share = the_only(shares.into_iter().filter(has_total))?;
         // The line may count the current phase alone. That its total fits is no proof of it, since phases are of like size.
-        let own_plans = self.tree.current_phase().filter(|_| unit == Unit::Plans).map(Share::of_plans);
-        own_plans.filter(has_total).is_none_or(|own| own == share).then_some(share)
+        let own_plans = self
+            .tree
+            .current_phase()
+            .filter(|_| unit == Unit::Plans)
+            .map(Share::of_plans);
+        own_plans
+            .filter(has_total)
+            .is_none_or(|own| own == share)
+            .then_some(share)
     }
 
     fn set_share(&self, done: &Spanned<u64>, total: &Spanned<u64>, share: Share) -> Option<Vec<Edit>> {
@@ -160,14 +200,24 @@ impl<'a> Figures<'a> {
         let written = self.state.source.text().get(figure.span.clone())?;
         let number = written.trim_matches(['"', '\'']);
         number.parse::<f64>().ok()?;
-        let text = if figure.value == value { written.to_owned() } else { written.replace(number, &value.to_string()) };
+        let text = if figure.value == value {
+            written.to_owned()
+        } else {
+            written.replace(number, &value.to_string())
+        };
         Some(Edit::replace(figure.span.clone(), text))
     }
 }
 
 /// Whether the line or its label names a milestone that is not the frontmatter's.
 pub fn names_other_version(state: &State, line: &Spanned<String>) -> bool {
-    let label = state.source.text()[..line.span.start].rsplit('\n').next().unwrap_or_default();
+    let label = state.source.text()[..line.span.start]
+        .rsplit('\n')
+        .next()
+        .unwrap_or_default();
     let own = state.milestone().map(|(version, _)| version);
-    [label, &line.value].into_iter().flat_map(Version::mentions).any(|(version, _)| Some(version) != own)
+    [label, &line.value]
+        .into_iter()
+        .flat_map(Version::mentions)
+        .any(|(version, _)| Some(version) != own)
 }

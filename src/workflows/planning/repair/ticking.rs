@@ -25,12 +25,20 @@ pub struct Ticker<'a> {
 impl<'a> Ticker<'a> {
     pub fn new(tree: &'a Tree, roadmap: &'a Roadmap) -> Self {
         let text = roadmap.source.text();
-        let signals = roadmap.lines.iter().flat_map(|line| line.signals.iter().map(move |signal| (line, signal)));
+        let signals = roadmap
+            .lines
+            .iter()
+            .flat_map(|line| line.signals.iter().map(move |signal| (line, signal)));
         let wordings = signals
             .filter(|(_, signal)| signal.progress == Progress::Done)
             .filter(|(_, signal)| matches!(signal.kind, SignalKind::Cell | SignalKind::StatusLine))
             .filter_map(|(line, signal)| Some((line.table(), done_wording(&text[signal.span.clone()])?)));
-        Self { tree, text, wordings: wordings.collect(), with_open_requirement: with_open_requirement(tree) }
+        Self {
+            tree,
+            text,
+            wordings: wordings.collect(),
+            with_open_requirement: with_open_requirement(tree),
+        }
     }
 
     /// REQUIREMENTS.md says that the phase owes something, and no file proves a requirement met.
@@ -42,7 +50,11 @@ impl<'a> Ticker<'a> {
     pub fn tick(&self, phase: &Phase) -> Option<Vec<Edit>> {
         let (entry, plans) = (phase.live_entry()?, phase.work.plans.len() as u64);
         // Two boxes with one number may be two phases, or a phase and a reminder about it.
-        let has_one_box = entry.signals().filter(|signal| signal.kind == SignalKind::Checkbox).count() <= 1;
+        let has_one_box = entry
+            .signals()
+            .filter(|signal| signal.kind == SignalKind::Checkbox)
+            .count()
+            <= 1;
         // Numbers restart, so a directory of another name may be a shipped milestone's.
         let may_be_shipped = !entry.is_called(&phase.slug) && self.tree.index().is_shipped(&phase.id);
         let is_one_phase = has_one_box && entry.rivals().is_empty() && !may_be_shipped;
@@ -55,7 +67,11 @@ impl<'a> Ticker<'a> {
         }
         let mut edits = Vec::new();
         for line in &entry.lines {
-            let lagging: Vec<&Signal> = line.signals.iter().filter(|signal| signal.progress < Progress::Done).collect();
+            let lagging: Vec<&Signal> = line
+                .signals
+                .iter()
+                .filter(|signal| signal.progress < Progress::Done)
+                .collect();
             for signal in &lagging {
                 edits.push(self.finish(line, signal)?);
             }
@@ -71,12 +87,21 @@ impl<'a> Ticker<'a> {
     /// A handoff says that work was left in it. Once the roadmap calls the phase done, it is the handoff that is stale.
     fn is_paused(&self, phase: &Phase) -> bool {
         let is_named = matches!(&self.tree.handoff, Some(Ok(handoff)) if handoff.phase == phase.id);
-        !phase.is_done() && (is_named || phase.directories.iter().any(|directory| directory.handoff_note.is_some()))
+        !phase.is_done()
+            && (is_named
+                || phase
+                    .directories
+                    .iter()
+                    .any(|directory| directory.handoff_note.is_some()))
     }
 
     /// `2/4` beside two summaries is up to date, and knows of plans that were never written. `0/4` is an old estimate.
     fn awaits_more_plans(&self, line: &EntryLine, work: &Work) -> bool {
-        let counted = line.tally.clone().and_then(|tally| words::number(&self.text[tally])).map(|(done, _)| done);
+        let counted = line
+            .tally
+            .clone()
+            .and_then(|tally| words::number(&self.text[tally]))
+            .map(|(done, _)| done);
         counted >= Some(work.plans.len() as u64)
             && line.announced > counted.max(Some((work.plans.len() + work.dropped.len()) as u64))
     }
@@ -92,7 +117,10 @@ impl<'a> Ticker<'a> {
             SignalKind::Cell | SignalKind::StatusLine => {
                 is_passing_stage(written).then(|| self.replace(line, span, wording.to_owned()))
             }
-            SignalKind::Mark => written.matches(['🚧', '🔄', '⬜']).next().map(|mark| replace_part(mark, "✅")),
+            SignalKind::Mark => written
+                .matches(['🚧', '🔄', '⬜'])
+                .next()
+                .map(|mark| replace_part(mark, "✅")),
             SignalKind::Remark if !is_passing_stage(written) => None,
             SignalKind::Remark => Progress::of_bare(written)
                 .and(Progress::first_word(written))
@@ -129,5 +157,7 @@ fn done_wording(status: &str) -> Option<&str> {
     }
     let (_, word) = Progress::first_word(status)?;
     let wording = &status[..words::range_in(status, word).end];
-    Progress::of_bare(wording).filter(|_| !wording.contains(['*', '_', '`', '[', '('])).map(|_| wording)
+    Progress::of_bare(wording)
+        .filter(|_| !wording.contains(['*', '_', '`', '[', '(']))
+        .map(|_| wording)
 }

@@ -49,7 +49,10 @@ static REUSED_NUMBERS: List = List {
     plural: "phases",
     words: |_, ids| {
         (
-            format!("the new {} have the numbers of shipped directories", numbered("phase", ids)),
+            format!(
+                "the new {} have the numbers of shipped directories",
+                numbered("phase", ids)
+            ),
             RENUMBER_FIRST.to_owned(),
         )
     },
@@ -62,10 +65,18 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
 /// Each finding, with the phase id that it is about.
 pub fn with_ids(tree: &Tree) -> Vec<(&PhaseId, Finding)> {
     let is_kata = tree.profile.flavor == Flavor::Kata;
-    let splits =
-        tree.phases.iter().filter(|phase| phase.directories.len() > 1).map(|phase| (&phase.id, split(phase, is_kata)));
-    let twins = tree.phases.chunk_by(|a, b| a.id == b.id).filter(|twins| twins.len() > 1);
-    let mut findings: Vec<_> = splits.chain(twins.map(|twins| (&twins[0].id, collision(twins, is_kata)))).collect();
+    let splits = tree
+        .phases
+        .iter()
+        .filter(|phase| phase.directories.len() > 1)
+        .map(|phase| (&phase.id, split(phase, is_kata)));
+    let twins = tree
+        .phases
+        .chunk_by(|a, b| a.id == b.id)
+        .filter(|twins| twins.len() > 1);
+    let mut findings: Vec<_> = splits
+        .chain(twins.map(|twins| (&twins[0].id, collision(twins, is_kata))))
+        .collect();
     if let Some(roadmap) = tree.roadmap.as_deref().filter(|_| is_kata) {
         for (entry, shipped) in reused_numbers(tree) {
             findings.push((&entry.id, reused(roadmap, entry, shipped)));
@@ -77,7 +88,12 @@ pub fn with_ids(tree: &Tree) -> Vec<(&PhaseId, Finding)> {
 /// Each unfinished entry whose number leads only to another phase, which has shipped.
 pub fn reused_numbers(tree: &Tree) -> Vec<(&Entry, &Phase)> {
     let mut found = Vec::new();
-    for entry in tree.roadmap.iter().flat_map(|roadmap| roadmap.live()).filter(|entry| !entry.is_finished()) {
+    for entry in tree
+        .roadmap
+        .iter()
+        .flat_map(|roadmap| roadmap.live())
+        .filter(|entry| !entry.is_finished())
+    {
         let [phase] = tree.phases_with(&entry.id) else { continue };
         let has_own_entry = phase.entry.as_ref().is_some_and(|own| own.is_history);
         if has_own_entry || tree.shipped_before(phase, entry) {
@@ -89,36 +105,71 @@ pub fn reused_numbers(tree: &Tree) -> Vec<(&Entry, &Phase)> {
 
 fn reused(roadmap: &Roadmap, entry: &Entry, shipped: &Phase) -> Finding {
     let (line, directory) = (&entry.lines[0], shipped.directory());
-    let message =
-        format!("phase {} (\"{}\") has the number of the shipped {}", entry.id, shortened(&line.name), directory.label);
-    Finding::new(&PHASE_NUMBER_REUSED, Location::span(&roadmap.source, line.id_span.clone()), message, RENUMBER_FIRST)
-        .related(Location::path(&directory.path), "its plans would be written here")
-        .member_of(&REUSED_NUMBERS, roadmap.source.path(), entry.id.to_string())
-        .names_command(OwnCommand::Migrate)
-        .with("dirs", vec![directory.label.clone()])
+    let message = format!(
+        "phase {} (\"{}\") has the number of the shipped {}",
+        entry.id,
+        shortened(&line.name),
+        directory.label
+    );
+    Finding::new(
+        &PHASE_NUMBER_REUSED,
+        Location::span(&roadmap.source, line.id_span.clone()),
+        message,
+        RENUMBER_FIRST,
+    )
+    .related(Location::path(&directory.path), "its plans would be written here")
+    .member_of(&REUSED_NUMBERS, roadmap.source.path(), entry.id.to_string())
+    .names_command(OwnCommand::Migrate)
+    .with("dirs", vec![directory.label.clone()])
 }
 
 fn split(phase: &Phase, is_kata: bool) -> Finding {
     let labels = labels(phase.directories.iter().map(AsRef::as_ref));
-    let message = format!("phase {} is split over {} directories: {}", phase.id, labels.len(), listed(&labels));
+    let message = format!(
+        "phase {} is split over {} directories: {}",
+        phase.id,
+        labels.len(),
+        listed(&labels)
+    );
     let merge = format!("move the files into phases/{}", phase.directory().label);
-    let advice = if is_kata { format!("run `plan-doctor migrate`, which will {merge}") } else { merge };
-    Finding::new(&PHASE_SPLIT, Location::path(&phase.directories[1].path), message, advice)
-        .severity(if phase.is_history { Severity::Warning } else { Severity::Error })
-        .with("phase", phase.id.to_string())
-        .of_size(labels.len())
-        .names_command(OwnCommand::Migrate)
-        .with("dirs", labels)
+    let advice = if is_kata {
+        format!("run `plan-doctor migrate`, which will {merge}")
+    } else {
+        merge
+    };
+    Finding::new(
+        &PHASE_SPLIT,
+        Location::path(&phase.directories[1].path),
+        message,
+        advice,
+    )
+    .severity(if phase.is_history {
+        Severity::Warning
+    } else {
+        Severity::Error
+    })
+    .with("phase", phase.id.to_string())
+    .of_size(labels.len())
+    .names_command(OwnCommand::Migrate)
+    .with("dirs", labels)
 }
 
 fn collision(twins: &[Phase], is_kata: bool) -> Finding {
     let (first, labels) = (&twins[0], labels(twins.iter().map(Phase::directory)));
-    let message = format!("{} directories share the phase number {}: {}", labels.len(), first.id, listed(&labels));
+    let message = format!(
+        "{} directories share the phase number {}: {}",
+        labels.len(),
+        first.id,
+        listed(&labels)
+    );
     let holds_work = |twin: &&Phase| twin.directory().files().next().is_some();
     let advice = match twins.iter().partition::<Vec<_>, _>(holds_work) {
         _ if is_kata => "run `plan-doctor migrate` to renumber them".to_owned(),
         (used, idle) if used.len() == 1 && idle.len() == 1 => {
-            format!("renumber {}, which has no plans, or move it out of phases/", idle[0].directory().label)
+            format!(
+                "renumber {}, which has no plans, or move it out of phases/",
+                idle[0].directory().label
+            )
         }
         // A new number would be in no roadmap, and would look like the latest work.
         _ if twins.iter().all(|twin| twin.is_history) => {
@@ -126,12 +177,21 @@ fn collision(twins: &[Phase], is_kata: bool) -> Finding {
         }
         _ => "renumber one, or move it out of phases/ if it is abandoned".to_owned(),
     };
-    Finding::new(&PHASE_COLLISION, Location::path(&first.directory().path), message, advice)
-        .severity(if twins.iter().all(|twin| twin.is_history) { Severity::Warning } else { Severity::Error })
-        .with("phase", first.id.to_string())
-        .of_size(labels.len())
-        .names_command(OwnCommand::Migrate)
-        .with("dirs", labels)
+    Finding::new(
+        &PHASE_COLLISION,
+        Location::path(&first.directory().path),
+        message,
+        advice,
+    )
+    .severity(if twins.iter().all(|twin| twin.is_history) {
+        Severity::Warning
+    } else {
+        Severity::Error
+    })
+    .with("phase", first.id.to_string())
+    .of_size(labels.len())
+    .names_command(OwnCommand::Migrate)
+    .with("dirs", labels)
 }
 
 fn labels<'a>(directories: impl Iterator<Item = &'a Directory>) -> Vec<String> {

@@ -80,16 +80,34 @@ const KATA: &[(&[&str], Allowed)] = &[
     (&["depth"], Allowed::OneOf(&["quick", "standard", "comprehensive"])),
     (&["model_profile"], Allowed::OneOf(&["quality", "balanced", "budget"])),
     (&["github.issue_mode"], Allowed::OneOf(&["auto", "ask", "never"])),
-    (&["commit_docs", "pr_workflow", "github.enabled", "worktree.enabled"], Allowed::Boolean),
-    (&["workflow.research", "workflow.plan_check", "workflow.verifier"], Allowed::Boolean),
+    (
+        &["commit_docs", "pr_workflow", "github.enabled", "worktree.enabled"],
+        Allowed::Boolean,
+    ),
+    (
+        &["workflow.research", "workflow.plan_check", "workflow.verifier"],
+        Allowed::Boolean,
+    ),
 ];
 
 const GSD: &[(&[&str], Allowed)] = &[
-    (&["model_profile"], Allowed::OneOf(&["quality", "balanced", "budget", "adaptive", "inherit"])),
-    (&["branching_strategy", "git.branching_strategy"], Allowed::OneOf(&["none", "phase", "milestone"])),
+    (
+        &["model_profile"],
+        Allowed::OneOf(&["quality", "balanced", "budget", "adaptive", "inherit"]),
+    ),
+    (
+        &["branching_strategy", "git.branching_strategy"],
+        Allowed::OneOf(&["none", "phase", "milestone"]),
+    ),
     (&["context_window"], Allowed::PositiveInteger),
-    (&["phase_branch_template", "git.phase_branch_template"], Allowed::Containing("{phase}")),
-    (&["milestone_branch_template", "git.milestone_branch_template"], Allowed::Containing("{milestone}")),
+    (
+        &["phase_branch_template", "git.phase_branch_template"],
+        Allowed::Containing("{phase}"),
+    ),
+    (
+        &["milestone_branch_template", "git.milestone_branch_template"],
+        Allowed::Containing("{milestone}"),
+    ),
 ];
 
 impl Allowed {
@@ -113,10 +131,17 @@ impl Allowed {
 }
 
 pub fn validity(planning: &Planning) -> Vec<Finding> {
-    let Some(config) = planning.config.as_deref() else { return Vec::new() };
+    let Some(config) = planning.config.as_deref() else {
+        return Vec::new();
+    };
     if let Err(error) = &config.parsed {
         let message = format!("config.json does not parse: {}", error.message);
-        let finding = Finding::new(&CONFIG_INVALID_JSON, error.location.clone(), message, "correct the JSON syntax");
+        let finding = Finding::new(
+            &CONFIG_INVALID_JSON,
+            error.location.clone(),
+            message,
+            "correct the JSON syntax",
+        );
         return vec![finding.label(&error.message)];
     }
     match planning.profile.flavor {
@@ -129,28 +154,62 @@ pub fn validity(planning: &Planning) -> Vec<Finding> {
 
 fn missing_fields(config: &Config, planning: &Planning) -> Vec<Finding> {
     let tree = &planning.root;
-    let project = tree.path.parent().and_then(|parent| parent.file_name()).unwrap_or_default().to_string_lossy();
+    let project = tree
+        .path
+        .parent()
+        .and_then(|parent| parent.file_name())
+        .unwrap_or_default()
+        .to_string_lossy();
     let fields: [(&'static Rule, &str, Value); 4] = [
         (&CONFIG_FIELD_MISSING, "projectName", project.into()),
         (&CONFIG_FIELD_MISSING, "version", 2.into()),
-        (&CONFIG_RECOMMENDED_MISSING, "phases", tree.roadmap.as_ref().map_or(0, |roadmap| roadmap.ids().len()).into()),
-        (&CONFIG_RECOMMENDED_MISSING, "currentPhase", tree.current_id().map_or(1, |id| id.number).into()),
+        (
+            &CONFIG_RECOMMENDED_MISSING,
+            "phases",
+            tree.roadmap.as_ref().map_or(0, |roadmap| roadmap.ids().len()).into(),
+        ),
+        (
+            &CONFIG_RECOMMENDED_MISSING,
+            "currentPhase",
+            tree.current_id().map_or(1, |id| id.number).into(),
+        ),
     ];
     let absent = fields.into_iter().filter(|(_, field, _)| config.get(field).is_none());
     let findings = absent.map(|(rule, field, value)| {
-        let reason = if *rule == CONFIG_FIELD_MISSING { "" } else { "; some skills may misbehave without it" };
+        let reason = if *rule == CONFIG_FIELD_MISSING {
+            ""
+        } else {
+            "; some skills may misbehave without it"
+        };
         let advice = format!("add `\"{field}\": {value}`{reason}");
-        Finding::new(rule, config.locate(field), format!("config.json lacks `{field}`"), advice).with("field", field)
+        Finding::new(
+            rule,
+            config.locate(field),
+            format!("config.json lacks `{field}`"),
+            advice,
+        )
+        .with("field", field)
     });
     findings.collect()
 }
 
 fn invalid_values(config: &Config, settings: &[(&[&'static str], Allowed)], profile: &Profile) -> Vec<Finding> {
-    let fields = settings.iter().flat_map(|(fields, allowed)| fields.iter().map(move |field| (*field, allowed)));
+    let fields = settings
+        .iter()
+        .flat_map(|(fields, allowed)| fields.iter().map(move |field| (*field, allowed)));
     let findings = fields.filter_map(|(field, allowed)| {
-        let value = config.get(field).filter(|value| !value.is_null() && !allowed.admits(value))?;
-        let message = format!("`{field}` is {}, which the workflow does not know", shortened(&value.to_string()));
-        let advice = format!("set it to {}, or run {}", allowed.describe(), profile.command(Action::Configure));
+        let value = config
+            .get(field)
+            .filter(|value| !value.is_null() && !allowed.admits(value))?;
+        let message = format!(
+            "`{field}` is {}, which the workflow does not know",
+            shortened(&value.to_string())
+        );
+        let advice = format!(
+            "set it to {}, or run {}",
+            allowed.describe(),
+            profile.command(Action::Configure)
+        );
         let finding = Finding::new(&CONFIG_VALUE_INVALID, config.locate(field), message, advice);
         Some(finding.with("field", field).with("value", value.clone()))
     });
@@ -158,13 +217,19 @@ fn invalid_values(config: &Config, settings: &[(&[&'static str], Allowed)], prof
 }
 
 pub fn completeness(planning: &Planning) -> Vec<Finding> {
-    let (Some(config), profile) = (planning.config.as_deref(), &planning.profile) else { return Vec::new() };
+    let (Some(config), profile) = (planning.config.as_deref(), &planning.profile) else {
+        return Vec::new();
+    };
     let absent = OPTIONS.into_iter().filter(|(field, _)| config.get(field).is_none());
     let findings = absent.map(|(field, used_by)| {
         let message = format!("config.json does not set `{field}` (used by: {used_by})");
         let advice = format!("run {} to set it", profile.command(Action::Configure));
         Finding::new(&CONFIG_OPTION_MISSING, config.locate(field), message, advice)
-            .severity(if profile.is_strict() { Severity::Warning } else { Severity::Info })
+            .severity(if profile.is_strict() {
+                Severity::Warning
+            } else {
+                Severity::Info
+            })
             .with("field", field)
             .with("used_by", used_by)
     });

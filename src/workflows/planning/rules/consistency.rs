@@ -69,7 +69,9 @@ pub static PHASE_DEPENDENCY_UNKNOWN: Rule = Rule {
 };
 
 pub fn check(tree: &Tree) -> Vec<Finding> {
-    let Some(roadmap) = tree.roadmap.as_deref() else { return Vec::new() };
+    let Some(roadmap) = tree.roadmap.as_deref() else {
+        return Vec::new();
+    };
     if tree.profile.is_strict() {
         return strict(tree, roadmap);
     }
@@ -84,16 +86,31 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     }
     findings.extend(tree.directories.iter().filter_map(|directory| misnamed(directory)));
     findings.extend(roadmap_shape::check(tree, roadmap));
-    findings.extend(roadmap.live().flat_map(|entry| unknown_dependencies(tree, roadmap, entry)));
+    findings.extend(
+        roadmap
+            .live()
+            .flat_map(|entry| unknown_dependencies(tree, roadmap, entry)),
+    );
     findings
 }
 
 fn strict(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
-    let unlisted = tree.phases.iter().filter(|phase| phase.entry.is_none()).map(Phase::directory);
-    let unnumbered = tree.directories.iter().filter(|directory| directory.id().is_none()).map(AsRef::as_ref);
+    let unlisted = tree
+        .phases
+        .iter()
+        .filter(|phase| phase.entry.is_none())
+        .map(Phase::directory);
+    let unnumbered = tree
+        .directories
+        .iter()
+        .filter(|directory| directory.id().is_none())
+        .map(AsRef::as_ref);
     let orphans = unlisted.chain(unnumbered).map(|directory| orphan(directory, roadmap));
     let missing = missing_directories(tree, roadmap, &[Progress::Active, Progress::Built, Progress::Done]);
-    orphans.chain(missing).map(|finding| finding.severity(Severity::Error)).collect()
+    orphans
+        .chain(missing)
+        .map(|finding| finding.severity(Severity::Error))
+        .collect()
 }
 
 fn orphans(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
@@ -103,7 +120,10 @@ fn orphans(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
         return orphans.iter().map(|phase| orphan(phase.directory(), roadmap)).collect();
     }
     let ids: Vec<_> = orphans.iter().map(|phase| &phase.id).collect();
-    let message = format!("ROADMAP.md declares no phase, but phases/ holds {}", numbered("phase", &ids));
+    let message = format!(
+        "ROADMAP.md declares no phase, but phases/ holds {}",
+        numbered("phase", &ids)
+    );
     let advice = format!("give each phase a heading such as `### Phase {}: Name`", ids[0]);
     vec![with_likely_cause(
         Finding::new(&ROADMAP_NO_PHASES, Location::line(&roadmap.source, 1), message, advice),
@@ -112,7 +132,9 @@ fn orphans(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
 }
 
 fn orphan(directory: &Directory, roadmap: &Roadmap) -> Finding {
-    let phase = directory.id().map_or_else(|| directory.name.clone(), ToString::to_string);
+    let phase = directory
+        .id()
+        .map_or_else(|| directory.name.clone(), ToString::to_string);
     let message = format!("phases/{} is not in the roadmap", directory.label);
     let advice = format!("add phase {phase} to ROADMAP.md, or move the directory out of phases/ if it is abandoned");
     let finding = Finding::new(&PHASE_DIR_ORPHAN, Location::path(&directory.path), message, advice);
@@ -120,14 +142,19 @@ fn orphan(directory: &Directory, roadmap: &Roadmap) -> Finding {
 }
 
 fn with_likely_cause(finding: Finding, roadmap: &Roadmap) -> Finding {
-    let Some(unclosed) = roadmap.unclosed else { return finding };
+    let Some(unclosed) = roadmap.unclosed else {
+        return finding;
+    };
     let opening = Location::line(&roadmap.source, unclosed.line());
     finding.related(opening, "this never closes, so it hides the rest of the roadmap")
 }
 
 fn missing_directories(tree: &Tree, roadmap: &Roadmap, needing_one: &[Progress]) -> Vec<Finding> {
     let findings = roadmap.live().filter_map(|entry| {
-        let (id, progress) = (&entry.id, entry.progress.filter(|progress| needing_one.contains(progress))?);
+        let (id, progress) = (
+            &entry.id,
+            entry.progress.filter(|progress| needing_one.contains(progress))?,
+        );
         (!tree.is_on_disk(id) && !tree.archive.has_directory(id)).then(|| {
             let message = format!("phase {id} is {progress} on the roadmap, but has no directory");
             let advice = "restore or create its directory under phases/, or correct its status in ROADMAP.md";
@@ -140,7 +167,10 @@ fn missing_directories(tree: &Tree, roadmap: &Roadmap, needing_one: &[Progress])
 fn misnamed(directory: &Directory) -> Option<Finding> {
     let holds_work = directory.files().next().is_some();
     (directory.id().is_none() && directory.folder != Folder::Completed && holds_work).then(|| {
-        let message = format!("phases/{} holds plans or summaries, but its name has no phase number", directory.label);
+        let message = format!(
+            "phases/{} holds plans or summaries, but its name has no phase number",
+            directory.label
+        );
         let advice = "rename it to start with its phase's number, as in `04-name`";
         Finding::new(&PHASE_DIR_MISNAMED, Location::path(&directory.path), message, advice)
             .with("dir", &*directory.name)
@@ -149,14 +179,26 @@ fn misnamed(directory: &Directory) -> Option<Finding> {
 
 fn unknown_dependencies(tree: &Tree, roadmap: &Roadmap, entry: &Entry) -> Vec<Finding> {
     let mut seen = HashSet::new();
-    let targets = entry.lines.iter().filter(|_| !entry.is_finished()).flat_map(|line| &line.depends_on);
+    let targets = entry
+        .lines
+        .iter()
+        .filter(|_| !entry.is_finished())
+        .flat_map(|line| &line.depends_on);
     let unknown = targets.filter(|target| seen.insert(&target.value) && !tree.has_heard_of(&target.value));
     let findings = unknown.take(MOST_PER_LIST).map(|target| {
-        let message = format!("phase {} depends on phase {}, which does not exist", entry.id, target.value);
+        let message = format!(
+            "phase {} depends on phase {}, which does not exist",
+            entry.id, target.value
+        );
         let advice = "name the phase that it really waits for, or add the missing phase to the roadmap";
-        Finding::new(&PHASE_DEPENDENCY_UNKNOWN, Location::span(&roadmap.source, target.span.clone()), message, advice)
-            .with("phase", entry.id.to_string())
-            .with("target", target.value.to_string())
+        Finding::new(
+            &PHASE_DEPENDENCY_UNKNOWN,
+            Location::span(&roadmap.source, target.span.clone()),
+            message,
+            advice,
+        )
+        .with("phase", entry.id.to_string())
+        .with("target", target.value.to_string())
     });
     findings.collect()
 }

@@ -16,7 +16,11 @@ fn never_freed(edges: impl Iterator<Item = (PlanNumber, PlanNumber)>) -> HashSet
         *outgoing.entry(from).or_default() += 1;
         sources.entry(to).or_default().push(from);
     }
-    let mut freed: Vec<_> = sources.keys().filter(|node| !outgoing.contains_key(node)).copied().collect();
+    let mut freed: Vec<_> = sources
+        .keys()
+        .filter(|node| !outgoing.contains_key(node))
+        .copied()
+        .collect();
     while let Some(node) = freed.pop() {
         for source in sources.remove(&node).unwrap_or_default() {
             let left = outgoing.entry(source).or_insert(1);
@@ -24,5 +28,9 @@ fn never_freed(edges: impl Iterator<Item = (PlanNumber, PlanNumber)>) -> HashSet
             freed.extend((*left == 0).then_some(source));
         }
     }
-    outgoing.into_iter().filter(|(_, left)| *left > 0).map(|(node, _)| node).collect()
+    outgoing
+        .into_iter()
+        .filter(|(_, left)| *left > 0)
+        .map(|(node, _)| node)
+        .collect()
 }

@@ -78,25 +78,38 @@ pub fn check(tree: &Tree, phase: &Phase) -> Vec<Finding> {
             }
         }
         findings.extend(
-            faults.iter().take(MOST_PER_LIST).filter_map(|(dependency, reason)| unknown(phase, dependency, reason)),
+            faults
+                .iter()
+                .take(MOST_PER_LIST)
+                .filter_map(|(dependency, reason)| unknown(phase, dependency, reason)),
         );
     }
-    let edges = graph.iter().flat_map(|(plan, waits)| waits.iter().map(|(_, target)| (*plan, target.number)));
+    let edges = graph
+        .iter()
+        .flat_map(|(plan, waits)| waits.iter().map(|(_, target)| (*plan, target.number)));
     let in_cycles = on_cycles(edges);
     for path in cycles(&graph, &in_cycles) {
         findings.extend(cycle(phase, &graph, &path));
     }
-    let ordered = graph.iter().filter(|(plan, _)| !in_cycles.contains(plan)).flat_map(|(_, waits)| waits);
+    let ordered = graph
+        .iter()
+        .filter(|(plan, _)| !in_cycles.contains(plan))
+        .flat_map(|(_, waits)| waits);
     findings.extend(ordered.filter_map(|(dependency, target)| wave_order(phase, dependency, target)));
     findings
 }
 
 fn dependencies_of(plan: &PlanFile) -> Vec<Dependency<'_>> {
-    let Some(field) = plan.document.frontmatter().field("depends_on") else { return Vec::new() };
+    let Some(field) = plan.document.frontmatter().field("depends_on") else {
+        return Vec::new();
+    };
     // A lone scalar may be a list without its brackets.
     let parts = if field.scalar.is_some() { usize::MAX } else { 1 };
-    let items =
-        field.values().flat_map(|item| item.value.splitn(parts, ',').map(|part| (part.trim(), item.span.clone())));
+    let items = field.values().flat_map(|item| {
+        item.value
+            .splitn(parts, ',')
+            .map(|part| (part.trim(), item.span.clone()))
+    });
     let mut seen = HashSet::new();
     items
         .filter(|(written, _)| seen.insert(*written))
@@ -130,7 +143,11 @@ impl<'a> Resolver<'a> {
                 .flat_map(|plan| dependencies_of(&plan.file))
                 .any(hints_at_phases),
             to_run: phase.work.unsummarised().map(|plan| (plan.number, plan)).collect(),
-            by_stem: phase.work.files().map(|file| (file.stem.as_str(), file.number)).collect(),
+            by_stem: phase
+                .work
+                .files()
+                .map(|file| (file.stem.as_str(), file.number))
+                .collect(),
             existing: phase.work.files().map(|file| file.number).collect(),
         }
     }
@@ -141,7 +158,11 @@ impl<'a> Resolver<'a> {
             let as_phase = PhaseId::whole(number.number);
             let looks_back = self.writes_phases_bare && as_phase < *self.phase && number >= dependency.plan.number;
             let means_phase = !self.existing.contains(&number) || looks_back;
-            return if means_phase && self.tree.has_heard_of(&as_phase) { Target::Settled } else { self.own(number) };
+            return if means_phase && self.tree.has_heard_of(&as_phase) {
+                Target::Settled
+            } else {
+                self.own(number)
+            };
         }
         let name = words::strip_suffix(dependency.written, ".md").unwrap_or(dependency.written);
         let stem = split_kind(name).map_or(name, |(_, rest)| rest);
@@ -178,21 +199,43 @@ impl Dependency<'_> {
 }
 
 fn unknown(phase: &Phase, dependency: &Dependency, fault: &str) -> Option<Finding> {
-    let message =
-        format!("{} depends on {}, but {fault}", dependency.plan.document.name, shortened(dependency.written));
+    let message = format!(
+        "{} depends on {}, but {fault}",
+        dependency.plan.document.name,
+        shortened(dependency.written)
+    );
     let advice = "name the plan that it really waits for, or take the item out of `depends_on`";
-    Some(dependency.name(Finding::new(&DEPENDENCY_UNKNOWN, dependency.location()?, message, advice), phase))
+    Some(dependency.name(
+        Finding::new(&DEPENDENCY_UNKNOWN, dependency.location()?, message, advice),
+        phase,
+    ))
 }
 
 fn wave_order(phase: &Phase, dependency: &Dependency, target: &PlanFile) -> Option<Finding> {
     let (plan, target) = (&dependency.plan.document, &target.document);
     let own = plan.frontmatter().count("wave")?;
-    let other = target.frontmatter().count("wave").filter(|other| own.value <= other.value)?;
-    let message =
-        format!("{} is in wave {}, but depends on {} in wave {}", plan.name, own.value, target.name, other.value);
-    let advice = format!("set `wave: {}`, and move any plan that depends on this one after it", other.value + 1);
-    let finding = Finding::new(&WAVE_ORDER, Location::span(plan.head.as_ref()?, own.span), message, advice)
-        .related(Location::span(target.head.as_ref()?, other.span), "its dependency runs no earlier");
+    let other = target
+        .frontmatter()
+        .count("wave")
+        .filter(|other| own.value <= other.value)?;
+    let message = format!(
+        "{} is in wave {}, but depends on {} in wave {}",
+        plan.name, own.value, target.name, other.value
+    );
+    let advice = format!(
+        "set `wave: {}`, and move any plan that depends on this one after it",
+        other.value + 1
+    );
+    let finding = Finding::new(
+        &WAVE_ORDER,
+        Location::span(plan.head.as_ref()?, own.span),
+        message,
+        advice,
+    )
+    .related(
+        Location::span(target.head.as_ref()?, other.span),
+        "its dependency runs no earlier",
+    );
     Some(dependency.name(finding, phase))
 }
 
@@ -207,7 +250,9 @@ fn cycles(graph: &Graph, in_cycles: &HashSet<PlanNumber>) -> Vec<Vec<PlanNumber>
             path.push(plan);
             let targets = graph.get(&plan).into_iter().flatten().map(|(_, target)| target.number);
             let earlier_walk = |target: &PlanNumber| reached_from.get(target).is_some_and(|from| *from != start);
-            next = targets.filter(|target| in_cycles.contains(target)).find(|target| !earlier_walk(target));
+            next = targets
+                .filter(|target| in_cycles.contains(target))
+                .find(|target| !earlier_walk(target));
         }
         if let Some(at) = path.iter().position(|plan| Some(*plan) == next) {
             cycles.push(path[at..].iter().copied().chain(next).collect());
@@ -217,16 +262,30 @@ fn cycles(graph: &Graph, in_cycles: &HashSet<PlanNumber>) -> Vec<Vec<PlanNumber>
 }
 
 fn cycle(phase: &Phase, graph: &Graph, path: &[PlanNumber]) -> Option<Finding> {
-    let place =
-        |step: &[PlanNumber]| graph.get(&step[0])?.iter().find(|(_, target)| target.number == step[1])?.0.location();
+    let place = |step: &[PlanNumber]| {
+        graph
+            .get(&step[0])?
+            .iter()
+            .find(|(_, target)| target.number == step[1])?
+            .0
+            .location()
+    };
     let message = match path {
         [plan, _] => format!("plan {plan} of phase {} depends on itself", phase.id),
-        _ => format!("the plans of phase {} wait for each other: {}", phase.id, shortened(&texts(path).join(" → "))),
+        _ => format!(
+            "the plans of phase {} wait for each other: {}",
+            phase.id,
+            shortened(&texts(path).join(" → "))
+        ),
     };
     let advice = "take one of these dependencies out of `depends_on`";
     let mut finding = Finding::new(&DEPENDENCY_CYCLE, place(path)?, message, advice);
     if path.len() > 2 {
         finding = finding.related(place(&path[path.len() - 2..])?, "this closes the cycle");
     }
-    Some(finding.sign_of(phase.directory().path.join("depends_on"), 0).with("phase", phase.id.to_string()))
+    Some(
+        finding
+            .sign_of(phase.directory().path.join("depends_on"), 0)
+            .with("phase", phase.id.to_string()),
+    )
 }

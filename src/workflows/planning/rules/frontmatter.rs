@@ -58,7 +58,11 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
         for plan in &phase.work.plans {
             let document = &plan.file.document;
             if document.conflict.is_none() && document.is_broken() {
-                let severity = if plan.has_summary && phase.is_done() { Severity::Info } else { Severity::Warning };
+                let severity = if plan.has_summary && phase.is_done() {
+                    Severity::Info
+                } else {
+                    Severity::Warning
+                };
                 found.extend(malformed(document, &tree.profile).map(|finding| finding.severity(severity)));
             }
         }
@@ -73,12 +77,27 @@ fn strict(tree: &Tree) -> Vec<Finding> {
     let mut found: Vec<Finding> = Vec::new();
     for directory in &tree.directories {
         let summarised: HashSet<_> = directory.summaries.iter().map(|summary| summary.number).collect();
-        let status_of = |plan: &PlanFile| if summarised.contains(&plan.number) { "complete" } else { "planned" };
+        let status_of = |plan: &PlanFile| {
+            if summarised.contains(&plan.number) {
+                "complete"
+            } else {
+                "planned"
+            }
+        };
         let plans = directory.plans.iter().map(|plan| (&plan.document, status_of(plan)));
-        for (document, status) in plans.chain(directory.summaries.iter().map(|summary| (&summary.document, "complete")))
-        {
-            let Some(source) = document.head.as_deref() else { continue };
-            let wanted = [("title", format!("{:?}", title(document))), ("status", status.to_owned())];
+        for (document, status) in plans.chain(
+            directory
+                .summaries
+                .iter()
+                .map(|summary| (&summary.document, "complete")),
+        ) {
+            let Some(source) = document.head.as_deref() else {
+                continue;
+            };
+            let wanted = [
+                ("title", format!("{:?}", title(document))),
+                ("status", status.to_owned()),
+            ];
             match document.flaw() {
                 Some(Flaw::Absent) => found.push(missing(document, source, "`title` and `status`")),
                 Some(_) => found.extend(malformed(document, &tree.profile)),
@@ -97,12 +116,21 @@ fn strict(tree: &Tree) -> Vec<Finding> {
 
 /// A title to suggest: the first heading, or else the file's name.
 fn title(document: &Document) -> &str {
-    document.title.as_deref().unwrap_or(document.name.trim_end_matches(".md").trim())
+    document
+        .title
+        .as_deref()
+        .unwrap_or(document.name.trim_end_matches(".md").trim())
 }
 
 fn without_wave(phase: &Phase) -> Vec<Finding> {
-    let waves = phase.work.plans.iter().filter_map(|plan| plan.file.document.frontmatter().count("wave"));
-    let Some(last_wave) = waves.map(|wave| wave.value).max() else { return Vec::new() };
+    let waves = phase
+        .work
+        .plans
+        .iter()
+        .filter_map(|plan| plan.file.document.frontmatter().count("wave"));
+    let Some(last_wave) = waves.map(|wave| wave.value).max() else {
+        return Vec::new();
+    };
     let findings = phase.work.unsummarised().filter_map(|plan| {
         let (document, source) = (&plan.document, plan.document.head.as_deref()?);
         match document.flaw() {
@@ -128,9 +156,14 @@ fn missing(document: &Document, source: &Source, fields: &str) -> Finding {
 
 fn missing_field(document: &Document, source: &Source, field: &str, value: &str) -> Finding {
     let message = format!("the frontmatter of {} lacks `{field}`", document.name);
-    Finding::new(&FRONTMATTER_FIELD_MISSING, Location::line(source, 1), message, format!("add `{field}: {value}`"))
-        .with("file", &*document.name)
-        .with("field", field)
+    Finding::new(
+        &FRONTMATTER_FIELD_MISSING,
+        Location::line(source, 1),
+        message,
+        format!("add `{field}: {value}`"),
+    )
+    .with("file", &*document.name)
+    .with("field", field)
 }
 
 fn malformed(document: &Document, profile: &Profile) -> Option<Finding> {
@@ -139,24 +172,49 @@ fn malformed(document: &Document, profile: &Profile) -> Option<Finding> {
     let opening = Location::line(source, 1);
     let (location, fault, advice) = match flaw {
         Flaw::Absent => return None,
-        Flaw::Unclosed => (opening, "never closes".to_owned(), "add a `---` line after its last key"),
-        Flaw::OverLimit(limit) => {
-            (opening, (*limit).to_owned(), "keep the block to plain keys and lists, and move the rest to the body")
-        }
+        Flaw::Unclosed => (
+            opening,
+            "never closes".to_owned(),
+            "add a `---` line after its last key",
+        ),
+        Flaw::OverLimit(limit) => (
+            opening,
+            (*limit).to_owned(),
+            "keep the block to plain keys and lists, and move the rest to the body",
+        ),
         Flaw::NotMapping => (opening, "has no keys".to_owned(), "write it as `key: value` lines"),
         Flaw::Invalid { stray: Some(stray), .. } if !profile.is_strict() => {
             let advice = "take the line out, or move it below the closing `---`";
-            (Location::span(source, stray.clone()), "has a line that is not YAML".to_owned(), advice)
+            (
+                Location::span(source, stray.clone()),
+                "has a line that is not YAML".to_owned(),
+                advice,
+            )
         }
         Flaw::Invalid { error, .. } => {
             let fault = format!("is not valid YAML: {}", shortened(&error.value));
-            (Location::span(source, error.span.clone()), fault, "correct the YAML between the `---` lines")
+            (
+                Location::span(source, error.span.clone()),
+                fault,
+                "correct the YAML between the `---` lines",
+            )
         }
     };
-    let advice = edits.as_deref().and_then(|edits| quoting_advice(source, edits)).unwrap_or_else(|| advice.to_owned());
-    let finding =
-        Finding::new(&FRONTMATTER_MALFORMED, location, format!("the frontmatter of {} {fault}", document.name), advice);
-    Some(finding.with("file", &*document.name).repaired_by(profile.fix_command(), source, edits.unwrap_or_default()))
+    let advice = edits
+        .as_deref()
+        .and_then(|edits| quoting_advice(source, edits))
+        .unwrap_or_else(|| advice.to_owned());
+    let finding = Finding::new(
+        &FRONTMATTER_MALFORMED,
+        location,
+        format!("the frontmatter of {} {fault}", document.name),
+        advice,
+    );
+    Some(
+        finding
+            .with("file", &*document.name)
+            .repaired_by(profile.fix_command(), source, edits.unwrap_or_default()),
+    )
 }
 
 /// The first faulty line as it should be written.
@@ -164,6 +222,14 @@ fn quoting_advice(source: &Source, edits: &[Edit]) -> Option<String> {
     let line = source.line(source.line_of(edits.first()?.range.start))?;
     let (on_line, later) = edits.split_at(edits.partition_point(|edit| edit.range.start < line.end()));
     let mended = edited(&source.text()[..line.range().end], on_line.to_vec())?;
-    let rest = if later.is_empty() { String::new() } else { format!(" (and {} more like it)", later.len()) };
-    Some(format!("write line {} as `{}`{rest}", line.number, mended[line.start..].trim()))
+    let rest = if later.is_empty() {
+        String::new()
+    } else {
+        format!(" (and {} more like it)", later.len())
+    };
+    Some(format!(
+        "write line {} as `{}`{rest}",
+        line.number,
+        mended[line.start..].trim()
+    ))
 }

@@ -33,14 +33,23 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     if let Some(Ok(handoff)) = &tree.handoff
         && tree.is_done(&handoff.phase)
     {
-        let file = StaleFile { name: handoff::FILE_NAME.to_owned(), location: handoff.location.clone() };
+        let file = StaleFile {
+            name: handoff::FILE_NAME.to_owned(),
+            location: handoff.location.clone(),
+        };
         by_phase.entry(&handoff.phase).or_default().push(file);
     }
-    for phase in tree.checked_phases().filter(|phase| phase.is_done() || (phase.is_history && phase.entry.is_none())) {
+    for phase in tree
+        .checked_phases()
+        .filter(|phase| phase.is_done() || (phase.is_history && phase.entry.is_none()))
+    {
         for directory in &phase.directories {
             if let Some(path) = &directory.handoff_note {
                 let name = format!("phases/{}/{}", directory.label, handoff::NOTE_NAME);
-                by_phase.entry(&phase.id).or_default().push(StaleFile { name, location: Location::path(path) });
+                by_phase.entry(&phase.id).or_default().push(StaleFile {
+                    name,
+                    location: Location::path(path),
+                });
             }
         }
     }

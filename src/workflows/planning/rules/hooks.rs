@@ -30,13 +30,28 @@ pub fn check(planning: &Planning) -> Option<Finding> {
     let HookLog::Read { source, failures } = &planning.hook_log else {
         let location = Location::path(planning.root.path.join("logs").join("hooks.jsonl"));
         let advice = "nothing; the log appears once a hook has fired";
-        return Some(Finding::new(&HOOK_LOG_ABSENT, location, "there is no hook log yet", advice));
+        return Some(Finding::new(
+            &HOOK_LOG_ABSENT,
+            location,
+            "there is no hook log yet",
+            advice,
+        ));
     };
     let newest = failures.last()?;
-    let latest = newest.message.as_deref().map(|message| format!(", most recently: {}", shortened(message)));
-    let message =
-        format!("{} of the last {RECENT_HOOK_LINES} hook runs failed{}", failures.len(), latest.unwrap_or_default());
+    let latest = newest
+        .message
+        .as_deref()
+        .map(|message| format!(", most recently: {}", shortened(message)));
+    let message = format!(
+        "{} of the last {RECENT_HOOK_LINES} hook runs failed{}",
+        failures.len(),
+        latest.unwrap_or_default()
+    );
     let advice = "hooks may not be firing properly; read the log, and remove the cause that it gives";
     let finding = Finding::new(&HOOK_ERRORS, Location::line(source, newest.line), message, advice);
-    Some(finding.with("count", failures.len()).with("latest", newest.message.clone()))
+    Some(
+        finding
+            .with("count", failures.len())
+            .with("latest", newest.message.clone()),
+    )
 }

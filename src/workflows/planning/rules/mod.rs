@@ -63,8 +63,11 @@ pub static PHASE_CONSISTENCY: &[&Rule] = &[
     &roadmap_shape::STATUS_UNREAD,
     &consistency::PHASE_DEPENDENCY_UNKNOWN,
 ];
-pub static PLAN_SUMMARY_PAIRING: &[&Rule] =
-    &[&pairing::SUMMARY_ORPHAN, &pairing::SUMMARY_MISSING, &pairing::PLAN_NUMBER_DUPLICATE];
+pub static PLAN_SUMMARY_PAIRING: &[&Rule] = &[
+    &pairing::SUMMARY_ORPHAN,
+    &pairing::SUMMARY_MISSING,
+    &pairing::PLAN_NUMBER_DUPLICATE,
+];
 pub static STATE_ACCURACY: &[&Rule] = &[
     &state::STATE_PHASE_STALE,
     &state_conflict::STATE_CONFLICT,
@@ -96,7 +99,12 @@ pub static ROADMAP_STATE_SYNC: &[&Rule] = &[
 pub static HOOK_LOG: &[&Rule] = &[&hooks::HOOK_ERRORS, &hooks::HOOK_LOG_ABSENT];
 pub static CONFIG_COMPLETENESS: &[&Rule] = &[&config::CONFIG_OPTION_MISSING];
 pub static ROADMAP_FORMAT: &[&Rule] = &[&roadmap_format::ROADMAP_OLD_FORMAT];
-pub static PHASE_COLLISIONS: &[&Rule] =
-    &[&collisions::PHASE_SPLIT, &collisions::PHASE_COLLISION, &collisions::PHASE_NUMBER_REUSED];
-pub static REQUIREMENTS_SYNC: &[&Rule] =
-    &[&requirements::REQUIREMENT_STATUS_CONFLICT, &requirements::REQUIREMENTS_BEHIND_ROADMAP];
+pub static PHASE_COLLISIONS: &[&Rule] = &[
+    &collisions::PHASE_SPLIT,
+    &collisions::PHASE_COLLISION,
+    &collisions::PHASE_NUMBER_REUSED,
+];
+pub static REQUIREMENTS_SYNC: &[&Rule] = &[
+    &requirements::REQUIREMENT_STATUS_CONFLICT,
+    &requirements::REQUIREMENTS_BEHIND_ROADMAP,
+];

@@ -55,7 +55,12 @@ const IF_DONE_BY_HAND: &str = "nothing, if the work was done by hand; otherwise 
 static PHASES_WITHOUT_PLANS: List = List {
     key: "phase",
     plural: "phases",
-    words: |_, ids| (format!("{} have summaries and no plans", numbered("phase", ids)), IF_DONE_BY_HAND.to_owned()),
+    words: |_, ids| {
+        (
+            format!("{} have summaries and no plans", numbered("phase", ids)),
+            IF_DONE_BY_HAND.to_owned(),
+        )
+    },
 };
 
 /// With this many shipped phases that have no summary at all, the project keeps none.
@@ -66,7 +71,12 @@ const IF_NONE_ARE_KEPT: &str =
 static PHASES_WITHOUT_SUMMARIES: List = List {
     key: "phase",
     plural: "phases",
-    words: |_, ids| (format!("{} have shipped with no summary", numbered("phase", ids)), IF_NONE_ARE_KEPT.to_owned()),
+    words: |_, ids| {
+        (
+            format!("{} have shipped with no summary", numbered("phase", ids)),
+            IF_NONE_ARE_KEPT.to_owned(),
+        )
+    },
 };
 
 static STRAY_SUMMARIES: List = List {
@@ -81,15 +91,25 @@ static STRAY_SUMMARIES: List = List {
     },
 };
 
-static UNSUMMARISED_PLANS: List =
-    List { key: "plan", plural: "plans", words: |members, numbers| plans_left(members, numbers, "have no summary") };
+static UNSUMMARISED_PLANS: List = List {
+    key: "plan",
+    plural: "plans",
+    words: |members, numbers| plans_left(members, numbers, "have no summary"),
+};
 
 /// One or more of them have a summary that says that the plan was stopped.
-static UNFINISHED_PLANS: List =
-    List { key: "plan", plural: "plans", words: |members, numbers| plans_left(members, numbers, "did not finish") };
+static UNFINISHED_PLANS: List = List {
+    key: "plan",
+    plural: "plans",
+    words: |members, numbers| plans_left(members, numbers, "did not finish"),
+};
 
 fn plans_left(members: &[Finding], numbers: &[String], fault: &str) -> (String, String) {
-    let message = format!("phase {} is done, but {} {fault}", phase_of(members), numbered("plan", numbers));
+    let message = format!(
+        "phase {} is done, but {} {fault}",
+        phase_of(members),
+        numbered("plan", numbers)
+    );
     (message, members[0].advice.clone())
 }
 
@@ -105,7 +125,11 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
         findings.extend(orphans(tree, phase));
         let expected = phase.entry.as_ref().and_then(|entry| entry.expected_plans());
         let has_all_announced = expected == Some(phase.work.summaries.len() as u64) && phase.work.stopped.is_empty();
-        let is_ticked = !is_strict && phase.entry.as_ref().is_some_and(|entry| are_all_plans_ticked(phase, entry));
+        let is_ticked = !is_strict
+            && phase
+                .entry
+                .as_ref()
+                .is_some_and(|entry| are_all_plans_ticked(phase, entry));
         if is_habit && shipped_unrecorded(phase) {
             findings.push(unrecorded(tree, phase));
         } else if (phase.is_done() || is_ticked) && (is_strict || !has_all_announced) {
@@ -125,10 +149,16 @@ fn shipped_unrecorded(phase: &Phase) -> bool {
 
 fn unrecorded(tree: &Tree, phase: &Phase) -> Finding {
     let message = format!("phase {} has shipped with no summary", phase.id);
-    about_file(&SUMMARY_MISSING, phase, &phase.work.plans[0].file, message, IF_NONE_ARE_KEPT)
-        .with("plans", texts(phase.work.unsummarised().map(|plan| plan.number)))
-        .severity(Severity::Info)
-        .member_of(&PHASES_WITHOUT_SUMMARIES, &tree.path, phase.id.to_string())
+    about_file(
+        &SUMMARY_MISSING,
+        phase,
+        &phase.work.plans[0].file,
+        message,
+        IF_NONE_ARE_KEPT,
+    )
+    .with("plans", texts(phase.work.unsummarised().map(|plan| plan.number)))
+    .severity(Severity::Info)
+    .member_of(&PHASES_WITHOUT_SUMMARIES, &tree.path, phase.id.to_string())
 }
 
 /// With no other status, that makes the phase done. A plan written since then reopens it.
@@ -139,11 +169,21 @@ fn are_all_plans_ticked(phase: &Phase, entry: &Entry) -> bool {
 
 fn orphans(tree: &Tree, phase: &Phase) -> Vec<Finding> {
     let work = &phase.work;
-    let Some(first) = work.orphans.first() else { return Vec::new() };
+    let Some(first) = work.orphans.first() else {
+        return Vec::new();
+    };
     if tree.profile.is_strict() || !work.plans.is_empty() || !work.dropped.is_empty() {
-        return work.orphans.iter().map(|summary| stray_summary(tree, phase, summary)).collect();
+        return work
+            .orphans
+            .iter()
+            .map(|summary| stray_summary(tree, phase, summary))
+            .collect();
     }
-    let message = format!("phase {} has {} and no plan", phase.id, agree(work.orphans.len(), "a summary", "summaries"));
+    let message = format!(
+        "phase {} has {} and no plan",
+        phase.id,
+        agree(work.orphans.len(), "a summary", "summaries")
+    );
     let finding = about_file(&SUMMARY_ORPHAN, phase, first, message, IF_DONE_BY_HAND)
         .with("plans", texts(work.orphans.iter().map(|summary| summary.number)))
         .severity(Severity::Info)
@@ -166,7 +206,11 @@ fn stray_summary(tree: &Tree, phase: &Phase, summary: &PlanFile) -> Finding {
 fn summary_missing(tree: &Tree, phase: &Phase, plan: &PlanFile) -> Finding {
     let id = &phase.id;
     // The number in `17-PLAN.md` is the phase's.
-    let subject = if plan.is_for_phase { plan.document.name.clone() } else { format!("plan {}", plan.number) };
+    let subject = if plan.is_for_phase {
+        plan.document.name.clone()
+    } else {
+        format!("plan {}", plan.number)
+    };
     let message = format!("phase {id} is done, but {subject} {}", not_run(&phase.work, &[plan]));
     let run = format!("run `{} {id}`", tree.profile.command(Action::Execute));
     let skip = "a plan that was called off takes `status: skipped`";
@@ -180,11 +224,25 @@ fn summary_missing(tree: &Tree, phase: &Phase, plan: &PlanFile) -> Finding {
     };
     let mut finding = about_file(&SUMMARY_MISSING, phase, plan, message, &advice);
     if !tree.profile.is_strict() {
-        let list = if phase.work.stopped.is_empty() { &UNSUMMARISED_PLANS } else { &UNFINISHED_PLANS };
-        finding.list_path = phase.work.unsummarised().next().map(|first| first.document.path.clone());
+        let list = if phase.work.stopped.is_empty() {
+            &UNSUMMARISED_PLANS
+        } else {
+            &UNFINISHED_PLANS
+        };
+        finding.list_path = phase
+            .work
+            .unsummarised()
+            .next()
+            .map(|first| first.document.path.clone());
         finding = finding.member_of(list, &phase.directory().path, plan.number.to_string());
     }
-    match (&tree.roadmap, phase.entry.as_ref().filter(|entry| entry.is_done() || entry.done_by_plans().is_some())) {
+    match (
+        &tree.roadmap,
+        phase
+            .entry
+            .as_ref()
+            .filter(|entry| entry.is_done() || entry.done_by_plans().is_some()),
+    ) {
         (Some(roadmap), Some(entry)) => finding.related(roadmap.locate(entry), "marked done here"),
         _ => finding,
     }
@@ -196,10 +254,15 @@ fn duplicates(phase: &Phase) -> impl Iterator<Item = Finding> {
         let (second, names) = (&plans[1].file, texts(plans.iter().map(|plan| &plan.file.document.name)));
         let message = format!("{} share the plan number {}", listed(&names), second.number);
         let advice = "give each plan a number of its own";
-        Finding::new(&PLAN_NUMBER_DUPLICATE, Location::path(&second.document.path), message, advice)
-            .with("phase", phase.id.to_string())
-            .with("plan", second.number.to_string())
-            .of_size(plans.len())
+        Finding::new(
+            &PLAN_NUMBER_DUPLICATE,
+            Location::path(&second.document.path),
+            message,
+            advice,
+        )
+        .with("phase", phase.id.to_string())
+        .with("plan", second.number.to_string())
+        .of_size(plans.len())
     })
 }
 

@@ -37,8 +37,14 @@ static CONFLICTING: List = List {
     key: "requirement",
     plural: "requirements",
     words: |_, ids| {
-        let message = format!("the checklist and the table disagree on whether {} are met", listed(ids));
-        (message, "tick the box and mark the row Complete for each that is met; reopen both for the others".to_owned())
+        let message = format!(
+            "the checklist and the table disagree on whether {} are met",
+            listed(ids)
+        );
+        (
+            message,
+            "tick the box and mark the row Complete for each that is met; reopen both for the others".to_owned(),
+        )
     },
 };
 
@@ -47,7 +53,10 @@ static PENDING: List = List {
     plural: "requirements",
     words: |_, ids| {
         let message = format!("{} are still open, though their phases are finished", listed(ids));
-        (message, "tick each and mark it Complete in the table, or say that it is deferred".to_owned())
+        (
+            message,
+            "tick each and mark it Complete in the table, or say that it is deferred".to_owned(),
+        )
     },
 };
 
@@ -55,7 +64,11 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     let (Some(file), Some(roadmap)) = (tree.requirements.as_deref(), tree.roadmap.as_deref()) else {
         return Vec::new();
     };
-    let mut finished = Finished { tree, roadmap, known: HashMap::new() };
+    let mut finished = Finished {
+        tree,
+        roadmap,
+        known: HashMap::new(),
+    };
     let mut findings = Vec::new();
     for requirement in &file.listed {
         findings.extend(conflict(file, requirement).or_else(|| behind(file, requirement, &mut finished)));
@@ -64,12 +77,26 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
 }
 
 fn conflict(file: &Requirements, requirement: &Requirement) -> Option<Finding> {
-    let checkbox = requirement.checkbox.as_ref().filter(|checkbox| checkbox.is_ticked != requirement.is_done)?;
+    let checkbox = requirement
+        .checkbox
+        .as_ref()
+        .filter(|checkbox| checkbox.is_ticked != requirement.is_done)?;
     let (in_checklist, in_table, advice) = match checkbox.is_ticked {
-        true => ("ticked", "open", "mark its row Complete if it is met, or else empty its box"),
-        false => ("unticked", "done", "tick its box if it is met, or else mark its row Pending"),
+        true => (
+            "ticked",
+            "open",
+            "mark its row Complete if it is met, or else empty its box",
+        ),
+        false => (
+            "unticked",
+            "done",
+            "tick its box if it is met, or else mark its row Pending",
+        ),
     };
-    let message = format!("{} is {in_checklist} in the checklist, but {in_table} in the table", requirement.id);
+    let message = format!(
+        "{} is {in_checklist} in the checklist, but {in_table} in the table",
+        requirement.id
+    );
     let location = Location::span(&file.source, requirement.status.clone());
     let finding = Finding::new(&REQUIREMENT_STATUS_CONFLICT, location, message, advice)
         .related(Location::span(&file.source, checkbox.span.clone()), in_checklist)
@@ -81,8 +108,11 @@ fn behind<'a>(file: &Requirements, requirement: &'a Requirement, finished: &mut 
     let phases = requirement.awaited_phases()?;
     let entries: Vec<&Entry> = phases.iter().map(|id| finished.entry(id)).collect::<Option<_>>()?;
     let last = entries.last()?;
-    let message =
-        format!("{} is still open, though the work of {} is finished", requirement.id, numbered("phase", phases));
+    let message = format!(
+        "{} is still open, though the work of {} is finished",
+        requirement.id,
+        numbered("phase", phases)
+    );
     let advice = "tick it and mark it Complete in the table, or say that it is deferred";
     let location = Location::span(&file.source, requirement.status.clone());
     let finding = Finding::new(&REQUIREMENTS_BEHIND_ROADMAP, location, message, advice)
@@ -103,9 +133,14 @@ impl<'a> Finished<'a> {
     fn entry(&mut self, id: &'a PhaseId) -> Option<&'a Entry> {
         *self.known.entry(id).or_insert_with(|| {
             // Numbers restart, so with two of either the row may mean the other.
-            let ([entry], [phase]) = (self.roadmap.entries_with(id), self.tree.phases_with(id)) else { return None };
-            let all_say_done =
-                entry.lines.iter().filter_map(|line| line.progress()).all(|progress| progress == Progress::Done);
+            let ([entry], [phase]) = (self.roadmap.entries_with(id), self.tree.phases_with(id)) else {
+                return None;
+            };
+            let all_say_done = entry
+                .lines
+                .iter()
+                .filter_map(|line| line.progress())
+                .all(|progress| progress == Progress::Done);
             (entry.is_done() && all_say_done && phase.leaves_nothing_open()).then_some(entry.as_ref())
         })
     }

@@ -63,7 +63,10 @@ static LAGGING_PHASES: List = List {
     key: "phase",
     plural: "phases",
     words: |members, ids| {
-        let message = format!("{} are unfinished on the roadmap, but have summaries on disk", numbered("phase", ids));
+        let message = format!(
+            "{} are unfinished on the roadmap, but have summaries on disk",
+            numbered("phase", ids)
+        );
         (message, advice_for_all(members, ids))
     },
 };
@@ -78,28 +81,53 @@ pub fn check(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
     let ticker = Ticker::new(tree, roadmap);
     let mut findings = behind_disk(tree, roadmap, &ticker);
     findings.extend(status_conflicts(tree, roadmap, &ticker));
-    findings.extend(tree.checked_phases().flat_map(|phase| verification_open(tree, roadmap, phase)));
+    findings.extend(
+        tree.checked_phases()
+            .flat_map(|phase| verification_open(tree, roadmap, phase)),
+    );
     findings
 }
 
 fn behind_disk(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> {
     // A position that names no real phase is no evidence.
     let is_trusted = tree.standing.is_over() || unheard_of_phase(tree).is_none();
-    let last_with_summary = tree.live().rfind(|phase| phase.work.has_summary()).map(|phase| &phase.id);
+    let last_with_summary = tree
+        .live()
+        .rfind(|phase| phase.work.has_summary())
+        .map(|phase| &phase.id);
     let mut findings = Vec::new();
     for phase in tree.live() {
-        let Some(entry) = phase.live_entry().filter(|entry| lags(tree, phase, entry, last_with_summary)) else {
+        let Some(entry) = phase
+            .live_entry()
+            .filter(|entry| lags(tree, phase, entry, last_with_summary))
+        else {
             continue;
         };
-        let (Some(progress), Some(summary)) = (entry.progress, phase.work.summaries.last()) else { continue };
-        let message = format!("phase {} is {progress} on the roadmap, but {}", phase.id, summarised(&phase.work));
-        let edits = ticker.tick(phase).filter(|_| is_trusted && tree.is_behind_state(&phase.id));
-        let finding = Finding::new(&ROADMAP_BEHIND_DISK, roadmap.locate(entry), message, catch_up(tree, phase, ticker))
-            .related(Location::path(&summary.document.path), "its last summary")
-            .member_of(&LAGGING_PHASES, roadmap.source.path(), phase.id.to_string())
-            .sign_of(roadmap.source.path(), 0)
-            .repaired_by(tree.profile.fix_command(), &roadmap.source, edits.unwrap_or_default());
-        findings.push(Finding { is_passing: awaits_verification(tree, phase), ..finding });
+        let (Some(progress), Some(summary)) = (entry.progress, phase.work.summaries.last()) else {
+            continue;
+        };
+        let message = format!(
+            "phase {} is {progress} on the roadmap, but {}",
+            phase.id,
+            summarised(&phase.work)
+        );
+        let edits = ticker
+            .tick(phase)
+            .filter(|_| is_trusted && tree.is_behind_state(&phase.id));
+        let finding = Finding::new(
+            &ROADMAP_BEHIND_DISK,
+            roadmap.locate(entry),
+            message,
+            catch_up(tree, phase, ticker),
+        )
+        .related(Location::path(&summary.document.path), "its last summary")
+        .member_of(&LAGGING_PHASES, roadmap.source.path(), phase.id.to_string())
+        .sign_of(roadmap.source.path(), 0)
+        .repaired_by(tree.profile.fix_command(), &roadmap.source, edits.unwrap_or_default());
+        findings.push(Finding {
+            is_passing: awaits_verification(tree, phase),
+            ..finding
+        });
     }
     findings
 }
@@ -125,7 +153,11 @@ fn close(tree: &Tree, phase: &Phase, ticker: &Ticker) -> String {
         return close_despite(id, doubt);
     }
     let ids = [id.to_string()];
-    if ticker.owes_requirement(id) { mark_done_with_requirements(&ids) } else { mark_done(&ids) }
+    if ticker.owes_requirement(id) {
+        mark_done_with_requirements(&ids)
+    } else {
+        mark_done(&ids)
+    }
 }
 
 fn close_despite(id: &PhaseId, doubt: Doubt) -> String {
@@ -142,12 +174,18 @@ fn catch_up(tree: &Tree, phase: &Phase, ticker: &Ticker) -> String {
     let id = &phase.id;
     match phase.completion() {
         Completion::Finished if awaits_verification(tree, phase) => {
-            format!("verify phase {id} as the others were, then {}", close(tree, phase, ticker))
+            format!(
+                "verify phase {id} as the others were, then {}",
+                close(tree, phase, ticker)
+            )
         }
         Completion::Finished => close(tree, phase, ticker),
         Completion::Unclear(file) => close_despite(id, Doubt::File(file)),
         Completion::HeldBy(file) => {
-            format!("mark phase {id} in progress in ROADMAP.md, as {} leaves it open", file.name)
+            format!(
+                "mark phase {id} in progress in ROADMAP.md, as {} leaves it open",
+                file.name
+            )
         }
         Completion::PlansToRun => {
             let plans: Vec<_> = phase.work.unsummarised().collect();
@@ -215,9 +253,14 @@ fn status_conflicts(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Find
     let mut findings = Vec::new();
     let is_under_way = |entry: &Entry| tree.current_id() == Some(&entry.id) && !tree.standing.is_over();
     for entry in roadmap.live().filter(|entry| entry.is_done() && !is_under_way(entry)) {
-        let Some((done, lagging)) = disagreement(entry) else { continue };
+        let Some((done, lagging)) = disagreement(entry) else {
+            continue;
+        };
         let phase = tree.phase_of(entry);
-        let (message, advice) = (conflict_message(&[entry.id.to_string()]), settle(tree, entry, phase, ticker));
+        let (message, advice) = (
+            conflict_message(&[entry.id.to_string()]),
+            settle(tree, entry, phase, ticker),
+        );
         let edits = phase.and_then(|phase| ticker.tick(phase));
         let location = Location::span(&roadmap.source, lagging.span.clone());
         let finding = Finding::new(&ROADMAP_STATUS_CONFLICT, location, message, advice)
@@ -245,7 +288,10 @@ fn settle(tree: &Tree, entry: &Entry, phase: Option<&Phase>, ticker: &Ticker) ->
     match phase.map(|phase| (phase, phase.completion())) {
         Some((phase, Completion::Finished)) => close(tree, phase, ticker),
         Some((_, Completion::HeldBy(file))) => {
-            format!("settle what {} leaves open, and mark phase {id} done in both", file.name)
+            format!(
+                "settle what {} leaves open, and mark phase {id} done in both",
+                file.name
+            )
         }
         Some((phase, _)) if phase.work.unsummarised().next().is_some() => reopen(summarised(&phase.work)),
         _ => format!("mark phase {id} done in both if it is, which its files do not show"),
@@ -254,7 +300,12 @@ fn settle(tree: &Tree, entry: &Entry, phase: Option<&Phase>, ticker: &Ticker) ->
 
 /// Of an entry's checkbox and Status cell, the one that is done and the one that lags.
 fn disagreement(entry: &Entry) -> Option<(&Signal, &Signal)> {
-    let furthest = |kind| entry.signals().filter(|signal| signal.kind == kind).max_by_key(|signal| signal.progress);
+    let furthest = |kind| {
+        entry
+            .signals()
+            .filter(|signal| signal.kind == kind)
+            .max_by_key(|signal| signal.progress)
+    };
     let mut pair = [furthest(SignalKind::Checkbox)?, furthest(SignalKind::Cell)?];
     pair.sort_by_key(|signal| signal.progress);
     let [lagging, done] = pair;
@@ -262,9 +313,16 @@ fn disagreement(entry: &Entry) -> Option<(&Signal, &Signal)> {
 }
 
 fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Vec<Finding> {
-    let Some(entry) = phase.live_entry().filter(|entry| entry.is_done()) else { return Vec::new() };
+    let Some(entry) = phase.live_entry().filter(|entry| entry.is_done()) else {
+        return Vec::new();
+    };
     let mut findings = Vec::new();
-    for Gaps { report, status, is_blocker } in phase.gaps() {
+    for Gaps {
+        report,
+        status,
+        is_blocker,
+    } in phase.gaps()
+    {
         let Some(source) = &report.head else { continue };
         let audit = tree.audit_since(report);
         let (severity, since, advice) = next_for_gaps(tree, phase, audit);
@@ -280,7 +338,9 @@ fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Vec<Findi
             .sign_of(&phase.directory().path, 0)
             .with("phase", phase.id.to_string())
             .with("status", status.value);
-        finding.related.extend(audit.map(|audit| (audit.location.clone(), "the later audit".to_owned())));
+        finding
+            .related
+            .extend(audit.map(|audit| (audit.location.clone(), "the later audit".to_owned())));
         findings.push(finding);
     }
     findings
@@ -288,7 +348,12 @@ fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Vec<Findi
 
 /// The severity, a remark and the advice, by what has been done about the gaps.
 fn next_for_gaps(tree: &Tree, phase: &Phase, later_audit: Option<&Audit>) -> (Severity, &'static str, String) {
-    let closures: Vec<_> = phase.work.plans.iter().filter(|plan| plan.file.document.closes_gaps()).collect();
+    let closures: Vec<_> = phase
+        .work
+        .plans
+        .iter()
+        .filter(|plan| plan.file.document.closes_gaps())
+        .collect();
     let command = |action| format!("{} {}", tree.profile.command(action), phase.id);
     let reopen = "or reopen the phase in ROADMAP.md";
     let verify = format!("run `{}`", command(Action::Verify));
@@ -296,10 +361,18 @@ fn next_for_gaps(tree: &Tree, phase: &Phase, later_audit: Option<&Audit>) -> (Se
         (Severity::Info, " (the milestone has passed its audit since)", verify)
     } else if closures.is_empty() {
         let close = format!("run `{} --gaps` and execute its plans", command(Action::Plan));
-        (Severity::Warning, "", format!("{close}, {reopen}; if the gaps are closed, verify it again"))
+        (
+            Severity::Warning,
+            "",
+            format!("{close}, {reopen}; if the gaps are closed, verify it again"),
+        )
     } else if closures.iter().all(|plan| plan.has_summary) {
         (Severity::Info, " (gap-closure plans have run since)", verify)
     } else {
-        (Severity::Warning, "", format!("run `{}` for its gap-closure plans, {reopen}", command(Action::Execute)))
+        (
+            Severity::Warning,
+            "",
+            format!("run `{}` for its gap-closure plans, {reopen}", command(Action::Execute)),
+        )
     }
 }

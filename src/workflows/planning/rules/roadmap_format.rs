@@ -18,15 +18,21 @@ pub static ROADMAP_OLD_FORMAT: Rule = Rule {
 pub fn check(roadmap: &Roadmap) -> Option<Finding> {
     let (severity, fault) = match roadmap.format {
         format if format.is_current() => return None,
-        Format { phases_line: Some(_), .. } => {
-            (Severity::Warning, "is in Kata's old format, with a `## Phases` section")
-        }
-        Format { has_milestones: false, .. } => (Severity::Warning, "is in Kata's old format, with no `## Milestones`"),
+        Format {
+            phases_line: Some(_), ..
+        } => (Severity::Warning, "is in Kata's old format, with a `## Phases` section"),
+        Format {
+            has_milestones: false, ..
+        } => (Severity::Warning, "is in Kata's old format, with no `## Milestones`"),
         Format { .. } => (Severity::Info, "has no `## Current Milestone:` heading"),
     };
     let location = Location::line(&roadmap.source, roadmap.format.phases_line.unwrap_or(1));
-    let finding =
-        Finding::new(&ROADMAP_OLD_FORMAT, location, format!("ROADMAP.md {fault}"), "run `plan-doctor migrate`")
-            .names_command(OwnCommand::Migrate);
+    let finding = Finding::new(
+        &ROADMAP_OLD_FORMAT,
+        location,
+        format!("ROADMAP.md {fault}"),
+        "run `plan-doctor migrate`",
+    )
+    .names_command(OwnCommand::Migrate);
     Some(finding.severity(severity))
 }

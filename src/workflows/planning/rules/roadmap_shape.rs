@@ -71,7 +71,10 @@ pub fn check(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
         findings.extend(duplicate(roadmap, entry));
         findings.extend(unread_status(roadmap, entry));
     }
-    findings.extend(tree.checked_phases().filter_map(|phase| in_shipped_block(roadmap, phase)));
+    findings.extend(
+        tree.checked_phases()
+            .filter_map(|phase| in_shipped_block(roadmap, phase)),
+    );
     findings
 }
 
@@ -79,12 +82,19 @@ fn duplicate(roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {
     let rivals = entry.rivals();
     let (first, second) = rivals.first()?;
     let other_names: HashSet<_> = rivals.iter().map(|(_, later)| &later.slug).collect();
-    let message =
-        format!("phase {} is both \"{}\" and \"{}\"", entry.id, shortened(&first.name), shortened(&second.name));
+    let message = format!(
+        "phase {} is both \"{}\" and \"{}\"",
+        entry.id,
+        shortened(&first.name),
+        shortened(&second.name)
+    );
     let advice = "give one of the two a number of its own or, if they are one phase, the same name";
     let location = Location::span(&roadmap.source, second.id_span.clone());
     let finding = Finding::new(&ROADMAP_PHASE_DUPLICATE, location, message, advice)
-        .related(Location::span(&roadmap.source, first.id_span.clone()), "the number is first used here")
+        .related(
+            Location::span(&roadmap.source, first.id_span.clone()),
+            "the number is first used here",
+        )
         .with("phase", entry.id.to_string())
         .of_size(1 + other_names.len());
     Some(finding)
@@ -93,22 +103,41 @@ fn duplicate(roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {
 fn unread_status(roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {
     let cell = entry.lines.iter().find_map(|line| line.unread_status.clone())?;
     let written = shortened(&roadmap.source.text()[cell.clone()]);
-    let message = format!("the Status cell of phase {} holds \"{written}\", which is no known status", entry.id);
-    let finding = Finding::new(&STATUS_UNREAD, Location::span(&roadmap.source, cell), message, WRITE_A_STATUS);
+    let message = format!(
+        "the Status cell of phase {} holds \"{written}\", which is no known status",
+        entry.id
+    );
+    let finding = Finding::new(
+        &STATUS_UNREAD,
+        Location::span(&roadmap.source, cell),
+        message,
+        WRITE_A_STATUS,
+    );
     Some(finding.member_of(&UNREAD_PHASES, roadmap.source.path(), entry.id.to_string()))
 }
 
 fn in_shipped_block(roadmap: &Roadmap, phase: &Phase) -> Option<Finding> {
-    let entry = phase.entry.as_ref().filter(|entry| entry.is_history && !entry.is_finished())?;
+    let entry = phase
+        .entry
+        .as_ref()
+        .filter(|entry| entry.is_history && !entry.is_finished())?;
     let plan = phase.work.unsummarised().next()?;
     let line = entry.lines.first()?;
-    let (first, last) = line.scope.shipped_as.filter(|(first, last)| !(*first..=*last).contains(&entry.id.number))?;
-    let message =
-        format!("phase {} has a plan to run, but lies in the block that shipped as phases {first}-{last}", entry.id);
+    let (first, last) = line
+        .scope
+        .shipped_as
+        .filter(|(first, last)| !(*first..=*last).contains(&entry.id.number))?;
+    let message = format!(
+        "phase {} has a plan to run, but lies in the block that shipped as phases {first}-{last}",
+        entry.id
+    );
     let advice = "move it out of that `<details>` block, to the current milestone";
     let location = Location::span(&roadmap.source, line.id_span.clone());
     let finding = Finding::new(&PHASE_IN_SHIPPED_BLOCK, location, message, advice)
-        .related(Location::path(&plan.document.path), "the workflow will never offer this")
+        .related(
+            Location::path(&plan.document.path),
+            "the workflow will never offer this",
+        )
         .with("phase", entry.id.to_string());
     Some(finding)
 }
@@ -119,13 +148,22 @@ pub fn overwritten(tree: &Tree, roadmap: &Roadmap) -> Option<Finding> {
     if listed == 0 || stated.value < 2 * listed as u64 || accounts_for_the_rest(tree, roadmap) {
         return None;
     }
-    let message = format!("ROADMAP.md has only {}, but STATE.md counts {}", counted(listed, "phase"), stated.value);
+    let message = format!(
+        "ROADMAP.md has only {}, but STATE.md counts {}",
+        counted(listed, "phase"),
+        stated.value
+    );
     let advice = "look in git's history of ROADMAP.md for the other phases, and put them back; if they were dropped, \
                   correct the count in STATE.md";
-    let finding = Finding::new(&ROADMAP_OVERWRITTEN, Location::line(&roadmap.source, 1), message, advice)
-        .related(state.locate(&stated.span), counted(stated.value as usize, "phase"))
-        .with("stated", stated.value)
-        .with("actual", listed);
+    let finding = Finding::new(
+        &ROADMAP_OVERWRITTEN,
+        Location::line(&roadmap.source, 1),
+        message,
+        advice,
+    )
+    .related(state.locate(&stated.span), counted(stated.value as usize, "phase"))
+    .with("stated", stated.value)
+    .with("actual", listed);
     Some(finding)
 }
 
@@ -133,7 +171,10 @@ pub fn overwritten(tree: &Tree, roadmap: &Roadmap) -> Option<Finding> {
 fn stated_phases(state: &State) -> Option<Spanned<u64>> {
     let in_body = state.phase_counter.as_ref().map(|counter| counter.total.clone());
     let in_frontmatter = state.frontmatter.count("progress.total_phases");
-    in_body.into_iter().chain(in_frontmatter).min_by_key(|count| count.value)
+    in_body
+        .into_iter()
+        .chain(in_frontmatter)
+        .min_by_key(|count| count.value)
 }
 
 fn accounts_for_the_rest(tree: &Tree, roadmap: &Roadmap) -> bool {

@@ -63,7 +63,9 @@ pub static STATE_NO_POSITION: Rule = Rule {
 };
 
 pub fn check(tree: &Tree) -> Vec<Finding> {
-    let Some(state) = tree.state.as_deref() else { return Vec::new() };
+    let Some(state) = tree.state.as_deref() else {
+        return Vec::new();
+    };
     if tree.profile.is_strict() {
         return strict(tree, state);
     }
@@ -87,12 +89,18 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     findings.extend(stale_next_step(tree, state));
     findings.extend(no_position(tree, state).filter(|_| !needs_no_position(tree)));
     // The reader sees one finding for a stale file, which names the others. Above, the worst come first.
-    findings.into_iter().zip(0..).map(|(finding, rank)| finding.sign_of(state.source.path(), rank)).collect()
+    findings
+        .into_iter()
+        .zip(0..)
+        .map(|(finding, rank)| finding.sign_of(state.source.path(), rank))
+        .collect()
 }
 
 fn strict(tree: &Tree, state: &State) -> Vec<Finding> {
-    let phase =
-        tree.current_id().filter(|id| !tree.is_on_disk(id)).and_then(|_| stale_phase(tree, state, "has no directory"));
+    let phase = tree
+        .current_id()
+        .filter(|id| !tree.is_on_disk(id))
+        .and_then(|_| stale_phase(tree, state, "has no directory"));
     let plan = tree.current_phase().zip(state.plan.as_ref()).and_then(|(phase, plan)| {
         let exists = phase.work.plans.iter().any(|own| own.file.number == plan.value);
         stale_plan(tree, state, phase).filter(|_| !exists)
@@ -101,10 +109,15 @@ fn strict(tree: &Tree, state: &State) -> Vec<Finding> {
     let evidence = format!("{summarised} of {} run is {actual}%", counted(total, "plan"));
     let figure = state.head_percent.as_ref().or(state.line_percent.as_ref());
     let figure = figure.filter(|figure| figure.value.abs_diff(actual) > 1);
-    let errors =
-        phase.into_iter().chain(plan).chain(figure.map(|figure| wrong_progress(tree, state, figure, &evidence)));
+    let errors = phase
+        .into_iter()
+        .chain(plan)
+        .chain(figure.map(|figure| wrong_progress(tree, state, figure, &evidence)));
     let warning = no_position(tree, state).map(|finding| finding.severity(Severity::Warning));
-    errors.map(|finding| finding.severity(Severity::Error)).chain(warning).collect()
+    errors
+        .map(|finding| finding.severity(Severity::Error))
+        .chain(warning)
+        .collect()
 }
 
 /// The current phase, if nothing vouches for it and it is not the next number either.
@@ -121,16 +134,30 @@ pub fn unheard_of_phase(tree: &Tree) -> Option<&PhaseId> {
 fn stale_phase(tree: &Tree, state: &State, fault: &str) -> Option<Finding> {
     let id = state.current_phase()?;
     let message = format!("STATE.md is at phase {id}, which {fault}");
-    let finding = Finding::new(&STATE_PHASE_STALE, state.locate_position(), message, set_position(tree, state));
+    let finding = Finding::new(
+        &STATE_PHASE_STALE,
+        state.locate_position(),
+        message,
+        set_position(tree, state),
+    );
     Some(finding.with("phase", id.to_string()))
 }
 
 fn impossible_phase(tree: &Tree, state: &State) -> Option<Finding> {
-    let counter =
-        state.phase_counter.as_ref().filter(|counter| overflows(counter) && !counts_phases(tree, state, counter))?;
-    let last = tree.roadmap.as_ref().and_then(|roadmap| roadmap.highest()).filter(|last| *last >= counter.reached);
+    let counter = state
+        .phase_counter
+        .as_ref()
+        .filter(|counter| overflows(counter) && !counts_phases(tree, state, counter))?;
+    let last = tree
+        .roadmap
+        .as_ref()
+        .and_then(|roadmap| roadmap.highest())
+        .filter(|last| *last >= counter.reached);
     let advice = match last {
-        Some(last) => format!("the roadmap goes up to phase {last}, so write `{} of {last}`", counter.reached),
+        Some(last) => format!(
+            "the roadmap goes up to phase {last}, so write `{} of {last}`",
+            counter.reached
+        ),
         None => set_position(tree, state),
     };
     Some(impossible(state, "phase", counter, advice))
@@ -138,12 +165,23 @@ fn impossible_phase(tree: &Tree, state: &State) -> Option<Finding> {
 
 fn impossible_plan(tree: &Tree, state: &State) -> Option<Finding> {
     let counter = state.plan_counter.as_ref().filter(|counter| overflows(counter))?;
-    let Some(phase) = tree.current_phase().filter(|phase| phase.work.plans.len() as u64 >= counter.reached) else {
+    let Some(phase) = tree
+        .current_phase()
+        .filter(|phase| phase.work.plans.len() as u64 >= counter.reached)
+    else {
         return Some(impossible(state, "plan", counter, set_position(tree, state)));
     };
-    let advice = format!("phase {} has {}, so make that the total", phase.id, counted(phase.work.plans.len(), "plan"));
+    let advice = format!(
+        "phase {} has {}, so make that the total",
+        phase.id,
+        counted(phase.work.plans.len(), "plan")
+    );
     let finding = impossible(state, "plan", counter, advice);
-    Some(finding.repaired_by(tree.profile.fix_command(), &state.source, raised_total(tree, state, phase)))
+    Some(finding.repaired_by(
+        tree.profile.fix_command(),
+        &state.source,
+        raised_total(tree, state, phase),
+    ))
 }
 
 fn overflows(counter: &Counter) -> bool {
@@ -151,7 +189,10 @@ fn overflows(counter: &Counter) -> bool {
 }
 
 fn impossible(state: &State, field: &str, counter: &Counter, advice: String) -> Finding {
-    let message = format!("STATE.md is at {field} {} of only {}", counter.reached, counter.total.value);
+    let message = format!(
+        "STATE.md is at {field} {} of only {}",
+        counter.reached, counter.total.value
+    );
     Finding::new(&STATE_COUNTER_IMPOSSIBLE, state.locate(&counter.span), message, advice).with("field", field)
 }
 
@@ -159,20 +200,30 @@ fn impossible(state: &State, field: &str, counter: &Counter, advice: String) -> 
 fn counts_phases(tree: &Tree, state: &State, counter: &Counter) -> bool {
     let total = counter.total.value;
     state.total(Unit::Phases).is_some_and(|phases| phases.value == total)
-        || tree.roadmap.as_ref().is_some_and(|roadmap| phase_counts(roadmap, counter.reached).contains(&total))
+        || tree
+            .roadmap
+            .as_ref()
+            .is_some_and(|roadmap| phase_counts(roadmap, counter.reached).contains(&total))
 }
 
 /// The sizes of the groups that a phase number belongs to: the live phases, its milestone, a range.
 fn phase_counts(roadmap: &Roadmap, number: u64) -> Vec<u64> {
     let own_lines = roadmap.lines.iter().filter(|line| line.id.number == number);
     let milestone = own_lines.filter_map(|line| line.scope.milestone).next_back();
-    let in_milestone = roadmap.lines.iter().filter(|line| milestone.is_some() && line.scope.milestone == milestone);
+    let in_milestone = roadmap
+        .lines
+        .iter()
+        .filter(|line| milestone.is_some() && line.scope.milestone == milestone);
     let entries = [
         roadmap.live().count(),
         roadmap.live().filter(|entry| !entry.id.is_decimal()).count(),
         in_milestone.map(|line| &line.id).collect::<HashSet<_>>().len(),
     ];
-    let ranges = roadmap.ranges.iter().map(|range| &range.numbers).filter(|numbers| numbers.contains(&number));
+    let ranges = roadmap
+        .ranges
+        .iter()
+        .map(|range| &range.numbers)
+        .filter(|numbers| numbers.contains(&number));
     entries
         .into_iter()
         .map(|count| count as u64)
@@ -181,7 +232,10 @@ fn phase_counts(roadmap: &Roadmap, number: u64) -> Vec<u64> {
 }
 
 fn absent_plan(tree: &Tree, state: &State) -> Option<Finding> {
-    let (phase, plan) = (tree.current_phase()?, state.plan.as_ref().filter(|_| !state.plan_is_count)?);
+    let (phase, plan) = (
+        tree.current_phase()?,
+        state.plan.as_ref().filter(|_| !state.plan_is_count)?,
+    );
     let exists = phase.work.files().any(|file| file.number == plan.value);
     stale_plan(tree, state, phase).filter(|_| !phase.work.plans.is_empty() && !exists)
 }
@@ -189,10 +243,23 @@ fn absent_plan(tree: &Tree, state: &State) -> Option<Finding> {
 fn stale_plan(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
     let plan = state.plan.as_ref()?;
     let numbers: Vec<_> = phase.work.plans.iter().map(|plan| plan.file.number).collect();
-    let held = if numbers.is_empty() { "no plans".to_owned() } else { format!("only {}", numbered("plan", &numbers)) };
+    let held = if numbers.is_empty() {
+        "no plans".to_owned()
+    } else {
+        format!("only {}", numbered("plan", &numbers))
+    };
     let message = format!("STATE.md is at plan {}, but phase {} has {held}", plan.value, phase.id);
-    let finding = Finding::new(&STATE_PLAN_STALE, state.locate(&plan.span), message, set_position(tree, state));
-    Some(finding.with("phase", phase.id.to_string()).with("plan", plan.value.to_string()))
+    let finding = Finding::new(
+        &STATE_PLAN_STALE,
+        state.locate(&plan.span),
+        message,
+        set_position(tree, state),
+    );
+    Some(
+        finding
+            .with("phase", phase.id.to_string())
+            .with("plan", plan.value.to_string()),
+    )
 }
 
 fn wrong_plan_count(tree: &Tree, state: &State) -> Option<Finding> {
@@ -201,28 +268,50 @@ fn wrong_plan_count(tree: &Tree, state: &State) -> Option<Finding> {
     let counts = [
         actual,
         actual + work.dropped.len(),
-        work.plans.iter().filter(|plan| !plan.file.document.closes_gaps()).count(),
+        work.plans
+            .iter()
+            .filter(|plan| !plan.file.document.closes_gaps())
+            .count(),
         if phase.is_done() { work.summaries.len() } else { actual },
-        if tree.standing.is_over() { tree.plan_tally().1 } else { actual },
+        if tree.standing.is_over() {
+            tree.plan_tally().1
+        } else {
+            actual
+        },
     ];
     let is_low = stated < actual as u64;
     let is_announced = !is_low && phase.announced().any(|count| count == stated);
     if stated == 0 || actual == 0 || is_announced || counts.iter().any(|&count| count as u64 == stated) {
         return None;
     }
-    let message =
-        format!("STATE.md counts {} in phase {}, but it has {actual}", counted(stated as usize, "plan"), phase.id);
-    let advice = format!("change the total to {actual}{}", if is_low { "" } else { ", or restore the missing plans" });
+    let message = format!(
+        "STATE.md counts {} in phase {}, but it has {actual}",
+        counted(stated as usize, "plan"),
+        phase.id
+    );
+    let advice = format!(
+        "change the total to {actual}{}",
+        if is_low { "" } else { ", or restore the missing plans" }
+    );
     let finding = Finding::new(&STATE_PLAN_COUNT_WRONG, state.locate(&total.span), message, advice)
-        .related(Location::path(&phase.directory().path), format!("{} on disk", counted(actual, "plan")))
+        .related(
+            Location::path(&phase.directory().path),
+            format!("{} on disk", counted(actual, "plan")),
+        )
         .with("stated", stated)
         .with("actual", actual);
-    let edits = if is_low { raised_total(tree, state, phase) } else { Vec::new() };
+    let edits = if is_low {
+        raised_total(tree, state, phase)
+    } else {
+        Vec::new()
+    };
     Some(finding.repaired_by(tree.profile.fix_command(), &state.source, edits))
 }
 
 fn raised_total(tree: &Tree, state: &State, phase: &Phase) -> Vec<Edit> {
-    plan_total::raised(state, phase).filter(|_| tree.is_wholly_read()).unwrap_or_default()
+    plan_total::raised(state, phase)
+        .filter(|_| tree.is_wholly_read())
+        .unwrap_or_default()
 }
 
 /// The work is over, or this is a workstream that has only just been made.
@@ -240,5 +329,10 @@ fn no_position(tree: &Tree, state: &State) -> Option<Finding> {
     } else {
         "nothing, in a new project; otherwise add `Phase: N` and `Plan: N` under `## Current Position`".to_owned()
     };
-    Some(Finding::new(&STATE_NO_POSITION, state.locate_position(), "STATE.md names no current phase or plan", advice))
+    Some(Finding::new(
+        &STATE_NO_POSITION,
+        state.locate_position(),
+        "STATE.md names no current phase or plan",
+        advice,
+    ))
 }

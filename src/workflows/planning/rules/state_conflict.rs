@@ -34,9 +34,22 @@ struct Conflict {
 }
 
 pub fn conflicts(tree: &Tree, state: &State) -> Vec<Finding> {
-    let all = [two_blocks(state), two_phases(tree, state), two_milestones(state), two_statuses(tree, state)];
+    let all = [
+        two_blocks(state),
+        two_phases(tree, state),
+        two_milestones(state),
+        two_statuses(tree, state),
+    ];
     let mut findings = Vec::new();
-    for Conflict { field, message, advice, here, there, label } in all.into_iter().flatten() {
+    for Conflict {
+        field,
+        message,
+        advice,
+        here,
+        there,
+        label,
+    } in all.into_iter().flatten()
+    {
         let finding = Finding::new(&STATE_CONFLICT, state.locate(&here), message, advice);
         findings.push(finding.related(state.locate(&there), label).with("field", field));
     }
@@ -71,11 +84,16 @@ fn two_phases(tree: &Tree, state: &State) -> Option<Conflict> {
 fn two_milestones(state: &State) -> Option<Conflict> {
     let (head, body) = (state.frontmatter.scalar("milestone")?, state.milestone_line.as_ref()?);
     let (own, listed) = (state.milestone()?, versions(&body.value));
-    let other = listed.first().filter(|_| listed.iter().all(|(version, _)| *version != own.0))?;
+    let other = listed
+        .first()
+        .filter(|_| listed.iter().all(|(version, _)| *version != own.0))?;
     Some(Conflict {
         field: "milestone",
         message: format!("STATE.md is both in milestone {} and in {}", own.1, other.1),
-        advice: format!("the later one is {}, so name that in both places, unless it has not begun", other.max(&own).1),
+        advice: format!(
+            "the later one is {}, so name that in both places, unless it has not begun",
+            other.max(&own).1
+        ),
         here: head.span.clone(),
         there: body.span.clone(),
         label: CONTRADICTED,
@@ -104,7 +122,11 @@ fn two_statuses(tree: &Tree, state: &State) -> Option<Conflict> {
         _ => return None,
     };
     let body = state.source.text().get(there.clone())?;
-    let message = format!("STATE.md says both \"{}\" and \"{}\"", shortened(&head.value), shortened(body));
+    let message = format!(
+        "STATE.md says both \"{}\" and \"{}\"",
+        shortened(&head.value),
+        shortened(body)
+    );
     Some(Conflict {
         field: "status",
         message,

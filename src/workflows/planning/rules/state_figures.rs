@@ -50,15 +50,24 @@ struct Fault {
 
 impl Fault {
     fn new(rule: &'static Rule, location: Location, message: String, part: Part) -> Self {
-        Self { finding: Finding::new(rule, location, message, ""), parts: vec![part] }
+        Self {
+            finding: Finding::new(rule, location, message, ""),
+            parts: vec![part],
+        }
     }
 
     fn with(self, key: &'static str, value: &str) -> Self {
-        Self { finding: self.finding.with(key, value), ..self }
+        Self {
+            finding: self.finding.with(key, value),
+            ..self
+        }
     }
 
     fn related(self, location: Location, label: &str) -> Self {
-        Self { finding: self.finding.related(location, label), ..self }
+        Self {
+            finding: self.finding.related(location, label),
+            ..self
+        }
     }
 }
 
@@ -76,11 +85,19 @@ pub fn check(tree: &Tree, state: &State) -> Vec<Finding> {
     if faults.is_empty() {
         return Vec::new();
     }
-    let figures = Figures::new(tree, state, faults.iter().flat_map(|fault| fault.parts.clone()).collect());
+    let figures = Figures::new(
+        tree,
+        state,
+        faults.iter().flat_map(|fault| fault.parts.clone()).collect(),
+    );
     let mut findings = Vec::new();
     for Fault { mut finding, parts } in faults {
         finding.advice = advice(tree, state, &figures, parts[0]);
-        let edits = if has_lost_phases(tree) { Vec::new() } else { figures.repair(&parts) };
+        let edits = if has_lost_phases(tree) {
+            Vec::new()
+        } else {
+            figures.repair(&parts)
+        };
         findings.push(finding.repaired_by(tree.profile.fix_command(), &state.source, edits));
     }
     findings
@@ -88,17 +105,26 @@ pub fn check(tree: &Tree, state: &State) -> Vec<Finding> {
 
 /// STATE.md's figures are then the only sign of the other phases, and what remains of the roadmap says nothing of them.
 fn has_lost_phases(tree: &Tree) -> bool {
-    tree.roadmap.as_deref().is_some_and(|roadmap| overwritten(tree, roadmap).is_some())
+    tree.roadmap
+        .as_deref()
+        .is_some_and(|roadmap| overwritten(tree, roadmap).is_some())
 }
 
 /// What the files imply; of the whole project, where STATE.md does not show its base.
 fn advice(tree: &Tree, state: &State, figures: &Figures, part: Part) -> String {
     let (run, plans) = tree.plan_tally();
-    let on_disk = format!("{run} of {} on disk {} a summary", counted(plans, "plan"), agree(run, "has", "have"));
+    let on_disk = format!(
+        "{run} of {} on disk {} a summary",
+        counted(plans, "plan"),
+        agree(run, "has", "have")
+    );
     if let Part::Counter(unit) = part {
         let [completed, total] = unit.keys();
         return match figures.share(unit) {
-            Some(share) => format!("by the files, write `{completed}: {}` and `{total}: {}`", share.done, share.total),
+            Some(share) => format!(
+                "by the files, write `{completed}: {}` and `{total}: {}`",
+                share.done, share.total
+            ),
             None if unit == Unit::Plans => format!("{on_disk}; write those numbers, or this milestone's"),
             None => format!("count this milestone's phases in ROADMAP.md for `{completed}` and `{total}`"),
         };
@@ -107,19 +133,34 @@ fn advice(tree: &Tree, state: &State, figures: &Figures, part: Part) -> String {
     let by_counters = by_own_counters(state).filter(|percent| *percent < 100 || run == plans);
     match (figures.percent(part), by_counters) {
         _ if tree.nothing_is_left() => match tree.objection() {
-            Some(file) => format!("{on_disk}, so this is 100% once what {} leaves open is settled", file.name),
+            Some(file) => format!(
+                "{on_disk}, so this is 100% once what {} leaves open is settled",
+                file.name
+            ),
             None => format!("{on_disk}, so this is 100%"),
         },
         (Some(percent), _) => format!("by the phases and plans that are done, this is {percent}%"),
         (None, Some(percent)) => format!("by the counters beside it, this is {percent}%"),
-        (None, None) => format!("{on_disk}, so this is {}%, or less if you count phases", tree.actual_progress()),
+        (None, None) => format!(
+            "{on_disk}, so this is {}%, or less if you count phases",
+            tree.actual_progress()
+        ),
     }
 }
 
 /// The lower of the frontmatter's two shares, if that is above nothing and possible.
 fn by_own_counters(state: &State) -> Option<u64> {
-    let share = |unit| Some(Share { done: state.completed(unit)?.value, total: state.total(unit)?.value });
-    let lower = [Unit::Phases, Unit::Plans].into_iter().filter_map(share).map(Share::percent).min();
+    let share = |unit| {
+        Some(Share {
+            done: state.completed(unit)?.value,
+            total: state.total(unit)?.value,
+        })
+    };
+    let lower = [Unit::Phases, Unit::Plans]
+        .into_iter()
+        .filter_map(share)
+        .map(Share::percent)
+        .min();
     lower.filter(|percent| (1..=100).contains(percent))
 }
 
@@ -141,20 +182,36 @@ fn zero_percent(tree: &Tree, state: &State) -> Option<Fault> {
     let (plans, _) = (finished(Unit::Plans)?, finished(Unit::Phases)?);
     let message = format!("STATE.md puts progress at 0%, and completed plans at {}", plans.value);
     let fault = Fault::new(&STATE_CONFLICT, state.locate(&percent.span), message, part);
-    Some(fault.related(state.locate(&plans.span), "contradicted here").with("field", "percent"))
+    Some(
+        fault
+            .related(state.locate(&plans.span), "contradicted here")
+            .with("field", "percent"),
+    )
 }
 
 fn counter_above_total(state: &State, unit: Unit) -> Option<Fault> {
-    Some(Fault { finding: above_total(state, unit.keys(), "")?, parts: vec![Part::Counter(unit)] })
+    Some(Fault {
+        finding: above_total(state, unit.keys(), "")?,
+        parts: vec![Part::Counter(unit)],
+    })
 }
 
 /// The frontmatter's counter, if it is above its total.
 pub fn above_total(state: &State, [field, total_field]: [&'static str; 2], advice: &str) -> Option<Finding> {
     let reached = state.count(field)?;
-    let total = state.count(total_field).filter(|total| total.value > 0 && reached.value > total.value)?;
-    let message = format!("STATE.md has `{field}: {}` above `{total_field}: {}`", reached.value, total.value);
+    let total = state
+        .count(total_field)
+        .filter(|total| total.value > 0 && reached.value > total.value)?;
+    let message = format!(
+        "STATE.md has `{field}: {}` above `{total_field}: {}`",
+        reached.value, total.value
+    );
     let finding = Finding::new(&STATE_COUNTER_IMPOSSIBLE, state.locate(&reached.span), message, advice);
-    Some(finding.related(state.locate(&total.span), "the total").with("field", field))
+    Some(
+        finding
+            .related(state.locate(&total.span), "the total")
+            .with("field", field),
+    )
 }
 
 fn percent_above_all(state: &State) -> Option<Fault> {
@@ -162,10 +219,16 @@ fn percent_above_all(state: &State) -> Option<Fault> {
 }
 
 fn line_above_all(state: &State) -> Option<Fault> {
-    let mut counts = state.line_counts.iter().filter(|count| count.unit.is_some() && count.total.value > 0);
+    let mut counts = state
+        .line_counts
+        .iter()
+        .filter(|count| count.unit.is_some() && count.total.value > 0);
     let fault = match counts.find(|count| count.reached.value > count.total.value) {
         Some(count) => {
-            let message = format!("STATE.md puts progress at {} of only {}", count.reached.value, count.total.value);
+            let message = format!(
+                "STATE.md puts progress at {} of only {}",
+                count.reached.value, count.total.value
+            );
             let place = state.locate(&(count.reached.span.start..count.total.span.end));
             Fault::new(&STATE_COUNTER_IMPOSSIBLE, place, message, Part::Line)
         }
@@ -175,7 +238,10 @@ fn line_above_all(state: &State) -> Option<Fault> {
 }
 
 fn above_all(state: &State, figure: &Spanned<u64>, part: Part) -> Option<Fault> {
-    let message = format!("STATE.md puts progress at {}%, which is more than all of the work", figure.value);
+    let message = format!(
+        "STATE.md puts progress at {}%, which is more than all of the work",
+        figure.value
+    );
     (figure.value > 100).then(|| Fault::new(&STATE_COUNTER_IMPOSSIBLE, state.locate(&figure.span), message, part))
 }
 
@@ -188,9 +254,16 @@ fn uncounted_phases(tree: &Tree, state: &State) -> Option<Fault> {
     if stated.value + USUAL_LAG >= done.min(tally.ticked) || may_be_next {
         return None;
     }
-    let message =
-        format!("STATE.md has `completed_phases: {}`, but {done} of those {total} phases are done", stated.value);
-    let fault = Fault::new(&STATE_BEHIND_DISK, state.locate(&stated.span), message, Part::Counter(Unit::Phases));
+    let message = format!(
+        "STATE.md has `completed_phases: {}`, but {done} of those {total} phases are done",
+        stated.value
+    );
+    let fault = Fault::new(
+        &STATE_BEHIND_DISK,
+        state.locate(&stated.span),
+        message,
+        Part::Counter(Unit::Phases),
+    );
     Some(match tree.current_id() {
         Some(id) => fault.with("phase", &id.to_string()),
         None => fault,
@@ -199,9 +272,13 @@ fn uncounted_phases(tree: &Tree, state: &State) -> Option<Fault> {
 
 /// The frontmatter's figure and the body's are judged alike, and give one finding.
 fn impossible_progress(tree: &Tree, state: &State) -> Option<Fault> {
-    let to_run = tree.current_phase().filter(|phase| phase.is_open() && phase.work.unsummarised().next().is_some());
+    let to_run = tree
+        .current_phase()
+        .filter(|phase| phase.is_open() && phase.work.unsummarised().next().is_some());
     // Between milestones STATE.md may keep the last phase beside the 0% of the next milestone.
-    let may_be_next = tree.current_phase().is_none_or(|phase| phase.is_history && tree.standing.progress.is_none());
+    let may_be_next = tree
+        .current_phase()
+        .is_none_or(|phase| phase.is_history && tree.standing.progress.is_none());
     let nothing_is_left = tree.nothing_is_left() && !has_lost_phases(tree);
     // A figure may rightly leave out a ticked phase whose own files leave something open.
     let is_share_of_phases = |value| Tally::all(tree).iter().any(|tally| tally.phases.percent() == value);
@@ -210,9 +287,20 @@ fn impossible_progress(tree: &Tree, state: &State) -> Option<Fault> {
         100 => to_run.is_some(),
         value => nothing_is_left && value < NEARLY_ALL && !(tree.objection().is_some() && is_share_of_phases(value)),
     };
-    let head = state.head_percent.as_ref().filter(is_wrong).map(|figure| (figure, Part::Percent));
-    let line = state.line_percent.as_ref().filter(is_wrong).filter(|figure| !is_about_other_work(state, figure));
-    let wrong: Vec<_> = head.into_iter().chain(line.map(|figure| (figure, Part::Line))).collect();
+    let head = state
+        .head_percent
+        .as_ref()
+        .filter(is_wrong)
+        .map(|figure| (figure, Part::Percent));
+    let line = state
+        .line_percent
+        .as_ref()
+        .filter(is_wrong)
+        .filter(|figure| !is_about_other_work(state, figure));
+    let wrong: Vec<_> = head
+        .into_iter()
+        .chain(line.map(|figure| (figure, Part::Line)))
+        .collect();
     let evidence = match to_run {
         Some(phase) => format!("phase {} is not over: {}", phase.id, summarised(&phase.work)),
         None => "every phase is finished and every plan has a summary".to_owned(),
@@ -221,7 +309,10 @@ fn impossible_progress(tree: &Tree, state: &State) -> Option<Fault> {
     if let [_, (other, _)] = wrong.as_slice() {
         finding = finding.related(state.locate(&other.span), format!("{}% here", other.value));
     }
-    Some(Fault { finding, parts: wrong.into_iter().map(|(_, part)| part).collect() })
+    Some(Fault {
+        finding,
+        parts: wrong.into_iter().map(|(_, part)| part).collect(),
+    })
 }
 
 /// Whether the body's figure may be that of another milestone, or of the phase before.
@@ -235,7 +326,12 @@ fn is_about_other_work(state: &State, figure: &Spanned<u64>) -> bool {
 pub fn wrong_progress(tree: &Tree, state: &State, figure: &Spanned<u64>, evidence: &str) -> Finding {
     let actual = tree.actual_progress();
     let message = format!("STATE.md puts progress at {}%, but {evidence}", figure.value);
-    Finding::new(&STATE_PROGRESS_WRONG, state.locate(&figure.span), message, format!("change the figure to {actual}"))
-        .with("stated", figure.value)
-        .with("actual", actual)
+    Finding::new(
+        &STATE_PROGRESS_WRONG,
+        state.locate(&figure.span),
+        message,
+        format!("change the figure to {actual}"),
+    )
+    .with("stated", figure.value)
+    .with("actual", actual)
 }

@@ -60,8 +60,14 @@ pub fn behind_disk(tree: &Tree, state: &State) -> Option<Finding> {
 
 fn outrun_status(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
     let (standing, work) = (&tree.standing, &phase.work);
-    let executing = standing.executing.clone().map(|span| Spanned::new(Progress::Active, span));
-    let unstarted = standing.progress.clone().filter(|progress| progress.value == Progress::Unstarted);
+    let executing = standing
+        .executing
+        .clone()
+        .map(|span| Spanned::new(Progress::Active, span));
+    let unstarted = standing
+        .progress
+        .clone()
+        .filter(|progress| progress.value == Progress::Unstarted);
     let said = unstarted.or(executing).or(standing.progress.clone())?;
     let is_at_earlier_plan = state
         .plan_counter
@@ -74,7 +80,12 @@ fn outrun_status(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
         Progress::Active if work.is_full() && is_at_earlier_plan => "",
         _ => return None,
     };
-    let message = format!("STATE.md has phase {} {}, but {}{verified}", phase.id, said.value, summarised(work));
+    let message = format!(
+        "STATE.md has phase {} {}, but {}{verified}",
+        phase.id,
+        said.value,
+        summarised(work)
+    );
     passed_by(tree, state, state.locate(&said.span), message, phase)
 }
 
@@ -82,8 +93,13 @@ fn outrun_phase(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
     if !phase.work.is_full() || tree.standing.is_over() || phase.id.is_decimal() {
         return None;
     }
-    let later = tree.live().rfind(|later| later.id.number > phase.id.number && later.work.is_full())?;
-    let message = format!("STATE.md is at phase {}, but it and phase {} have run all their plans", phase.id, later.id);
+    let later = tree
+        .live()
+        .rfind(|later| later.id.number > phase.id.number && later.work.is_full())?;
+    let message = format!(
+        "STATE.md is at phase {}, but it and phase {} have run all their plans",
+        phase.id, later.id
+    );
     passed_by(tree, state, state.locate_position(), message, later)
 }
 
@@ -94,22 +110,34 @@ fn passed_by(tree: &Tree, state: &State, location: Location, message: String, ev
 }
 
 fn already_planned(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
-    let said =
-        tree.standing.progress.as_ref().filter(|progress| progress.value == Progress::Unstarted && phase.is_open())?;
+    let said = tree
+        .standing
+        .progress
+        .as_ref()
+        .filter(|progress| progress.value == Progress::Unstarted && phase.is_open())?;
     let plan = &phase.work.plans.first()?.file;
     let status = state.source.text().get(said.span.clone())?;
     words::says(status, &["ready to plan", "not planned", "not yet planned"]).then(|| {
         let message = format!("STATE.md is ready to plan phase {}, but it has plans already", phase.id);
-        Finding::new(&STATE_BEHIND_DISK, state.locate(&said.span), message, "set the status to \"Ready to execute\"")
-            .severity(Severity::Info)
-            .related(Location::path(&plan.document.path), "planned here")
+        Finding::new(
+            &STATE_BEHIND_DISK,
+            state.locate(&said.span),
+            message,
+            "set the status to \"Ready to execute\"",
+        )
+        .severity(Severity::Info)
+        .related(Location::path(&plan.document.path), "planned here")
     })
 }
 
 pub fn stale_next_step(tree: &Tree, state: &State) -> Option<Finding> {
     let is_stale =
         |step: &Option<Spanned<PhaseId>>| step.as_ref().is_some_and(|step| is_left_behind(tree, &step.value));
-    let step = state.next_steps.last()?.as_ref().filter(|_| state.next_steps.iter().all(is_stale))?;
+    let step = state
+        .next_steps
+        .last()?
+        .as_ref()
+        .filter(|_| state.next_steps.iter().all(is_stale))?;
     let message = format!("STATE.md's next step goes back to phase {}, which is done", step.value);
     let advice = "delete that line, or make it say what comes next";
     let finding = Finding::new(&STATE_NEXT_STEP_STALE, state.locate(&step.span), message, advice);
@@ -117,7 +145,10 @@ pub fn stale_next_step(tree: &Tree, state: &State) -> Option<Finding> {
 }
 
 fn is_left_behind(tree: &Tree, id: &PhaseId) -> bool {
-    let has_plan_to_run = tree.phases_with(id).iter().any(|phase| phase.work.unsummarised().next().is_some());
+    let has_plan_to_run = tree
+        .phases_with(id)
+        .iter()
+        .any(|phase| phase.work.unsummarised().next().is_some());
     tree.is_done(id) && tree.is_behind_state(id) && !has_plan_to_run
 }
 
@@ -125,7 +156,10 @@ pub fn ahead_of_disk(tree: &Tree, state: &State) -> Vec<Finding> {
     let roadmap = tree.roadmap.as_deref();
     let milestone = roadmap.and_then(|roadmap| milestone_closed_early(tree, state, roadmap));
     let dependency = roadmap.and_then(|roadmap| dependency_not_begun(tree, state, roadmap));
-    [milestone, phase_closed_early(tree, state), dependency].into_iter().flatten().collect()
+    [milestone, phase_closed_early(tree, state), dependency]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn milestone_closed_early(tree: &Tree, state: &State, roadmap: &Roadmap) -> Option<Finding> {
@@ -135,17 +169,34 @@ fn milestone_closed_early(tree: &Tree, state: &State, roadmap: &Roadmap) -> Opti
     if !words::says(said, &["milestone", "milestones", "phases"]) || is_of_an_earlier_milestone(state, said) {
         return None;
     }
-    let last_done = || roadmap.live().filter(|entry| entry.is_done()).last().filter(|_| tree.current_id().is_none());
-    let reached = tree.current_entry().or_else(last_done).filter(|entry| entry.is_live())?;
+    let last_done = || {
+        roadmap
+            .live()
+            .filter(|entry| entry.is_done())
+            .last()
+            .filter(|_| tree.current_id().is_none())
+    };
+    let reached = tree
+        .current_entry()
+        .or_else(last_done)
+        .filter(|entry| entry.is_live())?;
     // By `Phase: 2 of 2`, a phase 3 is for later.
-    let last =
-        state.phase_counter.as_ref().map(|counter| counter.total.value).filter(|last| *last >= reached.id.number);
+    let last = state
+        .phase_counter
+        .as_ref()
+        .map(|counter| counter.total.value)
+        .filter(|last| *last >= reached.id.number);
     let is_open = |entry: &&Entry| {
         let has_run = tree
             .phase_of(entry)
             .is_some_and(|phase| phase.work.has_summary() && phase.work.unsummarised().next().is_none());
-        let has_plan_to_run = tree.phase_of(entry).is_some_and(|phase| phase.work.unsummarised().next().is_some());
-        entry.progress.map_or(has_plan_to_run, |progress| progress < Progress::Built) && !has_run
+        let has_plan_to_run = tree
+            .phase_of(entry)
+            .is_some_and(|phase| phase.work.unsummarised().next().is_some());
+        entry
+            .progress
+            .map_or(has_plan_to_run, |progress| progress < Progress::Built)
+            && !has_run
     };
     let is_in_milestone =
         |entry: &&Entry| entry.milestone() == reached.milestone() && last.is_none_or(|last| entry.id.number <= last);
@@ -155,7 +206,11 @@ fn milestone_closed_early(tree: &Tree, state: &State, roadmap: &Roadmap) -> Opti
     let message = format!("STATE.md calls the milestone complete, but {phases} {are} still open");
     let advice = format!("{}; or mark {phases} deferred in ROADMAP.md", set_position(tree, state));
     let finding = Finding::new(&STATE_AHEAD_OF_DISK, state.locate(closing), message, advice);
-    Some(finding.related(roadmap.locate(first), "open here").with("phase", reached.id.to_string()))
+    Some(
+        finding
+            .related(roadmap.locate(first), "open here")
+            .with("phase", reached.id.to_string()),
+    )
 }
 
 /// `Previous milestone shipped`, or `Milestone v1.0 complete` where the same words or the frontmatter name v1.1.
@@ -168,38 +223,71 @@ fn is_of_an_earlier_milestone(state: &State, said: &str) -> bool {
 
 /// Where the roadmap calls the phase done too, the fault is `summary_missing`.
 fn phase_closed_early(tree: &Tree, state: &State) -> Option<Finding> {
-    let (phase, closing) = (tree.current_phase().filter(|phase| phase.is_open())?, tree.standing.phase_end.as_ref()?);
+    let (phase, closing) = (
+        tree.current_phase().filter(|phase| phase.is_open())?,
+        tree.standing.phase_end.as_ref()?,
+    );
     let to_run: Vec<_> = phase.work.unsummarised().collect();
     if to_run.len() * 2 <= phase.work.plans.len() {
         return None;
     }
-    let message = format!("STATE.md calls phase {} complete, but {}", phase.id, summarised(&phase.work));
-    let finding = Finding::new(&STATE_AHEAD_OF_DISK, state.locate(closing), message, set_position(tree, state));
-    Some(finding.related(Location::path(&to_run[0].document.path), "has not run").with("phase", phase.id.to_string()))
+    let message = format!(
+        "STATE.md calls phase {} complete, but {}",
+        phase.id,
+        summarised(&phase.work)
+    );
+    let finding = Finding::new(
+        &STATE_AHEAD_OF_DISK,
+        state.locate(closing),
+        message,
+        set_position(tree, state),
+    );
+    Some(
+        finding
+            .related(Location::path(&to_run[0].document.path), "has not run")
+            .with("phase", phase.id.to_string()),
+    )
 }
 
 fn dependency_not_begun(tree: &Tree, state: &State, roadmap: &Roadmap) -> Option<Finding> {
-    let current = tree.current_entry().filter(|entry| entry.is_live() && !entry.is_finished())?;
+    let current = tree
+        .current_entry()
+        .filter(|entry| entry.is_live() && !entry.is_finished())?;
     // Work that was done out of turn is no fault of STATE.md.
     if tree.current_phase().is_some_and(|phase| phase.work.has_summary()) {
         return None;
     }
     let mut targets = current.lines.iter().flat_map(|line| &line.depends_on);
     let target = targets.find(|target| target.value < current.id && has_not_begun(tree, roadmap, &target.value))?;
-    let message =
-        format!("STATE.md is at phase {}, which depends on phase {}, and that has not begun", current.id, target.value);
-    let finding = Finding::new(&STATE_AHEAD_OF_DISK, state.locate_position(), message, set_position(tree, state));
+    let message = format!(
+        "STATE.md is at phase {}, which depends on phase {}, and that has not begun",
+        current.id, target.value
+    );
+    let finding = Finding::new(
+        &STATE_AHEAD_OF_DISK,
+        state.locate_position(),
+        message,
+        set_position(tree, state),
+    );
     let dependency = Location::span(&roadmap.source, target.span.clone());
-    Some(finding.related(dependency, "needed first").with("phase", current.id.to_string()))
+    Some(
+        finding
+            .related(dependency, "needed first")
+            .with("phase", current.id.to_string()),
+    )
 }
 
 /// Several phases may be planned in a row before any is executed.
 fn has_not_begun(tree: &Tree, roadmap: &Roadmap, id: &PhaseId) -> bool {
-    let Some(entry) = roadmap.live_entry(id) else { return false };
+    let Some(entry) = roadmap.live_entry(id) else {
+        return false;
+    };
     let work = tree.phase_of(entry).map(|phase| &phase.work);
     let has_work = work.is_some_and(|work| {
         work.has_summary() || !work.stopped.is_empty() || (!work.plans.is_empty() && tree.standing.executing.is_none())
     });
-    let is_unstarted = entry.progress.map_or(!tree.phases.is_empty(), |progress| progress <= Progress::Planned);
+    let is_unstarted = entry
+        .progress
+        .map_or(!tree.phases.is_empty(), |progress| progress <= Progress::Planned);
     is_unstarted && !has_work && !tree.archive.has_directory(id)
 }

@@ -80,8 +80,11 @@ pub fn check(planning: &Planning, tree: &Tree) -> Vec<Finding> {
     if !planning.exists {
         return vec![planning_dir_missing(tree)];
     }
-    let mut findings: Vec<_> =
-        tree.unreadable.iter().map(|file| Finding::unreadable(&file.path, &file.cause)).collect();
+    let mut findings: Vec<_> = tree
+        .unreadable
+        .iter()
+        .map(|file| Finding::unreadable(&file.path, &file.cause))
+        .collect();
     findings.extend(state_over_limit(tree));
     if !tree.is_unreadable() {
         for name in planning.required_files(tree) {
@@ -89,9 +92,21 @@ pub fn check(planning: &Planning, tree: &Tree) -> Vec<Finding> {
             findings.extend(missing_file(planning, tree, name));
         }
     }
-    findings.extend(tree.state.as_ref().and_then(|state| unclosed(&state.source, state.unclosed)));
-    findings.extend(tree.roadmap.as_ref().and_then(|roadmap| unclosed(&roadmap.source, roadmap.unclosed)));
-    findings.extend(tree.requirements.as_ref().and_then(|file| unclosed(&file.source, file.unclosed)));
+    findings.extend(
+        tree.state
+            .as_ref()
+            .and_then(|state| unclosed(&state.source, state.unclosed)),
+    );
+    findings.extend(
+        tree.roadmap
+            .as_ref()
+            .and_then(|roadmap| unclosed(&roadmap.source, roadmap.unclosed)),
+    );
+    findings.extend(
+        tree.requirements
+            .as_ref()
+            .and_then(|file| unclosed(&file.source, file.unclosed)),
+    );
     findings.extend(unread_ids(tree));
     // An agent reads a handoff as prose, so one that does not parse still does its job.
     if let Some(Err(handoff)) = &tree.handoff {
@@ -106,8 +121,13 @@ pub fn check(planning: &Planning, tree: &Tree) -> Vec<Finding> {
 
 fn state_over_limit(tree: &Tree) -> Option<Finding> {
     let state = tree.state.as_ref()?;
-    let Some(Flaw::OverLimit(limit)) = state.frontmatter.flaw else { return None };
-    Some(Finding::unreadable(state.source.path(), &format!("its frontmatter {limit}")))
+    let Some(Flaw::OverLimit(limit)) = state.frontmatter.flaw else {
+        return None;
+    };
+    Some(Finding::unreadable(
+        state.source.path(),
+        &format!("its frontmatter {limit}"),
+    ))
 }
 
 fn planning_dir_missing(tree: &Tree) -> Finding {
@@ -125,9 +145,20 @@ fn planning_dir_missing(tree: &Tree) -> Finding {
 }
 
 fn misspelled_file(tree: &Tree, name: &'static str) -> Option<Finding> {
-    let entry = tree.listing.find(name, tree.profile.mode.case()).filter(|entry| entry.name() != name)?;
-    let message = format!("{name} is spelled {}, which a case-sensitive file system will not find", entry.name());
-    let finding = Finding::new(&FILE_NAME_CASE, Location::path(&entry.path), message, format!("rename it to {name}"));
+    let entry = tree
+        .listing
+        .find(name, tree.profile.mode.case())
+        .filter(|entry| entry.name() != name)?;
+    let message = format!(
+        "{name} is spelled {}, which a case-sensitive file system will not find",
+        entry.name()
+    );
+    let finding = Finding::new(
+        &FILE_NAME_CASE,
+        Location::path(&entry.path),
+        message,
+        format!("rename it to {name}"),
+    );
     Some(finding.with("file", name))
 }
 
@@ -142,22 +173,37 @@ fn missing_file(planning: &Planning, tree: &Tree, name: &'static str) -> Option<
     let is_written_by_start = matches!(name, "STATE.md" | "ROADMAP.md");
     let write = format!("write {name}, or restore it if version control has it");
     let (severity, fault, advice) = match name {
-        _ if tree.profile.is_strict() => (Severity::Error, fault.to_owned(), format!("run {start}, or create {name}")),
-        "ROADMAP.md" if tree.archive.has_roadmap() => {
-            (Severity::Info, "is archived, as is usual between milestones".to_owned(), format!("run {start}"))
-        }
-        _ if !tree.has_begun() && is_written_by_start && awaits_first_milestone(planning, tree) => {
-            (Severity::Info, format!("{fault} until {start} starts the first milestone"), format!("run {start}"))
-        }
-        _ if !tree.has_begun() && is_written_by_start => {
-            (Severity::Warning, format!("{fault}: the project has not begun"), format!("run {start}"))
-        }
+        _ if tree.profile.is_strict() => (
+            Severity::Error,
+            fault.to_owned(),
+            format!("run {start}, or create {name}"),
+        ),
+        "ROADMAP.md" if tree.archive.has_roadmap() => (
+            Severity::Info,
+            "is archived, as is usual between milestones".to_owned(),
+            format!("run {start}"),
+        ),
+        _ if !tree.has_begun() && is_written_by_start && awaits_first_milestone(planning, tree) => (
+            Severity::Info,
+            format!("{fault} until {start} starts the first milestone"),
+            format!("run {start}"),
+        ),
+        _ if !tree.has_begun() && is_written_by_start => (
+            Severity::Warning,
+            format!("{fault}: the project has not begun"),
+            format!("run {start}"),
+        ),
         // It is background for an agent, and no step depends on what it says.
         "PROJECT.md" if tree.has(name) => (Severity::Info, fault.to_owned(), write),
         _ if is_written_by_start => (Severity::Error, fault.to_owned(), write),
         _ => (Severity::Warning, fault.to_owned(), write),
     };
-    let finding = Finding::new(&REQUIRED_FILE_MISSING, Location::path(path), format!("{name} {fault}"), advice);
+    let finding = Finding::new(
+        &REQUIRED_FILE_MISSING,
+        Location::path(path),
+        format!("{name} {fault}"),
+        advice,
+    );
     Some(finding.severity(severity).with("file", name))
 }
 
@@ -172,7 +218,11 @@ fn start_command(planning: &Planning, tree: &Tree) -> String {
     let is_started =
         tree.archive.has_roadmap() || (tree.profile.flavor != Flavor::Towline && planning.root.has("PROJECT.md"));
     let is_milestone = (is_started || tree.workstream.is_some()) && !tree.profile.is_strict();
-    let command = tree.profile.command(if is_milestone { Action::StartMilestone } else { Action::Start });
+    let command = tree.profile.command(if is_milestone {
+        Action::StartMilestone
+    } else {
+        Action::Start
+    });
     match &tree.workstream {
         Some(name) => format!("`{command} --ws {name}`"),
         None => format!("`{command}`"),
@@ -185,11 +235,18 @@ fn unclosed(source: &Source, block: Option<Unclosed>) -> Option<Finding> {
     let advice = format!("close it, or the earlier {what} that was left open");
     let name = source.path().file_name()?.to_string_lossy();
     let message = format!("a {what} in {name} never closes, so what follows it was not checked");
-    Some(Finding::new(&BLOCK_UNCLOSED, Location::line(source, line), message, advice).with("file", name).unchecked())
+    Some(
+        Finding::new(&BLOCK_UNCLOSED, Location::line(source, line), message, advice)
+            .with("file", name)
+            .unchecked(),
+    )
 }
 
 fn unread_ids(tree: &Tree) -> Option<Finding> {
-    let message = format!("ids such as `{}` are not read, so the phases were not checked", tree.unread_ids?.example());
+    let message = format!(
+        "ids such as `{}` are not read, so the phases were not checked",
+        tree.unread_ids?.example()
+    );
     let advice = format!("run `{}` to check them with GSD itself", tree.profile.spell("health"));
     Some(Finding::new(&PHASE_IDS_UNREAD, Location::path(&tree.path), message, advice).unchecked())
 }
@@ -210,7 +267,11 @@ pub fn migration_interrupted(tree: &Tree) -> Option<Finding> {
 fn conflicts(tree: &Tree) -> impl Iterator<Item = Finding> {
     let documents = tree.directories.iter().flat_map(|directory| directory.documents());
     let in_phases = documents.filter_map(|document| document.conflict.as_deref().cloned());
-    tree.conflicts.iter().cloned().chain(in_phases).map(Finding::merge_conflict)
+    tree.conflicts
+        .iter()
+        .cloned()
+        .chain(in_phases)
+        .map(Finding::merge_conflict)
 }
 
 pub fn check_blocked(tree: &Tree, title: &str, needs: &str) -> Finding {
@@ -227,6 +288,10 @@ pub fn check_blocked(tree: &Tree, title: &str, needs: &str) -> Finding {
         format!("the check \"{title}\" cannot run without {needs}"),
         advice,
     )
-    .severity(if tree.profile.is_strict() { Severity::Error } else { Severity::Info })
+    .severity(if tree.profile.is_strict() {
+        Severity::Error
+    } else {
+        Severity::Info
+    })
     .with("needs", needs)
 }

@@ -34,14 +34,19 @@ pub static STATE_BEHIND_ROADMAP: Rule = Rule {
 };
 
 pub fn check(tree: &Tree) -> Vec<Finding> {
-    let (Some(state), Some(roadmap)) = (tree.state.as_deref(), tree.roadmap.as_deref()) else { return Vec::new() };
+    let (Some(state), Some(roadmap)) = (tree.state.as_deref(), tree.roadmap.as_deref()) else {
+        return Vec::new();
+    };
     if tree.profile.is_strict() {
         return strict(tree, state, roadmap);
     }
     let mut findings = stale_state(tree, state, roadmap);
     // The disk is the better witness of the same fault.
     if behind_disk(tree, state).is_some() {
-        findings = findings.into_iter().map(|finding| finding.sign_of(state.source.path(), u8::MAX)).collect();
+        findings = findings
+            .into_iter()
+            .map(|finding| finding.sign_of(state.source.path(), u8::MAX))
+            .collect();
     }
     findings.extend(roadmap_drift::check(tree, roadmap));
     findings
@@ -49,14 +54,25 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
 
 fn strict(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
     let disagrees = |entry: &&Entry| entry.is_live() && entry.is_done() != tree.standing.is(Progress::Done);
-    let mismatch = tree.current_entry().filter(disagrees).and_then(|entry| mismatch(tree, state, roadmap, entry));
-    let later = roadmap.live().filter(|entry| entry.is_done() && tree.current_id().is_some_and(|id| entry.id > *id));
+    let mismatch = tree
+        .current_entry()
+        .filter(disagrees)
+        .and_then(|entry| mismatch(tree, state, roadmap, entry));
+    let later = roadmap
+        .live()
+        .filter(|entry| entry.is_done() && tree.current_id().is_some_and(|id| entry.id > *id));
     let behind = later.filter_map(|entry| behind_roadmap(tree, state, roadmap, &[entry]));
-    mismatch.map(|finding| finding.severity(Severity::Error)).into_iter().chain(behind).collect()
+    mismatch
+        .map(|finding| finding.severity(Severity::Error))
+        .into_iter()
+        .chain(behind)
+        .collect()
 }
 
 fn stale_state(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
-    let Some(current) = tree.current_entry().filter(|entry| entry.is_done()) else { return Vec::new() };
+    let Some(current) = tree.current_entry().filter(|entry| entry.is_done()) else {
+        return Vec::new();
+    };
     let standing = &tree.standing;
     // Numbers restart, so a shipped entry with no directory may not be the phase that STATE.md means.
     let is_surely_current = current.is_live() || tree.current_phase().is_some();
@@ -68,16 +84,26 @@ fn stale_state(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
     if !standing.is_over() && !current.id.is_decimal() && (is_surely_current || standing.is(Progress::Done)) {
         let history_counts = !roadmap.repeats_ids();
         let is_later = |entry: &&Entry| entry.id.number > current.id.number && (entry.is_live() || history_counts);
-        let later: Vec<_> = roadmap.phases().filter(|entry| entry.is_done()).filter(is_later).collect();
+        let later: Vec<_> = roadmap
+            .phases()
+            .filter(|entry| entry.is_done())
+            .filter(is_later)
+            .collect();
         findings.extend(behind_roadmap(tree, state, roadmap, &later));
     }
     // The two read as one, apart from the faults of the check `state_accuracy`.
-    findings.into_iter().map(|finding| finding.sign_of(&tree.path, 0)).collect()
+    findings
+        .into_iter()
+        .map(|finding| finding.sign_of(&tree.path, 0))
+        .collect()
 }
 
 fn mismatch(tree: &Tree, state: &State, roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {
     let (id, on_roadmap, in_state) = (&entry.id, entry.progress?, tree.standing.progress.as_ref()?);
-    let message = format!("phase {id} is {} in STATE.md, but {on_roadmap} on the roadmap", in_state.value);
+    let message = format!(
+        "phase {id} is {} in STATE.md, but {on_roadmap} on the roadmap",
+        in_state.value
+    );
     let advice = match tree.phase_of(entry).filter(|_| !tree.profile.is_strict()) {
         Some(phase) if phase.is_finished() => set_position(tree, state),
         Some(phase) if phase.work.unsummarised().next().is_some() => {

@@ -21,13 +21,21 @@ pub fn summarised(work: &Work) -> String {
         1 => "its plan has no summary".to_owned(),
         2 if done == 2 => "both its plans have a summary".to_owned(),
         total if done == total => format!("all {total} plans have a summary"),
-        total => format!("{done} of {} {} a summary", counted(total, "plan"), agree(done, "has", "have")),
+        total => format!(
+            "{done} of {} {} a summary",
+            counted(total, "plan"),
+            agree(done, "has", "have")
+        ),
     }
 }
 
 /// Completes "plans 2 and 3 ...", of plans that have no summary that counts.
 pub fn not_run(work: &Work, plans: &[&PlanFile]) -> String {
-    match work.stopped.iter().find(|summary| plans.iter().any(|plan| plan.number == summary.number)) {
+    match work
+        .stopped
+        .iter()
+        .find(|summary| plans.iter().any(|plan| plan.number == summary.number))
+    {
         Some(summary) => format!("did not finish: {} says that it was stopped", summary.document.name),
         None => format!("{} no summary", agree(plans.len(), "has", "have")),
     }
@@ -36,7 +44,11 @@ pub fn not_run(work: &Work, plans: &[&PlanFile]) -> String {
 /// Says where the files put the work, and what STATE.md should then read.
 pub fn set_position(tree: &Tree, state: &State) -> String {
     // In strict mode the current phase must have a directory, which the next one may lack.
-    let frontier = if tree.profile.is_strict() { None } else { Frontier::of(tree) };
+    let frontier = if tree.profile.is_strict() {
+        None
+    } else {
+        Frontier::of(tree)
+    };
     let Some(Frontier { id, phase, step }) = frontier else {
         return "set the phase, plan and status in STATE.md to where the work stands".to_owned();
     };
@@ -49,14 +61,31 @@ pub fn set_position(tree: &Tree, state: &State) -> String {
             plans.iter().take_while(|plan| plan.has_summary).count() + 1,
             if has_begun { "In progress" } else { "Ready to execute" },
         ),
-        Step::Verify => (format!("phase {id} has run, and is not closed"), plans.len(), "Ready for verification"),
-        Step::Nothing => (format!("the work has reached the end of phase {id}"), plans.len(), "Phase complete"),
+        Step::Verify => (
+            format!("phase {id} has run, and is not closed"),
+            plans.len(),
+            "Ready for verification",
+        ),
+        Step::Nothing => (
+            format!("the work has reached the end of phase {id}"),
+            plans.len(),
+            "Phase complete",
+        ),
     };
-    let plan = if at == 0 { "none".to_owned() } else { format!("{at} of {}", plans.len()) };
-    let keys = ["current_phase", "current_plan", "status"].into_iter().filter(|key| state.frontmatter.has(key));
+    let plan = if at == 0 {
+        "none".to_owned()
+    } else {
+        format!("{at} of {}", plans.len())
+    };
+    let keys = ["current_phase", "current_plan", "status"]
+        .into_iter()
+        .filter(|key| state.frontmatter.has(key));
     let keys: Vec<String> = keys.map(|key| format!("`{key}`")).collect();
-    let head =
-        if keys.is_empty() { String::new() } else { format!(", and make {} in its frontmatter agree", listed(&keys)) };
+    let head = if keys.is_empty() {
+        String::new()
+    } else {
+        format!(", and make {} in its frontmatter agree", listed(&keys))
+    };
     format!("{fact}, so write `Phase: {id}`, `Plan: {plan}` and `Status: {status}` in STATE.md{head}")
 }
 

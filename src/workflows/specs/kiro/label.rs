@@ -55,8 +55,20 @@ impl RequirementId {
     pub fn split(text: &str) -> Option<(Self, &str)> {
         let (requirement, rest) = words::number(text)?;
         Some(match rest.strip_prefix('.').and_then(words::number) {
-            Some((criterion, rest)) => (Self { requirement, criterion: Some(criterion) }, rest),
-            None => (Self { requirement, criterion: None }, rest),
+            Some((criterion, rest)) => (
+                Self {
+                    requirement,
+                    criterion: Some(criterion),
+                },
+                rest,
+            ),
+            None => (
+                Self {
+                    requirement,
+                    criterion: None,
+                },
+                rest,
+            ),
         })
     }
 }

@@ -28,7 +28,10 @@ impl Workflow for Kiro {
         name: "kiro",
         title: "Kiro",
         known_by: "Kiro's .kiro/specs",
-        markers: &[Marker::Reserved { name: ".kiro", inside: Some("specs") }],
+        markers: &[Marker::Reserved {
+            name: ".kiro",
+            inside: Some("specs"),
+        }],
         fails_on: Threshold::Error,
         rules: &[rules::RULES, subtasks::RULES],
         command_rules: &[],
@@ -59,7 +62,9 @@ fn read_feature(files: &mut FeatureFiles) -> Option<TaskList> {
     if let (Some(design), Some(requirements)) = (files.read("design.md"), &requirements)
         && reference::may_be_unknown(&design, requirements)
     {
-        files.findings.extend(reference::unknown(&Markdown::parse(&design), requirements));
+        files
+            .findings
+            .extend(reference::unknown(&Markdown::parse(&design), requirements));
     }
     let source = files.read("tasks.md")?;
     let markdown = Markdown::parse(&source);

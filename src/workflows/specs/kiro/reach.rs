@@ -26,7 +26,10 @@ pub struct TaskReach<'a> {
 
 impl<'a> TaskReach<'a> {
     pub fn new(outline: &'a Outline<'a>, markdown: &'a Markdown) -> Self {
-        Self { outline, lines: markdown.lines().collect() }
+        Self {
+            outline,
+            lines: markdown.lines().collect(),
+        }
     }
 
     pub fn evidence(&self, parent: &Task) -> Evidence {
@@ -53,7 +56,10 @@ impl<'a> TaskReach<'a> {
         let next = list.after(task);
         let end = next.map_or(self.lines.len(), |next| self.line_of(next).number - 1);
         let below = &self.lines[own_line.number..end];
-        let heading = below.iter().position(|line| line.heading().is_some()).unwrap_or(below.len());
+        let heading = below
+            .iter()
+            .position(|line| line.heading().is_some())
+            .unwrap_or(below.len());
         let (in_section, past_heading) = below.split_at(heading);
 
         let mut evidence = Evidence::Finished;
@@ -66,7 +72,9 @@ impl<'a> TaskReach<'a> {
             title = title.replacen("` - ", "` ", 1);
         }
         let is_remarked = task.is_struck || has_remark(&title) || self.has_comment(own_line);
-        let has_later_box = past_heading.iter().any(|line| line.is_prose() && has_open_box(line.text));
+        let has_later_box = past_heading
+            .iter()
+            .any(|line| line.is_prose() && has_open_box(line.text));
         let has_misnumbered = past_heading.is_empty() && next.is_some_and(|next| self.is_misnumbered(next, parent));
         if is_remarked || has_later_box || has_misnumbered {
             evidence = evidence.max(Evidence::Unclear);
@@ -85,13 +93,23 @@ impl<'a> TaskReach<'a> {
             return Evidence::Finished;
         }
         if line.block == Block::Code {
-            return if is_description { Evidence::Finished } else { Evidence::Unclear };
+            return if is_description {
+                Evidence::Finished
+            } else {
+                Evidence::Unclear
+            };
         }
         if has_open_box(line.text) {
             // At the margin, a box may as well start another list.
-            return if indent > 0 { Evidence::WorkLeft } else { Evidence::Unclear };
+            return if indent > 0 {
+                Evidence::WorkLeft
+            } else {
+                Evidence::Unclear
+            };
         }
-        let has_open_status = stated_statuses(line.text, STATUS_LABELS).iter().any(|status| !is_finished(status));
+        let has_open_status = stated_statuses(line.text, STATUS_LABELS)
+            .iter()
+            .any(|status| !is_finished(status));
         let is_note = !stated_statuses(line.text, NOTE_LABELS).is_empty();
         let is_understood = is_description || reference::is_only_reference(line.text);
         if has_open_status || is_note || tells_of_work_left(line.text) || !is_understood {
@@ -103,7 +121,10 @@ impl<'a> TaskReach<'a> {
     /// Whether a task is indented below the parent, though its number places it elsewhere.
     fn is_misnumbered(&self, task: &Task, parent: &Task) -> bool {
         let list = self.outline.list;
-        let is_descendant = list.id(task).strip_prefix(list.id(parent)).is_some_and(|rest| rest.starts_with('.'));
+        let is_descendant = list
+            .id(task)
+            .strip_prefix(list.id(parent))
+            .is_some_and(|rest| rest.starts_with('.'));
         !is_descendant && indentation(self.line_of(task).text) > indentation(self.line_of(parent).text)
     }
 
@@ -112,6 +133,10 @@ impl<'a> TaskReach<'a> {
     }
 
     fn has_comment(&self, line: &Line) -> bool {
-        self.outline.list.source.line(line.number).is_some_and(|written| written.text != line.text)
+        self.outline
+            .list
+            .source
+            .line(line.number)
+            .is_some_and(|written| written.text != line.text)
     }
 }

@@ -38,7 +38,10 @@ pub fn may_be_unknown(source: &Source, requirements: &Requirements) -> bool {
     if source.text().contains("<!--") {
         return true;
     }
-    let mut cited = source.lines().filter_map(|line| cited_list(line.text)).flat_map(citations);
+    let mut cited = source
+        .lines()
+        .filter_map(|line| cited_list(line.text))
+        .flat_map(citations);
     cited.any(|citation| contradiction(citation.id, requirements).is_some())
 }
 
@@ -51,9 +54,9 @@ fn contradiction(id: RequirementId, requirements: &Requirements) -> Option<Strin
     let RequirementId { requirement, criterion } = id;
     match requirements.size_of(requirement) {
         None => Some(format!("this feature has no requirement {requirement}")),
-        Some(size) if size > 0 && criterion > Some(size) => {
-            Some(format!("the criteria of requirement {requirement} end at {requirement}.{size}"))
-        }
+        Some(size) if size > 0 && criterion > Some(size) => Some(format!(
+            "the criteria of requirement {requirement} end at {requirement}.{size}"
+        )),
         Some(_) => None,
     }
 }
@@ -105,16 +108,32 @@ fn citations(list: &str) -> Vec<Citation<'_>> {
 /// The range `1.2-4` ends at 1.4.
 fn within(start: RequirementId, end: Citation<'_>) -> Citation<'_> {
     if start.criterion.is_some() && end.id.criterion.is_none() {
-        return Citation { id: RequirementId { criterion: Some(end.id.requirement), ..start }, ..end };
+        return Citation {
+            id: RequirementId {
+                criterion: Some(end.id.requirement),
+                ..start
+            },
+            ..end
+        };
     }
     end
 }
 
 fn split_citation(text: &str) -> Option<(Citation<'_>, &str)> {
     let text = skip_decoration(text);
-    let text = if words::starts_with_digit(text) { text } else { strip_label_before_number(text)? };
+    let text = if words::starts_with_digit(text) {
+        text
+    } else {
+        strip_label_before_number(text)?
+    };
     let (id, rest) = RequirementId::split(text)?;
-    Some((Citation { id, written: words::before(text, rest) }, skip_decoration(rest)))
+    Some((
+        Citation {
+            id,
+            written: words::before(text, rest),
+        },
+        skip_decoration(rest),
+    ))
 }
 
 fn strip_separator(text: &str) -> Option<&str> {

@@ -105,19 +105,31 @@ impl<'a> Scan<'a> {
         self.previous = None;
         let Some(written) = declaring_heading(&line) else {
             let has_digit = title.contains(|c: char| c.is_ascii_digit());
-            self.open.take_if(|open| level < open.level || (level == open.level && has_digit));
+            self.open
+                .take_if(|open| level < open.level || (level == open.level && has_digit));
             // A heading such as `2.3 Limits` is something that a task can cite.
             if let Some(Criterion { id, .. }) = clause(line) {
                 self.requirements.declare(id.requirement, id.criterion.unwrap_or(0));
             }
             return;
         };
-        let first = *self.headings.entry((level, written.trim_start_matches('0'))).or_insert(line);
+        let first = *self
+            .headings
+            .entry((level, written.trim_start_matches('0')))
+            .or_insert(line);
         if first.number != line.number {
             let source = self.markdown.source();
-            self.repeated.add(written, Location::line(source, first.number), Location::line(source, line.number));
+            self.repeated.add(
+                written,
+                Location::line(source, first.number),
+                Location::line(source, line.number),
+            );
         }
-        self.open = written.parse().ok().map(|number| Section { number, level, criteria: 0 });
+        self.open = written.parse().ok().map(|number| Section {
+            number,
+            level,
+            criteria: 0,
+        });
         match &self.open {
             Some(section) => self.requirements.declare(section.number, 0),
             None => self.requirements.is_uncertain = true,
@@ -141,7 +153,9 @@ impl<'a> Scan<'a> {
     fn add(&mut self, criterion: Criterion<'a>) {
         let number = criterion.id.criterion.unwrap_or(0);
         self.requirements.declare(criterion.id.requirement, number);
-        let Some(previous) = self.previous.replace(criterion) else { return };
+        let Some(previous) = self.previous.replace(criterion) else {
+            return;
+        };
         if number > 1 && previous.written == criterion.written && !is_part(&previous) && !is_part(&criterion) {
             let (first, later) = (self.locate(&previous), self.locate(&criterion));
             self.repeated.add(&criterion.id.to_string(), first, later);
@@ -173,7 +187,10 @@ fn numbered_item(line: Line<'_>, requirement: u64) -> Option<Criterion<'_>> {
     let (number, rest) = words::number(text).filter(|_| indentation(line.text) <= 1)?;
     let rest = rest.strip_prefix(['.', ')']).filter(|rest| !starts_with_digit(rest))?;
     Some(Criterion {
-        id: RequirementId { requirement, criterion: Some(number) },
+        id: RequirementId {
+            requirement,
+            criterion: Some(number),
+        },
         line,
         written: words::before(text, rest),
     })
@@ -181,9 +198,15 @@ fn numbered_item(line: Line<'_>, requirement: u64) -> Option<Criterion<'_>> {
 
 /// A line that starts with a number such as `2.3`.
 fn clause(line: Line<'_>) -> Option<Criterion<'_>> {
-    let text = line.text.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '-' | '*' | '#'));
+    let text = line
+        .text
+        .trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '-' | '*' | '#'));
     let (id, rest) = RequirementId::split(text).filter(|(id, _)| id.criterion.is_some())?;
-    Some(Criterion { id, line, written: words::before(text, rest) })
+    Some(Criterion {
+        id,
+        line,
+        written: words::before(text, rest),
+    })
 }
 
 /// `2.3.1`, `2.3a` and an indented `2.3` belong to a criterion, and do not declare it again.

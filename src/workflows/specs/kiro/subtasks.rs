@@ -45,7 +45,10 @@ static TICKED_TOO_SOON: List = List {
         let advice =
             "tick each subtask that is done; otherwise untick its parent, or mark the subtask optional as `[ ]*`";
         (
-            format!("{} are ticked, but each has a required subtask that is not", numbered("task", ids)),
+            format!(
+                "{} are ticked, but each has a required subtask that is not",
+                numbered("task", ids)
+            ),
             advice.to_owned(),
         )
     },
@@ -55,7 +58,10 @@ static LEFT_UNTICKED: List = List {
     key: "task",
     plural: "tasks",
     words: |_, ids| {
-        let message = format!("{} are not ticked, but all of their subtasks are", numbered("task", ids));
+        let message = format!(
+            "{} are not ticked, but all of their subtasks are",
+            numbered("task", ids)
+        );
         (message, "tick each, unless it has work left".to_owned())
     },
 };
@@ -90,12 +96,22 @@ fn subtask_open(outline: &Outline, parent: &Task, uses_stars: bool) -> Option<Fi
         subtask.checkbox == Checkbox::Empty && !outline.is_repeated(subtask) && !is_optional()
     });
     let first = open.first().filter(|_| !list.is_waived(parent))?;
-    let (id, open_ids) = (list.id(parent), open.iter().map(|subtask| list.id(subtask)).collect::<Vec<_>>());
+    let (id, open_ids) = (
+        list.id(parent),
+        open.iter().map(|subtask| list.id(subtask)).collect::<Vec<_>>(),
+    );
     let subtasks = numbered("subtask", &open_ids);
-    let message = format!("task {id} is ticked, but its {subtasks} {} not", agree(open.len(), "is", "are"));
+    let message = format!(
+        "task {id} is ticked, but its {subtasks} {} not",
+        agree(open.len(), "is", "are")
+    );
     let advice = format!("tick what is done; otherwise untick task {id}, or mark the subtask optional as `[ ]*`");
     let finding = Finding::new(&SUBTASK_OPEN, list.locate(parent), message, advice);
-    Some(finding.related(list.locate(first), "still open").member_of(&TICKED_TOO_SOON, list.source.path(), id))
+    Some(
+        finding
+            .related(list.locate(first), "still open")
+            .member_of(&TICKED_TOO_SOON, list.source.path(), id),
+    )
 }
 
 fn is_test(text: &str) -> bool {

@@ -25,7 +25,10 @@ static UNKNOWN_STORIES: List = List {
     plural: "targets",
     words: |_, labels| {
         let advice = "label the tasks with the stories that they serve, or add the missing stories to spec.md";
-        (format!("tasks serve {}, but spec.md has none of these stories", listed(labels)), advice.to_owned())
+        (
+            format!("tasks serve {}, but spec.md has none of these stories", listed(labels)),
+            advice.to_owned(),
+        )
     },
 };
 
@@ -33,8 +36,12 @@ pub fn check(spec: &Spec, list: &TaskList) -> Vec<Finding> {
     let (mut findings, mut reported) = (CappedFindings::default(), HashSet::new());
     for task in &list.tasks {
         let text = list.text(task);
-        let stories: Vec<_> = story_labels(text).filter(|&(number, _)| spec.lacks_story(number)).collect();
-        let requirements: Vec<_> = functional_ids(text).filter(|&(number, _)| spec.lacks_functional(number)).collect();
+        let stories: Vec<_> = story_labels(text)
+            .filter(|&(number, _)| spec.lacks_story(number))
+            .collect();
+        let requirements: Vec<_> = functional_ids(text)
+            .filter(|&(number, _)| spec.lacks_functional(number))
+            .collect();
         if (stories.is_empty() && requirements.is_empty()) || list.is_waived(task) {
             continue;
         }

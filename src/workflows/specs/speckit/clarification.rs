@@ -26,16 +26,32 @@ pub fn check(spec: &Markdown, tasks: &TaskList) -> Option<Finding> {
     let done = tasks.tasks.iter().find(|task| task.is_done())?;
     // Few specs hold the marker, and one search of the whole text is quicker than one for each line.
     memchr::memmem::find(spec.source().text().as_bytes(), MARKER.as_bytes())?;
-    let questions: Vec<_> = spec.prose().filter_map(|line| Some(line.range_of(open_marker(line.text)?))).collect();
+    let questions: Vec<_> = spec
+        .prose()
+        .filter_map(|line| Some(line.range_of(open_marker(line.text)?)))
+        .collect();
     let (first, others) = questions.split_first()?;
     let count = questions.len();
-    let message = format!("work has begun, but spec.md still has {}", counted(count, "open question"));
+    let message = format!(
+        "work has begun, but spec.md still has {}",
+        counted(count, "open question")
+    );
     let advice = format!("write the answer in place of {} marker", agree(count, "the", "each"));
-    let mut finding = Finding::new(&CLARIFICATION_OPEN, Location::span(spec.source(), first.clone()), message, advice);
+    let mut finding = Finding::new(
+        &CLARIFICATION_OPEN,
+        Location::span(spec.source(), first.clone()),
+        message,
+        advice,
+    );
     for other in others.iter().take(MOST_SHOWN - 1) {
         finding = finding.related(Location::span(spec.source(), other.clone()), "also open");
     }
-    Some(finding.related(tasks.locate(done), "already ticked").with("count", count).of_size(count))
+    Some(
+        finding
+            .related(tasks.locate(done), "already ticked")
+            .with("count", count)
+            .of_size(count),
+    )
 }
 
 /// The first marker on a line that asks a real question.

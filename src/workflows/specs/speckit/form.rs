@@ -26,9 +26,18 @@ struct Form {
 
 /// In the order of [`FILES`].
 const FORMS: [Form; 3] = [
-    Form { title_ends: "[FEATURE NAME]", prompts: ["[specific capability", "[Brief Title]"] },
-    Form { title_ends: "[FEATURE]", prompts: ["[Extract from feature spec", "[e.g., Python 3.11"] },
-    Form { title_ends: "[FEATURE NAME]", prompts: ["[Entity1]", "[language] project"] },
+    Form {
+        title_ends: "[FEATURE NAME]",
+        prompts: ["[specific capability", "[Brief Title]"],
+    },
+    Form {
+        title_ends: "[FEATURE]",
+        prompts: ["[Extract from feature spec", "[e.g., Python 3.11"],
+    },
+    Form {
+        title_ends: "[FEATURE NAME]",
+        prompts: ["[Entity1]", "[language] project"],
+    },
 ];
 
 impl Form {
@@ -40,7 +49,9 @@ impl Form {
         let markdown = Markdown::parse(source);
         let title = markdown.prose().find_map(|line| line.heading());
         title.is_some_and(|(_, title)| title.ends_with(self.title_ends))
-            && markdown.prose().any(|line| self.prompts.iter().any(|prompt| line.text.contains(prompt)))
+            && markdown
+                .prose()
+                .any(|line| self.prompts.iter().any(|prompt| line.text.contains(prompt)))
     }
 }
 

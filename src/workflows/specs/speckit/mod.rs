@@ -43,7 +43,16 @@ impl Workflow for SpecKit {
         name: "speckit",
         title: "Spec Kit",
         known_by: "Spec Kit's specs",
-        markers: &[Marker::Reserved { name: HOME, inside: Some(SPECS) }, Marker::Tree { name: SPECS, settings: HOME }],
+        markers: &[
+            Marker::Reserved {
+                name: HOME,
+                inside: Some(SPECS),
+            },
+            Marker::Tree {
+                name: SPECS,
+                settings: HOME,
+            },
+        ],
         fails_on: Threshold::Error,
         rules: &[
             rules::RULES,
@@ -71,10 +80,19 @@ impl Workflow for SpecKit {
             return Ok(None);
         }
         let directories = folder::features(&reader, &listing, &FILES);
-        let highest_number = directories.iter().filter_map(|directory| FeatureNumber::of(&directory.name)).max();
-        let Some(specs) = Specs::read(files, at, reader, directories, read_feature) else { return Ok(None) };
+        let highest_number = directories
+            .iter()
+            .filter_map(|directory| FeatureNumber::of(&directory.name))
+            .max();
+        let Some(specs) = Specs::read(files, at, reader, directories, read_feature) else {
+            return Ok(None);
+        };
         let pointer = project.filter(|project| is_main_folder(files, project, at.path));
-        Ok(Some(Self { specs, pointer: pointer.and_then(|project| pointer::check(files, project)), highest_number }))
+        Ok(Some(Self {
+            specs,
+            pointer: pointer.and_then(|project| pointer::check(files, project)),
+            highest_number,
+        }))
     }
 
     fn progress(&self) -> Option<Overview> {
@@ -100,14 +118,20 @@ impl Workflow for SpecKit {
 /// The directory that holds `.specify`, if `specs` is in that or beside it.
 fn project_of<'a>(files: &dyn Files, specs: &'a Path) -> Option<&'a Path> {
     let parent = specs.parent()?;
-    if parent.ends_with(HOME) { parent.parent() } else { files.is_dir(&parent.join(HOME)).then_some(parent) }
+    if parent.ends_with(HOME) {
+        parent.parent()
+    } else {
+        files.is_dir(&parent.join(HOME)).then_some(parent)
+    }
 }
 
 /// Projects keep scripts of both layouts working with such a link. The folder itself is the target.
 fn is_link_to(link: &Path, folder: &Path) -> bool {
     link.is_symlink()
         && !folder.is_symlink()
-        && link.canonicalize().is_ok_and(|end| folder.canonicalize().ok() == Some(end))
+        && link
+            .canonicalize()
+            .is_ok_and(|end| folder.canonicalize().ok() == Some(end))
 }
 
 /// A project may have both folders, and only one of them answers for its pointer.
@@ -121,7 +145,9 @@ fn is_main_folder(files: &dyn Files, project: &Path, specs: &Path) -> bool {
 /// With no `.specify` near, this tells Spec Kit's `specs` from anyone else's. Only numbered children are opened.
 fn has_numbered_feature(reader: &Reader, specs: &Listing) -> bool {
     let (spec, later) = FILES.split_at(1);
-    let numbered = specs.directories().filter(|child| FeatureNumber::of(&child.name()).is_some());
+    let numbered = specs
+        .directories()
+        .filter(|child| FeatureNumber::of(&child.name()).is_some());
     let mut listings = numbered.map(|child| reader.list(&child.path));
     listings.any(|listing| folder::holds_any(&listing, spec) && folder::holds_any(&listing, later))
 }

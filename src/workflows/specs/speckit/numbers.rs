@@ -69,9 +69,16 @@ pub fn collisions(features: &[Feature], highest: Option<FeatureNumber>) -> Vec<F
         let (id, free) = (written_number(names[0]), highest.unwrap_or(number).plus(offered + 1));
         offered += names.len() - 1;
         let message = format!("{} features share the number {id}: {}", names.len(), listed(&names));
-        let advice = format!("renumber all but one; the next free number is {}", free.padded_like(names[0]));
+        let advice = format!(
+            "renumber all but one; the next free number is {}",
+            free.padded_like(names[0])
+        );
         let finding = Finding::new(&FEATURE_COLLISION, Location::path(folder), message, advice).with("id", id);
-        findings.push(about_number(finding.of_size(names.len()).with("dirs", names), folder, number));
+        findings.push(about_number(
+            finding.of_size(names.len()).with("dirs", names),
+            folder,
+            number,
+        ));
     }
     findings
 }
@@ -86,10 +93,18 @@ pub fn taken_on_base(
     for folder in folders {
         for taken in base.numbers_taken(folder, numbered_feature)? {
             let (ours, id) = (&taken.name, written_number(&taken.name));
-            let next_free = taken.highest.max(highest.unwrap_or(taken.number)).plus(1).padded_like(ours);
+            let next_free = taken
+                .highest
+                .max(highest.unwrap_or(taken.number))
+                .plus(1)
+                .padded_like(ours);
             let (location, what) = (Location::path(&taken.path), format!("feature {id}"));
             let finding = base.number_taken(location, &what, ours, &taken.other, Some(next_free));
-            findings.push(about_number(finding.with("id", id).with("feature", ours.as_str()), folder, taken.number));
+            findings.push(about_number(
+                finding.with("id", id).with("feature", ours.as_str()),
+                folder,
+                taken.number,
+            ));
         }
     }
     Ok(findings)

@@ -47,7 +47,10 @@ pub fn check(files: &dyn Files, project: &Path) -> Option<Finding> {
     if is_elsewhere || files.is_dir(&project.join(&target)) {
         return None;
     }
-    let message = format!("the active feature is `{}`, but there is no such directory", shortened(&target));
+    let message = format!(
+        "the active feature is `{}`, but there is no such directory",
+        shortened(&target)
+    );
     let location = Location::span(&source, value.range_in(source.text()));
     Some(Finding::new(&ACTIVE_FEATURE_MISSING, location, message, ADVICE).with("target", target))
 }

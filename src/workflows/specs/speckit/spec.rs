@@ -38,7 +38,12 @@ struct Declaration<'a> {
 impl<'a> Spec<'a> {
     /// Also returns the requirement ids that it repeats.
     pub fn parse(markdown: &'a Markdown) -> (Self, Vec<Finding>) {
-        let mut spec = Self { markdown, stories: BTreeSet::new(), functional: Vec::new(), mentions: OnceCell::new() };
+        let mut spec = Self {
+            markdown,
+            stories: BTreeSet::new(),
+            functional: Vec::new(),
+            mentions: OnceCell::new(),
+        };
         let (mut sections, mut section): (BTreeMap<String, usize>, usize) = (BTreeMap::new(), 0);
         let mut declarations = Vec::new();
         for line in markdown.prose() {
@@ -49,8 +54,13 @@ impl<'a> Spec<'a> {
                     section = *sections.entry(letters(title)).or_insert(next);
                 }
             } else if let Some(declared) = declaration(line, section) {
-                spec.functional
-                    .extend(declared.id.strip_prefix("FR-").and_then(words::number).map(|(number, _)| number));
+                spec.functional.extend(
+                    declared
+                        .id
+                        .strip_prefix("FR-")
+                        .and_then(words::number)
+                        .map(|(number, _)| number),
+                );
                 declarations.push(declared);
             }
         }
@@ -67,7 +77,12 @@ impl<'a> Spec<'a> {
         for namesakes in declarations.chunk_by(|a, b| (a.section, a.id) == (b.section, b.id)) {
             let [first, others @ ..] = namesakes else { continue };
             let words = LazyCell::new(|| letters(first.text));
-            clashes.extend(others.iter().filter(|later| letters(later.text) != *words).map(|later| (first, later)));
+            clashes.extend(
+                others
+                    .iter()
+                    .filter(|later| letters(later.text) != *words)
+                    .map(|later| (first, later)),
+            );
         }
         clashes.sort_by_key(|(_, later)| later.line.number);
         let mut repeated = RepeatedRequirements::default();
@@ -105,8 +120,12 @@ impl Mentions {
     fn of(markdown: &Markdown) -> Self {
         let mut mentions = Self::default();
         for line in markdown.prose() {
-            mentions.stories.extend(words::tails(line.text).filter_map(leading_story));
-            mentions.functional.extend(functional_ids(line.text).map(|(number, _)| number));
+            mentions
+                .stories
+                .extend(words::tails(line.text).filter_map(leading_story));
+            mentions
+                .functional
+                .extend(functional_ids(line.text).map(|(number, _)| number));
         }
         mentions
     }
@@ -126,9 +145,16 @@ fn declaration(line: Line<'_>, section: usize) -> Option<Declaration<'_>> {
     let from_id = Item::parse(line)?.text.strip_prefix("**")?;
     let rest = from_id.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '.'));
     let id = words::before(from_id, rest);
-    let text = ["**:", ":**", "**：", "：**"].iter().find_map(|closer| rest.strip_prefix(closer))?;
+    let text = ["**:", ":**", "**：", "：**"]
+        .iter()
+        .find_map(|closer| rest.strip_prefix(closer))?;
     let is_id = ID_PREFIXES.iter().any(|prefix| id.starts_with(prefix));
-    is_id.then_some(Declaration { section, line, id, text: text.trim_start() })
+    is_id.then_some(Declaration {
+        section,
+        line,
+        id,
+        text: text.trim_start(),
+    })
 }
 
 /// Of a heading that starts as a story does or, in any language, reads like `Words 2 … (… P1)`.
@@ -144,7 +170,9 @@ fn story_number(title: &str) -> Option<u64> {
 }
 
 fn is_priority(text: &str) -> bool {
-    text.strip_prefix('P').and_then(words::number).is_some_and(|(_, rest)| !starts_with_word(rest))
+    text.strip_prefix('P')
+        .and_then(words::number)
+        .is_some_and(|(_, rest)| !starts_with_word(rest))
 }
 
 /// The number of `Story 2`, `US2` or `US-2` at the start of a text.

@@ -31,7 +31,9 @@ impl<'a> TaskLine<'a> {
             _ if numbering == Numbering::Kiro => Checkbox::Other,
             _ => return None,
         };
-        let from_id = item.text.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '*' | '\\' | '~' | '_'));
+        let from_id = item
+            .text
+            .trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '*' | '\\' | '~' | '_'));
         let (id, rest) = numbering.split(from_id)?;
         let lead = words::before(item.text, from_id);
         let text = rest.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '*' | '.' | ':' | '：'));

@@ -70,7 +70,9 @@ impl TaskList {
             numbering,
             tasks: scan::tasks(markdown, numbering),
             has_conflict: markdown.conflict_line().is_some(),
-            cut_short: markdown.unclosed().filter(|&unclosed| hides_tasks(source, unclosed, numbering)),
+            cut_short: markdown
+                .unclosed()
+                .filter(|&unclosed| hides_tasks(source, unclosed, numbering)),
         };
         list.drop_echoes();
         list
@@ -90,7 +92,8 @@ impl TaskList {
 
     /// The task that follows it in the file.
     pub fn after(&self, task: &Task) -> Option<&Task> {
-        self.tasks.get(self.tasks.partition_point(|other| other.id.start <= task.id.start))
+        self.tasks
+            .get(self.tasks.partition_point(|other| other.id.start <= task.id.start))
     }
 
     /// Marks its checkbox and id.
@@ -105,11 +108,15 @@ impl TaskList {
         let text = self.source.text();
         let elsewhere = self.tasks.iter().filter(|task| !task.is_under_echo_heading);
         let used_elsewhere: HashSet<&str> = elsewhere.map(|task| &text[task.id.clone()]).collect();
-        self.tasks.retain(|task| !(task.is_under_echo_heading && used_elsewhere.contains(&text[task.id.clone()])));
+        self.tasks
+            .retain(|task| !(task.is_under_echo_heading && used_elsewhere.contains(&text[task.id.clone()])));
     }
 }
 
 fn hides_tasks(source: &Source, unclosed: Unclosed, numbering: Numbering) -> bool {
-    let mut hidden = source.lines().skip(unclosed.line()).filter_map(|line| Item::parse_text(line.text));
+    let mut hidden = source
+        .lines()
+        .skip(unclosed.line())
+        .filter_map(|line| Item::parse_text(line.text));
     hidden.any(|item| TaskLine::parse(item, numbering).is_some())
 }

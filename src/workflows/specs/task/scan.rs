@@ -94,12 +94,21 @@ impl<'a> Scan<'a> {
 
     /// Kiro's tasks may have numbered steps, which count from 1 again.
     fn is_step(&self, id: &str, indent: usize) -> bool {
-        let is_nested = self.outermost.is_some_and(|outermost| indent >= outermost + NESTING_COLUMNS);
+        let is_nested = self
+            .outermost
+            .is_some_and(|outermost| indent >= outermost + NESTING_COLUMNS);
         self.numbering == Numbering::Kiro && is_nested && !id.contains('.')
     }
 
     fn add(&mut self, task: TaskLine<'a>, line: Line, indent: usize) {
-        let TaskLine { checkbox, checkbox_span, id, text, is_starred, is_struck } = task;
+        let TaskLine {
+            checkbox,
+            checkbox_span,
+            id,
+            text,
+            is_starred,
+            is_struck,
+        } = task;
         if matches!(id, "1" | "1.1") {
             if self.is_first_after_heading && self.first_ids_of_list.contains(id) {
                 self.list_number += 1;
@@ -137,10 +146,15 @@ impl<'a> Scan<'a> {
 
 /// In `Phase 3: Show progress` the word is part of a name, and the tasks below are the phase's own.
 fn is_echo_heading(title: &str) -> bool {
-    let Some(after_word) = words::after_each(title, ECHO_WORDS).next() else { return false };
-    let mut after_digits = words::before(title, after_word).split(|c: char| c.is_ascii_digit()).skip(1);
+    let Some(after_word) = words::after_each(title, ECHO_WORDS).next() else {
+        return false;
+    };
+    let mut after_digits = words::before(title, after_word)
+        .split(|c: char| c.is_ascii_digit())
+        .skip(1);
     !after_digits.any(|rest| {
         let rest = rest.strip_prefix(|c: char| c.is_ascii_alphabetic()).unwrap_or(rest);
-        rest.trim_start().starts_with(|c| COLONS.contains(&c) || DASHES.contains(&c))
+        rest.trim_start()
+            .starts_with(|c| COLONS.contains(&c) || DASHES.contains(&c))
     })
 }

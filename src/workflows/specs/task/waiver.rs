@@ -18,7 +18,9 @@ impl TaskList {
     /// Those in a remark on its own line, and in the `Status` lines of its body.
     fn waivers(&self, task: &Task) -> impl Iterator<Item = Waiver> {
         let labels = self.body(task).filter_map(Labelled::parse);
-        let statuses = labels.filter(|labelled| labelled.is("status")).map(|status| status.value);
+        let statuses = labels
+            .filter(|labelled| labelled.is("status"))
+            .map(|status| status.value);
         statuses.chain([self.text(task)]).filter_map(Waiver::of)
     }
 }

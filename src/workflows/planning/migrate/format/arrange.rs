@@ -29,7 +29,11 @@ struct Group {
 
 pub fn pieces(milestones: &Milestones) -> Vec<Piece> {
     let outline = &milestones.outline;
-    let roles: Vec<_> = outline.sections.iter().map(|section| role(milestones, section)).collect();
+    let roles: Vec<_> = outline
+        .sections
+        .iter()
+        .map(|section| role(milestones, section))
+        .collect();
     // What stands in the place of each block that leaves, and the groups that are bound for another section.
     let (mut replaced, mut arriving) = (BTreeMap::new(), BTreeMap::<Stage, Vec<Group>>::new());
     for group in groups(milestones, &roles) {
@@ -43,7 +47,10 @@ pub fn pieces(milestones: &Milestones) -> Vec<Piece> {
     let mut parts = remainders(outline, &roles, replaced);
     let mut created = Vec::new();
     for (stage, groups) in arriving {
-        let (role, pieces) = (Some(Role::Gathering(stage)), groups.iter().flat_map(|group| group.pieces(milestones)));
+        let (role, pieces) = (
+            Some(Role::Gathering(stage)),
+            groups.iter().flat_map(|group| group.pieces(milestones)),
+        );
         match parts.iter_mut().find(|part| part.role == role) {
             Some(existing) => existing.pieces.extend(pieces),
             None => created.push((groups[0].blocks[0], Part::new(milestones, stage, pieces))),
@@ -54,7 +61,11 @@ pub fn pieces(milestones: &Milestones) -> Vec<Piece> {
         parts.insert(outline.blocks[first_block].section + 1, part);
     }
     complete(milestones, &mut parts);
-    parts.into_iter().flat_map(|part| part.pieces).chain(kept(outline, outline.footer..outline.lines.len())).collect()
+    parts
+        .into_iter()
+        .flat_map(|part| part.pieces)
+        .chain(kept(outline, outline.footer..outline.lines.len()))
+        .collect()
 }
 
 fn role(milestones: &Milestones, section: &Section) -> Option<Role> {
@@ -64,7 +75,10 @@ fn role(milestones: &Milestones, section: &Section) -> Option<Role> {
         SectionKind::Gathering(stage) => Some(Role::Gathering(stage)),
         // `## Current Milestone: None` stays for as long as it is true.
         SectionKind::Obsolete if heading.starts_with(wording::CURRENT) && Outline::is_dispensable(heading) => {
-            milestones.current().is_none().then_some(Role::Gathering(Stage::Current))
+            milestones
+                .current()
+                .is_none()
+                .then_some(Role::Gathering(Stage::Current))
         }
         _ => None,
     }
@@ -89,7 +103,11 @@ fn groups(milestones: &Milestones, roles: &[Option<Role>]) -> Vec<Group> {
             || (section.kind == SectionKind::Other && !(stage == Stage::Current && block.label.is_some()));
         if !stays {
             let position = *positions.entry(milestone).or_insert_with(|| {
-                groups.push(Group { stage, milestone, blocks: Vec::new() });
+                groups.push(Group {
+                    stage,
+                    milestone,
+                    blocks: Vec::new(),
+                });
                 groups.len() - 1
             });
             groups[position].blocks.push(index);
@@ -103,19 +121,28 @@ impl Group {
         let all_blocks = &milestones.outline.blocks;
         let mut blocks: Vec<_> = self.blocks.iter().map(|&block| &all_blocks[block]).collect();
         // Above its opener, a loose block would read as part of the milestone before.
-        if let Some(opener) =
-            blocks.iter().position(|block| block.label.is_some()).filter(|_| self.stage != Stage::Current)
+        if let Some(opener) = blocks
+            .iter()
+            .position(|block| block.label.is_some())
+            .filter(|_| self.stage != Stage::Current)
         {
             blocks[..=opener].rotate_right(1);
         }
         let moved = blocks.into_iter().map(|block| Piece::Moved(block.lines.clone()));
         let is_bare = |index: &usize| {
-            milestones.all[*index].blocks.iter().all(|&block| all_blocks[block].wrapping == Wrapping::Bare)
+            milestones.all[*index]
+                .blocks
+                .iter()
+                .all(|&block| all_blocks[block].wrapping == Wrapping::Bare)
         };
         match self.milestone.filter(|_| self.stage == Stage::Shipped).filter(is_bare) {
             Some(milestone) => {
                 let opening = Piece::New(vec!["<details>".to_owned(), wording::summary(milestones, milestone)]);
-                [opening].into_iter().chain(moved).chain([Piece::New(vec!["</details>".to_owned()])]).collect()
+                [opening]
+                    .into_iter()
+                    .chain(moved)
+                    .chain([Piece::New(vec!["</details>".to_owned()])])
+                    .collect()
             }
             None => moved.collect(),
         }
@@ -125,43 +152,67 @@ impl Group {
 impl Part {
     fn new(milestones: &Milestones, stage: Stage, pieces: impl IntoIterator<Item = Piece>) -> Self {
         let heading = Piece::New(vec![wording::heading(milestones, stage)]);
-        Self { role: Some(Role::Gathering(stage)), pieces: [heading].into_iter().chain(pieces).collect() }
+        Self {
+            role: Some(Role::Gathering(stage)),
+            pieces: [heading].into_iter().chain(pieces).collect(),
+        }
     }
 }
 
 /// What is left of each section.
 fn remainders(outline: &Outline, roles: &[Option<Role>], replaced: BTreeMap<usize, Vec<Piece>>) -> Vec<Part> {
-    let mut replaced = replaced.into_iter().map(|(block, pieces)| (&outline.blocks[block], pieces)).peekable();
-    let parts = outline.sections.iter().zip(roles).enumerate().map(|(index, (section, &role))| {
-        let loses_heading = section.kind == SectionKind::Obsolete
-            && role.is_none()
-            && Outline::is_dispensable(outline.raw(section.lines.start));
-        let (mut pieces, mut from) = (Vec::new(), section.lines.start + usize::from(loses_heading));
-        while let Some((block, replacement)) = replaced.next_if(|(block, _)| block.section == index) {
-            pieces.extend(kept(outline, from..block.lines.start).into_iter().chain(replacement));
-            from = block.lines.end;
-        }
-        pieces.extend(kept(outline, from..section.lines.end));
-        Part { role, pieces }
-    });
+    let mut replaced = replaced
+        .into_iter()
+        .map(|(block, pieces)| (&outline.blocks[block], pieces))
+        .peekable();
+    let parts = outline
+        .sections
+        .iter()
+        .zip(roles)
+        .enumerate()
+        .map(|(index, (section, &role))| {
+            let loses_heading = section.kind == SectionKind::Obsolete
+                && role.is_none()
+                && Outline::is_dispensable(outline.raw(section.lines.start));
+            let (mut pieces, mut from) = (Vec::new(), section.lines.start + usize::from(loses_heading));
+            while let Some((block, replacement)) = replaced.next_if(|(block, _)| block.section == index) {
+                pieces.extend(kept(outline, from..block.lines.start).into_iter().chain(replacement));
+                from = block.lines.end;
+            }
+            pieces.extend(kept(outline, from..section.lines.end));
+            Part { role, pieces }
+        });
     parts.collect()
 }
 
 /// Adds `## Milestones`, its lines and an empty current section, where they are wanting.
 fn complete(milestones: &Milestones, parts: &mut Vec<Part>) {
-    let list = parts.iter().position(|part| part.role == Some(Role::Milestones)).unwrap_or_else(|| {
-        let at = parts.iter().position(|part| part.role.is_some()).unwrap_or(parts.len());
-        parts.insert(
-            at,
-            Part { role: Some(Role::Milestones), pieces: vec![Piece::New(vec![wording::MILESTONES.to_owned()])] },
-        );
-        at
-    });
+    let list = parts
+        .iter()
+        .position(|part| part.role == Some(Role::Milestones))
+        .unwrap_or_else(|| {
+            let at = parts.iter().position(|part| part.role.is_some()).unwrap_or(parts.len());
+            parts.insert(
+                at,
+                Part {
+                    role: Some(Role::Milestones),
+                    pieces: vec![Piece::New(vec![wording::MILESTONES.to_owned()])],
+                },
+            );
+            at
+        });
     let is_filled = !milestones.listed.is_empty() && matches!(parts[list].pieces[0], Piece::Kept(_));
     if !is_filled && !milestones.all.is_empty() {
-        insert_above_rule(&milestones.outline, &mut parts[list].pieces, Piece::New(wording::list(milestones)));
+        insert_above_rule(
+            &milestones.outline,
+            &mut parts[list].pieces,
+            Piece::New(wording::list(milestones)),
+        );
     }
-    if parts.iter().all(|part| part.role != Some(Role::Gathering(Stage::Current))) {
+    if parts
+        .iter()
+        .all(|part| part.role != Some(Role::Gathering(Stage::Current)))
+    {
         parts.insert(list + 1, Part::new(milestones, Stage::Current, []));
     }
 }
@@ -172,12 +223,18 @@ fn insert_above_rule(outline: &Outline, pieces: &mut Vec<Piece>, new: Piece) {
         |piece: &mut Piece| matches!(piece, Piece::Kept(lines) if outline.raw(lines.end - 1).trim() == "---");
     match pieces.pop_if(ends_in_rule) {
         Some(Piece::Kept(Range { start, end })) => {
-            pieces.extend(kept(outline, start..end - 1).into_iter().chain([new, Piece::Kept(end - 1..end)]));
+            pieces.extend(
+                kept(outline, start..end - 1)
+                    .into_iter()
+                    .chain([new, Piece::Kept(end - 1..end)]),
+            );
         }
         _ => pieces.push(new),
     }
 }
 
 fn kept(outline: &Outline, lines: Range<usize>) -> Option<Piece> {
-    Some(outline.trimmed(lines)).filter(|lines| !lines.is_empty()).map(Piece::Kept)
+    Some(outline.trimmed(lines))
+        .filter(|lines| !lines.is_empty())
+        .map(Piece::Kept)
 }

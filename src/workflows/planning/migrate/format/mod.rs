@@ -24,5 +24,8 @@ pub fn plan(tree: &Tree, roadmap: &Roadmap) -> Result<(Step, Roadmap), Failure> 
     let rewrite =
         Rewrite::replace(&tree.path, &roadmap.source, &text).map_err(|error| refusal::of_repair(&tree.path, &error))?;
     let result = verify::read_back(roadmap, &rewrite, tree.profile.mode)?;
-    Ok((Step::new(Kind::Roadmap, &tree.path, Default::default(), vec![rewrite], Vec::new())?, result))
+    Ok((
+        Step::new(Kind::Roadmap, &tree.path, Default::default(), vec![rewrite], Vec::new())?,
+        result,
+    ))
 }

@@ -13,7 +13,10 @@ pub enum Piece {
 
 /// Puts one blank line at each seam. Pieces that were neighbours already keep what stood between them.
 pub fn join(outline: &Outline, pieces: &[Piece]) -> String {
-    let mut writer = Writer { outline, text: String::new() };
+    let mut writer = Writer {
+        outline,
+        text: String::new(),
+    };
     let mut copied = Some(0);
     for piece in pieces {
         match piece {
@@ -28,7 +31,9 @@ pub fn join(outline: &Outline, pieces: &[Piece]) -> String {
             }
             Piece::New(lines) => {
                 writer.seam(None);
-                writer.text.extend(lines.iter().flat_map(|line| [line, outline.source.newline()]));
+                writer
+                    .text
+                    .extend(lines.iter().flat_map(|line| [line, outline.source.newline()]));
                 copied = None;
             }
         }

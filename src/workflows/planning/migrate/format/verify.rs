@@ -12,7 +12,11 @@ use crate::workflows::planning::model::roadmap::Roadmap;
 
 /// The new roadmap, if it is in the current format and has every line and entry of the old one.
 pub fn read_back(old: &Roadmap, rewrite: &Rewrite, mode: Mode) -> Result<Roadmap, Failure> {
-    let new = Roadmap::parse(Arc::new(Source::decode(&rewrite.path, rewrite.after.as_bytes())), mode, HashSet::new);
+    let new = Roadmap::parse(
+        Arc::new(Source::decode(&rewrite.path, rewrite.after.as_bytes())),
+        mode,
+        HashSet::new,
+    );
     let flaw = match lost_line(&old.source, &new.source) {
         Some(line) => format!("line {line} would be lost"),
         None if new.lines.len() != old.lines.len() => "some phases would read differently".to_owned(),
@@ -21,7 +25,10 @@ pub fn read_back(old: &Roadmap, rewrite: &Rewrite, mode: Mode) -> Result<Roadmap
         }
         None => return Ok(new),
     };
-    Err(Failure::new("verify_failed", format!("cannot convert ROADMAP.md: {flaw}; convert it by hand")))
+    Err(Failure::new(
+        "verify_failed",
+        format!("cannot convert ROADMAP.md: {flaw}; convert it by hand"),
+    ))
 }
 
 fn lost_line(old: &Source, new: &Source) -> Option<usize> {
@@ -29,10 +36,20 @@ fn lost_line(old: &Source, new: &Source) -> Option<usize> {
     for line in new.lines() {
         *supply.entry(line.text).or_default() += 1;
     }
-    let mut take = |text: &str| supply.get_mut(text).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
-    let needed = old.lines().filter(|line| !line.text.trim().is_empty() && !Outline::is_dispensable(line.text));
+    let mut take = |text: &str| {
+        supply
+            .get_mut(text)
+            .filter(|left| **left > 0)
+            .map(|left| *left -= 1)
+            .is_some()
+    };
+    let needed = old
+        .lines()
+        .filter(|line| !line.text.trim().is_empty() && !Outline::is_dispensable(line.text));
     let changed: Vec<_> = needed.filter(|line| !take(line.text)).collect();
-    let lost = changed.into_iter().find(|line| !(line.text.starts_with("## ") && take(&format!("#{}", line.text))));
+    let lost = changed
+        .into_iter()
+        .find(|line| !(line.text.starts_with("## ") && take(&format!("#{}", line.text))));
     lost.map(|line| line.number)
 }
 
@@ -41,7 +58,10 @@ mod tests {
     use super::*;
 
     fn lost(old: &str, new: &str) -> Option<usize> {
-        lost_line(&Source::decode("old", old.as_bytes()), &Source::decode("new", new.as_bytes()))
+        lost_line(
+            &Source::decode("old", old.as_bytes()),
+            &Source::decode("new", new.as_bytes()),
+        )
     }
 
     #[test]

@@ -24,23 +24,36 @@ pub fn list(milestones: &Milestones) -> Vec<String> {
             Stage::Current => ('🔄', "in progress".to_owned()),
             Stage::Planned => ('○', "planned".to_owned()),
         };
-        let phases = phases(milestones, index).map(|phases| format!(" — {phases}")).unwrap_or_default();
+        let phases = phases(milestones, index)
+            .map(|phases| format!(" — {phases}"))
+            .unwrap_or_default();
         format!("- {symbol} **{}**{phases} ({status})", milestone.label)
     };
     milestones.chronology().into_iter().map(line).collect()
 }
 
 pub fn summary(milestones: &Milestones, index: usize) -> String {
-    let phases = phases(milestones, index).map(|phases| format!(" ({phases})")).unwrap_or_default();
-    format!("<summary>✅ {}{phases} — {}</summary>", milestones.all[index].label, dated("SHIPPED", milestones, index))
+    let phases = phases(milestones, index)
+        .map(|phases| format!(" ({phases})"))
+        .unwrap_or_default();
+    format!(
+        "<summary>✅ {}{phases} — {}</summary>",
+        milestones.all[index].label,
+        dated("SHIPPED", milestones, index)
+    )
 }
 
 fn dated(word: &str, milestones: &Milestones, index: usize) -> String {
-    milestones.shipping_date(index).map_or_else(|| word.to_owned(), |date| format!("{word} {date}"))
+    milestones
+        .shipping_date(index)
+        .map_or_else(|| word.to_owned(), |date| format!("{word} {date}"))
 }
 
 fn phases(milestones: &Milestones, index: usize) -> Option<String> {
     let mut ids = milestones.roster.phases(index).map(|(id, _)| id);
     let first = ids.next()?;
-    Some(ids.next_back().map_or_else(|| format!("Phase {first}"), |last| format!("Phases {first}-{last}")))
+    Some(
+        ids.next_back()
+            .map_or_else(|| format!("Phase {first}"), |last| format!("Phases {first}-{last}")),
+    )
 }

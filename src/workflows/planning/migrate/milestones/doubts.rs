@@ -28,7 +28,10 @@ impl Judge<'_> {
         let statements = &self.statements[milestone];
         let is_named_current = self.named_current() == Some(milestone);
         if let Some(mixed) = statements.iter().find(|each| each.mark.is_mixed) {
-            return Some(format!("{} says both that it has and that work is left; keep one status there", mixed.place));
+            return Some(format!(
+                "{} says both that it has and that work is left; keep one status there",
+                mixed.place
+            ));
         }
         let shipped = &statements.iter().find(|each| each.mark.is_shipped())?.place;
         let objection = if let Some(open) = statements.iter().find(|each| each.mark.is_open()) {
@@ -43,7 +46,9 @@ impl Judge<'_> {
             let (id, _) = phases.find(|(_, phase)| phase.progress.is_some() && !phase.is_done())?;
             format!("the roadmap has its phase {id} as unfinished")
         };
-        Some(format!("{shipped} says that it has, but {objection}; correct the one that is wrong"))
+        Some(format!(
+            "{shipped} says that it has, but {objection}; correct the one that is wrong"
+        ))
     }
 
     /// Nothing gives the milestone a stage, so its phases must, and no word on it may say something else.
@@ -61,7 +66,10 @@ impl Judge<'_> {
         }
         let stated = self.stated.as_ref()?;
         let is_passed = stage == Stage::Current && stated.version.as_ref() > self.version(milestone);
-        let is_known = stated.version.as_ref().is_some_and(|version| self.milestones.with_version(version).is_some());
+        let is_known = stated
+            .version
+            .as_ref()
+            .is_some_and(|version| self.milestones.with_version(version).is_some());
         (is_passed && is_known).then(|| format!("it has no status, and STATE.md is at {}; {ADVICE}", stated.spelling))
     }
 
@@ -71,12 +79,19 @@ impl Judge<'_> {
         for (index, milestone) in self.milestones.all.iter().enumerate() {
             let is_shipped = stages.get(index) == Some(&Stage::Shipped);
             for block in milestone.blocks.iter().map(|&block| &outline.blocks[block]) {
-                let opened = block.label.as_ref().and(outline.scopes.scope_of(block.lines.start + 1).milestone);
+                let opened = block
+                    .label
+                    .as_ref()
+                    .and(outline.scopes.scope_of(block.lines.start + 1).milestone);
                 for line in outline.entries_in(&block.lines) {
                     let is_elsewhere = line.scope.milestone != opened;
                     let entries = self.roadmap.entries_with(&line.id);
-                    let entry = entries.iter().find(|entry| entry.lines.iter().any(|each| each.line == line.line));
-                    let Some(entry) = entry.filter(|_| !line.is_row()) else { continue };
+                    let entry = entries
+                        .iter()
+                        .find(|entry| entry.lines.iter().any(|each| each.line == line.line));
+                    let Some(entry) = entry.filter(|_| !line.is_row()) else {
+                        continue;
+                    };
                     let is_in_shipped_range = entry.is_history && !line.scope.is_history;
                     let problem = if is_shipped && opened.is_some() && is_elsewhere && !entry.is_finished() {
                         (!entry.is_history).then_some("is not finished, and would join a milestone that has shipped")

@@ -90,7 +90,15 @@ impl<'a> Outline<'a> {
         let details = details_blocks(markdown);
         let (source, footer) = (roadmap.source.as_ref(), footer(&lines, &entries, &details));
         let scopes = Scopes::of(markdown);
-        let mut outline = Self { source, lines, entries, scopes, sections: Vec::new(), blocks: Vec::new(), footer };
+        let mut outline = Self {
+            source,
+            lines,
+            entries,
+            scopes,
+            sections: Vec::new(),
+            blocks: Vec::new(),
+            footer,
+        };
         let mut walk = Walk {
             outline: &outline,
             details: &details,
@@ -101,7 +109,9 @@ impl<'a> Outline<'a> {
         walk.section(0, SectionKind::Untitled);
         walk.cut(0, Start::Text { follows_details: false });
         walk.over(0..footer);
-        let Walk { sections, stretches, .. } = walk;
+        let Walk {
+            sections, stretches, ..
+        } = walk;
         outline.sections = sections;
         outline.blocks = outline.blocks_of(stretches);
         outline
@@ -131,9 +141,23 @@ impl<'a> Outline<'a> {
     }
 
     fn blocks_of(&self, stretches: Vec<Stretch>) -> Vec<Block> {
-        let ends: Vec<usize> = stretches.iter().skip(1).map(|next| next.line).chain([self.footer]).collect();
+        let ends: Vec<usize> = stretches
+            .iter()
+            .skip(1)
+            .map(|next| next.line)
+            .chain([self.footer])
+            .collect();
         let mut blocks: Vec<Block> = Vec::new();
-        for (Stretch { line, start, section, is_nested }, end) in stretches.into_iter().zip(ends) {
+        for (
+            Stretch {
+                line,
+                start,
+                section,
+                is_nested,
+            },
+            end,
+        ) in stretches.into_iter().zip(ends)
+        {
             let lines = self.trimmed(line..end);
             let has_entry = self.entries_in(&lines).next().is_some();
             let is_obsolete = self.sections[section].kind == SectionKind::Obsolete;
@@ -153,7 +177,13 @@ impl<'a> Outline<'a> {
                 }
                 Start::Text { .. } | Start::Fixed => continue,
             };
-            blocks.push(Block { lines, section, label, wrapping, is_nested });
+            blocks.push(Block {
+                lines,
+                section,
+                label,
+                wrapping,
+                is_nested,
+            });
         }
         blocks
     }
@@ -191,7 +221,11 @@ impl<'w> Walk<'w> {
         let opening_on = |number: usize| self.details[first_on(number)..first_on(number + 1)].iter();
         let details = opening_on(line + 1).next()?;
         let mut last = line + 1;
-        while let Some(later) = opening_on(last).filter_map(|each| each.last_line).max().filter(|later| *later > last) {
+        while let Some(later) = opening_on(last)
+            .filter_map(|each| each.last_line)
+            .max()
+            .filter(|later| *later > last)
+        {
             last = later;
         }
         Some((details, last))
@@ -199,7 +233,11 @@ impl<'w> Walk<'w> {
 
     fn details(&mut self, details: &Details, lines: Range<usize>) {
         if let Some(label) = Label::opener(&details.summary) {
-            let wrapping = if details.is_expanded { Wrapping::Expanded } else { Wrapping::Collapsed };
+            let wrapping = if details.is_expanded {
+                Wrapping::Expanded
+            } else {
+                Wrapping::Collapsed
+            };
             self.cut(lines.start, Start::Summary(label, wrapping));
             self.cut(lines.end, Start::AfterDetails);
         } else if lines.clone().skip(1).any(|line| self.opens_milestone(line)) {
@@ -218,13 +256,21 @@ impl<'w> Walk<'w> {
     }
 
     fn opens_milestone(&self, line: usize) -> bool {
-        let heading = self.outline.lines[line].heading().filter(|(level, _)| (2..=4).contains(level));
+        let heading = self.outline.lines[line]
+            .heading()
+            .filter(|(level, _)| (2..=4).contains(level));
         let summary = || self.details_at(line).map(|(details, _)| details.summary.as_str());
-        heading.map(|(_, text)| text).or_else(summary).and_then(Label::opener).is_some()
+        heading
+            .map(|(_, text)| text)
+            .or_else(summary)
+            .and_then(Label::opener)
+            .is_some()
     }
 
     fn heading(&mut self, line: usize) {
-        let Some((level, text)) = self.outline.lines[line].heading() else { return };
+        let Some((level, text)) = self.outline.lines[line].heading() else {
+            return;
+        };
         let is_entry = self.outline.entries[line].is_some();
         let label = Label::opener(text).filter(|_| (2..=4).contains(&level));
         match (label, self.open()) {
@@ -238,7 +284,10 @@ impl<'w> Walk<'w> {
     }
 
     fn top_heading(&mut self, line: usize, level: u8, text: &str, label: Option<Label>) {
-        let current = self.outline.lines[line].text.strip_prefix("## Current Milestone:").map(Label::current);
+        let current = self.outline.lines[line]
+            .text
+            .strip_prefix("## Current Milestone:")
+            .map(Label::current);
         let plain = Start::Text { follows_details: false };
         let (kind, start) = match (current, label) {
             (Some(Some(label)), _) => (SectionKind::Gathering(Stage::Current), Start::Opener(label)),
@@ -268,14 +317,22 @@ impl<'w> Walk<'w> {
     }
 
     fn cut(&mut self, line: usize, start: Start) {
-        self.stretches.push(Stretch { line, start, section: self.sections.len() - 1, is_nested: self.is_nested });
+        self.stretches.push(Stretch {
+            line,
+            start,
+            section: self.sections.len() - 1,
+            is_nested: self.is_nested,
+        });
     }
 
     fn section(&mut self, line: usize, kind: SectionKind) {
         if let Some(previous) = self.sections.last_mut() {
             previous.lines.end = line;
         }
-        self.sections.push(Section { kind, lines: line..self.outline.footer });
+        self.sections.push(Section {
+            kind,
+            lines: line..self.outline.footer,
+        });
     }
 }
 
@@ -293,8 +350,14 @@ fn kind_of(heading: &str) -> SectionKind {
 
 /// The last `---`, if no heading, entry or `<details>` follows it.
 fn footer(lines: &[Line], entries: &[Option<&EntryLine>], details: &[Details]) -> usize {
-    let after_details = details.iter().map(|details| details.last_line.unwrap_or(lines.len())).max().unwrap_or(0);
-    let mut tail =
-        (after_details..lines.len()).rev().take_while(|&at| lines[at].heading().is_none() && entries[at].is_none());
-    tail.find(|&at| lines[at].block == markdown::Block::Rule && lines[at].text.trim() == "---").unwrap_or(lines.len())
+    let after_details = details
+        .iter()
+        .map(|details| details.last_line.unwrap_or(lines.len()))
+        .max()
+        .unwrap_or(0);
+    let mut tail = (after_details..lines.len())
+        .rev()
+        .take_while(|&at| lines[at].heading().is_none() && entries[at].is_none());
+    tail.find(|&at| lines[at].block == markdown::Block::Rule && lines[at].text.trim() == "---")
+        .unwrap_or(lines.len())
 }

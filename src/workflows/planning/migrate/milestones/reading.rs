@@ -32,8 +32,14 @@ impl<'a> Milestones<'a> {
     /// The blocks that fall to the current milestone stand as a last one of their own, until [`Self::settle`].
     pub(super) fn provisional(outline: Outline<'a>) -> Self {
         let (listed, owners) = (listed(&outline), vec![None; outline.lines.len()]);
-        let mut this =
-            Self { outline, all: Vec::new(), roster: Roster::default(), listed, owners, by_version: HashMap::new() };
+        let mut this = Self {
+            outline,
+            all: Vec::new(),
+            roster: Roster::default(),
+            listed,
+            owners,
+            by_version: HashMap::new(),
+        };
         this.open_milestones();
         let loose = this.add(Label::default());
         this.place_loose_blocks(loose);
@@ -81,16 +87,24 @@ impl<'a> Milestones<'a> {
     }
 
     fn openers(&self, milestone: usize) -> impl Iterator<Item = &Label> {
-        self.all[milestone].blocks.iter().filter_map(|&block| self.outline.blocks[block].label.as_ref())
+        self.all[milestone]
+            .blocks
+            .iter()
+            .filter_map(|&block| self.outline.blocks[block].label.as_ref())
     }
 
     /// The latest date in an opener marked shipped, else on the milestone's entries.
     pub fn shipping_date(&self, milestone: usize) -> Option<&str> {
         let marked = self.openers(milestone).filter(|label| label.mark.is_shipped());
         marked.filter_map(|label| label.date.as_deref()).max().or_else(|| {
-            let blocks = self.all[milestone].blocks.iter().map(|&block| &self.outline.blocks[block]);
+            let blocks = self.all[milestone]
+                .blocks
+                .iter()
+                .map(|&block| &self.outline.blocks[block]);
             let entries = blocks.flat_map(|block| self.outline.entries_in(&block.lines));
-            let own = entries.map(|entry| entry.line - 1).filter(|&line| self.owners[line] == Some(milestone));
+            let own = entries
+                .map(|entry| entry.line - 1)
+                .filter(|&line| self.owners[line] == Some(milestone));
             own.flat_map(|line| dates(self.outline.lines[line].text)).max()
         })
     }
@@ -106,17 +120,26 @@ impl<'a> Milestones<'a> {
     /// The versions on an entry's line that are not part of its name.
     pub fn versions_beside(&self, entry: &EntryLine) -> impl Iterator<Item = Version> {
         let in_name = Version::mentions(&entry.name).count();
-        Version::mentions(self.outline.lines[entry.line - 1].text).skip(in_name).map(|(version, _)| version)
+        Version::mentions(self.outline.lines[entry.line - 1].text)
+            .skip(in_name)
+            .map(|(version, _)| version)
     }
 
     /// The milestone of the label's version, which is new unless that is known.
     fn add(&mut self, label: Label) -> usize {
         let next = self.all.len();
-        let index = label.version.clone().map_or(next, |version| *self.by_version.entry(version).or_insert(next));
+        let index = label
+            .version
+            .clone()
+            .map_or(next, |version| *self.by_version.entry(version).or_insert(next));
         match self.all.get_mut(index) {
             Some(known) if known.label.name.is_empty() => known.label.name = label.name,
             Some(_) => {}
-            None => self.all.push(Milestone { label, stage: Stage::Planned, blocks: Vec::new() }),
+            None => self.all.push(Milestone {
+                label,
+                stage: Stage::Planned,
+                blocks: Vec::new(),
+            }),
         }
         index
     }
@@ -127,13 +150,25 @@ impl<'a> Milestones<'a> {
     }
 
     fn open_milestones(&mut self) {
-        let labels =
-            || self.outline.blocks.iter().enumerate().filter_map(|(at, block)| Some((at, block.label.as_ref()?)));
+        let labels = || {
+            self.outline
+                .blocks
+                .iter()
+                .enumerate()
+                .filter_map(|(at, block)| Some((at, block.label.as_ref()?)))
+        };
         let versioned = labels().filter(|(_, label)| label.version.is_some());
         let by_name: HashMap<Slug, &Label> = versioned.map(|(_, label)| (Slug::of(&label.name), label)).collect();
         // `## Current Milestone: Reports` means `### v1.1 Reports`, if there is such a heading.
-        let namesake = |label: &Label| by_name.get(&Slug::of(&label.name)).copied().filter(|_| label.version.is_none());
-        let opened: Vec<_> = labels().map(|(at, label)| (at, namesake(label).unwrap_or(label).clone())).collect();
+        let namesake = |label: &Label| {
+            by_name
+                .get(&Slug::of(&label.name))
+                .copied()
+                .filter(|_| label.version.is_none())
+        };
+        let opened: Vec<_> = labels()
+            .map(|(at, label)| (at, namesake(label).unwrap_or(label).clone()))
+            .collect();
         for (block, label) in opened {
             let milestone = self.add(label);
             self.give(block, milestone);
@@ -169,14 +204,21 @@ impl<'a> Milestones<'a> {
 
     /// An entry that only repeats another milestone's makes no phase where it stands.
     fn disown_repeat(&mut self, milestone: usize, entry: &EntryLine) {
-        let is_elsewhere = || self.roster.namesake(entry).is_some_and(|other| self.roster.agrees(other, entry));
+        let is_elsewhere = || {
+            self.roster
+                .namesake(entry)
+                .is_some_and(|other| self.roster.agrees(other, entry))
+        };
         if !entry.slug.is_empty() && !self.roster.lists(milestone, entry) && is_elsewhere() {
             self.owners[entry.line - 1] = None;
         }
     }
 
     fn members(&self) -> impl Iterator<Item = (usize, &'a EntryLine)> + use<'_, 'a> {
-        self.owners.iter().zip(&self.outline.entries).filter_map(|(owner, entry)| owner.zip(*entry))
+        self.owners
+            .iter()
+            .zip(&self.outline.entries)
+            .filter_map(|(owner, entry)| owner.zip(*entry))
     }
 
     fn enrol(&mut self) {
@@ -185,8 +227,15 @@ impl<'a> Milestones<'a> {
             roster.add(milestone, entry);
         }
         self.roster = roster;
-        let strays = self.outline.entries.iter().flatten().filter(|entry| self.owners[entry.line - 1].is_none());
-        let subjects: Vec<_> = strays.filter_map(|entry| Some((self.subject_of(entry)?, *entry))).collect();
+        let strays = self
+            .outline
+            .entries
+            .iter()
+            .flatten()
+            .filter(|entry| self.owners[entry.line - 1].is_none());
+        let subjects: Vec<_> = strays
+            .filter_map(|entry| Some((self.subject_of(entry)?, *entry)))
+            .collect();
         for (milestone, entry) in subjects {
             self.roster.note_status(milestone, entry);
         }
@@ -198,9 +247,14 @@ fn listed(outline: &Outline) -> Vec<(usize, Label)> {
     for block in outline.blocks.iter() {
         in_block[block.lines.clone()].fill(true);
     }
-    let sections = outline.sections.iter().filter(|section| section.kind == SectionKind::Milestones);
-    let lines =
-        sections.flat_map(|section| section.lines.clone()).filter(|&at| !in_block[at]).map(|at| &outline.lines[at]);
+    let sections = outline
+        .sections
+        .iter()
+        .filter(|section| section.kind == SectionKind::Milestones);
+    let lines = sections
+        .flat_map(|section| section.lines.clone())
+        .filter(|&at| !in_block[at])
+        .map(|at| &outline.lines[at]);
     let mut listed = Vec::new();
     for line in lines.filter(|line| line.is_prose()) {
         // In this list, a ticked box says what the symbol does.

@@ -29,26 +29,42 @@ pub struct Roster {
 
 impl Roster {
     pub fn add(&mut self, milestone: usize, entry: &EntryLine) {
-        let phase = self.phases.entry(milestone).or_default().entry(entry.id.clone()).or_insert_with(|| {
-            self.by_id.entry(entry.id.clone()).or_default().push(milestone);
-            Phase::default()
-        });
+        let phase = self
+            .phases
+            .entry(milestone)
+            .or_default()
+            .entry(entry.id.clone())
+            .or_insert_with(|| {
+                self.by_id.entry(entry.id.clone()).or_default().push(milestone);
+                Phase::default()
+            });
         phase.progress = phase.progress.max(entry.progress());
         if phase.slugs.insert(entry.slug.clone()) {
-            self.by_name.entry((entry.id.clone(), entry.slug.clone())).or_default().push(milestone);
+            self.by_name
+                .entry((entry.id.clone(), entry.slug.clone()))
+                .or_default()
+                .push(milestone);
         }
     }
 
     /// Takes the status, and nothing else, from an entry that makes no phase.
     pub fn note_status(&mut self, milestone: usize, entry: &EntryLine) {
-        if let Some(phase) = self.phases.get_mut(&milestone).and_then(|phases| phases.get_mut(&entry.id)) {
+        if let Some(phase) = self
+            .phases
+            .get_mut(&milestone)
+            .and_then(|phases| phases.get_mut(&entry.id))
+        {
             phase.progress = phase.progress.max(entry.progress());
         }
     }
 
     /// In id order, less the backlog.
     pub fn phases(&self, milestone: usize) -> impl DoubleEndedIterator<Item = (&PhaseId, &Phase)> {
-        self.phases.get(&milestone).into_iter().flatten().filter(|(id, _)| !id.is_backlog())
+        self.phases
+            .get(&milestone)
+            .into_iter()
+            .flatten()
+            .filter(|(id, _)| !id.is_backlog())
     }
 
     pub fn phase(&self, milestone: usize, id: &PhaseId) -> Option<&Phase> {
@@ -65,26 +81,36 @@ impl Roster {
     }
 
     pub fn lists(&self, milestone: usize, entry: &EntryLine) -> bool {
-        self.phase(milestone, &entry.id).is_some_and(|phase| phase.slugs.contains(&entry.slug))
+        self.phase(milestone, &entry.id)
+            .is_some_and(|phase| phase.slugs.contains(&entry.slug))
     }
 
     /// Whether the entry could be a line about the milestone's phase: neither is done while the other is not.
     pub fn agrees(&self, milestone: usize, entry: &EntryLine) -> bool {
-        let both = self.phase(milestone, &entry.id).and_then(|phase| phase.progress).zip(entry.progress());
+        let both = self
+            .phase(milestone, &entry.id)
+            .and_then(|phase| phase.progress)
+            .zip(entry.progress());
         both.is_none_or(|(own, claimed)| own.is_finished() == claimed.is_finished())
     }
 
     /// The milestone that lists the entry's id and name; of several, the last that agrees with it.
     pub fn namesake(&self, entry: &EntryLine) -> Option<usize> {
         let listing = self.listing(&entry.id, &entry.slug);
-        listing.iter().rfind(|&&milestone| self.agrees(milestone, entry)).or(listing.last()).copied()
+        listing
+            .iter()
+            .rfind(|&&milestone| self.agrees(milestone, entry))
+            .or(listing.last())
+            .copied()
     }
 
     /// The only milestone whose phase has the entry's id and a longer or shorter form of its name.
     pub fn lookalike(&self, entry: &EntryLine) -> Option<usize> {
         let is_alike = |phase: &Phase| phase.slugs.iter().any(|slug| slug.resembles(&entry.slug));
-        let mut found =
-            self.with_id(&entry.id).iter().filter(|&&each| self.phase(each, &entry.id).is_some_and(is_alike));
+        let mut found = self
+            .with_id(&entry.id)
+            .iter()
+            .filter(|&&each| self.phase(each, &entry.id).is_some_and(is_alike));
         found.next().filter(|_| found.next().is_none()).copied()
     }
 }

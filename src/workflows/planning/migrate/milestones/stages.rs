@@ -20,7 +20,11 @@ impl<'a> Milestones<'a> {
         let judge = Judge::new(tree, roadmap, &milestones);
         let stages = judge.stages();
         let certainty = judge.require_certain(&stages);
-        let newcomer = if stages.contains(&Stage::Current) { None } else { judge.newcomer(&stages) };
+        let newcomer = if stages.contains(&Stage::Current) {
+            None
+        } else {
+            judge.newcomer(&stages)
+        };
         milestones.settle(stages, newcomer);
         (milestones, certainty)
     }
@@ -45,7 +49,10 @@ pub(super) struct Statement {
 impl Statement {
     /// `line` counts from 0.
     fn in_roadmap(line: usize, mark: Mark) -> Self {
-        Self { place: format!("line {} of ROADMAP.md", line + 1), mark }
+        Self {
+            place: format!("line {} of ROADMAP.md", line + 1),
+            mark,
+        }
     }
 }
 
@@ -70,17 +77,33 @@ impl<'j> Judge<'j> {
             elsewhere.push((label.clone(), Statement::in_roadmap(*line, label.mark)));
         }
         for (label, file) in tree.archive.shipped_milestones() {
-            let mark = Mark { stage: Some(Stage::Shipped), ..Mark::default() };
-            elsewhere.push((label, Statement { place: refusal::within(&tree.path, file), mark }));
+            let mark = Mark {
+                stage: Some(Stage::Shipped),
+                ..Mark::default()
+            };
+            elsewhere.push((
+                label,
+                Statement {
+                    place: refusal::within(&tree.path, file),
+                    mark,
+                },
+            ));
         }
         let mut statements = Vec::new();
         for milestone in &milestones.all {
             let blocks = milestone.blocks.iter().map(|&block| &milestones.outline.blocks[block]);
-            statements.push(blocks.flat_map(|block| statements_in(&milestones.outline, block)).collect::<Vec<_>>());
+            statements.push(
+                blocks
+                    .flat_map(|block| statements_in(&milestones.outline, block))
+                    .collect::<Vec<_>>(),
+            );
         }
         let mut on_record = Vec::new();
         for (label, statement) in elsewhere {
-            let milestone = label.version.as_ref().and_then(|version| milestones.with_version(version));
+            let milestone = label
+                .version
+                .as_ref()
+                .and_then(|version| milestones.with_version(version));
             if statement.mark.is_shipped() {
                 on_record.push(label);
             }
@@ -89,12 +112,29 @@ impl<'j> Judge<'j> {
             }
         }
         let stated = tree.state.as_deref().and_then(stated_milestone);
-        Self { tree, roadmap, milestones, loose: milestones.all.len() - 1, statements, on_record, stated }
+        Self {
+            tree,
+            roadmap,
+            milestones,
+            loose: milestones.all.len() - 1,
+            statements,
+            on_record,
+            stated,
+        }
     }
 
     fn stages(&self) -> Vec<Stage> {
-        let latest = (0..self.loose).filter(|&each| self.has_phases(each)).filter_map(|each| self.version(each)).max();
-        let stage = |each| if self.is_shipped(each, latest) { Stage::Shipped } else { Stage::Planned };
+        let latest = (0..self.loose)
+            .filter(|&each| self.has_phases(each))
+            .filter_map(|each| self.version(each))
+            .max();
+        let stage = |each| {
+            if self.is_shipped(each, latest) {
+                Stage::Shipped
+            } else {
+                Stage::Planned
+            }
+        };
         let mut stages: Vec<Stage> = (0..self.loose).map(stage).collect();
         if let Some(current) = self.current(&stages) {
             stages[current] = Stage::Current;
@@ -127,11 +167,15 @@ impl<'j> Judge<'j> {
     }
 
     fn blocks(&self, milestone: usize) -> impl Iterator<Item = &Block> {
-        self.milestones.all[milestone].blocks.iter().map(|&block| &self.milestones.outline.blocks[block])
+        self.milestones.all[milestone]
+            .blocks
+            .iter()
+            .map(|&block| &self.milestones.outline.blocks[block])
     }
 
     pub fn is_collapsed(&self, milestone: usize) -> bool {
-        self.blocks(milestone).any(|block| block.wrapping == Wrapping::Collapsed)
+        self.blocks(milestone)
+            .any(|block| block.wrapping == Wrapping::Collapsed)
     }
 
     /// The milestone that `## Current Milestone:` names.
@@ -145,7 +189,9 @@ impl<'j> Judge<'j> {
         let openers = self.blocks(milestone).filter(|block| block.label.is_some());
         let sections = openers.map(|block| &self.milestones.outline.sections[block.section]);
         let mut enclosing = sections.filter_map(|section| self.mark_within(section, milestone));
-        let own = self.blocks(milestone).find_map(|block| block.label.as_ref()?.mark.stage);
+        let own = self
+            .blocks(milestone)
+            .find_map(|block| block.label.as_ref()?.mark.stage);
         match self.statements[milestone].iter().find_map(|each| each.mark.stage) {
             Some(Stage::Shipped) => Some(Stage::Shipped),
             stated => own.or_else(|| enclosing.next()).or(stated),
@@ -187,12 +233,21 @@ impl<'j> Judge<'j> {
     fn current(&self, stages: &[Stage]) -> Option<usize> {
         let lowest = |is_eligible: &dyn Fn(usize) -> bool| {
             let unshipped = (0..self.loose).filter(|&each| stages[each] != Stage::Shipped);
-            unshipped.filter(|&each| is_eligible(each)).min_by_key(|&each| self.version(each))
+            unshipped
+                .filter(|&each| is_eligible(each))
+                .min_by_key(|&each| self.version(each))
         };
         let has_begun = |milestone: usize| {
             self.mark(milestone) != Some(Stage::Planned)
-                || self.milestones.roster.phases(milestone).any(|(_, phase)| phase.is_done())
-                || self.stated.as_ref().is_some_and(|stated| stated.version.as_ref() == self.version(milestone))
+                || self
+                    .milestones
+                    .roster
+                    .phases(milestone)
+                    .any(|(_, phase)| phase.is_done())
+                || self
+                    .stated
+                    .as_ref()
+                    .is_some_and(|stated| stated.version.as_ref() == self.version(milestone))
         };
         self.named_current()
             .or_else(|| lowest(&|each| self.mark(each) == Some(Stage::Current)))
@@ -202,15 +257,26 @@ impl<'j> Judge<'j> {
     /// The milestone that `## Milestones` marks current, or else the one that the loose phases form.
     fn newcomer(&self, stages: &[Stage]) -> Option<Label> {
         let is_shipped = |label: &Label| {
-            label.version.as_ref().is_some_and(|version| match self.milestones.with_version(version) {
-                Some(milestone) => stages[milestone] == Stage::Shipped,
-                None => label.mark.is_shipped() || self.on_record.iter().any(|each| each.version == label.version),
-            })
+            label
+                .version
+                .as_ref()
+                .is_some_and(|version| match self.milestones.with_version(version) {
+                    Some(milestone) => stages[milestone] == Stage::Shipped,
+                    None => label.mark.is_shipped() || self.on_record.iter().any(|each| each.version == label.version),
+                })
         };
-        let title =
-            self.milestones.outline.lines.iter().filter_map(|line| line.heading()).find(|(level, _)| *level == 1);
+        let title = self
+            .milestones
+            .outline
+            .lines
+            .iter()
+            .filter_map(|line| line.heading())
+            .find(|(level, _)| *level == 1);
         let title = title.map_or("", |(_, text)| text);
-        let titled = Label::mentioned(title).map(|label| Label { name: String::new(), ..label });
+        let titled = Label::mentioned(title).map(|label| Label {
+            name: String::new(),
+            ..label
+        });
         let marked = self
             .milestones
             .listed
@@ -221,22 +287,38 @@ impl<'j> Judge<'j> {
         let inferred = self.stated.iter().chain(&titled).filter(|_| has_loose);
         let label = marked.chain(inferred).find(|label| !is_shipped(label)).cloned();
         let label = label.or_else(|| has_loose.then(|| self.next_minor(is_shipped)))?;
-        Some(if label.name.is_empty() { Label { name: default_name(title), ..label } } else { label })
+        Some(if label.name.is_empty() {
+            Label {
+                name: default_name(title),
+                ..label
+            }
+        } else {
+            label
+        })
     }
 
     /// After the highest shipped version, and past those that are spoken for.
     fn next_minor(&self, is_shipped: impl Fn(&Label) -> bool) -> Label {
         let opened = self.milestones.all.iter().map(|milestone| &milestone.label);
         let known = self.stated.iter().chain(opened).chain(&self.on_record);
-        let highest = known.filter(|label| is_shipped(label)).max_by_key(|label| &label.version);
+        let highest = known
+            .filter(|label| is_shipped(label))
+            .max_by_key(|label| &label.version);
         let (major, first) = match highest.and_then(|label| label.version.as_ref()) {
             Some(Version(parts)) => (parts[0], parts.get(1).unwrap_or(&0) + 1),
             None => (1, 0),
         };
-        let patch = if highest.is_some_and(|label| label.spelling.matches('.').count() > 1) { ".0" } else { "" };
+        let patch = if highest.is_some_and(|label| label.spelling.matches('.').count() > 1) {
+            ".0"
+        } else {
+            ""
+        };
         let candidates = (first..).map_while(|minor| Label::opener(&format!("v{major}.{minor}{patch}")));
         let is_taken = |version: &Version| self.milestones.with_version(version).is_some();
-        candidates.into_iter().find(|label| !label.version.as_ref().is_some_and(is_taken)).unwrap_or_default()
+        candidates
+            .into_iter()
+            .find(|label| !label.version.as_ref().is_some_and(is_taken))
+            .unwrap_or_default()
     }
 }
 

@@ -27,16 +27,28 @@ pub fn state(state: &State, version: Option<&Version>, map: &Map, edits: &mut Ed
         offer_id(text, &phase.span, edits, |id, _| map.phase(id).cloned());
     }
     if let Some(counter) = &state.phase_counter {
-        offer_id(text, &counter.total.span, edits, |id, _| map.total(id.number).filter(|_| !id.is_decimal()));
+        offer_id(text, &counter.total.span, edits, |id, _| {
+            map.total(id.number).filter(|_| !id.is_decimal())
+        });
     }
     let markdown = Markdown::parse(&state.source);
-    let stated = [&state.phase_line, &state.status_line].into_iter().flatten().map(|value| &value.span);
-    let stated = stated.chain(state.plan.as_ref().map(|plan| &plan.span)).map(|span| state.source.line_of(span.start));
-    let position: HashSet<usize> = position_section(state, &markdown, version).into_iter().chain(stated).collect();
+    let stated = [&state.phase_line, &state.status_line]
+        .into_iter()
+        .flatten()
+        .map(|value| &value.span);
+    let stated = stated
+        .chain(state.plan.as_ref().map(|plan| &plan.span))
+        .map(|span| state.source.line_of(span.start));
+    let position: HashSet<usize> = position_section(state, &markdown, version)
+        .into_iter()
+        .chain(stated)
+        .collect();
     let looks_forward = |line: &Line| {
         Labelled::parse(line.text).is_some_and(|labelled| FORWARD_LABELS.iter().any(|label| labelled.is(label)))
     };
-    let lines = markdown.lines().filter(|line| line.is_prose() || line.block == Block::Frontmatter);
+    let lines = markdown
+        .lines()
+        .filter(|line| line.is_prose() || line.block == Block::Frontmatter);
     for line in lines
         .filter(|line| (position.contains(&line.number) || looks_forward(line)) && !names_other(line.text, version))
     {
@@ -50,7 +62,10 @@ pub fn state(state: &State, version: Option<&Version>, map: &Map, edits: &mut Ed
 fn position_section(state: &State, markdown: &Markdown, version: Option<&Version>) -> Vec<usize> {
     let Some(start) = state.heading else { return Vec::new() };
     let mut lines = markdown.lines().skip(start - 1);
-    let own_level = lines.next().and_then(|line| line.heading()).map_or(0, |(level, _)| level);
+    let own_level = lines
+        .next()
+        .and_then(|line| line.heading())
+        .map_or(0, |(level, _)| level);
     let (mut numbers, mut record_level) = (vec![start], None);
     for line in lines {
         match line.heading() {
@@ -73,17 +88,28 @@ pub fn requirements(source: &Source, version: Option<&Version>, map: &Map, edits
             let title = words::strip_any(words::skip_symbols(table.header.cell(column)), titles);
             title.is_some_and(|rest| matches!(rest.trim_matches(|c: char| !c.is_alphanumeric()), "" | "s"))
         };
-        let columns =
-            |titles: &[&str]| (0..table.header.cells.len()).filter(|&at| is_titled(at, titles)).collect::<Vec<_>>();
-        let (phases, versions) = (columns(&["phase", "phases"]), columns(&["phase", "phases", "milestone", "version"]));
-        for row in
-            table.rows.iter().filter(|row| !versions.iter().any(|&column| names_other(row.cell(column), version)))
+        let columns = |titles: &[&str]| {
+            (0..table.header.cells.len())
+                .filter(|&at| is_titled(at, titles))
+                .collect::<Vec<_>>()
+        };
+        let (phases, versions) = (
+            columns(&["phase", "phases"]),
+            columns(&["phase", "phases", "milestone", "version"]),
+        );
+        for row in table
+            .rows
+            .iter()
+            .filter(|row| !versions.iter().any(|&column| names_other(row.cell(column), version)))
         {
             let cells = phases.iter().map(|&column| row.cell(column)).filter(|cell| {
                 let start = words::skip_symbols(cell);
                 words::starts_with_digit(start) || words::strip_any(start, &["phase", "phases"]).is_some()
             });
-            for reference in cells.flat_map(references::in_list).filter(|reference| reference.kind != Kind::Total) {
+            for reference in cells
+                .flat_map(references::in_list)
+                .filter(|reference| reference.kind != Kind::Total)
+            {
                 edits.offer(row.line.range_of(reference.spelling), map.respell(&reference));
             }
         }
@@ -94,12 +120,19 @@ pub fn requirements(source: &Source, version: Option<&Version>, map: &Map, edits
 pub fn frontmatter(text: &str, renumbering: &Renumbering, map: Option<&Map>, edits: &mut Edits) {
     let frontmatter = Frontmatter::parse(text);
     let new_id = |id: &PhaseId| {
-        if id == renumbering.merged.id() { Some(renumbering.id.clone()) } else { map?.directory(id).cloned() }
+        if id == renumbering.merged.id() {
+            Some(renumbering.id.clone())
+        } else {
+            map?.directory(id).cloned()
+        }
     };
     if let Some(phase) = frontmatter.scalar("phase") {
         offer_id(text, &phase.span, edits, |id, _| new_id(id));
     }
-    for value in ["plan", "depends_on"].iter().filter_map(|key| frontmatter.field(key)).flat_map(|field| field.values())
+    for value in ["plan", "depends_on"]
+        .iter()
+        .filter_map(|key| frontmatter.field(key))
+        .flat_map(|field| field.values())
     {
         let is_plan_id = |rest: &str| rest.strip_prefix('-').and_then(PlanNumber::strip).is_some();
         // To YAML, a list with no brackets is one value.
@@ -112,10 +145,16 @@ pub fn frontmatter(text: &str, renumbering: &Renumbering, map: Option<&Map>, edi
 
 /// Replaces the id that starts a value, quoted or not. `new` is given that id and the rest of the value.
 fn offer_id(text: &str, span: &Range<usize>, edits: &mut Edits, new: impl Fn(&PhaseId, &str) -> Option<PhaseId>) {
-    let value = text.get(span.clone()).unwrap_or_default().trim_start_matches(['"', '\'']);
+    let value = text
+        .get(span.clone())
+        .unwrap_or_default()
+        .trim_start_matches(['"', '\'']);
     if let Some((id, rest)) = PhaseId::strip(value) {
         let spelling = words::before(value, rest);
-        edits.offer(words::range_in(text, spelling), new(&id, rest).map(|new| respelled(spelling, &new)));
+        edits.offer(
+            words::range_in(text, spelling),
+            new(&id, rest).map(|new| respelled(spelling, &new)),
+        );
     }
 }
 

@@ -38,17 +38,28 @@ impl Map {
     ) -> Vec<Self> {
         let mut maps: Vec<Self> = (0..count).map(|_| Self::default()).collect();
         let mut unshipped = Unshipped::new();
-        for (position, (phase, new)) in
-            phases.iter().zip(new_ids).filter_map(|(phase, new)| Some((phase, new.as_ref()?))).enumerate()
+        for (position, (phase, new)) in phases
+            .iter()
+            .zip(new_ids)
+            .filter_map(|(phase, new)| Some((phase, new.as_ref()?)))
+            .enumerate()
         {
             maps[phase.milestone].add(phase, new, phase.directory.map(|index| &renumberings[index]));
             if !phase.is_shipped {
                 maps[phase.milestone].position = position;
-                unshipped.entry(phase.id.clone()).or_default().push((position, new.clone()));
+                unshipped
+                    .entry(phase.id.clone())
+                    .or_default()
+                    .push((position, new.clone()));
             }
         }
         let unshipped = Rc::new(unshipped);
-        maps.into_iter().map(|map| Self { unshipped: Rc::clone(&unshipped), ..map }).collect()
+        maps.into_iter()
+            .map(|map| Self {
+                unshipped: Rc::clone(&unshipped),
+                ..map
+            })
+            .collect()
     }
 
     fn add(&mut self, phase: &RoadmapPhase, new: &PhaseId, renumbering: Option<&Renumbering>) {
@@ -58,11 +69,16 @@ impl Map {
         match renumbering {
             Some(renumbering) => {
                 self.directories.insert(renumbering.merged.id().clone(), new.clone());
-                self.files.extend(renumbering.files.clone().map(|rule| (rule.old.clone(), rule)));
+                self.files
+                    .extend(renumbering.files.clone().map(|rule| (rule.old.clone(), rule)));
             }
             // Its plans may be listed before they are written.
             None if !phase.is_done() && phase.id != new => {
-                let rule = FileRule { old: phase.id.clone(), new: new.clone(), present: Default::default() };
+                let rule = FileRule {
+                    old: phase.id.clone(),
+                    new: new.clone(),
+                    present: Default::default(),
+                };
                 self.files.entry(phase.id.clone()).or_insert(rule);
             }
             None => {}
@@ -71,7 +87,10 @@ impl Map {
 
     /// What `Phase N` becomes.
     pub fn phase(&self, id: &PhaseId) -> Option<&PhaseId> {
-        self.entries.get(id).or_else(|| self.directories.get(id)).or_else(|| self.earlier(id))
+        self.entries
+            .get(id)
+            .or_else(|| self.directories.get(id))
+            .or_else(|| self.earlier(id))
     }
 
     /// What the id becomes where a plan's frontmatter names it.
@@ -82,12 +101,16 @@ impl Map {
     /// A planned milestone that counts on from the current one depends on its phases by number.
     fn earlier(&self, id: &PhaseId) -> Option<&PhaseId> {
         let holders = self.unshipped.get(id)?;
-        holders[..holders.partition_point(|(position, _)| *position < self.position)].last().map(|(_, new)| new)
+        holders[..holders.partition_point(|(position, _)| *position < self.position)]
+            .last()
+            .map(|(_, new)| new)
     }
 
     /// What the T of `N of T` becomes.
     pub fn total(&self, total: u64) -> Option<PhaseId> {
-        self.last.filter(|(old, _)| *old == total).map(|(_, new)| PhaseId::whole(new))
+        self.last
+            .filter(|(old, _)| *old == total)
+            .map(|(_, new)| PhaseId::whole(new))
     }
 
     /// The new spelling of a reference.
@@ -95,7 +118,10 @@ impl Map {
         let Reference { kind, id, spelling } = reference;
         match kind {
             Kind::Phase => self.phase(id).map(|new| respelled(spelling, new)),
-            Kind::Total => self.total(id.number).filter(|_| !id.is_decimal()).map(|new| respelled(spelling, &new)),
+            Kind::Total => self
+                .total(id.number)
+                .filter(|_| !id.is_decimal())
+                .map(|new| respelled(spelling, &new)),
             Kind::Plan => self.files.get(id).map(|rule| respelled(spelling, &rule.new)),
             Kind::File(name) => {
                 let rule = self.files.get(id)?;
@@ -111,7 +137,15 @@ impl Map {
 /// `new`, padded as `old` is.
 pub fn respelled(old: &str, new: &PhaseId) -> String {
     let digits = old.bytes().take_while(u8::is_ascii_digit).count();
-    spell(new, old, if old.starts_with('0') { digits.min(usize::from(u8::MAX)) } else { 0 })
+    spell(
+        new,
+        old,
+        if old.starts_with('0') {
+            digits.min(usize::from(u8::MAX))
+        } else {
+            0
+        },
+    )
 }
 
 /// The edits to one text. All are made in one pass, so that 1→3 and 3→5 never chain.
@@ -121,8 +155,11 @@ pub struct Edits(BTreeMap<usize, Edit>);
 impl Edits {
     /// Of edits that overlap, the first one offered holds.
     pub fn offer(&mut self, range: Range<usize>, text: Option<String>) {
-        let overlaps =
-            self.0.range(..range.end).next_back().is_some_and(|(_, earlier)| earlier.range.end > range.start);
+        let overlaps = self
+            .0
+            .range(..range.end)
+            .next_back()
+            .is_some_and(|(_, earlier)| earlier.range.end > range.start);
         if let Some(text) = text.filter(|_| !overlaps) {
             self.0.insert(range.start, Edit::replace(range, text));
         }
@@ -130,6 +167,9 @@ impl Edits {
 
     /// Less those that would change nothing in `text`.
     pub fn effective(self, text: &str) -> Vec<Edit> {
-        self.0.into_values().filter(|edit| text.get(edit.range.clone()) != Some(&edit.text)).collect()
+        self.0
+            .into_values()
+            .filter(|edit| text.get(edit.range.clone()) != Some(&edit.text))
+            .collect()
     }
 }

@@ -50,14 +50,24 @@ pub fn pair<'m>(
     directories: &[MergedDirectory],
 ) -> Result<Vec<RoadmapPhase<'m>>, Failure> {
     let mut matcher = Matcher::new(in_order_of_time(milestones), directories);
-    matcher.pair_by(Same::Id, |phase, merged| phase.has_name_of(merged) && phase.fits(merged));
+    matcher.pair_by(Same::Id, |phase, merged| {
+        phase.has_name_of(merged) && phase.fits(merged)
+    });
     matcher.pair_by(Same::Id, |phase, merged| phase.has_name_of(merged));
     matcher.require_no_rivals(home)?;
     matcher.pair_by(Same::Slug, |phase, merged| phase.fits(merged));
-    matcher.pair_by(Same::Id, |phase, merged| phase.has_name_like(merged) && phase.fits(merged));
+    matcher.pair_by(Same::Id, |phase, merged| {
+        phase.has_name_like(merged) && phase.fits(merged)
+    });
 
     // An id alone is enough when only one phase and one directory are left with it.
-    let free = tally(matcher.phases.iter().filter(|phase| phase.directory.is_none()).map(|phase| phase.id));
+    let free = tally(
+        matcher
+            .phases
+            .iter()
+            .filter(|phase| phase.directory.is_none())
+            .map(|phase| phase.id),
+    );
     let left = tally(matcher.unpaired.iter().map(|&index| directories[index].id()));
     matcher.pair_by(Same::Id, |phase, merged| {
         free.get(phase.id) == Some(&1) && left.get(merged.id()) == Some(&1) && phase.fits(merged)
@@ -70,7 +80,13 @@ fn in_order_of_time<'m>(milestones: &'m Milestones) -> Vec<RoadmapPhase<'m>> {
     for milestone in milestones.chronology() {
         let is_shipped = milestones.all[milestone].stage == Stage::Shipped;
         for (id, listing) in milestones.roster.phases(milestone) {
-            phases.push(RoadmapPhase { milestone, id, is_shipped, listing, directory: None });
+            phases.push(RoadmapPhase {
+                milestone,
+                id,
+                is_shipped,
+                listing,
+                directory: None,
+            });
         }
     }
     phases
@@ -102,10 +118,17 @@ impl<'d, 'm> Matcher<'d, 'm> {
                 by_slug.entry(slug).or_default().push(index);
             }
         }
-        let mut unpaired: Vec<usize> =
-            (0..directories.len()).filter(|&index| !directories[index].id().is_backlog()).collect();
+        let mut unpaired: Vec<usize> = (0..directories.len())
+            .filter(|&index| !directories[index].id().is_backlog())
+            .collect();
         unpaired.sort_by_key(|&index| !directories[index].is_finished);
-        Self { phases, by_id, by_slug, directories, unpaired }
+        Self {
+            phases,
+            by_id,
+            by_slug,
+            directories,
+            unpaired,
+        }
     }
 
     fn candidates(&self, same: Same, merged: &MergedDirectory) -> &[usize] {
@@ -131,9 +154,20 @@ impl<'d, 'm> Matcher<'d, 'm> {
 
     /// Refuses when a directory has the id and the name of a phase that another has taken.
     fn require_no_rivals(&self, home: &Path) -> Result<(), Failure> {
-        for merged in self.unpaired.iter().map(|&index| &self.directories[index]).filter(|it| !it.is_accepted) {
-            let mut candidates = self.candidates(Same::Id, merged).iter().map(|&phase| &self.phases[phase]);
-            if let Some(rival) = candidates.find(|phase| phase.has_name_of(merged)).and_then(|phase| phase.directory) {
+        for merged in self
+            .unpaired
+            .iter()
+            .map(|&index| &self.directories[index])
+            .filter(|it| !it.is_accepted)
+        {
+            let mut candidates = self
+                .candidates(Same::Id, merged)
+                .iter()
+                .map(|&phase| &self.phases[phase]);
+            if let Some(rival) = candidates
+                .find(|phase| phase.has_name_of(merged))
+                .and_then(|phase| phase.directory)
+            {
                 return Err(rivals(home, &self.directories[rival], merged));
             }
         }
@@ -151,6 +185,11 @@ fn tally<'a>(ids: impl Iterator<Item = &'a PhaseId>) -> HashMap<&'a PhaseId, usi
 
 fn rivals(home: &Path, one: &MergedDirectory, other: &MergedDirectory) -> Failure {
     let paths = [one, other].map(|merged| refusal::within(home, &merged.kept().path));
-    let problem = format!("{} and {} are both phase {} of one milestone in ROADMAP.md", paths[0], paths[1], one.id());
+    let problem = format!(
+        "{} and {} are both phase {} of one milestone in ROADMAP.md",
+        paths[0],
+        paths[1],
+        one.id()
+    );
     refusal::ambiguous(problem, "give one of them another number or milestone", paths.into())
 }

@@ -30,8 +30,15 @@ impl<'t> MergedDirectory<'t> {
     /// In id order. A directory whose name holds no id is none.
     pub fn all(tree: &'t Tree, milestones: &Milestones, accepted: &HashSet<PhaseId>) -> Result<Vec<Self>, Failure> {
         let mut by_name: BTreeMap<(&PhaseId, &Slug), Vec<_>> = BTreeMap::new();
-        for (directory, name) in tree.directories.iter().filter_map(|each| Some((each, each.parsed.as_ref()?))) {
-            by_name.entry((&name.id, &name.slug)).or_default().push((directory, name));
+        for (directory, name) in tree
+            .directories
+            .iter()
+            .filter_map(|each| Some((each, each.parsed.as_ref()?)))
+        {
+            by_name
+                .entry((&name.id, &name.slug))
+                .or_default()
+                .push((directory, name));
         }
         let mut directories = Vec::new();
         for ((id, slug), mut alike) in by_name {
@@ -39,12 +46,21 @@ impl<'t> MergedDirectory<'t> {
             let (listed, is_accepted) = (milestones.roster.listing(id, slug).len(), accepted.contains(id));
             let are_one = alike.len() > listed && !is_accepted;
             if are_one && listed > 1 {
-                let paths: Vec<_> = alike.iter().map(|(each, _)| refusal::within(&tree.path, &each.path)).collect();
+                let paths: Vec<_> = alike
+                    .iter()
+                    .map(|(each, _)| refusal::within(&tree.path, &each.path))
+                    .collect();
                 let problem = format!("{} are the directories of only {listed} phases", paths.join(", "));
-                return Err(refusal::ambiguous(problem, "merge the ones that are halves of one phase", paths));
+                return Err(refusal::ambiguous(
+                    problem,
+                    "merge the ones that are halves of one phase",
+                    paths,
+                ));
             }
             directories.extend(
-                alike.chunks(if are_one { alike.len() } else { 1 }).map(|halves| Self::new(tree, halves, is_accepted)),
+                alike
+                    .chunks(if are_one { alike.len() } else { 1 })
+                    .map(|halves| Self::new(tree, halves, is_accepted)),
             );
         }
         Ok(directories)
@@ -55,7 +71,12 @@ impl<'t> MergedDirectory<'t> {
         let halves: Vec<_> = halves.iter().map(|(directory, _)| *directory).collect();
         let is_full = || Work::of(&halves.iter().copied().cloned().collect::<Vec<_>>(), tree.profile.mode).is_full();
         let is_finished = first.folder == Folder::Completed || (first.folder == Folder::Flat && is_full());
-        Self { halves, name, is_finished, is_accepted }
+        Self {
+            halves,
+            name,
+            is_finished,
+            is_accepted,
+        }
     }
 
     /// The half that stays.
@@ -73,19 +94,29 @@ impl<'t> MergedDirectory<'t> {
 
     /// Refuses unless every file can be kept.
     pub fn merges(&self, home: &Path) -> Result<Vec<Move>, Failure> {
-        let [kept, emptied @ ..] = self.halves.as_slice() else { return Ok(Vec::new()) };
+        let [kept, emptied @ ..] = self.halves.as_slice() else {
+            return Ok(Vec::new());
+        };
         if emptied.is_empty() {
             return Ok(Vec::new());
         }
         let contents = self.contents(home)?;
-        let links = contents.iter().map(|(_, entry)| entry).filter(|entry| entry.kind == EntryKind::Link);
+        let links = contents
+            .iter()
+            .map(|(_, entry)| entry)
+            .filter(|entry| entry.kind == EntryKind::Link);
         if let Some(link) = links.into_iter().find(|link| !link.path.starts_with(&kept.path)) {
             return Err(step::link(&refusal::within(home, &link.path)));
         }
         let to = step::name_for_journal(home, &kept.path)?;
         emptied
             .iter()
-            .map(|half| Ok(Move { from: step::name_for_journal(home, &half.path)?, to: to.clone() }))
+            .map(|half| {
+                Ok(Move {
+                    from: step::name_for_journal(home, &half.path)?,
+                    to: to.clone(),
+                })
+            })
             .collect()
     }
 }

@@ -43,14 +43,25 @@ pub static PHASE_DIR_UNMATCHED: Rule = Rule {
 
 /// Refuses when the directories on disk may not be all that there are.
 pub fn require_whole(tree: &Tree) -> Result<(), Failure> {
-    let is_temporary =
-        |name: &str| name.strip_prefix("tmp-").and_then(words::number).is_some_and(|(_, rest)| rest.starts_with('-'));
-    let leftovers: Vec<&str> =
-        tree.directories.iter().filter(|each| is_temporary(&each.name)).map(|each| each.label.as_str()).collect();
+    let is_temporary = |name: &str| {
+        name.strip_prefix("tmp-")
+            .and_then(words::number)
+            .is_some_and(|(_, rest)| rest.starts_with('-'))
+    };
+    let leftovers: Vec<&str> = tree
+        .directories
+        .iter()
+        .filter(|each| is_temporary(&each.name))
+        .map(|each| each.label.as_str())
+        .collect();
     if !leftovers.is_empty() {
         let message = format!(
             "an earlier migration was cut short and left no journal; give {} its phase number back, then run the command again",
-            leftovers.iter().map(|label| format!("phases/{label}")).collect::<Vec<_>>().join(", "),
+            leftovers
+                .iter()
+                .map(|label| format!("phases/{label}"))
+                .collect::<Vec<_>>()
+                .join(", "),
         );
         return Err(Failure::new("leftover_temp_dirs", message).with("dirs", leftovers));
     }
@@ -58,17 +69,25 @@ pub fn require_whole(tree: &Tree) -> Result<(), Failure> {
         Some(rest) => rest.is_empty() || rest.strip_prefix('/').and_then(Folder::named).is_some(),
         None => name.is_empty(),
     };
-    let unreadable = tree.unreadable.iter().map(|each| (refusal::within(&tree.path, &each.path), &each.cause));
+    let unreadable = tree
+        .unreadable
+        .iter()
+        .map(|each| (refusal::within(&tree.path, &each.path), &each.cause));
     match unreadable.into_iter().find(|(name, _)| holds_phases(name)) {
-        Some((name, cause)) => Err(Failure::new("io_error", format!("cannot list .planning/{name}: {cause}"))),
+        Some((name, cause)) => Err(Failure::new(
+            "io_error",
+            format!("cannot list .planning/{name}: {cause}"),
+        )),
         None => Ok(()),
     }
 }
 
 /// The repair of a tree with collisions. The ids whose collisions are `accepted` stay as they are.
 pub fn plan(tree: &Tree, accepted: &HashSet<PhaseId>) -> Result<Step, Failure> {
-    let (roadmap, state) =
-        (required(tree, "ROADMAP.md", tree.roadmap.as_deref())?, required(tree, "STATE.md", tree.state.as_deref())?);
+    let (roadmap, state) = (
+        required(tree, "ROADMAP.md", tree.roadmap.as_deref())?,
+        required(tree, "STATE.md", tree.state.as_deref())?,
+    );
     let markdown = Markdown::parse(&roadmap.source);
     refusal::require_sound(tree, &markdown)?;
     let (milestones, certainty) = Milestones::read(tree, roadmap, &markdown);
@@ -77,8 +96,14 @@ pub fn plan(tree: &Tree, accepted: &HashSet<PhaseId>) -> Result<Step, Failure> {
     for merged in &directories {
         changes.merges.extend(merged.merges(&tree.path)?);
     }
-    let will_collide = reused_numbers(tree).iter().any(|(entry, _)| !accepted.contains(&entry.id));
-    if will_collide || directories.windows(2).any(|pair| pair[0].id() == pair[1].id() && !pair[0].is_accepted) {
+    let will_collide = reused_numbers(tree)
+        .iter()
+        .any(|(entry, _)| !accepted.contains(&entry.id));
+    if will_collide
+        || directories
+            .windows(2)
+            .any(|pair| pair[0].id() == pair[1].id() && !pair[0].is_accepted)
+    {
         certainty?;
         renumber(tree, &markdown, state, &milestones, &directories, changes)
     } else {
@@ -103,7 +128,10 @@ fn renumber(
     let home = &tree.path;
     let phases = matching::pair(home, milestones, directories)?;
     let numbers = numbering::assign(&phases, directories);
-    let by_directory: HashMap<usize, _> = phases.iter().filter_map(|phase| Some((phase.directory?, phase))).collect();
+    let by_directory: HashMap<usize, _> = phases
+        .iter()
+        .filter_map(|phase| Some((phase.directory?, phase)))
+        .collect();
     let mut renumberings = Vec::new();
     for (index, (merged, id)) in directories.iter().zip(numbers.directories).enumerate() {
         renumberings.push(Renumbering::new(home, merged, by_directory.get(&index).copied(), id)?);
@@ -111,8 +139,20 @@ fn renumber(
     renaming::record(home, &renumberings, &mut changes)?;
 
     let maps = Map::all(milestones.all.len(), &phases, &numbers.phases, &renumberings);
-    let rewrites = Rewriting { tree, milestones, maps, renumberings: &renumberings }.rewrites(markdown, state)?;
-    Step::new(Kind::Phases, home, changes, rewrites, renumberings.iter().filter_map(unmatched).collect())
+    let rewrites = Rewriting {
+        tree,
+        milestones,
+        maps,
+        renumberings: &renumberings,
+    }
+    .rewrites(markdown, state)?;
+    Step::new(
+        Kind::Phases,
+        home,
+        changes,
+        rewrites,
+        renumberings.iter().filter_map(unmatched).collect(),
+    )
 }
 
 fn unmatched(renumbering: &Renumbering) -> Option<Finding> {

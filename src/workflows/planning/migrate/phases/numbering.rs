@@ -42,15 +42,33 @@ struct Numbering<'a> {
 
 impl<'a> Numbering<'a> {
     fn new(phases: &'a [RoadmapPhase<'a>], directories: &'a [MergedDirectory<'a>]) -> Self {
-        let taken = directories.iter().filter(|merged| merged.is_accepted).map(|merged| merged.id().clone()).collect();
+        let taken = directories
+            .iter()
+            .filter(|merged| merged.is_accepted)
+            .map(|merged| merged.id().clone())
+            .collect();
         let present_ids = directories.iter().map(|merged| merged.id().clone()).collect();
-        let numbers = Numbers { phases: vec![None; phases.len()], directories: present_ids };
-        Self { phases, directories, counter: Counter { taken, ..Counter::default() }, numbers }
+        let numbers = Numbers {
+            phases: vec![None; phases.len()],
+            directories: present_ids,
+        };
+        Self {
+            phases,
+            directories,
+            counter: Counter {
+                taken,
+                ..Counter::default()
+            },
+            numbers,
+        }
     }
 
     /// That of its directory, where the two differ.
     fn present_id(&self, phase: &RoadmapPhase) -> PhaseId {
-        phase.directory.map_or(phase.id, |index| self.directories[index].id()).clone()
+        phase
+            .directory
+            .map_or(phase.id, |index| self.directories[index].id())
+            .clone()
     }
 
     /// The phases' indices, milestone by milestone and within each by id.
@@ -66,15 +84,23 @@ impl<'a> Numbering<'a> {
     /// Those of no phase, less the accepted ones, which stay as they are.
     fn unlisted_directories(&self) -> Vec<usize> {
         let paired: HashSet<usize> = self.phases.iter().filter_map(|phase| phase.directory).collect();
-        (0..self.directories.len()).filter(|&at| !paired.contains(&at) && !self.directories[at].is_accepted).collect()
+        (0..self.directories.len())
+            .filter(|&at| !paired.contains(&at) && !self.directories[at].is_accepted)
+            .collect()
     }
 
     fn number(&mut self, indices: &[usize]) {
         for &index in indices {
             let phase = &self.phases[index];
             let id = self.present_id(phase);
-            let keeps_id = phase.directory.map_or(phase.is_shipped, |at| self.directories[at].is_accepted);
-            let new = if keeps_id { self.counter.pass(id) } else { self.counter.give(id) };
+            let keeps_id = phase
+                .directory
+                .map_or(phase.is_shipped, |at| self.directories[at].is_accepted);
+            let new = if keeps_id {
+                self.counter.pass(id)
+            } else {
+                self.counter.give(id)
+            };
             if let Some(directory) = phase.directory {
                 self.numbers.directories[directory] = new.clone();
             }
@@ -112,7 +138,10 @@ struct Counter {
 impl Counter {
     fn give(&mut self, own: PhaseId) -> PhaseId {
         let is_whole = own == PhaseId::whole(own.number);
-        let follower = PhaseId { number: *self.successors.get(&own.number).unwrap_or(&own.number), ..own.clone() };
+        let follower = PhaseId {
+            number: *self.successors.get(&own.number).unwrap_or(&own.number),
+            ..own.clone()
+        };
         if !is_whole && self.claim(&follower) {
             return follower;
         }
@@ -146,7 +175,10 @@ impl Counter {
         if !own.is_backlog() {
             return self.first_free(self.highest + 1);
         }
-        let mut id = PhaseId { decimals: vec![1], ..PhaseId::whole(own.number) };
+        let mut id = PhaseId {
+            decimals: vec![1],
+            ..PhaseId::whole(own.number)
+        };
         while !self.claim(&id) {
             id.decimals[0] += 1;
         }

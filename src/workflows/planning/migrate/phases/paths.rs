@@ -25,7 +25,10 @@ impl<'a> Paths<'a> {
         let mut by_name: HashMap<&str, Vec<_>> = HashMap::new();
         for renumbering in renumberings {
             for half in &renumbering.merged.halves {
-                by_name.entry(&half.name).or_default().push(Namesake { folder: half.folder, renumbering });
+                by_name.entry(&half.name).or_default().push(Namesake {
+                    folder: half.folder,
+                    renumbering,
+                });
             }
         }
         Self(by_name)
@@ -33,8 +36,14 @@ impl<'a> Paths<'a> {
 
     /// `text` starts at offset `start` of its file, and speaks for `milestone`.
     pub fn rewrite(&self, text: &str, start: usize, milestone: Option<usize>, edits: &mut Edits) {
-        for (at, marker) in text.match_indices("phases/").filter(|(at, _)| starts_path(&text[..*at])) {
-            for (part, new) in self.replacements(&text[at + marker.len()..], milestone).unwrap_or_default() {
+        for (at, marker) in text
+            .match_indices("phases/")
+            .filter(|(at, _)| starts_path(&text[..*at]))
+        {
+            for (part, new) in self
+                .replacements(&text[at + marker.len()..], milestone)
+                .unwrap_or_default()
+            {
                 let range = words::range_in(text, part);
                 edits.offer(start + range.start..start + range.end, Some(new));
             }
@@ -64,7 +73,11 @@ impl<'a> Paths<'a> {
 
     /// Names can hold spaces and punctuation, so a name is known by being one.
     fn longest_name<'t>(&self, text: &'t str) -> Option<(&'t str, &[Namesake<'a>])> {
-        let limit = text.bytes().take(NAME_BYTES).take_while(|byte| !b"/\n".contains(byte)).count();
+        let limit = text
+            .bytes()
+            .take(NAME_BYTES)
+            .take_while(|byte| !b"/\n".contains(byte))
+            .count();
         for (name, rest) in (1..=limit).rev().filter_map(|end| text.split_at_checked(end)) {
             if let Some(namesakes) = self.0.get(name)
                 && !continues_name(rest)
@@ -95,10 +108,15 @@ fn meant_among<'n, 'a>(
         return Some(exact);
     }
     let first = namesakes.first()?;
-    if namesakes.iter().all(|namesake| std::ptr::eq(namesake.renumbering, first.renumbering)) {
+    if namesakes
+        .iter()
+        .all(|namesake| std::ptr::eq(namesake.renumbering, first.renumbering))
+    {
         return Some(first);
     }
-    namesakes.iter().find(|namesake| namesake.renumbering.milestone == milestone)
+    namesakes
+        .iter()
+        .find(|namesake| namesake.renumbering.milestone == milestone)
 }
 
 /// The name in `/FILE` or `/plans/FILE`. Files that lie deeper are not renamed.
@@ -110,13 +128,15 @@ fn file_in(after_directory: &str) -> Option<&str> {
 }
 
 fn continues_name(rest: &str) -> bool {
-    rest.trim_start_matches('.').starts_with(|c: char| c.is_alphanumeric() || "-_".contains(c))
+    rest.trim_start_matches('.')
+        .starts_with(|c: char| c.is_alphanumeric() || "-_".contains(c))
 }
 
 /// The archive's `v1.0-phases/` and `milestones/v1.0/phases/` are other directories.
 fn starts_path(before: &str) -> bool {
-    let above =
-        before.strip_suffix('/').map(|rest| rest.trim_end_matches(|c: char| c.is_ascii_digit() || ".v".contains(c)));
+    let above = before
+        .strip_suffix('/')
+        .map(|rest| rest.trim_end_matches(|c: char| c.is_ascii_digit() || ".v".contains(c)));
     !before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '-')
         && !above.is_some_and(|rest| rest.ends_with("milestones/"))
 }

@@ -123,7 +123,11 @@ impl<'a> Scanner<'a> {
         let spelling = words::before(tail, rest);
         let name = if rest.starts_with('-') { file_name(tail) } else { "" };
         if words::strip_suffix(name, ".md").is_some() {
-            self.found.push(Reference { kind: Kind::File(name), id, spelling });
+            self.found.push(Reference {
+                kind: Kind::File(name),
+                id,
+                spelling,
+            });
             return Some(&tail[name.len()..]);
         }
         let is_item = self.next_item.is_some_and(|item| item.len() == tail.len()) && !counts(rest);
@@ -131,7 +135,9 @@ impl<'a> Scanner<'a> {
         if continues(rest, '/') {
             return None;
         }
-        let second = rest.strip_prefix(['-', '–', '—']).and_then(|tail| Some((tail, PhaseId::strip(tail)?)));
+        let second = rest
+            .strip_prefix(['-', '–', '—'])
+            .and_then(|tail| Some((tail, PhaseId::strip(tail)?)));
         let Some((at_second, (second, after))) = second else {
             return lead.map(|lead| self.phases(lead, [(id, spelling)], rest));
         };
@@ -146,7 +152,11 @@ impl<'a> Scanner<'a> {
             }
             _ => (rest.starts_with('-') && !second.is_decimal() && is_plan_id(before, spelling, second_spelling)).then(
                 || {
-                    self.found.push(Reference { kind: Kind::Plan, id, spelling });
+                    self.found.push(Reference {
+                        kind: Kind::Plan,
+                        id,
+                        spelling,
+                    });
                     after
                 },
             ),
@@ -154,12 +164,20 @@ impl<'a> Scanner<'a> {
     }
 
     fn phases(&mut self, lead: Lead, ids: impl IntoIterator<Item = (PhaseId, &'a str)>, rest: &'a str) -> &'a str {
-        self.found.extend(ids.into_iter().map(|(id, spelling)| Reference { kind: Kind::Phase, id, spelling }));
+        self.found.extend(ids.into_iter().map(|(id, spelling)| Reference {
+            kind: Kind::Phase,
+            id,
+            spelling,
+        }));
         self.in_list = self.lists_all || lead == Lead::Phases || (lead == Lead::Item && self.in_list);
         self.next_item = next_item(rest, self.in_list);
         let at_total = words::strip_phrase(rest.trim_start_matches(EMPHASIS), "of").map(str::trim_start);
         if let Some((at_total, (id, after))) = at_total.and_then(|tail| Some((tail, PhaseId::strip(tail)?))) {
-            self.found.push(Reference { kind: Kind::Total, id, spelling: words::before(at_total, after) });
+            self.found.push(Reference {
+                kind: Kind::Total,
+                id,
+                spelling: words::before(at_total, after),
+            });
         }
         rest
     }
@@ -188,8 +206,9 @@ fn lead(before: &str, rest: &str) -> Option<Lead> {
 /// Where the next id would stand, past a remark in parentheses and the words that join two items.
 fn next_item(rest: &str, in_list: bool) -> Option<&str> {
     let rest = rest.trim_start_matches(EMPHASIS);
-    let remark_end =
-        rest.strip_prefix('(').and_then(|inside| inside.bytes().take(REMARK_BYTES).position(|byte| byte == b')'));
+    let remark_end = rest
+        .strip_prefix('(')
+        .and_then(|inside| inside.bytes().take(REMARK_BYTES).position(|byte| byte == b')'));
     let rest = remark_end.map_or(rest, |end| rest[end + 2..].trim_start_matches(EMPHASIS));
     if !in_list {
         return words::strip_phrase(rest, "through").map(str::trim_start);
@@ -202,19 +221,27 @@ fn next_item(rest: &str, in_list: bool) -> Option<&str> {
 /// `02-01`, but `10-15` only where a plan is expected, as it is more often an estimate.
 fn is_plan_id(before: &str, phase: &str, plan: &str) -> bool {
     let lead = before.trim_end_matches(|c: char| !c.is_alphanumeric());
-    let is_expected =
-        || lead.is_empty() || ["plan", "plans", "[x"].iter().any(|word| words::strip_suffix(lead, word).is_some());
+    let is_expected = || {
+        lead.is_empty()
+            || ["plan", "plans", "[x"]
+                .iter()
+                .any(|word| words::strip_suffix(lead, word).is_some())
+    };
     plan.len() >= 2 && (plan.starts_with('0') || phase.starts_with('0') || (phase.len() >= 2 && is_expected()))
 }
 
 pub fn file_name(text: &str) -> &str {
-    let end = text.char_indices().find(|&(at, c)| at > NAME_BYTES || !(c.is_alphanumeric() || "-_.".contains(c)));
+    let end = text
+        .char_indices()
+        .find(|&(at, c)| at > NAME_BYTES || !(c.is_alphanumeric() || "-_.".contains(c)));
     text[..end.map_or(text.len(), |(at, _)| at)].trim_end_matches(['.', '_'])
 }
 
 /// Whether the number goes on from a word or number before it.
 fn is_glued(before: &str) -> bool {
-    before.strip_suffix(['.', '-', '/']).is_some_and(|rest| rest.ends_with(char::is_alphanumeric))
+    before
+        .strip_suffix(['.', '-', '/'])
+        .is_some_and(|rest| rest.ends_with(char::is_alphanumeric))
 }
 
 fn continues(rest: &str, mark: char) -> bool {
@@ -264,7 +291,10 @@ mod tests {
             "Due 2026-01-02 or 01-02-2026, in Phase 2026-01-02; v1.01-02, AUTH-01, AUTH-01-02, 1/2, Phase 1/2",
             "see notes/01-01-PLAN.md and the subphase 2",
         ] {
-            let line = expected.replace("[ ]", "( )").replace("[x]", "(x)").replace(['[', ']', '{', '}', '<', '>'], "");
+            let line = expected
+                .replace("[ ]", "( )")
+                .replace("[x]", "(x)")
+                .replace(['[', ']', '{', '}', '<', '>'], "");
             assert_eq!(marked(&line.replace("( )", "[ ]").replace("(x)", "[x]")), expected);
         }
     }

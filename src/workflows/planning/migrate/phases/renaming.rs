@@ -20,8 +20,15 @@ const TEMPORARY_SLUG_CHARS: usize = 60;
 
 /// `new`, with its number padded to `width` and its letter in the case of `old`.
 pub fn spell(new: &PhaseId, old: &str, width: usize) -> String {
-    let suffix = new.to_string().trim_start_matches(|c: char| c.is_ascii_digit()).to_owned();
-    let suffix = if old.contains(|c: char| c.is_ascii_lowercase()) { suffix.to_lowercase() } else { suffix };
+    let suffix = new
+        .to_string()
+        .trim_start_matches(|c: char| c.is_ascii_digit())
+        .to_owned();
+    let suffix = if old.contains(|c: char| c.is_ascii_lowercase()) {
+        suffix.to_lowercase()
+    } else {
+        suffix
+    };
     format!("{:0width$}{suffix}", new.number)
 }
 
@@ -40,8 +47,11 @@ impl FileRule {
         let (_, rest) = PhaseId::strip(name).filter(|(id, rest)| *id == self.old && rest.starts_with('-'))?;
         let spelling = words::before(name, rest);
         // In `02-PLAN.md` the number is the plan's, and its summary must go on matching it.
-        let has_such_plan =
-            || ["PLAN", "plan"].iter().any(|word| self.present.contains(&format!("{spelling}-{word}.md")));
+        let has_such_plan = || {
+            ["PLAN", "plan"]
+                .iter()
+                .any(|word| self.present.contains(&format!("{spelling}-{word}.md")))
+        };
         let stays =
             rest.eq_ignore_ascii_case("-PLAN.md") || (rest.eq_ignore_ascii_case("-SUMMARY.md") && has_such_plan());
         (!stays).then(|| (spelling, spell(&self.new, spelling, NAME_WIDTH)))
@@ -69,12 +79,21 @@ impl<'a> Renumbering<'a> {
         let is_closed =
             merged.is_finished || (merged.kept().folder == Folder::Flat && phase.is_some_and(RoadmapPhase::is_done));
         let contents = (!is_closed).then(|| merged.contents(home)).transpose()?;
-        let files = contents.as_ref().filter(|_| id != *merged.id()).map(|contents| FileRule {
-            old: merged.id().clone(),
-            new: id.clone(),
-            present: renamable(contents).map(|(_, name)| name).collect(),
-        });
-        Ok(Self { merged, id, milestone: phase.map(|phase| phase.milestone), contents, files })
+        let files = contents
+            .as_ref()
+            .filter(|_| id != *merged.id())
+            .map(|contents| FileRule {
+                old: merged.id().clone(),
+                new: id.clone(),
+                present: renamable(contents).map(|(_, name)| name).collect(),
+            });
+        Ok(Self {
+            merged,
+            id,
+            milestone: phase.map(|phase| phase.milestone),
+            contents,
+            files,
+        })
     }
 
     /// `None` if its id stays.
@@ -85,7 +104,9 @@ impl<'a> Renumbering<'a> {
     }
 
     fn file_moves(&self, home: &Path, directory: &Path) -> Result<Vec<Move>, Failure> {
-        let Some((contents, rule)) = self.contents.as_ref().zip(self.files.as_ref()) else { return Ok(Vec::new()) };
+        let Some((contents, rule)) = self.contents.as_ref().zip(self.files.as_ref()) else {
+            return Ok(Vec::new());
+        };
         let (mut moves, mut targets) = (Vec::new(), HashSet::new());
         for (within, name) in renamable(contents) {
             let Some((old, new)) = rule.prefix(&name) else { continue };
@@ -98,7 +119,10 @@ impl<'a> Renumbering<'a> {
                 return Err(target_exists(home, &now.join(within), &now.join(target)));
             }
             let from = step::name_for_journal(home, &directory.join(within))?;
-            moves.push(Move { from, to: refusal::within(home, &directory.join(target)) });
+            moves.push(Move {
+                from,
+                to: refusal::within(home, &directory.join(target)),
+            });
         }
         Ok(moves)
     }
@@ -106,10 +130,14 @@ impl<'a> Renumbering<'a> {
 
 /// Adds the renames of directories and files, in the order of the new ids.
 pub fn record(home: &Path, renumberings: &[Renumbering], changes: &mut Changes) -> Result<(), Failure> {
-    let mut renamed: Vec<_> =
-        renumberings.iter().filter_map(|renumbering| Some((renumbering, renumbering.new_name()?))).collect();
+    let mut renamed: Vec<_> = renumberings
+        .iter()
+        .filter_map(|renumbering| Some((renumbering, renumbering.new_name()?)))
+        .collect();
     renamed.sort_by_key(|(renumbering, _)| &renumbering.id);
-    let emptied = renumberings.iter().flat_map(|renumbering| &renumbering.merged.halves[1..]);
+    let emptied = renumberings
+        .iter()
+        .flat_map(|renumbering| &renumbering.merged.halves[1..]);
     let vacated: HashSet<&PathBuf> = emptied
         .chain(renamed.iter().map(|(renumbering, _)| &renumbering.merged.halves[0]))
         .map(|each| &each.path)
@@ -119,11 +147,18 @@ pub fn record(home: &Path, renumberings: &[Renumbering], changes: &mut Changes) 
         let slug = directory.name[renumbering.merged.name.id_span.end..].trim_start_matches('-');
         let slug: String = slug.chars().take(TEMPORARY_SLUG_CHARS).collect();
         let [via, to] = [format!("tmp-{sequence}-{slug}"), name].map(|name| directory.path.with_file_name(name));
-        if let Some(obstacle) = [&to, &via].into_iter().find(|path| occupied(path) && !vacated.contains(path)) {
+        if let Some(obstacle) = [&to, &via]
+            .into_iter()
+            .find(|path| occupied(path) && !vacated.contains(path))
+        {
             return Err(target_exists(home, &directory.path, obstacle));
         }
         let from = step::name_for_journal(home, &directory.path)?;
-        changes.dirs.push(DirectoryMove { from, via: refusal::within(home, &via), to: refusal::within(home, &to) });
+        changes.dirs.push(DirectoryMove {
+            from,
+            via: refusal::within(home, &via),
+            to: refusal::within(home, &to),
+        });
         changes.files.extend(renumbering.file_moves(home, &to)?);
     }
     Ok(())
@@ -131,10 +166,13 @@ pub fn record(home: &Path, renumberings: &[Renumbering], changes: &mut Changes) 
 
 /// The files of the directory itself and of its `plans/`, with their names.
 fn renamable(contents: &Contents) -> impl Iterator<Item = (&Path, String)> {
-    contents.iter().filter(|(_, entry)| entry.kind != EntryKind::Directory).filter_map(|(within, entry)| {
-        let folder = within.parent()?.as_os_str();
-        (folder.is_empty() || folder.eq_ignore_ascii_case("plans")).then(|| (within, entry.name().into_owned()))
-    })
+    contents
+        .iter()
+        .filter(|(_, entry)| entry.kind != EntryKind::Directory)
+        .filter_map(|(within, entry)| {
+            let folder = within.parent()?.as_os_str();
+            (folder.is_empty() || folder.eq_ignore_ascii_case("plans")).then(|| (within, entry.name().into_owned()))
+        })
 }
 
 fn target_exists(home: &Path, from: &Path, to: &Path) -> Failure {

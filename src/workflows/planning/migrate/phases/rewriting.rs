@@ -29,9 +29,10 @@ pub struct Rewriting<'a> {
 impl Rewriting<'_> {
     pub fn rewrites(&self, roadmap: &Markdown, state: &State) -> Result<Vec<Rewrite>, Failure> {
         let paths = Paths::of(self.renumberings);
-        let mut rewrites = Vec::from_iter(
-            self.rewrite(roadmap.source(), roadmap::edits(roadmap, self.milestones, &self.maps, &paths))?,
-        );
+        let mut rewrites = Vec::from_iter(self.rewrite(
+            roadmap.source(),
+            roadmap::edits(roadmap, self.milestones, &self.maps, &paths),
+        )?);
 
         let subject = self.subject_of(state);
         let (mut in_state, mut in_requirements) = (Edits::default(), Edits::default());
@@ -69,15 +70,21 @@ impl Rewriting<'_> {
     fn subject_of(&self, state: &State) -> Option<usize> {
         let milestones = self.milestones;
         let stated = stated_milestone(state).and_then(|label| milestones.with_version(&label.version?));
-        let last_shipped =
-            || milestones.chronology().into_iter().rfind(|&each| milestones.all[each].stage == Stage::Shipped);
+        let last_shipped = || {
+            milestones
+                .chronology()
+                .into_iter()
+                .rfind(|&each| milestones.all[each].stage == Stage::Shipped)
+        };
         stated.or_else(|| milestones.current()).or_else(last_shipped)
     }
 
     /// The Markdown files of an unfinished phase, less the copies that it has put away.
     fn notes_of(&self, renumbering: &Renumbering) -> Result<Vec<Arc<Source>>, Failure> {
         let entries = renumbering.contents.iter().flat_map(|contents| contents.iter());
-        let entries = entries.filter(|(within, _)| !is_put_away(within)).map(|(_, entry)| entry);
+        let entries = entries
+            .filter(|(within, _)| !is_put_away(within))
+            .map(|(_, entry)| entry);
         let notes = entries.filter(|entry| words::strip_suffix(&entry.name(), ".md").is_some());
         notes.filter_map(|entry| self.read(&entry.path).transpose()).collect()
     }

@@ -18,7 +18,11 @@ pub fn edits(markdown: &Markdown, milestones: &Milestones, maps: &[Map], paths: 
     // The lines that count even outside the blocks, each with the references that only its column reveals.
     let mut listings: Vec<Option<Vec<Reference>>> =
         outline.entries.iter().map(|entry| entry.map(|_| Vec::new())).collect();
-    for section in outline.sections.iter().filter(|section| section.kind == SectionKind::Milestones) {
+    for section in outline
+        .sections
+        .iter()
+        .filter(|section| section.kind == SectionKind::Milestones)
+    {
         listings[section.lines.clone()].fill_with(|| Some(Vec::new()));
     }
     for table in tables_across_blank_lines(markdown) {
@@ -26,8 +30,16 @@ pub fn edits(markdown: &Markdown, milestones: &Milestones, maps: &[Map], paths: 
             listings[row.line.number - 1] = Some(in_columns(&table.header, row));
         }
     }
-    let listed = milestones.listed.iter().filter_map(|(_, label)| label.version.as_ref()).collect();
-    let subjects = Subjects { milestones, listed, current: milestones.current() };
+    let listed = milestones
+        .listed
+        .iter()
+        .filter_map(|(_, label)| label.version.as_ref())
+        .collect();
+    let subjects = Subjects {
+        milestones,
+        listed,
+        current: milestones.current(),
+    };
     let is_live = |milestone: &usize| milestones.all[*milestone].stage != Stage::Shipped;
     let mut edits = Edits::default();
     for ((line, listing), &owner) in outline.lines.iter().zip(listings).zip(&milestones.owners) {
@@ -39,12 +51,19 @@ pub fn edits(markdown: &Markdown, milestones: &Milestones, maps: &[Map], paths: 
         if owner.is_some() || subject.as_ref().is_none_or(is_live) {
             paths.rewrite(line.text, line.start, subject, &mut edits);
         }
-        let Some(map) = subject.filter(is_live).map(|milestone| &maps[milestone]) else { continue };
+        let Some(map) = subject.filter(is_live).map(|milestone| &maps[milestone]) else {
+            continue;
+        };
         if let Some(entry) = entry {
             let spelling = &outline.source.text()[entry.id_span.clone()];
-            edits.offer(entry.id_span.clone(), map.phase(&entry.id).map(|new| respelled(spelling, new)));
+            edits.offer(
+                entry.id_span.clone(),
+                map.phase(&entry.id).map(|new| respelled(spelling, new)),
+            );
         }
-        let found = references::in_line(line.text).into_iter().chain(listing.into_iter().flatten());
+        let found = references::in_line(line.text)
+            .into_iter()
+            .chain(listing.into_iter().flatten());
         for reference in found.filter(|reference| reference.kind != Kind::Total) {
             edits.offer(line.range_of(reference.spelling), map.respell(&reference));
         }

@@ -45,7 +45,10 @@ impl Label {
         if start.is_empty() || words::strip_phrase(start, "none").is_some() {
             return None;
         }
-        let named = || Self { name: name(start).to_owned(), ..Self::mentioned(text).unwrap_or_default() };
+        let named = || Self {
+            name: name(start).to_owned(),
+            ..Self::mentioned(text).unwrap_or_default()
+        };
         Some(Self::opener(text).unwrap_or_else(named))
     }
 
@@ -70,5 +73,7 @@ impl fmt::Display for Label {
 /// Each `YYYY-MM-DD` in a text.
 pub fn dates(text: &str) -> impl Iterator<Item = &str> {
     let is_date = |date: &&str| date.get(4..5) == Some("-") && date.parse::<jiff::civil::Date>().is_ok();
-    words::tails(text).filter_map(|tail| tail.get(.."YYYY-MM-DD".len())).filter(is_date)
+    words::tails(text)
+        .filter_map(|tail| tail.get(.."YYYY-MM-DD".len()))
+        .filter(is_date)
 }

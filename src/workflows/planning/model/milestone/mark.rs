@@ -10,7 +10,18 @@ use crate::workflows::planning::model::id::Version;
 /// The workflows write these themselves, so they count without punctuation before them: `v1.0 MVP Shipped`.
 const CUSTOMARY: &[&str] = &["shipped", "complete", "completed", "archived", "in progress", "planned"];
 /// These may follow a status. Any other word makes it the start of a name, as in `Complete Rewrite`.
-const AFTER_STATUS: &[&str] = &["milestone", "milestones", "phase", "phases", "on", "in", "at", "as", "with", "and"];
+const AFTER_STATUS: &[&str] = &[
+    "milestone",
+    "milestones",
+    "phase",
+    "phases",
+    "on",
+    "in",
+    "at",
+    "as",
+    "with",
+    "and",
+];
 
 /// Where a milestone stands, in the order of time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,12 +53,18 @@ struct StatusSign<'a> {
 impl Mark {
     pub fn of(line: &str) -> Self {
         let name = name_in(line);
-        let remark = if name.is_empty() { after_version(line) } else { &line[words::range_in(line, name).end..] };
+        let remark = if name.is_empty() {
+            after_version(line)
+        } else {
+            &line[words::range_in(line, name).end..]
+        };
         let signs = signs(line, name);
         let has = |meaning: Meaning| signs.iter().any(|sign| sign.meaning == meaning);
         let stage = stage_of(&signs);
         let starts_done = signs.first().is_some_and(|sign| sign.meaning == Meaning::Done);
-        let ends_done = signs.last().is_some_and(|sign| sign.meaning == Meaning::Done && sign.is_set_off);
+        let ends_done = signs
+            .last()
+            .is_some_and(|sign| sign.meaning == Meaning::Done && sign.is_set_off);
         // `v1.0 Core Done` may be a status, or a name like `Getting Things Done`.
         let name_ends_done = words::tails(name).any(|tail| strip_status(tail) == Some((Meaning::Done, "")));
         Self {
@@ -90,7 +107,10 @@ fn stage_of(signs: &[StatusSign]) -> Option<Stage> {
     if stage != Stage::Shipped && !has_shipped_since {
         return Some(stage);
     }
-    match signs.iter().find(|sign| sign.meaning == Meaning::UnderWay && !tells_start(sign)) {
+    match signs
+        .iter()
+        .find(|sign| sign.meaning == Meaning::UnderWay && !tells_start(sign))
+    {
         None => Some(Stage::Shipped),
         // A shipped line may count the phases that were done, or call the release the current one.
         Some(sign) if words::starts_with_word(sign.written) && !words::says(sign.written, &["in progress"]) => None,
@@ -112,8 +132,12 @@ fn signs<'a>(line: &'a str, name: &str) -> Vec<StatusSign<'a>> {
     let mut read_up_to = 0;
     for tail in words::tails(line) {
         let lead = words::before(line, tail);
-        let Some((meaning, rest)) = strip_status(tail) else { continue };
-        let is_hyphenated = lead.strip_suffix('-').is_some_and(|lead| lead.ends_with(char::is_alphabetic));
+        let Some((meaning, rest)) = strip_status(tail) else {
+            continue;
+        };
+        let is_hyphenated = lead
+            .strip_suffix('-')
+            .is_some_and(|lead| lead.ends_with(char::is_alphabetic));
         if lead.len() < read_up_to || is_hyphenated {
             continue;
         }
@@ -128,7 +152,11 @@ fn signs<'a>(line: &'a str, name: &str) -> Vec<StatusSign<'a>> {
             is_customary || is_set_off || !written.contains(char::is_lowercase)
         };
         if is_status {
-            signs.push(StatusSign { meaning, written, is_set_off });
+            signs.push(StatusSign {
+                meaning,
+                written,
+                is_set_off,
+            });
         }
     }
     signs.sort_by_key(|sign| words::range_in(line, sign.written).start);
@@ -137,7 +165,9 @@ fn signs<'a>(line: &'a str, name: &str) -> Vec<StatusSign<'a>> {
 
 /// Whether an ordinary word comes next. In `Complete January 2026` a number follows it, so it is a date.
 fn goes_on(rest: &str) -> bool {
-    let Some(next) = rest.strip_prefix(' ') else { return false };
+    let Some(next) = rest.strip_prefix(' ') else {
+        return false;
+    };
     next.starts_with(char::is_alphabetic)
         && words::strip_any(next, AFTER_STATUS).is_none()
         && Version::strip(next).is_none()
@@ -145,7 +175,9 @@ fn goes_on(rest: &str) -> bool {
 }
 
 fn after_version(line: &str) -> &str {
-    Version::mentions(line).next().map_or(line, |(_, spelling)| &line[words::range_in(line, spelling).end..])
+    Version::mentions(line)
+        .next()
+        .map_or(line, |(_, spelling)| &line[words::range_in(line, spelling).end..])
 }
 
 /// A remark such as `(Phases 1-4, 12 plans)` states no status.

@@ -23,8 +23,13 @@ pub(super) fn name_in(text: &str) -> &str {
 pub(super) fn skip_lead(text: &str) -> (&str, bool) {
     let start = skip_decoration(text);
     let start = words::strip_phrase(start, "current").map_or(start, skip_decoration);
-    let Some(rest) = words::strip_phrase(start, "milestone") else { return (start, false) };
-    match rest.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).strip_prefix(':') {
+    let Some(rest) = words::strip_phrase(start, "milestone") else {
+        return (start, false);
+    };
+    match rest
+        .trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit())
+        .strip_prefix(':')
+    {
         Some(named) => (skip_decoration(named), true),
         None => (skip_decoration(rest), false),
     }
@@ -38,7 +43,10 @@ pub(super) fn strip_version(text: &str) -> Option<(Version, &str)> {
     }
     // The spelling takes in a suffix, as in `v2.0-beta` or `v0.1-v0.9`.
     match rest.strip_prefix('-').filter(|suffix| words::starts_with_word(suffix)) {
-        Some(suffix) => Some((version, suffix.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.'))),
+        Some(suffix) => Some((
+            version,
+            suffix.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.'),
+        )),
         None => Some((version, rest)),
     }
 }
@@ -60,7 +68,9 @@ pub(super) fn name(text: &str) -> &str {
         let rest = &text[at..];
         let is_spaced_dash =
             || c == ' ' && rest[1..].starts_with(DASHES) && rest[1..].trim_start_matches(DASHES).starts_with(' ');
-        [" (", " [", "](", "**", "<", "|"].iter().any(|end| rest.starts_with(end))
+        [" (", " [", "](", "**", "<", "|"]
+            .iter()
+            .any(|end| rest.starts_with(end))
             || (at == 0 && c == '(')
             || symbol(c).is_some()
             || is_spaced_dash()
@@ -71,11 +81,19 @@ pub(super) fn name(text: &str) -> &str {
 }
 
 pub(super) fn symbol(c: char) -> Option<Meaning> {
-    if matches!(c, '○' | '📋') { Some(Meaning::NotStarted) } else { Meaning::of_mark(c) }
+    if matches!(c, '○' | '📋') {
+        Some(Meaning::NotStarted)
+    } else {
+        Meaning::of_mark(c)
+    }
 }
 
 /// Gives the meaning of the status word that `text` starts with, and the rest.
 pub(super) fn strip_status(text: &str) -> Option<(Meaning, &str)> {
-    let own = || OWN_WORDS.iter().find_map(|(meaning, phrases)| Some((*meaning, words::strip_any(text, phrases)?)));
+    let own = || {
+        OWN_WORDS
+            .iter()
+            .find_map(|(meaning, phrases)| Some((*meaning, words::strip_any(text, phrases)?)))
+    };
     Meaning::strip(text).or_else(own)
 }

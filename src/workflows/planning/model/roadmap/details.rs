@@ -23,7 +23,12 @@ pub fn details_blocks(markdown: &Markdown) -> Vec<Details> {
             if let Some(attributes) = words::strip_phrase(tag, "details") {
                 open.push(blocks.len());
                 let is_expanded = words::says(attributes, &["open"]);
-                blocks.push(Details { first_line: line.number, last_line: None, is_expanded, summary: String::new() });
+                blocks.push(Details {
+                    first_line: line.number,
+                    last_line: None,
+                    is_expanded,
+                    summary: String::new(),
+                });
             } else if let Some(closed) = open.pop_if(|_| tag.eq_ignore_ascii_case("/details")) {
                 blocks[closed].last_line = Some(line.number);
             }
@@ -42,7 +47,11 @@ pub fn details_blocks(markdown: &Markdown) -> Vec<Details> {
 fn tags<'a>(line: &Line<'a>) -> impl Iterator<Item = (&'a str, &'a str)> {
     let text = line.text.trim();
     // Elsewhere in a line, a tag is being talked about.
-    let limit = if text.starts_with('<') || text.ends_with('>') { usize::MAX } else { 1 };
+    let limit = if text.starts_with('<') || text.ends_with('>') {
+        usize::MAX
+    } else {
+        1
+    };
     text.splitn(limit, '<')
         .enumerate()
         .map(|(at, piece)| piece.split_once('>').filter(|_| at > 0).unwrap_or(("", piece)))

@@ -40,11 +40,24 @@ impl Roadmap {
             mark_shipped(&markdown, &mut lines, archived);
         }
         let lines: Vec<_> = lines.into_iter().map(Arc::new).collect();
-        let ranges = if mode == Mode::Native { ranges(&markdown) } else { Vec::new() };
+        let ranges = if mode == Mode::Native {
+            ranges(&markdown)
+        } else {
+            Vec::new()
+        };
         let in_shipped_range = Coverage::of(ranges.iter().filter(|range| range.is_shipped));
         let entries = merge(&lines, &in_shipped_range).into_iter().map(Arc::new).collect();
         let (format, unclosed) = (Format::of(&markdown), markdown.unclosed());
-        Self { lines, entries, in_range: Coverage::of(&ranges), in_shipped_range, ranges, format, unclosed, source }
+        Self {
+            lines,
+            entries,
+            in_range: Coverage::of(&ranges),
+            in_shipped_range,
+            ranges,
+            format,
+            unclosed,
+            source,
+        }
     }
 
     /// The entries with this id; the live one, if any, is last.
@@ -59,7 +72,10 @@ impl Roadmap {
 
     /// Less the backlog.
     pub fn phases(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().map(Arc::as_ref).filter(|entry| !entry.id.is_backlog())
+        self.entries
+            .iter()
+            .map(Arc::as_ref)
+            .filter(|entry| !entry.id.is_backlog())
     }
 
     pub fn live(&self) -> impl Iterator<Item = &Entry> {
@@ -75,7 +91,10 @@ impl Roadmap {
 
     /// The highest number of an entry or a range, less the backlog.
     pub fn highest(&self) -> Option<u64> {
-        self.phases().map(|entry| entry.id.number).chain(self.in_range.highest()).max()
+        self.phases()
+            .map(|entry| entry.id.number)
+            .chain(self.in_range.highest())
+            .max()
     }
 
     /// Whether some milestone has started the numbering again.
@@ -86,7 +105,10 @@ impl Roadmap {
     /// The place that gives an entry its progress, or else its first line.
     pub fn locate(&self, entry: &Entry) -> Location {
         let signal = entry.signals().find(|signal| Some(signal.progress) == entry.progress);
-        match signal.map(|signal| &signal.span).or_else(|| Some(&entry.done_by_plans()?.span)) {
+        match signal
+            .map(|signal| &signal.span)
+            .or_else(|| Some(&entry.done_by_plans()?.span))
+        {
             Some(span) => Location::span(&self.source, span.clone()),
             None => Location::line(&self.source, entry.lines.first().map_or(1, |line| line.line)),
         }

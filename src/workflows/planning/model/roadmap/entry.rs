@@ -24,7 +24,12 @@ pub struct Entry {
 impl Entry {
     fn new(lines: Vec<Arc<EntryLine>>, is_history: bool) -> Option<Self> {
         let progress = lines.iter().filter_map(|line| line.progress()).max();
-        Some(Self { id: lines.first()?.id.clone(), lines, progress, is_history })
+        Some(Self {
+            id: lines.first()?.id.clone(),
+            lines,
+            progress,
+            is_history,
+        })
     }
 
     pub fn is_live(&self) -> bool {
@@ -41,7 +46,11 @@ impl Entry {
 
     /// The last that one of its lines stands in.
     pub fn milestone(&self) -> Option<Milestone> {
-        self.lines.iter().rev().filter(|line| !line.is_row()).find_map(|line| line.scope.milestone)
+        self.lines
+            .iter()
+            .rev()
+            .filter(|line| !line.is_row())
+            .find_map(|line| line.scope.milestone)
     }
 
     /// Whether one of its lines gives it about this name.
@@ -74,7 +83,10 @@ impl Entry {
 
     /// The number of plans by its row or item, which are kept up to date, or else by its heading.
     pub fn expected_plans(&self) -> Option<u64> {
-        let counts = self.lines.iter().filter_map(|line| Some((!line.is_heading(), line.announced?)));
+        let counts = self
+            .lines
+            .iter()
+            .filter_map(|line| Some((!line.is_heading(), line.announced?)));
         counts.max().map(|(_, count)| count)
     }
 }
@@ -85,7 +97,10 @@ pub fn merge(lines: &[Arc<EntryLine>], shipped: &Coverage) -> Vec<Entry> {
     for line in lines {
         by_id.entry(&line.id).or_default().push(Arc::clone(line));
     }
-    by_id.into_iter().flat_map(|(id, lines)| merge_one_id(lines, shipped.covers(id))).collect()
+    by_id
+        .into_iter()
+        .flat_map(|(id, lines)| merge_one_id(lines, shipped.covers(id)))
+        .collect()
 }
 
 fn merge_one_id(lines: Vec<Arc<EntryLine>>, in_shipped_range: bool) -> Vec<Entry> {
@@ -118,7 +133,11 @@ fn merge_history(lines: Vec<Arc<EntryLine>>) -> Vec<Entry> {
         let milestone = line.scope.milestone;
         // A row of the progress table is in no milestone, and often shortens the name.
         let only_group = || (milestone.is_none() && groups.len() == 1).then_some(0);
-        let known = by_name.get(&line.slug).or_else(|| by_milestone.get(&milestone?)).copied().or_else(only_group);
+        let known = by_name
+            .get(&line.slug)
+            .or_else(|| by_milestone.get(&milestone?))
+            .copied()
+            .or_else(only_group);
         let group = known.unwrap_or(groups.len());
         groups.resize_with(groups.len().max(group + 1), Vec::new);
         by_name.insert(line.slug.clone(), group);

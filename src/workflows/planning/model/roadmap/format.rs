@@ -16,7 +16,9 @@ impl Format {
         for line in markdown.prose() {
             format.has_milestones |= line.text.starts_with("## Milestones");
             format.has_current_milestone |= line.text.starts_with("## Current Milestone:");
-            format.phases_line = format.phases_line.or((line.text.trim_end() == "## Phases").then_some(line.number));
+            format.phases_line = format
+                .phases_line
+                .or((line.text.trim_end() == "## Phases").then_some(line.number));
         }
         format
     }

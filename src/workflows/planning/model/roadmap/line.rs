@@ -113,7 +113,8 @@ impl EntryLine {
     }
 
     pub(super) fn signal(&mut self, kind: SignalKind, progress: Option<Progress>, span: Range<usize>) {
-        self.signals.extend(progress.map(|progress| Signal { kind, progress, span }));
+        self.signals
+            .extend(progress.map(|progress| Signal { kind, progress, span }));
     }
 
     /// Takes the first `3 plans` or `1/3 plans` of `text`.

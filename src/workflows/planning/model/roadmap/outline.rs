@@ -79,12 +79,19 @@ impl Walk {
 
     fn heading(&mut self, line: usize, level: u8, text: &str) {
         let is_entry = Title::parse(text).is_some();
-        while let Some((Opener::Heading(ended), scope)) =
-            self.open.pop_if(|(opener, _)| matches!(opener, Opener::Heading(above) if *above >= level))
+        while let Some((Opener::Heading(ended), scope)) = self
+            .open
+            .pop_if(|(opener, _)| matches!(opener, Opener::Heading(above) if *above >= level))
         {
             // A phase at its milestone's own level belongs to it, but is not below it.
             if is_entry && ended == level {
-                self.open.push((Opener::Heading(level), Scope { is_history: self.scope().is_history, ..scope }));
+                self.open.push((
+                    Opener::Heading(level),
+                    Scope {
+                        is_history: self.scope().is_history,
+                        ..scope
+                    },
+                ));
                 break;
             }
         }
@@ -92,7 +99,10 @@ impl Walk {
             Version::mentions(text).next().is_some() || words::says(text, &["milestone", "milestones"]);
         if level >= 2 && names_milestone && !is_entry {
             // A milestone is often folded away with the 🚧 still in its heading.
-            let is_folded = self.details.last().is_some_and(|(_, depth)| self.open[*depth].1.is_history);
+            let is_folded = self
+                .details
+                .last()
+                .is_some_and(|(_, depth)| self.open[*depth].1.is_history);
             let mark = Mark::of(text);
             let is_history = is_folded || mark.is_shipped() || (self.scope().is_history && !mark.is_open());
             self.enter(Opener::Heading(level), line, text, is_history);
@@ -104,7 +114,12 @@ impl Walk {
         self.details.push((last_line, self.open.len()));
         let mark = Mark::of(&block.summary);
         let is_past = !block.is_expanded || mark.is_shipped() || self.scope().is_history;
-        self.enter(Opener::Details, block.first_line, &block.summary, is_past && !mark.is_open());
+        self.enter(
+            Opener::Details,
+            block.first_line,
+            &block.summary,
+            is_past && !mark.is_open(),
+        );
         if let (Some((_, scope)), Some(range)) = (self.open.last_mut(), first_range(&block.summary))
             && mark.is_shipped()
         {
@@ -124,6 +139,13 @@ impl Walk {
             None if words::says(text, &["milestone"]) => Some(Milestone(line)),
             None => self.scope().milestone,
         };
-        self.open.push((opener, Scope { milestone, is_history, ..self.scope() }));
+        self.open.push((
+            opener,
+            Scope {
+                milestone,
+                is_history,
+                ..self.scope()
+            },
+        ));
     }
 }

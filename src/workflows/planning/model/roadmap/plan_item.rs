@@ -29,6 +29,14 @@ impl PlanItem {
             return None;
         }
         let is_ticked = item.is_ticked();
-        Some((phase, Self { number, is_ticked, is_struck, span: item.span() }))
+        Some((
+            phase,
+            Self {
+                number,
+                is_ticked,
+                is_struck,
+                span: item.span(),
+            },
+        ))
     }
 }

@@ -17,7 +17,9 @@ pub struct PhaseRange {
 }
 
 /// Words that make "complete" a condition, and no report.
-const CONDITIONS: &[&str] = &["when", "once", "after", "until", "before", "if", "must", "needs", "requires"];
+const CONDITIONS: &[&str] = &[
+    "when", "once", "after", "until", "before", "if", "must", "needs", "requires",
+];
 
 pub fn ranges(markdown: &Markdown) -> Vec<PhaseRange> {
     let mut ranges = Vec::new();
@@ -29,8 +31,14 @@ pub fn ranges(markdown: &Markdown) -> Vec<PhaseRange> {
         let is_shipped = ships(&line);
         ranges.extend(found.into_iter().map(|numbers| PhaseRange { numbers, is_shipped }));
     }
-    for block in details_blocks(markdown).iter().filter(|block| Mark::of(&block.summary).is_shipped()) {
-        ranges.extend(all_in(&block.summary).map(|numbers| PhaseRange { numbers, is_shipped: true }));
+    for block in details_blocks(markdown)
+        .iter()
+        .filter(|block| Mark::of(&block.summary).is_shipped())
+    {
+        ranges.extend(all_in(&block.summary).map(|numbers| PhaseRange {
+            numbers,
+            is_shipped: true,
+        }));
     }
     ranges
 }
@@ -90,6 +98,10 @@ impl Coverage {
     }
 
     pub fn highest(&self) -> Option<u64> {
-        self.0.iter().map(|span| PhaseId::whole(*span.end())).rfind(|id| !id.is_backlog()).map(|id| id.number)
+        self.0
+            .iter()
+            .map(|span| PhaseId::whole(*span.end()))
+            .rfind(|id| !id.is_backlog())
+            .map(|id| id.number)
     }
 }

@@ -31,9 +31,15 @@ pub fn mark_shipped(markdown: &Markdown, entries: &mut [EntryLine], archived: im
     let declarations: HashSet<usize> = entries.iter().map(|entry| entry.line).collect();
     let mut shipped = HashSet::new();
     for milestone in has_open_phase.into_keys() {
-        let Some((opener, below)) = lines[milestone.line() - 1..].split_first() else { continue };
-        let Some(version) = unmarked_version(opener) else { continue };
-        let head = below.iter().take_while(|line| line.heading().is_none() && !declarations.contains(&line.number));
+        let Some((opener, below)) = lines[milestone.line() - 1..].split_first() else {
+            continue;
+        };
+        let Some(version) = unmarked_version(opener) else {
+            continue;
+        };
+        let head = below
+            .iter()
+            .take_while(|line| line.heading().is_none() && !declarations.contains(&line.number));
         let is_shipped = match head.filter_map(Mark::of_status_line).find(|mark| mark.stage.is_some()) {
             Some(mark) => mark.is_shipped() && !mark.is_mixed,
             None => archived.contains(&version),
@@ -43,7 +49,10 @@ pub fn mark_shipped(markdown: &Markdown, entries: &mut [EntryLine], archived: im
         }
     }
     for entry in entries {
-        entry.scope.is_history |= entry.scope.milestone.is_some_and(|milestone| shipped.contains(&milestone));
+        entry.scope.is_history |= entry
+            .scope
+            .milestone
+            .is_some_and(|milestone| shipped.contains(&milestone));
     }
 }
 

@@ -14,8 +14,16 @@ const FILLER: &[&str] = &["a", "an", "and", "for", "in", "of", "on", "the", "to"
 impl Entry {
     /// Each heading or checklist item that names other work than an earlier one of its milestone, after that one.
     pub fn rivals(&self) -> Vec<(&EntryLine, &EntryLine)> {
-        let lines: Vec<&EntryLine> = self.lines.iter().map(AsRef::as_ref).filter(|line| gives_name(line)).collect();
-        if lines.iter().all(|line| !line.slug.is_empty() && line.slug == lines[0].slug) {
+        let lines: Vec<&EntryLine> = self
+            .lines
+            .iter()
+            .map(AsRef::as_ref)
+            .filter(|line| gives_name(line))
+            .collect();
+        if lines
+            .iter()
+            .all(|line| !line.slug.is_empty() && line.slug == lines[0].slug)
+        {
             return Vec::new();
         }
         // The details of a milestone's phases often stand outside it, under a heading of their own.
@@ -56,7 +64,11 @@ struct Name<'a> {
 
 impl<'a> Name<'a> {
     fn of(line: &'a EntryLine) -> Self {
-        Self { line, stems: stems(&line.name), described_by: stems(&line.description) }
+        Self {
+            line,
+            stems: stems(&line.name),
+            described_by: stems(&line.description),
+        }
     }
 
     fn is_unrelated_to(&self, other: &Self) -> bool {

@@ -12,13 +12,18 @@ use crate::workflows::planning::model::status::Progress;
 const ABOUT_A_PHASE: &[&str] = &["phase", "name", "title", "goal", "focus", "status"];
 
 pub fn entry_rows(table: &Table, scopes: &Scopes) -> Vec<EntryLine> {
-    let Some(columns) = Columns::of(&table.header) else { return Vec::new() };
+    let Some(columns) = Columns::of(&table.header) else {
+        return Vec::new();
+    };
     let width = |row: &Row| row.line.text.trim_end().chars().count();
     let header_width = width(&table.header);
     let is_aligned = table.delimiter.text.trim_end().len() == header_width;
     let entries = table.rows.iter().filter_map(|row| {
         let title = Title::parse_cell(row.cell(0))?;
-        let form = Form::Row { table: table.header.line.number, aligned: is_aligned && width(row) == header_width };
+        let form = Form::Row {
+            table: table.header.line.number,
+            aligned: is_aligned && width(row) == header_width,
+        };
         let mut entry = EntryLine::new(form, &row.line, &title, scopes.scope_of(row.line.number));
         columns.read(row, &mut entry);
         Some(entry)
@@ -53,13 +58,22 @@ impl Columns {
     }
 
     fn read(&self, row: &Row, entry: &mut EntryLine) {
-        if let Some(name) = self.name.filter(|_| entry.name.is_empty()).map(|column| row.cell(column)) {
+        if let Some(name) = self
+            .name
+            .filter(|_| entry.name.is_empty())
+            .map(|column| row.cell(column))
+        {
             let struck = name.starts_with("~~").then_some(Progress::Dropped);
             entry.signal(SignalKind::Remark, struck, row.line.range_of(name));
             entry.name = name.trim_matches(['*', '~']).to_owned();
             entry.slug = Slug::of(name);
         }
-        let mut cells = row.cells.iter().zip(&self.other_counts).skip(1).filter(|(_, other)| !**other);
+        let mut cells = row
+            .cells
+            .iter()
+            .zip(&self.other_counts)
+            .skip(1)
+            .filter(|(_, other)| !**other);
         if let Some((total, written)) = cells.find_map(|(cell, _)| tally(cell)) {
             entry.announced = total;
             entry.tally = Some(row.line.range_of(written));
@@ -67,8 +81,11 @@ impl Columns {
         if let Some(column) = self.status {
             // A row that has lost a cell holds its status one column early.
             let (own, left) = (row.cell(column), row.cell(column - 1));
-            let shifted =
-                || Progress::of_bare(left).filter(|_| self.name != Some(column - 1)).map(|progress| (progress, left));
+            let shifted = || {
+                Progress::of_bare(left)
+                    .filter(|_| self.name != Some(column - 1))
+                    .map(|progress| (progress, left))
+            };
             if let Some((progress, cell)) = Progress::of(own).map(|progress| (progress, own)).or_else(shifted) {
                 entry.signal(SignalKind::Cell, Some(progress), row.line.range_of(cell));
             }
@@ -90,7 +107,10 @@ fn tally(cell: &str) -> Option<(Option<u64>, &str)> {
     let total = words::number(cell)?.1.strip_prefix('/')?;
     let (total, rest) = match words::number(total) {
         Some((total, rest)) => (Some(total), rest),
-        None => (None, words::strip_prefix(total, "tbd").or_else(|| total.strip_prefix('?'))?),
+        None => (
+            None,
+            words::strip_prefix(total, "tbd").or_else(|| total.strip_prefix('?'))?,
+        ),
     };
     (!rest.starts_with('/')).then(|| (total, words::before(cell, rest)))
 }

@@ -41,7 +41,11 @@ pub fn entry_lines(markdown: &Markdown) -> Vec<EntryLine> {
             latest.insert(entry.id.clone(), entries.len() - 1);
         }
     }
-    entries.extend(tables_across_blank_lines(markdown).iter().flat_map(|table| entry_rows(table, &scopes)));
+    entries.extend(
+        tables_across_blank_lines(markdown)
+            .iter()
+            .flat_map(|table| entry_rows(table, &scopes)),
+    );
     entries.sort_by_key(|entry| entry.line);
     entries
 }
@@ -51,7 +55,10 @@ fn heading(line: &Line, scopes: &Scopes) -> Option<EntryLine> {
     let title = Title::parse(text)?;
     let mut entry = EntryLine::new(Form::Heading(level), line, &title, scopes.scope_of(line.number));
     entry.signal(SignalKind::Mark, Progress::of_marks(text), line.range_of(text));
-    for remark in [title.aside, title.tail.trim()].into_iter().filter(|remark| Progress::first_word(remark).is_some()) {
+    for remark in [title.aside, title.tail.trim()]
+        .into_iter()
+        .filter(|remark| Progress::first_word(remark).is_some())
+    {
         entry.signal(SignalKind::Remark, Progress::of(remark), line.range_of(remark));
     }
     Some(entry)
@@ -59,7 +66,11 @@ fn heading(line: &Line, scopes: &Scopes) -> Option<EntryLine> {
 
 fn item(line: &Line, scopes: &Scopes) -> Option<EntryLine> {
     let Block::Item(_) = line.block else { return None };
-    let (_, text) = line.text.trim().split_once([' ', '\t']).filter(|(bullet, _)| !bullet.starts_with('>'))?;
+    let (_, text) = line
+        .text
+        .trim()
+        .split_once([' ', '\t'])
+        .filter(|(bullet, _)| !bullet.starts_with('>'))?;
     let text = text.trim_start();
     let checkbox = Progress::strip_checkbox(text);
     let title = Title::parse(checkbox.map_or(text, |(_, rest)| rest))?;
@@ -70,9 +81,11 @@ fn item(line: &Line, scopes: &Scopes) -> Option<EntryLine> {
     }
     let mut entry = EntryLine::new(Form::Item, line, &title, scopes.scope_of(line.number));
     match checkbox {
-        Some((progress, rest)) => {
-            entry.signal(SignalKind::Checkbox, Some(progress), line.range_of(words::before(text, rest)))
-        }
+        Some((progress, rest)) => entry.signal(
+            SignalKind::Checkbox,
+            Some(progress),
+            line.range_of(words::before(text, rest)),
+        ),
         None => entry.signal(SignalKind::Mark, Progress::of_marks(text), line.range_of(text)),
     }
     Some(entry)

@@ -28,15 +28,26 @@ impl<'a> Title<'a> {
         let rest = skip_emphasis(rest);
         let named = strip_separator(rest).or_else(|| words::skip_symbols(rest).is_empty().then_some(rest))?;
         let (name, tail) = split_name(named);
-        Some(Self { lead: words::before(text, start), id, spelling: words::before(at_id, after_id), aside, name, tail })
+        Some(Self {
+            lead: words::before(text, start),
+            id,
+            spelling: words::before(at_id, after_id),
+            aside,
+            name,
+            tail,
+        })
     }
 
     /// A table's first cell: `01`, `1. Name`, `1 Name`, `01-name` or `Phase 1: Name`.
     pub fn parse_cell(cell: &'a str) -> Option<Self> {
         let at_id = words::skip_symbols(cell);
-        let Some((id, after_id)) = PhaseId::strip(at_id) else { return Self::parse(cell) };
+        let Some((id, after_id)) = PhaseId::strip(at_id) else {
+            return Self::parse(cell);
+        };
         let rest = skip_emphasis(after_id);
-        let named = strip_separator(rest).or_else(|| rest.strip_prefix(['.', '-'])).unwrap_or(rest);
+        let named = strip_separator(rest)
+            .or_else(|| rest.strip_prefix(['.', '-']))
+            .unwrap_or(rest);
         // `1-15`, `03-01` and `1, 2` speak of several phases, or of a plan; `4 2FA` and `4 3D view` have a name.
         let has_second_number = PhaseId::strip(words::skip_symbols(rest))
             .is_some_and(|(second, _)| second.letter.is_none() || rest.starts_with(['-', '–']));
@@ -45,7 +56,14 @@ impl<'a> Title<'a> {
         }
         let (name, tail) = split_name(named);
         let (lead, spelling) = (words::before(cell, at_id), words::before(at_id, after_id));
-        Some(Self { lead, id, spelling, aside: &after_id[..0], name, tail })
+        Some(Self {
+            lead,
+            id,
+            spelling,
+            aside: &after_id[..0],
+            name,
+            tail,
+        })
     }
 
     pub fn is_bold(&self) -> bool {
@@ -55,11 +73,14 @@ impl<'a> Title<'a> {
     /// The words that call the phase off: a struck name, or a word such as `deferred` right after it.
     pub fn dropping_words(&self) -> Option<&'a str> {
         let struck = self.lead.contains("~~") || self.tail.starts_with("~~");
-        let word = [self.aside, self.tail].into_iter().map(words::skip_symbols).find_map(|text| {
-            Progress::strip(text)
-                .filter(|(progress, _)| *progress == Progress::Dropped)
-                .map(|(_, rest)| words::before(text, rest))
-        });
+        let word = [self.aside, self.tail]
+            .into_iter()
+            .map(words::skip_symbols)
+            .find_map(|text| {
+                Progress::strip(text)
+                    .filter(|(progress, _)| *progress == Progress::Dropped)
+                    .map(|(_, rest)| words::before(text, rest))
+            });
         word.or(struck.then_some(self.name))
     }
 }
@@ -79,16 +100,24 @@ fn skip_emphasis(text: &str) -> &str {
 }
 
 fn strip_aside(text: &str) -> (&str, &str) {
-    text.trim_start().strip_prefix('(').and_then(|inside| inside.split_once(')')).unwrap_or((&text[..0], text))
+    text.trim_start()
+        .strip_prefix('(')
+        .and_then(|inside| inside.split_once(')'))
+        .unwrap_or((&text[..0], text))
 }
 
 fn strip_separator(text: &str) -> Option<&str> {
     let colon = text.trim_start().strip_prefix([':', '：']);
-    colon.or_else(|| text.strip_prefix(". ")).or_else(|| strip_spaced_dash(text))
+    colon
+        .or_else(|| text.strip_prefix(". "))
+        .or_else(|| strip_spaced_dash(text))
 }
 
 fn strip_spaced_dash(text: &str) -> Option<&str> {
-    let dashed = text.strip_prefix(char::is_whitespace)?.trim_start().strip_prefix(DASHES)?;
+    let dashed = text
+        .strip_prefix(char::is_whitespace)?
+        .trim_start()
+        .strip_prefix(DASHES)?;
     dashed.trim_start_matches(DASHES).strip_prefix(char::is_whitespace)
 }
 
@@ -96,7 +125,9 @@ fn split_name(text: &str) -> (&str, &str) {
     let text = text.trim_start_matches(|c: char| c.is_whitespace() || "*~".contains(c));
     let ends_name = |&(at, c): &(usize, char)| {
         let rest = &text[at..];
-        ["**", "~~", " (", " [", "](", "（"].iter().any(|end| rest.starts_with(end))
+        ["**", "~~", " (", " [", "](", "（"]
+            .iter()
+            .any(|end| rest.starts_with(end))
             || Progress::of_mark(c).is_some()
             || (c == ' ' && rest[1..].starts_with(DASHES) && strip_spaced_dash(rest).is_some())
     };

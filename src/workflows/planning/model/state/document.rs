@@ -59,24 +59,40 @@ impl State {
         let status_line = section.value("status");
         let statuses = status_line.iter().chain(frontmatter.scalar("status"));
         let executed: Vec<_> = statuses.filter_map(values::executed_phase).collect();
-        let phase = head_phase.iter().chain(&body_phase).find_map(|claim| claim.named.clone());
+        let phase = head_phase
+            .iter()
+            .chain(&body_phase)
+            .find_map(|claim| claim.named.clone());
         let phase = phase.or_else(|| executed.first().filter(|_| phase_lines.is_empty()).cloned());
-        let all_claims = head_phase.into_iter().chain(phase_lines.iter().filter_map(values::phase));
-        let named_alone = all_claims.filter(|claim| !claim.is_one_of_two).filter_map(|claim| claim.named);
+        let all_claims = head_phase
+            .into_iter()
+            .chain(phase_lines.iter().filter_map(values::phase));
+        let named_alone = all_claims
+            .filter(|claim| !claim.is_one_of_two)
+            .filter_map(|claim| claim.named);
 
         let read_plan = |text: &Spanned<String>| values::plan(text, phase.as_ref().map(|phase| &phase.value));
         let head_plan = frontmatter.scalar("current_plan").and_then(read_plan);
-        let plans: Vec<_> = head_plan.into_iter().chain(section.value("plan").as_ref().and_then(read_plan)).collect();
+        let plans: Vec<_> = head_plan
+            .into_iter()
+            .chain(section.value("plan").as_ref().and_then(read_plan))
+            .collect();
 
         let plan = plans.iter().find_map(|claim| claim.named.clone());
         let is_current = |named: &Spanned<PlanNumber>| plan.as_ref().is_some_and(|plan| plan.value == named.value);
-        let plan_is_count = plans.iter().any(|claim| claim.is_count && claim.named.as_ref().is_some_and(is_current));
+        let plan_is_count = plans
+            .iter()
+            .any(|claim| claim.is_count && claim.named.as_ref().is_some_and(is_current));
 
         let progress_line = section.value("progress");
-        let head_percentage = frontmatter.scalar("progress_percent").or_else(|| frontmatter.scalar("progress.percent"));
+        let head_percentage = frontmatter
+            .scalar("progress_percent")
+            .or_else(|| frontmatter.scalar("progress.percent"));
         Self {
             repeated_key,
-            unclosed: markdown.unclosed().filter(|_| phase_lines.is_empty() && status_line.is_none()),
+            unclosed: markdown
+                .unclosed()
+                .filter(|_| phase_lines.is_empty() && status_line.is_none()),
             heading: section.heading,
             named_phases: named_alone.chain(executed).collect(),
             phase_counter: body_phase.and_then(|claim| claim.counter),
@@ -103,7 +119,9 @@ impl State {
 
     /// A number of the frontmatter. GSD nests its counters under `progress`; Towline does not.
     pub fn count(&self, key: &str) -> Option<Spanned<u64>> {
-        self.frontmatter.count(&format!("progress.{key}")).or_else(|| self.frontmatter.count(key))
+        self.frontmatter
+            .count(&format!("progress.{key}"))
+            .or_else(|| self.frontmatter.count(key))
     }
 
     pub fn completed(&self, unit: Unit) -> Option<Spanned<u64>> {
@@ -138,7 +156,13 @@ fn stacked_blocks(text: &str, first: &Frontmatter) -> (Option<Spanned<String>>, 
     let (mut repeated, mut end) = (None, first.end);
     while !keys.is_empty() {
         let next = Frontmatter::parse_at(text, text.len() - text[end..].trim_start().len());
-        let Some(field) = next.fields.into_iter().find(|field| keys.contains(field.key.value.as_str())) else { break };
+        let Some(field) = next
+            .fields
+            .into_iter()
+            .find(|field| keys.contains(field.key.value.as_str()))
+        else {
+            break;
+        };
         repeated.get_or_insert(field.key);
         end = next.end;
     }

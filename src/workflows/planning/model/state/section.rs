@@ -38,7 +38,16 @@ const LABELS: &[&str] = &[
 ];
 
 /// What follows `Phase` in the header of a table that lists phases.
-const HEADERS: &[&str] = &["status", "name", "plans", "count", "duration", "description", "progress", "goal"];
+const HEADERS: &[&str] = &[
+    "status",
+    "name",
+    "plans",
+    "count",
+    "duration",
+    "description",
+    "progress",
+    "goal",
+];
 
 /// One label with its value.
 struct Pair {
@@ -68,25 +77,40 @@ pub struct Section {
 
 impl Section {
     pub fn of(markdown: &Markdown, body_start: usize) -> Self {
-        let mut lines =
-            markdown.prose().filter(|line| line.start >= body_start && line.block != Block::Blank).peekable();
+        let mut lines = markdown
+            .prose()
+            .filter(|line| line.start >= body_start && line.block != Block::Blank)
+            .peekable();
         let above: Vec<Line> = std::iter::from_fn(|| lines.next_if(|line| !opens_section(line))).collect();
         let above = pairs(&above);
         let Some(heading) = lines.next() else {
-            return Self { heading: None, within: Vec::new(), above, bare_phase: None };
+            return Self {
+                heading: None,
+                within: Vec::new(),
+                above,
+                bare_phase: None,
+            };
         };
         let level = heading.heading().map_or(0, |(level, _)| level);
         let (mut within, mut has_phase) = (vec![heading], false);
         // A subsection that follows the position is about something else.
         for line in lines {
-            if line.heading().is_some_and(|(below, _)| (below <= level || has_phase) && !opens_section(&line)) {
+            if line
+                .heading()
+                .is_some_and(|(below, _)| (below <= level || has_phase) && !opens_section(&line))
+            {
                 break;
             }
             has_phase |= pairs(&[line]).iter().any(|pair| pair.value("phase").is_some());
             within.push(line);
         }
         let bare_phase = within.iter().find_map(bare_phase);
-        Self { heading: Some(heading.number), within: pairs(&within), above, bare_phase }
+        Self {
+            heading: Some(heading.number),
+            within: pairs(&within),
+            above,
+            bare_phase,
+        }
     }
 
     /// The value of each `LABEL:`, `Current LABEL:` or `Active LABEL:`, those in the section first.
@@ -107,26 +131,54 @@ impl Section {
     /// [`Self::values`] of `Phase:`, led by a bare `Phase 4` if the section has no such label.
     pub fn phase_values(&self) -> Vec<Spanned<String>> {
         let is_labelled = self.within.iter().any(|pair| pair.value("phase").is_some());
-        self.bare_phase.iter().filter(|_| !is_labelled).cloned().chain(self.values("phase")).collect()
+        self.bare_phase
+            .iter()
+            .filter(|_| !is_labelled)
+            .cloned()
+            .chain(self.values("phase"))
+            .collect()
     }
 }
 
 impl Pair {
     fn value(&self, label: &str) -> Option<Spanned<String>> {
-        let parse = if self.form == Form::Row { Labelled::parse_row } else { Labelled::parse };
+        let parse = if self.form == Form::Row {
+            Labelled::parse_row
+        } else {
+            Labelled::parse
+        };
         let labelled = parse(&self.text)?;
         let within = words::range_in(&self.text, labelled.value);
         let is_header = self.form == Form::Row && words::strip_any(labelled.value, HEADERS) == Some("");
-        (["", "current ", "active "].iter().any(|which| labelled.is(&format!("{which}{label}"))) && !is_header)
-            .then(|| Spanned::new(labelled.value.to_owned(), self.start + within.start..self.start + within.end))
+        (["", "current ", "active "]
+            .iter()
+            .any(|which| labelled.is(&format!("{which}{label}")))
+            && !is_header)
+            .then(|| {
+                Spanned::new(
+                    labelled.value.to_owned(),
+                    self.start + within.start..self.start + within.end,
+                )
+            })
     }
 }
 
 /// The label's values in the surest form that it has.
 fn surest(pairs: &[Pair], label: &str, least_sure: Form) -> Vec<Spanned<String>> {
-    let found: Vec<_> = pairs.iter().filter_map(|pair| Some((pair.form, pair.value(label)?))).collect();
-    let best = found.iter().map(|(form, _)| *form).min().filter(|form| *form <= least_sure);
-    found.into_iter().filter(|(form, _)| Some(*form) == best).map(|(_, value)| value).collect()
+    let found: Vec<_> = pairs
+        .iter()
+        .filter_map(|pair| Some((pair.form, pair.value(label)?)))
+        .collect();
+    let best = found
+        .iter()
+        .map(|(form, _)| *form)
+        .min()
+        .filter(|form| *form <= least_sure);
+    found
+        .into_iter()
+        .filter(|(form, _)| Some(*form) == best)
+        .map(|(_, value)| value)
+        .collect()
 }
 
 fn pairs(lines: &[Line]) -> Vec<Pair> {
@@ -134,11 +186,22 @@ fn pairs(lines: &[Line]) -> Vec<Pair> {
     for paragraph in lines.chunk_by(continues) {
         let first = &paragraph[0];
         if is_row(first) {
-            pairs.push(Pair { text: first.text.to_owned(), start: first.start, form: Form::Row });
+            pairs.push(Pair {
+                text: first.text.to_owned(),
+                start: first.start,
+                form: Form::Row,
+            });
         } else if is_reflowed(paragraph) {
             for pair in split(&joined(paragraph), first.start) {
                 let starts_line = paragraph.binary_search_by_key(&pair.start, |line| line.start).is_ok();
-                pairs.push(if starts_line { Pair { form: Form::OwnLine, ..pair } } else { pair });
+                pairs.push(if starts_line {
+                    Pair {
+                        form: Form::OwnLine,
+                        ..pair
+                    }
+                } else {
+                    pair
+                });
             }
         } else if first.heading().is_none() || opens_section(first) {
             pairs.extend(paragraph.iter().flat_map(|line| split(line.text, line.start)));
@@ -180,7 +243,11 @@ fn split(text: &str, start: usize) -> Vec<Pair> {
     let mut pairs = Vec::new();
     for part in labels::split(text, LABELS) {
         let form = if pairs.is_empty() { Form::OwnLine } else { Form::Joined };
-        pairs.push(Pair { text: part.to_owned(), start: start + words::range_in(text, part).start, form });
+        pairs.push(Pair {
+            text: part.to_owned(),
+            start: start + words::range_in(text, part).start,
+            form,
+        });
     }
     pairs
 }

@@ -22,20 +22,38 @@ pub struct Standing {
 impl Standing {
     pub fn of(state: &State, profile: &Profile) -> Self {
         let (body, head) = (state.status_line.as_ref(), state.frontmatter.scalar("status"));
-        let statuses = if profile.flavor == Flavor::Towline { [head, body] } else { [body, head] };
-        let stated = statuses.into_iter().flatten().find_map(|text| Some((Progress::of(&text.value)?, text)));
+        let statuses = if profile.flavor == Flavor::Towline {
+            [head, body]
+        } else {
+            [body, head]
+        };
+        let stated = statuses
+            .into_iter()
+            .flatten()
+            .find_map(|text| Some((Progress::of(&text.value)?, text)));
         let spanned = |(progress, text): (Progress, &Spanned<String>)| Spanned::new(progress, text.span.clone());
         if profile.is_strict() {
-            return Self { progress: stated.map(spanned), ..Self::default() };
+            return Self {
+                progress: stated.map(spanned),
+                ..Self::default()
+            };
         }
         let phase_line = state.phase_line.as_ref();
-        let closing = statuses.into_iter().chain([phase_line]).flatten().find(|text| closes_milestone(&text.value));
+        let closing = statuses
+            .into_iter()
+            .chain([phase_line])
+            .flatten()
+            .find(|text| closes_milestone(&text.value));
         let done_line = phase_line.filter(|text| progress_of_phase_line(&text.value) == Some(Progress::Done));
         let own = stated.filter(|(progress, text)| {
             let counts_phases = falls_short(&text.value) && words::says(&text.value, &["phases"]);
             *progress == Progress::Done || !(looks_ahead(&text.value, state.current_phase()) || counts_phases)
         });
-        let progress = closing.or(done_line).map(|text| (Progress::Done, text)).or(own).map(spanned);
+        let progress = closing
+            .or(done_line)
+            .map(|text| (Progress::Done, text))
+            .or(own)
+            .map(spanned);
         let executing = match &progress {
             Some(progress) if progress.value == Progress::Active => Some(progress.span.clone()),
             Some(progress) if progress.value.is_finished() => None,

@@ -58,20 +58,28 @@ pub fn phase(text: &Spanned<String>) -> Option<Claim<PhaseId>> {
     let value = later.unwrap_or(first);
     let (id, rest) = PhaseId::strip(value)?;
     // A slug may start with a digit: `04-2fa`, `04-3d-view`, `14-14-name`.
-    let is_range =
-        rest.strip_prefix(['-', '–']).and_then(PhaseId::strip).is_some_and(|(_, after)| !after.starts_with('-'));
+    let is_range = rest
+        .strip_prefix(['-', '–'])
+        .and_then(PhaseId::strip)
+        .is_some_and(|(_, after)| !after.starts_with('-'));
     let is_date = id.number >= FIRST_YEAR && rest.starts_with('-');
     let is_amount = rest.starts_with('%') || words::strip_phrase(rest.trim_start(), "phases").is_some();
-    (!is_range && !is_date && !is_amount)
-        .then(|| Claim { is_one_of_two: later.is_some(), ..claim(text, value, rest, id.number, Some(id)) })
+    (!is_range && !is_date && !is_amount).then(|| Claim {
+        is_one_of_two: later.is_some(),
+        ..claim(text, value, rest, id.number, Some(id))
+    })
 }
 
 /// The `3` of `2 & 3`, `2 + 3` or `2 and Phase 3`, with what follows it.
 fn second_of_two(value: &str) -> Option<&str> {
     let (first, rest) = PhaseId::strip(value)?;
     let rest = rest.trim_start();
-    let second =
-        unadorned(rest.strip_prefix(['&', '+']).or_else(|| words::strip_phrase(rest, "and"))?.trim_start(), "phase");
+    let second = unadorned(
+        rest.strip_prefix(['&', '+'])
+            .or_else(|| words::strip_phrase(rest, "and"))?
+            .trim_start(),
+        "phase",
+    );
     PhaseId::strip(second).filter(|(id, _)| *id > first).map(|_| second)
 }
 
@@ -90,17 +98,22 @@ pub fn versions(name: &str) -> Vec<(Version, &str)> {
 }
 
 pub fn line_counts(line: &Spanned<String>) -> Vec<LineCount> {
-    words::tails(&line.value).filter_map(|tail| line_count(line, tail)).collect()
+    words::tails(&line.value)
+        .filter_map(|tail| line_count(line, tail))
+        .collect()
 }
 
 fn line_count(line: &Spanned<String>, text: &str) -> Option<LineCount> {
     let (reached, rest) = words::number(text)?;
-    let is_decimal =
-        words::before(&line.value, text).strip_suffix('.').is_some_and(|whole| whole.ends_with(char::is_numeric));
+    let is_decimal = words::before(&line.value, text)
+        .strip_suffix('.')
+        .is_some_and(|whole| whole.ends_with(char::is_numeric));
     let at_total = rest.strip_prefix('/').or_else(|| rest.strip_prefix(" of "))?;
     let (total, after) = words::number(at_total)?;
     let units = [(Unit::Plans, ["plans", "plan"]), (Unit::Phases, ["phases", "phase"])];
-    let unit = units.into_iter().find(|(_, nouns)| words::strip_any(after.trim_start(), nouns).is_some());
+    let unit = units
+        .into_iter()
+        .find(|(_, nouns)| words::strip_any(after.trim_start(), nouns).is_some());
     Some(LineCount {
         reached: Spanned::new(reached, span_of(line, words::before(text, rest))),
         total: Spanned::new(total, span_of(line, words::before(at_total, after))),
@@ -112,7 +125,9 @@ fn line_count(line: &Spanned<String>, text: &str) -> Option<LineCount> {
 pub fn plan(text: &Spanned<String>, current: Option<&PhaseId>) -> Option<Claim<PlanNumber>> {
     let value = unadorned(&text.value, "plan");
     let (number, rest) = match PlanNumber::strip_with_phase(value) {
-        Some((phase, number, rest)) => current.is_none_or(|current| *current == phase).then_some((number, rest))?,
+        Some((phase, number, rest)) => current
+            .is_none_or(|current| *current == phase)
+            .then_some((number, rest))?,
         None => PlanNumber::strip(value)?,
     };
     let is_decimal = rest.strip_prefix('.').is_some_and(words::starts_with_digit);
@@ -133,7 +148,10 @@ pub fn bare_percentage(text: &Spanned<String>) -> Option<Spanned<u64>> {
 }
 
 fn figure(text: &Spanned<String>, written: &str) -> Option<Spanned<u64>> {
-    let figure = written.parse::<f64>().ok().filter(|_| words::starts_with_digit(written))?;
+    let figure = written
+        .parse::<f64>()
+        .ok()
+        .filter(|_| words::starts_with_digit(written))?;
     Some(Spanned::new(figure.round() as u64, span_of(text, written)))
 }
 
@@ -146,14 +164,23 @@ fn unadorned<'a>(value: &'a str, label: &str) -> &'a str {
 fn claim<T>(text: &Spanned<String>, value: &str, rest: &str, reached: u64, named: Option<T>) -> Claim<T> {
     let named_span = span_of(text, words::before(value, rest));
     let after = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '*' || c == '`');
-    let at_total = words::strip_phrase(after, "of").or_else(|| after.strip_prefix('/')).map(str::trim_start);
-    let counter = at_total.map(|at_total| at_total.trim_start_matches(['*', '`'])).and_then(|at_total| {
-        let (total, rest) = PhaseId::strip(at_total)?;
-        // `3+` and `3-5` are estimates.
-        let is_exact = !rest.starts_with('+') && !rest.strip_prefix(['-', '–']).is_some_and(words::starts_with_digit);
-        let total = Spanned::new(total.number, span_of(text, words::before(at_total, rest)));
-        is_exact.then_some(Counter { reached, span: named_span.start..total.span.end, total })
-    });
+    let at_total = words::strip_phrase(after, "of")
+        .or_else(|| after.strip_prefix('/'))
+        .map(str::trim_start);
+    let counter = at_total
+        .map(|at_total| at_total.trim_start_matches(['*', '`']))
+        .and_then(|at_total| {
+            let (total, rest) = PhaseId::strip(at_total)?;
+            // `3+` and `3-5` are estimates.
+            let is_exact =
+                !rest.starts_with('+') && !rest.strip_prefix(['-', '–']).is_some_and(words::starts_with_digit);
+            let total = Spanned::new(total.number, span_of(text, words::before(at_total, rest)));
+            is_exact.then_some(Counter {
+                reached,
+                span: named_span.start..total.span.end,
+                total,
+            })
+        });
     Claim {
         named: named.map(|named| Spanned::new(named, named_span)),
         counter,
