@@ -9,7 +9,6 @@ mod check;
 mod claims;
 mod cli;
 mod disk;
-mod fix;
 #[cfg(fuzzing)]
 #[path = "../tests/fuzz/targets.rs"]
 pub mod fuzz;
@@ -18,6 +17,7 @@ mod policy;
 mod process;
 mod progress;
 mod render;
+mod repair;
 mod report;
 mod setup;
 mod sync;

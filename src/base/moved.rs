@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::file_names::{name_without_number, own_parts, split_number};
 use crate::disk::{Project, is_absent};
-use crate::report::{Finding, Identity, Known};
+use crate::report::{AcceptedFindings, Finding, Identity};
 
 /// What may have changed about a file besides the folder that holds it.
 #[derive(Clone, Copy)]
@@ -15,8 +15,8 @@ enum Change {
     Words,
 }
 
-impl Known {
-    /// As [`Known::take_from`], and also takes the findings whose file has moved within `target`.
+impl AcceptedFindings {
+    /// As [`AcceptedFindings::take_from`], and also takes the findings whose file has moved within `target`.
     pub fn take_in(&mut self, target: Option<&Path>, findings: &mut Vec<Finding>, project: &Project) -> Vec<Finding> {
         let mut taken = self.take_from(findings, project);
         let Some(target) = target else { return taken };

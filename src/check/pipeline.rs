@@ -12,12 +12,11 @@ use super::suppressions::{Counts, Suppressions};
 use super::target::{Target, starting_point};
 use super::tracked::{Index, deleted_in_index};
 use crate::disk::Project;
-use crate::fix::withdraw_forbidden;
 use crate::git::{self, BaseError};
 use crate::policy::Policy;
 use crate::policy::baseline::{self, Coverage};
 use crate::progress::Overview;
-use crate::report::{Failure, Finding, Known, Rule, Severity, Threshold, fold, folded_count};
+use crate::report::{AcceptedFindings, Failure, Finding, Rule, Severity, Threshold, fold, folded_count};
 use crate::workflow::{Audit, Registered, branch_rules};
 
 pub const INVALID_BASE: &str = "invalid_base";
@@ -116,7 +115,7 @@ pub(super) fn judge(
     let accepted = if request.reads_baseline {
         baseline::read(project)?
     } else {
-        Known::default()
+        AcceptedFindings::default()
     };
     let mut suppressions = Suppressions::new(policy, accepted);
     let (mut sections, mut notices) = (Vec::new(), Vec::new());
@@ -125,7 +124,7 @@ pub(super) fn judge(
             notices.push(format!("{}: {notice}", project.relative(&target.path)));
         }
         let (mut findings, preexisting) = suppressions.apply(Some(&target.path), audit.findings, audit.at_fork);
-        withdraw_forbidden(&mut findings, audit.home.as_ref().unwrap_or(&target.path), policy);
+        policy.withdraw_forbidden_fixes(&mut findings, audit.home.as_ref().unwrap_or(&target.path));
         let section = Section::new(Some(target), findings, fail_on);
         sections.push(Section {
             preexisting,

@@ -10,8 +10,8 @@ use super::request::Request;
 use super::search::Search;
 use super::target::Target;
 use crate::disk::Disk;
-use crate::fix::{Proposal, WriteScope};
 use crate::policy::{Policy, baseline};
+use crate::repair::{Proposal, WriteScope};
 use crate::report::{Failure, Rule};
 
 /// Writes nothing. A target that cannot be repaired gives a refusal, and does not hold back the others.

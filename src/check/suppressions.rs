@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::policy::baseline::Coverage;
 use crate::policy::{Policy, Screened};
-use crate::report::{Finding, Known, drop_consequences, folded_count};
+use crate::report::{AcceptedFindings, Finding, drop_consequences, folded_count};
 
 /// How many findings were left out, by cause.
 #[derive(Default)]
@@ -19,12 +19,12 @@ pub struct Counts {
 pub struct Suppressions<'a> {
     policy: &'a Policy,
     /// What is left of the baseline.
-    accepted: Known,
+    accepted: AcceptedFindings,
     counts: Counts,
 }
 
 impl<'a> Suppressions<'a> {
-    pub fn new(policy: &'a Policy, accepted: Known) -> Self {
+    pub fn new(policy: &'a Policy, accepted: AcceptedFindings) -> Self {
         Self {
             policy,
             accepted,
@@ -48,7 +48,7 @@ impl<'a> Suppressions<'a> {
         for finding in &mut at_fork {
             self.policy.set_level(finding);
         }
-        let preexisting = Known::of(&at_fork, project).take_in(place, &mut findings, project);
+        let preexisting = AcceptedFindings::of(&at_fork, project).take_in(place, &mut findings, project);
         self.counts.ignored += ignored;
         self.counts.preexisting += folded_count(&preexisting);
         // An old finding that is in the baseline too uses up its entry, which would otherwise excuse a new one.

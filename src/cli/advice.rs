@@ -10,14 +10,12 @@ use crate::report::{Finding, OwnCommand};
 /// Makes the command that the advice names reach `target` from the working directory. `home` holds all that its
 /// repairs write.
 pub fn aimed_at(mut finding: Finding, target: Option<&Target>, home: Option<&Path>, project: &Project) -> Finding {
-    let Some((target, command)) = target.zip(finding.own_command()) else {
+    let (Some(target), Some(call)) = (target, finding.advice.call()) else {
         return finding;
     };
-    if command.is_fix() {
+    if call.command.is_fix() {
         name_path(&mut finding, home.unwrap_or(&target.path), project);
-        return finding;
-    }
-    if project.working_directory() != target.holder {
+    } else if project.working_directory() != target.holder {
         add_directory_flag(&mut finding, &target.holder, project);
     }
     finding
@@ -25,26 +23,29 @@ pub fn aimed_at(mut finding: Finding, target: Option<&Target>, home: Option<&Pat
 
 /// Gives the command the path that it is to repair.
 pub fn name_path(finding: &mut Finding, path: &Path, project: &Project) {
-    finding.respell_command(|call| call.path = Some(quoted(path, project)));
+    if let Some(mention) = &mut finding.advice.mention {
+        mention.call.path = Some(quoted(path, project));
+    }
 }
 
 pub fn add_directory_flag(finding: &mut Finding, directory: &Path, project: &Project) {
-    finding.respell_command(|call| call.directory = Some(quoted(directory, project)));
+    if let Some(mention) = &mut finding.advice.mention {
+        mention.call.directory = Some(quoted(directory, project));
+    }
 }
 
 pub fn directory_flag(directory: &Path, project: &Project) -> String {
     format!("-C {}", quoted(directory, project))
 }
 
-/// For an agent, which has no terminal to answer on.
+/// Adds `--yes` to a command that would ask, since an agent has no terminal to answer on.
 pub fn add_consent(finding: &mut Finding) {
-    finding.respell_command(|call| call.says_yes = call.command.asks_first());
-    if finding
-        .command
-        .as_ref()
-        .is_some_and(|call| call.says_yes && call.command == OwnCommand::Migrate)
-    {
-        finding.advice += "; it may rename directories and commit, so ask the user first";
+    let Some(mention) = &mut finding.advice.mention else {
+        return;
+    };
+    mention.call.says_yes = mention.call.command != OwnCommand::Review;
+    if mention.call.command == OwnCommand::Migrate {
+        mention.after += "; it may rename directories and commit, so ask the user first";
     }
 }
 

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::check as check_command;
 use super::session::Session;
 use crate::check::{self, Outcome, Request};
-use crate::fix::Proposal;
 use crate::policy::ProfileChoice;
+use crate::repair::Proposal;
 use crate::report::text::{Line, Page, Tone, counted, tally};
 use crate::report::{Failure, Report, Severity};
 use crate::workflows::{self, WORKFLOWS};
@@ -81,8 +81,8 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
 fn has_repairs_left(outcome: &Outcome, proposal: &Proposal) -> bool {
     let findings = outcome.sections.iter().flat_map(|section| &section.findings);
     findings
-        .filter_map(|finding| finding.repaired_file.as_ref())
-        .any(|file| !proposal.held_back.contains_key(file))
+        .filter(|finding| finding.fix.is_some())
+        .any(|finding| !finding.fixed_files().any(|file| proposal.held_back.contains_key(file)))
 }
 
 /// Shows the change, asks unless told not to, and writes.
@@ -146,14 +146,7 @@ fn completed(mut report: Report, proposal: &Proposal, attempt: Attempt, session:
         held_back.push(json!({"path": path, "message": format!("it is {reason}")}));
     }
     report.set("held_back", held_back);
-    report.set(
-        "changes",
-        proposal
-            .changes
-            .iter()
-            .map(|change| change.to_json(&session.project))
-            .collect::<Value>(),
-    );
+    report.set("changes", proposal.changes.iter().map(|change| json!({"rule": change.rule, "path": session.project.relative(&change.path), "line": change.line})).collect::<Value>());
     report.set("changed", written > 0);
     report.text = Page {
         layout: report.text.layout,

@@ -4,10 +4,9 @@ use super::advice;
 use super::session::Session;
 use crate::check::starting_point;
 use crate::disk::{Disk, Project};
-use crate::fix::withdraw_forbidden;
 use crate::policy::ProfileChoice;
 use crate::report::text::Line;
-use crate::report::{Failure, OwnCommand, Report, Threshold};
+use crate::report::{Failure, Report, Threshold};
 use crate::workflow::Workflow;
 use crate::workflows::WORKFLOWS;
 use crate::workflows::planning::{self, Planning, summary};
@@ -38,11 +37,11 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     let planning = Planning::read(&Disk, &directory, session.profile(arguments.profile));
     let is_nearest = directory == nearest(&session.project);
     let mut screened = session.policy.screen(planning.check());
-    withdraw_forbidden(&mut screened.kept, &directory, &session.policy);
+    session.policy.withdraw_forbidden_fixes(&mut screened.kept, &directory);
     let mut report = session.report(screened, Threshold::Error);
     for finding in &mut report.findings {
         // The nearest `.planning/` may lie above the working directory, where `fix` does not look.
-        if is_nearest && finding.own_command().is_some_and(OwnCommand::is_fix) {
+        if is_nearest && finding.advice.call().is_some_and(|call| call.command.is_fix()) {
             advice::name_path(finding, &directory, &session.project);
         }
     }
@@ -62,7 +61,7 @@ fn send_commands_to(holder: &Path, report: &mut Report, project: &Project) {
     for finding in &mut report.findings {
         advice::add_directory_flag(finding, holder, project);
     }
-    if report.findings.iter().any(|finding| finding.command.is_some()) {
+    if report.findings.iter().any(|finding| finding.advice.mention.is_some()) {
         let flag = advice::directory_flag(holder, project);
         report.text.closing.push(Line::plain(format!(
             "From here, each plan-doctor command needs `{flag}`"

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::session::{Consent, Session};
 use crate::disk::Project;
-use crate::disk::repair::{Repair, Rewrite};
 use crate::process;
+use crate::repair::{Repair, Rewrite};
 use crate::report::text::{Line, Tone, counted, listed};
 use crate::report::{Failure, Report};
 use crate::setup::Agent;

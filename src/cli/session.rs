@@ -4,9 +4,9 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use crate::disk::Project;
-use crate::disk::repair::Repair;
 use crate::policy::{CONFIG_FILE_NAME, Policy, ProfileChoice, Screened};
 use crate::render::{self, Format};
+use crate::repair::Repair;
 use crate::report::text::Line;
 use crate::report::{Failure, Finding, Report, Threshold, fold};
 

@@ -3,21 +3,17 @@
 pub mod archives;
 pub mod cache;
 mod files;
-pub mod journal;
 mod limits;
 mod listing;
 pub mod lock;
-mod overlay;
 mod project;
 mod read;
 pub mod reader;
-pub mod repair;
 mod source;
 pub mod write;
 
 pub use files::{Disk, Files, Fingerprint};
 pub use listing::{Entry, EntryKind, list};
-pub use overlay::Overlay;
 pub use project::{Project, checkout_of, is_checkout, relative_to, typed_in};
 pub use read::{MAX_FILE_BYTES, ReadError, is_absent, read_bytes};
 pub use source::{Source, SourceLine};

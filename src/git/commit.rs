@@ -5,7 +5,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::program::{GitError, command, names, path_list, run};
-use crate::disk::journal::occupied;
+use crate::repair::journal::occupied;
 
 /// Set for the hooks of a commit that we make.
 const OUR_COMMIT: &str = "PLAN_DOCTOR_COMMITTING";

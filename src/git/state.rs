@@ -7,7 +7,7 @@ use super::commit::covering;
 use super::layout::own_directory;
 use super::paths::{skipped_files, untracked_files};
 use super::program::output;
-use crate::disk::journal::occupied;
+use crate::repair::journal::occupied;
 
 /// Paths are relative to the directory that was asked about.
 #[derive(Debug, thiserror::Error)]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::commit::covering;
 use super::program::{GitError, command, names, output, path_list, path_of, run};
-use crate::disk::journal::Changes;
+use crate::repair::journal::Changes;
 
 /// Gives a file at or below `paths` that is staged, or differs from `HEAD` by more than the applied `changes`.
 ///

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::disk::repair::{Repair, Rewrite};
 use crate::disk::{MAX_FILE_BYTES, Project, ReadError, Source, read_bytes};
-use crate::report::{Extent, Failure, Finding, Identity, Known, Severity};
+use crate::repair::{Repair, Rewrite};
+use crate::report::{AcceptedFindings, Allowance, Failure, Finding, Identity, Severity};
 
 pub const FILE_NAME: &str = "plan-doctor.baseline.json";
 const VERSION: u64 = 1;
@@ -53,7 +53,7 @@ impl From<Unusable> for Failure {
 }
 
 /// The accepted findings; none if the project has no baseline.
-pub fn read(project: &Project) -> Result<Known, Failure> {
+pub fn read(project: &Project) -> Result<AcceptedFindings, Failure> {
     Ok(source(project)?.as_ref().map(parse).transpose()?.unwrap_or_default())
 }
 
@@ -95,11 +95,11 @@ pub fn write<'a>(
     let source = source(project)?;
     let mut accepted = match source.as_ref().map(parse).transpose() {
         // Writing it anew is how a merge conflict in the file is settled.
-        Err(Unusable::Damaged(_)) if coverage.is_whole_project => Known::default(),
+        Err(Unusable::Damaged(_)) if coverage.is_whole_project => AcceptedFindings::default(),
         other => other?.unwrap_or_default(),
     };
     accepted.0.retain(|entry, _| !coverage.includes(entry));
-    accepted.0.extend(Known::of(findings, project).0);
+    accepted.0.extend(AcceptedFindings::of(findings, project).0);
 
     let text = render(&accepted, source.as_ref().map_or("\n", Source::newline));
     if text.len() as u64 > MAX_FILE_BYTES {
@@ -128,12 +128,12 @@ fn source(project: &Project) -> Result<Option<Source>, Unusable> {
     }
 }
 
-fn parse(source: &Source) -> Result<Known, Unusable> {
+fn parse(source: &Source) -> Result<AcceptedFindings, Unusable> {
     let Header { version } = serde_json::from_str(source.text())?;
     if version != VERSION {
         return Err(Unusable::OtherVersion(version));
     }
-    let mut known = Known::default();
+    let mut known = AcceptedFindings::default();
     for WrittenEntry {
         path,
         rule,
@@ -145,7 +145,7 @@ fn parse(source: &Source) -> Result<Known, Unusable> {
     {
         known.add(
             Identity { path, rule, keys },
-            Extent {
+            Allowance {
                 count,
                 size,
                 severity: severity.or(Some(Severity::Error)),
@@ -156,12 +156,12 @@ fn parse(source: &Source) -> Result<Known, Unusable> {
 }
 
 /// One entry a line, sorted by path, so that a diff shows exactly what was accepted or mended.
-fn render(accepted: &Known, newline: &str) -> String {
+fn render(accepted: &AcceptedFindings, newline: &str) -> String {
     let quoted = |text: &str| Value::from(text).to_string();
     let entries = accepted
         .0
         .iter()
-        .map(|(Identity { path, rule, keys }, Extent { count, size, severity })| {
+        .map(|(Identity { path, rule, keys }, Allowance { count, size, severity })| {
             // Whoever accepts a remark has not accepted a fault.
             let severity = if *severity == Some(Severity::Info) {
                 r#""severity": "info", "#

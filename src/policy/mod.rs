@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use crate::disk::Project;
+use crate::repair::{Exclusions, protection};
 use crate::report::{Failure, Finding, Rule, Severity, Threshold};
 
 use config::{Config, Level};
@@ -121,6 +122,19 @@ impl Policy {
         }
     }
 
+    /// Takes the fix from each finding whose files no command writes, so that `fixable` and the advice stay true.
+    pub fn withdraw_forbidden_fixes(&self, findings: &mut [Finding], home: &Path) {
+        // The findings of one file mostly stand together, and each verdict asks the file system.
+        for of_same_files in findings.chunk_by_mut(|a, b| a.fixed_files().eq(b.fixed_files())) {
+            if of_same_files[0]
+                .fixed_files()
+                .any(|file| protection(file, home, self).is_some())
+            {
+                of_same_files.iter_mut().for_each(Finding::withdraw_fix);
+            }
+        }
+    }
+
     /// The ignores that have matched nothing so far. Those of the rules in `not_run` had no chance to.
     pub fn unused_ignores(&self, not_run: &[&Rule]) -> Vec<Finding> {
         let unused = self
@@ -150,7 +164,13 @@ impl Policy {
             return false;
         }
         let mut is_ignored = false;
-        for path in std::iter::once(&finding.location.path).chain(&finding.list_path) {
+        let mut paths = vec![&finding.location.path];
+        if let Some(membership) = &finding.membership
+            && membership.path != finding.location.path
+        {
+            paths.push(&membership.path);
+        }
+        for path in paths {
             for place in self.config.ignored_paths.covering(&self.project.relative(path)) {
                 let ignore = &self.config.ignores[place];
                 if ignore.rule == finding.rule {
@@ -160,5 +180,15 @@ impl Policy {
             }
         }
         is_ignored
+    }
+}
+
+impl Exclusions for Policy {
+    fn project(&self) -> &Project {
+        &self.project
+    }
+
+    fn excludes(&self, path: &Path) -> bool {
+        Policy::excludes(self, path)
     }
 }

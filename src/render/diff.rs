@@ -37,7 +37,7 @@ pub fn coloured(diff: &str) -> String {
 }
 
 fn is_header(line: &str) -> bool {
-    line.starts_with("--- a/") || line.starts_with("+++ b/") || line == "--- /dev/null"
+    line.starts_with("--- a/") || line.starts_with("+++ b/") || matches!(line, "--- /dev/null" | "+++ /dev/null")
 }
 
 fn is_change(line: &str, sign: char) -> bool {

@@ -87,13 +87,13 @@ fn finding(finding: &Finding, project: &Project) -> Value {
         ("path", project.relative(&finding.location.path).into()),
         ("line", finding.location.line.into()),
         ("message", finding.message.as_str().into()),
-        ("fix", finding.advice.as_str().into()),
+        ("fix", finding.advice.to_string().into()),
     ];
     let related = finding.related.iter().map(
         |(location, label)| json!({"path": project.relative(&location.path), "line": location.line, "message": label}),
     );
     let related = (!finding.related.is_empty()).then(|| ("related", related.collect()));
-    object(common.into_iter().chain(finding.keys.iter().cloned()).chain(related)).into()
+    object(common.into_iter().chain(finding.reported_keys()).chain(related)).into()
 }
 
 fn object(pairs: impl IntoIterator<Item = (&'static str, Value)>) -> Object {

@@ -86,7 +86,7 @@ fn findings(findings: &[Finding], project: &Project, verbose: bool) -> String {
             code(finding.rule.id),
             place,
             message,
-            inline(&finding.advice),
+            inline(&finding.advice.to_string()),
         ]);
     }
     text

@@ -90,9 +90,9 @@ fn result(finding: &Finding, fingerprint: &str, anchors: &mut Anchors, rules: &[
     });
     let related: Value = related.collect();
     let mut properties: Map<_, _> = finding
-        .keys
-        .iter()
-        .map(|(key, value)| ((*key).to_owned(), value.clone()))
+        .reported_keys()
+        .into_iter()
+        .map(|(key, value)| (key.to_owned(), value))
         .collect();
     properties.insert("path".into(), anchors.project.relative(&finding.location.path).into());
     json!({

@@ -10,7 +10,7 @@ use anstyle::{AnsiColor, Style};
 use super::{diff, safe, width};
 use crate::disk::Project;
 use crate::report::text::{FindingsLayout, Line, Tone, counted};
-use crate::report::{Failure, Finding, Location, Report, Severity, worst_first};
+use crate::report::{Failure, Finding, Location, Report, Severity, long_list, worst_first};
 
 const SHOWN_PER_RULE: usize = 5;
 /// A longer list is for the JSON report.
@@ -200,7 +200,7 @@ fn diagnostic(finding: &Finding, project: &Project) -> String {
         .element(
             Level::HELP
                 .with_name("fix")
-                .message(wrapped_text(&finding.advice, GUTTER)),
+                .message(wrapped_text(&finding.advice.to_string(), GUTTER)),
         );
     let rendered = Renderer::styled()
         .term_width(COLUMNS.unwrap_or(DEFAULT_TERM_WIDTH))
@@ -222,7 +222,7 @@ fn diagnostic(finding: &Finding, project: &Project) -> String {
 
 /// The advice for a list is about each of its members, and the message names only the first few.
 fn whole_list(finding: &Finding) -> Option<Element<'static>> {
-    let (plural, names) = finding.long_list().filter(|(_, names)| names.len() <= LONGEST_LIST)?;
+    let (plural, names) = long_list(finding).filter(|(_, names)| names.len() <= LONGEST_LIST)?;
     Some(
         Level::NOTE
             .message(wrapped_text(&format!("the {plural} are {}", names.join(", ")), GUTTER))

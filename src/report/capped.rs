@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::finding::Finding;
-use super::fold::grouped;
+use super::fold::partition_by;
 use super::rule::Rule;
 
 const MOST_PER_RULE: usize = 1000;
@@ -46,8 +46,9 @@ impl CappedFindings {
             total, first_left_out, ..
         } in self.counts
         {
-            self.kept
-                .extend(first_left_out.map(|first| count_of(first, total - MOST_PER_RULE)));
+            if let Some(first) = first_left_out {
+                self.kept.push(too_many(first, total - MOST_PER_RULE));
+            }
         }
         self.kept
     }
@@ -63,25 +64,28 @@ impl Extend<Finding> for CappedFindings {
 
 /// Leaves one finding for each rule and file, which counts them if there were several.
 pub fn counts_only(findings: Vec<Finding>) -> Vec<Finding> {
-    let groups = grouped(findings, |finding| {
+    let by_rule_and_file = partition_by(findings, |finding| {
         Some((finding.rule.id, finding.location.path.clone()))
     });
     let mut counts = Vec::new();
-    for mut group in groups {
-        let faults = |finding: &Finding| finding.key(LEFT_OUT).and_then(Value::as_u64).unwrap_or(1) as usize;
-        let left_out = group.iter().map(faults).sum();
-        let first = group.swap_remove(0);
-        counts.push(if group.is_empty() {
+    for mut part in by_rule_and_file {
+        let left_out = part.iter().map(faults_in).sum();
+        let first = part.swap_remove(0);
+        counts.push(if part.is_empty() {
             first
         } else {
-            count_of(first, left_out)
+            too_many(first, left_out)
         });
     }
     counts
 }
 
-/// It has the rule of those that are left out, so that the configuration treats it as it would them.
-fn count_of(first: Finding, left_out: usize) -> Finding {
+fn faults_in(finding: &Finding) -> usize {
+    finding.key(LEFT_OUT).and_then(Value::as_u64).unwrap_or(1) as usize
+}
+
+/// Counts the findings that are left out. It has their rule, so that the configuration treats it as it would them.
+fn too_many(first: Finding, left_out: usize) -> Finding {
     let message = format!("there are too many findings to list; left out of this file: {left_out} of this rule");
     let finding = Finding::new(
         first.rule,

@@ -43,14 +43,9 @@ pub static CHECK_BLOCKED: Rule = Rule {
 impl Finding {
     pub fn unreadable(path: &Path, cause: &impl Display) -> Self {
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+        let message = format!("cannot read {name}: {cause}");
         let advice = "make it readable, then run the command again";
-        Self::new(
-            &FILE_UNREADABLE,
-            Location::path(path),
-            format!("cannot read {name}: {cause}"),
-            advice,
-        )
-        .unchecked()
+        Self::new(&FILE_UNREADABLE, Location::path(path), message, advice).unchecked()
     }
 
     /// `location` is the line that opens the conflict.
@@ -61,13 +56,8 @@ impl Finding {
             .unwrap_or_default()
             .to_string_lossy()
             .into_owned();
+        let message = format!("{name} has an unresolved merge conflict");
         let advice = "keep the side that is true, and take out the marker lines";
-        Self::new(
-            &MERGE_CONFLICT_MARKER,
-            location,
-            format!("{name} has an unresolved merge conflict"),
-            advice,
-        )
-        .with("file", name)
+        Self::new(&MERGE_CONFLICT_MARKER, location, message, advice).with("file", name)
     }
 }

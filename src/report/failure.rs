@@ -6,15 +6,16 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::disk::Project;
-use crate::disk::repair::{Refusal, RepairError};
+use crate::repair::{Refusal, RepairError};
 
 /// The exit code for usage, configuration and I/O errors.
 pub const COULD_NOT_RUN: u8 = 2;
 
+/// Why a command could not run, or could not make a repair.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Failure {
-    /// Part of the public contract; the message is not.
+    /// The code is part of the public contract, and the message is not.
     pub code: &'static str,
     pub message: String,
     pub keys: Vec<(&'static str, Value)>,
@@ -36,7 +37,7 @@ impl Failure {
         self
     }
 
-    /// For the commands whose callers expect an error to exit as findings do.
+    /// The callers of some commands expect an error to exit as findings do.
     pub fn exiting_like_findings(self) -> Self {
         Self { exit_code: 1, ..self }
     }
@@ -50,16 +51,21 @@ impl Failure {
             Refusal::NotUtf8(_) | Refusal::InvalidBytes | Refusal::LeavesHome => "unsafe_input",
             Refusal::ChangedSinceRead => "file_changed",
             Refusal::TooLarge | Refusal::OverlappingEdits | Refusal::Unloadable => "verify_failed",
-            Refusal::Io(_) => "io_error",
+            Refusal::FolderNotCreated(_) | Refusal::Io(_) => "io_error",
+        };
+        let verb = if matches!(error.cause, Refusal::FolderNotCreated(_)) {
+            "create"
+        } else {
+            "repair"
         };
         Self::new(
             code,
-            format!("cannot repair {}: {}", project.relative(&error.path), error.cause),
+            format!("cannot {verb} {}: {}", project.relative(&error.path), error.cause),
         )
     }
 }
 
-/// An I/O error that no caller branches on, with its chain of context.
+/// No caller branches on such an I/O error, so its chain of context becomes the message.
 impl From<anyhow::Error> for Failure {
     fn from(error: anyhow::Error) -> Self {
         Self::new("io_error", format!("{error:#}"))

@@ -1,71 +1,96 @@
 //! One fault, at one place.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::command::{Call, OwnCommand};
+use super::advice::{Advice, OwnCommand};
 use super::location::Location;
 use super::rule::{Rule, Severity};
 use crate::disk::Source;
-use crate::disk::repair::{Edit, Patch};
+use crate::repair::{Edit, FileFix, Fix, Grade};
 
-/// A message names this many things of a list, and counts the rest.
-pub(super) const LISTED: usize = 5;
+pub(super) const FIXABLE: &str = "fixable";
 
+/// One fault at one place, with what to do about it.
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub rule: &'static Rule,
     pub severity: Severity,
     pub location: Location,
-    /// What is wrong in the user's terms, naming both sides of a disagreement. One line, with no final full stop.
+    /// What is wrong in the user's terms, naming both sides of a disagreement. It is one line, with no full stop.
     pub message: String,
-    /// The next thing to do. Reports call it `fix`.
-    pub advice: String,
+    /// Reports call this `fix`.
+    pub advice: Advice,
     /// A few words under the marked source.
     pub label: Option<String>,
     /// The other side of a disagreement, with its label.
     pub related: Vec<(Location, String)>,
     /// The rule's own keys, which stand beside the common ones.
     pub keys: Vec<(&'static str, Value)>,
-    /// Present only where there is exactly one right repair.
-    pub patch: Option<Box<Patch>>,
-    /// The file that its repair writes.
-    pub repaired_file: Option<PathBuf>,
-    /// The command of ours that the advice names last, to which `check` adds `-C` for a project elsewhere.
-    pub command: Option<Call>,
-    /// It stands for something that could not be checked, so neither a baseline nor a base excuses it.
+    /// The key that lists the things that the finding stands for. See [`Self::standing_for`].
+    pub plural_key: Option<&'static str>,
+    pub fix: Option<Box<Fix>>,
+    /// It stands for something that could not be checked, so neither a baseline nor a base accepts it.
     pub is_unchecked: bool,
     /// The workflow's own next step puts it right, so an agent that is at work is not sent back for it.
-    pub is_passing: bool,
-    /// For a member of a list of files, the file that the whole list points at. An ignore of that covers them all.
-    pub list_path: Option<PathBuf>,
+    pub is_transient: bool,
     /// How many things collide. A collision that has grown is a new fault.
     pub size: Option<usize>,
-    pub folding: Folding,
+    pub membership: Option<ListMembership>,
+    pub group: Option<FindingGroup>,
+    /// Putting right the findings of that rule would put this one right too, so it is dropped beside them.
+    pub consequence_of: Option<&'static Rule>,
+}
+
+/// How a rule's faults in one place read as one finding, as "phases 2, 3 and 5 are unticked".
+#[derive(Debug)]
+pub struct List {
+    /// The naming key that tells the members apart, as `phase`.
+    pub key: &'static str,
+    /// The key that lists them all, as `phases`.
+    pub plural: &'static str,
+    /// Returns the message and the text of the advice for two or more members, which it is given with their names.
+    pub words: fn(&[Finding], &[String]) -> (String, String),
+}
+
+/// The list that a finding is folded into. See [`Finding::member_of`].
+#[derive(Clone, Debug)]
+pub struct ListMembership {
+    pub list: &'static List,
+    pub path: PathBuf,
+    /// The finding is the folded list, and some of its members have no sure fix.
+    pub(super) lacks_fixes: bool,
+}
+
+/// The subject that a finding shares with those of other rules. See [`Finding::grouped_under`].
+#[derive(Clone, Debug)]
+pub struct FindingGroup {
+    pub(super) subject: PathBuf,
+    pub(super) rank: u8,
 }
 
 impl Finding {
-    pub fn new(rule: &'static Rule, location: Location, message: impl Into<String>, advice: impl Into<String>) -> Self {
-        let (message, advice) = (message.into(), advice.into());
+    pub fn new(rule: &'static Rule, location: Location, message: impl Into<String>, advice: impl Into<Advice>) -> Self {
         Self {
             rule,
             severity: rule.severity,
             location,
-            message,
-            advice,
+            message: message.into(),
+            advice: advice.into(),
             label: None,
             related: Vec::new(),
             keys: Vec::new(),
-            patch: None,
-            repaired_file: None,
-            command: None,
+            plural_key: None,
+            fix: None,
             is_unchecked: false,
-            is_passing: false,
-            list_path: None,
+            is_transient: false,
             size: None,
-            folding: Folding::default(),
+            membership: None,
+            group: None,
+            consequence_of: None,
         }
     }
 
@@ -83,69 +108,6 @@ impl Finding {
     pub fn related(mut self, location: Location, label: impl Into<String>) -> Self {
         self.related.push((location, label.into()));
         self
-    }
-
-    /// Gives `fix` the edits that repair the finding, and names that `command` in the advice. With no edits, the
-    /// finding stays as it is.
-    pub fn repaired_by(self, command: OwnCommand, source: &Arc<Source>, edits: Vec<Edit>) -> Self {
-        if edits.is_empty() {
-            return self;
-        }
-        let patch = Some(Box::new(Patch {
-            source: Arc::clone(source),
-            edits,
-        }));
-        Self { patch, ..self }.repaired_in(source.path(), command)
-    }
-
-    /// Says that `command` does what the advice asks, by writing `file`.
-    pub fn repaired_in(self, file: &Path, command: OwnCommand) -> Self {
-        let advice = format!("{}; `{command}` does this", self.advice);
-        Self {
-            advice,
-            repaired_file: Some(file.to_owned()),
-            ..self
-        }
-        .names_command(command)
-        .with("fixable", true)
-    }
-
-    /// Undoes [`Self::repaired_in`], and leaves the advice for a person to follow.
-    pub fn withdraw_repair(&mut self) {
-        let Some(call) = self.command.take() else { return };
-        self.advice = self.advice.replace(&format!("; `{call}` does this"), "");
-        self.patch = None;
-        self.repaired_file = None;
-        if let Some((_, fixable)) = self.keys.iter_mut().find(|(key, _)| *key == "fixable") {
-            *fixable = false.into();
-        }
-    }
-
-    pub fn is_fixable(&self) -> bool {
-        self.key("fixable") == Some(&Value::Bool(true))
-    }
-
-    pub fn names_command(self, command: OwnCommand) -> Self {
-        Self {
-            command: Some(command.into()),
-            ..self
-        }
-    }
-
-    /// Changes the command that the advice names, in the advice too.
-    pub fn respell_command(&mut self, change: impl FnOnce(&mut Call)) {
-        let Some(call) = &mut self.command else { return };
-        let old = format!("`{call}`");
-        // The last mention is ours. An earlier one may be among the user's quoted words.
-        if let Some(start) = self.advice.rfind(&old) {
-            change(call);
-            self.advice
-                .replace_range(start..start + old.len(), &format!("`{call}`"));
-        }
-    }
-
-    pub fn own_command(&self) -> Option<OwnCommand> {
-        self.command.as_ref().map(|call| call.command)
     }
 
     pub fn unchecked(self) -> Self {
@@ -172,76 +134,110 @@ impl Finding {
     }
 
     pub fn key(&self, key: &str) -> Option<&Value> {
-        self.keys.iter().find(|(name, _)| *name == key).map(|(_, value)| value)
+        let (_, value) = self.keys.iter().find(|(name, _)| *name == key)?;
+        Some(value)
+    }
+
+    /// Returns the rule's own keys as reports give them.
+    pub fn reported_keys(&self) -> Vec<(&'static str, Value)> {
+        let mut keys = self.keys.clone();
+        for (key, value) in &mut keys {
+            if *key == FIXABLE {
+                *value = self.is_fixable().into();
+            }
+        }
+        keys
+    }
+
+    /// Has reports give `fixable` as the next key. Its value follows from `fix`.
+    pub fn reporting_fixable(self) -> Self {
+        self.with(FIXABLE, Value::Null)
+    }
+
+    /// Ends the advice with a command of ours, between the words `before` and `after`.
+    pub fn mentioning(mut self, before: &'static str, command: OwnCommand, after: &str) -> Self {
+        self.advice.mention(before, command, after);
+        self
+    }
+
+    /// Attaches a fix, and says in the advice that `command` makes it.
+    pub fn with_fix(mut self, command: OwnCommand, fix: Fix) -> Self {
+        self.fix = Some(Box::new(fix));
+        self.mentioning("; ", command, " does this").reporting_fixable()
+    }
+
+    /// Attaches a sure fix that edits one file. With no edits, the finding stays as it is.
+    pub fn repaired_by(self, command: OwnCommand, source: &Arc<Source>, edits: Vec<Edit>) -> Self {
+        if edits.is_empty() {
+            return self;
+        }
+        self.with_fix(command, Fix::sure(vec![FileFix::Edit(Arc::clone(source), edits)]))
+    }
+
+    /// Undoes [`Self::with_fix`], and leaves the advice for a person to follow.
+    pub fn withdraw_fix(&mut self) {
+        self.fix = None;
+        self.advice.mention = None;
+    }
+
+    pub fn is_fixable(&self) -> bool {
+        let lacks_fixes = self
+            .membership
+            .as_ref()
+            .is_some_and(|membership| membership.lacks_fixes);
+        !lacks_fixes && self.fix.as_ref().is_some_and(|fix| fix.grade == Grade::Sure)
+    }
+
+    /// Returns the files that its fix writes.
+    pub fn fixed_files(&self) -> impl Iterator<Item = &Path> {
+        self.fix.iter().flat_map(|fix| &fix.files).map(FileFix::path)
+    }
+
+    /// Lists under `plural` the values of the rule's last naming key that the finding stands for. Each gets an entry of
+    /// its own in a baseline, so that putting one right does not make the others new, and one more is not hidden.
+    pub fn standing_for(mut self, plural: &'static str, names: Vec<String>) -> Self {
+        self.plural_key = Some(plural);
+        self.with(plural, names)
+    }
+
+    /// Makes this the member `name` of a list, which holds its rule's findings with the same `path`. That is the file or
+    /// directory that holds them all or, in a list of files, the first file. An ignore of it covers the whole list.
+    pub fn member_of(mut self, list: &'static List, path: impl Into<PathBuf>, name: impl Into<String>) -> Self {
+        let name: String = name.into();
+        self.membership = Some(ListMembership {
+            list,
+            path: path.into(),
+            lacks_fixes: false,
+        });
+        if self.rule.naming_keys.last() == Some(&list.key) {
+            self.plural_key = Some(list.plural);
+        }
+        self.with(list.key, name.as_str()).with(list.plural, vec![name])
+    }
+
+    /// Has this read as one with the findings, of any rule, that have the same `subject`, such as a stale file. The
+    /// reader sees the most severe, or of those the one with the lowest `rank`, and the others as its related places.
+    pub fn grouped_under(self, subject: impl Into<PathBuf>, rank: u8) -> Self {
+        Self {
+            group: Some(FindingGroup {
+                subject: subject.into(),
+                rank,
+            }),
+            ..self
+        }
     }
 }
 
-/// Errors, then warnings, then info, each in the report's own order.
-pub fn worst_first(findings: &[Finding]) -> Vec<&Finding> {
-    let mut ordered: Vec<&Finding> = findings.iter().collect();
-    ordered.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    ordered
-}
-
-/// Lets the policy screen findings together with whatever travels beside them, such as the move of a row.
+/// The policy can thus screen findings together with whatever travels beside them, such as the move of a row.
 impl AsMut<Finding> for Finding {
     fn as_mut(&mut self) -> &mut Finding {
         self
     }
 }
 
-/// A rule whose faults in one place read as one finding, as "phases 2, 3 and 5 are unticked".
-#[derive(Debug)]
-pub struct List {
-    /// The naming key that tells the members apart, as `phase`.
-    pub key: &'static str,
-    /// The key that lists them all, as `phases`.
-    pub plural: &'static str,
-    /// The message and the advice for two or more members, given with their names.
-    pub words: fn(&[Finding], &[String]) -> (String, String),
-}
-
-/// Which findings another one may be folded with.
-#[derive(Clone, Debug, Default)]
-pub struct Folding {
-    pub(super) member_of: Option<(&'static List, PathBuf)>,
-    pub(super) sign_of: Option<(PathBuf, u8)>,
-    pub(super) consequence_of: Option<&'static Rule>,
-}
-
-impl Finding {
-    /// Makes this the member `name` of a list: its rule's findings in the file or directory `scope`.
-    pub fn member_of(mut self, list: &'static List, scope: impl Into<PathBuf>, name: impl Into<String>) -> Self {
-        let name: String = name.into();
-        self.folding.member_of = Some((list, scope.into()));
-        self.with(list.key, name.as_str()).with(list.plural, vec![name])
-    }
-
-    /// Makes this one of several signs, of any rules, that `file` is stale. The reader sees the most severe, or of
-    /// those the one with the lowest `rank`, and the others as its related places.
-    pub fn sign_of(mut self, file: impl Into<PathBuf>, rank: u8) -> Self {
-        self.folding.sign_of = Some((file.into(), rank));
-        self
-    }
-
-    pub fn is_member(&self) -> bool {
-        self.folding.member_of.is_some()
-    }
-
-    /// The plural key and the names of a list, if there are more than its message gives.
-    pub fn long_list(&self) -> Option<(&'static str, Vec<&str>)> {
-        let (list, _) = self.folding.member_of.as_ref()?;
-        let names = self.key(list.plural)?.as_array().filter(|names| names.len() > LISTED)?;
-        Some((list.plural, names.iter().filter_map(Value::as_str).collect()))
-    }
-
-    pub fn is_sign(&self) -> bool {
-        self.folding.sign_of.is_some()
-    }
-
-    /// Says that mending the findings of `cause` would mend this one too.
-    pub fn consequence_of(mut self, cause: &'static Rule) -> Self {
-        self.folding.consequence_of = Some(cause);
-        self
-    }
+/// Returns errors, then warnings, then info, each in the report's own order.
+pub fn worst_first(findings: &[Finding]) -> Vec<&Finding> {
+    let mut ordered: Vec<&Finding> = findings.iter().collect();
+    ordered.sort_by_key(|finding| Reverse(finding.severity));
+    ordered
 }

@@ -7,13 +7,14 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::finding::{Finding, Folding, List};
-use super::text::listed;
+use super::advice::Advice;
+use super::finding::{FIXABLE, Finding, List};
+use super::text::{LISTED, agree, listed};
 
-/// A list shows this many of its members' places; its plural key names them all.
+/// A list shows this many of its members' places. Its plural key names them all.
 const MOST_RELATED: usize = 5;
 
-/// A consequence goes only if its cause is reported, and is at least as severe.
+/// A consequence is dropped only if its cause is reported, and is at least as severe.
 pub fn drop_consequences(findings: &mut Vec<Finding>) {
     let mut worst = HashMap::new();
     for finding in findings.iter() {
@@ -21,92 +22,89 @@ pub fn drop_consequences(findings: &mut Vec<Finding>) {
         *severity = finding.severity.max(*severity);
     }
     findings.retain(|finding| {
-        let cause = finding.folding.consequence_of.and_then(|cause| worst.get(cause.id));
-        cause.is_none_or(|cause| *cause < finding.severity)
+        let Some(cause) = finding.consequence_of else {
+            return true;
+        };
+        worst.get(cause.id) < Some(&finding.severity)
     });
 }
 
-/// Each folded finding stands where the first of its parts did. It is for showing: repairs and baselines take the parts.
+/// Joins each list and then each group into one finding, which stands where the first of its parts did. The result is
+/// for showing: repairs and baselines take the parts.
 pub fn fold(findings: Vec<Finding>) -> Vec<Finding> {
-    let lists = grouped(findings, list_key).into_iter().map(join_members).collect();
-    grouped(lists, sign_key).into_iter().map(keep_worst).collect()
+    let lists = partition_by(findings, list_key).into_iter().map(join_list).collect();
+    partition_by(lists, group_key).into_iter().map(join_group).collect()
 }
 
-/// How many findings [`fold`] would make of these. A list is a sign if its first member is.
+/// Returns how many findings [`fold`] would make of these. A list is in the group of its first member.
 pub fn folded_count(findings: &[Finding]) -> usize {
-    let (mut lists, mut signs) = (HashSet::new(), HashSet::new());
-    let firsts = findings
-        .iter()
-        .filter(|finding| list_key(finding).is_none_or(|key| lists.insert(key)));
-    firsts
-        .filter(|finding| sign_key(finding).is_none_or(|key| signs.insert(key)))
-        .count()
+    let mut lists = HashSet::new();
+    let mut groups = HashSet::new();
+    let mut count = 0;
+    for finding in findings {
+        let starts_list = list_key(finding).is_none_or(|key| lists.insert(key));
+        if starts_list && group_key(finding).is_none_or(|key| groups.insert(key)) {
+            count += 1;
+        }
+    }
+    count
+}
+
+/// Returns the plural key and the names of a folded list, if there are more than its message gives.
+pub fn long_list(finding: &Finding) -> Option<(&'static str, Vec<&str>)> {
+    let plural = finding.membership.as_ref()?.list.plural;
+    let names = finding.key(plural)?.as_array()?;
+    if names.len() <= LISTED {
+        return None;
+    }
+    Some((plural, names.iter().filter_map(Value::as_str).collect()))
 }
 
 fn list_key(finding: &Finding) -> Option<(&'static str, &'static str, PathBuf)> {
-    let (list, scope) = finding.folding.member_of.as_ref()?;
-    Some((finding.rule.id, list.plural, scope.clone()))
+    let membership = finding.membership.as_ref()?;
+    Some((finding.rule.id, membership.list.plural, membership.path.clone()))
 }
 
-fn sign_key(finding: &Finding) -> Option<PathBuf> {
-    finding.folding.sign_of.as_ref().map(|(file, _)| file.clone())
+fn group_key(finding: &Finding) -> Option<PathBuf> {
+    Some(finding.group.as_ref()?.subject.clone())
 }
 
-/// No group is empty. A finding with no key is alone in its own.
-pub(super) fn grouped<K: Hash + Eq>(findings: Vec<Finding>, key: fn(&Finding) -> Option<K>) -> Vec<Vec<Finding>> {
-    let mut groups: Vec<Vec<Finding>> = Vec::new();
-    let mut places: HashMap<K, usize> = HashMap::new();
+/// Gathers the findings that share a key. No part is empty, and a finding with no key is alone in its own.
+pub(super) fn partition_by<K: Hash + Eq>(findings: Vec<Finding>, key: fn(&Finding) -> Option<K>) -> Vec<Vec<Finding>> {
+    let mut parts: Vec<Vec<Finding>> = Vec::new();
+    let mut index_by_key = HashMap::new();
     for finding in findings {
-        let place = key(&finding).map_or(groups.len(), |key| *places.entry(key).or_insert(groups.len()));
-        match groups.get_mut(place) {
-            Some(group) => group.push(finding),
-            None => groups.push(vec![finding]),
+        let index = match key(&finding) {
+            Some(key) => *index_by_key.entry(key).or_insert(parts.len()),
+            None => parts.len(),
+        };
+        match parts.get_mut(index) {
+            Some(part) => part.push(finding),
+            None => parts.push(vec![finding]),
         }
     }
-    groups
+    parts
 }
 
-fn join_members(mut members: Vec<Finding>) -> Finding {
-    let list = match members.as_slice() {
-        [
-            Finding {
-                folding:
-                    Folding {
-                        member_of: Some((list, _)),
-                        ..
-                    },
-                ..
-            },
-            _,
-            ..,
-        ] => *list,
+fn join_list(mut members: Vec<Finding>) -> Finding {
+    let list = match &members[0].membership {
+        Some(membership) if members.len() > 1 => membership.list,
         _ => return members.swap_remove(0),
     };
-    let names: Vec<String> = members.iter().map(|member| name_in(list, member)).collect();
-    let (message, mut advice) = (list.words)(&members, &names);
-    let fixable: Vec<&Finding> = members.iter().filter(|member| member.is_fixable()).collect();
-    let command = fixable.first().copied().unwrap_or(&members[0]).command.clone();
-    if let Some(command) = command.as_ref().filter(|_| !fixable.is_empty()) {
-        advice += &format!("; `{command}` does this");
-        if fixable.len() < members.len() {
-            let names: Vec<String> = fixable.iter().map(|member| name_in(list, member)).collect();
-            advice += &format!(
-                " for {} {}",
-                if names.len() == 1 { list.key } else { list.plural },
-                listed(&names)
-            );
-        }
-    }
-
+    let names: Vec<String> = members.iter().map(|member| member_name(list, member)).collect();
+    let (message, text) = (list.words)(&members, &names);
+    let advice = list_advice(list, &members, text);
     let mut joined = Finding {
         message,
         advice,
-        command,
         ..members[0].clone()
     }
     .with(list.plural, names);
-    if fixable.len() < members.len() {
-        joined.keys.retain(|(key, _)| *key != "fixable");
+    if !members.iter().all(Finding::is_fixable)
+        && let Some(membership) = &mut joined.membership
+    {
+        membership.lacks_fixes = true;
+        joined.keys.retain(|(key, _)| *key != FIXABLE);
     }
     for member in &members[1..] {
         joined.severity = joined.severity.max(member.severity);
@@ -119,7 +117,21 @@ fn join_members(mut members: Vec<Finding>) -> Finding {
     joined
 }
 
-fn name_in(list: &List, member: &Finding) -> String {
+/// Ends the advice with the members' command. If that repairs only some of them, the advice says which.
+fn list_advice(list: &List, members: &[Finding], text: String) -> Advice {
+    let fixable: Vec<&Finding> = members.iter().filter(|member| member.is_fixable()).collect();
+    let mut mention = fixable.first().copied().unwrap_or(&members[0]).advice.mention.clone();
+    if let Some(mention) = &mut mention
+        && !fixable.is_empty()
+        && fixable.len() < members.len()
+    {
+        let names: Vec<String> = fixable.iter().map(|member| member_name(list, member)).collect();
+        mention.after += &format!(" for {} {}", agree(names.len(), list.key, list.plural), listed(&names));
+    }
+    Advice { mention, ..text.into() }
+}
+
+fn member_name(list: &List, member: &Finding) -> String {
     member
         .key(list.key)
         .and_then(Value::as_str)
@@ -127,15 +139,15 @@ fn name_in(list: &List, member: &Finding) -> String {
         .to_owned()
 }
 
-fn keep_worst(mut signs: Vec<Finding>) -> Finding {
-    signs.sort_by_key(|sign| {
+fn join_group(mut findings: Vec<Finding>) -> Finding {
+    findings.sort_by_key(|finding| {
         (
-            Reverse(sign.severity),
-            sign.folding.sign_of.as_ref().map(|(_, rank)| *rank),
+            Reverse(finding.severity),
+            finding.group.as_ref().map(|group| group.rank),
         )
     });
-    let mut worst = signs.remove(0);
-    for other in signs {
+    let mut worst = findings.remove(0);
+    for other in findings {
         worst
             .related
             .push((other.location, format!("also {}: {}", other.rule.id, other.message)));

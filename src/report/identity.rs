@@ -9,6 +9,7 @@ use super::finding::Finding;
 use super::rule::Severity;
 use crate::disk::Project;
 
+/// A finding's file, rule and naming keys. Baselines store these.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 pub struct Identity {
     pub path: String,
@@ -18,68 +19,60 @@ pub struct Identity {
 
 impl Identity {
     pub fn of(finding: &Finding, project: &Project) -> Self {
-        let keys = finding
-            .rule
-            .naming_keys
-            .iter()
-            .filter_map(|&key| match finding.key(key)? {
-                Value::Null => None,
-                value => Some((key.to_owned(), spelled(value))),
-            });
+        let mut keys = BTreeMap::new();
+        for &key in finding.rule.naming_keys {
+            match finding.key(key) {
+                None | Some(Value::Null) => {}
+                Some(value) => _ = keys.insert(key.to_owned(), as_text(value)),
+            }
+        }
         Self {
             path: project.relative(&finding.location.path),
             rule: finding.rule.id.to_owned(),
-            keys: keys.collect(),
+            keys,
         }
     }
 
-    /// Of a finding that lists files of one directory, the identity that stays however many there are.
+    /// Returns the identity of a finding that lists files of one directory, which stays however many there are.
     pub fn of_file_list(finding: &Finding, project: &Project) -> Option<Self> {
-        let key = finding
-            .rule
-            .naming_keys
-            .last()
-            .filter(|_| finding.location.line.is_none())?;
-        finding.key(&format!("{key}s"))?;
-        let mut list = Self::of_members(finding, project).pop()?;
-        list.keys.remove(*key);
-        Some(list)
+        if finding.location.line.is_some() || finding.plural_key.is_none() {
+            return None;
+        }
+        let mut identity = Self::of_members(finding, project).pop()?;
+        identity.keys.remove(*finding.rule.naming_keys.last()?);
+        Some(identity)
     }
 
-    /// One identity for each thing that the finding stands for, so that mending one does not make the others new, and
-    /// one more is not hidden. It lists them under the plural of its last naming key, as `phases` beside `phase`.
+    /// Returns an identity for each thing that the finding stands for. See [`Finding::standing_for`].
     pub fn of_members(finding: &Finding, project: &Project) -> Vec<Self> {
-        let mut whole = Self::of(finding, project);
-        let listed = |key: &&'static str| Some((*key, finding.key(&format!("{key}s"))?.as_array()?));
-        let Some((key, members)) = finding
-            .rule
-            .naming_keys
-            .last()
-            .and_then(listed)
-            .filter(|(_, all)| !all.is_empty())
-        else {
-            return vec![whole];
+        let mut identity = Self::of(finding, project);
+        let members = finding.plural_key.and_then(|plural| finding.key(plural)?.as_array());
+        let (key, members) = match (finding.rule.naming_keys.last(), members) {
+            (Some(&key), Some(members)) if !members.is_empty() => (key, members),
+            _ => return vec![identity],
         };
         // With no line the members are files, and the finding points at whichever is first.
         if let (None, Some(directory)) = (finding.location.line, finding.location.path.parent()) {
-            whole.path = project.relative(directory);
+            identity.path = project.relative(directory);
         }
-        let of_member = |member| {
-            let mut identity = whole.clone();
-            identity.keys.insert(key.to_owned(), spelled(member));
-            identity
-        };
-        members.iter().map(of_member).collect()
+        let mut identities = vec![identity; members.len()];
+        for (identity, member) in identities.iter_mut().zip(members) {
+            identity.keys.insert(key.to_owned(), as_text(member));
+        }
+        identities
     }
 }
 
-fn spelled(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+fn as_text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
 }
 
-/// What was there before under one identity.
+/// How many findings of one identity are accepted, and how bad they may be.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
-pub struct Extent {
+pub struct Allowance {
     pub count: usize,
     /// The size of a collision. `None` covers any size.
     pub size: Option<usize>,
@@ -87,7 +80,7 @@ pub struct Extent {
     pub severity: Option<Severity>,
 }
 
-impl Extent {
+impl Allowance {
     pub fn of(finding: &Finding) -> Self {
         Self {
             count: 1,
@@ -103,34 +96,34 @@ impl Extent {
     }
 }
 
-/// Findings that were there before, in a baseline or at the merge base.
+/// The findings that do not count as new, because they are in a baseline or were there at the merge base.
 #[derive(Clone, Debug, Default)]
-pub struct Known(pub BTreeMap<Identity, Extent>);
+pub struct AcceptedFindings(pub BTreeMap<Identity, Allowance>);
 
-impl Known {
+impl AcceptedFindings {
     pub fn of<'a>(findings: impl IntoIterator<Item = &'a Finding>, project: &Project) -> Self {
-        let mut known = Self::default();
-        known.include(findings, project);
-        known
+        let mut accepted = Self::default();
+        accepted.include(findings, project);
+        accepted
     }
 
-    /// Leaves out what stands for something unchecked.
+    /// Accepts these findings too, except those that stand for something unchecked.
     pub fn include<'a>(&mut self, findings: impl IntoIterator<Item = &'a Finding>, project: &Project) {
         for finding in findings.into_iter().filter(|finding| !finding.is_unchecked) {
             for identity in Identity::of_members(finding, project) {
-                self.add(identity, Extent::of(finding));
+                self.add(identity, Allowance::of(finding));
             }
         }
     }
 
-    pub fn add(&mut self, identity: Identity, more: Extent) {
+    pub fn add(&mut self, identity: Identity, more: Allowance) {
         let total = self.0.entry(identity).or_default();
         total.count = total.count.saturating_add(more.count);
         total.size = total.size.max(more.size);
         total.severity = total.severity.max(more.severity);
     }
 
-    /// Takes out the known findings, no more of one identity than were counted. What could not be checked stays,
+    /// Takes out the accepted findings, no more of one identity than were counted. What could not be checked stays,
     /// since nobody knows what it hides.
     pub fn take_from(&mut self, findings: &mut Vec<Finding>, project: &Project) -> Vec<Finding> {
         if self.0.is_empty() {
@@ -164,7 +157,7 @@ impl Known {
         }
     }
 
-    /// Counts off all of the finding's identities, or none.
+    /// Uses up one allowance for each of the finding's identities, or returns false and uses up none.
     fn spend(&mut self, finding: &Finding, project: &Project) -> bool {
         let identities = Identity::of_members(finding, project);
         if !identities

@@ -5,21 +5,23 @@ use std::path::PathBuf;
 
 use crate::disk::{Project, Source};
 
-/// Bytes of a long line that are kept before and from the start of the marked part.
+/// A long line keeps this many bytes before its marked part, and `EXCERPT_BYTES` from the start of that part.
 const CONTEXT_BYTES: usize = 120;
 const EXCERPT_BYTES: usize = 400;
 /// Further into a line, bytes stand in for columns, so that many findings on one huge line stay quick.
 const EXACT_COLUMN_BYTES: usize = 4096;
 
+/// A file or directory, or a place in a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
-    /// Absolute; renderers make it relative to the project.
+    /// The path is absolute. Renderers make it relative to the project.
     pub path: PathBuf,
-    /// Starts at 1; `None` for a directory or an absent file.
+    /// Lines start at 1. A directory or an absent file has none.
     pub line: Option<usize>,
     pub excerpt: Option<Excerpt>,
 }
 
+/// The line of a location, cut short if it is long.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Excerpt {
     pub text: String,
@@ -38,7 +40,7 @@ impl Location {
         }
     }
 
-    /// `path:line` as reports show it, or the path alone.
+    /// Returns `path:line` as reports show it, or the path alone.
     pub fn shown(&self, project: &Project) -> String {
         let path = project.relative(&self.path);
         match self.line {
@@ -47,7 +49,7 @@ impl Location {
         }
     }
 
-    /// A whole line of a source.
+    /// Marks a whole line of a source.
     pub fn line(source: &Source, number: usize) -> Self {
         let Some(line) = source.line(number) else {
             return Self {
@@ -59,7 +61,7 @@ impl Location {
         Self::in_line(source.path(), number, line.text, indent..line.text.trim_end().len())
     }
 
-    /// A byte range of a source, shown on its first line.
+    /// Marks a byte range of a source, as far as its first line goes.
     pub fn span(source: &Source, range: Range<usize>) -> Self {
         let Some(line) = source.line(source.line_of(range.start)) else {
             return Self::line(source, 1);
@@ -68,7 +70,7 @@ impl Location {
         Self::in_line(source.path(), line.number, line.text, marked)
     }
 
-    /// A byte range of the line `text`, for a file that is not held as a [`Source`].
+    /// Marks a byte range of the line `text`, for a file that is not held as a [`Source`].
     pub fn in_line(path: impl Into<PathBuf>, number: usize, text: &str, marked: Range<usize>) -> Self {
         Self {
             path: path.into(),
@@ -80,30 +82,34 @@ impl Location {
 
 impl Excerpt {
     fn clip(line: &str, marked: Range<usize>) -> Self {
-        let boundary = |at: usize| {
-            (0..=at.min(line.len()))
-                .rfind(|&at| line.is_char_boundary(at))
-                .unwrap_or(0)
-        };
-        let start = boundary(marked.start);
-        let from = if line.len() > EXCERPT_BYTES {
-            boundary(start.saturating_sub(CONTEXT_BYTES))
+        let start = char_start(line, marked.start);
+        let is_long = line.len() > EXCERPT_BYTES;
+        let kept_start = if is_long {
+            char_start(line, start.saturating_sub(CONTEXT_BYTES))
         } else {
             0
         };
-        let to = boundary(start + EXCERPT_BYTES);
-        let end = boundary(marked.end).clamp(start, to);
-        let (lead, tail) = (if from > 0 { "…" } else { "" }, if to < line.len() { "…" } else { "" });
-        let shift = |at: usize| at - from + lead.len();
+        let kept_end = char_start(line, start + EXCERPT_BYTES);
+        let end = char_start(line, marked.end).clamp(start, kept_end);
+        let lead = if kept_start > 0 { "…" } else { "" };
+        let tail = if kept_end < line.len() { "…" } else { "" };
+        let marked_start = lead.len() + start - kept_start;
         let column = 1 + if start > EXACT_COLUMN_BYTES {
             start
         } else {
             line[..start].encode_utf16().count()
         };
         Self {
-            text: format!("{lead}{}{tail}", &line[from..to]),
-            marked: shift(start)..shift(end),
+            text: format!("{lead}{}{tail}", &line[kept_start..kept_end]),
+            marked: marked_start..marked_start + end - start,
             columns: column..column + line[start..end].encode_utf16().count(),
         }
     }
+}
+
+/// Returns the start of the character that holds `offset`, or the end of the line.
+fn char_start(line: &str, offset: usize) -> usize {
+    (0..=offset.min(line.len()))
+        .rfind(|&index| line.is_char_boundary(index))
+        .unwrap_or(0)
 }

@@ -1,7 +1,7 @@
-//! What every command returns. Knows no workflow, and prints nothing.
+//! What every command returns. It knows no workflow, and prints nothing.
 
+mod advice;
 mod capped;
-mod command;
 mod common_rules;
 mod failure;
 mod finding;
@@ -13,19 +13,20 @@ pub mod text;
 
 use serde_json::{Map, Value};
 
+pub use advice::{Advice, AdviceKind, OwnCommand};
 pub use capped::{CappedFindings, counts_only};
-pub use command::OwnCommand;
 pub use common_rules::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER};
 pub use failure::{COULD_NOT_RUN, Failure};
 pub use finding::{Finding, List, worst_first};
-pub use fold::{drop_consequences, fold, folded_count};
-pub use identity::{Extent, Identity, Known};
+pub use fold::{drop_consequences, fold, folded_count, long_list};
+pub use identity::{AcceptedFindings, Allowance, Identity};
 pub use location::Location;
 pub use rule::{Rule, Severity, Threshold};
 
+/// The outcome of a command, which every format is rendered from.
 #[derive(Debug, Default)]
 pub struct Report {
-    /// In a deterministic order.
+    /// Their order is the same in every run.
     pub findings: Vec<Finding>,
     /// The command's own keys, which stand beside the common ones in JSON and TOON.
     pub fields: Map<String, Value>,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+/// How bad a finding is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -47,11 +48,11 @@ impl Threshold {
     }
 }
 
-/// Declared once, beside its check. `explain`, SARIF, config validation and the rule reference all read it.
+/// A kind of fault. It is declared once, beside its check, for `explain`, SARIF, the configuration and the manual.
 #[derive(Debug)]
 pub struct Rule {
     pub id: &'static str,
-    /// The default; a finding may carry another, and the configuration overrides both.
+    /// This is the default. A finding may carry another, and the configuration overrides both.
     pub severity: Severity,
     /// The keys that tell two findings in one file apart. They are stored in baselines, so they never change.
     pub naming_keys: &'static [&'static str],
@@ -65,6 +66,7 @@ pub struct Rule {
     pub good: &'static str,
 }
 
+/// An id that no rule has, with the one that is closest to it.
 #[derive(Debug, thiserror::Error)]
 #[error("unknown rule `{typed}`; {}", match meant {
     Some(id) => format!("did you mean `{id}`?"),
@@ -78,20 +80,21 @@ pub struct UnknownRule {
 impl Rule {
     pub fn find(rules: &[&'static Rule], id: &str) -> Result<&'static Rule, UnknownRule> {
         const CLOSE_ENOUGH: f64 = 0.8;
-        rules.iter().copied().find(|rule| rule.id == id).ok_or_else(|| {
-            let typed: String = id.chars().take(80).collect();
-            let folded = typed.to_lowercase().replace(['-', ' '], "_");
-            let scored = rules
-                .iter()
-                .map(|rule| (strsim::jaro_winkler(&folded, rule.id), rule.id));
-            let best = scored
-                .filter(|(score, _)| *score >= CLOSE_ENOUGH)
-                .max_by(|a, b| a.0.total_cmp(&b.0));
-            UnknownRule {
-                typed,
-                meant: best.map(|(_, id)| id),
+        if let Some(rule) = rules.iter().find(|rule| rule.id == id) {
+            return Ok(rule);
+        }
+        let typed: String = id.chars().take(80).collect();
+        let normalised = typed.to_lowercase().replace(['-', ' '], "_");
+        let mut meant = None;
+        let mut best_score = CLOSE_ENOUGH;
+        for rule in rules {
+            let score = strsim::jaro_winkler(&normalised, rule.id);
+            if score >= best_score {
+                best_score = score;
+                meant = Some(rule.id);
             }
-        })
+        }
+        Err(UnknownRule { typed, meant })
     }
 }
 

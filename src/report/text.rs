@@ -3,11 +3,14 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use super::finding::{Finding, LISTED};
+use super::finding::Finding;
 use super::rule::Severity;
 
+/// A message names this many things of a list, and counts the rest.
+pub(super) const LISTED: usize = 5;
 const QUOTE_CHARS: usize = 80;
 
+/// What the text format prints before and after the findings.
 #[derive(Debug, Default)]
 pub struct Page {
     pub opening: Vec<Line>,
@@ -19,6 +22,7 @@ pub struct Page {
     pub closing: Vec<Line>,
 }
 
+/// Rows of text under a header.
 #[derive(Debug)]
 pub struct Table {
     pub header: &'static [&'static str],
@@ -28,15 +32,16 @@ pub struct Table {
 /// How the findings are shown between the opening and the closing.
 #[derive(Debug, Default)]
 pub enum FindingsLayout {
-    /// Worst first.
+    /// They form one list, worst first.
     #[default]
     Whole,
-    /// In sections, each of that many of the report's findings. Info takes one line, unless `--verbose`.
+    /// They stand in sections, each of that many of the report's findings. Info takes one line, unless `--verbose`.
     Sections(Vec<(Option<Line>, usize)>),
-    /// Only with `--verbose`, because the closing sums them up.
+    /// They are shown only with `--verbose`, because the closing sums them up.
     WhenVerbose,
 }
 
+/// How a piece of text stands out. The renderer chooses the colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
     Plain,
@@ -64,18 +69,18 @@ impl Line {
         self
     }
 
-    /// Without its tones.
+    /// Returns the line without its tones.
     pub fn text(&self) -> String {
         self.0.iter().map(|(_, text)| text.as_str()).collect()
     }
 }
 
-/// `1 plan`, `2 plans`.
+/// Returns `1 plan`, `2 plans`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// `a`, `a and b`, `a, b and c`; a long list ends `and 4 more`.
+/// Returns `a`, `a and b` or `a, b and c`. A long list ends `and 4 more`.
 pub fn listed(items: &[impl Display]) -> String {
     let mut names: Vec<String> = items.iter().take(LISTED).map(ToString::to_string).collect();
     if items.len() > LISTED {
@@ -87,35 +92,35 @@ pub fn listed(items: &[impl Display]) -> String {
     }
 }
 
-/// `phase 2`, `phases 2 and 3`.
+/// Returns `phase 2` or `phases 2 and 3`.
 pub fn numbered(noun: &str, items: &[impl Display]) -> String {
     format!("{noun}{} {}", agree(items.len(), "", "s"), listed(items))
 }
 
+/// Returns the form of a word that agrees with `count`.
 pub fn agree<'a>(count: usize, one: &'a str, several: &'a str) -> &'a str {
     if count == 1 { one } else { several }
 }
 
-/// `2 errors, 1 warning, 3 info`, or `no findings`.
+/// Returns `2 errors, 1 warning, 3 info`, or `no findings`.
 pub fn tally<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
     let findings: Vec<&Finding> = findings.into_iter().collect();
-    let parts = [Severity::Error, Severity::Warning, Severity::Info]
-        .into_iter()
-        .filter_map(
-            |severity| match findings.iter().filter(|finding| finding.severity == severity).count() {
-                0 => None,
-                count if severity == Severity::Info => Some(format!("{count} info")),
-                count => Some(counted(count, severity.as_str())),
-            },
-        );
-    if findings.is_empty() {
+    let mut parts = Vec::new();
+    for severity in [Severity::Error, Severity::Warning, Severity::Info] {
+        match findings.iter().filter(|finding| finding.severity == severity).count() {
+            0 => {}
+            count if severity == Severity::Info => parts.push(format!("{count} info")),
+            count => parts.push(counted(count, severity.as_str())),
+        }
+    }
+    if parts.is_empty() {
         "no findings".to_owned()
     } else {
-        parts.collect::<Vec<_>>().join(", ")
+        parts.join(", ")
     }
 }
 
-/// A user's text, cut to a length that suits a message.
+/// Cuts a user's text to a length that suits a message.
 pub fn shortened(text: &str) -> Cow<'_, str> {
     match text.char_indices().nth(QUOTE_CHARS) {
         Some((end, _)) => Cow::Owned(format!("{}…", text[..end].trim_end())),

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::json_edit::{append, remove};
-use crate::disk::repair::Rewrite;
 use crate::disk::{Project, ReadError, Source};
+use crate::repair::Rewrite;
 use crate::report::Failure;
 use crate::text::json::{Invalid, Node, Object};
 

@@ -3,9 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::disk::repair::Rewrite;
 use crate::disk::{Project, Source, is_absent};
 use crate::git;
+use crate::repair::Rewrite;
 use crate::report::Failure;
 
 const COMMAND: &str = "plan-doctor check --base HEAD --allow-no-plans --tracked-only";

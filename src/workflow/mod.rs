@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use crate::base::{Base, Loss};
 use crate::claims::Finished;
 use crate::disk::{Disk, Files};
-use crate::fix::{self, Proposal, WriteScope};
 use crate::git::{BaseError, Revision};
 use crate::policy::{Policy, ProfileChoice};
 use crate::progress::Overview;
+use crate::repair::{self, Fix, Proposal, WriteScope};
 use crate::report::{Failure, Finding, Rule, Threshold};
 pub use registered::{Audit, Registered, TARGET_FAILED, branch_rules, judge_claims, register, target_failed};
 
@@ -70,17 +70,24 @@ pub trait Workflow: Sized + Send + Sync {
         at.path.to_owned()
     }
 
-    /// Every repair that the policy and the scope allow, with nothing written. By default these are the patches of its findings.
+    /// Every repair that the policy and the scope allow, with nothing written. By default these are the sure fixes of its findings.
     fn propose(&self, at: &Context, policy: &Policy, scope: &WriteScope) -> Result<Proposal, Failure> {
-        let proposal = fix::propose(
+        let proposal = repair::propose(
             &self.home(at),
             scope,
             self,
             |files| Self::load(files, at).ok().flatten(),
-            |model| policy.screen(model.check()).kept,
+            |model| sure_fixes(policy.screen(model.check()).kept),
         );
         proposal.map_err(|error| Failure::of_repair(&error, policy.project()))
     }
+}
+
+fn sure_fixes(findings: Vec<Finding>) -> Vec<(&'static str, Fix)> {
+    let fixable = findings.into_iter().filter(Finding::is_fixable);
+    fixable
+        .filter_map(|finding| Some((finding.rule.id, *finding.fix?)))
+        .collect()
 }
 
 pub struct About {

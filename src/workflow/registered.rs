@@ -6,11 +6,11 @@ use super::{About, Context, Loaded, Wanted, Workflow};
 use crate::base::{self, Base, Loss, WORK_VANISHED};
 use crate::claims::{CLAIMED_FILE_MISSING, Claim, Finished, NewClaims, Verdict};
 use crate::disk::{Disk, Files};
-use crate::fix::{Proposal, WriteScope};
 use crate::git::BaseError;
 use crate::policy::Policy;
 use crate::progress::Overview;
-use crate::report::{Failure, Finding, Known, Location, Rule, Severity};
+use crate::repair::{Proposal, WriteScope};
+use crate::report::{AcceptedFindings, Failure, Finding, Location, Rule, Severity};
 
 pub static TARGET_FAILED: Rule = Rule {
     id: "target_failed",
@@ -198,13 +198,12 @@ fn with_losses<W: Workflow>(
         lasting.extend(restored.compare(Some(fork), base, at)?);
     }
     let mut all: Vec<Finding> = losses.into_iter().map(|loss| loss.finding).collect();
-    all.extend(Known::of(&lasting, base.project).take_from(&mut findings, base.project));
-    for finding in findings {
-        all.push(if finding.is_unchecked {
-            finding
-        } else {
-            finding.consequence_of(&WORK_VANISHED)
-        });
+    all.extend(AcceptedFindings::of(&lasting, base.project).take_from(&mut findings, base.project));
+    for mut finding in findings {
+        if !finding.is_unchecked {
+            finding.consequence_of = Some(&WORK_VANISHED);
+        }
+        all.push(finding);
     }
     Ok(all)
 }

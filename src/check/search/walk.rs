@@ -121,7 +121,7 @@ impl Walk<'_> {
 }
 
 fn unsearchable(directory: &Path, cause: &ReadError) -> Finding {
-    let advice = "make it readable, or list it under `exclude` in plan-doctor.toml if it holds no plans".to_owned();
+    let advice = "make it readable, or list it under `exclude` in plan-doctor.toml if it holds no plans".into();
     Finding {
         advice,
         ..Finding::unreadable(directory, cause)

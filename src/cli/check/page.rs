@@ -6,10 +6,10 @@ use clap::ValueEnum;
 
 use crate::check::{Counts, Request, Section, starting_point};
 use crate::cli::session::Session;
-use crate::fix::WriteScope;
 use crate::policy::baseline;
 use crate::process::shell;
 use crate::render::width;
+use crate::repair::WriteScope;
 use crate::report::Severity;
 use crate::report::text::{FindingsLayout, Line, Page, Table, Tone, agree, counted, tally};
 
@@ -230,7 +230,7 @@ fn paths_to_repair(sections: &[Section], request: &Request, session: &Session) -
         let mut files: Vec<_> = section
             .findings
             .iter()
-            .filter_map(|finding| finding.repaired_file.as_ref())
+            .flat_map(|finding| finding.fixed_files())
             .collect();
         files.dedup();
         if files.iter().any(|file| !scope.names(file, home)) {

@@ -11,9 +11,9 @@ use walkdir::WalkDir;
 
 use super::{Arguments, Run};
 use crate::cli::session::Session;
-use crate::disk::journal::Operation;
 use crate::disk::{Project, write};
 use crate::policy::Policy;
+use crate::repair::journal::Operation;
 use crate::report::Report;
 
 /// Each path's bytes; `None` for a directory.

@@ -7,10 +7,10 @@ use std::io;
 
 use super::health;
 use super::session::{Consent, Session};
-use crate::disk::journal::Operation;
 use crate::disk::{Disk, lock};
 use crate::git;
 use crate::policy::ProfileChoice;
+use crate::repair::journal::Operation;
 use crate::report::{Failure, Finding, Report, Threshold};
 use crate::workflows::planning::migrate::summary::{self, Restraint};
 use crate::workflows::planning::migrate::{Kind, Migration, Proposal, Status, Step, Wanted, Writer, faults};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{loose, yaml};
-use crate::disk::repair::{Edit, edited};
+use crate::repair::{Edit, edited};
 use crate::text::words::{range_in, starts_with_digit};
 
 /// The edits that quote each such scalar of `text[block]`, if the block then parses and each reads back as written.

@@ -4,6 +4,7 @@ use super::folder::Board;
 use super::id::TicketId;
 use super::index::{IndexFile, Role, Row};
 use super::ticket::Ticket;
+use crate::repair::{FileFix, Fix};
 use crate::report::{Finding, OwnCommand};
 
 /// The command that a board is checked for, which decides what may be repaired.
@@ -16,91 +17,92 @@ pub enum Repairer {
 
 /// How far a rebuild can be trusted with a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cure {
+pub enum Safety {
     /// It has one right repair, which keeps all that a person wrote.
     Sure,
     /// The repair drops text or settles a doubt, so only `board --write` makes it.
     OnRequest,
 }
 
+/// What a rebuild does to the index about one fault.
 #[derive(Clone, Copy, Debug)]
-pub enum Fix<'b> {
+pub enum IndexFix<'b> {
     CreateIndex,
     Add(&'b Ticket),
-    /// To the lane of the ticket's status.
+    /// The row goes to the lane of the ticket's status.
     Move(&'b Row, &'b Ticket),
     Drop(&'b Row),
-    /// Rewrites the ID, Title or Priority cell.
+    /// The row's ID, Title or Priority cell is rewritten.
     Update(&'b Row, &'b Ticket, Role),
 }
 
+/// A finding of a board, with the ticket that it is about and the way to repair it.
 #[derive(Debug)]
 pub struct Fault<'b> {
     pub finding: Finding,
     pub(super) id: Option<TicketId>,
-    pub(super) fix: Option<Fix<'b>>,
-    cure: Option<Cure>,
+    pub(super) fix: Option<IndexFix<'b>>,
+    safety: Option<Safety>,
 }
 
 impl<'b> Fault<'b> {
     pub(super) fn new(id: impl Into<Option<TicketId>>, mut finding: Finding) -> Self {
         let id = id.into();
         // These come before the rule's own keys.
-        finding.keys.splice(
-            0..0,
-            [("id", id.map(|id| id.to_string()).into()), ("fixable", false.into())],
-        );
+        let rule_keys = std::mem::take(&mut finding.keys);
+        finding = finding.with("id", id.map(|id| id.to_string())).reporting_fixable();
+        finding.keys.extend(rule_keys);
         Self {
             finding,
             id,
             fix: None,
-            cure: None,
+            safety: None,
         }
     }
 
-    /// Its advice ends with what the fix does.
-    pub(super) fn fixed_by(self, fix: Fix<'b>, cure: Cure) -> Self {
+    /// The fault's advice must end with what the fix does.
+    pub(super) fn fixed_by(self, fix: IndexFix<'b>, safety: Safety) -> Self {
         Self {
             fix: Some(fix),
-            cure: Some(cure),
+            safety: Some(safety),
             ..self
         }
     }
 
     /// The fixes of other faults put it right.
-    pub(super) fn cured_by_others(self, cure: Cure) -> Self {
+    pub(super) fn fixed_by_others(self, safety: Safety) -> Self {
         Self {
-            cure: Some(cure),
+            safety: Some(safety),
             ..self
         }
     }
 
-    pub(super) fn left_to_the_user(self, advice: String) -> Self {
+    pub(super) fn left_to_the_user(mut self, advice: String) -> Self {
+        self.finding.advice = advice.into();
         Self {
-            finding: Finding { advice, ..self.finding },
             fix: None,
-            cure: None,
+            safety: None,
             ..self
         }
     }
 
     /// Names the command in the advice if it may make the repair, and else takes the repair away.
-    pub(super) fn offered_to(mut self, repairer: Repairer, board: &Board) -> Self {
-        let command = match (self.cure, repairer) {
-            (Some(Cure::Sure), Repairer::Fix) => OwnCommand::FixHere,
+    pub(super) fn offered_to(self, repairer: Repairer, board: &Board) -> Self {
+        let command = match (self.safety, repairer) {
+            (Some(Safety::Sure), Repairer::Fix) => OwnCommand::FixHere,
             (Some(_), Repairer::BoardWrite) => OwnCommand::BoardWrite,
             _ => return Self { fix: None, ..self },
         };
         if matches!(&board.index, IndexFile::Read(index) if index.source.encoding() != encoding_rs::UTF_8) {
             // The fix stays, so that the command refuses and says why, instead of finding nothing to do.
-            self.finding.advice += &format!(", or save the index as UTF-8 and run `{command}`");
-            return Self {
-                finding: self.finding.names_command(command),
-                ..self
-            };
+            let finding = self
+                .finding
+                .mentioning(", or save the index as UTF-8 and run ", command, "");
+            return Self { finding, ..self };
         }
+        let fix = Fix::sure(vec![FileFix::Rebuild(board.index_path.clone())]);
         Self {
-            finding: self.finding.repaired_in(&board.index_path, command),
+            finding: self.finding.with_fix(command, fix),
             ..self
         }
     }

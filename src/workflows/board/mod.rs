@@ -21,14 +21,14 @@ pub mod summary;
 pub mod ticket;
 
 pub use fault::Repairer;
-pub use proposal::{Inspection, Proposal};
+pub use proposal::{Inspection, RebuiltIndex};
 
 use crate::base::Base;
 use crate::disk::Files;
-use crate::fix::{self, Change, WriteScope};
 use crate::git::BaseError;
 use crate::policy::Policy;
 use crate::progress::Overview;
+use crate::repair::{ChangedLine, Proposal, WriteScope};
 use crate::report::{Failure, Finding, Threshold};
 use crate::workflow::{About, Context, Marker, Workflow};
 use folder::{Board, Kind};
@@ -72,18 +72,18 @@ impl Workflow for Board {
     }
 
     /// The moves of rows depend on each other, so the index is rebuilt as a whole.
-    fn propose(&self, _at: &Context, policy: &Policy, scope: &WriteScope) -> Result<fix::Proposal, Failure> {
+    fn propose(&self, _at: &Context, policy: &Policy, scope: &WriteScope) -> Result<Proposal, Failure> {
         let mut inspection = Inspection::of(self, Repairer::Fix, policy);
-        let mut proposal = fix::Proposal::default();
+        let mut proposal = Proposal::default();
         if let Some(reason) = inspection.hold_back(scope, policy) {
             proposal.held_back.insert(self.index_path.clone(), reason);
         }
-        let Some(Proposal { rewrite, .. }) = inspection.propose(policy.project(), policy)? else {
+        let Some(RebuiltIndex { rewrite, .. }) = inspection.propose(policy.project(), policy)? else {
             return Ok(proposal);
         };
         for finding in inspection.findings.kept.iter().filter(|finding| finding.is_fixable()) {
             let line = finding.location.line.filter(|_| finding.location.path == rewrite.path);
-            proposal.changes.push(Change {
+            proposal.changes.push(ChangedLine {
                 path: rewrite.path.clone(),
                 line,
                 rule: finding.rule.id,

@@ -1,13 +1,12 @@
-//! From a board's faults to a new index that has been checked, with nothing written.
+//! Turns a board's faults into a new index and checks that, with nothing written.
 
 use super::fault::Repairer;
 use super::folder::Board;
 use super::rebuild::Rebuild;
 use super::rules;
 use crate::disk::Project;
-use crate::disk::repair::Rewrite;
-use crate::fix::{OffLimits, WriteScope, withdraw_forbidden};
 use crate::policy::{Policy, Screened};
+use crate::repair::{OffLimits, Rewrite, WriteScope};
 use crate::report::{Failure, Finding};
 
 /// A board's findings as they stand, and the rebuild that they call for.
@@ -17,7 +16,7 @@ pub struct Inspection<'b> {
 }
 
 /// A new index, and the findings that it leaves.
-pub struct Proposal {
+pub struct RebuiltIndex {
     pub rewrite: Rewrite,
     pub findings: Screened<Finding>,
 }
@@ -26,12 +25,10 @@ impl<'b> Inspection<'b> {
     pub fn of(board: &'b Board, repairer: Repairer, policy: &Policy) -> Self {
         let Screened { kept, ignored } = policy.screen(rules::check(board, repairer));
         let rebuild = Rebuild::new(board, repairer, &kept);
+        let kept = kept.into_iter().map(|fault| fault.finding).collect();
         Self {
             rebuild,
-            findings: Screened {
-                kept: kept.into_iter().map(|fault| fault.finding).collect(),
-                ignored,
-            },
+            findings: Screened { kept, ignored },
         }
     }
 
@@ -43,18 +40,18 @@ impl<'b> Inspection<'b> {
         }
         let reason = scope.forbids(&board.index_path, &board.directory)?;
         self.rebuild = Rebuild::new(board, repairer, &[]);
-        withdraw_forbidden(&mut self.findings.kept, &board.directory, policy);
+        policy.withdraw_forbidden_fixes(&mut self.findings.kept, &board.directory);
         Some(reason)
     }
 
-    /// `None` if the index is right as it is. A new one must read back with nothing left to repair.
-    pub fn propose(&self, project: &Project, policy: &Policy) -> Result<Option<Proposal>, Failure> {
+    /// Returns `None` if the index is right as it is. A new one must read back with nothing left to repair.
+    pub fn propose(&self, project: &Project, policy: &Policy) -> Result<Option<RebuiltIndex>, Failure> {
         let rewrite = self
             .rebuild
             .rewrite()
             .map_err(|error| Failure::of_repair(&error, project))?;
         let Some(rewrite) = rewrite else { return Ok(None) };
-        let rebuilt = self.rebuild.board.with_index(&rewrite.after);
+        let rebuilt = self.rebuild.board.with_index(&rewrite.text_after());
         let Inspection {
             rebuild: remaining,
             findings,
@@ -65,6 +62,6 @@ impl<'b> Inspection<'b> {
                 format!("cannot repair {path}: the rebuilt file would not read back as meant; edit it by hand");
             return Err(Failure::new("verify_failed", message));
         }
-        Ok(Some(Proposal { rewrite, findings }))
+        Ok(Some(RebuiltIndex { rewrite, findings }))
     }
 }

@@ -67,7 +67,7 @@ pub fn owner_lines(findings: &[Finding], project: &Project, verbose: bool) -> Ve
         Line::new(Tone::Faint, format!("  {board}: ")).then(Tone::Plain, text)
     };
     let of_rule = |rule| findings.iter().filter(move |finding| finding.rule == rule);
-    let collisions = of_rule(&ID_COLLISION).map(|finding| line(finding, &finding.advice));
+    let collisions = of_rule(&ID_COLLISION).map(|finding| line(finding, &finding.advice.to_string()));
     let parked = of_rule(&STALE_AWAITING_OWNER).map(|finding| line(finding, &finding.message));
     list(
         "Needs the Owner".to_owned(),

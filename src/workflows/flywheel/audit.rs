@@ -173,7 +173,7 @@ impl SessionFiles {
     }
 
     fn review_faults(&self) -> Vec<Finding> {
-        const REVIEW: OwnCommand = OwnCommand::Review;
+        let or_review = |fault: Finding| fault.mentioning(", or run ", OwnCommand::Review, " to write it again");
         let source = match &self.findings {
             Ok(source) => source,
             Err(ReadError::NotFound) => return Vec::new(),
@@ -185,15 +185,15 @@ impl SessionFiles {
                 )];
             }
         };
-        let advice = format!("correct the file, or run `{REVIEW}` to write it again");
-        let document = match parse(source, &advice) {
+        let advice = "correct the file";
+        let document = match parse(source, advice) {
             Ok(document) => document,
-            Err(fault) => return vec![fault.names_command(REVIEW)],
+            Err(fault) => return vec![or_review(*fault)],
         };
-        let invalid = missing_fields(source, &document, &FINDINGS, &advice).map(|fault| {
+        let invalid = missing_fields(source, &document, &FINDINGS, advice).map(|fault| {
             match findings_file::unknown_version(&document) {
                 Some(version) => of_unknown_version(source, &version),
-                None => fault.names_command(REVIEW),
+                None => or_review(fault),
             }
         });
         invalid.into_iter().chain(self.blockers(source, &document)).collect()

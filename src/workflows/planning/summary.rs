@@ -265,7 +265,7 @@ fn verdict(profile: &Profile, outcomes: &[Outcome], report: &Report) -> Vec<Line
         Line::plain(format!("{passed} passed{failed}, {}", counted(warnings, "warning"))),
     ];
     let fixable: Vec<_> = report.findings.iter().filter(|finding| finding.is_fixable()).collect();
-    if let Some(command) = fixable.first().and_then(|finding| finding.command.as_ref()) {
+    if let Some(command) = fixable.first().and_then(|finding| finding.advice.call()) {
         lines.push(Line::plain(format!(
             "`{command}` can repair {}",
             counted(fixable.len(), "finding")

@@ -216,7 +216,7 @@ impl Change<'_> {
         let finding = loss
             .finding
             .with("phase", phases.first().cloned())
-            .with("phases", phases);
+            .standing_for("phases", phases);
         Loss {
             finding: self.then.labelled(finding),
             ..loss

@@ -40,12 +40,12 @@ fn drift_of(finding: &Finding, project: &Project) -> Option<Identity> {
         path: project.relative(&finding.location.path),
         ..Identity::default()
     };
-    if finding.is_sign() {
+    if finding.group.is_some() {
         Some(file)
     } else if let Some(list) = Identity::of_file_list(finding, project) {
         Some(list)
     } else {
-        finding.is_member().then(|| Identity {
+        finding.membership.is_some().then(|| Identity {
             rule: finding.rule.id.to_owned(),
             ..file
         })

@@ -19,7 +19,7 @@ use crate::cli::session::Session;
 use crate::disk::Project;
 use crate::git::{Against, Head};
 use crate::process::REVIEWER_VARIABLE;
-use crate::report::{Failure, Finding, Known, Report, Severity, Threshold};
+use crate::report::{AcceptedFindings, Failure, Finding, Report, Severity, Threshold};
 use event::{Event, Moment};
 use last_stop::LastStop;
 use record::{Record, RecordFile};
@@ -142,7 +142,7 @@ impl<'a> Hook<'a> {
         // The record also serves the session's other hooks, which may name other paths.
         let paths = [self.request.paths, &[project.root().to_owned()]].concat();
         let head = project.git_top_level().and_then(|top_level| Head::read(top_level).ok());
-        let mut at_start = Known::default();
+        let mut at_start = AcceptedFindings::default();
         for section in self
             .check(
                 Request {
@@ -292,7 +292,7 @@ impl<'a> Hook<'a> {
             .unwrap_or(THRESHOLD)
             .is_reached_by(finding.severity)
             && (has_begun || is_damage)
-            && (is_error || !finding.is_passing)
+            && (is_error || !finding.is_transient)
     }
 }
 
@@ -304,7 +304,7 @@ fn since<'a>(request: Request<'a>, start: Option<&'a Head>) -> Request<'a> {
     }
 }
 
-fn leave_out(known: &mut Known, section: &mut Section, project: &Project) {
+fn leave_out(known: &mut AcceptedFindings, section: &mut Section, project: &Project) {
     let target = section.target.as_ref().map(|target| target.path.as_path());
     known.take_in(target, &mut section.findings, project);
 }

@@ -11,7 +11,7 @@ use super::drift::Drifts;
 use super::last_stop::LastStop;
 use crate::disk::{Project, cache};
 use crate::git::Head;
-use crate::report::{Extent, Identity, Known};
+use crate::report::{AcceptedFindings, Allowance, Identity};
 
 const VERSION: u64 = 1;
 /// Counted from its last use. A session can be resumed for weeks.
@@ -22,9 +22,9 @@ pub struct Record {
     /// Where the checkout stood when the session began. `None` outside git, or if the hook did not see it begin.
     pub head: Option<Head>,
     /// The findings that were there already.
-    pub at_start: Known,
+    pub at_start: AcceptedFindings,
     /// Those that the agent has been told.
-    pub said: Known,
+    pub said: AcceptedFindings,
     pub drifts: Drifts,
     pub last_stop: Option<LastStop>,
     /// How often the agent was sent back since it was last let go.
@@ -45,7 +45,7 @@ impl Record {
         if version != VERSION {
             return Err(io::Error::other(format!("it is of version {version}")));
         }
-        let [at_start, said] = [at_start, said].map(|entries| Known(entries.into_iter().collect()));
+        let [at_start, said] = [at_start, said].map(|entries| AcceptedFindings(entries.into_iter().collect()));
         Ok(Self {
             head,
             at_start,
@@ -61,8 +61,8 @@ impl Record {
 struct Written {
     version: u64,
     head: Option<Head>,
-    at_start: Vec<(Identity, Extent)>,
-    said: Vec<(Identity, Extent)>,
+    at_start: Vec<(Identity, Allowance)>,
+    said: Vec<(Identity, Allowance)>,
     drifts: Drifts,
     last_stop: Option<LastStop>,
     #[serde(default)]

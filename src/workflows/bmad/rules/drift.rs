@@ -1,6 +1,6 @@
 //! Rules for a story whose two statuses contradict each other.
 
-use crate::disk::repair::Edit;
+use crate::repair::Edit;
 use crate::report::text::{listed, shortened};
 use crate::report::{Finding, List, OwnCommand, Rule, Severity};
 use crate::workflows::bmad::sprint::Pair;

@@ -1,6 +1,6 @@
 //! Rules about the tracker as a file.
 
-use crate::disk::repair::{Edit, edited};
+use crate::repair::{Edit, edited};
 use crate::report::{CHECK_BLOCKED, Finding, Location, OwnCommand, Rule, Severity};
 use crate::text::frontmatter::{Flaw, quoting};
 use crate::text::words::Spanned;

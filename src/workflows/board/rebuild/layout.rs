@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::arrival::{Arrival, table_line};
-use crate::disk::repair::{self, Edit};
+use crate::repair::{self, Edit};
 use crate::text::words::is_among;
 use crate::workflows::board::cell::{self, NOTHING};
 use crate::workflows::board::fault::Repairer;

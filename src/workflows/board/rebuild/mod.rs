@@ -6,12 +6,12 @@ mod update;
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::fault::{Fault, Fix, Repairer};
+use super::fault::{Fault, IndexFix, Repairer};
 use super::folder::Board;
 use super::id::TicketId;
 use super::index::{Index, IndexFile, Role, Row};
 use super::ticket::Ticket;
-use crate::disk::repair::{Refusal, RepairError, Rewrite};
+use crate::repair::{Refusal, RepairError, Rewrite};
 use arrival::Arrival;
 use layout::Layout;
 pub(super) use update::drops_words;
@@ -83,14 +83,14 @@ impl<'b> Rebuild<'b> {
         let (mut kept_rows, mut moved) = (BTreeMap::new(), HashSet::new());
         for fix in faults.iter().filter_map(|fault| fault.fix) {
             match fix {
-                Fix::CreateIndex => creates_index = true,
-                Fix::Add(ticket) => changes.push(Change::Add(ticket)),
-                Fix::Drop(row) => changes.push(Change::Drop(row)),
-                Fix::Move(row, ticket) => {
+                IndexFix::CreateIndex => creates_index = true,
+                IndexFix::Add(ticket) => changes.push(Change::Add(ticket)),
+                IndexFix::Drop(row) => changes.push(Change::Drop(row)),
+                IndexFix::Move(row, ticket) => {
                     kept_rows.entry(row.span.start).or_insert(KeptRow::new(row, ticket));
                     moved.insert(row.span.start);
                 }
-                Fix::Update(row, ticket, role) => {
+                IndexFix::Update(row, ticket, role) => {
                     kept_rows
                         .entry(row.span.start)
                         .or_insert(KeptRow::new(row, ticket))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::disk::repair::Edit;
+use crate::repair::Edit;
 use crate::text::link::{self, Target};
 use crate::workflows::board::cell::{self, NOTHING};
 use crate::workflows::board::index::{Cells, Index, Role, Row};

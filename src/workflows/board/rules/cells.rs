@@ -6,7 +6,7 @@ use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
 use crate::text::link::Target;
 use crate::workflows::board::cell;
-use crate::workflows::board::fault::{Cure, Fault, Fix};
+use crate::workflows::board::fault::{Fault, IndexFix, Safety};
 use crate::workflows::board::index::{Index, Role, Row};
 use crate::workflows::board::rebuild::drops_words;
 use crate::workflows::board::roster::{self, Roster};
@@ -80,14 +80,16 @@ fn row_link<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault
             shortened(&target)
         ),
     };
-    let cure = if row.leads_to_other_file {
-        Cure::OnRequest
+    let safety = if row.leads_to_other_file {
+        Safety::OnRequest
     } else {
-        Cure::Sure
+        Safety::Sure
     };
     let advice = "link the row to its ticket";
     let finding = Finding::new(&BROKEN_LINK, index.locate(&row.id_range), message, advice);
-    Some(Fault::new(ticket.id, finding.with("target", target)).fixed_by(Fix::Update(row, ticket, Role::Id), cure))
+    Some(
+        Fault::new(ticket.id, finding.with("target", target)).fixed_by(IndexFix::Update(row, ticket, Role::Id), safety),
+    )
 }
 
 pub fn dead_citations<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
@@ -157,10 +159,10 @@ impl Drift<'_> {
         } = *self;
         // Text that did not decode must not replace text that did.
         let decoded = !ticket.garbled_cells().contains(&role);
-        let cure = if drops_words(index, row, ticket, role) {
-            Cure::OnRequest
+        let safety = if drops_words(index, row, ticket, role) {
+            Safety::OnRequest
         } else {
-            Cure::Sure
+            Safety::Sure
         };
         let advice = match decoded {
             true => format!("copy the ticket's {noun} into the row"),
@@ -175,7 +177,7 @@ impl Drift<'_> {
             .related(ticket.locate(field), format!("the ticket's {noun}"));
         let fault = Fault::new(ticket.id, finding);
         if decoded {
-            fault.fixed_by(Fix::Update(row, ticket, role), cure)
+            fault.fixed_by(IndexFix::Update(row, ticket, role), safety)
         } else {
             fault
         }

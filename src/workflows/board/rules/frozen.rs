@@ -33,9 +33,9 @@ pub fn freeze<'b>(directory: &Path, faults: Vec<Fault<'b>>) -> Vec<Fault<'b>> {
         if let Some(id) = fault.id.filter(|id| frozen.contains(id)) {
             let subject = directory.join(id.to_string());
             if is_cause(&fault) && explained.insert(id) {
-                fault.finding = fault.finding.sign_of(subject, 0);
+                fault.finding = fault.finding.grouped_under(subject, 0);
             } else if SIGNS.contains(&fault.finding.rule) {
-                fault.finding = fault.finding.sign_of(subject, 1);
+                fault.finding = fault.finding.grouped_under(subject, 1);
                 fault = fault.left_to_the_user(format!(
                     "correct the index by hand; a rebuild touches no row of {id} while files share that ID, or its \
                      row is repeated or malformed"

@@ -1,7 +1,7 @@
 //! Rules that keep one ID for one ticket.
 
 use crate::report::{Finding, Rule, Severity};
-use crate::workflows::board::fault::{Cure, Fault, Fix};
+use crate::workflows::board::fault::{Fault, IndexFix, Safety};
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::roster::{self, Roster};
 use crate::workflows::board::ticket::Ticket;
@@ -70,7 +70,7 @@ pub fn next_id_unsafe(roster: &Roster, others: &[Fault]) -> Option<Fault<'static
     let dropped: Vec<_> = others
         .iter()
         .filter_map(|fault| {
-            if let Some(Fix::Drop(row)) = fault.fix {
+            if let Some(IndexFix::Drop(row)) = fault.fix {
                 Some(&row.span)
             } else {
                 None
@@ -94,7 +94,7 @@ pub fn next_id_unsafe(roster: &Roster, others: &[Fault]) -> Option<Fault<'static
     let finding = Finding::new(&NEXT_ID_UNSAFE, roster.index.locate(range), message, advice);
     let fault = Fault::new(id, finding.with("next_id", id.next().to_string()));
     Some(if is_curable {
-        fault.cured_by_others(Cure::OnRequest)
+        fault.fixed_by_others(Safety::OnRequest)
     } else {
         fault
     })

@@ -2,7 +2,7 @@
 
 use crate::report::text::counted;
 use crate::report::{Finding, Location, Rule, Severity};
-use crate::workflows::board::fault::{Cure, Fault, Fix};
+use crate::workflows::board::fault::{Fault, IndexFix, Safety};
 use crate::workflows::board::folder::Board;
 use crate::workflows::board::index::{Cause, IndexFile};
 
@@ -47,7 +47,7 @@ pub fn check(board: &Board) -> Option<Fault<'_>> {
                 message,
                 "create it, with a row for each ticket",
             );
-            Some(Fault::new(None, finding).fixed_by(Fix::CreateIndex, Cure::Sure))
+            Some(Fault::new(None, finding).fixed_by(IndexFix::CreateIndex, Safety::Sure))
         }
         IndexFile::Unreadable(unreadable) => {
             let advice = match unreadable.cause {

@@ -4,7 +4,7 @@ use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
 use crate::workflows::board::cell;
 use crate::workflows::board::closing;
-use crate::workflows::board::fault::{Cure, Fault, Fix};
+use crate::workflows::board::fault::{Fault, IndexFix, Safety};
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::index::{Index, Role, Row};
 use crate::workflows::board::lane::Lane;
@@ -118,10 +118,14 @@ fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Fault<'b> {
         )
         .with("lane", row.lane.key())
         .with("expected_lane", expected.key());
-    let cure = if doubt.is_some() { Cure::OnRequest } else { Cure::Sure };
+    let safety = if doubt.is_some() {
+        Safety::OnRequest
+    } else {
+        Safety::Sure
+    };
     let fault = Fault::new(ticket.id, finding);
     if obstacle.is_none() {
-        fault.fixed_by(Fix::Move(row, ticket), cure)
+        fault.fixed_by(IndexFix::Move(row, ticket), safety)
     } else {
         fault
     }

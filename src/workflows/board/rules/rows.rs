@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::disk::relative_to;
 use crate::report::{Finding, Rule, Severity};
 use crate::text::link::Target;
-use crate::workflows::board::fault::{Cure, Fault, Fix};
+use crate::workflows::board::fault::{Fault, IndexFix, Safety};
 use crate::workflows::board::folder::Board;
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::index::{Index, Row};
@@ -117,13 +117,13 @@ fn unlisted(ticket: &Ticket) -> Fault<'_> {
     let finding = Finding::new(&UNLISTED_TICKET, ticket.locate(&ticket.header.title), message, advice);
     let fault = Fault::new(ticket.id, finding);
     let would_close_live_work = ticket.status.lane() == Lane::Closed && status::is_hedged(ticket.status_text());
-    let cure = if would_close_live_work {
-        Cure::OnRequest
+    let safety = if would_close_live_work {
+        Safety::OnRequest
     } else {
-        Cure::Sure
+        Safety::Sure
     };
     if is_legible {
-        fault.fixed_by(Fix::Add(ticket), cure)
+        fault.fixed_by(IndexFix::Add(ticket), safety)
     } else {
         fault
     }
@@ -151,7 +151,7 @@ fn missing<'b>(board: &Board, index: &Index, row: &'b Row) -> Fault<'b> {
         fault("restore the file, or ask the Owner to remove the row")
     } else {
         fault("restore the file, or delete the row if the Owner says that its notes may go")
-            .fixed_by(Fix::Drop(row), Cure::OnRequest)
+            .fixed_by(IndexFix::Drop(row), Safety::OnRequest)
     }
 }
 

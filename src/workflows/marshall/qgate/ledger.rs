@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
 use super::record::{Key, Record, UNRESOLVED};
-use crate::disk::repair::{self, Edit, Refusal};
+use crate::repair::{self, Edit, Refusal};
 use crate::text::json::Object;
 
 #[derive(Debug, thiserror::Error)]

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use super::ledger::{Change, CorruptLine};
 use super::record::{Key, Record};
-use crate::disk::repair::Refusal;
 use crate::disk::{Disk, MAX_FILE_BYTES, ReadError, write};
+use crate::repair::Refusal;
 use crate::workflows::marshall::json_file::{self, Unreadable};
 
 const DIRECTORIES: [&str; 2] = ["artifacts", "findings"];

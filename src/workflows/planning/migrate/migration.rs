@@ -1,7 +1,7 @@
 //! What a run did, and what it left undone.
 
 use super::step::Kind;
-use crate::disk::journal::Changes;
+use crate::repair::journal::Changes;
 use crate::report::{Failure, Finding};
 
 #[derive(Clone, Debug, Default)]

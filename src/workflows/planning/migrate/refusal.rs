@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use crate::disk::journal::Clash;
-use crate::disk::repair::RepairError;
+use crate::repair::RepairError;
+use crate::repair::journal::Clash;
 use crate::report::Failure;
 use crate::text::markdown::{Markdown, conflict_line};
 use crate::workflows::planning::model::roadmap::details_blocks;

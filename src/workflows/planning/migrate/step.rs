@@ -5,10 +5,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::refusal;
-use crate::disk::journal::{Changes, Contents, Invalid, Write};
-use crate::disk::repair::{Repair, Rewrite};
 use crate::disk::write;
 use crate::policy::Policy;
+use crate::repair::journal::{Changes, Contents, Invalid, Write};
+use crate::repair::{Repair, Rewrite};
 use crate::report::{Failure, Finding};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,8 +59,8 @@ impl Step {
             let path = refusal::within(home, &destination(now.as_ref()));
             writes.push(Write {
                 path,
-                before: rewrite.before.clone().unwrap_or_default(),
-                after: rewrite.after.clone(),
+                before: rewrite.text_before().into_owned(),
+                after: rewrite.text_after().into_owned(),
             });
             repair.add(rewrite);
         }

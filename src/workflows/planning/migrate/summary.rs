@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::migration::{Migration, Status};
 use super::step::{Kind, Step};
-use crate::disk::journal::Changes;
+use crate::repair::journal::Changes;
 use crate::report::text::{Line, Tone, counted};
 use crate::report::{Report, Severity};
 use crate::workflows::planning::model::profile::{Action, Flavor, Profile};

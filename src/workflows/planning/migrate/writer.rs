@@ -7,7 +7,7 @@ use super::migration::{Migration, Status};
 use super::repository::Repository;
 use super::step::{Kind, Step};
 use crate::disk::Project;
-use crate::disk::journal::{Application, ApplyError, Changes, Invalid, Journal, Operation};
+use crate::repair::journal::{Application, ApplyError, Changes, Invalid, Journal, Operation};
 use crate::report::{Failure, Finding, Location};
 use crate::workflows::planning::Planning;
 use crate::workflows::planning::model::load::JOURNAL_NAME;

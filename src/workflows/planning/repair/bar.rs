@@ -1,6 +1,6 @@
 //! Redraws a progress bar in its own characters.
 
-use crate::disk::repair::Edit;
+use crate::repair::Edit;
 use crate::text::words::{self, Spanned};
 
 /// Each kind of empty cell with a full one that goes with it. The first pair that fits is taken.

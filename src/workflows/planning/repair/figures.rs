@@ -1,7 +1,7 @@
 //! Brings STATE.md's counters, percentages and bar up to date, where the files determine them.
 
 use super::bar;
-use crate::disk::repair::Edit;
+use crate::repair::Edit;
 use crate::text::words::Spanned;
 use crate::workflows::planning::model::id::Version;
 use crate::workflows::planning::model::phase::Phase;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::disk::repair::Edit;
+use crate::repair::Edit;
 use crate::text::words;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::state::State;

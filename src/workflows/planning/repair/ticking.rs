@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use crate::disk::repair::Edit;
+use crate::repair::Edit;
 use crate::text::words;
 use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::pairing::Work;

@@ -1,7 +1,7 @@
 //! The check `phase_collisions`: each phase number leads to one directory.
 
 use crate::report::text::{listed, numbered, shortened};
-use crate::report::{Finding, List, Location, OwnCommand, Rule, Severity};
+use crate::report::{Advice, Finding, List, Location, OwnCommand, Rule, Severity};
 use crate::workflows::planning::model::directory::Directory;
 use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::phase::Phase;
@@ -42,7 +42,7 @@ pub static PHASE_NUMBER_REUSED: Rule = Rule {
     good: "ROADMAP.md:  - [ ] Phase 2: Sync\nphases/completed/01-store/",
 };
 
-const RENUMBER_FIRST: &str = "before you plan, run `plan-doctor migrate` to renumber the new milestone";
+const RENUMBER_FIRST: &str = "before you plan";
 
 static REUSED_NUMBERS: List = List {
     key: "phase",
@@ -119,7 +119,7 @@ fn reused(roadmap: &Roadmap, entry: &Entry, shipped: &Phase) -> Finding {
     )
     .related(Location::path(&directory.path), "its plans would be written here")
     .member_of(&REUSED_NUMBERS, roadmap.source.path(), entry.id.to_string())
-    .names_command(OwnCommand::Migrate)
+    .mentioning(", run ", OwnCommand::Migrate, " to renumber the new milestone")
     .with("dirs", vec![directory.label.clone()])
 }
 
@@ -133,9 +133,9 @@ fn split(phase: &Phase, is_kata: bool) -> Finding {
     );
     let merge = format!("move the files into phases/{}", phase.directory().label);
     let advice = if is_kata {
-        format!("run `plan-doctor migrate`, which will {merge}")
+        Advice::run(OwnCommand::Migrate, &format!(", which will {merge}"))
     } else {
-        merge
+        merge.into()
     };
     Finding::new(
         &PHASE_SPLIT,
@@ -150,7 +150,6 @@ fn split(phase: &Phase, is_kata: bool) -> Finding {
     })
     .with("phase", phase.id.to_string())
     .of_size(labels.len())
-    .names_command(OwnCommand::Migrate)
     .with("dirs", labels)
 }
 
@@ -164,18 +163,17 @@ fn collision(twins: &[Phase], is_kata: bool) -> Finding {
     );
     let holds_work = |twin: &&Phase| twin.directory().files().next().is_some();
     let advice = match twins.iter().partition::<Vec<_>, _>(holds_work) {
-        _ if is_kata => "run `plan-doctor migrate` to renumber them".to_owned(),
-        (used, idle) if used.len() == 1 && idle.len() == 1 => {
-            format!(
-                "renumber {}, which has no plans, or move it out of phases/",
-                idle[0].directory().label
-            )
-        }
+        _ if is_kata => Advice::run(OwnCommand::Migrate, " to renumber them"),
+        (used, idle) if used.len() == 1 && idle.len() == 1 => format!(
+            "renumber {}, which has no plans, or move it out of phases/",
+            idle[0].directory().label
+        )
+        .into(),
         // A new number would be in no roadmap, and would look like the latest work.
         _ if twins.iter().all(|twin| twin.is_history) => {
-            "move the one that is older or abandoned out of phases/, as to milestones/VERSION-phases/".to_owned()
+            "move the one that is older or abandoned out of phases/, as to milestones/VERSION-phases/".into()
         }
-        _ => "renumber one, or move it out of phases/ if it is abandoned".to_owned(),
+        _ => "renumber one, or move it out of phases/ if it is abandoned".into(),
     };
     Finding::new(
         &PHASE_COLLISION,
@@ -190,7 +188,6 @@ fn collision(twins: &[Phase], is_kata: bool) -> Finding {
     })
     .with("phase", first.id.to_string())
     .of_size(labels.len())
-    .names_command(OwnCommand::Migrate)
     .with("dirs", labels)
 }
 

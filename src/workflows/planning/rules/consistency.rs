@@ -78,8 +78,11 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     let mut findings = orphans(tree, roadmap);
     if let Some(cause) = roadmap_shape::overwritten(tree, roadmap) {
         let phases = tree.path.join("phases");
-        findings = findings.into_iter().map(|orphan| orphan.sign_of(&phases, 1)).collect();
-        findings.insert(0, cause.sign_of(&phases, 0));
+        findings = findings
+            .into_iter()
+            .map(|orphan| orphan.grouped_under(&phases, 1))
+            .collect();
+        findings.insert(0, cause.grouped_under(&phases, 0));
     }
     if !tree.phases.is_empty() {
         findings.extend(missing_directories(tree, roadmap, &[Progress::Active, Progress::Built]));

@@ -285,7 +285,7 @@ fn cycle(phase: &Phase, graph: &Graph, path: &[PlanNumber]) -> Option<Finding> {
     }
     Some(
         finding
-            .sign_of(phase.directory().path.join("depends_on"), 0)
+            .grouped_under(phase.directory().path.join("depends_on"), 0)
             .with("phase", phase.id.to_string()),
     )
 }

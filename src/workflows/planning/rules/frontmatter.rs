@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::dependencies;
 use crate::disk::Source;
-use crate::disk::repair::{Edit, edited};
+use crate::repair::{Edit, edited};
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::frontmatter::{Flaw, quoting};

@@ -110,7 +110,7 @@ fn plans_left(members: &[Finding], numbers: &[String], fault: &str) -> (String, 
         phase_of(members),
         numbered("plan", numbers)
     );
-    (message, members[0].advice.clone())
+    (message, members[0].advice.text.clone())
 }
 
 fn phase_of(members: &[Finding]) -> &str {
@@ -156,7 +156,7 @@ fn unrecorded(tree: &Tree, phase: &Phase) -> Finding {
         message,
         IF_NONE_ARE_KEPT,
     )
-    .with("plans", texts(phase.work.unsummarised().map(|plan| plan.number)))
+    .standing_for("plans", texts(phase.work.unsummarised().map(|plan| plan.number)))
     .severity(Severity::Info)
     .member_of(&PHASES_WITHOUT_SUMMARIES, &tree.path, phase.id.to_string())
 }
@@ -185,7 +185,7 @@ fn orphans(tree: &Tree, phase: &Phase) -> Vec<Finding> {
         agree(work.orphans.len(), "a summary", "summaries")
     );
     let finding = about_file(&SUMMARY_ORPHAN, phase, first, message, IF_DONE_BY_HAND)
-        .with("plans", texts(work.orphans.iter().map(|summary| summary.number)))
+        .standing_for("plans", texts(work.orphans.iter().map(|summary| summary.number)))
         .severity(Severity::Info)
         .member_of(&PHASES_WITHOUT_PLANS, &tree.path, phase.id.to_string());
     vec![finding]
@@ -199,8 +199,8 @@ fn stray_summary(tree: &Tree, phase: &Phase, summary: &PlanFile) -> Finding {
     if tree.profile.is_strict() {
         return finding.severity(Severity::Error);
     }
-    let list_path = phase.work.orphans.first().map(|first| first.document.path.clone());
-    Finding { list_path, ..finding }.member_of(&STRAY_SUMMARIES, &phase.directory().path, summary.number.to_string())
+    let first = phase.work.orphans.first().unwrap_or(summary);
+    finding.member_of(&STRAY_SUMMARIES, &first.document.path, summary.number.to_string())
 }
 
 fn summary_missing(tree: &Tree, phase: &Phase, plan: &PlanFile) -> Finding {
@@ -229,12 +229,8 @@ fn summary_missing(tree: &Tree, phase: &Phase, plan: &PlanFile) -> Finding {
         } else {
             &UNFINISHED_PLANS
         };
-        finding.list_path = phase
-            .work
-            .unsummarised()
-            .next()
-            .map(|first| first.document.path.clone());
-        finding = finding.member_of(list, &phase.directory().path, plan.number.to_string());
+        let first = phase.work.unsummarised().next().unwrap_or(plan);
+        finding = finding.member_of(list, &first.document.path, plan.number.to_string());
     }
     match (
         &tree.roadmap,
@@ -270,5 +266,5 @@ fn about_file(rule: &'static Rule, phase: &Phase, file: &PlanFile, message: Stri
     Finding::new(rule, Location::path(&file.document.path), message, advice)
         .with("phase", phase.id.to_string())
         .with("plan", file.number.to_string())
-        .with("plans", vec![file.number.to_string()])
+        .standing_for("plans", vec![file.number.to_string()])
 }

@@ -3,7 +3,7 @@
 use super::state::unheard_of_phase;
 use super::wording::{not_run, summarised, texts};
 use crate::report::text::{agree, numbered, shortened};
-use crate::report::{Finding, List, Location, Rule, Severity};
+use crate::report::{Advice, AdviceKind, Finding, List, Location, Rule, Severity};
 use crate::workflows::planning::model::audit::Audit;
 use crate::workflows::planning::model::completion::Completion;
 use crate::workflows::planning::model::id::PhaseId;
@@ -122,10 +122,10 @@ fn behind_disk(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> 
         )
         .related(Location::path(&summary.document.path), "its last summary")
         .member_of(&LAGGING_PHASES, roadmap.source.path(), phase.id.to_string())
-        .sign_of(roadmap.source.path(), 0)
+        .grouped_under(roadmap.source.path(), 0)
         .repaired_by(tree.profile.fix_command(), &roadmap.source, edits.unwrap_or_default());
         findings.push(Finding {
-            is_passing: awaits_verification(tree, phase),
+            is_transient: awaits_verification(tree, phase),
             ..finding
         });
     }
@@ -147,16 +147,21 @@ fn mark_done_with_requirements(ids: &[String]) -> String {
 }
 
 /// The advice for a phase that its own files prove finished.
-fn close(tree: &Tree, phase: &Phase, ticker: &Ticker) -> String {
+fn close(tree: &Tree, phase: &Phase, ticker: &Ticker) -> Advice {
     let id = &phase.id;
     if let Some(doubt) = tree.doubt_about(phase) {
-        return close_despite(id, doubt);
+        return close_despite(id, doubt).into();
     }
     let ids = [id.to_string()];
     if ticker.owes_requirement(id) {
-        mark_done_with_requirements(&ids)
-    } else {
-        mark_done(&ids)
+        return Advice {
+            kind: AdviceKind::RoutineWithFollowUp,
+            ..mark_done_with_requirements(&ids).into()
+        };
+    }
+    Advice {
+        kind: AdviceKind::Routine,
+        ..mark_done(&ids).into()
     }
 }
 
@@ -170,31 +175,29 @@ fn close_despite(id: &PhaseId, doubt: Doubt) -> String {
 }
 
 /// What the phase's files imply for its entry.
-fn catch_up(tree: &Tree, phase: &Phase, ticker: &Ticker) -> String {
+fn catch_up(tree: &Tree, phase: &Phase, ticker: &Ticker) -> Advice {
     let id = &phase.id;
     match phase.completion() {
-        Completion::Finished if awaits_verification(tree, phase) => {
-            format!(
-                "verify phase {id} as the others were, then {}",
-                close(tree, phase, ticker)
-            )
-        }
+        Completion::Finished if awaits_verification(tree, phase) => format!(
+            "verify phase {id} as the others were, then {}",
+            close(tree, phase, ticker)
+        )
+        .into(),
         Completion::Finished => close(tree, phase, ticker),
-        Completion::Unclear(file) => close_despite(id, Doubt::File(file)),
-        Completion::HeldBy(file) => {
-            format!(
-                "mark phase {id} in progress in ROADMAP.md, as {} leaves it open",
-                file.name
-            )
-        }
+        Completion::Unclear(file) => close_despite(id, Doubt::File(file)).into(),
+        Completion::HeldBy(file) => format!(
+            "mark phase {id} in progress in ROADMAP.md, as {} leaves it open",
+            file.name
+        )
+        .into(),
         Completion::PlansToRun => {
             let plans: Vec<_> = phase.work.unsummarised().collect();
             if plans.is_empty() {
-                return format!("mark phase {id} done in ROADMAP.md if its summaries cover all of it");
+                return format!("mark phase {id} done in ROADMAP.md if its summaries cover all of it").into();
             }
             let subject = numbered("plan", &texts(plans.iter().map(|plan| plan.number)));
             let execute = tree.profile.command(Action::Execute);
-            format!("run `{execute} {id}`, as {subject} {}", not_run(&phase.work, &plans))
+            format!("run `{execute} {id}`, as {subject} {}", not_run(&phase.work, &plans)).into()
         }
     }
 }
@@ -203,13 +206,11 @@ fn catch_up(tree: &Tree, phase: &Phase, ticker: &Ticker) -> String {
 fn advice_for_all(members: &[Finding], ids: &[String]) -> String {
     let (mut finished, mut owing, mut steps) = (Vec::new(), Vec::new(), Vec::new());
     for (member, id) in members.iter().zip(ids) {
-        let alone = std::slice::from_ref(id);
-        if member.is_fixable() || member.advice == mark_done(alone) {
-            finished.push(id.clone());
-        } else if member.advice == mark_done_with_requirements(alone) {
-            owing.push(id.clone());
-        } else {
-            steps.push(member.advice.clone());
+        match member.advice.kind {
+            _ if member.is_fixable() => finished.push(id.clone()),
+            AdviceKind::Routine => finished.push(id.clone()),
+            AdviceKind::RoutineWithFollowUp => owing.push(id.clone()),
+            AdviceKind::Particular => steps.push(member.advice.text.clone()),
         }
     }
     if steps.len() > MOST_STEPS {
@@ -267,7 +268,7 @@ fn status_conflicts(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Find
             .label(lagging.progress.to_string())
             .related(Location::span(&roadmap.source, done.span.clone()), "done")
             .member_of(&CONFLICTING_PHASES, roadmap.source.path(), entry.id.to_string())
-            .sign_of(roadmap.source.path(), 1)
+            .grouped_under(roadmap.source.path(), 1)
             .repaired_by(tree.profile.fix_command(), &roadmap.source, edits.unwrap_or_default());
         findings.push(finding);
     }
@@ -282,19 +283,19 @@ fn conflict_message(ids: &[String]) -> String {
 }
 
 /// Which side the phase's files bear out.
-fn settle(tree: &Tree, entry: &Entry, phase: Option<&Phase>, ticker: &Ticker) -> String {
+fn settle(tree: &Tree, entry: &Entry, phase: Option<&Phase>, ticker: &Ticker) -> Advice {
     let id = &entry.id;
-    let reopen = |reason: String| format!("untick phase {id} and mark it in progress in ROADMAP.md, as {reason}");
+    let reopen =
+        |reason: String| format!("untick phase {id} and mark it in progress in ROADMAP.md, as {reason}").into();
     match phase.map(|phase| (phase, phase.completion())) {
         Some((phase, Completion::Finished)) => close(tree, phase, ticker),
-        Some((_, Completion::HeldBy(file))) => {
-            format!(
-                "settle what {} leaves open, and mark phase {id} done in both",
-                file.name
-            )
-        }
+        Some((_, Completion::HeldBy(file))) => format!(
+            "settle what {} leaves open, and mark phase {id} done in both",
+            file.name
+        )
+        .into(),
         Some((phase, _)) if phase.work.unsummarised().next().is_some() => reopen(summarised(&phase.work)),
-        _ => format!("mark phase {id} done in both if it is, which its files do not show"),
+        _ => format!("mark phase {id} done in both if it is, which its files do not show").into(),
     }
 }
 
@@ -335,7 +336,7 @@ fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Vec<Findi
         let mut finding = Finding::new(&VERIFICATION_OPEN, Location::span(source, status.span), message, advice)
             .severity(severity)
             .related(roadmap.locate(entry), "marked done here")
-            .sign_of(&phase.directory().path, 0)
+            .grouped_under(&phase.directory().path, 0)
             .with("phase", phase.id.to_string())
             .with("status", status.value);
         finding

@@ -1,6 +1,6 @@
 //! The check `roadmap_format`: a Kata roadmap is in the format that Kata's commands now expect.
 
-use crate::report::{Finding, Location, OwnCommand, Rule, Severity};
+use crate::report::{Advice, Finding, Location, OwnCommand, Rule, Severity};
 use crate::workflows::planning::model::roadmap::{Format, Roadmap};
 
 pub static ROADMAP_OLD_FORMAT: Rule = Rule {
@@ -27,12 +27,7 @@ pub fn check(roadmap: &Roadmap) -> Option<Finding> {
         Format { .. } => (Severity::Info, "has no `## Current Milestone:` heading"),
     };
     let location = Location::line(&roadmap.source, roadmap.format.phases_line.unwrap_or(1));
-    let finding = Finding::new(
-        &ROADMAP_OLD_FORMAT,
-        location,
-        format!("ROADMAP.md {fault}"),
-        "run `plan-doctor migrate`",
-    )
-    .names_command(OwnCommand::Migrate);
+    let advice = Advice::run(OwnCommand::Migrate, "");
+    let finding = Finding::new(&ROADMAP_OLD_FORMAT, location, format!("ROADMAP.md {fault}"), advice);
     Some(finding.severity(severity))
 }

@@ -6,7 +6,7 @@ use super::state_conflict::conflicts;
 use super::state_figures::{self, STATE_COUNTER_IMPOSSIBLE, above_total, wrong_progress};
 use super::state_position::{ahead_of_disk, behind_disk, stale_next_step};
 use super::wording::set_position;
-use crate::disk::repair::Edit;
+use crate::repair::Edit;
 use crate::report::text::{counted, numbered};
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::workflows::planning::model::id::PhaseId;
@@ -92,7 +92,7 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     findings
         .into_iter()
         .zip(0..)
-        .map(|(finding, rank)| finding.sign_of(state.source.path(), rank))
+        .map(|(finding, rank)| finding.grouped_under(state.source.path(), rank))
         .collect()
 }
 

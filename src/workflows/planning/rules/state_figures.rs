@@ -92,7 +92,7 @@ pub fn check(tree: &Tree, state: &State) -> Vec<Finding> {
     );
     let mut findings = Vec::new();
     for Fault { mut finding, parts } in faults {
-        finding.advice = advice(tree, state, &figures, parts[0]);
+        finding.advice = advice(tree, state, &figures, parts[0]).into();
         let edits = if has_lost_phases(tree) {
             Vec::new()
         } else {

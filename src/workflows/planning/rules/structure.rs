@@ -2,7 +2,7 @@
 
 use crate::disk::Source;
 use crate::git;
-use crate::report::{CHECK_BLOCKED, Finding, Location, OwnCommand, Rule, Severity};
+use crate::report::{Advice, CHECK_BLOCKED, Finding, Location, OwnCommand, Rule, Severity};
 use crate::text::frontmatter::Flaw;
 use crate::text::markdown::Unclosed;
 use crate::workflows::planning::model::load::{JOURNAL_NAME, Planning};
@@ -257,11 +257,14 @@ pub fn migration_interrupted(tree: &Tree) -> Option<Finding> {
     if git::is_within_our_commit() {
         return None;
     }
-    let (message, advice) = ("a migration was interrupted", "run `plan-doctor migrate` to finish it");
-    Some(
-        Finding::new(&MIGRATION_INTERRUPTED, Location::path(&journal.path), message, advice)
-            .names_command(OwnCommand::Migrate),
-    )
+    let message = "a migration was interrupted";
+    let advice = Advice::run(OwnCommand::Migrate, " to finish it");
+    Some(Finding::new(
+        &MIGRATION_INTERRUPTED,
+        Location::path(&journal.path),
+        message,
+        advice,
+    ))
 }
 
 fn conflicts(tree: &Tree) -> impl Iterator<Item = Finding> {

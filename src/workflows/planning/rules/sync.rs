@@ -45,7 +45,7 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     if behind_disk(tree, state).is_some() {
         findings = findings
             .into_iter()
-            .map(|finding| finding.sign_of(state.source.path(), u8::MAX))
+            .map(|finding| finding.grouped_under(state.source.path(), u8::MAX))
             .collect();
     }
     findings.extend(roadmap_drift::check(tree, roadmap));
@@ -94,7 +94,7 @@ fn stale_state(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
     // The two read as one, apart from the faults of the check `state_accuracy`.
     findings
         .into_iter()
-        .map(|finding| finding.sign_of(&tree.path, 0))
+        .map(|finding| finding.grouped_under(&tree.path, 0))
         .collect()
 }
 
@@ -129,6 +129,6 @@ fn behind_roadmap(tree: &Tree, state: &State, roadmap: &Roadmap, later: &[&Entry
     let finding = Finding::new(&STATE_BEHIND_ROADMAP, state.locate_position(), message, advice)
         .related(roadmap.locate(last), format!("phase {} is done", last.id))
         .with("phase", first.id.to_string())
-        .with("phases", ids);
+        .standing_for("phases", ids);
     Some(finding)
 }

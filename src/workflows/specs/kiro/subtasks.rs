@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 
 use super::reach::{Evidence, TaskReach};
-use crate::disk::repair::Edit;
+use crate::repair::Edit;
 use crate::report::text::{agree, numbered};
 use crate::report::{CappedFindings, Finding, List, OwnCommand, Rule, Severity};
 use crate::text::markdown::Markdown;

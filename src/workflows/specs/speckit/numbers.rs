@@ -118,5 +118,5 @@ fn numbered_feature(files: &dyn Files, entry: &Entry) -> Option<(FeatureNumber, 
 
 /// A number that is taken on the base may also collide here. The reader sees one finding.
 fn about_number(finding: Finding, folder: &Path, number: FeatureNumber) -> Finding {
-    finding.sign_of(folder.join(number.0.to_string()), 0)
+    finding.grouped_under(folder.join(number.0.to_string()), 0)
 }

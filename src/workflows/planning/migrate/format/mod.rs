@@ -8,7 +8,7 @@ mod wording;
 use super::milestones::Milestones;
 use super::refusal;
 use super::step::{Kind, Step};
-use crate::disk::repair::Rewrite;
+use crate::repair::Rewrite;
 use crate::report::Failure;
 use crate::text::markdown::Markdown;
 use crate::workflows::planning::model::roadmap::Roadmap;

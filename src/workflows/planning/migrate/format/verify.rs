@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::disk::Source;
-use crate::disk::repair::Rewrite;
+use crate::repair::Rewrite;
 use crate::report::Failure;
 use crate::workflows::planning::migrate::milestones::Outline;
 use crate::workflows::planning::model::profile::Mode;
@@ -13,7 +13,7 @@ use crate::workflows::planning::model::roadmap::Roadmap;
 /// The new roadmap, if it is in the current format and has every line and entry of the old one.
 pub fn read_back(old: &Roadmap, rewrite: &Rewrite, mode: Mode) -> Result<Roadmap, Failure> {
     let new = Roadmap::parse(
-        Arc::new(Source::decode(&rewrite.path, rewrite.after.as_bytes())),
+        Arc::new(Source::decode(&rewrite.path, rewrite.text_after().as_bytes())),
         mode,
         HashSet::new,
     );

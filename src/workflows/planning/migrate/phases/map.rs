@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::matching::RoadmapPhase;
 use super::references::{Kind, Reference};
 use super::renaming::{FileRule, Renumbering, spell};
-use crate::disk::repair::Edit;
+use crate::repair::Edit;
 use crate::text::words;
 use crate::workflows::planning::model::id::PhaseId;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::disk::EntryKind;
-use crate::disk::journal::{Contents, Move};
+use crate::repair::journal::{Contents, Move};
 use crate::report::Failure;
 use crate::workflows::planning::migrate::milestones::Milestones;
 use crate::workflows::planning::migrate::{refusal, step};

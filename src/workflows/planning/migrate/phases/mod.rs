@@ -16,7 +16,7 @@ use std::collections::{HashMap, HashSet};
 use super::milestones::Milestones;
 use super::refusal;
 use super::step::{Kind, Step};
-use crate::disk::journal::Changes;
+use crate::repair::journal::Changes;
 use crate::report::{Failure, Finding, Location, Rule, Severity};
 use crate::text::markdown::Markdown;
 use crate::text::words;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::matching::RoadmapPhase;
 use super::merged::MergedDirectory;
 use crate::disk::EntryKind;
-use crate::disk::journal::{Changes, Contents, DirectoryMove, Move, occupied};
+use crate::repair::journal::{Changes, Contents, DirectoryMove, Move, occupied};
 use crate::report::Failure;
 use crate::text::words;
 use crate::workflows::planning::migrate::{refusal, step};

@@ -1,0 +1,86 @@
+//! What a finding asks to have changed.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::disk::Source;
+
+/// The changes that put one finding right. They are made together or not at all.
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub grade: Grade,
+    pub files: Vec<FileFix>,
+}
+
+impl Fix {
+    pub fn sure(files: Vec<FileFix>) -> Self {
+        Self {
+            grade: Grade::Sure,
+            files,
+        }
+    }
+}
+
+/// How far a fix can be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grade {
+    /// It is the only right repair, so it may be made unattended.
+    Sure,
+    /// The evidence points to it, but a person should look first.
+    #[expect(dead_code, reason = "no rule gives this grade")]
+    Likely,
+}
+
+/// What a fix does to one file. A fix moves a file by creating it in one place and deleting it in the other.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(test), expect(dead_code, reason = "no rule creates or deletes a file"))]
+pub enum FileFix {
+    /// The edits may add and remove lines.
+    Edit(Arc<Source>, Vec<Edit>),
+    Create(PathBuf, Vec<u8>),
+    Delete(Arc<Source>),
+    /// The fixes of this file depend on each other, so its workflow writes it anew from all of them.
+    Rebuild(PathBuf),
+}
+
+impl FileFix {
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Edit(source, _) | Self::Delete(source) => source.path(),
+            Self::Create(path, _) | Self::Rebuild(path) => path,
+        }
+    }
+}
+
+/// New text for a range of a source's text. An empty range inserts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub range: Range<usize>,
+    pub text: String,
+}
+
+impl Edit {
+    pub fn replace(range: Range<usize>, text: impl Into<String>) -> Self {
+        Self {
+            range,
+            text: text.into(),
+        }
+    }
+}
+
+/// Returns the edited text, or `None` if edits overlap. Insertions at one offset keep their order.
+pub fn edited(text: &str, mut edits: Vec<Edit>) -> Option<String> {
+    edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+    // Two findings may call for the same change.
+    edits.dedup_by(|a, b| a == b && !a.range.is_empty());
+    let mut result = String::with_capacity(text.len());
+    let mut copied = 0;
+    for edit in edits {
+        result.push_str(text.get(copied..edit.range.start)?);
+        result.push_str(&edit.text);
+        copied = edit.range.end;
+    }
+    result.push_str(text.get(copied..)?);
+    Some(result)
+}
