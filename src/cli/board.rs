@@ -1,20 +1,21 @@
-//! `plan-doctor board`.
+//! `plan-doctor board` checks ticket boards, and rebuilds their indexes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::advice;
-use super::session::{Consent, Session};
+use super::offer::{Offer, WriteMode};
+use super::session::Session;
 use crate::check::{Search, starting_point};
 use crate::disk::{Disk, ReadError};
-use crate::policy::Screened;
-use crate::repair::Repair;
-use crate::repair::WriteScope;
+use crate::repair::{Repair, WriteScope};
 use crate::report::{Failure, Finding, Report, Threshold};
 use crate::workflow::{Context, Registered, Workflow, register};
 use crate::workflows::board::folder::Board;
 use crate::workflows::board::{Inspection, Repairer, summary};
 
 static BOARDS: &[Registered] = &[register::<Board>()];
+const WHAT_A_BOARD_IS: &str = "a board is a folder named backlog or bugs, with a STATUS.md that has lanes, or tickets \
+                               such as 0001-login.md that state a Status";
 
 /// Check Markdown ticket boards against their STATUS.md, and rebuild it on request
 ///
@@ -23,7 +24,7 @@ static BOARDS: &[Registered] = &[register::<Board>()];
 ///
 /// A rebuild edits only the lines of STATUS.md that are wrong, and keeps their notes. It never writes a ticket, and
 /// never takes a row out of Awaiting Owner. Exits 1 on an error or a warning.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   plan-doctor board                      Check every board in the project
   plan-doctor board management/bugs      Check one board
@@ -48,44 +49,43 @@ pub struct Arguments {
     yes: bool,
 }
 
-/// What came of `--diff` and `--write`.
-#[derive(Default)]
-struct Outcome {
-    diff: String,
-    /// The diff, unless the question has shown it.
-    unshown_diff: String,
-    refusal: Option<Failure>,
-    /// For each board, the findings after its index was written.
-    written: Vec<Option<Screened<Finding>>>,
+impl Arguments {
+    fn shows_diff(&self) -> bool {
+        self.diff || self.dry_run
+    }
+
+    fn writes(&self) -> bool {
+        self.write && !self.dry_run
+    }
+}
+
+/// One board, and what the run has done with it.
+struct BoardRun<'b> {
+    inspection: Inspection<'b>,
+    is_written: bool,
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
-    let (diff, write) = (
-        arguments.diff || arguments.dry_run,
-        arguments.write && !arguments.dry_run,
-    );
-    let arguments = &Arguments {
-        diff,
-        write,
-        ..arguments.clone()
-    };
     let (boards, unreadable) = find(arguments, session)?;
-    let inspections = inspect(arguments, &boards, session);
-    let outcome = if arguments.diff || arguments.write {
-        repair(arguments, &inspections, session)
-    } else {
-        Outcome::default()
-    };
-    Ok(summarise(
-        arguments,
-        &boards,
-        session.policy.screen(unreadable),
-        inspections,
-        outcome,
-        session,
-    ))
+    let mut runs = inspect(arguments, &boards, session);
+    let mut offer = Offer::default();
+    if arguments.shows_diff() || arguments.writes() {
+        offer = rebuild(arguments, &mut runs, session);
+    }
+    let mut report = summarise(runs, unreadable, session);
+    if arguments.shows_diff() {
+        report.set("diff", offer.diff);
+    }
+    report.text.diff = Some(offer.unshown_diff);
+    report
+        .text
+        .closing
+        .push(summary::closing_line(&boards, &report.findings));
+    report.refusal = offer.refusal;
+    Ok(report)
 }
 
+/// Returns the boards, and a finding for each directory that could not be searched.
 fn find(arguments: &Arguments, session: &Session) -> Result<(Vec<Board>, Vec<Finding>), Failure> {
     let project = &session.project;
     if let Some(typed) = &arguments.directory
@@ -110,24 +110,23 @@ fn find(arguments: &Arguments, session: &Session) -> Result<(Vec<Board>, Vec<Fin
     if boards.is_empty() {
         let place = arguments
             .directory
-            .as_ref()
-            .map_or_else(|| "this project".into(), |typed| typed.to_string_lossy());
-        let cause = found.unreadable.first().map_or(
-            "a board is a folder named backlog or bugs, with a STATUS.md that has lanes, or tickets such as \
-             0001-login.md that state a Status",
-            |finding| &finding.message,
-        );
+            .as_deref()
+            .map_or("this project".into(), Path::to_string_lossy);
+        let cause = found
+            .unreadable
+            .first()
+            .map_or(WHAT_A_BOARD_IS, |finding| &finding.message);
         return Err(Failure::new("no_board", format!("found no board in {place}: {cause}")));
     }
     Ok((boards, found.unreadable))
 }
 
 /// A board whose index may not be written is left with nothing to rebuild.
-fn inspect<'b>(arguments: &Arguments, boards: &'b [Board], session: &Session) -> Vec<Inspection<'b>> {
+fn inspect<'b>(arguments: &Arguments, boards: &'b [Board], session: &Session) -> Vec<BoardRun<'b>> {
     let project = &session.project;
     let named = arguments.directory.clone().unwrap_or_else(|| project.root().to_owned());
     let scope = WriteScope::new(&[named], &session.policy);
-    let mut inspections = Vec::new();
+    let mut runs = Vec::new();
     for board in boards {
         let mut inspection = Inspection::of(board, Repairer::BoardWrite, &session.policy);
         if let Some(reason) = inspection.hold_back(&scope, &session.policy) {
@@ -141,115 +140,100 @@ fn inspect<'b>(arguments: &Arguments, boards: &'b [Board], session: &Session) ->
                 advice::name_path(finding, &board.directory, project);
             }
         }
-        inspections.push(inspection);
+        runs.push(BoardRun {
+            inspection,
+            is_written: false,
+        });
     }
-    inspections
+    runs
 }
 
-fn repair(arguments: &Arguments, inspections: &[Inspection], session: &Session) -> Outcome {
-    let mut outcome = Outcome::default();
+/// Offers the new indexes as one repair. A board that is written gets the findings that its new index leaves.
+fn rebuild(arguments: &Arguments, runs: &mut [BoardRun], session: &Session) -> Offer {
     let mut repair = Repair::default();
-    let mut proposals = Vec::new();
-    for inspection in inspections {
-        let proposal = match inspection.propose(&session.project, &session.policy) {
-            Ok(proposal) => proposal,
-            // One index that cannot be rewritten stops every write, but does not hide the diff of the others.
-            Err(failure) => {
-                outcome.refusal.get_or_insert(failure);
-                None
+    let mut refusal = None;
+    let mut rebuilt = Vec::new();
+    for (position, run) in runs.iter().enumerate() {
+        match run.inspection.propose(&session.project, &session.policy) {
+            Ok(Some(index)) => {
+                repair.add(index.rewrite);
+                rebuilt.push((position, index.findings));
             }
-        };
-        if let Some(proposal) = &proposal {
-            repair.add(proposal.rewrite.clone());
+            Ok(None) => {}
+            Err(failure) => refusal = refusal.or(Some(failure)),
         }
-        proposals.push((proposal, repair.file_count()));
     }
-
-    let needs_consent = !arguments.yes && inspections.iter().any(|inspection| inspection.rebuild.needs_consent());
-    let asks = arguments.write && outcome.refusal.is_none() && needs_consent;
-    if arguments.diff || asks {
-        outcome.diff = repair.diff(&session.project);
-        outcome.unshown_diff = outcome.diff.clone();
+    // One index that cannot be rewritten stops every write, but does not hide the diff of the others.
+    if refusal.is_some() && !arguments.shows_diff() {
+        return Offer {
+            refusal,
+            ..Offer::default()
+        };
     }
-    if asks {
-        outcome.refusal = ask(inspections, &mut outcome.unshown_diff, session).require().err();
+    let mode = if refusal.is_some() {
+        WriteMode::Preview
+    } else {
+        write_mode(arguments, runs, session)
+    };
+    let mut offer = Offer::carry_out(&repair, mode, &session.project);
+    // A write may fail after those of other boards went through.
+    for (position, findings) in rebuilt.into_iter().take(offer.files_written) {
+        runs[position].inspection.findings = findings;
+        runs[position].is_written = true;
     }
-    if !arguments.write || outcome.refusal.is_some() {
-        return outcome;
-    }
-
-    let files_written;
-    (files_written, outcome.refusal) = session.apply(&repair);
-    for (proposal, files_so_far) in proposals {
-        // A write may fail after those of other boards went through.
-        outcome.written.push(
-            proposal
-                .filter(|_| files_so_far <= files_written)
-                .map(|proposal| proposal.findings),
-        );
-    }
-    outcome
+    offer.refusal = refusal.or(offer.refusal);
+    offer
 }
 
-fn ask(inspections: &[Inspection], diff: &mut String, session: &Session) -> Consent {
-    let mut preview = Vec::new();
-    for inspection in inspections {
-        preview.extend(summary::change_lines(
-            &inspection.rebuild,
+fn write_mode(arguments: &Arguments, runs: &[BoardRun], session: &Session) -> WriteMode {
+    if !arguments.writes() {
+        return WriteMode::Preview;
+    }
+    if arguments.yes || !runs.iter().any(|run| run.inspection.rebuild.needs_consent()) {
+        return if arguments.diff {
+            WriteMode::Write
+        } else {
+            WriteMode::WriteWithoutDiff
+        };
+    }
+    let mut lines = Vec::new();
+    for run in runs {
+        lines.extend(summary::change_lines(
+            &run.inspection.rebuild,
             "To change in",
             &session.project,
             session.verbose,
         ));
     }
-    session.confirm(&preview, diff, "Apply these changes?")
+    WriteMode::Ask {
+        summary: lines,
+        question: "Apply these changes?".to_owned(),
+    }
 }
 
-fn summarise(
-    arguments: &Arguments,
-    boards: &[Board],
-    mut findings: Screened<Finding>,
-    inspections: Vec<Inspection>,
-    outcome: Outcome,
-    session: &Session,
-) -> Report {
+fn summarise(runs: Vec<BoardRun>, unreadable: Vec<Finding>, session: &Session) -> Report {
     let project = &session.project;
-    let (mut closing, mut changes, mut written) = (Vec::new(), Vec::new(), Vec::new());
-    let mut after_writing = outcome.written.into_iter();
-    for inspection in inspections {
-        let after = after_writing.next().flatten();
+    let mut findings = session.policy.screen(unreadable);
+    let mut closing = Vec::new();
+    let mut boards = Vec::new();
+    let mut changes = Vec::new();
+    for BoardRun { inspection, is_written } in runs {
+        let heading = if is_written { "Changed" } else { "--write would change" };
         closing.extend(summary::change_lines(
             &inspection.rebuild,
-            if after.is_some() {
-                "Changed"
-            } else {
-                "--write would change"
-            },
+            heading,
             project,
             session.verbose,
         ));
+        boards.push(summary::board(inspection.rebuild.board, is_written, project));
         changes.extend(summary::changes(&inspection.rebuild));
-        written.push(after.is_some());
-        let current = after.unwrap_or(inspection.findings);
-        findings.kept.extend(current.kept);
-        findings.ignored += current.ignored;
+        findings.kept.extend(inspection.findings.kept);
+        findings.ignored += inspection.findings.ignored;
     }
     let mut report = session.report(findings, Threshold::Warning);
-    report.set(
-        "boards",
-        boards
-            .iter()
-            .zip(written)
-            .map(|(board, written)| summary::board(board, written, project))
-            .collect::<Vec<_>>(),
-    );
+    report.set("boards", boards);
     report.set("changes", changes);
-    if arguments.diff {
-        report.set("diff", outcome.diff.as_str());
-    }
-    report.text.diff = Some(outcome.unshown_diff);
     closing.extend(summary::owner_lines(&report.findings, project, session.verbose));
-    closing.push(summary::closing_line(boards, &report.findings));
     report.text.closing = closing;
-    report.refusal = outcome.refusal;
     report
 }

@@ -1,16 +1,18 @@
-//! `fix`: every repair that has exactly one right form, in one preview and one question.
+//! `plan-doctor fix` makes every repair that has exactly one right form, in one preview and one question.
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::check as check_command;
+use super::offer::{Offer, WriteMode};
 use super::session::Session;
-use crate::check::{self, Outcome, Request};
+use crate::check::{self, Request};
+use crate::disk::Project;
 use crate::policy::ProfileChoice;
 use crate::repair::Proposal;
 use crate::report::text::{Line, Page, Tone, counted, tally};
-use crate::report::{Failure, Report, Severity};
+use crate::report::{Failure, Finding, Report, Severity};
 use crate::workflows::{self, WORKFLOWS};
 
 /// Repair what has exactly one right repair
@@ -40,15 +42,6 @@ pub struct Arguments {
     profile: Option<ProfileChoice>,
 }
 
-/// What came of offering a proposal.
-#[derive(Default)]
-struct Attempt {
-    /// Empty if the question has shown it already.
-    diff: String,
-    files_written: usize,
-    refusal: Option<Failure>,
-}
-
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
     let paths = &arguments.paths;
     let request = Request {
@@ -57,56 +50,40 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         ..Request::new(WORKFLOWS, paths)
     };
     let (proposal, refusals) = check::propose(&request, &session.policy, &workflows::rules())?;
-    let mut attempt = offer(&proposal, arguments, session);
+    let mode = WriteMode::from_flags(
+        arguments.dry_run,
+        arguments.yes,
+        format!("Change {}?", extent(&proposal)),
+    );
+    let mut offer = Offer::carry_out(&proposal.repair, mode, &session.project);
+
     let outcome = check::run(&request, &session.policy)?;
     for notice in &outcome.notices {
         session.notice(notice);
     }
     for refusal in refusals {
-        match attempt.refusal {
-            None => attempt.refusal = Some(refusal),
+        match offer.refusal {
+            None => offer.refusal = Some(refusal),
             Some(_) => session.notice(&refusal.message),
         }
     }
-    let is_done = attempt.refusal.is_none() && attempt.files_written == proposal.repair.file_count();
-    if is_done && has_repairs_left(&outcome, &proposal) {
+    let is_done = offer.refusal.is_none() && offer.files_written == proposal.repair.file_count();
+    let mut findings = outcome.sections.iter().flat_map(|section| &section.findings);
+    if is_done && findings.any(|finding| was_passed_over(finding, &proposal)) {
         session.notice("what a checkout's own plan-doctor.toml turns off or ignores is not repaired");
     }
     let mut report = check_command::report(outcome, &request, session);
     report.failed &= !arguments.dry_run;
-    Ok(completed(report, &proposal, attempt, session))
+    add_changes(&mut report, &proposal, offer, &session.project);
+    Ok(report)
 }
 
-/// Whether the check offers a repair that was neither made nor held back.
-fn has_repairs_left(outcome: &Outcome, proposal: &Proposal) -> bool {
-    let findings = outcome.sections.iter().flat_map(|section| &section.findings);
-    findings
-        .filter(|finding| finding.fix.is_some())
-        .any(|finding| !finding.fixed_files().any(|file| proposal.held_back.contains_key(file)))
+/// Tells whether a finding has a fix that was neither made nor held back.
+fn was_passed_over(finding: &Finding, proposal: &Proposal) -> bool {
+    finding.fix.is_some() && !finding.fixed_files().any(|file| proposal.held_back.contains_key(file))
 }
 
-/// Shows the change, asks unless told not to, and writes.
-fn offer(proposal: &Proposal, arguments: &Arguments, session: &Session) -> Attempt {
-    let mut attempt = Attempt {
-        diff: proposal.repair.diff(&session.project),
-        ..Attempt::default()
-    };
-    if arguments.dry_run || proposal.repair.is_empty() {
-        return attempt;
-    }
-    if !arguments.yes {
-        attempt.refusal = session
-            .confirm(&[], &mut attempt.diff, &format!("Change {}?", extent(proposal)))
-            .require()
-            .err();
-    }
-    if attempt.refusal.is_none() {
-        (attempt.files_written, attempt.refusal) = session.apply(&proposal.repair);
-    }
-    attempt
-}
-
-/// `3 lines`, or `3 lines in 2 files`.
+/// Returns `3 lines`, or `3 lines in 2 files`.
 fn extent(proposal: &Proposal) -> String {
     let lines = counted(proposal.changes.len(), "line");
     match proposal.repair.file_count() {
@@ -116,46 +93,55 @@ fn extent(proposal: &Proposal) -> String {
 }
 
 /// Adds the changes to the report of `check`, and leaves its table out of the text.
-fn completed(mut report: Report, proposal: &Proposal, attempt: Attempt, session: &Session) -> Report {
-    let (extent, left) = (extent(proposal), tally(&report.findings));
-    let (written, files) = (attempt.files_written, proposal.repair.file_count());
-    let mut closing = match attempt.refusal {
-        _ if 0 < written && written < files => vec![Line::plain(format!("Changed only {written} of {files} files"))],
-        _ if written > 0 => {
-            vec![Line::new(Tone::Good, format!("Changed {extent}")).then(Tone::Plain, format!("; {left} left"))]
-        }
-        Some(_) => Vec::new(),
-        None if !proposal.repair.is_empty() => {
-            vec![Line::plain(format!(
-                "Would change {extent}; run without --dry-run to apply"
-            ))]
-        }
-        None if !proposal.held_back.is_empty() => vec![Line::plain(format!("Changed nothing; {left} left"))],
-        None if report.findings.is_empty() => vec![Line::plain("Nothing to repair")],
-        None => vec![Line::plain(format!(
-            "Nothing has exactly one right repair; {left} left"
-        ))],
-    };
+fn add_changes(report: &mut Report, proposal: &Proposal, offer: Offer, project: &Project) {
+    let mut closing = Vec::from_iter(verdict(proposal, &offer, &report.findings));
     let mut held_back = Vec::new();
     for (file, reason) in &proposal.held_back {
-        let path = session.project.relative(file);
+        let path = project.relative(file);
         closing.push(Line::new(
             Tone::Of(Severity::Warning),
             format!("Not repaired: {path} is {reason}"),
         ));
         held_back.push(json!({"path": path, "message": format!("it is {reason}")}));
     }
+    let mut changes = Vec::new();
+    for change in &proposal.changes {
+        changes.push(json!({"rule": change.rule, "path": project.relative(&change.path), "line": change.line}));
+    }
     report.set("held_back", held_back);
-    report.set("changes", proposal.changes.iter().map(|change| json!({"rule": change.rule, "path": session.project.relative(&change.path), "line": change.line})).collect::<Value>());
-    report.set("changed", written > 0);
+    report.set("changes", changes);
+    report.set("changed", offer.files_written > 0);
+    let layout = std::mem::take(&mut report.text.layout);
     report.text = Page {
-        layout: report.text.layout,
-        diff: Some(attempt.diff),
+        layout,
+        diff: Some(offer.unshown_diff),
         closing,
         ..Page::default()
     };
-    Report {
-        refusal: attempt.refusal,
-        ..report
-    }
+    report.refusal = offer.refusal;
+}
+
+/// Returns the line that sums up the run, or `None` if the refusal says it all.
+fn verdict(proposal: &Proposal, offer: &Offer, findings: &[Finding]) -> Option<Line> {
+    let files = proposal.repair.file_count();
+    let left = tally(findings);
+    let line = if files > 0 && offer.files_written == files {
+        Line::new(Tone::Good, format!("Changed {}", extent(proposal))).then(Tone::Plain, format!("; {left} left"))
+    } else if offer.files_written > 0 {
+        Line::plain(format!("Changed only {} of {files} files", offer.files_written))
+    } else if offer.refusal.is_some() {
+        return None;
+    } else if files > 0 {
+        Line::plain(format!(
+            "Would change {}; run without --dry-run to apply",
+            extent(proposal)
+        ))
+    } else if !proposal.held_back.is_empty() {
+        Line::plain(format!("Changed nothing; {left} left"))
+    } else if findings.is_empty() {
+        Line::plain("Nothing to repair")
+    } else {
+        Line::plain(format!("Nothing has exactly one right repair; {left} left"))
+    };
+    Some(line)
 }

@@ -1,4 +1,4 @@
-//! `init`: wires the checks into coding agents and git.
+//! `plan-doctor init` wires the checks into coding agents and git.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::Context;
 use serde_json::{Value, json};
 
-use super::session::{Consent, Session};
+use super::offer::{Offer, WriteMode};
+use super::session::Session;
 use crate::disk::Project;
 use crate::process;
 use crate::repair::{Repair, Rewrite};
@@ -40,10 +41,12 @@ pub struct Arguments {
     yes: bool,
 }
 
+/// The hooks that `init` would add.
 #[derive(Default)]
-struct Proposal {
+struct HookSetup {
     repair: Repair,
-    paths: Vec<PathBuf>,
+    /// The files of the repair, as reports show them.
+    paths: Vec<String>,
     /// The new git hook, which must be made executable.
     script: Option<PathBuf>,
     /// A git hook of the user's, which is left alone.
@@ -55,107 +58,104 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
     let project = &session.project;
     let (agents, git_hook) = choices(arguments, project)?;
     let mut report = Report::default();
-    let proposal = Proposal::new(agents, git_hook, project).unwrap_or_else(|refusal| {
+    let setup = HookSetup::new(agents, git_hook, project).unwrap_or_else(|refusal| {
         report.refusal = Some(refusal);
-        Proposal::default()
+        HookSetup::default()
     });
-    let paths: Vec<String> = proposal.paths.iter().map(|path| project.relative(path)).collect();
-    let (mut diff, files) = (proposal.repair.diff(project), counted(paths.len(), "file"));
-    let mut changed = false;
-    if !arguments.dry_run && !paths.is_empty() {
-        let consent = if arguments.yes {
-            Consent::Given
-        } else {
-            session.confirm(&[], &mut diff, &format!("Write {files}?"))
-        };
-        report.refusal = consent.require().and_then(|()| proposal.apply(project)).err();
-        changed = report.refusal.is_none();
+    let files = counted(setup.paths.len(), "file");
+    let mode = WriteMode::from_flags(arguments.dry_run, arguments.yes, format!("Write {files}?"));
+    let offer = Offer::carry_out(&setup.repair, mode, project);
+    report.refusal = report.refusal.or(offer.refusal);
+    if offer.files_written > 0 && report.refusal.is_none() {
+        report.refusal = setup.make_script_executable(project).err();
     }
+    let changed = offer.files_written > 0 && report.refusal.is_none();
 
     let closing = &mut report.text.closing;
     if changed {
-        closing.push(Line::new(Tone::Good, format!("Wrote {}", listed(&paths))));
-        closing.extend(proposal.next_steps.iter().copied().map(Line::plain));
+        closing.push(Line::new(Tone::Good, format!("Wrote {}", listed(&setup.paths))));
+        closing.extend(setup.next_steps.iter().copied().map(Line::plain));
         if process::on_path("plan-doctor").is_none() {
             session.notice("the hooks call `plan-doctor`, which is not on the PATH; install it there");
         }
-    } else if report.refusal.is_none() && !paths.is_empty() {
+    } else if report.refusal.is_none() && !setup.paths.is_empty() {
         closing.push(Line::plain(format!(
             "Would write {files}; run without --dry-run to apply"
         )));
-    } else if report.refusal.is_none() && proposal.foreign_hook.is_none() {
+    } else if report.refusal.is_none() && setup.foreign_hook.is_none() {
         closing.push(Line::plain("Nothing to add; the hooks are in place"));
     }
-    if let Some(hook) = &proposal.foreign_hook {
-        let (path, line) = (project.relative(hook), git_hook::line_to_add());
-        closing.push(Line::plain(format!(
-            "{path} is there already, and was left as it is. Add this line near its top:"
-        )));
-        closing.push(Line::new(Tone::Strong, format!("    {line}")));
-        report.set("add_by_hand", json!([{"path": path, "text": line}]));
+    if let Some(hook) = &setup.foreign_hook {
+        ask_to_add_by_hand(&project.relative(hook), &mut report);
     }
-    report.text.diff = Some(diff);
+    report.text.diff = Some(offer.unshown_diff);
     report.set(
         "changes",
-        paths.iter().map(|path| json!({"path": path})).collect::<Value>(),
+        setup.paths.iter().map(|path| json!({"path": path})).collect::<Value>(),
     );
     report.set("changed", changed);
     Ok(report)
 }
 
+fn ask_to_add_by_hand(hook: &str, report: &mut Report) {
+    let line = git_hook::line_to_add();
+    let request = format!("{hook} is there already, and was left as it is. Add this line near its top:");
+    report
+        .text
+        .closing
+        .extend([Line::plain(request), Line::new(Tone::Strong, format!("    {line}"))]);
+    report.set("add_by_hand", json!([{"path": hook, "text": line}]));
+}
+
+/// Returns the hooks that the flags name or, with no flag, those that suit the project.
 fn choices(arguments: &Arguments, project: &Project) -> Result<(BTreeSet<Agent>, Option<GitHook>), Failure> {
-    let (mut agents, mut git_hook) = (
-        BTreeSet::from_iter(arguments.agents.iter().copied()),
-        arguments.git_hook,
-    );
-    if agents.is_empty() && !git_hook {
+    let mut agents = BTreeSet::from_iter(arguments.agents.iter().copied());
+    let mut wants_git_hook = arguments.git_hook;
+    if agents.is_empty() && !wants_git_hook {
         agents.extend(Agent::ALL.into_iter().filter(|agent| agent.has_folder(project)));
-        git_hook = project.git_top_level().is_some();
+        wants_git_hook = project.git_top_level().is_some();
     }
-    if agents.is_empty() && !git_hook {
+    if agents.is_empty() && !wants_git_hook {
         let message = "found no git repository and no agent's folder here; name an agent with --agent";
         return Err(Failure::new("no_repository", message));
     }
-    Ok((agents, git_hook.then(|| GitHook::of(project)).transpose()?))
+    let git_hook = if wants_git_hook {
+        Some(GitHook::of(project)?)
+    } else {
+        None
+    };
+    Ok((agents, git_hook))
 }
 
-impl Proposal {
+impl HookSetup {
     fn new(agents: BTreeSet<Agent>, git_hook: Option<GitHook>, project: &Project) -> Result<Self, Failure> {
-        let mut proposal = Self::default();
+        let mut setup = Self::default();
         for agent in agents {
             let rewrite = agent.rewrite(project)?;
             if rewrite.changes_something() {
-                proposal.next_steps.push(agent.next_step());
-                proposal.add(rewrite);
+                setup.next_steps.push(agent.next_step());
+                setup.add(rewrite, project);
             }
         }
         match git_hook {
             Some(GitHook::New(rewrite)) => {
-                proposal.script = Some(rewrite.path.clone());
-                proposal.add(rewrite);
+                setup.script = Some(rewrite.path.clone());
+                setup.add(rewrite, project);
             }
-            Some(GitHook::Foreign(path)) => proposal.foreign_hook = Some(path),
+            Some(GitHook::Foreign(path)) => setup.foreign_hook = Some(path),
             Some(GitHook::Present) | None => {}
         }
-        Ok(proposal)
+        Ok(setup)
     }
 
-    fn add(&mut self, rewrite: Rewrite) {
-        self.paths.push(rewrite.path.clone());
+    fn add(&mut self, rewrite: Rewrite, project: &Project) {
+        self.paths.push(project.relative(&rewrite.path));
         self.repair.add(rewrite);
     }
 
-    fn apply(&self, project: &Project) -> Result<(), Failure> {
-        for folder in self.paths.iter().filter_map(|path| path.parent()) {
-            std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", project.relative(folder)))?;
-        }
-        self.repair
-            .apply()
-            .map_err(|error| Failure::of_repair(&error, project))?;
-        if let Some(script) = &self.script {
-            let context = || format!("cannot make {} executable", project.relative(script));
-            git_hook::make_executable(script).with_context(context)?;
-        }
-        Ok(())
+    fn make_script_executable(&self, project: &Project) -> Result<(), Failure> {
+        let Some(script) = &self.script else { return Ok(()) };
+        let context = format!("cannot make {} executable", project.relative(script));
+        Ok(git_hook::make_executable(script).context(context)?)
     }
 }

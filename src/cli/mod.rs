@@ -9,6 +9,7 @@ mod fix;
 mod health;
 mod init;
 mod migrate;
+mod offer;
 mod review;
 mod scan;
 mod scan_task_file;

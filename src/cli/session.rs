@@ -1,15 +1,13 @@
-//! What every subcommand is handed: the project, its policy, and the user's terminal.
+//! What every subcommand is handed: the project and its policy.
 
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use crate::disk::Project;
 use crate::policy::{CONFIG_FILE_NAME, Policy, ProfileChoice, Screened};
 use crate::render::{self, Format};
-use crate::repair::Repair;
-use crate::report::text::Line;
-use crate::report::{Failure, Finding, Report, Threshold, fold};
+use crate::report::{Finding, Report, Threshold, fold};
 
+/// The project, its policy, and the flags that all subcommands share.
 pub struct Session {
     pub project: Project,
     pub policy: Policy,
@@ -22,36 +20,15 @@ pub struct Session {
     pub(super) fail_on: Option<Threshold>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Consent {
-    Given,
-    Declined,
-    NoTerminal,
-}
-
-impl Consent {
-    /// The refusal to report when consent is wanting.
-    pub fn require(self) -> Result<(), Failure> {
-        let message = match self {
-            Self::Given => return Ok(()),
-            Self::Declined => "the change was declined, so nothing was written",
-            Self::NoTerminal => {
-                "nothing was written: there is no terminal to confirm the change on; pass --yes to apply it"
-            }
-        };
-        Err(Failure::new("confirmation_required", message))
-    }
-}
-
 impl Session {
-    /// The flag, else the configuration, else detection.
+    /// The flag comes first, then the configuration, and then detection.
     pub fn profile(&self, flag: Option<ProfileChoice>) -> ProfileChoice {
         flag.unwrap_or(self.policy.profile())
     }
 
-    /// The command's own threshold, unless `--fail-on` or the configuration replaces it.
-    pub fn threshold(&self, own: Threshold) -> Threshold {
-        self.fail_on.or(self.policy.fail_on()).unwrap_or(own)
+    /// Returns the command's own threshold, unless `--fail-on` or the configuration replaces it.
+    pub fn threshold(&self, own_threshold: Threshold) -> Threshold {
+        self.fail_on.or(self.policy.fail_on()).unwrap_or(own_threshold)
     }
 
     /// Starts the report from the findings that the policy kept, folded for the reader.
@@ -66,14 +43,6 @@ impl Session {
             ignored: screened.ignored,
             failed,
             ..Report::default()
-        }
-    }
-
-    /// How many of its files were written, in their order, and why not all were.
-    pub fn apply(&self, repair: &Repair) -> (usize, Option<Failure>) {
-        match repair.apply() {
-            Ok(()) => (repair.file_count(), None),
-            Err(error) => (error.files_written, Some(Failure::of_repair(&error, &self.project))),
         }
     }
 
@@ -99,23 +68,5 @@ impl Session {
     /// Prints a warning on stderr.
     pub fn notice(&self, message: &str) {
         render::notice(message);
-    }
-
-    /// Shows the lines and the diff on the terminal and asks. Anything but yes declines. A diff that was shown is
-    /// emptied, so that what is left of it belongs in the report.
-    pub fn confirm(&self, preview: &[Line], diff: &mut String, question: &str) -> Consent {
-        if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
-            return Consent::NoTerminal;
-        }
-        render::prompt(preview, &std::mem::take(diff), question);
-        let mut answer = String::new();
-        match io::stdin()
-            .read_line(&mut answer)
-            .map(|_| answer.trim().to_lowercase())
-            .as_deref()
-        {
-            Ok("y" | "yes") => Consent::Given,
-            _ => Consent::Declined,
-        }
     }
 }

@@ -29,10 +29,6 @@ impl Repair {
         self.rewrites.append(&mut other.rewrites);
     }
 
-    pub fn rewrites(&self) -> &[Rewrite] {
-        &self.rewrites
-    }
-
     pub fn file_count(&self) -> usize {
         self.rewrites.len()
     }

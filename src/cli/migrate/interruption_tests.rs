@@ -9,20 +9,20 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::{Arguments, Run};
+use super::{Arguments, MigrateRun};
 use crate::cli::session::Session;
 use crate::disk::{Project, write};
 use crate::policy::Policy;
 use crate::repair::journal::Operation;
 use crate::report::Report;
 
-/// Each path's bytes; `None` for a directory.
+/// This holds each file's bytes, and `None` for each directory.
 type Snapshot = BTreeMap<PathBuf, Option<Vec<u8>>>;
 
 const ROADMAP: &str = "# Roadmap\n\n## Phases\n\n### v1.0 Core\n\n- [x] Phase 1: Store\n\n### v1.1 Reports\n\n\
                        - [ ] Phase 1: Charts\n- [ ] Phase 2: Charts\n";
 
-/// Both repairs; a merge with a copy and a shared subdirectory; and a directory that takes another's old name.
+/// These need both repairs, a merge with a copy and a shared subdirectory, and a move to another's old name.
 const FILES: &[(&str, &str)] = &[
     ("ROADMAP.md", ROADMAP),
     ("STATE.md", "## Current Position\n\nPhase: 1 of 2\n"),
@@ -43,7 +43,7 @@ const FILES: &[(&str, &str)] = &[
     ),
 ];
 
-fn lay() -> TempDir {
+fn new_project() -> TempDir {
     let root = TempDir::new().unwrap();
     for (path, text) in FILES {
         let path = root.path().join(".planning").join(path);
@@ -93,19 +93,16 @@ fn migrate(root: &Path, allowed: usize) -> (Report, usize) {
         no_commit: true,
         ..Arguments::default()
     };
-    (
-        Run {
-            arguments: &arguments,
-            session: &session,
-            perform: &perform,
-        }
-        .report(),
-        made.get(),
-    )
+    let run = MigrateRun {
+        arguments: &arguments,
+        session: &session,
+        perform: &perform,
+    };
+    (run.report(), made.get())
 }
 
 fn uninterrupted() -> (Snapshot, usize) {
-    let root = lay();
+    let root = new_project();
     let (report, operations) = migrate(root.path(), usize::MAX);
     assert_eq!(report.exit_code(), 0, "{report:?}");
     assert!(
@@ -125,7 +122,7 @@ fn uninterrupted() -> (Snapshot, usize) {
 fn the_next_run_finishes_one_that_died_after_any_operation() {
     let (expected, operations) = uninterrupted();
     for allowed in 0..operations {
-        let root = lay();
+        let root = new_project();
         let (stopped, _) = migrate(root.path(), allowed);
         assert_eq!(
             stopped.refusal.map(|failure| failure.code),
@@ -141,7 +138,7 @@ fn the_next_run_finishes_one_that_died_after_any_operation() {
 #[test]
 fn runs_that_each_die_after_one_operation_still_get_there() {
     let (expected, operations) = uninterrupted();
-    let root = lay();
+    let root = new_project();
     let runs = (1..=operations).find(|_| migrate(root.path(), 1).0.exit_code() == 0);
     assert_eq!(runs, Some(operations));
     assert_eq!(snapshot(root.path()), expected);

@@ -1,20 +1,18 @@
-//! `plan-doctor migrate`.
+//! `plan-doctor migrate` converts a Kata project's roadmap, and renumbers its phases.
 
 #[cfg(test)]
 mod interruption_tests;
 
-use std::io;
-
 use super::health;
-use super::session::{Consent, Session};
+use super::offer::{Consent, Offer, WriteMode};
+use super::session::Session;
 use crate::disk::{Disk, lock};
 use crate::git;
 use crate::policy::ProfileChoice;
-use crate::repair::journal::Operation;
+use crate::repair::journal::{Operation, Perform};
 use crate::report::{Failure, Finding, Report, Threshold};
 use crate::workflows::planning::migrate::summary::{self, Restraint};
-use crate::workflows::planning::migrate::{Kind, Migration, Proposal, Status, Step, Wanted, Writer, faults};
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::migrate::{Kind, Migration, Proposal, Status, Step, StepWriter, Wanted, faults};
 use crate::workflows::planning::rules::structure::migration_interrupted;
 use crate::workflows::planning::{self, Planning};
 
@@ -50,45 +48,41 @@ pub struct Arguments {
     profile: Option<ProfileChoice>,
 }
 
-/// What the flags say to do with a repair that is needed.
-#[derive(Clone, Copy)]
-enum Handling {
-    Make,
-    Ask,
-    /// Only show its diff.
-    Show,
-    /// Only say that it is needed.
-    Mention,
-}
-
 impl Arguments {
-    fn handling_of(&self, kind: Kind) -> Handling {
+    /// Returns `None` if the repair is only to be mentioned, without its diff.
+    fn write_mode(&self, step: &Step) -> Option<WriteMode> {
         if self.dry_run {
-            Handling::Show
-        } else if self.yes || (self.auto && kind == Kind::Roadmap) {
-            Handling::Make
+            Some(WriteMode::Preview)
+        } else if self.yes || (self.auto && step.kind == Kind::Roadmap) {
+            Some(WriteMode::WriteWithoutDiff)
         } else if self.auto {
-            Handling::Mention
+            None
         } else {
-            Handling::Ask
+            let (summary, question) = summary::prompt(step);
+            Some(WriteMode::Ask {
+                summary,
+                question: question.to_owned(),
+            })
+        }
+    }
+
+    fn restraint(&self) -> Restraint {
+        if self.dry_run {
+            Restraint::DryRun
+        } else if self.auto {
+            Restraint::Auto
+        } else {
+            Restraint::NoConsent
         }
     }
 }
 
-enum Answer {
-    Approved(Step),
+/// Whether one of the two repairs is to be made.
+enum Approval {
+    Given(Step),
     Declined,
-    /// It is not needed, not safe, or nobody was asked.
-    Held,
-}
-
-impl Answer {
-    fn into_step(self) -> Option<Step> {
-        match self {
-            Self::Approved(step) => Some(step),
-            Self::Declined | Self::Held => None,
-        }
-    }
+    /// The repair is not needed or not safe, or nobody was asked.
+    NotAsked,
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
@@ -101,120 +95,112 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         dry_run: arguments.dry_run || git::is_within_our_commit(),
         ..*arguments
     };
-    let _lock =
-        (!arguments.dry_run).then(|| lock::patiently(&home, || session.notice("waiting for another migration to end")));
-    Ok(Run {
+    let say_waiting = || session.notice("waiting for another migration to end");
+    let _lock = if arguments.dry_run {
+        None
+    } else {
+        lock::patiently(&home, say_waiting)
+    };
+    Ok(MigrateRun {
         arguments,
         session,
-        perform: &|operation| operation.perform(),
+        perform: &|operation: Operation| operation.perform(),
     }
     .report())
 }
 
-struct Run<'a> {
+struct MigrateRun<'a> {
     arguments: &'a Arguments,
     session: &'a Session,
-    perform: &'a dyn Fn(Operation) -> io::Result<()>,
+    perform: Perform<'a>,
 }
 
-impl Run<'_> {
+impl MigrateRun<'_> {
     fn report(&self) -> Report {
-        let (home, profile) = (
-            health::nearest(&self.session.project),
-            self.session.profile(self.arguments.profile),
-        );
-        let load = || Planning::read(&Disk, &home, profile);
-        let (mut planning, mut migration) = (load(), Migration::default());
-        let mut goes_on = true;
+        let home = health::nearest(&self.session.project);
+        let load = || Planning::read(&Disk, &home, self.session.profile(self.arguments.profile));
+        let mut planning = load();
+        let mut migration = Migration::default();
+        let mut can_go_on = true;
         if let Some(interrupted) = migration_interrupted(&planning.root) {
             if self.arguments.dry_run {
                 return self.summarise(&planning, migration, vec![interrupted]);
             }
-            goes_on = self.writer(&planning).resume(&mut migration);
+            can_go_on = self.writer(&planning).resume(&mut migration);
             planning = load();
         }
-        if goes_on && self.repair(&planning, &mut migration) {
-            planning = load();
+        if can_go_on {
+            let steps = self.approved_steps(&planning, &mut migration);
+            if !steps.is_empty() {
+                self.writer(&planning).make_all(steps, &mut migration);
+                planning = load();
+            }
         }
         self.summarise(&planning, migration, faults(&planning.root))
     }
 
-    /// Computes both repairs and asks for both before it writes. True if it began to write.
-    fn repair(&self, planning: &Planning, migration: &mut Migration) -> bool {
-        let writer = self.writer(planning);
-        let (proposal, converted) = Proposal::for_roadmap(&planning.root, &self.wanted(&planning.root));
-        let answer = self.approve(Kind::Roadmap, proposal, &writer, migration);
-        let is_declined = matches!(answer, Answer::Declined);
+    /// Computes both repairs and asks for both, before anything is written.
+    fn approved_steps(&self, planning: &Planning, migration: &mut Migration) -> Vec<Step> {
+        let policy = &self.session.policy;
+        let mut steps = Vec::new();
+        let (proposal, mut new_roadmap) = Proposal::for_roadmap(&planning.root, &Wanted::new(&planning.root, policy));
+        match self.approve(Kind::Roadmap, proposal, planning, migration) {
+            Approval::Given(step) => steps.push(step),
+            Approval::Declined => new_roadmap = None,
+            Approval::NotAsked => {}
+        }
         // Converting the roadmap settles which milestones have shipped, and so which numbers are used again.
-        let converted = converted
-            .filter(|_| !is_declined)
-            .map(|roadmap| planning.root.with_roadmap(roadmap));
+        let converted = new_roadmap.map(|roadmap| planning.root.with_roadmap(roadmap));
         let tree = converted.as_ref().unwrap_or(&planning.root);
-        let proposal = Proposal::for_phases(tree, &self.wanted(tree));
-        let (roadmap, phases) = (
-            answer.into_step(),
-            self.approve(Kind::Phases, proposal, &writer, migration).into_step(),
-        );
-        let writes = roadmap.is_some() || phases.is_some();
-        if roadmap.is_none_or(|step| writer.make(step, migration))
-            && let Some(step) = phases
-        {
-            writer.make(step, migration);
+        let proposal = Proposal::for_phases(tree, &Wanted::new(tree, policy));
+        if let Approval::Given(step) = self.approve(Kind::Phases, proposal, planning, migration) {
+            steps.push(step);
         }
-        writes
+        steps
     }
 
-    fn wanted(&self, tree: &Tree) -> Wanted {
-        Wanted::new(tree, &self.session.policy)
-    }
-
-    fn approve(&self, kind: Kind, proposal: Proposal, writer: &Writer, migration: &mut Migration) -> Answer {
-        let step = match proposal {
-            Proposal::Ready(step) => step,
-            Proposal::Settled(status) => {
-                migration.settle(kind, status);
-                return Answer::Held;
-            }
+    fn approve(&self, kind: Kind, proposal: Proposal, planning: &Planning, migration: &mut Migration) -> Approval {
+        let status = match proposal {
+            Proposal::Settled(status) => status,
+            Proposal::Ready(step) => match self.offer(step, planning, migration) {
+                Ok(approval) => return approval,
+                Err(failure) => Status::Failed(failure),
+            },
         };
-        if let Err(failure) = step.require_included(&writer.planning.root.path, &self.session.policy) {
-            migration.settle(kind, Status::Failed(failure));
-            return Answer::Held;
-        }
-        migration.settle(kind, Status::Needed);
-        let (handling, project) = (self.arguments.handling_of(kind), &self.session.project);
-        if matches!(handling, Handling::Make | Handling::Ask)
-            && let Err(failure) = writer.require_safe(&step.changes)
-        {
-            migration.settle(kind, Status::Failed(failure));
-            return Answer::Held;
-        }
-        let mut answer = Answer::Held;
-        match handling {
-            Handling::Make => return Answer::Approved(step),
-            Handling::Mention => {}
-            Handling::Show => migration.diff += &step.rewrites.diff(project),
-            Handling::Ask => {
-                let ((preview, question), mut diff) = (summary::prompt(&step), step.rewrites.diff(project));
-                match self.session.confirm(&preview, &mut diff, question) {
-                    Consent::Given => return Answer::Approved(step),
-                    Consent::Declined => answer = Answer::Declined,
-                    Consent::NoTerminal => migration.errors.extend(Consent::NoTerminal.require().err()),
-                }
-                migration.diff += &diff;
+        migration.settle(kind, status);
+        Approval::NotAsked
+    }
+
+    /// Shows a repair and asks, as the flags say. What is not to be made goes into the report as a proposal.
+    fn offer(&self, step: Step, planning: &Planning, migration: &mut Migration) -> Result<Approval, Failure> {
+        step.require_included(&planning.root.path, &self.session.policy)?;
+        migration.settle(step.kind, Status::Needed);
+        let mut approval = Approval::NotAsked;
+        if let Some(mode) = self.arguments.write_mode(&step) {
+            if !self.arguments.dry_run {
+                self.writer(planning).require_safe(&step.changes)?;
             }
+            let offer = Offer::present(&step.rewrites, mode, &self.session.project);
+            match offer.consent {
+                Consent::Given => return Ok(Approval::Given(step)),
+                Consent::Declined => approval = Approval::Declined,
+                Consent::NoTerminal | Consent::NotAsked => migration.errors.extend(offer.refusal),
+            }
+            migration.diff += &offer.unshown_diff;
         }
-        if kind == Kind::Phases {
+        if step.kind == Kind::Phases {
             migration.proposed = step.changes;
             migration.warnings.extend(step.warnings);
         }
-        answer
+        Ok(approval)
     }
 
-    fn writer<'w>(&'w self, planning: &'w Planning) -> Writer<'w> {
-        Writer {
+    fn writer<'w>(&'w self, planning: &'w Planning) -> StepWriter<'w> {
+        let may_commit = !self.arguments.no_commit;
+        StepWriter {
             planning,
             project: &self.session.project,
-            may_commit: !self.arguments.no_commit,
+            may_commit,
             perform: self.perform,
         }
     }
@@ -224,12 +210,7 @@ impl Run<'_> {
         let mut report = self
             .session
             .report(self.session.policy.screen(findings), Threshold::Never);
-        let restraint = match self.arguments {
-            Arguments { dry_run: true, .. } => Restraint::DryRun,
-            Arguments { auto: true, .. } => Restraint::Auto,
-            _ => Restraint::NoConsent,
-        };
-        summary::describe(&migration, &planning.profile, restraint, &mut report);
+        summary::describe(&migration, &planning.profile, self.arguments.restraint(), &mut report);
         report
     }
 }

@@ -14,9 +14,10 @@ use crate::disk::{Entry, EntryKind};
 #[derive(Debug, Default)]
 pub struct Contents(BTreeMap<PathBuf, Entry>);
 
+/// Why directories cannot be merged.
 #[derive(Debug)]
 pub enum Clash {
-    /// Two things of one name that are neither both directories nor byte for byte the same file.
+    /// Two things of one name are neither both directories nor byte for byte the same file.
     Differ(PathBuf, PathBuf),
     Unreadable(PathBuf, io::Error),
 }
@@ -47,7 +48,7 @@ impl Contents {
         Ok(contents)
     }
 
-    /// Each path within the merged directory, with what lies there, at the place where it lies now.
+    /// Returns each path within the merged directory, with what lies there, at the place where it lies now.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&Path, &Entry)> {
         self.0.iter().map(|(within, entry)| (within.as_path(), entry))
     }
@@ -77,13 +78,15 @@ fn are_alike(kept: &Entry, copy: &Entry) -> Result<bool, Clash> {
 }
 
 fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
-    let (one, other) = (File::open(one)?, File::open(other)?);
-    if one.metadata()?.len() != other.metadata()?.len() {
+    let mut one = BufReader::new(File::open(one)?);
+    let mut other = BufReader::new(File::open(other)?);
+    if one.get_ref().metadata()?.len() != other.get_ref().metadata()?.len() {
         return Ok(false);
     }
-    let (mut one, mut other) = (BufReader::new(one), BufReader::new(other));
+
     loop {
-        let (left, right) = (one.fill_buf()?, other.fill_buf()?);
+        let left = one.fill_buf()?;
+        let right = other.fill_buf()?;
         let length = left.len().min(right.len());
         if length == 0 || left[..length] != right[..length] {
             return Ok(left.is_empty() && right.is_empty());

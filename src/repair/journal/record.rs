@@ -12,12 +12,12 @@ const VERSION: u64 = 1;
 /// A journal holds each file twice, so it may be larger than any one of them.
 pub(super) const MAX_BYTES: u64 = 128 * 1024 * 1024;
 
-/// `R` is the workflow's name for the repair.
+/// A repair as it is stored while it is being made. `R` is the workflow's name for the repair.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Journal<R> {
     version: u64,
     pub repair: R,
-    /// 2 once every directory has left its old name. Without this mark a finished rename looks like one not begun.
+    /// This is 2 once every directory has left its old name. Otherwise a finished rename looks like one not begun.
     pub(super) pass: u8,
     /// The message of the commit that ends the repair.
     pub commit: Option<String>,
@@ -28,24 +28,25 @@ pub struct Journal<R> {
     pub changes: Changes,
 }
 
-/// In the order in which they are made. Each path is the one that the earlier changes have led to.
+/// The changes of a repair, in the order in which they are made. Each path is as the earlier changes leave it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Changes {
-    /// Directories to empty into others.
+    /// These directories are emptied into others.
     pub merges: Vec<Move>,
     pub dirs: Vec<DirectoryMove>,
     pub files: Vec<Move>,
     pub writes: Vec<Write>,
 }
 
+/// The move of a file, or of all that a directory holds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Move {
     pub from: String,
     pub to: String,
 }
 
-/// Goes by way of a temporary name, because `to` may be another directory's `from`.
+/// The move of a directory. It goes by way of a temporary name, because `to` may be another directory's `from`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DirectoryMove {
     pub from: String,
@@ -53,6 +54,7 @@ pub struct DirectoryMove {
     pub to: String,
 }
 
+/// The whole text of a file before and after the repair.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Write {
     pub path: String,
@@ -60,9 +62,9 @@ pub struct Write {
     pub after: String,
 }
 
-/// The text completes "cannot apply the journal: ...".
+/// Why a stored journal is not applied. The text completes "cannot apply the journal: ...".
 #[derive(Debug, thiserror::Error)]
-pub enum Invalid {
+pub enum InvalidJournal {
     #[error("it is not a regular file of at most 128 MiB")]
     NotRegular,
     #[error("it cannot be read: {0}")]
@@ -94,23 +96,23 @@ impl<R> Journal<R> {
 
 impl<R: DeserializeOwned> Journal<R> {
     /// A journal can arrive with a clone, so nothing in it is trusted.
-    pub fn read(home: &Path, name: &str) -> Result<Option<Self>, Invalid> {
+    pub fn read(home: &Path, name: &str) -> Result<Option<Self>, InvalidJournal> {
         #[derive(Deserialize)]
         struct Head {
             version: u64,
         }
         let bytes = match read_regular(&home.join(name)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            other => other?.ok_or(Invalid::NotRegular)?,
+            other => other?.ok_or(InvalidJournal::NotRegular)?,
         };
         let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
         let Head { version } = serde_json::from_str(&text)?;
         if version != VERSION {
-            return Err(Invalid::Version(version));
+            return Err(InvalidJournal::Version(version));
         }
         let journal: Self = serde_json::from_str(&text)?;
         if !matches!(journal.pass, 1 | 2) {
-            return Err(Invalid::Pass(journal.pass));
+            return Err(InvalidJournal::Pass(journal.pass));
         }
         journal.changes.confine(home)?;
         Ok(Some(journal))
@@ -125,14 +127,14 @@ impl Changes {
         self.writes.extend(other.writes);
     }
 
-    /// Every path that is moved, moved to or written.
+    /// Returns every path that is moved, moved to or written.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let moves = self
             .merges
             .iter()
             .chain(&self.files)
-            .flat_map(|each| [&each.from, &each.to]);
-        let dirs = self.dirs.iter().flat_map(|each| [&each.from, &each.via, &each.to]);
+            .flat_map(|step| [&step.from, &step.to]);
+        let dirs = self.dirs.iter().flat_map(|step| [&step.from, &step.via, &step.to]);
         moves
             .chain(dirs)
             .chain(self.writes.iter().map(|write| &write.path))
@@ -140,7 +142,7 @@ impl Changes {
     }
 
     /// Checks that no path can lead out of `home`.
-    pub fn confine(&self, home: &Path) -> Result<(), Invalid> {
+    pub fn confine(&self, home: &Path) -> Result<(), InvalidJournal> {
         self.paths().try_for_each(|path| confine(home, path))
     }
 
@@ -149,48 +151,56 @@ impl Changes {
         let stages: [HashMap<&Path, &Path>; 3] = [
             self.merges
                 .iter()
-                .map(|each| (each.from.as_ref(), each.to.as_ref()))
+                .map(|step| (step.from.as_ref(), step.to.as_ref()))
                 .collect(),
             self.dirs
                 .iter()
-                .map(|each| (each.from.as_ref(), each.to.as_ref()))
+                .map(|step| (step.from.as_ref(), step.to.as_ref()))
                 .collect(),
             self.files
                 .iter()
-                .map(|each| (each.from.as_ref(), each.to.as_ref()))
+                .map(|step| (step.from.as_ref(), step.to.as_ref()))
                 .collect(),
         ];
-        move |path| {
-            stages.iter().fold(path.to_owned(), |path, moves| {
-                let moved = path
-                    .ancestors()
-                    .find_map(|from| Some((moves.get(from)?, path.strip_prefix(from).ok()?)));
-                moved.map(|(to, rest)| to.iter().chain(rest).collect()).unwrap_or(path)
-            })
-        }
+        move |path| stages.iter().fold(path.to_owned(), after_moves)
     }
 }
 
-pub(super) fn confine(home: &Path, path: &str) -> Result<(), Invalid> {
+/// Returns where `path` lies once it, or the nearest directory above it that `moves` names, has moved.
+fn after_moves(path: PathBuf, moves: &HashMap<&Path, &Path>) -> PathBuf {
+    for from in path.ancestors() {
+        if let Some(to) = moves.get(from)
+            && let Ok(rest) = path.strip_prefix(from)
+        {
+            return to.iter().chain(rest).collect();
+        }
+    }
+    path
+}
+
+/// Checks that `path` stays below `home`, out of `.git`, and passes through no link.
+pub(super) fn confine(home: &Path, path: &str) -> Result<(), InvalidJournal> {
     let is_plain = |part: Component| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
     if path.is_empty() || path.contains('\0') || !Path::new(path).components().all(is_plain) {
-        return Err(Invalid::Escapes(path.to_owned()));
+        return Err(InvalidJournal::Escapes(path.to_owned()));
     }
-    // Without a trailing slash, which would have the last link followed.
+    // This drops a trailing slash, which would have the last link followed.
     let plain: PathBuf = Path::new(path).components().collect();
     match plain
         .ancestors()
         .find(|part| !part.as_os_str().is_empty() && home.join(part).is_symlink())
     {
-        Some(link) => Err(Invalid::Link(link.to_string_lossy().into_owned())),
+        Some(link) => Err(InvalidJournal::Link(link.to_string_lossy().into_owned())),
         None => Ok(()),
     }
 }
 
-/// `None` for anything but a regular file within the limit.
+/// Returns `None` for anything but a regular file within the limit.
 pub(super) fn read_regular(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let metadata = fs::symlink_metadata(path)?;
-    (metadata.is_file() && metadata.len() <= MAX_BYTES)
-        .then(|| fs::read(path))
-        .transpose()
+    if metadata.is_file() && metadata.len() <= MAX_BYTES {
+        fs::read(path).map(Some)
+    } else {
+        Ok(None)
+    }
 }

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::refusal;
 use crate::disk::write;
 use crate::policy::Policy;
-use crate::repair::journal::{Changes, Contents, Invalid, Write};
+use crate::repair::journal::{Changes, Contents, InvalidJournal, Write};
 use crate::repair::{Repair, Rewrite};
 use crate::report::{Failure, Finding};
 
+/// Which of the two repairs of a migration is meant. Journals store these names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -27,11 +28,12 @@ impl Kind {
     }
 }
 
+/// One repair of a migration, with nothing written yet.
 #[derive(Debug)]
 pub struct Step {
     pub kind: Kind,
     pub changes: Changes,
-    /// The writes of `changes`, at the paths that the files have now.
+    /// These are the writes of `changes`, at the paths that the files have now.
     pub rewrites: Repair,
     /// What the user should know before agreeing.
     pub warnings: Vec<Finding>,
@@ -47,27 +49,12 @@ impl Step {
         warnings: Vec<Finding>,
     ) -> Result<Self, Failure> {
         let mut repair = Repair::default();
-        let mut writes = Vec::new();
-        let destination = changes.destinations();
-        for rewrite in rewrites.into_iter().filter(Rewrite::changes_something) {
-            let now = name_for_journal(home, &rewrite.path)?;
-            if rewrite.path.is_symlink() {
-                return Err(link(&now));
-            }
-            write::require_writable(&rewrite.path)
-                .map_err(|error| Failure::new("io_error", format!("cannot repair {now}: {error}")))?;
-            let path = refusal::within(home, &destination(now.as_ref()));
-            writes.push(Write {
-                path,
-                before: rewrite.text_before().into_owned(),
-                after: rewrite.text_after().into_owned(),
-            });
+        changes.writes = journal_writes(home, &changes, &rewrites)?;
+        for rewrite in rewrites {
             repair.add(rewrite);
         }
-        drop(destination);
-        changes.writes = writes;
         changes.confine(home).map_err(|invalid| match invalid {
-            Invalid::Link(path) => link(&path),
+            InvalidJournal::Link(path) => link(&path),
             other => Failure::new("unsafe_input", other.to_string()),
         })?;
         Ok(Self {
@@ -81,8 +68,9 @@ impl Step {
     /// Refuses if anything that it writes or moves is excluded. Leaving that out would break the references.
     pub fn require_included(&self, home: &Path, policy: &Policy) -> Result<(), Failure> {
         let mut touched: Vec<_> = self.changes.paths().map(|path| home.join(path)).collect();
-        let merged = self.changes.merges.iter().map(|each| &each.from);
-        for directory in merged.chain(self.changes.dirs.iter().map(|each| &each.from)) {
+        let merged = self.changes.merges.iter().map(|merge| &merge.from);
+        let moved = self.changes.dirs.iter().map(|directory| &directory.from);
+        for directory in merged.chain(moved) {
             let contents = Contents::of([home.join(directory).as_path()]);
             let contents = contents.map_err(|clash| refusal::of_clash(home, clash))?;
             touched.extend(contents.iter().map(|(_, entry)| entry.path.clone()));
@@ -95,6 +83,28 @@ impl Step {
             None => Ok(()),
         }
     }
+}
+
+/// Returns the rewrites as a journal holds them, at the paths that the `moves` lead to.
+fn journal_writes(home: &Path, moves: &Changes, rewrites: &[Rewrite]) -> Result<Vec<Write>, Failure> {
+    let destination = moves.destinations();
+    let mut writes = Vec::new();
+    for rewrite in rewrites.iter().filter(|rewrite| rewrite.changes_something()) {
+        let name = name_for_journal(home, &rewrite.path)?;
+        if rewrite.path.is_symlink() {
+            return Err(link(&name));
+        }
+        if let Err(error) = write::require_writable(&rewrite.path) {
+            return Err(Failure::new("io_error", format!("cannot repair {name}: {error}")));
+        }
+        let path = refusal::within(home, &destination(name.as_ref()));
+        writes.push(Write {
+            path,
+            before: rewrite.text_before().into(),
+            after: rewrite.text_after().into(),
+        });
+    }
+    Ok(writes)
 }
 
 /// A journal is JSON, so it can name only what has a name in Unicode.

@@ -1,45 +1,44 @@
 //! Makes a repair: writes its journal, applies it, commits, and deletes the journal.
 
-use std::io;
 use std::path::Path;
 
 use super::migration::{Migration, Status};
 use super::repository::Repository;
 use super::step::{Kind, Step};
 use crate::disk::Project;
-use crate::repair::journal::{Application, ApplyError, Changes, Invalid, Journal, Operation};
+use crate::repair::journal::{Changes, InvalidJournal, Journal, JournalDriver, JournalError, Perform};
 use crate::report::{Failure, Finding, Location};
 use crate::workflows::planning::Planning;
 use crate::workflows::planning::model::load::JOURNAL_NAME;
 
-pub struct Writer<'a> {
+/// Writes the steps of a migration, and records in a [`Migration`] what came of each.
+pub struct StepWriter<'a> {
     pub planning: &'a Planning,
     pub project: &'a Project,
-    /// False with `--no-commit`.
+    /// This is false with `--no-commit`.
     pub may_commit: bool,
-    pub perform: &'a dyn Fn(Operation) -> io::Result<()>,
+    pub perform: Perform<'a>,
 }
 
-impl Writer<'_> {
-    /// Finishes the repair of an interrupted run, if there is one. False if the run cannot go on.
+impl StepWriter<'_> {
+    /// Finishes the repair of an interrupted run, if there is one. Returns false if the run cannot go on.
     pub fn resume(&self, migration: &mut Migration) -> bool {
-        match Journal::<Kind>::read(self.home(), JOURNAL_NAME) {
-            Ok(None) => true,
-            Ok(Some(journal)) => {
-                if let Err(failure) = self.require_safe(&journal.changes) {
-                    migration.settle(journal.repair, Status::Failed(failure));
-                    return false;
-                }
-                migration.resumed = true;
-                self.carry_out(journal, migration)
-            }
+        let journal = match Journal::<Kind>::read(self.home(), JOURNAL_NAME) {
+            Ok(Some(journal)) => journal,
+            Ok(None) => return true,
             Err(invalid) => {
                 let failure = invalid_journal(&invalid);
                 migration.roadmap = Status::Failed(failure.clone());
                 migration.settle(Kind::Phases, Status::Failed(failure));
-                false
+                return false;
             }
+        };
+        if let Err(failure) = self.require_safe(&journal.changes) {
+            migration.settle(journal.repair, Status::Failed(failure));
+            return false;
         }
+        migration.resumed = true;
+        self.finish(journal, migration)
     }
 
     /// Refuses while git is in a state in which the changes could lose work.
@@ -48,70 +47,76 @@ impl Writer<'_> {
             .map_or(Ok(()), |repository| repository.require_safe(changes))
     }
 
-    /// False if the run cannot go on.
-    pub fn make(&self, step: Step, migration: &mut Migration) -> bool {
-        if let Err(error) = step.rewrites.verify() {
-            migration.settle(step.kind, Status::Failed(Failure::of_repair(&error, self.project)));
-            return false;
-        }
-        let destination = step.changes.destinations();
-        let follow = |finding: Finding| {
-            let now = finding
-                .location
-                .path
-                .strip_prefix(self.home())
-                .unwrap_or(&finding.location.path);
-            Finding {
-                location: Location::path(self.home().join(destination(now))),
-                ..finding
+    /// Makes the steps in their order, and stops at the first that fails.
+    pub fn make_all(&self, steps: Vec<Step>, migration: &mut Migration) {
+        for step in steps {
+            let kind = step.kind;
+            let journal = match self.save_journal(step, migration) {
+                Ok(journal) => journal,
+                Err(failure) => return migration.settle(kind, Status::Failed(failure)),
+            };
+            if !self.finish(journal, migration) {
+                return;
             }
-        };
-        migration.warnings.extend(step.warnings.into_iter().map(follow));
-        drop(destination);
-        let (mut message, mut ignored) = (None, Vec::new());
-        if let Some(repository) = self.repository() {
-            let commits = self.may_commit && repository.takes_commits(migration);
-            message = commits.then(|| step.kind.commit_message().to_owned());
-            ignored = repository.ignored_after(&step.changes);
         }
-        let journal = Journal::new(step.kind, message, ignored, step.changes);
-        let mut perform = self.perform;
-        if let Err(error) = Application::new(self.home(), JOURNAL_NAME, &mut perform).save(&journal) {
-            migration.settle(
-                step.kind,
-                Status::Failed(stopped(&error, "nothing of this repair was written")),
-            );
-            return false;
-        }
-        self.carry_out(journal, migration)
     }
 
-    /// Applies a journal that is on disk.
-    fn carry_out(&self, mut journal: Journal<Kind>, migration: &mut Migration) -> bool {
-        let mut changed = false;
-        let mut perform = |operation: Operation| {
-            (self.perform)(operation).inspect(|()| changed |= !operation.path().ends_with(JOURNAL_NAME))
-        };
-        let mut application = Application::new(self.home(), JOURNAL_NAME, &mut perform);
-        let ended = application.apply(&mut journal).and_then(|()| {
+    fn save_journal(&self, step: Step, migration: &mut Migration) -> Result<Journal<Kind>, Failure> {
+        step.rewrites
+            .verify()
+            .map_err(|error| Failure::of_repair(&error, self.project))?;
+        migration
+            .warnings
+            .extend(self.at_new_paths(step.warnings, &step.changes));
+        let mut commit_message = None;
+        let mut ignored = Vec::new();
+        if let Some(repository) = self.repository() {
+            if self.may_commit && repository.takes_commits(migration) {
+                commit_message = Some(step.kind.commit_message().to_owned());
+            }
+            ignored = repository.ignored_after(&step.changes);
+        }
+        let journal = Journal::new(step.kind, commit_message, ignored, step.changes);
+        self.driver()
+            .save(&journal)
+            .map_err(|error| stopped(&error, "nothing of this repair was written"))?;
+        Ok(journal)
+    }
+
+    /// Points the warnings at where their files will be once the changes are made.
+    fn at_new_paths(&self, mut warnings: Vec<Finding>, changes: &Changes) -> Vec<Finding> {
+        let destination = changes.destinations();
+        for Finding { location, .. } in &mut warnings {
+            let old_path = location.path.strip_prefix(self.home()).unwrap_or(&location.path);
+            *location = Location::path(self.home().join(destination(old_path)));
+        }
+        warnings
+    }
+
+    /// Applies and commits a journal that is on disk. Returns false if the run cannot go on.
+    fn finish(&self, mut journal: Journal<Kind>, migration: &mut Migration) -> bool {
+        let mut driver = self.driver();
+        let mut outcome = driver.apply(&mut journal);
+        if outcome.is_ok() {
             if let Some(repository) = self.repository() {
                 repository.commit(&journal, self.may_commit, migration);
             }
-            application.close()
-        });
-        migration.changed |= changed || ended.is_ok();
-        if journal.repair == Kind::Phases && matches!(ended, Ok(()) | Err(ApplyError::EditedSince(_))) {
+            outcome = driver.close();
+        }
+        migration.changed |= driver.has_changed_files() || outcome.is_ok();
+        if journal.repair == Kind::Phases && matches!(outcome, Ok(()) | Err(JournalError::EditedSince(_))) {
             migration.made.absorb(journal.changes);
         }
-        let status = match &ended {
-            Ok(()) => Status::Migrated,
-            Err(error) => Status::Failed(stopped(
-                error,
-                "put that right and run the command again, which finishes the repair",
-            )),
-        };
-        migration.settle(journal.repair, status);
-        ended.is_ok()
+        let advice = "put that right and run the command again, which finishes the repair";
+        match &outcome {
+            Ok(()) => migration.settle(journal.repair, Status::Migrated),
+            Err(error) => migration.settle(journal.repair, Status::Failed(stopped(error, advice))),
+        }
+        outcome.is_ok()
+    }
+
+    fn driver(&self) -> JournalDriver<'_> {
+        JournalDriver::new(self.home(), JOURNAL_NAME, self.perform)
     }
 
     fn repository(&self) -> Option<Repository<'_>> {
@@ -123,7 +128,7 @@ impl Writer<'_> {
     }
 }
 
-fn invalid_journal(invalid: &Invalid) -> Failure {
+fn invalid_journal(invalid: &InvalidJournal) -> Failure {
     let advice = "if no migration of yours was interrupted, delete it";
     Failure::new(
         "journal_invalid",
@@ -131,20 +136,15 @@ fn invalid_journal(invalid: &Invalid) -> Failure {
     )
 }
 
-fn stopped(error: &ApplyError, after_io_error: &str) -> Failure {
-    let (code, advice) = match error {
-        ApplyError::Invalid(invalid) => return invalid_journal(invalid),
-        ApplyError::Io { .. } => ("io_error", after_io_error.to_owned()),
-        ApplyError::EditedSince(_) => (
-            "journal_conflict",
-            format!(
-                "the rest is done. Merge in the `after` text from .planning/{JOURNAL_NAME} by hand, then delete that file"
-            ),
-        ),
-        _ => (
-            "journal_conflict",
-            format!("put that right and run the command again; .planning/{JOURNAL_NAME} lists what is left"),
-        ),
+fn stopped(error: &JournalError, advice_for_io_error: &str) -> Failure {
+    let journal = format!(".planning/{JOURNAL_NAME}");
+    let advice = match error {
+        JournalError::Invalid(invalid) => return invalid_journal(invalid),
+        JournalError::Io { .. } => return Failure::new("io_error", format!("{error}; {advice_for_io_error}")),
+        JournalError::EditedSince(_) => {
+            format!("the rest is done. Merge in the `after` text from {journal} by hand, then delete that file")
+        }
+        _ => format!("put that right and run the command again; {journal} lists what is left"),
     };
-    Failure::new(code, format!("{error}; {advice}"))
+    Failure::new("journal_conflict", format!("{error}; {advice}"))
 }
