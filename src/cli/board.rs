@@ -31,7 +31,7 @@ const WHAT_A_BOARD_IS: &str = "a board is a folder named backlog or bugs, with a
   plan-doctor board --dry-run            Show what a rebuild would change
   plan-doctor board --write              Rebuild, asking before a row moves or is dropped
   plan-doctor board --write --yes        Rebuild without asking")]
-pub struct Arguments {
+pub struct BoardArguments {
     /// Look for boards in DIR and below it [default: the project's root]
     #[arg(id = "board_directory", value_name = "DIR")]
     directory: Option<PathBuf>,
@@ -49,7 +49,7 @@ pub struct Arguments {
     yes: bool,
 }
 
-impl Arguments {
+impl BoardArguments {
     fn shows_diff(&self) -> bool {
         self.diff || self.dry_run
     }
@@ -65,7 +65,7 @@ struct BoardRun<'b> {
     is_written: bool,
 }
 
-pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
+pub fn run(arguments: &BoardArguments, session: &Session) -> Result<Report, Failure> {
     let (boards, unreadable) = find(arguments, session)?;
     let mut runs = inspect(arguments, &boards, session);
     let mut offer = Offer::default();
@@ -86,7 +86,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
 }
 
 /// Returns the boards, and a finding for each directory that could not be searched.
-fn find(arguments: &Arguments, session: &Session) -> Result<(Vec<Board>, Vec<Finding>), Failure> {
+fn find(arguments: &BoardArguments, session: &Session) -> Result<(Vec<Board>, Vec<Finding>), Failure> {
     let project = &session.project;
     if let Some(typed) = &arguments.directory
         && let Err(error) = typed.metadata()
@@ -122,7 +122,7 @@ fn find(arguments: &Arguments, session: &Session) -> Result<(Vec<Board>, Vec<Fin
 }
 
 /// A board whose index may not be written is left with nothing to rebuild.
-fn inspect<'b>(arguments: &Arguments, boards: &'b [Board], session: &Session) -> Vec<BoardRun<'b>> {
+fn inspect<'b>(arguments: &BoardArguments, boards: &'b [Board], session: &Session) -> Vec<BoardRun<'b>> {
     let project = &session.project;
     let named = arguments.directory.clone().unwrap_or_else(|| project.root().to_owned());
     let scope = WriteScope::new(&[named], &session.policy);
@@ -149,7 +149,7 @@ fn inspect<'b>(arguments: &Arguments, boards: &'b [Board], session: &Session) ->
 }
 
 /// Offers the new indexes as one repair. A board that is written gets the findings that its new index leaves.
-fn rebuild(arguments: &Arguments, runs: &mut [BoardRun], session: &Session) -> Offer {
+fn rebuild(arguments: &BoardArguments, runs: &mut [BoardRun], session: &Session) -> Offer {
     let mut repair = Repair::default();
     let mut refusal = None;
     let mut rebuilt = Vec::new();
@@ -185,7 +185,7 @@ fn rebuild(arguments: &Arguments, runs: &mut [BoardRun], session: &Session) -> O
     offer
 }
 
-fn write_mode(arguments: &Arguments, runs: &[BoardRun], session: &Session) -> WriteMode {
+fn write_mode(arguments: &BoardArguments, runs: &[BoardRun], session: &Session) -> WriteMode {
     if !arguments.writes() {
         return WriteMode::Preview;
     }

@@ -27,7 +27,7 @@ use crate::workflows::{self, WORKFLOWS};
   plan-doctor fix .planning    only that of one workflow
   plan-doctor fix --dry-run    only show it
   plan-doctor fix --yes        apply it, in a script or a hook")]
-pub struct Arguments {
+pub struct FixArguments {
     /// Repair every workflow at or below PATH
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
@@ -42,7 +42,7 @@ pub struct Arguments {
     profile: Option<ProfileChoice>,
 }
 
-pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
+pub fn run(arguments: &FixArguments, session: &Session) -> Result<Report, Failure> {
     let paths = &arguments.paths;
     let request = Request {
         fail_on: session.fail_on,

@@ -26,7 +26,7 @@ use crate::setup::git_hook::{self, GitHook};
   plan-doctor init                         Show what would be added, and ask
   plan-doctor init --agent claude --yes    Only Claude Code, without asking
   plan-doctor init --git-hook              Only git's pre-commit hook")]
-pub struct Arguments {
+pub struct InitArguments {
     /// Add the hook to this agent's settings; may be repeated
     #[arg(long = "agent", value_name = "AGENT")]
     agents: Vec<Agent>,
@@ -54,7 +54,7 @@ struct HookSetup {
     next_steps: Vec<&'static str>,
 }
 
-pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
+pub fn run(arguments: &InitArguments, session: &Session) -> Result<Report, Failure> {
     let project = &session.project;
     let (agents, git_hook) = choices(arguments, project)?;
     let mut report = Report::default();
@@ -108,7 +108,7 @@ fn ask_to_add_by_hand(hook: &str, report: &mut Report) {
 }
 
 /// Returns the hooks that the flags name or, with no flag, those that suit the project.
-fn choices(arguments: &Arguments, project: &Project) -> Result<(BTreeSet<Agent>, Option<GitHook>), Failure> {
+fn choices(arguments: &InitArguments, project: &Project) -> Result<(BTreeSet<Agent>, Option<GitHook>), Failure> {
     let mut agents = BTreeSet::from_iter(arguments.agents.iter().copied());
     let mut wants_git_hook = arguments.git_hook;
     if agents.is_empty() && !wants_git_hook {

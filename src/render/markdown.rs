@@ -2,7 +2,7 @@
 
 use super::safe;
 use crate::disk::Project;
-use crate::report::text::{Line, Table, counted, tally};
+use crate::report::text::{Line, PageTable, counted, tally};
 use crate::report::{Failure, Finding, Report, worst_first};
 
 /// GitHub refuses a comment of more than 65,536 characters.
@@ -56,7 +56,7 @@ fn failure(failure: &Failure) -> String {
     format!("**error** `{}`: {}\n", failure.code, inline(&failure.message))
 }
 
-fn table(table: &Table) -> String {
+fn table(table: &PageTable) -> String {
     let mut text = header(table.header);
     for cells in &table.rows {
         text += &row(cells.iter().map(|cell| escaped(&safe::inline(cell))));

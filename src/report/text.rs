@@ -15,7 +15,7 @@ const QUOTE_CHARS: usize = 80;
 pub struct Page {
     pub opening: Vec<Line>,
     /// The opening as a table, for the formats that have tables.
-    pub table: Option<Table>,
+    pub table: Option<PageTable>,
     pub layout: FindingsLayout,
     /// A unified diff, shown after the findings.
     pub diff: Option<String>,
@@ -24,7 +24,7 @@ pub struct Page {
 
 /// Rows of text under a header.
 #[derive(Debug)]
-pub struct Table {
+pub struct PageTable {
     pub header: &'static [&'static str],
     pub rows: Vec<Vec<String>>,
 }

@@ -11,7 +11,7 @@ use crate::process::shell;
 use crate::render::width;
 use crate::repair::WriteScope;
 use crate::report::Severity;
-use crate::report::text::{FindingsLayout, Line, Page, Table, Tone, agree, counted, tally};
+use crate::report::text::{FindingsLayout, Line, Page, PageTable, Tone, agree, counted, tally};
 
 /// With more targets than this, the clean ones fold into a count.
 const CLEAN_TARGETS_LISTED: usize = 12;
@@ -117,8 +117,8 @@ fn lines(rows: &[Row], targets: usize) -> Vec<Line> {
     lines
 }
 
-fn table(rows: &[Row], targets: usize) -> Table {
-    let mut table = Table {
+fn table(rows: &[Row], targets: usize) -> PageTable {
+    let mut table = PageTable {
         header: &["Status", "Workflow", "Target", "Findings"],
         rows: Vec::new(),
     };

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::{Arguments, MigrateRun};
+use super::{MigrateArguments, MigrateRun};
 use crate::cli::session::Session;
 use crate::disk::{Project, write};
 use crate::policy::Policy;
@@ -88,10 +88,10 @@ fn migrate(root: &Path, allowed: usize) -> (Report, usize) {
         }
         Err(io::Error::other("killed"))
     };
-    let arguments = Arguments {
+    let arguments = MigrateArguments {
         yes: true,
         no_commit: true,
-        ..Arguments::default()
+        ..MigrateArguments::default()
     };
     let run = MigrateRun {
         arguments: &arguments,

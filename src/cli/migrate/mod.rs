@@ -12,7 +12,9 @@ use crate::policy::ProfileChoice;
 use crate::repair::journal::{Operation, Perform};
 use crate::report::{Failure, Finding, Report, Threshold};
 use crate::workflows::planning::migrate::summary::{self, Restraint};
-use crate::workflows::planning::migrate::{Kind, Migration, Proposal, Status, Step, StepWriter, Wanted, faults};
+use crate::workflows::planning::migrate::{
+    Migration, MigrationStep, Proposal, Status, StepKind, StepWriter, Wanted, faults,
+};
 use crate::workflows::planning::rules::structure::migration_interrupted;
 use crate::workflows::planning::{self, Planning};
 
@@ -30,7 +32,7 @@ use crate::workflows::planning::{self, Planning};
   plan-doctor migrate                      Show each repair and ask
   plan-doctor migrate --yes --no-commit    Repair, and leave the commit to you
   plan-doctor migrate --profile kata       Convert an early Kata project that bears no marker")]
-pub struct Arguments {
+pub struct MigrateArguments {
     /// Make both repairs without asking
     #[arg(short, long)]
     yes: bool,
@@ -48,12 +50,12 @@ pub struct Arguments {
     profile: Option<ProfileChoice>,
 }
 
-impl Arguments {
+impl MigrateArguments {
     /// Returns `None` if the repair is only to be mentioned, without its diff.
-    fn write_mode(&self, step: &Step) -> Option<WriteMode> {
+    fn write_mode(&self, step: &MigrationStep) -> Option<WriteMode> {
         if self.dry_run {
             Some(WriteMode::Preview)
-        } else if self.yes || (self.auto && step.kind == Kind::Roadmap) {
+        } else if self.yes || (self.auto && step.kind == StepKind::Roadmap) {
             Some(WriteMode::WriteWithoutDiff)
         } else if self.auto {
             None
@@ -79,19 +81,19 @@ impl Arguments {
 
 /// Whether one of the two repairs is to be made.
 enum Approval {
-    Given(Step),
+    Given(MigrationStep),
     Declined,
     /// The repair is not needed or not safe, or nobody was asked.
     NotAsked,
 }
 
-pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
+pub fn run(arguments: &MigrateArguments, session: &Session) -> Result<Report, Failure> {
     let Some(home) = session.project.find_upward(planning::DIRECTORY_NAME) else {
         let message = "found no .planning/ here or above; run this inside a Kata project";
         return Err(Failure::new("planning_dir_missing", message).exiting_like_findings());
     };
     // A hook of a migration's own commit would otherwise wait for that migration, which waits for the hook.
-    let arguments = &Arguments {
+    let arguments = &MigrateArguments {
         dry_run: arguments.dry_run || git::is_within_our_commit(),
         ..*arguments
     };
@@ -110,7 +112,7 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
 }
 
 struct MigrateRun<'a> {
-    arguments: &'a Arguments,
+    arguments: &'a MigrateArguments,
     session: &'a Session,
     perform: Perform<'a>,
 }
@@ -140,11 +142,11 @@ impl MigrateRun<'_> {
     }
 
     /// Computes both repairs and asks for both, before anything is written.
-    fn approved_steps(&self, planning: &Planning, migration: &mut Migration) -> Vec<Step> {
+    fn approved_steps(&self, planning: &Planning, migration: &mut Migration) -> Vec<MigrationStep> {
         let policy = &self.session.policy;
         let mut steps = Vec::new();
         let (proposal, mut new_roadmap) = Proposal::for_roadmap(&planning.root, &Wanted::new(&planning.root, policy));
-        match self.approve(Kind::Roadmap, proposal, planning, migration) {
+        match self.approve(StepKind::Roadmap, proposal, planning, migration) {
             Approval::Given(step) => steps.push(step),
             Approval::Declined => new_roadmap = None,
             Approval::NotAsked => {}
@@ -153,13 +155,13 @@ impl MigrateRun<'_> {
         let converted = new_roadmap.map(|roadmap| planning.root.with_roadmap(roadmap));
         let tree = converted.as_ref().unwrap_or(&planning.root);
         let proposal = Proposal::for_phases(tree, &Wanted::new(tree, policy));
-        if let Approval::Given(step) = self.approve(Kind::Phases, proposal, planning, migration) {
+        if let Approval::Given(step) = self.approve(StepKind::Phases, proposal, planning, migration) {
             steps.push(step);
         }
         steps
     }
 
-    fn approve(&self, kind: Kind, proposal: Proposal, planning: &Planning, migration: &mut Migration) -> Approval {
+    fn approve(&self, kind: StepKind, proposal: Proposal, planning: &Planning, migration: &mut Migration) -> Approval {
         let status = match proposal {
             Proposal::Settled(status) => status,
             Proposal::Ready(step) => match self.offer(step, planning, migration) {
@@ -172,7 +174,7 @@ impl MigrateRun<'_> {
     }
 
     /// Shows a repair and asks, as the flags say. What is not to be made goes into the report as a proposal.
-    fn offer(&self, step: Step, planning: &Planning, migration: &mut Migration) -> Result<Approval, Failure> {
+    fn offer(&self, step: MigrationStep, planning: &Planning, migration: &mut Migration) -> Result<Approval, Failure> {
         step.require_included(&planning.root.path, &self.session.policy)?;
         migration.settle(step.kind, Status::Needed);
         let mut approval = Approval::NotAsked;
@@ -188,7 +190,7 @@ impl MigrateRun<'_> {
             }
             migration.diff += &offer.unshown_diff;
         }
-        if step.kind == Kind::Phases {
+        if step.kind == StepKind::Phases {
             migration.proposed = step.changes;
             migration.warnings.extend(step.warnings);
         }

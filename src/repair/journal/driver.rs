@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::merge::{Clash, Contents};
+use super::merge::{Clash, MergedContents};
 use super::occupied;
 use super::record::{InvalidJournal, Journal, MAX_BYTES, Move, Write, confine, read_regular};
 use crate::disk::{EntryKind, write};
@@ -168,8 +168,8 @@ impl<'a> JournalDriver<'a> {
         if !are_separate_directories(&source, &target) {
             return Err(JournalError::NothingToJoin(from.clone(), to.clone()));
         }
-        Contents::of([target.as_path(), source.as_path()]).map_err(|clash| self.clashed(clash))?;
-        let leaving = Contents::of([source.as_path()]).map_err(|clash| self.clashed(clash))?;
+        MergedContents::of([target.as_path(), source.as_path()]).map_err(|clash| self.clashed(clash))?;
+        let leaving = MergedContents::of([source.as_path()]).map_err(|clash| self.clashed(clash))?;
         for (within, entry) in leaving.iter() {
             let to = target.join(within);
             if !occupied(&to) {

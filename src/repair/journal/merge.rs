@@ -12,7 +12,7 @@ use crate::disk::{Entry, EntryKind};
 
 /// Everything below one or more directories, by its path within them. A directory comes before what it holds.
 #[derive(Debug, Default)]
-pub struct Contents(BTreeMap<PathBuf, Entry>);
+pub struct MergedContents(BTreeMap<PathBuf, Entry>);
 
 /// Why directories cannot be merged.
 #[derive(Debug)]
@@ -22,7 +22,7 @@ pub enum Clash {
     Unreadable(PathBuf, io::Error),
 }
 
-impl Contents {
+impl MergedContents {
     /// Of several copies, the first directory's is the one that stays. Links are not followed.
     pub fn of<'a>(directories: impl IntoIterator<Item = &'a Path>) -> Result<Self, Clash> {
         let mut contents = Self::default();

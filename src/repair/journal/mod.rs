@@ -5,7 +5,7 @@ mod merge;
 mod record;
 
 pub use driver::{JournalDriver, JournalError, Operation, Perform};
-pub use merge::{Clash, Contents};
+pub use merge::{Clash, MergedContents};
 pub use record::{Changes, DirectoryMove, InvalidJournal, Journal, Move, Write};
 
 /// Tells whether anything has this name, be it a link that leads nowhere.

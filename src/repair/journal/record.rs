@@ -98,7 +98,7 @@ impl<R: DeserializeOwned> Journal<R> {
     /// A journal can arrive with a clone, so nothing in it is trusted.
     pub fn read(home: &Path, name: &str) -> Result<Option<Self>, InvalidJournal> {
         #[derive(Deserialize)]
-        struct Head {
+        struct JournalVersion {
             version: u64,
         }
         let bytes = match read_regular(&home.join(name)) {
@@ -106,7 +106,7 @@ impl<R: DeserializeOwned> Journal<R> {
             other => other?.ok_or(InvalidJournal::NotRegular)?,
         };
         let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
-        let Head { version } = serde_json::from_str(&text)?;
+        let JournalVersion { version } = serde_json::from_str(&text)?;
         if version != VERSION {
             return Err(InvalidJournal::Version(version));
         }

@@ -38,14 +38,14 @@ pub enum IndexFix<'b> {
 
 /// A finding of a board, with the ticket that it is about and the way to repair it.
 #[derive(Debug)]
-pub struct Fault<'b> {
+pub struct BoardFault<'b> {
     pub finding: Finding,
     pub(super) id: Option<TicketId>,
     pub(super) fix: Option<IndexFix<'b>>,
     safety: Option<Safety>,
 }
 
-impl<'b> Fault<'b> {
+impl<'b> BoardFault<'b> {
     pub(super) fn new(id: impl Into<Option<TicketId>>, mut finding: Finding) -> Self {
         let id = id.into();
         // These come before the rule's own keys.
@@ -108,7 +108,7 @@ impl<'b> Fault<'b> {
     }
 }
 
-impl AsMut<Finding> for Fault<'_> {
+impl AsMut<Finding> for BoardFault<'_> {
     fn as_mut(&mut self) -> &mut Finding {
         &mut self.finding
     }

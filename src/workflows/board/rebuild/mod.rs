@@ -6,7 +6,7 @@ mod update;
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::fault::{Fault, IndexFix, Repairer};
+use super::fault::{BoardFault, IndexFix, Repairer};
 use super::folder::Board;
 use super::id::TicketId;
 use super::index::{Index, IndexFile, Role, Row};
@@ -76,7 +76,7 @@ pub struct Rebuild<'b> {
 }
 
 impl<'b> Rebuild<'b> {
-    pub fn new(board: &'b Board, repairer: Repairer, faults: &[Fault<'b>]) -> Self {
+    pub fn new(board: &'b Board, repairer: Repairer, faults: &[BoardFault<'b>]) -> Self {
         let mut creates_index = false;
         let mut changes = Vec::new();
         // Both go by the offset at which a row starts.

@@ -6,7 +6,7 @@ use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
 use crate::text::link::Target;
 use crate::workflows::board::cell;
-use crate::workflows::board::fault::{Fault, IndexFix, Safety};
+use crate::workflows::board::fault::{BoardFault, IndexFix, Safety};
 use crate::workflows::board::index::{Index, Role, Row};
 use crate::workflows::board::rebuild::drops_words;
 use crate::workflows::board::roster::{self, Roster};
@@ -48,7 +48,7 @@ pub static BROKEN_LINK: Rule = Rule {
     good: "backlog/0001-sign-in.md\nbacklog/STATUS.md:  | [0001](0001-sign-in.md) | Sign in |",
 };
 
-pub fn check<'b>(roster: &Roster<'b>) -> Vec<Fault<'b>> {
+pub fn check<'b>(roster: &Roster<'b>) -> Vec<BoardFault<'b>> {
     let (index, mut faults) = (roster.index, Vec::new());
     for matched in &roster.matched_rows {
         let (row, Some(ticket)) = (matched.row, matched.ticket) else {
@@ -64,7 +64,7 @@ pub fn check<'b>(roster: &Roster<'b>) -> Vec<Fault<'b>> {
     faults
 }
 
-fn row_link<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault<'b>> {
+fn row_link<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<BoardFault<'b>> {
     let target = match row.target.as_ref()? {
         Target::Sibling(name) if name == ticket.name_bytes() && row.id == ticket.id => return None,
         Target::Sibling(name) => String::from_utf8_lossy(name).into_owned(),
@@ -88,11 +88,12 @@ fn row_link<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault
     let advice = "link the row to its ticket";
     let finding = Finding::new(&BROKEN_LINK, index.locate(&row.id_range), message, advice);
     Some(
-        Fault::new(ticket.id, finding.with("target", target)).fixed_by(IndexFix::Update(row, ticket, Role::Id), safety),
+        BoardFault::new(ticket.id, finding.with("target", target))
+            .fixed_by(IndexFix::Update(row, ticket, Role::Id), safety),
     )
 }
 
-pub fn dead_citations<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
+pub fn dead_citations<'b>(roster: &Roster<'b>) -> impl Iterator<Item = BoardFault<'b>> {
     let mut seen = HashSet::new();
     roster.index.contents.citations.iter().filter_map(move |citation| {
         let Target::Sibling(name) = &citation.target else {
@@ -110,11 +111,11 @@ pub fn dead_citations<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>
         let message = format!("the index links to \"{}\", which does not exist", shortened(&target));
         let advice = format!("correct or remove the link{}", guess.unwrap_or_default());
         let finding = Finding::new(&BROKEN_LINK, roster.index.locate(&citation.range), message, advice);
-        Some(Fault::new(citation.id, finding.with("target", target)))
+        Some(BoardFault::new(citation.id, finding.with("target", target)))
     })
 }
 
-fn title<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault<'b>> {
+fn title<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<BoardFault<'b>> {
     let (shown, wanted) = (index.cell(row, Role::Title)?, ticket.title());
     let drifted = ticket.unreadable.is_none() && !cell::is_blank(&wanted) && !cell::shows_title(shown, &wanted);
     let drift = Drift {
@@ -127,7 +128,7 @@ fn title<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault<'b
     drifted.then(|| drift.fault(index, row, ticket, &ticket.header.title))
 }
 
-fn priority<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Fault<'b>> {
+fn priority<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<BoardFault<'b>> {
     let (shown, wanted) = (index.cell(row, Role::Priority)?, ticket.priority()?);
     let drift = Drift {
         rule: &PRIORITY_DRIFT,
@@ -149,7 +150,7 @@ struct Drift<'a> {
 }
 
 impl Drift<'_> {
-    fn fault<'b>(&self, index: &Index, row: &'b Row, ticket: &'b Ticket, field: &Option<Field>) -> Fault<'b> {
+    fn fault<'b>(&self, index: &Index, row: &'b Row, ticket: &'b Ticket, field: &Option<Field>) -> BoardFault<'b> {
         let Self {
             rule,
             role,
@@ -175,7 +176,7 @@ impl Drift<'_> {
         );
         let finding = Finding::new(rule, index.locate_cell(row, role), message, advice)
             .related(ticket.locate(field), format!("the ticket's {noun}"));
-        let fault = Fault::new(ticket.id, finding);
+        let fault = BoardFault::new(ticket.id, finding);
         if decoded {
             fault.fixed_by(IndexFix::Update(row, ticket, role), safety)
         } else {

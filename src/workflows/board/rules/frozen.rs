@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{cells, ids, lanes, rows};
 use crate::report::Rule;
-use crate::workflows::board::fault::Fault;
+use crate::workflows::board::fault::BoardFault;
 use crate::workflows::board::id::TicketId;
 
 static CAUSES: [&Rule; 3] = [&ids::ID_COLLISION, &rows::DUPLICATE_ROW, &rows::MALFORMED_ROW];
@@ -20,8 +20,8 @@ static SIGNS: [&Rule; 5] = [
 
 /// Takes the repair from each fault of a frozen ID's rows, and has it read as part of the ID's first cause. It stays a
 /// finding of its own, so that accepting the cause does not hide it.
-pub fn freeze<'b>(directory: &Path, faults: Vec<Fault<'b>>) -> Vec<Fault<'b>> {
-    let is_cause = |fault: &Fault| CAUSES.contains(&fault.finding.rule);
+pub fn freeze<'b>(directory: &Path, faults: Vec<BoardFault<'b>>) -> Vec<BoardFault<'b>> {
+    let is_cause = |fault: &BoardFault| CAUSES.contains(&fault.finding.rule);
     let frozen: HashSet<TicketId> = faults
         .iter()
         .filter(|fault| is_cause(fault))

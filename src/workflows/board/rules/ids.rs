@@ -1,7 +1,7 @@
 //! Rules that keep one ID for one ticket.
 
 use crate::report::{Finding, Rule, Severity};
-use crate::workflows::board::fault::{Fault, IndexFix, Safety};
+use crate::workflows::board::fault::{BoardFault, IndexFix, Safety};
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::roster::{self, Roster};
 use crate::workflows::board::ticket::Ticket;
@@ -33,14 +33,14 @@ pub static NEXT_ID_UNSAFE: Rule = Rule {
 };
 
 /// Each collision is offered free IDs of its own, so that following all the advice makes no new one.
-pub fn collisions(tickets: &[Ticket], highest_shown: Option<TicketId>) -> Vec<Fault<'static>> {
+pub fn collisions(tickets: &[Ticket], highest_shown: Option<TicketId>) -> Vec<BoardFault<'static>> {
     let Some(mut taken) = tickets.last().map(|ticket| ticket.id).max(highest_shown) else {
         return Vec::new();
     };
     let fault = |group: &[Ticket]| {
         let free = taken.next();
         taken = group[1..].iter().fold(taken, |taken, _| taken.next());
-        Fault::new(group[0].id, collision(group, free))
+        BoardFault::new(group[0].id, collision(group, free))
     };
     roster::collisions(tickets).map(fault).collect()
 }
@@ -63,7 +63,7 @@ fn collision(group: &[Ticket], free: TicketId) -> Finding {
 }
 
 /// `others` are the faults of the rows, in the order of the index.
-pub fn next_id_unsafe(roster: &Roster, others: &[Fault]) -> Option<Fault<'static>> {
+pub fn next_id_unsafe(roster: &Roster, others: &[BoardFault]) -> Option<BoardFault<'static>> {
     let highest = roster.tickets.last().map(|ticket| ticket.id);
     let above = || roster.shown_ids().filter(|&(id, _)| Some(id) > highest);
     let (id, range) = above().max_by_key(|&(id, range)| (id, std::cmp::Reverse(range.start)))?;
@@ -92,7 +92,7 @@ pub fn next_id_unsafe(roster: &Roster, others: &[Fault]) -> Option<Fault<'static
     };
     let advice = format!("number the next ticket {}{or_drop}", id.next());
     let finding = Finding::new(&NEXT_ID_UNSAFE, roster.index.locate(range), message, advice);
-    let fault = Fault::new(id, finding.with("next_id", id.next().to_string()));
+    let fault = BoardFault::new(id, finding.with("next_id", id.next().to_string()));
     Some(if is_curable {
         fault.fixed_by_others(Safety::OnRequest)
     } else {

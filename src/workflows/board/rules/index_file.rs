@@ -2,7 +2,7 @@
 
 use crate::report::text::counted;
 use crate::report::{Finding, Location, Rule, Severity};
-use crate::workflows::board::fault::{Fault, IndexFix, Safety};
+use crate::workflows::board::fault::{BoardFault, IndexFix, Safety};
 use crate::workflows::board::folder::Board;
 use crate::workflows::board::index::{Cause, IndexFile};
 
@@ -30,7 +30,7 @@ pub static UNREADABLE_INDEX: Rule = Rule {
     good: "| [0001](0001-login.md) | Login | Open — started |",
 };
 
-pub fn check(board: &Board) -> Option<Fault<'_>> {
+pub fn check(board: &Board) -> Option<BoardFault<'_>> {
     let name = board.index_path.file_name().unwrap_or_default().to_string_lossy();
     match &board.index {
         IndexFile::Read(_) => None,
@@ -47,7 +47,7 @@ pub fn check(board: &Board) -> Option<Fault<'_>> {
                 message,
                 "create it, with a row for each ticket",
             );
-            Some(Fault::new(None, finding).fixed_by(IndexFix::CreateIndex, Safety::Sure))
+            Some(BoardFault::new(None, finding).fixed_by(IndexFix::CreateIndex, Safety::Sure))
         }
         IndexFile::Unreadable(unreadable) => {
             let advice = match unreadable.cause {
@@ -59,7 +59,7 @@ pub fn check(board: &Board) -> Option<Fault<'_>> {
                 Cause::NoLane => "put the rows under the headings `## Open`, `## Awaiting Owner` and `## Closed`",
             };
             let message = format!("cannot read {name}: {}", unreadable.cause);
-            Some(Fault::new(
+            Some(BoardFault::new(
                 None,
                 Finding::new(&UNREADABLE_INDEX, unreadable.location.clone(), message, advice).unchecked(),
             ))

@@ -4,7 +4,7 @@ use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
 use crate::workflows::board::cell;
 use crate::workflows::board::closing;
-use crate::workflows::board::fault::{Fault, IndexFix, Safety};
+use crate::workflows::board::fault::{BoardFault, IndexFix, Safety};
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::index::{Index, Role, Row};
 use crate::workflows::board::lane::Lane;
@@ -35,7 +35,7 @@ pub static STALE_AWAITING_OWNER: Rule = Rule {
     good: "## Closed\n| [0004](0004-colours.md) | Colours | 2026-05-14 |",
 };
 
-pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
+pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = BoardFault<'b>> {
     let index = roster.index;
     let drifted = roster.tickets.iter().zip(&roster.rows_of).filter_map(|(ticket, rows)| {
         // If one of several rows is in the right lane, the only fault is that there are several.
@@ -84,7 +84,7 @@ impl Obstacle {
     }
 }
 
-fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Fault<'b> {
+fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> BoardFault<'b> {
     let (expected, obstacle) = (ticket.status.lane(), Obstacle::of(index, row, ticket));
     let doubt = if expected == Lane::Closed {
         closing::doubt(index, row, ticket)
@@ -123,7 +123,7 @@ fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Fault<'b> {
     } else {
         Safety::Sure
     };
-    let fault = Fault::new(ticket.id, finding);
+    let fault = BoardFault::new(ticket.id, finding);
     if obstacle.is_none() {
         fault.fixed_by(IndexFix::Move(row, ticket), safety)
     } else {
@@ -131,7 +131,7 @@ fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Fault<'b> {
     }
 }
 
-fn parked(index: &Index, id: TicketId, row: &Row) -> Fault<'static> {
+fn parked(index: &Index, id: TicketId, row: &Row) -> BoardFault<'static> {
     let filled = |role| {
         index
             .cell(row, role)
@@ -146,7 +146,7 @@ fn parked(index: &Index, id: TicketId, row: &Row) -> Fault<'static> {
         .unwrap_or_default();
     let message = format!("{id}{title} waits for the Owner{need}");
     let advice = "nudge the Owner, who alone clears this lane";
-    Fault::new(
+    BoardFault::new(
         id,
         Finding::new(&STALE_AWAITING_OWNER, index.locate(&row.id_range), message, advice),
     )

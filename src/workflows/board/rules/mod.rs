@@ -10,7 +10,7 @@ mod tickets;
 
 use std::collections::HashMap;
 
-use super::fault::{Fault, Repairer};
+use super::fault::{BoardFault, Repairer};
 use super::folder::Board;
 use super::id::TicketId;
 use super::index::{IndexFile, Row};
@@ -39,8 +39,8 @@ pub static RULES: &[&Rule] = &[
 ];
 
 /// Every fault of the board, unscreened, in order of ID.
-pub fn check(board: &Board, repairer: Repairer) -> Vec<Fault<'_>> {
-    let mut faults: Vec<Fault> = index_file::check(board).into_iter().collect();
+pub fn check(board: &Board, repairer: Repairer) -> Vec<BoardFault<'_>> {
+    let mut faults: Vec<BoardFault> = index_file::check(board).into_iter().collect();
     let of_files = |highest_shown| {
         ids::collisions(&board.tickets, highest_shown)
             .into_iter()
@@ -76,7 +76,7 @@ pub fn check(board: &Board, repairer: Repairer) -> Vec<Fault<'_>> {
 }
 
 /// A fault of a ticket file points at the ticket's row if it has one, and shows the file beside it.
-fn at_rows<'b>(roster: &Roster, mut faults: Vec<Fault<'b>>) -> Vec<Fault<'b>> {
+fn at_rows<'b>(roster: &Roster, mut faults: Vec<BoardFault<'b>>) -> Vec<BoardFault<'b>> {
     if faults.is_empty() {
         return faults;
     }
@@ -86,8 +86,8 @@ fn at_rows<'b>(roster: &Roster, mut faults: Vec<Fault<'b>>) -> Vec<Fault<'b>> {
         .rev()
         .map(|matched| (matched.id, matched.row))
         .collect();
-    let stays_in_file = |fault: &Fault| [&FILE_UNREADABLE, &MERGE_CONFLICT_MARKER].contains(&fault.finding.rule);
-    for Fault { finding, id, .. } in faults.iter_mut().filter(|fault| !stays_in_file(fault)) {
+    let stays_in_file = |fault: &BoardFault| [&FILE_UNREADABLE, &MERGE_CONFLICT_MARKER].contains(&fault.finding.rule);
+    for BoardFault { finding, id, .. } in faults.iter_mut().filter(|fault| !stays_in_file(fault)) {
         if let Some(row) = id.and_then(|id| first_rows.get(&id)) {
             let in_ticket = std::mem::replace(&mut finding.location, roster.index.locate(&row.id_range));
             finding

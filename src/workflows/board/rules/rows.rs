@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::disk::relative_to;
 use crate::report::{Finding, Rule, Severity};
 use crate::text::link::Target;
-use crate::workflows::board::fault::{Fault, IndexFix, Safety};
+use crate::workflows::board::fault::{BoardFault, IndexFix, Safety};
 use crate::workflows::board::folder::Board;
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::index::{Index, Row};
@@ -63,7 +63,7 @@ pub static MALFORMED_ROW: Rule = Rule {
     good: "| [0003](0003-search.md) | Search | Open — try `a \\| b` |",
 };
 
-pub fn check<'b>(board: &Board, roster: &Roster<'b>) -> impl Iterator<Item = Fault<'b>> {
+pub fn check<'b>(board: &Board, roster: &Roster<'b>) -> impl Iterator<Item = BoardFault<'b>> {
     let index = roster.index;
     // A row with only an ID that several files share may list any of them.
     let lost = roster
@@ -91,7 +91,7 @@ pub fn check<'b>(board: &Board, roster: &Roster<'b>) -> impl Iterator<Item = Fau
 }
 
 /// For a board with no index. An ID that several files share is passed over here too.
-pub fn all_unlisted(tickets: &[Ticket]) -> impl Iterator<Item = Fault<'_>> {
+pub fn all_unlisted(tickets: &[Ticket]) -> impl Iterator<Item = BoardFault<'_>> {
     let alone = tickets
         .chunk_by(|a, b| a.id == b.id)
         .filter(|group| group.len() == 1)
@@ -106,7 +106,7 @@ fn is_mentioned(index: &Index, ticket: &Ticket) -> bool {
         || (ticket.status.is_finished() && mentions.in_closed_prose.contains(&ticket.id))
 }
 
-fn unlisted(ticket: &Ticket) -> Fault<'_> {
+fn unlisted(ticket: &Ticket) -> BoardFault<'_> {
     let is_legible = ticket.unreadable.is_none() && ticket.garbled_cells().is_empty();
     let advice = match ticket.unreadable {
         Some(_) => "make it readable, so that a row can be added",
@@ -115,7 +115,7 @@ fn unlisted(ticket: &Ticket) -> Fault<'_> {
     };
     let message = format!("ticket {} has no row in the index", ticket.id);
     let finding = Finding::new(&UNLISTED_TICKET, ticket.locate(&ticket.header.title), message, advice);
-    let fault = Fault::new(ticket.id, finding);
+    let fault = BoardFault::new(ticket.id, finding);
     let would_close_live_work = ticket.status.lane() == Lane::Closed && status::is_hedged(ticket.status_text());
     let safety = if would_close_live_work {
         Safety::OnRequest
@@ -129,10 +129,10 @@ fn unlisted(ticket: &Ticket) -> Fault<'_> {
     }
 }
 
-fn missing<'b>(board: &Board, index: &Index, row: &'b Row) -> Fault<'b> {
+fn missing<'b>(board: &Board, index: &Index, row: &'b Row) -> BoardFault<'b> {
     let message = format!("{} has a row under {}, but no ticket file", row.id, row.lane);
     let fault = |advice: &str| {
-        Fault::new(
+        BoardFault::new(
             row.id,
             Finding::new(&MISSING_TICKET, index.locate(&row.id_range), message, advice),
         )
@@ -155,7 +155,7 @@ fn missing<'b>(board: &Board, index: &Index, row: &'b Row) -> Fault<'b> {
     }
 }
 
-fn duplicate(index: &Index, ticket: &Ticket, first: &Row, others: &[&Row]) -> Fault<'static> {
+fn duplicate(index: &Index, ticket: &Ticket, first: &Row, others: &[&Row]) -> BoardFault<'static> {
     let message = format!("ticket {} has {} rows", ticket.id, others.len() + 1);
     let advice = "gather the notes in one row, and delete the rest";
     let finding = Finding::new(&DUPLICATE_ROW, index.locate(&first.id_range), message, advice);
@@ -165,10 +165,10 @@ fn duplicate(index: &Index, ticket: &Ticket, first: &Row, others: &[&Row]) -> Fa
         .fold(finding.label(format!("under {}", first.lane)), |finding, row| {
             finding.related(index.locate(&row.id_range), format!("again under {}", row.lane))
         });
-    Fault::new(ticket.id, finding.of_size(others.len() + 1))
+    BoardFault::new(ticket.id, finding.of_size(others.len() + 1))
 }
 
-fn malformed(index: &Index, matched: &MatchedRow) -> Option<Fault<'static>> {
+fn malformed(index: &Index, matched: &MatchedRow) -> Option<BoardFault<'static>> {
     let cells = matched.row.cells()?;
     let columns = index.columns(cells).len();
     let location = index.locate(&cells.range(columns)?);
@@ -183,5 +183,5 @@ fn malformed(index: &Index, matched: &MatchedRow) -> Option<Fault<'static>> {
         message,
         r"write each `|` inside a cell as `\|`",
     );
-    Some(Fault::new(matched.id, finding.label("past the last column")))
+    Some(BoardFault::new(matched.id, finding.label("past the last column")))
 }

@@ -2,7 +2,7 @@
 
 use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
-use crate::workflows::board::fault::Fault;
+use crate::workflows::board::fault::BoardFault;
 use crate::workflows::board::status::Status;
 use crate::workflows::board::ticket::Ticket;
 
@@ -40,7 +40,7 @@ pub static HEADER_ID_MISMATCH: Rule = Rule {
     good: "0003-import.md:  # Backlog 0003: Import",
 };
 
-pub fn check(ticket: &Ticket) -> Vec<Fault<'_>> {
+pub fn check(ticket: &Ticket) -> Vec<BoardFault<'_>> {
     let findings = match &ticket.unreadable {
         Some(error) => vec![Finding::unreadable(&ticket.path, error)],
         None => [merge_conflict, unknown_status, status_conflict, header_id_mismatch]
@@ -50,7 +50,7 @@ pub fn check(ticket: &Ticket) -> Vec<Fault<'_>> {
     };
     findings
         .into_iter()
-        .map(|finding| Fault::new(ticket.id, finding))
+        .map(|finding| BoardFault::new(ticket.id, finding))
         .collect()
 }
 

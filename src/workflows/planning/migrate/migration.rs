@@ -1,6 +1,6 @@
 //! What a run did, and what it left undone.
 
-use super::step::Kind;
+use super::step::StepKind;
 use crate::repair::journal::Changes;
 use crate::report::{Failure, Finding};
 
@@ -39,11 +39,11 @@ pub struct Migration {
 
 impl Migration {
     /// A repair that a resumed journal has made stays `Migrated`, though the run then finds nothing to do.
-    pub fn settle(&mut self, kind: Kind, status: Status) {
+    pub fn settle(&mut self, kind: StepKind, status: Status) {
         if let Status::Failed(failure) = &status {
             self.errors.push(failure.clone());
         }
-        let slot = if kind == Kind::Roadmap {
+        let slot = if kind == StepKind::Roadmap {
             &mut self.roadmap
         } else {
             &mut self.phases

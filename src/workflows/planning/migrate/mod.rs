@@ -1,6 +1,6 @@
 //! Kata's two repairs: the roadmap's format, then the phase numbers.
 //!
-//! Each is first a [`Step`], computed from the model. A [`StepWriter`] journals, applies and commits it.
+//! Each is first a [`MigrationStep`], computed from the model. A [`StepWriter`] journals, applies and commits it.
 
 mod format;
 mod migration;
@@ -17,7 +17,7 @@ use crate::report::Rule;
 
 pub use migration::{Migration, Status};
 pub use proposal::{Proposal, Wanted, faults};
-pub use step::{Kind, Step};
+pub use step::{MigrationStep, StepKind};
 pub use writer::StepWriter;
 
 pub static RULES: &[&Rule] = &[&phases::PHASE_DIR_UNMATCHED];

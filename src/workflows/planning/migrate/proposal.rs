@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::migration::Status;
-use super::step::Step;
+use super::step::MigrationStep;
 use super::{format, phases, refusal};
 use crate::policy::Policy;
 use crate::report::Finding;
@@ -67,7 +67,7 @@ impl Wanted {
 }
 
 pub enum Proposal {
-    Ready(Step),
+    Ready(MigrationStep),
     /// There is nothing to apply.
     Settled(Status),
 }

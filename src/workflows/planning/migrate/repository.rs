@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::migration::Migration;
 use super::refusal::within;
-use super::step::Kind;
+use super::step::StepKind;
 use crate::disk::Project;
 use crate::git;
 use crate::repair::journal::{Changes, Journal};
@@ -73,7 +73,7 @@ impl<'a> Repository<'a> {
     }
 
     /// Ends a repair that has been applied.
-    pub fn commit(&self, journal: &Journal<Kind>, may_commit: bool, migration: &mut Migration) {
+    pub fn commit(&self, journal: &Journal<StepKind>, may_commit: bool, migration: &mut Migration) {
         let exposed = self.no_longer_ignored(journal);
         for file in &exposed {
             let name = within(self.home(), file);
@@ -114,7 +114,7 @@ impl<'a> Repository<'a> {
         }
     }
 
-    fn no_longer_ignored(&self, journal: &Journal<Kind>) -> Vec<PathBuf> {
+    fn no_longer_ignored(&self, journal: &Journal<StepKind>) -> Vec<PathBuf> {
         let ignored: HashSet<&String> = journal.ignored.iter().collect();
         let mut files = git::untracked_files(self.home()).unwrap_or_default();
         files.retain(|file| ignored.contains(&within(self.home(), file)));

@@ -7,19 +7,19 @@ use serde::{Deserialize, Serialize};
 use super::refusal;
 use crate::disk::write;
 use crate::policy::Policy;
-use crate::repair::journal::{Changes, Contents, InvalidJournal, Write};
+use crate::repair::journal::{Changes, InvalidJournal, MergedContents, Write};
 use crate::repair::{Repair, Rewrite};
 use crate::report::{Failure, Finding};
 
 /// Which of the two repairs of a migration is meant. Journals store these names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum StepKind {
     Roadmap,
     Phases,
 }
 
-impl Kind {
+impl StepKind {
     pub fn commit_message(self) -> &'static str {
         match self {
             Self::Roadmap => "docs: migrate ROADMAP.md to current format",
@@ -30,8 +30,8 @@ impl Kind {
 
 /// One repair of a migration, with nothing written yet.
 #[derive(Debug)]
-pub struct Step {
-    pub kind: Kind,
+pub struct MigrationStep {
+    pub kind: StepKind,
     pub changes: Changes,
     /// These are the writes of `changes`, at the paths that the files have now.
     pub rewrites: Repair,
@@ -39,10 +39,10 @@ pub struct Step {
     pub warnings: Vec<Finding>,
 }
 
-impl Step {
+impl MigrationStep {
     /// `changes` holds the moves.
     pub(super) fn new(
-        kind: Kind,
+        kind: StepKind,
         home: &Path,
         mut changes: Changes,
         rewrites: Vec<Rewrite>,
@@ -71,7 +71,7 @@ impl Step {
         let merged = self.changes.merges.iter().map(|merge| &merge.from);
         let moved = self.changes.dirs.iter().map(|directory| &directory.from);
         for directory in merged.chain(moved) {
-            let contents = Contents::of([home.join(directory).as_path()]);
+            let contents = MergedContents::of([home.join(directory).as_path()]);
             let contents = contents.map_err(|clash| refusal::of_clash(home, clash))?;
             touched.extend(contents.iter().map(|(_, entry)| entry.path.clone()));
         }

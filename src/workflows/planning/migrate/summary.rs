@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::migration::{Migration, Status};
-use super::step::{Kind, Step};
+use super::step::{MigrationStep, StepKind};
 use crate::repair::journal::Changes;
 use crate::report::text::{Line, Tone, counted};
 use crate::report::{Report, Severity};
@@ -18,8 +18,8 @@ pub enum Restraint {
 }
 
 /// What to show above the diff, and the question to ask below it.
-pub fn prompt(step: &Step) -> (Vec<Line>, &'static str) {
-    if step.kind == Kind::Roadmap {
+pub fn prompt(step: &MigrationStep) -> (Vec<Line>, &'static str) {
+    if step.kind == StepKind::Roadmap {
         return (
             vec![
                 Line::new(Tone::Strong, "ROADMAP.md is in Kata's old format."),
@@ -124,7 +124,7 @@ fn closing(migration: &Migration, profile: &Profile, restraint: Restraint) -> Ve
     if !lines.is_empty() {
         lines.push(Line::default());
     }
-    lines.extend([Kind::Roadmap, Kind::Phases].map(|kind| step_line(kind, migration, profile)));
+    lines.extend([StepKind::Roadmap, StepKind::Phases].map(|kind| step_line(kind, migration, profile)));
     lines.extend(
         next(migration, profile, restraint)
             .into_iter()
@@ -133,20 +133,22 @@ fn closing(migration: &Migration, profile: &Profile, restraint: Restraint) -> Ve
     lines
 }
 
-fn step_line(kind: Kind, migration: &Migration, profile: &Profile) -> Line {
-    let (title, status) = if kind == Kind::Roadmap {
+fn step_line(kind: StepKind, migration: &Migration, profile: &Profile) -> Line {
+    let (title, status) = if kind == StepKind::Roadmap {
         ("Roadmap: ", &migration.roadmap)
     } else {
         ("Phases:  ", &migration.phases)
     };
     let warning = Tone::Of(Severity::Warning);
     let (tone, word, detail) = match (status, kind) {
-        (Status::Sound, Kind::Roadmap) => (Tone::Good, "current", String::new()),
-        (Status::Sound, Kind::Phases) => (Tone::Good, "no collisions", String::new()),
-        (Status::Migrated, Kind::Roadmap) => (Tone::Good, "migrated", " to the current format".to_owned()),
-        (Status::Migrated, Kind::Phases) => (Tone::Good, "migrated", format!(" ({})", total(&migration.made, true))),
-        (Status::Needed, Kind::Roadmap) => (warning, "old format", String::new()),
-        (Status::Needed, Kind::Phases) => (
+        (Status::Sound, StepKind::Roadmap) => (Tone::Good, "current", String::new()),
+        (Status::Sound, StepKind::Phases) => (Tone::Good, "no collisions", String::new()),
+        (Status::Migrated, StepKind::Roadmap) => (Tone::Good, "migrated", " to the current format".to_owned()),
+        (Status::Migrated, StepKind::Phases) => {
+            (Tone::Good, "migrated", format!(" ({})", total(&migration.made, true)))
+        }
+        (Status::Needed, StepKind::Roadmap) => (warning, "old format", String::new()),
+        (Status::Needed, StepKind::Phases) => (
             warning,
             "collisions",
             format!(" ({})", total(&migration.proposed, false)),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::migration::{Migration, Status};
 use super::repository::Repository;
-use super::step::{Kind, Step};
+use super::step::{MigrationStep, StepKind};
 use crate::disk::Project;
 use crate::repair::journal::{Changes, InvalidJournal, Journal, JournalDriver, JournalError, Perform};
 use crate::report::{Failure, Finding, Location};
@@ -23,13 +23,13 @@ pub struct StepWriter<'a> {
 impl StepWriter<'_> {
     /// Finishes the repair of an interrupted run, if there is one. Returns false if the run cannot go on.
     pub fn resume(&self, migration: &mut Migration) -> bool {
-        let journal = match Journal::<Kind>::read(self.home(), JOURNAL_NAME) {
+        let journal = match Journal::<StepKind>::read(self.home(), JOURNAL_NAME) {
             Ok(Some(journal)) => journal,
             Ok(None) => return true,
             Err(invalid) => {
                 let failure = invalid_journal(&invalid);
                 migration.roadmap = Status::Failed(failure.clone());
-                migration.settle(Kind::Phases, Status::Failed(failure));
+                migration.settle(StepKind::Phases, Status::Failed(failure));
                 return false;
             }
         };
@@ -48,7 +48,7 @@ impl StepWriter<'_> {
     }
 
     /// Makes the steps in their order, and stops at the first that fails.
-    pub fn make_all(&self, steps: Vec<Step>, migration: &mut Migration) {
+    pub fn make_all(&self, steps: Vec<MigrationStep>, migration: &mut Migration) {
         for step in steps {
             let kind = step.kind;
             let journal = match self.save_journal(step, migration) {
@@ -61,7 +61,7 @@ impl StepWriter<'_> {
         }
     }
 
-    fn save_journal(&self, step: Step, migration: &mut Migration) -> Result<Journal<Kind>, Failure> {
+    fn save_journal(&self, step: MigrationStep, migration: &mut Migration) -> Result<Journal<StepKind>, Failure> {
         step.rewrites
             .verify()
             .map_err(|error| Failure::of_repair(&error, self.project))?;
@@ -94,7 +94,7 @@ impl StepWriter<'_> {
     }
 
     /// Applies and commits a journal that is on disk. Returns false if the run cannot go on.
-    fn finish(&self, mut journal: Journal<Kind>, migration: &mut Migration) -> bool {
+    fn finish(&self, mut journal: Journal<StepKind>, migration: &mut Migration) -> bool {
         let mut driver = self.driver();
         let mut outcome = driver.apply(&mut journal);
         if outcome.is_ok() {
@@ -104,7 +104,7 @@ impl StepWriter<'_> {
             outcome = driver.close();
         }
         migration.changed |= driver.has_changed_files() || outcome.is_ok();
-        if journal.repair == Kind::Phases && matches!(outcome, Ok(()) | Err(JournalError::EditedSince(_))) {
+        if journal.repair == StepKind::Phases && matches!(outcome, Ok(()) | Err(JournalError::EditedSince(_))) {
             migration.made.absorb(journal.changes);
         }
         let advice = "put that right and run the command again, which finishes the repair";

@@ -7,7 +7,7 @@ mod wording;
 
 use super::milestones::Milestones;
 use super::refusal;
-use super::step::{Kind, Step};
+use super::step::{MigrationStep, StepKind};
 use crate::repair::Rewrite;
 use crate::report::Failure;
 use crate::text::markdown::Markdown;
@@ -15,7 +15,7 @@ use crate::workflows::planning::model::roadmap::Roadmap;
 use crate::workflows::planning::model::tree::Tree;
 
 /// The repair of an old roadmap, and the roadmap that it leaves.
-pub fn plan(tree: &Tree, roadmap: &Roadmap) -> Result<(Step, Roadmap), Failure> {
+pub fn plan(tree: &Tree, roadmap: &Roadmap) -> Result<(MigrationStep, Roadmap), Failure> {
     let markdown = Markdown::parse(&roadmap.source);
     refusal::require_sound(tree, &markdown)?;
     let (milestones, certainty) = Milestones::read(tree, roadmap, &markdown);
@@ -25,7 +25,13 @@ pub fn plan(tree: &Tree, roadmap: &Roadmap) -> Result<(Step, Roadmap), Failure> 
         Rewrite::replace(&tree.path, &roadmap.source, &text).map_err(|error| refusal::of_repair(&tree.path, &error))?;
     let result = verify::read_back(roadmap, &rewrite, tree.profile.mode)?;
     Ok((
-        Step::new(Kind::Roadmap, &tree.path, Default::default(), vec![rewrite], Vec::new())?,
+        MigrationStep::new(
+            StepKind::Roadmap,
+            &tree.path,
+            Default::default(),
+            vec![rewrite],
+            Vec::new(),
+        )?,
         result,
     ))
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::disk::EntryKind;
-use crate::repair::journal::{Contents, Move};
+use crate::repair::journal::{MergedContents, Move};
 use crate::report::Failure;
 use crate::workflows::planning::migrate::milestones::Milestones;
 use crate::workflows::planning::migrate::{refusal, step};
@@ -88,8 +88,9 @@ impl<'t> MergedDirectory<'t> {
         &self.name.id
     }
 
-    pub fn contents(&self, home: &Path) -> Result<Contents, Failure> {
-        Contents::of(self.halves.iter().map(|half| half.path.as_path())).map_err(|clash| refusal::of_clash(home, clash))
+    pub fn contents(&self, home: &Path) -> Result<MergedContents, Failure> {
+        MergedContents::of(self.halves.iter().map(|half| half.path.as_path()))
+            .map_err(|clash| refusal::of_clash(home, clash))
     }
 
     /// Refuses unless every file can be kept.

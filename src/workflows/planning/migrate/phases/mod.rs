@@ -15,7 +15,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::milestones::Milestones;
 use super::refusal;
-use super::step::{Kind, Step};
+use super::step::{MigrationStep, StepKind};
 use crate::repair::journal::Changes;
 use crate::report::{Failure, Finding, Location, Rule, Severity};
 use crate::text::markdown::Markdown;
@@ -83,7 +83,7 @@ pub fn require_whole(tree: &Tree) -> Result<(), Failure> {
 }
 
 /// The repair of a tree with collisions. The ids whose collisions are `accepted` stay as they are.
-pub fn plan(tree: &Tree, accepted: &HashSet<PhaseId>) -> Result<Step, Failure> {
+pub fn plan(tree: &Tree, accepted: &HashSet<PhaseId>) -> Result<MigrationStep, Failure> {
     let (roadmap, state) = (
         required(tree, "ROADMAP.md", tree.roadmap.as_deref())?,
         required(tree, "STATE.md", tree.state.as_deref())?,
@@ -107,7 +107,7 @@ pub fn plan(tree: &Tree, accepted: &HashSet<PhaseId>) -> Result<Step, Failure> {
         certainty?;
         renumber(tree, &markdown, state, &milestones, &directories, changes)
     } else {
-        Step::new(Kind::Phases, &tree.path, changes, Vec::new(), Vec::new())
+        MigrationStep::new(StepKind::Phases, &tree.path, changes, Vec::new(), Vec::new())
     }
 }
 
@@ -124,7 +124,7 @@ fn renumber(
     milestones: &Milestones,
     directories: &[MergedDirectory],
     mut changes: Changes,
-) -> Result<Step, Failure> {
+) -> Result<MigrationStep, Failure> {
     let home = &tree.path;
     let phases = matching::pair(home, milestones, directories)?;
     let numbers = numbering::assign(&phases, directories);
@@ -146,8 +146,8 @@ fn renumber(
         renumberings: &renumberings,
     }
     .rewrites(markdown, state)?;
-    Step::new(
-        Kind::Phases,
+    MigrationStep::new(
+        StepKind::Phases,
         home,
         changes,
         rewrites,

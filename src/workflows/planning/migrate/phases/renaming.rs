@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::matching::RoadmapPhase;
 use super::merged::MergedDirectory;
 use crate::disk::EntryKind;
-use crate::repair::journal::{Changes, Contents, DirectoryMove, Move, occupied};
+use crate::repair::journal::{Changes, DirectoryMove, MergedContents, Move, occupied};
 use crate::report::Failure;
 use crate::text::words;
 use crate::workflows::planning::migrate::{refusal, step};
@@ -64,7 +64,7 @@ pub struct Renumbering<'a> {
     pub id: PhaseId,
     pub milestone: Option<usize>,
     /// `None` for finished work, inside which nothing changes.
-    pub contents: Option<Contents>,
+    pub contents: Option<MergedContents>,
     /// `None` unless its files are renamed.
     pub files: Option<FileRule>,
 }
@@ -165,7 +165,7 @@ pub fn record(home: &Path, renumberings: &[Renumbering], changes: &mut Changes) 
 }
 
 /// The files of the directory itself and of its `plans/`, with their names.
-fn renamable(contents: &Contents) -> impl Iterator<Item = (&Path, String)> {
+fn renamable(contents: &MergedContents) -> impl Iterator<Item = (&Path, String)> {
     contents
         .iter()
         .filter(|(_, entry)| entry.kind != EntryKind::Directory)
