@@ -15,13 +15,13 @@ pub mod fuzz;
 mod git;
 mod policy;
 mod process;
-mod progress;
 mod render;
 mod repair;
 mod report;
 mod setup;
 mod sync;
 mod text;
+mod work;
 mod workflow;
 mod workflows;
 

@@ -15,5 +15,5 @@ pub use repairs::propose;
 pub use request::Request;
 pub use search::Search;
 pub use suppressions::Counts;
-pub use survey::{Survey, survey};
+pub use survey::survey;
 pub use target::{Target, starting_point};

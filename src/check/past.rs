@@ -14,7 +14,7 @@ use crate::git::{self, Against, BaseError, History};
 use crate::policy::Policy;
 use crate::report::text::counted;
 use crate::report::{Finding, Location, Severity};
-use crate::workflow::{Audit, Context, Marker, Registered, judge_claims};
+use crate::workflow::{Audit, Context, Marker, Registered, add_claim_findings};
 
 pub struct Past<'a> {
     against: Against<'a>,
@@ -63,11 +63,11 @@ impl<'a> Past<'a> {
             if search.would_find(old, searched)
                 && let Some(finding) = vanished(old, base, &request.context(old, policy))
             {
-                audits.push((old.clone(), Audit::of(vec![finding])));
+                audits.push((old.clone(), Audit::new(vec![finding])));
             }
         }
         self.history.ensure_all_was_read()?;
-        judge_claims(
+        add_claim_findings(
             audits
                 .iter_mut()
                 .map(|(target, audit)| (&*target.path, audit))

@@ -15,8 +15,8 @@ use crate::disk::Project;
 use crate::git::{self, BaseError};
 use crate::policy::Policy;
 use crate::policy::baseline::{self, Coverage};
-use crate::progress::Overview;
 use crate::report::{AcceptedFindings, Failure, Finding, Rule, Severity, Threshold, fold, folded_count};
+use crate::work::TargetProgress;
 use crate::workflow::{Audit, Registered, branch_rules};
 
 pub const INVALID_BASE: &str = "invalid_base";
@@ -37,7 +37,7 @@ pub struct Section {
     /// Those that were left out because the merge base has them too.
     pub preexisting: Vec<Finding>,
     pub has_begun: bool,
-    pub progress: Option<Overview>,
+    pub progress: Option<TargetProgress>,
     /// The PATH with which `fix` reaches all of the target.
     pub home: Option<PathBuf>,
     threshold: Threshold,
@@ -123,7 +123,7 @@ pub(super) fn judge(
         for notice in audit.notices {
             notices.push(format!("{}: {notice}", project.relative(&target.path)));
         }
-        let (mut findings, preexisting) = suppressions.apply(Some(&target.path), audit.findings, audit.at_fork);
+        let (mut findings, preexisting) = suppressions.apply(Some(&target.path), audit.findings, audit.base_findings);
         policy.withdraw_forbidden_fixes(&mut findings, audit.home.as_ref().unwrap_or(&target.path));
         let section = Section::new(Some(target), findings, fail_on);
         sections.push(Section {

@@ -1,10 +1,11 @@
-//! Words by which a text names a file without saying that it is there.
+//! Knows the words by which a text names a file without saying that it is there.
 
 use super::path;
 use crate::text::vocabulary::Meaning;
 use crate::text::words::{self, range_in};
 
-struct Vocabulary {
+/// Words that all say the same thing about a file.
+struct WordSet {
     /// These may have any ending.
     stems: &'static [&'static str],
     phrases: &'static [&'static str],
@@ -12,14 +13,14 @@ struct Vocabulary {
     marks: &'static [&'static str],
 }
 
-const GONE: Vocabulary = Vocabulary {
+const REMOVAL: WordSet = WordSet {
     stems: &["delet", "remov", "renam", "elimin", "supprim"],
     phrases: &["moved"],
     marks: &["删除", "削除", "삭제", "удал"],
 };
 
 #[rustfmt::skip]
-const HEDGES: Vocabulary = Vocabulary {
+const HEDGES: WordSet = WordSet {
     stems: &["replac", "consolidat", "supersed", "skip", "defer", "cancel", "optional", "reus"],
     phrases: &[
         "move", "merged", "folded", "inline", "inlined", "instead", "if", "or", "already", "covered", "no new",
@@ -29,7 +30,7 @@ const HEDGES: Vocabulary = Vocabulary {
 };
 
 #[rustfmt::skip]
-const DISOWNING: Vocabulary = Vocabulary {
+const NOT_OWN_WORK: WordSet = WordSet {
     stems: &["referenc", "movid"],
     phrases: &[
         "planned", "to be", "to create", "to modify", "expected", "generated", "existing", "unchanged", "no changes",
@@ -38,20 +39,20 @@ const DISOWNING: Vocabulary = Vocabulary {
     marks: &[],
 };
 
-/// Whether an entry or a task leaves room for its file to be absent.
+/// Returns whether an entry or a task leaves room for its file to be absent.
 pub fn is_hedged(text: &str) -> bool {
-    let prose = prose_of(text);
+    let prose = lowercase_without_paths(text);
     let says_dropped = words::tails(&prose).any(|tail| matches!(Meaning::strip(tail), Some((Meaning::Dropped, _))));
-    says_dropped || GONE.is_in(&prose) || HEDGES.is_in(&prose)
+    says_dropped || REMOVAL.is_in(&prose) || HEDGES.is_in(&prose)
 }
 
-/// Whether a label says that the files below it are not the item's own work.
-pub fn disowns(label: &str) -> bool {
-    let prose = prose_of(label);
-    GONE.is_in(&prose) || DISOWNING.is_in(&prose)
+/// Returns whether a label says that the files below it are not the item's own work.
+pub fn introduces_other_files(label: &str) -> bool {
+    let prose = lowercase_without_paths(label);
+    REMOVAL.is_in(&prose) || NOT_OWN_WORK.is_in(&prose)
 }
 
-impl Vocabulary {
+impl WordSet {
     fn is_in(&self, prose: &str) -> bool {
         words::tails(prose).any(|word| self.stems.iter().any(|stem| word.starts_with(stem)))
             || words::says(prose, self.phrases)
@@ -59,10 +60,12 @@ impl Vocabulary {
     }
 }
 
-/// In lower case and less its paths, since `src/delete_user.py` deletes nothing.
-fn prose_of(text: &str) -> String {
-    let (mut prose, mut copied) = (String::new(), 0);
-    for span in path::all(text).map(|path| range_in(text, path)) {
+/// The paths go, since `src/delete_user.py` deletes nothing.
+fn lowercase_without_paths(text: &str) -> String {
+    let mut prose = String::new();
+    let mut copied = 0;
+    for path in path::find_all(text) {
+        let span = range_in(text, path);
         prose.push_str(&text[copied..span.start]);
         prose.push(',');
         copied = span.end;

@@ -1,4 +1,4 @@
-//! The entries of a document's lists of files. Each is a range of its text, with the lines that continue it.
+//! Finds the entries of a document's lists of files. Each is a range of its text, with the lines that continue it.
 
 use std::ops::Range;
 
@@ -9,31 +9,34 @@ use crate::text::item::{Item, indentation};
 use crate::text::markdown::{self, Block, FrontmatterSpan, Line, Markdown};
 use crate::text::words::{range_in, skip_symbols};
 
-/// Read line by line, since the YAML is often invalid, and a parser would drop a comment such as `# deleted`.
+/// The frontmatter is read line by line, since the YAML is often invalid, and a parser would drop a comment such as `# deleted`.
 pub fn in_frontmatter(text: &str, keys: &[&str]) -> Vec<Range<usize>> {
     let FrontmatterSpan::Closed { yaml, .. } = markdown::frontmatter_span(text) else {
         return Vec::new();
     };
     let mut entries: Vec<Range<usize>> = Vec::new();
-    let (mut parent, mut is_wanted) = ("", false);
-    // That of the item which deeper lines continue.
+    let mut parent = "";
+    let mut is_wanted = false;
+    // Lines that are indented further than the last item continue it.
     let mut item_indent = None;
     for line in text[yaml].lines() {
-        let (content, indent) = (line.trim(), indentation(line));
+        let content = line.trim();
+        let indent = indentation(line);
         if content.is_empty() || content.starts_with('#') {
             continue;
         }
         if item_indent.is_some_and(|item| indent > item) {
-            if let Some(entry) = entries.last_mut().filter(|_| is_wanted) {
+            if is_wanted && let Some(entry) = entries.last_mut() {
                 entry.end = range_in(text, content).end;
             }
             continue;
         }
         let item = loose::item(content);
-        item_indent = item.map(|_| indent);
+        item_indent = if item.is_some() { Some(indent) } else { None };
         let value = match loose::key_and_value(content) {
             Some((key, value)) if indent == 0 => {
-                (parent, is_wanted) = (key, keys.contains(&key));
+                parent = key;
+                is_wanted = keys.contains(&key);
                 value
             }
             Some((key, value)) => {
@@ -51,73 +54,70 @@ pub fn in_frontmatter(text: &str, keys: &[&str]) -> Vec<Range<usize>> {
     entries
 }
 
-/// Less those under a label that disowns them, such as `Deleted:`.
+/// Leaves out the entries under a label such as `Deleted:`.
 pub fn in_sections(source: &Source, is_section: fn(&str) -> bool) -> Vec<Range<usize>> {
-    let mut section = Section::default();
+    let mut reader = FileListReader::default();
+    // This is the level of the heading while its section lists files.
+    let mut section_level = None;
     for line in Markdown::parse(source).prose() {
-        match line.heading() {
-            Some((level, heading)) if section.level.is_none_or(|open| level <= open) => {
-                let level = is_section(skip_symbols(heading)).then_some(level);
-                section = Section {
-                    level,
-                    entries: section.entries,
-                    ..Section::default()
-                };
-            }
-            _ if section.level.is_some() => section.read(line),
-            _ => {}
+        if let Some((level, heading)) = line.heading()
+            && section_level.is_none_or(|open| level <= open)
+        {
+            section_level = is_section(skip_symbols(heading)).then_some(level);
+            reader.lists_other_files = false;
+            reader.above = LineAbove::NoItem;
+        } else if section_level.is_some() {
+            reader.read(line);
         }
     }
-    section.entries
+    reader.entries
 }
 
+/// Collects the entries of the sections that list files.
 #[derive(Default)]
-struct Section {
-    /// `None` between the sections that list files.
-    level: Option<u8>,
-    is_disowned: bool,
-    last: Last,
+struct FileListReader {
+    /// The last label said that the files below it are not the item's own work.
+    lists_other_files: bool,
+    above: LineAbove,
     entries: Vec<Range<usize>>,
 }
 
 /// What the line above belongs to.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Last {
+enum LineAbove {
     Entry,
     OtherItem,
     #[default]
     NoItem,
 }
 
-impl Section {
+impl FileListReader {
     fn read(&mut self, line: Line) {
         let content = line.text.trim();
         if let Some(item) = Item::parse(line) {
-            self.last = if !item.is_unticked() && self.add(line, item.text) {
-                Last::Entry
-            } else {
-                Last::OtherItem
-            };
-            if path::leading(item.text).is_none() && item.text.trim_end_matches(['*', '_']).ends_with([':', '：']) {
-                self.is_disowned = hedge::disowns(item.text);
+            self.above = LineAbove::OtherItem;
+            if !item.is_unticked() && !self.lists_other_files {
+                self.entries.push(line.range_of(item.text));
+                self.above = LineAbove::Entry;
+            }
+            let ends_in_colon = item.text.trim_end_matches(['*', '_']).ends_with([':', '：']);
+            if ends_in_colon && path::leading(item.text).is_none() {
+                self.lists_other_files = hedge::introduces_other_files(item.text);
             }
         } else if let Some(cells) = content.strip_prefix('|') {
-            self.add(line, cells);
-            self.last = Last::NoItem;
+            if !self.lists_other_files {
+                self.entries.push(line.range_of(cells));
+            }
+            self.above = LineAbove::NoItem;
         } else if matches!(line.block, Block::Blank | Block::Rule) {
-            self.last = Last::NoItem;
-        } else if self.last == Last::NoItem || indentation(line.text) == 0 {
-            self.is_disowned = hedge::disowns(content);
-            self.last = Last::NoItem;
-        } else if let Some(entry) = self.entries.last_mut().filter(|_| self.last == Last::Entry) {
+            self.above = LineAbove::NoItem;
+        } else if self.above == LineAbove::NoItem || indentation(line.text) == 0 {
+            self.lists_other_files = hedge::introduces_other_files(content);
+            self.above = LineAbove::NoItem;
+        } else if self.above == LineAbove::Entry
+            && let Some(entry) = self.entries.last_mut()
+        {
             entry.end = line.range_of(content).end;
         }
-    }
-
-    fn add(&mut self, line: Line, text: &str) -> bool {
-        if !self.is_disowned {
-            self.entries.push(line.range_of(text));
-        }
-        !self.is_disowned
     }
 }

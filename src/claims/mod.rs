@@ -1,14 +1,93 @@
-//! Holds finished work against the repository. A claim is a source file that a finished item names.
-//!
-//! Only items finished since the merge base are judged: the files of older ones are often gone for good reasons that a
-//! squashed history no longer shows. Knows no workflow.
+//! The rule that holds finished work against the repository. It knows no workflow.
 
-mod excuses;
-mod finished;
 mod hedge;
 mod lists;
+mod missing;
 mod path;
-mod verdict;
+mod source;
 
-pub use finished::{Claim, Finished, Item, NewClaims, Text};
-pub use verdict::{CLAIMED_FILE_MISSING, Verdict};
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::report::{Failure, Finding, Rule, Severity};
+pub use missing::FileClaim;
+use missing::{AbsentFile, keep_never_seen};
+pub use path::without_dot_slash;
+pub use source::{ClaimSource, FileLists};
+
+pub static CLAIMED_FILE_MISSING: Rule = Rule {
+    id: "claimed_file_missing",
+    severity: Severity::Warning,
+    naming_keys: &["file"],
+    summary: "A newly finished task, story or summary names a source file that the repository has never had.",
+    why: "Either the file was never written or committed, or it has another name and the plan misleads its next \
+          reader. Only `check --base` and the agent hook report this, for items finished since the base. A file of a \
+          like name anywhere, in any commit, excuses it, as do words such as \"deleted\" or \"optional\". It is info \
+          when the items come from more than ten documents, which suggests an import of old plans.",
+    bad: "- [x] T012 Add tests in tests/test_store.py    (no such file)",
+    good: "- [ ] T012 Add tests in tests/test_store.py",
+};
+
+/// New claims in more documents than this are taken for an import of old plans.
+const MOST_DOCUMENTS: usize = 10;
+
+/// The claims of a run whose file the repository has never had. All targets share one, and so its git processes.
+pub struct MissingFiles<'a> {
+    missing: HashSet<(&'a Path, &'a str)>,
+    /// If git failed, some of the files may not be missing after all.
+    git_error: Option<String>,
+    severity: Severity,
+}
+
+impl<'a> MissingFiles<'a> {
+    pub fn find(claims: &[&'a FileClaim], top_level: &Path) -> Self {
+        let documents: HashSet<_> = claims.iter().map(|claim| &claim.location.path).collect();
+        let severity = if documents.len() > MOST_DOCUMENTS {
+            Severity::Info
+        } else {
+            CLAIMED_FILE_MISSING.severity
+        };
+        let mut absent = claims
+            .iter()
+            .filter_map(|claim| AbsentFile::new(claim, top_level))
+            .collect();
+        let git_error = keep_never_seen(&mut absent, top_level)
+            .err()
+            .map(|error| error.to_string());
+        let missing = absent.iter().map(|file| document_and_file(file.claim)).collect();
+        Self {
+            missing,
+            git_error,
+            severity,
+        }
+    }
+
+    /// Returns the findings for the claims of one target.
+    pub fn findings(&self, claims: &[FileClaim]) -> Result<Vec<Finding>, Failure> {
+        let mut findings = Vec::new();
+        for claim in claims {
+            if !self.missing.contains(&document_and_file(claim)) {
+                continue;
+            }
+            if let Some(error) = &self.git_error {
+                let cause = error.lines().next().unwrap_or_default();
+                let message = format!("cannot tell whether this repository ever had {}: {cause}", claim.file);
+                return Err(Failure::new("git_failed", message));
+            }
+            findings.push(file_missing(claim).severity(self.severity));
+        }
+        Ok(findings)
+    }
+}
+
+fn document_and_file(claim: &FileClaim) -> (&Path, &str) {
+    (&claim.location.path, &claim.file)
+}
+
+/// Half the time the work is there under another name, so this never says that it was not done.
+fn file_missing(claim: &FileClaim) -> Finding {
+    let document = claim.location.path.file_name().unwrap_or_default().to_string_lossy();
+    let message = format!("{document} lists {}, but this repository has no such file", claim.file);
+    let advice = "commit the file, correct the path, or reopen the item";
+    Finding::new(&CLAIMED_FILE_MISSING, claim.location.clone(), message, advice).with("file", claim.file.as_str())
+}

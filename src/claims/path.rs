@@ -1,4 +1,4 @@
-//! Paths in freehand text, and which of them could be a source file of this repository.
+//! Finds paths in freehand text, and tells which of them could be a source file of this repository.
 
 use std::sync::LazyLock;
 
@@ -14,24 +14,31 @@ const SOURCE_EXTENSIONS: &[&str] = &[
 ];
 const PLACEHOLDERS: &[&str] = &["XX", "YYYY", "NNN", "timestamp"];
 
-/// Parts joined by `/`. Routers of web frameworks add the forms `(auth)`, `[id]` and `[[...slug]]`.
+/// This matches parts joined by `/`. Routers of web frameworks add the forms `(auth)`, `[id]` and `[[...slug]]`.
 static SLASHED: LazyLock<Regex> = LazyLock::new(|| {
     let part = r"(?:\([\w.-]+\))?(?:[\w.@+$-]|\[\[?[\w.-]+\]\]?)*";
     Regex::new(&format!("(?-u){part}(?:/{part})+")).expect("the pattern is valid")
 });
 
-/// The relative paths in a text. URLs, globs, absolute paths and pairs of words such as `read/write` are none.
-pub fn all(text: &str) -> impl Iterator<Item = &str> {
+/// Returns the relative paths in a text. URLs, globs, absolute paths and pairs of words such as `read/write` are none.
+pub fn find_all(text: &str) -> impl Iterator<Item = &str> {
     SLASHED.find_iter(text).filter_map(|found| {
-        let (lead, rest) = (&text[..found.start()], &text[found.end()..]);
+        let text_before = &text[..found.start()];
         let path = found.as_str().trim_end_matches(['.', '-']);
-        let is_tail = path.starts_with('/') || lead.ends_with(continues_token);
-        let is_directory = (path.ends_with('/') || lead.ends_with('`')) && !rest.starts_with(['*', '{', '<']);
-        (!is_tail && (is_directory || file_name(path).contains('.'))).then_some(path)
+        if path.starts_with('/') || text_before.ends_with(continues_token) {
+            return None;
+        }
+        let is_pattern = text[found.end()..].starts_with(['*', '{', '<']);
+        let is_directory = (path.ends_with('/') || text_before.ends_with('`')) && !is_pattern;
+        if is_directory || file_name(path).contains('.') {
+            Some(path)
+        } else {
+            None
+        }
     })
 }
 
-/// The path that an entry of a list starts with.
+/// Returns the path that an entry of a list starts with.
 pub fn leading(entry: &str) -> Option<&str> {
     let is_markup = |c: char| c.is_whitespace() || "\"'`*[{".contains(c);
     let unmarked = entry.trim_start_matches(is_markup);
@@ -39,12 +46,13 @@ pub fn leading(entry: &str) -> Option<&str> {
         .iter()
         .find_map(|key| strip_prefix(unmarked, key))
         .unwrap_or(unmarked);
-    all(value)
+    find_all(value)
         .next()
         .filter(|path| before(value, path).chars().all(is_markup))
 }
 
-pub fn is_claim(path: &str) -> bool {
+/// Returns whether the path is that of one real source file, and no alias, pattern or placeholder.
+pub fn can_be_claimed(path: &str) -> bool {
     let mut directories = path.rsplit('/').skip(1);
     is_source(path)
         && !path.starts_with(['@', '$'])
@@ -58,18 +66,18 @@ pub fn is_source(path: &str) -> bool {
         .is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension))
 }
 
-/// The path less a leading `./`.
-pub fn from_base(path: &str) -> &str {
+pub fn without_dot_slash(path: &str) -> &str {
     path.trim_start_matches("./")
 }
 
 pub fn without_extension(path: &str) -> &str {
-    file_name(path)
-        .rsplit_once('.')
-        .map_or(path, |(_, extension)| &path[..path.len() - extension.len() - 1])
+    match path.rsplit_once('.') {
+        Some((stem, extension)) if !extension.contains('/') => stem,
+        _ => path,
+    }
 }
 
-/// What `PriceList.vue` and `price-list.ts` share, and `store.go` and `store_test.go` do not.
+/// Returns what `PriceList.vue` and `price-list.ts` share, and `store.go` and `store_test.go` do not.
 pub fn name_key(path: &str) -> String {
     letters(file_name(without_extension(path)))
 }
@@ -78,6 +86,7 @@ fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
+/// Returns whether a path that follows this character is only the end of something longer.
 fn continues_token(c: char) -> bool {
     matches!(c, '\\' | '}' | '>' | '~' | '%') || (c.is_alphanumeric() && !is_unspaced(c))
 }

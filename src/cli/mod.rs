@@ -99,7 +99,7 @@ enum Command {
 #[derive(Debug, Subcommand)]
 enum ProjectCommand {
     Check(check::Arguments),
-    Status(status::Arguments),
+    Status(status::StatusArguments),
     Init(init::InitArguments),
     Health(health::Arguments),
     Fix(fix::FixArguments),

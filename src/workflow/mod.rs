@@ -1,76 +1,68 @@
-//! The seam between the shared commands and a workflow.
+//! The contract between the shared commands and a workflow: what a workflow implements, and how it is run.
 
 mod registered;
 
 use std::path::{Path, PathBuf};
 
 use crate::base::{Base, Loss};
-use crate::claims::Finished;
 use crate::disk::{Disk, Files};
 use crate::git::{BaseError, Revision};
 use crate::policy::{Policy, ProfileChoice};
-use crate::progress::Overview;
 use crate::repair::{self, Fix, Proposal, WriteScope};
 use crate::report::{Failure, Finding, Rule, Threshold};
-pub use registered::{Audit, Registered, TARGET_FAILED, branch_rules, judge_claims, register, target_failed};
+use crate::work::WorkList;
+pub use registered::{Audit, Registered, TARGET_FAILED, add_claim_findings, branch_rules, register, target_failed};
 
-/// `None` if the target only has a marker's name, and is not this workflow's after all.
+/// The result of loading is `Ok(None)` if the target only has a marker's name, and is not this workflow's after all.
 pub type Loaded<W> = Result<Option<W>, Failure>;
 
-/// Implemented by a workflow's model.
+/// A workflow's model implements this, and the shared commands know it by nothing else.
 pub trait Workflow: Sized + Send + Sync {
     const ABOUT: About;
 
     fn load(files: &dyn Files, at: &Context) -> Loaded<Self>;
 
-    /// Under `--base`, the target as it is now and as it is in `fork`. A workflow may share what has not changed.
-    fn load_with_past(fork: &Revision, at: &Context) -> (Loaded<Self>, Loaded<Self>) {
-        rayon::join(|| Self::load(&Disk, at), || Self::load(fork, at))
+    /// Loads the target as it is now and as it is at the merge base. A workflow may share what has not changed.
+    fn load_both_revisions(merge_base: &Revision, at: &Context) -> (Loaded<Self>, Loaded<Self>) {
+        rayon::join(|| Self::load(&Disk, at), || Self::load(merge_base, at))
     }
 
     fn check(&self) -> Vec<Finding>;
 
-    /// Remarks for stderr that are no findings.
+    /// Returns remarks for stderr that are no findings.
     fn notices(&self) -> Vec<String> {
         Vec::new()
     }
 
-    /// False while the project is still being set up, and so lacks files as a matter of course.
+    /// Returns false while the project is still being set up, and so lacks files as a matter of course.
     fn has_begun(&self) -> bool {
         true
     }
 
-    /// Under `--base`, the work that is gone since `fork`. A target that is gone as a whole is noticed without this.
-    fn losses(&self, _fork: &Self, _base: &Base) -> Vec<Loss> {
+    /// Returns the work that is gone since the merge base. A target that is gone as a whole is noticed without this.
+    fn losses(&self, _base_model: &Self, _base: &Base) -> Vec<Loss> {
         Vec::new()
     }
 
-    /// Under `--base`, the faults that no single revision shows. `fork` is the model at the merge base.
-    fn compare(&self, _fork: Option<&Self>, _base: &Base, _at: &Context) -> Result<Vec<Finding>, BaseError> {
+    /// Returns the faults that no single revision shows. `base_model` is `None` if the target is new.
+    fn compare(&self, _base_model: Option<&Self>, _base: &Base, _at: &Context) -> Result<Vec<Finding>, BaseError> {
         Ok(Vec::new())
     }
 
-    /// Under `--base`, the finished items whose claims are held against the repository. `files` is the model's revision.
-    fn finished(&self, _files: &dyn Files, _at: &Context) -> Finished {
-        Finished::default()
+    /// Lists the work, for `status` and for claimed files.
+    ///
+    /// Under `--base` there is a `pair`. The list then also says what finished items claim, and holds the finished
+    /// work that `status` does not count, unless that is the same in both revisions.
+    fn items(&self, _at: &Context, _pair: Option<RevisionPair<Self>>) -> WorkList {
+        WorkList::default()
     }
 
-    /// The finished items now, and those of `earlier`. A workflow may leave out what is the same in both.
-    fn finished_with_past(&self, earlier: &Self, fork: &Revision, at: &Context) -> (Finished, Finished) {
-        rayon::join(|| self.finished(&Disk, at), || earlier.finished(fork, at))
-    }
-
-    /// Where the work stands, for `status`. `None` where nothing can be counted.
-    fn progress(&self) -> Option<Overview> {
-        None
-    }
-
-    /// The directory that holds every file that a repair writes. No link may take a repair out of it.
+    /// Returns the directory that holds every file that a repair writes. No link may take a repair out of it.
     fn home(&self, at: &Context) -> PathBuf {
         at.path.to_owned()
     }
 
-    /// Every repair that the policy and the scope allow, with nothing written. By default these are the sure fixes of its findings.
+    /// Plans every repair that the policy and the scope allow. By default these are the sure fixes of its findings.
     fn propose(&self, at: &Context, policy: &Policy, scope: &WriteScope) -> Result<Proposal, Failure> {
         let proposal = repair::propose(
             &self.home(at),
@@ -90,21 +82,30 @@ fn sure_fixes(findings: Vec<Finding>) -> Vec<(&'static str, Fix)> {
         .collect()
 }
 
+/// What a model is told when its items are to be compared with those of another revision.
+pub struct RevisionPair<'a, W> {
+    /// These are the files of the model's own revision.
+    pub files: &'a dyn Files,
+    /// This is the other revision's model, if the target is there too.
+    pub other: Option<&'a W>,
+}
+
+/// The facts about a workflow that need no model: its names, its markers and its rules.
 pub struct About {
-    /// The value of `workflow` in reports.
+    /// Reports give this as `workflow`.
     pub name: &'static str,
-    /// The heading of its rules in `explain`.
+    /// `explain` heads its rules with this.
     pub title: &'static str,
-    /// What a user would look for, in the message that nothing was found.
+    /// The message that nothing was found says that this was looked for.
     pub known_by: &'static str,
     pub markers: &'static [Marker],
-    /// The lowest severity that fails `check`.
+    /// `check` fails from this severity up.
     pub fails_on: Threshold,
-    /// The rules of [`Workflow::check`], in groups.
+    /// [`Workflow::check`] gives these rules, which come in groups.
     pub rules: &'static [&'static [&'static Rule]],
-    /// The rules that only a command of its own gives, and `check` never does.
+    /// Only a command of the workflow's own gives these rules, and `check` never does.
     pub command_rules: &'static [&'static Rule],
-    /// The rules of [`Workflow::compare`].
+    /// [`Workflow::compare`] gives these rules.
     pub branch_rules: &'static [&'static Rule],
 }
 
@@ -130,17 +131,17 @@ pub enum Marker {
 impl Marker {
     pub fn has_name(self, name: &str) -> bool {
         match self {
-            Self::Reserved { name: own, .. } | Self::File(own) => name == own,
-            Self::Ordinary(own) | Self::Tree { name: own, .. } => name.eq_ignore_ascii_case(own),
+            Self::Reserved { name: marker, .. } | Self::File(marker) => name == marker,
+            Self::Ordinary(marker) | Self::Tree { name: marker, .. } => name.eq_ignore_ascii_case(marker),
         }
     }
 }
 
-/// The target to load.
+/// The target to load, with the settings that loading depends on.
 pub struct Context<'a> {
-    /// Absolute.
+    /// The path is absolute.
     pub path: &'a Path,
-    /// The project's root.
+    /// This is the root of the project.
     pub root: &'a Path,
     pub profile: ProfileChoice,
     pub wanted: Wanted,
@@ -149,11 +150,11 @@ pub struct Context<'a> {
 /// What will be asked of the model.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Wanted {
-    /// Nothing but [`Workflow::check`], so a loader need not keep what it has judged.
+    /// Only [`Workflow::check`] is called, so a loader need not keep what it has judged.
     Findings,
-    /// Also a comparison or a repair.
+    /// The model may also be compared or repaired.
     Model,
-    /// Also [`Workflow::progress`].
+    /// The model's items are also counted, for `status`.
     Progress,
 }
 

@@ -1,16 +1,16 @@
-//! Runs any workflow through its trait: loads a target, checks it, and compares it with its past.
+//! Runs any workflow through its trait: loads a target, checks it, and compares it with the merge base.
 
 use std::path::{Path, PathBuf};
 
-use super::{About, Context, Loaded, Wanted, Workflow};
-use crate::base::{self, Base, Loss, WORK_VANISHED};
-use crate::claims::{CLAIMED_FILE_MISSING, Claim, Finished, NewClaims, Verdict};
+use super::{About, Context, Loaded, RevisionPair, Wanted, Workflow};
+use crate::base::{self, Base, WORK_VANISHED};
+use crate::claims::{CLAIMED_FILE_MISSING, FileClaim, MissingFiles};
 use crate::disk::{Disk, Files};
 use crate::git::BaseError;
 use crate::policy::Policy;
-use crate::progress::Overview;
 use crate::repair::{Proposal, WriteScope};
 use crate::report::{AcceptedFindings, Failure, Finding, Location, Rule, Severity};
+use crate::work::{NewClaims, TargetProgress};
 
 pub static TARGET_FAILED: Rule = Rule {
     id: "target_failed",
@@ -40,15 +40,14 @@ pub const fn register<W: Workflow>() -> Registered {
     }
 }
 
-/// The rules that only a comparison with a base can give.
+/// Returns the rules that only a comparison with a base can give.
 pub fn branch_rules(workflows: &[Registered]) -> Vec<&'static Rule> {
-    let own = workflows.iter().flat_map(|workflow| workflow.about.branch_rules);
-    base::RULES
-        .iter()
-        .copied()
-        .chain([&CLAIMED_FILE_MISSING])
-        .chain(own.copied())
-        .collect()
+    let mut rules = base::RULES.to_vec();
+    rules.push(&CLAIMED_FILE_MISSING);
+    for workflow in workflows {
+        rules.extend(workflow.about.branch_rules);
+    }
+    rules
 }
 
 fn is_target<W: Workflow>(files: &dyn Files, at: &Context) -> bool {
@@ -63,139 +62,131 @@ fn propose<W: Workflow>(at: &Context, policy: &Policy, scope: &WriteScope) -> Re
     }
 }
 
+/// All that the checks of one target found.
+#[derive(Default)]
 pub struct Audit {
-    /// Not yet screened by the policy.
+    /// The policy has not screened these yet.
     pub findings: Vec<Finding>,
-    /// The same checks' findings at the merge base.
-    pub at_fork: Vec<Finding>,
+    /// The same checks found these at the merge base.
+    pub base_findings: Vec<Finding>,
     pub notices: Vec<String>,
-    pub progress: Option<Overview>,
-    /// Those of the items finished since the merge base, for [`judge_claims`].
-    claims: Vec<Claim>,
+    pub progress: Option<TargetProgress>,
+    /// These wait for [`add_claim_findings`].
+    new_claims: Vec<FileClaim>,
     pub has_begun: bool,
-    /// See [`Workflow::home`]. `None` if the target did not load.
+    /// This is [`Workflow::home`], or `None` if the target did not load.
     pub home: Option<PathBuf>,
 }
 
 impl Audit {
-    pub fn of(findings: Vec<Finding>) -> Self {
+    pub fn new(findings: Vec<Finding>) -> Self {
         Self {
             findings,
-            at_fork: Vec::new(),
-            notices: Vec::new(),
-            progress: None,
-            claims: Vec::new(),
             has_begun: true,
-            home: None,
+            ..Self::default()
         }
     }
 
-    fn of_model(model: &impl Workflow, at: &Context) -> Self {
-        let progress = if at.wanted == Wanted::Progress {
-            model.progress()
-        } else {
-            None
-        };
-        let home = Some(model.home(at));
-        Self {
-            notices: model.notices(),
-            progress,
-            has_begun: model.has_begun(),
-            home,
-            ..Self::of(model.check())
+    fn from_model(model: &impl Workflow, at: &Context) -> Self {
+        let mut audit = Self::new(model.check());
+        audit.notices = model.notices();
+        audit.has_begun = model.has_begun();
+        audit.home = Some(model.home(at));
+        if at.wanted == Wanted::Progress {
+            audit.progress = TargetProgress::new(model.items(at, None));
         }
+        audit
     }
 }
 
-/// Checks one target as it is now and, with a base, against its past. `None` if it is no target after all.
+/// Checks one target and, with a base, compares it with the merge base. Returns `None` if it is no target after all.
 fn audit<W: Workflow>(at: &Context, base: Option<&Base>) -> Result<Option<Audit>, BaseError> {
-    let (now, then) = match base.filter(|base| base.fork.has(at.path)) {
-        Some(base) => W::load_with_past(&base.fork, at),
-        None => (W::load(&Disk, at), Ok(None)),
+    let (loaded, loaded_base) = match base {
+        Some(base) if base.fork.has(at.path) => W::load_both_revisions(&base.fork, at),
+        _ => (W::load(&Disk, at), Ok(None)),
     };
-    let model = match &now {
+    let model = match &loaded {
         Ok(Some(model)) => model,
         Ok(None) => return Ok(None),
         Err(_) => {
-            return Ok(Some(Audit {
-                at_fork: findings_of(&then, at),
-                ..Audit::of(findings_of(&now, at))
-            }));
+            let mut audit = Audit::new(check_loaded(&loaded, at));
+            audit.base_findings = check_loaded(&loaded_base, at);
+            return Ok(Some(audit));
         }
     };
     let Some(base) = base else {
-        return Ok(Some(Audit::of_model(model, at)));
+        return Ok(Some(Audit::from_model(model, at)));
     };
 
-    let earlier = then.as_ref().ok().and_then(Option::as_ref);
-    let ((mut audit, at_fork), (compared, new)) = rayon::join(
-        || rayon::join(|| Audit::of_model(model, at), || findings_of(&then, at)),
-        || {
-            rayon::join(
-                || model.compare(earlier, base, at),
-                || new_claims(model, earlier, base, at),
-            )
-        },
+    let base_model = loaded_base.as_ref().ok().and_then(Option::as_ref);
+    let check_now = || Audit::from_model(model, at);
+    let check_base = || check_loaded(&loaded_base, at);
+    let compare = || model.compare(base_model, base, at);
+    let find_claims = || new_claims(model, base_model, base, at);
+    let ((mut audit, base_findings), (branch_findings, new_claims)) = rayon::join(
+        || rayon::join(check_now, check_base),
+        || rayon::join(compare, find_claims),
     );
-    audit.findings.extend(compared?);
-    if let Some(earlier) = earlier {
-        audit.findings = with_losses(audit.findings, model.losses(earlier, base), earlier, base, at)?;
+    audit.base_findings = base_findings;
+    audit.findings.extend(branch_findings?);
+    if let Some(base_model) = base_model {
+        audit.findings = with_losses(audit.findings, model, base_model, base, at)?;
     }
-    audit.findings.extend(new.unreadable);
-    Ok(Some(Audit {
-        at_fork,
-        claims: new.claims,
-        ..audit
-    }))
+    audit.findings.extend(new_claims.unreadable);
+    audit.new_claims = new_claims.claims;
+    Ok(Some(audit))
 }
 
 /// If loading failed, that is the one finding.
-fn findings_of<W: Workflow>(loaded: &Loaded<W>, at: &Context) -> Vec<Finding> {
+fn check_loaded<W: Workflow>(loaded: &Loaded<W>, at: &Context) -> Vec<Finding> {
     match loaded {
-        Ok(model) => model.as_ref().map(W::check).unwrap_or_default(),
+        Ok(Some(model)) => model.check(),
+        Ok(None) => Vec::new(),
         Err(failure) => vec![target_failed(at.path, failure.clone())],
     }
 }
 
-fn new_claims<W: Workflow>(model: &W, earlier: Option<&W>, base: &Base, at: &Context) -> NewClaims {
-    let (now, then) = match earlier {
-        Some(earlier) => model.finished_with_past(earlier, &base.fork, at),
-        None => (model.finished(&Disk, at), Finished::default()),
-    };
-    now.since(&then, &base.fork)
+fn new_claims<W: Workflow>(model: &W, base_model: Option<&W>, base: &Base, at: &Context) -> NewClaims {
+    let items = |model: &W, files: &dyn Files, other| model.items(at, Some(RevisionPair { files, other }));
+    let (list, base_list) = rayon::join(
+        || items(model, &Disk, base_model),
+        || base_model.map(|base_model| items(base_model, &base.fork, Some(model))),
+    );
+    NewClaims::find(&list, &base_list.unwrap_or_default(), &base.fork)
 }
 
-/// Adds the findings of every target's claims. Each audit comes with its target's path.
-pub fn judge_claims(mut audits: Vec<(&Path, &mut Audit)>, top_level: &Path) {
-    let claims: Vec<Vec<Claim>> = audits
-        .iter_mut()
-        .map(|(_, audit)| std::mem::take(&mut audit.claims))
-        .collect();
-    let verdict = Verdict::on(&claims.iter().flatten().collect::<Vec<_>>(), top_level);
-    for ((path, audit), claims) in audits.into_iter().zip(&claims) {
-        audit.findings.extend(
-            verdict
-                .findings(claims)
-                .unwrap_or_else(|failure| vec![target_failed(path, failure)]),
-        );
+/// Holds the new claims of all targets against the repository at once. Each audit comes with its target's path.
+pub fn add_claim_findings(mut audits: Vec<(&Path, &mut Audit)>, top_level: &Path) {
+    let mut claims_by_target = Vec::new();
+    for (_, audit) in &mut audits {
+        claims_by_target.push(std::mem::take(&mut audit.new_claims));
+    }
+    let all_claims: Vec<&FileClaim> = claims_by_target.iter().flatten().collect();
+    let missing = MissingFiles::find(&all_claims, top_level);
+    for ((path, audit), claims) in audits.into_iter().zip(&claims_by_target) {
+        match missing.findings(claims) {
+            Ok(findings) => audit.findings.extend(findings),
+            Err(failure) => audit.findings.push(target_failed(path, failure)),
+        }
     }
 }
 
-/// Puts the losses first, and marks as their consequences the findings that restoring the files would mend.
+/// Puts the losses first, and marks as their consequences the findings that would go if the files were restored.
 fn with_losses<W: Workflow>(
     mut findings: Vec<Finding>,
-    losses: Vec<Loss>,
-    fork: &W,
+    model: &W,
+    base_model: &W,
     base: &Base,
     at: &Context,
 ) -> Result<Vec<Finding>, BaseError> {
+    let losses = model.losses(base_model, base);
     if losses.is_empty() {
         return Ok(findings);
     }
     let mut lasting = Vec::new();
     if let Ok(Some(restored)) = W::load(&base.restored(&losses), at) {
         lasting = restored.check();
-        lasting.extend(restored.compare(Some(fork), base, at)?);
+        lasting.extend(restored.compare(Some(base_model), base, at)?);
     }
     let mut all: Vec<Finding> = losses.into_iter().map(|loss| loss.finding).collect();
     all.extend(AcceptedFindings::of(&lasting, base.project).take_from(&mut findings, base.project));

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::claims::{self, Finished};
+use crate::claims::{ClaimSource, FileLists};
 use crate::cli::check::agent_hook::event::Event;
 use crate::cli::check::agent_hook::record::Record;
 use crate::disk::{Entry, Files, ReadError, Source};
@@ -183,27 +183,26 @@ fn requirements(source: Arc<Source>) {
 /// The text is read as a summary's lists, and as one task with a body.
 fn claims(source: Arc<Source>) {
     let mut lines = source.lines().map(|line| line.range());
-    let task = claims::Text::Task {
-        line: lines.next().unwrap_or_default(),
+    let line = lines.next().unwrap_or_default();
+    let task = ClaimSource::Task {
+        source: Arc::clone(&source),
+        line,
         body: lines.collect(),
         has_steps: true,
     };
-    let keys = &["key-files", "key-files.created"];
-    let lists = claims::Text::Lists {
-        keys,
+    static LISTS: FileLists = FileLists {
+        keys: &["key-files"],
         is_section: |heading| heading.starts_with("File"),
     };
-    let mut finished = Finished::default();
-    for text in [task, lists] {
-        let source = Some(Arc::clone(&source));
-        finished.items.push(claims::Item {
-            identities: Vec::new(),
-            document: PathBuf::new(),
-            source,
-            text,
-        });
+    let lists = ClaimSource::Lists(PathBuf::new(), &LISTS);
+    for claims in [task, lists] {
+        for file in claims.claimed_files(&source) {
+            black_box(crate::report::Location::span(
+                &source,
+                crate::text::words::range_in(source.text(), file),
+            ));
+        }
     }
-    black_box(finished.since(&Finished::default(), &OneFile(&source)));
 }
 
 fn state(source: Arc<Source>) {

@@ -1,198 +1,194 @@
 //! The text of `status`: a line and a bar for each target, and for each item.
 
-use super::Standing;
-use crate::progress::{Item, State, Tally};
+use super::target::TargetStatus;
 use crate::render::width::{self, Cut};
 use crate::report::Severity;
 use crate::report::text::{Line, Tone, counted};
+use crate::work::{DoneCount, WorkItem, WorkState};
 
 const BAR_CELLS: usize = 10;
 const GAP: &str = "  ";
 /// A name or a title is never cut to less than this.
 const LEAST_COLUMNS: usize = 12;
-/// With less than this for the name and the outlook, errors and warnings are abbreviated.
+/// With less than this for the name and the next step, errors and warnings are abbreviated.
 const ROOMY_COLUMNS: usize = 40;
 /// Without a terminal, one long title still should not push every other line's end out of sight.
 const MOST_COLUMNS: usize = 60;
 
-/// One target's line, before it is fitted to the terminal.
-struct Row<'a> {
-    name: &'a str,
-    workflow: &'a str,
-    tally: Option<Tally>,
-    fraction: String,
-    unit: &'a str,
-    outlook: String,
-    faults: Vec<(Tone, String)>,
-}
-
-pub fn lines(standings: &[Standing], names: &[String], verbose: bool, terminal: Option<usize>) -> Vec<Line> {
-    let mut rows: Vec<Row> = standings
-        .iter()
-        .zip(names)
-        .map(|(standing, name)| Row::of(standing, name))
-        .collect();
-    let lists_items = verbose || standings.len() == 1;
-    let is_tight = !lists_items && Columns::natural(&rows).room(terminal) < ROOMY_COLUMNS;
-    for (row, standing) in rows.iter_mut().zip(standings) {
+/// `terminal` is the terminal's width, if there is one.
+pub fn lines(statuses: &[TargetStatus], names: &[String], verbose: bool, terminal: Option<usize>) -> Vec<Line> {
+    let mut rows = Vec::new();
+    for (status, name) in statuses.iter().zip(names) {
+        rows.push(StatusRow::new(status, name));
+    }
+    let lists_items = verbose || statuses.len() == 1;
+    let is_tight = !lists_items && ColumnWidths::uncut(&rows).room(terminal) < ROOMY_COLUMNS;
+    for (row, status) in rows.iter_mut().zip(statuses) {
         if is_tight {
-            row.faults = faults(standing, |count, severity| format!("{count}{}", initial(severity)), " ");
+            row.finding_counts = finding_counts(status, true);
         }
         if lists_items {
-            row.outlook.clear();
+            row.next_step.clear();
         }
     }
-    let columns = Columns::fitting(&rows, terminal);
+    let widths = ColumnWidths::fitting(&rows, terminal);
 
     let mut lines = Vec::new();
-    for (standing, row) in standings.iter().zip(&rows) {
+    for (row, status) in rows.iter().zip(statuses) {
         if lists_items && !lines.is_empty() {
             lines.push(Line::default());
         }
-        lines.push(row.line(&columns));
+        lines.push(row.line(&widths));
         if lists_items {
-            lines.extend(
-                standing
-                    .progress
-                    .iter()
-                    .flat_map(|progress| item_lines(&progress.items, terminal)),
-            );
-            lines.push(Line::plain(format!("{GAP}{}", outlook(standing))));
+            if let Some(progress) = &status.progress {
+                lines.extend(item_lines(&progress.items, terminal));
+            }
+            lines.push(Line::plain(format!("{GAP}{}", next_step(status))));
         }
     }
-    if rows.iter().any(|row| !row.faults.is_empty()) {
-        let what = if is_tight {
-            "errors (E) and warnings (W)"
-        } else {
-            "errors and warnings"
-        };
+    if rows.iter().any(|row| !row.finding_counts.is_empty()) {
+        let mut hint = "`plan-doctor check`, in a project, shows its errors and warnings.";
+        if rows.len() == 1 {
+            hint = "`plan-doctor check` shows the errors and warnings.";
+        } else if is_tight {
+            hint = "`plan-doctor check`, in a project, shows its errors (E) and warnings (W).";
+        }
         lines.push(Line::default());
-        let whose = if rows.len() == 1 {
-            " shows the"
-        } else {
-            ", in a project, shows its"
-        };
-        lines.push(Line::new(Tone::Faint, format!("`plan-doctor check`{whose} {what}.")));
+        lines.push(Line::new(Tone::Faint, hint));
     }
     lines
 }
 
-impl<'a> Row<'a> {
-    fn of(standing: &'a Standing, name: &'a str) -> Self {
-        let progress = standing.progress.as_ref();
-        let counted_progress = progress.filter(|progress| progress.tally.total > 0);
-        Self {
+/// One target's line, before it is fitted to the terminal.
+#[derive(Default)]
+struct StatusRow<'a> {
+    name: &'a str,
+    workflow: &'a str,
+    count: Option<DoneCount>,
+    fraction: String,
+    unit: &'a str,
+    next_step: String,
+    finding_counts: Vec<(Tone, String)>,
+}
+
+impl<'a> StatusRow<'a> {
+    fn new(status: &'a TargetStatus, name: &'a str) -> Self {
+        let mut row = Self {
             name,
-            workflow: progress
-                .and_then(|progress| progress.flavor)
-                .unwrap_or(standing.target.workflow.about.name),
-            tally: counted_progress.map(|progress| progress.tally),
-            fraction: counted_progress
-                .map(|progress| fraction(progress.tally))
-                .unwrap_or_default(),
-            unit: counted_progress.map_or("", |progress| progress.unit),
-            outlook: outlook(standing),
-            faults: faults(standing, |count, severity| counted(count, severity.as_str()), ", "),
+            workflow: status.target.workflow.about.name,
+            next_step: next_step(status),
+            finding_counts: finding_counts(status, false),
+            ..Self::default()
+        };
+        if let Some(progress) = &status.progress {
+            row.workflow = progress.flavor.unwrap_or(row.workflow);
+            if progress.count.total > 0 {
+                row.count = Some(progress.count);
+                row.fraction = fraction(progress.count);
+                row.unit = progress.unit.as_str();
+            }
         }
+        row
     }
 
-    fn line(&self, columns: &Columns) -> Line {
-        let line = Line::new(Tone::Strong, width::padded(self.name, columns.name, Cut::Middle))
-            .then(Tone::Faint, format!("{GAP}{:1$}{GAP}", self.workflow, columns.workflow));
-        let count = format!(
-            "{GAP}{:>2$} {:3$}",
-            self.fraction, self.unit, columns.fraction, columns.unit
-        );
-        let mut line = with_bar(line, self.tally);
-        // A line with no faults can use their room.
-        if self.faults.is_empty() {
-            let outlook = width::padded(&self.outlook, columns.outlook + columns.faults, Cut::End);
-            return line.then(Tone::Plain, format!("{count}{GAP}{outlook}").trim_end());
+    fn line(&self, widths: &ColumnWidths) -> Line {
+        let name = width::padded(self.name, widths.name, Cut::Middle);
+        let workflow = format!("{GAP}{:1$}{GAP}", self.workflow, widths.workflow);
+        let fraction = format!("{:>1$}", self.fraction, widths.fraction);
+        let count = format!("{GAP}{fraction} {:1$}", self.unit, widths.unit);
+        let mut line = with_bar(Line::new(Tone::Strong, name).then(Tone::Faint, workflow), self.count);
+        // A line with no findings can use their room.
+        if self.finding_counts.is_empty() {
+            let next_step = width::padded(&self.next_step, widths.next_step + widths.finding_counts, Cut::End);
+            return line.then(Tone::Plain, format!("{count}{GAP}{next_step}").trim_end());
         }
         line = line.then(Tone::Plain, count + GAP);
-        if columns.outlook > 0 {
-            line = line.then(
-                Tone::Plain,
-                width::padded(&self.outlook, columns.outlook, Cut::End) + GAP,
-            );
+        if widths.next_step > 0 {
+            let next_step = width::padded(&self.next_step, widths.next_step, Cut::End);
+            line = line.then(Tone::Plain, next_step + GAP);
         }
-        line.0.extend(self.faults.iter().cloned());
+        line.0.extend(self.finding_counts.iter().cloned());
         line
     }
 }
 
-fn faults(standing: &Standing, spell: fn(usize, Severity) -> String, separator: &str) -> Vec<(Tone, String)> {
-    let mut faults = Vec::new();
-    for (count, severity) in [
-        (standing.errors, Severity::Error),
-        (standing.warnings, Severity::Warning),
+/// Writes `1 error, 2 warnings`, or `1E 2W` if it is abbreviated.
+fn finding_counts(status: &TargetStatus, is_abbreviated: bool) -> Vec<(Tone, String)> {
+    let mut counts = Vec::new();
+    let mut separator = "";
+    for (count, severity, initial) in [
+        (status.errors, Severity::Error, 'E'),
+        (status.warnings, Severity::Warning, 'W'),
     ] {
         if count > 0 {
-            let separator = if faults.is_empty() { "" } else { separator };
-            faults.push((Tone::Of(severity), format!("{separator}{}", spell(count, severity))));
+            let words = if is_abbreviated {
+                format!("{count}{initial}")
+            } else {
+                counted(count, severity.as_str())
+            };
+            counts.push((Tone::Of(severity), format!("{separator}{words}")));
+            separator = if is_abbreviated { " " } else { ", " };
         }
     }
-    faults
+    counts
 }
 
-fn initial(severity: Severity) -> char {
-    if severity == Severity::Error { 'E' } else { 'W' }
-}
-
-fn outlook(standing: &Standing) -> String {
-    let Some(progress) = &standing.progress else {
+fn next_step(status: &TargetStatus) -> String {
+    let Some(progress) = &status.progress else {
         return "nothing to count".to_owned();
     };
     match (&progress.remark, &progress.next) {
         (Some(remark), Some(next)) => format!("{remark}; next: {}", next.description),
         (Some(remark), None) => remark.clone(),
         (None, Some(next)) => format!("next: {}", next.description),
-        (None, None) if progress.tally.total == 0 => "nothing planned".to_owned(),
+        (None, None) if progress.count.total == 0 => "nothing planned".to_owned(),
         (None, None) => "all done".to_owned(),
     }
 }
 
-struct Columns {
+/// The width of each part of a [`StatusRow`].
+struct ColumnWidths {
     name: usize,
     workflow: usize,
     fraction: usize,
     unit: usize,
-    outlook: usize,
-    /// With the gap before them.
-    faults: usize,
+    next_step: usize,
+    /// This includes the gap before them.
+    finding_counts: usize,
 }
 
-impl Columns {
-    fn natural(rows: &[Row]) -> Self {
-        let faults = widest(rows, |row| row.faults.iter().map(|(_, text)| text.len()).sum());
+impl ColumnWidths {
+    fn uncut(rows: &[StatusRow]) -> Self {
+        let finding_counts = widest(rows, |row| row.finding_counts.iter().map(|(_, text)| text.len()).sum());
         Self {
             name: widest(rows, |row| width::of(row.name)),
             workflow: widest(rows, |row| row.workflow.len()),
             fraction: widest(rows, |row| row.fraction.len()),
             unit: widest(rows, |row| row.unit.len()),
-            outlook: widest(rows, |row| width::of(&row.outlook)).min(MOST_COLUMNS),
-            faults: if faults == 0 { 0 } else { faults + GAP.len() },
+            next_step: widest(rows, |row| width::of(&row.next_step)).min(MOST_COLUMNS),
+            finding_counts: if finding_counts == 0 {
+                0
+            } else {
+                finding_counts + GAP.len()
+            },
         }
     }
 
-    /// What the other columns leave for the name and the outlook.
+    /// Returns what the other columns leave for the name and the next step.
     fn room(&self, terminal: Option<usize>) -> usize {
         let gaps = 4 * GAP.len() + " ".len();
-        let fixed = self.workflow + BAR_CELLS + self.fraction + self.unit + self.faults + gaps;
+        let fixed = self.workflow + BAR_CELLS + self.fraction + self.unit + self.finding_counts + gaps;
         terminal.map_or(usize::MAX, |terminal| terminal.saturating_sub(fixed))
     }
 
-    fn fitting(rows: &[Row], terminal: Option<usize>) -> Self {
-        let natural = Self::natural(rows);
-        let room = natural.room(terminal);
-        let name = natural
-            .name
-            .min(room.saturating_sub(natural.outlook).max(room / 2).max(LEAST_COLUMNS));
-        Self {
-            name,
-            outlook: natural.outlook.min(room.saturating_sub(name)),
-            ..natural
-        }
+    fn fitting(rows: &[StatusRow], terminal: Option<usize>) -> Self {
+        let mut widths = Self::uncut(rows);
+        let room = widths.room(terminal);
+        // The name may take what the next step leaves, and at least half of the room.
+        let room_for_name = room.saturating_sub(widths.next_step).max(room / 2).max(LEAST_COLUMNS);
+        widths.name = widths.name.min(room_for_name);
+        widths.next_step = widths.next_step.min(room.saturating_sub(widths.name));
+        widths
     }
 }
 
@@ -200,64 +196,62 @@ fn widest<T>(rows: &[T], width: fn(&T) -> usize) -> usize {
     rows.iter().map(width).max().unwrap_or(0)
 }
 
-fn item_lines(items: &[Item], terminal: Option<usize>) -> Vec<Line> {
-    let counts = widest(items, |item| fraction(item.parts).len());
-    let fixed = BAR_CELLS + counts + "dropped".len() + 4 * GAP.len();
-    let room = terminal.map_or(MOST_COLUMNS, |terminal| {
-        terminal.saturating_sub(fixed).max(LEAST_COLUMNS)
-    });
-    let ids = widest(
-        items,
-        |item| if item.title.is_empty() { 0 } else { width::of(&item.id) },
-    );
-    let labels: Vec<String> = items.iter().map(|item| label(item, ids)).collect();
-    let columns = widest(&labels, |label| width::of(label)).min(room);
+fn item_lines(items: &[(WorkItem, DoneCount)], terminal: Option<usize>) -> Vec<Line> {
+    let mut count_width = 0;
+    let mut id_width = 0;
+    for (item, parts) in items {
+        count_width = count_width.max(fraction(*parts).len());
+        if !item.name.is_empty() {
+            id_width = id_width.max(width::of(&item.id));
+        }
+    }
+    let fixed = BAR_CELLS + count_width + "dropped".len() + 4 * GAP.len();
+    let room = terminal.map_or(MOST_COLUMNS, |width| width.saturating_sub(fixed).max(LEAST_COLUMNS));
+    let labels: Vec<String> = items.iter().map(|(item, _)| label(item, id_width)).collect();
+    let label_width = widest(&labels, |label| width::of(label)).min(room);
     let mut lines = Vec::new();
-    for (item, label) in items.iter().zip(labels) {
+    for ((item, parts), label) in items.iter().zip(labels) {
         let tone = match item.state {
-            State::Active => Tone::Strong,
-            State::Todo => Tone::Plain,
-            State::Done | State::Dropped => Tone::Faint,
+            WorkState::Active | WorkState::Waiting => Tone::Strong,
+            WorkState::Todo => Tone::Plain,
+            WorkState::Done | WorkState::Dropped => Tone::Faint,
         };
-        let (bar, count) = match item.parts.total {
-            0 => (
-                Tally {
-                    done: usize::from(item.state == State::Done),
-                    total: 1,
-                },
-                String::new(),
-            ),
-            _ => (item.parts, fraction(item.parts)),
+        let bar = match item.state {
+            WorkState::Dropped => None,
+            WorkState::Done if parts.total == 0 => Some(DoneCount { done: 1, total: 1 }),
+            _ => Some(*parts),
         };
-        let line = Line::new(tone, format!("{GAP}{}{GAP}", width::padded(&label, columns, Cut::End)));
-        let line = with_bar(line, (item.state != State::Dropped).then_some(bar));
-        lines.push(line.then(tone, format!("{GAP}{count:>counts$}{GAP}{}", item.state.as_str())));
+        let count = if parts.total == 0 { "" } else { &fraction(*parts) };
+        let label = width::padded(&label, label_width, Cut::End);
+        let line = Line::new(tone, format!("{GAP}{label}{GAP}"));
+        let ending = format!("{GAP}{count:>count_width$}{GAP}{}", item.state.as_str());
+        lines.push(with_bar(line, bar).then(tone, ending));
     }
     lines
 }
 
-/// `2  Loans`. A lane's id only repeats its title.
-fn label(item: &Item, id_columns: usize) -> String {
-    if item.title.is_empty() {
+/// Writes `2  Loans`. A lane's id is left out, since it only repeats the name.
+fn label(item: &WorkItem, id_width: usize) -> String {
+    if item.name.is_empty() {
         item.id.clone()
-    } else if item.id.replace('_', " ").eq_ignore_ascii_case(&item.title) {
-        item.title.clone()
+    } else if item.id.replace('_', " ").eq_ignore_ascii_case(&item.name) {
+        item.name.clone()
     } else {
-        format!("{}{GAP}{}", width::padded(&item.id, id_columns, Cut::End), item.title)
+        format!("{}{GAP}{}", width::padded(&item.id, id_width, Cut::End), item.name)
     }
 }
 
-fn fraction(tally: Tally) -> String {
-    format!("{}/{}", tally.done, tally.total)
+fn fraction(count: DoneCount) -> String {
+    format!("{}/{}", count.done, count.total)
 }
 
 /// A bar is empty only if nothing is done, and full only if everything is.
-fn with_bar(line: Line, tally: Option<Tally>) -> Line {
-    let full = match tally {
+fn with_bar(line: Line, count: Option<DoneCount>) -> Line {
+    let full = match count {
         None => return line.then(Tone::Plain, " ".repeat(BAR_CELLS)),
-        Some(Tally { done: 0, .. }) => 0,
-        Some(Tally { done, total }) if done >= total => BAR_CELLS,
-        Some(Tally { done, total }) => ((done * BAR_CELLS + total / 2) / total).clamp(1, BAR_CELLS - 1),
+        Some(DoneCount { done: 0, .. }) => 0,
+        Some(DoneCount { done, total }) if done >= total => BAR_CELLS,
+        Some(DoneCount { done, total }) => ((done * BAR_CELLS + total / 2) / total).clamp(1, BAR_CELLS - 1),
     };
     line.then(Tone::Good, "█".repeat(full))
         .then(Tone::Faint, "░".repeat(BAR_CELLS - full))

@@ -3,10 +3,9 @@
 //! A story's status is kept twice: in the tracker, `sprint-status.yaml`, and in the story's own file. The tracker
 //! decides what is built next, so no repair changes a status there.
 
-mod claims;
 mod closing;
+mod items;
 mod name;
-mod overview;
 mod pairing;
 mod rules;
 mod search;
@@ -18,12 +17,11 @@ pub mod tracker;
 
 use std::path::PathBuf;
 
-use crate::claims::Finished;
+use crate::disk::Files;
 use crate::disk::archives::is_put_away;
-use crate::disk::{Files, is_checkout};
-use crate::progress::Overview;
 use crate::report::{Failure, Finding, Threshold};
-use crate::workflow::{About, Context, Marker, Workflow};
+use crate::work::WorkList;
+use crate::workflow::{About, Context, Marker, RevisionPair, Workflow};
 use sprint::Sprint;
 
 /// Early releases of version 6 keep the live tracker in a dot directory, such as `.bmad-ephemeral`.
@@ -65,16 +63,11 @@ impl Workflow for Bmad {
         }
     }
 
-    fn finished(&self, files: &dyn Files, at: &Context) -> Finished {
+    fn items(&self, at: &Context, pair: Option<RevisionPair<Self>>) -> WorkList {
         let Self::Sprint(sprint) = self else {
-            return Finished::default();
+            return WorkList::default();
         };
-        claims::finished(sprint, files, at)
-    }
-
-    fn progress(&self) -> Option<Overview> {
-        let Self::Sprint(sprint) = self else { return None };
-        overview::of(sprint.tracker.as_ref()?)
+        items::list(sprint, at, pair.map(|pair| pair.files))
     }
 
     /// The target is a file, and its stories may lie beside its directory.

@@ -9,9 +9,9 @@ mod fault;
 pub mod folder;
 pub mod id;
 pub mod index;
+mod items;
 mod lane;
 mod numbers;
-mod overview;
 mod proposal;
 mod rebuild;
 mod roster;
@@ -27,10 +27,10 @@ use crate::base::Base;
 use crate::disk::Files;
 use crate::git::BaseError;
 use crate::policy::Policy;
-use crate::progress::Overview;
 use crate::repair::{ChangedLine, Proposal, WriteScope};
 use crate::report::{Failure, Finding, Threshold};
-use crate::workflow::{About, Context, Marker, Workflow};
+use crate::work::WorkList;
+use crate::workflow::{About, Context, Marker, RevisionPair, Workflow};
 use folder::{Board, Kind};
 
 impl Workflow for Board {
@@ -67,8 +67,8 @@ impl Workflow for Board {
         numbers::tickets_taken(base, at.path)
     }
 
-    fn progress(&self) -> Option<Overview> {
-        Some(overview::of(self))
+    fn items(&self, _at: &Context, _pair: Option<RevisionPair<Self>>) -> WorkList {
+        items::list(self)
     }
 
     /// The moves of rows depend on each other, so the index is rebuilt as a whole.

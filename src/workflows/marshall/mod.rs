@@ -21,9 +21,9 @@ pub use plan_id::PlanId;
 pub use scan::{Purpose, Scan, Scanner};
 
 use crate::disk::Files;
-use crate::progress::{Item, Next, Overview, State};
 use crate::report::{Failure, Finding, Threshold};
-use crate::workflow::{About, Context, Marker, Workflow};
+use crate::work::{WorkItem, WorkList, WorkState, WorkUnit};
+use crate::workflow::{About, Context, Marker, RevisionPair, Workflow};
 
 /// The scanner checks each plan as it loads it, so the model is what `scan --all --no-emit` finds.
 impl Workflow for Scan {
@@ -61,23 +61,18 @@ impl Workflow for Scan {
         self.warnings.clone()
     }
 
-    fn progress(&self) -> Option<Overview> {
-        let (mut items, mut next) = (Vec::new(), None);
+    fn items(&self, _at: &Context, _pair: Option<RevisionPair<Self>>) -> WorkList {
+        let mut list = WorkList {
+            unit: Some(WorkUnit::Tasks),
+            ..WorkList::default()
+        };
         for plan in &self.plans {
-            let id = plan.id.as_str().to_owned();
-            if let (None, Some(task)) = (&next, &plan.next_task) {
-                next = Some(Next {
-                    id: task.clone(),
-                    description: format!("{id} {task}"),
-                });
+            let mut tasks = Vec::new();
+            for (id, is_done) in &plan.tasks {
+                tasks.push(WorkItem::new(id, "", WorkState::done_if(*is_done)));
             }
-            items.push(Item {
-                id,
-                title: String::new(),
-                state: State::of(plan.tasks),
-                parts: plan.tasks,
-            });
+            list.items.push(WorkItem::with_parts(plan.id.as_str(), "", tasks));
         }
-        Some(Overview::of_parts("tasks", items, next))
+        list
     }
 }

@@ -13,7 +13,6 @@ use super::qgate;
 use super::status::{STATUS_FILE, Status};
 use super::task::Task;
 use crate::disk::{Entry, EntryKind, Files, ReadError};
-use crate::progress::Tally;
 
 pub const DEFINING_ARTIFACTS: [&str; 3] = ["request.md", "references.json", "solution_outline.md"];
 /// Fewer files than this are not worth handing to another thread.
@@ -28,9 +27,8 @@ pub struct Plan {
     /// Only the tasks that cite a lesson or cannot be read, in byte order. The rest are just counted.
     pub notable_tasks: Vec<Task>,
     pub readable_tasks: usize,
-    pub tasks: Tally,
-    /// The name of the first task that is not done, less `.json`.
-    pub next_task: Option<String>,
+    /// This has the name of each task file without `.json`, and whether the task is done.
+    pub tasks: Vec<(String, bool)>,
     /// A directory of the plan that could not be listed.
     pub unlisted: Option<(PathBuf, ReadError)>,
     /// Set when the directory lacks what makes it a plan.
@@ -80,8 +78,7 @@ impl Plan {
             own_lessons,
             notable_tasks,
             readable_tasks: 0,
-            tasks: Tally::default(),
-            next_task: None,
+            tasks: Vec::new(),
             unlisted: None,
             remains: None,
         }
@@ -109,10 +106,8 @@ impl Plan {
             .with_min_len(TASKS_PER_BATCH)
             .map(|file| Task::load(files, file.path));
         for task in tasks.collect::<Vec<_>>() {
-            self.tasks.count(task.is_done);
-            if !task.is_done && self.next_task.is_none() {
-                self.next_task = Some(task.name().trim_end_matches(".json").to_owned());
-            }
+            self.tasks
+                .push((task.name().trim_end_matches(".json").to_owned(), task.is_done));
             if !task.content.as_ref().is_ok_and(Vec::is_empty) {
                 self.notable_tasks.push(task);
             }

@@ -4,11 +4,10 @@
 
 mod branch;
 mod check;
-mod claims;
+mod items;
 pub mod migrate;
 pub mod model;
 mod numbers;
-mod overview;
 pub mod repair;
 pub mod rules;
 pub mod summary;
@@ -18,15 +17,12 @@ mod vanished;
 pub use check::rules_of as rules_of_check;
 pub use model::load::{DIRECTORY_NAME, Planning};
 
-use std::collections::HashSet;
-
 use crate::base::{Base, Loss, Watched};
-use crate::claims::Finished;
-use crate::disk::{Disk, Files};
+use crate::disk::Files;
 use crate::git::{BaseError, Revision};
-use crate::progress::Overview;
 use crate::report::{Finding, Threshold};
-use crate::workflow::{About, Context, Loaded, Marker, Workflow};
+use crate::work::WorkList;
+use crate::workflow::{About, Context, Loaded, Marker, RevisionPair, Workflow};
 use model::tree::Tree;
 
 impl Workflow for Planning {
@@ -48,7 +44,7 @@ impl Workflow for Planning {
         Ok(Some(Self::read(files, at.path, at.profile)))
     }
 
-    fn load_with_past(fork: &Revision, at: &Context) -> (Loaded<Self>, Loaded<Self>) {
+    fn load_both_revisions(fork: &Revision, at: &Context) -> (Loaded<Self>, Loaded<Self>) {
         let disk = Watched::new(fork);
         let now = Self::read(&disk, at.path, at.profile);
         let then = now.read_other(fork, at.profile, &disk.changed());
@@ -59,20 +55,8 @@ impl Workflow for Planning {
         check::run_all(self)
     }
 
-    fn progress(&self) -> Option<Overview> {
-        overview::of(self)
-    }
-
-    fn finished(&self, files: &dyn Files, _at: &Context) -> Finished {
-        claims::finished(self, files, &HashSet::new())
-    }
-
-    fn finished_with_past(&self, earlier: &Self, fork: &Revision, _at: &Context) -> (Finished, Finished) {
-        let settled = claims::settled(self, earlier);
-        rayon::join(
-            || claims::finished(self, &Disk, &settled),
-            || claims::finished(earlier, fork, &settled),
-        )
+    fn items(&self, _at: &Context, pair: Option<RevisionPair<Self>>) -> WorkList {
+        items::list(self, pair)
     }
 
     fn has_begun(&self) -> bool {

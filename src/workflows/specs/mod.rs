@@ -2,12 +2,11 @@
 //!
 //! Spec Kit and Kiro differ in their file names and ids. The search for features and the list of tasks are shared.
 
-mod claims;
 mod feature;
 mod folder;
+mod items;
 pub mod kiro;
 mod outline;
-mod overview;
 mod rules;
 pub mod speckit;
 pub mod task;

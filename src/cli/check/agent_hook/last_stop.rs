@@ -25,8 +25,8 @@ impl LastStop {
         for section in &outcome.sections {
             let Some(target) = &section.target else { continue };
             let items: &mut BTreeMap<String, usize> = done.entry(project.relative(&target.path)).or_default();
-            for item in section.progress.iter().flat_map(|progress| &progress.items) {
-                *items.entry(item.id.clone()).or_default() += item.parts.done;
+            for (item, parts) in section.progress.iter().flat_map(|progress| &progress.items) {
+                *items.entry(item.id.clone()).or_default() += parts.done;
             }
         }
         Some(Self { head, done })

@@ -9,14 +9,13 @@ pub mod subtasks;
 use super::feature::{FeatureFiles, Specs};
 use super::task::TaskList;
 use super::task_id::Numbering;
-use super::{claims, folder, overview, rules};
-use crate::claims::Finished;
+use super::{folder, items, rules};
 use crate::disk::Files;
 use crate::disk::reader::Reader;
-use crate::progress::Overview;
 use crate::report::{Failure, Finding, Threshold};
 use crate::text::markdown::Markdown;
-use crate::workflow::{About, Context, Marker, Workflow};
+use crate::work::WorkList;
+use crate::workflow::{About, Context, Marker, RevisionPair, Workflow};
 use requirements::Requirements;
 
 const FILES: &[&str] = &["requirements.md", "bugfix.md", "design.md", "tasks.md"];
@@ -44,16 +43,12 @@ impl Workflow for Kiro {
         Ok(Specs::read(files, at, reader, directories, read_feature).map(Self))
     }
 
-    fn progress(&self) -> Option<Overview> {
-        overview::of(&self.0.features)
-    }
-
     fn check(&self) -> Vec<Finding> {
         self.0.findings()
     }
 
-    fn finished(&self, files: &dyn Files, at: &Context) -> Finished {
-        claims::finished(&self.0, files, at.path, Numbering::Kiro)
+    fn items(&self, at: &Context, pair: Option<RevisionPair<Self>>) -> WorkList {
+        items::list(&self.0, at.path, Numbering::Kiro, pair.map(|pair| pair.files))
     }
 }
 

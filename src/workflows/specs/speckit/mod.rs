@@ -12,16 +12,15 @@ use std::path::Path;
 use super::feature::{FeatureFiles, Specs};
 use super::task::TaskList;
 use super::task_id::Numbering;
-use super::{claims, folder, overview, rules};
+use super::{folder, items, rules};
 use crate::base::Base;
-use crate::claims::Finished;
 use crate::disk::Files;
 use crate::disk::reader::{Listing, Reader};
 use crate::git::BaseError;
-use crate::progress::Overview;
 use crate::report::{Failure, Finding, Threshold};
 use crate::text::markdown::Markdown;
-use crate::workflow::{About, Context, Marker, Workflow};
+use crate::work::WorkList;
+use crate::workflow::{About, Context, Marker, RevisionPair, Workflow};
 use numbers::FeatureNumber;
 use spec::Spec;
 
@@ -95,10 +94,6 @@ impl Workflow for SpecKit {
         }))
     }
 
-    fn progress(&self) -> Option<Overview> {
-        overview::of(&self.specs.features)
-    }
-
     fn check(&self) -> Vec<Finding> {
         let mut findings = numbers::collisions(&self.specs.features, self.highest_number);
         findings.extend(self.specs.findings());
@@ -106,8 +101,8 @@ impl Workflow for SpecKit {
         findings
     }
 
-    fn finished(&self, files: &dyn Files, at: &Context) -> Finished {
-        claims::finished(&self.specs, files, at.path, Numbering::SpecKit)
+    fn items(&self, at: &Context, pair: Option<RevisionPair<Self>>) -> WorkList {
+        items::list(&self.specs, at.path, Numbering::SpecKit, pair.map(|pair| pair.files))
     }
 
     fn compare(&self, _fork: Option<&Self>, base: &Base, _at: &Context) -> Result<Vec<Finding>, BaseError> {

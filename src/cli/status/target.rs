@@ -1,0 +1,64 @@
+//! What `status` knows of each target, and the short name by which a reader knows it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::check::Target;
+use crate::disk::relative_to;
+use crate::work::TargetProgress;
+use crate::workflow::Marker;
+
+/// One target, with its progress and the number of its findings.
+pub struct TargetStatus {
+    pub target: Target,
+    pub checkout: Option<PathBuf>,
+    pub progress: Option<TargetProgress>,
+    pub errors: usize,
+    pub warnings: usize,
+}
+
+/// Names each target after its project, and adds its place in the project where the name is not enough.
+pub fn short_names(statuses: &[TargetStatus], searched: &[PathBuf]) -> Vec<String> {
+    let projects: Vec<(&Path, String)> = statuses.iter().map(|status| status.project(searched)).collect();
+    let mut namesakes: HashMap<(&str, &str), usize> = HashMap::new();
+    for (status, (_, name)) in statuses.iter().zip(&projects) {
+        *namesakes.entry((name, status.target.workflow.about.name)).or_default() += 1;
+    }
+    let mut names = Vec::new();
+    for (TargetStatus { target, .. }, (project, name)) in statuses.iter().zip(&projects) {
+        let place = if target.has_ordinary_name() {
+            &target.path
+        } else {
+            &target.holder
+        };
+        let is_below_top = place.starts_with(project) && place != project;
+        let has_namesake = namesakes[&(name.as_str(), target.workflow.about.name)] > 1;
+        // Boards and trackers lie anywhere in a project. The others lie at its top, or belong to a package of it.
+        let belongs_at_top = matches!(target.marker, Marker::Reserved { .. } | Marker::Tree { .. });
+        let is_in_package = belongs_at_top && target.holder != *project;
+        if is_below_top && (has_namesake || is_in_package) {
+            names.push(format!("{name}/{}", relative_to(project, place)));
+        } else {
+            names.push(name.clone());
+        }
+    }
+    names
+}
+
+impl TargetStatus {
+    /// Returns the directory and name of the project: its checkout or, outside git, a child of the searched folder.
+    fn project<'a>(&'a self, searched: &'a [PathBuf]) -> (&'a Path, String) {
+        let holder = &self.target.holder;
+        let start = searched
+            .iter()
+            .find(|start| holder.starts_with(start))
+            .unwrap_or(holder);
+        let child = holder.ancestors().find(|directory| directory.parent() == Some(start));
+        let project = self.checkout.as_deref().or(child).unwrap_or(start);
+        if project.starts_with(start) && project != start {
+            return (project, relative_to(start, project));
+        }
+        let name = project.file_name().unwrap_or(project.as_os_str());
+        (project, name.to_string_lossy().into_owned())
+    }
+}

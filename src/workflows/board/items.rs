@@ -1,0 +1,67 @@
+//! A board's work: its tickets, in their lanes.
+
+use std::collections::HashMap;
+
+use super::folder::Board;
+use super::index::IndexFile;
+use super::lane::Lane;
+use super::status;
+use crate::report::text::agree;
+use crate::work::{WorkItem, WorkList, WorkState, WorkUnit};
+
+pub fn list(board: &Board) -> WorkList {
+    let mut list = WorkList {
+        unit: Some(WorkUnit::Tickets),
+        ..WorkList::default()
+    };
+    for (lane, tickets) in Lane::ALL.into_iter().zip(tickets_by_lane(board)) {
+        let count = tickets.len();
+        if count == 0 {
+            continue;
+        }
+        if lane == Lane::AwaitingOwner {
+            list.remark = Some(format!("{count} {} the owner", agree(count, "awaits", "await")));
+        }
+        let mut item = WorkItem::new(lane.key(), lane.to_string(), lane_state(lane));
+        item.parts = tickets;
+        list.items.push(item);
+    }
+    list
+}
+
+/// Dropped tickets are left out.
+fn tickets_by_lane(board: &Board) -> [Vec<WorkItem>; 3] {
+    let mut listed_lanes = HashMap::new();
+    if let IndexFile::Read(index) = &board.index {
+        for row in index.contents.rows.iter().filter(|row| !row.foreign) {
+            listed_lanes.insert(row.id, row.lane);
+        }
+    }
+    let mut lanes: [Vec<WorkItem>; 3] = Default::default();
+    for ticket in board
+        .tickets
+        .iter()
+        .filter(|ticket| !status::is_dropped(ticket.status_text()))
+    {
+        // Only the index says whether the Owner has closed a ticket that is done.
+        let lane = match listed_lanes.get(&ticket.id) {
+            Some(&lane) if ticket.status.fits(lane) => lane,
+            _ => ticket.status.lane(),
+        };
+        let state = if ticket.status.is_finished() {
+            WorkState::Done
+        } else {
+            lane_state(lane)
+        };
+        lanes[lane as usize].push(WorkItem::new(ticket.id.to_string(), ticket.title(), state));
+    }
+    lanes
+}
+
+fn lane_state(lane: Lane) -> WorkState {
+    match lane {
+        Lane::Open => WorkState::Todo,
+        Lane::AwaitingOwner => WorkState::Waiting,
+        Lane::Closed => WorkState::Done,
+    }
+}
