@@ -8,6 +8,7 @@ mod base;
 mod check;
 mod claims;
 mod cli;
+mod contract;
 mod disk;
 #[cfg(fuzzing)]
 #[path = "../tests/fuzz/targets.rs"]
@@ -19,10 +20,8 @@ mod render;
 mod repair;
 mod report;
 mod setup;
-mod sync;
 mod text;
 mod work;
-mod workflow;
 mod workflows;
 
 pub use cli::run;

@@ -12,9 +12,9 @@ use std::sync::{Mutex, OnceLock};
 
 use crate::disk::{Disk, Entry, Files, Project};
 use crate::git::{Against, BaseError, History, Revision};
+use crate::process::locked;
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
-use crate::sync::locked;
 
 pub use loss::{Loss, WORK_VANISHED};
 pub use watched::Watched;

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use crate::disk::{Disk, Entry, EntryKind, Files, ReadError, Source};
 use crate::git::Revision;
-use crate::sync::locked;
+use crate::process::locked;
 
 /// The disk, with each answer held against that of the merge base.
 pub struct Watched<'a> {

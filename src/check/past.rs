@@ -9,12 +9,12 @@ use super::request::{Request, audit_all};
 use super::search::Search;
 use super::target::{Target, markers};
 use crate::base::Base;
+use crate::contract::{Marker, RegisteredWorkflow, TargetAudit, TargetContext, add_claim_findings};
 use crate::disk::{Disk, Files, Fingerprint, Project, is_absent};
 use crate::git::{self, Against, BaseError, History};
 use crate::policy::Policy;
 use crate::report::text::counted;
 use crate::report::{Finding, Location, Severity};
-use crate::workflow::{Audit, Context, Marker, Registered, add_claim_findings};
 
 pub struct Past<'a> {
     against: Against<'a>,
@@ -24,7 +24,7 @@ pub struct Past<'a> {
 }
 
 impl<'a> Past<'a> {
-    pub fn open(against: Against<'a>, workflows: &[Registered], project: &Project) -> Result<Self, BaseError> {
+    pub fn open(against: Against<'a>, workflows: &[RegisteredWorkflow], project: &Project) -> Result<Self, BaseError> {
         let history = History::new(project.git_top_level(), against)?;
         let markers: Vec<&Marker> = markers(workflows).collect();
         let marked = history.paths_at_fork(|name| markers.iter().any(|marker| marker.has_name(name)))?;
@@ -46,7 +46,7 @@ impl<'a> Past<'a> {
         searched: &[PathBuf],
         request: &Request,
         policy: &Policy,
-    ) -> Result<Vec<(Target, Audit)>, BaseError> {
+    ) -> Result<Vec<(Target, TargetAudit)>, BaseError> {
         let base = &Base::new(self.against, &self.history, policy.project())?;
         let old_targets = self.targets(base, request.workflows);
         targets.retain(|target| !is_emptied(target, base));
@@ -63,7 +63,7 @@ impl<'a> Past<'a> {
             if search.would_find(old, searched)
                 && let Some(finding) = vanished(old, base, &request.context(old, policy))
             {
-                audits.push((old.clone(), Audit::new(vec![finding])));
+                audits.push((old.clone(), TargetAudit::new(vec![finding])));
             }
         }
         self.history.ensure_all_was_read()?;
@@ -77,7 +77,7 @@ impl<'a> Past<'a> {
         Ok(audits)
     }
 
-    fn targets(&self, base: &Base, workflows: &'static [Registered]) -> Vec<Target> {
+    fn targets(&self, base: &Base, workflows: &'static [RegisteredWorkflow]) -> Vec<Target> {
         let was_present = |path: &Path, marker| match marker {
             Marker::File(_) => base.fork.is_file(path),
             _ => base.fork.is_dir(path),
@@ -146,7 +146,7 @@ fn is_mostly_in(old: &Target, new: &Target, base: &Base) -> bool {
         .iter()
         .filter(|file| names.contains(&file.strip_prefix(&old.path).ok()))
         .count();
-    old.workflow.about.name == new.workflow.about.name && kept * 2 >= then.len()
+    old.workflow.info.name == new.workflow.info.name && kept * 2 >= then.len()
 }
 
 /// Whether its files are gone, and nothing but empty directories has taken their place.
@@ -162,9 +162,9 @@ fn is_emptied(old: &Target, base: &Base) -> bool {
 }
 
 /// The finding for a target of the merge base that is none any more.
-fn vanished(old: &Target, base: &Base, at: &Context) -> Option<Finding> {
+fn vanished(old: &Target, base: &Base, context: &TargetContext) -> Option<Finding> {
     let is_target = old.workflow.is_target;
-    if !is_emptied(old, base) && (is_absent(&old.path) || is_target(&Disk, at)) {
+    if !is_emptied(old, base) && (is_absent(&old.path) || is_target(&Disk, context)) {
         return None;
     }
     let lost: HashSet<PathBuf> = base
@@ -178,7 +178,7 @@ fn vanished(old: &Target, base: &Base, at: &Context) -> Option<Finding> {
     } else {
         old.path.join("")
     };
-    if lost.is_empty() || !is_target(&base.fork, at) || git::would_ignore(at.root, &spelled) {
+    if lost.is_empty() || !is_target(&base.fork, context) || git::would_ignore(context.root, &spelled) {
         return None;
     }
     let paths = if lost.contains(&old.path) {

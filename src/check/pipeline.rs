@@ -11,13 +11,13 @@ use super::search::{Discovery, Search};
 use super::suppressions::{Counts, Suppressions};
 use super::target::{Target, starting_point};
 use super::tracked::{Index, deleted_in_index};
+use crate::contract::{RegisteredWorkflow, TargetAudit, branch_rules};
 use crate::disk::Project;
 use crate::git::{self, BaseError};
 use crate::policy::Policy;
 use crate::policy::baseline::{self, Coverage};
 use crate::report::{AcceptedFindings, Failure, Finding, Rule, Severity, Threshold, fold, folded_count};
 use crate::work::TargetProgress;
-use crate::workflow::{Audit, Registered, branch_rules};
 
 pub const INVALID_BASE: &str = "invalid_base";
 
@@ -45,9 +45,9 @@ pub struct Section {
 
 impl Section {
     pub(super) fn new(target: Option<Target>, findings: Vec<Finding>, fail_on: Option<Threshold>) -> Self {
-        let about = target.as_ref().map(|target| &target.workflow.about);
-        let threshold = fail_on.unwrap_or(about.map_or(Threshold::Warning, |about| about.fails_on));
-        let workflow = about.map(|about| about.name);
+        let info = target.as_ref().map(|target| &target.workflow.info);
+        let threshold = fail_on.unwrap_or(info.map_or(Threshold::Warning, |info| info.fails_on));
+        let workflow = info.map(|info| info.name);
         let findings = findings
             .into_iter()
             .map(|finding| finding.with("workflow", workflow))
@@ -200,7 +200,12 @@ pub(super) fn searched_paths(request: &Request, project: &Project) -> Result<Vec
     resolved.collect()
 }
 
-fn coverage(searched: &[PathBuf], audits: &[(Target, Audit)], unlisted: &[Finding], project: &Project) -> Coverage {
+fn coverage(
+    searched: &[PathBuf],
+    audits: &[(Target, TargetAudit)],
+    unlisted: &[Finding],
+    project: &Project,
+) -> Coverage {
     let mut checked: Vec<&Path> = searched.iter().map(PathBuf::as_path).collect();
     let mut unread: Vec<&Path> = unlisted.iter().map(|finding| finding.location.path.as_path()).collect();
     for (target, audit) in audits {
@@ -213,7 +218,7 @@ fn coverage(searched: &[PathBuf], audits: &[(Target, Audit)], unlisted: &[Findin
 }
 
 /// The search goes on below an ordinary name, so it and a workflow may both fail to list one directory.
-fn not_yet_reported(mut unlisted: Vec<Finding>, audits: &[(Target, Audit)]) -> Vec<Finding> {
+fn not_yet_reported(mut unlisted: Vec<Finding>, audits: &[(Target, TargetAudit)]) -> Vec<Finding> {
     let reported = audits
         .iter()
         .flat_map(|(_, audit)| &audit.findings)
@@ -228,7 +233,7 @@ fn rules_not_run(request: &Request) -> Vec<&'static Rule> {
     let mut rules: Vec<_> = request
         .workflows
         .iter()
-        .flat_map(|workflow| workflow.about.command_rules)
+        .flat_map(|workflow| workflow.info.command_rules)
         .copied()
         .collect();
     if request.base.is_none() {
@@ -241,14 +246,14 @@ fn invalid_base(error: BaseError) -> Failure {
     Failure::new(INVALID_BASE, error.to_string())
 }
 
-pub(super) fn nothing_to_check(paths: &[PathBuf], workflows: &[Registered], project: &Project) -> Failure {
+pub(super) fn nothing_to_check(paths: &[PathBuf], workflows: &[RegisteredWorkflow], project: &Project) -> Failure {
     let places: Vec<String> = paths.iter().map(|path| project.relative(path)).collect();
     let place = if places == ["."] {
         "this project".to_owned()
     } else {
         places.join(", ")
     };
-    let sought: Vec<&str> = workflows.iter().map(|workflow| workflow.about.known_by).collect();
+    let sought: Vec<&str> = workflows.iter().map(|workflow| workflow.info.known_by).collect();
     Failure::new(
         "nothing_to_check",
         format!("found no plan files in {place}; looked for {}", sought.join(", ")),
@@ -276,7 +281,7 @@ fn hold_to_index(outcome: &mut Outcome, policy: &Policy) -> Result<(), Failure> 
         {
             section.findings.extend(
                 policy
-                    .screen(vec![finding.with("workflow", target.workflow.about.name)])
+                    .screen(vec![finding.with("workflow", target.workflow.info.name)])
                     .kept,
             );
         }

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::target::Target;
+use crate::contract::{LoadPurpose, RegisteredWorkflow, TargetAudit, TargetContext};
 use crate::git::{Against, BaseError};
 use crate::policy::{Policy, ProfileChoice};
 use crate::report::Threshold;
-use crate::workflow::{Audit, Context, Registered, Wanted};
 
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
-    pub workflows: &'static [Registered],
+    pub workflows: &'static [RegisteredWorkflow],
     /// As the user typed them; none means the whole project.
     pub paths: &'a [PathBuf],
     pub base: Option<Against<'a>>,
@@ -29,7 +29,7 @@ pub struct Request<'a> {
 
 impl<'a> Request<'a> {
     /// A plain `check` of `paths`.
-    pub fn new(workflows: &'static [Registered], paths: &'a [PathBuf]) -> Self {
+    pub fn new(workflows: &'static [RegisteredWorkflow], paths: &'a [PathBuf]) -> Self {
         Self {
             workflows,
             paths,
@@ -43,17 +43,17 @@ impl<'a> Request<'a> {
         }
     }
 
-    pub(super) fn context<'t>(&self, target: &'t Target, policy: &'t Policy) -> Context<'t> {
+    pub(super) fn context<'t>(&self, target: &'t Target, policy: &'t Policy) -> TargetContext<'t> {
         let profile = self.profile.unwrap_or(policy.profile());
-        let wanted = match self.base {
-            _ if self.counts_progress => Wanted::Progress,
-            Some(_) => Wanted::Model,
-            None => Wanted::Findings,
+        let purpose = match self.base {
+            _ if self.counts_progress => LoadPurpose::Status,
+            Some(_) => LoadPurpose::CompareOrRepair,
+            None => LoadPurpose::Check,
         };
-        Context {
+        TargetContext {
             profile,
-            wanted,
-            ..Context::new(&target.path, policy)
+            purpose,
+            ..TargetContext::new(&target.path, policy)
         }
     }
 }
@@ -61,8 +61,8 @@ impl<'a> Request<'a> {
 /// Leaves out the candidates that turn out to be no target.
 pub(super) fn audit_all(
     targets: Vec<Target>,
-    audit: impl Fn(&Target) -> Result<Option<Audit>, BaseError> + Sync,
-) -> Result<Vec<(Target, Audit)>, BaseError> {
+    audit: impl Fn(&Target) -> Result<Option<TargetAudit>, BaseError> + Sync,
+) -> Result<Vec<(Target, TargetAudit)>, BaseError> {
     let audits = targets
         .into_par_iter()
         .map(|target| Ok(audit(&target)?.map(|audit| (target, audit))));

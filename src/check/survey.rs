@@ -8,9 +8,9 @@ use super::pipeline::{Section, judge, nothing_to_check, searched_paths};
 use super::request::Request;
 use super::search::{Discovery, Search};
 use super::target::Target;
+use crate::contract::target_failed;
 use crate::policy::Policy;
 use crate::report::{Failure, Rule};
-use crate::workflow::target_failed;
 
 pub struct Survey {
     /// The absolute form of the paths.

@@ -4,12 +4,12 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::contract::{Marker, RegisteredWorkflow};
 use crate::disk::{Project, ReadError, checkout_of, is_checkout};
-use crate::workflow::{Marker, Registered};
 
 #[derive(Clone)]
 pub struct Target {
-    pub workflow: &'static Registered,
+    pub workflow: &'static RegisteredWorkflow,
     pub marker: Marker,
     /// The directory that holds the marker.
     pub holder: PathBuf,
@@ -19,19 +19,19 @@ pub struct Target {
 
 impl Target {
     /// The target that a file or directory marks, going by its name.
-    pub(super) fn marked_by(marked: &Path, workflows: &'static [Registered]) -> Option<Self> {
+    pub(super) fn marked_by(marked: &Path, workflows: &'static [RegisteredWorkflow]) -> Option<Self> {
         Self::marked_where(marked, workflows, is_present)
     }
 
     /// As [`Self::marked_by`], among other files than those on disk.
     pub(super) fn marked_where(
         marked: &Path,
-        workflows: &'static [Registered],
+        workflows: &'static [RegisteredWorkflow],
         is_present: impl Fn(&Path, Marker) -> bool,
     ) -> Option<Self> {
         let name = marked.file_name()?.to_str()?;
         for workflow in workflows {
-            for &marker in workflow.about.markers.iter().filter(|marker| marker.has_name(name)) {
+            for &marker in workflow.info.markers.iter().filter(|marker| marker.has_name(name)) {
                 let path = match marker {
                     Marker::Reserved {
                         inside: Some(child), ..
@@ -52,7 +52,7 @@ impl Target {
     }
 
     /// The target that a file or directory is a part of, within its own checkout.
-    pub(super) fn around(path: &Path, workflows: &'static [Registered]) -> Option<Self> {
+    pub(super) fn around(path: &Path, workflows: &'static [RegisteredWorkflow]) -> Option<Self> {
         for marked in path.ancestors() {
             if let Some(target) = Self::marked_by(marked, workflows).filter(|target| target.owns(path)) {
                 return Some(target);
@@ -71,7 +71,7 @@ impl Target {
     }
 
     /// The nearest tree that a path lies in, or whose settings it lies in, within its own checkout.
-    pub(super) fn tree_around(path: &Path, workflows: &'static [Registered]) -> Option<Self> {
+    pub(super) fn tree_around(path: &Path, workflows: &'static [RegisteredWorkflow]) -> Option<Self> {
         for directory in path.ancestors().take_while(|directory| !is_checkout(directory)) {
             for marker in markers(workflows) {
                 let Marker::Tree { name, settings } = marker else {
@@ -91,7 +91,11 @@ impl Target {
     }
 
     /// For a Markdown file, the nearest target in its checkout that is a file in its directory or above.
-    pub(super) fn over_document(path: &Path, file_markers: &[&str], workflows: &'static [Registered]) -> Option<Self> {
+    pub(super) fn over_document(
+        path: &Path,
+        file_markers: &[&str],
+        workflows: &'static [RegisteredWorkflow],
+    ) -> Option<Self> {
         path.extension()
             .filter(|extension| extension.eq_ignore_ascii_case("md") && path.is_file())?;
         for directory in path.ancestors().skip(1) {
@@ -128,7 +132,7 @@ fn is_present(path: &Path, marker: Marker) -> bool {
 }
 
 /// The absolute form of a PATH. A marker that is a link keeps its own name, by which it is known.
-pub fn starting_point(typed: &Path, project: &Project, workflows: &'static [Registered]) -> PathBuf {
+pub fn starting_point(typed: &Path, project: &Project, workflows: &'static [RegisteredWorkflow]) -> PathBuf {
     // With a trailing slash, a link would not be seen as one.
     let joined: PathBuf = project.working_directory().join(typed).components().collect();
     let resolved = project.resolve(typed);
@@ -140,10 +144,10 @@ pub fn starting_point(typed: &Path, project: &Project, workflows: &'static [Regi
         .unwrap_or(resolved)
 }
 
-pub(super) fn markers(workflows: &[Registered]) -> impl Iterator<Item = &Marker> {
-    workflows.iter().flat_map(|workflow| workflow.about.markers)
+pub(super) fn markers(workflows: &[RegisteredWorkflow]) -> impl Iterator<Item = &Marker> {
+    workflows.iter().flat_map(|workflow| workflow.info.markers)
 }
 
-pub(super) fn is_reserved(directory: &OsStr, workflows: &[Registered]) -> bool {
+pub(super) fn is_reserved(directory: &OsStr, workflows: &[RegisteredWorkflow]) -> bool {
     markers(workflows).any(|marker| matches!(marker, Marker::Reserved { name, .. } if directory == *name))
 }

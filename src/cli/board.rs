@@ -6,14 +6,14 @@ use super::advice;
 use super::offer::{Offer, WriteMode};
 use super::session::Session;
 use crate::check::{Search, starting_point};
+use crate::contract::{RegisteredWorkflow, TargetContext, Workflow, register};
 use crate::disk::{Disk, ReadError};
 use crate::repair::{Repair, WriteScope};
 use crate::report::{Failure, Finding, Report, Threshold};
-use crate::workflow::{Context, Registered, Workflow, register};
 use crate::workflows::board::folder::Board;
 use crate::workflows::board::{Inspection, Repairer, summary};
 
-static BOARDS: &[Registered] = &[register::<Board>()];
+static BOARDS: &[RegisteredWorkflow] = &[register::<Board>()];
 const WHAT_A_BOARD_IS: &str = "a board is a folder named backlog or bugs, with a STATUS.md that has lanes, or tickets \
                                such as 0001-login.md that state a Status";
 
@@ -104,7 +104,7 @@ fn find(arguments: &BoardArguments, session: &Session) -> Result<(Vec<Board>, Ve
     let found = Search::new(BOARDS, &session.policy).within_checkout().run(&[top]);
     let mut boards = Vec::new();
     for target in &found.targets {
-        boards.extend(Board::load(&Disk, &Context::new(&target.path, &session.policy))?);
+        boards.extend(Board::load(&Disk, &TargetContext::new(&target.path, &session.policy))?);
     }
     boards.sort_by(|a, b| a.directory.cmp(&b.directory));
     if boards.is_empty() {

@@ -3,11 +3,11 @@ use std::path::{Path, PathBuf};
 use super::advice;
 use super::session::Session;
 use crate::check::starting_point;
+use crate::contract::Workflow;
 use crate::disk::{Disk, Project};
 use crate::policy::ProfileChoice;
 use crate::report::text::Line;
 use crate::report::{Failure, Report, Threshold};
-use crate::workflow::Workflow;
 use crate::workflows::WORKFLOWS;
 use crate::workflows::planning::{self, Planning, summary};
 

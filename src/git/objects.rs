@@ -10,7 +10,7 @@ use sha2::Digest;
 
 use super::program::{GitError, command, output};
 use crate::disk::{MAX_FILE_BYTES, ReadError, is_checkout};
-use crate::sync::locked;
+use crate::process::locked;
 
 /// In hexadecimal: 40 digits of SHA-1, or 64 of SHA-256.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

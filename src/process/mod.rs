@@ -6,7 +6,7 @@ pub mod shell;
 use std::io::{self, Read, Write};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -14,8 +14,6 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 #[cfg(unix)]
 use signal_hook::consts::{SIGHUP, SIGQUIT};
 use signal_hook::consts::{SIGINT, SIGTERM};
-
-use crate::sync::locked;
 
 pub use path::on_path;
 
@@ -212,4 +210,9 @@ impl Drop for SignalWatch {
         *watches -= 1;
         IDLE.store(*watches == 0, Ordering::SeqCst);
     }
+}
+
+/// Locks a value that threads share. A panic in another thread ends the run anyway, so its poison is passed over.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

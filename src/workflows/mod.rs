@@ -9,13 +9,13 @@ pub mod specs;
 
 use std::cmp::Reverse;
 
+use crate::contract::{RegisteredWorkflow, TARGET_FAILED, WorkflowInfo, branch_rules, register};
 use crate::policy::UNUSED_IGNORE;
 use crate::report::text::listed;
 use crate::report::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER, Rule};
-use crate::workflow::{About, Registered, TARGET_FAILED, branch_rules, register};
 
 /// In the order in which a report lists the targets of one directory.
-pub static WORKFLOWS: &[Registered] = &[
+pub static WORKFLOWS: &[RegisteredWorkflow] = &[
     register::<marshall::Scan>(),
     register::<planning::Planning>(),
     register::<board::folder::Board>(),
@@ -35,9 +35,9 @@ pub struct Family {
 /// The workflows, those with the most rules first, and then what they share.
 pub fn families() -> Vec<Family> {
     let mut families: Vec<Family> = Vec::new();
-    for Registered { about, .. } in WORKFLOWS {
-        for &rule in about.rules.iter().copied().flatten().chain(about.command_rules) {
-            let (name, title) = family_of(rule, about);
+    for RegisteredWorkflow { info, .. } in WORKFLOWS {
+        for &rule in info.rules.iter().copied().flatten().chain(info.command_rules) {
+            let (name, title) = family_of(rule, info);
             match families.iter_mut().find(|family| family.title == title) {
                 Some(family) if family.rules.contains(&rule) => {}
                 Some(family) => family.rules.push(rule),
@@ -71,17 +71,17 @@ pub fn families() -> Vec<Family> {
 }
 
 /// The name and title of a rule's family. A rule that several workflows give is listed once, under all their titles.
-fn family_of(rule: &'static Rule, about: &About) -> (&'static str, String) {
+fn family_of(rule: &'static Rule, info: &WorkflowInfo) -> (&'static str, String) {
     let mut titles = Vec::new();
-    for Registered { about, .. } in WORKFLOWS {
-        if about.rules.iter().any(|group| group.contains(&rule)) {
-            titles.push(about.title);
+    for RegisteredWorkflow { info, .. } in WORKFLOWS {
+        if info.rules.iter().any(|group| group.contains(&rule)) {
+            titles.push(info.title);
         }
     }
     if titles.len() > 1 {
         ("common", listed(&titles))
     } else {
-        (about.name, about.title.to_owned())
+        (info.name, info.title.to_owned())
     }
 }
 

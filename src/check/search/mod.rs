@@ -7,21 +7,21 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::target::{Target, is_reserved, markers};
+use crate::contract::{Marker, RegisteredWorkflow};
 use crate::policy::Policy;
-use crate::workflow::{Marker, Registered};
 use skipped::is_skipped;
 pub use walk::Discovery;
 use walk::Walk;
 
 /// The one search, for every command that looks downward.
 pub struct Search<'a> {
-    workflows: &'static [Registered],
+    workflows: &'static [RegisteredWorkflow],
     policy: &'a Policy,
     enters_checkouts: bool,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(workflows: &'static [Registered], policy: &'a Policy) -> Self {
+    pub fn new(workflows: &'static [RegisteredWorkflow], policy: &'a Policy) -> Self {
         Self {
             workflows,
             policy,
@@ -73,7 +73,7 @@ impl<'a> Search<'a> {
         found.targets.sort_by_cached_key(|target| {
             let rank = workflows
                 .iter()
-                .position(|workflow| workflow.about.name == target.workflow.about.name);
+                .position(|workflow| workflow.info.name == target.workflow.info.name);
             (target.holder.clone(), rank, target.path.clone())
         });
         found.targets.dedup_by(|a, b| a.path == b.path);
@@ -103,7 +103,7 @@ impl<'a> Search<'a> {
     }
 }
 
-fn file_markers(workflows: &[Registered]) -> Vec<&'static str> {
+fn file_markers(workflows: &[RegisteredWorkflow]) -> Vec<&'static str> {
     let mut names = Vec::new();
     for marker in markers(workflows) {
         if let Marker::File(name) = marker {
@@ -118,12 +118,12 @@ mod tests {
     use std::fs;
 
     use super::*;
+    use crate::contract::WorkflowInfo;
     use crate::disk::Project;
     use crate::report::Threshold;
-    use crate::workflow::About;
 
-    static UNDOTTED: &[Registered] = &[Registered {
-        about: About {
+    static UNDOTTED: &[RegisteredWorkflow] = &[RegisteredWorkflow {
+        info: WorkflowInfo {
             name: "undotted",
             title: "",
             known_by: "",

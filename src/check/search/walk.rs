@@ -6,12 +6,12 @@ use std::sync::Mutex;
 
 use super::skipped::{is_skipped, marks_cache};
 use crate::check::target::{Target, is_reserved, markers};
+use crate::contract::{Marker, RegisteredWorkflow};
 use crate::disk::{ReadError, is_checkout};
 use crate::git;
 use crate::policy::Policy;
+use crate::process::locked;
 use crate::report::Finding;
-use crate::sync::locked;
-use crate::workflow::{Marker, Registered};
 
 #[derive(Default)]
 pub struct Discovery {
@@ -29,7 +29,7 @@ enum Depth {
 }
 
 pub struct Walk<'a> {
-    pub workflows: &'static [Registered],
+    pub workflows: &'static [RegisteredWorkflow],
     pub file_markers: &'a [&'static str],
     pub enters_checkouts: bool,
     pub root: &'a Path,

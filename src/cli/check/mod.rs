@@ -102,7 +102,7 @@ pub(super) fn report(outcome: Outcome, request: &Request, session: &Session) -> 
     ) = (outcome.folded(), &session.project);
     let targets = sections.iter().filter_map(|section| section.target.as_ref());
     let targets =
-        targets.map(|target| json!({"workflow": target.workflow.about.name, "path": project.relative(&target.path)}));
+        targets.map(|target| json!({"workflow": target.workflow.info.name, "path": project.relative(&target.path)}));
     let mut report = Report {
         ignored: counts.ignored,
         failed: sections.iter().any(Section::failed),

@@ -78,7 +78,7 @@ fn rows(sections: &[Section], targets: usize, session: &Session) -> Vec<Row> {
             Some(Severity::Info) => (Tone::Of(Severity::Info), "INFO"),
             None => (Tone::Good, "PASS"),
         };
-        let (workflow, path) = (target.workflow.about.name, session.project.relative(&target.path));
+        let (workflow, path) = (target.workflow.info.name, session.project.relative(&target.path));
         rows.push(Row {
             tone,
             status,
@@ -144,7 +144,7 @@ fn heading(section: &Section, session: &Session) -> Line {
         Some(target) => format!(
             "{} ({})",
             session.project.relative(&target.path),
-            target.workflow.about.name
+            target.workflow.info.name
         ),
         None => "the project as a whole".to_owned(),
     };

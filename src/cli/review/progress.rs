@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::sync::locked;
+use crate::process::locked;
 use crate::workflows::flywheel::{Answer, Progress, Role};
 
 const TICK: Duration = Duration::from_millis(100);

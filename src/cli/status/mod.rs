@@ -86,7 +86,7 @@ fn set_fields(report: &mut Report, statuses: &[TargetStatus], session: &Session)
         let path = session.project.relative(&status.target.path);
         let progress = status.progress.as_ref();
         targets.push(json!({
-            "workflow": status.target.workflow.about.name,
+            "workflow": status.target.workflow.info.name,
             "path": path,
             "unit": progress.map(|progress| progress.unit.as_str()),
             "done": progress.map(|progress| progress.count.done),

@@ -75,7 +75,7 @@ impl<'a> StatusRow<'a> {
     fn new(status: &'a TargetStatus, name: &'a str) -> Self {
         let mut row = Self {
             name,
-            workflow: status.target.workflow.about.name,
+            workflow: status.target.workflow.info.name,
             next_step: next_step(status),
             finding_counts: finding_counts(status, false),
             ..Self::default()

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::check::Target;
+use crate::contract::Marker;
 use crate::disk::relative_to;
 use crate::work::TargetProgress;
-use crate::workflow::Marker;
 
 /// One target, with its progress and the number of its findings.
 pub struct TargetStatus {
@@ -22,7 +22,7 @@ pub fn short_names(statuses: &[TargetStatus], searched: &[PathBuf]) -> Vec<Strin
     let projects: Vec<(&Path, String)> = statuses.iter().map(|status| status.project(searched)).collect();
     let mut namesakes: HashMap<(&str, &str), usize> = HashMap::new();
     for (status, (_, name)) in statuses.iter().zip(&projects) {
-        *namesakes.entry((name, status.target.workflow.about.name)).or_default() += 1;
+        *namesakes.entry((name, status.target.workflow.info.name)).or_default() += 1;
     }
     let mut names = Vec::new();
     for (TargetStatus { target, .. }, (project, name)) in statuses.iter().zip(&projects) {
@@ -32,7 +32,7 @@ pub fn short_names(statuses: &[TargetStatus], searched: &[PathBuf]) -> Vec<Strin
             &target.holder
         };
         let is_below_top = place.starts_with(project) && place != project;
-        let has_namesake = namesakes[&(name.as_str(), target.workflow.about.name)] > 1;
+        let has_namesake = namesakes[&(name.as_str(), target.workflow.info.name)] > 1;
         // Boards and trackers lie anywhere in a project. The others lie at its top, or belong to a package of it.
         let belongs_at_top = matches!(target.marker, Marker::Reserved { .. } | Marker::Tree { .. });
         let is_in_package = belongs_at_top && target.holder != *project;

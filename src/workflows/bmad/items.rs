@@ -10,10 +10,10 @@ use super::status::Stage;
 use super::story::Story;
 use super::tracker::Tracker;
 use crate::claims::{ClaimSource, FileLists};
+use crate::contract::TargetContext;
 use crate::disk::Files;
 use crate::text::words::{skip_symbols, strip_phrase};
 use crate::work::{WorkItem, WorkList, WorkState, WorkUnit};
-use crate::workflow::Context;
 
 static FILE_LISTS: FileLists = FileLists {
     keys: &[],
@@ -24,7 +24,7 @@ const OUTPUT_FOLDERS: &[&str] = &["_bmad-output", "docs"];
 const NO_EPIC: &str = "other";
 
 /// `compared_files` are those of the sprint's revision, if the list is for a comparison.
-pub fn list(sprint: &Sprint, context: &Context, compared_files: Option<&dyn Files>) -> WorkList {
+pub fn list(sprint: &Sprint, context: &TargetContext, compared_files: Option<&dyn Files>) -> WorkList {
     let mut list = WorkList::default();
     if let Some(tracker) = &sprint.tracker {
         list.items = epics(tracker);
@@ -135,7 +135,7 @@ fn is_file_list(heading: &str) -> bool {
 }
 
 /// Returns the directory above BMAD's output folder or, if the user has renamed that, above the tracker's directory.
-fn project_directory<'a>(context: &Context<'a>) -> &'a Path {
+fn project_directory<'a>(context: &TargetContext<'a>) -> &'a Path {
     let above_tracker = context.path.ancestors().skip(1);
     let directories: Vec<&Path> = above_tracker
         .take_while(|directory| *directory != context.root)

@@ -17,11 +17,11 @@ pub mod tracker;
 
 use std::path::PathBuf;
 
+use crate::contract::{Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
 use crate::disk::archives::is_put_away;
 use crate::report::{Failure, Finding, Threshold};
 use crate::work::WorkList;
-use crate::workflow::{About, Context, Marker, RevisionPair, Workflow};
 use sprint::Sprint;
 
 /// Early releases of version 6 keep the live tracker in a dot directory, such as `.bmad-ephemeral`.
@@ -35,7 +35,7 @@ pub enum Bmad {
 }
 
 impl Workflow for Bmad {
-    const ABOUT: About = About {
+    const INFO: WorkflowInfo = WorkflowInfo {
         name: "bmad",
         title: "BMAD",
         known_by: "a sprint-status.yaml outside archives and dot directories",
@@ -46,14 +46,23 @@ impl Workflow for Bmad {
         branch_rules: &[],
     };
 
-    fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure> {
-        if is_put_away(at.path.parent().unwrap_or(at.path), at.root, OWN_DOT_PREFIX) {
+    fn load(files: &dyn Files, context: &TargetContext) -> Result<Option<Self>, Failure> {
+        if is_put_away(
+            context.path.parent().unwrap_or(context.path),
+            context.root,
+            OWN_DOT_PREFIX,
+        ) {
             return Ok(None);
         }
-        if at.path.ends_with(tickets::FILE_NAME) {
-            return Ok(tickets::is_top_of_tree(files, at.path, at.root).then(|| Self::Tickets(at.path.to_owned())));
+        if context.path.ends_with(tickets::FILE_NAME) {
+            return Ok(tickets::is_top_of_tree(files, context.path, context.root)
+                .then(|| Self::Tickets(context.path.to_owned())));
         }
-        Ok(Some(Self::Sprint(Box::new(Sprint::read(files, at.path, at.root)))))
+        Ok(Some(Self::Sprint(Box::new(Sprint::read(
+            files,
+            context.path,
+            context.root,
+        )))))
     }
 
     fn check(&self) -> Vec<Finding> {
@@ -63,20 +72,20 @@ impl Workflow for Bmad {
         }
     }
 
-    fn items(&self, at: &Context, pair: Option<RevisionPair<Self>>) -> WorkList {
+    fn items(&self, context: &TargetContext, pair: Option<RevisionPair<Self>>) -> WorkList {
         let Self::Sprint(sprint) = self else {
             return WorkList::default();
         };
-        items::list(sprint, at, pair.map(|pair| pair.files))
+        items::list(sprint, context, pair.map(|pair| pair.files))
     }
 
     /// The target is a file, and its stories may lie beside its directory.
-    fn home(&self, at: &Context) -> PathBuf {
+    fn home(&self, context: &TargetContext) -> PathBuf {
         let Self::Sprint(sprint) = self else {
-            return at.path.to_owned();
+            return context.path.to_owned();
         };
-        let mut directories = at.path.ancestors().skip(1);
+        let mut directories = context.path.ancestors().skip(1);
         let home = directories.find(|home| sprint.stories.files.iter().all(|story| story.path.starts_with(home)));
-        home.unwrap_or(at.root).to_owned()
+        home.unwrap_or(context.root).to_owned()
     }
 }

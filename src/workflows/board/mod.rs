@@ -24,17 +24,17 @@ pub use fault::Repairer;
 pub use proposal::{Inspection, RebuiltIndex};
 
 use crate::base::Base;
+use crate::contract::{Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
 use crate::git::BaseError;
 use crate::policy::Policy;
 use crate::repair::{ChangedLine, Proposal, WriteScope};
 use crate::report::{Failure, Finding, Threshold};
 use crate::work::WorkList;
-use crate::workflow::{About, Context, Marker, RevisionPair, Workflow};
 use folder::{Board, Kind};
 
 impl Workflow for Board {
-    const ABOUT: About = About {
+    const INFO: WorkflowInfo = WorkflowInfo {
         name: "board",
         title: "Ticket board",
         known_by: "ticket board (backlog, bugs)",
@@ -48,12 +48,12 @@ impl Workflow for Board {
         branch_rules: &[],
     };
 
-    fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure> {
+    fn load(files: &dyn Files, context: &TargetContext) -> Result<Option<Self>, Failure> {
         // The search has reported a directory that cannot be listed.
-        let Ok(entries) = files.list(at.path) else {
+        let Ok(entries) = files.list(context.path) else {
             return Ok(None);
         };
-        Ok(Self::read(files, at.path, &entries))
+        Ok(Self::read(files, context.path, &entries))
     }
 
     fn check(&self) -> Vec<Finding> {
@@ -63,16 +63,16 @@ impl Workflow for Board {
             .collect()
     }
 
-    fn compare(&self, _fork: Option<&Self>, base: &Base, at: &Context) -> Result<Vec<Finding>, BaseError> {
-        numbers::tickets_taken(base, at.path)
+    fn compare(&self, _fork: Option<&Self>, base: &Base, context: &TargetContext) -> Result<Vec<Finding>, BaseError> {
+        numbers::tickets_taken(base, context.path)
     }
 
-    fn items(&self, _at: &Context, _pair: Option<RevisionPair<Self>>) -> WorkList {
+    fn items(&self, _context: &TargetContext, _pair: Option<RevisionPair<Self>>) -> WorkList {
         items::list(self)
     }
 
     /// The moves of rows depend on each other, so the index is rebuilt as a whole.
-    fn propose(&self, _at: &Context, policy: &Policy, scope: &WriteScope) -> Result<Proposal, Failure> {
+    fn propose(&self, _context: &TargetContext, policy: &Policy, scope: &WriteScope) -> Result<Proposal, Failure> {
         let mut inspection = Inspection::of(self, Repairer::Fix, policy);
         let mut proposal = Proposal::default();
         if let Some(reason) = inspection.hold_back(scope, policy) {

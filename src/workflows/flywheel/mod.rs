@@ -48,9 +48,9 @@ pub use subject::Subject;
 pub use summary::{Filing, Summary};
 pub use synthesis::{Synthesis, Trimmed};
 
+use crate::contract::{Marker, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
 use crate::report::{Failure, Finding, Rule, Threshold};
-use crate::workflow::{self, About, Marker, Workflow};
 use plugin::Plugin;
 
 /// The rules that only a run of the reviewers gives.
@@ -61,7 +61,7 @@ static REVIEW_RULES: &[&Rule] = &[
 ];
 
 impl Workflow for Flywheel {
-    const ABOUT: About = About {
+    const INFO: WorkflowInfo = WorkflowInfo {
         name: "flywheel",
         title: "Flywheel",
         known_by: ".flywheel/plugin, .ixion/plugin",
@@ -85,8 +85,8 @@ impl Workflow for Flywheel {
         branch_rules: &[],
     };
 
-    fn load(files: &dyn Files, at: &workflow::Context) -> Result<Option<Self>, Failure> {
-        Ok(Self::read(files, at.path))
+    fn load(files: &dyn Files, context: &TargetContext) -> Result<Option<Self>, Failure> {
+        Ok(Self::read(files, context.path))
     }
 
     fn check(&self) -> Vec<Finding> {

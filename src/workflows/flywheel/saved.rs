@@ -12,8 +12,8 @@ use super::plan::Plan;
 use super::plan_record::PlanRecord;
 use super::reviewer::Reviewer;
 use crate::disk::{self, write};
+use crate::process::locked;
 use crate::report::Failure;
-use crate::sync::locked;
 
 /// A directory of saved reviews, as seen from the plan under review.
 pub struct SavedReviews<'a> {

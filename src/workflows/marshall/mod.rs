@@ -20,14 +20,14 @@ pub use layout::Surroundings;
 pub use plan_id::PlanId;
 pub use scan::{Purpose, Scan, Scanner};
 
+use crate::contract::{Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
 use crate::report::{Failure, Finding, Threshold};
 use crate::work::{WorkItem, WorkList, WorkState, WorkUnit};
-use crate::workflow::{About, Context, Marker, RevisionPair, Workflow};
 
 /// The scanner checks each plan as it loads it, so the model is what `scan --all --no-emit` finds.
 impl Workflow for Scan {
-    const ABOUT: About = About {
+    const INFO: WorkflowInfo = WorkflowInfo {
         name: "marshall",
         title: "plan-marshall",
         known_by: ".plan/local",
@@ -42,8 +42,8 @@ impl Workflow for Scan {
     };
 
     /// Reads this `.plan/local`, whatever the environment says.
-    fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure> {
-        let surroundings = Surroundings::of_local_directory(at.path);
+    fn load(files: &dyn Files, context: &TargetContext) -> Result<Option<Self>, Failure> {
+        let surroundings = Surroundings::of_local_directory(context.path);
         Scanner {
             files,
             surroundings,
@@ -61,7 +61,7 @@ impl Workflow for Scan {
         self.warnings.clone()
     }
 
-    fn items(&self, _at: &Context, _pair: Option<RevisionPair<Self>>) -> WorkList {
+    fn items(&self, _context: &TargetContext, _pair: Option<RevisionPair<Self>>) -> WorkList {
         let mut list = WorkList {
             unit: Some(WorkUnit::Tasks),
             ..WorkList::default()

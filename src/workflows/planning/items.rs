@@ -18,11 +18,11 @@ use super::model::roadmap::EntryLine;
 use super::model::status::{Outcome, Progress};
 use super::model::tree::Tree;
 use crate::claims::{ClaimSource, FileLists};
+use crate::contract::RevisionPair;
 use crate::disk::Entry;
 use crate::disk::reader::Reader;
 use crate::text::words::{starts_with_digit, strip_phrase, strip_prefix, strip_suffix};
 use crate::work::{WorkItem, WorkList, WorkState, WorkUnit};
-use crate::workflow::RevisionPair;
 
 static FILE_LISTS: FileLists = FileLists {
     keys: &[

@@ -18,15 +18,15 @@ pub use check::rules_of as rules_of_check;
 pub use model::load::{DIRECTORY_NAME, Planning};
 
 use crate::base::{Base, Loss, Watched};
+use crate::contract::{Loaded, Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
 use crate::git::{BaseError, Revision};
 use crate::report::{Finding, Threshold};
 use crate::work::WorkList;
-use crate::workflow::{About, Context, Loaded, Marker, RevisionPair, Workflow};
 use model::tree::Tree;
 
 impl Workflow for Planning {
-    const ABOUT: About = About {
+    const INFO: WorkflowInfo = WorkflowInfo {
         name: "planning",
         title: ".planning/ (Towline, Kata, GSD)",
         known_by: DIRECTORY_NAME,
@@ -40,14 +40,14 @@ impl Workflow for Planning {
         branch_rules: branch::RULES,
     };
 
-    fn load(files: &dyn Files, at: &Context) -> Loaded<Self> {
-        Ok(Some(Self::read(files, at.path, at.profile)))
+    fn load(files: &dyn Files, context: &TargetContext) -> Loaded<Self> {
+        Ok(Some(Self::read(files, context.path, context.profile)))
     }
 
-    fn load_both_revisions(fork: &Revision, at: &Context) -> (Loaded<Self>, Loaded<Self>) {
+    fn load_both_revisions(fork: &Revision, context: &TargetContext) -> (Loaded<Self>, Loaded<Self>) {
         let disk = Watched::new(fork);
-        let now = Self::read(&disk, at.path, at.profile);
-        let then = now.read_other(fork, at.profile, &disk.changed());
+        let now = Self::read(&disk, context.path, context.profile);
+        let then = now.read_other(fork, context.profile, &disk.changed());
         (Ok(Some(now)), Ok(Some(then)))
     }
 
@@ -55,7 +55,7 @@ impl Workflow for Planning {
         check::run_all(self)
     }
 
-    fn items(&self, _at: &Context, pair: Option<RevisionPair<Self>>) -> WorkList {
+    fn items(&self, _context: &TargetContext, pair: Option<RevisionPair<Self>>) -> WorkList {
         items::list(self, pair)
     }
 
@@ -67,11 +67,11 @@ impl Workflow for Planning {
         vanished::losses(self, fork, base)
     }
 
-    fn compare(&self, fork: Option<&Self>, base: &Base, at: &Context) -> Result<Vec<Finding>, BaseError> {
+    fn compare(&self, fork: Option<&Self>, base: &Base, context: &TargetContext) -> Result<Vec<Finding>, BaseError> {
         let mut findings = Vec::new();
         for tree in self.trees() {
             let earlier = fork.and_then(|fork| branch::counterpart(tree, fork));
-            let mut found = numbers::phases_taken(base, at, tree, earlier)?;
+            let mut found = numbers::phases_taken(base, context, tree, earlier)?;
             if let Some(earlier) = earlier {
                 found.extend(branch::check(tree, earlier, base.then()));
             }

@@ -8,18 +8,23 @@ use super::model::plan_file::split_kind;
 use super::model::tree::Tree;
 use super::trace::{Trace, Traces};
 use crate::base::Base;
+use crate::contract::TargetContext;
 use crate::disk::{Entry, Files, ReadError};
 use crate::git::BaseError;
 use crate::report::Finding;
-use crate::workflow::Context;
 
 /// `tree` is one tree of the `.planning` at `at`, and `at_fork` is that tree at the merge base.
-pub fn phases_taken(base: &Base, at: &Context, tree: &Tree, at_fork: Option<&Tree>) -> Result<Vec<Finding>, BaseError> {
-    let Context {
+pub fn phases_taken(
+    base: &Base,
+    context: &TargetContext,
+    tree: &Tree,
+    at_fork: Option<&Tree>,
+) -> Result<Vec<Finding>, BaseError> {
+    let TargetContext {
         path: directory,
         profile,
         ..
-    } = *at;
+    } = *context;
     if base.tip.directory_id(directory) == base.fork.directory_id(directory) {
         return Ok(Vec::new());
     }

@@ -7,12 +7,12 @@ use rayon::prelude::*;
 
 use super::folder::FeatureDirectory;
 use super::task::TaskList;
+use crate::contract::{LoadPurpose, TargetContext};
 use crate::disk::archives::{is_named_as_copy, is_put_away};
 use crate::disk::reader::{Case, Reader};
 use crate::disk::{Files, Source};
 use crate::report::{Finding, Location, counts_only};
 use crate::text::markdown;
-use crate::workflow::{Context, Wanted};
 
 /// Once the features of a target have given this many findings, those of the later features are only counted.
 const MOST_FINDINGS: usize = 25_000;
@@ -109,7 +109,7 @@ impl Specs {
     /// `reader` has listed the `directories`.
     pub fn read(
         files: &dyn Files,
-        at: &Context,
+        context: &TargetContext,
         reader: Reader,
         directories: Vec<FeatureDirectory>,
         read_feature: fn(&mut FeatureFiles) -> Option<TaskList>,
@@ -118,7 +118,7 @@ impl Specs {
         let (archived, live): (Vec<_>, Vec<_>) = directories.into_iter().partition(|directory| directory.is_archived);
         // Handed out singly, so that no thread is left with a long run of them at the end.
         let live = live.into_par_iter().with_max_len(1);
-        let runs = live.map(|directory| FeatureRun::of(Feature::read(files, at, directory, read_feature)));
+        let runs = live.map(|directory| FeatureRun::of(Feature::read(files, context, directory, read_feature)));
         let features = runs.reduce(FeatureRun::default, FeatureRun::followed_by).features;
         let unreadable = reader.into_unreadable().into_iter();
         let unreadable: Vec<Finding> = unreadable
@@ -145,17 +145,17 @@ impl Specs {
 impl Feature {
     fn read(
         files: &dyn Files,
-        at: &Context,
+        context: &TargetContext,
         directory: FeatureDirectory,
         read_feature: fn(&mut FeatureFiles) -> Option<TaskList>,
     ) -> Self {
         let mut files = FeatureFiles {
             files,
             directory: &directory,
-            root: at.root,
+            root: context.root,
             findings: Vec::new(),
         };
-        let tasks = read_feature(&mut files).filter(|_| at.wanted != Wanted::Findings);
+        let tasks = read_feature(&mut files).filter(|_| context.purpose != LoadPurpose::Check);
         let findings = files.findings;
         Self {
             path: directory.path,

@@ -10,12 +10,12 @@ use super::feature::{FeatureFiles, Specs};
 use super::task::TaskList;
 use super::task_id::Numbering;
 use super::{folder, items, rules};
+use crate::contract::{Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
 use crate::disk::reader::Reader;
 use crate::report::{Failure, Finding, Threshold};
 use crate::text::markdown::Markdown;
 use crate::work::WorkList;
-use crate::workflow::{About, Context, Marker, RevisionPair, Workflow};
 use requirements::Requirements;
 
 const FILES: &[&str] = &["requirements.md", "bugfix.md", "design.md", "tasks.md"];
@@ -23,7 +23,7 @@ const FILES: &[&str] = &["requirements.md", "bugfix.md", "design.md", "tasks.md"
 pub struct Kiro(Specs);
 
 impl Workflow for Kiro {
-    const ABOUT: About = About {
+    const INFO: WorkflowInfo = WorkflowInfo {
         name: "kiro",
         title: "Kiro",
         known_by: "Kiro's .kiro/specs",
@@ -37,18 +37,18 @@ impl Workflow for Kiro {
         branch_rules: &[],
     };
 
-    fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure> {
+    fn load(files: &dyn Files, context: &TargetContext) -> Result<Option<Self>, Failure> {
         let reader = Reader::new(files);
-        let directories = folder::features(&reader, &reader.list(at.path), FILES);
-        Ok(Specs::read(files, at, reader, directories, read_feature).map(Self))
+        let directories = folder::features(&reader, &reader.list(context.path), FILES);
+        Ok(Specs::read(files, context, reader, directories, read_feature).map(Self))
     }
 
     fn check(&self) -> Vec<Finding> {
         self.0.findings()
     }
 
-    fn items(&self, at: &Context, pair: Option<RevisionPair<Self>>) -> WorkList {
-        items::list(&self.0, at.path, Numbering::Kiro, pair.map(|pair| pair.files))
+    fn items(&self, context: &TargetContext, pair: Option<RevisionPair<Self>>) -> WorkList {
+        items::list(&self.0, context.path, Numbering::Kiro, pair.map(|pair| pair.files))
     }
 }
 

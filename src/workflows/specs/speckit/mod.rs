@@ -14,13 +14,13 @@ use super::task::TaskList;
 use super::task_id::Numbering;
 use super::{folder, items, rules};
 use crate::base::Base;
+use crate::contract::{Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
 use crate::disk::reader::{Listing, Reader};
 use crate::git::BaseError;
 use crate::report::{Failure, Finding, Threshold};
 use crate::text::markdown::Markdown;
 use crate::work::WorkList;
-use crate::workflow::{About, Context, Marker, RevisionPair, Workflow};
 use numbers::FeatureNumber;
 use spec::Spec;
 
@@ -38,7 +38,7 @@ pub struct SpecKit {
 }
 
 impl Workflow for SpecKit {
-    const ABOUT: About = About {
+    const INFO: WorkflowInfo = WorkflowInfo {
         name: "speckit",
         title: "Spec Kit",
         known_by: "Spec Kit's specs",
@@ -67,12 +67,12 @@ impl Workflow for SpecKit {
         branch_rules: &[],
     };
 
-    fn load(files: &dyn Files, at: &Context) -> Result<Option<Self>, Failure> {
+    fn load(files: &dyn Files, context: &TargetContext) -> Result<Option<Self>, Failure> {
         let reader = Reader::new(files);
-        let listing = reader.list(at.path);
-        let project = project_of(files, at.path);
+        let listing = reader.list(context.path);
+        let project = project_of(files, context.path);
         let is_ours = match project {
-            Some(project) => !is_link_to(at.path, &project.join(SPECS)),
+            Some(project) => !is_link_to(context.path, &project.join(SPECS)),
             None => has_numbered_feature(&reader, &listing),
         };
         if !is_ours {
@@ -83,10 +83,10 @@ impl Workflow for SpecKit {
             .iter()
             .filter_map(|directory| FeatureNumber::of(&directory.name))
             .max();
-        let Some(specs) = Specs::read(files, at, reader, directories, read_feature) else {
+        let Some(specs) = Specs::read(files, context, reader, directories, read_feature) else {
             return Ok(None);
         };
-        let pointer = project.filter(|project| is_main_folder(files, project, at.path));
+        let pointer = project.filter(|project| is_main_folder(files, project, context.path));
         Ok(Some(Self {
             specs,
             pointer: pointer.and_then(|project| pointer::check(files, project)),
@@ -101,11 +101,16 @@ impl Workflow for SpecKit {
         findings
     }
 
-    fn items(&self, at: &Context, pair: Option<RevisionPair<Self>>) -> WorkList {
-        items::list(&self.specs, at.path, Numbering::SpecKit, pair.map(|pair| pair.files))
+    fn items(&self, context: &TargetContext, pair: Option<RevisionPair<Self>>) -> WorkList {
+        items::list(
+            &self.specs,
+            context.path,
+            Numbering::SpecKit,
+            pair.map(|pair| pair.files),
+        )
     }
 
-    fn compare(&self, _fork: Option<&Self>, base: &Base, _at: &Context) -> Result<Vec<Finding>, BaseError> {
+    fn compare(&self, _fork: Option<&Self>, base: &Base, _context: &TargetContext) -> Result<Vec<Finding>, BaseError> {
         numbers::taken_on_base(base, &self.specs.features, self.highest_number)
     }
 }

@@ -1,6 +1,6 @@
 //! The contract between the shared commands and a workflow: what a workflow implements, and how it is run.
 
-mod registered;
+mod runner;
 
 use std::path::{Path, PathBuf};
 
@@ -11,20 +11,22 @@ use crate::policy::{Policy, ProfileChoice};
 use crate::repair::{self, Fix, Proposal, WriteScope};
 use crate::report::{Failure, Finding, Rule, Threshold};
 use crate::work::WorkList;
-pub use registered::{Audit, Registered, TARGET_FAILED, add_claim_findings, branch_rules, register, target_failed};
+pub use runner::{
+    RegisteredWorkflow, TARGET_FAILED, TargetAudit, add_claim_findings, branch_rules, register, target_failed,
+};
 
 /// The result of loading is `Ok(None)` if the target only has a marker's name, and is not this workflow's after all.
 pub type Loaded<W> = Result<Option<W>, Failure>;
 
 /// A workflow's model implements this, and the shared commands know it by nothing else.
 pub trait Workflow: Sized + Send + Sync {
-    const ABOUT: About;
+    const INFO: WorkflowInfo;
 
-    fn load(files: &dyn Files, at: &Context) -> Loaded<Self>;
+    fn load(files: &dyn Files, context: &TargetContext) -> Loaded<Self>;
 
     /// Loads the target as it is now and as it is at the merge base. A workflow may share what has not changed.
-    fn load_both_revisions(merge_base: &Revision, at: &Context) -> (Loaded<Self>, Loaded<Self>) {
-        rayon::join(|| Self::load(&Disk, at), || Self::load(merge_base, at))
+    fn load_both_revisions(merge_base: &Revision, context: &TargetContext) -> (Loaded<Self>, Loaded<Self>) {
+        rayon::join(|| Self::load(&Disk, context), || Self::load(merge_base, context))
     }
 
     fn check(&self) -> Vec<Finding>;
@@ -45,7 +47,12 @@ pub trait Workflow: Sized + Send + Sync {
     }
 
     /// Returns the faults that no single revision shows. `base_model` is `None` if the target is new.
-    fn compare(&self, _base_model: Option<&Self>, _base: &Base, _at: &Context) -> Result<Vec<Finding>, BaseError> {
+    fn compare(
+        &self,
+        _base_model: Option<&Self>,
+        _base: &Base,
+        _context: &TargetContext,
+    ) -> Result<Vec<Finding>, BaseError> {
         Ok(Vec::new())
     }
 
@@ -53,22 +60,22 @@ pub trait Workflow: Sized + Send + Sync {
     ///
     /// Under `--base` there is a `pair`. The list then also says what finished items claim, and holds the finished
     /// work that `status` does not count, unless that is the same in both revisions.
-    fn items(&self, _at: &Context, _pair: Option<RevisionPair<Self>>) -> WorkList {
+    fn items(&self, _context: &TargetContext, _pair: Option<RevisionPair<Self>>) -> WorkList {
         WorkList::default()
     }
 
     /// Returns the directory that holds every file that a repair writes. No link may take a repair out of it.
-    fn home(&self, at: &Context) -> PathBuf {
-        at.path.to_owned()
+    fn home(&self, context: &TargetContext) -> PathBuf {
+        context.path.to_owned()
     }
 
     /// Plans every repair that the policy and the scope allow. By default these are the sure fixes of its findings.
-    fn propose(&self, at: &Context, policy: &Policy, scope: &WriteScope) -> Result<Proposal, Failure> {
+    fn propose(&self, context: &TargetContext, policy: &Policy, scope: &WriteScope) -> Result<Proposal, Failure> {
         let proposal = repair::propose(
-            &self.home(at),
+            &self.home(context),
             scope,
             self,
-            |files| Self::load(files, at).ok().flatten(),
+            |files| Self::load(files, context).ok().flatten(),
             |model| sure_fixes(policy.screen(model.check()).kept),
         );
         proposal.map_err(|error| Failure::of_repair(&error, policy.project()))
@@ -91,7 +98,7 @@ pub struct RevisionPair<'a, W> {
 }
 
 /// The facts about a workflow that need no model: its names, its markers and its rules.
-pub struct About {
+pub struct WorkflowInfo {
     /// Reports give this as `workflow`.
     pub name: &'static str,
     /// `explain` heads its rules with this.
@@ -138,33 +145,33 @@ impl Marker {
 }
 
 /// The target to load, with the settings that loading depends on.
-pub struct Context<'a> {
+pub struct TargetContext<'a> {
     /// The path is absolute.
     pub path: &'a Path,
     /// This is the root of the project.
     pub root: &'a Path,
     pub profile: ProfileChoice,
-    pub wanted: Wanted,
+    pub purpose: LoadPurpose,
 }
 
 /// What will be asked of the model.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Wanted {
+pub enum LoadPurpose {
     /// Only [`Workflow::check`] is called, so a loader need not keep what it has judged.
-    Findings,
+    Check,
     /// The model may also be compared or repaired.
-    Model,
+    CompareOrRepair,
     /// The model's items are also counted, for `status`.
-    Progress,
+    Status,
 }
 
-impl<'a> Context<'a> {
+impl<'a> TargetContext<'a> {
     pub fn new(path: &'a Path, policy: &'a Policy) -> Self {
         Self {
             path,
             root: policy.project().root(),
             profile: policy.profile(),
-            wanted: Wanted::Model,
+            purpose: LoadPurpose::CompareOrRepair,
         }
     }
 }

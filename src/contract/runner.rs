@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{About, Context, Loaded, RevisionPair, Wanted, Workflow};
+use super::{LoadPurpose, Loaded, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::base::{self, Base, WORK_VANISHED};
 use crate::claims::{CLAIMED_FILE_MISSING, FileClaim, MissingFiles};
 use crate::disk::{Disk, Files};
@@ -24,16 +24,16 @@ pub static TARGET_FAILED: Rule = Rule {
 };
 
 /// A workflow with its model's type erased, so that all fit in one list.
-pub struct Registered {
-    pub about: About,
-    pub audit: fn(&Context, Option<&Base>) -> Result<Option<Audit>, BaseError>,
-    pub is_target: fn(&dyn Files, &Context) -> bool,
-    pub propose: fn(&Context, &Policy, &WriteScope) -> Result<Proposal, Failure>,
+pub struct RegisteredWorkflow {
+    pub info: WorkflowInfo,
+    pub audit: fn(&TargetContext, Option<&Base>) -> Result<Option<TargetAudit>, BaseError>,
+    pub is_target: fn(&dyn Files, &TargetContext) -> bool,
+    pub propose: fn(&TargetContext, &Policy, &WriteScope) -> Result<Proposal, Failure>,
 }
 
-pub const fn register<W: Workflow>() -> Registered {
-    Registered {
-        about: W::ABOUT,
+pub const fn register<W: Workflow>() -> RegisteredWorkflow {
+    RegisteredWorkflow {
+        info: W::INFO,
         audit: audit::<W>,
         is_target: is_target::<W>,
         propose: propose::<W>,
@@ -41,30 +41,30 @@ pub const fn register<W: Workflow>() -> Registered {
 }
 
 /// Returns the rules that only a comparison with a base can give.
-pub fn branch_rules(workflows: &[Registered]) -> Vec<&'static Rule> {
+pub fn branch_rules(workflows: &[RegisteredWorkflow]) -> Vec<&'static Rule> {
     let mut rules = base::RULES.to_vec();
     rules.push(&CLAIMED_FILE_MISSING);
     for workflow in workflows {
-        rules.extend(workflow.about.branch_rules);
+        rules.extend(workflow.info.branch_rules);
     }
     rules
 }
 
-fn is_target<W: Workflow>(files: &dyn Files, at: &Context) -> bool {
-    !matches!(W::load(files, at), Ok(None))
+fn is_target<W: Workflow>(files: &dyn Files, context: &TargetContext) -> bool {
+    !matches!(W::load(files, context), Ok(None))
 }
 
 /// A target that does not load has nothing to repair, and its audit says why.
-fn propose<W: Workflow>(at: &Context, policy: &Policy, scope: &WriteScope) -> Result<Proposal, Failure> {
-    match W::load(&Disk, at) {
-        Ok(Some(model)) => model.propose(at, policy, scope),
+fn propose<W: Workflow>(context: &TargetContext, policy: &Policy, scope: &WriteScope) -> Result<Proposal, Failure> {
+    match W::load(&Disk, context) {
+        Ok(Some(model)) => model.propose(context, policy, scope),
         Ok(None) | Err(_) => Ok(Proposal::default()),
     }
 }
 
 /// All that the checks of one target found.
 #[derive(Default)]
-pub struct Audit {
+pub struct TargetAudit {
     /// The policy has not screened these yet.
     pub findings: Vec<Finding>,
     /// The same checks found these at the merge base.
@@ -78,7 +78,7 @@ pub struct Audit {
     pub home: Option<PathBuf>,
 }
 
-impl Audit {
+impl TargetAudit {
     pub fn new(findings: Vec<Finding>) -> Self {
         Self {
             findings,
@@ -87,42 +87,42 @@ impl Audit {
         }
     }
 
-    fn from_model(model: &impl Workflow, at: &Context) -> Self {
+    fn from_model(model: &impl Workflow, context: &TargetContext) -> Self {
         let mut audit = Self::new(model.check());
         audit.notices = model.notices();
         audit.has_begun = model.has_begun();
-        audit.home = Some(model.home(at));
-        if at.wanted == Wanted::Progress {
-            audit.progress = TargetProgress::new(model.items(at, None));
+        audit.home = Some(model.home(context));
+        if context.purpose == LoadPurpose::Status {
+            audit.progress = TargetProgress::new(model.items(context, None));
         }
         audit
     }
 }
 
 /// Checks one target and, with a base, compares it with the merge base. Returns `None` if it is no target after all.
-fn audit<W: Workflow>(at: &Context, base: Option<&Base>) -> Result<Option<Audit>, BaseError> {
+fn audit<W: Workflow>(context: &TargetContext, base: Option<&Base>) -> Result<Option<TargetAudit>, BaseError> {
     let (loaded, loaded_base) = match base {
-        Some(base) if base.fork.has(at.path) => W::load_both_revisions(&base.fork, at),
-        _ => (W::load(&Disk, at), Ok(None)),
+        Some(base) if base.fork.has(context.path) => W::load_both_revisions(&base.fork, context),
+        _ => (W::load(&Disk, context), Ok(None)),
     };
     let model = match &loaded {
         Ok(Some(model)) => model,
         Ok(None) => return Ok(None),
         Err(_) => {
-            let mut audit = Audit::new(check_loaded(&loaded, at));
-            audit.base_findings = check_loaded(&loaded_base, at);
+            let mut audit = TargetAudit::new(check_loaded(&loaded, context));
+            audit.base_findings = check_loaded(&loaded_base, context);
             return Ok(Some(audit));
         }
     };
     let Some(base) = base else {
-        return Ok(Some(Audit::from_model(model, at)));
+        return Ok(Some(TargetAudit::from_model(model, context)));
     };
 
     let base_model = loaded_base.as_ref().ok().and_then(Option::as_ref);
-    let check_now = || Audit::from_model(model, at);
-    let check_base = || check_loaded(&loaded_base, at);
-    let compare = || model.compare(base_model, base, at);
-    let find_claims = || new_claims(model, base_model, base, at);
+    let check_now = || TargetAudit::from_model(model, context);
+    let check_base = || check_loaded(&loaded_base, context);
+    let compare = || model.compare(base_model, base, context);
+    let find_claims = || new_claims(model, base_model, base, context);
     let ((mut audit, base_findings), (branch_findings, new_claims)) = rayon::join(
         || rayon::join(check_now, check_base),
         || rayon::join(compare, find_claims),
@@ -130,7 +130,7 @@ fn audit<W: Workflow>(at: &Context, base: Option<&Base>) -> Result<Option<Audit>
     audit.base_findings = base_findings;
     audit.findings.extend(branch_findings?);
     if let Some(base_model) = base_model {
-        audit.findings = with_losses(audit.findings, model, base_model, base, at)?;
+        audit.findings = with_losses(audit.findings, model, base_model, base, context)?;
     }
     audit.findings.extend(new_claims.unreadable);
     audit.new_claims = new_claims.claims;
@@ -138,16 +138,16 @@ fn audit<W: Workflow>(at: &Context, base: Option<&Base>) -> Result<Option<Audit>
 }
 
 /// If loading failed, that is the one finding.
-fn check_loaded<W: Workflow>(loaded: &Loaded<W>, at: &Context) -> Vec<Finding> {
+fn check_loaded<W: Workflow>(loaded: &Loaded<W>, context: &TargetContext) -> Vec<Finding> {
     match loaded {
         Ok(Some(model)) => model.check(),
         Ok(None) => Vec::new(),
-        Err(failure) => vec![target_failed(at.path, failure.clone())],
+        Err(failure) => vec![target_failed(context.path, failure.clone())],
     }
 }
 
-fn new_claims<W: Workflow>(model: &W, base_model: Option<&W>, base: &Base, at: &Context) -> NewClaims {
-    let items = |model: &W, files: &dyn Files, other| model.items(at, Some(RevisionPair { files, other }));
+fn new_claims<W: Workflow>(model: &W, base_model: Option<&W>, base: &Base, context: &TargetContext) -> NewClaims {
+    let items = |model: &W, files: &dyn Files, other| model.items(context, Some(RevisionPair { files, other }));
     let (list, base_list) = rayon::join(
         || items(model, &Disk, base_model),
         || base_model.map(|base_model| items(base_model, &base.fork, Some(model))),
@@ -156,7 +156,7 @@ fn new_claims<W: Workflow>(model: &W, base_model: Option<&W>, base: &Base, at: &
 }
 
 /// Holds the new claims of all targets against the repository at once. Each audit comes with its target's path.
-pub fn add_claim_findings(mut audits: Vec<(&Path, &mut Audit)>, top_level: &Path) {
+pub fn add_claim_findings(mut audits: Vec<(&Path, &mut TargetAudit)>, top_level: &Path) {
     let mut claims_by_target = Vec::new();
     for (_, audit) in &mut audits {
         claims_by_target.push(std::mem::take(&mut audit.new_claims));
@@ -177,16 +177,16 @@ fn with_losses<W: Workflow>(
     model: &W,
     base_model: &W,
     base: &Base,
-    at: &Context,
+    context: &TargetContext,
 ) -> Result<Vec<Finding>, BaseError> {
     let losses = model.losses(base_model, base);
     if losses.is_empty() {
         return Ok(findings);
     }
     let mut lasting = Vec::new();
-    if let Ok(Some(restored)) = W::load(&base.restored(&losses), at) {
+    if let Ok(Some(restored)) = W::load(&base.restored(&losses), context) {
         lasting = restored.check();
-        lasting.extend(restored.compare(Some(base_model), base, at)?);
+        lasting.extend(restored.compare(Some(base_model), base, context)?);
     }
     let mut all: Vec<Finding> = losses.into_iter().map(|loss| loss.finding).collect();
     all.extend(AcceptedFindings::of(&lasting, base.project).take_from(&mut findings, base.project));
