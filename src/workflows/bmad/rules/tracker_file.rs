@@ -26,7 +26,7 @@ pub static TRACKER_UNREADABLE: Rule = Rule {
     naming_keys: &[],
     summary: "The project has stories, but its tracker lists none.",
     why: "The tracker was emptied or written over, so no agent can tell what is done or what is next.",
-    bad: "# Story 1.2: Sign in\n\nStatus: review",
+    bad: "# Story 1.2: Sign in\n\nStatus: review\n\nAs a cook, I want to sign in.",
     good: "development_status:\n  1-2-sign-in: review",
 };
 

@@ -55,8 +55,8 @@ pub static CONFIG_OPTION_MISSING: Rule = Rule {
     summary: "config.json does not set an option that Towline's skills read.",
     why: "The skill then uses a default that nobody chose. An option set to `false` is present. Each has a default, \
           so this is info except in strict mode.",
-    bad: r#"{"version": 2, "git": {}}"#,
-    good: r#"{"version": 2, "git": {"mode": "enabled"}}"#,
+    bad: r#""git": {}"#,
+    good: r#""git": {"mode": "enabled"}"#,
 };
 
 /// Towline's options, and what reads each.

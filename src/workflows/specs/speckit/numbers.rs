@@ -21,8 +21,8 @@ pub static FEATURE_COLLISION: Rule = Rule {
     why: "Two branches each took the next number, and git merged them without a conflict. Older Spec Kit scripts \
           then stop, and every mention of the number is ambiguous. Branches and commits cite these numbers, so it is \
           for you to choose which feature keeps it. Dates and timestamps are not numbers.",
-    bad: "specs/002-refunds/\nspecs/002-waiting-list/",
-    good: "specs/002-refunds/\nspecs/003-waiting-list/",
+    bad: "specs/002-refunds/spec.md\nspecs/002-waiting-list/spec.md",
+    good: "specs/002-refunds/spec.md\nspecs/003-waiting-list/spec.md",
 };
 
 /// `004` and `0004` are one number.

@@ -37,7 +37,7 @@ pub static PHASE_DIR_UNMATCHED: Rule = Rule {
     summary: "While renumbering, `migrate` found no phase in the roadmap for a directory.",
     why: "Its place in the order of phases is unknown, so it keeps its number if that is free, and otherwise takes the \
           next one above all others. Only `migrate` reports this, and only when it renumbers.",
-    bad: "phases/pending/02-spike/\n\n- [ ] Phase 2: Export",
+    bad: "phases/pending/07-spike/\n\n- [ ] Phase 2: Export",
     good: "phases/pending/02-export/\n\n- [ ] Phase 2: Export",
 };
 
