@@ -10,8 +10,8 @@ mod claims;
 mod cli;
 mod contract;
 mod disk;
-#[cfg(fuzzing)]
-#[path = "../tests/fuzz/targets.rs"]
+#[cfg(any(test, fuzzing))]
+#[path = "../fuzz/targets.rs"]
 pub mod fuzz;
 mod git;
 mod policy;

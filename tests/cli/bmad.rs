@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, case};
+use crate::support::Sandbox;
 
 const TRACKER: &str = "docs/sprint-status.yaml";
 
@@ -18,11 +18,6 @@ fn story(id: &str, status: &str) -> String {
 
 fn behind(sandbox: &Sandbox, arguments: &str) -> Value {
     sandbox.json(arguments).finding("story_behind_tracker")["stories"].clone()
-}
-
-#[test]
-fn cases() {
-    case::run_family("bmad");
 }
 
 #[test]
@@ -136,7 +131,8 @@ fn a_story_with_two_files_is_not_compared() {
 
 #[test]
 fn a_status_is_found_only_where_a_story_states_its_own() {
-    let (open, unread) = (Some("story_behind_tracker"), Some("story_status_unread"));
+    let open = Some("story_behind_tracker");
+    let unread = Some("story_status_unread");
     for (body, rule) in [
         ("> **Status**: Pending", open),
         ("- Status: review <!-- was done -->", open),
@@ -279,7 +275,8 @@ fn a_tracker_or_a_story_that_was_put_away_is_not_written_to() {
         (".history/docs", ".history/docs", false),
         ("docs", "docs/backup", false),
     ] {
-        let (sandbox, path) = (Sandbox::new(), format!("{stories}/1-1-a.md"));
+        let sandbox = Sandbox::new();
+        let path = format!("{stories}/1-1-a.md");
         sandbox.write(
             &format!("{tracker}/sprint-status.yaml"),
             "development_status:\n  1-1-a: done\n",

@@ -122,7 +122,7 @@ fn every_help_has_examples() {
 #[test]
 fn a_check_s_id_lists_the_rules_that_it_gives() {
     let mut given = std::collections::BTreeSet::new();
-    for case in crate::support::case::Case::family("health") {
+    for case in crate::support::case::Case::all_in("tests/cases/health") {
         let findings = case.lay().json("health").findings();
         given.extend(
             findings

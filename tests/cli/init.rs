@@ -206,7 +206,8 @@ fn the_git_hook_passes_without_plans_and_stops_a_commit_that_loses_work() {
 
 #[test]
 fn another_pre_commit_hook_is_left_and_the_line_to_add_works() {
-    let (sandbox, hook) = (Sandbox::new(), ".git/hooks/pre-commit");
+    let sandbox = Sandbox::new();
+    let hook = ".git/hooks/pre-commit";
     let run = sandbox
         .commit("start")
         .write_executable(hook, "#!/bin/sh\n")

@@ -11,6 +11,8 @@ mod marshall;
 mod migrate;
 mod promises;
 mod review;
+mod rule_examples;
+mod snapshots;
 mod specs;
 mod status;
 mod support;

@@ -2,12 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, case};
-
-#[test]
-fn cases() {
-    case::run_family("one-tool");
-}
+use crate::support::Sandbox;
 
 fn target(sandbox: &Sandbox, path: &str) -> Value {
     let report = sandbox.json("status").report();
@@ -26,7 +21,9 @@ fn ticket(sandbox: &Sandbox, path: &str, status: &str) {
 #[test]
 fn it_finds_the_targets_of_check_counts_their_findings_and_writes_nothing() {
     let demos = Sandbox::from_fixture("");
-    let (before, status, check) = (demos.snapshot(), demos.json("status"), demos.json("check"));
+    let before = demos.snapshot();
+    let status = demos.json("status");
+    let check = demos.json("check");
     assert_eq!((status.code, check.code), (0, 1));
     let targets = status.report()["targets"].as_array().unwrap().clone();
     let named: Value = targets
@@ -132,7 +129,8 @@ fn each_checkout_is_judged_by_its_own_configuration_and_baseline() {
 fn text_fits_the_terminal_and_lines_up_in_any_script() {
     use unicode_width::UnicodeWidthStr;
 
-    let (demos, sandbox) = (Sandbox::from_fixture("").snapshot(), Sandbox::new());
+    let demos = Sandbox::from_fixture("").snapshot();
+    let sandbox = Sandbox::new();
     for place in ["一个名字很长很长很长很长很长的计划项目", "short"] {
         sandbox.lay(
             &demos

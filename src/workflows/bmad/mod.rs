@@ -3,7 +3,7 @@
 //! A story's status is kept twice: in the tracker, `sprint-status.yaml`, and in the story's own file. The tracker
 //! decides what is built next, so no repair changes a status there.
 
-mod closing;
+pub mod closing;
 mod items;
 mod name;
 mod pairing;

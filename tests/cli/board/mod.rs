@@ -13,7 +13,7 @@ mod unattended;
 #[cfg(target_os = "linux")]
 mod writing;
 
-use crate::support::{Sandbox, case};
+use crate::support::Sandbox;
 
 const INDEX: &str = "backlog/STATUS.md";
 const OPEN: &str = "## Open\n\n| ID | Title | Priority | Status | Agents |\n|---|---|---|---|---|\n";
@@ -30,9 +30,4 @@ fn board(index: impl AsRef<[u8]>, status: &str) -> Sandbox {
 /// A board whose one row has to move from Open to Closed.
 fn drifted() -> Sandbox {
     board(format!("{OPEN}{LOGIN_ROW}"), "Done")
-}
-
-#[test]
-fn cases() {
-    case::run_family("board");
 }

@@ -189,7 +189,8 @@ fn annotated(index: &str, choices: &[u8]) -> (String, Vec<String>) {
         ("\n", "\n  WORD\n"),
         (".\n", ".\n\n*(WORD)*\n"),
     ];
-    let (mut text, mut words) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut words = Vec::new();
     for (number, (line, &choice)) in index.split_inclusive('\n').zip(choices.iter().cycle()).enumerate() {
         let word = format!("remark{number}x");
         let is_header = line.starts_with("|-") || line.contains(" ID ");
@@ -230,7 +231,8 @@ proptest! {
     #[test]
     fn a_rebuild_settles_and_loses_nothing(board in boards()) {
         let sandbox = board.lay();
-        let (mut files, before) = (sandbox.snapshot(), sandbox.read(INDEX));
+        let mut files = sandbox.snapshot();
+        let before = sandbox.read(INDEX);
         let first = sandbox.json("board --write --yes");
         prop_assert_eq!(&first.report()["status"], "success", "{}", first.stdout);
         let after = sandbox.read(INDEX);

@@ -25,7 +25,8 @@ Checked 8 tickets on 2 boards: 1 error, 1 info
 
 #[test]
 fn the_diff_is_what_write_does() {
-    let (previewed, written) = (Sandbox::from_fixture("board"), Sandbox::from_fixture("board"));
+    let previewed = Sandbox::from_fixture("board");
+    let written = Sandbox::from_fixture("board");
     previewed.commit("Start");
     let diff = previewed.json("board --diff").report()["diff"]
         .as_str()

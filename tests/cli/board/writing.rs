@@ -89,7 +89,7 @@ fn an_edit_made_while_the_prompt_waits_is_not_overwritten() {
     let pty = nix::pty::openpty(None, None).unwrap();
     let end = || Stdio::from(pty.slave.try_clone().unwrap());
     let child = sandbox
-        .command("board --write --format json")
+        .std_command("board --write --format json")
         .stdin(end())
         .stderr(end())
         .stdout(Stdio::piped())

@@ -1,5 +1,3 @@
-use std::fs::File;
-
 use super::{add_ticket, add_unlisted_ticket, lay_planning};
 use crate::support::{Run, Sandbox};
 
@@ -10,8 +8,7 @@ const FIRST_STOP: &str = r#"{"session_id": "7f3a", "transcript_path": "/tmp/7f3a
   "last_assistant_message": "The ticket is filed.", "background_tasks": [], "session_crons": []}"#;
 
 fn stop(sandbox: &Sandbox, arguments: &str, event: &str) -> Run {
-    let input = File::open(sandbox.write("event.json", event).path("event.json")).unwrap();
-    sandbox.command(arguments).stdin(input).output().unwrap().into()
+    sandbox.command(arguments).write_stdin(event).output().unwrap().into()
 }
 
 fn is_silent(run: &Run) -> bool {
@@ -80,8 +77,8 @@ fn a_reply_that_cannot_be_written_does_not_exit_2() {
     add_unlisted_ticket(&sandbox, "backlog", "0001-login");
     let run = Run::from(
         sandbox
-            .command(HOOK)
-            .stdout(File::create("/dev/full").unwrap())
+            .std_command(HOOK)
+            .stdout(std::fs::File::create("/dev/full").unwrap())
             .output()
             .unwrap(),
     );

@@ -28,7 +28,7 @@ fn spawn(sandbox: &Sandbox, event: &str, session: &str) -> Child {
 }
 
 fn spawn_with(sandbox: &Sandbox, event: &Value) -> Child {
-    let mut command = sandbox.command("check --format agent-hook");
+    let mut command = sandbox.std_command("check --format agent-hook");
     let mut child = command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -348,10 +348,8 @@ fn where_no_record_can_be_kept_it_says_so_and_speaks_every_time() {
 fn old_records_are_removed() {
     let sandbox = project();
     told(&sandbox, "SessionStart");
-    let (old, long_ago) = (
-        records(&sandbox).remove(0),
-        SystemTime::now() - Duration::from_secs(40 * 24 * 60 * 60),
-    );
+    let old = records(&sandbox).remove(0);
+    let long_ago = SystemTime::now() - Duration::from_secs(40 * 24 * 60 * 60);
     File::options()
         .write(true)
         .open(&old)

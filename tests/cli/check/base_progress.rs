@@ -165,7 +165,8 @@ fn a_renumbering_by_migrate_is_no_regression() {
 #[test]
 fn one_lowered_mark_is_enough_even_in_a_shipped_milestone() {
     let table = "\n## Progress\n\n| Phase | Status |\n|---|---|\n| 1. store | Complete |\n";
-    let (untick, lower) = (("[x] **Phase 1", "[ ] **Phase 1"), ("| Complete |", "| Not started |"));
+    let untick = ("[x] **Phase 1", "[ ] **Phase 1");
+    let lower = ("| Complete |", "| Not started |");
     for (heading, (from, to)) in [
         ("## Phases", untick),
         ("## Phases", lower),
@@ -268,7 +269,8 @@ fn a_list_of_phases_names_only_the_new_ones() {
 
 #[test]
 fn shipping_one_of_two_phases_with_a_number_does_not_regress_the_other() {
-    let (sandbox, next) = (with_done(0), "### v1.1 Planned\n\n- [ ] Phase 1: Sharing\n");
+    let sandbox = with_done(0);
+    let next = "### v1.1 Planned\n\n- [ ] Phase 1: Sharing\n";
     sandbox.write(
         ".planning/ROADMAP.md",
         format!("### v1.0 Current\n\n- [x] Phase 1: Closing\n\n{next}"),
@@ -303,10 +305,8 @@ fn a_phase_to_come_was_not_done_because_a_shipped_range_has_its_number() {
     let sandbox = with_done(0);
     std::fs::remove_dir_all(sandbox.path(".planning/phases")).unwrap();
     let shipped = "## Milestones\n\n- **v0.9 Start** - Phases 1-2 (shipped 2026-01-22)\n\n## Phases\n\n";
-    let (current, next) = (
-        "### v1.0 (In Progress)\n\n- [x] Phase 1: Closing\n\n",
-        "### v1.1 (Planned)\n\n- [ ] Phase 1: Sharing\n",
-    );
+    let current = "### v1.0 (In Progress)\n\n- [x] Phase 1: Closing\n\n";
+    let next = "### v1.1 (Planned)\n\n- [ ] Phase 1: Sharing\n";
     sandbox.write(".planning/ROADMAP.md", [shipped, current, next].concat());
     diverge(
         &sandbox,

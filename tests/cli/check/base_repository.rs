@@ -95,7 +95,8 @@ fn a_base_that_cannot_be_used_is_an_error_that_says_why() {
 
 #[test]
 fn a_shallow_clone_is_told_how_to_deepen() {
-    let (origin, clone) = (with_old_and_new_fault(), Sandbox::new());
+    let origin = with_old_and_new_fault();
+    let clone = Sandbox::new();
     clone.git(&format!(
         "clone -q --depth 1 --no-single-branch 'file://{}' .",
         origin.root().display()
@@ -139,7 +140,8 @@ fn the_number_of_git_processes_does_not_grow_with_the_files() {
 
 #[test]
 fn a_submodule_is_compared_with_the_commit_that_the_base_records() {
-    let (library, sandbox) = (Sandbox::new(), Sandbox::new());
+    let library = Sandbox::new();
+    let sandbox = Sandbox::new();
     add_unlisted_ticket(&library, "backlog", "0001-old");
     library.commit("start");
     sandbox.commit("start");

@@ -301,7 +301,8 @@ fn before_the_first_commit_everything_is_new() {
 
 #[test]
 fn work_lost_in_a_submodule_is_restored_there() {
-    let (library, sandbox) = (project(), Sandbox::new());
+    let library = project();
+    let sandbox = Sandbox::new();
     sandbox.commit("start");
     sandbox.git(&format!(
         "-c protocol.file.allow=always submodule add -q '{}' library",

@@ -230,7 +230,8 @@ fn a_project_below_the_top_level() {
 
 #[test]
 fn a_shallow_clone_is_judged_on_the_history_that_it_has() {
-    let (origin, clone) = (repository(), Sandbox::new());
+    let origin = repository();
+    let clone = Sandbox::new();
     origin
         .commit("second")
         .write(SUMMARY, summary(&["src/main.py", "src/ghost.py"]))
@@ -258,7 +259,8 @@ fn the_file_list_of_a_bmad_story_that_is_done_or_in_review() {
              - lib/starter.py\n\n## Change Log\n- lib/aside.py\n"
         )
     };
-    let (sandbox, folder) = (repository(), "app/_bmad-output/implementation-artifacts");
+    let sandbox = repository();
+    let folder = "app/_bmad-output/implementation-artifacts";
     let tracker = "development_status:\n  1-1-old: done\n  1-2-new: review\n  1-3-open: in-progress\n";
     sandbox
         .write("app/lib/app.py", "")
@@ -298,7 +300,8 @@ fn a_bmad_story_from_the_archive_is_new_only_if_it_was_open_there() {
 
 #[test]
 fn the_first_path_of_a_newly_ticked_spec_kit_task() {
-    let (sandbox, tasks) = (repository(), "specs/001-store/tasks.md");
+    let sandbox = repository();
+    let tasks = "specs/001-store/tasks.md";
     let text = "- [x] T001 Create src/old.py\n- [?] T002 [P] Test read/write in `tests/contract/test_totals.py`\n\
                 - [?] T003 Extend src/main.py, as src/pattern.py does\n- [?] T004 Add src/cache.py if it is slow\n\
                 - [?] T005 Add src/limits.py\n  - merged into main\n- [ ] T006 Add src/export.py\n\
@@ -340,7 +343,8 @@ fn the_steps_of_a_kiro_task_whose_line_has_no_path() {
 /// Runs with a `git` that notes each subcommand, and fails at the one called `failing`.
 #[cfg(unix)]
 fn watched(sandbox: &Sandbox, arguments: &str, failing: &str) -> (Run, Vec<String>) {
-    let (tools, path) = (Sandbox::new(), std::env::var("PATH").unwrap());
+    let tools = Sandbox::new();
+    let path = std::env::var("PATH").unwrap();
     let calls = tools.write("calls", "").path("calls");
     let script = format!(
         "echo \"$1\" >> '{}'\n[ \"$1\" = '{failing}' ] && exit 128\n",
@@ -394,7 +398,8 @@ fn when_git_fails_nothing_is_guessed() {
 #[test]
 fn a_summary_that_is_finished_by_an_edit_is_new_however_deep_it_lies() {
     for folder in ["", "plans/", "wave-1/"] {
-        let (sandbox, path) = (repository(), format!("{PHASE}/{folder}01-01-SUMMARY.md"));
+        let sandbox = repository();
+        let path = format!("{PHASE}/{folder}01-01-SUMMARY.md");
         let with_status = |status| summary(&["src/ghost.py"]).replacen('\n', &format!("\nstatus: {status}\n"), 1);
         mark_base(sandbox.write(&path, with_status("blocked")));
         sandbox.write(&path, with_status("complete"));
@@ -404,7 +409,8 @@ fn a_summary_that_is_finished_by_an_edit_is_new_however_deep_it_lies() {
 
 #[test]
 fn a_copy_of_a_finished_phase_claims_nothing_new() {
-    let (sandbox, text) = (repository(), summary(&["src/ghost.py"]));
+    let sandbox = repository();
+    let text = summary(&["src/ghost.py"]);
     mark_base(sandbox.write(SUMMARY, &text));
     sandbox.write(".planning/phases/completed/01-store/01-01-SUMMARY.md", &text);
     assert_eq!(missing(&sandbox), NOTHING);

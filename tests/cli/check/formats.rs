@@ -55,7 +55,6 @@ fn sarif_has_what_code_scanning_requires() {
     add_unlisted_ticket(&sandbox, "café 1/backlog", "0001-login");
     sandbox.mkdir("lone/.planning").mkdir("old/.plan/local/worktrees/gone");
     let log = sandbox.commit("start").run("check --format sarif").report();
-    assert_eq!(log["version"], "2.1.0");
     let rules = log["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap();
     for rule in rules {
         assert!(
@@ -154,7 +153,7 @@ fn a_closed_pipe_ends_quietly() {
         drop(reader);
         let run = Run::from(
             sandbox
-                .command(arguments)
+                .std_command(arguments)
                 .stdout(writer)
                 .stderr(Stdio::piped())
                 .output()
@@ -174,7 +173,7 @@ fn a_report_that_cannot_be_written_is_no_pass() {
     let full = std::fs::File::create("/dev/full").unwrap();
     let run = Run::from(
         Sandbox::from_fixture("board")
-            .command("check --fail-on never")
+            .std_command("check --fail-on never")
             .stdout(full)
             .output()
             .unwrap(),

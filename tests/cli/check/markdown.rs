@@ -5,7 +5,8 @@ use crate::support::Sandbox;
 
 /// The text of each row's cells. Any markup but headings, tables, code and our line breaks is a failure.
 fn rows(markdown: &str) -> Vec<Vec<String>> {
-    let (mut rows, mut text) = (Vec::<Vec<String>>::new(), String::new());
+    let mut rows = Vec::<Vec<String>>::new();
+    let mut text = String::new();
     for event in Parser::new_ext(markdown, Options::all() - Options::ENABLE_SMART_PUNCTUATION) {
         match event {
             Event::Start(Tag::TableHead | Tag::TableRow) => rows.push(Vec::new()),
@@ -18,24 +19,6 @@ fn rows(markdown: &str) -> Vec<Vec<String>> {
         }
     }
     rows
-}
-
-#[test]
-fn it_has_a_table_of_targets_and_one_of_findings() {
-    let sandbox = Sandbox::new();
-    add_unlisted_ticket(&sandbox, "backlog", "0001-login");
-    add_ticket(&sandbox, "bugs", "0001-crash");
-    let run = sandbox.run("check --format markdown");
-    let rows = rows(&run.stdout);
-    assert_eq!(
-        rows[1..3],
-        [
-            ["FAIL", "board", "backlog", "1 warning"],
-            ["PASS", "board", "bugs", "no findings"]
-        ]
-    );
-    assert_eq!(rows[4][..3], ["warning", "unlisted_ticket", "backlog/0001-login.md:1"]);
-    assert!(run.code == 1 && run.stdout.contains("`plan-doctor fix ") && run.stdout.contains("CHECK FAILED"));
 }
 
 #[cfg(unix)]

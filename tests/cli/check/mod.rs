@@ -13,14 +13,9 @@ mod discovery;
 mod formats;
 mod markdown;
 
-use crate::support::{Run, Sandbox, case};
+use crate::support::{Run, Sandbox};
 
 const INDEX: &str = "## Open\n\n| ID | Title | Priority | Status |\n|---|---|---|---|\n";
-
-#[test]
-fn cases() {
-    case::run_family("check");
-}
 
 /// Adds a ticket and its row to the board at `board`.
 fn add_ticket(sandbox: &Sandbox, board: &str, stem: &str) {

@@ -8,7 +8,8 @@ const TICKED: &str = "- [x] **Phase 2: Import**";
 #[test]
 fn a_dry_run_shows_the_diff_and_beats_yes() {
     let demo = Sandbox::from_fixture("planning");
-    let (before, run) = (demo.snapshot(), demo.run("fix --dry-run --yes"));
+    let before = demo.snapshot();
+    let run = demo.run("fix --dry-run --yes");
     assert!(run.code == 0 && run.stdout.contains(&format!("\n+{TICKED}")), "{run:?}");
     assert_eq!(demo.snapshot(), before);
 }
@@ -16,7 +17,8 @@ fn a_dry_run_shows_the_diff_and_beats_yes() {
 #[test]
 fn the_findings_and_exit_code_are_those_of_check_afterwards() {
     let demo = Sandbox::from_fixture("planning");
-    let (fix, check) = (demo.json("fix --yes"), demo.json("check"));
+    let fix = demo.json("fix --yes");
+    let check = demo.json("check");
     assert_eq!((fix.code, fix.findings()), (1, check.findings()));
     assert_eq!(fix.rules(), ["verification_open", "phase_collision"]);
 }
@@ -36,7 +38,8 @@ fn a_terminal_is_shown_the_diff_once_and_asked() {
 fn a_file_that_is_not_utf8_is_refused() {
     let demo = Sandbox::from_fixture("planning");
     demo.write(ROADMAP, [demo.read(ROADMAP).as_bytes(), b"caf\xe9\n"].concat());
-    let (before, run) = (demo.snapshot(), demo.json("fix --yes"));
+    let before = demo.snapshot();
+    let run = demo.json("fix --yes");
     assert_eq!((run.code, &run.report()["error"]), (1, &"unsafe_input".into()));
     assert_eq!(demo.snapshot(), before);
 }

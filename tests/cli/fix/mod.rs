@@ -11,11 +11,6 @@ mod writing;
 
 use crate::health::project::Project;
 
-#[test]
-fn cases() {
-    crate::support::case::run_family("fix");
-}
-
 /// Asserts that `health` marks the rule fixable, and that `fix` leaves no finding and then nothing to do.
 #[track_caller]
 fn mend(project: &Project, rule: &str) {

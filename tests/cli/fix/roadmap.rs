@@ -189,7 +189,8 @@ fn nothing_is_ticked_in_the_middle_of_a_merge() {
 #[test]
 fn every_phase_that_is_edited_was_named_beforehand() {
     let project = Project::bare();
-    let (mut items, mut rows) = (String::new(), String::new());
+    let mut items = String::new();
+    let mut rows = String::new();
     for number in 1..=8 {
         project.finished(&format!("0{number}-part/0{number}-01"));
         items += &format!("- [ ] Phase {number}: Part\n");

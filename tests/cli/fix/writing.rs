@@ -30,7 +30,7 @@ fn unticked() -> Sandbox {
 
 fn start_fix(sandbox: &Sandbox) -> Child {
     sandbox
-        .command("fix --yes --format json")
+        .std_command("fix --yes --format json")
         .stdout(Stdio::piped())
         .spawn()
         .unwrap()
@@ -72,7 +72,8 @@ fn a_repair_does_not_write_while_another_holds_the_directory() {
 
 #[test]
 fn what_a_killed_run_left_is_cleared_away() {
-    let (sandbox, expected) = (unticked(), unticked());
+    let sandbox = unticked();
+    let expected = unticked();
     sandbox
         .write(".planning/.x1Y2z3.plan-doctor-tmp", "# Road")
         .run("fix --yes");

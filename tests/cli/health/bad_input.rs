@@ -8,7 +8,8 @@ use crate::support::{Sandbox, seeded};
 #[test]
 fn encodings_and_line_endings_change_no_finding() {
     let demo = Sandbox::from_fixture("planning");
-    let (files, expected) = (demo.snapshot(), demo.json("health").report());
+    let files = demo.snapshot();
+    let expected = demo.json("health").report();
     let savings: [fn(&str) -> Vec<u8>; 3] = [
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
         |text| {
@@ -40,10 +41,8 @@ fn an_oversized_roadmap_blocks_only_the_checks_that_need_it() {
 
 #[test]
 fn a_file_that_would_swamp_the_model_is_named() {
-    let (entries, json) = (
-        "### Phase 2\n".repeat(100_001),
-        format!("{{\"a\": [{}0]}}", "0,".repeat(600_000)),
-    );
+    let entries = "### Phase 2\n".repeat(100_001);
+    let json = format!("{{\"a\": [{}0]}}", "0,".repeat(600_000));
     for (path, text) in [
         ("ROADMAP.md", &entries),
         ("milestones/v1-ROADMAP.md", &entries),
@@ -146,7 +145,8 @@ proptest! {
 
     #[test]
     fn any_text_gives_a_report_and_a_repair_that_settles(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..120)) {
-        let (project, text) = (Project::new(), pieces.concat());
+        let project = Project::new();
+        let text = pieces.concat();
         project.position(&text).plan("02-import/02-02", &text).roadmap(&(project.text("ROADMAP.md") + &text));
         for profile in ["auto", "towline"] {
             let run = project.json(&format!("fix --yes --profile {profile}"));

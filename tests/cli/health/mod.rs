@@ -11,8 +11,3 @@ mod roadmap_shape;
 mod state;
 mod structure;
 mod verification;
-
-#[test]
-fn cases() {
-    crate::support::case::run_family("health");
-}

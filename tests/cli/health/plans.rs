@@ -223,7 +223,8 @@ fn a_second_cycle_is_named_beside_the_first() {
 
 #[test]
 fn fix_leaves_a_phase_whose_unnumbered_plan_may_not_have_run() {
-    let (project, roadmap) = (Project::new(), "- [ ] Phase 1: Store\n- [ ] Phase 2: Import\n");
+    let project = Project::new();
+    let roadmap = "- [ ] Phase 1: Store\n- [ ] Phase 2: Import\n";
     project
         .roadmap(roadmap)
         .position("Phase: 2")

@@ -109,10 +109,8 @@ fn a_journal_means_an_interrupted_migration() {
 
 #[test]
 fn an_absent_file_is_worse_once_the_project_has_begun() {
-    let (new, begun) = (
-        Project::bare().json("health"),
-        Project::new().remove("STATE.md").json("health"),
-    );
+    let new = Project::bare().json("health");
+    let begun = Project::new().remove("STATE.md").json("health");
     assert_eq!(
         (new.code, &new.finding("required_file_missing")["severity"]),
         (0, &"warning".into())
@@ -125,10 +123,8 @@ fn an_absent_file_is_worse_once_the_project_has_begun() {
 
 #[test]
 fn the_last_twenty_lines_of_the_newest_dated_hook_log_are_read() {
-    let (failure, fine) = (
-        "{\"decision\": \"error\", \"reason\": \"locked\"}\n",
-        "{\"decision\": \"allow\"}\n\n",
-    );
+    let failure = "{\"decision\": \"error\", \"reason\": \"locked\"}\n";
+    let fine = "{\"decision\": \"allow\"}\n\n";
     let project = Project::new();
     project.file("logs/hooks-2026-03-01.jsonl", failure.repeat(3));
     project.file("logs/hooks-2026-03-02.jsonl", failure.repeat(2) + &fine.repeat(19));

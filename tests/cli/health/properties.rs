@@ -168,7 +168,8 @@ proptest! {
         which: Index,
         how in select(&[Hiding::Off, Hiding::Ignore, Hiding::Baseline]),
     ) {
-        let (project, hidden) = (project_with(&faults), *which.get(&faults));
+        let project = project_with(&faults);
+        let hidden = *which.get(&faults);
         let before = project.json("check").stdout;
         for fault in &faults {
             prop_assert!(before.contains(fault.words), "{fault:?} in {before}");
@@ -186,7 +187,8 @@ proptest! {
         phases in prop::collection::vec((any::<bool>(), prop::option::weighted(0.7, select(OBSTACLES))), 1..6),
     ) {
         let project = Project::bare();
-        let (mut roadmap, mut expected) = (String::new(), String::new());
+        let mut roadmap = String::new();
+        let mut expected = String::new();
         for (number, (has_passed, file)) in (1..).zip(&phases) {
             let stem = format!("0{number}-part/0{number}");
             project.finished(&format!("{stem}-01"));

@@ -4,27 +4,6 @@ use super::project::Project;
 use crate::support::Sandbox;
 
 #[test]
-fn the_demo_reads_as_checks_then_findings_then_the_verdict() {
-    let demo = Sandbox::from_fixture("planning");
-    let (before, run) = (demo.snapshot(), demo.run("health"));
-    assert_eq!(run.code, 1);
-    assert_eq!(run.stdout.lines().filter(|line| line.starts_with('[')).count(), 9);
-    let parts = [
-        "Planning Health Check (gsd)\n[PASS]  Structure            3 required files present\n",
-        "error[phase_collision]",
-        "warning[roadmap_behind_disk]",
-        "- [ ] **Phase 2: Import**",
-        "warning[verification_open]",
-        "status: gaps_found",
-        "HEALTH CHECK FAILED\n6 checks passed, 1 failure, 1 warning\n`plan-doctor fix .planning` can repair 1 finding\nNext: ",
-    ];
-    parts.iter().fold(run.stdout.as_str(), |rest, part| {
-        rest.split_once(part).unwrap_or_else(|| panic!("{part}: {run:?}")).1
-    });
-    assert_eq!(demo.snapshot(), before);
-}
-
-#[test]
 fn a_healthy_project_ends_with_its_decisions_and_the_next_step() {
     let project = Project::new();
     project.file(

@@ -36,17 +36,16 @@ fn one_number_is_two_phases_only_under_unrelated_names() {
 
 #[test]
 fn fix_ticks_no_box_for_the_work_of_another_phase() {
-    let (project, roadmap) = (
-        Project::new(),
-        "- [ ] Phase 1: Reminders\n- [ ] Phase 2: Import\n\n### Phase 1: Store\n",
-    );
+    let project = Project::new();
+    let roadmap = "- [ ] Phase 1: Reminders\n- [ ] Phase 2: Import\n\n### Phase 1: Store\n";
     project.roadmap(roadmap).position("Phase: 2").json("fix --yes");
     assert_eq!(project.text("ROADMAP.md"), roadmap);
 }
 
 #[test]
 fn a_roadmap_is_overwritten_unless_something_accounts_for_the_rest() {
-    let (project, section) = (Project::new(), "### Phase 2: Import\n");
+    let project = Project::new();
+    let section = "### Phase 2: Import\n";
     project
         .plan("03-reports/03-01", "wave: 1")
         .roadmap(section)

@@ -292,11 +292,6 @@ fn the_advised_position_leaves_no_finding() {
 }
 
 #[test]
-fn cases() {
-    crate::support::case::run_family("state");
-}
-
-#[test]
 fn the_end_of_an_earlier_milestone_is_no_claim_about_this_one() {
     let project = Project::new();
     for status in [

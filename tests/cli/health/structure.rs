@@ -42,7 +42,8 @@ fn a_file_that_no_check_needs_may_be_unreadable() {
 
 #[test]
 fn what_has_only_just_been_created_is_told_its_next_command() {
-    let (kata, gsd) = (Project::bare(), Project::bare());
+    let kata = Project::bare();
+    let gsd = Project::bare();
     kata.file("config.json", r#"{"pr_workflow": true}"#);
     gsd.file(
         "workstreams/web/STATE.md",

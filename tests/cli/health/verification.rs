@@ -35,7 +35,8 @@ fn prose_other_statuses_unfinished_and_shipped_phases_do_not() {
 
 #[test]
 fn the_newest_report_counts() {
-    let (project, again) = (Project::new(), "01-store/01-RE-VERIFICATION.md");
+    let project = Project::new();
+    let again = "01-store/01-RE-VERIFICATION.md";
     project
         .phase_file(REPORT, "status: gaps_found")
         .phase_file(again, "status: passed")
@@ -61,13 +62,9 @@ fn gap_closure_plans_lower_it_once_they_have_run() {
 }
 
 #[test]
-fn cases() {
-    crate::support::case::run_family("finished");
-}
-
-#[test]
 fn a_diagnosed_blocker_warns_until_a_plan_closes_it() {
-    let (project, uat) = (Project::new(), "phases/01-store/01-UAT.md");
+    let project = Project::new();
+    let uat = "phases/01-store/01-UAT.md";
     project
         .file(
             uat,

@@ -21,7 +21,8 @@ fn deletion_is_advised_only_when_nothing_could_be_lost() {
         ("request.md/", "rm_rf"),
         ("tasks/", "rm_rf"),
     ] {
-        let (sandbox, path) = (project(), format!(".plan/local/plans/shell/{entry}"));
+        let sandbox = project();
+        let path = format!(".plan/local/plans/shell/{entry}");
         let sandbox = if entry.ends_with('/') {
             sandbox.mkdir(&path)
         } else {
@@ -33,10 +34,8 @@ fn deletion_is_advised_only_when_nothing_could_be_lost() {
 
 #[test]
 fn an_empty_file_and_a_scans_own_record_are_nothing_to_keep() {
-    let (sandbox, store) = (
-        project(),
-        ".plan/local/plans/shell/artifacts/findings/qgate-5-execute.jsonl",
-    );
+    let sandbox = project();
+    let store = ".plan/local/plans/shell/artifacts/findings/qgate-5-execute.jsonl";
     sandbox.write(".plan/local/plans/shell/work/.gitkeep", "");
     for _ in 0..2 {
         assert_eq!(column(&sandbox.json("scan --all"), "remediation"), ["rm_rf"]);
@@ -102,7 +101,8 @@ fn only_a_finite_confidence_with_no_reason_is_stuck() {
 #[test]
 fn oddly_shaped_phases_are_skipped() {
     let sandbox = project();
-    let (refine, pending) = (json!({"name": "2-refine"}), json!({"status": "pending"}));
+    let refine = json!({"name": "2-refine"});
+    let pending = json!({"status": "pending"});
     for phases in [
         json!([refine]),
         json!([pending, pending]),

@@ -11,7 +11,7 @@ mod toon;
 
 use serde_json::{Value, json};
 
-use crate::support::{self, Run, Sandbox};
+use crate::support::{Run, Sandbox};
 
 const LIVE: &str = "2026-03-04-10-001";
 const PHANTOM: &str = "2099-01-01-00-001";
@@ -64,31 +64,6 @@ fn assert_mentions(text: &Value, words: &str) {
         text.as_str().is_some_and(|text| text.contains(words)),
         "{text} lacks {words:?}"
     );
-}
-
-#[test]
-fn cases() {
-    support::case::run_family("marshall");
-}
-
-#[test]
-fn the_demo_shows_its_faults_to_people_and_stays_unchanged() {
-    let sandbox = Sandbox::from_fixture("marshall");
-    let before = sandbox.snapshot();
-    let run = sandbox.run("scan --all --no-emit --format text");
-    assert_eq!((run.code, run.stderr.as_str()), (1, ""));
-    assert!(
-        run.stdout.contains("fix: cite its successor 2026-03-04-10-001"),
-        "{}",
-        run.stdout
-    );
-    assert!(
-        run.stdout
-            .ends_with("Checked 3 task files in 2 plans: 4 warnings, 1 info\n"),
-        "{}",
-        run.stdout
-    );
-    assert_eq!(sandbox.snapshot(), before);
 }
 
 #[test]

@@ -174,7 +174,13 @@ fn simultaneous_scans_file_each_finding_once() {
     // Holding the lock lets every scan see the old store before any of them writes.
     let lock = std::fs::File::create(sandbox.path(LOCK)).unwrap();
     lock.lock().unwrap();
-    let start = |_| sandbox.command("scan --all").stdout(Stdio::piped()).spawn().unwrap();
+    let start = |_| {
+        sandbox
+            .std_command("scan --all")
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap()
+    };
     let scans: Vec<_> = (0..6).map(start).collect();
     std::thread::sleep(std::time::Duration::from_millis(300));
     assert_eq!(records(&sandbox).len(), 1);

@@ -159,7 +159,8 @@ fn a_lone_task_may_cite_the_lesson_that_its_plan_came_from() {
 fn reference_tokens(text: &str) -> Vec<String> {
     let id = Regex::new("^[0-9]{4}-[0-9]{2}-[0-9]{2}-[0-9]{2}-[0-9]+").unwrap();
     let is_digit = |c: char| c.is_ascii_digit() || c == '٣';
-    let (mut tokens, mut next) = (Vec::new(), 0);
+    let mut tokens = Vec::new();
+    let mut next = 0;
     for (at, _) in text.char_indices() {
         if let Some(found) = id
             .find(&text[at..])

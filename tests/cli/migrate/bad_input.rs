@@ -108,7 +108,8 @@ fn a_roadmap_that_cannot_be_read_is_not_called_absent() {
 
 #[test]
 fn each_file_keeps_its_bom_its_line_endings_and_its_mode() {
-    let (plain, windows) = (demo(), demo());
+    let plain = demo();
+    let windows = demo();
     let as_on_windows =
         |bytes: &[u8]| format!("\u{feff}{}", String::from_utf8_lossy(bytes).replace('\n', "\r\n")).into_bytes();
     let converted = |sandbox: &Sandbox| {

@@ -125,7 +125,8 @@ fn a_sparse_checkout_must_hold_all_of_the_plans() {
 #[cfg(unix)]
 #[test]
 fn under_rebase_exec_in_a_linked_worktree_the_commits_touch_only_the_plans() {
-    let (sandbox, elsewhere) = (demo(), Sandbox::new());
+    let sandbox = demo();
+    let elsewhere = Sandbox::new();
     let linked = format!("-C '{}'", elsewhere.root().display());
     sandbox.write("ROADMAP.md", "The product's own.\n").commit("Start");
     sandbox.git(&format!("worktree add -q -b work '{}'", elsewhere.root().display()));

@@ -81,7 +81,8 @@ fn a_move_that_would_overwrite_or_has_lost_its_source_is_a_conflict() {
 #[cfg(unix)]
 #[test]
 fn runs_started_together_take_turns() {
-    let (expected, sandbox) = (demo(), demo());
+    let expected = demo();
+    let sandbox = demo();
     migrate(&expected);
     let runs: Vec<_> = std::thread::scope(|scope| {
         [(); 4]

@@ -171,7 +171,8 @@ fn loose_phases_never_take_the_version_of_an_archived_milestone() {
 
 #[test]
 fn what_is_not_understood_or_disagrees_is_refused() {
-    let (open, ticked) = ("- [ ] Phase 1: Store", "- [x] Phase 1: Store");
+    let open = "- [ ] Phase 1: Store";
+    let ticked = "- [x] Phase 1: Store";
     for (first, cause) in [
         (
             format!("### v1.0 Core — FERTIG\n\n{STORE}"),

@@ -11,7 +11,7 @@ mod reach;
 mod report;
 mod roadmap;
 
-use crate::support::{Run, Sandbox, case};
+use crate::support::{Run, Sandbox};
 
 const ROADMAP: &str = ".planning/ROADMAP.md";
 const STATE: &str = ".planning/STATE.md";
@@ -24,9 +24,4 @@ fn demo() -> Sandbox {
 
 fn migrate(sandbox: &Sandbox) -> Run {
     sandbox.json("migrate --yes --no-commit --profile kata")
-}
-
-#[test]
-fn cases() {
-    case::run_family("migrate");
 }

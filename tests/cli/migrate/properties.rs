@@ -88,7 +88,8 @@ fn phases(milestones: &[(u32, Vec<(bool, bool)>)]) -> Vec<Phase> {
 
 /// The first `shipped` milestones are done. Each plan names its own path.
 fn lay(phases: &[Phase], shipped: usize) -> Sandbox {
-    let (sandbox, mut roadmap) = (Sandbox::new(), "## Phases\n".to_owned());
+    let sandbox = Sandbox::new();
+    let mut roadmap = "## Phases\n".to_owned();
     for milestone in phases.chunk_by(|a, b| a.milestone == b.milestone) {
         roadmap += &format!("\n### v1.{}\n\n", milestone[0].milestone);
         for Phase {
@@ -145,18 +146,21 @@ proptest! {
 
     #[test]
     fn renumbering_leaves_one_directory_for_each_id_and_every_reference_true(milestones in milestones(), shipped in 0..4_usize) {
-        let (phases, shipped) = (phases(&milestones), shipped.min(milestones.len() - 1));
+        let phases = phases(&milestones);
+        let shipped = shipped.min(milestones.len() - 1);
         let sandbox = lay(&phases, shipped);
         let before = sandbox.snapshot();
         let run = migrate(&sandbox);
         prop_assert!(run.code == 0 && run.rules().is_empty(), "{:?}", run);
-        let (after, roadmap) = (sandbox.snapshot(), sandbox.read(ROADMAP));
+        let after = sandbox.snapshot();
+        let roadmap = sandbox.read(ROADMAP);
         let plans = after.keys().filter(|path| path.ends_with("-PLAN.md"));
         let by_slug: HashMap<_, _> = plans.map(|path| {
             let (id, slug) = path.split('/').nth(3).unwrap().split_once('-').unwrap();
             (slug, (id, path))
         }).collect();
-        let (mut ids, mut last_whole) = (HashSet::new(), None);
+        let mut ids = HashSet::new();
+        let mut last_whole = None;
         for phase in phases.iter().filter(|phase| phase.has_directory) {
             let ((id, path), slug) = (by_slug[phase.slug.as_str()], &phase.slug);
             prop_assert!(ids.insert(id), "{id} is given twice");

@@ -34,7 +34,8 @@ fn a_repair_that_would_write_or_move_an_excluded_path_is_refused() {
 
 #[test]
 fn copies_that_a_phase_has_put_away_keep_their_text() {
-    let (sandbox, plan) = (demo(), "---\nphase: 01-reminders\n---\n");
+    let sandbox = demo();
+    let plan = "---\nphase: 01-reminders\n---\n";
     let folders = ["archive", ".old", "backup-2026", "research"];
     for folder in folders {
         sandbox.write(&format!(".planning/phases/pending/01-reminders/{folder}/plan.md"), plan);

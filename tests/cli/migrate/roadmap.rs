@@ -72,7 +72,8 @@ fn a_heading_that_says_more_is_kept() {
 #[test]
 fn the_current_milestone_is_chosen_in_order() {
     let shipped = "<details><summary><b>v0.7.0</b> Core</summary>|- [ ] Phase 1: Store|</details>";
-    let (loose, open) = ("## Phases|- [ ] Phase 2: Charts", "- [ ] Phase 2: Charts");
+    let loose = "## Phases|- [ ] Phase 2: Charts";
+    let open = "- [ ] Phase 2: Charts";
     for (old, state, current) in [
         (format!("# Ledger Roadmap|{shipped}"), "", "None"),
         (

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::support::{Sandbox, case, repository, snapshot};
+use crate::support::{Sandbox, repository, snapshot};
 
 /// The name of every workflow in the list.
 pub fn workflows() -> BTreeSet<String> {
@@ -38,15 +38,4 @@ fn every_declared_rule_is_in_a_list() {
         .map(|rest| rest.split('"').nth(1).unwrap().to_owned())
         .collect();
     assert_eq!(declared, explained("id"));
-}
-
-#[test]
-fn every_folder_of_cases_is_run() {
-    let tests = text_of("tests/cli");
-    for family in case::families() {
-        assert!(
-            tests.contains(&format!("run_family(\"{family}\")")),
-            "no test runs tests/cases/{family}"
-        );
-    }
 }

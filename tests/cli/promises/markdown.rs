@@ -34,7 +34,9 @@ fn document() -> impl Strategy<Value = String> {
 
 #[test]
 fn the_quick_way_agrees_with_the_parser() {
-    let (sandbox, documents, mut runner) = (Sandbox::new(), document(), TestRunner::new(seeded(1)));
+    let sandbox = Sandbox::new();
+    let documents = document();
+    let mut runner = TestRunner::new(seeded(1));
     for number in 0..DOCUMENTS {
         let text = documents.new_tree(&mut runner).unwrap().current();
         sandbox.write(&format!(".kiro/specs/{number}/tasks.md"), text);
@@ -47,7 +49,8 @@ fn the_quick_way_agrees_with_the_parser() {
 /// In quadratic time this would take many minutes. The comment within a line is what calls for the parser.
 #[test]
 fn a_link_title_that_never_closes_hides_nothing_and_holds_nothing_up() {
-    let (sandbox, paragraph) = (Sandbox::new(), "text\n".repeat(200_000));
+    let sandbox = Sandbox::new();
+    let paragraph = "text\n".repeat(200_000);
     let tasks = format!("See [notes](notes.md \"title\n{paragraph}\n- [x] 1. Done <!-- a note -->\n- [ ] 2. Open\n");
     sandbox.write(".kiro/specs/map/tasks.md", tasks);
     assert_eq!(sandbox.json("status").report()["targets"][0]["total"], 2);

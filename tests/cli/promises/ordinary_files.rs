@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use super::coverage::workflows;
-use crate::support::case::{self, Case};
+use crate::support::case::Case;
 use crate::support::{Sandbox, Snapshot};
 
 /// Rule, severity, path and line.
@@ -22,12 +22,14 @@ struct Project {
 }
 
 static PROJECTS: LazyLock<Vec<Project>> = LazyLock::new(|| {
-    let cases = case::families().into_iter().flat_map(|family| Case::family(&family));
-    let cases = cases.map(|case| (case.path.display().to_string(), case.lay(), "check"));
+    let cases = Case::all_in("tests/cases")
+        .into_iter()
+        .map(|case| (case.path.display().to_string(), case.lay(), "check"));
     let demos = ["check", "-C review review spec.json --from reviews"]
         .map(|command| ("fixtures".to_owned(), Sandbox::from_fixture(""), command));
     let projects = cases.chain(demos).map(|(name, sandbox, command)| {
-        let (files, report) = (sandbox.snapshot(), sandbox.json(command).report());
+        let files = sandbox.snapshot();
+        let report = sandbox.json(command).report();
         let found = report["findings"].as_array().into_iter().flatten();
         let workflows = found
             .filter_map(|finding| Some(finding["workflow"].as_str()?.to_owned()))
@@ -110,7 +112,8 @@ fn trailing_spaces_and_no_final_newline() {
 fn a_marshall_file_with_crlf_is_read_and_one_with_a_bom_is_named() {
     let task = ".plan/local/plans/webhook-retries/tasks/TASK-001.json";
     let sandbox = Sandbox::from_fixture("marshall");
-    let (text, clean) = (sandbox.read(task), findings(&sandbox.json("check").report()));
+    let text = sandbox.read(task);
+    let clean = findings(&sandbox.json("check").report());
     sandbox.write(task, text.trim_end().replace('\n', "  \r\n"));
     assert_eq!(findings(&sandbox.json("check").report()), clean);
     for marked in [
@@ -134,7 +137,8 @@ fn a_marshall_file_with_crlf_is_read_and_one_with_a_bom_is_named() {
 #[test]
 fn a_project_in_a_directory_named_in_other_scripts() {
     const PLACE: &str = "Проект é 計画";
-    let (clean, moved) = (Sandbox::from_fixture(""), Sandbox::new());
+    let clean = Sandbox::from_fixture("");
+    let moved = Sandbox::new();
     moved.lay(
         &clean
             .snapshot()

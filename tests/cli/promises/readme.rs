@@ -42,7 +42,8 @@ fn the_output_shown_is_the_real_output() {
 
 #[test]
 fn each_demo_command_runs_and_leaves_the_checkout_unchanged() {
-    let (readme, sandbox) = (readme(), checkout());
+    let readme = readme();
+    let sandbox = checkout();
     let commands = Regex::new(r"(?m)^(?:cargo run -q --|plan-doctor) ([^#\n]*fixtures[^#\n]*)").unwrap();
     let commands: Vec<_> = commands.captures_iter(&readme).collect();
     assert!(commands.len() > 4);

@@ -47,7 +47,8 @@ fn a_journal_of_either_release() {
     let mut second = first.clone();
     second["ignored"] = json!(["notes/new/late.md"]);
     for journal in [first, second] {
-        let (sandbox, path) = (Sandbox::from_fixture("kata"), ".planning/.plan-doctor-journal.json");
+        let sandbox = Sandbox::from_fixture("kata");
+        let path = ".planning/.plan-doctor-journal.json";
         sandbox
             .write(".planning/notes/old/a.md", "Before.\n")
             .write(".planning/notes/late/late.md", "Late.\n");
@@ -62,7 +63,8 @@ fn a_journal_of_either_release() {
 
 #[test]
 fn the_findings_of_a_review() {
-    let (sandbox, session) = (Sandbox::from_fixture("review"), ".flywheel/plugin/sessions/one");
+    let sandbox = Sandbox::from_fixture("review");
+    let session = ".flywheel/plugin/sessions/one";
     sandbox.write(
         ".flywheel/plugin/active.json",
         r#"{"schema_version": 1, "session_id": "one"}"#,
@@ -80,7 +82,8 @@ fn the_findings_of_a_review() {
 #[test]
 fn q_gate_records_are_known_again() {
     let store = ".plan/local/plans/webhook-retries/artifacts/findings/qgate-5-execute.jsonl";
-    let (sandbox, records) = (Sandbox::from_fixture("marshall"), include_str!("released/qgate.jsonl"));
+    let sandbox = Sandbox::from_fixture("marshall");
+    let records = include_str!("released/qgate.jsonl");
     let run = sandbox.write(store, records).json("scan --plan-id webhook-retries");
     assert!(
         run.findings().len() == 2 && run.report()["qgate_persist_failed"].is_null(),

@@ -233,7 +233,9 @@ fn below_a_ticked_subtask() {
 #[test]
 fn a_waiver_excuses_a_requirement_and_a_task_alike() {
     for word in WAIVERS.iter().chain(NO_WAIVERS) {
-        let (planning, kiro, speckit) = (Sandbox::new(), Sandbox::new(), Sandbox::new());
+        let planning = Sandbox::new();
+        let kiro = Sandbox::new();
+        let speckit = Sandbox::new();
         lay_requirements(&planning, &format!("- [ ] **AUTH-01**: Sign up ({word})\n"), "Complete");
         kiro.write(
             ".kiro/specs/map/tasks.md",

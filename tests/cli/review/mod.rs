@@ -36,12 +36,6 @@ const SPEC: &str = ".flywheel/plugin/sessions/loans-2026-05-02/spec.json";
 const FINDINGS: &str = ".flywheel/plugin/sessions/loans-2026-05-02/review.findings.json";
 const ACTIVE: &str = ".flywheel/plugin/active.json";
 
-#[cfg(unix)]
-#[test]
-fn cases() {
-    crate::support::case::run_family("review");
-}
-
 /// An active session with the demo's plan. `in/` has these answers, in reviewer order, and "No findings." for the rest.
 fn project(answers: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();

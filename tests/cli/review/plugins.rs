@@ -36,10 +36,8 @@ fn ixion_is_found_past_a_flywheel_directory_that_is_not_the_plugins() {
 fn with_both_active_the_report_names_the_other() {
     let sandbox = ixion(&[]);
     sandbox.lay(&project(&[]).snapshot());
-    let (report, other) = (
-        sandbox.json("review --from in").report(),
-        SPEC.replace(".flywheel", ".ixion"),
-    );
+    let report = sandbox.json("review --from in").report();
+    let other = SPEC.replace(".flywheel", ".ixion");
     assert!(
         report["findings_file"] == FINDINGS && report["notices"][0].as_str().unwrap().ends_with(&other),
         "{report}"

@@ -76,7 +76,7 @@ fn a_signal_ends_every_process_and_writes_nothing() {
         let sandbox = project(&[]);
         let mut command = sandbox
             .mkdir("pids")
-            .command(&format!("review --reviewer-cmd '{LEAVES_CHILD}; wait'"));
+            .std_command(&format!("review --reviewer-cmd '{LEAVES_CHILD}; wait'"));
         let mut review = command.stdout(Stdio::null()).spawn().unwrap();
         signal_when_started(&sandbox, &review, signal);
         assert_eq!(review.wait().unwrap().signal(), Some(signal as i32));
@@ -89,7 +89,7 @@ fn a_signal_ends_every_process_and_writes_nothing() {
 fn an_interrupted_run_keeps_the_answers_that_had_finished() {
     let sandbox = project(&[]);
     let script = "case $PLAN_DOCTOR_REVIEWER in *elegance) sleep 60 ;; esac; echo No findings.";
-    let mut command = sandbox.command(&format!("review --save-reviews out --reviewer-cmd '{script}'"));
+    let mut command = sandbox.std_command(&format!("review --save-reviews out --reviewer-cmd '{script}'"));
     let mut review = command.stdout(Stdio::null()).spawn().unwrap();
     let is_saved = |reviewer: &&str| sandbox.path(&format!("out/reviewer-{reviewer}.md")).exists();
     eventually("five answers are saved", || REVIEWERS[..5].iter().all(is_saved));

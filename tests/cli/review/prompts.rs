@@ -47,7 +47,8 @@ fn context_documents_are_listed_in_order_and_inlined_for_a_model_without_tools()
     }
     sandbox.write("CLAUDE.md", "é".repeat(50_000));
     let prompt = |options| sandbox.run(&format!("review --print-prompt patterns {options}")).stdout;
-    let (listing, inlined) = (prompt("--agent claude"), prompt("--agent llm"));
+    let listing = prompt("--agent claude");
+    let inlined = prompt("--agent llm");
     assert!(
         listing.contains(&format!("PROJECT CONTEXT PATHS\n{}\n\n", listed.join("\n"))) && !listing.contains("Text of")
     );
@@ -58,7 +59,8 @@ fn context_documents_are_listed_in_order_and_inlined_for_a_model_without_tools()
 #[cfg(unix)]
 #[test]
 fn a_document_that_links_out_of_the_project_is_not_inlined() {
-    let (sandbox, outside) = (project(&[]), crate::support::Sandbox::new());
+    let sandbox = project(&[]);
+    let outside = crate::support::Sandbox::new();
     std::os::unix::fs::symlink(
         outside.write("private", "Not for models").path("private"),
         sandbox.path("CLAUDE.md"),
@@ -72,7 +74,8 @@ fn a_document_that_links_out_of_the_project_is_not_inlined() {
 #[test]
 fn a_link_sends_no_private_file() {
     use std::os::unix::fs::symlink;
-    let (sandbox, outside) = (project(&[]), crate::support::Sandbox::new());
+    let sandbox = project(&[]);
+    let outside = crate::support::Sandbox::new();
     symlink(
         sandbox.write(".env", "Not for models").path(".env"),
         sandbox.path("CLAUDE.md"),

@@ -1,7 +1,6 @@
 //! The text report.
 
 use super::{FINDINGS, SPEC, finding, project};
-use crate::support::Sandbox;
 
 #[test]
 fn the_summary_counts_what_is_published_and_lists_five() {
@@ -49,19 +48,6 @@ fn three_failed_reviewers_are_called_out_under_the_recorded_slug() {
         run.stdout.contains("\nPlan Review — tool-loans\n") && run.stdout.contains("3 of 6 reviewers failed"),
         "{run:?}"
     );
-}
-
-#[test]
-fn the_demo_prints_its_findings_in_full_since_no_file_keeps_them() {
-    let run = Sandbox::from_fixture("review").run("review spec.json --from reviews");
-    assert_eq!(run.code, 1);
-    let expected = [
-        "Findings: 5 total → 4 dedup groups",
-        "Incomplete reviewer outputs: 0",
-        "Fix: Drop the flag",
-        "May a member cancel",
-    ];
-    assert!(expected.iter().all(|text| run.stdout.contains(text)), "{}", run.stdout);
 }
 
 #[test]

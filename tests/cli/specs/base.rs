@@ -62,10 +62,8 @@ fn one_name_another_group_and_a_folder_with_no_feature_take_nothing() {
 #[test]
 fn only_the_faults_that_the_branch_adds_are_reported() {
     let sandbox = one_feature();
-    let (tasks, old) = (
-        "specs/001-seats/tasks.md",
-        "- [x] T001 Draw\n- [ ] T001 Hold\n- [x] T002 Pay\n",
-    );
+    let tasks = "specs/001-seats/tasks.md";
+    let old = "- [x] T001 Draw\n- [ ] T001 Hold\n- [x] T002 Pay\n";
     sandbox.write(tasks, old);
     diverge(
         &sandbox,

@@ -5,10 +5,3 @@ mod discovery;
 mod findings;
 mod repair;
 mod status;
-
-use crate::support::case;
-
-#[test]
-fn cases() {
-    case::run_family("specs");
-}

@@ -102,7 +102,8 @@ fn a_feature_that_was_put_away_is_not_written_to() {
         ("backups/may/.kiro/specs/map", false),
         (".snapshot/.kiro/specs/map", false),
     ] {
-        let (sandbox, path) = (Sandbox::new(), format!("{feature}/tasks.md"));
+        let sandbox = Sandbox::new();
+        let path = format!("{feature}/tasks.md");
         sandbox.write(&path, &text).run("fix . --yes");
         assert_eq!(sandbox.read(&path) != text, is_live, "{feature}");
     }

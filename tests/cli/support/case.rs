@@ -1,117 +1,105 @@
-//! Runs the `.case` files of `tests/cases`, whose README gives the format.
+//! Reads the `.case` format, which `tests/cases/README.md` describes.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use walkdir::WalkDir;
 
-use super::{Run, Sandbox, Snapshot, repository};
+use super::{Sandbox, repository};
 
+const FILE_FLAGS: [&str; 3] = ["crlf", "bom", "exec"];
+
+/// A small project, and the commands to run in it.
 pub struct Case {
     pub path: PathBuf,
     pub steps: Vec<Step>,
     files: Vec<CaseFile>,
 }
 
+/// One `run:` line and the lines below it.
 pub struct Step {
     pub arguments: String,
-    pub expectations: Vec<(String, String)>,
+    pub expectations: Vec<Expectation>,
+}
+
+/// A line of the form `verb: argument`.
+pub struct Expectation {
+    pub verb: String,
+    pub argument: String,
 }
 
 struct CaseFile {
     path: String,
     flags: String,
-    lines: Vec<String>,
-}
-
-/// The folders of `tests/cases`.
-pub fn families() -> Vec<String> {
-    let entries = fs::read_dir(repository().join("tests/cases"))
-        .unwrap()
-        .map(Result::unwrap);
-    entries
-        .filter(|entry| entry.path().is_dir())
-        .map(|entry| entry.file_name().into_string().unwrap())
-        .collect()
-}
-
-/// Runs every case of `tests/cases/FAMILY`, or only the one that `CASE` names, and reports all that fail.
-pub fn run_family(family: &str) {
-    let mut cases = Case::family(family);
-    if let Ok(name) = std::env::var("CASE") {
-        let is_named = |case: &Case| case.path.file_stem().unwrap() == name.trim_end_matches(".case");
-        assert!(
-            families()
-                .iter()
-                .any(|family| Case::family(family).iter().any(is_named)),
-            "no case is called {name}"
-        );
-        cases.retain(is_named);
-    }
-    cases.retain(|case| cfg!(unix) || !case.needs_a_shell());
-    let failures: Vec<String> = cases.iter().filter_map(Case::failure).collect();
-    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
+    text: String,
 }
 
 impl Case {
-    pub fn family(family: &str) -> Vec<Self> {
-        let directory = fs::read_dir(repository().join("tests/cases").join(family)).unwrap();
-        let mut paths: Vec<PathBuf> = directory.map(|entry| entry.unwrap().path()).collect();
-        paths.sort();
-        assert!(!paths.is_empty(), "no cases for {family}");
-        paths.into_iter().map(Self::read).collect()
+    /// Reads every case below a folder of the repository.
+    pub fn all_in(folder: &str) -> Vec<Self> {
+        let mut cases = Vec::new();
+        for entry in WalkDir::new(repository().join(folder)).sort_by_file_name() {
+            let path = entry.unwrap().into_path();
+            if path.extension() == Some("case".as_ref()) {
+                cases.push(Self::parse(&path, &fs::read_to_string(&path).unwrap()));
+            }
+        }
+        assert!(!cases.is_empty(), "there is no case in {folder}");
+        cases
     }
 
-    fn read(path: PathBuf) -> Self {
-        let text = fs::read_to_string(&path).unwrap();
-        let (mut steps, mut files) = (Vec::<Step>::new(), Vec::<CaseFile>::new());
+    pub fn parse(path: &Path, text: &str) -> Self {
+        let mut case = Self {
+            path: path.to_owned(),
+            steps: Vec::new(),
+            files: Vec::new(),
+        };
         for line in text.split_terminator('\n') {
-            if let Some(name) = line.strip_prefix("-- ").and_then(|rest| rest.strip_suffix(" --")) {
-                let flagged = name.strip_suffix(')').and_then(|rest| rest.rsplit_once(" ("));
-                let known = |flags: &str| {
-                    flags
-                        .split(',')
-                        .all(|flag| ["crlf", "bom", "exec"].contains(&flag.trim()))
-                };
-                let (name, flags) = flagged.filter(|(_, flags)| known(flags)).unwrap_or((name, ""));
-                files.push(CaseFile {
-                    path: name.to_owned(),
-                    flags: flags.to_owned(),
-                    lines: Vec::new(),
-                });
-            } else if let Some(file) = files.last_mut() {
-                file.lines.push(line.to_owned());
+            if let Some(file) = CaseFile::from_heading(line) {
+                case.files.push(file);
+            } else if let Some(file) = case.files.last_mut() {
+                file.text += line;
+                file.text += "\n";
             } else if !line.trim().is_empty() && !line.starts_with('#') {
-                match line.split_once(':').unwrap_or((line, "")) {
-                    ("run", rest) => steps.push(Step {
-                        arguments: rest.trim().to_owned(),
-                        expectations: Vec::new(),
-                    }),
-                    (verb, rest) => steps
-                        .last_mut()
-                        .unwrap()
-                        .expectations
-                        .push((verb.to_owned(), rest.trim().to_owned())),
-                }
+                case.add_header_line(line);
             }
         }
         assert!(
-            steps.iter().any(|step| !step.expectations.is_empty()),
+            case.steps.iter().any(|step| !step.expectations.is_empty()),
             "{} expects nothing",
             path.display()
         );
-        Self { path, steps, files }
+        case
     }
 
+    fn add_header_line(&mut self, line: &str) {
+        let (verb, argument) = line.split_once(':').unwrap_or((line, ""));
+        let argument = argument.trim().to_owned();
+        if verb == "run" {
+            self.steps.push(Step {
+                arguments: argument,
+                expectations: Vec::new(),
+            });
+        } else {
+            let step = self.steps.last_mut().expect("a case starts with `run:`");
+            step.expectations.push(Expectation {
+                verb: verb.to_owned(),
+                argument,
+            });
+        }
+    }
+
+    /// Writes the files into a new sandbox.
     pub fn lay(&self) -> Sandbox {
         let sandbox = Sandbox::new();
         for file in &self.files {
-            let newline = if file.flags.contains("crlf") { "\r\n" } else { "\n" };
-            let bom = if file.flags.contains("bom") { "\u{feff}" } else { "" };
-            let text = file
-                .lines
-                .iter()
-                .fold(bom.to_owned(), |text, line| text + line + newline);
+            let mut text = file.text.clone();
+            if file.flags.contains("crlf") {
+                text = text.replace('\n', "\r\n");
+            }
+            if file.flags.contains("bom") {
+                text.insert(0, '\u{feff}');
+            }
             if file.path.ends_with('/') {
                 sandbox.mkdir(&file.path);
             } else if file.flags.contains("exec") {
@@ -122,132 +110,26 @@ impl Case {
         }
         sandbox
     }
+}
 
-    /// The commands that cases give to our flags are written for `sh`.
-    fn needs_a_shell(&self) -> bool {
-        self.steps.iter().any(|step| step.arguments.contains("-cmd"))
-    }
-
-    fn failure(&self) -> Option<String> {
-        let sandbox = self.lay();
-        let laid = sandbox.snapshot();
-        self.steps.iter().find_map(|step| {
-            let problems = step.problems(&sandbox.json(&step.arguments), &sandbox, &laid);
-            let heading = format!("{} ({})", self.path.display(), step.arguments);
-            (!problems.is_empty()).then(|| format!("{heading}\n    {}", problems.join("\n    ")))
+impl CaseFile {
+    /// Reads `-- path --` or `-- path (flags) --`. Any other words in brackets are part of the path.
+    fn from_heading(line: &str) -> Option<Self> {
+        let heading = line.strip_prefix("-- ")?.strip_suffix(" --")?;
+        if let Some((path, rest)) = heading.rsplit_once(" (")
+            && let Some(flags) = rest.strip_suffix(')')
+            && flags.split(',').all(|flag| FILE_FLAGS.contains(&flag.trim()))
+        {
+            return Some(Self {
+                path: path.to_owned(),
+                flags: flags.to_owned(),
+                text: String::new(),
+            });
+        }
+        Some(Self {
+            path: heading.to_owned(),
+            flags: String::new(),
+            text: String::new(),
         })
     }
-}
-
-impl Step {
-    fn problems(&self, run: &Run, sandbox: &Sandbox, laid: &Snapshot) -> Vec<String> {
-        let report = run.report();
-        let findings = report["findings"].as_array().cloned().unwrap_or_default();
-        let mut observed = Observed {
-            run,
-            sandbox,
-            laid,
-            report,
-            unclaimed: findings.clone(),
-            findings,
-        };
-        // The most specific expectation claims its finding first, and `only` sees what is left.
-        let mut expectations: Vec<_> = self.expectations.iter().collect();
-        expectations.sort_by_key(|(_, rest)| std::cmp::Reverse((rest.matches('=').count(), !rest.is_empty())));
-        let mut problems = Vec::new();
-        for (verb, rest) in expectations {
-            if !observed.meets(verb, rest) {
-                problems.push(format!("unmet: {verb}: {rest}"));
-            }
-        }
-        if !problems.is_empty() {
-            problems.push(format!("exit {}: {}", run.code, observed.report));
-        }
-        problems
-    }
-}
-
-/// What one step printed, and the files that it left.
-struct Observed<'a> {
-    run: &'a Run,
-    sandbox: &'a Sandbox,
-    /// The files before the first step.
-    laid: &'a Snapshot,
-    report: Value,
-    findings: Vec<Value>,
-    /// The findings that no `finding:` has matched yet.
-    unclaimed: Vec<Value>,
-}
-
-impl Observed<'_> {
-    fn meets(&mut self, verb: &str, rest: &str) -> bool {
-        let (sandbox, laid) = (self.sandbox, self.laid);
-        let (first, tail) = rest.split_once(' ').unwrap_or((rest, ""));
-        match verb {
-            "exit" => rest.split('|').any(|code| code == self.run.code.to_string()),
-            "error" => self.report["error"] == rest,
-            "finding" => self.claim(rest),
-            "no-finding" => !self.findings.iter().any(|finding| matches(finding, rest)),
-            "only" => self.unclaimed.is_empty(),
-            "check" => self.report["checks"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .any(|check| check["id"] == first && tail.split('|').any(|status| check["status"] == status)),
-            "field" => holds(&self.report, rest),
-            "file-field" => holds(&serde_json::from_str(&sandbox.read(first)).unwrap(), tail),
-            "has" => sandbox.read(first).contains(tail),
-            "lacks" => !sandbox.read(first).contains(tail),
-            "exists" => sandbox.path(rest).exists(),
-            "gone" => !sandbox.path(rest).exists(),
-            "lines" => sandbox.read(first).lines().count().to_string() == tail,
-            "crlf" => sandbox.read(rest).contains("\r\n") && !sandbox.read(rest).replace("\r\n", "").contains('\n'),
-            "same" => {
-                (rest == "." || !below(laid, rest).is_empty()) && below(laid, rest) == below(&sandbox.snapshot(), rest)
-            }
-            _ => panic!("unknown expectation {verb}"),
-        }
-    }
-
-    fn claim(&mut self, expectation: &str) -> bool {
-        let Some(at) = self.unclaimed.iter().position(|finding| matches(finding, expectation)) else {
-            return false;
-        };
-        self.unclaimed.remove(at);
-        true
-    }
-}
-
-fn matches(finding: &Value, expectation: &str) -> bool {
-    let words = shlex::split(expectation).unwrap();
-    finding["rule"] == words[0]
-        && words[1..]
-            .iter()
-            .map(|pair| pair.split_once('=').unwrap())
-            .all(|(key, wanted)| match &finding[key] {
-                Value::Null => wanted.is_empty(),
-                Value::String(text) => text == wanted,
-                Value::Number(number) => number.as_f64() == wanted.parse().ok(),
-                other => wanted.parse::<Value>().is_ok_and(|wanted| wanted == *other),
-            })
-}
-
-/// `a.b.0 JSON`
-fn holds(document: &Value, expectation: &str) -> bool {
-    let (dotted, wanted) = expectation.split_once(' ').unwrap();
-    let found = dotted.split('.').try_fold(document.clone(), |value, key| match &value {
-        Value::Array(items) if key == "length" => Some(items.len().into()),
-        Value::Object(fields) if key == "length" => Some(fields.len().into()),
-        Value::Array(items) => items.get(key.parse::<usize>().ok()?).cloned(),
-        _ => value.get(key).cloned(),
-    });
-    found == Some(wanted.parse().unwrap())
-}
-
-fn below(tree: &Snapshot, path: &str) -> Snapshot {
-    let inside = |name: &str| path == "." || std::path::Path::new(name).starts_with(path);
-    tree.iter()
-        .filter(|(name, _)| inside(name))
-        .map(|(name, bytes)| (name.clone(), bytes.clone()))
-        .collect()
 }

@@ -5,18 +5,27 @@ pub mod case;
 pub mod terminal;
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::time::Duration;
 
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-/// Each path's bytes; `None` for a directory.
+/// A run that takes this long has hung, and is killed.
+const TIMEOUT: Duration = Duration::from_secs(300);
+
+/// Environment variables that start with one of these would change what a run does.
+const SETTING_PREFIXES: [&str; 5] = ["PLAN_", "GIT_", "GITHUB_", "CLICOLOR", "NO_COLOR"];
+
+/// The bytes at each path of a tree. A directory has `None`.
 pub type Snapshot = BTreeMap<String, Option<Vec<u8>>>;
 
+/// A temporary project directory, which is deleted when this is dropped.
 pub struct Sandbox {
     root: PathBuf,
     _directory: TempDir,
@@ -33,7 +42,7 @@ impl Sandbox {
         }
     }
 
-    /// A copy of `fixtures/NAME`.
+    /// Makes a copy of `fixtures/NAME`.
     pub fn from_fixture(name: &str) -> Self {
         let sandbox = Self::new();
         sandbox.lay(&snapshot(&repository().join("fixtures").join(name)));
@@ -44,7 +53,7 @@ impl Sandbox {
         &self.root
     }
 
-    /// Stands for the user's cache directory, outside the project.
+    /// This directory stands for the user's cache directory, outside the project.
     pub fn cache(&self) -> &Path {
         self.cache.path()
     }
@@ -89,12 +98,14 @@ impl Sandbox {
         snapshot(&self.root)
     }
 
-    /// A program that runs in the sandbox with no terminal, and with none of the user's settings.
-    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+    /// Prepares a program to run in the sandbox with no terminal, and with none of the user's settings.
+    pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
-            let prefixes = ["PLAN_", "GIT_", "GITHUB_", "CLICOLOR", "NO_COLOR"];
-            if prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            if SETTING_PREFIXES
+                .iter()
+                .any(|prefix| name.to_string_lossy().starts_with(prefix))
+            {
                 command.env_remove(name);
             }
         }
@@ -113,8 +124,15 @@ impl Sandbox {
         command
     }
 
-    /// `plan-doctor ARGUMENTS`, split as a shell would.
-    pub fn command(&self, arguments: &str) -> Command {
+    /// Prepares `plan-doctor ARGUMENTS`, which are split as a shell would split them.
+    pub fn command(&self, arguments: &str) -> assert_cmd::Command {
+        let mut command = assert_cmd::Command::from_std(self.std_command(arguments));
+        command.timeout(TIMEOUT);
+        command
+    }
+
+    /// Prepares the same for a test that spawns the process or redirects its output, which `assert_cmd` cannot do.
+    pub fn std_command(&self, arguments: &str) -> Command {
         let mut command = self.program(executable());
         command.args(shlex::split(arguments).unwrap());
         command
@@ -152,9 +170,10 @@ impl Sandbox {
     }
 }
 
+/// What a finished process printed, and how it ended.
 #[derive(Debug)]
 pub struct Run {
-    /// -1 when a signal ended it.
+    /// The exit code is -1 if a signal ended the process.
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
@@ -162,11 +181,10 @@ pub struct Run {
 
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Self {
             code: output.status.code().unwrap_or(-1),
-            stdout: text(&output.stdout),
-            stderr: text(&output.stderr),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
         }
     }
 }
@@ -183,7 +201,7 @@ impl Run {
             .clone()
     }
 
-    /// The rule of each finding, in order.
+    /// Returns the rule of each finding, in order.
     pub fn rules(&self) -> Vec<String> {
         self.findings()
             .iter()
@@ -191,7 +209,7 @@ impl Run {
             .collect()
     }
 
-    /// The first finding of a rule.
+    /// Returns the first finding of a rule.
     pub fn finding(&self, rule: &str) -> Value {
         let found = self.findings().into_iter().find(|finding| finding["rule"] == rule);
         found.unwrap_or_else(|| panic!("no {rule}: {}", self.stdout))
@@ -199,14 +217,14 @@ impl Run {
 }
 
 pub fn executable() -> &'static Path {
-    Path::new(env!("CARGO_BIN_EXE_plan-doctor"))
+    assert_cmd::cargo::cargo_bin!("plan-doctor")
 }
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// A property test that tries the same inputs on every run. `PROPTEST_CASES` asks for more.
+/// Configures a property test to try the same inputs on every run. `PROPTEST_CASES` asks for more.
 pub fn seeded(cases: u32) -> Config {
     Config {
         cases,
@@ -217,19 +235,20 @@ pub fn seeded(cases: u32) -> Config {
 }
 
 pub fn snapshot(root: &Path) -> Snapshot {
-    let entries = WalkDir::new(root).min_depth(1).into_iter().map(Result::unwrap);
-    entries
-        .map(|entry| {
-            let path = entry
-                .path()
-                .strip_prefix(root)
-                .unwrap()
-                .to_string_lossy()
-                .replace('\\', "/");
-            (
-                path,
-                entry.file_type().is_file().then(|| fs::read(entry.path()).unwrap()),
-            )
-        })
-        .collect()
+    let mut files = Snapshot::new();
+    for entry in WalkDir::new(root).min_depth(1) {
+        let entry = entry.unwrap();
+        let path = entry
+            .path()
+            .strip_prefix(root)
+            .unwrap()
+            .to_string_lossy()
+            .replace('\\', "/");
+        if entry.file_type().is_file() {
+            files.insert(path, Some(fs::read(entry.path()).unwrap()));
+        } else {
+            files.insert(path, None);
+        }
+    }
+    files
 }

@@ -11,7 +11,7 @@ pub fn run(sandbox: &Sandbox, arguments: &str, keys: &str) -> Run {
     run_at(0, sandbox, arguments, keys)
 }
 
-/// As [`run`], on a terminal that is `columns` wide. One of no width wraps nothing.
+/// Does what [`run`] does, on a terminal that is `columns` wide. A terminal of no width wraps nothing.
 pub fn run_at(columns: u16, sandbox: &Sandbox, arguments: &str, keys: &str) -> Run {
     let size = nix::pty::Winsize {
         ws_row: 50,
@@ -20,13 +20,13 @@ pub fn run_at(columns: u16, sandbox: &Sandbox, arguments: &str, keys: &str) -> R
         ws_ypixel: 0,
     };
     let pty = nix::pty::openpty(&size, None).unwrap();
-    let end = || Stdio::from(pty.slave.try_clone().unwrap());
+    let stream = || Stdio::from(pty.slave.try_clone().unwrap());
     let mut child = sandbox
-        .command(arguments)
+        .std_command(arguments)
         .env("TERM", "xterm")
-        .stdin(end())
-        .stdout(end())
-        .stderr(end())
+        .stdin(stream())
+        .stdout(stream())
+        .stderr(stream())
         .spawn()
         .unwrap();
     drop(pty.slave);

@@ -42,13 +42,14 @@ impl Tree {
         command
     }
 
-    /// The JSON report, to assert that the run being timed does the whole job.
+    /// Returns the JSON report, with which a benchmark asserts that the run being timed does the whole job.
     pub fn report(&self, arguments: &str) -> Value {
         let output = self.plan_doctor(arguments).args(["--format", "json"]).output().unwrap();
         serde_json::from_slice(&output.stdout).unwrap()
     }
 }
 
+/// A command of ours, the command that it is timed against, and its targets.
 pub struct Comparison<'a> {
     pub name: &'a str,
     pub ours: Command,
@@ -58,6 +59,7 @@ pub struct Comparison<'a> {
     pub max_mib: Option<f64>,
 }
 
+/// The table of results, which is printed row by row.
 pub struct Bench {
     missed: bool,
 }
@@ -70,11 +72,18 @@ impl Bench {
 
     /// Prints one row: the medians of alternating runs, after one run of each that warms the cache.
     pub fn compare(&mut self, mut comparison: Comparison) {
-        let rounds = (0..=ROUNDS).map(|_| (time(&mut comparison.ours), time(&mut comparison.baseline)));
-        let (ours, baseline): (Vec<_>, Vec<_>) = rounds.skip(1).unzip();
-        let (ours, baseline) = (median_ms(ours), median_ms(baseline));
-        let ratio = self.against(ours / baseline, 2, comparison.max_ratio);
-        let memory = self.against(peak_mib(&comparison.ours), 0, comparison.max_mib);
+        time(&mut comparison.ours);
+        time(&mut comparison.baseline);
+        let mut our_times = Vec::new();
+        let mut baseline_times = Vec::new();
+        for _ in 0..ROUNDS {
+            our_times.push(time(&mut comparison.ours));
+            baseline_times.push(time(&mut comparison.baseline));
+        }
+        let ours = median_ms(our_times);
+        let baseline = median_ms(baseline_times);
+        let ratio = self.judge(ours / baseline, 2, comparison.max_ratio);
+        let memory = self.judge(peak_mib(&comparison.ours), 0, comparison.max_mib);
         let Comparison {
             name, baseline_name, ..
         } = comparison;
@@ -85,11 +94,17 @@ impl Bench {
         ExitCode::from(u8::from(self.missed))
     }
 
-    fn against(&mut self, figure: f64, decimals: usize, target: Option<f64>) -> String {
-        let missed = target.is_some_and(|target| figure > target);
-        self.missed |= missed;
-        let target = target.map(|target| format!(" ({target})")).unwrap_or_default();
-        format!("{figure:.decimals$}{target}{}", if missed { " MISSED" } else { "" })
+    /// Formats a figure beside its target, and records a miss.
+    fn judge(&mut self, figure: f64, decimals: usize, target: Option<f64>) -> String {
+        let mut cell = format!("{figure:.decimals$}");
+        if let Some(target) = target {
+            cell += &format!(" ({target})");
+            if figure > target {
+                self.missed = true;
+                cell += " MISSED";
+            }
+        }
+        cell
     }
 }
 
@@ -123,7 +138,7 @@ fn peak_mib(command: &Command) -> f64 {
     String::from_utf8(output.stdout).unwrap().trim().parse::<f64>().unwrap() / units_per_mib
 }
 
-/// Does not return when this process was started by [`peak_mib`].
+/// If [`peak_mib`] started this process, runs the command, prints its peak memory and exits.
 pub fn serve_as_probe() {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     if let [flag, program, rest @ ..] = arguments.as_slice()

@@ -6,7 +6,7 @@ const USUAL_PHASES: usize = 40;
 const PLANS_PER_PHASE: usize = 4;
 /// The newest phases are planned and have not run.
 const OPEN_PHASES: usize = 3;
-/// 15 KB, as in real projects.
+/// This makes a body of 15 KB, as in real projects.
 const BODY_LINES: usize = 180;
 
 pub fn run(bench: &mut Bench) {
@@ -84,7 +84,9 @@ fn write_project(tree: &Tree, phases: usize, body_lines: usize) {
 }
 
 fn roadmap(phases: usize, done: usize) -> String {
-    let (mut items, mut details, mut rows) = (String::new(), String::new(), String::new());
+    let mut items = String::new();
+    let mut details = String::new();
+    let mut rows = String::new();
     for phase in 1..=phases {
         let (tick, run, status) = if phase <= done {
             ('x', PLANS_PER_PHASE, "Complete")

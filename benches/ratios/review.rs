@@ -28,7 +28,7 @@ pub fn run(bench: &mut Bench) {
     }
 }
 
-/// An active session whose spec has about 240 bytes a phase.
+/// Writes an active session whose spec has about 240 bytes a phase.
 fn session(phases: usize) -> Tree {
     let task = json!({"id": "t1", "description": "Store each loan. ".repeat(10)});
     let phases: Vec<_> = (1..=phases)
@@ -56,7 +56,8 @@ fn finding(number: usize) -> String {
 }
 
 fn sleeping(bench: &mut Bench) {
-    let (tree, arguments) = (session(5), "review --reviewer-cmd 'sleep 2; cat finding.md' --no-judge");
+    let tree = session(5);
+    let arguments = "review --reviewer-cmd 'sleep 2; cat finding.md' --no-judge";
     assert_eq!(tree.report(arguments)["total"], 6);
     bench.compare(Comparison {
         name: "review: six reviewers that sleep 2 s",
@@ -69,10 +70,8 @@ fn sleeping(bench: &mut Bench) {
 }
 
 fn unread_prompt(bench: &mut Bench) {
-    let (tree, arguments) = (
-        session(4400),
-        "review --reviewer-cmd 'sleep 0.2; cat finding.md' --no-judge",
-    );
+    let tree = session(4400);
+    let arguments = "review --reviewer-cmd 'sleep 0.2; cat finding.md' --no-judge";
     assert!(
         tree.root()
             .join(".flywheel/plugin/sessions/loans/spec.json")
@@ -93,7 +92,8 @@ fn unread_prompt(bench: &mut Bench) {
 }
 
 fn endless(bench: &mut Bench, name: &str, reviewer: &str) {
-    let (tree, arguments) = (session(5), format!("review --reviewer-cmd '{reviewer}' --no-judge"));
+    let tree = session(5);
+    let arguments = format!("review --reviewer-cmd '{reviewer}' --no-judge");
     assert_eq!(tree.report(&arguments)["reviewers_failed"], 6);
     bench.compare(Comparison {
         name: &format!("review: {name}"),
@@ -106,7 +106,8 @@ fn endless(bench: &mut Bench, name: &str, reviewer: &str) {
 }
 
 fn saved(bench: &mut Bench, findings: usize) {
-    let (tree, arguments) = (session(findings), "review --from in");
+    let tree = session(findings);
+    let arguments = "review --from in";
     for reviewer in REVIEWERS {
         tree.write(
             &format!("in/reviewer-{reviewer}.md"),
@@ -114,10 +115,8 @@ fn saved(bench: &mut Bench, findings: usize) {
         );
     }
     let report = tree.report(arguments);
-    assert_eq!(
-        (&report["total"], &report["groups"]),
-        (&json!(findings * 6), &json!(findings))
-    );
+    assert_eq!(report["total"], findings * 6);
+    assert_eq!(report["groups"], findings);
     bench.compare(Comparison {
         name: &format!("review: {} saved findings", findings * 6),
         ours: tree.plan_doctor(arguments),

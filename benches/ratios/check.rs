@@ -54,17 +54,15 @@ fn growth(bench: &mut Bench, projects: usize) {
     });
 }
 
-/// A GSD project whose last phase has run, while its roadmap and state lag behind.
-pub fn write_project(tree: &Tree, at: &str, phases: usize, plans_each: usize) {
+/// Writes a GSD project whose last phase has run, while its roadmap and state lag behind.
+pub fn write_project(tree: &Tree, directory: &str, phases: usize, plans_each: usize) {
     let body = "Build the part, test it, and note what was decided on the way.\n".repeat(30);
     let mut roadmap = "# Roadmap\n\n## Phases\n\n".to_owned();
     for phase in 1..=phases {
-        roadmap += &format!(
-            "- [{}] **Phase {phase}: Part {phase}** - a goal\n",
-            if phase < phases { 'x' } else { ' ' }
-        );
+        let tick = if phase < phases { 'x' } else { ' ' };
+        roadmap += &format!("- [{tick}] **Phase {phase}: Part {phase}** - a goal\n");
         for plan in 1..=plans_each {
-            let stem = format!("{at}/.planning/phases/{phase:02}-part-{phase}/{phase:02}-{plan:02}");
+            let stem = format!("{directory}/.planning/phases/{phase:02}-part-{phase}/{phase:02}-{plan:02}");
             tree.write(
                 &format!("{stem}-PLAN.md"),
                 format!("---\nphase: {phase}\nplan: {plan}\nwave: 1\n---\n{body}"),
@@ -75,10 +73,10 @@ pub fn write_project(tree: &Tree, at: &str, phases: usize, plans_each: usize) {
             );
         }
     }
-    tree.write(&format!("{at}/.planning/ROADMAP.md"), roadmap);
-    tree.write(&format!("{at}/.planning/PROJECT.md"), "# Project\n");
+    tree.write(&format!("{directory}/.planning/ROADMAP.md"), roadmap);
+    tree.write(&format!("{directory}/.planning/PROJECT.md"), "# Project\n");
     tree.write(
-        &format!("{at}/.planning/STATE.md"),
+        &format!("{directory}/.planning/STATE.md"),
         format!("## Current Position\n\nPhase: {phases}\nStatus: Ready to plan\n"),
     );
 }

@@ -6,7 +6,7 @@ use crate::harness::{Bench, Comparison, Tree};
 
 const TASKS_PER_PLAN: usize = 20;
 const PHASES: [&str; 6] = ["1-init", "2-refine", "3-outline", "4-plan", "5-execute", "6-finalize"];
-/// Includes what slows a scan down: hyphens, dates, quotes and text beyond ASCII.
+/// The words include what slows a scan down: hyphens, dates, quotes and text beyond ASCII.
 const VOCABULARY: &str = "move the retry into a queue so that each worker can drain it and report back when done \
     check limit header tenant invoice export schedule backoff of to in is not with before handler contract read-only \
     `flush()` --no-cache v1.8.0 2026-02-11 #97 TASK-2 \"exact\" → café";
@@ -49,7 +49,9 @@ impl<'a> Generator<'a> {
     /// Returns the number of faults planted.
     fn project(&mut self, plans: usize) -> usize {
         for lesson in 0..self.lessons {
-            let (id, title, body) = (lesson_id(2026, lesson), self.prose(5, 12), self.prose(100, 500));
+            let id = lesson_id(2026, lesson);
+            let title = self.prose(5, 12);
+            let body = self.prose(100, 500);
             self.write(
                 &format!("lessons-learned/{id}.md"),
                 format!("id={id}\nstatus=active\n\n# {title}\n\n{body}\n"),
@@ -73,7 +75,8 @@ impl<'a> Generator<'a> {
 
     /// Of a hundred tasks, one cites a phantom and two a live lesson. Returns the number of phantoms.
     fn plan(&mut self, plan: usize) -> usize {
-        let (name, request) = (format!("plan-{plan:05}"), self.prose(60, 200));
+        let name = format!("plan-{plan:05}");
+        let request = self.prose(60, 200);
         self.write(&format!("plans/{name}/status.json"), status(4, 97));
         self.write(&format!("plans/{name}/request.md"), request);
         if plan.is_multiple_of(10) {
@@ -105,7 +108,7 @@ impl<'a> Generator<'a> {
         phantoms
     }
 
-    /// About 2.5 KB.
+    /// A task has about 2.5 KB.
     fn task(&mut self, number: usize, citation: &str) -> Value {
         let paragraphs: Vec<String> = (0..self.between(1, 5)).map(|_| self.prose(30, 120)).collect();
         let step = |step| {
@@ -134,17 +137,15 @@ impl<'a> Generator<'a> {
     }
 
     fn prose(&mut self, fewest: usize, most: usize) -> String {
-        let picks: Vec<usize> = (0..self.between(fewest, most))
-            .map(|_| self.between(0, self.words.len() - 1))
-            .collect();
-        picks
-            .into_iter()
-            .map(|pick| self.words[pick])
-            .collect::<Vec<_>>()
-            .join(" ")
+        let mut words = Vec::new();
+        for _ in 0..self.between(fewest, most) {
+            let index = self.between(0, self.words.len() - 1);
+            words.push(self.words[index]);
+        }
+        words.join(" ")
     }
 
-    /// A linear congruential generator, so that every run times the same bytes.
+    /// Draws from a linear congruential generator, so that every run times the same bytes.
     fn between(&mut self, low: usize, high: usize) -> usize {
         self.random_state = self
             .random_state
@@ -159,10 +160,14 @@ fn lesson_id(year: usize, index: usize) -> String {
 }
 
 fn status(phases_done: usize, confidence: usize) -> String {
-    let phase = |(index, name)| json!({"name": name, "status": if index < phases_done { "done" } else { "pending" }});
+    let mut phases = Vec::new();
+    for (index, name) in PHASES.iter().enumerate() {
+        let status = if index < phases_done { "done" } else { "pending" };
+        phases.push(json!({"name": name, "status": status}));
+    }
     let status = json!({
         "current_phase": PHASES.get(phases_done).unwrap_or(&"complete"),
-        "phases": PHASES.iter().enumerate().map(phase).collect::<Value>(),
+        "phases": phases,
         "metadata": {"confidence": confidence},
     });
     format!("{status:#}")

@@ -35,20 +35,20 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
 
 fn main() -> ExitCode {
     harness::serve_as_probe();
+    // Cargo passes flags of its own, such as `--bench`.
     let wanted: Vec<String> = std::env::args()
         .skip(1)
         .filter(|argument| !argument.starts_with('-'))
         .collect();
-    if let Some(unknown) = wanted
-        .iter()
-        .find(|name| BENCHMARKS.iter().all(|(known, _)| known != name))
-    {
-        eprintln!("there is no benchmark called {unknown}");
-        return ExitCode::from(2);
+    for name in &wanted {
+        if !BENCHMARKS.iter().any(|(known, _)| known == name) {
+            eprintln!("there is no benchmark called {name}");
+            return ExitCode::from(2);
+        }
     }
     let mut bench = Bench::start();
     for (name, run) in BENCHMARKS {
-        if wanted.is_empty() || wanted.iter().any(|each| each == name) {
+        if wanted.is_empty() || wanted.contains(&name.to_string()) {
             run(&mut bench);
         }
     }

@@ -42,7 +42,8 @@ pub fn run(bench: &mut Bench) {
 }
 
 fn write_spec_kit(tree: &Tree, project: &str, number: usize, has_fault: bool) {
-    let (mut spec, mut requirements) = ("# Feature Specification: Seats\n\n".to_owned(), String::new());
+    let mut spec = "# Feature Specification: Seats\n\n".to_owned();
+    let mut requirements = String::new();
     let mut tasks = "# Tasks: Seats\n\n".to_owned();
     for story in 1..=4 {
         spec += &format!(
@@ -73,8 +74,9 @@ fn write_spec_kit(tree: &Tree, project: &str, number: usize, has_fault: bool) {
 }
 
 fn write_kiro(tree: &Tree, project: &str, number: usize, has_fault: bool) {
-    let [mut requirements, mut design, mut tasks] =
-        ["Requirements", "Design", "Tasks"].map(|name| format!("# {name}\n\n"));
+    let mut requirements = "# Requirements\n\n".to_owned();
+    let mut design = "# Design\n\n".to_owned();
+    let mut tasks = "# Tasks\n\n".to_owned();
     for part in 1..=8 {
         requirements += &format!("\n### Requirement {part}\n\n{PROSE}#### Acceptance Criteria\n\n");
         design += &format!("### Part {part}\n\n{}{}", PROSE.repeat(10), FENCE.repeat(4));

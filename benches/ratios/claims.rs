@@ -35,7 +35,7 @@ pub fn run(bench: &mut Bench) {
     });
 }
 
-/// The input of `git fast-import`.
+/// Returns the input of `git fast-import`.
 fn history() -> String {
     let mut stream = String::new();
     for commit in 0..COMMITS {

@@ -10,19 +10,21 @@ pub fn run(bench: &mut Bench) {
         ("board, ten such boards", 10, None),
     ] {
         let tree = Tree::new();
-        (0..boards).for_each(|project| write_board(&tree, &format!("project-{project}/backlog")));
+        for project in 0..boards {
+            write_board(&tree, &format!("project-{project}/backlog"));
+        }
         let report = tree.report("board");
-        let found = |rule: &str| {
+        let count = |rule: &str| {
             report["findings"]
                 .as_array()
                 .unwrap()
                 .iter()
-                .filter(|each| each["rule"] == rule)
+                .filter(|finding| finding["rule"] == rule)
                 .count()
         };
-        assert_eq!(found("lane_drift"), boards * TICKETS / 500);
-        assert_eq!(found("unlisted_ticket"), boards);
-        assert_eq!(found("stale_awaiting_owner"), boards * TICKETS / 100);
+        assert_eq!(count("lane_drift"), boards * TICKETS / 500);
+        assert_eq!(count("unlisted_ticket"), boards);
+        assert_eq!(count("stale_awaiting_owner"), boards * TICKETS / 100);
         assert_eq!(report["findings_count"], boards * (TICKETS / 500 + 1 + TICKETS / 100));
         bench.compare(Comparison {
             name,
@@ -41,7 +43,8 @@ fn write_board(tree: &Tree, directory: &str) {
     let mut awaiting = "## Awaiting Owner\n\n| ID | Title | Waiting on | Detail |\n|---|---|---|---|\n".to_owned();
     let mut closed = "## Closed\n\n| ID | Title | Closed | Detail |\n|---|---|---|---|\n".to_owned();
     for id in 1..=TICKETS {
-        let (file, title) = (format!("{id:04}-report-{id}.md"), format!("Monthly report number {id}"));
+        let file = format!("{id:04}-report-{id}.md");
+        let title = format!("Monthly report number {id}");
         let start = format!("| [{id:04}]({file}) | {title} |");
         let open_row = format!("{start} High | **In progress** — waits on [0001](0001-report-1.md) | app |\n");
         let (status, lane, row) = match id {
@@ -65,7 +68,7 @@ fn write_board(tree: &Tree, directory: &str) {
     tree.write(&format!("{directory}/STATUS.md"), [open, awaiting, closed].join("\n"));
 }
 
-/// About 2 KB, with a code block, a comment and an Outcome.
+/// A ticket has about 2 KB, with a code block, a comment and an Outcome.
 fn ticket(id: usize, title: &str, status: &str) -> String {
     let steps = "- [ ] Sum the **ledger** by month, and compare it with `expected.csv` before the export.\n".repeat(20);
     format!(

@@ -8,7 +8,8 @@ const PLANS_PER_PHASE: usize = 4;
 
 pub fn run(bench: &mut Bench) {
     for (milestones, max_mib) in [(USUAL_MILESTONES, 32.0), (10 * USUAL_MILESTONES, 64.0)] {
-        let (tree, phases) = (Tree::new(), milestones * PHASES_PER_MILESTONE);
+        let tree = Tree::new();
+        let phases = milestones * PHASES_PER_MILESTONE;
         write_project(&tree, milestones);
         let report = tree.report("migrate --dry-run");
         assert_eq!([&report["roadmap"], &report["phases"]], ["old", "collisions"]);
@@ -34,19 +35,18 @@ pub fn run(bench: &mut Bench) {
     }
 }
 
-/// An old roadmap in which every milestone counts its phases from 1. Only the last has yet to run.
+/// Writes an old roadmap in which every milestone counts its phases from 1. Only the last has yet to run.
 fn write_project(tree: &Tree, milestones: usize) {
     let write = |path: &str, text: String| tree.write(&format!(".planning/{path}"), text);
-    let (mut items, mut details) = (String::new(), String::new());
+    let mut items = String::new();
+    let mut details = String::new();
     for milestone in 1..=milestones {
         let is_done = milestone < milestones;
         let (tick, folder) = if is_done { ('x', "completed") } else { (' ', "pending") };
         items += &format!("\n### v{milestone}.0 Release\n\n");
         for phase in 1..=PHASES_PER_MILESTONE {
-            let (title, name) = (
-                format!("Phase {phase}: Part {phase} of {milestone}"),
-                format!("{phase:02}-part-{phase}-of-{milestone}"),
-            );
+            let title = format!("Phase {phase}: Part {phase} of {milestone}");
+            let name = format!("{phase:02}-part-{phase}-of-{milestone}");
             items += &format!("- [{tick}] {title}\n");
             details += &format!("### {title}\n{}\n", prose(4));
             for plan in 1..=PLANS_PER_PHASE {

@@ -1,4 +1,4 @@
-//! The cost of comparing with the past: `check --base` and the agent hook.
+//! The cost of comparing with an earlier state: `check --base` and the agent hook.
 
 use crate::check::write_project;
 use crate::harness::{Bench, Comparison, Tree};
@@ -45,16 +45,18 @@ fn base(bench: &mut Bench, phases: usize) {
     });
 }
 
-/// The agent hook at the end of a turn, in a session that has committed a new phase.
+/// Times the agent hook at the end of a turn, in a session that has committed a new phase.
 fn stop(bench: &mut Bench, phases: usize) {
-    let (tree, cache) = (Tree::new(), Tree::new());
+    let tree = Tree::new();
+    let cache = Tree::new();
     // A shell feeds the event anew in each round, and `check` pays for one too.
     let with_event = |event: &str, arguments: &str| {
         cache.write(
             event,
             format!(r#"{{"hook_event_name": "{event}", "session_id": "bench"}}"#),
         );
-        let (program, cache) = (env!("CARGO_BIN_EXE_plan-doctor"), cache.root().display());
+        let program = env!("CARGO_BIN_EXE_plan-doctor");
+        let cache = cache.root().display();
         tree.shell(&format!(
             "XDG_CACHE_HOME='{cache}' exec '{program}' {arguments} < '{cache}/{event}'"
         ))

@@ -1,7 +1,8 @@
 //! Each target gives one text to a parser, in memory, and asserts what that parser promises.
 //!
-//! The parsers are private, so this file is a module of the library, under `--cfg fuzzing`.
+//! The parsers are private, so this file is a module of the library, under `--cfg fuzzing` and in its tests.
 
+use std::collections::HashSet;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,6 +22,7 @@ use crate::text::labels::{self, Labelled};
 use crate::text::markdown::Markdown;
 use crate::text::words::range_in;
 use crate::text::{link, table};
+use crate::workflows::bmad::closing::only_awaits_review;
 use crate::workflows::bmad::story::Story;
 use crate::workflows::bmad::tracker::{Syntax, Tracker};
 use crate::workflows::board::id::TicketId;
@@ -39,37 +41,59 @@ use crate::workflows::specs::speckit::{citations, clarification};
 use crate::workflows::specs::task::TaskList;
 use crate::workflows::specs::task_id::Numbering;
 
-#[derive(Clone, Copy)]
-pub struct Target(fn(Arc<Source>));
+type Target = fn(Arc<Source>);
 
-pub fn target(name: &str) -> Option<Target> {
-    Some(Target(match name {
-        "markdown" => markdown,
-        "lines" => lines,
-        "tracker" => tracker,
-        "story" => story,
-        "tasks" => tasks,
-        "spec" => spec,
-        "kiro" => kiro,
-        "requirements" => requirements,
-        "claims" => claims,
-        "state" => state,
-        "roadmap" => roadmap,
-        "hook" => hook,
-        "prose" => prose,
-        "frontmatter" => frontmatter,
-        "ticket" => ticket,
-        "index" => index,
-        "inventory" => inventory,
-        _ => return None,
-    }))
+const TARGETS: &[(&str, Target)] = &[
+    ("markdown", markdown),
+    ("lines", lines),
+    ("tracker", tracker),
+    ("story", story),
+    ("tasks", tasks),
+    ("spec", spec),
+    ("kiro", kiro),
+    ("requirements", requirements),
+    ("claims", claims),
+    ("state", state),
+    ("roadmap", roadmap),
+    ("hook", hook),
+    ("prose", prose),
+    ("frontmatter", frontmatter),
+    ("ticket", ticket),
+    ("index", index),
+    ("inventory", inventory),
+];
+
+/// Gives the input to the target with this name.
+pub fn run(name: &str, input: &[u8]) {
+    let (_, target) = TARGETS
+        .iter()
+        .find(|(known, _)| *known == name)
+        .expect("there is a target with this name");
+    target(Arc::new(Source::decode("input.md", input)));
 }
 
-pub fn run(target: Target, input: &[u8]) {
-    target.0(Arc::new(Source::decode("input.md", input)));
+#[test]
+fn the_script_lists_every_target_with_code_that_exists() {
+    let table = include_str!("run")
+        .split("targets='")
+        .nth(1)
+        .unwrap()
+        .split('\'')
+        .next()
+        .unwrap();
+    let rows: Vec<&str> = table.trim().lines().collect();
+    assert_eq!(rows.len(), TARGETS.len());
+    for row in rows {
+        let columns: Vec<&str> = row.split_whitespace().collect();
+        run(columns[0], include_bytes!("seeds.case"));
+        assert!(
+            Path::new("src").join(columns[2]).exists(),
+            "fuzz/run names code that has moved: {row}"
+        );
+    }
 }
 
-/// A debug assertion in `Markdown::parse` holds the quick way to the full parser, here and in every other target.
+/// A debug assertion in `Markdown::parse` compares its shortcut with the full parser, here and in every other target.
 fn markdown(source: Arc<Source>) {
     let markdown = Markdown::parse(&source);
     assert_eq!(markdown.lines().count(), source.lines().count());
@@ -84,7 +108,7 @@ fn markdown(source: Arc<Source>) {
 }
 
 fn lines(source: Arc<Source>) {
-    const KNOWN: &[&str] = &["status", "phase", "current plan"];
+    const LABELS: &[&str] = &["status", "phase", "current plan"];
     let markdown = Markdown::parse(&source);
     black_box((table::tables(&markdown), table::tables_across_blank_lines(&markdown)));
     for line in markdown.lines() {
@@ -95,10 +119,10 @@ fn lines(source: Arc<Source>) {
                 "a repair replaces this span"
             );
         }
-        let mut pairs: Vec<Labelled> = labels::all(line.text, KNOWN).collect();
-        pairs.extend(labels::leading(line.text, KNOWN));
+        let mut pairs: Vec<Labelled> = labels::all(line.text, LABELS).collect();
+        pairs.extend(labels::leading(line.text, LABELS));
         pairs.extend(Labelled::parse_row(line.text));
-        pairs.extend(labels::split(line.text, KNOWN).into_iter().filter_map(Labelled::parse));
+        pairs.extend(labels::split(line.text, LABELS).into_iter().filter_map(Labelled::parse));
         for pair in pairs {
             assert_eq!(&line.text[range_in(line.text, pair.value)], pair.value);
             black_box((pair.is("status"), pair.plain_value()));
@@ -124,11 +148,11 @@ fn tracker(source: Arc<Source>) {
     }
 }
 
-/// Its first line is also tried as a file's name.
+/// The first line is also tried as a file's name.
 fn story(source: Arc<Source>) {
     let mut story = Story::named("1-2-sign-in.md".into());
     story.read(&source);
-    black_box(story.only_awaits_review(&source));
+    black_box(only_awaits_review(&source, &story.statuses));
     for status in &story.statuses {
         black_box(&source.text()[status.span.clone()]);
     }
@@ -146,7 +170,7 @@ fn tasks(source: Arc<Source>) {
     let markdown = Markdown::parse(&source);
     for numbering in [Numbering::SpecKit, Numbering::Kiro] {
         let list = TaskList::parse(&source, &markdown, numbering);
-        black_box(subtasks::check(&list));
+        black_box(subtasks::check(&list, &markdown, true));
         for task in &list.tasks {
             black_box((list.is_waived(task), list.locate(task)));
         }
@@ -230,7 +254,7 @@ fn state(source: Arc<Source>) {
 }
 
 fn roadmap(source: Arc<Source>) {
-    let roadmap = Roadmap::parse(Arc::clone(&source), Mode::Native);
+    let roadmap = Roadmap::parse(Arc::clone(&source), Mode::Native, HashSet::new);
     black_box((roadmap.highest(), roadmap.repeats_ids()));
     for entry in &roadmap.entries {
         black_box(roadmap.locate(entry));
@@ -240,7 +264,7 @@ fn roadmap(source: Arc<Source>) {
     }
 }
 
-/// The JSON around the agent hook: its event, its record, and the settings that `init` adds it to.
+/// The text is read as the agent hook's event, as its record, and as the settings that `init` adds it to.
 fn hook(source: Arc<Source>) {
     let text = source.text();
     if let Ok(event) = Event::parse(text.as_bytes()) {
@@ -269,6 +293,7 @@ fn hook(source: Arc<Source>) {
     }
 }
 
+/// Tells whether `after` still holds all that `before` held.
 fn keeps(after: &Value, before: &Value) -> bool {
     match (after, before) {
         (Value::Object(after), Value::Object(before)) => before
@@ -283,7 +308,7 @@ fn prose(source: Arc<Source>) {
     black_box(prose::parse(&prose::clean(source.text())));
 }
 
-/// With the rest of a plan or summary.
+/// The text is also read as a whole summary.
 fn frontmatter(source: Arc<Source>) {
     let text = source.text();
     let block = Frontmatter::parse(text);
@@ -293,9 +318,12 @@ fn frontmatter(source: Arc<Source>) {
             "the quick look misses no breakage"
         );
     }
-    if let (Some(Flaw::Invalid { .. }), Some(edits)) = (&block.flaw, quoting::edits(text, block.yaml.clone())) {
-        let mended = edited(text, edits).expect("the edits do not overlap");
-        assert!(Frontmatter::parse(&mended).flaw.is_none());
+    let edits = quoting::edits(text, block.yaml.clone());
+    if let Some(edits) = edits
+        && matches!(block.flaw, Some(Flaw::Invalid { .. }))
+    {
+        let repaired = edited(text, edits).expect("the edits do not overlap");
+        assert!(Frontmatter::parse(&repaired).flaw.is_none());
     }
     let summary = Document::new(PathBuf::new(), Some(source), Role::Report, Mode::Native);
     black_box((summary.is_stopped(), summary.is_dropped(), summary.closes_gaps()));
