@@ -1,9 +1,9 @@
 //! Runs a subprocess under a deadline and an output limit, and leaves none of its children behind.
 
-mod path;
 pub mod shell;
 
 use std::io::{self, Read, Write};
+use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
@@ -14,8 +14,6 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 #[cfg(unix)]
 use signal_hook::consts::{SIGHUP, SIGQUIT};
 use signal_hook::consts::{SIGINT, SIGTERM};
-
-pub use path::on_path;
 
 /// Holds the role of a reviewer that we start, which tells our own hook within it to stay silent.
 pub const REVIEWER_VARIABLE: &str = "PLAN_DOCTOR_REVIEWER";
@@ -40,6 +38,11 @@ pub struct Finished {
     pub ending: Ending,
     pub stdout: Vec<u8>,
     pub stderr_tail: String,
+}
+
+/// Returns the absolute path of the program that a shell would run for `name`.
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    which::which(name).ok()
 }
 
 /// Feeds `input` to the command while draining both pipes. It is no error to leave the input unread.

@@ -2,8 +2,9 @@
 //!
 //! Names are bytes, so that a link can name a file whose name is not UTF-8.
 
-use std::fmt::Write;
 use std::ops::Range;
+
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 
 /// Bounds the work on a line of nothing but opening brackets.
 const MAX_NESTING: usize = 4;
@@ -84,44 +85,37 @@ pub fn links(text: &str) -> impl Iterator<Item = (Target, Range<usize>)> {
     })
 }
 
-/// A file name as a link's destination that is safe in a table cell.
+/// Writes a file name as a link's destination that is safe in a table cell. Letters of every script stay readable.
 pub fn encoded(name: &[u8]) -> String {
-    fn escape(text: &mut String, bytes: &[u8]) {
-        for byte in bytes {
-            let _ = write!(text, "%{byte:02X}");
-        }
-    }
     let mut text = String::with_capacity(name.len());
     for chunk in name.utf8_chunks() {
         for c in chunk.valid().chars() {
             if c.is_whitespace() || c.is_control() || r#"%#?;|()[]<>\"`"#.contains(c) {
-                escape(&mut text, c.encode_utf8(&mut [0; 4]).as_bytes());
+                text.extend(percent_encode(c.encode_utf8(&mut [0; 4]).as_bytes(), NON_ALPHANUMERIC));
             } else {
                 text.push(c);
             }
         }
-        escape(&mut text, chunk.invalid());
+        text.extend(percent_encode(chunk.invalid(), NON_ALPHANUMERIC));
     }
     text
 }
 
+/// Undoes percent-encoding, and Markdown's backslash before a punctuation mark.
 fn decoded(text: &str) -> Vec<u8> {
-    let digit = |byte: &u8| {
-        char::from(*byte)
-            .to_digit(16)
-            .and_then(|digit| u8::try_from(digit).ok())
-    };
-    let (mut bytes, mut rest) = (Vec::with_capacity(text.len()), text.as_bytes());
-    while let [first, after @ ..] = rest {
-        let escape = match (first, after) {
-            (b'%', [high, low, tail @ ..]) => digit(high).zip(digit(low)).map(|(high, low)| (high * 16 + low, tail)),
-            (b'\\', [mark, tail @ ..]) if mark.is_ascii_punctuation() => Some((*mark, tail)),
-            _ => None,
-        };
-        let (byte, tail) = escape.unwrap_or((*first, after));
-        bytes.push(byte);
-        rest = tail;
+    let mut bytes = Vec::with_capacity(text.len());
+    let mut rest = text;
+    while let Some((plain, escaped)) = rest.split_once('\\') {
+        bytes.extend(percent_decode_str(plain));
+        rest = escaped;
+        if escaped.starts_with(|c: char| c.is_ascii_punctuation()) {
+            bytes.push(escaped.as_bytes()[0]);
+            rest = &escaped[1..];
+        } else {
+            bytes.push(b'\\');
+        }
     }
+    bytes.extend(percent_decode_str(rest));
     bytes
 }
 
