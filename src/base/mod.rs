@@ -64,7 +64,7 @@ pub struct Base<'a> {
 
 impl<'a> Base<'a> {
     pub fn new(against: Against<'a>, history: &'a History, project: &'a Project) -> Result<Self, BaseError> {
-        let (tip, fork) = (history.base()?, history.fork()?);
+        let (tip, fork) = (history.base()?, history.merge_base()?);
         Ok(Self {
             against,
             project,

@@ -27,7 +27,7 @@ impl<'a> Past<'a> {
     pub fn open(against: Against<'a>, workflows: &[RegisteredWorkflow], project: &Project) -> Result<Self, BaseError> {
         let history = History::new(project.git_top_level(), against)?;
         let markers: Vec<&Marker> = markers(workflows).collect();
-        let marked = history.paths_at_fork(|name| markers.iter().any(|marker| marker.has_name(name)))?;
+        let marked = history.paths_at_merge_base(|name| markers.iter().any(|marker| marker.has_name(name)))?;
         Ok(Self {
             against,
             history,
@@ -36,7 +36,7 @@ impl<'a> Past<'a> {
     }
 
     pub fn fork_id(&self) -> Option<&str> {
-        self.history.fork_id()
+        self.history.merge_base_id()
     }
 
     /// Compares each target with what it was, wherever that lay, and adds the targets that are gone.

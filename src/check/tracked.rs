@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::base::WORK_VANISHED;
-use crate::disk::reader::is_text;
+use crate::disk::reader::has_plan_extension;
 use crate::disk::{Project, is_absent};
 use crate::git::GitError;
 use crate::git::paths::ignored_among;
@@ -50,7 +50,8 @@ impl<'a> Index<'a> {
 /// Files that were restored after `git rm`, and not staged again, pass every check and are lost all the same.
 /// `deleted` is relative to the project's root.
 pub fn deleted_in_index(deleted: &[PathBuf], target: &Path, project: &Project) -> Result<Option<Finding>, GitError> {
-    let is_on_disk = |file: &PathBuf| file.starts_with(target) && is_text(&file.to_string_lossy()) && file.is_file();
+    let is_on_disk =
+        |file: &PathBuf| file.starts_with(target) && has_plan_extension(&file.to_string_lossy()) && file.is_file();
     let mut files: Vec<PathBuf> = deleted
         .iter()
         .map(|file| project.root().join(file))

@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
 
     /// A link that leads nowhere is tried as whatever its name suggests, so that it is reported.
     fn stands_for_directory(&self, entry: &Entry) -> bool {
-        let may_have_been_one = || !self.files.is_file(&entry.path) && !is_text(&entry.name());
+        let may_have_been_one = || !self.files.is_file(&entry.path) && !has_plan_extension(&entry.name());
         match entry.kind {
             EntryKind::Link => self.files.is_dir(&entry.path) || may_have_been_one(),
             kind => kind == EntryKind::Directory,
@@ -114,7 +114,7 @@ fn is_visible(entry: &&Entry) -> bool {
     !entry.name().starts_with('.')
 }
 
-pub fn is_text(name: &str) -> bool {
+pub fn has_plan_extension(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     name.ends_with(".md") || name.ends_with(".json")
 }

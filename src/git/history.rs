@@ -89,16 +89,16 @@ impl History {
     }
 
     /// The merge base of the base and HEAD.
-    pub fn fork(&self) -> Result<Revision, BaseError> {
+    pub fn merge_base(&self) -> Result<Revision, BaseError> {
         self.revision(&self.fork.clone().unwrap_or_else(ObjectId::nothing))
     }
 
-    pub fn fork_id(&self) -> Option<&str> {
+    pub fn merge_base_id(&self) -> Option<&str> {
         self.fork.as_ref().map(ObjectId::as_str)
     }
 
     /// The files and directories of the merge base whose own name is wanted.
-    pub fn paths_at_fork(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>, BaseError> {
+    pub fn paths_at_merge_base(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>, BaseError> {
         let Some(fork) = &self.fork else { return Ok(Vec::new()) };
         Ok(self.objects.search(fork, is_wanted)?)
     }

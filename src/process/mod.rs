@@ -34,7 +34,7 @@ pub enum Ending {
 }
 
 #[derive(Debug)]
-pub struct Finished {
+pub struct ProcessOutput {
     pub ending: Ending,
     pub stdout: Vec<u8>,
     pub stderr_tail: String,
@@ -46,7 +46,7 @@ pub fn on_path(name: &str) -> Option<PathBuf> {
 }
 
 /// Feeds `input` to the command while draining both pipes. It is no error to leave the input unread.
-pub fn run(mut command: Command, input: Arc<[u8]>, timeout: Duration) -> io::Result<Finished> {
+pub fn run(mut command: Command, input: Arc<[u8]>, timeout: Duration) -> io::Result<ProcessOutput> {
     let _watch = SignalWatch::start();
     command
         .stdin(Stdio::piped())
@@ -89,7 +89,7 @@ pub fn run(mut command: Command, input: Arc<[u8]>, timeout: Duration) -> io::Res
     let _ = child.kill();
     let mut stdout = stdout.finish();
     stdout.truncate(MAX_OUTPUT_BYTES);
-    Ok(Finished {
+    Ok(ProcessOutput {
         ending: ending?,
         stdout,
         stderr_tail: String::from_utf8_lossy(&stderr.finish()).trim().to_owned(),

@@ -8,7 +8,7 @@ use super::agent::Runner;
 use super::answer::{Answer, Breakdown};
 use super::prompt::Prompts;
 use super::reviewer::Reviewer;
-use crate::process::{self, Ending, Finished};
+use crate::process::{self, Ending, ProcessOutput};
 use crate::report::Failure;
 
 /// How much is kept of a process that we had to stop. No real answer is this long.
@@ -85,8 +85,8 @@ impl Dispatcher<'_> {
         Ok(answer)
     }
 
-    fn answer(&self, outcome: io::Result<Finished>) -> Result<Answer, Failure> {
-        let Finished {
+    fn answer(&self, outcome: io::Result<ProcessOutput>) -> Result<Answer, Failure> {
+        let ProcessOutput {
             ending,
             mut stdout,
             stderr_tail,

@@ -14,7 +14,7 @@ use super::model::roadmap::{Coverage, Entry, Roadmap, entry_lines, ranges};
 use super::model::status::Progress;
 use super::model::tree::Tree;
 use crate::base::{Base, Loss, Whereabouts};
-use crate::disk::reader::is_text;
+use crate::disk::reader::has_plan_extension;
 use crate::disk::{Files, Source};
 use crate::report::Location;
 use crate::report::text::numbered;
@@ -230,7 +230,8 @@ fn is_in_archive(file: &Path, tree: &Path) -> bool {
         return false;
     };
     let folders = folders.to_string_lossy().to_lowercase();
-    ["milestones", "archive"].iter().any(|name| folders.starts_with(name)) && is_text(&file.to_string_lossy())
+    ["milestones", "archive"].iter().any(|name| folders.starts_with(name))
+        && has_plan_extension(&file.to_string_lossy())
 }
 
 /// Strict mode reads no ranges, yet they account for phases there too.

@@ -18,7 +18,7 @@ use super::requirements::{self, Requirements};
 use super::roadmap::Roadmap;
 use super::state::{Standing, State};
 use super::tree::Tree;
-use crate::disk::reader::{Listing, Reader, Unreadable, is_text};
+use crate::disk::reader::{Listing, Reader, Unreadable, has_plan_extension};
 use crate::disk::{Files, Source};
 use crate::policy::ProfileChoice;
 use crate::report::Location;
@@ -270,7 +270,7 @@ fn read_sources(reader: &Reader, listing: &Listing, mode: Mode) -> Vec<Arc<Sourc
         .collect();
     let mut sources: Vec<_> = needed.iter().filter_map(|path| reader.read(path)).collect();
     for file in listing.files() {
-        if is_native && is_text(&file.name()) && !needed.contains(&file.path.as_path()) {
+        if is_native && has_plan_extension(&file.name()) && !needed.contains(&file.path.as_path()) {
             sources.extend(reader.read_if_possible(&file.path));
         }
     }
