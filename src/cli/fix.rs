@@ -11,7 +11,7 @@ use crate::check::{self, Request};
 use crate::disk::Project;
 use crate::policy::ProfileChoice;
 use crate::repair::Proposal;
-use crate::report::text::{Line, Page, Tone, counted, tally};
+use crate::report::text::{Line, Tone, counted, tally};
 use crate::report::{Failure, Finding, Report, Severity};
 use crate::workflows::{self, WORKFLOWS};
 
@@ -111,13 +111,10 @@ fn add_changes(report: &mut Report, proposal: &Proposal, offer: Offer, project: 
     report.set("held_back", held_back);
     report.set("changes", changes);
     report.set("changed", offer.files_written > 0);
-    let layout = std::mem::take(&mut report.text.layout);
-    report.text = Page {
-        layout,
-        diff: Some(offer.unshown_diff),
-        closing,
-        ..Page::default()
-    };
+    report.text.opening.clear();
+    report.text.table = None;
+    report.text.diff = Some(offer.unshown_diff);
+    report.text.closing = closing;
     report.refusal = offer.refusal;
 }
 

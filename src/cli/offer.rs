@@ -65,24 +65,15 @@ impl Offer {
         if repair.is_empty() {
             return Self::default();
         }
-        let offer = Self::present(repair, mode, project);
-        if offer.consent != Consent::Given {
-            return offer;
-        }
-        match repair.apply() {
-            Ok(()) => Self {
-                files_written: repair.file_count(),
-                ..offer
-            },
-            Err(error) => {
-                let refusal = Some(Failure::of_repair(&error, project));
-                Self {
-                    files_written: error.files_written,
-                    refusal,
-                    ..offer
-                }
+        let mut offer = Self::present(repair, mode, project);
+        if offer.consent == Consent::Given {
+            offer.files_written = repair.file_count();
+            if let Err(error) = repair.apply() {
+                offer.files_written = error.files_written;
+                offer.refusal = Some(Failure::of_repair(&error, project));
             }
         }
+        offer
     }
 
     /// Shows a repair and asks if `mode` says so, for a caller that writes it later.

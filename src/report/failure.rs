@@ -47,21 +47,15 @@ impl Failure {
     }
 
     pub fn of_repair(error: &RepairError, project: &Project) -> Self {
-        let code = match error.cause {
-            Refusal::NotUtf8(_) | Refusal::InvalidBytes | Refusal::LeavesHome => "unsafe_input",
-            Refusal::ChangedSinceRead => "file_changed",
-            Refusal::TooLarge | Refusal::OverlappingEdits | Refusal::Unloadable => "verify_failed",
-            Refusal::FolderNotCreated(_) | Refusal::Io(_) => "io_error",
+        let (code, verb) = match error.cause {
+            Refusal::NotUtf8(_) | Refusal::InvalidBytes | Refusal::LeavesHome => ("unsafe_input", "repair"),
+            Refusal::ChangedSinceRead => ("file_changed", "repair"),
+            Refusal::TooLarge | Refusal::OverlappingEdits | Refusal::Unloadable => ("verify_failed", "repair"),
+            Refusal::FolderNotCreated(_) => ("io_error", "create"),
+            Refusal::Io(_) => ("io_error", "repair"),
         };
-        let verb = if matches!(error.cause, Refusal::FolderNotCreated(_)) {
-            "create"
-        } else {
-            "repair"
-        };
-        Self::new(
-            code,
-            format!("cannot {verb} {}: {}", project.relative(&error.path), error.cause),
-        )
+        let path = project.relative(&error.path);
+        Self::new(code, format!("cannot {verb} {path}: {}", error.cause))
     }
 }
 

@@ -98,11 +98,9 @@ impl Finding {
         Self { severity, ..self }
     }
 
-    pub fn label(self, label: impl Into<String>) -> Self {
-        Self {
-            label: Some(label.into()),
-            ..self
-        }
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.label = Some(label.into());
+        self
     }
 
     pub fn related(mut self, location: Location, label: impl Into<String>) -> Self {
@@ -110,18 +108,14 @@ impl Finding {
         self
     }
 
-    pub fn unchecked(self) -> Self {
-        Self {
-            is_unchecked: true,
-            ..self
-        }
+    pub fn unchecked(mut self) -> Self {
+        self.is_unchecked = true;
+        self
     }
 
-    pub fn of_size(self, size: usize) -> Self {
-        Self {
-            size: Some(size),
-            ..self
-        }
+    pub fn of_size(mut self, size: usize) -> Self {
+        self.size = Some(size);
+        self
     }
 
     /// Adds a key, or replaces its value.
@@ -181,10 +175,7 @@ impl Finding {
     }
 
     pub fn is_fixable(&self) -> bool {
-        let lacks_fixes = self
-            .membership
-            .as_ref()
-            .is_some_and(|membership| membership.lacks_fixes);
+        let lacks_fixes = matches!(&self.membership, Some(membership) if membership.lacks_fixes);
         !lacks_fixes && self.fix.as_ref().is_some_and(|fix| fix.grade == Grade::Sure)
     }
 
@@ -200,7 +191,7 @@ impl Finding {
         self.with(plural, names)
     }
 
-    /// Makes this the member `name` of a list, which holds its rule's findings with the same `path`. That is the file or
+    /// Makes this the member `name` of a list of its rule's findings with the same `path`. That is the file or
     /// directory that holds them all or, in a list of files, the first file. An ignore of it covers the whole list.
     pub fn member_of(mut self, list: &'static List, path: impl Into<PathBuf>, name: impl Into<String>) -> Self {
         let name: String = name.into();
@@ -217,14 +208,10 @@ impl Finding {
 
     /// Has this read as one with the findings, of any rule, that have the same `subject`, such as a stale file. The
     /// reader sees the most severe, or of those the one with the lowest `rank`, and the others as its related places.
-    pub fn grouped_under(self, subject: impl Into<PathBuf>, rank: u8) -> Self {
-        Self {
-            group: Some(FindingGroup {
-                subject: subject.into(),
-                rank,
-            }),
-            ..self
-        }
+    pub fn grouped_under(mut self, subject: impl Into<PathBuf>, rank: u8) -> Self {
+        let subject = subject.into();
+        self.group = Some(FindingGroup { subject, rank });
+        self
     }
 }
 

@@ -80,7 +80,7 @@ fn migrate(root: &Path, allowed: usize) -> (Report, usize) {
             return operation.perform();
         }
         // A kill in the middle of a write leaves part of the temporary file.
-        if let Operation::Write { path, bytes } = operation {
+        if let Operation::Write(path, bytes) = operation {
             fs::write(
                 format!("{}{}", path.display(), write::TEMPORARY_SUFFIX),
                 &bytes[..bytes.len() / 2],

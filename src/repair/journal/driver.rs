@@ -36,8 +36,9 @@ pub enum JournalError {
 /// One of the file operations that a journal is applied by. Each happens whole or not at all.
 #[derive(Clone, Copy, Debug)]
 pub enum Operation<'a> {
-    Rename { from: &'a Path, to: &'a Path },
-    Write { path: &'a Path, bytes: &'a [u8] },
+    /// The first path gets the second as its name.
+    Rename(&'a Path, &'a Path),
+    Write(&'a Path, &'a [u8]),
     RemoveFile(&'a Path),
     RemoveEmptyDirectory(&'a Path),
 }
@@ -45,8 +46,8 @@ pub enum Operation<'a> {
 impl<'a> Operation<'a> {
     pub fn path(self) -> &'a Path {
         match self {
-            Self::Rename { from: path, .. }
-            | Self::Write { path, .. }
+            Self::Rename(path, _)
+            | Self::Write(path, _)
             | Self::RemoveFile(path)
             | Self::RemoveEmptyDirectory(path) => path,
         }
@@ -54,9 +55,9 @@ impl<'a> Operation<'a> {
 
     pub fn perform(self) -> io::Result<()> {
         match self {
-            Self::Rename { to, .. } if occupied(to) => Err(io::ErrorKind::AlreadyExists.into()),
-            Self::Rename { from, to } => fs::rename(from, to),
-            Self::Write { path, bytes } => write::atomically(path, bytes),
+            Self::Rename(_, to) if occupied(to) => Err(io::ErrorKind::AlreadyExists.into()),
+            Self::Rename(from, to) => fs::rename(from, to),
+            Self::Write(path, bytes) => write::atomically(path, bytes),
             Self::RemoveFile(path) => fs::remove_file(path),
             Self::RemoveEmptyDirectory(path) => fs::remove_dir(path),
         }
@@ -73,7 +74,8 @@ pub struct JournalDriver<'a> {
     perform: Perform<'a>,
     /// The directories that have changed since the last [`Self::sync`].
     unsynced: BTreeSet<PathBuf>,
-    has_changed_files: bool,
+    /// This tells whether any file but the journal was touched.
+    pub has_changed_files: bool,
 }
 
 impl<'a> JournalDriver<'a> {
@@ -88,11 +90,6 @@ impl<'a> JournalDriver<'a> {
         }
     }
 
-    /// Tells whether any file but the journal was touched.
-    pub fn has_changed_files(&self) -> bool {
-        self.has_changed_files
-    }
-
     pub fn save<R: Serialize>(&mut self, journal: &Journal<R>) -> Result<(), JournalError> {
         let path = self.journal_path.clone();
         let mut bytes = serde_json::to_vec_pretty(journal).map_err(|error| self.failed(&path, error.into()))?;
@@ -100,10 +97,7 @@ impl<'a> JournalDriver<'a> {
         if bytes.len() as u64 > MAX_BYTES {
             return Err(self.failed(&path, io::ErrorKind::FileTooLarge.into()));
         }
-        self.run(Operation::Write {
-            path: &path,
-            bytes: &bytes,
-        })?;
+        self.run(Operation::Write(&path, &bytes))?;
         self.sync();
         Ok(())
     }
@@ -149,10 +143,7 @@ impl<'a> JournalDriver<'a> {
         let source = self.confined_path(from)?;
         let target = self.confined_path(to)?;
         match (occupied(&source), occupied(&target)) {
-            (true, false) => self.run(Operation::Rename {
-                from: &source,
-                to: &target,
-            }),
+            (true, false) => self.run(Operation::Rename(&source, &target)),
             (false, true) => Ok(()),
             (true, true) => Err(JournalError::BothExist(from.to_owned(), to.to_owned())),
             (false, false) => Err(JournalError::NeitherExists(from.to_owned(), to.to_owned())),
@@ -173,10 +164,7 @@ impl<'a> JournalDriver<'a> {
         for (within, entry) in leaving.iter() {
             let to = target.join(within);
             if !occupied(&to) {
-                self.run(Operation::Rename {
-                    from: &entry.path,
-                    to: &to,
-                })?;
+                self.run(Operation::Rename(&entry.path, &to))?;
             }
         }
         // What is left has its like in the target.
@@ -201,10 +189,7 @@ impl<'a> JournalDriver<'a> {
             match found {
                 Some(bytes) if bytes == write.after.as_bytes() => {}
                 Some(bytes) if bytes == write.before.as_bytes() => {
-                    self.run(Operation::Write {
-                        path: &path,
-                        bytes: write.after.as_bytes(),
-                    })?;
+                    self.run(Operation::Write(&path, write.after.as_bytes()))?;
                 }
                 _ => edited.push(write.path.clone()),
             }

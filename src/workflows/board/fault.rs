@@ -61,33 +61,27 @@ impl<'b> BoardFault<'b> {
     }
 
     /// The fault's advice must end with what the fix does.
-    pub(super) fn fixed_by(self, fix: IndexFix<'b>, safety: Safety) -> Self {
-        Self {
-            fix: Some(fix),
-            safety: Some(safety),
-            ..self
-        }
+    pub(super) fn fixed_by(mut self, fix: IndexFix<'b>, safety: Safety) -> Self {
+        self.fix = Some(fix);
+        self.safety = Some(safety);
+        self
     }
 
     /// The fixes of other faults put it right.
-    pub(super) fn fixed_by_others(self, safety: Safety) -> Self {
-        Self {
-            safety: Some(safety),
-            ..self
-        }
+    pub(super) fn fixed_by_others(mut self, safety: Safety) -> Self {
+        self.safety = Some(safety);
+        self
     }
 
     pub(super) fn left_to_the_user(mut self, advice: String) -> Self {
         self.finding.advice = advice.into();
-        Self {
-            fix: None,
-            safety: None,
-            ..self
-        }
+        self.fix = None;
+        self.safety = None;
+        self
     }
 
     /// Names the command in the advice if it may make the repair, and else takes the repair away.
-    pub(super) fn offered_to(self, repairer: Repairer, board: &Board) -> Self {
+    pub(super) fn offered_to(mut self, repairer: Repairer, board: &Board) -> Self {
         let command = match (self.safety, repairer) {
             (Some(Safety::Sure), Repairer::Fix) => OwnCommand::FixHere,
             (Some(_), Repairer::BoardWrite) => OwnCommand::BoardWrite,
@@ -95,16 +89,13 @@ impl<'b> BoardFault<'b> {
         };
         if matches!(&board.index, IndexFile::Read(index) if index.source.encoding() != encoding_rs::UTF_8) {
             // The fix stays, so that the command refuses and says why, instead of finding nothing to do.
-            let finding = self
-                .finding
-                .mentioning(", or save the index as UTF-8 and run ", command, "");
-            return Self { finding, ..self };
+            let lead = ", or save the index as UTF-8 and run ";
+            self.finding.advice.mention(lead, command, "");
+        } else {
+            let fix = Fix::sure(vec![FileFix::Rebuild(board.index_path.clone())]);
+            self.finding = self.finding.with_fix(command, fix);
         }
-        let fix = Fix::sure(vec![FileFix::Rebuild(board.index_path.clone())]);
-        Self {
-            finding: self.finding.with_fix(command, fix),
-            ..self
-        }
+        self
     }
 }
 

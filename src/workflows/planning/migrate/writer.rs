@@ -103,7 +103,7 @@ impl StepWriter<'_> {
             }
             outcome = driver.close();
         }
-        migration.changed |= driver.has_changed_files() || outcome.is_ok();
+        migration.changed |= driver.has_changed_files || outcome.is_ok();
         if journal.repair == StepKind::Phases && matches!(outcome, Ok(()) | Err(JournalError::EditedSince(_))) {
             migration.made.absorb(journal.changes);
         }
