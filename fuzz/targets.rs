@@ -24,7 +24,7 @@ use crate::text::words::range_in;
 use crate::text::{link, table};
 use crate::workflows::bmad::closing::only_awaits_review;
 use crate::workflows::bmad::story::Story;
-use crate::workflows::bmad::tracker::{Syntax, Tracker};
+use crate::workflows::bmad::tracker::{Tracker, TrackerSyntax};
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::index::IndexFile;
 use crate::workflows::board::ticket::Ticket;
@@ -140,7 +140,7 @@ fn lines(source: Arc<Source>) {
 }
 
 fn tracker(source: Arc<Source>) {
-    black_box(Syntax::of(source.text()));
+    black_box(TrackerSyntax::parse(source.text()));
     let tracker = Tracker::parse(Arc::clone(&source));
     for entry in &tracker.entries {
         assert_eq!(source.text()[entry.key.span.clone()], entry.key.value);

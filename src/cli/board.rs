@@ -128,7 +128,7 @@ fn inspect<'b>(arguments: &BoardArguments, boards: &'b [Board], session: &Sessio
     let scope = WriteScope::new(&[named], &session.policy);
     let mut runs = Vec::new();
     for board in boards {
-        let mut inspection = Inspection::of(board, Repairer::BoardWrite, &session.policy);
+        let mut inspection = Inspection::new(board, Repairer::BoardWrite, &session.policy);
         if let Some(reason) = inspection.hold_back(&scope, &session.policy) {
             session.notice(&format!(
                 "{} cannot be rebuilt: it is {reason}",

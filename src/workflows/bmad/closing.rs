@@ -1,7 +1,7 @@
 //! Reads the whole of a story's file, to tell whether nothing but its "review" stands between it and done.
 
 use super::status::{is_known, is_plain_done, is_plain_review, is_review_or_finished};
-use super::story::Status;
+use super::story::StoryStatus;
 use crate::disk::Source;
 use crate::text::item::{Item, indentation};
 use crate::text::markdown::{Block, Line, Markdown};
@@ -27,8 +27,8 @@ const SENT_BACK: &[&str] = &["changes requested", "reopened"];
 
 /// What a `##` section of a story is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum StoryPart {
-    /// The frontmatter, the title and what follows it.
+enum SectionPurpose {
+    /// This is the frontmatter, the title and what follows it.
     Head,
     Status,
     Tasks,
@@ -36,10 +36,11 @@ enum StoryPart {
     Notes,
 }
 
+/// Whether the story says a plain "review", has a ticked task, and nowhere tells of work that is left.
 /// `statuses` are the story's own, which a repair may replace.
-pub fn only_awaits_review(source: &Source, statuses: &[Status]) -> bool {
-    let is_plain = |status: &Status| is_plain_review(&status.text) || is_plain_done(&status.text);
-    if !statuses.iter().any(Status::is_open) || !statuses.iter().all(is_plain) {
+pub fn only_awaits_review(source: &Source, statuses: &[StoryStatus]) -> bool {
+    let is_plain = |status: &StoryStatus| is_plain_review(&status.text) || is_plain_done(&status.text);
+    if !statuses.iter().any(StoryStatus::is_open) || !statuses.iter().all(is_plain) {
         return false;
     }
     if !statuses.iter().all(|status| ends_its_line(source, status)) {
@@ -49,56 +50,54 @@ pub fn only_awaits_review(source: &Source, statuses: &[Status]) -> bool {
     if markdown.unclosed().is_some() || has_open_cell(&markdown) {
         return false;
     }
-    let own_lines: Vec<usize> = statuses
-        .iter()
-        .map(|status| source.line_of(status.span.start))
-        .collect();
+    let line_of = |status: &StoryStatus| source.line_of(status.span.start);
+    let status_lines: Vec<usize> = statuses.iter().map(line_of).collect();
     let mut lines: Vec<Line> = markdown.lines().collect();
     lines.retain(|line| !matches!(line.block, Block::Blank | Block::Rule | Block::Code));
 
     let mut has_task = false;
     for section in lines.chunk_by(|_, next| next.block != Block::Heading(2)) {
-        let part = part_of(&section[0]);
+        let purpose = section_purpose(&section[0]);
         let mut others = section.to_vec();
-        others.retain(|line| !own_lines.contains(&line.number) && !is_bare_label_above(line, &own_lines, &lines));
-        if !is_section_finished(source, part, &others) {
+        others.retain(|line| !status_lines.contains(&line.number) && !is_bare_label_above(line, &status_lines, &lines));
+        if !is_section_finished(source, purpose, &others) {
             return false;
         }
-        has_task |= part == StoryPart::Tasks && section.iter().any(is_ticked);
+        has_task |= purpose == SectionPurpose::Tasks && section.iter().any(is_ticked);
     }
     has_task
 }
 
-/// BMAD's template lists the statuses in a comment, which is no remark: `# draft | in-review | done`.
-fn ends_its_line(source: &Source, status: &Status) -> bool {
+/// Whether no remark follows the status. The template's comment, `# draft | in-review | done`, is no remark.
+fn ends_its_line(source: &Source, status: &StoryStatus) -> bool {
     let rest = source.text()[status.span.end..].lines().next().unwrap_or_default();
     let is_legend = rest.contains('#') && rest.contains('|') && rest.split('|').all(is_known);
     is_legend || (skip_symbols(rest).is_empty() && !tells_of_work_left(rest))
 }
 
-/// Whether the line is the `## Status` whose value is on one of `own_lines`.
-fn is_bare_label_above(line: &Line, own_lines: &[usize], lines: &[Line]) -> bool {
+/// Whether the line is the `## Status` whose value is on one of `status_lines`.
+fn is_bare_label_above(line: &Line, status_lines: &[usize], lines: &[Line]) -> bool {
+    if !is_label(line.text, STATUS_LABELS) {
+        return false;
+    }
     let below = &lines[lines.partition_point(|other| other.number <= line.number)..];
-    is_label(line.text, STATUS_LABELS)
-        && below
-            .iter()
-            .find(|next| next.is_prose())
-            .is_some_and(|next| own_lines.contains(&next.number))
+    let next = below.iter().find(|next| next.is_prose());
+    next.is_some_and(|next| status_lines.contains(&next.number))
 }
 
-fn part_of(first: &Line) -> StoryPart {
+fn section_purpose(first: &Line) -> SectionPurpose {
     let Some((2, heading)) = first.heading() else {
-        return StoryPart::Head;
+        return SectionPurpose::Head;
     };
     let heading = skip_symbols(heading);
     if strip_prefix(heading, "tasks").is_some() {
-        StoryPart::Tasks
+        SectionPurpose::Tasks
     } else if strip_prefix(heading, "status").is_some() {
-        StoryPart::Status
+        SectionPurpose::Status
     } else if names_review(heading) {
-        StoryPart::Review
+        SectionPurpose::Review
     } else {
-        StoryPart::Notes
+        SectionPurpose::Notes
     }
 }
 
@@ -107,11 +106,10 @@ fn names_review(heading: &str) -> bool {
     says(heading, &["review", "qa"]) && !says(heading, &["review order"])
 }
 
-fn is_section_finished(source: &Source, part: StoryPart, lines: &[Line]) -> bool {
-    let has_review = lines
-        .iter()
-        .filter_map(Line::heading)
-        .any(|(_, heading)| names_review(heading));
+/// Whether nothing in a `##` section keeps the story open. `lines` lacks the story's own status.
+fn is_section_finished(source: &Source, purpose: SectionPurpose, lines: &[Line]) -> bool {
+    let mut headings = lines.iter().filter_map(Line::heading);
+    let has_review = headings.any(|(_, heading)| names_review(heading));
     let labels = if has_review { REVIEW_LABELS } else { STATUS_LABELS };
     let statuses = statuses_in(lines, labels);
     if !statuses.iter().all(|status| is_review_or_finished(status)) {
@@ -124,31 +122,37 @@ fn is_section_finished(source: &Source, part: StoryPart, lines: &[Line]) -> bool
         } else if line.is_prose() && tells_of_work_left_under(heading, line) {
             return false;
         }
-        // A comment may hold a remark too.
-        let written = source.line(line.number).map_or(line.text, |written| written.text);
-        let speaks_of_story =
-            matches!(part, StoryPart::Head | StoryPart::Tasks) || line.heading().is_some() || is_ticked(line);
-        let is_sent_back = says_blocked(line.text) || says(line.text, SENT_BACK);
-        let is_rejected = has_review && strip_any(skip_symbols(line.text), &["rejected"]).is_some();
-        let is_task_note = part == StoryPart::Tasks && !stated_statuses(line.text, NOTE_LABELS).is_empty();
-        let heads_rest = line.heading().is_some_and(|(_, title)| heads_work_left(title));
-        if is_rejected || is_task_note || heads_rest || asks_to_keep_open(written) {
-            return false;
-        }
-        if has_open_box(line.text) || is_sent_back || (speaks_of_story && tells_of_work_left(written)) {
+        let is_rejection = has_review && strip_any(skip_symbols(line.text), &["rejected"]).is_some();
+        if is_rejection || keeps_story_open(source, purpose, line) {
             return false;
         }
     }
     let mut text = lines.iter().filter(|line| line.is_prose() && line.heading().is_none());
-    match part {
-        StoryPart::Head | StoryPart::Notes => true,
-        StoryPart::Status => text.all(|line| !stated_statuses(line.text, labels).is_empty()),
-        StoryPart::Tasks => !has_note(lines),
+    match purpose {
+        SectionPurpose::Head | SectionPurpose::Notes => true,
+        SectionPurpose::Status => text.all(|line| !stated_statuses(line.text, labels).is_empty()),
+        SectionPurpose::Tasks => !has_note(lines),
         // A review that neither approves nor ticks its findings off may say anything.
-        StoryPart::Review => {
+        SectionPurpose::Review => {
             text.next().is_none() || lines.iter().any(is_ticked) || statuses.iter().any(|status| is_finished(status))
         }
     }
+}
+
+/// Whether one line has an open box, or says that the story is blocked, sent back or unfinished.
+fn keeps_story_open(source: &Source, purpose: SectionPurpose, line: &Line) -> bool {
+    if has_open_box(line.text) || says_blocked(line.text) || says(line.text, SENT_BACK) {
+        return true;
+    }
+    let is_task_note = purpose == SectionPurpose::Tasks && !stated_statuses(line.text, NOTE_LABELS).is_empty();
+    if is_task_note || line.heading().is_some_and(|(_, title)| heads_work_left(title)) {
+        return true;
+    }
+    // A comment may hold a remark too.
+    let with_comments = source.line(line.number).map_or(line.text, |written| written.text);
+    let speaks_of_story =
+        matches!(purpose, SectionPurpose::Head | SectionPurpose::Tasks) || line.heading().is_some() || is_ticked(line);
+    asks_to_keep_open(with_comments) || (speaks_of_story && tells_of_work_left(with_comments))
 }
 
 /// Some sections tell how the work went, and some list only what is still to do.
@@ -160,13 +164,13 @@ fn tells_of_work_left_under(heading: &str, line: &Line) -> bool {
     strip_any(heading, &["completion notes"]).is_some() && tells_of_work_left(line.text)
 }
 
-/// A label that stands alone has its value on the next line.
+/// Returns the value of each of `labels` in the lines. A label that stands alone has its value on the next line.
 fn statuses_in(lines: &[Line], labels: &[&str]) -> Vec<String> {
     let mut statuses = Vec::new();
-    for (place, line) in lines.iter().enumerate() {
+    for (index, line) in lines.iter().enumerate() {
         if !is_label(line.text, labels) {
             statuses.extend(stated_statuses(line.text, labels));
-        } else if let Some(next) = lines[place + 1..].iter().find(|next| next.is_prose())
+        } else if let Some(next) = lines[index + 1..].iter().find(|next| next.is_prose())
             && next.heading().is_none()
             && stated_statuses(next.text, labels).is_empty()
         {
@@ -178,23 +182,18 @@ fn statuses_in(lines: &[Line], labels: &[&str]) -> Vec<String> {
 
 /// Whether the text is one of the labels, perhaps after one more word: `### Review outcome`.
 fn is_label(text: &str, labels: &[&str]) -> bool {
-    !text.contains('|')
-        && tails(text)
-            .take(2)
-            .any(|tail| strip_any(tail, labels).is_some_and(|rest| skip_symbols(rest).is_empty()))
+    let is_only_label = |tail| strip_any(tail, labels).is_some_and(|rest| skip_symbols(rest).is_empty());
+    !text.contains('|') && tails(text).take(2).any(is_only_label)
 }
 
-/// A table states a status in a column of that name, or in a row of that name.
+/// Whether a table states an open status, in a column or a row that is named for statuses.
 fn has_open_cell(markdown: &Markdown) -> bool {
     for table in tables(markdown) {
-        let column = table.header.cells.iter().position(|cell| is_label(cell, STATUS_LABELS));
+        let status_column = table.header.cells.iter().position(|cell| is_label(cell, STATUS_LABELS));
         for row in &table.rows {
-            let value = if is_label(row.cell(0), STATUS_LABELS) {
-                Some(1)
-            } else {
-                column
-            };
-            if value.is_some_and(|value| !is_review_or_finished(row.cell(value))) {
+            let is_status_row = is_label(row.cell(0), STATUS_LABELS);
+            let column = if is_status_row { Some(1) } else { status_column };
+            if column.is_some_and(|column| !is_review_or_finished(row.cell(column))) {
                 return true;
             }
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::name::dotted;
 use super::search;
 use super::sprint::Sprint;
-use super::status::Stage;
+use super::status::SprintStage;
 use super::story::Story;
 use super::tracker::Tracker;
 use crate::claims::{ClaimSource, FileLists};
@@ -41,7 +41,7 @@ pub fn list(sprint: &Sprint, context: &TargetContext, compared_files: Option<&dy
 
 /// Lists the epics in the tracker's order, without dropped stories. A key that is written twice counts once.
 fn epics(tracker: &Tracker) -> Vec<WorkItem> {
-    let stages: HashMap<&str, Option<Stage>> = tracker.epics().map(|(id, epic)| (id, epic.stage)).collect();
+    let stages: HashMap<&str, Option<SprintStage>> = tracker.epics().map(|(id, epic)| (id, epic.stage)).collect();
     let mut epics: Vec<(&str, Vec<WorkItem>)> = Vec::new();
     let mut index_by_id = HashMap::new();
     let mut seen_keys = HashSet::new();
@@ -63,9 +63,9 @@ fn epics(tracker: &Tracker) -> Vec<WorkItem> {
             epics.push((id, Vec::new()));
         }
         let state = match entry.stage {
-            Some(Stage::Dropped) => continue,
+            Some(SprintStage::Dropped) => continue,
             Some(stage) if stage.is_under_way() => WorkState::Active,
-            stage => WorkState::done_if(stage == Some(Stage::Done)),
+            stage => WorkState::done_if(stage == Some(SprintStage::Done)),
         };
         if is_story {
             epics[index].1.push(WorkItem::new(&entry.key.value, "", state));
@@ -77,7 +77,7 @@ fn epics(tracker: &Tracker) -> Vec<WorkItem> {
         .collect()
 }
 
-fn epic(id: &str, stage: Option<Stage>, stories: Vec<WorkItem>) -> WorkItem {
+fn epic(id: &str, stage: Option<SprintStage>, stories: Vec<WorkItem>) -> WorkItem {
     let id = dotted(id);
     let name = if id == NO_EPIC {
         String::new()
@@ -86,8 +86,8 @@ fn epic(id: &str, stage: Option<Stage>, stories: Vec<WorkItem>) -> WorkItem {
     };
     let mut epic = WorkItem::with_parts(id, name, stories);
     match stage {
-        Some(Stage::Dropped) => epic.state = WorkState::Dropped,
-        Some(Stage::Done) if epic.parts.is_empty() => epic.state = WorkState::Done,
+        Some(SprintStage::Dropped) => epic.state = WorkState::Dropped,
+        Some(SprintStage::Done) if epic.parts.is_empty() => epic.state = WorkState::Done,
         _ => {}
     }
     epic
@@ -103,7 +103,7 @@ fn finished_story_files(sprint: &Sprint, files: &dyn Files) -> Vec<WorkItem> {
     let mut items = Vec::new();
     for story in sprint.stories.files.iter().chain(&archived) {
         let mut stages = story.statuses.iter().filter_map(|status| status.stage);
-        if stages.any(|stage| matches!(stage, Stage::Review | Stage::Done)) {
+        if stages.any(|stage| matches!(stage, SprintStage::Review | SprintStage::Done)) {
             let mut item = WorkItem::finished(story.stem(), None);
             if tracked.contains(&*story.path) {
                 item.claims = Some(ClaimSource::Lists(story.path.clone(), &FILE_LISTS));

@@ -1,4 +1,4 @@
-//! The BMAD Method, version 6.
+//! This workflow is the BMAD Method, version 6.
 //!
 //! A story's status is kept twice: in the tracker, `sprint-status.yaml`, and in the story's own file. The tracker
 //! decides what is built next, so no repair changes a status there.
@@ -6,7 +6,6 @@
 pub mod closing;
 mod items;
 mod name;
-mod pairing;
 mod rules;
 mod search;
 mod sprint;
@@ -19,18 +18,14 @@ use std::path::PathBuf;
 
 use crate::contract::{Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
-use crate::disk::archives::is_put_away;
 use crate::report::{Failure, Finding, Threshold};
 use crate::work::WorkList;
 use sprint::Sprint;
 
-/// Early releases of version 6 keep the live tracker in a dot directory, such as `.bmad-ephemeral`.
-const OWN_DOT_PREFIX: &str = ".bmad";
-
-/// What a BMAD project keeps its statuses in.
+/// A BMAD project, by the kind of file in which it keeps its statuses.
 pub enum Bmad {
     Sprint(Box<Sprint>),
-    /// The highest `tickets.toml` of a tree.
+    /// This is the path of the highest `tickets.toml` in a tree of BMAD 7.
     Tickets(PathBuf),
 }
 
@@ -47,22 +42,17 @@ impl Workflow for Bmad {
     };
 
     fn load(files: &dyn Files, context: &TargetContext) -> Result<Option<Self>, Failure> {
-        if is_put_away(
-            context.path.parent().unwrap_or(context.path),
-            context.root,
-            OWN_DOT_PREFIX,
-        ) {
+        if search::is_file_put_away(context.path, context.root) {
             return Ok(None);
         }
-        if context.path.ends_with(tickets::FILE_NAME) {
-            return Ok(tickets::is_top_of_tree(files, context.path, context.root)
-                .then(|| Self::Tickets(context.path.to_owned())));
+        if !context.path.ends_with(tickets::FILE_NAME) {
+            let sprint = Sprint::read(files, context.path, context.root);
+            return Ok(Some(Self::Sprint(Box::new(sprint))));
         }
-        Ok(Some(Self::Sprint(Box::new(Sprint::read(
-            files,
-            context.path,
-            context.root,
-        )))))
+        if !tickets::is_top_of_tree(files, context.path, context.root) {
+            return Ok(None);
+        }
+        Ok(Some(Self::Tickets(context.path.to_owned())))
     }
 
     fn check(&self) -> Vec<Finding> {

@@ -1,4 +1,4 @@
-//! A tracker's key or a file's stem, in the one spelling in which they are compared.
+//! Brings a tracker's keys and the stems of files into the one spelling in which they are compared.
 
 use std::collections::HashSet;
 
@@ -6,14 +6,15 @@ const SEPARATORS: [char; 4] = ['-', '.', '_', ' '];
 const MOST_DIGITS: usize = 3;
 const MOST_WORDS_BEFORE_ID: usize = 3;
 
+/// A key or a file's stem in canonical spelling.
 /// `Story-01.2_Sign in` is `1-2-sign-in`, with the id `1-2` and the slug `sign-in`.
-#[derive(Clone, Debug)]
-pub struct Name {
+#[derive(Clone, Debug, Default)]
+pub struct CanonicalName {
     text: String,
     id_length: usize,
 }
 
-impl Name {
+impl CanonicalName {
     pub fn parse(written: &str) -> Self {
         let lower_case = written.to_lowercase();
         let mut parts = lower_case.split(SEPARATORS).filter(|part| !part.is_empty()).peekable();
@@ -35,15 +36,15 @@ impl Name {
     }
 
     pub fn id(&self) -> Option<&str> {
-        (self.id_length > 0).then(|| &self.text[..self.id_length])
+        (self.id_length > 0).then_some(&self.text[..self.id_length])
     }
 
-    /// The id less its last part, which for a story is its epic.
+    /// Returns the id without its last number, which for a story is the id of its epic.
     pub fn parent_id(&self) -> Option<&str> {
         self.id()?.rsplit_once('-').map(|(parent, _)| parent)
     }
 
-    /// Empty for `1.2.story`, which says no more than `1.2`.
+    /// Returns what follows the id. It is empty for `1.2.story`, which says no more than `1.2`.
     pub fn slug(&self) -> &str {
         match self.text[self.id_length..].trim_start_matches('-') {
             "story" => "",
@@ -51,25 +52,24 @@ impl Name {
         }
     }
 
-    /// The `3-5` of `epic-3.5`.
+    /// Returns the `3-5` of `epic-3.5`.
     pub fn epic_id(&self) -> Option<&str> {
         self.text.strip_prefix("epic-").filter(|id| leading_numbers(id) == *id)
     }
 
     /// Any key is a story, unless it is an epic, a retrospective or some other note on an epic.
     pub fn is_story(&self) -> bool {
-        match self.id() {
-            Some(_) => self.slug() != "retrospective",
-            None => !self
-                .text
-                .split('-')
-                .any(|part| matches!(part, "epic" | "retrospective")),
+        if self.id().is_some() {
+            return self.slug() != "retrospective";
         }
+        let mut words = self.text.split('-');
+        !words.any(|word| matches!(word, "epic" | "retrospective"))
     }
 
     /// Whether the slugs share at least half the words of the shorter one.
     pub fn resembles(&self, other: &Self) -> bool {
-        let (ours, theirs) = (self.slug_words(), other.slug_words());
+        let ours = self.slug_words();
+        let theirs = other.slug_words();
         ours.intersection(&theirs).count() * 2 >= ours.len().min(theirs.len())
     }
 
@@ -85,9 +85,8 @@ impl Name {
             let numbers = leading_numbers(&rest[start..]);
             rest = &rest[start + numbers.len().max(1)..];
             if self.id().is_some() && Self::parse(numbers).id() == self.id() {
-                let words = before
-                    .split_whitespace()
-                    .filter(|word| word.contains(char::is_alphanumeric));
+                let tokens = before.split_whitespace();
+                let words = tokens.filter(|token| token.contains(char::is_alphanumeric));
                 let after = rest.trim_start_matches([' ', '\t', '*', '`', ']']);
                 return words.count() <= MOST_WORDS_BEFORE_ID
                     && (after.is_empty() || after.starts_with([':', '：', '-', '–', '—']));
@@ -101,7 +100,7 @@ impl Name {
     }
 }
 
-/// An id as people write it: `3.5`.
+/// Returns an id as people write it: `3.5`.
 pub fn dotted(id: &str) -> String {
     id.replace('-', ".")
 }
@@ -113,9 +112,10 @@ fn without_leading_zeros(mut part: &str) -> &str {
     part
 }
 
-/// The numbers that `text` starts with, each with an optional letter, and one separator between each two.
+/// Returns the numbers that `text` starts with. Each may end in a letter, and one separator stands between two.
 fn leading_numbers(text: &str) -> &str {
-    let (mut end, mut rest) = (0, text);
+    let mut end = 0;
+    let mut rest = text;
     loop {
         let (part, after) = rest.split_at(rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len()));
         let digits = part.strip_suffix(|c: char| c.is_ascii_alphabetic()).unwrap_or(part);

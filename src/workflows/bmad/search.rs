@@ -1,37 +1,43 @@
-//! Where a tracker's stories may lie, and the Markdown files there.
+//! Finds the directories in which a tracker's stories may lie, and the Markdown files there.
 
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
 use super::tracker::{FILE_NAME, Tracker};
+use crate::disk::archives::is_put_away;
 use crate::disk::reader::Reader;
 use crate::disk::{Entry, EntryKind, Files, is_checkout};
 use crate::text::words::strip_suffix;
 
 pub const ROOT_PLACEHOLDER: &str = "{project-root}";
 const LEVELS_BELOW_ROOT: usize = 2;
+/// Early releases of version 6 keep the live tracker in a dot directory, such as `.bmad-ephemeral`.
+const BMAD_DOT_PREFIX: &str = ".bmad";
 
+/// The files and archives that a search around a tracker finds.
 #[derive(Default)]
-pub struct Found {
+pub struct NearbyFiles {
     pub markdown: Vec<PathBuf>,
-    /// Such as `sprint-status-mobile.yaml`, beside the tracker.
+    /// These lie beside the tracker, with names such as `sprint-status-mobile.yaml`.
     pub other_trackers: Vec<PathBuf>,
-    /// Directories of stories that were put away, which are not searched.
+    /// These directories hold stories that were put away, and are not searched.
     pub archives: Vec<PathBuf>,
 }
 
-pub fn search(files: &dyn Files, reader: &Reader, tracker: &Tracker, project_root: &Path) -> Found {
-    let mut found = Found::default();
-    let Some(home) = tracker.source.path().parent() else {
+pub fn search(files: &dyn Files, reader: &Reader, tracker: &Tracker, project_root: &Path) -> NearbyFiles {
+    let mut found = NearbyFiles::default();
+    let Some(tracker_directory) = tracker.source.path().parent() else {
         return found;
     };
     let mut seen = HashSet::new();
-    // Level by level, so that a root which lies inside another is still searched to its own depth.
-    let mut level = roots(files, tracker, home, project_root);
+    // The search goes level by level, so that a root which lies inside another is still searched to its own depth.
+    let mut level = roots(files, tracker, tracker_directory, project_root);
     for _ in 0..=LEVELS_BELOW_ROOT {
         for directory in std::mem::take(&mut level) {
-            let is_new = seen.insert(dunce::canonicalize(&directory).unwrap_or_else(|_| directory.clone()));
-            if !is_new || (directory != home && files.is_file(&directory.join(FILE_NAME))) {
+            let real_path = dunce::canonicalize(&directory).unwrap_or_else(|_| directory.clone());
+            // A directory with a tracker of its own holds the stories of that one.
+            if !seen.insert(real_path) || (directory != tracker_directory && files.is_file(&directory.join(FILE_NAME)))
+            {
                 continue;
             }
             let entries = files.list(&directory).unwrap_or_else(|cause| {
@@ -48,7 +54,7 @@ pub fn search(files: &dyn Files, reader: &Reader, tracker: &Tracker, project_roo
                     }
                 } else if is_markdown(&name) {
                     found.markdown.push(entry.path);
-                } else if directory == home && is_other_tracker(&name) {
+                } else if directory == tracker_directory && is_other_tracker(&name) {
                     found.other_trackers.push(entry.path);
                 }
             }
@@ -57,51 +63,50 @@ pub fn search(files: &dyn Files, reader: &Reader, tracker: &Tracker, project_roo
     found
 }
 
-/// The Markdown files in these directories, as deep as stories lie below a root. No rule checks an archive, so one that
-/// cannot be listed is no fault.
+/// Lists the Markdown files in archives. No rule checks an archive, so one that cannot be listed is no fault.
 pub fn archived(files: &dyn Files, archives: &[PathBuf]) -> Vec<PathBuf> {
-    let (reader, mut level, mut markdown) = (Reader::new(files), archives.to_vec(), Vec::new());
+    let reader = Reader::new(files);
+    let mut level = archives.to_vec();
+    let mut markdown = Vec::new();
     for _ in 0..=LEVELS_BELOW_ROOT {
         for directory in std::mem::take(&mut level) {
             let listing = reader.list(&directory);
             level.extend(listing.directories().map(|entry| entry.path.clone()));
-            markdown.extend(
-                listing
-                    .files()
-                    .filter(|file| is_markdown(&file.name()))
-                    .map(|file| file.path.clone()),
-            );
+            for file in listing.files() {
+                if is_markdown(&file.name()) {
+                    markdown.push(file.path.clone());
+                }
+            }
         }
     }
     markdown
 }
 
-fn roots(files: &dyn Files, tracker: &Tracker, home: &Path, project_root: &Path) -> Vec<PathBuf> {
-    let parents = up_to_top(home, project_root);
-    let mut roots = vec![home.to_owned()];
-    roots.extend(
-        parents
-            .get(1)
-            .map(|parent| parent.join("stories"))
-            .filter(|beside| files.is_dir(beside)),
-    );
-    if let Some(location) = tracker
-        .story_location
-        .as_ref()
-        .and_then(|location| relative(&location.value))
+/// Whether a file lies in an archive, a backup or a dot directory that is not BMAD's.
+pub fn is_file_put_away(file: &Path, project_root: &Path) -> bool {
+    is_put_away(file.parent().unwrap_or(file), project_root, BMAD_DOT_PREFIX)
+}
+
+/// A search starts in the tracker's directory, in `stories` beside it, and at the tracker's `story_location`.
+fn roots(files: &dyn Files, tracker: &Tracker, tracker_directory: &Path, project_root: &Path) -> Vec<PathBuf> {
+    let ancestors = ancestors_in_project(tracker_directory, project_root);
+    let mut roots = vec![tracker_directory.to_owned()];
+    if let Some(parent) = ancestors.get(1)
+        && files.is_dir(&parent.join("stories"))
     {
-        roots.extend(
-            parents
-                .iter()
-                .map(|parent| parent.join(&location))
-                .find(|root| files.is_dir(root)),
-        );
+        roots.push(parent.join("stories"));
+    }
+    if let Some(written) = &tracker.story_location
+        && let Some(location) = relative_location(&written.value)
+    {
+        let mut candidates = ancestors.iter().map(|ancestor| ancestor.join(&location));
+        roots.extend(candidates.find(|candidate| files.is_dir(candidate)));
     }
     roots
 }
 
-/// The directory and its parents, as far as the top of its checkout or of the project.
-pub fn up_to_top<'a>(directory: &'a Path, project_root: &Path) -> Vec<&'a Path> {
+/// Returns the directory and its parents, as far as the top of its checkout or of the project.
+pub fn ancestors_in_project<'a>(directory: &'a Path, project_root: &Path) -> Vec<&'a Path> {
     let mut parents = Vec::new();
     for parent in directory.ancestors() {
         parents.push(parent);
@@ -112,17 +117,22 @@ pub fn up_to_top<'a>(directory: &'a Path, project_root: &Path) -> Vec<&'a Path> 
     parents
 }
 
-/// `None` for a location on someone's own machine, or one that could leave the project.
-fn relative(location: &str) -> Option<PathBuf> {
-    let location = location.replace('\\', "/");
-    let location = location
-        .strip_prefix(ROOT_PLACEHOLDER)
-        .map_or(&*location, |rest| rest.trim_start_matches('/'));
-    let parts = Path::new(location)
-        .components()
-        .filter(|part| *part != Component::CurDir);
-    let stays_inside = parts.clone().all(|part| matches!(part, Component::Normal(_))) && !location.contains(':');
-    stays_inside.then(|| parts.collect())
+/// Returns `None` for a location on someone's own machine, or one that could leave the project.
+fn relative_location(written: &str) -> Option<PathBuf> {
+    let location = written.replace('\\', "/");
+    let location = match location.strip_prefix(ROOT_PLACEHOLDER) {
+        Some(rest) => rest.trim_start_matches('/'),
+        None => &location,
+    };
+    let mut path = PathBuf::new();
+    for component in Path::new(location).components() {
+        match component {
+            Component::CurDir => {}
+            Component::Normal(name) if !location.contains(':') => path.push(name),
+            _ => return None,
+        }
+    }
+    Some(path)
 }
 
 fn is_directory(files: &dyn Files, entry: &Entry) -> bool {

@@ -1,48 +1,50 @@
-//! The model: a tracker, and the files that may be its stories.
+//! Loads a tracker and the files that may be its stories, and pairs each entry with its files.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::name::Name;
-use super::search::search;
-use super::status::Stage;
+use super::closing;
+use super::name::CanonicalName;
+use super::search::{is_file_put_away, search};
+use super::status::SprintStage;
 use super::story::Story;
-use super::tracker::{Entry, Syntax, Tracker};
-use super::{OWN_DOT_PREFIX, closing, pairing};
-use crate::disk::archives::is_put_away;
+use super::tracker::{Tracker, TrackerEntry, TrackerSyntax};
 use crate::disk::reader::{Reader, Unreadable};
 use crate::disk::{Files, Source};
 
+/// A tracker with the story files around it.
+#[derive(Default)]
 pub struct Sprint {
-    /// `None` if it cannot be read.
+    /// This is `None` if the tracker cannot be read.
     pub(super) tracker: Option<Tracker>,
-    pub(super) syntax: Syntax,
-    pub(super) stories: Stories,
+    pub(super) syntax: TrackerSyntax,
+    pub(super) stories: StoryFiles,
     pub(super) unreadable: Vec<Unreadable>,
 }
 
+/// The files near a tracker that may be its stories.
 #[derive(Default)]
-pub struct Stories {
-    /// Each file whose name has an id or is a key.
+pub struct StoryFiles {
+    /// A file is here if its name has an id or is a key of the tracker.
     pub files: Vec<Story>,
-    /// For each story of the tracker, the places of its files in `files`.
+    /// For each story of the tracker, this holds the indexes of its files in `files`.
     by_entry: Vec<Vec<usize>>,
-    /// The keys of the other trackers beside this one.
-    pub tracked_elsewhere: Vec<Name>,
+    /// These are the keys of the other trackers beside this one.
+    pub tracked_elsewhere: Vec<CanonicalName>,
     pub archives: Vec<PathBuf>,
 }
 
 /// A story of the tracker, with its files.
-pub struct Pair<'a> {
-    pub entry: &'a Entry,
+pub struct StoryPair<'a> {
+    pub entry: &'a TrackerEntry,
     pub files: Vec<&'a Story>,
 }
 
-impl<'a> Pair<'a> {
-    /// The file to hold against the entry. With several files or several entries, nobody can tell which counts.
+impl<'a> StoryPair<'a> {
+    /// Returns the file to compare with the entry. With several files or entries, nobody can tell which counts.
     pub fn file(&self) -> Option<&'a Story> {
         match self.files[..] {
             [file] if !self.entry.is_repeated => Some(file),
@@ -53,57 +55,43 @@ impl<'a> Pair<'a> {
 
 impl Sprint {
     pub(super) fn read(files: &dyn Files, path: &Path, project_root: &Path) -> Self {
+        let mut sprint = Self::default();
         let reader = Reader::new(files);
-        let Some(source) = reader.read(path) else {
-            let unreadable = reader.into_unreadable();
-            return Self {
-                tracker: None,
-                syntax: Syntax::default(),
-                stories: Stories::default(),
-                unreadable,
+        if let Some(source) = reader.read(path) {
+            let read_stories = || {
+                let tracker = Tracker::parse(Arc::clone(&source));
+                sprint.stories = StoryFiles::read(files, &reader, &tracker, project_root);
+                sprint.tracker = Some(tracker);
             };
-        };
-        let read_stories = || {
-            let tracker = Tracker::parse(Arc::clone(&source));
-            (Stories::read(files, &reader, &tracker, project_root), tracker)
-        };
-        let ((stories, tracker), syntax) = rayon::join(read_stories, || Syntax::of(source.text()));
-        Self {
-            tracker: Some(tracker),
-            syntax,
-            stories,
-            unreadable: reader.into_unreadable(),
+            rayon::join(read_stories, || sprint.syntax = TrackerSyntax::parse(source.text()));
         }
+        sprint.unreadable = reader.into_unreadable();
+        sprint
     }
 
-    /// In the tracker's order.
-    pub(super) fn pairs(&self) -> Vec<Pair<'_>> {
+    /// Returns each story with its files, in the tracker's order.
+    pub(super) fn pairs(&self) -> Vec<StoryPair<'_>> {
         let entries = self.tracker.iter().flat_map(Tracker::stories);
-        let files_at = |places: &[usize]| places.iter().map(|&place| &self.stories.files[place]).collect();
-        entries
-            .zip(&self.stories.by_entry)
-            .map(|(entry, places)| Pair {
-                entry,
-                files: files_at(places),
-            })
-            .collect()
+        let mut pairs = Vec::with_capacity(self.stories.by_entry.len());
+        for (entry, indexes) in entries.zip(&self.stories.by_entry) {
+            let files = indexes.iter().map(|&index| &self.stories.files[index]).collect();
+            pairs.push(StoryPair { entry, files });
+        }
+        pairs
     }
 }
 
-impl Stories {
+impl StoryFiles {
     fn read(files: &dyn Files, reader: &Reader, tracker: &Tracker, project_root: &Path) -> Self {
         let found = search(files, reader, tracker, project_root);
         let mut tracked_elsewhere = Vec::new();
         for source in found.other_trackers.iter().filter_map(|path| reader.read(path)) {
             tracked_elsewhere.extend(Tracker::parse(source).entries.into_iter().map(|entry| entry.name));
         }
-        let wanted = Wanted::by(tracker, project_root);
-        let files: Vec<Story> = found
-            .markdown
-            .into_par_iter()
-            .filter_map(|path| wanted.read(reader, path))
-            .collect();
-        let by_entry = pairing::files_by_entry(tracker, &files, &tracked_elsewhere);
+        let story_reader = StoryReader::new(tracker, project_root);
+        let paths = found.markdown.into_par_iter();
+        let files: Vec<Story> = paths.filter_map(|path| story_reader.read(reader, path)).collect();
+        let by_entry = files_by_entry(tracker, &files, &tracked_elsewhere);
         Self {
             files,
             by_entry,
@@ -113,17 +101,17 @@ impl Stories {
     }
 }
 
-/// Decides from a file's name how much of it the rules will need.
-struct Wanted<'a> {
+/// A reader that decides from a file's name how much of it the rules will need.
+struct StoryReader<'a> {
     keys: HashSet<&'a str>,
-    /// The ids of the stories that are done, or the names of those that have none.
+    /// This holds the ids of the stories that are done, or the names of those that have none.
     done: HashSet<&'a str>,
     project_root: &'a Path,
 }
 
-impl<'a> Wanted<'a> {
-    fn by(tracker: &'a Tracker, project_root: &'a Path) -> Self {
-        let done = tracker.stories().filter(|entry| entry.stage == Some(Stage::Done));
+impl<'a> StoryReader<'a> {
+    fn new(tracker: &'a Tracker, project_root: &'a Path) -> Self {
+        let done = tracker.stories().filter(|entry| entry.stage == Some(SprintStage::Done));
         Self {
             keys: tracker.stories().map(|entry| entry.name.as_str()).collect(),
             done: done.map(|entry| id_or_name(&entry.name)).collect(),
@@ -138,7 +126,9 @@ impl<'a> Wanted<'a> {
         }
         if let Some(source) = reader.read(&story.path) {
             story.read(&source);
-            story.ready_to_close = self.may_close(&story, &source).then_some(source);
+            if self.may_close(&story, &source) {
+                story.ready_to_close = Some(source);
+            }
         }
         Some(story)
     }
@@ -147,14 +137,49 @@ impl<'a> Wanted<'a> {
         self.done.contains(id_or_name(&story.name))
             && story.conflict.is_none()
             && closing::only_awaits_review(source, &story.statuses)
-            && !is_put_away(
-                story.path.parent().unwrap_or(&story.path),
-                self.project_root,
-                OWN_DOT_PREFIX,
-            )
+            && !is_file_put_away(&story.path, self.project_root)
     }
 }
 
-fn id_or_name(name: &Name) -> &str {
+fn id_or_name(name: &CanonicalName) -> &str {
     name.id().unwrap_or(name.as_str())
+}
+
+/// Returns, for each story of the tracker, the indexes of its files: those of its name or, failing that, those that
+/// it was evidently renamed from.
+fn files_by_entry(tracker: &Tracker, files: &[Story], tracked_elsewhere: &[CanonicalName]) -> Vec<Vec<usize>> {
+    let mut keys: HashSet<&str> = tracked_elsewhere.iter().map(CanonicalName::as_str).collect();
+    let mut entries_with_id: HashMap<&str, usize> = HashMap::new();
+    for entry in tracker.stories() {
+        keys.insert(entry.name.as_str());
+        if let Some(id) = entry.name.id() {
+            *entries_with_id.entry(id).or_default() += 1;
+        }
+    }
+
+    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+    let mut unpaired_by_id: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, file) in files.iter().enumerate() {
+        if keys.contains(file.name.as_str()) {
+            by_name.entry(file.name.as_str()).or_default().push(index);
+        } else if file.is_story_file
+            && let Some(id) = file.name.id()
+        {
+            unpaired_by_id.entry(id).or_default().push(index);
+        }
+    }
+
+    let mut by_entry = Vec::new();
+    for entry in tracker.stories() {
+        let mut indexes = by_name.remove(entry.name.as_str()).unwrap_or_default();
+        if indexes.is_empty()
+            && let Some(id) = entry.name.id()
+            && entries_with_id[id] == 1
+        {
+            indexes = unpaired_by_id.remove(id).unwrap_or_default();
+            indexes.retain(|&index| entry.name.resembles(&files[index].name));
+        }
+        by_entry.push(indexes);
+    }
+    by_entry
 }

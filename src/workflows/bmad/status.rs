@@ -1,4 +1,4 @@
-//! BMAD's own stages, on top of the status words of every workflow.
+//! Reads a status as one of BMAD's stages, on top of the status words that all workflows share.
 
 use crate::text::unfinished::{is_finished, is_unreserved};
 use crate::text::vocabulary::{Meaning, OwnStage, WrittenStatus};
@@ -6,7 +6,7 @@ use crate::text::words::{before, says, skip_symbols, starts_with_word, strip_any
 
 /// How far a story or an epic has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
+pub enum SprintStage {
     Backlog,
     Ready,
     Active,
@@ -16,16 +16,16 @@ pub enum Stage {
     Dropped,
 }
 
-const OWN_STAGES: &[OwnStage<Stage>] = &[
+const OWN_STAGES: &[OwnStage<SprintStage>] = &[
     (
-        Stage::Ready,
+        SprintStage::Ready,
         Meaning::NotStarted,
         &["ready for dev", "ready for development", "draft", "drafted"],
     ),
-    (Stage::Active, Meaning::UnderWay, &["contexted"]),
-    (Stage::Review, Meaning::UnderWay, PLAIN_REVIEW),
+    (SprintStage::Active, Meaning::UnderWay, &["contexted"]),
+    (SprintStage::Review, Meaning::UnderWay, PLAIN_REVIEW),
     (
-        Stage::Review,
+        SprintStage::Review,
         Meaning::UnderWay,
         &["dev complete", "awaiting review", "ready for code review"],
     ),
@@ -34,9 +34,9 @@ const PLAIN_REVIEW: &[&str] = &["review", "in review", "ready for review"];
 /// These are usual in a story's file, yet of no one stage: `Approved` may mean "start" or "passed".
 const STAGELESS: &[&str] = &["approved", "ready for done"];
 
-impl Stage {
-    /// By the words that a status starts with. One that goes on to say otherwise has no stage.
-    pub fn of(written: &str) -> Option<Self> {
+impl SprintStage {
+    /// Reads the words that a status starts with. A status that goes on to say otherwise has no stage.
+    pub fn parse(written: &str) -> Option<Self> {
         let status = WrittenStatus::read_with(written, OWN_STAGES);
         if status.is_hedged() || (!status.is_bare && is_unclear(written, status.remark)) {
             return None;
@@ -68,28 +68,29 @@ impl Stage {
     }
 }
 
-/// `✅ Ready` may mean ready to start, and `Pending sign-off` is far from the backlog.
+/// Whether a status with a remark is ambiguous: `✅ Ready` may mean ready to start, and `Pending sign-off` is far from
+/// the backlog.
 fn is_unclear(written: &str, remark: &str) -> bool {
     let stated = skip_symbols(before(written, remark));
     stated.is_empty() || (strip_phrase(stated, "pending").is_some() && starts_with_word(remark.trim_start()))
 }
 
 fn says_finished(remark: &str) -> bool {
-    says(remark, &["passed", "approved"])
-        || tails(remark).any(|tail| matches!(Meaning::strip(tail), Some((Meaning::Done, _))))
+    let starts_with_done = |text| matches!(Meaning::strip(text), Some((Meaning::Done, _)));
+    says(remark, &["passed", "approved"]) || tails(remark).any(starts_with_done)
 }
 
-/// Whether a story's file may say this.
+/// Whether the status is one that story files are known to use, with or without a stage.
 pub fn is_known(status: &str) -> bool {
-    Stage::of(status).is_some() || strip_any(skip_symbols(status), STAGELESS).is_some()
+    SprintStage::parse(status).is_some() || strip_any(skip_symbols(status), STAGELESS).is_some()
 }
 
-/// Whether it says "review" and nothing else, so that replacing it loses no remark.
+/// Whether the status says "review" and nothing else, so that replacing it loses no remark.
 pub fn is_plain_review(status: &str) -> bool {
     strip_any(status, PLAIN_REVIEW) == Some("")
 }
 
-/// Whether it says "done" and nothing else.
+/// Whether the status says "done" and nothing else.
 pub fn is_plain_done(status: &str) -> bool {
     let status = WrittenStatus::read(status);
     status.is_bare && status.meaning == Meaning::Done
@@ -98,5 +99,5 @@ pub fn is_plain_done(status: &str) -> bool {
 /// Whether a later line of a story says no more than that it is finished or waits for its review.
 pub fn is_review_or_finished(written: &str) -> bool {
     let status = WrittenStatus::read_with(written, OWN_STAGES);
-    is_finished(written) || (status.stage == Some(Stage::Review) && is_unreserved(status.remark))
+    is_finished(written) || (status.stage == Some(SprintStage::Review) && is_unreserved(status.remark))
 }

@@ -1,8 +1,9 @@
-//! Version 7's tree of `tickets.toml`, which is recognised but not read.
+//! Recognises version 7's tree of `tickets.toml` files, and reports that it is not read.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
-use super::search::up_to_top;
+use super::search::ancestors_in_project;
 use crate::disk::Files;
 use crate::report::{Finding, Location, Rule, Severity};
 
@@ -21,29 +22,24 @@ pub static TICKETS_NOT_READ: Rule = Rule {
 
 /// Whether the file is BMAD's, and the highest of its tree. Other programs use the name too.
 pub fn is_top_of_tree(files: &dyn Files, path: &Path, project_root: &Path) -> bool {
-    let directories = up_to_top(path.parent().unwrap_or(path), project_root);
-    if directories
-        .iter()
-        .skip(1)
-        .any(|above| files.is_file(&above.join(FILE_NAME)))
-    {
+    let directories = ancestors_in_project(path.parent().unwrap_or(path), project_root);
+    let mut higher_directories = directories.iter().skip(1);
+    if higher_directories.any(|directory| files.is_file(&directory.join(FILE_NAME))) {
         return false;
     }
-    let mut names = directories
-        .iter()
-        .filter_map(|directory| directory.file_name()?.to_str());
-    names.any(|name| name == "_bmad-output" || name.starts_with("initiative-"))
-        || files
-            .source(path)
-            .is_ok_and(|source| source.text().contains("[[epic]]"))
+    for directory in directories {
+        let name = directory.file_name().and_then(OsStr::to_str).unwrap_or_default();
+        if name == "_bmad-output" || name.starts_with("initiative-") {
+            return true;
+        }
+    }
+    let source = files.source(path);
+    source.is_ok_and(|source| source.text().contains("[[epic]]"))
 }
 
+/// Tells the user that the tree whose top is at `path` was not checked.
 pub fn not_read(path: &Path) -> Finding {
     let message = "BMAD 7's tree of tickets is not read, so none of its stories was checked";
-    Finding::new(
-        &TICKETS_NOT_READ,
-        Location::path(path),
-        message,
-        "check its statuses with BMAD itself",
-    )
+    let advice = "check its statuses with BMAD itself";
+    Finding::new(&TICKETS_NOT_READ, Location::path(path), message, advice)
 }

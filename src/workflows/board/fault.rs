@@ -1,8 +1,8 @@
-//! A finding together with its repair, so that the policy screens both at once.
+//! Keeps a board's finding together with its repair, so that the policy screens both at once.
 
 use super::folder::Board;
 use super::id::TicketId;
-use super::index::{IndexFile, Role, Row};
+use super::index::{ColumnRole, IndexFile, IndexRow};
 use super::ticket::Ticket;
 use crate::repair::{FileFix, Fix};
 use crate::report::{Finding, OwnCommand};
@@ -24,16 +24,22 @@ pub enum Safety {
     OnRequest,
 }
 
+impl Safety {
+    pub fn on_request_if(is_in_doubt: bool) -> Self {
+        if is_in_doubt { Self::OnRequest } else { Self::Sure }
+    }
+}
+
 /// What a rebuild does to the index about one fault.
 #[derive(Clone, Copy, Debug)]
 pub enum IndexFix<'b> {
     CreateIndex,
     Add(&'b Ticket),
     /// The row goes to the lane of the ticket's status.
-    Move(&'b Row, &'b Ticket),
-    Drop(&'b Row),
+    Move(&'b IndexRow, &'b Ticket),
+    Drop(&'b IndexRow),
     /// The row's ID, Title or Priority cell is rewritten.
-    Update(&'b Row, &'b Ticket, Role),
+    Update(&'b IndexRow, &'b Ticket, ColumnRole),
 }
 
 /// A finding of a board, with the ticket that it is about and the way to repair it.
@@ -67,17 +73,17 @@ impl<'b> BoardFault<'b> {
         self
     }
 
-    /// The fixes of other faults put it right.
+    /// Marks a fault that the fixes of other faults put right.
     pub(super) fn fixed_by_others(mut self, safety: Safety) -> Self {
         self.safety = Some(safety);
         self
     }
 
-    pub(super) fn left_to_the_user(mut self, advice: String) -> Self {
+    /// Takes the repair away, and gives the advice for making it by hand.
+    pub(super) fn leave_to_user(&mut self, advice: String) {
         self.finding.advice = advice.into();
         self.fix = None;
         self.safety = None;
-        self
     }
 
     /// Names the command in the advice if it may make the repair, and else takes the repair away.

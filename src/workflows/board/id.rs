@@ -1,4 +1,4 @@
-//! Ticket IDs, and the file names that carry them.
+//! Reads ticket IDs, and the file names that carry them.
 
 use std::fmt;
 
@@ -6,24 +6,30 @@ use crate::text::words::starts_with_shape;
 
 const DIGITS: usize = 4;
 
-/// Unique within one board only: `backlog/0001` and `bugs/0001` are different tickets.
+/// A ticket's number. It is unique within one board only: `backlog/0001` and `bugs/0001` are different tickets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TicketId(u32);
 
 impl TicketId {
-    /// The ID that `text` starts with, and the rest. A longer number is no ID, and neither is a date.
+    /// Returns the ID that `text` starts with, and the rest. A longer number is no ID, and neither is a date.
     pub fn split(text: &str) -> Option<(Self, &str)> {
         let (digits, rest) = text.split_at_checked(DIGITS)?;
-        let is_id = digits.bytes().all(|byte| byte.is_ascii_digit())
-            && !rest.starts_with(|c: char| c.is_ascii_digit())
-            && !(matches!(&digits[..2], "19" | "20") && leading_date(text).is_some());
-        Some((Self(digits.parse().ok().filter(|_| is_id)?), rest))
+        if !digits.bytes().all(|byte| byte.is_ascii_digit()) || rest.starts_with(|c: char| c.is_ascii_digit()) {
+            return None;
+        }
+        if matches!(&digits[..2], "19" | "20") && leading_date(text).is_some() {
+            return None;
+        }
+        Some((Self(digits.parse().ok()?), rest))
     }
 
-    /// The ID and slug of a ticket's file name: `0007-csv-export.md` has the slug `csv-export`.
+    /// Returns the ID and slug of a ticket's file name: `0007-csv-export.md` has the slug `csv-export`.
     pub fn of_file(name: &str) -> Option<(Self, &str)> {
         let (stem, extension) = name.rsplit_once('.')?;
-        let (id, rest) = Self::split(stem).filter(|_| extension.eq_ignore_ascii_case("md"))?;
+        if !extension.eq_ignore_ascii_case("md") {
+            return None;
+        }
+        let (id, rest) = Self::split(stem)?;
         Some((id, rest.trim_start_matches(['-', '_', '.', ' '])))
     }
 
@@ -38,13 +44,13 @@ impl fmt::Display for TicketId {
     }
 }
 
-/// The first `YYYY-MM-DD` in the text.
+/// Returns the first `YYYY-MM-DD` in the text.
 pub fn first_date(text: &str) -> Option<&str> {
-    (0..text.len()).find_map(|at| leading_date(text.get(at..)?))
+    (0..text.len()).find_map(|start| leading_date(text.get(start..)?))
 }
 
 fn leading_date(text: &str) -> Option<&str> {
     const SHAPE: &[u8] = b"0000-00-00";
-    text.get(..SHAPE.len())
-        .filter(|date| starts_with_shape(date.as_bytes(), SHAPE))
+    let date = text.get(..SHAPE.len())?;
+    starts_with_shape(date.as_bytes(), SHAPE).then_some(date)
 }

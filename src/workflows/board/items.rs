@@ -33,7 +33,7 @@ pub fn list(board: &Board) -> WorkList {
 fn tickets_by_lane(board: &Board) -> [Vec<WorkItem>; 3] {
     let mut listed_lanes = HashMap::new();
     if let IndexFile::Read(index) = &board.index {
-        for row in index.contents.rows.iter().filter(|row| !row.foreign) {
+        for row in index.contents.rows.iter().filter(|row| !row.is_in_other_folder) {
             listed_lanes.insert(row.id, row.lane);
         }
     }

@@ -1,9 +1,10 @@
-//! The three lanes of an index, and the headings that open its sections.
+//! Defines the three lanes of an index, and reads the headings that open its sections.
 
 use std::fmt;
 
 use super::cell::{EMPHASIS, after_phrase};
 
+/// One of the three lists of an index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lane {
     Open,
@@ -14,7 +15,7 @@ pub enum Lane {
 impl Lane {
     pub const ALL: [Self; 3] = [Self::Open, Self::AwaitingOwner, Self::Closed];
 
-    /// As reports spell it.
+    /// Returns the lane's name as reports spell it.
     pub fn key(self) -> &'static str {
         match self {
             Self::Open => "open",
@@ -23,7 +24,7 @@ impl Lane {
         }
     }
 
-    /// The columns of a table that is created for the lane.
+    /// Returns the columns of a table that is created for the lane.
     pub fn default_columns(self) -> &'static [&'static str] {
         match self {
             Self::Open => &["ID", "Title", "Priority", "Status", "Agents"],
@@ -45,32 +46,32 @@ impl fmt::Display for Lane {
 
 /// What a section of the index is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Area {
+pub enum IndexSectionKind {
     Lane(Lane),
     Epics,
     Other,
 }
 
-impl Area {
+impl IndexSectionKind {
     /// A name stands alone or before punctuation, so `Open questions` and `Open-source work` are no lanes.
     pub fn of_heading(heading: &str) -> Self {
-        const NAMES: [(&str, Area); 5] = [
-            ("open", Area::Lane(Lane::Open)),
-            ("awaiting owner", Area::Lane(Lane::AwaitingOwner)),
-            ("closed", Area::Lane(Lane::Closed)),
-            ("done", Area::Lane(Lane::Closed)),
-            ("epics", Area::Epics),
+        const NAMES: [(&str, IndexSectionKind); 5] = [
+            ("open", IndexSectionKind::Lane(Lane::Open)),
+            ("awaiting owner", IndexSectionKind::Lane(Lane::AwaitingOwner)),
+            ("closed", IndexSectionKind::Lane(Lane::Closed)),
+            ("done", IndexSectionKind::Lane(Lane::Closed)),
+            ("epics", IndexSectionKind::Epics),
         ];
-        let ends_name = |rest: &str| {
-            let next = rest.trim_start_matches(|c: char| c.is_whitespace() || EMPHASIS.contains(&c));
-            !rest
-                .strip_prefix('-')
-                .unwrap_or(next)
-                .starts_with(char::is_alphanumeric)
-        };
-        let named = NAMES
-            .into_iter()
-            .find(|(name, _)| after_phrase(heading, name).is_some_and(ends_name));
-        named.map_or(Self::Other, |(_, area)| area)
+        for (name, kind) in NAMES {
+            let Some(rest) = after_phrase(heading, name) else {
+                continue;
+            };
+            let after_spaces = rest.trim_start_matches(|c: char| c.is_whitespace() || EMPHASIS.contains(&c));
+            let next = rest.strip_prefix('-').unwrap_or(after_spaces);
+            if !next.starts_with(char::is_alphanumeric) {
+                return kind;
+            }
+        }
+        Self::Other
     }
 }

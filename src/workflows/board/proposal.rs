@@ -22,14 +22,12 @@ pub struct RebuiltIndex {
 }
 
 impl<'b> Inspection<'b> {
-    pub fn of(board: &'b Board, repairer: Repairer, policy: &Policy) -> Self {
+    pub fn new(board: &'b Board, repairer: Repairer, policy: &Policy) -> Self {
         let Screened { kept, ignored } = policy.screen(rules::check(board, repairer));
         let rebuild = Rebuild::new(board, repairer, &kept);
         let kept = kept.into_iter().map(|fault| fault.finding).collect();
-        Self {
-            rebuild,
-            findings: Screened { kept, ignored },
-        }
+        let findings = Screened { kept, ignored };
+        Self { rebuild, findings }
     }
 
     /// Gives up the rebuild if the index may not be written, and says why.
@@ -46,17 +44,14 @@ impl<'b> Inspection<'b> {
 
     /// Returns `None` if the index is right as it is. A new one must read back with nothing left to repair.
     pub fn propose(&self, project: &Project, policy: &Policy) -> Result<Option<RebuiltIndex>, Failure> {
-        let rewrite = self
-            .rebuild
-            .rewrite()
-            .map_err(|error| Failure::of_repair(&error, project))?;
-        let Some(rewrite) = rewrite else { return Ok(None) };
+        let rewrite = match self.rebuild.rewrite() {
+            Ok(Some(rewrite)) => rewrite,
+            Ok(None) => return Ok(None),
+            Err(error) => return Err(Failure::of_repair(&error, project)),
+        };
         let rebuilt = self.rebuild.board.with_index(&rewrite.text_after());
-        let Inspection {
-            rebuild: remaining,
-            findings,
-        } = Inspection::of(&rebuilt, self.rebuild.repairer, policy);
-        if !(rebuilt.has_readable_index() && remaining.is_empty()) {
+        let Inspection { rebuild, findings } = Inspection::new(&rebuilt, self.rebuild.repairer, policy);
+        if !rebuilt.has_readable_index() || !rebuild.is_empty() {
             let path = project.relative(&rewrite.path);
             let message =
                 format!("cannot repair {path}: the rebuilt file would not read back as meant; edit it by hand");

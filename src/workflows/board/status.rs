@@ -1,37 +1,38 @@
-//! What a ticket's Status means, and the lanes it may be in.
+//! Reads what a ticket's Status means, and says which lanes it may be in.
 
 use super::lane::Lane;
 use crate::text::vocabulary::{Meaning, OwnStage, WrittenStatus, strip_short_of_done};
 use crate::text::words::{DASHES, says, skip_symbols};
 
+/// What the Status of a ticket means for its row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub enum TicketStatus {
     Open,
-    /// Open, and listed under Epics if the index has a table there.
+    /// The ticket is open, and is listed under Epics if the index has a table there.
     Epic,
     Awaiting,
     Done,
-    /// Done, with `Awaiting Owner` later in its text.
+    /// The Status says done, and `Awaiting Owner` later in its text.
     DoneAwaiting,
     Closed,
-    /// Put off. Some owners keep such work in sight, and others close it.
+    /// The work is put off. Some owners keep such work in sight, and others close it.
     Deferred,
     Unknown,
 }
 
 const AWAITING_OWNER: &str = "awaiting owner";
 
-const STAGES: &[OwnStage<Status>] = &[
-    (Status::Epic, Meaning::NotStarted, &["epic"]),
-    (Status::Awaiting, Meaning::Blocked, &[AWAITING_OWNER]),
-    (Status::Closed, Meaning::Done, &["closed"]),
-    (Status::Closed, Meaning::Dropped, &["duplicate"]),
-    (Status::Deferred, Meaning::Dropped, &["deferred", "postponed"]),
+const STAGES: &[OwnStage<TicketStatus>] = &[
+    (TicketStatus::Epic, Meaning::NotStarted, &["epic"]),
+    (TicketStatus::Awaiting, Meaning::Blocked, &[AWAITING_OWNER]),
+    (TicketStatus::Closed, Meaning::Done, &["closed"]),
+    (TicketStatus::Closed, Meaning::Dropped, &["duplicate"]),
+    (TicketStatus::Deferred, Meaning::Dropped, &["deferred", "postponed"]),
 ];
 
-impl Status {
+impl TicketStatus {
     /// Only the start counts: `In progress — phases 1–2 done` is open.
-    pub fn of(text: &str) -> Self {
+    pub fn parse(text: &str) -> Self {
         // `Not done yet` does not say whether the work is open or waits for the Owner.
         if strip_short_of_done(skip_symbols(text)).is_some() {
             return Self::Unknown;
@@ -54,7 +55,7 @@ impl Status {
         matches!(self, Self::Done | Self::DoneAwaiting | Self::Closed)
     }
 
-    /// The lane that a new or misplaced row goes to.
+    /// Returns the lane that a new or misplaced row goes to.
     pub fn lane(self) -> Lane {
         match self {
             Self::Open | Self::Epic | Self::Deferred | Self::Unknown => Lane::Open,
@@ -63,7 +64,7 @@ impl Status {
         }
     }
 
-    /// A Done ticket is not edited again, so it still reads the same after the Owner has closed it.
+    /// Whether a row may be in this lane. A Done ticket is not edited again when the Owner closes it.
     pub fn fits(self, lane: Lane) -> bool {
         match self {
             Self::Deferred | Self::Unknown => true,
@@ -73,7 +74,7 @@ impl Status {
     }
 }
 
-fn read(text: &str) -> WrittenStatus<'_, Status> {
+fn read(text: &str) -> WrittenStatus<'_, TicketStatus> {
     WrittenStatus::read_with(text, STAGES)
 }
 

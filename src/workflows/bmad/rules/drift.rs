@@ -1,12 +1,12 @@
-//! Rules for a story whose two statuses contradict each other.
+//! These rules report a story whose status in the tracker contradicts the one in its file.
 
 use crate::repair::Edit;
 use crate::report::text::{listed, shortened};
 use crate::report::{Finding, List, OwnCommand, Rule, Severity};
-use crate::workflows::bmad::sprint::Pair;
-use crate::workflows::bmad::status::Stage;
-use crate::workflows::bmad::story::{Part, Status};
-use crate::workflows::bmad::tracker::{Entry, Tracker};
+use crate::workflows::bmad::sprint::StoryPair;
+use crate::workflows::bmad::status::SprintStage;
+use crate::workflows::bmad::story::{StatusPlace, StoryStatus};
+use crate::workflows::bmad::tracker::{Tracker, TrackerEntry};
 
 pub static STORY_BEHIND_TRACKER: Rule = Rule {
     id: "story_behind_tracker",
@@ -35,43 +35,43 @@ pub static TRACKER_BEHIND_STORY: Rule = Rule {
 static STORIES_BEHIND: List = List {
     key: "story",
     plural: "stories",
-    words: stories_behind,
+    words: describe_stories_behind,
 };
 static STORIES_AHEAD: List = List {
     key: "story",
     plural: "stories",
-    words: stories_ahead,
+    words: describe_stories_ahead,
 };
 
-pub fn story_behind(tracker: &Tracker, pair: &Pair) -> Option<Finding> {
-    let file = pair.file().filter(|_| pair.entry.stage == Some(Stage::Done))?;
-    let open: Vec<&Status> = file.open_statuses().collect();
+/// Reports a story that is done in the tracker and open in its file.
+pub fn story_behind(tracker: &Tracker, pair: &StoryPair) -> Option<Finding> {
+    if pair.entry.stage != Some(SprintStage::Done) {
+        return None;
+    }
+    let file = pair.file()?;
+    let open: Vec<&StoryStatus> = file.statuses.iter().filter(|status| status.is_open()).collect();
     let advice = "reopen the story in the tracker if work remains, or else mark its file done";
-    let finding = contradiction(&STORY_BEHIND_TRACKER, tracker, pair.entry, &open, advice)?;
-    let finding = finding.member_of(&STORIES_BEHIND, tracker.source.path(), &pair.entry.key.value);
-    Some(match &file.ready_to_close {
-        Some(source) if tracker.says_only_done(pair.entry) => {
-            finding.repaired_by(OwnCommand::FixHere, source, open.into_iter().map(mark_done).collect())
-        }
-        _ => finding,
-    })
+    let mut finding = contradiction(&STORY_BEHIND_TRACKER, tracker, pair.entry, &open, advice)?;
+    finding = finding.member_of(&STORIES_BEHIND, tracker.source.path(), &pair.entry.key.value);
+    if let Some(source) = &file.ready_to_close
+        && tracker.says_only_done(pair.entry)
+    {
+        finding = finding.repaired_by(OwnCommand::FixHere, source, open.into_iter().map(mark_done).collect());
+    }
+    Some(finding)
 }
 
-pub fn tracker_behind(tracker: &Tracker, pair: &Pair) -> Option<Finding> {
-    let stage = pair.entry.stage?;
-    let stated: Vec<&Status> = pair
-        .file()?
-        .statuses
-        .iter()
-        .filter(|status| status.stage.is_some())
-        .collect();
-    let is_ahead = |status: &&Status| match stage {
-        Stage::Backlog | Stage::Ready => matches!(status.stage, Some(Stage::Review | Stage::Done)),
-        Stage::Active | Stage::Blocked | Stage::Review => status.stage == Some(Stage::Done),
-        Stage::Done | Stage::Dropped => false,
-    };
-    let is_built_spec = stage == Stage::Review && stated.iter().all(|status| status.part == Part::Frontmatter);
-    if is_built_spec || !stated.iter().all(is_ahead) {
+/// Reports a story whose file is further on than the tracker, by every status that is understood.
+pub fn tracker_behind(tracker: &Tracker, pair: &StoryPair) -> Option<Finding> {
+    let tracked = pair.entry.stage?;
+    let statuses = &pair.file()?.statuses;
+    let stated: Vec<&StoryStatus> = statuses.iter().filter(|status| status.stage.is_some()).collect();
+    let is_only_in_frontmatter = stated.iter().all(|status| status.place == StatusPlace::Frontmatter);
+    // BMAD's build skill leaves `done` in the frontmatter of a story that awaits its review.
+    if tracked == SprintStage::Review && is_only_in_frontmatter {
+        return None;
+    }
+    if !stated.iter().all(|status| is_ahead(status, tracked)) {
         return None;
     }
     let advice = "move the story on in the tracker if its file is right, or else correct the file's status";
@@ -79,19 +79,26 @@ pub fn tracker_behind(tracker: &Tracker, pair: &Pair) -> Option<Finding> {
     Some(finding.member_of(&STORIES_AHEAD, tracker.source.path(), &pair.entry.key.value))
 }
 
-/// `None` if no status of the file contradicts the entry.
+fn is_ahead(status: &StoryStatus, tracked: SprintStage) -> bool {
+    match status.stage {
+        Some(SprintStage::Done) => tracked.is_open(),
+        Some(SprintStage::Review) => matches!(tracked, SprintStage::Backlog | SprintStage::Ready),
+        _ => false,
+    }
+}
+
+/// Builds the finding for the statuses `in_file` that contradict the entry. Returns `None` if there are none.
 fn contradiction(
     rule: &'static Rule,
     tracker: &Tracker,
-    entry: &Entry,
-    in_file: &[&Status],
+    entry: &TrackerEntry,
+    in_file: &[&StoryStatus],
     advice: &str,
 ) -> Option<Finding> {
-    let (key, tracked) = (shortened(&entry.key.value), shortened(entry.status_text()));
-    let message = format!(
-        "story {key} is \"{tracked}\" in the tracker, but \"{}\" in its file",
-        in_file.first()?.text
-    );
+    let written = &in_file.first()?.text;
+    let key = shortened(&entry.key.value);
+    let tracked = shortened(entry.status_text());
+    let message = format!("story {key} is \"{tracked}\" in the tracker, but \"{written}\" in its file");
     let mut finding = Finding::new(rule, tracker.locate(entry), message, advice);
     for status in in_file {
         finding = finding.related(status.location.clone(), format!("the tracker says \"{tracked}\""));
@@ -99,35 +106,23 @@ fn contradiction(
     Some(finding)
 }
 
-fn mark_done(status: &Status) -> Edit {
-    Edit::replace(
-        status.span.clone(),
-        if status.text.starts_with(char::is_uppercase) {
-            "Done"
-        } else {
-            "done"
-        },
-    )
+fn mark_done(status: &StoryStatus) -> Edit {
+    let is_capitalised = status.text.starts_with(char::is_uppercase);
+    Edit::replace(status.span.clone(), if is_capitalised { "Done" } else { "done" })
 }
 
-fn stories_behind(_: &[Finding], keys: &[String]) -> (String, String) {
-    (
-        format!(
-            "{} stories are done in the tracker, but open in their own files: {}",
-            keys.len(),
-            listed(keys)
-        ),
-        "reopen each story in the tracker if work remains, or else mark its file done".to_owned(),
-    )
+fn describe_stories_behind(_: &[Finding], keys: &[String]) -> (String, String) {
+    let count = keys.len();
+    let keys = listed(keys);
+    let message = format!("{count} stories are done in the tracker, but open in their own files: {keys}");
+    let advice = "reopen each story in the tracker if work remains, or else mark its file done";
+    (message, advice.to_owned())
 }
 
-fn stories_ahead(_: &[Finding], keys: &[String]) -> (String, String) {
-    (
-        format!(
-            "{} stories are further on in their own files than in the tracker: {}",
-            keys.len(),
-            listed(keys)
-        ),
-        "move each story on in the tracker if its file is right, or else correct the file's status".to_owned(),
-    )
+fn describe_stories_ahead(_: &[Finding], keys: &[String]) -> (String, String) {
+    let count = keys.len();
+    let keys = listed(keys);
+    let message = format!("{count} stories are further on in their own files than in the tracker: {keys}");
+    let advice = "move each story on in the tracker if its file is right, or else correct the file's status";
+    (message, advice.to_owned())
 }

@@ -1,12 +1,12 @@
-//! The rule that holds an epic against its stories.
+//! This rule compares an epic with its stories.
 
 use std::collections::HashMap;
 
 use crate::report::text::{agree, listed, shortened};
 use crate::report::{Finding, List, Rule, Severity};
 use crate::workflows::bmad::name::dotted;
-use crate::workflows::bmad::status::Stage;
-use crate::workflows::bmad::tracker::{Entry, Tracker};
+use crate::workflows::bmad::status::SprintStage;
+use crate::workflows::bmad::tracker::{Tracker, TrackerEntry};
 
 pub static EPIC_DONE_EARLY: Rule = Rule {
     id: "epic_done_early",
@@ -22,45 +22,44 @@ pub static EPIC_DONE_EARLY: Rule = Rule {
 static EPICS: List = List {
     key: "epic",
     plural: "epics",
-    words: several,
+    words: describe_list,
 };
 
 pub fn check(tracker: &Tracker) -> Vec<Finding> {
-    let mut under_way: HashMap<&str, Vec<&Entry>> = HashMap::new();
+    let mut open_stories: HashMap<&str, Vec<&TrackerEntry>> = HashMap::new();
     for story in tracker.stories() {
-        if let (Some(epic), Some(Stage::Ready | Stage::Active | Stage::Blocked | Stage::Review)) =
-            (story.name.parent_id(), story.settled_stage())
+        let Some(stage) = story.certain_stage() else { continue };
+        if (stage == SprintStage::Ready || stage.is_under_way())
+            && let Some(epic_id) = story.name.parent_id()
         {
-            under_way.entry(epic).or_default().push(story);
+            open_stories.entry(epic_id).or_default().push(story);
         }
     }
-    let done = tracker
-        .epics()
-        .filter(|(_, epic)| epic.settled_stage() == Some(Stage::Done));
-    done.filter_map(|(id, epic)| Some(done_early(tracker, dotted(id), epic, under_way.get(id)?)))
-        .collect()
+    let mut findings = Vec::new();
+    for (id, epic) in tracker.epics() {
+        if epic.certain_stage() == Some(SprintStage::Done)
+            && let Some(stories) = open_stories.get(id)
+        {
+            findings.push(done_early(tracker, dotted(id), epic, stories));
+        }
+    }
+    findings
 }
 
-fn done_early(tracker: &Tracker, id: String, epic: &Entry, stories: &[&Entry]) -> Finding {
+fn done_early(tracker: &Tracker, id: String, epic: &TrackerEntry, stories: &[&TrackerEntry]) -> Finding {
     let keys: Vec<_> = stories.iter().map(|story| shortened(&story.key.value)).collect();
-    let message = format!(
-        "epic {id} is done, but {} {} still open",
-        listed(&keys),
-        agree(keys.len(), "is", "are")
-    );
+    let are = agree(keys.len(), "is", "are");
+    let message = format!("epic {id} is done, but {} {are} still open", listed(&keys));
     let advice = "set the epic to in-progress if work remains, or else close its stories";
     Finding::new(&EPIC_DONE_EARLY, tracker.locate(epic), message, advice)
         .related(tracker.locate(stories[0]), format!("open in epic {id}"))
         .member_of(&EPICS, tracker.source.path(), id)
 }
 
-fn several(_: &[Finding], ids: &[String]) -> (String, String) {
-    (
-        format!(
-            "{} epics are done, but have stories that are still open: {}",
-            ids.len(),
-            listed(ids)
-        ),
-        "set each epic to in-progress if work remains, or else close its stories".to_owned(),
-    )
+fn describe_list(_: &[Finding], ids: &[String]) -> (String, String) {
+    let count = ids.len();
+    let ids = listed(ids);
+    let message = format!("{count} epics are done, but have stories that are still open: {ids}");
+    let advice = "set each epic to in-progress if work remains, or else close its stories";
+    (message, advice.to_owned())
 }

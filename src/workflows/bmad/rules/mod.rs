@@ -1,4 +1,4 @@
-//! The rules. They report contradictions, never departures from BMAD's template, which few projects keep to.
+//! BMAD's rules report contradictions, never departures from its template, which few projects keep to.
 
 mod drift;
 mod epics;
@@ -20,17 +20,16 @@ pub const RULES: &[&Rule] = &[
 ];
 
 pub fn check(sprint: &Sprint) -> Vec<Finding> {
-    let mut findings: Vec<Finding> = sprint
-        .unreadable
-        .iter()
-        .map(|file| Finding::unreadable(&file.path, &file.cause))
-        .collect();
+    let mut findings = Vec::new();
+    for file in &sprint.unreadable {
+        findings.push(Finding::unreadable(&file.path, &file.cause));
+    }
     let Some(tracker) = &sprint.tracker else {
         return findings;
     };
-    if let Some(blocked) = tracker_file::blocked(sprint, tracker) {
+    if let Some(blocked) = tracker_file::check_blocked(sprint, tracker) {
         // The files near some other method's tracker are none of ours, readable or not.
-        if sprint.syntax.is_foreign() {
+        if sprint.syntax.is_of_other_method() {
             findings.clear();
         }
         findings.push(blocked);
@@ -39,11 +38,9 @@ pub fn check(sprint: &Sprint) -> Vec<Finding> {
     findings.extend(tracker_file::check(sprint, tracker));
 
     let pairs = sprint.pairs();
-    let conflicts = pairs
-        .iter()
-        .flat_map(|pair| &pair.files)
-        .filter_map(|file| file.conflict.clone());
-    findings.extend(conflicts.map(Finding::merge_conflict));
+    for file in pairs.iter().flat_map(|pair| &pair.files) {
+        findings.extend(file.conflict.clone().map(Finding::merge_conflict));
+    }
     findings.extend(pairs.iter().filter_map(|pair| drift::story_behind(tracker, pair)));
     findings.extend(pairs.iter().filter_map(|pair| drift::tracker_behind(tracker, pair)));
     findings.extend(epics::check(tracker));

@@ -1,13 +1,14 @@
-//! Rules about the tracker as a file.
+//! These rules report a tracker that is empty or is not valid YAML.
+
+use std::ops::Range;
 
 use crate::repair::{Edit, edited};
 use crate::report::{CHECK_BLOCKED, Finding, Location, OwnCommand, Rule, Severity};
 use crate::text::frontmatter::{Flaw, quoting};
-use crate::text::words::Spanned;
 use crate::workflows::bmad::search::ROOT_PLACEHOLDER;
 use crate::workflows::bmad::sprint::Sprint;
 use crate::workflows::bmad::story::Story;
-use crate::workflows::bmad::tracker::{Entry, FILE_NAME, STATUS_KEY, Syntax, Tracker};
+use crate::workflows::bmad::tracker::{FILE_NAME, STATUS_KEY, Tracker, TrackerEntry, TrackerSyntax};
 
 pub static TRACKER_INVALID_YAML: Rule = Rule {
     id: "tracker_invalid_yaml",
@@ -30,10 +31,12 @@ pub static TRACKER_UNREADABLE: Rule = Rule {
     good: "development_status:\n  1-2-sign-in: review",
 };
 
-/// A file with no entries is a broken tracker only if stories lie near it, and it is not some other method's.
-pub fn blocked(sprint: &Sprint, tracker: &Tracker) -> Option<Finding> {
+/// Reports a file that has no entries and may not be BMAD's. Such a file is taken for a broken tracker only if stories
+/// lie near it, and it is not some other method's.
+pub fn check_blocked(sprint: &Sprint, tracker: &Tracker) -> Option<Finding> {
     let has_stories = sprint.stories.files.iter().any(Story::may_be_story_file);
-    if !tracker.entries.is_empty() || tracker.conflict_line.is_some() || (has_stories && !sprint.syntax.is_foreign()) {
+    let is_broken_tracker = has_stories && !sprint.syntax.is_of_other_method();
+    if !tracker.entries.is_empty() || tracker.conflict_line.is_some() || is_broken_tracker {
         return None;
     }
     let message = format!("{FILE_NAME} has no entries under `{STATUS_KEY}`, so no story was checked");
@@ -46,16 +49,14 @@ pub fn check(sprint: &Sprint, tracker: &Tracker) -> Option<Finding> {
     if let Some(line) = tracker.conflict_line {
         return Some(Finding::merge_conflict(Location::line(&tracker.source, line)));
     }
-    match &sprint.syntax.flaw {
-        _ if tracker.entries.is_empty() => Some(lists_nothing(tracker)),
-        Some(Flaw::Invalid { error, .. }) => Some(invalid(tracker, error)),
-        Some(Flaw::OverLimit(limit)) => Some(Finding::unreadable(tracker.source.path(), &format!("it {limit}"))),
+    if tracker.entries.is_empty() {
+        return Some(lists_nothing(tracker));
+    }
+    match sprint.syntax.flaw.as_ref()? {
+        Flaw::Invalid { error, .. } => Some(invalid(tracker, &error.value, error.span.clone())),
+        Flaw::OverLimit(limit) => Some(Finding::unreadable(tracker.source.path(), &format!("it {limit}"))),
         // Entries such as `1-1-a:done`, with no space, make the whole file one string.
-        Some(_) => Some(invalid(
-            tracker,
-            &Spanned::new("it is no mapping of keys to values".to_owned(), 0..0),
-        )),
-        None => None,
+        _ => Some(invalid(tracker, "it is no mapping of keys to values", 0..0)),
     }
 }
 
@@ -66,41 +67,33 @@ fn lists_nothing(tracker: &Tracker) -> Finding {
     } else {
         "restore it from version control, or run BMAD's sprint planning again"
     };
-    Finding::new(
-        &TRACKER_UNREADABLE,
-        Location::path(tracker.source.path()),
-        message,
-        advice,
-    )
-    .unchecked()
+    let location = Location::path(tracker.source.path());
+    Finding::new(&TRACKER_UNREADABLE, location, message, advice).unchecked()
 }
 
-fn invalid(tracker: &Tracker, error: &Spanned<String>) -> Finding {
-    let location = Location::span(&tracker.source, error.span.clone());
-    let message = format!("{FILE_NAME} is not valid YAML: {}", error.value);
-    let edit = quote_location(tracker);
-    let has_wide_colon = |entry: &Entry| tracker.source.text()[entry.key.span.end..].starts_with('：');
+fn invalid(tracker: &Tracker, error: &str, span: Range<usize>) -> Finding {
+    let source = &tracker.source;
+    let message = format!("{FILE_NAME} is not valid YAML: {error}");
+    let edit = quote_story_location(tracker);
+    let has_wide_colon = |entry: &TrackerEntry| source.text()[entry.key.span.end..].starts_with('：');
     let advice = match edit {
         Some(_) => "put `story_location` in quotes",
         None if tracker.entries.iter().any(has_wide_colon) => "write `: ` after each key, in place of `：`",
         None => "correct it, or BMAD's scripts will refuse the file",
     };
-    Finding::new(&TRACKER_INVALID_YAML, location, message, advice).repaired_by(
-        OwnCommand::FixHere,
-        &tracker.source,
-        Vec::from_iter(edit),
-    )
+    let finding = Finding::new(&TRACKER_INVALID_YAML, Location::span(source, span), message, advice);
+    finding.repaired_by(OwnCommand::FixHere, source, Vec::from_iter(edit))
 }
 
-/// `None` unless that makes the file valid.
-fn quote_location(tracker: &Tracker) -> Option<Edit> {
-    let (text, span) = (tracker.source.text(), &tracker.story_location.as_ref()?.span);
-    let written = text
-        .get(span.clone())
-        .filter(|written| written.starts_with(ROOT_PLACEHOLDER))?;
+/// Returns the edit that puts `story_location` in quotes, if that makes the file valid.
+fn quote_story_location(tracker: &Tracker) -> Option<Edit> {
+    let text = tracker.source.text();
+    let span = &tracker.story_location.as_ref()?.span;
+    let written = text.get(span.clone())?;
+    if !written.starts_with(ROOT_PLACEHOLDER) {
+        return None;
+    }
     let edit = Edit::replace(span.clone(), quoting::quote(written));
-    Syntax::of(&edited(text, vec![edit.clone()])?)
-        .flaw
-        .is_none()
-        .then_some(edit)
+    let repaired = edited(text, vec![edit.clone()])?;
+    TrackerSyntax::parse(&repaired).flaw.is_none().then_some(edit)
 }

@@ -1,10 +1,10 @@
-//! The rule for a status that could not be compared.
+//! This rule reports a status that could not be compared, because its words are unknown.
 
 use crate::report::text::{listed, shortened};
 use crate::report::{Finding, List, Rule, Severity};
-use crate::workflows::bmad::sprint::Pair;
+use crate::workflows::bmad::sprint::StoryPair;
 use crate::workflows::bmad::status;
-use crate::workflows::bmad::tracker::Tracker;
+use crate::workflows::bmad::tracker::{Tracker, TrackerEntry};
 
 pub static STORY_STATUS_UNREAD: Rule = Rule {
     id: "story_status_unread",
@@ -20,33 +20,34 @@ pub static STORY_STATUS_UNREAD: Rule = Rule {
 static STORIES: List = List {
     key: "story",
     plural: "stories",
-    words: several,
+    words: describe_list,
 };
 const ADVICE: &str = "write the status as backlog, ready-for-dev, in-progress, review or done";
 
-pub fn check(tracker: &Tracker, pair: &Pair) -> Option<Finding> {
+pub fn check(tracker: &Tracker, pair: &StoryPair) -> Option<Finding> {
     let entry = pair.entry;
-    let finding = |status: &str, place: &str| {
-        let key = shortened(&entry.key.value);
-        let message = format!("story {key} was not compared: its status in {place}, \"{status}\", is not understood");
-        let finding = Finding::new(&STORY_STATUS_UNREAD, tracker.locate(entry), message, ADVICE);
-        finding.member_of(&STORIES, tracker.source.path(), &entry.key.value)
-    };
     if entry.stage.is_none() && !entry.is_repeated {
-        return Some(finding(&shortened(entry.status_text()), "the tracker"));
+        let status = shortened(entry.status_text());
+        return Some(not_compared(tracker, entry, &status, "the tracker"));
     }
     let statuses = &pair.file()?.statuses;
-    let first = statuses
-        .first()
-        .filter(|_| !statuses.iter().any(|status| status::is_known(&status.text)))?;
-    Some(finding(&first.text, "its file").related(first.location.clone(), "not understood"))
+    if statuses.iter().any(|status| status::is_known(&status.text)) {
+        return None;
+    }
+    let first = statuses.first()?;
+    Some(not_compared(tracker, entry, &first.text, "its file").related(first.location.clone(), "not understood"))
 }
 
-fn several(_: &[Finding], keys: &[String]) -> (String, String) {
-    let message = format!(
-        "{} stories were not compared, as a status is not understood: {}",
-        keys.len(),
-        listed(keys)
-    );
+fn not_compared(tracker: &Tracker, entry: &TrackerEntry, status: &str, place: &str) -> Finding {
+    let key = shortened(&entry.key.value);
+    let message = format!("story {key} was not compared: its status in {place}, \"{status}\", is not understood");
+    let finding = Finding::new(&STORY_STATUS_UNREAD, tracker.locate(entry), message, ADVICE);
+    finding.member_of(&STORIES, tracker.source.path(), &entry.key.value)
+}
+
+fn describe_list(_: &[Finding], keys: &[String]) -> (String, String) {
+    let count = keys.len();
+    let keys = listed(keys);
+    let message = format!("{count} stories were not compared, as a status is not understood: {keys}");
     (message, ADVICE.to_owned())
 }

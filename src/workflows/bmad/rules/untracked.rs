@@ -1,4 +1,4 @@
-//! The rule for a story that the tracker lacks.
+//! This rule reports a story file that the tracker lacks.
 
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
@@ -6,10 +6,10 @@ use std::path::Path;
 
 use crate::report::text::listed;
 use crate::report::{Finding, List, Rule, Severity};
-use crate::workflows::bmad::name::Name;
-use crate::workflows::bmad::sprint::{Pair, Stories};
-use crate::workflows::bmad::story::{Status, Story};
-use crate::workflows::bmad::tracker::{Entry, Tracker};
+use crate::workflows::bmad::name::CanonicalName;
+use crate::workflows::bmad::sprint::{StoryFiles, StoryPair};
+use crate::workflows::bmad::story::{Story, StoryStatus};
+use crate::workflows::bmad::tracker::{Tracker, TrackerEntry};
 
 pub static STORY_UNTRACKED: Rule = Rule {
     id: "story_untracked",
@@ -25,23 +25,19 @@ pub static STORY_UNTRACKED: Rule = Rule {
 static STORIES: List = List {
     key: "story",
     plural: "stories",
-    words: several,
+    words: describe_list,
 };
-/// A slug is part of a file's name.
+/// A slug is part of a file's name, so it cannot be longer than this.
 const LONGEST_SLUG: usize = 255;
 
-pub fn check(tracker: &Tracker, stories: &Stories, pairs: &[Pair]) -> Vec<Finding> {
-    let names = || {
-        tracker
-            .stories()
-            .map(|entry| &entry.name)
-            .chain(&stories.tracked_elsewhere)
-    };
-    let ids: HashSet<&str> = names().filter_map(Name::id).collect();
-    let epics: HashMap<&str, &Entry> = tracker.epics().collect();
+pub fn check(tracker: &Tracker, stories: &StoryFiles, pairs: &[StoryPair]) -> Vec<Finding> {
+    let mut keys: Vec<&CanonicalName> = tracker.stories().map(|entry| &entry.name).collect();
+    keys.extend(&stories.tracked_elsewhere);
+    let ids: HashSet<&str> = keys.iter().filter_map(|key| key.id()).collect();
+    let epics: HashMap<&str, &TrackerEntry> = tracker.epics().collect();
     // Most projects have no file that gets far enough to need these.
-    let endings = LazyCell::new(|| names().flat_map(endings).collect::<HashSet<&str>>());
-    let directories = LazyCell::new(|| directories_of(pairs));
+    let key_endings = LazyCell::new(|| endings(&keys));
+    let story_directories = LazyCell::new(|| directories_of(pairs));
 
     let mut findings = Vec::new();
     for file in stories.files.iter().filter(|file| is_open_story(file)) {
@@ -49,10 +45,10 @@ pub fn check(tracker: &Tracker, stories: &Stories, pairs: &[Pair]) -> Vec<Findin
             continue;
         };
         // A story that was renumbered keeps its slug, and `1.1.2` is a part of story 1.1.
-        let is_tracked = ids.contains(id) || ids.contains(parent) || endings.contains(file.name.slug());
-        if let Some(epic) = epics
-            .get(parent)
-            .filter(|_| !is_tracked && directories.contains(&file.path.parent()))
+        let is_tracked = ids.contains(id) || ids.contains(parent) || key_endings.contains(file.name.slug());
+        if !is_tracked
+            && let Some(epic) = epics.get(parent)
+            && story_directories.contains(&file.path.parent())
         {
             findings.push(untracked(tracker, epic, file));
         }
@@ -61,44 +57,41 @@ pub fn check(tracker: &Tracker, stories: &Stories, pairs: &[Pair]) -> Vec<Findin
 }
 
 fn is_open_story(file: &Story) -> bool {
-    file.is_story_file && !file.statuses.is_empty() && file.statuses.iter().all(Status::is_open)
+    file.is_story_file && !file.statuses.is_empty() && file.statuses.iter().all(StoryStatus::is_open)
 }
 
-fn directories_of<'a>(pairs: &[Pair<'a>]) -> HashSet<Option<&'a Path>> {
-    pairs
-        .iter()
-        .flat_map(|pair| &pair.files)
-        .map(|file| file.path.parent())
-        .collect()
+fn directories_of<'a>(pairs: &[StoryPair<'a>]) -> HashSet<Option<&'a Path>> {
+    let files = pairs.iter().flat_map(|pair| &pair.files);
+    files.map(|file| file.path.parent()).collect()
 }
 
-/// `1-2-sign-in` ends with `in`, `sign-in`, `2-sign-in` and itself.
-fn endings(name: &Name) -> impl Iterator<Item = &str> {
-    let text = name.as_str();
-    let tails = text.rmatch_indices('-').map(|(at, _)| &text[at + 1..]).chain([text]);
-    tails.take_while(|tail| tail.len() <= LONGEST_SLUG)
+/// Returns every ending of the keys: `1-2-sign-in` ends with `in`, `sign-in`, `2-sign-in` and itself.
+fn endings<'a>(keys: &[&'a CanonicalName]) -> HashSet<&'a str> {
+    let mut endings = HashSet::new();
+    for key in keys {
+        let text = key.as_str();
+        for (dash, _) in text.rmatch_indices('-') {
+            if text.len() - (dash + 1) <= LONGEST_SLUG {
+                endings.insert(&text[dash + 1..]);
+            }
+        }
+        endings.insert(text);
+    }
+    endings
 }
 
-fn untracked(tracker: &Tracker, epic: &Entry, file: &Story) -> Finding {
+fn untracked(tracker: &Tracker, epic: &TrackerEntry, file: &Story) -> Finding {
     let stem = file.stem();
     let message = format!("story {stem} has a file, but no entry in the tracker");
-    Finding::new(
-        &STORY_UNTRACKED,
-        tracker.locate(epic),
-        message,
-        "add it under its epic, if it is to be built",
-    )
-    .related(file.statuses[0].location.clone(), "not in the tracker")
-    .member_of(&STORIES, tracker.source.path(), stem)
+    let advice = "add it under its epic, if it is to be built";
+    Finding::new(&STORY_UNTRACKED, tracker.locate(epic), message, advice)
+        .related(file.statuses[0].location.clone(), "not in the tracker")
+        .member_of(&STORIES, tracker.source.path(), stem)
 }
 
-fn several(_: &[Finding], stems: &[String]) -> (String, String) {
-    (
-        format!(
-            "{} stories have a file, but no entry in the tracker: {}",
-            stems.len(),
-            listed(stems)
-        ),
-        "add each under its epic, if it is to be built".to_owned(),
-    )
+fn describe_list(_: &[Finding], stems: &[String]) -> (String, String) {
+    let count = stems.len();
+    let stems = listed(stems);
+    let message = format!("{count} stories have a file, but no entry in the tracker: {stems}");
+    (message, "add each under its epic, if it is to be built".to_owned())
 }

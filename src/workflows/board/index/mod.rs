@@ -1,4 +1,4 @@
-//! `STATUS.md`, a board's index.
+//! Reads `STATUS.md`, a board's index, and decides whether its rows can be trusted.
 
 mod model;
 mod parse;
@@ -6,37 +6,39 @@ mod row;
 
 use std::path::{Path, PathBuf};
 
-use super::lane::Area;
+use super::lane::IndexSectionKind;
 use crate::disk::{Disk, Files, ReadError, Source};
 use crate::report::Location;
 use crate::text::markdown::Markdown;
-pub use model::{Column, Index, Role, Section, Table};
-pub use row::{Cells, Row};
+pub use model::{BoardIndex, ColumnRole, IndexColumn, IndexSection, IndexTable};
+pub use row::{IndexRow, RowCells};
 
 pub const FILE_NAME: &str = "STATUS.md";
-/// Of lines, and of links: ten for each possible ID. Each may become a finding, so this bounds a run's memory.
+/// An index may have ten lines and ten links for each possible ID. Each may become a finding, so this bounds memory.
 const MAX_ENTRIES: usize = 100_000;
-/// Two for each possible ID, since one row may give several findings.
+/// An index may have only two rows for each possible ID, since one row may give several findings.
 const MAX_ROWS: usize = 20_000;
 
+/// The result of reading a board's index.
 #[derive(Debug)]
 pub enum IndexFile {
     Absent,
-    Unreadable(Unreadable),
-    Read(Box<Index>),
+    Unreadable(UnreadableIndex),
+    Read(Box<BoardIndex>),
 }
 
+/// An index whose rows cannot be trusted.
 #[derive(Debug)]
-pub struct Unreadable {
+pub struct UnreadableIndex {
     pub location: Location,
-    pub cause: Cause,
-    /// False when the file was read and has no lane heading: it may be another tool's.
+    pub cause: UnreadableCause,
+    /// This is false when the file was read and has no lane heading: it may be another tool's.
     pub may_have_lanes: bool,
 }
 
 /// Why an index's rows cannot be trusted. The text completes "cannot read STATUS.md: ...".
 #[derive(Debug, thiserror::Error)]
-pub enum Cause {
+pub enum UnreadableCause {
     #[error(transparent)]
     File(ReadError),
     #[error("it holds bytes that are not valid {0}")]
@@ -54,11 +56,13 @@ pub enum Cause {
 impl IndexFile {
     pub fn read(files: &dyn Files, path: PathBuf) -> Self {
         let cause = match files.source(&path) {
-            Ok(source) if memchr::memchr_iter(b'\n', source.text().as_bytes()).count() > MAX_ENTRIES => Cause::TooLong,
+            Ok(source) if memchr::memchr_iter(b'\n', source.text().as_bytes()).count() > MAX_ENTRIES => {
+                UnreadableCause::TooLong
+            }
             Ok(source) => return Self::parse(files, source),
-            Err(error) => Cause::File(error),
+            Err(error) => UnreadableCause::File(error),
         };
-        Self::Unreadable(Unreadable {
+        Self::Unreadable(UnreadableIndex {
             location: Location::path(path),
             cause,
             may_have_lanes: true,
@@ -72,28 +76,27 @@ impl IndexFile {
     fn parse(files: &dyn Files, source: Source) -> Self {
         let markdown = Markdown::parse(&source);
         let contents = parse::contents(files, &markdown);
-        let may_have_lanes = contents
-            .sections
-            .iter()
-            .any(|section| matches!(section.area, Area::Lane(_)));
+        let mut sections = contents.sections.iter();
+        let may_have_lanes = sections.any(|section| matches!(section.kind, IndexSectionKind::Lane(_)));
         // Even one marker ends its table, and the rows under it would be added again.
         let conflict_line = markdown.conflict_line().or_else(|| markdown.stray_marker_line());
-        let (line, cause) = match (conflict_line, markdown.unclosed()) {
-            _ if source.had_errors() => {
-                let line = source
-                    .text()
-                    .find(char::REPLACEMENT_CHARACTER)
-                    .map(|at| source.line_of(at));
-                (line, Cause::Encoding(source.encoding().name()))
-            }
-            (Some(line), _) => (Some(line), Cause::Conflict),
-            (_, Some(unclosed)) => (Some(unclosed.line()), Cause::Unclosed(unclosed.name())),
-            _ if !may_have_lanes => (None, Cause::NoLane),
-            _ if contents.citations.len() > MAX_ENTRIES || contents.rows.len() > MAX_ROWS => (None, Cause::TooLong),
-            _ => return Self::Read(Box::new(Index { source, contents })),
+        let (line, cause) = if source.had_errors() {
+            let offset = source.text().find(char::REPLACEMENT_CHARACTER);
+            let line = offset.map(|offset| source.line_of(offset));
+            (line, UnreadableCause::Encoding(source.encoding().name()))
+        } else if conflict_line.is_some() {
+            (conflict_line, UnreadableCause::Conflict)
+        } else if let Some(unclosed) = markdown.unclosed() {
+            (Some(unclosed.line()), UnreadableCause::Unclosed(unclosed.name()))
+        } else if !may_have_lanes {
+            (None, UnreadableCause::NoLane)
+        } else if contents.citations.len() > MAX_ENTRIES || contents.rows.len() > MAX_ROWS {
+            (None, UnreadableCause::TooLong)
+        } else {
+            return Self::Read(Box::new(BoardIndex { source, contents }));
         };
         let location = line.map_or_else(|| Location::path(source.path()), |line| Location::line(&source, line));
-        Self::Unreadable(Unreadable {
+        Self::Unreadable(UnreadableIndex {
             location,
             cause,
             may_have_lanes,

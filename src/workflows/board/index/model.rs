@@ -1,65 +1,71 @@
-//! What an index holds. Every range is a byte range of its source.
+//! These types describe what an index holds. Every range is a byte range of its source.
 
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use super::row::{Cells, Row};
+use super::row::{IndexRow, RowCells};
 use crate::disk::Source;
 use crate::report::Location;
 use crate::text::link::Target;
 use crate::workflows::board::cell;
 use crate::workflows::board::id::TicketId;
-use crate::workflows::board::lane::Area;
+use crate::workflows::board::lane::IndexSectionKind;
 
+/// An index that could be read, with its text.
 #[derive(Debug)]
-pub struct Index {
+pub struct BoardIndex {
     pub source: Source,
-    pub contents: Contents,
+    pub contents: IndexContents,
 }
 
+/// Everything that the parser finds in an index, in the order of the file.
 #[derive(Debug, Default)]
-pub struct Contents {
-    pub sections: Vec<Section>,
-    /// The tables that have an `ID` column.
-    pub tables: Vec<Table>,
-    pub rows: Vec<Row>,
-    pub citations: Vec<Citation>,
-    pub mentions: Mentions,
+pub struct IndexContents {
+    pub sections: Vec<IndexSection>,
+    /// Only the tables that have an `ID` column are here.
+    pub tables: Vec<IndexTable>,
+    pub rows: Vec<IndexRow>,
+    pub citations: Vec<TicketCitation>,
+    pub mentions: TicketMentions,
 }
 
-/// From one `#` or `##` heading to the next.
+/// The part of an index from one `#` or `##` heading to the next.
 #[derive(Debug)]
-pub struct Section {
-    pub area: Area,
-    /// After its last line that is not blank or a closing rule.
+pub struct IndexSection {
+    pub kind: IndexSectionKind,
+    /// The section ends after its last line that is neither blank nor a closing rule.
     pub end: usize,
-    /// Whole lines such as `*(none yet)*`.
-    pub empty_marks: Vec<Range<usize>>,
+    /// These are whole lines such as `*(none yet)*`, which name no ticket.
+    pub italic_notes: Vec<Range<usize>>,
 }
 
+/// A table that has an `ID` column.
 #[derive(Debug)]
-pub struct Table {
-    pub area: Area,
-    pub columns: Vec<Column>,
-    /// The place of each column that has a role.
-    pub places: BTreeMap<Role, usize>,
+pub struct IndexTable {
+    pub section_kind: IndexSectionKind,
+    pub columns: Vec<IndexColumn>,
+    /// This holds the position of each column that has a role.
+    pub column_by_role: BTreeMap<ColumnRole, usize>,
     pub indent: String,
-    /// The whole lines under the delimiter, up to the first blank one.
+    /// The body is the whole lines under the delimiter, up to the first blank one.
     pub body: Range<usize>,
+    /// These are the rows that hold nothing but dashes.
     pub placeholders: Vec<Range<usize>>,
 }
 
+/// A column of a table in the index.
 #[derive(Clone, Debug)]
-pub struct Column {
-    /// As the header spells it.
+pub struct IndexColumn {
+    /// The name is as the header spells it.
     pub name: String,
-    /// Folded, for matching.
+    /// The key is the name in plain lower case, for matching.
     pub key: String,
-    pub role: Role,
+    pub role: ColumnRole,
 }
 
+/// What a column holds, as far as its name tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum ColumnRole {
     Id,
     Title,
     Priority,
@@ -70,88 +76,82 @@ pub enum Role {
     Other,
 }
 
-impl Column {
-    /// Of two columns with one name, only the first has a role.
-    pub fn named(names: &[&str]) -> Vec<Self> {
-        let mut roles = vec![
-            ("id", Role::Id),
-            ("title", Role::Title),
-            ("priority", Role::Priority),
-            ("status", Role::Status),
-            ("closed", Role::Closed),
-            ("detail", Role::Detail),
-            ("waiting on", Role::WaitingOn),
-        ];
-        let column = |name: &&str| {
-            let key = cell::plain(name).to_lowercase();
-            let role = roles
-                .iter()
-                .position(|(known, _)| *known == key)
-                .map_or(Role::Other, |at| roles.remove(at).1);
-            Self {
-                name: (*name).to_owned(),
-                key,
-                role,
-            }
-        };
-        names.iter().map(column).collect()
+impl ColumnRole {
+    /// Returns the word that messages use for a cell which a rebuild updates.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Id => "link",
+            Self::Title => "title",
+            Self::Priority => "priority",
+            _ => "cell",
+        }
     }
+}
 
-    pub fn places(columns: &[Self]) -> BTreeMap<Role, usize> {
-        columns
-            .iter()
-            .map(|column| column.role)
-            .zip(0..)
-            .filter(|(role, _)| *role != Role::Other)
-            .collect()
+impl IndexColumn {
+    pub fn new(name: &str) -> Self {
+        let key = cell::plain(name).to_lowercase();
+        let role = match key.as_str() {
+            "id" => ColumnRole::Id,
+            "title" => ColumnRole::Title,
+            "priority" => ColumnRole::Priority,
+            "status" => ColumnRole::Status,
+            "closed" => ColumnRole::Closed,
+            "detail" => ColumnRole::Detail,
+            "waiting on" => ColumnRole::WaitingOn,
+            _ => ColumnRole::Other,
+        };
+        let name = name.to_owned();
+        Self { name, key, role }
     }
 }
 
 /// A link to a ticket's name that lists nothing.
 #[derive(Debug)]
-pub struct Citation {
+pub struct TicketCitation {
     pub id: TicketId,
     pub target: Target,
     pub range: Range<usize>,
 }
 
-/// IDs that need no row, if their ticket is of the right kind.
+/// The IDs that an index names outside its rows. They need no row, if their ticket is of the right kind.
 #[derive(Debug, Default)]
-pub struct Mentions {
+pub struct TicketMentions {
     pub under_epics: HashSet<TicketId>,
     pub in_closed_prose: HashSet<TicketId>,
     pub in_other_tables: HashSet<TicketId>,
 }
 
-impl Index {
-    pub fn columns(&self, cells: &Cells) -> &[Column] {
+impl BoardIndex {
+    pub fn columns(&self, cells: &RowCells) -> &[IndexColumn] {
         &self.contents.tables[cells.table].columns
     }
 
-    pub fn places(&self, cells: &Cells) -> &BTreeMap<Role, usize> {
-        &self.contents.tables[cells.table].places
+    /// Returns the position of the column that has this role in a row's table.
+    pub fn find_column(&self, cells: &RowCells, role: ColumnRole) -> Option<usize> {
+        self.contents.tables[cells.table].column_by_role.get(&role).copied()
     }
 
-    /// The text of a row's cell, if its table has that column.
-    pub fn cell<'a>(&self, row: &'a Row, role: Role) -> Option<&'a str> {
-        let cells = row.cells()?;
-        Some(cells.text(*self.places(cells).get(&role)?))
+    /// Returns the text of a row's cell, if its table has that column.
+    pub fn cell<'a>(&self, row: &'a IndexRow, role: ColumnRole) -> Option<&'a str> {
+        let cells = row.cells.as_ref()?;
+        Some(cells.text(self.find_column(cells, role)?))
     }
 
-    pub fn is_malformed(&self, row: &Row) -> bool {
-        row.cells()
-            .is_some_and(|cells| cells.ranges.len() > self.columns(cells).len())
+    /// Whether the row has more cells than its table has columns.
+    pub fn is_malformed(&self, row: &IndexRow) -> bool {
+        let Some(cells) = &row.cells else { return false };
+        cells.ranges.len() > self.columns(cells).len()
     }
 
     pub fn locate(&self, range: &Range<usize>) -> Location {
         Location::span(&self.source, range.clone())
     }
 
-    /// A row's cell, or else its ID.
-    pub fn locate_cell(&self, row: &Row, role: Role) -> Location {
-        let range = row
-            .cells()
-            .and_then(|cells| cells.range(*self.places(cells).get(&role)?));
+    /// Locates a row's cell, or its ID if it has no such cell.
+    pub fn locate_cell(&self, row: &IndexRow, role: ColumnRole) -> Location {
+        let cells = row.cells.as_ref();
+        let range = cells.and_then(|cells| cells.range(self.find_column(cells, role)?));
         self.locate(range.as_ref().unwrap_or(&row.id_range))
     }
 }

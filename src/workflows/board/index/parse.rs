@@ -1,59 +1,65 @@
 //! Reads an index's sections, tables, rows, citations and mentions in one pass over its lines.
 
+use std::collections::BTreeMap;
 use std::iter::Peekable;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::model::{Citation, Column, Contents, Role, Section, Table};
-use super::row::{Cells, Form, Reference, Row};
+use super::model::{ColumnRole, IndexColumn, IndexContents, IndexSection, IndexTable, TicketCitation};
+use super::row::{IndexRow, RowCells, TicketReference};
 use crate::disk::{Files, Source};
 use crate::text::link::{self, Target};
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::table;
+use crate::text::words::range_in;
 use crate::workflows::board::cell;
 use crate::workflows::board::id::TicketId;
-use crate::workflows::board::lane::{Area, Lane};
+use crate::workflows::board::lane::{IndexSectionKind, Lane};
 
-pub fn contents(files: &dyn Files, markdown: &Markdown<'_>) -> Contents {
+pub fn contents(files: &dyn Files, markdown: &Markdown<'_>) -> IndexContents {
     let source = markdown.source();
     let directory = source.path().parent().unwrap_or(Path::new(""));
-    let mut reader = Reader {
+    let mut parser = IndexParser {
         files,
         source,
         directory,
-        area: Area::Other,
-        contents: Contents::default(),
+        section_kind: IndexSectionKind::Other,
+        contents: IndexContents::default(),
     };
     let mut tables = table::tables(markdown).into_iter().peekable();
     let mut lines = markdown.lines().peekable();
     let mut after_blank = true;
-    // The `ID` table that only blank lines have followed. Its rows may go on after them.
-    let mut paused = None;
+    // The rows of an `ID` table may go on after blank lines, so the table stays open until something else comes.
+    let mut open_table = None;
     while let Some(line) = lines.next() {
         let mut last = line;
-        paused = paused.filter(|_| matches!(line.block, Block::Blank | Block::Hidden) || looks_like_row(&line));
+        if !matches!(line.block, Block::Blank | Block::Hidden) && !looks_like_row(&line) {
+            open_table = None;
+        }
         if let Some(table) = tables.next_if(|table| table.header.line.number == line.number) {
             last = table.rows.last().map_or(table.delimiter, |row| row.line);
             while lines.next_if(|line| line.number <= last.number).is_some() {}
-            paused = reader.table(&table);
-        } else if let Some(place) = paused.filter(|_| looks_like_row(&line)) {
-            reader.table_row(&table::Row::split(line), place);
-        } else if let Some((lane, reference)) = reader.item_row(&line) {
+            open_table = parser.read_table(&table);
+        } else if looks_like_row(&line)
+            && let Some(id_column) = open_table
+        {
+            parser.read_table_row(&table::Row::split(line), id_column);
+        } else if let Some((lane, reference)) = parser.item_row(&line) {
             let next_table = tables.peek().map_or(usize::MAX, |table| table.header.line.number);
             let under = indented_lines(&mut lines, source, next_table);
             last = under.last().copied().unwrap_or(line);
-            reader.item(lane, reference, &line, &under);
+            parser.read_item(lane, reference, &line, &under);
         } else if line.is_prose() {
-            reader.prose(&line);
+            parser.read_prose(&line);
         }
         let is_padding = line.block == Block::Blank || (line.block == Block::Rule && after_blank);
-        let end = reader.span(&last).end;
-        if let Some(section) = reader.contents.sections.last_mut().filter(|_| !is_padding) {
+        let end = parser.span(&last).end;
+        if !is_padding && let Some(section) = parser.contents.sections.last_mut() {
             section.end = end;
         }
         after_blank = line.block == Block::Blank || last.number > line.number;
     }
-    reader.contents
+    parser.contents
 }
 
 fn looks_like_row(line: &Line) -> bool {
@@ -71,31 +77,39 @@ fn indented_lines<'a>(
         Block::Item(0) | Block::Heading(_) => false,
         _ => line.number < next_table && source.text()[line.start..].starts_with([' ', '\t']),
     };
-    std::iter::from_fn(|| lines.next_if(continues))
-        .filter(|line| line.block != Block::Blank)
-        .collect()
+    let mut taken = Vec::new();
+    while let Some(line) = lines.next_if(continues) {
+        if line.block != Block::Blank {
+            taken.push(line);
+        }
+    }
+    taken
 }
 
-/// Where a row's ID is: which of the index's tables, and which column.
+/// The position of a table among the index's tables, and of the `ID` column in it.
 #[derive(Clone, Copy)]
-struct IdPlace {
+struct IdColumn {
     table: usize,
     column: usize,
 }
 
-struct Reader<'s> {
+/// The state of a pass over an index: the kind of the current section, and what was found so far.
+struct IndexParser<'s> {
     files: &'s dyn Files,
     source: &'s Source,
     directory: &'s Path,
-    area: Area,
-    contents: Contents,
+    section_kind: IndexSectionKind,
+    contents: IndexContents,
 }
 
-impl Reader<'_> {
-    /// The whole line, with its ending.
+impl IndexParser<'_> {
+    /// Returns the range of the whole line, with its ending.
     fn span(&self, line: &Line) -> Range<usize> {
         let end = line.start + line.text.len();
-        line.start..self.source.text()[end..].find('\n').map_or(end, |at| end + at + 1)
+        line.start
+            ..self.source.text()[end..]
+                .find('\n')
+                .map_or(end, |offset| end + offset + 1)
     }
 
     /// Whether the line holds no comment, so that removing it loses only what it shows.
@@ -103,165 +117,132 @@ impl Reader<'_> {
         self.source.text()[line.start..].starts_with(line.text)
     }
 
-    fn prose(&mut self, line: &Line) {
-        if let Some((level @ ..=2, heading)) = line.heading().or_else(|| mistyped_heading(line.text)) {
-            self.area = if level == 2 {
-                Area::of_heading(heading)
-            } else {
-                Area::Other
+    /// Reads a line that is no row. It may open a section, link to tickets or name them.
+    fn read_prose(&mut self, line: &Line) {
+        if let Some((level @ ..=2, heading)) = line.heading().or(mistyped_heading(line.text)) {
+            self.section_kind = match level {
+                2 => IndexSectionKind::of_heading(heading),
+                _ => IndexSectionKind::Other,
             };
-            self.contents.sections.push(Section {
-                area: self.area,
+            self.contents.sections.push(IndexSection {
+                kind: self.section_kind,
                 end: line.start,
-                empty_marks: Vec::new(),
+                italic_notes: Vec::new(),
             });
         }
-        self.cite(line, line.text);
-        if self.area == Area::Lane(Lane::Closed) {
+        self.record_citations(line, line.text);
+        if self.section_kind == IndexSectionKind::Lane(Lane::Closed) {
             self.contents.mentions.in_closed_prose.extend(ids_in(line.text));
         }
-        let text = line.text.trim();
-        let is_aside = [("*(", ")*"), ("_(", ")_")]
-            .iter()
-            .any(|(from, to)| text.starts_with(from) && text.ends_with(to));
-        if is_aside && self.is_all_shown(line) && ids_in(text).next().is_none() {
+        if is_italic_note(line.text.trim()) && self.is_all_shown(line) && ids_in(line.text).is_empty() {
             let span = self.span(line);
             if let Some(section) = self.contents.sections.last_mut() {
-                section.empty_marks.push(span);
+                section.italic_notes.push(span);
             }
         }
     }
 
     /// Records the links to tickets in `part`, a slice of the line.
-    fn cite(&mut self, line: &Line, part: &str) {
+    fn record_citations(&mut self, line: &Line, part: &str) {
         for (target, range) in link::links(part) {
             let name = String::from_utf8_lossy(target.name().unwrap_or_default());
             let Some((id, _)) = TicketId::of_file(&name) else {
                 continue;
             };
-            if self.area == Area::Epics && matches!(target, Target::Sibling(_)) {
+            if self.section_kind == IndexSectionKind::Epics && matches!(target, Target::Sibling(_)) {
                 self.contents.mentions.under_epics.insert(id);
             }
-            self.contents.citations.push(Citation {
-                id,
-                target,
-                range: line.range_of(&part[range]),
-            });
+            let range = line.range_of(&part[range]);
+            self.contents.citations.push(TicketCitation { id, target, range });
         }
     }
 
-    fn table(&mut self, table: &table::Table) -> Option<IdPlace> {
-        let columns = Column::named(&table.header.cells);
-        let places = Column::places(&columns);
-        let Some(&column) = places.get(&Role::Id) else {
-            for row in std::iter::once(&table.header).chain(&table.rows) {
-                self.prose(&row.line);
+    /// Reads a table and its rows. One that has no `ID` column is read as prose, and gives `None`.
+    fn read_table(&mut self, table: &table::Table) -> Option<IdColumn> {
+        let (columns, column_by_role) = read_columns(&table.header.cells);
+        let Some(&column) = column_by_role.get(&ColumnRole::Id) else {
+            self.read_prose(&table.header.line);
+            for row in &table.rows {
+                self.read_prose(&row.line);
             }
             return None;
         };
-        let place = IdPlace {
+        let id_column = IdColumn {
             table: self.contents.tables.len(),
             column,
         };
-        let start = self.span(&table.delimiter).end;
-        let body = start..table.rows.last().map_or(start, |row| self.span(&row.line).end);
-        let is_placeholder =
-            |row: &&table::Row| row.cells.iter().all(|text| cell::is_blank(text)) && self.is_all_shown(&row.line);
-        let placeholders = table
-            .rows
-            .iter()
-            .filter(is_placeholder)
-            .map(|row| self.span(&row.line))
-            .collect();
-        for row in table.rows.iter() {
-            self.table_row(row, place);
+        let mut placeholders = Vec::new();
+        for row in &table.rows {
+            if row.cells.iter().all(|text| cell::is_blank(text)) && self.is_all_shown(&row.line) {
+                placeholders.push(self.span(&row.line));
+            }
+            self.read_table_row(row, id_column);
         }
-        let indent = self.source.text()[table.header.line.start..]
-            .chars()
-            .take_while(|&c| c == ' ')
-            .collect();
-        self.contents.tables.push(Table {
-            area: self.area,
+        let body_start = self.span(&table.delimiter).end;
+        let body_end = table.rows.last().map_or(body_start, |row| self.span(&row.line).end);
+        let from_header = &self.source.text()[table.header.line.start..];
+        self.contents.tables.push(IndexTable {
+            section_kind: self.section_kind,
             columns,
-            places,
-            indent,
-            body,
+            column_by_role,
+            indent: from_header.chars().take_while(|&c| c == ' ').collect(),
+            body: body_start..body_end,
             placeholders,
         });
-        Some(place)
+        Some(id_column)
     }
 
-    fn table_row(
-        &mut self,
-        row: &table::Row,
-        IdPlace {
-            table,
-            column: id_column,
-        }: IdPlace,
-    ) {
-        let (line, id_cell) = (&row.line, row.cell(id_column));
-        let mut own_link = 0;
-        match (Reference::parse(id_cell), self.area) {
-            (Some(reference), Area::Lane(lane)) => {
-                own_link = reference.range.end;
-                let in_line =
-                    |text: &&str| line.range_of(text).start - line.start..line.range_of(text).end - line.start;
-                let ranges = row.cells.iter().map(in_line).collect();
-                let cells = Cells {
-                    table,
-                    start: line.start,
-                    line: line.text.into(),
-                    ranges,
-                };
-                let range = line.range_of(&id_cell[reference.range.clone()]);
-                self.push_row(
-                    Reference { range, ..reference },
-                    lane,
-                    self.span(line),
-                    Form::Cells(cells),
-                );
+    /// In a lane, a row with an ID lists a ticket. In any other section it only mentions one.
+    fn read_table_row(&mut self, row: &table::Row, id_column: IdColumn) {
+        let line = &row.line;
+        let id_cell = row.cell(id_column.column);
+        // The link by which a row lists its ticket is no citation.
+        let mut after_row_link = id_cell;
+        if let Some(mut reference) = TicketReference::parse(id_cell) {
+            match self.section_kind {
+                IndexSectionKind::Lane(lane) => {
+                    after_row_link = &id_cell[reference.range.end..];
+                    reference.range = line.range_of(&id_cell[reference.range]);
+                    let cells = RowCells {
+                        table: id_column.table,
+                        start: line.start,
+                        line: line.text.into(),
+                        ranges: row.cells.iter().map(|text| range_in(line.text, text)).collect(),
+                    };
+                    self.push_row(reference, lane, self.span(line), Some(cells));
+                }
+                _ if matches!(reference.target, Some(Target::Path { .. })) => {}
+                IndexSectionKind::Epics => _ = self.contents.mentions.under_epics.insert(reference.id),
+                IndexSectionKind::Other => _ = self.contents.mentions.in_other_tables.insert(reference.id),
             }
-            (
-                None
-                | Some(Reference {
-                    target: Some(Target::Path { .. }),
-                    ..
-                }),
-                _,
-            ) => {}
-            (Some(reference), Area::Epics) => self.contents.mentions.under_epics.extend([reference.id]),
-            (Some(reference), Area::Other) => self.contents.mentions.in_other_tables.extend([reference.id]),
         }
-        for (column, text) in row.cells.iter().enumerate() {
-            self.cite(line, if column == id_column { &text[own_link..] } else { text });
+        for (column, &text) in row.cells.iter().enumerate() {
+            let is_id_cell = column == id_column.column;
+            self.record_citations(line, if is_id_cell { after_row_link } else { text });
         }
     }
 
-    /// The lane and the link of a list item that is a row, with the link's range in the source.
-    fn item_row(&self, line: &Line) -> Option<(Lane, Reference)> {
-        let (Block::Item(0), Area::Lane(lane)) = (line.block, self.area) else {
+    /// Returns the lane and the link of a list item that is a row, with the link's range in the source.
+    fn item_row(&self, line: &Line) -> Option<(Lane, TicketReference)> {
+        let (Block::Item(0), IndexSectionKind::Lane(lane)) = (line.block, self.section_kind) else {
             return None;
         };
         let text = line.text.trim_start().split_once([' ', '\t'])?.1.trim_start();
-        let reference = Reference::parse_item(text)?;
-        Some((
-            lane,
-            Reference {
-                range: line.range_of(&text[reference.range.clone()]),
-                ..reference
-            },
-        ))
+        let mut reference = TicketReference::parse_item(text)?;
+        reference.range = line.range_of(&text[reference.range]);
+        Some((lane, reference))
     }
 
-    fn item(&mut self, lane: Lane, reference: Reference, line: &Line, under: &[Line]) {
-        self.cite(line, &line.text[reference.range.end - line.start..]);
+    fn read_item(&mut self, lane: Lane, reference: TicketReference, line: &Line, under: &[Line]) {
+        self.record_citations(line, &line.text[reference.range.end - line.start..]);
         for line in under.iter().filter(|line| line.is_prose()) {
-            self.cite(line, line.text);
+            self.record_citations(line, line.text);
         }
         let span = line.start..self.span(under.last().unwrap_or(line)).end;
-        self.push_row(reference, lane, span, Form::Item);
+        self.push_row(reference, lane, span, None);
     }
 
+    /// Whether a link leads to a file or directory that exists, and is neither the board nor one of its tickets.
     fn is_other_file(&self, target: &Target) -> bool {
         let name = String::from_utf8_lossy(target.name().unwrap_or_default());
         let path = match target {
@@ -272,43 +253,57 @@ impl Reader<'_> {
         path != self.directory && (self.files.is_file(&path) || self.files.is_dir(&path))
     }
 
-    fn push_row(&mut self, reference: Reference, lane: Lane, span: Range<usize>, form: Form) {
-        let Reference {
-            id,
-            mut target,
-            range: id_range,
-        } = reference;
-        let mut foreign = false;
+    fn push_row(&mut self, reference: TicketReference, lane: Lane, span: Range<usize>, cells: Option<RowCells>) {
+        let mut target = reference.target;
+        let mut is_in_other_folder = false;
         if let Some(Target::Path { directory, name }) = &target {
             let folder = resolved(self.directory, directory);
             if folder == self.directory {
                 target = Some(Target::Sibling(name.clone()));
             } else {
-                foreign = self.files.is_file(&folder.join(&*String::from_utf8_lossy(name)));
+                is_in_other_folder = self.files.is_file(&folder.join(&*String::from_utf8_lossy(name)));
             }
         }
         let leads_to_other_file = target.as_ref().is_some_and(|target| self.is_other_file(target));
-        self.contents.rows.push(Row {
-            id,
+        self.contents.rows.push(IndexRow {
+            id: reference.id,
             target,
-            foreign,
+            is_in_other_folder,
             leads_to_other_file,
             lane,
             span,
-            id_range,
-            form,
+            id_range: reference.range,
+            cells,
         });
     }
 }
 
-/// `##` without a plain space after it. Read as prose, it would put its rows in the lane above, to be moved from there.
-fn mistyped_heading(text: &str) -> Option<(u8, &str)> {
-    text.strip_prefix("##")
-        .filter(|name| !name.starts_with('#'))
-        .map(|name| (2, name))
+/// Returns a table's columns, and the position of each role. Of two columns with one name, only the first has a role.
+fn read_columns(names: &[&str]) -> (Vec<IndexColumn>, BTreeMap<ColumnRole, usize>) {
+    let mut columns: Vec<IndexColumn> = names.iter().map(|name| IndexColumn::new(name)).collect();
+    let mut column_by_role = BTreeMap::new();
+    for (position, column) in columns.iter_mut().enumerate() {
+        if column_by_role.contains_key(&column.role) {
+            column.role = ColumnRole::Other;
+        } else if column.role != ColumnRole::Other {
+            column_by_role.insert(column.role, position);
+        }
+    }
+    (columns, column_by_role)
 }
 
-/// A link's directory as a browser finds it, without asking the file system.
+/// Reads `##` without a plain space after it. As prose, it would leave its rows in the lane above.
+fn mistyped_heading(text: &str) -> Option<(u8, &str)> {
+    let name = text.strip_prefix("##")?;
+    (!name.starts_with('#')).then_some((2, name))
+}
+
+fn is_italic_note(text: &str) -> bool {
+    let mut marks = cell::ITALIC_NOTE_MARKS.iter();
+    marks.any(|(opening, closing)| text.starts_with(opening) && text.ends_with(closing))
+}
+
+/// Resolves a link's directory as a browser does, without asking the file system.
 fn resolved(base: &Path, directory: &str) -> PathBuf {
     let mut folder = base.to_owned();
     for part in directory.split('/') {
@@ -321,15 +316,20 @@ fn resolved(base: &Path, directory: &str) -> PathBuf {
     folder
 }
 
-/// The IDs that stand as words of their own. Dates and the numbers of decision records are not IDs.
-fn ids_in(text: &str) -> impl Iterator<Item = TicketId> {
-    text.match_indices(|c: char| c.is_ascii_digit()).filter_map(|(at, _)| {
-        let (before, (id, after)) = (&text[..at], TicketId::split(&text[at..])?);
-        let in_path = before
-            .strip_suffix('/')
-            .is_some_and(|directory| directory.ends_with(char::is_alphabetic));
+/// Returns the IDs that stand as words of their own. Dates and the numbers of decision records are not IDs.
+fn ids_in(text: &str) -> Vec<TicketId> {
+    let mut ids = Vec::new();
+    for (start, _) in text.match_indices(|c: char| c.is_ascii_digit()) {
+        let (before, rest) = text.split_at(start);
+        let Some((id, after)) = TicketId::split(rest) else {
+            continue;
+        };
+        let in_path = before.strip_suffix('/').unwrap_or("").ends_with(char::is_alphabetic);
         let in_word = before.ends_with(|c: char| c.is_ascii_alphanumeric())
             || after.starts_with(|c: char| c.is_ascii_alphabetic());
-        (!in_path && !in_word && !before.ends_with("ADR ")).then_some(id)
-    })
+        if !in_path && !in_word && !before.ends_with("ADR ") {
+            ids.push(id);
+        }
+    }
+    ids
 }

@@ -1,4 +1,4 @@
-//! The line of an index that lists a ticket.
+//! Describes the line of an index that lists a ticket, and reads the ID that it starts with.
 
 use std::ops::Range;
 
@@ -9,33 +9,32 @@ use crate::workflows::board::lane::Lane;
 
 /// The ID that a cell or a list item starts with.
 #[derive(Debug)]
-pub struct Reference {
+pub struct TicketReference {
     pub id: TicketId,
     pub target: Option<Target>,
-    /// The link or the bare ID, in the text that was parsed.
+    /// The range covers the link or the bare ID, in the text that was parsed.
     pub range: Range<usize>,
 }
 
-impl Reference {
-    /// `[0007](0007-x.md)`, `0007` or `#0007`, with or without emphasis.
+impl TicketReference {
+    /// Reads `[0007](0007-x.md)`, `[0007][x]`, `0007` or `#0007`, with or without emphasis.
     pub fn parse(text: &str) -> Option<Self> {
         let token = text.trim_start_matches(EMPHASIS);
-        let label = token.strip_prefix('[');
-        let digits = label
-            .unwrap_or(token)
-            .trim_start_matches(|c| c == '#' || EMPHASIS.contains(&c));
-        let (id, after_id) = TicketId::split(digits)?;
-        let after_label = label
-            .and_then(|_| after_id.split_once(']'))
-            .map_or(after_id, |(_, rest)| rest);
-        let (target, length) = label.and_then(|_| Target::parse(after_label)).unzip();
-        let by_reference = || Some(label.and(after_label.strip_prefix('['))?.find(']')? + "[]".len());
-        let end = text.len() - after_label.len() + length.or_else(by_reference).unwrap_or(0);
-        Some(Self {
-            id,
-            target,
-            range: text.len() - token.len()..end,
-        })
+        let digits = token.strip_prefix('[').unwrap_or(token);
+        let (id, mut rest) = TicketId::split(digits.trim_start_matches(|c| c == '#' || EMPHASIS.contains(&c)))?;
+        let mut target = None;
+        let mut destination_length = 0;
+        if token.starts_with('[') {
+            rest = rest.split_once(']').map_or(rest, |(_, after_label)| after_label);
+            if let Some((parsed, length)) = Target::parse(rest) {
+                target = Some(parsed);
+                destination_length = length;
+            } else if rest.starts_with('[') {
+                destination_length = rest.find(']').map_or(0, |bracket| bracket + 1);
+            }
+        }
+        let range = text.len() - token.len()..text.len() - rest.len() + destination_length;
+        Some(Self { id, target, range })
     }
 
     /// In a list, only a link to a ticket's name counts: `[2027 roadmap](roadmap.md)` is prose.
@@ -46,64 +45,50 @@ impl Reference {
     }
 }
 
+/// A table row or a list item that lists a ticket in a lane.
 #[derive(Debug)]
-pub struct Row {
+pub struct IndexRow {
     pub id: TicketId,
     pub target: Option<Target>,
-    /// It links to a file in another folder, so it lists no ticket of this one.
-    pub foreign: bool,
-    /// Its link leads to a file or a directory that exists, and is no ticket of this folder.
+    /// The row links to a file in another folder, so it lists no ticket of this one.
+    pub is_in_other_folder: bool,
+    /// The row's link leads to a file or a directory that exists, and is no ticket of this folder.
     pub leads_to_other_file: bool,
     pub lane: Lane,
-    /// Its whole lines in the source, with their endings.
+    /// The span covers the row's whole lines in the source, with their endings.
     pub span: Range<usize>,
-    /// The link or the bare ID, in the source.
+    /// This range covers the link or the bare ID, in the source.
     pub id_range: Range<usize>,
-    pub form: Form,
+    /// This is `None` for a list item, whose span takes in the lines indented under it.
+    pub cells: Option<RowCells>,
 }
 
+/// The cells of a table row.
 #[derive(Debug)]
-pub enum Form {
-    Cells(Cells),
-    /// A list item, with the lines indented under it.
-    Item,
-}
-
-#[derive(Debug)]
-pub struct Cells {
-    /// Its place in the index's tables.
+pub struct RowCells {
+    /// This is the position of the row's table among the index's tables.
     pub table: usize,
-    /// The line's offset in the source.
+    /// This is the line's offset in the source.
     pub start: usize,
-    /// The line, with its comments blanked out.
+    /// The line has its comments blanked out.
     pub line: Box<str>,
-    /// Each cell's trimmed text, in `line`.
+    /// Each range covers one cell's trimmed text, in `line`.
     pub ranges: Vec<Range<usize>>,
 }
 
-impl Row {
-    pub fn cells(&self) -> Option<&Cells> {
-        match &self.form {
-            Form::Cells(cells) => Some(cells),
-            Form::Item => None,
-        }
-    }
-}
-
-impl Cells {
+impl RowCells {
     /// A missing cell is empty.
     pub fn text(&self, column: usize) -> &str {
         self.ranges.get(column).map_or("", |range| &self.line[range.clone()])
     }
 
-    /// The cell's text in the source.
+    /// Returns the range of the cell's text in the source.
     pub fn range(&self, column: usize) -> Option<Range<usize>> {
-        self.ranges
-            .get(column)
-            .map(|range| self.start + range.start..self.start + range.end)
+        let range = self.ranges.get(column)?;
+        Some(self.start + range.start..self.start + range.end)
     }
 
-    /// All that stands between the cell's pipes in the source, padding and comments included.
+    /// Returns all that stands between the cell's pipes in the source, padding and comments included.
     pub fn outer_range(&self, column: usize) -> Option<Range<usize>> {
         let range = self.ranges.get(column)?;
         let start = self.line[..range.start].trim_end().len();
@@ -111,7 +96,7 @@ impl Cells {
         Some(self.start + start..self.start + end)
     }
 
-    /// The source offset after the last pipe or cell.
+    /// Returns the source offset after the last pipe or cell.
     pub fn end(&self) -> usize {
         self.start + self.line.trim_end().len()
     }

@@ -1,7 +1,7 @@
 //! Turns the fixes that the policy kept into row changes, and those into the index's new text.
 
-mod arrival;
-mod layout;
+mod editor;
+mod new_row;
 mod update;
 
 use std::collections::{BTreeMap, HashSet};
@@ -9,44 +9,41 @@ use std::collections::{BTreeMap, HashSet};
 use super::fault::{BoardFault, IndexFix, Repairer};
 use super::folder::Board;
 use super::id::TicketId;
-use super::index::{Index, IndexFile, Role, Row};
+use super::index::{BoardIndex, ColumnRole, IndexFile, IndexRow};
 use super::ticket::Ticket;
 use crate::repair::{Refusal, RepairError, Rewrite};
-use arrival::Arrival;
-use layout::Layout;
+use editor::IndexEditor;
+use new_row::NewRow;
 pub(super) use update::drops_words;
 
 /// All that happens to one row.
 #[derive(Debug)]
-pub enum Change<'b> {
+pub enum RowChange<'b> {
     Add(&'b Ticket),
-    Drop(&'b Row),
-    /// To the lane of its ticket's status.
+    Drop(&'b IndexRow),
+    /// The row goes to the lane of its ticket's status.
     Move(KeptRow<'b>),
-    /// Where it stands.
+    /// The row is rewritten where it stands.
     Update(KeptRow<'b>),
 }
 
 /// A row that stays in the index.
 #[derive(Debug)]
 pub struct KeptRow<'b> {
-    pub row: &'b Row,
+    pub row: &'b IndexRow,
     pub ticket: &'b Ticket,
-    /// The cells that are rewritten.
-    pub updates: Vec<Role>,
+    /// These cells are rewritten.
+    pub updates: Vec<ColumnRole>,
 }
 
 impl<'b> KeptRow<'b> {
-    fn new(row: &'b Row, ticket: &'b Ticket) -> Self {
-        Self {
-            row,
-            ticket,
-            updates: Vec::new(),
-        }
+    fn new(row: &'b IndexRow, ticket: &'b Ticket) -> Self {
+        let updates = Vec::new();
+        Self { row, ticket, updates }
     }
 }
 
-impl Change<'_> {
+impl RowChange<'_> {
     pub fn id(&self) -> TicketId {
         match self {
             Self::Add(ticket) => ticket.id,
@@ -55,7 +52,7 @@ impl Change<'_> {
         }
     }
 
-    /// As reports spell it.
+    /// Returns the change's name as reports spell it.
     pub fn action(&self) -> &'static str {
         match self {
             Self::Add(_) => "add",
@@ -66,47 +63,46 @@ impl Change<'_> {
     }
 }
 
+/// The changes that put a board's index right.
 #[derive(Debug)]
 pub struct Rebuild<'b> {
     pub board: &'b Board,
     pub(super) repairer: Repairer,
     pub(super) creates_index: bool,
-    /// In order of ID.
-    pub(super) changes: Vec<Change<'b>>,
+    /// The changes are in order of ID.
+    pub(super) changes: Vec<RowChange<'b>>,
 }
 
 impl<'b> Rebuild<'b> {
     pub fn new(board: &'b Board, repairer: Repairer, faults: &[BoardFault<'b>]) -> Self {
         let mut creates_index = false;
         let mut changes = Vec::new();
-        // Both go by the offset at which a row starts.
-        let (mut kept_rows, mut moved) = (BTreeMap::new(), HashSet::new());
+        // One row may have several fixes, so these two gather them by the offset at which the row starts.
+        let mut kept_rows = BTreeMap::new();
+        let mut moved = HashSet::new();
         for fix in faults.iter().filter_map(|fault| fault.fix) {
             match fix {
                 IndexFix::CreateIndex => creates_index = true,
-                IndexFix::Add(ticket) => changes.push(Change::Add(ticket)),
-                IndexFix::Drop(row) => changes.push(Change::Drop(row)),
+                IndexFix::Add(ticket) => changes.push(RowChange::Add(ticket)),
+                IndexFix::Drop(row) => changes.push(RowChange::Drop(row)),
                 IndexFix::Move(row, ticket) => {
                     kept_rows.entry(row.span.start).or_insert(KeptRow::new(row, ticket));
                     moved.insert(row.span.start);
                 }
                 IndexFix::Update(row, ticket, role) => {
-                    kept_rows
-                        .entry(row.span.start)
-                        .or_insert(KeptRow::new(row, ticket))
-                        .updates
-                        .push(role);
+                    let kept = kept_rows.entry(row.span.start).or_insert(KeptRow::new(row, ticket));
+                    kept.updates.push(role);
                 }
             }
         }
         for (start, kept) in kept_rows {
-            changes.push(if moved.contains(&start) {
-                Change::Move(kept)
+            if moved.contains(&start) {
+                changes.push(RowChange::Move(kept));
             } else {
-                Change::Update(kept)
-            });
+                changes.push(RowChange::Update(kept));
+            }
         }
-        changes.sort_by_key(Change::id);
+        changes.sort_by_key(RowChange::id);
         if matches!(board.index, IndexFile::Absent) && !creates_index {
             changes.clear();
         }
@@ -128,58 +124,47 @@ impl<'b> Rebuild<'b> {
             return false;
         };
         self.changes.iter().any(|change| match change {
-            Change::Add(_) => false,
-            Change::Drop(_) | Change::Move(_) => true,
-            Change::Update(KeptRow { row, ticket, updates }) => updates
+            RowChange::Add(_) => false,
+            RowChange::Drop(_) | RowChange::Move(_) => true,
+            RowChange::Update(KeptRow { row, ticket, updates }) => updates
                 .iter()
                 .any(|&role| update::drops_remark(index, row, ticket, role)),
         })
     }
 
-    /// `None` when there is nothing to change.
+    /// Returns the new index, or `None` when there is nothing to change.
     pub fn rewrite(&self) -> Result<Option<Rewrite>, RepairError> {
-        let Board {
-            directory,
-            index_path,
-            index,
-            kind,
-            ..
-        } = self.board;
-        match index {
-            IndexFile::Read(index) if !self.is_empty() => {
-                Rewrite::replace(directory, &index.source, &self.applied_to(index)?).map(Some)
-            }
-            IndexFile::Absent if self.creates_index => {
-                match IndexFile::of_text(index_path, &layout::empty_index(*kind)) {
-                    IndexFile::Read(empty) => Ok(Some(Rewrite::create(
-                        directory,
-                        index_path.clone(),
-                        self.applied_to(&empty)?,
-                    ))),
-                    _ => Ok(None),
-                }
-            }
-            _ => Ok(None),
+        let board = self.board;
+        if let IndexFile::Read(index) = &board.index
+            && !self.is_empty()
+        {
+            return Rewrite::replace(&board.directory, &index.source, &self.applied_to(index)?).map(Some);
         }
+        if self.creates_index
+            && let IndexFile::Read(empty) = IndexFile::of_text(&board.index_path, &editor::empty_index(board.kind))
+        {
+            let text = self.applied_to(&empty)?;
+            return Ok(Some(Rewrite::create(&board.directory, board.index_path.clone(), text)));
+        }
+        Ok(None)
     }
 
-    fn applied_to(&self, index: &Index) -> Result<String, RepairError> {
-        let mut layout = Layout::new(index, self.repairer);
+    fn applied_to(&self, index: &BoardIndex) -> Result<String, RepairError> {
+        let mut editor = IndexEditor::new(index, self.repairer);
         for change in &self.changes {
             match change {
-                Change::Add(ticket) => layout.add(Arrival::new(ticket)),
-                Change::Drop(row) => layout.remove(row),
-                Change::Update(KeptRow { row, ticket, updates }) => {
-                    layout.edit(update::edits(index, row, ticket, updates))
+                RowChange::Add(ticket) => editor.add(NewRow::new(ticket)),
+                RowChange::Drop(row) => editor.remove(row),
+                RowChange::Update(KeptRow { row, ticket, updates }) => {
+                    editor.edit(update::edits(index, row, ticket, updates))
                 }
-                Change::Move(KeptRow { row, ticket, updates }) => {
-                    layout.remove(row);
-                    layout.join_lane(Arrival::moved(index, row, ticket, updates));
+                RowChange::Move(KeptRow { row, ticket, updates }) => {
+                    editor.remove(row);
+                    editor.add_to_lane(NewRow::moved(index, row, ticket, updates));
                 }
             }
         }
-        layout
-            .finish()
-            .ok_or_else(|| RepairError::new(&self.board.index_path, Refusal::OverlappingEdits))
+        let text = editor.finish();
+        text.ok_or_else(|| RepairError::new(&self.board.index_path, Refusal::OverlappingEdits))
     }
 }

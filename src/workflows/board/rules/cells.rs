@@ -1,4 +1,4 @@
-//! Rules about the cells that repeat what a ticket says, and about links.
+//! These rules check an index's links, and the cells that repeat what a ticket says.
 
 use std::collections::HashSet;
 
@@ -7,10 +7,10 @@ use crate::report::{Finding, Rule, Severity};
 use crate::text::link::Target;
 use crate::workflows::board::cell;
 use crate::workflows::board::fault::{BoardFault, IndexFix, Safety};
-use crate::workflows::board::index::{Index, Role, Row};
+use crate::workflows::board::index::{BoardIndex, ColumnRole, IndexRow};
+use crate::workflows::board::matching::{RowMatches, find_file, find_id};
 use crate::workflows::board::rebuild::drops_words;
-use crate::workflows::board::roster::{self, Roster};
-use crate::workflows::board::ticket::{Field, Ticket};
+use crate::workflows::board::ticket::Ticket;
 
 pub static TITLE_DRIFT: Rule = Rule {
     id: "title_drift",
@@ -48,23 +48,22 @@ pub static BROKEN_LINK: Rule = Rule {
     good: "backlog/0001-sign-in.md\nbacklog/STATUS.md:  | [0001](0001-sign-in.md) | Sign in |",
 };
 
-pub fn check<'b>(roster: &Roster<'b>) -> Vec<BoardFault<'b>> {
-    let (index, mut faults) = (roster.index, Vec::new());
-    for matched in &roster.matched_rows {
-        let (row, Some(ticket)) = (matched.row, matched.ticket) else {
-            continue;
-        };
-        faults.extend(row_link(index, row, ticket));
+pub fn check<'b>(matches: &RowMatches<'b>) -> Vec<BoardFault<'b>> {
+    let index = matches.index;
+    let mut faults = Vec::new();
+    for matched in &matches.matched_rows {
+        let Some(ticket) = matched.ticket else { continue };
+        faults.extend(broken_row_link(index, matched.row, ticket));
         // The cells of a malformed row have shifted, so only its first can be judged.
-        if !index.is_malformed(row) {
-            faults.extend(title(index, row, ticket));
-            faults.extend(priority(index, row, ticket));
+        if !index.is_malformed(matched.row) {
+            faults.extend(title_drift(index, matched.row, ticket));
+            faults.extend(priority_drift(index, matched.row, ticket));
         }
     }
     faults
 }
 
-fn row_link<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<BoardFault<'b>> {
+fn broken_row_link<'b>(index: &BoardIndex, row: &'b IndexRow, ticket: &'b Ticket) -> Option<BoardFault<'b>> {
     let target = match row.target.as_ref()? {
         Target::Sibling(name) if name == ticket.name_bytes() && row.id == ticket.id => return None,
         Target::Sibling(name) => String::from_utf8_lossy(name).into_owned(),
@@ -72,115 +71,87 @@ fn row_link<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<Board
         Target::External => return None,
     };
     let file = ticket.file_name();
-    let message = match target == file {
-        true => format!("the row that links to {file} shows the ID {}", row.id),
-        false => format!(
-            "the row of {} links to \"{}\", but its ticket is {file}",
-            row.id,
-            shortened(&target)
-        ),
-    };
-    let safety = if row.leads_to_other_file {
-        Safety::OnRequest
+    let message = if target == file {
+        format!("the row that links to {file} shows the ID {}", row.id)
     } else {
-        Safety::Sure
+        let target = shortened(&target);
+        format!("the row of {} links to \"{target}\", but its ticket is {file}", row.id)
     };
     let advice = "link the row to its ticket";
-    let finding = Finding::new(&BROKEN_LINK, index.locate(&row.id_range), message, advice);
-    Some(
-        BoardFault::new(ticket.id, finding.with("target", target))
-            .fixed_by(IndexFix::Update(row, ticket, Role::Id), safety),
-    )
+    let finding = Finding::new(&BROKEN_LINK, index.locate(&row.id_range), message, advice).with("target", target);
+    let safety = Safety::on_request_if(row.leads_to_other_file);
+    Some(BoardFault::new(ticket.id, finding).fixed_by(IndexFix::Update(row, ticket, ColumnRole::Id), safety))
 }
 
-pub fn dead_citations<'b>(roster: &Roster<'b>) -> impl Iterator<Item = BoardFault<'b>> {
-    let mut seen = HashSet::new();
-    roster.index.contents.citations.iter().filter_map(move |citation| {
+/// Reports the links in notes and Epics tables that lead to no file, once for each target.
+pub fn dead_citations(matches: &RowMatches) -> Vec<BoardFault<'static>> {
+    let mut faults = Vec::new();
+    let mut reported = HashSet::new();
+    for citation in &matches.index.contents.citations {
         let Target::Sibling(name) = &citation.target else {
-            return None;
+            continue;
         };
-        if roster::find_file(roster.tickets, name).is_some() || !seen.insert(name) {
-            return None;
+        if find_file(matches.tickets, name).is_some() || !reported.insert(name) {
+            continue;
         }
         let target = String::from_utf8_lossy(name);
-        let same_id = roster
-            .tickets
-            .binary_search_by_key(&citation.id, |ticket| ticket.id)
-            .ok();
-        let guess = same_id.map(|at| format!("; ticket {} is {}", citation.id, roster.tickets[at].file_name()));
         let message = format!("the index links to \"{}\", which does not exist", shortened(&target));
-        let advice = format!("correct or remove the link{}", guess.unwrap_or_default());
-        let finding = Finding::new(&BROKEN_LINK, roster.index.locate(&citation.range), message, advice);
-        Some(BoardFault::new(citation.id, finding.with("target", target)))
-    })
-}
-
-fn title<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<BoardFault<'b>> {
-    let (shown, wanted) = (index.cell(row, Role::Title)?, ticket.title());
-    let drifted = ticket.unreadable.is_none() && !cell::is_blank(&wanted) && !cell::shows_title(shown, &wanted);
-    let drift = Drift {
-        rule: &TITLE_DRIFT,
-        role: Role::Title,
-        noun: "title",
-        shown,
-        wanted: &wanted,
-    };
-    drifted.then(|| drift.fault(index, row, ticket, &ticket.header.title))
-}
-
-fn priority<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> Option<BoardFault<'b>> {
-    let (shown, wanted) = (index.cell(row, Role::Priority)?, ticket.priority()?);
-    let drift = Drift {
-        rule: &PRIORITY_DRIFT,
-        role: Role::Priority,
-        noun: "priority",
-        shown,
-        wanted,
-    };
-    (!cell::shows_priority(shown, wanted)).then(|| drift.fault(index, row, ticket, &ticket.header.priority))
-}
-
-/// A cell that disagrees with its ticket.
-struct Drift<'a> {
-    rule: &'static Rule,
-    role: Role,
-    noun: &'static str,
-    shown: &'a str,
-    wanted: &'a str,
-}
-
-impl Drift<'_> {
-    fn fault<'b>(&self, index: &Index, row: &'b Row, ticket: &'b Ticket, field: &Option<Field>) -> BoardFault<'b> {
-        let Self {
-            rule,
-            role,
-            noun,
-            shown,
-            wanted,
-        } = *self;
-        // Text that did not decode must not replace text that did.
-        let decoded = !ticket.garbled_cells().contains(&role);
-        let safety = if drops_words(index, row, ticket, role) {
-            Safety::OnRequest
-        } else {
-            Safety::Sure
-        };
-        let advice = match decoded {
-            true => format!("copy the ticket's {noun} into the row"),
-            false => format!("save the ticket as UTF-8; its {noun} holds bytes that do not decode"),
-        };
-        let (wanted, shown) = (shortened(wanted), shortened(shown));
-        let message = format!(
-            "ticket {} has the {noun} \"{wanted}\", but its row says \"{shown}\"",
-            ticket.id
-        );
-        let finding = Finding::new(rule, index.locate_cell(row, role), message, advice)
-            .related(ticket.locate(field), format!("the ticket's {noun}"));
-        let fault = BoardFault::new(ticket.id, finding);
-        if decoded {
-            fault.fixed_by(IndexFix::Update(row, ticket, role), safety)
-        } else {
-            fault
+        let mut advice = "correct or remove the link".to_owned();
+        if let Some(ticket) = find_id(matches.tickets, citation.id) {
+            advice += &format!("; ticket {} is {}", ticket.id, ticket.file_name());
         }
+        let finding = Finding::new(&BROKEN_LINK, matches.index.locate(&citation.range), message, advice);
+        faults.push(BoardFault::new(citation.id, finding.with("target", target)));
     }
+    faults
+}
+
+fn title_drift<'b>(index: &BoardIndex, row: &'b IndexRow, ticket: &'b Ticket) -> Option<BoardFault<'b>> {
+    let shown = index.cell(row, ColumnRole::Title)?;
+    let title = ticket.title();
+    if ticket.unreadable.is_some() || cell::is_blank(&title) || cell::shows_title(shown, &title) {
+        return None;
+    }
+    Some(cell_drift(index, row, ticket, ColumnRole::Title, &title))
+}
+
+fn priority_drift<'b>(index: &BoardIndex, row: &'b IndexRow, ticket: &'b Ticket) -> Option<BoardFault<'b>> {
+    let priority = ticket.priority()?;
+    if cell::shows_priority(index.cell(row, ColumnRole::Priority)?, priority) {
+        return None;
+    }
+    Some(cell_drift(index, row, ticket, ColumnRole::Priority, priority))
+}
+
+/// Builds the fault of a Title or Priority cell that does not show the ticket's value, `wanted`.
+fn cell_drift<'b>(
+    index: &BoardIndex,
+    row: &'b IndexRow,
+    ticket: &'b Ticket,
+    role: ColumnRole,
+    wanted: &str,
+) -> BoardFault<'b> {
+    let (rule, field) = match role {
+        ColumnRole::Title => (&TITLE_DRIFT, &ticket.header.title),
+        _ => (&PRIORITY_DRIFT, &ticket.header.priority),
+    };
+    let noun = role.noun();
+    let is_undecodable = ticket.undecodable_cells().contains(&role);
+    let advice = if is_undecodable {
+        format!("save the ticket as UTF-8; its {noun} holds bytes that do not decode")
+    } else {
+        format!("copy the ticket's {noun} into the row")
+    };
+    let id = ticket.id;
+    let wanted = shortened(wanted);
+    let shown = shortened(index.cell(row, role).unwrap_or_default());
+    let message = format!("ticket {id} has the {noun} \"{wanted}\", but its row says \"{shown}\"");
+    let finding = Finding::new(rule, index.locate_cell(row, role), message, advice)
+        .related(ticket.locate(field), format!("the ticket's {noun}"));
+    // Text that did not decode must not replace text that did.
+    if is_undecodable {
+        return BoardFault::new(id, finding);
+    }
+    let safety = Safety::on_request_if(drops_words(index, row, ticket, role));
+    BoardFault::new(id, finding).fixed_by(IndexFix::Update(row, ticket, role), safety)
 }

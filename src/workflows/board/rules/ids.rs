@@ -1,9 +1,12 @@
-//! Rules that keep one ID for one ticket.
+//! These rules keep one ID for one ticket.
+
+use std::cmp::Reverse;
+use std::ops::Range;
 
 use crate::report::{Finding, Rule, Severity};
 use crate::workflows::board::fault::{BoardFault, IndexFix, Safety};
 use crate::workflows::board::id::TicketId;
-use crate::workflows::board::roster::{self, Roster};
+use crate::workflows::board::matching::{self, RowMatches};
 use crate::workflows::board::ticket::Ticket;
 
 /// A message names this many files of a collision; `files` has them all.
@@ -34,68 +37,74 @@ pub static NEXT_ID_UNSAFE: Rule = Rule {
 
 /// Each collision is offered free IDs of its own, so that following all the advice makes no new one.
 pub fn collisions(tickets: &[Ticket], highest_shown: Option<TicketId>) -> Vec<BoardFault<'static>> {
-    let Some(mut taken) = tickets.last().map(|ticket| ticket.id).max(highest_shown) else {
+    let Some(mut highest_taken) = tickets.last().map(|ticket| ticket.id).max(highest_shown) else {
         return Vec::new();
     };
-    let fault = |group: &[Ticket]| {
-        let free = taken.next();
-        taken = group[1..].iter().fold(taken, |taken, _| taken.next());
-        BoardFault::new(group[0].id, collision(group, free))
-    };
-    roster::collisions(tickets).map(fault).collect()
+    let mut faults = Vec::new();
+    for group in matching::collisions(tickets) {
+        faults.push(BoardFault::new(group[0].id, collision(group, highest_taken.next())));
+        for _ in 1..group.len() {
+            highest_taken = highest_taken.next();
+        }
+    }
+    faults
 }
 
 fn collision(group: &[Ticket], free: TicketId) -> Finding {
     let files: Vec<String> = group.iter().map(|ticket| ticket.file_name().into_owned()).collect();
-    let named = files[..files.len().min(FILES_NAMED)].join(", ") + if files.len() > FILES_NAMED { ", …" } else { "" };
-    let message = format!("{} files share the ID {}: {named}", files.len(), group[0].id);
+    let count = files.len();
+    let mut named = files[..count.min(FILES_NAMED)].join(", ");
+    if count > FILES_NAMED {
+        named += ", …";
+    }
+    let first = &group[0];
+    let message = format!("{count} files share the ID {}: {named}", first.id);
     let advice = format!("renumber all but one of {named}; the next free ID is {free}");
-    let heading = |ticket: &Ticket| ticket.locate(&ticket.header.title);
-    let finding = Finding::new(&ID_COLLISION, heading(&group[0]), message, advice).label("has the ID");
-    let others = group.iter().take(FILES_NAMED).skip(1);
-    let finding = others.fold(finding, |finding, other| {
-        finding.related(heading(other), "has the same ID")
-    });
-    finding
-        .of_size(files.len())
-        .with("files", files)
-        .with("next_id", free.to_string())
+    let mut finding = Finding::new(&ID_COLLISION, first.locate(&first.header.title), message, advice);
+    for other in group.iter().take(FILES_NAMED).skip(1) {
+        finding = finding.related(other.locate(&other.header.title), "has the same ID");
+    }
+    finding = finding.label("has the ID").of_size(count);
+    finding.with("files", files).with("next_id", free.to_string())
 }
 
-/// `others` are the faults of the rows, in the order of the index.
-pub fn next_id_unsafe(roster: &Roster, others: &[BoardFault]) -> Option<BoardFault<'static>> {
-    let highest = roster.tickets.last().map(|ticket| ticket.id);
-    let above = || roster.shown_ids().filter(|&(id, _)| Some(id) > highest);
-    let (id, range) = above().max_by_key(|&(id, range)| (id, std::cmp::Reverse(range.start)))?;
-    let dropped: Vec<_> = others
-        .iter()
-        .filter_map(|fault| {
-            if let Some(IndexFix::Drop(row)) = fault.fix {
-                Some(&row.span)
-            } else {
-                None
-            }
-        })
-        .collect();
-    let is_dropped = |at: usize| {
-        dropped
-            .get(dropped.partition_point(|row| row.end <= at))
-            .is_some_and(|row| row.contains(&at))
+/// Reports the highest of `shown_ids`, if it is above the folder's. `row_faults` are in the order of the index.
+pub fn next_id_unsafe(
+    matches: &RowMatches,
+    mut shown_ids: Vec<(TicketId, &Range<usize>)>,
+    row_faults: &[BoardFault],
+) -> Option<BoardFault<'static>> {
+    let highest = matches.tickets.last().map(|ticket| ticket.id);
+    shown_ids.retain(|&(id, _)| Some(id) > highest);
+    let &(id, range) = shown_ids.iter().max_by_key(|(id, range)| (*id, Reverse(range.start)))?;
+    let folder = match highest {
+        Some(highest) => format!("ends at {highest}"),
+        None => "has no tickets".to_owned(),
     };
-    let is_curable = above().all(|(_, range)| is_dropped(range.start));
-    let folder = highest.map_or_else(|| "has no tickets".to_owned(), |highest| format!("ends at {highest}"));
     let message = format!("the index shows {id}, but the folder {folder}, so a new ticket would reuse an ID");
-    let or_drop = if is_curable {
-        ", or delete the rows that have no file"
-    } else {
-        ""
-    };
-    let advice = format!("number the next ticket {}{or_drop}", id.next());
-    let finding = Finding::new(&NEXT_ID_UNSAFE, roster.index.locate(range), message, advice);
+    let mut advice = format!("number the next ticket {}", id.next());
+    let is_fixed_by_drops = are_all_dropped(&shown_ids, row_faults);
+    if is_fixed_by_drops {
+        advice += ", or delete the rows that have no file";
+    }
+    let finding = Finding::new(&NEXT_ID_UNSAFE, matches.index.locate(range), message, advice);
     let fault = BoardFault::new(id, finding.with("next_id", id.next().to_string()));
-    Some(if is_curable {
-        fault.fixed_by_others(Safety::OnRequest)
-    } else {
-        fault
+    if is_fixed_by_drops {
+        return Some(fault.fixed_by_others(Safety::OnRequest));
+    }
+    Some(fault)
+}
+
+/// Whether each of the IDs stands in a row that the fix of some fault drops.
+fn are_all_dropped(ids: &[(TicketId, &Range<usize>)], row_faults: &[BoardFault]) -> bool {
+    let mut dropped = Vec::new();
+    for fault in row_faults {
+        if let Some(IndexFix::Drop(row)) = fault.fix {
+            dropped.push(&row.span);
+        }
+    }
+    ids.iter().all(|(_, range)| {
+        let next_dropped = dropped.get(dropped.partition_point(|span| span.end <= range.start));
+        next_dropped.is_some_and(|span| span.contains(&range.start))
     })
 }

@@ -1,10 +1,10 @@
-//! Rules about the index as a whole.
+//! These rules report an index that is missing or cannot be read.
 
 use crate::report::text::counted;
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::workflows::board::fault::{BoardFault, IndexFix, Safety};
 use crate::workflows::board::folder::Board;
-use crate::workflows::board::index::{Cause, IndexFile};
+use crate::workflows::board::index::{IndexFile, UnreadableCause};
 
 pub static MISSING_INDEX: Rule = Rule {
     id: "missing_index",
@@ -35,34 +35,26 @@ pub fn check(board: &Board) -> Option<BoardFault<'_>> {
     match &board.index {
         IndexFile::Read(_) => None,
         IndexFile::Absent => {
-            let message = format!(
-                "{} has {} and no {name}",
-                board.kind.as_str(),
-                counted(board.tickets.len(), "ticket")
-            );
-            let location = Location::path(&board.index_path);
-            let finding = Finding::new(
-                &MISSING_INDEX,
-                location,
-                message,
-                "create it, with a row for each ticket",
-            );
+            let tickets = counted(board.tickets.len(), "ticket");
+            let message = format!("{} has {tickets} and no {name}", board.kind.as_str());
+            let advice = "create it, with a row for each ticket";
+            let finding = Finding::new(&MISSING_INDEX, Location::path(&board.index_path), message, advice);
             Some(BoardFault::new(None, finding).fixed_by(IndexFix::CreateIndex, Safety::Sure))
         }
         IndexFile::Unreadable(unreadable) => {
             let advice = match unreadable.cause {
-                Cause::File(_) => "make it readable, then run the command again",
-                Cause::Encoding(_) => "save it as UTF-8",
-                Cause::Conflict => "finish the merge, keeping the notes of both sides",
-                Cause::Unclosed(_) => "close it",
-                Cause::TooLong => "remove what is repeated, or move old notes to another file",
-                Cause::NoLane => "put the rows under the headings `## Open`, `## Awaiting Owner` and `## Closed`",
+                UnreadableCause::File(_) => "make it readable, then run the command again",
+                UnreadableCause::Encoding(_) => "save it as UTF-8",
+                UnreadableCause::Conflict => "finish the merge, keeping the notes of both sides",
+                UnreadableCause::Unclosed(_) => "close it",
+                UnreadableCause::TooLong => "remove what is repeated, or move old notes to another file",
+                UnreadableCause::NoLane => {
+                    "put the rows under the headings `## Open`, `## Awaiting Owner` and `## Closed`"
+                }
             };
             let message = format!("cannot read {name}: {}", unreadable.cause);
-            Some(BoardFault::new(
-                None,
-                Finding::new(&UNREADABLE_INDEX, unreadable.location.clone(), message, advice).unchecked(),
-            ))
+            let finding = Finding::new(&UNREADABLE_INDEX, unreadable.location.clone(), message, advice);
+            Some(BoardFault::new(None, finding.unchecked()))
         }
     }
 }

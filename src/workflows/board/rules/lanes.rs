@@ -1,4 +1,4 @@
-//! Rules about the lane that a row is in.
+//! These rules check the lane that a row is in.
 
 use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
@@ -6,9 +6,9 @@ use crate::workflows::board::cell;
 use crate::workflows::board::closing;
 use crate::workflows::board::fault::{BoardFault, IndexFix, Safety};
 use crate::workflows::board::id::TicketId;
-use crate::workflows::board::index::{Index, Role, Row};
+use crate::workflows::board::index::{BoardIndex, ColumnRole, IndexRow};
 use crate::workflows::board::lane::Lane;
-use crate::workflows::board::roster::Roster;
+use crate::workflows::board::matching::RowMatches;
 use crate::workflows::board::ticket::Ticket;
 
 pub static LANE_DRIFT: Rule = Rule {
@@ -35,119 +35,84 @@ pub static STALE_AWAITING_OWNER: Rule = Rule {
     good: "## Closed\n| [0004](0004-colours.md) | Colours | 2026-05-14 |",
 };
 
-pub fn check<'b>(roster: &Roster<'b>) -> impl Iterator<Item = BoardFault<'b>> {
-    let index = roster.index;
-    let drifted = roster.tickets.iter().zip(&roster.rows_of).filter_map(|(ticket, rows)| {
+pub fn check<'b>(matches: &RowMatches<'b>) -> Vec<BoardFault<'b>> {
+    let index = matches.index;
+    let mut faults = Vec::new();
+    for (ticket, rows) in matches.tickets.iter().zip(&matches.rows_by_ticket) {
         // If one of several rows is in the right lane, the only fault is that there are several.
         let is_placed = rows.iter().any(|row| ticket.status.fits(row.lane));
-        rows.first().filter(|_| !is_placed).map(|row| drift(index, row, ticket))
-    });
-    let foreign = index
-        .contents
-        .rows
-        .iter()
-        .filter(|row| row.foreign)
-        .map(|row| (row.id, row));
-    let rows = roster
-        .matched_rows
-        .iter()
-        .map(|matched| (matched.id, matched.row))
-        .chain(foreign);
-    drifted.chain(
-        rows.filter(|(_, row)| row.lane == Lane::AwaitingOwner)
-            .map(|(id, row)| parked(index, id, row)),
-    )
-}
-
-/// Why a rebuild may not move a row.
-enum Obstacle {
-    FinishedOutcome,
-    OwnersLane,
-    GarbledTicket,
-}
-
-impl Obstacle {
-    fn of(index: &Index, row: &Row, ticket: &Ticket) -> Option<Self> {
-        // A row that moves keeps its own Title and Priority, and takes the rest from the ticket.
-        let is_copied = |role: Role| role == Role::Status || index.cell(row, role).is_none();
-        if ticket.header.finished_outcome.is_some() {
-            Some(Self::FinishedOutcome)
-        } else if row.lane == Lane::AwaitingOwner {
-            Some(Self::OwnersLane)
-        } else {
-            ticket
-                .garbled_cells()
-                .into_iter()
-                .any(is_copied)
-                .then_some(Self::GarbledTicket)
+        if !is_placed && let Some(row) = rows.first() {
+            faults.push(lane_drift(index, row, ticket));
         }
     }
-}
-
-fn drift<'b>(index: &Index, row: &'b Row, ticket: &'b Ticket) -> BoardFault<'b> {
-    let (expected, obstacle) = (ticket.status.lane(), Obstacle::of(index, row, ticket));
-    let doubt = if expected == Lane::Closed {
-        closing::doubt(index, row, ticket)
-    } else {
-        None
-    };
-    let advice = match obstacle {
-        None => match doubt {
-            Some(doubt) => {
-                format!("{doubt}: correct the ticket's Status if work is left, or move the row to {expected}")
-            }
-            None => format!("correct the ticket's Status, or move the row to {expected}"),
-        },
-        Some(Obstacle::FinishedOutcome) => "make the ticket's header agree with its Outcome".to_owned(),
-        Some(Obstacle::OwnersLane) => {
-            format!("correct the ticket's Status, or ask the Owner to move the row to {expected}")
+    for matched in &matches.matched_rows {
+        if matched.row.lane == Lane::AwaitingOwner {
+            faults.push(awaits_owner(index, matched.id, matched.row));
         }
-        Some(Obstacle::GarbledTicket) => "save the ticket as UTF-8, so that its row can be moved".to_owned(),
-    };
-    let message = format!(
-        "ticket {} is \"{}\", but its row is under {}",
-        ticket.id,
-        shortened(ticket.status_text()),
-        row.lane
-    );
-    let finding = Finding::new(&LANE_DRIFT, index.locate(&row.id_range), message, advice)
-        .label(format!("under {}", row.lane))
-        .related(
-            ticket.locate(&ticket.header.status),
-            format!("belongs under {expected}"),
-        )
-        .with("lane", row.lane.key())
-        .with("expected_lane", expected.key());
-    let safety = if doubt.is_some() {
-        Safety::OnRequest
-    } else {
-        Safety::Sure
-    };
-    let fault = BoardFault::new(ticket.id, finding);
-    if obstacle.is_none() {
-        fault.fixed_by(IndexFix::Move(row, ticket), safety)
-    } else {
-        fault
     }
+    for row in &index.contents.rows {
+        if row.is_in_other_folder && row.lane == Lane::AwaitingOwner {
+            faults.push(awaits_owner(index, row.id, row));
+        }
+    }
+    faults
 }
 
-fn parked(index: &Index, id: TicketId, row: &Row) -> BoardFault<'static> {
-    let filled = |role| {
-        index
-            .cell(row, role)
-            .filter(|text| !cell::is_blank(text))
-            .map(shortened)
+/// Returns advice for the user if no rebuild may move the row to the `expected` lane.
+fn advice_if_unmovable(index: &BoardIndex, row: &IndexRow, ticket: &Ticket, expected: Lane) -> Option<String> {
+    // A row that moves keeps its own Title and Priority, and takes the rest from the ticket.
+    let is_copied = |role| role == ColumnRole::Status || index.cell(row, role).is_none();
+    let advice = if ticket.header.finished_outcome.is_some() {
+        "make the ticket's header agree with its Outcome".to_owned()
+    } else if row.lane == Lane::AwaitingOwner {
+        format!("correct the ticket's Status, or ask the Owner to move the row to {expected}")
+    } else if ticket.undecodable_cells().into_iter().any(is_copied) {
+        "save the ticket as UTF-8, so that its row can be moved".to_owned()
+    } else {
+        return None;
     };
-    let title = filled(Role::Title)
-        .map(|title| format!(" \"{title}\""))
-        .unwrap_or_default();
-    let need = filled(Role::WaitingOn)
-        .map(|need| format!(": {need}"))
-        .unwrap_or_default();
-    let message = format!("{id}{title} waits for the Owner{need}");
+    Some(advice)
+}
+
+fn lane_drift<'b>(index: &BoardIndex, row: &'b IndexRow, ticket: &'b Ticket) -> BoardFault<'b> {
+    let expected = ticket.status.lane();
+    let fault = |advice: String| {
+        let status = shortened(ticket.status_text());
+        let message = format!(
+            "ticket {} is \"{status}\", but its row is under {}",
+            ticket.id, row.lane
+        );
+        let status_location = ticket.locate(&ticket.header.status);
+        let finding = Finding::new(&LANE_DRIFT, index.locate(&row.id_range), message, advice)
+            .label(format!("under {}", row.lane))
+            .related(status_location, format!("belongs under {expected}"))
+            .with("lane", row.lane.key())
+            .with("expected_lane", expected.key());
+        BoardFault::new(ticket.id, finding)
+    };
+    if let Some(advice) = advice_if_unmovable(index, row, ticket, expected) {
+        return fault(advice);
+    }
+    if expected == Lane::Closed
+        && let Some(doubt) = closing::doubt(index, row, ticket)
+    {
+        let advice = format!("{doubt}: correct the ticket's Status if work is left, or move the row to {expected}");
+        return fault(advice).fixed_by(IndexFix::Move(row, ticket), Safety::OnRequest);
+    }
+    let advice = format!("correct the ticket's Status, or move the row to {expected}");
+    fault(advice).fixed_by(IndexFix::Move(row, ticket), Safety::Sure)
+}
+
+fn awaits_owner(index: &BoardIndex, id: TicketId, row: &IndexRow) -> BoardFault<'static> {
+    let filled_cell = |role| index.cell(row, role).filter(|text| !cell::is_blank(text));
+    let mut message = match filled_cell(ColumnRole::Title) {
+        Some(title) => format!("{id} \"{}\" waits for the Owner", shortened(title)),
+        None => format!("{id} waits for the Owner"),
+    };
+    if let Some(need) = filled_cell(ColumnRole::WaitingOn) {
+        message += &format!(": {}", shortened(need));
+    }
     let advice = "nudge the Owner, who alone clears this lane";
-    BoardFault::new(
-        id,
-        Finding::new(&STALE_AWAITING_OWNER, index.locate(&row.id_range), message, advice),
-    )
+    let finding = Finding::new(&STALE_AWAITING_OWNER, index.locate(&row.id_range), message, advice);
+    BoardFault::new(id, finding)
 }

@@ -1,4 +1,4 @@
-//! Rules that give each ticket exactly one sound row.
+//! These rules give each ticket exactly one sound row.
 
 use std::collections::HashSet;
 
@@ -8,13 +8,13 @@ use crate::text::link::Target;
 use crate::workflows::board::fault::{BoardFault, IndexFix, Safety};
 use crate::workflows::board::folder::Board;
 use crate::workflows::board::id::TicketId;
-use crate::workflows::board::index::{Index, Row};
+use crate::workflows::board::index::{BoardIndex, IndexRow};
 use crate::workflows::board::lane::Lane;
-use crate::workflows::board::roster::{self, MatchedRow, Roster};
-use crate::workflows::board::status::{self, Status};
+use crate::workflows::board::matching::{self, MatchedRow, RowMatches};
+use crate::workflows::board::status::{self, TicketStatus};
 use crate::workflows::board::ticket::Ticket;
 
-/// How many of a ticket's other rows a finding points at.
+/// A finding points at no more than this many of a ticket's other rows.
 const ROWS_SHOWN: usize = 4;
 
 pub static MISSING_TICKET: Rule = Rule {
@@ -63,51 +63,45 @@ pub static MALFORMED_ROW: Rule = Rule {
     good: "| [0003](0003-search.md) | Search | Open — try `a \\| b` |",
 };
 
-pub fn check<'b>(board: &Board, roster: &Roster<'b>) -> impl Iterator<Item = BoardFault<'b>> {
-    let index = roster.index;
-    // A row with only an ID that several files share may list any of them.
-    let lost = roster
-        .matched_rows
-        .iter()
-        .filter(|matched| matched.ticket.is_none() && !roster.has_file(matched.id));
-    let missing = lost.map(|matched| missing(board, index, matched.row));
+pub fn check<'b>(board: &Board, matches: &RowMatches<'b>) -> Vec<BoardFault<'b>> {
+    let index = matches.index;
+    let mut faults = Vec::new();
+    for matched in &matches.matched_rows {
+        // A row with only an ID that several files share may list any of them.
+        if matched.ticket.is_none() && matching::find_id(matches.tickets, matched.id).is_none() {
+            faults.push(missing(board, index, matched.row));
+        }
+    }
+    for matched in &matches.matched_rows {
+        faults.extend(malformed(index, matched));
+    }
     // A ticket can get its row only once it has an ID of its own, so the collision is the one fault.
-    let shared: HashSet<TicketId> = roster::collisions(roster.tickets).map(|group| group[0].id).collect();
-    let malformed = roster
-        .matched_rows
-        .iter()
-        .filter_map(|matched| malformed(index, matched));
-    let of_tickets = roster
-        .tickets
-        .iter()
-        .zip(&roster.rows_of)
-        .filter_map(move |(ticket, rows)| match rows.as_slice() {
-            [] if shared.contains(&ticket.id) || is_mentioned(index, ticket) => None,
-            [] => Some(unlisted(ticket)),
-            [_] => None,
-            [first, others @ ..] => Some(duplicate(index, ticket, first, others)),
-        });
-    missing.chain(malformed).chain(of_tickets)
+    let shared_ids: HashSet<TicketId> = matching::collisions(matches.tickets).map(|group| group[0].id).collect();
+    for (ticket, rows) in matches.tickets.iter().zip(&matches.rows_by_ticket) {
+        if rows.len() > 1 {
+            faults.push(duplicate(index, ticket, rows));
+        } else if rows.is_empty() && !shared_ids.contains(&ticket.id) && !needs_no_row(index, ticket) {
+            faults.push(unlisted(ticket));
+        }
+    }
+    faults
 }
 
-/// For a board with no index. An ID that several files share is passed over here too.
+/// Reports each ticket of a board that has no index. An ID that several files share is passed over here too.
 pub fn all_unlisted(tickets: &[Ticket]) -> impl Iterator<Item = BoardFault<'_>> {
-    let alone = tickets
-        .chunk_by(|a, b| a.id == b.id)
-        .filter(|group| group.len() == 1)
-        .flatten();
-    alone.map(|ticket| unlisted(ticket))
+    let groups = tickets.chunk_by(|a, b| a.id == b.id);
+    groups.filter(|group| group.len() == 1).flatten().map(unlisted)
 }
 
-fn is_mentioned(index: &Index, ticket: &Ticket) -> bool {
+fn needs_no_row(index: &BoardIndex, ticket: &Ticket) -> bool {
     let mentions = &index.contents.mentions;
     mentions.in_other_tables.contains(&ticket.id)
-        || (ticket.status == Status::Epic && mentions.under_epics.contains(&ticket.id))
+        || (ticket.status == TicketStatus::Epic && mentions.under_epics.contains(&ticket.id))
         || (ticket.status.is_finished() && mentions.in_closed_prose.contains(&ticket.id))
 }
 
 fn unlisted(ticket: &Ticket) -> BoardFault<'_> {
-    let is_legible = ticket.unreadable.is_none() && ticket.garbled_cells().is_empty();
+    let is_legible = ticket.unreadable.is_none() && ticket.undecodable_cells().is_empty();
     let advice = match ticket.unreadable {
         Some(_) => "make it readable, so that a row can be added",
         None if is_legible => "add a row for it",
@@ -116,37 +110,26 @@ fn unlisted(ticket: &Ticket) -> BoardFault<'_> {
     let message = format!("ticket {} has no row in the index", ticket.id);
     let finding = Finding::new(&UNLISTED_TICKET, ticket.locate(&ticket.header.title), message, advice);
     let fault = BoardFault::new(ticket.id, finding);
-    let would_close_live_work = ticket.status.lane() == Lane::Closed && status::is_hedged(ticket.status_text());
-    let safety = if would_close_live_work {
-        Safety::OnRequest
-    } else {
-        Safety::Sure
-    };
-    if is_legible {
-        fault.fixed_by(IndexFix::Add(ticket), safety)
-    } else {
-        fault
+    if !is_legible {
+        return fault;
     }
+    let would_close_live_work = ticket.status.lane() == Lane::Closed && status::is_hedged(ticket.status_text());
+    fault.fixed_by(IndexFix::Add(ticket), Safety::on_request_if(would_close_live_work))
 }
 
-fn missing<'b>(board: &Board, index: &Index, row: &'b Row) -> BoardFault<'b> {
-    let message = format!("{} has a row under {}, but no ticket file", row.id, row.lane);
+fn missing<'b>(board: &Board, index: &BoardIndex, row: &'b IndexRow) -> BoardFault<'b> {
+    let id = row.id;
     let fault = |advice: &str| {
-        BoardFault::new(
-            row.id,
-            Finding::new(&MISSING_TICKET, index.locate(&row.id_range), message, advice),
-        )
+        let message = format!("{id} has a row under {}, but no ticket file", row.lane);
+        let finding = Finding::new(&MISSING_TICKET, index.locate(&row.id_range), message, advice);
+        BoardFault::new(id, finding)
     };
-    if let Some(file) = board.in_subfolders.get(&row.id) {
-        fault(&format!(
-            "link the row to {}, or move that file back",
-            relative_to(&board.directory, file)
-        ))
+    if let Some(file) = board.in_subfolders.get(&id) {
+        let file = relative_to(&board.directory, file);
+        fault(&format!("link the row to {file}, or move that file back"))
     } else if row.leads_to_other_file || row.target == Some(Target::External) {
-        fault(&format!(
-            "its link leads to no ticket of this folder: write one, named {}-TITLE.md",
-            row.id
-        ))
+        let advice = format!("its link leads to no ticket of this folder: write one, named {id}-TITLE.md");
+        fault(&advice)
     } else if row.lane == Lane::AwaitingOwner {
         fault("restore the file, or ask the Owner to remove the row")
     } else {
@@ -155,33 +138,26 @@ fn missing<'b>(board: &Board, index: &Index, row: &'b Row) -> BoardFault<'b> {
     }
 }
 
-fn duplicate(index: &Index, ticket: &Ticket, first: &Row, others: &[&Row]) -> BoardFault<'static> {
-    let message = format!("ticket {} has {} rows", ticket.id, others.len() + 1);
+fn duplicate(index: &BoardIndex, ticket: &Ticket, rows: &[&IndexRow]) -> BoardFault<'static> {
+    let message = format!("ticket {} has {} rows", ticket.id, rows.len());
     let advice = "gather the notes in one row, and delete the rest";
-    let finding = Finding::new(&DUPLICATE_ROW, index.locate(&first.id_range), message, advice);
-    let finding = others
-        .iter()
-        .take(ROWS_SHOWN)
-        .fold(finding.label(format!("under {}", first.lane)), |finding, row| {
-            finding.related(index.locate(&row.id_range), format!("again under {}", row.lane))
-        });
-    BoardFault::new(ticket.id, finding.of_size(others.len() + 1))
+    let mut finding = Finding::new(&DUPLICATE_ROW, index.locate(&rows[0].id_range), message, advice)
+        .label(format!("under {}", rows[0].lane));
+    for row in rows[1..].iter().take(ROWS_SHOWN) {
+        finding = finding.related(index.locate(&row.id_range), format!("again under {}", row.lane));
+    }
+    BoardFault::new(ticket.id, finding.of_size(rows.len()))
 }
 
-fn malformed(index: &Index, matched: &MatchedRow) -> Option<BoardFault<'static>> {
-    let cells = matched.row.cells()?;
+/// Reports a row that has a cell past its table's last column.
+fn malformed(index: &BoardIndex, matched: &MatchedRow) -> Option<BoardFault<'static>> {
+    let cells = matched.row.cells.as_ref()?;
     let columns = index.columns(cells).len();
-    let location = index.locate(&cells.range(columns)?);
-    let message = format!(
-        "the row of {} has {} cells, but its table has {columns}",
-        matched.id,
-        cells.ranges.len()
-    );
-    let finding = Finding::new(
-        &MALFORMED_ROW,
-        location,
-        message,
-        r"write each `|` inside a cell as `\|`",
-    );
-    Some(BoardFault::new(matched.id, finding.label("past the last column")))
+    let first_extra_cell = cells.range(columns)?;
+    let id = matched.id;
+    let count = cells.ranges.len();
+    let message = format!("the row of {id} has {count} cells, but its table has {columns}");
+    let advice = r"write each `|` inside a cell as `\|`";
+    let finding = Finding::new(&MALFORMED_ROW, index.locate(&first_extra_cell), message, advice);
+    Some(BoardFault::new(id, finding.label("past the last column")))
 }

@@ -1,9 +1,8 @@
-//! Rules about one ticket file, which need no index.
+//! These rules check one ticket file, and need no index.
 
 use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
-use crate::workflows::board::fault::BoardFault;
-use crate::workflows::board::status::Status;
+use crate::workflows::board::status::TicketStatus;
 use crate::workflows::board::ticket::Ticket;
 
 pub static UNKNOWN_STATUS: Rule = Rule {
@@ -40,84 +39,62 @@ pub static HEADER_ID_MISMATCH: Rule = Rule {
     good: "0003-import.md:  # Backlog 0003: Import",
 };
 
-pub fn check(ticket: &Ticket) -> Vec<BoardFault<'_>> {
-    let findings = match &ticket.unreadable {
-        Some(error) => vec![Finding::unreadable(&ticket.path, error)],
-        None => [merge_conflict, unknown_status, status_conflict, header_id_mismatch]
-            .iter()
-            .filter_map(|rule| rule(ticket))
-            .collect(),
-    };
+pub fn check(ticket: &Ticket) -> Vec<Finding> {
+    if let Some(error) = &ticket.unreadable {
+        return vec![Finding::unreadable(&ticket.path, error)];
+    }
+    let mut findings = Vec::new();
+    findings.extend(ticket.conflict.as_deref().cloned().map(Finding::merge_conflict));
+    findings.extend(unknown_status(ticket));
+    findings.extend(status_conflict(ticket));
+    findings.extend(header_id_mismatch(ticket));
     findings
-        .into_iter()
-        .map(|finding| BoardFault::new(ticket.id, finding))
-        .collect()
-}
-
-fn merge_conflict(ticket: &Ticket) -> Option<Finding> {
-    ticket.conflict.as_deref().cloned().map(Finding::merge_conflict)
 }
 
 fn unknown_status(ticket: &Ticket) -> Option<Finding> {
     const KEYWORDS: &str = "Open, In Progress, Awaiting Owner, Done or Closed";
-    let (id, header) = (ticket.id, &ticket.header);
-    let (message, advice) = match ticket.status_text() {
-        _ if ticket.status != Status::Unknown => return None,
-        _ if header.status_in_conflict => (
-            format!("the Status of ticket {id} is inside a merge conflict"),
-            "finish the merge".to_owned(),
-        ),
-        "" if header.status.is_some() => (
-            format!("the Status of ticket {id} is empty"),
-            format!("write one on the label's line: {KEYWORDS}"),
-        ),
-        "" => (
-            format!("ticket {id} has no Status"),
-            format!("add a `**Status:**` line above the ticket's first `##`: {KEYWORDS}"),
-        ),
-        text => (
-            format!(
-                "the Status of ticket {id}, \"{}\", does not say which lane it is in",
-                shortened(text)
-            ),
-            format!("start it with one keyword, such as {KEYWORDS}"),
-        ),
-    };
-    let field = if header.status.is_some() {
-        &header.status
+    if ticket.status != TicketStatus::Unknown {
+        return None;
+    }
+    let Ticket { id, header, .. } = ticket;
+    let mut location = ticket.locate(&header.status);
+    let message;
+    let advice;
+    if header.status_in_conflict {
+        message = format!("the Status of ticket {id} is inside a merge conflict");
+        advice = "finish the merge".to_owned();
+    } else if header.status.is_none() {
+        location = ticket.locate(&header.title);
+        message = format!("ticket {id} has no Status");
+        advice = format!("add a `**Status:**` line above the ticket's first `##`: {KEYWORDS}");
+    } else if ticket.status_text().is_empty() {
+        message = format!("the Status of ticket {id} is empty");
+        advice = format!("write one on the label's line: {KEYWORDS}");
     } else {
-        &header.title
-    };
-    Some(Finding::new(&UNKNOWN_STATUS, ticket.locate(field), message, advice).label("the ticket's header"))
+        let status = shortened(ticket.status_text());
+        message = format!("the Status of ticket {id}, \"{status}\", does not say which lane it is in");
+        advice = format!("start it with one keyword, such as {KEYWORDS}");
+    }
+    Some(Finding::new(&UNKNOWN_STATUS, location, message, advice).label("the ticket's header"))
 }
 
 fn status_conflict(ticket: &Ticket) -> Option<Finding> {
     let outcome = ticket.header.finished_outcome.as_ref()?;
-    let (header_says, outcome_says) = (shortened(ticket.status_text()), shortened(&outcome.value));
-    let message = format!(
-        "ticket {} is \"{header_says}\" in its header, but \"{outcome_says}\" under Outcome",
-        ticket.id
-    );
+    let id = ticket.id;
+    let header_says = shortened(ticket.status_text());
+    let outcome_says = shortened(&outcome.value);
+    let message = format!("ticket {id} is \"{header_says}\" in its header, but \"{outcome_says}\" under Outcome");
     let advice = "update the Status in the ticket's header if the work is finished, or else the Outcome's";
-    let finding = Finding::new(&STATUS_CONFLICT, ticket.locate(&ticket.header.status), message, advice);
-    Some(
-        finding
-            .label("the header's Status")
-            .related(outcome.location(&ticket.path), "the Outcome's Status"),
-    )
+    let finding = Finding::new(&STATUS_CONFLICT, ticket.locate(&ticket.header.status), message, advice)
+        .label("the header's Status")
+        .related(outcome.location(&ticket.path), "the Outcome's Status");
+    Some(finding)
 }
 
 fn header_id_mismatch(ticket: &Ticket) -> Option<Finding> {
     let other = ticket.header.title_id.filter(|&id| id != ticket.id)?;
     let message = format!("{} calls itself {other} in its heading", ticket.file_name());
     let advice = format!("change the number in the ticket's heading to {}", ticket.id);
-    Some(
-        Finding::new(
-            &HEADER_ID_MISMATCH,
-            ticket.locate(&ticket.header.title),
-            message,
-            advice,
-        )
-        .label("the ticket's heading"),
-    )
+    let location = ticket.locate(&ticket.header.title);
+    Some(Finding::new(&HEADER_ID_MISMATCH, location, message, advice).label("the ticket's heading"))
 }

@@ -1,14 +1,13 @@
-//! One ticket file.
+//! Reads one ticket file.
 
 mod header;
-mod label;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::id::TicketId;
-use super::index::Role;
-use super::status::Status;
+use super::index::ColumnRole;
+use super::status::TicketStatus;
 use crate::disk::{Files, ReadError};
 use crate::report::Location;
 use crate::text::item::Item;
@@ -16,55 +15,54 @@ use crate::text::link;
 use crate::text::markdown::conflict_line;
 use crate::text::unfinished::stated_statuses;
 use crate::text::vocabulary::Meaning;
-pub(super) use header::Field;
-use header::Header;
+use header::{HeaderField, TicketHeader};
 
+/// A ticket file, of which only the header is kept.
 #[derive(Debug)]
 pub struct Ticket {
     pub id: TicketId,
     pub path: PathBuf,
-    pub(super) header: Header,
-    pub(super) status: Status,
+    pub(super) header: TicketHeader,
+    pub(super) status: TicketStatus,
     /// A file that cannot be read still holds its ID and keeps its row. Its header is empty.
     pub(super) unreadable: Option<ReadError>,
-    /// The line that opens an unresolved merge conflict.
+    /// This is the line that opens an unresolved merge conflict.
     pub(super) conflict: Option<Box<Location>>,
-    /// It says that it is finished, and has a checkbox that is not ticked.
+    /// The ticket says that it is finished, and has a checkbox that is not ticked.
     pub(super) has_open_box: bool,
-    /// It says that it is finished, and some line of it says otherwise.
+    /// The ticket says that it is finished, and some line of it says otherwise.
     pub(super) is_disputed: bool,
+    /// This is the offset of the file's name in `path`.
     name_start: usize,
 }
 
 impl Ticket {
     pub fn read(files: &dyn Files, id: TicketId, path: PathBuf) -> Self {
-        let mut has_open_box = false;
-        let mut is_disputed = false;
-        let (header, conflict, unreadable) = match files.source(&path) {
-            Ok(source) => {
-                let conflict = conflict_line(&source).map(|line| Box::new(Location::line(&source, line)));
-                let header = Header::parse(&source, id);
-                has_open_box = header.settled_status().is_finished() && holds_open_box(source.text());
-                is_disputed = header.settled_status().is_finished() && source.text().lines().any(reopens);
-                (header, conflict, None)
-            }
-            Err(error) => (Header::default(), None, Some(error)),
-        };
-        let name_start = path.as_os_str().len() - path.file_name().unwrap_or_default().len();
-        Self {
+        let mut ticket = Self {
             id,
+            name_start: path.as_os_str().len() - path.file_name().unwrap_or_default().len(),
             path,
-            status: header.settled_status(),
-            header,
-            unreadable,
-            conflict,
-            has_open_box,
-            is_disputed,
-            name_start,
+            header: TicketHeader::default(),
+            status: TicketStatus::Unknown,
+            unreadable: None,
+            conflict: None,
+            has_open_box: false,
+            is_disputed: false,
+        };
+        match files.source(&ticket.path) {
+            Ok(source) => {
+                ticket.conflict = conflict_line(&source).map(|line| Box::new(Location::line(&source, line)));
+                ticket.header = TicketHeader::parse(&source, id);
+                ticket.status = ticket.header.certain_status();
+                ticket.has_open_box = ticket.status.is_finished() && holds_open_box(source.text());
+                ticket.is_disputed = ticket.status.is_finished() && source.text().lines().any(calls_ticket_open);
+            }
+            Err(error) => ticket.unreadable = Some(error),
         }
+        ticket
     }
 
-    /// A file that cannot be read may state one too.
+    /// Whether the ticket has a Status, or might have one that cannot be read.
     pub(super) fn may_state_status(&self) -> bool {
         self.header.status.is_some() || self.unreadable.is_some()
     }
@@ -75,16 +73,19 @@ impl Ticket {
 
     /// Bytes that are not UTF-8 are written as in a link, so that none is lost.
     pub fn slug(&self) -> String {
-        let name = str::from_utf8(self.name_bytes()).map_or_else(|_| link::encoded(self.name_bytes()), str::to_owned);
-        TicketId::of_file(&name)
-            .map(|(_, slug)| slug.to_owned())
-            .unwrap_or_default()
+        let name = match str::from_utf8(self.name_bytes()) {
+            Ok(name) => name.to_owned(),
+            Err(_) => link::encoded(self.name_bytes()),
+        };
+        TicketId::of_file(&name).map_or("", |(_, slug)| slug).to_owned()
     }
 
-    /// The heading less its prefix, or else the slug.
+    /// Returns the heading without its prefix, or else the slug.
     pub fn title(&self) -> Cow<'_, str> {
-        let heading = self.header.title.as_ref().filter(|title| !title.value.is_empty());
-        heading.map_or_else(|| self.slug().into(), |title| title.value.as_str().into())
+        match &self.header.title {
+            Some(title) if !title.value.is_empty() => Cow::Borrowed(&title.value),
+            _ => Cow::Owned(self.slug()),
+        }
     }
 
     pub(super) fn name_bytes(&self) -> &[u8] {
@@ -99,42 +100,41 @@ impl Ticket {
         self.header.priority.as_ref().map(|priority| priority.value.as_str())
     }
 
-    /// The cells whose text in this ticket holds bytes that did not decode.
-    pub(super) fn garbled_cells(&self) -> Vec<Role> {
-        let title = self.title();
-        let texts = [
-            (Role::Title, &*title),
-            (Role::Status, self.status_text()),
-            (Role::Priority, self.priority().unwrap_or_default()),
-        ];
-        texts
-            .iter()
-            .filter(|(_, text)| text.contains(char::REPLACEMENT_CHARACTER))
-            .map(|(role, _)| *role)
-            .collect()
+    /// Returns the cells whose text in this ticket holds bytes that did not decode.
+    pub(super) fn undecodable_cells(&self) -> Vec<ColumnRole> {
+        let mut roles = Vec::new();
+        for (role, text) in [
+            (ColumnRole::Title, &*self.title()),
+            (ColumnRole::Status, self.status_text()),
+            (ColumnRole::Priority, self.priority().unwrap_or_default()),
+        ] {
+            if text.contains(char::REPLACEMENT_CHARACTER) {
+                roles.push(role);
+            }
+        }
+        roles
     }
 
-    /// `[0007](0007-export.md)`
+    /// Returns a link such as `[0007](0007-export.md)`.
     pub(super) fn link(&self) -> String {
         format!("[{}]({})", self.id, link::encoded(self.name_bytes()))
     }
 
-    /// Where a field of this ticket stands, or else the file.
-    pub(super) fn locate(&self, field: &Option<Field>) -> Location {
-        field
-            .as_ref()
-            .map_or_else(|| Location::path(&self.path), |field| field.location(&self.path))
+    /// Locates a field of this ticket, or the file if the ticket lacks that field.
+    pub(super) fn locate(&self, field: &Option<HeaderField>) -> Location {
+        match field {
+            Some(field) => field.location(&self.path),
+            None => Location::path(&self.path),
+        }
     }
 }
 
-fn reopens(line: &str) -> bool {
+fn calls_ticket_open(line: &str) -> bool {
     if line.contains("REOPENED") {
         return true;
     }
-    line.contains("Status")
-        && stated_statuses(line, &["status"])
-            .iter()
-            .any(|status| Meaning::of(status).is_owed())
+    let is_open = |status: &String| Meaning::of(status).is_owed();
+    line.contains("Status") && stated_statuses(line, &["status"]).iter().any(is_open)
 }
 
 fn holds_open_box(text: &str) -> bool {
