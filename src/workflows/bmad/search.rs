@@ -24,6 +24,7 @@ pub struct NearbyFiles {
     pub archives: Vec<PathBuf>,
 }
 
+/// Lists what lies in the directories where the tracker's stories may be. `reader` records those that cannot be listed.
 pub fn search(files: &dyn Files, reader: &Reader, tracker: &Tracker, project_root: &Path) -> NearbyFiles {
     let mut found = NearbyFiles::default();
     let Some(tracker_directory) = tracker.source.path().parent() else {
@@ -36,8 +37,8 @@ pub fn search(files: &dyn Files, reader: &Reader, tracker: &Tracker, project_roo
         for directory in std::mem::take(&mut level) {
             let real_path = dunce::canonicalize(&directory).unwrap_or_else(|_| directory.clone());
             // A directory with a tracker of its own holds the stories of that one.
-            if !seen.insert(real_path) || (directory != tracker_directory && files.is_file(&directory.join(FILE_NAME)))
-            {
+            let has_own_tracker = directory != tracker_directory && files.is_file(&directory.join(FILE_NAME));
+            if !seen.insert(real_path) || has_own_tracker {
                 continue;
             }
             let entries = files.list(&directory).unwrap_or_else(|cause| {

@@ -133,6 +133,7 @@ impl<'a> StoryReader<'a> {
         Some(story)
     }
 
+    /// Whether the story is done in the tracker, and its file is live and awaits only its review.
     fn may_close(&self, story: &Story, source: &Source) -> bool {
         self.done.contains(id_or_name(&story.name))
             && story.conflict.is_none()

@@ -7,6 +7,7 @@ use super::search::ancestors_in_project;
 use crate::disk::Files;
 use crate::report::{Finding, Location, Rule, Severity};
 
+/// Each directory of the tree has a file of this name.
 pub const FILE_NAME: &str = "tickets.toml";
 
 pub static TICKETS_NOT_READ: Rule = Rule {

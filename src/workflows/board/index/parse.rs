@@ -32,6 +32,7 @@ pub fn contents(files: &dyn Files, markdown: &Markdown<'_>) -> IndexContents {
     // The rows of an `ID` table may go on after blank lines, so the table stays open until something else comes.
     let mut open_table = None;
     while let Some(line) = lines.next() {
+        // A table or a list item takes several lines at once.
         let mut last = line;
         if !matches!(line.block, Block::Blank | Block::Hidden) && !looks_like_row(&line) {
             open_table = None;
@@ -52,6 +53,7 @@ pub fn contents(files: &dyn Files, markdown: &Markdown<'_>) -> IndexContents {
         } else if line.is_prose() {
             parser.read_prose(&line);
         }
+        // A section does not end with the blank lines and the rule that set it off from the next.
         let is_padding = line.block == Block::Blank || (line.block == Block::Rule && after_blank);
         let end = parser.span(&last).end;
         if !is_padding && let Some(section) = parser.contents.sections.last_mut() {
@@ -106,10 +108,8 @@ impl IndexParser<'_> {
     /// Returns the range of the whole line, with its ending.
     fn span(&self, line: &Line) -> Range<usize> {
         let end = line.start + line.text.len();
-        line.start
-            ..self.source.text()[end..]
-                .find('\n')
-                .map_or(end, |offset| end + offset + 1)
+        let newline = self.source.text()[end..].find('\n');
+        line.start..newline.map_or(end, |offset| end + offset + 1)
     }
 
     /// Whether the line holds no comment, so that removing it loses only what it shows.
@@ -224,15 +224,20 @@ impl IndexParser<'_> {
 
     /// Returns the lane and the link of a list item that is a row, with the link's range in the source.
     fn item_row(&self, line: &Line) -> Option<(Lane, TicketReference)> {
-        let (Block::Item(0), IndexSectionKind::Lane(lane)) = (line.block, self.section_kind) else {
+        let IndexSectionKind::Lane(lane) = self.section_kind else {
             return None;
         };
-        let text = line.text.trim_start().split_once([' ', '\t'])?.1.trim_start();
+        if line.block != Block::Item(0) {
+            return None;
+        }
+        let (_bullet, text) = line.text.trim_start().split_once([' ', '\t'])?;
+        let text = text.trim_start();
         let mut reference = TicketReference::parse_item(text)?;
         reference.range = line.range_of(&text[reference.range]);
         Some((lane, reference))
     }
 
+    /// Records a list item as a row, together with the lines indented `under` it.
     fn read_item(&mut self, lane: Lane, reference: TicketReference, line: &Line, under: &[Line]) {
         self.record_citations(line, &line.text[reference.range.end - line.start..]);
         for line in under.iter().filter(|line| line.is_prose()) {
@@ -253,6 +258,7 @@ impl IndexParser<'_> {
         path != self.directory && (self.files.is_file(&path) || self.files.is_dir(&path))
     }
 
+    /// Records a row. A link that takes a detour back to the board's folder counts as one to a sibling.
     fn push_row(&mut self, reference: TicketReference, lane: Lane, span: Range<usize>, cells: Option<RowCells>) {
         let mut target = reference.target;
         let mut is_in_other_folder = false;

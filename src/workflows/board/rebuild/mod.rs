@@ -126,9 +126,10 @@ impl<'b> Rebuild<'b> {
         self.changes.iter().any(|change| match change {
             RowChange::Add(_) => false,
             RowChange::Drop(_) | RowChange::Move(_) => true,
-            RowChange::Update(KeptRow { row, ticket, updates }) => updates
-                .iter()
-                .any(|&role| update::drops_remark(index, row, ticket, role)),
+            RowChange::Update(kept) => {
+                let drops_remark = |&role| update::drops_remark(index, kept.row, kept.ticket, role);
+                kept.updates.iter().any(drops_remark)
+            }
         })
     }
 
@@ -149,6 +150,7 @@ impl<'b> Rebuild<'b> {
         Ok(None)
     }
 
+    /// Returns the text of `index` with every change made.
     fn applied_to(&self, index: &BoardIndex) -> Result<String, RepairError> {
         let mut editor = IndexEditor::new(index, self.repairer);
         for change in &self.changes {

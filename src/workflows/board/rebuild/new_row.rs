@@ -56,6 +56,7 @@ impl<'b> NewRow<'b> {
         new_row
     }
 
+    /// Takes over the old row's cells, so that no note or comment in it is lost.
     fn take_cells(&mut self, index: &BoardIndex, row: &IndexRow, cells: &RowCells, updates: &[ColumnRole]) {
         let text = index.source.text();
         // A carried cell keeps its comments. Those in other cells or beside the row are gathered into one note.
@@ -117,6 +118,7 @@ impl<'b> NewRow<'b> {
         }
     }
 
+    /// Keeps a cell's text for the new row, unless it is blank or a mere status keyword.
     fn carry(&mut self, column: &IndexColumn, text: &str) {
         let says_nothing = cell::is_blank(text) || (column.role == ColumnRole::Status && is_only_keyword(text));
         if !says_nothing {
@@ -176,6 +178,7 @@ impl<'b> NewRow<'b> {
         !cell::is_blank(&self.title) && cell::plain(&self.title) != cell::plain(&self.ticket.title())
     }
 
+    /// Returns what a cell holds before any carried text is put into it.
     fn fresh_cell(&self, role: ColumnRole) -> String {
         match role {
             ColumnRole::Id => self.link.clone(),
