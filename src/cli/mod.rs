@@ -12,7 +12,6 @@ mod migrate;
 mod offer;
 mod review;
 mod scan;
-mod scan_task_file;
 mod session;
 mod status;
 
@@ -105,8 +104,8 @@ enum ProjectCommand {
     Fix(fix::FixArguments),
     Migrate(migrate::MigrateArguments),
     Board(board::BoardArguments),
-    Scan(scan::Arguments),
-    ScanTaskFile(scan_task_file::Arguments),
+    Scan(scan::ScanArguments),
+    ScanTaskFile(scan::ScanTaskFileArguments),
     Review(review::Arguments),
 }
 
@@ -255,7 +254,7 @@ fn execute(
         ProjectCommand::Migrate(arguments) => migrate::run(arguments, session),
         ProjectCommand::Board(arguments) => board::run(arguments, session),
         ProjectCommand::Scan(arguments) => scan::run(arguments, session),
-        ProjectCommand::ScanTaskFile(arguments) => scan_task_file::run(arguments, session),
+        ProjectCommand::ScanTaskFile(arguments) => scan::run_task_file(arguments, session),
         ProjectCommand::Review(arguments) => review::run(arguments, session),
     }
 }

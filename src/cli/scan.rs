@@ -1,11 +1,14 @@
+//! Runs the `scan` and `scan-task-file` commands.
+
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use super::session::Session;
 use crate::disk::Disk;
 use crate::policy::Screened;
 use crate::report::{Failure, Report, Threshold};
-use crate::workflows::marshall::qgate::{self, Receipt};
-use crate::workflows::marshall::{PlanId, Scan, Scanner, Surroundings, summary};
+use crate::workflows::marshall::qgate::{self, FilingReceipt};
+use crate::workflows::marshall::{MarshallScan, MarshallScanner, PlanId, ScanEnvironment, summary};
 
 /// Check plan-marshall's .plan/ for phantom lesson ids and leftover directories
 ///
@@ -20,7 +23,7 @@ use crate::workflows::marshall::{PlanId, Scan, Scanner, Surroundings, summary};
   plan-doctor scan --all --no-emit --format text    Look at every plan, and write nothing
   plan-doctor scan --plan-id retry-budget           Check one plan, and file what is found"
 )]
-pub struct Arguments {
+pub struct ScanArguments {
     /// Check the task files of this plan
     #[arg(long, value_name = "ID")]
     plan_id: Option<String>,
@@ -31,70 +34,102 @@ pub struct Arguments {
     options: ScanOptions,
 }
 
-// What `scan` and `scan-task-file` share.
+/// Check one plan-marshall task file for phantom lesson ids
+///
+/// The file may have any name and lie anywhere, so a draft can be checked before it joins a plan. Findings are filed
+/// in the plan's Q-Gate store unless --no-emit is given. Exits 1 on any finding or error.
 #[derive(Debug, clap::Args)]
-pub struct ScanOptions {
+#[command(
+    args_override_self = true,
+    after_help = "Examples:
+  plan-doctor scan-task-file --plan-id retry-budget --task-file .plan/temp/draft.json --no-emit"
+)]
+pub struct ScanTaskFileArguments {
+    /// The plan that labels the findings and whose Q-Gate store takes them
+    #[arg(long, value_name = "ID")]
+    plan_id: String,
+    /// The file, relative to the working directory or, failing that, to the directory that holds .plan
+    #[arg(long, value_name = "PATH")]
+    task_file: PathBuf,
+    #[command(flatten)]
+    options: ScanOptions,
+}
+
+/// The options that `scan` and `scan-task-file` share.
+#[derive(Debug, clap::Args)]
+struct ScanOptions {
     /// File no Q-Gate record; write nothing at all
     #[arg(long, visible_alias = "dry-run")]
-    pub no_emit: bool,
+    no_emit: bool,
     /// Take the live lessons from this shell command's output, not from the store on disk
     #[arg(long, value_name = "CMD")]
     inventory_cmd: Option<String>,
 }
 
-pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
+pub fn run(arguments: &ScanArguments, session: &Session) -> Result<Report, Failure> {
     arguments.options.run(session, |scanner| {
-        // Not left to clap: callers expect these as error codes on stdout.
-        let conflict = |message| Err(Failure::new("mutually_exclusive", message));
-        match (
-            arguments.plan_id.as_deref().map(str::parse::<PlanId>).transpose()?,
-            arguments.all,
-        ) {
-            (Some(id), false) => scanner.plan(id),
-            (None, true) => scanner.all(),
-            (Some(_), true) => conflict("pass either --plan-id or --all, not both"),
-            (None, false) => conflict("pass --plan-id ID to scan one plan, or --all to scan every plan"),
-        }
+        let plan_id = arguments.plan_id.as_deref().map(str::parse::<PlanId>).transpose()?;
+        // This is not left to clap, because callers expect an error code on stdout.
+        let conflict = match (plan_id, arguments.all) {
+            (Some(id), false) => return scanner.scan_plan(id),
+            (None, true) => return scanner.scan_all(),
+            (Some(_), true) => "pass either --plan-id or --all, not both",
+            (None, false) => "pass --plan-id ID to scan one plan, or --all to scan every plan",
+        };
+        Err(Failure::new("mutually_exclusive", conflict))
+    })
+}
+
+pub fn run_task_file(arguments: &ScanTaskFileArguments, session: &Session) -> Result<Report, Failure> {
+    let options = &arguments.options;
+    options.run(session, |scanner| {
+        scanner.scan_task_file(arguments.plan_id.parse()?, &arguments.task_file, !options.no_emit)
     })
 }
 
 impl ScanOptions {
     /// Screens what `scan` finds, files what is left, and reports it.
-    pub fn run(&self, session: &Session, scan: impl Fn(&Scanner) -> Result<Scan, Failure>) -> Result<Report, Failure> {
-        let surroundings = Surroundings::from_environment(&session.project);
-        let scanner = Scanner {
+    fn run(
+        &self,
+        session: &Session,
+        scan: impl Fn(&MarshallScanner) -> Result<MarshallScan, Failure>,
+    ) -> Result<Report, Failure> {
+        let scanner = MarshallScanner {
             files: &Disk,
-            surroundings,
+            environment: ScanEnvironment::from_environment(&session.project),
             inventory_command: self.inventory_cmd.as_deref(),
         };
-        let Scan {
-            faults,
-            warnings,
-            coverage,
-            base,
-            ..
-        } = scan(&scanner).map_err(Failure::exiting_like_findings)?;
-        for warning in warnings.iter() {
+        let scan = scan(&scanner).map_err(Failure::exiting_like_findings)?;
+        for warning in &scan.warnings {
             session.notice(warning);
         }
 
-        let Screened { kept, ignored } = session.policy.screen(faults);
-        let (kept, filings): (Vec<_>, Vec<_>) = kept.into_iter().map(|fault| (fault.finding, fault.filing)).unzip();
-        let filings = filings.into_iter().flatten();
-        let receipt = (!self.no_emit).then(|| qgate::file(filings.collect(), base.as_deref()));
-        for receipt in receipt.iter() {
-            warn_of_unfiled(receipt, session);
+        let Screened {
+            kept: screened,
+            ignored,
+        } = session.policy.screen(scan.findings);
+        let mut kept = Vec::with_capacity(screened.len());
+        let mut records = Vec::new();
+        for found in screened {
+            kept.push(found.finding);
+            records.extend(found.record);
+        }
+        let mut receipt = None;
+        if !self.no_emit {
+            let filed = qgate::file(records, scan.base.as_deref());
+            warn_of_unfiled(&filed, session);
+            receipt = Some(filed);
         }
 
         let mut report = session.report(Screened { kept, ignored }, Threshold::Info);
-        summary::complete(&mut report, coverage, receipt.as_ref(), &session.project);
+        summary::complete(&mut report, scan.coverage, receipt.as_ref(), &session.project);
         Ok(report)
     }
 }
 
 /// Only TOON and JSON have a table for these, so each cause is also said once on stderr.
-fn warn_of_unfiled(receipt: &Receipt, session: &Session) {
-    let causes: BTreeSet<&str> = receipt.unfiled.iter().map(|unfiled| unfiled.message.as_str()).collect();
+fn warn_of_unfiled(receipt: &FilingReceipt, session: &Session) {
+    let causes: BTreeSet<&str> = receipt.unfiled.iter().map(|(_, cause)| cause.as_str()).collect();
     for cause in causes {
         session.notice(&format!("not filed in the Q-Gate store: {cause}"));
     }

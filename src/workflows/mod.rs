@@ -16,7 +16,7 @@ use crate::report::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER, Rule}
 
 /// In the order in which a report lists the targets of one directory.
 pub static WORKFLOWS: &[RegisteredWorkflow] = &[
-    register::<marshall::Scan>(),
+    register::<marshall::MarshallScan>(),
     register::<planning::Planning>(),
     register::<board::folder::Board>(),
     register::<flywheel::Flywheel>(),

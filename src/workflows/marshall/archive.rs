@@ -1,14 +1,18 @@
-//! An archived plan, reduced to how far it got and how sure it was.
+//! Reads how far an archived plan got and how sure it was, and the confidence that `marshal.json` asks for.
 
 use std::fmt;
+use std::path::Path;
 
-use super::json_file;
-use super::status::{Phase, STATUS_FILE};
-use crate::disk::{Entry, Files};
+use super::layout::STATUS_FILE;
+use super::reading;
+use crate::disk::{Entry, Files, ReadError};
 use crate::report::Location;
+use crate::report::text::shortened;
 use crate::text::json::{self, Node, Object};
 
-/// How sure a plan is of its request, in percent. Always finite.
+const DEFAULT_THRESHOLD: Confidence = Confidence(95.0);
+
+/// How sure a plan is of its request, in percent. The number is always finite.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Confidence(pub f64);
 
@@ -19,20 +23,21 @@ impl fmt::Display for Confidence {
     }
 }
 
-pub struct Archive {
+/// What the `status.json` of a plan in `archived-plans/` says.
+pub struct ArchivedPlan {
     pub name: String,
     pub confidence: Confidence,
-    /// Where `status.json` states the confidence.
+    /// This is where `status.json` states the confidence.
     pub location: Location,
     pub has_reason: bool,
     pub stopped_at_refine: bool,
 }
 
-impl Archive {
-    /// `None` when `status.json` is missing, unreadable or states no confidence: old archives come in many shapes.
+impl ArchivedPlan {
+    /// Returns `None` if `status.json` is missing, unreadable or states no confidence: old archives come in many shapes.
     pub fn load(files: &dyn Files, directory: &Entry) -> Option<Self> {
         let path = directory.path.join(STATUS_FILE);
-        let text = json_file::read_text(files, &path).ok()?;
+        let text = reading::read_text(files, &path).ok()?;
         let status = Object::parse(&text).ok()?;
         let metadata = status.get("metadata")?.object()?;
         let confidence = metadata.get("confidence")?;
@@ -49,17 +54,48 @@ impl Archive {
     }
 }
 
-/// Phases follow refinement, and none of them has begun.
+/// Returns whether phases follow refinement, and none of them has begun.
 fn stopped_at_refine(phases: &[Node]) -> bool {
-    let says = |phase: &Node, key, text| {
-        phase
-            .object()
-            .and_then(|it| it.get(key))
-            .is_some_and(|it| it.is_text(text))
+    let Some(refine) = phases.iter().position(|phase| has_field(phase, "name", "2-refine")) else {
+        return false;
     };
-    let refine = phases
-        .iter()
-        .position(|phase| says(phase, "name", Phase::Refine.name()));
-    let later = refine.map(|at| &phases[at + 1..]).unwrap_or_default();
-    !later.is_empty() && later.iter().all(|phase| says(phase, "status", "pending"))
+    let later = &phases[refine + 1..];
+    !later.is_empty() && later.iter().all(|phase| has_field(phase, "status", "pending"))
+}
+
+fn has_field(phase: &Node, key: &str, text: &str) -> bool {
+    let Some(fields) = phase.object() else { return false };
+    fields.get(key).is_some_and(|value| value.is_text(text))
+}
+
+/// Falls back to the default, with a warning if the file sets something unusable.
+pub fn confidence_threshold(files: &dyn Files, config: &Path, warnings: &mut Vec<String>) -> Confidence {
+    configured_threshold(files, config).unwrap_or_else(|cause| {
+        let default = DEFAULT_THRESHOLD.0;
+        warnings.push(format!(
+            "cannot use marshal.json: {cause}; the confidence threshold is taken to be {default}"
+        ));
+        DEFAULT_THRESHOLD
+    })
+}
+
+fn configured_threshold(files: &dyn Files, config: &Path) -> Result<Confidence, Box<dyn std::error::Error>> {
+    let source = match files.source(config) {
+        Err(ReadError::NotFound) => return Ok(DEFAULT_THRESHOLD),
+        read => read?,
+    };
+    let mut section = Object::parse(source.text())?;
+    for key in ["plan", "phase-2-refine"] {
+        let Some(inner) = section.get(key) else {
+            return Ok(DEFAULT_THRESHOLD);
+        };
+        section = inner.object().ok_or(format!("`{key}` is not an object"))?;
+    }
+    let Some(value) = section.get("confidence_threshold") else {
+        return Ok(DEFAULT_THRESHOLD);
+    };
+    match value.number() {
+        Some(number) => Ok(Confidence(number)),
+        None => Err(format!("`confidence_threshold` is {}, not a number", shortened(value.written())).into()),
+    }
 }

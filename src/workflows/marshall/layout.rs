@@ -1,13 +1,12 @@
-//! Where plan-marshall keeps things.
+//! Works out where plan-marshall keeps its plans, lessons and configuration.
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::plan_id::PlanId;
-use super::status::STATUS_FILE;
-use crate::disk::{Entry, EntryKind, Files, Project, ReadError, checkout_of};
+use super::reading::may_be_directory;
+use crate::disk::{Files, Project, checkout_of};
 use crate::git;
 use crate::report::Failure;
 
@@ -15,29 +14,33 @@ const STATE_DIRECTORY: &str = ".plan";
 const LOCAL: &str = "local";
 const LESSONS: &str = "lessons-learned";
 const CONFIG: &str = "marshal.json";
+pub const STATUS_FILE: &str = "status.json";
 pub const PLANS: &str = "plans";
 pub const WORKTREES: &str = "worktrees";
 pub const ARCHIVES: &str = "archived-plans";
 
 /// What the working directory and the environment say about the layout. There may be no project at all.
-pub struct Surroundings {
+pub struct ScanEnvironment {
     working_directory: PathBuf,
+    /// The root is the nearest directory that holds `.plan/local`, or else the top of the git checkout.
     root: Option<PathBuf>,
+    /// This is `.plan`, unless `PLAN_DIR_NAME` gives another name.
     state_name: OsString,
     base_override: Option<PathBuf>,
     config_directory: Option<PathBuf>,
 }
 
-pub struct Layout<'a> {
+/// The places of one project's plan-marshall files.
+pub struct MarshallLayout<'a> {
     pub files: &'a dyn Files,
-    /// `.plan/local`, which a git checkout need not have.
+    /// This is `.plan/local`, which a git checkout need not have.
     pub base: PathBuf,
     pub config: PathBuf,
     pub lesson_store: PathBuf,
     state_name: OsString,
 }
 
-impl Surroundings {
+impl ScanEnvironment {
     pub fn from_environment(project: &Project) -> Self {
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
         let directory = |name| variable(name).map(|value| project.resolve(Path::new(&value)));
@@ -53,16 +56,14 @@ impl Surroundings {
         }
     }
 
-    pub(super) fn of_local_directory(local: &Path) -> Self {
+    /// Ignores the environment, and takes `local` as the project's `.plan/local`.
+    pub(super) fn for_local_directory(local: &Path) -> Self {
         let root = local.ancestors().nth(2).unwrap_or(local);
+        let state_name = local.parent().and_then(Path::file_name);
         Self {
             working_directory: root.to_owned(),
             root: Some(root.to_owned()),
-            state_name: local
-                .parent()
-                .and_then(Path::file_name)
-                .unwrap_or(OsStr::new(STATE_DIRECTORY))
-                .to_owned(),
+            state_name: state_name.unwrap_or(OsStr::new(STATE_DIRECTORY)).to_owned(),
             base_override: None,
             config_directory: None,
         }
@@ -72,126 +73,99 @@ impl Surroundings {
         self.root.as_deref().unwrap_or(&self.working_directory)
     }
 
-    /// The absolute form of a typed path: from the working directory or, failing that, from the root.
-    pub(super) fn locate(&self, typed: &Path) -> PathBuf {
-        let near = self.working_directory.join(typed);
-        let far = self
-            .root
-            .as_ref()
-            .map(|root| root.join(typed))
-            .filter(|far| !near.exists() && far.exists());
-        let path = far.unwrap_or(near);
+    /// Makes a typed path absolute, from the working directory or, failing that, from the root.
+    pub(super) fn absolute_path(&self, typed: &Path) -> PathBuf {
+        let mut path = self.working_directory.join(typed);
+        if let Some(root) = &self.root
+            && !path.exists()
+            && root.join(typed).exists()
+        {
+            path = root.join(typed);
+        }
         // Only the directory is resolved: findings carry the name that the caller gave, even a link's.
-        let resolved = path
-            .parent()
-            .and_then(|parent| Some(dunce::canonicalize(parent).ok()?.join(path.file_name()?)));
-        resolved.unwrap_or(path)
+        if let Some(Ok(directory)) = path.parent().map(dunce::canonicalize)
+            && let Some(name) = path.file_name()
+        {
+            return directory.join(name);
+        }
+        path
     }
 
-    pub(super) fn layout<'a>(&self, files: &'a dyn Files) -> Result<Layout<'a>, Failure> {
-        self.layout_if_any(files)?.ok_or_else(|| {
-            let local = Path::new(&self.state_name).join(LOCAL);
-            no_root(format!(
-                "there is no {} and no git checkout at or above the working directory; run this inside a \
-                 plan-marshall project, or set PLAN_BASE_DIR",
-                local.display()
-            ))
-        })
+    pub(super) fn layout<'a>(&self, files: &'a dyn Files) -> Result<MarshallLayout<'a>, Failure> {
+        if let Some(layout) = self.layout_if_any(files)? {
+            return Ok(layout);
+        }
+        Err(root_not_found(format!(
+            "there is no {} and no git checkout at or above the working directory; run this inside a \
+             plan-marshall project, or set PLAN_BASE_DIR",
+            Path::new(&self.state_name).join(LOCAL).display()
+        )))
     }
 
-    pub(super) fn layout_if_any<'a>(&self, files: &'a dyn Files) -> Result<Option<Layout<'a>>, Failure> {
-        let (base, config_directory, shared_lessons) = match (&self.base_override, &self.root) {
-            (Some(base), _) if !base.is_dir() => {
-                return Err(no_root(format!(
-                    "PLAN_BASE_DIR is {}, which is not a directory",
-                    base.display()
-                )));
+    /// Returns `None` outside a project.
+    pub(super) fn layout_if_any<'a>(&self, files: &'a dyn Files) -> Result<Option<MarshallLayout<'a>>, Failure> {
+        if let Some(base) = &self.base_override {
+            if !base.is_dir() {
+                let message = format!("PLAN_BASE_DIR is {}, which is not a directory", base.display());
+                return Err(root_not_found(message));
             }
-            (Some(base), _) => (base.clone(), base.clone(), None),
-            (None, Some(root)) => {
-                let state = root.join(&self.state_name);
-                let main = counterpart_in_main(root);
-                (
-                    state.join(LOCAL),
-                    state,
-                    main.map(|main| main.join(&self.state_name).join(LOCAL).join(LESSONS)),
-                )
+            return Ok(Some(self.layout_at(files, base, base)));
+        }
+        let Some(root) = &self.root else { return Ok(None) };
+        let state_directory = root.join(&self.state_name);
+        let mut layout = self.layout_at(files, &state_directory.join(LOCAL), &state_directory);
+        // A linked worktree shares the lessons of the main checkout.
+        if let Some(main_root) = counterpart_in_main(root) {
+            let shared_store = main_root.join(&self.state_name).join(LOCAL).join(LESSONS);
+            if may_be_directory(files, &shared_store) {
+                layout.lesson_store = shared_store;
             }
-            (None, None) => return Ok(None),
-        };
-        Ok(Some(Layout {
+        }
+        Ok(Some(layout))
+    }
+
+    fn layout_at<'a>(&self, files: &'a dyn Files, base: &Path, default_config_directory: &Path) -> MarshallLayout<'a> {
+        let config_directory = self.config_directory.as_deref().unwrap_or(default_config_directory);
+        MarshallLayout {
             files,
-            config: self.config_directory.as_ref().unwrap_or(&config_directory).join(CONFIG),
-            lesson_store: shared_lessons
-                .filter(|store| may_be_directory(files, store))
-                .unwrap_or_else(|| base.join(LESSONS)),
+            base: base.to_owned(),
+            config: config_directory.join(CONFIG),
+            lesson_store: base.join(LESSONS),
             state_name: self.state_name.clone(),
-            base,
-        }))
+        }
     }
 }
 
-impl Layout<'_> {
-    /// Where a plan rests.
-    fn plan_at_home(&self, id: &PlanId) -> Option<PathBuf> {
-        Some(self.base.join(PLANS).join(id.as_str())).filter(|directory| may_be_directory(self.files, directory))
-    }
-
-    /// Where plan-marshall moves a plan while it executes.
+impl MarshallLayout<'_> {
+    /// Returns the directory that plan-marshall moves a plan to while it executes, if that exists.
     pub fn plan_in_worktree(&self, id: &PlanId) -> Option<PathBuf> {
-        let local = self
-            .base
-            .join(WORKTREES)
-            .join(id.as_str())
-            .join(&self.state_name)
-            .join(LOCAL);
-        Some(local.join(PLANS).join(id.as_str())).filter(|directory| may_be_directory(self.files, directory))
+        let worktree = self.base.join(WORKTREES).join(id.as_str());
+        self.plan_below(&worktree.join(&self.state_name).join(LOCAL), id)
     }
 
-    /// Of two directories, the first that has a status, or else the first.
-    pub fn plan(&self, id: &PlanId) -> Option<PathBuf> {
-        let places = [self.plan_at_home(id), self.plan_in_worktree(id)];
-        places
-            .into_iter()
-            .flatten()
-            .min_by_key(|directory| !self.files.is_file(&directory.join(STATUS_FILE)))
+    /// Returns a plan's directory. The one in `plans/` wins, unless only the one in the worktree has a status.
+    pub fn plan_directory(&self, id: &PlanId) -> Option<PathBuf> {
+        let directories = [self.plan_below(&self.base, id), self.plan_in_worktree(id)];
+        let lacks_status = |directory: &PathBuf| !self.files.is_file(&directory.join(STATUS_FILE));
+        directories.into_iter().flatten().min_by_key(lacks_status)
+    }
+
+    fn plan_below(&self, base: &Path, id: &PlanId) -> Option<PathBuf> {
+        let directory = base.join(PLANS).join(id.as_str());
+        may_be_directory(self.files, &directory).then_some(directory)
     }
 }
 
-/// The place in the main checkout that matches `directory`, if that lies in a linked worktree.
+/// Returns the place in the main checkout that matches `directory`, if that lies in a linked worktree.
 fn counterpart_in_main(directory: &Path) -> Option<PathBuf> {
-    let nearest = checkout_of(directory);
-    let top_level = nearest.filter(|top_level| top_level.join(".git").is_file())?;
-    Some(
-        git::common_directory(top_level)?
-            .parent()?
-            .join(directory.strip_prefix(top_level).ok()?),
-    )
-}
-
-/// Lists a directory that the workflow creates only when it needs it.
-pub fn list_if_present(files: &dyn Files, directory: &Path) -> Result<Vec<Entry>, ReadError> {
-    match files.list(directory) {
-        Err(ReadError::NotFound) => Ok(Vec::new()),
-        Err(ReadError::Io(error)) if error.kind() == ErrorKind::NotADirectory => Ok(Vec::new()),
-        listed => listed,
+    let top_level = checkout_of(directory)?;
+    if !top_level.join(".git").is_file() {
+        return None;
     }
+    let git_directory = git::common_directory(top_level)?;
+    Some(git_directory.parent()?.join(directory.strip_prefix(top_level).ok()?))
 }
 
-pub fn leads_to_directory(files: &dyn Files, entry: &Entry) -> bool {
-    entry.kind == EntryKind::Directory || (entry.kind == EntryKind::Link && may_be_directory(files, &entry.path))
-}
-
-pub fn leads_to_file(files: &dyn Files, entry: &Entry) -> bool {
-    entry.kind == EntryKind::File || (entry.kind == EntryKind::Link && files.is_file(&entry.path))
-}
-
-/// What permissions hide is taken to be there, so that reading it fails aloud and nothing is called missing.
-fn may_be_directory(files: &dyn Files, path: &Path) -> bool {
-    files.is_dir(path)
-        || matches!(files.list(path), Err(ReadError::Io(error)) if error.kind() == ErrorKind::PermissionDenied)
-}
-
-fn no_root(message: String) -> Failure {
+fn root_not_found(message: String) -> Failure {
     Failure::new("plan_root_not_found", message)
 }

@@ -1,4 +1,4 @@
-//! The name of a lesson, and how to find such names in prose.
+//! Recognises the ids of lessons, and finds them in prose.
 
 use std::fmt;
 use std::ops::Range;
@@ -8,32 +8,41 @@ use regex::Regex;
 
 use crate::text::words::starts_with_shape;
 
-/// Date and hour, where `0` is any ASCII digit. A counter of any length follows.
+/// An id starts with a date and an hour in this shape, where `0` is any ASCII digit. A counter of any length follows.
 const STAMP: &[u8] = b"0000-00-00-00-";
 const YEAR_DIGITS: usize = 4;
 
-/// `2026-03-04-10-001`. Ids compare as text, so `-1` is not `-001`.
+/// A lesson's id, such as `2026-03-04-10-001`. Ids compare as text, so `-1` is not `-001`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct LessonId(String);
 
 impl LessonId {
     pub fn new(text: &str) -> Option<Self> {
-        (length_of_id(text.as_bytes()) == Some(text.len())).then(|| Self(text.to_owned()))
+        if length_of_id(text.as_bytes())? != text.len() {
+            return None;
+        }
+        Some(Self(text.to_owned()))
     }
 
-    /// Every id in `text` that has no digit directly before or after it, leftmost first and without overlap.
-    pub fn find_all(text: &str) -> impl Iterator<Item = (Self, Range<usize>)> {
-        let mut taken = 0;
-        memchr::memchr_iter(b'-', text.as_bytes()).filter_map(move |hyphen| {
-            let start = hyphen.checked_sub(YEAR_DIGITS).filter(|&start| start >= taken)?;
-            let end = start + length_of_id(&text.as_bytes()[start..])?;
-            let neighbours = [text[..start].chars().next_back(), text[end..].chars().next()];
-            if neighbours.into_iter().flatten().any(is_decimal_digit) {
-                return None;
+    /// Finds every id in `text` that has no digit directly before or after it, leftmost first and without overlap.
+    pub fn find_all(text: &str) -> Vec<(Self, Range<usize>)> {
+        let mut found = Vec::new();
+        let mut end_of_last = 0;
+        for hyphen in memchr::memchr_iter(b'-', text.as_bytes()) {
+            if hyphen < end_of_last + YEAR_DIGITS {
+                continue;
             }
-            taken = end;
-            Some((Self(text[start..end].to_owned()), start..end))
-        })
+            let start = hyphen - YEAR_DIGITS;
+            let Some(length) = length_of_id(&text.as_bytes()[start..]) else {
+                continue;
+            };
+            let end = start + length;
+            if !text[..start].ends_with(is_decimal_digit) && !text[end..].starts_with(is_decimal_digit) {
+                found.push((Self(text[start..end].to_owned()), start..end));
+                end_of_last = end;
+            }
+        }
+        found
     }
 
     pub fn as_str(&self) -> &str {
@@ -47,19 +56,17 @@ impl fmt::Display for LessonId {
     }
 }
 
-/// The length of the id that `bytes` starts with.
+/// Returns the length of the id that `bytes` starts with.
 fn length_of_id(bytes: &[u8]) -> Option<usize> {
     if !starts_with_shape(bytes, STAMP) {
         return None;
     }
-    let counter = bytes[STAMP.len()..]
-        .iter()
-        .take_while(|byte| byte.is_ascii_digit())
-        .count();
-    (counter > 0).then_some(STAMP.len() + counter)
+    let counter = &bytes[STAMP.len()..];
+    let digits = counter.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    (digits > 0).then_some(STAMP.len() + digits)
 }
 
-/// In any script. `char::is_numeric` alone would also take `²` and `½`.
+/// Accepts the digits of any script. `char::is_numeric` alone would also take `²` and `½`.
 fn is_decimal_digit(c: char) -> bool {
     static DIGIT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\d").expect("the pattern is valid"));
     c.is_ascii_digit() || (c.is_numeric() && DIGIT.is_match(c.encode_utf8(&mut [0; 4])))

@@ -1,24 +1,23 @@
-//! plan-marshall's `.plan/`: task files that cite lessons which do not exist, and directories left behind.
+//! Checks plan-marshall's `.plan/` for tasks that cite lessons which do not exist, and for directories left behind.
 
 mod archive;
-mod config;
-mod fault;
+mod directory_rules;
+mod finding;
 pub mod inventory;
-mod json_file;
 mod layout;
 mod lesson_id;
 mod plan;
 mod plan_id;
 pub mod qgate;
-mod rules;
+mod reading;
 mod scan;
-mod status;
 pub mod summary;
 mod task;
+mod task_rules;
 
-pub use layout::Surroundings;
+pub use layout::ScanEnvironment;
 pub use plan_id::PlanId;
-pub use scan::{Purpose, Scan, Scanner};
+pub use scan::{MarshallScan, MarshallScanner};
 
 use crate::contract::{Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
@@ -26,7 +25,7 @@ use crate::report::{Failure, Finding, Threshold};
 use crate::work::{WorkItem, WorkList, WorkState, WorkUnit};
 
 /// The scanner checks each plan as it loads it, so the model is what `scan --all --no-emit` finds.
-impl Workflow for Scan {
+impl Workflow for MarshallScan {
     const INFO: WorkflowInfo = WorkflowInfo {
         name: "marshall",
         title: "plan-marshall",
@@ -36,25 +35,23 @@ impl Workflow for Scan {
             inside: Some("local"),
         }],
         fails_on: Threshold::Warning,
-        rules: &[rules::RULES],
+        rules: &[task_rules::RULES, directory_rules::RULES],
         command_rules: &[],
         branch_rules: &[],
     };
 
     /// Reads this `.plan/local`, whatever the environment says.
     fn load(files: &dyn Files, context: &TargetContext) -> Result<Option<Self>, Failure> {
-        let surroundings = Surroundings::of_local_directory(context.path);
-        Scanner {
+        let scanner = MarshallScanner {
             files,
-            surroundings,
+            environment: ScanEnvironment::for_local_directory(context.path),
             inventory_command: None,
-        }
-        .all()
-        .map(Some)
+        };
+        Ok(Some(scanner.scan_all()?))
     }
 
     fn check(&self) -> Vec<Finding> {
-        self.faults.iter().map(|fault| fault.finding.clone()).collect()
+        self.findings.iter().map(|found| found.finding.clone()).collect()
     }
 
     fn notices(&self) -> Vec<String> {

@@ -1,9 +1,9 @@
-//! The keys that plan-marshall's callers read, in the order they expect, and the closing lines for people.
+//! Adds to a scan's report the keys that plan-marshall's callers read, in their order, and closing lines for people.
 
 use serde_json::{Map, Value, json};
 
-use super::qgate::{Receipt, Unfiled};
-use super::scan::Coverage;
+use super::qgate::FilingReceipt;
+use super::scan::ScanCoverage;
 use crate::disk::Project;
 use crate::report::text::{Line, Tone, counted, tally};
 use crate::report::{FILE_UNREADABLE, Finding, Report};
@@ -20,21 +20,21 @@ const COLUMNS: [&str; 9] = [
     "threshold",
 ];
 
-/// `receipt` is `None` under `--no-emit`.
-pub fn complete(report: &mut Report, coverage: Coverage, receipt: Option<&Receipt>, project: &Project) {
+/// Completes the report of a scan. `receipt` is `None` under `--no-emit`.
+pub fn complete(report: &mut Report, coverage: ScanCoverage, receipt: Option<&FilingReceipt>, project: &Project) {
     let mut trailer = Map::new();
-    trailer.insert(
-        "summary".into(),
-        json!({"plans_scanned": coverage.plans, "emit_to_qgate": receipt.is_some()}),
-    );
-    if let Some(Receipt { unfiled, .. }) = receipt.filter(|receipt| !receipt.unfiled.is_empty()) {
+    let summary = json!({"plans_scanned": coverage.plans, "emit_to_qgate": receipt.is_some()});
+    trailer.insert("summary".into(), summary);
+    if let Some(receipt) = receipt
+        && !receipt.unfiled.is_empty()
+    {
         trailer.insert("qgate_persist_failed".into(), true.into());
-        trailer.insert(
-            "qgate_persist_failures".into(),
-            unfiled.iter().map(unfiled_row).collect(),
-        );
+        trailer.insert("qgate_persist_failures".into(), unfiled_table(receipt));
     }
-    trailer.extend(unreadable_table(&report.findings, project));
+    let unreadable = unreadable_rows(&report.findings, project);
+    if !unreadable.is_empty() {
+        trailer.insert("unreadable".into(), unreadable.into());
+    }
 
     let mut layout = Map::new();
     layout.insert("status".into(), "success".into());
@@ -46,21 +46,23 @@ pub fn complete(report: &mut Report, coverage: Coverage, receipt: Option<&Receip
 
     report.set("checked_files", coverage.readable_tasks);
     report.fields.extend(trailer);
-    report.text.closing.push(verdict(&report.findings, coverage));
+    report.text.closing.push(verdict_line(&report.findings, coverage));
     report.text.closing.extend(receipt.and_then(filing_line));
 }
 
 /// A column that no row uses is left out.
 fn findings_table(findings: &[Finding]) -> Value {
-    let is_used = |column: &&str| findings.iter().any(|finding| cell(finding, column).is_some());
-    let columns: Vec<&str> = COLUMNS.into_iter().filter(is_used).collect();
-    let row = |finding| -> Value {
-        columns
-            .iter()
-            .map(|&column| (column, cell(finding, column).unwrap_or_else(|| "".into())))
-            .collect()
-    };
-    findings.iter().map(row).collect()
+    let mut columns = COLUMNS.to_vec();
+    columns.retain(|column| findings.iter().any(|finding| cell(finding, column).is_some()));
+    let mut rows = Vec::with_capacity(findings.len());
+    for finding in findings {
+        let mut row = Map::new();
+        for &column in &columns {
+            row.insert(column.into(), cell(finding, column).unwrap_or("".into()));
+        }
+        rows.push(Value::Object(row));
+    }
+    Value::Array(rows)
 }
 
 fn cell(finding: &Finding, column: &str) -> Option<Value> {
@@ -71,42 +73,47 @@ fn cell(finding: &Finding, column: &str) -> Option<Value> {
     }
 }
 
-fn unfiled_row(Unfiled { record, message }: &Unfiled) -> Value {
-    json!({"title": record.title, "detail": record.detail, "message": message})
+fn unfiled_table(receipt: &FilingReceipt) -> Value {
+    let mut rows = Vec::new();
+    for (record, message) in &receipt.unfiled {
+        rows.push(json!({"title": record.title, "detail": record.detail, "message": message}));
+    }
+    Value::Array(rows)
 }
 
 /// The fixed columns have no place for the directory or lesson that could not be read.
-fn unreadable_table(findings: &[Finding], project: &Project) -> Option<(String, Value)> {
-    let unreadable = findings.iter().filter(|finding| *finding.rule == FILE_UNREADABLE);
-    let rows: Vec<Value> = unreadable
-        .map(|it| json!({"path": project.relative(&it.location.path), "message": it.message}))
-        .collect();
-    (!rows.is_empty()).then(|| ("unreadable".to_owned(), rows.into()))
+fn unreadable_rows(findings: &[Finding], project: &Project) -> Vec<Value> {
+    let mut rows = Vec::new();
+    for finding in findings {
+        if *finding.rule == FILE_UNREADABLE {
+            rows.push(json!({"path": project.relative(&finding.location.path), "message": finding.message}));
+        }
+    }
+    rows
 }
 
-fn verdict(findings: &[Finding], coverage: Coverage) -> Line {
-    let tone = findings
-        .iter()
-        .map(|finding| finding.severity)
-        .max()
-        .map_or(Tone::Good, Tone::Of);
-    let (tasks, plans) = (
-        counted(coverage.readable_tasks, "task file"),
-        counted(coverage.plans, "plan"),
-    );
+fn verdict_line(findings: &[Finding], coverage: ScanCoverage) -> Line {
+    let worst = findings.iter().map(|finding| finding.severity).max();
+    let tone = worst.map_or(Tone::Good, Tone::Of);
+    let tasks = counted(coverage.readable_tasks, "task file");
+    let plans = counted(coverage.plans, "plan");
     Line::plain(format!("Checked {tasks} in {plans}: ")).then(tone, tally(findings))
 }
 
-fn filing_line(receipt: &Receipt) -> Option<Line> {
+fn filing_line(receipt: &FilingReceipt) -> Option<Line> {
     let counts = [
         (receipt.appended, "filed"),
         (receipt.reopened, "reopened"),
         (receipt.unfiled.len(), "not filed"),
     ];
-    let parts: Vec<_> = counts
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(n, what)| format!("{n} {what}"))
-        .collect();
-    (!parts.is_empty()).then(|| Line::plain(format!("Q-Gate records: {}", parts.join(", "))))
+    let mut parts = Vec::new();
+    for (count, outcome) in counts {
+        if count > 0 {
+            parts.push(format!("{count} {outcome}"));
+        }
+    }
+    if parts.is_empty() {
+        return None;
+    }
+    Some(Line::plain(format!("Q-Gate records: {}", parts.join(", "))))
 }

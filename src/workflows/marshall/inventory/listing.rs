@@ -5,7 +5,7 @@
 
 use crate::report::text::shortened;
 
-/// The text completes "the inventory command ...".
+/// Why the output is no list of lessons. The text completes "the inventory command ...".
 #[derive(Debug, thiserror::Error)]
 pub enum ListingError {
     #[error("reported an error: {0}")]
@@ -19,49 +19,47 @@ pub enum ListingError {
 }
 
 pub fn ids(output: &str) -> Result<Vec<String>, ListingError> {
-    let field = |key: &str| {
-        output
-            .lines()
-            .find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))
-            .map(decoded)
-    };
-    if field("status").as_deref() == Some("error") {
-        let said = field("message")
-            .or_else(|| field("error"))
-            .unwrap_or_else(|| "no message".to_owned());
-        return Err(ListingError::Reported(shortened(&said).into_owned()));
+    if field(output, "status").as_deref() == Some("error") {
+        let message = field(output, "message").or(field(output, "error"));
+        let message = message.as_deref().unwrap_or("no message");
+        return Err(ListingError::Reported(shortened(message).into_owned()));
     }
     let mut lines = output.lines().filter(|line| !line.trim().is_empty());
     let (declared, id_column) = lines.find_map(table_header).ok_or(ListingError::NoTable)?;
-    let rows = lines.take_while(|line| line.starts_with([' ', '\t']));
-    let ids: Option<Vec<String>> = rows.map(|row| cells(row).nth(id_column?).map(decoded)).collect();
-    match ids.ok_or(ListingError::NoId)? {
-        ids if ids.len() < declared => Err(ListingError::Truncated {
-            printed: ids.len(),
-            declared,
-        }),
-        ids => Ok(ids),
+    let mut ids = Vec::new();
+    for row in lines.take_while(|line| line.starts_with([' ', '\t'])) {
+        let id_column = id_column.ok_or(ListingError::NoId)?;
+        ids.push(decoded(cells(row).nth(id_column).ok_or(ListingError::NoId)?));
     }
+    let printed = ids.len();
+    if printed < declared {
+        return Err(ListingError::Truncated { printed, declared });
+    }
+    Ok(ids)
 }
 
-/// The row count and the place of `id` in `lessons[2]{id,title}:`.
+/// Returns the value of the first line that reads `key: value`.
+fn field(output: &str, key: &str) -> Option<String> {
+    let label = format!("{key}:");
+    output.lines().find_map(|line| line.strip_prefix(&label)).map(decoded)
+}
+
+/// Reads a line such as `lessons[2]{id,title}:`, and returns the row count and the index of the `id` column.
 fn table_header(line: &str) -> Option<(usize, Option<usize>)> {
-    let (count, columns) = line
-        .trim_end()
-        .strip_prefix("lessons[")?
-        .strip_suffix(':')?
-        .split_once(']')?;
-    Some((
-        count.parse().ok()?,
-        cells(columns.trim_matches(['{', '}'])).position(|column| decoded(column) == "id"),
-    ))
+    let header = line.trim_end().strip_prefix("lessons[")?.strip_suffix(':')?;
+    let (count, columns) = header.split_once(']')?;
+    let id_column = cells(columns.trim_matches(['{', '}'])).position(|column| decoded(column) == "id");
+    Some((count.parse().ok()?, id_column))
 }
 
 /// Splits at the commas outside quotes.
 fn cells(row: &str) -> impl Iterator<Item = &str> {
-    let (mut quoted, mut escaped) = (false, false);
+    let mut quoted = false;
+    let mut escaped = false;
     row.split(move |c| {
-        quoted ^= c == '"' && !escaped;
+        if c == '"' && !escaped {
+            quoted = !quoted;
+        }
         escaped = quoted && c == '\\';
         c == ',' && !quoted
     })

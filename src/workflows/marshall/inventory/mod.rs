@@ -1,4 +1,4 @@
-//! The lessons that are live, from the store on disk or from a command.
+//! Learns which lessons are live, from the store on disk or from a command.
 
 mod command;
 pub mod listing;
@@ -11,39 +11,46 @@ use super::lesson_id::LessonId;
 use crate::disk::{Files, ReadError};
 use crate::report::Failure;
 use crate::report::text::{counted, shortened};
-use command::CommandError;
+use command::InventoryCommandError;
 
-pub use store::Fate;
+pub use store::Retirement;
 
-pub enum Origin<'a> {
+/// Where the live lessons are listed: in the store on disk, or by a shell command.
+pub enum InventorySource<'a> {
     Store { files: &'a dyn Files, directory: &'a Path },
     Command { line: &'a str, directory: &'a Path },
 }
 
+/// The lessons that are live, and what became of the cited ones that are not.
 #[derive(Default)]
-pub struct Inventory {
+pub struct LessonInventory {
     live: HashSet<LessonId>,
-    fates: HashMap<LessonId, Fate>,
-    /// Lesson files that could not be read. Each is reported, and taken to be live under its file name.
+    retirements: HashMap<LessonId, Retirement>,
+    /// These lesson files could not be read. Each is reported, and taken to be live under its file name.
     pub unreadable: Vec<(PathBuf, ReadError)>,
 }
 
-impl Inventory {
+impl LessonInventory {
     /// An inventory that is unavailable is an error if anything is `cited`, and a warning otherwise.
-    pub fn load(origin: Origin, cited: &HashSet<&LessonId>, warnings: &mut Vec<String>) -> Result<Self, Failure> {
-        let cause = match origin {
-            Origin::Store { files, directory } => match store::read(files, directory) {
-                Ok(store) => return Self::of_store(store, cited, warnings),
+    pub fn load(
+        source: InventorySource,
+        cited: &HashSet<&LessonId>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self, Failure> {
+        let cause = match source {
+            InventorySource::Store { files, directory } => match store::read(files, directory) {
+                Ok(store) => return Self::from_store(store, cited, warnings),
                 Err(cause) => format!("cannot read lessons-learned: {cause}"),
             },
-            Origin::Command { line, directory } => match command::live_ids(line, directory) {
+            InventorySource::Command { line, directory } => match command::live_ids(line, directory) {
                 Ok(ids) => {
+                    let live = well_formed(&ids, warnings)?;
                     return Ok(Self {
-                        live: well_formed(&ids, warnings)?,
+                        live,
                         ..Self::default()
                     });
                 }
-                Err(cause @ CommandError::Interrupted) => return Err(unavailable(&cause.to_string())),
+                Err(cause @ InventoryCommandError::Interrupted) => return Err(unavailable(&cause.to_string())),
                 Err(cause) => cause.to_string(),
             },
         };
@@ -56,13 +63,23 @@ impl Inventory {
         Ok(Self::default())
     }
 
-    fn of_store(store: store::Store, cited: &HashSet<&LessonId>, warnings: &mut Vec<String>) -> Result<Self, Failure> {
+    fn from_store(
+        store: store::LessonStore,
+        cited: &HashSet<&LessonId>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self, Failure> {
         let live = well_formed(&store.live_ids, warnings)?;
-        let missing = cited.iter().filter(|id| !live.contains(id));
-        let fates = missing.filter_map(|&id| Some((id.clone(), store.fate(id)?))).collect();
+        let mut retirements = HashMap::new();
+        for &id in cited {
+            if !live.contains(id)
+                && let Some(retirement) = store.retirement(id)
+            {
+                retirements.insert(id.clone(), retirement);
+            }
+        }
         Ok(Self {
             live,
-            fates,
+            retirements,
             unreadable: store.unreadable,
         })
     }
@@ -71,17 +88,15 @@ impl Inventory {
         self.live.contains(lesson)
     }
 
-    /// What became of a cited lesson that is not live, if the store says.
-    pub fn fate(&self, lesson: &LessonId) -> Option<&Fate> {
-        self.fates.get(lesson)
+    /// Returns what became of a cited lesson that is not live, if the store says.
+    pub fn retirement(&self, lesson: &LessonId) -> Option<&Retirement> {
+        self.retirements.get(lesson)
     }
 }
 
 fn unavailable(cause: &str) -> Failure {
-    Failure::new(
-        "lesson_inventory_unavailable",
-        format!("cited lessons cannot be checked: {cause}"),
-    )
+    let message = format!("cited lessons cannot be checked: {cause}");
+    Failure::new("lesson_inventory_unavailable", message)
 }
 
 /// If no id has the shape that we search tasks for, the workflow has changed it and a clean scan would mean nothing.
@@ -90,7 +105,8 @@ fn well_formed(ids: &[String], warnings: &mut Vec<String>) -> Result<HashSet<Les
     match ids.first() {
         None => warnings.push("there are no live lessons, so any lesson that a task cites is a phantom".to_owned()),
         Some(example) if live.is_empty() => {
-            let (count, example) = (counted(ids.len(), "live lesson"), shortened(example));
+            let count = counted(ids.len(), "live lesson");
+            let example = shortened(example);
             let message = format!(
                 "the inventory has {count}, such as `{example}`, and no id of the form YYYY-MM-DD-HH-NNN; citations of \
                  them would go unseen"

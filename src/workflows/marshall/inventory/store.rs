@@ -1,4 +1,4 @@
-//! The lesson store on disk: one Markdown file a lesson, and a tombstone for each that is gone.
+//! Reads the lesson store on disk, which has a Markdown file for each lesson, and a tombstone for each that is gone.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -7,77 +7,79 @@ use rayon::prelude::*;
 
 use crate::disk::{Entry, EntryKind, Files, ReadError, Source};
 use crate::text::json::Object;
-use crate::workflows::marshall::json_file;
-use crate::workflows::marshall::layout::leads_to_directory;
 use crate::workflows::marshall::lesson_id::LessonId;
+use crate::workflows::marshall::reading::{self, leads_to_directory};
 
-pub struct Store<'a> {
+/// What `lessons-learned/` holds.
+pub struct LessonStore<'a> {
     files: &'a dyn Files,
-    /// By file name.
+    /// This maps the file name of each tombstone to its path.
     tombstones: HashMap<String, PathBuf>,
-    /// As written, so not always well-formed.
+    /// The ids are as written, so they are not always well-formed.
     pub live_ids: Vec<String>,
-    /// The status of each lesson whose file is there but not active.
-    retired: HashMap<String, String>,
+    /// This has the status of each lesson whose file is there but not active.
+    inactive: HashMap<String, String>,
     pub unreadable: Vec<(PathBuf, ReadError)>,
 }
 
 /// Why a lesson is no longer live. It improves the advice and never changes the verdict.
-pub enum Fate {
-    Superseded {
-        by: Option<LessonId>,
-    },
+pub enum Retirement {
+    /// It holds the successor, if the tombstone names one.
+    Superseded(Option<LessonId>),
     Removed,
     ConvertedToPlan,
     /// Its file is there, with this status.
-    Marked(String),
+    Inactive(String),
 }
 
 #[derive(Default)]
-struct Header {
+struct LessonHeader {
     id: Option<String>,
     status: Option<String>,
 }
 
 /// An absent store is an empty one. A file in its place is an error, or every lesson would be called a phantom.
-pub fn read<'a>(files: &'a dyn Files, directory: &Path) -> Result<Store<'a>, ReadError> {
+pub fn read<'a>(files: &'a dyn Files, directory: &Path) -> Result<LessonStore<'a>, ReadError> {
     let mut lessons = match files.list(directory) {
         Err(ReadError::NotFound) => Vec::new(),
         listed => listed?,
     };
     lessons.retain(|file| file.name().ends_with(".md") && !is_editor_lock(file) && !leads_to_directory(files, file));
-    let headers: Vec<_> = lessons.par_iter().map(|file| Header::read(files, file)).collect();
+    let headers: Vec<_> = lessons.par_iter().map(|file| LessonHeader::read(files, file)).collect();
 
-    let (mut live_ids, mut retired, mut unreadable) = (Vec::new(), HashMap::new(), Vec::new());
-    for (file, header) in lessons.iter().zip(headers) {
+    let mut store = LessonStore {
+        files,
+        tombstones: HashMap::new(),
+        live_ids: Vec::new(),
+        inactive: HashMap::new(),
+        unreadable: Vec::new(),
+    };
+    for (file, header) in lessons.into_iter().zip(headers) {
         let stem = file.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         match header {
-            Ok(Header {
-                id,
-                status: Some(status),
-            }) if status != "active" => {
-                retired.insert(id.unwrap_or(stem), status);
+            Ok(header) => {
+                let id = header.id.unwrap_or(stem);
+                if let Some(status) = header.status
+                    && status != "active"
+                {
+                    store.inactive.insert(id, status);
+                } else {
+                    store.live_ids.push(id);
+                }
             }
-            Ok(Header { id, .. }) => live_ids.push(id.unwrap_or(stem)),
             Err(cause) => {
                 // Any other stem is no evidence that the form of ids has drifted: the id may be inside.
-                live_ids.extend(LessonId::new(&stem).map(|_| stem));
-                unreadable.push((file.path.clone(), cause));
+                if LessonId::new(&stem).is_some() {
+                    store.live_ids.push(stem);
+                }
+                store.unreadable.push((file.path, cause));
             }
         }
     }
-    let tombstones = files.list(&directory.join(".tombstones")).unwrap_or_default();
-    let tombstones = tombstones
-        .into_iter()
-        .map(|file| (file.name().into_owned(), file.path))
-        .collect();
-    Ok(Store {
-        files,
-        tombstones,
-        live_ids,
-        retired,
-        unreadable,
-    })
+    for file in files.list(&directory.join(".tombstones")).unwrap_or_default() {
+        store.tombstones.insert(file.name().into_owned(), file.path);
+    }
+    Ok(store)
 }
 
 /// Emacs marks a file that is being edited with a link beside it that leads nowhere.
@@ -85,39 +87,45 @@ fn is_editor_lock(file: &Entry) -> bool {
     file.kind == EntryKind::Link && file.name().starts_with(".#")
 }
 
-impl Store<'_> {
-    pub fn fate(&self, lesson: &LessonId) -> Option<Fate> {
-        self.fate_on_tombstone(lesson)
-            .or_else(|| self.retired.get(lesson.as_str()).cloned().map(Fate::Marked))
+impl LessonStore<'_> {
+    pub fn retirement(&self, lesson: &LessonId) -> Option<Retirement> {
+        let status = self.inactive.get(lesson.as_str()).cloned();
+        self.read_tombstone(lesson).or(status.map(Retirement::Inactive))
     }
 
-    fn fate_on_tombstone(&self, lesson: &LessonId) -> Option<Fate> {
-        let text = json_file::read_text(self.files, self.tombstones.get(&format!("{lesson}.json"))?).ok()?;
+    fn read_tombstone(&self, lesson: &LessonId) -> Option<Retirement> {
+        let path = self.tombstones.get(&format!("{lesson}.json"))?;
+        let text = reading::read_text(self.files, path).ok()?;
         let tombstone = Object::parse(&text).ok()?;
-        let field = |key| tombstone.get(key)?.text();
-        match &*field("status")? {
-            "superseded" => Some(Fate::Superseded {
-                by: field("superseded_by").and_then(|id| LessonId::new(&id)),
-            }),
-            "removed" => Some(Fate::Removed),
-            "converted-to-plan" => Some(Fate::ConvertedToPlan),
+        match &*tombstone.get("status")?.text()? {
+            "superseded" => {
+                let successor = tombstone.get("superseded_by").and_then(|id| LessonId::new(&id.text()?));
+                Some(Retirement::Superseded(successor))
+            }
+            "removed" => Some(Retirement::Removed),
+            "converted-to-plan" => Some(Retirement::ConvertedToPlan),
             _ => None,
         }
     }
 }
 
-impl Header {
-    /// `key=value` lines, up to the first blank line or heading.
+impl LessonHeader {
+    /// Reads the `key=value` lines up to the first blank line or heading.
     fn read(files: &dyn Files, file: &Entry) -> Result<Self, ReadError> {
         // The body is never parsed, so the limits on Markdown do not apply.
         let source = Source::decode(&file.path, &files.bytes(&file.path)?);
-        let lines = source.text().lines().flat_map(|line| line.split('\r')).map(str::trim);
-        let lines = lines.take_while(|line| !line.is_empty() && !line.starts_with('#'));
         let mut header = Self::default();
-        for (key, value) in lines.filter_map(|line| line.split_once('=')) {
-            match key.trim() {
-                "id" => header.id = Some(value.trim().to_owned()).filter(|id| !id.is_empty()),
-                "status" => header.status = Some(value.trim().to_owned()),
+        for line in source.text().lines().flat_map(|line| line.split('\r')).map(str::trim) {
+            if line.is_empty() || line.starts_with('#') {
+                break;
+            }
+            let Some((key, value)) = line.split_once('=') else {
+                continue;
+            };
+            match (key.trim(), value.trim()) {
+                ("id", "") => header.id = None,
+                ("id", id) => header.id = Some(id.to_owned()),
+                ("status", status) => header.status = Some(status.to_owned()),
                 _ => {}
             }
         }

@@ -1,6 +1,6 @@
 //! Files findings in each plan's Q-Gate store, where plan-marshall's `manage-findings` lists and resolves them.
 
-mod ledger;
+mod change;
 mod record;
 mod store;
 
@@ -9,34 +9,24 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-pub use record::{Record, is_as_filed};
-pub use store::store_of;
+pub use record::{QGateRecord, is_unanswered_record};
+pub use store::store_path;
 
-pub struct Filing {
-    /// `None` when the plan has no directory, which is never created here.
-    pub plan_directory: Option<PathBuf>,
-    pub record: Record,
-}
-
+/// What came of filing a scan's records.
 #[derive(Default)]
-pub struct Receipt {
+pub struct FilingReceipt {
     pub appended: usize,
     pub reopened: usize,
-    /// One for each finding that could not be filed, in the order of the findings.
-    pub unfiled: Vec<Unfiled>,
-}
-
-pub struct Unfiled {
-    pub record: Record,
-    pub message: String,
+    /// This has each record that could not be filed, with the reason, in the order of the findings.
+    pub unfiled: Vec<(QGateRecord, String)>,
 }
 
 /// A store is written only if it lies in its plan's directory or in `base`, once links are resolved.
-pub fn file(filings: Vec<Filing>, base: Option<&Path>) -> Receipt {
-    let mut by_plan: BTreeMap<&Path, Vec<&Record>> = BTreeMap::new();
-    for filing in &filings {
-        if let Some(directory) = &filing.plan_directory {
-            by_plan.entry(directory).or_default().push(&filing.record);
+pub fn file(records: Vec<QGateRecord>, base: Option<&Path>) -> FilingReceipt {
+    let mut by_plan: BTreeMap<&Path, Vec<&QGateRecord>> = BTreeMap::new();
+    for record in &records {
+        if let Some(directory) = &record.plan_directory {
+            by_plan.entry(directory).or_default().push(record);
         }
     }
     let outcomes: BTreeMap<PathBuf, _> = by_plan
@@ -44,17 +34,21 @@ pub fn file(filings: Vec<Filing>, base: Option<&Path>) -> Receipt {
         .map(|(plan, records)| (plan.to_owned(), store::file(plan, base, &records)))
         .collect();
 
-    let unfiled = filings.into_iter().filter_map(|Filing { plan_directory, record }| {
-        let message = match plan_directory {
-            Some(directory) => outcomes[&directory].as_ref().err()?.message_for(&record)?,
-            None => "plan_not_found".to_owned(),
-        };
-        Some(Unfiled { record, message })
-    });
-    let written = || outcomes.values().flatten();
-    Receipt {
-        appended: written().map(|written| written.appended).sum(),
-        reopened: written().map(|written| written.reopened).sum(),
-        unfiled: unfiled.collect(),
+    let mut receipt = FilingReceipt::default();
+    for counts in outcomes.values().flatten() {
+        receipt.appended += counts.appended;
+        receipt.reopened += counts.reopened;
     }
+    for record in records {
+        let Some(directory) = &record.plan_directory else {
+            receipt.unfiled.push((record, "plan_not_found".to_owned()));
+            continue;
+        };
+        if let Err(failure) = &outcomes[directory]
+            && failure.affects(&record)
+        {
+            receipt.unfiled.push((record, failure.message.clone()));
+        }
+    }
+    receipt
 }
