@@ -38,8 +38,7 @@ use crate::workflows::planning::model::state::{Standing, State};
 use crate::workflows::specs::kiro::{self, reference, subtasks};
 use crate::workflows::specs::speckit::spec::Spec;
 use crate::workflows::specs::speckit::{citations, clarification};
-use crate::workflows::specs::task::TaskList;
-use crate::workflows::specs::task_id::Numbering;
+use crate::workflows::specs::task::{TaskList, TaskNumbering};
 
 type Target = fn(Arc<Source>);
 
@@ -168,7 +167,7 @@ fn story(source: Arc<Source>) {
 
 fn tasks(source: Arc<Source>) {
     let markdown = Markdown::parse(&source);
-    for numbering in [Numbering::SpecKit, Numbering::Kiro] {
+    for numbering in [TaskNumbering::SpecKit, TaskNumbering::Kiro] {
         let list = TaskList::parse(&source, &markdown, numbering);
         black_box(subtasks::check(&list, &markdown, true));
         for task in &list.tasks {
@@ -181,7 +180,7 @@ fn tasks(source: Arc<Source>) {
 fn spec(source: Arc<Source>) {
     let markdown = Markdown::parse(&source);
     let (spec, repeated_ids) = Spec::parse(&markdown);
-    let tasks = TaskList::parse(&source, &markdown, Numbering::SpecKit);
+    let tasks = TaskList::parse(&source, &markdown, TaskNumbering::SpecKit);
     black_box((
         repeated_ids,
         citations::check(&spec, &tasks),
@@ -192,7 +191,7 @@ fn spec(source: Arc<Source>) {
 /// The text is both the requirements and the file that cites them.
 fn kiro(source: Arc<Source>) {
     let markdown = Markdown::parse(&source);
-    let mut requirements = kiro::requirements::Requirements::default();
+    let mut requirements = kiro::requirements::KiroRequirements::default();
     black_box(requirements.read(&markdown));
     black_box(reference::unknown(&markdown, &requirements));
 }

@@ -1,4 +1,4 @@
-//! The model of both workflows: features, each with its tasks and its faults.
+//! Loads the model of both workflows: features, each with its tasks and its findings.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,11 +17,11 @@ use crate::text::markdown;
 /// Once the features of a target have given this many findings, those of the later features are only counted.
 const MOST_FINDINGS: usize = 25_000;
 
-/// A feature is judged as soon as it is read, so that only its tasks stay in memory.
+/// One feature of a spec folder. It is checked as soon as it is read, so that only its tasks stay in memory.
 pub struct Feature {
     pub path: PathBuf,
     pub name: String,
-    /// `None` if tasks.md is absent, unreadable or a blank form, or if only findings are wanted.
+    /// This is `None` if tasks.md is absent, unreadable or a blank form, or if only findings are wanted.
     pub tasks: Option<TaskList>,
     findings: Vec<Finding>,
 }
@@ -35,8 +35,8 @@ pub struct FeatureFiles<'a> {
 }
 
 impl FeatureFiles<'_> {
-    /// Whether the feature is a copy, or lies in an archive or a backup. Such a name may also be a topic's, so the
-    /// feature is still checked, but never repaired.
+    /// Returns whether the feature is a copy, or lies in an archive or a backup. Such a name may also be a topic's, so
+    /// the feature is still checked, but never repaired.
     pub fn is_put_away(&self) -> bool {
         let path = &self.directory.path;
         is_named_as_copy(&self.directory.name) || is_put_away(path.parent().unwrap_or(path), self.root, ".kiro")
@@ -46,7 +46,7 @@ impl FeatureFiles<'_> {
         self.directory.listing.find(name, Case::Any).is_some()
     }
 
-    /// Reports a file that cannot be read, or that has a merge conflict.
+    /// Reads one of the feature's files, and adds a finding if it is unreadable or has a merge conflict.
     pub fn read(&mut self, name: &str) -> Option<Arc<Source>> {
         let path = &self.directory.listing.find(name, Case::Any)?.path;
         match self.files.source(path) {
@@ -66,47 +66,45 @@ pub fn merge_conflict(source: &Source) -> Option<Finding> {
     markdown::conflict_line(source).map(|line| Finding::merge_conflict(Location::line(source, line)))
 }
 
-/// Neighbouring features. Findings are cut as runs are joined, so that they never all are in memory at once.
+/// Neighbouring features. Findings are cut as batches are joined, so that they never all are in memory at once.
 #[derive(Default)]
-struct FeatureRun {
-    features: Vec<Feature>,
-    /// How many findings each had before any cut, so that the order of the joins does not matter.
-    found: Vec<usize>,
+struct FeatureBatch {
+    /// Each feature comes with its number of findings before any cut, so that the order of joins does not matter.
+    features: Vec<(Feature, usize)>,
 }
 
-impl FeatureRun {
-    fn of(feature: Feature) -> Self {
-        Self {
-            found: vec![feature.findings.len()],
-            features: vec![feature],
-        }
+impl FeatureBatch {
+    fn single(feature: Feature) -> Self {
+        let count = feature.findings.len();
+        let features = vec![(feature, count)];
+        Self { features }
     }
 
     fn followed_by(mut self, later: Self) -> Self {
-        let mut total: usize = self.found.iter().sum();
-        for (mut feature, found) in later.features.into_iter().zip(later.found) {
+        let mut total: usize = self.features.iter().map(|(_, count)| count).sum();
+        for (mut feature, count) in later.features {
             if total >= MOST_FINDINGS {
                 feature.findings = counts_only(feature.findings);
             }
-            total += found;
-            self.features.push(feature);
-            self.found.push(found);
+            total += count;
+            self.features.push((feature, count));
         }
         self
     }
 }
 
-pub struct Specs {
-    /// Those that are not archived, in the order of their paths.
+/// A `specs` directory, with its features.
+pub struct SpecFolder {
+    /// These are not archived, in the order of their paths.
     pub features: Vec<Feature>,
     pub archived: Vec<FeatureDirectory>,
-    /// The directories that could not be listed.
+    /// These findings are of directories that could not be listed.
     unreadable: Vec<Finding>,
 }
 
-impl Specs {
-    /// `None` if there is no feature, live or archived, and nothing unreadable that might be one.
-    /// `reader` has listed the `directories`.
+impl SpecFolder {
+    /// Reads and checks the features in `directories`, which `reader` has listed. Returns `None` if there is no
+    /// feature, live or archived, and nothing unreadable that might be one.
     pub fn read(
         files: &dyn Files,
         context: &TargetContext,
@@ -114,18 +112,21 @@ impl Specs {
         directories: Vec<FeatureDirectory>,
         read_feature: fn(&mut FeatureFiles) -> Option<TaskList>,
     ) -> Option<Self> {
-        let has_features = !directories.is_empty();
+        let mut unreadable = Vec::new();
+        for file in reader.into_unreadable() {
+            unreadable.push(Finding::unreadable(&file.path, &file.cause));
+        }
+        if directories.is_empty() && unreadable.is_empty() {
+            return None;
+        }
         let (archived, live): (Vec<_>, Vec<_>) = directories.into_iter().partition(|directory| directory.is_archived);
-        // Handed out singly, so that no thread is left with a long run of them at the end.
+        // Features are handed out singly, so that no thread is left with a long run of them at the end.
         let live = live.into_par_iter().with_max_len(1);
-        let runs = live.map(|directory| FeatureRun::of(Feature::read(files, context, directory, read_feature)));
-        let features = runs.reduce(FeatureRun::default, FeatureRun::followed_by).features;
-        let unreadable = reader.into_unreadable().into_iter();
-        let unreadable: Vec<Finding> = unreadable
-            .map(|file| Finding::unreadable(&file.path, &file.cause))
-            .collect();
-        (has_features || !unreadable.is_empty()).then_some(Self {
-            features,
+        let batch = live
+            .map(|directory| FeatureBatch::single(Feature::read(files, context, directory, read_feature)))
+            .reduce(FeatureBatch::default, FeatureBatch::followed_by);
+        Some(Self {
+            features: batch.features.into_iter().map(|(feature, _)| feature).collect(),
             archived,
             unreadable,
         })
@@ -155,7 +156,10 @@ impl Feature {
             root: context.root,
             findings: Vec::new(),
         };
-        let tasks = read_feature(&mut files).filter(|_| context.purpose != LoadPurpose::Check);
+        let mut tasks = read_feature(&mut files);
+        if context.purpose == LoadPurpose::Check {
+            tasks = None;
+        }
         let findings = files.findings;
         Self {
             path: directory.path,

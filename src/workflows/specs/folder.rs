@@ -17,7 +17,7 @@ pub struct FeatureDirectory {
     pub is_archived: bool,
 }
 
-/// The features among the children of `specs` and, one level down, in its groups. `file_names` tell a feature.
+/// Finds the directories that hold one of `file_names`, among the children of `specs` and one level further down.
 pub fn features(reader: &Reader, specs: &Listing, file_names: &[&str]) -> Vec<FeatureDirectory> {
     let children: Vec<&Entry> = candidates(specs).collect();
     children
@@ -30,6 +30,7 @@ pub fn holds_any(listing: &Listing, file_names: &[&str]) -> bool {
     file_names.iter().any(|name| listing.find(name, Case::Any).is_some())
 }
 
+/// Returns `child` if it is a feature. Otherwise it is taken for a group, and the features in it are returned.
 fn features_at(reader: &Reader, child: &Entry, file_names: &[&str]) -> Vec<FeatureDirectory> {
     let listing = reader.list(&child.path);
     if holds_any(&listing, file_names) {
@@ -46,6 +47,7 @@ fn features_at(reader: &Reader, child: &Entry, file_names: &[&str]) -> Vec<Featu
     features
 }
 
+/// Lists the subdirectories, except those that are named like templates or start with an underscore.
 fn candidates(listing: &Listing) -> impl Iterator<Item = &Entry> {
     listing
         .directories()

@@ -5,10 +5,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::feature::Specs;
-use super::outline::Outline;
-use super::task::{Checkbox, Task, TaskList};
-use super::task_id::Numbering;
+use super::feature::SpecFolder;
+use super::task::{SpecTask, TaskCheckbox, TaskList, TaskNumbering, TaskOutline};
 use crate::claims::ClaimSource;
 use crate::disk::Files;
 use crate::disk::reader::Case;
@@ -18,7 +16,12 @@ use crate::text::words::{range_in, skip_symbols};
 use crate::work::{WorkItem, WorkList, WorkState, WorkUnit};
 
 /// `folder` is the target. `compared_files` are those of its revision, if the list is for a comparison.
-pub fn list(specs: &Specs, folder: &Path, numbering: Numbering, compared_files: Option<&dyn Files>) -> WorkList {
+pub fn list(
+    specs: &SpecFolder,
+    folder: &Path,
+    numbering: TaskNumbering,
+    compared_files: Option<&dyn Files>,
+) -> WorkList {
     let mut list = WorkList::default();
     for feature in &specs.features {
         let Some(tasks) = &feature.tasks else {
@@ -43,7 +46,7 @@ pub fn list(specs: &Specs, folder: &Path, numbering: Numbering, compared_files: 
 }
 
 /// An archived feature claims nothing. It is listed so that bringing it back does not make its tasks new.
-fn archived_features(specs: &Specs, files: &dyn Files, numbering: Numbering) -> Vec<WorkItem> {
+fn archived_features(specs: &SpecFolder, files: &dyn Files, numbering: TaskNumbering) -> Vec<WorkItem> {
     let mut features = Vec::new();
     for directory in &specs.archived {
         let Some(file) = directory.listing.find("tasks.md", Case::Any) else {
@@ -64,7 +67,7 @@ fn archived_features(specs: &Specs, files: &dyn Files, numbering: Numbering) -> 
 }
 
 fn feature_item(feature: &str, list: &TaskList, is_compared: bool) -> WorkItem {
-    let outline = Outline::of(list);
+    let outline = TaskOutline::new(list);
     let parents_are_headings = uses_parents_as_headings(&outline);
     let mut parts = Vec::with_capacity(list.tasks.len());
     for task in &list.tasks {
@@ -100,23 +103,23 @@ fn feature_item(feature: &str, list: &TaskList, is_compared: bool) -> WorkItem {
 }
 
 /// Returns whether the file ticks no parent, not even one whose subtasks are all done.
-fn uses_parents_as_headings(outline: &Outline) -> bool {
+fn uses_parents_as_headings(outline: &TaskOutline) -> bool {
     let is_due = |task| outline.is_parent(task) && !outline.is_repeated(task) && outline.is_all_done_below(task);
     !outline.ticks_parents() && outline.list.tasks.iter().any(is_due)
 }
 
-fn task_state(list: &TaskList, task: &Task, is_waived: bool) -> WorkState {
+fn task_state(list: &TaskList, task: &SpecTask, is_waived: bool) -> WorkState {
     match task.checkbox {
-        Checkbox::Ticked if is_waived && list.is_dropped(task) => WorkState::Dropped,
-        Checkbox::Ticked => WorkState::Done,
+        TaskCheckbox::Ticked if is_waived && list.is_dropped(task) => WorkState::Dropped,
+        TaskCheckbox::Ticked => WorkState::Done,
         _ if is_waived || task.is_starred => WorkState::Dropped,
-        Checkbox::Started | Checkbox::Other => WorkState::Active,
-        Checkbox::Empty => WorkState::Todo,
+        TaskCheckbox::Started | TaskCheckbox::Other => WorkState::Active,
+        TaskCheckbox::Empty => WorkState::Todo,
     }
 }
 
 fn task_claims(list: &TaskList, line: Range<usize>, body: Vec<Range<usize>>) -> ClaimSource {
-    let has_steps = list.numbering == Numbering::Kiro;
+    let has_steps = list.numbering == TaskNumbering::Kiro;
     ClaimSource::Task {
         source: Arc::clone(&list.source),
         line,

@@ -1,8 +1,8 @@
-//! The rules that Spec Kit and Kiro both give.
+//! Holds the rules that Spec Kit and Kiro share.
 
 use std::collections::HashMap;
 
-use super::task::{Task, TaskList};
+use super::task::{SpecTask, TaskList};
 use crate::report::text::{listed, numbered};
 use crate::report::{CHECK_BLOCKED, CappedFindings, Finding, List, Location, Rule, Severity};
 use crate::text::markdown::Markdown;
@@ -68,10 +68,8 @@ static DUPLICATE_TASKS: List = List {
     plural: "tasks",
     words: |_, ids| {
         let advice = "give each later task an id of its own, or delete it if it is a stale copy";
-        (
-            format!("the task ids {} are each used more than once", listed(ids)),
-            advice.to_owned(),
-        )
+        let message = format!("the task ids {} are each used more than once", listed(ids));
+        (message, advice.to_owned())
     },
 };
 
@@ -80,10 +78,8 @@ static DUPLICATE_REQUIREMENTS: List = List {
     plural: "ids",
     words: |_, ids| {
         let advice = "give each later one a number of its own, and correct the tasks that cite it";
-        (
-            format!("{} are each declared more than once", numbered("requirement", ids)),
-            advice.to_owned(),
-        )
+        let message = format!("{} are each declared more than once", numbered("requirement", ids));
+        (message, advice.to_owned())
     },
 };
 
@@ -92,76 +88,60 @@ static UNKNOWN_REQUIREMENTS: List = List {
     plural: "targets",
     words: |_, targets| {
         let advice = "cite the requirements that are meant, or add the missing ones";
-        (
-            format!(
-                "{} are cited, but this feature has none of them",
-                numbered("requirement", targets)
-            ),
-            advice.to_owned(),
-        )
+        let requirements = numbered("requirement", targets);
+        let message = format!("{requirements} are cited, but this feature has none of them");
+        (message, advice.to_owned())
     },
 };
 
 pub fn check_tasks(list: &TaskList) -> Vec<Finding> {
     let mut findings = duplicate_tasks(list);
-    findings.extend(not_read(list));
+    findings.extend(tasks_not_read(list));
     findings
 }
 
-fn not_read(list: &TaskList) -> Option<Finding> {
-    if let Some(unclosed) = list.cut_short {
+fn tasks_not_read(list: &TaskList) -> Option<Finding> {
+    if let Some(unclosed) = list.hiding_block {
         let what = unclosed.name();
         let message = format!("this {what} is never closed, so the tasks below it were not checked");
         let location = Location::line(&list.source, unclosed.line());
-        return Some(Finding::new(
-            &TASKS_NOT_READ,
-            location,
-            message,
-            format!("close the {what}"),
-        ));
+        let advice = format!("close the {what}");
+        return Some(Finding::new(&TASKS_NOT_READ, location, message, advice));
     }
     if !list.tasks.is_empty() {
         return None;
     }
     let message = "no task was recognised in tasks.md, so none was checked";
     let advice = format!("to have them checked, write tasks as `{}`", list.numbering.example());
-    Some(Finding::new(
-        &TASKS_NOT_READ,
-        Location::path(list.source.path()),
-        message,
-        advice,
-    ))
+    let location = Location::path(list.source.path());
+    Some(Finding::new(&TASKS_NOT_READ, location, message, advice))
 }
 
 /// A fence or comment that is never closed may hide requirements, so nothing can be said to be missing from the file.
 pub fn requirements_hidden(markdown: &Markdown) -> Option<Finding> {
-    let (source, unclosed) = (markdown.source(), markdown.unclosed()?);
-    source
-        .lines()
-        .skip(unclosed.line())
-        .find(|line| !line.text.trim().is_empty())?;
-    let (what, name) = (unclosed.name(), source.path().file_name()?.to_string_lossy());
+    let source = markdown.source();
+    let unclosed = markdown.unclosed()?;
+    let mut hidden_lines = source.lines().skip(unclosed.line());
+    if hidden_lines.all(|line| line.text.trim().is_empty()) {
+        return None;
+    }
+    let what = unclosed.name();
+    let name = source.path().file_name()?.to_string_lossy();
     let message = format!("this {what} is never closed, so references to {name} were not checked");
-    let finding = Finding::new(
-        &CHECK_BLOCKED,
-        Location::line(source, unclosed.line()),
-        message,
-        format!("close the {what}"),
-    );
+    let location = Location::line(source, unclosed.line());
+    let finding = Finding::new(&CHECK_BLOCKED, location, message, format!("close the {what}"));
     Some(finding.with("check", "references").with("needs", name))
 }
 
 fn duplicate_tasks(list: &TaskList) -> Vec<Finding> {
-    let mut tasks: Vec<&Task> = list.tasks.iter().filter(|task| !task.is_struck).collect();
+    let mut tasks: Vec<&SpecTask> = list.tasks.iter().filter(|task| !task.is_struck).collect();
     tasks.sort_by_key(|task| (task.list_number, list.id(task)));
     let mut findings = CappedFindings::default();
-    let by_id = tasks.chunk_by(|a, b| (a.list_number, list.id(a)) == (b.list_number, list.id(b)));
-    for namesakes in by_id.filter(|namesakes| namesakes.len() > 1) {
-        let first = namesakes[0];
-        let words = letters(list.text(first));
-        let differs = |later: &&&Task| later.is_done() != first.is_done() || letters(list.text(later)) != words;
-        if let Some(later) = namesakes[1..].iter().find(differs) {
-            findings.push(duplicate_task(list, first, later).of_size(namesakes.len()));
+    for same_id in tasks.chunk_by(|a, b| a.list_number == b.list_number && list.id(a) == list.id(b)) {
+        if same_id.len() > 1
+            && let Some(finding) = duplicate_task(list, same_id[0], &same_id[1..])
+        {
+            findings.push(finding.of_size(same_id.len()));
         }
     }
     let mut findings = findings.into_vec();
@@ -169,29 +149,32 @@ fn duplicate_tasks(list: &TaskList) -> Vec<Finding> {
     findings
 }
 
-fn duplicate_task(list: &TaskList, first: &Task, later: &Task) -> Finding {
+/// Reports the first of `repeats` that is no exact copy of `first`.
+fn duplicate_task(list: &TaskList, first: &SpecTask, repeats: &[&SpecTask]) -> Option<Finding> {
     let id = list.id(first);
-    let (message, advice) = if letters(list.text(first)) == letters(list.text(later)) {
-        (
-            format!("task {id} is listed twice, once ticked and once not"),
-            "delete the copy that is out of date",
-        )
-    } else {
-        (
-            format!("the id {id} is used for different tasks"),
-            "give this task an id of its own, or delete it if it is a stale copy",
-        )
-    };
-    Finding::new(&TASK_ID_DUPLICATE, list.locate(later), message, advice)
-        .related(list.locate(first), format!("{id} is first used here"))
-        .member_of(&DUPLICATE_TASKS, list.source.path(), id)
+    let first_words = letters(list.text(first));
+    for later in repeats {
+        let (message, advice) = if letters(list.text(later)) != first_words {
+            let advice = "give this task an id of its own, or delete it if it is a stale copy";
+            (format!("the id {id} is used for different tasks"), advice)
+        } else if later.is_done() != first.is_done() {
+            let advice = "delete the copy that is out of date";
+            (format!("task {id} is listed twice, once ticked and once not"), advice)
+        } else {
+            continue;
+        };
+        let finding = Finding::new(&TASK_ID_DUPLICATE, list.locate(later), message, advice)
+            .related(list.locate(first), format!("{id} is first used here"));
+        return Some(finding.member_of(&DUPLICATE_TASKS, list.source.path(), id));
+    }
+    None
 }
 
 /// Gathers the repeated requirement ids of one file, each as one finding.
 #[derive(Default)]
 pub struct RepeatedRequirements {
     findings: CappedFindings,
-    /// How often each repeated id is declared.
+    /// This counts how often each repeated id is declared.
     sizes: HashMap<String, usize>,
 }
 
@@ -201,10 +184,8 @@ impl RepeatedRequirements {
             *size += 1;
             return;
         }
-        let (message, file) = (
-            format!("requirement {id} is declared more than once"),
-            later.path.clone(),
-        );
+        let file = later.path.clone();
+        let message = format!("requirement {id} is declared more than once");
         let advice = "give this one a number of its own, and correct the tasks that cite it";
         let finding = Finding::new(&REQUIREMENT_ID_DUPLICATE, later, message, advice)
             .related(first, format!("{id} is first declared here"))
@@ -216,8 +197,9 @@ impl RepeatedRequirements {
     pub fn into_findings(self) -> Vec<Finding> {
         let mut findings = self.findings.into_vec();
         for finding in &mut findings {
-            let id = finding.key(DUPLICATE_REQUIREMENTS.key).and_then(|id| id.as_str());
-            finding.size = id.and_then(|id| self.sizes.get(id)).copied();
+            if let Some(serde_json::Value::String(id)) = finding.key(DUPLICATE_REQUIREMENTS.key) {
+                finding.size = self.sizes.get(id).copied();
+            }
         }
         findings
     }
@@ -225,15 +207,8 @@ impl RepeatedRequirements {
 
 /// `contradiction` completes "requirement 3.1 is cited, but ...".
 pub fn unknown_requirement(location: Location, target: &str, contradiction: &str) -> Finding {
-    let (message, file) = (
-        format!("requirement {target} is cited, but {contradiction}"),
-        location.path.clone(),
-    );
-    Finding::new(
-        &REQUIREMENT_UNKNOWN,
-        location,
-        message,
-        "cite the requirement that is meant, or add the missing one",
-    )
-    .member_of(&UNKNOWN_REQUIREMENTS, file, target)
+    let file = location.path.clone();
+    let message = format!("requirement {target} is cited, but {contradiction}");
+    let advice = "cite the requirement that is meant, or add the missing one";
+    Finding::new(&REQUIREMENT_UNKNOWN, location, message, advice).member_of(&UNKNOWN_REQUIREMENTS, file, target)
 }

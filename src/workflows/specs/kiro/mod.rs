@@ -1,14 +1,13 @@
-//! Kiro and cc-sdd: `.kiro/specs`, with numbered requirements and an outline of tasks that cite them.
+//! Checks the `.kiro/specs` of Kiro and cc-sdd, with numbered requirements and an outline of tasks that cite them.
 
-mod label;
-mod reach;
+mod evidence;
 pub mod reference;
+mod requirement_id;
 pub mod requirements;
 pub mod subtasks;
 
-use super::feature::{FeatureFiles, Specs};
-use super::task::TaskList;
-use super::task_id::Numbering;
+use super::feature::{FeatureFiles, SpecFolder};
+use super::task::{TaskList, TaskNumbering};
 use super::{folder, items, rules};
 use crate::contract::{Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
@@ -16,11 +15,12 @@ use crate::disk::reader::Reader;
 use crate::report::{Failure, Finding, Threshold};
 use crate::text::markdown::Markdown;
 use crate::work::WorkList;
-use requirements::Requirements;
+use requirements::KiroRequirements;
 
 const FILES: &[&str] = &["requirements.md", "bugfix.md", "design.md", "tasks.md"];
 
-pub struct Kiro(Specs);
+/// The features of one `.kiro/specs`.
+pub struct Kiro(SpecFolder);
 
 impl Workflow for Kiro {
     const INFO: WorkflowInfo = WorkflowInfo {
@@ -40,7 +40,7 @@ impl Workflow for Kiro {
     fn load(files: &dyn Files, context: &TargetContext) -> Result<Option<Self>, Failure> {
         let reader = Reader::new(files);
         let directories = folder::features(&reader, &reader.list(context.path), FILES);
-        Ok(Specs::read(files, context, reader, directories, read_feature).map(Self))
+        Ok(SpecFolder::read(files, context, reader, directories, read_feature).map(Self))
     }
 
     fn check(&self) -> Vec<Finding> {
@@ -48,22 +48,22 @@ impl Workflow for Kiro {
     }
 
     fn items(&self, context: &TargetContext, pair: Option<RevisionPair<Self>>) -> WorkList {
-        items::list(&self.0, context.path, Numbering::Kiro, pair.map(|pair| pair.files))
+        items::list(&self.0, context.path, TaskNumbering::Kiro, pair.map(|pair| pair.files))
     }
 }
 
 fn read_feature(files: &mut FeatureFiles) -> Option<TaskList> {
     let requirements = read_requirements(files);
-    if let (Some(design), Some(requirements)) = (files.read("design.md"), &requirements)
+    if let Some(design) = files.read("design.md")
+        && let Some(requirements) = &requirements
         && reference::may_be_unknown(&design, requirements)
     {
-        files
-            .findings
-            .extend(reference::unknown(&Markdown::parse(&design), requirements));
+        let markdown = Markdown::parse(&design);
+        files.findings.extend(reference::unknown(&markdown, requirements));
     }
     let source = files.read("tasks.md")?;
     let markdown = Markdown::parse(&source);
-    let tasks = TaskList::parse(&source, &markdown, Numbering::Kiro);
+    let tasks = TaskList::parse(&source, &markdown, TaskNumbering::Kiro);
     files.findings.extend(rules::check_tasks(&tasks));
     let may_repair = !tasks.has_conflict && !files.is_put_away();
     files.findings.extend(subtasks::check(&tasks, &markdown, may_repair));
@@ -73,13 +73,15 @@ fn read_feature(files: &mut FeatureFiles) -> Option<TaskList> {
     Some(tasks)
 }
 
-/// `None` unless they are known well enough to say that one is missing.
-fn read_requirements(files: &mut FeatureFiles) -> Option<Requirements> {
-    let (mut requirements, mut all_were_read) = (Requirements::default(), true);
+/// Returns `None` unless the requirements are known well enough to say that one is missing.
+fn read_requirements(files: &mut FeatureFiles) -> Option<KiroRequirements> {
+    let mut requirements = KiroRequirements::default();
+    let mut all_were_read = true;
     for name in ["requirements.md", "bugfix.md"] {
         match files.read(name) {
             Some(source) => files.findings.extend(requirements.read(&Markdown::parse(&source))),
-            None => all_were_read &= !files.has(name),
+            None if files.has(name) => all_were_read = false,
+            None => {}
         }
     }
     (all_were_read && requirements.can_be_cited()).then_some(requirements)

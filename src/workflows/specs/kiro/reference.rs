@@ -1,9 +1,9 @@
-//! References such as `_Requirements: 1.1, 2.3_`, and those that lead nowhere.
+//! Reads references such as `_Requirements: 1.1, 2.3_`, and reports those that lead nowhere.
 
 use std::collections::HashSet;
 
-use super::label::{RequirementId, strip_label, strip_label_before_number};
-use super::requirements::Requirements;
+use super::requirement_id::{RequirementId, strip_label, strip_label_before_number};
+use super::requirements::KiroRequirements;
 use crate::disk::Source;
 use crate::report::{CappedFindings, Finding, Location};
 use crate::text::item::Item;
@@ -16,11 +16,12 @@ const EMPHASIS: [char; 2] = ['_', '*'];
 const SEPARATORS: [char; 5] = [',', '，', ';', '；', '、'];
 const RANGE_MARKS: [char; 6] = ['-', '–', '—', '~', '〜', '～'];
 
-/// One finding for each requirement or criterion that the file cites and the feature lacks.
-pub fn unknown(markdown: &Markdown, requirements: &Requirements) -> Vec<Finding> {
-    let (mut findings, mut reported) = (CappedFindings::default(), HashSet::new());
+/// Returns one finding for each requirement or criterion that the file cites and the feature lacks.
+pub fn unknown(markdown: &Markdown, requirements: &KiroRequirements) -> Vec<Finding> {
+    let mut findings = CappedFindings::default();
+    let mut reported = HashSet::new();
     for line in markdown.prose() {
-        for Citation { id, written } in cited_list(line.text).map(citations).unwrap_or_default() {
+        for RequirementCitation { id, written } in citations(line.text) {
             if let Some(contradiction) = contradiction(id, requirements)
                 && reported.insert(id)
             {
@@ -32,36 +33,37 @@ pub fn unknown(markdown: &Markdown, requirements: &Requirements) -> Vec<Finding>
     findings.into_vec()
 }
 
-/// False if [`unknown`] would find nothing. It takes code for prose, so the file need not be parsed.
-pub fn may_be_unknown(source: &Source, requirements: &Requirements) -> bool {
+/// Returns false if [`unknown`] would find nothing. It takes code for prose, so the file need not be parsed.
+pub fn may_be_unknown(source: &Source, requirements: &KiroRequirements) -> bool {
     // A line may read as a reference only once its comment is taken out.
     if source.text().contains("<!--") {
         return true;
     }
-    let mut cited = source
-        .lines()
-        .filter_map(|line| cited_list(line.text))
-        .flat_map(citations);
+    let mut cited = source.lines().flat_map(|line| citations(line.text));
     cited.any(|citation| contradiction(citation.id, requirements).is_some())
 }
 
-/// Whether the line cites requirements, and says nothing else.
+/// Returns whether the line cites requirements, and says nothing else.
 pub fn is_only_reference(line: &str) -> bool {
     cited_list(line).is_some_and(|list| !list.contains(char::is_alphabetic))
 }
 
-fn contradiction(id: RequirementId, requirements: &Requirements) -> Option<String> {
-    let RequirementId { requirement, criterion } = id;
-    match requirements.size_of(requirement) {
-        None => Some(format!("this feature has no requirement {requirement}")),
-        Some(size) if size > 0 && criterion > Some(size) => Some(format!(
-            "the criteria of requirement {requirement} end at {requirement}.{size}"
-        )),
-        Some(_) => None,
+/// Says why the feature does not have `id`, or returns `None` if it does.
+fn contradiction(id: RequirementId, requirements: &KiroRequirements) -> Option<String> {
+    let requirement = id.requirement;
+    let Some(last) = requirements.last_criterion(requirement) else {
+        return Some(format!("this feature has no requirement {requirement}"));
+    };
+    // A requirement without numbered criteria may be cited with any number.
+    if last == 0 || id.criterion? <= last {
+        return None;
     }
+    Some(format!(
+        "the criteria of requirement {requirement} end at {requirement}.{last}"
+    ))
 }
 
-/// What follows the label, on a line that starts in emphasis with `Requirements:` or `Validates: Requirements`.
+/// Returns what follows the label, on a line that starts in emphasis with `Requirements:` or `Validates: Requirements`.
 fn cited_list(line: &str) -> Option<&str> {
     // Most lines have no colon of either width, which is far quicker to see than that they are no reference.
     memchr::memchr2(b':', "：".as_bytes()[0], line.as_bytes())?;
@@ -80,60 +82,54 @@ fn strip_colon(text: &str) -> Option<&str> {
     skip_decoration(text).strip_prefix(COLONS)
 }
 
-struct Citation<'a> {
+/// One id in a reference, with the text that it was read from.
+struct RequirementCitation<'a> {
     id: RequirementId,
     written: &'a str,
 }
 
-/// The numbers that lead a list, up to the first item that is not just a number or a range.
-fn citations(list: &str) -> Vec<Citation<'_>> {
+/// Returns the ids that a line cites, up to the first item of its list that is not just a number or a range.
+fn citations(line: &str) -> Vec<RequirementCitation<'_>> {
     let mut citations = Vec::new();
-    let mut rest = list;
-    while let Some((first, after_first)) = split_citation(rest) {
-        let range_end = after_first.strip_prefix(RANGE_MARKS).and_then(split_citation);
-        let after_item = range_end.as_ref().map_or(after_first, |(_, after)| after);
-        let is_last = skip_decoration(after_item.trim_start_matches(['.', '。'])).is_empty();
-        let next = strip_separator(after_item);
-        if !is_last && next.is_none() {
-            break;
+    let Some(mut rest) = cited_list(line) else {
+        return citations;
+    };
+    while let Some((first, mut after_item)) = split_citation(rest) {
+        let mut range_end = None;
+        if let Some((last, after_last)) = after_item.strip_prefix(RANGE_MARKS).and_then(split_citation) {
+            range_end = Some(complete_range_end(first.id, last));
+            after_item = after_last;
         }
-        let last = range_end.map(|(last, _)| within(first.id, last));
+        let ends_list = skip_decoration(after_item.trim_start_matches(['.', '。'])).is_empty();
+        rest = match strip_separator(after_item) {
+            Some(next) => next,
+            None if ends_list => "",
+            None => break,
+        };
         citations.push(first);
-        citations.extend(last);
-        rest = next.unwrap_or_default();
+        citations.extend(range_end);
     }
     citations
 }
 
 /// The range `1.2-4` ends at 1.4.
-fn within(start: RequirementId, end: Citation<'_>) -> Citation<'_> {
+fn complete_range_end(start: RequirementId, mut end: RequirementCitation<'_>) -> RequirementCitation<'_> {
     if start.criterion.is_some() && end.id.criterion.is_none() {
-        return Citation {
-            id: RequirementId {
-                criterion: Some(end.id.requirement),
-                ..start
-            },
-            ..end
-        };
+        end.id.criterion = Some(end.id.requirement);
+        end.id.requirement = start.requirement;
     }
     end
 }
 
-fn split_citation(text: &str) -> Option<(Citation<'_>, &str)> {
-    let text = skip_decoration(text);
-    let text = if words::starts_with_digit(text) {
-        text
-    } else {
-        strip_label_before_number(text)?
-    };
+/// Returns the id that `text` starts with, perhaps after a label such as `Req`, and the rest.
+fn split_citation(text: &str) -> Option<(RequirementCitation<'_>, &str)> {
+    let mut text = skip_decoration(text);
+    if !words::starts_with_digit(text) {
+        text = strip_label_before_number(text)?;
+    }
     let (id, rest) = RequirementId::split(text)?;
-    Some((
-        Citation {
-            id,
-            written: words::before(text, rest),
-        },
-        skip_decoration(rest),
-    ))
+    let written = words::before(text, rest);
+    Some((RequirementCitation { id, written }, skip_decoration(rest)))
 }
 
 fn strip_separator(text: &str) -> Option<&str> {
@@ -149,13 +145,13 @@ fn skip_decoration(text: &str) -> &str {
         return text;
     }
     let mut depth = 0_usize;
-    let start = text.find(|c: char| {
+    for (offset, c) in text.char_indices() {
         match c {
             '(' | '（' => depth += 1,
             ')' | '）' if depth > 0 => depth -= 1,
-            _ => return depth == 0 && !c.is_whitespace() && !EMPHASIS.contains(&c),
+            _ if depth > 0 || c.is_whitespace() || EMPHASIS.contains(&c) => {}
+            _ => return &text[offset..],
         }
-        false
-    });
-    &text[start.unwrap_or(text.len())..]
+    }
+    &text[text.len()..]
 }

@@ -2,40 +2,41 @@
 
 use std::collections::BTreeMap;
 
-use super::label::{RequirementId, strip_label_before_number};
+use super::requirement_id::{RequirementId, strip_label_before_number};
 use crate::report::{Finding, Location};
 use crate::text::item::{Item, indentation};
 use crate::text::markdown::{Line, Markdown};
 use crate::text::words::{self, starts_with_digit, starts_with_word};
 use crate::workflows::specs::rules::{RepeatedRequirements, requirements_hidden};
 
-/// Those of one feature.
+/// The numbered requirements of one feature.
 #[derive(Default)]
-pub struct Requirements {
-    /// The size of each: the greater of its highest criterion and their count, since Markdown renumbers a list.
-    sizes: BTreeMap<u64, u64>,
+pub struct KiroRequirements {
+    /// This maps a requirement to its highest criterion, or to their count if that is greater, since Markdown
+    /// renumbers a list.
+    last_criteria: BTreeMap<u64, u64>,
     /// They are numbered in a way of the writer's own, or an unclosed fence hides some.
     is_uncertain: bool,
 }
 
-impl Requirements {
-    /// Adds the requirements of one file, and returns its faults.
+impl KiroRequirements {
+    /// Adds the requirements of one file, and returns its findings.
     pub fn read(&mut self, markdown: &Markdown) -> Vec<Finding> {
-        let has_headings = markdown.prose().any(|line| declaring_heading(&line).is_some());
-        let mut scan = Scan {
+        let has_headings = markdown.prose().any(|line| requirement_heading_number(&line).is_some());
+        let mut parser = RequirementsParser {
             markdown,
             requirements: self,
             headings: BTreeMap::new(),
-            open: None,
+            section: None,
             previous: None,
             repeated: RepeatedRequirements::default(),
         };
         if has_headings {
-            scan.read_sections();
+            parser.read_sections();
         } else {
-            scan.read_clauses();
+            parser.read_clauses();
         }
-        let mut findings = scan.repeated.into_findings();
+        let mut findings = parser.repeated.into_findings();
         if let Some(hidden) = requirements_hidden(markdown) {
             self.is_uncertain = true;
             findings.push(hidden);
@@ -44,55 +45,58 @@ impl Requirements {
     }
 
     pub fn can_be_cited(&self) -> bool {
-        !self.sizes.is_empty() && !self.is_uncertain
+        !self.last_criteria.is_empty() && !self.is_uncertain
     }
 
-    /// How many criteria it has; `None` if there is no such requirement.
-    pub fn size_of(&self, requirement: u64) -> Option<u64> {
-        self.sizes.get(&requirement).copied()
+    /// Returns the number of a requirement's last criterion, or `None` if there is no such requirement.
+    pub fn last_criterion(&self, requirement: u64) -> Option<u64> {
+        self.last_criteria.get(&requirement).copied()
     }
 
-    fn declare(&mut self, requirement: u64, size: u64) {
-        let known = self.sizes.entry(requirement).or_default();
-        *known = size.max(*known);
+    fn declare(&mut self, requirement: u64, criterion: u64) {
+        let last = self.last_criteria.entry(requirement).or_default();
+        *last = criterion.max(*last);
     }
 }
 
 /// The requirement whose section is being read.
-struct Section {
+struct RequirementSection {
     number: u64,
     level: u8,
     criteria: u64,
 }
 
+/// A numbered line that declares an acceptance criterion.
 #[derive(Clone, Copy)]
 struct Criterion<'a> {
     id: RequirementId,
     line: Line<'a>,
-    /// `3.` or `2.3`.
+    /// This is the number as it is written, such as `3.` or `2.3`.
     written: &'a str,
 }
 
-struct Scan<'a> {
+/// The state of one pass over a file of requirements.
+struct RequirementsParser<'a> {
     markdown: &'a Markdown<'a>,
-    requirements: &'a mut Requirements,
-    /// The first heading of each level and number.
+    requirements: &'a mut KiroRequirements,
+    /// This has the first heading of each level and number.
     headings: BTreeMap<(u8, &'a str), Line<'a>>,
-    open: Option<Section>,
-    /// The last criterion since the last heading.
+    section: Option<RequirementSection>,
+    /// This is the last criterion since the last heading.
     previous: Option<Criterion<'a>>,
     repeated: RepeatedRequirements,
 }
 
-impl<'a> Scan<'a> {
+impl<'a> RequirementsParser<'a> {
     fn read_sections(&mut self) {
         for line in self.markdown.prose() {
             if let Some((level, title)) = line.heading() {
                 self.read_heading(line, level, title);
-            } else if let Some(section) = &mut self.open {
+            } else if let Some(section) = &mut self.section {
                 let number = section.number;
-                let own_clause = || clause(line).filter(|clause| clause.id.requirement == number);
-                if let Some(criterion) = numbered_item(line, number).or_else(own_clause) {
+                if let Some(criterion) = numbered_item(line, number).or_else(|| clause(line))
+                    && criterion.id.requirement == number
+                {
                     section.criteria += 1;
                     self.requirements.declare(number, section.criteria);
                     self.add(criterion);
@@ -103,37 +107,41 @@ impl<'a> Scan<'a> {
 
     fn read_heading(&mut self, line: Line<'a>, level: u8, title: &'a str) {
         self.previous = None;
-        let Some(written) = declaring_heading(&line) else {
-            let has_digit = title.contains(|c: char| c.is_ascii_digit());
-            self.open
-                .take_if(|open| level < open.level || (level == open.level && has_digit));
-            // A heading such as `2.3 Limits` is something that a task can cite.
-            if let Some(Criterion { id, .. }) = clause(line) {
-                self.requirements.declare(id.requirement, id.criterion.unwrap_or(0));
-            }
+        if let Some(number) = requirement_heading_number(&line) {
+            return self.open_section(line, level, number);
+        }
+        // A heading of the same level without a number, such as "Acceptance Criteria", stays in the section.
+        let has_digit = title.contains(|c: char| c.is_ascii_digit());
+        if let Some(section) = &self.section
+            && (level < section.level || (level == section.level && has_digit))
+        {
+            self.section = None;
+        }
+        // A heading such as `2.3 Limits` is something that a task can cite.
+        if let Some(Criterion { id, .. }) = clause(line) {
+            self.requirements.declare(id.requirement, id.criterion.unwrap_or(0));
+        }
+    }
+
+    fn open_section(&mut self, heading: Line<'a>, level: u8, written_number: &'a str) {
+        let key = (level, written_number.trim_start_matches('0'));
+        let first = *self.headings.entry(key).or_insert(heading);
+        if first.number != heading.number {
+            let first = Location::line(self.markdown.source(), first.number);
+            let later = Location::line(self.markdown.source(), heading.number);
+            self.repeated.add(written_number, first, later);
+        }
+        let Ok(number) = written_number.parse() else {
+            self.section = None;
+            self.requirements.is_uncertain = true;
             return;
         };
-        let first = *self
-            .headings
-            .entry((level, written.trim_start_matches('0')))
-            .or_insert(line);
-        if first.number != line.number {
-            let source = self.markdown.source();
-            self.repeated.add(
-                written,
-                Location::line(source, first.number),
-                Location::line(source, line.number),
-            );
-        }
-        self.open = written.parse().ok().map(|number| Section {
+        self.requirements.declare(number, 0);
+        self.section = Some(RequirementSection {
             number,
             level,
             criteria: 0,
         });
-        match &self.open {
-            Some(section) => self.requirements.declare(section.number, 0),
-            None => self.requirements.is_uncertain = true,
-        }
     }
 
     /// A file with no heading for each requirement numbers its own lines, as bugfix.md does.
@@ -150,15 +158,20 @@ impl<'a> Scan<'a> {
         }
     }
 
+    /// Declares a criterion, and reports it if it repeats the number before it. A list written `1. 1. 1.` is fine.
     fn add(&mut self, criterion: Criterion<'a>) {
         let number = criterion.id.criterion.unwrap_or(0);
         self.requirements.declare(criterion.id.requirement, number);
         let Some(previous) = self.previous.replace(criterion) else {
             return;
         };
-        if number > 1 && previous.written == criterion.written && !is_part(&previous) && !is_part(&criterion) {
-            let (first, later) = (self.locate(&previous), self.locate(&criterion));
-            self.repeated.add(&criterion.id.to_string(), first, later);
+        if number > 1
+            && previous.written == criterion.written
+            && !is_part_of_criterion(&previous)
+            && !is_part_of_criterion(&criterion)
+        {
+            let id = criterion.id.to_string();
+            self.repeated.add(&id, self.locate(&previous), self.locate(&criterion));
         }
     }
 
@@ -167,50 +180,45 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// The number of a heading such as `Requirement 2`, as it is written: it may also be `2.1`, `2-1` or `2a`.
-fn declaring_heading<'a>(line: &Line<'a>) -> Option<&'a str> {
+/// Returns the number of a heading such as `Requirement 2`, as it is written: it may also be `2.1`, `2-1` or `2a`.
+fn requirement_heading_number<'a>(line: &Line<'a>) -> Option<&'a str> {
     let (_, title) = line.heading()?;
     let from_number = strip_label_before_number(words::skip_symbols(title))?;
     let mut rest = from_number;
     loop {
         rest = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
-        match rest.strip_prefix(['.', '-']).filter(|next| starts_with_digit(next)) {
-            Some(next) => rest = next,
-            None => return Some(words::before(from_number, rest)),
+        match rest.strip_prefix(['.', '-']) {
+            Some(next) if starts_with_digit(next) => rest = next,
+            _ => return Some(words::before(from_number, rest)),
         }
     }
 }
 
-/// An unindented `3.` or `3)`. One space may align it with `10.`.
+/// Reads a line that starts with an unindented `3.` or `3)`. One space may align it with `10.`.
 fn numbered_item(line: Line<'_>, requirement: u64) -> Option<Criterion<'_>> {
     let text = line.text.trim_start();
-    let (number, rest) = words::number(text).filter(|_| indentation(line.text) <= 1)?;
-    let rest = rest.strip_prefix(['.', ')']).filter(|rest| !starts_with_digit(rest))?;
-    Some(Criterion {
-        id: RequirementId {
-            requirement,
-            criterion: Some(number),
-        },
-        line,
-        written: words::before(text, rest),
-    })
+    let (number, rest) = words::number(text)?;
+    let rest = rest.strip_prefix(['.', ')'])?;
+    if indentation(line.text) > 1 || starts_with_digit(rest) {
+        return None;
+    }
+    let criterion = Some(number);
+    let id = RequirementId { requirement, criterion };
+    let written = words::before(text, rest);
+    Some(Criterion { id, line, written })
 }
 
-/// A line that starts with a number such as `2.3`.
+/// Reads a line that starts with a number such as `2.3`.
 fn clause(line: Line<'_>) -> Option<Criterion<'_>> {
-    let text = line
-        .text
-        .trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '-' | '*' | '#'));
-    let (id, rest) = RequirementId::split(text).filter(|(id, _)| id.criterion.is_some())?;
-    Some(Criterion {
-        id,
-        line,
-        written: words::before(text, rest),
-    })
+    let is_markup = |c: char| c.is_whitespace() || matches!(c, '-' | '*' | '#');
+    let text = line.text.trim_start_matches(is_markup);
+    let (id, rest) = RequirementId::split(text)?;
+    let written = words::before(text, rest);
+    id.criterion.is_some().then_some(Criterion { id, line, written })
 }
 
 /// `2.3.1`, `2.3a` and an indented `2.3` belong to a criterion, and do not declare it again.
-fn is_part(criterion: &Criterion) -> bool {
+fn is_part_of_criterion(criterion: &Criterion) -> bool {
     let Criterion { line, written, .. } = criterion;
     let rest = &line.text[line.range_of(written).end - line.start..];
     let is_dotted = written.ends_with(|c: char| c.is_ascii_digit());

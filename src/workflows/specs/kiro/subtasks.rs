@@ -1,15 +1,14 @@
-//! Rules that hold a task's checkbox to those of its subtasks.
+//! Holds the rules that compare a task's checkbox with those of its subtasks.
 
 use std::cell::LazyCell;
 
-use super::reach::{Evidence, TaskReach};
+use super::evidence::{CompletionEvidence, CompletionReader};
 use crate::repair::Edit;
 use crate::report::text::{agree, numbered};
 use crate::report::{CappedFindings, Finding, List, OwnCommand, Rule, Severity};
 use crate::text::markdown::Markdown;
 use crate::text::words::says;
-use crate::workflows::specs::outline::Outline;
-use crate::workflows::specs::task::{Checkbox, Task, TaskList};
+use crate::workflows::specs::task::{SpecTask, TaskCheckbox, TaskList, TaskOutline};
 
 pub static RULES: &[&Rule] = &[&SUBTASK_OPEN, &PARENT_TASK_OPEN];
 
@@ -44,13 +43,9 @@ static TICKED_TOO_SOON: List = List {
     words: |_, ids| {
         let advice =
             "tick each subtask that is done; otherwise untick its parent, or mark the subtask optional as `[ ]*`";
-        (
-            format!(
-                "{} are ticked, but each has a required subtask that is not",
-                numbered("task", ids)
-            ),
-            advice.to_owned(),
-        )
+        let tasks = numbered("task", ids);
+        let message = format!("{tasks} are ticked, but each has a required subtask that is not");
+        (message, advice.to_owned())
     },
 };
 
@@ -58,22 +53,20 @@ static LEFT_UNTICKED: List = List {
     key: "task",
     plural: "tasks",
     words: |_, ids| {
-        let message = format!(
-            "{} are not ticked, but all of their subtasks are",
-            numbered("task", ids)
-        );
+        let tasks = numbered("task", ids);
+        let message = format!("{tasks} are not ticked, but all of their subtasks are");
         (message, "tick each, unless it has work left".to_owned())
     },
 };
 
-/// `markdown` is that of the list's file.
+/// Runs both rules on `list`, which was read from `markdown`.
 pub fn check(list: &TaskList, markdown: &Markdown, may_repair: bool) -> Vec<Finding> {
     // Both rules need a ticked task beside an unticked one, and most features are finished or not begun.
-    if list.tasks.iter().all(Task::is_done) || !list.tasks.iter().any(Task::is_done) {
+    if list.tasks.iter().all(SpecTask::is_done) || !list.tasks.iter().any(SpecTask::is_done) {
         return Vec::new();
     }
-    let outline = Outline::of(list);
-    let reach = LazyCell::new(|| TaskReach::new(&outline, markdown));
+    let outline = TaskOutline::new(list);
+    let evidence_reader = LazyCell::new(|| CompletionReader::new(&outline, markdown));
     let uses_stars = list.tasks.iter().any(|task| task.is_starred);
     let ticks_parents = outline.ticks_parents();
     let mut findings = CappedFindings::default();
@@ -81,66 +74,73 @@ pub fn check(list: &TaskList, markdown: &Markdown, may_repair: bool) -> Vec<Find
         if task.is_done() {
             findings.extend(subtask_open(&outline, task, uses_stars));
         } else if ticks_parents && lags_behind_subtasks(&outline, task) {
-            findings.extend(parent_open(&outline, task, reach.evidence(task), may_repair));
+            findings.extend(parent_open(&outline, task, evidence_reader.read(task), may_repair));
         }
     }
     findings.into_vec()
 }
 
-fn subtask_open(outline: &Outline, parent: &Task, uses_stars: bool) -> Option<Finding> {
+fn subtask_open(outline: &TaskOutline, parent: &SpecTask, uses_stars: bool) -> Option<Finding> {
     let list = outline.list;
-    let mut open = outline.subtasks(parent).to_vec();
-    open.retain(|subtask| {
-        let is_optional =
-            || subtask.is_starred || (uses_stars && is_test(list.text(subtask))) || list.is_waived(subtask);
-        subtask.checkbox == Checkbox::Empty && !outline.is_repeated(subtask) && !is_optional()
-    });
-    let first = open.first().filter(|_| !list.is_waived(parent))?;
-    let (id, open_ids) = (
-        list.id(parent),
-        open.iter().map(|subtask| list.id(subtask)).collect::<Vec<_>>(),
-    );
+    let mut open = Vec::new();
+    for &subtask in outline.subtasks(parent) {
+        if subtask.checkbox != TaskCheckbox::Empty || outline.is_repeated(subtask) {
+            continue;
+        }
+        let is_optional = subtask.is_starred || (uses_stars && is_test(list.text(subtask)));
+        if !is_optional && !list.is_waived(subtask) {
+            open.push(subtask);
+        }
+    }
+    if open.is_empty() || list.is_waived(parent) {
+        return None;
+    }
+    let id = list.id(parent);
+    let open_ids: Vec<&str> = open.iter().map(|subtask| list.id(subtask)).collect();
     let subtasks = numbered("subtask", &open_ids);
-    let message = format!(
-        "task {id} is ticked, but its {subtasks} {} not",
-        agree(open.len(), "is", "are")
-    );
+    let verb = agree(open.len(), "is", "are");
+    let message = format!("task {id} is ticked, but its {subtasks} {verb} not");
     let advice = format!("tick what is done; otherwise untick task {id}, or mark the subtask optional as `[ ]*`");
-    let finding = Finding::new(&SUBTASK_OPEN, list.locate(parent), message, advice);
-    Some(
-        finding
-            .related(list.locate(first), "still open")
-            .member_of(&TICKED_TOO_SOON, list.source.path(), id),
-    )
+    let finding = Finding::new(&SUBTASK_OPEN, list.locate(parent), message, advice)
+        .related(list.locate(open[0]), "still open")
+        .member_of(&TICKED_TOO_SOON, list.source.path(), id);
+    Some(finding)
 }
 
 fn is_test(text: &str) -> bool {
     says(text, &["test", "tests"]) || text.contains("测试") || text.contains("テスト")
 }
 
-fn lags_behind_subtasks(outline: &Outline, task: &Task) -> bool {
+fn lags_behind_subtasks(outline: &TaskOutline, task: &SpecTask) -> bool {
     let list = outline.list;
     // The hidden part of a file may hold more subtasks.
-    if task.checkbox == Checkbox::Other || task.has_body || list.cut_short.is_some() {
+    if task.checkbox == TaskCheckbox::Other || task.has_body || list.hiding_block.is_some() {
         return false;
     }
     outline.is_parent(task) && outline.is_all_done_below(task) && !list.is_waived(task)
 }
 
-fn parent_open(outline: &Outline, parent: &Task, evidence: Evidence, may_repair: bool) -> Option<Finding> {
+fn parent_open(
+    outline: &TaskOutline,
+    parent: &SpecTask,
+    evidence: CompletionEvidence,
+    may_repair: bool,
+) -> Option<Finding> {
     let list = outline.list;
     let last = outline.subtasks(parent).last()?;
     let advice = match evidence {
-        Evidence::Finished => "tick it",
-        Evidence::Unclear => "tick it, unless a mark, remark or note on it or below it means that work is left",
-        Evidence::WorkLeft => return None,
+        CompletionEvidence::Finished => "tick it",
+        CompletionEvidence::Unclear => {
+            "tick it, unless a mark, remark or note on it or below it means that work is left"
+        }
+        CompletionEvidence::WorkLeft => return None,
     };
     let id = list.id(parent);
     let message = format!("task {id} is not ticked, but all of its subtasks are");
     let finding = Finding::new(&PARENT_TASK_OPEN, list.locate(parent), message, advice)
         .related(list.locate(last), "its last subtask")
         .member_of(&LEFT_UNTICKED, list.source.path(), id);
-    if evidence != Evidence::Finished || !may_repair {
+    if evidence != CompletionEvidence::Finished || !may_repair {
         return Some(finding);
     }
     let tick = Edit::replace(parent.checkbox_span.clone(), "[x]");

@@ -1,5 +1,6 @@
-//! The stories and requirements that tasks name, held to the spec.
+//! Reports the stories and requirements that tasks name and the spec lacks.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::spec::{Spec, functional_ids};
@@ -25,41 +26,38 @@ static UNKNOWN_STORIES: List = List {
     plural: "targets",
     words: |_, labels| {
         let advice = "label the tasks with the stories that they serve, or add the missing stories to spec.md";
-        (
-            format!("tasks serve {}, but spec.md has none of these stories", listed(labels)),
-            advice.to_owned(),
-        )
+        let message = format!("tasks serve {}, but spec.md has none of these stories", listed(labels));
+        (message, advice.to_owned())
     },
 };
 
+/// Reports each unknown story and requirement once, at the first task that names it and is not waived.
 pub fn check(spec: &Spec, list: &TaskList) -> Vec<Finding> {
-    let (mut findings, mut reported) = (CappedFindings::default(), HashSet::new());
+    let mut findings = CappedFindings::default();
+    let mut reported = HashSet::new();
     for task in &list.tasks {
         let text = list.text(task);
-        let stories: Vec<_> = story_labels(text)
-            .filter(|&(number, _)| spec.lacks_story(number))
-            .collect();
-        let requirements: Vec<_> = functional_ids(text)
-            .filter(|&(number, _)| spec.lacks_functional(number))
-            .collect();
-        if (stories.is_empty() && requirements.is_empty()) || list.is_waived(task) {
-            continue;
+        // This is asked at most once for a task, and only if the task names something unknown.
+        let is_waived = LazyCell::new(|| list.is_waived(task));
+        for (number, label) in story_labels(text) {
+            if spec.lacks_story(number) && !*is_waived && reported.insert(label) {
+                findings.push(unknown_story(locate(list, label), number, label));
+            }
         }
-        for (number, label) in stories.into_iter().filter(|&(_, label)| reported.insert(label)) {
-            findings.push(unknown_story(locate(list, label), number, label));
-        }
-        for (_, id) in requirements.into_iter().filter(|&(_, id)| reported.insert(id)) {
-            let finding = unknown_requirement(locate(list, id), id, "this feature's spec.md does not have it");
-            findings.push(finding.severity(Severity::Info));
+        for (number, id) in functional_ids(text) {
+            if spec.lacks_functional(number) && !*is_waived && reported.insert(id) {
+                let finding = unknown_requirement(locate(list, id), id, "this feature's spec.md does not have it");
+                findings.push(finding.severity(Severity::Info));
+            }
         }
     }
     findings.into_vec()
 }
 
-/// Each `[US3]` in a text: its number, and the label without brackets. `[US0]` marks shared work.
+/// Finds each `[US3]` in a text, and returns its number, and the label without brackets. `[US0]` marks shared work.
 fn story_labels(text: &str) -> impl Iterator<Item = (u64, &str)> {
-    memchr::memchr_iter(b'[', text.as_bytes()).filter_map(|at| {
-        let label = &text[at + 1..];
+    memchr::memchr_iter(b'[', text.as_bytes()).filter_map(|bracket| {
+        let label = &text[bracket + 1..];
         let (number, rest) = words::number(label.strip_prefix("US")?)?;
         (number > 0 && rest.starts_with(']')).then_some((number, words::before(label, rest)))
     })

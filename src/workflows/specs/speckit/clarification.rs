@@ -1,4 +1,4 @@
-//! Questions that a spec still asks while its feature is being built.
+//! Reports the questions that a spec still asks while its feature is being built.
 
 use crate::report::text::{agree, counted};
 use crate::report::{Finding, Location, Rule, Severity};
@@ -7,7 +7,7 @@ use crate::text::words;
 use crate::workflows::specs::task::TaskList;
 
 const MARKER: &str = "[NEEDS CLARIFICATION";
-/// What follows the marker where a text only describes it.
+/// These follow the marker where a text only describes it.
 const PLACEHOLDERS: &[&str] = &["specific question", "...", "…"];
 const MOST_SHOWN: usize = 3;
 
@@ -26,47 +26,45 @@ pub fn check(spec: &Markdown, tasks: &TaskList) -> Option<Finding> {
     let done = tasks.tasks.iter().find(|task| task.is_done())?;
     // Few specs hold the marker, and one search of the whole text is quicker than one for each line.
     memchr::memmem::find(spec.source().text().as_bytes(), MARKER.as_bytes())?;
-    let questions: Vec<_> = spec
-        .prose()
-        .filter_map(|line| Some(line.range_of(open_marker(line.text)?)))
-        .collect();
-    let (first, others) = questions.split_first()?;
-    let count = questions.len();
-    let message = format!(
-        "work has begun, but spec.md still has {}",
-        counted(count, "open question")
-    );
-    let advice = format!("write the answer in place of {} marker", agree(count, "the", "each"));
-    let mut finding = Finding::new(
-        &CLARIFICATION_OPEN,
-        Location::span(spec.source(), first.clone()),
-        message,
-        advice,
-    );
-    for other in others.iter().take(MOST_SHOWN - 1) {
-        finding = finding.related(Location::span(spec.source(), other.clone()), "also open");
+    let mut markers = Vec::new();
+    for line in spec.prose() {
+        if let Some(marker) = open_marker(line.text) {
+            markers.push(line.range_of(marker));
+        }
     }
-    Some(
-        finding
-            .related(tasks.locate(done), "already ticked")
-            .with("count", count)
-            .of_size(count),
-    )
+    let location = Location::span(spec.source(), markers.first()?.clone());
+    let count = markers.len();
+    let questions = counted(count, "open question");
+    let message = format!("work has begun, but spec.md still has {questions}");
+    let advice = format!("write the answer in place of {} marker", agree(count, "the", "each"));
+    let mut finding = Finding::new(&CLARIFICATION_OPEN, location, message, advice);
+    for marker in markers.into_iter().take(MOST_SHOWN).skip(1) {
+        finding = finding.related(Location::span(spec.source(), marker), "also open");
+    }
+    finding = finding.related(tasks.locate(done), "already ticked");
+    Some(finding.with("count", count).of_size(count))
 }
 
-/// The first marker on a line that asks a real question.
+/// Returns the first marker on a line that asks a real question.
 fn open_marker(line: &str) -> Option<&str> {
-    let (mut is_code, mut is_struck, mut read_to) = (false, false, 0);
-    for (at, marker) in line.match_indices(MARKER) {
-        let passed = &line[read_to..at];
-        is_code ^= passed.split(|c| c != '`').filter(|run| !run.is_empty()).count() % 2 == 1;
-        is_struck ^= passed.matches("~~").count() % 2 == 1;
-        read_to = at;
-        let question = line[at + marker.len()..].strip_prefix([':', '：']).map(str::trim_start);
-        let is_asked = question.is_some_and(|text| PLACEHOLDERS.iter().all(|sample| !text.starts_with(sample)));
-        if is_asked && !is_code && !is_struck {
-            return (!words::says(line, &["resolved"])).then_some(marker);
+    let mut backtick_runs = 0;
+    let mut strike_marks = 0;
+    let mut read_to = 0;
+    for (start, marker) in line.match_indices(MARKER) {
+        let passed = &line[read_to..start];
+        backtick_runs += passed.split(|c| c != '`').filter(|run| !run.is_empty()).count();
+        strike_marks += passed.matches("~~").count();
+        read_to = start;
+        let is_code_or_struck = backtick_runs % 2 == 1 || strike_marks % 2 == 1;
+        let Some(question) = line[start + marker.len()..].strip_prefix([':', '：']) else {
+            continue;
+        };
+        let question = question.trim_start();
+        if is_code_or_struck || PLACEHOLDERS.iter().any(|sample| question.starts_with(sample)) {
+            continue;
         }
+        let is_open = !words::says(line, &["resolved"]);
+        return is_open.then_some(marker);
     }
     None
 }

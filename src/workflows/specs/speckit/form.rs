@@ -1,4 +1,4 @@
-//! Files that are still the blank form that Spec Kit's scripts copy in.
+//! Reports files that are still the blank form that Spec Kit's scripts copy in.
 
 use std::sync::Arc;
 
@@ -19,45 +19,46 @@ pub static TEMPLATE_UNFILLED: Rule = Rule {
     good: "plan.md:   # Implementation Plan: Seats\n           One table holds every seat.\ntasks.md:  - [x] T001 Create the seat table",
 };
 
-struct Form {
-    title_ends: &'static str,
+/// The texts by which one of Spec Kit's templates is recognised.
+struct BlankForm {
+    title_ending: &'static str,
     prompts: [&'static str; 2],
 }
 
-/// In the order of [`FILES`].
-const FORMS: [Form; 3] = [
-    Form {
-        title_ends: "[FEATURE NAME]",
+/// The forms are in the order of [`FILES`].
+const FORMS: [BlankForm; 3] = [
+    BlankForm {
+        title_ending: "[FEATURE NAME]",
         prompts: ["[specific capability", "[Brief Title]"],
     },
-    Form {
-        title_ends: "[FEATURE]",
+    BlankForm {
+        title_ending: "[FEATURE]",
         prompts: ["[Extract from feature spec", "[e.g., Python 3.11"],
     },
-    Form {
-        title_ends: "[FEATURE NAME]",
+    BlankForm {
+        title_ending: "[FEATURE NAME]",
         prompts: ["[Entity1]", "[language] project"],
     },
 ];
 
-impl Form {
+impl BlankForm {
     fn is_blank(&self, source: &Source) -> bool {
         // Few files hold the title, and the others need no parsing.
-        if memchr::memmem::find(source.text().as_bytes(), self.title_ends.as_bytes()).is_none() {
+        if memchr::memmem::find(source.text().as_bytes(), self.title_ending.as_bytes()).is_none() {
             return false;
         }
         let markdown = Markdown::parse(source);
         let title = markdown.prose().find_map(|line| line.heading());
-        title.is_some_and(|(_, title)| title.ends_with(self.title_ends))
-            && markdown
-                .prose()
-                .any(|line| self.prompts.iter().any(|prompt| line.text.contains(prompt)))
+        let has_title = title.is_some_and(|(_, title)| title.ends_with(self.title_ending));
+        let has_prompt = |text: &str| self.prompts.iter().any(|prompt| text.contains(prompt));
+        has_title && markdown.prose().any(|line| has_prompt(line.text))
     }
 }
 
 /// Takes the blank forms out of a feature's [`FILES`], and reports them.
 pub fn take_blank_forms(sources: &mut [Option<Arc<Source>>; 3]) -> Vec<Finding> {
-    let (mut findings, mut written_later) = (Vec::new(), None);
+    let mut findings = Vec::new();
+    let mut written_later = None;
     for (index, slot) in sources.iter_mut().enumerate().rev() {
         if let Some(blank) = slot.take_if(|source| FORMS[index].is_blank(source)) {
             findings.insert(0, unfilled(&blank, FILES[index], written_later));

@@ -1,17 +1,16 @@
-//! Spec Kit: numbered features under `specs`, each with a spec, a plan and tasks.
+//! Checks Spec Kit's numbered features under `specs`, each with a spec, a plan and tasks.
 
+mod active_feature;
 pub mod citations;
 pub mod clarification;
 mod form;
 mod numbers;
-mod pointer;
 pub mod spec;
 
 use std::path::Path;
 
-use super::feature::{FeatureFiles, Specs};
-use super::task::TaskList;
-use super::task_id::Numbering;
+use super::feature::{FeatureFiles, SpecFolder};
+use super::task::{TaskList, TaskNumbering};
 use super::{folder, items, rules};
 use crate::base::Base;
 use crate::contract::{Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
@@ -26,13 +25,14 @@ use spec::Spec;
 
 const HOME: &str = ".specify";
 const SPECS: &str = "specs";
-/// In the order in which they are written.
+/// A feature's files are written in this order.
 const FILES: [&str; 3] = ["spec.md", "plan.md", "tasks.md"];
 
+/// The features of one Spec Kit `specs` directory.
 pub struct SpecKit {
-    specs: Specs,
-    /// The faults of `.specify/feature.json`.
-    pointer: Option<Finding>,
+    specs: SpecFolder,
+    /// This says what is wrong with `.specify/feature.json`.
+    active_feature_finding: Option<Finding>,
     /// Archived features count too.
     highest_number: Option<FeatureNumber>,
 }
@@ -60,7 +60,7 @@ impl Workflow for SpecKit {
                 &citations::STORY_UNKNOWN,
                 &form::TEMPLATE_UNFILLED,
                 &clarification::CLARIFICATION_OPEN,
-                &pointer::ACTIVE_FEATURE_MISSING,
+                &active_feature::ACTIVE_FEATURE_MISSING,
             ],
         ],
         command_rules: &[],
@@ -79,17 +79,20 @@ impl Workflow for SpecKit {
             return Ok(None);
         }
         let directories = folder::features(&reader, &listing, &FILES);
-        let highest_number = directories
+        let numbers = directories
             .iter()
-            .filter_map(|directory| FeatureNumber::of(&directory.name))
-            .max();
-        let Some(specs) = Specs::read(files, context, reader, directories, read_feature) else {
+            .map(|directory| FeatureNumber::parse(&directory.name));
+        let highest_number = numbers.flatten().max();
+        let Some(specs) = SpecFolder::read(files, context, reader, directories, read_feature) else {
             return Ok(None);
         };
-        let pointer = project.filter(|project| is_main_folder(files, project, context.path));
+        let active_feature_finding = match project {
+            Some(project) if is_main_folder(files, project, context.path) => active_feature::check(files, project),
+            _ => None,
+        };
         Ok(Some(Self {
             specs,
-            pointer: pointer.and_then(|project| pointer::check(files, project)),
+            active_feature_finding,
             highest_number,
         }))
     }
@@ -97,17 +100,13 @@ impl Workflow for SpecKit {
     fn check(&self) -> Vec<Finding> {
         let mut findings = numbers::collisions(&self.specs.features, self.highest_number);
         findings.extend(self.specs.findings());
-        findings.extend(self.pointer.clone());
+        findings.extend(self.active_feature_finding.clone());
         findings
     }
 
     fn items(&self, context: &TargetContext, pair: Option<RevisionPair<Self>>) -> WorkList {
-        items::list(
-            &self.specs,
-            context.path,
-            Numbering::SpecKit,
-            pair.map(|pair| pair.files),
-        )
+        let compared_files = pair.map(|pair| pair.files);
+        items::list(&self.specs, context.path, TaskNumbering::SpecKit, compared_files)
     }
 
     fn compare(&self, _fork: Option<&Self>, base: &Base, _context: &TargetContext) -> Result<Vec<Finding>, BaseError> {
@@ -115,7 +114,7 @@ impl Workflow for SpecKit {
     }
 }
 
-/// The directory that holds `.specify`, if `specs` is in that or beside it.
+/// Returns the directory that holds `.specify`, if `specs` is in that or beside it.
 fn project_of<'a>(files: &dyn Files, specs: &'a Path) -> Option<&'a Path> {
     let parent = specs.parent()?;
     if parent.ends_with(HOME) {
@@ -127,36 +126,43 @@ fn project_of<'a>(files: &dyn Files, specs: &'a Path) -> Option<&'a Path> {
 
 /// Projects keep scripts of both layouts working with such a link. The folder itself is the target.
 fn is_link_to(link: &Path, folder: &Path) -> bool {
-    link.is_symlink()
-        && !folder.is_symlink()
-        && link
-            .canonicalize()
-            .is_ok_and(|end| folder.canonicalize().ok() == Some(end))
+    if !link.is_symlink() || folder.is_symlink() {
+        return false;
+    }
+    let Ok(destination) = link.canonicalize() else {
+        return false;
+    };
+    folder.canonicalize().ok() == Some(destination)
 }
 
-/// A project may have both folders, and only one of them answers for its pointer.
+/// A project may have both `specs` and `.specify/specs`, and only one of them reports on `.specify/feature.json`.
 fn is_main_folder(files: &dyn Files, project: &Path, specs: &Path) -> bool {
-    let (reader, beside) = (Reader::new(files), project.join(SPECS));
-    specs.parent() == Some(project)
-        || beside.is_symlink()
-        || folder::features(&reader, &reader.list(&beside), &FILES).is_empty()
+    let top_level_specs = project.join(SPECS);
+    if specs.parent() == Some(project) || top_level_specs.is_symlink() {
+        return true;
+    }
+    let reader = Reader::new(files);
+    folder::features(&reader, &reader.list(&top_level_specs), &FILES).is_empty()
 }
 
 /// With no `.specify` near, this tells Spec Kit's `specs` from anyone else's. Only numbered children are opened.
 fn has_numbered_feature(reader: &Reader, specs: &Listing) -> bool {
-    let (spec, later) = FILES.split_at(1);
-    let numbered = specs
-        .directories()
-        .filter(|child| FeatureNumber::of(&child.name()).is_some());
-    let mut listings = numbered.map(|child| reader.list(&child.path));
-    listings.any(|listing| folder::holds_any(&listing, spec) && folder::holds_any(&listing, later))
+    for child in specs.directories() {
+        if FeatureNumber::parse(&child.name()).is_some() {
+            let listing = reader.list(&child.path);
+            if folder::holds_any(&listing, &["spec.md"]) && folder::holds_any(&listing, &["plan.md", "tasks.md"]) {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 fn read_feature(files: &mut FeatureFiles) -> Option<TaskList> {
     let mut sources = FILES.map(|name| files.read(name));
     files.findings.extend(form::take_blank_forms(&mut sources));
     let [spec, _, tasks] = sources;
-    let tasks = tasks.map(|source| TaskList::parse(&source, &Markdown::parse(&source), Numbering::SpecKit));
+    let tasks = tasks.map(|source| TaskList::parse(&source, &Markdown::parse(&source), TaskNumbering::SpecKit));
     if let Some(source) = spec {
         let markdown = Markdown::parse(&source);
         let (spec, repeated_ids) = Spec::parse(&markdown);

@@ -1,4 +1,4 @@
-//! The numbers of features, and two features that have one.
+//! Reads the numbers of features, and reports features that share one.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -25,24 +25,27 @@ pub static FEATURE_COLLISION: Rule = Rule {
     good: "specs/002-refunds/spec.md\nspecs/003-waiting-list/spec.md",
 };
 
-/// `004` and `0004` are one number.
+/// The number in the name of a feature's directory. `004` and `0004` are one number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FeatureNumber(u32);
 
 impl FeatureNumber {
-    /// The number that a directory's name starts with. A date or a timestamp is none.
-    pub fn of(name: &str) -> Option<Self> {
+    /// Returns the number that a directory's name starts with. A date or a timestamp is none.
+    pub fn parse(name: &str) -> Option<Self> {
         let (digits, slug) = name.split_once('-')?;
         let next_part = slug.split('-').next().unwrap_or_default();
         let is_number = (3..=7).contains(&digits.len()) && is_digits(digits) && !is_digits(next_part);
-        digits.parse().ok().filter(|_| is_number).map(Self)
+        if !is_number {
+            return None;
+        }
+        digits.parse().ok().map(Self)
     }
 
     fn plus(self, count: usize) -> Self {
         Self(self.0.saturating_add(u32::try_from(count).unwrap_or(u32::MAX)))
     }
 
-    /// With as many digits as the number in `name`.
+    /// Writes the number with as many digits as the number in `name`.
     fn padded_like(self, name: &str) -> String {
         format!("{:0width$}", self.0, width = written_number(name).len())
     }
@@ -60,29 +63,30 @@ fn written_number(name: &str) -> &str {
 pub fn collisions(features: &[Feature], highest: Option<FeatureNumber>) -> Vec<Finding> {
     let mut by_number: BTreeMap<(&Path, FeatureNumber), Vec<&str>> = BTreeMap::new();
     for feature in features {
-        if let Some(place) = feature.path.parent().zip(FeatureNumber::of(&feature.name)) {
-            by_number.entry(place).or_default().push(&feature.name);
+        if let Some(folder) = feature.path.parent()
+            && let Some(number) = FeatureNumber::parse(&feature.name)
+        {
+            by_number.entry((folder, number)).or_default().push(&feature.name);
         }
     }
-    let (mut findings, mut offered) = (Vec::new(), 0);
-    for ((folder, number), names) in by_number.into_iter().filter(|(_, names)| names.len() > 1) {
-        let (id, free) = (written_number(names[0]), highest.unwrap_or(number).plus(offered + 1));
-        offered += names.len() - 1;
+    by_number.retain(|_, names| names.len() > 1);
+    let mut findings = Vec::new();
+    let mut numbers_offered = 0;
+    for ((folder, number), names) in by_number {
+        let id = written_number(names[0]);
+        let free = highest.unwrap_or(number).plus(numbers_offered + 1);
+        let free = free.padded_like(names[0]);
+        numbers_offered += names.len() - 1;
         let message = format!("{} features share the number {id}: {}", names.len(), listed(&names));
-        let advice = format!(
-            "renumber all but one; the next free number is {}",
-            free.padded_like(names[0])
-        );
-        let finding = Finding::new(&FEATURE_COLLISION, Location::path(folder), message, advice).with("id", id);
-        findings.push(about_number(
-            finding.of_size(names.len()).with("dirs", names),
-            folder,
-            number,
-        ));
+        let advice = format!("renumber all but one; the next free number is {free}");
+        let finding = Finding::new(&FEATURE_COLLISION, Location::path(folder), message, advice);
+        let finding = finding.with("id", id).of_size(names.len()).with("dirs", names);
+        findings.push(grouped_by_number(finding, folder, number));
     }
     findings
 }
 
+/// Reports each feature whose number the base branch has given to another feature.
 pub fn taken_on_base(
     base: &Base,
     features: &[Feature],
@@ -92,31 +96,30 @@ pub fn taken_on_base(
     let mut findings = Vec::new();
     for folder in folders {
         for taken in base.numbers_taken(folder, numbered_feature)? {
-            let (ours, id) = (&taken.name, written_number(&taken.name));
-            let next_free = taken
-                .highest
-                .max(highest.unwrap_or(taken.number))
-                .plus(1)
-                .padded_like(ours);
-            let (location, what) = (Location::path(&taken.path), format!("feature {id}"));
-            let finding = base.number_taken(location, &what, ours, &taken.other, Some(next_free));
-            findings.push(about_number(
-                finding.with("id", id).with("feature", ours.as_str()),
-                folder,
-                taken.number,
-            ));
+            let name = &taken.name;
+            let id = written_number(name);
+            let highest = taken.highest.max(highest.unwrap_or(taken.number));
+            let next_free = highest.plus(1).padded_like(name);
+            let location = Location::path(&taken.path);
+            let finding = base.number_taken(location, &format!("feature {id}"), name, &taken.other, Some(next_free));
+            let finding = finding.with("id", id).with("feature", name.as_str());
+            findings.push(grouped_by_number(finding, folder, taken.number));
         }
     }
     Ok(findings)
 }
 
+/// Splits the name of a feature's directory into its number and the rest, in lower case.
 fn numbered_feature(files: &dyn Files, entry: &Entry) -> Option<(FeatureNumber, String)> {
     let name = entry.name();
-    let number = FeatureNumber::of(&name).filter(|_| holds_any(&Reader::new(files).list(&entry.path), &FILES))?;
+    let number = FeatureNumber::parse(&name)?;
+    if !holds_any(&Reader::new(files).list(&entry.path), &FILES) {
+        return None;
+    }
     Some((number, name[written_number(&name).len()..].to_lowercase()))
 }
 
 /// A number that is taken on the base may also collide here. The reader sees one finding.
-fn about_number(finding: Finding, folder: &Path, number: FeatureNumber) -> Finding {
+fn grouped_by_number(finding: Finding, folder: &Path, number: FeatureNumber) -> Finding {
     finding.grouped_under(folder.join(number.0.to_string()), 0)
 }

@@ -1,122 +1,153 @@
 //! Reads tasks.md: the checkbox items that start with an id.
 
-mod line;
-mod scan;
-mod waiver;
+mod numbering;
+mod outline;
+mod parse;
 
 use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::task_id::Numbering;
 use crate::disk::Source;
 use crate::report::Location;
 use crate::text::item::Item;
+use crate::text::labels::Labelled;
 use crate::text::markdown::{Markdown, Unclosed};
-use line::TaskLine;
+use crate::text::vocabulary::Waiver;
+pub use numbering::TaskNumbering;
+pub use outline::TaskOutline;
+use parse::TaskLine;
 
+/// What a task's checkbox says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Checkbox {
+pub enum TaskCheckbox {
     Empty,
-    /// In progress or queued.
+    /// `[-]` or `[~]` says that the task is in progress or queued.
     Started,
-    /// A mark of the writer's own, which may mean anything.
+    /// A mark of the writer's own may mean anything.
     Other,
     Ticked,
 }
 
-/// Its ranges are of the list's source.
+/// One task of tasks.md. Its ranges point into the source of its [`TaskList`].
 #[derive(Debug)]
-pub struct Task {
-    pub checkbox: Checkbox,
+pub struct SpecTask {
+    pub checkbox: TaskCheckbox,
     pub checkbox_span: Range<usize>,
     id: Range<usize>,
-    /// What follows the id on its line.
+    /// This is what follows the id on its line.
     text: Range<usize>,
-    /// The indented lines of prose below it.
+    /// These are the indented lines of prose below it.
     body: Vec<Range<usize>>,
     /// Fenced code counts here too.
     pub has_body: bool,
     /// An unticked box beside it looks like the next task, but has no id that can be read.
     pub has_unread_sibling: bool,
-    /// Which of the file's lists it is in. Kiro's numbers may start again under a heading.
+    /// This says which of the file's lists it is in. Kiro's numbers may start again under a heading.
     pub list_number: usize,
-    /// Kiro's mark of an optional task.
+    /// A star is Kiro's mark of an optional task.
     pub is_starred: bool,
     pub is_struck: bool,
-    is_under_echo_heading: bool,
+    /// It stands under a heading such as Summary, where Spec Kit lists tasks a second time.
+    is_under_recap_heading: bool,
 }
 
-impl Task {
+impl SpecTask {
     pub fn is_done(&self) -> bool {
-        self.checkbox == Checkbox::Ticked
+        self.checkbox == TaskCheckbox::Ticked
     }
 }
 
+/// The tasks of one tasks.md, in the order of the file.
 pub struct TaskList {
     pub source: Arc<Source>,
-    pub numbering: Numbering,
-    pub tasks: Vec<Task>,
+    pub numbering: TaskNumbering,
+    pub tasks: Vec<SpecTask>,
     pub has_conflict: bool,
-    /// A fence or comment that is never closed, and hides what may be tasks.
-    pub cut_short: Option<Unclosed>,
+    /// This fence or comment is never closed, and hides what may be tasks.
+    pub hiding_block: Option<Unclosed>,
 }
 
 impl TaskList {
-    /// `markdown` is that of `source`.
-    pub fn parse(source: &Arc<Source>, markdown: &Markdown, numbering: Numbering) -> Self {
-        let mut list = Self {
+    /// Reads the tasks of `source`, which `markdown` was parsed from.
+    pub fn parse(source: &Arc<Source>, markdown: &Markdown, numbering: TaskNumbering) -> Self {
+        let mut tasks = parse::tasks(markdown, numbering);
+        drop_recapped_tasks(&mut tasks, source.text());
+        let unclosed = markdown.unclosed();
+        Self {
             source: Arc::clone(source),
             numbering,
-            tasks: scan::tasks(markdown, numbering),
+            tasks,
             has_conflict: markdown.conflict_line().is_some(),
-            cut_short: markdown
-                .unclosed()
-                .filter(|&unclosed| hides_tasks(source, unclosed, numbering)),
-        };
-        list.drop_echoes();
-        list
+            hiding_block: unclosed.filter(|&unclosed| hides_tasks(source, unclosed, numbering)),
+        }
     }
 
-    pub fn id(&self, task: &Task) -> &str {
+    pub fn id(&self, task: &SpecTask) -> &str {
         &self.source.text()[task.id.clone()]
     }
 
-    pub fn text(&self, task: &Task) -> &str {
+    pub fn text(&self, task: &SpecTask) -> &str {
         &self.source.text()[task.text.clone()]
     }
 
-    pub fn body(&self, task: &Task) -> impl Iterator<Item = &str> {
+    pub fn body(&self, task: &SpecTask) -> impl Iterator<Item = &str> {
         task.body.iter().map(|line| &self.source.text()[line.clone()])
     }
 
-    /// The task that follows it in the file.
-    pub fn after(&self, task: &Task) -> Option<&Task> {
-        self.tasks
-            .get(self.tasks.partition_point(|other| other.id.start <= task.id.start))
+    /// Returns the task that follows `task` in the file.
+    pub fn after(&self, task: &SpecTask) -> Option<&SpecTask> {
+        let next = self.tasks.partition_point(|other| other.id.start <= task.id.start);
+        self.tasks.get(next)
     }
 
-    /// Marks its checkbox and id.
-    pub fn locate(&self, task: &Task) -> Location {
+    /// Returns a location that marks the task's checkbox and id.
+    pub fn locate(&self, task: &SpecTask) -> Location {
         Location::span(&self.source, task.checkbox_span.start..task.id.end)
     }
 
-    fn drop_echoes(&mut self) {
-        if self.tasks.iter().all(|task| !task.is_under_echo_heading) {
-            return;
+    /// Returns whether the file says that nobody expects the task to be done.
+    pub fn is_waived(&self, task: &SpecTask) -> bool {
+        task.is_struck || !self.waivers(task).is_empty()
+    }
+
+    /// Returns whether the task is given up, and not merely optional.
+    pub fn is_dropped(&self, task: &SpecTask) -> bool {
+        task.is_struck || self.waivers(task).contains(&Waiver::Dropped)
+    }
+
+    /// Reads the waivers in the `Status` lines of the task's body, and in a remark on its own line.
+    fn waivers(&self, task: &SpecTask) -> Vec<Waiver> {
+        let mut waivers = Vec::new();
+        for labelled in self.body(task).filter_map(Labelled::parse) {
+            if labelled.is("status") {
+                waivers.extend(Waiver::of(labelled.value));
+            }
         }
-        let text = self.source.text();
-        let elsewhere = self.tasks.iter().filter(|task| !task.is_under_echo_heading);
-        let used_elsewhere: HashSet<&str> = elsewhere.map(|task| &text[task.id.clone()]).collect();
-        self.tasks
-            .retain(|task| !(task.is_under_echo_heading && used_elsewhere.contains(&text[task.id.clone()])));
+        waivers.extend(Waiver::of(self.text(task)));
+        waivers
     }
 }
 
-fn hides_tasks(source: &Source, unclosed: Unclosed, numbering: Numbering) -> bool {
-    let mut hidden = source
-        .lines()
-        .skip(unclosed.line())
-        .filter_map(|line| Item::parse_text(line.text));
-    hidden.any(|item| TaskLine::parse(item, numbering).is_some())
+/// Drops each task under a recap heading whose id is also used elsewhere in the file.
+fn drop_recapped_tasks(tasks: &mut Vec<SpecTask>, text: &str) {
+    if !tasks.iter().any(|task| task.is_under_recap_heading) {
+        return;
+    }
+    let mut ids_elsewhere = HashSet::new();
+    for task in tasks.iter() {
+        if !task.is_under_recap_heading {
+            ids_elsewhere.insert(&text[task.id.clone()]);
+        }
+    }
+    tasks.retain(|task| !(task.is_under_recap_heading && ids_elsewhere.contains(&text[task.id.clone()])));
+}
+
+fn hides_tasks(source: &Source, unclosed: Unclosed, numbering: TaskNumbering) -> bool {
+    for line in source.lines().skip(unclosed.line()) {
+        if Item::parse_text(line.text).is_some_and(|item| TaskLine::parse(item, numbering).is_some()) {
+            return true;
+        }
+    }
+    false
 }

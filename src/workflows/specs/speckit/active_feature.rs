@@ -1,4 +1,4 @@
-//! `.specify/feature.json`, which names the feature that is being worked on.
+//! Checks `.specify/feature.json`, which names the feature that is being worked on.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use super::HOME;
 use crate::disk::{Files, ReadError};
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
-use crate::text::json::{Invalid, Object};
+use crate::text::json::{Invalid, Node, Object};
 use crate::workflows::specs::feature::merge_conflict;
 
 const ADVICE: &str = "before the next Spec Kit command, set `feature_directory` to the feature that you are working on";
@@ -38,20 +38,19 @@ pub fn check(files: &dyn Files, project: &Path) -> Option<Finding> {
         Err(cause) => return Some(names_no_feature(&path, &cause.to_string())),
     };
     let value = object.get("feature_directory");
-    let Some((value, written)) = value.zip(value.and_then(|value| value.text()).filter(|text| !text.is_empty())) else {
+    let written = value.and_then(Node::text).unwrap_or_default();
+    if written.is_empty() {
         return Some(names_no_feature(&path, "it has no `feature_directory`"));
-    };
+    }
     let target = written.replace('\\', "/");
     let is_elsewhere =
         target.starts_with(['/', '~']) || target.contains(":/") || target.split('/').any(|part| part == "..");
     if is_elsewhere || files.is_dir(&project.join(&target)) {
         return None;
     }
-    let message = format!(
-        "the active feature is `{}`, but there is no such directory",
-        shortened(&target)
-    );
-    let location = Location::span(&source, value.range_in(source.text()));
+    let shown = shortened(&target);
+    let message = format!("the active feature is `{shown}`, but there is no such directory");
+    let location = Location::span(&source, value?.range_in(source.text()));
     Some(Finding::new(&ACTIVE_FEATURE_MISSING, location, message, ADVICE).with("target", target))
 }
 

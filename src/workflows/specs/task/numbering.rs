@@ -1,25 +1,26 @@
-//! The ids with which tasks start. They are compared as written.
+//! Reads the ids with which tasks start. They are compared as written.
 
 use crate::text::words::{self, before, starts_with_digit, starts_with_word};
 
-/// What joins the ids of an item that speaks of several tasks.
+/// These join the ids of an item that speaks of several tasks.
 const JOINERS: &[&str] = &[
     "-", "–", "—", "~", "..", "/", ",", "，", "、", "&", "+", "→", "and ", "to ",
 ];
 
+/// The form that a workflow's task ids have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Numbering {
-    /// `T012`, `T-012`, `T012.1`, `T012a`.
+pub enum TaskNumbering {
+    /// Ids look like `T012`, `T-012`, `T012.1` or `T012a`.
     SpecKit,
-    /// `2.`, `2.1`, `2.1.3`, `2.1a`.
+    /// Ids look like `2.`, `2.1`, `2.1.3` or `2.1a`.
     Kiro,
 }
 
-impl Numbering {
-    /// The id that `text` starts with, and the rest.
+impl TaskNumbering {
+    /// Returns the id that `text` starts with, and the rest.
     pub fn split(self, text: &str) -> Option<(&str, &str)> {
         match self {
-            Self::SpecKit => split_t_number(text).filter(|(_, rest)| !names_another(rest)),
+            Self::SpecKit => split_t_number(text).filter(|(_, rest)| !names_second_task(rest)),
             Self::Kiro => split_outline_number(text),
         }
     }
@@ -36,11 +37,14 @@ fn split_t_number(text: &str) -> Option<(&str, &str)> {
     let after_t = text.strip_prefix('T')?;
     let rest = skip_dotted_number(after_t.strip_prefix('-').unwrap_or(after_t))?;
     // `T012-fix` is an id of the writer's own, and not T012 again.
-    let goes_on = rest.strip_prefix(['-', '_']).is_some_and(starts_with_word);
-    (!goes_on).then_some((before(text, rest), rest))
+    if rest.strip_prefix(['-', '_']).is_some_and(starts_with_word) {
+        return None;
+    }
+    Some((before(text, rest), rest))
 }
 
-fn names_another(rest: &str) -> bool {
+/// Returns whether the text after an id goes on to a second task, as in `T001-T004` or `T001/2`.
+fn names_second_task(rest: &str) -> bool {
     if rest.strip_prefix(['–', '~', '/']).is_some_and(starts_with_digit) {
         return true;
     }
@@ -62,9 +66,10 @@ fn skip_dotted_number(text: &str) -> Option<&str> {
     loop {
         rest = words::number(rest)?.1;
         rest = rest.strip_prefix(|c: char| c.is_ascii_lowercase()).unwrap_or(rest);
-        match rest.strip_prefix('.').filter(|next| starts_with_digit(next)) {
-            Some(next) => rest = next,
-            None => return (!starts_with_word(rest)).then_some(rest),
+        match rest.strip_prefix('.') {
+            Some(next) if starts_with_digit(next) => rest = next,
+            _ if starts_with_word(rest) => return None,
+            _ => return Some(rest),
         }
     }
 }
