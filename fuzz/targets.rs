@@ -30,11 +30,9 @@ use crate::workflows::board::index::IndexFile;
 use crate::workflows::board::ticket::Ticket;
 use crate::workflows::flywheel::prose;
 use crate::workflows::marshall::inventory::listing;
-use crate::workflows::planning::model::document::{Document, Role};
-use crate::workflows::planning::model::profile::{Flavor, Mode, Profile};
-use crate::workflows::planning::model::requirements::Requirements;
-use crate::workflows::planning::model::roadmap::Roadmap;
-use crate::workflows::planning::model::state::{Standing, State};
+use crate::workflows::planning::model::{
+    DocumentRole, Flavor, Mode, PhaseDocument, Profile, RequirementsFile, Roadmap, StateFile, StatedProgress,
+};
 use crate::workflows::specs::kiro::{self, reference, subtasks};
 use crate::workflows::specs::speckit::spec::Spec;
 use crate::workflows::specs::speckit::{citations, clarification};
@@ -197,7 +195,7 @@ fn kiro(source: Arc<Source>) {
 }
 
 fn requirements(source: Arc<Source>) {
-    for requirement in Requirements::parse(Arc::clone(&source)).listed {
+    for requirement in RequirementsFile::parse(Arc::clone(&source)).listed {
         black_box(&source.text()[requirement.status]);
         black_box(requirement.checkbox.map(|checkbox| &source.text()[checkbox.span]));
     }
@@ -229,10 +227,10 @@ fn claims(source: Arc<Source>) {
 }
 
 fn state(source: Arc<Source>) {
-    let state = State::parse(Arc::clone(&source));
+    let state = StateFile::parse(Arc::clone(&source));
     black_box((state.milestone(), state.locate_position()));
     for flavor in [Flavor::Towline, Flavor::Gsd] {
-        black_box(Standing::of(
+        black_box(StatedProgress::read(
             &state,
             &Profile {
                 flavor,
@@ -243,7 +241,7 @@ fn state(source: Arc<Source>) {
         ));
     }
     // Repairs replace these spans.
-    for figure in state.head_percent.iter().chain(&state.line_percent) {
+    for figure in state.frontmatter_percent.iter().chain(&state.line_percent) {
         black_box(&source.text()[figure.span.clone()]);
     }
     for step in state.next_steps.iter().flatten() {
@@ -324,7 +322,7 @@ fn frontmatter(source: Arc<Source>) {
         let repaired = edited(text, edits).expect("the edits do not overlap");
         assert!(Frontmatter::parse(&repaired).flaw.is_none());
     }
-    let summary = Document::new(PathBuf::new(), Some(source), Role::Report, Mode::Native);
+    let summary = PhaseDocument::new(PathBuf::new(), Some(source), DocumentRole::Report, Mode::Native);
     black_box((summary.is_stopped(), summary.is_dropped(), summary.closes_gaps()));
 }
 

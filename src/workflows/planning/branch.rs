@@ -2,13 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::model::directory::Folder;
-use super::model::load::Planning;
-use super::model::phase::Phase;
-use super::model::roadmap::SignalKind;
-use super::model::status::{Outcome, Progress};
-use super::model::tree::Tree;
-use super::model::verification::{self, Reports};
+use super::model::{
+    Phase, PhaseProgress, Planning, PlanningTree, ReportedOutcome, SignalKind, StateFolder, VerificationReports,
+    verification,
+};
 use super::trace::{Trace, Traces};
 use crate::report::{Finding, Location, Rule, Severity};
 
@@ -38,12 +35,12 @@ static ARCHIVE_RESURRECTED: Rule = Rule {
 };
 
 /// The tree of `other` that stands where `tree` does.
-pub fn counterpart<'a>(tree: &Tree, other: &'a Planning) -> Option<&'a Tree> {
+pub fn counterpart<'a>(tree: &PlanningTree, other: &'a Planning) -> Option<&'a PlanningTree> {
     other.trees().find(|other| other.workstream == tree.workstream)
 }
 
 /// The regressions of `now` since the merge base `fork`. `then` is how a message names that time.
-pub fn check(now: &Tree, fork: &Tree, then: &str) -> Vec<Finding> {
+pub fn check(now: &PlanningTree, fork: &PlanningTree, then: &str) -> Vec<Finding> {
     let (traces, earlier) = (Traces::of(now), Traces::of(fork));
     let mut findings = Vec::new();
     for trace in traces.all().filter(|trace| !trace.is_archived()) {
@@ -87,7 +84,7 @@ fn resurrection(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding
 }
 
 /// A phase that was done and is no longer, with nothing in its files to say why.
-fn reopening(trace: &Trace, earlier: &[&Trace], now: &Tree, then: &str) -> Option<Finding> {
+fn reopening(trace: &Trace, earlier: &[&Trace], now: &PlanningTree, then: &str) -> Option<Finding> {
     let (location, state) = unmarked(trace, earlier, now).or_else(|| moved_back(trace, earlier))?;
     if trace
         .phase
@@ -101,11 +98,11 @@ fn reopening(trace: &Trace, earlier: &[&Trace], now: &Tree, then: &str) -> Optio
 }
 
 /// Where and how the roadmap has stopped calling the phase done.
-fn unmarked(trace: &Trace, earlier: &[&Trace], now: &Tree) -> Option<(Location, String)> {
+fn unmarked(trace: &Trace, earlier: &[&Trace], now: &PlanningTree) -> Option<(Location, String)> {
     if !(earlier.iter().all(|old| old.is_done()) && earlier.iter().any(|old| trace.has_entry_of(old))) {
         return None;
     }
-    if trace.progress != Some(Progress::Dropped)
+    if trace.progress != Some(PhaseProgress::Dropped)
         && let Some(roadmap) = &now.roadmap
         && let Some(mark) = earlier.iter().find_map(|old| trace.lowered_mark(old))
     {
@@ -132,28 +129,29 @@ fn unmarked(trace: &Trace, earlier: &[&Trace], now: &Tree) -> Option<(Location, 
 /// Out of Kata's `completed/`.
 fn moved_back(trace: &Trace, earlier: &[&Trace]) -> Option<(Location, String)> {
     let phase = trace.phase?;
-    let has_moved_back = earlier_self(phase, earlier)?.directory().folder == Folder::Completed
-        && matches!(phase.directory().folder, Folder::Pending | Folder::Active);
+    let has_moved_back = earlier_self(phase, earlier)?.directory().folder == StateFolder::Completed
+        && matches!(phase.directory().folder, StateFolder::Pending | StateFolder::Active);
     let state = format!("its directory is back at phases/{}", phase.directory().label);
     has_moved_back.then(|| (trace.location.clone(), state))
 }
 
 fn has_gaps(phase: &Phase) -> bool {
-    let verdict = Reports::of(phase).verdict.map(verification::outcome);
-    matches!(verdict, Some(Outcome::Gaps | Outcome::Stopped)) || !verification::open_blockers(phase).is_empty()
+    let verdict = VerificationReports::for_phase(phase).verdict.map(verification::outcome);
+    matches!(verdict, Some(ReportedOutcome::Gaps | ReportedOutcome::Stopped))
+        || !verification::open_blockers(phase).is_empty()
 }
 
 fn has_new_plan(phase: &Phase, earlier: &[&Trace]) -> bool {
     let plans = earlier_self(phase, earlier)
         .into_iter()
-        .flat_map(|before| &before.work.plans);
+        .flat_map(|before| &before.pairing.plans);
     let old: HashSet<_> = plans.map(|plan| plan.file.number).collect();
-    phase.work.unsummarised().any(|plan| !old.contains(&plan.number))
+    phase.pairing.unsummarised().any(|plan| !old.contains(&plan.number))
 }
 
 fn lost_summary(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding> {
     let phase = trace.phase?;
-    let plans = &earlier_self(phase, earlier)?.work.plans;
+    let plans = &earlier_self(phase, earlier)?.pairing.plans;
     let summarised: HashSet<_> = plans
         .iter()
         .filter(|plan| plan.has_summary)
@@ -161,10 +159,14 @@ fn lost_summary(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding
         .collect();
     // A new plan beside one summary for the whole phase has lost nothing.
     let plan = phase
-        .work
+        .pairing
         .unsummarised()
         .find(|plan| summarised.contains(&plan.number))?;
-    let is_stopped = phase.work.stopped.iter().any(|summary| summary.number == plan.number);
+    let is_stopped = phase
+        .pairing
+        .stopped
+        .iter()
+        .any(|summary| summary.number == plan.number);
     let state = if is_stopped {
         "it now says that the plan did not finish"
     } else {
@@ -182,9 +184,9 @@ fn lost_summary(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding
 
 fn blanked_summary(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding> {
     let phase = trace.phase?;
-    let old = &earlier_self(phase, earlier)?.work.summaries;
+    let old = &earlier_self(phase, earlier)?.pairing.summaries;
     let mut blank = phase
-        .work
+        .pairing
         .summaries
         .iter()
         .filter(|summary| summary.document.is_blank_report);

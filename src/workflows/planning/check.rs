@@ -1,9 +1,6 @@
 //! The twelve checks: which apply, what each needs, and the rules that each runs.
 
-use super::model::load::Planning;
-use super::model::logs::HookLog;
-use super::model::profile::{Flavor, Profile};
-use super::model::tree::Tree;
+use super::model::{Flavor, HookLog, Planning, PlanningTree, Profile};
 use super::rules::{
     self, collisions, config, consistency, frontmatter, handoff, hooks, pairing, requirements, roadmap_format, state,
     structure, sync,
@@ -137,7 +134,7 @@ impl Check {
     }
 
     /// The trees that it runs on. The configuration and the logs belong to the root.
-    pub fn trees(self, planning: &Planning) -> Vec<&Tree> {
+    pub fn trees(self, planning: &Planning) -> Vec<&PlanningTree> {
         match self {
             Self::Structure => std::iter::once(&planning.root).chain(&planning.workstreams).collect(),
             Self::ConfigValidity | Self::HookLog | Self::ConfigCompleteness => vec![&planning.root],
@@ -146,7 +143,7 @@ impl Check {
     }
 
     /// The input that it needs and does not have.
-    pub fn blocker<'a>(self, planning: &'a Planning, tree: &Tree) -> Option<&'a str> {
+    pub fn blocker<'a>(self, planning: &'a Planning, tree: &PlanningTree) -> Option<&'a str> {
         let state = (tree.state.is_none() || tree.is_empty_file("STATE.md")).then_some("STATE.md");
         let roadmap = tree.roadmap.is_none().then_some("ROADMAP.md");
         let phases = tree.cannot_read("phases").then_some("phases");
@@ -179,13 +176,13 @@ impl Check {
             };
             for finding in found {
                 let finding = finding.with("check", self.id());
-                all.push(tree.labelled(finding));
+                all.push(tree.name_workstream_in(finding));
             }
         }
         all
     }
 
-    fn findings(self, planning: &Planning, tree: &Tree) -> Vec<Finding> {
+    fn findings(self, planning: &Planning, tree: &PlanningTree) -> Vec<Finding> {
         match self {
             Self::StateAccuracy => state::check(tree),
             Self::FrontmatterValidity => frontmatter::check(tree),

@@ -6,17 +6,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::model::completion::Completion;
-use super::model::directory::Directory;
-use super::model::document::{Document, Role};
-use super::model::id::PhaseId;
-use super::model::load::Planning;
-use super::model::phase::Phase;
-use super::model::plan_file::{Kind, split_kind};
-use super::model::profile::Mode;
-use super::model::roadmap::EntryLine;
-use super::model::status::{Outcome, Progress};
-use super::model::tree::Tree;
+use super::model::{
+    Completion, DocumentRole, EntryLine, Mode, Phase, PhaseDirectory, PhaseDocument, PhaseId, PhaseProgress,
+    PlanFileKind, Planning, PlanningTree, ReportedOutcome, split_kind,
+};
 use crate::claims::{ClaimSource, FileLists};
 use crate::contract::RevisionPair;
 use crate::disk::Entry;
@@ -63,7 +56,7 @@ pub fn list(planning: &Planning, pair: Option<RevisionPair<Planning>>) -> WorkLi
     list
 }
 
-fn has_shipped(tree: &Tree) -> bool {
+fn has_shipped(tree: &PlanningTree) -> bool {
     let mut entries = tree.roadmap.iter().flat_map(|roadmap| &roadmap.entries);
     tree.archive.highest().is_some()
         || tree.phases.iter().any(|phase| phase.is_history)
@@ -77,7 +70,7 @@ struct LivePhase<'a> {
     on_disk: Option<&'a Phase>,
 }
 
-fn live_phases(tree: &Tree) -> Vec<LivePhase<'_>> {
+fn live_phases(tree: &PlanningTree) -> Vec<LivePhase<'_>> {
     let mut phases = Vec::new();
     for entry in tree.roadmap.iter().flat_map(|roadmap| roadmap.live()) {
         let id = &entry.id;
@@ -112,7 +105,7 @@ impl<'a> LivePhase<'a> {
     /// `workstream` goes before the phase's name, as `api: `.
     fn item(&self, workstream: &str) -> WorkItem {
         let mut plans = Vec::new();
-        for plan in self.on_disk.iter().flat_map(|phase| &phase.work.plans) {
+        for plan in self.on_disk.iter().flat_map(|phase| &phase.pairing.plans) {
             let state = WorkState::done_if(plan.has_summary);
             plans.push(WorkItem::new(plan.file.number.to_string(), "", state));
         }
@@ -142,9 +135,9 @@ impl<'a> LivePhase<'a> {
     }
 
     /// Returns the file that keeps the phase open although every plan has run.
-    fn blocking_file(&self) -> Option<&Document> {
+    fn blocking_file(&self) -> Option<&PhaseDocument> {
         match self.on_disk?.completion() {
-            Completion::HeldBy(file) => Some(file),
+            Completion::LeftOpenBy(file) => Some(file),
             _ => None,
         }
     }
@@ -153,12 +146,12 @@ impl<'a> LivePhase<'a> {
     fn overriding_state(&self, has_plans: bool) -> Option<WorkState> {
         let on_roadmap = self.lines.iter().filter_map(|line| line.progress()).max();
         let stated = on_roadmap.or_else(|| self.on_disk?.directory().folder.progress());
-        let has_only_summaries = !has_plans && self.on_disk.is_some_and(|phase| phase.work.has_summary());
+        let has_only_summaries = !has_plans && self.on_disk.is_some_and(|phase| phase.pairing.has_summary());
         match stated {
-            Some(Progress::Dropped) => Some(WorkState::Dropped),
+            Some(PhaseProgress::Dropped) => Some(WorkState::Dropped),
             // With no plan the roadmap is the only evidence: the work was done by hand, or its files were archived.
-            Some(Progress::Done) if !has_plans => Some(WorkState::Done),
-            Some(Progress::Done) => None,
+            Some(PhaseProgress::Done) if !has_plans => Some(WorkState::Done),
+            Some(PhaseProgress::Done) => None,
             None if has_only_summaries => Some(WorkState::Done),
             _ if has_only_summaries || self.blocking_file().is_some() => Some(WorkState::Active),
             _ => None,
@@ -198,7 +191,7 @@ fn finished_summaries(planning: &Planning, pair: &RevisionPair<Planning>) -> Vec
 /// has is not among them, since it shows that the summaries of that copy are old.
 fn unchanged_directories<'a>(planning: &'a Planning, other: Option<&'a Planning>) -> HashSet<&'a Path> {
     let Some(other) = other else { return HashSet::new() };
-    let mut by_name: HashMap<&str, Vec<&Arc<Directory>>> = HashMap::new();
+    let mut by_name: HashMap<&str, Vec<&Arc<PhaseDirectory>>> = HashMap::new();
     for directory in planning.directories().chain(other.directories()) {
         by_name.entry(&directory.name).or_default().push(directory);
     }
@@ -216,7 +209,7 @@ fn unchanged_directories<'a>(planning: &'a Planning, other: Option<&'a Planning>
 struct SummarySearch<'a> {
     reader: Reader<'a>,
     /// The model has read these summaries already.
-    loaded: HashMap<&'a Path, &'a Document>,
+    loaded: HashMap<&'a Path, &'a PhaseDocument>,
     unchanged: HashSet<&'a Path>,
     items: Vec<WorkItem>,
 }
@@ -250,21 +243,30 @@ impl SummarySearch<'_> {
             // The checks have reported a loaded summary that cannot be read.
             return summary.head.is_some() && has_succeeded(summary);
         }
-        let summary = Document::new(path.to_owned(), self.reader.read(path), Role::Report, Mode::Native);
+        let summary = PhaseDocument::new(
+            path.to_owned(),
+            self.reader.read(path),
+            DocumentRole::Report,
+            Mode::Native,
+        );
         has_succeeded(&summary)
     }
 }
 
 /// A summary that declares no status is taken for a success.
-fn has_succeeded(summary: &Document) -> bool {
+fn has_succeeded(summary: &PhaseDocument) -> bool {
     let Some(status) = summary.declared_status() else {
         return true;
     };
-    matches!(&*status.value, "" | "~" | "null") || Outcome::of(&status.value) == Outcome::Succeeded
+    matches!(&*status.value, "" | "~" | "null")
+        || ReportedOutcome::from_status(&status.value) == ReportedOutcome::Succeeded
 }
 
 fn is_summary(name: &str) -> bool {
-    matches!(strip_suffix(name, ".md").and_then(split_kind), Some((Kind::Summary, _)))
+    matches!(
+        strip_suffix(name, ".md").and_then(split_kind),
+        Some((PlanFileKind::Summary, _))
+    )
 }
 
 /// `03-archive-export` is a phase, and no archive.

@@ -15,7 +15,7 @@ mod trace;
 mod vanished;
 
 pub use check::rules_of as rules_of_check;
-pub use model::load::{DIRECTORY_NAME, Planning};
+pub use model::{DIRECTORY_NAME, Planning};
 
 use crate::base::{Base, Loss, Watched};
 use crate::contract::{Loaded, Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
@@ -23,7 +23,7 @@ use crate::disk::Files;
 use crate::git::{BaseError, Revision};
 use crate::report::{Finding, Threshold};
 use crate::work::WorkList;
-use model::tree::Tree;
+use model::PlanningTree;
 
 impl Workflow for Planning {
     const INFO: WorkflowInfo = WorkflowInfo {
@@ -60,7 +60,7 @@ impl Workflow for Planning {
     }
 
     fn has_begun(&self) -> bool {
-        self.trees().any(Tree::has_begun)
+        self.trees().any(PlanningTree::has_begun)
     }
 
     fn losses(&self, fork: &Self, base: &Base) -> Vec<Loss> {
@@ -75,7 +75,7 @@ impl Workflow for Planning {
             if let Some(earlier) = earlier {
                 found.extend(branch::check(tree, earlier, base.then()));
             }
-            findings.extend(found.into_iter().map(|finding| tree.labelled(finding)));
+            findings.extend(found.into_iter().map(|finding| tree.name_workstream_in(finding)));
         }
         Ok(findings)
     }

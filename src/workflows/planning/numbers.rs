@@ -3,9 +3,7 @@
 use std::path::Path;
 
 use super::branch;
-use super::model::load::Planning;
-use super::model::plan_file::split_kind;
-use super::model::tree::Tree;
+use super::model::{Planning, PlanningTree, split_kind};
 use super::trace::{Trace, Traces};
 use crate::base::Base;
 use crate::contract::TargetContext;
@@ -17,8 +15,8 @@ use crate::report::Finding;
 pub fn phases_taken(
     base: &Base,
     context: &TargetContext,
-    tree: &Tree,
-    at_fork: Option<&Tree>,
+    tree: &PlanningTree,
+    at_fork: Option<&PlanningTree>,
 ) -> Result<Vec<Finding>, BaseError> {
     let TargetContext {
         path: directory,
@@ -63,7 +61,7 @@ pub fn phases_taken(
 }
 
 /// The phases of `side` whose number was free at `fork`, or was freed by shipping the phase that had it.
-fn new_phases<'a>(side: &'a Tree, fork: Option<&'a Tree>) -> Traces<'a> {
+fn new_phases<'a>(side: &'a PlanningTree, fork: Option<&'a PlanningTree>) -> Traces<'a> {
     let earlier = fork.map(Traces::of).unwrap_or_default();
     let mut new = Traces::default();
     for trace in Traces::of(side).all() {
@@ -90,7 +88,7 @@ fn clashes<'t, 'a>(ours: &'t Traces<'a>, theirs: &'t Traces<'a>) -> Vec<(&'t Tra
 }
 
 /// The highest number that the tree has used or reserved, less the backlog.
-fn highest_number(tree: &Tree) -> Option<u64> {
+fn highest_number(tree: &PlanningTree) -> Option<u64> {
     let entries = tree
         .roadmap
         .iter()

@@ -5,10 +5,7 @@ use std::borrow::Cow;
 use serde_json::{Value, json};
 
 use super::check::Check;
-use super::model::load::Planning;
-use super::model::logs::Decision;
-use super::model::profile::{Action, Flavor, Profile};
-use super::model::tree::Tree;
+use super::model::{Decision, Flavor, Planning, PlanningTree, Profile, WorkflowAction};
 use super::rules::config::OPTIONS;
 use crate::report::text::{FindingsLayout, Line, Tone, counted, shortened};
 use crate::report::{CHECK_BLOCKED, Finding, Report, Severity};
@@ -135,7 +132,7 @@ fn gist(message: &str) -> Cow<'_, str> {
 /// What a check that passed has looked at.
 fn what_was_read(check: Check, planning: &Planning) -> String {
     let trees = check.trees(planning);
-    let total = |count: &dyn Fn(&Tree) -> usize| trees.iter().map(|tree| count(tree)).sum::<usize>();
+    let total = |count: &dyn Fn(&PlanningTree) -> usize| trees.iter().map(|tree| count(tree)).sum::<usize>();
     match check {
         Check::Structure => {
             format!(
@@ -153,12 +150,12 @@ fn what_was_read(check: Check, planning: &Planning) -> String {
                 total(&|tree| tree.checked_phases().count())
             )
         }
-        Check::PlanSummaryPairing => match total(&|tree| tree.plan_tally().1) {
+        Check::PlanSummaryPairing => match total(&|tree| tree.plan_counts().1) {
             0 => "no plans in phases/".to_owned(),
             plans => format!(
                 "{}, {} with a summary",
                 counted(plans, "plan"),
-                total(&|tree| tree.plan_tally().0)
+                total(&|tree| tree.plan_counts().0)
             ),
         },
         Check::StateAccuracy => match trees.as_slice() {
@@ -171,7 +168,7 @@ fn what_was_read(check: Check, planning: &Planning) -> String {
                 "file",
             ) + " read"
         }
-        Check::FrontmatterValidity => match total(&|tree| tree.live().map(|phase| phase.work.plans.len()).sum()) {
+        Check::FrontmatterValidity => match total(&|tree| tree.live().map(|phase| phase.pairing.plans.len()).sum()) {
             0 => "no unshipped plans".to_owned(),
             plans => format!("{} checked", counted(plans, "unshipped plan")),
         },
@@ -190,14 +187,14 @@ fn what_was_read(check: Check, planning: &Planning) -> String {
     }
 }
 
-fn position(tree: &Tree) -> String {
+fn position(tree: &PlanningTree) -> String {
     let plan = tree
         .state
         .as_ref()
         .and_then(|state| state.plan.as_ref())
         .map(|plan| format!(", plan {}", plan.value));
     match tree.current_id() {
-        Some(id) if tree.standing.is_over() => format!("the milestone ended with phase {id}"),
+        Some(id) if tree.stated.is_milestone_closed() => format!("the milestone ended with phase {id}"),
         Some(id) => format!("at phase {id}{}", plan.unwrap_or_default()),
         None => "no phase is under way".to_owned(),
     }
@@ -275,13 +272,14 @@ fn verdict(profile: &Profile, outcomes: &[Outcome], report: &Report) -> Vec<Line
         (1.., _) => "fix the failures, then run health again".to_owned(),
         _ if report.failed => "fix the findings, then run health again".to_owned(),
         (0, Flavor::Towline) => {
-            let [status, config] = [Action::ShowProgress, Action::Configure].map(|action| profile.command(action));
+            let [status, config] =
+                [WorkflowAction::ShowProgress, WorkflowAction::Configure].map(|action| profile.command(action));
             format!(
                 "{status} to see where you are, {} to go on, {config} for settings",
                 profile.spell("continue")
             )
         }
-        (0, _) => profile.command(Action::ShowProgress),
+        (0, _) => profile.command(WorkflowAction::ShowProgress),
     };
     lines.push(Line::plain(format!("Next: {next}")));
     lines

@@ -3,12 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::model::archive::ArchivedDirectory;
-use super::model::id::{PhaseId, Slug};
-use super::model::phase::Phase;
-use super::model::roadmap::{Entry, EntryLine, Roadmap, Signal, SignalKind};
-use super::model::status::Progress;
-use super::model::tree::Tree;
+use super::model::{
+    ArchivedDirectory, EntryLine, Phase, PhaseId, PhaseProgress, PlanningTree, Roadmap, RoadmapEntry, Signal,
+    SignalKind, Slug,
+};
 use crate::report::Location;
 
 const MARKS: [SignalKind; 3] = [SignalKind::Checkbox, SignalKind::Cell, SignalKind::StatusLine];
@@ -22,7 +20,7 @@ pub struct Trace<'a> {
     pub location: Location,
     pub phase: Option<&'a Phase>,
     pub directory_slug: Option<&'a Slug>,
-    pub progress: Option<Progress>,
+    pub progress: Option<PhaseProgress>,
     pub is_shipped: bool,
     /// More than one where several archived milestones have this number and name.
     pub copies: usize,
@@ -51,7 +49,7 @@ impl<'a> Listed<'a> {
         Self {
             names: named().map(|line| &line.slug).collect(),
             done_names: named()
-                .filter(|line| line.progress() == Some(Progress::Done))
+                .filter(|line| line.progress() == Some(PhaseProgress::Done))
                 .map(|line| &line.slug)
                 .collect(),
             lowest: MARKS.map(|kind| {
@@ -62,7 +60,7 @@ impl<'a> Listed<'a> {
         }
     }
 
-    fn of_entry(entry: &'a Entry) -> Self {
+    fn of_entry(entry: &'a RoadmapEntry) -> Self {
         Self::of(&entry.lines.iter().map(Arc::as_ref).collect::<Vec<_>>())
     }
 }
@@ -82,7 +80,7 @@ impl<'a> Trace<'a> {
         }
     }
 
-    fn of_entry(entry: &'a Entry, roadmap: &Roadmap) -> Self {
+    fn of_entry(entry: &'a RoadmapEntry, roadmap: &Roadmap) -> Self {
         let named = entry.lines.iter().find(|line| !line.slug.is_empty());
         Self {
             id: &entry.id,
@@ -167,7 +165,7 @@ impl<'a> Trace<'a> {
                 continue;
             };
             // The line may be that of another milestone's phase with this number.
-            if !now.progress.is_finished() && then.progress == Progress::Done && earlier.answers_to(name) {
+            if !now.progress.is_finished() && then.progress == PhaseProgress::Done && earlier.answers_to(name) {
                 return Some(now);
             }
         }
@@ -177,13 +175,13 @@ impl<'a> Trace<'a> {
     /// Its own marks come first, since a phase still to come may have a number that a shipped range covers.
     pub fn is_done(&self) -> bool {
         self.progress
-            .map_or(self.is_shipped, |progress| progress == Progress::Done)
+            .map_or(self.is_shipped, |progress| progress == PhaseProgress::Done)
     }
 
     /// Where the roadmap states nothing, the summaries tell.
     pub fn is_unfinished(&self) -> bool {
-        let by_summaries = || self.phase.is_some_and(|phase| phase.work.is_full());
-        !self.is_shipped && !self.progress.map_or_else(by_summaries, Progress::is_finished)
+        let by_summaries = || self.phase.is_some_and(|phase| phase.pairing.all_plans_ran());
+        !self.is_shipped && !self.progress.map_or_else(by_summaries, PhaseProgress::is_finished)
     }
 }
 
@@ -196,7 +194,7 @@ pub struct Traces<'a> {
 }
 
 impl<'a> Traces<'a> {
-    pub fn of(tree: &'a Tree) -> Self {
+    pub fn of(tree: &'a PlanningTree) -> Self {
         let mut traces = Self::default();
         let lines = lines_by_name(tree);
         let mut with_directory = HashSet::new();
@@ -206,7 +204,7 @@ impl<'a> Traces<'a> {
                 .entry
                 .as_ref()
                 .map(|entry| match lines.get(&(Arc::as_ptr(entry), &phase.slug)) {
-                    Some(own) if phase.is_twin => Listed::of(own),
+                    Some(own) if phase.shares_id => Listed::of(own),
                     _ => Listed::of_entry(entry),
                 });
             with_directory.extend(phase.entry.as_ref().map(Arc::as_ptr));
@@ -268,7 +266,7 @@ impl<'a> Traces<'a> {
     }
 }
 
-fn lines_by_name(tree: &Tree) -> HashMap<(*const Entry, &Slug), Vec<&EntryLine>> {
+fn lines_by_name(tree: &PlanningTree) -> HashMap<(*const RoadmapEntry, &Slug), Vec<&EntryLine>> {
     let mut lines: HashMap<_, Vec<&EntryLine>> = HashMap::new();
     for entry in tree.roadmap.iter().flat_map(|roadmap| &roadmap.entries) {
         for line in &entry.lines {

@@ -5,14 +5,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::branch::counterpart;
-use super::model::directory::Directory;
-use super::model::id::{PhaseId, PlanNumber, Slug};
-use super::model::load::Planning;
-use super::model::phase::Phase;
-use super::model::plan_file::PlanFile;
-use super::model::roadmap::{Coverage, Entry, Roadmap, entry_lines, ranges};
-use super::model::status::Progress;
-use super::model::tree::Tree;
+use super::model::{
+    CoveredNumbers, Phase, PhaseDirectory, PhaseId, PhaseProgress, PlanFile, PlanNumber, Planning, PlanningTree,
+    Roadmap, RoadmapEntry, Slug, entry_lines, phase_ranges,
+};
 use crate::base::{Base, Loss, Whereabouts};
 use crate::disk::reader::has_plan_extension;
 use crate::disk::{Files, Source};
@@ -48,11 +44,15 @@ pub fn losses(now: &Planning, fork: &Planning, base: &Base) -> Vec<Loss> {
 }
 
 /// The summaries that are neither at their path nor in the same phase under another name, or only as a blank file.
-fn absent_summaries<'a>(then: &'a Tree, now: Option<&Tree>, base: &Base) -> Vec<(&'a Phase, &'a PlanFile)> {
+fn absent_summaries<'a>(
+    then: &'a PlanningTree,
+    now: Option<&PlanningTree>,
+    base: &Base,
+) -> Vec<(&'a Phase, &'a PlanFile)> {
     let (mut by_name, mut by_number) = (HashSet::new(), HashSet::new());
     for phase in now.iter().flat_map(|now| &now.phases) {
         let plans = phase
-            .work
+            .pairing
             .plans
             .iter()
             .filter(|plan| plan.has_summary)
@@ -61,7 +61,7 @@ fn absent_summaries<'a>(then: &'a Tree, now: Option<&Tree>, base: &Base) -> Vec<
         // Only a directory that is new can be an old one that was renumbered or renamed.
         let is_new = !base.fork.is_dir(&phase.directory().path);
         let blank: HashSet<PlanNumber> = phase
-            .work
+            .pairing
             .files()
             .filter(|file| file.document.is_blank_report)
             .map(|file| file.number)
@@ -76,7 +76,7 @@ fn absent_summaries<'a>(then: &'a Tree, now: Option<&Tree>, base: &Base) -> Vec<
     }
     let mut absent = Vec::new();
     for phase in &then.phases {
-        for summary in phase.work.summaries.iter().chain(&phase.work.stopped) {
+        for summary in phase.pairing.summaries.iter().chain(&phase.pairing.stopped) {
             let is_kept = by_name.contains(&(Some(&phase.id), &phase.slug, summary.number))
                 || by_name.contains(&(None, &phase.slug, summary.number))
                 || by_number.contains(&(&phase.id, summary.number));
@@ -89,11 +89,16 @@ fn absent_summaries<'a>(then: &'a Tree, now: Option<&Tree>, base: &Base) -> Vec<
 }
 
 /// The entries of which the roadmap has neither the number nor the name.
-fn absent_entries<'a>(then: &'a Tree, tree: Option<&Tree>, now: &Planning, base: &Base) -> Vec<&'a Entry> {
+fn absent_entries<'a>(
+    then: &'a PlanningTree,
+    tree: Option<&PlanningTree>,
+    now: &Planning,
+    base: &Base,
+) -> Vec<&'a RoadmapEntry> {
     let Some(old) = &then.roadmap else { return Vec::new() };
     let new = tree.and_then(|tree| tree.roadmap.as_deref());
     let cannot_tell = match new {
-        Some(new) => new.unclosed.is_some() || tree.is_some_and(Tree::is_mid_merge),
+        Some(new) => new.unclosed.is_some() || tree.is_some_and(PlanningTree::is_mid_merge),
         None => !base.is_gone_or_blanked(old.source.path()),
     };
     if cannot_tell {
@@ -105,15 +110,15 @@ fn absent_entries<'a>(then: &'a Tree, tree: Option<&Tree>, now: &Planning, base:
         .flat_map(|roadmap| &roadmap.lines)
         .map(|line| &line.slug)
         .collect();
-    let is_absent = |entry: &&Entry| {
-        entry.progress != Some(Progress::Dropped)
+    let is_absent = |entry: &&RoadmapEntry| {
+        entry.progress != Some(PhaseProgress::Dropped)
             && new.is_none_or(|new| new.entries_with(&entry.id).is_empty())
             && !names_of(entry).any(|name| names.contains(name))
     };
     old.phases().filter(is_absent).collect()
 }
 
-fn names_of(entry: &Entry) -> impl Iterator<Item = &Slug> {
+fn names_of(entry: &RoadmapEntry) -> impl Iterator<Item = &Slug> {
     entry
         .lines
         .iter()
@@ -123,7 +128,7 @@ fn names_of(entry: &Entry) -> impl Iterator<Item = &Slug> {
 
 /// One tree since the merge base.
 struct Change<'a> {
-    then: &'a Tree,
+    then: &'a PlanningTree,
     shipping: Shipping<'a>,
     whereabouts: &'a Whereabouts<'a>,
     base: &'a Base<'a>,
@@ -144,7 +149,7 @@ impl Change<'_> {
         let robbed: HashSet<&PathBuf> = robbed.collect();
         // What went with the summaries comes back too, but not the plans that were dropped from some other phase.
         let mut lost = HashSet::new();
-        for Directory { path, .. } in self.then.directories.iter().map(AsRef::as_ref) {
+        for PhaseDirectory { path, .. } in self.then.directories.iter().map(AsRef::as_ref) {
             let files = self.base.fork.below(path).into_iter();
             if robbed.contains(path) {
                 lost.extend(files.filter(|file| self.whereabouts.is_name_lost(file)));
@@ -165,7 +170,7 @@ impl Change<'_> {
         Some(self.labelled(self.base.loss(location, message, paths), phases))
     }
 
-    fn lost_entries(&self, mut absent: Vec<&Entry>, now: Option<&Tree>) -> Option<Loss> {
+    fn lost_entries(&self, mut absent: Vec<&RoadmapEntry>, now: Option<&PlanningTree>) -> Option<Loss> {
         let (old, new) = (self.then.roadmap.as_ref()?, now.and_then(|now| now.roadmap.as_deref()));
         let in_range = new.map(all_ranges).unwrap_or_default();
         absent.retain(|entry| !in_range.covers(&entry.id) && !self.shipping.covers(&entry.id, names_of(entry)));
@@ -205,7 +210,7 @@ impl Change<'_> {
     }
 
     /// A workstream is archived in its own folder, or in that of the root.
-    fn has_archive_grown(&self, now: Option<&Tree>) -> bool {
+    fn has_archive_grown(&self, now: Option<&PlanningTree>) -> bool {
         let is_archived =
             |file: &PathBuf| is_in_archive(file, &self.then.path) || is_in_archive(file, self.whereabouts.target);
         now.is_some_and(|now| now.archive.summary_length() > self.then.archive.summary_length())
@@ -218,7 +223,7 @@ impl Change<'_> {
             .with("phase", phases.first().cloned())
             .standing_for("phases", phases);
         Loss {
-            finding: self.then.labelled(finding),
+            finding: self.then.name_workstream_in(finding),
             ..loss
         }
     }
@@ -235,8 +240,8 @@ fn is_in_archive(file: &Path, tree: &Path) -> bool {
 }
 
 /// Strict mode reads no ranges, yet they account for phases there too.
-fn all_ranges(roadmap: &Roadmap) -> Coverage {
-    Coverage::of(&ranges(&Markdown::parse(&roadmap.source)))
+fn all_ranges(roadmap: &Roadmap) -> CoveredNumbers {
+    CoveredNumbers::new(&phase_ranges(&Markdown::parse(&roadmap.source)))
 }
 
 /// Each once, of ids that are in order.
@@ -250,8 +255,8 @@ fn spelled<'a>(ids: impl Iterator<Item = &'a PhaseId>) -> Vec<String> {
 ///
 /// A gap below the roadmap's first number says nothing here, since an overwritten roadmap has one too.
 struct Shipping<'a> {
-    then: &'a Tree,
-    now: Option<&'a Tree>,
+    then: &'a PlanningTree,
+    now: Option<&'a PlanningTree>,
     /// The names that the archive and the roadmap's history have for each number.
     names: HashMap<PhaseId, HashSet<Slug>>,
     /// Numbers that have shipped were in use again, so a number alone proves nothing.
@@ -259,7 +264,7 @@ struct Shipping<'a> {
 }
 
 impl<'a> Shipping<'a> {
-    fn of(then: &'a Tree, now: Option<&'a Tree>) -> Self {
+    fn of(then: &'a PlanningTree, now: Option<&'a PlanningTree>) -> Self {
         let mut names: HashMap<PhaseId, HashSet<Slug>> = HashMap::new();
         let latest = now.unwrap_or(then);
         for (id, name) in latest.archive.names() {

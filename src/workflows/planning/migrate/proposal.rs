@@ -7,14 +7,11 @@ use super::step::MigrationStep;
 use super::{format, phases, refusal};
 use crate::policy::Policy;
 use crate::report::Finding;
-use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::profile::Flavor;
-use crate::workflows::planning::model::roadmap::Roadmap;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{Flavor, PhaseId, PlanningTree, Roadmap};
 use crate::workflows::planning::rules::{collisions, roadmap_format, structure};
 
 /// What `health` finds of the things that `migrate` repairs.
-pub fn faults(tree: &Tree) -> Vec<Finding> {
+pub fn faults(tree: &PlanningTree) -> Vec<Finding> {
     let collisions = collisions_of(tree).into_iter().map(|(_, finding)| finding);
     structure::migration_interrupted(tree)
         .into_iter()
@@ -23,14 +20,14 @@ pub fn faults(tree: &Tree) -> Vec<Finding> {
         .collect()
 }
 
-fn old_format(tree: &Tree) -> Option<Finding> {
+fn old_format(tree: &PlanningTree) -> Option<Finding> {
     tree.roadmap
         .as_deref()
         .filter(|_| tree.profile.flavor == Flavor::Kata)
         .and_then(roadmap_format::check)
 }
 
-fn collisions_of(tree: &Tree) -> Vec<(&PhaseId, Finding)> {
+fn collisions_of(tree: &PlanningTree) -> Vec<(&PhaseId, Finding)> {
     if tree.profile.is_strict() {
         Vec::new()
     } else {
@@ -48,7 +45,7 @@ pub struct Wanted {
 }
 
 impl Wanted {
-    pub fn new(tree: &Tree, policy: &Policy) -> Self {
+    pub fn new(tree: &PlanningTree, policy: &Policy) -> Self {
         let stands = |finding: Finding| !policy.screen(vec![finding]).kept.is_empty();
         let (mut colliding, mut accepted) = (HashSet::new(), HashSet::new());
         for (id, finding) in collisions_of(tree) {
@@ -74,7 +71,7 @@ pub enum Proposal {
 
 impl Proposal {
     /// With the roadmap that the repair would leave.
-    pub fn for_roadmap(tree: &Tree, wanted: &Wanted) -> (Self, Option<Roadmap>) {
+    pub fn for_roadmap(tree: &PlanningTree, wanted: &Wanted) -> (Self, Option<Roadmap>) {
         let status = match &tree.roadmap {
             _ if tree.profile.flavor != Flavor::Kata => Status::Skipped,
             None => refusal::require_readable(tree, "ROADMAP.md").map_or_else(Status::Failed, |()| Status::NotFound),
@@ -89,7 +86,7 @@ impl Proposal {
     }
 
     /// `tree` has the roadmap that the first repair leaves.
-    pub fn for_phases(tree: &Tree, wanted: &Wanted) -> Self {
+    pub fn for_phases(tree: &PlanningTree, wanted: &Wanted) -> Self {
         if tree.profile.flavor != Flavor::Kata {
             return Self::Settled(Status::Skipped);
         }

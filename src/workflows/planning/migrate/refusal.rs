@@ -7,8 +7,7 @@ use crate::repair::RepairError;
 use crate::repair::journal::Clash;
 use crate::report::Failure;
 use crate::text::markdown::{Markdown, conflict_line};
-use crate::workflows::planning::model::roadmap::details_blocks;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{PlanningTree, details_blocks};
 
 /// A path as messages and journals give it: relative to `.planning/`, with `/`.
 pub fn within(home: &Path, path: &Path) -> String {
@@ -50,7 +49,7 @@ pub fn of_clash(home: &Path, clash: Clash) -> Failure {
 }
 
 /// Refuses when a file of the tree's top level is there and could not be read.
-pub fn require_readable(tree: &Tree, name: &str) -> Result<(), Failure> {
+pub fn require_readable(tree: &PlanningTree, name: &str) -> Result<(), Failure> {
     let path = tree
         .listing
         .find(name, tree.profile.mode.case())
@@ -62,7 +61,7 @@ pub fn require_readable(tree: &Tree, name: &str) -> Result<(), Failure> {
 }
 
 /// Refuses when the roadmap's blocks cannot be told apart, or when it or STATE.md says two things at once.
-pub fn require_sound(tree: &Tree, roadmap: &Markdown) -> Result<(), Failure> {
+pub fn require_sound(tree: &PlanningTree, roadmap: &Markdown) -> Result<(), Failure> {
     let in_state = tree.state.as_ref().and_then(|state| conflict_line(&state.source));
     if let Some((name, line)) = roadmap
         .conflict_line()

@@ -7,7 +7,7 @@ use super::step::{MigrationStep, StepKind};
 use crate::repair::journal::Changes;
 use crate::report::text::{Line, Tone, counted};
 use crate::report::{Report, Severity};
-use crate::workflows::planning::model::profile::{Action, Flavor, Profile};
+use crate::workflows::planning::model::{Flavor, Profile, WorkflowAction};
 
 /// Why a repair that is needed was not made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -189,7 +189,7 @@ fn next(migration: &Migration, profile: &Profile, restraint: Restraint) -> Vec<S
     let progress = (migration.has_migrated() && profile.flavor == Flavor::Kata).then(|| {
         format!(
             "run {} to see where the project stands",
-            profile.command(Action::ShowProgress)
+            profile.command(WorkflowAction::ShowProgress)
         )
     });
     held_back.map(str::to_owned).into_iter().chain(progress).collect()

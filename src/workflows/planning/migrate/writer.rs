@@ -9,7 +9,7 @@ use crate::disk::Project;
 use crate::repair::journal::{Changes, InvalidJournal, Journal, JournalDriver, JournalError, Perform};
 use crate::report::{Failure, Finding, Location};
 use crate::workflows::planning::Planning;
-use crate::workflows::planning::model::load::JOURNAL_NAME;
+use crate::workflows::planning::model::JOURNAL_NAME;
 
 /// Writes the steps of a migration, and records in a [`Migration`] what came of each.
 pub struct StepWriter<'a> {

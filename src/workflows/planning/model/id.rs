@@ -16,7 +16,7 @@ pub struct PhaseId {
 }
 
 impl PhaseId {
-    pub fn whole(number: u64) -> Self {
+    pub fn from_number(number: u64) -> Self {
         Self {
             number,
             letter: None,
@@ -121,7 +121,7 @@ impl fmt::Display for PlanNumber {
 pub struct Slug(String);
 
 impl Slug {
-    pub fn of(name: &str) -> Self {
+    pub fn new(name: &str) -> Self {
         Self(words::letters(name))
     }
 

@@ -1,35 +1,55 @@
-//! What a `.planning/` holds, as types. It judges nothing.
+//! This module holds what a `.planning/` says, as types. It makes no findings.
+//!
+//! Each part uses only those listed before it:
+//!
+//! - `id`, `status` and `profile` are the terms that all files share.
+//! - `milestone`, `roadmap` and `state` read a milestone's line, ROADMAP.md and STATE.md.
+//! - `phase` reads the phase directories and the archive, and joins them to the roadmap.
+//! - `side_files` reads config.json, REQUIREMENTS.md, the handoff, the audit and the logs.
+//! - `tree` holds all of these for the root or for one workstream.
+//! - `progress` works out from a tree how far the work is.
+//! - `load` reads a whole `.planning/`.
 
-pub mod archive;
-pub mod audit;
-mod body;
-pub mod completion;
-pub mod config;
-mod detect;
-pub mod directory;
-pub mod document;
-pub mod frontier;
-pub mod handoff;
-pub mod id;
-pub mod id_convention;
+mod id;
 mod limits;
-pub mod load;
-pub mod logs;
-mod loose_ends;
-pub mod milestone;
-mod odd_names;
-pub mod pairing;
-pub mod phase;
-pub mod phase_index;
-pub mod plan_file;
-pub mod profile;
-pub mod proof;
-pub mod requirements;
-pub mod roadmap;
-mod roadmap_notes;
-pub mod share;
-pub mod state;
-pub mod status;
-pub mod tally;
-pub mod tree;
-pub mod verification;
+mod load;
+mod milestone;
+mod phase;
+mod profile;
+mod progress;
+mod roadmap;
+mod side_files;
+mod state;
+mod status;
+mod tree;
+
+pub use id::{PhaseId, PlanNumber, Slug, Version};
+pub use load::{DIRECTORY_NAME, JOURNAL_NAME, Planning};
+pub use milestone::{MilestoneLabel, MilestoneStage, MilestoneStatus, dates_in};
+pub use phase::archive::ArchivedDirectory;
+pub use phase::completion::Completion;
+pub use phase::directory::{DirectoryName, PhaseDirectory, StateFolder};
+pub use phase::document::{DocumentRole, PhaseDocument};
+pub use phase::pairing::PairedPlans;
+pub use phase::plan_file::{PlanFile, PlanFileKind, split_kind};
+pub use phase::share::Share;
+pub use phase::verification::{Gaps, VerificationReports};
+pub use phase::{Phase, verification};
+pub use profile::{Flavor, Mode, Profile, WorkflowAction};
+pub use progress::counts::{ProgressCounts, sole_value};
+pub use progress::position::{ActualPosition, NeededStep};
+pub use progress::proof::Doubt;
+pub use roadmap::{
+    CoveredNumbers, DetailsBlock, EntryForm, EntryLine, MilestoneScopes, Roadmap, RoadmapEntry, RoadmapFormat, Signal,
+    SignalKind, details_blocks, entry_lines, phase_ranges,
+};
+pub use side_files::audit::MilestoneAudit;
+pub use side_files::config::WorkflowConfig;
+pub use side_files::handoff;
+pub use side_files::logs::{Decision, HookLog, RECENT_HOOK_LINES};
+pub use side_files::requirements::{Requirement, RequirementsFile};
+#[cfg(any(test, fuzzing))]
+pub use state::StatedProgress;
+pub use state::{CountUnit, LineCount, PositionCounter, StateFile, closing_progress, looks_ahead, versions_in};
+pub use status::{PhaseProgress, ReportedOutcome, is_routine_stage, says_done};
+pub use tree::PlanningTree;

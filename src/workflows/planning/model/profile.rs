@@ -56,7 +56,7 @@ impl From<ProfileChoice> for Mode {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Action {
+pub enum WorkflowAction {
     Start,
     StartMilestone,
     /// Takes a phase, and `--gaps` to plan what its verification found wanting.
@@ -89,15 +89,15 @@ impl Profile {
     }
 
     /// The workflow's own command for an action, spelled as this tree spells its commands.
-    pub fn command(&self, action: Action) -> String {
+    pub fn command(&self, action: WorkflowAction) -> String {
         let [towline, kata, gsd] = match action {
-            Action::Start => ["begin", "new-project", "new-project"],
-            Action::StartMilestone => ["milestone new", "add-milestone", "new-milestone"],
-            Action::Plan => ["plan", "plan-phase", "plan-phase"],
-            Action::Execute => ["build", "execute-phase", "execute-phase"],
-            Action::Verify => ["review", "verify-work", "verify-work"],
-            Action::Configure => ["config", "configure-settings", "settings"],
-            Action::ShowProgress => ["status", "track-progress", "progress"],
+            WorkflowAction::Start => ["begin", "new-project", "new-project"],
+            WorkflowAction::StartMilestone => ["milestone new", "add-milestone", "new-milestone"],
+            WorkflowAction::Plan => ["plan", "plan-phase", "plan-phase"],
+            WorkflowAction::Execute => ["build", "execute-phase", "execute-phase"],
+            WorkflowAction::Verify => ["review", "verify-work", "verify-work"],
+            WorkflowAction::Configure => ["config", "configure-settings", "settings"],
+            WorkflowAction::ShowProgress => ["status", "track-progress", "progress"],
         };
         self.spell(match self.flavor {
             Flavor::Towline => towline,

@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use super::id::PhaseId;
 use crate::text::remark::describes_next_word;
 use crate::text::vocabulary::{self, Meaning, OwnStage, WrittenStatus, strip_short_of_done};
 use crate::text::words;
+use crate::workflows::planning::model::id::PhaseId;
 
 /// In the order of progress. Where one phase has several, the last wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Progress {
+pub enum PhaseProgress {
     Unstarted,
     Planned,
     Active,
@@ -38,10 +38,10 @@ const CHECK_PENDING: &[&str] = &[
 ];
 
 /// The stages of a phase that only these workflows name. They come before the common words.
-const OWN_STAGES: &[(Progress, &[&str])] = &[
-    (Progress::Built, UNVERIFIED),
+const OWN_STAGES: &[(PhaseProgress, &[&str])] = &[
+    (PhaseProgress::Built, UNVERIFIED),
     (
-        Progress::Unstarted,
+        PhaseProgress::Unstarted,
         &[
             "not planned",
             "not yet planned",
@@ -50,27 +50,30 @@ const OWN_STAGES: &[(Progress, &[&str])] = &[
             "discussing",
         ],
     ),
-    (Progress::Planned, &["planning", "planned", "ready to execute"]),
-    (Progress::Active, &["building", "executing", "needs fixes", "paused"]),
+    (PhaseProgress::Planned, &["planning", "planned", "ready to execute"]),
     (
-        Progress::Planned,
+        PhaseProgress::Active,
+        &["building", "executing", "needs fixes", "paused"],
+    ),
+    (
+        PhaseProgress::Planned,
         &["not executed", "not yet executed", "not built", "not yet built"],
     ),
     (
-        Progress::Built,
+        PhaseProgress::Built,
         &["built", "executed", "reviewing", "in review", "verifying"],
     ),
-    (Progress::Done, &["archived"]),
+    (PhaseProgress::Done, &["archived"]),
 ];
 
-impl Progress {
+impl PhaseProgress {
     /// The progress of the earliest status word, so `Planning complete` is planned; with no word, that of a mark.
-    pub fn of(text: &str) -> Option<Self> {
+    pub fn from_text(text: &str) -> Option<Self> {
         let text = vocabulary::after_strike(text);
         let closing_gaps = || words::says(text, &["gap closure"]).then_some(Self::Active);
         match Self::first_word(text)
             .map(|(progress, _)| progress)
-            .or_else(|| Self::of_marks(text))
+            .or_else(|| Self::from_marks(text))
             .or_else(closing_gaps)?
         {
             Self::Done if words::says(text, UNVERIFIED) || awaits_check(text) => Some(Self::Built),
@@ -120,23 +123,23 @@ impl Progress {
     }
 
     /// The progress of a text that is one status word or mark, and says nothing else.
-    pub fn of_bare(text: &str) -> Option<Self> {
+    pub fn from_bare_text(text: &str) -> Option<Self> {
         match Self::strip(words::skip_symbols(text)) {
             Some((progress, rest)) => words::skip_symbols(rest).is_empty().then_some(progress),
-            None => Self::of_marks(text).filter(|_| words::skip_symbols(text).is_empty()),
+            None => Self::from_marks(text).filter(|_| words::skip_symbols(text).is_empty()),
         }
     }
 
-    pub fn of_marks(text: &str) -> Option<Self> {
+    pub fn from_marks(text: &str) -> Option<Self> {
         text.char_indices().find_map(|(at, mark)| match mark {
             // `string[]` is no checkbox.
             '[' if text[..at].ends_with(char::is_alphanumeric) => None,
             '[' => Self::strip_checkbox(&text[at..]).map(|(progress, _)| progress),
-            _ => Self::of_mark(mark),
+            _ => Self::from_mark(mark),
         })
     }
 
-    pub fn of_mark(mark: char) -> Option<Self> {
+    pub fn from_mark(mark: char) -> Option<Self> {
         Self::meant_by(Meaning::of_mark(mark)?)
     }
 
@@ -169,7 +172,7 @@ impl Progress {
 }
 
 /// Completes "phase 2 is ...".
-impl fmt::Display for Progress {
+impl fmt::Display for PhaseProgress {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::Unstarted => "not started",
@@ -199,8 +202,8 @@ fn awaits_check(text: &str) -> bool {
 fn closes_only_a_wave(text: &str) -> bool {
     let number =
         words::strip_phrase(words::skip_symbols(text), "wave").and_then(|rest| words::number(rest.trim_start()));
-    match number.and_then(|(_, rest)| Progress::strip(words::skip_symbols(rest))) {
-        Some((Progress::Done, rest)) => !says_done(rest),
+    match number.and_then(|(_, rest)| PhaseProgress::strip(words::skip_symbols(rest))) {
+        Some((PhaseProgress::Done, rest)) => !says_done(rest),
         _ => false,
     }
 }
@@ -208,7 +211,7 @@ fn closes_only_a_wave(text: &str) -> bool {
 /// Whether a done word stands anywhere in the text.
 pub fn says_done(text: &str) -> bool {
     let mut tails = words::tails(text).filter(|tail| !vocabulary::starts_with_everyday_word(tail));
-    tails.any(|tail| matches!(Progress::strip(tail), Some((Progress::Done, _))))
+    tails.any(|tail| matches!(PhaseProgress::strip(tail), Some((PhaseProgress::Done, _))))
 }
 
 /// Whether the text has a done word, and takes it back.
@@ -218,7 +221,7 @@ pub fn falls_short(text: &str) -> bool {
 
 /// Whether it names only a stage that every phase passes through, so that nothing is lost with it: `Planning complete`,
 /// `In progress (1/2 plans)`. `Reopened`, `Partial` and `Pending phase 3` are someone's judgement.
-pub fn is_passing_stage(text: &str) -> bool {
+pub fn is_routine_stage(text: &str) -> bool {
     const AT_WORK: &[&str] = &[
         "in progress",
         "wip",
@@ -234,16 +237,16 @@ pub fn is_passing_stage(text: &str) -> bool {
     let has_warning = text.contains(['#', '?', '!', '⚠', '~'])
         || text
             .chars()
-            .any(|mark| Progress::of_mark(mark) == Some(Progress::Blocked));
+            .any(|mark| PhaseProgress::from_mark(mark) == Some(PhaseProgress::Blocked));
     if has_warning || words::says(text, UNVERIFIED) || PhaseId::mentions(text).next().is_some() {
         return false;
     }
     let mut rest = words::skip_symbols(text);
     while !rest.is_empty() {
-        let after = match (Progress::strip(rest), words::number(rest)) {
+        let after = match (PhaseProgress::strip(rest), words::number(rest)) {
             (_, Some((count, after))) if count <= MOST_PLANS => Some(after),
-            (Some((Progress::Blocked | Progress::Dropped, _)), _) => None,
-            (Some((Progress::Active, _)), _) => words::strip_any(rest, AT_WORK),
+            (Some((PhaseProgress::Blocked | PhaseProgress::Dropped, _)), _) => None,
+            (Some((PhaseProgress::Active, _)), _) => words::strip_any(rest, AT_WORK),
             (Some((_, after)), _) => Some(after),
             (None, _) => words::strip_any(rest, FILLER),
         };
@@ -255,7 +258,7 @@ pub fn is_passing_stage(text: &str) -> bool {
 
 /// How a plan or a verification ended, by its own status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum ReportedOutcome {
     Succeeded,
     /// It is partial, or awaits someone.
     Open,
@@ -266,23 +269,27 @@ pub enum Outcome {
 }
 
 /// The endings that only these workflows name, or tell apart.
-const OWN_OUTCOMES: &[OwnStage<Outcome>] = &[
+const OWN_OUTCOMES: &[OwnStage<ReportedOutcome>] = &[
     (
-        Outcome::Succeeded,
+        ReportedOutcome::Succeeded,
         Meaning::Done,
         &["pass", "passed", "approved", "success", "successful", "archived"],
     ),
-    (Outcome::Gaps, Meaning::UnderWay, &["gaps"]),
+    (ReportedOutcome::Gaps, Meaning::UnderWay, &["gaps"]),
     (
-        Outcome::Stopped,
+        ReportedOutcome::Stopped,
         Meaning::Blocked,
         &["blocked", "halted", "failed", "fail"],
     ),
-    (Outcome::Open, Meaning::Blocked, &["aborted", "stopped", "interrupted"]),
+    (
+        ReportedOutcome::Open,
+        Meaning::Blocked,
+        &["aborted", "stopped", "interrupted"],
+    ),
 ];
 
-impl Outcome {
-    pub fn of(written: &str) -> Self {
+impl ReportedOutcome {
+    pub fn from_status(written: &str) -> Self {
         let status = WrittenStatus::read_with(written, OWN_OUTCOMES);
         let current = vocabulary::after_strike(written);
         if let Some(outcome) = status.stage.filter(|outcome| *outcome != Self::Succeeded) {
@@ -299,9 +306,9 @@ impl Outcome {
         if words::says(current, &["checkpoint", "testing", "diagnosed"]) {
             return Self::Open;
         }
-        match Progress::first_word(current) {
-            Some((progress, _)) if progress < Progress::Built => Self::Open,
-            Some((Progress::Done, word)) if names_all_the_work(words::before(current, word)) => Self::Succeeded,
+        match PhaseProgress::first_word(current) {
+            Some((progress, _)) if progress < PhaseProgress::Built => Self::Open,
+            Some((PhaseProgress::Done, word)) if names_all_the_work(words::before(current, word)) => Self::Succeeded,
             _ => Self::Unknown,
         }
     }

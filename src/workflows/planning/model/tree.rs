@@ -3,64 +3,64 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::archive::Archive;
-use super::audit::Audit;
-use super::completion::Completion;
-use super::directory::{Directory, Folder};
-use super::document::Document;
-use super::handoff::Handoff;
-use super::id::PhaseId;
-use super::id_convention::IdConvention;
-use super::phase::{self, Phase};
-use super::phase_index::PhaseIndex;
-use super::profile::Profile;
-use super::requirements::Requirements;
-use super::roadmap::{Entry, Roadmap};
-use super::roadmap_notes::RoadmapNotes;
-use super::share::Share;
-use super::state::{Standing, State};
-use super::status::Progress;
 use crate::disk::reader::{Listing, Unreadable};
 use crate::report::{Finding, Location};
+use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::phase::archive::MilestoneArchive;
+use crate::workflows::planning::model::phase::completion::Completion;
+use crate::workflows::planning::model::phase::directory::{PhaseDirectory, StateFolder};
+use crate::workflows::planning::model::phase::document::PhaseDocument;
+use crate::workflows::planning::model::phase::index::PhaseIndex;
+use crate::workflows::planning::model::phase::roadmap_notes::RoadmapNotes;
+use crate::workflows::planning::model::phase::share::Share;
+use crate::workflows::planning::model::phase::{self, Phase};
+use crate::workflows::planning::model::profile::Profile;
+use crate::workflows::planning::model::roadmap::id_convention::IdConvention;
+use crate::workflows::planning::model::roadmap::{Roadmap, RoadmapEntry};
+use crate::workflows::planning::model::side_files::audit::MilestoneAudit;
+use crate::workflows::planning::model::side_files::handoff::Handoff;
+use crate::workflows::planning::model::side_files::requirements::RequirementsFile;
+use crate::workflows::planning::model::state::{StateFile, StatedProgress};
+use crate::workflows::planning::model::status::PhaseProgress;
 
 #[derive(Clone, Debug)]
-pub struct Tree {
+pub struct PlanningTree {
     pub path: PathBuf,
     pub workstream: Option<String>,
     pub profile: Profile,
     pub listing: Listing,
     /// Each is `None` if it is absent or could not be read, and the roadmap also if it is empty.
-    pub state: Option<Arc<State>>,
+    pub state: Option<Arc<StateFile>>,
     pub roadmap: Option<Arc<Roadmap>>,
-    pub requirements: Option<Arc<Requirements>>,
+    pub requirements: Option<Arc<RequirementsFile>>,
     /// `None` too if it names no phase.
     pub handoff: Option<Result<Handoff, Unreadable>>,
-    pub audit: Option<Audit>,
+    pub audit: Option<MilestoneAudit>,
     /// The phases have ids of a kind that the model misreads, so nothing is to be concluded from them.
-    pub unread_ids: Option<IdConvention>,
+    pub unsupported_ids: Option<IdConvention>,
     /// Those directly in the tree that hold only white space.
     pub empty_files: Vec<PathBuf>,
     /// As they lie on disk, before merging.
-    pub directories: Vec<Arc<Directory>>,
-    pub archive: Arc<Archive>,
+    pub directories: Vec<Arc<PhaseDirectory>>,
+    pub archive: Arc<MilestoneArchive>,
     /// The first merge conflict of each file directly in the tree.
     pub conflicts: Vec<Location>,
     pub unreadable: Vec<Unreadable>,
     /// In id order, with the backlog.
     pub phases: Vec<Phase>,
-    pub standing: Standing,
+    pub stated: StatedProgress,
     /// Read only once some phase might be ticked.
-    pub(super) roadmap_notes: OnceLock<RoadmapNotes>,
+    pub roadmap_notes: OnceLock<RoadmapNotes>,
 }
 
-impl Tree {
+impl PlanningTree {
     /// Works out `phases` and `standing` from the rest.
-    pub(super) fn linked(mut self) -> Self {
+    pub fn linked(mut self) -> Self {
         self.phases = phase::assemble(&self.directories, self.index(), self.profile.mode);
-        self.standing = self
+        self.stated = self
             .state
             .as_ref()
-            .map(|state| Standing::of(state, &self.profile))
+            .map(|state| StatedProgress::read(state, &self.profile))
             .unwrap_or_default();
         self
     }
@@ -75,7 +75,7 @@ impl Tree {
     }
 
     /// Adds the name of the workstream, if this is one.
-    pub fn labelled(&self, finding: Finding) -> Finding {
+    pub fn name_workstream_in(&self, finding: Finding) -> Finding {
         match &self.workstream {
             Some(workstream) => finding.with("workstream", workstream.as_str()),
             None => finding,
@@ -134,7 +134,7 @@ impl Tree {
 
     /// Whether the phase's directories hold something that could not be read.
     pub fn has_unreadable_in(&self, phase: &Phase) -> bool {
-        let lies_in = |directory: &Arc<Directory>| {
+        let lies_in = |directory: &Arc<PhaseDirectory>| {
             self.unreadable
                 .iter()
                 .any(|file| file.path.starts_with(&directory.path))
@@ -159,7 +159,7 @@ impl Tree {
     }
 
     /// The phase on disk that belongs to the entry.
-    pub fn phase_of(&self, entry: &Entry) -> Option<&Phase> {
+    pub fn phase_of(&self, entry: &RoadmapEntry) -> Option<&Phase> {
         let is_own = |phase: &&Phase| phase.entry.as_deref().is_some_and(|own| std::ptr::eq(own, entry));
         self.phases_with(&entry.id).iter().find(is_own)
     }
@@ -169,7 +169,7 @@ impl Tree {
     }
 
     /// Whether anything vouches for the id: a directory, the roadmap, the archive or the backlog.
-    pub fn has_heard_of(&self, id: &PhaseId) -> bool {
+    pub fn knows_phase(&self, id: &PhaseId) -> bool {
         id.is_backlog() || self.is_on_disk(id) || self.index().is_known(id)
     }
 
@@ -177,11 +177,11 @@ impl Tree {
     pub fn is_done(&self, id: &PhaseId) -> bool {
         let Some(roadmap) = &self.roadmap else { return false };
         match roadmap.entries_with(id) {
-            [.., shipped, live] if live.progress.is_none() && shipped.is_called(&live.lines[0].slug) => {
+            [.., shipped, live] if live.progress.is_none() && shipped.has_name_like(&live.lines[0].slug) => {
                 shipped.is_done()
             }
             [.., entry] => entry.is_done(),
-            [] => roadmap.in_shipped_range.covers(id) || self.archive.remembers(id),
+            [] => roadmap.in_shipped_range.covers(id) || self.archive.has_phase(id),
         }
     }
 
@@ -193,8 +193,8 @@ impl Tree {
     }
 
     /// Whether STATE.md has moved past the phase.
-    pub fn is_behind_state(&self, id: &PhaseId) -> bool {
-        self.standing.is_over() || self.current_id().is_some_and(|current| id < current)
+    pub fn state_has_moved_past(&self, id: &PhaseId) -> bool {
+        self.stated.is_milestone_closed() || self.current_id().is_some_and(|current| id < current)
     }
 
     /// The phase on disk that STATE.md names. Numbers restart, so a shipped one yields to a live entry.
@@ -204,7 +204,7 @@ impl Tree {
             [only] => only,
             twins if self.profile.is_strict() => twins
                 .iter()
-                .find(|twin| !twin.work.plans.is_empty())
+                .find(|twin| !twin.pairing.plans.is_empty())
                 .or(twins.first())?,
             twins => match twins
                 .iter()
@@ -219,20 +219,20 @@ impl Tree {
         let Some(entry) = self.roadmap.as_ref().and_then(|roadmap| roadmap.live_entry(id)) else {
             return Some(phase);
         };
-        let is_its_own = phase.live_entry().is_some() && !self.shipped_before(phase, entry);
+        let is_its_own = phase.live_entry().is_some() && !self.is_from_earlier_milestone(phase, entry);
         (phase.is_live() || is_its_own).then_some(phase)
     }
 
     /// Whether the directory is an earlier milestone's, and shares only its number with the unfinished entry.
-    pub fn shipped_before(&self, phase: &Phase, entry: &Entry) -> bool {
-        let is_new_in_state = self.current_id() == Some(&phase.id) && self.standing.is(Progress::Unstarted);
+    pub fn is_from_earlier_milestone(&self, phase: &Phase, entry: &RoadmapEntry) -> bool {
+        let is_new_in_state = self.current_id() == Some(&phase.id) && self.stated.is(PhaseProgress::Unstarted);
         let is_reused = self.index().is_shipped(&phase.id) || is_new_in_state;
-        let is_filed_away = phase.directory().folder == Folder::Completed && is_reused;
-        is_filed_away && !entry.is_called(&phase.slug) && !entry.is_finished()
+        let is_filed_away = phase.directory().folder == StateFolder::Completed && is_reused;
+        is_filed_away && !entry.has_name_like(&phase.slug) && !entry.is_finished()
     }
 
     /// The live entry of the current phase; else its directory's; else, with no directory, the only one.
-    pub fn current_entry(&self) -> Option<&Entry> {
+    pub fn current_entry(&self) -> Option<&RoadmapEntry> {
         let (id, roadmap) = (self.current_id()?, self.roadmap.as_ref()?);
         let entry = match (roadmap.live_entry(id), self.current_phase(), roadmap.entries_with(id)) {
             (Some(live), _, _) => live,
@@ -248,44 +248,44 @@ impl Tree {
         let Some(roadmap) = &self.roadmap else { return false };
         let is_at_end = match (self.current_phase(), self.current_entry()) {
             (Some(phase), Some(entry)) => {
-                phase.work.is_full() && entry.is_finished() && roadmap.highest() <= Some(phase.id.number)
+                phase.pairing.all_plans_ran() && entry.is_finished() && roadmap.highest() <= Some(phase.id.number)
             }
-            _ => self.current_id().is_none() && self.standing.is_over() && roadmap.live().next().is_some(),
+            _ => self.current_id().is_none() && self.stated.is_milestone_closed() && roadmap.live().next().is_some(),
         };
-        let (run, plans) = self.plan_tally();
-        is_at_end && roadmap.live().all(Entry::is_finished) && plans > 0 && run == plans
+        let (run, plans) = self.plan_counts();
+        is_at_end && roadmap.live().all(RoadmapEntry::is_finished) && plans > 0 && run == plans
     }
 
     /// The audit that passed the current milestone after the report was written.
-    pub fn audit_since(&self, report: &Document) -> Option<&Audit> {
+    pub fn audit_since(&self, report: &PhaseDocument) -> Option<&MilestoneAudit> {
         self.audit
             .as_ref()
             .filter(|audit| audit.settles(report, self.state.as_deref()))
     }
 
     /// The file that denies the roadmap's tick: it has gaps, or leaves open the phase that STATE.md has not left.
-    pub fn objection_to<'a>(&self, phase: &'a Phase) -> Option<&'a Document> {
+    pub fn file_denying_done<'a>(&self, phase: &'a Phase) -> Option<&'a PhaseDocument> {
         match phase.completion() {
             _ if phase.is_history => None,
-            Completion::HeldBy(file) if self.current_id() == Some(&phase.id) => Some(file),
+            Completion::LeftOpenBy(file) if self.current_id() == Some(&phase.id) => Some(file),
             _ => phase.gaps().first().map(|gaps| gaps.report),
         }
     }
 
     /// The first such file. While there is one, the files do not prove 100%.
-    pub fn objection(&self) -> Option<&Document> {
-        self.live().find_map(|phase| self.objection_to(phase))
+    pub fn first_file_denying_done(&self) -> Option<&PhaseDocument> {
+        self.live().find_map(|phase| self.file_denying_done(phase))
     }
 
     /// How many plans have a summary, and how many there are.
-    pub fn plan_tally(&self) -> (usize, usize) {
-        let plans = || self.checked_phases().flat_map(|phase| &phase.work.plans);
+    pub fn plan_counts(&self) -> (usize, usize) {
+        let plans = || self.checked_phases().flat_map(|phase| &phase.pairing.plans);
         (plans().filter(|plan| plan.has_summary).count(), plans().count())
     }
 
     /// [`Self::plan_tally`] as a rounded percentage; 0 with no plans.
     pub fn actual_progress(&self) -> u64 {
-        let (summarised, total) = self.plan_tally();
+        let (summarised, total) = self.plan_counts();
         Share {
             done: summarised as u64,
             total: total as u64,

@@ -3,20 +3,16 @@
 use super::bar;
 use crate::repair::Edit;
 use crate::text::words::Spanned;
-use crate::workflows::planning::model::id::Version;
-use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::roadmap::Entry;
-use crate::workflows::planning::model::share::Share;
-use crate::workflows::planning::model::state::{LineCount, State, Unit};
-use crate::workflows::planning::model::status::Progress;
-use crate::workflows::planning::model::tally::{Tally, the_only};
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{
+    CountUnit, LineCount, Phase, PhaseProgress, PlanningTree, ProgressCounts, RoadmapEntry, Share, StateFile, Version,
+    sole_value,
+};
 
 /// Figures that change together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     /// The frontmatter's `completed_…` and `total_…`.
-    Counter(Unit),
+    Counter(CountUnit),
     /// The frontmatter's percentage.
     Percent,
     /// The body's `Progress:` line.
@@ -24,19 +20,22 @@ pub enum Part {
 }
 
 pub struct Figures<'a> {
-    tree: &'a Tree,
-    state: &'a State,
-    bases: Vec<Tally>,
+    tree: &'a PlanningTree,
+    state: &'a StateFile,
+    bases: Vec<ProgressCounts>,
     /// What the frontmatter counts, if its totals show that.
-    tally: Option<Tally>,
+    tally: Option<ProgressCounts>,
     nothing_is_left: bool,
     /// The parts that some finding is about.
     faulty: Vec<Part>,
 }
 
 impl<'a> Figures<'a> {
-    pub fn new(tree: &'a Tree, state: &'a State, faulty: Vec<Part>) -> Self {
-        let (bases, tally) = (Tally::all(tree), Tally::meant(tree, state));
+    pub fn new(tree: &'a PlanningTree, state: &'a StateFile, faulty: Vec<Part>) -> Self {
+        let (bases, tally) = (
+            ProgressCounts::for_each_scope(tree),
+            ProgressCounts::matching_state(tree, state),
+        );
         Self {
             tree,
             state,
@@ -55,8 +54,8 @@ impl<'a> Figures<'a> {
         }
         let mut edits = Vec::new();
         for part in [
-            Part::Counter(Unit::Phases),
-            Part::Counter(Unit::Plans),
+            Part::Counter(CountUnit::Phases),
+            Part::Counter(CountUnit::Plans),
             Part::Percent,
             Part::Line,
         ] {
@@ -73,7 +72,7 @@ impl<'a> Figures<'a> {
     /// Whether the figures would count as done a plan or a phase that is in doubt. A phase that its owner has marked
     /// done everywhere, and has left behind, is not.
     fn may_overcount(&self, phase: &Phase) -> bool {
-        let lags = |entry: &Entry| entry.signals().any(|signal| signal.progress < Progress::Done);
+        let lags = |entry: &RoadmapEntry| entry.signals().any(|signal| signal.progress < PhaseProgress::Done);
         let is_marked_done = phase.is_done() && !phase.live_entry().is_some_and(lags);
         if is_marked_done {
             return self.tree.current_id() == Some(&phase.id) && phase.unproven_summary().is_some();
@@ -82,7 +81,7 @@ impl<'a> Figures<'a> {
     }
 
     /// What the frontmatter's counter should say.
-    pub fn share(&self, unit: Unit) -> Option<Share> {
+    pub fn share(&self, unit: CountUnit) -> Option<Share> {
         self.tally?
             .corrected(unit, self.state.completed(unit).map_or(0, |stated| stated.value))
     }
@@ -94,12 +93,12 @@ impl<'a> Figures<'a> {
         } else {
             self.counted_percent(part)?
         };
-        (percent < 100 || self.tree.objection().is_none()).then_some(percent)
+        (percent < 100 || self.tree.first_file_denying_done().is_none()).then_some(percent)
     }
 
     fn counted_percent(&self, part: Part) -> Option<u64> {
         let in_line = self.state.line_counts.iter().map(|count| self.line_share(count));
-        let counted = [Unit::Phases, Unit::Plans]
+        let counted = [CountUnit::Phases, CountUnit::Plans]
             .into_iter()
             .filter(|unit| self.state.total(*unit).is_some());
         let shares: Option<Vec<Share>> = if part == Part::Line && !self.state.line_counts.is_empty() {
@@ -115,7 +114,9 @@ impl<'a> Figures<'a> {
         let state = self.state;
         match part {
             Part::Counter(unit) => self.set_share(&state.completed(unit)?, &state.total(unit)?, self.share(unit)?),
-            Part::Percent => Some(vec![self.set(state.head_percent.as_ref()?, self.percent(part)?)?]),
+            Part::Percent => Some(vec![
+                self.set(state.frontmatter_percent.as_ref()?, self.percent(part)?)?,
+            ]),
             Part::Line => self.line_edits(),
         }
     }
@@ -148,7 +149,8 @@ impl<'a> Figures<'a> {
     /// `40% | overall 80%` has two bases, and the `0% (v2.0)` beside a shipped phase is the next milestone's.
     fn has_base_of_its_own(&self, line: &Spanned<String>) -> bool {
         let state = self.state;
-        let [head, own] = [&state.head_percent, &state.line_percent].map(|figure| figure.as_ref().map(|at| at.value));
+        let [head, own] =
+            [&state.frontmatter_percent, &state.line_percent].map(|figure| figure.as_ref().map(|at| at.value));
         let is_shipped = self.tree.current_phase().is_none_or(|phase| phase.is_history);
         let may_be_next = is_shipped || head == Some(0) || own == Some(0) || !self.nothing_is_left;
         let is_tied = self.nothing_is_left || !state.line_counts.is_empty() || (head.is_some() && head == own);
@@ -175,16 +177,16 @@ impl<'a> Figures<'a> {
             .filter_map(|tally| tally.corrected(unit, written.done))
             .collect();
         if written.done > written.total {
-            return the_only(shares.into_iter().filter(|share| share.done == written.done));
+            return sole_value(shares.into_iter().filter(|share| share.done == written.done));
         }
         let has_total = |share: &Share| share.total == written.total;
-        let share = the_only(shares.into_iter().filter(has_total))?;
+        let share = sole_value(shares.into_iter().filter(has_total))?;
         // The line may count the current phase alone. That its total fits is no proof of it, since phases are of like size.
         let own_plans = self
             .tree
             .current_phase()
-            .filter(|_| unit == Unit::Plans)
-            .map(Share::of_plans);
+            .filter(|_| unit == CountUnit::Plans)
+            .map(Share::from_plans);
         own_plans
             .filter(has_total)
             .is_none_or(|own| own == share)
@@ -210,7 +212,7 @@ impl<'a> Figures<'a> {
 }
 
 /// Whether the line or its label names a milestone that is not the frontmatter's.
-pub fn names_other_version(state: &State, line: &Spanned<String>) -> bool {
+pub fn names_other_version(state: &StateFile, line: &Spanned<String>) -> bool {
     let label = state.source.text()[..line.span.start]
         .rsplit('\n')
         .next()

@@ -4,12 +4,10 @@ use std::ops::Range;
 
 use crate::repair::Edit;
 use crate::text::words;
-use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::state::State;
-use crate::workflows::planning::model::status::says_done;
+use crate::workflows::planning::model::{Phase, StateFile, says_done};
 
-pub fn raised(state: &State, phase: &Phase) -> Option<Vec<Edit>> {
-    let work = &phase.work;
+pub fn raised(state: &StateFile, phase: &Phase) -> Option<Vec<Edit>> {
+    let work = &phase.pairing;
     let (counter, text) = (state.plan_counter.as_ref()?, state.source.text());
     let raise = |span: Range<usize>| {
         let written = Some(&text[span.clone()]).filter(|written| written.bytes().all(|byte| byte.is_ascii_digit()))?;
@@ -19,7 +17,7 @@ pub fn raised(state: &State, phase: &Phase) -> Option<Vec<Edit>> {
     let mut edits = vec![raise(counter.total.span.clone())?];
     // With every plan run, `2 of 2 complete` becomes `3 of 3 complete`, since `2 of 3 complete` is false.
     let rest = text[counter.span.end..].lines().next().unwrap_or_default();
-    if work.is_full() && counter.reached == counter.total.value && says_done(rest) {
+    if work.all_plans_ran() && counter.reached == counter.total.value && says_done(rest) {
         if phase.unproven_summary().is_some() {
             return None;
         }

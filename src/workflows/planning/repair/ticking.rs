@@ -5,17 +5,15 @@ use std::ops::Range;
 
 use crate::repair::Edit;
 use crate::text::words;
-use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::pairing::Work;
-use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::roadmap::{EntryLine, Form, Roadmap, Signal, SignalKind};
-use crate::workflows::planning::model::status::{Progress, is_passing_stage};
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{
+    EntryForm, EntryLine, PairedPlans, Phase, PhaseId, PhaseProgress, PlanningTree, Roadmap, Signal, SignalKind,
+    is_routine_stage,
+};
 
 const USUAL_WORDING: &str = "Complete";
 
 pub struct Ticker<'a> {
-    tree: &'a Tree,
+    tree: &'a PlanningTree,
     text: &'a str,
     /// How each table last says "done"; `None` stands for the `**Status**:` lines.
     wordings: HashMap<Option<usize>, &'a str>,
@@ -23,14 +21,14 @@ pub struct Ticker<'a> {
 }
 
 impl<'a> Ticker<'a> {
-    pub fn new(tree: &'a Tree, roadmap: &'a Roadmap) -> Self {
+    pub fn new(tree: &'a PlanningTree, roadmap: &'a Roadmap) -> Self {
         let text = roadmap.source.text();
         let signals = roadmap
             .lines
             .iter()
             .flat_map(|line| line.signals.iter().map(move |signal| (line, signal)));
         let wordings = signals
-            .filter(|(_, signal)| signal.progress == Progress::Done)
+            .filter(|(_, signal)| signal.progress == PhaseProgress::Done)
             .filter(|(_, signal)| matches!(signal.kind, SignalKind::Cell | SignalKind::StatusLine))
             .filter_map(|(line, signal)| Some((line.table(), done_wording(&text[signal.span.clone()])?)));
         Self {
@@ -48,7 +46,7 @@ impl<'a> Ticker<'a> {
 
     /// The edits, if the files prove the phase finished and each lagging place has exactly one right wording.
     pub fn tick(&self, phase: &Phase) -> Option<Vec<Edit>> {
-        let (entry, plans) = (phase.live_entry()?, phase.work.plans.len() as u64);
+        let (entry, plans) = (phase.live_entry()?, phase.pairing.plans.len() as u64);
         // Two boxes with one number may be two phases, or a phase and a reminder about it.
         let has_one_box = entry
             .signals()
@@ -56,13 +54,16 @@ impl<'a> Ticker<'a> {
             .count()
             <= 1;
         // Numbers restart, so a directory of another name may be a shipped milestone's.
-        let may_be_shipped = !entry.is_called(&phase.slug) && self.tree.index().is_shipped(&phase.id);
-        let is_one_phase = has_one_box && entry.rivals().is_empty() && !may_be_shipped;
-        let awaits_more = entry.lines.iter().any(|line| self.awaits_more_plans(line, &phase.work));
+        let may_be_shipped = !entry.has_name_like(&phase.slug) && self.tree.index().is_shipped(&phase.id);
+        let is_one_phase = has_one_box && entry.conflicting_names().is_empty() && !may_be_shipped;
+        let awaits_more = entry
+            .lines
+            .iter()
+            .any(|line| self.awaits_more_plans(line, &phase.pairing));
         let is_read = self.tree.is_wholly_read() && !self.tree.has_unreadable_in(phase);
         let is_proven = is_read && phase.is_finished() && self.tree.doubt_about(phase).is_none();
         let is_held = self.is_paused(phase) || self.owes_requirement(&phase.id);
-        if !is_proven || is_held || phase.is_twin || !is_one_phase || awaits_more {
+        if !is_proven || is_held || phase.shares_id || !is_one_phase || awaits_more {
             return None;
         }
         let mut edits = Vec::new();
@@ -70,13 +71,13 @@ impl<'a> Ticker<'a> {
             let lagging: Vec<&Signal> = line
                 .signals
                 .iter()
-                .filter(|signal| signal.progress < Progress::Done)
+                .filter(|signal| signal.progress < PhaseProgress::Done)
                 .collect();
             for signal in &lagging {
                 edits.push(self.finish(line, signal)?);
             }
             let is_behind = !lagging.is_empty() || (line.is_row() && line.progress().is_none());
-            if let Some(tally) = line.tally.clone().filter(|_| is_behind) {
+            if let Some(tally) = line.plan_fraction.clone().filter(|_| is_behind) {
                 edits.push(self.replace(line, tally, format!("{plans}/{plans}")));
             }
         }
@@ -96,14 +97,14 @@ impl<'a> Ticker<'a> {
     }
 
     /// `2/4` beside two summaries is up to date, and knows of plans that were never written. `0/4` is an old estimate.
-    fn awaits_more_plans(&self, line: &EntryLine, work: &Work) -> bool {
+    fn awaits_more_plans(&self, line: &EntryLine, work: &PairedPlans) -> bool {
         let counted = line
-            .tally
+            .plan_fraction
             .clone()
             .and_then(|tally| words::number(&self.text[tally]))
             .map(|(done, _)| done);
         counted >= Some(work.plans.len() as u64)
-            && line.announced > counted.max(Some((work.plans.len() + work.dropped.len()) as u64))
+            && line.announced_plans > counted.max(Some((work.plans.len() + work.dropped.len()) as u64))
     }
 
     /// `None` where the status is someone's prose.
@@ -115,15 +116,15 @@ impl<'a> Ticker<'a> {
             SignalKind::Checkbox => Some(Edit::replace(span, "[x]")),
             SignalKind::StatusLine if written.contains('*') => None,
             SignalKind::Cell | SignalKind::StatusLine => {
-                is_passing_stage(written).then(|| self.replace(line, span, wording.to_owned()))
+                is_routine_stage(written).then(|| self.replace(line, span, wording.to_owned()))
             }
             SignalKind::Mark => written
                 .matches(['🚧', '🔄', '⬜'])
                 .next()
                 .map(|mark| replace_part(mark, "✅")),
-            SignalKind::Remark if !is_passing_stage(written) => None,
-            SignalKind::Remark => Progress::of_bare(written)
-                .and(Progress::first_word(written))
+            SignalKind::Remark if !is_routine_stage(written) => None,
+            SignalKind::Remark => PhaseProgress::from_bare_text(written)
+                .and(PhaseProgress::first_word(written))
                 .map(|(_, word)| replace_part(word, USUAL_WORDING)),
         }
     }
@@ -132,7 +133,10 @@ impl<'a> Ticker<'a> {
     fn replace(&self, line: &EntryLine, span: Range<usize>, text: String) -> Edit {
         let after = &self.text[span.end..];
         let padding = after.len() - after.trim_start_matches(' ').len();
-        if !matches!(line.form, Form::Row { aligned: true, .. }) || padding == 0 || !after[padding..].starts_with('|') {
+        if !matches!(line.form, EntryForm::Row { aligned: true, .. })
+            || padding == 0
+            || !after[padding..].starts_with('|')
+        {
             return Edit::replace(span, text);
         }
         let width = self.text[span.clone()].chars().count() + padding - 1;
@@ -141,9 +145,9 @@ impl<'a> Ticker<'a> {
 }
 
 /// The phases of each open requirement that no later work will take up.
-fn with_open_requirement(tree: &Tree) -> HashSet<&PhaseId> {
-    let has_run = |id| tree.phases_with(id).iter().any(|phase| phase.work.has_summary());
-    let owed = tree.requirements.iter().flat_map(|file| &file.owed);
+fn with_open_requirement(tree: &PlanningTree) -> HashSet<&PhaseId> {
+    let has_run = |id| tree.phases_with(id).iter().any(|phase| phase.pairing.has_summary());
+    let owed = tree.requirements.iter().flat_map(|file| &file.unmet_phases);
     owed.filter(|phases| phases.iter().all(has_run)).flatten().collect()
 }
 
@@ -152,12 +156,12 @@ fn done_wording(status: &str) -> Option<&str> {
     if words::says(status, &["shipped", "archived", "released", "deployed", "delivered"]) {
         return None;
     }
-    if Progress::of_bare(status).is_some() {
+    if PhaseProgress::from_bare_text(status).is_some() {
         return Some(status);
     }
-    let (_, word) = Progress::first_word(status)?;
+    let (_, word) = PhaseProgress::first_word(status)?;
     let wording = &status[..words::range_in(status, word).end];
-    Progress::of_bare(wording)
+    PhaseProgress::from_bare_text(wording)
         .filter(|_| !wording.contains(['*', '_', '`', '[', '(']))
         .map(|_| wording)
 }

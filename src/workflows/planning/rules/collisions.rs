@@ -2,12 +2,7 @@
 
 use crate::report::text::{listed, numbered, shortened};
 use crate::report::{Advice, Finding, List, Location, OwnCommand, Rule, Severity};
-use crate::workflows::planning::model::directory::Directory;
-use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::profile::Flavor;
-use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{Flavor, Phase, PhaseDirectory, PhaseId, PlanningTree, Roadmap, RoadmapEntry};
 
 pub static PHASE_SPLIT: Rule = Rule {
     id: "phase_split",
@@ -58,12 +53,12 @@ static REUSED_NUMBERS: List = List {
     },
 };
 
-pub fn check(tree: &Tree) -> Vec<Finding> {
+pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     with_ids(tree).into_iter().map(|(_, finding)| finding).collect()
 }
 
 /// Each finding, with the phase id that it is about.
-pub fn with_ids(tree: &Tree) -> Vec<(&PhaseId, Finding)> {
+pub fn with_ids(tree: &PlanningTree) -> Vec<(&PhaseId, Finding)> {
     let is_kata = tree.profile.flavor == Flavor::Kata;
     let splits = tree
         .phases
@@ -86,7 +81,7 @@ pub fn with_ids(tree: &Tree) -> Vec<(&PhaseId, Finding)> {
 }
 
 /// Each unfinished entry whose number leads only to another phase, which has shipped.
-pub fn reused_numbers(tree: &Tree) -> Vec<(&Entry, &Phase)> {
+pub fn reused_numbers(tree: &PlanningTree) -> Vec<(&RoadmapEntry, &Phase)> {
     let mut found = Vec::new();
     for entry in tree
         .roadmap
@@ -96,14 +91,14 @@ pub fn reused_numbers(tree: &Tree) -> Vec<(&Entry, &Phase)> {
     {
         let [phase] = tree.phases_with(&entry.id) else { continue };
         let has_own_entry = phase.entry.as_ref().is_some_and(|own| own.is_history);
-        if has_own_entry || tree.shipped_before(phase, entry) {
+        if has_own_entry || tree.is_from_earlier_milestone(phase, entry) {
             found.push((entry, phase));
         }
     }
     found
 }
 
-fn reused(roadmap: &Roadmap, entry: &Entry, shipped: &Phase) -> Finding {
+fn reused(roadmap: &Roadmap, entry: &RoadmapEntry, shipped: &Phase) -> Finding {
     let (line, directory) = (&entry.lines[0], shipped.directory());
     let message = format!(
         "phase {} (\"{}\") has the number of the shipped {}",
@@ -191,6 +186,6 @@ fn collision(twins: &[Phase], is_kata: bool) -> Finding {
     .with("dirs", labels)
 }
 
-fn labels<'a>(directories: impl Iterator<Item = &'a Directory>) -> Vec<String> {
+fn labels<'a>(directories: impl Iterator<Item = &'a PhaseDirectory>) -> Vec<String> {
     directories.map(|directory| directory.label.clone()).collect()
 }

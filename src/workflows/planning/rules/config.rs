@@ -4,9 +4,7 @@ use serde_json::Value;
 
 use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
-use crate::workflows::planning::model::config::Config;
-use crate::workflows::planning::model::load::Planning;
-use crate::workflows::planning::model::profile::{Action, Flavor, Profile};
+use crate::workflows::planning::model::{Flavor, Planning, Profile, WorkflowAction, WorkflowConfig};
 
 pub static CONFIG_INVALID_JSON: Rule = Rule {
     id: "config_invalid_json",
@@ -152,7 +150,7 @@ pub fn validity(planning: &Planning) -> Vec<Finding> {
     }
 }
 
-fn missing_fields(config: &Config, planning: &Planning) -> Vec<Finding> {
+fn missing_fields(config: &WorkflowConfig, planning: &Planning) -> Vec<Finding> {
     let tree = &planning.root;
     let project = tree
         .path
@@ -193,7 +191,7 @@ fn missing_fields(config: &Config, planning: &Planning) -> Vec<Finding> {
     findings.collect()
 }
 
-fn invalid_values(config: &Config, settings: &[(&[&'static str], Allowed)], profile: &Profile) -> Vec<Finding> {
+fn invalid_values(config: &WorkflowConfig, settings: &[(&[&'static str], Allowed)], profile: &Profile) -> Vec<Finding> {
     let fields = settings
         .iter()
         .flat_map(|(fields, allowed)| fields.iter().map(move |field| (*field, allowed)));
@@ -208,7 +206,7 @@ fn invalid_values(config: &Config, settings: &[(&[&'static str], Allowed)], prof
         let advice = format!(
             "set it to {}, or run {}",
             allowed.describe(),
-            profile.command(Action::Configure)
+            profile.command(WorkflowAction::Configure)
         );
         let finding = Finding::new(&CONFIG_VALUE_INVALID, config.locate(field), message, advice);
         Some(finding.with("field", field).with("value", value.clone()))
@@ -223,7 +221,7 @@ pub fn completeness(planning: &Planning) -> Vec<Finding> {
     let absent = OPTIONS.into_iter().filter(|(field, _)| config.get(field).is_none());
     let findings = absent.map(|(field, used_by)| {
         let message = format!("config.json does not set `{field}` (used by: {used_by})");
-        let advice = format!("run {} to set it", profile.command(Action::Configure));
+        let advice = format!("run {} to set it", profile.command(WorkflowAction::Configure));
         Finding::new(&CONFIG_OPTION_MISSING, config.locate(field), message, advice)
             .severity(if profile.is_strict() {
                 Severity::Warning

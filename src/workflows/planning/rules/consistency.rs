@@ -6,11 +6,9 @@ use super::roadmap_shape;
 use super::wording::MOST_PER_LIST;
 use crate::report::text::numbered;
 use crate::report::{Finding, Location, Rule, Severity};
-use crate::workflows::planning::model::directory::{Directory, Folder};
-use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
-use crate::workflows::planning::model::status::Progress;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{
+    Phase, PhaseDirectory, PhaseProgress, PlanningTree, Roadmap, RoadmapEntry, StateFolder,
+};
 
 pub static PHASE_DIR_ORPHAN: Rule = Rule {
     id: "phase_dir_orphan",
@@ -68,7 +66,7 @@ pub static PHASE_DEPENDENCY_UNKNOWN: Rule = Rule {
     good: "### Phase 2: Import\n### Phase 3: Reports\n**Depends on**: Phase 2",
 };
 
-pub fn check(tree: &Tree) -> Vec<Finding> {
+pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     let Some(roadmap) = tree.roadmap.as_deref() else {
         return Vec::new();
     };
@@ -85,7 +83,11 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
         findings.insert(0, cause.grouped_under(&phases, 0));
     }
     if !tree.phases.is_empty() {
-        findings.extend(missing_directories(tree, roadmap, &[Progress::Active, Progress::Built]));
+        findings.extend(missing_directories(
+            tree,
+            roadmap,
+            &[PhaseProgress::Active, PhaseProgress::Built],
+        ));
     }
     findings.extend(tree.directories.iter().filter_map(|directory| misnamed(directory)));
     findings.extend(roadmap_shape::check(tree, roadmap));
@@ -97,7 +99,7 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     findings
 }
 
-fn strict(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
+fn strict(tree: &PlanningTree, roadmap: &Roadmap) -> Vec<Finding> {
     let unlisted = tree
         .phases
         .iter()
@@ -109,15 +111,19 @@ fn strict(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
         .filter(|directory| directory.id().is_none())
         .map(AsRef::as_ref);
     let orphans = unlisted.chain(unnumbered).map(|directory| orphan(directory, roadmap));
-    let missing = missing_directories(tree, roadmap, &[Progress::Active, Progress::Built, Progress::Done]);
+    let missing = missing_directories(
+        tree,
+        roadmap,
+        &[PhaseProgress::Active, PhaseProgress::Built, PhaseProgress::Done],
+    );
     orphans
         .chain(missing)
         .map(|finding| finding.severity(Severity::Error))
         .collect()
 }
 
-fn orphans(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
-    let is_orphan = |phase: &&Phase| phase.entry.is_none() && !phase.is_twin && !tree.index().is_known(&phase.id);
+fn orphans(tree: &PlanningTree, roadmap: &Roadmap) -> Vec<Finding> {
+    let is_orphan = |phase: &&Phase| phase.entry.is_none() && !phase.shares_id && !tree.index().is_known(&phase.id);
     let orphans: Vec<&Phase> = tree.live().filter(is_orphan).collect();
     if orphans.is_empty() || !roadmap.entries.is_empty() || !roadmap.ranges.is_empty() {
         return orphans.iter().map(|phase| orphan(phase.directory(), roadmap)).collect();
@@ -134,7 +140,7 @@ fn orphans(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
     )]
 }
 
-fn orphan(directory: &Directory, roadmap: &Roadmap) -> Finding {
+fn orphan(directory: &PhaseDirectory, roadmap: &Roadmap) -> Finding {
     let phase = directory
         .id()
         .map_or_else(|| directory.name.clone(), ToString::to_string);
@@ -152,7 +158,7 @@ fn with_likely_cause(finding: Finding, roadmap: &Roadmap) -> Finding {
     finding.related(opening, "this never closes, so it hides the rest of the roadmap")
 }
 
-fn missing_directories(tree: &Tree, roadmap: &Roadmap, needing_one: &[Progress]) -> Vec<Finding> {
+fn missing_directories(tree: &PlanningTree, roadmap: &Roadmap, needing_one: &[PhaseProgress]) -> Vec<Finding> {
     let findings = roadmap.live().filter_map(|entry| {
         let (id, progress) = (
             &entry.id,
@@ -167,9 +173,9 @@ fn missing_directories(tree: &Tree, roadmap: &Roadmap, needing_one: &[Progress])
     findings.collect()
 }
 
-fn misnamed(directory: &Directory) -> Option<Finding> {
+fn misnamed(directory: &PhaseDirectory) -> Option<Finding> {
     let holds_work = directory.files().next().is_some();
-    (directory.id().is_none() && directory.folder != Folder::Completed && holds_work).then(|| {
+    (directory.id().is_none() && directory.folder != StateFolder::Completed && holds_work).then(|| {
         let message = format!(
             "phases/{} holds plans or summaries, but its name has no phase number",
             directory.label
@@ -180,14 +186,14 @@ fn misnamed(directory: &Directory) -> Option<Finding> {
     })
 }
 
-fn unknown_dependencies(tree: &Tree, roadmap: &Roadmap, entry: &Entry) -> Vec<Finding> {
+fn unknown_dependencies(tree: &PlanningTree, roadmap: &Roadmap, entry: &RoadmapEntry) -> Vec<Finding> {
     let mut seen = HashSet::new();
     let targets = entry
         .lines
         .iter()
         .filter(|_| !entry.is_finished())
         .flat_map(|line| &line.depends_on);
-    let unknown = targets.filter(|target| seen.insert(&target.value) && !tree.has_heard_of(&target.value));
+    let unknown = targets.filter(|target| seen.insert(&target.value) && !tree.knows_phase(&target.value));
     let findings = unknown.take(MOST_PER_LIST).map(|target| {
         let message = format!(
             "phase {} depends on phase {}, which does not exist",

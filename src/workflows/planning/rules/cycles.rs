@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::workflows::planning::model::id::PlanNumber;
+use crate::workflows::planning::model::PlanNumber;
 
 /// What is left once the plans that wait for nothing, and those that nothing waits for, are peeled away.
 pub fn on_cycles(edges: impl Iterator<Item = (PlanNumber, PlanNumber)> + Clone) -> HashSet<PlanNumber> {

@@ -8,10 +8,7 @@ use super::wording::{MOST_PER_LIST, texts};
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::words;
-use crate::workflows::planning::model::id::{PhaseId, PlanNumber};
-use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::plan_file::{PlanFile, split_kind};
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{Phase, PhaseId, PlanFile, PlanNumber, PlanningTree, split_kind};
 
 pub static DEPENDENCY_UNKNOWN: Rule = Rule {
     id: "dependency_unknown",
@@ -65,10 +62,10 @@ enum Target<'a> {
 /// For each plan still to run, its dependencies that are also still to run.
 type Graph<'a> = BTreeMap<PlanNumber, Vec<(Dependency<'a>, &'a PlanFile)>>;
 
-pub fn check(tree: &Tree, phase: &Phase) -> Vec<Finding> {
+pub fn check(tree: &PlanningTree, phase: &Phase) -> Vec<Finding> {
     let resolver = Resolver::new(tree, phase);
     let (mut findings, mut graph) = (Vec::new(), Graph::new());
-    for plan in phase.work.unsummarised() {
+    for plan in phase.pairing.unsummarised() {
         let mut faults = Vec::new();
         for dependency in dependencies_of(plan) {
             match resolver.resolve(&dependency) {
@@ -118,7 +115,7 @@ fn dependencies_of(plan: &PlanFile) -> Vec<Dependency<'_>> {
 }
 
 struct Resolver<'a> {
-    tree: &'a Tree,
+    tree: &'a PlanningTree,
     phase: &'a PhaseId,
     to_run: HashMap<PlanNumber, &'a PlanFile>,
     by_stem: HashMap<&'a str, PlanNumber>,
@@ -128,7 +125,7 @@ struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    fn new(tree: &'a Tree, phase: &'a Phase) -> Self {
+    fn new(tree: &'a PlanningTree, phase: &'a Phase) -> Self {
         let hints_at_phases = |Dependency { plan, written, .. }: Dependency| {
             PlanNumber::parse(written) == Some(plan.number)
                 || PlanNumber::strip_with_phase(written).is_some_and(|(id, _, _)| id == phase.id)
@@ -137,28 +134,28 @@ impl<'a> Resolver<'a> {
             tree,
             phase: &phase.id,
             writes_phases_bare: phase
-                .work
+                .pairing
                 .plans
                 .iter()
                 .flat_map(|plan| dependencies_of(&plan.file))
                 .any(hints_at_phases),
-            to_run: phase.work.unsummarised().map(|plan| (plan.number, plan)).collect(),
+            to_run: phase.pairing.unsummarised().map(|plan| (plan.number, plan)).collect(),
             by_stem: phase
-                .work
+                .pairing
                 .files()
                 .map(|file| (file.stem.as_str(), file.number))
                 .collect(),
-            existing: phase.work.files().map(|file| file.number).collect(),
+            existing: phase.pairing.files().map(|file| file.number).collect(),
         }
     }
 
     fn resolve(&self, dependency: &Dependency) -> Target<'a> {
         if let Some(number) = PlanNumber::parse(dependency.written) {
             // In phase 3, `depends_on: [2]` on plan 1 may mean the phase before, not the plan after.
-            let as_phase = PhaseId::whole(number.number);
+            let as_phase = PhaseId::from_number(number.number);
             let looks_back = self.writes_phases_bare && as_phase < *self.phase && number >= dependency.plan.number;
             let means_phase = !self.existing.contains(&number) || looks_back;
-            return if means_phase && self.tree.has_heard_of(&as_phase) {
+            return if means_phase && self.tree.knows_phase(&as_phase) {
                 Target::Settled
             } else {
                 self.own(number)
@@ -171,7 +168,7 @@ impl<'a> Resolver<'a> {
         }
         match PlanNumber::strip_with_phase(stem).filter(|(_, _, rest)| rest.is_empty() || rest.starts_with('-')) {
             Some((id, number, _)) if id == *self.phase => self.own(number),
-            Some((id, _, _)) if !self.tree.has_heard_of(&id) => Target::Unknown(format!("there is no phase {id}")),
+            Some((id, _, _)) if !self.tree.knows_phase(&id) => Target::Unknown(format!("there is no phase {id}")),
             _ => Target::Settled,
         }
     }

@@ -8,11 +8,7 @@ use crate::repair::{Edit, edited};
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::frontmatter::{Flaw, quoting};
-use crate::workflows::planning::model::document::Document;
-use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::plan_file::PlanFile;
-use crate::workflows::planning::model::profile::Profile;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{Phase, PhaseDocument, PlanFile, PlanningTree, Profile};
 
 pub static FRONTMATTER_MISSING: Rule = Rule {
     id: "frontmatter_missing",
@@ -49,13 +45,13 @@ pub static FRONTMATTER_FIELD_MISSING: Rule = Rule {
     good: "---\nplan: 02\nwave: 2\n---",
 };
 
-pub fn check(tree: &Tree) -> Vec<Finding> {
+pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     if tree.profile.is_strict() {
         return strict(tree);
     }
     let mut found = Vec::new();
     for phase in tree.live() {
-        for plan in &phase.work.plans {
+        for plan in &phase.pairing.plans {
             let document = &plan.file.document;
             if document.conflict.is_none() && document.is_broken() {
                 let severity = if plan.has_summary && phase.is_done() {
@@ -73,7 +69,7 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     found
 }
 
-fn strict(tree: &Tree) -> Vec<Finding> {
+fn strict(tree: &PlanningTree) -> Vec<Finding> {
     let mut found: Vec<Finding> = Vec::new();
     for directory in &tree.directories {
         let summarised: HashSet<_> = directory.summaries.iter().map(|summary| summary.number).collect();
@@ -115,7 +111,7 @@ fn strict(tree: &Tree) -> Vec<Finding> {
 }
 
 /// A title to suggest: the first heading, or else the file's name.
-fn title(document: &Document) -> &str {
+fn title(document: &PhaseDocument) -> &str {
     document
         .title
         .as_deref()
@@ -124,14 +120,14 @@ fn title(document: &Document) -> &str {
 
 fn without_wave(phase: &Phase) -> Vec<Finding> {
     let waves = phase
-        .work
+        .pairing
         .plans
         .iter()
         .filter_map(|plan| plan.file.document.frontmatter().count("wave"));
     let Some(last_wave) = waves.map(|wave| wave.value).max() else {
         return Vec::new();
     };
-    let findings = phase.work.unsummarised().filter_map(|plan| {
+    let findings = phase.pairing.unsummarised().filter_map(|plan| {
         let (document, source) = (&plan.document, plan.document.head.as_deref()?);
         match document.flaw() {
             _ if document.conflict.is_some() || document.frontmatter().scalar("wave").is_some() => None,
@@ -143,7 +139,7 @@ fn without_wave(phase: &Phase) -> Vec<Finding> {
     findings.collect()
 }
 
-fn missing(document: &Document, source: &Source, fields: &str) -> Finding {
+fn missing(document: &PhaseDocument, source: &Source, fields: &str) -> Finding {
     let advice = format!("start the file with a block between `---` lines that gives {fields}");
     Finding::new(
         &FRONTMATTER_MISSING,
@@ -154,7 +150,7 @@ fn missing(document: &Document, source: &Source, fields: &str) -> Finding {
     .with("file", &*document.name)
 }
 
-fn missing_field(document: &Document, source: &Source, field: &str, value: &str) -> Finding {
+fn missing_field(document: &PhaseDocument, source: &Source, field: &str, value: &str) -> Finding {
     let message = format!("the frontmatter of {} lacks `{field}`", document.name);
     Finding::new(
         &FRONTMATTER_FIELD_MISSING,
@@ -166,7 +162,7 @@ fn missing_field(document: &Document, source: &Source, field: &str, value: &str)
     .with("field", field)
 }
 
-fn malformed(document: &Document, profile: &Profile) -> Option<Finding> {
+fn malformed(document: &PhaseDocument, profile: &Profile) -> Option<Finding> {
     let (source, flaw) = (document.head.as_ref()?, document.flaw()?);
     let edits = quoting::edits(source.text(), document.frontmatter().yaml.clone());
     let opening = Location::line(source, 1);

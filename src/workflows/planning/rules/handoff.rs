@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::report::text::{agree, listed};
 use crate::report::{Finding, Location, Rule, Severity};
-use crate::workflows::planning::model::handoff;
-use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{PhaseId, PlanningTree, handoff};
 
 pub static HANDOFF_STALE: Rule = Rule {
     id: "handoff_stale",
@@ -25,7 +23,7 @@ struct StaleFile {
     location: Location,
 }
 
-pub fn check(tree: &Tree) -> Vec<Finding> {
+pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     if tree.roadmap.is_none() || tree.profile.is_strict() {
         return Vec::new();
     }

@@ -2,8 +2,7 @@
 
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
-use crate::workflows::planning::model::load::Planning;
-use crate::workflows::planning::model::logs::{HookLog, RECENT_HOOK_LINES};
+use crate::workflows::planning::model::{HookLog, Planning, RECENT_HOOK_LINES};
 
 pub static HOOK_ERRORS: Rule = Rule {
     id: "hook_errors",

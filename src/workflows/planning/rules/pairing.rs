@@ -7,11 +7,7 @@ use serde_json::Value;
 use super::wording::{not_run, texts};
 use crate::report::text::{agree, listed, numbered};
 use crate::report::{Finding, List, Location, Rule, Severity};
-use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::plan_file::PlanFile;
-use crate::workflows::planning::model::profile::Action;
-use crate::workflows::planning::model::roadmap::Entry;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{Phase, PlanFile, PlanningTree, RoadmapEntry, WorkflowAction};
 
 pub static SUMMARY_ORPHAN: Rule = Rule {
     id: "summary_orphan",
@@ -117,14 +113,15 @@ fn phase_of(members: &[Finding]) -> &str {
     members[0].key("phase").and_then(Value::as_str).unwrap_or_default()
 }
 
-pub fn check(tree: &Tree) -> Vec<Finding> {
+pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     let is_strict = tree.profile.is_strict();
     let is_habit = !is_strict && tree.checked_phases().filter(|phase| shipped_unrecorded(phase)).count() >= HABIT;
     let mut findings = Vec::new();
     for phase in tree.checked_phases() {
         findings.extend(orphans(tree, phase));
         let expected = phase.entry.as_ref().and_then(|entry| entry.expected_plans());
-        let has_all_announced = expected == Some(phase.work.summaries.len() as u64) && phase.work.stopped.is_empty();
+        let has_all_announced =
+            expected == Some(phase.pairing.summaries.len() as u64) && phase.pairing.stopped.is_empty();
         let is_ticked = !is_strict
             && phase
                 .entry
@@ -133,7 +130,12 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
         if is_habit && shipped_unrecorded(phase) {
             findings.push(unrecorded(tree, phase));
         } else if (phase.is_done() || is_ticked) && (is_strict || !has_all_announced) {
-            findings.extend(phase.work.unsummarised().map(|plan| summary_missing(tree, phase, plan)));
+            findings.extend(
+                phase
+                    .pairing
+                    .unsummarised()
+                    .map(|plan| summary_missing(tree, phase, plan)),
+            );
         }
         if phase.is_open() && !is_strict {
             findings.extend(duplicates(phase));
@@ -143,32 +145,37 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
 }
 
 fn shipped_unrecorded(phase: &Phase) -> bool {
-    let work = &phase.work;
+    let work = &phase.pairing;
     phase.is_history && phase.is_done() && !work.plans.is_empty() && !work.has_summary() && work.stopped.is_empty()
 }
 
-fn unrecorded(tree: &Tree, phase: &Phase) -> Finding {
+fn unrecorded(tree: &PlanningTree, phase: &Phase) -> Finding {
     let message = format!("phase {} has shipped with no summary", phase.id);
     about_file(
         &SUMMARY_MISSING,
         phase,
-        &phase.work.plans[0].file,
+        &phase.pairing.plans[0].file,
         message,
         IF_NONE_ARE_KEPT,
     )
-    .standing_for("plans", texts(phase.work.unsummarised().map(|plan| plan.number)))
+    .standing_for("plans", texts(phase.pairing.unsummarised().map(|plan| plan.number)))
     .severity(Severity::Info)
     .member_of(&PHASES_WITHOUT_SUMMARIES, &tree.path, phase.id.to_string())
 }
 
 /// With no other status, that makes the phase done. A plan written since then reopens it.
-fn are_all_plans_ticked(phase: &Phase, entry: &Entry) -> bool {
+fn are_all_plans_ticked(phase: &Phase, entry: &RoadmapEntry) -> bool {
     let ticked: HashSet<_> = entry.plans().map(|plan| plan.number).collect();
-    entry.done_by_plans().is_some() && phase.work.plans.iter().all(|plan| ticked.contains(&plan.file.number))
+    entry.done_by_plans().is_some()
+        && phase
+            .pairing
+            .plans
+            .iter()
+            .all(|plan| ticked.contains(&plan.file.number))
 }
 
-fn orphans(tree: &Tree, phase: &Phase) -> Vec<Finding> {
-    let work = &phase.work;
+fn orphans(tree: &PlanningTree, phase: &Phase) -> Vec<Finding> {
+    let work = &phase.pairing;
     let Some(first) = work.orphans.first() else {
         return Vec::new();
     };
@@ -191,7 +198,7 @@ fn orphans(tree: &Tree, phase: &Phase) -> Vec<Finding> {
     vec![finding]
 }
 
-fn stray_summary(tree: &Tree, phase: &Phase, summary: &PlanFile) -> Finding {
+fn stray_summary(tree: &PlanningTree, phase: &Phase, summary: &PlanFile) -> Finding {
     let message = format!("{} in phase {} has no plan", summary.document.name, phase.id);
     let advice = "rename the summary after its real plan or move it out of the phase; or restore the plan, if version \
                   control has it";
@@ -199,11 +206,11 @@ fn stray_summary(tree: &Tree, phase: &Phase, summary: &PlanFile) -> Finding {
     if tree.profile.is_strict() {
         return finding.severity(Severity::Error);
     }
-    let first = phase.work.orphans.first().unwrap_or(summary);
+    let first = phase.pairing.orphans.first().unwrap_or(summary);
     finding.member_of(&STRAY_SUMMARIES, &first.document.path, summary.number.to_string())
 }
 
-fn summary_missing(tree: &Tree, phase: &Phase, plan: &PlanFile) -> Finding {
+fn summary_missing(tree: &PlanningTree, phase: &Phase, plan: &PlanFile) -> Finding {
     let id = &phase.id;
     // The number in `17-PLAN.md` is the phase's.
     let subject = if plan.is_for_phase {
@@ -211,12 +218,12 @@ fn summary_missing(tree: &Tree, phase: &Phase, plan: &PlanFile) -> Finding {
     } else {
         format!("plan {}", plan.number)
     };
-    let message = format!("phase {id} is done, but {subject} {}", not_run(&phase.work, &[plan]));
-    let run = format!("run `{} {id}`", tree.profile.command(Action::Execute));
+    let message = format!("phase {id} is done, but {subject} {}", not_run(&phase.pairing, &[plan]));
+    let run = format!("run `{} {id}`", tree.profile.command(WorkflowAction::Execute));
     let skip = "a plan that was called off takes `status: skipped`";
     let advice = if tree.profile.is_strict() {
         format!("{run} or mark the phase unfinished")
-    } else if phase.is_history || phase.is_twin || phase.has_passed_verification() {
+    } else if phase.is_history || phase.shares_id || phase.has_passed_verification() {
         // Running shipped or verified work again, or a number that leads elsewhere, would do harm.
         format!("write what is missing, or restore it if version control has it; {skip}")
     } else {
@@ -224,12 +231,12 @@ fn summary_missing(tree: &Tree, phase: &Phase, plan: &PlanFile) -> Finding {
     };
     let mut finding = about_file(&SUMMARY_MISSING, phase, plan, message, &advice);
     if !tree.profile.is_strict() {
-        let list = if phase.work.stopped.is_empty() {
+        let list = if phase.pairing.stopped.is_empty() {
             &UNSUMMARISED_PLANS
         } else {
             &UNFINISHED_PLANS
         };
-        let first = phase.work.unsummarised().next().unwrap_or(plan);
+        let first = phase.pairing.unsummarised().next().unwrap_or(plan);
         finding = finding.member_of(list, &first.document.path, plan.number.to_string());
     }
     match (
@@ -245,7 +252,7 @@ fn summary_missing(tree: &Tree, phase: &Phase, plan: &PlanFile) -> Finding {
 }
 
 fn duplicates(phase: &Phase) -> impl Iterator<Item = Finding> {
-    let same_number = phase.work.plans.chunk_by(|a, b| a.file.number == b.file.number);
+    let same_number = phase.pairing.plans.chunk_by(|a, b| a.file.number == b.file.number);
     same_number.filter(|plans| plans.len() > 1).map(|plans| {
         let (second, names) = (&plans[1].file, texts(plans.iter().map(|plan| &plan.file.document.name)));
         let message = format!("{} share the plan number {}", listed(&names), second.number);

@@ -4,11 +4,9 @@ use std::collections::HashMap;
 
 use crate::report::text::{listed, numbered};
 use crate::report::{Finding, List, Location, Rule, Severity};
-use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::requirements::{Requirement, Requirements};
-use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
-use crate::workflows::planning::model::status::Progress;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{
+    PhaseId, PhaseProgress, PlanningTree, Requirement, RequirementsFile, Roadmap, RoadmapEntry,
+};
 
 pub static REQUIREMENT_STATUS_CONFLICT: Rule = Rule {
     id: "requirement_status_conflict",
@@ -60,7 +58,7 @@ static PENDING: List = List {
     },
 };
 
-pub fn check(tree: &Tree) -> Vec<Finding> {
+pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     let (Some(file), Some(roadmap)) = (tree.requirements.as_deref(), tree.roadmap.as_deref()) else {
         return Vec::new();
     };
@@ -76,7 +74,7 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     findings
 }
 
-fn conflict(file: &Requirements, requirement: &Requirement) -> Option<Finding> {
+fn conflict(file: &RequirementsFile, requirement: &Requirement) -> Option<Finding> {
     let checkbox = requirement
         .checkbox
         .as_ref()
@@ -104,9 +102,9 @@ fn conflict(file: &Requirements, requirement: &Requirement) -> Option<Finding> {
     Some(finding)
 }
 
-fn behind<'a>(file: &Requirements, requirement: &'a Requirement, finished: &mut Finished<'a>) -> Option<Finding> {
+fn behind<'a>(file: &RequirementsFile, requirement: &'a Requirement, finished: &mut Finished<'a>) -> Option<Finding> {
     let phases = requirement.awaited_phases()?;
-    let entries: Vec<&Entry> = phases.iter().map(|id| finished.entry(id)).collect::<Option<_>>()?;
+    let entries: Vec<&RoadmapEntry> = phases.iter().map(|id| finished.entry(id)).collect::<Option<_>>()?;
     let last = entries.last()?;
     let message = format!(
         "{} is still open, though the work of {} is finished",
@@ -123,14 +121,14 @@ fn behind<'a>(file: &Requirements, requirement: &'a Requirement, finished: &mut 
 
 /// Many requirements name one phase, whose files are weighed once.
 struct Finished<'a> {
-    tree: &'a Tree,
+    tree: &'a PlanningTree,
     roadmap: &'a Roadmap,
-    known: HashMap<&'a PhaseId, Option<&'a Entry>>,
+    known: HashMap<&'a PhaseId, Option<&'a RoadmapEntry>>,
 }
 
 impl<'a> Finished<'a> {
     /// The phase's entry, if the roadmap and the phase's own files agree that it is finished.
-    fn entry(&mut self, id: &'a PhaseId) -> Option<&'a Entry> {
+    fn entry(&mut self, id: &'a PhaseId) -> Option<&'a RoadmapEntry> {
         *self.known.entry(id).or_insert_with(|| {
             // Numbers restart, so with two of either the row may mean the other.
             let ([entry], [phase]) = (self.roadmap.entries_with(id), self.tree.phases_with(id)) else {
@@ -140,7 +138,7 @@ impl<'a> Finished<'a> {
                 .lines
                 .iter()
                 .filter_map(|line| line.progress())
-                .all(|progress| progress == Progress::Done);
+                .all(|progress| progress == PhaseProgress::Done);
             (entry.is_done() && all_say_done && phase.leaves_nothing_open()).then_some(entry.as_ref())
         })
     }

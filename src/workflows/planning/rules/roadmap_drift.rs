@@ -4,16 +4,10 @@ use super::state::unheard_of_phase;
 use super::wording::{not_run, summarised, texts};
 use crate::report::text::{agree, numbered, shortened};
 use crate::report::{Advice, AdviceKind, Finding, List, Location, Rule, Severity};
-use crate::workflows::planning::model::audit::Audit;
-use crate::workflows::planning::model::completion::Completion;
-use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::profile::Action;
-use crate::workflows::planning::model::proof::Doubt;
-use crate::workflows::planning::model::roadmap::{Entry, Roadmap, Signal, SignalKind};
-use crate::workflows::planning::model::status::Progress;
-use crate::workflows::planning::model::tree::Tree;
-use crate::workflows::planning::model::verification::Gaps;
+use crate::workflows::planning::model::{
+    Completion, Doubt, Gaps, MilestoneAudit, Phase, PhaseId, PhaseProgress, PlanningTree, Roadmap, RoadmapEntry,
+    Signal, SignalKind, WorkflowAction,
+};
 use crate::workflows::planning::repair::ticking::Ticker;
 
 /// The advice for several phases names this many that need more than a tick.
@@ -77,7 +71,7 @@ static CONFLICTING_PHASES: List = List {
     words: |members, ids| (conflict_message(ids), advice_for_all(members, ids)),
 };
 
-pub fn check(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
+pub fn check(tree: &PlanningTree, roadmap: &Roadmap) -> Vec<Finding> {
     let ticker = Ticker::new(tree, roadmap);
     let mut findings = behind_disk(tree, roadmap, &ticker);
     findings.extend(status_conflicts(tree, roadmap, &ticker));
@@ -88,12 +82,12 @@ pub fn check(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
     findings
 }
 
-fn behind_disk(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> {
+fn behind_disk(tree: &PlanningTree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> {
     // A position that names no real phase is no evidence.
-    let is_trusted = tree.standing.is_over() || unheard_of_phase(tree).is_none();
+    let is_trusted = tree.stated.is_milestone_closed() || unheard_of_phase(tree).is_none();
     let last_with_summary = tree
         .live()
-        .rfind(|phase| phase.work.has_summary())
+        .rfind(|phase| phase.pairing.has_summary())
         .map(|phase| &phase.id);
     let mut findings = Vec::new();
     for phase in tree.live() {
@@ -103,17 +97,17 @@ fn behind_disk(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> 
         else {
             continue;
         };
-        let (Some(progress), Some(summary)) = (entry.progress, phase.work.summaries.last()) else {
+        let (Some(progress), Some(summary)) = (entry.progress, phase.pairing.summaries.last()) else {
             continue;
         };
         let message = format!(
             "phase {} is {progress} on the roadmap, but {}",
             phase.id,
-            summarised(&phase.work)
+            summarised(&phase.pairing)
         );
         let edits = ticker
             .tick(phase)
-            .filter(|_| is_trusted && tree.is_behind_state(&phase.id));
+            .filter(|_| is_trusted && tree.state_has_moved_past(&phase.id));
         let finding = Finding::new(
             &ROADMAP_BEHIND_DISK,
             roadmap.locate(entry),
@@ -133,9 +127,12 @@ fn behind_disk(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> 
 }
 
 /// Its last plan has just run, in a project that verifies its phases. The workflow ticks it once that is done.
-fn awaits_verification(tree: &Tree, phase: &Phase) -> bool {
-    let is_current = tree.current_id() == Some(&phase.id) && !tree.standing.is_over();
-    is_current && phase.work.is_full() && !phase.has_verification() && tree.phases.iter().any(Phase::has_verification)
+fn awaits_verification(tree: &PlanningTree, phase: &Phase) -> bool {
+    let is_current = tree.current_id() == Some(&phase.id) && !tree.stated.is_milestone_closed();
+    is_current
+        && phase.pairing.all_plans_ran()
+        && !phase.has_verification()
+        && tree.phases.iter().any(Phase::has_verification)
 }
 
 fn mark_done(ids: &[String]) -> String {
@@ -147,7 +144,7 @@ fn mark_done_with_requirements(ids: &[String]) -> String {
 }
 
 /// The advice for a phase that its own files prove finished.
-fn close(tree: &Tree, phase: &Phase, ticker: &Ticker) -> Advice {
+fn close(tree: &PlanningTree, phase: &Phase, ticker: &Ticker) -> Advice {
     let id = &phase.id;
     if let Some(doubt) = tree.doubt_about(phase) {
         return close_despite(id, doubt).into();
@@ -175,7 +172,7 @@ fn close_despite(id: &PhaseId, doubt: Doubt) -> String {
 }
 
 /// What the phase's files imply for its entry.
-fn catch_up(tree: &Tree, phase: &Phase, ticker: &Ticker) -> Advice {
+fn catch_up(tree: &PlanningTree, phase: &Phase, ticker: &Ticker) -> Advice {
     let id = &phase.id;
     match phase.completion() {
         Completion::Finished if awaits_verification(tree, phase) => format!(
@@ -185,19 +182,19 @@ fn catch_up(tree: &Tree, phase: &Phase, ticker: &Ticker) -> Advice {
         .into(),
         Completion::Finished => close(tree, phase, ticker),
         Completion::Unclear(file) => close_despite(id, Doubt::File(file)).into(),
-        Completion::HeldBy(file) => format!(
+        Completion::LeftOpenBy(file) => format!(
             "mark phase {id} in progress in ROADMAP.md, as {} leaves it open",
             file.name
         )
         .into(),
         Completion::PlansToRun => {
-            let plans: Vec<_> = phase.work.unsummarised().collect();
+            let plans: Vec<_> = phase.pairing.unsummarised().collect();
             if plans.is_empty() {
                 return format!("mark phase {id} done in ROADMAP.md if its summaries cover all of it").into();
             }
             let subject = numbered("plan", &texts(plans.iter().map(|plan| plan.number)));
-            let execute = tree.profile.command(Action::Execute);
-            format!("run `{execute} {id}`, as {subject} {}", not_run(&phase.work, &plans)).into()
+            let execute = tree.profile.command(WorkflowAction::Execute);
+            format!("run `{execute} {id}`, as {subject} {}", not_run(&phase.pairing, &plans)).into()
         }
     }
 }
@@ -227,32 +224,38 @@ fn advice_for_all(members: &[Finding], ids: &[String]) -> String {
 }
 
 /// Whether the entry is unfinished, though its phase was run and the work has moved on.
-fn lags(tree: &Tree, phase: &Phase, entry: &Entry, last_with_summary: Option<&PhaseId>) -> bool {
-    let (is_full, is_current) = (phase.work.is_full(), tree.current_id() == Some(&phase.id));
-    let state_has_left = tree.is_behind_state(&phase.id) || (is_full && is_current && tree.standing.is(Progress::Done));
+fn lags(tree: &PlanningTree, phase: &Phase, entry: &RoadmapEntry, last_with_summary: Option<&PhaseId>) -> bool {
+    let (is_full, is_current) = (phase.pairing.all_plans_ran(), tree.current_id() == Some(&phase.id));
+    let state_has_left =
+        tree.state_has_moved_past(&phase.id) || (is_full && is_current && tree.stated.is(PhaseProgress::Done));
     // With no position, the last phase with work may be the one being executed, whose box is ticked last.
     let is_last_and_open = last_with_summary == Some(&phase.id) && !calls_unstarted(entry);
     let disk_has_left = is_full && !is_current && !is_last_and_open;
     let is_behind = match entry.progress {
-        Some(Progress::Unstarted | Progress::Planned) => phase.work.has_summary() && (state_has_left || disk_has_left),
-        Some(Progress::Active | Progress::Blocked) => is_full && state_has_left,
+        Some(PhaseProgress::Unstarted | PhaseProgress::Planned) => {
+            phase.pairing.has_summary() && (state_has_left || disk_has_left)
+        }
+        Some(PhaseProgress::Active | PhaseProgress::Blocked) => is_full && state_has_left,
         _ => false,
     };
     is_behind && (calls_unstarted(entry) || !is_rightly_open(phase))
 }
 
 /// An empty box says only "not done"; words say more.
-fn calls_unstarted(entry: &Entry) -> bool {
-    entry.progress <= Some(Progress::Planned) && entry.signals().any(|signal| signal.kind != SignalKind::Checkbox)
+fn calls_unstarted(entry: &RoadmapEntry) -> bool {
+    entry.progress <= Some(PhaseProgress::Planned) && entry.signals().any(|signal| signal.kind != SignalKind::Checkbox)
 }
 
 fn is_rightly_open(phase: &Phase) -> bool {
-    matches!(phase.completion(), Completion::HeldBy(_)) || !phase.work.stopped.is_empty() || !phase.gaps().is_empty()
+    matches!(phase.completion(), Completion::LeftOpenBy(_))
+        || !phase.pairing.stopped.is_empty()
+        || !phase.gaps().is_empty()
 }
 
-fn status_conflicts(tree: &Tree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> {
+fn status_conflicts(tree: &PlanningTree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let is_under_way = |entry: &Entry| tree.current_id() == Some(&entry.id) && !tree.standing.is_over();
+    let is_under_way =
+        |entry: &RoadmapEntry| tree.current_id() == Some(&entry.id) && !tree.stated.is_milestone_closed();
     for entry in roadmap.live().filter(|entry| entry.is_done() && !is_under_way(entry)) {
         let Some((done, lagging)) = disagreement(entry) else {
             continue;
@@ -283,24 +286,24 @@ fn conflict_message(ids: &[String]) -> String {
 }
 
 /// Which side the phase's files bear out.
-fn settle(tree: &Tree, entry: &Entry, phase: Option<&Phase>, ticker: &Ticker) -> Advice {
+fn settle(tree: &PlanningTree, entry: &RoadmapEntry, phase: Option<&Phase>, ticker: &Ticker) -> Advice {
     let id = &entry.id;
     let reopen =
         |reason: String| format!("untick phase {id} and mark it in progress in ROADMAP.md, as {reason}").into();
     match phase.map(|phase| (phase, phase.completion())) {
         Some((phase, Completion::Finished)) => close(tree, phase, ticker),
-        Some((_, Completion::HeldBy(file))) => format!(
+        Some((_, Completion::LeftOpenBy(file))) => format!(
             "settle what {} leaves open, and mark phase {id} done in both",
             file.name
         )
         .into(),
-        Some((phase, _)) if phase.work.unsummarised().next().is_some() => reopen(summarised(&phase.work)),
+        Some((phase, _)) if phase.pairing.unsummarised().next().is_some() => reopen(summarised(&phase.pairing)),
         _ => format!("mark phase {id} done in both if it is, which its files do not show").into(),
     }
 }
 
 /// Of an entry's checkbox and Status cell, the one that is done and the one that lags.
-fn disagreement(entry: &Entry) -> Option<(&Signal, &Signal)> {
+fn disagreement(entry: &RoadmapEntry) -> Option<(&Signal, &Signal)> {
     let furthest = |kind| {
         entry
             .signals()
@@ -310,10 +313,10 @@ fn disagreement(entry: &Entry) -> Option<(&Signal, &Signal)> {
     let mut pair = [furthest(SignalKind::Checkbox)?, furthest(SignalKind::Cell)?];
     pair.sort_by_key(|signal| signal.progress);
     let [lagging, done] = pair;
-    (done.progress == Progress::Done && lagging.progress <= Progress::Blocked).then_some((done, lagging))
+    (done.progress == PhaseProgress::Done && lagging.progress <= PhaseProgress::Blocked).then_some((done, lagging))
 }
 
-fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Vec<Finding> {
+fn verification_open(tree: &PlanningTree, roadmap: &Roadmap, phase: &Phase) -> Vec<Finding> {
     let Some(entry) = phase.live_entry().filter(|entry| entry.is_done()) else {
         return Vec::new();
     };
@@ -348,20 +351,24 @@ fn verification_open(tree: &Tree, roadmap: &Roadmap, phase: &Phase) -> Vec<Findi
 }
 
 /// The severity, a remark and the advice, by what has been done about the gaps.
-fn next_for_gaps(tree: &Tree, phase: &Phase, later_audit: Option<&Audit>) -> (Severity, &'static str, String) {
+fn next_for_gaps(
+    tree: &PlanningTree,
+    phase: &Phase,
+    later_audit: Option<&MilestoneAudit>,
+) -> (Severity, &'static str, String) {
     let closures: Vec<_> = phase
-        .work
+        .pairing
         .plans
         .iter()
         .filter(|plan| plan.file.document.closes_gaps())
         .collect();
     let command = |action| format!("{} {}", tree.profile.command(action), phase.id);
     let reopen = "or reopen the phase in ROADMAP.md";
-    let verify = format!("run `{}`", command(Action::Verify));
+    let verify = format!("run `{}`", command(WorkflowAction::Verify));
     if later_audit.is_some() {
         (Severity::Info, " (the milestone has passed its audit since)", verify)
     } else if closures.is_empty() {
-        let close = format!("run `{} --gaps` and execute its plans", command(Action::Plan));
+        let close = format!("run `{} --gaps` and execute its plans", command(WorkflowAction::Plan));
         (
             Severity::Warning,
             "",
@@ -373,7 +380,10 @@ fn next_for_gaps(tree: &Tree, phase: &Phase, later_audit: Option<&Audit>) -> (Se
         (
             Severity::Warning,
             "",
-            format!("run `{}` for its gap-closure plans, {reopen}", command(Action::Execute)),
+            format!(
+                "run `{}` for its gap-closure plans, {reopen}",
+                command(WorkflowAction::Execute)
+            ),
         )
     }
 }

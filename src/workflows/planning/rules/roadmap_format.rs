@@ -1,7 +1,7 @@
 //! The check `roadmap_format`: a Kata roadmap is in the format that Kata's commands now expect.
 
 use crate::report::{Advice, Finding, Location, OwnCommand, Rule, Severity};
-use crate::workflows::planning::model::roadmap::{Format, Roadmap};
+use crate::workflows::planning::model::{Roadmap, RoadmapFormat};
 
 pub static ROADMAP_OLD_FORMAT: Rule = Rule {
     id: "roadmap_old_format",
@@ -18,13 +18,13 @@ pub static ROADMAP_OLD_FORMAT: Rule = Rule {
 pub fn check(roadmap: &Roadmap) -> Option<Finding> {
     let (severity, fault) = match roadmap.format {
         format if format.is_current() => return None,
-        Format {
+        RoadmapFormat {
             phases_line: Some(_), ..
         } => (Severity::Warning, "is in Kata's old format, with a `## Phases` section"),
-        Format {
+        RoadmapFormat {
             has_milestones: false, ..
         } => (Severity::Warning, "is in Kata's old format, with no `## Milestones`"),
-        Format { .. } => (Severity::Info, "has no `## Current Milestone:` heading"),
+        RoadmapFormat { .. } => (Severity::Info, "has no `## Current Milestone:` heading"),
     };
     let location = Location::line(&roadmap.source, roadmap.format.phases_line.unwrap_or(1));
     let advice = Advice::run(OwnCommand::Migrate, "");

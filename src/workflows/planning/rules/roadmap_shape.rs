@@ -5,10 +5,7 @@ use std::collections::HashSet;
 use crate::report::text::{counted, numbered, shortened};
 use crate::report::{Finding, List, Location, Rule, Severity};
 use crate::text::words::Spanned;
-use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
-use crate::workflows::planning::model::state::State;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{Phase, PlanningTree, Roadmap, RoadmapEntry, StateFile};
 
 pub static ROADMAP_PHASE_DUPLICATE: Rule = Rule {
     id: "roadmap_phase_duplicate",
@@ -65,7 +62,7 @@ static UNREAD_PHASES: List = List {
     },
 };
 
-pub fn check(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
+pub fn check(tree: &PlanningTree, roadmap: &Roadmap) -> Vec<Finding> {
     let mut findings = Vec::new();
     for entry in roadmap.live() {
         findings.extend(duplicate(roadmap, entry));
@@ -78,8 +75,8 @@ pub fn check(tree: &Tree, roadmap: &Roadmap) -> Vec<Finding> {
     findings
 }
 
-fn duplicate(roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {
-    let rivals = entry.rivals();
+fn duplicate(roadmap: &Roadmap, entry: &RoadmapEntry) -> Option<Finding> {
+    let rivals = entry.conflicting_names();
     let (first, second) = rivals.first()?;
     let other_names: HashSet<_> = rivals.iter().map(|(_, later)| &later.slug).collect();
     let message = format!(
@@ -100,7 +97,7 @@ fn duplicate(roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {
     Some(finding)
 }
 
-fn unread_status(roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {
+fn unread_status(roadmap: &Roadmap, entry: &RoadmapEntry) -> Option<Finding> {
     let cell = entry.lines.iter().find_map(|line| line.unread_status.clone())?;
     let written = shortened(&roadmap.source.text()[cell.clone()]);
     let message = format!(
@@ -121,7 +118,7 @@ fn in_shipped_block(roadmap: &Roadmap, phase: &Phase) -> Option<Finding> {
         .entry
         .as_ref()
         .filter(|entry| entry.is_history && !entry.is_finished())?;
-    let plan = phase.work.unsummarised().next()?;
+    let plan = phase.pairing.unsummarised().next()?;
     let line = entry.lines.first()?;
     let (first, last) = line
         .scope
@@ -142,7 +139,7 @@ fn in_shipped_block(roadmap: &Roadmap, phase: &Phase) -> Option<Finding> {
     Some(finding)
 }
 
-pub fn overwritten(tree: &Tree, roadmap: &Roadmap) -> Option<Finding> {
+pub fn overwritten(tree: &PlanningTree, roadmap: &Roadmap) -> Option<Finding> {
     let state = tree.state.as_deref()?;
     let (stated, listed) = (stated_phases(state)?, roadmap.ids().len());
     if listed == 0 || stated.value < 2 * listed as u64 || accounts_for_the_rest(tree, roadmap) {
@@ -168,7 +165,7 @@ pub fn overwritten(tree: &Tree, roadmap: &Roadmap) -> Option<Finding> {
 }
 
 /// The lowest count, so that one stale figure does not put the blame on the roadmap.
-fn stated_phases(state: &State) -> Option<Spanned<u64>> {
+fn stated_phases(state: &StateFile) -> Option<Spanned<u64>> {
     let in_body = state.phase_counter.as_ref().map(|counter| counter.total.clone());
     let in_frontmatter = state.frontmatter.count("progress.total_phases");
     in_body
@@ -177,8 +174,8 @@ fn stated_phases(state: &State) -> Option<Spanned<u64>> {
         .min_by_key(|count| count.value)
 }
 
-fn accounts_for_the_rest(tree: &Tree, roadmap: &Roadmap) -> bool {
-    let is_listed = |phase: &Phase| phase.entry.is_some() || tree.archive.remembers(&phase.id);
+fn accounts_for_the_rest(tree: &PlanningTree, roadmap: &Roadmap) -> bool {
+    let is_listed = |phase: &Phase| phase.entry.is_some() || tree.archive.has_phase(&phase.id);
     let is_archived = !tree.archive.is_empty() && tree.checked_phases().all(is_listed);
     is_archived || !roadmap.ranges.is_empty() || roadmap.format.has_milestones || roadmap.unclosed.is_some()
 }

@@ -9,12 +9,9 @@ use super::wording::set_position;
 use crate::repair::Edit;
 use crate::report::text::{counted, numbered};
 use crate::report::{Finding, Location, Rule, Severity};
-use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::roadmap::Roadmap;
-use crate::workflows::planning::model::state::{Counter, State, Unit};
-use crate::workflows::planning::model::status::Progress;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{
+    CountUnit, Phase, PhaseId, PhaseProgress, PlanningTree, PositionCounter, Roadmap, StateFile,
+};
 use crate::workflows::planning::repair::plan_total;
 
 pub static STATE_PHASE_STALE: Rule = Rule {
@@ -62,7 +59,7 @@ pub static STATE_NO_POSITION: Rule = Rule {
     good: "## Current Position\n\nPhase: 2 of 3 (Import)\nPlan: 1 of 2",
 };
 
-pub fn check(tree: &Tree) -> Vec<Finding> {
+pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     let Some(state) = tree.state.as_deref() else {
         return Vec::new();
     };
@@ -96,18 +93,18 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
         .collect()
 }
 
-fn strict(tree: &Tree, state: &State) -> Vec<Finding> {
+fn strict(tree: &PlanningTree, state: &StateFile) -> Vec<Finding> {
     let phase = tree
         .current_id()
         .filter(|id| !tree.is_on_disk(id))
         .and_then(|_| stale_phase(tree, state, "has no directory"));
     let plan = tree.current_phase().zip(state.plan.as_ref()).and_then(|(phase, plan)| {
-        let exists = phase.work.plans.iter().any(|own| own.file.number == plan.value);
+        let exists = phase.pairing.plans.iter().any(|own| own.file.number == plan.value);
         stale_plan(tree, state, phase).filter(|_| !exists)
     });
-    let (actual, (summarised, total)) = (tree.actual_progress(), tree.plan_tally());
+    let (actual, (summarised, total)) = (tree.actual_progress(), tree.plan_counts());
     let evidence = format!("{summarised} of {} run is {actual}%", counted(total, "plan"));
-    let figure = state.head_percent.as_ref().or(state.line_percent.as_ref());
+    let figure = state.frontmatter_percent.as_ref().or(state.line_percent.as_ref());
     let figure = figure.filter(|figure| figure.value.abs_diff(actual) > 1);
     let errors = phase
         .into_iter()
@@ -121,17 +118,17 @@ fn strict(tree: &Tree, state: &State) -> Vec<Finding> {
 }
 
 /// The current phase, if nothing vouches for it and it is not the next number either.
-pub fn unheard_of_phase(tree: &Tree) -> Option<&PhaseId> {
+pub fn unheard_of_phase(tree: &PlanningTree) -> Option<&PhaseId> {
     // With no roadmap here or in the archive, the fault is the missing file.
     let has_roadmap = tree.roadmap.is_some() || (!tree.has("ROADMAP.md") && tree.archive.has_roadmap());
-    let id = tree.current_id().filter(|id| has_roadmap && !tree.has_heard_of(id))?;
+    let id = tree.current_id().filter(|id| has_roadmap && !tree.knows_phase(id))?;
     let listed = tree.roadmap.iter().flat_map(|roadmap| roadmap.highest());
     let on_disk = tree.checked_phases().map(|phase| phase.id.number);
     let highest = listed.chain(on_disk).chain(tree.archive.highest()).max().unwrap_or(0);
     (id.number != highest + 1).then_some(id)
 }
 
-fn stale_phase(tree: &Tree, state: &State, fault: &str) -> Option<Finding> {
+fn stale_phase(tree: &PlanningTree, state: &StateFile, fault: &str) -> Option<Finding> {
     let id = state.current_phase()?;
     let message = format!("STATE.md is at phase {id}, which {fault}");
     let finding = Finding::new(
@@ -143,7 +140,7 @@ fn stale_phase(tree: &Tree, state: &State, fault: &str) -> Option<Finding> {
     Some(finding.with("phase", id.to_string()))
 }
 
-fn impossible_phase(tree: &Tree, state: &State) -> Option<Finding> {
+fn impossible_phase(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
     let counter = state
         .phase_counter
         .as_ref()
@@ -163,18 +160,18 @@ fn impossible_phase(tree: &Tree, state: &State) -> Option<Finding> {
     Some(impossible(state, "phase", counter, advice))
 }
 
-fn impossible_plan(tree: &Tree, state: &State) -> Option<Finding> {
+fn impossible_plan(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
     let counter = state.plan_counter.as_ref().filter(|counter| overflows(counter))?;
     let Some(phase) = tree
         .current_phase()
-        .filter(|phase| phase.work.plans.len() as u64 >= counter.reached)
+        .filter(|phase| phase.pairing.plans.len() as u64 >= counter.reached)
     else {
         return Some(impossible(state, "plan", counter, set_position(tree, state)));
     };
     let advice = format!(
         "phase {} has {}, so make that the total",
         phase.id,
-        counted(phase.work.plans.len(), "plan")
+        counted(phase.pairing.plans.len(), "plan")
     );
     let finding = impossible(state, "plan", counter, advice);
     Some(finding.repaired_by(
@@ -184,11 +181,11 @@ fn impossible_plan(tree: &Tree, state: &State) -> Option<Finding> {
     ))
 }
 
-fn overflows(counter: &Counter) -> bool {
+fn overflows(counter: &PositionCounter) -> bool {
     counter.total.value > 0 && counter.reached > counter.total.value
 }
 
-fn impossible(state: &State, field: &str, counter: &Counter, advice: String) -> Finding {
+fn impossible(state: &StateFile, field: &str, counter: &PositionCounter, advice: String) -> Finding {
     let message = format!(
         "STATE.md is at {field} {} of only {}",
         counter.reached, counter.total.value
@@ -197,9 +194,11 @@ fn impossible(state: &State, field: &str, counter: &Counter, advice: String) -> 
 }
 
 /// Whether the B of `Phase: A of B` is how many phases there are, rather than the last number.
-fn counts_phases(tree: &Tree, state: &State, counter: &Counter) -> bool {
+fn counts_phases(tree: &PlanningTree, state: &StateFile, counter: &PositionCounter) -> bool {
     let total = counter.total.value;
-    state.total(Unit::Phases).is_some_and(|phases| phases.value == total)
+    state
+        .total(CountUnit::Phases)
+        .is_some_and(|phases| phases.value == total)
         || tree
             .roadmap
             .as_ref()
@@ -231,18 +230,18 @@ fn phase_counts(roadmap: &Roadmap, number: u64) -> Vec<u64> {
         .collect()
 }
 
-fn absent_plan(tree: &Tree, state: &State) -> Option<Finding> {
+fn absent_plan(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
     let (phase, plan) = (
         tree.current_phase()?,
         state.plan.as_ref().filter(|_| !state.plan_is_count)?,
     );
-    let exists = phase.work.files().any(|file| file.number == plan.value);
-    stale_plan(tree, state, phase).filter(|_| !phase.work.plans.is_empty() && !exists)
+    let exists = phase.pairing.files().any(|file| file.number == plan.value);
+    stale_plan(tree, state, phase).filter(|_| !phase.pairing.plans.is_empty() && !exists)
 }
 
-fn stale_plan(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
+fn stale_plan(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Option<Finding> {
     let plan = state.plan.as_ref()?;
-    let numbers: Vec<_> = phase.work.plans.iter().map(|plan| plan.file.number).collect();
+    let numbers: Vec<_> = phase.pairing.plans.iter().map(|plan| plan.file.number).collect();
     let held = if numbers.is_empty() {
         "no plans".to_owned()
     } else {
@@ -262,9 +261,9 @@ fn stale_plan(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
     )
 }
 
-fn wrong_plan_count(tree: &Tree, state: &State) -> Option<Finding> {
+fn wrong_plan_count(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
     let (phase, total) = (tree.current_phase()?, &state.plan_counter.as_ref()?.total);
-    let (work, stated, actual) = (&phase.work, total.value, phase.work.plans.len());
+    let (work, stated, actual) = (&phase.pairing, total.value, phase.pairing.plans.len());
     let counts = [
         actual,
         actual + work.dropped.len(),
@@ -273,14 +272,14 @@ fn wrong_plan_count(tree: &Tree, state: &State) -> Option<Finding> {
             .filter(|plan| !plan.file.document.closes_gaps())
             .count(),
         if phase.is_done() { work.summaries.len() } else { actual },
-        if tree.standing.is_over() {
-            tree.plan_tally().1
+        if tree.stated.is_milestone_closed() {
+            tree.plan_counts().1
         } else {
             actual
         },
     ];
     let is_low = stated < actual as u64;
-    let is_announced = !is_low && phase.announced().any(|count| count == stated);
+    let is_announced = !is_low && phase.announced_plans().any(|count| count == stated);
     if stated == 0 || actual == 0 || is_announced || counts.iter().any(|&count| count as u64 == stated) {
         return None;
     }
@@ -308,19 +307,19 @@ fn wrong_plan_count(tree: &Tree, state: &State) -> Option<Finding> {
     Some(finding.repaired_by(tree.profile.fix_command(), &state.source, edits))
 }
 
-fn raised_total(tree: &Tree, state: &State, phase: &Phase) -> Vec<Edit> {
+fn raised_total(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Vec<Edit> {
     plan_total::raised(state, phase)
         .filter(|_| tree.is_wholly_read())
         .unwrap_or_default()
 }
 
 /// The work is over, or this is a workstream that has only just been made.
-fn needs_no_position(tree: &Tree) -> bool {
-    let is_new = tree.workstream.is_some() && tree.directories.is_empty() && tree.standing.is(Progress::Unstarted);
-    is_new || tree.standing.is(Progress::Done)
+fn needs_no_position(tree: &PlanningTree) -> bool {
+    let is_new = tree.workstream.is_some() && tree.directories.is_empty() && tree.stated.is(PhaseProgress::Unstarted);
+    is_new || tree.stated.is(PhaseProgress::Done)
 }
 
-fn no_position(tree: &Tree, state: &State) -> Option<Finding> {
+fn no_position(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
     if state.phase.is_some() || state.plan.is_some() {
         return None;
     }

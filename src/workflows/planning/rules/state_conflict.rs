@@ -6,9 +6,9 @@ use super::wording::set_position;
 use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
 use crate::text::words::Spanned;
-use crate::workflows::planning::model::state::{State, closing_progress, looks_ahead, versions};
-use crate::workflows::planning::model::status::{Progress, says_done};
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{
+    PhaseProgress, PlanningTree, StateFile, closing_progress, looks_ahead, says_done, versions_in,
+};
 
 pub static STATE_CONFLICT: Rule = Rule {
     id: "state_conflict",
@@ -33,7 +33,7 @@ struct Conflict {
     label: &'static str,
 }
 
-pub fn conflicts(tree: &Tree, state: &State) -> Vec<Finding> {
+pub fn conflicts(tree: &PlanningTree, state: &StateFile) -> Vec<Finding> {
     let all = [
         two_blocks(state),
         two_phases(tree, state),
@@ -56,7 +56,7 @@ pub fn conflicts(tree: &Tree, state: &State) -> Vec<Finding> {
     findings
 }
 
-fn two_blocks(state: &State) -> Option<Conflict> {
+fn two_blocks(state: &StateFile) -> Option<Conflict> {
     let again = state.repeated_key.as_ref()?;
     Some(Conflict {
         field: "frontmatter",
@@ -68,7 +68,7 @@ fn two_blocks(state: &State) -> Option<Conflict> {
     })
 }
 
-fn two_phases(tree: &Tree, state: &State) -> Option<Conflict> {
+fn two_phases(tree: &PlanningTree, state: &StateFile) -> Option<Conflict> {
     let first = state.named_phases.first()?;
     let other = state.named_phases.iter().find(|other| other.value != first.value)?;
     Some(Conflict {
@@ -81,9 +81,9 @@ fn two_phases(tree: &Tree, state: &State) -> Option<Conflict> {
     })
 }
 
-fn two_milestones(state: &State) -> Option<Conflict> {
+fn two_milestones(state: &StateFile) -> Option<Conflict> {
     let (head, body) = (state.frontmatter.scalar("milestone")?, state.milestone_line.as_ref()?);
-    let (own, listed) = (state.milestone()?, versions(&body.value));
+    let (own, listed) = (state.milestone()?, versions_in(&body.value));
     let other = listed
         .first()
         .filter(|_| listed.iter().all(|(version, _)| *version != own.0))?;
@@ -100,25 +100,25 @@ fn two_milestones(state: &State) -> Option<Conflict> {
     })
 }
 
-fn two_statuses(tree: &Tree, state: &State) -> Option<Conflict> {
+fn two_statuses(tree: &PlanningTree, state: &StateFile) -> Option<Conflict> {
     let head = state.frontmatter.scalar("status")?;
     let is_unfinished = |line: &&Spanned<String>| {
-        let is_at_work = match Progress::of(&line.value) {
+        let is_at_work = match PhaseProgress::from_text(&line.value) {
             // "Planning next milestone" goes well with a finished one.
-            Some(Progress::Unstarted | Progress::Planned) => !looks_ahead(&line.value, state.current_phase()),
-            progress => progress == Some(Progress::Active),
+            Some(PhaseProgress::Unstarted | PhaseProgress::Planned) => !looks_ahead(&line.value, state.current_phase()),
+            progress => progress == Some(PhaseProgress::Active),
         };
         is_at_work && !says_done(&line.value)
     };
-    let there = match Progress::of(&head.value)? {
-        Progress::Done if state.status_line.is_none() && tree.standing.is_over() => state
+    let there = match PhaseProgress::from_text(&head.value)? {
+        PhaseProgress::Done if state.status_line.is_none() && tree.stated.is_milestone_closed() => state
             .phase_line
             .as_ref()
-            .filter(|line| closing_progress(&line.value) == Some(Progress::Active))?
+            .filter(|line| closing_progress(&line.value) == Some(PhaseProgress::Active))?
             .span
             .clone(),
-        Progress::Done => state.status_line.as_ref().filter(is_unfinished)?.span.clone(),
-        Progress::Active => tree.standing.milestone_end.clone().filter(|end| *end != head.span)?,
+        PhaseProgress::Done => state.status_line.as_ref().filter(is_unfinished)?.span.clone(),
+        PhaseProgress::Active => tree.stated.milestone_end.clone().filter(|end| *end != head.span)?,
         _ => return None,
     };
     let body = state.source.text().get(there.clone())?;

@@ -7,10 +7,7 @@ use super::wording::summarised;
 use crate::report::text::{agree, counted};
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::words::{self, Spanned};
-use crate::workflows::planning::model::share::Share;
-use crate::workflows::planning::model::state::{State, Unit};
-use crate::workflows::planning::model::tally::Tally;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{CountUnit, PlanningTree, ProgressCounts, Share, StateFile};
 use crate::workflows::planning::repair::figures::{Figures, Part, names_other_version};
 
 /// A figure from here up is taken to mean "finished".
@@ -71,11 +68,11 @@ impl Fault {
     }
 }
 
-pub fn check(tree: &Tree, state: &State) -> Vec<Finding> {
+pub fn check(tree: &PlanningTree, state: &StateFile) -> Vec<Finding> {
     let faults = [
         zero_percent(tree, state),
-        counter_above_total(state, Unit::Phases),
-        counter_above_total(state, Unit::Plans),
+        counter_above_total(state, CountUnit::Phases),
+        counter_above_total(state, CountUnit::Plans),
         percent_above_all(state),
         line_above_all(state),
         uncounted_phases(tree, state),
@@ -104,15 +101,15 @@ pub fn check(tree: &Tree, state: &State) -> Vec<Finding> {
 }
 
 /// STATE.md's figures are then the only sign of the other phases, and what remains of the roadmap says nothing of them.
-fn has_lost_phases(tree: &Tree) -> bool {
+fn has_lost_phases(tree: &PlanningTree) -> bool {
     tree.roadmap
         .as_deref()
         .is_some_and(|roadmap| overwritten(tree, roadmap).is_some())
 }
 
 /// What the files imply; of the whole project, where STATE.md does not show its base.
-fn advice(tree: &Tree, state: &State, figures: &Figures, part: Part) -> String {
-    let (run, plans) = tree.plan_tally();
+fn advice(tree: &PlanningTree, state: &StateFile, figures: &Figures, part: Part) -> String {
+    let (run, plans) = tree.plan_counts();
     let on_disk = format!(
         "{run} of {} on disk {} a summary",
         counted(plans, "plan"),
@@ -125,14 +122,14 @@ fn advice(tree: &Tree, state: &State, figures: &Figures, part: Part) -> String {
                 "by the files, write `{completed}: {}` and `{total}: {}`",
                 share.done, share.total
             ),
-            None if unit == Unit::Plans => format!("{on_disk}; write those numbers, or this milestone's"),
+            None if unit == CountUnit::Plans => format!("{on_disk}; write those numbers, or this milestone's"),
             None => format!("count this milestone's phases in ROADMAP.md for `{completed}` and `{total}`"),
         };
     }
     // Counters that are all full are as stale as the figure while a plan is left to run.
     let by_counters = by_own_counters(state).filter(|percent| *percent < 100 || run == plans);
     match (figures.percent(part), by_counters) {
-        _ if tree.nothing_is_left() => match tree.objection() {
+        _ if tree.nothing_is_left() => match tree.first_file_denying_done() {
             Some(file) => format!(
                 "{on_disk}, so this is 100% once what {} leaves open is settled",
                 file.name
@@ -149,14 +146,14 @@ fn advice(tree: &Tree, state: &State, figures: &Figures, part: Part) -> String {
 }
 
 /// The lower of the frontmatter's two shares, if that is above nothing and possible.
-fn by_own_counters(state: &State) -> Option<u64> {
+fn by_own_counters(state: &StateFile) -> Option<u64> {
     let share = |unit| {
         Some(Share {
             done: state.completed(unit)?.value,
             total: state.total(unit)?.value,
         })
     };
-    let lower = [Unit::Phases, Unit::Plans]
+    let lower = [CountUnit::Phases, CountUnit::Plans]
         .into_iter()
         .filter_map(share)
         .map(Share::percent)
@@ -165,7 +162,7 @@ fn by_own_counters(state: &State) -> Option<u64> {
 }
 
 /// The frontmatter's figure, or else the body's. With nothing left to do, the body's is `state_progress_wrong`.
-fn zero_percent(tree: &Tree, state: &State) -> Option<Fault> {
+fn zero_percent(tree: &PlanningTree, state: &StateFile) -> Option<Fault> {
     let is_zero = |percent: &Spanned<u64>| percent.value == 0;
     let head = state.frontmatter.count("progress.percent").filter(is_zero);
     let is_of_the_whole = |line: &Spanned<String>| {
@@ -179,7 +176,7 @@ fn zero_percent(tree: &Tree, state: &State) -> Option<Fault> {
         None => return None,
     };
     let finished = |unit| state.completed(unit).filter(|count| count.value > 0);
-    let (plans, _) = (finished(Unit::Plans)?, finished(Unit::Phases)?);
+    let (plans, _) = (finished(CountUnit::Plans)?, finished(CountUnit::Phases)?);
     let message = format!("STATE.md puts progress at 0%, and completed plans at {}", plans.value);
     let fault = Fault::new(&STATE_CONFLICT, state.locate(&percent.span), message, part);
     Some(
@@ -189,7 +186,7 @@ fn zero_percent(tree: &Tree, state: &State) -> Option<Fault> {
     )
 }
 
-fn counter_above_total(state: &State, unit: Unit) -> Option<Fault> {
+fn counter_above_total(state: &StateFile, unit: CountUnit) -> Option<Fault> {
     Some(Fault {
         finding: above_total(state, unit.keys(), "")?,
         parts: vec![Part::Counter(unit)],
@@ -197,7 +194,7 @@ fn counter_above_total(state: &State, unit: Unit) -> Option<Fault> {
 }
 
 /// The frontmatter's counter, if it is above its total.
-pub fn above_total(state: &State, [field, total_field]: [&'static str; 2], advice: &str) -> Option<Finding> {
+pub fn above_total(state: &StateFile, [field, total_field]: [&'static str; 2], advice: &str) -> Option<Finding> {
     let reached = state.count(field)?;
     let total = state
         .count(total_field)
@@ -214,11 +211,11 @@ pub fn above_total(state: &State, [field, total_field]: [&'static str; 2], advic
     )
 }
 
-fn percent_above_all(state: &State) -> Option<Fault> {
-    Some(above_all(state, state.head_percent.as_ref()?, Part::Percent)?.with("field", "percent"))
+fn percent_above_all(state: &StateFile) -> Option<Fault> {
+    Some(above_all(state, state.frontmatter_percent.as_ref()?, Part::Percent)?.with("field", "percent"))
 }
 
-fn line_above_all(state: &State) -> Option<Fault> {
+fn line_above_all(state: &StateFile) -> Option<Fault> {
     let mut counts = state
         .line_counts
         .iter()
@@ -237,7 +234,7 @@ fn line_above_all(state: &State) -> Option<Fault> {
     Some(fault.with("field", "progress"))
 }
 
-fn above_all(state: &State, figure: &Spanned<u64>, part: Part) -> Option<Fault> {
+fn above_all(state: &StateFile, figure: &Spanned<u64>, part: Part) -> Option<Fault> {
     let message = format!(
         "STATE.md puts progress at {}%, which is more than all of the work",
         figure.value
@@ -245,9 +242,10 @@ fn above_all(state: &State, figure: &Spanned<u64>, part: Part) -> Option<Fault> 
     (figure.value > 100).then(|| Fault::new(&STATE_COUNTER_IMPOSSIBLE, state.locate(&figure.span), message, part))
 }
 
-fn uncounted_phases(tree: &Tree, state: &State) -> Option<Fault> {
-    let stated = state.completed(Unit::Phases)?;
-    let tally = Tally::meant(tree, state).filter(|tally| tally.has_stated_total(state, Unit::Phases))?;
+fn uncounted_phases(tree: &PlanningTree, state: &StateFile) -> Option<Fault> {
+    let stated = state.completed(CountUnit::Phases)?;
+    let tally =
+        ProgressCounts::matching_state(tree, state).filter(|tally| tally.has_stated_total(state, CountUnit::Phases))?;
     let (done, total) = (tally.phases.done, tally.phases.total);
     // A new milestone's counters start at 0 before its phases are on the roadmap.
     let may_be_next = stated.value == 0 && done == total && tree.current_entry().is_none();
@@ -262,7 +260,7 @@ fn uncounted_phases(tree: &Tree, state: &State) -> Option<Fault> {
         &STATE_BEHIND_DISK,
         state.locate(&stated.span),
         message,
-        Part::Counter(Unit::Phases),
+        Part::Counter(CountUnit::Phases),
     );
     Some(match tree.current_id() {
         Some(id) => fault.with("phase", &id.to_string()),
@@ -271,24 +269,32 @@ fn uncounted_phases(tree: &Tree, state: &State) -> Option<Fault> {
 }
 
 /// The frontmatter's figure and the body's are judged alike, and give one finding.
-fn impossible_progress(tree: &Tree, state: &State) -> Option<Fault> {
+fn impossible_progress(tree: &PlanningTree, state: &StateFile) -> Option<Fault> {
     let to_run = tree
         .current_phase()
-        .filter(|phase| phase.is_open() && phase.work.unsummarised().next().is_some());
+        .filter(|phase| phase.is_open() && phase.pairing.unsummarised().next().is_some());
     // Between milestones STATE.md may keep the last phase beside the 0% of the next milestone.
     let may_be_next = tree
         .current_phase()
-        .is_none_or(|phase| phase.is_history && tree.standing.progress.is_none());
+        .is_none_or(|phase| phase.is_history && tree.stated.progress.is_none());
     let nothing_is_left = tree.nothing_is_left() && !has_lost_phases(tree);
     // A figure may rightly leave out a ticked phase whose own files leave something open.
-    let is_share_of_phases = |value| Tally::all(tree).iter().any(|tally| tally.phases.percent() == value);
+    let is_share_of_phases = |value| {
+        ProgressCounts::for_each_scope(tree)
+            .iter()
+            .any(|tally| tally.phases.percent() == value)
+    };
     let is_wrong = |figure: &&Spanned<u64>| match figure.value {
         0 => nothing_is_left && !may_be_next,
         100 => to_run.is_some(),
-        value => nothing_is_left && value < NEARLY_ALL && !(tree.objection().is_some() && is_share_of_phases(value)),
+        value => {
+            nothing_is_left
+                && value < NEARLY_ALL
+                && !(tree.first_file_denying_done().is_some() && is_share_of_phases(value))
+        }
     };
     let head = state
-        .head_percent
+        .frontmatter_percent
         .as_ref()
         .filter(is_wrong)
         .map(|figure| (figure, Part::Percent));
@@ -302,7 +308,7 @@ fn impossible_progress(tree: &Tree, state: &State) -> Option<Fault> {
         .chain(line.map(|figure| (figure, Part::Line)))
         .collect();
     let evidence = match to_run {
-        Some(phase) => format!("phase {} is not over: {}", phase.id, summarised(&phase.work)),
+        Some(phase) => format!("phase {} is not over: {}", phase.id, summarised(&phase.pairing)),
         None => "every phase is finished and every plan has a summary".to_owned(),
     };
     let mut finding = wrong_progress(tree, state, wrong.first()?.0, &evidence);
@@ -316,14 +322,15 @@ fn impossible_progress(tree: &Tree, state: &State) -> Option<Fault> {
 }
 
 /// Whether the body's figure may be that of another milestone, or of the phase before.
-fn is_about_other_work(state: &State, figure: &Spanned<u64>) -> bool {
+fn is_about_other_work(state: &StateFile, figure: &Spanned<u64>) -> bool {
     state.progress_line.as_ref().is_some_and(|line| {
         let is_of_a_part = figure.value == 100 && words::says(&line.value, &["phase", "planned", "planning"]);
-        is_of_a_part || (names_other_version(state, line) && (figure.value == 100 || state.head_percent.is_some()))
+        is_of_a_part
+            || (names_other_version(state, line) && (figure.value == 100 || state.frontmatter_percent.is_some()))
     })
 }
 
-pub fn wrong_progress(tree: &Tree, state: &State, figure: &Spanned<u64>, evidence: &str) -> Finding {
+pub fn wrong_progress(tree: &PlanningTree, state: &StateFile, figure: &Spanned<u64>, evidence: &str) -> Finding {
     let actual = tree.actual_progress();
     let message = format!("STATE.md puts progress at {}%, but {evidence}", figure.value);
     Finding::new(

@@ -4,12 +4,9 @@ use super::wording::{set_position, summarised, texts};
 use crate::report::text::{agree, numbered};
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::words::{self, Spanned};
-use crate::workflows::planning::model::id::{PhaseId, Version};
-use crate::workflows::planning::model::phase::Phase;
-use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
-use crate::workflows::planning::model::state::State;
-use crate::workflows::planning::model::status::Progress;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{
+    Phase, PhaseId, PhaseProgress, PlanningTree, Roadmap, RoadmapEntry, StateFile, Version,
+};
 
 pub static STATE_BEHIND_DISK: Rule = Rule {
     id: "state_behind_disk",
@@ -50,7 +47,7 @@ pub static STATE_NEXT_STEP_STALE: Rule = Rule {
 };
 
 /// One position is one fault, so this gives the plainest evidence of it.
-pub fn behind_disk(tree: &Tree, state: &State) -> Option<Finding> {
+pub fn behind_disk(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
     let phase = tree.current_phase()?;
     let finding = outrun_status(tree, state, phase)
         .or_else(|| outrun_phase(tree, state, phase))
@@ -58,26 +55,28 @@ pub fn behind_disk(tree: &Tree, state: &State) -> Option<Finding> {
     Some(finding.with("phase", phase.id.to_string()))
 }
 
-fn outrun_status(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
-    let (standing, work) = (&tree.standing, &phase.work);
+fn outrun_status(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Option<Finding> {
+    let (standing, work) = (&tree.stated, &phase.pairing);
     let executing = standing
         .executing
         .clone()
-        .map(|span| Spanned::new(Progress::Active, span));
+        .map(|span| Spanned::new(PhaseProgress::Active, span));
     let unstarted = standing
         .progress
         .clone()
-        .filter(|progress| progress.value == Progress::Unstarted);
+        .filter(|progress| progress.value == PhaseProgress::Unstarted);
     let said = unstarted.or(executing).or(standing.progress.clone())?;
     let is_at_earlier_plan = state
         .plan_counter
         .as_ref()
         .is_some_and(|counter| counter.reached < counter.total.value.min(work.plans.len() as u64));
     let verified = match said.value {
-        Progress::Unstarted if work.has_summary() => "",
-        Progress::Planned if work.is_full() => "",
-        Progress::Active if work.is_full() && phase.has_passed_verification() => " and its verification passed",
-        Progress::Active if work.is_full() && is_at_earlier_plan => "",
+        PhaseProgress::Unstarted if work.has_summary() => "",
+        PhaseProgress::Planned if work.all_plans_ran() => "",
+        PhaseProgress::Active if work.all_plans_ran() && phase.has_passed_verification() => {
+            " and its verification passed"
+        }
+        PhaseProgress::Active if work.all_plans_ran() && is_at_earlier_plan => "",
         _ => return None,
     };
     let message = format!(
@@ -89,13 +88,13 @@ fn outrun_status(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
     passed_by(tree, state, state.locate(&said.span), message, phase)
 }
 
-fn outrun_phase(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
-    if !phase.work.is_full() || tree.standing.is_over() || phase.id.is_decimal() {
+fn outrun_phase(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Option<Finding> {
+    if !phase.pairing.all_plans_ran() || tree.stated.is_milestone_closed() || phase.id.is_decimal() {
         return None;
     }
     let later = tree
         .live()
-        .rfind(|later| later.id.number > phase.id.number && later.work.is_full())?;
+        .rfind(|later| later.id.number > phase.id.number && later.pairing.all_plans_ran())?;
     let message = format!(
         "STATE.md is at phase {}, but it and phase {} have run all their plans",
         phase.id, later.id
@@ -103,19 +102,25 @@ fn outrun_phase(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
     passed_by(tree, state, state.locate_position(), message, later)
 }
 
-fn passed_by(tree: &Tree, state: &State, location: Location, message: String, evidence: &Phase) -> Option<Finding> {
-    let summary = Location::path(&evidence.work.summaries.last()?.document.path);
+fn passed_by(
+    tree: &PlanningTree,
+    state: &StateFile,
+    location: Location,
+    message: String,
+    evidence: &Phase,
+) -> Option<Finding> {
+    let summary = Location::path(&evidence.pairing.summaries.last()?.document.path);
     let finding = Finding::new(&STATE_BEHIND_DISK, location, message, set_position(tree, state));
     Some(finding.related(summary, "its last summary"))
 }
 
-fn already_planned(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding> {
+fn already_planned(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Option<Finding> {
     let said = tree
-        .standing
+        .stated
         .progress
         .as_ref()
-        .filter(|progress| progress.value == Progress::Unstarted && phase.is_open())?;
-    let plan = &phase.work.plans.first()?.file;
+        .filter(|progress| progress.value == PhaseProgress::Unstarted && phase.is_open())?;
+    let plan = &phase.pairing.plans.first()?.file;
     let status = state.source.text().get(said.span.clone())?;
     words::says(status, &["ready to plan", "not planned", "not yet planned"]).then(|| {
         let message = format!("STATE.md is ready to plan phase {}, but it has plans already", phase.id);
@@ -130,7 +135,7 @@ fn already_planned(tree: &Tree, state: &State, phase: &Phase) -> Option<Finding>
     })
 }
 
-pub fn stale_next_step(tree: &Tree, state: &State) -> Option<Finding> {
+pub fn stale_next_step(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
     let is_stale =
         |step: &Option<Spanned<PhaseId>>| step.as_ref().is_some_and(|step| is_left_behind(tree, &step.value));
     let step = state
@@ -144,15 +149,15 @@ pub fn stale_next_step(tree: &Tree, state: &State) -> Option<Finding> {
     Some(finding.with("phase", step.value.to_string()))
 }
 
-fn is_left_behind(tree: &Tree, id: &PhaseId) -> bool {
+fn is_left_behind(tree: &PlanningTree, id: &PhaseId) -> bool {
     let has_plan_to_run = tree
         .phases_with(id)
         .iter()
-        .any(|phase| phase.work.unsummarised().next().is_some());
-    tree.is_done(id) && tree.is_behind_state(id) && !has_plan_to_run
+        .any(|phase| phase.pairing.unsummarised().next().is_some());
+    tree.is_done(id) && tree.state_has_moved_past(id) && !has_plan_to_run
 }
 
-pub fn ahead_of_disk(tree: &Tree, state: &State) -> Vec<Finding> {
+pub fn ahead_of_disk(tree: &PlanningTree, state: &StateFile) -> Vec<Finding> {
     let roadmap = tree.roadmap.as_deref();
     let milestone = roadmap.and_then(|roadmap| milestone_closed_early(tree, state, roadmap));
     let dependency = roadmap.and_then(|roadmap| dependency_not_begun(tree, state, roadmap));
@@ -162,8 +167,8 @@ pub fn ahead_of_disk(tree: &Tree, state: &State) -> Vec<Finding> {
         .collect()
 }
 
-fn milestone_closed_early(tree: &Tree, state: &State, roadmap: &Roadmap) -> Option<Finding> {
-    let closing = tree.standing.milestone_end.as_ref()?;
+fn milestone_closed_early(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap) -> Option<Finding> {
+    let closing = tree.stated.milestone_end.as_ref()?;
     let said = state.source.text().get(closing.clone())?;
     // A bare "Shipped" may mean only the phase.
     if !words::says(said, &["milestone", "milestones", "phases"]) || is_of_an_earlier_milestone(state, said) {
@@ -186,21 +191,22 @@ fn milestone_closed_early(tree: &Tree, state: &State, roadmap: &Roadmap) -> Opti
         .as_ref()
         .map(|counter| counter.total.value)
         .filter(|last| *last >= reached.id.number);
-    let is_open = |entry: &&Entry| {
+    let is_open = |entry: &&RoadmapEntry| {
         let has_run = tree
             .phase_of(entry)
-            .is_some_and(|phase| phase.work.has_summary() && phase.work.unsummarised().next().is_none());
+            .is_some_and(|phase| phase.pairing.has_summary() && phase.pairing.unsummarised().next().is_none());
         let has_plan_to_run = tree
             .phase_of(entry)
-            .is_some_and(|phase| phase.work.unsummarised().next().is_some());
+            .is_some_and(|phase| phase.pairing.unsummarised().next().is_some());
         entry
             .progress
-            .map_or(has_plan_to_run, |progress| progress < Progress::Built)
+            .map_or(has_plan_to_run, |progress| progress < PhaseProgress::Built)
             && !has_run
     };
-    let is_in_milestone =
-        |entry: &&Entry| entry.milestone() == reached.milestone() && last.is_none_or(|last| entry.id.number <= last);
-    let open: Vec<&Entry> = roadmap.live().filter(is_in_milestone).filter(is_open).collect();
+    let is_in_milestone = |entry: &&RoadmapEntry| {
+        entry.milestone() == reached.milestone() && last.is_none_or(|last| entry.id.number <= last)
+    };
+    let open: Vec<&RoadmapEntry> = roadmap.live().filter(is_in_milestone).filter(is_open).collect();
     let (first, ids) = (open.first()?, texts(open.iter().map(|entry| &entry.id)));
     let (phases, are) = (numbered("phase", &ids), agree(ids.len(), "is", "are"));
     let message = format!("STATE.md calls the milestone complete, but {phases} {are} still open");
@@ -214,7 +220,7 @@ fn milestone_closed_early(tree: &Tree, state: &State, roadmap: &Roadmap) -> Opti
 }
 
 /// `Previous milestone shipped`, or `Milestone v1.0 complete` where the same words or the frontmatter name v1.1.
-fn is_of_an_earlier_milestone(state: &State, said: &str) -> bool {
+fn is_of_an_earlier_milestone(state: &StateFile, said: &str) -> bool {
     let mut named = Version::mentions(said).map(|(version, _)| version);
     let (closed, own) = (named.next(), state.milestone().map(|(version, _)| version));
     words::says(said, &["previous milestone"])
@@ -222,19 +228,19 @@ fn is_of_an_earlier_milestone(state: &State, said: &str) -> bool {
 }
 
 /// Where the roadmap calls the phase done too, the fault is `summary_missing`.
-fn phase_closed_early(tree: &Tree, state: &State) -> Option<Finding> {
+fn phase_closed_early(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
     let (phase, closing) = (
         tree.current_phase().filter(|phase| phase.is_open())?,
-        tree.standing.phase_end.as_ref()?,
+        tree.stated.phase_end.as_ref()?,
     );
-    let to_run: Vec<_> = phase.work.unsummarised().collect();
-    if to_run.len() * 2 <= phase.work.plans.len() {
+    let to_run: Vec<_> = phase.pairing.unsummarised().collect();
+    if to_run.len() * 2 <= phase.pairing.plans.len() {
         return None;
     }
     let message = format!(
         "STATE.md calls phase {} complete, but {}",
         phase.id,
-        summarised(&phase.work)
+        summarised(&phase.pairing)
     );
     let finding = Finding::new(
         &STATE_AHEAD_OF_DISK,
@@ -249,12 +255,12 @@ fn phase_closed_early(tree: &Tree, state: &State) -> Option<Finding> {
     )
 }
 
-fn dependency_not_begun(tree: &Tree, state: &State, roadmap: &Roadmap) -> Option<Finding> {
+fn dependency_not_begun(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap) -> Option<Finding> {
     let current = tree
         .current_entry()
         .filter(|entry| entry.is_live() && !entry.is_finished())?;
     // Work that was done out of turn is no fault of STATE.md.
-    if tree.current_phase().is_some_and(|phase| phase.work.has_summary()) {
+    if tree.current_phase().is_some_and(|phase| phase.pairing.has_summary()) {
         return None;
     }
     let mut targets = current.lines.iter().flat_map(|line| &line.depends_on);
@@ -278,16 +284,16 @@ fn dependency_not_begun(tree: &Tree, state: &State, roadmap: &Roadmap) -> Option
 }
 
 /// Several phases may be planned in a row before any is executed.
-fn has_not_begun(tree: &Tree, roadmap: &Roadmap, id: &PhaseId) -> bool {
+fn has_not_begun(tree: &PlanningTree, roadmap: &Roadmap, id: &PhaseId) -> bool {
     let Some(entry) = roadmap.live_entry(id) else {
         return false;
     };
-    let work = tree.phase_of(entry).map(|phase| &phase.work);
+    let work = tree.phase_of(entry).map(|phase| &phase.pairing);
     let has_work = work.is_some_and(|work| {
-        work.has_summary() || !work.stopped.is_empty() || (!work.plans.is_empty() && tree.standing.executing.is_none())
+        work.has_summary() || !work.stopped.is_empty() || (!work.plans.is_empty() && tree.stated.executing.is_none())
     });
     let is_unstarted = entry
         .progress
-        .map_or(!tree.phases.is_empty(), |progress| progress <= Progress::Planned);
+        .map_or(!tree.phases.is_empty(), |progress| progress <= PhaseProgress::Planned);
     is_unstarted && !has_work && !tree.archive.has_directory(id)
 }

@@ -5,9 +5,7 @@ use crate::git;
 use crate::report::{Advice, CHECK_BLOCKED, Finding, Location, OwnCommand, Rule, Severity};
 use crate::text::frontmatter::Flaw;
 use crate::text::markdown::Unclosed;
-use crate::workflows::planning::model::load::{JOURNAL_NAME, Planning};
-use crate::workflows::planning::model::profile::{Action, Flavor, Profile};
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{Flavor, JOURNAL_NAME, Planning, PlanningTree, Profile, WorkflowAction};
 
 pub static PLANNING_DIR_MISSING: Rule = Rule {
     id: "planning_dir_missing",
@@ -76,7 +74,7 @@ pub static PHASE_IDS_UNREAD: Rule = Rule {
     good: "### Phase 2: Import",
 };
 
-pub fn check(planning: &Planning, tree: &Tree) -> Vec<Finding> {
+pub fn check(planning: &Planning, tree: &PlanningTree) -> Vec<Finding> {
     if !planning.exists {
         return vec![planning_dir_missing(tree)];
     }
@@ -119,7 +117,7 @@ pub fn check(planning: &Planning, tree: &Tree) -> Vec<Finding> {
     findings
 }
 
-fn state_over_limit(tree: &Tree) -> Option<Finding> {
+fn state_over_limit(tree: &PlanningTree) -> Option<Finding> {
     let state = tree.state.as_ref()?;
     let Some(Flaw::OverLimit(limit)) = state.frontmatter.flaw else {
         return None;
@@ -130,10 +128,10 @@ fn state_over_limit(tree: &Tree) -> Option<Finding> {
     ))
 }
 
-fn planning_dir_missing(tree: &Tree) -> Finding {
+fn planning_dir_missing(tree: &PlanningTree) -> Finding {
     let start = match tree.profile {
         Profile { assumed: true, .. } => "/gsd-new-project, /kata-new-project or /dev:begin".to_owned(),
-        profile => profile.command(Action::Start),
+        profile => profile.command(WorkflowAction::Start),
     };
     let advice = format!("run this inside the project, or start one with {start}");
     Finding::new(
@@ -144,7 +142,7 @@ fn planning_dir_missing(tree: &Tree) -> Finding {
     )
 }
 
-fn misspelled_file(tree: &Tree, name: &'static str) -> Option<Finding> {
+fn misspelled_file(tree: &PlanningTree, name: &'static str) -> Option<Finding> {
     let entry = tree
         .listing
         .find(name, tree.profile.mode.case())
@@ -162,7 +160,7 @@ fn misspelled_file(tree: &Tree, name: &'static str) -> Option<Finding> {
     Some(finding.with("file", name))
 }
 
-fn missing_file(planning: &Planning, tree: &Tree, name: &'static str) -> Option<Finding> {
+fn missing_file(planning: &Planning, tree: &PlanningTree, name: &'static str) -> Option<Finding> {
     let (path, fault) = match tree.listing.find(name, tree.profile.mode.case()) {
         None => (tree.path.join(name), "is missing"),
         // An empty config.json has a finding of its own, as it does not parse.
@@ -208,20 +206,20 @@ fn missing_file(planning: &Planning, tree: &Tree, name: &'static str) -> Option<
 }
 
 /// What creating a workstream or a Kata project leaves, before anything is planned.
-fn awaits_first_milestone(planning: &Planning, tree: &Tree) -> bool {
+fn awaits_first_milestone(planning: &Planning, tree: &PlanningTree) -> bool {
     let is_new_kata = tree.profile.flavor == Flavor::Kata && planning.root.has("PROJECT.md");
     (is_new_kata || tree.workstream.is_some()) && tree.current_id().is_none() && tree.archive.is_empty()
 }
 
 /// The command that writes the roadmap and STATE.md. Kata and GSD refuse to start a project that has a PROJECT.md.
-fn start_command(planning: &Planning, tree: &Tree) -> String {
+fn start_command(planning: &Planning, tree: &PlanningTree) -> String {
     let is_started =
         tree.archive.has_roadmap() || (tree.profile.flavor != Flavor::Towline && planning.root.has("PROJECT.md"));
     let is_milestone = (is_started || tree.workstream.is_some()) && !tree.profile.is_strict();
     let command = tree.profile.command(if is_milestone {
-        Action::StartMilestone
+        WorkflowAction::StartMilestone
     } else {
-        Action::Start
+        WorkflowAction::Start
     });
     match &tree.workstream {
         Some(name) => format!("`{command} --ws {name}`"),
@@ -242,16 +240,16 @@ fn unclosed(source: &Source, block: Option<Unclosed>) -> Option<Finding> {
     )
 }
 
-fn unread_ids(tree: &Tree) -> Option<Finding> {
+fn unread_ids(tree: &PlanningTree) -> Option<Finding> {
     let message = format!(
         "ids such as `{}` are not read, so the phases were not checked",
-        tree.unread_ids?.example()
+        tree.unsupported_ids?.example()
     );
     let advice = format!("run `{}` to check them with GSD itself", tree.profile.spell("health"));
     Some(Finding::new(&PHASE_IDS_UNREAD, Location::path(&tree.path), message, advice).unchecked())
 }
 
-pub fn migration_interrupted(tree: &Tree) -> Option<Finding> {
+pub fn migration_interrupted(tree: &PlanningTree) -> Option<Finding> {
     let journal = tree.listing.find(JOURNAL_NAME, tree.profile.mode.case())?;
     // A migration keeps its journal until it has committed, and a hook that runs `check` must not block that commit.
     if git::is_within_our_commit() {
@@ -267,7 +265,7 @@ pub fn migration_interrupted(tree: &Tree) -> Option<Finding> {
     ))
 }
 
-fn conflicts(tree: &Tree) -> impl Iterator<Item = Finding> {
+fn conflicts(tree: &PlanningTree) -> impl Iterator<Item = Finding> {
     let documents = tree.directories.iter().flat_map(|directory| directory.documents());
     let in_phases = documents.filter_map(|document| document.conflict.as_deref().cloned());
     tree.conflicts
@@ -277,7 +275,7 @@ fn conflicts(tree: &Tree) -> impl Iterator<Item = Finding> {
         .map(Finding::merge_conflict)
 }
 
-pub fn check_blocked(tree: &Tree, title: &str, needs: &str) -> Finding {
+pub fn check_blocked(tree: &PlanningTree, title: &str, needs: &str) -> Finding {
     let entry = tree.listing.find(needs, tree.profile.mode.case());
     let path = entry.map_or_else(|| tree.path.join(needs), |entry| entry.path.clone());
     let advice = match entry {

@@ -5,10 +5,7 @@ use super::state_position::behind_disk;
 use super::wording::{set_position, summarised, texts};
 use crate::report::text::{agree, numbered};
 use crate::report::{Finding, Rule, Severity};
-use crate::workflows::planning::model::roadmap::{Entry, Roadmap};
-use crate::workflows::planning::model::state::State;
-use crate::workflows::planning::model::status::Progress;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{PhaseProgress, PlanningTree, Roadmap, RoadmapEntry, StateFile};
 
 pub static STATUS_MISMATCH: Rule = Rule {
     id: "status_mismatch",
@@ -33,7 +30,7 @@ pub static STATE_BEHIND_ROADMAP: Rule = Rule {
     good: "ROADMAP.md:  - [x] Phase 1: Store\n             - [x] Phase 2: Import\nSTATE.md:    Phase: 3 of 3",
 };
 
-pub fn check(tree: &Tree) -> Vec<Finding> {
+pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     let (Some(state), Some(roadmap)) = (tree.state.as_deref(), tree.roadmap.as_deref()) else {
         return Vec::new();
     };
@@ -52,8 +49,8 @@ pub fn check(tree: &Tree) -> Vec<Finding> {
     findings
 }
 
-fn strict(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
-    let disagrees = |entry: &&Entry| entry.is_live() && entry.is_done() != tree.standing.is(Progress::Done);
+fn strict(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap) -> Vec<Finding> {
+    let disagrees = |entry: &&RoadmapEntry| entry.is_live() && entry.is_done() != tree.stated.is(PhaseProgress::Done);
     let mismatch = tree
         .current_entry()
         .filter(disagrees)
@@ -69,21 +66,25 @@ fn strict(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
         .collect()
 }
 
-fn stale_state(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
+fn stale_state(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap) -> Vec<Finding> {
     let Some(current) = tree.current_entry().filter(|entry| entry.is_done()) else {
         return Vec::new();
     };
-    let standing = &tree.standing;
+    let standing = &tree.stated;
     // Numbers restart, so a shipped entry with no directory may not be the phase that STATE.md means.
     let is_surely_current = current.is_live() || tree.current_phase().is_some();
-    let has_not_begun = standing.is(Progress::Unstarted) || standing.is(Progress::Planned);
+    let has_not_begun = standing.is(PhaseProgress::Unstarted) || standing.is(PhaseProgress::Planned);
     let mut findings = Vec::new();
-    if standing.is(Progress::Active) || (is_surely_current && has_not_begun) {
+    if standing.is(PhaseProgress::Active) || (is_surely_current && has_not_begun) {
         findings.extend(mismatch(tree, state, roadmap, current));
     }
-    if !standing.is_over() && !current.id.is_decimal() && (is_surely_current || standing.is(Progress::Done)) {
+    if !standing.is_milestone_closed()
+        && !current.id.is_decimal()
+        && (is_surely_current || standing.is(PhaseProgress::Done))
+    {
         let history_counts = !roadmap.repeats_ids();
-        let is_later = |entry: &&Entry| entry.id.number > current.id.number && (entry.is_live() || history_counts);
+        let is_later =
+            |entry: &&RoadmapEntry| entry.id.number > current.id.number && (entry.is_live() || history_counts);
         let later: Vec<_> = roadmap
             .phases()
             .filter(|entry| entry.is_done())
@@ -98,16 +99,16 @@ fn stale_state(tree: &Tree, state: &State, roadmap: &Roadmap) -> Vec<Finding> {
         .collect()
 }
 
-fn mismatch(tree: &Tree, state: &State, roadmap: &Roadmap, entry: &Entry) -> Option<Finding> {
-    let (id, on_roadmap, in_state) = (&entry.id, entry.progress?, tree.standing.progress.as_ref()?);
+fn mismatch(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap, entry: &RoadmapEntry) -> Option<Finding> {
+    let (id, on_roadmap, in_state) = (&entry.id, entry.progress?, tree.stated.progress.as_ref()?);
     let message = format!(
         "phase {id} is {} in STATE.md, but {on_roadmap} on the roadmap",
         in_state.value
     );
     let advice = match tree.phase_of(entry).filter(|_| !tree.profile.is_strict()) {
         Some(phase) if phase.is_finished() => set_position(tree, state),
-        Some(phase) if phase.work.unsummarised().next().is_some() => {
-            format!("{}, so reopen phase {id} in ROADMAP.md", summarised(&phase.work))
+        Some(phase) if phase.pairing.unsummarised().next().is_some() => {
+            format!("{}, so reopen phase {id} in ROADMAP.md", summarised(&phase.pairing))
         }
         _ if entry.is_done() => format!("if phase {id} is finished, advance STATE.md; if not, reopen it in ROADMAP.md"),
         _ => format!("if phase {id} is finished, mark it so in ROADMAP.md; if not, correct STATE.md"),
@@ -120,7 +121,12 @@ fn mismatch(tree: &Tree, state: &State, roadmap: &Roadmap, entry: &Entry) -> Opt
     Some(finding)
 }
 
-fn behind_roadmap(tree: &Tree, state: &State, roadmap: &Roadmap, later: &[&Entry]) -> Option<Finding> {
+fn behind_roadmap(
+    tree: &PlanningTree,
+    state: &StateFile,
+    roadmap: &Roadmap,
+    later: &[&RoadmapEntry],
+) -> Option<Finding> {
     let (current, first, last) = (state.current_phase()?, later.first()?, later.last()?);
     let ids = texts(later.iter().map(|entry| &entry.id));
     let done = format!("{} {}", numbered("phase", &ids), agree(ids.len(), "is", "are"));

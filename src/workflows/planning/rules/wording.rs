@@ -3,17 +3,13 @@
 use std::fmt::Display;
 
 use crate::report::text::{agree, counted, listed};
-use crate::workflows::planning::model::frontier::{Frontier, Step};
-use crate::workflows::planning::model::pairing::Work;
-use crate::workflows::planning::model::plan_file::PlanFile;
-use crate::workflows::planning::model::state::State;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{ActualPosition, NeededStep, PairedPlans, PlanFile, PlanningTree, StateFile};
 
 /// One list of dependencies gives no more findings than this; locating each costs the length of its line.
 pub const MOST_PER_LIST: usize = 100;
 
 /// `2 of 3 plans have a summary`.
-pub fn summarised(work: &Work) -> String {
+pub fn summarised(work: &PairedPlans) -> String {
     let done = work.plans.iter().filter(|plan| plan.has_summary).count();
     match work.plans.len() {
         0 => "it has a summary".to_owned(),
@@ -30,7 +26,7 @@ pub fn summarised(work: &Work) -> String {
 }
 
 /// Completes "plans 2 and 3 ...", of plans that have no summary that counts.
-pub fn not_run(work: &Work, plans: &[&PlanFile]) -> String {
+pub fn not_run(work: &PairedPlans, plans: &[&PlanFile]) -> String {
     match work
         .stopped
         .iter()
@@ -42,31 +38,31 @@ pub fn not_run(work: &Work, plans: &[&PlanFile]) -> String {
 }
 
 /// Says where the files put the work, and what STATE.md should then read.
-pub fn set_position(tree: &Tree, state: &State) -> String {
+pub fn set_position(tree: &PlanningTree, state: &StateFile) -> String {
     // In strict mode the current phase must have a directory, which the next one may lack.
     let frontier = if tree.profile.is_strict() {
         None
     } else {
-        Frontier::of(tree)
+        ActualPosition::find(tree)
     };
-    let Some(Frontier { id, phase, step }) = frontier else {
+    let Some(ActualPosition { id, phase, step }) = frontier else {
         return "set the phase, plan and status in STATE.md to where the work stands".to_owned();
     };
-    let plans = phase.map_or(&[][..], |phase| &phase.work.plans);
-    let has_begun = phase.is_some_and(|phase| phase.work.has_summary());
+    let plans = phase.map_or(&[][..], |phase| &phase.pairing.plans);
+    let has_begun = phase.is_some_and(|phase| phase.pairing.has_summary());
     let (fact, at, status) = match step {
-        Step::Plan => (format!("phase {id} is next, and has no plans"), 0, "Ready to plan"),
-        Step::Execute(next) => (
+        NeededStep::Plan => (format!("phase {id} is next, and has no plans"), 0, "Ready to plan"),
+        NeededStep::Execute(next) => (
             format!("the next plan is {}", next.document.name),
             plans.iter().take_while(|plan| plan.has_summary).count() + 1,
             if has_begun { "In progress" } else { "Ready to execute" },
         ),
-        Step::Verify => (
+        NeededStep::Verify => (
             format!("phase {id} has run, and is not closed"),
             plans.len(),
             "Ready for verification",
         ),
-        Step::Nothing => (
+        NeededStep::Nothing => (
             format!("the work has reached the end of phase {id}"),
             plans.len(),
             "Phase complete",

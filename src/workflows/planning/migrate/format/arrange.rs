@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::piece::Piece;
 use super::wording;
 use crate::workflows::planning::migrate::milestones::{Milestones, Outline, Section, SectionKind, Wrapping};
-use crate::workflows::planning::model::milestone::Stage;
+use crate::workflows::planning::model::MilestoneStage;
 
 /// A section of the new roadmap.
 struct Part {
@@ -17,12 +17,12 @@ struct Part {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Milestones,
-    Gathering(Stage),
+    Gathering(MilestoneStage),
 }
 
 /// Blocks that travel together: those of one shipped or planned milestone, or those bound for the current section.
 struct Group {
-    stage: Stage,
+    stage: MilestoneStage,
     milestone: Option<usize>,
     blocks: Vec<usize>,
 }
@@ -35,7 +35,7 @@ pub fn pieces(milestones: &Milestones) -> Vec<Piece> {
         .map(|section| role(milestones, section))
         .collect();
     // What stands in the place of each block that leaves, and the groups that are bound for another section.
-    let (mut replaced, mut arriving) = (BTreeMap::new(), BTreeMap::<Stage, Vec<Group>>::new());
+    let (mut replaced, mut arriving) = (BTreeMap::new(), BTreeMap::<MilestoneStage, Vec<Group>>::new());
     for group in groups(milestones, &roles) {
         replaced.extend(group.blocks.iter().map(|&block| (block, Vec::new())));
         let is_home = |block: &&usize| roles[outline.blocks[**block].section] == Some(Role::Gathering(group.stage));
@@ -78,7 +78,7 @@ fn role(milestones: &Milestones, section: &Section) -> Option<Role> {
             milestones
                 .current()
                 .is_none()
-                .then_some(Role::Gathering(Stage::Current))
+                .then_some(Role::Gathering(MilestoneStage::Current))
         }
         _ => None,
     }
@@ -96,11 +96,11 @@ fn groups(milestones: &Milestones, roles: &[Option<Role>]) -> Vec<Group> {
     let (mut groups, mut positions) = (Vec::<Group>::new(), HashMap::new());
     for (index, block) in outline.blocks.iter().enumerate() {
         let (milestone, section) = (owners.get(&index).copied(), &outline.sections[block.section]);
-        let stage = milestone.map_or(Stage::Current, |milestone| milestones.all[milestone].stage);
-        let is_in_current = roles[block.section] == Some(Role::Gathering(Stage::Current));
+        let stage = milestone.map_or(MilestoneStage::Current, |milestone| milestones.all[milestone].stage);
+        let is_in_current = roles[block.section] == Some(Role::Gathering(MilestoneStage::Current));
         let stays = block.is_nested
-            || (is_in_current && (stage == Stage::Current || block.lines.start == section.lines.start))
-            || (section.kind == SectionKind::Other && !(stage == Stage::Current && block.label.is_some()));
+            || (is_in_current && (stage == MilestoneStage::Current || block.lines.start == section.lines.start))
+            || (section.kind == SectionKind::Other && !(stage == MilestoneStage::Current && block.label.is_some()));
         if !stays {
             let position = *positions.entry(milestone).or_insert_with(|| {
                 groups.push(Group {
@@ -124,7 +124,7 @@ impl Group {
         if let Some(opener) = blocks
             .iter()
             .position(|block| block.label.is_some())
-            .filter(|_| self.stage != Stage::Current)
+            .filter(|_| self.stage != MilestoneStage::Current)
         {
             blocks[..=opener].rotate_right(1);
         }
@@ -135,7 +135,11 @@ impl Group {
                 .iter()
                 .all(|&block| all_blocks[block].wrapping == Wrapping::Bare)
         };
-        match self.milestone.filter(|_| self.stage == Stage::Shipped).filter(is_bare) {
+        match self
+            .milestone
+            .filter(|_| self.stage == MilestoneStage::Shipped)
+            .filter(is_bare)
+        {
             Some(milestone) => {
                 let opening = Piece::New(vec!["<details>".to_owned(), wording::summary(milestones, milestone)]);
                 [opening]
@@ -150,7 +154,7 @@ impl Group {
 }
 
 impl Part {
-    fn new(milestones: &Milestones, stage: Stage, pieces: impl IntoIterator<Item = Piece>) -> Self {
+    fn new(milestones: &Milestones, stage: MilestoneStage, pieces: impl IntoIterator<Item = Piece>) -> Self {
         let heading = Piece::New(vec![wording::heading(milestones, stage)]);
         Self {
             role: Some(Role::Gathering(stage)),
@@ -211,9 +215,9 @@ fn complete(milestones: &Milestones, parts: &mut Vec<Part>) {
     }
     if parts
         .iter()
-        .all(|part| part.role != Some(Role::Gathering(Stage::Current)))
+        .all(|part| part.role != Some(Role::Gathering(MilestoneStage::Current)))
     {
-        parts.insert(list + 1, Part::new(milestones, Stage::Current, []));
+        parts.insert(list + 1, Part::new(milestones, MilestoneStage::Current, []));
     }
 }
 

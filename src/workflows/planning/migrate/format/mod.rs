@@ -11,11 +11,10 @@ use super::step::{MigrationStep, StepKind};
 use crate::repair::Rewrite;
 use crate::report::Failure;
 use crate::text::markdown::Markdown;
-use crate::workflows::planning::model::roadmap::Roadmap;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{PlanningTree, Roadmap};
 
 /// The repair of an old roadmap, and the roadmap that it leaves.
-pub fn plan(tree: &Tree, roadmap: &Roadmap) -> Result<(MigrationStep, Roadmap), Failure> {
+pub fn plan(tree: &PlanningTree, roadmap: &Roadmap) -> Result<(MigrationStep, Roadmap), Failure> {
     let markdown = Markdown::parse(&roadmap.source);
     refusal::require_sound(tree, &markdown)?;
     let (milestones, certainty) = Milestones::read(tree, roadmap, &markdown);

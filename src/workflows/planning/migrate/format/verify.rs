@@ -7,8 +7,7 @@ use crate::disk::Source;
 use crate::repair::Rewrite;
 use crate::report::Failure;
 use crate::workflows::planning::migrate::milestones::Outline;
-use crate::workflows::planning::model::profile::Mode;
-use crate::workflows::planning::model::roadmap::Roadmap;
+use crate::workflows::planning::model::{Mode, Roadmap};
 
 /// The new roadmap, if it is in the current format and has every line and entry of the old one.
 pub fn read_back(old: &Roadmap, rewrite: &Rewrite, mode: Mode) -> Result<Roadmap, Failure> {

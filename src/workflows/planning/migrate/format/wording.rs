@@ -1,17 +1,17 @@
 //! The lines that the repair adds.
 
 use crate::workflows::planning::migrate::milestones::Milestones;
-use crate::workflows::planning::model::milestone::Stage;
+use crate::workflows::planning::model::MilestoneStage;
 
 pub const MILESTONES: &str = "## Milestones";
 pub const CURRENT: &str = "## Current Milestone:";
 
-pub fn heading(milestones: &Milestones, stage: Stage) -> String {
+pub fn heading(milestones: &Milestones, stage: MilestoneStage) -> String {
     match (stage, milestones.current()) {
-        (Stage::Shipped, _) => "## Completed Milestones".to_owned(),
-        (Stage::Planned, _) => "## Planned Milestones".to_owned(),
-        (Stage::Current, Some(current)) => format!("{CURRENT} {}", milestones.all[current].label),
-        (Stage::Current, None) => format!("{CURRENT} None"),
+        (MilestoneStage::Shipped, _) => "## Completed Milestones".to_owned(),
+        (MilestoneStage::Planned, _) => "## Planned Milestones".to_owned(),
+        (MilestoneStage::Current, Some(current)) => format!("{CURRENT} {}", milestones.all[current].label),
+        (MilestoneStage::Current, None) => format!("{CURRENT} None"),
     }
 }
 
@@ -20,9 +20,9 @@ pub fn list(milestones: &Milestones) -> Vec<String> {
     let line = |index: usize| {
         let milestone = &milestones.all[index];
         let (symbol, status) = match milestone.stage {
-            Stage::Shipped => ('✅', dated("shipped", milestones, index)),
-            Stage::Current => ('🔄', "in progress".to_owned()),
-            Stage::Planned => ('○', "planned".to_owned()),
+            MilestoneStage::Shipped => ('✅', dated("shipped", milestones, index)),
+            MilestoneStage::Current => ('🔄', "in progress".to_owned()),
+            MilestoneStage::Planned => ('○', "planned".to_owned()),
         };
         let phases = phases(milestones, index)
             .map(|phases| format!(" — {phases}"))

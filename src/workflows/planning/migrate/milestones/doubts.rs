@@ -2,14 +2,14 @@
 
 use super::stages::Judge;
 use crate::report::Failure;
-use crate::workflows::planning::model::milestone::Stage;
+use crate::workflows::planning::model::MilestoneStage;
 
 impl Judge<'_> {
     /// Refuses unless all that is said of each milestone is understood, and agrees with its stage.
-    pub(super) fn require_certain(&self, stages: &[Stage]) -> Result<(), Failure> {
-        let current = stages.iter().position(|stage| *stage == Stage::Current);
+    pub(super) fn require_certain(&self, stages: &[MilestoneStage]) -> Result<(), Failure> {
+        let current = stages.iter().position(|stage| *stage == MilestoneStage::Current);
         for (milestone, &stage) in stages.iter().enumerate() {
-            let lies_ahead = stage == Stage::Planned
+            let lies_ahead = stage == MilestoneStage::Planned
                 && current.is_some_and(|current| self.version(milestone) > self.version(current));
             let mut doubt = self.contradiction(milestone);
             if doubt.is_none() && !lies_ahead && self.mark(milestone).is_none() {
@@ -52,10 +52,10 @@ impl Judge<'_> {
     }
 
     /// Nothing gives the milestone a stage, so its phases must, and no word on it may say something else.
-    fn lack_of_status(&self, milestone: usize, stage: Stage) -> Option<String> {
+    fn lack_of_status(&self, milestone: usize, stage: MilestoneStage) -> Option<String> {
         const ADVICE: &str = "add `(shipped)`, `(in progress)` or `(planned)` to its heading";
         let statements = &self.statements[milestone];
-        if let Some(set_aside) = statements.iter().find(|each| each.mark.is_set_aside) {
+        if let Some(set_aside) = statements.iter().find(|each| each.mark.is_blocked_or_dropped) {
             return Some(format!("{} calls it blocked or dropped; {ADVICE}", set_aside.place));
         }
         if self.phase_states(milestone).contains(&Some(false)) {
@@ -65,7 +65,7 @@ impl Judge<'_> {
             return Some(format!("{} has words that are no known status; {ADVICE}", unread.place));
         }
         let stated = self.stated.as_ref()?;
-        let is_passed = stage == Stage::Current && stated.version.as_ref() > self.version(milestone);
+        let is_passed = stage == MilestoneStage::Current && stated.version.as_ref() > self.version(milestone);
         let is_known = stated
             .version
             .as_ref()
@@ -74,10 +74,10 @@ impl Judge<'_> {
     }
 
     /// Blocks are cut only at headings with a version, while a heading such as `Milestone 1 (shipped)` ships phases too.
-    fn require_phases_in_place(&self, stages: &[Stage]) -> Result<(), Failure> {
+    fn require_phases_in_place(&self, stages: &[MilestoneStage]) -> Result<(), Failure> {
         let outline = &self.milestones.outline;
         for (index, milestone) in self.milestones.all.iter().enumerate() {
-            let is_shipped = stages.get(index) == Some(&Stage::Shipped);
+            let is_shipped = stages.get(index) == Some(&MilestoneStage::Shipped);
             for block in milestone.blocks.iter().map(|&block| &outline.blocks[block]) {
                 let opened = block
                     .label

@@ -5,8 +5,9 @@ use std::ops::Range;
 use crate::disk::Source;
 use crate::text::markdown::{self, Line, Markdown};
 use crate::text::words;
-use crate::workflows::planning::model::milestone::{Label, Stage};
-use crate::workflows::planning::model::roadmap::{Details, EntryLine, Roadmap, Scopes, details_blocks};
+use crate::workflows::planning::model::{
+    DetailsBlock, EntryLine, MilestoneLabel, MilestoneScopes, MilestoneStage, Roadmap, details_blocks,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SectionKind {
@@ -14,7 +15,7 @@ pub enum SectionKind {
     Untitled,
     Milestones,
     /// `## Current Milestone: NAME`, `## Completed Milestones` or `## Planned Milestones`.
-    Gathering(Stage),
+    Gathering(MilestoneStage),
     /// `## Phases`, `## Phase Details`, or a `## Current Milestone` that names none.
     Obsolete,
     Other,
@@ -32,7 +33,7 @@ pub struct Block {
     pub lines: Range<usize>,
     pub section: usize,
     /// What its heading or summary says. A block without one is loose.
-    pub label: Option<Label>,
+    pub label: Option<MilestoneLabel>,
     pub wrapping: Wrapping,
     /// It lies within a `<details>` of several milestones, which is never cut.
     pub is_nested: bool,
@@ -52,7 +53,7 @@ pub struct Outline<'a> {
     /// What each line declares.
     pub entries: Vec<Option<&'a EntryLine>>,
     /// Tells which lines are history to every other command.
-    pub scopes: Scopes,
+    pub scopes: MilestoneScopes,
     pub sections: Vec<Section>,
     /// In file order.
     pub blocks: Vec<Block>,
@@ -62,8 +63,8 @@ pub struct Outline<'a> {
 
 /// How a stretch of lines begins. It runs to the next one.
 enum Start {
-    Opener(Label),
-    Summary(Label, Wrapping),
+    Opener(MilestoneLabel),
+    Summary(MilestoneLabel, Wrapping),
     AfterDetails,
     Phase(u8),
     Text {
@@ -89,7 +90,7 @@ impl<'a> Outline<'a> {
         }
         let details = details_blocks(markdown);
         let (source, footer) = (roadmap.source.as_ref(), footer(&lines, &entries, &details));
-        let scopes = Scopes::of(markdown);
+        let scopes = MilestoneScopes::read(markdown);
         let mut outline = Self {
             source,
             lines,
@@ -191,7 +192,7 @@ impl<'a> Outline<'a> {
 
 struct Walk<'w> {
     outline: &'w Outline<'w>,
-    details: &'w [Details],
+    details: &'w [DetailsBlock],
     sections: Vec<Section>,
     stretches: Vec<Stretch>,
     /// The walk is inside a `<details>` of several milestones.
@@ -203,7 +204,7 @@ impl<'w> Walk<'w> {
         let mut at = lines.start;
         while at < lines.end {
             match self.details_at(at) {
-                Some((details, end)) if !self.is_nested || Label::opener(&details.summary).is_some() => {
+                Some((details, end)) if !self.is_nested || MilestoneLabel::from_heading(&details.summary).is_some() => {
                     self.details(details, at..end.min(lines.end));
                     at = end;
                 }
@@ -216,7 +217,7 @@ impl<'w> Walk<'w> {
     }
 
     /// The `<details>` that opens on a line, and its end. One that opens on that last line is taken with it.
-    fn details_at(&self, line: usize) -> Option<(&'w Details, usize)> {
+    fn details_at(&self, line: usize) -> Option<(&'w DetailsBlock, usize)> {
         let first_on = |number: usize| self.details.partition_point(|details| details.first_line < number);
         let opening_on = |number: usize| self.details[first_on(number)..first_on(number + 1)].iter();
         let details = opening_on(line + 1).next()?;
@@ -231,8 +232,8 @@ impl<'w> Walk<'w> {
         Some((details, last))
     }
 
-    fn details(&mut self, details: &Details, lines: Range<usize>) {
-        if let Some(label) = Label::opener(&details.summary) {
+    fn details(&mut self, details: &DetailsBlock, lines: Range<usize>) {
+        if let Some(label) = MilestoneLabel::from_heading(&details.summary) {
             let wrapping = if details.is_expanded {
                 Wrapping::Expanded
             } else {
@@ -263,7 +264,7 @@ impl<'w> Walk<'w> {
         heading
             .map(|(_, text)| text)
             .or_else(summary)
-            .and_then(Label::opener)
+            .and_then(MilestoneLabel::from_heading)
             .is_some()
     }
 
@@ -272,7 +273,7 @@ impl<'w> Walk<'w> {
             return;
         };
         let is_entry = self.outline.entries[line].is_some();
-        let label = Label::opener(text).filter(|_| (2..=4).contains(&level));
+        let label = MilestoneLabel::from_heading(text).filter(|_| (2..=4).contains(&level));
         match (label, self.open()) {
             (None, Start::Opener(_)) if is_entry => {}
             (label, _) if level <= 2 && !self.is_nested => self.top_heading(line, level, text, label),
@@ -283,14 +284,14 @@ impl<'w> Walk<'w> {
         }
     }
 
-    fn top_heading(&mut self, line: usize, level: u8, text: &str, label: Option<Label>) {
+    fn top_heading(&mut self, line: usize, level: u8, text: &str, label: Option<MilestoneLabel>) {
         let current = self.outline.lines[line]
             .text
             .strip_prefix("## Current Milestone:")
-            .map(Label::current);
+            .map(MilestoneLabel::from_current_heading);
         let plain = Start::Text { follows_details: false };
         let (kind, start) = match (current, label) {
-            (Some(Some(label)), _) => (SectionKind::Gathering(Stage::Current), Start::Opener(label)),
+            (Some(Some(label)), _) => (SectionKind::Gathering(MilestoneStage::Current), Start::Opener(label)),
             (Some(None), _) => (SectionKind::Obsolete, plain),
             (_, Some(label)) => (SectionKind::Untitled, Start::Opener(label)),
             _ if self.outline.entries[line].is_some() => (SectionKind::Untitled, Start::Phase(level)),
@@ -341,15 +342,15 @@ fn kind_of(heading: &str) -> SectionKind {
     let starts = |phrase: &str| words::strip_phrase(text, phrase).is_some();
     match words::strip_any(text, &["phases", "phase details", "current milestone"]) {
         Some(rest) if words::skip_symbols(rest).is_empty() => SectionKind::Obsolete,
-        _ if starts("completed milestones") => SectionKind::Gathering(Stage::Shipped),
-        _ if starts("planned milestones") => SectionKind::Gathering(Stage::Planned),
+        _ if starts("completed milestones") => SectionKind::Gathering(MilestoneStage::Shipped),
+        _ if starts("planned milestones") => SectionKind::Gathering(MilestoneStage::Planned),
         _ if words::strip_prefix(text, "milestones").is_some() => SectionKind::Milestones,
         _ => SectionKind::Other,
     }
 }
 
 /// The last `---`, if no heading, entry or `<details>` follows it.
-fn footer(lines: &[Line], entries: &[Option<&EntryLine>], details: &[Details]) -> usize {
+fn footer(lines: &[Line], entries: &[Option<&EntryLine>], details: &[DetailsBlock]) -> usize {
     let after_details = details
         .iter()
         .map(|details| details.last_line.unwrap_or(lines.len()))

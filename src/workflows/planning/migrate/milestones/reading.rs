@@ -4,14 +4,12 @@ use std::collections::HashMap;
 
 use super::outline::{Outline, SectionKind};
 use super::roster::Roster;
-use crate::workflows::planning::model::id::{Slug, Version};
-use crate::workflows::planning::model::milestone::{Label, Stage, dates};
-use crate::workflows::planning::model::roadmap::EntryLine;
+use crate::workflows::planning::model::{EntryLine, MilestoneLabel, MilestoneStage, Slug, Version, dates_in};
 
 #[derive(Debug)]
 pub struct Milestone {
-    pub label: Label,
-    pub stage: Stage,
+    pub label: MilestoneLabel,
+    pub stage: MilestoneStage,
     /// In file order.
     pub blocks: Vec<usize>,
 }
@@ -22,7 +20,7 @@ pub struct Milestones<'a> {
     pub all: Vec<Milestone>,
     pub roster: Roster,
     /// The lines of `## Milestones` that have a version, and are in no block, each with its index.
-    pub listed: Vec<(usize, Label)>,
+    pub listed: Vec<(usize, MilestoneLabel)>,
     /// For each line, the milestone whose block holds it. A line that repeats another milestone's entry has none.
     pub owners: Vec<Option<usize>>,
     by_version: HashMap<Version, usize>,
@@ -41,14 +39,14 @@ impl<'a> Milestones<'a> {
             by_version: HashMap::new(),
         };
         this.open_milestones();
-        let loose = this.add(Label::default());
+        let loose = this.add(MilestoneLabel::default());
         this.place_loose_blocks(loose);
         this.enrol();
         this
     }
 
     /// `newcomer` is the current milestone, if none of the `stages` is.
-    pub(super) fn settle(&mut self, stages: Vec<Stage>, newcomer: Option<Label>) {
+    pub(super) fn settle(&mut self, stages: Vec<MilestoneStage>, newcomer: Option<MilestoneLabel>) {
         let blocks = self.all.pop().map(|loose| loose.blocks).unwrap_or_default();
         let loose = self.all.len();
         for (milestone, stage) in self.all.iter_mut().zip(stages) {
@@ -56,7 +54,7 @@ impl<'a> Milestones<'a> {
         }
         if let Some(label) = newcomer {
             let formed = self.add(label);
-            self.all[formed].stage = Stage::Current;
+            self.all[formed].stage = MilestoneStage::Current;
         }
         let current = self.current();
         for owner in self.owners.iter_mut().filter(|owner| **owner == Some(loose)) {
@@ -72,7 +70,9 @@ impl<'a> Milestones<'a> {
     }
 
     pub fn current(&self) -> Option<usize> {
-        self.all.iter().position(|milestone| milestone.stage == Stage::Current)
+        self.all
+            .iter()
+            .position(|milestone| milestone.stage == MilestoneStage::Current)
     }
 
     pub fn with_version(&self, version: &Version) -> Option<usize> {
@@ -86,7 +86,7 @@ impl<'a> Milestones<'a> {
         order
     }
 
-    fn openers(&self, milestone: usize) -> impl Iterator<Item = &Label> {
+    fn openers(&self, milestone: usize) -> impl Iterator<Item = &MilestoneLabel> {
         self.all[milestone]
             .blocks
             .iter()
@@ -105,7 +105,7 @@ impl<'a> Milestones<'a> {
             let own = entries
                 .map(|entry| entry.line - 1)
                 .filter(|&line| self.owners[line] == Some(milestone));
-            own.flat_map(|line| dates(self.outline.lines[line].text)).max()
+            own.flat_map(|line| dates_in(self.outline.lines[line].text)).max()
         })
     }
 
@@ -126,7 +126,7 @@ impl<'a> Milestones<'a> {
     }
 
     /// The milestone of the label's version, which is new unless that is known.
-    fn add(&mut self, label: Label) -> usize {
+    fn add(&mut self, label: MilestoneLabel) -> usize {
         let next = self.all.len();
         let index = label
             .version
@@ -137,7 +137,7 @@ impl<'a> Milestones<'a> {
             Some(_) => {}
             None => self.all.push(Milestone {
                 label,
-                stage: Stage::Planned,
+                stage: MilestoneStage::Planned,
                 blocks: Vec::new(),
             }),
         }
@@ -158,11 +158,12 @@ impl<'a> Milestones<'a> {
                 .filter_map(|(at, block)| Some((at, block.label.as_ref()?)))
         };
         let versioned = labels().filter(|(_, label)| label.version.is_some());
-        let by_name: HashMap<Slug, &Label> = versioned.map(|(_, label)| (Slug::of(&label.name), label)).collect();
+        let by_name: HashMap<Slug, &MilestoneLabel> =
+            versioned.map(|(_, label)| (Slug::new(&label.name), label)).collect();
         // `## Current Milestone: Reports` means `### v1.1 Reports`, if there is such a heading.
-        let namesake = |label: &Label| {
+        let namesake = |label: &MilestoneLabel| {
             by_name
-                .get(&Slug::of(&label.name))
+                .get(&Slug::new(&label.name))
                 .copied()
                 .filter(|_| label.version.is_none())
         };
@@ -242,7 +243,7 @@ impl<'a> Milestones<'a> {
     }
 }
 
-fn listed(outline: &Outline) -> Vec<(usize, Label)> {
+fn listed(outline: &Outline) -> Vec<(usize, MilestoneLabel)> {
     let mut in_block = vec![false; outline.lines.len()];
     for block in outline.blocks.iter() {
         in_block[block.lines.clone()].fill(true);
@@ -259,7 +260,7 @@ fn listed(outline: &Outline) -> Vec<(usize, Label)> {
     for line in lines.filter(|line| line.is_prose()) {
         // In this list, a ticked box says what the symbol does.
         let text = line.text.replace("[x]", "✅").replace("[X]", "✅");
-        listed.extend(Label::mentioned(&text).map(|label| (line.number - 1, label)));
+        listed.extend(MilestoneLabel::first_in(&text).map(|label| (line.number - 1, label)));
     }
     listed
 }

@@ -2,21 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::workflows::planning::model::id::{PhaseId, Slug};
-use crate::workflows::planning::model::roadmap::EntryLine;
-use crate::workflows::planning::model::status::Progress;
+use crate::workflows::planning::model::{EntryLine, PhaseId, PhaseProgress, Slug};
 
 #[derive(Clone, Debug, Default)]
 pub struct Phase {
     /// Each name that its lines give it.
     pub slugs: BTreeSet<Slug>,
-    pub progress: Option<Progress>,
+    pub progress: Option<PhaseProgress>,
 }
 
 impl Phase {
     /// Or dropped.
     pub fn is_done(&self) -> bool {
-        self.progress.is_some_and(Progress::is_finished)
+        self.progress.is_some_and(PhaseProgress::is_finished)
     }
 }
 

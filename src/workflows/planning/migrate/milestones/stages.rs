@@ -6,21 +6,18 @@ use crate::report::Failure;
 use crate::text::markdown::Markdown;
 use crate::text::words;
 use crate::workflows::planning::migrate::refusal;
-use crate::workflows::planning::model::directory::Folder;
-use crate::workflows::planning::model::id::Version;
-use crate::workflows::planning::model::milestone::{Label, Mark, Stage};
-use crate::workflows::planning::model::roadmap::Roadmap;
-use crate::workflows::planning::model::state::State;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{
+    MilestoneLabel, MilestoneStage, MilestoneStatus, PlanningTree, Roadmap, StateFile, StateFolder, Version,
+};
 
 impl<'a> Milestones<'a> {
     /// The failure says why the stages cannot be trusted. A repair that depends on them must end with it.
-    pub fn read(tree: &Tree, roadmap: &'a Roadmap, markdown: &'a Markdown) -> (Self, Result<(), Failure>) {
+    pub fn read(tree: &PlanningTree, roadmap: &'a Roadmap, markdown: &'a Markdown) -> (Self, Result<(), Failure>) {
         let mut milestones = Self::provisional(Outline::of(roadmap, markdown));
         let judge = Judge::new(tree, roadmap, &milestones);
         let stages = judge.stages();
         let certainty = judge.require_certain(&stages);
-        let newcomer = if stages.contains(&Stage::Current) {
+        let newcomer = if stages.contains(&MilestoneStage::Current) {
             None
         } else {
             judge.newcomer(&stages)
@@ -31,11 +28,11 @@ impl<'a> Milestones<'a> {
 }
 
 /// The milestone that STATE.md names.
-pub fn stated_milestone(state: &State) -> Option<Label> {
+pub fn stated_milestone(state: &StateFile) -> Option<MilestoneLabel> {
     let values = state.milestone_line.iter().chain(state.frontmatter.scalar("milestone"));
     values.into_iter().find_map(|text| {
         // `milestone: 1.0` has no `v`.
-        Label::mentioned(&text.value).or_else(|| Label::mentioned(&format!("v{}", text.value)))
+        MilestoneLabel::first_in(&text.value).or_else(|| MilestoneLabel::first_in(&format!("v{}", text.value)))
     })
 }
 
@@ -43,12 +40,12 @@ pub fn stated_milestone(state: &State) -> Option<Label> {
 pub(super) struct Statement {
     /// It is worded for a message: `line 7 of ROADMAP.md`.
     pub place: String,
-    pub mark: Mark,
+    pub mark: MilestoneStatus,
 }
 
 impl Statement {
     /// `line` counts from 0.
-    fn in_roadmap(line: usize, mark: Mark) -> Self {
+    fn in_roadmap(line: usize, mark: MilestoneStatus) -> Self {
         Self {
             place: format!("line {} of ROADMAP.md", line + 1),
             mark,
@@ -58,7 +55,7 @@ impl Statement {
 
 /// Weighs what the roadmap, the archive, STATE.md and the phase directories say of each milestone.
 pub(super) struct Judge<'j> {
-    tree: &'j Tree,
+    tree: &'j PlanningTree,
     pub roadmap: &'j Roadmap,
     pub milestones: &'j Milestones<'j>,
     /// The provisional last milestone.
@@ -66,20 +63,20 @@ pub(super) struct Judge<'j> {
     /// For each milestone, the nearest come first.
     pub statements: Vec<Vec<Statement>>,
     /// The milestones that have shipped by `## Milestones` or the archive, whether or not they have a block.
-    on_record: Vec<Label>,
-    pub stated: Option<Label>,
+    on_record: Vec<MilestoneLabel>,
+    pub stated: Option<MilestoneLabel>,
 }
 
 impl<'j> Judge<'j> {
-    fn new(tree: &'j Tree, roadmap: &'j Roadmap, milestones: &'j Milestones<'j>) -> Self {
+    fn new(tree: &'j PlanningTree, roadmap: &'j Roadmap, milestones: &'j Milestones<'j>) -> Self {
         let mut elsewhere = Vec::new();
         for (line, label) in &milestones.listed {
             elsewhere.push((label.clone(), Statement::in_roadmap(*line, label.mark)));
         }
         for (label, file) in tree.archive.shipped_milestones() {
-            let mark = Mark {
-                stage: Some(Stage::Shipped),
-                ..Mark::default()
+            let mark = MilestoneStatus {
+                stage: Some(MilestoneStage::Shipped),
+                ..MilestoneStatus::default()
             };
             elsewhere.push((
                 label,
@@ -123,21 +120,21 @@ impl<'j> Judge<'j> {
         }
     }
 
-    fn stages(&self) -> Vec<Stage> {
+    fn stages(&self) -> Vec<MilestoneStage> {
         let latest = (0..self.loose)
             .filter(|&each| self.has_phases(each))
             .filter_map(|each| self.version(each))
             .max();
         let stage = |each| {
             if self.is_shipped(each, latest) {
-                Stage::Shipped
+                MilestoneStage::Shipped
             } else {
-                Stage::Planned
+                MilestoneStage::Planned
             }
         };
-        let mut stages: Vec<Stage> = (0..self.loose).map(stage).collect();
+        let mut stages: Vec<MilestoneStage> = (0..self.loose).map(stage).collect();
         if let Some(current) = self.current(&stages) {
-            stages[current] = Stage::Current;
+            stages[current] = MilestoneStage::Current;
         }
         stages
     }
@@ -158,8 +155,8 @@ impl<'j> Judge<'j> {
             on_disk.retain(|each| phase.slugs.iter().any(|slug| slug.resembles(&each.slug)));
             states.push(match (phase.progress, on_disk.as_slice()) {
                 (Some(progress), _) => Some(progress.is_finished()),
-                (None, [only]) if only.directory().folder == Folder::Flat => Some(only.work.is_full()),
-                (None, [only]) => Some(only.directory().folder == Folder::Completed),
+                (None, [only]) if only.directory().folder == StateFolder::Flat => Some(only.pairing.all_plans_ran()),
+                (None, [only]) => Some(only.directory().folder == StateFolder::Completed),
                 (None, _) => None,
             });
         }
@@ -181,11 +178,11 @@ impl<'j> Judge<'j> {
     /// The milestone that `## Current Milestone:` names.
     pub fn named_current(&self) -> Option<usize> {
         let mut sections = self.milestones.outline.sections.iter();
-        let section = sections.find(|section| section.kind == SectionKind::Gathering(Stage::Current))?;
+        let section = sections.find(|section| section.kind == SectionKind::Gathering(MilestoneStage::Current))?;
         self.milestones.owners[section.lines.start]
     }
 
-    pub fn mark(&self, milestone: usize) -> Option<Stage> {
+    pub fn mark(&self, milestone: usize) -> Option<MilestoneStage> {
         let openers = self.blocks(milestone).filter(|block| block.label.is_some());
         let sections = openers.map(|block| &self.milestones.outline.sections[block.section]);
         let mut enclosing = sections.filter_map(|section| self.mark_within(section, milestone));
@@ -193,25 +190,25 @@ impl<'j> Judge<'j> {
             .blocks(milestone)
             .find_map(|block| block.label.as_ref()?.mark.stage);
         match self.statements[milestone].iter().find_map(|each| each.mark.stage) {
-            Some(Stage::Shipped) => Some(Stage::Shipped),
+            Some(MilestoneStage::Shipped) => Some(MilestoneStage::Shipped),
             stated => own.or_else(|| enclosing.next()).or(stated),
         }
     }
 
     /// The mark that a section gives a milestone that opens in it.
-    fn mark_within(&self, section: &Section, milestone: usize) -> Option<Stage> {
+    fn mark_within(&self, section: &Section, milestone: usize) -> Option<MilestoneStage> {
         let heading = section.lines.start;
         match section.kind {
             // History often trails the current milestone with no heading of its own.
-            SectionKind::Gathering(Stage::Current) => {
+            SectionKind::Gathering(MilestoneStage::Current) => {
                 let named = self.milestones.owners[heading].and_then(|named| self.version(named));
-                (self.version(milestone) >= named).then_some(Stage::Current)
+                (self.version(milestone) >= named).then_some(MilestoneStage::Current)
             }
             SectionKind::Gathering(stage) => Some(stage),
             SectionKind::Obsolete => {
                 let (_, title) = self.milestones.outline.lines[heading].heading()?;
                 let rest = words::strip_phrase(words::skip_symbols(title), "current milestone")?;
-                words::skip_symbols(rest).is_empty().then_some(Stage::Current)
+                words::skip_symbols(rest).is_empty().then_some(MilestoneStage::Current)
             }
             _ => None,
         }
@@ -220,7 +217,7 @@ impl<'j> Judge<'j> {
     /// `latest` is the highest version that has phases.
     fn is_shipped(&self, milestone: usize, latest: Option<&Version>) -> bool {
         match self.mark(milestone) {
-            Some(stage) => stage == Stage::Shipped,
+            Some(stage) => stage == MilestoneStage::Shipped,
             // The last milestone stays open, every box ticked, until Kata's own command completes it.
             None => {
                 let is_followed = self.version(milestone) < latest || self.has_phases(self.loose);
@@ -230,15 +227,15 @@ impl<'j> Judge<'j> {
         }
     }
 
-    fn current(&self, stages: &[Stage]) -> Option<usize> {
+    fn current(&self, stages: &[MilestoneStage]) -> Option<usize> {
         let lowest = |is_eligible: &dyn Fn(usize) -> bool| {
-            let unshipped = (0..self.loose).filter(|&each| stages[each] != Stage::Shipped);
+            let unshipped = (0..self.loose).filter(|&each| stages[each] != MilestoneStage::Shipped);
             unshipped
                 .filter(|&each| is_eligible(each))
                 .min_by_key(|&each| self.version(each))
         };
         let has_begun = |milestone: usize| {
-            self.mark(milestone) != Some(Stage::Planned)
+            self.mark(milestone) != Some(MilestoneStage::Planned)
                 || self
                     .milestones
                     .roster
@@ -250,18 +247,18 @@ impl<'j> Judge<'j> {
                     .is_some_and(|stated| stated.version.as_ref() == self.version(milestone))
         };
         self.named_current()
-            .or_else(|| lowest(&|each| self.mark(each) == Some(Stage::Current)))
+            .or_else(|| lowest(&|each| self.mark(each) == Some(MilestoneStage::Current)))
             .or_else(|| lowest(&|each| self.has_phases(each) && has_begun(each)))
     }
 
     /// The milestone that `## Milestones` marks current, or else the one that the loose phases form.
-    fn newcomer(&self, stages: &[Stage]) -> Option<Label> {
-        let is_shipped = |label: &Label| {
+    fn newcomer(&self, stages: &[MilestoneStage]) -> Option<MilestoneLabel> {
+        let is_shipped = |label: &MilestoneLabel| {
             label
                 .version
                 .as_ref()
                 .is_some_and(|version| match self.milestones.with_version(version) {
-                    Some(milestone) => stages[milestone] == Stage::Shipped,
+                    Some(milestone) => stages[milestone] == MilestoneStage::Shipped,
                     None => label.mark.is_shipped() || self.on_record.iter().any(|each| each.version == label.version),
                 })
         };
@@ -273,7 +270,7 @@ impl<'j> Judge<'j> {
             .filter_map(|line| line.heading())
             .find(|(level, _)| *level == 1);
         let title = title.map_or("", |(_, text)| text);
-        let titled = Label::mentioned(title).map(|label| Label {
+        let titled = MilestoneLabel::first_in(title).map(|label| MilestoneLabel {
             name: String::new(),
             ..label
         });
@@ -282,13 +279,13 @@ impl<'j> Judge<'j> {
             .listed
             .iter()
             .map(|(_, label)| label)
-            .filter(|label| label.mark.stage == Some(Stage::Current));
+            .filter(|label| label.mark.stage == Some(MilestoneStage::Current));
         let has_loose = self.has_phases(self.loose);
         let inferred = self.stated.iter().chain(&titled).filter(|_| has_loose);
         let label = marked.chain(inferred).find(|label| !is_shipped(label)).cloned();
         let label = label.or_else(|| has_loose.then(|| self.next_minor(is_shipped)))?;
         Some(if label.name.is_empty() {
-            Label {
+            MilestoneLabel {
                 name: default_name(title),
                 ..label
             }
@@ -298,7 +295,7 @@ impl<'j> Judge<'j> {
     }
 
     /// After the highest shipped version, and past those that are spoken for.
-    fn next_minor(&self, is_shipped: impl Fn(&Label) -> bool) -> Label {
+    fn next_minor(&self, is_shipped: impl Fn(&MilestoneLabel) -> bool) -> MilestoneLabel {
         let opened = self.milestones.all.iter().map(|milestone| &milestone.label);
         let known = self.stated.iter().chain(opened).chain(&self.on_record);
         let highest = known
@@ -313,7 +310,7 @@ impl<'j> Judge<'j> {
         } else {
             ""
         };
-        let candidates = (first..).map_while(|minor| Label::opener(&format!("v{major}.{minor}{patch}")));
+        let candidates = (first..).map_while(|minor| MilestoneLabel::from_heading(&format!("v{major}.{minor}{patch}")));
         let is_taken = |version: &Version| self.milestones.with_version(version).is_some();
         candidates
             .into_iter()
@@ -329,10 +326,10 @@ fn statements_in(outline: &Outline, block: &Block) -> Vec<Statement> {
     let section = &outline.sections[block.section];
     let mut mark = label.mark;
     if outline.scopes.scope_of(first + 1).is_history {
-        mark.stage = Some(Stage::Shipped);
-    } else if section.lines.start == first && section.kind == SectionKind::Gathering(Stage::Current) {
+        mark.stage = Some(MilestoneStage::Shipped);
+    } else if section.lines.start == first && section.kind == SectionKind::Gathering(MilestoneStage::Current) {
         // `## Current Milestone: v1.0 (complete)` is one that has yet to be closed.
-        mark = Mark::default();
+        mark = MilestoneStatus::default();
     }
     let mut statements = vec![Statement::in_roadmap(first, mark)];
     for at in first + 1..block.lines.end {
@@ -340,7 +337,7 @@ fn statements_in(outline: &Outline, block: &Block) -> Vec<Statement> {
         if mark.stage.is_some() || line.heading().is_some() || outline.entries[at].is_some() {
             break;
         }
-        statements.extend(Mark::of_status_line(line).map(|mark| Statement::in_roadmap(at, mark)));
+        statements.extend(MilestoneStatus::from_status_line(line).map(|mark| Statement::in_roadmap(at, mark)));
     }
     statements
 }

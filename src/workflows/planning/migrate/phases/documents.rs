@@ -12,8 +12,7 @@ use crate::text::labels::Labelled;
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::table::tables_across_blank_lines;
 use crate::text::words;
-use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Version};
-use crate::workflows::planning::model::state::State;
+use crate::workflows::planning::model::{PhaseId, PlanNumber, StateFile, Version};
 
 /// The labels of the lines that say what happens next.
 const FORWARD_LABELS: [&str; 3] = ["current focus", "stopped at", "next action"];
@@ -21,7 +20,7 @@ const FORWARD_LABELS: [&str; 3] = ["current focus", "stopped at", "next action"]
 const RECORDS: &[&str] = &["decision", "decisions", "metrics", "velocity", "history"];
 
 /// The position and what follows from it. Decisions and metrics are history.
-pub fn state(state: &State, version: Option<&Version>, map: &Map, edits: &mut Edits) {
+pub fn state(state: &StateFile, version: Option<&Version>, map: &Map, edits: &mut Edits) {
     let text = state.source.text();
     for phase in &state.named_phases {
         offer_id(text, &phase.span, edits, |id, _| map.phase(id).cloned());
@@ -59,7 +58,7 @@ pub fn state(state: &State, version: Option<&Version>, map: &Map, edits: &mut Ed
 }
 
 /// The lines of `## Current Position`, less the subsections that are a record of the past.
-fn position_section(state: &State, markdown: &Markdown, version: Option<&Version>) -> Vec<usize> {
+fn position_section(state: &StateFile, markdown: &Markdown, version: Option<&Version>) -> Vec<usize> {
     let Some(start) = state.heading else { return Vec::new() };
     let mut lines = markdown.lines().skip(start - 1);
     let own_level = lines

@@ -9,7 +9,7 @@ use super::references::{Kind, Reference};
 use super::renaming::{FileRule, Renumbering, spell};
 use crate::repair::Edit;
 use crate::text::words;
-use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::PhaseId;
 
 #[derive(Debug, Default)]
 pub struct Map {
@@ -110,7 +110,7 @@ impl Map {
     pub fn total(&self, total: u64) -> Option<PhaseId> {
         self.last
             .filter(|(old, _)| *old == total)
-            .map(|(_, new)| PhaseId::whole(new))
+            .map(|(_, new)| PhaseId::from_number(new))
     }
 
     /// The new spelling of a reference.

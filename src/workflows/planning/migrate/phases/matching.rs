@@ -7,9 +7,7 @@ use super::merged::MergedDirectory;
 use crate::report::Failure;
 use crate::workflows::planning::migrate::milestones::{Milestones, Phase};
 use crate::workflows::planning::migrate::refusal;
-use crate::workflows::planning::model::directory::Folder;
-use crate::workflows::planning::model::id::{PhaseId, Slug};
-use crate::workflows::planning::model::milestone::Stage;
+use crate::workflows::planning::model::{MilestoneStage, PhaseId, Slug, StateFolder};
 
 /// A phase of the roadmap, which takes at most one directory.
 pub struct RoadmapPhase<'m> {
@@ -29,8 +27,8 @@ impl RoadmapPhase<'_> {
     /// Whether the two agree on how far the work has come.
     fn fits(&self, merged: &MergedDirectory) -> bool {
         match merged.kept().folder {
-            Folder::Active | Folder::Pending => !self.is_shipped,
-            Folder::Flat | Folder::Completed => self.is_done() || !merged.is_finished,
+            StateFolder::Active | StateFolder::Pending => !self.is_shipped,
+            StateFolder::Flat | StateFolder::Completed => self.is_done() || !merged.is_finished,
         }
     }
 
@@ -78,7 +76,7 @@ pub fn pair<'m>(
 fn in_order_of_time<'m>(milestones: &'m Milestones) -> Vec<RoadmapPhase<'m>> {
     let mut phases = Vec::new();
     for milestone in milestones.chronology() {
-        let is_shipped = milestones.all[milestone].stage == Stage::Shipped;
+        let is_shipped = milestones.all[milestone].stage == MilestoneStage::Shipped;
         for (id, listing) in milestones.roster.phases(milestone) {
             phases.push(RoadmapPhase {
                 milestone,

@@ -10,15 +10,14 @@ use crate::repair::journal::{MergedContents, Move};
 use crate::report::Failure;
 use crate::workflows::planning::migrate::milestones::Milestones;
 use crate::workflows::planning::migrate::{refusal, step};
-use crate::workflows::planning::model::directory::{Directory, DirectoryName, Folder};
-use crate::workflows::planning::model::id::{PhaseId, Slug};
-use crate::workflows::planning::model::pairing::Work;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{
+    DirectoryName, PairedPlans, PhaseDirectory, PhaseId, PlanningTree, Slug, StateFolder,
+};
 
 /// One directory, as it will be once its halves are merged.
 pub struct MergedDirectory<'t> {
     /// The one that stays, then those that are emptied into it.
-    pub halves: Vec<&'t Arc<Directory>>,
+    pub halves: Vec<&'t Arc<PhaseDirectory>>,
     pub name: &'t DirectoryName,
     /// In `completed/`, or flat with plans that all have summaries.
     pub is_finished: bool,
@@ -28,7 +27,11 @@ pub struct MergedDirectory<'t> {
 
 impl<'t> MergedDirectory<'t> {
     /// In id order. A directory whose name holds no id is none.
-    pub fn all(tree: &'t Tree, milestones: &Milestones, accepted: &HashSet<PhaseId>) -> Result<Vec<Self>, Failure> {
+    pub fn all(
+        tree: &'t PlanningTree,
+        milestones: &Milestones,
+        accepted: &HashSet<PhaseId>,
+    ) -> Result<Vec<Self>, Failure> {
         let mut by_name: BTreeMap<(&PhaseId, &Slug), Vec<_>> = BTreeMap::new();
         for (directory, name) in tree
             .directories
@@ -66,11 +69,13 @@ impl<'t> MergedDirectory<'t> {
         Ok(directories)
     }
 
-    fn new(tree: &Tree, halves: &[(&'t Arc<Directory>, &'t DirectoryName)], is_accepted: bool) -> Self {
+    fn new(tree: &PlanningTree, halves: &[(&'t Arc<PhaseDirectory>, &'t DirectoryName)], is_accepted: bool) -> Self {
         let (first, name) = halves[0];
         let halves: Vec<_> = halves.iter().map(|(directory, _)| *directory).collect();
-        let is_full = || Work::of(&halves.iter().copied().cloned().collect::<Vec<_>>(), tree.profile.mode).is_full();
-        let is_finished = first.folder == Folder::Completed || (first.folder == Folder::Flat && is_full());
+        let is_full = || {
+            PairedPlans::pair(&halves.iter().copied().cloned().collect::<Vec<_>>(), tree.profile.mode).all_plans_ran()
+        };
+        let is_finished = first.folder == StateFolder::Completed || (first.folder == StateFolder::Flat && is_full());
         Self {
             halves,
             name,
@@ -80,7 +85,7 @@ impl<'t> MergedDirectory<'t> {
     }
 
     /// The half that stays.
-    pub fn kept(&self) -> &'t Directory {
+    pub fn kept(&self) -> &'t PhaseDirectory {
         self.halves[0]
     }
 

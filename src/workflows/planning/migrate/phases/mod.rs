@@ -20,10 +20,7 @@ use crate::repair::journal::Changes;
 use crate::report::{Failure, Finding, Location, Rule, Severity};
 use crate::text::markdown::Markdown;
 use crate::text::words;
-use crate::workflows::planning::model::directory::Folder;
-use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::state::State;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{PhaseId, PlanningTree, StateFile, StateFolder};
 use crate::workflows::planning::rules::collisions::reused_numbers;
 use map::Map;
 use merged::MergedDirectory;
@@ -42,7 +39,7 @@ pub static PHASE_DIR_UNMATCHED: Rule = Rule {
 };
 
 /// Refuses when the directories on disk may not be all that there are.
-pub fn require_whole(tree: &Tree) -> Result<(), Failure> {
+pub fn require_whole(tree: &PlanningTree) -> Result<(), Failure> {
     let is_temporary = |name: &str| {
         name.strip_prefix("tmp-")
             .and_then(words::number)
@@ -66,7 +63,7 @@ pub fn require_whole(tree: &Tree) -> Result<(), Failure> {
         return Err(Failure::new("leftover_temp_dirs", message).with("dirs", leftovers));
     }
     let holds_phases = |name: &str| match words::strip_prefix(name, "phases") {
-        Some(rest) => rest.is_empty() || rest.strip_prefix('/').and_then(Folder::named).is_some(),
+        Some(rest) => rest.is_empty() || rest.strip_prefix('/').and_then(StateFolder::named).is_some(),
         None => name.is_empty(),
     };
     let unreadable = tree
@@ -83,7 +80,7 @@ pub fn require_whole(tree: &Tree) -> Result<(), Failure> {
 }
 
 /// The repair of a tree with collisions. The ids whose collisions are `accepted` stay as they are.
-pub fn plan(tree: &Tree, accepted: &HashSet<PhaseId>) -> Result<MigrationStep, Failure> {
+pub fn plan(tree: &PlanningTree, accepted: &HashSet<PhaseId>) -> Result<MigrationStep, Failure> {
     let (roadmap, state) = (
         required(tree, "ROADMAP.md", tree.roadmap.as_deref())?,
         required(tree, "STATE.md", tree.state.as_deref())?,
@@ -111,16 +108,16 @@ pub fn plan(tree: &Tree, accepted: &HashSet<PhaseId>) -> Result<MigrationStep, F
     }
 }
 
-fn required<'a, T>(tree: &Tree, name: &str, file: Option<&'a T>) -> Result<&'a T, Failure> {
+fn required<'a, T>(tree: &PlanningTree, name: &str, file: Option<&'a T>) -> Result<&'a T, Failure> {
     refusal::require_readable(tree, name)?;
     let message = format!("cannot repair the phase numbers without {name}");
     file.ok_or_else(|| Failure::new("required_file_missing", message).with("file", name))
 }
 
 fn renumber(
-    tree: &Tree,
+    tree: &PlanningTree,
     markdown: &Markdown,
-    state: &State,
+    state: &StateFile,
     milestones: &Milestones,
     directories: &[MergedDirectory],
     mut changes: Changes,

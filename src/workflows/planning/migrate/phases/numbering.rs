@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::matching::RoadmapPhase;
 use super::merged::MergedDirectory;
-use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::PhaseId;
 
 /// The new ids, at the indices of the phases and of the directories.
 pub struct Numbers {
@@ -137,7 +137,7 @@ struct Counter {
 
 impl Counter {
     fn give(&mut self, own: PhaseId) -> PhaseId {
-        let is_whole = own == PhaseId::whole(own.number);
+        let is_whole = own == PhaseId::from_number(own.number);
         let follower = PhaseId {
             number: *self.successors.get(&own.number).unwrap_or(&own.number),
             ..own.clone()
@@ -155,7 +155,7 @@ impl Counter {
 
     /// A phase that keeps its id whatever comes; later ones still start above it.
     fn pass(&mut self, own: PhaseId) -> PhaseId {
-        if own == PhaseId::whole(own.number) {
+        if own == PhaseId::from_number(own.number) {
             self.last = self.last.max(Some(own.number));
         }
         self.highest = self.highest.max(own.number);
@@ -177,7 +177,7 @@ impl Counter {
         }
         let mut id = PhaseId {
             decimals: vec![1],
-            ..PhaseId::whole(own.number)
+            ..PhaseId::from_number(own.number)
         };
         while !self.claim(&id) {
             id.decimals[0] += 1;
@@ -186,7 +186,7 @@ impl Counter {
     }
 
     fn first_free(&mut self, from: u64) -> PhaseId {
-        let mut id = PhaseId::whole(from);
+        let mut id = PhaseId::from_number(from);
         while id.is_backlog() || !self.claim(&id) {
             id.number += 1;
         }

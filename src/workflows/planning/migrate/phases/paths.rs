@@ -6,14 +6,14 @@ use super::map::Edits;
 use super::references::{NAME_BYTES, file_name};
 use super::renaming::Renumbering;
 use crate::text::words;
-use crate::workflows::planning::model::directory::Folder;
+use crate::workflows::planning::model::StateFolder;
 
 /// Every directory by its name; a merged one under the name of each half.
 pub struct Paths<'a>(HashMap<&'a str, Vec<Namesake<'a>>>);
 
 /// One of the directories that have a name, which differ in their state folder.
 struct Namesake<'a> {
-    folder: Folder,
+    folder: StateFolder,
     renumbering: &'a Renumbering<'a>,
 }
 
@@ -90,18 +90,18 @@ impl<'a> Paths<'a> {
 }
 
 /// The state folder that a path starts with, and the rest.
-fn split_folder(path: &str) -> (Folder, &str) {
+fn split_folder(path: &str) -> (StateFolder, &str) {
     let first = file_name(path);
-    match (Folder::named(first), path[first.len()..].strip_prefix('/')) {
+    match (StateFolder::named(first), path[first.len()..].strip_prefix('/')) {
         (Some(folder), Some(rest)) => (folder, rest),
-        _ => (Folder::Flat, path),
+        _ => (StateFolder::Flat, path),
     }
 }
 
 /// A path may give the state folder that the directory had, or will have, so that need not match.
 fn meant_among<'n, 'a>(
     namesakes: &'n [Namesake<'a>],
-    folder: Folder,
+    folder: StateFolder,
     milestone: Option<usize>,
 ) -> Option<&'n Namesake<'a>> {
     if let Some(exact) = namesakes.iter().find(|namesake| namesake.folder == folder) {

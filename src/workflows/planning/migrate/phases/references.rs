@@ -1,7 +1,7 @@
 //! Finds the phase numbers in a line of prose. Dates, versions, `AUTH-01` and `1/2` are none.
 
 use crate::text::words;
-use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::PhaseId;
 
 /// The longest name that file systems allow.
 pub const NAME_BYTES: usize = 255;

@@ -10,8 +10,7 @@ use crate::repair::journal::{Changes, DirectoryMove, MergedContents, Move, occup
 use crate::report::Failure;
 use crate::text::words;
 use crate::workflows::planning::migrate::{refusal, step};
-use crate::workflows::planning::model::directory::Folder;
-use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::{PhaseId, StateFolder};
 
 /// Kata's own names have two digits.
 const NAME_WIDTH: usize = 2;
@@ -76,8 +75,8 @@ impl<'a> Renumbering<'a> {
         phase: Option<&RoadmapPhase>,
         id: PhaseId,
     ) -> Result<Self, Failure> {
-        let is_closed =
-            merged.is_finished || (merged.kept().folder == Folder::Flat && phase.is_some_and(RoadmapPhase::is_done));
+        let is_closed = merged.is_finished
+            || (merged.kept().folder == StateFolder::Flat && phase.is_some_and(RoadmapPhase::is_done));
         let contents = (!is_closed).then(|| merged.contents(home)).transpose()?;
         let files = contents
             .as_ref()

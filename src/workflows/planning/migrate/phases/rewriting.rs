@@ -14,12 +14,10 @@ use crate::text::markdown::Markdown;
 use crate::text::words;
 use crate::workflows::planning::migrate::milestones::{Milestones, stated_milestone};
 use crate::workflows::planning::migrate::refusal;
-use crate::workflows::planning::model::milestone::Stage;
-use crate::workflows::planning::model::state::State;
-use crate::workflows::planning::model::tree::Tree;
+use crate::workflows::planning::model::{MilestoneStage, PlanningTree, StateFile};
 
 pub struct Rewriting<'a> {
-    pub tree: &'a Tree,
+    pub tree: &'a PlanningTree,
     pub milestones: &'a Milestones<'a>,
     /// One for each milestone.
     pub maps: Vec<Map>,
@@ -27,7 +25,7 @@ pub struct Rewriting<'a> {
 }
 
 impl Rewriting<'_> {
-    pub fn rewrites(&self, roadmap: &Markdown, state: &State) -> Result<Vec<Rewrite>, Failure> {
+    pub fn rewrites(&self, roadmap: &Markdown, state: &StateFile) -> Result<Vec<Rewrite>, Failure> {
         let paths = Paths::of(self.renumberings);
         let mut rewrites = Vec::from_iter(self.rewrite(
             roadmap.source(),
@@ -67,14 +65,14 @@ impl Rewriting<'_> {
     }
 
     /// The milestone that STATE.md names, else the current one, else the last shipped.
-    fn subject_of(&self, state: &State) -> Option<usize> {
+    fn subject_of(&self, state: &StateFile) -> Option<usize> {
         let milestones = self.milestones;
         let stated = stated_milestone(state).and_then(|label| milestones.with_version(&label.version?));
         let last_shipped = || {
             milestones
                 .chronology()
                 .into_iter()
-                .rfind(|&each| milestones.all[each].stage == Stage::Shipped)
+                .rfind(|&each| milestones.all[each].stage == MilestoneStage::Shipped)
         };
         stated.or_else(|| milestones.current()).or_else(last_shipped)
     }

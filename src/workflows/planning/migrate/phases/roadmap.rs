@@ -9,9 +9,7 @@ use crate::text::markdown::{Line, Markdown};
 use crate::text::table::{Row, tables_across_blank_lines};
 use crate::text::words;
 use crate::workflows::planning::migrate::milestones::{Milestones, SectionKind};
-use crate::workflows::planning::model::id::{PhaseId, Version};
-use crate::workflows::planning::model::milestone::Stage;
-use crate::workflows::planning::model::roadmap::EntryLine;
+use crate::workflows::planning::model::{EntryLine, MilestoneStage, PhaseId, Version};
 
 pub fn edits(markdown: &Markdown, milestones: &Milestones, maps: &[Map], paths: &Paths) -> Edits {
     let outline = &milestones.outline;
@@ -40,7 +38,7 @@ pub fn edits(markdown: &Markdown, milestones: &Milestones, maps: &[Map], paths: 
         listed,
         current: milestones.current(),
     };
-    let is_live = |milestone: &usize| milestones.all[*milestone].stage != Stage::Shipped;
+    let is_live = |milestone: &usize| milestones.all[*milestone].stage != MilestoneStage::Shipped;
     let mut edits = Edits::default();
     for ((line, listing), &owner) in outline.lines.iter().zip(listings).zip(&milestones.owners) {
         if !line.is_prose() || !owner.as_ref().map_or(listing.is_some(), is_live) {

@@ -2,31 +2,31 @@
 
 use std::fmt;
 
-use super::mark::Mark;
 use super::name::{name, name_in, skip_decoration, skip_lead, strip_version};
+use super::status::MilestoneStatus;
 use crate::text::words;
 use crate::workflows::planning::model::id::Version;
 
 /// A milestone as one line has it.
 #[derive(Clone, Debug, Default)]
-pub struct Label {
+pub struct MilestoneLabel {
     /// Only `## Current Milestone:` can name a milestone without one.
     pub version: Option<Version>,
     /// The version as it is spelled.
     pub spelling: String,
     pub name: String,
-    pub mark: Mark,
+    pub mark: MilestoneStatus,
     pub date: Option<String>,
 }
 
-impl Label {
+impl MilestoneLabel {
     /// A heading or summary that starts with a version, after any symbols, tags and `Current Milestone:`.
     /// After `Milestone`, the version may also follow the name.
-    pub fn opener(text: &str) -> Option<Self> {
+    pub fn from_heading(text: &str) -> Option<Self> {
         let (start, says_milestone) = skip_lead(text);
         if says_milestone && Version::strip(start).is_none() {
             let name = name_in(text);
-            let label = Self::mentioned(text)?;
+            let label = Self::first_in(text)?;
             let name = name.strip_suffix(&label.spelling).unwrap_or(name).trim_end().to_owned();
             return Some(Self { name, ..label });
         }
@@ -34,22 +34,22 @@ impl Label {
     }
 
     /// The first version anywhere in a line.
-    pub fn mentioned(text: &str) -> Option<Self> {
+    pub fn first_in(text: &str) -> Option<Self> {
         let (_, spelling) = Version::mentions(text).next()?;
         Self::at(text, &text[words::range_in(text, spelling).start..])
     }
 
     /// What follows `## Current Milestone:`.
-    pub fn current(text: &str) -> Option<Self> {
+    pub fn from_current_heading(text: &str) -> Option<Self> {
         let start = skip_decoration(text);
         if start.is_empty() || words::strip_phrase(start, "none").is_some() {
             return None;
         }
         let named = || Self {
             name: name(start).to_owned(),
-            ..Self::mentioned(text).unwrap_or_default()
+            ..Self::first_in(text).unwrap_or_default()
         };
-        Some(Self::opener(text).unwrap_or_else(named))
+        Some(Self::from_heading(text).unwrap_or_else(named))
     }
 
     fn at(text: &str, at_version: &str) -> Option<Self> {
@@ -58,20 +58,20 @@ impl Label {
             version: Some(version),
             spelling: words::before(at_version, rest).to_owned(),
             name: name(rest).to_owned(),
-            mark: Mark::of(text),
-            date: dates(text).max().map(str::to_owned),
+            mark: MilestoneStatus::from_line(text),
+            date: dates_in(text).max().map(str::to_owned),
         })
     }
 }
 
-impl fmt::Display for Label {
+impl fmt::Display for MilestoneLabel {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(format!("{} {}", self.spelling, self.name).trim())
     }
 }
 
 /// Each `YYYY-MM-DD` in a text.
-pub fn dates(text: &str) -> impl Iterator<Item = &str> {
+pub fn dates_in(text: &str) -> impl Iterator<Item = &str> {
     let is_date = |date: &&str| date.get(4..5) == Some("-") && date.parse::<jiff::civil::Date>().is_ok();
     words::tails(text)
         .filter_map(|tail| tail.get(.."YYYY-MM-DD".len()))

@@ -1,8 +1,8 @@
 //! What a line says of a milestone: which one it is, and whether it has shipped. Checks and repairs both ask here.
 
 mod label;
-mod mark;
 mod name;
+mod status;
 
-pub use label::{Label, dates};
-pub use mark::{Mark, Stage};
+pub use label::{MilestoneLabel, dates_in};
+pub use status::{MilestoneStage, MilestoneStatus};

@@ -4,7 +4,7 @@ use crate::text::markdown::{Line, Markdown};
 use crate::text::words;
 
 /// A `<details>` block.
-pub struct Details {
+pub struct DetailsBlock {
     pub first_line: usize,
     /// `None` if it never closes.
     pub last_line: Option<usize>,
@@ -15,15 +15,15 @@ pub struct Details {
 }
 
 /// In the order in which they open.
-pub fn details_blocks(markdown: &Markdown) -> Vec<Details> {
-    let (mut blocks, mut open) = (Vec::<Details>::new(), Vec::new());
+pub fn details_blocks(markdown: &Markdown) -> Vec<DetailsBlock> {
+    let (mut blocks, mut open) = (Vec::<DetailsBlock>::new(), Vec::new());
     let mut in_summary = false;
     for line in markdown.prose() {
         for (tag, text) in tags(&line) {
             if let Some(attributes) = words::strip_phrase(tag, "details") {
                 open.push(blocks.len());
                 let is_expanded = words::says(attributes, &["open"]);
-                blocks.push(Details {
+                blocks.push(DetailsBlock {
                     first_line: line.number,
                     last_line: None,
                     is_expanded,

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::entry::{Entry, merge};
-use super::format::Format;
+use super::entry::{RoadmapEntry, merge};
+use super::format::RoadmapFormat;
 use super::line::EntryLine;
-use super::range::{Coverage, PhaseRange, ranges};
-use super::recorded::mark_shipped;
+use super::range::{CoveredNumbers, PhaseRange, phase_ranges};
 use super::scan::entry_lines;
+use super::shipped::mark_shipped;
 use crate::disk::Source;
 use crate::report::Location;
 use crate::text::markdown::{Markdown, Unclosed};
@@ -21,12 +21,12 @@ pub struct Roadmap {
     /// Before merging, in file order.
     pub lines: Vec<Arc<EntryLine>>,
     /// In id order.
-    pub entries: Vec<Arc<Entry>>,
+    pub entries: Vec<Arc<RoadmapEntry>>,
     /// Strict mode reads none.
     pub ranges: Vec<PhaseRange>,
-    pub in_range: Coverage,
-    pub in_shipped_range: Coverage,
-    pub format: Format,
+    pub in_range: CoveredNumbers,
+    pub in_shipped_range: CoveredNumbers,
+    pub format: RoadmapFormat,
     /// A fence or comment that hides the rest of the file.
     pub unclosed: Option<Unclosed>,
 }
@@ -41,17 +41,17 @@ impl Roadmap {
         }
         let lines: Vec<_> = lines.into_iter().map(Arc::new).collect();
         let ranges = if mode == Mode::Native {
-            ranges(&markdown)
+            phase_ranges(&markdown)
         } else {
             Vec::new()
         };
-        let in_shipped_range = Coverage::of(ranges.iter().filter(|range| range.is_shipped));
+        let in_shipped_range = CoveredNumbers::new(ranges.iter().filter(|range| range.is_shipped));
         let entries = merge(&lines, &in_shipped_range).into_iter().map(Arc::new).collect();
-        let (format, unclosed) = (Format::of(&markdown), markdown.unclosed());
+        let (format, unclosed) = (RoadmapFormat::read(&markdown), markdown.unclosed());
         Self {
             lines,
             entries,
-            in_range: Coverage::of(&ranges),
+            in_range: CoveredNumbers::new(&ranges),
             in_shipped_range,
             ranges,
             format,
@@ -61,24 +61,24 @@ impl Roadmap {
     }
 
     /// The entries with this id; the live one, if any, is last.
-    pub fn entries_with(&self, id: &PhaseId) -> &[Arc<Entry>] {
+    pub fn entries_with(&self, id: &PhaseId) -> &[Arc<RoadmapEntry>] {
         let start = self.entries.partition_point(|entry| entry.id < *id);
         &self.entries[start..self.entries.partition_point(|entry| entry.id <= *id)]
     }
 
-    pub fn live_entry(&self, id: &PhaseId) -> Option<&Arc<Entry>> {
+    pub fn live_entry(&self, id: &PhaseId) -> Option<&Arc<RoadmapEntry>> {
         self.entries_with(id).last().filter(|entry| entry.is_live())
     }
 
     /// Less the backlog.
-    pub fn phases(&self) -> impl Iterator<Item = &Entry> {
+    pub fn phases(&self) -> impl Iterator<Item = &RoadmapEntry> {
         self.entries
             .iter()
             .map(Arc::as_ref)
             .filter(|entry| !entry.id.is_backlog())
     }
 
-    pub fn live(&self) -> impl Iterator<Item = &Entry> {
+    pub fn live(&self) -> impl Iterator<Item = &RoadmapEntry> {
         self.phases().filter(|entry| entry.is_live())
     }
 
@@ -103,7 +103,7 @@ impl Roadmap {
     }
 
     /// The place that gives an entry its progress, or else its first line.
-    pub fn locate(&self, entry: &Entry) -> Location {
+    pub fn locate(&self, entry: &RoadmapEntry) -> Location {
         let signal = entry.signals().find(|signal| Some(signal.progress) == entry.progress);
         match signal
             .map(|signal| &signal.span)

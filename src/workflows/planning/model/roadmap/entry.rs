@@ -4,24 +4,24 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::line::{EntryLine, Signal};
-use super::outline::Milestone;
+use super::outline::MilestoneKey;
 use super::plan_item::PlanItem;
-use super::range::Coverage;
+use super::range::CoveredNumbers;
 use crate::workflows::planning::model::id::{PhaseId, Slug};
-use crate::workflows::planning::model::status::Progress;
+use crate::workflows::planning::model::status::PhaseProgress;
 
 #[derive(Debug)]
-pub struct Entry {
+pub struct RoadmapEntry {
     pub id: PhaseId,
     /// Never empty.
     pub lines: Vec<Arc<EntryLine>>,
     /// The furthest that any of its lines claims.
-    pub progress: Option<Progress>,
+    pub progress: Option<PhaseProgress>,
     /// Part of a shipped milestone. Every other entry is live.
     pub is_history: bool,
 }
 
-impl Entry {
+impl RoadmapEntry {
     fn new(lines: Vec<Arc<EntryLine>>, is_history: bool) -> Option<Self> {
         let progress = lines.iter().filter_map(|line| line.progress()).max();
         Some(Self {
@@ -37,15 +37,15 @@ impl Entry {
     }
 
     pub fn is_done(&self) -> bool {
-        self.progress == Some(Progress::Done)
+        self.progress == Some(PhaseProgress::Done)
     }
 
     pub fn is_finished(&self) -> bool {
-        self.progress.is_some_and(Progress::is_finished)
+        self.progress.is_some_and(PhaseProgress::is_finished)
     }
 
     /// The last that one of its lines stands in.
-    pub fn milestone(&self) -> Option<Milestone> {
+    pub fn milestone(&self) -> Option<MilestoneKey> {
         self.lines
             .iter()
             .rev()
@@ -54,7 +54,7 @@ impl Entry {
     }
 
     /// Whether one of its lines gives it about this name.
-    pub fn is_called(&self, slug: &Slug) -> bool {
+    pub fn has_name_like(&self, slug: &Slug) -> bool {
         self.lines.iter().any(|line| line.slug.resembles(slug))
     }
 
@@ -77,8 +77,8 @@ impl Entry {
     }
 
     /// Each number of plans that one of its lines announces.
-    pub fn announced(&self) -> impl Iterator<Item = u64> {
-        self.lines.iter().filter_map(|line| line.announced)
+    pub fn announced_plans(&self) -> impl Iterator<Item = u64> {
+        self.lines.iter().filter_map(|line| line.announced_plans)
     }
 
     /// The number of plans by its row or item, which are kept up to date, or else by its heading.
@@ -86,13 +86,13 @@ impl Entry {
         let counts = self
             .lines
             .iter()
-            .filter_map(|line| Some((!line.is_heading(), line.announced?)));
+            .filter_map(|line| Some((!line.is_heading(), line.announced_plans?)));
         counts.max().map(|(_, count)| count)
     }
 }
 
 /// In id order; of one id, the live entry comes last.
-pub fn merge(lines: &[Arc<EntryLine>], shipped: &Coverage) -> Vec<Entry> {
+pub fn merge(lines: &[Arc<EntryLine>], shipped: &CoveredNumbers) -> Vec<RoadmapEntry> {
     let mut by_id: BTreeMap<&PhaseId, Vec<Arc<EntryLine>>> = BTreeMap::new();
     for line in lines {
         by_id.entry(&line.id).or_default().push(Arc::clone(line));
@@ -103,7 +103,7 @@ pub fn merge(lines: &[Arc<EntryLine>], shipped: &Coverage) -> Vec<Entry> {
         .collect()
 }
 
-fn merge_one_id(lines: Vec<Arc<EntryLine>>, in_shipped_range: bool) -> Vec<Entry> {
+fn merge_one_id(lines: Vec<Arc<EntryLine>>, in_shipped_range: bool) -> Vec<RoadmapEntry> {
     let (mut history, mut live): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| line.scope.is_history);
     if in_shipped_range || !history.is_empty() {
         // The progress table keeps the rows of shipped phases, whose numbers a later milestone may use again.
@@ -112,11 +112,11 @@ fn merge_one_id(lines: Vec<Arc<EntryLine>>, in_shipped_range: bool) -> Vec<Entry
         history.extend(live.extract_if(.., |line| {
             let is_repeated = last_rows.get(&line.table()) != Some(&line.line);
             line.is_row()
-                && line.progress().is_some_and(Progress::is_finished)
+                && line.progress().is_some_and(PhaseProgress::is_finished)
                 && (is_repeated || !live_name.as_ref().is_some_and(|name| name.resembles(&line.slug)))
         }));
     }
-    match Entry::new(live, false) {
+    match RoadmapEntry::new(live, false) {
         Some(entry) if in_shipped_range && entry.is_finished() => {
             history.extend(entry.lines);
             merge_history(history)
@@ -126,7 +126,7 @@ fn merge_one_id(lines: Vec<Arc<EntryLine>>, in_shipped_range: bool) -> Vec<Entry
 }
 
 /// History lines with one id are one phase if they share a milestone or a name.
-fn merge_history(lines: Vec<Arc<EntryLine>>) -> Vec<Entry> {
+fn merge_history(lines: Vec<Arc<EntryLine>>) -> Vec<RoadmapEntry> {
     let mut groups: Vec<Vec<Arc<EntryLine>>> = Vec::new();
     let (mut by_milestone, mut by_name) = (HashMap::new(), HashMap::new());
     for line in lines {
@@ -144,5 +144,8 @@ fn merge_history(lines: Vec<Arc<EntryLine>>) -> Vec<Entry> {
         by_milestone.extend(milestone.map(|milestone| (milestone, group)));
         groups[group].push(line);
     }
-    groups.into_iter().filter_map(|lines| Entry::new(lines, true)).collect()
+    groups
+        .into_iter()
+        .filter_map(|lines| RoadmapEntry::new(lines, true))
+        .collect()
 }

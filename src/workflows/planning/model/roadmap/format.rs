@@ -3,15 +3,15 @@
 use crate::text::markdown::Markdown;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Format {
+pub struct RoadmapFormat {
     pub has_milestones: bool,
     pub has_current_milestone: bool,
     /// The line of the old format's `## Phases`.
     pub phases_line: Option<usize>,
 }
 
-impl Format {
-    pub fn of(markdown: &Markdown) -> Self {
+impl RoadmapFormat {
+    pub fn read(markdown: &Markdown) -> Self {
         let mut format = Self::default();
         for line in markdown.prose() {
             format.has_milestones |= line.text.starts_with("## Milestones");

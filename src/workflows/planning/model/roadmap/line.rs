@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use super::outline::Scope;
+use super::outline::MilestoneScope;
 use super::plan_item::PlanItem;
-use super::title::Title;
+use super::title::PhaseTitle;
 use crate::text::markdown::Line;
 use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::id::{PhaseId, Slug};
-use crate::workflows::planning::model::status::Progress;
+use crate::workflows::planning::model::status::PhaseProgress;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum EntryForm {
     Heading(u8),
     Item,
     /// `table` is the line of the header; in an aligned table the pipes stand in columns.
@@ -37,13 +37,13 @@ pub enum SignalKind {
 #[derive(Clone, Debug)]
 pub struct Signal {
     pub kind: SignalKind,
-    pub progress: Progress,
+    pub progress: PhaseProgress,
     pub span: Range<usize>,
 }
 
 #[derive(Clone, Debug)]
 pub struct EntryLine {
-    pub form: Form,
+    pub form: EntryForm,
     /// The line's number.
     pub line: usize,
     pub id: PhaseId,
@@ -59,60 +59,64 @@ pub struct EntryLine {
     /// The plans listed below it.
     pub plans: Vec<PlanItem>,
     /// The number of plans that it announces.
-    pub announced: Option<u64>,
+    pub announced_plans: Option<u64>,
     /// A count of finished plans, such as `1/3` or `0/TBD`.
-    pub tally: Option<Range<usize>>,
+    pub plan_fraction: Option<Range<usize>>,
     /// The phases on the `**Depends on**:` line under a heading.
     pub depends_on: Vec<Spanned<PhaseId>>,
-    pub scope: Scope,
+    pub scope: MilestoneScope,
 }
 
 impl EntryLine {
-    pub(super) fn new(form: Form, line: &Line, title: &Title, scope: Scope) -> Self {
+    pub(super) fn new(form: EntryForm, line: &Line, title: &PhaseTitle, scope: MilestoneScope) -> Self {
         let mut entry = Self {
             form,
             line: line.number,
             id: title.id.clone(),
             id_span: line.range_of(title.spelling),
             name: title.name.to_owned(),
-            slug: Slug::of(title.name),
+            slug: Slug::new(title.name),
             description: title.tail.to_owned(),
             signals: Vec::new(),
             unread_status: None,
             plans: Vec::new(),
-            announced: None,
-            tally: None,
+            announced_plans: None,
+            plan_fraction: None,
             depends_on: Vec::new(),
             scope,
         };
         if let Some(dropping) = title.dropping_words() {
-            entry.signal(SignalKind::Remark, Some(Progress::Dropped), line.range_of(dropping));
+            entry.signal(
+                SignalKind::Remark,
+                Some(PhaseProgress::Dropped),
+                line.range_of(dropping),
+            );
         }
         entry.read_plan_count(line, title.tail);
         entry
     }
 
-    pub fn progress(&self) -> Option<Progress> {
+    pub fn progress(&self) -> Option<PhaseProgress> {
         self.signals.iter().map(|signal| signal.progress).max()
     }
 
     pub fn is_row(&self) -> bool {
-        matches!(self.form, Form::Row { .. })
+        matches!(self.form, EntryForm::Row { .. })
     }
 
     /// The line of its table's header.
     pub fn table(&self) -> Option<usize> {
         match self.form {
-            Form::Row { table, .. } => Some(table),
+            EntryForm::Row { table, .. } => Some(table),
             _ => None,
         }
     }
 
     pub fn is_heading(&self) -> bool {
-        matches!(self.form, Form::Heading(_))
+        matches!(self.form, EntryForm::Heading(_))
     }
 
-    pub(super) fn signal(&mut self, kind: SignalKind, progress: Option<Progress>, span: Range<usize>) {
+    pub(super) fn signal(&mut self, kind: SignalKind, progress: Option<PhaseProgress>, span: Range<usize>) {
         self.signals
             .extend(progress.map(|progress| Signal { kind, progress, span }));
     }
@@ -125,9 +129,9 @@ impl EntryLine {
             words::strip_any(rest.strip_prefix(' ')?, &["plans", "plan"])?;
             Some((total, words::before(tail, rest)))
         });
-        if let Some((total, written)) = counted.filter(|_| self.announced.is_none()) {
-            self.announced = Some(total);
-            self.tally = written.contains('/').then(|| line.range_of(written));
+        if let Some((total, written)) = counted.filter(|_| self.announced_plans.is_none()) {
+            self.announced_plans = Some(total);
+            self.plan_fraction = written.contains('/').then(|| line.range_of(written));
         }
     }
 }

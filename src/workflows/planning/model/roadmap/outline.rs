@@ -2,27 +2,27 @@
 
 use std::collections::HashMap;
 
-use super::details::{Details, details_blocks};
+use super::details::{DetailsBlock, details_blocks};
 use super::range::first_range;
-use super::title::Title;
+use super::title::PhaseTitle;
 use crate::text::markdown::Markdown;
 use crate::text::words;
 use crate::workflows::planning::model::id::Version;
-use crate::workflows::planning::model::milestone::Mark;
+use crate::workflows::planning::model::milestone::MilestoneStatus;
 
 /// A milestone, known by the first line that opens it. Headings and summaries with one version open one milestone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Milestone(usize);
+pub struct MilestoneKey(usize);
 
-impl Milestone {
+impl MilestoneKey {
     pub(super) fn line(self) -> usize {
         self.0
     }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Scope {
-    pub milestone: Option<Milestone>,
+pub struct MilestoneScope {
+    pub milestone: Option<MilestoneKey>,
     /// Inside a collapsed `<details>`, or below the heading of a shipped milestone.
     pub is_history: bool,
     /// The first and last phase that the `<summary>` around it calls shipped.
@@ -30,13 +30,13 @@ pub struct Scope {
 }
 
 /// Each line at which the scope changes.
-pub struct Scopes(Vec<(usize, Scope)>);
+pub struct MilestoneScopes(Vec<(usize, MilestoneScope)>);
 
-impl Scopes {
-    pub fn of(markdown: &Markdown) -> Self {
+impl MilestoneScopes {
+    pub fn read(markdown: &Markdown) -> Self {
         let mut blocks = details_blocks(markdown).into_iter().peekable();
         let mut walk = Walk::default();
-        let mut changes = vec![(0, Scope::default())];
+        let mut changes = vec![(0, MilestoneScope::default())];
         for line in markdown.prose() {
             walk.close_details_before(line.number);
             while let Some(block) = blocks.next_if(|block| block.first_line <= line.number) {
@@ -52,7 +52,7 @@ impl Scopes {
         Self(changes)
     }
 
-    pub fn scope_of(&self, line: usize) -> Scope {
+    pub fn scope_of(&self, line: usize) -> MilestoneScope {
         self.0[self.0.partition_point(|(start, _)| *start <= line).saturating_sub(1)].1
     }
 }
@@ -60,10 +60,10 @@ impl Scopes {
 #[derive(Default)]
 struct Walk {
     /// The enclosing milestone headings and `<details>`, innermost last.
-    open: Vec<(Opener, Scope)>,
+    open: Vec<(Opener, MilestoneScope)>,
     /// The last line of each enclosing `<details>`, with its place in `open`.
     details: Vec<(usize, usize)>,
-    versions: HashMap<Version, Milestone>,
+    versions: HashMap<Version, MilestoneKey>,
 }
 
 #[derive(Clone, Copy)]
@@ -73,12 +73,12 @@ enum Opener {
 }
 
 impl Walk {
-    fn scope(&self) -> Scope {
+    fn scope(&self) -> MilestoneScope {
         self.open.last().map(|(_, scope)| *scope).unwrap_or_default()
     }
 
     fn heading(&mut self, line: usize, level: u8, text: &str) {
-        let is_entry = Title::parse(text).is_some();
+        let is_entry = PhaseTitle::parse(text).is_some();
         while let Some((Opener::Heading(ended), scope)) = self
             .open
             .pop_if(|(opener, _)| matches!(opener, Opener::Heading(above) if *above >= level))
@@ -87,7 +87,7 @@ impl Walk {
             if is_entry && ended == level {
                 self.open.push((
                     Opener::Heading(level),
-                    Scope {
+                    MilestoneScope {
                         is_history: self.scope().is_history,
                         ..scope
                     },
@@ -103,16 +103,16 @@ impl Walk {
                 .details
                 .last()
                 .is_some_and(|(_, depth)| self.open[*depth].1.is_history);
-            let mark = Mark::of(text);
+            let mark = MilestoneStatus::from_line(text);
             let is_history = is_folded || mark.is_shipped() || (self.scope().is_history && !mark.is_open());
             self.enter(Opener::Heading(level), line, text, is_history);
         }
     }
 
-    fn open_details(&mut self, block: &Details) {
+    fn open_details(&mut self, block: &DetailsBlock) {
         let Some(last_line) = block.last_line else { return };
         self.details.push((last_line, self.open.len()));
-        let mark = Mark::of(&block.summary);
+        let mark = MilestoneStatus::from_line(&block.summary);
         let is_past = !block.is_expanded || mark.is_shipped() || self.scope().is_history;
         self.enter(
             Opener::Details,
@@ -135,13 +135,13 @@ impl Walk {
 
     fn enter(&mut self, opener: Opener, line: usize, text: &str, is_history: bool) {
         let milestone = match Version::mentions(text).next() {
-            Some((version, _)) => Some(*self.versions.entry(version).or_insert(Milestone(line))),
-            None if words::says(text, &["milestone"]) => Some(Milestone(line)),
+            Some((version, _)) => Some(*self.versions.entry(version).or_insert(MilestoneKey(line))),
+            None if words::says(text, &["milestone"]) => Some(MilestoneKey(line)),
             None => self.scope().milestone,
         };
         self.open.push((
             opener,
-            Scope {
+            MilestoneScope {
                 milestone,
                 is_history,
                 ..self.scope()

@@ -7,7 +7,7 @@ use crate::text::labels::Labelled;
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::words;
 use crate::workflows::planning::model::id::{PhaseId, Version};
-use crate::workflows::planning::model::milestone::Mark;
+use crate::workflows::planning::model::milestone::MilestoneStatus;
 
 #[derive(Clone, Debug)]
 pub struct PhaseRange {
@@ -21,7 +21,7 @@ const CONDITIONS: &[&str] = &[
     "when", "once", "after", "until", "before", "if", "must", "needs", "requires",
 ];
 
-pub fn ranges(markdown: &Markdown) -> Vec<PhaseRange> {
+pub fn phase_ranges(markdown: &Markdown) -> Vec<PhaseRange> {
     let mut ranges = Vec::new();
     for line in markdown.prose() {
         let found: Vec<_> = all_in(line.text).collect();
@@ -33,7 +33,7 @@ pub fn ranges(markdown: &Markdown) -> Vec<PhaseRange> {
     }
     for block in details_blocks(markdown)
         .iter()
-        .filter(|block| Mark::of(&block.summary).is_shipped())
+        .filter(|block| MilestoneStatus::from_line(&block.summary).is_shipped())
     {
         ranges.extend(all_in(&block.summary).map(|numbers| PhaseRange {
             numbers,
@@ -51,7 +51,7 @@ fn ships(line: &Line) -> bool {
     let names_milestone = Version::mentions(text).next().is_some() || words::says(text, &["milestone"]);
     let is_condition = words::says(text, CONDITIONS) && !text.contains('✅') && !(is_release && names_milestone);
     let is_milestone = line.heading().is_some() || (is_listed && (is_release || names_milestone));
-    is_milestone && Mark::of(text).is_shipped() && !is_condition
+    is_milestone && MilestoneStatus::from_line(text).is_shipped() && !is_condition
 }
 
 pub(super) fn first_range(text: &str) -> Option<RangeInclusive<u64>> {
@@ -76,10 +76,10 @@ fn numbers(text: &str) -> Option<RangeInclusive<u64>> {
 
 /// The numbers that some range covers.
 #[derive(Debug, Default)]
-pub struct Coverage(Vec<RangeInclusive<u64>>);
+pub struct CoveredNumbers(Vec<RangeInclusive<u64>>);
 
-impl Coverage {
-    pub fn of<'a>(ranges: impl IntoIterator<Item = &'a PhaseRange>) -> Self {
+impl CoveredNumbers {
+    pub fn new<'a>(ranges: impl IntoIterator<Item = &'a PhaseRange>) -> Self {
         let mut spans: Vec<_> = ranges.into_iter().map(|range| range.numbers.clone()).collect();
         spans.sort_by_key(|span| *span.start());
         spans.dedup_by(|next, kept| {
@@ -100,7 +100,7 @@ impl Coverage {
     pub fn highest(&self) -> Option<u64> {
         self.0
             .iter()
-            .map(|span| PhaseId::whole(*span.end()))
+            .map(|span| PhaseId::from_number(*span.end()))
             .rfind(|id| !id.is_backlog())
             .map(|id| id.number)
     }

@@ -1,17 +1,17 @@
 //! The rows of a table of phases. Columns are found by their headers.
 
-use super::line::{EntryLine, Form, SignalKind};
-use super::outline::Scopes;
-use super::title::Title;
+use super::line::{EntryForm, EntryLine, SignalKind};
+use super::outline::MilestoneScopes;
+use super::title::PhaseTitle;
 use crate::text::table::{Row, Table};
 use crate::text::words;
 use crate::workflows::planning::model::id::Slug;
-use crate::workflows::planning::model::status::Progress;
+use crate::workflows::planning::model::status::PhaseProgress;
 
 /// The headers that follow `#` in a table of phases.
 const ABOUT_A_PHASE: &[&str] = &["phase", "name", "title", "goal", "focus", "status"];
 
-pub fn entry_rows(table: &Table, scopes: &Scopes) -> Vec<EntryLine> {
+pub fn entry_rows(table: &Table, scopes: &MilestoneScopes) -> Vec<EntryLine> {
     let Some(columns) = Columns::of(&table.header) else {
         return Vec::new();
     };
@@ -19,8 +19,8 @@ pub fn entry_rows(table: &Table, scopes: &Scopes) -> Vec<EntryLine> {
     let header_width = width(&table.header);
     let is_aligned = table.delimiter.text.trim_end().len() == header_width;
     let entries = table.rows.iter().filter_map(|row| {
-        let title = Title::parse_cell(row.cell(0))?;
-        let form = Form::Row {
+        let title = PhaseTitle::parse_cell(row.cell(0))?;
+        let form = EntryForm::Row {
             table: table.header.line.number,
             aligned: is_aligned && width(row) == header_width,
         };
@@ -63,10 +63,10 @@ impl Columns {
             .filter(|_| entry.name.is_empty())
             .map(|column| row.cell(column))
         {
-            let struck = name.starts_with("~~").then_some(Progress::Dropped);
+            let struck = name.starts_with("~~").then_some(PhaseProgress::Dropped);
             entry.signal(SignalKind::Remark, struck, row.line.range_of(name));
             entry.name = name.trim_matches(['*', '~']).to_owned();
-            entry.slug = Slug::of(name);
+            entry.slug = Slug::new(name);
         }
         let mut cells = row
             .cells
@@ -75,22 +75,26 @@ impl Columns {
             .skip(1)
             .filter(|(_, other)| !**other);
         if let Some((total, written)) = cells.find_map(|(cell, _)| tally(cell)) {
-            entry.announced = total;
-            entry.tally = Some(row.line.range_of(written));
+            entry.announced_plans = total;
+            entry.plan_fraction = Some(row.line.range_of(written));
         }
         if let Some(column) = self.status {
             // A row that has lost a cell holds its status one column early.
             let (own, left) = (row.cell(column), row.cell(column - 1));
             let shifted = || {
-                Progress::of_bare(left)
+                PhaseProgress::from_bare_text(left)
                     .filter(|_| self.name != Some(column - 1))
                     .map(|progress| (progress, left))
             };
-            if let Some((progress, cell)) = Progress::of(own).map(|progress| (progress, own)).or_else(shifted) {
+            if let Some((progress, cell)) = PhaseProgress::from_text(own)
+                .map(|progress| (progress, own))
+                .or_else(shifted)
+            {
                 entry.signal(SignalKind::Cell, Some(progress), row.line.range_of(cell));
             }
             // If its count moved along with its status, the whole row was still read.
-            let was_read = Progress::of(own).is_some() || (shifted().is_some() && entry.tally.is_some());
+            let was_read =
+                PhaseProgress::from_text(own).is_some() || (shifted().is_some() && entry.plan_fraction.is_some());
             if !was_read && !is_blank(own) {
                 entry.unread_status = Some(row.line.range_of(own));
             }

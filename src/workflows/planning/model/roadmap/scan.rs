@@ -2,22 +2,22 @@
 
 use std::collections::HashMap;
 
-use super::line::{EntryLine, Form, SignalKind};
-use super::outline::Scopes;
+use super::line::{EntryForm, EntryLine, SignalKind};
+use super::outline::MilestoneScopes;
 use super::plan_item::PlanItem;
 use super::row::entry_rows;
-use super::title::Title;
+use super::title::PhaseTitle;
 use crate::text::item::Item;
 use crate::text::labels::Labelled;
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::table::tables_across_blank_lines;
 use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::status::Progress;
+use crate::workflows::planning::model::status::PhaseProgress;
 
 /// Every heading, list item and table row that declares a phase, in file order.
 pub fn entry_lines(markdown: &Markdown) -> Vec<EntryLine> {
-    let scopes = Scopes::of(markdown);
+    let scopes = MilestoneScopes::read(markdown);
     let mut entries: Vec<EntryLine> = Vec::new();
     let mut open_heading = None;
     let mut latest: HashMap<PhaseId, usize> = HashMap::new();
@@ -50,21 +50,25 @@ pub fn entry_lines(markdown: &Markdown) -> Vec<EntryLine> {
     entries
 }
 
-fn heading(line: &Line, scopes: &Scopes) -> Option<EntryLine> {
+fn heading(line: &Line, scopes: &MilestoneScopes) -> Option<EntryLine> {
     let (level, text) = line.heading().filter(|(level, _)| (2..=4).contains(level))?;
-    let title = Title::parse(text)?;
-    let mut entry = EntryLine::new(Form::Heading(level), line, &title, scopes.scope_of(line.number));
-    entry.signal(SignalKind::Mark, Progress::of_marks(text), line.range_of(text));
-    for remark in [title.aside, title.tail.trim()]
+    let title = PhaseTitle::parse(text)?;
+    let mut entry = EntryLine::new(EntryForm::Heading(level), line, &title, scopes.scope_of(line.number));
+    entry.signal(SignalKind::Mark, PhaseProgress::from_marks(text), line.range_of(text));
+    for remark in [title.parenthesis, title.tail.trim()]
         .into_iter()
-        .filter(|remark| Progress::first_word(remark).is_some())
+        .filter(|remark| PhaseProgress::first_word(remark).is_some())
     {
-        entry.signal(SignalKind::Remark, Progress::of(remark), line.range_of(remark));
+        entry.signal(
+            SignalKind::Remark,
+            PhaseProgress::from_text(remark),
+            line.range_of(remark),
+        );
     }
     Some(entry)
 }
 
-fn item(line: &Line, scopes: &Scopes) -> Option<EntryLine> {
+fn item(line: &Line, scopes: &MilestoneScopes) -> Option<EntryLine> {
     let Block::Item(_) = line.block else { return None };
     let (_, text) = line
         .text
@@ -72,21 +76,21 @@ fn item(line: &Line, scopes: &Scopes) -> Option<EntryLine> {
         .split_once([' ', '\t'])
         .filter(|(bullet, _)| !bullet.starts_with('>'))?;
     let text = text.trim_start();
-    let checkbox = Progress::strip_checkbox(text);
-    let title = Title::parse(checkbox.map_or(text, |(_, rest)| rest))?;
+    let checkbox = PhaseProgress::strip_checkbox(text);
+    let title = PhaseTitle::parse(checkbox.map_or(text, |(_, rest)| rest))?;
     // A box with a mark of the writer's own, such as `[-]`, still makes an entry.
     let has_box = checkbox.is_some() || Item::parse(*line).is_some_and(|item| item.mark.is_some());
     if !has_box && !title.is_bold() {
         return None;
     }
-    let mut entry = EntryLine::new(Form::Item, line, &title, scopes.scope_of(line.number));
+    let mut entry = EntryLine::new(EntryForm::Item, line, &title, scopes.scope_of(line.number));
     match checkbox {
         Some((progress, rest)) => entry.signal(
             SignalKind::Checkbox,
             Some(progress),
             line.range_of(words::before(text, rest)),
         ),
-        None => entry.signal(SignalKind::Mark, Progress::of_marks(text), line.range_of(text)),
+        None => entry.signal(SignalKind::Mark, PhaseProgress::from_marks(text), line.range_of(text)),
     }
     Some(entry)
 }
@@ -95,7 +99,11 @@ fn item(line: &Line, scopes: &Scopes) -> Option<EntryLine> {
 fn read_detail(entry: &mut EntryLine, line: &Line, labelled: Labelled) {
     let value = labelled.value;
     if labelled.is("status") && entry.signals.iter().all(|signal| signal.kind != SignalKind::StatusLine) {
-        entry.signal(SignalKind::StatusLine, Progress::of(value), line.range_of(value));
+        entry.signal(
+            SignalKind::StatusLine,
+            PhaseProgress::from_text(value),
+            line.range_of(value),
+        );
     } else if labelled.is("depends on") {
         entry
             .depends_on

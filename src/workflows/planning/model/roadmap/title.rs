@@ -2,23 +2,23 @@
 
 use crate::text::words::{self, DASHES};
 use crate::workflows::planning::model::id::{PhaseId, without_project_code};
-use crate::workflows::planning::model::status::Progress;
+use crate::workflows::planning::model::status::PhaseProgress;
 
 /// All but the id are slices of the line.
 #[derive(Debug)]
-pub struct Title<'a> {
+pub struct PhaseTitle<'a> {
     /// The emoji, emphasis and `[TAG]` that come first.
     pub lead: &'a str,
     pub id: PhaseId,
     pub spelling: &'a str,
     /// A parenthesis right after the id, as in `Phase 8 (dropped)`.
-    pub aside: &'a str,
+    pub parenthesis: &'a str,
     pub name: &'a str,
     /// What follows the name.
     pub tail: &'a str,
 }
 
-impl<'a> Title<'a> {
+impl<'a> PhaseTitle<'a> {
     /// `Phase ID`, perhaps a parenthesis, then a colon, a spaced dash or the end.
     pub fn parse(text: &'a str) -> Option<Self> {
         let start = skip_lead(text);
@@ -32,7 +32,7 @@ impl<'a> Title<'a> {
             lead: words::before(text, start),
             id,
             spelling: words::before(at_id, after_id),
-            aside,
+            parenthesis: aside,
             name,
             tail,
         })
@@ -60,7 +60,7 @@ impl<'a> Title<'a> {
             lead,
             id,
             spelling,
-            aside: &after_id[..0],
+            parenthesis: &after_id[..0],
             name,
             tail,
         })
@@ -73,12 +73,12 @@ impl<'a> Title<'a> {
     /// The words that call the phase off: a struck name, or a word such as `deferred` right after it.
     pub fn dropping_words(&self) -> Option<&'a str> {
         let struck = self.lead.contains("~~") || self.tail.starts_with("~~");
-        let word = [self.aside, self.tail]
+        let word = [self.parenthesis, self.tail]
             .into_iter()
             .map(words::skip_symbols)
             .find_map(|text| {
-                Progress::strip(text)
-                    .filter(|(progress, _)| *progress == Progress::Dropped)
+                PhaseProgress::strip(text)
+                    .filter(|(progress, _)| *progress == PhaseProgress::Dropped)
                     .map(|(_, rest)| words::before(text, rest))
             });
         word.or(struck.then_some(self.name))
@@ -128,7 +128,7 @@ fn split_name(text: &str) -> (&str, &str) {
         ["**", "~~", " (", " [", "](", "（"]
             .iter()
             .any(|end| rest.starts_with(end))
-            || Progress::of_mark(c).is_some()
+            || PhaseProgress::from_mark(c).is_some()
             || (c == ' ' && rest[1..].starts_with(DASHES) && strip_spaced_dash(rest).is_some())
     };
     let (name, tail) = text.split_at(text.char_indices().find(ends_name).map_or(text.len(), |(at, _)| at));

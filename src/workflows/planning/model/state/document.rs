@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::next_step;
-use super::section::Section;
-use super::values::{self, Counter, LineCount, Unit};
+use super::section::PositionSection;
+use super::values::{self, CountUnit, LineCount, PositionCounter};
 use crate::disk::Source;
 use crate::report::Location;
 use crate::text::frontmatter::Frontmatter;
@@ -15,7 +15,7 @@ use crate::text::words::Spanned;
 use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Version};
 
 #[derive(Debug)]
-pub struct State {
+pub struct StateFile {
     pub source: Arc<Source>,
     pub frontmatter: Frontmatter,
     /// A key of the frontmatter, where a second block right below it gives it again.
@@ -28,13 +28,13 @@ pub struct State {
     pub named_phases: Vec<Spanned<PhaseId>>,
     /// The current phase; its span is the id as spelled.
     pub phase: Option<Spanned<PhaseId>>,
-    pub phase_counter: Option<Counter>,
+    pub phase_counter: Option<PositionCounter>,
     pub plan: Option<Spanned<PlanNumber>>,
-    pub plan_counter: Option<Counter>,
+    pub plan_counter: Option<PositionCounter>,
     /// `Plan: 2 of 3` may mean "two are done", so it need not name a plan that exists.
     pub plan_is_count: bool,
     /// The frontmatter's percentage, and the figures of the body's `Progress:` line.
-    pub head_percent: Option<Spanned<u64>>,
+    pub frontmatter_percent: Option<Spanned<u64>>,
     pub line_percent: Option<Spanned<u64>>,
     pub line_counts: Vec<LineCount>,
     /// The values of the body's labelled lines.
@@ -46,12 +46,12 @@ pub struct State {
     pub next_steps: Vec<Option<Spanned<PhaseId>>>,
 }
 
-impl State {
+impl StateFile {
     pub fn parse(source: Arc<Source>) -> Self {
         let frontmatter = Frontmatter::parse(source.text());
         let (repeated_key, body_start) = stacked_blocks(source.text(), &frontmatter);
         let markdown = Markdown::parse(&source);
-        let section = Section::of(&markdown, body_start);
+        let section = PositionSection::read(&markdown, body_start);
 
         let phase_lines = section.phase_values();
         let head_phase = frontmatter.scalar("current_phase").and_then(values::phase);
@@ -99,7 +99,7 @@ impl State {
             plan,
             plan_counter: plans.iter().find_map(|claim| claim.counter.clone()),
             plan_is_count,
-            head_percent: head_percentage.and_then(values::bare_percentage),
+            frontmatter_percent: head_percentage.and_then(values::bare_percentage),
             line_percent: progress_line.as_ref().and_then(values::percentage),
             line_counts: progress_line.as_ref().map(values::line_counts).unwrap_or_default(),
             phase,
@@ -124,17 +124,19 @@ impl State {
             .or_else(|| self.frontmatter.count(key))
     }
 
-    pub fn completed(&self, unit: Unit) -> Option<Spanned<u64>> {
+    pub fn completed(&self, unit: CountUnit) -> Option<Spanned<u64>> {
         self.count(unit.keys()[0])
     }
 
-    pub fn total(&self, unit: Unit) -> Option<Spanned<u64>> {
+    pub fn total(&self, unit: CountUnit) -> Option<Spanned<u64>> {
         self.count(unit.keys()[1])
     }
 
     /// The frontmatter's milestone, with its spelling.
     pub fn milestone(&self) -> Option<(Version, &str)> {
-        values::versions(self.frontmatter.text("milestone")?).into_iter().next()
+        values::versions_in(self.frontmatter.text("milestone")?)
+            .into_iter()
+            .next()
     }
 
     pub fn locate(&self, span: &Range<usize>) -> Location {

@@ -3,9 +3,9 @@
 mod document;
 mod next_step;
 mod section;
-mod standing;
+mod stated_progress;
 mod values;
 
-pub use document::State;
-pub use standing::{Standing, closing_progress, looks_ahead};
-pub use values::{Counter, LineCount, Unit, versions};
+pub use document::StateFile;
+pub use stated_progress::{StatedProgress, closing_progress, looks_ahead};
+pub use values::{CountUnit, LineCount, PositionCounter, versions_in};

@@ -3,7 +3,7 @@
 use crate::text::labels::{self, Labelled};
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::words::{self, Spanned};
-use crate::workflows::planning::model::roadmap::Title;
+use crate::workflows::planning::model::roadmap::PhaseTitle;
 
 /// The labels that are looked for inside a line. Most are here only because they end the value before them.
 const LABELS: &[&str] = &[
@@ -65,7 +65,7 @@ enum Form {
     Row,
 }
 
-pub struct Section {
+pub struct PositionSection {
     /// The line of `## Current Position` or `## Current Phase`.
     pub heading: Option<usize>,
     within: Vec<Pair>,
@@ -75,8 +75,8 @@ pub struct Section {
     bare_phase: Option<Spanned<String>>,
 }
 
-impl Section {
-    pub fn of(markdown: &Markdown, body_start: usize) -> Self {
+impl PositionSection {
+    pub fn read(markdown: &Markdown, body_start: usize) -> Self {
         let mut lines = markdown
             .prose()
             .filter(|line| line.start >= body_start && line.block != Block::Blank)
@@ -263,7 +263,7 @@ fn bare_phase(line: &Line) -> Option<Spanned<String>> {
     let text = line.text.trim_end();
     let at_id = words::strip_phrase(words::skip_symbols(text), "phase")?.trim_start();
     let is_counter = words::number(at_id).is_some_and(|(_, rest)| rest.starts_with(" of "));
-    (is_counter || Title::parse(text).is_some()).then(|| Spanned::new(at_id.to_owned(), line.range_of(at_id)))
+    (is_counter || PhaseTitle::parse(text).is_some()).then(|| Spanned::new(at_id.to_owned(), line.range_of(at_id)))
 }
 
 fn opens_section(line: &Line) -> bool {

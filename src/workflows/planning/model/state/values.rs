@@ -9,19 +9,19 @@ const FIRST_YEAR: u64 = 2000;
 
 /// `2 of 5` or `2/5`.
 #[derive(Clone, Debug)]
-pub struct Counter {
+pub struct PositionCounter {
     pub reached: u64,
     pub total: Spanned<u64>,
     pub span: Range<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unit {
+pub enum CountUnit {
     Phases,
     Plans,
 }
 
-impl Unit {
+impl CountUnit {
     /// The frontmatter's keys for how many are complete, and for how many there are.
     pub fn keys(self) -> [&'static str; 2] {
         match self {
@@ -37,14 +37,14 @@ pub struct LineCount {
     pub reached: Spanned<u64>,
     pub total: Spanned<u64>,
     /// `None` if it counts something else, or in fractions.
-    pub unit: Option<Unit>,
+    pub unit: Option<CountUnit>,
 }
 
 /// What a `Phase:` or `Plan:` value says.
 #[derive(Clone, Debug)]
-pub struct Claim<T> {
+pub struct PositionValue<T> {
     pub named: Option<Spanned<T>>,
-    pub counter: Option<Counter>,
+    pub counter: Option<PositionCounter>,
     /// The number may say how many are finished, rather than name one: `2 of 3`, `2 of TBD`.
     pub is_count: bool,
     /// The later of two that are named together, as in `2 & 3`.
@@ -52,7 +52,7 @@ pub struct Claim<T> {
 }
 
 /// `2 of 5 (Name)` or `02-name`, but not `3 phases` or `1-4`.
-pub fn phase(text: &Spanned<String>) -> Option<Claim<PhaseId>> {
+pub fn phase(text: &Spanned<String>) -> Option<PositionValue<PhaseId>> {
     let first = unadorned(&text.value, "phase");
     let later = second_of_two(first);
     let value = later.unwrap_or(first);
@@ -64,7 +64,7 @@ pub fn phase(text: &Spanned<String>) -> Option<Claim<PhaseId>> {
         .is_some_and(|(_, after)| !after.starts_with('-'));
     let is_date = id.number >= FIRST_YEAR && rest.starts_with('-');
     let is_amount = rest.starts_with('%') || words::strip_phrase(rest.trim_start(), "phases").is_some();
-    (!is_range && !is_date && !is_amount).then(|| Claim {
+    (!is_range && !is_date && !is_amount).then(|| PositionValue {
         is_one_of_two: later.is_some(),
         ..claim(text, value, rest, id.number, Some(id))
     })
@@ -91,7 +91,7 @@ pub fn executed_phase(status: &Spanned<String>) -> Option<Spanned<PhaseId>> {
 }
 
 /// Each version in a milestone's name, with its spelling. One that comes first needs no `v`, as in `milestone: 1.0`.
-pub fn versions(name: &str) -> Vec<(Version, &str)> {
+pub fn versions_in(name: &str) -> Vec<(Version, &str)> {
     let bare = name.split_whitespace().next().filter(|word| word.contains('.'));
     let bare = bare.and_then(|word| Some((Version::strip(&format!("v{word}"))?.0, word)));
     bare.into_iter().chain(Version::mentions(name)).collect()
@@ -110,7 +110,10 @@ fn line_count(line: &Spanned<String>, text: &str) -> Option<LineCount> {
         .is_some_and(|whole| whole.ends_with(char::is_numeric));
     let at_total = rest.strip_prefix('/').or_else(|| rest.strip_prefix(" of "))?;
     let (total, after) = words::number(at_total)?;
-    let units = [(Unit::Plans, ["plans", "plan"]), (Unit::Phases, ["phases", "phase"])];
+    let units = [
+        (CountUnit::Plans, ["plans", "plan"]),
+        (CountUnit::Phases, ["phases", "phase"]),
+    ];
     let unit = units
         .into_iter()
         .find(|(_, nouns)| words::strip_any(after.trim_start(), nouns).is_some());
@@ -122,7 +125,7 @@ fn line_count(line: &Spanned<String>, text: &str) -> Option<LineCount> {
 }
 
 /// `1 of 3` or `02-01`, but not `1 plan executed`, plan 0 or another phase's plan.
-pub fn plan(text: &Spanned<String>, current: Option<&PhaseId>) -> Option<Claim<PlanNumber>> {
+pub fn plan(text: &Spanned<String>, current: Option<&PhaseId>) -> Option<PositionValue<PlanNumber>> {
     let value = unadorned(&text.value, "plan");
     let (number, rest) = match PlanNumber::strip_with_phase(value) {
         Some((phase, number, rest)) => current
@@ -161,7 +164,7 @@ fn unadorned<'a>(value: &'a str, label: &str) -> &'a str {
     words::strip_phrase(value, label).map_or(value, str::trim_start)
 }
 
-fn claim<T>(text: &Spanned<String>, value: &str, rest: &str, reached: u64, named: Option<T>) -> Claim<T> {
+fn claim<T>(text: &Spanned<String>, value: &str, rest: &str, reached: u64, named: Option<T>) -> PositionValue<T> {
     let named_span = span_of(text, words::before(value, rest));
     let after = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '*' || c == '`');
     let at_total = words::strip_phrase(after, "of")
@@ -175,13 +178,13 @@ fn claim<T>(text: &Spanned<String>, value: &str, rest: &str, reached: u64, named
             let is_exact =
                 !rest.starts_with('+') && !rest.strip_prefix(['-', '–']).is_some_and(words::starts_with_digit);
             let total = Spanned::new(total.number, span_of(text, words::before(at_total, rest)));
-            is_exact.then_some(Counter {
+            is_exact.then_some(PositionCounter {
                 reached,
                 span: named_span.start..total.span.end,
                 total,
             })
         });
-    Claim {
+    PositionValue {
         named: named.map(|named| Spanned::new(named, named_span)),
         counter,
         is_count: at_total.is_some(),

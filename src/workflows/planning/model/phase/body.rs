@@ -1,0 +1,106 @@
+//! The little that the rules ask of a summary's or a report's body, so that the body need not be kept.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::disk::Source;
+use crate::text::labels::{self, Labelled};
+use crate::text::markdown::{Block, Markdown};
+use crate::text::words;
+use crate::workflows::planning::model::phase::work_left::{self as loose_ends, lines_with_traces};
+
+/// The labels under which a summary or a report says how it ended.
+const STATUS_LABELS: &[&str] = &[
+    "status",
+    "plan status",
+    "overall status",
+    "final status",
+    "verification status",
+    "verdict",
+];
+/// The heading under which GSD's executor says that a file or commit of its summary is not there.
+const FAILED_SELF_CHECK: &str = "## Self-Check: FAILED";
+
+/// Every line that matters here holds one of these, and one search for all is far quicker than reading each line.
+static TRACES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("tatus|TATUS|erdict|ERDICT|locker|LOCKER|Self-Check").expect("the pattern is valid"));
+
+#[derive(Debug, Default)]
+pub struct ReportBody {
+    /// The value of each `Status:` line, and the first line under each `Status` heading.
+    pub statuses: Vec<String>,
+    /// That of the first, if it stands above the first section and so speaks of the whole.
+    pub opening_status: Option<String>,
+    /// Some line gives the severity `blocker`.
+    pub has_blocker: bool,
+    pub has_failed_self_check: bool,
+    /// Something besides its `Status` lines says, or may say, that work is left.
+    pub mentions_work_left: bool,
+}
+
+impl ReportBody {
+    /// `start` is where the frontmatter ends.
+    pub fn read(source: &Source, start: usize) -> Self {
+        let text = source.text();
+        let mut body = Self {
+            mentions_work_left: loose_ends::are_in(source, start),
+            ..Self::default()
+        };
+        let mut end = None;
+        for line in lines_with_traces(text, &TRACES) {
+            body.has_blocker |= names_blocker(line);
+            body.has_failed_self_check |= line.contains(FAILED_SELF_CHECK);
+            let place = words::range_in(text, line);
+            if place.start >= start && is_status_heading(line) {
+                let value = text[place.end..].trim_start().lines().next().unwrap_or_default();
+                end = Some(words::range_in(text, value).end.max(place.end));
+            } else if place.start >= start && status_in(line).is_some() {
+                end = end.max(Some(place.end));
+            }
+        }
+        // Only the parser knows which lines are code or comments, and it need read no further than the last status.
+        if let Some(end) = end {
+            body.statuses = statuses(&Markdown::parse(&source.prefix(end)));
+            let opening = text[start..end]
+                .lines()
+                .take_while(|line| is_above_sections(line))
+                .find_map(status_in);
+            body.opening_status = opening.map(str::to_owned);
+        }
+        body
+    }
+}
+
+fn statuses(markdown: &Markdown) -> Vec<String> {
+    let (mut statuses, mut is_under_heading) = (Vec::new(), false);
+    for line in markdown.prose().filter(|line| line.block != Block::Blank) {
+        let bare =
+            (is_under_heading && line.block == Block::Text && !line.text.contains('|')).then(|| line.text.trim());
+        statuses.extend(status_in(line.text).or(bare).map(str::to_owned));
+        is_under_heading = is_status_heading(line.text);
+    }
+    statuses
+}
+
+fn is_status_heading(line: &str) -> bool {
+    line.starts_with('#') && line.trim_start_matches('#').trim().eq_ignore_ascii_case("status")
+}
+
+fn status_in(line: &str) -> Option<&str> {
+    // Reports often set their status off as a quotation.
+    let line = line.trim_start_matches(['>', ' ']);
+    let pairs = Labelled::parse_row(line)
+        .into_iter()
+        .chain(labels::all(line, STATUS_LABELS));
+    let mut statuses = pairs.filter(|pair| STATUS_LABELS.iter().any(|label| pair.is(label)));
+    statuses.next().map(|pair| pair.value)
+}
+
+fn is_above_sections(line: &str) -> bool {
+    !line.starts_with("```") && (!line.starts_with("##") || status_in(line).is_some())
+}
+
+fn names_blocker(line: &str) -> bool {
+    Labelled::parse(line).is_some_and(|pair| pair.is("severity") && words::says(pair.value, &["blocker"]))
+}

@@ -1,0 +1,124 @@
+//! Whether a phase is finished by the evidence of its own files. Every rule and repair asks here.
+
+use crate::workflows::planning::model::phase::Phase;
+use crate::workflows::planning::model::phase::document::PhaseDocument;
+use crate::workflows::planning::model::phase::verification::{self, Gaps, VerificationReports};
+use crate::workflows::planning::model::status::ReportedOutcome;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Completion<'a> {
+    /// It has no plan, or one that has not run to its end.
+    PlansToRun,
+    /// Every plan has run, and this file says that something is still open.
+    LeftOpenBy(&'a PhaseDocument),
+    /// Every plan has run, and we cannot tell what this file says.
+    Unclear(&'a PhaseDocument),
+    Finished,
+}
+
+impl Phase {
+    pub fn completion(&self) -> Completion<'_> {
+        if !self.pairing.all_plans_ran() {
+            return Completion::PlansToRun;
+        }
+        let evidence = self.evidence();
+        let open = evidence
+            .iter()
+            .find(|(_, outcome)| !matches!(outcome, ReportedOutcome::Succeeded | ReportedOutcome::Unknown));
+        let unclear = evidence
+            .iter()
+            .find(|(_, outcome)| *outcome == ReportedOutcome::Unknown);
+        match (open, unclear) {
+            (Some((file, _)), _) => Completion::LeftOpenBy(file),
+            (None, Some((file, _))) => Completion::Unclear(file),
+            (None, None) => Completion::Finished,
+        }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        matches!(self.completion(), Completion::Finished)
+    }
+
+    /// Less than finished: work was done, perhaps with no plan, and no file says or may hide that any is left.
+    pub fn leaves_nothing_open(&self) -> bool {
+        let is_settled = |(file, outcome): &(&PhaseDocument, ReportedOutcome)| {
+            file.is_fully_readable() && matches!(outcome, ReportedOutcome::Succeeded | ReportedOutcome::Unknown)
+        };
+        self.pairing.has_summary()
+            && self.pairing.unsummarised().next().is_none()
+            && self.evidence().iter().all(is_settled)
+    }
+
+    pub fn has_verification(&self) -> bool {
+        self.directories
+            .iter()
+            .any(|directory| !directory.verifications.is_empty())
+    }
+
+    pub fn has_passed_verification(&self) -> bool {
+        VerificationReports::for_phase(self).has_passed()
+    }
+
+    /// What its verification and its acceptance tests found wanting.
+    pub fn gaps(&self) -> Vec<Gaps<'_>> {
+        VerificationReports::for_phase(self)
+            .gaps()
+            .into_iter()
+            .chain(verification::open_blockers(self))
+            .collect()
+    }
+
+    /// Each file that has a say, with what it says.
+    fn evidence(&self) -> Vec<(&PhaseDocument, ReportedOutcome)> {
+        let reports = VerificationReports::for_phase(self);
+        let mut evidence = Vec::new();
+        for report in reports.verdict.iter().chain(&reports.side) {
+            evidence.push((*report, verification::outcome(report)));
+        }
+        evidence.extend(
+            verification::open_blockers(self)
+                .iter()
+                .map(|gaps| (gaps.report, ReportedOutcome::Gaps)),
+        );
+        evidence.extend(
+            self.pairing
+                .stopped
+                .iter()
+                .map(|summary| (summary.document.as_ref(), ReportedOutcome::Stopped)),
+        );
+        let documents = self.directories.iter().flat_map(|directory| directory.documents());
+        evidence.extend(
+            documents
+                .filter(|file| !file.is_fully_readable())
+                .map(|file| (file, ReportedOutcome::Unknown)),
+        );
+        // A pass comes after the summaries were written, and settles what they left open.
+        if !reports.has_passed() {
+            let summaries = self.pairing.summaries.iter().map(|summary| summary.document.as_ref());
+            let tests = self
+                .directories
+                .iter()
+                .flat_map(|directory| &directory.acceptance_tests)
+                .map(AsRef::as_ref);
+            evidence.extend(summaries.chain(tests).map(|file| (file, own_word(file))));
+            let unpaired = self.directories.iter().flat_map(|directory| &directory.unpaired_plans);
+            evidence.extend(unpaired.map(|plan| (plan.as_ref(), ReportedOutcome::Unknown)));
+        }
+        evidence
+    }
+}
+
+/// Most summaries state no status: that one was written says that its plan finished.
+fn own_word(file: &PhaseDocument) -> ReportedOutcome {
+    if file.body.has_failed_self_check {
+        return ReportedOutcome::Open;
+    }
+    let mut stated = file
+        .body
+        .statuses
+        .iter()
+        .map(|status| ReportedOutcome::from_status(status));
+    let open = stated.find(|outcome| !matches!(outcome, ReportedOutcome::Succeeded | ReportedOutcome::Unknown));
+    open.or_else(|| Some(ReportedOutcome::from_status(&file.declared_status()?.value)))
+        .unwrap_or(ReportedOutcome::Succeeded)
+}

@@ -1,0 +1,123 @@
+//! Pairs a phase's plans with their summaries.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use crate::workflows::planning::model::id::PlanNumber;
+use crate::workflows::planning::model::phase::directory::PhaseDirectory;
+use crate::workflows::planning::model::phase::plan_file::PlanFile;
+use crate::workflows::planning::model::profile::Mode;
+
+#[derive(Clone, Debug)]
+pub struct PairedPlan {
+    pub file: PlanFile,
+    /// It has one that counts, which a stopped one does not.
+    pub has_summary: bool,
+}
+
+/// Each list is in the order of the numbers.
+#[derive(Clone, Debug)]
+pub struct PairedPlans {
+    pub plans: Vec<PairedPlan>,
+    pub summaries: Vec<PlanFile>,
+    /// Plans that their `status` or the roadmap calls off. Neither they nor their summaries count above.
+    pub dropped: Vec<PlanFile>,
+    /// The summaries of plans that were blocked, halted or failed. They do not count above either.
+    pub stopped: Vec<PlanFile>,
+    /// The summaries that have no plan.
+    pub orphans: Vec<PlanFile>,
+}
+
+impl PairedPlans {
+    /// Where several directories hold a file of one name, the first one's counts.
+    pub fn pair(directories: &[Arc<PhaseDirectory>], mode: Mode) -> Self {
+        let is_native = mode == Mode::Native;
+        let (dropped, plans): (Vec<_>, Vec<_>) = pooled(directories.iter().flat_map(|directory| &directory.plans))
+            .into_iter()
+            .partition(|plan| is_native && plan.document.is_dropped());
+        let (planned, called_off) = (numbers(&plans), numbers(&dropped));
+        let mut summaries = pooled(directories.iter().flat_map(|directory| &directory.summaries));
+        summaries.retain(|summary| planned.contains(&summary.number) || !called_off.contains(&summary.number));
+
+        let stems: HashSet<&str> = plans.iter().map(|plan| plan.stem.as_str()).collect();
+        let covers_all = |summary: &PlanFile| summary.is_for_phase && !stems.contains(summary.stem.as_str());
+        let one_plan_for_all = is_native && matches!(plans.as_slice(), [only] if only.is_for_phase);
+        let plans_are_elsewhere =
+            is_native && plans.is_empty() && directories.iter().any(|directory| directory.has_unnumbered_plan);
+        let has_plan = |summary: &PlanFile| {
+            planned.contains(&summary.number)
+                || one_plan_for_all
+                || plans_are_elsewhere
+                || (covers_all(summary) && !(plans.is_empty() && dropped.is_empty()))
+        };
+        let orphans = summaries.iter().filter(|summary| !has_plan(summary)).cloned().collect();
+        let stopped: Vec<PlanFile> = summaries
+            .extract_if(.., |summary| {
+                is_native && has_plan(summary) && summary.document.is_stopped()
+            })
+            .collect();
+        let all_summarised =
+            stopped.is_empty() && summaries.iter().any(|summary| one_plan_for_all || covers_all(summary));
+        let summarised = numbers(&summaries);
+        let plans = plans.into_iter().map(|file| PairedPlan {
+            has_summary: all_summarised || summarised.contains(&file.number),
+            file,
+        });
+        Self {
+            plans: plans.collect(),
+            summaries,
+            dropped,
+            stopped,
+            orphans,
+        }
+    }
+
+    /// Calls off those of the plans that have not run.
+    pub fn call_off(&mut self, numbers: &HashSet<PlanNumber>) {
+        let struck = self
+            .plans
+            .extract_if(.., |plan| !plan.has_summary && numbers.contains(&plan.file.number));
+        self.dropped.extend(struck.map(|plan| plan.file));
+        self.dropped.sort_by_key(|file| file.number);
+    }
+
+    /// It has plans, and each has run. Whether that finishes the phase is for [`super::completion`] to say.
+    pub fn all_plans_ran(&self) -> bool {
+        !self.plans.is_empty() && self.plans.iter().all(|plan| plan.has_summary)
+    }
+
+    pub fn has_summary(&self) -> bool {
+        !self.summaries.is_empty()
+    }
+
+    pub fn unsummarised(&self) -> impl Iterator<Item = &PlanFile> {
+        self.plans
+            .iter()
+            .filter(|plan| !plan.has_summary)
+            .map(|plan| &plan.file)
+    }
+
+    /// Every plan, dropped or not, and every summary.
+    pub fn files(&self) -> impl Iterator<Item = &PlanFile> {
+        self.plans
+            .iter()
+            .map(|plan| &plan.file)
+            .chain(&self.dropped)
+            .chain(&self.summaries)
+            .chain(&self.stopped)
+    }
+}
+
+fn pooled<'a>(files: impl Iterator<Item = &'a PlanFile>) -> Vec<PlanFile> {
+    let mut names = HashSet::new();
+    let mut pooled: Vec<PlanFile> = files
+        .filter(|file| names.insert(&file.document.name))
+        .cloned()
+        .collect();
+    pooled.sort_by_key(|file| file.number);
+    pooled
+}
+
+fn numbers(files: &[PlanFile]) -> HashSet<PlanNumber> {
+    files.iter().map(|file| file.number).collect()
+}

@@ -1,0 +1,67 @@
+//! What the names of a phase directory's plans and summaries say.
+
+use std::sync::Arc;
+
+use crate::text::words;
+use crate::workflows::planning::model::id::{PhaseId, PlanNumber};
+use crate::workflows::planning::model::phase::document::PhaseDocument;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlanFileKind {
+    Plan,
+    Summary,
+}
+
+/// A plan or a summary. The two are paired on `number` alone, since renumbering leaves old phase prefixes behind.
+#[derive(Clone, Debug)]
+pub struct PlanFile {
+    pub number: PlanNumber,
+    /// Named for the phase rather than for one plan: `PLAN.md`, `03-SUMMARY.md`.
+    pub is_for_phase: bool,
+    /// The name less `PLAN` or `SUMMARY`.
+    pub stem: String,
+    pub document: Arc<PhaseDocument>,
+}
+
+/// Splits `03-01-PLAN` or `SUMMARY-03-01` into its kind and the rest.
+pub fn split_kind(stem: &str) -> Option<(PlanFileKind, &str)> {
+    let kinds = [(PlanFileKind::Summary, "summary"), (PlanFileKind::Plan, "plan")];
+    let last = kinds
+        .iter()
+        .find_map(|(kind, word)| Some((*kind, words::strip_suffix(stem, word)?.strip_suffix('-')?)));
+    let (kind, rest) = last.or_else(|| {
+        kinds
+            .iter()
+            .find_map(|(kind, word)| Some((*kind, strip_part(stem, word)?)))
+    })?;
+    Some((kind, strip_part(rest, "plan").unwrap_or(rest)))
+}
+
+/// The plan number in what [`split_kind`] leaves, and whether that names the whole phase.
+pub fn number_in(stem: &str, directory: &str, phase: Option<&PhaseId>) -> Option<(PlanNumber, bool)> {
+    let rest = strip_part(stem, directory).unwrap_or(stem);
+    if rest.is_empty() || (phase.is_some() && PhaseId::parse(rest).as_ref() == phase) {
+        return Some((PlanNumber::parse(rest).unwrap_or(PlanNumber::FIRST), true));
+    }
+    let rest = match rest.split_once('-') {
+        Some((word, after)) if !word.is_empty() && word.chars().all(char::is_alphabetic) => after,
+        _ => rest,
+    };
+    let with_phase = PlanNumber::strip_with_phase(rest).filter(|(_, _, text)| text.is_empty() || text.starts_with('-'));
+    Some((
+        with_phase
+            .map(|(_, number, _)| number)
+            .or_else(|| PlanNumber::parse(rest))?,
+        false,
+    ))
+}
+
+/// Strips a whole leading part of a hyphenated name.
+fn strip_part<'a>(name: &'a str, part: &str) -> Option<&'a str> {
+    let rest = words::strip_prefix(name, part)?;
+    if rest.is_empty() {
+        Some(rest)
+    } else {
+        rest.strip_prefix('-')
+    }
+}

@@ -1,0 +1,137 @@
+//! What the figures of STATE.md may count: the phases and plans of this milestone, or of all time.
+
+use crate::workflows::planning::model::phase::Phase;
+use crate::workflows::planning::model::phase::share::Share;
+use crate::workflows::planning::model::roadmap::RoadmapEntry;
+use crate::workflows::planning::model::state::{CountUnit, StateFile};
+use crate::workflows::planning::model::status::PhaseProgress;
+use crate::workflows::planning::model::tree::PlanningTree;
+
+/// The work of one group of phases.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ProgressCounts {
+    /// Done are those that the roadmap ticks and their files do not deny, and those that their files prove finished.
+    pub phases: Share,
+    /// How many the roadmap ticks.
+    pub ticked: u64,
+    /// How many are ticked or have run every plan, which is the most that anyone would count as complete.
+    most_done: u64,
+    /// `None` if the disk does not show them one by one, as when a done phase is archived.
+    pub plans: Option<Share>,
+}
+
+impl ProgressCounts {
+    /// One for each base: the live phases, the current milestone, and every phase.
+    pub fn for_each_scope(tree: &PlanningTree) -> Vec<Self> {
+        let Some(roadmap) = &tree.roadmap else {
+            return Vec::new();
+        };
+        let milestone = tree.current_entry().and_then(RoadmapEntry::milestone);
+        let bases: [Vec<&RoadmapEntry>; 3] = [
+            roadmap.live().collect(),
+            roadmap
+                .phases()
+                .filter(|entry| milestone.is_some() && entry.milestone() == milestone)
+                .collect(),
+            roadmap.phases().collect(),
+        ];
+        bases
+            .iter()
+            .filter(|entries| !entries.is_empty())
+            .filter_map(|entries| Self::of(tree, entries))
+            .collect()
+    }
+
+    /// The one that the frontmatter's totals show to be meant.
+    pub fn matching_state(tree: &PlanningTree, state: &StateFile) -> Option<Self> {
+        let tallies = Self::for_each_scope(tree);
+        let matches =
+            |tally: &Self| [CountUnit::Phases, CountUnit::Plans].map(|unit| tally.has_stated_total(state, unit));
+        let best = tallies
+            .iter()
+            .map(matches)
+            .max()
+            .filter(|matched| matched.contains(&true))?;
+        sole_value(tallies.into_iter().filter(|tally| matches(tally) == best))
+    }
+
+    fn share(&self, unit: CountUnit) -> Option<Share> {
+        if unit == CountUnit::Phases {
+            Some(self.phases)
+        } else {
+            self.plans
+        }
+    }
+
+    /// What a counter that now says `stated` should say. It may count phases that the files do not prove finished.
+    pub fn corrected(&self, unit: CountUnit, stated: u64) -> Option<Share> {
+        let share = self.share(unit).filter(|share| share.total > 0)?;
+        // Besides the phase that has just run, some are done by one file and open by another. We cannot choose.
+        let is_disputed = share.done < self.ticked || share.done + 1 < self.most_done;
+        if unit == CountUnit::Phases && stated > self.most_done && is_disputed {
+            return None;
+        }
+        let is_arguable = unit == CountUnit::Phases && (share.done..=self.most_done).contains(&stated);
+        Some(if is_arguable {
+            Share { done: stated, ..share }
+        } else {
+            share
+        })
+    }
+
+    pub fn has_stated_total(&self, state: &StateFile, unit: CountUnit) -> bool {
+        let totals = self.share(unit).zip(state.total(unit));
+        totals.is_some_and(|(share, stated)| share.total == stated.value && stated.value > 0)
+    }
+
+    /// `None` if it is not clear which files are those of an entry, or some of them cannot be read.
+    fn of(tree: &PlanningTree, entries: &[&RoadmapEntry]) -> Option<Self> {
+        let (mut phases, mut plans, mut ticked, mut most_done) = (Share::default(), Share::default(), 0, 0);
+        let mut shows_all_plans = true;
+        for entry in entries
+            .iter()
+            .filter(|entry| entry.progress != Some(PhaseProgress::Dropped))
+        {
+            let phase = tree.phase_of(entry);
+            let is_doubtful = match phase {
+                Some(phase) => phase.shares_id || tree.has_unreadable_in(phase),
+                None => entry.is_live() && tree.is_on_disk(&entry.id),
+            };
+            if is_doubtful {
+                return None;
+            }
+            let own = phase.map(Share::from_plans).unwrap_or_default();
+            phases.total += 1;
+            phases.done += u64::from(phase.map_or(entry.is_done(), |phase| counts_as_done(tree, phase)));
+            ticked += u64::from(entry.is_done());
+            most_done += u64::from(entry.is_done() || phase.is_some_and(|phase| phase.pairing.all_plans_ran()));
+            plans = Share {
+                done: plans.done + own.done,
+                total: plans.total + own.total,
+            };
+            shows_all_plans &= own.total > 0 || !(entry.is_done() || entry.is_history);
+            shows_all_plans &= phase.is_none_or(|phase| phase.pairing.summaries.len() as u64 == own.done);
+        }
+        Some(Self {
+            phases,
+            ticked,
+            most_done,
+            plans: shows_all_plans.then_some(plans),
+        })
+    }
+}
+
+fn counts_as_done(tree: &PlanningTree, phase: &Phase) -> bool {
+    if phase.is_done() {
+        return phase.pairing.unsummarised().next().is_none() && tree.file_denying_done(phase).is_none();
+    }
+    let is_left_behind = tree.state_has_moved_past(&phase.id) || phase.has_passed_verification();
+    phase.is_finished() && is_left_behind && tree.doubt_about(phase).is_none()
+}
+
+/// The value, if all are the same.
+pub fn sole_value<T: PartialEq>(values: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut values = values.into_iter();
+    let first = values.next()?;
+    values.all(|other| other == first).then_some(first)
+}

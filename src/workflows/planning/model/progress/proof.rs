@@ -1,0 +1,106 @@
+//! Whether a phase is proved finished. A check needs a sign of trouble to speak; a repair needs everything in its reach
+//! to be understood and finished.
+
+use crate::text::unfinished::is_unreserved;
+use crate::text::vocabulary::{Meaning, after_strike, strip_share};
+use crate::text::words;
+use crate::workflows::planning::model::phase::Phase;
+use crate::workflows::planning::model::phase::document::PhaseDocument;
+use crate::workflows::planning::model::phase::roadmap_notes::RoadmapNotes;
+use crate::workflows::planning::model::phase::verification::VerificationReports;
+use crate::workflows::planning::model::status::ReportedOutcome;
+use crate::workflows::planning::model::tree::PlanningTree;
+
+/// A place that says, or may say, that a phase has work left.
+#[derive(Clone, Copy, Debug)]
+pub enum Doubt<'a> {
+    File(&'a PhaseDocument),
+    RoadmapLine(usize),
+}
+
+impl PlanningTree {
+    /// The first doubt about a phase whose plans have all run.
+    pub fn doubt_about<'a>(&self, phase: &'a Phase) -> Option<Doubt<'a>> {
+        if let Some(file) = phase.unproven_summary().or_else(|| phase.unproven_report()) {
+            return Some(Doubt::File(file));
+        }
+        let mut plans = phase.pairing.plans.iter().map(|plan| plan.file.document.as_ref());
+        if let Some(plan) = plans.find(|plan| is_blocked(plan)) {
+            return Some(Doubt::File(plan));
+        }
+        let roadmap = self.roadmap.as_ref()?;
+        let notes = self.roadmap_notes.get_or_init(|| RoadmapNotes::of(roadmap));
+        notes.first_about(roadmap, phase).map(Doubt::RoadmapLine)
+    }
+}
+
+impl Phase {
+    /// The first summary that does not prove its plan finished.
+    pub fn unproven_summary(&self) -> Option<&PhaseDocument> {
+        let mut summaries = self.pairing.summaries.iter().map(|summary| summary.document.as_ref());
+        summaries.find(|summary| !leaves_no_doubt(summary))
+    }
+
+    fn unproven_report(&self) -> Option<&PhaseDocument> {
+        let reports = VerificationReports::for_phase(self);
+        if let Some(report) = reports
+            .latest
+            .iter()
+            .chain(&reports.side)
+            .find(|report| !is_clear_pass(report))
+        {
+            return Some(report);
+        }
+        // An acceptance test keeps what it found, also once plans have closed the gaps and the phase has passed.
+        if reports.has_passed() && self.pairing.plans.iter().any(|plan| plan.file.document.closes_gaps()) {
+            return None;
+        }
+        let mut tests = self
+            .directories
+            .iter()
+            .flat_map(|directory| &directory.acceptance_tests)
+            .map(AsRef::as_ref);
+        tests.find(|test| !leaves_no_doubt(test))
+    }
+}
+
+/// Most summaries state no status: that one was written says that its plan finished.
+fn leaves_no_doubt(file: &PhaseDocument) -> bool {
+    let declared = file.declared_status().map(|status| status.value);
+    let mut statuses = declared.iter().chain(&file.body.statuses);
+    let count = |key| file.declared(key).and_then(|count| count.value.parse::<u32>().ok());
+    if count("tasks_completed").is_some_and(|completed| Some(completed) < count("tasks_total")) {
+        return false;
+    }
+    !file.is_blank_report && !file.body.mentions_work_left && statuses.all(|status| is_clear_success(status))
+}
+
+/// Its later `Status` lines are those of single checks, which the verdict has weighed.
+fn is_clear_pass(report: &PhaseDocument) -> bool {
+    let declared = report.declared_status().map(|status| status.value);
+    let statuses: Vec<&String> = declared.iter().chain(report.body.statuses.first()).collect();
+    let falls_short = report
+        .declared("score")
+        .is_some_and(|score| strip_share(&score.value).is_some());
+    !statuses.is_empty() && !falls_short && statuses.iter().all(|status| is_clear_success(status))
+}
+
+/// A plan keeps the `pending` that it was written with, but someone has set `blocked`.
+fn is_blocked(plan: &PhaseDocument) -> bool {
+    plan.declared_status()
+        .is_some_and(|status| Meaning::of(&status.value) == Meaning::Blocked)
+}
+
+/// `Passed with warnings` is a success to a check, and proves nothing to a repair.
+fn is_clear_success(status: &str) -> bool {
+    let worded = words::skip_symbols(after_strike(status));
+    // A mark does not vouch for the words after it.
+    if worded.starts_with(char::is_alphabetic)
+        && !worded.starts_with("x]")
+        && ReportedOutcome::from_status(worded) != ReportedOutcome::Succeeded
+    {
+        return false;
+    }
+    let after_first_word = worded.trim_start_matches(char::is_alphanumeric);
+    ReportedOutcome::from_status(status) == ReportedOutcome::Succeeded && is_unreserved(after_first_word)
+}

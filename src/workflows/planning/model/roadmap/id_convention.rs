@@ -1,0 +1,57 @@
+//! GSD's optional ways to put the milestone into a phase's id. In them `01-02` is no plan, so they are not read.
+
+use crate::text::markdown::Markdown;
+use crate::text::words;
+use crate::workflows::planning::model::id::PlanNumber;
+use crate::workflows::planning::model::roadmap::Roadmap;
+use crate::workflows::planning::model::side_files::config::WorkflowConfig;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IdConvention {
+    MilestonePrefixed,
+    Bracket,
+}
+
+impl IdConvention {
+    /// config.json is often not committed, and a project may set a convention before it renames its phases.
+    pub fn of(config: Option<&WorkflowConfig>, roadmap: Option<&Roadmap>) -> Option<Self> {
+        let configured = match config.and_then(|config| config.text("phase_id_convention")) {
+            Some("milestone-prefixed") => Some(Self::MilestonePrefixed),
+            Some("bracket") => Some(Self::Bracket),
+            _ => None,
+        };
+        let Some(roadmap) = roadmap else { return configured };
+        let has_plain_ids = roadmap
+            .lines
+            .iter()
+            .any(|line| !line.is_row() && !line.scope.is_history);
+        match (configured, has_plain_ids) {
+            (None, true) => None,
+            (Some(_), false) => configured,
+            _ => Markdown::parse(&roadmap.source)
+                .prose()
+                .find_map(|line| Self::of_heading(line.text)),
+        }
+    }
+
+    fn of_heading(line: &str) -> Option<Self> {
+        let text = line.strip_prefix("##")?.trim_start_matches(['#', ' ']);
+        if let Some((tag, rest)) = text.strip_prefix('[').and_then(|inside| inside.split_once(']')) {
+            // The capitals tell a project's code from the `[v1.0] 2026-01-09` of a list of releases.
+            let (code, milestone) = tag.split_once('.')?;
+            let has_milestone = code.starts_with(char::is_uppercase) && words::starts_with_digit(milestone);
+            return (has_milestone && words::starts_with_digit(rest.trim_start())).then_some(Self::Bracket);
+        }
+        let id = words::strip_phrase(text, "phase")?.trim_start();
+        let (_, _, rest) = PlanNumber::strip_with_phase(id)?;
+        // The padding tells `1-02` from the range `1-2`.
+        (rest.starts_with(':') && words::before(id, rest).contains("-0")).then_some(Self::MilestonePrefixed)
+    }
+
+    pub fn example(self) -> &'static str {
+        match self {
+            Self::MilestonePrefixed => "Phase 1-01",
+            Self::Bracket => "[CODE.01] 01",
+        }
+    }
+}
