@@ -1,4 +1,4 @@
-//! List items and their checkboxes. What a mark other than `x` means is for each workflow to say.
+//! Reads list items and their checkboxes. What a mark other than `x` means is for each workflow to say.
 
 use std::ops::Range;
 
@@ -10,14 +10,14 @@ const TAB_COLUMNS: usize = 4;
 /// The first line of a list item. Where Markdown sees an item too, the block of the line has its depth.
 #[derive(Clone, Copy, Debug)]
 pub struct Item<'a> {
-    /// The whole line, which starts at offset `start` of its source.
+    /// This is the whole line, which starts at offset `start` of its source.
     line: &'a str,
     start: usize,
-    /// The bullet, or the number with its `.` or `)`.
+    /// The marker is the bullet, or the number with its `.` or `)`.
     pub marker: &'a str,
-    /// What stands between the brackets of its checkbox: at most one character, besides any spaces.
+    /// The mark stands between the brackets of the checkbox. It is at most one character, besides any spaces.
     pub mark: Option<&'a str>,
-    /// What follows the marker and the checkbox, trimmed.
+    /// The text follows the marker and the checkbox, and is trimmed.
     pub text: &'a str,
 }
 
@@ -27,16 +27,18 @@ impl<'a> Item<'a> {
         if !matches!(line.block, Block::Item(_) | Block::Text) {
             return None;
         }
-        Some(Self {
-            start: line.start,
-            ..Self::parse_text(line.text)?
-        })
+        let mut item = Self::parse_text(line.text)?;
+        item.start = line.start;
+        Some(item)
     }
 
-    /// Of a line by itself, whose ranges are then its own.
+    /// Reads a line by itself. The ranges of the item then count from the start of that line.
     pub fn parse_text(line: &'a str) -> Option<Self> {
         let (marker, content) = split_marker(line.trim_ascii_start().trim_start())?;
-        let (mark, text) = split_checkbox(content).map_or((None, content), |(mark, text)| (Some(mark), text));
+        let (mark, text) = match split_checkbox(content) {
+            Some((mark, text)) => (Some(mark), text),
+            None => (None, content),
+        };
         Some(Self {
             line,
             start: 0,
@@ -54,18 +56,18 @@ impl<'a> Item<'a> {
         self.mark.is_some_and(|mark| mark.trim().eq_ignore_ascii_case("x"))
     }
 
-    /// It has a checkbox, which is empty or holds some other mark than `x`.
+    /// Tells whether it has a checkbox that is empty or holds another mark than `x`.
     pub fn is_unticked(&self) -> bool {
         self.mark.is_some() && !self.is_ticked()
     }
 
-    /// The source range of the checkbox, with its brackets.
+    /// Returns the source range of the checkbox, with its brackets.
     pub fn checkbox_span(&self) -> Option<Range<usize>> {
         let inside = self.range_of(self.mark?);
         Some(inside.start - 1..inside.end + 1)
     }
 
-    /// The source range of its line, less the white space around it.
+    /// Returns the source range of its line, without the white space around it.
     pub fn span(&self) -> Range<usize> {
         self.range_of(self.line.trim())
     }
@@ -76,7 +78,7 @@ impl<'a> Item<'a> {
     }
 }
 
-/// The columns of white space that `text` starts with.
+/// Counts the columns of white space that `text` starts with.
 pub fn indentation(text: &str) -> usize {
     let spaces = before(text, text.trim_start()).chars();
     spaces.map(|space| if space == '\t' { TAB_COLUMNS } else { 1 }).sum()
@@ -84,15 +86,13 @@ pub fn indentation(text: &str) -> usize {
 
 fn split_marker(text: &str) -> Option<(&str, &str)> {
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    if !matches!(
-        (digits, text.as_bytes().get(digits)?),
-        (0, b'-' | b'*' | b'+') | (1.., b'.' | b')')
-    ) {
+    let endings: &[u8] = if digits == 0 { b"-*+" } else { b".)" };
+    if !endings.contains(text.as_bytes().get(digits)?) {
         return None;
     }
     let (marker, rest) = text.split_at(digits + 1);
-    rest.starts_with(char::is_whitespace)
-        .then(|| (marker, rest.trim_start()))
+    let content = rest.strip_prefix(char::is_whitespace)?;
+    Some((marker, content.trim_start()))
 }
 
 fn split_checkbox(text: &str) -> Option<(&str, &str)> {

@@ -1,4 +1,4 @@
-//! JSON read in place: a value stays a slice of its file, so it has a position and costs nothing until asked for.
+//! Reads JSON in place: a value stays a slice of its file, so it has a position and costs nothing until asked for.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -11,10 +11,10 @@ use super::words::range_in;
 use crate::disk::Source;
 
 const MAX_DEPTH: usize = 128;
-/// Enough for a task file, so that listing its members allocates once.
+/// This is enough for a task file, so that listing its members allocates once.
 const USUAL_MEMBERS: usize = 16;
 
-/// The text completes "cannot read FILE: ...".
+/// The reason why a file is no JSON object. The text completes "cannot read FILE: ...".
 #[derive(Debug, thiserror::Error)]
 pub enum Invalid {
     #[error("it is empty")]
@@ -30,17 +30,17 @@ pub enum Invalid {
 /// serde_json places the end of the input on a line that the file does not have.
 fn syntax_fault(error: &serde_json::Error) -> String {
     if error.is_eof() {
-        "it ends before the JSON is complete".to_owned()
-    } else {
-        error.to_string()
+        return "it ends before the JSON is complete".to_owned();
     }
+    error.to_string()
 }
 
-/// The range of the last byte that the parser read before it failed.
+/// Returns the range of the last byte that the parser read before it failed.
 pub fn place_of_error(source: &Source, error: &serde_json::Error) -> Range<usize> {
-    let end = source
-        .line(error.line())
-        .map_or(source.text().trim_end().len(), |line| line.start + error.column());
+    let end = match source.line(error.line()) {
+        Some(line) => line.start + error.column(),
+        None => source.text().trim_end().len(),
+    };
     end.saturating_sub(1)..end
 }
 
@@ -59,18 +59,15 @@ impl<'a> Object<'a> {
         }
         let object = serde_json::from_str(text)?;
         if is_too_deep(text) {
-            Err(Invalid::TooDeep)
-        } else {
-            Ok(object)
+            return Err(Invalid::TooDeep);
         }
+        Ok(object)
     }
 
-    /// Of duplicate keys the last wins.
+    /// Returns the value of a key. If the key is given twice, the last one wins.
     pub fn get(&self, key: &str) -> Option<Node<'a>> {
-        self.0
-            .iter()
-            .rfind(|(name, _)| name.is_text(key))
-            .map(|(_, value)| *value)
+        let (_, value) = self.0.iter().rfind(|(name, _)| name.is_text(key))?;
+        Some(*value)
     }
 
     pub fn members(&self) -> &[(Node<'a>, Node<'a>)] {
@@ -88,21 +85,23 @@ impl<'a> Node<'a> {
         self.0.get()
     }
 
-    /// Where the value stands in the text that it was parsed from.
+    /// Returns where the value stands in the text that it was parsed from.
     pub fn range_in(self, text: &str) -> Range<usize> {
         range_in(text, self.written())
     }
 
     pub fn object(self) -> Option<Object<'a>> {
-        self.written()
-            .starts_with('{')
-            .then(|| serde_json::from_str(self.written()).ok())?
+        if !self.written().starts_with('{') {
+            return None;
+        }
+        serde_json::from_str(self.written()).ok()
     }
 
     pub fn items(self) -> Option<Vec<Self>> {
-        self.written()
-            .starts_with('[')
-            .then(|| serde_json::from_str(self.written()).ok())?
+        if !self.written().starts_with('[') {
+            return None;
+        }
+        serde_json::from_str(self.written()).ok()
     }
 
     pub fn text(self) -> Option<Cow<'a, str>> {
@@ -110,13 +109,11 @@ impl<'a> Node<'a> {
         if !inside.contains('\\') {
             return Some(Cow::Borrowed(inside));
         }
-        serde_json::Deserializer::from_str(self.written())
-            .deserialize_bytes(LossyText)
-            .ok()
-            .map(Cow::Owned)
+        let mut deserializer = serde_json::Deserializer::from_str(self.written());
+        deserializer.deserialize_bytes(LossyText).ok().map(Cow::Owned)
     }
 
-    /// The value if it is a string, or else every string and key inside it, in one pass however deep they lie.
+    /// Returns the value if it is a string, or else every string and key inside it, in one pass however deep they lie.
     pub fn strings(self) -> impl Iterator<Item = Self> {
         let mut rest = self.written();
         std::iter::from_fn(move || {
@@ -135,13 +132,14 @@ impl<'a> Node<'a> {
         self.text().is_some_and(|text| text == wanted)
     }
 
-    /// A finite number, or a string that holds one.
+    /// Reads a finite number, or a string that holds one.
     pub fn number(self) -> Option<f64> {
         let text = self.text().unwrap_or(Cow::Borrowed(self.written()));
-        text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+        let number: f64 = text.trim().parse().ok()?;
+        number.is_finite().then_some(number)
     }
 
-    /// Null, false, zero or empty.
+    /// Tells whether the value is null, false, zero or empty.
     pub fn is_falsy(self) -> bool {
         matches!(self.written(), "null" | "false" | "\"\"")
             || self.written().parse() == Ok(0.0)
@@ -152,13 +150,12 @@ impl<'a> Node<'a> {
 
 /// serde_json skips values without recursion, and so without its own limit.
 fn is_too_deep(valid: &str) -> bool {
-    if memchr::memchr2_iter(b'[', b'{', valid.as_bytes())
-        .nth(MAX_DEPTH)
-        .is_none()
-    {
+    let mut opening_brackets = memchr::memchr2_iter(b'[', b'{', valid.as_bytes());
+    if opening_brackets.nth(MAX_DEPTH).is_none() {
         return false;
     }
-    let (mut depth, mut in_string) = (0, false);
+    let mut depth = 0;
+    let mut in_string = false;
     let mut bytes = valid.bytes();
     while let Some(byte) = bytes.next() {
         match byte {
@@ -175,13 +172,13 @@ fn is_too_deep(valid: &str) -> bool {
 
 impl<'de> Deserialize<'de> for Object<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Members)
+        deserializer.deserialize_map(ObjectVisitor)
     }
 }
 
-struct Members;
+struct ObjectVisitor;
 
-impl<'de> Visitor<'de> for Members {
+impl<'de> Visitor<'de> for ObjectVisitor {
     type Value = Object<'de>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -212,13 +209,11 @@ impl Visitor<'_> for LossyText {
     }
 }
 
-/// The number and the range of the line that holds `offset`.
+/// Returns the number and the range of the line that holds `offset`.
 pub fn line_at(text: &str, offset: usize) -> (usize, Range<usize>) {
     let (before, after) = text.as_bytes().split_at(offset);
     let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
     let end = offset + memchr::memchr(b'\n', after).unwrap_or(after.len());
-    (
-        1 + memchr::memchr_iter(b'\n', before).count(),
-        start..start + text[start..end].trim_end_matches('\r').len(),
-    )
+    let number = 1 + memchr::memchr_iter(b'\n', before).count();
+    (number, start..start + text[start..end].trim_end_matches('\r').len())
 }

@@ -1,4 +1,4 @@
-//! The `Label: value` pairs of a line, in each way that people write them.
+//! Reads the `Label: value` pairs of a line, in each way that people write them.
 //!
 //! Any kind of space may stand beside the colon, which may be the full-width one. Values are slices of the line.
 
@@ -9,7 +9,7 @@ pub const COLONS: [char; 2] = [':', '：'];
 const SEPARATORS: [char; 3] = ['·', '|', '•'];
 /// Longer text before a colon is a sentence, not a label.
 const MAX_NAME_CHARS: usize = 40;
-/// The same, for a name that may have a remark in parentheses.
+/// A name that has a remark in parentheses may be this long.
 const MAX_REMARKED_CHARS: usize = 80;
 
 /// A pair such as `Phase: 2`, `- **Status:** Done` or `Progress (v2.0): 40%`.
@@ -17,20 +17,18 @@ const MAX_REMARKED_CHARS: usize = 80;
 pub struct Labelled<'a> {
     name: &'a str,
     pub value: &'a str,
-    /// The form `**Status: v**`, whose bold closes after the colon.
+    /// This is true for the form `**Status: v**`, whose bold closes after the value.
     wraps_value: bool,
 }
 
 impl<'a> Labelled<'a> {
-    /// The whole line as one pair, whatever marks come before its name.
+    /// Reads the whole line as one pair, whatever marks come before its name.
     pub fn parse(line: &'a str) -> Option<Self> {
         let text = words::skip_symbols(line);
-        let (at, colon) = text
-            .char_indices()
-            .take(MAX_REMARKED_CHARS)
-            .find(|(_, c)| COLONS.contains(c))?;
-        let name = text[..at].split(['(', '（']).next()?.trim_end_matches(is_padding);
-        let value = text[at + colon.len_utf8()..].trim_matches(|c: char| c.is_whitespace() || c == '*');
+        let mut leading_chars = text.char_indices().take(MAX_REMARKED_CHARS);
+        let (offset, colon) = leading_chars.find(|(_, c)| COLONS.contains(c))?;
+        let name = text[..offset].split(['(', '（']).next()?.trim_end_matches(is_padding);
+        let value = text[offset + colon.len_utf8()..].trim_matches(is_space_or_star);
         Some(Self {
             name,
             value: value.strip_prefix("__").map_or(value, str::trim_start),
@@ -38,11 +36,11 @@ impl<'a> Labelled<'a> {
         })
     }
 
-    /// A row of a table with two columns, as `| Phase | 2 |`.
+    /// Reads a row of a table with two columns, as `| Phase | 2 |`.
     pub fn parse_row(line: &'a str) -> Option<Self> {
         let (name, value) = line.trim().strip_prefix('|')?.trim_end_matches('|').split_once('|')?;
         let name = words::skip_symbols(name).trim_end_matches(|c| is_padding(c) || COLONS.contains(&c));
-        let value = value.trim_matches(|c: char| c.is_whitespace() || c == '*');
+        let value = value.trim_matches(is_space_or_star);
         (!value.contains('|')).then_some(Self {
             name,
             value,
@@ -54,7 +52,7 @@ impl<'a> Labelled<'a> {
         words::strip_phrase(self.name, name) == Some("")
     }
 
-    /// The value, less the bold that closes inside it.
+    /// Returns the value without the bold that closes inside it.
     pub fn plain_value(&self) -> String {
         if self.wraps_value {
             self.value.replacen(BOLD, "", 1).trim().to_owned()
@@ -64,45 +62,41 @@ impl<'a> Labelled<'a> {
     }
 }
 
-/// The label that the line starts with. Its value ends at the next label; see [`all`].
+/// Returns the pair that the line starts with. Its value ends at the next label; see [`all`].
 pub fn leading<'a>(line: &'a str, known: &[&str]) -> Option<Labelled<'a>> {
-    let opening = first_opening(line)?;
-    Some(opening.up_to(line, next_in_bold(line, opening.end, known)))
+    let label = first_label(line)?;
+    Some(label.with_value_before(line, next_in_bold(line, label.end, known)))
 }
 
-/// Every label of a line that starts with one, or has one after a separator. A sentence about a label has none.
-/// Those after the first are in bold, and one that wraps its value must be set apart or be `known`.
+/// Returns every pair of a line that starts with a label, or has one after a separator. A sentence about one has none.
+/// Labels after the first are in bold, and one that wraps its value must follow a separator or be `known`.
 pub fn all<'a>(line: &'a str, known: &[&str]) -> impl Iterator<Item = Labelled<'a>> {
-    let after_separator = || next_in_bold(line, 0, known).filter(|opening| follows_separator(line, opening.start));
-    let mut next = first_opening(line).or_else(after_separator);
+    let after_separator = || next_in_bold(line, 0, known).filter(|label| follows_separator(line, label.start));
+    let mut next = first_label(line).or_else(after_separator);
     std::iter::from_fn(move || {
-        let opening = next?;
-        next = next_in_bold(line, opening.end, known);
-        Some(opening.up_to(line, next))
+        let label = next?;
+        next = next_in_bold(line, label.end, known);
+        Some(label.with_value_before(line, next))
     })
 }
 
-/// The parts of a text in which a formatter has joined lines, each for [`Labelled::parse`]. After the first label, a
+/// Splits a text in which a formatter has joined lines into parts for [`Labelled::parse`]. After the first label, a
 /// part starts at a label in bold, or at a `known` one with a capital letter.
 pub fn split<'a>(text: &'a str, known: &[&str]) -> Vec<&'a str> {
     let Some(first) = Labelled::parse(text) else {
         return vec![text];
     };
-    let (mut parts, mut start, mut value_start) = (Vec::new(), 0, range_in(text, first.value).start);
+    let mut parts = Vec::new();
+    let mut start = 0;
+    let mut value_start = range_in(text, first.value).start;
     for tail in words::tails(text) {
-        let at = range_in(text, tail).start;
-        if at < value_start {
-            continue;
-        }
-        let in_bold = text[..at]
-            .strip_suffix(BOLD)
-            .and_then(|before| opening_at(text, before.len()));
-        let opening = in_bold
-            .filter(|opening| !opening.wraps_value)
-            .or_else(|| known_opening(text, at, known));
-        if let Some(opening) = opening {
-            parts.push(trim_separators(&text[start..opening.start]));
-            (start, value_start) = (opening.start, opening.end);
+        let word_start = range_in(text, tail).start;
+        if word_start >= value_start
+            && let Some(label) = joined_label_at(text, word_start, known)
+        {
+            parts.push(trim_separators(&text[start..label.start]));
+            start = label.start;
+            value_start = label.end;
         }
     }
     parts.push(&text[start..]);
@@ -111,49 +105,60 @@ pub fn split<'a>(text: &'a str, known: &[&str]) -> Vec<&'a str> {
 
 /// A label's name and punctuation.
 #[derive(Clone, Copy)]
-struct Opening<'a> {
+struct WrittenLabel<'a> {
     name: &'a str,
     start: usize,
     end: usize,
     wraps_value: bool,
 }
 
-impl<'a> Opening<'a> {
-    fn up_to(self, line: &'a str, next: Option<Opening>) -> Labelled<'a> {
-        let value = trim_separators(line[self.end..next.map_or(line.len(), |next| next.start)].trim_start());
+impl<'a> WrittenLabel<'a> {
+    fn with_value_before(self, line: &'a str, next: Option<WrittenLabel>) -> Labelled<'a> {
+        let end = next.map_or(line.len(), |next| next.start);
         Labelled {
             name: self.name,
-            value,
+            value: trim_separators(line[self.end..end].trim_start()),
             wraps_value: self.wraps_value,
         }
     }
 }
 
 /// Looks past a bullet or an emoji, but not into a quoted note or a code span.
-fn first_opening(line: &str) -> Option<Opening<'_>> {
+fn first_label(line: &str) -> Option<WrittenLabel<'_>> {
     let name = line.find(|c: char| c.is_alphanumeric() || c == '>' || c == '`')?;
-    opening_at(line, line[..name].strip_suffix(BOLD).map_or(name, str::len))
+    label_at(line, line[..name].strip_suffix(BOLD).map_or(name, str::len))
 }
 
 /// `**Word: more words**` is as likely a remark inside a value, unless it is set apart or is a label that we read.
-fn next_in_bold<'a>(line: &'a str, from: usize, known: &[&str]) -> Option<Opening<'a>> {
-    let stars = memchr::memchr_iter(b'*', &line.as_bytes()[from..]).map(|at| from + at);
-    stars.filter_map(|at| opening_at(line, at)).find(|opening| {
-        !opening.wraps_value
-            || words::strip_any(opening.name, known) == Some("")
-            || follows_separator(line, opening.start)
-    })
+fn next_in_bold<'a>(line: &'a str, from: usize, known: &[&str]) -> Option<WrittenLabel<'a>> {
+    for star in memchr::memchr_iter(b'*', &line.as_bytes()[from..]) {
+        let Some(label) = label_at(line, from + star) else {
+            continue;
+        };
+        if !label.wraps_value || words::strip_any(label.name, known) == Some("") || follows_separator(line, label.start)
+        {
+            return Some(label);
+        }
+    }
+    None
 }
 
-fn known_opening<'a>(text: &'a str, start: usize, known: &[&str]) -> Option<Opening<'a>> {
-    let tail = &text[start..];
-    if !tail.starts_with(char::is_uppercase) || !text[..start].trim_end_matches('*').ends_with(char::is_whitespace) {
+/// Reads the label of a joined line, whose name starts at `start`. It is in bold, or is `known` and has a capital.
+fn joined_label_at<'a>(text: &'a str, start: usize, known: &[&str]) -> Option<WrittenLabel<'a>> {
+    let (lead, tail) = text.split_at(start);
+    if lead.ends_with(BOLD)
+        && let Some(label) = label_at(text, start - BOLD.len())
+        && !label.wraps_value
+    {
+        return Some(label);
+    }
+    if !tail.starts_with(char::is_uppercase) || !lead.trim_end_matches('*').ends_with(char::is_whitespace) {
         return None;
     }
     known.iter().find_map(|name| {
         let rest = words::strip_phrase(tail, name)?;
         let value = rest.trim_start_matches(is_padding).strip_prefix(COLONS)?;
-        Some(Opening {
+        Some(WrittenLabel {
             name: words::before(tail, rest),
             start,
             end: text.len() - value.len(),
@@ -162,28 +167,24 @@ fn known_opening<'a>(text: &'a str, start: usize, known: &[&str]) -> Option<Open
     })
 }
 
-fn opening_at(line: &str, start: usize) -> Option<Opening<'_>> {
-    let bold = line[start..].strip_prefix(BOLD);
-    let text = bold.unwrap_or(&line[start..]);
-    let (length, _) = text
-        .char_indices()
-        .take(MAX_NAME_CHARS)
-        .find(|(_, c)| COLONS.contains(c) || *c == '*')?;
+/// Reads the `Name:`, `**Name:**`, `**Name**:` or `**Name:` that stands at offset `start`.
+fn label_at(line: &str, start: usize) -> Option<WrittenLabel<'_>> {
+    let is_bold = line[start..].starts_with(BOLD);
+    let text = line[start..].strip_prefix(BOLD).unwrap_or(&line[start..]);
+    let mut leading_chars = text.char_indices().take(MAX_NAME_CHARS);
+    let (length, _) = leading_chars.find(|(_, c)| COLONS.contains(c) || *c == '*')?;
     let (name, rest) = text.split_at(length);
-    let closed = bold.and_then(|_| after_bold_colon(rest));
-    // Bold marks off a name such as `Est. (days)`. Without it, punctuation makes the text a sentence.
-    if closed.is_none()
-        && !name
-            .chars()
-            .all(|c| c.is_alphanumeric() || c.is_whitespace() || "-_/".contains(c))
-    {
+    if !name.starts_with(char::is_alphabetic) {
         return None;
     }
-    let value = closed
-        .or_else(|| rest.strip_prefix(COLONS))
-        .filter(|_| name.starts_with(char::is_alphabetic))?;
-    let wraps_value = bold.is_some() && closed.is_none();
-    Some(Opening {
+    let is_plain = |c: char| c.is_alphanumeric() || c.is_whitespace() || "-_/".contains(c);
+    // Bold marks off a name such as `Est. (days)`. Without it, punctuation makes the text a sentence.
+    let (value, wraps_value) = match after_bold_colon(rest) {
+        Some(value) if is_bold => (value, false),
+        _ if name.chars().all(is_plain) => (rest.strip_prefix(COLONS)?, is_bold),
+        _ => return None,
+    };
+    Some(WrittenLabel {
         name: name.trim_end(),
         start,
         end: line.len() - value.len(),
@@ -191,7 +192,7 @@ fn opening_at(line: &str, start: usize) -> Option<Opening<'_>> {
     })
 }
 
-/// What follows `:**` or `**:`.
+/// Returns what follows `:**` or `**:`.
 fn after_bold_colon(text: &str) -> Option<&str> {
     match text.strip_prefix(BOLD) {
         Some(rest) => rest.trim_start().strip_prefix(COLONS),
@@ -199,12 +200,16 @@ fn after_bold_colon(text: &str) -> Option<&str> {
     }
 }
 
-fn follows_separator(line: &str, at: usize) -> bool {
-    line[..at].trim_end().ends_with(SEPARATORS)
+fn follows_separator(line: &str, offset: usize) -> bool {
+    line[..offset].trim_end().ends_with(SEPARATORS)
 }
 
 fn trim_separators(text: &str) -> &str {
     text.trim_end_matches(|c: char| c.is_whitespace() || c == '\\' || SEPARATORS.contains(&c))
+}
+
+fn is_space_or_star(c: char) -> bool {
+    c.is_whitespace() || c == '*'
 }
 
 fn is_padding(c: char) -> bool {

@@ -1,4 +1,4 @@
-//! Inline Markdown links, and the file names in them.
+//! Reads inline Markdown links, and the file names in them.
 //!
 //! Names are bytes, so that a link can name a file whose name is not UTF-8.
 
@@ -6,18 +6,19 @@ use std::ops::Range;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 
-/// Bounds the work on a line of nothing but opening brackets.
+/// This bounds the work on a line of nothing but opening brackets.
 const MAX_NESTING: usize = 4;
 
+/// What a link points to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
-    /// A name with no directory part.
+    /// The link is a name with no directory part.
     Sibling(Vec<u8>),
     Path {
         directory: String,
         name: Vec<u8>,
     },
-    /// A URL, or a place in the same page.
+    /// The link is a URL, or a place in the same page.
     External,
 }
 
@@ -39,11 +40,8 @@ impl Target {
         if has_scheme || destination.starts_with('#') || destination.starts_with("//") {
             return Self::External;
         }
-        let path = destination
-            .split(['#', '?'])
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches("./");
+        let end = destination.find(['#', '?']).unwrap_or(destination.len());
+        let path = destination[..end].trim_start_matches("./");
         match path.rsplit_once('/') {
             None => Self::Sibling(decoded(path)),
             Some((directory, name)) => Self::Path {
@@ -61,25 +59,30 @@ impl Target {
     }
 }
 
-/// Each link outside code spans, with the range of its destination.
+/// Returns each link outside code spans, with the range of its destination.
 pub fn links(text: &str) -> impl Iterator<Item = (Target, Range<usize>)> {
-    let (mut at, mut spans_close) = (0, true);
+    let mut offset = 0;
+    // After one code span that never closes we look for no other's end, so that a line is read in linear time.
+    let mut has_unclosed_span = false;
     std::iter::from_fn(move || {
         loop {
-            at += memchr::memchr2(b']', b'`', &text.as_bytes()[at..])?;
-            let rest = &text[at..];
-            let ticks = &rest[..rest.len() - rest.trim_start_matches('`').len()];
-            if ticks.is_empty() {
-                at += 1;
-                if let Some((target, length)) = Target::parse(&text[at..]) {
-                    at += length;
-                    return Some((target, at - length + 1..at - 1));
+            offset += memchr::memchr2(b']', b'`', &text.as_bytes()[offset..])?;
+            let rest = &text[offset..];
+            if let Some(after_bracket) = rest.strip_prefix(']') {
+                offset += 1;
+                if let Some((target, length)) = Target::parse(after_bracket) {
+                    let destination = offset + 1..offset + length - 1;
+                    offset += length;
+                    return Some((target, destination));
                 }
+                continue;
+            }
+            let ticks = &rest[..rest.len() - rest.trim_start_matches('`').len()];
+            offset += ticks.len();
+            if !has_unclosed_span && let Some(code_length) = text[offset..].find(ticks) {
+                offset += code_length + ticks.len();
             } else {
-                at += ticks.len();
-                let closing = spans_close.then(|| text[at..].find(ticks)).flatten();
-                spans_close = closing.is_some();
-                at += closing.map_or(0, |closing| closing + ticks.len());
+                has_unclosed_span = true;
             }
         }
     })
@@ -119,14 +122,16 @@ fn decoded(text: &str) -> Vec<u8> {
     bytes
 }
 
+/// Returns what stands between the `(` that `text` starts with and the `)` that matches it.
 fn parenthesised(text: &str) -> Option<&str> {
     let inside = text.strip_prefix('(')?;
     let mut depth = 0;
-    for at in memchr::memchr2_iter(b'(', b')', inside.as_bytes()).filter(|&at| !inside[..at].ends_with('\\')) {
-        match (inside.as_bytes()[at], depth) {
-            (b')', 0) => return Some(&inside[..at]),
-            (b')', _) => depth -= 1,
-            (_, MAX_NESTING) => return None,
+    for offset in memchr::memchr2_iter(b'(', b')', inside.as_bytes()) {
+        match inside.as_bytes()[offset] {
+            _ if inside[..offset].ends_with('\\') => {}
+            b')' if depth == 0 => return Some(&inside[..offset]),
+            b')' => depth -= 1,
+            _ if depth == MAX_NESTING => return None,
             _ => depth += 1,
         }
     }

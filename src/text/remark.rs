@@ -2,7 +2,7 @@
 //!
 //! A remark that is missed gives a false alarm, so a word is one unless it plainly belongs to the sentence.
 
-use super::words::{before, is_among, strip_any, tails};
+use super::words::{before, ends_with_word, is_among, strip_any, tails};
 
 /// What follows one of these is said of the item: `Export was dropped last week`.
 const LEAD_INS: &[&str] = &[
@@ -31,7 +31,7 @@ const LEAD_INS: &[&str] = &[
 ];
 
 /// These start a reason or a time, and not the thing that the word describes: `Add export deferred to v2`.
-const SEQUELS: &[&str] = &[
+const CONNECTIVES: &[&str] = &[
     "to",
     "by",
     "until",
@@ -76,34 +76,30 @@ pub fn says_set_off(text: &str, phrases: &[&str]) -> bool {
 /// Whether the word after `lead` starts the text or follows punctuation.
 fn is_set_off(lead: &str) -> bool {
     // `user-blocked` and `is_blocked` are one word each.
-    let is_joined = lead
-        .strip_suffix(['-', '_'])
-        .is_some_and(|word| word.ends_with(char::is_alphanumeric));
-    !is_joined
-        && !lead
-            .trim_end()
-            .ends_with(|c: char| c.is_alphanumeric() || "`\"'/".contains(c))
+    let is_joined = lead.strip_suffix(['-', '_']).is_some_and(ends_with_word);
+    let before_spaces = lead.trim_end();
+    !is_joined && !ends_with_word(before_spaces) && !before_spaces.ends_with(['`', '"', '\'', '/'])
 }
 
 /// Whether `phrase` is said of the word that `rest` starts with: `Closed beta`, but not `Closed on Friday`.
 pub fn describes_next_word(phrase: &str, rest: &str) -> bool {
-    let is_compound = rest
-        .strip_prefix('-')
-        .is_some_and(|word| word.starts_with(char::is_alphabetic));
-    is_compound || first_plain_word(rest).is_some_and(|next| !is_among(next, SEQUELS) && !last_word_is_sequel(phrase))
+    if let Some(second_half) = rest.strip_prefix('-') {
+        return second_half.starts_with(char::is_alphabetic);
+    }
+    first_plain_word(rest).is_some_and(|next| !is_among(next, CONNECTIVES) && !ends_with_connective(phrase))
 }
 
 /// Whether `text` has one of the phrases, in whole words, as a remark.
 pub fn says_in_remark(text: &str, phrases: &[&str]) -> bool {
-    let mut enclosure = Enclosure::default();
+    let mut open_marks = OpenMarks::default();
     for tail in tails(text) {
         let Some(rest) = strip_any(tail, phrases) else { continue };
         let lead = before(text, tail);
         if is_negation(lead) || is_in_list(lead, rest) {
             continue;
         }
-        enclosure.read_up_to(text, lead.len());
-        if enclosure.is_open() || !belongs_to_sentence(lead, before(tail, rest), rest) {
+        open_marks.read_up_to(text, lead.len());
+        if open_marks.encloses_text() || !belongs_to_sentence(lead, before(tail, rest), rest) {
             return true;
         }
     }
@@ -112,11 +108,8 @@ pub fn says_in_remark(text: &str, phrases: &[&str]) -> bool {
 
 /// Whether `lead` ends in `not`, `non-` or `no longer`.
 fn is_negation(lead: &str) -> bool {
-    let previous = lead
-        .trim_end_matches([' ', '-', '*'])
-        .rsplit(|c: char| !c.is_alphanumeric())
-        .next();
-    previous.is_some_and(|word| is_among(word, &["not", "non", "never", "longer"]))
+    let previous = last_word(lead.trim_end_matches([' ', '-', '*']));
+    is_among(previous, &["not", "non", "never", "longer"])
 }
 
 /// Whether the word between `lead` and `rest` is one of several things: `(required, optional, bound)`.
@@ -124,62 +117,63 @@ fn is_in_list(lead: &str, rest: &str) -> bool {
     lead.ends_with(", ") && rest.starts_with(',')
 }
 
+/// Whether `phrase`, which stands between `lead` and `rest`, is an ordinary word in the middle of a sentence.
 fn belongs_to_sentence(lead: &str, phrase: &str, rest: &str) -> bool {
-    let is_in_capitals = !phrase.contains(char::is_lowercase);
-    let (Some(previous), Some(next)) = (last_plain_word(lead), first_plain_word(rest)) else {
+    let Some(previous) = last_plain_word(lead) else {
         return false;
     };
-    let has_sequel = is_among(next, SEQUELS) || last_word_is_sequel(phrase);
-    !is_in_capitals && !is_among(previous, LEAD_INS) && !has_sequel
+    let Some(next) = first_plain_word(rest) else {
+        return false;
+    };
+    let is_in_capitals = !phrase.contains(char::is_lowercase);
+    let has_connective = is_among(next, CONNECTIVES) || ends_with_connective(phrase);
+    !is_in_capitals && !is_among(previous, LEAD_INS) && !has_connective
 }
 
-/// `moved to` brings its own.
-fn last_word_is_sequel(phrase: &str) -> bool {
-    phrase.rsplit_once(' ').is_some_and(|(_, last)| is_among(last, SEQUELS))
+/// A phrase such as `moved to` brings its own connective.
+fn ends_with_connective(phrase: &str) -> bool {
+    phrase
+        .rsplit_once(' ')
+        .is_some_and(|(_, last)| is_among(last, CONNECTIVES))
 }
 
-/// The word at the end of `lead`, if only spaces follow it.
+fn last_word(text: &str) -> &str {
+    &text[text.trim_end_matches(char::is_alphanumeric).len()..]
+}
+
+/// Returns the word at the end of `lead`, if only spaces follow it.
 fn last_plain_word(lead: &str) -> Option<&str> {
-    let word = lead
-        .strip_suffix(' ')?
-        .trim_end()
-        .rsplit(|c: char| !c.is_alphanumeric())
-        .next()?;
+    let word = last_word(lead.strip_suffix(' ')?.trim_end());
     word.starts_with(|c: char| c.is_ascii_alphabetic()).then_some(word)
 }
 
-/// The word at the start of `rest`, if only spaces precede it.
+/// Returns the word at the start of `rest`, if only spaces precede it.
 fn first_plain_word(rest: &str) -> Option<&str> {
-    let word = rest
-        .strip_prefix(' ')?
-        .trim_start()
-        .split(|c: char| !c.is_alphanumeric())
-        .next()?;
+    let start = rest.strip_prefix(' ')?.trim_start();
+    let word = before(start, start.trim_start_matches(char::is_alphanumeric));
     word.starts_with(|c: char| c.is_ascii_alphabetic()).then_some(word)
 }
 
 /// The brackets and emphasis that are open at some place in a text.
 #[derive(Default)]
-struct Enclosure {
+struct OpenMarks {
     place: usize,
     brackets: usize,
     is_emphasised: bool,
 }
 
-impl Enclosure {
+impl OpenMarks {
     /// Goes on from the last place, so that a text is read once however many words are asked about.
     fn read_up_to(&mut self, text: &str, place: usize) {
-        let mut previous = text[..self.place].chars().next_back();
-        let mut chars = text[self.place..].char_indices().peekable();
-        while let Some((_, c)) = chars.next_if(|&(offset, _)| self.place + offset < place) {
+        for (index, c) in text[self.place..place].char_indices() {
             match c {
                 '(' | '[' | '（' | '【' => self.brackets += 1,
                 ')' | ']' | '）' | '】' => self.brackets = self.brackets.saturating_sub(1),
                 // Emphasis opens after a space and closes before one. The marks in `2 * 3` and `user_id` do neither.
                 '*' | '_' => {
-                    let follows_space = previous.is_none_or(char::is_whitespace);
-                    let next = chars.peek().map(|&(_, next)| next);
-                    if follows_space {
+                    let offset = self.place + index;
+                    let next = text[offset + 1..].chars().next();
+                    if offset == 0 || text[..offset].ends_with(char::is_whitespace) {
                         self.is_emphasised |= next.is_some_and(|next| !next.is_whitespace());
                     } else if next.is_none_or(|next| !next.is_alphanumeric() && next != c) {
                         self.is_emphasised = false;
@@ -187,12 +181,11 @@ impl Enclosure {
                 }
                 _ => {}
             }
-            previous = Some(c);
         }
         self.place = place;
     }
 
-    fn is_open(&self) -> bool {
+    fn encloses_text(&self) -> bool {
         self.brackets > 0 || self.is_emphasised
     }
 }

@@ -1,9 +1,10 @@
-//! Markdown tables, read from their lines.
+//! Reads Markdown tables from their lines.
 //!
 //! A CommonMark parser drops a row's extra cells and loses a table that follows a list item; both matter here.
 
 use super::markdown::{Block, Line, Markdown};
 
+/// A Markdown table. Its delimiter is the line of hyphens below the header.
 #[derive(Debug)]
 pub struct Table<'a> {
     pub header: Row<'a>,
@@ -11,10 +12,11 @@ pub struct Table<'a> {
     pub rows: Vec<Row<'a>>,
 }
 
+/// One line of a table, split into cells.
 #[derive(Debug)]
 pub struct Row<'a> {
     pub line: Line<'a>,
-    /// Trimmed slices of the line, so `line.range_of(cell)` locates one. `\|` is kept as written.
+    /// Cells are trimmed slices of the line, so `line.range_of(cell)` locates one. `\|` is kept as written.
     pub cells: Vec<&'a str>,
 }
 
@@ -23,10 +25,13 @@ impl<'a> Row<'a> {
     pub fn split(line: Line<'a>) -> Self {
         let text = line.text.trim();
         let text = text.strip_prefix('|').unwrap_or(text);
-        let (mut cells, mut start) = (Vec::new(), 0);
-        for (at, _) in text.match_indices('|').filter(|&(at, _)| !text[..at].ends_with('\\')) {
-            cells.push(text[start..at].trim());
-            start = at + 1;
+        let mut cells = Vec::new();
+        let mut start = 0;
+        for (pipe, _) in text.match_indices('|') {
+            if !text[..pipe].ends_with('\\') {
+                cells.push(text[start..pipe].trim());
+                start = pipe + 1;
+            }
         }
         if start < text.len() {
             cells.push(text[start..].trim());
@@ -45,12 +50,12 @@ pub fn tables<'a>(markdown: &'a Markdown<'_>) -> Vec<Table<'a>> {
     tables_in(markdown.lines().filter(|line| line.block != Block::Hidden))
 }
 
-/// As [`tables`], but rows that a blank line has cut off still belong to their table, as their writer meant.
+/// Works as [`tables`] does, but rows that a blank line has cut off still belong to their table.
 pub fn tables_across_blank_lines<'a>(markdown: &'a Markdown<'_>) -> Vec<Table<'a>> {
     let lines: Vec<Line> = markdown.lines().filter(|line| line.block != Block::Hidden).collect();
     let mut kept: Vec<Line> = Vec::new();
-    for (at, line) in lines.iter().enumerate() {
-        let is_header = lines.get(at + 1).is_some_and(is_delimiter);
+    for (index, line) in lines.iter().enumerate() {
+        let is_header = lines.get(index + 1).is_some_and(is_delimiter);
         if line.text.trim_start().starts_with('|') && !is_header {
             while kept.pop_if(|above| above.block == Block::Blank).is_some() {}
         }
@@ -67,9 +72,10 @@ fn tables_in<'a>(lines: impl Iterator<Item = Line<'a>>) -> Vec<Table<'a>> {
         if could_be_row(&header)
             && let Some(delimiter) = lines.next_if(is_delimiter)
         {
-            let rows = std::iter::from_fn(|| lines.next_if(could_be_row))
-                .map(Row::split)
-                .collect();
+            let mut rows = Vec::new();
+            while let Some(line) = lines.next_if(could_be_row) {
+                rows.push(Row::split(line));
+            }
             tables.push(Table {
                 header: Row::split(header),
                 delimiter,

@@ -1,11 +1,11 @@
-//! The signs by which a line holds back a repair that would call its item finished.
+//! Finds the hints of open work that keep a repair from calling an item finished.
 //!
-//! A sign that is imagined only leaves a tick to a person, so doubt counts as a sign.
+//! A hint that is imagined only leaves a tick to a person, so doubt counts as a hint.
 
 use super::item::Item;
 use super::labels::COLONS;
-use super::vocabulary::{Meaning, OwnStage, WrittenStatus, has_reservation, strip_share};
-use super::words::{self, before, is_among, says, skip_symbols, strip_any, tails};
+use super::vocabulary::{Meaning, WrittenStatus, has_reservation, strip_share};
+use super::words::{self, before, ends_with_word, is_among, says, skip_symbols, strip_any, tails};
 
 /// A label that ends in one of these states a status: `Review outcome: Approve`.
 #[rustfmt::skip]
@@ -14,19 +14,16 @@ pub const STATUS_LABELS: &[&str] = &[
 ];
 /// A line below a task with one of these labels is a note on how it went, and no part of its description.
 pub const NOTE_LABELS: &[&str] = &["note", "notes", "warning", "remaining", "follow up"];
-const APPROVAL: &[OwnStage<()>] = &[(
-    (),
-    Meaning::Done,
-    &[
-        "approve",
-        "approved",
-        "accepted",
-        "pass",
-        "passed",
-        "lgtm",
-        "ready for done",
-    ],
-)];
+/// A review with one of these outcomes leaves nothing to do.
+const APPROVALS: &[&str] = &[
+    "approve",
+    "approved",
+    "accepted",
+    "pass",
+    "passed",
+    "lgtm",
+    "ready for done",
+];
 /// These make an approval or a `done` depend on something: `Approved once the tests pass`.
 const CONDITIONS: &[&str] = &[
     "with",
@@ -61,12 +58,12 @@ const KEEP_OPEN: &[&str] = &[
     "keep open",
 ];
 /// In capitals these are remarks, though they are as short as abbreviations.
-const SHORT_SHOUTS: &[&str] = &["HOLD", "REDO", "FAIL", "FAILS", "BUG", "STUB", "WAIT"];
+const SHORT_ALERTS: &[&str] = &["HOLD", "REDO", "FAIL", "FAILS", "BUG", "STUB", "WAIT"];
 /// After a status word these start its reason, so the word describes no other: `paused until May`, not `paused jobs`.
 const REASONS: &[&str] = &["on", "for", "by", "until", "in", "after", "since", "because", "due"];
 const WARNING_MARKS: [char; 10] = ['⚠', '⏳', '⌛', '❗', '❓', '🔴', '🟠', '🟡', '🚫', '🚨'];
 
-/// What parts a title from a remark on it.
+/// Each of these parts a title from a remark on it.
 const REMARK_MARKS: &[&str] = &[
     " - ", " -- ", "–", "—", "->", "<-", "→", "←", "//", " #", "~~", ". ", "。", ";", "?", "!", "=>", "…", " | ", " {",
     " @",
@@ -84,7 +81,7 @@ const CITED: &[&str] = &[
     "step",
     "task",
 ];
-/// A longer word in capitals is shouted, and no abbreviation.
+/// A longer word in capitals is a remark, and no abbreviation.
 const LONGEST_ABBREVIATION: usize = 5;
 
 /// Whether a line has a box that is not ticked, be it in a list, a heading, a quote or a table.
@@ -120,10 +117,10 @@ pub fn has_remark(title: &str) -> bool {
     {
         return true;
     }
-    prose.split_whitespace().any(is_shouted)
+    prose.split_whitespace().any(is_long_word_in_capitals)
 }
 
-fn is_shouted(word: &str) -> bool {
+fn is_long_word_in_capitals(word: &str) -> bool {
     is_in_capitals(word) && word.len() > LONGEST_ABBREVIATION && !["README", "CHANGELOG"].contains(&word)
 }
 
@@ -133,7 +130,7 @@ pub fn has_unknown_mark(text: &str) -> bool {
     text.chars().any(|c| is_emoji(c) && Meaning::of_mark(c).is_none())
 }
 
-/// `Draw the route in progress`, with the status perhaps in a code span.
+/// Whether a title ends as `Draw the route in progress` does. The status may be in a code span.
 fn ends_with_open_status(title: &str) -> bool {
     let mut statuses = tails(title).filter_map(Meaning::strip);
     statuses.any(|(meaning, rest)| meaning.is_owed() && skip_symbols(rest).is_empty())
@@ -142,9 +139,8 @@ fn ends_with_open_status(title: &str) -> bool {
 /// Whether a line asks that the work stay open, whatever section it is in.
 pub fn asks_to_keep_open(line: &str) -> bool {
     let start = skip_symbols(line);
-    let is_flagged = ["TODO:", "FIXME", "WIP", "BLOCKED", "REOPENED"]
-        .iter()
-        .any(|flag| start.starts_with(flag));
+    let flags = ["TODO:", "FIXME", "WIP", "BLOCKED", "REOPENED"];
+    let is_flagged = flags.iter().any(|flag| start.starts_with(flag));
     is_flagged || says(line, KEEP_OPEN)
 }
 
@@ -172,16 +168,15 @@ fn only_cites(text: &str) -> bool {
 pub fn tells_of_work_left(text: &str) -> bool {
     let prose = without_code(text);
     let has_mark = prose.chars().filter_map(Meaning::of_mark).any(Meaning::is_owed) || prose.contains(WARNING_MARKS);
-    let has_shout = prose
-        .split([' ', '(', ')', '[', ']', '*', ':'])
-        .any(|word| SHORT_SHOUTS.contains(&word));
+    let mut words = prose.split([' ', '(', ')', '[', ']', '*', ':']);
+    let has_alert = words.any(|word| SHORT_ALERTS.contains(&word));
     let has_unspaced = WORK_LEFT_UNSPACED.iter().any(|word| prose.contains(word));
-    if has_mark || has_shout || has_unspaced || says(&prose, WORK_LEFT) || says(&prose, KEEP_OPEN) {
+    if has_mark || has_alert || has_unspaced || says(&prose, WORK_LEFT) || says(&prose, KEEP_OPEN) {
         return true;
     }
     for tail in tails(&prose) {
         // Most words follow another and are not in capitals, so they cannot stand out and need no looking up.
-        let follows_word = before(&prose, tail).trim_end().ends_with(char::is_alphanumeric);
+        let follows_word = ends_with_word(before(&prose, tail).trim_end());
         if follows_word && tail.bytes().take(2).any(|byte| byte.is_ascii_lowercase()) {
             continue;
         }
@@ -197,9 +192,7 @@ pub fn tells_of_work_left(text: &str) -> bool {
 
 /// Whether a phrase is in capitals, opens a parenthesis, or stands apart from the words on both sides.
 fn stands_out(lead: &str, phrase: &str, rest: &str) -> bool {
-    let is_joined = lead
-        .strip_suffix(['-', '_', '/', '.'])
-        .is_some_and(|word| word.ends_with(char::is_alphanumeric));
+    let is_joined = lead.strip_suffix(['-', '_', '/', '.']).is_some_and(ends_with_word);
     // `TODO-01` is a name.
     if is_joined || rest.strip_prefix('-').is_some_and(words::starts_with_digit) {
         return false;
@@ -207,15 +200,13 @@ fn stands_out(lead: &str, phrase: &str, rest: &str) -> bool {
     if !phrase.contains(char::is_lowercase) || lead.ends_with(['(', '（']) {
         return true;
     }
-    let follows_word = lead
-        .trim_end()
-        .ends_with(|c: char| c.is_alphanumeric() || ",\"'".contains(c));
+    let follows_word = ends_with_word(lead.trim_end()) || lead.trim_end().ends_with([',', '"', '\'']);
     let next = rest.strip_prefix([' ', '-']).unwrap_or(rest);
     let precedes_word = words::starts_with_word(next) && strip_any(next, REASONS).is_none();
     !follows_word && (!precedes_word || phrase.eq_ignore_ascii_case("awaiting"))
 }
 
-/// The value of each label on the line that ends in one of `labels`. It is empty where the label stands alone.
+/// Returns the value of each label on the line that ends in one of `labels`. It is empty where the label stands alone.
 pub fn stated_statuses(line: &str, labels: &[&str]) -> Vec<String> {
     let prose = without_code(line);
     let mut statuses = Vec::new();
@@ -229,21 +220,23 @@ pub fn stated_statuses(line: &str, labels: &[&str]) -> Vec<String> {
         if words::strip_suffix(before(&prose, tail), "expected ").is_some() {
             continue;
         }
-        if let Some(earlier) = last_value {
-            statuses.push(earlier[..earlier.len() - tail.len()].to_owned());
+        // The value of the label before this one ends here.
+        if let Some(previous) = last_value {
+            statuses.push(trim_status(before(previous, tail)));
         }
         last_value = Some(value);
     }
-    statuses.extend(last_value.map(str::to_owned));
+    statuses.extend(last_value.map(trim_status));
     statuses
-        .iter()
-        .map(|status| status.trim_matches(['*', '_', ' ', '\t']).to_owned())
-        .collect()
+}
+
+fn trim_status(value: &str) -> String {
+    value.trim_matches(['*', '_', ' ', '\t']).to_owned()
 }
 
 /// Whether a status, or the outcome of a review, is known to leave nothing to do.
 pub fn is_finished(status: &str) -> bool {
-    let status = WrittenStatus::read_with(status, APPROVAL);
+    let status = WrittenStatus::read_with(status, &[((), Meaning::Done, APPROVALS)]);
     status.meaning == Meaning::Done && is_unreserved(status.remark)
 }
 
@@ -258,7 +251,7 @@ pub fn is_unreserved(remark: &str) -> bool {
     !has_reservation(remark) && !tells_of_work_left(remark)
 }
 
-/// `2 of 3 tasks`, but not `plan 2 of 3`.
+/// Whether `text` starts as `2 of 3 tasks` does. The numbers in `plan 2 of 3` count nothing.
 fn counts_tasks_left(text: &str) -> bool {
     strip_share(text).is_some_and(|(_, rest)| strip_any(rest.trim_start(), &["tasks", "tests", "done"]).is_some())
 }
@@ -267,7 +260,7 @@ fn is_in_capitals(word: &str) -> bool {
     word.chars().all(char::is_uppercase)
 }
 
-/// A code span names something, and says nothing of the work.
+/// Replaces each code span with a neutral word, since a span names something and says nothing of the work.
 fn without_code(text: &str) -> String {
     if text.matches('`').count() % 2 == 1 {
         return text.to_owned();

@@ -1,4 +1,4 @@
-//! What a written status means, and what waives an item. These words mean the same in every workflow.
+//! Reads what a written status means, and what waives an item. These words mean the same in every workflow.
 
 use super::remark::{says_in_remark, says_set_off};
 use super::words::{self, before, skip_symbols, strip_any, strip_phrase};
@@ -85,6 +85,15 @@ const RESERVATIONS: &[&str] = &[
     "not yet", "not tested", "untested", "unverified", "remaining", "outstanding", "rolled back",
 ];
 
+/// These are no reservations. They tell when the work began, that its result is in use, or what comes after it.
+const HARMLESS: &[&str] = &[
+    "started",
+    "active",
+    "ready for phase",
+    "ready for plan",
+    "ready for next",
+];
+
 const OPTIONAL: &[&str] = &["optional", "opcional"];
 /// With no spaces to go by, these count wherever they stand.
 const OPTIONAL_UNSPACED: &[&str] = &["可选", "可選", "任意"];
@@ -105,7 +114,7 @@ impl Meaning {
         }
     }
 
-    /// The meaning of the words that `text` starts with, and the rest. It heeds no mark and no later hedge.
+    /// Returns the meaning of the words that `text` starts with, and the rest. It heeds no mark and no later hedge.
     pub fn strip(text: &str) -> Option<(Self, &str)> {
         if let Some(short) = strip_short_of_done(text) {
             return Some(short);
@@ -130,15 +139,15 @@ pub type OwnStage<S> = (S, Meaning, &'static [&'static str]);
 /// A status as someone wrote it, taken apart.
 #[derive(Clone, Copy, Debug)]
 pub struct WrittenStatus<'a, S = ()> {
-    /// What the whole says: `Done except the docs` is under way.
+    /// This is what the whole status says: `Done except the docs` is under way.
     pub meaning: Meaning,
-    /// What its first words or its mark say, before any hedge.
+    /// This is what its first words or its mark say, before the rest takes anything back.
     pub stated: Meaning,
-    /// The workflow's own stage, if its first words name one.
+    /// This is the workflow's own stage, if its first words name one.
     pub stage: Option<S>,
-    /// What follows those words.
+    /// The remark follows those words.
     pub remark: &'a str,
-    /// It is a known word or mark and nothing else, so replacing it loses no text.
+    /// A bare status is a known word or mark and nothing else, so replacing it loses no text.
     pub is_bare: bool,
 }
 
@@ -149,7 +158,7 @@ impl<'a> WrittenStatus<'a> {
 }
 
 impl<'a, S: Copy> WrittenStatus<'a, S> {
-    /// Knows a workflow's own stages too. The longest phrase wins, and of two equal ones the workflow's.
+    /// Reads a status that may name one of a workflow's stages. The longest phrase wins, and in a tie the workflow's.
     pub fn read_with(written: &'a str, stages: &[OwnStage<S>]) -> Self {
         let current = after_strike(written);
         let (mark, start) = strip_marks(current);
@@ -199,7 +208,7 @@ impl<'a, S: Copy> WrittenStatus<'a, S> {
     }
 }
 
-/// A status that is struck out is what the status was: `~~Open~~ Done`.
+/// Skips the former statuses that are struck out, as in `~~Open~~ Done`.
 pub fn after_strike(written: &str) -> &str {
     let mut current = written;
     while let Some((lead, rest)) = current.split_once("~~") {
@@ -211,7 +220,7 @@ pub fn after_strike(written: &str) -> &str {
     current
 }
 
-/// The meaning of the box or mark before the first word, and the text from that word on.
+/// Returns the meaning of the box or mark before the first word, and the text from that word on.
 fn strip_marks(text: &str) -> (Option<Meaning>, &str) {
     let start = skip_symbols(text);
     let lead = before(text, start);
@@ -231,10 +240,8 @@ fn offers_choices(remark: &str) -> bool {
     if !before(remark, skip_symbols(remark)).contains('|') {
         return false;
     }
-    let mut choices = remark
-        .split('|')
-        .filter_map(|choice| Meaning::strip(skip_symbols(choice)));
-    choices.any(|(_, rest)| skip_symbols(rest).is_empty())
+    let mut statuses = remark.split('|').map(skip_symbols).filter_map(Meaning::strip);
+    statuses.any(|(_, rest)| skip_symbols(rest).is_empty())
 }
 
 /// Whether a remark says that some of the work is left: `except the docs`, `(UAT pending)`, but not `0 failed`.
@@ -245,22 +252,11 @@ pub fn has_reservation(remark: &str) -> bool {
     for tail in words::tails(remark) {
         let is_reservation = strip_any(tail, RESERVATIONS).is_some()
             || matches!(Meaning::strip(tail), Some((Meaning::UnderWay | Meaning::Blocked, _)));
-        // These tell when the work began, that its result is in use, or what comes after it.
-        const HARMLESS: &[&str] = &[
-            "started",
-            "active",
-            "ready for phase",
-            "ready for plan",
-            "ready for next",
-        ];
         if !is_reservation || strip_any(tail, HARMLESS).is_some() {
             continue;
         }
-        let previous = before(remark, tail)
-            .trim_end()
-            .rsplit([' ', '('])
-            .next()
-            .unwrap_or_default();
+        let lead = before(remark, tail).trim_end();
+        let previous = lead.rsplit([' ', '(']).next().unwrap_or_default();
         if !words::is_among(previous, &["0", "no", "none", "nothing", "zero"]) {
             return true;
         }
@@ -288,28 +284,25 @@ pub fn strip_short_of_done(text: &str) -> Option<(Meaning, &str)> {
     Some((meaning, rest))
 }
 
-/// Strips `50%`, `1/3` or `1 of 3`, if that is less than the whole.
+/// Strips `50%`, `1/3` or `1 of 3`, if that is less than all.
 pub fn strip_share(text: &str) -> Option<(Meaning, &str)> {
-    let (part, rest) = words::number(text)?;
-    let rest = rest
-        .strip_prefix('.')
-        .and_then(words::number)
-        .map_or(rest, |(_, rest)| rest)
-        .trim_start();
-    let (whole, rest) = match rest.strip_prefix('%') {
-        Some(rest) => (100, rest),
-        None => words::number(
-            rest.strip_prefix('/')
-                .or_else(|| strip_phrase(rest, "of"))?
-                .trim_start(),
-        )?,
-    };
-    let meaning = if part == 0 {
-        Meaning::NotStarted
+    let (part, mut rest) = words::number(text)?;
+    if let Some((_, after_decimals)) = rest.strip_prefix('.').and_then(words::number) {
+        rest = after_decimals;
+    }
+    rest = rest.trim_start();
+    let (total, rest) = if let Some(after) = rest.strip_prefix('%') {
+        (100, after)
+    } else if let Some(after) = rest.strip_prefix('/') {
+        words::number(after.trim_start())?
     } else {
-        Meaning::UnderWay
+        words::number(strip_phrase(rest, "of")?.trim_start())?
     };
-    (part < whole).then_some((meaning, rest))
+    match part {
+        _ if part >= total => None,
+        0 => Some((Meaning::NotStarted, rest)),
+        _ => Some((Meaning::UnderWay, rest)),
+    }
 }
 
 /// Why nobody expects an item's box to be ticked. Blocked work is still owed, so it is never waived.
@@ -323,17 +316,14 @@ impl Waiver {
     /// Reads an item's text, as `Cache tiles (out of scope)`, or the value of its `Status` line.
     pub fn of(text: &str) -> Option<Self> {
         let is_struck = text.trim_start_matches(['*', '_', ' ']).starts_with("~~") && text.matches("~~").count() > 1;
-        let waiver = if is_struck || says_in_remark(text, DROPPED) || says_set_off(text, DROPPED_IF_SET_OFF) {
-            Self::Dropped
-        } else if says_in_remark(text, OPTIONAL) || OPTIONAL_UNSPACED.iter().any(|word| text.contains(word)) {
-            Self::Optional
-        } else {
-            return None;
-        };
-        if waiver == Self::Dropped && !is_struck && says_blocked(text) {
-            return None;
+        if is_struck {
+            return Some(Self::Dropped);
         }
-        Some(waiver)
+        if says_in_remark(text, DROPPED) || says_set_off(text, DROPPED_IF_SET_OFF) {
+            return if says_blocked(text) { None } else { Some(Self::Dropped) };
+        }
+        let is_optional = says_in_remark(text, OPTIONAL) || OPTIONAL_UNSPACED.iter().any(|word| text.contains(word));
+        is_optional.then_some(Self::Optional)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Scanning freehand text: words and numbers, in any letter case.
+//! Scans freehand text for words and numbers, in any letter case.
 //!
 //! Every function returns slices of its input, so that a caller can locate what it found.
 
@@ -19,11 +19,10 @@ impl<T> Spanned<T> {
     }
 }
 
-/// Where `part`, a slice of `text`, lies in it. An empty string from elsewhere lies at one of its ends.
+/// Returns where `part`, a slice of `text`, lies in it. An empty string from elsewhere lies at one of its ends.
 pub fn range_in(text: &str, part: &str) -> Range<usize> {
-    let start = (part.as_ptr() as usize)
-        .saturating_sub(text.as_ptr() as usize)
-        .min(text.len());
+    let distance = part.as_ptr().addr().saturating_sub(text.as_ptr().addr());
+    let start = distance.min(text.len());
     let range = start..(start + part.len()).min(text.len());
     debug_assert!(
         part.is_empty() || std::ptr::eq(&text[range.clone()], part),
@@ -32,7 +31,7 @@ pub fn range_in(text: &str, part: &str) -> Range<usize> {
     range
 }
 
-/// What precedes `rest`, a tail of `text`.
+/// Returns what precedes `rest`, a tail of `text`.
 pub fn before<'a>(text: &'a str, rest: &str) -> &'a str {
     &text[..range_in(text, rest).start]
 }
@@ -56,29 +55,25 @@ pub fn starts_with_word(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphanumeric())
 }
 
-/// Whether it is of a script that puts no space between words, as Chinese and Japanese.
+pub fn ends_with_word(text: &str) -> bool {
+    text.ends_with(char::is_alphanumeric)
+}
+
+/// Whether a character is of a script that puts no space between words, as Chinese and Japanese.
 pub fn is_unspaced(c: char) -> bool {
     c >= '\u{2e80}'
 }
 
 /// Whether `text` starts as `shape` does, in which `0` stands for any digit: `0000-00-00` is a date.
 pub fn starts_with_shape(text: &[u8], shape: &[u8]) -> bool {
-    let fits = |(byte, wanted): (&u8, &u8)| {
-        if *wanted == b'0' {
-            byte.is_ascii_digit()
-        } else {
-            byte == wanted
-        }
-    };
+    let fits = |(&byte, &wanted): (&u8, &u8)| byte == wanted || (wanted == b'0' && byte.is_ascii_digit());
     text.len() >= shape.len() && text.iter().zip(shape).all(fits)
 }
 
-/// A text's letters and digits in lower case, by which two texts say the same.
+/// Returns a text's letters and digits in lower case, so that two texts can be compared by what they say.
 pub fn letters(text: &str) -> String {
-    text.chars()
-        .flat_map(char::to_lowercase)
-        .filter(|c| c.is_alphanumeric())
-        .collect()
+    let lower_case = text.chars().flat_map(char::to_lowercase);
+    lower_case.filter(|c| c.is_alphanumeric()).collect()
 }
 
 /// Skips spaces, emphasis and emoji.
@@ -86,29 +81,26 @@ pub fn skip_symbols(text: &str) -> &str {
     text.trim_start_matches(|c: char| !c.is_alphanumeric())
 }
 
-/// The number that `text` starts with, and the rest.
+/// Returns the number that `text` starts with, and the rest.
 pub fn number(text: &str) -> Option<(u64, &str)> {
     let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
     let value: u32 = digits.parse().ok()?;
     Some((value.into(), rest))
 }
 
-/// The text from the start of each word onwards.
+/// Returns the text from the start of each word onwards.
 pub fn tails(text: &str) -> impl Iterator<Item = &str> {
-    let words = text
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty());
+    let pieces = text.split(|c: char| !c.is_ascii_alphanumeric());
+    let words = pieces.filter(|word| !word.is_empty());
     words.map(|word| &text[range_in(text, word).start..])
 }
 
-/// What follows `phrase`, if `text` starts with its whole words. `_`, `-`, `*` and a backtick count as spaces,
+/// Returns what follows `phrase`, if `text` starts with its whole words. `_`, `-`, `*` and a backtick count as spaces,
 /// and an apostrophe may be curly or left out.
 pub fn strip_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
-    if !text
-        .as_bytes()
-        .first()?
-        .eq_ignore_ascii_case(phrase.as_bytes().first()?)
-    {
+    // Most phrases differ in their first letter, and this is the quickest way to see it.
+    let first_byte = text.as_bytes().first()?;
+    if !first_byte.eq_ignore_ascii_case(phrase.as_bytes().first()?) {
         return None;
     }
     let mut rest = text;
@@ -127,11 +119,12 @@ pub fn strip_any<'a>(text: &'a str, phrases: &[&str]) -> Option<&'a str> {
     phrases.iter().find_map(|phrase| strip_phrase(text, phrase))
 }
 
-/// What follows each occurrence of one of the phrases.
+/// Returns what follows each occurrence of one of the phrases.
 pub fn after_each<'a>(text: &'a str, phrases: &'a [&str]) -> impl Iterator<Item = &'a str> {
     tails(text).filter_map(|tail| strip_any(tail, phrases))
 }
 
+/// Whether `text` has one of the phrases, in whole words.
 pub fn says(text: &str, phrases: &[&str]) -> bool {
     after_each(text, phrases).next().is_some()
 }
@@ -141,7 +134,8 @@ pub fn is_among(word: &str, words: &[&str]) -> bool {
 }
 
 pub fn without_parentheses(text: &str) -> String {
-    let (mut outside, mut depth) = (String::new(), 0_usize);
+    let mut outside = String::new();
+    let mut depth = 0_usize;
     for c in text.chars() {
         match c {
             '(' => depth += 1,

@@ -2,64 +2,61 @@
 
 use std::ops::Range;
 
-use super::field::{Field, is_null};
+use super::yaml::{Field, is_null};
 use crate::text::words::{Spanned, range_in};
 
 const MAX_KEY_BYTES: usize = 200;
 
-#[derive(Default)]
-pub struct Reading {
-    pub fields: Vec<Field>,
-    /// The first unindented line that is no key, item, comment or closing bracket.
-    pub stray: Option<Range<usize>>,
-}
-
-/// Top-level keys, flow lists, and one level of items or keys below.
-pub fn read(text: &str, block: Range<usize>) -> Reading {
-    let mut reading = Reading::default();
-    let (mut parent, mut child_indent) = (None, None);
+/// Reads the top-level keys of `text[block]`, their flow lists, and one level of items or keys below them.
+pub fn fields(text: &str, block: Range<usize>) -> Vec<Field> {
+    let mut fields = Vec::new();
+    // These are the index of the last top-level field, and the indentation of the first line below it.
+    let mut parent = None;
+    let mut child_indent = None;
     for line in text[block].lines() {
         let content = line.trim();
-        if declares_nothing(content) {
+        if declares_nothing(content) || is_stray(line) {
             continue;
         }
         let indent = line.len() - line.trim_start().len();
-        match (item(content), key_and_value(content), parent) {
-            (None, Some((key, value)), _) if indent == 0 => {
-                (parent, child_indent) = (Some(reading.fields.len()), None);
-                reading.fields.push(field(text, key.to_owned(), key, value));
-            }
-            _ if is_stray(line) => _ = reading.stray.get_or_insert(range_in(text, content)),
-            _ if indent > *child_indent.get_or_insert(indent) => {}
-            (Some(item), _, Some(parent)) => reading.fields[parent].items.extend(scalar(text, item)),
-            (None, Some((key, value)), Some(parent)) => {
-                let path = format!("{}.{key}", reading.fields[parent].key.value);
-                reading.fields.push(field(text, path, key, value));
-            }
-            _ => {}
+        let pair = key_and_value(content);
+        if indent == 0
+            && let Some((key, value)) = pair
+        {
+            parent = Some(fields.len());
+            child_indent = None;
+            fields.push(field(text, key.to_owned(), key, value));
+            continue;
+        }
+        let Some(parent) = parent else { continue };
+        if indent > *child_indent.get_or_insert(indent) {
+            continue;
+        }
+        if let Some(item) = item(content) {
+            fields[parent].items.extend(scalar(text, item));
+        } else if let Some((key, value)) = pair {
+            let path = format!("{}.{key}", fields[parent].key.value);
+            fields.push(field(text, path, key, value));
         }
     }
-    reading
+    fields
 }
 
-/// Whether a line is unindented, and is no key, item, comment or closing bracket.
+/// Tells whether a line is unindented, and is no key, item, comment or closing bracket.
 pub fn is_stray(line: &str) -> bool {
     let content = line.trim_end();
-    !(content.starts_with(char::is_whitespace) || declares_nothing(content))
-        && item(content).is_none()
-        && key_and_value(content).is_none()
+    let is_indented = content.starts_with(char::is_whitespace);
+    !is_indented && !declares_nothing(content) && item(content).is_none() && key_and_value(content).is_none()
 }
 
 fn declares_nothing(content: &str) -> bool {
     content.is_empty() || content.starts_with(['#', ']', '}'])
 }
 
-/// The text of `- text`.
+/// Returns the text of `- text`.
 pub fn item(content: &str) -> Option<&str> {
-    content
-        .strip_prefix('-')
-        .filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t']))
-        .map(str::trim)
+    let rest = content.strip_prefix('-')?;
+    (rest.is_empty() || rest.starts_with([' ', '\t'])).then_some(rest.trim())
 }
 
 pub fn key_and_value(content: &str) -> Option<(&str, &str)> {
@@ -71,10 +68,11 @@ pub fn key_and_value(content: &str) -> Option<(&str, &str)> {
     is_key.then_some((name.trim_end(), value.trim()))
 }
 
-/// The items of `[a, b]`. A comma within brackets, as in `logfire[fastapi,httpx]`, parts nothing.
+/// Returns the items of `[a, b]`. A comma within brackets, as in `logfire[fastapi,httpx]`, parts nothing.
 pub fn flow_items(value: &str) -> Option<impl Iterator<Item = &str>> {
     let inside = without_comment(value).strip_prefix('[')?.strip_suffix(']')?;
-    let (mut depth, mut is_quoted) = (0_usize, false);
+    let mut depth = 0_usize;
+    let mut is_quoted = false;
     let ends_item = move |c: char| {
         match c {
             '"' => is_quoted = !is_quoted,
@@ -96,31 +94,26 @@ fn field(text: &str, path: String, key: &str, value: &str) -> Field {
     field
 }
 
-/// `written` is a slice of `text`, and is read less its quotes and comment.
-pub fn scalar(text: &str, written: &str) -> Option<Spanned<String>> {
-    let unquote = |written: &'_ str| {
-        ['"', '\'']
-            .iter()
-            .find_map(|&q| Some(written.strip_prefix(q)?.strip_suffix(q)?.to_owned()))
-    };
-    let written = if unquote(written).is_some() {
-        written
-    } else {
-        without_comment(written)
-    };
-    (!is_null(written)).then(|| {
-        Spanned::new(
-            unquote(written).unwrap_or_else(|| written.to_owned()),
-            range_in(text, written),
-        )
-    })
+/// Reads `written`, a slice of `text`, without its quotes and its comment. Returns `None` for null.
+pub fn scalar(text: &str, mut written: &str) -> Option<Spanned<String>> {
+    if inside_quotes(written).is_none() {
+        written = without_comment(written);
+    }
+    if is_null(written) {
+        return None;
+    }
+    let value = inside_quotes(written).unwrap_or(written);
+    Some(Spanned::new(value.to_owned(), range_in(text, written)))
+}
+
+fn inside_quotes(written: &str) -> Option<&str> {
+    let quote = if written.starts_with('"') { '"' } else { '\'' };
+    written.strip_prefix(quote)?.strip_suffix(quote)
 }
 
 pub fn without_comment(value: &str) -> &str {
-    let end = if value.starts_with('#') {
-        Some(0)
-    } else {
-        value.find(" #")
-    };
-    value[..end.unwrap_or(value.len())].trim_end()
+    if value.starts_with('#') {
+        return &value[..0];
+    }
+    value[..value.find(" #").unwrap_or(value.len())].trim_end()
 }

@@ -1,4 +1,4 @@
-//! Mends invalid YAML whose only fault is prose that wants quoting.
+//! Repairs invalid YAML whose only fault is prose that needs quotes.
 
 use std::ops::Range;
 
@@ -6,77 +6,85 @@ use super::{loose, yaml};
 use crate::repair::{Edit, edited};
 use crate::text::words::{range_in, starts_with_digit};
 
-/// The edits that quote each such scalar of `text[block]`, if the block then parses and each reads back as written.
+/// Returns the edits that quote the prose of `text[block]`, if it then parses and the prose reads back unchanged.
 pub fn edits(text: &str, block: Range<usize>) -> Option<Vec<Edit>> {
-    let original = &text[block.clone()];
+    let original = &text[block];
     let scalars = unquoted_prose(original);
-    let edits_within = |whole: &str| -> Vec<Edit> {
-        scalars
-            .iter()
-            .map(|scalar| Edit::replace(range_in(whole, scalar), quote(scalar)))
-            .collect()
-    };
-    let mended = edited(original, edits_within(original))?;
-    yaml::fields(&mended, 0..mended.len()).ok()??;
-    let read_back = yaml::scalars(&mended)?;
-    let mut growth = 0;
-    let all_survive = scalars.iter().all(|scalar| {
-        let start = range_in(original, scalar).start + growth;
-        growth += quote(scalar).len() - scalar.len();
-        read_back.get(&start).is_some_and(|value| value == scalar)
-    });
-    (all_survive && !scalars.is_empty()).then(|| edits_within(text))
+    let repaired = edited(original, quoting_edits(original, &scalars))?;
+    if scalars.is_empty() || !matches!(yaml::fields(&repaired, 0..repaired.len()), Ok(Some(_))) {
+        return None;
+    }
+    let read_back = yaml::scalars(&repaired)?;
+    let mut added_bytes = 0;
+    for scalar in &scalars {
+        if read_back.get(&(range_in(original, scalar).start + added_bytes))? != scalar {
+            return None;
+        }
+        added_bytes += quote(scalar).len() - scalar.len();
+    }
+    Some(quoting_edits(text, &scalars))
 }
 
+fn quoting_edits(text: &str, scalars: &[&str]) -> Vec<Edit> {
+    let quoting = |scalar: &&str| Edit::replace(range_in(text, scalar), quote(scalar));
+    scalars.iter().map(quoting).collect()
+}
+
+/// Finds the values that do not parse as they stand, and that can be quoted in only one way.
 fn unquoted_prose(block: &str) -> Vec<&str> {
-    let has_anchors = block
-        .split_whitespace()
-        .any(|word| word.starts_with('&') && word.contains(char::is_alphanumeric));
-    let (mut found, mut literal_below) = (Vec::new(), None);
-    for line in block.lines().filter(|line| !line.trim().is_empty()) {
+    let is_anchor = |word: &str| word.starts_with('&') && word.contains(char::is_alphanumeric);
+    let has_anchors = block.split_whitespace().any(is_anchor);
+    let mut prose = Vec::new();
+    // The lines that are indented below a `key: |` or `key: >` are its text.
+    let mut literal_indent = None;
+    for line in block.lines() {
         let indent = line.len() - line.trim_start().len();
-        if literal_below.is_some_and(|opener| indent > opener) {
+        if line.trim().is_empty() || literal_indent.is_some_and(|opener| indent > opener) {
             continue;
         }
         let value = value_of(line.trim()).unwrap_or_default();
-        literal_below = (value.starts_with(['|', '>']) && parses(&format!("key: {value}\n"))).then_some(indent);
-        if parses(&format!("key: {value}\n")) || (has_anchors && value.starts_with('*')) {
+        let is_valid = parses(&format!("key: {value}\n"));
+        literal_indent = (is_valid && value.starts_with(['|', '>'])).then_some(indent);
+        if is_valid || (has_anchors && value.starts_with('*')) {
             continue;
         }
-        match loose::flow_items(value) {
-            Some(items) => found.extend(items.filter(|item| !parses(&format!("[{item}]")) && has_one_reading(item))),
-            None => found.extend(Some(value).filter(|value| has_one_reading(value))),
+        if let Some(items) = loose::flow_items(value) {
+            prose.extend(items.filter(|item| !parses(&format!("[{item}]")) && has_one_reading(item)));
+        } else if has_one_reading(value) {
+            prose.push(value);
         }
     }
-    found
+    prose
 }
 
-/// The value of `key: value` or `- value`. In `- a: b: c` the first word may or may not be a key, so it has none.
+/// Returns the value of `key: value` or `- value`. In `- a: b: c` it is unclear whether `a` is a key, so it has none.
 fn value_of(content: &str) -> Option<&str> {
     let Some(item) = loose::item(content) else {
-        return loose::key_and_value(content).map(|(_, value)| value);
+        return Some(loose::key_and_value(content)?.1);
     };
     match loose::key_and_value(item) {
-        Some((_, value)) if !item.starts_with(['"', '\'']) => Some(value).filter(|value| !value.contains(": ")),
+        Some((_, value)) if !item.starts_with(['"', '\'']) => (!value.contains(": ")).then_some(value),
         _ => Some(item),
     }
 }
 
-/// A bracket or quote left open, quotes within quotes and a possible comment can each be mended in two ways.
+/// A bracket or quote left open, quotes within quotes and a possible comment can each be repaired in two ways.
 fn has_one_reading(scalar: &str) -> bool {
-    // The second quote of `"Save" is now "Saved"` closes the first; that of `"say "hi""` does not.
-    let quote_is_in_doubt = |mark: char| {
-        scalar
-            .strip_prefix(mark)
-            .is_some_and(|rest| match rest.split_once(mark) {
-                Some((quoted, after)) => rest.ends_with(mark) && (quoted.ends_with(' ') || !after.starts_with(' ')),
-                None => true,
-            })
-    };
     let starts_with_tag = scalar.split_once("] ").is_some_and(|(tag, _)| !tag.contains(',')) && !scalar.ends_with(']');
     let may_be_collection = scalar.starts_with('{') || (scalar.starts_with('[') && !starts_with_tag);
     let may_have_comment = scalar.split(" #").skip(1).any(|after| !starts_with_digit(after));
-    !(may_be_collection || may_have_comment || quote_is_in_doubt('"') || quote_is_in_doubt('\''))
+    !(may_be_collection || may_have_comment || has_unclear_quote(scalar, '"') || has_unclear_quote(scalar, '\''))
+}
+
+/// The second quote of `"Save" is now "Saved"` closes the first, but that of `"say "hi""` does not.
+fn has_unclear_quote(scalar: &str, quote: char) -> bool {
+    let Some(rest) = scalar.strip_prefix(quote) else {
+        return false;
+    };
+    match rest.split_once(quote) {
+        Some((quoted, after)) => rest.ends_with(quote) && (quoted.ends_with(' ') || !after.starts_with(' ')),
+        None => true,
+    }
 }
 
 fn parses(yaml: &str) -> bool {

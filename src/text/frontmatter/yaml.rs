@@ -5,84 +5,118 @@ use std::ops::Range;
 
 use serde_saphyr::granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle};
 
-use super::field::{Field, is_null};
 use crate::text::words::Spanned;
 
 pub const MAX_DEPTH: usize = 64;
 const MAX_NODES: usize = 1_000_000;
 
-pub enum Error {
-    /// The parser's message, and where it stopped.
+/// One key of a block and its value. Scalars stay text, so `01` and `2.10` survive. Their spans include their quotes.
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// This is a top-level key, or `parent.key` one level below.
+    pub key: Spanned<String>,
+    /// This is `None` for null, a list or a mapping.
+    pub scalar: Option<Spanned<String>>,
+    /// These are the scalars of a list.
+    pub items: Vec<Spanned<String>>,
+}
+
+impl Field {
+    pub(super) fn new(key: String, span: Range<usize>) -> Self {
+        Self {
+            key: Spanned::new(key, span),
+            scalar: None,
+            items: Vec::new(),
+        }
+    }
+
+    /// Returns the items of a list, or a lone scalar.
+    pub fn values(&self) -> impl Iterator<Item = &Spanned<String>> {
+        self.scalar.iter().chain(&self.items)
+    }
+}
+
+pub(super) fn is_null(plain: &str) -> bool {
+    matches!(plain, "" | "~" | "null" | "Null" | "NULL")
+}
+
+/// The reason why the parser gave up on a block.
+pub enum YamlError {
+    /// This holds the parser's message, and where it stopped.
     Syntax(Spanned<String>),
     /// The text completes "the frontmatter ...".
     OverLimit(&'static str),
 }
 
-/// The fields of `text[block]`, or `None` if it is valid and no mapping.
-pub fn fields(text: &str, block: Range<usize>) -> Result<Option<Vec<Field>>, Error> {
-    let (mut walk, mut size) = (Walk::default(), ExpandedSize::default());
+/// Reads the fields of `text[block]`. Returns `None` if it is valid, but is no mapping.
+pub fn fields(text: &str, block: Range<usize>) -> Result<Option<Vec<Field>>, YamlError> {
+    let mut collector = FieldCollector::default();
+    let mut size = ExpandedSize::default();
     for event in events(text, block) {
         let (event, span) = event?;
         size.count(&event)?;
         match event {
-            Event::Scalar { value, style, .. } => walk.scalar(&value, style, span)?,
-            Event::MappingStart { .. } => walk.open(Collection::Mapping {
-                keys: HashSet::new(),
-                slot: Slot::Key,
-            }),
-            Event::SequenceStart { .. } => walk.open(Collection::Sequence),
-            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
-                walk.open.pop();
-                walk.pass_node();
+            Event::Scalar { value, .. } if collector.expects_key() => collector.add_key(&value, span)?,
+            Event::Scalar { value, style, .. } => collector.add_value(&value, style, span),
+            Event::MappingStart { .. } => {
+                collector.is_mapping |= collector.open.is_empty();
+                collector.open.push(Collection::Mapping(HashSet::new(), Expected::Key));
             }
-            Event::Alias { .. } => walk.pass_node(),
+            Event::SequenceStart { .. } => collector.open.push(Collection::Sequence),
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
+                collector.open.pop();
+                collector.pass_node();
+            }
+            Event::Alias { .. } => collector.pass_node(),
             _ => {}
         }
     }
-    Ok(walk.is_mapping.then_some(walk.fields))
+    Ok(collector.is_mapping.then_some(collector.fields))
 }
 
-/// Every scalar at any depth, by the offset where it starts; `None` if the YAML is invalid.
+/// Returns every scalar at any depth, by the offset where it starts, or `None` if the YAML is invalid.
 pub fn scalars(yaml: &str) -> Option<HashMap<usize, String>> {
-    let scalars = events(yaml, 0..yaml.len()).filter_map(|event| match event {
-        Ok((Event::Scalar { value, .. }, span)) => Some(Some((span.start, value.into_owned()))),
-        Ok(_) => None,
-        Err(_) => Some(None),
-    });
-    scalars.collect()
+    let mut scalars = HashMap::new();
+    for event in events(yaml, 0..yaml.len()) {
+        if let (Event::Scalar { value, .. }, span) = event.ok()? {
+            scalars.insert(span.start, value.into_owned());
+        }
+    }
+    Some(scalars)
 }
 
-fn events(text: &str, block: Range<usize>) -> impl Iterator<Item = Result<(Event<'_>, Range<usize>), Error>> {
+fn events(text: &str, block: Range<usize>) -> impl Iterator<Item = Result<(Event<'_>, Range<usize>), YamlError>> {
     let mut options = Options::default();
     options.flow_nesting_limit = MAX_DEPTH;
     options.block_nesting_limit = MAX_DEPTH;
-    let (yaml, base) = (&text[block.clone()], block.start);
+    let base = block.start;
+    let yaml = &text[block];
     Parser::new_from_str_with_options(yaml, options).map(move |event| match event {
         Ok((event, span)) => {
             let span = span.byte_range().unwrap_or_default();
             Ok((event, base + span.start..base + span.end))
         }
         Err(error) if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) => {
-            Err(Error::OverLimit("is nested more than 64 levels deep"))
+            Err(YamlError::OverLimit("is nested more than 64 levels deep"))
         }
         Err(error) => {
-            let at = base + error.marker().byte_offset().unwrap_or(0).min(yaml.trim_end().len());
-            Err(Error::Syntax(Spanned::new(error.info(), at..at + 1)))
+            let offset = base + error.marker().byte_offset().unwrap_or(0).min(yaml.trim_end().len());
+            Err(YamlError::Syntax(Spanned::new(error.info(), offset..offset + 1)))
         }
     })
 }
 
-/// How many nodes a reader that expands aliases would build.
+/// Counts how many nodes a reader that expands aliases would build.
 #[derive(Default)]
 struct ExpandedSize {
     nodes: usize,
-    /// The anchor of each open collection, and the count before it.
+    /// This holds the anchor of each open collection, and the count before it.
     open: Vec<(usize, usize)>,
     by_anchor: HashMap<usize, usize>,
 }
 
 impl ExpandedSize {
-    fn count(&mut self, event: &Event) -> Result<(), Error> {
+    fn count(&mut self, event: &Event) -> Result<(), YamlError> {
         match event {
             Event::Scalar { .. } => self.nodes += 1,
             Event::Alias { anchor_id, .. } => self.nodes += self.by_anchor.get(anchor_id).unwrap_or(&1),
@@ -91,103 +125,88 @@ impl ExpandedSize {
                 self.nodes += 1;
             }
             Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
-                self.by_anchor
-                    .extend(self.open.pop().map(|(anchor, before)| (anchor, self.nodes - before)));
+                if let Some((anchor, nodes_before)) = self.open.pop() {
+                    self.by_anchor.insert(anchor, self.nodes - nodes_before);
+                }
             }
             _ => {}
         }
         if self.nodes > MAX_NODES {
-            Err(Error::OverLimit("has aliases that expand past a million nodes"))
-        } else {
-            Ok(())
+            return Err(YamlError::OverLimit("has aliases that expand past a million nodes"));
         }
+        Ok(())
     }
 }
 
 enum Collection {
-    Mapping { keys: HashSet<String>, slot: Slot },
+    /// A mapping has the keys that were seen so far, and what comes next.
+    Mapping(HashSet<String>, Expected),
     Sequence,
 }
 
 /// What a mapping expects next.
-#[derive(Clone, Copy)]
-enum Slot {
+enum Expected {
     Key,
-    /// The value of this field, or of a key too deep to be one.
-    Value(Option<usize>),
+    /// The value belongs to the field with this index.
+    ValueOf(usize),
+    /// The value belongs to a key that is no field, as one that lies too deep.
+    IgnoredValue,
 }
 
+/// Gathers the fields of the top two levels from the parser's events.
 #[derive(Default)]
-struct Walk {
+struct FieldCollector {
+    /// These collections have started and not ended, the outermost first.
     open: Vec<Collection>,
     fields: Vec<Field>,
     is_mapping: bool,
 }
 
-impl Walk {
-    fn open(&mut self, collection: Collection) {
-        self.is_mapping |= self.open.is_empty() && matches!(collection, Collection::Mapping { .. });
-        self.open.push(collection);
+impl FieldCollector {
+    fn expects_key(&self) -> bool {
+        matches!(self.open.last(), Some(Collection::Mapping(_, Expected::Key)))
     }
 
-    fn scalar(&mut self, text: &str, style: ScalarStyle, span: Range<usize>) -> Result<(), Error> {
-        use Collection::{Mapping, Sequence};
-        let value = || {
-            (!matches!(style, ScalarStyle::Plain { .. }) || !is_null(text))
-                .then(|| Spanned::new(text.to_owned(), span.clone()))
+    fn add_key(&mut self, key: &str, span: Range<usize>) -> Result<(), YamlError> {
+        let [outer @ .., Collection::Mapping(keys, expected)] = self.open.as_mut_slice() else {
+            return Ok(());
         };
-        match self.open.as_mut_slice() {
-            [
-                above @ ..,
-                Mapping {
-                    keys,
-                    slot: slot @ Slot::Key,
-                },
-            ] => {
-                if !keys.insert(text.to_owned()) {
-                    return Err(Error::Syntax(Spanned::new("this key is given twice".to_owned(), span)));
-                }
-                let key = match above {
-                    [] => Some(text.to_owned()),
-                    [
-                        Mapping {
-                            slot: Slot::Value(Some(parent)),
-                            ..
-                        },
-                    ] => Some(format!("{}.{text}", self.fields[*parent].key.value)),
-                    _ => None,
-                };
-                *slot = Slot::Value(key.is_some().then_some(self.fields.len()));
-                self.fields.extend(key.map(|key| Field::new(key, span)));
+        if !keys.insert(key.to_owned()) {
+            let message = "this key is given twice".to_owned();
+            return Err(YamlError::Syntax(Spanned::new(message, span)));
+        }
+        let path = match outer {
+            [] => key.to_owned(),
+            [Collection::Mapping(_, Expected::ValueOf(parent))] => format!("{}.{key}", self.fields[*parent].key.value),
+            _ => {
+                *expected = Expected::IgnoredValue;
                 return Ok(());
             }
-            [
-                ..,
-                Mapping {
-                    slot: Slot::Value(Some(field)),
-                    ..
-                },
-            ] => self.fields[*field].scalar = value(),
-            [
-                ..,
-                Mapping {
-                    slot: Slot::Value(Some(field)),
-                    ..
-                },
-                Sequence,
-            ] => self.fields[*field].items.extend(value()),
-            _ => {}
-        }
-        self.pass_node();
+        };
+        *expected = Expected::ValueOf(self.fields.len());
+        self.fields.push(Field::new(path, span));
         Ok(())
     }
 
+    fn add_value(&mut self, text: &str, style: ScalarStyle, span: Range<usize>) {
+        use Collection::{Mapping, Sequence};
+        if !matches!(style, ScalarStyle::Plain { .. }) || !is_null(text) {
+            let value = || Spanned::new(text.to_owned(), span);
+            match self.open[..] {
+                [.., Mapping(_, Expected::ValueOf(field))] => self.fields[field].scalar = Some(value()),
+                [.., Mapping(_, Expected::ValueOf(field)), Sequence] => self.fields[field].items.push(value()),
+                _ => {}
+            }
+        }
+        self.pass_node();
+    }
+
+    /// Moves the innermost mapping on from a key to its value, or from a value to the next key.
     fn pass_node(&mut self) {
-        if let Some(Collection::Mapping { slot, .. }) = self.open.last_mut() {
-            *slot = if matches!(slot, Slot::Key) {
-                Slot::Value(None)
-            } else {
-                Slot::Key
+        if let Some(Collection::Mapping(_, expected)) = self.open.last_mut() {
+            *expected = match expected {
+                Expected::Key => Expected::IgnoredValue,
+                _ => Expected::Key,
             };
         }
     }

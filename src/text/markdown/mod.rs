@@ -1,4 +1,4 @@
-//! A Markdown file as classified lines.
+//! Reads a Markdown file as classified lines.
 //!
 //! The parser finds the blocks; callers read their meaning from the lines, whose offsets are the source's.
 
@@ -12,27 +12,29 @@ use super::conflict::{self, Conflicts};
 use crate::disk::Source;
 use crate::text::words::range_in;
 
+/// The kind of Markdown block that a line belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Block {
     Blank,
     Text,
     Heading(u8),
-    /// The first line of a list item; depth 0 is the top level.
+    /// The line starts a list item. Depth 0 is the top level.
     Item(u8),
-    /// A thematic break, or the underline of a heading.
+    /// The line is a thematic break, or the underline of a heading.
     Rule,
     Frontmatter,
-    /// Fenced code, with its fences.
+    /// The line is fenced code, or one of its fences.
     Code,
-    /// Wholly inside an HTML comment, or a merge conflict's markers and second side.
+    /// The line is wholly inside an HTML comment, or is a merge conflict's marker or second side.
     Hidden,
 }
 
+/// One line of a Markdown file. Its number starts at 1, and `start` is its offset in the source.
 #[derive(Clone, Copy, Debug)]
 pub struct Line<'a> {
     pub number: usize,
     pub start: usize,
-    /// Without the line ending, and with each byte of a comment replaced by a space.
+    /// The text has no line ending, and each byte of a comment is replaced by a space.
     pub text: &'a str,
     pub block: Block,
 }
@@ -43,34 +45,33 @@ impl<'a> Line<'a> {
         !matches!(self.block, Block::Frontmatter | Block::Code | Block::Hidden)
     }
 
-    /// The level and text of a heading.
+    /// Returns the level and the text of a heading.
     pub fn heading(&self) -> Option<(u8, &'a str)> {
         let Block::Heading(level) = self.block else { return None };
         let text = self.text.trim();
-        // One that is underlined has no marks on its own line.
+        // A heading that is underlined has no marks on its own line.
         Some((level, split_heading(text).map_or(text, |(_, title)| title)))
     }
 
-    /// The source range of `part`, a slice of this line's text.
+    /// Returns the source range of `part`, a slice of this line's text.
     pub fn range_of(&self, part: &str) -> Range<usize> {
         let within = range_in(self.text, part);
         self.start + within.start..self.start + within.end
     }
 }
 
-/// The number of `#` that a line starts with, and its title, if they make it a heading.
+/// Returns the number of `#` that a line starts with, and its title, if they make it a heading.
 pub fn split_heading(line: &str) -> Option<(usize, &str)> {
     let rest = line.strip_prefix('#')?.trim_start_matches('#');
     if rest.starts_with(|c: char| !c.is_whitespace()) {
         return None;
     }
-    let unclosed = rest.trim_end().trim_end_matches('#');
-    let title = if unclosed.ends_with([' ', '\t']) {
-        unclosed
-    } else {
-        rest
-    };
-    Some((line.len() - rest.len(), title.trim()))
+    let level = line.len() - rest.len();
+    let before_closing_marks = rest.trim_end().trim_end_matches('#');
+    if before_closing_marks.ends_with([' ', '\t']) {
+        return Some((level, before_closing_marks.trim()));
+    }
+    Some((level, rest.trim()))
 }
 
 /// Where a file's frontmatter lies. [`super::frontmatter`] reads what it holds.
@@ -102,14 +103,13 @@ pub fn frontmatter_span(text: &str) -> FrontmatterSpan {
     FrontmatterSpan::Unclosed
 }
 
-/// The first line, with its ending, if it is `---`.
+/// Returns the first line, with its ending, if it is `---`.
 fn leading_delimiter(text: &str) -> Option<&str> {
     if !text.starts_with("---") {
         return None;
     }
-    text.split_inclusive('\n')
-        .next()
-        .filter(|line| line.trim_end() == "---")
+    let line = text.split_inclusive('\n').next()?;
+    (line.trim_end() == "---").then_some(line)
 }
 
 /// A block that swallows the rest of the file, with the line that opens it.
@@ -126,17 +126,18 @@ impl Unclosed {
     }
 
     pub fn name(self) -> &'static str {
-        if let Self::Fence(_) = self {
-            "code fence"
-        } else {
-            "comment"
+        match self {
+            Self::Fence(_) => "code fence",
+            Self::Comment(_) => "comment",
         }
     }
 }
 
+/// A source with the block of each of its lines.
 #[derive(Debug)]
 pub struct Markdown<'s> {
     source: &'s Source,
+    /// This is the source's text, with spaces in place of what is hidden.
     visible: Cow<'s, str>,
     blocks: Vec<Block>,
     unclosed: Option<Unclosed>,
@@ -144,19 +145,16 @@ pub struct Markdown<'s> {
 }
 
 impl<'s> Markdown<'s> {
-    /// Of a merge conflict, the first side is read.
+    /// Classifies each line. Where there is a merge conflict, only its first side is read.
     pub fn parse(source: &'s Source) -> Self {
-        let whole = Self::parse_without(source, Vec::new());
-        match Conflicts::outside_fences(source, |number| whole.blocks[number - 1] == Block::Code) {
-            Some(Conflicts {
-                first_line,
-                second_sides,
-            }) => Self {
-                conflict_line: Some(first_line),
-                ..Self::parse_without(source, second_sides)
-            },
-            None => whole,
-        }
+        let markdown = Self::parse_without(source, Vec::new());
+        let is_fenced = |number: usize| markdown.blocks[number - 1] == Block::Code;
+        let Some(conflicts) = Conflicts::outside_fences(source, is_fenced) else {
+            return markdown;
+        };
+        let mut first_sides = Self::parse_without(source, conflicts.second_sides);
+        first_sides.conflict_line = Some(conflicts.first_line);
+        first_sides
     }
 
     pub fn source(&self) -> &'s Source {
@@ -180,43 +178,26 @@ impl<'s> Markdown<'s> {
         self.unclosed
     }
 
-    /// The line of the first `<<<<<<< ` outside fences that a `>>>>>>> ` follows.
+    /// Returns the line of the first `<<<<<<< ` outside fences that a `>>>>>>> ` follows.
     pub fn conflict_line(&self) -> Option<usize> {
         self.conflict_line
     }
 
-    /// The line of the first opening or closing marker in the prose, such as a half-resolved merge leaves.
+    /// Returns the line of the first conflict marker in the prose, such as a half-resolved merge leaves.
     pub fn stray_marker_line(&self) -> Option<usize> {
         let is_marker = |text: &str| text.starts_with(conflict::OPENING) || text.starts_with(conflict::CLOSING);
-        self.prose().find(|line| is_marker(line.text)).map(|line| line.number)
+        Some(self.prose().find(|line| is_marker(line.text))?.number)
     }
 
+    /// Parses the source as if the `hidden` ranges were blank.
     fn parse_without(source: &'s Source, mut hidden: Vec<Range<usize>>) -> Self {
-        let text = source.text();
-        let body = match frontmatter_span(text) {
-            FrontmatterSpan::Closed { end, .. } => end,
-            _ => 0,
-        };
-        let (mut blocks, unclosed) = match hidden.is_empty().then(|| quick::classify(source, body)).flatten() {
-            Some((blocks, comments)) => {
-                debug_assert!(
-                    parser_agrees(source, body, &blocks, &comments),
-                    "{}",
-                    source.path().display()
-                );
-                hidden = comments;
-                (blocks, None)
-            }
-            None => parser::classify(source, body, &mut hidden),
-        };
-        let visible = blank_out(text, hidden.iter().cloned());
+        let (mut blocks, unclosed) = classify(source, &mut hidden);
+        let visible = blank_out(source.text(), &hidden);
         for range in hidden.iter().filter(|range| !range.is_empty()) {
-            for line in (source.line_of(range.start)..=source.line_of(range.end - 1)).filter_map(|n| source.line(n)) {
-                if visible
-                    .get(line.range())
-                    .is_some_and(|rest| rest.trim_start().is_empty())
-                {
-                    set(&mut blocks, line.number, Block::Hidden);
+            for number in source.line_of(range.start)..=source.line_of(range.end - 1) {
+                let Some(line) = source.line(number) else { continue };
+                if visible[line.range()].trim_start().is_empty() {
+                    set_block(&mut blocks, number, Block::Hidden);
                 }
             }
         }
@@ -230,14 +211,25 @@ impl<'s> Markdown<'s> {
     }
 }
 
-/// Every build for tests holds the quick way to the parser.
-fn parser_agrees(source: &Source, body: usize, blocks: &[Block], comments: &[Range<usize>]) -> bool {
-    let mut hidden = Vec::new();
-    let (parsed, unclosed) = parser::classify(source, body, &mut hidden);
-    parsed == blocks && hidden == comments && unclosed.is_none()
+/// Returns each line's block, and adds the comments to `hidden`. The parser runs only where the quick way gives up.
+fn classify(source: &Source, hidden: &mut Vec<Range<usize>>) -> (Vec<Block>, Option<Unclosed>) {
+    let body_start = match frontmatter_span(source.text()) {
+        FrontmatterSpan::Closed { end, .. } => end,
+        _ => 0,
+    };
+    if hidden.is_empty()
+        && let Some((blocks, comments)) = quick::classify(source, body_start)
+    {
+        // Every build for tests holds the quick way to the parser.
+        debug_assert_eq!(parser::classify(source, body_start, hidden), (blocks.clone(), None));
+        debug_assert_eq!(*hidden, comments);
+        *hidden = comments;
+        return (blocks, None);
+    }
+    parser::classify(source, body_start, hidden)
 }
 
-fn unparsed_block(line: &str) -> Block {
+fn blank_or_text(line: &str) -> Block {
     if line.trim_start().is_empty() {
         Block::Blank
     } else {
@@ -245,34 +237,41 @@ fn unparsed_block(line: &str) -> Block {
     }
 }
 
-fn set(blocks: &mut [Block], number: usize, block: Block) {
+fn set_block(blocks: &mut [Block], number: usize, block: Block) {
     if let Some(slot) = blocks.get_mut(number - 1) {
         *slot = block;
     }
 }
 
 fn starts_with_tag(line: &str) -> bool {
-    let opens = |rest: &str| rest.starts_with(|c: char| c == '/' || c.is_ascii_alphabetic());
-    line.trim_start().strip_prefix('<').is_some_and(opens) && !line.contains("<!--") && !line.contains("-->")
+    let Some(rest) = line.trim_start().strip_prefix('<') else {
+        return false;
+    };
+    rest.starts_with(|c: char| c == '/' || c.is_ascii_alphabetic()) && !line.contains("<!--") && !line.contains("-->")
+}
+
+/// Returns the length of the comment that `text` starts with, if it closes. Its two marks may overlap, as in `<!-->`.
+fn comment_length(text: &str) -> Option<usize> {
+    Some("<!".len() + text["<!".len()..].find("-->")? + "-->".len())
 }
 
 /// Replaces the ranges with spaces, keeping every offset and line ending.
-fn blank_out(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> Cow<'_, str> {
-    let mut ranges = ranges.filter(|range| !range.is_empty()).peekable();
-    if ranges.peek().is_none() {
+fn blank_out<'a>(text: &'a str, ranges: &[Range<usize>]) -> Cow<'a, str> {
+    if ranges.iter().all(Range::is_empty) {
         return Cow::Borrowed(text);
     }
     let mut bytes = text.as_bytes().to_vec();
     for range in ranges {
-        let blanked = bytes.get_mut(range).unwrap_or_default();
-        for byte in blanked.iter_mut().filter(|byte| !matches!(byte, b'\r' | b'\n')) {
-            *byte = b' ';
+        for byte in bytes.get_mut(range.clone()).unwrap_or_default() {
+            if !matches!(byte, b'\r' | b'\n') {
+                *byte = b' ';
+            }
         }
     }
     String::from_utf8(bytes).map_or(Cow::Borrowed(text), Cow::Owned)
 }
 
-/// The line that opens an unresolved merge conflict.
+/// Returns the line that opens an unresolved merge conflict. It parses only a file that has the marker.
 pub fn conflict_line(source: &Source) -> Option<usize> {
     if !conflict::has_marker(source) {
         return None;

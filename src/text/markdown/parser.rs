@@ -4,34 +4,31 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
-use super::{Block, Unclosed, blank_out, set, starts_with_tag, unparsed_block};
+use super::{Block, Unclosed, blank_or_text, blank_out, comment_length, set_block, starts_with_tag};
 use crate::disk::Source;
 
-/// Each line's block, less what is `hidden`, to which the comments are added. The frontmatter ends at `body`.
-pub fn classify(source: &Source, body: usize, hidden: &mut Vec<Range<usize>>) -> (Vec<Block>, Option<Unclosed>) {
-    let lines = source.lines();
-    let mut blocks: Vec<Block> = lines
-        .map(|line| {
-            if line.start < body {
-                Block::Frontmatter
-            } else {
-                unparsed_block(line.text)
-            }
-        })
-        .collect();
-    // Everything after a tag such as `<summary>` would be one HTML block up to the next blank line.
-    let tag_lines = source
-        .lines()
-        .filter(|line| starts_with_tag(line.text))
-        .map(|line| line.range());
+/// Returns each line's block as if the `hidden` ranges were blank, and adds the comments to those ranges.
+pub fn classify(source: &Source, body_start: usize, hidden: &mut Vec<Range<usize>>) -> (Vec<Block>, Option<Unclosed>) {
+    let mut blocks = Vec::new();
+    let mut kept_from_parser = hidden.clone();
+    kept_from_parser.push(0..body_start);
+    for line in source.lines() {
+        if line.start < body_start {
+            blocks.push(Block::Frontmatter);
+        } else {
+            blocks.push(blank_or_text(line.text));
+        }
+        // Everything after a tag such as `<summary>` would be one HTML block up to the next blank line.
+        if starts_with_tag(line.text) {
+            kept_from_parser.push(line.range());
+        }
+    }
     // Links make no blocks, and the parser takes quadratic time over the lines that a link's title runs on to.
-    let link_openings = source.text().match_indices("](").map(|(at, _)| at + 1..at + 2);
-    let unparsed = tag_lines
-        .chain(link_openings)
-        .chain(hidden.iter().cloned())
-        .chain(std::iter::once(0..body));
-    let parsed = blank_out(source.text(), unparsed);
-    let unclosed = mark_blocks(source, &parsed, &mut blocks, hidden);
+    for (bracket, _) in source.text().match_indices("](") {
+        kept_from_parser.push(bracket + 1..bracket + 2);
+    }
+    let text = blank_out(source.text(), &kept_from_parser);
+    let unclosed = mark_blocks(source, &text, &mut blocks, hidden);
     (blocks, unclosed)
 }
 
@@ -52,35 +49,20 @@ fn mark_blocks(source: &Source, text: &str, blocks: &mut [Block], hidden: &mut V
                 set_if_text(blocks, first_line(), Block::Item(depth));
             }
             Event::Start(Tag::Heading { level, .. }) => {
-                let (first, last) = (first_line(), last_line());
-                if first != last {
-                    set(blocks, last, Block::Rule);
-                }
-                // Writers of plan files mean `---` under a paragraph as a rule, not as an underline.
-                let underlined = last == first + 1 && source.line(last).is_some_and(|line| line.text.trim() != "---");
-                let quoted = source
-                    .line(first)
-                    .is_some_and(|line| line.text.trim_start().starts_with('>'));
-                if (first == last || underlined) && !quoted {
-                    set_if_text(blocks, first, Block::Heading(level as u8));
-                }
+                mark_heading(source, blocks, first_line(), last_line(), level as u8)
             }
             Event::Rule => set_if_text(blocks, first_line(), Block::Rule),
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
-                (first_line()..=last_line()).for_each(|number| set(blocks, number, Block::Code));
+                for number in first_line()..=last_line() {
+                    set_block(blocks, number, Block::Code);
+                }
                 if !fence_closes(raw) {
                     unclosed.get_or_insert(Unclosed::Fence(first_line()));
                 }
             }
             Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
-                let mut from = 0;
-                while let Some(start) = raw[from..].find("<!--").map(|at| from + at) {
-                    let end = raw[start + 2..].find("-->").map(|at| start + 2 + at + 3);
-                    if end.is_none() {
-                        unclosed.get_or_insert(Unclosed::Comment(source.line_of(range.start + start)));
-                    }
-                    from = end.unwrap_or(raw.len());
-                    hidden.push(range.start + start..range.start + from);
+                if let Some(opening) = hide_comments(raw, range.start, hidden) {
+                    unclosed.get_or_insert(Unclosed::Comment(source.line_of(opening)));
                 }
             }
             _ => {}
@@ -89,9 +71,36 @@ fn mark_blocks(source: &Source, text: &str, blocks: &mut [Block], hidden: &mut V
     unclosed
 }
 
+/// Marks a heading that the parser found on the lines from `first` to `last`, unless it is quoted or was not meant.
+fn mark_heading(source: &Source, blocks: &mut [Block], first: usize, last: usize, level: u8) {
+    if first != last {
+        set_block(blocks, last, Block::Rule);
+    }
+    let text_of = |number| source.line(number).map_or("", |line| line.text.trim());
+    // Writers of plan files mean `---` under a paragraph as a rule, not as an underline.
+    let is_underlined = last == first + 1 && text_of(last) != "---";
+    if (first == last || is_underlined) && !text_of(first).starts_with('>') {
+        set_if_text(blocks, first, Block::Heading(level));
+    }
+}
+
+/// Adds the comments of `html`, which starts at `offset`, to `hidden`. Returns where one opens that never closes.
+fn hide_comments(html: &str, offset: usize, hidden: &mut Vec<Range<usize>>) -> Option<usize> {
+    let mut end = 0;
+    loop {
+        let start = end + html[end..].find("<!--")?;
+        let Some(length) = comment_length(&html[start..]) else {
+            hidden.push(offset + start..offset + html.len());
+            return Some(offset + start);
+        };
+        end = start + length;
+        hidden.push(offset + start..offset + end);
+    }
+}
+
 fn set_if_text(blocks: &mut [Block], number: usize, block: Block) {
     if blocks.get(number - 1) == Some(&Block::Text) {
-        set(blocks, number, block);
+        set_block(blocks, number, block);
     }
 }
 
@@ -99,8 +108,9 @@ fn fence_closes(block: &str) -> bool {
     let block = block.trim();
     let mark = if block.starts_with('~') { '~' } else { '`' };
     let length = block.len() - block.trim_start_matches(mark).len();
-    block.rsplit_once('\n').is_some_and(|(_, last)| {
-        let last = last.trim_start_matches([' ', '\t', '>']);
-        last.len() >= length && last.chars().all(|c| c == mark)
-    })
+    let Some((_, last_line)) = block.rsplit_once('\n') else {
+        return false;
+    };
+    let fence = last_line.trim_start_matches([' ', '\t', '>']);
+    fence.len() >= length && fence.chars().all(|c| c == mark)
 }

@@ -7,47 +7,50 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::{Block, starts_with_tag, unparsed_block};
+use super::{Block, blank_or_text, comment_length, starts_with_tag};
 use crate::disk::{Source, SourceLine};
 
 /// This much indentation within a container starts no block.
 const CODE_COLUMNS: usize = 4;
 
-/// Each line's block, and the comments. The frontmatter ends at `body`.
-pub fn classify(source: &Source, body: usize) -> Option<(Vec<Block>, Vec<Range<usize>>)> {
+/// Returns each line's block and the comments, or `None` if the file needs the parser.
+pub fn classify(source: &Source, body_start: usize) -> Option<(Vec<Block>, Vec<Range<usize>>)> {
     let text = source.text();
-    if memchr::memchr_iter(b'\r', text.as_bytes()).any(|at| !text[at..].starts_with("\r\n")) {
+    if memchr::memchr_iter(b'\r', text.as_bytes()).any(|offset| !text[offset..].starts_with("\r\n")) {
         return None;
     }
-    let mut scan = Scan {
+    let mut classifier = LineClassifier {
         text,
         item_columns: Vec::new(),
-        open: Open::Nothing,
+        open: OpenBlock::Nothing,
         comments: Vec::new(),
     };
     let mut comment_marks = memmem::find_iter(text.as_bytes(), "<!--").peekable();
     let mut blocks = Vec::new();
     for line in source.lines() {
-        let block = if line.start < body {
+        let block = if line.start < body_start {
             Block::Frontmatter
         } else {
-            scan.read(&line)?
+            classifier.read(&line)?
         };
         // Only the parser knows whether a mark within a line opens a comment.
         while let Some(mark) = comment_marks.next_if(|&mark| mark < line.end()) {
-            let is_in_comment = scan.comments.last().is_some_and(|comment| comment.contains(&mark));
+            let is_in_comment = classifier
+                .comments
+                .last()
+                .is_some_and(|comment| comment.contains(&mark));
             if !is_in_comment && !matches!(block, Block::Code | Block::Frontmatter) {
                 return None;
             }
         }
         blocks.push(block);
     }
-    (!matches!(scan.open, Open::Fence { .. })).then_some((blocks, scan.comments))
+    (!matches!(classifier.open, OpenBlock::Fence { .. })).then_some((blocks, classifier.comments))
 }
 
 /// The block that the next line may continue.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Open {
+enum OpenBlock {
     Nothing,
     Paragraph,
     QuotedParagraph,
@@ -55,94 +58,97 @@ enum Open {
     Comment { end: usize },
 }
 
-struct Scan<'a> {
+/// Reads lines in order, and keeps track of the blocks that are open.
+struct LineClassifier<'a> {
     text: &'a str,
-    /// Where the content of each open list item starts.
+    /// The content of each open list item starts at one of these columns.
     item_columns: Vec<usize>,
-    open: Open,
+    open: OpenBlock,
     comments: Vec<Range<usize>>,
 }
 
-impl Scan<'_> {
+impl LineClassifier<'_> {
+    /// Returns the block of the next line, or `None` if only the parser can tell.
     fn read(&mut self, line: &SourceLine) -> Option<Block> {
-        let indent = run_of(b' ', line.text);
+        let indent = count_leading(b' ', line.text);
         let content = &line.text[indent..];
         let depth = self.item_columns.partition_point(|&column| column <= indent);
         let is_in_every_item = depth == self.item_columns.len();
+        let stays_in_items = is_in_every_item || content.is_empty();
         let is_indented = indent - self.item_columns[..depth].last().unwrap_or(&0) >= CODE_COLUMNS;
         match self.open {
-            Open::Fence { mark, length } => {
-                let run = run_of(mark, content);
+            OpenBlock::Fence { mark, length } => {
+                let run = count_leading(mark, content);
                 if !is_indented && run >= length && content[run..].trim_start_matches(' ').is_empty() {
-                    self.open = Open::Nothing;
+                    self.open = OpenBlock::Nothing;
                 }
                 let is_unclear = (depth > 0 || run > 0) && content.contains('\t');
-                return ((is_in_every_item || content.is_empty()) && !is_unclear).then_some(Block::Code);
+                return (stays_in_items && !is_unclear).then_some(Block::Code);
             }
-            Open::Comment { end } if line.start < end => {
-                return (is_in_every_item || content.is_empty()).then(|| unparsed_block(content));
+            OpenBlock::Comment { end } if line.start < end => {
+                return stays_in_items.then_some(blank_or_text(content));
             }
             _ => {}
         }
         if content.is_empty() || starts_with_tag(content) {
-            self.open = Open::Nothing;
-            return Some(unparsed_block(content));
+            self.open = OpenBlock::Nothing;
+            return Some(blank_or_text(content));
         }
 
-        let start = Start::of(content)?;
-        let is_in_paragraph = matches!(self.open, Open::Paragraph | Open::QuotedParagraph);
-        let is_in_own_paragraph = self.open == Open::Paragraph && is_in_every_item;
+        let start = LineStart::parse(content)?;
+        let is_in_paragraph = matches!(self.open, OpenBlock::Paragraph | OpenBlock::QuotedParagraph);
+        let is_in_own_paragraph = self.open == OpenBlock::Paragraph && is_in_every_item;
         let continues = match start {
             _ if is_indented => is_in_paragraph,
-            Start::Text => is_in_paragraph,
-            Start::Item { may_interrupt, .. } => is_in_own_paragraph && !may_interrupt,
+            LineStart::Text => is_in_paragraph,
+            LineStart::Item { may_interrupt, .. } => is_in_own_paragraph && !may_interrupt,
             // Any other run of hyphens would make the paragraph a heading.
-            Start::Rule if is_in_own_paragraph && content.trim_ascii_end() != "---" => return None,
+            LineStart::Rule if is_in_own_paragraph && content.trim_ascii_end() != "---" => return None,
             _ => false,
         };
         if continues {
-            return Some(unparsed_block(content));
+            return Some(blank_or_text(content));
         }
         self.item_columns.truncate(depth);
-        self.open = Open::Nothing;
+        self.open = OpenBlock::Nothing;
         if is_indented {
-            Some(unparsed_block(content))
-        } else {
-            self.begin(start, line, indent)
+            return Some(blank_or_text(content));
         }
+        self.begin(start, line, indent)
     }
 
-    fn begin(&mut self, start: Start, line: &SourceLine, indent: usize) -> Option<Block> {
+    /// Opens the block that a line starts, and returns the kind of that line.
+    fn begin(&mut self, start: LineStart, line: &SourceLine, indent: usize) -> Option<Block> {
         match start {
-            Start::Heading(level) => return Some(Block::Heading(level)),
-            Start::Rule => return Some(Block::Rule),
-            Start::Fence { mark, length } => {
-                self.open = Open::Fence { mark, length };
+            LineStart::Heading(level) => return Some(Block::Heading(level)),
+            LineStart::Rule => return Some(Block::Rule),
+            LineStart::Fence { mark, length } => {
+                self.open = OpenBlock::Fence { mark, length };
                 return Some(Block::Code);
             }
-            Start::Item { width, .. } => {
+            LineStart::Item { width, .. } => {
                 let depth = u8::try_from(self.item_columns.len()).ok()?;
                 self.item_columns.push(indent + width);
-                self.open = Open::Paragraph;
+                self.open = OpenBlock::Paragraph;
                 return Some(Block::Item(depth));
             }
-            Start::Comment => {
+            LineStart::Comment => {
                 let from = line.start + indent;
-                let end = from + "<!".len() + self.text[from + "<!".len()..].find("-->")? + "-->".len();
+                let end = from + comment_length(&self.text[from..])?;
                 self.comments.push(from..end);
-                self.open = Open::Comment { end };
+                self.open = OpenBlock::Comment { end };
             }
-            Start::Quote { has_text: true } => self.open = Open::QuotedParagraph,
-            Start::Quote { has_text: false } => {}
-            Start::Text => self.open = Open::Paragraph,
+            LineStart::Quote { has_text: true } => self.open = OpenBlock::QuotedParagraph,
+            LineStart::Quote { has_text: false } => {}
+            LineStart::Text => self.open = OpenBlock::Paragraph,
         }
-        Some(unparsed_block(line.text))
+        Some(blank_or_text(line.text))
     }
 }
 
 /// What a line would start, going by its own text.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Start {
+enum LineStart {
     Text,
     Heading(u8),
     Rule,
@@ -161,9 +167,9 @@ enum Start {
     },
 }
 
-impl Start {
-    /// `content` has no indentation. `None` if it is for the parser to say.
-    fn of(content: &str) -> Option<Self> {
+impl LineStart {
+    /// Reads a line without its indentation. Returns `None` if it is unclear, or starts one block within another.
+    fn parse(content: &str) -> Option<Self> {
         let start = Self::outermost(content)?;
         let inner = match start {
             Self::Item { width, .. } => &content[width..],
@@ -173,9 +179,10 @@ impl Start {
         (Self::outermost(inner)? == Self::Text).then_some(start)
     }
 
+    /// Reads the first marker of a line. Returns `None` if only the parser can tell what it is.
     fn outermost(content: &str) -> Option<Self> {
         let first = *content.as_bytes().first()?;
-        let run = run_of(first, content);
+        let run = count_leading(first, content);
         match first {
             b'#' if run <= 6 && ends_marker(content, run) => Some(Self::Heading(run as u8)),
             b'`' | b'~' if run >= 3 => (!content[run..].contains('`')).then_some(Self::Fence {
@@ -192,7 +199,10 @@ impl Start {
                 if !content[digits..].starts_with(['.', ')']) || !ends_marker(content, digits + 1) {
                     return Some(Self::Text);
                 }
-                let number: u16 = content[..digits].parse().ok().filter(|_| digits <= 9)?;
+                if digits > 9 {
+                    return None;
+                }
+                let number: u16 = content[..digits].parse().ok()?;
                 Self::item(content, digits + 1, number == 1)
             }
             b'>' => Some(Self::Quote {
@@ -211,7 +221,7 @@ impl Start {
     }
 
     fn item(content: &str, marker: usize, may_interrupt: bool) -> Option<Self> {
-        let spaces = run_of(b' ', &content[marker..]);
+        let spaces = count_leading(b' ', &content[marker..]);
         (spaces <= CODE_COLUMNS).then_some(Self::Item {
             width: marker + spaces,
             may_interrupt,
@@ -219,13 +229,11 @@ impl Start {
     }
 }
 
-fn run_of(mark: u8, text: &str) -> usize {
+fn count_leading(mark: u8, text: &str) -> usize {
     text.bytes().take_while(|&byte| byte == mark).count()
 }
 
-fn ends_marker(content: &str, at: usize) -> bool {
-    content
-        .as_bytes()
-        .get(at)
-        .is_none_or(|byte| matches!(byte, b'\t'..=b'\r' | b' '))
+/// Tells whether white space, or the end of the line, follows a marker of this length.
+fn ends_marker(content: &str, length: usize) -> bool {
+    matches!(content.as_bytes().get(length), None | Some(b'\t'..=b'\r' | b' '))
 }
