@@ -3,12 +3,16 @@
 use std::collections::{BTreeSet, HashSet};
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use super::program::{GitError, command, names, path_list, run};
+use super::program::{GitError, command, listed_paths, path_list, run};
 use crate::repair::journal::occupied;
 
-/// Set for the hooks of a commit that we make.
+/// This variable is set for the hooks of a commit that we make.
 const OUR_COMMIT: &str = "PLAN_DOCTOR_COMMITTING";
+/// With these arguments, git lists the files that are changed, deleted or untracked.
+pub const LIST_UNSTAGED: &[&str] = &["ls-files", "-z", "--modified", "--others", "--exclude-standard"];
+pub const LIST_STAGED: &[&str] = &["diff", "--cached", "--name-only", "--no-renames", "--relative", "-z"];
 
 /// Whether a hook of `git commit` runs us. A second commit would break that one, or go into its temporary index.
 pub fn is_within_a_commit() -> bool {
@@ -20,7 +24,7 @@ pub fn is_within_our_commit() -> bool {
     env::var_os(OUR_COMMIT).is_some()
 }
 
-/// Commits what has changed at or below `paths`, which are relative to `directory`. False if nothing has.
+/// Commits what has changed at or below `paths`, which are relative to `directory`. Returns false if nothing has.
 ///
 /// The untracked files in `withheld` stay untracked. `destination` tells where a tracked file has moved to, so that it
 /// stays tracked even if an ignore rule covers it.
@@ -31,57 +35,38 @@ pub fn commit(
     withheld: &HashSet<PathBuf>,
     destination: impl Fn(&Path) -> PathBuf,
 ) -> Result<bool, GitError> {
-    let list = |arguments: &[&str]| -> Result<Vec<PathBuf>, GitError> {
-        Ok(names(directory, arguments)?
-            .into_iter()
-            .filter(|file| covering(paths, file).is_some())
-            .collect())
-    };
-    let mut unstaged = list(&["ls-files", "-z", "--modified", "--others", "--exclude-standard"])?;
-    unstaged.retain(|file| !withheld.contains(file));
-    let moved = list(&["ls-files", "-z", "--deleted"])?
-        .into_iter()
-        .map(|file| destination(&file));
-    unstaged.extend(moved.filter(|file| occupied(&directory.join(file))));
-    feed(
-        directory,
-        &["update-index", "--add", "--remove", "-z", "--stdin"],
-        "",
-        unstaged.iter().map(PathBuf::as_path),
-    )?;
+    let mut unstaged = listed_paths(directory, LIST_UNSTAGED)?;
+    unstaged.retain(|file| covering(paths, file).is_some() && !withheld.contains(file));
+    for deleted in listed_paths(directory, &["ls-files", "-z", "--deleted"])? {
+        let moved = destination(&deleted);
+        if covering(paths, &deleted).is_some() && occupied(&directory.join(&moved)) {
+            unstaged.push(moved);
+        }
+    }
+    let mut git = command_for_our_commit(directory);
+    git.args(["update-index", "--add", "--remove", "-z", "--stdin"]);
+    run(git.stdin(path_list("", unstaged)?))?;
 
-    let staged = list(&["diff", "--cached", "--name-only", "--no-renames", "--relative", "-z"])?;
+    let staged = listed_paths(directory, LIST_STAGED)?;
     let changed: BTreeSet<&Path> = staged.iter().filter_map(|file| covering(paths, file)).collect();
     if changed.is_empty() {
         return Ok(false);
     }
-    let arguments = [
-        "commit",
-        "--quiet",
-        "--only",
-        "-m",
-        message,
-        "--pathspec-from-file=-",
-        "--pathspec-file-nul",
-    ];
-    feed(directory, &arguments, ":(literal)", changed).map(|()| true)
+    let mut git = command_for_our_commit(directory);
+    git.args(["commit", "--quiet", "--only", "-m", message]);
+    git.args(["--pathspec-from-file=-", "--pathspec-file-nul"]);
+    run(git.stdin(path_list(":(literal)", changed)?))?;
+    Ok(true)
 }
 
-/// The one of `paths` that is `file` or holds it.
+/// Returns the one of `paths` that is `file` or holds it.
 pub(super) fn covering<'a>(paths: &HashSet<&'a Path>, file: &Path) -> Option<&'a Path> {
     file.ancestors().find_map(|path| paths.get(path).copied())
 }
 
-/// Runs git with the paths on its standard input, and tells its hooks that the commit is ours.
-fn feed<'a>(
-    directory: &Path,
-    arguments: &[&str],
-    prefix: &str,
-    paths: impl IntoIterator<Item = &'a Path>,
-) -> Result<(), GitError> {
+/// Prepares a call of git that tells its hooks that the commit is ours.
+fn command_for_our_commit(directory: &Path) -> Command {
     let mut git = command(directory);
-    git.args(arguments)
-        .env(OUR_COMMIT, "1")
-        .stdin(path_list(prefix, paths)?);
-    run(&mut git).map(drop)
+    git.env(OUR_COMMIT, "1");
+    git
 }

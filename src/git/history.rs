@@ -1,15 +1,16 @@
-//! The commits that a branch is compared with. Nothing is fetched, and no ref, index or file is touched.
+//! Finds the commits that a branch is compared with. Nothing is fetched, and no ref, index or file is touched.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::head::{Head, is_object_id};
-use super::objects::{ObjectId, Objects};
+use super::checkout::{Head, is_object_id};
+use super::objects::{ObjectId, ObjectStore};
 use super::paths::skipped_files;
-use super::program::{GitError, output};
+use super::program::{GitError, output_text};
 use super::revision::Revision;
 
+/// The reason why the working tree cannot be compared with another commit.
 #[derive(Debug, thiserror::Error)]
 pub enum BaseError {
     #[error(
@@ -34,11 +35,11 @@ pub enum BaseError {
 /// What the working tree is compared with.
 #[derive(Clone, Copy)]
 pub enum Against<'a> {
-    /// As the user typed it.
+    /// The user typed this name of a commit.
     Ref(&'a str),
-    /// Where the checkout stood when an agent's session began.
+    /// The checkout stood here when an agent's session began.
     Start(&'a Head),
-    /// Where it stood when that agent last stopped.
+    /// The checkout stood here when that agent last stopped.
     LastStop(&'a Head),
 }
 
@@ -52,81 +53,85 @@ impl<'a> Against<'a> {
     }
 }
 
+/// The two commits of a comparison: the base, and its merge base with `HEAD`.
 pub struct History {
-    objects: Arc<Objects>,
-    /// Both are `None` before the first commit.
+    objects: Arc<ObjectStore>,
+    /// Both commits are `None` before the first commit.
     base: Option<ObjectId>,
-    fork: Option<ObjectId>,
+    merge_base: Option<ObjectId>,
     left_out_of_checkout: OnceLock<HashSet<PathBuf>>,
 }
 
 impl History {
     pub fn new(top_level: Option<&Path>, against: Against) -> Result<Self, BaseError> {
         let top_level = top_level.ok_or(BaseError::NoRepository)?;
-        let objects = Arc::new(Objects::open(top_level).map_err(GitError::from)?);
-        let (base, fork) = match against {
-            Against::Ref(name) => match resolve(top_level, name) {
-                Ok(base) if name == "HEAD" => (Some(base.clone()), Some(base)),
-                Ok(base) => (Some(base.clone()), Some(merge_base(top_level, base.as_str(), name)?)),
-                Err(BaseError::Unknown(_)) if name == "HEAD" => (None, None),
+        let objects = Arc::new(ObjectStore::open(top_level).map_err(GitError::from)?);
+        let (base, merge_base) = match against {
+            Against::Ref("HEAD") => match resolve(top_level, "HEAD") {
+                Ok(head) => (Some(head.clone()), Some(head)),
+                Err(BaseError::Unknown(_)) => (None, None),
                 Err(error) => return Err(error),
             },
+            Against::Ref(name) => {
+                let base = resolve(top_level, name)?;
+                let merge_base = find_merge_base(top_level, base.as_str(), name)?;
+                (Some(base), Some(merge_base))
+            }
             Against::Start(start) | Against::LastStop(start) => {
-                let fork = fork_since(top_level, start)?;
-                (fork.clone(), fork)
+                let merge_base = merge_base_since(top_level, start)?;
+                (merge_base.clone(), merge_base)
             }
         };
         Ok(Self {
             objects,
             base,
-            fork,
+            merge_base,
             left_out_of_checkout: OnceLock::new(),
         })
     }
 
     pub fn base(&self) -> Result<Revision, BaseError> {
-        self.revision(&self.base.clone().unwrap_or_else(ObjectId::nothing))
+        self.revision(&self.base.clone().unwrap_or_else(ObjectId::empty))
     }
 
-    /// The merge base of the base and HEAD.
     pub fn merge_base(&self) -> Result<Revision, BaseError> {
-        self.revision(&self.fork.clone().unwrap_or_else(ObjectId::nothing))
+        self.revision(&self.merge_base.clone().unwrap_or_else(ObjectId::empty))
     }
 
     pub fn merge_base_id(&self) -> Option<&str> {
-        self.fork.as_ref().map(ObjectId::as_str)
+        self.merge_base.as_ref().map(ObjectId::as_str)
     }
 
-    /// The files and directories of the merge base whose own name is wanted.
+    /// Lists the files and directories of the merge base whose own name is wanted.
     pub fn paths_at_merge_base(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>, BaseError> {
-        let Some(fork) = &self.fork else { return Ok(Vec::new()) };
-        Ok(self.objects.search(fork, is_wanted)?)
+        let Some(merge_base) = &self.merge_base else {
+            return Ok(Vec::new());
+        };
+        Ok(self.objects.search(merge_base, is_wanted)?)
     }
 
     /// Whether a sparse checkout is why the file is not on disk.
     pub fn is_left_out_of_checkout(&self, file: &Path) -> bool {
         let top_level = self.objects.top_level();
-        let left_out = self
-            .left_out_of_checkout
-            .get_or_init(|| HashSet::from_iter(skipped_files(top_level).unwrap_or_default()));
+        let list_skipped = || HashSet::from_iter(skipped_files(top_level).unwrap_or_default());
+        let left_out = self.left_out_of_checkout.get_or_init(list_skipped);
         file.strip_prefix(top_level).is_ok_and(|file| left_out.contains(file))
     }
 
-    /// The tip of every local and remote-tracking branch, each commit once.
+    /// Returns the tip of every local and remote-tracking branch, each commit once.
     pub fn branches(&self) -> Result<Vec<Revision>, BaseError> {
-        let listed = output(
-            self.objects.top_level(),
-            ["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"],
-        )?;
-        let tips: HashSet<ObjectId> = String::from_utf8_lossy(&listed).lines().map(ObjectId::new).collect();
+        let arguments = ["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"];
+        let listed = output_text(self.objects.top_level(), &arguments)?;
+        let tips: HashSet<ObjectId> = listed.lines().map(ObjectId::new).collect();
         tips.iter().map(|tip| self.revision(tip)).collect()
     }
 
     /// Fails if an object that a loader asked for was not there, since the comparison would be incomplete.
     pub fn ensure_all_was_read(&self) -> Result<(), BaseError> {
-        self.objects
-            .first_missing()
-            .map_or(Ok(()), |id| Err(BaseError::MissingObject(id.as_str().to_owned())))
+        match self.objects.first_missing() {
+            Some(id) => Err(BaseError::MissingObject(id.as_str().to_owned())),
+            None => Ok(()),
+        }
     }
 
     fn revision(&self, commit: &ObjectId) -> Result<Revision, BaseError> {
@@ -134,9 +139,9 @@ impl History {
     }
 }
 
-/// On the same branch that is the very commit, so that what a reset or an amend dropped is seen. What another branch
-/// never had is no loss.
-fn fork_since(top_level: &Path, start: &Head) -> Result<Option<ObjectId>, BaseError> {
+/// Returns the commit to compare with, for a session that began at `start`. On the same branch it is that very commit,
+/// so that what a reset or an amend dropped is seen. On another it is the merge base, since that branch lost nothing.
+fn merge_base_since(top_level: &Path, start: &Head) -> Result<Option<ObjectId>, BaseError> {
     let Some(commit) = &start.commit else { return Ok(None) };
     if !is_object_id(commit) {
         return Err(BaseError::Unknown(commit.clone()));
@@ -145,41 +150,32 @@ fn fork_since(top_level: &Path, start: &Head) -> Result<Option<ObjectId>, BaseEr
     if now.commit == start.commit || (now.branch.is_some() && now.branch == start.branch) {
         return Ok(Some(ObjectId::new(commit)));
     }
-    merge_base(top_level, commit, commit).map(Some)
+    find_merge_base(top_level, commit, commit).map(Some)
 }
 
 fn resolve(top_level: &Path, name: &str) -> Result<ObjectId, BaseError> {
-    let arguments = [
-        "rev-parse",
-        "--quiet",
-        "--verify",
-        "--end-of-options",
-        &format!("{name}^{{commit}}"),
-    ];
-    ask(top_level, &arguments, name, BaseError::Unknown)
+    let commit = format!("{name}^{{commit}}");
+    let arguments = ["rev-parse", "--quiet", "--verify", "--end-of-options", &commit];
+    ask_for_commit(top_level, &arguments, name)?.ok_or_else(|| BaseError::Unknown(name.to_owned()))
 }
 
-fn merge_base(top_level: &Path, commit: &str, name: &str) -> Result<ObjectId, BaseError> {
-    ask(top_level, &["merge-base", commit, "HEAD"], name, BaseError::NoMergeBase)
+fn find_merge_base(top_level: &Path, commit: &str, name: &str) -> Result<ObjectId, BaseError> {
+    let merge_base = ask_for_commit(top_level, &["merge-base", commit, "HEAD"], name)?;
+    merge_base.ok_or_else(|| BaseError::NoMergeBase(name.to_owned()))
 }
 
-/// For a question about `name` that exits 1 for "there is none".
-fn ask(
-    top_level: &Path,
-    arguments: &[&str],
-    name: &str,
-    absent: fn(String) -> BaseError,
-) -> Result<ObjectId, BaseError> {
-    match output(top_level, arguments) {
-        Ok(id) => Ok(ObjectId::new(&String::from_utf8_lossy(&id))),
+/// Asks a question about `name` to which git exits 1 for "there is none". In a shallow clone that proves nothing.
+fn ask_for_commit(top_level: &Path, arguments: &[&str], name: &str) -> Result<Option<ObjectId>, BaseError> {
+    match output_text(top_level, arguments) {
+        Ok(id) => Ok(Some(ObjectId::new(&id))),
         Err(GitError::Failed { code: Some(1), .. }) if is_shallow(top_level) => {
             Err(BaseError::Shallow(name.to_owned()))
         }
-        Err(GitError::Failed { code: Some(1), .. }) => Err(absent(name.to_owned())),
+        Err(GitError::Failed { code: Some(1), .. }) => Ok(None),
         Err(error) => Err(error.into()),
     }
 }
 
 fn is_shallow(top_level: &Path) -> bool {
-    output(top_level, ["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer.starts_with(b"true"))
+    output_text(top_level, &["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer.starts_with("true"))
 }

@@ -1,4 +1,4 @@
-//! A repository's objects, read on demand through one `git cat-file` process.
+//! Reads a repository's objects on demand, through one `git cat-file` process.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -8,11 +8,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use sha2::Digest;
 
-use super::program::{GitError, command, output};
+use super::program::{GitError, command, output_text};
 use crate::disk::{MAX_FILE_BYTES, ReadError, is_checkout};
 use crate::process::locked;
 
-/// In hexadecimal: 40 digits of SHA-1, or 64 of SHA-256.
+/// The name of a git object in hexadecimal: 40 digits of SHA-1, or 64 of SHA-256.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ObjectId(Arc<str>);
 
@@ -21,8 +21,8 @@ impl ObjectId {
         Self(hex.trim().into())
     }
 
-    /// Stands for a commit or a directory that holds nothing.
-    pub fn nothing() -> Self {
+    /// Returns the id that stands for a commit or a directory that holds nothing.
+    pub fn empty() -> Self {
         Self::new("")
     }
 
@@ -40,35 +40,32 @@ impl ObjectId {
         Self(hex.into())
     }
 
+    fn of_blob<D: Digest>(bytes: &[u8]) -> Self {
+        let header = format!("blob {}\0", bytes.len());
+        Self::of_digest(&D::new().chain_update(header).chain_update(bytes).finalize())
+    }
+
     /// Whether this is the id of a file that holds `bytes`.
     pub fn names_blob(&self, bytes: &[u8]) -> bool {
-        fn hash<D: Digest>(bytes: &[u8]) -> ObjectId {
-            ObjectId::of_digest(
-                &D::new()
-                    .chain_update(format!("blob {}\0", bytes.len()))
-                    .chain_update(bytes)
-                    .finalize(),
-            )
+        if self.0.len() == 40 {
+            *self == Self::of_blob::<sha1::Sha1>(bytes)
+        } else {
+            *self == Self::of_blob::<sha2::Sha256>(bytes)
         }
-        *self
-            == if self.0.len() == 40 {
-                hash::<sha1::Sha1>(bytes)
-            } else {
-                hash::<sha2::Sha256>(bytes)
-            }
     }
 }
 
+/// What a name in a git tree stands for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Node {
+pub enum TreeEntry {
     Directory(ObjectId),
     File(ObjectId),
     Link(ObjectId),
-    /// With the commit of its own repository.
+    /// The id is that of a commit in its own repository.
     Submodule(ObjectId),
 }
 
-impl Node {
+impl TreeEntry {
     fn new(mode: &str, id: ObjectId) -> Self {
         match mode.trim_start_matches('0') {
             "160000" => Self::Submodule(id),
@@ -79,37 +76,33 @@ impl Node {
     }
 }
 
-pub type Tree = BTreeMap<String, Node>;
+/// The entries of one directory in a commit, by name.
+pub type GitTree = BTreeMap<String, TreeEntry>;
 
-pub struct Objects {
+/// A repository's objects, with the trees that were read so far.
+pub struct ObjectStore {
     top_level: PathBuf,
     process: Child,
     pipes: Mutex<(ChildStdin, BufReader<ChildStdout>)>,
-    trees: Mutex<HashMap<ObjectId, Arc<Tree>>>,
-    /// The top directory of each commit that was asked for.
+    trees: Mutex<HashMap<ObjectId, Arc<GitTree>>>,
+    /// This holds the top directory of each commit that was asked for.
     roots: Mutex<HashMap<ObjectId, ObjectId>>,
     first_missing: OnceLock<ObjectId>,
-    /// Opened when a path first leads into one. `None` if it is not checked out.
-    submodules: Mutex<HashMap<PathBuf, Option<Arc<Objects>>>>,
+    /// A submodule is opened when a path first leads into it. It is `None` if it is not checked out.
+    submodules: Mutex<HashMap<PathBuf, Option<Arc<ObjectStore>>>>,
 }
 
-impl Objects {
+impl ObjectStore {
     pub fn open(top_level: &Path) -> io::Result<Self> {
         let mut git = command(top_level);
-        git.args(["cat-file", "--batch"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null());
-        let mut process = git.spawn()?;
-        let pipes = process
-            .stdin
-            .take()
-            .zip(process.stdout.take().map(BufReader::new))
-            .ok_or(io::ErrorKind::BrokenPipe)?;
+        git.args(["cat-file", "--batch"]).stderr(Stdio::null());
+        let mut process = git.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let requests = process.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let answers = process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
         Ok(Self {
             top_level: top_level.to_owned(),
             process,
-            pipes: Mutex::new(pipes),
+            pipes: Mutex::new((requests, BufReader::new(answers))),
             trees: Mutex::default(),
             roots: Mutex::default(),
             first_missing: OnceLock::new(),
@@ -121,36 +114,37 @@ impl Objects {
         &self.top_level
     }
 
-    /// The objects of the submodule that is checked out at the absolute `path`.
+    /// Returns the objects of the submodule that is checked out at the absolute `path`.
     pub fn of_submodule(&self, path: &Path) -> Option<Arc<Self>> {
-        let open = || is_checkout(path).then(|| Self::open(path).ok().map(Arc::new))?;
-        locked(&self.submodules)
-            .entry(path.to_owned())
-            .or_insert_with(open)
-            .clone()
+        let mut submodules = locked(&self.submodules);
+        let store = submodules.entry(path.to_owned()).or_insert_with(|| {
+            if !is_checkout(path) {
+                return None;
+            }
+            Self::open(path).ok().map(Arc::new)
+        });
+        store.clone()
     }
 
-    /// An object that was wanted and is not in the repository, as in a partial clone.
+    /// Returns an object that was wanted and is not in the repository, as in a partial clone.
     pub fn first_missing(&self) -> Option<&ObjectId> {
         self.first_missing.get()
     }
 
-    /// The id of the top directory of a commit.
+    /// Returns the id of the top directory of a commit.
     pub fn root_of(&self, commit: &ObjectId) -> Result<ObjectId, ReadError> {
         if let Some(root) = locked(&self.roots).get(commit) {
             return Ok(root.clone());
         }
         let text = self.read(commit)?;
-        let first_line = text
-            .split(|&byte| byte == b'\n')
-            .next()
-            .and_then(|line| line.strip_prefix(b"tree "));
-        let root = ObjectId::new(&String::from_utf8_lossy(first_line.unwrap_or_default()));
+        let text = String::from_utf8_lossy(&text);
+        let first_line = text.lines().next().unwrap_or_default();
+        let root = ObjectId::new(first_line.strip_prefix("tree ").unwrap_or_default());
         locked(&self.roots).insert(commit.clone(), root.clone());
         Ok(root)
     }
 
-    pub fn tree(&self, id: &ObjectId) -> Result<Arc<Tree>, ReadError> {
+    pub fn tree(&self, id: &ObjectId) -> Result<Arc<GitTree>, ReadError> {
         if let Some(tree) = locked(&self.trees).get(id) {
             return Ok(Arc::clone(tree));
         }
@@ -159,34 +153,37 @@ impl Objects {
         Ok(tree)
     }
 
-    /// The files and directories of a commit whose own name is wanted. Git lists the whole commit for this, so the
-    /// directories at and below those are kept, and need no request each.
+    /// Lists the files and directories of a commit whose own name is wanted. Git lists the whole commit for this, so
+    /// the trees at and below those directories are cached, and need no request each.
     pub fn search(&self, commit: &ObjectId, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>, GitError> {
-        let listed = output(&self.top_level, ["ls-tree", "-r", "-t", "-z", commit.as_str()])?;
-        let listed = String::from_utf8_lossy(&listed);
+        let listed = output_text(&self.top_level, &["ls-tree", "-r", "-t", "-z", commit.as_str()])?;
         let mut found = Vec::new();
-        let mut kept: HashMap<&str, (ObjectId, Tree)> = HashMap::new();
-        // Each entry is `MODE TYPE ID`, a tab and the path. A directory comes before what it holds.
-        for (about, path) in listed.split('\0').filter_map(|entry| entry.split_once('\t')) {
-            let (parent, name) = path.rsplit_once('/').unwrap_or(("", path));
-            let holder = kept.get_mut(parent);
-            if is_wanted(name) {
-                found.push(self.top_level.join(path));
-            } else if holder.is_none() {
-                continue;
-            }
-            let Some(((mode, _), (_, id))) = about.split_once(' ').zip(about.rsplit_once(' ')) else {
+        let mut wanted_trees: HashMap<&str, (ObjectId, GitTree)> = HashMap::new();
+        // Each line is `MODE TYPE ID`, a tab and the path. A directory comes before what it holds.
+        for line in listed.split('\0') {
+            let Some((header, path)) = line.split_once('\t') else {
                 continue;
             };
-            let node = Node::new(mode, ObjectId::new(id));
-            if let Some((_, tree)) = holder {
-                tree.insert(name.to_owned(), node.clone());
+            let (parent, name) = path.rsplit_once('/').unwrap_or(("", path));
+            let parent_tree = wanted_trees.get_mut(parent);
+            if is_wanted(name) {
+                found.push(self.top_level.join(path));
+            } else if parent_tree.is_none() {
+                continue;
             }
-            if let Node::Directory(id) = node {
-                kept.insert(path, (id, Tree::new()));
+            let Some((mode, _)) = header.split_once(' ') else {
+                continue;
+            };
+            let id = header.rsplit(' ').next().unwrap_or_default();
+            let entry = TreeEntry::new(mode, ObjectId::new(id));
+            if let Some((_, tree)) = parent_tree {
+                tree.insert(name.to_owned(), entry.clone());
+            }
+            if let TreeEntry::Directory(id) = entry {
+                wanted_trees.insert(path, (id, GitTree::new()));
             }
         }
-        locked(&self.trees).extend(kept.into_values().map(|(id, tree)| (id, Arc::new(tree))));
+        locked(&self.trees).extend(wanted_trees.into_values().map(|(id, tree)| (id, Arc::new(tree))));
         Ok(found)
     }
 
@@ -194,24 +191,21 @@ impl Objects {
         if id.0.is_empty() {
             return Ok(Vec::new());
         }
-        self.request(id).inspect_err(|error| {
-            if matches!(error, ReadError::Io(_)) {
-                self.first_missing.get_or_init(|| id.clone());
-            }
-        })
+        let bytes = self.request(id);
+        if matches!(bytes, Err(ReadError::Io(_))) {
+            self.first_missing.get_or_init(|| id.clone());
+        }
+        bytes
     }
 
-    /// The answer is `ID TYPE SIZE`, the bytes and a newline; or `ID missing`.
+    /// Asks git for an object. The answer is `ID TYPE SIZE`, the bytes and a newline; or `ID missing`.
     fn request(&self, id: &ObjectId) -> Result<Vec<u8>, ReadError> {
         let (requests, answers) = &mut *locked(&self.pipes);
         requests.write_all(format!("{}\n", id.0).as_bytes())?;
         let mut header = String::new();
         answers.read_line(&mut header)?;
-        let size = header
-            .split_whitespace()
-            .nth(2)
-            .and_then(|size| size.parse::<u64>().ok());
-        let size = size.ok_or_else(|| io::Error::other("git does not have it"))?;
+        let size = header.split_whitespace().nth(2).unwrap_or_default();
+        let size: u64 = size.parse().map_err(|_| io::Error::other("git does not have it"))?;
         if size > MAX_FILE_BYTES {
             io::copy(&mut answers.take(size + 1), &mut io::sink())?;
             return Err(ReadError::TooLarge);
@@ -223,21 +217,21 @@ impl Objects {
     }
 }
 
-impl Drop for Objects {
+impl Drop for ObjectStore {
     fn drop(&mut self) {
         let _ = self.process.kill();
         let _ = self.process.wait();
     }
 }
 
-/// Each entry is `MODE NAME`, a NUL and the raw id.
-fn parse_tree(mut bytes: &[u8], id_length: usize) -> Tree {
-    let mut tree = Tree::new();
+/// Reads a tree object, in which each entry is `MODE NAME`, a NUL and the raw id.
+fn parse_tree(mut bytes: &[u8], id_length: usize) -> GitTree {
+    let mut tree = GitTree::new();
     while let Some(end) = bytes.iter().position(|&byte| byte == 0)
         && let Some((raw_id, rest)) = bytes[end + 1..].split_at_checked(id_length)
     {
         if let Some((mode, name)) = String::from_utf8_lossy(&bytes[..end]).split_once(' ') {
-            tree.insert(name.to_owned(), Node::new(mode, ObjectId::of_digest(raw_id)));
+            tree.insert(name.to_owned(), TreeEntry::new(mode, ObjectId::of_digest(raw_id)));
         }
         bytes = rest;
     }

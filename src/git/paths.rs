@@ -1,64 +1,52 @@
-//! The paths that a repository has, ignores or ever had. A long history's run to megabytes, so they are streamed.
+//! Lists the paths that a repository has, ignores or ever had. Lists that can run to megabytes are streamed.
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use super::program::{GitError, command, names, path_list, run, stream};
+use super::program::{GitError, command, listed_paths, path_list, run, stream};
 
-/// The files of the index, relative to `directory`. In a commit hook, those that the commit will have.
+/// Lists the files of the index, relative to `directory`. In a commit hook, the commit will have these.
 pub fn tracked_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
-    names(directory, &["ls-files", "-z"])
+    listed_paths(directory, &["ls-files", "-z"])
 }
 
-/// The files of `commit` that the index has neither in place nor moved, relative to `top_level`.
+/// Lists the files of `commit` that the index has neither in place nor moved, relative to `top_level`.
 pub fn staged_deletions(top_level: &Path, commit: &str) -> Result<Vec<PathBuf>, GitError> {
-    names(
-        top_level,
-        &[
-            "diff-index",
-            "--cached",
-            "-M100%",
-            "--diff-filter=D",
-            "--name-only",
-            "-z",
-            commit,
-            "--",
-        ],
-    )
+    let deletions = ["diff-index", "--cached", "-M100%", "--diff-filter=D"];
+    let arguments = [deletions, ["--name-only", "-z", commit, "--"]].concat();
+    listed_paths(top_level, &arguments)
 }
 
-/// The untracked files that an ignore rule covers, relative to `directory`.
+/// Lists the untracked files that an ignore rule covers, relative to `directory`.
 pub fn ignored_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
-    names(
-        directory,
-        &["ls-files", "-z", "--others", "--ignored", "--exclude-standard"],
-    )
+    let arguments = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard"];
+    listed_paths(directory, &arguments)
 }
 
-/// The untracked files that no ignore rule covers, relative to `directory`.
+/// Lists the untracked files that no ignore rule covers, relative to `directory`.
 pub fn untracked_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
-    names(directory, &["ls-files", "-z", "--others", "--exclude-standard"])
+    listed_paths(directory, &["ls-files", "-z", "--others", "--exclude-standard"])
 }
 
-/// The tracked files that a sparse checkout keeps off the disk, relative to `directory`.
+/// Lists the tracked files that a sparse checkout keeps off the disk, relative to `directory`.
 pub fn skipped_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
-    let tagged = names(directory, &["ls-files", "-z", "-t"])?;
-    Ok(tagged
-        .iter()
-        .filter_map(|line| Some(line.to_str()?.strip_prefix("S ")?.into()))
-        .collect())
+    let mut skipped = Vec::new();
+    for line in listed_paths(directory, &["ls-files", "-z", "-t"])? {
+        if let Some(file) = line.to_str().unwrap_or_default().strip_prefix("S ") {
+            skipped.push(file.into());
+        }
+    }
+    Ok(skipped)
 }
 
-/// What is tracked, and what is untracked but not ignored.
+/// Visits what is tracked, and what is untracked but not ignored.
 pub fn each_listed(top_level: &Path, visit: impl FnMut(&str) -> ControlFlow<()>) -> Result<(), GitError> {
-    stream(
-        command(top_level).args(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]),
-        visit,
-    )
+    let arguments = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+    stream(command(top_level).args(arguments), visit)
 }
 
-/// What each commit of any ref touched, newest first. Pathspecs would make git many times slower.
+/// Visits what each commit of any ref touched, newest first. Pathspecs would make git many times slower.
 pub fn each_ever_committed(top_level: &Path, visit: impl FnMut(&str) -> ControlFlow<()>) -> Result<(), GitError> {
     let mut git = command(top_level);
     git.args(["log", "--all", "--no-renames", "--format=", "--name-only", "-z"]);
@@ -68,21 +56,20 @@ pub fn each_ever_committed(top_level: &Path, visit: impl FnMut(&str) -> ControlF
     stream(git.env("GIT_FLUSH", "0"), visit)
 }
 
-/// Those of the paths that git would ignore, whether or not they exist.
+/// Returns those of the paths that git would ignore, whether or not they exist.
 pub fn ignored_among<'a>(
     top_level: &Path,
     paths: impl Iterator<Item = &'a String>,
 ) -> Result<HashSet<String>, GitError> {
+    let mut git = command(top_level);
     // After `./`, a colon is part of a name and starts no pathspec magic.
-    let input = path_list("./", paths.map(Path::new))?;
+    git.args(["check-ignore", "-z", "--stdin"])
+        .stdin(path_list("./", paths)?);
     let mut ignored = HashSet::new();
-    let outcome = stream(
-        command(top_level).args(["check-ignore", "-z", "--stdin"]).stdin(input),
-        |path| {
-            ignored.insert(path.trim_start_matches("./").to_owned());
-            ControlFlow::Continue(())
-        },
-    );
+    let outcome = stream(&mut git, |path| {
+        ignored.insert(path.trim_start_matches("./").to_owned());
+        ControlFlow::Continue(())
+    });
     match outcome {
         // It exits 1 for "none of them".
         Ok(()) | Err(GitError::Failed { code: Some(1), .. }) => Ok(ignored),
@@ -92,9 +79,10 @@ pub fn ignored_among<'a>(
 
 /// Whether an ignore rule covers `path`, and nothing in it is tracked.
 pub fn is_ignored(path: &Path) -> bool {
-    path.parent()
-        .zip(path.file_name())
-        .is_some_and(|(directory, name)| check_ignore(directory, &[], name.as_ref()))
+    match (path.parent(), path.file_name()) {
+        (Some(directory), Some(name)) => check_ignore(directory, &[], name.as_ref()),
+        _ => false,
+    }
 }
 
 /// Whether an ignore rule covers `path`, tracked or not. A directory that is absent needs a slash at its end.
@@ -103,10 +91,7 @@ pub fn would_ignore(top_level: &Path, path: &Path) -> bool {
 }
 
 fn check_ignore(directory: &Path, options: &[&str], path: &Path) -> bool {
-    run(command(directory)
-        .args(["check-ignore", "--quiet"])
-        .args(options)
-        .arg("--")
-        .arg(path))
-    .is_ok()
+    let mut git = command(directory);
+    git.args(["check-ignore", "--quiet"]).args(options).arg("--").arg(path);
+    run(&mut git).is_ok()
 }

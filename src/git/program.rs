@@ -1,12 +1,12 @@
 //! Calls the `git` program.
 
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
+/// The reason why a call of git gave no answer.
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {
     #[error("cannot run git: {0}")]
@@ -17,14 +17,12 @@ pub enum GitError {
 
 impl GitError {
     /// Git may fail without a word, as when a hook or a signal ends it.
-    fn ended(git: &Command, status: ExitStatus, stderr: &[u8]) -> Self {
-        let subcommand = git.get_args().next().unwrap_or_default().to_string_lossy();
-        let said = String::from_utf8_lossy(stderr).trim().to_owned();
-        let stderr = if said.is_empty() {
-            format!("git {subcommand} ended with {status}")
-        } else {
-            said
-        };
+    fn from_exit(git: &Command, status: ExitStatus, stderr: &[u8]) -> Self {
+        let mut stderr = String::from_utf8_lossy(stderr).trim().to_owned();
+        if stderr.is_empty() {
+            let subcommand = git.get_args().next().unwrap_or_default();
+            stderr = format!("git {} ended with {status}", subcommand.display());
+        }
         Self::Failed {
             code: status.code(),
             stderr,
@@ -32,7 +30,7 @@ impl GitError {
     }
 }
 
-/// What git sets for hooks and `rebase --exec`, and editors for their own calls. Each would make git take another
+/// Git sets these for hooks and `rebase --exec`, as editors do for their calls. Each would make git take another
 /// repository or root than the project's, or read our paths in another way. `GIT_INDEX_FILE` is not among them: in a
 /// hook it names what is about to be committed.
 const REDIRECTIONS: [&str; 13] = [
@@ -51,43 +49,39 @@ const REDIRECTIONS: [&str; 13] = [
     "GIT_ICASE_PATHSPECS",
 ];
 
-/// `git`, for the checkout that holds `directory`, and run there. It takes no optional lock and fetches nothing.
+/// Prepares a call of git in `directory`, for its checkout. It takes no optional lock and fetches nothing.
 pub fn command(directory: &Path) -> Command {
     let mut command = Command::new("git");
-    command
-        .current_dir(directory)
-        .stdin(Stdio::null())
-        .env("GIT_OPTIONAL_LOCKS", "0")
-        .env("GIT_NO_LAZY_FETCH", "1");
+    command.current_dir(directory).stdin(Stdio::null());
+    command.env("GIT_OPTIONAL_LOCKS", "0").env("GIT_NO_LAZY_FETCH", "1");
     for name in REDIRECTIONS {
         command.env_remove(name);
     }
     command
 }
 
-/// The standard output of a call that succeeds.
-pub fn output(directory: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<u8>, GitError> {
+/// Runs a [`command`], and returns its standard output if it succeeds.
+pub fn run(git: &mut Command) -> Result<Vec<u8>, GitError> {
+    let output = git.output()?;
+    if !output.status.success() {
+        return Err(GitError::from_exit(git, output.status, &output.stderr));
+    }
+    Ok(output.stdout)
+}
+
+pub fn output(directory: &Path, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
     run(command(directory).args(arguments))
 }
 
-/// As [`output`], for a [`command`] that needs more than arguments.
-pub fn run(git: &mut Command) -> Result<Vec<u8>, GitError> {
-    let output = git.output()?;
-    if output.status.success() {
-        Ok(output.stdout)
-    } else {
-        Err(GitError::ended(git, output.status, &output.stderr))
-    }
+pub fn output_text(directory: &Path, arguments: &[&str]) -> Result<String, GitError> {
+    Ok(String::from_utf8_lossy(&output(directory, arguments)?).into_owned())
 }
 
-/// What a command lists under `-z`.
-pub fn names(directory: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>, GitError> {
+/// Returns the paths that a call with `-z` lists.
+pub fn listed_paths(directory: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>, GitError> {
     let listed = output(directory, arguments)?;
-    Ok(listed
-        .split(|&byte| byte == 0)
-        .filter(|name| !name.is_empty())
-        .map(path_of)
-        .collect())
+    let names = listed.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+    Ok(names.map(path_of).collect())
 }
 
 /// Visits each NUL-ended path of the output, and ends git as soon as the visitor has seen enough.
@@ -95,12 +89,8 @@ pub fn stream(git: &mut Command, mut visit: impl FnMut(&str) -> ControlFlow<()>)
     // A file, since a full pipe that nobody reads would stop git.
     let mut errors = tempfile::tempfile()?;
     let mut child = git.stdout(Stdio::piped()).stderr(errors.try_clone()?).spawn()?;
-    for path in child
-        .stdout
-        .take()
-        .into_iter()
-        .flat_map(|output| BufReader::new(output).split(0))
-    {
+    let stdout = child.stdout.take().ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?;
+    for path in BufReader::new(stdout).split(0) {
         if visit(&String::from_utf8_lossy(&path?)).is_break() {
             child.kill()?;
             child.wait()?;
@@ -111,19 +101,27 @@ pub fn stream(git: &mut Command, mut visit: impl FnMut(&str) -> ControlFlow<()>)
     if status.success() {
         return Ok(());
     }
-    let mut said = Vec::new();
+    let mut stderr = Vec::new();
     errors.rewind()?;
-    errors.read_to_end(&mut said)?;
-    Err(GitError::ended(git, status, &said))
+    errors.read_to_end(&mut stderr)?;
+    Err(GitError::from_exit(git, status, &stderr))
 }
 
-/// Paths for git's standard input, where their number has no limit. Each has `prefix` before it and a NUL after it.
-pub fn path_list<'a>(prefix: &str, paths: impl IntoIterator<Item = &'a Path>) -> io::Result<File> {
-    let parts = paths
-        .into_iter()
-        .flat_map(|path| [prefix.as_bytes(), path.as_os_str().as_encoded_bytes(), b"\0"]);
+/// Lists paths for git's standard input, where their number has no limit. Each stands between `prefix` and a NUL.
+pub fn path_list(prefix: &str, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<File> {
+    let mut list = Vec::new();
+    for path in paths {
+        list.extend(prefix.as_bytes());
+        list.extend(path.as_ref().as_os_str().as_encoded_bytes());
+        list.push(0);
+    }
+    input_file(&list)
+}
+
+/// Puts the bytes in a temporary file, for git to read as its standard input.
+pub fn input_file(bytes: &[u8]) -> io::Result<File> {
     let mut input = tempfile::tempfile()?;
-    input.write_all(&parts.collect::<Vec<_>>().concat())?;
+    input.write_all(bytes)?;
     input.rewind()?;
     Ok(input)
 }

@@ -1,39 +1,41 @@
-//! A commit's files, seen at the paths that they have in the working tree.
+//! Shows a commit's files at the paths that they have in the working tree.
 
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::objects::{Node, ObjectId, Objects};
+use super::objects::{ObjectId, ObjectStore, TreeEntry};
 use crate::disk::{Entry, EntryKind, Files, ReadError, read_bytes};
 
 /// Each link and each `..` starts the descent anew.
 const MAX_REDIRECTIONS: usize = 64;
 
+/// The files of one commit, which a loader reads as it reads the disk.
 #[derive(Clone)]
 pub struct Revision {
-    objects: Arc<Objects>,
+    objects: Arc<ObjectStore>,
     commit: ObjectId,
     root: ObjectId,
-    /// Directories that have moved since: where each is now, and where this commit has it.
+    /// These directories have moved since. Each pair holds where one is now, and where this commit has it.
     moves: Vec<(PathBuf, PathBuf)>,
 }
 
 /// A file or directory, with the repository and the commit that hold it, which may be a submodule's.
 #[derive(Clone)]
-struct Found {
-    node: Node,
-    objects: Arc<Objects>,
+struct LocatedEntry {
+    entry: TreeEntry,
+    objects: Arc<ObjectStore>,
     commit: ObjectId,
 }
 
-enum Step {
-    Arrived(Found),
+/// The end of one walk from the root: the entry, or the path that a link or a `..` leads on to.
+enum Descent {
+    Arrived(LocatedEntry),
     Redirected(PathBuf),
 }
 
 impl Revision {
-    pub fn new(objects: &Arc<Objects>, commit: &ObjectId) -> Result<Self, ReadError> {
+    pub fn new(objects: &Arc<ObjectStore>, commit: &ObjectId) -> Result<Self, ReadError> {
         Ok(Self {
             objects: Arc::clone(objects),
             commit: commit.clone(),
@@ -42,23 +44,23 @@ impl Revision {
         })
     }
 
-    /// The same files, seen where they have moved to. Of the pairs of new and old place, the first that fits counts.
+    /// Shows the same files where they have moved to. The first pair of a new and an old place that fits counts.
     pub fn moved(&self, moves: Vec<(PathBuf, PathBuf)>) -> Self {
         Self { moves, ..self.clone() }
     }
 
-    /// Where this commit itself has `path`.
-    fn own_path<'p>(&self, path: &'p Path) -> Cow<'p, Path> {
-        let moved = self
-            .moves
-            .iter()
-            .find_map(|(now, then)| Some(then.join(path.strip_prefix(now).ok()?)));
-        moved.map_or(Cow::Borrowed(path), Cow::Owned)
+    fn path_before_moves<'p>(&self, path: &'p Path) -> Cow<'p, Path> {
+        for (new_place, old_place) in &self.moves {
+            if let Ok(rest) = path.strip_prefix(new_place) {
+                return Cow::Owned(old_place.join(rest));
+            }
+        }
+        Cow::Borrowed(path)
     }
 
-    /// The directory that has taken `path` along since: where it is now, and where this commit has it.
+    /// Returns the new and the old place of the directory that has taken `path` along since this commit.
     pub fn move_of(&self, path: &Path) -> Option<&(PathBuf, PathBuf)> {
-        self.moves.iter().find(|(now, _)| path.starts_with(now))
+        self.moves.iter().find(|(new_place, _)| path.starts_with(new_place))
     }
 
     pub fn has(&self, path: &Path) -> bool {
@@ -67,36 +69,34 @@ impl Revision {
 
     /// Whether `path` is a file with exactly this content.
     pub fn holds(&self, path: &Path, bytes: &[u8]) -> bool {
-        matches!(self.find(path), Ok(Found { node: Node::File(id), .. }) if id.names_blob(bytes))
+        matches!(self.find(path), Ok(LocatedEntry { entry: TreeEntry::File(id), .. }) if id.names_blob(bytes))
     }
 
-    /// The checkout and the commit that hold `path`. In a submodule they are the submodule's own.
+    /// Returns the checkout and the commit that hold `path`. In a submodule they are the submodule's own.
     pub fn origin_of(&self, path: &Path) -> (PathBuf, ObjectId) {
         match path.parent().map(|parent| self.find(parent)) {
-            Some(Ok(Found { objects, commit, .. })) => (objects.top_level().to_owned(), commit),
+            Some(Ok(LocatedEntry { objects, commit, .. })) => (objects.top_level().to_owned(), commit),
             _ => (self.objects.top_level().to_owned(), self.commit.clone()),
         }
     }
 
-    /// Equal for two revisions exactly when the directory is the same in both.
+    /// Returns an id that is equal for two revisions exactly when the directory is the same in both.
     pub fn directory_id(&self, path: &Path) -> Option<ObjectId> {
-        match self.find(path).ok()?.node {
-            Node::Directory(id) => Some(id),
+        match self.find(path).ok()?.entry {
+            TreeEntry::Directory(id) => Some(id),
             _ => None,
         }
     }
 
-    /// What `path` leads to: a file or a directory.
-    fn find(&self, path: &Path) -> Result<Found, ReadError> {
-        let path = self.own_path(path);
-        let mut path = path
-            .strip_prefix(self.objects.top_level())
-            .map_err(|_| ReadError::NotFound)?
-            .to_owned();
+    /// Finds the file or directory that `path` leads to, following links.
+    fn find(&self, path: &Path) -> Result<LocatedEntry, ReadError> {
+        let path = self.path_before_moves(path);
+        let relative = path.strip_prefix(self.objects.top_level());
+        let mut path = relative.map_err(|_| ReadError::NotFound)?.to_owned();
         for redirections in 0..MAX_REDIRECTIONS {
             match self.descend(&path) {
-                Ok(Step::Arrived(found)) => return Ok(found),
-                Ok(Step::Redirected(target)) => path = target,
+                Ok(Descent::Arrived(located)) => return Ok(located),
+                Ok(Descent::Redirected(target)) => path = target,
                 Err(ReadError::NotFound) if redirections > 0 => break,
                 Err(error) => return Err(error),
             }
@@ -104,50 +104,47 @@ impl Revision {
         Err(ReadError::BrokenLink)
     }
 
-    fn descend(&self, path: &Path) -> Result<Step, ReadError> {
-        let node = Node::Directory(self.root.clone());
-        let mut here = Found {
-            node,
+    fn descend(&self, path: &Path) -> Result<Descent, ReadError> {
+        let mut current = LocatedEntry {
+            entry: TreeEntry::Directory(self.root.clone()),
             objects: Arc::clone(&self.objects),
             commit: self.commit.clone(),
         };
         let mut walked = PathBuf::with_capacity(path.as_os_str().len());
         let mut components = path.components();
         while let Some(component) = components.next() {
-            match (component, &here.node) {
+            match (component, &current.entry) {
                 (Component::CurDir, _) => {}
                 (Component::ParentDir, _) => {
                     let parent = walked.parent().ok_or(ReadError::NotFound)?;
-                    return Ok(Step::Redirected(parent.join(components)));
+                    return Ok(Descent::Redirected(parent.join(components)));
                 }
-                (Component::Normal(name), Node::Directory(id)) => {
-                    match here.objects.tree(id)?.get(&*name.to_string_lossy()) {
+                (Component::Normal(name), TreeEntry::Directory(id)) => {
+                    match current.objects.tree(id)?.get(&*name.to_string_lossy()) {
                         None => return Err(ReadError::NotFound),
-                        Some(Node::Link(id)) => {
-                            let target = String::from_utf8_lossy(&here.objects.read(id)?).into_owned();
-                            return Ok(Step::Redirected(walked.join(target).join(components)));
+                        Some(TreeEntry::Link(id)) => {
+                            let target = String::from_utf8_lossy(&current.objects.read(id)?).into_owned();
+                            return Ok(Descent::Redirected(walked.join(target).join(components)));
                         }
-                        Some(Node::Submodule(commit)) => here = self.submodule(&walked.join(name), commit),
-                        Some(node) => here.node = node.clone(),
+                        Some(TreeEntry::Submodule(commit)) => current = self.submodule(&walked.join(name), commit),
+                        Some(entry) => current.entry = entry.clone(),
                     }
                     walked.push(name);
                 }
                 _ => return Err(ReadError::NotFound),
             }
         }
-        Ok(Step::Arrived(here))
+        Ok(Descent::Arrived(current))
     }
 
-    /// One that is not checked out, or lacks that commit, reads as an empty directory.
-    fn submodule(&self, path: &Path, commit: &ObjectId) -> Found {
-        let own = self.objects.of_submodule(&self.objects.top_level().join(path));
-        let root = own
-            .as_ref()
-            .and_then(|objects| objects.root_of(commit).ok())
-            .unwrap_or_else(ObjectId::nothing);
-        let objects = own.unwrap_or_else(|| Arc::clone(&self.objects));
-        Found {
-            node: Node::Directory(root),
+    /// Enters a submodule. One that is not checked out, or lacks that commit, reads as an empty directory.
+    fn submodule(&self, path: &Path, commit: &ObjectId) -> LocatedEntry {
+        let (root, objects) = match self.objects.of_submodule(&self.objects.top_level().join(path)) {
+            Some(objects) => (objects.root_of(commit).unwrap_or(ObjectId::empty()), objects),
+            None => (ObjectId::empty(), Arc::clone(&self.objects)),
+        };
+        LocatedEntry {
+            entry: TreeEntry::Directory(root),
             objects,
             commit: commit.clone(),
         }
@@ -156,42 +153,33 @@ impl Revision {
 
 impl Files for Revision {
     fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError> {
-        let Found {
-            node: Node::Directory(id),
-            objects,
-            ..
-        } = self.find(directory)?
-        else {
+        let located = self.find(directory)?;
+        let TreeEntry::Directory(id) = located.entry else {
             return Err(ReadError::Io(std::io::ErrorKind::NotADirectory.into()));
         };
-        let tree = objects.tree(&id)?;
-        let entries = tree.iter().map(|(name, node)| {
-            let kind = match node {
-                Node::Directory(_) | Node::Submodule(_) => EntryKind::Directory,
-                Node::File(_) => EntryKind::File,
-                Node::Link(_) => EntryKind::Link,
+        let tree = located.objects.tree(&id)?;
+        let mut entries = Vec::with_capacity(tree.len());
+        for (name, entry) in tree.iter() {
+            let path = directory.join(name);
+            let kind = match entry {
+                TreeEntry::Directory(_) | TreeEntry::Submodule(_) => EntryKind::Directory,
+                TreeEntry::File(_) => EntryKind::File,
+                TreeEntry::Link(_) => EntryKind::Link,
             };
-            Entry {
-                path: directory.join(name),
-                kind,
-            }
-        });
-        Ok(entries.collect())
+            entries.push(Entry { path, kind });
+        }
+        Ok(entries)
     }
 
     fn bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
-        let Found {
-            node: Node::File(id),
-            objects,
-            ..
-        } = self.find(path)?
-        else {
+        let located = self.find(path)?;
+        let TreeEntry::File(id) = located.entry else {
             return Err(ReadError::Directory);
         };
         // Most files have not changed, and hashing the working copy is several times quicker than asking git.
         match read_bytes(path) {
             Ok(bytes) if id.names_blob(&bytes) => Ok(bytes),
-            _ => objects.read(&id),
+            _ => located.objects.read(&id),
         }
     }
 
@@ -200,12 +188,7 @@ impl Files for Revision {
     }
 
     fn is_file(&self, path: &Path) -> bool {
-        matches!(
-            self.find(path),
-            Ok(Found {
-                node: Node::File(_),
-                ..
-            })
-        )
+        let Ok(located) = self.find(path) else { return false };
+        matches!(located.entry, TreeEntry::File(_))
     }
 }

@@ -1,14 +1,13 @@
 //! Finds work of the user's that the commit of a repair would take in.
 
 use std::collections::{HashMap, HashSet};
-use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::commit::covering;
-use super::program::{GitError, command, names, output, path_list, path_of, run};
+use super::commit::{LIST_STAGED, LIST_UNSTAGED, covering};
+use super::program::{GitError, command, input_file, listed_paths, output, path_list, path_of, run};
 use crate::repair::journal::Changes;
 
-/// Gives a file at or below `paths` that is staged, or differs from `HEAD` by more than the applied `changes`.
+/// Returns a file at or below `paths` that is staged, or differs from `HEAD` by more than the applied `changes`.
 ///
 /// It looks after the repair, so it also sees what was edited while a repair lay interrupted. Paths are relative to
 /// `directory`. The files in `withheld` stay out of the commit anyway.
@@ -18,30 +17,26 @@ pub fn unsaved_work(
     paths: &HashSet<&Path>,
     withheld: &HashSet<PathBuf>,
 ) -> Result<Option<PathBuf>, GitError> {
-    let is_taken_in = |file: &PathBuf| covering(paths, file).is_some() && !withheld.contains(file);
-    let staged = names(
-        directory,
-        &["diff", "--cached", "--name-only", "--no-renames", "--relative", "-z"],
-    )?;
-    if let Some(file) = staged.into_iter().find(is_taken_in) {
+    let would_be_committed = |file: &PathBuf| covering(paths, file).is_some() && !withheld.contains(file);
+    let staged = listed_paths(directory, LIST_STAGED)?;
+    if let Some(file) = staged.into_iter().find(would_be_committed) {
         return Ok(Some(file));
     }
-    if !names(directory, DIFFERING)?.iter().any(is_taken_in) {
+    if !listed_paths(directory, LIST_UNSTAGED)?.iter().any(would_be_committed) {
         return Ok(None);
     }
 
     // An index of what the repair alone would have made of `HEAD` lets git find every other difference.
-    let prefix = output(directory, ["rev-parse", "--show-prefix"])?;
+    let prefix = output(directory, &["rev-parse", "--show-prefix"])?;
     let prefix = prefix.strip_suffix(b"\n").unwrap_or(&prefix);
     let destination = changes.destinations();
-    let writes: HashMap<&Path, _> = changes
-        .writes
-        .iter()
-        .map(|write| (Path::new(&write.path), write))
-        .collect();
+    let mut writes = HashMap::new();
+    for write in &changes.writes {
+        writes.insert(Path::new(&write.path), write);
+    }
     let mut entries = Vec::new();
     // With nothing staged here, the index has these files as `HEAD` does: `MODE OBJECT STAGE\tPATH`.
-    for entry in output(directory, ["ls-files", "--stage", "-z"])?.split(|&byte| byte == 0) {
+    for entry in output(directory, &["ls-files", "--stage", "-z"])?.split(|&byte| byte == 0) {
         let Some(tab) = entry.iter().position(|&byte| byte == b'\t') else {
             continue;
         };
@@ -50,45 +45,40 @@ pub fn unsaved_work(
             continue;
         }
         let moved = destination(&file);
-        let mut head = String::from_utf8_lossy(&entry[..tab]).into_owned();
+        let mut mode_and_object = String::from_utf8_lossy(&entry[..tab]).into_owned();
         if let Some(write) = writes.get(moved.as_path()) {
             let before = object_name(directory, &file, &write.before)?;
-            if !head.contains(&before) {
+            if !mode_and_object.contains(&before) {
                 return Ok(Some(moved));
             }
-            head = head.replace(&before, &object_name(directory, &moved, &write.after)?);
+            mode_and_object = mode_and_object.replace(&before, &object_name(directory, &moved, &write.after)?);
         }
         let parts: Vec<_> = moved.iter().map(|part| part.as_encoded_bytes()).collect();
-        entries.push(path_of(&[head.as_bytes(), b"\t", prefix, &parts.join(&b'/')].concat()));
+        entries.push(path_of(
+            &[mode_and_object.as_bytes(), b"\t", prefix, &parts.join(&b'/')].concat(),
+        ));
     }
-    let scratch = tempfile::tempdir()?;
-    let index = scratch.path().join("index");
-    let input = path_list("", entries.iter().map(PathBuf::as_path))?;
-    let fill = [
-        "-c",
-        "core.splitIndex=false",
-        "-c",
-        "core.ignoreStat=false",
-        "update-index",
-        "-z",
-        "--index-info",
-    ];
-    run(command(directory).env("GIT_INDEX_FILE", &index).args(fill).stdin(input))?;
-    let differing = run(command(directory).env("GIT_INDEX_FILE", &index).args(DIFFERING))?;
-    Ok(differing.split(|&byte| byte == 0).map(path_of).find(is_taken_in))
+    Ok(differing_from(directory, &entries)?
+        .into_iter()
+        .find(would_be_committed))
 }
 
-/// Lists the files that are changed, deleted or untracked.
-const DIFFERING: &[&str] = &["ls-files", "-z", "--modified", "--others", "--exclude-standard"];
+/// Lists the files that differ from a temporary index of these entries, each in the form of `ls-files --stage`.
+fn differing_from(directory: &Path, entries: &[PathBuf]) -> Result<Vec<PathBuf>, GitError> {
+    let scratch = tempfile::tempdir()?;
+    let index = scratch.path().join("index");
+    let mut git = command(directory);
+    git.args(["-c", "core.splitIndex=false", "-c", "core.ignoreStat=false"]);
+    git.args(["update-index", "-z", "--index-info"]);
+    run(git.env("GIT_INDEX_FILE", &index).stdin(path_list("", entries)?))?;
+    let differing = run(command(directory).env("GIT_INDEX_FILE", &index).args(LIST_UNSTAGED))?;
+    Ok(differing.split(|&byte| byte == 0).map(path_of).collect())
+}
 
-/// Gives the name that git would store `text` under, as the content of `file`.
+/// Returns the name that git would store `text` under, as the content of `file`.
 fn object_name(directory: &Path, file: &Path, text: &str) -> Result<String, GitError> {
-    let mut input = tempfile::tempfile()?;
-    input.write_all(text.as_bytes())?;
-    input.rewind()?;
-    let name = run(command(directory)
-        .args(["hash-object", "--stdin", "--path"])
-        .arg(file)
-        .stdin(input))?;
+    let mut git = command(directory);
+    git.args(["hash-object", "--stdin", "--path"]).arg(file);
+    let name = run(git.stdin(input_file(text.as_bytes())?))?;
     Ok(String::from_utf8_lossy(&name).trim().to_owned())
 }

@@ -15,24 +15,26 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 use signal_hook::consts::{SIGHUP, SIGQUIT};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-/// Holds the role of a reviewer that we start, which tells our own hook within it to stay silent.
+/// This variable holds the role of a reviewer that we start, which tells our own hook within it to stay silent.
 pub const REVIEWER_VARIABLE: &str = "PLAN_DOCTOR_REVIEWER";
 const MAX_OUTPUT_BYTES: usize = 8 * 1024 * 1024;
 const STDERR_TAIL_BYTES: usize = 4096;
-const POLL: Duration = Duration::from_millis(5);
-/// How long to wait for pipes that something other than the process itself still holds open.
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
+/// We wait this long for pipes that something other than the process itself still holds open.
 const PIPE_GRACE: Duration = Duration::from_millis(250);
 
+/// The way in which a subprocess ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Exited(ExitStatus),
     TimedOut,
-    /// It printed more than 8 MiB.
+    /// The subprocess printed more than 8 MiB.
     TooMuchOutput,
-    /// The user pressed Ctrl-C or we were told to end. Unwind and write nothing.
+    /// The user pressed Ctrl-C or we were told to end. The caller must unwind and write nothing.
     Interrupted,
 }
 
+/// What a subprocess printed, and how it ended.
 #[derive(Debug)]
 pub struct ProcessOutput {
     pub ending: Ending,
@@ -48,43 +50,18 @@ pub fn on_path(name: &str) -> Option<PathBuf> {
 /// Feeds `input` to the command while draining both pipes. It is no error to leave the input unread.
 pub fn run(mut command: Command, input: Arc<[u8]>, timeout: Duration) -> io::Result<ProcessOutput> {
     let _watch = SignalWatch::start();
-    command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
+    command.stdin(Stdio::piped());
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut command = CommandWrap::from(command);
     #[cfg(unix)]
     command.wrap(process_wrap::std::ProcessGroup::leader());
     #[cfg(windows)]
     command.wrap(process_wrap::std::JobObject);
     let mut child = command.spawn()?;
-    let started = Instant::now();
-
     let (stdout, stderr) = connect(child.as_mut(), input).inspect_err(|_| {
         let _ = child.kill();
     })?;
-
-    let ending = loop {
-        if interruption().is_some() {
-            break Ok(Ending::Interrupted);
-        }
-        if stdout.len() > MAX_OUTPUT_BYTES {
-            break Ok(Ending::TooMuchOutput);
-        }
-        match child.try_wait() {
-            Ok(Some(status)) => {
-                stdout.await_end();
-                break Ok(if stdout.len() > MAX_OUTPUT_BYTES {
-                    Ending::TooMuchOutput
-                } else {
-                    Ending::Exited(status)
-                });
-            }
-            Ok(None) if started.elapsed() >= timeout => break Ok(Ending::TimedOut),
-            Ok(None) => thread::sleep(POLL),
-            Err(error) => break Err(error),
-        }
-    };
+    let ending = wait(child.as_mut(), &stdout, timeout);
     // This fails only when the whole group has already ended.
     let _ = child.kill();
     let mut stdout = stdout.finish();
@@ -96,35 +73,58 @@ pub fn run(mut command: Command, input: Arc<[u8]>, timeout: Duration) -> io::Res
     })
 }
 
+/// Waits until the child exits, or until there is a reason to end it.
+fn wait(child: &mut dyn ChildWrapper, stdout: &PipeReader, timeout: Duration) -> io::Result<Ending> {
+    let started = Instant::now();
+    loop {
+        if interruption().is_some() {
+            return Ok(Ending::Interrupted);
+        }
+        if stdout.len() > MAX_OUTPUT_BYTES {
+            return Ok(Ending::TooMuchOutput);
+        }
+        if let Some(status) = child.try_wait()? {
+            stdout.await_end();
+            if stdout.len() > MAX_OUTPUT_BYTES {
+                return Ok(Ending::TooMuchOutput);
+            }
+            return Ok(Ending::Exited(status));
+        }
+        if started.elapsed() >= timeout {
+            return Ok(Ending::TimedOut);
+        }
+        thread::sleep(POLL_INTERVAL);
+    }
+}
+
 /// Starts the threads that feed stdin, and drain stdout and stderr.
-fn connect(child: &mut dyn ChildWrapper, input: Arc<[u8]>) -> io::Result<(Drain, Drain)> {
+fn connect(child: &mut dyn ChildWrapper, input: Arc<[u8]>) -> io::Result<(PipeReader, PipeReader)> {
     if let Some(mut stdin) = child.stdin().take() {
         thread::Builder::new().spawn(move || stdin.write_all(&input))?;
     }
-    let stdout = Drain::start(child.stdout().take(), |kept| kept.len() <= MAX_OUTPUT_BYTES)?;
-    let stderr = Drain::start(child.stderr().take(), |kept| {
+    let stdout = PipeReader::start(child.stdout().take(), |kept| kept.len() <= MAX_OUTPUT_BYTES)?;
+    let stderr = PipeReader::start(child.stderr().take(), |kept| {
         kept.drain(..kept.len().saturating_sub(STDERR_TAIL_BYTES));
         true
     })?;
     Ok((stdout, stderr))
 }
 
-/// The signal that arrived while subprocesses were running, if any.
+/// Returns the signal that arrived while subprocesses were running, if any.
 pub fn interruption() -> Option<i32> {
-    i32::try_from(RECEIVED.load(Ordering::SeqCst))
-        .ok()
-        .filter(|&signal| signal != 0)
+    let signal = i32::try_from(RECEIVED_SIGNAL.load(Ordering::SeqCst)).ok()?;
+    (signal != 0).then_some(signal)
 }
 
 /// Reads a pipe on a thread of its own.
-struct Drain {
+struct PipeReader {
     kept: Arc<Mutex<Vec<u8>>>,
     reader: JoinHandle<()>,
 }
 
-impl Drain {
-    /// `go_on` sees the bytes after each read, and may shorten them.
-    fn start(pipe: Option<impl Read + Send + 'static>, go_on: fn(&mut Vec<u8>) -> bool) -> io::Result<Self> {
+impl PipeReader {
+    /// `keep_reading` sees the bytes after each read, and may shorten them.
+    fn start(pipe: Option<impl Read + Send + 'static>, keep_reading: fn(&mut Vec<u8>) -> bool) -> io::Result<Self> {
         let kept = Arc::new(Mutex::new(Vec::new()));
         let shared = Arc::clone(&kept);
         let reader = thread::Builder::new().spawn(move || {
@@ -138,7 +138,7 @@ impl Drain {
                 };
                 let mut kept = locked(&shared);
                 kept.extend_from_slice(&chunk[..count]);
-                if !go_on(&mut kept) {
+                if !keep_reading(&mut kept) {
                     return;
                 }
             }
@@ -163,21 +163,23 @@ impl Drain {
     }
 }
 
-static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
-static WATCHES: Mutex<usize> = Mutex::new(0);
-/// While true, a signal ends us as it would any program.
-static IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
+static RECEIVED_SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+static ACTIVE_WATCHES: Mutex<usize> = Mutex::new(0);
+/// While this is true, a signal ends us as it would any program. Its first use installs the handlers.
+static NO_SUBPROCESS_RUNS: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
     let idle = Arc::new(AtomicBool::new(true));
     #[cfg(unix)]
-    let signals = [SIGINT, SIGTERM, SIGQUIT]
-        .into_iter()
-        .chain((!ignores_hangups()).then_some(SIGHUP));
+    let signals: &[i32] = if ignores_hangups() {
+        &[SIGINT, SIGTERM, SIGQUIT]
+    } else {
+        &[SIGINT, SIGTERM, SIGQUIT, SIGHUP]
+    };
     #[cfg(windows)]
-    let signals = [SIGINT, SIGTERM];
-    for signal in signals {
+    let signals = &[SIGINT, SIGTERM];
+    for &signal in signals {
         // Registration fails only for signals that cannot be caught, and these can.
         let _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(&idle));
-        let _ = signal_hook::flag::register_usize(signal, Arc::clone(&RECEIVED), signal as usize);
+        let _ = signal_hook::flag::register_usize(signal, Arc::clone(&RECEIVED_SIGNAL), signal as usize);
     }
     idle
 });
@@ -187,11 +189,8 @@ static IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
 #[cfg(unix)]
 fn ignores_hangups() -> bool {
     let mut probe = Command::new("/bin/sh");
-    probe
-        .args(["-c", "kill -s HUP $$"])
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
+    probe.args(["-c", "kill -s HUP $$"]);
+    probe.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     probe.status().is_ok_and(|status| status.success())
 }
 
@@ -200,18 +199,18 @@ struct SignalWatch;
 
 impl SignalWatch {
     fn start() -> Self {
-        let mut watches = locked(&WATCHES);
+        let mut watches = locked(&ACTIVE_WATCHES);
         *watches += 1;
-        IDLE.store(false, Ordering::SeqCst);
+        NO_SUBPROCESS_RUNS.store(false, Ordering::SeqCst);
         Self
     }
 }
 
 impl Drop for SignalWatch {
     fn drop(&mut self) {
-        let mut watches = locked(&WATCHES);
+        let mut watches = locked(&ACTIVE_WATCHES);
         *watches -= 1;
-        IDLE.store(*watches == 0, Ordering::SeqCst);
+        NO_SUBPROCESS_RUNS.store(*watches == 0, Ordering::SeqCst);
     }
 }
 

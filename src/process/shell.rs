@@ -1,4 +1,4 @@
-//! The system shell: running a command that the user gave, and quoting a word for advice.
+//! Runs a command that the user gave in the system shell, and quotes words for commands in advice.
 
 use std::borrow::Cow;
 use std::process::Command;

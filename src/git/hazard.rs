@@ -1,18 +1,18 @@
-//! States of a checkout in which moving and committing files can destroy something.
+//! Finds the states of a checkout in which moving and committing files can destroy something.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::checkout::own_directory;
 use super::commit::covering;
-use super::layout::own_directory;
 use super::paths::{skipped_files, untracked_files};
 use super::program::output;
 use crate::repair::journal::occupied;
 
-/// Paths are relative to the directory that was asked about.
+/// A state of the checkout that forbids a commit. Its paths are relative to the directory that was asked about.
 #[derive(Debug, thiserror::Error)]
 pub enum Hazard {
-    /// Aborting it deletes whatever was staged or committed since it began.
+    /// Aborting the operation deletes whatever was staged or committed since it began.
     #[error("git is in the middle of {0}; finish or abort that first")]
     Unfinished(&'static str),
     #[error("git has conflicts that are not resolved; resolve them first")]
@@ -23,7 +23,7 @@ pub enum Hazard {
     Sparse(PathBuf),
 }
 
-/// What speaks against changing `paths`, which are relative to `directory`, in the checkout at `top_level`.
+/// Returns what speaks against changing `paths`, which are relative to `directory`, in the checkout at `top_level`.
 ///
 /// A git that cannot answer cannot stage or commit either, so its failure is left for the commit to report.
 pub fn hazard(top_level: &Path, directory: &Path, paths: &HashSet<&Path>) -> Option<Hazard> {
@@ -31,7 +31,7 @@ pub fn hazard(top_level: &Path, directory: &Path, paths: &HashSet<&Path>) -> Opt
     if let Some(operation) = unfinished_operation(top_level, &git_directory) {
         return Some(Hazard::Unfinished(operation));
     }
-    if !output(top_level, ["ls-files", "--unmerged"]).ok()?.is_empty() {
+    if !output(top_level, &["ls-files", "--unmerged"]).ok()?.is_empty() {
         return Some(Hazard::Conflicts);
     }
     if git_directory.join("rebase-merge").exists() {
@@ -40,13 +40,15 @@ pub fn hazard(top_level: &Path, directory: &Path, paths: &HashSet<&Path>) -> Opt
             return Some(Hazard::UntrackedInRebase(file));
         }
     }
-    left_out(directory).map(Hazard::Sparse)
+    let skipped = skipped_files(directory).ok()?;
+    let absent = skipped.into_iter().find(|file| !occupied(&directory.join(file)))?;
+    Some(Hazard::Sparse(absent))
 }
 
 fn unfinished_operation(top_level: &Path, git_directory: &Path) -> Option<&'static str> {
     let has = |name: &str| git_directory.join(name).exists();
     // A repository that keeps its refs in a reftable has no file for these.
-    let has_ref = |name: &str| has(name) || output(top_level, ["rev-parse", "--quiet", "--verify", name]).is_ok();
+    let has_ref = |name: &str| has(name) || output(top_level, &["rev-parse", "--quiet", "--verify", name]).is_ok();
     // A rebase that stops for `edit` leaves `amend`, and one that runs `exec` has not stopped.
     let is_at_conflict = has("rebase-merge/stopped-sha") && !has("rebase-merge/amend");
     let operations = [
@@ -58,15 +60,6 @@ fn unfinished_operation(top_level: &Path, git_directory: &Path) -> Option<&'stat
         (has("sequencer"), "a cherry-pick or revert"),
         (has("BISECT_LOG"), "a bisection"),
     ];
-    operations
-        .into_iter()
-        .find_map(|(is_under_way, name)| is_under_way.then_some(name))
-}
-
-/// A tracked file that git has been told to keep off the disk.
-fn left_out(directory: &Path) -> Option<PathBuf> {
-    skipped_files(directory)
-        .ok()?
-        .into_iter()
-        .find(|file| !occupied(&directory.join(file)))
+    let (_, name) = operations.into_iter().find(|(is_under_way, _)| *is_under_way)?;
+    Some(name)
 }
