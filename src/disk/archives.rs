@@ -9,11 +9,11 @@ const ARCHIVE_WORDS: &[&str] = &["archive", "archives", "archived", "backup", "b
 /// Whether `directory` is, or lies in, an archive, a backup or a dot directory. A workflow's own dot directories start
 /// with `own_prefix`. Only the names below the project's `root`, and within one checkout, count.
 pub fn is_put_away(directory: &Path, root: &Path, own_prefix: &str) -> bool {
-    for above in directory.ancestors() {
-        if root.starts_with(above) || is_checkout(above) {
+    for ancestor in directory.ancestors() {
+        if root.starts_with(ancestor) || is_checkout(ancestor) {
             break;
         }
-        let name = above.file_name().unwrap_or_default().to_string_lossy();
+        let name = ancestor.file_name().unwrap_or_default().to_string_lossy();
         if is_archive(&name) || (name.starts_with('.') && !name.starts_with(own_prefix)) {
             return true;
         }
@@ -35,7 +35,7 @@ fn is_archive_word(word: &str) -> bool {
     ARCHIVE_WORDS.iter().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
-/// Leaves out numbers and versions.
+/// Splits a name into words, and leaves out numbers and versions.
 fn words_of(name: &str) -> impl DoubleEndedIterator<Item = &str> {
     name.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1)
 }

@@ -1,4 +1,4 @@
-//! Where a loader reads from: the disk, or a git revision seen at the same paths.
+//! Lets a loader read from the disk, or from a git revision that is seen at the same paths.
 
 use std::path::{Path, PathBuf};
 
@@ -8,10 +8,10 @@ use super::listing::{Entry, EntryKind, list};
 use super::read::{ReadError, read_bytes};
 use super::source::Source;
 
-/// Equal for files with the same content, whatever line endings a checkout has given them.
+/// A hash that is equal for files with the same content, whatever line endings a checkout has given them.
 pub type Fingerprint = [u8; 32];
 
-/// Paths are absolute, and links are followed.
+/// A tree of files to read from. Paths are absolute, and links are followed.
 pub trait Files: Sync {
     fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError>;
 
@@ -25,12 +25,13 @@ pub trait Files: Sync {
         Source::decode(path, &self.bytes(path)?).within_limits()
     }
 
-    /// The files at or below `path`, less a repository's own. Links below it are listed, and not followed.
+    /// Lists the files at or below `path`, except those in `.git`. Links below it are listed, and not followed.
     fn below(&self, path: &Path) -> Vec<PathBuf> {
         if self.is_file(path) {
             return vec![path.to_owned()];
         }
-        let (mut files, mut directories) = (Vec::new(), vec![path.to_owned()]);
+        let mut files = Vec::new();
+        let mut directories = vec![path.to_owned()];
         while let Some(directory) = directories.pop() {
             for entry in self.list(&directory).unwrap_or_default() {
                 match entry.kind {

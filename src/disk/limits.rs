@@ -1,4 +1,4 @@
-//! The limits on a file's shape, past which it would be misread or take the parser too much memory.
+//! Checks the limits on a file's shape, past which it would be misread or take the parser too much memory.
 
 use std::path::Path;
 
@@ -14,7 +14,7 @@ const MAX_YAML_LINES: usize = 100_000;
 /// One character in ten of encrypted or compressed data is a control character. Text has a stray one at most.
 const CHARS_PER_CONTROL: usize = 32;
 
-/// False for a file of zero bytes throughout, for encrypted data, and for UTF-16 with no byte-order mark.
+/// Returns false for a file of zero bytes throughout, for encrypted data, and for UTF-16 with no byte-order mark.
 pub fn is_text(text: &str) -> bool {
     if !may_hold_control(text) {
         return true;
@@ -30,7 +30,8 @@ fn is_control(byte: &u8) -> bool {
 
 /// Whether a byte lies in one of the two ranges of [`is_control`]. The compiler finds a minimum many bytes at a time.
 fn may_hold_control(text: &str) -> bool {
-    let (mut lowest, mut lowest_from_0e) = (u8::MAX, u8::MAX);
+    let mut lowest = u8::MAX;
+    let mut lowest_from_0e = u8::MAX;
     for byte in text.bytes() {
         lowest = lowest.min(byte);
         lowest_from_0e = lowest_from_0e.min(byte.wrapping_sub(0x0e));
@@ -38,7 +39,7 @@ fn may_hold_control(text: &str) -> bool {
     lowest < 0x07 || lowest_from_0e < 0x20 - 0x0e
 }
 
-/// The text completes "cannot read FILE: ...".
+/// The limit that a file is past. The text completes "cannot read FILE: ...".
 #[derive(Debug, thiserror::Error)]
 pub enum ShapeLimit {
     #[error("line {0} is longer than the limit of 8 MiB")]
@@ -57,17 +58,15 @@ pub enum ShapeLimit {
 
 /// Holds a text to the limits of the format that its path names.
 pub fn check_shape(path: &Path, text: &str) -> Result<(), ShapeLimit> {
-    let is = |format: &str| {
-        path.extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case(format))
-    };
-    if is("md") {
+    let extension = path.extension().unwrap_or_default();
+    let has_extension = |format: &str| extension.eq_ignore_ascii_case(format);
+    if has_extension("md") {
         return check_markdown(text);
     }
-    if is("json") && memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).count() > MAX_JSON_MARKS {
+    if has_extension("json") && memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).count() > MAX_JSON_MARKS {
         return Err(ShapeLimit::TooManyValues);
     }
-    if is("yaml") && memchr::memchr_iter(b'\n', text.as_bytes()).count() > MAX_YAML_LINES {
+    if has_extension("yaml") && memchr::memchr_iter(b'\n', text.as_bytes()).count() > MAX_YAML_LINES {
         return Err(ShapeLimit::TooManyLines);
     }
     Ok(())
@@ -79,23 +78,26 @@ fn check_markdown(text: &str) -> Result<(), ShapeLimit> {
     }
     // A long line covers a whole chunk, and ruling that out is far quicker than splitting every line.
     let mut chunks = text.as_bytes().chunks_exact(MAX_NESTING_BYTES / 2);
-    let may_have_long_line = chunks.any(|chunk| memchr::memchr(b'\n', chunk).is_none());
-    let lines = if may_have_long_line { text.lines() } else { "".lines() };
-    let long_lines = lines.zip(1..).filter(|(line, _)| line.len() > MAX_NESTING_BYTES);
-    for (line, number) in long_lines {
-        let content = line.trim_start_matches([' ', '\t', '>', '-', '*', '+']);
-        let openers = &line[..line.len() - content.len()];
-        if line.len() > MAX_LINE_BYTES {
-            return Err(ShapeLimit::LineTooLong(number));
-        }
-        if openers.len() > MAX_NESTING_BYTES && !openers.trim().is_empty() && !content.is_empty() {
-            return Err(ShapeLimit::TooDeep(number));
-        }
+    if chunks.any(|chunk| memchr::memchr(b'\n', chunk).is_none()) {
+        check_long_lines(text)?;
     }
     let mut marks = text.bytes().filter(|byte| b"\n\r>-*+_[]`<&!\\)".contains(byte));
     if text.len() > MAX_MARKS && marks.nth(MAX_MARKS).is_some() {
-        Err(ShapeLimit::TooManyMarks)
-    } else {
-        Ok(())
+        return Err(ShapeLimit::TooManyMarks);
     }
+    Ok(())
+}
+
+fn check_long_lines(text: &str) -> Result<(), ShapeLimit> {
+    for (index, line) in text.lines().enumerate() {
+        if line.len() > MAX_LINE_BYTES {
+            return Err(ShapeLimit::LineTooLong(index + 1));
+        }
+        let content = line.trim_start_matches([' ', '\t', '>', '-', '*', '+']);
+        let openers = &line[..line.len() - content.len()];
+        if openers.len() > MAX_NESTING_BYTES && !openers.trim().is_empty() && !content.is_empty() {
+            return Err(ShapeLimit::TooDeep(index + 1));
+        }
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Directory listings in byte order, so that every file system gives one answer.
+//! Lists directories in byte order, so that every file system gives one answer.
 
 use std::borrow::Cow;
 use std::fs;
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::read::ReadError;
 
+/// What a directory entry itself is. A link is not followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntryKind {
     File,
@@ -25,15 +26,15 @@ impl From<fs::FileType> for EntryKind {
     }
 }
 
+/// One name in a directory.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub path: PathBuf,
-    /// What the entry itself is; a link is not followed.
     pub kind: EntryKind,
 }
 
 impl Entry {
-    /// The name as text. Open the entry through `path`, since a name need not be UTF-8.
+    /// Returns the name as text. Open the entry through `path`, since a name need not be UTF-8.
     pub fn name(&self) -> Cow<'_, str> {
         self.path.file_name().unwrap_or_default().to_string_lossy()
     }
@@ -43,10 +44,9 @@ pub fn list(directory: &Path) -> Result<Vec<Entry>, ReadError> {
     let mut entries = Vec::new();
     for entry in fs::read_dir(directory).map_err(|error| ReadError::opening(directory, error))? {
         let entry = entry?;
-        entries.push(Entry {
-            path: entry.path(),
-            kind: entry.file_type()?.into(),
-        });
+        let path = entry.path();
+        let kind = entry.file_type()?.into();
+        entries.push(Entry { path, kind });
     }
     entries.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     Ok(entries)

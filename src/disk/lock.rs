@@ -10,31 +10,31 @@ use std::time::{Duration, Instant};
 
 use super::cache;
 
-const PATIENCE: Duration = Duration::from_secs(10);
-const PAUSE: Duration = Duration::from_millis(5);
+const MAX_BRIEF_WAIT: Duration = Duration::from_secs(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
-/// Waits for as long as it takes.
+/// Takes the lock, and waits for it as long as it takes.
 pub fn patiently(directory: &Path, before_waiting: impl FnOnce()) -> Option<File> {
     let directory = open(directory).ok()?;
-    if is_taken(&directory) {
+    if is_held_elsewhere(&directory) {
         before_waiting();
         directory.lock().ok()?;
     }
     Some(directory)
 }
 
-/// Gives up in the end, because the holder may be a `migrate` that waits at its prompt, or for the hook that runs us.
+/// Takes the lock or gives up, since its holder may be a `migrate` that waits at a prompt or for the hook that runs us.
 pub fn briefly(directory: &Path) -> io::Result<Option<File>> {
     let Ok(directory) = open(directory) else {
         return Ok(None);
     };
     let start = Instant::now();
-    while is_taken(&directory) {
-        if start.elapsed() > PATIENCE {
+    while is_held_elsewhere(&directory) {
+        if start.elapsed() > MAX_BRIEF_WAIT {
             let cause = "another plan-doctor is changing these files; let it end, then run the command again";
             return Err(io::Error::new(io::ErrorKind::WouldBlock, cause));
         }
-        thread::sleep(PAUSE);
+        thread::sleep(POLL_INTERVAL);
     }
     Ok(Some(directory))
 }
@@ -59,8 +59,8 @@ fn open_lock_file(directory: &Path, locks: &Path) -> io::Result<File> {
         .open(locks.join(name))
 }
 
-/// Takes the lock if it is free.
-fn is_taken(directory: &File) -> bool {
+/// Tries to take the lock, and returns true if another run has it.
+fn is_held_elsewhere(directory: &File) -> bool {
     matches!(directory.try_lock(), Err(TryLockError::WouldBlock))
 }
 
@@ -73,11 +73,11 @@ mod tests {
         let [home, other, locks] = [(); 3].map(|()| tempfile::tempdir().unwrap());
         let open = |directory: &Path| open_lock_file(directory, &locks.path().join("new")).unwrap();
         let first = open(home.path());
-        assert!(!is_taken(&first));
-        assert!(is_taken(&open(&home.path().join("."))));
-        assert!(!is_taken(&open(other.path())));
+        assert!(!is_held_elsewhere(&first));
+        assert!(is_held_elsewhere(&open(&home.path().join("."))));
+        assert!(!is_held_elsewhere(&open(other.path())));
         first.unlock().unwrap();
-        assert!(!is_taken(&open(home.path())));
+        assert!(!is_held_elsewhere(&open(home.path())));
         assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
     }
 }

@@ -1,4 +1,4 @@
-//! Reading files within the limits, and changing them safely. Knows no workflow.
+//! Reads files within the limits, and changes them safely. It knows no workflow.
 
 pub mod archives;
 pub mod cache;

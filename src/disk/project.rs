@@ -1,7 +1,8 @@
-//! The project: the git top level, or else the working directory.
+//! Finds the project's root, and writes paths relative to it.
 
 use std::path::{Component, Path, PathBuf};
 
+/// The directory that a run looks at: the git top level, or else the working directory.
 #[derive(Clone, Debug)]
 pub struct Project {
     root: PathBuf,
@@ -32,32 +33,31 @@ impl Project {
         self.in_git.then_some(&self.root)
     }
 
-    /// The working directory and its ancestors, up to the git top level.
+    /// Returns the working directory and its ancestors, up to the git top level.
     pub fn upward(&self) -> impl Iterator<Item = &Path> {
         self.working_directory
             .ancestors()
             .take_while(|directory| !self.in_git || directory.starts_with(&self.root))
     }
 
-    /// The nearest directory called `name`, from the working directory up to the git top level.
+    /// Returns the nearest directory called `name`, from the working directory up to the git top level.
     pub fn find_upward(&self, name: &str) -> Option<PathBuf> {
-        self.upward()
-            .map(|directory| directory.join(name))
-            .find(|candidate| candidate.is_dir())
+        let mut candidates = self.upward().map(|directory| directory.join(name));
+        candidates.find(|candidate| candidate.is_dir())
     }
 
-    /// The absolute form of a path that the user typed.
+    /// Returns the absolute form of a path that the user typed.
     pub fn resolve(&self, typed: &Path) -> PathBuf {
         let joined = self.working_directory.join(typed);
         dunce::canonicalize(&joined).unwrap_or(joined)
     }
 
-    /// An absolute path as reports show it: relative to the root, with `/`.
+    /// Writes an absolute path as reports show it: relative to the root, with `/`.
     pub fn relative(&self, path: &Path) -> String {
         relative_to(&self.root, path)
     }
 
-    /// An absolute path as the user would type it here.
+    /// Writes an absolute path as the user would type it here.
     pub fn typed(&self, path: &Path) -> String {
         typed_in(&self.working_directory, path)
     }
@@ -74,12 +74,12 @@ pub fn is_checkout(directory: &Path) -> bool {
     directory.join(".git").exists()
 }
 
-/// The top of the nearest repository that `path` lies in.
+/// Returns the top of the nearest repository that `path` lies in.
 pub fn checkout_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|directory| is_checkout(directory))
 }
 
-/// An absolute path as the user would type it in `directory`.
+/// Writes an absolute path as the user would type it in `directory`.
 pub fn typed_in(directory: &Path, path: &Path) -> String {
     let typed = relative_to(directory, path);
     if typed.starts_with('-') {
@@ -89,22 +89,20 @@ pub fn typed_in(directory: &Path, path: &Path) -> String {
     }
 }
 
-/// With `/` on every system.
+/// Writes the way from `origin` to `path`, with `/` on every system.
 pub fn relative_to(origin: &Path, path: &Path) -> String {
-    let below = origin
-        .ancestors()
-        .enumerate()
-        .find_map(|(up, base)| Some((up, path.strip_prefix(base).ok()?)));
-    let Some((up, rest)) = below else {
-        return path.to_string_lossy().replace('\\', "/");
-    };
-    let names = rest.components().filter(|part| *part != Component::CurDir);
-    let parts: Vec<_> = std::iter::repeat_n("..".into(), up)
-        .chain(names.map(|part| part.as_os_str().to_string_lossy()))
-        .collect();
-    if parts.is_empty() {
-        ".".to_owned()
-    } else {
-        parts.join("/")
+    let mut parts = Vec::new();
+    for ancestor in origin.ancestors() {
+        let Ok(rest) = path.strip_prefix(ancestor) else {
+            parts.push("..".into());
+            continue;
+        };
+        let names = rest.components().filter(|part| *part != Component::CurDir);
+        parts.extend(names.map(|name| name.as_os_str().to_string_lossy()));
+        if parts.is_empty() {
+            return ".".to_owned();
+        }
+        return parts.join("/");
     }
+    path.to_string_lossy().replace('\\', "/")
 }

@@ -40,7 +40,7 @@ impl ReadError {
     }
 }
 
-/// Nothing is at `path`, not even a broken link or something that cannot be looked at.
+/// Whether nothing is at `path`, not even a broken link or something that cannot be looked at.
 pub fn is_absent(path: &Path) -> bool {
     let is_missing = |error: io::Error| matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory);
     path.symlink_metadata().is_err_and(is_missing)

@@ -1,4 +1,4 @@
-//! Reading a tree's files, and keeping account of those that cannot be read.
+//! Reads a tree's files, and keeps account of those that cannot be read.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -6,13 +6,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::disk::{Entry, EntryKind, Files, ReadError, Source};
 use crate::process::locked;
 
+/// A file or directory that could not be read, and why.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Unreadable {
     pub path: PathBuf,
     pub cause: String,
 }
 
-/// Shared by the threads that load one tree.
+/// Reads the files of one tree, and records each failure. The threads that load the tree share it.
 pub struct Reader<'a> {
     files: &'a dyn Files,
     unreadable: Mutex<Vec<Unreadable>>,
@@ -27,36 +28,33 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read(&self, path: &Path) -> Option<Arc<Source>> {
-        self.noting(path, self.files.source(path)).map(Arc::new)
+        self.ok_or_record(path, self.files.source(path)).map(Arc::new)
     }
 
-    /// For a file that no check needs, so that it is no fault if it cannot be read.
+    /// Reads a file that no check needs, so it is no fault if it cannot be read.
     pub fn read_if_possible(&self, path: &Path) -> Option<Arc<Source>> {
         self.files.source(path).ok().map(Arc::new)
     }
 
     /// Notes that a file cannot be used, and why.
     pub fn refuse(&self, path: &Path, cause: String) {
-        let unreadable = Unreadable {
-            path: path.to_owned(),
-            cause,
-        };
-        locked(&self.unreadable).push(unreadable);
+        let path = path.to_owned();
+        locked(&self.unreadable).push(Unreadable { path, cause });
     }
 
     /// A directory that cannot be listed reads as empty.
     pub fn list(&self, path: &Path) -> Listing {
-        let entries = self.noting(path, self.files.list(path)).unwrap_or_default();
+        let entries = self.ok_or_record(path, self.files.list(path)).unwrap_or_default();
         let (directories, files) = entries.into_iter().partition(|entry| self.stands_for_directory(entry));
         Listing { directories, files }
     }
 
-    /// The listing of the directory `name` in `parent`; empty if there is none.
+    /// Lists the directory `name` in `parent`. The listing is empty if there is none.
     pub fn list_child(&self, parent: &Listing, name: &str) -> Listing {
-        parent
-            .find(name, Case::Any)
-            .map(|entry| self.list(&entry.path))
-            .unwrap_or_default()
+        match parent.find(name, Case::Any) {
+            Some(entry) => self.list(&entry.path),
+            None => Listing::default(),
+        }
     }
 
     pub fn into_unreadable(self) -> Vec<Unreadable> {
@@ -67,14 +65,13 @@ impl<'a> Reader<'a> {
 
     /// A link that leads nowhere is tried as whatever its name suggests, so that it is reported.
     fn stands_for_directory(&self, entry: &Entry) -> bool {
-        let may_have_been_one = || !self.files.is_file(&entry.path) && !has_plan_extension(&entry.name());
-        match entry.kind {
-            EntryKind::Link => self.files.is_dir(&entry.path) || may_have_been_one(),
-            kind => kind == EntryKind::Directory,
+        if entry.kind != EntryKind::Link {
+            return entry.kind == EntryKind::Directory;
         }
+        self.files.is_dir(&entry.path) || (!self.files.is_file(&entry.path) && !has_plan_extension(&entry.name()))
     }
 
-    fn noting<T>(&self, path: &Path, outcome: Result<T, ReadError>) -> Option<T> {
+    fn ok_or_record<T>(&self, path: &Path, outcome: Result<T, ReadError>) -> Option<T> {
         outcome.map_err(|error| self.refuse(path, error.to_string())).ok()
     }
 }
@@ -86,7 +83,7 @@ pub enum Case {
     Any,
 }
 
-/// Names are looked up here, never by opening a path, so that every file system gives one answer.
+/// A directory's entries. Names are looked up here, not by opening paths, so every file system gives one answer.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
     directories: Vec<Entry>,
@@ -94,11 +91,14 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// The entry of exactly this name or, if `case` allows, of this name in another letter case.
+    /// Finds the entry of exactly this name or, if `case` allows, of this name in another letter case.
     pub fn find(&self, name: &str, case: Case) -> Option<&Entry> {
         let entries = || self.files.iter().chain(&self.directories);
-        let in_any_case = || entries().find(|entry| case == Case::Any && entry.name().eq_ignore_ascii_case(name));
-        entries().find(|entry| entry.name() == name).or_else(in_any_case)
+        let exact = entries().find(|entry| entry.name() == name);
+        if exact.is_some() || case == Case::Exact {
+            return exact;
+        }
+        entries().find(|entry| entry.name().eq_ignore_ascii_case(name))
     }
 
     pub fn directories(&self) -> impl Iterator<Item = &Entry> {

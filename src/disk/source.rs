@@ -1,4 +1,4 @@
-//! A file's text, with line numbers and what is needed to write it back unchanged.
+//! Holds a file's text, with line numbers and what is needed to write it back unchanged.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::limits::{check_shape, is_text};
 use super::read::{ReadError, read_bytes};
 
-/// Offsets into a source are byte offsets into [`Source::text`], which has no BOM and keeps its line endings.
+/// A file's decoded text. Offsets are byte offsets into [`Source::text`], which has no BOM and keeps its line endings.
 #[derive(Debug)]
 pub struct Source {
     path: PathBuf,
@@ -20,35 +20,37 @@ pub struct Source {
     line_starts: OnceLock<Vec<usize>>,
 }
 
+/// One line of a source. Its number starts at 1, and `start` is its offset.
 #[derive(Clone, Copy, Debug)]
 pub struct SourceLine<'a> {
-    /// Starts at 1.
     pub number: usize,
     pub start: usize,
     pub text: &'a str,
-    /// `"\n"`, `"\r\n"`, or empty on a last line that has none.
+    /// The ending is `"\n"`, `"\r\n"`, or empty on a last line that has none.
     pub ending: &'a str,
 }
 
 impl<'a> SourceLine<'a> {
-    fn new(number: usize, start: usize, whole: &'a str) -> Self {
-        let text = whole
-            .strip_suffix('\n')
-            .map_or(whole, |rest| rest.strip_suffix('\r').unwrap_or(rest));
+    fn new(number: usize, start: usize, with_ending: &'a str) -> Self {
+        let text = match with_ending.strip_suffix('\n') {
+            Some(line) => line.strip_suffix('\r').unwrap_or(line),
+            None => with_ending,
+        };
+        let ending = &with_ending[text.len()..];
         Self {
             number,
             start,
             text,
-            ending: &whole[text.len()..],
+            ending,
         }
     }
 
-    /// The line without its ending.
+    /// Returns the range of the line without its ending.
     pub fn range(&self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }
 
-    /// Where the next line starts.
+    /// Returns where the next line starts.
     pub fn end(&self) -> usize {
         self.range().end + self.ending.len()
     }
@@ -81,7 +83,7 @@ impl Source {
         }
     }
 
-    /// The text before offset `end`, for a reader that needs to parse no further.
+    /// Returns the text before offset `end`, for a reader that needs to parse no further.
     pub fn prefix(&self, end: usize) -> Self {
         let text = self.text.get(..end).unwrap_or(&self.text).to_owned();
         Self {
@@ -113,7 +115,7 @@ impl Source {
         self.had_errors
     }
 
-    /// The ending of the first line, which new lines follow.
+    /// Returns the ending of the first line, which new lines follow.
     pub fn newline(&self) -> &'static str {
         match self.lines().next() {
             Some(line) if line.ending == "\r\n" => "\r\n",
@@ -122,13 +124,18 @@ impl Source {
     }
 
     pub fn lines(&self) -> impl Iterator<Item = SourceLine<'_>> {
-        let (mut start, mut number) = (0, 0);
+        let mut start = 0;
+        let mut number = 0;
         std::iter::from_fn(move || {
-            let rest = Some(&self.text[start..]).filter(|rest| !rest.is_empty())?;
-            let whole = memchr::memchr(b'\n', rest.as_bytes()).map_or(rest, |at| &rest[..=at]);
+            let rest = &self.text[start..];
+            let length = match memchr::memchr(b'\n', rest.as_bytes()) {
+                Some(newline) => newline + 1,
+                None if rest.is_empty() => return None,
+                None => rest.len(),
+            };
             number += 1;
-            let line = SourceLine::new(number, start, whole);
-            start += whole.len();
+            let line = SourceLine::new(number, start, &rest[..length]);
+            start += length;
             Some(line)
         })
     }
@@ -140,7 +147,7 @@ impl Source {
         Some(SourceLine::new(number, start, &self.text[start..end]))
     }
 
-    /// The number of the line that holds `offset`; past the end, the last line's.
+    /// Returns the number of the line that holds `offset`, or of the last line if it is past the end.
     pub fn line_of(&self, offset: usize) -> usize {
         self.line_starts().partition_point(|&start| start <= offset).max(1)
     }

@@ -17,23 +17,20 @@ pub fn survive_size_limit() {
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
 }
 
-/// Keeps the file's mode and owner, and refuses a write-protected file. A link at `path` is replaced, not followed.
+/// Replaces a file unless it is write-protected, and keeps its mode and owner. A link is replaced, not followed.
 pub fn atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Staged::new(path, bytes)?.install()
 }
 
-/// As [`atomically`], for a format that fixes the temporary file's suffix. Runs take turns with that name.
+/// Works as [`atomically`] does, for a format that fixes the temporary file's suffix. Runs take turns with that name.
 pub fn atomically_via(path: &Path, suffix: &str, bytes: &[u8]) -> io::Result<()> {
     let _turn = lock::briefly(directory_of(path))?;
     let name = path.file_name().unwrap_or_default();
     // A killed run may have left one. Creating it anew also means that no link planted there is followed.
     let _ = fs::remove_file(path.with_file_name(format!("{}{suffix}", name.display())));
-    Staged::named(
-        tempfile::Builder::new().prefix(name).rand_bytes(0).suffix(suffix),
-        path,
-        bytes,
-    )?
-    .install()
+    let mut naming = tempfile::Builder::new();
+    naming.prefix(name).rand_bytes(0).suffix(suffix);
+    Staged::named(&naming, path, bytes)?.install()
 }
 
 /// A file's next bytes, complete on disk beside it. Dropping this deletes them.
@@ -44,17 +41,14 @@ pub struct Staged {
 
 impl Staged {
     pub fn new(path: &Path, bytes: &[u8]) -> io::Result<Self> {
-        Self::named(
-            tempfile::Builder::new().prefix(".").suffix(TEMPORARY_SUFFIX),
-            path,
-            bytes,
-        )
+        let mut naming = tempfile::Builder::new();
+        Self::named(naming.prefix(".").suffix(TEMPORARY_SUFFIX), path, bytes)
     }
 
-    fn named(name: &tempfile::Builder, path: &Path, bytes: &[u8]) -> io::Result<Self> {
+    fn named(naming: &tempfile::Builder, path: &Path, bytes: &[u8]) -> io::Result<Self> {
         require_writable(path)?;
-        // Created as any other file is, so that a new file gets the user's usual mode and not a private one.
-        let created: NamedTempFile = name.make_in(directory_of(path), |path| File::create_new(path))?;
+        // It is created as any other file is, so that a new file gets the user's usual mode and not a private one.
+        let created: NamedTempFile = naming.make_in(directory_of(path), |path| File::create_new(path))?;
         let (mut file, temporary) = created.into_parts();
         if let Ok(replaced) = fs::metadata(path) {
             keep_owner(&file, &replaced)?;
@@ -80,22 +74,17 @@ pub fn require_writable(path: &Path) -> io::Result<()> {
     };
     let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
     if metadata.permissions().readonly() || File::options().append(true).open(path).is_err_and(is_denied) {
-        return Err(io::Error::new(
-            io::ErrorKind::PermissionDenied,
-            "it is write-protected; make it writable first",
-        ));
+        let cause = "it is write-protected; make it writable first";
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, cause));
     }
     Ok(())
 }
 
 /// Deletes the temporary files of killed runs. The caller holds the lock under which `directory` is written.
 pub fn remove_leftovers(directory: &Path) {
-    for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
-        if entry
-            .file_name()
-            .as_encoded_bytes()
-            .ends_with(TEMPORARY_SUFFIX.as_bytes())
-        {
+    let Ok(entries) = fs::read_dir(directory) else { return };
+    for entry in entries.flatten() {
+        if entry.file_name().to_string_lossy().ends_with(TEMPORARY_SUFFIX) {
             let _ = fs::remove_file(entry.path());
         }
     }

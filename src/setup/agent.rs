@@ -1,7 +1,7 @@
-//! Adds our hook to a coding agent's settings, or mends it there. All three agents give their hooks the same shape.
+//! Adds our hook to a coding agent's settings, or corrects it there. All three agents give their hooks the same shape.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
@@ -18,6 +18,7 @@ const ALWAYS_SUCCEED: &str = "; exit 0";
 const IGNORED_EVENT: &str = "SubagentStop";
 const NO_SETTINGS: &str = "{}\n";
 
+/// A coding agent whose settings can take our hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub enum Agent {
     /// Claude Code
@@ -28,9 +29,9 @@ pub enum Agent {
     Gemini,
 }
 
-/// The text completes "cannot add the hook to FILE: ...".
+/// The reason why settings cannot be edited. The text completes "cannot add the hook to FILE: ...".
 #[derive(Debug, thiserror::Error)]
-pub enum Unusable {
+pub enum SettingsError {
     #[error(transparent)]
     Unreadable(ReadError),
     #[error(transparent)]
@@ -54,12 +55,10 @@ impl Agent {
     }
 
     pub fn has_folder(self, project: &Project) -> bool {
-        self.settings_path(project)
-            .parent()
-            .is_some_and(|folder| folder.is_dir())
+        self.settings_path(project).parent().is_some_and(Path::is_dir)
     }
 
-    /// What the user must still do before the agent runs the hook.
+    /// Says what the user must still do before the agent runs the hook.
     pub fn next_step(self) -> &'static str {
         match self {
             Self::Claude => "Claude Code runs the hook from its next session on.",
@@ -75,11 +74,11 @@ impl Agent {
         }
     }
 
-    /// It changes nothing if every event has our hook already, as it should be.
+    /// Plans the change to the settings file. It changes nothing if every event has our hook already.
     pub fn rewrite(self, project: &Project) -> Result<Rewrite, Failure> {
         let path = self.settings_path(project);
         let shown = project.relative(&path);
-        let refuse = |cause: Unusable| {
+        let refuse = |cause: SettingsError| {
             let message = format!("cannot add the hook to {shown}: {cause}; correct the file, or add the hook by hand");
             Failure::new("invalid_settings", message).with("path", shown.as_str())
         };
@@ -88,16 +87,15 @@ impl Agent {
                 let text = self.with_hooks(source.text(), source.newline()).map_err(refuse)?;
                 Rewrite::replace(project.root(), &source, &text).map_err(|error| Failure::of_repair(&error, project))
             }
-            Err(ReadError::NotFound) => Ok(Rewrite::create(
-                project.root(),
-                path,
-                self.with_hooks(NO_SETTINGS, "\n").map_err(refuse)?,
-            )),
-            Err(cause) => Err(refuse(Unusable::Unreadable(cause))),
+            Err(ReadError::NotFound) => {
+                let text = self.with_hooks(NO_SETTINGS, "\n").map_err(refuse)?;
+                Ok(Rewrite::create(project.root(), path, text))
+            }
+            Err(cause) => Err(refuse(SettingsError::Unreadable(cause))),
         }
     }
 
-    pub fn with_hooks(self, settings: &str, newline: &str) -> Result<String, Unusable> {
+    pub fn with_hooks(self, settings: &str, newline: &str) -> Result<String, SettingsError> {
         let mut text = settings.to_owned();
         for event in self.events() {
             text = with_hook(&text, event, newline)?;
@@ -112,21 +110,16 @@ impl Agent {
     }
 }
 
-fn with_hook(text: &str, event: &'static str, newline: &str) -> Result<String, Unusable> {
+fn with_hook(text: &str, event: &'static str, newline: &str) -> Result<String, SettingsError> {
     let group = json!({"hooks": [{"type": "command", "command": COMMAND}]});
     let Some(hooks) = Object::parse(text)?.get("hooks") else {
-        return Ok(append(
-            text,
-            text.trim_ascii(),
-            Some("hooks"),
-            &json!({event: [group]}),
-            newline,
-        ));
+        let hooks = json!({event: [group]});
+        return Ok(append(text, text.trim_ascii(), Some("hooks"), &hooks, newline));
     };
-    let Some(groups) = hooks.object().ok_or(Unusable::HooksNotObject)?.get(event) else {
+    let Some(groups) = hooks.object().ok_or(SettingsError::HooksNotObject)?.get(event) else {
         return Ok(append(text, hooks.written(), Some(event), &json!([group]), newline));
     };
-    groups.items().ok_or(Unusable::EventNotList(event))?;
+    groups.items().ok_or(SettingsError::EventNotList(event))?;
     if groups.strings().any(is_our_command) {
         return Ok(text.to_owned());
     }
@@ -138,7 +131,7 @@ fn is_our_command(string: Node) -> bool {
     string.written().contains("plan-doctor") && string.written().contains("agent-hook")
 }
 
-/// The place of our hook under [`IGNORED_EVENT`], with the group and the event if they hold nothing else.
+/// Returns the place of our hook under [`IGNORED_EVENT`], with the group and the event if they hold nothing else.
 fn ignored_entry(text: &str) -> Option<Range<usize>> {
     let events = events_in(text)?;
     let (name, list) = events.members().iter().rfind(|(name, _)| name.is_text(IGNORED_EVENT))?;
@@ -169,25 +162,26 @@ fn runs_only_us(hook: Node) -> bool {
 
 /// Ends each of our commands with [`ALWAYS_SUCCEED`], whichever event it is under.
 fn with_commands_that_succeed(text: &str) -> String {
-    let mut mended = text.to_owned();
-    let Some(events) = events_in(text) else { return mended };
-    let groups = events
-        .members()
-        .iter()
-        .flat_map(|(_, list)| list.items().unwrap_or_default());
-    let commands: Vec<Node> = groups.flat_map(hooks_in).filter_map(our_command_in).collect();
+    let mut corrected = text.to_owned();
+    let Some(events) = events_in(text) else {
+        return corrected;
+    };
+    let mut commands = Vec::new();
+    for (_, groups) in events.members() {
+        for group in groups.items().unwrap_or_default() {
+            commands.extend(hooks_in(group).into_iter().filter_map(our_command_in));
+        }
+    }
     // The last comes first, so that the places of the others stay right.
     for command in commands.into_iter().rev() {
         let Some(line) = command.text() else { continue };
         let line = line.trim_end().trim_end_matches(';');
         if !line.ends_with(ALWAYS_SUCCEED) {
-            mended.replace_range(
-                command.range_in(text),
-                &json!(format!("{line}{ALWAYS_SUCCEED}")).to_string(),
-            );
+            let succeeding = json!(format!("{line}{ALWAYS_SUCCEED}"));
+            corrected.replace_range(command.range_in(text), &succeeding.to_string());
         }
     }
-    mended
+    corrected
 }
 
 fn events_in(settings: &str) -> Option<Object<'_>> {
@@ -195,10 +189,8 @@ fn events_in(settings: &str) -> Option<Object<'_>> {
 }
 
 fn hooks_in(group: Node<'_>) -> Vec<Node<'_>> {
-    group
-        .object()
-        .and_then(|group| group.get("hooks")?.items())
-        .unwrap_or_default()
+    let hooks = group.object().and_then(|group| group.get("hooks"));
+    hooks.and_then(Node::items).unwrap_or_default()
 }
 
 fn our_command_in(hook: Node<'_>) -> Option<Node<'_>> {

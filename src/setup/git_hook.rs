@@ -1,4 +1,4 @@
-//! Git's pre-commit hook.
+//! Sets up git's pre-commit hook.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,20 +10,22 @@ use crate::report::Failure;
 
 const COMMAND: &str = "plan-doctor check --base HEAD --allow-no-plans --tracked-only";
 
+/// What `init` finds at the place of git's pre-commit hook.
 pub enum GitHook {
+    /// There is no hook, and this writes ours.
     New(Rewrite),
-    /// One is there that runs us.
+    /// A hook is there that runs us.
     Present,
-    /// One is there that does not. It is left alone.
+    /// A hook is there that does not run us. It is left alone.
     Foreign(PathBuf),
 }
 
 impl GitHook {
     pub fn of(project: &Project) -> Result<Self, Failure> {
         let refuse = |cause: String| Failure::new("no_repository", format!("cannot add a git hook: {cause}"));
-        let top_level = project
-            .git_top_level()
-            .ok_or_else(|| refuse("this directory is in no repository".into()))?;
+        let Some(top_level) = project.git_top_level() else {
+            return Err(refuse("this directory is in no repository".into()));
+        };
         let mut directory = git::hooks_directory(top_level).map_err(|error| refuse(error.to_string()))?;
         // Husky writes this directory anew at each install, and its scripts run the user's in the one above.
         if directory.ends_with(".husky/_") {
@@ -39,7 +41,7 @@ impl GitHook {
     }
 }
 
-/// For a hook that is there already.
+/// Returns the line that the user can add to a hook of their own.
 pub fn line_to_add() -> String {
     format!("{COMMAND} || exit 1")
 }

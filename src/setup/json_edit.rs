@@ -7,25 +7,24 @@ use serde_json::Value;
 use crate::text::json::line_at;
 use crate::text::words::range_in;
 
-/// As serde_json indents.
+/// serde_json indents each level by this much.
 const USUAL_STEP: &str = "  ";
 
-/// `container` is the slice of `text` that holds a list or, with a `key`, an object. The value comes last in it.
+/// Adds `value` at the end of `container`, the slice of `text` that holds a list or, with a `key`, an object.
 pub fn append(text: &str, container: &str, key: Option<&str>, value: &Value, newline: &str) -> String {
     let inside = &container[1..container.len() - 1];
-    let (members, span) = (inside.trim_ascii_end(), range_in(text, inside));
-    let (before, after) = (&text[..span.start + members.len()], &text[span.start + members.len()..]);
+    let members = inside.trim_ascii_end();
+    let span = range_in(text, inside);
+    let (before, after) = text.split_at(span.start + members.len());
     let key = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
     if !members.is_empty() && !inside.contains('\n') {
         return format!("{before}, {key}{value}{after}");
     }
 
-    let step = text
-        .lines()
-        .map(indentation)
-        .find(|step| !step.is_empty())
-        .unwrap_or(USUAL_STEP);
-    let outer = indentation(&text[line_at(text, span.start).1]);
+    let mut indents = text.lines().map(indentation);
+    let step = indents.find(|indent| !indent.is_empty()).unwrap_or(USUAL_STEP);
+    let (_, opening_line) = line_at(text, span.start);
+    let outer = indentation(&text[opening_line]);
     let mut added = String::new();
     for line in format!("{key}{value:#}").lines() {
         let depth = 1 + indentation(line).len() / USUAL_STEP.len();
@@ -38,14 +37,15 @@ pub fn append(text: &str, container: &str, key: Option<&str>, value: &Value, new
     }
 }
 
-/// `span` is that of a list's item, or of an object's key and value. One comma goes with it.
+/// Removes a list's item, or an object's key and value, together with one comma.
 pub fn remove(text: &str, span: Range<usize>) -> String {
-    let (before, after) = (&text[..span.start], &text[span.end..]);
-    if let Some(later) = after.trim_ascii_start().strip_prefix(',') {
-        return format!("{before}{}", later.trim_ascii_start());
+    let before = &text[..span.start];
+    let after = &text[span.end..];
+    if let Some(next_member) = after.trim_ascii_start().strip_prefix(',') {
+        return format!("{before}{}", next_member.trim_ascii_start());
     }
-    let earlier = before.trim_ascii_end();
-    format!("{}{after}", earlier.strip_suffix(',').unwrap_or(earlier))
+    let before = before.trim_ascii_end();
+    format!("{}{after}", before.strip_suffix(',').unwrap_or(before))
 }
 
 fn indentation(line: &str) -> &str {
