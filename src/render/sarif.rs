@@ -1,9 +1,9 @@
 //! SARIF 2.1.0, with what GitHub code scanning asks beyond the schema.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 use walkdir::{DirEntry, WalkDir};
@@ -172,15 +172,13 @@ fn file_at(place: &Path) -> Option<PathBuf> {
 }
 
 fn uri(path: &str) -> String {
-    let mut uri = String::new();
-    for byte in path.bytes() {
-        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
-            uri.push(char::from(byte));
-        } else {
-            let _ = write!(uri, "%{byte:02X}");
-        }
-    }
-    uri
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'-')
+        .remove(b'.')
+        .remove(b'_')
+        .remove(b'~');
+    utf8_percent_encode(path, RESERVED).to_string()
 }
 
 fn fingerprint(identity: &Identity, occurrence: usize) -> String {
