@@ -9,6 +9,7 @@ mod source;
 use std::collections::HashSet;
 use std::path::Path;
 
+use crate::git::GitError;
 use crate::report::{Failure, Finding, Rule, Severity};
 pub use missing::FileClaim;
 use missing::{AbsentFile, keep_never_seen};
@@ -35,25 +36,22 @@ const MOST_DOCUMENTS: usize = 10;
 pub struct MissingFiles<'a> {
     missing: HashSet<(&'a Path, &'a str)>,
     /// If git failed, some of the files may not be missing after all.
-    git_error: Option<String>,
+    git_error: Option<GitError>,
     severity: Severity,
 }
 
 impl<'a> MissingFiles<'a> {
     pub fn find(claims: &[&'a FileClaim], top_level: &Path) -> Self {
         let documents: HashSet<_> = claims.iter().map(|claim| &claim.location.path).collect();
-        let severity = if documents.len() > MOST_DOCUMENTS {
-            Severity::Info
-        } else {
-            CLAIMED_FILE_MISSING.severity
-        };
-        let mut absent = claims
-            .iter()
-            .filter_map(|claim| AbsentFile::new(claim, top_level))
-            .collect();
-        let git_error = keep_never_seen(&mut absent, top_level)
-            .err()
-            .map(|error| error.to_string());
+        let mut severity = CLAIMED_FILE_MISSING.severity;
+        if documents.len() > MOST_DOCUMENTS {
+            severity = Severity::Info;
+        }
+        let mut absent = Vec::new();
+        for claim in claims {
+            absent.extend(AbsentFile::new(claim, top_level));
+        }
+        let git_error = keep_never_seen(&mut absent, top_level).err();
         let missing = absent.iter().map(|file| document_and_file(file.claim)).collect();
         Self {
             missing,
@@ -69,7 +67,7 @@ impl<'a> MissingFiles<'a> {
             if !self.missing.contains(&document_and_file(claim)) {
                 continue;
             }
-            if let Some(error) = &self.git_error {
+            if let Some(error) = self.git_error.as_ref().map(GitError::to_string) {
                 let cause = error.lines().next().unwrap_or_default();
                 let message = format!("cannot tell whether this repository ever had {}: {cause}", claim.file);
                 return Err(Failure::new("git_failed", message));

@@ -30,11 +30,7 @@ pub fn find_all(text: &str) -> impl Iterator<Item = &str> {
         }
         let is_pattern = text[found.end()..].starts_with(['*', '{', '<']);
         let is_directory = (path.ends_with('/') || text_before.ends_with('`')) && !is_pattern;
-        if is_directory || file_name(path).contains('.') {
-            Some(path)
-        } else {
-            None
-        }
+        (is_directory || file_name(path).contains('.')).then_some(path)
     })
 }
 
@@ -42,13 +38,10 @@ pub fn find_all(text: &str) -> impl Iterator<Item = &str> {
 pub fn leading(entry: &str) -> Option<&str> {
     let is_markup = |c: char| c.is_whitespace() || "\"'`*[{".contains(c);
     let unmarked = entry.trim_start_matches(is_markup);
-    let value = ["path:", "file:"]
-        .iter()
-        .find_map(|key| strip_prefix(unmarked, key))
-        .unwrap_or(unmarked);
-    find_all(value)
-        .next()
-        .filter(|path| before(value, path).chars().all(is_markup))
+    let after_key = strip_prefix(unmarked, "path:").or(strip_prefix(unmarked, "file:"));
+    let value = after_key.unwrap_or(unmarked);
+    let path = find_all(value).next()?;
+    before(value, path).chars().all(is_markup).then_some(path)
 }
 
 /// Returns whether the path is that of one real source file, and no alias, pattern or placeholder.

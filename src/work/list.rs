@@ -82,9 +82,8 @@ impl WorkItem {
     /// Makes an item whose state follows from those of its parts.
     pub fn with_parts(id: impl Into<String>, name: impl Into<String>, parts: Vec<Self>) -> Self {
         let count = DoneCount::new(&parts);
-        let has_active_part = parts
-            .iter()
-            .any(|part| part.is_counted && part.state == WorkState::Active);
+        let mut counted = parts.iter().filter(|part| part.is_counted);
+        let has_active_part = counted.any(|part| part.state == WorkState::Active);
         let state = if count.done == 0 && !has_active_part {
             WorkState::Todo
         } else if count.done < count.total {

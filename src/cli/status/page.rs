@@ -160,17 +160,14 @@ struct ColumnWidths {
 impl ColumnWidths {
     fn uncut(rows: &[StatusRow]) -> Self {
         let finding_counts = widest(rows, |row| row.finding_counts.iter().map(|(_, text)| text.len()).sum());
+        let gap = if finding_counts == 0 { 0 } else { GAP.len() };
         Self {
             name: widest(rows, |row| width::of(row.name)),
             workflow: widest(rows, |row| row.workflow.len()),
             fraction: widest(rows, |row| row.fraction.len()),
             unit: widest(rows, |row| row.unit.len()),
             next_step: widest(rows, |row| width::of(&row.next_step)).min(MOST_COLUMNS),
-            finding_counts: if finding_counts == 0 {
-                0
-            } else {
-                finding_counts + GAP.len()
-            },
+            finding_counts: finding_counts + gap,
         }
     }
 

@@ -49,10 +49,8 @@ impl TargetStatus {
     /// Returns the directory and name of the project: its checkout or, outside git, a child of the searched folder.
     fn project<'a>(&'a self, searched: &'a [PathBuf]) -> (&'a Path, String) {
         let holder = &self.target.holder;
-        let start = searched
-            .iter()
-            .find(|start| holder.starts_with(start))
-            .unwrap_or(holder);
+        let start = searched.iter().find(|start| holder.starts_with(start));
+        let start = start.unwrap_or(holder);
         let child = holder.ancestors().find(|directory| directory.parent() == Some(start));
         let project = self.checkout.as_deref().or(child).unwrap_or(start);
         if project.starts_with(start) && project != start {

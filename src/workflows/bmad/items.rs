@@ -78,13 +78,10 @@ fn epics(tracker: &Tracker) -> Vec<WorkItem> {
 }
 
 fn epic(id: &str, stage: Option<SprintStage>, stories: Vec<WorkItem>) -> WorkItem {
-    let id = dotted(id);
-    let name = if id == NO_EPIC {
-        String::new()
-    } else {
-        format!("Epic {id}")
-    };
-    let mut epic = WorkItem::with_parts(id, name, stories);
+    let mut epic = WorkItem::with_parts(dotted(id), "", stories);
+    if epic.id != NO_EPIC {
+        epic.name = format!("Epic {}", epic.id);
+    }
     match stage {
         Some(SprintStage::Dropped) => epic.state = WorkState::Dropped,
         Some(SprintStage::Done) if epic.parts.is_empty() => epic.state = WorkState::Done,

@@ -38,11 +38,10 @@ fn tickets_by_lane(board: &Board) -> [Vec<WorkItem>; 3] {
         }
     }
     let mut lanes: [Vec<WorkItem>; 3] = Default::default();
-    for ticket in board
-        .tickets
-        .iter()
-        .filter(|ticket| !status::is_dropped(ticket.status_text()))
-    {
+    for ticket in board.tickets.iter() {
+        if status::is_dropped(ticket.status_text()) {
+            continue;
+        }
         // Only the index says whether the Owner has closed a ticket that is done.
         let lane = match listed_lanes.get(&ticket.id) {
             Some(&lane) if ticket.status.fits(lane) => lane,

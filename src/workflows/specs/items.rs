@@ -13,7 +13,7 @@ use crate::disk::reader::Case;
 use crate::text::item::{Item, indentation};
 use crate::text::markdown::{Block, Markdown};
 use crate::text::words::{range_in, skip_symbols};
-use crate::work::{WorkItem, WorkList, WorkState, WorkUnit};
+use crate::work::{DoneCount, WorkItem, WorkList, WorkState, WorkUnit};
 
 /// `folder` is the target. `compared_files` are those of its revision, if the list is for a comparison.
 pub fn list(
@@ -36,10 +36,8 @@ pub fn list(
     }
     if let Some(files) = compared_files {
         list.items.extend(archived_features(specs, files, numbering));
-        let project = folder
-            .ancestors()
-            .skip(1)
-            .find(|path| !path.ends_with(".kiro") && !path.ends_with(".specify"));
+        let mut parents = folder.ancestors().skip(1);
+        let project = parents.find(|path| !path.ends_with(".kiro") && !path.ends_with(".specify"));
         list.project = project.unwrap_or(folder).to_owned();
     }
     list
@@ -92,11 +90,9 @@ fn feature_item(feature: &str, list: &TaskList, is_compared: bool) -> WorkItem {
     if is_compared {
         parts.extend(ticked_without_id(feature, list));
     }
-    let has_counted_task = parts
-        .iter()
-        .any(|task| task.is_counted && task.state != WorkState::Dropped);
+
     let mut item = WorkItem::with_parts(feature, "", parts);
-    if !list.tasks.is_empty() && !has_counted_task {
+    if !list.tasks.is_empty() && DoneCount::new(&item.parts).total == 0 {
         item.state = WorkState::Dropped;
     }
     item
@@ -131,15 +127,12 @@ fn task_claims(list: &TaskList, line: Range<usize>, body: Vec<Range<usize>>) -> 
 /// A ticked box without an id may name files too. The rules take it for no task, since nothing can refer to it.
 fn ticked_without_id(feature: &str, list: &TaskList) -> Vec<WorkItem> {
     let body_lines = list.tasks.iter().flat_map(|task| list.body(task));
-    let starts_in_tasks: HashSet<usize> = body_lines
-        .map(|line| range_in(list.source.text(), line).start)
-        .collect();
+    let text = list.source.text();
+    let starts_in_tasks: HashSet<usize> = body_lines.map(|line| range_in(text, line).start).collect();
     let mut items: Vec<WorkItem> = Vec::new();
     let mut is_below_last_item = false;
-    for line in Markdown::parse(&list.source)
-        .prose()
-        .filter(|line| line.block != Block::Blank)
-    {
+    let markdown = Markdown::parse(&list.source);
+    for line in markdown.prose().filter(|line| line.block != Block::Blank) {
         let content = line.range_of(line.text.trim());
         if let Some(checkbox) = Item::parse(line).filter(|item| item.mark.is_some()) {
             let has_id = list.numbering.split(skip_symbols(checkbox.text)).is_some();
