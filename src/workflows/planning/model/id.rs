@@ -129,7 +129,7 @@ impl Slug {
         self.0.is_empty()
     }
 
-    /// Whether one starts with the other.
+    /// Tells whether one starts with the other.
     pub fn resembles(&self, other: &Self) -> bool {
         self.0.starts_with(&other.0) || other.0.starts_with(&self.0)
     }

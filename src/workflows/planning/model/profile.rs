@@ -4,6 +4,7 @@ use crate::disk::reader::Case;
 use crate::policy::ProfileChoice;
 use crate::report::OwnCommand;
 
+/// A flavor is one of the workflows that keep a `.planning/`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flavor {
     Towline,
@@ -30,6 +31,7 @@ impl Flavor {
     }
 }
 
+/// The mode decides which set of rules a tree is held to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// Towline's own health rules, to the letter.
@@ -55,6 +57,7 @@ impl From<ProfileChoice> for Mode {
     }
 }
 
+/// An action is something that each workflow has a command for.
 #[derive(Clone, Copy, Debug)]
 pub enum WorkflowAction {
     Start,
@@ -67,6 +70,7 @@ pub enum WorkflowAction {
     ShowProgress,
 }
 
+/// A profile tells which workflow wrote a tree, how it is checked, and how it spells commands.
 #[derive(Clone, Copy, Debug)]
 pub struct Profile {
     pub flavor: Flavor,

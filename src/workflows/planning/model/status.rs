@@ -208,13 +208,13 @@ fn closes_only_a_wave(text: &str) -> bool {
     }
 }
 
-/// Whether a done word stands anywhere in the text.
+/// Tells whether a done word stands anywhere in the text.
 pub fn says_done(text: &str) -> bool {
     let mut tails = words::tails(text).filter(|tail| !vocabulary::starts_with_everyday_word(tail));
     tails.any(|tail| matches!(PhaseProgress::strip(tail), Some((PhaseProgress::Done, _))))
 }
 
-/// Whether the text has a done word, and takes it back.
+/// Tells whether the text has a done word, and takes it back.
 pub fn falls_short(text: &str) -> bool {
     phrase_starts(text).any(|tail| strip_short_of_done(tail).is_some())
 }

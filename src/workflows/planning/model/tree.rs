@@ -23,6 +23,7 @@ use crate::workflows::planning::model::side_files::requirements::RequirementsFil
 use crate::workflows::planning::model::state::{StateFile, StatedProgress};
 use crate::workflows::planning::model::status::PhaseProgress;
 
+/// A tree is one STATE.md, one ROADMAP.md and their phases, in the root or in a workstream.
 #[derive(Clone, Debug)]
 pub struct PlanningTree {
     pub path: PathBuf,
@@ -89,12 +90,12 @@ impl PlanningTree {
         }
     }
 
-    /// Whether the listing has this name, readable or not.
+    /// Tells whether the listing has this name, readable or not.
     pub fn has(&self, name: &str) -> bool {
         self.listing.find(name, self.profile.mode.case()).is_some()
     }
 
-    /// Whether a roadmap was ever written, or a phase planned.
+    /// Tells whether a roadmap was ever written, or a phase planned.
     pub fn has_begun(&self) -> bool {
         self.roadmap.is_some() || self.cannot_read("ROADMAP.md") || !self.directories.is_empty()
     }
@@ -132,7 +133,7 @@ impl PlanningTree {
         !self.is_mid_merge() && !is_cut_short && !self.cannot_read("phases")
     }
 
-    /// Whether the phase's directories hold something that could not be read.
+    /// Tells whether the phase's directories hold something that could not be read.
     pub fn has_unreadable_in(&self, phase: &Phase) -> bool {
         let lies_in = |directory: &Arc<PhaseDirectory>| {
             self.unreadable
@@ -168,7 +169,7 @@ impl PlanningTree {
         !self.phases_with(id).is_empty()
     }
 
-    /// Whether anything vouches for the id: a directory, the roadmap, the archive or the backlog.
+    /// Tells whether anything vouches for the id: a directory, the roadmap, the archive or the backlog.
     pub fn knows_phase(&self, id: &PhaseId) -> bool {
         id.is_backlog() || self.is_on_disk(id) || self.index().is_known(id)
     }
@@ -192,7 +193,7 @@ impl PlanningTree {
             .filter(|id| self.profile.is_strict() || !id.is_backlog())
     }
 
-    /// Whether STATE.md has moved past the phase.
+    /// Tells whether STATE.md has moved past the phase.
     pub fn state_has_moved_past(&self, id: &PhaseId) -> bool {
         self.stated.is_milestone_closed() || self.current_id().is_some_and(|current| id < current)
     }
@@ -223,7 +224,7 @@ impl PlanningTree {
         (phase.is_live() || is_its_own).then_some(phase)
     }
 
-    /// Whether the directory is an earlier milestone's, and shares only its number with the unfinished entry.
+    /// Tells whether the directory is an earlier milestone's, and shares only its number with the unfinished entry.
     pub fn is_from_earlier_milestone(&self, phase: &Phase, entry: &RoadmapEntry) -> bool {
         let is_new_in_state = self.current_id() == Some(&phase.id) && self.stated.is(PhaseProgress::Unstarted);
         let is_reused = self.index().is_shipped(&phase.id) || is_new_in_state;

@@ -6,6 +6,7 @@ use crate::workflows::planning::model::roadmap::Roadmap;
 use crate::workflows::planning::model::side_files::config::WorkflowConfig;
 use crate::workflows::planning::model::state::StateFile;
 
+/// These are the parts of a tree that may show which workflow wrote it.
 #[derive(Default)]
 pub struct WorkflowEvidence<'a> {
     pub config: Option<&'a WorkflowConfig>,

@@ -32,12 +32,13 @@ pub const JOURNAL_NAME: &str = ".plan-doctor-journal.json";
 const READ_IN_EVERY_MODE: &[&str] = &["STATE.md", "ROADMAP.md", "config.json", "PROJECT.md"];
 const READ_IN_NATIVE_MODE: &[&str] = &["MILESTONES.md", requirements::FILE_NAME, handoff::FILE_NAME];
 
+/// This is a whole `.planning/`: its root tree, its workstreams, and what they share.
 #[derive(Clone, Debug)]
 pub struct Planning {
     /// False if there is no such directory; the model is then empty.
     pub exists: bool,
     pub profile: Profile,
-    /// `None` if config.json is absent or could not be read.
+    /// It is `None` if config.json is absent or could not be read.
     pub config: Option<Arc<WorkflowConfig>>,
     pub root: PlanningTree,
     pub workstreams: Vec<PlanningTree>,

@@ -88,7 +88,7 @@ impl MilestoneStatus {
         self.stage == Some(MilestoneStage::Shipped)
     }
 
-    /// Whether it says that the milestone is under way or yet to come.
+    /// Tells whether it says that the milestone is under way or yet to come.
     pub fn is_open(self) -> bool {
         matches!(self.stage, Some(MilestoneStage::Current | MilestoneStage::Planned))
     }
@@ -163,7 +163,7 @@ fn signs<'a>(line: &'a str, name: &str) -> Vec<StatusSign<'a>> {
     signs
 }
 
-/// Whether an ordinary word comes next. In `Complete January 2026` a number follows it, so it is a date.
+/// Tells whether an ordinary word comes next. In `Complete January 2026` a number follows it, so it is a date.
 fn goes_on(rest: &str) -> bool {
     let Some(next) = rest.strip_prefix(' ') else {
         return false;

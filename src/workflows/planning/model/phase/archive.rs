@@ -17,15 +17,17 @@ use crate::workflows::planning::model::roadmap::{CoveredNumbers, entry_lines, ph
 /// `milestones/v1.0/phases/completed` is the deepest that phase directories lie.
 const MAX_DEPTH: usize = 3;
 
+/// An archived directory is a phase directory below `milestones/`.
 #[derive(Debug)]
 pub struct ArchivedDirectory {
     pub path: PathBuf,
     pub name: DirectoryName,
 }
 
+/// The archive holds the directories and roadmaps of shipped milestones, and MILESTONES.md.
 #[derive(Debug, Default)]
 pub struct MilestoneArchive {
-    /// In id order.
+    /// These are in id order.
     pub directories: Vec<ArchivedDirectory>,
     roadmaps: Vec<Arc<Source>>,
     /// MILESTONES.md.
@@ -88,7 +90,7 @@ impl MilestoneArchive {
             .is_ok()
     }
 
-    /// Whether it, or its number, is an archived directory or entry, or lies in a range of MILESTONES.md.
+    /// Tells whether it, or its number, is an archived directory or entry, or lies in a range of MILESTONES.md.
     pub fn has_phase(&self, id: &PhaseId) -> bool {
         let ids = [id, &PhaseId::from_number(id.number)];
         ids.iter().any(|id| self.has_directory(id))
@@ -96,7 +98,7 @@ impl MilestoneArchive {
             || ids.iter().any(|id| self.listed().contains_key(id))
     }
 
-    /// Whether an archived roadmap gives this number to a phase of about this name.
+    /// Tells whether an archived roadmap gives this number to a phase of about this name.
     pub fn lists(&self, id: &PhaseId, slug: &Slug) -> bool {
         let names = self.listed().get(id).into_iter().flatten();
         !slug.is_empty() && names.filter(|name| !name.is_empty()).any(|name| name.resembles(slug))

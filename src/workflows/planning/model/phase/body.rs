@@ -26,6 +26,7 @@ const FAILED_SELF_CHECK: &str = "## Self-Check: FAILED";
 static TRACES: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("tatus|TATUS|erdict|ERDICT|locker|LOCKER|Self-Check").expect("the pattern is valid"));
 
+/// This is what a summary or a report says below its frontmatter.
 #[derive(Debug, Default)]
 pub struct ReportBody {
     /// The value of each `Status:` line, and the first line under each `Status` heading.

@@ -5,6 +5,7 @@ use crate::workflows::planning::model::phase::document::PhaseDocument;
 use crate::workflows::planning::model::phase::verification::{self, Gaps, VerificationReports};
 use crate::workflows::planning::model::status::ReportedOutcome;
 
+/// This tells whether a phase's own files show it finished, and which file stands in the way.
 #[derive(Clone, Copy, Debug)]
 pub enum Completion<'a> {
     /// It has no plan, or one that has not run to its end.

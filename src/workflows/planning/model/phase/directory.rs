@@ -73,6 +73,7 @@ impl DirectoryName {
     }
 }
 
+/// A phase directory holds the plans, summaries and reports of one phase.
 #[derive(Clone, Debug)]
 pub struct PhaseDirectory {
     pub path: PathBuf,
@@ -80,7 +81,7 @@ pub struct PhaseDirectory {
     pub name: String,
     /// Its path below `phases/`, such as `active/03-api`.
     pub label: String,
-    /// `None` if no id can be read from the name.
+    /// It is `None` if no id can be read from the name.
     pub parsed: Option<DirectoryName>,
     pub plans: Vec<PlanFile>,
     pub summaries: Vec<PlanFile>,

@@ -18,6 +18,7 @@ use crate::workflows::planning::model::status::{PhaseProgress, ReportedOutcome};
 const OPENING_CHARS: usize = 512;
 const QUOTES: [char; 2] = ['"', '\''];
 
+/// A file's role decides how much of it is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DocumentRole {
     Plan,
@@ -25,6 +26,7 @@ pub enum DocumentRole {
     Report,
 }
 
+/// A document is a plan, a summary or a report in a phase directory.
 #[derive(Debug, Default)]
 pub struct PhaseDocument {
     pub path: PathBuf,
@@ -100,7 +102,7 @@ impl PhaseDocument {
         self.frontmatter().flaw.as_ref()
     }
 
-    /// Whether a plan's frontmatter would mislead the workflow. Any that could was parsed when it was read.
+    /// Tells whether a plan's frontmatter would mislead the workflow. Any that could was parsed when it was read.
     pub fn is_broken(&self) -> bool {
         self.known_flaw().is_some_and(Flaw::is_breakage)
     }

@@ -4,6 +4,7 @@ use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::phase::archive::MilestoneArchive;
 use crate::workflows::planning::model::roadmap::Roadmap;
 
+/// The index looks a phase id up in both the roadmap and the archive.
 #[derive(Clone, Copy)]
 pub struct PhaseIndex<'a> {
     pub roadmap: Option<&'a Roadmap>,

@@ -28,11 +28,12 @@ use crate::workflows::planning::model::profile::Mode;
 use crate::workflows::planning::model::roadmap::{Roadmap, RoadmapEntry};
 use crate::workflows::planning::model::status::PhaseProgress;
 
+/// A phase joins its directories on disk to its entry in the roadmap.
 #[derive(Clone, Debug)]
 pub struct Phase {
     pub id: PhaseId,
     pub slug: Slug,
-    /// Never empty, the most advanced first. More than one is a split phase.
+    /// This is never empty, the most advanced first. More than one is a split phase.
     pub directories: Vec<Arc<PhaseDirectory>>,
     pub pairing: PairedPlans,
     pub entry: Option<Arc<RoadmapEntry>>,
@@ -88,7 +89,7 @@ impl Phase {
 
 /// The phases of the directories that have an id, in id order.
 pub fn assemble(directories: &[Arc<PhaseDirectory>], index: PhaseIndex, mode: Mode) -> Vec<Phase> {
-    let names = Names::of(index.roadmap);
+    let names = EntriesByName::of(index.roadmap);
     let mut by_name: BTreeMap<(&PhaseId, &Slug), Vec<Arc<PhaseDirectory>>> = BTreeMap::new();
     for directory in directories {
         if let Some(name) = &directory.parsed {
@@ -150,13 +151,13 @@ pub fn assemble(directories: &[Arc<PhaseDirectory>], index: PhaseIndex, mode: Mo
 
 /// The roadmap's entries by name.
 #[derive(Default)]
-struct Names<'a> {
+struct EntriesByName<'a> {
     /// History entries come before the live one.
     by_id_and_name: HashMap<(&'a PhaseId, &'a Slug), Vec<&'a Arc<RoadmapEntry>>>,
     history_by_name: HashMap<&'a Slug, &'a Arc<RoadmapEntry>>,
 }
 
-impl<'a> Names<'a> {
+impl<'a> EntriesByName<'a> {
     fn of(roadmap: Option<&'a Roadmap>) -> Self {
         let mut names = Self::default();
         for entry in roadmap.into_iter().flat_map(|roadmap| &roadmap.entries) {

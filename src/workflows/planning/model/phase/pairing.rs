@@ -8,6 +8,7 @@ use crate::workflows::planning::model::phase::directory::PhaseDirectory;
 use crate::workflows::planning::model::phase::plan_file::PlanFile;
 use crate::workflows::planning::model::profile::Mode;
 
+/// This is a plan file, and whether it has run.
 #[derive(Clone, Debug)]
 pub struct PairedPlan {
     pub file: PlanFile,
@@ -32,40 +33,48 @@ impl PairedPlans {
     /// Where several directories hold a file of one name, the first one's counts.
     pub fn pair(directories: &[Arc<PhaseDirectory>], mode: Mode) -> Self {
         let is_native = mode == Mode::Native;
-        let (dropped, plans): (Vec<_>, Vec<_>) = pooled(directories.iter().flat_map(|directory| &directory.plans))
-            .into_iter()
-            .partition(|plan| is_native && plan.document.is_dropped());
-        let (planned, called_off) = (numbers(&plans), numbers(&dropped));
+        let mut plans = pooled(directories.iter().flat_map(|directory| &directory.plans));
+        let mut dropped = Vec::new();
+        if is_native {
+            dropped.extend(plans.extract_if(.., |plan| plan.document.is_dropped()));
+        }
+        let planned = numbers(&plans);
+        let called_off = numbers(&dropped);
         let mut summaries = pooled(directories.iter().flat_map(|directory| &directory.summaries));
         summaries.retain(|summary| planned.contains(&summary.number) || !called_off.contains(&summary.number));
 
         let stems: HashSet<&str> = plans.iter().map(|plan| plan.stem.as_str()).collect();
-        let covers_all = |summary: &PlanFile| summary.is_for_phase && !stems.contains(summary.stem.as_str());
-        let one_plan_for_all = is_native && matches!(plans.as_slice(), [only] if only.is_for_phase);
-        let plans_are_elsewhere =
+        let has_any_plan = !plans.is_empty() || !dropped.is_empty();
+        let one_plan_for_all = is_native && plans.len() == 1 && plans[0].is_for_phase;
+        let has_only_unnumbered_plans =
             is_native && plans.is_empty() && directories.iter().any(|directory| directory.has_unnumbered_plan);
-        let has_plan = |summary: &PlanFile| {
-            planned.contains(&summary.number)
-                || one_plan_for_all
-                || plans_are_elsewhere
-                || (covers_all(summary) && !(plans.is_empty() && dropped.is_empty()))
-        };
-        let orphans = summaries.iter().filter(|summary| !has_plan(summary)).cloned().collect();
-        let stopped: Vec<PlanFile> = summaries
-            .extract_if(.., |summary| {
-                is_native && has_plan(summary) && summary.document.is_stopped()
-            })
-            .collect();
-        let all_summarised =
-            stopped.is_empty() && summaries.iter().any(|summary| one_plan_for_all || covers_all(summary));
-        let summarised = numbers(&summaries);
+        let mut counted = Vec::with_capacity(summaries.len());
+        let mut stopped = Vec::new();
+        let mut orphans = Vec::new();
+        let mut has_phase_summary = false;
+        for summary in summaries {
+            let is_of_all_plans = one_plan_for_all || (summary.is_for_phase && !stems.contains(summary.stem.as_str()));
+            let has_plan =
+                planned.contains(&summary.number) || has_only_unnumbered_plans || (is_of_all_plans && has_any_plan);
+            if !has_plan {
+                orphans.push(summary.clone());
+            } else if is_native && summary.document.is_stopped() {
+                stopped.push(summary);
+                continue;
+            }
+            has_phase_summary |= is_of_all_plans;
+            counted.push(summary);
+        }
+
+        let all_summarised = has_phase_summary && stopped.is_empty();
+        let summarised = numbers(&counted);
         let plans = plans.into_iter().map(|file| PairedPlan {
             has_summary: all_summarised || summarised.contains(&file.number),
             file,
         });
         Self {
             plans: plans.collect(),
-            summaries,
+            summaries: counted,
             dropped,
             stopped,
             orphans,

@@ -6,6 +6,7 @@ use crate::text::words;
 use crate::workflows::planning::model::id::{PhaseId, PlanNumber};
 use crate::workflows::planning::model::phase::document::PhaseDocument;
 
+/// A file's name tells whether it is a plan or a summary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PlanFileKind {
     Plan,

@@ -115,7 +115,7 @@ fn is_placeholder(text: &str) -> bool {
     words::strip_phrase(after_number, "tbd").is_some_and(|rest| rest.is_empty() || words::says(rest, &["plan phase"]))
 }
 
-/// Whether the line that declares a phase says more than its name, its description and its stage.
+/// Tells whether the line that declares a phase says more than its name, its description and its stage.
 fn has_remark(entry: &EntryLine, line: &Line, header: Option<&Line>) -> bool {
     if let Some(header) = header {
         return entry.unread_status.is_some() || has_remark_in_row(entry, &Row::split(*line), &Row::split(*header));
@@ -183,7 +183,7 @@ fn strip_brackets(text: &str) -> Option<(&str, &str)> {
     text.strip_prefix(['(', '[', '（'])?.split_once([')', ']', '）'])
 }
 
-/// Whether it holds only stages, counts, dates and ids: `INSERTED`, `2/2 plans, 2026-01-09`, `AUTH-01`.
+/// Tells whether it holds only stages, counts, dates and ids: `INSERTED`, `2/2 plans, 2026-01-09`, `AUTH-01`.
 fn is_known_aside(text: &str) -> bool {
     const FILLER: &[&str] = &[
         "inserted",
@@ -212,7 +212,7 @@ fn is_known_aside(text: &str) -> bool {
     is_routine_stage(&pieces.filter(is_word).collect::<Vec<_>>().join(" "))
 }
 
-/// Whether it reads as what the work is, with no remark on how it stands.
+/// Tells whether it reads as what the work is, with no remark on how it stands.
 fn is_description(text: &str) -> bool {
     if tells_of_work_left(text) || says_set_off(text, WARNINGS) {
         return false;
@@ -266,7 +266,7 @@ fn names_things(aside: &str) -> bool {
         && things.all(|thing| thing.split(' ').count() <= 2 && (is_list || thing.split(' ').all(is_name)))
 }
 
-/// Whether a line after the one that declares a phase still belongs to it.
+/// Tells whether a line after the one that declares a phase still belongs to it.
 fn is_below(entry: &EntryLine, own: &Line, line: &Line, declarations: &HashSet<usize>) -> bool {
     if declarations.contains(&line.number) || line.text.contains("</details>") || line.text.contains("<details") {
         return false;

@@ -2,6 +2,7 @@
 
 use crate::workflows::planning::model::phase::Phase;
 
+/// A share counts how many of something are done, out of a total.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Share {
     pub done: u64,

@@ -17,6 +17,7 @@ pub struct Gaps<'a> {
     pub is_blocker: bool,
 }
 
+/// These are a phase's verification reports, sorted by what they cover.
 pub struct VerificationReports<'a> {
     /// The latest report on the phase as a whole.
     pub verdict: Option<&'a PhaseDocument>,

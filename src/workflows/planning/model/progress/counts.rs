@@ -16,7 +16,7 @@ pub struct ProgressCounts {
     pub ticked: u64,
     /// How many are ticked or have run every plan, which is the most that anyone would count as complete.
     most_done: u64,
-    /// `None` if the disk does not show them one by one, as when a done phase is archived.
+    /// It is `None` if the disk does not show them one by one, as when a done phase is archived.
     pub plans: Option<Share>,
 }
 
@@ -84,7 +84,7 @@ impl ProgressCounts {
         totals.is_some_and(|(share, stated)| share.total == stated.value && stated.value > 0)
     }
 
-    /// `None` if it is not clear which files are those of an entry, or some of them cannot be read.
+    /// Returns `None` if it is not clear which files are those of an entry, or some of them cannot be read.
     fn of(tree: &PlanningTree, entries: &[&RoadmapEntry]) -> Option<Self> {
         let (mut phases, mut plans, mut ticked, mut most_done) = (Share::default(), Share::default(), 0, 0);
         let mut shows_all_plans = true;

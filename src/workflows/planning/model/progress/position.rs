@@ -6,6 +6,7 @@ use crate::workflows::planning::model::phase::completion::Completion;
 use crate::workflows::planning::model::phase::plan_file::PlanFile;
 use crate::workflows::planning::model::tree::PlanningTree;
 
+/// This is the phase that the work has reached, and what it needs next.
 pub struct ActualPosition<'a> {
     pub id: &'a PhaseId,
     pub phase: Option<&'a Phase>,

@@ -6,7 +6,7 @@ use crate::text::words;
 /// A `<details>` block.
 pub struct DetailsBlock {
     pub first_line: usize,
-    /// `None` if it never closes.
+    /// It is `None` if it never closes.
     pub last_line: Option<usize>,
     /// Written `<details open>`.
     pub is_expanded: bool,

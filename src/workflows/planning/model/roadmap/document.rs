@@ -15,12 +15,13 @@ use crate::text::markdown::{Markdown, Unclosed};
 use crate::workflows::planning::model::id::{PhaseId, Version};
 use crate::workflows::planning::model::profile::Mode;
 
+/// This is ROADMAP.md: the lines that declare phases, and the entries that they add up to.
 #[derive(Debug)]
 pub struct Roadmap {
     pub source: Arc<Source>,
     /// Before merging, in file order.
     pub lines: Vec<Arc<EntryLine>>,
-    /// In id order.
+    /// These are in id order.
     pub entries: Vec<Arc<RoadmapEntry>>,
     /// Strict mode reads none.
     pub ranges: Vec<PhaseRange>,
@@ -70,7 +71,7 @@ impl Roadmap {
         self.entries_with(id).last().filter(|entry| entry.is_live())
     }
 
-    /// Less the backlog.
+    /// Lists every entry but those of the backlog.
     pub fn phases(&self) -> impl Iterator<Item = &RoadmapEntry> {
         self.entries
             .iter()
@@ -97,7 +98,7 @@ impl Roadmap {
             .max()
     }
 
-    /// Whether some milestone has started the numbering again.
+    /// Tells whether some milestone has started the numbering again.
     pub fn repeats_ids(&self) -> bool {
         self.ids().len() < self.phases().count()
     }

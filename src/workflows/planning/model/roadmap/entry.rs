@@ -10,10 +10,11 @@ use super::range::CoveredNumbers;
 use crate::workflows::planning::model::id::{PhaseId, Slug};
 use crate::workflows::planning::model::status::PhaseProgress;
 
+/// An entry is one phase of the roadmap, with every line that declares it.
 #[derive(Debug)]
 pub struct RoadmapEntry {
     pub id: PhaseId,
-    /// Never empty.
+    /// This is never empty.
     pub lines: Vec<Arc<EntryLine>>,
     /// The furthest that any of its lines claims.
     pub progress: Option<PhaseProgress>,
@@ -53,7 +54,7 @@ impl RoadmapEntry {
             .find_map(|line| line.scope.milestone)
     }
 
-    /// Whether one of its lines gives it about this name.
+    /// Tells whether one of its lines gives it about this name.
     pub fn has_name_like(&self, slug: &Slug) -> bool {
         self.lines.iter().any(|line| line.slug.resembles(slug))
     }
@@ -128,20 +129,25 @@ fn merge_one_id(lines: Vec<Arc<EntryLine>>, in_shipped_range: bool) -> Vec<Roadm
 /// History lines with one id are one phase if they share a milestone or a name.
 fn merge_history(lines: Vec<Arc<EntryLine>>) -> Vec<RoadmapEntry> {
     let mut groups: Vec<Vec<Arc<EntryLine>>> = Vec::new();
-    let (mut by_milestone, mut by_name) = (HashMap::new(), HashMap::new());
+    let mut by_milestone: HashMap<MilestoneKey, usize> = HashMap::new();
+    let mut by_name: HashMap<Slug, usize> = HashMap::new();
     for line in lines {
         let milestone = line.scope.milestone;
-        // A row of the progress table is in no milestone, and often shortens the name.
-        let only_group = || (milestone.is_none() && groups.len() == 1).then_some(0);
-        let known = by_name
-            .get(&line.slug)
-            .or_else(|| by_milestone.get(&milestone?))
-            .copied()
-            .or_else(only_group);
-        let group = known.unwrap_or(groups.len());
-        groups.resize_with(groups.len().max(group + 1), Vec::new);
+        let group = if let Some(group) = by_name.get(&line.slug) {
+            *group
+        } else if let Some(group) = milestone.and_then(|milestone| by_milestone.get(&milestone)) {
+            *group
+        } else if milestone.is_none() && groups.len() == 1 {
+            // A row of the progress table is in no milestone, and often shortens the name.
+            0
+        } else {
+            groups.push(Vec::new());
+            groups.len() - 1
+        };
         by_name.insert(line.slug.clone(), group);
-        by_milestone.extend(milestone.map(|milestone| (milestone, group)));
+        if let Some(milestone) = milestone {
+            by_milestone.insert(milestone, group);
+        }
         groups[group].push(line);
     }
     groups

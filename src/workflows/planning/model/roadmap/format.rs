@@ -2,6 +2,7 @@
 
 use crate::text::markdown::Markdown;
 
+/// This tells which of Kata's format headings a roadmap has.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RoadmapFormat {
     pub has_milestones: bool,

@@ -6,6 +6,7 @@ use crate::workflows::planning::model::id::PlanNumber;
 use crate::workflows::planning::model::roadmap::Roadmap;
 use crate::workflows::planning::model::side_files::config::WorkflowConfig;
 
+/// A convention is a way to put the milestone into a phase's id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IdConvention {
     MilestonePrefixed,

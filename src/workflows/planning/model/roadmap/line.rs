@@ -10,6 +10,7 @@ use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::id::{PhaseId, Slug};
 use crate::workflows::planning::model::status::PhaseProgress;
 
+/// A phase is declared by a heading, a list item or a table row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntryForm {
     Heading(u8),
@@ -21,6 +22,7 @@ pub enum EntryForm {
     },
 }
 
+/// This tells which part of a line states a phase's progress.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SignalKind {
     Checkbox,
@@ -41,6 +43,7 @@ pub struct Signal {
     pub span: Range<usize>,
 }
 
+/// An entry line is one heading, list item or table row that declares a phase.
 #[derive(Clone, Debug)]
 pub struct EntryLine {
     pub form: EntryForm,

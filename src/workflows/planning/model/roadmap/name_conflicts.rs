@@ -41,8 +41,10 @@ impl RoadmapEntry {
                 }
             }
             let milestone = line.scope.milestone.or(only_milestone);
-            let (first, name) = first_lines.entry(milestone).or_insert_with(|| (line, Name::of(line)));
-            if !(first.is_heading() && line.is_heading()) && name.is_unrelated_to(&Name::of(line)) {
+            let (first, name) = first_lines
+                .entry(milestone)
+                .or_insert_with(|| (line, NameStems::of(line)));
+            if !(first.is_heading() && line.is_heading()) && name.is_unrelated_to(&NameStems::of(line)) {
                 rivals.push((*first, line));
             }
         }
@@ -55,14 +57,14 @@ fn gives_name(line: &EntryLine) -> bool {
     (line.is_heading() || has_box) && line.progress() != Some(PhaseProgress::Dropped)
 }
 
-struct Name<'a> {
+struct NameStems<'a> {
     line: &'a EntryLine,
     stems: HashSet<String>,
     /// Those of the words after the name, where a shortened name often has the rest.
     described_by: HashSet<String>,
 }
 
-impl<'a> Name<'a> {
+impl<'a> NameStems<'a> {
     fn of(line: &'a EntryLine) -> Self {
         Self {
             line,

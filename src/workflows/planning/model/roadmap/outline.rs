@@ -20,6 +20,7 @@ impl MilestoneKey {
     }
 }
 
+/// A scope tells which milestone a line stands in, and whether that has shipped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct MilestoneScope {
     pub milestone: Option<MilestoneKey>,
@@ -35,7 +36,7 @@ pub struct MilestoneScopes(Vec<(usize, MilestoneScope)>);
 impl MilestoneScopes {
     pub fn read(markdown: &Markdown) -> Self {
         let mut blocks = details_blocks(markdown).into_iter().peekable();
-        let mut walk = Walk::default();
+        let mut walk = OpenScopes::default();
         let mut changes = vec![(0, MilestoneScope::default())];
         for line in markdown.prose() {
             walk.close_details_before(line.number);
@@ -58,7 +59,7 @@ impl MilestoneScopes {
 }
 
 #[derive(Default)]
-struct Walk {
+struct OpenScopes {
     /// The enclosing milestone headings and `<details>`, innermost last.
     open: Vec<(Opener, MilestoneScope)>,
     /// The last line of each enclosing `<details>`, with its place in `open`.
@@ -72,7 +73,7 @@ enum Opener {
     Details,
 }
 
-impl Walk {
+impl OpenScopes {
     fn scope(&self) -> MilestoneScope {
         self.open.last().map(|(_, scope)| *scope).unwrap_or_default()
     }

@@ -6,6 +6,7 @@ use crate::text::item::Item;
 use crate::text::words;
 use crate::workflows::planning::model::id::{PhaseId, PlanNumber, without_project_code};
 
+/// A plan item is a plan's line in the roadmap's checklist.
 #[derive(Clone, Debug)]
 pub struct PlanItem {
     pub number: PlanNumber,

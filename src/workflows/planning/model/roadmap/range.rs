@@ -9,6 +9,7 @@ use crate::text::words;
 use crate::workflows::planning::model::id::{PhaseId, Version};
 use crate::workflows::planning::model::milestone::MilestoneStatus;
 
+/// A range is one mention of several phases, such as `Phases 1-4`.
 #[derive(Clone, Debug)]
 pub struct PhaseRange {
     /// Decimals are covered with their number.
@@ -43,7 +44,7 @@ pub fn phase_ranges(markdown: &Markdown) -> Vec<PhaseRange> {
     ranges
 }
 
-/// Whether the line is a shipped milestone's heading, list item or table row. A sentence ships nothing.
+/// Tells whether the line is a shipped milestone's heading, list item or table row. A sentence ships nothing.
 fn ships(line: &Line) -> bool {
     let text = line.text;
     let is_listed = matches!(line.block, Block::Item(_)) || text.trim_start().starts_with('|');

@@ -1,4 +1,4 @@
-//! The rows of a table of phases. Columns are found by their headers.
+//! The rows of a table of phases. PhaseColumns are found by their headers.
 
 use super::line::{EntryForm, EntryLine, SignalKind};
 use super::outline::MilestoneScopes;
@@ -12,7 +12,7 @@ use crate::workflows::planning::model::status::PhaseProgress;
 const ABOUT_A_PHASE: &[&str] = &["phase", "name", "title", "goal", "focus", "status"];
 
 pub fn entry_rows(table: &Table, scopes: &MilestoneScopes) -> Vec<EntryLine> {
-    let Some(columns) = Columns::of(&table.header) else {
+    let Some(columns) = PhaseColumns::of(&table.header) else {
         return Vec::new();
     };
     let width = |row: &Row| row.line.text.trim_end().chars().count();
@@ -31,15 +31,15 @@ pub fn entry_rows(table: &Table, scopes: &MilestoneScopes) -> Vec<EntryLine> {
     entries.collect()
 }
 
-struct Columns {
+struct PhaseColumns {
     name: Option<usize>,
     status: Option<usize>,
     /// The columns that count something other than plans.
     other_counts: Vec<bool>,
 }
 
-impl Columns {
-    /// `None` unless the table lists phases. Milestones, risks and decisions are numbered under `#` too.
+impl PhaseColumns {
+    /// Returns `None` unless the table lists phases. Milestones, risks and decisions are numbered under `#` too.
     fn of(header: &Row) -> Option<Self> {
         let column = |names: &[&str]| (1..header.cells.len()).find(|&at| words::says(header.cell(at), names));
         let first = header.cell(0).trim_matches(['*', '_', ' ', '\\']);

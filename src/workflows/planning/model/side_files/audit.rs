@@ -12,6 +12,7 @@ use crate::workflows::planning::model::phase::verification;
 use crate::workflows::planning::model::state::{StateFile, versions_in};
 use crate::workflows::planning::model::status::ReportedOutcome;
 
+/// An audit is what a `v1.0-MILESTONE-AUDIT.md` concludes, and when.
 #[derive(Clone, Debug)]
 pub struct MilestoneAudit {
     milestone: Option<Version>,
@@ -50,7 +51,7 @@ impl MilestoneAudit {
         })
     }
 
-    /// Whether it passed STATE.md's milestone after the report was written.
+    /// Tells whether it passed STATE.md's milestone after the report was written.
     pub fn settles(&self, report: &PhaseDocument, state: Option<&StateFile>) -> bool {
         let current = state.and_then(stated_milestone);
         let is_of_another = current.is_some() && self.milestone.is_some() && current != self.milestone;

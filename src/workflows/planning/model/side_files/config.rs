@@ -11,6 +11,7 @@ use crate::text::json::{self, Object};
 use crate::text::markdown::{Markdown, conflict_line};
 use crate::workflows::planning::model::profile::Mode;
 
+/// This is the workflow's `config.json`, whether it parses or not.
 #[derive(Debug)]
 pub struct WorkflowConfig {
     pub source: Arc<Source>,
@@ -18,6 +19,7 @@ pub struct WorkflowConfig {
     pub parsed: Result<Value, SyntaxError>,
 }
 
+/// This tells why `config.json` is no JSON object, and where.
 #[derive(Debug)]
 pub struct SyntaxError {
     pub message: String,

@@ -13,6 +13,7 @@ pub const FILE_NAME: &str = "HANDOFF.json";
 /// The same pause in prose, in the phase's directory.
 pub const NOTE_NAME: &str = ".continue-here.md";
 
+/// A handoff names the phase in which a session paused.
 #[derive(Clone, Debug)]
 pub struct Handoff {
     pub phase: PhaseId,
@@ -20,7 +21,7 @@ pub struct Handoff {
 }
 
 impl Handoff {
-    /// `None` if the pause was in no phase.
+    /// Returns `None` if the pause was in no phase.
     pub fn parse(source: &Source) -> Result<Option<Self>, Invalid> {
         let Some(node) = Object::parse(source.text())?.get("phase") else {
             return Ok(None);

@@ -14,6 +14,7 @@ use crate::workflows::planning::model::profile::Mode;
 pub const RECENT_HOOK_LINES: usize = 20;
 const RECENT_DECISIONS: usize = 5;
 
+/// The hook log tells which of Towline's recent hooks failed.
 #[derive(Clone, Debug, Default)]
 pub enum HookLog {
     #[default]
@@ -26,12 +27,14 @@ pub enum HookLog {
     },
 }
 
+/// A failure is a line of the hook log that reports an error.
 #[derive(Clone, Debug)]
 pub struct HookFailure {
     pub line: usize,
     pub message: Option<String>,
 }
 
+/// A decision is one record of `logs/decisions.jsonl`.
 #[derive(Clone, Debug)]
 pub struct Decision {
     pub date: Option<String>,

@@ -17,6 +17,7 @@ pub const FILE_NAME: &str = "REQUIREMENTS.md";
 
 const OWN_STAGES: &[OwnStage<()>] = &[((), Meaning::Done, &["satisfied", "validated"])];
 
+/// This is REQUIREMENTS.md, with its checklist joined to its table.
 #[derive(Debug)]
 pub struct RequirementsFile {
     pub source: Arc<Source>,
@@ -27,6 +28,7 @@ pub struct RequirementsFile {
     pub unclosed: Option<Unclosed>,
 }
 
+/// A requirement is one id, with its rows and its box.
 #[derive(Debug)]
 pub struct Requirement {
     pub id: String,
@@ -34,11 +36,12 @@ pub struct Requirement {
     pub is_done: bool,
     /// The Status cell of its first row.
     pub status: Range<usize>,
-    /// `None` if one of its rows names none.
+    /// It is `None` if one of its rows names none.
     phases: Option<Vec<PhaseId>>,
     pub checkbox: Option<RequirementBox>,
 }
 
+/// This is a requirement's box in the checklist, with any reason that is given for leaving it empty.
 #[derive(Clone, Debug)]
 pub struct RequirementBox {
     pub is_ticked: bool,
@@ -48,9 +51,9 @@ pub struct RequirementBox {
     is_blocked: bool,
 }
 
-struct Mapping<'a> {
+struct RequirementRow<'a> {
     id: &'a str,
-    /// `None` if it is neither done nor open.
+    /// It is `None` if it is neither done nor open.
     is_done: Option<bool>,
     meaning: Meaning,
     status: Range<usize>,
@@ -61,7 +64,7 @@ impl RequirementsFile {
     pub fn parse(source: Arc<Source>) -> Self {
         let markdown = Markdown::parse(&source);
         let (boxes, mappings) = (checkboxes(&markdown), mappings(&markdown));
-        let mut rows_by_id: HashMap<&str, Vec<&Mapping>> = HashMap::new();
+        let mut rows_by_id: HashMap<&str, Vec<&RequirementRow>> = HashMap::new();
         for mapping in &mappings {
             rows_by_id.entry(mapping.id).or_default().push(mapping);
         }
@@ -86,7 +89,7 @@ impl RequirementsFile {
     }
 }
 
-impl Mapping<'_> {
+impl RequirementRow<'_> {
     /// A plain `Pending` beside a tick only lags, as does a plain empty box beside `Complete`.
     fn is_owed(&self, boxes: &[RequirementBox]) -> bool {
         match self.meaning {
@@ -107,7 +110,7 @@ impl Requirement {
         self.phases.as_deref().filter(|_| !self.is_done && !is_ticked)
     }
 
-    fn of(rows: &[&Mapping], boxes: &[RequirementBox]) -> Option<Self> {
+    fn of(rows: &[&RequirementRow], boxes: &[RequirementBox]) -> Option<Self> {
         let first = rows.first()?;
         let is_in_doubt = boxes.len() > 1 || rows.iter().any(|row| row.is_done != first.is_done);
         // That it is blocked explains an open row, and contradicts a done one.
@@ -165,7 +168,7 @@ fn has_plain_box(item: &Item) -> bool {
     item.is_ticked() || item.mark.is_some_and(|mark| mark.trim().is_empty())
 }
 
-fn mappings<'a>(markdown: &'a Markdown) -> Vec<Mapping<'a>> {
+fn mappings<'a>(markdown: &'a Markdown) -> Vec<RequirementRow<'a>> {
     let mut mappings = Vec::new();
     for table in tables_across_blank_lines(markdown) {
         let headers = || table.header.cells.iter().map(|cell| without_markup(cell));
@@ -180,7 +183,7 @@ fn mappings<'a>(markdown: &'a Markdown) -> Vec<Mapping<'a>> {
     mappings
 }
 
-fn mapping<'a>(row: &Row<'a>, phase_column: usize, status_column: usize) -> Option<Mapping<'a>> {
+fn mapping<'a>(row: &Row<'a>, phase_column: usize, status_column: usize) -> Option<RequirementRow<'a>> {
     let first = without_markup(row.cell(0));
     let id = leading_id(first).filter(|id| *id == first)?;
     let status = row.cell(status_column);
@@ -191,7 +194,7 @@ fn mapping<'a>(row: &Row<'a>, phase_column: usize, status_column: usize) -> Opti
         _ => None,
     };
     let is_waived = written.meaning != Meaning::Done && Waiver::of(status).is_some();
-    Some(Mapping {
+    Some(RequirementRow {
         id,
         is_done,
         meaning: if is_waived { Meaning::Dropped } else { written.meaning },

@@ -14,6 +14,7 @@ use crate::text::markdown::{Markdown, Unclosed};
 use crate::text::words::Spanned;
 use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Version};
 
+/// This is STATE.md, with the position and the figures that it states.
 #[derive(Debug)]
 pub struct StateFile {
     pub source: Arc<Source>,
@@ -54,62 +55,88 @@ impl StateFile {
         let section = PositionSection::read(&markdown, body_start);
 
         let phase_lines = section.phase_values();
-        let head_phase = frontmatter.scalar("current_phase").and_then(values::phase);
-        let body_phase = phase_lines.first().and_then(values::phase);
-        let status_line = section.value("status");
-        let statuses = status_line.iter().chain(frontmatter.scalar("status"));
-        let executed: Vec<_> = statuses.filter_map(values::executed_phase).collect();
-        let phase = head_phase
-            .iter()
-            .chain(&body_phase)
-            .find_map(|claim| claim.named.clone());
-        let phase = phase.or_else(|| executed.first().filter(|_| phase_lines.is_empty()).cloned());
-        let all_claims = head_phase
-            .into_iter()
-            .chain(phase_lines.iter().filter_map(values::phase));
-        let named_alone = all_claims
-            .filter(|claim| !claim.is_one_of_two)
-            .filter_map(|claim| claim.named);
-
-        let read_plan = |text: &Spanned<String>| values::plan(text, phase.as_ref().map(|phase| &phase.value));
-        let head_plan = frontmatter.scalar("current_plan").and_then(read_plan);
-        let plans: Vec<_> = head_plan
-            .into_iter()
-            .chain(section.value("plan").as_ref().and_then(read_plan))
-            .collect();
-
-        let plan = plans.iter().find_map(|claim| claim.named.clone());
-        let is_current = |named: &Spanned<PlanNumber>| plan.as_ref().is_some_and(|plan| plan.value == named.value);
-        let plan_is_count = plans
-            .iter()
-            .any(|claim| claim.is_count && claim.named.as_ref().is_some_and(is_current));
-
-        let progress_line = section.value("progress");
-        let head_percentage = frontmatter
-            .scalar("progress_percent")
-            .or_else(|| frontmatter.scalar("progress.percent"));
-        Self {
+        let unclosed = markdown.unclosed();
+        let mut state = Self {
             repeated_key,
-            unclosed: markdown
-                .unclosed()
-                .filter(|_| phase_lines.is_empty() && status_line.is_none()),
+            unclosed: None,
             heading: section.heading,
-            named_phases: named_alone.chain(executed).collect(),
-            phase_counter: body_phase.and_then(|claim| claim.counter),
-            plan,
-            plan_counter: plans.iter().find_map(|claim| claim.counter.clone()),
-            plan_is_count,
-            frontmatter_percent: head_percentage.and_then(values::bare_percentage),
-            line_percent: progress_line.as_ref().and_then(values::percentage),
-            line_counts: progress_line.as_ref().map(values::line_counts).unwrap_or_default(),
-            phase,
-            phase_line: phase_lines.into_iter().next(),
-            status_line,
-            progress_line,
+            named_phases: Vec::new(),
+            phase: None,
+            phase_counter: None,
+            plan: None,
+            plan_counter: None,
+            plan_is_count: false,
+            frontmatter_percent: None,
+            line_percent: None,
+            line_counts: Vec::new(),
+            phase_line: phase_lines.first().cloned(),
+            status_line: section.value("status"),
+            progress_line: section.value("progress"),
             milestone_line: section.value("milestone"),
             next_steps: next_step::ordered_phases(&markdown, body_start),
             frontmatter,
             source,
+        };
+        if phase_lines.is_empty() && state.status_line.is_none() {
+            state.unclosed = unclosed;
+        }
+        state.read_phase(&phase_lines);
+        state.read_plan(section.value("plan"));
+        state.read_progress();
+        state
+    }
+
+    /// Takes the current phase from the frontmatter, the first `Phase:` line or, with no such line, the status.
+    fn read_phase(&mut self, phase_lines: &[Spanned<String>]) {
+        if let Some(stated) = phase_lines.first().and_then(values::phase) {
+            self.phase = stated.named;
+            self.phase_counter = stated.counter;
+        }
+        let in_frontmatter = self.frontmatter.scalar("current_phase");
+        if let Some(stated) = in_frontmatter.and_then(values::phase) {
+            self.phase = stated.named;
+        }
+        for text in in_frontmatter.into_iter().chain(phase_lines) {
+            if let Some(stated) = values::phase(text)
+                && !stated.is_one_of_two
+            {
+                self.named_phases.extend(stated.named);
+            }
+        }
+        let statuses = [self.status_line.as_ref(), self.frontmatter.scalar("status")];
+        for executed in statuses.into_iter().flatten().filter_map(values::executed_phase) {
+            if self.phase.is_none() && phase_lines.is_empty() {
+                self.phase = Some(executed.clone());
+            }
+            self.named_phases.push(executed);
+        }
+    }
+
+    /// Takes the plan and its counter from the frontmatter or, where that lacks one, from the `Plan:` line.
+    fn read_plan(&mut self, plan_line: Option<Spanned<String>>) {
+        let texts = [self.frontmatter.scalar("current_plan"), plan_line.as_ref()];
+        for text in texts.into_iter().flatten() {
+            let Some(stated) = values::plan(text, self.current_phase()) else {
+                continue;
+            };
+            if self.plan_counter.is_none() {
+                self.plan_counter = stated.counter;
+            }
+            if let Some(named) = stated.named {
+                let number = named.value;
+                let current = self.plan.get_or_insert(named);
+                self.plan_is_count |= stated.is_count && current.value == number;
+            }
+        }
+    }
+
+    fn read_progress(&mut self) {
+        let percent = self.frontmatter.scalar("progress_percent");
+        let percent = percent.or(self.frontmatter.scalar("progress.percent"));
+        self.frontmatter_percent = percent.and_then(values::bare_percentage);
+        if let Some(line) = &self.progress_line {
+            self.line_percent = values::percentage(line);
+            self.line_counts = values::line_counts(line);
         }
     }
 

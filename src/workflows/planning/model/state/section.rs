@@ -50,27 +50,28 @@ const HEADERS: &[&str] = &[
 ];
 
 /// One label with its value.
-struct Pair {
+struct LabelledText {
     text: String,
     /// Where `text` starts in the file.
     start: usize,
-    form: Form,
+    form: LabelPlacement,
 }
 
 /// A label with a line of its own is the surest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Form {
+enum LabelPlacement {
     OwnLine,
     Joined,
     Row,
 }
 
+/// This holds the labelled values in STATE.md's `## Current Position`, and those above it.
 pub struct PositionSection {
     /// The line of `## Current Position` or `## Current Phase`.
     pub heading: Option<usize>,
-    within: Vec<Pair>,
+    within: Vec<LabelledText>,
     /// With no such heading, those of the whole body.
-    above: Vec<Pair>,
+    above: Vec<LabelledText>,
     /// A line of the section that reads `Phase 4 — Ready to plan`, from the number on.
     bare_phase: Option<Spanned<String>>,
 }
@@ -115,8 +116,12 @@ impl PositionSection {
 
     /// The value of each `LABEL:`, `Current LABEL:` or `Active LABEL:`, those in the section first.
     pub fn values(&self, label: &str) -> Vec<Spanned<String>> {
-        let mut values = surest(&self.within, label, Form::Row);
-        let least_sure = if values.is_empty() { Form::Row } else { Form::OwnLine };
+        let mut values = surest(&self.within, label, LabelPlacement::Row);
+        let least_sure = if values.is_empty() {
+            LabelPlacement::Row
+        } else {
+            LabelPlacement::OwnLine
+        };
         values.extend(surest(&self.above, label, least_sure));
         if self.heading.is_none() {
             values.truncate(1);
@@ -140,16 +145,16 @@ impl PositionSection {
     }
 }
 
-impl Pair {
+impl LabelledText {
     fn value(&self, label: &str) -> Option<Spanned<String>> {
-        let parse = if self.form == Form::Row {
+        let parse = if self.form == LabelPlacement::Row {
             Labelled::parse_row
         } else {
             Labelled::parse
         };
         let labelled = parse(&self.text)?;
         let within = words::range_in(&self.text, labelled.value);
-        let is_header = self.form == Form::Row && words::strip_any(labelled.value, HEADERS) == Some("");
+        let is_header = self.form == LabelPlacement::Row && words::strip_any(labelled.value, HEADERS) == Some("");
         (["", "current ", "active "]
             .iter()
             .any(|which| labelled.is(&format!("{which}{label}")))
@@ -164,7 +169,7 @@ impl Pair {
 }
 
 /// The label's values in the surest form that it has.
-fn surest(pairs: &[Pair], label: &str, least_sure: Form) -> Vec<Spanned<String>> {
+fn surest(pairs: &[LabelledText], label: &str, least_sure: LabelPlacement) -> Vec<Spanned<String>> {
     let found: Vec<_> = pairs
         .iter()
         .filter_map(|pair| Some((pair.form, pair.value(label)?)))
@@ -181,22 +186,22 @@ fn surest(pairs: &[Pair], label: &str, least_sure: Form) -> Vec<Spanned<String>>
         .collect()
 }
 
-fn pairs(lines: &[Line]) -> Vec<Pair> {
+fn pairs(lines: &[Line]) -> Vec<LabelledText> {
     let mut pairs = Vec::new();
     for paragraph in lines.chunk_by(continues) {
         let first = &paragraph[0];
         if is_row(first) {
-            pairs.push(Pair {
+            pairs.push(LabelledText {
                 text: first.text.to_owned(),
                 start: first.start,
-                form: Form::Row,
+                form: LabelPlacement::Row,
             });
         } else if is_reflowed(paragraph) {
             for pair in split(&joined(paragraph), first.start) {
                 let starts_line = paragraph.binary_search_by_key(&pair.start, |line| line.start).is_ok();
                 pairs.push(if starts_line {
-                    Pair {
-                        form: Form::OwnLine,
+                    LabelledText {
+                        form: LabelPlacement::OwnLine,
                         ..pair
                     }
                 } else {
@@ -239,11 +244,15 @@ fn joined(paragraph: &[Line]) -> String {
     text
 }
 
-fn split(text: &str, start: usize) -> Vec<Pair> {
+fn split(text: &str, start: usize) -> Vec<LabelledText> {
     let mut pairs = Vec::new();
     for part in labels::split(text, LABELS) {
-        let form = if pairs.is_empty() { Form::OwnLine } else { Form::Joined };
-        pairs.push(Pair {
+        let form = if pairs.is_empty() {
+            LabelPlacement::OwnLine
+        } else {
+            LabelPlacement::Joined
+        };
+        pairs.push(LabelledText {
             text: part.to_owned(),
             start: start + words::range_in(text, part).start,
             form,

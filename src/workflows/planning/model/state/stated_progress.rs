@@ -8,6 +8,7 @@ use crate::workflows::planning::model::id::{PhaseId, Version};
 use crate::workflows::planning::model::profile::{Flavor, Profile};
 use crate::workflows::planning::model::status::{PhaseProgress, falls_short};
 
+/// This is how far STATE.md says that the current phase and the milestone are.
 #[derive(Clone, Debug, Default)]
 pub struct StatedProgress {
     pub progress: Option<Spanned<PhaseProgress>>,
@@ -21,54 +22,54 @@ pub struct StatedProgress {
 
 impl StatedProgress {
     pub fn read(state: &StateFile, profile: &Profile) -> Self {
-        let (body, head) = (state.status_line.as_ref(), state.frontmatter.scalar("status"));
-        let statuses = if profile.flavor == Flavor::Towline {
-            [head, body]
-        } else {
-            [body, head]
-        };
-        let stated = statuses
-            .into_iter()
-            .flatten()
-            .find_map(|text| Some((PhaseProgress::from_text(&text.value)?, text)));
-        let spanned = |(progress, text): (PhaseProgress, &Spanned<String>)| Spanned::new(progress, text.span.clone());
-        if profile.is_strict() {
-            return Self {
-                progress: stated.map(spanned),
-                ..Self::default()
-            };
-        }
+        let status_line = state.status_line.as_ref();
         let phase_line = state.phase_line.as_ref();
-        let closing = statuses
-            .into_iter()
-            .chain([phase_line])
-            .flatten()
-            .find(|text| closes_milestone(&text.value));
-        let done_line = phase_line.filter(|text| progress_of_phase_line(&text.value) == Some(PhaseProgress::Done));
-        let own = stated.filter(|(progress, text)| {
-            let counts_phases = falls_short(&text.value) && words::says(&text.value, &["phases"]);
-            *progress == PhaseProgress::Done || !(looks_ahead(&text.value, state.current_phase()) || counts_phases)
-        });
-        let progress = closing
-            .or(done_line)
-            .map(|text| (PhaseProgress::Done, text))
-            .or(own)
-            .map(spanned);
-        let executing = match &progress {
-            Some(progress) if progress.value == PhaseProgress::Active => Some(progress.span.clone()),
-            Some(progress) if progress.value.is_finished() => None,
-            _ => phase_line
-                .filter(|text| words::says(&text.value, &["executing", "in progress"]))
-                .map(|text| text.span.clone()),
-        };
-        let phase_end = body.filter(|text| closes_phase(&text.value, state.current_phase()));
-        let done_line = phase_line.filter(|text| closing_progress(&text.value) == Some(PhaseProgress::Done));
-        Self {
-            progress,
-            milestone_end: closing.map(|text| text.span.clone()),
-            phase_end: phase_end.or(done_line).map(|text| text.span.clone()),
-            executing,
+        let mut statuses = vec![status_line, state.frontmatter.scalar("status")];
+        if profile.flavor == Flavor::Towline {
+            statuses.reverse();
         }
+        let mut stated = Self::default();
+        for status in statuses.iter().flatten() {
+            if let Some(progress) = PhaseProgress::from_text(&status.value) {
+                if profile.is_strict()
+                    || progress == PhaseProgress::Done
+                    || is_about_current_phase(&status.value, state)
+                {
+                    stated.progress = Some(Spanned::new(progress, status.span.clone()));
+                }
+                break;
+            }
+        }
+        if profile.is_strict() {
+            return stated;
+        }
+
+        // A closed milestone, or a `Phase:` line that says done, outranks the status.
+        statuses.push(phase_line);
+        if let Some(closing) = statuses.iter().flatten().find(|text| closes_milestone(&text.value)) {
+            stated.milestone_end = Some(closing.span.clone());
+            stated.progress = Some(Spanned::new(PhaseProgress::Done, closing.span.clone()));
+        } else if let Some(line) = phase_line
+            && progress_of_phase_line(&line.value) == Some(PhaseProgress::Done)
+        {
+            stated.progress = Some(Spanned::new(PhaseProgress::Done, line.span.clone()));
+        }
+        if let Some(line) = status_line
+            && closes_phase(&line.value, state.current_phase())
+        {
+            stated.phase_end = Some(line.span.clone());
+        } else if let Some(line) = phase_line
+            && closing_progress(&line.value) == Some(PhaseProgress::Done)
+        {
+            stated.phase_end = Some(line.span.clone());
+        }
+        stated.executing = match (&stated.progress, phase_line) {
+            (Some(progress), _) if progress.value == PhaseProgress::Active => Some(progress.span.clone()),
+            (Some(progress), _) if progress.value.is_finished() => None,
+            (_, Some(line)) if words::says(&line.value, &["executing", "in progress"]) => Some(line.span.clone()),
+            _ => None,
+        };
+        stated
     }
 
     pub fn is(&self, progress: PhaseProgress) -> bool {
@@ -78,6 +79,12 @@ impl StatedProgress {
     pub fn is_milestone_closed(&self) -> bool {
         self.milestone_end.is_some()
     }
+}
+
+/// `Ready to plan phase 3` is about the next phase, and `2 of 5 phases complete` is about the milestone.
+fn is_about_current_phase(status: &str, state: &StateFile) -> bool {
+    let counts_phases = falls_short(status) && words::says(status, &["phases"]);
+    !counts_phases && !looks_ahead(status, state.current_phase())
 }
 
 fn closes_milestone(text: &str) -> bool {
@@ -124,7 +131,7 @@ pub fn closing_progress(phase_line: &str) -> Option<PhaseProgress> {
     PhaseProgress::from_bare_text(last)
 }
 
-/// Whether a status is about other phases only, or about what comes after the current one.
+/// Tells whether a status is about other phases only, or about what comes after the current one.
 pub fn looks_ahead(status: &str, current: Option<&PhaseId>) -> bool {
     let mut named = PhaseId::mentions(status).map(|(id, _)| id).peekable();
     let names_only_others = named.peek().is_some() && named.all(|id| Some(&id) != current);

@@ -15,6 +15,7 @@ pub struct PositionCounter {
     pub span: Range<usize>,
 }
 
+/// A figure of STATE.md counts either phases or plans.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CountUnit {
     Phases,
@@ -36,7 +37,7 @@ impl CountUnit {
 pub struct LineCount {
     pub reached: Spanned<u64>,
     pub total: Spanned<u64>,
-    /// `None` if it counts something else, or in fractions.
+    /// It is `None` if it counts something else, or in fractions.
     pub unit: Option<CountUnit>,
 }
 
