@@ -28,7 +28,7 @@ use crate::workflows::bmad::tracker::{Tracker, TrackerSyntax};
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::index::IndexFile;
 use crate::workflows::board::ticket::Ticket;
-use crate::workflows::flywheel::prose;
+use crate::workflows::flywheel::review::prose;
 use crate::workflows::marshall::inventory::listing;
 use crate::workflows::planning::model::{
     DocumentRole, Flavor, Mode, PhaseDocument, Profile, RequirementsFile, Roadmap, StateFile, StatedProgress,

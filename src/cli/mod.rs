@@ -106,7 +106,7 @@ enum ProjectCommand {
     Board(board::BoardArguments),
     Scan(scan::ScanArguments),
     ScanTaskFile(scan::ScanTaskFileArguments),
-    Review(review::Arguments),
+    Review(review::ReviewArguments),
 }
 
 /// Runs the command line of this process.

@@ -1,9 +1,9 @@
-//! The options of `review`.
+//! Declares the options of `review`.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::workflows::flywheel::{Agent, Reviewer};
+use crate::workflows::flywheel::review::{ReviewAgent, Reviewer};
 
 /// Have six model reviewers read a plan, and write Flywheel's review.findings.json
 ///
@@ -16,12 +16,12 @@ use crate::workflows::flywheel::{Agent, Reviewer};
   plan-doctor review --reviewer-cmd ./ask.sh --save-reviews reviews
   plan-doctor review --from reviews                      # the same again, with no model
   plan-doctor review --from reviews --retry --agent claude   # run only the reviewers that failed")]
-pub struct Arguments {
+pub struct ReviewArguments {
     /// A Flywheel spec or any text file [default: the active session's spec.json]
     pub(super) plan: Option<PathBuf>,
     /// Review with this agent's command line, set up read-only
     #[arg(long, value_name = "NAME", conflicts_with = "reviewer_cmd", ignore_case = true)]
-    pub(super) agent: Option<Agent>,
+    pub(super) agent: Option<ReviewAgent>,
     /// The model for --agent
     #[arg(long, value_name = "M", requires = "agent", conflicts_with = "reviewer_cmd", value_parser = model)]
     pub(super) model: Option<String>,
@@ -53,13 +53,10 @@ pub struct Arguments {
 }
 
 fn seconds(typed: &str) -> Result<Duration, &'static str> {
-    let duration = typed
-        .parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration
-        .filter(|duration| !duration.is_zero())
-        .ok_or("expected a number of seconds above 0")
+    match typed.parse().map(Duration::try_from_secs_f64) {
+        Ok(Ok(duration)) if !duration.is_zero() => Ok(duration),
+        _ => Err("expected a number of seconds above 0"),
+    }
 }
 
 /// A name that starts with a dash would reach the agent as an option.

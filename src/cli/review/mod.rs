@@ -1,38 +1,35 @@
-//! `plan-doctor review`
+//! Runs `plan-doctor review`.
 
+mod answer_sources;
 mod arguments;
-mod panel;
 mod progress;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::session::Session;
 use crate::disk::Project;
 use crate::policy::Screened;
 use crate::report::text::Line;
 use crate::report::{Failure, Report, Threshold};
-use crate::workflows::flywheel::{
-    Context, Dispatcher, Filing, FindingsFile, Intake, Judgement, Prompts, Reviewer, Runner, Subject, Summary,
-    Synthesis,
+use crate::workflows::flywheel::review::{
+    Dispatcher, Intake, Judgement, ProjectDocuments, Prompts, ReviewSubject, ReviewSummary, Reviewer, Runner, Synthesis,
 };
-pub use arguments::Arguments;
-use panel::{Hearing, Panel};
+use answer_sources::AnswerSources;
+pub use arguments::ReviewArguments;
 use progress::Spinners;
 
-pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
-    let subject = Subject::load(&session.project, arguments.plan.as_deref())?;
+pub fn run(arguments: &ReviewArguments, session: &Session) -> Result<Report, Failure> {
+    let subject = ReviewSubject::load(&session.project, arguments.plan.as_deref())?;
     let root = session.project.root();
     let has_file_tools = arguments.agent.is_none_or(|agent| agent.can_read(root));
-    let prompts = Prompts::new(&subject.plan, &Context::find(&session.project), has_file_tools);
+    let prompts = Prompts::new(&subject.plan, &ProjectDocuments::find(&session.project), has_file_tools);
     if let Some(reviewer) = arguments.print_prompt {
-        return Ok(prompt_report(reviewer, prompts.of(reviewer)));
+        return Ok(prompt_report(reviewer, prompts.for_reviewer(reviewer)));
     }
-    let (panel, judge) = (
-        Panel::of(arguments, &session.project)?,
-        judge(arguments, &session.project)?,
-    );
-    if let Some(destination) = &subject.destination {
-        destination.probe(&session.project.relative(&destination.path))?;
+    let sources = AnswerSources::new(arguments, &session.project)?;
+    let judge = judge(arguments, &session.project)?;
+    if let Some(file) = &subject.findings_file {
+        file.probe()?;
     }
 
     let spinners = Spinners::default();
@@ -41,25 +38,15 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         timeout: arguments.timeout,
         progress: &spinners,
     };
-    let Hearing {
-        answers,
-        notices,
-        unrecorded,
-    } = panel.hear(&dispatcher, &prompts, &subject.plan)?;
-    let mut intake = Intake::of(answers, &subject.plan.places);
-    intake.notices.extend(notices);
+    let mut intake = sources.collect(&dispatcher, &prompts, &subject.plan)?;
     if arguments.agent.is_some_and(|agent| agent.must_stay_out_of(root)) {
-        intake.notices.push("opencode ran outside the project and could not open its files, since it would have loaded the project's plugins or ignored its rules on reading".to_owned());
+        let notice = "opencode ran outside the project and could not open its files, since it would have loaded the \
+                      project's plugins or ignored its rules on reading";
+        intake.notices.push(notice.to_owned());
     }
     let judgement = Judgement::seek(judge.as_ref(), &dispatcher, &subject.plan, &intake)?;
-    Ok(publish(
-        session,
-        &subject,
-        &intake,
-        &judgement,
-        &panel.retry_advice(arguments),
-        unrecorded,
-    ))
+    let retry_advice = sources.retry_advice(arguments);
+    Ok(publish(session, &subject, &intake, &judgement, &retry_advice))
 }
 
 fn prompt_report(reviewer: Reviewer, prompt: String) -> Report {
@@ -70,100 +57,83 @@ fn prompt_report(reviewer: Reviewer, prompt: String) -> Report {
     report
 }
 
-fn judge(arguments: &Arguments, project: &Project) -> Result<Option<Runner>, Failure> {
+fn judge(arguments: &ReviewArguments, project: &Project) -> Result<Option<Runner>, Failure> {
     match &arguments.judge_cmd {
         _ if arguments.no_judge => Ok(None),
         Some(line) => Ok(Some(Runner::Shell(line.clone()))),
-        None => panel::runner(arguments, project),
+        None => answer_sources::runner(arguments, project),
     }
 }
 
+/// Merges the findings, writes those that the configuration keeps to the findings file, and reports them.
 fn publish(
     session: &Session,
-    subject: &Subject,
+    subject: &ReviewSubject,
     intake: &Intake,
     judgement: &Judgement,
-    retry: &str,
-    unrecorded: usize,
+    retry_advice: &str,
 ) -> Report {
-    let Synthesis {
-        published,
-        groups,
-        open_questions,
-        trimmed,
-    } = Synthesis::of(intake, &judgement.decisions, &subject.plan);
-    let Screened {
-        kept: published,
-        ignored,
-    } = session.policy.screen(published);
+    let mut synthesis = Synthesis::new(intake, &judgement.decisions, &subject.plan);
+    let Screened { kept, ignored } = session.policy.screen(synthesis.published);
+    synthesis.published = kept;
     let mut notices = [subject.notices.as_slice(), &intake.notices, &judgement.notices].concat();
-    let findings_file = subject
-        .destination
-        .as_ref()
-        .map(|destination| session.project.relative(&destination.path));
-    let (mut filing, mut refusal) = (Filing::NoSession, None);
-    if let Some((destination, path)) = subject.destination.as_ref().zip(findings_file.as_deref()) {
-        let file = FindingsFile::new(published.iter().map(|each| &each.entry), &open_questions);
-        match file.write(destination, path, intake.coverage()) {
+    let mut written = None;
+    let mut refusal = None;
+    if let Some(file) = &subject.findings_file {
+        let is_whole = intake.reviewers_failed() == 0;
+        match file.write(&synthesis.entries(), &synthesis.open_questions, is_whole) {
             Ok(backup) => {
-                filing = Filing::Written {
-                    path,
-                    plugin: destination.plugin,
-                };
-                let backup = backup.map(|backup| session.project.relative(&backup));
-                notices.extend(backup.map(|backup| format!("the earlier findings are now in {backup}")));
+                written = Some(file);
+                if let Some(backup) = backup {
+                    let backup = session.project.relative(&backup);
+                    notices.push(format!("the earlier findings are now in {backup}"));
+                }
             }
             // The models have been paid for, so the report still gives what they found.
-            Err(failure) => (filing, refusal) = (Filing::Failed, Some(failure)),
+            Err(failure) => refusal = Some(failure),
         }
     }
-
-    let total = intake.concerns.len() + judgement.decisions.raised.len();
-    let summary = Summary {
-        total,
-        unrecorded,
-        name: &subject.name,
+    let summary = ReviewSummary {
+        subject,
         intake,
         judge: judgement.status,
-        published: &published,
-        groups,
-        open_questions: &open_questions,
-        trimmed: &trimmed,
+        synthesis: &synthesis,
         notices: &notices,
-        filing,
-        retry,
+        written,
+        retry_advice,
     };
-    let text = summary.page();
-    let kept = published.into_iter().map(|each| each.finding).collect();
-    let could_not_finish = refusal.is_some();
-    let mut report = Report {
-        text,
-        refusal,
-        could_not_finish,
-        ..session.report(Screened { kept, ignored }, Threshold::Error)
-    };
-    let trimmed = trimmed
-        .iter()
-        .map(|trim| json!({"title": trim.title, "priority": trim.priority, "reason": trim.reason.as_str()}));
-    report.set("findings_file", findings_file.filter(|_| !could_not_finish));
-    report.set("total", total);
-    report.set("groups", groups);
-    report.set("judge", judgement.status.as_str());
-    report.set("reviewers_failed", intake.reviewers_failed());
-    report.notes.extend(
-        open_questions
-            .iter()
-            .map(|question| format!("Open question: {question}")),
-    );
-    report.set("open_questions", open_questions);
-    report.set("trimmed", trimmed.collect::<Value>());
-    report.set("notices", notices);
-    report.set("reviews_with_no_plan", unrecorded);
+    let kept = synthesis.published.iter().map(|it| it.finding.clone()).collect();
+    let mut report = session.report(Screened { kept, ignored }, Threshold::Error);
+    report.text = summary.page();
+    report.could_not_finish = refusal.is_some();
+    report.refusal = refusal;
+    add_fields(&mut report, &summary);
+    report
+}
+
+/// Gives the other formats what the summary tells in text.
+fn add_fields(report: &mut Report, summary: &ReviewSummary) {
+    let ReviewSummary { intake, synthesis, .. } = summary;
+    for question in &synthesis.open_questions {
+        report.notes.push(format!("Open question: {question}"));
+    }
+    let mut trimmed = Vec::new();
+    for trim in &synthesis.trimmed {
+        trimmed.push(json!({"title": trim.title, "priority": trim.priority, "reason": trim.reason.as_str()}));
+    }
     let mut unplaced = Vec::new();
     for (reviewer, text) in intake.unplaced_texts() {
         report.notes.push(format!("{reviewer} also wrote:\n{text}"));
         unplaced.push(json!({"reviewer": reviewer.name(), "text": text}));
     }
+    report.set("findings_file", summary.written.map(|file| file.name.as_str()));
+    report.set("total", synthesis.total);
+    report.set("groups", synthesis.groups);
+    report.set("judge", summary.judge.as_str());
+    report.set("reviewers_failed", intake.reviewers_failed());
+    report.set("open_questions", synthesis.open_questions.as_slice());
+    report.set("trimmed", trimmed);
+    report.set("notices", summary.notices);
+    report.set("reviews_with_no_plan", intake.unrecorded);
     report.set("unplaced", unplaced);
-    report
 }

@@ -1,12 +1,11 @@
-//! The read-only checks of a `.flywheel` or `.ixion` directory.
+//! Checks the active session of a `.flywheel` or `.ixion` directory.
 
 use std::path::Path;
 
 use serde_json::Value;
 
-use super::findings_file;
-use super::plugin::{self, Closed, Plugin};
-use super::session::{BrokenPointer, SessionDirectory};
+use super::plugin::{self, Plugin, UnreadableHome};
+use super::session::{BrokenPointer, SessionDirectory, unknown_version};
 use crate::disk::{Files, ReadError, Source};
 use crate::report::text::counted;
 use crate::report::{Finding, Location, OwnCommand, Rule, Severity};
@@ -50,28 +49,28 @@ pub static REVIEW_BLOCKS_PLAN: Rule = Rule {
 const FIELDS_NAMED: usize = 5;
 
 /// What a schema requires of a value, as far as presence goes.
-enum Shape {
+enum RequiredShape {
     Any,
-    Object(&'static [(&'static str, Shape)]),
-    List(&'static Shape),
+    Object(&'static [(&'static str, RequiredShape)]),
+    List(&'static RequiredShape),
 }
 
-use Shape::{Any, List, Object};
+use RequiredShape::{Any, List, Object};
 
-const TASK: Shape = Object(&[
+const TASK: RequiredShape = Object(&[
     ("id", Any),
     ("description", Any),
     ("files", Any),
     ("test_scenarios", Any),
 ]);
-const PHASE: Shape = Object(&[
+const PHASE: RequiredShape = Object(&[
     ("id", Any),
     ("goal", Any),
     ("verification", Any),
     ("files", Any),
     ("tasks", List(&TASK)),
 ]);
-const SPEC: Shape = Object(&[
+const SPEC: RequiredShape = Object(&[
     ("schema_version", Any),
     ("summary", Any),
     (
@@ -81,14 +80,14 @@ const SPEC: Shape = Object(&[
     ("phases", List(&PHASE)),
     ("success_criteria", Any),
 ]);
-const FINDING: Shape = Object(&[
+const FINDING: RequiredShape = Object(&[
     ("title", Any),
     ("severity", Any),
     ("location", Any),
     ("failure", Any),
     ("fix", Any),
 ]);
-const FINDINGS: Shape = Object(&[
+const FINDINGS: RequiredShape = Object(&[
     ("schema_version", Any),
     ("findings", List(&FINDING)),
     ("open_questions", Any),
@@ -96,12 +95,13 @@ const FINDINGS: Shape = Object(&[
 
 /// What `check` reads of a plugin's directory.
 pub enum Flywheel {
-    Closed(Closed),
+    Unreadable(UnreadableHome),
     NoSession,
     Broken(BrokenPointer, Plugin),
     Active(Box<SessionFiles>),
 }
 
+/// The files of the active session, as they were read.
 pub struct SessionFiles {
     directory: SessionDirectory,
     spec: Result<Source, ReadError>,
@@ -109,52 +109,42 @@ pub struct SessionFiles {
 }
 
 impl Flywheel {
-    /// `None` if `home` is another program's.
+    /// Returns `None` if `home` is another program's.
     pub(super) fn read(files: &dyn Files, home: &Path) -> Option<Self> {
-        let plugin = Plugin::of(home)?;
+        let plugin = Plugin::from_home(home)?;
         match plugin::is_installed(files, home) {
             Ok(true) => {}
             Ok(false) => return None,
-            Err(closed) => return Some(Self::Closed(closed)),
+            Err(home_error) => return Some(Self::Unreadable(home_error)),
         }
         Some(match SessionDirectory::active(files, home, plugin) {
             Ok(None) => Self::NoSession,
             Err(broken) => Self::Broken(broken, plugin),
-            Ok(Some(directory)) => {
-                let (spec, findings) = (
-                    files.source(&directory.spec()),
-                    files.source(&directory.findings_file()),
-                );
-                Self::Active(Box::new(SessionFiles {
-                    directory,
-                    spec,
-                    findings,
-                }))
-            }
+            Ok(Some(directory)) => Self::Active(Box::new(SessionFiles {
+                spec: files.source(&directory.spec()),
+                findings: files.source(&directory.findings_file()),
+                directory,
+            })),
         })
     }
 
     pub(super) fn faults(&self) -> Vec<Finding> {
         match self {
-            Self::Closed(closed) => vec![Finding::unreadable(&closed.path, &closed.cause)],
+            Self::Unreadable(home_error) => vec![Finding::unreadable(&home_error.path, &home_error.cause)],
             Self::NoSession => Vec::new(),
             Self::Broken(broken, plugin) => {
                 let plan = plugin.command("plan");
                 let advice =
                     format!("set `session_id` to a directory of plugin/sessions, or run {plan} to start a session");
-                let finding = Finding::new(
-                    &ACTIVE_SESSION_MISSING,
-                    (*broken.location).clone(),
-                    &broken.message,
-                    advice,
-                );
+                let location = (*broken.location).clone();
+                let finding = Finding::new(&ACTIVE_SESSION_MISSING, location, &broken.message, advice);
                 vec![if broken.is_unread { finding.unchecked() } else { finding }]
             }
-            Self::Active(session) => session
-                .spec_fault()
-                .into_iter()
-                .chain(session.review_faults())
-                .collect(),
+            Self::Active(session) => {
+                let mut findings = Vec::from_iter(session.spec_fault());
+                findings.extend(session.review_faults());
+                findings
+            }
         }
     }
 }
@@ -178,11 +168,8 @@ impl SessionFiles {
             Ok(source) => source,
             Err(ReadError::NotFound) => return Vec::new(),
             Err(cause) => {
-                return vec![unreadable(
-                    &self.directory.findings_file(),
-                    cause,
-                    "make it readable, or move it away",
-                )];
+                let advice = "make it readable, or move it away";
+                return vec![unreadable(&self.directory.findings_file(), cause, advice)];
             }
         };
         let advice = "correct the file";
@@ -190,21 +177,21 @@ impl SessionFiles {
             Ok(document) => document,
             Err(fault) => return vec![or_review(*fault)],
         };
-        let invalid = missing_fields(source, &document, &FINDINGS, advice).map(|fault| {
-            match findings_file::unknown_version(&document) {
+        let mut findings = Vec::new();
+        if let Some(fault) = missing_fields(source, &document, &FINDINGS, advice) {
+            findings.push(match unknown_version(&document) {
                 Some(version) => of_unknown_version(source, &version),
                 None => or_review(fault),
-            }
-        });
-        invalid.into_iter().chain(self.blockers(source, &document)).collect()
+            });
+        }
+        findings.extend(self.blockers(source, &document));
+        findings
     }
 
+    /// Reports how many P1 findings the findings file holds, if it holds any.
     fn blockers(&self, source: &Source, document: &Value) -> Option<Finding> {
-        let count = document["findings"]
-            .as_array()?
-            .iter()
-            .filter(|finding| finding["severity"] == "P1")
-            .count();
+        let findings = document["findings"].as_array()?;
+        let count = findings.iter().filter(|finding| finding["severity"] == "P1").count();
         if count == 0 {
             return None;
         }
@@ -212,34 +199,28 @@ impl SessionFiles {
         let message = format!("the active session's review holds {}", counted(count, "P1 finding"));
         let next = self.directory.plugin.command("plan-consolidation");
         let advice = format!("settle each before you go on; after a review of the plan, {next} merges them into it");
-        Some(
-            Finding::new(&REVIEW_BLOCKS_PLAN, location, message, advice)
-                .with("count", count)
-                .of_size(count),
-        )
+        let finding = Finding::new(&REVIEW_BLOCKS_PLAN, location, message, advice);
+        Some(finding.with("count", count).of_size(count))
     }
 }
 
 fn line_of_first_p1(source: &Source) -> Option<usize> {
     let findings = json::Object::parse(source.text()).ok()?.get("findings")?.items()?;
-    let mut severities = findings
-        .into_iter()
-        .filter_map(|finding| finding.object()?.get("severity"));
+    let objects = findings.into_iter().filter_map(|finding| finding.object());
+    let mut severities = objects.filter_map(|finding| finding.get("severity"));
     let first = severities.find(|severity| severity.is_text("P1"))?;
     Some(source.line_of(first.range_in(source.text()).start))
 }
 
-/// `fault` follows the file's name.
+/// Reports a fault in a session's file. `fault` follows the file's name in the message.
 fn invalid(location: Location, fault: &str, advice: &str) -> Finding {
     let message = format!("{} {fault}", location.path.file_name().unwrap_or_default().display());
     Finding::new(&SESSION_FILE_INVALID, location, message, advice)
 }
 
 fn unreadable(path: &Path, cause: &ReadError, advice: &str) -> Finding {
-    let message = format!(
-        "cannot read {}: {cause}",
-        path.file_name().unwrap_or_default().display()
-    );
+    let name = path.file_name().unwrap_or_default().display();
+    let message = format!("cannot read {name}: {cause}");
     Finding::new(&SESSION_FILE_INVALID, Location::path(path), message, advice).unchecked()
 }
 
@@ -255,32 +236,22 @@ fn parse(source: &Source, advice: &str) -> Result<Value, Box<Finding>> {
     })
 }
 
-/// It has a size, so that accepting one missing field does not accept the next.
-fn missing_fields(source: &Source, document: &Value, shape: &Shape, advice: &str) -> Option<Finding> {
-    let mut missing = Missing::default();
+/// Reports the fields that `document` lacks. The finding has a size, so that accepting one does not accept the next.
+fn missing_fields(source: &Source, document: &Value, shape: &RequiredShape, advice: &str) -> Option<Finding> {
+    let mut missing = Vec::new();
     shape.collect_missing(document, "", &mut missing);
-    let more = if missing.count > FIELDS_NAMED { " and more" } else { "" };
-    let fault = format!("lacks the required {}{more}", missing.named.join(", "));
-    (missing.count > 0).then(|| invalid(Location::line(source, 1), &fault, advice).of_size(missing.count))
-}
-
-#[derive(Default)]
-struct Missing {
-    named: Vec<String>,
-    count: usize,
-}
-
-impl Missing {
-    fn push(&mut self, field: String) {
-        self.count += 1;
-        if self.count <= FIELDS_NAMED {
-            self.named.push(field);
-        }
+    let count = missing.len();
+    if count == 0 {
+        return None;
     }
+    missing.truncate(FIELDS_NAMED);
+    let more = if count > FIELDS_NAMED { " and more" } else { "" };
+    let fault = format!("lacks the required {}{more}", missing.join(", "));
+    Some(invalid(Location::line(source, 1), &fault, advice).of_size(count))
 }
 
-impl Shape {
-    fn collect_missing(&self, value: &Value, path: &str, missing: &mut Missing) {
+impl RequiredShape {
+    fn collect_missing(&self, value: &Value, path: &str, missing: &mut Vec<String>) {
         match (self, value) {
             (_, Value::Null) if !path.is_empty() => missing.push(format!("`{path}`")),
             (Any, _) => {}

@@ -1,64 +1,16 @@
-//! Flywheel sessions, and the review of a plan by six models.
-//!
-//! A `subject` is loaded and put into `prompt`s. `dispatch` collects the answers, `prose` reads them and `intake`
-//! numbers their findings. The `judge`, or else `similarity`, decides which belong together, and `synthesis` turns
-//! that into what `findings_file` holds.
+//! Flywheel's sessions. `audit` holds what `check` reports, and `review` is the command of that name.
 
-mod agent;
-mod answer;
 mod audit;
-mod context;
-mod dispatch;
-mod fault;
-mod findings_file;
-mod intake;
-mod judge;
-mod place;
-mod plan;
-mod plan_record;
 mod plugin;
-mod priority;
-mod prompt;
-pub mod prose;
-mod published;
-mod questions;
-mod reviewer;
-mod saved;
+pub mod review;
 mod session;
-mod similarity;
-mod subject;
-mod summary;
-mod synthesis;
 
-pub use agent::{Agent, Runner};
-pub use answer::{Answer, Worth};
 pub use audit::Flywheel;
-pub use context::Context;
-pub use dispatch::{Dispatcher, Progress, Role};
-pub use findings_file::FindingsFile;
-pub use intake::Intake;
-pub use judge::{JudgeStatus, Judgement};
-pub use plan::Plan;
-pub use priority::Priority;
-pub use prompt::Prompts;
-pub use published::Published;
-pub use reviewer::Reviewer;
-pub use saved::{SavedReviews, Saver};
-pub use subject::Subject;
-pub use summary::{Filing, Summary};
-pub use synthesis::{Synthesis, Trimmed};
 
 use crate::contract::{Marker, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
-use crate::report::{Failure, Finding, Rule, Threshold};
+use crate::report::{Failure, Finding, Threshold};
 use plugin::Plugin;
-
-/// The rules that only a run of the reviewers gives.
-static REVIEW_RULES: &[&Rule] = &[
-    &published::REVIEW_FINDING,
-    &fault::REVIEWER_INCOMPLETE,
-    &fault::WRONG_LOCATION_TIER,
-];
 
 impl Workflow for Flywheel {
     const INFO: WorkflowInfo = WorkflowInfo {
@@ -81,7 +33,7 @@ impl Workflow for Flywheel {
             &audit::SESSION_FILE_INVALID,
             &audit::REVIEW_BLOCKS_PLAN,
         ]],
-        command_rules: REVIEW_RULES,
+        command_rules: review::REVIEW_RULES,
         branch_rules: &[],
     };
 

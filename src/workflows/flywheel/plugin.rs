@@ -1,9 +1,10 @@
-//! Flywheel's plugin and Ixion, its fork, which keep the same files under different names.
+//! Recognises Flywheel's plugin and Ixion, its fork, which keep the same files under different names.
 
 use std::path::{Path, PathBuf};
 
 use crate::disk::{EntryKind, Files, ReadError};
 
+/// The plugin that a session belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Plugin {
     Flywheel,
@@ -12,7 +13,7 @@ pub enum Plugin {
 
 /// A directory that may hold sessions, and cannot be looked into.
 #[derive(Debug)]
-pub struct Closed {
+pub struct UnreadableHome {
     pub path: PathBuf,
     pub cause: ReadError,
 }
@@ -27,11 +28,11 @@ impl Plugin {
         }
     }
 
-    pub fn of(home: &Path) -> Option<Self> {
+    pub fn from_home(home: &Path) -> Option<Self> {
         Self::ALL.into_iter().find(|plugin| home.ends_with(plugin.directory()))
     }
 
-    /// One of its slash commands, as the user types it.
+    /// Returns one of its slash commands, as the user types it.
     pub fn command(self, name: &str) -> String {
         match self {
             Self::Flywheel => format!("/{name}"),
@@ -40,31 +41,25 @@ impl Plugin {
     }
 }
 
-/// Whether `home` holds `plugin/`. Standalone programs of the same names keep other state there.
-pub fn is_installed(files: &dyn Files, home: &Path) -> Result<bool, Closed> {
+/// Tells whether `home` holds `plugin/`. Standalone programs of the same names keep other state there.
+pub fn is_installed(files: &dyn Files, home: &Path) -> Result<bool, UnreadableHome> {
     let plugin = home.join("plugin");
     if files.is_dir(&plugin) {
         return Ok(true);
     }
+    let unreadable = |path, cause| Err(UnreadableHome { path, cause });
     let entries = match files.list(home) {
         Ok(entries) => entries,
         Err(ReadError::NotFound) => return Ok(false),
         Err(_) if files.is_file(home) => return Ok(false),
-        Err(cause) => {
-            return Err(Closed {
-                path: home.to_owned(),
-                cause,
-            });
-        }
+        Err(cause) => return unreadable(home.to_owned(), cause),
     };
-    if !entries
-        .iter()
-        .any(|entry| entry.path == plugin && entry.kind != EntryKind::File)
-    {
+    let entry = entries.iter().find(|entry| entry.path == plugin);
+    if entry.is_none_or(|entry| entry.kind == EntryKind::File) {
         return Ok(false);
     }
-    files
-        .list(&plugin)
-        .map(|_| true)
-        .map_err(|cause| Closed { path: plugin, cause })
+    match files.list(&plugin) {
+        Ok(_) => Ok(true),
+        Err(cause) => unreadable(plugin, cause),
+    }
 }

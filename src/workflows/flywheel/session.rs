@@ -1,4 +1,4 @@
-//! Flywheel's session directories, and the pointer to the active one.
+//! Finds Flywheel's session directories, and follows the pointer to the active one.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -11,7 +11,10 @@ use crate::report::text::shortened;
 use crate::text::json::Object;
 use crate::text::words::starts_with_shape;
 
-/// `.flywheel/plugin/sessions/ID`
+/// This is the version of `review.findings.json` that we read and write.
+pub const SCHEMA_VERSION: u8 = 1;
+
+/// A session's directory, `.flywheel/plugin/sessions/ID`.
 #[derive(Clone, Debug)]
 pub struct SessionDirectory {
     path: PathBuf,
@@ -29,7 +32,7 @@ pub struct BrokenPointer {
 }
 
 impl SessionDirectory {
-    /// `None` if there is no `active.json`.
+    /// Follows `active.json` to its session. Returns `None` if there is no such file.
     pub fn active(files: &dyn Files, home: &Path, plugin: Plugin) -> Result<Option<Self>, BrokenPointer> {
         let unread = |location, message| BrokenPointer {
             location: Box::new(location),
@@ -41,17 +44,13 @@ impl SessionDirectory {
             Ok(source) => source,
             Err(ReadError::NotFound) => return Ok(None),
             Err(cause) => {
-                return Err(unread(
-                    Location::path(path),
-                    format!("cannot read active.json: {cause}"),
-                ));
+                let message = format!("cannot read active.json: {cause}");
+                return Err(unread(Location::path(path), message));
             }
         };
         let pointer: Value = serde_json::from_str(source.text()).map_err(|error| {
-            unread(
-                Location::line(&source, error.line()),
-                format!("active.json is not valid JSON: {error}"),
-            )
+            let message = format!("active.json is not valid JSON: {error}");
+            unread(Location::line(&source, error.line()), message)
         })?;
         let location = Location::line(&source, line_of_session_id(&source).unwrap_or(1));
         let broken = |message| BrokenPointer {
@@ -59,9 +58,9 @@ impl SessionDirectory {
             message,
             is_unread: false,
         };
-        let id = pointer["session_id"]
-            .as_str()
-            .ok_or_else(|| broken("active.json has no `session_id`".into()))?;
+        let Some(id) = pointer["session_id"].as_str() else {
+            return Err(broken("active.json has no `session_id`".into()));
+        };
         let which = |fault: &str| format!("active.json names the session `{}`, which {fault}", shortened(id));
         if !is_plain_name(id) {
             return Err(broken(which("is not a plain directory name")));
@@ -76,22 +75,22 @@ impl SessionDirectory {
         }
     }
 
-    /// The session that `file` lies in, whether or not it is the active one.
+    /// Returns the session that `file` lies in, whether or not it is the active one.
     pub fn holding(file: &Path) -> Option<Self> {
-        file.ancestors().skip(1).find_map(|directory| {
-            let sessions = directory
-                .parent()
-                .filter(|parent| parent.ends_with("plugin/sessions"))?;
-            Some(Self {
-                path: directory.to_owned(),
-                plugin: Plugin::of(sessions.parent()?.parent()?)?,
-            })
-        })
+        for directory in file.ancestors().skip(1) {
+            if directory.parent()?.ends_with("plugin/sessions")
+                && let Some(plugin) = Plugin::from_home(directory.ancestors().nth(3)?)
+            {
+                let path = directory.to_owned();
+                return Some(Self { path, plugin });
+            }
+        }
+        None
     }
 
-    /// Whether a link takes the directory out of `home`.
+    /// Tells whether a link takes the directory out of `home`.
     pub fn leaves(&self, home: &Path) -> bool {
-        !matches!((self.path.canonicalize(), home.canonicalize()), (Ok(own), Ok(home)) if own.starts_with(&home))
+        !matches!((self.path.canonicalize(), home.canonicalize()), (Ok(path), Ok(home)) if path.starts_with(&home))
     }
 
     pub fn spec(&self) -> PathBuf {
@@ -102,17 +101,25 @@ impl SessionDirectory {
         self.path.join("review.findings.json")
     }
 
-    /// The `slug` of `session.json`, else the part of the id before its date.
+    /// Returns the `slug` of `session.json`, or else the part of the id before its date.
     pub fn slug(&self) -> String {
-        let recorded = Source::read(self.path.join("session.json")).ok().and_then(|source| {
-            let session: Value = serde_json::from_str(source.text()).ok()?;
-            session["slug"]
-                .as_str()
-                .filter(|slug| !slug.trim().is_empty())
-                .map(str::to_owned)
-        });
-        recorded.unwrap_or_else(|| before_date(&self.path.file_name().unwrap_or_default().to_string_lossy()).to_owned())
+        if let Ok(source) = Source::read(self.path.join("session.json"))
+            && let Ok(session) = serde_json::from_str::<Value>(source.text())
+            && let Some(slug) = session["slug"].as_str()
+            && !slug.trim().is_empty()
+        {
+            return slug.to_owned();
+        }
+        before_date(&self.path.file_name().unwrap_or_default().to_string_lossy()).to_owned()
     }
+}
+
+/// Returns the version that a findings file states, if it is not ours.
+pub fn unknown_version(document: &Value) -> Option<String> {
+    let version = &document["schema_version"];
+    let number = version.as_f64().or_else(|| version.as_str()?.parse().ok());
+    let is_known = version.is_null() || number.is_some_and(|number| number <= SCHEMA_VERSION.into());
+    (!is_known).then(|| shortened(&version.to_string()).into_owned())
 }
 
 fn line_of_session_id(source: &Source) -> Option<usize> {
@@ -126,10 +133,9 @@ fn is_plain_name(id: &str) -> bool {
 
 fn before_date(id: &str) -> &str {
     const SHAPE: &[u8] = b"-0000-00-00";
-    let is_date = |window: &[u8]| starts_with_shape(window, SHAPE);
-    id.as_bytes()
-        .windows(SHAPE.len())
-        .rposition(is_date)
-        .filter(|&at| at > 0)
-        .map_or(id, |at| &id[..at])
+    let mut windows = id.as_bytes().windows(SHAPE.len());
+    match windows.rposition(|window| starts_with_shape(window, SHAPE)) {
+        Some(start) if start > 0 => &id[..start],
+        _ => id,
+    }
 }
