@@ -19,7 +19,6 @@ static FILE_LISTS: FileLists = FileLists {
     keys: &[],
     is_section: is_file_list,
 };
-const OUTPUT_FOLDERS: &[&str] = &["_bmad-output", "docs"];
 /// This stands for the epic of a story that has neither a number nor an epic above it.
 const NO_EPIC: &str = "other";
 
@@ -34,7 +33,7 @@ pub fn list(sprint: &Sprint, context: &TargetContext, compared_files: Option<&dy
     }
     if let Some(files) = compared_files {
         list.items.extend(finished_story_files(sprint, files));
-        list.project = project_directory(context).to_owned();
+        list.project = search::project_directory(context).to_owned();
     }
     list
 }
@@ -129,17 +128,4 @@ fn archived_stories(sprint: &Sprint, files: &dyn Files) -> Vec<Story> {
 
 fn is_file_list(heading: &str) -> bool {
     strip_phrase(heading, "file list").is_some_and(|rest| skip_symbols(rest).is_empty())
-}
-
-/// Returns the directory above BMAD's output folder or, if the user has renamed that, above the tracker's directory.
-fn project_directory<'a>(context: &TargetContext<'a>) -> &'a Path {
-    let above_tracker = context.path.ancestors().skip(1);
-    let directories: Vec<&Path> = above_tracker
-        .take_while(|directory| *directory != context.root)
-        .collect();
-    let output_folder = directories
-        .iter()
-        .find(|directory| OUTPUT_FOLDERS.iter().any(|name| directory.ends_with(name)));
-    let folder = output_folder.or(directories.first());
-    folder.and_then(|folder| folder.parent()).unwrap_or(context.root)
 }

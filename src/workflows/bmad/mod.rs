@@ -42,7 +42,7 @@ impl Workflow for Bmad {
     };
 
     fn load(files: &dyn Files, context: &TargetContext) -> Result<Option<Self>, Failure> {
-        if search::is_file_put_away(context.path, context.root) {
+        if search::is_target_put_away(context) {
             return Ok(None);
         }
         if !context.path.ends_with(tickets::FILE_NAME) {

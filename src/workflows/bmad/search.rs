@@ -4,13 +4,15 @@ use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
 use super::tracker::{FILE_NAME, Tracker};
-use crate::disk::archives::is_put_away;
+use crate::contract::TargetContext;
+use crate::disk::archives::{is_named_as_copy, is_put_away};
 use crate::disk::reader::Reader;
 use crate::disk::{Entry, EntryKind, Files, is_checkout};
 use crate::text::words::strip_suffix;
 
 pub const ROOT_PLACEHOLDER: &str = "{project-root}";
 const LEVELS_BELOW_ROOT: usize = 2;
+const OUTPUT_FOLDERS: &[&str] = &["_bmad-output", "docs"];
 /// Early releases of version 6 keep the live tracker in a dot directory, such as `.bmad-ephemeral`.
 const BMAD_DOT_PREFIX: &str = ".bmad";
 
@@ -86,6 +88,30 @@ pub fn archived(files: &dyn Files, archives: &[PathBuf]) -> Vec<PathBuf> {
 /// Whether a file lies in an archive, a backup or a dot directory that is not BMAD's.
 pub fn is_file_put_away(file: &Path, project_root: &Path) -> bool {
     is_put_away(file.parent().unwrap_or(file), project_root, BMAD_DOT_PREFIX)
+}
+
+/// Whether the target is a copy that was put away. The project's own name may start as an archive's does, as
+/// `backup-service`, and says what the project is about.
+pub fn is_target_put_away(context: &TargetContext) -> bool {
+    let project = project_directory(context);
+    let name = project.file_name().unwrap_or_default().to_string_lossy();
+    if is_checkout(project) || name.starts_with('.') || is_named_as_copy(&name) {
+        return is_file_put_away(context.path, context.root);
+    }
+    is_file_put_away(context.path, project) || is_file_put_away(project, context.root)
+}
+
+/// Returns the directory above BMAD's output folder or, if the user has renamed that, above the tracker's directory.
+pub fn project_directory<'a>(context: &TargetContext<'a>) -> &'a Path {
+    let above_tracker = context.path.ancestors().skip(1);
+    let directories: Vec<&Path> = above_tracker
+        .take_while(|directory| *directory != context.root)
+        .collect();
+    let output_folder = directories
+        .iter()
+        .find(|directory| OUTPUT_FOLDERS.iter().any(|name| directory.ends_with(name)));
+    let folder = output_folder.or(directories.first());
+    folder.and_then(|folder| folder.parent()).unwrap_or(context.root)
 }
 
 /// A search starts in the tracker's directory, in `stories` beside it, and at the tracker's `story_location`.
