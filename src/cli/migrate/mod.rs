@@ -11,9 +11,9 @@ use crate::git;
 use crate::policy::ProfileChoice;
 use crate::repair::journal::{Operation, Perform};
 use crate::report::{Failure, Finding, Report, Threshold};
-use crate::workflows::planning::migrate::summary::{self, Restraint};
+use crate::workflows::planning::migrate::summary::{self, HoldReason};
 use crate::workflows::planning::migrate::{
-    Migration, MigrationStep, Proposal, Status, StepKind, StepWriter, Wanted, faults,
+    Migration, MigrationStep, StepKind, StepProposal, StepStatus, StepWriter, repairable_findings,
 };
 use crate::workflows::planning::rules::structure::migration_interrupted;
 use crate::workflows::planning::{self, Planning};
@@ -68,13 +68,13 @@ impl MigrateArguments {
         }
     }
 
-    fn restraint(&self) -> Restraint {
+    fn hold_reason(&self) -> HoldReason {
         if self.dry_run {
-            Restraint::DryRun
+            HoldReason::DryRun
         } else if self.auto {
-            Restraint::Auto
+            HoldReason::Auto
         } else {
-            Restraint::NoConsent
+            HoldReason::NoConsent
         }
     }
 }
@@ -138,14 +138,14 @@ impl MigrateRun<'_> {
                 planning = load();
             }
         }
-        self.summarise(&planning, migration, faults(&planning.root))
+        self.summarise(&planning, migration, repairable_findings(&planning.root))
     }
 
     /// Computes both repairs and asks for both, before anything is written.
     fn approved_steps(&self, planning: &Planning, migration: &mut Migration) -> Vec<MigrationStep> {
         let policy = &self.session.policy;
         let mut steps = Vec::new();
-        let (proposal, mut new_roadmap) = Proposal::for_roadmap(&planning.root, &Wanted::new(&planning.root, policy));
+        let (proposal, mut new_roadmap) = StepProposal::for_roadmap(&planning.root, policy);
         match self.approve(StepKind::Roadmap, proposal, planning, migration) {
             Approval::Given(step) => steps.push(step),
             Approval::Declined => new_roadmap = None,
@@ -154,29 +154,35 @@ impl MigrateRun<'_> {
         // Converting the roadmap settles which milestones have shipped, and so which numbers are used again.
         let converted = new_roadmap.map(|roadmap| planning.root.with_roadmap(roadmap));
         let tree = converted.as_ref().unwrap_or(&planning.root);
-        let proposal = Proposal::for_phases(tree, &Wanted::new(tree, policy));
+        let proposal = StepProposal::for_phases(tree, policy);
         if let Approval::Given(step) = self.approve(StepKind::Phases, proposal, planning, migration) {
             steps.push(step);
         }
         steps
     }
 
-    fn approve(&self, kind: StepKind, proposal: Proposal, planning: &Planning, migration: &mut Migration) -> Approval {
+    fn approve(
+        &self,
+        kind: StepKind,
+        proposal: StepProposal,
+        planning: &Planning,
+        migration: &mut Migration,
+    ) -> Approval {
         let status = match proposal {
-            Proposal::Settled(status) => status,
-            Proposal::Ready(step) => match self.offer(step, planning, migration) {
+            StepProposal::NothingToApply(status) => status,
+            StepProposal::Ready(step) => match self.offer(step, planning, migration) {
                 Ok(approval) => return approval,
-                Err(failure) => Status::Failed(failure),
+                Err(failure) => StepStatus::Failed(failure),
             },
         };
-        migration.settle(kind, status);
+        migration.set_status(kind, status);
         Approval::NotAsked
     }
 
     /// Shows a repair and asks, as the flags say. What is not to be made goes into the report as a proposal.
     fn offer(&self, step: MigrationStep, planning: &Planning, migration: &mut Migration) -> Result<Approval, Failure> {
         step.require_included(&planning.root.path, &self.session.policy)?;
-        migration.settle(step.kind, Status::Needed);
+        migration.set_status(step.kind, StepStatus::Needed);
         let mut approval = Approval::NotAsked;
         if let Some(mode) = self.arguments.write_mode(&step) {
             if !self.arguments.dry_run {
@@ -212,7 +218,7 @@ impl MigrateRun<'_> {
         let mut report = self
             .session
             .report(self.session.policy.screen(findings), Threshold::Never);
-        summary::describe(&migration, &planning.profile, self.arguments.restraint(), &mut report);
+        summary::describe(&migration, &planning.profile, self.arguments.hold_reason(), &mut report);
         report
     }
 }

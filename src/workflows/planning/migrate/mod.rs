@@ -1,4 +1,4 @@
-//! Kata's two repairs: the roadmap's format, then the phase numbers.
+//! A Kata project may need two repairs: the roadmap's format, then the phase numbers.
 //!
 //! Each is first a [`MigrationStep`], computed from the model. A [`StepWriter`] journals, applies and commits it.
 
@@ -15,8 +15,8 @@ mod writer;
 
 use crate::report::Rule;
 
-pub use migration::{Migration, Status};
-pub use proposal::{Proposal, Wanted, faults};
+pub use migration::{Migration, StepStatus};
+pub use proposal::{StepProposal, repairable_findings};
 pub use step::{MigrationStep, StepKind};
 pub use writer::StepWriter;
 

@@ -1,8 +1,8 @@
-//! Whether each repair has work, and what that work is.
+//! This module decides whether each repair has work, and what that work is.
 
 use std::collections::HashSet;
 
-use super::migration::Status;
+use super::migration::StepStatus;
 use super::step::MigrationStep;
 use super::{format, phases, refusal};
 use crate::policy::Policy;
@@ -10,21 +10,19 @@ use crate::report::Finding;
 use crate::workflows::planning::model::{Flavor, PhaseId, PlanningTree, Roadmap};
 use crate::workflows::planning::rules::{collisions, roadmap_format, structure};
 
-/// What `health` finds of the things that `migrate` repairs.
-pub fn faults(tree: &PlanningTree) -> Vec<Finding> {
-    let collisions = collisions_of(tree).into_iter().map(|(_, finding)| finding);
-    structure::migration_interrupted(tree)
-        .into_iter()
-        .chain(old_format(tree))
-        .chain(collisions)
-        .collect()
+/// Returns what `health` finds of the things that `migrate` repairs.
+pub fn repairable_findings(tree: &PlanningTree) -> Vec<Finding> {
+    let mut findings = Vec::from_iter(structure::migration_interrupted(tree));
+    findings.extend(old_format(tree));
+    findings.extend(collisions_of(tree).into_iter().map(|(_, finding)| finding));
+    findings
 }
 
 fn old_format(tree: &PlanningTree) -> Option<Finding> {
-    tree.roadmap
-        .as_deref()
-        .filter(|_| tree.profile.flavor == Flavor::Kata)
-        .and_then(roadmap_format::check)
+    match tree.profile.flavor {
+        Flavor::Kata => roadmap_format::check(tree.roadmap.as_deref()?),
+        _ => None,
+    }
 }
 
 fn collisions_of(tree: &PlanningTree) -> Vec<(&PhaseId, Finding)> {
@@ -35,71 +33,61 @@ fn collisions_of(tree: &PlanningTree) -> Vec<(&PhaseId, Finding)> {
     }
 }
 
-/// The findings that the policy lets stand. One that is off or ignored is not repaired.
-pub struct Wanted {
-    roadmap: bool,
-    has_collisions: bool,
-    repairs_collisions: bool,
-    /// The ids with a collision that the policy drops.
-    accepted: HashSet<PhaseId>,
+/// A finding that the policy turns off or ignores is not repaired.
+fn is_wanted(finding: Finding, policy: &Policy) -> bool {
+    !policy.screen(vec![finding]).kept.is_empty()
 }
 
-impl Wanted {
-    pub fn new(tree: &PlanningTree, policy: &Policy) -> Self {
-        let stands = |finding: Finding| !policy.screen(vec![finding]).kept.is_empty();
-        let (mut colliding, mut accepted) = (HashSet::new(), HashSet::new());
-        for (id, finding) in collisions_of(tree) {
-            colliding.insert(id);
-            if !stands(finding) {
-                accepted.insert(id.clone());
-            }
-        }
-        Self {
-            roadmap: old_format(tree).is_some_and(stands),
-            has_collisions: !colliding.is_empty(),
-            repairs_collisions: accepted.len() < colliding.len(),
-            accepted,
-        }
-    }
-}
-
-pub enum Proposal {
+/// A repair that can be offered, or the reason why there is none.
+pub enum StepProposal {
     Ready(MigrationStep),
-    /// There is nothing to apply.
-    Settled(Status),
+    NothingToApply(StepStatus),
 }
 
-impl Proposal {
-    /// With the roadmap that the repair would leave.
-    pub fn for_roadmap(tree: &PlanningTree, wanted: &Wanted) -> (Self, Option<Roadmap>) {
+impl StepProposal {
+    /// Also returns the roadmap that the repair would leave.
+    pub fn for_roadmap(tree: &PlanningTree, policy: &Policy) -> (Self, Option<Roadmap>) {
         let status = match &tree.roadmap {
-            _ if tree.profile.flavor != Flavor::Kata => Status::Skipped,
-            None => refusal::require_readable(tree, "ROADMAP.md").map_or_else(Status::Failed, |()| Status::NotFound),
-            Some(roadmap) if roadmap.format.is_current() => Status::Sound,
-            Some(_) if !wanted.roadmap => Status::Skipped,
+            _ if tree.profile.flavor != Flavor::Kata => StepStatus::Skipped,
+            None => match refusal::require_readable(tree, "ROADMAP.md") {
+                Ok(()) => StepStatus::NotFound,
+                Err(failure) => StepStatus::Failed(failure),
+            },
+            Some(roadmap) if roadmap.format.is_current() => StepStatus::NotNeeded,
+            Some(_) if !old_format(tree).is_some_and(|finding| is_wanted(finding, policy)) => StepStatus::Skipped,
             Some(roadmap) => match format::plan(tree, roadmap) {
-                Ok((step, result)) => return (Self::Ready(step), Some(result)),
-                Err(failure) => Status::Failed(failure),
+                Ok((step, new_roadmap)) => return (Self::Ready(step), Some(new_roadmap)),
+                Err(failure) => StepStatus::Failed(failure),
             },
         };
-        (Self::Settled(status), None)
+        (Self::NothingToApply(status), None)
     }
 
     /// `tree` has the roadmap that the first repair leaves.
-    pub fn for_phases(tree: &PlanningTree, wanted: &Wanted) -> Self {
+    pub fn for_phases(tree: &PlanningTree, policy: &Policy) -> Self {
         if tree.profile.flavor != Flavor::Kata {
-            return Self::Settled(Status::Skipped);
+            return Self::NothingToApply(StepStatus::Skipped);
         }
-        let proposal = phases::require_whole(tree).and_then(|()| match wanted {
-            Wanted {
-                has_collisions: false, ..
-            } => Ok(Self::Settled(Status::Sound)),
-            Wanted {
-                repairs_collisions: false,
-                ..
-            } => Ok(Self::Settled(Status::Skipped)),
-            Wanted { accepted, .. } => phases::plan(tree, accepted).map(Self::Ready),
-        });
-        proposal.unwrap_or_else(|failure| Self::Settled(Status::Failed(failure)))
+        if let Err(failure) = phases::require_all_directories(tree) {
+            return Self::NothingToApply(StepStatus::Failed(failure));
+        }
+        let mut colliding = HashSet::new();
+        let mut accepted = HashSet::new();
+        for (id, finding) in collisions_of(tree) {
+            colliding.insert(id);
+            if !is_wanted(finding, policy) {
+                accepted.insert(id.clone());
+            }
+        }
+        if colliding.is_empty() {
+            return Self::NothingToApply(StepStatus::NotNeeded);
+        }
+        if accepted.len() == colliding.len() {
+            return Self::NothingToApply(StepStatus::Skipped);
+        }
+        match phases::plan(tree, &accepted) {
+            Ok(step) => Self::Ready(step),
+            Err(failure) => Self::NothingToApply(StepStatus::Failed(failure)),
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Input that a repair will not touch, and why.
+//! This module finds input that a repair will not touch, and words the refusal.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -9,15 +9,24 @@ use crate::report::Failure;
 use crate::text::markdown::{Markdown, conflict_line};
 use crate::workflows::planning::model::{PlanningTree, details_blocks};
 
-/// A path as messages and journals give it: relative to `.planning/`, with `/`.
-pub fn within(home: &Path, path: &Path) -> String {
-    let parts: Vec<_> = path
-        .strip_prefix(home)
-        .unwrap_or(path)
-        .iter()
-        .map(|part| part.to_string_lossy())
-        .collect();
+/// Returns a path as messages and journals give it: relative to `.planning/`, with `/`.
+pub fn relative_name(home: &Path, path: &Path) -> String {
+    let relative = path.strip_prefix(home).unwrap_or(path);
+    let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
     parts.join("/")
+}
+
+/// A journal is JSON, so it can name only what has a name in Unicode.
+pub fn name_for_journal(home: &Path, path: &Path) -> Result<String, Failure> {
+    let name = relative_name(home, path);
+    match path.strip_prefix(home).unwrap_or(path).to_str() {
+        Some(_) => Ok(name),
+        None => Err(unsafe_input(&name, "its name is not UTF-8; rename it first")),
+    }
+}
+
+pub fn symbolic_link(name: &str) -> Failure {
+    unsafe_input(name, "it is a symbolic link; replace it with what it points to")
 }
 
 pub fn unsafe_input(name: &str, cause: impl Display) -> Failure {
@@ -26,67 +35,53 @@ pub fn unsafe_input(name: &str, cause: impl Display) -> Failure {
 
 /// Only a person can tell which phase is which.
 pub fn ambiguous(problem: String, advice: &str, paths: Vec<String>) -> Failure {
-    Failure::new(
-        "ambiguous_phase",
-        format!("{problem}; {advice}, then run the command again"),
-    )
-    .with("paths", paths)
+    let message = format!("{problem}; {advice}, then run the command again");
+    Failure::new("ambiguous_phase", message).with("paths", paths)
 }
 
-pub fn of_repair(home: &Path, error: &RepairError) -> Failure {
-    unsafe_input(&within(home, &error.path), &error.cause)
+pub fn from_repair_error(home: &Path, error: &RepairError) -> Failure {
+    unsafe_input(&relative_name(home, &error.path), &error.cause)
 }
 
-pub fn of_clash(home: &Path, clash: Clash) -> Failure {
+pub fn from_clash(home: &Path, clash: Clash) -> Failure {
     match clash {
         Clash::Differ(one, other) => {
-            let (one, other) = (within(home, &one), within(home, &other));
+            let one = relative_name(home, &one);
+            let other = relative_name(home, &other);
             let problem = format!("cannot merge the halves of one phase: {one} and {other} differ");
             ambiguous(problem, "keep one, or rename one", vec![one, other])
         }
-        Clash::Unreadable(path, error) => unsafe_input(&within(home, &path), format!("it cannot be read: {error}")),
+        Clash::Unreadable(path, error) => {
+            unsafe_input(&relative_name(home, &path), format!("it cannot be read: {error}"))
+        }
     }
 }
 
 /// Refuses when a file of the tree's top level is there and could not be read.
 pub fn require_readable(tree: &PlanningTree, name: &str) -> Result<(), Failure> {
-    let path = tree
-        .listing
-        .find(name, tree.profile.mode.case())
-        .map(|entry| &entry.path);
-    match tree.unreadable.iter().find(|unreadable| Some(&unreadable.path) == path) {
-        Some(unreadable) => Err(unsafe_input(name, &unreadable.cause)),
-        None => Ok(()),
+    if let Some(entry) = tree.listing.find(name, tree.profile.mode.case())
+        && let Some(unreadable) = tree.unreadable.iter().find(|other| other.path == entry.path)
+    {
+        return Err(unsafe_input(name, &unreadable.cause));
     }
+    Ok(())
 }
 
-/// Refuses when the roadmap's blocks cannot be told apart, or when it or STATE.md says two things at once.
-pub fn require_sound(tree: &PlanningTree, roadmap: &Markdown) -> Result<(), Failure> {
-    let in_state = tree.state.as_ref().and_then(|state| conflict_line(&state.source));
-    if let Some((name, line)) = roadmap
-        .conflict_line()
-        .map(|line| ("ROADMAP.md", line))
-        .or(in_state.map(|line| ("STATE.md", line)))
-    {
-        return Err(Failure::new(
-            "unsafe_input",
-            format!("{name} has a merge conflict at line {line}; resolve it first"),
-        ));
-    }
-    let open_details = || {
-        details_blocks(roadmap)
-            .into_iter()
-            .find(|details| details.last_line.is_none())
+/// Refuses when the roadmap's blocks cannot be told apart, or when it or STATE.md has a merge conflict.
+pub fn require_well_formed(tree: &PlanningTree, roadmap: &Markdown) -> Result<(), Failure> {
+    let conflict = |name: &str, line: usize| format!("{name} has a merge conflict at line {line}; resolve it first");
+    let never_closed =
+        |what: &str, line: usize| format!("the {what} at line {line} of ROADMAP.md is never closed; close it first");
+    let message = if let Some(line) = roadmap.conflict_line() {
+        conflict("ROADMAP.md", line)
+    } else if let Some(line) = tree.state.as_ref().and_then(|state| conflict_line(&state.source)) {
+        conflict("STATE.md", line)
+    } else if let Some(unclosed) = roadmap.unclosed() {
+        never_closed(unclosed.name(), unclosed.line())
+    } else if let Some(open) = details_blocks(roadmap).iter().find(|block| block.last_line.is_none()) {
+        never_closed("<details>", open.first_line)
+    } else {
+        return Ok(());
     };
-    let (what, line) = match roadmap.unclosed() {
-        Some(unclosed) => (unclosed.name(), unclosed.line()),
-        None => match open_details() {
-            Some(details) => ("<details>", details.first_line),
-            None => return Ok(()),
-        },
-    };
-    Err(Failure::new(
-        "unsafe_input",
-        format!("the {what} at line {line} of ROADMAP.md is never closed; close it first"),
-    ))
+    Err(Failure::new("unsafe_input", message))
 }

@@ -1,12 +1,10 @@
-//! What git has to do with a repair: whether it may be made now, and what of it is committed.
+//! This module asks git whether a repair may be made now, and commits it.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use super::migration::Migration;
-use super::refusal::within;
+use super::refusal::relative_name;
 use super::step::StepKind;
 use crate::disk::Project;
 use crate::git;
@@ -22,30 +20,27 @@ pub struct Repository<'a> {
 }
 
 impl<'a> Repository<'a> {
-    /// `None` outside a repository, and when git ignores the whole directory.
-    pub fn of(planning: &'a Planning) -> Option<Self> {
+    /// Returns `None` outside a repository, and when git ignores the whole directory.
+    pub fn find(planning: &'a Planning) -> Option<Self> {
         let home = &planning.root.path;
-        let top_level = Project::containing(dunce::canonicalize(home).ok()?)
-            .git_top_level()?
-            .to_owned();
+        let project = Project::containing(dunce::canonicalize(home).ok()?);
+        let top_level = project.git_top_level()?.to_owned();
         (!git::is_ignored(home)).then_some(Self { planning, top_level })
     }
 
     pub fn require_safe(&self, changes: &Changes) -> Result<(), Failure> {
-        match git::hazard(&self.top_level, self.home(), &paths(changes)) {
-            Some(hazard) => Err(Failure::new(
-                "unsafe_input",
-                format!("cannot repair .planning/ now: {hazard}"),
-            )),
-            None => Ok(()),
-        }
+        let Some(hazard) = git::hazard(&self.top_level, self.home(), &paths(changes)) else {
+            return Ok(());
+        };
+        let message = format!("cannot repair .planning/ now: {hazard}");
+        Err(Failure::new("unsafe_input", message))
     }
 
-    /// Whether a repair is to be committed. A reason that the user did not choose goes into the migration.
+    /// Tells whether a repair is to be committed. A reason that the user did not choose goes into the migration.
     pub fn takes_commits(&self, migration: &mut Migration) -> bool {
         let reason = if self.is_config_in_doubt() {
             "config.json cannot be read, and may set `commit_docs` to false"
-        } else if self.is_turned_off() {
+        } else if self.are_commits_turned_off() {
             return false;
         } else if git::is_within_a_commit() {
             "git is making another commit (GIT_INDEX_FILE is set)"
@@ -59,42 +54,39 @@ impl<'a> Repository<'a> {
         false
     }
 
-    /// The files that git ignores now and `changes` will move, by their new names. An ignore rule may name the old.
+    /// Returns the new names of the ignored files that `changes` will move. An ignore rule may name the old.
     pub fn ignored_after(&self, changes: &Changes) -> Vec<String> {
         let destination = changes.destinations();
         let mut moved = Vec::new();
         for file in git::ignored_files(self.home()).unwrap_or_default() {
             let new_name = destination(&file);
             if new_name != file {
-                moved.push(within(self.home(), &new_name));
+                moved.push(relative_name(self.home(), &new_name));
             }
         }
         moved
     }
 
-    /// Ends a repair that has been applied.
+    /// Commits a repair that has been applied, and records what is left out.
     pub fn commit(&self, journal: &Journal<StepKind>, may_commit: bool, migration: &mut Migration) {
         let exposed = self.no_longer_ignored(journal);
         for file in &exposed {
-            let name = within(self.home(), file);
-            migration.not_committed.push(format!(
-                "{name}, which git ignored under its old name; update the ignore rule"
-            ));
+            let name = relative_name(self.home(), file);
+            let note = format!("{name}, which git ignored under its old name; update the ignore rule");
+            migration.not_committed.push(note);
         }
-        let Some(message) = journal
-            .commit
-            .as_ref()
-            .filter(|_| may_commit && self.takes_commits(migration))
-        else {
+        let Some(message) = &journal.commit else { return };
+        if !may_commit || !self.takes_commits(migration) {
             return;
-        };
-        let (changes, withheld) = (&journal.changes, exposed.into_iter().collect());
+        }
+        let changes = &journal.changes;
+        let withheld = exposed.into_iter().collect();
         let paths = paths(changes);
         let committed = match git::unsaved_work(self.home(), changes, &paths, &withheld) {
             Ok(Some(file)) => {
+                let name = relative_name(self.home(), &file);
                 migration.not_committed.push(format!(
-                    "the repair, because {} has changes that were not committed before it; review and commit it by hand",
-                    within(self.home(), &file)
+                    "the repair, because {name} has changes that were not committed before it; review and commit it by hand"
                 ));
                 return;
             }
@@ -102,13 +94,12 @@ impl<'a> Repository<'a> {
             Err(error) => Err(error),
         };
         match committed {
-            Ok(committed) => migration.commits.extend(committed.then(|| message.clone())),
+            Ok(true) => migration.commits.push(message.clone()),
+            Ok(false) => {}
             Err(error) => {
-                let said: Vec<_> = error.to_string().split_whitespace().map(str::to_owned).collect();
-                let message = format!(
-                    "the repair is made, but git did not commit it; commit it by hand. Git said: {}",
-                    said.join(" ")
-                );
+                let said = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
+                let message =
+                    format!("the repair is made, but git did not commit it; commit it by hand. Git said: {said}");
                 migration.errors.push(Failure::new("commit_failed", message));
             }
         }
@@ -117,7 +108,7 @@ impl<'a> Repository<'a> {
     fn no_longer_ignored(&self, journal: &Journal<StepKind>) -> Vec<PathBuf> {
         let ignored: HashSet<&String> = journal.ignored.iter().collect();
         let mut files = git::untracked_files(self.home()).unwrap_or_default();
-        files.retain(|file| ignored.contains(&within(self.home(), file)));
+        files.retain(|file| ignored.contains(&relative_name(self.home(), file)));
         files
     }
 
@@ -129,13 +120,12 @@ impl<'a> Repository<'a> {
         }
     }
 
-    fn is_turned_off(&self) -> bool {
-        let setting = |key: &&str| self.planning.config.as_ref()?.get(key);
-        let is_off = |value: &Value| value == false || value == "false";
-        ["commit_docs", "planning.commit_docs"]
-            .iter()
-            .filter_map(setting)
-            .any(is_off)
+    fn are_commits_turned_off(&self) -> bool {
+        let Some(config) = &self.planning.config else {
+            return false;
+        };
+        let is_off = |key: &str| config.get(key).is_some_and(|value| value == false || value == "false");
+        is_off("commit_docs") || is_off("planning.commit_docs")
     }
 
     fn home(&self) -> &Path {

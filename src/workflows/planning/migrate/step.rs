@@ -1,4 +1,4 @@
-//! One repair, computed and ready to be journalled.
+//! A step is one repair, computed and ready to be journalled.
 
 use std::path::Path;
 
@@ -35,18 +35,17 @@ pub struct MigrationStep {
     pub changes: Changes,
     /// These are the writes of `changes`, at the paths that the files have now.
     pub rewrites: Repair,
-    /// What the user should know before agreeing.
+    /// The user should see these before agreeing.
     pub warnings: Vec<Finding>,
 }
 
 impl MigrationStep {
-    /// `changes` holds the moves.
+    /// `changes` holds the moves, and gains the writes here.
     pub(super) fn new(
         kind: StepKind,
         home: &Path,
         mut changes: Changes,
         rewrites: Vec<Rewrite>,
-        warnings: Vec<Finding>,
     ) -> Result<Self, Failure> {
         let mut repair = Repair::default();
         changes.writes = journal_writes(home, &changes, &rewrites)?;
@@ -54,14 +53,14 @@ impl MigrationStep {
             repair.add(rewrite);
         }
         changes.confine(home).map_err(|invalid| match invalid {
-            InvalidJournal::Link(path) => link(&path),
+            InvalidJournal::Link(path) => refusal::symbolic_link(&path),
             other => Failure::new("unsafe_input", other.to_string()),
         })?;
         Ok(Self {
             kind,
             changes,
             rewrites: repair,
-            warnings,
+            warnings: Vec::new(),
         })
     }
 
@@ -72,13 +71,13 @@ impl MigrationStep {
         let moved = self.changes.dirs.iter().map(|directory| &directory.from);
         for directory in merged.chain(moved) {
             let contents = MergedContents::of([home.join(directory).as_path()]);
-            let contents = contents.map_err(|clash| refusal::of_clash(home, clash))?;
+            let contents = contents.map_err(|clash| refusal::from_clash(home, clash))?;
             touched.extend(contents.iter().map(|(_, entry)| entry.path.clone()));
         }
         match touched.iter().find(|path| policy.excludes(path)) {
             Some(path) => {
                 let cause = "the configuration's `exclude` covers it; take it out of that list, or repair it by hand";
-                Err(refusal::unsafe_input(&refusal::within(home, path), cause))
+                Err(refusal::unsafe_input(&refusal::relative_name(home, path), cause))
             }
             None => Ok(()),
         }
@@ -90,14 +89,14 @@ fn journal_writes(home: &Path, moves: &Changes, rewrites: &[Rewrite]) -> Result<
     let destination = moves.destinations();
     let mut writes = Vec::new();
     for rewrite in rewrites.iter().filter(|rewrite| rewrite.changes_something()) {
-        let name = name_for_journal(home, &rewrite.path)?;
+        let name = refusal::name_for_journal(home, &rewrite.path)?;
         if rewrite.path.is_symlink() {
-            return Err(link(&name));
+            return Err(refusal::symbolic_link(&name));
         }
         if let Err(error) = write::require_writable(&rewrite.path) {
             return Err(Failure::new("io_error", format!("cannot repair {name}: {error}")));
         }
-        let path = refusal::within(home, &destination(name.as_ref()));
+        let path = refusal::relative_name(home, &destination(name.as_ref()));
         writes.push(Write {
             path,
             before: rewrite.text_before().into(),
@@ -105,17 +104,4 @@ fn journal_writes(home: &Path, moves: &Changes, rewrites: &[Rewrite]) -> Result<
         });
     }
     Ok(writes)
-}
-
-/// A journal is JSON, so it can name only what has a name in Unicode.
-pub(super) fn name_for_journal(home: &Path, path: &Path) -> Result<String, Failure> {
-    let name = refusal::within(home, path);
-    match path.strip_prefix(home).unwrap_or(path).to_str() {
-        Some(_) => Ok(name),
-        None => Err(refusal::unsafe_input(&name, "its name is not UTF-8; rename it first")),
-    }
-}
-
-pub(super) fn link(name: &str) -> Failure {
-    refusal::unsafe_input(name, "it is a symbolic link; replace it with what it points to")
 }

@@ -1,8 +1,8 @@
-//! Makes a repair: writes its journal, applies it, commits, and deletes the journal.
+//! This module makes a repair: it writes its journal, applies it, commits, and deletes the journal.
 
 use std::path::Path;
 
-use super::migration::{Migration, Status};
+use super::migration::{Migration, StepStatus};
 use super::repository::Repository;
 use super::step::{MigrationStep, StepKind};
 use crate::disk::Project;
@@ -28,13 +28,13 @@ impl StepWriter<'_> {
             Ok(None) => return true,
             Err(invalid) => {
                 let failure = invalid_journal(&invalid);
-                migration.roadmap = Status::Failed(failure.clone());
-                migration.settle(StepKind::Phases, Status::Failed(failure));
+                migration.roadmap = StepStatus::Failed(failure.clone());
+                migration.set_status(StepKind::Phases, StepStatus::Failed(failure));
                 return false;
             }
         };
         if let Err(failure) = self.require_safe(&journal.changes) {
-            migration.settle(journal.repair, Status::Failed(failure));
+            migration.set_status(journal.repair, StepStatus::Failed(failure));
             return false;
         }
         migration.resumed = true;
@@ -53,7 +53,7 @@ impl StepWriter<'_> {
             let kind = step.kind;
             let journal = match self.save_journal(step, migration) {
                 Ok(journal) => journal,
-                Err(failure) => return migration.settle(kind, Status::Failed(failure)),
+                Err(failure) => return migration.set_status(kind, StepStatus::Failed(failure)),
             };
             if !self.finish(journal, migration) {
                 return;
@@ -79,7 +79,7 @@ impl StepWriter<'_> {
         let journal = Journal::new(step.kind, commit_message, ignored, step.changes);
         self.driver()
             .save(&journal)
-            .map_err(|error| stopped(&error, "nothing of this repair was written"))?;
+            .map_err(|error| journal_failure(&error, "nothing of this repair was written"))?;
         Ok(journal)
     }
 
@@ -109,8 +109,8 @@ impl StepWriter<'_> {
         }
         let advice = "put that right and run the command again, which finishes the repair";
         match &outcome {
-            Ok(()) => migration.settle(journal.repair, Status::Migrated),
-            Err(error) => migration.settle(journal.repair, Status::Failed(stopped(error, advice))),
+            Ok(()) => migration.set_status(journal.repair, StepStatus::Migrated),
+            Err(error) => migration.set_status(journal.repair, StepStatus::Failed(journal_failure(error, advice))),
         }
         outcome.is_ok()
     }
@@ -120,7 +120,7 @@ impl StepWriter<'_> {
     }
 
     fn repository(&self) -> Option<Repository<'_>> {
-        Repository::of(self.planning)
+        Repository::find(self.planning)
     }
 
     fn home(&self) -> &Path {
@@ -130,13 +130,11 @@ impl StepWriter<'_> {
 
 fn invalid_journal(invalid: &InvalidJournal) -> Failure {
     let advice = "if no migration of yours was interrupted, delete it";
-    Failure::new(
-        "journal_invalid",
-        format!("cannot apply .planning/{JOURNAL_NAME}: {invalid}; {advice}"),
-    )
+    let message = format!("cannot apply .planning/{JOURNAL_NAME}: {invalid}; {advice}");
+    Failure::new("journal_invalid", message)
 }
 
-fn stopped(error: &JournalError, advice_for_io_error: &str) -> Failure {
+fn journal_failure(error: &JournalError, advice_for_io_error: &str) -> Failure {
     let journal = format!(".planning/{JOURNAL_NAME}");
     let advice = match error {
         JournalError::Invalid(invalid) => return invalid_journal(invalid),

@@ -1,244 +1,231 @@
-//! Decides where each block goes, and where the new sections stand.
+//! This module decides where each block of the old roadmap goes, and where the new sections stand.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::piece::Piece;
 use super::wording;
-use crate::workflows::planning::migrate::milestones::{Milestones, Outline, Section, SectionKind, Wrapping};
-use crate::workflows::planning::model::MilestoneStage;
+use crate::workflows::planning::migrate::milestones::{
+    Milestones, RoadmapLayout, RoadmapSection, SectionKind, Wrapping, is_obsolete_heading,
+};
+use crate::workflows::planning::model::MilestoneStage::{self, Current, Shipped};
 
 /// A section of the new roadmap.
-struct Part {
-    role: Option<Role>,
+struct NewSection {
+    kind: SectionKind,
     pieces: Vec<Piece>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Milestones,
-    Gathering(MilestoneStage),
-}
-
-/// Blocks that travel together: those of one shipped or planned milestone, or those bound for the current section.
-struct Group {
+/// The blocks of one milestone that are to stand together in the section of its stage.
+struct BlockGroup {
     stage: MilestoneStage,
+    /// Blocks of no milestone go to the current section.
     milestone: Option<usize>,
     blocks: Vec<usize>,
 }
 
+/// Returns the new roadmap, from top to bottom.
 pub fn pieces(milestones: &Milestones) -> Vec<Piece> {
-    let outline = &milestones.outline;
-    let roles: Vec<_> = outline
-        .sections
-        .iter()
-        .map(|section| role(milestones, section))
-        .collect();
-    // What stands in the place of each block that leaves, and the groups that are bound for another section.
-    let (mut replaced, mut arriving) = (BTreeMap::new(), BTreeMap::<MilestoneStage, Vec<Group>>::new());
-    for group in groups(milestones, &roles) {
-        replaced.extend(group.blocks.iter().map(|&block| (block, Vec::new())));
-        let is_home = |block: &&usize| roles[outline.blocks[**block].section] == Some(Role::Gathering(group.stage));
-        match group.blocks.iter().find(is_home) {
-            Some(&block) => _ = replaced.insert(block, group.pieces(milestones)),
-            None => arriving.entry(group.stage).or_default().push(group),
+    let layout = &milestones.layout;
+    let mut kinds = Vec::new();
+    for section in &layout.sections {
+        kinds.push(new_kind(milestones, section));
+    }
+
+    // A group gathers at its first block that is in the right section. If it has none, it moves as a whole.
+    let mut replacements = BTreeMap::new();
+    let mut moving: BTreeMap<MilestoneStage, Vec<BlockGroup>> = BTreeMap::new();
+    for group in block_groups(milestones, &kinds) {
+        for &block in &group.blocks {
+            replacements.insert(block, Vec::new());
+        }
+        let is_in_place = |&block: &usize| kinds[layout.blocks[block].section] == SectionKind::Stage(group.stage);
+        if let Some(block) = group.blocks.iter().copied().find(is_in_place) {
+            replacements.insert(block, group_pieces(milestones, &group));
+        } else {
+            moving.entry(group.stage).or_default().push(group);
         }
     }
-    let mut parts = remainders(outline, &roles, replaced);
-    let mut created = Vec::new();
-    for (stage, groups) in arriving {
-        let (role, pieces) = (
-            Some(Role::Gathering(stage)),
-            groups.iter().flat_map(|group| group.pieces(milestones)),
-        );
-        match parts.iter_mut().find(|part| part.role == role) {
-            Some(existing) => existing.pieces.extend(pieces),
-            None => created.push((groups[0].blocks[0], Part::new(milestones, stage, pieces))),
-        }
-    }
-    created.sort_by_key(|(first_block, _)| *first_block);
-    for (first_block, part) in created.into_iter().rev() {
-        parts.insert(outline.blocks[first_block].section + 1, part);
-    }
-    complete(milestones, &mut parts);
-    parts
-        .into_iter()
-        .flat_map(|part| part.pieces)
-        .chain(kept(outline, outline.footer..outline.lines.len()))
-        .collect()
+
+    let mut sections = replace_blocks(layout, &kinds, replacements);
+    add_moving_groups(milestones, &mut sections, moving);
+    add_required_sections(milestones, &mut sections);
+    let mut pieces: Vec<Piece> = sections.into_iter().flat_map(|section| section.pieces).collect();
+    keep_lines(layout, layout.footer..layout.lines.len(), &mut pieces);
+    pieces
 }
 
-fn role(milestones: &Milestones, section: &Section) -> Option<Role> {
-    let heading = milestones.outline.raw(section.lines.start);
+/// Tells what an old section is in the new roadmap: the list of milestones, a stage's section, or `Other`.
+fn new_kind(milestones: &Milestones, section: &RoadmapSection) -> SectionKind {
+    let heading = milestones.layout.raw_line(section.lines.start);
+    let names_no_current = heading.starts_with(wording::CURRENT) && is_obsolete_heading(heading);
     match section.kind {
-        SectionKind::Milestones if heading.starts_with(wording::MILESTONES) => Some(Role::Milestones),
-        SectionKind::Gathering(stage) => Some(Role::Gathering(stage)),
+        SectionKind::Milestones if heading.starts_with(wording::MILESTONES) => section.kind,
+        SectionKind::Stage(_) => section.kind,
         // `## Current Milestone: None` stays for as long as it is true.
-        SectionKind::Obsolete if heading.starts_with(wording::CURRENT) && Outline::is_dispensable(heading) => {
-            milestones
-                .current()
-                .is_none()
-                .then_some(Role::Gathering(MilestoneStage::Current))
-        }
-        _ => None,
+        SectionKind::Obsolete if names_no_current && milestones.current().is_none() => SectionKind::Stage(Current),
+        _ => SectionKind::Other,
     }
 }
 
-/// The blocks to gather, in the order of each group's first.
-fn groups(milestones: &Milestones, roles: &[Option<Role>]) -> Vec<Group> {
-    let outline = &milestones.outline;
-    let owned = milestones
-        .all
-        .iter()
-        .enumerate()
-        .flat_map(|(index, each)| each.blocks.iter().map(move |&block| (block, index)));
-    let owners: HashMap<usize, usize> = owned.collect();
-    let (mut groups, mut positions) = (Vec::<Group>::new(), HashMap::new());
-    for (index, block) in outline.blocks.iter().enumerate() {
-        let (milestone, section) = (owners.get(&index).copied(), &outline.sections[block.section]);
-        let stage = milestone.map_or(MilestoneStage::Current, |milestone| milestones.all[milestone].stage);
-        let is_in_current = roles[block.section] == Some(Role::Gathering(MilestoneStage::Current));
-        let stays = block.is_nested
-            || (is_in_current && (stage == MilestoneStage::Current || block.lines.start == section.lines.start))
-            || (section.kind == SectionKind::Other && !(stage == MilestoneStage::Current && block.label.is_some()));
-        if !stays {
-            let position = *positions.entry(milestone).or_insert_with(|| {
-                groups.push(Group {
-                    stage,
-                    milestone,
-                    blocks: Vec::new(),
-                });
-                groups.len() - 1
-            });
-            groups[position].blocks.push(index);
+/// Groups the blocks that may have to move. The groups are in the order of their first blocks.
+fn block_groups(milestones: &Milestones, kinds: &[SectionKind]) -> Vec<BlockGroup> {
+    let layout = &milestones.layout;
+    let mut owners = vec![None; layout.blocks.len()];
+    for (index, milestone) in milestones.all.iter().enumerate() {
+        for &block in &milestone.blocks {
+            owners[block] = Some(index);
         }
     }
+    let mut groups: HashMap<Option<usize>, BlockGroup> = HashMap::new();
+    for (index, block) in layout.blocks.iter().enumerate() {
+        let milestone = owners[index];
+        let stage = milestone.map_or(Current, |milestone| milestones.all[milestone].stage);
+        let section = &layout.sections[block.section];
+        let suits_current_section = stage == Current || block.lines.start == section.lines.start;
+        let opens_current_milestone = stage == Current && block.label.is_some();
+        let stays = block.is_nested
+            || (kinds[block.section] == SectionKind::Stage(Current) && suits_current_section)
+            || (section.kind == SectionKind::Other && !opens_current_milestone);
+        if !stays {
+            let empty = BlockGroup {
+                stage,
+                milestone,
+                blocks: Vec::new(),
+            };
+            groups.entry(milestone).or_insert(empty).blocks.push(index);
+        }
+    }
+    let mut groups: Vec<BlockGroup> = groups.into_values().collect();
+    groups.sort_by_key(|group| group.blocks[0]);
     groups
 }
 
-impl Group {
-    fn pieces(&self, milestones: &Milestones) -> Vec<Piece> {
-        let all_blocks = &milestones.outline.blocks;
-        let mut blocks: Vec<_> = self.blocks.iter().map(|&block| &all_blocks[block]).collect();
-        // Above its opener, a loose block would read as part of the milestone before.
-        if let Some(opener) = blocks
-            .iter()
-            .position(|block| block.label.is_some())
-            .filter(|_| self.stage != MilestoneStage::Current)
-        {
-            blocks[..=opener].rotate_right(1);
-        }
-        let moved = blocks.into_iter().map(|block| Piece::Moved(block.lines.clone()));
-        let is_bare = |index: &usize| {
-            milestones.all[*index]
-                .blocks
-                .iter()
-                .all(|&block| all_blocks[block].wrapping == Wrapping::Bare)
-        };
-        match self
-            .milestone
-            .filter(|_| self.stage == MilestoneStage::Shipped)
-            .filter(is_bare)
-        {
-            Some(milestone) => {
-                let opening = Piece::New(vec!["<details>".to_owned(), wording::summary(milestones, milestone)]);
-                [opening]
-                    .into_iter()
-                    .chain(moved)
-                    .chain([Piece::New(vec!["</details>".to_owned()])])
-                    .collect()
-            }
-            None => moved.collect(),
+/// Returns a group's blocks in their new order. A shipped milestone gets a `<details>` if it has none.
+fn group_pieces(milestones: &Milestones, group: &BlockGroup) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    let mut needs_heading = group.stage != Current;
+    for &index in &group.blocks {
+        let block = &milestones.layout.blocks[index];
+        pieces.push(Piece::Moved(block.lines.clone()));
+        // The milestone's heading goes first, as a block above it would read as part of the milestone before.
+        if needs_heading && block.label.is_some() {
+            pieces.rotate_right(1);
+            needs_heading = false;
         }
     }
-}
-
-impl Part {
-    fn new(milestones: &Milestones, stage: MilestoneStage, pieces: impl IntoIterator<Item = Piece>) -> Self {
-        let heading = Piece::New(vec![wording::heading(milestones, stage)]);
-        Self {
-            role: Some(Role::Gathering(stage)),
-            pieces: [heading].into_iter().chain(pieces).collect(),
-        }
-    }
-}
-
-/// What is left of each section.
-fn remainders(outline: &Outline, roles: &[Option<Role>], replaced: BTreeMap<usize, Vec<Piece>>) -> Vec<Part> {
-    let mut replaced = replaced
-        .into_iter()
-        .map(|(block, pieces)| (&outline.blocks[block], pieces))
-        .peekable();
-    let parts = outline
-        .sections
-        .iter()
-        .zip(roles)
-        .enumerate()
-        .map(|(index, (section, &role))| {
-            let loses_heading = section.kind == SectionKind::Obsolete
-                && role.is_none()
-                && Outline::is_dispensable(outline.raw(section.lines.start));
-            let (mut pieces, mut from) = (Vec::new(), section.lines.start + usize::from(loses_heading));
-            while let Some((block, replacement)) = replaced.next_if(|(block, _)| block.section == index) {
-                pieces.extend(kept(outline, from..block.lines.start).into_iter().chain(replacement));
-                from = block.lines.end;
-            }
-            pieces.extend(kept(outline, from..section.lines.end));
-            Part { role, pieces }
-        });
-    parts.collect()
-}
-
-/// Adds `## Milestones`, its lines and an empty current section, where they are wanting.
-fn complete(milestones: &Milestones, parts: &mut Vec<Part>) {
-    let list = parts
-        .iter()
-        .position(|part| part.role == Some(Role::Milestones))
-        .unwrap_or_else(|| {
-            let at = parts.iter().position(|part| part.role.is_some()).unwrap_or(parts.len());
-            parts.insert(
-                at,
-                Part {
-                    role: Some(Role::Milestones),
-                    pieces: vec![Piece::New(vec![wording::MILESTONES.to_owned()])],
-                },
-            );
-            at
-        });
-    let is_filled = !milestones.listed.is_empty() && matches!(parts[list].pieces[0], Piece::Kept(_));
-    if !is_filled && !milestones.all.is_empty() {
-        insert_above_rule(
-            &milestones.outline,
-            &mut parts[list].pieces,
-            Piece::New(wording::list(milestones)),
-        );
-    }
-    if parts
-        .iter()
-        .all(|part| part.role != Some(Role::Gathering(MilestoneStage::Current)))
+    if let Some(milestone) = group.milestone
+        && group.stage == Shipped
+        && milestones
+            .blocks(milestone)
+            .all(|block| block.wrapping == Wrapping::Bare)
     {
-        parts.insert(list + 1, Part::new(milestones, MilestoneStage::Current, []));
+        let summary = wording::summary(milestones, milestone);
+        pieces.insert(0, Piece::New(vec!["<details>".to_owned(), summary]));
+        pieces.push(Piece::New(vec!["</details>".to_owned()]));
     }
+    pieces
+}
+
+/// Returns the old sections without their obsolete headings, and with other pieces in the place of some blocks.
+fn replace_blocks(
+    layout: &RoadmapLayout,
+    kinds: &[SectionKind],
+    replacements: BTreeMap<usize, Vec<Piece>>,
+) -> Vec<NewSection> {
+    let mut replacements = replacements.into_iter().peekable();
+    let mut sections = Vec::new();
+    for (index, section) in layout.sections.iter().enumerate() {
+        let kind = kinds[index];
+        let mut next_line = section.lines.start;
+        let is_obsolete = section.kind == SectionKind::Obsolete && kind == SectionKind::Other;
+        if is_obsolete && is_obsolete_heading(layout.raw_line(next_line)) {
+            next_line += 1;
+        }
+        let mut pieces = Vec::new();
+        while let Some((block, replacement)) = replacements.next_if(|(block, _)| layout.blocks[*block].section == index)
+        {
+            keep_lines(layout, next_line..layout.blocks[block].lines.start, &mut pieces);
+            pieces.extend(replacement);
+            next_line = layout.blocks[block].lines.end;
+        }
+        keep_lines(layout, next_line..section.lines.end, &mut pieces);
+        sections.push(NewSection { kind, pieces });
+    }
+    sections
+}
+
+/// Appends the groups to the sections of their stages. A missing section is made below the one its first block left.
+fn add_moving_groups(
+    milestones: &Milestones,
+    sections: &mut Vec<NewSection>,
+    moving: BTreeMap<MilestoneStage, Vec<BlockGroup>>,
+) {
+    let mut created = BTreeMap::new();
+    for (stage, groups) in moving {
+        let section = match position(sections, SectionKind::Stage(stage)) {
+            Some(index) => &mut sections[index],
+            None => created
+                .entry(groups[0].blocks[0])
+                .or_insert(empty_section(milestones, stage)),
+        };
+        for group in &groups {
+            section.pieces.extend(group_pieces(milestones, group));
+        }
+    }
+    // Inserting from the bottom keeps the indices above valid.
+    for (first_block, section) in created.into_iter().rev() {
+        sections.insert(milestones.layout.blocks[first_block].section + 1, section);
+    }
+}
+
+/// Adds `## Milestones`, its lines and an empty current section, where they are missing.
+fn add_required_sections(milestones: &Milestones, sections: &mut Vec<NewSection>) {
+    let old_list = position(sections, SectionKind::Milestones);
+    let first_stage = sections.iter().position(|section| section.kind != SectionKind::Other);
+    let list = old_list.or(first_stage).unwrap_or(sections.len());
+    if old_list.is_none() {
+        let kind = SectionKind::Milestones;
+        let pieces = vec![Piece::New(vec![wording::MILESTONES.to_owned()])];
+        sections.insert(list, NewSection { kind, pieces });
+    }
+    let is_filled = !milestones.listed.is_empty() && matches!(sections[list].pieces[0], Piece::Kept(_));
+    if !is_filled && !milestones.all.is_empty() {
+        let lines = Piece::New(wording::list(milestones));
+        append_above_rule(&milestones.layout, &mut sections[list].pieces, lines);
+    }
+    if position(sections, SectionKind::Stage(Current)).is_none() {
+        sections.insert(list + 1, empty_section(milestones, Current));
+    }
+}
+
+fn position(sections: &[NewSection], kind: SectionKind) -> Option<usize> {
+    sections.iter().position(|section| section.kind == kind)
+}
+
+fn empty_section(milestones: &Milestones, stage: MilestoneStage) -> NewSection {
+    let kind = SectionKind::Stage(stage);
+    let pieces = vec![Piece::New(vec![wording::heading(milestones, stage)])];
+    NewSection { kind, pieces }
 }
 
 /// Appends to a section, but keeps a closing `---` last.
-fn insert_above_rule(outline: &Outline, pieces: &mut Vec<Piece>, new: Piece) {
-    let ends_in_rule =
-        |piece: &mut Piece| matches!(piece, Piece::Kept(lines) if outline.raw(lines.end - 1).trim() == "---");
-    match pieces.pop_if(ends_in_rule) {
-        Some(Piece::Kept(Range { start, end })) => {
-            pieces.extend(
-                kept(outline, start..end - 1)
-                    .into_iter()
-                    .chain([new, Piece::Kept(end - 1..end)]),
-            );
-        }
-        _ => pieces.push(new),
+fn append_above_rule(layout: &RoadmapLayout, pieces: &mut Vec<Piece>, new: Piece) {
+    if let Some(&Piece::Kept(Range { start, end })) = pieces.last()
+        && layout.raw_line(end - 1).trim() == "---"
+    {
+        pieces.pop();
+        keep_lines(layout, start..end - 1, pieces);
+        pieces.extend([new, Piece::Kept(end - 1..end)]);
+    } else {
+        pieces.push(new);
     }
 }
 
-fn kept(outline: &Outline, lines: Range<usize>) -> Option<Piece> {
-    Some(outline.trimmed(lines))
-        .filter(|lines| !lines.is_empty())
-        .map(Piece::Kept)
+/// Appends old lines, without the blank ones at either end.
+fn keep_lines(layout: &RoadmapLayout, lines: Range<usize>, pieces: &mut Vec<Piece>) {
+    let lines = layout.trimmed(lines);
+    if !lines.is_empty() {
+        pieces.push(Piece::Kept(lines));
+    }
 }

@@ -1,4 +1,4 @@
-//! The roadmap repair: gathers an old roadmap's blocks under the current format's headings.
+//! The roadmap repair gathers an old roadmap's blocks under the current format's headings.
 
 mod arrange;
 mod piece;
@@ -13,24 +13,17 @@ use crate::report::Failure;
 use crate::text::markdown::Markdown;
 use crate::workflows::planning::model::{PlanningTree, Roadmap};
 
-/// The repair of an old roadmap, and the roadmap that it leaves.
+/// Returns the repair of an old roadmap, and the roadmap that it leaves.
 pub fn plan(tree: &PlanningTree, roadmap: &Roadmap) -> Result<(MigrationStep, Roadmap), Failure> {
+    let home = &tree.path;
     let markdown = Markdown::parse(&roadmap.source);
-    refusal::require_sound(tree, &markdown)?;
+    refusal::require_well_formed(tree, &markdown)?;
     let (milestones, certainty) = Milestones::read(tree, roadmap, &markdown);
     certainty?;
-    let text = piece::join(&milestones.outline, &arrange::pieces(&milestones));
+    let text = piece::join(&milestones.layout, &arrange::pieces(&milestones));
     let rewrite =
-        Rewrite::replace(&tree.path, &roadmap.source, &text).map_err(|error| refusal::of_repair(&tree.path, &error))?;
-    let result = verify::read_back(roadmap, &rewrite, tree.profile.mode)?;
-    Ok((
-        MigrationStep::new(
-            StepKind::Roadmap,
-            &tree.path,
-            Default::default(),
-            vec![rewrite],
-            Vec::new(),
-        )?,
-        result,
-    ))
+        Rewrite::replace(home, &roadmap.source, &text).map_err(|error| refusal::from_repair_error(home, &error))?;
+    let new_roadmap = verify::read_back(roadmap, &rewrite, tree.profile.mode)?;
+    let step = MigrationStep::new(StepKind::Roadmap, home, Default::default(), vec![rewrite])?;
+    Ok((step, new_roadmap))
 }

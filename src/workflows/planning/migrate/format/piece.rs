@@ -1,77 +1,64 @@
-//! The new roadmap as a sequence of old lines and new ones.
+//! The new roadmap is a sequence of old lines and new ones, which this module joins into a text.
 
 use std::ops::Range;
 
-use crate::workflows::planning::migrate::milestones::Outline;
+use crate::workflows::planning::migrate::milestones::RoadmapLayout;
 
+/// Some consecutive lines of the new roadmap. The ranges are lines of the old one.
 pub enum Piece {
     Kept(Range<usize>),
-    /// A `##` heading at its start gains a `#`, as it now stands within a section.
+    /// A `##` heading at its start gains a `#`, as it comes to stand within a section.
     Moved(Range<usize>),
     New(Vec<String>),
 }
 
-/// Puts one blank line at each seam. Pieces that were neighbours already keep what stood between them.
-pub fn join(outline: &Outline, pieces: &[Piece]) -> String {
-    let mut writer = Writer {
-        outline,
-        text: String::new(),
-    };
-    let mut copied = Some(0);
+/// Puts one blank line between pieces. Pieces that were neighbours already keep what stood between them.
+pub fn join(layout: &RoadmapLayout, pieces: &[Piece]) -> String {
+    let newline = layout.source.newline();
+    let mut text = String::new();
+    let mut copied_until = Some(0);
     for piece in pieces {
+        end_line(&mut text, newline);
+        let gap = if text.is_empty() { "" } else { newline };
         match piece {
             Piece::Kept(lines) | Piece::Moved(lines) => {
-                writer.seam(copied.and_then(|end| blank_stretch(outline, end..lines.start)));
-                let start = writer.text.len();
-                writer.copy(lines.clone());
-                if matches!(piece, Piece::Moved(_)) && writer.text[start..].starts_with("## ") {
-                    writer.text.insert(start, '#');
+                text += blank_lines(layout, copied_until, lines.start).as_deref().unwrap_or(gap);
+                let copy = old_text(layout, lines.clone());
+                if matches!(piece, Piece::Moved(_)) && copy.starts_with("## ") {
+                    text.push('#');
                 }
-                copied = Some(lines.end);
+                text += &copy;
+                copied_until = Some(lines.end);
             }
             Piece::New(lines) => {
-                writer.seam(None);
-                writer
-                    .text
-                    .extend(lines.iter().flat_map(|line| [line, outline.source.newline()]));
-                copied = None;
+                text += &format!("{gap}{}{newline}", lines.join(newline));
+                copied_until = None;
             }
         }
     }
-    match copied.and_then(|end| blank_stretch(outline, end..outline.lines.len())) {
-        Some(rest) => writer.copy(rest),
-        None => writer.end_line(),
+    match blank_lines(layout, copied_until, layout.lines.len()) {
+        Some(trailing) => text += &trailing,
+        None => end_line(&mut text, newline),
     }
-    writer.text
+    text
 }
 
-fn blank_stretch(outline: &Outline, lines: Range<usize>) -> Option<Range<usize>> {
-    (lines.start <= lines.end && outline.trimmed(lines.clone()).is_empty()).then_some(lines)
+/// Returns the old lines from `start` to `end`, if they are all blank.
+fn blank_lines(layout: &RoadmapLayout, start: Option<usize>, end: usize) -> Option<String> {
+    let start = start?;
+    if start > end || !layout.trimmed(start..end).is_empty() {
+        return None;
+    }
+    Some(old_text(layout, start..end))
 }
 
-struct Writer<'w> {
-    outline: &'w Outline<'w>,
-    text: String,
+fn old_text(layout: &RoadmapLayout, lines: Range<usize>) -> String {
+    let lines = lines.filter_map(|index| layout.source.line(index + 1));
+    lines.flat_map(|line| [line.text, line.ending]).collect()
 }
 
-impl Writer<'_> {
-    fn seam(&mut self, original: Option<Range<usize>>) {
-        self.end_line();
-        match original {
-            Some(lines) => self.copy(lines),
-            None if self.text.is_empty() => {}
-            None => self.text.push_str(self.outline.source.newline()),
-        }
-    }
-
-    fn end_line(&mut self) {
-        if !self.text.is_empty() && !self.text.ends_with('\n') {
-            self.text.push_str(self.outline.source.newline());
-        }
-    }
-
-    fn copy(&mut self, lines: Range<usize>) {
-        let lines = lines.filter_map(|at| self.outline.source.line(at + 1));
-        self.text.extend(lines.flat_map(|line| [line.text, line.ending]));
+fn end_line(text: &mut String, newline: &str) {
+    if !text.is_empty() && !text.ends_with('\n') {
+        text.push_str(newline);
     }
 }

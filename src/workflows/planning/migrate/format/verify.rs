@@ -1,4 +1,4 @@
-//! Checks the new roadmap against the old one before anything is written.
+//! This module checks the new roadmap against the old one before anything is written.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -6,50 +6,43 @@ use std::sync::Arc;
 use crate::disk::Source;
 use crate::repair::Rewrite;
 use crate::report::Failure;
-use crate::workflows::planning::migrate::milestones::Outline;
+use crate::workflows::planning::migrate::milestones::is_obsolete_heading;
 use crate::workflows::planning::model::{Mode, Roadmap};
 
-/// The new roadmap, if it is in the current format and has every line and entry of the old one.
+/// Returns the new roadmap, if it is in the current format and has every line and entry of the old one.
 pub fn read_back(old: &Roadmap, rewrite: &Rewrite, mode: Mode) -> Result<Roadmap, Failure> {
-    let new = Roadmap::parse(
-        Arc::new(Source::decode(&rewrite.path, rewrite.text_after().as_bytes())),
-        mode,
-        HashSet::new,
-    );
-    let flaw = match lost_line(&old.source, &new.source) {
-        Some(line) => format!("line {line} would be lost"),
-        None if new.lines.len() != old.lines.len() => "some phases would read differently".to_owned(),
-        None if !new.format.is_current() || new.unclosed.is_some() => {
-            "the result would not be in the current format".to_owned()
-        }
-        None => return Ok(new),
+    let source = Source::decode(&rewrite.path, rewrite.text_after().as_bytes());
+    let new = Roadmap::parse(Arc::new(source), mode, HashSet::new);
+    let flaw = if let Some(line) = lost_line(&old.source, &new.source) {
+        format!("line {line} would be lost")
+    } else if new.lines.len() != old.lines.len() {
+        "some phases would read differently".to_owned()
+    } else if !new.format.is_current() || new.unclosed.is_some() {
+        "the result would not be in the current format".to_owned()
+    } else {
+        return Ok(new);
     };
-    Err(Failure::new(
-        "verify_failed",
-        format!("cannot convert ROADMAP.md: {flaw}; convert it by hand"),
-    ))
+    let message = format!("cannot convert ROADMAP.md: {flaw}; convert it by hand");
+    Err(Failure::new("verify_failed", message))
 }
 
+/// Returns the number of the first old line that the new text lacks. A `##` heading may have become a `###`.
 fn lost_line(old: &Source, new: &Source) -> Option<usize> {
-    let mut supply: HashMap<&str, usize> = HashMap::new();
+    let mut unclaimed: HashMap<&str, isize> = HashMap::new();
     for line in new.lines() {
-        *supply.entry(line.text).or_default() += 1;
+        *unclaimed.entry(line.text).or_default() += 1;
     }
-    let mut take = |text: &str| {
-        supply
-            .get_mut(text)
-            .filter(|left| **left > 0)
-            .map(|left| *left -= 1)
-            .is_some()
+    let mut claim = |text: &str| {
+        let Some(count) = unclaimed.get_mut(text) else {
+            return false;
+        };
+        *count -= 1;
+        *count >= 0
     };
-    let needed = old
-        .lines()
-        .filter(|line| !line.text.trim().is_empty() && !Outline::is_dispensable(line.text));
-    let changed: Vec<_> = needed.filter(|line| !take(line.text)).collect();
-    let lost = changed
-        .into_iter()
-        .find(|line| !(line.text.starts_with("## ") && take(&format!("#{}", line.text))));
-    lost.map(|line| line.number)
+    let mut changed: Vec<_> = old.lines().collect();
+    changed.retain(|line| !line.text.trim().is_empty() && !is_obsolete_heading(line.text) && !claim(line.text));
+    changed.retain(|line| !(line.text.starts_with("## ") && claim(&format!("#{}", line.text))));
+    Some(changed.first()?.number)
 }
 
 #[cfg(test)]
@@ -57,10 +50,8 @@ mod tests {
     use super::*;
 
     fn lost(old: &str, new: &str) -> Option<usize> {
-        lost_line(
-            &Source::decode("old", old.as_bytes()),
-            &Source::decode("new", new.as_bytes()),
-        )
+        let old = Source::decode("old", old.as_bytes());
+        lost_line(&old, &Source::decode("new", new.as_bytes()))
     }
 
     #[test]

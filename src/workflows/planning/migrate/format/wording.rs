@@ -1,4 +1,4 @@
-//! The lines that the repair adds.
+//! This module words the lines that the repair adds.
 
 use crate::workflows::planning::migrate::milestones::Milestones;
 use crate::workflows::planning::model::MilestoneStage;
@@ -15,45 +15,46 @@ pub fn heading(milestones: &Milestones, stage: MilestoneStage) -> String {
     }
 }
 
-/// One line for each milestone, oldest first.
+/// Returns the lines of `## Milestones`: one for each milestone, oldest first.
 pub fn list(milestones: &Milestones) -> Vec<String> {
-    let line = |index: usize| {
+    let mut lines = Vec::new();
+    for index in milestones.chronology() {
         let milestone = &milestones.all[index];
         let (symbol, status) = match milestone.stage {
-            MilestoneStage::Shipped => ('✅', dated("shipped", milestones, index)),
+            MilestoneStage::Shipped => ('✅', with_shipping_date("shipped", milestones, index)),
             MilestoneStage::Current => ('🔄', "in progress".to_owned()),
             MilestoneStage::Planned => ('○', "planned".to_owned()),
         };
-        let phases = phases(milestones, index)
-            .map(|phases| format!(" — {phases}"))
-            .unwrap_or_default();
-        format!("- {symbol} **{}**{phases} ({status})", milestone.label)
-    };
-    milestones.chronology().into_iter().map(line).collect()
+        lines.push(match phase_range(milestones, index) {
+            Some(phases) => format!("- {symbol} **{}** — {phases} ({status})", milestone.label),
+            None => format!("- {symbol} **{}** ({status})", milestone.label),
+        });
+    }
+    lines
 }
 
+/// Returns the `<summary>` line of a shipped milestone.
 pub fn summary(milestones: &Milestones, index: usize) -> String {
-    let phases = phases(milestones, index)
-        .map(|phases| format!(" ({phases})"))
-        .unwrap_or_default();
-    format!(
-        "<summary>✅ {}{phases} — {}</summary>",
-        milestones.all[index].label,
-        dated("SHIPPED", milestones, index)
-    )
+    let label = &milestones.all[index].label;
+    let status = with_shipping_date("SHIPPED", milestones, index);
+    match phase_range(milestones, index) {
+        Some(phases) => format!("<summary>✅ {label} ({phases}) — {status}</summary>"),
+        None => format!("<summary>✅ {label} — {status}</summary>"),
+    }
 }
 
-fn dated(word: &str, milestones: &Milestones, index: usize) -> String {
-    milestones
-        .shipping_date(index)
-        .map_or_else(|| word.to_owned(), |date| format!("{word} {date}"))
+fn with_shipping_date(word: &str, milestones: &Milestones, index: usize) -> String {
+    match milestones.shipping_date(index) {
+        Some(date) => format!("{word} {date}"),
+        None => word.to_owned(),
+    }
 }
 
-fn phases(milestones: &Milestones, index: usize) -> Option<String> {
-    let mut ids = milestones.roster.phases(index).map(|(id, _)| id);
-    let first = ids.next()?;
-    Some(
-        ids.next_back()
-            .map_or_else(|| format!("Phase {first}"), |last| format!("Phases {first}-{last}")),
-    )
+fn phase_range(milestones: &Milestones, index: usize) -> Option<String> {
+    let mut phases = milestones.phases.in_milestone(index);
+    let (first, _) = phases.next()?;
+    match phases.next_back() {
+        Some((last, _)) => Some(format!("Phases {first}-{last}")),
+        None => Some(format!("Phase {first}")),
+    }
 }

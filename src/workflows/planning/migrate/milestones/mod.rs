@@ -1,12 +1,12 @@
-//! A roadmap as milestones, each with its blocks of text and its phases. Both repairs work from this.
+//! Both repairs work from a roadmap read as milestones, each with its blocks of text and its phases.
 
-mod doubts;
-mod outline;
+mod ambiguity;
+mod layout;
+mod listed_phases;
 mod reading;
-mod roster;
 mod stages;
 
-pub use outline::{Outline, Section, SectionKind, Wrapping};
+pub use layout::{RoadmapLayout, RoadmapSection, SectionKind, Wrapping, is_obsolete_heading};
+pub use listed_phases::ListedPhase;
 pub use reading::Milestones;
-pub use roster::Phase;
-pub use stages::stated_milestone;
+pub use stages::milestone_in_state;

@@ -1,4 +1,4 @@
-//! Phase directories, with the halves of one phase taken together.
+//! A phase may be split over directories with one id and name. This module takes such halves together.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
@@ -9,62 +9,54 @@ use crate::disk::EntryKind;
 use crate::repair::journal::{MergedContents, Move};
 use crate::report::Failure;
 use crate::workflows::planning::migrate::milestones::Milestones;
-use crate::workflows::planning::migrate::{refusal, step};
+use crate::workflows::planning::migrate::refusal;
 use crate::workflows::planning::model::{
     DirectoryName, PairedPlans, PhaseDirectory, PhaseId, PlanningTree, Slug, StateFolder,
 };
 
 /// One directory, as it will be once its halves are merged.
 pub struct MergedDirectory<'t> {
-    /// The one that stays, then those that are emptied into it.
+    /// The first stays, and the others are emptied into it.
     pub halves: Vec<&'t Arc<PhaseDirectory>>,
     pub name: &'t DirectoryName,
-    /// In `completed/`, or flat with plans that all have summaries.
+    /// It is in `completed/`, or flat with plans that all have summaries.
     pub is_finished: bool,
     /// The configuration accepts this id's collision.
     pub is_accepted: bool,
 }
 
 impl<'t> MergedDirectory<'t> {
-    /// In id order. A directory whose name holds no id is none.
+    /// Returns them in id order. A directory whose name holds no id is left out.
     pub fn all(
         tree: &'t PlanningTree,
         milestones: &Milestones,
         accepted: &HashSet<PhaseId>,
     ) -> Result<Vec<Self>, Failure> {
         let mut by_name: BTreeMap<(&PhaseId, &Slug), Vec<_>> = BTreeMap::new();
-        for (directory, name) in tree
-            .directories
-            .iter()
-            .filter_map(|each| Some((each, each.parsed.as_ref()?)))
-        {
-            by_name
-                .entry((&name.id, &name.slug))
-                .or_default()
-                .push((directory, name));
+        for directory in &tree.directories {
+            if let Some(name) = &directory.parsed {
+                let alike = by_name.entry((&name.id, &name.slug)).or_default();
+                alike.push((directory, name));
+            }
         }
         let mut directories = Vec::new();
         for ((id, slug), mut alike) in by_name {
             alike.sort_by_key(|(directory, _)| Reverse(directory.folder));
-            let (listed, is_accepted) = (milestones.roster.listing(id, slug).len(), accepted.contains(id));
-            let are_one = alike.len() > listed && !is_accepted;
-            if are_one && listed > 1 {
-                let paths: Vec<_> = alike
+            let listed = milestones.phases.milestones_with_name(id, slug).len();
+            let is_accepted = accepted.contains(id);
+            if alike.len() <= listed || is_accepted {
+                directories.extend(alike.chunks(1).map(|single| Self::new(tree, single, is_accepted)));
+            } else if listed <= 1 {
+                directories.push(Self::new(tree, &alike, is_accepted));
+            } else {
+                let paths = alike
                     .iter()
-                    .map(|(each, _)| refusal::within(&tree.path, &each.path))
-                    .collect();
+                    .map(|(half, _)| refusal::relative_name(&tree.path, &half.path));
+                let paths: Vec<String> = paths.collect();
                 let problem = format!("{} are the directories of only {listed} phases", paths.join(", "));
-                return Err(refusal::ambiguous(
-                    problem,
-                    "merge the ones that are halves of one phase",
-                    paths,
-                ));
+                let advice = "merge the ones that are halves of one phase";
+                return Err(refusal::ambiguous(problem, advice, paths));
             }
-            directories.extend(
-                alike
-                    .chunks(if are_one { alike.len() } else { 1 })
-                    .map(|halves| Self::new(tree, halves, is_accepted)),
-            );
         }
         Ok(directories)
     }
@@ -72,10 +64,12 @@ impl<'t> MergedDirectory<'t> {
     fn new(tree: &PlanningTree, halves: &[(&'t Arc<PhaseDirectory>, &'t DirectoryName)], is_accepted: bool) -> Self {
         let (first, name) = halves[0];
         let halves: Vec<_> = halves.iter().map(|(directory, _)| *directory).collect();
-        let is_full = || {
-            PairedPlans::pair(&halves.iter().copied().cloned().collect::<Vec<_>>(), tree.profile.mode).all_plans_ran()
+        let is_finished = if first.folder == StateFolder::Flat {
+            let directories: Vec<_> = halves.iter().copied().cloned().collect();
+            PairedPlans::pair(&directories, tree.profile.mode).all_plans_ran()
+        } else {
+            first.folder == StateFolder::Completed
         };
-        let is_finished = first.folder == StateFolder::Completed || (first.folder == StateFolder::Flat && is_full());
         Self {
             halves,
             name,
@@ -84,7 +78,7 @@ impl<'t> MergedDirectory<'t> {
         }
     }
 
-    /// The half that stays.
+    /// Returns the half that stays.
     pub fn kept(&self) -> &'t PhaseDirectory {
         self.halves[0]
     }
@@ -95,34 +89,26 @@ impl<'t> MergedDirectory<'t> {
 
     pub fn contents(&self, home: &Path) -> Result<MergedContents, Failure> {
         MergedContents::of(self.halves.iter().map(|half| half.path.as_path()))
-            .map_err(|clash| refusal::of_clash(home, clash))
+            .map_err(|clash| refusal::from_clash(home, clash))
     }
 
-    /// Refuses unless every file can be kept.
+    /// Returns the moves that empty the other halves into the first. Refuses unless every file can be kept.
     pub fn merges(&self, home: &Path) -> Result<Vec<Move>, Failure> {
-        let [kept, emptied @ ..] = self.halves.as_slice() else {
-            return Ok(Vec::new());
-        };
-        if emptied.is_empty() {
+        if self.halves.len() == 1 {
             return Ok(Vec::new());
         }
-        let contents = self.contents(home)?;
-        let links = contents
-            .iter()
-            .map(|(_, entry)| entry)
-            .filter(|entry| entry.kind == EntryKind::Link);
-        if let Some(link) = links.into_iter().find(|link| !link.path.starts_with(&kept.path)) {
-            return Err(step::link(&refusal::within(home, &link.path)));
+        let kept = &self.kept().path;
+        for (_, entry) in self.contents(home)?.iter() {
+            if entry.kind == EntryKind::Link && !entry.path.starts_with(kept) {
+                return Err(refusal::symbolic_link(&refusal::relative_name(home, &entry.path)));
+            }
         }
-        let to = step::name_for_journal(home, &kept.path)?;
-        emptied
-            .iter()
-            .map(|half| {
-                Ok(Move {
-                    from: step::name_for_journal(home, &half.path)?,
-                    to: to.clone(),
-                })
-            })
-            .collect()
+        let mut moves = Vec::new();
+        for half in &self.halves[1..] {
+            let to = refusal::name_for_journal(home, kept)?;
+            let from = refusal::name_for_journal(home, &half.path)?;
+            moves.push(Move { from, to });
+        }
+        Ok(moves)
     }
 }

@@ -1,7 +1,7 @@
-//! The phase repair: merges the halves of split phases, then renumbers until each id leads to one directory.
+//! The phase repair merges the halves of split phases, then renumbers until each id leads to one directory.
 
 mod documents;
-mod map;
+mod id_map;
 mod matching;
 mod merged;
 mod numbering;
@@ -11,7 +11,7 @@ mod renaming;
 mod rewriting;
 mod roadmap;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::milestones::Milestones;
 use super::refusal;
@@ -20,12 +20,12 @@ use crate::repair::journal::Changes;
 use crate::report::{Failure, Finding, Location, Rule, Severity};
 use crate::text::markdown::Markdown;
 use crate::text::words;
-use crate::workflows::planning::model::{PhaseId, PlanningTree, StateFile, StateFolder};
+use crate::workflows::planning::model::{PhaseId, PlanningTree, StateFolder};
 use crate::workflows::planning::rules::collisions::reused_numbers;
-use map::Map;
+use id_map::IdMap;
 use merged::MergedDirectory;
 use renaming::Renumbering;
-use rewriting::Rewriting;
+use rewriting::ReferenceRewriter;
 
 pub static PHASE_DIR_UNMATCHED: Rule = Rule {
     id: "phase_dir_unmatched",
@@ -39,73 +39,70 @@ pub static PHASE_DIR_UNMATCHED: Rule = Rule {
 };
 
 /// Refuses when the directories on disk may not be all that there are.
-pub fn require_whole(tree: &PlanningTree) -> Result<(), Failure> {
-    let is_temporary = |name: &str| {
-        name.strip_prefix("tmp-")
-            .and_then(words::number)
-            .is_some_and(|(_, rest)| rest.starts_with('-'))
-    };
-    let leftovers: Vec<&str> = tree
-        .directories
-        .iter()
-        .filter(|each| is_temporary(&each.name))
-        .map(|each| each.label.as_str())
-        .collect();
+pub fn require_all_directories(tree: &PlanningTree) -> Result<(), Failure> {
+    let mut leftovers = Vec::new();
+    for directory in &tree.directories {
+        let numbered = directory.name.strip_prefix("tmp-").and_then(words::number);
+        if numbered.is_some_and(|(_, rest)| rest.starts_with('-')) {
+            leftovers.push(directory.label.as_str());
+        }
+    }
     if !leftovers.is_empty() {
         let message = format!(
-            "an earlier migration was cut short and left no journal; give {} its phase number back, then run the command again",
-            leftovers
-                .iter()
-                .map(|label| format!("phases/{label}"))
-                .collect::<Vec<_>>()
-                .join(", "),
+            "an earlier migration was cut short and left no journal; give phases/{} its phase number back, then run the command again",
+            leftovers.join(", phases/"),
         );
         return Err(Failure::new("leftover_temp_dirs", message).with("dirs", leftovers));
     }
-    let holds_phases = |name: &str| match words::strip_prefix(name, "phases") {
-        Some(rest) => rest.is_empty() || rest.strip_prefix('/').and_then(StateFolder::named).is_some(),
-        None => name.is_empty(),
-    };
-    let unreadable = tree
-        .unreadable
-        .iter()
-        .map(|each| (refusal::within(&tree.path, &each.path), &each.cause));
-    match unreadable.into_iter().find(|(name, _)| holds_phases(name)) {
-        Some((name, cause)) => Err(Failure::new(
-            "io_error",
-            format!("cannot list .planning/{name}: {cause}"),
-        )),
-        None => Ok(()),
+    for unreadable in &tree.unreadable {
+        let name = refusal::relative_name(&tree.path, &unreadable.path);
+        let holds_phases = match words::strip_prefix(&name, "phases") {
+            Some(rest) => rest.is_empty() || rest.strip_prefix('/').and_then(StateFolder::named).is_some(),
+            None => name.is_empty(),
+        };
+        if holds_phases {
+            let message = format!("cannot list .planning/{name}: {}", unreadable.cause);
+            return Err(Failure::new("io_error", message));
+        }
     }
+    Ok(())
 }
 
-/// The repair of a tree with collisions. The ids whose collisions are `accepted` stay as they are.
+/// Returns the repair of a tree with collisions. The ids whose collisions are `accepted` stay as they are.
 pub fn plan(tree: &PlanningTree, accepted: &HashSet<PhaseId>) -> Result<MigrationStep, Failure> {
-    let (roadmap, state) = (
-        required(tree, "ROADMAP.md", tree.roadmap.as_deref())?,
-        required(tree, "STATE.md", tree.state.as_deref())?,
-    );
+    let home = &tree.path;
+    let roadmap = required(tree, "ROADMAP.md", tree.roadmap.as_deref())?;
+    let state = required(tree, "STATE.md", tree.state.as_deref())?;
     let markdown = Markdown::parse(&roadmap.source);
-    refusal::require_sound(tree, &markdown)?;
+    refusal::require_well_formed(tree, &markdown)?;
     let (milestones, certainty) = Milestones::read(tree, roadmap, &markdown);
     let directories = MergedDirectory::all(tree, &milestones, accepted)?;
     let mut changes = Changes::default();
     for merged in &directories {
-        changes.merges.extend(merged.merges(&tree.path)?);
+        changes.merges.extend(merged.merges(home)?);
     }
-    let will_collide = reused_numbers(tree)
+    let reuses_number = reused_numbers(tree)
         .iter()
         .any(|(entry, _)| !accepted.contains(&entry.id));
-    if will_collide
-        || directories
-            .windows(2)
-            .any(|pair| pair[0].id() == pair[1].id() && !pair[0].is_accepted)
-    {
-        certainty?;
-        renumber(tree, &markdown, state, &milestones, &directories, changes)
-    } else {
-        MigrationStep::new(StepKind::Phases, &tree.path, changes, Vec::new(), Vec::new())
+    let collide = |pair: &[MergedDirectory]| pair[0].id() == pair[1].id() && !pair[0].is_accepted;
+    if !reuses_number && !directories.windows(2).any(collide) {
+        return MigrationStep::new(StepKind::Phases, home, changes, Vec::new());
     }
+    certainty?;
+
+    let phases = matching::pair(home, &milestones, &directories)?;
+    let new_ids = numbering::assign(&phases, &directories);
+    let renumberings = Renumbering::all(home, &directories, &phases, new_ids.directories)?;
+    renaming::add_renames(home, &renumberings, &mut changes)?;
+    let rewriter = ReferenceRewriter {
+        tree,
+        milestones: &milestones,
+        maps: IdMap::all(milestones.all.len(), &phases, &new_ids.phases, &renumberings),
+        renumberings: &renumberings,
+    };
+    let mut step = MigrationStep::new(StepKind::Phases, home, changes, rewriter.rewrites(&markdown, state)?)?;
+    step.warnings = renumberings.iter().filter_map(unmatched_warning).collect();
+    Ok(step)
 }
 
 fn required<'a, T>(tree: &PlanningTree, name: &str, file: Option<&'a T>) -> Result<&'a T, Failure> {
@@ -114,56 +111,18 @@ fn required<'a, T>(tree: &PlanningTree, name: &str, file: Option<&'a T>) -> Resu
     file.ok_or_else(|| Failure::new("required_file_missing", message).with("file", name))
 }
 
-fn renumber(
-    tree: &PlanningTree,
-    markdown: &Markdown,
-    state: &StateFile,
-    milestones: &Milestones,
-    directories: &[MergedDirectory],
-    mut changes: Changes,
-) -> Result<MigrationStep, Failure> {
-    let home = &tree.path;
-    let phases = matching::pair(home, milestones, directories)?;
-    let numbers = numbering::assign(&phases, directories);
-    let by_directory: HashMap<usize, _> = phases
-        .iter()
-        .filter_map(|phase| Some((phase.directory?, phase)))
-        .collect();
-    let mut renumberings = Vec::new();
-    for (index, (merged, id)) in directories.iter().zip(numbers.directories).enumerate() {
-        renumberings.push(Renumbering::new(home, merged, by_directory.get(&index).copied(), id)?);
+fn unmatched_warning(renumbering: &Renumbering) -> Option<Finding> {
+    if renumbering.milestone.is_some() {
+        return None;
     }
-    renaming::record(home, &renumberings, &mut changes)?;
-
-    let maps = Map::all(milestones.all.len(), &phases, &numbers.phases, &renumberings);
-    let rewrites = Rewriting {
-        tree,
-        milestones,
-        maps,
-        renumberings: &renumberings,
-    }
-    .rewrites(markdown, state)?;
-    MigrationStep::new(
-        StepKind::Phases,
-        home,
-        changes,
-        rewrites,
-        renumberings.iter().filter_map(unmatched).collect(),
-    )
-}
-
-fn unmatched(renumbering: &Renumbering) -> Option<Finding> {
-    let directory = renumbering.merged.kept();
     let consequence = match renumbering.new_name() {
-        _ if renumbering.milestone.is_some() => return None,
         Some(name) => format!("its number is taken, so it becomes {name}"),
-        None if renumbering.id.is_backlog() => return None,
+        None if renumbering.new_id.is_backlog() => return None,
         None => "it keeps its number".to_owned(),
     };
+    let directory = renumbering.merged.kept();
     let message = format!("{} matches no phase in ROADMAP.md; {consequence}", directory.label);
     let advice = "add it to the roadmap, or move it out of phases/ if it is abandoned";
-    Some(
-        Finding::new(&PHASE_DIR_UNMATCHED, Location::path(&directory.path), message, advice)
-            .with("dir", directory.name.as_str()),
-    )
+    let finding = Finding::new(&PHASE_DIR_UNMATCHED, Location::path(&directory.path), message, advice);
+    Some(finding.with("dir", directory.name.as_str()))
 }

@@ -1,254 +1,232 @@
-//! Finds the phase numbers in a line of prose. Dates, versions, `AUTH-01` and `1/2` are none.
+//! This module finds the phase numbers in a line of prose. Dates, versions, `AUTH-01` and `1/2` are none.
 
 use crate::text::words;
 use crate::workflows::planning::model::PhaseId;
 
-/// The longest name that file systems allow.
+/// File systems allow no longer name.
 pub const NAME_BYTES: usize = 255;
 const EMPHASIS: [char; 6] = [' ', '\t', '\u{a0}', '*', '_', '`'];
 /// A longer remark between two items ends the list.
 const REMARK_BYTES: usize = 200;
-/// A number before one of these counts them.
+/// A number before one of these words counts them.
+#[rustfmt::skip]
 const COUNTED: &[&str] = &[
-    "of",
-    "more",
-    "total",
-    "plan",
-    "plans",
-    "phases",
-    "task",
-    "tasks",
-    "requirement",
-    "requirements",
-    "reqs",
-    "test",
-    "tests",
-    "file",
-    "files",
-    "items",
-    "issues",
-    "commits",
-    "wave",
-    "waves",
-    "min",
-    "minutes",
-    "hour",
-    "hours",
-    "day",
-    "days",
-    "week",
-    "weeks",
-    "month",
-    "months",
+    "of", "more", "total", "plan", "plans", "phases", "task", "tasks", "requirement", "requirements", "reqs",
+    "test", "tests", "file", "files", "items", "issues", "commits", "wave", "waves",
+    "min", "minutes", "hour", "hours", "day", "days", "week", "weeks", "month", "months",
 ];
 
+/// What a number in a text stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind<'a> {
+pub enum ReferenceKind<'a> {
     Phase,
-    /// The T of `Phase N of T`.
+    /// It is the T of `Phase N of T`.
     Total,
-    /// The first part of a plan id.
+    /// It is the first part of a plan id.
     Plan,
-    /// The start of this file name.
+    /// It is the start of this file name.
     File(&'a str),
 }
 
+/// A phase id in a text.
 #[derive(Debug)]
-pub struct Reference<'a> {
-    pub kind: Kind<'a>,
+pub struct PhaseReference<'a> {
+    pub kind: ReferenceKind<'a>,
     pub id: PhaseId,
-    /// The id, as a slice of the text.
+    /// This is the id as a slice of the text.
     pub spelling: &'a str,
 }
 
-/// What makes a number a phase's.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Lead {
-    Phase,
-    Phases,
-    /// It continues a list, or starts one that needs no such word.
-    Item,
-}
-
-/// The references in a line.
-pub fn in_line(text: &str) -> Vec<Reference<'_>> {
-    let start = words::skip_symbols(text);
-    match words::strip_prefix(start, "depend").map(|rest| rest.trim_start_matches(char::is_alphabetic)) {
-        Some(rest) => {
-            let rest = rest.trim_start();
-            scan(text, Some(words::strip_any(rest, &["on", "upon"]).unwrap_or(rest)))
-        }
-        None => scan(text, None),
+impl<'a> PhaseReference<'a> {
+    /// Reads the id that `text` starts with, and returns it with the rest.
+    pub fn strip(text: &'a str, kind: ReferenceKind<'a>) -> Option<(Self, &'a str)> {
+        let (id, rest) = PhaseId::strip(text)?;
+        let spelling = words::before(text, rest);
+        Some((Self { kind, id, spelling }, rest))
     }
 }
 
-/// The references in a table cell that lists phases.
-pub fn in_list(text: &str) -> Vec<Reference<'_>> {
+/// What comes before a number and makes it a phase's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum NumberContext {
+    WordPhase,
+    WordPhases,
+    /// The number continues a list, or starts one that needs no such word.
+    ListItem,
+}
+
+/// Returns the references in a line. After `Depends on`, bare ids count too.
+pub fn in_line(text: &str) -> Vec<PhaseReference<'_>> {
+    let Some(rest) = words::strip_prefix(words::skip_symbols(text), "depend") else {
+        return scan(text, None);
+    };
+    let rest = rest.trim_start_matches(char::is_alphabetic).trim_start();
+    scan(text, Some(words::strip_any(rest, &["on", "upon"]).unwrap_or(rest)))
+}
+
+/// Returns the references in a table cell that lists phases.
+pub fn in_list(text: &str) -> Vec<PhaseReference<'_>> {
     scan(text, Some(text))
 }
 
 /// `list` is the tail of `text` at which a list of bare ids may start.
-fn scan<'a>(text: &'a str, list: Option<&'a str>) -> Vec<Reference<'a>> {
-    let offset = |tail: &str| text.len() - tail.len();
-    let mut scanner = Scanner {
+fn scan<'a>(text: &'a str, list: Option<&'a str>) -> Vec<PhaseReference<'a>> {
+    let mut scanner = ReferenceScanner {
         found: Vec::new(),
-        lists_all: list.is_some(),
+        is_always_list: list.is_some(),
         in_list: list.is_some(),
         next_item: list.map(words::skip_symbols),
     };
-    let mut read = 0;
+    let mut read_until = 0;
     for tail in words::tails(text).filter(|tail| words::starts_with_digit(tail)) {
-        let before = &text[..offset(tail)];
+        let before = words::before(text, tail);
         // In `01-01/01-02` the slash parts two plans; elsewhere it is a path's or a fraction's.
-        let follows_plan = read > 0 && before.get(read..) == Some("/");
-        if before.len() >= read && (follows_plan || !is_glued(before)) {
-            read = scanner.number(before, tail).map_or(read, offset);
+        let follows_plan = read_until > 0 && before.get(read_until..) == Some("/");
+        if before.len() >= read_until
+            && (follows_plan || !continues_word(before))
+            && let Some(rest) = scanner.read_number(before, tail)
+        {
+            read_until = text.len() - rest.len();
         }
     }
     scanner.found
 }
 
-struct Scanner<'a> {
-    found: Vec<Reference<'a>>,
+struct ReferenceScanner<'a> {
+    found: Vec<PhaseReference<'a>>,
     /// Even `Phase 1` may start a list.
-    lists_all: bool,
+    is_always_list: bool,
     in_list: bool,
+    /// An id at the start of this tail would continue the list.
     next_item: Option<&'a str>,
 }
 
-impl<'a> Scanner<'a> {
+impl<'a> ReferenceScanner<'a> {
     /// Reads the number that `tail` starts with. Returns what follows, if it was a reference.
-    fn number(&mut self, before: &str, tail: &'a str) -> Option<&'a str> {
-        let (id, rest) = PhaseId::strip(tail)?;
-        let spelling = words::before(tail, rest);
-        let name = if rest.starts_with('-') { file_name(tail) } else { "" };
+    fn read_number(&mut self, before: &str, tail: &'a str) -> Option<&'a str> {
+        let (mut first, rest) = PhaseReference::strip(tail, ReferenceKind::Phase)?;
+        let has_hyphen = rest.starts_with('-');
+        let name = if has_hyphen { file_name(tail) } else { "" };
         if words::strip_suffix(name, ".md").is_some() {
-            self.found.push(Reference {
-                kind: Kind::File(name),
-                id,
-                spelling,
-            });
+            first.kind = ReferenceKind::File(name);
+            self.found.push(first);
             return Some(&tail[name.len()..]);
         }
-        let is_item = self.next_item.is_some_and(|item| item.len() == tail.len()) && !counts(rest);
-        let lead = lead(before, rest).or(is_item.then_some(Lead::Item));
-        if continues(rest, '/') {
+        if continues_number(rest, '/') {
             return None;
         }
-        let second = rest
-            .strip_prefix(['-', '–', '—'])
-            .and_then(|tail| Some((tail, PhaseId::strip(tail)?)));
-        let Some((at_second, (second, after))) = second else {
-            return lead.map(|lead| self.phases(lead, [(id, spelling)], rest));
+        let is_item = self.next_item.map(str::len) == Some(tail.len()) && !is_count(rest);
+        let context = phase_word(before, rest).or(is_item.then_some(NumberContext::ListItem));
+        let after_dash = rest.strip_prefix(['-', '–', '—']).unwrap_or_default();
+        let Some((second, after)) = PhaseReference::strip(after_dash, ReferenceKind::Phase) else {
+            self.add_phases(context?, [first], rest);
+            return Some(rest);
         };
-        let second_spelling = words::before(at_second, after);
-        let looks_like_plan = rest.starts_with('-') && second_spelling.starts_with('0') && lead != Some(Lead::Phases);
-        match lead {
-            // A third part makes it a date.
-            _ if continues(after, '-') => None,
-            Some(_) if id < second && !looks_like_plan && is_item && counts(after) => None,
-            Some(lead) if id < second && !looks_like_plan => {
-                Some(self.phases(lead, [(id, spelling), (second, second_spelling)], after))
+        // Two numbers are a range or a plan id, but a third makes them a date.
+        if continues_number(after, '-') {
+            return None;
+        }
+        let looks_like_plan =
+            has_hyphen && second.spelling.starts_with('0') && context != Some(NumberContext::WordPhases);
+        if context.is_some() && first.id < second.id && !looks_like_plan {
+            if is_item && is_count(after) {
+                return None;
             }
-            _ => (rest.starts_with('-') && !second.is_decimal() && is_plan_id(before, spelling, second_spelling)).then(
-                || {
-                    self.found.push(Reference {
-                        kind: Kind::Plan,
-                        id,
-                        spelling,
-                    });
-                    after
-                },
-            ),
+            self.add_phases(context?, [first, second], after);
+        } else if has_hyphen && !second.id.is_decimal() && is_plan_id(before, first.spelling, second.spelling) {
+            first.kind = ReferenceKind::Plan;
+            self.found.push(first);
+        } else {
+            return None;
         }
+        Some(after)
     }
 
-    fn phases(&mut self, lead: Lead, ids: impl IntoIterator<Item = (PhaseId, &'a str)>, rest: &'a str) -> &'a str {
-        self.found.extend(ids.into_iter().map(|(id, spelling)| Reference {
-            kind: Kind::Phase,
-            id,
-            spelling,
-        }));
-        self.in_list = self.lists_all || lead == Lead::Phases || (lead == Lead::Item && self.in_list);
+    /// Records the phases, and looks in `rest` for a total and for the next item of a list.
+    fn add_phases(
+        &mut self,
+        context: NumberContext,
+        phases: impl IntoIterator<Item = PhaseReference<'a>>,
+        rest: &'a str,
+    ) {
+        self.found.extend(phases);
+        match context {
+            NumberContext::WordPhase => self.in_list = self.is_always_list,
+            NumberContext::WordPhases => self.in_list = true,
+            NumberContext::ListItem => {}
+        }
         self.next_item = next_item(rest, self.in_list);
-        let at_total = words::strip_phrase(rest.trim_start_matches(EMPHASIS), "of").map(str::trim_start);
-        if let Some((at_total, (id, after))) = at_total.and_then(|tail| Some((tail, PhaseId::strip(tail)?))) {
-            self.found.push(Reference {
-                kind: Kind::Total,
-                id,
-                spelling: words::before(at_total, after),
-            });
-        }
-        rest
-    }
-}
-
-fn lead(before: &str, rest: &str) -> Option<Lead> {
-    let before = before.trim_end_matches(EMPHASIS);
-    let label = before.strip_suffix(':').map(|label| label.trim_end_matches(EMPHASIS));
-    let ends_with = |word: &str| {
-        words::strip_suffix(label.unwrap_or(before), word)
-            .is_some_and(|rest| !rest.ends_with(|c: char| c.is_ascii_alphanumeric()))
-    };
-    // `Phases: 3` and `per phase: 3 plans` give a count.
-    let is_several = || rest.starts_with(['-', '–']) || next_item(rest, true).is_some_and(words::starts_with_digit);
-    match label {
-        Some(_)
-            if ends_with("per phase") || (counts(rest) && words::strip_phrase(rest.trim_start(), "of").is_none()) =>
+        if let Some(after_of) = words::strip_phrase(rest.trim_start_matches(EMPHASIS), "of")
+            && let Some((total, _)) = PhaseReference::strip(after_of.trim_start(), ReferenceKind::Total)
         {
-            None
+            self.found.push(total);
         }
-        _ if ends_with("phase") => Some(Lead::Phase),
-        _ => (ends_with("phases") && (label.is_none() || is_several())).then_some(Lead::Phases),
     }
 }
 
-/// Where the next id would stand, past a remark in parentheses and the words that join two items.
+/// Tells whether `Phase` or `Phases` introduces the number between `before` and `rest`.
+fn phase_word(before: &str, rest: &str) -> Option<NumberContext> {
+    let before = before.trim_end_matches(EMPHASIS);
+    let has_colon = before.ends_with(':');
+    let label = before.strip_suffix(':').unwrap_or(before).trim_end_matches(EMPHASIS);
+    let ends_with = |word: &str| {
+        words::strip_suffix(label, word).is_some_and(|rest| !rest.ends_with(|c: char| c.is_ascii_alphanumeric()))
+    };
+    // `per phase: 3` and `Phase: 3 plans` give a count, and so does `Phases: 3`.
+    let has_total = words::strip_phrase(rest.trim_start(), "of").is_some();
+    if has_colon && (ends_with("per phase") || (is_count(rest) && !has_total)) {
+        return None;
+    }
+    if ends_with("phase") {
+        return Some(NumberContext::WordPhase);
+    }
+    let is_several = rest.starts_with(['-', '–']) || next_item(rest, true).is_some_and(words::starts_with_digit);
+    (ends_with("phases") && (!has_colon || is_several)).then_some(NumberContext::WordPhases)
+}
+
+/// Returns where the next id would stand, past a remark in parentheses and the words that join two items.
 fn next_item(rest: &str, in_list: bool) -> Option<&str> {
-    let rest = rest.trim_start_matches(EMPHASIS);
-    let remark_end = rest
-        .strip_prefix('(')
-        .and_then(|inside| inside.bytes().take(REMARK_BYTES).position(|byte| byte == b')'));
-    let rest = remark_end.map_or(rest, |end| rest[end + 2..].trim_start_matches(EMPHASIS));
+    let mut rest = rest.trim_start_matches(EMPHASIS);
+    if let Some(remark) = rest.strip_prefix('(')
+        && let Some(end) = remark.bytes().take(REMARK_BYTES).position(|byte| byte == b')')
+    {
+        rest = remark[end + 1..].trim_start_matches(EMPHASIS);
+    }
     if !in_list {
         return words::strip_phrase(rest, "through").map(str::trim_start);
     }
     let after_mark = rest.strip_prefix([',', '&', '+', '-', '–', '→']).map(str::trim_start);
     let after_word = words::strip_any(after_mark.unwrap_or(rest), &["and", "or", "to", "through"]);
-    after_word.or(after_mark).map(|item| item.trim_start_matches(EMPHASIS))
+    Some(after_word.or(after_mark)?.trim_start_matches(EMPHASIS))
 }
 
-/// `02-01`, but `10-15` only where a plan is expected, as it is more often an estimate.
+/// `02-01` is a plan id. `10-15` is more often an estimate, so it is one only where a plan is expected.
 fn is_plan_id(before: &str, phase: &str, plan: &str) -> bool {
-    let lead = before.trim_end_matches(|c: char| !c.is_alphanumeric());
-    let is_expected = || {
-        lead.is_empty()
-            || ["plan", "plans", "[x"]
-                .iter()
-                .any(|word| words::strip_suffix(lead, word).is_some())
-    };
-    plan.len() >= 2 && (plan.starts_with('0') || phase.starts_with('0') || (phase.len() >= 2 && is_expected()))
+    let before = before.trim_end_matches(|c: char| !c.is_alphanumeric());
+    let ends_with = |word: &str| words::strip_suffix(before, word).is_some();
+    let is_expected = before.is_empty() || ends_with("plan") || ends_with("plans") || ends_with("[x");
+    plan.len() >= 2 && (plan.starts_with('0') || phase.starts_with('0') || (phase.len() >= 2 && is_expected))
 }
 
+/// Returns the file name that `text` starts with.
 pub fn file_name(text: &str) -> &str {
-    let end = text
-        .char_indices()
-        .find(|&(at, c)| at > NAME_BYTES || !(c.is_alphanumeric() || "-_.".contains(c)));
-    text[..end.map_or(text.len(), |(at, _)| at)].trim_end_matches(['.', '_'])
+    let is_end = |&(offset, c): &(usize, char)| offset > NAME_BYTES || !(c.is_alphanumeric() || "-_.".contains(c));
+    let end = text.char_indices().find(is_end).map_or(text.len(), |(end, _)| end);
+    text[..end].trim_end_matches(['.', '_'])
 }
 
-/// Whether the number goes on from a word or number before it.
-fn is_glued(before: &str) -> bool {
-    before
-        .strip_suffix(['.', '-', '/'])
-        .is_some_and(|rest| rest.ends_with(char::is_alphanumeric))
+/// Tells whether a number after this text goes on from a word or another number.
+fn continues_word(before: &str) -> bool {
+    let word = before.strip_suffix(['.', '-', '/']).unwrap_or_default();
+    word.ends_with(char::is_alphanumeric)
 }
 
-fn continues(rest: &str, mark: char) -> bool {
+fn continues_number(rest: &str, mark: char) -> bool {
     rest.strip_prefix(mark).is_some_and(words::starts_with_digit)
 }
 
-fn counts(rest: &str) -> bool {
+/// Tells whether the number before `rest` counts something.
+fn is_count(rest: &str) -> bool {
     rest.starts_with('%') || words::strip_any(rest.trim_start(), COUNTED).is_some()
 }
 
@@ -256,20 +234,18 @@ fn counts(rest: &str) -> bool {
 mod tests {
     use super::*;
 
-    /// The line with each reference in brackets: `[]` for a phase, `{}` for a plan or file, `<>` for a total.
+    /// Puts each reference in brackets: `[]` for a phase, `{}` for a plan or file, `<>` for a total.
     fn marked(line: &str) -> String {
-        in_line(line).iter().rev().fold(line.to_owned(), |mut text, reference| {
-            let [open, close] = match reference.kind {
-                Kind::Phase => ['[', ']'],
-                Kind::Total => ['<', '>'],
-                Kind::Plan | Kind::File(_) => ['{', '}'],
+        let mut text = line.to_owned();
+        for PhaseReference { kind, spelling, .. } in in_line(line).into_iter().rev() {
+            let bracketed = match kind {
+                ReferenceKind::Phase => format!("[{spelling}]"),
+                ReferenceKind::Total => format!("<{spelling}>"),
+                ReferenceKind::Plan | ReferenceKind::File(_) => format!("{{{spelling}}}"),
             };
-            text.replace_range(
-                words::range_in(line, reference.spelling),
-                &format!("{open}{}{close}", reference.spelling),
-            );
-            text
-        })
+            text.replace_range(words::range_in(line, spelling), &bracketed);
+        }
+        text
     }
 
     #[test]

@@ -1,10 +1,9 @@
-//! Carries the new ids into every file that uses the old ones.
+//! This module carries the new ids into every file that uses the old ones.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use super::map::{Edits, Map};
-use super::paths::Paths;
+use super::id_map::{IdMap, TextEdits};
+use super::paths::PathRewriter;
 use super::renaming::Renumbering;
 use super::{documents, roadmap};
 use crate::disk::{ReadError, Source};
@@ -12,105 +11,105 @@ use crate::repair::Rewrite;
 use crate::report::Failure;
 use crate::text::markdown::Markdown;
 use crate::text::words;
-use crate::workflows::planning::migrate::milestones::{Milestones, stated_milestone};
+use crate::workflows::planning::migrate::milestones::{Milestones, milestone_in_state};
 use crate::workflows::planning::migrate::refusal;
 use crate::workflows::planning::model::{MilestoneStage, PlanningTree, StateFile};
 
-pub struct Rewriting<'a> {
+/// Computes the rewrites that follow from renumbering the phases.
+pub struct ReferenceRewriter<'a> {
     pub tree: &'a PlanningTree,
     pub milestones: &'a Milestones<'a>,
-    /// One for each milestone.
-    pub maps: Vec<Map>,
+    /// Each milestone has a map.
+    pub maps: Vec<IdMap>,
     pub renumberings: &'a [Renumbering<'a>],
 }
 
-impl Rewriting<'_> {
+impl ReferenceRewriter<'_> {
+    /// Returns the rewrites of ROADMAP.md, STATE.md, REQUIREMENTS.md and the files of unfinished phases.
     pub fn rewrites(&self, roadmap: &Markdown, state: &StateFile) -> Result<Vec<Rewrite>, Failure> {
-        let paths = Paths::of(self.renumberings);
-        let mut rewrites = Vec::from_iter(self.rewrite(
-            roadmap.source(),
-            roadmap::edits(roadmap, self.milestones, &self.maps, &paths),
-        )?);
+        let paths = PathRewriter::new(self.renumberings);
+        let mut rewrites = Vec::new();
+        let in_roadmap = roadmap::edits(roadmap, self.milestones, &self.maps, &paths);
+        rewrites.extend(self.rewrite(roadmap.source(), in_roadmap)?);
 
-        let subject = self.subject_of(state);
-        let (mut in_state, mut in_requirements) = (Edits::default(), Edits::default());
-        paths.rewrite(state.source.text(), 0, subject, &mut in_state);
-        let listed = self.tree.listing.find("REQUIREMENTS.md", self.tree.profile.mode.case());
-        let requirements = listed.map(|entry| self.read(&entry.path)).transpose()?.flatten();
-        if let Some(subject) = subject {
-            let (version, map) = (self.milestones.all[subject].label.version.as_ref(), &self.maps[subject]);
-            documents::state(state, version, map, &mut in_state);
-            for source in requirements.iter() {
-                documents::requirements(source, version, map, &mut in_requirements);
+        let requirements = match self.tree.listing.find("REQUIREMENTS.md", self.tree.profile.mode.case()) {
+            Some(entry) => self.read(&entry.path)?,
+            None => None,
+        };
+        let mut in_state = TextEdits::default();
+        let mut in_requirements = TextEdits::default();
+        let milestone = self.milestone_of_state(state);
+        paths.rewrite(state.source.text(), 0, milestone, &mut in_state);
+        if let Some(milestone) = milestone {
+            let version = self.milestones.version(milestone);
+            documents::renumber_state(state, version, &self.maps[milestone], &mut in_state);
+            if let Some(source) = &requirements {
+                documents::renumber_requirements(source, version, &self.maps[milestone], &mut in_requirements);
             }
         }
         rewrites.extend(self.rewrite(&state.source, in_state)?);
-        if let Some(source) = requirements {
-            rewrites.extend(self.rewrite(&source, in_requirements)?);
+        if let Some(source) = &requirements {
+            rewrites.extend(self.rewrite(source, in_requirements)?);
         }
+
         for renumbering in self.renumberings {
-            for source in self.notes_of(renumbering)? {
-                let mut edits = Edits::default();
+            let map = renumbering.milestone.map(|milestone| &self.maps[milestone]);
+            for source in self.markdown_files(renumbering)? {
+                let mut edits = TextEdits::default();
                 paths.rewrite(source.text(), 0, renumbering.milestone, &mut edits);
-                documents::frontmatter(
-                    source.text(),
-                    renumbering,
-                    renumbering.milestone.map(|milestone| &self.maps[milestone]),
-                    &mut edits,
-                );
+                documents::renumber_frontmatter(source.text(), renumbering, map, &mut edits);
                 rewrites.extend(self.rewrite(&source, edits)?);
             }
         }
         Ok(rewrites)
     }
 
-    /// The milestone that STATE.md names, else the current one, else the last shipped.
-    fn subject_of(&self, state: &StateFile) -> Option<usize> {
+    /// Returns the milestone that STATE.md names, else the current one, else the last shipped.
+    fn milestone_of_state(&self, state: &StateFile) -> Option<usize> {
         let milestones = self.milestones;
-        let stated = stated_milestone(state).and_then(|label| milestones.with_version(&label.version?));
-        let last_shipped = || {
-            milestones
-                .chronology()
-                .into_iter()
-                .rfind(|&each| milestones.all[each].stage == MilestoneStage::Shipped)
-        };
-        stated.or_else(|| milestones.current()).or_else(last_shipped)
+        let named = milestone_in_state(state).and_then(|label| milestones.with_version_of(&label));
+        let mut oldest_first = milestones.chronology().into_iter();
+        let last_shipped = oldest_first.rfind(|&index| milestones.all[index].stage == MilestoneStage::Shipped);
+        named.or(milestones.current()).or(last_shipped)
     }
 
-    /// The Markdown files of an unfinished phase, less the copies that it has put away.
-    fn notes_of(&self, renumbering: &Renumbering) -> Result<Vec<Arc<Source>>, Failure> {
-        let entries = renumbering.contents.iter().flat_map(|contents| contents.iter());
-        let entries = entries
-            .filter(|(within, _)| !is_put_away(within))
-            .map(|(_, entry)| entry);
-        let notes = entries.filter(|entry| words::strip_suffix(&entry.name(), ".md").is_some());
-        notes.filter_map(|entry| self.read(&entry.path).transpose()).collect()
+    /// Reads the Markdown files of an unfinished phase, except for archived copies.
+    fn markdown_files(&self, renumbering: &Renumbering) -> Result<Vec<Source>, Failure> {
+        let mut sources = Vec::new();
+        for (path, entry) in renumbering.contents.iter().flat_map(|contents| contents.iter()) {
+            if !is_archived(path) && words::strip_suffix(&entry.name(), ".md").is_some() {
+                sources.extend(self.read(&entry.path)?);
+            }
+        }
+        Ok(sources)
     }
 
-    /// `None` for what holds no text at all.
-    fn read(&self, path: &Path) -> Result<Option<Arc<Source>>, Failure> {
+    /// Returns `None` for what holds no text at all.
+    fn read(&self, path: &Path) -> Result<Option<Source>, Failure> {
+        use ReadError::{BrokenLink, Directory, NotFound, NotRegular, NotText};
+        let name = refusal::relative_name(&self.tree.path, path);
         match Source::read(path) {
-            Ok(source) => Ok(Some(Arc::new(source))),
-            Err(
-                ReadError::NotFound
-                | ReadError::BrokenLink
-                | ReadError::Directory
-                | ReadError::NotRegular
-                | ReadError::NotText,
-            ) => Ok(None),
-            Err(cause) => Err(refusal::unsafe_input(&refusal::within(&self.tree.path, path), cause)),
+            Ok(source) => Ok(Some(source)),
+            Err(NotFound | BrokenLink | Directory | NotRegular | NotText) => Ok(None),
+            Err(cause) => Err(refusal::unsafe_input(&name, cause)),
         }
     }
 
-    fn rewrite(&self, source: &Source, edits: Edits) -> Result<Option<Rewrite>, Failure> {
-        let (home, edits) = (&self.tree.path, edits.effective(source.text()));
-        let rewrite = (!edits.is_empty()).then(|| Rewrite::edit(home, source, edits));
-        rewrite.transpose().map_err(|error| refusal::of_repair(home, &error))
+    /// Returns `None` if the edits change nothing.
+    fn rewrite(&self, source: &Source, edits: TextEdits) -> Result<Option<Rewrite>, Failure> {
+        let edits = edits.effective(source.text());
+        if edits.is_empty() {
+            return Ok(None);
+        }
+        match Rewrite::edit(&self.tree.path, source, edits) {
+            Ok(rewrite) => Ok(Some(rewrite)),
+            Err(error) => Err(refusal::from_repair_error(&self.tree.path, &error)),
+        }
     }
 }
 
-/// Whether a file of a phase lies in an archive, a backup or a dot directory.
-fn is_put_away(within: &Path) -> bool {
-    let mut folders = within.parent().into_iter().flatten().map(|name| name.to_string_lossy());
+/// Tells whether a file of a phase lies in an archive, a backup or a dot directory.
+fn is_archived(path: &Path) -> bool {
+    let mut folders = path.parent().into_iter().flatten().map(|name| name.to_string_lossy());
     folders.any(|name| name.starts_with('.') || words::says(&name, &["archive", "archived", "backup", "backups"]))
 }
