@@ -126,7 +126,8 @@ impl PhaseProgress {
     pub fn from_bare_text(text: &str) -> Option<Self> {
         match Self::strip(words::skip_symbols(text)) {
             Some((progress, rest)) => words::skip_symbols(rest).is_empty().then_some(progress),
-            None => Self::from_marks(text).filter(|_| words::skip_symbols(text).is_empty()),
+            None if words::skip_symbols(text).is_empty() => Self::from_marks(text),
+            None => None,
         }
     }
 

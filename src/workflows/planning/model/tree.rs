@@ -6,11 +6,10 @@ use std::sync::{Arc, OnceLock};
 use crate::disk::reader::{Listing, Unreadable};
 use crate::report::{Finding, Location};
 use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::phase::archive::MilestoneArchive;
+use crate::workflows::planning::model::phase::archive::{MilestoneArchive, PhaseIndex};
 use crate::workflows::planning::model::phase::completion::Completion;
 use crate::workflows::planning::model::phase::directory::{PhaseDirectory, StateFolder};
 use crate::workflows::planning::model::phase::document::PhaseDocument;
-use crate::workflows::planning::model::phase::index::PhaseIndex;
 use crate::workflows::planning::model::phase::roadmap_notes::RoadmapNotes;
 use crate::workflows::planning::model::phase::share::Share;
 use crate::workflows::planning::model::phase::{self, Phase};
@@ -203,19 +202,14 @@ impl PlanningTree {
         let id = self.current_id()?;
         let phase = match self.phases_with(id) {
             [only] => only,
-            twins if self.profile.is_strict() => twins
-                .iter()
-                .find(|twin| !twin.pairing.plans.is_empty())
-                .or(twins.first())?,
-            twins => match twins
-                .iter()
-                .filter(|twin| twin.is_live())
-                .collect::<Vec<_>>()
-                .as_slice()
-            {
-                [only] => only,
-                _ => return None,
-            },
+            several if self.profile.is_strict() => {
+                let with_plans = several.iter().find(|phase| !phase.pairing.plans.is_empty());
+                with_plans.or(several.first())?
+            }
+            several if several.iter().filter(|phase| phase.is_live()).count() == 1 => {
+                several.iter().find(|phase| phase.is_live())?
+            }
+            _ => return None,
         };
         let Some(entry) = self.roadmap.as_ref().and_then(|roadmap| roadmap.live_entry(id)) else {
             return Some(phase);
@@ -234,7 +228,8 @@ impl PlanningTree {
 
     /// The live entry of the current phase; else its directory's; else, with no directory, the only one.
     pub fn current_entry(&self) -> Option<&RoadmapEntry> {
-        let (id, roadmap) = (self.current_id()?, self.roadmap.as_ref()?);
+        let id = self.current_id()?;
+        let roadmap = self.roadmap.as_ref()?;
         let entry = match (roadmap.live_entry(id), self.current_phase(), roadmap.entries_with(id)) {
             (Some(live), _, _) => live,
             (None, Some(phase), _) => phase.entry.as_ref()?,

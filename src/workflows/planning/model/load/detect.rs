@@ -25,7 +25,8 @@ impl WorkflowEvidence<'_> {
             ProfileChoice::Kata => Some(Flavor::Kata),
             ProfileChoice::Gsd => Some(Flavor::Gsd),
         };
-        let (flavor, mode) = (found.unwrap_or(Flavor::Gsd), Mode::from(choice));
+        let flavor = found.unwrap_or(Flavor::Gsd);
+        let mode = Mode::from(choice);
         Profile {
             flavor,
             mode,
@@ -55,34 +56,24 @@ impl WorkflowEvidence<'_> {
             self.config
                 .is_some_and(|config| keys.iter().any(|key| config.get(key).is_some()))
         };
-        let markers = [
-            (Flavor::Gsd, state_has(&["gsd_state_version"])),
-            (Flavor::Kata, state_has(&["kata_state_version"])),
-            (
-                Flavor::Towline,
-                config_has(&["context_strategy", "projectName", "features.goal_verification"]),
-            ),
-            (
-                Flavor::Towline,
-                state_has(&["progress_percent", "phase_slug"]) || self.has_hook_log,
-            ),
-            (
-                Flavor::Kata,
-                self.has_state_folders || config_has(&["pr_workflow", "github.issue_mode"]),
-            ),
-            (
-                Flavor::Gsd,
-                config_has(&["granularity", "workflow.nyquist_validation"]) || self.has_workstreams,
-            ),
-        ];
-        markers
-            .into_iter()
-            .find_map(|(flavor, found)| found.then_some(flavor))
-            .or_else(|| {
-                [Flavor::Towline, Flavor::Kata, Flavor::Gsd]
-                    .into_iter()
-                    .find(|flavor| flavor.prefixes().iter().any(|prefix| self.names_command(prefix)))
-            })
+        if state_has(&["gsd_state_version"]) {
+            return Some(Flavor::Gsd);
+        }
+        if state_has(&["kata_state_version"]) {
+            return Some(Flavor::Kata);
+        }
+        let has_towline_config = config_has(&["context_strategy", "projectName", "features.goal_verification"]);
+        if has_towline_config || state_has(&["progress_percent", "phase_slug"]) || self.has_hook_log {
+            return Some(Flavor::Towline);
+        }
+        if self.has_state_folders || config_has(&["pr_workflow", "github.issue_mode"]) {
+            return Some(Flavor::Kata);
+        }
+        if config_has(&["granularity", "workflow.nyquist_validation"]) || self.has_workstreams {
+            return Some(Flavor::Gsd);
+        }
+        let mut flavors = [Flavor::Towline, Flavor::Kata, Flavor::Gsd].into_iter();
+        flavors.find(|flavor| flavor.prefixes().iter().any(|prefix| self.names_command(prefix)))
     }
 
     /// The same letters within a path or a URL, as in `owner/kata-cloud`, are no command.

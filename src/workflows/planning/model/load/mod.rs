@@ -62,7 +62,8 @@ impl Planning {
     }
 
     fn read_sharing(files: &dyn Files, path: &Path, choice: ProfileChoice, shared: &UnchangedDirectories) -> Self {
-        let (mode, exists) = (Mode::from(choice), files.is_dir(path));
+        let mode = Mode::from(choice);
+        let exists = files.is_dir(path);
         let reader = Reader::new(files);
         let listing = if exists { reader.list(path) } else { Listing::default() };
         let logs = reader.list_child(&listing, "logs");
@@ -85,29 +86,26 @@ impl Planning {
             has_workstreams: workstreams.directories().next().is_some(),
         };
         let profile = evidence.profile(choice);
-        let workstreams = workstreams
-            .directories()
-            .filter(|_| profile.flavor == Flavor::Gsd)
-            .map(|entry| {
+        let mut trees = Vec::new();
+        if profile.flavor == Flavor::Gsd {
+            for entry in workstreams.directories() {
                 let reader = Reader::new(files);
                 let listing = reader.list(&entry.path);
                 let top = TopLevel::read(reader, listing, mode).parsed(config.as_deref(), shared);
-                let tree = top.into_tree(&entry.path, profile, config.as_deref());
-                PlanningTree {
-                    workstream: Some(entry.name().into_owned()),
-                    ..tree
-                }
-            });
-        let is_towline = profile.flavor == Flavor::Towline;
+                let mut tree = top.into_tree(&entry.path, profile, config.as_deref());
+                tree.workstream = Some(entry.name().into_owned());
+                trees.push(tree);
+            }
+        }
+        let hook_log = match profile.flavor {
+            Flavor::Towline => HookLog::load(&top.reader, &logs, mode),
+            Flavor::Kata | Flavor::Gsd => HookLog::Absent,
+        };
         Self {
             exists,
             profile,
-            workstreams: workstreams.collect(),
-            hook_log: if is_towline {
-                HookLog::load(&top.reader, &logs, mode)
-            } else {
-                HookLog::Absent
-            },
+            workstreams: trees,
+            hook_log,
             decisions: logs::decisions(&top.reader, &logs),
             root: top.into_tree(path, profile, config.as_deref()),
             config,
@@ -199,18 +197,12 @@ impl<'a> TopLevel<'a> {
 
     fn parse_roadmap(&self, archive: &MilestoneArchive) -> Option<Arc<Roadmap>> {
         let source = self.source("ROADMAP.md").filter(|source| !is_empty(source))?;
-        let archived = || {
-            archive
-                .shipped_milestones()
-                .into_iter()
-                .filter_map(|(label, _)| label.version)
-                .collect()
+        let source = limits::roadmap(&self.reader, source)?;
+        let archived_versions = || {
+            let shipped = archive.shipped_milestones();
+            shipped.into_iter().filter_map(|(label, _)| label.version).collect()
         };
-        Some(Arc::new(Roadmap::parse(
-            limits::roadmap(&self.reader, source)?,
-            self.mode,
-            archived,
-        )))
+        Some(Arc::new(Roadmap::parse(source, self.mode, archived_versions)))
     }
 
     fn source(&self, name: &str) -> Option<Arc<Source>> {
@@ -230,7 +222,10 @@ impl<'a> TopLevel<'a> {
     }
 
     fn into_tree(self, path: &Path, profile: Profile, config: Option<&WorkflowConfig>) -> PlanningTree {
-        let id_convention = IdConvention::of(config, self.roadmap.as_deref());
+        let unsupported_ids = match profile.flavor {
+            Flavor::Gsd => IdConvention::of(config, self.roadmap.as_deref()),
+            Flavor::Towline | Flavor::Kata => None,
+        };
         let empty_files = self.sources.iter().filter(|source| is_empty(source));
         let conflicts = self
             .sources
@@ -248,7 +243,7 @@ impl<'a> TopLevel<'a> {
             handoff: self.handoff(),
             audit: MilestoneAudit::latest(&self.sources),
             roadmap_notes: Default::default(),
-            unsupported_ids: id_convention.filter(|_| profile.flavor == Flavor::Gsd),
+            unsupported_ids,
             archive: Arc::new(self.archive),
             directories: self.directories,
             listing: self.listing,
@@ -265,12 +260,13 @@ impl<'a> TopLevel<'a> {
 /// The files that the checks need, and the notes beside them, which are searched for audits and merge conflicts.
 fn read_sources(reader: &Reader, listing: &Listing, mode: Mode) -> Vec<Arc<Source>> {
     let is_native = mode == Mode::Native;
-    let names = READ_IN_EVERY_MODE
-        .iter()
-        .chain(READ_IN_NATIVE_MODE.iter().filter(|_| is_native));
-    let needed: Vec<&Path> = names
-        .filter_map(|name| Some(listing.find(name, mode.case())?.path.as_path()))
-        .collect();
+    let native_names = if is_native { READ_IN_NATIVE_MODE } else { &[] };
+    let mut needed: Vec<&Path> = Vec::new();
+    for name in READ_IN_EVERY_MODE.iter().chain(native_names) {
+        if let Some(entry) = listing.find(name, mode.case()) {
+            needed.push(&entry.path);
+        }
+    }
     let mut sources: Vec<_> = needed.iter().filter_map(|path| reader.read(path)).collect();
     for file in listing.files() {
         if is_native && has_plan_extension(&file.name()) && !needed.contains(&file.path.as_path()) {

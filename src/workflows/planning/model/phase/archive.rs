@@ -12,7 +12,7 @@ use crate::workflows::planning::model::id::{PhaseId, Slug};
 use crate::workflows::planning::model::limits;
 use crate::workflows::planning::model::milestone::{MilestoneLabel, MilestoneStatus};
 use crate::workflows::planning::model::phase::directory::{DirectoryName, StateFolder};
-use crate::workflows::planning::model::roadmap::{CoveredNumbers, entry_lines, phase_ranges};
+use crate::workflows::planning::model::roadmap::{CoveredNumbers, Roadmap, entry_lines, phase_ranges};
 
 /// `milestones/v1.0/phases/completed` is the deepest that phase directories lie.
 const MAX_DEPTH: usize = 3;
@@ -52,11 +52,13 @@ impl MilestoneArchive {
     }
 
     fn add_roadmaps(&mut self, reader: &Reader, listing: &Listing) {
-        let roadmaps = listing
-            .files()
-            .filter(|file| words::strip_suffix(&file.name(), "roadmap.md").is_some());
-        self.roadmaps
-            .extend(roadmaps.filter_map(|file| limits::roadmap(reader, reader.read(&file.path)?)));
+        for file in listing.files() {
+            if words::strip_suffix(&file.name(), "roadmap.md").is_some()
+                && let Some(source) = reader.read(&file.path)
+            {
+                self.roadmaps.extend(limits::roadmap(reader, source));
+            }
+        }
     }
 
     fn add_directory(&mut self, reader: &Reader, path: &Path, code: Option<&str>, depth: usize) {
@@ -106,15 +108,16 @@ impl MilestoneArchive {
 
     /// The number and the name of each archived directory and entry.
     pub fn names(&self) -> Vec<(PhaseId, Slug)> {
-        let lines = self
-            .roadmaps
-            .iter()
-            .flat_map(|source| entry_lines(&Markdown::parse(source)));
-        let directories = self
-            .directories
-            .iter()
-            .map(|directory| (directory.name.id.clone(), directory.name.slug.clone()));
-        lines.map(|line| (line.id, line.slug)).chain(directories).collect()
+        let mut names = Vec::new();
+        for roadmap in &self.roadmaps {
+            for line in entry_lines(&Markdown::parse(roadmap)) {
+                names.push((line.id, line.slug));
+            }
+        }
+        for directory in &self.directories {
+            names.push((directory.name.id.clone(), directory.name.slug.clone()));
+        }
+        names
     }
 
     /// Each milestone that MILESTONES.md or its archived roadmap calls shipped, with the file that does.
@@ -123,11 +126,11 @@ impl MilestoneArchive {
         if let Some(summary) = &self.summary {
             for line in Markdown::parse(summary).prose() {
                 let label = line.heading().and_then(|(_, text)| MilestoneLabel::from_heading(text));
-                shipped.extend(
-                    label
-                        .filter(|label| label.mark.is_shipped())
-                        .map(|label| (label, summary.path())),
-                );
+                if let Some(label) = label
+                    && label.mark.is_shipped()
+                {
+                    shipped.push((label, summary.path()));
+                }
             }
         }
         for roadmap in &self.roadmaps {
@@ -175,12 +178,10 @@ impl MilestoneArchive {
     fn listed(&self) -> &BTreeMap<PhaseId, Vec<Slug>> {
         self.listed.get_or_init(|| {
             let mut names: BTreeMap<PhaseId, Vec<Slug>> = BTreeMap::new();
-            for line in self
-                .roadmaps
-                .iter()
-                .flat_map(|source| entry_lines(&Markdown::parse(source)))
-            {
-                names.entry(line.id).or_default().push(line.slug);
+            for roadmap in &self.roadmaps {
+                for line in entry_lines(&Markdown::parse(roadmap)) {
+                    names.entry(line.id).or_default().push(line.slug);
+                }
             }
             names
         })
@@ -190,5 +191,46 @@ impl MilestoneArchive {
         let coverage = |source: &Arc<Source>| CoveredNumbers::new(&phase_ranges(&Markdown::parse(source)));
         self.summarised
             .get_or_init(|| self.summary.as_ref().map(coverage).unwrap_or_default())
+    }
+}
+
+/// The index looks a phase id up in both the roadmap and the archive.
+#[derive(Clone, Copy)]
+pub struct PhaseIndex<'a> {
+    pub roadmap: Option<&'a Roadmap>,
+    pub archive: &'a MilestoneArchive,
+}
+
+impl PhaseIndex<'_> {
+    /// It belongs to a milestone that has shipped.
+    pub fn is_shipped(&self, id: &PhaseId) -> bool {
+        let by_roadmap = self.roadmap.is_some_and(|roadmap| {
+            roadmap.in_shipped_range.covers(id)
+                || roadmap
+                    .entries_with(&PhaseId::from_number(id.number))
+                    .first()
+                    .is_some_and(|entry| entry.is_history)
+                || roadmap
+                    .entries
+                    .first()
+                    .is_some_and(|first| !first.id.is_backlog() && id.number < first.id.number)
+        });
+        by_roadmap || self.archive.has_phase(id)
+    }
+
+    /// As [`Self::is_shipped`], but only where something says so, and not for lying below the roadmap's first number.
+    pub fn is_recorded_as_shipped(&self, id: &PhaseId) -> bool {
+        let by_roadmap = |roadmap: &Roadmap| {
+            roadmap.in_shipped_range.covers(id)
+                || roadmap.entries_with(id).first().is_some_and(|entry| entry.is_history)
+        };
+        self.roadmap.is_some_and(by_roadmap) || self.archive.has_phase(id)
+    }
+
+    /// It is an entry, lies in a range, or is old.
+    pub fn is_known(&self, id: &PhaseId) -> bool {
+        self.roadmap
+            .is_some_and(|roadmap| !roadmap.entries_with(id).is_empty() || roadmap.in_range.covers(id))
+            || self.is_shipped(id)
     }
 }

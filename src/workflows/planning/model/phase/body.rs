@@ -74,7 +74,8 @@ impl ReportBody {
 }
 
 fn statuses(markdown: &Markdown) -> Vec<String> {
-    let (mut statuses, mut is_under_heading) = (Vec::new(), false);
+    let mut statuses = Vec::new();
+    let mut is_under_heading = false;
     for line in markdown.prose().filter(|line| line.block != Block::Blank) {
         let bare =
             (is_under_heading && line.block == Block::Text && !line.text.contains('|')).then(|| line.text.trim());

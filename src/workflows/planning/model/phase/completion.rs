@@ -23,17 +23,15 @@ impl Phase {
             return Completion::PlansToRun;
         }
         let evidence = self.evidence();
-        let open = evidence
-            .iter()
-            .find(|(_, outcome)| !matches!(outcome, ReportedOutcome::Succeeded | ReportedOutcome::Unknown));
-        let unclear = evidence
-            .iter()
-            .find(|(_, outcome)| *outcome == ReportedOutcome::Unknown);
-        match (open, unclear) {
-            (Some((file, _)), _) => Completion::LeftOpenBy(file),
-            (None, Some((file, _))) => Completion::Unclear(file),
-            (None, None) => Completion::Finished,
+        let mut completion = Completion::Finished;
+        for (file, outcome) in evidence {
+            match (outcome, completion) {
+                (ReportedOutcome::Unknown, Completion::Finished) => completion = Completion::Unclear(file),
+                (ReportedOutcome::Succeeded | ReportedOutcome::Unknown, _) => {}
+                _ => return Completion::LeftOpenBy(file),
+            }
         }
+        completion
     }
 
     pub fn is_finished(&self) -> bool {
@@ -76,23 +74,17 @@ impl Phase {
         for report in reports.verdict.iter().chain(&reports.side) {
             evidence.push((*report, verification::outcome(report)));
         }
-        evidence.extend(
-            verification::open_blockers(self)
-                .iter()
-                .map(|gaps| (gaps.report, ReportedOutcome::Gaps)),
-        );
-        evidence.extend(
-            self.pairing
-                .stopped
-                .iter()
-                .map(|summary| (summary.document.as_ref(), ReportedOutcome::Stopped)),
-        );
-        let documents = self.directories.iter().flat_map(|directory| directory.documents());
-        evidence.extend(
-            documents
-                .filter(|file| !file.is_fully_readable())
-                .map(|file| (file, ReportedOutcome::Unknown)),
-        );
+        for gaps in verification::open_blockers(self) {
+            evidence.push((gaps.report, ReportedOutcome::Gaps));
+        }
+        for summary in &self.pairing.stopped {
+            evidence.push((summary.document.as_ref(), ReportedOutcome::Stopped));
+        }
+        for file in self.directories.iter().flat_map(|directory| directory.documents()) {
+            if !file.is_fully_readable() {
+                evidence.push((file, ReportedOutcome::Unknown));
+            }
+        }
         // A pass comes after the summaries were written, and settles what they left open.
         if !reports.has_passed() {
             let summaries = self.pairing.summaries.iter().map(|summary| summary.document.as_ref());

@@ -12,8 +12,9 @@ use crate::disk::reader::{Listing, Reader};
 use crate::text::words;
 use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Slug, without_project_code};
 use crate::workflows::planning::model::phase::document::{DocumentRole, PhaseDocument};
-use crate::workflows::planning::model::phase::odd_names::{UnnumberedFile, number_after_kind};
-use crate::workflows::planning::model::phase::plan_file::{PlanFile, PlanFileKind, number_in, split_kind};
+use crate::workflows::planning::model::phase::plan_file::{
+    PlanFile, PlanFileKind, UnnumberedFile, number_after_kind, number_in, split_kind,
+};
 use crate::workflows::planning::model::profile::Mode;
 use crate::workflows::planning::model::side_files::handoff;
 use crate::workflows::planning::model::status::PhaseProgress;
@@ -30,14 +31,12 @@ pub enum StateFolder {
 impl StateFolder {
     /// One of Kata's three state folders.
     pub fn named(name: &str) -> Option<Self> {
-        let folders = [
-            ("pending", Self::Pending),
-            ("active", Self::Active),
-            ("completed", Self::Completed),
-        ];
-        folders
-            .into_iter()
-            .find_map(|(own, folder)| own.eq_ignore_ascii_case(name).then_some(folder))
+        match name.to_ascii_lowercase().as_str() {
+            "pending" => Some(Self::Pending),
+            "active" => Some(Self::Active),
+            "completed" => Some(Self::Completed),
+            _ => None,
+        }
     }
 
     pub fn progress(self) -> Option<PhaseProgress> {
@@ -115,7 +114,10 @@ impl<'a> UnchangedDirectories<'a> {
     }
 
     fn get(&self, path: &Path, code: Option<&str>) -> Option<&'a Arc<PhaseDirectory>> {
-        self.by_path.get(path).copied().filter(|_| self.code == code)
+        if self.code != code {
+            return None;
+        }
+        self.by_path.get(path).copied()
     }
 }
 
@@ -192,18 +194,13 @@ impl PhaseDirectory {
         };
         let numbered_late = number_after_kind(stem);
         let Some((kind, rest)) = split_kind(stem).or(numbered_late.map(|(kind, _)| (kind, stem))) else {
-            self.verifications.extend(
-                stem.to_ascii_uppercase()
-                    .contains("VERIFICATION")
-                    .then(|| read(DocumentRole::Report)),
-            );
-            self.acceptance_tests.extend(
-                stem.to_ascii_uppercase()
-                    .rsplit('-')
-                    .next()
-                    .eq(&Some("UAT"))
-                    .then(|| read(DocumentRole::Report)),
-            );
+            let upper_case = stem.to_ascii_uppercase();
+            if upper_case.contains("VERIFICATION") {
+                self.verifications.push(read(DocumentRole::Report));
+            }
+            if upper_case == "UAT" || upper_case.ends_with("-UAT") {
+                self.acceptance_tests.push(read(DocumentRole::Report));
+            }
             return None;
         };
         let role = if kind == PlanFileKind::Plan {

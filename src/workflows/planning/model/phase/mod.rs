@@ -5,8 +5,6 @@ pub mod body;
 pub mod completion;
 pub mod directory;
 pub mod document;
-pub mod index;
-pub mod odd_names;
 pub mod pairing;
 pub mod plan_file;
 pub mod roadmap_notes;
@@ -21,8 +19,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::workflows::planning::model::id::{PhaseId, Slug};
+use crate::workflows::planning::model::phase::archive::PhaseIndex;
 use crate::workflows::planning::model::phase::directory::{PhaseDirectory, StateFolder};
-use crate::workflows::planning::model::phase::index::PhaseIndex;
 use crate::workflows::planning::model::phase::pairing::PairedPlans;
 use crate::workflows::planning::model::profile::Mode;
 use crate::workflows::planning::model::roadmap::{Roadmap, RoadmapEntry};
@@ -103,11 +101,10 @@ pub fn assemble(directories: &[Arc<PhaseDirectory>], index: PhaseIndex, mode: Mo
     for ((id, slug), mut alike) in by_name {
         alike.sort_by_key(|directory| Reverse(directory.folder));
         let are_one = mode == Mode::Native && names.milestones_listing(id, slug) < alike.len();
-        groups.extend(
-            alike
-                .chunks(if are_one { alike.len() } else { 1 })
-                .map(|group| (id, slug, group.to_vec())),
-        );
+        let per_phase = if are_one { alike.len() } else { 1 };
+        for group in alike.chunks(per_phase) {
+            groups.push((id, slug, group.to_vec()));
+        }
     }
     let phases = groups.into_par_iter().map(|(id, slug, directories)| Phase {
         id: id.clone(),
@@ -130,14 +127,11 @@ pub fn assemble(directories: &[Arc<PhaseDirectory>], index: PhaseIndex, mode: Mo
             if mode == Mode::Native && phase.is_left_from_earlier_milestone(index) {
                 phase.entry = None;
             }
-            if let Some(entry) = phase.entry.as_ref().filter(|_| mode == Mode::Native) {
-                phase.pairing.call_off(
-                    &entry
-                        .plans()
-                        .filter(|plan| plan.is_struck)
-                        .map(|plan| plan.number)
-                        .collect(),
-                );
+            if mode == Mode::Native
+                && let Some(entry) = &phase.entry
+            {
+                let struck = entry.plans().filter(|plan| plan.is_struck);
+                phase.pairing.call_off(&struck.map(|plan| plan.number).collect());
             }
             phase.is_history = match (phase.directory().folder, &phase.entry) {
                 (StateFolder::Completed, _) => true,
@@ -161,13 +155,11 @@ impl<'a> EntriesByName<'a> {
     fn of(roadmap: Option<&'a Roadmap>) -> Self {
         let mut names = Self::default();
         for entry in roadmap.into_iter().flat_map(|roadmap| &roadmap.entries) {
-            let slugs: HashSet<&Slug> = entry
-                .lines
-                .iter()
-                .map(|line| &line.slug)
-                .filter(|slug| !slug.is_empty())
-                .collect();
+            let slugs: HashSet<&Slug> = entry.lines.iter().map(|line| &line.slug).collect();
             for slug in slugs {
+                if slug.is_empty() {
+                    continue;
+                }
                 names.by_id_and_name.entry((&entry.id, slug)).or_default().push(entry);
                 if entry.is_history {
                     names.history_by_name.insert(slug, entry);
@@ -182,15 +174,13 @@ impl<'a> EntriesByName<'a> {
     }
 
     fn milestones_listing(&self, id: &PhaseId, slug: &Slug) -> usize {
-        let lines = self
-            .named(id, slug)
-            .into_iter()
-            .flat_map(|entry| &entry.lines)
-            .filter(|line| line.slug == *slug);
-        lines
-            .filter_map(|line| line.scope.milestone)
-            .collect::<HashSet<_>>()
-            .len()
+        let mut milestones = HashSet::new();
+        for entry in self.named(id, slug) {
+            for line in entry.lines.iter().filter(|line| line.slug == *slug) {
+                milestones.extend(line.scope.milestone);
+            }
+        }
+        milestones.len()
     }
 
     /// By id and name; else a renumbered history entry by name; else by id, since names drift from slugs.
@@ -203,11 +193,16 @@ impl<'a> EntriesByName<'a> {
         } else {
             named.last()
         };
-        let renumbered = || self.history_by_name.get(&phase.slug).filter(|_| may_be_history);
-        let by_id = || {
-            let entry = roadmap.entries_with(&phase.id).last()?;
-            ((mode == Mode::Strict || !phase.shares_id) && (may_be_history || entry.is_live())).then_some(entry)
-        };
-        exact.or_else(renumbered).copied().or_else(by_id)
+        if let Some(entry) = exact {
+            return Some(entry);
+        }
+        if may_be_history && let Some(renumbered) = self.history_by_name.get(&phase.slug) {
+            return Some(renumbered);
+        }
+        if mode == Mode::Native && phase.shares_id {
+            return None;
+        }
+        let by_id = roadmap.entries_with(&phase.id).last()?;
+        (may_be_history || by_id.is_live()).then_some(by_id)
     }
 }

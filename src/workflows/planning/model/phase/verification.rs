@@ -29,7 +29,8 @@ pub struct VerificationReports<'a> {
 
 impl<'a> VerificationReports<'a> {
     pub fn for_phase(phase: &'a Phase) -> Self {
-        let (mut own, mut side) = (Vec::new(), Vec::new());
+        let mut own = Vec::new();
+        let mut side = Vec::new();
         for directory in &phase.directories {
             for report in directory.verifications.iter().map(AsRef::as_ref) {
                 match round(report, directory) {

@@ -55,7 +55,8 @@ pub fn are_in(source: &Source, start: usize) -> bool {
 
 /// The lines in which the pattern is found. One search for all traces is far quicker than reading each line.
 pub fn lines_with_traces<'a>(text: &'a str, traces: &Regex) -> Vec<&'a str> {
-    let (mut lines, mut rest) = (Vec::new(), text);
+    let mut lines = Vec::new();
+    let mut rest = text;
     while let Some(trace) = traces.find(rest) {
         let start = rest[..trace.start()].rfind('\n').map_or(0, |newline| newline + 1);
         let line = rest[start..].lines().next().unwrap_or_default();

@@ -86,7 +86,10 @@ impl ProgressCounts {
 
     /// Returns `None` if it is not clear which files are those of an entry, or some of them cannot be read.
     fn of(tree: &PlanningTree, entries: &[&RoadmapEntry]) -> Option<Self> {
-        let (mut phases, mut plans, mut ticked, mut most_done) = (Share::default(), Share::default(), 0, 0);
+        let mut phases = Share::default();
+        let mut plans = Share::default();
+        let mut ticked = 0;
+        let mut most_done = 0;
         let mut shows_all_plans = true;
         for entry in entries
             .iter()
@@ -105,10 +108,8 @@ impl ProgressCounts {
             phases.done += u64::from(phase.map_or(entry.is_done(), |phase| counts_as_done(tree, phase)));
             ticked += u64::from(entry.is_done());
             most_done += u64::from(entry.is_done() || phase.is_some_and(|phase| phase.pairing.all_plans_ran()));
-            plans = Share {
-                done: plans.done + own.done,
-                total: plans.total + own.total,
-            };
+            plans.done += own.done;
+            plans.total += own.total;
             shows_all_plans &= own.total > 0 || !(entry.is_done() || entry.is_history);
             shows_all_plans &= phase.is_none_or(|phase| phase.pairing.summaries.len() as u64 == own.done);
         }

@@ -16,7 +16,8 @@ pub struct DetailsBlock {
 
 /// In the order in which they open.
 pub fn details_blocks(markdown: &Markdown) -> Vec<DetailsBlock> {
-    let (mut blocks, mut open) = (Vec::<DetailsBlock>::new(), Vec::new());
+    let mut blocks = Vec::<DetailsBlock>::new();
+    let mut open = Vec::new();
     let mut in_summary = false;
     for line in markdown.prose() {
         for (tag, text) in tags(&line) {
@@ -35,7 +36,7 @@ pub fn details_blocks(markdown: &Markdown) -> Vec<DetailsBlock> {
             if words::says(tag, &["summary", "details"]) {
                 in_summary = words::strip_phrase(tag, "summary").is_some();
             }
-            if let Some(&innermost) = open.last().filter(|_| in_summary) {
+            if in_summary && let Some(&innermost) = open.last() {
                 blocks[innermost].summary.extend([text, " "]);
             }
         }
@@ -54,5 +55,8 @@ fn tags<'a>(line: &Line<'a>) -> impl Iterator<Item = (&'a str, &'a str)> {
     };
     text.splitn(limit, '<')
         .enumerate()
-        .map(|(at, piece)| piece.split_once('>').filter(|_| at > 0).unwrap_or(("", piece)))
+        .map(|(index, piece)| match piece.split_once('>') {
+            Some(tag_and_text) if index > 0 => tag_and_text,
+            _ => ("", piece),
+        })
 }

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::entry::{RoadmapEntry, merge};
-use super::format::RoadmapFormat;
 use super::line::EntryLine;
 use super::range::{CoveredNumbers, PhaseRange, phase_ranges};
 use super::scan::entry_lines;
@@ -48,7 +47,8 @@ impl Roadmap {
         };
         let in_shipped_range = CoveredNumbers::new(ranges.iter().filter(|range| range.is_shipped));
         let entries = merge(&lines, &in_shipped_range).into_iter().map(Arc::new).collect();
-        let (format, unclosed) = (RoadmapFormat::read(&markdown), markdown.unclosed());
+        let format = RoadmapFormat::read(&markdown);
+        let unclosed = markdown.unclosed();
         Self {
             lines,
             entries,
@@ -113,5 +113,32 @@ impl Roadmap {
             Some(span) => Location::span(&self.source, span.clone()),
             None => Location::line(&self.source, entry.lines.first().map_or(1, |line| line.line)),
         }
+    }
+}
+
+/// This tells which of Kata's format headings a roadmap has.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RoadmapFormat {
+    pub has_milestones: bool,
+    pub has_current_milestone: bool,
+    /// The line of the old format's `## Phases`.
+    pub phases_line: Option<usize>,
+}
+
+impl RoadmapFormat {
+    pub fn read(markdown: &Markdown) -> Self {
+        let mut format = Self::default();
+        for line in markdown.prose() {
+            format.has_milestones |= line.text.starts_with("## Milestones");
+            format.has_current_milestone |= line.text.starts_with("## Current Milestone:");
+            if format.phases_line.is_none() && line.text.trim_end() == "## Phases" {
+                format.phases_line = Some(line.number);
+            }
+        }
+        format
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.has_milestones && self.has_current_milestone && self.phases_line.is_none()
     }
 }

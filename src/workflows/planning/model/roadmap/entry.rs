@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::line::{EntryLine, Signal};
+use super::line::{EntryLine, PlanItem, Signal};
 use super::outline::MilestoneKey;
-use super::plan_item::PlanItem;
 use super::range::CoveredNumbers;
 use crate::workflows::planning::model::id::{PhaseId, Slug};
 use crate::workflows::planning::model::status::PhaseProgress;
@@ -71,10 +70,10 @@ impl RoadmapEntry {
     pub fn done_by_plans(&self) -> Option<&PlanItem> {
         let wanted: Vec<&PlanItem> = self.plans().filter(|plan| !plan.is_struck).collect();
         let lists_all = self.expected_plans() <= Some(self.plans().count() as u64);
-        wanted
-            .last()
-            .copied()
-            .filter(|_| self.progress.is_none() && lists_all && wanted.iter().all(|plan| plan.is_ticked))
+        if self.progress.is_some() || !lists_all || wanted.iter().any(|plan| !plan.is_ticked) {
+            return None;
+        }
+        wanted.last().copied()
     }
 
     /// Each number of plans that one of its lines announces.

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::outline::MilestoneScope;
-use super::plan_item::PlanItem;
 use super::title::PhaseTitle;
+use crate::text::item::Item;
 use crate::text::markdown::Line;
 use crate::text::words::{self, Spanned};
-use crate::workflows::planning::model::id::{PhaseId, Slug};
+use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Slug, without_project_code};
 use crate::workflows::planning::model::status::PhaseProgress;
 
 /// A phase is declared by a heading, a list item or a table row.
@@ -132,9 +132,47 @@ impl EntryLine {
             words::strip_any(rest.strip_prefix(' ')?, &["plans", "plan"])?;
             Some((total, words::before(tail, rest)))
         });
-        if let Some((total, written)) = counted.filter(|_| self.announced_plans.is_none()) {
+        if self.announced_plans.is_none()
+            && let Some((total, written)) = counted
+        {
             self.announced_plans = Some(total);
             self.plan_fraction = written.contains('/').then(|| line.range_of(written));
         }
+    }
+}
+
+/// A plan item is a plan's line in the roadmap's checklist.
+#[derive(Clone, Debug)]
+pub struct PlanItem {
+    pub number: PlanNumber,
+    pub is_ticked: bool,
+    pub is_struck: bool,
+    pub span: Range<usize>,
+}
+
+impl PlanItem {
+    /// With the phase that it names. `Plan 01: Name` names none.
+    pub(super) fn parse(item: &Item) -> Option<(Option<PhaseId>, Self)> {
+        let start = words::skip_symbols(item.text);
+        let after_word = words::strip_phrase(start, "plan").map(words::skip_symbols);
+        let (phase, number) = match PlanNumber::strip_with_phase(without_project_code(after_word.unwrap_or(start))) {
+            Some((phase, number, _)) => (Some(phase), number),
+            None => (None, PlanNumber::strip(after_word?)?.0),
+        };
+        let is_struck = words::before(item.text, start).contains("~~") || item.mark == Some("~");
+        // With neither a box nor a stroke it is a remark about a plan.
+        if item.mark.is_none() && !is_struck {
+            return None;
+        }
+        let is_ticked = item.is_ticked();
+        Some((
+            phase,
+            Self {
+                number,
+                is_ticked,
+                is_struck,
+                span: item.span(),
+            },
+        ))
     }
 }

@@ -28,9 +28,13 @@ impl RoadmapEntry {
         }
         // The details of a milestone's phases often stand outside it, under a heading of their own.
         let milestones: HashSet<_> = lines.iter().filter_map(|line| line.scope.milestone).collect();
-        let only_milestone = milestones.iter().next().copied().filter(|_| milestones.len() == 1);
+        let only_milestone = match milestones.len() {
+            1 => milestones.into_iter().next(),
+            _ => None,
+        };
 
-        let (mut first_lines, mut first_headings) = (HashMap::new(), HashMap::new());
+        let mut first_lines = HashMap::new();
+        let mut first_headings = HashMap::new();
         let mut rivals = Vec::new();
         for line in lines {
             if line.is_heading() {

@@ -86,13 +86,9 @@ impl OpenScopes {
         {
             // A phase at its milestone's own level belongs to it, but is not below it.
             if is_entry && ended == level {
-                self.open.push((
-                    Opener::Heading(level),
-                    MilestoneScope {
-                        is_history: self.scope().is_history,
-                        ..scope
-                    },
-                ));
+                let is_history = self.scope().is_history;
+                self.open
+                    .push((Opener::Heading(level), MilestoneScope { is_history, ..scope }));
                 break;
             }
         }
@@ -140,13 +136,9 @@ impl OpenScopes {
             None if words::says(text, &["milestone"]) => Some(MilestoneKey(line)),
             None => self.scope().milestone,
         };
-        self.open.push((
-            opener,
-            MilestoneScope {
-                milestone,
-                is_history,
-                ..self.scope()
-            },
-        ));
+        let mut scope = self.scope();
+        scope.milestone = milestone;
+        scope.is_history = is_history;
+        self.open.push((opener, scope));
     }
 }

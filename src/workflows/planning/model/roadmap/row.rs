@@ -58,11 +58,10 @@ impl PhaseColumns {
     }
 
     fn read(&self, row: &Row, entry: &mut EntryLine) {
-        if let Some(name) = self
-            .name
-            .filter(|_| entry.name.is_empty())
-            .map(|column| row.cell(column))
+        if entry.name.is_empty()
+            && let Some(column) = self.name
         {
+            let name = row.cell(column);
             let struck = name.starts_with("~~").then_some(PhaseProgress::Dropped);
             entry.signal(SignalKind::Remark, struck, row.line.range_of(name));
             entry.name = name.trim_matches(['*', '~']).to_owned();
@@ -80,23 +79,21 @@ impl PhaseColumns {
         }
         if let Some(column) = self.status {
             // A row that has lost a cell holds its status one column early.
-            let (own, left) = (row.cell(column), row.cell(column - 1));
-            let shifted = || {
-                PhaseProgress::from_bare_text(left)
-                    .filter(|_| self.name != Some(column - 1))
-                    .map(|progress| (progress, left))
-            };
-            if let Some((progress, cell)) = PhaseProgress::from_text(own)
-                .map(|progress| (progress, own))
-                .or_else(shifted)
+            let status = row.cell(column);
+            let left = row.cell(column - 1);
+            let mut was_read = false;
+            if let Some(progress) = PhaseProgress::from_text(status) {
+                entry.signal(SignalKind::Cell, Some(progress), row.line.range_of(status));
+                was_read = true;
+            } else if self.name != Some(column - 1)
+                && let Some(progress) = PhaseProgress::from_bare_text(left)
             {
-                entry.signal(SignalKind::Cell, Some(progress), row.line.range_of(cell));
+                entry.signal(SignalKind::Cell, Some(progress), row.line.range_of(left));
+                // If its count moved along with its status, the whole row was still read.
+                was_read = entry.plan_fraction.is_some();
             }
-            // If its count moved along with its status, the whole row was still read.
-            let was_read =
-                PhaseProgress::from_text(own).is_some() || (shifted().is_some() && entry.plan_fraction.is_some());
-            if !was_read && !is_blank(own) {
-                entry.unread_status = Some(row.line.range_of(own));
+            if !was_read && !is_blank(status) {
+                entry.unread_status = Some(row.line.range_of(status));
             }
         }
     }

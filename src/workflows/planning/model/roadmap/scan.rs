@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::line::{EntryForm, EntryLine, SignalKind};
+use super::line::{EntryForm, EntryLine, PlanItem, SignalKind};
 use super::outline::MilestoneScopes;
-use super::plan_item::PlanItem;
 use super::row::entry_rows;
 use super::title::PhaseTitle;
 use crate::text::item::Item;
@@ -41,11 +40,9 @@ pub fn entry_lines(markdown: &Markdown) -> Vec<EntryLine> {
             latest.insert(entry.id.clone(), entries.len() - 1);
         }
     }
-    entries.extend(
-        tables_across_blank_lines(markdown)
-            .iter()
-            .flat_map(|table| entry_rows(table, &scopes)),
-    );
+    for table in tables_across_blank_lines(markdown) {
+        entries.extend(entry_rows(&table, &scopes));
+    }
     entries.sort_by_key(|entry| entry.line);
     entries
 }

@@ -55,7 +55,8 @@ impl<'a> PhaseTitle<'a> {
             return None;
         }
         let (name, tail) = split_name(named);
-        let (lead, spelling) = (words::before(cell, at_id), words::before(at_id, after_id));
+        let lead = words::before(cell, at_id);
+        let spelling = words::before(at_id, after_id);
         Some(Self {
             lead,
             id,

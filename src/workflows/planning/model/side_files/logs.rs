@@ -51,15 +51,11 @@ pub fn hook_files(logs: &Listing) -> impl Iterator<Item = &Entry> {
 impl HookLog {
     pub fn load(reader: &Reader, logs: &Listing, mode: Mode) -> Self {
         let is_dated = |file: &&Entry| file.name().starts_with("hooks-2");
-        let newest_dated = || {
-            hook_files(logs)
-                .filter(is_dated)
-                .last()
-                .filter(|_| mode == Mode::Native)
-        };
-        let Some(file) = logs.find("hooks.jsonl", mode.case()).or_else(newest_dated) else {
-            return Self::Absent;
-        };
+        let mut file = logs.find("hooks.jsonl", mode.case());
+        if file.is_none() && mode == Mode::Native {
+            file = hook_files(logs).filter(is_dated).last();
+        }
+        let Some(file) = file else { return Self::Absent };
         let Some(source) = reader.read(&file.path) else {
             return Self::Unreadable(file.name().into_owned());
         };

@@ -63,7 +63,8 @@ struct RequirementRow<'a> {
 impl RequirementsFile {
     pub fn parse(source: Arc<Source>) -> Self {
         let markdown = Markdown::parse(&source);
-        let (boxes, mappings) = (checkboxes(&markdown), mappings(&markdown));
+        let boxes = checkboxes(&markdown);
+        let mappings = mappings(&markdown);
         let mut rows_by_id: HashMap<&str, Vec<&RequirementRow>> = HashMap::new();
         for mapping in &mappings {
             rows_by_id.entry(mapping.id).or_default().push(mapping);
@@ -107,7 +108,10 @@ impl Requirement {
     /// Its phases, if neither its row nor its box calls it met.
     pub fn awaited_phases(&self) -> Option<&[PhaseId]> {
         let is_ticked = self.checkbox.as_ref().is_some_and(|checkbox| checkbox.is_ticked);
-        self.phases.as_deref().filter(|_| !self.is_done && !is_ticked)
+        if self.is_done || is_ticked {
+            return None;
+        }
+        self.phases.as_deref()
     }
 
     fn of(rows: &[&RequirementRow], boxes: &[RequirementBox]) -> Option<Self> {

@@ -182,7 +182,8 @@ impl StateFile {
 /// Some versions of GSD write a new block above the old one. Returns the first key repeated, and where the body starts.
 fn stacked_blocks(text: &str, first: &Frontmatter) -> (Option<Spanned<String>>, usize) {
     let keys: HashSet<&str> = first.fields.iter().map(|field| field.key.value.as_str()).collect();
-    let (mut repeated, mut end) = (None, first.end);
+    let mut repeated = None;
+    let mut end = first.end;
     while !keys.is_empty() {
         let next = Frontmatter::parse_at(text, text.len() - text[end..].trim_start().len());
         let Some(field) = next

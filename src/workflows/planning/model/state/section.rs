@@ -93,7 +93,8 @@ impl PositionSection {
             };
         };
         let level = heading.heading().map_or(0, |(level, _)| level);
-        let (mut within, mut has_phase) = (vec![heading], false);
+        let mut within = vec![heading];
+        let mut has_phase = false;
         // A subsection that follows the position is about something else.
         for line in lines {
             if line
@@ -136,12 +137,11 @@ impl PositionSection {
     /// [`Self::values`] of `Phase:`, led by a bare `Phase 4` if the section has no such label.
     pub fn phase_values(&self) -> Vec<Spanned<String>> {
         let is_labelled = self.within.iter().any(|pair| pair.value("phase").is_some());
-        self.bare_phase
-            .iter()
-            .filter(|_| !is_labelled)
-            .cloned()
-            .chain(self.values("phase"))
-            .collect()
+        let mut values = self.values("phase");
+        if !is_labelled && let Some(bare) = &self.bare_phase {
+            values.insert(0, bare.clone());
+        }
+        values
     }
 }
 
@@ -155,35 +155,31 @@ impl LabelledText {
         let labelled = parse(&self.text)?;
         let within = words::range_in(&self.text, labelled.value);
         let is_header = self.form == LabelPlacement::Row && words::strip_any(labelled.value, HEADERS) == Some("");
-        (["", "current ", "active "]
-            .iter()
-            .any(|which| labelled.is(&format!("{which}{label}")))
-            && !is_header)
-            .then(|| {
-                Spanned::new(
-                    labelled.value.to_owned(),
-                    self.start + within.start..self.start + within.end,
-                )
-            })
+        let mut prefixes = ["", "current ", "active "].iter();
+        if is_header || !prefixes.any(|prefix| labelled.is(&format!("{prefix}{label}"))) {
+            return None;
+        }
+        let span = self.start + within.start..self.start + within.end;
+        Some(Spanned::new(labelled.value.to_owned(), span))
     }
 }
 
 /// The label's values in the surest form that it has.
 fn surest(pairs: &[LabelledText], label: &str, least_sure: LabelPlacement) -> Vec<Spanned<String>> {
-    let found: Vec<_> = pairs
-        .iter()
-        .filter_map(|pair| Some((pair.form, pair.value(label)?)))
-        .collect();
-    let best = found
-        .iter()
-        .map(|(form, _)| *form)
-        .min()
-        .filter(|form| *form <= least_sure);
-    found
-        .into_iter()
-        .filter(|(form, _)| Some(*form) == best)
-        .map(|(_, value)| value)
-        .collect()
+    let mut best = least_sure;
+    let mut values = Vec::new();
+    for pair in pairs {
+        if pair.form <= best
+            && let Some(value) = pair.value(label)
+        {
+            if pair.form < best {
+                best = pair.form;
+                values.clear();
+            }
+            values.push(value);
+        }
+    }
+    values
 }
 
 fn pairs(lines: &[Line]) -> Vec<LabelledText> {
@@ -197,16 +193,11 @@ fn pairs(lines: &[Line]) -> Vec<LabelledText> {
                 form: LabelPlacement::Row,
             });
         } else if is_reflowed(paragraph) {
-            for pair in split(&joined(paragraph), first.start) {
-                let starts_line = paragraph.binary_search_by_key(&pair.start, |line| line.start).is_ok();
-                pairs.push(if starts_line {
-                    LabelledText {
-                        form: LabelPlacement::OwnLine,
-                        ..pair
-                    }
-                } else {
-                    pair
-                });
+            for mut pair in split(&joined(paragraph), first.start) {
+                if paragraph.binary_search_by_key(&pair.start, |line| line.start).is_ok() {
+                    pair.form = LabelPlacement::OwnLine;
+                }
+                pairs.push(pair);
             }
         } else if first.heading().is_none() || opens_section(first) {
             pairs.extend(paragraph.iter().flat_map(|line| split(line.text, line.start)));

@@ -111,17 +111,20 @@ fn line_count(line: &Spanned<String>, text: &str) -> Option<LineCount> {
         .is_some_and(|whole| whole.ends_with(char::is_numeric));
     let at_total = rest.strip_prefix('/').or_else(|| rest.strip_prefix(" of "))?;
     let (total, after) = words::number(at_total)?;
-    let units = [
-        (CountUnit::Plans, ["plans", "plan"]),
-        (CountUnit::Phases, ["phases", "phase"]),
-    ];
-    let unit = units
-        .into_iter()
-        .find(|(_, nouns)| words::strip_any(after.trim_start(), nouns).is_some());
+    let noun = after.trim_start();
+    let unit = if is_decimal {
+        None
+    } else if words::strip_any(noun, &["plans", "plan"]).is_some() {
+        Some(CountUnit::Plans)
+    } else if words::strip_any(noun, &["phases", "phase"]).is_some() {
+        Some(CountUnit::Phases)
+    } else {
+        None
+    };
     Some(LineCount {
         reached: Spanned::new(reached, span_of(line, words::before(text, rest))),
         total: Spanned::new(total, span_of(line, words::before(at_total, after))),
-        unit: unit.filter(|_| !is_decimal).map(|(unit, _)| unit),
+        unit,
     })
 }
 
@@ -152,10 +155,10 @@ pub fn bare_percentage(text: &Spanned<String>) -> Option<Spanned<u64>> {
 }
 
 fn figure(text: &Spanned<String>, written: &str) -> Option<Spanned<u64>> {
-    let figure = written
-        .parse::<f64>()
-        .ok()
-        .filter(|_| words::starts_with_digit(written))?;
+    if !words::starts_with_digit(written) {
+        return None;
+    }
+    let figure: f64 = written.parse().ok()?;
     Some(Spanned::new(figure.round() as u64, span_of(text, written)))
 }
 
