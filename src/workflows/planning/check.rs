@@ -1,206 +1,369 @@
-//! The twelve checks: which apply, what each needs, and the rules that each runs.
+//! The table of the twelve checks: when each applies, what it needs, and what it runs.
 
 use super::model::{Flavor, HookLog, Planning, PlanningTree, Profile};
 use super::rules::{
-    self, collisions, config, consistency, frontmatter, handoff, hooks, pairing, requirements, roadmap_format, state,
+    self, collisions, config, consistency, frontmatter, hooks, pairing, requirements, roadmap_format, state, strict,
     structure, sync,
 };
+use crate::report::text::counted;
 use crate::report::{Finding, Rule};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Check {
-    Structure,
-    ConfigValidity,
-    PhaseConsistency,
-    PlanSummaryPairing,
-    StateAccuracy,
-    FrontmatterValidity,
-    RoadmapStateSync,
+type RunCheck = fn(&Planning, &PlanningTree) -> Vec<Finding>;
+
+/// A group of rules that runs together, and is one row in the report of `health`.
+pub struct HealthCheck {
+    pub id: &'static str,
+    pub title: &'static str,
+    rules: &'static [&'static Rule],
+    scope: CheckScope,
+    /// If one of these is absent, the check reports that it is blocked.
+    needs: &'static [CheckInput],
+    run: RunCheck,
+    /// This runs in strict mode. A check that has none is not one of Towline's own, and is skipped there.
+    run_strict: Option<RunCheck>,
+    /// This says what a check that passed has looked at.
+    pub describe_pass: fn(&Planning) -> String,
+    only_for: Option<Flavor>,
+    /// This gives a reason to skip the check, beyond those that all checks share.
+    skip_reason: fn(&Planning) -> Option<&'static str>,
+}
+
+/// The trees that a check runs on.
+#[derive(PartialEq)]
+enum CheckScope {
+    /// The check runs on every tree, even one that is absent or cannot be read.
+    Everything,
+    /// The configuration and the logs belong to the root.
+    Root,
+    /// The check runs on the root and the workstreams whose phases were read.
+    PhaseTrees,
+}
+
+/// A file or directory that a check cannot run without.
+enum CheckInput {
+    State,
+    Roadmap,
+    Phases,
+    Config,
+    ParsedConfig,
     HookLog,
-    ConfigCompleteness,
-    RoadmapFormat,
-    PhaseCollisions,
-    RequirementsSync,
 }
 
-/// Every finding of every check, in the order of the checks.
+const DEFAULTS: HealthCheck = HealthCheck {
+    id: "",
+    title: "",
+    rules: &[],
+    scope: CheckScope::PhaseTrees,
+    needs: &[],
+    run: |_, _| Vec::new(),
+    run_strict: None,
+    describe_pass: |_| String::new(),
+    only_for: None,
+    skip_reason: |_| None,
+};
+
+pub static CHECKS: [HealthCheck; 12] = [
+    HealthCheck {
+        id: "structure",
+        title: "Structure",
+        rules: rules::STRUCTURE,
+        scope: CheckScope::Everything,
+        run: structure::check,
+        run_strict: Some(structure::check_files),
+        describe_pass: describe_files,
+        ..DEFAULTS
+    },
+    HealthCheck {
+        id: "config_validity",
+        title: "Config",
+        rules: rules::CONFIG_VALIDITY,
+        scope: CheckScope::Root,
+        needs: &[CheckInput::Config],
+        run: |planning, _| config::validity(planning),
+        run_strict: Some(strict::config_validity),
+        describe_pass: describe_config,
+        ..DEFAULTS
+    },
+    HealthCheck {
+        id: "phase_consistency",
+        title: "Phase consistency",
+        rules: rules::PHASE_CONSISTENCY,
+        needs: &[CheckInput::Roadmap, CheckInput::Phases],
+        run: |_, tree| consistency::check(tree),
+        run_strict: Some(strict::phase_consistency),
+        describe_pass: describe_phases,
+        skip_reason: skip_custom_names,
+        ..DEFAULTS
+    },
+    HealthCheck {
+        id: "plan_summary_pairing",
+        title: "Plans and summaries",
+        rules: rules::PLAN_SUMMARY_PAIRING,
+        needs: &[CheckInput::Phases],
+        run: |_, tree| pairing::check(tree),
+        run_strict: Some(strict::plan_summary_pairing),
+        describe_pass: describe_plans,
+        ..DEFAULTS
+    },
+    HealthCheck {
+        id: "state_accuracy",
+        title: "STATE accuracy",
+        rules: rules::STATE_ACCURACY,
+        needs: &[CheckInput::State, CheckInput::Phases],
+        run: |_, tree| state::check(tree),
+        run_strict: Some(strict::state_accuracy),
+        describe_pass: describe_position,
+        ..DEFAULTS
+    },
+    HealthCheck {
+        id: "frontmatter_validity",
+        title: "Frontmatter",
+        rules: rules::FRONTMATTER_VALIDITY,
+        needs: &[CheckInput::Phases],
+        run: |_, tree| frontmatter::check(tree),
+        run_strict: Some(strict::frontmatter_validity),
+        describe_pass: describe_frontmatter,
+        ..DEFAULTS
+    },
+    HealthCheck {
+        id: "roadmap_state_sync",
+        title: "ROADMAP/STATE sync",
+        rules: rules::ROADMAP_STATE_SYNC,
+        needs: &[CheckInput::Roadmap, CheckInput::State],
+        run: |_, tree| sync::check(tree),
+        run_strict: Some(strict::roadmap_state_sync),
+        // What a stale STATE.md disagrees with is shown under its own check.
+        describe_pass: |_| "the roadmap is up to date".to_owned(),
+        ..DEFAULTS
+    },
+    HealthCheck {
+        id: "hook_log",
+        title: "Hook log",
+        rules: rules::HOOK_LOG,
+        scope: CheckScope::Root,
+        needs: &[CheckInput::HookLog],
+        run: hooks::check,
+        run_strict: Some(hooks::check),
+        describe_pass: |_| "no recent hook failed".to_owned(),
+        only_for: Some(Flavor::Towline),
+        ..DEFAULTS
+    },
+    HealthCheck {
+        id: "config_completeness",
+        title: "Config completeness",
+        rules: rules::CONFIG_COMPLETENESS,
+        scope: CheckScope::Root,
+        needs: &[CheckInput::ParsedConfig],
+        run: |planning, _| config::completeness(planning),
+        run_strict: Some(strict::config_completeness),
+        describe_pass: |_| format!("all {} options are set", config::OPTIONS.len()),
+        only_for: Some(Flavor::Towline),
+        ..DEFAULTS
+    },
+    HealthCheck {
+        id: "roadmap_format",
+        title: "Roadmap format",
+        rules: rules::ROADMAP_FORMAT,
+        run: |_, tree| Vec::from_iter(tree.roadmap.as_deref().and_then(roadmap_format::check)),
+        describe_pass: |_| "Kata's current format".to_owned(),
+        only_for: Some(Flavor::Kata),
+        skip_reason: |planning| planning.root.roadmap.is_none().then_some(NO_ROADMAP),
+        ..DEFAULTS
+    },
+    HealthCheck {
+        id: "phase_collisions",
+        title: "Phase collisions",
+        rules: rules::PHASE_COLLISIONS,
+        run: |_, tree| collisions::check(tree),
+        describe_pass: |_| "no phase number is used twice".to_owned(),
+        ..DEFAULTS
+    },
+    HealthCheck {
+        id: "requirements_sync",
+        title: "Requirements",
+        rules: rules::REQUIREMENTS_SYNC,
+        run: |_, tree| requirements::check(tree),
+        describe_pass: describe_requirements,
+        skip_reason: skip_without_requirements,
+        ..DEFAULTS
+    },
+];
+
+const NO_ROADMAP: &str = "there is no roadmap to read";
+
+/// Returns every finding of every check, in the order of the checks.
 pub fn run_all(planning: &Planning) -> Vec<Finding> {
-    let checks = Check::ALL
-        .into_iter()
-        .filter(|check| check.why_skipped(planning).is_none());
-    checks.flat_map(|check| check.run(planning)).collect()
+    let mut findings = Vec::new();
+    for check in &CHECKS {
+        if check.why_skipped(planning).is_some() {
+            continue;
+        }
+        for tree in check.trees(planning) {
+            for finding in check.run_on(planning, tree) {
+                findings.push(tree.name_workstream_in(finding.with("check", check.id)));
+            }
+        }
+    }
+    findings
 }
 
-/// The rules of the check with this id.
+/// Returns the rules of the check with this id.
 pub fn rules_of(id: &str) -> Option<&'static [&'static Rule]> {
-    Check::ALL.into_iter().find(|check| check.id() == id).map(Check::rules)
+    Some(CHECKS.iter().find(|check| check.id == id)?.rules)
 }
 
-impl Check {
-    pub const ALL: [Self; 12] = [
-        Self::Structure,
-        Self::ConfigValidity,
-        Self::PhaseConsistency,
-        Self::PlanSummaryPairing,
-        Self::StateAccuracy,
-        Self::FrontmatterValidity,
-        Self::RoadmapStateSync,
-        Self::HookLog,
-        Self::ConfigCompleteness,
-        Self::RoadmapFormat,
-        Self::PhaseCollisions,
-        Self::RequirementsSync,
-    ];
-
-    pub fn id(self) -> &'static str {
-        self.names().0
-    }
-
-    pub fn title(self) -> &'static str {
-        self.names().1
-    }
-
-    fn names(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Structure => ("structure", "Structure"),
-            Self::ConfigValidity => ("config_validity", "Config"),
-            Self::PhaseConsistency => ("phase_consistency", "Phase consistency"),
-            Self::PlanSummaryPairing => ("plan_summary_pairing", "Plans and summaries"),
-            Self::StateAccuracy => ("state_accuracy", "STATE accuracy"),
-            Self::FrontmatterValidity => ("frontmatter_validity", "Frontmatter"),
-            Self::RoadmapStateSync => ("roadmap_state_sync", "ROADMAP/STATE sync"),
-            Self::HookLog => ("hook_log", "Hook log"),
-            Self::ConfigCompleteness => ("config_completeness", "Config completeness"),
-            Self::RoadmapFormat => ("roadmap_format", "Roadmap format"),
-            Self::PhaseCollisions => ("phase_collisions", "Phase collisions"),
-            Self::RequirementsSync => ("requirements_sync", "Requirements"),
-        }
-    }
-
-    fn rules(self) -> &'static [&'static Rule] {
-        match self {
-            Self::Structure => rules::STRUCTURE,
-            Self::ConfigValidity => rules::CONFIG_VALIDITY,
-            Self::PhaseConsistency => rules::PHASE_CONSISTENCY,
-            Self::PlanSummaryPairing => rules::PLAN_SUMMARY_PAIRING,
-            Self::StateAccuracy => rules::STATE_ACCURACY,
-            Self::FrontmatterValidity => rules::FRONTMATTER_VALIDITY,
-            Self::RoadmapStateSync => rules::ROADMAP_STATE_SYNC,
-            Self::HookLog => rules::HOOK_LOG,
-            Self::ConfigCompleteness => rules::CONFIG_COMPLETENESS,
-            Self::RoadmapFormat => rules::ROADMAP_FORMAT,
-            Self::PhaseCollisions => rules::PHASE_COLLISIONS,
-            Self::RequirementsSync => rules::REQUIREMENTS_SYNC,
-        }
-    }
-
-    /// Whose check it is, if it is not this workflow's.
-    pub fn belongs_elsewhere(self, profile: &Profile) -> Option<&'static str> {
-        match self {
-            Self::HookLog | Self::ConfigCompleteness if profile.flavor != Flavor::Towline => Some("Towline only"),
-            Self::RoadmapFormat if profile.flavor != Flavor::Kata => Some("Kata only"),
-            Self::PhaseCollisions | Self::RequirementsSync if profile.is_strict() => {
-                Some("not one of Towline's own checks")
-            }
+impl HealthCheck {
+    /// Says whose check it is, if it is not this profile's.
+    pub fn belongs_elsewhere(&self, profile: &Profile) -> Option<&'static str> {
+        match self.only_for {
+            Some(Flavor::Towline) if profile.flavor != Flavor::Towline => Some("Towline only"),
+            Some(Flavor::Kata) if profile.flavor != Flavor::Kata => Some("Kata only"),
+            _ if profile.is_strict() && self.run_strict.is_none() => Some("not one of Towline's own checks"),
             _ => None,
         }
     }
 
-    /// Why the check does not apply to this project, if it does not.
-    pub fn why_skipped(self, planning: &Planning) -> Option<&'static str> {
-        let has_custom_names = planning.profile.flavor == Flavor::Gsd
-            && planning.config.as_ref().and_then(|config| config.text("phase_naming")) == Some("custom");
-        let trees = self.trees(planning);
-        match self {
-            Self::Structure => None,
-            _ if !planning.exists => Some("there is no .planning/"),
-            _ if planning.root.is_unreadable() => Some(".planning/ cannot be read"),
-            _ if trees.is_empty() => Some("phase ids that hold their milestone are not read"),
-            _ if self.belongs_elsewhere(&planning.profile).is_some() => self.belongs_elsewhere(&planning.profile),
-            Self::PhaseConsistency if has_custom_names => Some("`phase_naming` is custom"),
-            Self::RoadmapFormat if planning.root.roadmap.is_none() => Some("there is no roadmap to read"),
-            Self::RequirementsSync if trees.iter().all(|tree| tree.requirements.is_none()) => {
-                Some("there is no REQUIREMENTS.md to read")
-            }
-            Self::RequirementsSync
-                if trees
-                    .iter()
-                    .all(|tree| tree.requirements.is_none() || tree.roadmap.is_none()) =>
-            {
-                Some("there is no roadmap to read")
-            }
-            _ => None,
+    /// Says why the check does not apply to this project, if it does not.
+    pub fn why_skipped(&self, planning: &Planning) -> Option<&'static str> {
+        if self.scope == CheckScope::Everything {
+            None
+        } else if !planning.exists {
+            Some("there is no .planning/")
+        } else if planning.root.is_unreadable() {
+            Some(".planning/ cannot be read")
+        } else if self.trees(planning).is_empty() {
+            Some("phase ids that hold their milestone are not read")
+        } else {
+            self.belongs_elsewhere(&planning.profile)
+                .or((self.skip_reason)(planning))
         }
     }
 
-    /// The trees that it runs on. The configuration and the logs belong to the root.
-    pub fn trees(self, planning: &Planning) -> Vec<&PlanningTree> {
-        match self {
-            Self::Structure => std::iter::once(&planning.root).chain(&planning.workstreams).collect(),
-            Self::ConfigValidity | Self::HookLog | Self::ConfigCompleteness => vec![&planning.root],
-            _ => planning.trees().collect(),
+    pub fn trees<'a>(&self, planning: &'a Planning) -> Vec<&'a PlanningTree> {
+        match self.scope {
+            CheckScope::Everything => std::iter::once(&planning.root).chain(&planning.workstreams).collect(),
+            CheckScope::Root => vec![&planning.root],
+            CheckScope::PhaseTrees => planning.trees().collect(),
         }
     }
 
-    /// The input that it needs and does not have.
-    pub fn blocker<'a>(self, planning: &'a Planning, tree: &PlanningTree) -> Option<&'a str> {
-        let state = (tree.state.is_none() || tree.is_empty_file("STATE.md")).then_some("STATE.md");
-        let roadmap = tree.roadmap.is_none().then_some("ROADMAP.md");
-        let phases = tree.cannot_read("phases").then_some("phases");
+    /// Returns the name of the first input that the check needs and does not have.
+    pub fn missing_input<'a>(&self, planning: &'a Planning, tree: &PlanningTree) -> Option<&'a str> {
+        self.needs
+            .iter()
+            .find_map(|input| input.name_if_missing(planning, tree))
+    }
+
+    fn run_on(&self, planning: &Planning, tree: &PlanningTree) -> Vec<Finding> {
+        if let Some(input) = self.missing_input(planning, tree) {
+            return vec![structure::check_blocked(tree, self.title, input)];
+        }
+        match self.run_strict {
+            Some(run_strict) if planning.profile.is_strict() => run_strict(planning, tree),
+            _ => (self.run)(planning, tree),
+        }
+    }
+}
+
+impl CheckInput {
+    fn name_if_missing<'a>(&self, planning: &'a Planning, tree: &PlanningTree) -> Option<&'a str> {
         let config = planning.config.as_ref();
-        match self {
-            Self::Structure | Self::RoadmapFormat | Self::RequirementsSync => None,
+        let (name, is_missing) = match self {
+            Self::State => ("STATE.md", tree.state.is_none() || tree.is_empty_file("STATE.md")),
+            Self::Roadmap => ("ROADMAP.md", tree.roadmap.is_none()),
+            Self::Phases => ("phases", tree.cannot_read("phases")),
             // Kata and GSD run on defaults.
-            Self::ConfigValidity if planning.profile.flavor != Flavor::Towline && !tree.has("config.json") => None,
-            Self::ConfigValidity => config.is_none().then_some("config.json"),
-            Self::ConfigCompleteness => config
-                .is_none_or(|config| config.parsed.is_err())
-                .then_some("config.json"),
-            Self::PhaseConsistency => roadmap.or(phases),
-            Self::StateAccuracy => state.or(phases),
-            Self::RoadmapStateSync => roadmap.or(state),
-            Self::PlanSummaryPairing | Self::FrontmatterValidity | Self::PhaseCollisions => phases,
+            Self::Config if planning.profile.flavor != Flavor::Towline && !tree.has("config.json") => return None,
+            Self::Config => ("config.json", config.is_none()),
+            Self::ParsedConfig => ("config.json", config.is_none_or(|config| config.parsed.is_err())),
             Self::HookLog => match &planning.hook_log {
-                HookLog::Unreadable(name) => Some(name),
-                _ => tree.cannot_read("logs").then_some("logs"),
+                HookLog::Unreadable(name) => return Some(name),
+                _ => ("logs", tree.cannot_read("logs")),
             },
-        }
+        };
+        is_missing.then_some(name)
     }
+}
 
-    fn run(self, planning: &Planning) -> Vec<Finding> {
-        let mut all = Vec::new();
-        for tree in self.trees(planning) {
-            let found = match self.blocker(planning, tree) {
-                Some(needs) => vec![structure::check_blocked(tree, self.title(), needs)],
-                None => self.findings(planning, tree),
-            };
-            for finding in found {
-                let finding = finding.with("check", self.id());
-                all.push(tree.name_workstream_in(finding));
-            }
-        }
-        all
+fn skip_custom_names(planning: &Planning) -> Option<&'static str> {
+    let is_custom = planning.config.as_ref()?.text("phase_naming") == Some("custom");
+    (is_custom && planning.profile.flavor == Flavor::Gsd).then_some("`phase_naming` is custom")
+}
+
+fn skip_without_requirements(planning: &Planning) -> Option<&'static str> {
+    if planning.trees().all(|tree| tree.requirements.is_none()) {
+        return Some("there is no REQUIREMENTS.md to read");
     }
+    let has_both = |tree: &PlanningTree| tree.requirements.is_some() && tree.roadmap.is_some();
+    (!planning.trees().any(has_both)).then_some(NO_ROADMAP)
+}
 
-    fn findings(self, planning: &Planning, tree: &PlanningTree) -> Vec<Finding> {
-        match self {
-            Self::StateAccuracy => state::check(tree),
-            Self::FrontmatterValidity => frontmatter::check(tree),
-            Self::RoadmapStateSync => [sync::check(tree), handoff::check(tree)].concat(),
-            Self::Structure => structure::check(planning, tree),
-            Self::ConfigValidity => config::validity(planning),
-            Self::PhaseConsistency => consistency::check(tree),
-            Self::PlanSummaryPairing => pairing::check(tree),
-            Self::HookLog => hooks::check(planning).into_iter().collect(),
-            Self::ConfigCompleteness => config::completeness(planning),
-            Self::RoadmapFormat => tree
-                .roadmap
-                .as_deref()
-                .and_then(roadmap_format::check)
-                .into_iter()
-                .collect(),
-            Self::PhaseCollisions => collisions::check(tree),
-            Self::RequirementsSync => requirements::check(tree),
-        }
+fn sum_over_trees(planning: &Planning, count: fn(&PlanningTree) -> usize) -> usize {
+    planning.trees().map(count).sum()
+}
+
+fn describe_files(planning: &Planning) -> String {
+    let mut files = planning.required_files(&planning.root).count();
+    for workstream in &planning.workstreams {
+        files += planning.required_files(workstream).count();
+    }
+    format!("{} present", counted(files, "required file"))
+}
+
+fn describe_config(planning: &Planning) -> String {
+    match planning.config {
+        Some(_) => "config.json is valid".to_owned(),
+        None => "no config.json, so the defaults apply".to_owned(),
+    }
+}
+
+fn describe_phases(planning: &Planning) -> String {
+    let listed = sum_over_trees(planning, |tree| {
+        tree.roadmap.as_ref().map_or(0, |file| file.ids().len())
+    });
+    let on_disk = sum_over_trees(planning, |tree| tree.checked_phases().count());
+    format!("{} in the roadmap, {on_disk} on disk", counted(listed, "phase"))
+}
+
+fn describe_plans(planning: &Planning) -> String {
+    let summarised = sum_over_trees(planning, |tree| tree.plan_counts().0);
+    match sum_over_trees(planning, |tree| tree.plan_counts().1) {
+        0 => "no plans in phases/".to_owned(),
+        plans => format!("{}, {summarised} with a summary", counted(plans, "plan")),
+    }
+}
+
+fn describe_position(planning: &Planning) -> String {
+    let trees: Vec<_> = planning.trees().collect();
+    let [tree] = trees[..] else {
+        return format!("{} read", counted(trees.len(), "position"));
+    };
+    let plan = tree.state.as_ref().and_then(|state| state.plan.as_ref());
+    match (tree.current_id(), plan) {
+        (None, _) => "no phase is under way".to_owned(),
+        (Some(id), _) if tree.stated.is_milestone_closed() => format!("the milestone ended with phase {id}"),
+        (Some(id), Some(plan)) => format!("at phase {id}, plan {}", plan.value),
+        (Some(id), None) => format!("at phase {id}"),
+    }
+}
+
+fn describe_frontmatter(planning: &Planning) -> String {
+    if planning.profile.is_strict() {
+        let directories = planning.trees().flat_map(|tree| &tree.directories);
+        let files = directories.map(|directory| directory.files().count()).sum();
+        return format!("{} read", counted(files, "file"));
+    }
+    let phases = planning.trees().flat_map(PlanningTree::live);
+    match phases.map(|phase| phase.pairing.plans.len()).sum() {
+        0 => "no unshipped plans".to_owned(),
+        plans => format!("{} checked", counted(plans, "unshipped plan")),
+    }
+}
+
+fn describe_requirements(planning: &Planning) -> String {
+    let files = planning.trees().flat_map(|tree| &tree.requirements);
+    match files.map(|file| file.listed.len()).sum() {
+        0 => "no requirement has a row to compare".to_owned(),
+        count => format!("{} checked", counted(count, "requirement")),
     }
 }

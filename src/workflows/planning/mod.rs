@@ -7,12 +7,9 @@ mod check;
 mod items;
 pub mod migrate;
 pub mod model;
-mod numbers;
-pub mod repair;
+mod repair;
 pub mod rules;
 pub mod summary;
-mod trace;
-mod vanished;
 
 pub use check::rules_of as rules_of_check;
 pub use model::{DIRECTORY_NAME, Planning};
@@ -44,11 +41,11 @@ impl Workflow for Planning {
         Ok(Some(Self::read(files, context.path, context.profile)))
     }
 
-    fn load_both_revisions(fork: &Revision, context: &TargetContext) -> (Loaded<Self>, Loaded<Self>) {
-        let disk = Watched::new(fork);
-        let now = Self::read(&disk, context.path, context.profile);
-        let then = now.read_other(fork, context.profile, &disk.changed());
-        (Ok(Some(now)), Ok(Some(then)))
+    fn load_both_revisions(merge_base: &Revision, context: &TargetContext) -> (Loaded<Self>, Loaded<Self>) {
+        let disk = Watched::new(merge_base);
+        let current = Self::read(&disk, context.path, context.profile);
+        let at_merge_base = current.read_other(merge_base, context.profile, &disk.changed());
+        (Ok(Some(current)), Ok(Some(at_merge_base)))
     }
 
     fn check(&self) -> Vec<Finding> {
@@ -63,20 +60,16 @@ impl Workflow for Planning {
         self.trees().any(PlanningTree::has_begun)
     }
 
-    fn losses(&self, fork: &Self, base: &Base) -> Vec<Loss> {
-        vanished::losses(self, fork, base)
+    fn losses(&self, merge_base: &Self, base: &Base) -> Vec<Loss> {
+        branch::losses(self, merge_base, base)
     }
 
-    fn compare(&self, fork: Option<&Self>, base: &Base, context: &TargetContext) -> Result<Vec<Finding>, BaseError> {
-        let mut findings = Vec::new();
-        for tree in self.trees() {
-            let earlier = fork.and_then(|fork| branch::counterpart(tree, fork));
-            let mut found = numbers::phases_taken(base, context, tree, earlier)?;
-            if let Some(earlier) = earlier {
-                found.extend(branch::check(tree, earlier, base.then()));
-            }
-            findings.extend(found.into_iter().map(|finding| tree.name_workstream_in(finding)));
-        }
-        Ok(findings)
+    fn compare(
+        &self,
+        merge_base: Option<&Self>,
+        base: &Base,
+        context: &TargetContext,
+    ) -> Result<Vec<Finding>, BaseError> {
+        branch::compare(self, merge_base, base, context)
     }
 }

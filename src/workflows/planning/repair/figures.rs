@@ -10,7 +10,7 @@ use crate::workflows::planning::model::{
 
 /// Figures that change together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum FigureGroup {
     /// The frontmatter's `completed_…` and `total_…`.
     Counter(CountUnit),
     /// The frontmatter's percentage.
@@ -19,7 +19,7 @@ pub enum Part {
     Line,
 }
 
-pub struct Figures<'a> {
+pub struct FigureRepair<'a> {
     tree: &'a PlanningTree,
     state: &'a StateFile,
     bases: Vec<ProgressCounts>,
@@ -27,11 +27,11 @@ pub struct Figures<'a> {
     tally: Option<ProgressCounts>,
     nothing_is_left: bool,
     /// The parts that some finding is about.
-    faulty: Vec<Part>,
+    faulty: Vec<FigureGroup>,
 }
 
-impl<'a> Figures<'a> {
-    pub fn new(tree: &'a PlanningTree, state: &'a StateFile, faulty: Vec<Part>) -> Self {
+impl<'a> FigureRepair<'a> {
+    pub fn new(tree: &'a PlanningTree, state: &'a StateFile, faulty: Vec<FigureGroup>) -> Self {
         let (bases, tally) = (
             ProgressCounts::for_each_scope(tree),
             ProgressCounts::matching_state(tree, state),
@@ -48,20 +48,20 @@ impl<'a> Figures<'a> {
 
     /// The edits for a finding about `own`, if the files determine all of it. Figures that no finding is about follow,
     /// so that the file agrees with itself. Those of another finding stay, since that one may be ignored.
-    pub fn repair(&self, own: &[Part]) -> Vec<Edit> {
+    pub fn repair(&self, own: &[FigureGroup]) -> Vec<Edit> {
         if self.tree.live().any(|phase| self.may_overcount(phase)) {
             return Vec::new();
         }
         let mut edits = Vec::new();
-        for part in [
-            Part::Counter(CountUnit::Phases),
-            Part::Counter(CountUnit::Plans),
-            Part::Percent,
-            Part::Line,
+        for group in [
+            FigureGroup::Counter(CountUnit::Phases),
+            FigureGroup::Counter(CountUnit::Plans),
+            FigureGroup::Percent,
+            FigureGroup::Line,
         ] {
-            match self.edits(part) {
-                None if own.contains(&part) => return Vec::new(),
-                Some(found) if own.contains(&part) || !self.faulty.contains(&part) => edits.extend(found),
+            match self.edits(group) {
+                None if own.contains(&group) => return Vec::new(),
+                Some(found) if own.contains(&group) || !self.faulty.contains(&group) => edits.extend(found),
                 _ => {}
             }
         }
@@ -87,21 +87,21 @@ impl<'a> Figures<'a> {
     }
 
     /// What the percentage of this part should be.
-    pub fn percent(&self, part: Part) -> Option<u64> {
+    pub fn percent(&self, group: FigureGroup) -> Option<u64> {
         let percent = if self.nothing_is_left {
             100
         } else {
-            self.counted_percent(part)?
+            self.counted_percent(group)?
         };
         (percent < 100 || self.tree.first_file_denying_done().is_none()).then_some(percent)
     }
 
-    fn counted_percent(&self, part: Part) -> Option<u64> {
+    fn counted_percent(&self, group: FigureGroup) -> Option<u64> {
         let in_line = self.state.line_counts.iter().map(|count| self.line_share(count));
         let counted = [CountUnit::Phases, CountUnit::Plans]
             .into_iter()
             .filter(|unit| self.state.total(*unit).is_some());
-        let shares: Option<Vec<Share>> = if part == Part::Line && !self.state.line_counts.is_empty() {
+        let shares: Option<Vec<Share>> = if group == FigureGroup::Line && !self.state.line_counts.is_empty() {
             in_line.collect()
         } else {
             counted.map(|unit| self.share(unit)).collect()
@@ -110,14 +110,16 @@ impl<'a> Figures<'a> {
         shares?.into_iter().map(Share::percent).min()
     }
 
-    fn edits(&self, part: Part) -> Option<Vec<Edit>> {
+    fn edits(&self, group: FigureGroup) -> Option<Vec<Edit>> {
         let state = self.state;
-        match part {
-            Part::Counter(unit) => self.set_share(&state.completed(unit)?, &state.total(unit)?, self.share(unit)?),
-            Part::Percent => Some(vec![
-                self.set(state.frontmatter_percent.as_ref()?, self.percent(part)?)?,
+        match group {
+            FigureGroup::Counter(unit) => {
+                self.set_share(&state.completed(unit)?, &state.total(unit)?, self.share(unit)?)
+            }
+            FigureGroup::Percent => Some(vec![
+                self.set(state.frontmatter_percent.as_ref()?, self.percent(group)?)?,
             ]),
-            Part::Line => self.line_edits(),
+            FigureGroup::Line => self.line_edits(),
         }
     }
 
@@ -132,7 +134,7 @@ impl<'a> Figures<'a> {
                 edits.extend(self.set_share(&count.reached, &count.total, self.line_share(count)?)?);
             }
         }
-        let percent = self.percent(Part::Line)?;
+        let percent = self.percent(FigureGroup::Line)?;
         if let Some(figure) = &state.line_percent {
             edits.push(self.set(figure, percent)?);
         }
@@ -156,7 +158,7 @@ impl<'a> Figures<'a> {
         let is_tied = self.nothing_is_left || !state.line_counts.is_empty() || (head.is_some() && head == own);
         line.value.matches('%').count() > 1
             || (names_other_version(state, line) && may_be_next)
-            || !(is_tied || self.faulty.contains(&Part::Line))
+            || !(is_tied || self.faulty.contains(&FigureGroup::Line))
     }
 
     /// What a `6 of 10 plans` should say; `None` if nothing in the project comes to 10.

@@ -3,4 +3,4 @@
 mod bar;
 pub mod figures;
 pub mod plan_total;
-pub mod ticking;
+pub mod roadmap;

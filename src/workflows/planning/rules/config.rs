@@ -1,4 +1,4 @@
-//! Checks 2 and 9: config.json parses, its values are allowed, and Towline's options are set.
+//! The checks `config_validity` and `config_completeness`: config.json parses, its values are allowed, and Towline's options are set.
 
 use serde_json::Value;
 
@@ -143,93 +143,44 @@ pub fn validity(planning: &Planning) -> Vec<Finding> {
         return vec![finding.label(&error.message)];
     }
     match planning.profile.flavor {
-        Flavor::Towline if planning.profile.is_strict() => missing_fields(config, planning),
         Flavor::Towline => Vec::new(),
         Flavor::Kata => invalid_values(config, KATA, &planning.profile),
         Flavor::Gsd => invalid_values(config, GSD, &planning.profile),
     }
 }
 
-fn missing_fields(config: &WorkflowConfig, planning: &Planning) -> Vec<Finding> {
-    let tree = &planning.root;
-    let project = tree
-        .path
-        .parent()
-        .and_then(|parent| parent.file_name())
-        .unwrap_or_default()
-        .to_string_lossy();
-    let fields: [(&'static Rule, &str, Value); 4] = [
-        (&CONFIG_FIELD_MISSING, "projectName", project.into()),
-        (&CONFIG_FIELD_MISSING, "version", 2.into()),
-        (
-            &CONFIG_RECOMMENDED_MISSING,
-            "phases",
-            tree.roadmap.as_ref().map_or(0, |roadmap| roadmap.ids().len()).into(),
-        ),
-        (
-            &CONFIG_RECOMMENDED_MISSING,
-            "currentPhase",
-            tree.current_id().map_or(1, |id| id.number).into(),
-        ),
-    ];
-    let absent = fields.into_iter().filter(|(_, field, _)| config.get(field).is_none());
-    let findings = absent.map(|(rule, field, value)| {
-        let reason = if *rule == CONFIG_FIELD_MISSING {
-            ""
-        } else {
-            "; some skills may misbehave without it"
-        };
-        let advice = format!("add `\"{field}\": {value}`{reason}");
-        Finding::new(
-            rule,
-            config.locate(field),
-            format!("config.json lacks `{field}`"),
-            advice,
-        )
-        .with("field", field)
-    });
-    findings.collect()
-}
-
 fn invalid_values(config: &WorkflowConfig, settings: &[(&[&'static str], Allowed)], profile: &Profile) -> Vec<Finding> {
-    let fields = settings
-        .iter()
-        .flat_map(|(fields, allowed)| fields.iter().map(move |field| (*field, allowed)));
-    let findings = fields.filter_map(|(field, allowed)| {
-        let value = config
-            .get(field)
-            .filter(|value| !value.is_null() && !allowed.admits(value))?;
-        let message = format!(
-            "`{field}` is {}, which the workflow does not know",
-            shortened(&value.to_string())
-        );
-        let advice = format!(
-            "set it to {}, or run {}",
-            allowed.describe(),
-            profile.command(WorkflowAction::Configure)
-        );
-        let finding = Finding::new(&CONFIG_VALUE_INVALID, config.locate(field), message, advice);
-        Some(finding.with("field", field).with("value", value.clone()))
-    });
-    findings.collect()
+    let mut findings = Vec::new();
+    for (fields, allowed) in settings {
+        for &field in *fields {
+            let Some(value) = config.get(field) else { continue };
+            if value.is_null() || allowed.admits(value) {
+                continue;
+            }
+            let written = value.to_string();
+            let message = format!("`{field}` is {}, which the workflow does not know", shortened(&written));
+            let configure = profile.command(WorkflowAction::Configure);
+            let advice = format!("set it to {}, or run {configure}", allowed.describe());
+            let finding = Finding::new(&CONFIG_VALUE_INVALID, config.locate(field), message, advice);
+            findings.push(finding.with("field", field).with("value", value.clone()));
+        }
+    }
+    findings
 }
 
 pub fn completeness(planning: &Planning) -> Vec<Finding> {
-    let (Some(config), profile) = (planning.config.as_deref(), &planning.profile) else {
+    let Some(config) = planning.config.as_deref() else {
         return Vec::new();
     };
-    let absent = OPTIONS.into_iter().filter(|(field, _)| config.get(field).is_none());
-    let findings = absent.map(|(field, used_by)| {
-        let message = format!("config.json does not set `{field}` (used by: {used_by})");
-        let advice = format!("run {} to set it", profile.command(WorkflowAction::Configure));
-        Finding::new(&CONFIG_OPTION_MISSING, config.locate(field), message, advice)
-            .severity(if profile.is_strict() {
-                Severity::Warning
-            } else {
-                Severity::Info
-            })
-            .with("field", field)
-            .with("used_by", used_by)
-    });
-    findings.collect()
+    let mut findings = Vec::new();
+    for (field, used_by) in OPTIONS {
+        if config.get(field).is_none() {
+            let message = format!("config.json does not set `{field}` (used by: {used_by})");
+            let advice = format!("run {} to set it", planning.profile.command(WorkflowAction::Configure));
+            let finding =
+                Finding::new(&CONFIG_OPTION_MISSING, config.locate(field), message, advice).severity(Severity::Info);
+            findings.push(finding.with("field", field).with("used_by", used_by));
+        }
+    }
+    findings
 }

@@ -70,9 +70,7 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     let Some(roadmap) = tree.roadmap.as_deref() else {
         return Vec::new();
     };
-    if tree.profile.is_strict() {
-        return strict(tree, roadmap);
-    }
+
     let mut findings = orphans(tree, roadmap);
     if let Some(cause) = roadmap_shape::overwritten(tree, roadmap) {
         let phases = tree.path.join("phases");
@@ -99,29 +97,6 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     findings
 }
 
-fn strict(tree: &PlanningTree, roadmap: &Roadmap) -> Vec<Finding> {
-    let unlisted = tree
-        .phases
-        .iter()
-        .filter(|phase| phase.entry.is_none())
-        .map(Phase::directory);
-    let unnumbered = tree
-        .directories
-        .iter()
-        .filter(|directory| directory.id().is_none())
-        .map(AsRef::as_ref);
-    let orphans = unlisted.chain(unnumbered).map(|directory| orphan(directory, roadmap));
-    let missing = missing_directories(
-        tree,
-        roadmap,
-        &[PhaseProgress::Active, PhaseProgress::Built, PhaseProgress::Done],
-    );
-    orphans
-        .chain(missing)
-        .map(|finding| finding.severity(Severity::Error))
-        .collect()
-}
-
 fn orphans(tree: &PlanningTree, roadmap: &Roadmap) -> Vec<Finding> {
     let is_orphan = |phase: &&Phase| phase.entry.is_none() && !phase.shares_id && !tree.index().is_known(&phase.id);
     let orphans: Vec<&Phase> = tree.live().filter(is_orphan).collect();
@@ -140,7 +115,7 @@ fn orphans(tree: &PlanningTree, roadmap: &Roadmap) -> Vec<Finding> {
     )]
 }
 
-fn orphan(directory: &PhaseDirectory, roadmap: &Roadmap) -> Finding {
+pub fn orphan(directory: &PhaseDirectory, roadmap: &Roadmap) -> Finding {
     let phase = directory
         .id()
         .map_or_else(|| directory.name.clone(), ToString::to_string);
@@ -158,7 +133,7 @@ fn with_likely_cause(finding: Finding, roadmap: &Roadmap) -> Finding {
     finding.related(opening, "this never closes, so it hides the rest of the roadmap")
 }
 
-fn missing_directories(tree: &PlanningTree, roadmap: &Roadmap, needing_one: &[PhaseProgress]) -> Vec<Finding> {
+pub fn missing_directories(tree: &PlanningTree, roadmap: &Roadmap, needing_one: &[PhaseProgress]) -> Vec<Finding> {
     let findings = roadmap.live().filter_map(|entry| {
         let (id, progress) = (
             &entry.id,

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
-use super::cycles::on_cycles;
 use super::wording::{MOST_PER_LIST, texts};
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
@@ -44,13 +43,13 @@ pub static WAVE_ORDER: Rule = Rule {
 };
 
 /// One item of a plan's `depends_on`.
-struct Dependency<'a> {
+struct PlanDependency<'a> {
     plan: &'a PlanFile,
     written: &'a str,
     span: Range<usize>,
 }
 
-enum Target<'a> {
+enum DependencyTarget<'a> {
     /// A plan of the same phase that is still to run.
     Pending(&'a PlanFile),
     /// A finished plan, a phase that exists, or free text.
@@ -60,18 +59,18 @@ enum Target<'a> {
 }
 
 /// For each plan still to run, its dependencies that are also still to run.
-type Graph<'a> = BTreeMap<PlanNumber, Vec<(Dependency<'a>, &'a PlanFile)>>;
+type DependencyGraph<'a> = BTreeMap<PlanNumber, Vec<(PlanDependency<'a>, &'a PlanFile)>>;
 
 pub fn check(tree: &PlanningTree, phase: &Phase) -> Vec<Finding> {
-    let resolver = Resolver::new(tree, phase);
-    let (mut findings, mut graph) = (Vec::new(), Graph::new());
+    let resolver = DependencyResolver::new(tree, phase);
+    let (mut findings, mut graph) = (Vec::new(), DependencyGraph::new());
     for plan in phase.pairing.unsummarised() {
         let mut faults = Vec::new();
         for dependency in dependencies_of(plan) {
             match resolver.resolve(&dependency) {
-                Target::Pending(target) => graph.entry(plan.number).or_default().push((dependency, target)),
-                Target::Unknown(reason) => faults.push((dependency, reason)),
-                Target::Settled => {}
+                DependencyTarget::Pending(target) => graph.entry(plan.number).or_default().push((dependency, target)),
+                DependencyTarget::Unknown(reason) => faults.push((dependency, reason)),
+                DependencyTarget::Settled => {}
             }
         }
         findings.extend(
@@ -81,10 +80,7 @@ pub fn check(tree: &PlanningTree, phase: &Phase) -> Vec<Finding> {
                 .filter_map(|(dependency, reason)| unknown(phase, dependency, reason)),
         );
     }
-    let edges = graph
-        .iter()
-        .flat_map(|(plan, waits)| waits.iter().map(|(_, target)| (*plan, target.number)));
-    let in_cycles = on_cycles(edges);
+    let in_cycles = plans_on_cycles(&graph);
     for path in cycles(&graph, &in_cycles) {
         findings.extend(cycle(phase, &graph, &path));
     }
@@ -96,7 +92,7 @@ pub fn check(tree: &PlanningTree, phase: &Phase) -> Vec<Finding> {
     findings
 }
 
-fn dependencies_of(plan: &PlanFile) -> Vec<Dependency<'_>> {
+fn dependencies_of(plan: &PlanFile) -> Vec<PlanDependency<'_>> {
     let Some(field) = plan.document.frontmatter().field("depends_on") else {
         return Vec::new();
     };
@@ -110,11 +106,11 @@ fn dependencies_of(plan: &PlanFile) -> Vec<Dependency<'_>> {
     let mut seen = HashSet::new();
     items
         .filter(|(written, _)| seen.insert(*written))
-        .map(|(written, span)| Dependency { plan, written, span })
+        .map(|(written, span)| PlanDependency { plan, written, span })
         .collect()
 }
 
-struct Resolver<'a> {
+struct DependencyResolver<'a> {
     tree: &'a PlanningTree,
     phase: &'a PhaseId,
     to_run: HashMap<PlanNumber, &'a PlanFile>,
@@ -124,9 +120,9 @@ struct Resolver<'a> {
     writes_phases_bare: bool,
 }
 
-impl<'a> Resolver<'a> {
+impl<'a> DependencyResolver<'a> {
     fn new(tree: &'a PlanningTree, phase: &'a Phase) -> Self {
-        let hints_at_phases = |Dependency { plan, written, .. }: Dependency| {
+        let hints_at_phases = |PlanDependency { plan, written, .. }: PlanDependency| {
             PlanNumber::parse(written) == Some(plan.number)
                 || PlanNumber::strip_with_phase(written).is_some_and(|(id, _, _)| id == phase.id)
         };
@@ -149,14 +145,14 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn resolve(&self, dependency: &Dependency) -> Target<'a> {
+    fn resolve(&self, dependency: &PlanDependency) -> DependencyTarget<'a> {
         if let Some(number) = PlanNumber::parse(dependency.written) {
             // In phase 3, `depends_on: [2]` on plan 1 may mean the phase before, not the plan after.
             let as_phase = PhaseId::from_number(number.number);
             let looks_back = self.writes_phases_bare && as_phase < *self.phase && number >= dependency.plan.number;
             let means_phase = !self.existing.contains(&number) || looks_back;
             return if means_phase && self.tree.knows_phase(&as_phase) {
-                Target::Settled
+                DependencyTarget::Settled
             } else {
                 self.own(number)
             };
@@ -168,21 +164,23 @@ impl<'a> Resolver<'a> {
         }
         match PlanNumber::strip_with_phase(stem).filter(|(_, _, rest)| rest.is_empty() || rest.starts_with('-')) {
             Some((id, number, _)) if id == *self.phase => self.own(number),
-            Some((id, _, _)) if !self.tree.knows_phase(&id) => Target::Unknown(format!("there is no phase {id}")),
-            _ => Target::Settled,
+            Some((id, _, _)) if !self.tree.knows_phase(&id) => {
+                DependencyTarget::Unknown(format!("there is no phase {id}"))
+            }
+            _ => DependencyTarget::Settled,
         }
     }
 
-    fn own(&self, number: PlanNumber) -> Target<'a> {
+    fn own(&self, number: PlanNumber) -> DependencyTarget<'a> {
         match self.to_run.get(&number) {
-            Some(plan) => Target::Pending(plan),
-            None if self.existing.contains(&number) => Target::Settled,
-            None => Target::Unknown(format!("phase {} has no plan {number}", self.phase)),
+            Some(plan) => DependencyTarget::Pending(plan),
+            None if self.existing.contains(&number) => DependencyTarget::Settled,
+            None => DependencyTarget::Unknown(format!("phase {} has no plan {number}", self.phase)),
         }
     }
 }
 
-impl Dependency<'_> {
+impl PlanDependency<'_> {
     fn location(&self) -> Option<Location> {
         Some(Location::span(self.plan.document.head.as_ref()?, self.span.clone()))
     }
@@ -195,7 +193,7 @@ impl Dependency<'_> {
     }
 }
 
-fn unknown(phase: &Phase, dependency: &Dependency, fault: &str) -> Option<Finding> {
+fn unknown(phase: &Phase, dependency: &PlanDependency, fault: &str) -> Option<Finding> {
     let message = format!(
         "{} depends on {}, but {fault}",
         dependency.plan.document.name,
@@ -208,7 +206,7 @@ fn unknown(phase: &Phase, dependency: &Dependency, fault: &str) -> Option<Findin
     ))
 }
 
-fn wave_order(phase: &Phase, dependency: &Dependency, target: &PlanFile) -> Option<Finding> {
+fn wave_order(phase: &Phase, dependency: &PlanDependency, target: &PlanFile) -> Option<Finding> {
     let (plan, target) = (&dependency.plan.document, &target.document);
     let own = plan.frontmatter().count("wave")?;
     let other = target
@@ -237,7 +235,7 @@ fn wave_order(phase: &Phase, dependency: &Dependency, target: &PlanFile) -> Opti
 }
 
 /// Cycles that share no plan, each from a plan back to itself.
-fn cycles(graph: &Graph, in_cycles: &HashSet<PlanNumber>) -> Vec<Vec<PlanNumber>> {
+fn cycles(graph: &DependencyGraph, in_cycles: &HashSet<PlanNumber>) -> Vec<Vec<PlanNumber>> {
     let (mut cycles, mut reached_from) = (Vec::new(), HashMap::new());
     for start in graph.keys().filter(|plan| in_cycles.contains(plan)) {
         let mut path = Vec::new();
@@ -258,7 +256,7 @@ fn cycles(graph: &Graph, in_cycles: &HashSet<PlanNumber>) -> Vec<Vec<PlanNumber>
     cycles
 }
 
-fn cycle(phase: &Phase, graph: &Graph, path: &[PlanNumber]) -> Option<Finding> {
+fn cycle(phase: &Phase, graph: &DependencyGraph, path: &[PlanNumber]) -> Option<Finding> {
     let place = |step: &[PlanNumber]| {
         graph
             .get(&step[0])?
@@ -285,4 +283,38 @@ fn cycle(phase: &Phase, graph: &Graph, path: &[PlanNumber]) -> Option<Finding> {
             .grouped_under(phase.directory().path.join("depends_on"), 0)
             .with("phase", phase.id.to_string()),
     )
+}
+
+/// Returns what is left once the plans that wait for nothing, and those that nothing waits for, are peeled away.
+/// It takes time in proportion to the number of dependencies.
+fn plans_on_cycles(graph: &DependencyGraph) -> HashSet<PlanNumber> {
+    let mut edges = Vec::new();
+    for (plan, waits) in graph {
+        edges.extend(waits.iter().map(|(_, target)| (*plan, target.number)));
+    }
+    let reversed = edges.iter().map(|&(plan, target)| (target, plan));
+    &leading_to_cycle(edges.iter().copied()) & &leading_to_cycle(reversed)
+}
+
+/// Returns the nodes from which following the edges never has to end.
+fn leading_to_cycle(edges: impl Iterator<Item = (PlanNumber, PlanNumber)>) -> HashSet<PlanNumber> {
+    let mut outgoing: HashMap<PlanNumber, usize> = HashMap::new();
+    let mut sources: HashMap<PlanNumber, Vec<PlanNumber>> = HashMap::new();
+    for (from, to) in edges {
+        *outgoing.entry(from).or_default() += 1;
+        sources.entry(to).or_default().push(from);
+    }
+    let mut dead_ends: Vec<_> = sources.keys().copied().collect();
+    dead_ends.retain(|node| !outgoing.contains_key(node));
+    while let Some(node) = dead_ends.pop() {
+        for source in sources.remove(&node).unwrap_or_default() {
+            let left = outgoing.entry(source).or_insert(1);
+            *left -= 1;
+            if *left == 0 {
+                outgoing.remove(&source);
+                dead_ends.push(source);
+            }
+        }
+    }
+    outgoing.into_keys().collect()
 }

@@ -1,14 +1,12 @@
 //! The check `frontmatter_validity`: the frontmatter that the workflow acts on can be read.
 
-use std::collections::HashSet;
-
 use super::dependencies;
 use crate::disk::Source;
 use crate::repair::{Edit, edited};
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::frontmatter::{Flaw, quoting};
-use crate::workflows::planning::model::{Phase, PhaseDocument, PlanFile, PlanningTree, Profile};
+use crate::workflows::planning::model::{Phase, PhaseDocument, PlanningTree, Profile};
 
 pub static FRONTMATTER_MISSING: Rule = Rule {
     id: "frontmatter_missing",
@@ -46,9 +44,6 @@ pub static FRONTMATTER_FIELD_MISSING: Rule = Rule {
 };
 
 pub fn check(tree: &PlanningTree) -> Vec<Finding> {
-    if tree.profile.is_strict() {
-        return strict(tree);
-    }
     let mut found = Vec::new();
     for phase in tree.live() {
         for plan in &phase.pairing.plans {
@@ -67,55 +62,6 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
         }
     }
     found
-}
-
-fn strict(tree: &PlanningTree) -> Vec<Finding> {
-    let mut found: Vec<Finding> = Vec::new();
-    for directory in &tree.directories {
-        let summarised: HashSet<_> = directory.summaries.iter().map(|summary| summary.number).collect();
-        let status_of = |plan: &PlanFile| {
-            if summarised.contains(&plan.number) {
-                "complete"
-            } else {
-                "planned"
-            }
-        };
-        let plans = directory.plans.iter().map(|plan| (&plan.document, status_of(plan)));
-        for (document, status) in plans.chain(
-            directory
-                .summaries
-                .iter()
-                .map(|summary| (&summary.document, "complete")),
-        ) {
-            let Some(source) = document.head.as_deref() else {
-                continue;
-            };
-            let wanted = [
-                ("title", format!("{:?}", title(document))),
-                ("status", status.to_owned()),
-            ];
-            match document.flaw() {
-                Some(Flaw::Absent) => found.push(missing(document, source, "`title` and `status`")),
-                Some(_) => found.extend(malformed(document, &tree.profile)),
-                None => {
-                    let absent = wanted.iter().filter(|(field, _)| !document.frontmatter().has(field));
-                    found.extend(absent.map(|(field, value)| missing_field(document, source, field, value)));
-                }
-            }
-        }
-    }
-    for finding in &mut found {
-        finding.severity = Severity::Error;
-    }
-    found
-}
-
-/// A title to suggest: the first heading, or else the file's name.
-fn title(document: &PhaseDocument) -> &str {
-    document
-        .title
-        .as_deref()
-        .unwrap_or(document.name.trim_end_matches(".md").trim())
 }
 
 fn without_wave(phase: &Phase) -> Vec<Finding> {
@@ -139,7 +85,7 @@ fn without_wave(phase: &Phase) -> Vec<Finding> {
     findings.collect()
 }
 
-fn missing(document: &PhaseDocument, source: &Source, fields: &str) -> Finding {
+pub fn missing(document: &PhaseDocument, source: &Source, fields: &str) -> Finding {
     let advice = format!("start the file with a block between `---` lines that gives {fields}");
     Finding::new(
         &FRONTMATTER_MISSING,
@@ -150,7 +96,7 @@ fn missing(document: &PhaseDocument, source: &Source, fields: &str) -> Finding {
     .with("file", &*document.name)
 }
 
-fn missing_field(document: &PhaseDocument, source: &Source, field: &str, value: &str) -> Finding {
+pub fn missing_field(document: &PhaseDocument, source: &Source, field: &str, value: &str) -> Finding {
     let message = format!("the frontmatter of {} lacks `{field}`", document.name);
     Finding::new(
         &FRONTMATTER_FIELD_MISSING,
@@ -162,7 +108,7 @@ fn missing_field(document: &PhaseDocument, source: &Source, field: &str, value: 
     .with("field", field)
 }
 
-fn malformed(document: &PhaseDocument, profile: &Profile) -> Option<Finding> {
+pub fn malformed(document: &PhaseDocument, profile: &Profile) -> Option<Finding> {
     let (source, flaw) = (document.head.as_ref()?, document.flaw()?);
     let edits = quoting::edits(source.text(), document.frontmatter().yaml.clone());
     let opening = Location::line(source, 1);

@@ -24,9 +24,6 @@ struct StaleFile {
 }
 
 pub fn check(tree: &PlanningTree) -> Vec<Finding> {
-    if tree.roadmap.is_none() || tree.profile.is_strict() {
-        return Vec::new();
-    }
     let mut by_phase: BTreeMap<&PhaseId, Vec<StaleFile>> = BTreeMap::new();
     if let Some(Ok(handoff)) = &tree.handoff
         && tree.is_done(&handoff.phase)

@@ -2,7 +2,7 @@
 
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
-use crate::workflows::planning::model::{HookLog, Planning, RECENT_HOOK_LINES};
+use crate::workflows::planning::model::{HookLog, Planning, PlanningTree, RECENT_HOOK_LINES};
 
 pub static HOOK_ERRORS: Rule = Rule {
     id: "hook_errors",
@@ -25,32 +25,22 @@ pub static HOOK_LOG_ABSENT: Rule = Rule {
     good: ".planning/logs/hooks.jsonl",
 };
 
-pub fn check(planning: &Planning) -> Option<Finding> {
+pub fn check(planning: &Planning, root: &PlanningTree) -> Vec<Finding> {
     let HookLog::Read { source, failures } = &planning.hook_log else {
-        let location = Location::path(planning.root.path.join("logs").join("hooks.jsonl"));
+        let location = Location::path(root.path.join("logs").join("hooks.jsonl"));
+        let message = "there is no hook log yet";
         let advice = "nothing; the log appears once a hook has fired";
-        return Some(Finding::new(
-            &HOOK_LOG_ABSENT,
-            location,
-            "there is no hook log yet",
-            advice,
-        ));
+        return vec![Finding::new(&HOOK_LOG_ABSENT, location, message, advice)];
     };
-    let newest = failures.last()?;
-    let latest = newest
-        .message
-        .as_deref()
-        .map(|message| format!(", most recently: {}", shortened(message)));
-    let message = format!(
-        "{} of the last {RECENT_HOOK_LINES} hook runs failed{}",
-        failures.len(),
-        latest.unwrap_or_default()
-    );
+    let Some(newest) = failures.last() else {
+        return Vec::new();
+    };
+    let mut message = format!("{} of the last {RECENT_HOOK_LINES} hook runs failed", failures.len());
+    if let Some(error) = &newest.message {
+        message += &format!(", most recently: {}", shortened(error));
+    }
     let advice = "hooks may not be firing properly; read the log, and remove the cause that it gives";
-    let finding = Finding::new(&HOOK_ERRORS, Location::line(source, newest.line), message, advice);
-    Some(
-        finding
-            .with("count", failures.len())
-            .with("latest", newest.message.clone()),
-    )
+    let finding =
+        Finding::new(&HOOK_ERRORS, Location::line(source, newest.line), message, advice).with("count", failures.len());
+    vec![finding.with("latest", newest.message.clone())]
 }

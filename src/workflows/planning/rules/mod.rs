@@ -3,10 +3,10 @@
 pub mod collisions;
 pub mod config;
 pub mod consistency;
-mod cycles;
+
 mod dependencies;
 pub mod frontmatter;
-pub mod handoff;
+mod handoff;
 pub mod hooks;
 pub mod pairing;
 pub mod requirements;
@@ -17,6 +17,7 @@ pub mod state;
 mod state_conflict;
 mod state_figures;
 mod state_position;
+pub mod strict;
 pub mod structure;
 pub mod sync;
 mod wording;

@@ -60,7 +60,7 @@ static PHASES_WITHOUT_PLANS: List = List {
 };
 
 /// With this many shipped phases that have no summary at all, the project keeps none.
-const HABIT: usize = 3;
+const FEWEST_WITHOUT_SUMMARIES: usize = 3;
 const IF_NONE_ARE_KEPT: &str =
     "nothing, if the project keeps no summaries; otherwise restore them from version control";
 
@@ -114,42 +114,46 @@ fn phase_of(members: &[Finding]) -> &str {
 }
 
 pub fn check(tree: &PlanningTree) -> Vec<Finding> {
-    let is_strict = tree.profile.is_strict();
-    let is_habit = !is_strict && tree.checked_phases().filter(|phase| shipped_unrecorded(phase)).count() >= HABIT;
+    let without_summaries = tree
+        .checked_phases()
+        .filter(|phase| shipped_without_summaries(phase))
+        .count();
+    let keeps_no_summaries = without_summaries >= FEWEST_WITHOUT_SUMMARIES;
     let mut findings = Vec::new();
     for phase in tree.checked_phases() {
         findings.extend(orphans(tree, phase));
-        let expected = phase.entry.as_ref().and_then(|entry| entry.expected_plans());
-        let has_all_announced =
-            expected == Some(phase.pairing.summaries.len() as u64) && phase.pairing.stopped.is_empty();
-        let is_ticked = !is_strict
-            && phase
-                .entry
-                .as_ref()
-                .is_some_and(|entry| are_all_plans_ticked(phase, entry));
-        if is_habit && shipped_unrecorded(phase) {
-            findings.push(unrecorded(tree, phase));
-        } else if (phase.is_done() || is_ticked) && (is_strict || !has_all_announced) {
-            findings.extend(
-                phase
-                    .pairing
-                    .unsummarised()
-                    .map(|plan| summary_missing(tree, phase, plan)),
-            );
+        if keeps_no_summaries && shipped_without_summaries(phase) {
+            findings.push(no_summaries_kept(tree, phase));
+        } else if needs_every_summary(phase) {
+            findings.extend(missing_summaries(tree, phase));
         }
-        if phase.is_open() && !is_strict {
+        if phase.is_open() {
             findings.extend(duplicates(phase));
         }
     }
     findings
 }
 
-fn shipped_unrecorded(phase: &Phase) -> bool {
-    let work = &phase.pairing;
-    phase.is_history && phase.is_done() && !work.plans.is_empty() && !work.has_summary() && work.stopped.is_empty()
+/// A phase that is done does, unless it has as many summaries as the roadmap announces plans.
+fn needs_every_summary(phase: &Phase) -> bool {
+    let Some(entry) = &phase.entry else {
+        return phase.is_done();
+    };
+    let summaries = phase.pairing.summaries.len() as u64;
+    let has_all_announced = entry.expected_plans() == Some(summaries) && phase.pairing.stopped.is_empty();
+    (phase.is_done() || are_all_plans_ticked(phase, entry)) && !has_all_announced
 }
 
-fn unrecorded(tree: &PlanningTree, phase: &Phase) -> Finding {
+fn shipped_without_summaries(phase: &Phase) -> bool {
+    let pairing = &phase.pairing;
+    phase.is_history
+        && phase.is_done()
+        && !pairing.plans.is_empty()
+        && !pairing.has_summary()
+        && pairing.stopped.is_empty()
+}
+
+fn no_summaries_kept(tree: &PlanningTree, phase: &Phase) -> Finding {
     let message = format!("phase {} has shipped with no summary", phase.id);
     about_file(
         &SUMMARY_MISSING,
@@ -175,42 +179,64 @@ fn are_all_plans_ticked(phase: &Phase, entry: &RoadmapEntry) -> bool {
 }
 
 fn orphans(tree: &PlanningTree, phase: &Phase) -> Vec<Finding> {
-    let work = &phase.pairing;
-    let Some(first) = work.orphans.first() else {
+    let pairing = &phase.pairing;
+    let Some(first) = pairing.orphans.first() else {
         return Vec::new();
     };
-    if tree.profile.is_strict() || !work.plans.is_empty() || !work.dropped.is_empty() {
-        return work
-            .orphans
-            .iter()
-            .map(|summary| stray_summary(tree, phase, summary))
-            .collect();
+    if !pairing.plans.is_empty() || !pairing.dropped.is_empty() {
+        let mut findings = Vec::new();
+        for summary in &pairing.orphans {
+            let number = summary.number.to_string();
+            findings.push(stray_summary(phase, summary).member_of(&STRAY_SUMMARIES, &first.document.path, number));
+        }
+        return findings;
     }
     let message = format!(
         "phase {} has {} and no plan",
         phase.id,
-        agree(work.orphans.len(), "a summary", "summaries")
+        agree(pairing.orphans.len(), "a summary", "summaries")
     );
     let finding = about_file(&SUMMARY_ORPHAN, phase, first, message, IF_DONE_BY_HAND)
-        .standing_for("plans", texts(work.orphans.iter().map(|summary| summary.number)))
+        .standing_for("plans", texts(pairing.orphans.iter().map(|summary| summary.number)))
         .severity(Severity::Info)
         .member_of(&PHASES_WITHOUT_PLANS, &tree.path, phase.id.to_string());
     vec![finding]
 }
 
-fn stray_summary(tree: &PlanningTree, phase: &Phase, summary: &PlanFile) -> Finding {
+pub fn stray_summary(phase: &Phase, summary: &PlanFile) -> Finding {
     let message = format!("{} in phase {} has no plan", summary.document.name, phase.id);
     let advice = "rename the summary after its real plan or move it out of the phase; or restore the plan, if version \
                   control has it";
-    let finding = about_file(&SUMMARY_ORPHAN, phase, summary, message, advice);
-    if tree.profile.is_strict() {
-        return finding.severity(Severity::Error);
-    }
-    let first = phase.pairing.orphans.first().unwrap_or(summary);
-    finding.member_of(&STRAY_SUMMARIES, &first.document.path, summary.number.to_string())
+    about_file(&SUMMARY_ORPHAN, phase, summary, message, advice)
 }
 
-fn summary_missing(tree: &PlanningTree, phase: &Phase, plan: &PlanFile) -> Finding {
+/// Returns a finding for each plan with no summary, as members of one list.
+fn missing_summaries(tree: &PlanningTree, phase: &Phase) -> Vec<Finding> {
+    let Some(first) = phase.pairing.unsummarised().next() else {
+        return Vec::new();
+    };
+    let skip = "a plan that was called off takes `status: skipped`";
+    let advice = if phase.is_history || phase.shares_id || phase.has_passed_verification() {
+        // Running shipped or verified work again, or a number that leads elsewhere, would do harm.
+        format!("write what is missing, or restore it if version control has it; {skip}")
+    } else {
+        let run = format!("run `{} {}`", tree.profile.command(WorkflowAction::Execute), phase.id);
+        format!("{run} or, if the work was done, write its summary; {skip}")
+    };
+    let list = if phase.pairing.stopped.is_empty() {
+        &UNSUMMARISED_PLANS
+    } else {
+        &UNFINISHED_PLANS
+    };
+    let mut findings = Vec::new();
+    for plan in phase.pairing.unsummarised() {
+        let finding = summary_missing(tree, phase, plan, &advice);
+        findings.push(finding.member_of(list, &first.document.path, plan.number.to_string()));
+    }
+    findings
+}
+
+pub fn summary_missing(tree: &PlanningTree, phase: &Phase, plan: &PlanFile, advice: &str) -> Finding {
     let id = &phase.id;
     // The number in `17-PLAN.md` is the phase's.
     let subject = if plan.is_for_phase {
@@ -219,36 +245,14 @@ fn summary_missing(tree: &PlanningTree, phase: &Phase, plan: &PlanFile) -> Findi
         format!("plan {}", plan.number)
     };
     let message = format!("phase {id} is done, but {subject} {}", not_run(&phase.pairing, &[plan]));
-    let run = format!("run `{} {id}`", tree.profile.command(WorkflowAction::Execute));
-    let skip = "a plan that was called off takes `status: skipped`";
-    let advice = if tree.profile.is_strict() {
-        format!("{run} or mark the phase unfinished")
-    } else if phase.is_history || phase.shares_id || phase.has_passed_verification() {
-        // Running shipped or verified work again, or a number that leads elsewhere, would do harm.
-        format!("write what is missing, or restore it if version control has it; {skip}")
-    } else {
-        format!("{run} or, if the work was done, write its summary; {skip}")
-    };
-    let mut finding = about_file(&SUMMARY_MISSING, phase, plan, message, &advice);
-    if !tree.profile.is_strict() {
-        let list = if phase.pairing.stopped.is_empty() {
-            &UNSUMMARISED_PLANS
-        } else {
-            &UNFINISHED_PLANS
-        };
-        let first = phase.pairing.unsummarised().next().unwrap_or(plan);
-        finding = finding.member_of(list, &first.document.path, plan.number.to_string());
+    let finding = about_file(&SUMMARY_MISSING, phase, plan, message, advice);
+    if let Some(roadmap) = &tree.roadmap
+        && let Some(entry) = &phase.entry
+        && (entry.is_done() || entry.done_by_plans().is_some())
+    {
+        return finding.related(roadmap.locate(entry), "marked done here");
     }
-    match (
-        &tree.roadmap,
-        phase
-            .entry
-            .as_ref()
-            .filter(|entry| entry.is_done() || entry.done_by_plans().is_some()),
-    ) {
-        (Some(roadmap), Some(entry)) => finding.related(roadmap.locate(entry), "marked done here"),
-        _ => finding,
-    }
+    finding
 }
 
 fn duplicates(phase: &Phase) -> impl Iterator<Item = Finding> {

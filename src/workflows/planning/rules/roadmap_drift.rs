@@ -8,7 +8,7 @@ use crate::workflows::planning::model::{
     Completion, Doubt, Gaps, MilestoneAudit, Phase, PhaseId, PhaseProgress, PlanningTree, Roadmap, RoadmapEntry,
     Signal, SignalKind, WorkflowAction,
 };
-use crate::workflows::planning::repair::ticking::Ticker;
+use crate::workflows::planning::repair::roadmap::RoadmapRepair;
 
 /// The advice for several phases names this many that need more than a tick.
 const MOST_STEPS: usize = 3;
@@ -72,9 +72,9 @@ static CONFLICTING_PHASES: List = List {
 };
 
 pub fn check(tree: &PlanningTree, roadmap: &Roadmap) -> Vec<Finding> {
-    let ticker = Ticker::new(tree, roadmap);
-    let mut findings = behind_disk(tree, roadmap, &ticker);
-    findings.extend(status_conflicts(tree, roadmap, &ticker));
+    let repair = RoadmapRepair::new(tree, roadmap);
+    let mut findings = behind_disk(tree, roadmap, &repair);
+    findings.extend(status_conflicts(tree, roadmap, &repair));
     findings.extend(
         tree.checked_phases()
             .flat_map(|phase| verification_open(tree, roadmap, phase)),
@@ -82,7 +82,7 @@ pub fn check(tree: &PlanningTree, roadmap: &Roadmap) -> Vec<Finding> {
     findings
 }
 
-fn behind_disk(tree: &PlanningTree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> {
+fn behind_disk(tree: &PlanningTree, roadmap: &Roadmap, repair: &RoadmapRepair) -> Vec<Finding> {
     // A position that names no real phase is no evidence.
     let is_trusted = tree.stated.is_milestone_closed() || unheard_of_phase(tree).is_none();
     let last_with_summary = tree
@@ -105,14 +105,14 @@ fn behind_disk(tree: &PlanningTree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<F
             phase.id,
             summarised(&phase.pairing)
         );
-        let edits = ticker
-            .tick(phase)
+        let edits = repair
+            .mark_done(phase)
             .filter(|_| is_trusted && tree.state_has_moved_past(&phase.id));
         let finding = Finding::new(
             &ROADMAP_BEHIND_DISK,
             roadmap.locate(entry),
             message,
-            catch_up(tree, phase, ticker),
+            catch_up(tree, phase, repair),
         )
         .related(Location::path(&summary.document.path), "its last summary")
         .member_of(&LAGGING_PHASES, roadmap.source.path(), phase.id.to_string())
@@ -144,13 +144,13 @@ fn mark_done_with_requirements(ids: &[String]) -> String {
 }
 
 /// The advice for a phase that its own files prove finished.
-fn close(tree: &PlanningTree, phase: &Phase, ticker: &Ticker) -> Advice {
+fn close(tree: &PlanningTree, phase: &Phase, repair: &RoadmapRepair) -> Advice {
     let id = &phase.id;
     if let Some(doubt) = tree.doubt_about(phase) {
         return close_despite(id, doubt).into();
     }
     let ids = [id.to_string()];
-    if ticker.owes_requirement(id) {
+    if repair.owes_requirement(id) {
         return Advice {
             kind: AdviceKind::RoutineWithFollowUp,
             ..mark_done_with_requirements(&ids).into()
@@ -172,15 +172,15 @@ fn close_despite(id: &PhaseId, doubt: Doubt) -> String {
 }
 
 /// What the phase's files imply for its entry.
-fn catch_up(tree: &PlanningTree, phase: &Phase, ticker: &Ticker) -> Advice {
+fn catch_up(tree: &PlanningTree, phase: &Phase, repair: &RoadmapRepair) -> Advice {
     let id = &phase.id;
     match phase.completion() {
         Completion::Finished if awaits_verification(tree, phase) => format!(
             "verify phase {id} as the others were, then {}",
-            close(tree, phase, ticker)
+            close(tree, phase, repair)
         )
         .into(),
-        Completion::Finished => close(tree, phase, ticker),
+        Completion::Finished => close(tree, phase, repair),
         Completion::Unclear(file) => close_despite(id, Doubt::File(file)).into(),
         Completion::LeftOpenBy(file) => format!(
             "mark phase {id} in progress in ROADMAP.md, as {} leaves it open",
@@ -252,7 +252,7 @@ fn is_rightly_open(phase: &Phase) -> bool {
         || !phase.gaps().is_empty()
 }
 
-fn status_conflicts(tree: &PlanningTree, roadmap: &Roadmap, ticker: &Ticker) -> Vec<Finding> {
+fn status_conflicts(tree: &PlanningTree, roadmap: &Roadmap, repair: &RoadmapRepair) -> Vec<Finding> {
     let mut findings = Vec::new();
     let is_under_way =
         |entry: &RoadmapEntry| tree.current_id() == Some(&entry.id) && !tree.stated.is_milestone_closed();
@@ -263,9 +263,9 @@ fn status_conflicts(tree: &PlanningTree, roadmap: &Roadmap, ticker: &Ticker) -> 
         let phase = tree.phase_of(entry);
         let (message, advice) = (
             conflict_message(&[entry.id.to_string()]),
-            settle(tree, entry, phase, ticker),
+            settle(tree, entry, phase, repair),
         );
-        let edits = phase.and_then(|phase| ticker.tick(phase));
+        let edits = phase.and_then(|phase| repair.mark_done(phase));
         let location = Location::span(&roadmap.source, lagging.span.clone());
         let finding = Finding::new(&ROADMAP_STATUS_CONFLICT, location, message, advice)
             .label(lagging.progress.to_string())
@@ -286,12 +286,12 @@ fn conflict_message(ids: &[String]) -> String {
 }
 
 /// Which side the phase's files bear out.
-fn settle(tree: &PlanningTree, entry: &RoadmapEntry, phase: Option<&Phase>, ticker: &Ticker) -> Advice {
+fn settle(tree: &PlanningTree, entry: &RoadmapEntry, phase: Option<&Phase>, repair: &RoadmapRepair) -> Advice {
     let id = &entry.id;
     let reopen =
         |reason: String| format!("untick phase {id} and mark it in progress in ROADMAP.md, as {reason}").into();
     match phase.map(|phase| (phase, phase.completion())) {
-        Some((phase, Completion::Finished)) => close(tree, phase, ticker),
+        Some((phase, Completion::Finished)) => close(tree, phase, repair),
         Some((_, Completion::LeftOpenBy(file))) => format!(
             "settle what {} leaves open, and mark phase {id} done in both",
             file.name

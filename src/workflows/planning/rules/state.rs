@@ -59,17 +59,18 @@ pub static STATE_NO_POSITION: Rule = Rule {
     good: "## Current Position\n\nPhase: 2 of 3 (Import)\nPlan: 1 of 2",
 };
 
+pub const ADD_A_POSITION: &str =
+    "nothing, in a new project; otherwise add `Phase: N` and `Plan: N` under `## Current Position`";
+
 pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     let Some(state) = tree.state.as_deref() else {
         return Vec::new();
     };
-    if tree.profile.is_strict() {
-        return strict(tree, state);
-    }
-    let unheard_of =
-        unheard_of_phase(tree).and_then(|_| stale_phase(tree, state, "is neither in the roadmap nor on disk"));
+
     let mut findings = Vec::new();
-    findings.extend(unheard_of);
+    if unheard_of_phase(tree).is_some() {
+        findings.extend(stale_phase(tree, state, "is neither in the roadmap nor on disk"));
+    }
     findings.extend(conflicts(tree, state));
     findings.extend(behind_disk(tree, state));
     findings.extend(ahead_of_disk(tree, state));
@@ -84,36 +85,18 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     findings.extend(wrong_plan_count(tree, state));
     findings.extend(state_figures::check(tree, state));
     findings.extend(stale_next_step(tree, state));
-    findings.extend(no_position(tree, state).filter(|_| !needs_no_position(tree)));
+    if state.phase.is_none() && !needs_no_position(tree) {
+        if tree.live().any(Phase::is_open) {
+            findings.extend(no_position(state, &set_position(tree, state)));
+        } else {
+            findings.extend(no_position(state, ADD_A_POSITION));
+        }
+    }
     // The reader sees one finding for a stale file, which names the others. Above, the worst come first.
     findings
         .into_iter()
         .zip(0..)
         .map(|(finding, rank)| finding.grouped_under(state.source.path(), rank))
-        .collect()
-}
-
-fn strict(tree: &PlanningTree, state: &StateFile) -> Vec<Finding> {
-    let phase = tree
-        .current_id()
-        .filter(|id| !tree.is_on_disk(id))
-        .and_then(|_| stale_phase(tree, state, "has no directory"));
-    let plan = tree.current_phase().zip(state.plan.as_ref()).and_then(|(phase, plan)| {
-        let exists = phase.pairing.plans.iter().any(|own| own.file.number == plan.value);
-        stale_plan(tree, state, phase).filter(|_| !exists)
-    });
-    let (actual, (summarised, total)) = (tree.actual_progress(), tree.plan_counts());
-    let evidence = format!("{summarised} of {} run is {actual}%", counted(total, "plan"));
-    let figure = state.frontmatter_percent.as_ref().or(state.line_percent.as_ref());
-    let figure = figure.filter(|figure| figure.value.abs_diff(actual) > 1);
-    let errors = phase
-        .into_iter()
-        .chain(plan)
-        .chain(figure.map(|figure| wrong_progress(tree, state, figure, &evidence)));
-    let warning = no_position(tree, state).map(|finding| finding.severity(Severity::Warning));
-    errors
-        .map(|finding| finding.severity(Severity::Error))
-        .chain(warning)
         .collect()
 }
 
@@ -128,7 +111,7 @@ pub fn unheard_of_phase(tree: &PlanningTree) -> Option<&PhaseId> {
     (id.number != highest + 1).then_some(id)
 }
 
-fn stale_phase(tree: &PlanningTree, state: &StateFile, fault: &str) -> Option<Finding> {
+pub fn stale_phase(tree: &PlanningTree, state: &StateFile, fault: &str) -> Option<Finding> {
     let id = state.current_phase()?;
     let message = format!("STATE.md is at phase {id}, which {fault}");
     let finding = Finding::new(
@@ -239,7 +222,7 @@ fn absent_plan(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
     stale_plan(tree, state, phase).filter(|_| !phase.pairing.plans.is_empty() && !exists)
 }
 
-fn stale_plan(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Option<Finding> {
+pub fn stale_plan(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Option<Finding> {
     let plan = state.plan.as_ref()?;
     let numbers: Vec<_> = phase.pairing.plans.iter().map(|plan| plan.file.number).collect();
     let held = if numbers.is_empty() {
@@ -319,15 +302,11 @@ fn needs_no_position(tree: &PlanningTree) -> bool {
     is_new || tree.stated.is(PhaseProgress::Done)
 }
 
-fn no_position(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
+pub fn no_position(state: &StateFile, advice: &str) -> Option<Finding> {
     if state.phase.is_some() || state.plan.is_some() {
         return None;
     }
-    let advice = if tree.live().any(|phase| phase.is_open()) && !tree.profile.is_strict() {
-        set_position(tree, state)
-    } else {
-        "nothing, in a new project; otherwise add `Phase: N` and `Plan: N` under `## Current Position`".to_owned()
-    };
+
     Some(Finding::new(
         &STATE_NO_POSITION,
         state.locate_position(),

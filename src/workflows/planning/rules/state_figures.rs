@@ -8,7 +8,7 @@ use crate::report::text::{agree, counted};
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::{CountUnit, PlanningTree, ProgressCounts, Share, StateFile};
-use crate::workflows::planning::repair::figures::{Figures, Part, names_other_version};
+use crate::workflows::planning::repair::figures::{FigureGroup, FigureRepair, names_other_version};
 
 /// A figure from here up is taken to mean "finished".
 const NEARLY_ALL: u64 = 95;
@@ -40,16 +40,16 @@ pub static STATE_PROGRESS_WRONG: Rule = Rule {
 };
 
 /// A finding that still lacks its advice and repair, which depend on what else is wrong.
-struct Fault {
+struct FigureFault {
     finding: Finding,
-    parts: Vec<Part>,
+    groups: Vec<FigureGroup>,
 }
 
-impl Fault {
-    fn new(rule: &'static Rule, location: Location, message: String, part: Part) -> Self {
+impl FigureFault {
+    fn new(rule: &'static Rule, location: Location, message: String, group: FigureGroup) -> Self {
         Self {
             finding: Finding::new(rule, location, message, ""),
-            parts: vec![part],
+            groups: vec![group],
         }
     }
 
@@ -78,22 +78,22 @@ pub fn check(tree: &PlanningTree, state: &StateFile) -> Vec<Finding> {
         uncounted_phases(tree, state),
         impossible_progress(tree, state),
     ];
-    let faults: Vec<Fault> = faults.into_iter().flatten().collect();
+    let faults: Vec<FigureFault> = faults.into_iter().flatten().collect();
     if faults.is_empty() {
         return Vec::new();
     }
-    let figures = Figures::new(
+    let figures = FigureRepair::new(
         tree,
         state,
-        faults.iter().flat_map(|fault| fault.parts.clone()).collect(),
+        faults.iter().flat_map(|fault| fault.groups.clone()).collect(),
     );
     let mut findings = Vec::new();
-    for Fault { mut finding, parts } in faults {
-        finding.advice = advice(tree, state, &figures, parts[0]).into();
+    for FigureFault { mut finding, groups } in faults {
+        finding.advice = advice(tree, state, &figures, groups[0]).into();
         let edits = if has_lost_phases(tree) {
             Vec::new()
         } else {
-            figures.repair(&parts)
+            figures.repair(&groups)
         };
         findings.push(finding.repaired_by(tree.profile.fix_command(), &state.source, edits));
     }
@@ -108,14 +108,14 @@ fn has_lost_phases(tree: &PlanningTree) -> bool {
 }
 
 /// What the files imply; of the whole project, where STATE.md does not show its base.
-fn advice(tree: &PlanningTree, state: &StateFile, figures: &Figures, part: Part) -> String {
+fn advice(tree: &PlanningTree, state: &StateFile, figures: &FigureRepair, group: FigureGroup) -> String {
     let (run, plans) = tree.plan_counts();
     let on_disk = format!(
         "{run} of {} on disk {} a summary",
         counted(plans, "plan"),
         agree(run, "has", "have")
     );
-    if let Part::Counter(unit) = part {
+    if let FigureGroup::Counter(unit) = group {
         let [completed, total] = unit.keys();
         return match figures.share(unit) {
             Some(share) => format!(
@@ -128,7 +128,7 @@ fn advice(tree: &PlanningTree, state: &StateFile, figures: &Figures, part: Part)
     }
     // Counters that are all full are as stale as the figure while a plan is left to run.
     let by_counters = by_own_counters(state).filter(|percent| *percent < 100 || run == plans);
-    match (figures.percent(part), by_counters) {
+    match (figures.percent(group), by_counters) {
         _ if tree.nothing_is_left() => match tree.first_file_denying_done() {
             Some(file) => format!(
                 "{on_disk}, so this is 100% once what {} leaves open is settled",
@@ -162,23 +162,23 @@ fn by_own_counters(state: &StateFile) -> Option<u64> {
 }
 
 /// The frontmatter's figure, or else the body's. With nothing left to do, the body's is `state_progress_wrong`.
-fn zero_percent(tree: &PlanningTree, state: &StateFile) -> Option<Fault> {
+fn zero_percent(tree: &PlanningTree, state: &StateFile) -> Option<FigureFault> {
     let is_zero = |percent: &Spanned<u64>| percent.value == 0;
     let head = state.frontmatter.count("progress.percent").filter(is_zero);
     let is_of_the_whole = |line: &Spanned<String>| {
         !(names_other_version(state, line) || words::says(&line.value, &["phase"]) || tree.nothing_is_left())
     };
-    let (percent, part) = match head {
-        Some(percent) => (percent, Part::Percent),
+    let (percent, group) = match head {
+        Some(percent) => (percent, FigureGroup::Percent),
         None if state.progress_line.as_ref().is_some_and(is_of_the_whole) && state.line_counts.is_empty() => {
-            (state.line_percent.clone().filter(is_zero)?, Part::Line)
+            (state.line_percent.clone().filter(is_zero)?, FigureGroup::Line)
         }
         None => return None,
     };
     let finished = |unit| state.completed(unit).filter(|count| count.value > 0);
     let (plans, _) = (finished(CountUnit::Plans)?, finished(CountUnit::Phases)?);
     let message = format!("STATE.md puts progress at 0%, and completed plans at {}", plans.value);
-    let fault = Fault::new(&STATE_CONFLICT, state.locate(&percent.span), message, part);
+    let fault = FigureFault::new(&STATE_CONFLICT, state.locate(&percent.span), message, group);
     Some(
         fault
             .related(state.locate(&plans.span), "contradicted here")
@@ -186,10 +186,10 @@ fn zero_percent(tree: &PlanningTree, state: &StateFile) -> Option<Fault> {
     )
 }
 
-fn counter_above_total(state: &StateFile, unit: CountUnit) -> Option<Fault> {
-    Some(Fault {
+fn counter_above_total(state: &StateFile, unit: CountUnit) -> Option<FigureFault> {
+    Some(FigureFault {
         finding: above_total(state, unit.keys(), "")?,
-        parts: vec![Part::Counter(unit)],
+        groups: vec![FigureGroup::Counter(unit)],
     })
 }
 
@@ -211,11 +211,11 @@ pub fn above_total(state: &StateFile, [field, total_field]: [&'static str; 2], a
     )
 }
 
-fn percent_above_all(state: &StateFile) -> Option<Fault> {
-    Some(above_all(state, state.frontmatter_percent.as_ref()?, Part::Percent)?.with("field", "percent"))
+fn percent_above_all(state: &StateFile) -> Option<FigureFault> {
+    Some(above_all(state, state.frontmatter_percent.as_ref()?, FigureGroup::Percent)?.with("field", "percent"))
 }
 
-fn line_above_all(state: &StateFile) -> Option<Fault> {
+fn line_above_all(state: &StateFile) -> Option<FigureFault> {
     let mut counts = state
         .line_counts
         .iter()
@@ -227,22 +227,23 @@ fn line_above_all(state: &StateFile) -> Option<Fault> {
                 count.reached.value, count.total.value
             );
             let place = state.locate(&(count.reached.span.start..count.total.span.end));
-            Fault::new(&STATE_COUNTER_IMPOSSIBLE, place, message, Part::Line)
+            FigureFault::new(&STATE_COUNTER_IMPOSSIBLE, place, message, FigureGroup::Line)
         }
-        None => above_all(state, state.line_percent.as_ref()?, Part::Line)?,
+        None => above_all(state, state.line_percent.as_ref()?, FigureGroup::Line)?,
     };
     Some(fault.with("field", "progress"))
 }
 
-fn above_all(state: &StateFile, figure: &Spanned<u64>, part: Part) -> Option<Fault> {
+fn above_all(state: &StateFile, figure: &Spanned<u64>, group: FigureGroup) -> Option<FigureFault> {
     let message = format!(
         "STATE.md puts progress at {}%, which is more than all of the work",
         figure.value
     );
-    (figure.value > 100).then(|| Fault::new(&STATE_COUNTER_IMPOSSIBLE, state.locate(&figure.span), message, part))
+    (figure.value > 100)
+        .then(|| FigureFault::new(&STATE_COUNTER_IMPOSSIBLE, state.locate(&figure.span), message, group))
 }
 
-fn uncounted_phases(tree: &PlanningTree, state: &StateFile) -> Option<Fault> {
+fn uncounted_phases(tree: &PlanningTree, state: &StateFile) -> Option<FigureFault> {
     let stated = state.completed(CountUnit::Phases)?;
     let tally =
         ProgressCounts::matching_state(tree, state).filter(|tally| tally.has_stated_total(state, CountUnit::Phases))?;
@@ -256,11 +257,11 @@ fn uncounted_phases(tree: &PlanningTree, state: &StateFile) -> Option<Fault> {
         "STATE.md has `completed_phases: {}`, but {done} of those {total} phases are done",
         stated.value
     );
-    let fault = Fault::new(
+    let fault = FigureFault::new(
         &STATE_BEHIND_DISK,
         state.locate(&stated.span),
         message,
-        Part::Counter(CountUnit::Phases),
+        FigureGroup::Counter(CountUnit::Phases),
     );
     Some(match tree.current_id() {
         Some(id) => fault.with("phase", &id.to_string()),
@@ -269,7 +270,7 @@ fn uncounted_phases(tree: &PlanningTree, state: &StateFile) -> Option<Fault> {
 }
 
 /// The frontmatter's figure and the body's are judged alike, and give one finding.
-fn impossible_progress(tree: &PlanningTree, state: &StateFile) -> Option<Fault> {
+fn impossible_progress(tree: &PlanningTree, state: &StateFile) -> Option<FigureFault> {
     let to_run = tree
         .current_phase()
         .filter(|phase| phase.is_open() && phase.pairing.unsummarised().next().is_some());
@@ -297,7 +298,7 @@ fn impossible_progress(tree: &PlanningTree, state: &StateFile) -> Option<Fault> 
         .frontmatter_percent
         .as_ref()
         .filter(is_wrong)
-        .map(|figure| (figure, Part::Percent));
+        .map(|figure| (figure, FigureGroup::Percent));
     let line = state
         .line_percent
         .as_ref()
@@ -305,7 +306,7 @@ fn impossible_progress(tree: &PlanningTree, state: &StateFile) -> Option<Fault> 
         .filter(|figure| !is_about_other_work(state, figure));
     let wrong: Vec<_> = head
         .into_iter()
-        .chain(line.map(|figure| (figure, Part::Line)))
+        .chain(line.map(|figure| (figure, FigureGroup::Line)))
         .collect();
     let evidence = match to_run {
         Some(phase) => format!("phase {} is not over: {}", phase.id, summarised(&phase.pairing)),
@@ -315,9 +316,9 @@ fn impossible_progress(tree: &PlanningTree, state: &StateFile) -> Option<Fault> 
     if let [_, (other, _)] = wrong.as_slice() {
         finding = finding.related(state.locate(&other.span), format!("{}% here", other.value));
     }
-    Some(Fault {
+    Some(FigureFault {
         finding,
-        parts: wrong.into_iter().map(|(_, part)| part).collect(),
+        groups: wrong.into_iter().map(|(_, group)| group).collect(),
     })
 }
 

@@ -174,41 +174,29 @@ fn milestone_closed_early(tree: &PlanningTree, state: &StateFile, roadmap: &Road
     if !words::says(said, &["milestone", "milestones", "phases"]) || is_of_an_earlier_milestone(state, said) {
         return None;
     }
-    let last_done = || {
-        roadmap
-            .live()
-            .filter(|entry| entry.is_done())
-            .last()
-            .filter(|_| tree.current_id().is_none())
+    let reached = match tree.current_id() {
+        Some(_) => tree.current_entry()?,
+        None => roadmap.live().filter(|entry| entry.is_done()).last()?,
     };
-    let reached = tree
-        .current_entry()
-        .or_else(last_done)
-        .filter(|entry| entry.is_live())?;
+    if !reached.is_live() {
+        return None;
+    }
     // By `Phase: 2 of 2`, a phase 3 is for later.
-    let last = state
-        .phase_counter
-        .as_ref()
-        .map(|counter| counter.total.value)
-        .filter(|last| *last >= reached.id.number);
-    let is_open = |entry: &&RoadmapEntry| {
-        let has_run = tree
-            .phase_of(entry)
-            .is_some_and(|phase| phase.pairing.has_summary() && phase.pairing.unsummarised().next().is_none());
-        let has_plan_to_run = tree
-            .phase_of(entry)
-            .is_some_and(|phase| phase.pairing.unsummarised().next().is_some());
-        entry
-            .progress
-            .map_or(has_plan_to_run, |progress| progress < PhaseProgress::Built)
-            && !has_run
+    let last_number = match &state.phase_counter {
+        Some(counter) if counter.total.value >= reached.id.number => counter.total.value,
+        _ => u64::MAX,
     };
-    let is_in_milestone = |entry: &&RoadmapEntry| {
-        entry.milestone() == reached.milestone() && last.is_none_or(|last| entry.id.number <= last)
-    };
-    let open: Vec<&RoadmapEntry> = roadmap.live().filter(is_in_milestone).filter(is_open).collect();
-    let (first, ids) = (open.first()?, texts(open.iter().map(|entry| &entry.id)));
-    let (phases, are) = (numbered("phase", &ids), agree(ids.len(), "is", "are"));
+    let mut open = Vec::new();
+    for entry in roadmap.live() {
+        let is_in_milestone = entry.milestone() == reached.milestone() && entry.id.number <= last_number;
+        if is_in_milestone && is_still_open(tree, entry) {
+            open.push(entry);
+        }
+    }
+    let first = open.first()?;
+    let ids = texts(open.iter().map(|entry| &entry.id));
+    let phases = numbered("phase", &ids);
+    let are = agree(ids.len(), "is", "are");
     let message = format!("STATE.md calls the milestone complete, but {phases} {are} still open");
     let advice = format!("{}; or mark {phases} deferred in ROADMAP.md", set_position(tree, state));
     let finding = Finding::new(&STATE_AHEAD_OF_DISK, state.locate(closing), message, advice);
@@ -219,7 +207,20 @@ fn milestone_closed_early(tree: &PlanningTree, state: &StateFile, roadmap: &Road
     )
 }
 
-/// `Previous milestone shipped`, or `Milestone v1.0 complete` where the same words or the frontmatter name v1.1.
+/// A phase whose plans have all run is not open. Otherwise the roadmap decides or, where it is silent, the plans do.
+fn is_still_open(tree: &PlanningTree, entry: &RoadmapEntry) -> bool {
+    let pairing = tree.phase_of(entry).map(|phase| &phase.pairing);
+    let has_plan_to_run = pairing.is_some_and(|pairing| pairing.unsummarised().next().is_some());
+    if !has_plan_to_run && pairing.is_some_and(|pairing| pairing.has_summary()) {
+        return false;
+    }
+    match entry.progress {
+        Some(progress) => progress < PhaseProgress::Built,
+        None => has_plan_to_run,
+    }
+}
+
+/// Recognises `Previous milestone shipped`, or `Milestone v1.0 complete` where the same words or the frontmatter name v1.1.
 fn is_of_an_earlier_milestone(state: &StateFile, said: &str) -> bool {
     let mut named = Version::mentions(said).map(|(version, _)| version);
     let (closed, own) = (named.next(), state.milestone().map(|(version, _)| version));

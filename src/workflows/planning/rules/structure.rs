@@ -75,6 +75,16 @@ pub static PHASE_IDS_UNREAD: Rule = Rule {
 };
 
 pub fn check(planning: &Planning, tree: &PlanningTree) -> Vec<Finding> {
+    let mut findings = check_files(planning, tree);
+    if planning.exists {
+        findings.extend(migration_interrupted(tree));
+        findings.extend(conflicts(tree));
+    }
+    findings
+}
+
+/// Checks that the files are there and were read whole. Strict mode runs only this part.
+pub fn check_files(planning: &Planning, tree: &PlanningTree) -> Vec<Finding> {
     if !planning.exists {
         return vec![planning_dir_missing(tree)];
     }
@@ -90,30 +100,21 @@ pub fn check(planning: &Planning, tree: &PlanningTree) -> Vec<Finding> {
             findings.extend(missing_file(planning, tree, name));
         }
     }
-    findings.extend(
-        tree.state
-            .as_ref()
-            .and_then(|state| unclosed(&state.source, state.unclosed)),
-    );
-    findings.extend(
-        tree.roadmap
-            .as_ref()
-            .and_then(|roadmap| unclosed(&roadmap.source, roadmap.unclosed)),
-    );
-    findings.extend(
-        tree.requirements
-            .as_ref()
-            .and_then(|file| unclosed(&file.source, file.unclosed)),
-    );
+    if let Some(state) = &tree.state {
+        findings.extend(unclosed(&state.source, state.unclosed));
+    }
+    if let Some(roadmap) = &tree.roadmap {
+        findings.extend(unclosed(&roadmap.source, roadmap.unclosed));
+    }
+    if let Some(requirements) = &tree.requirements {
+        findings.extend(unclosed(&requirements.source, requirements.unclosed));
+    }
     findings.extend(unread_ids(tree));
     // An agent reads a handoff as prose, so one that does not parse still does its job.
     if let Some(Err(handoff)) = &tree.handoff {
         findings.push(Finding::unreadable(&handoff.path, &handoff.cause).severity(Severity::Info));
     }
-    if !tree.profile.is_strict() {
-        findings.extend(migration_interrupted(tree));
-        findings.extend(conflicts(tree));
-    }
+
     findings
 }
 

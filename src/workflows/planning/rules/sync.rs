@@ -1,8 +1,8 @@
 //! The check `roadmap_state_sync`: STATE.md and the roadmap tell one story.
 
-use super::roadmap_drift;
 use super::state_position::behind_disk;
 use super::wording::{set_position, summarised, texts};
+use super::{handoff, roadmap_drift};
 use crate::report::text::{agree, numbered};
 use crate::report::{Finding, Rule, Severity};
 use crate::workflows::planning::model::{PhaseProgress, PlanningTree, Roadmap, RoadmapEntry, StateFile};
@@ -34,9 +34,7 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     let (Some(state), Some(roadmap)) = (tree.state.as_deref(), tree.roadmap.as_deref()) else {
         return Vec::new();
     };
-    if tree.profile.is_strict() {
-        return strict(tree, state, roadmap);
-    }
+
     let mut findings = stale_state(tree, state, roadmap);
     // The disk is the better witness of the same fault.
     if behind_disk(tree, state).is_some() {
@@ -46,24 +44,8 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
             .collect();
     }
     findings.extend(roadmap_drift::check(tree, roadmap));
+    findings.extend(handoff::check(tree));
     findings
-}
-
-fn strict(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap) -> Vec<Finding> {
-    let disagrees = |entry: &&RoadmapEntry| entry.is_live() && entry.is_done() != tree.stated.is(PhaseProgress::Done);
-    let mismatch = tree
-        .current_entry()
-        .filter(disagrees)
-        .and_then(|entry| mismatch(tree, state, roadmap, entry));
-    let later = roadmap
-        .live()
-        .filter(|entry| entry.is_done() && tree.current_id().is_some_and(|id| entry.id > *id));
-    let behind = later.filter_map(|entry| behind_roadmap(tree, state, roadmap, &[entry]));
-    mismatch
-        .map(|finding| finding.severity(Severity::Error))
-        .into_iter()
-        .chain(behind)
-        .collect()
 }
 
 fn stale_state(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap) -> Vec<Finding> {
@@ -76,7 +58,8 @@ fn stale_state(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap) -> Vec
     let has_not_begun = standing.is(PhaseProgress::Unstarted) || standing.is(PhaseProgress::Planned);
     let mut findings = Vec::new();
     if standing.is(PhaseProgress::Active) || (is_surely_current && has_not_begun) {
-        findings.extend(mismatch(tree, state, roadmap, current));
+        let advice = mismatch_advice(tree, state, current);
+        findings.extend(mismatch(tree, state, roadmap, current, advice));
     }
     if !standing.is_milestone_closed()
         && !current.id.is_decimal()
@@ -99,20 +82,43 @@ fn stale_state(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap) -> Vec
         .collect()
 }
 
-fn mismatch(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap, entry: &RoadmapEntry) -> Option<Finding> {
-    let (id, on_roadmap, in_state) = (&entry.id, entry.progress?, tree.stated.progress.as_ref()?);
+/// Says which of the two files the phase's own plans and summaries bear out.
+fn mismatch_advice(tree: &PlanningTree, state: &StateFile, entry: &RoadmapEntry) -> String {
+    match tree.phase_of(entry) {
+        Some(phase) if phase.is_finished() => set_position(tree, state),
+        Some(phase) if phase.pairing.unsummarised().next().is_some() => format!(
+            "{}, so reopen phase {} in ROADMAP.md",
+            summarised(&phase.pairing),
+            entry.id
+        ),
+        _ => correct_either_file(entry),
+    }
+}
+
+pub fn correct_either_file(entry: &RoadmapEntry) -> String {
+    let id = &entry.id;
+    if entry.is_done() {
+        format!("if phase {id} is finished, advance STATE.md; if not, reopen it in ROADMAP.md")
+    } else {
+        format!("if phase {id} is finished, mark it so in ROADMAP.md; if not, correct STATE.md")
+    }
+}
+
+pub fn mismatch(
+    tree: &PlanningTree,
+    state: &StateFile,
+    roadmap: &Roadmap,
+    entry: &RoadmapEntry,
+    advice: String,
+) -> Option<Finding> {
+    let id = &entry.id;
+    let on_roadmap = entry.progress?;
+    let in_state = tree.stated.progress.as_ref()?;
     let message = format!(
         "phase {id} is {} in STATE.md, but {on_roadmap} on the roadmap",
         in_state.value
     );
-    let advice = match tree.phase_of(entry).filter(|_| !tree.profile.is_strict()) {
-        Some(phase) if phase.is_finished() => set_position(tree, state),
-        Some(phase) if phase.pairing.unsummarised().next().is_some() => {
-            format!("{}, so reopen phase {id} in ROADMAP.md", summarised(&phase.pairing))
-        }
-        _ if entry.is_done() => format!("if phase {id} is finished, advance STATE.md; if not, reopen it in ROADMAP.md"),
-        _ => format!("if phase {id} is finished, mark it so in ROADMAP.md; if not, correct STATE.md"),
-    };
+
     let finding = Finding::new(&STATUS_MISMATCH, state.locate(&in_state.span), message, advice)
         .related(roadmap.locate(entry), format!("{on_roadmap} here"))
         .with("phase", id.to_string())
@@ -121,13 +127,15 @@ fn mismatch(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap, entry: &R
     Some(finding)
 }
 
-fn behind_roadmap(
+pub fn behind_roadmap(
     tree: &PlanningTree,
     state: &StateFile,
     roadmap: &Roadmap,
     later: &[&RoadmapEntry],
 ) -> Option<Finding> {
-    let (current, first, last) = (state.current_phase()?, later.first()?, later.last()?);
+    let current = state.current_phase()?;
+    let first = later.first()?;
+    let last = later.last()?;
     let ids = texts(later.iter().map(|entry| &entry.id));
     let done = format!("{} {}", numbered("phase", &ids), agree(ids.len(), "is", "are"));
     let message = format!("STATE.md is at phase {current}, but {done} already done on the roadmap");

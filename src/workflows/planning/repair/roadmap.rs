@@ -12,7 +12,7 @@ use crate::workflows::planning::model::{
 
 const USUAL_WORDING: &str = "Complete";
 
-pub struct Ticker<'a> {
+pub struct RoadmapRepair<'a> {
     tree: &'a PlanningTree,
     text: &'a str,
     /// How each table last says "done"; `None` stands for the `**Status**:` lines.
@@ -20,7 +20,7 @@ pub struct Ticker<'a> {
     with_open_requirement: HashSet<&'a PhaseId>,
 }
 
-impl<'a> Ticker<'a> {
+impl<'a> RoadmapRepair<'a> {
     pub fn new(tree: &'a PlanningTree, roadmap: &'a Roadmap) -> Self {
         let text = roadmap.source.text();
         let signals = roadmap
@@ -45,7 +45,7 @@ impl<'a> Ticker<'a> {
     }
 
     /// The edits, if the files prove the phase finished and each lagging place has exactly one right wording.
-    pub fn tick(&self, phase: &Phase) -> Option<Vec<Edit>> {
+    pub fn mark_done(&self, phase: &Phase) -> Option<Vec<Edit>> {
         let (entry, plans) = (phase.live_entry()?, phase.pairing.plans.len() as u64);
         // Two boxes with one number may be two phases, or a phase and a reminder about it.
         let has_one_box = entry

@@ -2,21 +2,20 @@
 
 use std::path::Path;
 
-use super::branch;
-use super::model::{Planning, PlanningTree, split_kind};
-use super::trace::{Trace, Traces};
+use super::snapshot::{PhaseSnapshot, PhaseSnapshots, counterpart};
 use crate::base::Base;
 use crate::contract::TargetContext;
 use crate::disk::{Entry, Files, ReadError};
 use crate::git::BaseError;
 use crate::report::Finding;
+use crate::workflows::planning::model::{Planning, PlanningTree, split_kind};
 
-/// `tree` is one tree of the `.planning` at `at`, and `at_fork` is that tree at the merge base.
+/// `tree` is one tree of the `.planning` at `at`, and `base_tree` is that tree at the merge base.
 pub fn phases_taken(
     base: &Base,
     context: &TargetContext,
     tree: &PlanningTree,
-    at_fork: Option<&PlanningTree>,
+    base_tree: Option<&PlanningTree>,
 ) -> Result<Vec<Finding>, BaseError> {
     let TargetContext {
         path: directory,
@@ -26,15 +25,15 @@ pub fn phases_taken(
     if base.tip.directory_id(directory) == base.fork.directory_id(directory) {
         return Ok(Vec::new());
     }
-    let ours = new_phases(tree, at_fork);
+    let ours = new_phases(tree, base_tree);
     if ours.all().next().is_none() {
         return Ok(Vec::new());
     }
     let tip = Planning::read(&NumbersOnly(&base.tip), directory, profile);
-    let Some(tip) = branch::counterpart(tree, &tip) else {
+    let Some(tip) = counterpart(tree, &tip) else {
         return Ok(Vec::new());
     };
-    let theirs = new_phases(tip, at_fork);
+    let theirs = new_phases(tip, base_tree);
     let clashes = clashes(&ours, &theirs);
     if clashes.is_empty() {
         return Ok(Vec::new());
@@ -44,8 +43,8 @@ pub fn phases_taken(
         .filter_map(|files| match files.directory_id(directory) {
             // These two are loaded already, and most branches are one of them.
             id if id == base.tip.directory_id(directory) => highest_number(tip),
-            id if id == base.fork.directory_id(directory) => highest_number(at_fork?),
-            _ => highest_number(branch::counterpart(
+            id if id == base.fork.directory_id(directory) => highest_number(base_tree?),
+            _ => highest_number(counterpart(
                 tree,
                 &Planning::read(&NumbersOnly(files), directory, profile),
             )?),
@@ -60,25 +59,30 @@ pub fn phases_taken(
     Ok(findings.collect())
 }
 
-/// The phases of `side` whose number was free at `fork`, or was freed by shipping the phase that had it.
-fn new_phases<'a>(side: &'a PlanningTree, fork: Option<&'a PlanningTree>) -> Traces<'a> {
-    let earlier = fork.map(Traces::of).unwrap_or_default();
-    let mut new = Traces::default();
-    for trace in Traces::of(side).all() {
-        let was_free = earlier.with_id(trace.id).is_empty();
-        if was_free || (!trace.is_shipped && earlier.same_as(trace).is_empty() && side.index().is_shipped(trace.id)) {
-            new.add(trace.clone());
+/// The phases of `tree` whose number was free at `base_tree`, or was freed by shipping the phase that had it.
+fn new_phases<'a>(tree: &'a PlanningTree, base_tree: Option<&'a PlanningTree>) -> PhaseSnapshots<'a> {
+    let at_base = base_tree.map(PhaseSnapshots::from_tree).unwrap_or_default();
+    let mut new = PhaseSnapshots::default();
+    for snapshot in PhaseSnapshots::from_tree(tree).all() {
+        let was_free = at_base.with_id(snapshot.id).is_empty();
+        if was_free
+            || (!snapshot.is_shipped && at_base.matching(snapshot).is_empty() && tree.index().is_shipped(snapshot.id))
+        {
+            new.add(snapshot.clone());
         }
     }
     new
 }
 
 /// For each number that both sides gave to different phases, ours and theirs.
-fn clashes<'t, 'a>(ours: &'t Traces<'a>, theirs: &'t Traces<'a>) -> Vec<(&'t Trace<'a>, &'t Trace<'a>)> {
+fn clashes<'t, 'a>(
+    ours: &'t PhaseSnapshots<'a>,
+    theirs: &'t PhaseSnapshots<'a>,
+) -> Vec<(&'t PhaseSnapshot<'a>, &'t PhaseSnapshot<'a>)> {
     let mut clashes = Vec::new();
     for mine in ours.all() {
         if let Some(other) = theirs.with_id(mine.id).first()
-            && theirs.same_as(mine).is_empty()
+            && theirs.matching(mine).is_empty()
         {
             clashes.push((mine, other));
         }

@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::model::{
-    Phase, PhaseProgress, Planning, PlanningTree, ReportedOutcome, SignalKind, StateFolder, VerificationReports,
-    verification,
-};
-use super::trace::{Trace, Traces};
+use super::snapshot::{PhaseSnapshot, PhaseSnapshots};
 use crate::report::{Finding, Location, Rule, Severity};
+use crate::workflows::planning::model::{
+    Phase, PhaseProgress, PlanningTree, ReportedOutcome, SignalKind, StateFolder, VerificationReports, verification,
+};
 
 pub static RULES: &[&Rule] = &[&PROGRESS_REGRESSED, &ARCHIVE_RESURRECTED];
 
@@ -34,77 +33,76 @@ static ARCHIVE_RESURRECTED: Rule = Rule {
     good: "merge base:  milestones/v1.0-phases/01-store/\nthis branch: milestones/v1.0-phases/01-store/",
 };
 
-/// The tree of `other` that stands where `tree` does.
-pub fn counterpart<'a>(tree: &PlanningTree, other: &'a Planning) -> Option<&'a PlanningTree> {
-    other.trees().find(|other| other.workstream == tree.workstream)
-}
-
-/// The regressions of `now` since the merge base `fork`. `then` is how a message names that time.
-pub fn check(now: &PlanningTree, fork: &PlanningTree, then: &str) -> Vec<Finding> {
-    let (traces, earlier) = (Traces::of(now), Traces::of(fork));
+/// The regressions of `tree` since the merge base `base_tree`. `when` is how a message names that time.
+pub fn check(tree: &PlanningTree, base_tree: &PlanningTree, when: &str) -> Vec<Finding> {
+    let (snapshots, at_base) = (PhaseSnapshots::from_tree(tree), PhaseSnapshots::from_tree(base_tree));
     let mut findings = Vec::new();
-    for trace in traces.all().filter(|trace| !trace.is_archived()) {
-        let before = earlier.same_as(trace);
-        let shipped_since = now.index().is_shipped(trace.id) && !fork.index().is_shipped(trace.id);
-        let has_namesake = copies(&traces.same_as(trace)) > copies(&before);
-        let mut found = resurrection(trace, &before, then);
+    for snapshot in snapshots.all().filter(|snapshot| !snapshot.is_archived()) {
+        let before = at_base.matching(snapshot);
+        let shipped_since = tree.index().is_shipped(snapshot.id) && !base_tree.index().is_shipped(snapshot.id);
+        let has_namesake = copies(&snapshots.matching(snapshot)) > copies(&before);
+        let mut found = resurrection(snapshot, &before, when);
         // In either case the earlier phase was put away, and this is a new one with its number and name.
         if found.is_none() && !shipped_since && !has_namesake {
-            found = reopening(trace, &before, now, then)
-                .or_else(|| lost_summary(trace, &before, then))
-                .or_else(|| blanked_summary(trace, &before, then));
+            found = reopening(snapshot, &before, tree, when)
+                .or_else(|| lost_summary(snapshot, &before, when))
+                .or_else(|| blanked_summary(snapshot, &before, when));
         }
-        findings.extend(found.map(|finding| finding.with("phase", trace.id.to_string())));
+        findings.extend(found.map(|finding| finding.with("phase", snapshot.id.to_string())));
     }
     findings
 }
 
-fn copies(traces: &[&Trace]) -> usize {
-    traces.iter().map(|trace| trace.copies).sum()
+fn copies(snapshots: &[&PhaseSnapshot]) -> usize {
+    snapshots.iter().map(|snapshot| snapshot.copies).sum()
 }
 
-fn resurrection(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding> {
-    let phase = trace.phase?;
-    let archived = earlier
+fn resurrection(snapshot: &PhaseSnapshot, at_base: &[&PhaseSnapshot], when: &str) -> Option<Finding> {
+    let phase = snapshot.phase?;
+    let archived = at_base
         .iter()
         .find(|old| old.is_archived() && old.directory_slug == Some(&phase.slug))?;
-    if earlier
+    if at_base
         .iter()
         .any(|old| old.phase.is_some_and(|old| old.slug == phase.slug))
     {
         return None;
     }
     let message = format!(
-        "phases/{} is live again, but was already archived {then}",
+        "phases/{} is live again, but was already archived {when}",
         phase.directory().label
     );
     let advice = "compare it with the archived copy, and keep only that one; if it is new work, give it a new number";
-    let finding = Finding::new(&ARCHIVE_RESURRECTED, trace.location.clone(), message, advice);
+    let finding = Finding::new(&ARCHIVE_RESURRECTED, snapshot.location.clone(), message, advice);
     Some(finding.related(archived.location.clone(), "it was archived as"))
 }
 
 /// A phase that was done and is no longer, with nothing in its files to say why.
-fn reopening(trace: &Trace, earlier: &[&Trace], now: &PlanningTree, then: &str) -> Option<Finding> {
-    let (location, state) = unmarked(trace, earlier, now).or_else(|| moved_back(trace, earlier))?;
-    if trace
+fn reopening(snapshot: &PhaseSnapshot, at_base: &[&PhaseSnapshot], tree: &PlanningTree, when: &str) -> Option<Finding> {
+    let (location, state) = no_longer_marked_done(snapshot, at_base, tree).or_else(|| moved_back(snapshot, at_base))?;
+    if snapshot
         .phase
-        .is_some_and(|phase| has_gaps(phase) || has_new_plan(phase, earlier))
+        .is_some_and(|phase| has_gaps(phase) || has_new_plan(phase, at_base))
     {
         return None;
     }
-    let message = format!("phase {} was done {then}, and {state}", trace.id);
+    let message = format!("phase {} was done {when}, and {state}", snapshot.id);
     let advice = "mark it done again, unless it was reopened on purpose";
     Some(Finding::new(&PROGRESS_REGRESSED, location, message, advice))
 }
 
 /// Where and how the roadmap has stopped calling the phase done.
-fn unmarked(trace: &Trace, earlier: &[&Trace], now: &PlanningTree) -> Option<(Location, String)> {
-    if !(earlier.iter().all(|old| old.is_done()) && earlier.iter().any(|old| trace.has_entry_of(old))) {
+fn no_longer_marked_done(
+    snapshot: &PhaseSnapshot,
+    at_base: &[&PhaseSnapshot],
+    tree: &PlanningTree,
+) -> Option<(Location, String)> {
+    if !(at_base.iter().all(|old| old.is_done()) && at_base.iter().any(|old| snapshot.has_entry_of(old))) {
         return None;
     }
-    if trace.progress != Some(PhaseProgress::Dropped)
-        && let Some(roadmap) = &now.roadmap
-        && let Some(mark) = earlier.iter().find_map(|old| trace.lowered_mark(old))
+    if snapshot.progress != Some(PhaseProgress::Dropped)
+        && let Some(roadmap) = &tree.roadmap
+        && let Some(mark) = at_base.iter().find_map(|old| snapshot.lowered_mark(old))
     {
         let state = match mark.kind {
             SignalKind::Checkbox => "its box is no longer ticked".to_owned(),
@@ -113,26 +111,28 @@ fn unmarked(trace: &Trace, earlier: &[&Trace], now: &PlanningTree) -> Option<(Lo
         return Some((Location::span(&roadmap.source, mark.span.clone()), state));
     }
     // A shipped phase may lose its entry, whichever folder its directory was left in.
-    if !trace.is_unfinished() || (!trace.has_entry() && now.index().is_shipped(trace.id)) {
+    if !snapshot.is_unfinished() || (!snapshot.has_entry() && tree.index().is_shipped(snapshot.id)) {
         return None;
     }
-    let entry = now
+    let entry = tree
         .roadmap
         .as_ref()
-        .and_then(|roadmap| Some(roadmap.locate(roadmap.live_entry(trace.id)?)));
-    let state = trace.progress.map_or("is no longer marked so".to_owned(), |progress| {
-        format!("is now {progress}")
-    });
-    Some((entry.unwrap_or_else(|| trace.location.clone()), state))
+        .and_then(|roadmap| Some(roadmap.locate(roadmap.live_entry(snapshot.id)?)));
+    let state = snapshot
+        .progress
+        .map_or("is no longer marked so".to_owned(), |progress| {
+            format!("is now {progress}")
+        });
+    Some((entry.unwrap_or_else(|| snapshot.location.clone()), state))
 }
 
 /// Out of Kata's `completed/`.
-fn moved_back(trace: &Trace, earlier: &[&Trace]) -> Option<(Location, String)> {
-    let phase = trace.phase?;
-    let has_moved_back = earlier_self(phase, earlier)?.directory().folder == StateFolder::Completed
+fn moved_back(snapshot: &PhaseSnapshot, at_base: &[&PhaseSnapshot]) -> Option<(Location, String)> {
+    let phase = snapshot.phase?;
+    let has_moved_back = phase_at_base(phase, at_base)?.directory().folder == StateFolder::Completed
         && matches!(phase.directory().folder, StateFolder::Pending | StateFolder::Active);
     let state = format!("its directory is back at phases/{}", phase.directory().label);
-    has_moved_back.then(|| (trace.location.clone(), state))
+    has_moved_back.then(|| (snapshot.location.clone(), state))
 }
 
 fn has_gaps(phase: &Phase) -> bool {
@@ -141,17 +141,17 @@ fn has_gaps(phase: &Phase) -> bool {
         || !verification::open_blockers(phase).is_empty()
 }
 
-fn has_new_plan(phase: &Phase, earlier: &[&Trace]) -> bool {
-    let plans = earlier_self(phase, earlier)
+fn has_new_plan(phase: &Phase, at_base: &[&PhaseSnapshot]) -> bool {
+    let plans = phase_at_base(phase, at_base)
         .into_iter()
         .flat_map(|before| &before.pairing.plans);
     let old: HashSet<_> = plans.map(|plan| plan.file.number).collect();
     phase.pairing.unsummarised().any(|plan| !old.contains(&plan.number))
 }
 
-fn lost_summary(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding> {
-    let phase = trace.phase?;
-    let plans = &earlier_self(phase, earlier)?.pairing.plans;
+fn lost_summary(snapshot: &PhaseSnapshot, at_base: &[&PhaseSnapshot], when: &str) -> Option<Finding> {
+    let phase = snapshot.phase?;
+    let plans = &phase_at_base(phase, at_base)?.pairing.plans;
     let summarised: HashSet<_> = plans
         .iter()
         .filter(|plan| plan.has_summary)
@@ -172,7 +172,7 @@ fn lost_summary(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding
     } else {
         "now has none"
     };
-    let message = format!("{} had a summary {then}, and {state}", plan.document.name);
+    let message = format!("{} had a summary {when}, and {state}", plan.document.name);
     let advice = "restore the summary from version control, unless the plan is meant to run again";
     Some(Finding::new(
         &PROGRESS_REGRESSED,
@@ -182,9 +182,9 @@ fn lost_summary(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding
     ))
 }
 
-fn blanked_summary(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Finding> {
-    let phase = trace.phase?;
-    let old = &earlier_self(phase, earlier)?.pairing.summaries;
+fn blanked_summary(snapshot: &PhaseSnapshot, at_base: &[&PhaseSnapshot], when: &str) -> Option<Finding> {
+    let phase = snapshot.phase?;
+    let old = &phase_at_base(phase, at_base)?.pairing.summaries;
     let mut blank = phase
         .pairing
         .summaries
@@ -194,7 +194,7 @@ fn blanked_summary(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Find
         old.iter()
             .any(|old| old.number == new.number && !old.document.is_blank_report)
     })?;
-    let message = format!("{} had text {then}, and is now empty", summary.document.name);
+    let message = format!("{} had text {when}, and is now empty", summary.document.name);
     let advice = "restore the summary from version control, or delete it if the plan is meant to run again";
     Some(Finding::new(
         &PROGRESS_REGRESSED,
@@ -204,8 +204,8 @@ fn blanked_summary(trace: &Trace, earlier: &[&Trace], then: &str) -> Option<Find
     ))
 }
 
-fn earlier_self<'a>(phase: &Phase, earlier: &[&Trace<'a>]) -> Option<&'a Phase> {
-    earlier
+fn phase_at_base<'a>(phase: &Phase, at_base: &[&PhaseSnapshot<'a>]) -> Option<&'a Phase> {
+    at_base
         .iter()
         .filter_map(|old| old.phase)
         .max_by_key(|old| old.slug == phase.slug)

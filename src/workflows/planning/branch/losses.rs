@@ -4,36 +4,36 @@ use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::branch::counterpart;
-use super::model::{
-    CoveredNumbers, Phase, PhaseDirectory, PhaseId, PhaseProgress, PlanFile, PlanNumber, Planning, PlanningTree,
-    Roadmap, RoadmapEntry, Slug, entry_lines, phase_ranges,
-};
+use super::snapshot::counterpart;
 use crate::base::{Base, Loss, Whereabouts};
 use crate::disk::reader::has_plan_extension;
 use crate::disk::{Files, Source};
 use crate::report::Location;
 use crate::report::text::numbered;
 use crate::text::markdown::Markdown;
+use crate::workflows::planning::model::{
+    CoveredNumbers, Phase, PhaseDirectory, PhaseId, PhaseProgress, PlanFile, PlanNumber, Planning, PlanningTree,
+    Roadmap, RoadmapEntry, Slug, entry_lines, phase_ranges,
+};
 
 /// One summary that is gone is `progress_regressed`, and one phase that is gone was cancelled.
 const FEWEST_LOST: usize = 2;
 
-pub fn losses(now: &Planning, fork: &Planning, base: &Base) -> Vec<Loss> {
+pub fn losses(now: &Planning, at_merge_base: &Planning, base: &Base) -> Vec<Loss> {
     let whereabouts = LazyCell::new(|| Whereabouts::new(base, &now.root.path));
     let mut losses = Vec::new();
-    for then in fork.trees() {
-        let tree = counterpart(then, now);
+    for base_tree in at_merge_base.trees() {
+        let tree = counterpart(base_tree, now);
         let (summaries, entries) = (
-            absent_summaries(then, tree, base),
-            absent_entries(then, tree, now, base),
+            absent_summaries(base_tree, tree, base),
+            absent_entries(base_tree, tree, now, base),
         );
         if summaries.len() < FEWEST_LOST && entries.len() < FEWEST_LOST {
             continue;
         }
-        let change = Change {
-            then,
-            shipping: Shipping::of(then, tree),
+        let change = TreeChange {
+            base_tree,
+            shipped: ShippedPhases::new(base_tree, tree),
             whereabouts: &whereabouts,
             base,
         };
@@ -45,7 +45,7 @@ pub fn losses(now: &Planning, fork: &Planning, base: &Base) -> Vec<Loss> {
 
 /// The summaries that are neither at their path nor in the same phase under another name, or only as a blank file.
 fn absent_summaries<'a>(
-    then: &'a PlanningTree,
+    base_tree: &'a PlanningTree,
     now: Option<&PlanningTree>,
     base: &Base,
 ) -> Vec<(&'a Phase, &'a PlanFile)> {
@@ -75,7 +75,7 @@ fn absent_summaries<'a>(
         }
     }
     let mut absent = Vec::new();
-    for phase in &then.phases {
+    for phase in &base_tree.phases {
         for summary in phase.pairing.summaries.iter().chain(&phase.pairing.stopped) {
             let is_kept = by_name.contains(&(Some(&phase.id), &phase.slug, summary.number))
                 || by_name.contains(&(None, &phase.slug, summary.number))
@@ -90,12 +90,14 @@ fn absent_summaries<'a>(
 
 /// The entries of which the roadmap has neither the number nor the name.
 fn absent_entries<'a>(
-    then: &'a PlanningTree,
+    base_tree: &'a PlanningTree,
     tree: Option<&PlanningTree>,
     now: &Planning,
     base: &Base,
 ) -> Vec<&'a RoadmapEntry> {
-    let Some(old) = &then.roadmap else { return Vec::new() };
+    let Some(old) = &base_tree.roadmap else {
+        return Vec::new();
+    };
     let new = tree.and_then(|tree| tree.roadmap.as_deref());
     let cannot_tell = match new {
         Some(new) => new.unclosed.is_some() || tree.is_some_and(PlanningTree::is_mid_merge),
@@ -127,53 +129,57 @@ fn names_of(entry: &RoadmapEntry) -> impl Iterator<Item = &Slug> {
 }
 
 /// One tree since the merge base.
-struct Change<'a> {
-    then: &'a PlanningTree,
-    shipping: Shipping<'a>,
+struct TreeChange<'a> {
+    base_tree: &'a PlanningTree,
+    shipped: ShippedPhases<'a>,
     whereabouts: &'a Whereabouts<'a>,
     base: &'a Base<'a>,
 }
 
-impl Change<'_> {
+impl TreeChange<'_> {
     fn lost_summaries(&self, mut absent: Vec<(&Phase, &PlanFile)>) -> Option<Loss> {
         absent.retain(|(phase, summary)| {
-            !self.shipping.covers_phase(phase) && self.whereabouts.is_lost(&summary.document.path)
+            !self.shipped.covers_phase(phase) && self.whereabouts.is_lost(&summary.document.path)
         });
         if absent.len() < FEWEST_LOST {
             return None;
         }
-        let robbed = absent
+        let emptied = absent
             .iter()
             .flat_map(|(phase, _)| &phase.directories)
             .map(|directory| &directory.path);
-        let robbed: HashSet<&PathBuf> = robbed.collect();
+        let emptied: HashSet<&PathBuf> = emptied.collect();
         // What went with the summaries comes back too, but not the plans that were dropped from some other phase.
         let mut lost = HashSet::new();
-        for PhaseDirectory { path, .. } in self.then.directories.iter().map(AsRef::as_ref) {
+        for PhaseDirectory { path, .. } in self.base_tree.directories.iter().map(AsRef::as_ref) {
             let files = self.base.fork.below(path).into_iter();
-            if robbed.contains(path) {
+            if emptied.contains(path) {
                 lost.extend(files.filter(|file| self.whereabouts.is_name_lost(file)));
             } else if !path.exists() {
                 lost.extend(files.filter(|file| self.whereabouts.is_lost(file)));
             }
         }
-        let paths = self.base.paths_of(&lost, &self.then.path);
-        let phases = spelled(absent.iter().map(|(phase, _)| &phase.id));
-        let (count, then) = (absent.len(), self.base.then());
+        let paths = self.base.paths_of(&lost, &self.base_tree.path);
+        let phases = distinct_ids(absent.iter().map(|(phase, _)| &phase.id));
+        let count = absent.len();
+        let when = self.base.then();
         let is_any_blank = absent.iter().any(|(_, summary)| summary.document.path.exists());
         let state = if is_any_blank { "empty or gone" } else { "gone" };
         let message = format!(
-            "{count} summaries of {} were there {then}, and are {state}",
+            "{count} summaries of {} were there {when}, and are {state}",
             numbered("phase", &phases)
         );
-        let location = Location::path(self.then.path.join("phases"));
+        let location = Location::path(self.base_tree.path.join("phases"));
         Some(self.labelled(self.base.loss(location, message, paths), phases))
     }
 
     fn lost_entries(&self, mut absent: Vec<&RoadmapEntry>, now: Option<&PlanningTree>) -> Option<Loss> {
-        let (old, new) = (self.then.roadmap.as_ref()?, now.and_then(|now| now.roadmap.as_deref()));
+        let (old, new) = (
+            self.base_tree.roadmap.as_ref()?,
+            now.and_then(|now| now.roadmap.as_deref()),
+        );
         let in_range = new.map(all_ranges).unwrap_or_default();
-        absent.retain(|entry| !in_range.covers(&entry.id) && !self.shipping.covers(&entry.id, names_of(entry)));
+        absent.retain(|entry| !in_range.covers(&entry.id) && !self.shipped.covers(&entry.id, names_of(entry)));
         if absent.len() >= FEWEST_LOST {
             let kept = self.names_in_new_roadmaps();
             absent.retain(|entry| !names_of(entry).any(|name| kept.contains(name)));
@@ -182,9 +188,10 @@ impl Change<'_> {
         if absent.len() < FEWEST_LOST || has_moved || self.has_archive_grown(now) {
             return None;
         }
-        let phases = spelled(absent.iter().map(|entry| &entry.id));
-        let (listed, then) = (numbered("phase", &phases), self.base.then());
-        let message = format!("the roadmap had {listed} {then}, and now neither it nor the archive does");
+        let phases = distinct_ids(absent.iter().map(|entry| &entry.id));
+        let listed = numbered("phase", &phases);
+        let when = self.base.then();
+        let message = format!("the roadmap had {listed} {when}, and now neither it nor the archive does");
         let location = new.map_or_else(
             || Location::path(old.source.path()),
             |new| Location::line(&new.source, 1),
@@ -212,8 +219,8 @@ impl Change<'_> {
     /// A workstream is archived in its own folder, or in that of the root.
     fn has_archive_grown(&self, now: Option<&PlanningTree>) -> bool {
         let is_archived =
-            |file: &PathBuf| is_in_archive(file, &self.then.path) || is_in_archive(file, self.whereabouts.target);
-        now.is_some_and(|now| now.archive.summary_length() > self.then.archive.summary_length())
+            |file: &PathBuf| is_in_archive(file, &self.base_tree.path) || is_in_archive(file, self.whereabouts.target);
+        now.is_some_and(|now| now.archive.summary_length() > self.base_tree.archive.summary_length())
             || self.whereabouts.arrived.iter().any(is_archived)
     }
 
@@ -223,7 +230,7 @@ impl Change<'_> {
             .with("phase", phases.first().cloned())
             .standing_for("phases", phases);
         Loss {
-            finding: self.then.name_workstream_in(finding),
+            finding: self.base_tree.name_workstream_in(finding),
             ..loss
         }
     }
@@ -245,17 +252,17 @@ fn all_ranges(roadmap: &Roadmap) -> CoveredNumbers {
 }
 
 /// Each once, of ids that are in order.
-fn spelled<'a>(ids: impl Iterator<Item = &'a PhaseId>) -> Vec<String> {
-    let mut spelled: Vec<String> = ids.map(PhaseId::to_string).collect();
-    spelled.dedup();
-    spelled
+fn distinct_ids<'a>(ids: impl Iterator<Item = &'a PhaseId>) -> Vec<String> {
+    let mut distinct_ids: Vec<String> = ids.map(PhaseId::to_string).collect();
+    distinct_ids.dedup();
+    distinct_ids
 }
 
 /// What says that a phase of the merge base has shipped, by then or since.
 ///
 /// A gap below the roadmap's first number says nothing here, since an overwritten roadmap has one too.
-struct Shipping<'a> {
-    then: &'a PlanningTree,
+struct ShippedPhases<'a> {
+    base_tree: &'a PlanningTree,
     now: Option<&'a PlanningTree>,
     /// The names that the archive and the roadmap's history have for each number.
     names: HashMap<PhaseId, HashSet<Slug>>,
@@ -263,10 +270,10 @@ struct Shipping<'a> {
     has_restarted: bool,
 }
 
-impl<'a> Shipping<'a> {
-    fn of(then: &'a PlanningTree, now: Option<&'a PlanningTree>) -> Self {
+impl<'a> ShippedPhases<'a> {
+    fn new(base_tree: &'a PlanningTree, now: Option<&'a PlanningTree>) -> Self {
         let mut names: HashMap<PhaseId, HashSet<Slug>> = HashMap::new();
-        let latest = now.unwrap_or(then);
+        let latest = now.unwrap_or(base_tree);
         for (id, name) in latest.archive.names() {
             names.entry(id).or_default().insert(name);
         }
@@ -282,10 +289,11 @@ impl<'a> Shipping<'a> {
                     .extend(names_of(entry).cloned());
             }
         }
-        let mut live = then.roadmap.iter().flat_map(|roadmap| roadmap.live());
-        let has_restarted = live.any(|entry| !entry.is_finished() && then.index().is_recorded_as_shipped(&entry.id));
+        let mut live = base_tree.roadmap.iter().flat_map(|roadmap| roadmap.live());
+        let has_restarted =
+            live.any(|entry| !entry.is_finished() && base_tree.index().is_recorded_as_shipped(&entry.id));
         Self {
-            then,
+            base_tree,
             now,
             names,
             has_restarted,
@@ -295,7 +303,7 @@ impl<'a> Shipping<'a> {
     fn covers_phase(&self, phase: &Phase) -> bool {
         let had_shipped = match &phase.entry {
             Some(entry) => entry.is_history,
-            None => self.then.index().is_shipped(&phase.id),
+            None => self.base_tree.index().is_shipped(&phase.id),
         };
         had_shipped
             || self.covers(
@@ -310,7 +318,7 @@ impl<'a> Shipping<'a> {
 
     fn covers<'s>(&self, id: &PhaseId, mut names: impl Iterator<Item = &'s Slug>) -> bool {
         let Some(now) = self.now else { return false };
-        if !self.then.index().is_recorded_as_shipped(id) {
+        if !self.base_tree.index().is_recorded_as_shipped(id) {
             return now.index().is_recorded_as_shipped(id);
         }
         match self.names.get(id) {

@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::model::{
-    ArchivedDirectory, EntryLine, Phase, PhaseId, PhaseProgress, PlanningTree, Roadmap, RoadmapEntry, Signal,
+use crate::report::Location;
+use crate::workflows::planning::model::{
+    ArchivedDirectory, EntryLine, Phase, PhaseId, PhaseProgress, Planning, PlanningTree, Roadmap, RoadmapEntry, Signal,
     SignalKind, Slug,
 };
-use crate::report::Location;
 
 const MARKS: [SignalKind; 3] = [SignalKind::Checkbox, SignalKind::Cell, SignalKind::StatusLine];
 
 /// A directory with its roadmap entry, an entry alone, or an archived directory.
 #[derive(Clone)]
-pub struct Trace<'a> {
+pub struct PhaseSnapshot<'a> {
     pub id: &'a PhaseId,
     /// The directory's name, else the entry's.
     pub name: String,
@@ -25,11 +25,11 @@ pub struct Trace<'a> {
     /// More than one where several archived milestones have this number and name.
     pub copies: usize,
     /// What its lines in the roadmap say. `None` if it has none.
-    listed: Option<Listed<'a>>,
+    listing: Option<RoadmapListing<'a>>,
 }
 
 #[derive(Clone)]
-struct Listed<'a> {
+struct RoadmapListing<'a> {
     names: BTreeSet<&'a Slug>,
     /// Those on the lines that say done. Two milestones that are both live may share a number, and so an entry.
     done_names: BTreeSet<&'a Slug>,
@@ -37,8 +37,8 @@ struct Listed<'a> {
     lowest: [Option<(&'a Signal, &'a Slug)>; 3],
 }
 
-impl<'a> Listed<'a> {
-    fn of(lines: &[&'a EntryLine]) -> Self {
+impl<'a> RoadmapListing<'a> {
+    fn from_lines(lines: &[&'a EntryLine]) -> Self {
         let signals = || {
             lines
                 .iter()
@@ -60,13 +60,13 @@ impl<'a> Listed<'a> {
         }
     }
 
-    fn of_entry(entry: &'a RoadmapEntry) -> Self {
-        Self::of(&entry.lines.iter().map(Arc::as_ref).collect::<Vec<_>>())
+    fn from_entry(entry: &'a RoadmapEntry) -> Self {
+        Self::from_lines(&entry.lines.iter().map(Arc::as_ref).collect::<Vec<_>>())
     }
 }
 
-impl<'a> Trace<'a> {
-    fn of_phase(phase: &'a Phase, listed: Option<Listed<'a>>) -> Self {
+impl<'a> PhaseSnapshot<'a> {
+    fn from_phase(phase: &'a Phase, listing: Option<RoadmapListing<'a>>) -> Self {
         Self {
             id: &phase.id,
             name: phase.directory().name.clone(),
@@ -76,11 +76,11 @@ impl<'a> Trace<'a> {
             progress: phase.progress(),
             is_shipped: phase.is_history,
             copies: 1,
-            listed,
+            listing,
         }
     }
 
-    fn of_entry(entry: &'a RoadmapEntry, roadmap: &Roadmap) -> Self {
+    fn from_entry(entry: &'a RoadmapEntry, roadmap: &Roadmap) -> Self {
         let named = entry.lines.iter().find(|line| !line.slug.is_empty());
         Self {
             id: &entry.id,
@@ -94,11 +94,11 @@ impl<'a> Trace<'a> {
             progress: entry.progress,
             is_shipped: entry.is_history,
             copies: 1,
-            listed: Some(Listed::of_entry(entry)),
+            listing: Some(RoadmapListing::from_entry(entry)),
         }
     }
 
-    fn of_archived(directory: &'a ArchivedDirectory, copies: usize) -> Self {
+    fn from_archived(directory: &'a ArchivedDirectory, copies: usize) -> Self {
         Self {
             id: &directory.name.id,
             name: directory
@@ -113,59 +113,61 @@ impl<'a> Trace<'a> {
             progress: None,
             is_shipped: true,
             copies,
-            listed: None,
+            listing: None,
         }
     }
 
     /// Of the directory and of each roadmap line, since names drift from slugs.
     fn slugs(&self) -> impl Iterator<Item = &'a Slug> {
-        let in_roadmap = self.listed.iter().flat_map(|listed| &listed.names).copied();
+        let in_roadmap = self.listing.iter().flat_map(|listing| &listing.names).copied();
         self.directory_slug
             .filter(|slug| !slug.is_empty())
             .into_iter()
             .chain(in_roadmap)
     }
 
-    fn answers_to(&self, name: &Slug) -> bool {
+    fn has_name_like(&self, name: &Slug) -> bool {
         self.slugs().next().is_none() || self.slugs().any(|own| own.resembles(name))
     }
 
     pub fn is_archived(&self) -> bool {
-        self.phase.is_none() && self.listed.is_none()
+        self.phase.is_none() && self.listing.is_none()
     }
 
     pub fn has_entry(&self) -> bool {
-        self.listed.is_some()
+        self.listing.is_some()
     }
 
-    /// Whether its roadmap entry is about what was done in `earlier`. Once numbers restart, an old directory may
+    /// Whether its roadmap entry is about what was done in `at_base`. Once numbers restart, an old directory may
     /// lie under a new entry.
-    pub fn has_entry_of(&self, earlier: &Trace) -> bool {
-        let Some(Listed { names, .. }) = &self.listed else {
+    pub fn has_entry_of(&self, at_base: &PhaseSnapshot) -> bool {
+        let Some(RoadmapListing { names, .. }) = &self.listing else {
             return true;
         };
         let is_named = |old: &Slug| names.contains(old) || names.iter().any(|name| old.resembles(name));
-        match &earlier.listed {
+        match &at_base.listing {
             _ if names.is_empty() => true,
-            Some(Listed { done_names, .. }) if !done_names.is_empty() => done_names.iter().copied().any(is_named),
-            _ => earlier.slugs().any(is_named),
+            Some(RoadmapListing { done_names, .. }) if !done_names.is_empty() => {
+                done_names.iter().copied().any(is_named)
+            }
+            _ => at_base.slugs().any(is_named),
         }
     }
 
-    /// A box, cell or status line that said done in `earlier` and no longer does, although another may.
-    pub fn lowered_mark(&self, earlier: &Trace) -> Option<&'a Signal> {
+    /// A box, cell or status line that said done in `at_base` and no longer does, although another may.
+    pub fn lowered_mark(&self, at_base: &PhaseSnapshot) -> Option<&'a Signal> {
         for (now, then) in self
-            .listed
+            .listing
             .as_ref()?
             .lowest
             .into_iter()
-            .zip(earlier.listed.as_ref()?.lowest)
+            .zip(at_base.listing.as_ref()?.lowest)
         {
             let (Some((now, name)), Some((then, _))) = (now, then) else {
                 continue;
             };
             // The line may be that of another milestone's phase with this number.
-            if !now.progress.is_finished() && then.progress == PhaseProgress::Done && earlier.answers_to(name) {
+            if !now.progress.is_finished() && then.progress == PhaseProgress::Done && at_base.has_name_like(name) {
                 return Some(now);
             }
         }
@@ -185,30 +187,30 @@ impl<'a> Trace<'a> {
     }
 }
 
-/// Traces in the order of their ids, found by id and name.
+/// The snapshots of one tree, in the order of their ids, found by id and name.
 #[derive(Default)]
-pub struct Traces<'a> {
-    by_id: BTreeMap<&'a PhaseId, Vec<Trace<'a>>>,
+pub struct PhaseSnapshots<'a> {
+    by_id: BTreeMap<&'a PhaseId, Vec<PhaseSnapshot<'a>>>,
     /// Places in `by_id`. Those with no name are under `None`.
     by_name: HashMap<(&'a PhaseId, Option<&'a Slug>), Vec<usize>>,
 }
 
-impl<'a> Traces<'a> {
-    pub fn of(tree: &'a PlanningTree) -> Self {
-        let mut traces = Self::default();
+impl<'a> PhaseSnapshots<'a> {
+    pub fn from_tree(tree: &'a PlanningTree) -> Self {
+        let mut snapshots = Self::default();
         let lines = lines_by_name(tree);
         let mut with_directory = HashSet::new();
         for phase in &tree.phases {
             // Phases of one number may share an entry, of which each has only the lines with its own name.
-            let listed = phase
+            let listing = phase
                 .entry
                 .as_ref()
                 .map(|entry| match lines.get(&(Arc::as_ptr(entry), &phase.slug)) {
-                    Some(own) if phase.shares_id => Listed::of(own),
-                    _ => Listed::of_entry(entry),
+                    Some(own) if phase.shares_id => RoadmapListing::from_lines(own),
+                    _ => RoadmapListing::from_entry(entry),
                 });
             with_directory.extend(phase.entry.as_ref().map(Arc::as_ptr));
-            traces.add(Trace::of_phase(phase, listed));
+            snapshots.add(PhaseSnapshot::from_phase(phase, listing));
         }
         if let Some(roadmap) = &tree.roadmap {
             for entry in roadmap
@@ -216,7 +218,7 @@ impl<'a> Traces<'a> {
                 .iter()
                 .filter(|entry| !with_directory.contains(&Arc::as_ptr(entry)))
             {
-                traces.add(Trace::of_entry(entry, roadmap));
+                snapshots.add(PhaseSnapshot::from_entry(entry, roadmap));
             }
         }
         let mut archived = BTreeMap::new();
@@ -227,40 +229,40 @@ impl<'a> Traces<'a> {
                 .1 += 1;
         }
         for (directory, copies) in archived.into_values() {
-            traces.add(Trace::of_archived(directory, copies));
+            snapshots.add(PhaseSnapshot::from_archived(directory, copies));
         }
-        traces
+        snapshots
     }
 
-    pub fn add(&mut self, trace: Trace<'a>) {
-        let same_id = self.by_id.entry(trace.id).or_default();
-        let mut names: Vec<Option<&Slug>> = trace.slugs().map(Some).collect();
+    pub fn add(&mut self, snapshot: PhaseSnapshot<'a>) {
+        let same_id = self.by_id.entry(snapshot.id).or_default();
+        let mut names: Vec<Option<&Slug>> = snapshot.slugs().map(Some).collect();
         if names.is_empty() {
             names.push(None);
         }
         for name in names {
-            self.by_name.entry((trace.id, name)).or_default().push(same_id.len());
+            self.by_name.entry((snapshot.id, name)).or_default().push(same_id.len());
         }
-        same_id.push(trace);
+        same_id.push(snapshot);
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Trace<'a>> {
+    pub fn all(&self) -> impl Iterator<Item = &PhaseSnapshot<'a>> {
         self.by_id.values().flatten()
     }
 
-    pub fn with_id(&self, id: &PhaseId) -> &[Trace<'a>] {
+    pub fn with_id(&self, id: &PhaseId) -> &[PhaseSnapshot<'a>] {
         self.by_id.get(id).map_or(&[], Vec::as_slice)
     }
 
     /// Those with its id and one of its names. One with no name could be any phase of that id.
-    pub fn same_as(&self, trace: &Trace<'a>) -> Vec<&Trace<'a>> {
-        let same_id = self.with_id(trace.id);
-        if trace.slugs().next().is_none() {
+    pub fn matching(&self, snapshot: &PhaseSnapshot<'a>) -> Vec<&PhaseSnapshot<'a>> {
+        let same_id = self.with_id(snapshot.id);
+        if snapshot.slugs().next().is_none() {
             return same_id.iter().collect();
         }
         let mut places: BTreeSet<usize> = BTreeSet::new();
-        for name in trace.slugs().map(Some).chain([None]) {
-            places.extend(self.by_name.get(&(trace.id, name)).into_iter().flatten());
+        for name in snapshot.slugs().map(Some).chain([None]) {
+            places.extend(self.by_name.get(&(snapshot.id, name)).into_iter().flatten());
         }
         places.into_iter().map(|place| &same_id[place]).collect()
     }
@@ -274,4 +276,9 @@ fn lines_by_name(tree: &PlanningTree) -> HashMap<(*const RoadmapEntry, &Slug), V
         }
     }
     lines
+}
+
+/// The tree of `other` that is the same workstream as `tree`, or the root.
+pub fn counterpart<'a>(tree: &PlanningTree, other: &'a Planning) -> Option<&'a PlanningTree> {
+    other.trees().find(|other| other.workstream == tree.workstream)
 }
