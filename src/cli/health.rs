@@ -1,3 +1,5 @@
+//! The `health` command checks one `.planning/`, and reports a row for each check.
+
 use std::path::{Path, PathBuf};
 
 use super::advice;
@@ -20,7 +22,7 @@ use crate::workflows::planning::{self, Planning, summary};
   plan-doctor health                      check the project you are in
   plan-doctor health --fail-on warning    in CI, fail on warnings too
   plan-doctor health --profile towline    hold the tree to the letter of Towline's own rules")]
-pub struct Arguments {
+pub struct HealthArguments {
     /// A project, or its .planning/ [default: the working directory]
     #[arg(value_name = "PATH")]
     path: Option<PathBuf>,
@@ -29,9 +31,9 @@ pub struct Arguments {
     profile: Option<ProfileChoice>,
 }
 
-pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
+pub fn run(arguments: &HealthArguments, session: &Session) -> Result<Report, Failure> {
     let directory = match &arguments.path {
-        Some(typed) => named(typed, &session.project)?,
+        Some(typed) => planning_at(typed, &session.project)?,
         None => nearest(&session.project),
     };
     let planning = Planning::read(&Disk, &directory, session.profile(arguments.profile));
@@ -69,15 +71,15 @@ fn send_commands_to(holder: &Path, report: &mut Report, project: &Project) {
     }
 }
 
-/// The nearest `.planning/`; if there is none, the place where it belongs.
+/// Returns the nearest `.planning/` or, if there is none, the place where it belongs.
 pub(super) fn nearest(project: &Project) -> PathBuf {
     project
         .find_upward(planning::DIRECTORY_NAME)
         .unwrap_or_else(|| project.root().join(planning::DIRECTORY_NAME))
 }
 
-/// The `.planning/` that `typed` lies in, or else the nearest from there.
-fn named(typed: &Path, project: &Project) -> Result<PathBuf, Failure> {
+/// Returns the `.planning/` that `typed` lies in, or else the nearest from there.
+fn planning_at(typed: &Path, project: &Project) -> Result<PathBuf, Failure> {
     typed
         .metadata()
         .map_err(|error| Failure::path_not_found(typed, &error))?;

@@ -100,7 +100,7 @@ enum ProjectCommand {
     Check(check::Arguments),
     Status(status::StatusArguments),
     Init(init::InitArguments),
-    Health(health::Arguments),
+    Health(health::HealthArguments),
     Fix(fix::FixArguments),
     Migrate(migrate::MigrateArguments),
     Board(board::BoardArguments),

@@ -174,6 +174,7 @@ pub static CHECKS: [HealthCheck; 12] = [
         id: "phase_collisions",
         title: "Phase collisions",
         rules: rules::PHASE_COLLISIONS,
+        needs: &[CheckInput::Phases],
         run: |_, tree| collisions::check(tree),
         describe_pass: |_| "no phase number is used twice".to_owned(),
         ..DEFAULTS

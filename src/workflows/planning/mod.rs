@@ -1,4 +1,4 @@
-//! `.planning/`, as Towline, Kata and GSD write it.
+//! This workflow checks `.planning/`, as Towline, Kata and GSD write it.
 //!
 //! [`Planning::read`] reads the model, [`check`] runs the checks on it, and [`summary`] words the outcome.
 

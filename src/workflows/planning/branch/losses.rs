@@ -12,8 +12,8 @@ use crate::report::Location;
 use crate::report::text::numbered;
 use crate::text::markdown::Markdown;
 use crate::workflows::planning::model::{
-    CoveredNumbers, Phase, PhaseDirectory, PhaseId, PhaseProgress, PlanFile, PlanNumber, Planning, PlanningTree,
-    Roadmap, RoadmapEntry, Slug, entry_lines, phase_ranges,
+    CoveredNumbers, Phase, PhaseDirectory, PhaseId, PhaseProgress, PlanFile, Planning, PlanningTree, Roadmap,
+    RoadmapEntry, Slug, entry_lines, phase_ranges,
 };
 
 /// One summary that is gone is `progress_regressed`, and one phase that is gone was cancelled.
@@ -24,10 +24,8 @@ pub fn losses(now: &Planning, at_merge_base: &Planning, base: &Base) -> Vec<Loss
     let mut losses = Vec::new();
     for base_tree in at_merge_base.trees() {
         let tree = counterpart(base_tree, now);
-        let (summaries, entries) = (
-            absent_summaries(base_tree, tree, base),
-            absent_entries(base_tree, tree, now, base),
-        );
+        let summaries = absent_summaries(base_tree, tree, base);
+        let entries = absent_entries(base_tree, tree, now, base);
         if summaries.len() < FEWEST_LOST && entries.len() < FEWEST_LOST {
             continue;
         }
@@ -43,30 +41,29 @@ pub fn losses(now: &Planning, at_merge_base: &Planning, base: &Base) -> Vec<Loss
     losses
 }
 
-/// The summaries that are neither at their path nor in the same phase under another name, or only as a blank file.
+/// Returns the summaries that are neither at their path nor in the same phase under another name, or only as a blank
+/// file.
 fn absent_summaries<'a>(
     base_tree: &'a PlanningTree,
     now: Option<&PlanningTree>,
     base: &Base,
 ) -> Vec<(&'a Phase, &'a PlanFile)> {
-    let (mut by_name, mut by_number) = (HashSet::new(), HashSet::new());
+    let mut by_name = HashSet::new();
+    let mut by_number = HashSet::new();
     for phase in now.iter().flat_map(|now| &now.phases) {
-        let plans = phase
-            .pairing
-            .plans
-            .iter()
-            .filter(|plan| plan.has_summary)
-            .map(|plan| &plan.file);
-        let numbers = plans.chain(phase.directories.iter().flat_map(|directory| &directory.summaries));
+        let mut numbers = HashSet::new();
+        for plan in phase.pairing.plans.iter().filter(|plan| plan.has_summary) {
+            numbers.insert(plan.file.number);
+        }
+        for directory in &phase.directories {
+            numbers.extend(directory.summaries.iter().map(|summary| summary.number));
+        }
+        for blank in phase.pairing.files().filter(|file| file.document.is_blank_report) {
+            numbers.remove(&blank.number);
+        }
         // Only a directory that is new can be an old one that was renumbered or renamed.
         let is_new = !base.fork.is_dir(&phase.directory().path);
-        let blank: HashSet<PlanNumber> = phase
-            .pairing
-            .files()
-            .filter(|file| file.document.is_blank_report)
-            .map(|file| file.number)
-            .collect();
-        for number in numbers.map(|file| file.number).filter(|number| !blank.contains(number)) {
+        for number in numbers {
             by_name.insert((Some(&phase.id), &phase.slug, number));
             if is_new {
                 by_name.insert((None, &phase.slug, number));
@@ -88,7 +85,7 @@ fn absent_summaries<'a>(
     absent
 }
 
-/// The entries of which the roadmap has neither the number nor the name.
+/// Returns the entries of which the roadmap has neither the number nor the name.
 fn absent_entries<'a>(
     base_tree: &'a PlanningTree,
     tree: Option<&PlanningTree>,
@@ -107,11 +104,10 @@ fn absent_entries<'a>(
         return Vec::new();
     }
     // A phase may have moved to another workstream.
-    let roadmaps = now.trees().filter_map(|tree| tree.roadmap.as_deref());
-    let names: HashSet<&Slug> = roadmaps
-        .flat_map(|roadmap| &roadmap.lines)
-        .map(|line| &line.slug)
-        .collect();
+    let mut names = HashSet::new();
+    for roadmap in now.trees().filter_map(|tree| tree.roadmap.as_deref()) {
+        names.extend(roadmap.lines.iter().map(|line| &line.slug));
+    }
     let is_absent = |entry: &&RoadmapEntry| {
         entry.progress != Some(PhaseProgress::Dropped)
             && new.is_none_or(|new| new.entries_with(&entry.id).is_empty())
@@ -121,14 +117,11 @@ fn absent_entries<'a>(
 }
 
 fn names_of(entry: &RoadmapEntry) -> impl Iterator<Item = &Slug> {
-    entry
-        .lines
-        .iter()
-        .map(|line| &line.slug)
-        .filter(|slug| !slug.is_empty())
+    let slugs = entry.lines.iter().map(|line| &line.slug);
+    slugs.filter(|slug| !slug.is_empty())
 }
 
-/// One tree since the merge base.
+/// What is needed to tell whether something that one tree had at the merge base is lost, or has only moved.
 struct TreeChange<'a> {
     base_tree: &'a PlanningTree,
     shipped: ShippedPhases<'a>,
@@ -144,11 +137,8 @@ impl TreeChange<'_> {
         if absent.len() < FEWEST_LOST {
             return None;
         }
-        let emptied = absent
-            .iter()
-            .flat_map(|(phase, _)| &phase.directories)
-            .map(|directory| &directory.path);
-        let emptied: HashSet<&PathBuf> = emptied.collect();
+        let directories = absent.iter().flat_map(|(phase, _)| &phase.directories);
+        let emptied: HashSet<&PathBuf> = directories.map(|directory| &directory.path).collect();
         // What went with the summaries comes back too, but not the plans that were dropped from some other phase.
         let mut lost = HashSet::new();
         for PhaseDirectory { path, .. } in self.base_tree.directories.iter().map(AsRef::as_ref) {
@@ -170,14 +160,12 @@ impl TreeChange<'_> {
             numbered("phase", &phases)
         );
         let location = Location::path(self.base_tree.path.join("phases"));
-        Some(self.labelled(self.base.loss(location, message, paths), phases))
+        Some(self.naming_phases(self.base.loss(location, message, paths), phases))
     }
 
     fn lost_entries(&self, mut absent: Vec<&RoadmapEntry>, now: Option<&PlanningTree>) -> Option<Loss> {
-        let (old, new) = (
-            self.base_tree.roadmap.as_ref()?,
-            now.and_then(|now| now.roadmap.as_deref()),
-        );
+        let old = self.base_tree.roadmap.as_ref()?;
+        let new = now.and_then(|now| now.roadmap.as_deref());
         let in_range = new.map(all_ranges).unwrap_or_default();
         absent.retain(|entry| !in_range.covers(&entry.id) && !self.shipped.covers(&entry.id, names_of(entry)));
         if absent.len() >= FEWEST_LOST {
@@ -192,14 +180,12 @@ impl TreeChange<'_> {
         let listed = numbered("phase", &phases);
         let when = self.base.then();
         let message = format!("the roadmap had {listed} {when}, and now neither it nor the archive does");
-        let location = new.map_or_else(
-            || Location::path(old.source.path()),
-            |new| Location::line(&new.source, 1),
-        );
-        Some(self.labelled(
-            self.base.loss(location, message, vec![old.source.path().to_owned()]),
-            phases,
-        ))
+        let location = match new {
+            Some(new) => Location::line(&new.source, 1),
+            None => Location::path(old.source.path()),
+        };
+        let loss = self.base.loss(location, message, vec![old.source.path().to_owned()]);
+        Some(self.naming_phases(loss, phases))
     }
 
     /// Some projects put the old roadmap beside the live one, as `ROADMAP-v1.md`. It accounts for what it lists.
@@ -224,19 +210,16 @@ impl TreeChange<'_> {
             || self.whereabouts.arrived.iter().any(is_archived)
     }
 
-    fn labelled(&self, loss: Loss, phases: Vec<String>) -> Loss {
-        let finding = loss
-            .finding
-            .with("phase", phases.first().cloned())
-            .standing_for("phases", phases);
-        Loss {
-            finding: self.base_tree.name_workstream_in(finding),
-            ..loss
-        }
+    fn naming_phases(&self, mut loss: Loss, phases: Vec<String>) -> Loss {
+        let finding = loss.finding.with("phase", phases.first().cloned());
+        loss.finding = self
+            .base_tree
+            .name_workstream_in(finding.standing_for("phases", phases));
+        loss
     }
 }
 
-/// Whether it is a document in the tree's `milestones/`, or in an `archive/` of the project's own.
+/// Tells whether it is a document in the tree's `milestones/`, or in an `archive/` of the project's own.
 fn is_in_archive(file: &Path, tree: &Path) -> bool {
     let Some(folders) = file.strip_prefix(tree).ok().and_then(Path::parent) else {
         return false;
@@ -251,7 +234,7 @@ fn all_ranges(roadmap: &Roadmap) -> CoveredNumbers {
     CoveredNumbers::new(&phase_ranges(&Markdown::parse(&roadmap.source)))
 }
 
-/// Each once, of ids that are in order.
+/// Returns each id once, as text. The ids must be in order.
 fn distinct_ids<'a>(ids: impl Iterator<Item = &'a PhaseId>) -> Vec<String> {
     let mut distinct_ids: Vec<String> = ids.map(PhaseId::to_string).collect();
     distinct_ids.dedup();
@@ -277,16 +260,12 @@ impl<'a> ShippedPhases<'a> {
         for (id, name) in latest.archive.names() {
             names.entry(id).or_default().insert(name);
         }
-        for entry in now
-            .iter()
-            .flat_map(|now| &now.roadmap)
-            .flat_map(|roadmap| &roadmap.entries)
+        if let Some(now) = now
+            && let Some(roadmap) = &now.roadmap
         {
-            if entry.is_history {
-                names
-                    .entry(entry.id.clone())
-                    .or_default()
-                    .extend(names_of(entry).cloned());
+            for entry in roadmap.entries.iter().filter(|entry| entry.is_history) {
+                let known = names.entry(entry.id.clone()).or_default();
+                known.extend(names_of(entry).cloned());
             }
         }
         let mut live = base_tree.roadmap.iter().flat_map(|roadmap| roadmap.live());
@@ -305,15 +284,8 @@ impl<'a> ShippedPhases<'a> {
             Some(entry) => entry.is_history,
             None => self.base_tree.index().is_shipped(&phase.id),
         };
-        had_shipped
-            || self.covers(
-                &phase.id,
-                phase
-                    .entry
-                    .iter()
-                    .flat_map(|entry| names_of(entry))
-                    .chain([&phase.slug]),
-            )
+        let in_roadmap = phase.entry.iter().flat_map(|entry| names_of(entry));
+        had_shipped || self.covers(&phase.id, in_roadmap.chain([&phase.slug]))
     }
 
     fn covers<'s>(&self, id: &PhaseId, mut names: impl Iterator<Item = &'s Slug>) -> bool {

@@ -10,18 +10,15 @@ use crate::git::BaseError;
 use crate::report::Finding;
 use crate::workflows::planning::model::{Planning, PlanningTree, split_kind};
 
-/// `tree` is one tree of the `.planning` at `at`, and `base_tree` is that tree at the merge base.
+/// Finds the numbers that `tree` and the base's tip gave to different phases. `base_tree` is `tree` at the merge base.
 pub fn phases_taken(
     base: &Base,
     context: &TargetContext,
     tree: &PlanningTree,
     base_tree: Option<&PlanningTree>,
 ) -> Result<Vec<Finding>, BaseError> {
-    let TargetContext {
-        path: directory,
-        profile,
-        ..
-    } = *context;
+    let directory = context.path;
+    let profile = context.profile;
     if base.tip.directory_id(directory) == base.fork.directory_id(directory) {
         return Ok(Vec::new());
     }
@@ -38,28 +35,31 @@ pub fn phases_taken(
     if clashes.is_empty() {
         return Ok(Vec::new());
     }
-    let elsewhere = base
-        .versions_of(directory)?
-        .filter_map(|files| match files.directory_id(directory) {
-            // These two are loaded already, and most branches are one of them.
-            id if id == base.tip.directory_id(directory) => highest_number(tip),
-            id if id == base.fork.directory_id(directory) => highest_number(base_tree?),
-            _ => highest_number(counterpart(
-                tree,
-                &Planning::read(&NumbersOnly(files), directory, profile),
-            )?),
-        });
-    let highest = elsewhere.chain(highest_number(tree)).max();
+    let mut highest = highest_number(tree);
+    for files in base.versions_of(directory)? {
+        let id = files.directory_id(directory);
+        // These two are loaded already, and most branches are one of them.
+        let on_branch = if id == base.tip.directory_id(directory) {
+            highest_number(tip)
+        } else if id == base.fork.directory_id(directory) {
+            base_tree.and_then(highest_number)
+        } else {
+            let planning = Planning::read(&NumbersOnly(files), directory, profile);
+            counterpart(tree, &planning).and_then(highest_number)
+        };
+        highest = highest.max(on_branch);
+    }
     let next_free = highest.map(|highest| highest.saturating_add(1).to_string());
-    let findings = clashes.into_iter().map(|(mine, other)| {
+    let mut findings = Vec::new();
+    for (mine, other) in clashes {
         let what = format!("phase {}", mine.id);
-        base.number_taken(mine.location.clone(), &what, &mine.name, &other.name, next_free.clone())
-            .with("phase", mine.id.to_string())
-    });
-    Ok(findings.collect())
+        let finding = base.number_taken(mine.location.clone(), &what, &mine.name, &other.name, next_free.clone());
+        findings.push(finding.with("phase", mine.id.to_string()));
+    }
+    Ok(findings)
 }
 
-/// The phases of `tree` whose number was free at `base_tree`, or was freed by shipping the phase that had it.
+/// Returns the phases of `tree` whose number was free at `base_tree`, or was freed by shipping the phase that had it.
 fn new_phases<'a>(tree: &'a PlanningTree, base_tree: Option<&'a PlanningTree>) -> PhaseSnapshots<'a> {
     let at_base = base_tree.map(PhaseSnapshots::from_tree).unwrap_or_default();
     let mut new = PhaseSnapshots::default();
@@ -74,7 +74,7 @@ fn new_phases<'a>(tree: &'a PlanningTree, base_tree: Option<&'a PlanningTree>) -
     new
 }
 
-/// For each number that both sides gave to different phases, ours and theirs.
+/// Returns for each number that both sides gave to different phases, ours and theirs.
 fn clashes<'t, 'a>(
     ours: &'t PhaseSnapshots<'a>,
     theirs: &'t PhaseSnapshots<'a>,
@@ -91,24 +91,16 @@ fn clashes<'t, 'a>(
     clashes
 }
 
-/// The highest number that the tree has used or reserved, less the backlog.
+/// Returns the highest number that the tree has used or reserved. Backlog numbers do not count.
 fn highest_number(tree: &PlanningTree) -> Option<u64> {
-    let entries = tree
-        .roadmap
-        .iter()
-        .flat_map(|roadmap| &roadmap.entries)
-        .map(|entry| &entry.id);
-    let ids = tree
-        .phases
-        .iter()
-        .map(|phase| &phase.id)
-        .chain(entries)
-        .filter(|id| !id.is_backlog());
-    let reserved = tree.roadmap.as_ref().and_then(|roadmap| roadmap.highest());
-    ids.map(|id| id.number)
-        .chain(reserved)
-        .chain(tree.archive.highest())
-        .max()
+    let mut ids: Vec<_> = tree.phases.iter().map(|phase| &phase.id).collect();
+    let mut highest = tree.archive.highest();
+    if let Some(roadmap) = &tree.roadmap {
+        ids.extend(roadmap.entries.iter().map(|entry| &entry.id));
+        highest = highest.max(roadmap.highest());
+    }
+    let in_use = ids.iter().filter(|id| !id.is_backlog()).map(|id| id.number).max();
+    highest.max(in_use)
 }
 
 /// A revision whose plans and summaries read as empty. They are most of its bytes, and give no phase its number.

@@ -33,9 +33,10 @@ static ARCHIVE_RESURRECTED: Rule = Rule {
     good: "merge base:  milestones/v1.0-phases/01-store/\nthis branch: milestones/v1.0-phases/01-store/",
 };
 
-/// The regressions of `tree` since the merge base `base_tree`. `when` is how a message names that time.
+/// Returns the regressions of `tree` since the merge base `base_tree`. `when` is how a message names that time.
 pub fn check(tree: &PlanningTree, base_tree: &PlanningTree, when: &str) -> Vec<Finding> {
-    let (snapshots, at_base) = (PhaseSnapshots::from_tree(tree), PhaseSnapshots::from_tree(base_tree));
+    let snapshots = PhaseSnapshots::from_tree(tree);
+    let at_base = PhaseSnapshots::from_tree(base_tree);
     let mut findings = Vec::new();
     for snapshot in snapshots.all().filter(|snapshot| !snapshot.is_archived()) {
         let before = at_base.matching(snapshot);
@@ -62,10 +63,8 @@ fn resurrection(snapshot: &PhaseSnapshot, at_base: &[&PhaseSnapshot], when: &str
     let archived = at_base
         .iter()
         .find(|old| old.is_archived() && old.directory_slug == Some(&phase.slug))?;
-    if at_base
-        .iter()
-        .any(|old| old.phase.is_some_and(|old| old.slug == phase.slug))
-    {
+    let mut live_at_base = at_base.iter().filter_map(|old| old.phase);
+    if live_at_base.any(|old| old.slug == phase.slug) {
         return None;
     }
     let message = format!(
@@ -77,12 +76,11 @@ fn resurrection(snapshot: &PhaseSnapshot, at_base: &[&PhaseSnapshot], when: &str
     Some(finding.related(archived.location.clone(), "it was archived as"))
 }
 
-/// A phase that was done and is no longer, with nothing in its files to say why.
+/// Reports a phase that was done and is no longer, with nothing in its files to say why.
 fn reopening(snapshot: &PhaseSnapshot, at_base: &[&PhaseSnapshot], tree: &PlanningTree, when: &str) -> Option<Finding> {
     let (location, state) = no_longer_marked_done(snapshot, at_base, tree).or_else(|| moved_back(snapshot, at_base))?;
-    if snapshot
-        .phase
-        .is_some_and(|phase| has_gaps(phase) || has_new_plan(phase, at_base))
+    if let Some(phase) = snapshot.phase
+        && (has_gaps(phase) || has_new_plan(phase, at_base))
     {
         return None;
     }
@@ -91,7 +89,7 @@ fn reopening(snapshot: &PhaseSnapshot, at_base: &[&PhaseSnapshot], tree: &Planni
     Some(Finding::new(&PROGRESS_REGRESSED, location, message, advice))
 }
 
-/// Where and how the roadmap has stopped calling the phase done.
+/// Returns where and how the roadmap has stopped calling the phase done.
 fn no_longer_marked_done(
     snapshot: &PhaseSnapshot,
     at_base: &[&PhaseSnapshot],
@@ -114,19 +112,19 @@ fn no_longer_marked_done(
     if !snapshot.is_unfinished() || (!snapshot.has_entry() && tree.index().is_shipped(snapshot.id)) {
         return None;
     }
-    let entry = tree
-        .roadmap
-        .as_ref()
-        .and_then(|roadmap| Some(roadmap.locate(roadmap.live_entry(snapshot.id)?)));
-    let state = snapshot
-        .progress
-        .map_or("is no longer marked so".to_owned(), |progress| {
-            format!("is now {progress}")
-        });
-    Some((entry.unwrap_or_else(|| snapshot.location.clone()), state))
+    let state = match snapshot.progress {
+        Some(progress) => format!("is now {progress}"),
+        None => "is no longer marked so".to_owned(),
+    };
+    if let Some(roadmap) = &tree.roadmap
+        && let Some(entry) = roadmap.live_entry(snapshot.id)
+    {
+        return Some((roadmap.locate(entry), state));
+    }
+    Some((snapshot.location.clone(), state))
 }
 
-/// Out of Kata's `completed/`.
+/// Finds that the directory was moved out of Kata's `completed/`.
 fn moved_back(snapshot: &PhaseSnapshot, at_base: &[&PhaseSnapshot]) -> Option<(Location, String)> {
     let phase = snapshot.phase?;
     let has_moved_back = phase_at_base(phase, at_base)?.directory().folder == StateFolder::Completed
@@ -142,10 +140,10 @@ fn has_gaps(phase: &Phase) -> bool {
 }
 
 fn has_new_plan(phase: &Phase, at_base: &[&PhaseSnapshot]) -> bool {
-    let plans = phase_at_base(phase, at_base)
-        .into_iter()
-        .flat_map(|before| &before.pairing.plans);
-    let old: HashSet<_> = plans.map(|plan| plan.file.number).collect();
+    let mut old = HashSet::new();
+    if let Some(before) = phase_at_base(phase, at_base) {
+        old.extend(before.pairing.plans.iter().map(|plan| plan.file.number));
+    }
     phase.pairing.unsummarised().any(|plan| !old.contains(&plan.number))
 }
 
@@ -162,46 +160,31 @@ fn lost_summary(snapshot: &PhaseSnapshot, at_base: &[&PhaseSnapshot], when: &str
         .pairing
         .unsummarised()
         .find(|plan| summarised.contains(&plan.number))?;
-    let is_stopped = phase
-        .pairing
-        .stopped
-        .iter()
-        .any(|summary| summary.number == plan.number);
-    let state = if is_stopped {
+    let stopped = &phase.pairing.stopped;
+    let state = if stopped.iter().any(|summary| summary.number == plan.number) {
         "it now says that the plan did not finish"
     } else {
         "now has none"
     };
     let message = format!("{} had a summary {when}, and {state}", plan.document.name);
     let advice = "restore the summary from version control, unless the plan is meant to run again";
-    Some(Finding::new(
-        &PROGRESS_REGRESSED,
-        Location::path(&plan.document.path),
-        message,
-        advice,
-    ))
+    let location = Location::path(&plan.document.path);
+    Some(Finding::new(&PROGRESS_REGRESSED, location, message, advice))
 }
 
 fn blanked_summary(snapshot: &PhaseSnapshot, at_base: &[&PhaseSnapshot], when: &str) -> Option<Finding> {
     let phase = snapshot.phase?;
     let old = &phase_at_base(phase, at_base)?.pairing.summaries;
-    let mut blank = phase
-        .pairing
-        .summaries
-        .iter()
-        .filter(|summary| summary.document.is_blank_report);
-    let summary = blank.find(|new| {
+    let had_text = |number| {
         old.iter()
-            .any(|old| old.number == new.number && !old.document.is_blank_report)
-    })?;
+            .any(|old| old.number == number && !old.document.is_blank_report)
+    };
+    let mut summaries = phase.pairing.summaries.iter();
+    let summary = summaries.find(|summary| summary.document.is_blank_report && had_text(summary.number))?;
     let message = format!("{} had text {when}, and is now empty", summary.document.name);
     let advice = "restore the summary from version control, or delete it if the plan is meant to run again";
-    Some(Finding::new(
-        &PROGRESS_REGRESSED,
-        Location::path(&summary.document.path),
-        message,
-        advice,
-    ))
+    let location = Location::path(&summary.document.path);
+    Some(Finding::new(&PROGRESS_REGRESSED, location, message, advice))
 }
 
 fn phase_at_base<'a>(phase: &Phase, at_base: &[&PhaseSnapshot<'a>]) -> Option<&'a Phase> {

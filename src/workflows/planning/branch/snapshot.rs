@@ -11,53 +11,52 @@ use crate::workflows::planning::model::{
 
 const MARKS: [SignalKind; 3] = [SignalKind::Checkbox, SignalKind::Cell, SignalKind::StatusLine];
 
-/// A directory with its roadmap entry, an entry alone, or an archived directory.
+/// One phase at one revision: a directory with its roadmap entry, an entry alone, or an archived directory.
 #[derive(Clone)]
 pub struct PhaseSnapshot<'a> {
     pub id: &'a PhaseId,
-    /// The directory's name, else the entry's.
+    /// This is the directory's name, or else the entry's.
     pub name: String,
     pub location: Location,
     pub phase: Option<&'a Phase>,
     pub directory_slug: Option<&'a Slug>,
     pub progress: Option<PhaseProgress>,
     pub is_shipped: bool,
-    /// More than one where several archived milestones have this number and name.
+    /// There is more than one copy where several archived milestones have this number and name.
     pub copies: usize,
-    /// What its lines in the roadmap say. `None` if it has none.
+    /// This is `None` if the roadmap has no line for the phase.
     listing: Option<RoadmapListing<'a>>,
 }
 
-#[derive(Clone)]
+/// What a phase's lines in the roadmap say.
+#[derive(Clone, Default)]
 struct RoadmapListing<'a> {
     names: BTreeSet<&'a Slug>,
-    /// Those on the lines that say done. Two milestones that are both live may share a number, and so an entry.
+    /// These names are on lines that say done. Two live milestones may share a number, and so an entry.
     done_names: BTreeSet<&'a Slug>,
-    /// The least advanced of each of the [`MARKS`], with the name on its line.
+    /// This holds the least advanced of each of the [`MARKS`], with the name on its line.
     lowest: [Option<(&'a Signal, &'a Slug)>; 3],
 }
 
 impl<'a> RoadmapListing<'a> {
     fn from_lines(lines: &[&'a EntryLine]) -> Self {
-        let signals = || {
-            lines
-                .iter()
-                .copied()
-                .flat_map(|line| line.signals.iter().map(|mark| (mark, &line.slug)))
-        };
-        let named = || lines.iter().copied().filter(|line| !line.slug.is_empty());
-        Self {
-            names: named().map(|line| &line.slug).collect(),
-            done_names: named()
-                .filter(|line| line.progress() == Some(PhaseProgress::Done))
-                .map(|line| &line.slug)
-                .collect(),
-            lowest: MARKS.map(|kind| {
-                signals()
-                    .filter(|(mark, _)| mark.kind == kind)
-                    .min_by_key(|(mark, _)| mark.progress)
-            }),
+        let mut listing = Self::default();
+        for line in lines {
+            if !line.slug.is_empty() {
+                listing.names.insert(&line.slug);
+                if line.progress() == Some(PhaseProgress::Done) {
+                    listing.done_names.insert(&line.slug);
+                }
+            }
+            for signal in &line.signals {
+                if let Some(index) = MARKS.iter().position(|kind| *kind == signal.kind)
+                    && listing.lowest[index].is_none_or(|(lowest, _)| signal.progress < lowest.progress)
+                {
+                    listing.lowest[index] = Some((signal, &line.slug));
+                }
+            }
         }
+        listing
     }
 
     fn from_entry(entry: &'a RoadmapEntry) -> Self {
@@ -99,14 +98,10 @@ impl<'a> PhaseSnapshot<'a> {
     }
 
     fn from_archived(directory: &'a ArchivedDirectory, copies: usize) -> Self {
+        let name = directory.path.file_name().unwrap_or_default();
         Self {
             id: &directory.name.id,
-            name: directory
-                .path
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned(),
+            name: name.to_string_lossy().into_owned(),
             location: Location::path(&directory.path),
             phase: None,
             directory_slug: Some(&directory.name.slug),
@@ -117,17 +112,15 @@ impl<'a> PhaseSnapshot<'a> {
         }
     }
 
-    /// Of the directory and of each roadmap line, since names drift from slugs.
+    /// Returns the names of the directory and of each roadmap line, since the two drift apart.
     fn slugs(&self) -> impl Iterator<Item = &'a Slug> {
         let in_roadmap = self.listing.iter().flat_map(|listing| &listing.names).copied();
-        self.directory_slug
-            .filter(|slug| !slug.is_empty())
-            .into_iter()
-            .chain(in_roadmap)
+        let of_directory = self.directory_slug.filter(|slug| !slug.is_empty());
+        of_directory.into_iter().chain(in_roadmap)
     }
 
     fn has_name_like(&self, name: &Slug) -> bool {
-        self.slugs().next().is_none() || self.slugs().any(|own| own.resembles(name))
+        self.slugs().next().is_none() || self.slugs().any(|slug| slug.resembles(name))
     }
 
     pub fn is_archived(&self) -> bool {
@@ -138,7 +131,7 @@ impl<'a> PhaseSnapshot<'a> {
         self.listing.is_some()
     }
 
-    /// Whether its roadmap entry is about what was done in `at_base`. Once numbers restart, an old directory may
+    /// Tells whether its roadmap entry is about what was done in `at_base`. Once numbers restart, an old directory may
     /// lie under a new entry.
     pub fn has_entry_of(&self, at_base: &PhaseSnapshot) -> bool {
         let Some(RoadmapListing { names, .. }) = &self.listing else {
@@ -154,20 +147,16 @@ impl<'a> PhaseSnapshot<'a> {
         }
     }
 
-    /// A box, cell or status line that said done in `at_base` and no longer does, although another may.
+    /// Finds a box, cell or status line that said done in `at_base` and no longer does, although another may.
     pub fn lowered_mark(&self, at_base: &PhaseSnapshot) -> Option<&'a Signal> {
-        for (now, then) in self
-            .listing
-            .as_ref()?
-            .lowest
-            .into_iter()
-            .zip(at_base.listing.as_ref()?.lowest)
-        {
-            let (Some((now, name)), Some((then, _))) = (now, then) else {
+        let marks = self.listing.as_ref()?.lowest;
+        let base_marks = at_base.listing.as_ref()?.lowest;
+        for pair in marks.into_iter().zip(base_marks) {
+            let (Some((now, name)), Some((before, _))) = pair else {
                 continue;
             };
             // The line may be that of another milestone's phase with this number.
-            if !now.progress.is_finished() && then.progress == PhaseProgress::Done && at_base.has_name_like(name) {
+            if !now.progress.is_finished() && before.progress == PhaseProgress::Done && at_base.has_name_like(name) {
                 return Some(now);
             }
         }
@@ -191,7 +180,7 @@ impl<'a> PhaseSnapshot<'a> {
 #[derive(Default)]
 pub struct PhaseSnapshots<'a> {
     by_id: BTreeMap<&'a PhaseId, Vec<PhaseSnapshot<'a>>>,
-    /// Places in `by_id`. Those with no name are under `None`.
+    /// The values are indices into `by_id`. Snapshots with no name are under `None`.
     by_name: HashMap<(&'a PhaseId, Option<&'a Slug>), Vec<usize>>,
 }
 
@@ -202,31 +191,28 @@ impl<'a> PhaseSnapshots<'a> {
         let mut with_directory = HashSet::new();
         for phase in &tree.phases {
             // Phases of one number may share an entry, of which each has only the lines with its own name.
-            let listing = phase
-                .entry
-                .as_ref()
-                .map(|entry| match lines.get(&(Arc::as_ptr(entry), &phase.slug)) {
-                    Some(own) if phase.shares_id => RoadmapListing::from_lines(own),
-                    _ => RoadmapListing::from_entry(entry),
-                });
-            with_directory.extend(phase.entry.as_ref().map(Arc::as_ptr));
+            let mut listing = None;
+            if let Some(entry) = &phase.entry {
+                with_directory.insert(Arc::as_ptr(entry));
+                listing = match lines.get(&(Arc::as_ptr(entry), &phase.slug)) {
+                    Some(named_lines) if phase.shares_id => Some(RoadmapListing::from_lines(named_lines)),
+                    _ => Some(RoadmapListing::from_entry(entry)),
+                };
+            }
             snapshots.add(PhaseSnapshot::from_phase(phase, listing));
         }
         if let Some(roadmap) = &tree.roadmap {
-            for entry in roadmap
-                .entries
-                .iter()
-                .filter(|entry| !with_directory.contains(&Arc::as_ptr(entry)))
-            {
-                snapshots.add(PhaseSnapshot::from_entry(entry, roadmap));
+            for entry in &roadmap.entries {
+                if !with_directory.contains(&Arc::as_ptr(entry)) {
+                    snapshots.add(PhaseSnapshot::from_entry(entry, roadmap));
+                }
             }
         }
         let mut archived = BTreeMap::new();
         for directory in &tree.archive.directories {
-            archived
-                .entry((&directory.name.id, &directory.name.slug))
-                .or_insert((directory, 0))
-                .1 += 1;
+            let key = (&directory.name.id, &directory.name.slug);
+            let (_, copies) = archived.entry(key).or_insert((directory, 0));
+            *copies += 1;
         }
         for (directory, copies) in archived.into_values() {
             snapshots.add(PhaseSnapshot::from_archived(directory, copies));
@@ -254,17 +240,17 @@ impl<'a> PhaseSnapshots<'a> {
         self.by_id.get(id).map_or(&[], Vec::as_slice)
     }
 
-    /// Those with its id and one of its names. One with no name could be any phase of that id.
+    /// Returns the snapshots with this id and one of these names. One with no name could be any phase of that id.
     pub fn matching(&self, snapshot: &PhaseSnapshot<'a>) -> Vec<&PhaseSnapshot<'a>> {
         let same_id = self.with_id(snapshot.id);
         if snapshot.slugs().next().is_none() {
             return same_id.iter().collect();
         }
-        let mut places: BTreeSet<usize> = BTreeSet::new();
+        let mut indices: BTreeSet<usize> = BTreeSet::new();
         for name in snapshot.slugs().map(Some).chain([None]) {
-            places.extend(self.by_name.get(&(snapshot.id, name)).into_iter().flatten());
+            indices.extend(self.by_name.get(&(snapshot.id, name)).into_iter().flatten());
         }
-        places.into_iter().map(|place| &same_id[place]).collect()
+        indices.into_iter().map(|index| &same_id[index]).collect()
     }
 }
 
@@ -278,7 +264,7 @@ fn lines_by_name(tree: &PlanningTree) -> HashMap<(*const RoadmapEntry, &Slug), V
     lines
 }
 
-/// The tree of `other` that is the same workstream as `tree`, or the root.
+/// Returns the tree of `other` that is the same workstream as `tree`, or the root.
 pub fn counterpart<'a>(tree: &PlanningTree, other: &'a Planning) -> Option<&'a PlanningTree> {
     other.trees().find(|other| other.workstream == tree.workstream)
 }

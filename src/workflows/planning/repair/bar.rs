@@ -17,40 +17,34 @@ const CELLS: [(char, char); 9] = [
 ];
 const SHORTEST_BAR: usize = 3;
 
-/// `None` if the line has no bar.
+/// Returns the edit that makes the bar show `percent`, or `None` if the line has no bar.
 pub fn redrawn(line: &Spanned<String>, percent: u64) -> Option<Edit> {
-    let bracketed = line
-        .value
-        .split_once('[')
-        .and_then(|(_, rest)| rest.split_once(']'))
-        .map(|(bar, _)| bar);
-    // Outside brackets, spaces and punctuation are not cells.
-    let bare = || {
-        line.value
-            .split(|c: char| c.is_ascii() || !is_cell(c))
-            .find(|run| !run.is_empty())
-    };
-    let bar = bracketed
-        .filter(|bar| bar.chars().all(is_cell) && bar.chars().count() >= SHORTEST_BAR)
-        .or_else(bare)?;
-    let (empty, full) = (bar.chars().find(|c| is_empty(*c)), bar.chars().find(|c| !is_empty(*c)));
-    let usual = CELLS
-        .iter()
+    let bar = find_bar(&line.value)?;
+    let empty = bar.chars().find(|cell| is_empty(*cell));
+    let full = bar.chars().find(|cell| !is_empty(*cell));
+    let (usual_empty, usual_full) = CELLS
+        .into_iter()
         .find(|pair| Some(pair.0) == empty || Some(pair.1) == full)?;
     let width = bar.chars().count();
-    let filled = (width * percent as usize + 50) / 100;
-    let cells = (0..width).map(|at| {
-        if at < filled {
-            full.unwrap_or(usual.1)
-        } else {
-            empty.unwrap_or(usual.0)
-        }
-    });
+    let filled = width.min((width * percent as usize + 50) / 100);
+    let mut cells = full.unwrap_or(usual_full).to_string().repeat(filled);
+    cells += &empty.unwrap_or(usual_empty).to_string().repeat(width - filled);
     let within = words::range_in(&line.value, bar);
-    Some(Edit::replace(
-        line.span.start + within.start..line.span.start + within.end,
-        cells.collect::<String>(),
-    ))
+    let start = line.span.start + within.start;
+    Some(Edit::replace(start..start + bar.len(), cells))
+}
+
+fn find_bar(line: &str) -> Option<&str> {
+    if let Some((_, rest)) = line.split_once('[')
+        && let Some((bar, _)) = rest.split_once(']')
+        && bar.chars().all(is_cell)
+        && bar.chars().count() >= SHORTEST_BAR
+    {
+        return Some(bar);
+    }
+    // Outside brackets, spaces and punctuation are not cells.
+    let mut runs = line.split(|c: char| c.is_ascii() || !is_cell(c));
+    runs.find(|run| !run.is_empty())
 }
 
 fn is_empty(cell: char) -> bool {

@@ -1,11 +1,13 @@
 //! Brings STATE.md's counters, percentages and bar up to date, where the files determine them.
 
+use std::ops::Range;
+
 use super::bar;
 use crate::repair::Edit;
-use crate::text::words::Spanned;
+use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::{
     CountUnit, LineCount, Phase, PhaseProgress, PlanningTree, ProgressCounts, RoadmapEntry, Share, StateFile, Version,
-    sole_value,
+    says_done, sole_value,
 };
 
 /// Figures that change together.
@@ -19,12 +21,13 @@ pub enum FigureGroup {
     Line,
 }
 
+/// Works out what the figures in STATE.md should be, and the edits that make them so.
 pub struct FigureRepair<'a> {
     tree: &'a PlanningTree,
     state: &'a StateFile,
-    bases: Vec<ProgressCounts>,
+    counts_by_scope: Vec<ProgressCounts>,
     /// What the frontmatter counts, if its totals show that.
-    tally: Option<ProgressCounts>,
+    counts: Option<ProgressCounts>,
     nothing_is_left: bool,
     /// The parts that some finding is about.
     faulty: Vec<FigureGroup>,
@@ -32,23 +35,21 @@ pub struct FigureRepair<'a> {
 
 impl<'a> FigureRepair<'a> {
     pub fn new(tree: &'a PlanningTree, state: &'a StateFile, faulty: Vec<FigureGroup>) -> Self {
-        let (bases, tally) = (
-            ProgressCounts::for_each_scope(tree),
-            ProgressCounts::matching_state(tree, state),
-        );
+        let counts_by_scope = ProgressCounts::for_each_scope(tree);
+        let counts = ProgressCounts::matching_state(tree, state);
         Self {
             tree,
             state,
-            bases,
-            tally,
+            counts_by_scope,
+            counts,
             nothing_is_left: tree.nothing_is_left(),
             faulty,
         }
     }
 
-    /// The edits for a finding about `own`, if the files determine all of it. Figures that no finding is about follow,
-    /// so that the file agrees with itself. Those of another finding stay, since that one may be ignored.
-    pub fn repair(&self, own: &[FigureGroup]) -> Vec<Edit> {
+    /// Returns the edits for a finding about `wanted`, if the files determine all of it. Figures that no finding is
+    /// about follow, so that the file agrees with itself. Those of another finding stay, since that one may be ignored.
+    pub fn repair(&self, wanted: &[FigureGroup]) -> Vec<Edit> {
         if self.tree.live().any(|phase| self.may_overcount(phase)) {
             return Vec::new();
         }
@@ -60,8 +61,8 @@ impl<'a> FigureRepair<'a> {
             FigureGroup::Line,
         ] {
             match self.edits(group) {
-                None if own.contains(&group) => return Vec::new(),
-                Some(found) if own.contains(&group) || !self.faulty.contains(&group) => edits.extend(found),
+                None if wanted.contains(&group) => return Vec::new(),
+                Some(found) if wanted.contains(&group) || !self.faulty.contains(&group) => edits.extend(found),
                 _ => {}
             }
         }
@@ -69,8 +70,8 @@ impl<'a> FigureRepair<'a> {
         edits
     }
 
-    /// Whether the figures would count as done a plan or a phase that is in doubt. A phase that its owner has marked
-    /// done everywhere, and has left behind, is not.
+    /// Tells whether the figures would count as done a plan or a phase that is in doubt. A phase that its owner has
+    /// marked done everywhere, and has left behind, is not.
     fn may_overcount(&self, phase: &Phase) -> bool {
         let lags = |entry: &RoadmapEntry| entry.signals().any(|signal| signal.progress < PhaseProgress::Done);
         let is_marked_done = phase.is_done() && !phase.live_entry().is_some_and(lags);
@@ -80,13 +81,13 @@ impl<'a> FigureRepair<'a> {
         phase.unproven_summary().is_some() || (phase.is_done() && self.tree.doubt_about(phase).is_some())
     }
 
-    /// What the frontmatter's counter should say.
+    /// Returns what the frontmatter's counter should say.
     pub fn share(&self, unit: CountUnit) -> Option<Share> {
-        self.tally?
+        self.counts?
             .corrected(unit, self.state.completed(unit).map_or(0, |stated| stated.value))
     }
 
-    /// What the percentage of this part should be.
+    /// Returns what the percentage of this group should be.
     pub fn percent(&self, group: FigureGroup) -> Option<u64> {
         let percent = if self.nothing_is_left {
             100
@@ -97,17 +98,20 @@ impl<'a> FigureRepair<'a> {
     }
 
     fn counted_percent(&self, group: FigureGroup) -> Option<u64> {
-        let in_line = self.state.line_counts.iter().map(|count| self.line_share(count));
-        let counted = [CountUnit::Phases, CountUnit::Plans]
-            .into_iter()
-            .filter(|unit| self.state.total(*unit).is_some());
-        let shares: Option<Vec<Share>> = if group == FigureGroup::Line && !self.state.line_counts.is_empty() {
-            in_line.collect()
+        let mut shares = Vec::new();
+        if group == FigureGroup::Line && !self.state.line_counts.is_empty() {
+            for count in &self.state.line_counts {
+                shares.push(self.line_share(count)?);
+            }
         } else {
-            counted.map(|unit| self.share(unit)).collect()
-        };
+            for unit in [CountUnit::Phases, CountUnit::Plans] {
+                if self.state.total(unit).is_some() {
+                    shares.push(self.share(unit)?);
+                }
+            }
+        }
         // GSD takes the lower of the two shares.
-        shares?.into_iter().map(Share::percent).min()
+        shares.into_iter().map(Share::percent).min()
     }
 
     fn edits(&self, group: FigureGroup) -> Option<Vec<Edit>> {
@@ -117,15 +121,16 @@ impl<'a> FigureRepair<'a> {
                 self.set_share(&state.completed(unit)?, &state.total(unit)?, self.share(unit)?)
             }
             FigureGroup::Percent => Some(vec![
-                self.set(state.frontmatter_percent.as_ref()?, self.percent(group)?)?,
+                self.set_number(state.frontmatter_percent.as_ref()?, self.percent(group)?)?,
             ]),
             FigureGroup::Line => self.line_edits(),
         }
     }
 
     fn line_edits(&self) -> Option<Vec<Edit>> {
-        let (state, line) = (self.state, self.state.progress_line.as_ref()?);
-        if self.has_base_of_its_own(line) {
+        let state = self.state;
+        let line = self.state.progress_line.as_ref()?;
+        if self.counts_other_work(line) {
             return None;
         }
         let mut edits = Vec::new();
@@ -135,72 +140,72 @@ impl<'a> FigureRepair<'a> {
             }
         }
         let percent = self.percent(FigureGroup::Line)?;
+        let mut has_changed = !edits.is_empty();
         if let Some(figure) = &state.line_percent {
-            edits.push(self.set(figure, percent)?);
+            edits.push(self.set_number(figure, percent)?);
+            has_changed = figure.value != percent;
         }
-        if state
-            .line_percent
-            .as_ref()
-            .map_or(!edits.is_empty(), |figure| figure.value != percent)
-        {
+        if has_changed {
             edits.extend(bar::redrawn(line, percent));
         }
         Some(edits)
     }
 
-    /// `40% | overall 80%` has two bases, and the `0% (v2.0)` beside a shipped phase is the next milestone's.
-    fn has_base_of_its_own(&self, line: &Spanned<String>) -> bool {
+    /// Tells whether the line may count other work than the frontmatter does. `40% | overall 80%` counts two things,
+    /// and the `0% (v2.0)` beside a shipped phase is the next milestone's.
+    fn counts_other_work(&self, line: &Spanned<String>) -> bool {
         let state = self.state;
-        let [head, own] =
-            [&state.frontmatter_percent, &state.line_percent].map(|figure| figure.as_ref().map(|at| at.value));
+        let in_frontmatter = state.frontmatter_percent.as_ref().map(|figure| figure.value);
+        let in_line = state.line_percent.as_ref().map(|figure| figure.value);
         let is_shipped = self.tree.current_phase().is_none_or(|phase| phase.is_history);
-        let may_be_next = is_shipped || head == Some(0) || own == Some(0) || !self.nothing_is_left;
-        let is_tied = self.nothing_is_left || !state.line_counts.is_empty() || (head.is_some() && head == own);
+        let may_be_next = is_shipped || in_frontmatter == Some(0) || in_line == Some(0) || !self.nothing_is_left;
+        let is_tied =
+            self.nothing_is_left || !state.line_counts.is_empty() || (in_line.is_some() && in_frontmatter == in_line);
         line.value.matches('%').count() > 1
             || (names_other_version(state, line) && may_be_next)
             || !(is_tied || self.faulty.contains(&FigureGroup::Line))
     }
 
-    /// What a `6 of 10 plans` should say; `None` if nothing in the project comes to 10.
+    /// Returns what a `6 of 10 plans` should say, or `None` if nothing in the project comes to 10.
     fn line_share(&self, count: &LineCount) -> Option<Share> {
-        let (unit, written) = (
-            count.unit?,
-            Share {
-                done: count.reached.value,
-                total: count.total.value,
-            },
-        );
+        let unit = count.unit?;
+        let written = Share {
+            done: count.reached.value,
+            total: count.total.value,
+        };
         if self.state.total(unit).is_some_and(|total| total.value == written.total) && self.share(unit).is_some() {
             return self.share(unit);
         }
-        let shares: Vec<Share> = self
-            .bases
+        let shares = self
+            .counts_by_scope
             .iter()
-            .filter_map(|tally| tally.corrected(unit, written.done))
-            .collect();
+            .filter_map(|counts| counts.corrected(unit, written.done));
         if written.done > written.total {
-            return sole_value(shares.into_iter().filter(|share| share.done == written.done));
+            return sole_value(shares.filter(|share| share.done == written.done));
         }
         let has_total = |share: &Share| share.total == written.total;
-        let share = sole_value(shares.into_iter().filter(has_total))?;
+        let share = sole_value(shares.filter(has_total))?;
         // The line may count the current phase alone. That its total fits is no proof of it, since phases are of like size.
-        let own_plans = self
-            .tree
-            .current_phase()
-            .filter(|_| unit == CountUnit::Plans)
-            .map(Share::from_plans);
-        own_plans
-            .filter(has_total)
-            .is_none_or(|own| own == share)
-            .then_some(share)
+        if unit == CountUnit::Plans
+            && let Some(phase) = self.tree.current_phase()
+        {
+            let of_phase = Share::from_plans(phase);
+            if has_total(&of_phase) && of_phase != share {
+                return None;
+            }
+        }
+        Some(share)
     }
 
     fn set_share(&self, done: &Spanned<u64>, total: &Spanned<u64>, share: Share) -> Option<Vec<Edit>> {
-        Some(vec![self.set(done, share.done)?, self.set(total, share.total)?])
+        Some(vec![
+            self.set_number(done, share.done)?,
+            self.set_number(total, share.total)?,
+        ])
     }
 
-    /// Keeps any quotes; `None` unless the place holds a plain number.
-    fn set(&self, figure: &Spanned<u64>, value: u64) -> Option<Edit> {
+    /// Replaces the number and keeps any quotes. Returns `None` unless the place holds a plain number.
+    fn set_number(&self, figure: &Spanned<u64>, value: u64) -> Option<Edit> {
         let written = self.state.source.text().get(figure.span.clone())?;
         let number = written.trim_matches(['"', '\'']);
         number.parse::<f64>().ok()?;
@@ -213,15 +218,43 @@ impl<'a> FigureRepair<'a> {
     }
 }
 
-/// Whether the line or its label names a milestone that is not the frontmatter's.
+/// Tells whether the line or its label names a milestone that is not the frontmatter's.
 pub fn names_other_version(state: &StateFile, line: &Spanned<String>) -> bool {
-    let label = state.source.text()[..line.span.start]
-        .rsplit('\n')
-        .next()
-        .unwrap_or_default();
-    let own = state.milestone().map(|(version, _)| version);
-    [label, &line.value]
-        .into_iter()
-        .flat_map(Version::mentions)
-        .any(|(version, _)| Some(version) != own)
+    let before = &state.source.text()[..line.span.start];
+    let label = before.rsplit('\n').next().unwrap_or_default();
+    let milestone = state.milestone().map(|(version, _)| version);
+    let mut mentions = Version::mentions(label).chain(Version::mentions(&line.value));
+    mentions.any(|(version, _)| Some(version) != milestone)
+}
+
+/// Raises the B of `Plan: A of B` to the number of plans on disk. Returns `None` where that is not safe.
+pub fn raise_plan_total(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Option<Vec<Edit>> {
+    if !tree.is_wholly_read() {
+        return None;
+    }
+    let counter = state.plan_counter.as_ref()?;
+    let text = state.source.text();
+    let plans = phase.pairing.plans.len();
+    let mut edits = vec![replace_digits(text, counter.total.span.clone(), plans)?];
+    // With every plan run, `2 of 2 complete` becomes `3 of 3 complete`, since `2 of 3 complete` is false.
+    let rest = text[counter.span.end..].lines().next().unwrap_or_default();
+    if phase.pairing.all_plans_ran() && counter.reached == counter.total.value && says_done(rest) {
+        let (_, after) = words::number(&text[counter.span.clone()])?;
+        if after.starts_with('-') || phase.unproven_summary().is_some() {
+            return None;
+        }
+        let reached = counter.span.start..counter.span.end - after.len();
+        edits.push(replace_digits(text, reached, plans)?);
+    }
+    Some(edits)
+}
+
+/// Keeps any leading zeros. Returns `None` unless the span holds only digits.
+fn replace_digits(text: &str, span: Range<usize>, value: usize) -> Option<Edit> {
+    let written = &text[span.clone()];
+    if !written.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let width = if written.starts_with('0') { written.len() } else { 0 };
+    Some(Edit::replace(span, format!("{value:0width$}")))
 }

@@ -2,5 +2,5 @@
 
 mod bar;
 pub mod figures;
-pub mod plan_total;
+
 pub mod roadmap;

@@ -43,13 +43,11 @@ static REUSED_NUMBERS: List = List {
     key: "phase",
     plural: "phases",
     words: |_, ids| {
-        (
-            format!(
-                "the new {} have the numbers of shipped directories",
-                numbered("phase", ids)
-            ),
-            RENUMBER_FIRST.to_owned(),
-        )
+        let message = format!(
+            "the new {} have the numbers of shipped directories",
+            numbered("phase", ids)
+        );
+        (message, RENUMBER_FIRST.to_owned())
     },
 };
 
@@ -57,22 +55,21 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     with_ids(tree).into_iter().map(|(_, finding)| finding).collect()
 }
 
-/// Each finding, with the phase id that it is about.
+/// Returns each finding, with the phase id that it is about.
 pub fn with_ids(tree: &PlanningTree) -> Vec<(&PhaseId, Finding)> {
     let is_kata = tree.profile.flavor == Flavor::Kata;
-    let splits = tree
-        .phases
-        .iter()
-        .filter(|phase| phase.directories.len() > 1)
-        .map(|phase| (&phase.id, split(phase, is_kata)));
-    let twins = tree
-        .phases
-        .chunk_by(|a, b| a.id == b.id)
-        .filter(|twins| twins.len() > 1);
-    let mut findings: Vec<_> = splits
-        .chain(twins.map(|twins| (&twins[0].id, collision(twins, is_kata))))
-        .collect();
-    if let Some(roadmap) = tree.roadmap.as_deref().filter(|_| is_kata) {
+    let mut findings = Vec::new();
+    for phase in &tree.phases {
+        if phase.directories.len() > 1 {
+            findings.push((&phase.id, split(phase, is_kata)));
+        }
+    }
+    for phases in tree.phases.chunk_by(|a, b| a.id == b.id) {
+        if phases.len() > 1 {
+            findings.push((&phases[0].id, collision(phases, is_kata)));
+        }
+    }
+    if is_kata && let Some(roadmap) = &tree.roadmap {
         for (entry, shipped) in reused_numbers(tree) {
             findings.push((&entry.id, reused(roadmap, entry, shipped)));
         }
@@ -80,17 +77,13 @@ pub fn with_ids(tree: &PlanningTree) -> Vec<(&PhaseId, Finding)> {
     findings
 }
 
-/// Each unfinished entry whose number leads only to another phase, which has shipped.
+/// Returns each unfinished entry whose number leads only to another phase, which has shipped.
 pub fn reused_numbers(tree: &PlanningTree) -> Vec<(&RoadmapEntry, &Phase)> {
     let mut found = Vec::new();
-    for entry in tree
-        .roadmap
-        .iter()
-        .flat_map(|roadmap| roadmap.live())
-        .filter(|entry| !entry.is_finished())
-    {
+    let Some(roadmap) = &tree.roadmap else { return found };
+    for entry in roadmap.live().filter(|entry| !entry.is_finished()) {
         let [phase] = tree.phases_with(&entry.id) else { continue };
-        let has_own_entry = phase.entry.as_ref().is_some_and(|own| own.is_history);
+        let has_own_entry = phase.entry.as_ref().is_some_and(|listed| listed.is_history);
         if has_own_entry || tree.is_from_earlier_milestone(phase, entry) {
             found.push((entry, phase));
         }
@@ -99,23 +92,20 @@ pub fn reused_numbers(tree: &PlanningTree) -> Vec<(&RoadmapEntry, &Phase)> {
 }
 
 fn reused(roadmap: &Roadmap, entry: &RoadmapEntry, shipped: &Phase) -> Finding {
-    let (line, directory) = (&entry.lines[0], shipped.directory());
+    let line = &entry.lines[0];
+    let directory = shipped.directory();
     let message = format!(
         "phase {} (\"{}\") has the number of the shipped {}",
         entry.id,
         shortened(&line.name),
         directory.label
     );
-    Finding::new(
-        &PHASE_NUMBER_REUSED,
-        Location::span(&roadmap.source, line.id_span.clone()),
-        message,
-        RENUMBER_FIRST,
-    )
-    .related(Location::path(&directory.path), "its plans would be written here")
-    .member_of(&REUSED_NUMBERS, roadmap.source.path(), entry.id.to_string())
-    .mentioning(", run ", OwnCommand::Migrate, " to renumber the new milestone")
-    .with("dirs", vec![directory.label.clone()])
+    let location = Location::span(&roadmap.source, line.id_span.clone());
+    Finding::new(&PHASE_NUMBER_REUSED, location, message, RENUMBER_FIRST)
+        .related(Location::path(&directory.path), "its plans would be written here")
+        .member_of(&REUSED_NUMBERS, roadmap.source.path(), entry.id.to_string())
+        .mentioning(", run ", OwnCommand::Migrate, " to renumber the new milestone")
+        .with("dirs", vec![directory.label.clone()])
 }
 
 fn split(phase: &Phase, is_kata: bool) -> Finding {
@@ -132,60 +122,55 @@ fn split(phase: &Phase, is_kata: bool) -> Finding {
     } else {
         merge.into()
     };
-    Finding::new(
-        &PHASE_SPLIT,
-        Location::path(&phase.directories[1].path),
-        message,
-        advice,
-    )
-    .severity(if phase.is_history {
-        Severity::Warning
-    } else {
-        Severity::Error
-    })
-    .with("phase", phase.id.to_string())
-    .of_size(labels.len())
-    .with("dirs", labels)
+    let location = Location::path(&phase.directories[1].path);
+    Finding::new(&PHASE_SPLIT, location, message, advice)
+        .severity(severity(phase.is_history))
+        .with("phase", phase.id.to_string())
+        .of_size(labels.len())
+        .with("dirs", labels)
 }
 
-fn collision(twins: &[Phase], is_kata: bool) -> Finding {
-    let (first, labels) = (&twins[0], labels(twins.iter().map(Phase::directory)));
+fn collision(phases: &[Phase], is_kata: bool) -> Finding {
+    let first = &phases[0];
+    let labels = labels(phases.iter().map(Phase::directory));
     let message = format!(
         "{} directories share the phase number {}: {}",
         labels.len(),
         first.id,
         listed(&labels)
     );
-    let holds_work = |twin: &&Phase| twin.directory().files().next().is_some();
-    let advice = match twins.iter().partition::<Vec<_>, _>(holds_work) {
-        _ if is_kata => Advice::run(OwnCommand::Migrate, " to renumber them"),
-        (used, idle) if used.len() == 1 && idle.len() == 1 => format!(
-            "renumber {}, which has no plans, or move it out of phases/",
-            idle[0].directory().label
-        )
-        .into(),
+    let all_shipped = phases.iter().all(|phase| phase.is_history);
+    let empty: Vec<_> = phases
+        .iter()
+        .filter(|phase| phase.directory().files().next().is_none())
+        .collect();
+    let advice = if is_kata {
+        Advice::run(OwnCommand::Migrate, " to renumber them")
+    } else if phases.len() == 2 && empty.len() == 1 {
+        let label = &empty[0].directory().label;
+        format!("renumber {label}, which has no plans, or move it out of phases/").into()
+    } else if all_shipped {
         // A new number would be in no roadmap, and would look like the latest work.
-        _ if twins.iter().all(|twin| twin.is_history) => {
-            "move the one that is older or abandoned out of phases/, as to milestones/VERSION-phases/".into()
-        }
-        _ => "renumber one, or move it out of phases/ if it is abandoned".into(),
-    };
-    Finding::new(
-        &PHASE_COLLISION,
-        Location::path(&first.directory().path),
-        message,
-        advice,
-    )
-    .severity(if twins.iter().all(|twin| twin.is_history) {
-        Severity::Warning
+        "move the one that is older or abandoned out of phases/, as to milestones/VERSION-phases/".into()
     } else {
-        Severity::Error
-    })
-    .with("phase", first.id.to_string())
-    .of_size(labels.len())
-    .with("dirs", labels)
+        "renumber one, or move it out of phases/ if it is abandoned".into()
+    };
+    let location = Location::path(&first.directory().path);
+    Finding::new(&PHASE_COLLISION, location, message, advice)
+        .severity(severity(all_shipped))
+        .with("phase", first.id.to_string())
+        .of_size(labels.len())
+        .with("dirs", labels)
 }
 
 fn labels<'a>(directories: impl Iterator<Item = &'a PhaseDirectory>) -> Vec<String> {
     directories.map(|directory| directory.label.clone()).collect()
+}
+
+fn severity(has_shipped: bool) -> Severity {
+    if has_shipped {
+        Severity::Warning
+    } else {
+        Severity::Error
+    }
 }

@@ -66,49 +66,52 @@ pub const OPTIONS: [(&str, &str); 5] = [
     ("git.mode", "config"),
 ];
 
-enum Allowed {
+enum AllowedValue {
     OneOf(&'static [&'static str]),
     Boolean,
     PositiveInteger,
     Containing(&'static str),
 }
 
-const KATA: &[(&[&str], Allowed)] = &[
-    (&["mode"], Allowed::OneOf(&["yolo", "interactive"])),
-    (&["depth"], Allowed::OneOf(&["quick", "standard", "comprehensive"])),
-    (&["model_profile"], Allowed::OneOf(&["quality", "balanced", "budget"])),
-    (&["github.issue_mode"], Allowed::OneOf(&["auto", "ask", "never"])),
+const KATA: &[(&[&str], AllowedValue)] = &[
+    (&["mode"], AllowedValue::OneOf(&["yolo", "interactive"])),
+    (&["depth"], AllowedValue::OneOf(&["quick", "standard", "comprehensive"])),
+    (
+        &["model_profile"],
+        AllowedValue::OneOf(&["quality", "balanced", "budget"]),
+    ),
+    (&["github.issue_mode"], AllowedValue::OneOf(&["auto", "ask", "never"])),
     (
         &["commit_docs", "pr_workflow", "github.enabled", "worktree.enabled"],
-        Allowed::Boolean,
+        AllowedValue::Boolean,
     ),
     (
         &["workflow.research", "workflow.plan_check", "workflow.verifier"],
-        Allowed::Boolean,
+        AllowedValue::Boolean,
     ),
 ];
 
-const GSD: &[(&[&str], Allowed)] = &[
+const GSD: &[(&[&str], AllowedValue)] = &[
     (
         &["model_profile"],
-        Allowed::OneOf(&["quality", "balanced", "budget", "adaptive", "inherit"]),
+        AllowedValue::OneOf(&["quality", "balanced", "budget", "adaptive", "inherit"]),
     ),
     (
         &["branching_strategy", "git.branching_strategy"],
-        Allowed::OneOf(&["none", "phase", "milestone"]),
+        AllowedValue::OneOf(&["none", "phase", "milestone"]),
     ),
-    (&["context_window"], Allowed::PositiveInteger),
+    (&["context_window"], AllowedValue::PositiveInteger),
     (
         &["phase_branch_template", "git.phase_branch_template"],
-        Allowed::Containing("{phase}"),
+        AllowedValue::Containing("{phase}"),
     ),
     (
         &["milestone_branch_template", "git.milestone_branch_template"],
-        Allowed::Containing("{milestone}"),
+        AllowedValue::Containing("{milestone}"),
     ),
 ];
 
-impl Allowed {
+impl AllowedValue {
     fn admits(&self, value: &Value) -> bool {
         match self {
             Self::OneOf(words) => value.as_str().is_some_and(|text| words.contains(&text)),
@@ -134,12 +137,9 @@ pub fn validity(planning: &Planning) -> Vec<Finding> {
     };
     if let Err(error) = &config.parsed {
         let message = format!("config.json does not parse: {}", error.message);
-        let finding = Finding::new(
-            &CONFIG_INVALID_JSON,
-            error.location.clone(),
-            message,
-            "correct the JSON syntax",
-        );
+        let location = error.location.clone();
+        let advice = "correct the JSON syntax";
+        let finding = Finding::new(&CONFIG_INVALID_JSON, location, message, advice);
         return vec![finding.label(&error.message)];
     }
     match planning.profile.flavor {
@@ -149,7 +149,11 @@ pub fn validity(planning: &Planning) -> Vec<Finding> {
     }
 }
 
-fn invalid_values(config: &WorkflowConfig, settings: &[(&[&'static str], Allowed)], profile: &Profile) -> Vec<Finding> {
+fn invalid_values(
+    config: &WorkflowConfig,
+    settings: &[(&[&'static str], AllowedValue)],
+    profile: &Profile,
+) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (fields, allowed) in settings {
         for &field in *fields {

@@ -81,19 +81,14 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
         findings.insert(0, cause.grouped_under(&phases, 0));
     }
     if !tree.phases.is_empty() {
-        findings.extend(missing_directories(
-            tree,
-            roadmap,
-            &[PhaseProgress::Active, PhaseProgress::Built],
-        ));
+        let under_way = [PhaseProgress::Active, PhaseProgress::Built];
+        findings.extend(missing_directories(tree, roadmap, &under_way));
     }
     findings.extend(tree.directories.iter().filter_map(|directory| misnamed(directory)));
     findings.extend(roadmap_shape::check(tree, roadmap));
-    findings.extend(
-        roadmap
-            .live()
-            .flat_map(|entry| unknown_dependencies(tree, roadmap, entry)),
-    );
+    for entry in roadmap.live().filter(|entry| !entry.is_finished()) {
+        findings.extend(unknown_dependencies(tree, roadmap, entry));
+    }
     findings
 }
 
@@ -109,10 +104,8 @@ fn orphans(tree: &PlanningTree, roadmap: &Roadmap) -> Vec<Finding> {
         numbered("phase", &ids)
     );
     let advice = format!("give each phase a heading such as `### Phase {}: Name`", ids[0]);
-    vec![with_likely_cause(
-        Finding::new(&ROADMAP_NO_PHASES, Location::line(&roadmap.source, 1), message, advice),
-        roadmap,
-    )]
+    let finding = Finding::new(&ROADMAP_NO_PHASES, Location::line(&roadmap.source, 1), message, advice);
+    vec![with_likely_cause(finding, roadmap)]
 }
 
 pub fn orphan(directory: &PhaseDirectory, roadmap: &Roadmap) -> Finding {
@@ -134,55 +127,49 @@ fn with_likely_cause(finding: Finding, roadmap: &Roadmap) -> Finding {
 }
 
 pub fn missing_directories(tree: &PlanningTree, roadmap: &Roadmap, needing_one: &[PhaseProgress]) -> Vec<Finding> {
-    let findings = roadmap.live().filter_map(|entry| {
-        let (id, progress) = (
-            &entry.id,
-            entry.progress.filter(|progress| needing_one.contains(progress))?,
-        );
-        (!tree.is_on_disk(id) && !tree.archive.has_directory(id)).then(|| {
+    let mut findings = Vec::new();
+    for entry in roadmap.live() {
+        let id = &entry.id;
+        let Some(progress) = entry.progress else { continue };
+        if needing_one.contains(&progress) && !tree.is_on_disk(id) && !tree.archive.has_directory(id) {
             let message = format!("phase {id} is {progress} on the roadmap, but has no directory");
             let advice = "restore or create its directory under phases/, or correct its status in ROADMAP.md";
-            Finding::new(&PHASE_DIR_MISSING, roadmap.locate(entry), message, advice).with("phase", id.to_string())
-        })
-    });
-    findings.collect()
+            let finding = Finding::new(&PHASE_DIR_MISSING, roadmap.locate(entry), message, advice);
+            findings.push(finding.with("phase", id.to_string()));
+        }
+    }
+    findings
 }
 
 fn misnamed(directory: &PhaseDirectory) -> Option<Finding> {
     let holds_work = directory.files().next().is_some();
-    (directory.id().is_none() && directory.folder != StateFolder::Completed && holds_work).then(|| {
-        let message = format!(
-            "phases/{} holds plans or summaries, but its name has no phase number",
-            directory.label
-        );
-        let advice = "rename it to start with its phase's number, as in `04-name`";
-        Finding::new(&PHASE_DIR_MISNAMED, Location::path(&directory.path), message, advice)
-            .with("dir", &*directory.name)
-    })
+    if directory.id().is_some() || directory.folder == StateFolder::Completed || !holds_work {
+        return None;
+    }
+    let label = &directory.label;
+    let message = format!("phases/{label} holds plans or summaries, but its name has no phase number");
+    let advice = "rename it to start with its phase's number, as in `04-name`";
+    let finding = Finding::new(&PHASE_DIR_MISNAMED, Location::path(&directory.path), message, advice);
+    Some(finding.with("dir", &*directory.name))
 }
 
 fn unknown_dependencies(tree: &PlanningTree, roadmap: &Roadmap, entry: &RoadmapEntry) -> Vec<Finding> {
     let mut seen = HashSet::new();
-    let targets = entry
-        .lines
-        .iter()
-        .filter(|_| !entry.is_finished())
-        .flat_map(|line| &line.depends_on);
-    let unknown = targets.filter(|target| seen.insert(&target.value) && !tree.knows_phase(&target.value));
-    let findings = unknown.take(MOST_PER_LIST).map(|target| {
-        let message = format!(
-            "phase {} depends on phase {}, which does not exist",
-            entry.id, target.value
-        );
+    let mut findings = Vec::new();
+    for dependency in entry.lines.iter().flat_map(|line| &line.depends_on) {
+        let target = &dependency.value;
+        if findings.len() == MOST_PER_LIST {
+            break;
+        }
+        if !seen.insert(target) || tree.knows_phase(target) {
+            continue;
+        }
+        let location = Location::span(&roadmap.source, dependency.span.clone());
+        let message = format!("phase {} depends on phase {target}, which does not exist", entry.id);
         let advice = "name the phase that it really waits for, or add the missing phase to the roadmap";
-        Finding::new(
-            &PHASE_DEPENDENCY_UNKNOWN,
-            Location::span(&roadmap.source, target.span.clone()),
-            message,
-            advice,
-        )
-        .with("phase", entry.id.to_string())
-        .with("target", target.value.to_string())
-    });
-    findings.collect()
+        let finding =
+            Finding::new(&PHASE_DEPENDENCY_UNKNOWN, location, message, advice).with("phase", entry.id.to_string());
+        findings.push(finding.with("target", target.to_string()));
+    }
+    findings
 }

@@ -1,4 +1,4 @@
-//! Part of the check `frontmatter_validity`: the plans still to run can run in the order that they state.
+//! These rules of the check `frontmatter_validity` ask that the plans still to run can run in the order that they state.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
@@ -49,12 +49,13 @@ struct PlanDependency<'a> {
     span: Range<usize>,
 }
 
+/// What an item of `depends_on` refers to.
 enum DependencyTarget<'a> {
     /// A plan of the same phase that is still to run.
     Pending(&'a PlanFile),
     /// A finished plan, a phase that exists, or free text.
     Settled,
-    /// With the reason.
+    /// The target does not exist, for this reason.
     Unknown(String),
 }
 
@@ -63,7 +64,8 @@ type DependencyGraph<'a> = BTreeMap<PlanNumber, Vec<(PlanDependency<'a>, &'a Pla
 
 pub fn check(tree: &PlanningTree, phase: &Phase) -> Vec<Finding> {
     let resolver = DependencyResolver::new(tree, phase);
-    let (mut findings, mut graph) = (Vec::new(), DependencyGraph::new());
+    let mut findings = Vec::new();
+    let mut graph = DependencyGraph::new();
     for plan in phase.pairing.unsummarised() {
         let mut faults = Vec::new();
         for dependency in dependencies_of(plan) {
@@ -73,22 +75,21 @@ pub fn check(tree: &PlanningTree, phase: &Phase) -> Vec<Finding> {
                 DependencyTarget::Settled => {}
             }
         }
-        findings.extend(
-            faults
-                .iter()
-                .take(MOST_PER_LIST)
-                .filter_map(|(dependency, reason)| unknown(phase, dependency, reason)),
-        );
+        for (dependency, reason) in faults.iter().take(MOST_PER_LIST) {
+            findings.extend(unknown(phase, dependency, reason));
+        }
     }
     let in_cycles = plans_on_cycles(&graph);
     for path in cycles(&graph, &in_cycles) {
         findings.extend(cycle(phase, &graph, &path));
     }
-    let ordered = graph
-        .iter()
-        .filter(|(plan, _)| !in_cycles.contains(plan))
-        .flat_map(|(_, waits)| waits);
-    findings.extend(ordered.filter_map(|(dependency, target)| wave_order(phase, dependency, target)));
+    for (plan, waits) in &graph {
+        if !in_cycles.contains(plan) {
+            for (dependency, target) in waits {
+                findings.extend(wave_order(phase, dependency, target));
+            }
+        }
+    }
     findings
 }
 
@@ -98,18 +99,20 @@ fn dependencies_of(plan: &PlanFile) -> Vec<PlanDependency<'_>> {
     };
     // A lone scalar may be a list without its brackets.
     let parts = if field.scalar.is_some() { usize::MAX } else { 1 };
-    let items = field.values().flat_map(|item| {
-        item.value
-            .splitn(parts, ',')
-            .map(|part| (part.trim(), item.span.clone()))
-    });
     let mut seen = HashSet::new();
-    items
-        .filter(|(written, _)| seen.insert(*written))
-        .map(|(written, span)| PlanDependency { plan, written, span })
-        .collect()
+    let mut dependencies = Vec::new();
+    for item in field.values() {
+        for written in item.value.splitn(parts, ',').map(str::trim) {
+            if seen.insert(written) {
+                let span = item.span.clone();
+                dependencies.push(PlanDependency { plan, written, span });
+            }
+        }
+    }
+    dependencies
 }
 
+/// Finds what the items of `depends_on` refer to, within one phase.
 struct DependencyResolver<'a> {
     tree: &'a PlanningTree,
     phase: &'a PhaseId,
@@ -126,22 +129,15 @@ impl<'a> DependencyResolver<'a> {
             PlanNumber::parse(written) == Some(plan.number)
                 || PlanNumber::strip_with_phase(written).is_some_and(|(id, _, _)| id == phase.id)
         };
+        let pairing = &phase.pairing;
+        let mut dependencies = pairing.plans.iter().flat_map(|plan| dependencies_of(&plan.file));
         Self {
             tree,
             phase: &phase.id,
-            writes_phases_bare: phase
-                .pairing
-                .plans
-                .iter()
-                .flat_map(|plan| dependencies_of(&plan.file))
-                .any(hints_at_phases),
-            to_run: phase.pairing.unsummarised().map(|plan| (plan.number, plan)).collect(),
-            by_stem: phase
-                .pairing
-                .files()
-                .map(|file| (file.stem.as_str(), file.number))
-                .collect(),
-            existing: phase.pairing.files().map(|file| file.number).collect(),
+            writes_phases_bare: dependencies.any(hints_at_phases),
+            to_run: pairing.unsummarised().map(|plan| (plan.number, plan)).collect(),
+            by_stem: pairing.files().map(|file| (file.stem.as_str(), file.number)).collect(),
+            existing: pairing.files().map(|file| file.number).collect(),
         }
     }
 
@@ -154,16 +150,16 @@ impl<'a> DependencyResolver<'a> {
             return if means_phase && self.tree.knows_phase(&as_phase) {
                 DependencyTarget::Settled
             } else {
-                self.own(number)
+                self.in_this_phase(number)
             };
         }
         let name = words::strip_suffix(dependency.written, ".md").unwrap_or(dependency.written);
         let stem = split_kind(name).map_or(name, |(_, rest)| rest);
         if let Some(number) = self.by_stem.get(stem).copied().or_else(|| PlanNumber::parse(stem)) {
-            return self.own(number);
+            return self.in_this_phase(number);
         }
         match PlanNumber::strip_with_phase(stem).filter(|(_, _, rest)| rest.is_empty() || rest.starts_with('-')) {
-            Some((id, number, _)) if id == *self.phase => self.own(number),
+            Some((id, number, _)) if id == *self.phase => self.in_this_phase(number),
             Some((id, _, _)) if !self.tree.knows_phase(&id) => {
                 DependencyTarget::Unknown(format!("there is no phase {id}"))
             }
@@ -171,7 +167,7 @@ impl<'a> DependencyResolver<'a> {
         }
     }
 
-    fn own(&self, number: PlanNumber) -> DependencyTarget<'a> {
+    fn in_this_phase(&self, number: PlanNumber) -> DependencyTarget<'a> {
         match self.to_run.get(&number) {
             Some(plan) => DependencyTarget::Pending(plan),
             None if self.existing.contains(&number) => DependencyTarget::Settled,
@@ -185,7 +181,7 @@ impl PlanDependency<'_> {
         Some(Location::span(self.plan.document.head.as_ref()?, self.span.clone()))
     }
 
-    fn name(&self, finding: Finding, phase: &Phase) -> Finding {
+    fn add_keys(&self, finding: Finding, phase: &Phase) -> Finding {
         finding
             .with("phase", phase.id.to_string())
             .with("plan", self.plan.number.to_string())
@@ -200,43 +196,38 @@ fn unknown(phase: &Phase, dependency: &PlanDependency, fault: &str) -> Option<Fi
         shortened(dependency.written)
     );
     let advice = "name the plan that it really waits for, or take the item out of `depends_on`";
-    Some(dependency.name(
-        Finding::new(&DEPENDENCY_UNKNOWN, dependency.location()?, message, advice),
-        phase,
-    ))
+    let finding = Finding::new(&DEPENDENCY_UNKNOWN, dependency.location()?, message, advice);
+    Some(dependency.add_keys(finding, phase))
 }
 
 fn wave_order(phase: &Phase, dependency: &PlanDependency, target: &PlanFile) -> Option<Finding> {
-    let (plan, target) = (&dependency.plan.document, &target.document);
-    let own = plan.frontmatter().count("wave")?;
-    let other = target
+    let plan = &dependency.plan.document;
+    let target = &target.document;
+    let wave = plan.frontmatter().count("wave")?;
+    let target_wave = target
         .frontmatter()
         .count("wave")
-        .filter(|other| own.value <= other.value)?;
+        .filter(|target_wave| wave.value <= target_wave.value)?;
     let message = format!(
         "{} is in wave {}, but depends on {} in wave {}",
-        plan.name, own.value, target.name, other.value
+        plan.name, wave.value, target.name, target_wave.value
     );
     let advice = format!(
         "set `wave: {}`, and move any plan that depends on this one after it",
-        other.value + 1
+        target_wave.value + 1
     );
-    let finding = Finding::new(
-        &WAVE_ORDER,
-        Location::span(plan.head.as_ref()?, own.span),
-        message,
-        advice,
-    )
-    .related(
-        Location::span(target.head.as_ref()?, other.span),
+    let location = Location::span(plan.head.as_ref()?, wave.span);
+    let finding = Finding::new(&WAVE_ORDER, location, message, advice).related(
+        Location::span(target.head.as_ref()?, target_wave.span),
         "its dependency runs no earlier",
     );
-    Some(dependency.name(finding, phase))
+    Some(dependency.add_keys(finding, phase))
 }
 
-/// Cycles that share no plan, each from a plan back to itself.
+/// Returns cycles that share no plan, each from a plan back to itself.
 fn cycles(graph: &DependencyGraph, in_cycles: &HashSet<PlanNumber>) -> Vec<Vec<PlanNumber>> {
-    let (mut cycles, mut reached_from) = (Vec::new(), HashMap::new());
+    let mut cycles = Vec::new();
+    let mut reached_from = HashMap::new();
     for start in graph.keys().filter(|plan| in_cycles.contains(plan)) {
         let mut path = Vec::new();
         let mut next = Some(*start);
@@ -249,21 +240,18 @@ fn cycles(graph: &DependencyGraph, in_cycles: &HashSet<PlanNumber>) -> Vec<Vec<P
                 .filter(|target| in_cycles.contains(target))
                 .find(|target| !earlier_walk(target));
         }
-        if let Some(at) = path.iter().position(|plan| Some(*plan) == next) {
-            cycles.push(path[at..].iter().copied().chain(next).collect());
+        if let Some(cycle_start) = path.iter().position(|plan| Some(*plan) == next) {
+            cycles.push(path[cycle_start..].iter().copied().chain(next).collect());
         }
     }
     cycles
 }
 
 fn cycle(phase: &Phase, graph: &DependencyGraph, path: &[PlanNumber]) -> Option<Finding> {
-    let place = |step: &[PlanNumber]| {
-        graph
-            .get(&step[0])?
-            .iter()
-            .find(|(_, target)| target.number == step[1])?
-            .0
-            .location()
+    let locate_step = |step: &[PlanNumber]| {
+        let waits = graph.get(&step[0])?;
+        let (dependency, _) = waits.iter().find(|(_, target)| target.number == step[1])?;
+        dependency.location()
     };
     let message = match path {
         [plan, _] => format!("plan {plan} of phase {} depends on itself", phase.id),
@@ -274,15 +262,12 @@ fn cycle(phase: &Phase, graph: &DependencyGraph, path: &[PlanNumber]) -> Option<
         ),
     };
     let advice = "take one of these dependencies out of `depends_on`";
-    let mut finding = Finding::new(&DEPENDENCY_CYCLE, place(path)?, message, advice);
+    let mut finding = Finding::new(&DEPENDENCY_CYCLE, locate_step(path)?, message, advice);
     if path.len() > 2 {
-        finding = finding.related(place(&path[path.len() - 2..])?, "this closes the cycle");
+        finding = finding.related(locate_step(&path[path.len() - 2..])?, "this closes the cycle");
     }
-    Some(
-        finding
-            .grouped_under(phase.directory().path.join("depends_on"), 0)
-            .with("phase", phase.id.to_string()),
-    )
+    let finding = finding.grouped_under(phase.directory().path.join("depends_on"), 0);
+    Some(finding.with("phase", phase.id.to_string()))
 }
 
 /// Returns what is left once the plans that wait for nothing, and those that nothing waits for, are peeled away.

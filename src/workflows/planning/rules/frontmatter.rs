@@ -44,7 +44,7 @@ pub static FRONTMATTER_FIELD_MISSING: Rule = Rule {
 };
 
 pub fn check(tree: &PlanningTree) -> Vec<Finding> {
-    let mut found = Vec::new();
+    let mut findings = Vec::new();
     for phase in tree.live() {
         for plan in &phase.pairing.plans {
             let document = &plan.file.document;
@@ -54,124 +54,94 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
                 } else {
                     Severity::Warning
                 };
-                found.extend(malformed(document, &tree.profile).map(|finding| finding.severity(severity)));
+                findings.extend(malformed(document, &tree.profile).map(|finding| finding.severity(severity)));
             }
         }
         if phase.is_open() {
-            found.extend(without_wave(phase).into_iter().chain(dependencies::check(tree, phase)));
+            findings.extend(without_wave(phase));
+            findings.extend(dependencies::check(tree, phase));
         }
     }
-    found
+    findings
 }
 
 fn without_wave(phase: &Phase) -> Vec<Finding> {
-    let waves = phase
-        .pairing
-        .plans
-        .iter()
-        .filter_map(|plan| plan.file.document.frontmatter().count("wave"));
+    let plans = phase.pairing.plans.iter();
+    let waves = plans.filter_map(|plan| plan.file.document.frontmatter().count("wave"));
     let Some(last_wave) = waves.map(|wave| wave.value).max() else {
         return Vec::new();
     };
-    let findings = phase.pairing.unsummarised().filter_map(|plan| {
-        let (document, source) = (&plan.document, plan.document.head.as_deref()?);
-        match document.flaw() {
-            _ if document.conflict.is_some() || document.frontmatter().scalar("wave").is_some() => None,
-            Some(Flaw::Absent) => Some(missing(document, source, "`wave` and `depends_on`")),
-            Some(flaw) if flaw.is_breakage() => None,
-            _ => Some(missing_field(document, source, "wave", &(last_wave + 1).to_string())),
+    let mut findings = Vec::new();
+    for plan in phase.pairing.unsummarised() {
+        let document = &plan.document;
+        let Some(source) = &document.head else { continue };
+        if document.conflict.is_some() || document.frontmatter().scalar("wave").is_some() {
+            continue;
         }
-    });
-    findings.collect()
+        match document.flaw() {
+            Some(Flaw::Absent) => findings.push(missing(document, source, "`wave` and `depends_on`")),
+            Some(flaw) if flaw.is_breakage() => {}
+            _ => findings.push(missing_field(document, source, "wave", &(last_wave + 1).to_string())),
+        }
+    }
+    findings
 }
 
 pub fn missing(document: &PhaseDocument, source: &Source, fields: &str) -> Finding {
     let advice = format!("start the file with a block between `---` lines that gives {fields}");
-    Finding::new(
-        &FRONTMATTER_MISSING,
-        Location::line(source, 1),
-        format!("{} has no frontmatter", document.name),
-        advice,
-    )
-    .with("file", &*document.name)
+    let location = Location::line(source, 1);
+    let message = format!("{} has no frontmatter", document.name);
+    Finding::new(&FRONTMATTER_MISSING, location, message, advice).with("file", &*document.name)
 }
 
 pub fn missing_field(document: &PhaseDocument, source: &Source, field: &str, value: &str) -> Finding {
     let message = format!("the frontmatter of {} lacks `{field}`", document.name);
-    Finding::new(
-        &FRONTMATTER_FIELD_MISSING,
-        Location::line(source, 1),
-        message,
-        format!("add `{field}: {value}`"),
-    )
-    .with("file", &*document.name)
-    .with("field", field)
+    let location = Location::line(source, 1);
+    let advice = format!("add `{field}: {value}`");
+    Finding::new(&FRONTMATTER_FIELD_MISSING, location, message, advice)
+        .with("file", &*document.name)
+        .with("field", field)
 }
 
 pub fn malformed(document: &PhaseDocument, profile: &Profile) -> Option<Finding> {
-    let (source, flaw) = (document.head.as_ref()?, document.flaw()?);
+    let source = document.head.as_ref()?;
+    let flaw = document.flaw()?;
     let edits = quoting::edits(source.text(), document.frontmatter().yaml.clone());
-    let opening = Location::line(source, 1);
-    let (location, fault, advice) = match flaw {
+    let mut location = Location::line(source, 1);
+    let (fault, advice) = match flaw {
         Flaw::Absent => return None,
-        Flaw::Unclosed => (
-            opening,
-            "never closes".to_owned(),
-            "add a `---` line after its last key",
-        ),
-        Flaw::OverLimit(limit) => (
-            opening,
-            (*limit).to_owned(),
-            "keep the block to plain keys and lists, and move the rest to the body",
-        ),
-        Flaw::NotMapping => (opening, "has no keys".to_owned(), "write it as `key: value` lines"),
+        Flaw::Unclosed => ("never closes".to_owned(), "add a `---` line after its last key"),
+        Flaw::OverLimit(limit) => {
+            let advice = "keep the block to plain keys and lists, and move the rest to the body";
+            ((*limit).to_owned(), advice)
+        }
+        Flaw::NotMapping => ("has no keys".to_owned(), "write it as `key: value` lines"),
         Flaw::Invalid { stray: Some(stray), .. } if !profile.is_strict() => {
+            location = Location::span(source, stray.clone());
             let advice = "take the line out, or move it below the closing `---`";
-            (
-                Location::span(source, stray.clone()),
-                "has a line that is not YAML".to_owned(),
-                advice,
-            )
+            ("has a line that is not YAML".to_owned(), advice)
         }
         Flaw::Invalid { error, .. } => {
+            location = Location::span(source, error.span.clone());
             let fault = format!("is not valid YAML: {}", shortened(&error.value));
-            (
-                Location::span(source, error.span.clone()),
-                fault,
-                "correct the YAML between the `---` lines",
-            )
+            (fault, "correct the YAML between the `---` lines")
         }
     };
-    let advice = edits
-        .as_deref()
-        .and_then(|edits| quoting_advice(source, edits))
-        .unwrap_or_else(|| advice.to_owned());
-    let finding = Finding::new(
-        &FRONTMATTER_MALFORMED,
-        location,
-        format!("the frontmatter of {} {fault}", document.name),
-        advice,
-    );
-    Some(
-        finding
-            .with("file", &*document.name)
-            .repaired_by(profile.fix_command(), source, edits.unwrap_or_default()),
-    )
+    let edits = edits.unwrap_or_default();
+    let message = format!("the frontmatter of {} {fault}", document.name);
+    let advice = quoting_advice(source, &edits).unwrap_or(advice.to_owned());
+    let finding = Finding::new(&FRONTMATTER_MALFORMED, location, message, advice).with("file", &*document.name);
+    Some(finding.repaired_by(profile.fix_command(), source, edits))
 }
 
-/// The first faulty line as it should be written.
+/// Returns the first faulty line as it should be written.
 fn quoting_advice(source: &Source, edits: &[Edit]) -> Option<String> {
     let line = source.line(source.line_of(edits.first()?.range.start))?;
     let (on_line, later) = edits.split_at(edits.partition_point(|edit| edit.range.start < line.end()));
-    let mended = edited(&source.text()[..line.range().end], on_line.to_vec())?;
-    let rest = if later.is_empty() {
-        String::new()
-    } else {
-        format!(" (and {} more like it)", later.len())
-    };
-    Some(format!(
-        "write line {} as `{}`{rest}",
-        line.number,
-        mended[line.start..].trim()
-    ))
+    let corrected = edited(&source.text()[..line.range().end], on_line.to_vec())?;
+    let mut advice = format!("write line {} as `{}`", line.number, corrected[line.start..].trim());
+    if !later.is_empty() {
+        advice += &format!(" (and {} more like it)", later.len());
+    }
+    Some(advice)
 }

@@ -1,4 +1,4 @@
-//! Part of the check `roadmap_state_sync`: no note of a pause leads back into finished work.
+//! These rules of the check `roadmap_state_sync` ask that no note of a pause leads back into finished work.
 
 use std::collections::BTreeMap;
 
@@ -34,12 +34,10 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
         };
         by_phase.entry(&handoff.phase).or_default().push(file);
     }
-    for phase in tree
-        .checked_phases()
-        .filter(|phase| phase.is_done() || (phase.is_history && phase.entry.is_none()))
-    {
+    for phase in tree.checked_phases() {
+        let is_over = phase.is_done() || (phase.is_history && phase.entry.is_none());
         for directory in &phase.directories {
-            if let Some(path) = &directory.handoff_note {
+            if is_over && let Some(path) = &directory.handoff_note {
                 let name = format!("phases/{}/{}", directory.label, handoff::NOTE_NAME);
                 by_phase.entry(&phase.id).or_default().push(StaleFile {
                     name,

@@ -52,10 +52,8 @@ static PHASES_WITHOUT_PLANS: List = List {
     key: "phase",
     plural: "phases",
     words: |_, ids| {
-        (
-            format!("{} have summaries and no plans", numbered("phase", ids)),
-            IF_DONE_BY_HAND.to_owned(),
-        )
+        let message = format!("{} have summaries and no plans", numbered("phase", ids));
+        (message, IF_DONE_BY_HAND.to_owned())
     },
 };
 
@@ -68,10 +66,8 @@ static PHASES_WITHOUT_SUMMARIES: List = List {
     key: "phase",
     plural: "phases",
     words: |_, ids| {
-        (
-            format!("{} have shipped with no summary", numbered("phase", ids)),
-            IF_NONE_ARE_KEPT.to_owned(),
-        )
+        let message = format!("{} have shipped with no summary", numbered("phase", ids));
+        (message, IF_NONE_ARE_KEPT.to_owned())
     },
 };
 
@@ -79,7 +75,8 @@ static STRAY_SUMMARIES: List = List {
     key: "plan",
     plural: "plans",
     words: |members, numbers| {
-        let (phase, count) = (phase_of(members), numbers.len());
+        let phase = phase_of(members);
+        let count = numbers.len();
         let message = format!("phase {phase} has {count} summaries with no plan: {}", listed(numbers));
         let advice = "rename each summary after its real plan or move it out of the phase; or restore the plans, if \
                       version control has them";
@@ -134,7 +131,7 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     findings
 }
 
-/// A phase that is done does, unless it has as many summaries as the roadmap announces plans.
+/// A done phase needs a summary for each plan, unless it has as many as the roadmap announces plans.
 fn needs_every_summary(phase: &Phase) -> bool {
     let Some(entry) = &phase.entry else {
         return phase.is_done();
@@ -167,7 +164,7 @@ fn no_summaries_kept(tree: &PlanningTree, phase: &Phase) -> Finding {
     .member_of(&PHASES_WITHOUT_SUMMARIES, &tree.path, phase.id.to_string())
 }
 
-/// With no other status, that makes the phase done. A plan written since then reopens it.
+/// Where the roadmap has no other status, ticking every plan makes the phase done. A plan written since reopens it.
 fn are_all_plans_ticked(phase: &Phase, entry: &RoadmapEntry) -> bool {
     let ticked: HashSet<_> = entry.plans().map(|plan| plan.number).collect();
     entry.done_by_plans().is_some()
@@ -255,22 +252,20 @@ pub fn summary_missing(tree: &PlanningTree, phase: &Phase, plan: &PlanFile, advi
     finding
 }
 
-fn duplicates(phase: &Phase) -> impl Iterator<Item = Finding> {
-    let same_number = phase.pairing.plans.chunk_by(|a, b| a.file.number == b.file.number);
-    same_number.filter(|plans| plans.len() > 1).map(|plans| {
-        let (second, names) = (&plans[1].file, texts(plans.iter().map(|plan| &plan.file.document.name)));
-        let message = format!("{} share the plan number {}", listed(&names), second.number);
+fn duplicates(phase: &Phase) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for plans in phase.pairing.plans.chunk_by(|a, b| a.file.number == b.file.number) {
+        let [_, second, ..] = plans else { continue };
+        let names = texts(plans.iter().map(|plan| &plan.file.document.name));
+        let location = Location::path(&second.file.document.path);
+        let message = format!("{} share the plan number {}", listed(&names), second.file.number);
         let advice = "give each plan a number of its own";
-        Finding::new(
-            &PLAN_NUMBER_DUPLICATE,
-            Location::path(&second.document.path),
-            message,
-            advice,
-        )
-        .with("phase", phase.id.to_string())
-        .with("plan", second.number.to_string())
-        .of_size(plans.len())
-    })
+        let finding = Finding::new(&PLAN_NUMBER_DUPLICATE, location, message, advice)
+            .with("phase", phase.id.to_string())
+            .with("plan", second.file.number.to_string());
+        findings.push(finding.of_size(plans.len()));
+    }
+    findings
 }
 
 fn about_file(rule: &'static Rule, phase: &Phase, file: &PlanFile, message: String, advice: &str) -> Finding {

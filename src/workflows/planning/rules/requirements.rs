@@ -62,10 +62,10 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     let (Some(file), Some(roadmap)) = (tree.requirements.as_deref(), tree.roadmap.as_deref()) else {
         return Vec::new();
     };
-    let mut finished = Finished {
+    let mut finished = FinishedPhases {
         tree,
         roadmap,
-        known: HashMap::new(),
+        cache: HashMap::new(),
     };
     let mut findings = Vec::new();
     for requirement in &file.listed {
@@ -79,17 +79,12 @@ fn conflict(file: &RequirementsFile, requirement: &Requirement) -> Option<Findin
         .checkbox
         .as_ref()
         .filter(|checkbox| checkbox.is_ticked != requirement.is_done)?;
-    let (in_checklist, in_table, advice) = match checkbox.is_ticked {
-        true => (
-            "ticked",
-            "open",
-            "mark its row Complete if it is met, or else empty its box",
-        ),
-        false => (
-            "unticked",
-            "done",
-            "tick its box if it is met, or else mark its row Pending",
-        ),
+    let (in_checklist, in_table, advice) = if checkbox.is_ticked {
+        let advice = "mark its row Complete if it is met, or else empty its box";
+        ("ticked", "open", advice)
+    } else {
+        let advice = "tick its box if it is met, or else mark its row Pending";
+        ("unticked", "done", advice)
     };
     let message = format!(
         "{} is {in_checklist} in the checklist, but {in_table} in the table",
@@ -102,7 +97,11 @@ fn conflict(file: &RequirementsFile, requirement: &Requirement) -> Option<Findin
     Some(finding)
 }
 
-fn behind<'a>(file: &RequirementsFile, requirement: &'a Requirement, finished: &mut Finished<'a>) -> Option<Finding> {
+fn behind<'a>(
+    file: &RequirementsFile,
+    requirement: &'a Requirement,
+    finished: &mut FinishedPhases<'a>,
+) -> Option<Finding> {
     let phases = requirement.awaited_phases()?;
     let entries: Vec<&RoadmapEntry> = phases.iter().map(|id| finished.entry(id)).collect::<Option<_>>()?;
     let last = entries.last()?;
@@ -120,16 +119,16 @@ fn behind<'a>(file: &RequirementsFile, requirement: &'a Requirement, finished: &
 }
 
 /// Many requirements name one phase, whose files are weighed once.
-struct Finished<'a> {
+struct FinishedPhases<'a> {
     tree: &'a PlanningTree,
     roadmap: &'a Roadmap,
-    known: HashMap<&'a PhaseId, Option<&'a RoadmapEntry>>,
+    cache: HashMap<&'a PhaseId, Option<&'a RoadmapEntry>>,
 }
 
-impl<'a> Finished<'a> {
-    /// The phase's entry, if the roadmap and the phase's own files agree that it is finished.
+impl<'a> FinishedPhases<'a> {
+    /// Returns the phase's entry, if the roadmap and the phase's own files agree that it is finished.
     fn entry(&mut self, id: &'a PhaseId) -> Option<&'a RoadmapEntry> {
-        *self.known.entry(id).or_insert_with(|| {
+        *self.cache.entry(id).or_insert_with(|| {
             // Numbers restart, so with two of either the row may mean the other.
             let ([entry], [phase]) = (self.roadmap.entries_with(id), self.tree.phases_with(id)) else {
                 return None;

@@ -1,6 +1,6 @@
-//! Part of the check `roadmap_state_sync`: the roadmap agrees with itself and with the files on disk.
+//! These rules of the check `roadmap_state_sync` ask that the roadmap agrees with itself and with the files on disk.
 
-use super::state::unheard_of_phase;
+use super::state::unknown_current_phase;
 use super::wording::{not_run, summarised, texts};
 use crate::report::text::{agree, numbered, shortened};
 use crate::report::{Advice, AdviceKind, Finding, List, Location, Rule, Severity};
@@ -75,28 +75,25 @@ pub fn check(tree: &PlanningTree, roadmap: &Roadmap) -> Vec<Finding> {
     let repair = RoadmapRepair::new(tree, roadmap);
     let mut findings = behind_disk(tree, roadmap, &repair);
     findings.extend(status_conflicts(tree, roadmap, &repair));
-    findings.extend(
-        tree.checked_phases()
-            .flat_map(|phase| verification_open(tree, roadmap, phase)),
-    );
+    for phase in tree.checked_phases() {
+        findings.extend(verification_open(tree, roadmap, phase));
+    }
     findings
 }
 
 fn behind_disk(tree: &PlanningTree, roadmap: &Roadmap, repair: &RoadmapRepair) -> Vec<Finding> {
     // A position that names no real phase is no evidence.
-    let is_trusted = tree.stated.is_milestone_closed() || unheard_of_phase(tree).is_none();
+    let is_trusted = tree.stated.is_milestone_closed() || unknown_current_phase(tree).is_none();
     let last_with_summary = tree
         .live()
         .rfind(|phase| phase.pairing.has_summary())
         .map(|phase| &phase.id);
     let mut findings = Vec::new();
     for phase in tree.live() {
-        let Some(entry) = phase
-            .live_entry()
-            .filter(|entry| lags(tree, phase, entry, last_with_summary))
-        else {
+        let Some(entry) = phase.live_entry() else { continue };
+        if !lags(tree, phase, entry, last_with_summary) {
             continue;
-        };
+        }
         let (Some(progress), Some(summary)) = (entry.progress, phase.pairing.summaries.last()) else {
             continue;
         };
@@ -105,28 +102,24 @@ fn behind_disk(tree: &PlanningTree, roadmap: &Roadmap, repair: &RoadmapRepair) -
             phase.id,
             summarised(&phase.pairing)
         );
-        let edits = repair
-            .mark_done(phase)
-            .filter(|_| is_trusted && tree.state_has_moved_past(&phase.id));
-        let finding = Finding::new(
-            &ROADMAP_BEHIND_DISK,
-            roadmap.locate(entry),
-            message,
-            catch_up(tree, phase, repair),
-        )
-        .related(Location::path(&summary.document.path), "its last summary")
-        .member_of(&LAGGING_PHASES, roadmap.source.path(), phase.id.to_string())
-        .grouped_under(roadmap.source.path(), 0)
-        .repaired_by(tree.profile.fix_command(), &roadmap.source, edits.unwrap_or_default());
-        findings.push(Finding {
-            is_transient: awaits_verification(tree, phase),
-            ..finding
-        });
+        let mut edits = None;
+        if is_trusted && tree.state_has_moved_past(&phase.id) {
+            edits = repair.mark_done(phase);
+        }
+        let location = roadmap.locate(entry);
+        let advice = advice_for_lag(tree, phase, repair);
+        let mut finding = Finding::new(&ROADMAP_BEHIND_DISK, location, message, advice)
+            .related(Location::path(&summary.document.path), "its last summary")
+            .member_of(&LAGGING_PHASES, roadmap.source.path(), phase.id.to_string())
+            .grouped_under(roadmap.source.path(), 0)
+            .repaired_by(tree.profile.fix_command(), &roadmap.source, edits.unwrap_or_default());
+        finding.is_transient = awaits_verification(tree, phase);
+        findings.push(finding);
     }
     findings
 }
 
-/// Its last plan has just run, in a project that verifies its phases. The workflow ticks it once that is done.
+/// Tells whether the phase's last plan has just run, in a project that verifies its phases before it ticks them.
 fn awaits_verification(tree: &PlanningTree, phase: &Phase) -> bool {
     let is_current = tree.current_id() == Some(&phase.id) && !tree.stated.is_milestone_closed();
     is_current
@@ -143,26 +136,22 @@ fn mark_done_with_requirements(ids: &[String]) -> String {
     format!("{}, and {CLOSE_REQUIREMENTS}", mark_done(ids))
 }
 
-/// The advice for a phase that its own files prove finished.
-fn close(tree: &PlanningTree, phase: &Phase, repair: &RoadmapRepair) -> Advice {
+/// Returns the advice for a phase that its own files prove finished.
+fn advise_closing(tree: &PlanningTree, phase: &Phase, repair: &RoadmapRepair) -> Advice {
     let id = &phase.id;
     if let Some(doubt) = tree.doubt_about(phase) {
-        return close_despite(id, doubt).into();
+        return advise_closing_despite(id, doubt).into();
     }
     let ids = [id.to_string()];
-    if repair.owes_requirement(id) {
-        return Advice {
-            kind: AdviceKind::RoutineWithFollowUp,
-            ..mark_done_with_requirements(&ids).into()
-        };
-    }
-    Advice {
-        kind: AdviceKind::Routine,
-        ..mark_done(&ids).into()
-    }
+    let (kind, text) = if repair.owes_requirement(id) {
+        (AdviceKind::RoutineWithFollowUp, mark_done_with_requirements(&ids))
+    } else {
+        (AdviceKind::Routine, mark_done(&ids))
+    };
+    Advice { kind, ..text.into() }
 }
 
-fn close_despite(id: &PhaseId, doubt: Doubt) -> String {
+fn advise_closing_despite(id: &PhaseId, doubt: Doubt) -> String {
     match doubt {
         Doubt::File(file) => format!("mark phase {id} done in ROADMAP.md if {} bears that out", file.name),
         Doubt::RoadmapLine(line) => {
@@ -171,22 +160,20 @@ fn close_despite(id: &PhaseId, doubt: Doubt) -> String {
     }
 }
 
-/// What the phase's files imply for its entry.
-fn catch_up(tree: &PlanningTree, phase: &Phase, repair: &RoadmapRepair) -> Advice {
+/// Says what the phase's files imply for its entry.
+fn advice_for_lag(tree: &PlanningTree, phase: &Phase, repair: &RoadmapRepair) -> Advice {
     let id = &phase.id;
-    match phase.completion() {
-        Completion::Finished if awaits_verification(tree, phase) => format!(
-            "verify phase {id} as the others were, then {}",
-            close(tree, phase, repair)
-        )
-        .into(),
-        Completion::Finished => close(tree, phase, repair),
-        Completion::Unclear(file) => close_despite(id, Doubt::File(file)).into(),
+    let text = match phase.completion() {
+        Completion::Finished if awaits_verification(tree, phase) => {
+            let advise_closing = advise_closing(tree, phase, repair);
+            format!("verify phase {id} as the others were, then {advise_closing}")
+        }
+        Completion::Finished => return advise_closing(tree, phase, repair),
+        Completion::Unclear(file) => advise_closing_despite(id, Doubt::File(file)),
         Completion::LeftOpenBy(file) => format!(
             "mark phase {id} in progress in ROADMAP.md, as {} leaves it open",
             file.name
-        )
-        .into(),
+        ),
         Completion::PlansToRun => {
             let plans: Vec<_> = phase.pairing.unsummarised().collect();
             if plans.is_empty() {
@@ -194,14 +181,17 @@ fn catch_up(tree: &PlanningTree, phase: &Phase, repair: &RoadmapRepair) -> Advic
             }
             let subject = numbered("plan", &texts(plans.iter().map(|plan| plan.number)));
             let execute = tree.profile.command(WorkflowAction::Execute);
-            format!("run `{execute} {id}`, as {subject} {}", not_run(&phase.pairing, &plans)).into()
+            format!("run `{execute} {id}`, as {subject} {}", not_run(&phase.pairing, &plans))
         }
-    }
+    };
+    text.into()
 }
 
 /// The finished phases are named together, after what each of the others needs.
 fn advice_for_all(members: &[Finding], ids: &[String]) -> String {
-    let (mut finished, mut owing, mut steps) = (Vec::new(), Vec::new(), Vec::new());
+    let mut finished = Vec::new();
+    let mut owing = Vec::new();
+    let mut steps = Vec::new();
     for (member, id) in members.iter().zip(ids) {
         match member.advice.kind {
             _ if member.is_fixable() => finished.push(id.clone()),
@@ -223,19 +213,20 @@ fn advice_for_all(members: &[Finding], ids: &[String]) -> String {
     steps.join("; ")
 }
 
-/// Whether the entry is unfinished, though its phase was run and the work has moved on.
+/// Tells whether the entry is unfinished, though its phase was run and the work has moved on.
 fn lags(tree: &PlanningTree, phase: &Phase, entry: &RoadmapEntry, last_with_summary: Option<&PhaseId>) -> bool {
-    let (is_full, is_current) = (phase.pairing.all_plans_ran(), tree.current_id() == Some(&phase.id));
+    let all_plans_ran = phase.pairing.all_plans_ran();
+    let is_current = tree.current_id() == Some(&phase.id);
     let state_has_left =
-        tree.state_has_moved_past(&phase.id) || (is_full && is_current && tree.stated.is(PhaseProgress::Done));
+        tree.state_has_moved_past(&phase.id) || (all_plans_ran && is_current && tree.stated.is(PhaseProgress::Done));
     // With no position, the last phase with work may be the one being executed, whose box is ticked last.
     let is_last_and_open = last_with_summary == Some(&phase.id) && !calls_unstarted(entry);
-    let disk_has_left = is_full && !is_current && !is_last_and_open;
+    let disk_has_left = all_plans_ran && !is_current && !is_last_and_open;
     let is_behind = match entry.progress {
         Some(PhaseProgress::Unstarted | PhaseProgress::Planned) => {
             phase.pairing.has_summary() && (state_has_left || disk_has_left)
         }
-        Some(PhaseProgress::Active | PhaseProgress::Blocked) => is_full && state_has_left,
+        Some(PhaseProgress::Active | PhaseProgress::Blocked) => all_plans_ran && state_has_left,
         _ => false,
     };
     is_behind && (calls_unstarted(entry) || !is_rightly_open(phase))
@@ -261,10 +252,8 @@ fn status_conflicts(tree: &PlanningTree, roadmap: &Roadmap, repair: &RoadmapRepa
             continue;
         };
         let phase = tree.phase_of(entry);
-        let (message, advice) = (
-            conflict_message(&[entry.id.to_string()]),
-            settle(tree, entry, phase, repair),
-        );
+        let message = conflict_message(&[entry.id.to_string()]);
+        let advice = advice_for_conflict(tree, entry, phase, repair);
         let edits = phase.and_then(|phase| repair.mark_done(phase));
         let location = Location::span(&roadmap.source, lagging.span.clone());
         let finding = Finding::new(&ROADMAP_STATUS_CONFLICT, location, message, advice)
@@ -285,24 +274,32 @@ fn conflict_message(ids: &[String]) -> String {
     format!("the roadmap's checklist and table disagree on whether {phases} {are} done")
 }
 
-/// Which side the phase's files bear out.
-fn settle(tree: &PlanningTree, entry: &RoadmapEntry, phase: Option<&Phase>, repair: &RoadmapRepair) -> Advice {
+/// Says which side the phase's files bear out.
+fn advice_for_conflict(
+    tree: &PlanningTree,
+    entry: &RoadmapEntry,
+    phase: Option<&Phase>,
+    repair: &RoadmapRepair,
+) -> Advice {
     let id = &entry.id;
-    let reopen =
-        |reason: String| format!("untick phase {id} and mark it in progress in ROADMAP.md, as {reason}").into();
-    match phase.map(|phase| (phase, phase.completion())) {
-        Some((phase, Completion::Finished)) => close(tree, phase, repair),
-        Some((_, Completion::LeftOpenBy(file))) => format!(
-            "settle what {} leaves open, and mark phase {id} done in both",
-            file.name
-        )
-        .into(),
-        Some((phase, _)) if phase.pairing.unsummarised().next().is_some() => reopen(summarised(&phase.pairing)),
-        _ => format!("mark phase {id} done in both if it is, which its files do not show").into(),
+    if let Some(phase) = phase {
+        match phase.completion() {
+            Completion::Finished => return advise_closing(tree, phase, repair),
+            Completion::LeftOpenBy(file) => {
+                let name = &file.name;
+                return format!("settle what {name} leaves open, and mark phase {id} done in both").into();
+            }
+            _ if phase.pairing.unsummarised().next().is_some() => {
+                let reason = summarised(&phase.pairing);
+                return format!("untick phase {id} and mark it in progress in ROADMAP.md, as {reason}").into();
+            }
+            _ => {}
+        }
     }
+    format!("mark phase {id} done in both if it is, which its files do not show").into()
 }
 
-/// Of an entry's checkbox and Status cell, the one that is done and the one that lags.
+/// Compares an entry's checkbox and Status cell. If they disagree, returns the one that is done and the one that lags.
 fn disagreement(entry: &RoadmapEntry) -> Option<(&Signal, &Signal)> {
     let furthest = |kind| {
         entry
@@ -321,16 +318,12 @@ fn verification_open(tree: &PlanningTree, roadmap: &Roadmap, phase: &Phase) -> V
         return Vec::new();
     };
     let mut findings = Vec::new();
-    for Gaps {
-        report,
-        status,
-        is_blocker,
-    } in phase.gaps()
-    {
+    for gaps in phase.gaps() {
+        let Gaps { report, status, .. } = gaps;
         let Some(source) = &report.head else { continue };
         let audit = tree.audit_since(report);
-        let (severity, since, advice) = next_for_gaps(tree, phase, audit);
-        let fault = if is_blocker {
+        let (severity, since, advice) = advice_for_gaps(tree, phase, audit);
+        let fault = if gaps.is_blocker {
             format!("{} found a blocker that no plan closes", report.name)
         } else {
             format!("its verification says {}{since}", shortened(&status.value))
@@ -342,48 +335,36 @@ fn verification_open(tree: &PlanningTree, roadmap: &Roadmap, phase: &Phase) -> V
             .grouped_under(&phase.directory().path, 0)
             .with("phase", phase.id.to_string())
             .with("status", status.value);
-        finding
-            .related
-            .extend(audit.map(|audit| (audit.location.clone(), "the later audit".to_owned())));
+        if let Some(audit) = audit {
+            finding = finding.related(audit.location.clone(), "the later audit");
+        }
         findings.push(finding);
     }
     findings
 }
 
-/// The severity, a remark and the advice, by what has been done about the gaps.
-fn next_for_gaps(
+/// Returns the severity, a remark and the advice, by what has been done about the gaps.
+fn advice_for_gaps(
     tree: &PlanningTree,
     phase: &Phase,
     later_audit: Option<&MilestoneAudit>,
 ) -> (Severity, &'static str, String) {
-    let closures: Vec<_> = phase
-        .pairing
-        .plans
-        .iter()
-        .filter(|plan| plan.file.document.closes_gaps())
-        .collect();
+    let plans = phase.pairing.plans.iter();
+    let closures: Vec<_> = plans.filter(|plan| plan.file.document.closes_gaps()).collect();
     let command = |action| format!("{} {}", tree.profile.command(action), phase.id);
     let reopen = "or reopen the phase in ROADMAP.md";
     let verify = format!("run `{}`", command(WorkflowAction::Verify));
     if later_audit.is_some() {
         (Severity::Info, " (the milestone has passed its audit since)", verify)
     } else if closures.is_empty() {
-        let close = format!("run `{} --gaps` and execute its plans", command(WorkflowAction::Plan));
-        (
-            Severity::Warning,
-            "",
-            format!("{close}, {reopen}; if the gaps are closed, verify it again"),
-        )
+        let advise_closing = format!("run `{} --gaps` and execute its plans", command(WorkflowAction::Plan));
+        let advice = format!("{advise_closing}, {reopen}; if the gaps are closed, verify it again");
+        (Severity::Warning, "", advice)
     } else if closures.iter().all(|plan| plan.has_summary) {
         (Severity::Info, " (gap-closure plans have run since)", verify)
     } else {
-        (
-            Severity::Warning,
-            "",
-            format!(
-                "run `{}` for its gap-closure plans, {reopen}",
-                command(WorkflowAction::Execute)
-            ),
-        )
+        let execute = command(WorkflowAction::Execute);
+        let advice = format!("run `{execute}` for its gap-closure plans, {reopen}");
+        (Severity::Warning, "", advice)
     }
 }

@@ -16,15 +16,16 @@ pub static ROADMAP_OLD_FORMAT: Rule = Rule {
 };
 
 pub fn check(roadmap: &Roadmap) -> Option<Finding> {
-    let (severity, fault) = match roadmap.format {
-        format if format.is_current() => return None,
-        RoadmapFormat {
-            phases_line: Some(_), ..
-        } => (Severity::Warning, "is in Kata's old format, with a `## Phases` section"),
-        RoadmapFormat {
-            has_milestones: false, ..
-        } => (Severity::Warning, "is in Kata's old format, with no `## Milestones`"),
-        RoadmapFormat { .. } => (Severity::Info, "has no `## Current Milestone:` heading"),
+    let format: &RoadmapFormat = &roadmap.format;
+    if format.is_current() {
+        return None;
+    }
+    let (severity, fault) = if format.phases_line.is_some() {
+        (Severity::Warning, "is in Kata's old format, with a `## Phases` section")
+    } else if !format.has_milestones {
+        (Severity::Warning, "is in Kata's old format, with no `## Milestones`")
+    } else {
+        (Severity::Info, "has no `## Current Milestone:` heading")
     };
     let location = Location::line(&roadmap.source, roadmap.format.phases_line.unwrap_or(1));
     let advice = Advice::run(OwnCommand::Migrate, "");

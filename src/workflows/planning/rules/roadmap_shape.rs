@@ -1,4 +1,4 @@
-//! Part of the check `phase_consistency`: the roadmap shows the workflow every phase, once.
+//! These rules of the check `phase_consistency` ask that the roadmap shows the workflow every phase, once.
 
 use std::collections::HashSet;
 
@@ -68,17 +68,16 @@ pub fn check(tree: &PlanningTree, roadmap: &Roadmap) -> Vec<Finding> {
         findings.extend(duplicate(roadmap, entry));
         findings.extend(unread_status(roadmap, entry));
     }
-    findings.extend(
-        tree.checked_phases()
-            .filter_map(|phase| in_shipped_block(roadmap, phase)),
-    );
+    for phase in tree.checked_phases() {
+        findings.extend(in_shipped_block(roadmap, phase));
+    }
     findings
 }
 
 fn duplicate(roadmap: &Roadmap, entry: &RoadmapEntry) -> Option<Finding> {
-    let rivals = entry.conflicting_names();
-    let (first, second) = rivals.first()?;
-    let other_names: HashSet<_> = rivals.iter().map(|(_, later)| &later.slug).collect();
+    let conflicts = entry.conflicting_names();
+    let (first, second) = conflicts.first()?;
+    let other_names: HashSet<_> = conflicts.iter().map(|(_, later)| &later.slug).collect();
     let message = format!(
         "phase {} is both \"{}\" and \"{}\"",
         entry.id,
@@ -104,26 +103,19 @@ fn unread_status(roadmap: &Roadmap, entry: &RoadmapEntry) -> Option<Finding> {
         "the Status cell of phase {} holds \"{written}\", which is no known status",
         entry.id
     );
-    let finding = Finding::new(
-        &STATUS_UNREAD,
-        Location::span(&roadmap.source, cell),
-        message,
-        WRITE_A_STATUS,
-    );
+    let location = Location::span(&roadmap.source, cell);
+    let finding = Finding::new(&STATUS_UNREAD, location, message, WRITE_A_STATUS);
     Some(finding.member_of(&UNREAD_PHASES, roadmap.source.path(), entry.id.to_string()))
 }
 
 fn in_shipped_block(roadmap: &Roadmap, phase: &Phase) -> Option<Finding> {
-    let entry = phase
-        .entry
-        .as_ref()
-        .filter(|entry| entry.is_history && !entry.is_finished())?;
-    let plan = phase.pairing.unsummarised().next()?;
+    let entry = phase.entry.as_ref()?;
     let line = entry.lines.first()?;
-    let (first, last) = line
-        .scope
-        .shipped_as
-        .filter(|(first, last)| !(*first..=*last).contains(&entry.id.number))?;
+    let (first, last) = line.scope.shipped_as?;
+    if !entry.is_history || entry.is_finished() || (first..=last).contains(&entry.id.number) {
+        return None;
+    }
+    let plan = phase.pairing.unsummarised().next()?;
     let message = format!(
         "phase {} has a plan to run, but lies in the block that shipped as phases {first}-{last}",
         entry.id
@@ -141,7 +133,8 @@ fn in_shipped_block(roadmap: &Roadmap, phase: &Phase) -> Option<Finding> {
 
 pub fn overwritten(tree: &PlanningTree, roadmap: &Roadmap) -> Option<Finding> {
     let state = tree.state.as_deref()?;
-    let (stated, listed) = (stated_phases(state)?, roadmap.ids().len());
+    let stated = stated_phases(state)?;
+    let listed = roadmap.ids().len();
     if listed == 0 || stated.value < 2 * listed as u64 || accounts_for_the_rest(tree, roadmap) {
         return None;
     }
@@ -152,19 +145,15 @@ pub fn overwritten(tree: &PlanningTree, roadmap: &Roadmap) -> Option<Finding> {
     );
     let advice = "look in git's history of ROADMAP.md for the other phases, and put them back; if they were dropped, \
                   correct the count in STATE.md";
-    let finding = Finding::new(
-        &ROADMAP_OVERWRITTEN,
-        Location::line(&roadmap.source, 1),
-        message,
-        advice,
-    )
-    .related(state.locate(&stated.span), counted(stated.value as usize, "phase"))
-    .with("stated", stated.value)
-    .with("actual", listed);
+    let location = Location::line(&roadmap.source, 1);
+    let finding = Finding::new(&ROADMAP_OVERWRITTEN, location, message, advice)
+        .related(state.locate(&stated.span), counted(stated.value as usize, "phase"))
+        .with("stated", stated.value)
+        .with("actual", listed);
     Some(finding)
 }
 
-/// The lowest count, so that one stale figure does not put the blame on the roadmap.
+/// Returns the lowest count, so that one stale figure does not put the blame on the roadmap.
 fn stated_phases(state: &StateFile) -> Option<Spanned<u64>> {
     let in_body = state.phase_counter.as_ref().map(|counter| counter.total.clone());
     let in_frontmatter = state.frontmatter.count("progress.total_phases");

@@ -3,16 +3,16 @@
 use std::collections::HashSet;
 
 use super::state_conflict::conflicts;
-use super::state_figures::{self, STATE_COUNTER_IMPOSSIBLE, above_total, wrong_progress};
+use super::state_figures::{self, STATE_COUNTER_IMPOSSIBLE, above_total};
 use super::state_position::{ahead_of_disk, behind_disk, stale_next_step};
 use super::wording::set_position;
-use crate::repair::Edit;
+
 use crate::report::text::{counted, numbered};
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::workflows::planning::model::{
     CountUnit, Phase, PhaseId, PhaseProgress, PlanningTree, PositionCounter, Roadmap, StateFile,
 };
-use crate::workflows::planning::repair::plan_total;
+use crate::workflows::planning::repair::figures::raise_plan_total;
 
 pub static STATE_PHASE_STALE: Rule = Rule {
     id: "state_phase_stale",
@@ -68,7 +68,7 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     };
 
     let mut findings = Vec::new();
-    if unheard_of_phase(tree).is_some() {
+    if unknown_current_phase(tree).is_some() {
         findings.extend(stale_phase(tree, state, "is neither in the roadmap nor on disk"));
     }
     findings.extend(conflicts(tree, state));
@@ -77,11 +77,8 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     findings.extend(impossible_phase(tree, state));
     findings.extend(impossible_plan(tree, state));
     findings.extend(absent_plan(tree, state));
-    findings.extend(above_total(
-        state,
-        ["plans_complete", "plans_total"],
-        "count the current phase's summaries and plans, and write those",
-    ));
+    let recount = "count the current phase's summaries and plans, and write those";
+    findings.extend(above_total(state, ["plans_complete", "plans_total"], recount));
     findings.extend(wrong_plan_count(tree, state));
     findings.extend(state_figures::check(tree, state));
     findings.extend(stale_next_step(tree, state));
@@ -93,15 +90,15 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
         }
     }
     // The reader sees one finding for a stale file, which names the others. Above, the worst come first.
-    findings
-        .into_iter()
-        .zip(0..)
-        .map(|(finding, rank)| finding.grouped_under(state.source.path(), rank))
-        .collect()
+    let mut ranked = Vec::new();
+    for (rank, finding) in findings.into_iter().enumerate() {
+        ranked.push(finding.grouped_under(state.source.path(), rank as u8));
+    }
+    ranked
 }
 
-/// The current phase, if nothing vouches for it and it is not the next number either.
-pub fn unheard_of_phase(tree: &PlanningTree) -> Option<&PhaseId> {
+/// Returns the current phase, if nothing vouches for it and it is not the next number either.
+pub fn unknown_current_phase(tree: &PlanningTree) -> Option<&PhaseId> {
     // With no roadmap here or in the archive, the fault is the missing file.
     let has_roadmap = tree.roadmap.is_some() || (!tree.has("ROADMAP.md") && tree.archive.has_roadmap());
     let id = tree.current_id().filter(|id| has_roadmap && !tree.knows_phase(id))?;
@@ -114,61 +111,45 @@ pub fn unheard_of_phase(tree: &PlanningTree) -> Option<&PhaseId> {
 pub fn stale_phase(tree: &PlanningTree, state: &StateFile, fault: &str) -> Option<Finding> {
     let id = state.current_phase()?;
     let message = format!("STATE.md is at phase {id}, which {fault}");
-    let finding = Finding::new(
-        &STATE_PHASE_STALE,
-        state.locate_position(),
-        message,
-        set_position(tree, state),
-    );
+    let location = state.locate_position();
+    let advice = set_position(tree, state);
+    let finding = Finding::new(&STATE_PHASE_STALE, location, message, advice);
     Some(finding.with("phase", id.to_string()))
 }
 
 fn impossible_phase(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
-    let counter = state
-        .phase_counter
-        .as_ref()
-        .filter(|counter| overflows(counter) && !counts_phases(tree, state, counter))?;
-    let last = tree
-        .roadmap
-        .as_ref()
-        .and_then(|roadmap| roadmap.highest())
-        .filter(|last| *last >= counter.reached);
-    let advice = match last {
-        Some(last) => format!(
-            "the roadmap goes up to phase {last}, so write `{} of {last}`",
-            counter.reached
-        ),
-        None => set_position(tree, state),
+    let counter = state.phase_counter.as_ref()?;
+    if !is_above_total(counter) || counts_phases(tree, state, counter) {
+        return None;
+    }
+    let reached = counter.reached;
+    let advice = match tree.roadmap.as_deref().and_then(Roadmap::highest) {
+        Some(last) if last >= reached => format!("the roadmap goes up to phase {last}, so write `{reached} of {last}`"),
+        _ => set_position(tree, state),
     };
-    Some(impossible(state, "phase", counter, advice))
+    Some(counter_above_total(state, "phase", counter, advice))
 }
 
 fn impossible_plan(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
-    let counter = state.plan_counter.as_ref().filter(|counter| overflows(counter))?;
+    let counter = state.plan_counter.as_ref().filter(|counter| is_above_total(counter))?;
     let Some(phase) = tree
         .current_phase()
         .filter(|phase| phase.pairing.plans.len() as u64 >= counter.reached)
     else {
-        return Some(impossible(state, "plan", counter, set_position(tree, state)));
+        return Some(counter_above_total(state, "plan", counter, set_position(tree, state)));
     };
-    let advice = format!(
-        "phase {} has {}, so make that the total",
-        phase.id,
-        counted(phase.pairing.plans.len(), "plan")
-    );
-    let finding = impossible(state, "plan", counter, advice);
-    Some(finding.repaired_by(
-        tree.profile.fix_command(),
-        &state.source,
-        raised_total(tree, state, phase),
-    ))
+    let plans = counted(phase.pairing.plans.len(), "plan");
+    let advice = format!("phase {} has {plans}, so make that the total", phase.id);
+    let finding = counter_above_total(state, "plan", counter, advice);
+    let edits = raise_plan_total(tree, state, phase).unwrap_or_default();
+    Some(finding.repaired_by(tree.profile.fix_command(), &state.source, edits))
 }
 
-fn overflows(counter: &PositionCounter) -> bool {
+fn is_above_total(counter: &PositionCounter) -> bool {
     counter.total.value > 0 && counter.reached > counter.total.value
 }
 
-fn impossible(state: &StateFile, field: &str, counter: &PositionCounter, advice: String) -> Finding {
+fn counter_above_total(state: &StateFile, field: &str, counter: &PositionCounter, advice: String) -> Finding {
     let message = format!(
         "STATE.md is at {field} {} of only {}",
         counter.reached, counter.total.value
@@ -176,50 +157,48 @@ fn impossible(state: &StateFile, field: &str, counter: &PositionCounter, advice:
     Finding::new(&STATE_COUNTER_IMPOSSIBLE, state.locate(&counter.span), message, advice).with("field", field)
 }
 
-/// Whether the B of `Phase: A of B` is how many phases there are, rather than the last number.
+/// Tells whether the B of `Phase: A of B` is how many phases there are, rather than the last number.
 fn counts_phases(tree: &PlanningTree, state: &StateFile, counter: &PositionCounter) -> bool {
     let total = counter.total.value;
-    state
+    if state
         .total(CountUnit::Phases)
         .is_some_and(|phases| phases.value == total)
-        || tree
-            .roadmap
-            .as_ref()
-            .is_some_and(|roadmap| phase_counts(roadmap, counter.reached).contains(&total))
+    {
+        return true;
+    }
+    let Some(roadmap) = &tree.roadmap else { return false };
+    phase_counts(roadmap, counter.reached).contains(&total)
 }
 
-/// The sizes of the groups that a phase number belongs to: the live phases, its milestone, a range.
+/// Returns the sizes of the groups that a phase number belongs to: the live phases, its milestone, a range.
 fn phase_counts(roadmap: &Roadmap, number: u64) -> Vec<u64> {
-    let own_lines = roadmap.lines.iter().filter(|line| line.id.number == number);
-    let milestone = own_lines.filter_map(|line| line.scope.milestone).next_back();
-    let in_milestone = roadmap
-        .lines
-        .iter()
-        .filter(|line| milestone.is_some() && line.scope.milestone == milestone);
-    let entries = [
-        roadmap.live().count(),
-        roadmap.live().filter(|entry| !entry.id.is_decimal()).count(),
-        in_milestone.map(|line| &line.id).collect::<HashSet<_>>().len(),
-    ];
-    let ranges = roadmap
-        .ranges
-        .iter()
-        .map(|range| &range.numbers)
-        .filter(|numbers| numbers.contains(&number));
-    entries
-        .into_iter()
-        .map(|count| count as u64)
-        .chain(ranges.map(|numbers| numbers.end() - numbers.start() + 1))
-        .collect()
+    let phase_lines = roadmap.lines.iter().filter(|line| line.id.number == number);
+    let milestone = phase_lines.filter_map(|line| line.scope.milestone).next_back();
+    let mut in_milestone = HashSet::new();
+    for line in &roadmap.lines {
+        if milestone.is_some() && line.scope.milestone == milestone {
+            in_milestone.insert(&line.id);
+        }
+    }
+    let live = roadmap.live().count();
+    let not_inserted = roadmap.live().filter(|entry| !entry.id.is_decimal()).count();
+    let mut counts = vec![live as u64, not_inserted as u64, in_milestone.len() as u64];
+    for range in &roadmap.ranges {
+        if range.numbers.contains(&number) {
+            counts.push(range.numbers.end() - range.numbers.start() + 1);
+        }
+    }
+    counts
 }
 
 fn absent_plan(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
-    let (phase, plan) = (
-        tree.current_phase()?,
-        state.plan.as_ref().filter(|_| !state.plan_is_count)?,
-    );
+    let phase = tree.current_phase()?;
+    let plan = state.plan.as_ref()?;
     let exists = phase.pairing.files().any(|file| file.number == plan.value);
-    stale_plan(tree, state, phase).filter(|_| !phase.pairing.plans.is_empty() && !exists)
+    if exists || state.plan_is_count || phase.pairing.plans.is_empty() {
+        return None;
+    }
+    stale_plan(tree, state, phase)
 }
 
 pub fn stale_plan(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Option<Finding> {
@@ -231,72 +210,58 @@ pub fn stale_plan(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Opti
         format!("only {}", numbered("plan", &numbers))
     };
     let message = format!("STATE.md is at plan {}, but phase {} has {held}", plan.value, phase.id);
-    let finding = Finding::new(
-        &STATE_PLAN_STALE,
-        state.locate(&plan.span),
-        message,
-        set_position(tree, state),
-    );
-    Some(
-        finding
-            .with("phase", phase.id.to_string())
-            .with("plan", plan.value.to_string()),
-    )
+    let location = state.locate(&plan.span);
+    let advice = set_position(tree, state);
+    let finding = Finding::new(&STATE_PLAN_STALE, location, message, advice);
+    let finding = finding.with("phase", phase.id.to_string());
+    Some(finding.with("plan", plan.value.to_string()))
 }
 
 fn wrong_plan_count(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
-    let (phase, total) = (tree.current_phase()?, &state.plan_counter.as_ref()?.total);
-    let (work, stated, actual) = (&phase.pairing, total.value, phase.pairing.plans.len());
-    let counts = [
-        actual,
-        actual + work.dropped.len(),
-        work.plans
-            .iter()
-            .filter(|plan| !plan.file.document.closes_gaps())
-            .count(),
-        if phase.is_done() { work.summaries.len() } else { actual },
-        if tree.stated.is_milestone_closed() {
-            tree.plan_counts().1
-        } else {
-            actual
-        },
-    ];
-    let is_low = stated < actual as u64;
-    let is_announced = !is_low && phase.announced_plans().any(|count| count == stated);
-    if stated == 0 || actual == 0 || is_announced || counts.iter().any(|&count| count as u64 == stated) {
+    let phase = tree.current_phase()?;
+    let total = &state.plan_counter.as_ref()?.total;
+    let stated = total.value;
+    let actual = phase.pairing.plans.len();
+    if stated == 0 || actual == 0 || is_fair_total(tree, phase, stated) {
         return None;
     }
+    let stated_plans = counted(stated as usize, "plan");
     let message = format!(
-        "STATE.md counts {} in phase {}, but it has {actual}",
-        counted(stated as usize, "plan"),
+        "STATE.md counts {stated_plans} in phase {}, but it has {actual}",
         phase.id
     );
-    let advice = format!(
-        "change the total to {actual}{}",
-        if is_low { "" } else { ", or restore the missing plans" }
-    );
+    let mut advice = format!("change the total to {actual}");
+    let mut edits = Vec::new();
+    if stated < actual as u64 {
+        edits = raise_plan_total(tree, state, phase).unwrap_or_default();
+    } else {
+        advice += ", or restore the missing plans";
+    }
+    let on_disk = format!("{} on disk", counted(actual, "plan"));
     let finding = Finding::new(&STATE_PLAN_COUNT_WRONG, state.locate(&total.span), message, advice)
-        .related(
-            Location::path(&phase.directory().path),
-            format!("{} on disk", counted(actual, "plan")),
-        )
+        .related(Location::path(&phase.directory().path), on_disk)
         .with("stated", stated)
         .with("actual", actual);
-    let edits = if is_low {
-        raised_total(tree, state, phase)
-    } else {
-        Vec::new()
-    };
     Some(finding.repaired_by(tree.profile.fix_command(), &state.source, edits))
 }
 
-fn raised_total(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Vec<Edit> {
-    plan_total::raised(state, phase)
-        .filter(|_| tree.is_wholly_read())
-        .unwrap_or_default()
+/// Tells whether `stated` is one of the ways in which projects count a phase's plans.
+fn is_fair_total(tree: &PlanningTree, phase: &Phase, stated: u64) -> bool {
+    let plans = &phase.pairing.plans;
+    let without_gap_closures = plans.iter().filter(|plan| !plan.file.document.closes_gaps()).count();
+    let with_dropped = plans.len() + phase.pairing.dropped.len();
+    let mut counts = vec![plans.len(), with_dropped, without_gap_closures];
+    if phase.is_done() {
+        counts.push(phase.pairing.summaries.len());
+    }
+    if tree.stated.is_milestone_closed() {
+        counts.push(tree.plan_counts().1);
+    }
+    let is_announced = stated >= plans.len() as u64 && phase.announced_plans().any(|count| count == stated);
+    is_announced || counts.contains(&(stated as usize))
 }
 
-/// The work is over, or this is a workstream that has only just been made.
+/// STATE.md needs no position once the work is over, or in a workstream that has only just been made.
 fn needs_no_position(tree: &PlanningTree) -> bool {
     let is_new = tree.workstream.is_some() && tree.directories.is_empty() && tree.stated.is(PhaseProgress::Unstarted);
     is_new || tree.stated.is(PhaseProgress::Done)
@@ -307,10 +272,7 @@ pub fn no_position(state: &StateFile, advice: &str) -> Option<Finding> {
         return None;
     }
 
-    Some(Finding::new(
-        &STATE_NO_POSITION,
-        state.locate_position(),
-        "STATE.md names no current phase or plan",
-        advice,
-    ))
+    let location = state.locate_position();
+    let message = "STATE.md names no current phase or plan";
+    Some(Finding::new(&STATE_NO_POSITION, location, message, advice))
 }

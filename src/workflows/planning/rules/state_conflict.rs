@@ -1,6 +1,4 @@
-//! Part of the check `state_accuracy`: STATE.md contradicts itself.
-
-use std::ops::Range;
+//! These rules of the check `state_accuracy` ask that STATE.md does not contradict itself.
 
 use super::wording::set_position;
 use crate::report::text::shortened;
@@ -24,83 +22,51 @@ pub static STATE_CONFLICT: Rule = Rule {
 
 const CONTRADICTED: &str = "contradicted here";
 
-struct Conflict {
-    field: &'static str,
-    message: String,
-    advice: String,
-    here: Range<usize>,
-    there: Range<usize>,
-    label: &'static str,
-}
-
 pub fn conflicts(tree: &PlanningTree, state: &StateFile) -> Vec<Finding> {
-    let all = [
-        two_blocks(state),
-        two_phases(tree, state),
-        two_milestones(state),
-        two_statuses(tree, state),
-    ];
     let mut findings = Vec::new();
-    for Conflict {
-        field,
-        message,
-        advice,
-        here,
-        there,
-        label,
-    } in all.into_iter().flatten()
-    {
-        let finding = Finding::new(&STATE_CONFLICT, state.locate(&here), message, advice);
-        findings.push(finding.related(state.locate(&there), label).with("field", field));
-    }
+    findings.extend(two_blocks(state));
+    findings.extend(two_phases(tree, state));
+    findings.extend(two_milestones(state));
+    findings.extend(two_statuses(tree, state));
     findings
 }
 
-fn two_blocks(state: &StateFile) -> Option<Conflict> {
-    let again = state.repeated_key.as_ref()?;
-    Some(Conflict {
-        field: "frontmatter",
-        message: "STATE.md has more than one frontmatter block".into(),
-        advice: "keep the first block, which is the one that scripts read and write, and delete the others".into(),
-        here: state.frontmatter.field(&again.value)?.key.span.clone(),
-        there: again.span.clone(),
-        label: "a second block",
-    })
+fn two_blocks(state: &StateFile) -> Option<Finding> {
+    let repeated = state.repeated_key.as_ref()?;
+    let first = &state.frontmatter.field(&repeated.value)?.key;
+    let message = "STATE.md has more than one frontmatter block";
+    let advice = "keep the first block, which is the one that scripts read and write, and delete the others";
+    let finding =
+        Finding::new(&STATE_CONFLICT, state.locate(&first.span), message, advice).with("field", "frontmatter");
+    Some(finding.related(state.locate(&repeated.span), "a second block"))
 }
 
-fn two_phases(tree: &PlanningTree, state: &StateFile) -> Option<Conflict> {
+fn two_phases(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
     let first = state.named_phases.first()?;
     let other = state.named_phases.iter().find(|other| other.value != first.value)?;
-    Some(Conflict {
-        field: "phase",
-        message: format!("STATE.md is both at phase {} and at phase {}", first.value, other.value),
-        advice: set_position(tree, state),
-        here: first.span.clone(),
-        there: other.span.clone(),
-        label: CONTRADICTED,
-    })
+    let message = format!("STATE.md is both at phase {} and at phase {}", first.value, other.value);
+    let advice = set_position(tree, state);
+    let finding = Finding::new(&STATE_CONFLICT, state.locate(&first.span), message, advice).with("field", "phase");
+    Some(finding.related(state.locate(&other.span), CONTRADICTED))
 }
 
-fn two_milestones(state: &StateFile) -> Option<Conflict> {
-    let (head, body) = (state.frontmatter.scalar("milestone")?, state.milestone_line.as_ref()?);
-    let (own, listed) = (state.milestone()?, versions_in(&body.value));
-    let other = listed
-        .first()
-        .filter(|_| listed.iter().all(|(version, _)| *version != own.0))?;
-    Some(Conflict {
-        field: "milestone",
-        message: format!("STATE.md is both in milestone {} and in {}", own.1, other.1),
-        advice: format!(
-            "the later one is {}, so name that in both places, unless it has not begun",
-            other.max(&own).1
-        ),
-        here: head.span.clone(),
-        there: body.span.clone(),
-        label: CONTRADICTED,
-    })
+fn two_milestones(state: &StateFile) -> Option<Finding> {
+    let head = state.frontmatter.scalar("milestone")?;
+    let body = state.milestone_line.as_ref()?;
+    let in_head = state.milestone()?;
+    let in_body = versions_in(&body.value);
+    if in_body.iter().any(|(version, _)| *version == in_head.0) {
+        return None;
+    }
+    let other = in_body.first()?;
+    let (_, later) = other.max(&in_head);
+    let message = format!("STATE.md is both in milestone {} and in {}", in_head.1, other.1);
+    let advice = format!("the later one is {later}, so name that in both places, unless it has not begun");
+    let finding = Finding::new(&STATE_CONFLICT, state.locate(&head.span), message, advice).with("field", "milestone");
+    Some(finding.related(state.locate(&body.span), CONTRADICTED))
 }
 
-fn two_statuses(tree: &PlanningTree, state: &StateFile) -> Option<Conflict> {
+fn two_statuses(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
     let head = state.frontmatter.scalar("status")?;
     let is_unfinished = |line: &&Spanned<String>| {
         let is_at_work = match PhaseProgress::from_text(&line.value) {
@@ -111,12 +77,13 @@ fn two_statuses(tree: &PlanningTree, state: &StateFile) -> Option<Conflict> {
         is_at_work && !says_done(&line.value)
     };
     let there = match PhaseProgress::from_text(&head.value)? {
-        PhaseProgress::Done if state.status_line.is_none() && tree.stated.is_milestone_closed() => state
-            .phase_line
-            .as_ref()
-            .filter(|line| closing_progress(&line.value) == Some(PhaseProgress::Active))?
-            .span
-            .clone(),
+        PhaseProgress::Done if state.status_line.is_none() && tree.stated.is_milestone_closed() => {
+            let line = state.phase_line.as_ref()?;
+            if closing_progress(&line.value) != Some(PhaseProgress::Active) {
+                return None;
+            }
+            line.span.clone()
+        }
         PhaseProgress::Done => state.status_line.as_ref().filter(is_unfinished)?.span.clone(),
         PhaseProgress::Active => tree.stated.milestone_end.clone().filter(|end| *end != head.span)?,
         _ => return None,
@@ -127,12 +94,7 @@ fn two_statuses(tree: &PlanningTree, state: &StateFile) -> Option<Conflict> {
         shortened(&head.value),
         shortened(body)
     );
-    Some(Conflict {
-        field: "status",
-        message,
-        advice: set_position(tree, state),
-        here: head.span.clone(),
-        there,
-        label: CONTRADICTED,
-    })
+    let advice = set_position(tree, state);
+    let finding = Finding::new(&STATE_CONFLICT, state.locate(&head.span), message, advice).with("field", "status");
+    Some(finding.related(state.locate(&there), CONTRADICTED))
 }

@@ -1,4 +1,4 @@
-//! Part of the check `state_accuracy`: the counters and percentages of STATE.md can be right.
+//! These rules of the check `state_accuracy` ask that the counters and percentages of STATE.md can be right.
 
 use super::roadmap_shape::overwritten;
 use super::state_conflict::STATE_CONFLICT;
@@ -53,18 +53,9 @@ impl FigureFault {
         }
     }
 
-    fn with(self, key: &'static str, value: &str) -> Self {
-        Self {
-            finding: self.finding.with(key, value),
-            ..self
-        }
-    }
-
-    fn related(self, location: Location, label: &str) -> Self {
-        Self {
-            finding: self.finding.related(location, label),
-            ..self
-        }
+    fn with(mut self, key: &'static str, value: &str) -> Self {
+        self.finding = self.finding.with(key, value);
+        self
     }
 }
 
@@ -73,8 +64,8 @@ pub fn check(tree: &PlanningTree, state: &StateFile) -> Vec<Finding> {
         zero_percent(tree, state),
         counter_above_total(state, CountUnit::Phases),
         counter_above_total(state, CountUnit::Plans),
-        percent_above_all(state),
-        line_above_all(state),
+        percent_above_100(state),
+        line_above_total(state),
         uncounted_phases(tree, state),
         impossible_progress(tree, state),
     ];
@@ -82,11 +73,8 @@ pub fn check(tree: &PlanningTree, state: &StateFile) -> Vec<Finding> {
     if faults.is_empty() {
         return Vec::new();
     }
-    let figures = FigureRepair::new(
-        tree,
-        state,
-        faults.iter().flat_map(|fault| fault.groups.clone()).collect(),
-    );
+    let faulty = faults.iter().flat_map(|fault| fault.groups.clone()).collect();
+    let figures = FigureRepair::new(tree, state, faulty);
     let mut findings = Vec::new();
     for FigureFault { mut finding, groups } in faults {
         finding.advice = advice(tree, state, &figures, groups[0]).into();
@@ -100,14 +88,14 @@ pub fn check(tree: &PlanningTree, state: &StateFile) -> Vec<Finding> {
     findings
 }
 
-/// STATE.md's figures are then the only sign of the other phases, and what remains of the roadmap says nothing of them.
+/// Tells whether the roadmap was overwritten. STATE.md's figures are then the only sign of the other phases.
 fn has_lost_phases(tree: &PlanningTree) -> bool {
     tree.roadmap
         .as_deref()
         .is_some_and(|roadmap| overwritten(tree, roadmap).is_some())
 }
 
-/// What the files imply; of the whole project, where STATE.md does not show its base.
+/// Says what the files imply. Where STATE.md does not show what it counts, the whole project is counted.
 fn advice(tree: &PlanningTree, state: &StateFile, figures: &FigureRepair, group: FigureGroup) -> String {
     let (run, plans) = tree.plan_counts();
     let on_disk = format!(
@@ -127,7 +115,7 @@ fn advice(tree: &PlanningTree, state: &StateFile, figures: &FigureRepair, group:
         };
     }
     // Counters that are all full are as stale as the figure while a plan is left to run.
-    let by_counters = by_own_counters(state).filter(|percent| *percent < 100 || run == plans);
+    let by_counters = percent_by_counters(state).filter(|percent| *percent < 100 || run == plans);
     match (figures.percent(group), by_counters) {
         _ if tree.nothing_is_left() => match tree.first_file_denying_done() {
             Some(file) => format!(
@@ -145,23 +133,25 @@ fn advice(tree: &PlanningTree, state: &StateFile, figures: &FigureRepair, group:
     }
 }
 
-/// The lower of the frontmatter's two shares, if that is above nothing and possible.
-fn by_own_counters(state: &StateFile) -> Option<u64> {
-    let share = |unit| {
-        Some(Share {
-            done: state.completed(unit)?.value,
-            total: state.total(unit)?.value,
-        })
-    };
-    let lower = [CountUnit::Phases, CountUnit::Plans]
-        .into_iter()
-        .filter_map(share)
-        .map(Share::percent)
-        .min();
-    lower.filter(|percent| (1..=100).contains(percent))
+/// Returns the lower of the frontmatter's two shares, if that is above nothing and possible.
+fn percent_by_counters(state: &StateFile) -> Option<u64> {
+    let mut percents = Vec::new();
+    for unit in [CountUnit::Phases, CountUnit::Plans] {
+        if let Some(done) = state.completed(unit)
+            && let Some(total) = state.total(unit)
+        {
+            let share = Share {
+                done: done.value,
+                total: total.value,
+            };
+            percents.push(share.percent());
+        }
+    }
+    percents.into_iter().min().filter(|percent| (1..=100).contains(percent))
 }
 
-/// The frontmatter's figure, or else the body's. With nothing left to do, the body's is `state_progress_wrong`.
+/// Finds a 0% beside finished work, in the frontmatter or else in the body. With nothing left to do, the body's
+/// is `state_progress_wrong` instead.
 fn zero_percent(tree: &PlanningTree, state: &StateFile) -> Option<FigureFault> {
     let is_zero = |percent: &Spanned<u64>| percent.value == 0;
     let head = state.frontmatter.count("progress.percent").filter(is_zero);
@@ -176,14 +166,12 @@ fn zero_percent(tree: &PlanningTree, state: &StateFile) -> Option<FigureFault> {
         None => return None,
     };
     let finished = |unit| state.completed(unit).filter(|count| count.value > 0);
-    let (plans, _) = (finished(CountUnit::Plans)?, finished(CountUnit::Phases)?);
+    let plans = finished(CountUnit::Plans)?;
+    finished(CountUnit::Phases)?;
     let message = format!("STATE.md puts progress at 0%, and completed plans at {}", plans.value);
-    let fault = FigureFault::new(&STATE_CONFLICT, state.locate(&percent.span), message, group);
-    Some(
-        fault
-            .related(state.locate(&plans.span), "contradicted here")
-            .with("field", "percent"),
-    )
+    let mut fault = FigureFault::new(&STATE_CONFLICT, state.locate(&percent.span), message, group);
+    fault.finding = fault.finding.related(state.locate(&plans.span), "contradicted here");
+    Some(fault.with("field", "percent"))
 }
 
 fn counter_above_total(state: &StateFile, unit: CountUnit) -> Option<FigureFault> {
@@ -193,7 +181,7 @@ fn counter_above_total(state: &StateFile, unit: CountUnit) -> Option<FigureFault
     })
 }
 
-/// The frontmatter's counter, if it is above its total.
+/// Reports a counter of the frontmatter that is above its total.
 pub fn above_total(state: &StateFile, [field, total_field]: [&'static str; 2], advice: &str) -> Option<Finding> {
     let reached = state.count(field)?;
     let total = state
@@ -204,18 +192,15 @@ pub fn above_total(state: &StateFile, [field, total_field]: [&'static str; 2], a
         reached.value, total.value
     );
     let finding = Finding::new(&STATE_COUNTER_IMPOSSIBLE, state.locate(&reached.span), message, advice);
-    Some(
-        finding
-            .related(state.locate(&total.span), "the total")
-            .with("field", field),
-    )
+    let finding = finding.related(state.locate(&total.span), "the total");
+    Some(finding.with("field", field))
 }
 
-fn percent_above_all(state: &StateFile) -> Option<FigureFault> {
-    Some(above_all(state, state.frontmatter_percent.as_ref()?, FigureGroup::Percent)?.with("field", "percent"))
+fn percent_above_100(state: &StateFile) -> Option<FigureFault> {
+    Some(figure_above_100(state, state.frontmatter_percent.as_ref()?, FigureGroup::Percent)?.with("field", "percent"))
 }
 
-fn line_above_all(state: &StateFile) -> Option<FigureFault> {
+fn line_above_total(state: &StateFile) -> Option<FigureFault> {
     let mut counts = state
         .line_counts
         .iter()
@@ -229,40 +214,38 @@ fn line_above_all(state: &StateFile) -> Option<FigureFault> {
             let place = state.locate(&(count.reached.span.start..count.total.span.end));
             FigureFault::new(&STATE_COUNTER_IMPOSSIBLE, place, message, FigureGroup::Line)
         }
-        None => above_all(state, state.line_percent.as_ref()?, FigureGroup::Line)?,
+        None => figure_above_100(state, state.line_percent.as_ref()?, FigureGroup::Line)?,
     };
     Some(fault.with("field", "progress"))
 }
 
-fn above_all(state: &StateFile, figure: &Spanned<u64>, group: FigureGroup) -> Option<FigureFault> {
-    let message = format!(
-        "STATE.md puts progress at {}%, which is more than all of the work",
-        figure.value
-    );
-    (figure.value > 100)
-        .then(|| FigureFault::new(&STATE_COUNTER_IMPOSSIBLE, state.locate(&figure.span), message, group))
+fn figure_above_100(state: &StateFile, figure: &Spanned<u64>, group: FigureGroup) -> Option<FigureFault> {
+    let percent = figure.value;
+    if percent <= 100 {
+        return None;
+    }
+    let message = format!("STATE.md puts progress at {percent}%, which is more than all of the work");
+    let location = state.locate(&figure.span);
+    Some(FigureFault::new(&STATE_COUNTER_IMPOSSIBLE, location, message, group))
 }
 
 fn uncounted_phases(tree: &PlanningTree, state: &StateFile) -> Option<FigureFault> {
     let stated = state.completed(CountUnit::Phases)?;
-    let tally =
-        ProgressCounts::matching_state(tree, state).filter(|tally| tally.has_stated_total(state, CountUnit::Phases))?;
-    let (done, total) = (tally.phases.done, tally.phases.total);
+    let counts = ProgressCounts::matching_state(tree, state)
+        .filter(|counts| counts.has_stated_total(state, CountUnit::Phases))?;
+    let done = counts.phases.done;
+    let total = counts.phases.total;
     // A new milestone's counters start at 0 before its phases are on the roadmap.
     let may_be_next = stated.value == 0 && done == total && tree.current_entry().is_none();
-    if stated.value + USUAL_LAG >= done.min(tally.ticked) || may_be_next {
+    if stated.value + USUAL_LAG >= done.min(counts.ticked) || may_be_next {
         return None;
     }
     let message = format!(
         "STATE.md has `completed_phases: {}`, but {done} of those {total} phases are done",
         stated.value
     );
-    let fault = FigureFault::new(
-        &STATE_BEHIND_DISK,
-        state.locate(&stated.span),
-        message,
-        FigureGroup::Counter(CountUnit::Phases),
-    );
+    let group = FigureGroup::Counter(CountUnit::Phases);
+    let fault = FigureFault::new(&STATE_BEHIND_DISK, state.locate(&stated.span), message, group);
     Some(match tree.current_id() {
         Some(id) => fault.with("phase", &id.to_string()),
         None => fault,
@@ -283,9 +266,9 @@ fn impossible_progress(tree: &PlanningTree, state: &StateFile) -> Option<FigureF
     let is_share_of_phases = |value| {
         ProgressCounts::for_each_scope(tree)
             .iter()
-            .any(|tally| tally.phases.percent() == value)
+            .any(|counts| counts.phases.percent() == value)
     };
-    let is_wrong = |figure: &&Spanned<u64>| match figure.value {
+    let is_wrong = |figure: &Spanned<u64>| match figure.value {
         0 => nothing_is_left && !may_be_next,
         100 => to_run.is_some(),
         value => {
@@ -294,20 +277,18 @@ fn impossible_progress(tree: &PlanningTree, state: &StateFile) -> Option<FigureF
                 && !(tree.first_file_denying_done().is_some() && is_share_of_phases(value))
         }
     };
-    let head = state
-        .frontmatter_percent
-        .as_ref()
-        .filter(is_wrong)
-        .map(|figure| (figure, FigureGroup::Percent));
-    let line = state
-        .line_percent
-        .as_ref()
-        .filter(is_wrong)
-        .filter(|figure| !is_about_other_work(state, figure));
-    let wrong: Vec<_> = head
-        .into_iter()
-        .chain(line.map(|figure| (figure, FigureGroup::Line)))
-        .collect();
+    let mut wrong = Vec::new();
+    if let Some(figure) = &state.frontmatter_percent
+        && is_wrong(figure)
+    {
+        wrong.push((figure, FigureGroup::Percent));
+    }
+    if let Some(figure) = &state.line_percent
+        && is_wrong(figure)
+        && !is_about_other_work(state, figure)
+    {
+        wrong.push((figure, FigureGroup::Line));
+    }
     let evidence = match to_run {
         Some(phase) => format!("phase {} is not over: {}", phase.id, summarised(&phase.pairing)),
         None => "every phase is finished and every plan has a summary".to_owned(),
@@ -322,24 +303,19 @@ fn impossible_progress(tree: &PlanningTree, state: &StateFile) -> Option<FigureF
     })
 }
 
-/// Whether the body's figure may be that of another milestone, or of the phase before.
+/// Tells whether the body's figure may be that of another milestone, or of the phase before.
 fn is_about_other_work(state: &StateFile, figure: &Spanned<u64>) -> bool {
-    state.progress_line.as_ref().is_some_and(|line| {
-        let is_of_a_part = figure.value == 100 && words::says(&line.value, &["phase", "planned", "planning"]);
-        is_of_a_part
-            || (names_other_version(state, line) && (figure.value == 100 || state.frontmatter_percent.is_some()))
-    })
+    let Some(line) = &state.progress_line else { return false };
+    let is_of_a_part = figure.value == 100 && words::says(&line.value, &["phase", "planned", "planning"]);
+    is_of_a_part || (names_other_version(state, line) && (figure.value == 100 || state.frontmatter_percent.is_some()))
 }
 
 pub fn wrong_progress(tree: &PlanningTree, state: &StateFile, figure: &Spanned<u64>, evidence: &str) -> Finding {
     let actual = tree.actual_progress();
     let message = format!("STATE.md puts progress at {}%, but {evidence}", figure.value);
-    Finding::new(
-        &STATE_PROGRESS_WRONG,
-        state.locate(&figure.span),
-        message,
-        format!("change the figure to {actual}"),
-    )
-    .with("stated", figure.value)
-    .with("actual", actual)
+    let location = state.locate(&figure.span);
+    let advice = format!("change the figure to {actual}");
+    Finding::new(&STATE_PROGRESS_WRONG, location, message, advice)
+        .with("stated", figure.value)
+        .with("actual", actual)
 }

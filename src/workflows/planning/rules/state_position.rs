@@ -1,4 +1,4 @@
-//! Part of the check `state_accuracy`: STATE.md's position is where the work stands.
+//! These rules of the check `state_accuracy` ask that STATE.md's position is where the work stands.
 
 use super::wording::{set_position, summarised, texts};
 use crate::report::text::{agree, numbered};
@@ -46,49 +46,45 @@ pub static STATE_NEXT_STEP_STALE: Rule = Rule {
     good: "ROADMAP.md:  - [x] Phase 1: Store\nSTATE.md:    Phase: 2 of 3\n             Next step: /gsd-plan-phase 2",
 };
 
-/// One position is one fault, so this gives the plainest evidence of it.
+/// Reports that the work has passed the position in STATE.md. That is one fault, so only the plainest evidence is given.
 pub fn behind_disk(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
     let phase = tree.current_phase()?;
-    let finding = outrun_status(tree, state, phase)
-        .or_else(|| outrun_phase(tree, state, phase))
+    let finding = status_behind_summaries(tree, state, phase)
+        .or_else(|| later_phase_has_run(tree, state, phase))
         .or_else(|| already_planned(tree, state, phase))?;
     Some(finding.with("phase", phase.id.to_string()))
 }
 
-fn outrun_status(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Option<Finding> {
-    let (standing, work) = (&tree.stated, &phase.pairing);
-    let executing = standing
-        .executing
-        .clone()
-        .map(|span| Spanned::new(PhaseProgress::Active, span));
-    let unstarted = standing
-        .progress
-        .clone()
-        .filter(|progress| progress.value == PhaseProgress::Unstarted);
-    let said = unstarted.or(executing).or(standing.progress.clone())?;
+fn status_behind_summaries(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Option<Finding> {
+    let pairing = &phase.pairing;
+    let said = match (&tree.stated.progress, &tree.stated.executing) {
+        (Some(progress), _) if progress.value == PhaseProgress::Unstarted => progress.clone(),
+        (_, Some(executing)) => Spanned::new(PhaseProgress::Active, executing.clone()),
+        (progress, None) => progress.clone()?,
+    };
     let is_at_earlier_plan = state
         .plan_counter
         .as_ref()
-        .is_some_and(|counter| counter.reached < counter.total.value.min(work.plans.len() as u64));
+        .is_some_and(|counter| counter.reached < counter.total.value.min(pairing.plans.len() as u64));
     let verified = match said.value {
-        PhaseProgress::Unstarted if work.has_summary() => "",
-        PhaseProgress::Planned if work.all_plans_ran() => "",
-        PhaseProgress::Active if work.all_plans_ran() && phase.has_passed_verification() => {
+        PhaseProgress::Unstarted if pairing.has_summary() => "",
+        PhaseProgress::Planned if pairing.all_plans_ran() => "",
+        PhaseProgress::Active if pairing.all_plans_ran() && phase.has_passed_verification() => {
             " and its verification passed"
         }
-        PhaseProgress::Active if work.all_plans_ran() && is_at_earlier_plan => "",
+        PhaseProgress::Active if pairing.all_plans_ran() && is_at_earlier_plan => "",
         _ => return None,
     };
     let message = format!(
         "STATE.md has phase {} {}, but {}{verified}",
         phase.id,
         said.value,
-        summarised(work)
+        summarised(pairing)
     );
-    passed_by(tree, state, state.locate(&said.span), message, phase)
+    behind_summary_of(tree, state, state.locate(&said.span), message, phase)
 }
 
-fn outrun_phase(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Option<Finding> {
+fn later_phase_has_run(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Option<Finding> {
     if !phase.pairing.all_plans_ran() || tree.stated.is_milestone_closed() || phase.id.is_decimal() {
         return None;
     }
@@ -99,10 +95,10 @@ fn outrun_phase(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Option
         "STATE.md is at phase {}, but it and phase {} have run all their plans",
         phase.id, later.id
     );
-    passed_by(tree, state, state.locate_position(), message, later)
+    behind_summary_of(tree, state, state.locate_position(), message, later)
 }
 
-fn passed_by(
+fn behind_summary_of(
     tree: &PlanningTree,
     state: &StateFile,
     location: Location,
@@ -115,34 +111,27 @@ fn passed_by(
 }
 
 fn already_planned(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Option<Finding> {
-    let said = tree
-        .stated
-        .progress
-        .as_ref()
-        .filter(|progress| progress.value == PhaseProgress::Unstarted && phase.is_open())?;
+    let stated = tree.stated.progress.as_ref()?;
     let plan = &phase.pairing.plans.first()?.file;
-    let status = state.source.text().get(said.span.clone())?;
-    words::says(status, &["ready to plan", "not planned", "not yet planned"]).then(|| {
-        let message = format!("STATE.md is ready to plan phase {}, but it has plans already", phase.id);
-        Finding::new(
-            &STATE_BEHIND_DISK,
-            state.locate(&said.span),
-            message,
-            "set the status to \"Ready to execute\"",
-        )
-        .severity(Severity::Info)
-        .related(Location::path(&plan.document.path), "planned here")
-    })
+    let status = state.source.text().get(stated.span.clone())?;
+    let says_unplanned = words::says(status, &["ready to plan", "not planned", "not yet planned"]);
+    if stated.value != PhaseProgress::Unstarted || !says_unplanned || !phase.is_open() {
+        return None;
+    }
+    let message = format!("STATE.md is ready to plan phase {}, but it has plans already", phase.id);
+    let advice = "set the status to \"Ready to execute\"";
+    let finding =
+        Finding::new(&STATE_BEHIND_DISK, state.locate(&stated.span), message, advice).severity(Severity::Info);
+    Some(finding.related(Location::path(&plan.document.path), "planned here"))
 }
 
 pub fn stale_next_step(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
-    let is_stale =
-        |step: &Option<Spanned<PhaseId>>| step.as_ref().is_some_and(|step| is_left_behind(tree, &step.value));
-    let step = state
-        .next_steps
-        .last()?
-        .as_ref()
-        .filter(|_| state.next_steps.iter().all(is_stale))?;
+    for step in &state.next_steps {
+        if !is_left_behind(tree, &step.as_ref()?.value) {
+            return None;
+        }
+    }
+    let step = state.next_steps.last()?.as_ref()?;
     let message = format!("STATE.md's next step goes back to phase {}, which is done", step.value);
     let advice = "delete that line, or make it say what comes next";
     let finding = Finding::new(&STATE_NEXT_STEP_STALE, state.locate(&step.span), message, advice);
@@ -158,15 +147,15 @@ fn is_left_behind(tree: &PlanningTree, id: &PhaseId) -> bool {
 }
 
 pub fn ahead_of_disk(tree: &PlanningTree, state: &StateFile) -> Vec<Finding> {
+    let mut findings = Vec::new();
     let roadmap = tree.roadmap.as_deref();
-    let milestone = roadmap.and_then(|roadmap| milestone_closed_early(tree, state, roadmap));
-    let dependency = roadmap.and_then(|roadmap| dependency_not_begun(tree, state, roadmap));
-    [milestone, phase_closed_early(tree, state), dependency]
-        .into_iter()
-        .flatten()
-        .collect()
+    findings.extend(roadmap.and_then(|roadmap| milestone_closed_early(tree, state, roadmap)));
+    findings.extend(phase_closed_early(tree, state));
+    findings.extend(roadmap.and_then(|roadmap| dependency_not_begun(tree, state, roadmap)));
+    findings
 }
 
+/// Reports that STATE.md calls the milestone complete while phases of it are open.
 fn milestone_closed_early(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap) -> Option<Finding> {
     let closing = tree.stated.milestone_end.as_ref()?;
     let said = state.source.text().get(closing.clone())?;
@@ -200,11 +189,8 @@ fn milestone_closed_early(tree: &PlanningTree, state: &StateFile, roadmap: &Road
     let message = format!("STATE.md calls the milestone complete, but {phases} {are} still open");
     let advice = format!("{}; or mark {phases} deferred in ROADMAP.md", set_position(tree, state));
     let finding = Finding::new(&STATE_AHEAD_OF_DISK, state.locate(closing), message, advice);
-    Some(
-        finding
-            .related(roadmap.locate(first), "open here")
-            .with("phase", reached.id.to_string()),
-    )
+    let finding = finding.related(roadmap.locate(first), "open here");
+    Some(finding.with("phase", reached.id.to_string()))
 }
 
 /// A phase whose plans have all run is not open. Otherwise the roadmap decides or, where it is silent, the plans do.
@@ -220,20 +206,20 @@ fn is_still_open(tree: &PlanningTree, entry: &RoadmapEntry) -> bool {
     }
 }
 
-/// Recognises `Previous milestone shipped`, or `Milestone v1.0 complete` where the same words or the frontmatter name v1.1.
+/// Recognises `Previous milestone shipped`, or `Milestone v1.0 complete` where the same words or the frontmatter name
+/// v1.1.
 fn is_of_an_earlier_milestone(state: &StateFile, said: &str) -> bool {
     let mut named = Version::mentions(said).map(|(version, _)| version);
-    let (closed, own) = (named.next(), state.milestone().map(|(version, _)| version));
+    let closed = named.next();
+    let current = state.milestone().map(|(version, _)| version);
     words::says(said, &["previous milestone"])
-        || closed.is_some_and(|closed| named.chain(own).any(|version| version > closed))
+        || closed.is_some_and(|closed| named.chain(current).any(|version| version > closed))
 }
 
 /// Where the roadmap calls the phase done too, the fault is `summary_missing`.
 fn phase_closed_early(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
-    let (phase, closing) = (
-        tree.current_phase().filter(|phase| phase.is_open())?,
-        tree.stated.phase_end.as_ref()?,
-    );
+    let phase = tree.current_phase().filter(|phase| phase.is_open())?;
+    let closing = tree.stated.phase_end.as_ref()?;
     let to_run: Vec<_> = phase.pairing.unsummarised().collect();
     if to_run.len() * 2 <= phase.pairing.plans.len() {
         return None;
@@ -243,17 +229,11 @@ fn phase_closed_early(tree: &PlanningTree, state: &StateFile) -> Option<Finding>
         phase.id,
         summarised(&phase.pairing)
     );
-    let finding = Finding::new(
-        &STATE_AHEAD_OF_DISK,
-        state.locate(closing),
-        message,
-        set_position(tree, state),
-    );
-    Some(
-        finding
-            .related(Location::path(&to_run[0].document.path), "has not run")
-            .with("phase", phase.id.to_string()),
-    )
+    let location = state.locate(closing);
+    let advice = set_position(tree, state);
+    let finding = Finding::new(&STATE_AHEAD_OF_DISK, location, message, advice);
+    let finding = finding.related(Location::path(&to_run[0].document.path), "has not run");
+    Some(finding.with("phase", phase.id.to_string()))
 }
 
 fn dependency_not_begun(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap) -> Option<Finding> {
@@ -270,18 +250,12 @@ fn dependency_not_begun(tree: &PlanningTree, state: &StateFile, roadmap: &Roadma
         "STATE.md is at phase {}, which depends on phase {}, and that has not begun",
         current.id, target.value
     );
-    let finding = Finding::new(
-        &STATE_AHEAD_OF_DISK,
-        state.locate_position(),
-        message,
-        set_position(tree, state),
-    );
+    let location = state.locate_position();
+    let advice = set_position(tree, state);
+    let finding = Finding::new(&STATE_AHEAD_OF_DISK, location, message, advice);
     let dependency = Location::span(&roadmap.source, target.span.clone());
-    Some(
-        finding
-            .related(dependency, "needed first")
-            .with("phase", current.id.to_string()),
-    )
+    let finding = finding.related(dependency, "needed first");
+    Some(finding.with("phase", current.id.to_string()))
 }
 
 /// Several phases may be planned in a row before any is executed.
@@ -289,12 +263,15 @@ fn has_not_begun(tree: &PlanningTree, roadmap: &Roadmap, id: &PhaseId) -> bool {
     let Some(entry) = roadmap.live_entry(id) else {
         return false;
     };
-    let work = tree.phase_of(entry).map(|phase| &phase.pairing);
-    let has_work = work.is_some_and(|work| {
-        work.has_summary() || !work.stopped.is_empty() || (!work.plans.is_empty() && tree.stated.executing.is_none())
+    let pairing = tree.phase_of(entry).map(|phase| &phase.pairing);
+    let has_work = pairing.is_some_and(|pairing| {
+        pairing.has_summary()
+            || !pairing.stopped.is_empty()
+            || (!pairing.plans.is_empty() && tree.stated.executing.is_none())
     });
-    let is_unstarted = entry
-        .progress
-        .map_or(!tree.phases.is_empty(), |progress| progress <= PhaseProgress::Planned);
+    let is_unstarted = match entry.progress {
+        Some(progress) => progress <= PhaseProgress::Planned,
+        None => !tree.phases.is_empty(),
+    };
     is_unstarted && !has_work && !tree.archive.has_directory(id)
 }

@@ -88,11 +88,10 @@ pub fn check_files(planning: &Planning, tree: &PlanningTree) -> Vec<Finding> {
     if !planning.exists {
         return vec![planning_dir_missing(tree)];
     }
-    let mut findings: Vec<_> = tree
-        .unreadable
-        .iter()
-        .map(|file| Finding::unreadable(&file.path, &file.cause))
-        .collect();
+    let mut findings = Vec::new();
+    for file in &tree.unreadable {
+        findings.push(Finding::unreadable(&file.path, &file.cause));
+    }
     findings.extend(state_over_limit(tree));
     if !tree.is_unreadable() {
         for name in planning.required_files(tree) {
@@ -135,12 +134,9 @@ fn planning_dir_missing(tree: &PlanningTree) -> Finding {
         profile => profile.command(WorkflowAction::Start),
     };
     let advice = format!("run this inside the project, or start one with {start}");
-    Finding::new(
-        &PLANNING_DIR_MISSING,
-        Location::path(&tree.path),
-        "there is no .planning/ directory here or above",
-        advice,
-    )
+    let location = Location::path(&tree.path);
+    let message = "there is no .planning/ directory here or above";
+    Finding::new(&PLANNING_DIR_MISSING, location, message, advice)
 }
 
 fn misspelled_file(tree: &PlanningTree, name: &'static str) -> Option<Finding> {
@@ -152,12 +148,9 @@ fn misspelled_file(tree: &PlanningTree, name: &'static str) -> Option<Finding> {
         "{name} is spelled {}, which a case-sensitive file system will not find",
         entry.name()
     );
-    let finding = Finding::new(
-        &FILE_NAME_CASE,
-        Location::path(&entry.path),
-        message,
-        format!("rename it to {name}"),
-    );
+    let location = Location::path(&entry.path);
+    let advice = format!("rename it to {name}");
+    let finding = Finding::new(&FILE_NAME_CASE, location, message, advice);
     Some(finding.with("file", name))
 }
 
@@ -171,48 +164,40 @@ fn missing_file(planning: &Planning, tree: &PlanningTree, name: &'static str) ->
     let start = start_command(planning, tree);
     let is_written_by_start = matches!(name, "STATE.md" | "ROADMAP.md");
     let write = format!("write {name}, or restore it if version control has it");
-    let (severity, fault, advice) = match name {
-        _ if tree.profile.is_strict() => (
-            Severity::Error,
-            fault.to_owned(),
-            format!("run {start}, or create {name}"),
-        ),
-        "ROADMAP.md" if tree.archive.has_roadmap() => (
-            Severity::Info,
-            "is archived, as is usual between milestones".to_owned(),
-            format!("run {start}"),
-        ),
-        _ if !tree.has_begun() && is_written_by_start && awaits_first_milestone(planning, tree) => (
-            Severity::Info,
-            format!("{fault} until {start} starts the first milestone"),
-            format!("run {start}"),
-        ),
-        _ if !tree.has_begun() && is_written_by_start => (
-            Severity::Warning,
-            format!("{fault}: the project has not begun"),
-            format!("run {start}"),
-        ),
+    let is_expected = is_written_by_start && !tree.has_begun();
+    let mut message = format!("{name} {fault}");
+    let (severity, advice) = if tree.profile.is_strict() {
+        (Severity::Error, format!("run {start}, or create {name}"))
+    } else if name == "ROADMAP.md" && tree.archive.has_roadmap() {
+        message = format!("{name} is archived, as is usual between milestones");
+        (Severity::Info, format!("run {start}"))
+    } else if is_expected && awaits_first_milestone(planning, tree) {
+        message += &format!(" until {start} starts the first milestone");
+        (Severity::Info, format!("run {start}"))
+    } else if is_expected {
+        message += ": the project has not begun";
+        (Severity::Warning, format!("run {start}"))
+    } else if name == "PROJECT.md" && tree.has(name) {
         // It is background for an agent, and no step depends on what it says.
-        "PROJECT.md" if tree.has(name) => (Severity::Info, fault.to_owned(), write),
-        _ if is_written_by_start => (Severity::Error, fault.to_owned(), write),
-        _ => (Severity::Warning, fault.to_owned(), write),
+        (Severity::Info, write)
+    } else if is_written_by_start {
+        (Severity::Error, write)
+    } else {
+        (Severity::Warning, write)
     };
-    let finding = Finding::new(
-        &REQUIRED_FILE_MISSING,
-        Location::path(path),
-        format!("{name} {fault}"),
-        advice,
-    );
+    let location = Location::path(path);
+    let finding = Finding::new(&REQUIRED_FILE_MISSING, location, message, advice);
     Some(finding.severity(severity).with("file", name))
 }
 
-/// What creating a workstream or a Kata project leaves, before anything is planned.
+/// Tells whether the tree is as creating a workstream or a Kata project leaves it, before anything is planned.
 fn awaits_first_milestone(planning: &Planning, tree: &PlanningTree) -> bool {
     let is_new_kata = tree.profile.flavor == Flavor::Kata && planning.root.has("PROJECT.md");
     (is_new_kata || tree.workstream.is_some()) && tree.current_id().is_none() && tree.archive.is_empty()
 }
 
-/// The command that writes the roadmap and STATE.md. Kata and GSD refuse to start a project that has a PROJECT.md.
+/// Returns the command that writes the roadmap and STATE.md. Kata and GSD refuse to start a project that has a
+/// PROJECT.md.
 fn start_command(planning: &Planning, tree: &PlanningTree) -> String {
     let is_started =
         tree.archive.has_roadmap() || (tree.profile.flavor != Flavor::Towline && planning.root.has("PROJECT.md"));
@@ -230,7 +215,8 @@ fn start_command(planning: &Planning, tree: &PlanningTree) -> String {
 
 fn unclosed(source: &Source, block: Option<Unclosed>) -> Option<Finding> {
     let block = block?;
-    let (line, what) = (block.line(), block.name());
+    let line = block.line();
+    let what = block.name();
     let advice = format!("close it, or the earlier {what} that was left open");
     let name = source.path().file_name()?.to_string_lossy();
     let message = format!("a {what} in {name} never closes, so what follows it was not checked");
@@ -258,12 +244,8 @@ pub fn migration_interrupted(tree: &PlanningTree) -> Option<Finding> {
     }
     let message = "a migration was interrupted";
     let advice = Advice::run(OwnCommand::Migrate, " to finish it");
-    Some(Finding::new(
-        &MIGRATION_INTERRUPTED,
-        Location::path(&journal.path),
-        message,
-        advice,
-    ))
+    let location = Location::path(&journal.path);
+    Some(Finding::new(&MIGRATION_INTERRUPTED, location, message, advice))
 }
 
 fn conflicts(tree: &PlanningTree) -> impl Iterator<Item = Finding> {
@@ -284,16 +266,10 @@ pub fn check_blocked(tree: &PlanningTree, title: &str, needs: &str) -> Finding {
         None if needs == "ROADMAP.md" && tree.archive.has_roadmap() => "nothing, until the next milestone".to_owned(),
         None => format!("supply {needs}, then run the command again"),
     };
-    Finding::new(
-        &CHECK_BLOCKED,
-        Location::path(path),
-        format!("the check \"{title}\" cannot run without {needs}"),
-        advice,
-    )
-    .severity(if tree.profile.is_strict() {
-        Severity::Error
-    } else {
-        Severity::Info
-    })
-    .with("needs", needs)
+    let message = format!("the check \"{title}\" cannot run without {needs}");
+    let mut finding = Finding::new(&CHECK_BLOCKED, Location::path(path), message, advice).severity(Severity::Info);
+    if tree.profile.is_strict() {
+        finding.severity = Severity::Error;
+    }
+    finding.with("needs", needs)
 }

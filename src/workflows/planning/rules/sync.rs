@@ -52,18 +52,18 @@ fn stale_state(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap) -> Vec
     let Some(current) = tree.current_entry().filter(|entry| entry.is_done()) else {
         return Vec::new();
     };
-    let standing = &tree.stated;
+    let stated = &tree.stated;
     // Numbers restart, so a shipped entry with no directory may not be the phase that STATE.md means.
     let is_surely_current = current.is_live() || tree.current_phase().is_some();
-    let has_not_begun = standing.is(PhaseProgress::Unstarted) || standing.is(PhaseProgress::Planned);
+    let has_not_begun = stated.is(PhaseProgress::Unstarted) || stated.is(PhaseProgress::Planned);
     let mut findings = Vec::new();
-    if standing.is(PhaseProgress::Active) || (is_surely_current && has_not_begun) {
+    if stated.is(PhaseProgress::Active) || (is_surely_current && has_not_begun) {
         let advice = mismatch_advice(tree, state, current);
         findings.extend(mismatch(tree, state, roadmap, current, advice));
     }
-    if !standing.is_milestone_closed()
+    if !stated.is_milestone_closed()
         && !current.id.is_decimal()
-        && (is_surely_current || standing.is(PhaseProgress::Done))
+        && (is_surely_current || stated.is(PhaseProgress::Done))
     {
         let history_counts = !roadmap.repeats_ids();
         let is_later =

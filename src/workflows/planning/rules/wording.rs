@@ -8,10 +8,10 @@ use crate::workflows::planning::model::{ActualPosition, NeededStep, PairedPlans,
 /// One list of dependencies gives no more findings than this; locating each costs the length of its line.
 pub const MOST_PER_LIST: usize = 100;
 
-/// `2 of 3 plans have a summary`.
-pub fn summarised(work: &PairedPlans) -> String {
-    let done = work.plans.iter().filter(|plan| plan.has_summary).count();
-    match work.plans.len() {
+/// Says how many plans have run, as in `2 of 3 plans have a summary`.
+pub fn summarised(pairing: &PairedPlans) -> String {
+    let done = pairing.plans.iter().filter(|plan| plan.has_summary).count();
+    match pairing.plans.len() {
         0 => "it has a summary".to_owned(),
         1 if done == 1 => "its plan has a summary".to_owned(),
         1 => "its plan has no summary".to_owned(),
@@ -26,8 +26,8 @@ pub fn summarised(work: &PairedPlans) -> String {
 }
 
 /// Completes "plans 2 and 3 ...", of plans that have no summary that counts.
-pub fn not_run(work: &PairedPlans, plans: &[&PlanFile]) -> String {
-    match work
+pub fn not_run(pairing: &PairedPlans, plans: &[&PlanFile]) -> String {
+    match pairing
         .stopped
         .iter()
         .find(|summary| plans.iter().any(|plan| plan.number == summary.number))
@@ -40,17 +40,17 @@ pub fn not_run(work: &PairedPlans, plans: &[&PlanFile]) -> String {
 /// Says where the files put the work, and what STATE.md should then read.
 pub fn set_position(tree: &PlanningTree, state: &StateFile) -> String {
     // In strict mode the current phase must have a directory, which the next one may lack.
-    let frontier = if tree.profile.is_strict() {
+    let position = if tree.profile.is_strict() {
         None
     } else {
         ActualPosition::find(tree)
     };
-    let Some(ActualPosition { id, phase, step }) = frontier else {
+    let Some(ActualPosition { id, phase, step }) = position else {
         return "set the phase, plan and status in STATE.md to where the work stands".to_owned();
     };
     let plans = phase.map_or(&[][..], |phase| &phase.pairing.plans);
     let has_begun = phase.is_some_and(|phase| phase.pairing.has_summary());
-    let (fact, at, status) = match step {
+    let (fact, plan_number, status) = match step {
         NeededStep::Plan => (format!("phase {id} is next, and has no plans"), 0, "Ready to plan"),
         NeededStep::Execute(next) => (
             format!("the next plan is {}", next.document.name),
@@ -68,21 +68,22 @@ pub fn set_position(tree: &PlanningTree, state: &StateFile) -> String {
             "Phase complete",
         ),
     };
-    let plan = if at == 0 {
+    let plan = if plan_number == 0 {
         "none".to_owned()
     } else {
-        format!("{at} of {}", plans.len())
+        format!("{plan_number} of {}", plans.len())
     };
-    let keys = ["current_phase", "current_plan", "status"]
-        .into_iter()
-        .filter(|key| state.frontmatter.has(key));
-    let keys: Vec<String> = keys.map(|key| format!("`{key}`")).collect();
-    let head = if keys.is_empty() {
-        String::new()
-    } else {
-        format!(", and make {} in its frontmatter agree", listed(&keys))
-    };
-    format!("{fact}, so write `Phase: {id}`, `Plan: {plan}` and `Status: {status}` in STATE.md{head}")
+    let mut advice = format!("{fact}, so write `Phase: {id}`, `Plan: {plan}` and `Status: {status}` in STATE.md");
+    let mut keys = Vec::new();
+    for key in ["current_phase", "current_plan", "status"] {
+        if state.frontmatter.has(key) {
+            keys.push(format!("`{key}`"));
+        }
+    }
+    if !keys.is_empty() {
+        advice += &format!(", and make {} in its frontmatter agree", listed(&keys));
+    }
+    advice
 }
 
 pub fn texts<T: Display>(items: impl IntoIterator<Item = T>) -> Vec<String> {
