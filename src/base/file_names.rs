@@ -4,33 +4,32 @@ use std::path::Path;
 
 /// `phases/active/03-api/03-01-PLAN.md` is `api/01-PLAN.md`, in whichever folder and under whichever number.
 pub fn name_without_number(path: &Path, target: &Path) -> String {
-    let parts = own_parts(path, target);
+    let parts = identifying_parts(path, target);
     let words = parts
         .iter()
         .map(|part| split_number(part).map_or(part.as_str(), |(_, words)| words));
     words.collect::<Vec<_>>().join("/")
 }
 
-/// The path from its last numbered directory on. The folders above that only say where it is filed.
-pub fn own_parts(path: &Path, target: &Path) -> Vec<String> {
+/// Returns the path from its last numbered directory on. The folders above that only say where it is filed.
+pub fn identifying_parts(path: &Path, target: &Path) -> Vec<String> {
     let below = path.strip_prefix(target).unwrap_or(path);
     let mut parts: Vec<String> = below.iter().map(|part| part.to_string_lossy().into_owned()).collect();
-    let is_file = |part: &str| {
-        part.rsplit_once('.')
-            .is_some_and(|(_, end)| end.chars().all(char::is_alphabetic))
-    };
-    let start = parts
-        .iter()
-        .rposition(|part| split_number(part).is_some() && !is_file(part));
+    let start = parts.iter().rposition(|part| is_numbered_directory(part));
     parts.split_off(start.unwrap_or(0))
+}
+
+fn is_numbered_directory(name: &str) -> bool {
+    let is_file = matches!(name.rsplit_once('.'), Some((_, end)) if end.chars().all(char::is_alphabetic));
+    split_number(name).is_some() && !is_file
 }
 
 /// `03.1-api` is `03.1` and `api`. A project's code in capitals may come first.
 pub fn split_number(name: &str) -> Option<(&str, &str)> {
-    let name = name
-        .trim_start_matches(|c: char| c.is_ascii_uppercase())
-        .strip_prefix('-')
-        .unwrap_or(name);
+    let after_code = name.trim_start_matches(|c: char| c.is_ascii_uppercase());
+    let name = after_code.strip_prefix('-').unwrap_or(name);
+    if !name.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
     name.split_once(['-', '_'])
-        .filter(|_| name.starts_with(|c: char| c.is_ascii_digit()))
 }

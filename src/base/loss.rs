@@ -23,15 +23,16 @@ pub static WORK_VANISHED: Rule = Rule {
     good: "merge base:  phases/02-import/02-01-SUMMARY.md, 02-02-SUMMARY.md\nthis branch: milestones/v1.0-phases/02-import/",
 };
 
+/// Work that has vanished since the merge base, and what would bring it back.
 pub struct Loss {
-    /// Of [`WORK_VANISHED`].
+    /// This is a finding of [`WORK_VANISHED`].
     pub finding: Finding,
     /// The files and directories to take from the merge base.
     pub paths: Vec<PathBuf>,
 }
 
 impl Base<'_> {
-    /// Of a file that the merge base has. One that a sparse checkout leaves out is not gone.
+    /// Whether a file of the merge base is gone. One that a sparse checkout leaves out is not.
     pub fn is_gone(&self, file: &Path) -> bool {
         is_absent(file) && !self.history.is_left_out_of_checkout(file)
     }
@@ -41,7 +42,7 @@ impl Base<'_> {
         self.is_gone(file) || (is_blank(&Disk, file) && !is_blank(&self.fork, file))
     }
 
-    /// `paths` is not empty.
+    /// Builds a loss whose advice is the command that restores `paths`, which must not be empty.
     pub fn loss(&self, location: Location, message: String, paths: Vec<PathBuf>) -> Loss {
         let command = self.restore_command(&paths);
         let restore = if paths.iter().any(|path| path.is_file() && !is_blank(&Disk, path)) {
@@ -65,12 +66,13 @@ impl Base<'_> {
     fn restore_command(&self, paths: &[PathBuf]) -> String {
         let (checkout, commit) = self.fork.origin_of(&paths[0]);
         let mut source = commit.as_str().to_owned();
-        let (mut command, mut directory) = ("git".to_owned(), self.project.working_directory());
-        if let Some((now, then)) = self.fork.move_of(&paths[0]) {
+        let mut command = "git".to_owned();
+        let mut directory = self.project.working_directory();
+        if let Some((new_path, old_path)) = self.fork.move_of(&paths[0]) {
             // Git restores a file under its old path, unless both ends are rooted at the directory that moved.
-            command += &format!(" -C {} --work-tree=.", shell::quote(&self.project.typed(now)));
-            source += &format!(":{}", relative_to(&checkout, then));
-            directory = now;
+            command += &format!(" -C {} --work-tree=.", shell::quote(&self.project.typed(new_path)));
+            source += &format!(":{}", relative_to(&checkout, old_path));
+            directory = new_path;
         } else if checkout != self.project.root() {
             command += &format!(" -C {}", shell::quote(&self.project.typed(&checkout)));
             directory = &checkout;
@@ -84,7 +86,8 @@ impl Base<'_> {
 
     /// The fewest paths that name the `lost` files below `directory`, and nothing that is there now.
     pub fn paths_of(&self, lost: &HashSet<PathBuf>, directory: &Path) -> Vec<PathBuf> {
-        let (mut paths, mut is_all_lost) = (Vec::new(), true);
+        let mut paths = Vec::new();
+        let mut is_all_lost = true;
         for Entry { path, kind } in self.fork.list(directory).unwrap_or_default() {
             if kind == EntryKind::Directory {
                 paths.extend(self.paths_of(lost, &path));
@@ -102,16 +105,16 @@ impl Base<'_> {
 
     /// The disk as it would be once the losses were restored.
     pub fn restored<'r>(&'r self, losses: &'r [Loss]) -> impl Files + 'r {
-        let paths: HashSet<&Path> = losses
-            .iter()
-            .flat_map(|loss| &loss.paths)
-            .map(PathBuf::as_path)
-            .collect();
-        let ways = paths.iter().flat_map(|path| path.ancestors()).collect();
-        Restored {
+        let mut paths = HashSet::new();
+        let mut ancestors = HashSet::new();
+        for path in losses.iter().flat_map(|loss| &loss.paths) {
+            paths.insert(path.as_path());
+            ancestors.extend(path.ancestors());
+        }
+        RestoredDisk {
             fork: &self.fork,
             paths,
-            ways,
+            ancestors,
         }
     }
 }
@@ -120,15 +123,17 @@ fn is_blank(files: &dyn Files, file: &Path) -> bool {
     files.source(file).is_ok_and(|source| source.text().trim().is_empty())
 }
 
-struct Restored<'a> {
+/// The disk, with some paths read from the merge base.
+struct RestoredDisk<'a> {
     fork: &'a dyn Files,
     paths: HashSet<&'a Path>,
     /// The paths, and the directories that lead to them.
-    ways: HashSet<&'a Path>,
+    ancestors: HashSet<&'a Path>,
 }
 
-impl Restored<'_> {
-    fn side(&self, path: &Path) -> &dyn Files {
+impl RestoredDisk<'_> {
+    /// Returns the merge base for a restored path, and the disk for any other.
+    fn files_for(&self, path: &Path) -> &dyn Files {
         if path.ancestors().any(|above| self.paths.contains(above)) {
             self.fork
         } else {
@@ -137,37 +142,36 @@ impl Restored<'_> {
     }
 }
 
-impl Files for Restored<'_> {
+impl Files for RestoredDisk<'_> {
     fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError> {
-        let listed = self.side(directory).list(directory);
-        if !self.ways.contains(directory) {
+        let listed = self.files_for(directory).list(directory);
+        if !self.ancestors.contains(directory) {
             return listed;
         }
         let mut entries = listed.unwrap_or_default();
-        entries.extend(
-            self.fork
-                .list(directory)?
-                .into_iter()
-                .filter(|entry| self.ways.contains(entry.path.as_path())),
-        );
+        for entry in self.fork.list(directory)? {
+            if self.ancestors.contains(entry.path.as_path()) {
+                entries.push(entry);
+            }
+        }
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         entries.dedup_by(|a, b| a.path == b.path);
         Ok(entries)
     }
 
     fn bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
-        self.side(path).bytes(path)
+        self.files_for(path).bytes(path)
     }
 
     fn is_dir(&self, path: &Path) -> bool {
-        if self.ways.contains(path) {
+        if self.ancestors.contains(path) {
             self.fork.is_dir(path)
         } else {
-            self.side(path).is_dir(path)
+            self.files_for(path).is_dir(path)
         }
     }
 
     fn is_file(&self, path: &Path) -> bool {
-        self.side(path).is_file(path)
+        self.files_for(path).is_file(path)
     }
 }

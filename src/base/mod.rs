@@ -39,7 +39,7 @@ static NUMBER_TAKEN_ON_BASE: Rule = Rule {
 pub type NameParser<N> = fn(&dyn Files, &Entry) -> Option<(N, String)>;
 
 /// A number that this branch and its base have both taken.
-pub struct Taken<N> {
+pub struct TakenNumber<N> {
     pub number: N,
     /// What this branch gave it to.
     pub path: PathBuf,
@@ -50,38 +50,36 @@ pub struct Taken<N> {
     pub highest: N,
 }
 
+/// The branch that the working tree is compared with: its tip, and the commit that the two have in common.
 pub struct Base<'a> {
     against: Against<'a>,
     pub project: &'a Project,
     history: &'a History,
     pub tip: Revision,
-    /// The merge base.
     pub fork: Revision,
-    /// Listed once, and only if a number is taken.
+    /// The branches are listed once, and only if a number is taken.
     branches: OnceLock<Vec<Revision>>,
     listing_branches: Mutex<()>,
 }
 
 impl<'a> Base<'a> {
     pub fn new(against: Against<'a>, history: &'a History, project: &'a Project) -> Result<Self, BaseError> {
-        let (tip, fork) = (history.base()?, history.merge_base()?);
         Ok(Self {
             against,
             project,
             history,
-            tip,
-            fork,
+            tip: history.base()?,
+            fork: history.merge_base()?,
             branches: OnceLock::new(),
             listing_branches: Mutex::new(()),
         })
     }
 
-    /// The base of a target that has moved, given as pairs of new and old place.
+    /// Returns the base for a target that has moved. Each of `moves` pairs a new place with the old one.
     pub fn moved(&self, moves: Vec<(PathBuf, PathBuf)>) -> Self {
-        let (tip, fork) = (self.tip.moved(moves.clone()), self.fork.moved(moves));
         Self {
-            tip,
-            fork,
+            tip: self.tip.moved(moves.clone()),
+            fork: self.fork.moved(moves),
             branches: OnceLock::new(),
             listing_branches: Mutex::new(()),
             ..*self
@@ -103,39 +101,41 @@ impl<'a> Base<'a> {
         &self,
         directory: &Path,
         parse: NameParser<N>,
-    ) -> Result<Vec<Taken<N>>, BaseError> {
+    ) -> Result<Vec<TakenNumber<N>>, BaseError> {
         if self.tip.directory_id(directory) == self.fork.directory_id(directory) {
             return Ok(Vec::new());
         }
-        let [ours, at_fork, theirs] =
-            [&Disk as &dyn Files, &self.fork, &self.tip].map(|files| numbered(files, directory, parse));
+        let ours = numbered(&Disk, directory, parse);
+        let at_merge_base = numbered(&self.fork, directory, parse);
+        let theirs = numbered(&self.tip, directory, parse);
         let mut clashes = Vec::new();
-        for (&number, entries) in ours.iter().filter(|(number, _)| !at_fork.contains_key(number)) {
+        for (&number, entries) in &ours {
             let Some(others) = theirs.get(&number) else { continue };
-            if let Some((mine, _)) = entries
-                .iter()
-                .find(|(_, slug)| others.iter().all(|(_, other)| other != slug))
+            let is_only_ours = |slug: &String| others.iter().all(|(_, other)| other != slug);
+            if !at_merge_base.contains_key(&number)
+                && let Some((entry, _)) = entries.iter().find(|(_, slug)| is_only_ours(slug))
             {
-                clashes.push((number, mine, &others[0].0));
+                clashes.push((number, entry, &others[0].0));
             }
         }
-        let Some(mut highest) = ours.keys().next_back().copied().filter(|_| !clashes.is_empty()) else {
+        let Some(&(first_clash, ..)) = clashes.first() else {
             return Ok(Vec::new());
         };
+        let mut highest = ours.keys().copied().fold(first_clash, N::max);
         for revision in self.versions_of(directory)? {
             highest = numbered(revision, directory, parse).into_keys().fold(highest, N::max);
         }
-        let taken = clashes.into_iter().map(|(number, mine, other)| Taken {
+        let taken = clashes.into_iter().map(|(number, entry, other)| TakenNumber {
             number,
-            path: mine.path.clone(),
-            name: mine.name().into_owned(),
+            path: entry.path.clone(),
+            name: entry.name().into_owned(),
             other: other.name().into_owned(),
             highest,
         });
         Ok(taken.collect())
     }
 
-    /// `what` is the thing with its number, as `ticket 0007`; `ours` and `other` are its two names.
+    /// Builds the finding. `what` is the thing with its number, as `ticket 0007`; `ours` and `other` are its names.
     pub fn number_taken(
         &self,
         location: Location,

@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 
 use crate::disk::{Disk, Entry, EntryKind, Files, ReadError, Source};
 use crate::git::Revision;
 use crate::process::locked;
 
-/// The disk, with each answer held against that of the merge base.
+/// The disk, which compares all that is read from it with the merge base.
 pub struct Watched<'a> {
     fork: &'a Revision,
     /// For each path, whether it is known to be as it was. A directory's answer covers only the names in it.
@@ -26,20 +26,17 @@ impl<'a> Watched<'a> {
     /// The paths that differ from the merge base, could not be read or were never listed, and the directories above
     /// them. What a loader made of any other directory, it would make of it at the merge base too.
     pub fn changed(&self) -> HashSet<PathBuf> {
-        let answers = self.answers();
-        let changed = answers.iter().filter(|(_, is_same)| !**is_same);
+        let mut changed = HashSet::new();
+        for (path, is_same) in locked(&self.is_same).iter() {
+            if !is_same {
+                changed.extend(path.ancestors().map(Path::to_owned));
+            }
+        }
         changed
-            .flat_map(|(path, _)| path.ancestors())
-            .map(Path::to_owned)
-            .collect()
-    }
-
-    fn answers(&self) -> MutexGuard<'_, HashMap<PathBuf, bool>> {
-        locked(&self.is_same)
     }
 
     fn note_change(&self, file: &Path) {
-        self.answers().insert(file.to_owned(), false);
+        locked(&self.is_same).insert(file.to_owned(), false);
     }
 }
 
@@ -50,8 +47,8 @@ impl Files for Watched<'_> {
         // A link of the same name may lead elsewhere.
         let is_same = listed.is_ok()
             && entries.iter().all(|entry| entry.kind != EntryKind::Link)
-            && self.fork.list(directory).is_ok_and(|then| then == entries);
-        let mut answers = self.answers();
+            && self.fork.list(directory).is_ok_and(|old| old == entries);
+        let mut answers = locked(&self.is_same);
         answers.insert(directory.to_owned(), is_same);
         for below in entries.iter().filter(|entry| entry.kind == EntryKind::Directory) {
             answers.entry(below.path.clone()).or_insert(false);

@@ -8,6 +8,7 @@ use super::Base;
 use super::file_names::name_without_number;
 use crate::disk::{Disk, Files, Fingerprint};
 
+/// An index of a target's files, in which a file of the merge base can be found under another path.
 pub struct Whereabouts<'a> {
     base: &'a Base<'a>,
     pub target: &'a Path,
@@ -21,12 +22,18 @@ pub struct Whereabouts<'a> {
 
 impl<'a> Whereabouts<'a> {
     pub fn new(base: &'a Base<'a>, target: &'a Path) -> Self {
-        let (old, arrived): (Vec<_>, Vec<_>) = Disk.below(target).into_iter().partition(|file| base.fork.is_file(file));
+        let mut arrived = Vec::new();
+        let mut arrived_names = HashSet::new();
         let mut stayed: HashMap<_, Vec<_>> = HashMap::new();
-        for file in old {
-            stayed.entry(name_without_number(&file, target)).or_default().push(file);
+        for file in Disk.below(target) {
+            let name = name_without_number(&file, target);
+            if base.fork.is_file(&file) {
+                stayed.entry(name).or_default().push(file);
+            } else {
+                arrived_names.insert(name);
+                arrived.push(file);
+            }
         }
-        let arrived_names = arrived.iter().map(|file| name_without_number(file, target)).collect();
         Self {
             base,
             target,
@@ -51,13 +58,12 @@ impl<'a> Whereabouts<'a> {
             return true;
         };
         let read_arrived = || self.arrived.iter().filter_map(|new| Disk.fingerprint(new)).collect();
+        if self.arrived_contents.get_or_init(read_arrived).contains(&content) {
+            return false;
+        }
         // It may have been a spare copy of a file that stays.
-        let mut namesakes = self
-            .stayed
-            .get(&name_without_number(file, self.target))
-            .into_iter()
-            .flatten();
-        !self.arrived_contents.get_or_init(read_arrived).contains(&content)
-            && !namesakes.any(|other| Disk.fingerprint(other) == Some(content))
+        let name = name_without_number(file, self.target);
+        let mut namesakes = self.stayed.get(&name).into_iter().flatten();
+        !namesakes.any(|other| Disk.fingerprint(other) == Some(content))
     }
 }

@@ -1,6 +1,6 @@
 //! Runs the read-only side of every workflow that a repository holds. It names no workflow, and prints nothing.
 
-mod past;
+mod base_targets;
 mod pipeline;
 mod repairs;
 mod request;
@@ -10,10 +10,10 @@ mod survey;
 mod target;
 mod tracked;
 
-pub use pipeline::{INVALID_BASE, Outcome, Section, run};
+pub use pipeline::{CheckOutcome, CheckSection, INVALID_BASE, run};
 pub use repairs::propose;
 pub use request::Request;
 pub use search::Search;
 pub use suppressions::Counts;
 pub use survey::survey;
-pub use target::{Target, starting_point};
+pub use target::{CheckTarget, starting_point};

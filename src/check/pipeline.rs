@@ -5,37 +5,39 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::past::Past;
+use super::base_targets::BaseTargets;
 use super::request::{Request, audit_all};
 use super::search::{Discovery, Search};
 use super::suppressions::{Counts, Suppressions};
-use super::target::{Target, starting_point};
-use super::tracked::{Index, deleted_in_index};
+use super::target::{CheckTarget, starting_point};
+use super::tracked::{TrackedFiles, deleted_in_index};
 use crate::contract::{RegisteredWorkflow, TargetAudit, branch_rules};
 use crate::disk::Project;
 use crate::git::{self, BaseError};
 use crate::policy::Policy;
-use crate::policy::baseline::{self, Coverage};
+use crate::policy::baseline::{self, BaselineCoverage};
 use crate::report::{AcceptedFindings, Failure, Finding, Rule, Severity, Threshold, fold, folded_count};
 use crate::work::TargetProgress;
 
 pub const INVALID_BASE: &str = "invalid_base";
 
-pub struct Outcome {
-    coverage: Coverage,
-    pub sections: Vec<Section>,
+/// All that one run of `check` found, and how much it left out.
+pub struct CheckOutcome {
+    coverage: BaselineCoverage,
+    pub sections: Vec<CheckSection>,
     pub counts: Counts,
     pub notices: Vec<String>,
     /// The id of the merge base, if there was a base and it has a commit.
-    pub fork: Option<String>,
+    pub merge_base: Option<String>,
 }
 
 /// One target's findings or, with no target, some that concern the project as a whole.
-pub struct Section {
-    pub target: Option<Target>,
+pub struct CheckSection {
+    pub target: Option<CheckTarget>,
     pub findings: Vec<Finding>,
-    /// Those that were left out because the merge base has them too.
+    /// These findings were left out because the merge base has them too.
     pub preexisting: Vec<Finding>,
+    /// This is false for a project that is only being set up, and so lacks files as a matter of course.
     pub has_begun: bool,
     pub progress: Option<TargetProgress>,
     /// The PATH with which `fix` reaches all of the target.
@@ -43,18 +45,15 @@ pub struct Section {
     threshold: Threshold,
 }
 
-impl Section {
-    pub(super) fn new(target: Option<Target>, findings: Vec<Finding>, fail_on: Option<Threshold>) -> Self {
+impl CheckSection {
+    pub(super) fn new(target: Option<CheckTarget>, findings: Vec<Finding>, fail_on: Option<Threshold>) -> Self {
         let info = target.as_ref().map(|target| &target.workflow.info);
         let threshold = fail_on.unwrap_or(info.map_or(Threshold::Warning, |info| info.fails_on));
         let workflow = info.map(|info| info.name);
-        let findings = findings
-            .into_iter()
-            .map(|finding| finding.with("workflow", workflow))
-            .collect();
+        let findings = findings.into_iter().map(|finding| finding.with("workflow", workflow));
         Self {
             target,
-            findings,
+            findings: findings.collect(),
             preexisting: Vec::new(),
             has_begun: true,
             progress: None,
@@ -70,40 +69,43 @@ impl Section {
     }
 }
 
-pub fn run(request: &Request, policy: &Policy) -> Result<Outcome, Failure> {
+/// Searches for targets and audits them.
+pub fn run(request: &Request, policy: &Policy) -> Result<CheckOutcome, Failure> {
     let project = policy.project();
     let searched = searched_paths(request, project)?;
-    let (past, discovery) = rayon::join(
-        || {
-            request
-                .base
-                .map(|against| Past::open(against, request.workflows, project))
-                .transpose()
-        },
+    let open_base = |against| BaseTargets::open(against, request.workflows, project);
+    let (base_targets, discovery) = rayon::join(
+        || request.base.map(open_base).transpose(),
         || Search::new(request.workflows, policy).run(&searched),
     );
-    let is_whole = discovery.unreadable.is_empty();
-    let mut outcome = judge(discovery, &searched, past.map_err(invalid_base)?, request, policy)?;
-    if is_whole && !request.allows_no_target && outcome.targets().next().is_none() {
+    let was_all_listed = discovery.unreadable.is_empty();
+    let mut outcome = audit_targets(
+        discovery,
+        &searched,
+        base_targets.map_err(invalid_base)?,
+        request,
+        policy,
+    )?;
+    if was_all_listed && !request.allows_no_target && outcome.targets().next().is_none() {
         return Err(nothing_to_check(&searched, request.workflows, project));
     }
     if request.is_tracked_only {
-        hold_to_index(&mut outcome, policy)?;
+        apply_tracked_only(&mut outcome, policy)?;
     }
     Ok(outcome)
 }
 
 /// Audits what the search of `searched` found, under one project's configuration and baseline.
-pub(super) fn judge(
+pub(super) fn audit_targets(
     discovery: Discovery,
     searched: &[PathBuf],
-    past: Option<Past>,
+    base_targets: Option<BaseTargets>,
     request: &Request,
     policy: &Policy,
-) -> Result<Outcome, Failure> {
+) -> Result<CheckOutcome, Failure> {
     let project = policy.project();
-    let audits = match &past {
-        Some(past) => past.audit(discovery.targets, searched, request, policy),
+    let audits = match &base_targets {
+        Some(base_targets) => base_targets.audit(discovery.targets, searched, request, policy),
         None => audit_all(discovery.targets, |target| {
             (target.workflow.audit)(&request.context(target, policy), None)
         }),
@@ -118,15 +120,16 @@ pub(super) fn judge(
         AcceptedFindings::default()
     };
     let mut suppressions = Suppressions::new(policy, accepted);
-    let (mut sections, mut notices) = (Vec::new(), Vec::new());
+    let mut sections = Vec::new();
+    let mut notices = Vec::new();
     for (target, audit) in audits {
         for notice in audit.notices {
             notices.push(format!("{}: {notice}", project.relative(&target.path)));
         }
         let (mut findings, preexisting) = suppressions.apply(Some(&target.path), audit.findings, audit.base_findings);
         policy.withdraw_forbidden_fixes(&mut findings, audit.home.as_ref().unwrap_or(&target.path));
-        let section = Section::new(Some(target), findings, fail_on);
-        sections.push(Section {
+        let section = CheckSection::new(Some(target), findings, fail_on);
+        sections.push(CheckSection {
             preexisting,
             has_begun: audit.has_begun,
             progress: audit.progress,
@@ -134,35 +137,29 @@ pub(super) fn judge(
             ..section
         });
     }
-    sections.push(Section::new(
-        None,
-        suppressions.apply(None, unlisted, Vec::new()).0,
-        fail_on,
-    ));
+    let (unlisted, _) = suppressions.apply(None, unlisted, Vec::new());
+    sections.push(CheckSection::new(None, unlisted, fail_on));
     if searched.iter().any(|path| project.root().starts_with(path)) {
         let unused = policy.unused_ignores(&rules_not_run(request));
-        sections.push(Section::new(
-            None,
-            suppressions.apply(None, unused, Vec::new()).0,
-            fail_on,
-        ));
+        let (unused, _) = suppressions.apply(None, unused, Vec::new());
+        sections.push(CheckSection::new(None, unused, fail_on));
     }
-    let fork = past.and_then(|past| past.fork_id().map(str::to_owned));
-    Ok(Outcome {
+    let merge_base = base_targets.and_then(|base_targets| base_targets.merge_base_id().map(str::to_owned));
+    Ok(CheckOutcome {
         counts: suppressions.finish(&coverage),
         coverage,
         sections,
         notices,
-        fork,
+        merge_base,
     })
 }
 
-impl Outcome {
-    pub fn targets(&self) -> impl Iterator<Item = &Target> {
+impl CheckOutcome {
+    pub fn targets(&self) -> impl Iterator<Item = &CheckTarget> {
         self.sections.iter().filter_map(|section| section.target.as_ref())
     }
 
-    /// As a reader sees it. Whatever acts on single faults comes first.
+    /// Joins related findings as a reader sees them. Whatever acts on single faults must run before this.
     pub fn folded(mut self) -> Self {
         for section in &mut self.sections {
             section.findings = fold(std::mem::take(&mut section.findings));
@@ -172,23 +169,18 @@ impl Outcome {
 
     /// Moves every finding into the baseline, except those that stand for something unchecked.
     pub fn write_baseline(&mut self, project: &Project) -> Result<(), Failure> {
-        baseline::write(
-            project,
-            &self.coverage,
-            self.sections.iter().flat_map(|section| &section.findings),
-        )?;
+        let findings = self.sections.iter().flat_map(|section| &section.findings);
+        baseline::write(project, &self.coverage, findings)?;
         for section in &mut self.sections {
-            let recorded: Vec<Finding> = section
-                .findings
-                .extract_if(.., |finding| !finding.is_unchecked)
-                .collect();
-            self.counts.baselined += folded_count(&recorded);
+            let recorded = section.findings.extract_if(.., |finding| !finding.is_unchecked);
+            self.counts.baselined += folded_count(&recorded.collect::<Vec<_>>());
             section.threshold = Threshold::Never;
         }
         Ok(())
     }
 }
 
+/// Returns the absolute form of the request's paths, or the project's root if it has none.
 pub(super) fn searched_paths(request: &Request, project: &Project) -> Result<Vec<PathBuf>, Failure> {
     if request.paths.is_empty() {
         return Ok(vec![project.root().to_owned()]);
@@ -200,12 +192,13 @@ pub(super) fn searched_paths(request: &Request, project: &Project) -> Result<Vec
     resolved.collect()
 }
 
+/// Works out where this run has seen every finding.
 fn coverage(
     searched: &[PathBuf],
-    audits: &[(Target, TargetAudit)],
+    audits: &[(CheckTarget, TargetAudit)],
     unlisted: &[Finding],
     project: &Project,
-) -> Coverage {
+) -> BaselineCoverage {
     let mut checked: Vec<&Path> = searched.iter().map(PathBuf::as_path).collect();
     let mut unread: Vec<&Path> = unlisted.iter().map(|finding| finding.location.path.as_path()).collect();
     for (target, audit) in audits {
@@ -214,28 +207,27 @@ fn coverage(
             unread.push(&target.path);
         }
     }
-    Coverage::new(&checked, &unread, project)
+    BaselineCoverage::new(&checked, &unread, project)
 }
 
 /// The search goes on below an ordinary name, so it and a workflow may both fail to list one directory.
-fn not_yet_reported(mut unlisted: Vec<Finding>, audits: &[(Target, TargetAudit)]) -> Vec<Finding> {
-    let reported = audits
-        .iter()
-        .flat_map(|(_, audit)| &audit.findings)
-        .filter(|finding| finding.is_unchecked);
-    let reported: HashSet<&Path> = reported.map(|finding| finding.location.path.as_path()).collect();
+fn not_yet_reported(mut unlisted: Vec<Finding>, audits: &[(CheckTarget, TargetAudit)]) -> Vec<Finding> {
+    let mut reported = HashSet::new();
+    for finding in audits.iter().flat_map(|(_, audit)| &audit.findings) {
+        if finding.is_unchecked {
+            reported.insert(finding.location.path.as_path());
+        }
+    }
     unlisted.retain(|finding| !reported.contains(finding.location.path.as_path()));
     unlisted
 }
 
 /// The rules that this run could give no finding of.
 fn rules_not_run(request: &Request) -> Vec<&'static Rule> {
-    let mut rules: Vec<_> = request
-        .workflows
-        .iter()
-        .flat_map(|workflow| workflow.info.command_rules)
-        .copied()
-        .collect();
+    let mut rules = Vec::new();
+    for workflow in request.workflows {
+        rules.extend(workflow.info.command_rules);
+    }
     if request.base.is_none() {
         rules.extend(branch_rules(request.workflows));
     }
@@ -260,49 +252,40 @@ pub(super) fn nothing_to_check(paths: &[PathBuf], workflows: &[RegisteredWorkflo
     )
 }
 
-fn hold_to_index(outcome: &mut Outcome, policy: &Policy) -> Result<(), Failure> {
+/// Applies `--tracked-only`: drops the findings in untracked files, and reports staged deletions.
+fn apply_tracked_only(outcome: &mut CheckOutcome, policy: &Policy) -> Result<(), Failure> {
     let project = policy.project();
-    let no_repository = || {
-        Failure::new(
-            "no_repository",
-            "--tracked-only needs a git repository, and this is in none",
-        )
+    let Some(top_level) = project.git_top_level() else {
+        let message = "--tracked-only needs a git repository, and this is in none";
+        return Err(Failure::new("no_repository", message));
     };
-    let top_level = project.git_top_level().ok_or_else(no_repository)?;
     leave_out_untracked(outcome, top_level)?;
-    let Some(fork) = outcome.fork.as_deref() else {
+    let Some(merge_base) = outcome.merge_base.as_deref() else {
         return Ok(());
     };
-    let deleted = git::staged_deletions(top_level, fork).context("cannot list the staged deletions")?;
+    let deleted = git::staged_deletions(top_level, merge_base).context("cannot list the staged deletions")?;
     for section in &mut outcome.sections {
         let Some(target) = &section.target else { continue };
-        if let Some(finding) =
-            deleted_in_index(&deleted, &target.path, project).context("cannot ask what git ignores")?
-        {
-            section.findings.extend(
-                policy
-                    .screen(vec![finding.with("workflow", target.workflow.info.name)])
-                    .kept,
-            );
+        let finding = deleted_in_index(&deleted, &target.path, project).context("cannot ask what git ignores")?;
+        if let Some(finding) = finding {
+            let finding = finding.with("workflow", target.workflow.info.name);
+            section.findings.extend(policy.screen(vec![finding]).kept);
         }
     }
     Ok(())
 }
 
-fn leave_out_untracked(outcome: &mut Outcome, top_level: &Path) -> Result<(), Failure> {
+fn leave_out_untracked(outcome: &mut CheckOutcome, top_level: &Path) -> Result<(), Failure> {
     if outcome.sections.iter().all(|section| section.findings.is_empty()) {
         return Ok(());
     }
     let files = git::tracked_files(top_level).context("cannot list the files that git tracks")?;
-    let index = Index::of(top_level, &files);
+    let index = TrackedFiles::new(top_level, &files);
     let mut left_out = Vec::new();
     for section in &mut outcome.sections {
         let target = section.target.as_ref().map_or(top_level, |target| &target.path);
-        left_out.extend(
-            section
-                .findings
-                .extract_if(.., |finding| !index.is_concerned_by(finding, target)),
-        );
+        let is_untracked = |finding: &mut Finding| !index.is_concerned_by(finding, target);
+        left_out.extend(section.findings.extract_if(.., is_untracked));
     }
     if left_out.iter().any(|finding| finding.severity > Severity::Info) {
         let notice = "left out the faults in files that git does not track; `plan-doctor check` shows them";

@@ -4,25 +4,26 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::target::Target;
+use super::target::CheckTarget;
 use crate::contract::{LoadPurpose, RegisteredWorkflow, TargetAudit, TargetContext};
 use crate::git::{Against, BaseError};
 use crate::policy::{Policy, ProfileChoice};
 use crate::report::Threshold;
 
+/// What to check, and how.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub workflows: &'static [RegisteredWorkflow],
-    /// As the user typed them; none means the whole project.
+    /// The paths are as the user typed them. An empty list means the whole project.
     pub paths: &'a [PathBuf],
     pub base: Option<Against<'a>>,
-    /// Finding none is otherwise an error.
+    /// Without this, it is an error to find no target.
     pub allows_no_target: bool,
     pub is_tracked_only: bool,
     pub reads_baseline: bool,
-    /// Replaces each workflow's own threshold.
+    /// This replaces each workflow's own threshold.
     pub fail_on: Option<Threshold>,
-    /// Replaces that of the configuration.
+    /// This replaces the profile in the configuration.
     pub profile: Option<ProfileChoice>,
     pub counts_progress: bool,
 }
@@ -43,7 +44,7 @@ impl<'a> Request<'a> {
         }
     }
 
-    pub(super) fn context<'t>(&self, target: &'t Target, policy: &'t Policy) -> TargetContext<'t> {
+    pub(super) fn context<'t>(&self, target: &'t CheckTarget, policy: &'t Policy) -> TargetContext<'t> {
         let profile = self.profile.unwrap_or(policy.profile());
         let purpose = match self.base {
             _ if self.counts_progress => LoadPurpose::Status,
@@ -58,11 +59,11 @@ impl<'a> Request<'a> {
     }
 }
 
-/// Leaves out the candidates that turn out to be no target.
+/// Audits the targets in parallel, and leaves out the candidates that turn out to be no target.
 pub(super) fn audit_all(
-    targets: Vec<Target>,
-    audit: impl Fn(&Target) -> Result<Option<TargetAudit>, BaseError> + Sync,
-) -> Result<Vec<(Target, TargetAudit)>, BaseError> {
+    targets: Vec<CheckTarget>,
+    audit: impl Fn(&CheckTarget) -> Result<Option<TargetAudit>, BaseError> + Sync,
+) -> Result<Vec<(CheckTarget, TargetAudit)>, BaseError> {
     let audits = targets
         .into_par_iter()
         .map(|target| Ok(audit(&target)?.map(|audit| (target, audit))));

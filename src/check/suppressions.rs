@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::policy::baseline::Coverage;
-use crate::policy::{Policy, Screened};
+use crate::policy::Policy;
+use crate::policy::baseline::BaselineCoverage;
 use crate::report::{AcceptedFindings, Finding, drop_consequences, folded_count};
 
 /// How many findings were left out, by cause.
@@ -12,10 +12,11 @@ pub struct Counts {
     pub ignored: usize,
     pub baselined: usize,
     pub preexisting: usize,
-    /// Not left out: entries of the baseline whose fault is gone, and which would accept it again.
+    /// This counts the baseline's entries whose fault is gone, and which would accept it again.
     pub mended: usize,
 }
 
+/// Filters the findings of one run, and counts what it leaves out.
 pub struct Suppressions<'a> {
     policy: &'a Policy,
     /// What is left of the baseline.
@@ -32,24 +33,22 @@ impl<'a> Suppressions<'a> {
         }
     }
 
-    /// The findings to report, and those that were there before. `at_fork` holds the findings of the same `place` at
-    /// the merge base.
+    /// Returns the findings to report, and those that were there before. `base_findings` are those of the same `place`
+    /// at the merge base.
     pub fn apply(
         &mut self,
         place: Option<&Path>,
         findings: Vec<Finding>,
-        mut at_fork: Vec<Finding>,
+        mut base_findings: Vec<Finding>,
     ) -> (Vec<Finding>, Vec<Finding>) {
         let project = self.policy.project();
-        let Screened {
-            kept: mut findings,
-            ignored,
-        } = self.policy.screen(findings);
-        for finding in &mut at_fork {
+        let screened = self.policy.screen(findings);
+        let mut findings = screened.kept;
+        for finding in &mut base_findings {
             self.policy.set_level(finding);
         }
-        let preexisting = AcceptedFindings::of(&at_fork, project).take_in(place, &mut findings, project);
-        self.counts.ignored += ignored;
+        let preexisting = AcceptedFindings::of(&base_findings, project).take_in(place, &mut findings, project);
+        self.counts.ignored += screened.ignored;
         self.counts.preexisting += folded_count(&preexisting);
         // An old finding that is in the baseline too uses up its entry, which would otherwise excuse a new one.
         self.accepted.spend_on(&preexisting, project);
@@ -60,15 +59,12 @@ impl<'a> Suppressions<'a> {
         (findings, preexisting)
     }
 
-    pub fn finish(self, coverage: &Coverage) -> Counts {
-        let unspent = self
-            .accepted
-            .0
-            .iter()
-            .filter(|(entry, left)| left.count > 0 && coverage.includes(entry));
-        Counts {
-            mended: unspent.count(),
-            ..self.counts
+    pub fn finish(mut self, coverage: &BaselineCoverage) -> Counts {
+        for (entry, allowance) in &self.accepted.0 {
+            if allowance.count > 0 && coverage.includes(entry) {
+                self.counts.mended += 1;
+            }
         }
+        self.counts
     }
 }

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use crate::contract::{Marker, RegisteredWorkflow};
 use crate::disk::{Project, ReadError, checkout_of, is_checkout};
 
+/// The files of one workflow in one place, such as a `.planning/` directory.
 #[derive(Clone)]
-pub struct Target {
+pub struct CheckTarget {
     pub workflow: &'static RegisteredWorkflow,
     pub marker: Marker,
     /// The directory that holds the marker.
@@ -17,13 +18,13 @@ pub struct Target {
     pub path: PathBuf,
 }
 
-impl Target {
+impl CheckTarget {
     /// The target that a file or directory marks, going by its name.
     pub(super) fn marked_by(marked: &Path, workflows: &'static [RegisteredWorkflow]) -> Option<Self> {
         Self::marked_where(marked, workflows, is_present)
     }
 
-    /// As [`Self::marked_by`], among other files than those on disk.
+    /// Works as [`Self::marked_by`], but asks `is_present` instead of the disk.
     pub(super) fn marked_where(
         marked: &Path,
         workflows: &'static [RegisteredWorkflow],
@@ -57,7 +58,7 @@ impl Target {
             if let Some(target) = Self::marked_by(marked, workflows).filter(|target| target.owns(path)) {
                 return Some(target);
             }
-            // Only now, since a `.planning` may be a repository of its own.
+            // This test comes second, since a `.planning` may be a repository of its own.
             if is_checkout(marked) {
                 break;
             }
@@ -96,8 +97,9 @@ impl Target {
         file_markers: &[&str],
         workflows: &'static [RegisteredWorkflow],
     ) -> Option<Self> {
-        path.extension()
-            .filter(|extension| extension.eq_ignore_ascii_case("md") && path.is_file())?;
+        if !path.extension()?.eq_ignore_ascii_case("md") || !path.is_file() {
+            return None;
+        }
         for directory in path.ancestors().skip(1) {
             let target = file_markers
                 .iter()
@@ -113,7 +115,8 @@ impl Target {
         matches!(self.marker, Marker::Ordinary(_) | Marker::Tree { .. })
     }
 
-    /// Of a path at or below its marker. Directories below an ordinary name may hold targets of their own.
+    /// Whether a path at or below the marker is a part of this target. Directories below an ordinary name are not,
+    /// since they may hold targets of their own.
     fn owns(&self, path: &Path) -> bool {
         match self.marker {
             Marker::Ordinary(_) => path.is_file() && path.parent() == Some(&self.path),
@@ -123,7 +126,7 @@ impl Target {
     }
 }
 
-/// One that cannot be looked at is still a target, so that its workflow says so.
+/// Whether `path` exists and is of the marker's kind. One that cannot be looked at counts, so its workflow says so.
 fn is_present(path: &Path, marker: Marker) -> bool {
     match fs::metadata(path) {
         Ok(metadata) => metadata.is_dir() != matches!(marker, Marker::File(_)),
@@ -136,12 +139,15 @@ pub fn starting_point(typed: &Path, project: &Project, workflows: &'static [Regi
     // With a trailing slash, a link would not be seen as one.
     let joined: PathBuf = project.working_directory().join(typed).components().collect();
     let resolved = project.resolve(typed);
-    let link = joined
-        .ancestors()
-        .find(|path| path.is_symlink() && Target::marked_by(path, workflows).is_some());
-    let link = link.filter(|link| resolved.starts_with(project.resolve(link)));
-    link.and_then(|link| Some(project.resolve(link.parent()?).join(link.file_name()?)))
-        .unwrap_or(resolved)
+    let is_marker_link = |path: &&Path| path.is_symlink() && CheckTarget::marked_by(path, workflows).is_some();
+    if let Some(link) = joined.ancestors().find(is_marker_link)
+        && resolved.starts_with(project.resolve(link))
+        && let Some(parent) = link.parent()
+        && let Some(name) = link.file_name()
+    {
+        return project.resolve(parent).join(name);
+    }
+    resolved
 }
 
 pub(super) fn markers(workflows: &[RegisteredWorkflow]) -> impl Iterator<Item = &Marker> {

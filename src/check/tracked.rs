@@ -16,14 +16,15 @@ use crate::report::{Finding, Location};
 /// One file that is deleted is never lost work, here or on disk.
 const FEWEST_DELETED: usize = 2;
 
-pub struct Index<'a> {
+/// The files in git's index, and the directories that hold them.
+pub struct TrackedFiles<'a> {
     top_level: &'a Path,
     files: HashSet<&'a Path>,
     directories: HashSet<&'a Path>,
 }
 
-impl<'a> Index<'a> {
-    pub fn of(top_level: &'a Path, files: &'a [PathBuf]) -> Self {
+impl<'a> TrackedFiles<'a> {
+    pub fn new(top_level: &'a Path, files: &'a [PathBuf]) -> Self {
         let directories = files.iter().flat_map(|file| file.ancestors().skip(1)).collect();
         Self {
             top_level,
@@ -50,13 +51,8 @@ impl<'a> Index<'a> {
 /// Files that were restored after `git rm`, and not staged again, pass every check and are lost all the same.
 /// `deleted` is relative to the project's root.
 pub fn deleted_in_index(deleted: &[PathBuf], target: &Path, project: &Project) -> Result<Option<Finding>, GitError> {
-    let is_on_disk =
-        |file: &PathBuf| file.starts_with(target) && has_plan_extension(&file.to_string_lossy()) && file.is_file();
-    let mut files: Vec<PathBuf> = deleted
-        .iter()
-        .map(|file| project.root().join(file))
-        .filter(is_on_disk)
-        .collect();
+    let mut files: Vec<PathBuf> = deleted.iter().map(|file| project.root().join(file)).collect();
+    files.retain(|file| file.starts_with(target) && has_plan_extension(&file.to_string_lossy()) && file.is_file());
     if files.len() >= FEWEST_DELETED {
         // An owner who stops committing the plans has git ignore them.
         let names: Vec<String> = files.iter().map(|file| project.relative(file)).collect();
@@ -68,14 +64,11 @@ pub fn deleted_in_index(deleted: &[PathBuf], target: &Path, project: &Project) -
     }
     let holds_all = |folder: &&Path| files.iter().all(|file| file.starts_with(folder));
     let common = files[0].ancestors().find(holds_all).unwrap_or(target);
-    let (count, folder) = (files.len(), project.relative(common));
+    let count = files.len();
+    let folder = project.relative(common);
     let message = format!("{count} files in {folder} are on disk, but the next commit would delete them");
     let command = format!("git add -- {}", shell::quote(&project.typed(common)));
     let advice = format!("stage them again, as `{command}` does; or, to keep them out of git, list them in .gitignore");
-    Ok(Some(Finding::new(
-        &WORK_VANISHED,
-        Location::path(common),
-        message,
-        advice,
-    )))
+    let finding = Finding::new(&WORK_VANISHED, Location::path(common), message, advice);
+    Ok(Some(finding))
 }

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use crate::check::Target;
+use crate::check::CheckTarget;
 use crate::disk::Project;
 use crate::process::shell;
 use crate::report::{Finding, OwnCommand};
 
 /// Makes the command that the advice names reach `target` from the working directory. `home` holds all that its
 /// repairs write.
-pub fn aimed_at(mut finding: Finding, target: Option<&Target>, home: Option<&Path>, project: &Project) -> Finding {
+pub fn aimed_at(mut finding: Finding, target: Option<&CheckTarget>, home: Option<&Path>, project: &Project) -> Finding {
     let (Some(target), Some(call)) = (target, finding.advice.call()) else {
         return finding;
     };

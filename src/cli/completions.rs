@@ -9,12 +9,12 @@ use crate::workflows;
 #[command(after_help = "Examples:
   plan-doctor completions bash > ~/.local/share/bash-completion/completions/plan-doctor
   plan-doctor completions fish > ~/.config/fish/completions/plan-doctor.fish")]
-pub struct Arguments {
+pub struct CompletionsArguments {
     /// The shell that will load the script
     shell: clap_complete::Shell,
 }
 
-pub fn script(arguments: &Arguments, command_line: clap::Command) -> Vec<u8> {
+pub fn script(arguments: &CompletionsArguments, command_line: clap::Command) -> Vec<u8> {
     let rule_ids = PossibleValuesParser::new(workflows::rules().into_iter().map(|rule| rule.id));
     let mut command_line = command_line.mut_subcommand("explain", |explain| {
         explain.mut_arg("rule", |rule| rule.value_parser(rule_ids))

@@ -16,7 +16,7 @@ const MANUAL_WIDTH: usize = 120;
 #[command(after_help = "Examples:
   plan-doctor explain               List every rule
   plan-doctor explain lane_drift    What it finds, why it matters, and an example")]
-pub struct Arguments {
+pub struct ExplainArguments {
     /// A rule id, as a finding shows it in brackets, or the id of one of the checks of `health`
     rule: Option<String>,
     /// Print the whole rule reference as Markdown
@@ -27,48 +27,44 @@ pub struct Arguments {
     schema: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Report, Failure> {
+pub fn run(arguments: &ExplainArguments) -> Result<Report, Failure> {
     if arguments.schema {
-        let schema = schema::of(&workflows::rules());
+        let schema = schema::config_schema(&workflows::rules());
         let mut report = Report::default();
         report.text.opening = format!("{schema:#}").lines().map(Line::plain).collect();
         report.set("schema", schema);
         return Ok(report);
     }
     let mut families = workflows::families();
-    let check = arguments.rule.as_deref().and_then(planning::rules_of_check);
+    let rules_of_check = arguments.rule.as_deref().and_then(planning::rules_of_check);
     if let Some(id) = &arguments.rule {
-        let wanted = match check {
+        let wanted = match rules_of_check {
             Some(rules) => rules.to_vec(),
-            None => vec![
-                Rule::find(&workflows::rules(), id)
-                    .map_err(|unknown| Failure::new("unknown_rule", unknown.to_string()))?,
-            ],
+            None => vec![find_rule(id)?],
         };
         for family in &mut families {
             family.rules.retain(|rule| wanted.contains(rule));
         }
         families.retain(|family| !family.rules.is_empty());
     }
-    let chosen: Vec<_> = families
-        .iter()
-        .flat_map(|family| family.rules.iter().map(move |&rule| (family, rule)))
-        .collect();
+    let mut chosen = Vec::new();
+    for family in &families {
+        chosen.extend(family.rules.iter().map(|&rule| (family, rule)));
+    }
 
     let mut report = Report::default();
-    report.set(
-        "rules",
-        chosen
-            .iter()
-            .map(|(family, rule)| fields(family, rule))
-            .collect::<Value>(),
-    );
+    let rules: Value = chosen.iter().map(|(family, rule)| fields(family, rule)).collect();
+    report.set("rules", rules);
     report.text.opening = match chosen.as_slice() {
-        [(family, rule)] if check.is_none() => page(family, rule),
-        _ if arguments.markdown => reference(&families).into_iter().map(Line::plain).collect(),
+        [(family, rule)] if rules_of_check.is_none() => page(family, rule),
+        _ if arguments.markdown => reference(&families).lines().map(Line::plain).collect(),
         _ => index(&families),
     };
     Ok(report)
+}
+
+fn find_rule(id: &str) -> Result<&'static Rule, Failure> {
+    Rule::find(&workflows::rules(), id).map_err(|unknown| Failure::new("unknown_rule", unknown.to_string()))
 }
 
 fn fields(family: &Family, rule: &Rule) -> Value {
@@ -79,12 +75,8 @@ fn fields(family: &Family, rule: &Rule) -> Value {
 }
 
 fn index(families: &[Family]) -> Vec<Line> {
-    let width = families
-        .iter()
-        .flat_map(|family| &family.rules)
-        .map(|rule| rule.id.len())
-        .max()
-        .unwrap_or(0);
+    let rules = families.iter().flat_map(|family| &family.rules);
+    let width = rules.map(|rule| rule.id.len()).max().unwrap_or(0);
     let mut lines = Vec::new();
     for family in families {
         lines.push(Line::new(Tone::Strong, &family.title));
@@ -122,7 +114,8 @@ fn page(family: &Family, rule: &Rule) -> Vec<Line> {
     lines
 }
 
-fn reference(families: &[Family]) -> Vec<String> {
+/// Writes the manual's rule reference, docs/rules.md.
+fn reference(families: &[Family]) -> String {
     let mut blocks = vec![
         "# Rules".to_owned(),
         "`plan-doctor explain --markdown` generates this page from the rules' declarations in the source. The level shown\n\
@@ -131,31 +124,27 @@ fn reference(families: &[Family]) -> Vec<String> {
             .to_owned(),
     ];
     for family in families {
-        let rows = family.rules.iter().map(
-            |Rule {
-                 id, severity, summary, ..
-             }| { format!("\n| [`{id}`](#{id}) | {severity} | {} |", summary.replace('|', "\\|")) },
-        );
         blocks.push(format!("## {}", family.title));
-        blocks.push(format!(
-            "| Rule | Level | Finds |\n|---|---|---|{}",
-            rows.collect::<String>()
-        ));
+        let mut table = "| Rule | Level | Finds |\n|---|---|---|".to_owned();
+        for rule in &family.rules {
+            let summary = rule.summary.replace('|', "\\|");
+            table += &format!("\n| [`{0}`](#{0}) | {1} | {summary} |", rule.id, rule.severity);
+        }
+        blocks.push(table);
         for rule in &family.rules {
             blocks.push(format!("### {}", rule.id));
             let keys: Vec<String> = rule.naming_keys.iter().map(|key| format!("`{key}`")).collect();
-            let keys = if keys.is_empty() {
-                String::new()
-            } else {
-                format!(" Naming keys: {}.", keys.join(", "))
-            };
-            blocks.push(wrapped(&format!("{} {}{keys}", rule.summary, rule.why), MANUAL_WIDTH).join("\n"));
+            let mut prose = format!("{} {}", rule.summary, rule.why);
+            if !keys.is_empty() {
+                prose += &format!(" Naming keys: {}.", keys.join(", "));
+            }
+            blocks.push(wrapped(&prose, MANUAL_WIDTH).join("\n"));
             for (label, example) in [("Bad:", rule.bad), ("Good:", rule.good)] {
                 blocks.push(format!("{label}\n\n````text\n{}\n````", example.trim_end()));
             }
         }
     }
-    blocks.join("\n\n").lines().map(str::to_owned).collect()
+    blocks.join("\n\n")
 }
 
 fn wrapped(text: &str, columns: usize) -> Vec<String> {

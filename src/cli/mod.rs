@@ -86,18 +86,18 @@ struct Options {
     verbose: bool,
 }
 
-// Each command's help is the doc comment of its `Arguments`.
+// Each command's help is the doc comment of its arguments' type.
 #[derive(Debug, Subcommand)]
 enum Command {
     #[command(flatten)]
     OnProject(ProjectCommand),
-    Explain(explain::Arguments),
-    Completions(completions::Arguments),
+    Explain(explain::ExplainArguments),
+    Completions(completions::CompletionsArguments),
 }
 
 #[derive(Debug, Subcommand)]
 enum ProjectCommand {
-    Check(check::Arguments),
+    Check(check::CheckArguments),
     Status(status::StatusArguments),
     Init(init::InitArguments),
     Health(health::HealthArguments),
@@ -118,9 +118,8 @@ pub fn run() -> ExitCode {
         Ok(pool) => pool.install(run_command_line),
         Err(error) => {
             render::notice(&format!("cannot start: {error}"));
-            ExitCode::from(error_code(agent_hook::is_meant_by(
-                &Vec::from_iter(std::env::args_os()),
-            )))
+            let words: Vec<OsString> = std::env::args_os().collect();
+            ExitCode::from(error_code(agent_hook::is_meant_by(&words)))
         }
     }
 }
@@ -160,20 +159,22 @@ fn run_command_line() -> ExitCode {
         (Ok(report), _) => report.exit_code(),
         (Err(failure), _) => failure.exit_code,
     };
-    let printed = Output {
+    let output = Output {
         format,
         verbose: options.verbose,
         project: &project,
         rules: &rules,
-    }
-    .print(&outcome);
+    };
+    let printed = output.print(&outcome);
     exit(printed, code, error_code(format == Format::AgentHook))
 }
 
 fn parse(words: &[OsString]) -> Result<(Command, Options), clap::Error> {
     let CommandLine { command, options } =
         CommandLine::try_parse_from(words).or_else(|error| as_bare_check(words).ok_or(error))?;
-    let command = command.unwrap_or(Command::OnProject(ProjectCommand::Check(check::Arguments::default())));
+    let command = command.unwrap_or(Command::OnProject(ProjectCommand::Check(
+        check::CheckArguments::default(),
+    )));
     if options.format == Some(Format::AgentHook) && !matches!(command, Command::OnProject(ProjectCommand::Check(_))) {
         return Err(CommandLine::command().error(ErrorKind::InvalidValue, "only `check` has the format `agent-hook`"));
     }
@@ -204,7 +205,7 @@ fn error_code(in_hook: bool) -> u8 {
     if in_hook { agent_hook::ERROR_EXIT } else { COULD_NOT_RUN }
 }
 
-/// A reader that closed the pipe has seen enough; any other lost output must not look like a pass.
+/// Returns `code`, unless the output was lost, which must not look like a pass. A closed pipe is no loss.
 fn exit(printed: io::Result<()>, code: u8, code_if_lost: u8) -> ExitCode {
     match printed {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

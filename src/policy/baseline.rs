@@ -13,13 +13,16 @@ use crate::report::{AcceptedFindings, Allowance, Failure, Finding, Identity, Sev
 pub const FILE_NAME: &str = "plan-doctor.baseline.json";
 const VERSION: u64 = 1;
 
+/// The version is read first, since another one may have another shape. `expecting` words the error for a wrong type.
 #[derive(Deserialize)]
-struct Header {
+#[serde(expecting = "struct Header")]
+struct BaselineHeader {
     version: u64,
 }
 
 #[derive(Deserialize)]
-struct Written {
+#[serde(expecting = "struct Written")]
+struct StoredBaseline {
     findings: Vec<WrittenEntry>,
 }
 
@@ -37,7 +40,7 @@ struct WrittenEntry {
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Unusable {
+enum BaselineError {
     #[error("cannot read {FILE_NAME}: {0}; restore it, or delete it and run `plan-doctor check --write-baseline`")]
     Unreadable(ReadError),
     #[error("{FILE_NAME} is damaged ({0}); correct it, or write it anew with `plan-doctor check --write-baseline`")]
@@ -46,26 +49,29 @@ enum Unusable {
     OtherVersion(u64),
 }
 
-impl From<Unusable> for Failure {
-    fn from(cause: Unusable) -> Self {
+impl From<BaselineError> for Failure {
+    fn from(cause: BaselineError) -> Self {
         Self::new("invalid_baseline", cause.to_string()).with("path", FILE_NAME)
     }
 }
 
-/// The accepted findings; none if the project has no baseline.
+/// Returns the accepted findings, of which there are none if the project has no baseline.
 pub fn read(project: &Project) -> Result<AcceptedFindings, Failure> {
-    Ok(source(project)?.as_ref().map(parse).transpose()?.unwrap_or_default())
+    match source(project)? {
+        Some(source) => Ok(parse(&source)?),
+        None => Ok(AcceptedFindings::default()),
+    }
 }
 
 /// The places of which a run has seen every finding, so that an entry there which matches none has been mended.
-pub struct Coverage {
+pub struct BaselineCoverage {
     is_whole_project: bool,
     /// Relative to the project, as the paths of entries are.
     checked: HashSet<PathBuf>,
     unread: HashSet<PathBuf>,
 }
 
-impl Coverage {
+impl BaselineCoverage {
     /// All that lies at or below `checked`, less what lies at or below `unread`.
     pub fn new(checked: &[&Path], unread: &[&Path], project: &Project) -> Self {
         Self {
@@ -89,13 +95,13 @@ fn is_below(path: &Path, places: &HashSet<PathBuf>) -> bool {
 /// Records `findings` in place of the entries that the run covered, and keeps the other entries.
 pub fn write<'a>(
     project: &Project,
-    coverage: &Coverage,
+    coverage: &BaselineCoverage,
     findings: impl IntoIterator<Item = &'a Finding>,
 ) -> Result<(), Failure> {
     let source = source(project)?;
     let mut accepted = match source.as_ref().map(parse).transpose() {
         // Writing it anew is how a merge conflict in the file is settled.
-        Err(Unusable::Damaged(_)) if coverage.is_whole_project => AcceptedFindings::default(),
+        Err(BaselineError::Damaged(_)) if coverage.is_whole_project => AcceptedFindings::default(),
         other => other?.unwrap_or_default(),
     };
     accepted.0.retain(|entry, _| !coverage.includes(entry));
@@ -118,72 +124,63 @@ pub fn write<'a>(
     repair.apply().map_err(refused)
 }
 
-fn source(project: &Project) -> Result<Option<Source>, Unusable> {
+fn source(project: &Project) -> Result<Option<Source>, BaselineError> {
     let path = project.root().join(FILE_NAME);
     // Only its size is limited, so that every baseline that was written can be read.
     match read_bytes(&path) {
         Ok(bytes) => Ok(Some(Source::decode(path, &bytes))),
         Err(ReadError::NotFound) => Ok(None),
-        Err(cause) => Err(Unusable::Unreadable(cause)),
+        Err(cause) => Err(BaselineError::Unreadable(cause)),
     }
 }
 
-fn parse(source: &Source) -> Result<AcceptedFindings, Unusable> {
-    let Header { version } = serde_json::from_str(source.text())?;
+fn parse(source: &Source) -> Result<AcceptedFindings, BaselineError> {
+    let BaselineHeader { version } = serde_json::from_str(source.text())?;
     if version != VERSION {
-        return Err(Unusable::OtherVersion(version));
+        return Err(BaselineError::OtherVersion(version));
     }
-    let mut known = AcceptedFindings::default();
-    for WrittenEntry {
-        path,
-        rule,
-        keys,
-        count,
-        size,
-        severity,
-    } in serde_json::from_str::<Written>(source.text())?.findings
-    {
-        known.add(
-            Identity { path, rule, keys },
-            Allowance {
-                count,
-                size,
-                severity: severity.or(Some(Severity::Error)),
-            },
-        );
+    let stored: StoredBaseline = serde_json::from_str(source.text())?;
+    let mut accepted = AcceptedFindings::default();
+    for entry in stored.findings {
+        let identity = Identity {
+            path: entry.path,
+            rule: entry.rule,
+            keys: entry.keys,
+        };
+        let allowance = Allowance {
+            count: entry.count,
+            size: entry.size,
+            severity: entry.severity.or(Some(Severity::Error)),
+        };
+        accepted.add(identity, allowance);
     }
-    Ok(known)
+    Ok(accepted)
 }
 
-/// One entry a line, sorted by path, so that a diff shows exactly what was accepted or mended.
+/// Writes one entry a line, sorted by path, so that a diff shows exactly what was accepted or fixed.
 fn render(accepted: &AcceptedFindings, newline: &str) -> String {
-    let quoted = |text: &str| Value::from(text).to_string();
-    let entries = accepted
-        .0
-        .iter()
-        .map(|(Identity { path, rule, keys }, Allowance { count, size, severity })| {
-            // Whoever accepts a remark has not accepted a fault.
-            let severity = if *severity == Some(Severity::Info) {
-                r#""severity": "info", "#
-            } else {
-                ""
-            };
-            let size = size.map(|size| format!(r#""size": {size}, "#)).unwrap_or_default();
-            let keys: Vec<String> = keys
-                .iter()
-                .map(|(key, value)| format!("{}: {}", quoted(key), quoted(value)))
-                .collect();
-            let keys = if keys.is_empty() {
-                String::new()
-            } else {
-                format!(r#""keys": {{{}}}, "#, keys.join(", "))
-            };
-            format!(
-                r#"{newline}    {{"path": {}, "rule": {}, {keys}{size}{severity}"count": {count}}}"#,
-                quoted(path),
-                quoted(rule)
-            )
-        });
-    let entries = entries.collect::<Vec<_>>().join(",");
+    let mut lines = Vec::new();
+    for (identity, allowance) in &accepted.0 {
+        lines.push(format!("{newline}    {}", render_entry(identity, allowance)));
+    }
+    let entries = lines.join(",");
     format!(r#"{{{newline}  "version": {VERSION},{newline}  "findings": [{entries}{newline}  ]{newline}}}{newline}"#)
+}
+
+fn render_entry(identity: &Identity, allowance: &Allowance) -> String {
+    let pair = |key: &str, value: &str| format!("{}: {}", Value::from(key), Value::from(value));
+    let mut fields = vec![pair("path", &identity.path), pair("rule", &identity.rule)];
+    if !identity.keys.is_empty() {
+        let keys: Vec<String> = identity.keys.iter().map(|(key, value)| pair(key, value)).collect();
+        fields.push(format!(r#""keys": {{{}}}"#, keys.join(", ")));
+    }
+    if let Some(size) = allowance.size {
+        fields.push(format!(r#""size": {size}"#));
+    }
+    // Whoever accepts a remark has not accepted a fault.
+    if allowance.severity == Some(Severity::Info) {
+        fields.push(pair("severity", "info"));
+    }
+    fields.push(format!(r#""count": {}"#, allowance.count));
+    format!("{{{}}}", fields.join(", "))
 }

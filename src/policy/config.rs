@@ -30,22 +30,25 @@ pub enum ProfileChoice {
     Gsd,
 }
 
+/// The settings of `plan-doctor.toml`, checked and ready for use.
 #[derive(Default)]
 pub struct Config {
     pub profile: ProfileChoice,
     pub fail_on: Option<Threshold>,
-    pub exclude: Paths,
+    pub exclude: PathGlobs,
     pub levels: HashMap<&'static str, Level>,
     pub ignores: Vec<Ignore>,
     /// The `path` of each of `ignores`, in their order.
-    pub ignored_paths: Paths,
+    pub ignored_paths: PathGlobs,
 }
 
+/// The level that `[rules]` gives a rule.
 pub enum Level {
     Off,
     At(Severity),
 }
 
+/// One `[[ignore]]` block.
 pub struct Ignore {
     pub rule: &'static Rule,
     /// The `path` as written.
@@ -56,19 +59,19 @@ pub struct Ignore {
 
 /// Globs, relative to the project's root. One that matches a directory covers all that is in it.
 #[derive(Default)]
-pub struct Paths {
+pub struct PathGlobs {
     /// One set for all, so that a thousand globs cost little more than one.
     globs: GlobSet,
-    /// For each glob, the place of the pattern that it came from.
+    /// For each glob, this holds the index of the pattern that it came from.
     patterns: Vec<usize>,
 }
 
-impl Paths {
+impl PathGlobs {
     pub fn is_empty(&self) -> bool {
         self.globs.is_empty()
     }
 
-    /// The places of the patterns that cover `path`.
+    /// Returns the indexes of the patterns that cover `path`.
     pub fn covering(&self, path: &str) -> impl Iterator<Item = usize> {
         Path::new(path)
             .ancestors()
@@ -78,13 +81,13 @@ impl Paths {
 }
 
 #[derive(Deserialize)]
-struct Header {
+struct ConfigHeader {
     version: Option<Spanned<u32>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct StoredConfig {
     #[serde(rename = "version")]
     _version: Option<u32>,
     #[serde(default)]
@@ -107,9 +110,9 @@ struct WrittenIgnore {
 }
 
 /// What is wrong with the file, and where.
-struct Mistake(Range<usize>, String);
+struct ConfigError(Range<usize>, String);
 
-impl From<toml::de::Error> for Mistake {
+impl From<toml::de::Error> for ConfigError {
     fn from(error: toml::de::Error) -> Self {
         Self(error.span().unwrap_or_default(), error.message().to_owned())
     }
@@ -126,7 +129,7 @@ impl Config {
                 return Err(Failure::new("invalid_config", format!("cannot read {name}: {cause}")).with("path", name));
             }
         };
-        Self::parse(&source, rules).map_err(|Mistake(span, message)| {
+        Self::parse(&source, rules).map_err(|ConfigError(span, message)| {
             let line = source.line_of(span.start);
             Failure::new("invalid_config", format!("{name}:{line}: {message}"))
                 .with("path", name)
@@ -134,17 +137,17 @@ impl Config {
         })
     }
 
-    fn parse(source: &Source, rules: &[&'static Rule]) -> Result<Self, Mistake> {
+    fn parse(source: &Source, rules: &[&'static Rule]) -> Result<Self, ConfigError> {
         // The version comes first, since a later one may have keys that this release would call unknown.
-        let Header { version } = toml::from_str(source.text())?;
+        let ConfigHeader { version } = toml::from_str(source.text())?;
         if let Some(version) = version.filter(|version| *version.get_ref() != VERSION) {
             let message =
                 format!("this release reads version {VERSION} of the file, not {version}; upgrade plan-doctor");
-            return Err(Mistake(version.span(), message));
+            return Err(ConfigError(version.span(), message));
         }
-        let written: Written = toml::from_str(source.text())?;
+        let written: StoredConfig = toml::from_str(source.text())?;
         let rule = |id: &Spanned<String>| {
-            Rule::find(rules, id.get_ref()).map_err(|error| Mistake(id.span(), error.to_string()))
+            Rule::find(rules, id.get_ref()).map_err(|error| ConfigError(id.span(), error.to_string()))
         };
         let mut config = Self {
             profile: written.profile,
@@ -152,36 +155,20 @@ impl Config {
             exclude: globs(&written.exclude)?,
             ..Self::default()
         };
-        for (id, level) in &written.rules {
-            let level = match level.as_str() {
-                Some("off") => Level::Off,
-                Some("info") => Level::At(Severity::Info),
-                Some("warning") => Level::At(Severity::Warning),
-                Some("error") => Level::At(Severity::Error),
-                other => {
-                    let written =
-                        other.map_or_else(|| format!("this {}", level.type_str()), |word| format!("`{word}`"));
-                    let message =
-                        format!(r#"the level of `{id}` must be "off", "info", "warning" or "error", not {written}"#);
-                    return Err(Mistake(id.span(), message));
-                }
-            };
+        for (id, value) in &written.rules {
+            let level = parse_level(id, value)?;
             config.levels.insert(rule(id)?.id, level);
         }
         let mut ignored_paths = Vec::new();
         for ignore in &written.ignore {
-            ignored_paths.push(
-                ignore
-                    .path
-                    .clone()
-                    .unwrap_or_else(|| Spanned::new(ignore.rule.span(), "**".to_owned())),
-            );
+            let every_path = Spanned::new(ignore.rule.span(), "**".to_owned());
+            ignored_paths.push(ignore.path.clone().unwrap_or(every_path));
             if ignore.reason.get_ref().trim().is_empty() {
-                return Err(Mistake(ignore.reason.span(), "an ignore needs a reason".to_owned()));
+                return Err(ConfigError(ignore.reason.span(), "an ignore needs a reason".to_owned()));
             }
             config.ignores.push(Ignore {
                 rule: rule(&ignore.rule)?,
-                glob: ignore.path.as_ref().map(|path| path.get_ref().clone()),
+                glob: ignore.path.clone().map(Spanned::into_inner),
                 location: Location::span(source, ignore.rule.span()),
                 used: AtomicBool::new(false),
             });
@@ -191,10 +178,23 @@ impl Config {
     }
 }
 
-fn globs(patterns: &[Spanned<String>]) -> Result<Paths, Mistake> {
+fn parse_level(id: &Spanned<String>, value: &toml::Value) -> Result<Level, ConfigError> {
+    let written = match value.as_str() {
+        Some("off") => return Ok(Level::Off),
+        Some("info") => return Ok(Level::At(Severity::Info)),
+        Some("warning") => return Ok(Level::At(Severity::Warning)),
+        Some("error") => return Ok(Level::At(Severity::Error)),
+        Some(word) => format!("`{word}`"),
+        None => format!("this {}", value.type_str()),
+    };
+    let message = format!(r#"the level of `{id}` must be "off", "info", "warning" or "error", not {written}"#);
+    Err(ConfigError(id.span(), message))
+}
+
+fn globs(patterns: &[Spanned<String>]) -> Result<PathGlobs, ConfigError> {
     let mut set = GlobSetBuilder::new();
-    let mut places = Vec::new();
-    for (place, pattern) in patterns.iter().enumerate() {
+    let mut indexes = Vec::new();
+    for (index, pattern) in patterns.iter().enumerate() {
         let text = pattern.get_ref().replace('\\', "/");
         let text = match text.trim_start_matches("./").trim_matches('/') {
             "" | "." => "**",
@@ -203,14 +203,14 @@ fn globs(patterns: &[Spanned<String>]) -> Result<Paths, Mistake> {
         // `dir/**` also means `dir` itself, which is where a finding about the directory points.
         for text in [Some(text), text.strip_suffix("/**")].into_iter().flatten() {
             let glob = GlobBuilder::new(text).literal_separator(true).build();
-            set.add(glob.map_err(|error| Mistake(pattern.span(), error.to_string()))?);
-            places.push(place);
+            set.add(glob.map_err(|error| ConfigError(pattern.span(), error.to_string()))?);
+            indexes.push(index);
         }
     }
     let first = patterns.first().map(Spanned::span).unwrap_or_default();
-    let globs = set.build().map_err(|error| Mistake(first, error.to_string()))?;
-    Ok(Paths {
+    let globs = set.build().map_err(|error| ConfigError(first, error.to_string()))?;
+    Ok(PathGlobs {
         globs,
-        patterns: places,
+        patterns: indexes,
     })
 }

@@ -26,14 +26,16 @@ pub static UNUSED_IGNORE: Rule = Rule {
     good: "(the block is deleted)",
 };
 
+/// A project's configuration, as it applies to findings and paths.
 #[derive(Clone)]
 pub struct Policy {
     project: Project,
     config: Arc<Config>,
-    /// Another project's, which screens what this one keeps.
+    /// This is another project's policy, which screens what this one keeps.
     second: Option<Box<Policy>>,
 }
 
+/// What is left of some findings once the configuration is applied.
 pub struct Screened<T> {
     pub kept: Vec<T>,
     /// How many an `[[ignore]]` hid. Findings of a rule that is off are not counted.
@@ -52,10 +54,13 @@ impl Policy {
 
     /// The policy of a target's checkout, if that is another one than this project.
     pub fn of_other(&self, checkout: Option<&Path>, rules: &[&'static Rule]) -> Result<Option<Self>, Failure> {
-        let other = checkout.filter(|checkout| *checkout != self.project.root());
-        other
-            .map(|other| Self::load(&Project::containing(other.to_owned()), None, rules))
-            .transpose()
+        match checkout {
+            Some(other) if other != self.project.root() => {
+                let project = Project::containing(other.to_owned());
+                Ok(Some(Self::load(&project, None, rules)?))
+            }
+            _ => Ok(None),
+        }
     }
 
     /// Keeps only the findings that `other` keeps too.
@@ -86,14 +91,11 @@ impl Policy {
     /// Whether discovery passes over `path`.
     pub fn excludes(&self, path: &Path) -> bool {
         // The root is spelled `.`, which a glob such as `.*` would match.
-        !self.config.exclude.is_empty()
-            && path != self.project.root()
-            && self
-                .config
-                .exclude
-                .covering(&self.project.relative(path))
-                .next()
-                .is_some()
+        if self.config.exclude.is_empty() || path == self.project.root() {
+            return false;
+        }
+        let relative = self.project.relative(path);
+        self.config.exclude.covering(&relative).next().is_some()
     }
 
     /// Drops what is off or ignored and sets the levels of the rest. Act only on what it keeps.
@@ -126,10 +128,8 @@ impl Policy {
     pub fn withdraw_forbidden_fixes(&self, findings: &mut [Finding], home: &Path) {
         // The findings of one file mostly stand together, and each verdict asks the file system.
         for of_same_files in findings.chunk_by_mut(|a, b| a.fixed_files().eq(b.fixed_files())) {
-            if of_same_files[0]
-                .fixed_files()
-                .any(|file| protection(file, home, self).is_some())
-            {
+            let is_protected = |file| protection(file, home, self).is_some();
+            if of_same_files[0].fixed_files().any(is_protected) {
                 of_same_files.iter_mut().for_each(Finding::withdraw_fix);
             }
         }
@@ -137,28 +137,26 @@ impl Policy {
 
     /// The ignores that have matched nothing so far. Those of the rules in `not_run` had no chance to.
     pub fn unused_ignores(&self, not_run: &[&Rule]) -> Vec<Finding> {
-        let unused = self
-            .config
-            .ignores
-            .iter()
-            .filter(|ignore| !ignore.used.load(Ordering::Relaxed));
-        unused
-            .filter(|ignore| ignore.rule != &UNUSED_IGNORE && !not_run.contains(&ignore.rule))
-            .map(|ignore| {
-                let scope = ignore
-                    .glob
-                    .as_ref()
-                    .map(|glob| format!(" in `{glob}`"))
-                    .unwrap_or_default();
-                let message = format!("the ignore of `{}`{scope} matches no finding", ignore.rule.id);
-                let advice = "delete the block, or give it the path that the finding shows after `-->`";
-                Finding::new(&UNUSED_IGNORE, ignore.location.clone(), message, advice)
-                    .with("ignored_rule", ignore.rule.id)
-                    .with("glob", ignore.glob.clone())
-            })
-            .collect()
+        let mut findings = Vec::new();
+        for ignore in &self.config.ignores {
+            if ignore.used.load(Ordering::Relaxed) || ignore.rule == &UNUSED_IGNORE || not_run.contains(&ignore.rule) {
+                continue;
+            }
+            let scope = match &ignore.glob {
+                Some(glob) => format!(" in `{glob}`"),
+                None => String::new(),
+            };
+            let message = format!("the ignore of `{}`{scope} matches no finding", ignore.rule.id);
+            let advice = "delete the block, or give it the path that the finding shows after `-->`";
+            let finding = Finding::new(&UNUSED_IGNORE, ignore.location.clone(), message, advice)
+                .with("ignored_rule", ignore.rule.id)
+                .with("glob", ignore.glob.clone());
+            findings.push(finding);
+        }
+        findings
     }
 
+    /// Whether an `[[ignore]]` hides the finding. Each one that does is marked as used.
     fn ignores(&self, finding: &Finding) -> bool {
         if self.config.ignores.is_empty() {
             return false;

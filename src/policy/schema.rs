@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::config::{FILE_NAME, ProfileChoice, VERSION};
 use crate::report::{Rule, Threshold};
 
-pub fn of(rules: &[&'static Rule]) -> Value {
+pub fn config_schema(rules: &[&'static Rule]) -> Value {
     let mut ids: Vec<&str> = rules.iter().map(|rule| rule.id).collect();
     ids.sort_unstable();
     json!({

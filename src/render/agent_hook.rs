@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{json, safe};
+use super::safe;
 use crate::disk::Project;
 use crate::report::text::counted;
 use crate::report::{Finding, Report, worst_first};
@@ -19,27 +19,21 @@ pub fn reply(report: &Report, project: &Project) -> serde_json::Result<String> {
         "plan-doctor found {} in the plan files. Mend what your work caused, and tell the user about the rest:",
         counted(findings.len(), "fault")
     );
-    for Finding {
-        rule,
-        location,
-        message,
-        advice,
-        ..
-    } in findings.iter().take(SHOWN)
-    {
-        let item = format!("- {}: {message} [{}]. Fix: {advice}", location.shown(project), rule.id);
+    for finding in findings.iter().take(SHOWN) {
+        let Finding { message, advice, .. } = finding;
+        let place = finding.location.shown(project);
+        let item = format!("- {place}: {message} [{}]. Fix: {advice}", finding.rule.id);
         reason += &format!("\n{}", safe::inline(&item));
     }
     if findings.len() > SHOWN {
-        let base = report
-            .merge_base
-            .as_ref()
-            .map(|commit| format!(" --base {commit}"))
-            .unwrap_or_default();
+        let base = match &report.merge_base {
+            Some(commit) => format!(" --base {commit}"),
+            None => String::new(),
+        };
         reason += &format!(
             "\n- and {} more; `plan-doctor check --verbose{base}` lists them",
             findings.len() - SHOWN
         );
     }
-    json::encode(&json!({"decision": "block", "reason": reason}))
+    safe::json(&json!({"decision": "block", "reason": reason}))
 }

@@ -22,7 +22,7 @@ pub fn coloured(diff: &str) -> String {
             rest = &rest[1..];
             continue;
         }
-        let (old, new) = (&rest[..removed], &rest[removed..removed + added]);
+        let (old, new) = rest[..removed + added].split_at(removed);
         // Only where each line has one counterpart is it clear what became of it.
         let counterpart = |index: usize| (removed == added).then(|| (old[index].as_str(), new[index].as_str()));
         for (index, line) in old.iter().enumerate() {
@@ -58,21 +58,23 @@ fn painted(style: Style, line: &str) -> String {
     format!("{style}{line}{style:#}\n")
 }
 
-/// `line` is the side of `pair` whose own characters have the tag `own`.
-fn marked(line: &str, pair: Option<(&str, &str)>, own: ChangeTag) -> String {
+/// Colours `line`, which is one side of `pair`, and inverts its characters that have `changed_tag`.
+fn marked(line: &str, pair: Option<(&str, &str)>, changed_tag: ChangeTag) -> String {
     let style = style(line);
-    let pair = pair.filter(|(old, new)| old.len().max(new.len()) <= MOST_MARKED_BYTES);
-    let characters = pair.map(|(old, new)| TextDiff::from_chars(&old[1..], &new[1..]));
-    let Some(characters) = characters.filter(|characters| characters.ratio() >= LEAST_ALIKE) else {
+    let Some((old, new)) = pair.filter(|(old, new)| old.len().max(new.len()) <= MOST_MARKED_BYTES) else {
         return painted(style, line);
     };
+    let characters = TextDiff::from_chars(&old[1..], &new[1..]);
+    if characters.ratio() < LEAST_ALIKE {
+        return painted(style, line);
+    }
     let mut out = format!("{style}{}", &line[..1]);
     let mut is_marked = false;
-    for change in characters
-        .iter_all_changes()
-        .filter(|change| [own, ChangeTag::Equal].contains(&change.tag()))
-    {
-        if is_marked != (change.tag() == own) {
+    for change in characters.iter_all_changes() {
+        if change.tag() != changed_tag && change.tag() != ChangeTag::Equal {
+            continue;
+        }
+        if is_marked != (change.tag() == changed_tag) {
             is_marked = !is_marked;
             out += &format!("{style:#}{}", if is_marked { style.invert() } else { style });
         }

@@ -6,21 +6,22 @@ use serde_json::{Map, Value, json};
 use crate::disk::Project;
 use crate::report::{Failure, Finding, Report};
 
-type Object = Map<String, Value>;
+type JsonFields = Map<String, Value>;
 
+/// A report or a failure, in the shape in which JSON and TOON print it.
 pub struct Document<'a> {
     /// Every key but `findings`, which comes last.
-    pub head: Object,
-    /// `None` when the command could not run.
+    pub head: JsonFields,
+    /// This is `None` when the command could not run.
     pub findings: Option<Findings<'a>>,
 }
 
-/// Turned into values one at a time, since all at once they take many times the memory of the report.
+/// Findings that become values one at a time, since all at once they take many times the memory of the report.
 #[derive(Clone, Copy)]
 pub struct Findings<'a>(&'a [Finding], &'a Project);
 
 impl<'a> Document<'a> {
-    pub fn of(outcome: &'a Result<Report, Failure>, project: &'a Project) -> Self {
+    pub fn new(outcome: &'a Result<Report, Failure>, project: &'a Project) -> Self {
         let report = match outcome {
             Ok(report) => report,
             Err(failure) => {
@@ -45,19 +46,19 @@ impl<'a> Document<'a> {
 
 impl Findings<'_> {
     pub fn values(self) -> impl ExactSizeIterator<Item = Value> + Clone {
-        self.0.iter().map(|each| finding(each, self.1))
+        self.0.iter().map(|finding| finding_value(finding, self.1))
     }
 }
 
 impl Serialize for Document<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
-        self.head
-            .iter()
-            .try_for_each(|(key, value)| map.serialize_entry(key, value))?;
-        self.findings
-            .iter()
-            .try_for_each(|findings| map.serialize_entry("findings", findings))?;
+        for (key, value) in &self.head {
+            map.serialize_entry(key, value)?;
+        }
+        if let Some(findings) = &self.findings {
+            map.serialize_entry("findings", findings)?;
+        }
         map.end()
     }
 }
@@ -68,7 +69,7 @@ impl Serialize for Findings<'_> {
     }
 }
 
-fn status(failure: Option<&Failure>) -> Object {
+fn status(failure: Option<&Failure>) -> JsonFields {
     let Some(failure) = failure else {
         return object([("status", "success".into())]);
     };
@@ -80,7 +81,7 @@ fn status(failure: Option<&Failure>) -> Object {
     object(common.into_iter().chain(failure.keys.iter().cloned()))
 }
 
-fn finding(finding: &Finding, project: &Project) -> Value {
+fn finding_value(finding: &Finding, project: &Project) -> Value {
     let common = [
         ("rule", finding.rule.id.into()),
         ("severity", finding.severity.as_str().into()),
@@ -89,13 +90,17 @@ fn finding(finding: &Finding, project: &Project) -> Value {
         ("message", finding.message.as_str().into()),
         ("fix", finding.advice.to_string().into()),
     ];
-    let related = finding.related.iter().map(
-        |(location, label)| json!({"path": project.relative(&location.path), "line": location.line, "message": label}),
-    );
-    let related = (!finding.related.is_empty()).then(|| ("related", related.collect()));
-    object(common.into_iter().chain(finding.reported_keys()).chain(related)).into()
+    let mut fields = object(common.into_iter().chain(finding.reported_keys()));
+    let mut related = Vec::new();
+    for (location, label) in &finding.related {
+        related.push(json!({"path": project.relative(&location.path), "line": location.line, "message": label}));
+    }
+    if !related.is_empty() {
+        fields.insert("related".into(), related.into());
+    }
+    fields.into()
 }
 
-fn object(pairs: impl IntoIterator<Item = (&'static str, Value)>) -> Object {
+fn object(pairs: impl IntoIterator<Item = (&'static str, Value)>) -> JsonFields {
     pairs.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }

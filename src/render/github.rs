@@ -10,24 +10,20 @@ pub fn annotations(outcome: &Result<Report, Failure>, project: &Project) -> Stri
         Ok(report) => report,
         Err(error) => return failure(error),
     };
+    let mut out = report.refusal.as_ref().map(failure).unwrap_or_default();
     // GitHub shows only the first few annotations of a step, so the worst go first.
-    let findings = worst_first(&report.findings);
-    let annotations = report
-        .refusal
-        .iter()
-        .map(failure)
-        .chain(findings.iter().map(|each| annotation(each, project)));
+    for finding in worst_first(&report.findings) {
+        out += &annotation(finding, project);
+    }
     // An annotation stands for a finding, so notes go to the step's log.
-    let note_lines = report.notes.iter().flat_map(|note| note.lines());
-    let notes = note_lines.map(|line| format!("note: {}\n", safe::inline(line)));
-    annotations
-        .chain(notes)
-        .chain([format!("plan-doctor: {}\n", tally(&report.findings))])
-        .collect()
+    for line in report.notes.iter().flat_map(|note| note.lines()) {
+        out += &format!("note: {}\n", safe::inline(line));
+    }
+    out + &format!("plan-doctor: {}\n", tally(&report.findings))
 }
 
 fn failure(failure: &Failure) -> String {
-    format!("::error title={}::{}\n", failure.code, data(&failure.message))
+    format!("::error title={}::{}\n", failure.code, escaped(&failure.message))
 }
 
 fn annotation(finding: &Finding, project: &Project) -> String {
@@ -36,14 +32,13 @@ fn annotation(finding: &Finding, project: &Project) -> String {
         Severity::Warning => "warning",
         Severity::Info => "notice",
     };
-    let file = data(&project.relative(&finding.location.path))
+    let file = escaped(&project.relative(&finding.location.path))
         .replace(':', "%3A")
         .replace(',', "%2C");
-    let line = finding
-        .location
-        .line
-        .map(|line| format!(",line={line}"))
-        .unwrap_or_default();
+    let line = match finding.location.line {
+        Some(line) => format!(",line={line}"),
+        None => String::new(),
+    };
     let mut message = finding.message.clone();
     for (location, label) in &finding.related {
         message += &format!("\n{}: {label}", location.shown(project));
@@ -52,10 +47,10 @@ fn annotation(finding: &Finding, project: &Project) -> String {
     format!(
         "::{level} file={file}{line},title={}::{}\n",
         finding.rule.id,
-        data(&message)
+        escaped(&message)
     )
 }
 
-fn data(text: &str) -> String {
+fn escaped(text: &str) -> String {
     safe::inline(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
 }

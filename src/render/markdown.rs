@@ -40,13 +40,10 @@ fn report_blocks(report: &Report, project: &Project, verbose: bool) -> Vec<Strin
     if page.closing.is_empty() && page.opening.is_empty() {
         blocks.push(format!("{}\n", tally(&report.findings)));
     }
-    for line in page
-        .closing
-        .iter()
-        .map(Line::text)
-        .filter(|line| !line.trim().is_empty())
-    {
-        blocks.push(paragraph(&line));
+    for line in page.closing.iter().map(Line::text) {
+        if !line.trim().is_empty() {
+            blocks.push(paragraph(&line));
+        }
     }
     blocks.extend(report.refusal.as_ref().map(failure));
     blocks
@@ -100,7 +97,7 @@ fn row(cells: impl IntoIterator<Item = String>) -> String {
     format!("| {} |\n", cells.into_iter().collect::<Vec<_>>().join(" | "))
 }
 
-/// In a fence longer than any run of backticks inside it.
+/// Puts the lines in a fence that is longer than any run of backticks inside it.
 fn preformatted(language: &str, lines: impl Iterator<Item = String>) -> String {
     let text: String = lines.map(|line| safe::line_start(&line) + "\n").collect();
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
@@ -122,7 +119,7 @@ fn paragraph(line: &str) -> String {
     }
 }
 
-/// A sentence of ours, in which backticks quote names and commands. Nothing else in it is markup.
+/// Converts a sentence of ours, in which backticks quote names and commands. Nothing else in it is markup.
 fn inline(text: &str) -> String {
     let text = safe::inline(text);
     let parts: Vec<&str> = text.split('`').collect();
@@ -153,8 +150,9 @@ fn code(text: &str) -> String {
 
 fn escaped(text: &str) -> String {
     let mut markdown = String::with_capacity(text.len());
-    for (at, c) in text.char_indices() {
-        let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
+    for (offset, c) in text.char_indices() {
+        let before = &text[..offset];
+        let after = &text[offset + c.len_utf8()..];
         let is_markup = match c {
             '\\' | '`' | '*' | '[' | ']' | '|' | '~' | '$' | '#' => true,
             '_' => !(before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric)),

@@ -4,7 +4,6 @@ mod agent_hook;
 mod diff;
 mod document;
 mod github;
-mod json;
 mod markdown;
 mod safe;
 mod sarif;
@@ -18,6 +17,7 @@ use crate::disk::Project;
 use crate::report::text::{Line, Tone};
 use crate::report::{Failure, Report, Rule, Severity};
 
+/// A value of `--format`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     /// For people
@@ -36,6 +36,7 @@ pub enum Format {
     AgentHook,
 }
 
+/// How the report of this run is printed.
 pub struct Output<'a> {
     pub format: Format,
     pub verbose: bool,
@@ -55,8 +56,8 @@ impl Output<'_> {
                 anstream::stderr().lock().write_all(text::failure(failure).as_bytes())
             }
             (Format::Toon, _) => plain(toon::encode(outcome, self.project)),
-            (Format::Json, _) => plain(json::encode(&document::Document::of(outcome, self.project))?),
-            (Format::Sarif, _) => plain(json::encode(&sarif::log(outcome, self.project, self.rules))?),
+            (Format::Json, _) => plain(safe::json(&document::Document::new(outcome, self.project))?),
+            (Format::Sarif, _) => plain(safe::json(&sarif::log(outcome, self.project, self.rules))?),
             (Format::Markdown, _) => plain(markdown::page(outcome, self.project, self.verbose)),
             (Format::Github, _) => plain(github::annotations(outcome, self.project)),
         }

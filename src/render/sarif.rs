@@ -22,15 +22,17 @@ pub fn log(outcome: &Result<Report, Failure>, project: &Project, rules: &[&'stat
         Ok(report) => (report.findings.as_slice(), report.refusal.as_ref()),
         Err(failure) => (&[][..], Some(failure)),
     };
-    let failed = failure.map(|failure| notification("error", failure.code, &failure.message));
-    let cut = (findings.len() > MAX_RESULTS).then(|| {
+    let mut notifications = Vec::new();
+    if let Some(failure) = failure {
+        notifications.push(notification("error", failure.code, &failure.message));
+    }
+    if findings.len() > MAX_RESULTS {
         let message = format!("only the worst {MAX_RESULTS} of {} findings are listed", findings.len());
-        notification("warning", "results_cut", &message)
-    });
-    let notes = outcome
-        .iter()
-        .flat_map(|report| &report.notes)
-        .map(|note| notification("note", "note", note));
+        notifications.push(notification("warning", "results_cut", &message));
+    }
+    if let Ok(report) = outcome {
+        notifications.extend(report.notes.iter().map(|note| notification("note", "note", note)));
+    }
     let mut log = json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [{
         "tool": {"driver": {
             "name": env!("CARGO_PKG_NAME"),
@@ -40,7 +42,7 @@ pub fn log(outcome: &Result<Report, Failure>, project: &Project, rules: &[&'stat
         "columnKind": "utf16CodeUnits",
         "invocations": [{
             "executionSuccessful": failure.is_none(),
-            "toolExecutionNotifications": failed.into_iter().chain(cut).chain(notes).collect::<Value>(),
+            "toolExecutionNotifications": notifications,
         }],
     }]});
     // An empty list would tell code scanning that every earlier alert is fixed.
@@ -80,20 +82,19 @@ fn descriptor(rule: &Rule) -> Value {
 }
 
 fn result(finding: &Finding, fingerprint: &str, anchors: &mut Anchors, rules: &[&'static Rule]) -> Value {
-    let related = finding.related.iter().zip(1..).map(|((place, label), id): (_, usize)| {
-        let mut related = json!({"id": id, "physicalLocation": physical(place, anchors)});
+    let mut related = Vec::new();
+    for (place, label) in &finding.related {
+        let mut location = json!({"id": related.len() + 1, "physicalLocation": physical(place, anchors)});
         // SARIF allows no empty message.
         if !label.is_empty() {
-            related["message"] = message(label);
+            location["message"] = message(label);
         }
-        related
-    });
-    let related: Value = related.collect();
-    let mut properties: Map<_, _> = finding
-        .reported_keys()
-        .into_iter()
-        .map(|(key, value)| (key.to_owned(), value))
-        .collect();
+        related.push(location);
+    }
+    let mut properties = Map::new();
+    for (key, value) in finding.reported_keys() {
+        properties.insert(key.to_owned(), value);
+    }
     properties.insert("path".into(), anchors.project.relative(&finding.location.path).into());
     json!({
         "ruleId": finding.rule.id,
@@ -123,7 +124,7 @@ fn physical(location: &Location, anchors: &mut Anchors) -> Value {
         .as_ref()
         .map_or(1..2, |excerpt| excerpt.columns.clone());
     json!({
-        "artifactLocation": {"uri": uri(&anchors.of(&location.path))},
+        "artifactLocation": {"uri": uri(&anchors.file_for(&location.path))},
         "region": {
             "startLine": line,
             "startColumn": columns.start,
@@ -140,21 +141,16 @@ struct Anchors<'a> {
 }
 
 impl Anchors<'_> {
-    fn of(&mut self, path: &Path) -> String {
+    /// Returns the relative path of the file on which a result about `path` is shown.
+    fn file_for(&mut self, path: &Path) -> String {
         let root = self.project.root();
-        let mut places = path.ancestors().take_while(|place| place.starts_with(root));
-        let anchor = places.find_map(|place| {
-            self.found
-                .entry(place.to_owned())
-                .or_insert_with(|| file_at(place))
-                .clone()
-        });
-        self.project.relative(
-            anchor
-                .as_deref()
-                .filter(|anchor| anchor.starts_with(root))
-                .unwrap_or(path),
-        )
+        for place in path.ancestors().take_while(|place| place.starts_with(root)) {
+            if let Some(file) = self.found.entry(place.to_owned()).or_insert_with(|| file_at(place)) {
+                // A link may lead out of the project.
+                return self.project.relative(if file.starts_with(root) { file } else { path });
+            }
+        }
+        self.project.relative(path)
     }
 }
 

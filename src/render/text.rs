@@ -45,9 +45,12 @@ pub fn report(report: &Report, project: &Project, verbose: bool) -> String {
         }
     }
     paragraphs.extend(page.diff.as_deref().map(diff::coloured));
-    let ignored = format!("{} ignored by the configuration", counted(report.ignored, "finding"));
-    let ignored = (report.ignored > 0).then(|| Line::new(Tone::Faint, ignored));
-    paragraphs.push(lines(ignored.as_slice()) + &lines(&page.closing));
+    let mut closing = String::new();
+    if report.ignored > 0 {
+        let ignored = format!("{} ignored by the configuration", counted(report.ignored, "finding"));
+        closing = lines(&[Line::new(Tone::Faint, ignored)]);
+    }
+    paragraphs.push(closing + &lines(&page.closing));
     paragraphs.extend(report.refusal.as_ref().map(failure));
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     paragraphs.join("\n")
@@ -70,10 +73,10 @@ fn wrapped_line(line: &Line) -> Vec<Line> {
     let Some(columns) = *COLUMNS else {
         return vec![line.clone()];
     };
-    let whole = line.text();
-    let indent = (whole.len() - whole.trim_start_matches(' ').len() + HANGING).min(columns / 2);
+    let full_text = line.text();
+    let indent = (full_text.len() - full_text.trim_start_matches(' ').len() + HANGING).min(columns / 2);
     let mut lines = Vec::new();
-    for piece in width::wrapped(&whole, columns, columns - indent) {
+    for piece in width::wrapped(&full_text, columns, columns - indent) {
         let mut part = if lines.is_empty() {
             Line::default()
         } else {
@@ -83,7 +86,7 @@ fn wrapped_line(line: &Line) -> Vec<Line> {
         for (tone, text) in &line.0 {
             let shared = piece.start.max(start)..piece.end.min(start + text.len());
             if !shared.is_empty() {
-                part = part.then(*tone, &whole[shared]);
+                part = part.then(*tone, &full_text[shared]);
             }
             start += text.len();
         }
@@ -134,7 +137,7 @@ fn style(tone: Tone) -> Style {
     }
 }
 
-/// Each finding as `show` has it; past a few of one rule, the rest fold into a count.
+/// Renders each finding with `show`. Past a few of one rule, the rest fold into a count.
 fn listing(
     findings: &[&Finding],
     project: &Project,
@@ -182,26 +185,17 @@ fn diagnostic(finding: &Finding, project: &Project) -> String {
         Severity::Warning => Level::WARNING,
         Severity::Info => Level::INFO,
     };
-    let related = finding
-        .related
-        .iter()
-        .flat_map(|(location, label)| place(location, Some(label), AnnotationKind::Context, project));
     let lead = format!("{}[{}]: ", finding.severity, finding.rule.id).len();
     let title = wrapped_text(&finding.message, lead);
-    let group = Group::with_title(level.primary_title(&title).id(finding.rule.id))
-        .elements(place(
-            &finding.location,
-            finding.label.as_deref(),
-            AnnotationKind::Primary,
-            project,
-        ))
-        .elements(related)
-        .elements(whole_list(finding))
-        .element(
-            Level::HELP
-                .with_name("fix")
-                .message(wrapped_text(&finding.advice.to_string(), GUTTER)),
-        );
+    let label = finding.label.as_deref();
+    let mut elements = place(&finding.location, label, AnnotationKind::Primary, project);
+    for (location, label) in &finding.related {
+        elements.extend(place(location, Some(label), AnnotationKind::Context, project));
+    }
+    elements.extend(whole_list(finding));
+    let advice = wrapped_text(&finding.advice.to_string(), GUTTER);
+    elements.push(Level::HELP.with_name("fix").message(advice).into());
+    let group = Group::with_title(level.primary_title(&title).id(finding.rule.id)).elements(elements);
     let rendered = Renderer::styled()
         .term_width(COLUMNS.unwrap_or(DEFAULT_TERM_WIDTH))
         .render(&[group]);
@@ -223,45 +217,33 @@ fn diagnostic(finding: &Finding, project: &Project) -> String {
 /// The advice for a list is about each of its members, and the message names only the first few.
 fn whole_list(finding: &Finding) -> Option<Element<'static>> {
     let (plural, names) = long_list(finding).filter(|(_, names)| names.len() <= LONGEST_LIST)?;
-    Some(
-        Level::NOTE
-            .message(wrapped_text(&format!("the {plural} are {}", names.join(", ")), GUTTER))
-            .into(),
-    )
+    Some(note(&format!("the {plural} are {}", names.join(", "))))
 }
 
+fn note(text: &str) -> Element<'static> {
+    Level::NOTE.message(wrapped_text(text, GUTTER)).into()
+}
+
+/// Shows a location: its source line with the label, or only its path if it has no line.
 fn place(location: &Location, label: Option<&str>, kind: AnnotationKind, project: &Project) -> Vec<Element<'static>> {
-    let label = label.map(safe::inline);
-    let (Some(line), Some(excerpt)) = (location.line, &location.excerpt) else {
+    let mut label = label.map(safe::inline);
+    let Some((line, excerpt)) = location.line.zip(location.excerpt.as_ref()) else {
         let path = safe::inline(&location.shown(project));
         return match (kind, label) {
             (AnnotationKind::Primary, _) | (_, None) => vec![Origin::path(path).into()],
-            (_, Some(label)) => vec![
-                Level::NOTE
-                    .message(wrapped_text(&format!("{label}: {path}"), GUTTER))
-                    .into(),
-            ],
+            (_, Some(label)) => vec![note(&format!("{label}: {path}"))],
         };
     };
-    let path = safe::inline(&project.relative(&location.path));
-    let (start, end) = (
-        safe::inline(&excerpt.text[..excerpt.marked.start]),
-        safe::inline(&excerpt.text[..excerpt.marked.end]),
-    );
-    // A label stands after its mark, and cannot be broken there.
-    let room = COLUMNS.map(|columns| columns.saturating_sub(GUTTER / 2 + width::of(&end)));
-    let (label, note) = match label {
-        Some(label) if room.is_some_and(|room| width::of(&label) > room) => (None, Some(label)),
-        label => (label, None),
-    };
-    let marked = kind.span(start.len()..end.len()).label(label);
-    let mut elements = vec![
-        Snippet::source(safe::inline(&excerpt.text))
-            .line_start(line)
-            .path(path)
-            .annotation(marked)
-            .into(),
-    ];
-    elements.extend(note.map(|note| Level::NOTE.message(wrapped_text(&note, GUTTER)).into()));
+    let before_mark = safe::inline(&excerpt.text[..excerpt.marked.start]);
+    let through_mark = safe::inline(&excerpt.text[..excerpt.marked.end]);
+    // A label stands after its mark and cannot be broken there, so one that is too long becomes a note.
+    let room = COLUMNS.map(|columns| columns.saturating_sub(GUTTER / 2 + width::of(&through_mark)));
+    let long_label = label.take_if(|label| room.is_some_and(|room| width::of(label) > room));
+    let snippet = Snippet::source(safe::inline(&excerpt.text))
+        .line_start(line)
+        .path(safe::inline(&project.relative(&location.path)))
+        .annotation(kind.span(before_mark.len()..through_mark.len()).label(label));
+    let mut elements = vec![snippet.into()];
+    elements.extend(long_label.as_deref().map(note));
     elements
 }

@@ -17,19 +17,16 @@ const INDENT: &str = "  ";
 
 pub fn encode(outcome: &Result<Report, Failure>, project: &Project) -> String {
     let mut out = String::new();
-    if let Ok(Report {
-        toon_layout: Some(layout),
-        ignored,
-        ..
-    }) = outcome
+    if let Ok(report) = outcome
+        && let Some(layout) = &report.toon_layout
     {
         object(&mut out, layout, "");
-        if *ignored > 0 {
-            let _ = writeln!(out, "ignored: {ignored}");
+        if report.ignored > 0 {
+            let _ = writeln!(out, "ignored: {}", report.ignored);
         }
         return out;
     }
-    let Document { head, findings } = Document::of(outcome, project);
+    let Document { head, findings } = Document::new(outcome, project);
     object(&mut out, &head, "");
     if let Some(findings) = findings {
         out.push_str("findings");
@@ -119,10 +116,10 @@ fn joined(value: &Value) -> String {
 
 /// A float keeps a fraction and never has an exponent.
 fn number(number: &Number) -> String {
-    match number.as_f64().filter(|_| number.is_f64()) {
-        Some(float) if float.fract() == 0.0 => format!("{float}.0"),
-        Some(float) => float.to_string(),
-        None => number.to_string(),
+    match number.as_f64() {
+        Some(float) if number.is_f64() && float.fract() == 0.0 => format!("{float}.0"),
+        Some(float) if number.is_f64() => float.to_string(),
+        _ => number.to_string(),
     }
 }
 
@@ -132,9 +129,9 @@ fn string(out: &mut String, text: &str) {
         return;
     }
     out.push('"');
-    for (at, c) in text.char_indices() {
+    for (offset, c) in text.char_indices() {
         match c {
-            '\\' if at + 1 == text.len() => safe::push_escape(out, c),
+            '\\' if offset + 1 == text.len() => safe::push_escape(out, c),
             '[' if out.ends_with("##") => safe::push_escape(out, c),
             '"' | '\\' | '\n' | '\r' | '\t' => out.extend(c.escape_default()),
             c if safe::is_hazard(c) => safe::push_escape(out, c),

@@ -32,7 +32,7 @@ pub enum Cut {
     Middle,
 }
 
-/// Exactly `columns` wide.
+/// Pads or cuts `text` to exactly `columns`.
 pub fn padded(text: &str, columns: usize, cut: Cut) -> String {
     let mut text = printable(text);
     if text.width() > columns {
@@ -55,8 +55,10 @@ pub fn padded(text: &str, columns: usize, cut: Cut) -> String {
     text + &padding
 }
 
+/// Returns as many of the first characters as fit in `columns`.
 fn fitting(chars: impl Iterator<Item = char>, columns: usize) -> Vec<char> {
-    let (mut taken, mut used) = (Vec::new(), 0);
+    let mut taken = Vec::new();
+    let mut used = 0;
     for c in chars {
         used += c.width().unwrap_or(0);
         if used > columns {
@@ -70,7 +72,9 @@ fn fitting(chars: impl Iterator<Item = char>, columns: usize) -> Vec<char> {
 /// The pieces of `text` for lines of `first` and then `later` columns. They break at spaces, but never inside a
 /// `command`, which would then not paste. A word that is too long has a line to itself.
 pub fn wrapped(text: &str, first: usize, later: usize) -> Vec<Range<usize>> {
-    let (mut pieces, mut start, mut end) = (Vec::new(), 0, 0);
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    let mut end = 0;
     for word in words(text) {
         let columns = if pieces.is_empty() { first } else { later };
         if end > start && text[start..word.end].width() > columns {
@@ -85,15 +89,17 @@ pub fn wrapped(text: &str, first: usize, later: usize) -> Vec<Range<usize>> {
 
 fn words(text: &str) -> Vec<Range<usize>> {
     let last_tick = text.rfind('`');
-    let (mut words, mut start, mut in_code) = (Vec::new(), 0, false);
-    for (at, c) in text.char_indices().chain([(text.len(), ' ')]) {
+    let mut words = Vec::new();
+    let mut start = 0;
+    let mut in_code = false;
+    for (offset, c) in text.char_indices().chain([(text.len(), ' ')]) {
         if c == '`' {
-            in_code = !in_code && Some(at) != last_tick;
+            in_code = !in_code && Some(offset) != last_tick;
         } else if c == ' ' && !in_code {
-            if at > start {
-                words.push(start..at);
+            if offset > start {
+                words.push(start..offset);
             }
-            start = at + 1;
+            start = offset + 1;
         }
     }
     words

@@ -6,12 +6,13 @@ mod walk;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::target::{Target, is_reserved, markers};
+use super::target::{CheckTarget, is_reserved, markers};
 use crate::contract::{Marker, RegisteredWorkflow};
 use crate::policy::Policy;
+use crate::process::locked;
 use skipped::is_skipped;
+use walk::DirectoryWalk;
 pub use walk::Discovery;
-use walk::Walk;
 
 /// The one search, for every command that looks downward.
 pub struct Search<'a> {
@@ -39,32 +40,28 @@ impl<'a> Search<'a> {
 
     /// Searches each absolute path and all below it. A path that the user names is searched even if it is excluded.
     pub fn run(&self, paths: &[PathBuf]) -> Discovery {
-        let (workflows, file_markers) = (self.workflows, &file_markers(self.workflows));
+        let workflows = self.workflows;
+        let file_markers = &file_markers(workflows);
         let found = Mutex::new(Discovery::default());
         for path in paths {
-            let policy = (!self.policy.excludes(path)).then_some(self.policy);
-            let (enters_checkouts, root) = (self.enters_checkouts, self.policy.project().root());
-            let walk = Walk {
-                workflows,
-                file_markers,
-                enters_checkouts,
-                root,
-                starts: paths,
-                policy,
-                found: &found,
-            };
-            if let Some(target) = Target::around(path, workflows) {
-                walk.record(|found| found.targets.push(target));
+            if let Some(target) = CheckTarget::around(path, workflows) {
+                locked(&found).targets.push(target);
                 continue;
             }
-            walk.record(|found| {
-                found
-                    .targets
-                    .extend(Target::over_document(path, file_markers, workflows))
-            });
+            let over_document = CheckTarget::over_document(path, file_markers, workflows);
+            locked(&found).targets.extend(over_document);
             // A tree is only a candidate, and may hold targets of other workflows.
-            walk.record(|found| found.targets.extend(Target::tree_around(path, workflows)));
+            locked(&found).targets.extend(CheckTarget::tree_around(path, workflows));
             if path.is_dir() && !is_reserved(path.file_name().unwrap_or_default(), workflows) {
+                let walk = DirectoryWalk {
+                    workflows,
+                    file_markers,
+                    enters_checkouts: self.enters_checkouts,
+                    root: self.policy.project().root(),
+                    starts: paths,
+                    policy: (!self.policy.excludes(path)).then_some(self.policy),
+                    found: &found,
+                };
                 walk.start_at(path);
             }
         }
@@ -83,20 +80,16 @@ impl<'a> Search<'a> {
     }
 
     /// Whether a search of `paths` would have come to a target that is no longer there.
-    pub fn would_find(&self, target: &Target, paths: &[PathBuf]) -> bool {
+    pub fn would_find(&self, target: &CheckTarget, paths: &[PathBuf]) -> bool {
         paths.iter().any(|start| {
             let is_excluded = self.policy.excludes(&target.path) && !self.policy.excludes(start);
-            let mut way = target
-                .holder
-                .ancestors()
-                .take_while(|directory| directory.starts_with(start));
-            target.path.starts_with(start)
-                && !is_excluded
-                && way.all(|directory| directory == start || self.enters(directory, target))
+            let above = target.holder.ancestors();
+            let mut between = above.take_while(|directory| directory.starts_with(start) && directory != start);
+            target.path.starts_with(start) && !is_excluded && between.all(|directory| self.enters(directory, target))
         })
     }
 
-    fn enters(&self, directory: &Path, target: &Target) -> bool {
+    fn enters(&self, directory: &Path, target: &CheckTarget) -> bool {
         let name = directory.file_name().unwrap_or_default();
         let is_hidden = target.has_ordinary_name() && name.as_encoded_bytes().starts_with(b".");
         !(is_hidden || is_reserved(name, self.workflows) || is_skipped(directory, self.policy.project().root()))

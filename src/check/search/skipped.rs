@@ -57,7 +57,7 @@ const PACKAGE_FILES: &[&str] = &[
 /// Files by which a cache or a Python environment of any name declares itself.
 const CACHE_MARKERS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg"];
 
-/// `root` is the project's.
+/// Whether the search stays out of `directory`, in the project at `root`.
 pub fn is_skipped(directory: &Path, root: &Path) -> bool {
     is_one_of(directory.file_name().unwrap_or_default(), NEVER_ENTERED) || is_build_output(directory, root)
 }
@@ -68,9 +68,8 @@ pub fn marks_cache(file_name: &OsStr) -> bool {
 
 /// Builds write at the top of a project or a package. Elsewhere, as in `docs/build`, the name is a topic's.
 fn is_build_output(directory: &Path, root: &Path) -> bool {
-    let (Some(name), Some(parent)) = (directory.file_name(), directory.parent()) else {
-        return false;
-    };
+    let Some(parent) = directory.parent() else { return false };
+    let name = directory.file_name().unwrap_or_default();
     if !is_one_of(name, BUILD_DIRECTORIES) || is_checkout(directory) {
         return false;
     }
@@ -78,5 +77,5 @@ fn is_build_output(directory: &Path, root: &Path) -> bool {
 }
 
 fn is_one_of(name: &OsStr, names: &[&str]) -> bool {
-    names.iter().any(|each| name == *each)
+    names.iter().any(|listed| name == *listed)
 }

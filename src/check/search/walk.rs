@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::skipped::{is_skipped, marks_cache};
-use crate::check::target::{Target, is_reserved, markers};
+use crate::check::target::{CheckTarget, is_reserved, markers};
 use crate::contract::{Marker, RegisteredWorkflow};
 use crate::disk::{ReadError, is_checkout};
 use crate::git;
@@ -13,9 +13,10 @@ use crate::policy::Policy;
 use crate::process::locked;
 use crate::report::Finding;
 
+/// What a search has found.
 #[derive(Default)]
 pub struct Discovery {
-    pub targets: Vec<Target>,
+    pub targets: Vec<CheckTarget>,
     /// Directories that could not be listed, and may hide a target.
     pub unreadable: Vec<Finding>,
 }
@@ -28,64 +29,75 @@ enum Depth {
     Hidden,
 }
 
-pub struct Walk<'a> {
+/// A parallel walk of the directories below one starting point.
+pub struct DirectoryWalk<'a> {
     pub workflows: &'static [RegisteredWorkflow],
     pub file_markers: &'a [&'static str],
     pub enters_checkouts: bool,
     pub root: &'a Path,
     pub starts: &'a [PathBuf],
+    /// This is `None` below an excluded path that the user has named, where nothing is excluded.
     pub policy: Option<&'a Policy>,
     pub found: &'a Mutex<Discovery>,
 }
 
-impl Walk<'_> {
+impl DirectoryWalk<'_> {
     pub fn start_at(&self, directory: &Path) {
         rayon::scope(|scope| self.visit(directory, Depth::Start, scope));
     }
 
     fn visit<'s>(&'s self, directory: &Path, depth: Depth, scope: &rayon::Scope<'s>) {
-        let listing = match Listing::of(directory, self.file_markers) {
+        let listing = match SearchListing::read(directory, self.file_markers) {
             Ok(listing) => listing,
             // It was deleted while we were searching.
             Err(ReadError::NotFound) => return,
-            Err(cause) => return self.record(|found| found.unreadable.push(unsearchable(directory, &cause))),
+            Err(cause) => return self.record_unreadable(directory, &cause),
         };
-        if depth != Depth::Start && self.passes_over(directory, &listing) {
+        if depth != Depth::Start && self.skips(directory, &listing) {
             return;
         }
         if depth != Depth::Hidden
-            && let Some(target) = Target::marked_by(directory, self.workflows).filter(Target::has_ordinary_name)
+            && let Some(target) =
+                CheckTarget::marked_by(directory, self.workflows).filter(CheckTarget::has_ordinary_name)
         {
-            self.record(|found| found.targets.push(target));
+            locked(self.found).targets.push(target);
         }
-        for file in listing.marked_files.iter().filter(|file| !self.is_excluded(file)) {
-            self.record(|found| found.targets.extend(Target::marked_by(file, self.workflows)));
+        for file in &listing.marked_files {
+            if !self.is_excluded(file)
+                && let Some(target) = CheckTarget::marked_by(file, self.workflows)
+            {
+                locked(self.found).targets.push(target);
+            }
         }
         for (child, is_link) in listing.directories {
-            let name = child.file_name().unwrap_or_default();
-            if is_skipped(&child, self.root) || self.is_excluded(&child) {
-                continue;
-            }
-            // A directory with an ordinary name is judged on its own visit, once it is known to be no cache or worktree.
-            match Target::marked_by(&child, self.workflows).filter(|target| !target.has_ordinary_name()) {
-                Some(target) if self.is_excluded(&target.path) => {}
-                Some(target) => self.record(|found| found.targets.push(target)),
-                None if is_link && is_reserved(name, self.workflows) && !child.exists() => {
-                    self.record(|found| found.unreadable.push(unsearchable(&child, &ReadError::BrokenLink)));
-                }
-                None if is_link || is_reserved(name, self.workflows) => {}
-                None if depth != Depth::Hidden && !name.as_encoded_bytes().starts_with(b".") => {
-                    scope.spawn(move |scope| self.visit(&child, Depth::Below, scope));
-                }
-                None if self.looks_in_dot_directories() => {
-                    scope.spawn(move |scope| self.visit(&child, Depth::Hidden, scope));
-                }
-                None => {}
+            if !is_skipped(&child, self.root) && !self.is_excluded(&child) {
+                self.visit_child(child, is_link, depth, scope);
             }
         }
     }
 
-    fn passes_over(&self, directory: &Path, listing: &Listing) -> bool {
+    /// Records a subdirectory that is a target, or else starts its visit. `depth` is that of its parent.
+    fn visit_child<'s>(&'s self, child: PathBuf, is_link: bool, depth: Depth, scope: &rayon::Scope<'s>) {
+        let name = child.file_name().unwrap_or_default();
+        // A directory with an ordinary name is judged on its own visit, once it is known to be no cache or worktree.
+        if let Some(target) = CheckTarget::marked_by(&child, self.workflows)
+            && !target.has_ordinary_name()
+        {
+            if !self.is_excluded(&target.path) {
+                locked(self.found).targets.push(target);
+            }
+        } else if is_link || is_reserved(name, self.workflows) {
+            if is_link && is_reserved(name, self.workflows) && !child.exists() {
+                self.record_unreadable(&child, &ReadError::BrokenLink);
+            }
+        } else if depth != Depth::Hidden && !name.as_encoded_bytes().starts_with(b".") {
+            scope.spawn(move |scope| self.visit(&child, Depth::Below, scope));
+        } else if self.looks_in_dot_directories() {
+            scope.spawn(move |scope| self.visit(&child, Depth::Hidden, scope));
+        }
+    }
+
+    fn skips(&self, directory: &Path, listing: &SearchListing) -> bool {
         listing.is_cache
             || (listing.has_git_file && self.is_worktree_of_checked(directory))
             || (!self.enters_checkouts && is_checkout(directory))
@@ -109,29 +121,23 @@ impl Walk<'_> {
             .filter(|main| self.starts.iter().any(|start| main.starts_with(start)));
         let others = main.into_iter().chain(self.starts.iter().map(PathBuf::as_path));
         // A bare repository has no files of its own that would stand for its worktrees.
-        let has_files = |other: &Path| git::own_directory(other).is_some_and(|own| own.join("index").exists());
+        let has_files = |other: &Path| git::own_directory(other).is_some_and(|git_dir| git_dir.join("index").exists());
         others
             .filter(|other| *other != checkout && !self.is_excluded(other))
             .any(|other| has_files(other) && git::common_directory(other).as_ref() == Some(&common))
     }
 
-    pub fn record(&self, add: impl FnOnce(&mut Discovery)) {
-        add(&mut locked(self.found));
-    }
-}
-
-fn unsearchable(directory: &Path, cause: &ReadError) -> Finding {
-    let advice = "make it readable, or list it under `exclude` in plan-doctor.toml if it holds no plans".into();
-    Finding {
-        advice,
-        ..Finding::unreadable(directory, cause)
+    fn record_unreadable(&self, directory: &Path, cause: &ReadError) {
+        let mut finding = Finding::unreadable(directory, cause);
+        finding.advice = "make it readable, or list it under `exclude` in plan-doctor.toml if it holds no plans".into();
+        locked(self.found).unreadable.push(finding);
     }
 }
 
 /// Only what the search needs of a directory, since most of a repository's entries are other files.
 #[derive(Default)]
-struct Listing {
-    /// With whether each is a link, which may lead to anything.
+struct SearchListing {
+    /// Each comes with whether it is a link, which may lead to anything.
     directories: Vec<(PathBuf, bool)>,
     /// The files that have a marker's name.
     marked_files: Vec<PathBuf>,
@@ -139,8 +145,8 @@ struct Listing {
     is_cache: bool,
 }
 
-impl Listing {
-    fn of(directory: &Path, file_markers: &[&str]) -> Result<Self, ReadError> {
+impl SearchListing {
+    fn read(directory: &Path, file_markers: &[&str]) -> Result<Self, ReadError> {
         let mut listing = Self::default();
         for entry in fs::read_dir(directory).map_err(|error| ReadError::opening(directory, error))? {
             let entry = entry?;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::advice;
 use super::session::Session;
-use crate::check::{self, Outcome, Request, Section};
+use crate::check::{self, CheckOutcome, CheckSection, Request};
 use crate::disk::Project;
 use crate::git::Against;
 use crate::policy::ProfileChoice;
@@ -27,7 +27,7 @@ use crate::workflows::WORKFLOWS;
   plan-doctor check ~/src                 A folder of checkouts
   plan-doctor check --base origin/main    Only what this branch breaks
   plan-doctor check --write-baseline      Accept today's findings; fail only on new ones")]
-pub struct Arguments {
+pub struct CheckArguments {
     /// Where to look [default: the project's root]
     #[arg(value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
@@ -51,7 +51,7 @@ pub struct Arguments {
     profile: Option<ProfileChoice>,
 }
 
-impl Arguments {
+impl CheckArguments {
     fn request(&self, session: &Session) -> Request<'_> {
         Request {
             base: self.base.as_deref().map(Against::Ref),
@@ -65,7 +65,7 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> {
+pub fn run(arguments: &CheckArguments, session: &Session) -> Result<Report, Failure> {
     let request = arguments.request(session);
     let mut outcome = check::run(&request, &session.policy)?;
     for notice in &outcome.notices {
@@ -76,14 +76,16 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Report, Failure> 
         return Ok(report(outcome, &request, session));
     }
     outcome.write_baseline(&session.project)?;
-    let (targets, recorded) = (outcome.targets().count(), outcome.counts.baselined);
+    let targets = outcome.targets().count();
+    let recorded = outcome.counts.baselined;
     let mut report = report(outcome, &request, session);
-    report.text = page::of_baseline(targets, recorded, report.findings.len());
+    report.text = page::baseline_page(targets, recorded, report.findings.len());
     Ok(report)
 }
 
-/// Those within the project, less the working directory and its ancestors, which every command looks at.
-fn directories_above_targets<'a>(outcome: &'a Outcome, project: &Project) -> BTreeSet<&'a Path> {
+/// Returns the project's directories above the targets. It omits the working directory and its ancestors, which every
+/// command looks at.
+fn directories_above_targets<'a>(outcome: &'a CheckOutcome, project: &Project) -> BTreeSet<&'a Path> {
     let mut directories = BTreeSet::new();
     for target in outcome.targets() {
         let above = target.holder.ancestors();
@@ -93,39 +95,33 @@ fn directories_above_targets<'a>(outcome: &'a Outcome, project: &Project) -> BTr
     directories
 }
 
-pub(super) fn report(outcome: Outcome, request: &Request, session: &Session) -> Report {
-    let (
-        Outcome {
-            sections, counts, fork, ..
-        },
-        project,
-    ) = (outcome.folded(), &session.project);
-    let targets = sections.iter().filter_map(|section| section.target.as_ref());
-    let targets =
-        targets.map(|target| json!({"workflow": target.workflow.info.name, "path": project.relative(&target.path)}));
+/// Turns the outcome of a check into the report that every format prints.
+pub(super) fn report(outcome: CheckOutcome, request: &Request, session: &Session) -> Report {
+    let project = &session.project;
+    let outcome = outcome.folded();
+    let mut targets = Vec::new();
+    for target in outcome.targets() {
+        targets.push(json!({"workflow": target.workflow.info.name, "path": project.relative(&target.path)}));
+    }
     let mut report = Report {
-        ignored: counts.ignored,
-        failed: sections.iter().any(Section::failed),
+        ignored: outcome.counts.ignored,
+        failed: outcome.sections.iter().any(CheckSection::failed),
         ..Report::default()
     };
-    report.set("targets", targets.collect::<Value>());
-    report.set("baselined", counts.baselined);
-    report.set("baseline_mended", counts.mended);
-    report.set("preexisting", counts.preexisting);
+    report.set("targets", Value::Array(targets));
+    report.set("baselined", outcome.counts.baselined);
+    report.set("baseline_mended", outcome.counts.mended);
+    report.set("preexisting", outcome.counts.preexisting);
     if let Some(base) = request.base {
         report.set("base", base.name());
-        report.set("merge_base", fork.clone());
-        report.merge_base = fork;
+        report.set("merge_base", outcome.merge_base.clone());
+        report.merge_base = outcome.merge_base;
     }
-    report.text = page::page(&sections, &counts, request, session);
-    for section in sections {
+    report.text = page::page(&outcome.sections, &outcome.counts, request, session);
+    for section in outcome.sections {
         for finding in section.findings {
-            report.findings.push(advice::aimed_at(
-                finding,
-                section.target.as_ref(),
-                section.home.as_deref(),
-                project,
-            ));
+            let finding = advice::aimed_at(finding, section.target.as_ref(), section.home.as_deref(), project);
+            report.findings.push(finding);
         }
     }
     report

@@ -4,21 +4,21 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::check::{Counts, Request, Section, starting_point};
+use crate::check::{CheckSection, Counts, Request, starting_point};
 use crate::cli::session::Session;
 use crate::policy::baseline;
 use crate::process::shell;
 use crate::render::width;
 use crate::repair::WriteScope;
-use crate::report::Severity;
 use crate::report::text::{FindingsLayout, Line, Page, PageTable, Tone, agree, counted, tally};
+use crate::report::{Finding, Severity};
 
 /// With more targets than this, the clean ones fold into a count.
 const CLEAN_TARGETS_LISTED: usize = 12;
 const PATH_COLUMN: usize = 48;
 
-/// `left` findings could not be recorded.
-pub fn of_baseline(targets: usize, recorded: usize, left: usize) -> Page {
+/// Builds the text of `--write-baseline`. `left` counts the findings that could not be recorded.
+pub fn baseline_page(targets: usize, recorded: usize, left: usize) -> Page {
     let line = format!(
         "Recorded {} of {} in {}.",
         counted(recorded, "finding"),
@@ -40,7 +40,7 @@ pub fn of_baseline(targets: usize, recorded: usize, left: usize) -> Page {
     }
 }
 
-pub fn page(sections: &[Section], counts: &Counts, request: &Request, session: &Session) -> Page {
+pub fn page(sections: &[CheckSection], counts: &Counts, request: &Request, session: &Session) -> Page {
     let targets = sections.iter().filter(|section| section.target.is_some()).count();
     let with_findings = sections.iter().filter(|section| !section.findings.is_empty());
     let headings =
@@ -56,7 +56,7 @@ pub fn page(sections: &[Section], counts: &Counts, request: &Request, session: &
 }
 
 /// One target in the opening.
-struct Row {
+struct TargetSummary {
     tone: Tone,
     status: &'static str,
     workflow: &'static str,
@@ -64,13 +64,13 @@ struct Row {
     tally: String,
 }
 
-fn rows(sections: &[Section], targets: usize, session: &Session) -> Vec<Row> {
+fn rows(sections: &[CheckSection], targets: usize, session: &Session) -> Vec<TargetSummary> {
     let lists_clean = session.verbose || targets <= CLEAN_TARGETS_LISTED;
     let mut rows = Vec::new();
-    for section in sections
-        .iter()
-        .filter(|section| lists_clean || !section.findings.is_empty())
-    {
+    for section in sections {
+        if !lists_clean && section.findings.is_empty() {
+            continue;
+        }
         let Some(target) = &section.target else { continue };
         let (tone, status) = match section.findings.iter().map(|finding| finding.severity).max() {
             _ if section.failed() => (Tone::Of(Severity::Error), "FAIL"),
@@ -78,37 +78,25 @@ fn rows(sections: &[Section], targets: usize, session: &Session) -> Vec<Row> {
             Some(Severity::Info) => (Tone::Of(Severity::Info), "INFO"),
             None => (Tone::Good, "PASS"),
         };
-        let (workflow, path) = (target.workflow.info.name, session.project.relative(&target.path));
-        rows.push(Row {
+        rows.push(TargetSummary {
             tone,
             status,
-            workflow,
-            path,
+            workflow: target.workflow.info.name,
+            path: session.project.relative(&target.path),
             tally: tally(&section.findings),
         });
     }
     rows
 }
 
-fn lines(rows: &[Row], targets: usize) -> Vec<Line> {
-    let columns = rows
-        .iter()
-        .map(|row| width::of(&row.path))
-        .max()
-        .unwrap_or(0)
-        .min(PATH_COLUMN);
+fn lines(rows: &[TargetSummary], targets: usize) -> Vec<Line> {
+    let widest = rows.iter().map(|row| width::of(&row.path)).max();
+    let columns = widest.unwrap_or(0).min(PATH_COLUMN);
     let mut lines = Vec::new();
-    for Row {
-        tone,
-        status,
-        workflow,
-        path,
-        tally,
-    } in rows
-    {
-        let padding = " ".repeat(columns.saturating_sub(width::of(path)));
-        let rest = format!("  {workflow:8}  {path}{padding}  {tally}");
-        lines.push(Line::new(*tone, format!("[{status}]")).then(Tone::Plain, rest));
+    for row in rows {
+        let padding = " ".repeat(columns.saturating_sub(width::of(&row.path)));
+        let rest = format!("  {:8}  {}{padding}  {}", row.workflow, row.path, row.tally);
+        lines.push(Line::new(row.tone, format!("[{}]", row.status)).then(Tone::Plain, rest));
     }
     if targets > rows.len() {
         let rest = format!("  {} with no findings", counted(targets - rows.len(), "target"));
@@ -117,7 +105,7 @@ fn lines(rows: &[Row], targets: usize) -> Vec<Line> {
     lines
 }
 
-fn table(rows: &[Row], targets: usize) -> PageTable {
+fn table(rows: &[TargetSummary], targets: usize) -> PageTable {
     let mut table = PageTable {
         header: &["Status", "Workflow", "Target", "Findings"],
         rows: Vec::new(),
@@ -139,7 +127,7 @@ fn table(rows: &[Row], targets: usize) -> PageTable {
     table
 }
 
-fn heading(section: &Section, session: &Session) -> Line {
+fn heading(section: &CheckSection, session: &Session) -> Line {
     let title = match &section.target {
         Some(target) => format!(
             "{} ({})",
@@ -151,87 +139,67 @@ fn heading(section: &Section, session: &Session) -> Line {
     Line::new(Tone::Strong, format!("== {title} =="))
 }
 
-fn closing(sections: &[Section], targets: usize, counts: &Counts, fix_command: &str) -> Vec<Line> {
-    let findings = || sections.iter().flat_map(|section| &section.findings);
-    let mut lines = Vec::new();
+/// Says what was left out, and then gives the verdict.
+fn closing(sections: &[CheckSection], targets: usize, counts: &Counts, fix_command: &str) -> Vec<Line> {
+    let mut notes = Vec::new();
     if counts.preexisting > 0 {
-        lines.push(Line::new(
-            Tone::Faint,
-            format!(
-                "{} already there in the base; `plan-doctor check` shows all",
-                counted(counts.preexisting, "finding")
-            ),
+        let findings = counted(counts.preexisting, "finding");
+        notes.push(format!(
+            "{findings} already there in the base; `plan-doctor check` shows all"
         ));
     }
     if counts.baselined > 0 {
-        lines.push(Line::new(
-            Tone::Faint,
-            format!(
-                "{} in the baseline; --no-baseline shows all",
-                counted(counts.baselined, "finding")
-            ),
-        ));
+        let findings = counted(counts.baselined, "finding");
+        notes.push(format!("{findings} in the baseline; --no-baseline shows all"));
     }
     if counts.mended > 0 {
-        let (faults, are) = (counted(counts.mended, "fault"), agree(counts.mended, "is", "are"));
-        // Writing it now would accept the new findings too.
-        let when = if findings().next().is_some() {
-            "once the findings above are fixed, "
-        } else {
-            ""
-        };
-        let line = format!(
-            "{faults} in the baseline {are} gone, and would pass again; {when}--write-baseline drops such entries"
-        );
-        lines.push(Line::new(Tone::Faint, line));
+        let faults = counted(counts.mended, "fault");
+        let are = agree(counts.mended, "is", "are");
+        let mut note = format!("{faults} in the baseline {are} gone, and would pass again; ");
+        // Writing the baseline now would accept the new findings too.
+        if sections.iter().any(|section| !section.findings.is_empty()) {
+            note += "once the findings above are fixed, ";
+        }
+        notes.push(note + "--write-baseline drops such entries");
     }
-    let has_failed = sections.iter().any(Section::failed);
-    let worst = findings()
-        .map(|finding| finding.severity)
-        .max()
-        .filter(|worst| *worst > Severity::Info);
-    let (verdict, hint) = match worst {
-        _ if has_failed => (Line::new(Tone::Of(Severity::Error), "CHECK FAILED"), String::new()),
-        Some(worst) => (
-            Line::new(Tone::Of(Severity::Warning), "CHECK PASSED"),
-            format!("; `--fail-on {worst}` would fail it"),
-        ),
-        None => (Line::new(Tone::Good, "CHECK PASSED"), String::new()),
-    };
-    let fixable = findings().filter(|finding| finding.is_fixable()).count();
-    let repair = if fixable > 0 {
-        format!("; `{fix_command}` can repair {fixable}")
-    } else {
-        String::new()
-    };
-    let summary = format!(
-        ": {} in {}{hint}{repair}",
-        tally(findings()),
-        counted(targets, "target")
-    );
-    lines.push(verdict.then(Tone::Plain, summary));
+    let mut lines: Vec<Line> = notes.into_iter().map(|note| Line::new(Tone::Faint, note)).collect();
+    lines.push(verdict(sections, targets, fix_command));
     lines
 }
 
+fn verdict(sections: &[CheckSection], targets: usize, fix_command: &str) -> Line {
+    let findings = || sections.iter().flat_map(|section| &section.findings);
+    let mut summary = format!(": {} in {}", tally(findings()), counted(targets, "target"));
+    let worst = findings().map(|finding| finding.severity).max();
+    let verdict = if sections.iter().any(CheckSection::failed) {
+        Line::new(Tone::Of(Severity::Error), "CHECK FAILED")
+    } else if let Some(worst @ (Severity::Warning | Severity::Error)) = worst {
+        summary += &format!("; `--fail-on {worst}` would fail it");
+        Line::new(Tone::Of(Severity::Warning), "CHECK PASSED")
+    } else {
+        Line::new(Tone::Good, "CHECK PASSED")
+    };
+    let fixable = findings().filter(|finding| finding.is_fixable()).count();
+    if fixable > 0 {
+        summary += &format!("; `{fix_command}` can repair {fixable}");
+    }
+    verdict.then(Tone::Plain, summary)
+}
+
 /// The paths that were checked, widened where a repair lies outside them: `check` of one file covers its whole target.
-fn paths_to_repair(sections: &[Section], request: &Request, session: &Session) -> Vec<PathBuf> {
+fn paths_to_repair(sections: &[CheckSection], request: &Request, session: &Session) -> Vec<PathBuf> {
     let project = &session.project;
-    let mut paths: Vec<PathBuf> = request
-        .paths
-        .iter()
-        .map(|path| starting_point(path, project, request.workflows))
-        .collect();
+    let mut paths = Vec::new();
+    for typed in request.paths {
+        paths.push(starting_point(typed, project, request.workflows));
+    }
     if paths.is_empty() {
         paths.push(project.root().to_owned());
     }
     let scope = WriteScope::new(&paths, &session.policy);
     for section in sections {
         let Some(home) = &section.home else { continue };
-        let mut files: Vec<_> = section
-            .findings
-            .iter()
-            .flat_map(|finding| finding.fixed_files())
-            .collect();
+        let mut files: Vec<_> = section.findings.iter().flat_map(Finding::fixed_files).collect();
         files.dedup();
         if files.iter().any(|file| !scope.names(file, home)) {
             paths.retain(|path| !path.starts_with(home));
@@ -242,7 +210,7 @@ fn paths_to_repair(sections: &[Section], request: &Request, session: &Session) -
 }
 
 /// The command that repairs what this run found, from the directory that the user stands in.
-fn fix_command(sections: &[Section], request: &Request, session: &Session) -> String {
+fn fix_command(sections: &[CheckSection], request: &Request, session: &Session) -> String {
     let project = &session.project;
     let mut words = vec!["plan-doctor".to_owned()];
     if let Some(directory) = &session.entered {
@@ -258,9 +226,6 @@ fn fix_command(sections: &[Section], request: &Request, session: &Session) -> St
     if let Some(config) = &session.config {
         words.extend(["--config".to_owned(), project.typed(&project.resolve(config))]);
     }
-    words
-        .iter()
-        .map(|word| shell::quote(word))
-        .collect::<Vec<_>>()
-        .join(" ")
+    let quoted: Vec<_> = words.iter().map(|word| shell::quote(word)).collect();
+    quoted.join(" ")
 }

@@ -43,7 +43,7 @@ pub fn run(arguments: &StatusArguments, session: &Session) -> Result<Report, Fai
     let mut report = Report::default();
     // These formats hold only findings, and none would tell code scanning that every earlier alert is fixed.
     if matches!(session.format, Some(Format::Sarif | Format::Github)) {
-        for (_, section) in survey.standings {
+        for (_, section) in survey.sections {
             let target = section.target.as_ref();
             for finding in section.findings {
                 let finding = advice::aimed_at(finding, target, section.home.as_deref(), &session.project);
@@ -54,7 +54,7 @@ pub fn run(arguments: &StatusArguments, session: &Session) -> Result<Report, Fai
     }
 
     let mut statuses = Vec::new();
-    for (checkout, section) in survey.standings {
+    for (checkout, section) in survey.sections {
         let findings = &section.findings;
         let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
         let errors = count(Severity::Error);

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::check::Target;
+use crate::check::CheckTarget;
 use crate::contract::Marker;
 use crate::disk::relative_to;
 use crate::work::TargetProgress;
 
 /// One target, with its progress and the number of its findings.
 pub struct TargetStatus {
-    pub target: Target,
+    pub target: CheckTarget,
     pub checkout: Option<PathBuf>,
     pub progress: Option<TargetProgress>,
     pub errors: usize,

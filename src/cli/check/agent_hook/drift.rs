@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::Outcome;
+use crate::check::CheckOutcome;
 use crate::disk::Project;
 use crate::report::{Finding, Identity, Severity};
 
@@ -16,8 +16,8 @@ use crate::report::{Finding, Identity, Severity};
 pub struct Drifts(BTreeSet<Identity>);
 
 impl Drifts {
-    /// `outcome` holds all of the session's faults, said or not.
-    pub fn forget_mended(&mut self, outcome: &Outcome, project: &Project) {
+    /// Forgets the drifts that are gone. `outcome` must hold all of the session's faults, reported or not.
+    pub fn forget_mended(&mut self, outcome: &CheckOutcome, project: &Project) {
         let findings = outcome.sections.iter().flat_map(|section| &section.findings);
         let lasting: BTreeSet<Identity> = findings.filter_map(|finding| drift_of(finding, project)).collect();
         self.0.retain(|drift| lasting.contains(drift));
@@ -44,10 +44,12 @@ fn drift_of(finding: &Finding, project: &Project) -> Option<Identity> {
         Some(file)
     } else if let Some(list) = Identity::of_file_list(finding, project) {
         Some(list)
-    } else {
-        finding.membership.is_some().then(|| Identity {
+    } else if finding.membership.is_some() {
+        Some(Identity {
             rule: finding.rule.id.to_owned(),
             ..file
         })
+    } else {
+        None
     }
 }

@@ -9,6 +9,7 @@ use crate::report::Failure;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
+/// The fields of a hook's input that tell why it was called.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Event {
@@ -16,18 +17,19 @@ pub struct Event {
     session_id: Option<Value>,
     /// The agent is already continuing because a stop hook sent it back.
     stop_hook_active: Option<bool>,
-    /// Cursor's way to say the same: how often it was sent back.
+    /// Cursor says the same by counting how often the agent was sent back.
     loop_count: Option<u64>,
     /// How Cursor's turn ended.
     status: Option<Value>,
 }
 
+/// The point in an agent's session at which the hook runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Moment {
     SessionStart,
     /// It also fires for compaction, where no model hears a reply, and a subagent that is sent back loses its report.
     SubagentStop,
-    /// Also Gemini CLI's `AfterAgent`, and any other event that the user has hooked.
+    /// This also stands for Gemini CLI's `AfterAgent`, and for any other event that the user has hooked.
     Stop,
 }
 
@@ -47,17 +49,14 @@ impl Event {
             input.consume(BOM.len());
         }
         // Reading one value, and not to the end, does not wait for a caller that leaves the pipe open.
-        let first = serde_json::Deserializer::from_reader(input)
-            .into_iter()
-            .next()
-            .transpose();
-        let invalid = |error| {
-            Failure::new(
-                "invalid_hook_input",
-                format!("standard input is not a hook event: {error}"),
-            )
-        };
-        first.map(Option::unwrap_or_default).map_err(invalid)
+        match serde_json::Deserializer::from_reader(input).into_iter().next() {
+            None => Ok(Self::default()),
+            Some(Ok(event)) => Ok(event),
+            Some(Err(error)) => {
+                let message = format!("standard input is not a hook event: {error}");
+                Err(Failure::new("invalid_hook_input", message))
+            }
+        }
     }
 
     pub fn moment(&self) -> Moment {

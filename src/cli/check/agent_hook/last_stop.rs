@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::Outcome;
+use crate::check::CheckOutcome;
 use crate::disk::Project;
 use crate::git::Head;
 
+/// The commit, and how much work was done, when the agent last stopped.
 #[derive(Deserialize, Serialize)]
 pub struct LastStop {
     pub head: Head,
@@ -18,8 +19,8 @@ pub struct LastStop {
 }
 
 impl LastStop {
-    /// `None` outside git.
-    pub fn of(outcome: &Outcome, project: &Project) -> Option<Self> {
+    /// Notes the state at this stop. Returns `None` outside git.
+    pub fn capture(outcome: &CheckOutcome, project: &Project) -> Option<Self> {
         let head = Head::read(project.git_top_level()?).ok()?;
         let mut done = BTreeMap::new();
         for section in &outcome.sections {

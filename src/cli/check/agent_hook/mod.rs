@@ -11,9 +11,9 @@ pub mod record;
 
 use std::ffi::OsString;
 
-use super::Arguments;
+use super::CheckArguments;
 use crate::base::WORK_VANISHED;
-use crate::check::{self, INVALID_BASE, Outcome, Request, Section};
+use crate::check::{self, CheckOutcome, CheckSection, INVALID_BASE, Request};
 use crate::cli::advice;
 use crate::cli::session::Session;
 use crate::disk::Project;
@@ -41,7 +41,7 @@ pub fn is_meant_by(words: &[OsString]) -> bool {
 }
 
 /// The findings that should send the agent back. `session` is an error if the configuration is.
-pub fn answer(arguments: &Arguments, session: Result<Session, Failure>) -> Result<Report, Failure> {
+pub fn answer(arguments: &CheckArguments, session: Result<Session, Failure>) -> Result<Report, Failure> {
     let event = Event::read();
     // The agents that `review` starts may not write, so they can mend nothing.
     if std::env::var_os(REVIEWER_VARIABLE).is_some() {
@@ -54,7 +54,7 @@ pub fn answer(arguments: &Arguments, session: Result<Session, Failure>) -> Resul
     if event.must_be_let_go() {
         if let Ok(session) = &session {
             let hook = Hook::new(arguments, session);
-            if let (file, Some(record)) = hook.recall(&event) {
+            if let (file, Some(record)) = hook.open_record(&event) {
                 hook.let_go(file, record);
             }
         }
@@ -62,14 +62,14 @@ pub fn answer(arguments: &Arguments, session: Result<Session, Failure>) -> Resul
     }
     let session = &session?;
     let hook = Hook::new(arguments, session);
-    let (file, record) = hook.recall(&event);
+    let (file, record) = hook.open_record(&event);
     if event.moment() == Moment::SessionStart {
         // A session that is resumed or compacted keeps its first record.
         let record = match record {
             None if file.is_some() => hook.start()?,
             record => record.unwrap_or_default(),
         };
-        hook.remember(file, record);
+        hook.save_record(file, record);
         return Ok(Report::default());
     }
 
@@ -79,7 +79,7 @@ pub fn answer(arguments: &Arguments, session: Result<Session, Failure>) -> Resul
         return Ok(Report::default());
     }
     let (report, record) = hook.stop(record)?;
-    let is_remembered = hook.remember(file, record);
+    let is_remembered = hook.save_record(file, record);
     // With no session, it is a person or a script that tries the hook.
     let could_loop = !is_remembered && !event.tells_if_sent_back() && event.session_id().is_some();
     if report.failed && could_loop {
@@ -90,13 +90,14 @@ pub fn answer(arguments: &Arguments, session: Result<Session, Failure>) -> Resul
     Ok(report)
 }
 
+/// One call of the hook.
 struct Hook<'a> {
     request: Request<'a>,
     session: &'a Session,
 }
 
 impl<'a> Hook<'a> {
-    fn new(arguments: &'a Arguments, session: &'a Session) -> Self {
+    fn new(arguments: &'a CheckArguments, session: &'a Session) -> Self {
         // A hook in the user's own settings also runs in projects that keep no plans.
         Self {
             request: Request {
@@ -109,9 +110,12 @@ impl<'a> Hook<'a> {
     }
 
     /// The session's file if one can be kept, and its record if it has one.
-    fn recall(&self, event: &Event) -> (Option<RecordFile>, Option<Record>) {
-        let opened = event.session_id().map(|id| RecordFile::open(id, &self.session.project));
-        let Some(file) = opened.and_then(|file| file.inspect_err(|error| self.cannot_remember(error)).ok()) else {
+    fn open_record(&self, event: &Event) -> (Option<RecordFile>, Option<Record>) {
+        let Some(id) = event.session_id() else {
+            return (None, None);
+        };
+        let opened = RecordFile::open(id, &self.session.project);
+        let Ok(file) = opened.inspect_err(|error| self.warn_of_no_record(error)) else {
             return (None, None);
         };
         let record = file.read().unwrap_or_else(|error| {
@@ -124,35 +128,29 @@ impl<'a> Hook<'a> {
     }
 
     /// Returns whether the record was written.
-    fn remember(&self, file: Option<RecordFile>, record: Record) -> bool {
+    fn save_record(&self, file: Option<RecordFile>, record: Record) -> bool {
         let Some(mut file) = file else { return false };
         file.write(record)
-            .inspect_err(|error| self.cannot_remember(error))
+            .inspect_err(|error| self.warn_of_no_record(error))
             .is_ok()
     }
 
-    fn cannot_remember(&self, cause: &std::io::Error) {
+    fn warn_of_no_record(&self, cause: &std::io::Error) {
         self.session.notice(&format!(
             "cannot keep a record of this session, so old faults may be reported: {cause}"
         ));
     }
 
+    /// Records the commit and the findings with which the session begins.
     fn start(&self) -> Result<Record, Failure> {
         let project = &self.session.project;
         // The record also serves the session's other hooks, which may name other paths.
         let paths = [self.request.paths, &[project.root().to_owned()]].concat();
         let head = project.git_top_level().and_then(|top_level| Head::read(top_level).ok());
         let mut at_start = AcceptedFindings::default();
-        for section in self
-            .check(
-                Request {
-                    paths: &paths,
-                    ..self.request
-                },
-                head.as_ref(),
-            )?
-            .sections
-        {
+        let mut request = self.request;
+        request.paths = &paths;
+        for section in self.check(request, head.as_ref())?.sections {
             at_start.include(section.findings.iter().chain(&section.preexisting), project);
         }
         Ok(Record {
@@ -162,14 +160,14 @@ impl<'a> Hook<'a> {
         })
     }
 
+    /// Reports the faults that the agent has not been told of, and notes them in the record.
     fn stop(&self, mut record: Record) -> Result<(Report, Record), Failure> {
         let project = &self.session.project;
         let mut outcome = self.faults_of_session(&record)?;
         record.drifts.forget_mended(&outcome, project);
-        let this_stop = LastStop::of(&outcome, project);
-        if let Some(with_loss) = this_stop
-            .as_ref()
-            .and_then(|this_stop| self.loss_of_own_work(&record, this_stop))
+        let this_stop = LastStop::capture(&outcome, project);
+        if let Some(this_stop) = &this_stop
+            && let Some(with_loss) = self.loss_of_own_work(&record, this_stop)
         {
             outcome = with_loss;
         }
@@ -187,7 +185,11 @@ impl<'a> Hook<'a> {
             }
             record.said.include(&section.findings, project);
         }
-        let mut report = super::report(outcome, &since(self.request, record.head.as_ref()), self.session);
+        let mut report = super::report(
+            outcome,
+            &compared_with_start(self.request, record.head.as_ref()),
+            self.session,
+        );
         for finding in &mut report.findings {
             advice::add_consent(finding);
         }
@@ -205,31 +207,26 @@ impl<'a> Hook<'a> {
         if let Ok(outcome) = self.faults_of_session(&record) {
             self.note_progress(&outcome, &mut record);
         }
-        self.remember(
-            file,
-            Record {
-                blocks_in_a_row: 0,
-                ..record
-            },
-        );
+        record.blocks_in_a_row = 0;
+        self.save_record(file, record);
     }
 
-    fn note_progress(&self, outcome: &Outcome, record: &mut Record) {
+    fn note_progress(&self, outcome: &CheckOutcome, record: &mut Record) {
         let project = &self.session.project;
         record.drifts.forget_mended(outcome, project);
         // A loss cannot be said now, so the next stop must still find it.
         let has_lost_nothing = |this: &LastStop| record.last_stop.as_ref().is_none_or(|last| !last.had_more_than(this));
-        if let Some(this_stop) = LastStop::of(outcome, project).filter(has_lost_nothing) {
+        if let Some(this_stop) = LastStop::capture(outcome, project).filter(has_lost_nothing) {
             record.last_stop = Some(this_stop);
         }
     }
 
-    fn faults_of_session(&self, record: &Record) -> Result<Outcome, Failure> {
-        Ok(self.less_old_faults(self.check(self.request, record.head.as_ref())?, record))
+    fn faults_of_session(&self, record: &Record) -> Result<CheckOutcome, Failure> {
+        Ok(self.without_old_faults(self.check(self.request, record.head.as_ref())?, record))
     }
 
     /// The faults since the commit of the last stop, if work has vanished since then.
-    fn loss_of_own_work(&self, record: &Record, this_stop: &LastStop) -> Option<Outcome> {
+    fn loss_of_own_work(&self, record: &Record, this_stop: &LastStop) -> Option<CheckOutcome> {
         let last = record.last_stop.as_ref().filter(|last| last.had_more_than(this_stop))?;
         if record.head.as_ref() == Some(&last.head) {
             return None;
@@ -241,13 +238,14 @@ impl<'a> Hook<'a> {
         // A failure takes nothing from the check that has run already.
         let outcome = self.run(&request).ok()?;
         let mut findings = outcome.sections.iter().flat_map(|section| &section.findings);
-        findings
-            .any(|finding| finding.rule == &WORK_VANISHED)
-            .then(|| self.less_old_faults(outcome, record))
+        if !findings.any(|finding| finding.rule == &WORK_VANISHED) {
+            return None;
+        }
+        Some(self.without_old_faults(outcome, record))
     }
 
     /// Leaves out the findings that were there when the session began.
-    fn less_old_faults(&self, mut outcome: Outcome, record: &Record) -> Outcome {
+    fn without_old_faults(&self, mut outcome: CheckOutcome, record: &Record) -> CheckOutcome {
         let project = &self.session.project;
         let mut at_start = record.at_start.clone();
         for section in &mut outcome.sections {
@@ -258,8 +256,9 @@ impl<'a> Hook<'a> {
         outcome
     }
 
-    fn check(&self, request: Request, start: Option<&Head>) -> Result<Outcome, Failure> {
-        let outcome = match self.run(&since(request, start)) {
+    /// Checks against the session's start or, where git cannot compare with that, against nothing.
+    fn check(&self, request: Request, start: Option<&Head>) -> Result<CheckOutcome, Failure> {
+        let outcome = match self.run(&compared_with_start(request, start)) {
             Err(failure) if failure.code == INVALID_BASE && request.base.is_none() => {
                 self.session
                     .notice(&format!("cannot compare with the start of this session: {failure}"));
@@ -273,7 +272,7 @@ impl<'a> Hook<'a> {
         Ok(outcome)
     }
 
-    fn run(&self, request: &Request) -> Result<Outcome, Failure> {
+    fn run(&self, request: &Request) -> Result<CheckOutcome, Failure> {
         let mut outcome = check::run(request, &self.session.policy)?;
         // No baseline accepts an unreadable file, but telling the agent of it a second time helps nobody.
         for finding in outcome.sections.iter_mut().flat_map(|section| &mut section.findings) {
@@ -287,24 +286,20 @@ impl<'a> Hook<'a> {
         // A project that has not begun lacks files as a matter of course.
         let is_damage = finding.rule == &WORK_VANISHED || (is_error && finding.location.path.exists());
         // The configuration's `fail_on` is for CI, where a warning may be let through that an agent should mend.
-        self.session
-            .fail_on
-            .unwrap_or(THRESHOLD)
-            .is_reached_by(finding.severity)
-            && (has_begun || is_damage)
-            && (is_error || !finding.is_transient)
+        let threshold = self.session.fail_on.unwrap_or(THRESHOLD);
+        threshold.is_reached_by(finding.severity) && (has_begun || is_damage) && (is_error || !finding.is_transient)
     }
 }
 
 /// Compares with `--base` if there is one, and else with where the session began.
-fn since<'a>(request: Request<'a>, start: Option<&'a Head>) -> Request<'a> {
+fn compared_with_start<'a>(request: Request<'a>, start: Option<&'a Head>) -> Request<'a> {
     Request {
         base: request.base.or(start.map(Against::Start)),
         ..request
     }
 }
 
-fn leave_out(known: &mut AcceptedFindings, section: &mut Section, project: &Project) {
+fn leave_out(accepted: &mut AcceptedFindings, section: &mut CheckSection, project: &Project) {
     let target = section.target.as_ref().map(|target| target.path.as_path());
-    known.take_in(target, &mut section.findings, project);
+    accepted.take_in(target, &mut section.findings, project);
 }

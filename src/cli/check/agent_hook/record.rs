@@ -17,13 +17,14 @@ const VERSION: u64 = 1;
 /// Counted from its last use. A session can be resumed for weeks.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
+/// What the hook knows of a session from its earlier calls.
 #[derive(Default)]
 pub struct Record {
     /// Where the checkout stood when the session began. `None` outside git, or if the hook did not see it begin.
     pub head: Option<Head>,
     /// The findings that were there already.
     pub at_start: AcceptedFindings,
-    /// Those that the agent has been told.
+    /// The agent has been told of these findings.
     pub said: AcceptedFindings,
     pub drifts: Drifts,
     pub last_stop: Option<LastStop>,
@@ -33,32 +34,23 @@ pub struct Record {
 
 impl Record {
     pub fn parse(bytes: &[u8]) -> io::Result<Self> {
-        let Written {
-            version,
-            head,
-            at_start,
-            said,
-            drifts,
-            last_stop,
-            blocks_in_a_row,
-        } = serde_json::from_slice(bytes)?;
-        if version != VERSION {
-            return Err(io::Error::other(format!("it is of version {version}")));
+        let stored: StoredRecord = serde_json::from_slice(bytes)?;
+        if stored.version != VERSION {
+            return Err(io::Error::other(format!("it is of version {}", stored.version)));
         }
-        let [at_start, said] = [at_start, said].map(|entries| AcceptedFindings(entries.into_iter().collect()));
         Ok(Self {
-            head,
-            at_start,
-            said,
-            drifts,
-            last_stop,
-            blocks_in_a_row,
+            head: stored.head,
+            at_start: AcceptedFindings(stored.at_start.into_iter().collect()),
+            said: AcceptedFindings(stored.said.into_iter().collect()),
+            drifts: stored.drifts,
+            last_stop: stored.last_stop,
+            blocks_in_a_row: stored.blocks_in_a_row,
         })
     }
 }
 
 #[derive(Deserialize, Serialize)]
-struct Written {
+struct StoredRecord {
     version: u64,
     head: Option<Head>,
     at_start: Vec<(Identity, Allowance)>,
@@ -69,16 +61,16 @@ struct Written {
     blocks_in_a_row: usize,
 }
 
-/// Locked until it is dropped, so that of two hooks at once only one speaks.
+/// The file of a record. It is locked until it is dropped, so that of two hooks at once only one speaks.
 pub struct RecordFile(File);
 
 impl RecordFile {
     pub fn open(session_id: &str, project: &Project) -> io::Result<Self> {
         let directory = cache::directory("sessions")?;
-        let naming = |error: io::Error| io::Error::other(format!("{}: {error}", directory.display()));
+        let with_directory = |error: io::Error| io::Error::other(format!("{}: {error}", directory.display()));
         let path = directory.join(file_name(session_id, project));
         if !path.exists() {
-            fs::create_dir_all(&directory).map_err(naming)?;
+            fs::create_dir_all(&directory).map_err(with_directory)?;
             remove_old(&directory);
         }
         let file = File::options()
@@ -87,12 +79,12 @@ impl RecordFile {
             .create(true)
             .truncate(false)
             .open(path)
-            .map_err(naming)?;
-        file.lock().map_err(naming)?;
+            .map_err(with_directory)?;
+        file.lock().map_err(with_directory)?;
         Ok(Self(file))
     }
 
-    /// `None` if the session has no record yet.
+    /// Returns `None` if the session has no record yet.
     pub fn read(&self) -> io::Result<Option<Record>> {
         let mut bytes = Vec::new();
         // It is read whole however large, since a record that begins anew at each stop would hold the agent.
@@ -103,34 +95,25 @@ impl RecordFile {
         Record::parse(&bytes).map(Some)
     }
 
-    /// In place, because the lock would not follow a rename. A record that is cut short is only begun anew.
+    /// Writes in place, because the lock would not follow a rename. A record that is cut short is only begun anew.
     pub fn write(&mut self, record: Record) -> io::Result<()> {
-        let Record {
-            head,
-            at_start,
-            said,
-            drifts,
-            last_stop,
-            blocks_in_a_row,
-        } = record;
-        let [at_start, said] = [at_start, said].map(|known| known.0.into_iter().collect());
-        let written = Written {
+        let stored = StoredRecord {
             version: VERSION,
-            head,
-            at_start,
-            said,
-            drifts,
-            last_stop,
-            blocks_in_a_row,
+            head: record.head,
+            at_start: record.at_start.0.into_iter().collect(),
+            said: record.said.0.into_iter().collect(),
+            drifts: record.drifts,
+            last_stop: record.last_stop,
+            blocks_in_a_row: record.blocks_in_a_row,
         };
-        let bytes = serde_json::to_vec(&written)?;
+        let bytes = serde_json::to_vec(&stored)?;
         self.0.rewind()?;
         self.0.write_all(&bytes)?;
         self.0.set_len(bytes.len() as u64)
     }
 }
 
-/// A hash, since the id is the caller's text and must never become a path.
+/// Returns a hash, since the id is the caller's text and must never become a path.
 fn file_name(session_id: &str, project: &Project) -> String {
     let checkout = project.root().as_os_str().as_encoded_bytes();
     cache::name_for(&[checkout, &[0], session_id.as_bytes()].concat()) + ".json"

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::request::{Request, audit_all};
 use super::search::Search;
-use super::target::{Target, markers};
+use super::target::{CheckTarget, markers};
 use crate::base::Base;
 use crate::contract::{Marker, RegisteredWorkflow, TargetAudit, TargetContext, add_claim_findings};
 use crate::disk::{Disk, Files, Fingerprint, Project, is_absent};
@@ -16,14 +16,15 @@ use crate::policy::Policy;
 use crate::report::text::counted;
 use crate::report::{Finding, Location, Severity};
 
-pub struct Past<'a> {
+/// The targets that the merge base has, and the history from which they are read.
+pub struct BaseTargets<'a> {
     against: Against<'a>,
     history: History,
     /// The paths of the merge base that have a marker's name.
     marked: Vec<PathBuf>,
 }
 
-impl<'a> Past<'a> {
+impl<'a> BaseTargets<'a> {
     pub fn open(against: Against<'a>, workflows: &[RegisteredWorkflow], project: &Project) -> Result<Self, BaseError> {
         let history = History::new(project.git_top_level(), against)?;
         let markers: Vec<&Marker> = markers(workflows).collect();
@@ -35,18 +36,18 @@ impl<'a> Past<'a> {
         })
     }
 
-    pub fn fork_id(&self) -> Option<&str> {
+    pub fn merge_base_id(&self) -> Option<&str> {
         self.history.merge_base_id()
     }
 
     /// Compares each target with what it was, wherever that lay, and adds the targets that are gone.
     pub fn audit(
         &self,
-        mut targets: Vec<Target>,
+        mut targets: Vec<CheckTarget>,
         searched: &[PathBuf],
         request: &Request,
         policy: &Policy,
-    ) -> Result<Vec<(Target, TargetAudit)>, BaseError> {
+    ) -> Result<Vec<(CheckTarget, TargetAudit)>, BaseError> {
         let base = &Base::new(self.against, &self.history, policy.project())?;
         let old_targets = self.targets(base, request.workflows);
         targets.retain(|target| !is_emptied(target, base));
@@ -61,51 +62,50 @@ impl<'a> Past<'a> {
         let search = Search::new(request.workflows, policy);
         for old in old_targets.iter().filter(|old| !accounted_for.contains(&old.path)) {
             if search.would_find(old, searched)
-                && let Some(finding) = vanished(old, base, &request.context(old, policy))
+                && let Some(finding) = vanished_finding(old, base, &request.context(old, policy))
             {
                 audits.push((old.clone(), TargetAudit::new(vec![finding])));
             }
         }
         self.history.ensure_all_was_read()?;
-        add_claim_findings(
-            audits
-                .iter_mut()
-                .map(|(target, audit)| (&*target.path, audit))
-                .collect(),
-            base.project.root(),
-        );
+        let by_path = audits.iter_mut().map(|(target, audit)| (&*target.path, audit));
+        add_claim_findings(by_path.collect(), base.project.root());
         Ok(audits)
     }
 
-    fn targets(&self, base: &Base, workflows: &'static [RegisteredWorkflow]) -> Vec<Target> {
+    fn targets(&self, base: &Base, workflows: &'static [RegisteredWorkflow]) -> Vec<CheckTarget> {
         let was_present = |path: &Path, marker| match marker {
             Marker::File(_) => base.fork.is_file(path),
             _ => base.fork.is_dir(path),
         };
         self.marked
             .iter()
-            .filter_map(|path| Target::marked_where(path, workflows, was_present))
+            .filter_map(|path| CheckTarget::marked_where(path, workflows, was_present))
             .collect()
     }
 }
 
-/// A workflow may also read what lies beside its target.
-fn moves(new: &Target, old: &Target) -> Vec<(PathBuf, PathBuf)> {
+/// Pairs the new places of a target with the old. Its holder counts, since a workflow may read what lies beside it.
+fn moves(new: &CheckTarget, old: &CheckTarget) -> Vec<(PathBuf, PathBuf)> {
     vec![
         (new.path.clone(), old.path.clone()),
         (new.holder.clone(), old.holder.clone()),
     ]
 }
 
-/// For the path of each current target that has moved, the target that it was. Where several have, a file in common tells.
-fn origins<'p>(current: &[Target], past: &'p [Target], base: &Base) -> HashMap<PathBuf, &'p Target> {
+/// Maps the path of each target that has moved to the target that it was. A file in common tells which.
+fn origins<'p>(
+    current: &[CheckTarget],
+    old_targets: &'p [CheckTarget],
+    base: &Base,
+) -> HashMap<PathBuf, &'p CheckTarget> {
     let mut origins = HashMap::new();
-    let arrived: Vec<&Target> = current.iter().filter(|target| !base.fork.has(&target.path)).collect();
+    let arrived: Vec<&CheckTarget> = current.iter().filter(|target| !base.fork.has(&target.path)).collect();
     if arrived.is_empty() {
         return origins;
     }
-    let mut holders: HashMap<(PathBuf, Fingerprint), Vec<&Target>> = HashMap::new();
-    let departed: Vec<&Target> = past.iter().filter(|old| is_emptied(old, base)).collect();
+    let mut holders: HashMap<(PathBuf, Fingerprint), Vec<&CheckTarget>> = HashMap::new();
+    let departed: Vec<&CheckTarget> = old_targets.iter().filter(|old| is_emptied(old, base)).collect();
     for &old in &departed {
         for file in contents(&base.fork, &old.path) {
             holders.entry(file).or_default().push(old);
@@ -117,14 +117,13 @@ fn origins<'p>(current: &[Target], past: &'p [Target], base: &Base) -> HashMap<P
     let mut claimed = HashSet::new();
     for new in arrived {
         // Many projects may have the same settings, so the rarest file tells the most.
-        let shared = contents(&Disk, &new.path)
-            .into_iter()
-            .filter_map(|file| holders.get(&file));
-        let rarest = shared.min_by_key(|targets| targets.len());
-        let mut candidates = rarest
-            .or((departed.len() == 1).then_some(&departed))
-            .into_iter()
-            .flatten();
+        let files = contents(&Disk, &new.path);
+        let shared = files.iter().filter_map(|file| holders.get(file));
+        let mut candidates = match shared.min_by_key(|targets| targets.len()) {
+            Some(holders_of_rarest) => holders_of_rarest.iter(),
+            None if departed.len() == 1 => departed.iter(),
+            None => continue,
+        };
         if let Some(old) = candidates.find(|old| !claimed.contains(&old.path) && is_mostly_in(old, new, base)) {
             claimed.insert(&old.path);
             origins.insert(new.path.clone(), *old);
@@ -139,46 +138,38 @@ fn contents(files: &dyn Files, target: &Path) -> Vec<(PathBuf, Fingerprint)> {
     files.below(target).into_iter().filter_map(describe).collect()
 }
 
-fn is_mostly_in(old: &Target, new: &Target, base: &Base) -> bool {
-    let (then, now) = (base.fork.below(&old.path), Disk.below(&new.path));
-    let names: HashSet<_> = now.iter().map(|file| file.strip_prefix(&new.path).ok()).collect();
-    let kept = then
-        .iter()
-        .filter(|file| names.contains(&file.strip_prefix(&old.path).ok()))
-        .count();
-    old.workflow.info.name == new.workflow.info.name && kept * 2 >= then.len()
+/// Whether both are of one workflow, and at least half of the old target's file names are in the new one.
+fn is_mostly_in(old: &CheckTarget, new: &CheckTarget, base: &Base) -> bool {
+    let old_files = base.fork.below(&old.path);
+    let new_files = Disk.below(&new.path);
+    let names: HashSet<_> = new_files.iter().map(|file| file.strip_prefix(&new.path).ok()).collect();
+    let is_kept = |file: &&PathBuf| names.contains(&file.strip_prefix(&old.path).ok());
+    let kept = old_files.iter().filter(is_kept).count();
+    old.workflow.info.name == new.workflow.info.name && kept * 2 >= old_files.len()
 }
 
 /// Whether its files are gone, and nothing but empty directories has taken their place.
-fn is_emptied(old: &Target, base: &Base) -> bool {
+fn is_emptied(old: &CheckTarget, base: &Base) -> bool {
     let mut entries = WalkDir::new(&old.path).into_iter();
     let is_empty = is_absent(&old.path) || entries.all(|entry| entry.is_ok_and(|entry| entry.file_type().is_dir()));
-    is_empty
-        && base
-            .fork
-            .below(&old.path)
-            .first()
-            .is_some_and(|file| base.is_gone(file))
+    is_empty && matches!(base.fork.below(&old.path).first(), Some(file) if base.is_gone(file))
 }
 
 /// The finding for a target of the merge base that is none any more.
-fn vanished(old: &Target, base: &Base, context: &TargetContext) -> Option<Finding> {
+fn vanished_finding(old: &CheckTarget, base: &Base, context: &TargetContext) -> Option<Finding> {
     let is_target = old.workflow.is_target;
     if !is_emptied(old, base) && (is_absent(&old.path) || is_target(&Disk, context)) {
         return None;
     }
-    let lost: HashSet<PathBuf> = base
-        .fork
-        .below(&old.path)
-        .into_iter()
-        .filter(|file| base.is_gone(file))
-        .collect();
-    let spelled = if matches!(old.marker, Marker::File(_)) {
+    let old_files = base.fork.below(&old.path).into_iter();
+    let lost: HashSet<PathBuf> = old_files.filter(|file| base.is_gone(file)).collect();
+    // Git matches a pattern such as `plans/` only to a path that ends in a slash.
+    let git_path = if matches!(old.marker, Marker::File(_)) {
         old.path.clone()
     } else {
         old.path.join("")
     };
-    if lost.is_empty() || !is_target(&base.fork, context) || git::would_ignore(context.root, &spelled) {
+    if lost.is_empty() || !is_target(&base.fork, context) || git::would_ignore(context.root, &git_path) {
         return None;
     }
     let paths = if lost.contains(&old.path) {
@@ -186,11 +177,9 @@ fn vanished(old: &Target, base: &Base, context: &TargetContext) -> Option<Findin
     } else {
         base.paths_of(&lost, &old.path)
     };
-    let (name, files) = (base.project.relative(&old.path), counted(lost.len(), "file"));
+    let name = base.project.relative(&old.path);
+    let files = counted(lost.len(), "file");
     let message = format!("{name} is gone, with {files} that it held {}", base.then());
-    Some(
-        base.loss(Location::path(&old.path), message, paths)
-            .finding
-            .severity(Severity::Warning),
-    )
+    let loss = base.loss(Location::path(&old.path), message, paths);
+    Some(loss.finding.severity(Severity::Warning))
 }
