@@ -39,7 +39,7 @@ impl Base<'_> {
 
     /// A file of which only white space is left has lost as much as one that was deleted.
     pub fn is_gone_or_blanked(&self, file: &Path) -> bool {
-        self.is_gone(file) || (is_blank(&Disk, file) && !is_blank(&self.fork, file))
+        self.is_gone(file) || (is_blank(&Disk, file) && !is_blank(&self.merge_base, file))
     }
 
     /// Builds a loss whose advice is the command that restores `paths`, which must not be empty.
@@ -64,11 +64,11 @@ impl Base<'_> {
     }
 
     fn restore_command(&self, paths: &[PathBuf]) -> String {
-        let (checkout, commit) = self.fork.origin_of(&paths[0]);
+        let (checkout, commit) = self.merge_base.origin_of(&paths[0]);
         let mut source = commit.as_str().to_owned();
         let mut command = "git".to_owned();
         let mut directory = self.project.working_directory();
-        if let Some((new_path, old_path)) = self.fork.move_of(&paths[0]) {
+        if let Some((new_path, old_path)) = self.merge_base.move_of(&paths[0]) {
             // Git restores a file under its old path, unless both ends are rooted at the directory that moved.
             command += &format!(" -C {} --work-tree=.", shell::quote(&self.project.typed(new_path)));
             source += &format!(":{}", relative_to(&checkout, old_path));
@@ -88,7 +88,7 @@ impl Base<'_> {
     pub fn paths_of(&self, lost: &HashSet<PathBuf>, directory: &Path) -> Vec<PathBuf> {
         let mut paths = Vec::new();
         let mut is_all_lost = true;
-        for Entry { path, kind } in self.fork.list(directory).unwrap_or_default() {
+        for Entry { path, kind } in self.merge_base.list(directory).unwrap_or_default() {
             if kind == EntryKind::Directory {
                 paths.extend(self.paths_of(lost, &path));
             } else if lost.contains(&path) {
@@ -112,7 +112,7 @@ impl Base<'_> {
             ancestors.extend(path.ancestors());
         }
         RestoredDisk {
-            fork: &self.fork,
+            merge_base: &self.merge_base,
             paths,
             ancestors,
         }
@@ -125,7 +125,7 @@ fn is_blank(files: &dyn Files, file: &Path) -> bool {
 
 /// The disk, with some paths read from the merge base.
 struct RestoredDisk<'a> {
-    fork: &'a dyn Files,
+    merge_base: &'a dyn Files,
     paths: HashSet<&'a Path>,
     /// The paths, and the directories that lead to them.
     ancestors: HashSet<&'a Path>,
@@ -135,7 +135,7 @@ impl RestoredDisk<'_> {
     /// Returns the merge base for a restored path, and the disk for any other.
     fn files_for(&self, path: &Path) -> &dyn Files {
         if path.ancestors().any(|above| self.paths.contains(above)) {
-            self.fork
+            self.merge_base
         } else {
             &Disk
         }
@@ -149,7 +149,7 @@ impl Files for RestoredDisk<'_> {
             return listed;
         }
         let mut entries = listed.unwrap_or_default();
-        for entry in self.fork.list(directory)? {
+        for entry in self.merge_base.list(directory)? {
             if self.ancestors.contains(entry.path.as_path()) {
                 entries.push(entry);
             }
@@ -165,7 +165,7 @@ impl Files for RestoredDisk<'_> {
 
     fn is_dir(&self, path: &Path) -> bool {
         if self.ancestors.contains(path) {
-            self.fork.is_dir(path)
+            self.merge_base.is_dir(path)
         } else {
             self.files_for(path).is_dir(path)
         }

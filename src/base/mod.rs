@@ -1,10 +1,10 @@
 //! The revisions that `--base` compares the working tree with.
 
+mod change_tracking;
 mod file_names;
 mod loss;
-mod moved;
-mod watched;
-mod whereabouts;
+mod moved_files;
+mod moved_findings;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -16,9 +16,9 @@ use crate::process::locked;
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
 
+pub use change_tracking::ChangeTrackingDisk;
 pub use loss::{Loss, WORK_VANISHED};
-pub use watched::Watched;
-pub use whereabouts::Whereabouts;
+pub use moved_files::MovedFiles;
 
 /// The rules that need a base, and that any workflow may give.
 pub static RULES: &[&Rule] = &[&WORK_VANISHED, &NUMBER_TAKEN_ON_BASE];
@@ -56,7 +56,7 @@ pub struct Base<'a> {
     pub project: &'a Project,
     history: &'a History,
     pub tip: Revision,
-    pub fork: Revision,
+    pub merge_base: Revision,
     /// The branches are listed once, and only if a number is taken.
     branches: OnceLock<Vec<Revision>>,
     listing_branches: Mutex<()>,
@@ -69,7 +69,7 @@ impl<'a> Base<'a> {
             project,
             history,
             tip: history.base()?,
-            fork: history.merge_base()?,
+            merge_base: history.merge_base()?,
             branches: OnceLock::new(),
             listing_branches: Mutex::new(()),
         })
@@ -79,7 +79,7 @@ impl<'a> Base<'a> {
     pub fn moved(&self, moves: Vec<(PathBuf, PathBuf)>) -> Self {
         Self {
             tip: self.tip.moved(moves.clone()),
-            fork: self.fork.moved(moves),
+            merge_base: self.merge_base.moved(moves),
             branches: OnceLock::new(),
             listing_branches: Mutex::new(()),
             ..*self
@@ -87,7 +87,7 @@ impl<'a> Base<'a> {
     }
 
     /// How a message names the time of the merge base, as in "it was done where this branch began".
-    pub fn then(&self) -> &'static str {
+    pub fn merge_base_phrase(&self) -> &'static str {
         match self.against {
             Against::Ref("HEAD") => "in the last commit",
             Against::Ref(_) => "where this branch began",
@@ -102,11 +102,11 @@ impl<'a> Base<'a> {
         directory: &Path,
         parse: NameParser<N>,
     ) -> Result<Vec<TakenNumber<N>>, BaseError> {
-        if self.tip.directory_id(directory) == self.fork.directory_id(directory) {
+        if self.tip.directory_id(directory) == self.merge_base.directory_id(directory) {
             return Ok(Vec::new());
         }
         let ours = numbered(&Disk, directory, parse);
-        let at_merge_base = numbered(&self.fork, directory, parse);
+        let at_merge_base = numbered(&self.merge_base, directory, parse);
         let theirs = numbered(&self.tip, directory, parse);
         let mut clashes = Vec::new();
         for (&number, entries) in &ours {

@@ -75,8 +75,8 @@ impl<'a> BaseTargets<'a> {
 
     fn targets(&self, base: &Base, workflows: &'static [RegisteredWorkflow]) -> Vec<CheckTarget> {
         let was_present = |path: &Path, marker| match marker {
-            Marker::File(_) => base.fork.is_file(path),
-            _ => base.fork.is_dir(path),
+            Marker::File(_) => base.merge_base.is_file(path),
+            _ => base.merge_base.is_dir(path),
         };
         self.marked
             .iter()
@@ -100,14 +100,17 @@ fn origins<'p>(
     base: &Base,
 ) -> HashMap<PathBuf, &'p CheckTarget> {
     let mut origins = HashMap::new();
-    let arrived: Vec<&CheckTarget> = current.iter().filter(|target| !base.fork.has(&target.path)).collect();
+    let arrived: Vec<&CheckTarget> = current
+        .iter()
+        .filter(|target| !base.merge_base.has(&target.path))
+        .collect();
     if arrived.is_empty() {
         return origins;
     }
     let mut holders: HashMap<(PathBuf, Fingerprint), Vec<&CheckTarget>> = HashMap::new();
     let departed: Vec<&CheckTarget> = old_targets.iter().filter(|old| is_emptied(old, base)).collect();
     for &old in &departed {
-        for file in contents(&base.fork, &old.path) {
+        for file in contents(&base.merge_base, &old.path) {
             holders.entry(file).or_default().push(old);
         }
     }
@@ -140,7 +143,7 @@ fn contents(files: &dyn Files, target: &Path) -> Vec<(PathBuf, Fingerprint)> {
 
 /// Whether both are of one workflow, and at least half of the old target's file names are in the new one.
 fn is_mostly_in(old: &CheckTarget, new: &CheckTarget, base: &Base) -> bool {
-    let old_files = base.fork.below(&old.path);
+    let old_files = base.merge_base.below(&old.path);
     let new_files = Disk.below(&new.path);
     let names: HashSet<_> = new_files.iter().map(|file| file.strip_prefix(&new.path).ok()).collect();
     let is_kept = |file: &&PathBuf| names.contains(&file.strip_prefix(&old.path).ok());
@@ -152,7 +155,7 @@ fn is_mostly_in(old: &CheckTarget, new: &CheckTarget, base: &Base) -> bool {
 fn is_emptied(old: &CheckTarget, base: &Base) -> bool {
     let mut entries = WalkDir::new(&old.path).into_iter();
     let is_empty = is_absent(&old.path) || entries.all(|entry| entry.is_ok_and(|entry| entry.file_type().is_dir()));
-    is_empty && matches!(base.fork.below(&old.path).first(), Some(file) if base.is_gone(file))
+    is_empty && matches!(base.merge_base.below(&old.path).first(), Some(file) if base.is_gone(file))
 }
 
 /// The finding for a target of the merge base that is none any more.
@@ -161,7 +164,7 @@ fn vanished_finding(old: &CheckTarget, base: &Base, context: &TargetContext) -> 
     if !is_emptied(old, base) && (is_absent(&old.path) || is_target(&Disk, context)) {
         return None;
     }
-    let old_files = base.fork.below(&old.path).into_iter();
+    let old_files = base.merge_base.below(&old.path).into_iter();
     let lost: HashSet<PathBuf> = old_files.filter(|file| base.is_gone(file)).collect();
     // Git matches a pattern such as `plans/` only to a path that ends in a slash.
     let git_path = if matches!(old.marker, Marker::File(_)) {
@@ -169,7 +172,7 @@ fn vanished_finding(old: &CheckTarget, base: &Base, context: &TargetContext) -> 
     } else {
         old.path.join("")
     };
-    if lost.is_empty() || !is_target(&base.fork, context) || git::would_ignore(context.root, &git_path) {
+    if lost.is_empty() || !is_target(&base.merge_base, context) || git::would_ignore(context.root, &git_path) {
         return None;
     }
     let paths = if lost.contains(&old.path) {
@@ -179,7 +182,7 @@ fn vanished_finding(old: &CheckTarget, base: &Base, context: &TargetContext) -> 
     };
     let name = base.project.relative(&old.path);
     let files = counted(lost.len(), "file");
-    let message = format!("{name} is gone, with {files} that it held {}", base.then());
+    let message = format!("{name} is gone, with {files} that it held {}", base.merge_base_phrase());
     let loss = base.loss(Location::path(&old.path), message, paths);
     Some(loss.finding.severity(Severity::Warning))
 }

@@ -102,7 +102,7 @@ impl TargetAudit {
 /// Checks one target and, with a base, compares it with the merge base. Returns `None` if it is no target after all.
 fn audit<W: Workflow>(context: &TargetContext, base: Option<&Base>) -> Result<Option<TargetAudit>, BaseError> {
     let (loaded, loaded_base) = match base {
-        Some(base) if base.fork.has(context.path) => W::load_both_revisions(&base.fork, context),
+        Some(base) if base.merge_base.has(context.path) => W::load_both_revisions(&base.merge_base, context),
         _ => (W::load(&Disk, context), Ok(None)),
     };
     let model = match &loaded {
@@ -150,9 +150,9 @@ fn new_claims<W: Workflow>(model: &W, base_model: Option<&W>, base: &Base, conte
     let items = |model: &W, files: &dyn Files, other| model.items(context, Some(RevisionPair { files, other }));
     let (list, base_list) = rayon::join(
         || items(model, &Disk, base_model),
-        || base_model.map(|base_model| items(base_model, &base.fork, Some(model))),
+        || base_model.map(|base_model| items(base_model, &base.merge_base, Some(model))),
     );
-    NewClaims::find(&list, &base_list.unwrap_or_default(), &base.fork)
+    NewClaims::find(&list, &base_list.unwrap_or_default(), &base.merge_base)
 }
 
 /// Holds the new claims of all targets against the repository at once. Each audit comes with its target's path.

@@ -14,7 +14,7 @@ pub mod summary;
 pub use check::rules_of as rules_of_check;
 pub use model::{DIRECTORY_NAME, Planning};
 
-use crate::base::{Base, Loss, Watched};
+use crate::base::{Base, ChangeTrackingDisk, Loss};
 use crate::contract::{Loaded, Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
 use crate::git::{BaseError, Revision};
@@ -42,7 +42,7 @@ impl Workflow for Planning {
     }
 
     fn load_both_revisions(merge_base: &Revision, context: &TargetContext) -> (Loaded<Self>, Loaded<Self>) {
-        let disk = Watched::new(merge_base);
+        let disk = ChangeTrackingDisk::new(merge_base);
         let current = Self::read(&disk, context.path, context.profile);
         let at_merge_base = current.read_other(merge_base, context.profile, &disk.changed());
         (Ok(Some(current)), Ok(Some(at_merge_base)))

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::snapshot::counterpart;
-use crate::base::{Base, Loss, Whereabouts};
+use crate::base::{Base, Loss, MovedFiles};
 use crate::disk::reader::has_plan_extension;
 use crate::disk::{Files, Source};
 use crate::report::Location;
@@ -20,7 +20,7 @@ use crate::workflows::planning::model::{
 const FEWEST_LOST: usize = 2;
 
 pub fn losses(now: &Planning, at_merge_base: &Planning, base: &Base) -> Vec<Loss> {
-    let whereabouts = LazyCell::new(|| Whereabouts::new(base, &now.root.path));
+    let whereabouts = LazyCell::new(|| MovedFiles::new(base, &now.root.path));
     let mut losses = Vec::new();
     for base_tree in at_merge_base.trees() {
         let tree = counterpart(base_tree, now);
@@ -62,7 +62,7 @@ fn absent_summaries<'a>(
             numbers.remove(&blank.number);
         }
         // Only a directory that is new can be an old one that was renumbered or renamed.
-        let is_new = !base.fork.is_dir(&phase.directory().path);
+        let is_new = !base.merge_base.is_dir(&phase.directory().path);
         for number in numbers {
             by_name.insert((Some(&phase.id), &phase.slug, number));
             if is_new {
@@ -125,7 +125,7 @@ fn names_of(entry: &RoadmapEntry) -> impl Iterator<Item = &Slug> {
 struct TreeChange<'a> {
     base_tree: &'a PlanningTree,
     shipped: ShippedPhases<'a>,
-    whereabouts: &'a Whereabouts<'a>,
+    whereabouts: &'a MovedFiles<'a>,
     base: &'a Base<'a>,
 }
 
@@ -142,7 +142,7 @@ impl TreeChange<'_> {
         // What went with the summaries comes back too, but not the plans that were dropped from some other phase.
         let mut lost = HashSet::new();
         for PhaseDirectory { path, .. } in self.base_tree.directories.iter().map(AsRef::as_ref) {
-            let files = self.base.fork.below(path).into_iter();
+            let files = self.base.merge_base.below(path).into_iter();
             if emptied.contains(path) {
                 lost.extend(files.filter(|file| self.whereabouts.is_name_lost(file)));
             } else if !path.exists() {
@@ -152,7 +152,7 @@ impl TreeChange<'_> {
         let paths = self.base.paths_of(&lost, &self.base_tree.path);
         let phases = distinct_ids(absent.iter().map(|(phase, _)| &phase.id));
         let count = absent.len();
-        let when = self.base.then();
+        let when = self.base.merge_base_phrase();
         let is_any_blank = absent.iter().any(|(_, summary)| summary.document.path.exists());
         let state = if is_any_blank { "empty or gone" } else { "gone" };
         let message = format!(
@@ -178,7 +178,7 @@ impl TreeChange<'_> {
         }
         let phases = distinct_ids(absent.iter().map(|entry| &entry.id));
         let listed = numbered("phase", &phases);
-        let when = self.base.then();
+        let when = self.base.merge_base_phrase();
         let message = format!("the roadmap had {listed} {when}, and now neither it nor the archive does");
         let location = match new {
             Some(new) => Location::line(&new.source, 1),

@@ -26,7 +26,7 @@ pub fn compare(
         let base_tree = at_merge_base.and_then(|other| snapshot::counterpart(tree, other));
         let mut found = numbers::phases_taken(base, context, tree, base_tree)?;
         if let Some(base_tree) = base_tree {
-            found.extend(regressions::check(tree, base_tree, base.then()));
+            found.extend(regressions::check(tree, base_tree, base.merge_base_phrase()));
         }
         for finding in found {
             findings.push(tree.name_workstream_in(finding));

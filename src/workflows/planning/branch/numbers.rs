@@ -19,7 +19,7 @@ pub fn phases_taken(
 ) -> Result<Vec<Finding>, BaseError> {
     let directory = context.path;
     let profile = context.profile;
-    if base.tip.directory_id(directory) == base.fork.directory_id(directory) {
+    if base.tip.directory_id(directory) == base.merge_base.directory_id(directory) {
         return Ok(Vec::new());
     }
     let ours = new_phases(tree, base_tree);
@@ -41,7 +41,7 @@ pub fn phases_taken(
         // These two are loaded already, and most branches are one of them.
         let on_branch = if id == base.tip.directory_id(directory) {
             highest_number(tip)
-        } else if id == base.fork.directory_id(directory) {
+        } else if id == base.merge_base.directory_id(directory) {
             base_tree.and_then(highest_number)
         } else {
             let planning = Planning::read(&NumbersOnly(files), directory, profile);

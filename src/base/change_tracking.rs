@@ -9,16 +9,16 @@ use crate::git::Revision;
 use crate::process::locked;
 
 /// The disk, which compares all that is read from it with the merge base.
-pub struct Watched<'a> {
-    fork: &'a Revision,
+pub struct ChangeTrackingDisk<'a> {
+    merge_base: &'a Revision,
     /// For each path, whether it is known to be as it was. A directory's answer covers only the names in it.
     is_same: Mutex<HashMap<PathBuf, bool>>,
 }
 
-impl<'a> Watched<'a> {
-    pub fn new(fork: &'a Revision) -> Self {
+impl<'a> ChangeTrackingDisk<'a> {
+    pub fn new(merge_base: &'a Revision) -> Self {
         Self {
-            fork,
+            merge_base,
             is_same: Mutex::default(),
         }
     }
@@ -40,14 +40,14 @@ impl<'a> Watched<'a> {
     }
 }
 
-impl Files for Watched<'_> {
+impl Files for ChangeTrackingDisk<'_> {
     fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError> {
         let listed = Disk.list(directory);
         let entries = listed.as_deref().unwrap_or_default();
         // A link of the same name may lead elsewhere.
         let is_same = listed.is_ok()
             && entries.iter().all(|entry| entry.kind != EntryKind::Link)
-            && self.fork.list(directory).is_ok_and(|old| old == entries);
+            && self.merge_base.list(directory).is_ok_and(|old| old == entries);
         let mut answers = locked(&self.is_same);
         answers.insert(directory.to_owned(), is_same);
         for below in entries.iter().filter(|entry| entry.kind == EntryKind::Directory) {
@@ -58,7 +58,7 @@ impl Files for Watched<'_> {
 
     fn bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
         let read = Disk.bytes(path);
-        if !read.as_ref().is_ok_and(|bytes| self.fork.holds(path, bytes)) {
+        if !read.as_ref().is_ok_and(|bytes| self.merge_base.holds(path, bytes)) {
             self.note_change(path);
         }
         read

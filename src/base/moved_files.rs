@@ -9,7 +9,7 @@ use super::file_names::name_without_number;
 use crate::disk::{Disk, Files, Fingerprint};
 
 /// An index of a target's files, in which a file of the merge base can be found under another path.
-pub struct Whereabouts<'a> {
+pub struct MovedFiles<'a> {
     base: &'a Base<'a>,
     pub target: &'a Path,
     /// The target's files that the merge base lacks.
@@ -20,14 +20,14 @@ pub struct Whereabouts<'a> {
     stayed: HashMap<String, Vec<PathBuf>>,
 }
 
-impl<'a> Whereabouts<'a> {
+impl<'a> MovedFiles<'a> {
     pub fn new(base: &'a Base<'a>, target: &'a Path) -> Self {
         let mut arrived = Vec::new();
         let mut arrived_names = HashSet::new();
         let mut stayed: HashMap<_, Vec<_>> = HashMap::new();
         for file in Disk.below(target) {
             let name = name_without_number(&file, target);
-            if base.fork.is_file(&file) {
+            if base.merge_base.is_file(&file) {
                 stayed.entry(name).or_default().push(file);
             } else {
                 arrived_names.insert(name);
@@ -54,7 +54,7 @@ impl<'a> Whereabouts<'a> {
         if !self.is_name_lost(file) {
             return false;
         }
-        let Some(content) = self.base.fork.fingerprint(file) else {
+        let Some(content) = self.base.merge_base.fingerprint(file) else {
             return true;
         };
         let read_arrived = || self.arrived.iter().filter_map(|new| Disk.fingerprint(new)).collect();
