@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-/// `phases/active/03-api/03-01-PLAN.md` is `api/01-PLAN.md`, in whichever folder and under whichever number.
+/// Returns the part of a path that survives a move and a new number: `phases/active/03-api/03-01-PLAN.md` gives
+/// `api/01-PLAN.md`.
 pub fn name_without_number(path: &Path, target: &Path) -> String {
     let parts = identifying_parts(path, target);
     let words = parts
@@ -24,7 +25,7 @@ fn is_numbered_directory(name: &str) -> bool {
     split_number(name).is_some() && !is_file
 }
 
-/// `03.1-api` is `03.1` and `api`. A project's code in capitals may come first.
+/// Splits `03.1-api` into `03.1` and `api`. A project's code in capitals may come first.
 pub fn split_number(name: &str) -> Option<(&str, &str)> {
     let after_code = name.trim_start_matches(|c: char| c.is_ascii_uppercase());
     let name = after_code.strip_prefix('-').unwrap_or(name);

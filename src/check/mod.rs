@@ -10,7 +10,7 @@ mod survey;
 mod target;
 mod tracked;
 
-pub use pipeline::{CheckOutcome, CheckSection, INVALID_BASE, run};
+pub use pipeline::{CheckSection, INVALID_BASE, PipelineOutcome, run};
 pub use repairs::propose;
 pub use request::Request;
 pub use search::Search;

@@ -22,7 +22,7 @@ use crate::work::TargetProgress;
 pub const INVALID_BASE: &str = "invalid_base";
 
 /// All that one run of `check` found, and how much it left out.
-pub struct CheckOutcome {
+pub struct PipelineOutcome {
     coverage: BaselineCoverage,
     pub sections: Vec<CheckSection>,
     pub counts: Counts,
@@ -70,7 +70,7 @@ impl CheckSection {
 }
 
 /// Searches for targets and audits them.
-pub fn run(request: &Request, policy: &Policy) -> Result<CheckOutcome, Failure> {
+pub fn run(request: &Request, policy: &Policy) -> Result<PipelineOutcome, Failure> {
     let project = policy.project();
     let searched = searched_paths(request, project)?;
     let open_base = |against| BaseTargets::open(against, request.workflows, project);
@@ -102,7 +102,7 @@ pub(super) fn audit_targets(
     base_targets: Option<BaseTargets>,
     request: &Request,
     policy: &Policy,
-) -> Result<CheckOutcome, Failure> {
+) -> Result<PipelineOutcome, Failure> {
     let project = policy.project();
     let audits = match &base_targets {
         Some(base_targets) => base_targets.audit(discovery.targets, searched, request, policy),
@@ -145,7 +145,7 @@ pub(super) fn audit_targets(
         sections.push(CheckSection::new(None, unused, fail_on));
     }
     let merge_base = base_targets.and_then(|base_targets| base_targets.merge_base_id().map(str::to_owned));
-    Ok(CheckOutcome {
+    Ok(PipelineOutcome {
         counts: suppressions.finish(&coverage),
         coverage,
         sections,
@@ -154,7 +154,7 @@ pub(super) fn audit_targets(
     })
 }
 
-impl CheckOutcome {
+impl PipelineOutcome {
     pub fn targets(&self) -> impl Iterator<Item = &CheckTarget> {
         self.sections.iter().filter_map(|section| section.target.as_ref())
     }
@@ -253,7 +253,7 @@ pub(super) fn nothing_to_check(paths: &[PathBuf], workflows: &[RegisteredWorkflo
 }
 
 /// Applies `--tracked-only`: drops the findings in untracked files, and reports staged deletions.
-fn apply_tracked_only(outcome: &mut CheckOutcome, policy: &Policy) -> Result<(), Failure> {
+fn apply_tracked_only(outcome: &mut PipelineOutcome, policy: &Policy) -> Result<(), Failure> {
     let project = policy.project();
     let Some(top_level) = project.git_top_level() else {
         let message = "--tracked-only needs a git repository, and this is in none";
@@ -275,7 +275,7 @@ fn apply_tracked_only(outcome: &mut CheckOutcome, policy: &Policy) -> Result<(),
     Ok(())
 }
 
-fn leave_out_untracked(outcome: &mut CheckOutcome, top_level: &Path) -> Result<(), Failure> {
+fn leave_out_untracked(outcome: &mut PipelineOutcome, top_level: &Path) -> Result<(), Failure> {
     if outcome.sections.iter().all(|section| section.findings.is_empty()) {
         return Ok(());
     }

@@ -33,9 +33,9 @@ struct WrittenEntry {
     #[serde(default)]
     keys: BTreeMap<String, String>,
     count: usize,
-    /// An entry with none accepts a collision of any size.
+    /// An entry without a size accepts a collision of any size.
     size: Option<usize>,
-    /// The highest that it accepts. An entry with none accepts any.
+    /// This is the highest severity that the entry accepts. An entry without one accepts any.
     severity: Option<Severity>,
 }
 
@@ -72,7 +72,7 @@ pub struct BaselineCoverage {
 }
 
 impl BaselineCoverage {
-    /// All that lies at or below `checked`, less what lies at or below `unread`.
+    /// Covers all that lies at or below `checked`, except what lies at or below `unread`.
     pub fn new(checked: &[&Path], unread: &[&Path], project: &Project) -> Self {
         Self {
             is_whole_project: checked.iter().any(|path| project.root().starts_with(path)),

@@ -154,7 +154,7 @@ impl Anchors<'_> {
     }
 }
 
-/// `place` itself if it is a file, or else the first file near its top; with links resolved.
+/// Returns `place` itself if it is a file, or else the first file near its top. Links are resolved.
 fn file_at(place: &Path) -> Option<PathBuf> {
     let files_first = |entry: &DirEntry| (entry.file_type().is_dir(), entry.file_name().to_owned());
     let entries = WalkDir::new(dunce::canonicalize(place).ok()?)

@@ -95,7 +95,7 @@ fn wrapped_line(line: &Line) -> Vec<Line> {
     lines
 }
 
-/// Safe text with line breaks, for a place that has `taken` columns before it.
+/// Makes text safe and wraps it, for a place that has `taken` columns before it.
 fn wrapped_text(text: &str, taken: usize) -> String {
     let text = safe::inline(text);
     let Some(columns) = *COLUMNS else { return text };

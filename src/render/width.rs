@@ -9,7 +9,7 @@ use super::safe;
 /// Below this, wrapping makes text harder to read than overflowing does.
 const LEAST_COLUMNS: usize = 40;
 
-/// The width of the terminal that stdout is; `None` for a pipe or a file.
+/// Returns the width of the terminal that stdout is, or `None` for a pipe or a file.
 pub fn terminal_width() -> Option<usize> {
     let (_, columns) = console::Term::stdout().size_checked()?;
     Some(usize::from(columns).max(LEAST_COLUMNS))
@@ -28,7 +28,7 @@ fn printable(text: &str) -> String {
 #[derive(Clone, Copy)]
 pub enum Cut {
     End,
-    /// For a path, whose two ends tell it from its neighbours.
+    /// This suits a path, whose two ends tell it from its neighbours.
     Middle,
 }
 

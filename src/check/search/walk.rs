@@ -25,7 +25,7 @@ pub struct Discovery {
 enum Depth {
     Start,
     Below,
-    /// Inside a dot directory, where an ordinary name marks nothing.
+    /// The directory lies inside a dot directory, where an ordinary name marks nothing.
     Hidden,
 }
 

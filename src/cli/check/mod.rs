@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::advice;
 use super::session::Session;
-use crate::check::{self, CheckOutcome, CheckSection, Request};
+use crate::check::{self, CheckSection, PipelineOutcome, Request};
 use crate::disk::Project;
 use crate::git::Against;
 use crate::policy::ProfileChoice;
@@ -85,7 +85,7 @@ pub fn run(arguments: &CheckArguments, session: &Session) -> Result<Report, Fail
 
 /// Returns the project's directories above the targets. It omits the working directory and its ancestors, which every
 /// command looks at.
-fn directories_above_targets<'a>(outcome: &'a CheckOutcome, project: &Project) -> BTreeSet<&'a Path> {
+fn directories_above_targets<'a>(outcome: &'a PipelineOutcome, project: &Project) -> BTreeSet<&'a Path> {
     let mut directories = BTreeSet::new();
     for target in outcome.targets() {
         let above = target.holder.ancestors();
@@ -96,7 +96,7 @@ fn directories_above_targets<'a>(outcome: &'a CheckOutcome, project: &Project) -
 }
 
 /// Turns the outcome of a check into the report that every format prints.
-pub(super) fn report(outcome: CheckOutcome, request: &Request, session: &Session) -> Report {
+pub(super) fn report(outcome: PipelineOutcome, request: &Request, session: &Session) -> Report {
     let project = &session.project;
     let outcome = outcome.folded();
     let mut targets = Vec::new();

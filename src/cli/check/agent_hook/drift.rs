@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::CheckOutcome;
+use crate::check::PipelineOutcome;
 use crate::disk::Project;
 use crate::report::{Finding, Identity, Severity};
 
@@ -17,7 +17,7 @@ pub struct Drifts(BTreeSet<Identity>);
 
 impl Drifts {
     /// Forgets the drifts that are gone. `outcome` must hold all of the session's faults, reported or not.
-    pub fn forget_mended(&mut self, outcome: &CheckOutcome, project: &Project) {
+    pub fn forget_mended(&mut self, outcome: &PipelineOutcome, project: &Project) {
         let findings = outcome.sections.iter().flat_map(|section| &section.findings);
         let lasting: BTreeSet<Identity> = findings.filter_map(|finding| drift_of(finding, project)).collect();
         self.0.retain(|drift| lasting.contains(drift));

@@ -79,7 +79,7 @@ impl Event {
         !is_gemini && (self.stop_hook_active.is_some() || self.loop_count.is_some())
     }
 
-    /// The agent was sent back once already, or its turn was cancelled or failed.
+    /// Whether the agent was sent back once already, or its turn was cancelled or failed.
     pub fn must_be_let_go(&self) -> bool {
         self.stop_hook_active == Some(true)
             || self.loop_count.is_some_and(|count| count > 0)

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::CheckOutcome;
+use crate::check::PipelineOutcome;
 use crate::disk::Project;
 use crate::git::Head;
 
@@ -20,7 +20,7 @@ pub struct LastStop {
 
 impl LastStop {
     /// Notes the state at this stop. Returns `None` outside git.
-    pub fn capture(outcome: &CheckOutcome, project: &Project) -> Option<Self> {
+    pub fn capture(outcome: &PipelineOutcome, project: &Project) -> Option<Self> {
         let head = Head::read(project.git_top_level()?).ok()?;
         let mut done = BTreeMap::new();
         for section in &outcome.sections {

@@ -13,7 +13,7 @@ use std::ffi::OsString;
 
 use super::CheckArguments;
 use crate::base::WORK_VANISHED;
-use crate::check::{self, CheckOutcome, CheckSection, INVALID_BASE, Request};
+use crate::check::{self, CheckSection, INVALID_BASE, PipelineOutcome, Request};
 use crate::cli::advice;
 use crate::cli::session::Session;
 use crate::disk::Project;
@@ -211,7 +211,7 @@ impl<'a> Hook<'a> {
         self.save_record(file, record);
     }
 
-    fn note_progress(&self, outcome: &CheckOutcome, record: &mut Record) {
+    fn note_progress(&self, outcome: &PipelineOutcome, record: &mut Record) {
         let project = &self.session.project;
         record.drifts.forget_mended(outcome, project);
         // A loss cannot be said now, so the next stop must still find it.
@@ -221,12 +221,12 @@ impl<'a> Hook<'a> {
         }
     }
 
-    fn faults_of_session(&self, record: &Record) -> Result<CheckOutcome, Failure> {
+    fn faults_of_session(&self, record: &Record) -> Result<PipelineOutcome, Failure> {
         Ok(self.without_old_faults(self.check(self.request, record.head.as_ref())?, record))
     }
 
     /// The faults since the commit of the last stop, if work has vanished since then.
-    fn loss_of_own_work(&self, record: &Record, this_stop: &LastStop) -> Option<CheckOutcome> {
+    fn loss_of_own_work(&self, record: &Record, this_stop: &LastStop) -> Option<PipelineOutcome> {
         let last = record.last_stop.as_ref().filter(|last| last.had_more_than(this_stop))?;
         if record.head.as_ref() == Some(&last.head) {
             return None;
@@ -245,7 +245,7 @@ impl<'a> Hook<'a> {
     }
 
     /// Leaves out the findings that were there when the session began.
-    fn without_old_faults(&self, mut outcome: CheckOutcome, record: &Record) -> CheckOutcome {
+    fn without_old_faults(&self, mut outcome: PipelineOutcome, record: &Record) -> PipelineOutcome {
         let project = &self.session.project;
         let mut at_start = record.at_start.clone();
         for section in &mut outcome.sections {
@@ -257,7 +257,7 @@ impl<'a> Hook<'a> {
     }
 
     /// Checks against the session's start or, where git cannot compare with that, against nothing.
-    fn check(&self, request: Request, start: Option<&Head>) -> Result<CheckOutcome, Failure> {
+    fn check(&self, request: Request, start: Option<&Head>) -> Result<PipelineOutcome, Failure> {
         let outcome = match self.run(&compared_with_start(request, start)) {
             Err(failure) if failure.code == INVALID_BASE && request.base.is_none() => {
                 self.session
@@ -272,7 +272,7 @@ impl<'a> Hook<'a> {
         Ok(outcome)
     }
 
-    fn run(&self, request: &Request) -> Result<CheckOutcome, Failure> {
+    fn run(&self, request: &Request) -> Result<PipelineOutcome, Failure> {
         let mut outcome = check::run(request, &self.session.policy)?;
         // No baseline accepts an unreadable file, but telling the agent of it a second time helps nobody.
         for finding in outcome.sections.iter_mut().flat_map(|section| &mut section.findings) {

@@ -20,7 +20,7 @@ const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// What the hook knows of a session from its earlier calls.
 #[derive(Default)]
 pub struct Record {
-    /// Where the checkout stood when the session began. `None` outside git, or if the hook did not see it begin.
+    /// The checkout stood here when the session began. It is `None` outside git, or if the hook did not see it begin.
     pub head: Option<Head>,
     /// The findings that were there already.
     pub at_start: AcceptedFindings,
