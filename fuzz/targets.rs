@@ -128,10 +128,10 @@ fn lines(source: Arc<Source>) {
             black_box((target, &line.text[destination]));
         }
         let name = format!("0001-{}", line.text.replace('/', ""));
-        let written = link::Target::parse(&format!("({})", link::encoded(name.as_bytes())));
+        let written = link::LinkTarget::parse(&format!("({})", link::encoded(name.as_bytes())));
         assert_eq!(
             written.map(|(target, _)| target),
-            Some(link::Target::Sibling(name.into_bytes()))
+            Some(link::LinkTarget::Sibling(name.into_bytes()))
         );
     }
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::path::{is_source, name_key, without_dot_slash, without_extension};
-use crate::disk::is_checkout;
+use crate::disk::{is_checkout, relative_to};
 use crate::git::{GitError, paths};
 use crate::report::Location;
 
@@ -43,15 +43,15 @@ impl<'a> AbsentFile<'a> {
         let (first_directory, _) = file.split_once('/')?;
         let mut places = Vec::new();
         for start in [&*claim.project, top_level] {
-            if start.join(first_directory).is_dir() {
-                places.extend(as_git_writes(&start.join(file), top_level));
+            if start.starts_with(top_level) && start.join(first_directory).is_dir() {
+                places.push(relative_to(top_level, &start.join(file)));
             }
         }
         // Where not even the first directory is there, the code lives in another repository.
-        if places.is_empty() {
+        if places.is_empty() || !document.starts_with(top_level) {
             return None;
         }
-        let document = as_git_writes(document, top_level)?;
+        let document = relative_to(top_level, document);
         Some(Self {
             claim,
             document,
@@ -145,10 +145,4 @@ fn leaves_repository(start: &Path, file: &str) -> bool {
         }
     }
     false
-}
-
-fn as_git_writes(path: &Path, top_level: &Path) -> Option<String> {
-    let relative = path.strip_prefix(top_level).ok()?;
-    let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
-    Some(parts.join("/"))
 }

@@ -9,6 +9,7 @@ mod source;
 use std::collections::HashSet;
 use std::path::Path;
 
+use crate::disk::file_name;
 use crate::git::GitError;
 use crate::report::{Failure, Finding, Rule, Severity};
 pub use missing::FileClaim;
@@ -84,7 +85,7 @@ fn document_and_file(claim: &FileClaim) -> (&Path, &str) {
 
 /// Half the time the work is there under another name, so this never says that it was not done.
 fn file_missing(claim: &FileClaim) -> Finding {
-    let document = claim.location.path.file_name().unwrap_or_default().to_string_lossy();
+    let document = file_name(&claim.location.path);
     let message = format!("{document} lists {}, but this repository has no such file", claim.file);
     let advice = "commit the file, correct the path, or reopen the item";
     Finding::new(&CLAIMED_FILE_MISSING, claim.location.clone(), message, advice).with("file", claim.file.as_str())

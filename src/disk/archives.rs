@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use super::listing::file_name;
+
 use super::is_checkout;
 
 const ARCHIVE_WORDS: &[&str] = &["archive", "archives", "archived", "backup", "backups", "bak", "old"];
@@ -13,7 +15,7 @@ pub fn is_put_away(directory: &Path, root: &Path, own_prefix: &str) -> bool {
         if root.starts_with(ancestor) || is_checkout(ancestor) {
             break;
         }
-        let name = ancestor.file_name().unwrap_or_default().to_string_lossy();
+        let name = file_name(ancestor);
         if is_archive(&name) || (name.starts_with('.') && !name.starts_with(own_prefix)) {
             return true;
         }

@@ -21,6 +21,11 @@ pub trait Files: Sync {
 
     fn is_file(&self, path: &Path) -> bool;
 
+    /// Whether an entry is a directory, or a link to one.
+    fn leads_to_dir(&self, entry: &Entry) -> bool {
+        entry.kind == EntryKind::Directory || (entry.kind == EntryKind::Link && self.is_dir(&entry.path))
+    }
+
     fn source(&self, path: &Path) -> Result<Source, ReadError> {
         Source::decode(path, &self.bytes(path)?).within_limits()
     }

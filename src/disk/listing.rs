@@ -36,8 +36,13 @@ pub struct Entry {
 impl Entry {
     /// Returns the name as text. Open the entry through `path`, since a name need not be UTF-8.
     pub fn name(&self) -> Cow<'_, str> {
-        self.path.file_name().unwrap_or_default().to_string_lossy()
+        file_name(&self.path)
     }
+}
+
+/// Returns the last part of a path as text.
+pub fn file_name(path: &Path) -> Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
 }
 
 pub fn list(directory: &Path) -> Result<Vec<Entry>, ReadError> {

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::finding::Finding;
 use super::location::Location;
 use super::rule::{Rule, Severity};
+use crate::disk::file_name;
 
 pub static FILE_UNREADABLE: Rule = Rule {
     id: "file_unreadable",
@@ -50,12 +51,7 @@ impl Finding {
 
     /// `location` is the line that opens the conflict.
     pub fn merge_conflict(location: Location) -> Self {
-        let name = location
-            .path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
+        let name = file_name(&location.path).into_owned();
         let message = format!("{name} has an unresolved merge conflict");
         let advice = "keep the side that is true, and take out the marker lines";
         Self::new(&MERGE_CONFLICT_MARKER, location, message, advice).with("file", name)

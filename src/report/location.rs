@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::disk::{Project, Source};
+use crate::text::markdown::conflict_line;
+use crate::text::words::leading_space;
 
 /// A long line keeps this many bytes before its marked part, and `EXCERPT_BYTES` from the start of that part.
 const CONTEXT_BYTES: usize = 120;
@@ -32,6 +34,11 @@ pub struct Excerpt {
 }
 
 impl Location {
+    /// Locates the line that opens a file's first unresolved merge conflict.
+    pub fn merge_conflict(source: &Source) -> Option<Self> {
+        Some(Self::line(source, conflict_line(source)?))
+    }
+
     pub fn path(path: impl Into<PathBuf>) -> Self {
         Self {
             path: path.into(),
@@ -57,7 +64,7 @@ impl Location {
                 ..Self::path(source.path())
             };
         };
-        let indent = line.text.len() - line.text.trim_start().len();
+        let indent = leading_space(line.text).len();
         Self::in_line(source.path(), number, line.text, indent..line.text.trim_end().len())
     }
 

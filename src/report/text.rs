@@ -120,6 +120,12 @@ pub fn tally<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
     }
 }
 
+/// Returns a closing line, as `Checked 3 tickets on 1 board: 2 errors`, in the tone of the worst finding.
+pub fn checked_line(subject: &str, findings: &[Finding]) -> Line {
+    let worst = findings.iter().map(|finding| finding.severity).max();
+    Line::plain(format!("Checked {subject}: ")).then(worst.map_or(Tone::Good, Tone::Of), tally(findings))
+}
+
 /// Cuts a user's text to a length that suits a message.
 pub fn shortened(text: &str) -> Cow<'_, str> {
     match text.char_indices().nth(QUOTE_CHARS) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::markdown::{Block, Line};
-use super::words::{before, range_in};
+use super::words::{before, leading_space, range_in};
 
 const TAB_COLUMNS: usize = 4;
 
@@ -36,8 +36,9 @@ impl<'a> Item<'a> {
     pub fn parse_text(line: &'a str) -> Option<Self> {
         let (marker, content) = split_marker(line.trim_ascii_start().trim_start())?;
         let (mark, text) = match split_checkbox(content) {
-            Some((mark, text)) => (Some(mark), text),
-            None => (None, content),
+            // `[x](notes.md)` is a link.
+            Some((mark, text)) if !text.starts_with('(') => (Some(mark), text),
+            _ => (None, content),
         };
         Some(Self {
             line,
@@ -80,7 +81,7 @@ impl<'a> Item<'a> {
 
 /// Counts the columns of white space that `text` starts with.
 pub fn indentation(text: &str) -> usize {
-    let spaces = before(text, text.trim_start()).chars();
+    let spaces = leading_space(text).chars();
     spaces.map(|space| if space == '\t' { TAB_COLUMNS } else { 1 }).sum()
 }
 
@@ -95,9 +96,10 @@ fn split_marker(text: &str) -> Option<(&str, &str)> {
     Some((marker, content.trim_start()))
 }
 
-fn split_checkbox(text: &str) -> Option<(&str, &str)> {
-    let (inside, rest) = text.strip_prefix('[')?.split_once(']')?;
-    let is_mark = inside.trim().chars().nth(1).is_none();
-    // `[x](notes.md)` is a link.
-    (is_mark && !rest.starts_with('(')).then_some((inside, rest))
+/// Returns what stands between the brackets of the checkbox that `text` starts with, and the rest.
+pub fn split_checkbox(text: &str) -> Option<(&str, &str)> {
+    let inside = text.strip_prefix('[')?;
+    let mark = inside.trim_start();
+    let closing = mark.strip_prefix(|c| c != ']').unwrap_or(mark).trim_start();
+    Some((before(inside, closing), closing.strip_prefix(']')?))
 }

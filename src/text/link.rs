@@ -11,7 +11,7 @@ const MAX_NESTING: usize = 4;
 
 /// What a link points to.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Target {
+pub enum LinkTarget {
     /// The link is a name with no directory part.
     Sibling(Vec<u8>),
     Path {
@@ -22,7 +22,7 @@ pub enum Target {
     External,
 }
 
-impl Target {
+impl LinkTarget {
     /// Reads the `(destination "title")` that `text` starts with, and gives its length.
     pub fn parse(text: &str) -> Option<(Self, usize)> {
         let inside = parenthesised(text)?;
@@ -60,7 +60,7 @@ impl Target {
 }
 
 /// Returns each link outside code spans, with the range of its destination.
-pub fn links(text: &str) -> impl Iterator<Item = (Target, Range<usize>)> {
+pub fn links(text: &str) -> impl Iterator<Item = (LinkTarget, Range<usize>)> {
     let mut offset = 0;
     // After one code span that never closes we look for no other's end, so that a line is read in linear time.
     let mut has_unclosed_span = false;
@@ -70,7 +70,7 @@ pub fn links(text: &str) -> impl Iterator<Item = (Target, Range<usize>)> {
             let rest = &text[offset..];
             if let Some(after_bracket) = rest.strip_prefix(']') {
                 offset += 1;
-                if let Some((target, length)) = Target::parse(after_bracket) {
+                if let Some((target, length)) = LinkTarget::parse(after_bracket) {
                     let destination = offset + 1..offset + length - 1;
                     offset += length;
                     return Some((target, destination));

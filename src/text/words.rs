@@ -36,6 +36,11 @@ pub fn before<'a>(text: &'a str, rest: &str) -> &'a str {
     &text[..range_in(text, rest).start]
 }
 
+/// Returns the white space that `text` starts with.
+pub fn leading_space(text: &str) -> &str {
+    before(text, text.trim_start())
+}
+
 pub fn strip_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let (head, rest) = text.split_at_checked(prefix.len())?;
     head.eq_ignore_ascii_case(prefix).then_some(rest)
@@ -68,6 +73,28 @@ pub fn is_unspaced(c: char) -> bool {
 pub fn starts_with_shape(text: &[u8], shape: &[u8]) -> bool {
     let fits = |(&byte, &wanted): (&u8, &u8)| byte == wanted || (wanted == b'0' && byte.is_ascii_digit());
     text.len() >= shape.len() && text.iter().zip(shape).all(fits)
+}
+
+/// Returns the `YYYY-MM-DD` that `text` starts with.
+pub fn leading_date(text: &str) -> Option<&str> {
+    const SHAPE: &[u8] = b"0000-00-00";
+    let date = text.get(..SHAPE.len())?;
+    starts_with_shape(date.as_bytes(), SHAPE).then_some(date)
+}
+
+/// Skips the `B2B-` that GSD's `project_code` puts before an id: a capital, then capitals, digits or `_`.
+pub fn without_project_code(text: &str) -> &str {
+    let after_code = text.trim_start_matches(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    match after_code.strip_prefix('-') {
+        Some(id) if text.starts_with(|c: char| c.is_ascii_uppercase()) && starts_with_digit(id) => id,
+        _ => text,
+    }
+}
+
+/// Returns the runs of letters and digits, in any script.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    let pieces = text.split(|c: char| !c.is_alphanumeric());
+    pieces.filter(|word| !word.is_empty())
 }
 
 /// Returns a text's letters and digits in lower case, so that two texts can be compared by what they say.

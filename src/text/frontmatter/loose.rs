@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::yaml::{Field, is_null};
-use crate::text::words::{Spanned, range_in};
+use crate::text::words::{Spanned, leading_space, range_in};
 
 const MAX_KEY_BYTES: usize = 200;
 
@@ -18,7 +18,7 @@ pub fn fields(text: &str, block: Range<usize>) -> Vec<Field> {
         if declares_nothing(content) || is_stray(line) {
             continue;
         }
-        let indent = line.len() - line.trim_start().len();
+        let indent = leading_space(line).len();
         let pair = key_and_value(content);
         if indent == 0
             && let Some((key, value)) = pair

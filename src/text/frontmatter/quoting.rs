@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{loose, yaml};
 use crate::repair::{Edit, edited};
-use crate::text::words::{range_in, starts_with_digit};
+use crate::text::words::{leading_space, range_in, starts_with_digit};
 
 /// Returns the edits that quote the prose of `text[block]`, if it then parses and the prose reads back unchanged.
 pub fn edits(text: &str, block: Range<usize>) -> Option<Vec<Edit>> {
@@ -38,7 +38,7 @@ fn unquoted_prose(block: &str) -> Vec<&str> {
     // The lines that are indented below a `key: |` or `key: >` are its text.
     let mut literal_indent = None;
     for line in block.lines() {
-        let indent = line.len() - line.trim_start().len();
+        let indent = leading_space(line).len();
         if line.trim().is_empty() || literal_indent.is_some_and(|opener| indent > opener) {
             continue;
         }

@@ -271,6 +271,27 @@ fn blank_out<'a>(text: &'a str, ranges: &[Range<usize>]) -> Cow<'a, str> {
     String::from_utf8(bytes).map_or(Cow::Borrowed(text), Cow::Owned)
 }
 
+/// Returns the lines of a source up to offset `end`, for a reader that need parse no further.
+pub fn prefix(source: &Source, end: usize) -> Source {
+    let prefix = source.prefix(end);
+    debug_assert!(has_same_prose(&prefix, source), "the cut changes what is prose");
+    prefix
+}
+
+/// Whether the lines of `prefix` are prose just where they are in `source`. A cut comment or conflict is not judged.
+fn has_same_prose(prefix: &Source, source: &Source) -> bool {
+    let last_comment = prefix.text().rsplit_once("<!--");
+    if conflict::has_marker(source) || last_comment.is_some_and(|(_, rest)| !rest.contains("-->")) {
+        return true;
+    }
+    let cut = Markdown::parse(prefix);
+    let uncut = Markdown::parse(source);
+    let mut pairs = cut.lines().zip(uncut.lines());
+    pairs.all(|(line, in_full)| {
+        line.is_prose() == in_full.is_prose() || line.text.trim().is_empty() || in_full.block == Block::Frontmatter
+    })
+}
+
 /// Returns the line that opens an unresolved merge conflict. It parses only a file that has the marker.
 pub fn conflict_line(source: &Source) -> Option<usize> {
     if !conflict::has_marker(source) {

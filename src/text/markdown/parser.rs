@@ -6,6 +6,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
 use super::{Block, Unclosed, blank_or_text, blank_out, comment_length, set_block, starts_with_tag};
 use crate::disk::Source;
+use crate::text::words::leading_space;
 
 /// Returns each line's block as if the `hidden` ranges were blank, and adds the comments to those ranges.
 pub fn classify(source: &Source, body_start: usize, hidden: &mut Vec<Range<usize>>) -> (Vec<Block>, Option<Unclosed>) {
@@ -39,7 +40,7 @@ fn mark_blocks(source: &Source, text: &str, blocks: &mut [Block], hidden: &mut V
     // Tables stay paragraphs here: split into cells, a comment that holds a pipe or follows the last one is lost.
     for (event, range) in Parser::new(text).into_offset_iter() {
         let raw = text.get(range.clone()).unwrap_or_default();
-        let first_line = || source.line_of(range.start + raw.len() - raw.trim_start().len());
+        let first_line = || source.line_of(range.start + leading_space(raw).len());
         let last_line = || source.line_of(range.end.saturating_sub(1));
         match event {
             Event::Start(Tag::List(_)) => open_lists += 1,

@@ -7,7 +7,7 @@ use super::tracker::{FILE_NAME, Tracker};
 use crate::contract::TargetContext;
 use crate::disk::archives::{is_named_as_copy, is_put_away};
 use crate::disk::reader::Reader;
-use crate::disk::{Entry, EntryKind, Files, is_checkout};
+use crate::disk::{Files, file_name, is_checkout};
 use crate::text::words::strip_suffix;
 
 pub const ROOT_PLACEHOLDER: &str = "{project-root}";
@@ -49,7 +49,7 @@ pub fn search(files: &dyn Files, reader: &Reader, tracker: &Tracker, project_roo
             });
             for entry in entries {
                 let name = entry.name();
-                if is_directory(files, &entry) {
+                if files.leads_to_dir(&entry) {
                     match name.to_lowercase().as_str() {
                         name if name.contains("archive") => found.archives.push(entry.path),
                         name if may_hold_stories(name) => level.push(entry.path),
@@ -94,7 +94,7 @@ pub fn is_file_put_away(file: &Path, project_root: &Path) -> bool {
 /// `backup-service`, and says what the project is about.
 pub fn is_target_put_away(context: &TargetContext) -> bool {
     let project = project_directory(context);
-    let name = project.file_name().unwrap_or_default().to_string_lossy();
+    let name = file_name(project);
     if is_checkout(project) || name.starts_with('.') || is_named_as_copy(&name) {
         return is_file_put_away(context.path, context.root);
     }
@@ -160,10 +160,6 @@ fn relative_location(written: &str) -> Option<PathBuf> {
         }
     }
     Some(path)
-}
-
-fn is_directory(files: &dyn Files, entry: &Entry) -> bool {
-    entry.kind == EntryKind::Directory || (entry.kind == EntryKind::Link && files.is_dir(&entry.path))
 }
 
 fn may_hold_stories(directory: &str) -> bool {

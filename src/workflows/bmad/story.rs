@@ -86,7 +86,7 @@ impl Story {
 
     pub fn read(&mut self, source: &Source) {
         self.is_read = true;
-        self.conflict = markdown::conflict_line(source).map(|line| Location::line(source, line));
+        self.conflict = Location::merge_conflict(source);
         let frontmatter = Frontmatter::parse(source.text());
         self.statuses.extend(frontmatter_status(source, &frontmatter));
         let head = match self.conflict {
@@ -132,7 +132,7 @@ impl StoryHead {
         for length in HEAD_LENGTHS {
             let body = source.lines().skip_while(|line| line.start < body_start);
             let end = body.take(length).last().map_or(body_start, |line| line.end());
-            head = Self::parse(&source.prefix(end));
+            head = Self::parse(&markdown::prefix(source, end));
             if head.title.is_some() && head.status.is_some() {
                 break;
             }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::text::words::{DASHES, skip_symbols, strip_phrase};
+use crate::text::words::{self, DASHES, skip_symbols, strip_phrase};
 
 pub const EMPHASIS: [char; 4] = ['*', '_', '`', '~'];
 /// A cell with nothing to say holds this.
@@ -48,10 +48,7 @@ pub fn plain(text: &str) -> String {
 
 /// Returns the runs of letters and digits, in lower case.
 pub fn words(text: &str) -> Vec<String> {
-    text.split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-        .collect()
+    words::words(text).map(str::to_lowercase).collect()
 }
 
 /// Whether `new` has every word of `old`.

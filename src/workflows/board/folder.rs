@@ -10,7 +10,7 @@ use super::id::TicketId;
 use super::index::{self, IndexFile, IndexRow};
 use super::matching::find_id;
 use super::ticket::Ticket;
-use crate::disk::{Entry, EntryKind, Files};
+use crate::disk::{Entry, Files};
 
 /// What a board tracks, which its directory's name tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,13 +106,9 @@ fn is_index(entry: &Entry) -> bool {
     entry.name().eq_ignore_ascii_case(index::FILE_NAME)
 }
 
-fn is_directory(files: &dyn Files, entry: &Entry) -> bool {
-    entry.kind != EntryKind::File && files.is_dir(&entry.path)
-}
-
 fn read_ticket(files: &dyn Files, entry: &Entry) -> Option<Ticket> {
     let (id, _) = TicketId::of_file(&entry.name())?;
-    if is_directory(files, entry) {
+    if files.leads_to_dir(entry) {
         return None;
     }
     Some(Ticket::read(files, id, entry.path.clone()))
@@ -121,7 +117,7 @@ fn read_ticket(files: &dyn Files, entry: &Entry) -> Option<Ticket> {
 /// Finds the tickets below a board's subfolders, such as `archive/0007-export.md` or `0007-export/README.md`.
 fn in_subfolders(files: &dyn Files, entries: &[Entry]) -> HashMap<TicketId, PathBuf> {
     let mut found = HashMap::new();
-    for folder in entries.iter().filter(|entry| is_directory(files, entry)) {
+    for folder in entries.iter().filter(|entry| files.leads_to_dir(entry)) {
         for file in files.below(&folder.path) {
             let ancestors = file.ancestors().take_while(|path| path.starts_with(&folder.path));
             let mut names = ancestors.filter_map(Path::file_name);

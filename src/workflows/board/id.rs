@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::text::words::starts_with_shape;
+use crate::text::words::{leading_date, starts_with_digit};
 
 const DIGITS: usize = 4;
 
@@ -14,7 +14,7 @@ impl TicketId {
     /// Returns the ID that `text` starts with, and the rest. A longer number is no ID, and neither is a date.
     pub fn split(text: &str) -> Option<(Self, &str)> {
         let (digits, rest) = text.split_at_checked(DIGITS)?;
-        if !digits.bytes().all(|byte| byte.is_ascii_digit()) || rest.starts_with(|c: char| c.is_ascii_digit()) {
+        if !digits.bytes().all(|byte| byte.is_ascii_digit()) || starts_with_digit(rest) {
             return None;
         }
         if matches!(&digits[..2], "19" | "20") && leading_date(text).is_some() {
@@ -47,10 +47,4 @@ impl fmt::Display for TicketId {
 /// Returns the first `YYYY-MM-DD` in the text.
 pub fn first_date(text: &str) -> Option<&str> {
     (0..text.len()).find_map(|start| leading_date(text.get(start..)?))
-}
-
-fn leading_date(text: &str) -> Option<&str> {
-    const SHAPE: &[u8] = b"0000-00-00";
-    let date = text.get(..SHAPE.len())?;
-    starts_with_shape(date.as_bytes(), SHAPE).then_some(date)
 }

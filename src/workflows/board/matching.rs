@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::id::TicketId;
 use super::index::{BoardIndex, IndexRow};
 use super::ticket::Ticket;
-use crate::text::link::Target;
+use crate::text::link::LinkTarget;
 
 /// A row of this board, with the ticket it belongs to.
 #[derive(Clone, Copy)]
@@ -108,7 +108,7 @@ fn ticket_positions(rows: &[&IndexRow], tickets: &[Ticket]) -> Vec<Option<usize>
 
 fn exact_match(row: &IndexRow, tickets: &[Ticket]) -> Option<usize> {
     match &row.target {
-        Some(Target::Sibling(name)) => find_file(tickets, name).filter(|&position| tickets[position].id == row.id),
+        Some(LinkTarget::Sibling(name)) => find_file(tickets, name).filter(|&position| tickets[position].id == row.id),
         _ => None,
     }
 }
@@ -138,10 +138,10 @@ fn free_slugs(tickets: &[Ticket], exact_matches: &[Option<usize>]) -> HashMap<St
 }
 
 /// The board's IDs apply in its own directory and below it.
-fn stays_in_board(target: &Target) -> bool {
+fn stays_in_board(target: &LinkTarget) -> bool {
     match target {
-        Target::Sibling(_) => true,
-        Target::Path { directory, .. } => directory.split('/').all(|part| !matches!(part, ".." | "")),
-        Target::External => false,
+        LinkTarget::Sibling(_) => true,
+        LinkTarget::Path { directory, .. } => directory.split('/').all(|part| !matches!(part, ".." | "")),
+        LinkTarget::External => false,
     }
 }

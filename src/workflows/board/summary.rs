@@ -10,7 +10,7 @@ use super::rebuild::{Rebuild, RowChange};
 use super::rules::{ID_COLLISION, STALE_AWAITING_OWNER};
 use crate::disk::Project;
 use crate::report::Finding;
-use crate::report::text::{Line, Tone, counted, shortened, tally};
+use crate::report::text::{Line, Tone, checked_line, counted, shortened};
 
 /// A longer list ends in a count, unless the run is verbose.
 const LINES_LISTED: usize = 20;
@@ -81,8 +81,7 @@ pub fn owner_lines(findings: &[Finding], project: &Project, verbose: bool) -> Ve
 pub fn closing_line(boards: &[Board], findings: &[Finding]) -> Line {
     let tickets = counted(boards.iter().map(|board| board.tickets.len()).sum(), "ticket");
     let boards = counted(boards.len(), "board");
-    let worst = findings.iter().map(|finding| finding.severity).max();
-    Line::plain(format!("Checked {tickets} on {boards}: ")).then(worst.map_or(Tone::Good, Tone::Of), tally(findings))
+    checked_line(&format!("{tickets} on {boards}"), findings)
 }
 
 fn under_heading(heading: &str, mut lines: Vec<Line>, verbose: bool) -> Vec<Line> {

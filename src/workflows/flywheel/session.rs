@@ -5,11 +5,11 @@ use std::path::{Component, Path, PathBuf};
 use serde_json::Value;
 
 use super::plugin::Plugin;
-use crate::disk::{Files, ReadError, Source};
+use crate::disk::{Files, ReadError, Source, file_name};
 use crate::report::Location;
 use crate::report::text::shortened;
 use crate::text::json::Object;
-use crate::text::words::starts_with_shape;
+use crate::text::words::leading_date;
 
 /// This is the version of `review.findings.json` that we read and write.
 pub const SCHEMA_VERSION: u8 = 1;
@@ -110,7 +110,7 @@ impl SessionDirectory {
         {
             return slug.to_owned();
         }
-        before_date(&self.path.file_name().unwrap_or_default().to_string_lossy()).to_owned()
+        before_date(&file_name(&self.path)).to_owned()
     }
 }
 
@@ -132,10 +132,10 @@ fn is_plain_name(id: &str) -> bool {
 }
 
 fn before_date(id: &str) -> &str {
-    const SHAPE: &[u8] = b"-0000-00-00";
-    let mut windows = id.as_bytes().windows(SHAPE.len());
-    match windows.rposition(|window| starts_with_shape(window, SHAPE)) {
-        Some(start) if start > 0 => &id[..start],
-        _ => id,
+    for (dash, _) in id.rmatch_indices('-') {
+        if dash > 0 && leading_date(&id[dash + 1..]).is_some() {
+            return &id[..dash];
+        }
     }
+    id
 }

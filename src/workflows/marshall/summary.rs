@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::qgate::FilingReceipt;
 use super::scan::ScanCoverage;
 use crate::disk::Project;
-use crate::report::text::{Line, Tone, counted, tally};
+use crate::report::text::{Line, checked_line, counted};
 use crate::report::{FILE_UNREADABLE, Finding, Report};
 
 const COLUMNS: [&str; 9] = [
@@ -93,11 +93,9 @@ fn unreadable_rows(findings: &[Finding], project: &Project) -> Vec<Value> {
 }
 
 fn verdict_line(findings: &[Finding], coverage: ScanCoverage) -> Line {
-    let worst = findings.iter().map(|finding| finding.severity).max();
-    let tone = worst.map_or(Tone::Good, Tone::Of);
     let tasks = counted(coverage.readable_tasks, "task file");
     let plans = counted(coverage.plans, "plan");
-    Line::plain(format!("Checked {tasks} in {plans}: ")).then(tone, tally(findings))
+    checked_line(&format!("{tasks} in {plans}"), findings)
 }
 
 fn filing_line(receipt: &FilingReceipt) -> Option<Line> {

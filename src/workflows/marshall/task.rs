@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::lesson_id::LessonId;
 use super::reading::{self, JsonFileError};
-use crate::disk::{Files, Source};
+use crate::disk::{Files, Source, file_name};
 use crate::report::Location;
 use crate::text::json::{self, Invalid, Node, Object};
 
@@ -73,7 +73,7 @@ impl TaskFile {
     }
 
     pub fn name(&self) -> Cow<'_, str> {
-        self.path.file_name().unwrap_or_default().to_string_lossy()
+        file_name(&self.path)
     }
 
     pub fn citations(&self) -> &[LessonCitation] {

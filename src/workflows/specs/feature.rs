@@ -12,7 +12,6 @@ use crate::disk::archives::{is_named_as_copy, is_put_away};
 use crate::disk::reader::{Case, Reader};
 use crate::disk::{Files, Source};
 use crate::report::{Finding, Location, counts_only};
-use crate::text::markdown;
 
 /// Once the features of a target have given this many findings, those of the later features are only counted.
 const MOST_FINDINGS: usize = 25_000;
@@ -51,7 +50,8 @@ impl FeatureFiles<'_> {
         let path = &self.directory.listing.find(name, Case::Any)?.path;
         match self.files.source(path) {
             Ok(source) => {
-                self.findings.extend(merge_conflict(&source));
+                let conflict = Location::merge_conflict(&source);
+                self.findings.extend(conflict.map(Finding::merge_conflict));
                 Some(Arc::new(source))
             }
             Err(cause) => {
@@ -60,10 +60,6 @@ impl FeatureFiles<'_> {
             }
         }
     }
-}
-
-pub fn merge_conflict(source: &Source) -> Option<Finding> {
-    markdown::conflict_line(source).map(|line| Finding::merge_conflict(Location::line(source, line)))
 }
 
 /// Neighbouring features. Findings are cut as batches are joined, so that they never all are in memory at once.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::row::{IndexRow, RowCells};
 use crate::disk::Source;
 use crate::report::Location;
-use crate::text::link::Target;
+use crate::text::link::LinkTarget;
 use crate::workflows::board::cell;
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::lane::IndexSectionKind;
@@ -110,7 +110,7 @@ impl IndexColumn {
 #[derive(Debug)]
 pub struct TicketCitation {
     pub id: TicketId,
-    pub target: Target,
+    pub target: LinkTarget,
     pub range: Range<usize>,
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::model::{ColumnRole, IndexColumn, IndexContents, IndexSection, IndexTable, TicketCitation};
 use super::row::{IndexRow, RowCells, TicketReference};
 use crate::disk::{Files, Source};
-use crate::text::link::{self, Target};
+use crate::text::link::{self, LinkTarget};
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::table;
 use crate::text::words::range_in;
@@ -149,7 +149,7 @@ impl IndexParser<'_> {
             let Some((id, _)) = TicketId::of_file(&name) else {
                 continue;
             };
-            if self.section_kind == IndexSectionKind::Epics && matches!(target, Target::Sibling(_)) {
+            if self.section_kind == IndexSectionKind::Epics && matches!(target, LinkTarget::Sibling(_)) {
                 self.contents.mentions.under_epics.insert(id);
             }
             let range = line.range_of(&part[range]);
@@ -211,7 +211,7 @@ impl IndexParser<'_> {
                     };
                     self.push_row(reference, lane, self.span(line), Some(cells));
                 }
-                _ if matches!(reference.target, Some(Target::Path { .. })) => {}
+                _ if matches!(reference.target, Some(LinkTarget::Path { .. })) => {}
                 IndexSectionKind::Epics => _ = self.contents.mentions.under_epics.insert(reference.id),
                 IndexSectionKind::Other => _ = self.contents.mentions.in_other_tables.insert(reference.id),
             }
@@ -248,11 +248,11 @@ impl IndexParser<'_> {
     }
 
     /// Whether a link leads to a file or directory that exists, and is neither the board nor one of its tickets.
-    fn is_other_file(&self, target: &Target) -> bool {
+    fn is_other_file(&self, target: &LinkTarget) -> bool {
         let name = String::from_utf8_lossy(target.name().unwrap_or_default());
         let path = match target {
-            Target::Sibling(_) if TicketId::of_file(&name).is_none() => self.directory.join(&*name),
-            Target::Path { directory, .. } => resolved(self.directory, directory).join(&*name),
+            LinkTarget::Sibling(_) if TicketId::of_file(&name).is_none() => self.directory.join(&*name),
+            LinkTarget::Path { directory, .. } => resolved(self.directory, directory).join(&*name),
             _ => return false,
         };
         path != self.directory && (self.files.is_file(&path) || self.files.is_dir(&path))
@@ -262,10 +262,10 @@ impl IndexParser<'_> {
     fn push_row(&mut self, reference: TicketReference, lane: Lane, span: Range<usize>, cells: Option<RowCells>) {
         let mut target = reference.target;
         let mut is_in_other_folder = false;
-        if let Some(Target::Path { directory, name }) = &target {
+        if let Some(LinkTarget::Path { directory, name }) = &target {
             let folder = resolved(self.directory, directory);
             if folder == self.directory {
-                target = Some(Target::Sibling(name.clone()));
+                target = Some(LinkTarget::Sibling(name.clone()));
             } else {
                 is_in_other_folder = self.files.is_file(&folder.join(&*String::from_utf8_lossy(name)));
             }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::link::Target;
+use crate::text::link::LinkTarget;
 use crate::workflows::board::cell::EMPHASIS;
 use crate::workflows::board::id::TicketId;
 use crate::workflows::board::lane::Lane;
@@ -11,7 +11,7 @@ use crate::workflows::board::lane::Lane;
 #[derive(Debug)]
 pub struct TicketReference {
     pub id: TicketId,
-    pub target: Option<Target>,
+    pub target: Option<LinkTarget>,
     /// The range covers the link or the bare ID, in the text that was parsed.
     pub range: Range<usize>,
 }
@@ -26,7 +26,7 @@ impl TicketReference {
         let mut destination_length = 0;
         if token.starts_with('[') {
             rest = rest.split_once(']').map_or(rest, |(_, after_label)| after_label);
-            if let Some((parsed, length)) = Target::parse(rest) {
+            if let Some((parsed, length)) = LinkTarget::parse(rest) {
                 target = Some(parsed);
                 destination_length = length;
             } else if rest.starts_with('[') {
@@ -49,7 +49,7 @@ impl TicketReference {
 #[derive(Debug)]
 pub struct IndexRow {
     pub id: TicketId,
-    pub target: Option<Target>,
+    pub target: Option<LinkTarget>,
     /// The row links to a file in another folder, so it lists no ticket of this one.
     pub is_in_other_folder: bool,
     /// The row's link leads to a file or a directory that exists, and is no ticket of this folder.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::repair::Edit;
-use crate::text::link::{self, Target};
+use crate::text::link::{self, LinkTarget};
 use crate::workflows::board::cell::{self, NOTHING};
 use crate::workflows::board::index::{BoardIndex, ColumnRole, IndexRow, RowCells};
 use crate::workflows::board::ticket::Ticket;
@@ -37,7 +37,7 @@ pub fn relinked(index: &BoardIndex, row: &IndexRow, ticket: &Ticket) -> String {
     let Some((label, destination)) = old.strip_prefix('[').and_then(|rest| rest.split_once(']')) else {
         return ticket.link();
     };
-    if matches!(row.target, None | Some(Target::External)) && !destination.is_empty() {
+    if matches!(row.target, None | Some(LinkTarget::External)) && !destination.is_empty() {
         return old.to_owned();
     }
     let label = label.replacen(&row.id.to_string(), &ticket.id.to_string(), 1);

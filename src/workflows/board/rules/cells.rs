@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::report::text::shortened;
 use crate::report::{Finding, Rule, Severity};
-use crate::text::link::Target;
+use crate::text::link::LinkTarget;
 use crate::workflows::board::cell;
 use crate::workflows::board::fault::{BoardFault, IndexFix, Safety};
 use crate::workflows::board::index::{BoardIndex, ColumnRole, IndexRow};
@@ -65,10 +65,10 @@ pub fn check<'b>(matches: &RowMatches<'b>) -> Vec<BoardFault<'b>> {
 
 fn broken_row_link<'b>(index: &BoardIndex, row: &'b IndexRow, ticket: &'b Ticket) -> Option<BoardFault<'b>> {
     let target = match row.target.as_ref()? {
-        Target::Sibling(name) if name == ticket.name_bytes() && row.id == ticket.id => return None,
-        Target::Sibling(name) => String::from_utf8_lossy(name).into_owned(),
-        Target::Path { directory, name } => format!("{directory}/{}", String::from_utf8_lossy(name)),
-        Target::External => return None,
+        LinkTarget::Sibling(name) if name == ticket.name_bytes() && row.id == ticket.id => return None,
+        LinkTarget::Sibling(name) => String::from_utf8_lossy(name).into_owned(),
+        LinkTarget::Path { directory, name } => format!("{directory}/{}", String::from_utf8_lossy(name)),
+        LinkTarget::External => return None,
     };
     let file = ticket.file_name();
     let message = if target == file {
@@ -88,7 +88,7 @@ pub fn dead_citations(matches: &RowMatches) -> Vec<BoardFault<'static>> {
     let mut faults = Vec::new();
     let mut reported = HashSet::new();
     for citation in &matches.index.contents.citations {
-        let Target::Sibling(name) = &citation.target else {
+        let LinkTarget::Sibling(name) = &citation.target else {
             continue;
         };
         if find_file(matches.tickets, name).is_some() || !reported.insert(name) {

@@ -1,5 +1,6 @@
 //! These rules report an index that is missing or cannot be read.
 
+use crate::disk::file_name;
 use crate::report::text::counted;
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::workflows::board::fault::{BoardFault, IndexFix, Safety};
@@ -31,7 +32,7 @@ pub static UNREADABLE_INDEX: Rule = Rule {
 };
 
 pub fn check(board: &Board) -> Option<BoardFault<'_>> {
-    let name = board.index_path.file_name().unwrap_or_default().to_string_lossy();
+    let name = file_name(&board.index_path);
     match &board.index {
         IndexFile::Read(_) => None,
         IndexFile::Absent => {

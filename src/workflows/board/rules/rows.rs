@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::disk::relative_to;
 use crate::report::{Finding, Rule, Severity};
-use crate::text::link::Target;
+use crate::text::link::LinkTarget;
 use crate::workflows::board::fault::{BoardFault, IndexFix, Safety};
 use crate::workflows::board::folder::Board;
 use crate::workflows::board::id::TicketId;
@@ -127,7 +127,7 @@ fn missing<'b>(board: &Board, index: &BoardIndex, row: &'b IndexRow) -> BoardFau
     if let Some(file) = board.in_subfolders.get(&id) {
         let file = relative_to(&board.directory, file);
         fault(&format!("link the row to {file}, or move that file back"))
-    } else if row.leads_to_other_file || row.target == Some(Target::External) {
+    } else if row.leads_to_other_file || row.target == Some(LinkTarget::External) {
         let advice = format!("its link leads to no ticket of this folder: write one, named {id}-TITLE.md");
         fault(&advice)
     } else if row.lane == Lane::AwaitingOwner {

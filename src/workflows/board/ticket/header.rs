@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::disk::Source;
 use crate::report::Location;
-use crate::text::conflict::{CLOSING, OPENING};
+use crate::text::conflict::{CLOSING, OPENING, has_marker};
 use crate::text::labels::{self, COLONS, Labelled};
 use crate::text::markdown::{Block, Markdown, split_heading};
 use crate::text::words::{DASHES, range_in};
@@ -19,7 +19,7 @@ const LABELS: [&str; 3] = ["status", "priority", "severity"];
 type NumberedLine<'a> = (usize, &'a str);
 
 /// A value with the line it came from, so that the file need not stay in memory.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct HeaderField {
     pub value: String,
     number: usize,
@@ -48,7 +48,7 @@ impl HeaderField {
 }
 
 /// The title, Status and priority that a ticket states.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct TicketHeader {
     pub title: Option<HeaderField>,
     /// This is the number in the title's prefix.
@@ -70,6 +70,8 @@ impl TicketHeader {
         let (head, body) = text.split_at(first_section.unwrap_or(text.len()));
         if !["```", "~~~", "<!--"].iter().any(|mark| head.contains(mark)) {
             let header = Self::of_lines((1..).zip(head.lines()), id);
+            // The parser hides a conflict's markers, which the plain lines keep.
+            debug_assert!(has_marker(source) || header == Self::of_lines(shown_lines(&Markdown::parse(source)), id));
             if !(header.certain_status().is_open() && may_finish_in_outcome(body)) {
                 return header;
             }

@@ -12,7 +12,6 @@ use crate::disk::{Files, ReadError};
 use crate::report::Location;
 use crate::text::item::Item;
 use crate::text::link;
-use crate::text::markdown::conflict_line;
 use crate::text::unfinished::stated_statuses;
 use crate::text::vocabulary::Meaning;
 use header::{HeaderField, TicketHeader};
@@ -51,7 +50,7 @@ impl Ticket {
         };
         match files.source(&ticket.path) {
             Ok(source) => {
-                ticket.conflict = conflict_line(&source).map(|line| Box::new(Location::line(&source, line)));
+                ticket.conflict = Location::merge_conflict(&source).map(Box::new);
                 ticket.header = TicketHeader::parse(&source, id);
                 ticket.status = ticket.header.certain_status();
                 ticket.has_open_box = ticket.status.is_finished() && holds_open_box(source.text());

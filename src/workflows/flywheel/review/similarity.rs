@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::intake::Concern;
+use crate::text::words::words;
 
 /// Opposite advice on one task scores about 0.5, so a lower threshold would merge what must stay apart.
 const MIN_COSINE: f64 = 0.55;
@@ -91,9 +92,8 @@ fn unit_vectors(concerns: &[Concern]) -> Vec<BTreeMap<String, f64>> {
 
 fn token_counts(concern: &Concern, stop_words: &HashSet<&str>) -> BTreeMap<String, f64> {
     let text = format!("{} {} {}", concern.title, concern.failure, concern.fix).to_lowercase();
-    let words = text.split(|c: char| !c.is_alphanumeric());
     let mut counts = BTreeMap::new();
-    for word in words.filter(|word| word.chars().nth(1).is_some() && !stop_words.contains(word)) {
+    for word in words(&text).filter(|word| word.chars().nth(1).is_some() && !stop_words.contains(word)) {
         *counts.entry(word.chars().take(STEM_CHARS).collect()).or_default() += 1.0;
     }
     counts

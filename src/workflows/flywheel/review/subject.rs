@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::findings_file::FindingsFile;
 use super::plan::ReviewedPlan;
-use crate::disk::{Disk, Project};
+use crate::disk::{Disk, Project, file_name};
 use crate::process::shell;
 use crate::report::Failure;
 use crate::workflows::flywheel::plugin::{self, Plugin, UnreadableHome};
@@ -38,7 +38,7 @@ impl ReviewSubject {
         })?;
         let mut subject = Self {
             plan,
-            name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            name: file_name(&path).into_owned(),
             findings_file: None,
             notices: sessions.iter().skip(1).map(|it| passed_over(it, project)).collect(),
         };

@@ -3,22 +3,16 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use crate::disk::relative_to;
 use crate::repair::RepairError;
 use crate::repair::journal::Clash;
 use crate::report::Failure;
 use crate::text::markdown::{Markdown, conflict_line};
 use crate::workflows::planning::model::{PlanningTree, details_blocks};
 
-/// Returns a path as messages and journals give it: relative to `.planning/`, with `/`.
-pub fn relative_name(home: &Path, path: &Path) -> String {
-    let relative = path.strip_prefix(home).unwrap_or(path);
-    let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
-    parts.join("/")
-}
-
 /// A journal is JSON, so it can name only what has a name in Unicode.
 pub fn name_for_journal(home: &Path, path: &Path) -> Result<String, Failure> {
-    let name = relative_name(home, path);
+    let name = relative_to(home, path);
     match path.strip_prefix(home).unwrap_or(path).to_str() {
         Some(_) => Ok(name),
         None => Err(unsafe_input(&name, "its name is not UTF-8; rename it first")),
@@ -40,19 +34,19 @@ pub fn ambiguous(problem: String, advice: &str, paths: Vec<String>) -> Failure {
 }
 
 pub fn from_repair_error(home: &Path, error: &RepairError) -> Failure {
-    unsafe_input(&relative_name(home, &error.path), &error.cause)
+    unsafe_input(&relative_to(home, &error.path), &error.cause)
 }
 
 pub fn from_clash(home: &Path, clash: Clash) -> Failure {
     match clash {
         Clash::Differ(one, other) => {
-            let one = relative_name(home, &one);
-            let other = relative_name(home, &other);
+            let one = relative_to(home, &one);
+            let other = relative_to(home, &other);
             let problem = format!("cannot merge the halves of one phase: {one} and {other} differ");
             ambiguous(problem, "keep one, or rename one", vec![one, other])
         }
         Clash::Unreadable(path, error) => {
-            unsafe_input(&relative_name(home, &path), format!("it cannot be read: {error}"))
+            unsafe_input(&relative_to(home, &path), format!("it cannot be read: {error}"))
         }
     }
 }

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::migration::Migration;
-use super::refusal::relative_name;
 use super::step::StepKind;
-use crate::disk::Project;
+use crate::disk::{Project, relative_to};
 use crate::git;
 use crate::repair::journal::{Changes, Journal};
 use crate::report::Failure;
@@ -61,7 +60,7 @@ impl<'a> Repository<'a> {
         for file in git::ignored_files(self.home()).unwrap_or_default() {
             let new_name = destination(&file);
             if new_name != file {
-                moved.push(relative_name(self.home(), &new_name));
+                moved.push(relative_to(self.home(), &new_name));
             }
         }
         moved
@@ -71,7 +70,7 @@ impl<'a> Repository<'a> {
     pub fn commit(&self, journal: &Journal<StepKind>, may_commit: bool, migration: &mut Migration) {
         let exposed = self.no_longer_ignored(journal);
         for file in &exposed {
-            let name = relative_name(self.home(), file);
+            let name = relative_to(self.home(), file);
             let note = format!("{name}, which git ignored under its old name; update the ignore rule");
             migration.not_committed.push(note);
         }
@@ -84,7 +83,7 @@ impl<'a> Repository<'a> {
         let paths = paths(changes);
         let committed = match git::unsaved_work(self.home(), changes, &paths, &withheld) {
             Ok(Some(file)) => {
-                let name = relative_name(self.home(), &file);
+                let name = relative_to(self.home(), &file);
                 migration.not_committed.push(format!(
                     "the repair, because {name} has changes that were not committed before it; review and commit it by hand"
                 ));
@@ -108,7 +107,7 @@ impl<'a> Repository<'a> {
     fn no_longer_ignored(&self, journal: &Journal<StepKind>) -> Vec<PathBuf> {
         let ignored: HashSet<&String> = journal.ignored.iter().collect();
         let mut files = git::untracked_files(self.home()).unwrap_or_default();
-        files.retain(|file| ignored.contains(&relative_name(self.home(), file)));
+        files.retain(|file| ignored.contains(&relative_to(self.home(), file)));
         files
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::refusal;
-use crate::disk::write;
+use crate::disk::{relative_to, write};
 use crate::policy::Policy;
 use crate::repair::journal::{Changes, InvalidJournal, MergedContents, Write};
 use crate::repair::{Repair, Rewrite};
@@ -77,7 +77,7 @@ impl MigrationStep {
         match touched.iter().find(|path| policy.excludes(path)) {
             Some(path) => {
                 let cause = "the configuration's `exclude` covers it; take it out of that list, or repair it by hand";
-                Err(refusal::unsafe_input(&refusal::relative_name(home, path), cause))
+                Err(refusal::unsafe_input(&relative_to(home, path), cause))
             }
             None => Ok(()),
         }
@@ -96,7 +96,7 @@ fn journal_writes(home: &Path, moves: &Changes, rewrites: &[Rewrite]) -> Result<
         if let Err(error) = write::require_writable(&rewrite.path) {
             return Err(Failure::new("io_error", format!("cannot repair {name}: {error}")));
         }
-        let path = refusal::relative_name(home, &destination(name.as_ref()));
+        let path = relative_to(home, &destination(name.as_ref()));
         writes.push(Write {
             path,
             before: rewrite.text_before().into(),

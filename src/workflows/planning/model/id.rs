@@ -156,15 +156,6 @@ impl Version {
     }
 }
 
-/// Skips the `B2B-` that GSD's `project_code` puts before an id: a capital, then capitals, digits or `_`.
-pub fn without_project_code(text: &str) -> &str {
-    let after_code = text.trim_start_matches(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
-    match after_code.strip_prefix('-') {
-        Some(id) if text.starts_with(|c: char| c.is_ascii_uppercase()) && words::starts_with_digit(id) => id,
-        _ => text,
-    }
-}
-
 fn strip_letter(text: &str) -> (Option<char>, &str) {
     match text.chars().next().filter(char::is_ascii_alphabetic) {
         Some(letter) => (Some(letter), &text[1..]),

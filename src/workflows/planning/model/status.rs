@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::text::item::split_checkbox;
 use crate::text::remark::describes_next_word;
 use crate::text::vocabulary::{self, Meaning, OwnStage, WrittenStatus, strip_short_of_done};
 use crate::text::words;
@@ -144,14 +145,15 @@ impl PhaseProgress {
         Self::meant_by(Meaning::of_mark(mark)?)
     }
 
-    /// The progress of the checkbox that `text` starts with, and the rest.
+    /// Returns the progress that the checkbox at the start of `text` stands for, and the rest.
     pub fn strip_checkbox(text: &str) -> Option<(Self, &str)> {
-        let inside = text.strip_prefix('[')?.trim_start();
-        let marks = [("x", Self::Done), ("~", Self::Dropped), ("", Self::Unstarted)];
-        let (progress, rest) = marks
-            .into_iter()
-            .find_map(|(mark, progress)| Some((progress, words::strip_prefix(inside, mark)?)))?;
-        Some((progress, rest.trim_start().strip_prefix(']')?))
+        let (mark, rest) = split_checkbox(text)?;
+        match mark.trim() {
+            "x" | "X" => Some((Self::Done, rest)),
+            "~" => Some((Self::Dropped, rest)),
+            "" => Some((Self::Unstarted, rest)),
+            _ => None,
+        }
     }
 
     /// Done or dropped: no more work is expected.

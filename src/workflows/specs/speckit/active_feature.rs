@@ -7,7 +7,6 @@ use crate::disk::{Files, ReadError};
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::json::{Invalid, Node, Object};
-use crate::workflows::specs::feature::merge_conflict;
 
 const ADVICE: &str = "before the next Spec Kit command, set `feature_directory` to the feature that you are working on";
 
@@ -29,8 +28,8 @@ pub fn check(files: &dyn Files, project: &Path) -> Option<Finding> {
         Err(ReadError::NotFound) => return None,
         Err(cause) => return Some(Finding::unreadable(&path, &cause)),
     };
-    if let Some(conflict) = merge_conflict(&source) {
-        return Some(conflict);
+    if let Some(conflict) = Location::merge_conflict(&source) {
+        return Some(Finding::merge_conflict(conflict));
     }
     let object = match Object::parse(source.text()) {
         Ok(object) => object,

@@ -4,10 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::draft::WrittenFinding;
 use super::line::{AnswerLine, LineKind};
-use super::markup::words;
 use super::rating::{HEDGES, Rating};
 use super::verdict::{self, CONTRASTS};
-use crate::text::words::{is_among, range_in, says, skip_symbols, starts_with_digit, strip_any, tails};
+use crate::text::words::{is_among, range_in, says, skip_symbols, starts_with_digit, strip_any, tails, words};
 use crate::workflows::flywheel::review::findings_file::Priority;
 
 /// The report has the whole answer, so the finding that fails it quotes only this many lines.

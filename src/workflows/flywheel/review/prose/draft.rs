@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use super::label::FindingField::{Failure, Fix, Location, Severity, Title};
 use super::label::{FieldLabel, FindingField, LabelName};
 use super::line::{self, AnswerLine, LineKind};
-use super::markup::{self, LineMarker, words};
+use super::markup::{self, LineMarker};
 use super::rating::Rating;
 use super::title::TitleText;
 use super::verdict;
-use crate::text::words::is_among;
+use crate::text::words::{is_among, words};
 use crate::workflows::flywheel::review::findings_file::Priority;
 
 /// A finding as its reviewer wrote it. No text is empty.

@@ -2,10 +2,10 @@
 
 use super::MAX_LINES;
 use super::label::{self, FieldLabel, FindingField};
-use super::markup::{self, LineMarker, words};
+use super::markup::{self, LineMarker};
 use super::rating::Rating;
 use super::title::TitleText;
-use crate::text::words::is_among;
+use crate::text::words::{is_among, leading_space, words};
 use crate::workflows::flywheel::review::findings_file::Priority;
 
 /// One line of an answer.
@@ -181,7 +181,7 @@ impl<'a> AnswerLine<'a> {
     }
 
     pub fn indent(&self) -> usize {
-        markup::indent(self.written)
+        leading_space(self.written).len()
     }
 
     /// Reads the line as a title. Returns `None` unless it is prose outside a table.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::text::markdown::split_heading;
+use crate::text::words::leading_space;
 
 /// What a line starts with. A finding's title usually has the same marker as the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,10 +27,6 @@ impl LineMarker {
     }
 }
 
-pub fn indent(line: &str) -> usize {
-    line.len() - line.trim_start().len()
-}
-
 /// Splits a line into its marker and the text after it. The `>` of a quotation is dropped.
 pub fn split_marker(line: &str) -> (LineMarker, &str) {
     let text = line.trim().trim_start_matches(['>', ' ']);
@@ -40,7 +37,9 @@ pub fn split_marker(line: &str) -> (LineMarker, &str) {
     }
     let (marker, rest) = match after_number(text) {
         Some(rest) => (
-            LineMarker::Number { indent: indent(line) },
+            LineMarker::Number {
+                indent: leading_space(line).len(),
+            },
             rest.strip_prefix(['.', ')']),
         ),
         None => (
@@ -107,9 +106,4 @@ pub fn without_emphasis(text: &str) -> String {
     } else {
         text.into_owned()
     }
-}
-
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
 }

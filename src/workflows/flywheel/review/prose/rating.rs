@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::markup::words;
-use crate::text::words::{is_among, range_in, says};
+use crate::text::words::{is_among, range_in, says, words};
 use crate::workflows::flywheel::review::findings_file::Priority;
 
 /// A severity, and how it was written.

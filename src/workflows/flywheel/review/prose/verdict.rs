@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::line::{AnswerLine, AnswerSection, LineKind};
-use super::markup::words;
-use crate::text::words::{after_each, is_among, says, skip_symbols, strip_any};
+use crate::text::words::{after_each, is_among, says, skip_symbols, strip_any, words};
 
 const APPROVALS: &[&str] = &["lgtm", "nothing to report", "nothing to flag", "nothing to raise"];
 const DENIAL_OPENINGS: &[&str] = &["not found", "not applicable", "i found no", "i see no", "there are no"];

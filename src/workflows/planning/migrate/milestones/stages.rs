@@ -2,10 +2,10 @@
 
 use super::layout::{MilestoneBlock, RoadmapLayout, RoadmapSection, SectionKind};
 use super::reading::Milestones;
+use crate::disk::relative_to;
 use crate::report::Failure;
 use crate::text::markdown::Markdown;
 use crate::text::words;
-use crate::workflows::planning::migrate::refusal;
 use crate::workflows::planning::model::MilestoneStage::{self, Current, Planned, Shipped};
 use crate::workflows::planning::model::{
     MilestoneLabel, MilestoneStatus, PlanningTree, Roadmap, StateFile, StateFolder, Version,
@@ -81,7 +81,7 @@ impl<'a> StageEvidence<'a> {
             evidence.add_statement(label.clone(), StageStatement::in_roadmap(*line, label.mark));
         }
         for (label, file) in tree.archive.shipped_milestones() {
-            let place = refusal::relative_name(&tree.path, file);
+            let place = relative_to(&tree.path, file);
             let status = MilestoneStatus {
                 stage: Some(Shipped),
                 ..MilestoneStatus::default()

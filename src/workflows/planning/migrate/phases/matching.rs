@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::merged::MergedDirectory;
+use crate::disk::relative_to;
 use crate::report::Failure;
 use crate::workflows::planning::migrate::milestones::{ListedPhase, Milestones};
 use crate::workflows::planning::migrate::refusal;
@@ -144,8 +145,8 @@ impl<'d, 'm> DirectoryMatcher<'d, 'm> {
                 && let Some(phase) = self.find_phase(MatchKey::Id, merged, |phase| phase.has_name_of(merged))
                 && let Some(paired) = self.phases[phase].directory
             {
-                let first = refusal::relative_name(home, &self.directories[paired].kept().path);
-                let second = refusal::relative_name(home, &merged.kept().path);
+                let first = relative_to(home, &self.directories[paired].kept().path);
+                let second = relative_to(home, &merged.kept().path);
                 let id = self.directories[paired].id();
                 let problem = format!("{first} and {second} are both phase {id} of one milestone in ROADMAP.md");
                 let advice = "give one of them another number or milestone";

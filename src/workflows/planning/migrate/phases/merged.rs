@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::disk::EntryKind;
+use crate::disk::{EntryKind, relative_to};
 use crate::repair::journal::{MergedContents, Move};
 use crate::report::Failure;
 use crate::workflows::planning::migrate::milestones::Milestones;
@@ -49,9 +49,7 @@ impl<'t> MergedDirectory<'t> {
             } else if listed <= 1 {
                 directories.push(Self::new(tree, &alike, is_accepted));
             } else {
-                let paths = alike
-                    .iter()
-                    .map(|(half, _)| refusal::relative_name(&tree.path, &half.path));
+                let paths = alike.iter().map(|(half, _)| relative_to(&tree.path, &half.path));
                 let paths: Vec<String> = paths.collect();
                 let problem = format!("{} are the directories of only {listed} phases", paths.join(", "));
                 let advice = "merge the ones that are halves of one phase";
@@ -100,7 +98,7 @@ impl<'t> MergedDirectory<'t> {
         let kept = &self.kept().path;
         for (_, entry) in self.contents(home)?.iter() {
             if entry.kind == EntryKind::Link && !entry.path.starts_with(kept) {
-                return Err(refusal::symbolic_link(&refusal::relative_name(home, &entry.path)));
+                return Err(refusal::symbolic_link(&relative_to(home, &entry.path)));
             }
         }
         let mut moves = Vec::new();

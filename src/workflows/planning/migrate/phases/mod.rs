@@ -16,6 +16,7 @@ use std::collections::HashSet;
 use super::milestones::Milestones;
 use super::refusal;
 use super::step::{MigrationStep, StepKind};
+use crate::disk::relative_to;
 use crate::repair::journal::Changes;
 use crate::report::{Failure, Finding, Location, Rule, Severity};
 use crate::text::markdown::Markdown;
@@ -55,7 +56,7 @@ pub fn require_all_directories(tree: &PlanningTree) -> Result<(), Failure> {
         return Err(Failure::new("leftover_temp_dirs", message).with("dirs", leftovers));
     }
     for unreadable in &tree.unreadable {
-        let name = refusal::relative_name(&tree.path, &unreadable.path);
+        let name = relative_to(&tree.path, &unreadable.path);
         let holds_phases = match words::strip_prefix(&name, "phases") {
             Some(rest) => rest.is_empty() || rest.strip_prefix('/').and_then(StateFolder::named).is_some(),
             None => name.is_empty(),

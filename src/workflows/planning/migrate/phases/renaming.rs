@@ -5,11 +5,11 @@ use std::path::Path;
 
 use super::matching::RoadmapPhase;
 use super::merged::MergedDirectory;
-use crate::disk::EntryKind;
+use crate::disk::{EntryKind, relative_to};
 use crate::repair::journal::{Changes, DirectoryMove, MergedContents, Move, occupied};
 use crate::report::Failure;
 use crate::text::words;
-use crate::workflows::planning::migrate::refusal::{self, name_for_journal, relative_name};
+use crate::workflows::planning::migrate::refusal::{self, name_for_journal};
 use crate::workflows::planning::model::{PhaseId, StateFolder};
 
 /// Kata's own names have two digits.
@@ -136,13 +136,13 @@ impl<'a> Renumbering<'a> {
             };
             let target = file.with_file_name(format!("{new}{}", &name[old.len()..]));
             if contents.get(file).is_some_and(|entry| entry.kind == EntryKind::Link) {
-                return Err(refusal::symbolic_link(&relative_name(home, &old_path.join(file))));
+                return Err(refusal::symbolic_link(&relative_to(home, &old_path.join(file))));
             }
             if contents.get(&target).is_some() || !targets.insert(target.clone()) {
                 return Err(target_exists(home, &old_path.join(file), &old_path.join(target)));
             }
             let from = name_for_journal(home, &new_path.join(file))?;
-            let to = relative_name(home, &new_path.join(target));
+            let to = relative_to(home, &new_path.join(target));
             moves.push(Move { from, to });
         }
         Ok(moves)
@@ -174,8 +174,8 @@ pub fn add_renames(home: &Path, renumberings: &[Renumbering], changes: &mut Chan
         }
         changes.dirs.push(DirectoryMove {
             from: name_for_journal(home, &directory.path)?,
-            via: relative_name(home, &via),
-            to: relative_name(home, &to),
+            via: relative_to(home, &via),
+            to: relative_to(home, &to),
         });
         changes.files.extend(renumbering.file_moves(home, &to)?);
     }
@@ -197,8 +197,8 @@ fn renamable_files(contents: &MergedContents) -> Vec<(&Path, String)> {
 }
 
 fn target_exists(home: &Path, from: &Path, to: &Path) -> Failure {
-    let from = relative_name(home, from);
-    let to = relative_name(home, to);
+    let from = relative_to(home, from);
+    let to = relative_to(home, to);
     let message = format!("cannot rename {from}: {to} is in the way; rename one of them, then run the command again");
     Failure::new("rename_target_exists", message).with("paths", vec![from, to])
 }

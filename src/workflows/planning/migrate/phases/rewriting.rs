@@ -6,7 +6,7 @@ use super::id_map::{IdMap, TextEdits};
 use super::paths::PathRewriter;
 use super::renaming::Renumbering;
 use super::{documents, roadmap};
-use crate::disk::{ReadError, Source};
+use crate::disk::{ReadError, Source, relative_to};
 use crate::repair::Rewrite;
 use crate::report::Failure;
 use crate::text::markdown::Markdown;
@@ -87,7 +87,7 @@ impl ReferenceRewriter<'_> {
     /// Returns `None` for what holds no text at all.
     fn read(&self, path: &Path) -> Result<Option<Source>, Failure> {
         use ReadError::{BrokenLink, Directory, NotFound, NotRegular, NotText};
-        let name = refusal::relative_name(&self.tree.path, path);
+        let name = relative_to(&self.tree.path, path);
         match Source::read(path) {
             Ok(source) => Ok(Some(source)),
             Err(NotFound | BrokenLink | Directory | NotRegular | NotText) => Ok(None),

@@ -230,7 +230,7 @@ impl<'a> TopLevel<'a> {
         let conflicts = self
             .sources
             .iter()
-            .filter_map(|source| Some(Location::line(source, conflict_line(source)?)));
+            .filter_map(|source| Location::merge_conflict(source));
         let tree = PlanningTree {
             path: path.to_owned(),
             workstream: None,

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::disk::Source;
 use crate::text::labels::{self, Labelled};
-use crate::text::markdown::{Block, Markdown};
+use crate::text::markdown::{self, Block, Markdown};
 use crate::text::words;
 use crate::workflows::planning::model::phase::work_left::{self as loose_ends, lines_with_traces};
 
@@ -62,7 +62,7 @@ impl ReportBody {
         }
         // Only the parser knows which lines are code or comments, and it need read no further than the last status.
         if let Some(end) = end {
-            body.statuses = statuses(&Markdown::parse(&source.prefix(end)));
+            body.statuses = statuses(&Markdown::parse(&markdown::prefix(source, end)));
             let opening = text[start..end]
                 .lines()
                 .take_while(|line| is_above_sections(line))

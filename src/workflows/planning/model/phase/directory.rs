@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use crate::disk::Entry;
 use crate::disk::reader::{Listing, Reader};
-use crate::text::words;
-use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Slug, without_project_code};
+use crate::text::words::{self, without_project_code};
+use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Slug};
 use crate::workflows::planning::model::phase::document::{DocumentRole, PhaseDocument};
 use crate::workflows::planning::model::phase::plan_file::{
     PlanFile, PlanFileKind, UnnumberedFile, number_after_kind, number_in, split_kind,

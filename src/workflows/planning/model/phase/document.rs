@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use crate::disk::Source;
+use crate::disk::{Source, file_name};
 use crate::report::Location;
 use crate::report::text::shortened;
 use crate::text::frontmatter::{self, Flaw, Frontmatter};
-use crate::text::markdown::{self, conflict_line};
+use crate::text::markdown;
 use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::phase::body::ReportBody;
 use crate::workflows::planning::model::profile::Mode;
@@ -51,7 +51,7 @@ pub struct PhaseDocument {
 
 impl PhaseDocument {
     pub fn new(path: PathBuf, source: Option<Arc<Source>>, role: DocumentRole, mode: Mode) -> Self {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = file_name(&path).into_owned();
         let mut document = Self {
             path,
             name,
@@ -65,7 +65,7 @@ impl PhaseDocument {
             markdown::FrontmatterSpan::Unclosed => document.is_unclosed = true,
             markdown::FrontmatterSpan::Absent => {}
         }
-        document.conflict = conflict_line(&source).map(|line| Box::new(Location::line(&source, line)));
+        document.conflict = Location::merge_conflict(&source).map(Box::new);
         if role == DocumentRole::Report {
             document.body = ReportBody::read(&source, body_start);
             document.is_blank_report = text.trim_start().is_empty();

@@ -84,7 +84,7 @@ fn is_known_to_precede((round, report): (u64, &PhaseDocument), (later_round, lat
     if std::ptr::eq(report, later) {
         return false;
     }
-    let is_iso = |date: &&str| words::starts_with_shape(date.as_bytes(), b"0000-00-00");
+    let is_iso = |date: &&str| words::leading_date(date).is_some();
     if let (Some(one), Some(other)) = (date(report).filter(is_iso), date(later).filter(is_iso)) {
         let mut digits = one
             .bytes()

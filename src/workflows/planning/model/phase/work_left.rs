@@ -41,6 +41,8 @@ pub fn are_in(source: &Source, start: usize) -> bool {
         }
     }
     if !needs_parser {
+        let is_missed = |table: &Table| TRACES.is_match(table.header.line.text) && has_unfinished_row(table);
+        debug_assert!(!tables(&Markdown::parse(source)).iter().any(is_missed));
         return false;
     }
     // Only the parser knows which lines are code or comments.

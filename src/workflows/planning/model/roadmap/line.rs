@@ -6,8 +6,8 @@ use super::outline::MilestoneScope;
 use super::title::PhaseTitle;
 use crate::text::item::Item;
 use crate::text::markdown::Line;
-use crate::text::words::{self, Spanned};
-use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Slug, without_project_code};
+use crate::text::words::{self, Spanned, without_project_code};
+use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Slug};
 use crate::workflows::planning::model::status::PhaseProgress;
 
 /// A phase is declared by a heading, a list item or a table row.

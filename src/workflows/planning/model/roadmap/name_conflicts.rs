@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::entry::RoadmapEntry;
 use super::line::{EntryLine, SignalKind};
-use crate::text::words::is_unspaced;
+use crate::text::words::{self, is_unspaced};
 use crate::workflows::planning::model::status::PhaseProgress;
 
 /// Words that start alike for this long are taken for one: `auth` and `authentication`.
@@ -90,12 +90,12 @@ impl<'a> NameStems<'a> {
 
 fn stems(text: &str) -> HashSet<String> {
     let mut stems = HashSet::new();
-    for word in text.to_lowercase().split(|c: char| !c.is_alphanumeric()) {
+    for word in words::words(&text.to_lowercase()) {
         let letters: Vec<char> = word.chars().collect();
         // Chinese, Japanese and Korean run words together, so each pair of characters stands for one.
         if letters.iter().any(|letter| is_unspaced(*letter)) {
             stems.extend(letters.windows(2).map(String::from_iter));
-        } else if !word.is_empty() && !FILLER.contains(&word) {
+        } else if !FILLER.contains(&word) {
             stems.insert(letters.iter().take(STEM_CHARS).collect());
         }
     }

@@ -1,7 +1,7 @@
 //! The words that declare a phase: `Phase 3: Name (remark)`, or a table's `3. Name`.
 
-use crate::text::words::{self, DASHES};
-use crate::workflows::planning::model::id::{PhaseId, without_project_code};
+use crate::text::words::{self, DASHES, without_project_code};
+use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::status::PhaseProgress;
 
 /// All but the id are slices of the line.

@@ -73,5 +73,5 @@ fn first_version(text: &str) -> Option<Version> {
 
 /// An ISO date, perhaps with a time, in a form that sorts as text.
 fn sortable(time: &str) -> Option<String> {
-    words::starts_with_shape(time.as_bytes(), b"0000-00-00").then(|| time.replacen(' ', "T", 1))
+    words::leading_date(time).map(|_| time.replacen(' ', "T", 1))
 }

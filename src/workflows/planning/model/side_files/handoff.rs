@@ -6,8 +6,8 @@ use crate::disk::Source;
 use crate::disk::reader::{Case, Listing, Reader};
 use crate::report::Location;
 use crate::text::json::{Invalid, Object};
-use crate::text::words;
-use crate::workflows::planning::model::id::{PhaseId, without_project_code};
+use crate::text::words::{self, without_project_code};
+use crate::workflows::planning::model::id::PhaseId;
 
 pub const FILE_NAME: &str = "HANDOFF.json";
 /// The same pause in prose, in the phase's directory.

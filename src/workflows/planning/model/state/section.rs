@@ -218,11 +218,8 @@ fn is_reflowed(paragraph: &[Line]) -> bool {
     let parts = labels::split(&text, LABELS);
     let [one, two, ..] = parts.as_slice() else { return false };
     let gap = words::range_in(&text, one).end..words::range_in(&text, two).start;
-    text[gap.clone()].trim().is_empty() && gap.end != paragraph[1].start - first.start + indent(&paragraph[1])
-}
-
-fn indent(line: &Line) -> usize {
-    line.text.len() - line.text.trim_start().len()
+    text[gap.clone()].trim().is_empty()
+        && gap.end != paragraph[1].start - first.start + words::leading_space(paragraph[1].text).len()
 }
 
 /// Spaces take the place of the line endings, so that offsets stay those of the file.
