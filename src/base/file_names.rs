@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::text::words::{starts_with_digit, without_project_code};
+
 /// Returns the part of a path that survives a move and a new number: `phases/active/03-api/03-01-PLAN.md` gives
 /// `api/01-PLAN.md`.
 pub fn name_without_number(path: &Path, target: &Path) -> String {
@@ -25,11 +27,10 @@ fn is_numbered_directory(name: &str) -> bool {
     split_number(name).is_some() && !is_file
 }
 
-/// Splits `03.1-api` into `03.1` and `api`. A project's code in capitals may come first.
+/// Splits `03.1-api` into `03.1` and `api`. A project's code, such as `B2B-`, may come first.
 pub fn split_number(name: &str) -> Option<(&str, &str)> {
-    let after_code = name.trim_start_matches(|c: char| c.is_ascii_uppercase());
-    let name = after_code.strip_prefix('-').unwrap_or(name);
-    if !name.starts_with(|c: char| c.is_ascii_digit()) {
+    let name = without_project_code(name);
+    if !starts_with_digit(name) {
         return None;
     }
     name.split_once(['-', '_'])

@@ -116,3 +116,18 @@ fn numbers_that_a_planned_milestone_reserves_are_not_free() {
         "7"
     );
 }
+
+#[test]
+fn an_old_fault_is_followed_into_a_renamed_phase_whatever_its_project_code() {
+    for code in ["LED", "B2B", "MY_APP"] {
+        let sandbox = Sandbox::new();
+        lay_planning(&sandbox, &[(1, "store")], 0);
+        let old = format!(".planning/phases/{code}-02-import");
+        let conflict = "<<<<<<< HEAD\none\n=======\ntwo\n>>>>>>> other\n";
+        sandbox.write(&format!("{old}/02-01-PLAN.md"), conflict).commit("start");
+        std::fs::rename(sandbox.path(&old), sandbox.path(&old.replace("import", "load"))).unwrap();
+        let rule = "merge_conflict_marker".to_owned();
+        assert!(sandbox.json("check").rules().contains(&rule), "{code}");
+        assert!(!sandbox.json("check --base HEAD").rules().contains(&rule), "{code}");
+    }
+}
