@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::policy::schema;
 use crate::render::width;
-use crate::report::text::{Line, Tone};
+use crate::report::text::{PageLine, Tone};
 use crate::report::{Failure, Report, Rule};
 use crate::workflows::{self, Family, planning};
 
@@ -31,7 +31,7 @@ pub fn run(arguments: &ExplainArguments) -> Result<Report, Failure> {
     if arguments.schema {
         let schema = schema::config_schema(&workflows::rules());
         let mut report = Report::default();
-        report.text.opening = format!("{schema:#}").lines().map(Line::plain).collect();
+        report.text.opening = format!("{schema:#}").lines().map(PageLine::plain).collect();
         report.set("schema", schema);
         return Ok(report);
     }
@@ -57,7 +57,7 @@ pub fn run(arguments: &ExplainArguments) -> Result<Report, Failure> {
     report.set("rules", rules);
     report.text.opening = match chosen.as_slice() {
         [(family, rule)] if rules_of_check.is_none() => page(family, rule),
-        _ if arguments.markdown => reference(&families).lines().map(Line::plain).collect(),
+        _ if arguments.markdown => reference(&families).lines().map(PageLine::plain).collect(),
         _ => index(&families),
     };
     Ok(report)
@@ -74,25 +74,25 @@ fn fields(family: &Family, rule: &Rule) -> Value {
     })
 }
 
-fn index(families: &[Family]) -> Vec<Line> {
+fn index(families: &[Family]) -> Vec<PageLine> {
     let rules = families.iter().flat_map(|family| &family.rules);
     let width = rules.map(|rule| rule.id.len()).max().unwrap_or(0);
     let mut lines = Vec::new();
     for family in families {
-        lines.push(Line::new(Tone::Strong, &family.title));
+        lines.push(PageLine::new(Tone::Strong, &family.title));
         lines.extend(family.rules.iter().map(|rule| {
-            Line::plain(format!("  {:width$}  ", rule.id))
+            PageLine::plain(format!("  {:width$}  ", rule.id))
                 .then(Tone::Of(rule.severity), format!("{:7}", rule.severity))
                 .then(Tone::Plain, format!("  {}", rule.summary))
         }));
-        lines.push(Line::default());
+        lines.push(PageLine::default());
     }
-    lines.push(Line::plain("`plan-doctor explain RULE` says more about one."));
+    lines.push(PageLine::plain("`plan-doctor explain RULE` says more about one."));
     lines
 }
 
-fn page(family: &Family, rule: &Rule) -> Vec<Line> {
-    let indented = |line: &str| Line::plain(format!("  {line}").trim_end());
+fn page(family: &Family, rule: &Rule) -> Vec<PageLine> {
+    let indented = |line: &str| PageLine::plain(format!("  {line}").trim_end());
     let prose = |text| {
         wrapped(text, TERMINAL_WIDTH - 2)
             .iter()
@@ -105,10 +105,10 @@ fn page(family: &Family, rule: &Rule) -> Vec<Line> {
         ("Bad", rule.bad.lines().map(indented).collect()),
         ("Good", rule.good.lines().map(indented).collect()),
     ];
-    let title = Line::new(Tone::Of(rule.severity), format!("{}[{}]", rule.severity, rule.id));
+    let title = PageLine::new(Tone::Of(rule.severity), format!("{}[{}]", rule.severity, rule.id));
     let mut lines = vec![title.then(Tone::Faint, format!("  {}", family.title))];
     for (heading, body) in sections {
-        lines.extend([Line::default(), Line::new(Tone::Strong, heading)]);
+        lines.extend([PageLine::default(), PageLine::new(Tone::Strong, heading)]);
         lines.extend(body);
     }
     lines

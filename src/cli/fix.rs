@@ -11,7 +11,7 @@ use crate::check::{self, Request};
 use crate::disk::Project;
 use crate::policy::ProfileChoice;
 use crate::repair::Proposal;
-use crate::report::text::{Line, Tone, counted, tally};
+use crate::report::text::{PageLine, Tone, counted, tally};
 use crate::report::{Failure, Finding, Report, Severity};
 use crate::workflows::{self, WORKFLOWS};
 
@@ -98,7 +98,7 @@ fn add_changes(report: &mut Report, proposal: &Proposal, offer: Offer, project: 
     let mut held_back = Vec::new();
     for (file, reason) in &proposal.held_back {
         let path = project.relative(file);
-        closing.push(Line::new(
+        closing.push(PageLine::new(
             Tone::Of(Severity::Warning),
             format!("Not repaired: {path} is {reason}"),
         ));
@@ -119,26 +119,26 @@ fn add_changes(report: &mut Report, proposal: &Proposal, offer: Offer, project: 
 }
 
 /// Returns the line that sums up the run, or `None` if the refusal says it all.
-fn verdict(proposal: &Proposal, offer: &Offer, findings: &[Finding]) -> Option<Line> {
+fn verdict(proposal: &Proposal, offer: &Offer, findings: &[Finding]) -> Option<PageLine> {
     let files = proposal.repair.file_count();
     let left = tally(findings);
     let line = if files > 0 && offer.files_written == files {
-        Line::new(Tone::Good, format!("Changed {}", extent(proposal))).then(Tone::Plain, format!("; {left} left"))
+        PageLine::new(Tone::Good, format!("Changed {}", extent(proposal))).then(Tone::Plain, format!("; {left} left"))
     } else if offer.files_written > 0 {
-        Line::plain(format!("Changed only {} of {files} files", offer.files_written))
+        PageLine::plain(format!("Changed only {} of {files} files", offer.files_written))
     } else if offer.refusal.is_some() {
         return None;
     } else if files > 0 {
-        Line::plain(format!(
+        PageLine::plain(format!(
             "Would change {}; run without --dry-run to apply",
             extent(proposal)
         ))
     } else if !proposal.held_back.is_empty() {
-        Line::plain(format!("Changed nothing; {left} left"))
+        PageLine::plain(format!("Changed nothing; {left} left"))
     } else if findings.is_empty() {
-        Line::plain("Nothing to repair")
+        PageLine::plain("Nothing to repair")
     } else {
-        Line::plain(format!("Nothing has exactly one right repair; {left} left"))
+        PageLine::plain(format!("Nothing has exactly one right repair; {left} left"))
     };
     Some(line)
 }

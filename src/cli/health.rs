@@ -8,7 +8,7 @@ use crate::check::starting_point;
 use crate::contract::Workflow;
 use crate::disk::{Disk, Project};
 use crate::policy::ProfileChoice;
-use crate::report::text::Line;
+use crate::report::text::PageLine;
 use crate::report::{Failure, Report, Threshold};
 use crate::workflows::WORKFLOWS;
 use crate::workflows::planning::{self, Planning, summary};
@@ -65,7 +65,7 @@ fn send_commands_to(holder: &Path, report: &mut Report, project: &Project) {
     }
     if report.findings.iter().any(|finding| finding.advice.mention.is_some()) {
         let flag = advice::directory_flag(holder, project);
-        report.text.closing.push(Line::plain(format!(
+        report.text.closing.push(PageLine::plain(format!(
             "From here, each plan-doctor command needs `{flag}`"
         )));
     }

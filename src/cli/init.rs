@@ -11,7 +11,7 @@ use super::session::Session;
 use crate::disk::Project;
 use crate::process;
 use crate::repair::{Repair, Rewrite};
-use crate::report::text::{Line, Tone, counted, listed};
+use crate::report::text::{PageLine, Tone, counted, listed};
 use crate::report::{Failure, Report};
 use crate::setup::Agent;
 use crate::setup::git_hook::{self, GitHook};
@@ -73,17 +73,17 @@ pub fn run(arguments: &InitArguments, session: &Session) -> Result<Report, Failu
 
     let closing = &mut report.text.closing;
     if changed {
-        closing.push(Line::new(Tone::Good, format!("Wrote {}", listed(&setup.paths))));
-        closing.extend(setup.next_steps.iter().copied().map(Line::plain));
+        closing.push(PageLine::new(Tone::Good, format!("Wrote {}", listed(&setup.paths))));
+        closing.extend(setup.next_steps.iter().copied().map(PageLine::plain));
         if process::on_path("plan-doctor").is_none() {
             session.notice("the hooks call `plan-doctor`, which is not on the PATH; install it there");
         }
     } else if report.refusal.is_none() && !setup.paths.is_empty() {
-        closing.push(Line::plain(format!(
+        closing.push(PageLine::plain(format!(
             "Would write {files}; run without --dry-run to apply"
         )));
     } else if report.refusal.is_none() && setup.foreign_hook.is_none() {
-        closing.push(Line::plain("Nothing to add; the hooks are in place"));
+        closing.push(PageLine::plain("Nothing to add; the hooks are in place"));
     }
     if let Some(hook) = &setup.foreign_hook {
         ask_to_add_by_hand(&project.relative(hook), &mut report);
@@ -100,10 +100,10 @@ pub fn run(arguments: &InitArguments, session: &Session) -> Result<Report, Failu
 fn ask_to_add_by_hand(hook: &str, report: &mut Report) {
     let line = git_hook::line_to_add();
     let request = format!("{hook} is there already, and was left as it is. Add this line near its top:");
-    report
-        .text
-        .closing
-        .extend([Line::plain(request), Line::new(Tone::Strong, format!("    {line}"))]);
+    report.text.closing.extend([
+        PageLine::plain(request),
+        PageLine::new(Tone::Strong, format!("    {line}")),
+    ]);
     report.set("add_by_hand", json!([{"path": hook, "text": line}]));
 }
 

@@ -6,7 +6,7 @@ use crate::disk::Project;
 use crate::render;
 use crate::repair::Repair;
 use crate::report::Failure;
-use crate::report::text::Line;
+use crate::report::text::PageLine;
 
 /// What a command's flags say to do with a repair.
 pub enum WriteMode {
@@ -14,7 +14,7 @@ pub enum WriteMode {
     Preview,
     /// The summary and the diff are shown on the terminal, and the answer to the question decides.
     Ask {
-        summary: Vec<Line>,
+        summary: Vec<PageLine>,
         question: String,
     },
     /// The repair is written, and its diff goes into the report.

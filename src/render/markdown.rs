@@ -2,7 +2,7 @@
 
 use super::safe;
 use crate::disk::Project;
-use crate::report::text::{Line, PageTable, counted, tally};
+use crate::report::text::{PageLine, PageTable, counted, tally};
 use crate::report::{Failure, Finding, Report, worst_first};
 
 /// GitHub refuses a comment of more than 65,536 characters.
@@ -24,7 +24,7 @@ fn report_blocks(report: &Report, project: &Project, verbose: bool) -> Vec<Strin
     let page = &report.text;
     let mut blocks = vec![match &page.table {
         Some(opening) => table(opening),
-        None => preformatted("text", page.opening.iter().map(Line::text)),
+        None => preformatted("text", page.opening.iter().map(PageLine::text)),
     }];
     blocks.push(findings(&report.findings, project, verbose));
     blocks.push(preformatted(
@@ -40,7 +40,7 @@ fn report_blocks(report: &Report, project: &Project, verbose: bool) -> Vec<Strin
     if page.closing.is_empty() && page.opening.is_empty() {
         blocks.push(format!("{}\n", tally(&report.findings)));
     }
-    for line in page.closing.iter().map(Line::text) {
+    for line in page.closing.iter().map(PageLine::text) {
         if !line.trim().is_empty() {
             blocks.push(paragraph(&line));
         }

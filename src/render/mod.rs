@@ -14,7 +14,7 @@ pub mod width;
 use std::io::{self, Write};
 
 use crate::disk::Project;
-use crate::report::text::{Line, Tone};
+use crate::report::text::{PageLine, Tone};
 use crate::report::{Failure, Report, Rule, Severity};
 
 /// A value of `--format`.
@@ -71,13 +71,13 @@ pub fn verbatim(text: &[u8]) -> io::Result<()> {
 
 /// Prints a warning on stderr.
 pub fn notice(message: &str) {
-    let line = Line::new(Tone::Of(Severity::Warning), "warning").then(Tone::Plain, format!(": {message}"));
+    let line = PageLine::new(Tone::Of(Severity::Warning), "warning").then(Tone::Plain, format!(": {message}"));
     let _ = anstream::stderr().write_all(text::lines(&[line]).as_bytes());
 }
 
 /// Prints a change and a yes-or-no question on stderr.
-pub fn prompt(preview: &[Line], diff: &str, question: &str) {
-    let question = text::styled(&Line::new(Tone::Strong, question).then(Tone::Plain, " [y/N] "));
+pub fn prompt(preview: &[PageLine], diff: &str, question: &str) {
+    let question = text::styled(&PageLine::new(Tone::Strong, question).then(Tone::Plain, " [y/N] "));
     let _ = write!(
         anstream::stderr(),
         "{}{}\n{question}",

@@ -9,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::{diff, safe, width};
 use crate::disk::Project;
-use crate::report::text::{FindingsLayout, Line, Tone, counted};
+use crate::report::text::{FindingsLayout, PageLine, Tone, counted};
 use crate::report::{Failure, Finding, Location, Report, Severity, long_list, worst_first};
 
 const SHOWN_PER_RULE: usize = 5;
@@ -48,7 +48,7 @@ pub fn report(report: &Report, project: &Project, verbose: bool) -> String {
     let mut closing = String::new();
     if report.ignored > 0 {
         let ignored = format!("{} ignored by the configuration", counted(report.ignored, "finding"));
-        closing = lines(&[Line::new(Tone::Faint, ignored)]);
+        closing = lines(&[PageLine::new(Tone::Faint, ignored)]);
     }
     paragraphs.push(closing + &lines(&page.closing));
     paragraphs.extend(report.refusal.as_ref().map(failure));
@@ -57,11 +57,11 @@ pub fn report(report: &Report, project: &Project, verbose: bool) -> String {
 }
 
 pub fn failure(failure: &Failure) -> String {
-    let code = Line::new(Tone::Of(Severity::Error), format!("error[{}]", failure.code));
+    let code = PageLine::new(Tone::Of(Severity::Error), format!("error[{}]", failure.code));
     lines(&[code.then(Tone::Plain, format!(": {}", failure.message))])
 }
 
-pub fn lines(lines: &[Line]) -> String {
+pub fn lines(lines: &[PageLine]) -> String {
     lines
         .iter()
         .flat_map(wrapped_line)
@@ -69,7 +69,7 @@ pub fn lines(lines: &[Line]) -> String {
         .collect()
 }
 
-fn wrapped_line(line: &Line) -> Vec<Line> {
+fn wrapped_line(line: &PageLine) -> Vec<PageLine> {
     let Some(columns) = *COLUMNS else {
         return vec![line.clone()];
     };
@@ -78,9 +78,9 @@ fn wrapped_line(line: &Line) -> Vec<Line> {
     let mut lines = Vec::new();
     for piece in width::wrapped(&full_text, columns, columns - indent) {
         let mut part = if lines.is_empty() {
-            Line::default()
+            PageLine::default()
         } else {
-            Line::plain(" ".repeat(indent))
+            PageLine::plain(" ".repeat(indent))
         };
         let mut start = 0;
         for (tone, text) in &line.0 {
@@ -107,7 +107,7 @@ fn wrapped_text(text: &str, taken: usize) -> String {
     pieces.join("\n")
 }
 
-pub fn styled(line: &Line) -> String {
+pub fn styled(line: &PageLine) -> String {
     let mut at_start = true;
     let spans = line.0.iter().map(|(tone, text)| {
         let safe = if at_start {
@@ -162,14 +162,14 @@ fn listing(
                 "... and {} more of {id}; --verbose shows them all",
                 totals[id] - SHOWN_PER_RULE
             );
-            paragraphs.push(lines(&[Line::new(Tone::Faint, folded)]));
+            paragraphs.push(lines(&[PageLine::new(Tone::Faint, folded)]));
         }
     }
     paragraphs
 }
 
 fn one_line(finding: &Finding, project: &Project) -> String {
-    let title = Line::new(
+    let title = PageLine::new(
         Tone::Of(finding.severity),
         format!("{}[{}]", finding.severity.as_str(), finding.rule.id),
     );

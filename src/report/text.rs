@@ -13,13 +13,13 @@ const QUOTE_CHARS: usize = 80;
 /// What the text format prints before and after the findings.
 #[derive(Debug, Default)]
 pub struct Page {
-    pub opening: Vec<Line>,
+    pub opening: Vec<PageLine>,
     /// The opening as a table, for the formats that have tables.
     pub table: Option<PageTable>,
     pub layout: FindingsLayout,
     /// A unified diff, shown after the findings.
     pub diff: Option<String>,
-    pub closing: Vec<Line>,
+    pub closing: Vec<PageLine>,
 }
 
 /// Rows of text under a header.
@@ -36,7 +36,7 @@ pub enum FindingsLayout {
     #[default]
     Whole,
     /// They stand in sections, each of that many of the report's findings. Info takes one line, unless `--verbose`.
-    Sections(Vec<(Option<Line>, usize)>),
+    Sections(Vec<(Option<PageLine>, usize)>),
     /// They are shown only with `--verbose`, because the closing sums them up.
     WhenVerbose,
 }
@@ -53,9 +53,9 @@ pub enum Tone {
 
 /// One printed line; the default is a blank one.
 #[derive(Clone, Debug, Default)]
-pub struct Line(pub Vec<(Tone, String)>);
+pub struct PageLine(pub Vec<(Tone, String)>);
 
-impl Line {
+impl PageLine {
     pub fn new(tone: Tone, text: impl Into<String>) -> Self {
         Self(vec![(tone, text.into())])
     }
@@ -121,9 +121,9 @@ pub fn tally<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
 }
 
 /// Returns a closing line, as `Checked 3 tickets on 1 board: 2 errors`, in the tone of the worst finding.
-pub fn checked_line(subject: &str, findings: &[Finding]) -> Line {
+pub fn checked_line(subject: &str, findings: &[Finding]) -> PageLine {
     let worst = findings.iter().map(|finding| finding.severity).max();
-    Line::plain(format!("Checked {subject}: ")).then(worst.map_or(Tone::Good, Tone::Of), tally(findings))
+    PageLine::plain(format!("Checked {subject}: ")).then(worst.map_or(Tone::Good, Tone::Of), tally(findings))
 }
 
 /// Cuts a user's text to a length that suits a message.

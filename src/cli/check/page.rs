@@ -10,7 +10,7 @@ use crate::policy::baseline;
 use crate::process::shell;
 use crate::render::width;
 use crate::repair::WriteScope;
-use crate::report::text::{FindingsLayout, Line, Page, PageTable, Tone, agree, counted, tally};
+use crate::report::text::{FindingsLayout, Page, PageLine, PageTable, Tone, agree, counted, tally};
 use crate::report::{Finding, Severity};
 
 /// With more targets than this, the clean ones fold into a count.
@@ -26,13 +26,13 @@ pub fn baseline_page(targets: usize, recorded: usize, left: usize) -> Page {
         baseline::FILE_NAME
     );
     let mut closing = vec![
-        Line::plain(line),
-        Line::plain("Commit it, and `check` will report only new findings."),
+        PageLine::plain(line),
+        PageLine::plain("Commit it, and `check` will report only new findings."),
     ];
     if left > 0 {
         let left = counted(left, "finding");
         let line = format!("Not recorded: {left} above, as what could not be checked is never accepted.");
-        closing.push(Line::new(Tone::Of(Severity::Warning), line));
+        closing.push(PageLine::new(Tone::Of(Severity::Warning), line));
     }
     Page {
         closing,
@@ -89,18 +89,18 @@ fn rows(sections: &[CheckSection], targets: usize, session: &Session) -> Vec<Tar
     rows
 }
 
-fn lines(rows: &[TargetSummary], targets: usize) -> Vec<Line> {
+fn lines(rows: &[TargetSummary], targets: usize) -> Vec<PageLine> {
     let widest = rows.iter().map(|row| width::of(&row.path)).max();
     let columns = widest.unwrap_or(0).min(PATH_COLUMN);
     let mut lines = Vec::new();
     for row in rows {
         let padding = " ".repeat(columns.saturating_sub(width::of(&row.path)));
         let rest = format!("  {:8}  {}{padding}  {}", row.workflow, row.path, row.tally);
-        lines.push(Line::new(row.tone, format!("[{}]", row.status)).then(Tone::Plain, rest));
+        lines.push(PageLine::new(row.tone, format!("[{}]", row.status)).then(Tone::Plain, rest));
     }
     if targets > rows.len() {
         let rest = format!("  {} with no findings", counted(targets - rows.len(), "target"));
-        lines.push(Line::new(Tone::Good, "[PASS]").then(Tone::Plain, rest));
+        lines.push(PageLine::new(Tone::Good, "[PASS]").then(Tone::Plain, rest));
     }
     lines
 }
@@ -127,7 +127,7 @@ fn table(rows: &[TargetSummary], targets: usize) -> PageTable {
     table
 }
 
-fn heading(section: &CheckSection, session: &Session) -> Line {
+fn heading(section: &CheckSection, session: &Session) -> PageLine {
     let title = match &section.target {
         Some(target) => format!(
             "{} ({})",
@@ -136,11 +136,11 @@ fn heading(section: &CheckSection, session: &Session) -> Line {
         ),
         None => "the project as a whole".to_owned(),
     };
-    Line::new(Tone::Strong, format!("== {title} =="))
+    PageLine::new(Tone::Strong, format!("== {title} =="))
 }
 
 /// Says what was left out, and then gives the verdict.
-fn closing(sections: &[CheckSection], targets: usize, counts: &Counts, fix_command: &str) -> Vec<Line> {
+fn closing(sections: &[CheckSection], targets: usize, counts: &Counts, fix_command: &str) -> Vec<PageLine> {
     let mut notes = Vec::new();
     if counts.preexisting > 0 {
         let findings = counted(counts.preexisting, "finding");
@@ -162,22 +162,22 @@ fn closing(sections: &[CheckSection], targets: usize, counts: &Counts, fix_comma
         }
         notes.push(note + "--write-baseline drops such entries");
     }
-    let mut lines: Vec<Line> = notes.into_iter().map(|note| Line::new(Tone::Faint, note)).collect();
+    let mut lines: Vec<PageLine> = notes.into_iter().map(|note| PageLine::new(Tone::Faint, note)).collect();
     lines.push(verdict(sections, targets, fix_command));
     lines
 }
 
-fn verdict(sections: &[CheckSection], targets: usize, fix_command: &str) -> Line {
+fn verdict(sections: &[CheckSection], targets: usize, fix_command: &str) -> PageLine {
     let findings = || sections.iter().flat_map(|section| &section.findings);
     let mut summary = format!(": {} in {}", tally(findings()), counted(targets, "target"));
     let worst = findings().map(|finding| finding.severity).max();
     let verdict = if sections.iter().any(CheckSection::failed) {
-        Line::new(Tone::Of(Severity::Error), "CHECK FAILED")
+        PageLine::new(Tone::Of(Severity::Error), "CHECK FAILED")
     } else if let Some(worst @ (Severity::Warning | Severity::Error)) = worst {
         summary += &format!("; `--fail-on {worst}` would fail it");
-        Line::new(Tone::Of(Severity::Warning), "CHECK PASSED")
+        PageLine::new(Tone::Of(Severity::Warning), "CHECK PASSED")
     } else {
-        Line::new(Tone::Good, "CHECK PASSED")
+        PageLine::new(Tone::Good, "CHECK PASSED")
     };
     let fixable = findings().filter(|finding| finding.is_fixable()).count();
     if fixable > 0 {

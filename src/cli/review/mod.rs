@@ -9,7 +9,7 @@ use serde_json::json;
 use super::session::Session;
 use crate::disk::Project;
 use crate::policy::Screened;
-use crate::report::text::Line;
+use crate::report::text::PageLine;
 use crate::report::{Failure, Report, Threshold};
 use crate::workflows::flywheel::review::{
     Dispatcher, Intake, Judgement, ProjectDocuments, Prompts, ReviewSubject, ReviewSummary, Reviewer, Runner, Synthesis,
@@ -51,7 +51,7 @@ pub fn run(arguments: &ReviewArguments, session: &Session) -> Result<Report, Fai
 
 fn prompt_report(reviewer: Reviewer, prompt: String) -> Report {
     let mut report = Report::default();
-    report.text.opening = prompt.lines().map(Line::plain).collect();
+    report.text.opening = prompt.lines().map(PageLine::plain).collect();
     report.set("reviewer", reviewer.name());
     report.set("prompt", prompt);
     report

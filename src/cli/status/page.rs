@@ -3,7 +3,7 @@
 use super::target::TargetStatus;
 use crate::render::width::{self, Cut};
 use crate::report::Severity;
-use crate::report::text::{Line, Tone, counted};
+use crate::report::text::{PageLine, Tone, counted};
 use crate::work::{DoneCount, WorkItem, WorkState};
 
 const BAR_CELLS: usize = 10;
@@ -16,7 +16,7 @@ const ROOMY_COLUMNS: usize = 40;
 const MOST_COLUMNS: usize = 60;
 
 /// `terminal` is the terminal's width, if there is one.
-pub fn lines(statuses: &[TargetStatus], names: &[String], verbose: bool, terminal: Option<usize>) -> Vec<Line> {
+pub fn lines(statuses: &[TargetStatus], names: &[String], verbose: bool, terminal: Option<usize>) -> Vec<PageLine> {
     let mut rows = Vec::new();
     for (status, name) in statuses.iter().zip(names) {
         rows.push(StatusRow::new(status, name));
@@ -36,14 +36,14 @@ pub fn lines(statuses: &[TargetStatus], names: &[String], verbose: bool, termina
     let mut lines = Vec::new();
     for (row, status) in rows.iter().zip(statuses) {
         if lists_items && !lines.is_empty() {
-            lines.push(Line::default());
+            lines.push(PageLine::default());
         }
         lines.push(row.line(&widths));
         if lists_items {
             if let Some(progress) = &status.progress {
                 lines.extend(item_lines(&progress.items, terminal));
             }
-            lines.push(Line::plain(format!("{GAP}{}", next_step(status))));
+            lines.push(PageLine::plain(format!("{GAP}{}", next_step(status))));
         }
     }
     if rows.iter().any(|row| !row.finding_counts.is_empty()) {
@@ -53,8 +53,8 @@ pub fn lines(statuses: &[TargetStatus], names: &[String], verbose: bool, termina
         } else if is_tight {
             hint = "`plan-doctor check`, in a project, shows its errors (E) and warnings (W).";
         }
-        lines.push(Line::default());
-        lines.push(Line::new(Tone::Faint, hint));
+        lines.push(PageLine::default());
+        lines.push(PageLine::new(Tone::Faint, hint));
     }
     lines
 }
@@ -91,12 +91,15 @@ impl<'a> StatusRow<'a> {
         row
     }
 
-    fn line(&self, widths: &ColumnWidths) -> Line {
+    fn line(&self, widths: &ColumnWidths) -> PageLine {
         let name = width::padded(self.name, widths.name, Cut::Middle);
         let workflow = format!("{GAP}{:1$}{GAP}", self.workflow, widths.workflow);
         let fraction = format!("{:>1$}", self.fraction, widths.fraction);
         let count = format!("{GAP}{fraction} {:1$}", self.unit, widths.unit);
-        let mut line = with_bar(Line::new(Tone::Strong, name).then(Tone::Faint, workflow), self.count);
+        let mut line = with_bar(
+            PageLine::new(Tone::Strong, name).then(Tone::Faint, workflow),
+            self.count,
+        );
         // A line with no findings can use their room.
         if self.finding_counts.is_empty() {
             let next_step = width::padded(&self.next_step, widths.next_step + widths.finding_counts, Cut::End);
@@ -193,7 +196,7 @@ fn widest<T>(rows: &[T], width: fn(&T) -> usize) -> usize {
     rows.iter().map(width).max().unwrap_or(0)
 }
 
-fn item_lines(items: &[(WorkItem, DoneCount)], terminal: Option<usize>) -> Vec<Line> {
+fn item_lines(items: &[(WorkItem, DoneCount)], terminal: Option<usize>) -> Vec<PageLine> {
     let mut count_width = 0;
     let mut id_width = 0;
     for (item, parts) in items {
@@ -220,7 +223,7 @@ fn item_lines(items: &[(WorkItem, DoneCount)], terminal: Option<usize>) -> Vec<L
         };
         let count = if parts.total == 0 { "" } else { &fraction(*parts) };
         let label = width::padded(&label, label_width, Cut::End);
-        let line = Line::new(tone, format!("{GAP}{label}{GAP}"));
+        let line = PageLine::new(tone, format!("{GAP}{label}{GAP}"));
         let ending = format!("{GAP}{count:>count_width$}{GAP}{}", item.state.as_str());
         lines.push(with_bar(line, bar).then(tone, ending));
     }
@@ -243,7 +246,7 @@ fn fraction(count: DoneCount) -> String {
 }
 
 /// A bar is empty only if nothing is done, and full only if everything is.
-fn with_bar(line: Line, count: Option<DoneCount>) -> Line {
+fn with_bar(line: PageLine, count: Option<DoneCount>) -> PageLine {
     let full = match count {
         None => return line.then(Tone::Plain, " ".repeat(BAR_CELLS)),
         Some(DoneCount { done: 0, .. }) => 0,

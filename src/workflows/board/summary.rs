@@ -10,7 +10,7 @@ use super::rebuild::{Rebuild, RowChange};
 use super::rules::{ID_COLLISION, STALE_AWAITING_OWNER};
 use crate::disk::Project;
 use crate::report::Finding;
-use crate::report::text::{Line, Tone, checked_line, counted, shortened};
+use crate::report::text::{PageLine, Tone, checked_line, counted, shortened};
 
 /// A longer list ends in a count, unless the run is verbose.
 const LINES_LISTED: usize = 20;
@@ -29,15 +29,15 @@ pub fn changes(rebuild: &Rebuild) -> impl Iterator<Item = Value> {
 }
 
 /// Lists one board's changes, if it has any, under a heading that starts with `verb`.
-pub fn change_lines(rebuild: &Rebuild, verb: &str, project: &Project, verbose: bool) -> Vec<Line> {
+pub fn change_lines(rebuild: &Rebuild, verb: &str, project: &Project, verbose: bool) -> Vec<PageLine> {
     let heading = format!("{verb} {}", project.relative(&rebuild.board.index_path));
     let mut lines = Vec::new();
     if rebuild.creates_index {
-        lines.push(Line::plain("  create the file, with the three lanes"));
+        lines.push(PageLine::plain("  create the file, with the three lanes"));
     }
     for change in &rebuild.changes {
         let text = format!("  {:<6} {}  {}", change.action(), change.id(), describe(change));
-        lines.push(Line::plain(text));
+        lines.push(PageLine::plain(text));
     }
     under_heading(&heading, lines, verbose)
 }
@@ -60,10 +60,10 @@ fn describe(change: &RowChange) -> String {
 }
 
 /// Lists what only the Owner can settle: first the IDs that collide, then the rows that await the Owner.
-pub fn owner_lines(findings: &[Finding], project: &Project, verbose: bool) -> Vec<Line> {
+pub fn owner_lines(findings: &[Finding], project: &Project, verbose: bool) -> Vec<PageLine> {
     let line = |finding: &Finding, text: &str| {
         let board = project.relative(finding.location.path.parent().unwrap_or(Path::new("")));
-        Line::new(Tone::Faint, format!("  {board}: ")).then(Tone::Plain, text)
+        PageLine::new(Tone::Faint, format!("  {board}: ")).then(Tone::Plain, text)
     };
     let mut collisions = Vec::new();
     let mut waiting = Vec::new();
@@ -78,22 +78,22 @@ pub fn owner_lines(findings: &[Finding], project: &Project, verbose: bool) -> Ve
     under_heading("Needs the Owner", collisions, verbose)
 }
 
-pub fn closing_line(boards: &[Board], findings: &[Finding]) -> Line {
+pub fn closing_line(boards: &[Board], findings: &[Finding]) -> PageLine {
     let tickets = counted(boards.iter().map(|board| board.tickets.len()).sum(), "ticket");
     let boards = counted(boards.len(), "board");
     checked_line(&format!("{tickets} on {boards}"), findings)
 }
 
-fn under_heading(heading: &str, mut lines: Vec<Line>, verbose: bool) -> Vec<Line> {
+fn under_heading(heading: &str, mut lines: Vec<PageLine>, verbose: bool) -> Vec<PageLine> {
     if lines.is_empty() {
         return lines;
     }
     if lines.len() > LINES_LISTED && !verbose {
         let more = format!("  ... and {} more; --verbose lists them", lines.len() - LINES_LISTED);
         lines.truncate(LINES_LISTED);
-        lines.push(Line::new(Tone::Faint, more));
+        lines.push(PageLine::new(Tone::Faint, more));
     }
-    lines.insert(0, Line::new(Tone::Strong, format!("{heading}:")));
-    lines.push(Line::default());
+    lines.insert(0, PageLine::new(Tone::Strong, format!("{heading}:")));
+    lines.push(PageLine::default());
     lines
 }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::qgate::FilingReceipt;
 use super::scan::ScanCoverage;
 use crate::disk::Project;
-use crate::report::text::{Line, checked_line, counted};
+use crate::report::text::{PageLine, checked_line, counted};
 use crate::report::{FILE_UNREADABLE, Finding, Report};
 
 const COLUMNS: [&str; 9] = [
@@ -92,13 +92,13 @@ fn unreadable_rows(findings: &[Finding], project: &Project) -> Vec<Value> {
     rows
 }
 
-fn verdict_line(findings: &[Finding], coverage: ScanCoverage) -> Line {
+fn verdict_line(findings: &[Finding], coverage: ScanCoverage) -> PageLine {
     let tasks = counted(coverage.readable_tasks, "task file");
     let plans = counted(coverage.plans, "plan");
     checked_line(&format!("{tasks} in {plans}"), findings)
 }
 
-fn filing_line(receipt: &FilingReceipt) -> Option<Line> {
+fn filing_line(receipt: &FilingReceipt) -> Option<PageLine> {
     let counts = [
         (receipt.appended, "filed"),
         (receipt.reopened, "reopened"),
@@ -113,5 +113,5 @@ fn filing_line(receipt: &FilingReceipt) -> Option<Line> {
     if parts.is_empty() {
         return None;
     }
-    Some(Line::plain(format!("Q-Gate records: {}", parts.join(", "))))
+    Some(PageLine::plain(format!("Q-Gate records: {}", parts.join(", "))))
 }

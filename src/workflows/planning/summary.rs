@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::check::{CHECKS, HealthCheck};
 use super::model::{Decision, Flavor, Planning, Profile, WorkflowAction};
 
-use crate::report::text::{FindingsLayout, Line, Tone, counted, shortened};
+use crate::report::text::{FindingsLayout, PageLine, Tone, counted, shortened};
 use crate::report::{CHECK_BLOCKED, Finding, Report, Severity};
 
 const ROW_CHARS: usize = 70;
@@ -118,29 +118,29 @@ fn message_for_row(message: &str) -> Cow<'_, str> {
     shortened(head)
 }
 
-fn title(profile: &Profile) -> Line {
+fn title(profile: &Profile) -> PageLine {
     let assumed = if profile.assumed { ", assumed" } else { "" };
     let strict = if profile.is_strict() { " in strict mode" } else { "" };
-    Line::new(Tone::Strong, "Planning Health Check")
+    PageLine::new(Tone::Strong, "Planning Health Check")
         .then(Tone::Plain, format!(" ({}{assumed}){strict}", profile.flavor.as_str()))
 }
 
-fn row(outcome: &CheckOutcome) -> Line {
+fn row(outcome: &CheckOutcome) -> PageLine {
     let CheckOutcome { check, status, summary } = outcome;
     let tone = if *status == CheckStatus::Skip {
         Tone::Faint
     } else {
         Tone::Plain
     };
-    Line::new(status.tone(), format!("[{}]", status.as_str().to_uppercase()))
+    PageLine::new(status.tone(), format!("[{}]", status.as_str().to_uppercase()))
         .then(tone, format!("  {:<21}{summary}", check.title))
 }
 
-fn recent_decisions(decisions: &[Decision]) -> Vec<Line> {
+fn recent_decisions(decisions: &[Decision]) -> Vec<PageLine> {
     if decisions.is_empty() {
         return Vec::new();
     }
-    let mut lines = vec![Line::new(Tone::Strong, "Recent Decisions:")];
+    let mut lines = vec![PageLine::new(Tone::Strong, "Recent Decisions:")];
     for decision in decisions {
         let mut text = "- ".to_owned();
         if let Some(date) = &decision.date {
@@ -150,13 +150,13 @@ fn recent_decisions(decisions: &[Decision]) -> Vec<Line> {
         if let Some(phase) = &decision.phase {
             text += &format!(" (phase {})", shortened(phase));
         }
-        lines.push(Line::plain(text));
+        lines.push(PageLine::plain(text));
     }
-    lines.push(Line::default());
+    lines.push(PageLine::default());
     lines
 }
 
-fn verdict(profile: &Profile, outcomes: &[CheckOutcome], report: &Report) -> Vec<Line> {
+fn verdict(profile: &Profile, outcomes: &[CheckOutcome], report: &Report) -> Vec<PageLine> {
     let count = |status: CheckStatus| outcomes.iter().filter(|outcome| outcome.status == status).count();
     let failures = count(CheckStatus::Found(Severity::Error));
     let warnings = count(CheckStatus::Found(Severity::Warning));
@@ -170,17 +170,17 @@ fn verdict(profile: &Profile, outcomes: &[CheckOutcome], report: &Report) -> Vec
         String::new()
     };
     let headline = if report.failed || failures > 0 {
-        Line::new(Tone::Of(Severity::Error), "HEALTH CHECK FAILED")
+        PageLine::new(Tone::Of(Severity::Error), "HEALTH CHECK FAILED")
     } else {
-        Line::new(Tone::Good, "HEALTH CHECK PASSED")
+        PageLine::new(Tone::Good, "HEALTH CHECK PASSED")
     };
     let mut lines = vec![
         headline,
-        Line::plain(format!("{passed} passed{failed}, {}", counted(warnings, "warning"))),
+        PageLine::plain(format!("{passed} passed{failed}, {}", counted(warnings, "warning"))),
     ];
     let fixable: Vec<_> = report.findings.iter().filter(|finding| finding.is_fixable()).collect();
     if let Some(command) = fixable.first().and_then(|finding| finding.advice.call()) {
-        lines.push(Line::plain(format!(
+        lines.push(PageLine::plain(format!(
             "`{command}` can repair {}",
             counted(fixable.len(), "finding")
         )));
@@ -198,6 +198,6 @@ fn verdict(profile: &Profile, outcomes: &[CheckOutcome], report: &Report) -> Vec
         }
         (0, _) => profile.command(WorkflowAction::ShowProgress),
     };
-    lines.push(Line::plain(format!("Next: {next}")));
+    lines.push(PageLine::plain(format!("Next: {next}")));
     lines
 }

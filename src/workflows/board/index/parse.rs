@@ -289,10 +289,12 @@ fn read_columns(names: &[&str]) -> (Vec<IndexColumn>, BTreeMap<ColumnRole, usize
     let mut columns: Vec<IndexColumn> = names.iter().map(|name| IndexColumn::new(name)).collect();
     let mut column_by_role = BTreeMap::new();
     for (position, column) in columns.iter_mut().enumerate() {
-        if column_by_role.contains_key(&column.role) {
+        if column.role == ColumnRole::Other {
+            continue;
+        }
+        let first_position = *column_by_role.entry(column.role).or_insert(position);
+        if first_position != position {
             column.role = ColumnRole::Other;
-        } else if column.role != ColumnRole::Other {
-            column_by_role.insert(column.role, position);
         }
     }
     (columns, column_by_role)

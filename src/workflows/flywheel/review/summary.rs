@@ -8,7 +8,7 @@ use super::reviewer::Reviewer;
 use super::subject::ReviewSubject;
 use super::synthesis::Synthesis;
 use crate::report::Severity;
-use crate::report::text::{FindingsLayout, Line, Page, Tone, counted};
+use crate::report::text::{FindingsLayout, Page, PageLine, Tone, counted};
 
 const TOP_FINDINGS: usize = 5;
 /// With this many reviewers failed, the review says little about the plan.
@@ -37,9 +37,9 @@ impl ReviewSummary<'_> {
             opening.extend(self.synthesis.published.iter().flat_map(in_full));
         }
         for (reviewer, text) in self.intake.unplaced_texts() {
-            opening.push(Line::new(Tone::Strong, format!("{reviewer} also wrote:")));
-            opening.extend(text.lines().map(|line| Line::plain(format!("   {line}"))));
-            opening.push(Line::default());
+            opening.push(PageLine::new(Tone::Strong, format!("{reviewer} also wrote:")));
+            opening.extend(text.lines().map(|line| PageLine::plain(format!("   {line}"))));
+            opening.push(PageLine::default());
         }
         opening.pop();
         let mut closing = self.counts();
@@ -55,7 +55,7 @@ impl ReviewSummary<'_> {
         }
     }
 
-    fn counts(&self) -> Vec<Line> {
+    fn counts(&self) -> Vec<PageLine> {
         let mut severities = Vec::new();
         for priority in Priority::ALL {
             let published = self.synthesis.published.iter();
@@ -67,12 +67,12 @@ impl ReviewSummary<'_> {
         let wrong_tier = concerns.iter().filter(|concern| concern.is_wrong_tier()).count();
         let reviewers = Reviewer::names(&Reviewer::ALL);
         vec![
-            Line::new(Tone::Strong, format!("Plan Review — {}", self.subject.name)),
-            Line::plain(format!("Reviewers: {} ran ({reviewers})", Reviewer::ALL.len())),
-            Line::plain(self.totals()),
-            Line::plain(format!("Severity: {}", severities.join(", "))),
-            Line::plain(format!("Wrong-location-tier violations: {wrong_tier}")),
-            Line::plain(format!("Incomplete reviewer outputs: {incomplete}")),
+            PageLine::new(Tone::Strong, format!("Plan Review — {}", self.subject.name)),
+            PageLine::plain(format!("Reviewers: {} ran ({reviewers})", Reviewer::ALL.len())),
+            PageLine::plain(self.totals()),
+            PageLine::plain(format!("Severity: {}", severities.join(", "))),
+            PageLine::plain(format!("Wrong-location-tier violations: {wrong_tier}")),
+            PageLine::plain(format!("Incomplete reviewer outputs: {incomplete}")),
         ]
     }
 
@@ -92,67 +92,70 @@ impl ReviewSummary<'_> {
         line
     }
 
-    fn add_top_findings(&self, lines: &mut Vec<Line>) {
+    fn add_top_findings(&self, lines: &mut Vec<PageLine>) {
         let mut entries = self.synthesis.entries();
         entries.sort_by_key(|entry| entry.severity);
         if !entries.is_empty() {
-            lines.push(Line::plain("Top findings:"));
+            lines.push(PageLine::plain("Top findings:"));
         }
         for entry in entries.iter().take(TOP_FINDINGS) {
-            let title = Line::plain(format!("- {} ", entry.title));
+            let title = PageLine::plain(format!("- {} ", entry.title));
             lines.push(title.then(Tone::Of(entry.severity.severity()), format!("({})", entry.severity)));
         }
     }
 
-    fn add_remarks(&self, lines: &mut Vec<Line>) {
+    fn add_remarks(&self, lines: &mut Vec<PageLine>) {
         for question in &self.synthesis.open_questions {
-            lines.push(Line::plain(format!("Open question: {}", question.replace('\n', " "))));
+            lines.push(PageLine::plain(format!(
+                "Open question: {}",
+                question.replace('\n', " ")
+            )));
         }
         for trim in &self.synthesis.trimmed {
             let text = format!("Trimmed: {} ({}, {})", trim.title, trim.priority, trim.reason.as_str());
-            lines.push(Line::new(Tone::Faint, text));
+            lines.push(PageLine::new(Tone::Faint, text));
         }
         for notice in self.notices {
-            lines.push(Line::new(WARNING, "Notice:").then(Tone::Plain, format!(" {notice}")));
+            lines.push(PageLine::new(WARNING, "Notice:").then(Tone::Plain, format!(" {notice}")));
         }
         let effect = "only near-verbatim duplicates were merged, and nothing was tagged or trimmed.";
         if self.judge == JudgeStatus::Failed {
-            lines.push(Line::plain(format!("The judge failed: {effect}")));
+            lines.push(PageLine::plain(format!("The judge failed: {effect}")));
         } else if self.judge == JudgeStatus::Off && !self.intake.concerns.is_empty() {
-            lines.push(Line::plain(format!("No judge ran: {effect}")));
+            lines.push(PageLine::plain(format!("No judge ran: {effect}")));
         }
         if self.intake.unrecorded > 0 {
             let reviews = counted(self.intake.unrecorded, "saved review");
             let text = format!("Taken to be of this plan: {reviews} with no record of one.");
-            lines.push(Line::new(Tone::Faint, text));
+            lines.push(PageLine::new(Tone::Faint, text));
         }
     }
 
-    fn add_failures(&self, lines: &mut Vec<Line>) {
+    fn add_failures(&self, lines: &mut Vec<PageLine>) {
         for fault in self.intake.faults.iter().filter(|fault| fault.is_failure()) {
             let Some(gap) = fault.gap() else { continue };
             let text = format!(" {} {gap}", fault.reviewer).replace('\n', " ");
-            lines.push(Line::new(ERROR, "Failed:").then(Tone::Plain, text));
+            lines.push(PageLine::new(ERROR, "Failed:").then(Tone::Plain, text));
         }
         let failed = self.intake.reviewers_failed();
         if failed >= MANY_FAILED {
             let reviewers = counted(Reviewer::ALL.len(), "reviewer");
             let text = format!("{failed} of {reviewers} failed, so much of the plan is unreviewed.");
-            lines.push(Line::new(ERROR, text));
+            lines.push(PageLine::new(ERROR, text));
         }
         if failed > 0 {
-            lines.push(Line::plain(self.retry_advice));
+            lines.push(PageLine::plain(self.retry_advice));
         }
     }
 
-    fn add_file_outcome(&self, lines: &mut Vec<Line>) {
+    fn add_file_outcome(&self, lines: &mut Vec<PageLine>) {
         if let Some(file) = self.written {
             let next_step = file.plugin.command("plan-consolidation");
-            lines.push(Line::plain(format!("Findings written to: {}", file.name)));
-            lines.push(Line::plain(format!("Next step: {next_step}")));
+            lines.push(PageLine::plain(format!("Findings written to: {}", file.name)));
+            lines.push(PageLine::plain(format!("Next step: {next_step}")));
             return;
         }
-        lines.push(Line::plain(match self.subject.findings_file {
+        lines.push(PageLine::plain(match self.subject.findings_file {
             Some(_) => "No findings file was written, so the findings are printed in full.",
             None => "No findings file was written: there is no Flywheel session.",
         }));
@@ -160,18 +163,18 @@ impl ReviewSummary<'_> {
 }
 
 /// Returns all that a finding says, and a blank line.
-fn in_full(PublishedFinding { entry, reviewers, .. }: &PublishedFinding) -> Vec<Line> {
-    let priority = Line::new(Tone::Of(entry.severity.severity()), entry.severity.to_string());
+fn in_full(PublishedFinding { entry, reviewers, .. }: &PublishedFinding) -> Vec<PageLine> {
+    let priority = PageLine::new(Tone::Of(entry.severity.severity()), entry.severity.to_string());
     let mut place = format!("   {}", entry.location);
     if !reviewers.is_empty() {
         place += &format!(" ({})", Reviewer::names(reviewers));
     }
     let heading = priority.then(Tone::Strong, format!(" {}", entry.title));
-    let mut lines = vec![heading, Line::new(Tone::Faint, place)];
+    let mut lines = vec![heading, PageLine::new(Tone::Faint, place)];
     let body = format!("{}\nFix: {}", entry.failure, entry.fix);
     for line in body.lines().filter(|line| !line.is_empty()) {
-        lines.push(Line::plain(format!("   {line}")));
+        lines.push(PageLine::plain(format!("   {line}")));
     }
-    lines.push(Line::default());
+    lines.push(PageLine::default());
     lines
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::migration::{Migration, StepStatus};
 use super::step::{MigrationStep, StepKind};
 use crate::repair::journal::Changes;
-use crate::report::text::{Line, Tone, counted};
+use crate::report::text::{PageLine, Tone, counted};
 use crate::report::{Report, Severity};
 use crate::workflows::planning::model::{Flavor, Profile, WorkflowAction};
 
@@ -21,19 +21,19 @@ pub enum HoldReason {
 }
 
 /// Returns what to show above the diff, and the question to ask below it.
-pub fn prompt(step: &MigrationStep) -> (Vec<Line>, &'static str) {
+pub fn prompt(step: &MigrationStep) -> (Vec<PageLine>, &'static str) {
     if step.kind == StepKind::Roadmap {
-        let title = Line::new(Tone::Strong, "ROADMAP.md is in Kata's old format.");
-        return (vec![title, Line::default()], "Convert it?");
+        let title = PageLine::new(Tone::Strong, "ROADMAP.md is in Kata's old format.");
+        return (vec![title, PageLine::default()], "Convert it?");
     }
-    let title = Line::new(Tone::Strong, "Some phase directories share a number.");
-    let mut lines = vec![title, Line::default()];
+    let title = PageLine::new(Tone::Strong, "Some phase directories share a number.");
+    let mut lines = vec![title, PageLine::default()];
     lines.extend(move_lines(&step.changes, ""));
     for warning in &step.warnings {
-        lines.push(Line::new(WARNING, "  note: ").then(Tone::Plain, &warning.message));
+        lines.push(PageLine::new(WARNING, "  note: ").then(Tone::Plain, &warning.message));
     }
-    lines.push(Line::default());
-    lines.push(Line::plain(format!("Total: {}", total(&step.changes, false))));
+    lines.push(PageLine::default());
+    lines.push(PageLine::plain(format!("Total: {}", total(&step.changes, false))));
     (lines, "Proceed? Anything but y cancels.")
 }
 
@@ -77,44 +77,44 @@ fn status_key(status: &StepStatus, not_needed: &'static str, needed: &'static st
     }
 }
 
-fn closing_lines(migration: &Migration, profile: &Profile, hold_reason: HoldReason) -> Vec<Line> {
+fn closing_lines(migration: &Migration, profile: &Profile, hold_reason: HoldReason) -> Vec<PageLine> {
     let mut lines = Vec::new();
     if migration.resumed {
-        lines.push(Line::plain("Resumed an interrupted migration."));
+        lines.push(PageLine::plain("Resumed an interrupted migration."));
     }
     lines.extend(move_lines(&migration.made, ""));
     for message in &migration.commits {
-        lines.push(Line::new(Tone::Faint, "  committed: ").then(Tone::Plain, message));
+        lines.push(PageLine::new(Tone::Faint, "  committed: ").then(Tone::Plain, message));
     }
     for note in &migration.not_committed {
-        lines.push(Line::new(WARNING, "  not committed: ").then(Tone::Plain, note));
+        lines.push(PageLine::new(WARNING, "  not committed: ").then(Tone::Plain, note));
     }
     lines.extend(move_lines(&migration.proposed, "would "));
     // The report prints the first error at its end; any other would go unsaid.
     for error in &migration.errors {
         if error.message != migration.errors[0].message {
-            let code = Line::new(ERROR, format!("error[{}]", error.code));
+            let code = PageLine::new(ERROR, format!("error[{}]", error.code));
             lines.push(code.then(Tone::Plain, format!(": {}", error.message)));
         }
     }
     if !lines.is_empty() {
-        lines.push(Line::default());
+        lines.push(PageLine::default());
     }
     lines.push(status_line(StepKind::Roadmap, migration, profile));
     lines.push(status_line(StepKind::Phases, migration, profile));
     if let Some(advice) = advice_on_unmade_repair(migration, profile, hold_reason) {
-        lines.push(Line::plain(format!("Next: {advice}")));
+        lines.push(PageLine::plain(format!("Next: {advice}")));
     }
     if migration.has_migrated() && profile.flavor == Flavor::Kata {
         let command = profile.command(WorkflowAction::ShowProgress);
-        lines.push(Line::plain(format!(
+        lines.push(PageLine::plain(format!(
             "Next: run {command} to see where the project stands"
         )));
     }
     lines
 }
 
-fn status_line(kind: StepKind, migration: &Migration, profile: &Profile) -> Line {
+fn status_line(kind: StepKind, migration: &Migration, profile: &Profile) -> PageLine {
     use StepKind::{Phases, Roadmap};
     let (title, status) = match kind {
         Roadmap => ("Roadmap: ", &migration.roadmap),
@@ -142,7 +142,7 @@ fn status_line(kind: StepKind, migration: &Migration, profile: &Profile) -> Line
         }
         _ => String::new(),
     };
-    let line = Line::new(Tone::Strong, title);
+    let line = PageLine::new(Tone::Strong, title);
     line.then(tone, word).then(Tone::Plain, detail)
 }
 
@@ -164,10 +164,10 @@ fn advice_on_unmade_repair(migration: &Migration, profile: &Profile, hold_reason
 }
 
 /// Returns a line for each merged or renamed directory. `prefix` goes before each verb.
-fn move_lines(changes: &Changes, prefix: &str) -> Vec<Line> {
+fn move_lines(changes: &Changes, prefix: &str) -> Vec<PageLine> {
     let line = |verb: &str, from: &str, to: &str| {
         let paths = format!("{} → {}", below_phases(from), below_phases(to));
-        Line::new(Tone::Faint, format!("  {prefix}{verb} ")).then(Tone::Plain, paths)
+        PageLine::new(Tone::Faint, format!("  {prefix}{verb} ")).then(Tone::Plain, paths)
     };
     let merges = changes.merges.iter().map(|half| line("merge ", &half.from, &half.to));
     let renames = changes.dirs.iter().map(|dir| line("rename", &dir.from, &dir.to));
