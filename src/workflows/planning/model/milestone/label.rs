@@ -20,7 +20,7 @@ pub struct MilestoneLabel {
 }
 
 impl MilestoneLabel {
-    /// A heading or summary that starts with a version, after any symbols, tags and `Current Milestone:`.
+    /// Reads a heading or summary that starts with a version, after any symbols, tags and `Current Milestone:`.
     /// After `Milestone`, the version may also follow the name.
     pub fn from_heading(text: &str) -> Option<Self> {
         let (start, says_milestone) = skip_lead(text);
@@ -30,16 +30,16 @@ impl MilestoneLabel {
             let name = name.strip_suffix(&label.spelling).unwrap_or(name).trim_end().to_owned();
             return Some(Self { name, ..label });
         }
-        Self::at(text, start)
+        Self::from_version(text, start)
     }
 
-    /// The first version anywhere in a line.
+    /// Reads the first version anywhere in a line.
     pub fn first_in(text: &str) -> Option<Self> {
         let (_, spelling) = Version::mentions(text).next()?;
-        Self::at(text, &text[words::range_in(text, spelling).start..])
+        Self::from_version(text, &text[words::range_in(text, spelling).start..])
     }
 
-    /// What follows `## Current Milestone:`.
+    /// Reads what follows `## Current Milestone:`.
     pub fn from_current_heading(text: &str) -> Option<Self> {
         let start = skip_decoration(text);
         if start.is_empty() || words::strip_phrase(start, "none").is_some() {
@@ -52,7 +52,7 @@ impl MilestoneLabel {
         Some(Self::from_heading(text).unwrap_or_else(named))
     }
 
-    fn at(text: &str, at_version: &str) -> Option<Self> {
+    fn from_version(text: &str, at_version: &str) -> Option<Self> {
         let (version, rest) = strip_version(at_version)?;
         Some(Self {
             version: Some(version),
@@ -70,7 +70,7 @@ impl fmt::Display for MilestoneLabel {
     }
 }
 
-/// Each `YYYY-MM-DD` in a text.
+/// Yields each `YYYY-MM-DD` in a text.
 pub fn dates_in(text: &str) -> impl Iterator<Item = &str> {
     let is_date = |date: &&str| date.get(4..5) == Some("-") && date.parse::<jiff::civil::Date>().is_ok();
     words::tails(text)

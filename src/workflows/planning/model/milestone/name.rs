@@ -5,7 +5,7 @@ use crate::text::words::{self, DASHES};
 use crate::workflows::planning::model::id::Version;
 
 /// These words are said of milestones alone.
-const OWN_WORDS: [(Meaning, &[&str]); 3] = [
+const MILESTONE_WORDS: [(Meaning, &[&str]); 3] = [
     (Meaning::Done, &["archived"]),
     (Meaning::UnderWay, &["current"]),
     (Meaning::NotStarted, &["in planning", "upcoming"]),
@@ -61,21 +61,23 @@ pub(super) fn skip_decoration(mut text: &str) -> &str {
     }
 }
 
-/// Empty where only a status follows the version, as in `v1.0 — SHIPPED`.
+/// Returns the name that `text` starts with. It is empty where only a status follows the version, as in `v1.0 — SHIPPED`.
 pub(super) fn name(text: &str) -> &str {
     let text = text.trim_start_matches(|c: char| c.is_whitespace() || ":*_".contains(c) || DASHES.contains(&c));
-    let ends_name = |&(at, c): &(usize, char)| {
-        let rest = &text[at..];
+    let mut name = text;
+    for (offset, c) in text.char_indices() {
+        let rest = &text[offset..];
         let is_spaced_dash =
-            || c == ' ' && rest[1..].starts_with(DASHES) && rest[1..].trim_start_matches(DASHES).starts_with(' ');
-        [" (", " [", "](", "**", "<", "|"]
+            c == ' ' && rest[1..].starts_with(DASHES) && rest[1..].trim_start_matches(DASHES).starts_with(' ');
+        let is_markup = [" (", " [", "](", "**", "<", "|"]
             .iter()
-            .any(|end| rest.starts_with(end))
-            || (at == 0 && c == '(')
-            || symbol(c).is_some()
-            || is_spaced_dash()
-    };
-    let name = text[..text.char_indices().find(ends_name).map_or(text.len(), |(at, _)| at)].trim();
+            .any(|end| rest.starts_with(end));
+        if is_markup || is_spaced_dash || (offset == 0 && c == '(') || symbol(c).is_some() {
+            name = &text[..offset];
+            break;
+        }
+    }
+    let name = name.trim();
     let is_status = strip_status(name).is_some_and(|(_, rest)| !rest.contains(char::is_alphabetic));
     if is_status { &name[..0] } else { name }
 }
@@ -90,10 +92,13 @@ pub(super) fn symbol(c: char) -> Option<Meaning> {
 
 /// Gives the meaning of the status word that `text` starts with, and the rest.
 pub(super) fn strip_status(text: &str) -> Option<(Meaning, &str)> {
-    let own = || {
-        OWN_WORDS
-            .iter()
-            .find_map(|(meaning, phrases)| Some((*meaning, words::strip_any(text, phrases)?)))
-    };
-    Meaning::strip(text).or_else(own)
+    if let Some(status) = Meaning::strip(text) {
+        return Some(status);
+    }
+    for (meaning, phrases) in MILESTONE_WORDS {
+        if let Some(rest) = words::strip_any(text, phrases) {
+            return Some((meaning, rest));
+        }
+    }
+    None
 }

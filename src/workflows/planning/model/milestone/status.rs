@@ -44,7 +44,7 @@ pub struct MilestoneStatus {
 }
 
 /// A status word or symbol of a line.
-struct StatusSign<'a> {
+struct StatusMarker<'a> {
     meaning: Meaning,
     written: &'a str,
     is_set_off: bool,
@@ -58,13 +58,13 @@ impl MilestoneStatus {
         } else {
             &line[words::range_in(line, name).end..]
         };
-        let signs = signs(line, name);
-        let has = |meaning: Meaning| signs.iter().any(|sign| sign.meaning == meaning);
-        let stage = stage_of(&signs);
-        let starts_done = signs.first().is_some_and(|sign| sign.meaning == Meaning::Done);
-        let ends_done = signs
+        let markers = find_markers(line, name);
+        let has = |meaning: Meaning| markers.iter().any(|marker| marker.meaning == meaning);
+        let stage = stage_of(&markers);
+        let starts_done = markers.first().is_some_and(|marker| marker.meaning == Meaning::Done);
+        let ends_done = markers
             .last()
-            .is_some_and(|sign| sign.meaning == Meaning::Done && sign.is_set_off);
+            .is_some_and(|marker| marker.meaning == Meaning::Done && marker.is_set_off);
         // `v1.0 Core Done` may be a status, or a name like `Getting Things Done`.
         let name_ends_done = words::tails(name).any(|tail| strip_status(tail) == Some((Meaning::Done, "")));
         Self {
@@ -94,35 +94,37 @@ impl MilestoneStatus {
     }
 }
 
-fn stage_of(signs: &[StatusSign]) -> Option<MilestoneStage> {
-    let (first, stage) = signs.iter().find_map(|sign| match sign.meaning {
-        Meaning::Done => Some((sign, MilestoneStage::Shipped)),
-        Meaning::UnderWay => Some((sign, MilestoneStage::Current)),
-        Meaning::NotStarted => Some((sign, MilestoneStage::Planned)),
+fn stage_of(markers: &[StatusMarker]) -> Option<MilestoneStage> {
+    let (first, stage) = markers.iter().find_map(|marker| match marker.meaning {
+        Meaning::Done => Some((marker, MilestoneStage::Shipped)),
+        Meaning::UnderWay => Some((marker, MilestoneStage::Current)),
+        Meaning::NotStarted => Some((marker, MilestoneStage::Planned)),
         _ => None,
     })?;
     // In `started in May, shipped in June` the first word only tells when the work began.
-    let tells_start = |sign: &StatusSign| words::is_among(sign.written, &["started", "planned"]);
-    let has_shipped_since = tells_start(first) && signs.iter().any(|sign| sign.meaning == Meaning::Done);
+    let tells_start = |marker: &StatusMarker| words::is_among(marker.written, &["started", "planned"]);
+    let has_shipped_since = tells_start(first) && markers.iter().any(|marker| marker.meaning == Meaning::Done);
     if stage != MilestoneStage::Shipped && !has_shipped_since {
         return Some(stage);
     }
-    match signs
+    match markers
         .iter()
-        .find(|sign| sign.meaning == Meaning::UnderWay && !tells_start(sign))
+        .find(|marker| marker.meaning == Meaning::UnderWay && !tells_start(marker))
     {
         None => Some(MilestoneStage::Shipped),
         // A shipped line may count the phases that were done, or call the release the current one.
-        Some(sign) if words::starts_with_word(sign.written) && !words::says(sign.written, &["in progress"]) => None,
+        Some(marker) if words::starts_with_word(marker.written) && !words::says(marker.written, &["in progress"]) => {
+            None
+        }
         Some(_) => Some(MilestoneStage::Current),
     }
 }
 
 /// Lists the statuses of a line from left to right.
-fn signs<'a>(line: &'a str, name: &str) -> Vec<StatusSign<'a>> {
-    let mut signs = Vec::new();
+fn find_markers<'a>(line: &'a str, name: &str) -> Vec<StatusMarker<'a>> {
+    let mut markers = Vec::new();
     for written in line.matches(|c| symbol(c).is_some()) {
-        signs.extend(written.chars().find_map(symbol).map(|meaning| StatusSign {
+        markers.extend(written.chars().find_map(symbol).map(|meaning| StatusMarker {
             meaning,
             written,
             is_set_off: false,
@@ -146,25 +148,25 @@ fn signs<'a>(line: &'a str, name: &str) -> Vec<StatusSign<'a>> {
         let previous = lead.trim_end().rsplit(' ').next().unwrap_or_default();
         let is_set_off = !previous.ends_with(char::is_alphanumeric) || Version::strip(previous).is_some();
         let is_customary = words::says(written, CUSTOMARY) || strip_short_of_done(tail).is_some();
-        let is_status = if goes_on(rest) {
+        let is_status = if is_followed_by_word(rest) {
             is_customary && !name.contains(&lead.len()) && written != "Complete"
         } else {
             is_customary || is_set_off || !written.contains(char::is_lowercase)
         };
         if is_status {
-            signs.push(StatusSign {
+            markers.push(StatusMarker {
                 meaning,
                 written,
                 is_set_off,
             });
         }
     }
-    signs.sort_by_key(|sign| words::range_in(line, sign.written).start);
-    signs
+    markers.sort_by_key(|marker| words::range_in(line, marker.written).start);
+    markers
 }
 
 /// Tells whether an ordinary word comes next. In `Complete January 2026` a number follows it, so it is a date.
-fn goes_on(rest: &str) -> bool {
+fn is_followed_by_word(rest: &str) -> bool {
     let Some(next) = rest.strip_prefix(' ') else {
         return false;
     };

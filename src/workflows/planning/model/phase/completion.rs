@@ -1,6 +1,6 @@
 //! Whether a phase is finished by the evidence of its own files. Every rule and repair asks here.
 
-use crate::workflows::planning::model::phase::Phase;
+use crate::workflows::planning::model::phase::assembly::Phase;
 use crate::workflows::planning::model::phase::document::PhaseDocument;
 use crate::workflows::planning::model::phase::verification::{self, Gaps, VerificationReports};
 use crate::workflows::planning::model::status::ReportedOutcome;

@@ -11,19 +11,19 @@ use crate::text::unfinished::{has_open_box, has_unknown_mark, tells_of_work_left
 use crate::text::vocabulary::{Meaning, has_reservation};
 use crate::text::words;
 use crate::workflows::planning::model::id::PlanNumber;
-use crate::workflows::planning::model::phase::Phase;
+use crate::workflows::planning::model::phase::assembly::Phase;
 use crate::workflows::planning::model::roadmap::{EntryForm, EntryLine, PhaseTitle, Roadmap, SignalKind};
 use crate::workflows::planning::model::status::{PhaseProgress, ReportedOutcome, is_routine_stage};
 
-/// The labels and columns that describe a phase. Any other may hold a note.
+/// These labels and columns describe a phase. Any other may hold a note.
 #[rustfmt::skip]
-const DESCRIPTIONS: &[&str] = &[
+const DESCRIPTION_LABELS: &[&str] = &[
     "goal", "goals", "objective", "purpose", "description", "details", "name", "title", "focus", "scope", "milestone",
     "requirements", "reqs", "success criteria", "acceptance criteria", "criteria", "deliverables", "key deliverables",
     "delivers", "features", "tasks", "research", "gap closure", "canonical refs", "files", "key files", "phase",
 ];
-/// The labels whose value is one line, so that a list below them is not theirs.
-const FACTS: &[&str] = &[
+/// The value of these labels is one line, so a list below them is not theirs.
+const ONE_LINE_LABELS: &[&str] = &[
     "depends on",
     "dependencies",
     "plans",
@@ -42,7 +42,7 @@ const SHORTEST_WRAPPED: usize = 60;
 /// A shorter word in capitals is taken for an abbreviation.
 const SHORTEST_SHOUT: usize = 6;
 
-/// The first line that `fix` does not understand, by the line that declares its phase.
+/// This maps the line that declares a phase to the first line about it that `fix` does not understand.
 #[derive(Clone, Debug)]
 pub struct RoadmapNotes(HashMap<usize, usize>);
 
@@ -55,17 +55,17 @@ impl RoadmapNotes {
         let plan_lines: HashSet<usize> = plans.map(|plan| roadmap.source.line_of(plan.span.start)).collect();
         let mut notes = HashMap::new();
         for entry in roadmap.lines.iter().filter(|entry| !entry.scope.is_history) {
-            let Some((own, after)) = lines.get(entry.line - 1..).and_then(<[Line]>::split_first) else {
+            let Some((declaration, after)) = lines.get(entry.line - 1..).and_then(<[Line]>::split_first) else {
                 continue;
             };
             let header = entry.table().and_then(|number| lines.get(number - 1));
-            if has_comment(roadmap, own) || has_remark(entry, own, header) {
+            if has_comment(roadmap, declaration) || has_remark(entry, declaration, header) {
                 notes.insert(entry.line, entry.line);
                 continue;
             }
             let length = after
                 .iter()
-                .take_while(|line| is_below(entry, own, line, &declarations))
+                .take_while(|line| is_below(entry, declaration, line, &declarations))
                 .count();
             if let Some(note) = first_note(roadmap, entry, &after[..length], &plan_lines) {
                 notes.insert(entry.line, note);
@@ -74,7 +74,7 @@ impl RoadmapNotes {
         Self(notes)
     }
 
-    /// The number of the first line that leaves the phase in doubt.
+    /// Returns the number of the first line that leaves the phase in doubt.
     pub fn first_about(&self, roadmap: &Roadmap, phase: &Phase) -> Option<usize> {
         let entry = phase.live_entry()?;
         if let Some(note) = entry.lines.iter().find_map(|line| self.0.get(&line.line)) {
@@ -85,7 +85,7 @@ impl RoadmapNotes {
             let Some(item) = Item::parse_text(&roadmap.source.text()[plan.span.clone()]) else {
                 continue;
             };
-            let is_clear = if has_own_mark(&item) {
+            let is_clear = if has_custom_mark(&item) {
                 false
             } else if plan.is_ticked {
                 !tells_of_work_left(item.text)
@@ -105,11 +105,11 @@ fn has_comment(roadmap: &Roadmap, line: &Line) -> bool {
     line.block != Block::Code && roadmap.source.text()[line.range_of(line.text)].contains("<!--")
 }
 
-fn has_own_mark(item: &Item) -> bool {
+fn has_custom_mark(item: &Item) -> bool {
     item.is_unticked() && item.mark.is_some_and(|mark| !mark.trim().is_empty())
 }
 
-/// The template's `TBD (run /gsd-plan-phase 2)` or `02-01: TBD`, which the plans on disk have replaced.
+/// Recognises the template's `TBD (run /gsd-plan-phase 2)` or `02-01: TBD`, which the plans on disk have replaced.
 fn is_placeholder(text: &str) -> bool {
     let after_number = text.trim_start_matches(|c: char| !c.is_alphabetic());
     words::strip_phrase(after_number, "tbd").is_some_and(|rest| rest.is_empty() || words::says(rest, &["plan phase"]))
@@ -122,7 +122,7 @@ fn has_remark(entry: &EntryLine, line: &Line, header: Option<&Line>) -> bool {
     }
     let text = match (line.heading(), Item::parse(*line)) {
         (Some((_, text)), _) => text,
-        (_, Some(item)) if !has_own_mark(&item) => item.text,
+        (_, Some(item)) if !has_custom_mark(&item) => item.text,
         _ => return true,
     };
     !PhaseTitle::parse(text).is_some_and(|title| is_plain_title(&title))
@@ -136,10 +136,12 @@ fn has_remark_in_row(entry: &EntryLine, row: &Row, header: &Row) -> bool {
     for (column, cell) in row.cells.iter().enumerate().skip(1) {
         let is_plain = if status.is_some_and(|status| status.span == row.line.range_of(cell)) {
             is_plain_status(cell)
-        } else if words::says(header.cell(column), DESCRIPTIONS) || words::says(header.cell(column), FACTS) {
-            is_known_aside(cell) || is_description(cell)
+        } else if words::says(header.cell(column), DESCRIPTION_LABELS)
+            || words::says(header.cell(column), ONE_LINE_LABELS)
+        {
+            is_routine_remark(cell) || is_description(cell)
         } else {
-            is_known_aside(cell)
+            is_routine_remark(cell)
         };
         if !is_plain {
             return true;
@@ -150,17 +152,17 @@ fn has_remark_in_row(entry: &EntryLine, row: &Row, header: &Row) -> bool {
 
 fn is_plain_status(status: &str) -> bool {
     is_routine_stage(status)
-        || (ReportedOutcome::from_status(status) == ReportedOutcome::Succeeded && is_known_aside(status))
+        || (ReportedOutcome::from_status(status) == ReportedOutcome::Succeeded && is_routine_remark(status))
 }
 
 fn is_plain_title(title: &PhaseTitle) -> bool {
-    if !is_known_aside(title.lead) || !is_known_aside(title.parenthesis) || !is_description(title.name) {
+    if !is_routine_remark(title.lead) || !is_routine_remark(title.parenthesis) || !is_description(title.name) {
         return false;
     }
     // Brackets right after the name speak of the phase, and not of its description.
     let mut rest = title.tail.trim_start_matches(['*', '_', ' ']);
-    while let Some((aside, after)) = strip_brackets(rest.trim_start_matches(is_decoration)) {
-        if !is_known_aside(aside) {
+    while let Some((remark, after)) = strip_brackets(rest.trim_start_matches(is_decoration)) {
+        if !is_routine_remark(remark) {
             return false;
         }
         rest = after;
@@ -168,14 +170,14 @@ fn is_plain_title(title: &PhaseTitle) -> bool {
     // Words that follow the name with no dash or colon are no description either.
     let separated = rest.trim_start_matches(is_decoration);
     let is_separated = separated.starts_with(words::DASHES) || separated.starts_with(COLONS);
-    is_known_aside(rest) || (is_separated && is_description(rest) && !has_unknown_mark(rest))
+    is_routine_remark(rest) || (is_separated && is_description(rest) && !has_unknown_mark(rest))
 }
 
 fn is_decoration(c: char) -> bool {
     " *_".contains(c) || Meaning::of_mark(c).is_some_and(|meaning| meaning != Meaning::Blocked)
 }
 
-/// What stands in the brackets that `text` starts with, and the rest. The target of a link says nothing.
+/// Returns what stands in the brackets that `text` starts with, and the rest. The target of a link says nothing.
 fn strip_brackets(text: &str) -> Option<(&str, &str)> {
     if let Some(target) = text.strip_prefix("](") {
         return target.split_once(')').map(|(_, rest)| ("", rest));
@@ -184,7 +186,7 @@ fn strip_brackets(text: &str) -> Option<(&str, &str)> {
 }
 
 /// Tells whether it holds only stages, counts, dates and ids: `INSERTED`, `2/2 plans, 2026-01-09`, `AUTH-01`.
-fn is_known_aside(text: &str) -> bool {
+fn is_routine_remark(text: &str) -> bool {
     const FILLER: &[&str] = &[
         "inserted",
         "tbd",
@@ -195,13 +197,8 @@ fn is_known_aside(text: &str) -> bool {
         "tasks",
         "passed",
     ];
-    if text.contains('#')
-        || has_unknown_mark(text)
-        || words::says(text, &["wip", "todo"])
-        || text
-            .chars()
-            .any(|mark| Meaning::of_mark(mark) == Some(Meaning::Blocked))
-    {
+    let is_blocked = text.chars().any(|c| Meaning::of_mark(c) == Some(Meaning::Blocked));
+    if is_blocked || text.contains('#') || has_unknown_mark(text) || words::says(text, &["wip", "todo"]) {
         return false;
     }
     if text.contains('%') && !text.contains("100%") {
@@ -220,54 +217,53 @@ fn is_description(text: &str) -> bool {
     let mut parts = text
         .split(['(', ')', '[', ']', '*', '—', '–', ':'])
         .flat_map(|part| part.split(" - "));
-    if parts.any(|part| is_shouted(part.trim()) && !is_known_aside(part)) {
+    if parts.any(|part| is_shouted(part.trim()) && !is_routine_remark(part)) {
         return false;
     }
     // What closes it may list things, as `(CSV, OFX)`. Plain words there may be a remark in any language.
-    closing_aside(text).is_none_or(|aside| is_known_aside(aside) || (names_things(aside) && !has_reservation(aside)))
+    closing_remark(text)
+        .is_none_or(|remark| is_routine_remark(remark) || (names_things(remark) && !has_reservation(remark)))
 }
 
-/// What brackets, emphasis, a dash or an arrow set off at the end of a description.
-fn closing_aside(text: &str) -> Option<&str> {
+/// Returns what brackets, emphasis, a dash or an arrow set off at the end of a description.
+fn closing_remark(text: &str) -> Option<&str> {
     let text = words::skip_symbols(text).trim_end_matches(['.', ' ']);
     let unmarked = text.trim_end_matches(['*', '_']);
     for (opening, closing) in [(" (", ")"), ("*(", ")"), (" [", "]"), ("（", "）")] {
-        if let Some((_, aside)) = unmarked
-            .strip_suffix(closing)
-            .and_then(|rest| rest.rsplit_once(opening))
+        if let Some(unclosed) = unmarked.strip_suffix(closing)
+            && let Some((_, remark)) = unclosed.rsplit_once(opening)
         {
-            return Some(aside);
+            return Some(remark);
         }
     }
-    let emphasis = if unmarked.len() < text.len() {
-        &[" *", " _"][..]
-    } else {
-        &[]
-    };
-    let mut separators = emphasis.iter().chain(&[" — ", " – ", " - ", " -- ", " <- ", " ← "]);
-    separators
-        .find_map(|separator| unmarked.rsplit_once(separator))
-        .map(|(_, aside)| aside)
+    let ends_in_emphasis = unmarked.len() < text.len();
+    let emphasis: &[&str] = if ends_in_emphasis { &[" *", " _"] } else { &[] };
+    for separator in emphasis.iter().chain(&[" — ", " – ", " - ", " -- ", " <- ", " ← "]) {
+        if let Some((_, remark)) = unmarked.rsplit_once(separator) {
+            return Some(remark);
+        }
+    }
+    None
 }
 
 fn is_shouted(text: &str) -> bool {
     text.chars().count() >= SHORTEST_SHOUT && text.chars().all(|c| c.is_uppercase() || c == '!')
 }
 
-fn names_things(aside: &str) -> bool {
-    let mut things = aside.split([',', '/', '+']).map(str::trim);
-    let is_list = aside.contains([',', '/', '+']);
+fn names_things(remark: &str) -> bool {
+    let mut things = remark.split([',', '/', '+']).map(str::trim);
+    let is_list = remark.contains([',', '/', '+']);
     let is_name = |word: &str| {
         word.chars()
             .skip(1)
             .any(|c| c.is_uppercase() || c.is_ascii_digit() || c == '.')
     };
-    !aside.contains(['#', '%'])
+    !remark.contains(['#', '%'])
         && things.all(|thing| thing.split(' ').count() <= 2 && (is_list || thing.split(' ').all(is_name)))
 }
 
 /// Tells whether a line after the one that declares a phase still belongs to it.
-fn is_below(entry: &EntryLine, own: &Line, line: &Line, declarations: &HashSet<usize>) -> bool {
+fn is_below(entry: &EntryLine, declaration: &Line, line: &Line, declarations: &HashSet<usize>) -> bool {
     if declarations.contains(&line.number) || line.text.contains("</details>") || line.text.contains("<details") {
         return false;
     }
@@ -276,12 +272,12 @@ fn is_below(entry: &EntryLine, own: &Line, line: &Line, declarations: &HashSet<u
         (EntryForm::Heading(level), Block::Heading(other)) => other > level,
         (EntryForm::Heading(_), _) => true,
         (EntryForm::Item, Block::Blank) => true,
-        (EntryForm::Item, Block::Text) if line.number == own.number + 1 => true,
-        (EntryForm::Item, _) => indentation(line.text) > indentation(own.text),
+        (EntryForm::Item, Block::Text) if line.number == declaration.number + 1 => true,
+        (EntryForm::Item, _) => indentation(line.text) > indentation(declaration.text),
     }
 }
 
-/// The first of the lines below a phase that is no part of its description. Its plans are judged with their files.
+/// Returns the first of the lines below a phase that is no part of its description. Its plans are judged with their files.
 fn first_note(roadmap: &Roadmap, entry: &EntryLine, below: &[Line], plan_lines: &HashSet<usize>) -> Option<usize> {
     // With no `Goal`, what stands right below a heading is its description.
     let has_goal = below
@@ -319,17 +315,21 @@ fn first_note(roadmap: &Roadmap, entry: &EntryLine, below: &[Line], plan_lines: 
         } else if words::strip_phrase(start, "wave").is_some() {
             // GSD writes `Wave 2 (blocked on Wave 1 completion)`.
             words::says(text, &["blocked on wave"]) || !tells_of_work_left(text)
-        } else if is_label && words::strip_any(start, FACTS).is_some() {
+        } else if is_label && words::strip_any(start, ONE_LINE_LABELS).is_some() {
             is_in_description = false;
-            label.is_none_or(|pair| is_known_aside(pair.value) || !(pair.is("plans") || tells_of_work_left(pair.value)))
-        } else if is_label && words::strip_any(start, DESCRIPTIONS).is_some() {
+            label.is_none_or(|pair| {
+                is_routine_remark(pair.value) || !(pair.is("plans") || tells_of_work_left(pair.value))
+            })
+        } else if is_label && words::strip_any(start, DESCRIPTION_LABELS).is_some() {
             is_in_description = true;
             awaits_text = label.is_none_or(|pair| pair.value.is_empty());
             if tells_of_work_left(text) {
                 return Some(line.number);
             }
             continue;
-        } else if label.is_some() && is_known_aside(text) && PhaseProgress::from_text(text) == Some(PhaseProgress::Done)
+        } else if label.is_some()
+            && is_routine_remark(text)
+            && PhaseProgress::from_text(text) == Some(PhaseProgress::Done)
         {
             // `Completed: 2026-01-09` is a stage and a date.
             true

@@ -1,6 +1,6 @@
 //! So many done, of so many.
 
-use crate::workflows::planning::model::phase::Phase;
+use crate::workflows::planning::model::phase::assembly::Phase;
 
 /// A share counts how many of something are done, out of a total.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

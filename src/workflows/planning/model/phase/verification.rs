@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::id::PhaseId;
-use crate::workflows::planning::model::phase::Phase;
+use crate::workflows::planning::model::phase::assembly::Phase;
 use crate::workflows::planning::model::phase::directory::PhaseDirectory;
 use crate::workflows::planning::model::phase::document::PhaseDocument;
 use crate::workflows::planning::model::status::ReportedOutcome;
 
-/// A file whose frontmatter says that the work falls short.
+/// Gaps are recorded by a file whose frontmatter says that the work falls short.
 pub struct Gaps<'a> {
     pub report: &'a PhaseDocument,
     pub status: Spanned<String>,
@@ -19,43 +19,42 @@ pub struct Gaps<'a> {
 
 /// These are a phase's verification reports, sorted by what they cover.
 pub struct VerificationReports<'a> {
-    /// The latest report on the phase as a whole.
+    /// This is the latest report on the phase as a whole.
     pub verdict: Option<&'a PhaseDocument>,
-    /// Those on one topic, such as `03-SCHEMA-VERIFICATION.md`.
+    /// These cover one topic, such as `03-SCHEMA-VERIFICATION.md`.
     pub side: Vec<&'a PhaseDocument>,
-    /// Those on the whole phase that are not known to be older than the verdict, and the verdict itself.
+    /// These are the verdict and the other reports on the whole phase that are not known to be older.
     pub latest: Vec<&'a PhaseDocument>,
 }
 
 impl<'a> VerificationReports<'a> {
     pub fn for_phase(phase: &'a Phase) -> Self {
-        let mut own = Vec::new();
+        let mut rounds = Vec::new();
         let mut side = Vec::new();
         for directory in &phase.directories {
-            for report in directory.verifications.iter().map(AsRef::as_ref) {
+            for report in &directory.verifications {
                 match round(report, directory) {
-                    Some(round) => own.push((round, report)),
-                    None => side.push(report),
+                    Some(round) => rounds.push((round, report.as_ref())),
+                    None => side.push(report.as_ref()),
                 }
             }
         }
         // With no other, GSD takes a report of any name.
-        if own.is_empty() {
-            own = side.iter().map(|report| (1, *report)).collect();
+        if rounds.is_empty() {
+            rounds = side.iter().map(|report| (1, *report)).collect();
         }
-        // A checkout keeps no file times.
-        let all_dated = own.len() > 1 && own.iter().all(|(_, report)| date(report).is_some());
-        let latest = own
-            .iter()
-            .copied()
-            .max_by_key(|(round, report)| (all_dated.then(|| date(report)), *round, Reverse(&report.name)));
-        own.retain(|report| !latest.is_some_and(|latest| is_known_to_precede(*report, latest)));
-        let reports = own.into_iter().map(|(_, report)| report).collect();
-        Self {
-            verdict: latest.map(|(_, report)| report),
-            side,
-            latest: reports,
+        // A checkout keeps no file times, so the reports' dates and rounds decide which is the newest.
+        let all_dated = rounds.len() > 1 && rounds.iter().all(|(_, report)| date(report).is_some());
+        let newest = rounds.iter().copied().max_by_key(|(round, report)| {
+            let date = if all_dated { date(report) } else { None };
+            (date, *round, Reverse(&report.name))
+        });
+        if let Some(newest) = newest {
+            rounds.retain(|report| !is_known_to_precede(*report, newest));
         }
+        let verdict = newest.map(|(_, report)| report);
+        let latest = rounds.into_iter().map(|(_, report)| report).collect();
+        Self { verdict, side, latest }
     }
 
     pub fn has_passed(&self) -> bool {
@@ -84,42 +83,40 @@ fn is_known_to_precede((round, report): (u64, &PhaseDocument), (later_round, lat
     if std::ptr::eq(report, later) {
         return false;
     }
-    let is_iso = |date: &&str| words::leading_date(date).is_some();
-    if let (Some(one), Some(other)) = (date(report).filter(is_iso), date(later).filter(is_iso)) {
-        let mut digits = one
-            .bytes()
-            .filter(u8::is_ascii_digit)
-            .zip(other.bytes().filter(u8::is_ascii_digit));
-        if let Some((own, others)) = digits.find(|(own, others)| own != others) {
-            return own < others;
+    if let Some(digits) = date_digits(report)
+        && let Some(later_digits) = date_digits(later)
+    {
+        for (digit, later_digit) in digits.zip(later_digits) {
+            if digit != later_digit {
+                return digit < later_digit;
+            }
         }
     }
     round < later_round
 }
 
-/// What a report says. Gaps on its `Status` line count even where its frontmatter has a pass.
+/// Yields the digits of a report's date, if that is in ISO form.
+fn date_digits(report: &PhaseDocument) -> Option<impl Iterator<Item = u8>> {
+    let date = date(report)?;
+    words::leading_date(date)?;
+    Some(date.bytes().filter(u8::is_ascii_digit))
+}
+
+/// Returns what a report says. Gaps on its `Status` line count even where its frontmatter has a pass.
 pub fn outcome(report: &PhaseDocument) -> ReportedOutcome {
     if !report.is_fully_readable() {
         return ReportedOutcome::Unknown;
     }
-    let declared = report
-        .declared_status()
-        .map(|status| ReportedOutcome::from_status(&status.value));
-    let stated = report
-        .body
-        .statuses
-        .first()
-        .map(|status| ReportedOutcome::from_status(status));
-    let states_gaps = || {
-        report
-            .body
-            .statuses
-            .iter()
-            .any(|status| ReportedOutcome::from_status(status) == ReportedOutcome::Gaps)
-    };
+    let in_frontmatter = report.declared_status();
+    let declared = in_frontmatter.map(|status| ReportedOutcome::from_status(&status.value));
+    let in_body = report.body.statuses.iter();
+    let mut outcomes = in_body.map(|status| ReportedOutcome::from_status(status));
+    let stated = outcomes.next();
     match (declared, stated) {
         // With no frontmatter to settle it, a later round may have been added below the first.
-        (None, Some(ReportedOutcome::Succeeded)) if states_gaps() => ReportedOutcome::Unknown,
+        (None, Some(ReportedOutcome::Succeeded)) if outcomes.any(|later| later == ReportedOutcome::Gaps) => {
+            ReportedOutcome::Unknown
+        }
         (Some(ReportedOutcome::Succeeded), Some(ReportedOutcome::Gaps | ReportedOutcome::Stopped)) => {
             ReportedOutcome::Unknown
         }
@@ -127,40 +124,35 @@ pub fn outcome(report: &PhaseDocument) -> ReportedOutcome {
     }
 }
 
-/// Each acceptance test that found a blocker, for which no plan was written.
+/// Returns each acceptance test that found a blocker, for which no plan was written.
 pub fn open_blockers(phase: &Phase) -> Vec<Gaps<'_>> {
     let mut found = Vec::new();
-    for report in phase
-        .directories
-        .iter()
-        .flat_map(|directory| &directory.acceptance_tests)
-    {
-        let Some(status) = report
-            .declared_status()
-            .filter(|status| words::says(&status.value, &["diagnosed"]))
-        else {
-            continue;
-        };
-        if report.body.has_blocker && !phase.pairing.plans.iter().any(|plan| plan.file.document.closes_gaps()) {
-            found.push(Gaps {
-                report,
-                status,
-                is_blocker: true,
-            });
+    for directory in &phase.directories {
+        for report in &directory.acceptance_tests {
+            if let Some(status) = report.declared_status()
+                && words::says(&status.value, &["diagnosed"])
+                && report.body.has_blocker
+                && !phase.pairing.plans.iter().any(|plan| plan.file.document.closes_gaps())
+            {
+                found.push(Gaps {
+                    report,
+                    status,
+                    is_blocker: true,
+                });
+            }
         }
     }
     found
 }
 
-/// 1 for `03-VERIFICATION.md`, 2 for `03-RE-VERIFICATION.md` or `03-VERIFICATION-2.md`; `None` for a side report.
+/// Returns 1 for `03-VERIFICATION.md`, 2 for `03-RE-VERIFICATION.md` or `03-VERIFICATION-2.md`. A side report has none.
 fn round(report: &PhaseDocument, directory: &PhaseDirectory) -> Option<u64> {
     let name = report.name.to_ascii_lowercase().replace('_', "-");
     let (before, after) = name.strip_suffix(".md")?.split_once("verification")?;
     let before = before.trim_end_matches('-');
-    let again = before
-        .strip_suffix("re")
-        .filter(|rest| rest.is_empty() || rest.ends_with('-'));
-    let prefix = again.unwrap_or(before).trim_end_matches('-');
+    let is_repeat = before == "re" || before.ends_with("-re");
+    let prefix = if is_repeat { before.strip_suffix("re")? } else { before };
+    let prefix = prefix.trim_end_matches('-');
     let has_project_code = prefix.ends_with(|c: char| c.is_ascii_digit())
         && words::strip_prefix(&directory.name.replace('_', "-"), prefix).is_some();
     if !(prefix.is_empty() || PhaseId::parse(prefix).is_some() || has_project_code) {
@@ -170,10 +162,10 @@ fn round(report: &PhaseDocument, directory: &PhaseDirectory) -> Option<u64> {
         "" => 1,
         number => number.parse::<u32>().ok()?,
     };
-    Some(u64::from(number) + u64::from(again.is_some()))
+    Some(u64::from(number) + u64::from(is_repeat))
 }
 
-/// ISO dates sort as text.
+/// Returns the date in the frontmatter. ISO dates sort as text.
 pub fn date(report: &PhaseDocument) -> Option<&str> {
     let mut dates = ["verified", "verified_at", "date"]
         .into_iter()

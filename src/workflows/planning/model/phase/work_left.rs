@@ -14,7 +14,7 @@ use crate::text::words;
 use crate::workflows::planning::model::status::ReportedOutcome;
 
 /// Every line that matters here holds one of these.
-static TRACES: LazyLock<Regex> = LazyLock::new(|| {
+static KEYWORDS: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = concat!(
         r"# |tatus|TATUS|heck|HECK|esult|utcome|asks|ompleted?:|rogress|locked:|tat[eo]|stado|tatut|ustand|татус|状[态態]",
         r"|ステータス|WIP|BLOCKED|REOPENED|TODO:|FIXME|o not |on't |eep open|❌|☐|\[[ ~/?!>-]\]",
@@ -22,45 +22,46 @@ static TRACES: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-/// `start` is where the frontmatter ends.
+/// Tells whether a summary may leave work. `start` is where the frontmatter ends.
 pub fn are_in(source: &Source, start: usize) -> bool {
     let text = source.text();
     if start == 0 && has_flattened_status(text) {
         return true;
     }
     let mut needs_parser = false;
-    for line in lines_with_traces(text, &TRACES) {
+    for line in lines_with_traces(text, &KEYWORDS) {
         let place = words::range_in(text, line);
         if place.start < start {
-            if states_unfinished_status(line) || Labelled::parse(line).is_some_and(states_loose_end) {
+            if states_unfinished_status(line) || Labelled::parse(line).is_some_and(label_leaves_work) {
                 return true;
             }
         } else {
             let may_head_table = line.contains('|') && words::says(line, &["status"]);
-            needs_parser |= may_head_table || is_loose_end(line) || heads_unfinished_status(line, &text[place.end..]);
+            needs_parser |=
+                may_head_table || line_leaves_work(line) || heads_unfinished_status(line, &text[place.end..]);
         }
     }
     if !needs_parser {
-        let is_missed = |table: &Table| TRACES.is_match(table.header.line.text) && has_unfinished_row(table);
+        let is_missed = |table: &Table| KEYWORDS.is_match(table.header.line.text) && has_unfinished_row(table);
         debug_assert!(!tables(&Markdown::parse(source)).iter().any(is_missed));
         return false;
     }
     // Only the parser knows which lines are code or comments.
     let markdown = Markdown::parse(source);
     for line in markdown.prose().filter(|line| line.block != Block::Blank) {
-        if is_loose_end(line.text) || heads_unfinished_status(line.text, &text[line.start + line.text.len()..]) {
+        if line_leaves_work(line.text) || heads_unfinished_status(line.text, &text[line.start + line.text.len()..]) {
             return true;
         }
     }
     markdown.unclosed().is_some() || tables(&markdown).iter().any(has_unfinished_row)
 }
 
-/// The lines in which the pattern is found. One search for all traces is far quicker than reading each line.
-pub fn lines_with_traces<'a>(text: &'a str, traces: &Regex) -> Vec<&'a str> {
+/// Returns the lines in which the pattern is found. One search for all keywords is far quicker than reading each line.
+pub fn lines_with_traces<'a>(text: &'a str, pattern: &Regex) -> Vec<&'a str> {
     let mut lines = Vec::new();
     let mut rest = text;
-    while let Some(trace) = traces.find(rest) {
-        let start = rest[..trace.start()].rfind('\n').map_or(0, |newline| newline + 1);
+    while let Some(found) = pattern.find(rest) {
+        let start = rest[..found.start()].rfind('\n').map_or(0, |newline| newline + 1);
         let line = rest[start..].lines().next().unwrap_or_default();
         lines.push(line);
         rest = &rest[start + line.len()..];
@@ -68,7 +69,7 @@ pub fn lines_with_traces<'a>(text: &'a str, traces: &Regex) -> Vec<&'a str> {
     lines
 }
 
-fn is_loose_end(line: &str) -> bool {
+fn line_leaves_work(line: &str) -> bool {
     let unquoted = line.trim_start_matches(['>', ' ']);
     if line.contains('❌') || has_open_box(line) || states_unfinished_status(line) {
         return true;
@@ -77,17 +78,17 @@ fn is_loose_end(line: &str) -> bool {
         return true;
     }
     if let Some((_, title)) = split_heading(unquoted) {
-        return is_unfinished_title(title) || Labelled::parse(title).is_some_and(states_loose_end);
+        return is_unfinished_title(title) || Labelled::parse(title).is_some_and(label_leaves_work);
     }
-    has_status_without_colon(unquoted) || Labelled::parse(line).is_some_and(states_loose_end)
+    has_status_without_colon(unquoted) || Labelled::parse(line).is_some_and(label_leaves_work)
 }
 
-/// `Task 3 (WIP)`, `Remaining work` or `Status — bloqueado`.
+/// Recognises `Task 3 (WIP)`, `Remaining work` or `Status — bloqueado`.
 fn is_unfinished_title(title: &str) -> bool {
     heads_work_left(title) || has_status_without_colon(title)
 }
 
-/// Any label for a status, at any depth of the frontmatter: `Implementation status: WIP`, `Estado: bloqueado`.
+/// Recognises any label for a status, at any depth of the frontmatter: `Implementation status: WIP`, `Estado: bloqueado`.
 fn states_unfinished_status(line: &str) -> bool {
     let line = line.replace("<b>", "").replace("</b>", "");
     line.split(". ").any(is_unfinished_pair)
@@ -97,27 +98,24 @@ fn is_unfinished_pair(text: &str) -> bool {
     let Some((label, value)) = text.split_once(COLONS).or_else(|| text.split_once(" = ")) else {
         return false;
     };
-    let value = value
-        .split(" #")
-        .next()
-        .unwrap_or_default()
-        .trim_matches(['*', '"', '\'', ' ']);
+    let uncommented = value.split(" #").next().unwrap_or_default();
+    let value = uncommented.trim_matches(['*', '"', '\'', ' ']);
     match status_label(label) {
         _ if value.is_empty() => false,
-        Some(StatusOf::Work) => !is_success(value),
-        Some(StatusOf::Anything) => Meaning::of(value).is_owed() || tells_of_work_left(value),
+        Some(StatusSubject::Work) => !is_success(value),
+        Some(StatusSubject::Anything) => Meaning::of(value).is_owed() || tells_of_work_left(value),
         None => false,
     }
 }
 
 /// What a label gives the status of. That of something else, as in `HTTP status: 200`, may be any word.
 #[derive(Clone, Copy)]
-enum StatusOf {
+enum StatusSubject {
     Work,
     Anything,
 }
 
-fn status_label(label: &str) -> Option<StatusOf> {
+fn status_label(label: &str) -> Option<StatusSubject> {
     const OF_WORK: &[&str] = &[
         "phase",
         "task",
@@ -135,13 +133,13 @@ fn status_label(label: &str) -> Option<StatusOf> {
     let is_status = words::is_among(last, STATUS_LABELS) && !last.eq_ignore_ascii_case("outcome");
     let kind = subject.trim_end_matches(|c: char| !c.is_alphabetic());
     if is_status && (subject.is_empty() || words::is_among(kind, OF_WORK)) {
-        return Some(StatusOf::Work);
+        return Some(StatusSubject::Work);
     }
     let is_short = !subject.contains(' ');
-    (is_short && (is_status || last.eq_ignore_ascii_case("state"))).then_some(StatusOf::Anything)
+    (is_short && (is_status || last.eq_ignore_ascii_case("state"))).then_some(StatusSubject::Anything)
 }
 
-/// `Status — WIP` or `**Status** WIP`.
+/// Recognises `Status — WIP` or `**Status** WIP`.
 fn has_status_without_colon(line: &str) -> bool {
     let Some(rest) = words::strip_phrase(words::skip_symbols(line), "status") else {
         return false;
@@ -152,7 +150,7 @@ fn has_status_without_colon(line: &str) -> bool {
     (is_label || has_dash) && !is_success(value)
 }
 
-fn states_loose_end(pair: Labelled) -> bool {
+fn label_leaves_work(pair: Labelled) -> bool {
     let is_any = |names: &[&str]| names.iter().any(|name| pair.is(name));
     if is_any(&["self check"]) {
         return !pair.value.is_empty() && !is_success(pair.value);
@@ -172,7 +170,7 @@ fn states_loose_end(pair: Labelled) -> bool {
     is_any(&["complete", "completed"]) && words::is_among(pair.value, &["false", "no"])
 }
 
-/// A heading or a label, `Status` or `Self-Check`, whose value is on the next line.
+/// Recognises a heading or a label, `Status` or `Self-Check`, whose value is on the next line.
 fn heads_unfinished_status(line: &str, below: &str) -> bool {
     let mut following = below
         .lines()
@@ -193,8 +191,8 @@ fn heads_unfinished_status(line: &str, below: &str) -> bool {
         return false;
     };
     match subject {
-        StatusOf::Work => !is_success(value),
-        StatusOf::Anything => Meaning::of(value).is_owed(),
+        StatusSubject::Work => !is_success(value),
+        StatusSubject::Anything => Meaning::of(value).is_owed(),
     }
 }
 
@@ -225,14 +223,10 @@ fn has_unfinished_row(table: &Table) -> bool {
     if column == 0 && table.header.cells.len() == 2 && is_success(table.header.cell(1)) {
         return false;
     }
-    let mut statuses = table.rows.iter().map(|row| row.cell(column));
-    statuses.any(|status| {
-        if lists_other_things {
-            Meaning::of(status).is_owed()
-        } else {
-            !is_success(status)
-        }
-    })
+    if lists_other_things {
+        return table.rows.iter().any(|row| Meaning::of(row.cell(column)).is_owed());
+    }
+    table.rows.iter().any(|row| !is_success(row.cell(column)))
 }
 
 fn is_success(status: &str) -> bool {

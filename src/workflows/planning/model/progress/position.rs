@@ -22,45 +22,44 @@ pub enum NeededStep<'a> {
 }
 
 impl<'a> ActualPosition<'a> {
-    /// The furthest phase with work, if that is unfinished; else the next open one, or an open one that was passed over.
+    /// Finds the furthest phase with work, if that is unfinished; else the next open one, or one that was passed over.
     pub fn find(tree: &'a PlanningTree) -> Option<Self> {
         let entries = || tree.roadmap.iter().flat_map(|roadmap| roadmap.live());
-        let with_summary = tree
-            .live()
-            .filter(|phase| phase.pairing.has_summary())
-            .map(|phase| &phase.id);
-        let furthest = with_summary
-            .chain(entries().filter(|entry| entry.is_done()).map(|entry| &entry.id))
-            .max();
+        let mut furthest = entries().filter(|entry| entry.is_done()).map(|entry| &entry.id).max();
+        for phase in tree.live() {
+            if phase.pairing.has_summary() {
+                furthest = furthest.max(Some(&phase.id));
+            }
+        }
         // The roadmap's tick does not close the phase that STATE.md stands in while its own files object.
-        let is_held = |phase: &&Phase| {
-            Some(&phase.id) == furthest && phase.pairing.all_plans_ran() && tree.file_denying_done(phase).is_some()
-        };
-        if let Some(phase) = tree.current_phase().filter(is_held) {
+        if let Some(phase) = tree.current_phase()
+            && Some(&phase.id) == furthest
+            && phase.pairing.all_plans_ran()
+            && tree.file_denying_done(phase).is_some()
+        {
             return Some(Self {
                 id: &phase.id,
                 phase: Some(phase),
                 step: NeededStep::Verify,
             });
         }
-        let is_open = |id: &&PhaseId| !is_closed(tree, id);
-        let open: Vec<Self> = entries()
-            .map(|entry| &entry.id)
-            .filter(is_open)
-            .map(|id| Self::at(tree, id))
-            .collect();
-        let (earlier, later): (Vec<_>, Vec<_>) = open.into_iter().partition(|open| Some(open.id) < furthest);
-        let next = later.into_iter().find(|open| !matches!(open.step, NeededStep::Nothing));
-        let passed_over = || {
-            earlier
-                .into_iter()
-                .find(|open| matches!(open.step, NeededStep::Plan | NeededStep::Execute(_)))
-        };
-        next.or_else(passed_over)
-            .or_else(|| Some(Self::at(tree, furthest.or_else(|| last_shipped(tree))?)))
+        let mut passed_over = None;
+        for entry in entries() {
+            let position = Self::in_phase(tree, &entry.id);
+            match position.step {
+                NeededStep::Nothing => {}
+                _ if Some(position.id) >= furthest => return Some(position),
+                NeededStep::Plan | NeededStep::Execute(_) if passed_over.is_none() => passed_over = Some(position),
+                _ => {}
+            }
+        }
+        if passed_over.is_some() {
+            return passed_over;
+        }
+        Some(Self::in_phase(tree, furthest.or_else(|| last_shipped(tree))?))
     }
 
-    fn at(tree: &'a PlanningTree, id: &'a PhaseId) -> Self {
+    fn in_phase(tree: &'a PlanningTree, id: &'a PhaseId) -> Self {
         let phase = tree.phases_with(id).iter().find(|phase| phase.is_live());
         let step = match phase {
             _ if is_closed(tree, id) => NeededStep::Nothing,
@@ -77,18 +76,13 @@ impl<'a> ActualPosition<'a> {
 }
 
 fn last_shipped(tree: &PlanningTree) -> Option<&PhaseId> {
-    tree.roadmap
-        .as_ref()?
-        .phases()
-        .filter(|entry| entry.is_done())
-        .map(|entry| &entry.id)
-        .last()
+    let entry = tree.roadmap.as_ref()?.phases().filter(|entry| entry.is_done()).last()?;
+    Some(&entry.id)
 }
 
 fn is_closed(tree: &PlanningTree, id: &PhaseId) -> bool {
-    let entry = tree
-        .roadmap
-        .as_ref()
-        .and_then(|roadmap| roadmap.entries_with(id).last());
-    entry.is_some_and(|entry| entry.is_finished())
+    let Some(roadmap) = &tree.roadmap else {
+        return false;
+    };
+    roadmap.entries_with(id).last().is_some_and(|entry| entry.is_finished())
 }

@@ -7,7 +7,7 @@ use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Version};
 
 const FIRST_YEAR: u64 = 2000;
 
-/// `2 of 5` or `2/5`.
+/// A counter is written `2 of 5` or `2/5`.
 #[derive(Clone, Debug)]
 pub struct PositionCounter {
     pub reached: u64,
@@ -23,7 +23,7 @@ pub enum CountUnit {
 }
 
 impl CountUnit {
-    /// The frontmatter's keys for how many are complete, and for how many there are.
+    /// Returns the frontmatter's keys for how many are complete, and for how many there are.
     pub fn keys(self) -> [&'static str; 2] {
         match self {
             Self::Phases => ["completed_phases", "total_phases"],
@@ -32,7 +32,7 @@ impl CountUnit {
     }
 }
 
-/// A `6 of 10 plans` on the `Progress:` line.
+/// This is a count such as `6 of 10 plans` on the `Progress:` line.
 #[derive(Clone, Debug)]
 pub struct LineCount {
     pub reached: Spanned<u64>,
@@ -48,50 +48,47 @@ pub struct PositionValue<T> {
     pub counter: Option<PositionCounter>,
     /// The number may say how many are finished, rather than name one: `2 of 3`, `2 of TBD`.
     pub is_count: bool,
-    /// The later of two that are named together, as in `2 & 3`.
+    /// It is the later of two that are named together, as in `2 & 3`.
     pub is_one_of_two: bool,
 }
 
-/// `2 of 5 (Name)` or `02-name`, but not `3 phases` or `1-4`.
+/// Reads `2 of 5 (Name)` or `02-name`, but not `3 phases` or `1-4`.
 pub fn phase(text: &Spanned<String>) -> Option<PositionValue<PhaseId>> {
-    let first = unadorned(&text.value, "phase");
+    let first = skip_label(&text.value, "phase");
     let later = second_of_two(first);
     let value = later.unwrap_or(first);
     let (id, rest) = PhaseId::strip(value)?;
     // A slug may start with a digit: `04-2fa`, `04-3d-view`, `14-14-name`.
-    let is_range = rest
-        .strip_prefix(['-', '–'])
-        .and_then(PhaseId::strip)
-        .is_some_and(|(_, after)| !after.starts_with('-'));
+    let range_end = rest.strip_prefix(['-', '–']).and_then(PhaseId::strip);
+    let is_range = range_end.is_some_and(|(_, after)| !after.starts_with('-'));
     let is_date = id.number >= FIRST_YEAR && rest.starts_with('-');
     let is_amount = rest.starts_with('%') || words::strip_phrase(rest.trim_start(), "phases").is_some();
-    (!is_range && !is_date && !is_amount).then(|| PositionValue {
-        is_one_of_two: later.is_some(),
-        ..claim(text, value, rest, id.number, Some(id))
-    })
+    if is_range || is_date || is_amount {
+        return None;
+    }
+    let mut position = read_position(text, value, rest, id.number, Some(id));
+    position.is_one_of_two = later.is_some();
+    Some(position)
 }
 
-/// The `3` of `2 & 3`, `2 + 3` or `2 and Phase 3`, with what follows it.
+/// Returns the `3` of `2 & 3`, `2 + 3` or `2 and Phase 3`, with what follows it.
 fn second_of_two(value: &str) -> Option<&str> {
     let (first, rest) = PhaseId::strip(value)?;
     let rest = rest.trim_start();
-    let second = unadorned(
-        rest.strip_prefix(['&', '+'])
-            .or_else(|| words::strip_phrase(rest, "and"))?
-            .trim_start(),
-        "phase",
-    );
-    PhaseId::strip(second).filter(|(id, _)| *id > first).map(|_| second)
+    let after_joiner = rest.strip_prefix(['&', '+']).or(words::strip_phrase(rest, "and"))?;
+    let second = skip_label(after_joiner.trim_start(), "phase");
+    let (second_id, _) = PhaseId::strip(second)?;
+    (second_id > first).then_some(second)
 }
 
-/// The phase of a status `Executing Phase 2`.
+/// Returns the phase of a status `Executing Phase 2`.
 pub fn executed_phase(status: &Spanned<String>) -> Option<Spanned<PhaseId>> {
-    let at_id = words::strip_phrase(words::skip_symbols(&status.value), "executing phase")?.trim_start();
-    let (id, rest) = PhaseId::strip(at_id)?;
-    Some(Spanned::new(id, span_of(status, words::before(at_id, rest))))
+    let from_id = words::strip_phrase(words::skip_symbols(&status.value), "executing phase")?.trim_start();
+    let (id, rest) = PhaseId::strip(from_id)?;
+    Some(Spanned::new(id, span_of(status, words::before(from_id, rest))))
 }
 
-/// Each version in a milestone's name, with its spelling. One that comes first needs no `v`, as in `milestone: 1.0`.
+/// Returns each version in a milestone's name, with its spelling. One that comes first needs no `v`, as in `milestone: 1.0`.
 pub fn versions_in(name: &str) -> Vec<(Version, &str)> {
     let bare = name.split_whitespace().next().filter(|word| word.contains('.'));
     let bare = bare.and_then(|word| Some((Version::strip(&format!("v{word}"))?.0, word)));
@@ -108,9 +105,9 @@ fn line_count(line: &Spanned<String>, text: &str) -> Option<LineCount> {
     let (reached, rest) = words::number(text)?;
     let is_decimal = words::before(&line.value, text)
         .strip_suffix('.')
-        .is_some_and(|whole| whole.ends_with(char::is_numeric));
-    let at_total = rest.strip_prefix('/').or_else(|| rest.strip_prefix(" of "))?;
-    let (total, after) = words::number(at_total)?;
+        .is_some_and(|integer| integer.ends_with(char::is_numeric));
+    let from_total = rest.strip_prefix('/').or_else(|| rest.strip_prefix(" of "))?;
+    let (total, after) = words::number(from_total)?;
     let noun = after.trim_start();
     let unit = if is_decimal {
         None
@@ -123,14 +120,14 @@ fn line_count(line: &Spanned<String>, text: &str) -> Option<LineCount> {
     };
     Some(LineCount {
         reached: Spanned::new(reached, span_of(line, words::before(text, rest))),
-        total: Spanned::new(total, span_of(line, words::before(at_total, after))),
+        total: Spanned::new(total, span_of(line, words::before(from_total, after))),
         unit,
     })
 }
 
-/// `1 of 3` or `02-01`, but not `1 plan executed`, plan 0 or another phase's plan.
+/// Reads `1 of 3` or `02-01`, but not `1 plan executed`, plan 0 or another phase's plan.
 pub fn plan(text: &Spanned<String>, current: Option<&PhaseId>) -> Option<PositionValue<PlanNumber>> {
-    let value = unadorned(&text.value, "plan");
+    let value = skip_label(&text.value, "plan");
     let (number, rest) = match PlanNumber::strip_with_phase(value) {
         Some((phase, number, rest)) => current
             .is_none_or(|current| *current == phase)
@@ -139,64 +136,73 @@ pub fn plan(text: &Spanned<String>, current: Option<&PhaseId>) -> Option<Positio
     };
     let is_decimal = rest.strip_prefix('.').is_some_and(words::starts_with_digit);
     let is_amount = words::strip_any(rest.trim_start(), &["plan", "plans"]).is_some();
-    (!is_decimal && !is_amount).then(|| claim(text, value, rest, number.number, Some(number).filter(|n| n.number > 0)))
+    if is_decimal || is_amount {
+        return None;
+    }
+    let named = (number.number > 0).then_some(number);
+    Some(read_position(text, value, rest, number.number, named))
 }
 
-/// The first figure before a `%`, rounded.
+/// Returns the first figure before a `%`, rounded.
 pub fn percentage(text: &Spanned<String>) -> Option<Spanned<u64>> {
     let head = text.value.split_once('%')?.0.trim_end();
     let start = head.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').len();
-    figure(text, head[start..].trim_start_matches('.'))
+    rounded_number(text, head[start..].trim_start_matches('.'))
 }
 
-/// A frontmatter value: `40`, `"40"` or `40%`.
+/// Returns a frontmatter value: `40`, `"40"` or `40%`.
 pub fn bare_percentage(text: &Spanned<String>) -> Option<Spanned<u64>> {
-    figure(text, text.value.trim_end_matches('%'))
+    rounded_number(text, text.value.trim_end_matches('%'))
 }
 
-fn figure(text: &Spanned<String>, written: &str) -> Option<Spanned<u64>> {
+fn rounded_number(text: &Spanned<String>, written: &str) -> Option<Spanned<u64>> {
     if !words::starts_with_digit(written) {
         return None;
     }
-    let figure: f64 = written.parse().ok()?;
-    Some(Spanned::new(figure.round() as u64, span_of(text, written)))
+    let rounded_number: f64 = written.parse().ok()?;
+    Some(Spanned::new(rounded_number.round() as u64, span_of(text, written)))
 }
 
 /// Skips emphasis, and a repeat of the label as in `Current Phase: Phase 4`.
-fn unadorned<'a>(value: &'a str, label: &str) -> &'a str {
+fn skip_label<'a>(value: &'a str, label: &str) -> &'a str {
     let value = value.trim_start_matches(['*', '`', '_']);
     words::strip_phrase(value, label).map_or(value, str::trim_start)
 }
 
-fn claim<T>(text: &Spanned<String>, value: &str, rest: &str, reached: u64, named: Option<T>) -> PositionValue<T> {
+/// Reads the `of 5` that may follow a number. `value` starts at that number, and `rest` right after it.
+fn read_position<T>(
+    text: &Spanned<String>,
+    value: &str,
+    rest: &str,
+    reached: u64,
+    named: Option<T>,
+) -> PositionValue<T> {
     let named_span = span_of(text, words::before(value, rest));
     let after = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '*' || c == '`');
-    let at_total = words::strip_phrase(after, "of")
-        .or_else(|| after.strip_prefix('/'))
-        .map(str::trim_start);
-    let counter = at_total
-        .map(|at_total| at_total.trim_start_matches(['*', '`']))
-        .and_then(|at_total| {
-            let (total, rest) = PhaseId::strip(at_total)?;
-            // `3+` and `3-5` are estimates.
-            let is_exact =
-                !rest.starts_with('+') && !rest.strip_prefix(['-', '–']).is_some_and(words::starts_with_digit);
-            let total = Spanned::new(total.number, span_of(text, words::before(at_total, rest)));
-            is_exact.then_some(PositionCounter {
-                reached,
-                span: named_span.start..total.span.end,
-                total,
-            })
-        });
+    let from_total = words::strip_phrase(after, "of").or(after.strip_prefix('/'));
+    let total_text = from_total
+        .unwrap_or_default()
+        .trim_start()
+        .trim_start_matches(['*', '`']);
+    let mut counter = None;
+    if let Some((total, rest)) = PhaseId::strip(total_text) {
+        // `3+` and `3-5` are estimates.
+        let is_range = rest.strip_prefix(['-', '–']).is_some_and(words::starts_with_digit);
+        if !is_range && !rest.starts_with('+') {
+            let total = Spanned::new(total.number, span_of(text, words::before(total_text, rest)));
+            let span = named_span.start..total.span.end;
+            counter = Some(PositionCounter { reached, total, span });
+        }
+    }
     PositionValue {
         named: named.map(|named| Spanned::new(named, named_span)),
         counter,
-        is_count: at_total.is_some(),
+        is_count: from_total.is_some(),
         is_one_of_two: false,
     }
 }
 
-/// The source range of `part`, a slice of the value. A quoted YAML scalar is one character longer at each end.
+/// Returns the source range of `part`, a slice of the value. A quoted YAML scalar is one character longer at each end.
 fn span_of(text: &Spanned<String>, part: &str) -> Range<usize> {
     let within = words::range_in(&text.value, part);
     match text.span.len().checked_sub(text.value.len()) {
