@@ -38,7 +38,7 @@ impl Phase {
         matches!(self.completion(), Completion::Finished)
     }
 
-    /// Less than finished: work was done, perhaps with no plan, and no file says or may hide that any is left.
+    /// This asks less than `is_finished`: work was done, perhaps with no plan, and no file says or may hide that any is left.
     pub fn leaves_nothing_open(&self) -> bool {
         let is_settled = |(file, outcome): &(&PhaseDocument, ReportedOutcome)| {
             file.is_fully_readable() && matches!(outcome, ReportedOutcome::Succeeded | ReportedOutcome::Unknown)
@@ -58,16 +58,21 @@ impl Phase {
         VerificationReports::for_phase(self).has_passed()
     }
 
-    /// What its verification and its acceptance tests found wanting.
+    /// Returns what its verification and its acceptance tests found wanting.
     pub fn gaps(&self) -> Vec<Gaps<'_>> {
-        VerificationReports::for_phase(self)
-            .gaps()
-            .into_iter()
-            .chain(verification::open_blockers(self))
-            .collect()
+        let mut gaps = Vec::from_iter(VerificationReports::for_phase(self).gaps());
+        gaps.extend(verification::open_blockers(self));
+        gaps
     }
 
-    /// Each file that has a say, with what it says.
+    pub fn acceptance_tests(&self) -> impl Iterator<Item = &PhaseDocument> {
+        let directories = self.directories.iter();
+        directories
+            .flat_map(|directory| &directory.acceptance_tests)
+            .map(AsRef::as_ref)
+    }
+
+    /// Returns each file that has a say, with what it says.
     fn evidence(&self) -> Vec<(&PhaseDocument, ReportedOutcome)> {
         let reports = VerificationReports::for_phase(self);
         let mut evidence = Vec::new();
@@ -88,12 +93,11 @@ impl Phase {
         // A pass comes after the summaries were written, and settles what they left open.
         if !reports.has_passed() {
             let summaries = self.pairing.summaries.iter().map(|summary| summary.document.as_ref());
-            let tests = self
-                .directories
-                .iter()
-                .flat_map(|directory| &directory.acceptance_tests)
-                .map(AsRef::as_ref);
-            evidence.extend(summaries.chain(tests).map(|file| (file, own_word(file))));
+            evidence.extend(
+                summaries
+                    .chain(self.acceptance_tests())
+                    .map(|file| (file, stated_outcome(file))),
+            );
             let unpaired = self.directories.iter().flat_map(|directory| &directory.unpaired_plans);
             evidence.extend(unpaired.map(|plan| (plan.as_ref(), ReportedOutcome::Unknown)));
         }
@@ -102,16 +106,18 @@ impl Phase {
 }
 
 /// Most summaries state no status: that one was written says that its plan finished.
-fn own_word(file: &PhaseDocument) -> ReportedOutcome {
+fn stated_outcome(file: &PhaseDocument) -> ReportedOutcome {
     if file.body.has_failed_self_check {
         return ReportedOutcome::Open;
     }
-    let mut stated = file
-        .body
-        .statuses
-        .iter()
-        .map(|status| ReportedOutcome::from_status(status));
-    let open = stated.find(|outcome| !matches!(outcome, ReportedOutcome::Succeeded | ReportedOutcome::Unknown));
-    open.or_else(|| Some(ReportedOutcome::from_status(&file.declared_status()?.value)))
-        .unwrap_or(ReportedOutcome::Succeeded)
+    for status in &file.body.statuses {
+        let outcome = ReportedOutcome::from_status(status);
+        if !matches!(outcome, ReportedOutcome::Succeeded | ReportedOutcome::Unknown) {
+            return outcome;
+        }
+    }
+    match file.declared_status() {
+        Some(status) => ReportedOutcome::from_status(&status.value),
+        None => ReportedOutcome::Succeeded,
+    }
 }

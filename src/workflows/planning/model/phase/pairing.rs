@@ -12,7 +12,7 @@ use crate::workflows::planning::model::profile::Mode;
 #[derive(Clone, Debug)]
 pub struct PairedPlan {
     pub file: PlanFile,
-    /// It has one that counts, which a stopped one does not.
+    /// It has a summary that counts, which a stopped one does not.
     pub has_summary: bool,
 }
 
@@ -33,14 +33,14 @@ impl PairedPlans {
     /// Where several directories hold a file of one name, the first one's counts.
     pub fn pair(directories: &[Arc<PhaseDirectory>], mode: Mode) -> Self {
         let is_native = mode == Mode::Native;
-        let mut plans = pooled(directories.iter().flat_map(|directory| &directory.plans));
+        let mut plans = distinct_files(directories.iter().flat_map(|directory| &directory.plans));
         let mut dropped = Vec::new();
         if is_native {
             dropped.extend(plans.extract_if(.., |plan| plan.document.is_dropped()));
         }
         let planned = numbers(&plans);
         let called_off = numbers(&dropped);
-        let mut summaries = pooled(directories.iter().flat_map(|directory| &directory.summaries));
+        let mut summaries = distinct_files(directories.iter().flat_map(|directory| &directory.summaries));
         summaries.retain(|summary| planned.contains(&summary.number) || !called_off.contains(&summary.number));
 
         let stems: HashSet<&str> = plans.iter().map(|plan| plan.stem.as_str()).collect();
@@ -106,7 +106,7 @@ impl PairedPlans {
             .map(|plan| &plan.file)
     }
 
-    /// Every plan, dropped or not, and every summary.
+    /// Yields every plan, dropped or not, and every summary.
     pub fn files(&self) -> impl Iterator<Item = &PlanFile> {
         self.plans
             .iter()
@@ -117,14 +117,14 @@ impl PairedPlans {
     }
 }
 
-fn pooled<'a>(files: impl Iterator<Item = &'a PlanFile>) -> Vec<PlanFile> {
+fn distinct_files<'a>(files: impl Iterator<Item = &'a PlanFile>) -> Vec<PlanFile> {
     let mut names = HashSet::new();
-    let mut pooled: Vec<PlanFile> = files
+    let mut distinct_files: Vec<PlanFile> = files
         .filter(|file| names.insert(&file.document.name))
         .cloned()
         .collect();
-    pooled.sort_by_key(|file| file.number);
-    pooled
+    distinct_files.sort_by_key(|file| file.number);
+    distinct_files
 }
 
 fn numbers(files: &[PlanFile]) -> HashSet<PlanNumber> {

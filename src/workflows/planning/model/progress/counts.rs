@@ -7,63 +7,59 @@ use crate::workflows::planning::model::state::{CountUnit, StateFile};
 use crate::workflows::planning::model::status::PhaseProgress;
 use crate::workflows::planning::model::tree::PlanningTree;
 
-/// The work of one group of phases.
+/// This is the work of one group of phases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ProgressCounts {
     /// Done are those that the roadmap ticks and their files do not deny, and those that their files prove finished.
     pub phases: Share,
-    /// How many the roadmap ticks.
+    /// This is how many the roadmap ticks.
     pub ticked: u64,
-    /// How many are ticked or have run every plan, which is the most that anyone would count as complete.
+    /// This is how many are ticked or have run every plan, which is the most that anyone would count as complete.
     most_done: u64,
     /// It is `None` if the disk does not show them one by one, as when a done phase is archived.
     pub plans: Option<Share>,
 }
 
 impl ProgressCounts {
-    /// One for each base: the live phases, the current milestone, and every phase.
+    /// Counts each scope: the live phases, the current milestone, and every phase.
     pub fn for_each_scope(tree: &PlanningTree) -> Vec<Self> {
         let Some(roadmap) = &tree.roadmap else {
             return Vec::new();
         };
         let milestone = tree.current_entry().and_then(RoadmapEntry::milestone);
-        let bases: [Vec<&RoadmapEntry>; 3] = [
-            roadmap.live().collect(),
-            roadmap
-                .phases()
-                .filter(|entry| milestone.is_some() && entry.milestone() == milestone)
-                .collect(),
-            roadmap.phases().collect(),
-        ];
-        bases
-            .iter()
-            .filter(|entries| !entries.is_empty())
-            .filter_map(|entries| Self::of(tree, entries))
-            .collect()
+        let mut in_milestone = Vec::new();
+        if milestone.is_some() {
+            in_milestone.extend(roadmap.phases().filter(|entry| entry.milestone() == milestone));
+        }
+        let mut counts = Vec::new();
+        for entries in [roadmap.live().collect(), in_milestone, roadmap.phases().collect()] {
+            if !entries.is_empty() {
+                counts.extend(Self::count(tree, &entries));
+            }
+        }
+        counts
     }
 
-    /// The one that the frontmatter's totals show to be meant.
+    /// Returns the counts that the frontmatter's totals show to be meant.
     pub fn matching_state(tree: &PlanningTree, state: &StateFile) -> Option<Self> {
-        let tallies = Self::for_each_scope(tree);
+        let scopes = Self::for_each_scope(tree);
         let matches =
-            |tally: &Self| [CountUnit::Phases, CountUnit::Plans].map(|unit| tally.has_stated_total(state, unit));
-        let best = tallies
-            .iter()
-            .map(matches)
-            .max()
-            .filter(|matched| matched.contains(&true))?;
-        sole_value(tallies.into_iter().filter(|tally| matches(tally) == best))
+            |counts: &Self| [CountUnit::Phases, CountUnit::Plans].map(|unit| counts.has_stated_total(state, unit));
+        let best = scopes.iter().map(matches).max()?;
+        if !best.contains(&true) {
+            return None;
+        }
+        sole_value(scopes.into_iter().filter(|counts| matches(counts) == best))
     }
 
     fn share(&self, unit: CountUnit) -> Option<Share> {
-        if unit == CountUnit::Phases {
-            Some(self.phases)
-        } else {
-            self.plans
+        match unit {
+            CountUnit::Phases => Some(self.phases),
+            CountUnit::Plans => self.plans,
         }
     }
 
-    /// What a counter that now says `stated` should say. It may count phases that the files do not prove finished.
+    /// Returns what a counter that now says `stated` should say. It may count phases that the files do not prove finished.
     pub fn corrected(&self, unit: CountUnit, stated: u64) -> Option<Share> {
         let share = self.share(unit).filter(|share| share.total > 0)?;
         // Besides the phase that has just run, some are done by one file and open by another. We cannot choose.
@@ -72,11 +68,8 @@ impl ProgressCounts {
             return None;
         }
         let is_arguable = unit == CountUnit::Phases && (share.done..=self.most_done).contains(&stated);
-        Some(if is_arguable {
-            Share { done: stated, ..share }
-        } else {
-            share
-        })
+        let done = if is_arguable { stated } else { share.done };
+        Some(Share { done, ..share })
     }
 
     pub fn has_stated_total(&self, state: &StateFile, unit: CountUnit) -> bool {
@@ -85,16 +78,16 @@ impl ProgressCounts {
     }
 
     /// Returns `None` if it is not clear which files are those of an entry, or some of them cannot be read.
-    fn of(tree: &PlanningTree, entries: &[&RoadmapEntry]) -> Option<Self> {
+    fn count(tree: &PlanningTree, entries: &[&RoadmapEntry]) -> Option<Self> {
         let mut phases = Share::default();
         let mut plans = Share::default();
         let mut ticked = 0;
         let mut most_done = 0;
         let mut shows_all_plans = true;
-        for entry in entries
-            .iter()
-            .filter(|entry| entry.progress != Some(PhaseProgress::Dropped))
-        {
+        for entry in entries {
+            if entry.progress == Some(PhaseProgress::Dropped) {
+                continue;
+            }
             let phase = tree.phase_of(entry);
             let is_doubtful = match phase {
                 Some(phase) => phase.shares_id || tree.has_unreadable_in(phase),
@@ -103,15 +96,15 @@ impl ProgressCounts {
             if is_doubtful {
                 return None;
             }
-            let own = phase.map(Share::from_plans).unwrap_or_default();
+            let phase_plans = phase.map(Share::from_plans).unwrap_or_default();
             phases.total += 1;
             phases.done += u64::from(phase.map_or(entry.is_done(), |phase| counts_as_done(tree, phase)));
             ticked += u64::from(entry.is_done());
             most_done += u64::from(entry.is_done() || phase.is_some_and(|phase| phase.pairing.all_plans_ran()));
-            plans.done += own.done;
-            plans.total += own.total;
-            shows_all_plans &= own.total > 0 || !(entry.is_done() || entry.is_history);
-            shows_all_plans &= phase.is_none_or(|phase| phase.pairing.summaries.len() as u64 == own.done);
+            plans.done += phase_plans.done;
+            plans.total += phase_plans.total;
+            shows_all_plans &= phase_plans.total > 0 || !(entry.is_done() || entry.is_history);
+            shows_all_plans &= phase.is_none_or(|phase| phase.pairing.summaries.len() as u64 == phase_plans.done);
         }
         Some(Self {
             phases,
@@ -130,7 +123,7 @@ fn counts_as_done(tree: &PlanningTree, phase: &Phase) -> bool {
     phase.is_finished() && is_left_behind && tree.doubt_about(phase).is_none()
 }
 
-/// The value, if all are the same.
+/// Returns the value, if all are the same.
 pub fn sole_value<T: PartialEq>(values: impl IntoIterator<Item = T>) -> Option<T> {
     let mut values = values.into_iter();
     let first = values.next()?;

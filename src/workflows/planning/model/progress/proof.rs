@@ -11,7 +11,7 @@ use crate::workflows::planning::model::phase::verification::VerificationReports;
 use crate::workflows::planning::model::status::ReportedOutcome;
 use crate::workflows::planning::model::tree::PlanningTree;
 
-/// A place that says, or may say, that a phase has work left.
+/// A doubt is a place that says, or may say, that a phase has work left.
 #[derive(Clone, Copy, Debug)]
 pub enum Doubt<'a> {
     File(&'a PhaseDocument),
@@ -19,7 +19,7 @@ pub enum Doubt<'a> {
 }
 
 impl PlanningTree {
-    /// The first doubt about a phase whose plans have all run.
+    /// Returns the first doubt about a phase whose plans have all run.
     pub fn doubt_about<'a>(&self, phase: &'a Phase) -> Option<Doubt<'a>> {
         if let Some(file) = phase.unproven_summary().or_else(|| phase.unproven_report()) {
             return Some(Doubt::File(file));
@@ -35,7 +35,7 @@ impl PlanningTree {
 }
 
 impl Phase {
-    /// The first summary that does not prove its plan finished.
+    /// Returns the first summary that does not prove its plan finished.
     pub fn unproven_summary(&self) -> Option<&PhaseDocument> {
         let mut summaries = self.pairing.summaries.iter().map(|summary| summary.document.as_ref());
         summaries.find(|summary| !leaves_no_doubt(summary))
@@ -43,24 +43,15 @@ impl Phase {
 
     fn unproven_report(&self) -> Option<&PhaseDocument> {
         let reports = VerificationReports::for_phase(self);
-        if let Some(report) = reports
-            .latest
-            .iter()
-            .chain(&reports.side)
-            .find(|report| !is_clear_pass(report))
-        {
+        let mut current = reports.latest.iter().chain(&reports.side);
+        if let Some(report) = current.find(|report| !is_clear_pass(report)) {
             return Some(report);
         }
         // An acceptance test keeps what it found, also once plans have closed the gaps and the phase has passed.
         if reports.has_passed() && self.pairing.plans.iter().any(|plan| plan.file.document.closes_gaps()) {
             return None;
         }
-        let mut tests = self
-            .directories
-            .iter()
-            .flat_map(|directory| &directory.acceptance_tests)
-            .map(AsRef::as_ref);
-        tests.find(|test| !leaves_no_doubt(test))
+        self.acceptance_tests().find(|test| !leaves_no_doubt(test))
     }
 }
 

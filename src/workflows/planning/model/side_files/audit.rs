@@ -18,12 +18,12 @@ pub struct MilestoneAudit {
     milestone: Option<Version>,
     time: String,
     has_passed: bool,
-    /// Its `status`.
+    /// This points at its `status`.
     pub location: Location,
 }
 
 impl MilestoneAudit {
-    /// The latest `v1.0-MILESTONE-AUDIT.md` or the like among the files; `None` if we cannot tell which that is.
+    /// Returns the latest `v1.0-MILESTONE-AUDIT.md` or the like among the files; `None` if we cannot tell which that is.
     pub fn latest(sources: &[Arc<Source>]) -> Option<Self> {
         let mut audits = Vec::new();
         for source in sources {
@@ -55,9 +55,8 @@ impl MilestoneAudit {
     pub fn settles(&self, report: &PhaseDocument, state: Option<&StateFile>) -> bool {
         let current = state.and_then(stated_milestone);
         let is_of_another = current.is_some() && self.milestone.is_some() && current != self.milestone;
-        let is_later = verification::date(report)
-            .and_then(sortable)
-            .is_some_and(|written| written <= self.time);
+        let written = verification::date(report).and_then(sortable);
+        let is_later = written.is_some_and(|written| written <= self.time);
         self.has_passed && is_later && !is_of_another
     }
 }
@@ -71,7 +70,7 @@ fn first_version(text: &str) -> Option<Version> {
     versions_in(text).into_iter().next().map(|(version, _)| version)
 }
 
-/// An ISO date, perhaps with a time, in a form that sorts as text.
+/// Returns an ISO date, perhaps with a time, in a form that sorts as text.
 fn sortable(time: &str) -> Option<String> {
     words::leading_date(time).map(|_| time.replacen(' ', "T", 1))
 }

@@ -19,7 +19,7 @@ const RECENT_DECISIONS: usize = 5;
 pub enum HookLog {
     #[default]
     Absent,
-    /// With the file's name.
+    /// This holds the file's name.
     Unreadable(String),
     Read {
         source: Arc<Source>,
@@ -42,7 +42,7 @@ pub struct Decision {
     pub phase: Option<String>,
 }
 
-/// The files `hooks*.jsonl`, oldest first.
+/// Yields the files `hooks*.jsonl`, oldest first.
 pub fn hook_files(logs: &Listing) -> impl Iterator<Item = &Entry> {
     logs.files()
         .filter(|file| file.name().starts_with("hooks") && file.name().ends_with(".jsonl"))
@@ -74,12 +74,10 @@ impl HookLog {
     }
 }
 
-/// The last few, in file order.
+/// Returns the last few decisions, in file order.
 pub fn decisions(reader: &Reader, logs: &Listing) -> Vec<Decision> {
-    let Some(source) = logs
-        .find("decisions.jsonl", Case::Any)
-        .and_then(|file| reader.read(&file.path))
-    else {
+    let file = logs.find("decisions.jsonl", Case::Any);
+    let Some(source) = file.and_then(|file| reader.read(&file.path)) else {
         return Vec::new();
     };
     let newest_first = source.text().lines().rev().filter_map(|line| decision(&object(line)?));
@@ -89,12 +87,10 @@ pub fn decisions(reader: &Reader, logs: &Listing) -> Vec<Decision> {
 }
 
 fn hook_failure(line: usize, record: &Map<String, Value>) -> Option<HookFailure> {
-    let failed = |key: &&str| matches!(text(record, key).as_deref(), Some("error" | "unlink-failed"));
+    let failed = |key: &str| matches!(text(record, key).as_deref(), Some("error" | "unlink-failed"));
     let message = ["error", "message", "reason"].iter().find_map(|key| text(record, key));
-    ["result", "decision"]
-        .iter()
-        .any(failed)
-        .then_some(HookFailure { line, message })
+    let has_failed = failed("result") || failed("decision");
+    has_failed.then_some(HookFailure { line, message })
 }
 
 fn decision(record: &Map<String, Value>) -> Option<Decision> {
@@ -108,9 +104,10 @@ fn decision(record: &Map<String, Value>) -> Option<Decision> {
 
 /// A line that was torn by a crash, or runs on past all reason, is no record.
 fn object(line: &str) -> Option<Map<String, Value>> {
-    Some(line)
-        .filter(|line| line.len() <= MAX_JSON_BYTES && line.trim_start().starts_with('{'))
-        .and_then(|line| serde_json::from_str(line).ok())
+    if line.len() > MAX_JSON_BYTES || !line.trim_start().starts_with('{') {
+        return None;
+    }
+    serde_json::from_str(line).ok()
 }
 
 fn text(record: &Map<String, Value>, key: &str) -> Option<String> {

@@ -15,13 +15,13 @@ use crate::workflows::planning::model::id::PhaseId;
 
 pub const FILE_NAME: &str = "REQUIREMENTS.md";
 
-const OWN_STAGES: &[OwnStage<()>] = &[((), Meaning::Done, &["satisfied", "validated"])];
+const REQUIREMENT_STAGES: &[OwnStage<()>] = &[((), Meaning::Done, &["satisfied", "validated"])];
 
 /// This is REQUIREMENTS.md, with its checklist joined to its table.
 #[derive(Debug)]
 pub struct RequirementsFile {
     pub source: Arc<Source>,
-    /// In the table's order. One whose status is in doubt, or is explained, is left out.
+    /// These are in the table's order. One whose status is in doubt, or is explained, is left out.
     pub listed: Vec<Requirement>,
     /// The phases of each requirement that is neither met nor waived, be it listed or not.
     pub unmet_phases: Vec<Vec<PhaseId>>,
@@ -32,9 +32,9 @@ pub struct RequirementsFile {
 #[derive(Debug)]
 pub struct Requirement {
     pub id: String,
-    /// By its rows. Otherwise it is open.
+    /// Its rows call it done. Otherwise it is open.
     pub is_done: bool,
-    /// The Status cell of its first row.
+    /// This is the Status cell of its first row.
     pub status: Range<usize>,
     /// It is `None` if one of its rows names none.
     phases: Option<Vec<PhaseId>>,
@@ -64,19 +64,19 @@ impl RequirementsFile {
     pub fn parse(source: Arc<Source>) -> Self {
         let markdown = Markdown::parse(&source);
         let boxes = checkboxes(&markdown);
-        let mappings = mappings(&markdown);
+        let table_rows = table_rows(&markdown);
         let mut rows_by_id: HashMap<&str, Vec<&RequirementRow>> = HashMap::new();
-        for mapping in &mappings {
-            rows_by_id.entry(mapping.id).or_default().push(mapping);
+        for table_row in &table_rows {
+            rows_by_id.entry(table_row.id).or_default().push(table_row);
         }
         let mut listed = Vec::new();
-        let mut owed = Vec::new();
-        for mapping in &mappings {
-            if let Some(rows) = rows_by_id.remove(mapping.id) {
-                let own_boxes = boxes.get(mapping.id).map_or(&[][..], Vec::as_slice);
-                listed.extend(Requirement::of(&rows, own_boxes));
-                if rows.iter().any(|row| row.is_owed(own_boxes)) {
-                    owed.push(rows.iter().filter_map(|row| row.phases.clone()).flatten().collect());
+        let mut unmet_phases = Vec::new();
+        for table_row in &table_rows {
+            if let Some(rows) = rows_by_id.remove(table_row.id) {
+                let its_boxes = boxes.get(table_row.id).map_or(&[][..], Vec::as_slice);
+                listed.extend(Requirement::join(&rows, its_boxes));
+                if rows.iter().any(|row| row.is_unmet(its_boxes)) {
+                    unmet_phases.push(rows.iter().filter_map(|row| row.phases.clone()).flatten().collect());
                 }
             }
         }
@@ -84,7 +84,7 @@ impl RequirementsFile {
         Self {
             source,
             listed,
-            unmet_phases: owed,
+            unmet_phases,
             unclosed,
         }
     }
@@ -92,20 +92,20 @@ impl RequirementsFile {
 
 impl RequirementRow<'_> {
     /// A plain `Pending` beside a tick only lags, as does a plain empty box beside `Complete`.
-    fn is_owed(&self, boxes: &[RequirementBox]) -> bool {
+    fn is_unmet(&self, boxes: &[RequirementBox]) -> bool {
         match self.meaning {
             Meaning::Dropped => false,
             Meaning::Done => boxes
                 .iter()
-                .any(|own| !own.is_ticked && (own.is_blocked || own.is_partly_met)),
-            _ if boxes.iter().any(|own| own.is_waived) => false,
-            _ => self.is_done.is_none() || !boxes.iter().any(|own| own.is_ticked),
+                .any(|checkbox| !checkbox.is_ticked && (checkbox.is_blocked || checkbox.is_partly_met)),
+            _ if boxes.iter().any(|checkbox| checkbox.is_waived) => false,
+            _ => self.is_done.is_none() || !boxes.iter().any(|checkbox| checkbox.is_ticked),
         }
     }
 }
 
 impl Requirement {
-    /// Its phases, if neither its row nor its box calls it met.
+    /// Returns its phases, if neither its row nor its box calls it met.
     pub fn awaited_phases(&self) -> Option<&[PhaseId]> {
         let is_ticked = self.checkbox.as_ref().is_some_and(|checkbox| checkbox.is_ticked);
         if self.is_done || is_ticked {
@@ -114,18 +114,15 @@ impl Requirement {
         self.phases.as_deref()
     }
 
-    fn of(rows: &[&RequirementRow], boxes: &[RequirementBox]) -> Option<Self> {
+    fn join(rows: &[&RequirementRow], boxes: &[RequirementBox]) -> Option<Self> {
         let first = rows.first()?;
         let is_in_doubt = boxes.len() > 1 || rows.iter().any(|row| row.is_done != first.is_done);
         // That it is blocked explains an open row, and contradicts a done one.
         let is_explained = |checkbox: &RequirementBox| {
             checkbox.is_waived || checkbox.is_partly_met || (checkbox.is_blocked && first.is_done == Some(false))
         };
-        if is_in_doubt
-            || boxes
-                .iter()
-                .any(|checkbox| !checkbox.is_ticked && is_explained(checkbox))
-        {
+        let mut unticked = boxes.iter().filter(|checkbox| !checkbox.is_ticked);
+        if is_in_doubt || unticked.any(is_explained) {
             return None;
         }
         let phases: Option<Vec<_>> = rows.iter().map(|row| row.phases.clone()).collect();
@@ -172,8 +169,8 @@ fn has_plain_box(item: &Item) -> bool {
     item.is_ticked() || item.mark.is_some_and(|mark| mark.trim().is_empty())
 }
 
-fn mappings<'a>(markdown: &'a Markdown) -> Vec<RequirementRow<'a>> {
-    let mut mappings = Vec::new();
+fn table_rows<'a>(markdown: &'a Markdown) -> Vec<RequirementRow<'a>> {
+    let mut table_rows = Vec::new();
     for table in tables_across_blank_lines(markdown) {
         let headers = || table.header.cells.iter().map(|cell| without_markup(cell));
         let status = headers().position(|header| header.eq_ignore_ascii_case("status"));
@@ -181,17 +178,17 @@ fn mappings<'a>(markdown: &'a Markdown) -> Vec<RequirementRow<'a>> {
             .skip(1)
             .position(|header| words::strip_prefix(header, "phase").is_some());
         if let (Some(status), Some(phase)) = (status, phase) {
-            mappings.extend(table.rows.iter().filter_map(|row| mapping(row, phase + 1, status)));
+            table_rows.extend(table.rows.iter().filter_map(|row| table_row(row, phase + 1, status)));
         }
     }
-    mappings
+    table_rows
 }
 
-fn mapping<'a>(row: &Row<'a>, phase_column: usize, status_column: usize) -> Option<RequirementRow<'a>> {
+fn table_row<'a>(row: &Row<'a>, phase_column: usize, status_column: usize) -> Option<RequirementRow<'a>> {
     let first = without_markup(row.cell(0));
     let id = leading_id(first).filter(|id| *id == first)?;
     let status = row.cell(status_column);
-    let written = WrittenStatus::read_with(status, OWN_STAGES);
+    let written = WrittenStatus::read_with(status, REQUIREMENT_STAGES);
     let is_done = match written.meaning {
         Meaning::Done => Some(true),
         Meaning::NotStarted if written.is_bare => Some(false),
@@ -211,7 +208,7 @@ fn without_markup(cell: &str) -> &str {
     cell.trim_matches(|c: char| c.is_whitespace() || "*_`[]".contains(c))
 }
 
-/// The `AUTH-01`, `A11Y-3` or `REQ-DB-2b` that `text` starts with.
+/// Returns the `AUTH-01`, `A11Y-3` or `REQ-DB-2b` that `text` starts with.
 fn leading_id(text: &str) -> Option<&str> {
     let end = text
         .find(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '.')
@@ -226,22 +223,16 @@ fn leading_id(text: &str) -> Option<&str> {
     (prefix.split('-').all(is_capitals) && PhaseId::parse(number).is_some()).then_some(id)
 }
 
-/// The numbers of `Phase 1, Phase 2 (gaps)` or `Phases 1 & 2: Name`. A range, or any other word, gives none.
+/// Returns the numbers of `Phase 1, Phase 2 (gaps)` or `Phases 1 & 2: Name`. A range, or any other word, gives none.
 fn phases(cell: &str) -> Option<Vec<PhaseId>> {
     let outside = words::without_parentheses(without_name(cell))
         .to_lowercase()
         .replace(" and ", ",");
     let mut phases = Vec::new();
-    for part in outside
-        .split([':', '：'])
-        .next()?
-        .split([',', '+', '&', '/'])
-        .map(without_markup)
-    {
-        let number = part
-            .strip_prefix("phases")
-            .or_else(|| part.strip_prefix("phase"))
-            .unwrap_or(part);
+    let numbers = outside.split([':', '：']).next()?;
+    for part in numbers.split([',', '+', '&', '/']).map(without_markup) {
+        let after_label = part.strip_prefix("phases").or(part.strip_prefix("phase"));
+        let number = after_label.unwrap_or(part);
         if !part.is_empty() {
             phases.push(PhaseId::parse(number.trim())?);
         }

@@ -19,26 +19,26 @@ use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Version};
 pub struct StateFile {
     pub source: Arc<Source>,
     pub frontmatter: Frontmatter,
-    /// A key of the frontmatter, where a second block right below it gives it again.
+    /// This is a key of the frontmatter, where a second block right below it gives it again.
     pub repeated_key: Option<Spanned<String>>,
-    /// A fence or comment that never closes, if no position was found outside it.
+    /// This is a fence or comment that never closes, if no position was found outside it.
     pub unclosed: Option<Unclosed>,
-    /// The line of `## Current Position`.
+    /// This is the line of `## Current Position`.
     pub heading: Option<usize>,
     /// Every phase that `current_phase`, the `Phase:` lines and a status `Executing Phase 2` name.
     pub named_phases: Vec<Spanned<PhaseId>>,
-    /// The current phase; its span is the id as spelled.
+    /// This is the current phase; its span is the id as spelled.
     pub phase: Option<Spanned<PhaseId>>,
     pub phase_counter: Option<PositionCounter>,
     pub plan: Option<Spanned<PlanNumber>>,
     pub plan_counter: Option<PositionCounter>,
     /// `Plan: 2 of 3` may mean "two are done", so it need not name a plan that exists.
     pub plan_is_count: bool,
-    /// The frontmatter's percentage, and the figures of the body's `Progress:` line.
+    /// These are the frontmatter's percentage, and the figures of the body's `Progress:` line.
     pub frontmatter_percent: Option<Spanned<u64>>,
     pub line_percent: Option<Spanned<u64>>,
     pub line_counts: Vec<LineCount>,
-    /// The values of the body's labelled lines.
+    /// These are the values of the body's labelled lines.
     pub phase_line: Option<Spanned<String>>,
     pub status_line: Option<Spanned<String>>,
     pub progress_line: Option<Spanned<String>>,
@@ -144,7 +144,7 @@ impl StateFile {
         self.phase.as_ref().map(|phase| &phase.value)
     }
 
-    /// A number of the frontmatter. GSD nests its counters under `progress`; Towline does not.
+    /// Returns a number of the frontmatter. GSD nests its counters under `progress`; Towline does not.
     pub fn count(&self, key: &str) -> Option<Spanned<u64>> {
         self.frontmatter
             .count(&format!("progress.{key}"))
@@ -159,18 +159,17 @@ impl StateFile {
         self.count(unit.keys()[1])
     }
 
-    /// The frontmatter's milestone, with its spelling.
+    /// Returns the frontmatter's milestone, with its spelling.
     pub fn milestone(&self) -> Option<(Version, &str)> {
-        values::versions_in(self.frontmatter.text("milestone")?)
-            .into_iter()
-            .next()
+        let versions = values::versions_in(self.frontmatter.text("milestone")?);
+        versions.into_iter().next()
     }
 
     pub fn locate(&self, span: &Range<usize>) -> Location {
         Location::span(&self.source, span.clone())
     }
 
-    /// The current phase where it is named, or else where the position belongs.
+    /// Returns the current phase where it is named, or else where the position belongs.
     pub fn locate_position(&self) -> Location {
         match (&self.phase, &self.phase_line) {
             (Some(Spanned { span, .. }), _) | (_, Some(Spanned { span, .. })) => self.locate(span),
@@ -186,11 +185,8 @@ fn stacked_blocks(text: &str, first: &Frontmatter) -> (Option<Spanned<String>>, 
     let mut end = first.end;
     while !keys.is_empty() {
         let next = Frontmatter::parse_at(text, text.len() - text[end..].trim_start().len());
-        let Some(field) = next
-            .fields
-            .into_iter()
-            .find(|field| keys.contains(field.key.value.as_str()))
-        else {
+        let mut fields = next.fields.into_iter();
+        let Some(field) = fields.find(|field| keys.contains(field.key.value.as_str())) else {
             break;
         };
         repeated.get_or_insert(field.key);

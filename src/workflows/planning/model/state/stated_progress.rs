@@ -12,11 +12,11 @@ use crate::workflows::planning::model::status::{PhaseProgress, falls_short};
 #[derive(Clone, Debug, Default)]
 pub struct StatedProgress {
     pub progress: Option<Spanned<PhaseProgress>>,
-    /// The words that close the milestone.
+    /// These words close the milestone.
     pub milestone_end: Option<Range<usize>>,
-    /// The words of the body that close the current phase, and not just a plan or a step of it.
+    /// These words of the body close the current phase, and not just a plan or a step of it.
     pub phase_end: Option<Range<usize>>,
-    /// The words that say that it is being executed, which may stand on the `Phase:` line alone.
+    /// These words say that it is being executed, which may stand on the `Phase:` line alone.
     pub executing: Option<Range<usize>>,
 }
 
@@ -73,7 +73,7 @@ impl StatedProgress {
     }
 
     pub fn is(&self, progress: PhaseProgress) -> bool {
-        self.progress.as_ref().is_some_and(|own| own.value == progress)
+        self.progress.as_ref().is_some_and(|stated| stated.value == progress)
     }
 
     pub fn is_milestone_closed(&self) -> bool {
@@ -88,30 +88,33 @@ fn is_about_current_phase(status: &str, state: &StateFile) -> bool {
 }
 
 fn closes_milestone(text: &str) -> bool {
-    const NEAR: usize = 12;
-    /// A milestone that is only `done` or `verified` has still to be closed.
-    const FINISHED: &[&str] = &["complete", "completed", "shipped", "closed", "archived"];
-    /// `Milestone roadmap complete` opens one.
-    const FIRST_STEPS: &[&str] = &["roadmap", "research", "requirements", "planning"];
-    // In "milestone 2 in progress, phase 3 complete" it is not the milestone that is complete.
-    let is_finished = |rest: &str| {
-        let mut following = words::tails(rest).take(NEAR);
-        let verdict = following.find(|tail| {
-            words::strip_any(tail, &["phase", "plan", "plans", "in progress", "not", "started"]).is_some()
-                || words::strip_any(tail, FIRST_STEPS)
-                    .is_some_and(|rest| words::strip_any(rest.trim_start(), FINISHED).is_some())
-                || words::strip_any(tail, FINISHED).is_some()
-        });
-        let end = verdict.and_then(|tail| words::strip_any(tail, FINISHED));
-        end.is_some_and(|end| !falls_short(words::before(rest, end)))
-    };
-    words::after_each(text, &["milestone", "milestones"]).any(is_finished)
+    words::after_each(text, &["milestone", "milestones"]).any(calls_milestone_finished)
         || (words::says(text, &["all phases complete", "all phases completed"]) && !falls_short(text))
         || words::says(text, &["awaiting next milestone"])
         || words::strip_any(words::skip_symbols(text), &["shipped", "archived"]).is_some()
 }
 
-/// `Complete`, `Phase complete` or `Phase 2 complete`, but not `Research complete` or `Completed 02-01`.
+/// Reads the words after `milestone`. In "milestone 2 in progress, phase 3 complete" only the phase is complete.
+fn calls_milestone_finished(text: &str) -> bool {
+    const MOST_WORDS: usize = 12;
+    /// A milestone that is only `done` or `verified` has still to be closed.
+    const FINISHED: &[&str] = &["complete", "completed", "shipped", "closed", "archived"];
+    /// `Milestone roadmap complete` opens one.
+    const FIRST_STEPS: &[&str] = &["roadmap", "research", "requirements", "planning"];
+    for tail in words::tails(text).take(MOST_WORDS) {
+        if let Some(rest) = words::strip_any(tail, FINISHED) {
+            return !falls_short(words::before(text, rest));
+        }
+        let after_step = words::strip_any(tail, FIRST_STEPS).unwrap_or_default().trim_start();
+        let after_other_topic = words::strip_any(tail, &["phase", "plan", "plans", "in progress", "not", "started"]);
+        if after_other_topic.is_some() || words::strip_any(after_step, FINISHED).is_some() {
+            return false;
+        }
+    }
+    false
+}
+
+/// Recognises `Complete`, `Phase complete` or `Phase 2 complete`, but not `Research complete` or `Completed 02-01`.
 fn closes_phase(status: &str, current: Option<&PhaseId>) -> bool {
     let Some(rest) = words::strip_phrase(words::skip_symbols(status), "phase") else {
         return PhaseProgress::from_bare_text(status) == Some(PhaseProgress::Done);
@@ -124,7 +127,7 @@ fn closes_phase(status: &str, current: Option<&PhaseId>) -> bool {
     PhaseProgress::strip(words::skip_symbols(rest)).is_some_and(|(progress, _)| progress == PhaseProgress::Done)
 }
 
-/// The status that ends `2 (Import) — COMPLETE`. `2 — research complete` has none.
+/// Returns the status that ends `2 (Import) — COMPLETE`. `2 — research complete` has none.
 pub fn closing_progress(phase_line: &str) -> Option<PhaseProgress> {
     let outside = words::without_parentheses(phase_line);
     let last = outside.rsplit(['—', '–', '-', ':']).next().unwrap_or_default();
