@@ -29,7 +29,7 @@ const WHAT_A_BOARD_IS: &str = "a board is a folder named backlog or bugs, with a
   plan-doctor board                      Check every board in the project
   plan-doctor board management/bugs      Check one board
   plan-doctor board --dry-run            Show what a rebuild would change
-  plan-doctor board --write              Rebuild, asking before a row moves or is dropped
+  plan-doctor board --write              Rebuild; ask before a row moves or goes
   plan-doctor board --write --yes        Rebuild without asking")]
 pub struct BoardArguments {
     /// Look for boards in DIR and below it [default: the project's root]

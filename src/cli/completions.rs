@@ -7,7 +7,8 @@ use crate::workflows;
 /// Print a completion script for a shell
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
-  plan-doctor completions bash > ~/.local/share/bash-completion/completions/plan-doctor
+  plan-doctor completions bash \\
+    > ~/.local/share/bash-completion/completions/plan-doctor
   plan-doctor completions fish > ~/.config/fish/completions/plan-doctor.fish")]
 pub struct CompletionsArguments {
     /// The shell that will load the script

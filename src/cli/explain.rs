@@ -15,7 +15,7 @@ const MANUAL_WIDTH: usize = 120;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   plan-doctor explain               List every rule
-  plan-doctor explain lane_drift    What it finds, why it matters, and an example")]
+  plan-doctor explain lane_drift    What it finds and why, with an example")]
 pub struct ExplainArguments {
     /// A rule id, as a finding shows it in brackets, or the id of one of the checks of `health`
     rule: Option<String>,

@@ -21,7 +21,7 @@ use crate::workflows::planning::{self, Planning, summary};
 #[command(after_help = "Examples:
   plan-doctor health                      check the project you are in
   plan-doctor health --fail-on warning    in CI, fail on warnings too
-  plan-doctor health --profile towline    hold the tree to the letter of Towline's own rules")]
+  plan-doctor health --profile towline    apply Towline's rules to the letter")]
 pub struct HealthArguments {
     /// A project, or its .planning/ [default: the working directory]
     #[arg(value_name = "PATH")]

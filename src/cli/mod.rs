@@ -44,8 +44,8 @@ const STACK_BYTES: usize = 8 * 1024 * 1024;
   plan-doctor                             Check everything in this repository
   plan-doctor check --base origin/main    Only what this branch breaks
   plan-doctor status ~/src                Where each project stands
-  plan-doctor fix                         Preview and repair what has one right repair
-  plan-doctor init                        Have coding agents and git run the checks
+  plan-doctor fix                         Preview the sure repairs, and ask
+  plan-doctor init                        Have agents and git run the checks
   plan-doctor explain lane_drift          What a rule means
 
 Exit codes: 0 nothing to report, 1 findings or a refused repair, 2 could not run"

@@ -20,8 +20,8 @@ use crate::workflows::marshall::{MarshallScan, MarshallScanner, PlanId, ScanEnvi
     args_override_self = true,
     override_usage = "plan-doctor scan (--plan-id <ID> | --all) [OPTIONS]",
     after_help = "Examples:
-  plan-doctor scan --all --no-emit --format text    Look at every plan, and write nothing
-  plan-doctor scan --plan-id retry-budget           Check one plan, and file what is found"
+  plan-doctor scan --all --no-emit --format text    Every plan; write nothing
+  plan-doctor scan --plan-id retry-budget           One plan; file the findings"
 )]
 pub struct ScanArguments {
     /// Check the task files of this plan
@@ -42,7 +42,8 @@ pub struct ScanArguments {
 #[command(
     args_override_self = true,
     after_help = "Examples:
-  plan-doctor scan-task-file --plan-id retry-budget --task-file .plan/temp/draft.json --no-emit"
+  plan-doctor scan-task-file --plan-id retry-budget \\
+    --task-file .plan/temp/draft.json --no-emit"
 )]
 pub struct ScanTaskFileArguments {
     /// The plan that labels the findings and whose Q-Gate store takes them

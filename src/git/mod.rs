@@ -14,7 +14,9 @@ pub use checkout::{Head, common_directory, hooks_directory, own_directory};
 pub use commit::{commit, is_within_a_commit, is_within_our_commit};
 pub use hazard::hazard;
 pub use history::{Against, BaseError, History};
-pub use paths::{ignored_files, is_ignored, staged_deletions, tracked_files, untracked_files, would_ignore};
+pub use paths::{
+    ignored_files, is_ignored, last_committed, staged_deletions, tracked_files, untracked_files, would_ignore,
+};
 pub use program::GitError;
 pub use revision::Revision;
 pub use unsaved::unsaved_work;

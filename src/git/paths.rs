@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use super::program::{GitError, command, listed_paths, path_list, run, stream};
+use super::program::{GitError, command, listed_paths, path_list, path_of, run, stream};
 
 /// Lists the files of the index, relative to `directory`. In a commit hook, the commit will have these.
 pub fn tracked_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
@@ -54,6 +54,31 @@ pub fn each_ever_committed(top_level: &Path, visit: impl FnMut(&str) -> ControlF
     git.args(["--root", "--no-show-signature"]);
     // Git would otherwise write to a pipe once for each commit.
     stream(git.env("GIT_FLUSH", "0"), visit)
+}
+
+/// Returns those of `files`, which lie below `directory`, that the last commit to touch any of them touched.
+pub fn last_committed(directory: &Path, files: &[&Path]) -> Result<HashSet<PathBuf>, GitError> {
+    let mut git = command(directory);
+    git.args([
+        "--literal-pathspecs",
+        "log",
+        "-1",
+        "--no-merges",
+        "--no-renames",
+        "--root",
+    ]);
+    git.args([
+        "--no-show-signature",
+        "--format=",
+        "--name-only",
+        "--relative",
+        "-z",
+        "--",
+    ]);
+    git.args(files.iter().filter_map(|file| file.strip_prefix(directory).ok()));
+    let listed = run(&mut git)?;
+    let names = listed.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+    Ok(names.map(|name| directory.join(path_of(name))).collect())
 }
 
 /// Returns those of the paths that git would ignore, whether or not they exist.

@@ -1,8 +1,10 @@
 //! The list of work items that each workflow makes of its model.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::claims::ClaimSource;
+use crate::disk::Project;
 
 /// All the work of one target, in one revision.
 #[derive(Default)]
@@ -14,6 +16,8 @@ pub struct WorkList {
     pub project: PathBuf,
     /// This is a better name for the workflow, as `gsd` is for `planning`.
     pub flavor: Option<&'static str>,
+    /// This follows the unit where the count leaves work out, as in `of this milestone`.
+    pub scope: Option<&'static str>,
     /// `status` says this before it names the next item, as in `2 await the owner`.
     pub remark: Option<String>,
 }
@@ -34,7 +38,13 @@ pub struct WorkItem {
     /// The name is empty if the item has nothing but an id.
     pub name: String,
     pub state: WorkState,
+    /// This is where the item is written down.
+    pub location: Option<WorkLocation>,
     pub parts: Vec<WorkItem>,
+    /// The workflow's own rule would take this item next, before the others of its list. Without such an item, work is
+    /// taken to go on after the last part that is done.
+    pub is_preferred: bool,
+    pub note: Option<Box<WorkNote>>,
     /// `status` passes over an item that is not counted, such as an archived feature or a task that is only a heading.
     pub is_counted: bool,
     /// This replaces the usual words in which `status` names the item as next.
@@ -44,6 +54,22 @@ pub struct WorkItem {
     pub finished_keys: Vec<String>,
     /// This says where a finished item names its files.
     pub claims: Option<ClaimSource>,
+}
+
+/// A line of a file, or a whole directory. The items of one file share its path.
+#[derive(Clone)]
+pub struct WorkLocation {
+    /// The path is absolute.
+    pub path: Arc<Path>,
+    /// Lines start at 1. A directory has none.
+    pub line: Option<usize>,
+}
+
+/// What `status` adds when it names an item: its stage, why it is held, or why it is unread.
+pub struct WorkNote {
+    pub text: String,
+    /// This is the place that says so, if that is not the item's own.
+    pub location: Option<WorkLocation>,
 }
 
 /// How far a work item has come.
@@ -56,13 +82,17 @@ pub enum WorkState {
     Done,
     /// Nobody expects the item to be done: it is dropped, waived, or optional and open.
     Dropped,
+    /// The item, or a part of it, could not be read, so it is neither to do nor done.
+    Unread,
 }
 
-/// How many of some items are done. Dropped items are in neither figure.
-#[derive(Clone, Copy)]
+/// How many of some items are done. Dropped items are in no figure.
+#[derive(Clone, Copy, Default)]
 pub struct DoneCount {
     pub done: usize,
     pub total: usize,
+    /// These are in the total too.
+    pub unread: usize,
 }
 
 impl WorkItem {
@@ -71,7 +101,10 @@ impl WorkItem {
             id: id.into(),
             name: name.into(),
             state,
+            location: None,
             parts: Vec::new(),
+            is_preferred: false,
+            note: None,
             is_counted: true,
             description: None,
             finished_keys: Vec::new(),
@@ -84,7 +117,9 @@ impl WorkItem {
         let count = DoneCount::new(&parts);
         let mut counted = parts.iter().filter(|part| part.is_counted);
         let has_active_part = counted.any(|part| part.state == WorkState::Active);
-        let state = if count.done == 0 && !has_active_part {
+        let state = if count.unread > 0 && count.done + count.unread == count.total {
+            WorkState::Unread
+        } else if count.done == 0 && !has_active_part {
             WorkState::Todo
         } else if count.done < count.total {
             WorkState::Active
@@ -106,9 +141,51 @@ impl WorkItem {
         item
     }
 
+    /// Makes an item for work that could not be read. `cause` is a clause, as in `its tasks have no ids`.
+    pub fn unread(id: impl Into<String>, cause: impl Into<String>) -> Self {
+        Self::new(id, "", WorkState::Unread).noted(cause, None)
+    }
+
+    pub fn at(mut self, location: WorkLocation) -> Self {
+        self.location = Some(location);
+        self
+    }
+
+    pub fn noted(mut self, text: impl Into<String>, location: Option<WorkLocation>) -> Self {
+        let text = text.into();
+        self.note = Some(Box::new(WorkNote { text, location }));
+        self
+    }
+
+    pub fn has_open_part(&self) -> bool {
+        self.parts.iter().any(Self::is_open)
+    }
+
     /// Returns whether work on the item could go on now.
     pub fn is_open(&self) -> bool {
         self.is_counted && matches!(self.state, WorkState::Todo | WorkState::Active)
+    }
+}
+
+impl WorkLocation {
+    /// Pass an `Arc` to share the path among items. An item that is a whole file is at line 1.
+    pub fn line(path: impl Into<Arc<Path>>, line: usize) -> Self {
+        let path = path.into();
+        Self { path, line: Some(line) }
+    }
+
+    pub fn directory(path: &Path) -> Self {
+        let path = path.into();
+        Self { path, line: None }
+    }
+
+    /// Returns `path:line` as reports show it, or the path alone.
+    pub fn shown(&self, project: &Project) -> String {
+        let path = project.relative(&self.path);
+        match self.line {
+            Some(line) => format!("{path}:{line}"),
+            None => path,
+        }
     }
 }
 
@@ -134,16 +211,18 @@ impl WorkState {
             Self::Active | Self::Waiting => "active",
             Self::Done => "done",
             Self::Dropped => "dropped",
+            Self::Unread => "unread",
         }
     }
 }
 
 impl DoneCount {
     pub fn new<'a>(items: impl IntoIterator<Item = &'a WorkItem>) -> Self {
-        let mut count = Self { done: 0, total: 0 };
+        let mut count = Self::default();
         for item in items {
             if item.is_counted && item.state != WorkState::Dropped {
                 count.done += usize::from(item.state == WorkState::Done);
+                count.unread += usize::from(item.state == WorkState::Unread);
                 count.total += 1;
             }
         }

@@ -2,8 +2,10 @@
 
 mod list;
 mod new_claims;
+mod next;
 mod progress;
 
-pub use list::{DoneCount, WorkItem, WorkList, WorkState, WorkUnit};
+pub use list::{DoneCount, WorkItem, WorkList, WorkLocation, WorkState, WorkUnit};
 pub use new_claims::NewClaims;
+pub use next::NextItem;
 pub use progress::TargetProgress;

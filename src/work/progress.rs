@@ -1,23 +1,22 @@
 //! Where a target stands, for `status`: how much of its work is done, and what comes next.
 
-use super::list::{DoneCount, WorkItem, WorkList, WorkState, WorkUnit};
+use std::path::PathBuf;
 
-/// The figures of a [`WorkList`]. It keeps no parts, so that those of many projects fit in memory.
+use super::list::{DoneCount, WorkItem, WorkList, WorkState, WorkUnit};
+use super::next::NextItem;
+
+/// The figures of a [`WorkList`], and its other fields. It keeps no parts, so that those of many projects fit in memory.
 pub struct TargetProgress {
     pub unit: WorkUnit,
+    /// Its `unread` also counts each item that is unread as a whole.
     pub count: DoneCount,
     /// Each phase, feature, epic or lane comes with the count of its parts.
     pub items: Vec<(WorkItem, DoneCount)>,
     pub next: Option<NextItem>,
+    pub project: PathBuf,
     pub flavor: Option<&'static str>,
+    pub scope: Option<&'static str>,
     pub remark: Option<String>,
-}
-
-/// The first thing that is still to do.
-pub struct NextItem {
-    pub id: String,
-    /// These words are for a person, as `004-search T002`.
-    pub description: String,
 }
 
 impl TargetProgress {
@@ -25,13 +24,8 @@ impl TargetProgress {
     pub fn new(mut list: WorkList) -> Option<Self> {
         let unit = list.unit?;
         list.items.retain(|item| item.is_counted);
-        let count = if unit == WorkUnit::Phases {
-            DoneCount::new(&list.items)
-        } else {
-            let kept = list.items.iter().filter(|item| item.state != WorkState::Dropped);
-            DoneCount::new(kept.flat_map(|item| &item.parts))
-        };
-        let next = list.items.iter().find_map(|item| next_in(item, unit));
+        let count = count_units(&list.items, unit);
+        let next = NextItem::find(&list.items, unit);
         let mut items = Vec::new();
         for mut item in list.items {
             let parts = std::mem::take(&mut item.parts);
@@ -42,29 +36,26 @@ impl TargetProgress {
             count,
             items,
             next,
+            project: list.project,
             flavor: list.flavor,
+            scope: list.scope,
             remark: list.remark,
         })
     }
 }
 
-/// Returns the first open unit of an item at the top of the list.
-fn next_in(item: &WorkItem, unit: WorkUnit) -> Option<NextItem> {
-    if !item.is_open() {
-        return None;
-    }
-    let next = match unit {
-        WorkUnit::Phases => item,
-        _ => item.parts.iter().find(|part| part.is_open())?,
+fn count_units(items: &[WorkItem], unit: WorkUnit) -> DoneCount {
+    let mut count = if unit == WorkUnit::Phases {
+        DoneCount::new(items.iter().filter(|item| !is_of_unknown_size(item)))
+    } else {
+        let kept = items.iter().filter(|item| item.state != WorkState::Dropped);
+        DoneCount::new(kept.flat_map(|item| &item.parts))
     };
-    let usual_words = match unit {
-        // Each feature or plan numbers its tasks anew.
-        WorkUnit::Tasks => format!("{} {}", item.id, next.id),
-        WorkUnit::Stories => next.id.clone(),
-        WorkUnit::Phases | WorkUnit::Tickets => format!("{} {}", next.id, next.name),
-    };
-    Some(NextItem {
-        id: next.id.clone(),
-        description: next.description.clone().unwrap_or(usual_words),
-    })
+    count.unread += items.iter().filter(|item| is_of_unknown_size(item)).count();
+    count
+}
+
+/// Nobody knows how much work such an item hides, so it is in no total.
+fn is_of_unknown_size(item: &WorkItem) -> bool {
+    item.state == WorkState::Unread && DoneCount::new(&item.parts).unread == 0
 }

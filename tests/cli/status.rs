@@ -97,7 +97,8 @@ fn where_nothing_can_be_counted_the_figures_are_null() {
     let sandbox = Sandbox::new();
     sandbox.write(".flywheel/plugin/active.json", "{");
     let expected = json!({"workflow": "flywheel", "path": ".flywheel", "unit": null, "done": null, "total": null,
-        "next": null, "errors": 1, "warnings": 0});
+        "unread": null, "next": null, "next_item": null, "next_title": null, "next_path": null, "next_line": null,
+        "next_note": null, "earlier_open": null, "errors": 1, "warnings": 0});
     assert_eq!(target(&sandbox, ".flywheel"), expected);
     assert_eq!(Sandbox::new().json("status").report()["error"], "nothing_to_check");
 }
@@ -220,7 +221,7 @@ fn a_finished_phase_does_not_hide_an_open_one_with_its_number() {
         ["Loans", "done"],
         ["Waiting List", "todo"]
     ]);
-    assert_eq!((states, &report["targets"][0]["next"]), (expected, &json!("1")));
+    assert_eq!((states, &report["targets"][0]["earlier_open"]), (expected, &json!(1)));
 }
 
 #[test]
@@ -229,9 +230,90 @@ fn a_package_of_a_monorepo_is_named() {
     demos.git("init -q");
     let text = demos.run("status").stdout;
     assert!(
-        ["/kiro ", "/marshall ", "/speckit/specs "]
+        ["/bmad ", "/kiro ", "/marshall ", "/speckit/specs "]
             .iter()
             .all(|name| text.contains(name)),
         "{text}"
     );
+}
+
+#[test]
+fn kiro_goes_on_in_the_feature_that_was_committed_last() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        ".kiro/specs/map/tasks.md",
+        "- [x] 1. Load\n- [ ] 2. Draw\n- [ ] 3. Zoom\n",
+    );
+    sandbox.write(".kiro/specs/rain [*]/tasks.md", "- [ ] 1. Fetch\n- [ ] 2. Show\n");
+    assert_eq!(target(&sandbox, ".kiro/specs")["next_item"], "map");
+    sandbox.git("init -q");
+    sandbox.commit("Plan both");
+    assert_eq!(target(&sandbox, ".kiro/specs")["next_item"], "map");
+    sandbox.write(".kiro/specs/rain [*]/tasks.md", "- [x] 1. Fetch\n- [ ] 2. Show\n");
+    sandbox.commit("Fetch the forecast");
+    assert_eq!(target(&sandbox, ".kiro/specs")["next_item"], "rain [*]");
+
+    let without_git = sandbox.command("status").env("PATH", "").output().unwrap();
+    let text = String::from_utf8_lossy(&without_git.stdout);
+    assert!(text.contains("next: map 2 Draw (.kiro/specs/map/tasks.md:2)"), "{text}");
+}
+
+#[test]
+fn the_text_says_what_is_unread_archived_or_passed_over() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old/.kiro/specs/archive/map/tasks.md", "- [x] 1. Load\n");
+    sandbox.write("odd/.kiro/specs/map/tasks.md", "- [x] 1. Load\n");
+    sandbox.write(
+        "odd/.kiro/specs/rain/tasks.md",
+        "Fetch the forecast, and then show it.\n",
+    );
+    sandbox.write(
+        "busy/sprint-status.yaml",
+        "development_status:\n  1-1-a: review\n  2-1-b: in-progress\n",
+    );
+    sandbox.write("later/.planning/ROADMAP.md", "- [ ] **Phase 2: Loans**\n");
+    sandbox.write(
+        "later/.planning/milestones/v1.0-ROADMAP.md",
+        "- [x] **Phase 1: Books**\n",
+    );
+    sandbox.write("later/.planning/phases/02-loans/02-PLAN.md", "Lend a book.\n");
+    let text = sandbox.run("status -v").stdout;
+    for expected in [
+        "1 feature is archived",
+        "unread: rain, no task with a box and an id was found (odd/.kiro/specs/rain/tasks.md:1)",
+        "1 in review\n  next: 2-1-b, in progress (busy/sprint-status.yaml:3)\n  1 earlier item stays open",
+        "0/1 phases of this milestone",
+        "next: phase 2 Loans (later/.planning/phases/02-loans/02-PLAN.md:1)",
+    ] {
+        assert!(text.contains(expected), "{expected}: {text}");
+    }
+    assert!(!text.contains("all done"), "{text}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_of_80_columns_cuts_no_word_in_half() {
+    let sandbox = Sandbox::new();
+    let feature = format!(".kiro/specs/{}", ["timetable"; 9].join("-"));
+    sandbox.write(
+        &format!("{feature}/tasks.md"),
+        format!("- [ ] 1. {}\n", "timetable ".repeat(20)),
+    );
+    let on_screen = |arguments: &str| {
+        let screen = crate::support::terminal::run_at(80, &sandbox, arguments, "").stdout;
+        let text = anstream::adapter::strip_str(&screen).to_string();
+        assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
+        text
+    };
+    let status = on_screen("status");
+    let mut words = status.split(|c: char| !c.is_alphabetic());
+    assert!(
+        words.all(|word| word == "timetable" || !word.starts_with("ti")),
+        "{status}"
+    );
+    for command in
+        "check status init health fix migrate board scan scan-task-file review explain completions".split(' ')
+    {
+        on_screen(&format!("{command} --help"));
+    }
 }

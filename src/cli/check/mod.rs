@@ -26,7 +26,7 @@ use crate::workflows::WORKFLOWS;
   plan-doctor check                       Everything in this repository
   plan-doctor check ~/src                 A folder of checkouts
   plan-doctor check --base origin/main    Only what this branch breaks
-  plan-doctor check --write-baseline      Accept today's findings; fail only on new ones")]
+  plan-doctor check --write-baseline      Fail only on new findings from now on")]
 pub struct CheckArguments {
     /// Where to look [default: the project's root]
     #[arg(value_name = "PATH")]

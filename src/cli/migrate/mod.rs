@@ -28,10 +28,10 @@ use crate::workflows::planning::{self, Planning};
 /// GSD and Towline projects are left alone. Exits 1 if a repair is refused, declined or held back by --auto.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 #[command(after_help = "Examples:
-  plan-doctor migrate --dry-run            Show the diff and the renames, and write nothing
+  plan-doctor migrate --dry-run            Show the changes, and write nothing
   plan-doctor migrate                      Show each repair and ask
   plan-doctor migrate --yes --no-commit    Repair, and leave the commit to you
-  plan-doctor migrate --profile kata       Convert an early Kata project that bears no marker")]
+  plan-doctor migrate --profile kata       Convert an unmarked early Kata project")]
 pub struct MigrateArguments {
     /// Make both repairs without asking
     #[arg(short, long)]

@@ -11,11 +11,11 @@ use crate::workflows::flywheel::review::{ReviewAgent, Reviewer};
 /// a P1. Exits 1 if a P1 is published, and a reviewer that fails counts as one.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
-  plan-doctor review --agent claude                      # the active Flywheel session
+  plan-doctor review --agent claude    # the active Flywheel session
   plan-doctor review PLAN.md --agent ollama --model qwen3
   plan-doctor review --reviewer-cmd ./ask.sh --save-reviews reviews
-  plan-doctor review --from reviews                      # the same again, with no model
-  plan-doctor review --from reviews --retry --agent claude   # run only the reviewers that failed")]
+  plan-doctor review --from reviews    # the same again, with no model
+  plan-doctor review --from reviews --retry --agent claude    # only those that failed")]
 pub struct ReviewArguments {
     /// A Flywheel spec or any text file [default: the active session's spec.json]
     pub(super) plan: Option<PathBuf>,

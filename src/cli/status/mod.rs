@@ -14,6 +14,7 @@ use crate::render::Format;
 use crate::render::width::terminal_width;
 use crate::report::{Failure, Report, Severity};
 use crate::workflows::{self, WORKFLOWS};
+use page::StatusLayout;
 use target::TargetStatus;
 
 /// Show where each project stands, what comes next and what is wrong
@@ -22,8 +23,8 @@ use target::TargetStatus;
 /// as `check` does, writes nothing, and exits 0 unless it could not run.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
-  plan-doctor status              This project, with a bar for each phase, feature, epic or lane
-  plan-doctor status ~/src        A line for each project in a folder of checkouts
+  plan-doctor status              This project, with a bar for each of its items
+  plan-doctor status ~/src        Each project in a folder of checkouts
   plan-doctor status ~/src -v     The same, each with its items")]
 pub struct StatusArguments {
     /// Where to look [default: the project's root]
@@ -71,7 +72,12 @@ pub fn run(arguments: &StatusArguments, session: &Session) -> Result<Report, Fai
     }
     if matches!(session.format, None | Some(Format::Text | Format::Markdown)) {
         let names = target::short_names(&statuses, &survey.searched);
-        report.text.opening = page::lines(&statuses, &names, session.verbose, terminal_width());
+        let layout = StatusLayout {
+            project: &session.project,
+            lists_items: session.verbose || statuses.len() == 1,
+            terminal: terminal_width(),
+        };
+        report.text.opening = layout.lines(&statuses, &names);
     } else {
         set_fields(&mut report, &statuses, session);
     }
@@ -85,13 +91,22 @@ fn set_fields(report: &mut Report, statuses: &[TargetStatus], session: &Session)
     for status in statuses {
         let path = session.project.relative(&status.target.path);
         let progress = status.progress.as_ref();
+        let next = progress.and_then(|progress| progress.next.as_ref());
+        let location = next.and_then(|next| next.location.as_ref());
         targets.push(json!({
             "workflow": status.target.workflow.info.name,
             "path": path,
             "unit": progress.map(|progress| progress.unit.as_str()),
             "done": progress.map(|progress| progress.count.done),
             "total": progress.map(|progress| progress.count.total),
-            "next": progress.and_then(|progress| Some(&progress.next.as_ref()?.id)),
+            "unread": progress.map(|progress| progress.count.unread),
+            "next": next.map(|next| &next.id),
+            "next_item": next.map(|next| &next.item),
+            "next_title": next.map(|next| &next.title),
+            "next_path": location.map(|location| session.project.relative(&location.path)),
+            "next_line": location.map(|location| location.line),
+            "next_note": next.map(|next| &next.note),
+            "earlier_open": next.map(|next| next.earlier_open),
             "errors": status.errors,
             "warnings": status.warnings,
         }));

@@ -1,62 +1,144 @@
 //! The text of `status`: a line and a bar for each target, and for each item.
 
 use super::target::TargetStatus;
+use crate::disk::Project;
 use crate::render::width::{self, Cut};
 use crate::report::Severity;
-use crate::report::text::{PageLine, Tone, counted};
-use crate::work::{DoneCount, WorkItem, WorkState};
+use crate::report::text::{PageLine, Tone, agree, counted};
+use crate::work::{DoneCount, NextItem, WorkItem, WorkState};
 
 const BAR_CELLS: usize = 10;
 const GAP: &str = "  ";
 /// A name or a title is never cut to less than this.
-const LEAST_COLUMNS: usize = 12;
-/// With less than this for the name and the next step, errors and warnings are abbreviated.
-const ROOMY_COLUMNS: usize = 40;
-/// Without a terminal, one long title still should not push every other line's end out of sight.
-const MOST_COLUMNS: usize = 60;
+const LEAST_COLUMNS: usize = 20;
+/// A task may be a whole paragraph, so a title is cut to this even without a terminal.
+const MOST_COLUMNS: usize = 72;
 
-/// `terminal` is the terminal's width, if there is one.
-pub fn lines(statuses: &[TargetStatus], names: &[String], verbose: bool, terminal: Option<usize>) -> Vec<PageLine> {
-    let mut rows = Vec::new();
-    for (status, name) in statuses.iter().zip(names) {
-        rows.push(StatusRow::new(status, name));
-    }
-    let lists_items = verbose || statuses.len() == 1;
-    let is_tight = !lists_items && ColumnWidths::uncut(&rows).room(terminal) < ROOMY_COLUMNS;
-    for (row, status) in rows.iter_mut().zip(statuses) {
-        if is_tight {
-            row.finding_counts = finding_counts(status, true);
-        }
-        if lists_items {
-            row.next_step.clear();
-        }
-    }
-    let widths = ColumnWidths::fitting(&rows, terminal);
+/// How `status` is to be laid out.
+pub struct StatusLayout<'a> {
+    /// Paths are shown relative to this.
+    pub project: &'a Project,
+    pub lists_items: bool,
+    /// This is the terminal's width, if there is one.
+    pub terminal: Option<usize>,
+}
 
-    let mut lines = Vec::new();
-    for (row, status) in rows.iter().zip(statuses) {
-        if lists_items && !lines.is_empty() {
-            lines.push(PageLine::default());
+impl StatusLayout<'_> {
+    pub fn lines(&self, statuses: &[TargetStatus], names: &[String]) -> Vec<PageLine> {
+        let mut rows = Vec::new();
+        for (status, name) in statuses.iter().zip(names) {
+            rows.push(StatusRow::new(status, name));
         }
-        lines.push(row.line(&widths));
-        if lists_items {
-            if let Some(progress) = &status.progress {
-                lines.extend(item_lines(&progress.items, terminal));
+        let widths = ColumnWidths::new(&rows, self.terminal);
+        let mut lines = Vec::new();
+        for (row, status) in rows.iter().zip(statuses) {
+            if self.lists_items && !lines.is_empty() {
+                lines.push(PageLine::default());
             }
-            lines.push(PageLine::plain(format!("{GAP}{}", next_step(status))));
+            let mut pieces = vec![row.line(&widths), finding_counts(status)];
+            if self.lists_items {
+                lines.extend(self.joined(pieces));
+                lines.extend(self.details(status));
+            } else {
+                pieces.push(PageLine::plain(self.outlook(status).join("; ")));
+                lines.extend(self.joined(pieces));
+            }
         }
-    }
-    if rows.iter().any(|row| !row.finding_counts.is_empty()) {
-        let mut hint = "`plan-doctor check`, in a project, shows its errors and warnings.";
-        if rows.len() == 1 {
-            hint = "`plan-doctor check` shows the errors and warnings.";
-        } else if is_tight {
-            hint = "`plan-doctor check`, in a project, shows its errors (E) and warnings (W).";
+        if statuses.iter().any(|status| status.errors + status.warnings > 0) {
+            let mut hint = "`plan-doctor check`, in a project, shows its errors and warnings.";
+            if rows.len() == 1 {
+                hint = "`plan-doctor check` shows the errors and warnings.";
+            }
+            lines.push(PageLine::default());
+            lines.push(PageLine::new(Tone::Faint, hint));
         }
-        lines.push(PageLine::default());
-        lines.push(PageLine::new(Tone::Faint, hint));
+        lines
     }
-    lines
+
+    /// Puts the pieces side by side. One for which the terminal has no room starts the next line.
+    fn joined(&self, mut pieces: Vec<PageLine>) -> Vec<PageLine> {
+        pieces.retain(|piece| !piece.0.is_empty());
+        let mut lines: Vec<PageLine> = Vec::new();
+        for piece in pieces {
+            let Some(last) = lines.last_mut() else {
+                lines.push(piece);
+                continue;
+            };
+            let end = width::of(&last.text()) + GAP.len() + width::of(&piece.text());
+            let piece = [PageLine::plain(GAP).0, piece.0].concat();
+            if self.terminal.is_none_or(|terminal| end <= terminal) {
+                last.0.extend(piece);
+            } else {
+                lines.push(PageLine(piece));
+            }
+        }
+        lines
+    }
+
+    fn details(&self, status: &TargetStatus) -> Vec<PageLine> {
+        let mut lines = Vec::new();
+        if let Some(progress) = &status.progress {
+            lines = item_lines(&progress.items, self.terminal);
+            for (item, _) in &progress.items {
+                if item.state == WorkState::Unread {
+                    lines.push(PageLine::plain(format!("{GAP}unread: {}", self.describe_unread(item))));
+                }
+            }
+        }
+        for statement in self.outlook(status) {
+            lines.push(PageLine::plain(format!("{GAP}{statement}")));
+        }
+        lines
+    }
+
+    /// Says what is unread, what comes next and what that passes over. It is never empty.
+    fn outlook(&self, status: &TargetStatus) -> Vec<String> {
+        let Some(progress) = &status.progress else {
+            return vec!["nothing to count".to_owned()];
+        };
+        let mut statements = Vec::from_iter(progress.remark.clone());
+        if progress.count.unread > 0 {
+            statements.push(format!("{} unread", progress.count.unread));
+        }
+        if let Some(next) = &progress.next {
+            statements.push(self.describe_next(next));
+            let count = next.earlier_open;
+            if count > 0 {
+                let stay = agree(count, "stays", "stay");
+                statements.push(format!("{} {stay} open", counted(count, "earlier item")));
+            }
+        }
+        if statements.is_empty() {
+            let is_empty = progress.count.total == 0;
+            statements.push(if is_empty { "nothing planned" } else { "all done" }.to_owned());
+        }
+        statements
+    }
+
+    fn describe_next(&self, next: &NextItem) -> String {
+        let mut text = format!("next: {}", width::cut(&next.description, MOST_COLUMNS, Cut::End));
+        if let Some(note) = &next.note {
+            text += &format!(", {note}");
+        }
+        // Paths would drown a terminal's list of many projects.
+        if let Some(location) = &next.location
+            && (self.lists_items || self.terminal.is_none())
+        {
+            text += &format!(" ({})", location.shown(self.project));
+        }
+        text
+    }
+
+    fn describe_unread(&self, item: &WorkItem) -> String {
+        let mut text = item.id.clone();
+        if let Some(note) = &item.note {
+            text += &format!(", {}", note.text);
+        }
+        if let Some(location) = &item.location {
+            text += &format!(" ({})", location.shown(self.project));
+        }
+        text
+    }
 }
 
 /// One target's line, before it is fitted to the terminal.
@@ -67,8 +149,7 @@ struct StatusRow<'a> {
     count: Option<DoneCount>,
     fraction: String,
     unit: &'a str,
-    next_step: String,
-    finding_counts: Vec<(Tone, String)>,
+    scope: Option<&'a str>,
 }
 
 impl<'a> StatusRow<'a> {
@@ -76,8 +157,6 @@ impl<'a> StatusRow<'a> {
         let mut row = Self {
             name,
             workflow: status.target.workflow.info.name,
-            next_step: next_step(status),
-            finding_counts: finding_counts(status, false),
             ..Self::default()
         };
         if let Some(progress) = &status.progress {
@@ -86,6 +165,7 @@ impl<'a> StatusRow<'a> {
                 row.count = Some(progress.count);
                 row.fraction = fraction(progress.count);
                 row.unit = progress.unit.as_str();
+                row.scope = progress.scope;
             }
         }
         row
@@ -94,59 +174,29 @@ impl<'a> StatusRow<'a> {
     fn line(&self, widths: &ColumnWidths) -> PageLine {
         let name = width::padded(self.name, widths.name, Cut::Middle);
         let workflow = format!("{GAP}{:1$}{GAP}", self.workflow, widths.workflow);
-        let fraction = format!("{:>1$}", self.fraction, widths.fraction);
-        let count = format!("{GAP}{fraction} {:1$}", self.unit, widths.unit);
-        let mut line = with_bar(
-            PageLine::new(Tone::Strong, name).then(Tone::Faint, workflow),
-            self.count,
-        );
-        // A line with no findings can use their room.
-        if self.finding_counts.is_empty() {
-            let next_step = width::padded(&self.next_step, widths.next_step + widths.finding_counts, Cut::End);
-            return line.then(Tone::Plain, format!("{count}{GAP}{next_step}").trim_end());
-        }
-        line = line.then(Tone::Plain, count + GAP);
-        if widths.next_step > 0 {
-            let next_step = width::padded(&self.next_step, widths.next_step, Cut::End);
-            line = line.then(Tone::Plain, next_step + GAP);
-        }
-        line.0.extend(self.finding_counts.iter().cloned());
-        line
+        let start = PageLine::new(Tone::Strong, name).then(Tone::Faint, workflow);
+        let unit = match self.scope {
+            Some(scope) => format!("{} {scope}", self.unit),
+            None => format!("{:1$}", self.unit, widths.unit),
+        };
+        let count = format!("{GAP}{:>1$} {unit}", self.fraction, widths.fraction);
+        with_bar(start, self.count).then(Tone::Plain, count)
     }
 }
 
-/// Writes `1 error, 2 warnings`, or `1E 2W` if it is abbreviated.
-fn finding_counts(status: &TargetStatus, is_abbreviated: bool) -> Vec<(Tone, String)> {
-    let mut counts = Vec::new();
-    let mut separator = "";
-    for (count, severity, initial) in [
-        (status.errors, Severity::Error, 'E'),
-        (status.warnings, Severity::Warning, 'W'),
-    ] {
+/// Writes `1 error, 2 warnings`.
+fn finding_counts(status: &TargetStatus) -> PageLine {
+    let mut line = PageLine::default();
+    for (count, severity) in [(status.errors, Severity::Error), (status.warnings, Severity::Warning)] {
         if count > 0 {
-            let words = if is_abbreviated {
-                format!("{count}{initial}")
-            } else {
-                counted(count, severity.as_str())
-            };
-            counts.push((Tone::Of(severity), format!("{separator}{words}")));
-            separator = if is_abbreviated { " " } else { ", " };
+            let separator = if line.0.is_empty() { "" } else { ", " };
+            line = line.then(
+                Tone::Of(severity),
+                separator.to_owned() + &counted(count, severity.as_str()),
+            );
         }
     }
-    counts
-}
-
-fn next_step(status: &TargetStatus) -> String {
-    let Some(progress) = &status.progress else {
-        return "nothing to count".to_owned();
-    };
-    match (&progress.remark, &progress.next) {
-        (Some(remark), Some(next)) => format!("{remark}; next: {}", next.description),
-        (Some(remark), None) => remark.clone(),
-        (None, Some(next)) => format!("next: {}", next.description),
-        (None, None) if progress.count.total == 0 => "nothing planned".to_owned(),
-        (None, None) => "all done".to_owned(),
-    }
+    line
 }
 
 /// The width of each part of a [`StatusRow`].
@@ -155,40 +205,23 @@ struct ColumnWidths {
     workflow: usize,
     fraction: usize,
     unit: usize,
-    next_step: usize,
-    /// This includes the gap before them.
-    finding_counts: usize,
 }
 
 impl ColumnWidths {
-    fn uncut(rows: &[StatusRow]) -> Self {
-        let finding_counts = widest(rows, |row| row.finding_counts.iter().map(|(_, text)| text.len()).sum());
-        let gap = if finding_counts == 0 { 0 } else { GAP.len() };
+    fn new(rows: &[StatusRow], terminal: Option<usize>) -> Self {
+        let workflow = widest(rows, |row| row.workflow.len());
+        let fraction = widest(rows, |row| row.fraction.len());
+        let unit = widest(rows, |row| row.unit.len());
+        let scope = widest(rows, |row| row.scope.map_or(0, |scope| " ".len() + scope.len()));
+        let fixed = workflow + BAR_CELLS + fraction + " ".len() + unit + scope + 3 * GAP.len();
+        let room = terminal.unwrap_or(usize::MAX).saturating_sub(fixed).max(LEAST_COLUMNS);
+        let name = widest(rows, |row| width::of(row.name)).min(room);
         Self {
-            name: widest(rows, |row| width::of(row.name)),
-            workflow: widest(rows, |row| row.workflow.len()),
-            fraction: widest(rows, |row| row.fraction.len()),
-            unit: widest(rows, |row| row.unit.len()),
-            next_step: widest(rows, |row| width::of(&row.next_step)).min(MOST_COLUMNS),
-            finding_counts: finding_counts + gap,
+            name,
+            workflow,
+            fraction,
+            unit,
         }
-    }
-
-    /// Returns what the other columns leave for the name and the next step.
-    fn room(&self, terminal: Option<usize>) -> usize {
-        let gaps = 4 * GAP.len() + " ".len();
-        let fixed = self.workflow + BAR_CELLS + self.fraction + self.unit + self.finding_counts + gaps;
-        terminal.map_or(usize::MAX, |terminal| terminal.saturating_sub(fixed))
-    }
-
-    fn fitting(rows: &[StatusRow], terminal: Option<usize>) -> Self {
-        let mut widths = Self::uncut(rows);
-        let room = widths.room(terminal);
-        // The name may take what the next step leaves, and at least half of the room.
-        let room_for_name = room.saturating_sub(widths.next_step).max(room / 2).max(LEAST_COLUMNS);
-        widths.name = widths.name.min(room_for_name);
-        widths.next_step = widths.next_step.min(room.saturating_sub(widths.name));
-        widths
     }
 }
 
@@ -214,11 +247,17 @@ fn item_lines(items: &[(WorkItem, DoneCount)], terminal: Option<usize>) -> Vec<P
         let tone = match item.state {
             WorkState::Active | WorkState::Waiting => Tone::Strong,
             WorkState::Todo => Tone::Plain,
+            WorkState::Unread => Tone::Of(Severity::Warning),
             WorkState::Done | WorkState::Dropped => Tone::Faint,
         };
         let bar = match item.state {
             WorkState::Dropped => None,
-            WorkState::Done if parts.total == 0 => Some(DoneCount { done: 1, total: 1 }),
+            WorkState::Done if parts.total == 0 => Some(DoneCount {
+                done: 1,
+                total: 1,
+                unread: 0,
+            }),
+            WorkState::Unread if parts.total == 0 => None,
             _ => Some(*parts),
         };
         let count = if parts.total == 0 { "" } else { &fraction(*parts) };
@@ -250,8 +289,8 @@ fn with_bar(line: PageLine, count: Option<DoneCount>) -> PageLine {
     let full = match count {
         None => return line.then(Tone::Plain, " ".repeat(BAR_CELLS)),
         Some(DoneCount { done: 0, .. }) => 0,
-        Some(DoneCount { done, total }) if done >= total => BAR_CELLS,
-        Some(DoneCount { done, total }) => ((done * BAR_CELLS + total / 2) / total).clamp(1, BAR_CELLS - 1),
+        Some(DoneCount { done, total, .. }) if done >= total => BAR_CELLS,
+        Some(DoneCount { done, total, .. }) => ((done * BAR_CELLS + total / 2) / total).clamp(1, BAR_CELLS - 1),
     };
     line.then(Tone::Good, "█".repeat(full))
         .then(Tone::Faint, "░".repeat(BAR_CELLS - full))

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::check::CheckTarget;
-use crate::contract::Marker;
 use crate::disk::relative_to;
 use crate::work::TargetProgress;
 
@@ -25,18 +24,19 @@ pub fn short_names(statuses: &[TargetStatus], searched: &[PathBuf]) -> Vec<Strin
         *namesakes.entry((name, status.target.workflow.info.name)).or_default() += 1;
     }
     let mut names = Vec::new();
-    for (TargetStatus { target, .. }, (project, name)) in statuses.iter().zip(&projects) {
+    for (status, (project, name)) in statuses.iter().zip(&projects) {
+        let target = &status.target;
+        let package = status.package();
+        let has_namesake = namesakes[&(name.as_str(), target.workflow.info.name)] > 1;
         let place = if target.has_ordinary_name() {
             &target.path
-        } else {
+        } else if has_namesake {
             &target.holder
+        } else {
+            package
         };
-        let is_below_top = place.starts_with(project) && place != project;
-        let has_namesake = namesakes[&(name.as_str(), target.workflow.info.name)] > 1;
-        // Boards and trackers lie anywhere in a project. The others lie at its top, or belong to a package of it.
-        let belongs_at_top = matches!(target.marker, Marker::Reserved { .. } | Marker::Tree { .. });
-        let is_in_package = belongs_at_top && target.holder != *project;
-        if is_below_top && (has_namesake || is_in_package) {
+        let is_below_top = place.starts_with(project) && place != *project;
+        if is_below_top && (has_namesake || package != *project) {
             names.push(format!("{name}/{}", relative_to(project, place)));
         } else {
             names.push(name.clone());
@@ -46,6 +46,14 @@ pub fn short_names(statuses: &[TargetStatus], searched: &[PathBuf]) -> Vec<Strin
 }
 
 impl TargetStatus {
+    /// Returns the directory whose work the target plans. A tracker lies some way below it.
+    fn package(&self) -> &Path {
+        match &self.progress {
+            Some(progress) if progress.project.is_absolute() => &progress.project,
+            _ => &self.target.holder,
+        }
+    }
+
     /// Returns the directory and name of the project: its checkout or, outside git, a child of the searched folder.
     fn project<'a>(&'a self, searched: &'a [PathBuf]) -> (&'a Path, String) {
         let holder = &self.target.holder;

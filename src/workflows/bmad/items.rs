@@ -2,18 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::name::dotted;
 use super::search;
 use super::sprint::Sprint;
 use super::status::SprintStage;
 use super::story::Story;
-use super::tracker::Tracker;
+use super::tracker::{Tracker, TrackerEntry};
 use crate::claims::{ClaimSource, FileLists};
 use crate::contract::TargetContext;
 use crate::disk::Files;
 use crate::text::words::{skip_symbols, strip_phrase};
-use crate::work::{WorkItem, WorkList, WorkState, WorkUnit};
+use crate::work::{WorkItem, WorkList, WorkLocation, WorkState, WorkUnit};
 
 static FILE_LISTS: FileLists = FileLists {
     keys: &[],
@@ -25,22 +26,35 @@ const NO_EPIC: &str = "other";
 /// `compared_files` are those of the sprint's revision, if the list is for a comparison.
 pub fn list(sprint: &Sprint, context: &TargetContext, compared_files: Option<&dyn Files>) -> WorkList {
     let mut list = WorkList::default();
+    list.project = search::project_directory(context).to_owned();
     if let Some(tracker) = &sprint.tracker {
         list.items = epics(tracker);
+        let stories = tracker.stories();
+        let in_review = stories
+            .filter(|story| story.certain_stage() == Some(SprintStage::Review))
+            .count();
+        if in_review > 0 {
+            list.remark = Some(format!("{in_review} in review"));
+        }
     }
-    if !list.items.is_empty() {
-        list.unit = Some(WorkUnit::Stories);
+    if list.items.is_empty() {
+        let tracker = WorkItem::unread("tracker", "no story could be read from it");
+        list.items.push(tracker.at(WorkLocation::line(context.path, 1)));
     }
+    list.unit = Some(WorkUnit::Stories);
     if let Some(files) = compared_files {
         list.items.extend(finished_story_files(sprint, files));
-        list.project = search::project_directory(context).to_owned();
     }
     list
 }
 
 /// Lists the epics in the tracker's order, without dropped stories. A key that is written twice counts once.
 fn epics(tracker: &Tracker) -> Vec<WorkItem> {
-    let stages: HashMap<&str, Option<SprintStage>> = tracker.epics().map(|(id, epic)| (id, epic.stage)).collect();
+    let path: Arc<Path> = tracker.source.path().into();
+    let locate =
+        |entry: &TrackerEntry| WorkLocation::line(Arc::clone(&path), tracker.source.line_of(entry.key.span.start));
+    let next_story = next_story(tracker);
+    let epic_entries: HashMap<&str, &TrackerEntry> = tracker.epics().collect();
     let mut epics: Vec<(&str, Vec<WorkItem>)> = Vec::new();
     let mut index_by_id = HashMap::new();
     let mut seen_keys = HashSet::new();
@@ -52,7 +66,7 @@ fn epics(tracker: &Tracker) -> Vec<WorkItem> {
         }
         epic_above = entry.name.epic_id().unwrap_or(epic_above);
         let id = match entry.name.parent_id() {
-            Some(parent) if stages.contains_key(parent) => parent,
+            Some(parent) if epic_entries.contains_key(parent) => parent,
             // `1-2-404-page` is in epic 1.
             Some(parent) => parent.split('-').next().unwrap_or(parent),
             None => epic_above,
@@ -61,23 +75,61 @@ fn epics(tracker: &Tracker) -> Vec<WorkItem> {
         if index == epics.len() {
             epics.push((id, Vec::new()));
         }
-        let state = match entry.stage {
-            Some(SprintStage::Dropped) => continue,
-            Some(stage) if stage.is_under_way() => WorkState::Active,
-            stage => WorkState::done_if(stage == Some(SprintStage::Done)),
-        };
-        if is_story {
-            epics[index].1.push(WorkItem::new(&entry.key.value, "", state));
+        if is_story && entry.stage != Some(SprintStage::Dropped) {
+            let mut story = story(entry).at(locate(entry));
+            story.is_preferred = next_story == Some(entry.name.as_str());
+            epics[index].1.push(story);
         }
     }
-    epics
-        .into_iter()
-        .map(|(id, stories)| epic(id, stages.get(id).copied().flatten(), stories))
-        .collect()
+    let mut items = Vec::new();
+    for (id, stories) in epics {
+        let entry = epic_entries.get(id).copied();
+        let mut epic = epic(id, entry.and_then(|entry| entry.stage), stories);
+        epic.location = entry.map(locate);
+        items.push(epic);
+    }
+    items
+}
+
+fn story(entry: &TrackerEntry) -> WorkItem {
+    let (state, stage_words) = match entry.stage {
+        Some(SprintStage::Backlog) => (WorkState::Todo, "in the backlog"),
+        Some(SprintStage::Ready) => (WorkState::Todo, "ready for development"),
+        Some(SprintStage::Active) => (WorkState::Active, "in progress"),
+        Some(SprintStage::Blocked) => (WorkState::Active, "blocked"),
+        Some(SprintStage::Review) => (WorkState::Active, "in review"),
+        Some(SprintStage::Done) => (WorkState::Done, "done"),
+        Some(SprintStage::Dropped) => (WorkState::Dropped, "dropped"),
+        None => (WorkState::Unread, "its status is not known"),
+    };
+    let title = entry.name.slug().replace('-', " ");
+    WorkItem::new(&entry.key.value, title, state).noted(stage_words, None)
+}
+
+/// Returns the first story in progress. Failing that, BMAD's own order of stages decides, first among the stories after
+/// the last done one, and then among all.
+fn next_story(tracker: &Tracker) -> Option<&str> {
+    let stories: Vec<&TrackerEntry> = tracker.stories().collect();
+    let last_done = stories.iter().rposition(|story| story.stage == Some(SprintStage::Done));
+    let ahead = &stories[last_done.map_or(0, |last| last + 1)..];
+    let waiting = [SprintStage::Review, SprintStage::Ready, SprintStage::Backlog].as_slice();
+    for (stories, stages) in [
+        (&*stories, [SprintStage::Active].as_slice()),
+        (ahead, waiting),
+        (&stories, waiting),
+    ] {
+        for stage in stages {
+            if let Some(story) = stories.iter().find(|story| story.stage == Some(*stage)) {
+                return Some(story.name.as_str());
+            }
+        }
+    }
+    None
 }
 
 fn epic(id: &str, stage: Option<SprintStage>, stories: Vec<WorkItem>) -> WorkItem {
     let mut epic = WorkItem::with_parts(dotted(id), "", stories);
+    epic.is_preferred = epic.parts.iter().any(|story| story.is_preferred);
     if epic.id != NO_EPIC {
         epic.name = format!("Epic {}", epic.id);
     }
@@ -85,6 +137,9 @@ fn epic(id: &str, stage: Option<SprintStage>, stories: Vec<WorkItem>) -> WorkIte
         Some(SprintStage::Dropped) => epic.state = WorkState::Dropped,
         Some(SprintStage::Done) if epic.parts.is_empty() => epic.state = WorkState::Done,
         _ => {}
+    }
+    if epic.state == WorkState::Unread {
+        return epic.noted("the status of a story is not known", None);
     }
     epic
 }

@@ -7,7 +7,7 @@ use super::index::IndexFile;
 use super::lane::Lane;
 use super::status;
 use crate::report::text::agree;
-use crate::work::{WorkItem, WorkList, WorkState, WorkUnit};
+use crate::work::{WorkItem, WorkList, WorkLocation, WorkState, WorkUnit};
 
 pub fn list(board: &Board) -> WorkList {
     let mut list = WorkList {
@@ -23,6 +23,9 @@ pub fn list(board: &Board) -> WorkList {
             list.remark = Some(format!("{count} {} the owner", agree(count, "awaits", "await")));
         }
         let mut item = WorkItem::new(lane.key(), lane.to_string(), lane_state(lane));
+        if tickets.iter().all(|ticket| ticket.state == WorkState::Unread) {
+            item.state = WorkState::Unread;
+        }
         item.parts = tickets;
         list.items.push(item);
     }
@@ -47,12 +50,15 @@ fn tickets_by_lane(board: &Board) -> [Vec<WorkItem>; 3] {
             Some(&lane) if ticket.status.fits(lane) => lane,
             _ => ticket.status.lane(),
         };
-        let state = if ticket.status.is_finished() {
+        let state = if ticket.unreadable.is_some() {
+            WorkState::Unread
+        } else if ticket.status.is_finished() {
             WorkState::Done
         } else {
             lane_state(lane)
         };
-        lanes[lane as usize].push(WorkItem::new(ticket.id.to_string(), ticket.title(), state));
+        let item = WorkItem::new(ticket.id.to_string(), ticket.title(), state);
+        lanes[lane as usize].push(item.at(WorkLocation::line(&*ticket.path, 1)));
     }
     lanes
 }

@@ -22,7 +22,7 @@ pub use scan::{MarshallScan, MarshallScanner};
 use crate::contract::{Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
 use crate::report::{Failure, Finding, Threshold};
-use crate::work::{WorkItem, WorkList, WorkState, WorkUnit};
+use crate::work::{WorkItem, WorkList, WorkLocation, WorkState, WorkUnit};
 
 /// The scanner checks each plan as it loads it, so the model is what `scan --all --no-emit` finds.
 impl Workflow for MarshallScan {
@@ -65,10 +65,16 @@ impl Workflow for MarshallScan {
         };
         for plan in &self.plans {
             let mut tasks = Vec::new();
-            for (id, is_done) in &plan.tasks {
-                tasks.push(WorkItem::new(id, "", WorkState::done_if(*is_done)));
+            for (path, title, state) in &plan.tasks {
+                let id = path.file_stem().unwrap_or_default().to_string_lossy();
+                tasks.push(WorkItem::new(id, title, *state).at(WorkLocation::line(&**path, 1)));
             }
-            list.items.push(WorkItem::with_parts(plan.id.as_str(), "", tasks));
+            let mut item = WorkItem::with_parts(plan.id.as_str(), "", tasks);
+            item.location = plan.directory.as_deref().map(WorkLocation::directory);
+            if plan.unreadable_directory.is_some() {
+                item.state = WorkState::Unread;
+            }
+            list.items.push(item);
         }
         list
     }

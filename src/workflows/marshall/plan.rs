@@ -13,6 +13,7 @@ use super::reading::{self, JsonFileError, leads_to_file, list_if_present};
 use super::task::TaskFile;
 use crate::disk::{Entry, EntryKind, Files, ReadError};
 use crate::text::json::Object;
+use crate::work::WorkState;
 
 /// A directory needs one of these files, and a status, to be a plan.
 pub const DEFINING_ARTIFACTS: [&str; 3] = ["request.md", "references.json", "solution_outline.md"];
@@ -29,8 +30,8 @@ pub struct MarshallPlan {
     /// These are the tasks that cite a lesson or cannot be read, in the byte order of their names.
     pub tasks_to_check: Vec<TaskFile>,
     pub readable_tasks: usize,
-    /// This has the name of each task file without `.json`, and whether the task is done.
-    pub tasks: Vec<(String, bool)>,
+    /// Each task file is here, with the task's title and state.
+    pub tasks: Vec<(PathBuf, String, WorkState)>,
     pub unreadable_directory: Option<(PathBuf, ReadError)>,
     pub incomplete: Option<IncompletePlan>,
 }
@@ -101,8 +102,7 @@ impl MarshallPlan {
         let batches = entries.into_par_iter().with_min_len(TASKS_PER_BATCH);
         let tasks: Vec<TaskFile> = batches.map(|file| TaskFile::load(files, file.path)).collect();
         for task in tasks {
-            let name = task.name().trim_end_matches(".json").to_owned();
-            self.tasks.push((name, task.is_done));
+            self.tasks.push((task.path.clone(), task.title.clone(), task.state));
             if task.content.is_ok() {
                 self.readable_tasks += 1;
             }

@@ -9,16 +9,18 @@ use super::reading::{self, JsonFileError};
 use crate::disk::{Files, Source, file_name};
 use crate::report::Location;
 use crate::text::json::{self, Invalid, Node, Object};
+use crate::work::WorkState;
 
 const SCANNED_FIELDS: [&str; 2] = ["title", "description"];
 /// An excerpt costs a pass over its line, so later citations of a field carry only the line's number.
 const EXCERPTS_PER_FIELD: usize = 50;
 
-/// A `TASK-*.json` file, reduced to the lessons that it cites and whether it is done.
+/// A `TASK-*.json` file, reduced to the lessons that it cites, its title and its state.
 pub struct TaskFile {
     pub path: PathBuf,
     pub content: Result<Vec<LessonCitation>, Box<TaskFileError>>,
-    pub is_done: bool,
+    pub title: String,
+    pub state: WorkState,
 }
 
 /// One occurrence of a lesson's id in a task.
@@ -51,7 +53,8 @@ impl TaskFile {
         match Object::parse(&text) {
             Ok(task) => Self {
                 content: Ok(citations(&path, &text, &task)),
-                is_done: task.get("status").is_some_and(|status| status.is_text("done")),
+                title: task.get("title").and_then(Node::text).unwrap_or_default().into(),
+                state: WorkState::done_if(task.get("status").is_some_and(|status| status.is_text("done"))),
                 path,
             },
             Err(cause) => Self::unreadable(path, &text, cause.into()),
@@ -68,7 +71,8 @@ impl TaskFile {
         Self {
             path,
             content: Err(Box::new(TaskFileError { cause, location })),
-            is_done: false,
+            title: String::new(),
+            state: WorkState::Unread,
         }
     }
 

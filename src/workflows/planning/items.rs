@@ -1,21 +1,20 @@
 //! The work in `.planning/`: the live phases with their plans, and the finished summaries with their lists of files.
-//!
-//! The summaries show how far a phase is, whatever STATE.md says.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::live_phases;
 use super::model::{
-    Completion, DocumentRole, EntryLine, Mode, Phase, PhaseDirectory, PhaseDocument, PhaseId, PhaseProgress,
-    PlanFileKind, Planning, PlanningTree, ReportedOutcome, split_kind,
+    DocumentRole, Mode, PhaseDirectory, PhaseDocument, PlanFileKind, Planning, PlanningTree, ReportedOutcome,
+    split_kind,
 };
 use crate::claims::{ClaimSource, FileLists};
 use crate::contract::RevisionPair;
 use crate::disk::Entry;
 use crate::disk::reader::Reader;
 use crate::text::words::{starts_with_digit, strip_phrase, strip_prefix, strip_suffix};
-use crate::work::{WorkItem, WorkList, WorkState, WorkUnit};
+use crate::work::{WorkItem, WorkList, WorkLocation, WorkUnit};
 
 static FILE_LISTS: FileLists = FileLists {
     keys: &[
@@ -33,21 +32,25 @@ const MAX_DEPTH: usize = 6;
 
 pub fn list(planning: &Planning, pair: Option<RevisionPair<Planning>>) -> WorkList {
     let mut list = WorkList::default();
-    for tree in planning.trees() {
-        let workstream = match &tree.workstream {
+    for tree in planning.used_trees() {
+        let prefix = match &tree.workstream {
             Some(name) => format!("{name}: "),
             None => String::new(),
         };
-        for phase in live_phases(tree) {
-            list.items.push(phase.item(&workstream));
+        if tree.unsupported_ids.is_none() {
+            list.items.extend(live_phases::items(tree, &prefix));
         }
-        if tree.roadmap.is_some() || !tree.phases.is_empty() || has_shipped(tree) {
+        list.items.extend(unread_items(tree, &prefix));
+        if tree.roadmap.is_some() || !list.items.is_empty() || has_shipped(tree) {
             list.unit = Some(WorkUnit::Phases);
         }
     }
     list.flavor = Some(planning.profile.flavor.as_str());
-    if list.items.is_empty() && planning.trees().any(has_shipped) {
-        list.remark = Some("between milestones".to_owned());
+    if planning.trees().any(has_shipped) {
+        list.scope = Some("of this milestone");
+        if list.items.is_empty() {
+            list.remark = Some("between milestones".to_owned());
+        }
     }
     if let Some(pair) = pair {
         list.items.extend(finished_summaries(planning, &pair));
@@ -63,100 +66,49 @@ fn has_shipped(tree: &PlanningTree) -> bool {
         || entries.any(|entry| entry.is_history)
 }
 
-/// A live phase has lines in the roadmap, a directory, or both.
-struct LivePhase<'a> {
-    id: &'a PhaseId,
-    lines: Vec<&'a EntryLine>,
-    on_disk: Option<&'a Phase>,
+/// Lists what may hold phases that were not read.
+fn unread_items(tree: &PlanningTree, prefix: &str) -> Vec<WorkItem> {
+    let unread = |name: &str, cause: &str, location| WorkItem::unread(format!("{prefix}{name}"), cause).at(location);
+    if let Some(ids) = tree.unsupported_ids {
+        let cause = format!("ids such as `{}` are not read", ids.example());
+        return vec![unread("phases", &cause, WorkLocation::directory(&tree.path))];
+    }
+    if tree.is_unreadable() || tree.cannot_read("phases") {
+        return vec![unread(
+            "phases",
+            "they cannot be listed",
+            WorkLocation::directory(&tree.path),
+        )];
+    }
+    let mut items = Vec::new();
+    if let Some((cause, line)) = why_roadmap_is_unread(tree) {
+        let path = tree.path.join("ROADMAP.md");
+        let path = tree.roadmap.as_ref().map_or(&*path, |roadmap| roadmap.source.path());
+        items.push(unread("ROADMAP.md", cause, WorkLocation::line(path, line)));
+    }
+    for directory in &tree.directories {
+        let is_filed_away = directory
+            .folder
+            .progress()
+            .is_some_and(|progress| progress.is_finished());
+        if directory.id().is_none() && !is_filed_away && directory.files().next().is_some() {
+            let location = WorkLocation::directory(&directory.path);
+            items.push(unread(&directory.name, "its name has no phase number", location));
+        }
+    }
+    items
 }
 
-fn live_phases(tree: &PlanningTree) -> Vec<LivePhase<'_>> {
-    let mut phases = Vec::new();
-    for entry in tree.roadmap.iter().flat_map(|roadmap| roadmap.live()) {
-        let id = &entry.id;
-        let lines = entry.lines.iter().map(Arc::as_ref);
-        let mut directories: Vec<&Phase> = tree.phases_with(id).iter().collect();
-        // Kata moves a finished phase to completed/ long before its milestone ships.
-        directories.retain(|phase| phase.live_entry().is_some());
-        if directories.len() <= 1 {
-            phases.push(LivePhase::new(id, lines.collect(), directories.pop()));
-            continue;
-        }
-        // Phases that share a number share an entry too, and each has the lines that bear its name.
-        for phase in directories {
-            let own_lines = lines.clone().filter(|line| line.slug == phase.slug).collect();
-            phases.push(LivePhase::new(id, own_lines, Some(phase)));
-        }
+/// Returns the cause, with its line.
+fn why_roadmap_is_unread(tree: &PlanningTree) -> Option<(&'static str, usize)> {
+    let Some(roadmap) = &tree.roadmap else {
+        return tree.cannot_read("ROADMAP.md").then_some(("it cannot be read", 1));
+    };
+    if let Some(unclosed) = roadmap.unclosed {
+        return Some(("a fence or comment never closes", unclosed.line()));
     }
-    for phase in tree.live() {
-        if phase.live_entry().is_none() && !phase.id.is_backlog() {
-            phases.push(LivePhase::new(&phase.id, Vec::new(), Some(phase)));
-        }
-    }
-    phases.sort_by_key(|phase| phase.id);
-    phases
-}
-
-impl<'a> LivePhase<'a> {
-    fn new(id: &'a PhaseId, lines: Vec<&'a EntryLine>, on_disk: Option<&'a Phase>) -> Self {
-        Self { id, lines, on_disk }
-    }
-
-    /// `workstream` goes before the phase's name, as `api: `.
-    fn item(&self, workstream: &str) -> WorkItem {
-        let mut plans = Vec::new();
-        for plan in self.on_disk.iter().flat_map(|phase| &phase.pairing.plans) {
-            let state = WorkState::done_if(plan.has_summary);
-            plans.push(WorkItem::new(plan.file.number.to_string(), "", state));
-        }
-        let name = self.name();
-        let mut item = WorkItem::with_parts(self.id.to_string(), format!("{workstream}{name}"), plans);
-        item.state = self.overriding_state(!item.parts.is_empty()).unwrap_or(item.state);
-        if item.is_open() {
-            let phase = format!("{workstream}phase {} {name}", item.id);
-            let phase = phase.trim_end();
-            item.description = Some(if let Some(plan) = item.parts.iter().find(|plan| plan.is_open()) {
-                format!("{phase}, plan {}", plan.id)
-            } else if let Some(file) = self.blocking_file() {
-                format!("{phase}, {}", file.name)
-            } else {
-                phase.to_owned()
-            });
-        }
-        item
-    }
-
-    fn name(&self) -> &str {
-        if let Some(line) = self.lines.iter().find(|line| !line.name.is_empty()) {
-            return &line.name;
-        }
-        let number_and_slug = self.on_disk.and_then(|phase| phase.directory().name.split_once('-'));
-        number_and_slug.map_or("", |(_, slug)| slug)
-    }
-
-    /// Returns the file that keeps the phase open although every plan has run.
-    fn blocking_file(&self) -> Option<&PhaseDocument> {
-        match self.on_disk?.completion() {
-            Completion::LeftOpenBy(file) => Some(file),
-            _ => None,
-        }
-    }
-
-    /// Returns the phase's state where it does not follow from its plans alone.
-    fn overriding_state(&self, has_plans: bool) -> Option<WorkState> {
-        let on_roadmap = self.lines.iter().filter_map(|line| line.progress()).max();
-        let stated = on_roadmap.or_else(|| self.on_disk?.directory().folder.progress());
-        let has_only_summaries = !has_plans && self.on_disk.is_some_and(|phase| phase.pairing.has_summary());
-        match stated {
-            Some(PhaseProgress::Dropped) => Some(WorkState::Dropped),
-            // With no plan the roadmap is the only evidence: the work was done by hand, or its files were archived.
-            Some(PhaseProgress::Done) if !has_plans => Some(WorkState::Done),
-            Some(PhaseProgress::Done) => None,
-            None if has_only_summaries => Some(WorkState::Done),
-            _ if has_only_summaries || self.blocking_file().is_some() => Some(WorkState::Active),
-            _ => None,
-        }
-    }
+    let is_between_milestones = has_shipped(tree) || roadmap.in_shipped_range.highest().is_some();
+    (roadmap.entries.is_empty() && !is_between_milestones).then_some(("no phase was found in it", 1))
 }
 
 /// Searches the directories, since the model holds neither quick tasks nor archived summaries.

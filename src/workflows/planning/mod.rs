@@ -5,6 +5,7 @@
 mod branch;
 mod check;
 mod items;
+mod live_phases;
 pub mod migrate;
 pub mod model;
 mod repair;

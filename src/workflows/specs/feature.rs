@@ -15,6 +15,15 @@ use crate::report::{Finding, Location, counts_only};
 
 /// Once the features of a target have given this many findings, those of the later features are only counted.
 const MOST_FINDINGS: usize = 25_000;
+/// Both workflows write their documents in this order.
+const DOCUMENTS: &[&str] = &[
+    "spec.md",
+    "requirements.md",
+    "bugfix.md",
+    "plan.md",
+    "design.md",
+    "tasks.md",
+];
 
 /// One feature of a spec folder. It is checked as soon as it is read, so that only its tasks stay in memory.
 pub struct Feature {
@@ -22,6 +31,9 @@ pub struct Feature {
     pub name: String,
     /// This is `None` if tasks.md is absent, unreadable or a blank form, or if only findings are wanted.
     pub tasks: Option<TaskList>,
+    pub has_unreadable_tasks: bool,
+    /// Of the feature's documents, this is the one that its workflow writes last.
+    pub latest_document: Option<PathBuf>,
     findings: Vec<Finding>,
 }
 
@@ -157,10 +169,19 @@ impl Feature {
             tasks = None;
         }
         let findings = files.findings;
+        let find = |name: &str| Some(directory.listing.find(name, Case::Any)?.path.clone());
+        let tasks_file = find("tasks.md");
+        let is_on_tasks_file = |finding: &Finding| Some(&finding.location.path) == tasks_file.as_ref();
+        let has_unreadable_tasks = findings
+            .iter()
+            .any(|finding| finding.is_unchecked && is_on_tasks_file(finding));
+        let latest_document = DOCUMENTS.iter().rev().find_map(|name| find(name));
         Self {
             path: directory.path,
             name: directory.name,
             tasks,
+            has_unreadable_tasks,
+            latest_document,
             findings,
         }
     }

@@ -5,15 +5,16 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::feature::SpecFolder;
+use super::feature::{Feature, SpecFolder};
 use super::task::{SpecTask, TaskCheckbox, TaskList, TaskNumbering, TaskOutline};
 use crate::claims::ClaimSource;
 use crate::disk::Files;
 use crate::disk::reader::Case;
+use crate::report::text::{agree, counted};
 use crate::text::item::{Item, indentation};
 use crate::text::markdown::{Block, Markdown};
-use crate::text::words::{range_in, skip_symbols};
-use crate::work::{DoneCount, WorkItem, WorkList, WorkState, WorkUnit};
+use crate::text::words::{number, range_in, skip_symbols};
+use crate::work::{DoneCount, WorkItem, WorkList, WorkLocation, WorkState, WorkUnit};
 
 /// `folder` is the target. `compared_files` are those of its revision, if the list is for a comparison.
 pub fn list(
@@ -24,15 +25,21 @@ pub fn list(
 ) -> WorkList {
     let mut list = WorkList::default();
     for feature in &specs.features {
-        let Some(tasks) = &feature.tasks else {
-            list.items.push(WorkItem::new(&feature.name, "", WorkState::Todo));
-            continue;
-        };
-        if !tasks.tasks.is_empty() {
-            list.unit = Some(WorkUnit::Tasks);
-        }
-        list.items
-            .push(feature_item(&feature.name, tasks, compared_files.is_some()));
+        list.items.push(match &feature.tasks {
+            Some(tasks) => feature_item(&feature.name, tasks, compared_files.is_some()),
+            None => feature_without_tasks(feature),
+        });
+    }
+    let archived = specs.archived.len();
+    if list.items.is_empty() && archived > 0 {
+        let are = agree(archived, "is", "are");
+        list.remark = Some(format!(
+            "no live feature; {} {are} archived",
+            counted(archived, "feature")
+        ));
+    }
+    if !list.items.is_empty() || archived > 0 {
+        list.unit = Some(WorkUnit::Tasks);
     }
     if let Some(files) = compared_files {
         list.items.extend(archived_features(specs, files, numbering));
@@ -41,6 +48,31 @@ pub fn list(
         list.project = project.unwrap_or(folder).to_owned();
     }
     list
+}
+
+/// Prefers the feature in `active_directory` if that is open, and else the open feature with the highest number.
+pub fn prefer_active_or_newest(list: &mut WorkList, specs: &SpecFolder, active_directory: Option<&Path>) {
+    let features = specs.features.iter().zip(&mut list.items);
+    let open = features.filter(|(_, item)| item.is_open());
+    let best = open.max_by_key(|(feature, _)| {
+        let number = number(&feature.name).map(|(number, _)| number);
+        (active_directory == Some(&*feature.path), number)
+    });
+    if let Some((_, item)) = best {
+        item.is_preferred = true;
+    }
+}
+
+fn feature_without_tasks(feature: &Feature) -> WorkItem {
+    let item = if feature.has_unreadable_tasks {
+        WorkItem::unread(&feature.name, "its tasks.md cannot be read")
+    } else {
+        WorkItem::new(&feature.name, "", WorkState::Todo).noted("has no tasks yet", None)
+    };
+    match &feature.latest_document {
+        Some(document) => item.at(WorkLocation::line(&**document, 1)),
+        None => item.at(WorkLocation::directory(&feature.path)),
+    }
 }
 
 /// An archived feature claims nothing. It is listed so that bringing it back does not make its tasks new.
@@ -67,10 +99,13 @@ fn archived_features(specs: &SpecFolder, files: &dyn Files, numbering: TaskNumbe
 fn feature_item(feature: &str, list: &TaskList, is_compared: bool) -> WorkItem {
     let outline = TaskOutline::new(list);
     let parents_are_headings = uses_parents_as_headings(&outline);
+    let path: Arc<Path> = list.source.path().into();
     let mut parts = Vec::with_capacity(list.tasks.len());
     for task in &list.tasks {
         let is_waived = list.is_waived(task);
         let mut item = WorkItem::new(list.id(task), list.text(task), task_state(list, task, is_waived));
+        let line = list.source.line_of(task.checkbox_span.start);
+        item.location = Some(WorkLocation::line(Arc::clone(&path), line));
         item.is_counted = !(parents_are_headings && outline.is_parent(task));
         if is_compared && task.is_done() {
             let body: Vec<&str> = list.body(task).collect();
@@ -91,11 +126,33 @@ fn feature_item(feature: &str, list: &TaskList, is_compared: bool) -> WorkItem {
         parts.extend(ticked_without_id(feature, list));
     }
 
-    let mut item = WorkItem::with_parts(feature, "", parts);
+    let mut item = WorkItem::with_parts(feature, "", parts).at(WorkLocation::line(path, 1));
     if !list.tasks.is_empty() && DoneCount::new(&item.parts).total == 0 {
         item.state = WorkState::Dropped;
     }
+    if list.source.text().trim().is_empty() {
+        return item.noted("has no tasks yet", None);
+    }
+    if !item.has_open_part()
+        && let Some(cause) = why_unread(list)
+    {
+        item.state = WorkState::Unread;
+        return item.noted(cause, None);
+    }
     item
+}
+
+/// Says why the file may hold tasks that were not read.
+fn why_unread(list: &TaskList) -> Option<&'static str> {
+    if list.has_conflict {
+        Some("its tasks.md has a merge conflict")
+    } else if list.hiding_block.is_some() {
+        Some("a fence or comment in its tasks.md never closes")
+    } else if list.tasks.is_empty() {
+        Some("no task with a box and an id was found")
+    } else {
+        None
+    }
 }
 
 /// Returns whether the file ticks no parent, not even one whose subtasks are all done.

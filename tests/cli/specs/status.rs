@@ -25,7 +25,7 @@ fn waived_and_open_optional_tasks_count_in_neither_figure() {
         "- [ ] ~~T001 Take cash~~\n- [ ] T002 Take a card\n",
     );
     sandbox.write("specs/archive/000-old/tasks.md", "- [ ] T001 Old\n");
-    assert_eq!(figures(&sandbox), json!([2, 3, "T002"]));
+    assert_eq!(figures(&sandbox), json!([2, 3, null]));
     let items = sandbox.json("status").report()["items"].clone();
     let states: Value = items
         .as_array()
@@ -50,7 +50,7 @@ fn parents_that_only_serve_as_headings_are_not_counted() {
     let ticked = tasks.replace("[ ] 1.", "[x] 1.");
     assert_eq!(
         figures(sandbox.write(".kiro/specs/map/tasks.md", ticked)),
-        json!([2, 4, "2"])
+        json!([2, 4, "2.2"])
     );
 }
 

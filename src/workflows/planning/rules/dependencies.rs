@@ -93,6 +93,16 @@ pub fn check(tree: &PlanningTree, phase: &Phase) -> Vec<Finding> {
     findings
 }
 
+/// Returns the lowest plan that is still to run and waits for no other or, if they all wait, the lowest of all.
+pub fn first_ready_plan(tree: &PlanningTree, phase: &Phase) -> Option<PlanNumber> {
+    let lowest = phase.pairing.unsummarised().next()?;
+    let resolver = DependencyResolver::new(tree, phase);
+    let is_pending = |dependency: &PlanDependency| matches!(resolver.resolve(dependency), DependencyTarget::Pending(_));
+    let mut plans = phase.pairing.unsummarised();
+    let ready = plans.find(|plan| !dependencies_of(plan).iter().any(is_pending));
+    Some(ready.unwrap_or(lowest).number)
+}
+
 fn dependencies_of(plan: &PlanFile) -> Vec<PlanDependency<'_>> {
     let Some(field) = plan.document.frontmatter().field("depends_on") else {
         return Vec::new();

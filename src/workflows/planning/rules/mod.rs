@@ -4,7 +4,7 @@ pub mod collisions;
 pub mod config;
 pub mod consistency;
 
-mod dependencies;
+pub mod dependencies;
 pub mod frontmatter;
 mod handoff;
 pub mod hooks;

@@ -48,7 +48,12 @@ impl Workflow for Kiro {
     }
 
     fn items(&self, context: &TargetContext, pair: Option<RevisionPair<Self>>) -> WorkList {
-        items::list(&self.0, context.path, TaskNumbering::Kiro, pair.map(|pair| pair.files))
+        let compared_files = pair.map(|pair| pair.files);
+        let mut list = items::list(&self.0, context.path, TaskNumbering::Kiro, compared_files);
+        if compared_files.is_none() {
+            list.prefer_last_committed(context.path);
+        }
+        list
     }
 }
 

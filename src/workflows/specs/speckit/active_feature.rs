@@ -1,6 +1,6 @@
 //! Checks `.specify/feature.json`, which names the feature that is being worked on.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::HOME;
 use crate::disk::{Files, ReadError};
@@ -20,6 +20,13 @@ pub static ACTIVE_FEATURE_MISSING: Rule = Rule {
     bad: "{\"feature_directory\": \"specs/002-refunds\"}    (only specs/001-seats exists)",
     good: "{\"feature_directory\": \"specs/001-seats\"}",
 };
+
+/// Returns the directory that the file names, whether or not it exists.
+pub fn directory(files: &dyn Files, project: &Path) -> Option<PathBuf> {
+    let source = files.source(&project.join(HOME).join("feature.json")).ok()?;
+    let written = Object::parse(source.text()).ok()?.get("feature_directory")?.text()?;
+    Some(project.join(written.replace('\\', "/")))
+}
 
 pub fn check(files: &dyn Files, project: &Path) -> Option<Finding> {
     let path = project.join(HOME).join("feature.json");

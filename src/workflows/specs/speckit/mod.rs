@@ -7,7 +7,7 @@ mod form;
 mod numbers;
 pub mod spec;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::feature::{FeatureFiles, SpecFolder};
 use super::task::{TaskList, TaskNumbering};
@@ -33,6 +33,8 @@ pub struct SpecKit {
     specs: SpecFolder,
     /// This says what is wrong with `.specify/feature.json`.
     active_feature_finding: Option<Finding>,
+    /// That file names this directory.
+    active_directory: Option<PathBuf>,
     /// Archived features count too.
     highest_number: Option<FeatureNumber>,
 }
@@ -93,6 +95,7 @@ impl Workflow for SpecKit {
         Ok(Some(Self {
             specs,
             active_feature_finding,
+            active_directory: project.and_then(|project| active_feature::directory(files, project)),
             highest_number,
         }))
     }
@@ -106,7 +109,9 @@ impl Workflow for SpecKit {
 
     fn items(&self, context: &TargetContext, pair: Option<RevisionPair<Self>>) -> WorkList {
         let compared_files = pair.map(|pair| pair.files);
-        items::list(&self.specs, context.path, TaskNumbering::SpecKit, compared_files)
+        let mut list = items::list(&self.specs, context.path, TaskNumbering::SpecKit, compared_files);
+        items::prefer_active_or_newest(&mut list, &self.specs, self.active_directory.as_deref());
+        list
     }
 
     fn compare(&self, _fork: Option<&Self>, base: &Base, _context: &TargetContext) -> Result<Vec<Finding>, BaseError> {

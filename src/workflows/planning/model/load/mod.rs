@@ -112,14 +112,15 @@ impl Planning {
         }
     }
 
-    /// The trees whose phases can be checked: each workstream, and the root unless workstreams have taken its place.
+    /// Lists each workstream, and the root unless workstreams have taken its place.
+    pub fn used_trees(&self) -> impl Iterator<Item = &PlanningTree> {
+        let root = self.root_is_used().then_some(&self.root);
+        root.into_iter().chain(&self.workstreams)
+    }
+
+    /// Lists those of the used trees whose phases can be checked.
     pub fn trees(&self) -> impl Iterator<Item = &PlanningTree> {
-        let used = self
-            .root_is_used()
-            .then_some(&self.root)
-            .into_iter()
-            .chain(&self.workstreams);
-        used.filter(|tree| tree.unsupported_ids.is_none())
+        self.used_trees().filter(|tree| tree.unsupported_ids.is_none())
     }
 
     /// The phase directories of the root and of every workstream.

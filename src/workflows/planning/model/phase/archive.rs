@@ -100,6 +100,16 @@ impl MilestoneArchive {
             || ids.iter().any(|id| self.listed().contains_key(id))
     }
 
+    /// Tells whether the directory of a phase with this id and about this name is archived. Its name may have drifted
+    /// from the one that the archived roadmap gives.
+    pub fn holds(&self, id: &PhaseId, slug: &Slug) -> bool {
+        let start = self.directories.partition_point(|directory| directory.name.id < *id);
+        let mut with_id = self.directories[start..]
+            .iter()
+            .take_while(|directory| directory.name.id == *id);
+        with_id.any(|directory| directory.name.slug.resembles(slug) || self.lists(id, slug))
+    }
+
     /// Tells whether an archived roadmap gives this number to a phase of about this name.
     pub fn lists(&self, id: &PhaseId, slug: &Slug) -> bool {
         let names = self.listed().get(id).into_iter().flatten();

@@ -1,0 +1,220 @@
+//! The live phases of one tree as work items, and which of them comes next.
+//!
+//! The summaries show how far a phase is, whatever STATE.md says.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::model::{
+    Completion, EntryLine, Phase, PhaseDocument, PhaseId, PhaseProgress, PlanNumber, PlanningTree, ReportedOutcome,
+    verification,
+};
+use super::rules::dependencies::first_ready_plan;
+use crate::text::words;
+use crate::work::{WorkItem, WorkLocation, WorkState};
+
+/// `prefix` goes before the name of each phase, as `api: ` does for a workstream.
+pub fn items(tree: &PlanningTree, prefix: &str) -> Vec<WorkItem> {
+    let mut items: Vec<WorkItem> = live_phases(tree).iter().map(|phase| phase.item(prefix)).collect();
+    // A phase that later work has passed is often left open for good.
+    let has_finished_plan = |phase: &WorkItem| phase.parts.iter().any(|plan| plan.state == WorkState::Done);
+    let latest = items.iter().rposition(has_finished_plan).unwrap_or(0);
+    let next = (latest..items.len())
+        .chain(0..latest)
+        .find(|&index| items[index].is_open());
+    if let Some(next) = next {
+        items[next].is_preferred = true;
+    }
+    items
+}
+
+/// A live phase has lines in the roadmap, a directory, or both.
+struct LivePhase<'a> {
+    tree: &'a PlanningTree,
+    id: &'a PhaseId,
+    lines: Vec<&'a EntryLine>,
+    on_disk: Option<&'a Phase>,
+}
+
+fn live_phases(tree: &PlanningTree) -> Vec<LivePhase<'_>> {
+    let mut phases = Vec::new();
+    let mut add = |id, lines, on_disk| {
+        phases.push(LivePhase {
+            tree,
+            id,
+            lines,
+            on_disk,
+        })
+    };
+    for entry in tree.roadmap.iter().flat_map(|roadmap| roadmap.live()) {
+        let id = &entry.id;
+        let lines = entry.lines.iter().map(Arc::as_ref);
+        let mut directories: Vec<&Phase> = tree.phases_with(id).iter().collect();
+        // Kata moves a finished phase to completed/ long before its milestone ships.
+        directories.retain(|phase| phase.live_entry().is_some());
+        if directories.len() <= 1 {
+            add(id, lines.collect(), directories.pop());
+            continue;
+        }
+        // Phases that share a number share an entry too, and each has the lines that bear its name.
+        for phase in directories {
+            let own_lines = lines.clone().filter(|line| line.slug == phase.slug).collect();
+            add(id, own_lines, Some(phase));
+        }
+    }
+    for phase in tree.live() {
+        if phase.live_entry().is_none() && !phase.id.is_backlog() {
+            add(&phase.id, Vec::new(), Some(phase));
+        }
+    }
+    phases.sort_by_key(|phase| phase.id);
+    phases
+}
+
+impl LivePhase<'_> {
+    fn item(&self, prefix: &str) -> WorkItem {
+        let name = self.name();
+        let description = format!("{prefix}phase {} {name}", self.id).trim_end().to_owned();
+        let mut plans = self.written_plans(&description);
+        plans.extend(self.unwritten_plans(&description));
+        let mut item = WorkItem::with_parts(self.id.to_string(), format!("{prefix}{name}"), plans);
+        item.state = self.overriding_state(!item.parts.is_empty()).unwrap_or(item.state);
+        item.description = Some(description);
+        item.location = match self.lines.first() {
+            Some(line) => self.in_roadmap(line.line),
+            None => self
+                .on_disk
+                .map(|phase| WorkLocation::directory(&phase.directory().path)),
+        };
+        if item.state == WorkState::Done && self.on_disk.is_some_and(|phase| self.tree.has_unreadable_in(phase)) {
+            item.state = WorkState::Unread;
+            return item.noted("one of its files cannot be read", None);
+        }
+        match self.blocking_file() {
+            Some(file) => item.noted(why_held(file), Some(status_location(file))),
+            None if item.parts.is_empty() && item.state == WorkState::Todo => item.noted("has no plan yet", None),
+            None if item.parts.is_empty() => item.noted("has summaries, but is open on the roadmap", None),
+            None => item,
+        }
+    }
+
+    fn written_plans(&self, phase_description: &str) -> Vec<WorkItem> {
+        let Some(phase) = self.on_disk else { return Vec::new() };
+        let ready = first_ready_plan(self.tree, phase);
+        let mut items = Vec::new();
+        for plan in &phase.pairing.plans {
+            let file = &plan.file;
+            let mut item = WorkItem::new(file.number.to_string(), "", WorkState::done_if(plan.has_summary));
+            item.location = Some(WorkLocation::line(&*file.document.path, 1));
+            // `19-PLAN.md` bears the number of its phase.
+            item.description = Some(if file.is_for_phase {
+                phase_description.to_owned()
+            } else {
+                format!("{phase_description}, plan {}", file.number)
+            });
+            if ready == Some(file.number) {
+                item.is_preferred = true;
+                if phase
+                    .pairing
+                    .stopped
+                    .iter()
+                    .any(|summary| summary.number == file.number)
+                {
+                    item = item.noted("stopped before its end", None);
+                }
+            }
+            items.push(item);
+        }
+        items
+    }
+
+    /// Lists the open plans that the roadmap adds to the written ones of a phase that it has not ticked.
+    fn unwritten_plans(&self, phase_description: &str) -> Vec<WorkItem> {
+        let (Some(phase), Some(roadmap)) = (self.on_disk, &self.tree.roadmap) else {
+            return Vec::new();
+        };
+        let pairing = &phase.pairing;
+        let is_ticked = self.stated_progress().is_some_and(PhaseProgress::is_finished);
+        if is_ticked || pairing.plans.is_empty() || pairing.files().any(|file| file.is_for_phase) {
+            return Vec::new();
+        }
+        let mut seen: HashSet<PlanNumber> = pairing.files().map(|file| file.number).collect();
+        let mut items = Vec::new();
+        for plan in self.lines.iter().flat_map(|line| &line.plans) {
+            if seen.insert(plan.number) && !plan.is_ticked && !plan.is_struck {
+                let mut item = WorkItem::new(plan.number.to_string(), "", WorkState::Todo);
+                item.location = self.in_roadmap(roadmap.source.line_of(plan.span.start));
+                item.description = Some(format!("{phase_description}, plan {}", plan.number));
+                items.push(item.noted("is not written yet", None));
+            }
+        }
+        items
+    }
+
+    fn in_roadmap(&self, line: usize) -> Option<WorkLocation> {
+        Some(WorkLocation::line(self.tree.roadmap.as_ref()?.source.path(), line))
+    }
+
+    fn name(&self) -> &str {
+        if let Some(line) = self.lines.iter().find(|line| !line.name.is_empty()) {
+            return &line.name;
+        }
+        let number_and_slug = self.on_disk.and_then(|phase| phase.directory().name.split_once('-'));
+        number_and_slug.map_or("", |(_, slug)| slug)
+    }
+
+    /// Returns the file that keeps the phase open although every plan has run.
+    fn blocking_file(&self) -> Option<&PhaseDocument> {
+        match self.on_disk?.completion() {
+            Completion::LeftOpenBy(file) => Some(file),
+            _ => None,
+        }
+    }
+
+    fn stated_progress(&self) -> Option<PhaseProgress> {
+        let on_roadmap = self.lines.iter().filter_map(|line| line.progress()).max();
+        on_roadmap.or_else(|| self.on_disk?.directory().folder.progress())
+    }
+
+    /// Numbers restart, so the archive must know the phase by its name too.
+    fn is_archived(&self) -> bool {
+        let archive = &self.tree.archive;
+        self.lines.iter().any(|line| archive.holds(self.id, &line.slug))
+    }
+
+    /// Returns the phase's state where it does not follow from its plans alone.
+    fn overriding_state(&self, has_plans: bool) -> Option<WorkState> {
+        let has_only_summaries = !has_plans && self.on_disk.is_some_and(|phase| phase.pairing.has_summary());
+        match self.stated_progress() {
+            Some(PhaseProgress::Dropped) => Some(WorkState::Dropped),
+            // With no plan the roadmap is the only evidence: the work was done by hand, or its files were archived.
+            Some(PhaseProgress::Done) if !has_plans => Some(WorkState::Done),
+            Some(PhaseProgress::Done) => None,
+            _ if !has_plans && self.is_archived() => Some(WorkState::Done),
+            None if has_only_summaries => Some(WorkState::Done),
+            _ if has_only_summaries || self.blocking_file().is_some() => Some(WorkState::Active),
+            _ => None,
+        }
+    }
+}
+
+/// Says in what way a report keeps its phase open.
+fn why_held(report: &PhaseDocument) -> &'static str {
+    let status = report.declared_status().map(|status| status.value);
+    let status = status.as_ref().or(report.body.statuses.first());
+    match verification::outcome(report) {
+        ReportedOutcome::Gaps => "has gaps to close",
+        ReportedOutcome::Stopped => "has failed or is blocked",
+        _ if status.is_some_and(|status| words::says(status, &["human", "checkpoint"])) => "awaits a person",
+        _ if words::strip_suffix(&report.name, "UAT.md").is_some() => "awaits a person",
+        _ => "is left open by a report",
+    }
+}
+
+fn status_location(report: &PhaseDocument) -> WorkLocation {
+    let line = match (&report.head, report.declared_status()) {
+        (Some(head), Some(status)) => head.line_of(status.span.start),
+        _ => 1,
+    };
+    WorkLocation::line(&*report.path, line)
+}
