@@ -11,7 +11,7 @@ use super::search::Search;
 use super::target::CheckTarget;
 use crate::disk::Disk;
 use crate::policy::{Policy, baseline};
-use crate::repair::{Proposal, WriteScope};
+use crate::repair::{Grade, Proposal, WriteScope};
 use crate::report::{Failure, Rule};
 
 /// Gathers the repairs of all targets, and writes nothing. A target that cannot be repaired gives a refusal, and does
@@ -20,6 +20,7 @@ pub fn propose(
     request: &Request,
     policy: &Policy,
     rules: &[&'static Rule],
+    grade: Grade,
 ) -> Result<(Proposal, Vec<Failure>), Failure> {
     let searched = searched_paths(request, policy.project())?;
     let targets = Search::new(request.workflows, policy).run(&searched).targets;
@@ -27,7 +28,7 @@ pub fn propose(
     baseline::read(policy.project())?;
     let proposals: Vec<_> = targets
         .par_iter()
-        .map(|target| propose_one(target, request, policy, rules))
+        .map(|target| propose_one(target, request, policy, rules, grade))
         .collect();
     let mut combined = Proposal::default();
     let mut refusals = Vec::new();
@@ -42,6 +43,7 @@ pub fn propose(
                 combined.repair.append(proposal.repair);
                 combined.changes.extend(proposal.changes);
                 combined.held_back.extend(proposal.held_back);
+                combined.evidence.extend(proposal.evidence);
             }
         }
     }
@@ -54,6 +56,7 @@ fn propose_one(
     request: &Request,
     policy: &Policy,
     rules: &[&'static Rule],
+    grade: Grade,
 ) -> Result<(Proposal, Vec<PathBuf>), Failure> {
     let project = policy.project();
     // What another checkout has turned off or excluded is not ours to repair.
@@ -66,7 +69,7 @@ fn propose_one(
         ..failure
     })?;
     let checkout_policy = checkout_policy.filter(Policy::has_file);
-    let scope = WriteScope::new(request.paths, policy);
+    let scope = WriteScope::new(request.paths, policy).up_to(grade);
     let context = request.context(target, checkout_policy.as_ref().unwrap_or(policy));
     let proposal = match &checkout_policy {
         Some(checkout_policy) => {

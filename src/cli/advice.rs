@@ -38,8 +38,12 @@ pub fn directory_flag(directory: &Path, project: &Project) -> String {
     format!("-C {}", quoted(directory, project))
 }
 
-/// Adds `--yes` to a command that would ask, since an agent has no terminal to answer on.
+/// Adds `--yes` to a command that would ask, since an agent has no terminal to answer on. A likely repair is a
+/// person's to accept, so its command is left out.
 pub fn add_consent(finding: &mut Finding) {
+    if finding.advice.call().is_some_and(|call| call.is_likely) {
+        finding.withdraw_fix();
+    }
     let Some(mention) = &mut finding.advice.mention else {
         return;
     };

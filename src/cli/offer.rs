@@ -87,7 +87,7 @@ impl Offer {
         let consent = match mode {
             WriteMode::Preview => Consent::NotAsked,
             WriteMode::Write | WriteMode::WriteWithoutDiff => Consent::Given,
-            WriteMode::Ask { summary, question } if io::stdin().is_terminal() && io::stderr().is_terminal() => {
+            WriteMode::Ask { summary, question } if can_ask() => {
                 unshown_diff.clear();
                 render::prompt(&summary, &diff, &question);
                 read_answer()
@@ -102,6 +102,10 @@ impl Offer {
             refusal: refusal_for(consent),
         }
     }
+}
+
+pub fn can_ask() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
 /// Anything but yes declines.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::{Base, Loss};
 use crate::disk::{Disk, Files};
-use crate::git::{BaseError, Revision};
+use crate::git::{self, BaseError, Revision};
 use crate::policy::{Policy, ProfileChoice};
 use crate::repair::{self, Fix, Proposal, WriteScope};
 use crate::report::{Failure, Finding, Rule, Threshold};
@@ -69,24 +69,29 @@ pub trait Workflow: Sized + Send + Sync {
         context.path.to_owned()
     }
 
-    /// Plans every repair that the policy and the scope allow. By default these are the sure fixes of its findings.
+    /// Plans every repair that the policy and the scope allow. By default these are the fixes of its findings.
     fn propose(&self, context: &TargetContext, policy: &Policy, scope: &WriteScope) -> Result<Proposal, Failure> {
         let proposal = repair::propose(
             &self.home(context),
             scope,
             self,
             |files| Self::load(files, context).ok().flatten(),
-            |model| sure_fixes(policy.screen(model.check()).kept),
+            |model| fixes_of(policy.screen(model.check()).kept),
         );
         proposal.map_err(|error| Failure::of_repair(&error, policy.project()))
     }
 }
 
-fn sure_fixes(findings: Vec<Finding>) -> Vec<(&'static str, Fix)> {
-    let fixable = findings.into_iter().filter(Finding::is_fixable);
-    fixable
-        .filter_map(|finding| Some((finding.rule.id, *finding.fix?)))
-        .collect()
+fn fixes_of(findings: Vec<Finding>) -> Vec<(&'static str, Fix)> {
+    let mut fixes = Vec::new();
+    for finding in findings {
+        if let Some(fix) = finding.fix
+            && git::can_restore_deletions(&fix)
+        {
+            fixes.push((finding.rule.id, *fix));
+        }
+    }
+    fixes
 }
 
 /// What a model is told when its items are to be compared with those of another revision.

@@ -19,4 +19,4 @@ pub use paths::{
 };
 pub use program::GitError;
 pub use revision::Revision;
-pub use unsaved::unsaved_work;
+pub use unsaved::{can_restore_deletions, unsaved_work};

@@ -1,11 +1,36 @@
-//! Finds work of the user's that the commit of a repair would take in.
+//! Finds work of the user's that the commit of a repair would take in, or that a repair would delete.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::commit::{LIST_STAGED, LIST_UNSTAGED, covering};
-use super::program::{GitError, command, input_file, listed_paths, output, path_list, path_of, run};
+use super::program::{GitError, command, input_file, listed_paths, output, output_text, path_list, path_of, run};
+use crate::disk::Source;
 use crate::repair::journal::Changes;
+use crate::repair::{FileFix, Fix};
+
+/// Tells whether `HEAD` holds the text of each file that the fix deletes.
+pub fn can_restore_deletions(fix: &Fix) -> bool {
+    fix.files.iter().all(|file| match file {
+        FileFix::Delete(source) => is_committed(source),
+        _ => true,
+    })
+}
+
+fn is_committed(source: &Source) -> bool {
+    let (Some(directory), Some(name)) = (source.path().parent(), source.path().file_name()) else {
+        return false;
+    };
+    let object = format!("HEAD:./{}", name.display());
+    let Ok(committed) = output_text(directory, &["cat-file", "blob", &object]) else {
+        return false;
+    };
+    // Git may store other line endings than the checkout has.
+    committed
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .eq(source.text().lines())
+}
 
 /// Returns a file at or below `paths` that is staged, or differs from `HEAD` by more than the applied `changes`.
 ///

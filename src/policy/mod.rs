@@ -9,7 +9,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use crate::disk::Project;
-use crate::repair::{Exclusions, protection};
+use crate::git;
+use crate::repair::{Exclusions, Grade, protection};
 use crate::report::{Failure, Finding, Rule, Severity, Threshold};
 
 use config::{Config, Level};
@@ -126,6 +127,15 @@ impl Policy {
 
     /// Takes the fix from each finding whose files no command writes, so that `fixable` and the advice stay true.
     pub fn withdraw_forbidden_fixes(&self, findings: &mut [Finding], home: &Path) {
+        // Nobody reads a diff in a hook of `git commit`, so no likely fix is advised there.
+        let is_in_hook = git::is_within_a_commit();
+        for finding in findings.iter_mut() {
+            if let Some(fix) = &finding.fix
+                && ((is_in_hook && fix.grade == Grade::Likely) || !git::can_restore_deletions(fix))
+            {
+                finding.withdraw_fix();
+            }
+        }
         // The findings of one file mostly stand together, and each verdict asks the file system.
         for of_same_files in findings.chunk_by_mut(|a, b| a.fixed_files().eq(b.fixed_files())) {
             let is_protected = |file| protection(file, home, self).is_some();

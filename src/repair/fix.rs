@@ -10,6 +10,8 @@ use crate::disk::Source;
 #[derive(Clone, Debug)]
 pub struct Fix {
     pub grade: Grade,
+    /// A likely fix says here what speaks for it, for the person who is asked.
+    pub evidence: Option<String>,
     pub files: Vec<FileFix>,
 }
 
@@ -17,27 +19,36 @@ impl Fix {
     pub fn sure(files: Vec<FileFix>) -> Self {
         Self {
             grade: Grade::Sure,
+            evidence: None,
+            files,
+        }
+    }
+
+    /// Fixes that rest on the same facts should give the same `evidence`, which is then shown once.
+    pub fn likely(evidence: impl Into<String>, files: Vec<FileFix>) -> Self {
+        Self {
+            grade: Grade::Likely,
+            evidence: Some(evidence.into()),
             files,
         }
     }
 }
 
-/// How far a fix can be trusted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How far a fix can be trusted. The greater grade is the more doubtful.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Grade {
     /// It is the only right repair, so it may be made unattended.
     Sure,
     /// The evidence points to it, but a person should look first.
-    #[expect(dead_code, reason = "no rule gives this grade")]
     Likely,
 }
 
 /// What a fix does to one file. A fix moves a file by creating it in one place and deleting it in the other.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(test), expect(dead_code, reason = "no rule creates or deletes a file"))]
 pub enum FileFix {
     /// The edits may add and remove lines.
     Edit(Arc<Source>, Vec<Edit>),
+    #[cfg_attr(not(test), expect(dead_code, reason = "no rule creates a file"))]
     Create(PathBuf, Vec<u8>),
     Delete(Arc<Source>),
     /// The fixes of this file depend on each other, so its workflow writes it anew from all of them.

@@ -1,11 +1,11 @@
 //! The repair loop, which makes fixes in memory and checks again until none is left.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use similar::TextDiff;
 
-use super::fix::{FileFix, Fix};
+use super::fix::{FileFix, Fix, Grade};
 use super::overlay::Overlay;
 use super::rewrite::{Refusal, RepairError, Rewrite};
 use super::scope::{OffLimits, WriteScope};
@@ -13,7 +13,7 @@ use super::write::Repair;
 use crate::disk::Files;
 
 /// Each round can uncover a finding that the last round's hid. There are fewer such rules than this.
-const MAX_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 16;
 
 /// A repair that is not written yet, with what a report says about it.
 #[derive(Default)]
@@ -23,6 +23,8 @@ pub struct Proposal {
     pub changes: Vec<ChangedLine>,
     /// The files that have a fix, but may not be written.
     pub held_back: BTreeMap<PathBuf, OffLimits>,
+    /// What speaks for each likely fix, with the file that it changes.
+    pub evidence: BTreeSet<(PathBuf, String)>,
 }
 
 /// One place that a repair changes, and the rule that asked for it.
@@ -48,9 +50,19 @@ pub fn propose<M>(
     let mut repaired = None;
     for _ in 0..MAX_ROUNDS {
         let mut fixes = find_fixes(repaired.as_ref().unwrap_or(model));
+        fixes.retain(|(_, fix)| scope.allows(fix.grade));
         hold_back(&mut fixes, home, scope, &mut proposal.held_back);
         if fixes.is_empty() {
             break;
+        }
+        // Sure fixes go first, so that the result is the same whether the grades are accepted together or in turn.
+        if fixes.iter().any(|(_, fix)| fix.grade == Grade::Sure) {
+            fixes.retain(|(_, fix)| fix.grade == Grade::Sure);
+        }
+        for (_, fix) in &fixes {
+            if let (Some(evidence), Some(file)) = (&fix.evidence, fix.files.first()) {
+                proposal.evidence.insert((file.path().to_owned(), evidence.clone()));
+            }
         }
         for (path, mut file) in by_file(fixes) {
             if let Some(earlier) = overlay.get(&path) {

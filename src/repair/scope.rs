@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::fix::Grade;
 use super::rewrite::real_path;
 use crate::disk::Project;
 use crate::disk::archives::is_put_away;
@@ -24,11 +25,12 @@ pub trait Exclusions {
     fn excludes(&self, path: &Path) -> bool;
 }
 
-/// The files that one run may write.
+/// The files that one run may write, and the fixes that it may make.
 pub struct WriteScope<'a> {
     /// The paths that the user named, with links resolved.
     named: Vec<PathBuf>,
     exclusions: Vec<&'a dyn Exclusions>,
+    most_doubtful: Grade,
 }
 
 impl<'a> WriteScope<'a> {
@@ -38,7 +40,18 @@ impl<'a> WriteScope<'a> {
         Self {
             named,
             exclusions: vec![exclusions],
+            most_doubtful: Grade::Sure,
         }
+    }
+
+    /// Allows the fixes of this grade as well as the sure ones.
+    pub fn up_to(mut self, grade: Grade) -> Self {
+        self.most_doubtful = grade;
+        self
+    }
+
+    pub fn allows(&self, grade: Grade) -> bool {
+        grade <= self.most_doubtful
     }
 
     /// Also leaves alone what another checkout excludes.

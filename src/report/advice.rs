@@ -44,6 +44,7 @@ impl Advice {
             command,
             directory: None,
             path: None,
+            is_likely: false,
             says_yes: false,
         };
         self.mention = Some(Box::new(CommandMention {
@@ -104,6 +105,8 @@ pub struct CommandCall {
     pub directory: Option<String>,
     /// What to repair, in place of the command's default.
     pub path: Option<String>,
+    /// The repair is a likely one, which takes `--likely`.
+    pub is_likely: bool,
     pub says_yes: bool,
 }
 
@@ -124,6 +127,9 @@ impl fmt::Display for CommandCall {
                 None => words.push("board --write"),
             },
             OwnCommand::Review => words.push("review"),
+        }
+        if self.is_likely {
+            words.push("--likely");
         }
         if self.says_yes {
             words.push("--yes");

@@ -13,6 +13,7 @@ use crate::disk::Source;
 use crate::repair::{Edit, FileFix, Fix, Grade};
 
 pub(super) const FIXABLE: &str = "fixable";
+const FIXABLE_LIKELY: &str = "fixable_likely";
 
 /// One fault at one place, with what to do about it.
 #[derive(Clone, Debug)]
@@ -61,7 +62,7 @@ pub struct List {
 pub struct ListMembership {
     pub list: &'static List,
     pub path: PathBuf,
-    /// The finding is the folded list, and some of its members have no sure fix.
+    /// The finding is the folded list, and some of its members have no fix.
     pub(super) lacks_fixes: bool,
 }
 
@@ -140,6 +141,9 @@ impl Finding {
                 *value = self.is_fixable().into();
             }
         }
+        if self.fix_grade() == Some(Grade::Likely) {
+            keys.push((FIXABLE_LIKELY, true.into()));
+        }
         keys
     }
 
@@ -156,8 +160,12 @@ impl Finding {
 
     /// Attaches a fix, and says in the advice that `command` makes it.
     pub fn with_fix(mut self, command: OwnCommand, fix: Fix) -> Self {
+        self.advice.mention("; ", command, " does this");
+        if let Some(mention) = &mut self.advice.mention {
+            mention.call.is_likely = fix.grade == Grade::Likely;
+        }
         self.fix = Some(Box::new(fix));
-        self.mentioning("; ", command, " does this").reporting_fixable()
+        self.reporting_fixable()
     }
 
     /// Attaches a sure fix that edits one file. With no edits, the finding stays as it is.
@@ -174,9 +182,17 @@ impl Finding {
         self.advice.mention = None;
     }
 
+    /// Returns the grade of repair that puts the whole finding right, if any does.
+    pub fn fix_grade(&self) -> Option<Grade> {
+        if matches!(&self.membership, Some(membership) if membership.lacks_fixes) {
+            return None;
+        }
+        Some(self.fix.as_ref()?.grade)
+    }
+
+    /// Tells whether it has a sure fix.
     pub fn is_fixable(&self) -> bool {
-        let lacks_fixes = matches!(&self.membership, Some(membership) if membership.lacks_fixes);
-        !lacks_fixes && self.fix.as_ref().is_some_and(|fix| fix.grade == Grade::Sure)
+        self.fix_grade() == Some(Grade::Sure)
     }
 
     /// Returns the files that its fix writes.
@@ -220,6 +236,12 @@ impl AsMut<Finding> for Finding {
     fn as_mut(&mut self) -> &mut Finding {
         self
     }
+}
+
+/// Returns how many of the findings take a repair of this grade.
+pub fn count_fixable<'a>(findings: impl IntoIterator<Item = &'a Finding>, grade: Grade) -> usize {
+    let grades = findings.into_iter().map(Finding::fix_grade);
+    grades.filter(|found| *found == Some(grade)).count()
 }
 
 /// Returns errors, then warnings, then info, each in the report's own order.

@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::advice::Advice;
 use super::finding::{FIXABLE, Finding, List};
 use super::text::{LISTED, agree, listed};
+use crate::repair::Grade;
 
 /// A list shows this many of its members' places. Its plural key names them all.
 const MOST_RELATED: usize = 5;
@@ -100,7 +101,10 @@ fn join_list(mut members: Vec<Finding>) -> Finding {
         ..members[0].clone()
     }
     .with(list.plural, names);
-    if !members.iter().all(Finding::is_fixable)
+    if let Some(likely) = members.iter().find(|member| member.fix_grade() == Some(Grade::Likely)) {
+        joined.fix.clone_from(&likely.fix);
+    }
+    if members.iter().any(|member| member.fix.is_none())
         && let Some(membership) = &mut joined.membership
     {
         membership.lacks_fixes = true;
@@ -119,8 +123,13 @@ fn join_list(mut members: Vec<Finding>) -> Finding {
 
 /// Ends the advice with the members' command. If that repairs only some of them, the advice says which.
 fn list_advice(list: &List, members: &[Finding], text: String) -> Advice {
-    let fixable: Vec<&Finding> = members.iter().filter(|member| member.is_fixable()).collect();
-    let mut mention = fixable.first().copied().unwrap_or(&members[0]).advice.mention.clone();
+    let mut fixable: Vec<&Finding> = members.iter().filter(|member| member.fix.is_some()).collect();
+    if fixable.len() < members.len() && fixable.iter().any(|member| member.is_fixable()) {
+        fixable.retain(|member| member.is_fixable());
+    }
+    // The command for a likely fix makes the sure ones too.
+    let most_doubtful = fixable.iter().copied().min_by_key(|member| Reverse(member.fix_grade()));
+    let mut mention = most_doubtful.unwrap_or(&members[0]).advice.mention.clone();
     if let Some(mention) = &mut mention
         && !fixable.is_empty()
         && fixable.len() < members.len()

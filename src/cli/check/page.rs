@@ -9,9 +9,9 @@ use crate::cli::session::Session;
 use crate::policy::baseline;
 use crate::process::shell;
 use crate::render::width;
-use crate::repair::WriteScope;
+use crate::repair::{Grade, WriteScope};
 use crate::report::text::{FindingsLayout, Page, PageLine, PageTable, Tone, agree, counted, tally};
-use crate::report::{Finding, Severity};
+use crate::report::{Finding, Severity, count_fixable};
 
 /// With more targets than this, the clean ones fold into a count.
 const CLEAN_TARGETS_LISTED: usize = 12;
@@ -179,10 +179,13 @@ fn verdict(sections: &[CheckSection], targets: usize, fix_command: &str) -> Page
     } else {
         PageLine::new(Tone::Good, "CHECK PASSED")
     };
-    let fixable = findings().filter(|finding| finding.is_fixable()).count();
-    if fixable > 0 {
-        summary += &format!("; `{fix_command}` can repair {fixable}");
-    }
+    let sure = count_fixable(findings(), Grade::Sure);
+    summary += &match (sure, count_fixable(findings(), Grade::Likely)) {
+        (0, 0) => String::new(),
+        (_, 0) => format!("; `{fix_command}` can repair {sure}"),
+        (0, likely) => format!("; `{fix_command} --likely` can repair {likely}"),
+        (_, likely) => format!("; `{fix_command}` can repair {sure}, and {likely} more with `--likely`"),
+    };
     verdict.then(Tone::Plain, summary)
 }
 

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::check::{CHECKS, HealthCheck};
 use super::model::{Decision, Flavor, Planning, Profile, WorkflowAction};
 
+use crate::repair::Grade;
 use crate::report::text::{FindingsLayout, PageLine, Tone, counted, shortened};
 use crate::report::{CHECK_BLOCKED, Finding, Report, Severity};
 
@@ -178,12 +179,16 @@ fn verdict(profile: &Profile, outcomes: &[CheckOutcome], report: &Report) -> Vec
         headline,
         PageLine::plain(format!("{passed} passed{failed}, {}", counted(warnings, "warning"))),
     ];
-    let fixable: Vec<_> = report.findings.iter().filter(|finding| finding.is_fixable()).collect();
-    if let Some(command) = fixable.first().and_then(|finding| finding.advice.call()) {
-        lines.push(PageLine::plain(format!(
-            "`{command}` can repair {}",
-            counted(fixable.len(), "finding")
-        )));
+    for grade in [Grade::Sure, Grade::Likely] {
+        let fixable: Vec<_> = report
+            .findings
+            .iter()
+            .filter(|finding| finding.fix_grade() == Some(grade))
+            .collect();
+        if let Some(command) = fixable.first().and_then(|finding| finding.advice.call()) {
+            let findings = counted(fixable.len(), "finding");
+            lines.push(PageLine::plain(format!("`{command}` can repair {findings}")));
+        }
     }
     let next = match (failures, profile.flavor) {
         (1.., _) => "fix the failures, then run health again".to_owned(),
