@@ -8,12 +8,12 @@ use crate::text::words;
 
 /// A JSON value takes up to sixty times the memory of its text.
 pub const MAX_JSON_BYTES: usize = 1024 * 1024;
-const MAX_ROADMAP_CLAIMS: usize = 100_000;
+const MAX_PHASE_MENTIONS: usize = 100_000;
 
-/// The roadmap, unless it has too many places that could declare a phase or a dependency.
+/// Returns the roadmap, unless it has too many places that could declare a phase or a dependency.
 pub fn roadmap(reader: &Reader, source: Arc<Source>) -> Option<Arc<Source>> {
     // Each takes two bytes at least, so a shorter file is not searched.
-    if source.text().len() > 2 * MAX_ROADMAP_CLAIMS && claims(source.text()) > MAX_ROADMAP_CLAIMS {
+    if source.text().len() > 2 * MAX_PHASE_MENTIONS && count_mentions(source.text()) > MAX_PHASE_MENTIONS {
         reader.refuse(
             source.path(),
             "it has more than 100,000 table rows and mentions of a phase".to_owned(),
@@ -23,7 +23,7 @@ pub fn roadmap(reader: &Reader, source: Arc<Source>) -> Option<Arc<Source>> {
     Some(source)
 }
 
-fn claims(roadmap: &str) -> usize {
+fn count_mentions(roadmap: &str) -> usize {
     roadmap.lines().filter(|line| line.contains('|')).count() + words::after_each(roadmap, &["phase", "phases"]).count()
 }
 

@@ -21,7 +21,7 @@ impl Flavor {
         }
     }
 
-    /// What its commands start with; the first is the default.
+    /// Returns what its commands start with. The first is the default.
     pub fn prefixes(self) -> [&'static str; 2] {
         match self {
             Self::Towline => ["/dev:", "/pbr:"],
@@ -34,9 +34,9 @@ impl Flavor {
 /// The mode decides which set of rules a tree is held to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
-    /// Towline's own health rules, to the letter.
+    /// Towline's own health rules apply, to the letter.
     Strict,
-    /// Only contradictions, and what would mislead the next agent.
+    /// Only contradictions are reported, and what would mislead the next agent.
     Native,
 }
 
@@ -62,7 +62,7 @@ impl From<ProfileChoice> for Mode {
 pub enum WorkflowAction {
     Start,
     StartMilestone,
-    /// Takes a phase, and `--gaps` to plan what its verification found wanting.
+    /// It takes a phase, and `--gaps` to plan what its verification found wanting.
     Plan,
     Execute,
     Verify,
@@ -92,7 +92,7 @@ impl Profile {
         }
     }
 
-    /// The workflow's own command for an action, spelled as this tree spells its commands.
+    /// Returns the workflow's own command for an action, spelled as this tree spells its commands.
     pub fn command(&self, action: WorkflowAction) -> String {
         let [towline, kata, gsd] = match action {
             WorkflowAction::Start => ["begin", "new-project", "new-project"],
@@ -110,7 +110,7 @@ impl Profile {
         })
     }
 
-    /// Our own command that repairs what this profile finds.
+    /// Returns our own command that repairs what this profile finds.
     pub fn fix_command(&self) -> OwnCommand {
         if self.is_strict() {
             OwnCommand::FixStrict

@@ -8,7 +8,7 @@ use crate::text::vocabulary::{self, Meaning, OwnStage, WrittenStatus, strip_shor
 use crate::text::words;
 use crate::workflows::planning::model::id::PhaseId;
 
-/// In the order of progress. Where one phase has several, the last wins.
+/// How far a phase is, in the order of progress. Where one phase has several, the last wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum PhaseProgress {
     Unstarted,
@@ -38,7 +38,7 @@ const CHECK_PENDING: &[&str] = &[
     "pending manual verification",
 ];
 
-/// The stages of a phase that only these workflows name. They come before the common words.
+/// Only these workflows name these stages of a phase. They come before the common words.
 const OWN_STAGES: &[(PhaseProgress, &[&str])] = &[
     (PhaseProgress::Built, UNVERIFIED),
     (
@@ -68,23 +68,27 @@ const OWN_STAGES: &[(PhaseProgress, &[&str])] = &[
 ];
 
 impl PhaseProgress {
-    /// The progress of the earliest status word, so `Planning complete` is planned; with no word, that of a mark.
+    /// Reads the earliest status word, so `Planning complete` is planned. A text with no such word is read by its marks.
     pub fn from_text(text: &str) -> Option<Self> {
         let text = vocabulary::after_strike(text);
-        let closing_gaps = || words::says(text, &["gap closure"]).then_some(Self::Active);
-        match Self::first_word(text)
-            .map(|(progress, _)| progress)
-            .or_else(|| Self::from_marks(text))
-            .or_else(closing_gaps)?
-        {
+        let progress = if let Some((progress, _)) = Self::first_word(text) {
+            progress
+        } else if let Some(progress) = Self::from_marks(text) {
+            progress
+        } else if words::says(text, &["gap closure"]) {
+            Self::Active
+        } else {
+            return None;
+        };
+        match progress {
             Self::Done if words::says(text, UNVERIFIED) || awaits_check(text) => Some(Self::Built),
             Self::Unstarted if awaits_check(text) => Some(Self::Active),
             Self::Done if closes_only_a_wave(text) => Some(Self::Active),
-            progress => Some(progress),
+            _ => Some(progress),
         }
     }
 
-    /// The earliest status word, as it is spelled.
+    /// Returns the earliest status word, with its spelling.
     pub fn first_word(text: &str) -> Option<(Self, &str)> {
         let start = words::skip_symbols(text);
         for tail in phrase_starts(text) {
@@ -98,7 +102,7 @@ impl PhaseProgress {
         None
     }
 
-    /// The progress of the status word that `text` starts with, and the rest.
+    /// Returns the progress of the status word that `text` starts with, and the rest.
     pub fn strip(text: &str) -> Option<(Self, &str)> {
         for (progress, phrases) in OWN_STAGES {
             if let Some(rest) = words::strip_any(text, phrases) {
@@ -123,7 +127,7 @@ impl PhaseProgress {
         }
     }
 
-    /// The progress of a text that is one status word or mark, and says nothing else.
+    /// Reads a text that is one status word or mark, and says nothing else.
     pub fn from_bare_text(text: &str) -> Option<Self> {
         match Self::strip(words::skip_symbols(text)) {
             Some((progress, rest)) => words::skip_symbols(rest).is_empty().then_some(progress),
@@ -132,13 +136,20 @@ impl PhaseProgress {
         }
     }
 
+    /// Reads the first checkbox or status emoji in the text.
     pub fn from_marks(text: &str) -> Option<Self> {
-        text.char_indices().find_map(|(at, mark)| match mark {
-            // `string[]` is no checkbox.
-            '[' if text[..at].ends_with(char::is_alphanumeric) => None,
-            '[' => Self::strip_checkbox(&text[at..]).map(|(progress, _)| progress),
-            _ => Self::from_mark(mark),
-        })
+        for (offset, mark) in text.char_indices() {
+            let progress = match mark {
+                // `string[]` is no checkbox.
+                '[' if text[..offset].ends_with(char::is_alphanumeric) => None,
+                '[' => Self::strip_checkbox(&text[offset..]).map(|(progress, _)| progress),
+                _ => Self::from_mark(mark),
+            };
+            if progress.is_some() {
+                return progress;
+            }
+        }
+        None
     }
 
     pub fn from_mark(mark: char) -> Option<Self> {
@@ -156,7 +167,7 @@ impl PhaseProgress {
         }
     }
 
-    /// Done or dropped: no more work is expected.
+    /// Tells whether it is done or dropped, so that no more work is expected.
     pub fn is_finished(self) -> bool {
         self >= Self::Done
     }
@@ -174,7 +185,7 @@ impl PhaseProgress {
     }
 }
 
-/// Completes "phase 2 is ...".
+/// The text completes "phase 2 is ...".
 impl fmt::Display for PhaseProgress {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
@@ -186,7 +197,7 @@ impl fmt::Display for PhaseProgress {
     }
 }
 
-/// The start of each word, less the numbers that are no share of the work: `Phase 2 of 5 complete`, `2026/01/09`.
+/// Returns the start of each word, but for numbers that are no share of the work: `Phase 2 of 5 complete`, `2026/01/09`.
 fn phrase_starts(text: &str) -> impl Iterator<Item = &str> {
     words::tails(text).filter(|tail| {
         let before = words::before(text, tail);
@@ -196,16 +207,18 @@ fn phrase_starts(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// `UAT pending`, but not `Pending UAT of phase 1`, which another phase waits for.
+/// `UAT pending` awaits a check. `Pending UAT of phase 1` names a check that this phase only waits for.
 fn awaits_check(text: &str) -> bool {
     words::says(text, CHECK_PENDING) && PhaseId::mentions(text).next().is_none()
 }
 
-/// `Wave 1 complete`, but not `Wave 2 of 2 complete` or `Wave 2 done, phase complete`.
+/// `Wave 1 complete` closes only a wave, unlike `Wave 2 of 2 complete` and `Wave 2 done, phase complete`.
 fn closes_only_a_wave(text: &str) -> bool {
-    let number =
-        words::strip_phrase(words::skip_symbols(text), "wave").and_then(|rest| words::number(rest.trim_start()));
-    match number.and_then(|(_, rest)| PhaseProgress::strip(words::skip_symbols(rest))) {
+    let after_wave = words::strip_phrase(words::skip_symbols(text), "wave").unwrap_or_default();
+    let Some((_, after_number)) = words::number(after_wave.trim_start()) else {
+        return false;
+    };
+    match PhaseProgress::strip(words::skip_symbols(after_number)) {
         Some((PhaseProgress::Done, rest)) => !says_done(rest),
         _ => false,
     }
@@ -222,8 +235,8 @@ pub fn falls_short(text: &str) -> bool {
     phrase_starts(text).any(|tail| strip_short_of_done(tail).is_some())
 }
 
-/// Whether it names only a stage that every phase passes through, so that nothing is lost with it: `Planning complete`,
-/// `In progress (1/2 plans)`. `Reopened`, `Partial` and `Pending phase 3` are someone's judgement.
+/// Tells whether it names only a stage that every phase passes through, so that nothing is lost with it:
+/// `Planning complete`, `In progress (1/2 plans)`. `Reopened`, `Partial` and `Pending phase 3` are someone's judgement.
 pub fn is_routine_stage(text: &str) -> bool {
     const AT_WORK: &[&str] = &[
         "in progress",
@@ -237,10 +250,8 @@ pub fn is_routine_stage(text: &str) -> bool {
     const FILLER: &[&str] = &["gap closure", "plan", "plans", "phase", "wave", "of", "in"];
     /// A greater number is part of a date.
     const MOST_PLANS: u64 = 99;
-    let has_warning = text.contains(['#', '?', '!', '⚠', '~'])
-        || text
-            .chars()
-            .any(|mark| PhaseProgress::from_mark(mark) == Some(PhaseProgress::Blocked));
+    let is_blocked_mark = |mark| PhaseProgress::from_mark(mark) == Some(PhaseProgress::Blocked);
+    let has_warning = text.contains(['#', '?', '!', '⚠', '~']) || text.contains(is_blocked_mark);
     if has_warning || words::says(text, UNVERIFIED) || PhaseId::mentions(text).next().is_some() {
         return false;
     }
@@ -266,12 +277,12 @@ pub enum ReportedOutcome {
     /// It is partial, or awaits someone.
     Open,
     Gaps,
-    /// Blocked, halted or failed.
+    /// It is blocked, halted or failed.
     Stopped,
     Unknown,
 }
 
-/// The endings that only these workflows name, or tell apart.
+/// Only these workflows name these endings, or tell them apart.
 const OWN_OUTCOMES: &[OwnStage<ReportedOutcome>] = &[
     (
         ReportedOutcome::Succeeded,
@@ -317,15 +328,13 @@ impl ReportedOutcome {
     }
 }
 
-/// `All 3 tasks`, `3/3` or `Plan 2`, but not `Task 1` or `Backend`, which are a part of it.
+/// `All 3 tasks`, `3/3` and `Plan 2` name all the work. `Task 1` and `Backend` name a part of it.
 fn names_all_the_work(subject: &str) -> bool {
     const WHOLE: &[&str] = &["all", "plan", "phase", "execution", "fully", "successfully", "of"];
     let is_whole = words::says(subject, WHOLE) || subject.contains(['/', '%']);
     let is_understood = |tail| {
-        words::starts_with_digit(tail)
-            || words::strip_any(tail, WHOLE)
-                .or(words::strip_phrase(tail, "tasks"))
-                .is_some()
+        let is_known_word = words::strip_any(tail, WHOLE).is_some() || words::strip_phrase(tail, "tasks").is_some();
+        is_known_word || words::starts_with_digit(tail)
     };
     is_whole && words::tails(subject).all(is_understood)
 }

@@ -224,7 +224,7 @@ impl<'a> TopLevel<'a> {
 
     fn into_tree(self, path: &Path, profile: Profile, config: Option<&WorkflowConfig>) -> PlanningTree {
         let unsupported_ids = match profile.flavor {
-            Flavor::Gsd => IdConvention::of(config, self.roadmap.as_deref()),
+            Flavor::Gsd => IdConvention::detect(config, self.roadmap.as_deref()),
             Flavor::Towline | Flavor::Kata => None,
         };
         let empty_files = self.sources.iter().filter(|source| is_empty(source));

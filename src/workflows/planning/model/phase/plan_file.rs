@@ -17,28 +17,30 @@ pub enum PlanFileKind {
 #[derive(Clone, Debug)]
 pub struct PlanFile {
     pub number: PlanNumber,
-    /// Named for the phase rather than for one plan: `PLAN.md`, `03-SUMMARY.md`.
+    /// It is named for the phase rather than for one plan: `PLAN.md`, `03-SUMMARY.md`.
     pub is_for_phase: bool,
-    /// The name less `PLAN` or `SUMMARY`.
+    /// This is the name without `PLAN` or `SUMMARY`.
     pub stem: String,
     pub document: Arc<PhaseDocument>,
 }
 
-/// Splits `03-01-PLAN` or `SUMMARY-03-01` into its kind and the rest.
+/// Splits `03-01-PLAN` or `SUMMARY-03-01` into its kind and the rest. A word at the end counts before one at the start.
 pub fn split_kind(stem: &str) -> Option<(PlanFileKind, &str)> {
-    let kinds = [(PlanFileKind::Summary, "summary"), (PlanFileKind::Plan, "plan")];
-    let last = kinds
-        .iter()
-        .find_map(|(kind, word)| Some((*kind, words::strip_suffix(stem, word)?.strip_suffix('-')?)));
-    let (kind, rest) = last.or_else(|| {
-        kinds
-            .iter()
-            .find_map(|(kind, word)| Some((*kind, strip_part(stem, word)?)))
-    })?;
-    Some((kind, strip_part(rest, "plan").unwrap_or(rest)))
+    const KINDS: [(PlanFileKind, &str); 2] = [(PlanFileKind::Summary, "summary"), (PlanFileKind::Plan, "plan")];
+    for (kind, word) in KINDS {
+        if let Some(rest) = words::strip_suffix(stem, word).and_then(|rest| rest.strip_suffix('-')) {
+            return Some((kind, strip_part(rest, "plan").unwrap_or(rest)));
+        }
+    }
+    for (kind, word) in KINDS {
+        if let Some(rest) = strip_part(stem, word) {
+            return Some((kind, strip_part(rest, "plan").unwrap_or(rest)));
+        }
+    }
+    None
 }
 
-/// The plan number in what [`split_kind`] leaves, and whether that names the whole phase.
+/// Returns the plan number in what [`split_kind`] leaves, and whether that names the whole phase.
 pub fn number_in(stem: &str, directory: &str, phase: Option<&PhaseId>) -> Option<(PlanNumber, bool)> {
     let rest = strip_part(stem, directory).unwrap_or(stem);
     if rest.is_empty() || (phase.is_some() && PhaseId::parse(rest).as_ref() == phase) {
@@ -48,13 +50,10 @@ pub fn number_in(stem: &str, directory: &str, phase: Option<&PhaseId>) -> Option
         Some((word, after)) if !word.is_empty() && word.chars().all(char::is_alphabetic) => after,
         _ => rest,
     };
-    let with_phase = PlanNumber::strip_with_phase(rest).filter(|(_, _, text)| text.is_empty() || text.starts_with('-'));
-    Some((
-        with_phase
-            .map(|(_, number, _)| number)
-            .or_else(|| PlanNumber::parse(rest))?,
-        false,
-    ))
+    match PlanNumber::strip_with_phase(rest) {
+        Some((_, number, after)) if after.is_empty() || after.starts_with('-') => Some((number, false)),
+        _ => Some((PlanNumber::parse(rest)?, false)),
+    }
 }
 
 /// Strips a whole leading part of a hyphenated name.
@@ -67,25 +66,26 @@ fn strip_part<'a>(name: &'a str, part: &str) -> Option<&'a str> {
     }
 }
 
-/// Files about a plan, which are named after it.
+/// Files with these endings are about a plan, and are named after it.
 const COMPANIONS: &[&str] = &["-outline", ".pre-bounce", "-review", "-check", "-verification", "-uat"];
 
-/// `PLAN-02-name` and `05-SUMMARY-02`, as GSD reads them.
+/// Reads `PLAN-02-name` and `05-SUMMARY-02` as GSD does.
 pub fn number_after_kind(stem: &str) -> Option<(PlanFileKind, PlanNumber)> {
-    if COMPANIONS
-        .iter()
-        .any(|ending| words::strip_suffix(stem, ending).is_some())
-    {
+    let ends_with = |ending: &&str| words::strip_suffix(stem, ending).is_some();
+    if COMPANIONS.iter().any(ends_with) {
         return None;
     }
-    words::tails(stem).find_map(|tail| {
-        let plan = words::strip_prefix(tail, "plan-").map(|rest| (PlanFileKind::Plan, rest));
-        let (kind, rest) = plan.or_else(|| Some((PlanFileKind::Summary, words::strip_prefix(tail, "summary-")?)))?;
-        Some((kind, PlanNumber::strip(rest)?.0))
-    })
+    for tail in words::tails(stem) {
+        for (kind, word) in [(PlanFileKind::Plan, "plan-"), (PlanFileKind::Summary, "summary-")] {
+            if let Some((number, _)) = words::strip_prefix(tail, word).and_then(PlanNumber::strip) {
+                return Some((kind, number));
+            }
+        }
+    }
+    None
 }
 
-/// A file such as `02-GAP-PLAN.md`.
+/// A plan or summary whose name has no plan number, such as `02-GAP-PLAN.md`.
 pub struct UnnumberedFile {
     pub kind: PlanFileKind,
     pub stem: String,
@@ -93,11 +93,14 @@ pub struct UnnumberedFile {
 }
 
 impl UnnumberedFile {
-    /// Its `plan`, written `02`, `01-02` or `02-name`.
+    /// Returns the `plan` of its frontmatter, which is written `02`, `01-02` or `02-name`.
     pub fn declared_number(&self) -> Option<PlanNumber> {
         let written = self.document.frontmatter().text("plan")?;
-        let with_phase = PlanNumber::strip_with_phase(written).map(|(_, number, _)| number);
-        with_phase.or_else(|| Some(PlanNumber::strip(written)?.0))
+        if let Some((_, number, _)) = PlanNumber::strip_with_phase(written) {
+            return Some(number);
+        }
+        let (number, _) = PlanNumber::strip(written)?;
+        Some(number)
     }
 
     pub fn numbered(&self, number: PlanNumber) -> PlanFile {

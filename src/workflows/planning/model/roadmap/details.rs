@@ -8,13 +8,13 @@ pub struct DetailsBlock {
     pub first_line: usize,
     /// It is `None` if it never closes.
     pub last_line: Option<usize>,
-    /// Written `<details open>`.
+    /// It is written `<details open>`.
     pub is_expanded: bool,
-    /// The text of its `<summary>`, less any tags.
+    /// This is the text of its `<summary>`, without any tags.
     pub summary: String,
 }
 
-/// In the order in which they open.
+/// Returns the blocks in the order in which they open.
 pub fn details_blocks(markdown: &Markdown) -> Vec<DetailsBlock> {
     let mut blocks = Vec::<DetailsBlock>::new();
     let mut open = Vec::new();
@@ -30,7 +30,9 @@ pub fn details_blocks(markdown: &Markdown) -> Vec<DetailsBlock> {
                     is_expanded,
                     summary: String::new(),
                 });
-            } else if let Some(closed) = open.pop_if(|_| tag.eq_ignore_ascii_case("/details")) {
+            } else if tag.eq_ignore_ascii_case("/details")
+                && let Some(closed) = open.pop()
+            {
                 blocks[closed].last_line = Some(line.number);
             }
             if words::says(tag, &["summary", "details"]) {
@@ -44,19 +46,15 @@ pub fn details_blocks(markdown: &Markdown) -> Vec<DetailsBlock> {
     blocks
 }
 
-/// Each tag of a line with the text that follows it; text before the first has an empty tag.
+/// Returns each tag of a line with the text that follows it. Text before the first tag has an empty one.
 fn tags<'a>(line: &Line<'a>) -> impl Iterator<Item = (&'a str, &'a str)> {
     let text = line.text.trim();
-    // Elsewhere in a line, a tag is being talked about.
-    let limit = if text.starts_with('<') || text.ends_with('>') {
-        usize::MAX
-    } else {
-        1
-    };
-    text.splitn(limit, '<')
-        .enumerate()
-        .map(|(index, piece)| match piece.split_once('>') {
-            Some(tag_and_text) if index > 0 => tag_and_text,
-            _ => ("", piece),
-        })
+    // A tag in the middle of a line is only being talked about.
+    let has_markup = text.starts_with('<') || text.ends_with('>');
+    let most_pieces = if has_markup { usize::MAX } else { 1 };
+    let pieces = text.splitn(most_pieces, '<').enumerate();
+    pieces.map(|(index, piece)| match piece.split_once('>') {
+        Some(tag_and_text) if index > 0 => tag_and_text,
+        _ => ("", piece),
+    })
 }

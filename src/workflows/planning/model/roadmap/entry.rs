@@ -15,9 +15,9 @@ pub struct RoadmapEntry {
     pub id: PhaseId,
     /// This is never empty.
     pub lines: Vec<Arc<EntryLine>>,
-    /// The furthest that any of its lines claims.
+    /// This is the furthest progress that any of its lines states.
     pub progress: Option<PhaseProgress>,
-    /// Part of a shipped milestone. Every other entry is live.
+    /// It is part of a shipped milestone. Every other entry is live.
     pub is_history: bool,
 }
 
@@ -44,13 +44,10 @@ impl RoadmapEntry {
         self.progress.is_some_and(PhaseProgress::is_finished)
     }
 
-    /// The last that one of its lines stands in.
+    /// Returns the last milestone in which a heading or an item of it stands.
     pub fn milestone(&self) -> Option<MilestoneKey> {
-        self.lines
-            .iter()
-            .rev()
-            .filter(|line| !line.is_row())
-            .find_map(|line| line.scope.milestone)
+        let mut declarations = self.lines.iter().rev().filter(|line| !line.is_row());
+        declarations.find_map(|line| line.scope.milestone)
     }
 
     /// Tells whether one of its lines gives it about this name.
@@ -66,7 +63,7 @@ impl RoadmapEntry {
         self.lines.iter().flat_map(|line| &line.plans)
     }
 
-    /// Its last plan, if it has no status of its own and the boxes of its plans are all ticked.
+    /// Returns its last plan, if it has no status of its own and the boxes of its plans are all ticked.
     pub fn done_by_plans(&self) -> Option<&PlanItem> {
         let wanted: Vec<&PlanItem> = self.plans().filter(|plan| !plan.is_struck).collect();
         let lists_all = self.expected_plans() <= Some(self.plans().count() as u64);
@@ -76,53 +73,61 @@ impl RoadmapEntry {
         wanted.last().copied()
     }
 
-    /// Each number of plans that one of its lines announces.
+    /// Returns each number of plans that one of its lines announces.
     pub fn announced_plans(&self) -> impl Iterator<Item = u64> {
         self.lines.iter().filter_map(|line| line.announced_plans)
     }
 
-    /// The number of plans by its row or item, which are kept up to date, or else by its heading.
+    /// Returns the number of plans by its row or item, which are kept up to date, or else by its heading.
     pub fn expected_plans(&self) -> Option<u64> {
-        let counts = self
-            .lines
-            .iter()
-            .filter_map(|line| Some((!line.is_heading(), line.announced_plans?)));
-        counts.max().map(|(_, count)| count)
+        let rows_and_items = self.lines.iter().filter(|line| !line.is_heading());
+        let up_to_date = rows_and_items.filter_map(|line| line.announced_plans).max();
+        up_to_date.or(self.announced_plans().max())
     }
 }
 
-/// In id order; of one id, the live entry comes last.
+/// Joins the lines of each phase. The entries are in the order of their ids, and of one id the live entry comes last.
 pub fn merge(lines: &[Arc<EntryLine>], shipped: &CoveredNumbers) -> Vec<RoadmapEntry> {
     let mut by_id: BTreeMap<&PhaseId, Vec<Arc<EntryLine>>> = BTreeMap::new();
     for line in lines {
         by_id.entry(&line.id).or_default().push(Arc::clone(line));
     }
-    by_id
-        .into_iter()
-        .flat_map(|(id, lines)| merge_one_id(lines, shipped.covers(id)))
-        .collect()
+    let mut entries = Vec::new();
+    for (id, lines) in by_id {
+        entries.extend(merge_one_id(lines, shipped.covers(id)));
+    }
+    entries
 }
 
 fn merge_one_id(lines: Vec<Arc<EntryLine>>, in_shipped_range: bool) -> Vec<RoadmapEntry> {
     let (mut history, mut live): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| line.scope.is_history);
     if in_shipped_range || !history.is_empty() {
-        // The progress table keeps the rows of shipped phases, whose numbers a later milestone may use again.
-        let live_name = live.iter().find(|line| !line.is_row()).map(|line| line.slug.clone());
-        let last_rows: HashMap<_, _> = live.iter().map(|line| (line.table(), line.line)).collect();
-        history.extend(live.extract_if(.., |line| {
-            let is_repeated = last_rows.get(&line.table()) != Some(&line.line);
-            line.is_row()
-                && line.progress().is_some_and(PhaseProgress::is_finished)
-                && (is_repeated || !live_name.as_ref().is_some_and(|name| name.resembles(&line.slug)))
-        }));
+        history.extend(take_shipped_rows(&mut live));
     }
-    match RoadmapEntry::new(live, false) {
-        Some(entry) if in_shipped_range && entry.is_finished() => {
-            history.extend(entry.lines);
-            merge_history(history)
-        }
-        live => merge_history(history).into_iter().chain(live).collect(),
+    let Some(live_entry) = RoadmapEntry::new(live, false) else {
+        return merge_history(history);
+    };
+    if in_shipped_range && live_entry.is_finished() {
+        history.extend(live_entry.lines);
+        return merge_history(history);
     }
+    let mut entries = merge_history(history);
+    entries.push(live_entry);
+    entries
+}
+
+/// The progress table keeps the rows of shipped phases, whose numbers a later milestone may use again. Such a row is
+/// finished, and either a later row repeats its number or it has another name than the live phase.
+fn take_shipped_rows(lines: &mut Vec<Arc<EntryLine>>) -> Vec<Arc<EntryLine>> {
+    let live_declaration = lines.iter().find(|line| !line.is_row()).cloned();
+    let last_rows: HashMap<_, _> = lines.iter().map(|line| (line.table(), line.line)).collect();
+    let shipped = lines.extract_if(.., |line| {
+        let is_finished_row = line.is_row() && line.progress().is_some_and(PhaseProgress::is_finished);
+        let is_repeated = last_rows.get(&line.table()) != Some(&line.line);
+        let has_live_name = matches!(&live_declaration, Some(live) if live.slug.resembles(&line.slug));
+        is_finished_row && (is_repeated || !has_live_name)
+    });
+    shipped.collect()
 }
 
 /// History lines with one id are one phase if they share a milestone or a name.
@@ -149,8 +154,6 @@ fn merge_history(lines: Vec<Arc<EntryLine>>) -> Vec<RoadmapEntry> {
         }
         groups[group].push(line);
     }
-    groups
-        .into_iter()
-        .filter_map(|lines| RoadmapEntry::new(lines, true))
-        .collect()
+    let entries = groups.into_iter().filter_map(|lines| RoadmapEntry::new(lines, true));
+    entries.collect()
 }

@@ -14,28 +14,26 @@ pub enum IdConvention {
 }
 
 impl IdConvention {
-    /// config.json is often not committed, and a project may set a convention before it renames its phases.
-    pub fn of(config: Option<&WorkflowConfig>, roadmap: Option<&Roadmap>) -> Option<Self> {
+    /// The roadmap is asked too, since config.json is often not committed, and a project may set a convention before it
+    /// renames its phases.
+    pub fn detect(config: Option<&WorkflowConfig>, roadmap: Option<&Roadmap>) -> Option<Self> {
         let configured = match config.and_then(|config| config.text("phase_id_convention")) {
             Some("milestone-prefixed") => Some(Self::MilestonePrefixed),
             Some("bracket") => Some(Self::Bracket),
             _ => None,
         };
         let Some(roadmap) = roadmap else { return configured };
-        let has_plain_ids = roadmap
-            .lines
-            .iter()
-            .any(|line| !line.is_row() && !line.scope.is_history);
-        match (configured, has_plain_ids) {
-            (None, true) => None,
-            (Some(_), false) => configured,
-            _ => Markdown::parse(&roadmap.source)
-                .prose()
-                .find_map(|line| Self::of_heading(line.text)),
+        let mut live_lines = roadmap.lines.iter().filter(|line| !line.scope.is_history);
+        let has_plain_ids = live_lines.any(|line| !line.is_row());
+        let sources_agree = configured.is_none() == has_plain_ids;
+        if sources_agree {
+            return configured;
         }
+        let markdown = Markdown::parse(&roadmap.source);
+        markdown.prose().find_map(|line| Self::from_heading(line.text))
     }
 
-    fn of_heading(line: &str) -> Option<Self> {
+    fn from_heading(line: &str) -> Option<Self> {
         let text = line.strip_prefix("##")?.trim_start_matches(['#', ' ']);
         if let Some((tag, rest)) = text.strip_prefix('[').and_then(|inside| inside.split_once(']')) {
             // The capitals tell a project's code from the `[v1.0] 2026-01-09` of a list of releases.

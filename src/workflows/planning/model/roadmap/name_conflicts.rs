@@ -12,18 +12,12 @@ const STEM_CHARS: usize = 4;
 const FILLER: &[&str] = &["a", "an", "and", "for", "in", "of", "on", "the", "to", "with"];
 
 impl RoadmapEntry {
-    /// Each heading or checklist item that names other work than an earlier one of its milestone, after that one.
+    /// Returns each pair of headings or checklist items in one milestone that name different work, the earlier first.
     pub fn conflicting_names(&self) -> Vec<(&EntryLine, &EntryLine)> {
-        let lines: Vec<&EntryLine> = self
-            .lines
-            .iter()
-            .map(AsRef::as_ref)
-            .filter(|line| gives_name(line))
-            .collect();
-        if lines
-            .iter()
-            .all(|line| !line.slug.is_empty() && line.slug == lines[0].slug)
-        {
+        let mut lines: Vec<&EntryLine> = self.lines.iter().map(AsRef::as_ref).collect();
+        lines.retain(|line| gives_name(line));
+        let has_first_name = |line: &&EntryLine| !line.slug.is_empty() && line.slug == lines[0].slug;
+        if lines.iter().all(has_first_name) {
             return Vec::new();
         }
         // The details of a milestone's phases often stand outside it, under a heading of their own.
@@ -35,24 +29,24 @@ impl RoadmapEntry {
 
         let mut first_lines = HashMap::new();
         let mut first_headings = HashMap::new();
-        let mut rivals = Vec::new();
+        let mut conflicts = Vec::new();
         for line in lines {
             if line.is_heading() {
                 let first: &EntryLine = first_headings.entry(line.scope.milestone).or_insert(line);
                 if !first.slug.resembles(&line.slug) {
-                    rivals.push((first, line));
+                    conflicts.push((first, line));
                     continue;
                 }
             }
             let milestone = line.scope.milestone.or(only_milestone);
             let (first, name) = first_lines
                 .entry(milestone)
-                .or_insert_with(|| (line, NameStems::of(line)));
-            if !(first.is_heading() && line.is_heading()) && name.is_unrelated_to(&NameStems::of(line)) {
-                rivals.push((*first, line));
+                .or_insert_with(|| (line, NameStems::new(line)));
+            if !(first.is_heading() && line.is_heading()) && name.is_unrelated_to(&NameStems::new(line)) {
+                conflicts.push((*first, line));
             }
         }
-        rivals
+        conflicts
     }
 }
 
@@ -61,15 +55,16 @@ fn gives_name(line: &EntryLine) -> bool {
     (line.is_heading() || has_box) && line.progress() != Some(PhaseProgress::Dropped)
 }
 
+/// The starts of the words in a phase's name, by which two names are compared.
 struct NameStems<'a> {
     line: &'a EntryLine,
     stems: HashSet<String>,
-    /// Those of the words after the name, where a shortened name often has the rest.
+    /// These are the stems of the words after the name, where a shortened name often has the rest.
     described_by: HashSet<String>,
 }
 
 impl<'a> NameStems<'a> {
-    fn of(line: &'a EntryLine) -> Self {
+    fn new(line: &'a EntryLine) -> Self {
         Self {
             line,
             stems: stems(&line.name),

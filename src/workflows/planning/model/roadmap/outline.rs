@@ -24,13 +24,13 @@ impl MilestoneKey {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct MilestoneScope {
     pub milestone: Option<MilestoneKey>,
-    /// Inside a collapsed `<details>`, or below the heading of a shipped milestone.
+    /// The line is inside a collapsed `<details>`, or below the heading of a shipped milestone.
     pub is_history: bool,
-    /// The first and last phase that the `<summary>` around it calls shipped.
+    /// These are the first and last phase that the `<summary>` around it calls shipped.
     pub shipped_as: Option<(u64, u64)>,
 }
 
-/// Each line at which the scope changes.
+/// This holds each line at which the scope changes, with the scope from there on.
 pub struct MilestoneScopes(Vec<(usize, MilestoneScope)>);
 
 impl MilestoneScopes {
@@ -54,7 +54,9 @@ impl MilestoneScopes {
     }
 
     pub fn scope_of(&self, line: usize) -> MilestoneScope {
-        self.0[self.0.partition_point(|(start, _)| *start <= line).saturating_sub(1)].1
+        let next_change = self.0.partition_point(|(start, _)| *start <= line);
+        let (_, scope) = self.0[next_change.saturating_sub(1)];
+        scope
     }
 }
 

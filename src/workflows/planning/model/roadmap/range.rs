@@ -17,35 +17,35 @@ pub struct PhaseRange {
     pub is_shipped: bool,
 }
 
-/// Words that make "complete" a condition, and no report.
+/// These words make "complete" a condition, and no report.
 const CONDITIONS: &[&str] = &[
     "when", "once", "after", "until", "before", "if", "must", "needs", "requires",
 ];
 
+/// Returns the ranges that a roadmap mentions, other than as dependencies.
 pub fn phase_ranges(markdown: &Markdown) -> Vec<PhaseRange> {
     let mut ranges = Vec::new();
     for line in markdown.prose() {
-        let found: Vec<_> = all_in(line.text).collect();
+        let found: Vec<_> = ranges_in(line.text).collect();
         if found.is_empty() || Labelled::parse(line.text).is_some_and(|labelled| labelled.is("depends on")) {
             continue;
         }
-        let is_shipped = ships(&line);
-        ranges.extend(found.into_iter().map(|numbers| PhaseRange { numbers, is_shipped }));
+        let is_shipped = is_shipped_milestone(&line);
+        for numbers in found {
+            ranges.push(PhaseRange { numbers, is_shipped });
+        }
     }
-    for block in details_blocks(markdown)
-        .iter()
-        .filter(|block| MilestoneStatus::from_line(&block.summary).is_shipped())
-    {
-        ranges.extend(all_in(&block.summary).map(|numbers| PhaseRange {
-            numbers,
-            is_shipped: true,
-        }));
+    for block in details_blocks(markdown) {
+        let is_shipped = MilestoneStatus::from_line(&block.summary).is_shipped();
+        if is_shipped {
+            ranges.extend(ranges_in(&block.summary).map(|numbers| PhaseRange { numbers, is_shipped }));
+        }
     }
     ranges
 }
 
 /// Tells whether the line is a shipped milestone's heading, list item or table row. A sentence ships nothing.
-fn ships(line: &Line) -> bool {
+fn is_shipped_milestone(line: &Line) -> bool {
     let text = line.text;
     let is_listed = matches!(line.block, Block::Item(_)) || text.trim_start().starts_with('|');
     let is_release = text.contains('✅') || words::says(text, &["shipped", "archived"]);
@@ -56,26 +56,26 @@ fn ships(line: &Line) -> bool {
 }
 
 pub(super) fn first_range(text: &str) -> Option<RangeInclusive<u64>> {
-    all_in(text).next()
+    ranges_in(text).next()
 }
 
-fn all_in(text: &str) -> impl Iterator<Item = RangeInclusive<u64>> {
-    words::tails(text).filter_map(numbers)
+fn ranges_in(text: &str) -> impl Iterator<Item = RangeInclusive<u64>> {
+    words::tails(text).filter_map(leading_range)
 }
 
-/// The range that `text` starts with. `Phase 2 – 3 plans` and `move Phase 2 to 5` are none.
-fn numbers(text: &str) -> Option<RangeInclusive<u64>> {
-    let (text, links): (_, &[&str]) = match words::strip_phrase(text, "phases") {
+/// Returns the range that `text` starts with. `Phase 2 – 3 plans` and `move Phase 2 to 5` are none.
+fn leading_range(text: &str) -> Option<RangeInclusive<u64>> {
+    let (text, separators): (_, &[&str]) = match words::strip_phrase(text, "phases") {
         Some(rest) => (rest, &["-", "–", "—", " – ", " through ", " to "]),
         None => (words::strip_phrase(text, "phase")?, &["-", "–"]),
     };
     let (first, rest) = PhaseId::strip(text.trim_start_matches([' ', ':', '*']))?;
-    let rest = links.iter().find_map(|link| rest.strip_prefix(link))?;
+    let rest = separators.iter().find_map(|separator| rest.strip_prefix(separator))?;
     let (last, _) = PhaseId::strip(rest)?;
     (first <= last).then_some(first.number..=last.number)
 }
 
-/// The numbers that some range covers.
+/// This holds the numbers that some range covers, as sorted ranges that do not overlap.
 #[derive(Debug, Default)]
 pub struct CoveredNumbers(Vec<RangeInclusive<u64>>);
 
@@ -83,14 +83,14 @@ impl CoveredNumbers {
     pub fn new<'a>(ranges: impl IntoIterator<Item = &'a PhaseRange>) -> Self {
         let mut spans: Vec<_> = ranges.into_iter().map(|range| range.numbers.clone()).collect();
         spans.sort_by_key(|span| *span.start());
-        spans.dedup_by(|next, kept| {
-            let overlaps = next.start() <= kept.end();
-            if overlaps {
-                *kept = *kept.start()..=*kept.end().max(next.end());
+        let mut joined: Vec<RangeInclusive<u64>> = Vec::new();
+        for span in spans {
+            match joined.last_mut() {
+                Some(last) if span.start() <= last.end() => *last = *last.start()..=*last.end().max(span.end()),
+                _ => joined.push(span),
             }
-            overlaps
-        });
-        Self(spans)
+        }
+        Self(joined)
     }
 
     pub fn covers(&self, id: &PhaseId) -> bool {
@@ -98,11 +98,9 @@ impl CoveredNumbers {
         self.0.get(candidate).is_some_and(|span| span.contains(&id.number))
     }
 
+    /// Returns the highest number at which a range ends, other than in the backlog.
     pub fn highest(&self) -> Option<u64> {
-        self.0
-            .iter()
-            .map(|span| PhaseId::from_number(*span.end()))
-            .rfind(|id| !id.is_backlog())
-            .map(|id| id.number)
+        let mut ends = self.0.iter().map(|span| *span.end());
+        ends.rfind(|end| !PhaseId::from_number(*end).is_backlog())
     }
 }

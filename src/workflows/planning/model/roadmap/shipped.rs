@@ -37,13 +37,10 @@ pub fn mark_shipped(markdown: &Markdown, entries: &mut [EntryLine], archived: im
         let Some(version) = unmarked_version(opener) else {
             continue;
         };
-        let head = below
-            .iter()
-            .take_while(|line| line.heading().is_none() && !declarations.contains(&line.number));
-        let is_shipped = match head
-            .filter_map(MilestoneStatus::from_status_line)
-            .find(|mark| mark.stage.is_some())
-        {
+        let is_introduction = |line: &&Line| line.heading().is_none() && !declarations.contains(&line.number);
+        let introduction = below.iter().take_while(is_introduction);
+        let mut statuses = introduction.filter_map(MilestoneStatus::from_status_line);
+        let is_shipped = match statuses.find(|mark| mark.stage.is_some()) {
             Some(mark) => mark.is_shipped() && !mark.is_mixed,
             None => archived.contains(&version),
         };
@@ -52,14 +49,13 @@ pub fn mark_shipped(markdown: &Markdown, entries: &mut [EntryLine], archived: im
         }
     }
     for entry in entries {
-        entry.scope.is_history |= entry
-            .scope
-            .milestone
-            .is_some_and(|milestone| shipped.contains(&milestone));
+        if let Some(milestone) = entry.scope.milestone {
+            entry.scope.is_history |= shipped.contains(&milestone);
+        }
     }
 }
 
-/// The version of a milestone's heading that states no stage. `## Current Milestone:` has yet to be closed.
+/// Returns the version of a milestone's heading that states no stage. `## Current Milestone:` has yet to be closed.
 fn unmarked_version(opener: &Line) -> Option<Version> {
     let (_, text) = opener.heading()?;
     let label = MilestoneLabel::from_heading(text)?;

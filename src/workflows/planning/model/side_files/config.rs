@@ -15,7 +15,7 @@ use crate::workflows::planning::model::profile::Mode;
 #[derive(Debug)]
 pub struct WorkflowConfig {
     pub source: Arc<Source>,
-    /// A JSON object, or why the file is none.
+    /// This is a JSON object, or says why the file is none.
     pub parsed: Result<Value, SyntaxError>,
 }
 
@@ -43,17 +43,20 @@ impl WorkflowConfig {
         Self { parsed, source }
     }
 
-    /// The value of a dotted key such as `github.issue_mode`, if the file parses.
+    /// Returns the value of a dotted key such as `github.issue_mode`, if the file parses.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        key.split('.')
-            .try_fold(self.parsed.as_ref().ok()?, |value, part| value.get(part))
+        let mut value = self.parsed.as_ref().ok()?;
+        for part in key.split('.') {
+            value = value.get(part)?;
+        }
+        Some(value)
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {
         self.get(key)?.as_str()
     }
 
-    /// Where a dotted key is written or, if it is absent, the nearest object that would hold it.
+    /// Returns where a dotted key is written or, if it is absent, the nearest object that would hold it.
     pub fn locate(&self, key: &str) -> Location {
         let text = self.source.text();
         let start = text.find('{').unwrap_or(0);
@@ -83,9 +86,8 @@ impl SyntaxError {
     }
 }
 
+/// Returns the text with only the first side of each merge conflict.
 fn first_side(source: &Source) -> String {
-    Markdown::parse(source)
-        .lines()
-        .flat_map(|line| [line.text, "\n"])
-        .collect()
+    let markdown = Markdown::parse(source);
+    markdown.lines().flat_map(|line| [line.text, "\n"]).collect()
 }

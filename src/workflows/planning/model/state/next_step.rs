@@ -16,13 +16,12 @@ const LABELS: &[&str] = &[
 ];
 const ORDERS: &[&str] = &["discuss phase", "plan phase", "execute phase"];
 
-/// For each such line of the body, the phase that it says to plan or run, if it says that. A section is not read.
+/// Returns for each such line of the body the phase that it says to plan or run, if it says that. A section is not read.
 pub fn ordered_phases(markdown: &Markdown, body_start: usize) -> Vec<Option<Spanned<PhaseId>>> {
     let mut phases = Vec::new();
     for line in markdown.prose().filter(|line| line.start >= body_start) {
-        if line
-            .heading()
-            .is_some_and(|(_, text)| words::strip_phrase(words::skip_symbols(text), "next").is_some())
+        if let Some((_, text)) = line.heading()
+            && words::strip_phrase(words::skip_symbols(text), "next").is_some()
         {
             phases.push(None);
         } else if let Some(labelled) = Labelled::parse(line.text)

@@ -5,7 +5,7 @@ use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::roadmap::PhaseTitle;
 
-/// The labels that are looked for inside a line. Most are here only because they end the value before them.
+/// These labels are looked for inside a line. Most are here only because they end the value before them.
 const LABELS: &[&str] = &[
     "phase",
     "plan",
@@ -37,7 +37,7 @@ const LABELS: &[&str] = &[
     "stopped at",
 ];
 
-/// What follows `Phase` in the header of a table that lists phases.
+/// These follow `Phase` in the header of a table that lists phases.
 const HEADERS: &[&str] = &[
     "status",
     "name",
@@ -52,7 +52,7 @@ const HEADERS: &[&str] = &[
 /// One label with its value.
 struct LabelledText {
     text: String,
-    /// Where `text` starts in the file.
+    /// This is where `text` starts in the file.
     start: usize,
     form: LabelPlacement,
 }
@@ -67,55 +67,50 @@ enum LabelPlacement {
 
 /// This holds the labelled values in STATE.md's `## Current Position`, and those above it.
 pub struct PositionSection {
-    /// The line of `## Current Position` or `## Current Phase`.
+    /// This is the line of `## Current Position` or `## Current Phase`.
     pub heading: Option<usize>,
     within: Vec<LabelledText>,
-    /// With no such heading, those of the whole body.
+    /// With no such heading, these are the values of the whole body.
     above: Vec<LabelledText>,
-    /// A line of the section that reads `Phase 4 — Ready to plan`, from the number on.
+    /// A line of the section may read `Phase 4 — Ready to plan`. This is its text from the number on.
     bare_phase: Option<Spanned<String>>,
 }
 
 impl PositionSection {
     pub fn read(markdown: &Markdown, body_start: usize) -> Self {
-        let mut lines = markdown
-            .prose()
-            .filter(|line| line.start >= body_start && line.block != Block::Blank)
-            .peekable();
-        let above: Vec<Line> = std::iter::from_fn(|| lines.next_if(|line| !opens_section(line))).collect();
-        let above = pairs(&above);
-        let Some(heading) = lines.next() else {
-            return Self {
-                heading: None,
-                within: Vec::new(),
-                above,
-                bare_phase: None,
-            };
-        };
-        let level = heading.heading().map_or(0, |(level, _)| level);
-        let mut within = vec![heading];
+        let is_in_body = |line: &Line| line.start >= body_start && line.block != Block::Blank;
+        let mut lines = markdown.prose().filter(is_in_body);
+        let mut above = Vec::new();
+        let mut within = Vec::new();
+        for line in lines.by_ref() {
+            if opens_section(&line) {
+                within.push(line);
+                break;
+            }
+            above.push(line);
+        }
+        let section_level = within.first().and_then(Line::heading).map_or(0, |(level, _)| level);
         let mut has_phase = false;
-        // A subsection that follows the position is about something else.
         for line in lines {
-            if line
-                .heading()
-                .is_some_and(|(below, _)| (below <= level || has_phase) && !opens_section(&line))
+            // A subsection that follows the position is about something else.
+            if let Some((level, _)) = line.heading()
+                && (level <= section_level || has_phase)
+                && !opens_section(&line)
             {
                 break;
             }
             has_phase |= pairs(&[line]).iter().any(|pair| pair.value("phase").is_some());
             within.push(line);
         }
-        let bare_phase = within.iter().find_map(bare_phase);
         Self {
-            heading: Some(heading.number),
+            heading: within.first().map(|heading| heading.number),
+            bare_phase: within.iter().find_map(bare_phase),
             within: pairs(&within),
-            above,
-            bare_phase,
+            above: pairs(&above),
         }
     }
 
-    /// The value of each `LABEL:`, `Current LABEL:` or `Active LABEL:`, those in the section first.
+    /// Returns the value of each `LABEL:`, `Current LABEL:` or `Active LABEL:`, those in the section first.
     pub fn values(&self, label: &str) -> Vec<Spanned<String>> {
         let mut values = surest(&self.within, label, LabelPlacement::Row);
         let least_sure = if values.is_empty() {
@@ -134,7 +129,7 @@ impl PositionSection {
         self.values(label).into_iter().next()
     }
 
-    /// [`Self::values`] of `Phase:`, led by a bare `Phase 4` if the section has no such label.
+    /// Returns the [`Self::values`] of `Phase:`, led by a bare `Phase 4` if the section has no such label.
     pub fn phase_values(&self) -> Vec<Spanned<String>> {
         let is_labelled = self.within.iter().any(|pair| pair.value("phase").is_some());
         let mut values = self.values("phase");
@@ -164,7 +159,7 @@ impl LabelledText {
     }
 }
 
-/// The label's values in the surest form that it has.
+/// Returns the label's values in the surest form that it has.
 fn surest(pairs: &[LabelledText], label: &str, least_sure: LabelPlacement) -> Vec<Spanned<String>> {
     let mut best = least_sure;
     let mut values = Vec::new();
@@ -182,6 +177,7 @@ fn surest(pairs: &[LabelledText], label: &str, least_sure: LabelPlacement) -> Ve
     values
 }
 
+/// Returns each label of the lines with its value.
 fn pairs(lines: &[Line]) -> Vec<LabelledText> {
     let mut pairs = Vec::new();
     for paragraph in lines.chunk_by(continues) {
@@ -206,6 +202,7 @@ fn pairs(lines: &[Line]) -> Vec<LabelledText> {
     pairs
 }
 
+/// Tells whether two lines belong to one paragraph.
 fn continues(line: &Line, next: &Line) -> bool {
     let is_text = |line: &Line| line.block == Block::Text && !is_row(line);
     next.number == line.number + 1 && is_text(line) && is_text(next)
@@ -218,8 +215,8 @@ fn is_reflowed(paragraph: &[Line]) -> bool {
     let parts = labels::split(&text, LABELS);
     let [one, two, ..] = parts.as_slice() else { return false };
     let gap = words::range_in(&text, one).end..words::range_in(&text, two).start;
-    text[gap.clone()].trim().is_empty()
-        && gap.end != paragraph[1].start - first.start + words::leading_space(paragraph[1].text).len()
+    let second_line_start = paragraph[1].start - first.start + words::leading_space(paragraph[1].text).len();
+    gap.end != second_line_start && text[gap].trim().is_empty()
 }
 
 /// Spaces take the place of the line endings, so that offsets stay those of the file.
@@ -260,12 +257,14 @@ fn bare_phase(line: &Line) -> Option<Spanned<String>> {
     let text = line.text.trim_end();
     let at_id = words::strip_phrase(words::skip_symbols(text), "phase")?.trim_start();
     let is_counter = words::number(at_id).is_some_and(|(_, rest)| rest.starts_with(" of "));
-    (is_counter || PhaseTitle::parse(text).is_some()).then(|| Spanned::new(at_id.to_owned(), line.range_of(at_id)))
+    if !is_counter && PhaseTitle::parse(text).is_none() {
+        return None;
+    }
+    Some(Spanned::new(at_id.to_owned(), line.range_of(at_id)))
 }
 
 fn opens_section(line: &Line) -> bool {
-    line.heading().is_some_and(|(_, text)| {
-        let rest = words::strip_any(words::skip_symbols(text), &["current position", "current phase"]);
-        rest.is_some_and(|rest| !rest.trim_start().starts_with(char::is_alphabetic))
-    })
+    let Some((_, text)) = line.heading() else { return false };
+    let rest = words::strip_any(words::skip_symbols(text), &["current position", "current phase"]);
+    rest.is_some_and(|rest| !rest.trim_start().starts_with(char::is_alphabetic))
 }

@@ -90,9 +90,15 @@ pub fn executed_phase(status: &Spanned<String>) -> Option<Spanned<PhaseId>> {
 
 /// Returns each version in a milestone's name, with its spelling. One that comes first needs no `v`, as in `milestone: 1.0`.
 pub fn versions_in(name: &str) -> Vec<(Version, &str)> {
-    let bare = name.split_whitespace().next().filter(|word| word.contains('.'));
-    let bare = bare.and_then(|word| Some((Version::strip(&format!("v{word}"))?.0, word)));
-    bare.into_iter().chain(Version::mentions(name)).collect()
+    let mut versions = Vec::new();
+    let first_word = name.split_whitespace().next().unwrap_or_default();
+    if first_word.contains('.')
+        && let Some((version, _)) = Version::strip(&format!("v{first_word}"))
+    {
+        versions.push((version, first_word));
+    }
+    versions.extend(Version::mentions(name));
+    versions
 }
 
 pub fn line_counts(line: &Spanned<String>) -> Vec<LineCount> {
@@ -103,9 +109,8 @@ pub fn line_counts(line: &Spanned<String>) -> Vec<LineCount> {
 
 fn line_count(line: &Spanned<String>, text: &str) -> Option<LineCount> {
     let (reached, rest) = words::number(text)?;
-    let is_decimal = words::before(&line.value, text)
-        .strip_suffix('.')
-        .is_some_and(|integer| integer.ends_with(char::is_numeric));
+    let integer = words::before(&line.value, text).strip_suffix('.');
+    let is_decimal = integer.is_some_and(|integer| integer.ends_with(char::is_numeric));
     let from_total = rest.strip_prefix('/').or_else(|| rest.strip_prefix(" of "))?;
     let (total, after) = words::number(from_total)?;
     let noun = after.trim_start();
@@ -129,9 +134,8 @@ fn line_count(line: &Spanned<String>, text: &str) -> Option<LineCount> {
 pub fn plan(text: &Spanned<String>, current: Option<&PhaseId>) -> Option<PositionValue<PlanNumber>> {
     let value = skip_label(&text.value, "plan");
     let (number, rest) = match PlanNumber::strip_with_phase(value) {
-        Some((phase, number, rest)) => current
-            .is_none_or(|current| *current == phase)
-            .then_some((number, rest))?,
+        Some((phase, _, _)) if current.is_some_and(|current| *current != phase) => return None,
+        Some((_, number, rest)) => (number, rest),
         None => PlanNumber::strip(value)?,
     };
     let is_decimal = rest.strip_prefix('.').is_some_and(words::starts_with_digit);
@@ -205,10 +209,10 @@ fn read_position<T>(
 /// Returns the source range of `part`, a slice of the value. A quoted YAML scalar is one character longer at each end.
 fn span_of(text: &Spanned<String>, part: &str) -> Range<usize> {
     let within = words::range_in(&text.value, part);
-    match text.span.len().checked_sub(text.value.len()) {
-        Some(quotes @ (0 | 2)) => {
-            text.span.start + quotes / 2 + within.start..text.span.start + quotes / 2 + within.end
-        }
-        _ => text.span.clone(),
-    }
+    let value_start = match text.span.len().checked_sub(text.value.len()) {
+        Some(0) => text.span.start,
+        Some(2) => text.span.start + 1,
+        _ => return text.span.clone(),
+    };
+    value_start + within.start..value_start + within.end
 }
