@@ -133,7 +133,8 @@ impl Finding {
         Some(value)
     }
 
-    /// Returns the rule's own keys as reports give them.
+    /// Returns the rule's own keys as reports give them. `fixable` is stored as null to keep its place among them, and
+    /// is filled in here because a fix may be withdrawn.
     pub fn reported_keys(&self) -> Vec<(&'static str, Value)> {
         let mut keys = self.keys.clone();
         for (key, value) in &mut keys {

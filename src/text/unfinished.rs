@@ -176,13 +176,15 @@ pub fn tells_of_work_left(text: &str) -> bool {
     }
     for tail in tails(&prose) {
         // Most words follow another and are not in capitals, so they cannot stand out and need no looking up.
-        let follows_word = ends_with_word(before(&prose, tail).trim_end());
-        if follows_word && tail.bytes().take(2).any(|byte| byte.is_ascii_lowercase()) {
+        let lead = before(&prose, tail);
+        let follows_word = ends_with_word(lead.trim_end());
+        let is_not_in_capitals = tail.bytes().take(2).any(|byte| byte.is_ascii_lowercase());
+        if follows_word && is_not_in_capitals {
             continue;
         }
         if let Some((meaning, rest)) = Meaning::strip(tail)
             && meaning.is_owed()
-            && stands_out(before(&prose, tail), before(tail, rest), rest)
+            && stands_out(lead, before(tail, rest), rest)
         {
             return true;
         }

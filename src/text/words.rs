@@ -115,7 +115,7 @@ pub fn number(text: &str) -> Option<(u64, &str)> {
     Some((value.into(), rest))
 }
 
-/// Returns the text from the start of each word onwards.
+/// Returns the text from the start of each ASCII word onwards.
 pub fn tails(text: &str) -> impl Iterator<Item = &str> {
     let pieces = text.split(|c: char| !c.is_ascii_alphanumeric());
     let words = pieces.filter(|word| !word.is_empty());

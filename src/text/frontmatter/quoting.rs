@@ -25,6 +25,7 @@ pub fn edits(text: &str, block: Range<usize>) -> Option<Vec<Edit>> {
     Some(quoting_edits(text, &scalars))
 }
 
+/// Each scalar must be a slice of `text`, since its address tells where it stands.
 fn quoting_edits(text: &str, scalars: &[&str]) -> Vec<Edit> {
     let quoting = |scalar: &&str| Edit::replace(range_in(text, scalar), quote(scalar));
     scalars.iter().map(quoting).collect()

@@ -114,7 +114,7 @@ impl SessionDirectory {
     }
 }
 
-/// Returns the version that a findings file states, if it is not ours.
+/// Returns the version that a findings file states, if it is newer than ours or is no number.
 pub fn unknown_version(document: &Value) -> Option<String> {
     let version = &document["schema_version"];
     let number = version.as_f64().or_else(|| version.as_str()?.parse().ok());

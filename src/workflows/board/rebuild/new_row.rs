@@ -230,18 +230,20 @@ fn item_text(before_link: &str, after_link: &str) -> String {
     cell::with_pipes_escaped(&format!("{reopened}{}", lines.join(" ")))
 }
 
-/// Returns the HTML comments that open in a source range of a row.
-fn comments_in<'a>(text: &'a str, cells: &RowCells, range: Range<usize>) -> Vec<&'a str> {
+/// Returns the HTML comments that open in a row's `range` of the whole file's text.
+fn comments_in<'a>(file_text: &'a str, cells: &RowCells, range: Range<usize>) -> Vec<&'a str> {
     let mut comments = Vec::new();
     let mut from = range.start;
-    while let Some(distance) = text[from..range.end].find("<!--") {
+    while let Some(distance) = file_text[from..range.end].find("<!--") {
         let start = from + distance;
         from = start + 1;
-        // A real comment is blanked out in the row's line, and a `<!--` in code is not.
-        if cells.line.as_bytes().get(start - cells.start) == Some(&b' ') {
-            let closing = text[start..range.end].find("-->");
+        // The Markdown reader has blanked out a real comment in the row's line, and not a `<!--` in code.
+        let offset_in_row = start - cells.start;
+        let is_blanked = cells.line.as_bytes().get(offset_in_row) == Some(&b' ');
+        if is_blanked {
+            let closing = file_text[start..range.end].find("-->");
             from = closing.map_or(range.end, |distance| start + distance + "-->".len());
-            comments.push(text[start..from].trim_end());
+            comments.push(file_text[start..from].trim_end());
         }
     }
     comments

@@ -66,7 +66,8 @@ fn contradiction(id: RequirementId, requirements: &KiroRequirements) -> Option<S
 /// Returns what follows the label, on a line that starts in emphasis with `Requirements:` or `Validates: Requirements`.
 fn cited_list(line: &str) -> Option<&str> {
     // Most lines have no colon of either width, which is far quicker to see than that they are no reference.
-    memchr::memchr2(b':', "：".as_bytes()[0], line.as_bytes())?;
+    let wide_colon_first_byte = "：".as_bytes()[0];
+    memchr::memchr2(b':', wide_colon_first_byte, line.as_bytes())?;
     let text = Item::parse_text(line).map_or(line.trim_start(), |item| item.text);
     let text = text.strip_prefix(EMPHASIS)?.trim_start_matches(EMPHASIS);
     match words::strip_prefix(text, "validates") {

@@ -53,7 +53,7 @@ impl StageEvidence<'_> {
             return None;
         } else {
             let mut phases = self.milestones.phases.in_milestone(milestone);
-            let (id, _) = phases.find(|(_, phase)| phase.progress.is_some() && !phase.is_done())?;
+            let (id, _) = phases.find(|(_, phase)| phase.progress.is_some() && !phase.is_finished())?;
             format!("the roadmap has its phase {id} as unfinished")
         };
         Some(format!(

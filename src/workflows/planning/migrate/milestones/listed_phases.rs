@@ -13,8 +13,8 @@ pub struct ListedPhase {
 }
 
 impl ListedPhase {
-    /// A dropped phase counts as done.
-    pub fn is_done(&self) -> bool {
+    /// A phase is finished if it is done or dropped.
+    pub fn is_finished(&self) -> bool {
         self.progress.is_some_and(PhaseProgress::is_finished)
     }
 

@@ -52,7 +52,7 @@ impl StageStatement {
 pub(super) struct StageEvidence<'a> {
     tree: &'a PlanningTree,
     pub milestones: &'a Milestones<'a>,
-    /// This last milestone holds the blocks of no other.
+    /// This is the index of the last milestone, a stand-in for the blocks that belong to no real one.
     pub placeholder: usize,
     /// Each milestone has its statements, and those in its own blocks come first.
     pub statements: Vec<Vec<StageStatement>>,
@@ -209,7 +209,7 @@ impl<'a> StageEvidence<'a> {
         let has_done_phase = milestones
             .phases
             .in_milestone(milestone)
-            .any(|(_, phase)| phase.is_done());
+            .any(|(_, phase)| phase.is_finished());
         let is_planned = self.stated_stage(milestone) == Some(Planned);
         milestones.has_phases(milestone) && (!is_planned || has_done_phase || is_in_state)
     }

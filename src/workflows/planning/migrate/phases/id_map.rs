@@ -66,7 +66,7 @@ impl IdMap {
             if let Some(renaming) = &renumberings[index].files {
                 self.files.insert(old.clone(), renaming.clone());
             }
-        } else if !phase.is_done() && phase.id != new {
+        } else if !phase.is_finished() && phase.id != new {
             // Its plans may be listed before they are written.
             let renaming = FileRenaming::new(phase.id, new, HashSet::new());
             self.files.entry(phase.id.clone()).or_insert(renaming);

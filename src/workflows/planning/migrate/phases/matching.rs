@@ -21,14 +21,14 @@ pub struct RoadmapPhase<'m> {
 }
 
 impl RoadmapPhase<'_> {
-    pub fn is_done(&self) -> bool {
-        self.is_shipped || self.listed.is_done()
+    pub fn is_finished(&self) -> bool {
+        self.is_shipped || self.listed.is_finished()
     }
 
     fn progress_agrees(&self, merged: &MergedDirectory) -> bool {
         match merged.kept().folder {
             StateFolder::Active | StateFolder::Pending => !self.is_shipped,
-            StateFolder::Flat | StateFolder::Completed => self.is_done() || !merged.is_finished,
+            StateFolder::Flat | StateFolder::Completed => self.is_finished() || !merged.is_finished,
         }
     }
 

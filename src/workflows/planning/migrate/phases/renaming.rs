@@ -89,7 +89,7 @@ impl<'a> Renumbering<'a> {
             let merged = &directories[index];
             let phase = phase_of_directory[index];
             let is_flat_and_done =
-                merged.kept().folder == StateFolder::Flat && phase.is_some_and(RoadmapPhase::is_done);
+                merged.kept().folder == StateFolder::Flat && phase.is_some_and(RoadmapPhase::is_finished);
             let mut contents = None;
             let mut files = None;
             if !merged.is_finished && !is_flat_and_done {

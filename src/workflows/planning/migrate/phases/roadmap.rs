@@ -100,15 +100,16 @@ fn milestone_version_in(text: &str, milestones: &Milestones, listed: &HashSet<&V
     None
 }
 
-/// Falls back on the current milestone, unless the entry may be history that the roadmap no longer lists.
+/// Returns the milestone of an entry that stands in no milestone's block. That is the current one if nothing says
+/// otherwise, unless the entry may be history that the roadmap no longer lists.
 fn milestone_of_unowned_entry(milestones: &Milestones, entry: &EntryLine, current: Option<usize>) -> Option<usize> {
     if let Some(milestone) = milestones.milestone_of_entry(entry) {
         return Some(milestone);
     }
     let current = current?;
     let with_id = milestones.phases.milestones_with_id(&entry.id);
-    let is_current = with_id.iter().all(|&milestone| milestone == current)
-        && milestones.phases.progress_agrees(current, entry)
-        && milestones.versions_beside(entry).is_empty();
+    let no_other_has_id = with_id.iter().all(|&milestone| milestone == current);
+    let names_no_version = milestones.versions_beside(entry).is_empty();
+    let is_current = no_other_has_id && names_no_version && milestones.phases.progress_agrees(current, entry);
     is_current.then_some(current)
 }

@@ -111,10 +111,14 @@ impl PositionSection {
     }
 
     /// Returns the value of each `LABEL:`, `Current LABEL:` or `Active LABEL:`, those in the section first.
+    ///
+    /// Above the section a label needs a line of its own, unless the section gave nothing. In a file with no section
+    /// only the first value counts.
     pub fn values(&self, label: &str) -> Vec<Spanned<String>> {
-        let mut values = surest(&self.within, label, LabelPlacement::Row);
+        let any_placement = LabelPlacement::Row;
+        let mut values = surest(&self.within, label, any_placement);
         let least_sure = if values.is_empty() {
-            LabelPlacement::Row
+            any_placement
         } else {
             LabelPlacement::OwnLine
         };
