@@ -25,8 +25,10 @@ const NO_EPIC: &str = "other";
 
 /// `compared_files` are those of the sprint's revision, if the list is for a comparison.
 pub fn list(sprint: &Sprint, context: &TargetContext, compared_files: Option<&dyn Files>) -> WorkList {
-    let mut list = WorkList::default();
-    list.project = search::project_directory(context).to_owned();
+    let mut list = WorkList {
+        project: search::project_directory(context).to_owned(),
+        ..WorkList::default()
+    };
     if let Some(tracker) = &sprint.tracker {
         list.items = epics(tracker);
         let stories = tracker.stories();
