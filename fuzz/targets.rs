@@ -20,7 +20,7 @@ use crate::text::item::Item;
 use crate::text::json::Object;
 use crate::text::labels::{self, Labelled};
 use crate::text::markdown::Markdown;
-use crate::text::words::range_in;
+use crate::text::words::{letters, range_in};
 use crate::text::{link, table};
 use crate::workflows::bmad::closing::only_awaits_review;
 use crate::workflows::bmad::story::Story;
@@ -30,6 +30,7 @@ use crate::workflows::board::index::IndexFile;
 use crate::workflows::board::ticket::Ticket;
 use crate::workflows::flywheel::review::prose;
 use crate::workflows::marshall::inventory::listing;
+use crate::workflows::openspec::{self, requirements::SpecFile};
 use crate::workflows::planning::model::{
     DocumentRole, Flavor, Mode, PhaseDocument, Profile, RequirementsFile, Roadmap, StateFile, StatedProgress,
 };
@@ -48,6 +49,7 @@ const TARGETS: &[(&str, Target)] = &[
     ("tasks", tasks),
     ("spec", spec),
     ("kiro", kiro),
+    ("openspec", openspec),
     ("requirements", requirements),
     ("claims", claims),
     ("state", state),
@@ -192,6 +194,22 @@ fn kiro(source: Arc<Source>) {
     let mut requirements = kiro::requirements::KiroRequirements::default();
     black_box(requirements.read(&markdown));
     black_box(reference::unknown(&markdown, &requirements));
+}
+
+/// The text is a spec, a delta to that spec and to none, and a list of tasks.
+fn openspec(source: Arc<Source>) {
+    let markdown = Markdown::parse(&source);
+    let file = SpecFile::parse(&markdown, true);
+    for line in &file.requirements {
+        assert_eq!(letters(line.title()), line.key);
+    }
+    black_box(openspec::rules::check_spec(&file));
+    for spec in [Some(&file), None] {
+        black_box(openspec::rules::missing_targets("loans", &file, spec, |_| false));
+    }
+    for task in openspec::tasks::parse(&markdown) {
+        black_box((task.waiver(&source), &source.text()[task.id]));
+    }
 }
 
 fn requirements(source: Arc<Source>) {

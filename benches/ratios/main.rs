@@ -10,6 +10,7 @@ mod guard;
 mod harness;
 mod health;
 mod migrate;
+mod openspec;
 mod review;
 mod scan;
 mod specs;
@@ -27,6 +28,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("board", board::run),
     ("bmad", bmad::run),
     ("specs", specs::run),
+    ("openspec", openspec::run),
     ("review", review::run),
     ("check", check::run),
     ("guard", guard::run),

@@ -76,6 +76,7 @@ impl<'a> BaseTargets<'a> {
     fn targets(&self, base: &Base, workflows: &'static [RegisteredWorkflow]) -> Vec<CheckTarget> {
         let was_present = |path: &Path, marker| match marker {
             Marker::File(_) => base.merge_base.is_file(path),
+            Marker::Holding { any_of, .. } => any_of.iter().any(|name| base.merge_base.has(&path.join(name))),
             _ => base.merge_base.is_dir(path),
         };
         self.marked

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::contract::{Marker, RegisteredWorkflow};
-use crate::disk::{Project, ReadError, checkout_of, is_checkout};
+use crate::disk::{Project, ReadError, checkout_of, is_absent, is_checkout};
 
 /// The files of one workflow in one place, such as a `.planning/` directory.
 #[derive(Clone)]
@@ -128,6 +128,9 @@ impl CheckTarget {
 
 /// Whether `path` exists and is of the marker's kind. One that cannot be looked at counts, so its workflow says so.
 fn is_present(path: &Path, marker: Marker) -> bool {
+    if let Marker::Holding { any_of, .. } = marker {
+        return any_of.iter().any(|name| !is_absent(&path.join(name)));
+    }
     match fs::metadata(path) {
         Ok(metadata) => metadata.is_dir() != matches!(marker, Marker::File(_)),
         Err(error) => !matches!(ReadError::opening(path, error), ReadError::NotFound),

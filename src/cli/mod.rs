@@ -36,11 +36,7 @@ use session::Session;
 /// The command runs on a thread of the pool, which gets as much stack as a main thread has.
 const STACK_BYTES: usize = 8 * 1024 * 1024;
 
-/// Checks, and on request repairs, the plan files that coding-agent workflows keep in a repository.
-#[derive(Debug, Parser)]
-#[command(
-    version,
-    after_help = "Examples:
+const EXAMPLES: &str = "Examples:
   plan-doctor                             Check everything in this repository
   plan-doctor check --base origin/main    Only what this branch breaks
   plan-doctor status ~/src                Where each project stands
@@ -48,13 +44,24 @@ const STACK_BYTES: usize = 8 * 1024 * 1024;
   plan-doctor init                        Have agents and git run the checks
   plan-doctor explain lane_drift          What a rule means
 
-Exit codes: 0 nothing to report, 1 findings or a refused repair, 2 could not run"
-)]
+Exit codes: 0 nothing to report, 1 findings or a refused repair, 2 could not run";
+
+/// Checks, and on request repairs, the plan files that coding-agent workflows keep in a repository.
+#[derive(Debug, Parser)]
+#[command(version, after_help = closing_help())]
 struct CommandLine {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
     options: Options,
+}
+
+fn closing_help() -> String {
+    let titles: Vec<&str> = workflows::WORKFLOWS
+        .iter()
+        .map(|workflow| workflow.info.title)
+        .collect();
+    format!("Workflows: {}\n\n{EXAMPLES}", titles.join(", "))
 }
 
 #[derive(Debug, clap::Args)]

@@ -130,6 +130,11 @@ pub enum Marker {
         name: &'static str,
         inside: Option<&'static str>,
     },
+    /// A directory that counts as reserved if it holds one of these entries. Any other of that name is searched as usual.
+    Holding {
+        name: &'static str,
+        any_of: &'static [&'static str],
+    },
     /// A directory that anyone might make, as `bugs`, in any letter case and outside dot directories. Only loading
     /// tells whether it is a target, so the search goes on below it.
     Ordinary(&'static str),
@@ -143,7 +148,9 @@ pub enum Marker {
 impl Marker {
     pub fn has_name(self, name: &str) -> bool {
         match self {
-            Self::Reserved { name: marker, .. } | Self::File(marker) => name == marker,
+            Self::Reserved { name: marker, .. } | Self::Holding { name: marker, .. } | Self::File(marker) => {
+                name == marker
+            }
             Self::Ordinary(marker) | Self::Tree { name: marker, .. } => name.eq_ignore_ascii_case(marker),
         }
     }

@@ -41,6 +41,19 @@ pub static CHECK_BLOCKED: Rule = Rule {
     good: ".planning/ROADMAP.md\n.planning/STATE.md",
 };
 
+pub static REQUIREMENT_ID_DUPLICATE: Rule = Rule {
+    id: "requirement_id_duplicate",
+    severity: Severity::Warning,
+    naming_keys: &["id"],
+    summary: "One requirement id stands for two requirements.",
+    why: "A task that cites the id may mean either, so one of them can go unbuilt. In Spec Kit, a note on the id in \
+          another section is fine. In Kiro the id is a heading's number or a criterion's, and a list written \
+          `1. 1. 1.` is fine. In OpenSpec it is the title, and even an exact copy counts, since no change can then \
+          be archived into that spec.",
+    bad: "- **FR-002**: A hold MUST end after ten minutes.\n- **FR-002**: A card MUST be charged once.",
+    good: "- **FR-002**: A hold MUST end after ten minutes.\n- **FR-003**: A card MUST be charged once.",
+};
+
 impl Finding {
     pub fn unreadable(path: &Path, cause: &impl Display) -> Self {
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();

@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 
 pub use advice::{Advice, AdviceKind, OwnCommand};
 pub use capped::{CappedFindings, counts_only};
-pub use common_rules::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER};
+pub use common_rules::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER, REQUIREMENT_ID_DUPLICATE};
 pub use failure::{COULD_NOT_RUN, Failure};
 pub use finding::{Finding, List, count_fixable, worst_first};
 pub use fold::{drop_consequences, fold, folded_count, long_list};

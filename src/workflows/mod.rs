@@ -4,6 +4,7 @@ pub mod bmad;
 pub mod board;
 pub mod flywheel;
 pub mod marshall;
+pub mod openspec;
 pub mod planning;
 pub mod specs;
 
@@ -23,6 +24,7 @@ pub static WORKFLOWS: &[RegisteredWorkflow] = &[
     register::<bmad::Bmad>(),
     register::<specs::SpecKit>(),
     register::<specs::Kiro>(),
+    register::<openspec::OpenSpec>(),
 ];
 
 /// Rules as `explain` groups them.

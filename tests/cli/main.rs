@@ -9,6 +9,7 @@ mod health;
 mod init;
 mod marshall;
 mod migrate;
+mod openspec;
 mod promises;
 mod review;
 mod rule_examples;

@@ -18,7 +18,9 @@ fn report(demo: &str, arguments: &str) -> String {
 
 #[test]
 fn check_on_each_demo() {
-    for demo in ["bmad", "board", "kata", "kiro", "marshall", "planning", "speckit"] {
+    for demo in [
+        "bmad", "board", "kata", "kiro", "marshall", "openspec", "planning", "speckit",
+    ] {
         assert_snapshot!(format!("check_{demo}"), report(demo, "check"));
     }
 }

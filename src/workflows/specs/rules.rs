@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::task::{SpecTask, TaskList};
 use crate::report::text::{listed, numbered};
-use crate::report::{CHECK_BLOCKED, CappedFindings, Finding, List, Location, Rule, Severity};
+use crate::report::{CHECK_BLOCKED, CappedFindings, Finding, List, Location, REQUIREMENT_ID_DUPLICATE, Rule, Severity};
 use crate::text::markdown::Markdown;
 use crate::text::words::letters;
 
@@ -25,18 +25,6 @@ static TASK_ID_DUPLICATE: Rule = Rule {
           and a Kiro list that starts again at 1 under its own heading.",
     bad: "- [x] T002 Draw the hall\n- [ ] T002 Take the card",
     good: "- [x] T002 Draw the hall\n- [ ] T003 Take the card",
-};
-
-static REQUIREMENT_ID_DUPLICATE: Rule = Rule {
-    id: "requirement_id_duplicate",
-    severity: Severity::Warning,
-    naming_keys: &["id"],
-    summary: "One requirement id stands for two requirements.",
-    why: "A task that cites the id may mean either, so one of them can go unbuilt. In Spec Kit, a note on the id in \
-          another section is fine. In Kiro the id is a heading's number or a criterion's, and a list written \
-          `1. 1. 1.` is fine.",
-    bad: "- **FR-002**: A hold MUST end after ten minutes.\n- **FR-002**: A card MUST be charged once.",
-    good: "- **FR-002**: A hold MUST end after ten minutes.\n- **FR-003**: A card MUST be charged once.",
 };
 
 static REQUIREMENT_UNKNOWN: Rule = Rule {

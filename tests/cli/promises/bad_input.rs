@@ -33,6 +33,10 @@ const FILES: &[&str] = &[
     "kiro/.kiro/specs/map/requirements.md",
     "kiro/.kiro/specs/map/design.md",
     "kiro/.kiro/specs/map/tasks.md",
+    "openspec/openspec/specs/loans/spec.md",
+    "openspec/openspec/changes/raise-fines/proposal.md",
+    "openspec/openspec/changes/raise-fines/specs/loans/spec.md",
+    "openspec/openspec/changes/raise-fines/tasks.md",
 ];
 const NOBODY: u32 = 65534;
 
@@ -311,6 +315,9 @@ fn an_unreadable_directory() {
         "kiro/.kiro/specs/map",
         "kiro/.kiro/specs",
         "kiro/.kiro",
+        "openspec/openspec/changes/raise-fines",
+        "openspec/openspec/specs/loans",
+        "openspec/openspec",
     ];
     let sandbox = demos();
     // Root reads everything, so root runs a copy of the executable as nobody.

@@ -68,6 +68,10 @@ fn project(place: &str, title: &str) -> Sandbox {
         &format!("d{place}/1-1-{place}.md"),
         format!("# Story 1.1\n\nStatus: draft {line}\n"),
     );
+    sandbox.write(
+        &format!("d{place}/openspec/changes/c{place}/specs/s{place}/spec.md"),
+        format!("## MODIFIED Requirements\n### Requirement: A {line}\n"),
+    );
     let task = serde_json::json!({"title": format!("2099-01-01-00-001 {title}")});
     sandbox.write(
         &format!("d{place}/.plan/local/plans/one/tasks/TASK-{place}.json"),

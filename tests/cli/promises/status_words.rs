@@ -208,6 +208,7 @@ fn below_an_open_task() {
     for (path, id) in [
         (".kiro/specs/map/tasks.md", "1."),
         (".specify/specs/001-map/tasks.md", "T001"),
+        ("openspec/changes/add-map/tasks.md", "1.1"),
     ] {
         assert_each_status(
             |sandbox, word| _ = sandbox.write(path, format!("- [ ] {id} Load\n  - Status: {word}\n")),

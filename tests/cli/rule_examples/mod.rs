@@ -22,9 +22,11 @@ const PLACEHOLDER: &str = "<example>\n";
 const CANNOT_RUN: &[&str] = &[
     // These describe two commits, or a file that git never had.
     "archive_resurrected",
+    "change_not_merged",
     "claimed_file_missing",
     "number_taken_on_base",
     "progress_regressed",
+    "requirement_dropped",
     "work_vanished",
     // These say in words what a file holds.
     "file_unreadable",

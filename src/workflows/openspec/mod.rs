@@ -1,0 +1,69 @@
+//! Checks OpenSpec's `openspec` directory: its specs, the changes that hold deltas to them, and the archiving that
+//! should merge the two. Matters of template are left to OpenSpec's own validator.
+
+mod archiving;
+mod items;
+mod load;
+pub mod requirements;
+pub mod rules;
+pub mod tasks;
+
+use std::path::PathBuf;
+
+use crate::base::Base;
+use crate::contract::{Loaded, Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
+use crate::disk::Files;
+use crate::git::BaseError;
+use crate::report::{Finding, REQUIREMENT_ID_DUPLICATE, Threshold};
+use crate::work::WorkList;
+use load::{Capabilities, LiveChange};
+
+/// Any of these tells OpenSpec's directory from source code of the same name.
+const KNOWN_ENTRIES: &[&str] = &["config.yaml", "config.yml", "project.md", "changes"];
+
+/// The specs and changes of one `openspec` directory.
+pub struct OpenSpec {
+    specs_directory: PathBuf,
+    specs: Capabilities,
+    changes: Vec<LiveChange>,
+    /// These are the directories of the archived changes. Only a comparison with a base opens them.
+    archived: Vec<PathBuf>,
+    /// These files and directories could not be read, and these files have a merge conflict.
+    file_findings: Vec<Finding>,
+}
+
+impl Workflow for OpenSpec {
+    const INFO: WorkflowInfo = WorkflowInfo {
+        name: "openspec",
+        title: "OpenSpec",
+        known_by: "OpenSpec's openspec/",
+        markers: &[Marker::Holding {
+            name: "openspec",
+            any_of: KNOWN_ENTRIES,
+        }],
+        fails_on: Threshold::Error,
+        rules: &[&[
+            &rules::SPEC_IS_DELTA,
+            &rules::DELTA_TARGET_MISSING,
+            &REQUIREMENT_ID_DUPLICATE,
+        ]],
+        command_rules: &[],
+        branch_rules: &[&archiving::CHANGE_NOT_MERGED, &archiving::REQUIREMENT_DROPPED],
+    };
+
+    fn load(files: &dyn Files, context: &TargetContext) -> Loaded<Self> {
+        Ok(load::load(files, context))
+    }
+
+    fn check(&self) -> Vec<Finding> {
+        rules::check(self)
+    }
+
+    fn compare(&self, base_model: Option<&Self>, base: &Base, _: &TargetContext) -> Result<Vec<Finding>, BaseError> {
+        Ok(archiving::check(self, base_model, base))
+    }
+
+    fn items(&self, context: &TargetContext, pair: Option<RevisionPair<Self>>) -> WorkList {
+        items::list(self, context, pair)
+    }
+}

@@ -1,0 +1,181 @@
+//! What `check --base` says of archiving in an OpenSpec project.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{Run, Sandbox};
+
+const SPEC: &str = "openspec/specs/loans/spec.md";
+const LIVE: &str = "openspec/changes/add-fines";
+const ARCHIVED: &str = "openspec/changes/archive/2026-03-02-add-fines";
+const LEND: &str = "### Requirement: Lend a book\n#### Scenario: On the shelf\n";
+const RENEW: &str = "### Requirement: Renew overdue loans\n#### Scenario: Nobody waits\n";
+const FINE: &str = "### Requirement: Charge a fine\n#### Scenario: A late book\n";
+const TASKS: &str = "- [x] 1.1 Count late days\n- [x] 1.2 Add them up\n- [x] 1.3 Print the sum\n- [ ] 1.4 Try it out\n";
+const NOTHING: [&str; 0] = [];
+
+/// Commits a spec of two requirements, and a live change that adds a third.
+fn project() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("openspec/config.yaml", "schema: spec-driven\n");
+    sandbox.write("src/main.ts", "export {};\n");
+    sandbox.write(SPEC, [LEND, RENEW].concat());
+    sandbox.write(&format!("{LIVE}/tasks.md"), TASKS);
+    write_delta(&sandbox, LIVE, "");
+    sandbox.commit("Propose fines");
+    sandbox
+}
+
+fn write_delta(sandbox: &Sandbox, change: &str, more: &str) {
+    let delta = format!("## ADDED Requirements\n{FINE}{more}");
+    sandbox.write(&format!("{change}/specs/loans/spec.md"), delta);
+}
+
+fn rename(sandbox: &Sandbox, from: &str, to: &str) {
+    sandbox.mkdir("openspec/changes/archive");
+    fs::rename(sandbox.path(from), sandbox.path(to)).unwrap();
+}
+
+/// Archives the change, and leaves the spec with these requirements.
+fn archived(requirements: &[&str]) -> Sandbox {
+    let sandbox = project();
+    rename(&sandbox, LIVE, ARCHIVED);
+    sandbox.write(SPEC, requirements.concat());
+    sandbox
+}
+
+fn since_head(sandbox: &Sandbox) -> Run {
+    sandbox.json("check --base HEAD")
+}
+
+#[test]
+fn a_merged_change_is_quiet_even_in_other_words() {
+    for added in [FINE, "### Requirement: Bill late readers\n"] {
+        assert_eq!(since_head(&archived(&[LEND, RENEW, added])).rules(), NOTHING);
+    }
+}
+
+#[test]
+fn a_change_that_was_only_moved_is_named_until_it_skips_the_specs() {
+    let sandbox = archived(&[LEND, RENEW]);
+    let run = since_head(&sandbox);
+    assert_eq!(run.rules(), ["change_not_merged"]);
+    let finding = run.finding("change_not_merged");
+    assert_eq!(
+        [&finding["path"], &finding["specs"]],
+        [&json!(ARCHIVED), &json!([SPEC])]
+    );
+    sandbox.write(&format!("{ARCHIVED}/.openspec.yaml"), "skip_specs: true # a trial\n");
+    assert_eq!(since_head(&sandbox).rules(), NOTHING);
+}
+
+#[test]
+fn a_change_with_no_ticked_task_was_given_up() {
+    let sandbox = archived(&[LEND, RENEW]);
+    sandbox.write(&format!("{ARCHIVED}/tasks.md"), TASKS.replace("[x]", "[ ]"));
+    assert!(!since_head(&sandbox).rules().contains(&"change_not_merged".to_owned()));
+}
+
+#[test]
+fn a_new_date_does_not_make_a_change_new_but_its_name_may_be_used_again() {
+    let sandbox = archived(&[LEND, RENEW]);
+    sandbox.commit("Archive");
+    rename(&sandbox, ARCHIVED, "openspec/changes/archive/2026-03-03-add-fines");
+    assert_eq!(since_head(&sandbox).rules(), NOTHING);
+    write_delta(&sandbox, LIVE, "");
+    sandbox.commit("Propose fines again");
+    rename(&sandbox, LIVE, "openspec/changes/archive/2026-04-01-add-fines");
+    assert_eq!(since_head(&sandbox).rules(), ["change_not_merged"]);
+}
+
+#[test]
+fn a_delta_written_over_the_spec_names_what_it_replaced() {
+    let run = since_head(&archived(&[FINE]));
+    assert_eq!(run.rules(), ["requirement_dropped"]);
+    let finding = run.finding("requirement_dropped");
+    assert_eq!(finding["path"], SPEC);
+    assert_eq!(finding["ids"], json!(["Lend a book", "Renew overdue loans"]));
+}
+
+#[test]
+fn a_requirement_that_the_delta_removes_or_renames_is_not_lost() {
+    for section in [
+        "## REMOVED Requirements\n### Requirement: Lend a book\n",
+        "## REMOVED Requirements\n- `### Requirement: Lend a book` since the desk is closed\n",
+        "## RENAMED Requirements\n- FROM: `### Requirement: Lend a book`\n- TO: `### Requirement: 借书`\n",
+        "## MODIFIED Requirements\n### Requirement: 借书\n",
+    ] {
+        let sandbox = archived(&["### Requirement: 借书\n", RENEW, FINE]);
+        assert_eq!(since_head(&sandbox).rules(), ["requirement_dropped"]);
+        write_delta(&sandbox, ARCHIVED, section);
+        assert_eq!(since_head(&sandbox).rules(), NOTHING, "{section}");
+    }
+}
+
+#[test]
+fn a_requirement_that_is_retitled_hidden_or_in_another_spec_is_not_lost() {
+    for last in [
+        "### Requirement: Extend overdue loans\n",
+        "### Requirement: Keep it longer\n#### Scenario: Nobody waits\n",
+        &format!("```\n{RENEW}"),
+    ] {
+        assert_eq!(since_head(&archived(&[LEND, FINE, last])).rules(), NOTHING, "{last}");
+    }
+    let sandbox = archived(&[LEND, FINE]);
+    sandbox.write("openspec/specs/renewals/spec.md", RENEW);
+    assert_eq!(since_head(&sandbox).rules(), NOTHING);
+}
+
+#[test]
+fn a_spec_with_more_requirements_retitled_than_lost_was_reworded() {
+    let sandbox = project();
+    let recall = "### Requirement: Recall a loan\n";
+    sandbox.write(SPEC, [LEND, RENEW, recall].concat()).commit("Recall");
+    rename(&sandbox, LIVE, ARCHIVED);
+    let extend = "### Requirement: Extend overdue loans\n";
+    sandbox.write(SPEC, [LEND, extend, FINE].concat());
+    assert_eq!(since_head(&sandbox).rules(), ["requirement_dropped"]);
+    sandbox.write(SPEC, [&LEND.replace("Lend a book", "Hand out"), extend, FINE].concat());
+    assert_eq!(since_head(&sandbox).rules(), NOTHING);
+}
+
+#[test]
+fn apart_from_archiving_only_a_blank_spec_has_lost_requirements() {
+    let sandbox = project();
+    assert_eq!(since_head(sandbox.write(SPEC, LEND)).rules(), NOTHING);
+    assert_eq!(since_head(sandbox.write(SPEC, "\n")).rules(), ["requirement_dropped"]);
+}
+
+#[test]
+fn nothing_is_missing_from_a_spec_that_cannot_be_read() {
+    let sandbox = archived(&["\0\0\0\0"]);
+    let delta = format!("## MODIFIED Requirements\n{LEND}");
+    sandbox.write("openspec/changes/shorten/specs/loans/spec.md", delta);
+    assert_eq!(since_head(&sandbox).rules(), ["file_unreadable"]);
+}
+
+#[test]
+fn a_ticked_task_claims_its_file_once_whether_live_or_newly_archived() {
+    let tasks = format!("{TASKS}- [x] 2.1 Create `src/fines/ledger.ts`\n");
+    let sandbox = archived(&[LEND, RENEW, FINE]);
+    sandbox.write(&format!("{ARCHIVED}/tasks.md"), &tasks);
+    assert_eq!(since_head(&sandbox).rules(), ["claimed_file_missing"]);
+
+    let sandbox = project();
+    sandbox.write(&format!("{LIVE}/tasks.md"), &tasks);
+    assert_eq!(since_head(&sandbox).rules(), ["claimed_file_missing"]);
+    sandbox.commit("Tick").write(SPEC, [LEND, RENEW, FINE].concat());
+    rename(&sandbox, LIVE, ARCHIVED);
+    assert_eq!(since_head(&sandbox).rules(), NOTHING);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_among_the_specs_is_not_followed_in_a_circle() {
+    let sandbox = project();
+    for name in ["up", "again"] {
+        std::os::unix::fs::symlink("..", sandbox.path("openspec/specs/loans").join(name)).unwrap();
+    }
+    assert_eq!(sandbox.json("check").rules(), NOTHING);
+}
