@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::claims::{ClaimSource, FileLists};
 use crate::cli::check::agent_hook::event::Event;
-use crate::cli::check::agent_hook::record::Record;
+use crate::cli::check::agent_hook::record::SessionRecord;
 use crate::disk::{Entry, Files, ReadError, Source};
 use crate::repair::edited;
 use crate::setup::Agent;
@@ -285,7 +285,7 @@ fn hook(source: Arc<Source>) {
     if let Ok(event) = Event::parse(text.as_bytes()) {
         black_box((event.moment(), event.session_id(), event.must_be_let_go()));
     }
-    black_box(Record::parse(text.as_bytes()).ok());
+    black_box(SessionRecord::parse(text.as_bytes()).ok());
 
     let Ok(edited) = Agent::Claude.with_hooks(text, source.newline()) else {
         return;

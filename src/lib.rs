@@ -20,6 +20,7 @@ mod render;
 mod repair;
 mod report;
 mod setup;
+mod snapshots;
 mod text;
 mod work;
 mod workflows;

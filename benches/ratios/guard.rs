@@ -6,8 +6,8 @@ use crate::harness::{Bench, Comparison, Tree};
 pub fn run(bench: &mut Bench) {
     for phases in [60, 600] {
         base(bench, phases);
-        stop(bench, phases);
     }
+    agent_hook(bench);
 }
 
 /// Both sides add a phase under one number, which is the most that `--base` has to read.
@@ -45,43 +45,57 @@ fn base(bench: &mut Bench, phases: usize) {
     });
 }
 
-/// Times the agent hook at the end of a turn, in a session that has committed a new phase.
-fn stop(bench: &mut Bench, phases: usize) {
+/// Times the agent hook on 2,000 plan files: its first snapshot, and a `Stop` without and with a change.
+fn agent_hook(bench: &mut Bench) {
     let tree = Tree::new();
-    let cache = Tree::new();
-    // A shell feeds the event anew in each round, and `check` pays for one too.
-    let with_event = |event: &str, arguments: &str| {
-        cache.write(
+    let scratch = Tree::new();
+    write_project(&tree, ".", 250, 4);
+    // Files with one content would be stored once.
+    git(
+        &tree,
+        "find .planning/phases -type f | while read -r file; do echo \"$file\" >> \"$file\"; done",
+    );
+    git(&tree, "git init -q -b main && git add -A && git commit -qm start");
+    for event in ["SessionStart", "Stop"] {
+        scratch.write(
             event,
             format!(r#"{{"hook_event_name": "{event}", "session_id": "bench"}}"#),
         );
-        let program = env!("CARGO_BIN_EXE_plan-doctor");
-        let cache = cache.root().display();
+    }
+    let program = env!("CARGO_BIN_EXE_plan-doctor");
+    let scratch = scratch.root().display();
+    // A shell feeds the event anew in each round, and the baseline pays for one too.
+    let hook = |before: &str, cache: &str, event: &str| {
         tree.shell(&format!(
-            "XDG_CACHE_HOME='{cache}' exec '{program}' {arguments} < '{cache}/{event}'"
+            "{before} XDG_CACHE_HOME='{scratch}'/{cache} exec '{program}' check --format agent-hook < '{scratch}/{event}'"
         ))
     };
-    let blocks = |event: &str| {
-        !with_event(event, "check --format agent-hook")
-            .output()
-            .unwrap()
-            .stdout
-            .is_empty()
-    };
-    write_project(&tree, ".", phases, 4);
-    git(&tree, "git init -q -b main && git add -A && git commit -qm start");
-    assert!(!blocks("SessionStart"));
-    write_project(&tree, ".", phases + 1, 4);
-    git(&tree, "git add -A && git commit -qm work");
-    assert!(blocks("Stop") && !blocks("Stop"));
+    let check = || tree.shell(&format!("exec '{program}' check"));
     bench.compare(Comparison {
-        name: &format!("the agent hook's `Stop`, {} plan files", phases * 8),
-        ours: with_event("Stop", "check --format agent-hook"),
-        baseline_name: "`check`",
-        baseline: with_event("Stop", "check"),
-        max_ratio: Some(3.0),
-        max_mib: None,
+        name: "the agent hook's first snapshot, 2000 plan files",
+        ours: hook("", "first-$$", "SessionStart"),
+        baseline_name: "`cp -r`",
+        baseline: tree.shell(&format!("exec cp -r .planning '{scratch}'/copy-$$")),
+        max_ratio: Some(2.0),
+        max_mib: Some(64.0),
     });
+    assert!(hook("", "cache", "SessionStart").status().unwrap().success());
+    let change = "echo More. >> .planning/PROJECT.md;";
+    for (name, before, max_ratio) in [("nothing changed", "", 1.5), ("a change", change, 3.0)] {
+        bench.compare(Comparison {
+            name: &format!("the agent hook's `Stop` with {name}, 2000 plan files"),
+            ours: hook(before, "cache", "Stop"),
+            baseline_name: "`check`",
+            baseline: check(),
+            max_ratio: Some(max_ratio),
+            max_mib: Some(64.0),
+        });
+    }
+    let reply = hook("rm -r .planning/phases;", "cache", "Stop")
+        .output()
+        .unwrap()
+        .stdout;
+    assert!(String::from_utf8_lossy(&reply).contains("plan-doctor restore"));
 }
 
 fn git(tree: &Tree, script: &str) {

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::Base;
 use crate::disk::{Disk, Entry, EntryKind, Files, ReadError, is_absent, relative_to, typed_in};
+use crate::git::SnapshotBase;
 use crate::process::shell;
-use crate::report::{Finding, Location, Rule, Severity};
+use crate::report::{Advice, Finding, Location, OwnCommand, Rule, Severity};
 
 pub static WORK_VANISHED: Rule = Rule {
     id: "work_vanished",
@@ -44,6 +45,15 @@ impl Base<'_> {
 
     /// Builds a loss whose advice is the command that restores `paths`, which must not be empty.
     pub fn loss(&self, location: Location, message: String, paths: Vec<PathBuf>) -> Loss {
+        if let Some(snapshot) = self.snapshot() {
+            let finding = Finding::new(
+                &WORK_VANISHED,
+                location,
+                message,
+                self.advice_to_agent(snapshot, &paths),
+            );
+            return Loss { finding, paths };
+        }
         let command = self.restore_command(&paths);
         let restore = if paths.iter().any(|path| path.is_file() && !is_blank(&Disk, path)) {
             format!("keep what is new in the file, run `{command}`, and add that again")
@@ -61,6 +71,34 @@ impl Base<'_> {
             finding: Finding::new(&WORK_VANISHED, location, message, advice),
             paths,
         }
+    }
+
+    /// The user's own edits look like the agent's, so the advice leaves room for a removal that was meant.
+    fn advice_to_agent(&self, snapshot: &SnapshotBase, paths: &[PathBuf]) -> Advice {
+        // Files that were restored would make the stash fail to apply.
+        let is_stashed = |path: &PathBuf| snapshot.stashed.iter().any(|file| file.starts_with(path));
+        if paths.iter().any(is_stashed) {
+            return "unless this was meant, run `git stash pop`, since the work is in the stash".into();
+        }
+        let mut arguments = format!("--from {}", snapshot.id);
+        let mut afterwards = String::new();
+        for path in paths {
+            let mut old_path = path.clone();
+            if let Some((new_place, old_place)) = self.merge_base.move_of(path) {
+                old_path = old_place.join(path.strip_prefix(new_place).unwrap_or(path));
+                afterwards = format!(", and move the files to {}", self.project.relative(new_place));
+            }
+            arguments += &format!(" {}", shell::quote(&self.project.typed(&old_path)));
+        }
+        if paths.iter().any(|path| path.is_file() && !is_blank(&Disk, path)) {
+            afterwards += ", then add again what was new in the file; the command prints the text that it replaces";
+        }
+        let mut advice = Advice::from("unless this was meant, ");
+        advice.mention("run ", OwnCommand::Restore, &afterwards);
+        if let Some(mention) = &mut advice.mention {
+            mention.call.path = Some(arguments);
+        }
+        advice
     }
 
     fn restore_command(&self, paths: &[PathBuf]) -> String {

@@ -11,12 +11,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use crate::disk::{Disk, Entry, Files, Project};
-use crate::git::{Against, BaseError, History, Revision};
+use crate::git::{Against, BaseError, History, Revision, SnapshotBase};
 use crate::process::locked;
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
 
 pub use change_tracking::ChangeTrackingDisk;
+pub use file_names::name_without_number;
 pub use loss::{Loss, WORK_VANISHED};
 pub use moved_files::MovedFiles;
 
@@ -86,13 +87,20 @@ impl<'a> Base<'a> {
         }
     }
 
+    /// Returns the agent hook's snapshot, if the base is one. Unlike a commit, it also has the files that git ignores.
+    pub fn snapshot(&self) -> Option<&'a SnapshotBase> {
+        match self.against {
+            Against::Snapshot(snapshot) => Some(snapshot),
+            _ => None,
+        }
+    }
+
     /// How a message names the time of the merge base, as in "it was done where this branch began".
     pub fn merge_base_phrase(&self) -> &'static str {
         match self.against {
             Against::Ref("HEAD") => "in the last commit",
             Against::Ref(_) => "where this branch began",
-            Against::Start(_) => "when this session began",
-            Against::LastStop(_) => "earlier in this session",
+            Against::Snapshot(_) => "earlier in this session",
         }
     }
 

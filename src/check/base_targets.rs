@@ -69,7 +69,15 @@ impl<'a> BaseTargets<'a> {
         }
         self.history.ensure_all_was_read()?;
         let by_path = audits.iter_mut().map(|(target, audit)| (&*target.path, audit));
-        add_claim_findings(by_path.collect(), base.project.root());
+        add_claim_findings(by_path.collect(), base);
+        if base.snapshot().is_some() {
+            // Nothing accepts what could not be checked, but an agent need not hear of an old unreadable file.
+            for (_, audit) in &mut audits {
+                for finding in audit.findings.iter_mut().chain(&mut audit.base_findings) {
+                    finding.is_unchecked = false;
+                }
+            }
+        }
         Ok(audits)
     }
 
@@ -173,7 +181,10 @@ fn vanished_finding(old: &CheckTarget, base: &Base, context: &TargetContext) -> 
     } else {
         old.path.join("")
     };
-    if lost.is_empty() || !is_target(&base.merge_base, context) || git::would_ignore(context.root, &git_path) {
+    if lost.is_empty() || !is_target(&base.merge_base, context) {
+        return None;
+    }
+    if base.snapshot().is_none() && git::would_ignore(context.root, &git_path) {
         return None;
     }
     let paths = if lost.contains(&old.path) {

@@ -39,6 +39,8 @@ pub struct CheckSection {
     pub preexisting: Vec<Finding>,
     /// This is false for a project that is only being set up, and so lacks files as a matter of course.
     pub has_begun: bool,
+    /// The base had work that is missing now, though it may be too little to be a loss.
+    pub has_less_work: bool,
     pub progress: Option<TargetProgress>,
     /// The PATH with which `fix` reaches all of the target.
     pub home: Option<PathBuf>,
@@ -56,6 +58,7 @@ impl CheckSection {
             findings: findings.collect(),
             preexisting: Vec::new(),
             has_begun: true,
+            has_less_work: false,
             progress: None,
             home: None,
             threshold,
@@ -132,6 +135,7 @@ pub(super) fn audit_targets(
         sections.push(CheckSection {
             preexisting,
             has_begun: audit.has_begun,
+            has_less_work: audit.has_less_work,
             progress: audit.progress,
             home: audit.home,
             ..section

@@ -25,6 +25,8 @@ pub struct FileClaim {
 pub struct AbsentFile<'a> {
     pub claim: &'a FileClaim,
     document: String,
+    /// The document has a past to compare with, even if git does not list it.
+    pub has_past: bool,
     /// The file would be at one of these. There is at least one.
     places: Vec<String>,
     name_key: String,
@@ -55,6 +57,7 @@ impl<'a> AbsentFile<'a> {
         Some(Self {
             claim,
             document,
+            has_past: false,
             places,
             name_key: name_key(file),
         })
@@ -104,7 +107,7 @@ fn drop_listed(absent: &mut Vec<AbsentFile>, top_level: &Path) -> Result<(), Git
         let is_in_submodule = file.directories().any(|path| !unseen_directories.contains(path));
         let mut stems = file.places.iter().map(|place| without_extension(place));
         let has_like_name = !unseen_keys.contains(&file.name_key) || stems.any(|stem| !unseen_stems.contains(stem));
-        !has_like_name && !is_in_submodule && !unseen_documents.contains(&file.document)
+        !has_like_name && !is_in_submodule && (file.has_past || !unseen_documents.contains(&file.document))
     });
     Ok(())
 }

@@ -42,7 +42,8 @@ pub struct MissingFiles<'a> {
 }
 
 impl<'a> MissingFiles<'a> {
-    pub fn find(claims: &[&'a FileClaim], top_level: &Path) -> Self {
+    /// `is_since_snapshot` tells that even the claims of a document that git ignores are known to be new.
+    pub fn find(claims: &[&'a FileClaim], top_level: &Path, is_since_snapshot: bool) -> Self {
         let documents: HashSet<_> = claims.iter().map(|claim| &claim.location.path).collect();
         let mut severity = CLAIMED_FILE_MISSING.severity;
         if documents.len() > MOST_DOCUMENTS {
@@ -51,6 +52,9 @@ impl<'a> MissingFiles<'a> {
         let mut absent = Vec::new();
         for claim in claims {
             absent.extend(AbsentFile::new(claim, top_level));
+        }
+        for file in &mut absent {
+            file.has_past = is_since_snapshot;
         }
         let git_error = keep_never_seen(&mut absent, top_level).err();
         let missing = absent.iter().map(|file| document_and_file(file.claim)).collect();

@@ -15,7 +15,7 @@ pub fn aimed_at(mut finding: Finding, target: Option<&CheckTarget>, home: Option
     };
     if call.command.is_fix() {
         name_path(&mut finding, home.unwrap_or(&target.path), project);
-    } else if project.working_directory() != target.holder {
+    } else if call.command != OwnCommand::Restore && project.working_directory() != target.holder {
         add_directory_flag(&mut finding, &target.holder, project);
     }
     finding
@@ -47,9 +47,24 @@ pub fn add_consent(finding: &mut Finding) {
     let Some(mention) = &mut finding.advice.mention else {
         return;
     };
-    mention.call.says_yes = mention.call.command != OwnCommand::Review;
+    mention.call.says_yes = !matches!(mention.call.command, OwnCommand::Review | OwnCommand::Restore);
     if mention.call.command == OwnCommand::Migrate {
         mention.after += "; it may rename directories and commit, so ask the user first";
+    }
+}
+
+/// Makes a command that was written for `directory` work wherever an agent has gone.
+pub fn run_from_anywhere(finding: &mut Finding, directory: &Path) {
+    let quoted = |path: &Path| shell::quote(&path.to_string_lossy()).into_owned();
+    let git_there = format!("`git -C {} ", quoted(directory));
+    finding.advice.text = finding.advice.text.replace("`git ", &git_there);
+    if let Some(mention) = &mut finding.advice.mention {
+        // A shell joins the two quoted parts into one word.
+        let mut start = quoted(directory);
+        if let Some(below) = &mention.call.directory {
+            start += &format!("/{below}");
+        }
+        mention.call.directory = Some(start);
     }
 }
 

@@ -10,6 +10,7 @@ mod health;
 mod init;
 mod migrate;
 mod offer;
+mod restore;
 mod review;
 mod scan;
 mod session;
@@ -30,7 +31,7 @@ use crate::policy::Policy;
 use crate::render::{self, Format, Output};
 use crate::report::{COULD_NOT_RUN, Failure, Report, Rule, Threshold};
 use crate::{process, workflows};
-use check::agent_hook;
+use check::agent_hook::{self, AgentHook};
 use session::Session;
 
 /// The command runs on a thread of the pool, which gets as much stack as a main thread has.
@@ -109,6 +110,7 @@ enum ProjectCommand {
     Init(init::InitArguments),
     Health(health::HealthArguments),
     Fix(fix::FixArguments),
+    Restore(restore::RestoreArguments),
     Migrate(migrate::MigrateArguments),
     Board(board::BoardArguments),
     Scan(scan::ScanArguments),
@@ -238,20 +240,27 @@ fn execute(
     project: Project,
     rules: &[&'static Rule],
 ) -> Result<Report, Failure> {
-    let policy = Policy::load(&project, options.config.as_deref(), rules);
-    let session = policy.map(|policy| Session {
-        project,
-        policy,
-        verbose: options.verbose,
-        format: options.format,
-        entered: options.directory.clone(),
-        config: options.config.clone(),
-        fail_on: options.fail_on,
-    });
+    let open_session = |project: Project| {
+        Ok(Session {
+            policy: Policy::load(&project, options.config.as_deref(), rules)?,
+            project,
+            verbose: options.verbose,
+            format: options.format,
+            entered: options.directory.clone(),
+            config: options.config.clone(),
+            fail_on: options.fail_on,
+        })
+    };
     if let (ProjectCommand::Check(arguments), Some(Format::AgentHook)) = (command, options.format) {
-        return agent_hook::answer(arguments, session);
+        let hook = AgentHook {
+            arguments,
+            here: project,
+            is_directory_given: options.directory.is_some(),
+            open_session: &open_session,
+        };
+        return hook.answer();
     }
-    let session = &session?;
+    let session = &open_session(project)?;
     session.name_unread_configurations(session.project.upward());
     match command {
         ProjectCommand::Check(arguments) => check::run(arguments, session),
@@ -259,6 +268,7 @@ fn execute(
         ProjectCommand::Init(arguments) => init::run(arguments, session),
         ProjectCommand::Health(arguments) => health::run(arguments, session),
         ProjectCommand::Fix(arguments) => fix::run(arguments, session),
+        ProjectCommand::Restore(arguments) => restore::run(arguments, session),
         ProjectCommand::Migrate(arguments) => migrate::run(arguments, session),
         ProjectCommand::Board(arguments) => board::run(arguments, session),
         ProjectCommand::Scan(arguments) => scan::run(arguments, session),

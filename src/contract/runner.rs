@@ -74,6 +74,8 @@ pub struct TargetAudit {
     /// These wait for [`add_claim_findings`].
     new_claims: Vec<FileClaim>,
     pub has_begun: bool,
+    /// The base had an item, or a finished part of one, that is missing now. Only the agent hook asks.
+    pub has_less_work: bool,
     /// This is [`Workflow::home`], or `None` if the target did not load.
     pub home: Option<PathBuf>,
 }
@@ -92,9 +94,7 @@ impl TargetAudit {
         audit.notices = model.notices();
         audit.has_begun = model.has_begun();
         audit.home = Some(model.home(context));
-        if context.purpose == LoadPurpose::Status {
-            audit.progress = TargetProgress::new(model.items(context, None));
-        }
+        audit.progress = progress_of(model, context);
         audit
     }
 }
@@ -120,14 +120,24 @@ fn audit<W: Workflow>(context: &TargetContext, base: Option<&Base>) -> Result<Op
 
     let base_model = loaded_base.as_ref().ok().and_then(Option::as_ref);
     let check_now = || TargetAudit::from_model(model, context);
-    let check_base = || check_loaded(&loaded_base, context);
+    let check_base = || {
+        let progress = base_model.and_then(|base_model| progress_of(base_model, context));
+        (check_loaded(&loaded_base, context), progress)
+    };
     let compare = || model.compare(base_model, base, context);
     let find_claims = || new_claims(model, base_model, base, context);
-    let ((mut audit, base_findings), (branch_findings, new_claims)) = rayon::join(
+    let ((mut audit, (base_findings, base_progress)), (branch_findings, new_claims)) = rayon::join(
         || rayon::join(check_now, check_base),
         || rayon::join(compare, find_claims),
     );
     audit.base_findings = base_findings;
+    audit.has_less_work = base_progress.is_some_and(|earlier| earlier.has_more_than(audit.progress.as_ref()));
+    if base.snapshot().is_some() {
+        // A finding is old only if it was worth saying then.
+        let had_begun = base_model.is_none_or(W::has_begun);
+        let was_due = |finding: &Finding| finding.is_due(had_begun, || base.merge_base.has(&finding.location.path));
+        audit.base_findings.retain(was_due);
+    }
     audit.findings.extend(branch_findings?);
     if let Some(base_model) = base_model {
         audit.findings = with_losses(audit.findings, model, base_model, base, context)?;
@@ -135,6 +145,13 @@ fn audit<W: Workflow>(context: &TargetContext, base: Option<&Base>) -> Result<Op
     audit.findings.extend(new_claims.unreadable);
     audit.new_claims = new_claims.claims;
     Ok(Some(audit))
+}
+
+fn progress_of(model: &impl Workflow, context: &TargetContext) -> Option<TargetProgress> {
+    if context.purpose != LoadPurpose::Status {
+        return None;
+    }
+    TargetProgress::new(model.items(context, None))
 }
 
 /// If loading failed, that is the one finding.
@@ -156,13 +173,17 @@ fn new_claims<W: Workflow>(model: &W, base_model: Option<&W>, base: &Base, conte
 }
 
 /// Holds the new claims of all targets against the repository at once. Each audit comes with its target's path.
-pub fn add_claim_findings(mut audits: Vec<(&Path, &mut TargetAudit)>, top_level: &Path) {
+pub fn add_claim_findings(mut audits: Vec<(&Path, &mut TargetAudit)>, base: &Base) {
+    // Only a repository's history can tell that it never had a file.
+    let Some(top_level) = base.project.git_top_level() else {
+        return;
+    };
     let mut claims_by_target = Vec::new();
     for (_, audit) in &mut audits {
         claims_by_target.push(std::mem::take(&mut audit.new_claims));
     }
     let all_claims: Vec<&FileClaim> = claims_by_target.iter().flatten().collect();
-    let missing = MissingFiles::find(&all_claims, top_level);
+    let missing = MissingFiles::find(&all_claims, top_level, base.snapshot().is_some());
     for ((path, audit), claims) in audits.into_iter().zip(&claims_by_target) {
         match missing.findings(claims) {
             Ok(findings) => audit.findings.extend(findings),

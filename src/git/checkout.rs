@@ -3,13 +3,11 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 use super::program::{GitError, output_text};
 use crate::disk::Source;
 
 /// The commit and the branch that are checked out.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Head {
     /// This is `None` before the first commit.
     pub(super) commit: Option<String>,
@@ -28,6 +26,22 @@ impl Head {
         let commit = lines.next();
         let branch = lines.next().filter(|name| name != "HEAD");
         Ok(Self { commit, branch })
+    }
+
+    /// Returns the short name of the branch that is checked out, or `None` if `root` is no checkout or has none.
+    pub fn branch_of(root: &Path) -> Option<String> {
+        let head = read_trimmed(own_directory(root)?.join("HEAD"))?;
+        match head.strip_prefix("ref: refs/heads/")? {
+            // The reftable format leaves this name in the file.
+            ".invalid" => Some(
+                Self::read(root)
+                    .ok()?
+                    .branch?
+                    .trim_start_matches("refs/heads/")
+                    .to_owned(),
+            ),
+            name => Some(name.to_owned()),
+        }
     }
 
     /// Returns `None` where only git can tell, as for a packed ref.

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::checkout::{Head, is_object_id};
 use super::objects::{ObjectId, ObjectStore};
 use super::paths::skipped_files;
 use super::program::{GitError, output_text};
 use super::revision::Revision;
+use super::snapshot_base::SnapshotBase;
 
 /// The reason why the working tree cannot be compared with another commit.
 #[derive(Debug, thiserror::Error)]
@@ -28,6 +28,8 @@ pub enum BaseError {
     Shallow(String),
     #[error("the repository lacks the object {0}, which the comparison needs; use a clone made without `--filter`")]
     MissingObject(String),
+    #[error("the copy of a file is damaged")]
+    DamagedSnapshot,
     #[error(transparent)]
     Git(#[from] GitError),
 }
@@ -37,18 +39,15 @@ pub enum BaseError {
 pub enum Against<'a> {
     /// The user typed this name of a commit.
     Ref(&'a str),
-    /// The checkout stood here when an agent's session began.
-    Start(&'a Head),
-    /// The checkout stood here when that agent last stopped.
-    LastStop(&'a Head),
+    /// The agent hook took this snapshot earlier in the session.
+    Snapshot(&'a SnapshotBase),
 }
 
 impl<'a> Against<'a> {
     pub fn name(self) -> &'a str {
         match self {
             Self::Ref(name) => name,
-            Self::Start(_) => "the start of this session",
-            Self::LastStop(_) => "the last stop",
+            Self::Snapshot(_) => "the last stop",
         }
     }
 }
@@ -59,33 +58,40 @@ pub struct History {
     /// Both commits are `None` before the first commit.
     base: Option<ObjectId>,
     merge_base: Option<ObjectId>,
+    is_snapshot: bool,
     left_out_of_checkout: OnceLock<HashSet<PathBuf>>,
 }
 
 impl History {
     pub fn new(top_level: Option<&Path>, against: Against) -> Result<Self, BaseError> {
+        let name = match against {
+            Against::Ref(name) => name,
+            Against::Snapshot(snapshot) => {
+                return Ok(Self {
+                    objects: Arc::clone(&snapshot.objects),
+                    base: Some(snapshot.commit.clone()),
+                    merge_base: Some(snapshot.commit.clone()),
+                    is_snapshot: true,
+                    left_out_of_checkout: OnceLock::new(),
+                });
+            }
+        };
         let top_level = top_level.ok_or(BaseError::NoRepository)?;
         let objects = Arc::new(ObjectStore::open(top_level).map_err(GitError::from)?);
-        let (base, merge_base) = match against {
-            Against::Ref("HEAD") => match resolve(top_level, "HEAD") {
-                Ok(head) => (Some(head.clone()), Some(head)),
-                Err(BaseError::Unknown(_)) => (None, None),
-                Err(error) => return Err(error),
-            },
-            Against::Ref(name) => {
-                let base = resolve(top_level, name)?;
+        let (base, merge_base) = match resolve(top_level, name) {
+            Ok(head) if name == "HEAD" => (Some(head.clone()), Some(head)),
+            Err(BaseError::Unknown(_)) if name == "HEAD" => (None, None),
+            resolved => {
+                let base = resolved?;
                 let merge_base = find_merge_base(top_level, base.as_str(), name)?;
                 (Some(base), Some(merge_base))
-            }
-            Against::Start(start) | Against::LastStop(start) => {
-                let merge_base = merge_base_since(top_level, start)?;
-                (merge_base.clone(), merge_base)
             }
         };
         Ok(Self {
             objects,
             base,
             merge_base,
+            is_snapshot: false,
             left_out_of_checkout: OnceLock::new(),
         })
     }
@@ -98,7 +104,11 @@ impl History {
         self.revision(&self.merge_base.clone().unwrap_or_else(ObjectId::empty))
     }
 
+    /// Returns `None` for a snapshot, which is no commit that git knows.
     pub fn merge_base_id(&self) -> Option<&str> {
+        if self.is_snapshot {
+            return None;
+        }
         self.merge_base.as_ref().map(ObjectId::as_str)
     }
 
@@ -129,6 +139,7 @@ impl History {
     /// Fails if an object that a loader asked for was not there, since the comparison would be incomplete.
     pub fn ensure_all_was_read(&self) -> Result<(), BaseError> {
         match self.objects.first_missing() {
+            Some(_) if self.is_snapshot => Err(BaseError::DamagedSnapshot),
             Some(id) => Err(BaseError::MissingObject(id.as_str().to_owned())),
             None => Ok(()),
         }
@@ -137,20 +148,6 @@ impl History {
     fn revision(&self, commit: &ObjectId) -> Result<Revision, BaseError> {
         Revision::new(&self.objects, commit).map_err(|_| BaseError::MissingObject(commit.as_str().to_owned()))
     }
-}
-
-/// Returns the commit to compare with, for a session that began at `start`. On the same branch it is that very commit,
-/// so that what a reset or an amend dropped is seen. On another it is the merge base, since that branch lost nothing.
-fn merge_base_since(top_level: &Path, start: &Head) -> Result<Option<ObjectId>, BaseError> {
-    let Some(commit) = &start.commit else { return Ok(None) };
-    if !is_object_id(commit) {
-        return Err(BaseError::Unknown(commit.clone()));
-    }
-    let now = Head::read(top_level)?;
-    if now.commit == start.commit || (now.branch.is_some() && now.branch == start.branch) {
-        return Ok(Some(ObjectId::new(commit)));
-    }
-    find_merge_base(top_level, commit, commit).map(Some)
 }
 
 fn resolve(top_level: &Path, name: &str) -> Result<ObjectId, BaseError> {

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use sha2::Digest;
 
 use super::program::{GitError, command, output_text};
-use crate::disk::{MAX_FILE_BYTES, ReadError, is_checkout};
+use crate::disk::{MAX_FILE_BYTES, ReadError, is_checkout, read_bytes};
 use crate::process::locked;
 
 /// The name of a git object in hexadecimal: 40 digits of SHA-1, or 64 of SHA-256.
@@ -24,6 +24,16 @@ impl ObjectId {
     /// Returns the id that stands for a commit or a directory that holds nothing.
     pub fn empty() -> Self {
         Self::new("")
+    }
+
+    /// Returns the id that stands for a file of which a snapshot has only the name.
+    pub fn not_kept() -> Self {
+        Self::new("-")
+    }
+
+    /// Returns the id under which a snapshot keeps these bytes.
+    pub fn of_content(bytes: &[u8]) -> Self {
+        Self::of_blob::<sha1::Sha1>(bytes)
     }
 
     pub fn as_str(&self) -> &str {
@@ -82,14 +92,29 @@ pub type GitTree = BTreeMap<String, TreeEntry>;
 /// A repository's objects, with the trees that were read so far.
 pub struct ObjectStore {
     top_level: PathBuf,
-    process: Child,
-    pipes: Mutex<(ChildStdin, BufReader<ChildStdout>)>,
+    origin: ObjectOrigin,
     trees: Mutex<HashMap<ObjectId, Arc<GitTree>>>,
     /// This holds the top directory of each commit that was asked for.
     roots: Mutex<HashMap<ObjectId, ObjectId>>,
     first_missing: OnceLock<ObjectId>,
     /// A submodule is opened when a path first leads into it. It is `None` if it is not checked out.
     submodules: Mutex<HashMap<PathBuf, Option<Arc<ObjectStore>>>>,
+}
+
+/// Where objects are read from.
+enum ObjectOrigin {
+    Git {
+        process: Child,
+        pipes: Mutex<(ChildStdin, BufReader<ChildStdout>)>,
+    },
+    /// The directory has a snapshot's files, each named by its id. All of its trees are known from the start.
+    Snapshot(PathBuf),
+}
+
+/// Reads a file of a snapshot from the directory `contents`. Returns `None` if it is gone or damaged.
+pub fn read_kept_content(contents: &Path, id: &ObjectId) -> Option<Vec<u8>> {
+    let bytes = read_bytes(&contents.join(id.as_str())).ok()?;
+    id.names_blob(&bytes).then_some(bytes)
 }
 
 impl ObjectStore {
@@ -99,15 +124,32 @@ impl ObjectStore {
         let mut process = git.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let requests = process.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
         let answers = process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Self {
+        let pipes = Mutex::new((requests, BufReader::new(answers)));
+        Ok(Self::new(top_level, ObjectOrigin::Git { process, pipes }))
+    }
+
+    /// Holds one commit, which has the id of its top directory.
+    pub(super) fn of_snapshot(
+        root: &Path,
+        contents: PathBuf,
+        commit: &ObjectId,
+        trees: HashMap<ObjectId, Arc<GitTree>>,
+    ) -> Self {
+        let store = Self::new(root, ObjectOrigin::Snapshot(contents));
+        *locked(&store.trees) = trees;
+        locked(&store.roots).insert(commit.clone(), commit.clone());
+        store
+    }
+
+    fn new(top_level: &Path, origin: ObjectOrigin) -> Self {
+        Self {
             top_level: top_level.to_owned(),
-            process,
-            pipes: Mutex::new((requests, BufReader::new(answers))),
+            origin,
             trees: Mutex::default(),
             roots: Mutex::default(),
             first_missing: OnceLock::new(),
             submodules: Mutex::default(),
-        })
+        }
     }
 
     pub fn top_level(&self) -> &Path {
@@ -156,6 +198,9 @@ impl ObjectStore {
     /// Lists the files and directories of a commit whose own name is wanted. Git lists the whole commit for this, so
     /// the trees at and below those directories are cached, and need no request each.
     pub fn search(&self, commit: &ObjectId, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>, GitError> {
+        if matches!(self.origin, ObjectOrigin::Snapshot(_)) {
+            return Ok(self.search_snapshot(is_wanted));
+        }
         let listed = output_text(&self.top_level, &["ls-tree", "-r", "-t", "-z", commit.as_str()])?;
         let mut found = Vec::new();
         let mut wanted_trees: HashMap<&str, (ObjectId, GitTree)> = HashMap::new();
@@ -187,6 +232,18 @@ impl ObjectStore {
         Ok(found)
     }
 
+    /// The id of a snapshot's directory is its path.
+    fn search_snapshot(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        for (id, tree) in locked(&self.trees).iter() {
+            for name in tree.keys().filter(|name| is_wanted(name)) {
+                found.push(self.top_level.join(id.as_str().trim_matches('/')).join(name));
+            }
+        }
+        found.sort();
+        found
+    }
+
     pub fn read(&self, id: &ObjectId) -> Result<Vec<u8>, ReadError> {
         if id.0.is_empty() {
             return Ok(Vec::new());
@@ -200,7 +257,14 @@ impl ObjectStore {
 
     /// Asks git for an object. The answer is `ID TYPE SIZE`, the bytes and a newline; or `ID missing`.
     fn request(&self, id: &ObjectId) -> Result<Vec<u8>, ReadError> {
-        let (requests, answers) = &mut *locked(&self.pipes);
+        let pipes = match &self.origin {
+            ObjectOrigin::Git { pipes, .. } => pipes,
+            ObjectOrigin::Snapshot(_) if *id == ObjectId::not_kept() => return Err(ReadError::TooLarge),
+            ObjectOrigin::Snapshot(contents) => {
+                return read_kept_content(contents, id).ok_or_else(|| io::Error::other("its copy is damaged").into());
+            }
+        };
+        let (requests, answers) = &mut *locked(pipes);
         requests.write_all(format!("{}\n", id.0).as_bytes())?;
         let mut header = String::new();
         answers.read_line(&mut header)?;
@@ -219,8 +283,10 @@ impl ObjectStore {
 
 impl Drop for ObjectStore {
     fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        if let ObjectOrigin::Git { process, .. } = &mut self.origin {
+            let _ = process.kill();
+            let _ = process.wait();
+        }
     }
 }
 

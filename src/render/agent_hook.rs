@@ -1,5 +1,7 @@
 //! The reply of a coding agent's hook: nothing, or a decision that sends the agent back with a reason.
 
+use std::io::{self, Write};
+
 use serde_json::json;
 
 use super::safe;
@@ -10,30 +12,43 @@ use crate::report::{Finding, Report, worst_first};
 /// The reason lands in the agent's context, so it stays short.
 const SHOWN: usize = 5;
 
-pub fn reply(report: &Report, project: &Project) -> serde_json::Result<String> {
-    if !report.failed {
-        return Ok(String::new());
+/// Words the findings of one checkout. If the agent stands elsewhere, it is told where their paths start.
+pub fn reason(report: &Report, project: &Project, is_elsewhere: bool, is_loss: fn(&Finding) -> bool) -> String {
+    let mut findings = worst_first(&report.findings);
+    // `check` cannot list a loss since a snapshot, so each one is shown.
+    findings.sort_by_key(|finding| !is_loss(finding));
+    let losses = findings.iter().filter(|finding| is_loss(finding)).count();
+    let shown = SHOWN.max(losses);
+    let mut place = String::new();
+    if is_elsewhere {
+        place = format!(" of {}", safe::inline(&project.root().to_string_lossy()));
     }
-    let findings = worst_first(&report.findings);
     let mut reason = format!(
-        "plan-doctor found {} in the plan files. Mend what your work caused, and tell the user about the rest:",
+        "plan-doctor found {} in the plan files{place}. Mend what your work caused, and tell the user about the rest:",
         counted(findings.len(), "fault")
     );
-    for finding in findings.iter().take(SHOWN) {
-        let Finding { message, advice, .. } = finding;
-        let place = finding.location.shown(project);
-        let item = format!("- {place}: {message} [{}]. Fix: {advice}", finding.rule.id);
+    for finding in findings.iter().take(shown) {
+        let location = finding.location.shown(project);
+        let item = format!(
+            "- {location}: {} [{}]. Fix: {}",
+            finding.message, finding.rule.id, finding.advice
+        );
         reason += &format!("\n{}", safe::inline(&item));
     }
-    if findings.len() > SHOWN {
-        let base = match &report.merge_base {
-            Some(commit) => format!(" --base {commit}"),
-            None => String::new(),
-        };
-        reason += &format!(
-            "\n- and {} more; `plan-doctor check --verbose{base}` lists them",
-            findings.len() - SHOWN
-        );
+    if findings.len() > shown {
+        let mut command = "plan-doctor check --verbose".to_owned();
+        if let Some(commit) = &report.merge_base {
+            command += &format!(" --base {commit}");
+        }
+        reason += &format!("\n- and {} more; `{command}` lists them", findings.len() - shown);
     }
-    safe::json(&json!({"decision": "block", "reason": reason}))
+    reason
+}
+
+/// Prints the decision that sends the agent back.
+pub fn send_back(reasons: &[String]) -> io::Result<()> {
+    let reply = safe::json(&json!({"decision": "block", "reason": reasons.join("\n\n")}))?;
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(reply.as_bytes())?;
+    stdout.flush()
 }

@@ -1,6 +1,6 @@
 //! Turns a report into bytes. Nothing else prints.
 
-mod agent_hook;
+pub mod agent_hook;
 mod diff;
 mod document;
 mod github;
@@ -51,7 +51,8 @@ impl Output<'_> {
             (Format::Text, Ok(report)) => anstream::stdout()
                 .lock()
                 .write_all(text::report(report, self.project, self.verbose).as_bytes()),
-            (Format::AgentHook, Ok(report)) => plain(agent_hook::reply(report, self.project)?),
+            // The hook has replied already, since it may advance its record only afterwards.
+            (Format::AgentHook, Ok(_)) => Ok(()),
             (Format::Text | Format::AgentHook, Err(failure)) => {
                 anstream::stderr().lock().write_all(text::failure(failure).as_bytes())
             }

@@ -89,6 +89,8 @@ pub enum OwnCommand {
     Migrate,
     BoardWrite,
     Review,
+    /// Its path begins with `--from` and a snapshot's id.
+    Restore,
 }
 
 impl OwnCommand {
@@ -113,6 +115,9 @@ pub struct CommandCall {
 impl fmt::Display for CommandCall {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut words = vec!["plan-doctor"];
+        if self.command == OwnCommand::Restore {
+            words.extend(["restore", "--yes"]);
+        }
         if let Some(directory) = &self.directory {
             words.extend(["-C", directory]);
         }
@@ -127,6 +132,7 @@ impl fmt::Display for CommandCall {
                 None => words.push("board --write"),
             },
             OwnCommand::Review => words.push("review"),
+            OwnCommand::Restore => words.extend(path),
         }
         if self.is_likely {
             words.push("--likely");

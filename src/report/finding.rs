@@ -95,6 +95,14 @@ impl Finding {
         }
     }
 
+    /// Whether an agent at work should hear of it. A project that has not begun lacks files as a matter of course.
+    pub fn is_due(&self, has_begun: bool, is_file_there: impl FnOnce() -> bool) -> bool {
+        if self.severity == Severity::Error {
+            return has_begun || is_file_there();
+        }
+        has_begun && !self.is_transient
+    }
+
     pub fn severity(self, severity: Severity) -> Self {
         Self { severity, ..self }
     }

@@ -1,5 +1,6 @@
 //! Where a target stands, for `status`: how much of its work is done, and what comes next.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use super::list::{DoneCount, WorkItem, WorkList, WorkState, WorkUnit};
@@ -41,6 +42,21 @@ impl TargetProgress {
             scope: list.scope,
             remark: list.remark,
         })
+    }
+
+    /// Whether it has an item, or a finished part of one, that `later` lacks.
+    pub fn has_more_than(&self, later: Option<&Self>) -> bool {
+        let left = later.map(Self::done_by_item).unwrap_or_default();
+        let had = self.done_by_item();
+        had.iter().any(|(id, done)| left.get(id).is_none_or(|left| left < done))
+    }
+
+    fn done_by_item(&self) -> HashMap<&str, usize> {
+        let mut done = HashMap::new();
+        for (item, parts) in &self.items {
+            *done.entry(item.id.as_str()).or_default() += parts.done;
+        }
+        done
     }
 }
 

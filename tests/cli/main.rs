@@ -11,6 +11,7 @@ mod marshall;
 mod migrate;
 mod openspec;
 mod promises;
+mod restore;
 mod review;
 mod rule_examples;
 mod snapshots;

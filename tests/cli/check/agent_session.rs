@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 use super::{add_ticket, add_unlisted_ticket, edit_roadmap, lay_planning, remove};
 use crate::support::{Run, Sandbox};
 
-const PHASES: &[(u32, &str)] = &[(1, "store"), (2, "import"), (3, "export"), (4, "sync")];
+pub const PHASES: &[(u32, &str)] = &[(1, "store"), (2, "import"), (3, "export"), (4, "sync")];
 
-fn project() -> Sandbox {
+pub fn project() -> Sandbox {
     let sandbox = Sandbox::new();
     lay_planning(&sandbox, PHASES, 3);
     sandbox.commit("start");
@@ -27,7 +27,7 @@ fn spawn(sandbox: &Sandbox, event: &str, session: &str) -> Child {
     )
 }
 
-fn spawn_with(sandbox: &Sandbox, event: &Value) -> Child {
+pub fn spawn_with(sandbox: &Sandbox, event: &Value) -> Child {
     let mut command = sandbox.std_command("check --format agent-hook");
     let mut child = command
         .stdin(Stdio::piped())
@@ -44,14 +44,14 @@ fn spawn_with(sandbox: &Sandbox, event: &Value) -> Child {
     child
 }
 
-fn send(sandbox: &Sandbox, event: &str, session: &str) -> Run {
+pub fn send(sandbox: &Sandbox, event: &str, session: &str) -> Run {
     let run = Run::from(spawn(sandbox, event, session).wait_with_output().unwrap());
     assert_eq!(run.code, 0, "{run:?}");
     run
 }
 
 /// What the agent is told; empty if it is let go.
-fn told(sandbox: &Sandbox, event: &str) -> String {
+pub fn told(sandbox: &Sandbox, event: &str) -> String {
     let run = send(sandbox, event, "one");
     assert_eq!(run.stderr, "");
     if run.stdout.is_empty() {
@@ -61,12 +61,25 @@ fn told(sandbox: &Sandbox, event: &str) -> String {
     }
 }
 
-fn untick(sandbox: &Sandbox, phase: u32) {
+pub fn untick(sandbox: &Sandbox, phase: u32) {
     edit_roadmap(
         sandbox,
         &format!("[x] **Phase {phase}"),
         &format!("[ ] **Phase {phase}"),
     );
+}
+
+/// Runs each of our commands that a reply names. There must be one, and all must succeed.
+pub fn follow_advice(sandbox: &Sandbox, reason: &str) {
+    assert!(reason.contains("`plan-doctor "), "{reason}");
+    for command in reason
+        .split('`')
+        .skip(1)
+        .filter_map(|part| part.strip_prefix("plan-doctor "))
+    {
+        let run = sandbox.run(command);
+        assert_eq!(run.code, 0, "{command}: {run:?}");
+    }
 }
 
 fn records(sandbox: &Sandbox) -> Vec<PathBuf> {
@@ -82,7 +95,7 @@ fn it_says_a_thing_once_in_each_session_and_writes_nothing_in_the_project() {
     assert_eq!(told(&sandbox, "SessionStart"), "");
     untick(&sandbox, 1);
     let before = sandbox.snapshot();
-    assert!(told(&sandbox, "Stop").contains("phase 1 was done when this session began"));
+    assert!(told(&sandbox, "Stop").contains("phase 1 was done earlier in this session"));
     assert_eq!(told(&sandbox, "AfterAgent"), "");
     let other = [(); 2].map(|()| send(&sandbox, "Stop", "../../two").stdout.is_empty());
     assert_eq!((other, records(&sandbox).len()), ([false, true], 2));
@@ -167,7 +180,7 @@ fn it_sees_work_that_was_deleted_and_committed_or_amended_away() {
         told(&sandbox, "SessionStart");
         remove(&sandbox, ".planning/phases");
         sandbox.git(commit);
-        assert!(told(&sandbox, "Stop").contains("git restore --source="), "{commit}");
+        assert!(told(&sandbox, "Stop").contains("plan-doctor restore"), "{commit}");
         assert_eq!(told(&sandbox, "Stop"), "");
     }
 }
@@ -308,23 +321,20 @@ fn of_several_hooks_at_once_one_speaks() {
 }
 
 #[test]
-fn a_damaged_record_or_a_lost_commit_leaves_it_working() {
-    let lost_commit = json!({"version": 1, "head": {"commit": "12".repeat(20), "branch": null}, "at_start": [], "said": [], "drifts": []});
-    for damaged in [
-        "{\"version\": 1, \"hea".to_owned(),
-        "{\"version\": 2, \"findings\": []}".to_owned(),
-        lost_commit.to_string(),
+fn a_damaged_or_older_record_leaves_it_working() {
+    let released = json!({"version": 1, "head": {"commit": "12".repeat(20), "branch": null}, "at_start": [], "said": [], "drifts": []});
+    for (record, is_damaged) in [
+        ("{\"version\": 2, \"hom".to_owned(), true),
+        (released.to_string(), false),
     ] {
         let sandbox = project();
         told(&sandbox, "SessionStart");
-        fs::write(&records(&sandbox)[0], &damaged).unwrap();
+        fs::write(&records(&sandbox)[0], &record).unwrap();
         untick(&sandbox, 1);
         let run = send(&sandbox, "Stop", "one");
-        assert!(
-            run.stdout.contains("roadmap_behind_disk") && run.stderr.contains("session"),
-            "{damaged}: {run:?}"
-        );
-        assert_eq!(send(&sandbox, "Stop", "one").stdout, "");
+        assert!(run.stdout.contains("phase 1"), "{record}: {run:?}");
+        assert_eq!(run.stderr.contains("begins anew"), is_damaged);
+        assert_eq!(told(&sandbox, "Stop"), "");
     }
 }
 
@@ -338,7 +348,7 @@ fn where_no_record_can_be_kept_it_says_so_and_speaks_every_time() {
     for _ in 0..2 {
         let run = send(&sandbox, "Stop", "one");
         assert!(
-            run.stdout.contains("roadmap_behind_disk") && run.stderr.contains("cannot keep a record"),
+            run.stdout.contains("phase 1") && run.stderr.contains("cannot keep a record"),
             "{run:?}"
         );
     }
@@ -378,7 +388,7 @@ fn it_sees_the_loss_of_work_that_the_session_itself_had_committed() {
             "{reason}"
         );
         assert_eq!(told(&sandbox, "Stop"), "");
-        sandbox.git(reason.split('`').find_map(|part| part.strip_prefix("git ")).unwrap());
+        follow_advice(&sandbox, &reason);
         assert!(sandbox.path(".planning/phases/03-export/03-01-SUMMARY.md").exists());
     }
 }
@@ -401,16 +411,14 @@ fn archiving_its_own_work_or_leaving_its_branch_loses_nothing() {
 }
 
 #[test]
-fn it_finds_its_commit_detached_and_among_packed_refs() {
+fn it_works_detached_and_among_packed_refs() {
     for command in ["checkout -q --detach", "pack-refs --all"] {
         let sandbox = project();
         sandbox.git(command);
         told(&sandbox, "SessionStart");
         remove(&sandbox, ".planning/phases");
-        assert!(
-            told(sandbox.commit("lost"), "Stop").contains(sandbox.git("rev-parse HEAD~1").trim()),
-            "{command}"
-        );
+        follow_advice(&sandbox, &told(sandbox.commit("lost"), "Stop"));
+        assert_eq!(sandbox.commit("back").git("diff HEAD~2"), "", "{command}");
     }
 }
 

@@ -20,7 +20,7 @@ use walkdir::WalkDir;
 const TIMEOUT: Duration = Duration::from_secs(300);
 
 /// Environment variables that start with one of these would change what a run does.
-const SETTING_PREFIXES: [&str; 5] = ["PLAN_", "GIT_", "GITHUB_", "CLICOLOR", "NO_COLOR"];
+const SETTING_PREFIXES: [&str; 6] = ["PLAN_", "CLAUDE_PROJECT_DIR", "GIT_", "GITHUB_", "CLICOLOR", "NO_COLOR"];
 
 /// The bytes at each path of a tree. A directory has `None`.
 pub type Snapshot = BTreeMap<String, Option<Vec<u8>>>;
@@ -56,6 +56,12 @@ impl Sandbox {
     /// This directory stands for the user's cache directory, outside the project.
     pub fn cache(&self) -> &Path {
         self.cache.path()
+    }
+
+    /// Returns the directory of the agent hook's snapshots, of which there must be one.
+    pub fn snapshot_store(&self) -> PathBuf {
+        let mut stores = fs::read_dir(self.cache().join("plan-doctor/snapshots")).unwrap();
+        stores.next().unwrap().unwrap().path()
     }
 
     pub fn path(&self, path: &str) -> PathBuf {

@@ -7,33 +7,37 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::PipelineOutcome;
+use crate::base::WORK_VANISHED;
 use crate::disk::Project;
 use crate::report::{Finding, Identity, Severity};
 
 /// The drifts that the agent has been told of, and that it has not been seen to mend.
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Drifts(BTreeSet<Identity>);
 
 impl Drifts {
-    /// Forgets the drifts that are gone. `outcome` must hold all of the session's faults, reported or not.
-    pub fn forget_mended(&mut self, outcome: &PipelineOutcome, project: &Project) {
-        let findings = outcome.sections.iter().flat_map(|section| &section.findings);
+    /// Forgets the drifts that none of the session's faults, said or not, belongs to any more.
+    pub fn forget_mended<'a>(&mut self, findings: impl Iterator<Item = &'a Finding>, project: &Project) {
         let lasting: BTreeSet<Identity> = findings.filter_map(|finding| drift_of(finding, project)).collect();
         self.0.retain(|drift| lasting.contains(drift));
     }
 
-    /// Leaves out the findings of these drifts, and notes the drifts of the others, which are about to be said.
-    pub fn keep_only_news(&mut self, findings: &mut Vec<Finding>, project: &Project) {
-        findings.retain(|finding| drift_of(finding, project).is_none_or(|drift| !self.0.contains(&drift)));
-        self.0
-            .extend(findings.iter().filter_map(|finding| drift_of(finding, project)));
+    /// Takes out the findings of these drifts.
+    pub fn take_known(&self, findings: &mut Vec<Finding>, project: &Project) -> Vec<Finding> {
+        let is_known = |finding: &mut Finding| drift_of(finding, project).is_some_and(|drift| self.0.contains(&drift));
+        findings.extract_if(.., is_known).collect()
+    }
+
+    /// Notes the drifts of findings that are about to be said.
+    pub fn note(&mut self, findings: &[Finding], project: &Project) {
+        let drifts = findings.iter().filter_map(|finding| drift_of(finding, project));
+        self.0.extend(drifts);
     }
 }
 
 /// What the warnings have in common that a reader sees as one: a stale file, or a list.
 fn drift_of(finding: &Finding, project: &Project) -> Option<Identity> {
-    if finding.severity != Severity::Warning {
+    if finding.severity != Severity::Warning || finding.rule == &WORK_VANISHED {
         return None;
     }
     let file = Identity {

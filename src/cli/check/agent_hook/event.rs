@@ -21,6 +21,8 @@ pub struct Event {
     loop_count: Option<u64>,
     /// How Cursor's turn ended.
     status: Option<Value>,
+    /// Claude Code lists here what still runs while the agent stops.
+    background_tasks: Value,
 }
 
 /// The point in an agent's session at which the hook runs.
@@ -79,10 +81,16 @@ impl Event {
         !is_gemini && (self.stop_hook_active.is_some() || self.loop_count.is_some())
     }
 
-    /// Whether the agent was sent back once already, or its turn was cancelled or failed.
+    /// Whether the agent was sent back once already, its turn was cancelled or failed, or a subagent is half way through its work.
     pub fn must_be_let_go(&self) -> bool {
         self.stop_hook_active == Some(true)
             || self.loop_count.is_some_and(|count| count > 0)
             || self.status.as_ref().is_some_and(|status| status != "completed")
+            || self.has_running_subagent()
+    }
+
+    fn has_running_subagent(&self) -> bool {
+        let mut tasks = self.background_tasks.as_array().into_iter().flatten();
+        tasks.any(|task| task["type"] == "subagent" && task["status"] == "running")
     }
 }

@@ -1,0 +1,13 @@
+//! Copies of a checkout's plan files, which the agent hook compares with and `restore` takes files from.
+
+mod capture;
+mod git_changes;
+mod restoration;
+mod snapshot;
+mod store;
+
+pub use capture::Capture;
+pub use git_changes::PatchedBases;
+pub use restoration::{Restoration, latest_loss};
+pub use snapshot::{Snapshot, SnapshotKind};
+pub use store::SnapshotStore;

@@ -1,0 +1,261 @@
+//! Works out which files `restore` takes from a snapshot, and how that can be undone.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use super::capture::mode;
+use super::snapshot::{KeptFile, Snapshot, SnapshotEntry, SnapshotKind, is_at_or_below};
+use super::store::SnapshotStore;
+use crate::base::name_without_number;
+use crate::disk::{ReadError, is_absent, read_bytes, relative_to};
+use crate::git::ObjectId;
+use crate::repair::{Exclusions, Repair, Rewrite};
+
+/// A larger file is not read to learn whether it holds only white space.
+const MAX_BLANK_BYTES: u64 = 256;
+
+/// Finds the latest step at which files at or below `paths` went or were emptied, and returns the snapshot before it,
+/// cut down to those files. The search ends at a change of branch, since another branch's files are not lost.
+pub fn latest_loss(store: &SnapshotStore, now: &Snapshot, paths: &[String]) -> Option<Snapshot> {
+    let mut later = now.clone();
+    for file in store.files() {
+        let Ok(earlier) = file.load() else { continue };
+        if earlier.kind != SnapshotKind::Taken {
+            continue;
+        }
+        if earlier.branch != now.branch {
+            return None;
+        }
+        let mut lost = earlier.clone();
+        let moved = moved_files(&earlier, &later);
+        lost.entries.retain(|path, entry| {
+            is_named(path, paths) && !moved.contains(path) && has_gone(store, entry, later.entries.get(path))
+        });
+        if !lost.entries.is_empty() {
+            let moved_since = moved_files(&earlier, now);
+            lost.entries.retain(|path, _| !moved_since.contains(path));
+            return Some(lost);
+        }
+        later = earlier;
+    }
+    None
+}
+
+fn is_named(path: &str, paths: &[String]) -> bool {
+    paths.is_empty() || paths.iter().any(|named| is_at_or_below(path, named))
+}
+
+fn has_gone(store: &SnapshotStore, entry: &SnapshotEntry, later: Option<&SnapshotEntry>) -> bool {
+    let is_blank_file =
+        |file: &KeptFile| file.size <= MAX_BLANK_BYTES && store.content(&file.id).is_some_and(|bytes| is_blank(&bytes));
+    match (entry, later) {
+        (SnapshotEntry::Directory | SnapshotEntry::Listed, _) => false,
+        (_, None) => true,
+        (SnapshotEntry::File(old), Some(SnapshotEntry::File(new))) => {
+            old.id != new.id && is_blank_file(new) && !is_blank_file(old)
+        }
+        _ => false,
+    }
+}
+
+fn is_blank(bytes: &[u8]) -> bool {
+    bytes.trim_ascii().is_empty()
+}
+
+/// Lists the files of `earlier` that `later` has only under a new path: with the same content, with the same name in a
+/// folder that was filed or numbered anew, or with a name that no other file had, as a to-do that went to `done/`.
+fn moved_files(earlier: &Snapshot, later: &Snapshot) -> HashSet<String> {
+    let lasting_name = |path: &str| name_without_number(Path::new(path), Path::new(""));
+    let mut arrived_contents = HashSet::new();
+    let mut arrived_names = HashSet::new();
+    let mut arrived_file_names = HashSet::new();
+    for (path, entry) in &later.entries {
+        if *entry != SnapshotEntry::Directory && !earlier.entries.contains_key(path) {
+            arrived_contents.extend(entry.content_id());
+            arrived_names.insert(lasting_name(path));
+            arrived_file_names.insert(folder_and_name(path).1);
+        }
+    }
+    let mut namesakes: HashMap<&str, usize> = HashMap::new();
+    for path in earlier.entries.keys() {
+        *namesakes.entry(folder_and_name(path).1).or_default() += 1;
+    }
+    let mut moved = HashSet::new();
+    for (path, entry) in &earlier.entries {
+        if later.entries.contains_key(path) {
+            continue;
+        }
+        let (folder, name) = folder_and_name(path);
+        let has_left_its_folder =
+            later.entries.contains_key(folder) && namesakes.get(name) == Some(&1) && arrived_file_names.contains(name);
+        if entry.content_id().is_some_and(|id| arrived_contents.contains(id))
+            || arrived_names.contains(&lasting_name(path))
+            || has_left_its_folder
+        {
+            moved.insert(path.clone());
+        }
+    }
+    moved
+}
+
+fn folder_and_name(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}
+
+/// The changes that bring files back from one snapshot.
+#[derive(Default)]
+pub struct Restoration {
+    /// A file is deleted only to undo the `restore` that created it.
+    pub rewrites: Vec<Rewrite>,
+    /// These files are wanted and cannot come back. Each has its reason, which completes "FILE: ...".
+    pub not_restored: Vec<(PathBuf, &'static str)>,
+    /// These files differ from the snapshot, and keep their text because they were not named with `--from`.
+    pub kept: Vec<PathBuf>,
+    modes: Vec<(PathBuf, u32)>,
+}
+
+impl Restoration {
+    /// Takes what is absent or blank at or below `paths`, and replaces the files that `paths` name themselves.
+    /// With no path it takes all that has not moved.
+    pub fn new(
+        store: &SnapshotStore,
+        snapshot: &Snapshot,
+        now: &Snapshot,
+        paths: &[String],
+        exclusions: &dyn Exclusions,
+    ) -> Self {
+        let is_undo = snapshot.kind == SnapshotKind::Undo;
+        let mut moved = HashSet::new();
+        if paths.is_empty() && !is_undo {
+            moved = moved_files(snapshot, now);
+        }
+        let mut restoration = Self::default();
+        for (name, entry) in &snapshot.entries {
+            let stays_in_project = Path::new(name)
+                .components()
+                .all(|part| matches!(part, Component::Normal(_)));
+            if !is_named(name, paths) || moved.contains(name) || !stays_in_project {
+                continue;
+            }
+            let path = store.root().join(name);
+            // A target may itself be a link that leaves the project, but no link may take a file out of its target.
+            let home = match snapshot.target_of(name) {
+                Some(target) if target != name => store.root().join(target),
+                _ => store.root().to_owned(),
+            };
+            let rewrite = match restoration.rewrite(store, entry, &home, &path, is_undo || paths.contains(name)) {
+                Ok(Some(_)) if exclusions.excludes(&path) => Err("it is under `exclude` in plan-doctor.toml"),
+                outcome => outcome,
+            };
+            match rewrite {
+                Ok(rewrite) => restoration.rewrites.extend(rewrite),
+                Err(reason) => restoration.not_restored.push((path, reason)),
+            }
+        }
+        restoration
+    }
+
+    /// Returns the change to one file, `None` if it needs none, or the reason why it cannot be made.
+    fn rewrite(
+        &mut self,
+        store: &SnapshotStore,
+        entry: &SnapshotEntry,
+        home: &Path,
+        path: &Path,
+        may_replace: bool,
+    ) -> Result<Option<Rewrite>, &'static str> {
+        let is_wanted = may_replace || is_absent(path);
+        let id = match entry {
+            SnapshotEntry::File(KeptFile { id, .. }) | SnapshotEntry::Absent(id) => id,
+            SnapshotEntry::TooLarge if is_wanted => return Err("it was too large to keep"),
+            SnapshotEntry::Unreadable if is_wanted => return Err("it could not be read when the snapshot was taken"),
+            SnapshotEntry::Link(_) if is_absent(path) => return Err("it was a symbolic link; make it again by hand"),
+            _ => return Ok(None),
+        };
+        let before = match read_bytes(path) {
+            Ok(bytes) => Some(bytes),
+            Err(ReadError::NotFound) => None,
+            Err(_) => return Err("something that cannot be read is in its place"),
+        };
+        let has_that_content = before.as_ref().is_some_and(|bytes| ObjectId::new(id).names_blob(bytes));
+        let mut after = None;
+        if let SnapshotEntry::File(file) = entry {
+            if has_that_content {
+                return Ok(None);
+            }
+            if !may_replace && before.as_ref().is_some_and(|bytes| !is_blank(bytes)) {
+                self.kept.push(path.to_owned());
+                return Ok(None);
+            }
+            after = Some(store.content(id).ok_or("its copy in the cache is damaged")?);
+            if let (None, Some(mode)) = (&before, file.mode) {
+                self.modes.push((path.to_owned(), mode));
+            }
+        } else if before.is_none() {
+            return Ok(None);
+        } else if !has_that_content {
+            return Err("it has been edited since it was restored, so it is not deleted");
+        }
+        Ok(Some(Rewrite {
+            home: home.to_owned(),
+            path: path.to_owned(),
+            before,
+            after,
+        }))
+    }
+
+    pub fn repair(&self) -> Repair {
+        let mut repair = Repair::default();
+        for rewrite in &self.rewrites {
+            repair.add(rewrite.clone());
+        }
+        repair
+    }
+
+    /// Whether some text would be in no file any more.
+    pub fn removes_text(&self) -> bool {
+        let mut texts = self.rewrites.iter().filter_map(|rewrite| rewrite.before.as_ref());
+        texts.any(|bytes| !is_blank(bytes))
+    }
+
+    /// Saves the snapshot that undoes these changes, and returns its id. `source` is the one that they come from.
+    pub fn save_undo(&self, store: &SnapshotStore, source: &Snapshot) -> io::Result<String> {
+        let mut undo = Snapshot::new(SnapshotKind::Undo);
+        undo.targets = source.targets.clone();
+        for rewrite in &self.rewrites {
+            let entry = match (&rewrite.before, &rewrite.after) {
+                (Some(bytes), _) => SnapshotEntry::File(KeptFile {
+                    id: store.keep(bytes),
+                    size: bytes.len() as u64,
+                    mode: mode(&fs::metadata(&rewrite.path)?),
+                    stamp: None,
+                }),
+                (None, after) => {
+                    let id = ObjectId::of_content(after.as_deref().unwrap_or_default());
+                    SnapshotEntry::Absent(id.as_str().to_owned())
+                }
+            };
+            undo.entries.insert(relative_to(store.root(), &rewrite.path), entry);
+        }
+        store.save(&mut undo)?;
+        store.sync(&undo)?;
+        Ok(undo.id)
+    }
+
+    /// Gives the new files their old modes, and removes the folders that an undo has emptied.
+    pub fn tidy_up(&self, root: &Path) {
+        #[cfg(unix)]
+        for (path, mode) in &self.modes {
+            let _ = fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(*mode));
+        }
+        for rewrite in self.rewrites.iter().filter(|rewrite| rewrite.after.is_none()) {
+            for folder in rewrite.path.ancestors().skip(1) {
+                if folder == root || fs::remove_dir(folder).is_err() {
+                    break;
+                }
+            }
+        }
+    }
+}
