@@ -1,13 +1,13 @@
 //! Runs the read-only side of every workflow that a repository holds. It names no workflow, and prints nothing.
 
 mod base_targets;
+mod checkouts;
 mod pipeline;
 mod repairs;
 mod request;
 mod search;
 mod snapshot;
 mod suppressions;
-mod survey;
 mod target;
 mod tracked;
 
@@ -17,5 +17,4 @@ pub use request::Request;
 pub use search::Search;
 pub use snapshot::take_snapshot;
 pub use suppressions::Counts;
-pub use survey::survey;
 pub use target::{CheckTarget, starting_point};

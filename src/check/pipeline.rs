@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::base_targets::BaseTargets;
+use super::checkouts::OtherCheckouts;
 use super::request::{Request, audit_all};
 use super::search::{Discovery, Search};
 use super::suppressions::{Counts, Suppressions};
@@ -24,6 +25,8 @@ pub const INVALID_BASE: &str = "invalid_base";
 /// All that one run of `check` found, and how much it left out.
 pub struct PipelineOutcome {
     coverage: BaselineCoverage,
+    /// This is the absolute form of the request's paths.
+    pub searched: Vec<PathBuf>,
     pub sections: Vec<CheckSection>,
     pub counts: Counts,
     pub notices: Vec<String>,
@@ -98,22 +101,27 @@ pub fn run(request: &Request, policy: &Policy) -> Result<PipelineOutcome, Failur
     Ok(outcome)
 }
 
-/// Audits what the search of `searched` found, under one project's configuration and baseline.
-pub(super) fn audit_targets(
-    discovery: Discovery,
+/// Audits what the search of `searched` found.
+fn audit_targets(
+    mut discovery: Discovery,
     searched: &[PathBuf],
     base_targets: Option<BaseTargets>,
     request: &Request,
     policy: &Policy,
 ) -> Result<PipelineOutcome, Failure> {
     let project = policy.project();
+    let others = OtherCheckouts::load(&discovery.targets, policy);
+    discovery.targets.retain(|target| !others.excludes(target, searched));
     let audits = match &base_targets {
         Some(base_targets) => base_targets.audit(discovery.targets, searched, request, policy),
         None => audit_all(discovery.targets, |target| {
+            let policy = others.policy_of(target).unwrap_or(policy);
             (target.workflow.audit)(&request.context(target, policy), None)
         }),
     };
-    let audits = audits.map_err(invalid_base)?;
+    let mut audits = audits.map_err(invalid_base)?;
+    let mut notices = Vec::new();
+    let left_out_by_others = others.screen(&mut audits, policy, &mut notices);
     let coverage = coverage(searched, &audits, &discovery.unreadable, project);
     let unlisted = not_yet_reported(discovery.unreadable, &audits);
     let fail_on = request.fail_on.or(policy.fail_on());
@@ -123,15 +131,16 @@ pub(super) fn audit_targets(
         AcceptedFindings::default()
     };
     let mut suppressions = Suppressions::new(policy, accepted);
+    suppressions.counts = left_out_by_others;
     let mut sections = Vec::new();
-    let mut notices = Vec::new();
     for (target, audit) in audits {
         for notice in audit.notices {
             notices.push(format!("{}: {notice}", project.relative(&target.path)));
         }
         let (mut findings, preexisting) = suppressions.apply(Some(&target.path), audit.findings, audit.base_findings);
         policy.withdraw_forbidden_fixes(&mut findings, audit.home.as_ref().unwrap_or(&target.path));
-        let section = CheckSection::new(Some(target), findings, fail_on);
+        let own_fail_on = others.policy_of(&target).and_then(Policy::fail_on);
+        let section = CheckSection::new(Some(target), findings, fail_on.or(own_fail_on));
         sections.push(CheckSection {
             preexisting,
             has_begun: audit.has_begun,
@@ -152,6 +161,7 @@ pub(super) fn audit_targets(
     Ok(PipelineOutcome {
         counts: suppressions.finish(&coverage),
         coverage,
+        searched: searched.to_vec(),
         sections,
         notices,
         merge_base,
@@ -242,7 +252,7 @@ fn invalid_base(error: BaseError) -> Failure {
     Failure::new(INVALID_BASE, error.to_string())
 }
 
-pub(super) fn nothing_to_check(paths: &[PathBuf], workflows: &[RegisteredWorkflow], project: &Project) -> Failure {
+fn nothing_to_check(paths: &[PathBuf], workflows: &[RegisteredWorkflow], project: &Project) -> Failure {
     let places: Vec<String> = paths.iter().map(|path| project.relative(path)).collect();
     let place = if places == ["."] {
         "this project".to_owned()

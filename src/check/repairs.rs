@@ -12,23 +12,18 @@ use super::target::CheckTarget;
 use crate::disk::Disk;
 use crate::policy::{Policy, baseline};
 use crate::repair::{Grade, Proposal, WriteScope};
-use crate::report::{Failure, Rule};
+use crate::report::Failure;
 
 /// Gathers the repairs of all targets, and writes nothing. A target that cannot be repaired gives a refusal, and does
 /// not hold back the others.
-pub fn propose(
-    request: &Request,
-    policy: &Policy,
-    rules: &[&'static Rule],
-    grade: Grade,
-) -> Result<(Proposal, Vec<Failure>), Failure> {
+pub fn propose(request: &Request, policy: &Policy, grade: Grade) -> Result<(Proposal, Vec<Failure>), Failure> {
     let searched = searched_paths(request, policy.project())?;
     let targets = Search::new(request.workflows, policy).run(&searched).targets;
     // The check that follows a repair needs the baseline, and must not fail on it once files are written.
     baseline::read(policy.project())?;
     let proposals: Vec<_> = targets
         .par_iter()
-        .map(|target| propose_one(target, request, policy, rules, grade))
+        .map(|target| propose_one(target, request, policy, grade))
         .collect();
     let mut combined = Proposal::default();
     let mut refusals = Vec::new();
@@ -55,12 +50,11 @@ fn propose_one(
     target: &CheckTarget,
     request: &Request,
     policy: &Policy,
-    rules: &[&'static Rule],
     grade: Grade,
 ) -> Result<(Proposal, Vec<PathBuf>), Failure> {
     let project = policy.project();
     // What another checkout has turned off or excluded is not ours to repair.
-    let checkout_policy = policy.of_other(target.checkout(), rules);
+    let checkout_policy = policy.of_other(target.checkout());
     if checkout_policy.is_err() && !(target.workflow.is_target)(&Disk, &request.context(target, policy)) {
         return Ok(Default::default());
     }

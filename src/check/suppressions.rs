@@ -21,7 +21,7 @@ pub struct Suppressions<'a> {
     policy: &'a Policy,
     /// What is left of the baseline.
     accepted: AcceptedFindings,
-    counts: Counts,
+    pub counts: Counts,
 }
 
 impl<'a> Suppressions<'a> {

@@ -14,7 +14,7 @@ use crate::policy::ProfileChoice;
 use crate::repair::{Grade, Proposal};
 use crate::report::text::{PageLine, Tone, counted, tally};
 use crate::report::{Failure, Finding, Report, Severity, count_fixable};
-use crate::workflows::{self, WORKFLOWS};
+use crate::workflows::WORKFLOWS;
 
 /// Repair the plan files
 ///
@@ -58,7 +58,7 @@ pub fn run(arguments: &FixArguments, session: &Session) -> Result<Report, Failur
         ..Request::new(WORKFLOWS, paths)
     };
     let grade = if arguments.likely { Grade::Likely } else { Grade::Sure };
-    let (mut proposal, refusals) = check::propose(&request, &session.policy, &workflows::rules(), grade)?;
+    let (mut proposal, refusals) = check::propose(&request, &session.policy, grade)?;
     let mut offer = put_to_user(&proposal, arguments, &session.project);
     let is_asked = !arguments.dry_run && !arguments.yes && offer::can_ask();
     if is_asked && grade == Grade::Sure && offer.refusal.is_none() {
@@ -103,7 +103,7 @@ fn offer_likely_repairs(
     arguments: &FixArguments,
     session: &Session,
 ) -> Result<(), Failure> {
-    let (likely, refusals) = check::propose(request, &session.policy, &workflows::rules(), Grade::Likely)?;
+    let (likely, refusals) = check::propose(request, &session.policy, Grade::Likely)?;
     let second = put_to_user(&likely, arguments, &session.project);
     // To decline these is no failure, since the command did not ask for them.
     if second.consent != Consent::Given {

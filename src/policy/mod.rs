@@ -32,6 +32,8 @@ pub static UNUSED_IGNORE: Rule = Rule {
 pub struct Policy {
     project: Project,
     config: Arc<Config>,
+    /// A configuration may name these rules.
+    rules: Arc<[&'static Rule]>,
     /// This is another project's policy, which screens what this one keeps.
     second: Option<Box<Policy>>,
 }
@@ -49,16 +51,17 @@ impl Policy {
         Ok(Self {
             project: project.clone(),
             config: Arc::new(Config::load(project, explicit, rules)?),
+            rules: rules.into(),
             second: None,
         })
     }
 
     /// The policy of a target's checkout, if that is another one than this project.
-    pub fn of_other(&self, checkout: Option<&Path>, rules: &[&'static Rule]) -> Result<Option<Self>, Failure> {
+    pub fn of_other(&self, checkout: Option<&Path>) -> Result<Option<Self>, Failure> {
         match checkout {
             Some(other) if other != self.project.root() => {
                 let project = Project::containing(other.to_owned());
-                Ok(Some(Self::load(&project, None, rules)?))
+                Ok(Some(Self::load(&project, None, &self.rules)?))
             }
             _ => Ok(None),
         }

@@ -123,6 +123,14 @@ fn each_checkout_is_judged_by_its_own_configuration_and_baseline() {
     });
     assert_eq!(faults, [(0, 2), (1, 0), (0, 0), (1, 0)]);
     assert!(sandbox.run("status").stderr.contains("broken: plan-doctor.toml:1"));
+
+    let check = sandbox.json("check");
+    let expected = ["missing_index", "missing_index", "target_failed", "unlisted_ticket"];
+    let mut rules = check.rules();
+    rules.sort();
+    assert_eq!(rules, expected);
+    assert_eq!(check.report()["baselined"], 2);
+    assert_eq!(sandbox.run("check baselined").code, 0);
 }
 
 #[cfg(target_os = "linux")]

@@ -13,7 +13,7 @@ use crate::check::{self, Request};
 use crate::render::Format;
 use crate::render::width::terminal_width;
 use crate::report::{Failure, Report, Severity};
-use crate::workflows::{self, WORKFLOWS};
+use crate::workflows::WORKFLOWS;
 use page::StatusLayout;
 use target::TargetStatus;
 
@@ -37,14 +37,14 @@ pub fn run(arguments: &StatusArguments, session: &Session) -> Result<Report, Fai
         counts_progress: true,
         ..Request::new(WORKFLOWS, &arguments.paths)
     };
-    let survey = check::survey(&request, &session.policy, &workflows::rules())?;
-    for notice in &survey.notices {
+    let outcome = check::run(&request, &session.policy)?.folded();
+    for notice in &outcome.notices {
         session.notice(notice);
     }
     let mut report = Report::default();
     // These formats hold only findings, and none would tell code scanning that every earlier alert is fixed.
     if matches!(session.format, Some(Format::Sarif | Format::Github)) {
-        for (_, section) in survey.sections {
+        for section in outcome.sections {
             let target = section.target.as_ref();
             for finding in section.findings {
                 let finding = advice::aimed_at(finding, target, section.home.as_deref(), &session.project);
@@ -55,23 +55,29 @@ pub fn run(arguments: &StatusArguments, session: &Session) -> Result<Report, Fai
     }
 
     let mut statuses = Vec::new();
-    for (checkout, section) in survey.sections {
+    for section in outcome.sections {
         let findings = &section.findings;
+        let Some(target) = section.target else {
+            // The search could not look here, so a project may be missing from the list.
+            for finding in findings.iter().filter(|finding| finding.is_unchecked) {
+                session.notice(&format!(
+                    "{}: {}",
+                    finding.location.shown(&session.project),
+                    finding.message
+                ));
+            }
+            continue;
+        };
         let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
-        let errors = count(Severity::Error);
-        let warnings = count(Severity::Warning);
-        if let Some(target) = section.target {
-            statuses.push(TargetStatus {
-                target,
-                checkout,
-                progress: section.progress,
-                errors,
-                warnings,
-            });
-        }
+        statuses.push(TargetStatus {
+            target,
+            progress: section.progress,
+            errors: count(Severity::Error),
+            warnings: count(Severity::Warning),
+        });
     }
     if matches!(session.format, None | Some(Format::Text | Format::Markdown)) {
-        let names = target::short_names(&statuses, &survey.searched);
+        let names = target::short_names(&statuses, &outcome.searched);
         let layout = StatusLayout {
             project: &session.project,
             lists_items: session.verbose || statuses.len() == 1,

@@ -10,7 +10,6 @@ use crate::work::TargetProgress;
 /// One target, with its progress and the number of its findings.
 pub struct TargetStatus {
     pub target: CheckTarget,
-    pub checkout: Option<PathBuf>,
     pub progress: Option<TargetProgress>,
     pub errors: usize,
     pub warnings: usize,
@@ -60,7 +59,7 @@ impl TargetStatus {
         let start = searched.iter().find(|start| holder.starts_with(start));
         let start = start.unwrap_or(holder);
         let child = holder.ancestors().find(|directory| directory.parent() == Some(start));
-        let project = self.checkout.as_deref().or(child).unwrap_or(start);
+        let project = self.target.checkout().or(child).unwrap_or(start);
         if project.starts_with(start) && project != start {
             return (project, relative_to(start, project));
         }
