@@ -269,7 +269,7 @@ fn state(source: Arc<Source>) {
 }
 
 fn roadmap(source: Arc<Source>) {
-    let roadmap = Roadmap::parse(Arc::clone(&source), Mode::Native, HashSet::new);
+    let roadmap = Roadmap::parse(Arc::clone(&source), Mode::Native, None, HashSet::new);
     black_box((roadmap.highest(), roadmap.repeats_ids()));
     for entry in &roadmap.entries {
         black_box(roadmap.locate(entry));

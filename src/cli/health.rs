@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::advice;
 use super::session::Session;
-use crate::check::starting_point;
-use crate::contract::Workflow;
+use crate::check::{CheckTarget, Search, starting_point};
+use crate::contract::{TargetContext, Workflow};
 use crate::disk::{Disk, Project};
 use crate::policy::ProfileChoice;
 use crate::report::text::PageLine;
-use crate::report::{Failure, Report, Threshold};
+use crate::report::{Advice, Failure, OwnCommand, Report, Threshold};
 use crate::workflows::WORKFLOWS;
 use crate::workflows::planning::{self, Planning, summary};
 
@@ -47,6 +47,9 @@ pub fn run(arguments: &HealthArguments, session: &Session) -> Result<Report, Fai
             advice::name_path(finding, &directory, &session.project);
         }
     }
+    if !planning.exists {
+        advise_check(&mut report, &directory, session);
+    }
     summary::describe(&planning, &mut report);
     // The process is about to end, which frees a large model far sooner than dropping its parts does.
     std::mem::forget(planning);
@@ -56,6 +59,24 @@ pub fn run(arguments: &HealthArguments, session: &Session) -> Result<Report, Fai
         send_commands_to(holder, &mut report, &session.project);
     }
     Ok(report)
+}
+
+/// In a project of another workflow, starting a `.planning/` is not what the user came for.
+fn advise_check(report: &mut Report, absent: &Path, session: &Session) {
+    let Some(holder) = absent.parent() else { return };
+    let search = Search::new(WORKFLOWS, &session.policy).within_checkout();
+    let is_target = |target: &&CheckTarget| {
+        let context = TargetContext::new(&target.path, &session.policy);
+        (target.workflow.is_target)(&Disk, &context)
+    };
+    let targets = search.run(&[holder.to_owned()]).targets;
+    let Some(target) = targets.iter().find(is_target) else {
+        return;
+    };
+    let found = session.project.relative(&target.path);
+    for finding in &mut report.findings {
+        finding.advice = Advice::run(OwnCommand::Check, &format!(", which reads {found}"));
+    }
 }
 
 /// Run from here, the commands that the report names would work on another `.planning/`.

@@ -86,6 +86,7 @@ pub enum OwnCommand {
     FixStrict,
     /// It repairs every workflow at or below the working directory.
     FixHere,
+    Check,
     Migrate,
     BoardWrite,
     Review,
@@ -126,6 +127,7 @@ impl fmt::Display for CommandCall {
             OwnCommand::Fix => words.extend(["fix", path.unwrap_or(".planning")]),
             OwnCommand::FixStrict => words.extend(["fix", path.unwrap_or(".planning"), "--profile towline"]),
             OwnCommand::FixHere => words.extend(["fix", path.unwrap_or(".")]),
+            OwnCommand::Check => words.push("check"),
             OwnCommand::Migrate => words.push("migrate"),
             OwnCommand::BoardWrite => match path {
                 Some(path) => words.extend(["board", path, "--write"]),

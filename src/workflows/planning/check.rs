@@ -92,7 +92,6 @@ pub static CHECKS: [HealthCheck; 12] = [
         run: |_, tree| consistency::check(tree),
         run_strict: Some(strict::phase_consistency),
         describe_pass: describe_phases,
-        skip_reason: skip_custom_names,
         ..DEFAULTS
     },
     HealthCheck {
@@ -228,12 +227,14 @@ impl HealthCheck {
     pub fn why_skipped(&self, planning: &Planning) -> Option<&'static str> {
         if self.scope == CheckScope::Everything {
             None
+        } else if planning.is_of_other_workflow {
+            Some(".planning/ is another workflow's")
         } else if !planning.exists {
             Some("there is no .planning/")
         } else if planning.root.is_unreadable() {
             Some(".planning/ cannot be read")
         } else if self.trees(planning).is_empty() {
-            Some("phase ids that hold their milestone are not read")
+            Some("phase ids of this kind are not read")
         } else {
             self.belongs_elsewhere(&planning.profile)
                 .or((self.skip_reason)(planning))
@@ -284,11 +285,6 @@ impl CheckInput {
         };
         is_missing.then_some(name)
     }
-}
-
-fn skip_custom_names(planning: &Planning) -> Option<&'static str> {
-    let is_custom = planning.config.as_ref()?.text("phase_naming") == Some("custom");
-    (is_custom && planning.profile.flavor == Flavor::Gsd).then_some("`phase_naming` is custom")
 }
 
 fn skip_without_requirements(planning: &Planning) -> Option<&'static str> {

@@ -48,6 +48,10 @@ fn live_phases(tree: &PlanningTree) -> Vec<LivePhase<'_>> {
     };
     for entry in tree.roadmap.iter().flat_map(|roadmap| roadmap.live()) {
         let id = &entry.id;
+        // A heading with no status may only keep the details of a phase that has shipped.
+        if entry.progress.is_none() && tree.is_done(id) {
+            continue;
+        }
         let lines = entry.lines.iter().map(Arc::as_ref);
         let mut directories: Vec<&Phase> = tree.phases_with(id).iter().collect();
         // Kata moves a finished phase to completed/ long before its milestone ships.

@@ -39,14 +39,17 @@ impl Workflow for Planning {
     };
 
     fn load(files: &dyn Files, context: &TargetContext) -> Loaded<Self> {
-        Ok(Some(Self::read(files, context.path, context.profile)))
+        Ok(Self::read(files, context.path, context.profile).unless_of_other_workflow())
     }
 
     fn load_both_revisions(merge_base: &Revision, context: &TargetContext) -> (Loaded<Self>, Loaded<Self>) {
         let disk = ChangeTrackingDisk::new(merge_base);
         let current = Self::read(&disk, context.path, context.profile);
         let at_merge_base = current.read_other(merge_base, context.profile, &disk.changed());
-        (Ok(Some(current)), Ok(Some(at_merge_base)))
+        (
+            Ok(current.unless_of_other_workflow()),
+            Ok(at_merge_base.unless_of_other_workflow()),
+        )
     }
 
     fn check(&self) -> Vec<Finding> {

@@ -87,7 +87,9 @@ fn a_project_code_and_custom_names_are_understood() {
         .position("Phase: 2\nPlan: 1 of 1")
         .finds(&[]);
     project.plan("spike/01", "wave: 1").finds(&["phase_dir_misnamed"]);
-    project.file("config.json", r#"{"phase_naming": "custom"}"#).finds(&[]);
+    project
+        .file("config.json", r#"{"phase_naming": "custom"}"#)
+        .finds(&["phase_ids_unread"]);
 }
 
 #[test]

@@ -166,7 +166,7 @@ impl TreeChange<'_> {
     fn lost_entries(&self, mut absent: Vec<&RoadmapEntry>, now: Option<&PlanningTree>) -> Option<Loss> {
         let old = self.base_tree.roadmap.as_ref()?;
         let new = now.and_then(|now| now.roadmap.as_deref());
-        let in_range = new.map(all_ranges).unwrap_or_default();
+        let in_range = new.map(vouching_ranges).unwrap_or_default();
         absent.retain(|entry| !in_range.covers(&entry.id) && !self.shipped.covers(&entry.id, names_of(entry)));
         if absent.len() >= FEWEST_LOST {
             let kept = self.names_in_new_roadmaps();
@@ -230,8 +230,9 @@ fn is_in_archive(file: &Path, tree: &Path) -> bool {
 }
 
 /// Strict mode reads no ranges, yet they account for phases there too.
-fn all_ranges(roadmap: &Roadmap) -> CoveredNumbers {
-    CoveredNumbers::new(&phase_ranges(&Markdown::parse(&roadmap.source)))
+fn vouching_ranges(roadmap: &Roadmap) -> CoveredNumbers {
+    let ranges = phase_ranges(&Markdown::parse(&roadmap.source));
+    CoveredNumbers::new(ranges.iter().filter(|range| !range.is_in_progress()))
 }
 
 /// Returns each id once, as text. The ids must be in order.

@@ -26,7 +26,10 @@ use crate::workflows::planning::model::status::PhaseProgress;
 #[derive(Clone, Debug)]
 pub struct PlanningTree {
     pub path: PathBuf,
+    /// This is the name of a workstream, or of a named project.
     pub workstream: Option<String>,
+    /// GSD keeps the tree in `.planning/NAME/`, and works on it when `GSD_PROJECT` is set.
+    pub is_named_project: bool,
     pub profile: Profile,
     pub listing: Listing,
     /// Each is `None` if it is absent or could not be read, and the roadmap also if it is empty.
@@ -97,6 +100,15 @@ impl PlanningTree {
     /// Tells whether a roadmap was ever written, or a phase planned.
     pub fn has_begun(&self) -> bool {
         self.roadmap.is_some() || self.cannot_read("ROADMAP.md") || !self.directories.is_empty()
+    }
+
+    /// Tells whether a roadmap was archived, and STATE.md stands at no phase that has been begun since.
+    pub fn is_between_milestones(&self) -> bool {
+        let is_under_way = |phase: &Phase| {
+            let has_plan_to_run = phase.pairing.unsummarised().next().is_some();
+            phase.is_live() || (has_plan_to_run && !self.stated.is_milestone_closed())
+        };
+        self.archive.has_roadmap() && !self.current_phase().is_some_and(is_under_way)
     }
 
     pub fn is_unreadable(&self) -> bool {

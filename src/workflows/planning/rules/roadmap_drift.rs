@@ -296,6 +296,9 @@ fn advice_for_conflict(
             _ => {}
         }
     }
+    if entry.lines.iter().any(|line| tree.archive.holds(id, &line.slug)) {
+        return format!("mark phase {id} done in both, as its directory is archived").into();
+    }
     format!("mark phase {id} done in both if it is, which its files do not show").into()
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::report::text::{counted, numbered, shortened};
 use crate::report::{Finding, List, Location, Rule, Severity};
 use crate::text::words::Spanned;
-use crate::workflows::planning::model::{Phase, PlanningTree, Roadmap, RoadmapEntry, StateFile};
+use crate::workflows::planning::model::{Phase, PhaseId, PlanningTree, Roadmap, RoadmapEntry, StateFile};
 
 pub static ROADMAP_PHASE_DUPLICATE: Rule = Rule {
     id: "roadmap_phase_duplicate",
@@ -23,9 +23,10 @@ pub static ROADMAP_OVERWRITTEN: Rule = Rule {
     id: "roadmap_overwritten",
     severity: Severity::Warning,
     naming_keys: &[],
-    summary: "The roadmap has lost half or more of the phases that STATE.md counts.",
+    summary: "The roadmap has lost half or more of the phases that STATE.md or its own range counts.",
     why: "A planner that means to update its own section can write it over the whole file. The other phases are then \
-          never offered. A roadmap is left alone if a range, a list of milestones or the archive accounts for the rest.",
+          never offered. A roadmap is left alone if a range, a list of milestones or the archive accounts for the rest. \
+          The range of the milestone in progress accounts for nothing.",
     bad: "ROADMAP.md:  ### Phase 2: Import    (and no other)\nSTATE.md:    Phase: 2 of 4",
     good: "ROADMAP.md:  phases 1 to 4\nSTATE.md:    Phase: 2 of 4",
 };
@@ -132,6 +133,30 @@ fn in_shipped_block(roadmap: &Roadmap, phase: &Phase) -> Option<Finding> {
 }
 
 pub fn overwritten(tree: &PlanningTree, roadmap: &Roadmap) -> Option<Finding> {
+    short_of_state(tree, roadmap).or_else(|| short_of_range(tree, roadmap))
+}
+
+/// Compares the entries with the range of the milestone in progress. With no entry in it, they are yet to be written.
+fn short_of_range(tree: &PlanningTree, roadmap: &Roadmap) -> Option<Finding> {
+    let range = roadmap.ranges.iter().find(|range| range.is_in_progress())?;
+    let numbers: HashSet<u64> = roadmap.phases().map(|entry| entry.id.number).collect();
+    let listed = numbers.iter().filter(|number| range.numbers.contains(number)).count();
+    let stated = (range.numbers.end() - range.numbers.start()).saturating_add(1);
+    let absent = stated - listed as u64;
+    // Some projects keep the roadmap of the milestone under way in `milestones/`.
+    let is_kept_elsewhere = tree.archive.has_phase(&PhaseId::from_number(*range.numbers.end()));
+    if listed == 0 || absent < 2 || absent < listed as u64 || is_kept_elsewhere || roadmap.unclosed.is_some() {
+        return None;
+    }
+    let message = format!("the milestone in progress spans {stated} phases, but ROADMAP.md has only {listed} of them");
+    let advice = "look in git's history of ROADMAP.md for the other phases, and put them back; if they were dropped, \
+                  correct the range";
+    let location = Location::line(&roadmap.source, range.line);
+    let finding = Finding::new(&ROADMAP_OVERWRITTEN, location, message, advice);
+    Some(finding.with("stated", stated).with("actual", listed))
+}
+
+fn short_of_state(tree: &PlanningTree, roadmap: &Roadmap) -> Option<Finding> {
     let state = tree.state.as_deref()?;
     let stated = stated_phases(state)?;
     let listed = roadmap.ids().len();

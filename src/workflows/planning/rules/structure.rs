@@ -67,9 +67,10 @@ pub static PHASE_IDS_UNREAD: Rule = Rule {
     id: "phase_ids_unread",
     severity: Severity::Info,
     naming_keys: &[],
-    summary: "The phase ids hold their milestone, so the checks of phases were skipped.",
-    why: "GSD's `phase_id_convention` can be `milestone-prefixed` or `bracket`. Neither is read, and a check that did \
-          not run must not look like one that passed. The required files and config.json are still checked.",
+    summary: "The phase ids are more than numbers, so the checks of phases were skipped.",
+    why: "GSD's `phase_id_convention` can be `milestone-prefixed` or `bracket`, and its `phase_naming` can be `custom`. \
+          Such ids are not read, and a check that did not run must not look like one that passed. The required files \
+          and config.json are still checked.",
     bad: "### Phase 1-02: Import\n### [LED.01] 02: Import",
     good: "### Phase 2: Import",
 };
@@ -86,7 +87,7 @@ pub fn check(planning: &Planning, tree: &PlanningTree) -> Vec<Finding> {
 /// Checks that the files are there and were read whole. Strict mode runs only this part.
 pub fn check_files(planning: &Planning, tree: &PlanningTree) -> Vec<Finding> {
     if !planning.exists {
-        return vec![planning_dir_missing(tree)];
+        return vec![planning_dir_missing(planning)];
     }
     let mut findings = Vec::new();
     for file in &tree.unreadable {
@@ -128,13 +129,23 @@ fn state_over_limit(tree: &PlanningTree) -> Option<Finding> {
     ))
 }
 
-fn planning_dir_missing(tree: &PlanningTree) -> Finding {
+fn planning_dir_missing(planning: &Planning) -> Finding {
+    let tree = &planning.root;
     let start = match tree.profile {
         Profile { assumed: true, .. } => "/gsd-new-project, /kata-new-project or /dev:begin".to_owned(),
         profile => profile.command(WorkflowAction::Start),
     };
     let advice = format!("run this inside the project, or start one with {start}");
     let location = Location::path(&tree.path);
+    if planning.is_of_other_workflow {
+        let message = ".planning/ holds the plans of planning-with-files, which are not read";
+        return Finding::new(
+            &PLANNING_DIR_MISSING,
+            location,
+            message,
+            "run this in a GSD, Kata or Towline project",
+        );
+    }
     let message = "there is no .planning/ directory here or above";
     Finding::new(&PLANNING_DIR_MISSING, location, message, advice)
 }
@@ -168,7 +179,7 @@ fn missing_file(planning: &Planning, tree: &PlanningTree, name: &'static str) ->
     let mut message = format!("{name} {fault}");
     let (severity, advice) = if tree.profile.is_strict() {
         (Severity::Error, format!("run {start}, or create {name}"))
-    } else if name == "ROADMAP.md" && tree.archive.has_roadmap() {
+    } else if name == "ROADMAP.md" && tree.is_between_milestones() {
         message = format!("{name} is archived, as is usual between milestones");
         (Severity::Info, format!("run {start}"))
     } else if is_expected && awaits_first_milestone(planning, tree) {
@@ -193,23 +204,34 @@ fn missing_file(planning: &Planning, tree: &PlanningTree, name: &'static str) ->
 /// Tells whether the tree is as creating a workstream or a Kata project leaves it, before anything is planned.
 fn awaits_first_milestone(planning: &Planning, tree: &PlanningTree) -> bool {
     let is_new_kata = tree.profile.flavor == Flavor::Kata && planning.root.has("PROJECT.md");
-    (is_new_kata || tree.workstream.is_some()) && tree.current_id().is_none() && tree.archive.is_empty()
+    (is_new_kata || (tree.workstream.is_some() && !tree.is_named_project))
+        && tree.current_id().is_none()
+        && tree.archive.is_empty()
 }
 
-/// Returns the command that writes the roadmap and STATE.md. Kata and GSD refuse to start a project that has a
-/// PROJECT.md.
+/// Returns the command that writes the roadmap and STATE.md. Kata refuses to start a project that has a PROJECT.md,
+/// while GSD resumes a start that was interrupted before any milestone.
 fn start_command(planning: &Planning, tree: &PlanningTree) -> String {
-    let is_started =
-        tree.archive.has_roadmap() || (tree.profile.flavor != Flavor::Towline && planning.root.has("PROJECT.md"));
-    let is_milestone = (is_started || tree.workstream.is_some()) && !tree.profile.is_strict();
+    let has_project = planning.root.has("PROJECT.md") || tree.has("PROJECT.md");
+    let is_started = match tree.profile.flavor {
+        Flavor::Towline => false,
+        Flavor::Kata => has_project,
+        Flavor::Gsd => has_project && !tree.archive.is_empty(),
+    };
+    let is_workstream = tree.workstream.is_some() && !tree.is_named_project;
+    let is_milestone = (is_started || is_workstream || tree.archive.has_roadmap()) && !tree.profile.is_strict();
     let command = tree.profile.command(if is_milestone {
         WorkflowAction::StartMilestone
     } else {
         WorkflowAction::Start
     });
-    match &tree.workstream {
-        Some(name) => format!("`{command} --ws {name}`"),
-        None => format!("`{command}`"),
+    let Some(name) = &tree.workstream else {
+        return format!("`{command}`");
+    };
+    match name.split_once('/') {
+        Some((project, workstream)) => format!("`{command} --ws {workstream}` with GSD_PROJECT set to {project}"),
+        None if is_workstream => format!("`{command} --ws {name}`"),
+        None => format!("`{command}` with GSD_PROJECT set to {name}"),
     }
 }
 
@@ -263,7 +285,7 @@ pub fn check_blocked(tree: &PlanningTree, title: &str, needs: &str) -> Finding {
     let path = entry.map_or_else(|| tree.path.join(needs), |entry| entry.path.clone());
     let advice = match entry {
         Some(_) => format!("correct {needs}, then run the command again"),
-        None if needs == "ROADMAP.md" && tree.archive.has_roadmap() => "nothing, until the next milestone".to_owned(),
+        None if needs == "ROADMAP.md" && tree.is_between_milestones() => "nothing, until the next milestone".to_owned(),
         None => format!("supply {needs}, then run the command again"),
     };
     let message = format!("the check \"{title}\" cannot run without {needs}");

@@ -12,7 +12,7 @@ use crate::workflows::planning::model::{Mode, Roadmap};
 /// Returns the new roadmap, if it is in the current format and has every line and entry of the old one.
 pub fn read_back(old: &Roadmap, rewrite: &Rewrite, mode: Mode) -> Result<Roadmap, Failure> {
     let source = Source::decode(&rewrite.path, rewrite.text_after().as_bytes());
-    let new = Roadmap::parse(Arc::new(source), mode, HashSet::new);
+    let new = Roadmap::parse(Arc::new(source), mode, None, HashSet::new);
     let flaw = if let Some(line) = lost_line(&old.source, &new.source) {
         format!("line {line} would be lost")
     } else if new.lines.len() != old.lines.len() {

@@ -1,6 +1,7 @@
 //! Reads a whole `.planning/` into the model, once.
 
 pub mod detect;
+mod subtrees;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -35,12 +36,15 @@ const READ_IN_NATIVE_MODE: &[&str] = &["MILESTONES.md", requirements::FILE_NAME,
 /// This is a whole `.planning/`: its root tree, its workstreams, and what they share.
 #[derive(Clone, Debug)]
 pub struct Planning {
-    /// False if there is no such directory; the model is then empty.
+    /// This is false if there is no such directory, or if it is another workflow's. The model is then empty.
     pub exists: bool,
+    /// The directory holds the plans of planning-with-files, which are not read.
+    pub is_of_other_workflow: bool,
     pub profile: Profile,
     /// It is `None` if config.json is absent or could not be read.
     pub config: Option<Arc<WorkflowConfig>>,
     pub root: PlanningTree,
+    /// GSD's named projects, `.planning/NAME/`, are among these.
     pub workstreams: Vec<PlanningTree>,
     pub hook_log: HookLog,
     pub decisions: Vec<Decision>,
@@ -67,12 +71,10 @@ impl Planning {
         let reader = Reader::new(files);
         let listing = if exists { reader.list(path) } else { Listing::default() };
         let logs = reader.list_child(&listing, "logs");
-        let workstreams = reader.list_child(&listing, "workstreams");
+        let subtrees = subtrees::find(files, &reader, &listing);
+        let is_of_other_workflow = subtrees.is_empty() && subtrees::is_planning_with_files(files, &listing);
         let top = TopLevel::read(reader, listing, mode);
-        let config = top
-            .source("config.json")
-            .and_then(|source| limits::config(&top.reader, source));
-        let config = config.map(|source| Arc::new(WorkflowConfig::parse(source, mode)));
+        let config = top.config();
         let top = top.parsed(config.as_deref(), shared);
         let evidence = WorkflowEvidence {
             config: config.as_deref(),
@@ -83,17 +85,20 @@ impl Planning {
                 .phases
                 .directories()
                 .any(|entry| StateFolder::named(&entry.name()).is_some()),
-            has_workstreams: workstreams.directories().next().is_some(),
+            has_workstreams: !subtrees.is_empty(),
         };
         let profile = evidence.profile(choice);
         let mut trees = Vec::new();
         if profile.flavor == Flavor::Gsd {
-            for entry in workstreams.directories() {
+            for subtree in subtrees {
                 let reader = Reader::new(files);
-                let listing = reader.list(&entry.path);
-                let top = TopLevel::read(reader, listing, mode).parsed(config.as_deref(), shared);
-                let mut tree = top.into_tree(&entry.path, profile, config.as_deref());
-                tree.workstream = Some(entry.name().into_owned());
+                let listing = reader.list(&subtree.path);
+                let top = TopLevel::read(reader, listing, mode);
+                let own_config = if subtree.is_named_project { top.config() } else { None };
+                let config = own_config.as_deref().or(config.as_deref());
+                let mut tree = top.parsed(config, shared).into_tree(&subtree.path, profile, config);
+                tree.workstream = Some(subtree.name);
+                tree.is_named_project = subtree.is_named_project;
                 trees.push(tree);
             }
         }
@@ -102,7 +107,8 @@ impl Planning {
             Flavor::Kata | Flavor::Gsd => HookLog::Absent,
         };
         Self {
-            exists,
+            exists: exists && !is_of_other_workflow,
+            is_of_other_workflow,
             profile,
             workstreams: trees,
             hook_log,
@@ -110,6 +116,10 @@ impl Planning {
             root: top.into_tree(path, profile, config.as_deref()),
             config,
         }
+    }
+
+    pub fn unless_of_other_workflow(self) -> Option<Self> {
+        (!self.is_of_other_workflow).then_some(self)
     }
 
     /// Lists each workstream, and the root unless workstreams have taken its place.
@@ -134,8 +144,15 @@ impl Planning {
     pub fn required_files(&self, tree: &PlanningTree) -> impl Iterator<Item = &'static str> {
         self.profile.required_files().into_iter().filter(|name| match *name {
             "STATE.md" | "ROADMAP.md" => tree.workstream.is_some() || self.root_is_used(),
-            _ => tree.workstream.is_none(),
+            _ if tree.is_named_project => !self.root.has(name),
+            _ => tree.workstream.is_none() && (self.root_is_used() || self.has_own_workstream()),
         })
+    }
+
+    /// A workstream of the root, unlike a named project, relies on the root's PROJECT.md.
+    fn has_own_workstream(&self) -> bool {
+        let folder = self.root.path.join("workstreams");
+        self.workstreams.iter().any(|tree| tree.path.starts_with(&folder))
     }
 
     fn root_is_used(&self) -> bool {
@@ -176,15 +193,10 @@ impl<'a> TopLevel<'a> {
     /// Parses STATE.md and the roadmap while other threads read the phases.
     fn parsed(self, config: Option<&WorkflowConfig>, shared: &UnchangedDirectories) -> Self {
         let state = self.source("STATE.md").map(|source| Arc::new(StateFile::parse(source)));
-        let milestones = self.reader.list_child(&self.listing, "milestones");
-        let archive = MilestoneArchive::load(
-            &self.reader,
-            &milestones,
-            self.source("MILESTONES.md"),
-            project_code(config),
-        );
+        let summary = self.source("MILESTONES.md");
+        let archive = MilestoneArchive::load(&self.reader, &self.listing, summary, project_code(config));
         let (roadmap, directories) = rayon::join(
-            || self.parse_roadmap(&archive),
+            || self.parse_roadmap(&archive, state.as_deref()),
             || PhaseDirectory::load_all(&self.reader, &self.phases, project_code(config), self.mode, shared),
         );
         Self {
@@ -196,19 +208,25 @@ impl<'a> TopLevel<'a> {
         }
     }
 
-    fn parse_roadmap(&self, archive: &MilestoneArchive) -> Option<Arc<Roadmap>> {
+    fn parse_roadmap(&self, archive: &MilestoneArchive, state: Option<&StateFile>) -> Option<Arc<Roadmap>> {
         let source = self.source("ROADMAP.md").filter(|source| !is_empty(source))?;
         let source = limits::roadmap(&self.reader, source)?;
         let archived_versions = || {
             let shipped = archive.shipped_milestones();
             shipped.into_iter().filter_map(|(label, _)| label.version).collect()
         };
-        Some(Arc::new(Roadmap::parse(source, self.mode, archived_versions)))
+        let current = state.and_then(StateFile::current_version);
+        Some(Arc::new(Roadmap::parse(source, self.mode, current, archived_versions)))
     }
 
     fn source(&self, name: &str) -> Option<Arc<Source>> {
         let entry = self.listing.find(name, self.mode.case())?;
         self.sources.iter().find(|source| source.path() == entry.path).cloned()
+    }
+
+    fn config(&self) -> Option<Arc<WorkflowConfig>> {
+        let source = limits::config(&self.reader, self.source("config.json")?)?;
+        Some(Arc::new(WorkflowConfig::parse(source, self.mode)))
     }
 
     fn handoff(&self) -> Option<Result<Handoff, Unreadable>> {
@@ -224,7 +242,7 @@ impl<'a> TopLevel<'a> {
 
     fn into_tree(self, path: &Path, profile: Profile, config: Option<&WorkflowConfig>) -> PlanningTree {
         let unsupported_ids = match profile.flavor {
-            Flavor::Gsd => IdConvention::detect(config, self.roadmap.as_deref()),
+            Flavor::Gsd => IdConvention::detect(config, self.roadmap.as_deref(), &self.phases),
             Flavor::Towline | Flavor::Kata => None,
         };
         let empty_files = self.sources.iter().filter(|source| is_empty(source));
@@ -235,6 +253,7 @@ impl<'a> TopLevel<'a> {
         let tree = PlanningTree {
             path: path.to_owned(),
             workstream: None,
+            is_named_project: false,
             profile,
             conflicts: conflicts.collect(),
             empty_files: empty_files.map(|source| source.path().to_owned()).collect(),

@@ -1,4 +1,4 @@
-//! What shipped milestones left in `milestones/` and MILESTONES.md. None of it is checked.
+//! What shipped milestones left in `milestones/`, `archive/` and MILESTONES.md. None of it is checked.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -16,8 +16,10 @@ use crate::workflows::planning::model::roadmap::{CoveredNumbers, Roadmap, entry_
 
 /// `milestones/v1.0/phases/completed` is the deepest that phase directories lie.
 const MAX_DEPTH: usize = 3;
+/// Projects move finished phases by hand into a folder with such a name.
+const ARCHIVE_NAMES: &[&str] = &["archive", "archived", "archives"];
 
-/// An archived directory is a phase directory below `milestones/`.
+/// An archived directory is a phase directory below `milestones/` or `archive/`.
 #[derive(Debug)]
 pub struct ArchivedDirectory {
     pub path: PathBuf,
@@ -38,14 +40,21 @@ pub struct MilestoneArchive {
 }
 
 impl MilestoneArchive {
-    pub fn load(reader: &Reader, milestones: &Listing, summary: Option<Arc<Source>>, code: Option<&str>) -> Self {
+    /// `tree` lists the directory that holds ROADMAP.md.
+    pub fn load(reader: &Reader, tree: &Listing, summary: Option<Arc<Source>>, code: Option<&str>) -> Self {
         let mut archive = Self {
             summary,
             ..Self::default()
         };
-        archive.add_roadmaps(reader, milestones);
+        let milestones = reader.list_child(tree, "milestones");
+        archive.add_roadmaps(reader, &milestones);
         for milestone in milestones.directories() {
             archive.add_directory(reader, &milestone.path, code, 1);
+        }
+        for folder in tree.directories() {
+            if words::is_among(&folder.name(), ARCHIVE_NAMES) {
+                archive.add_directory(reader, &folder.path, code, 0);
+            }
         }
         archive.directories.sort_by(|a, b| a.name.id.cmp(&b.name.id));
         archive
@@ -66,13 +75,16 @@ impl MilestoneArchive {
         self.add_roadmaps(reader, &listing);
         for entry in listing.directories() {
             let name = entry.name();
-            if let Some(name) = DirectoryName::parse(&name, code) {
+            let is_dated = words::starts_with_shape(name.as_bytes(), b"0000-00");
+            // A folder directly in `archive/` may be a milestone's.
+            let may_hold_phases =
+                depth == 0 || name.eq_ignore_ascii_case("phases") || StateFolder::named(&name).is_some();
+            if !is_dated && let Some(name) = DirectoryName::parse(&name, code) {
                 self.directories.push(ArchivedDirectory {
                     path: entry.path.clone(),
                     name,
                 });
-            } else if depth < MAX_DEPTH && (name.eq_ignore_ascii_case("phases") || StateFolder::named(&name).is_some())
-            {
+            } else if depth < MAX_DEPTH && may_hold_phases {
                 self.add_directory(reader, &entry.path, code, depth + 1);
             }
         }
@@ -237,10 +249,10 @@ impl PhaseIndex<'_> {
         self.roadmap.is_some_and(by_roadmap) || self.archive.has_phase(id)
     }
 
-    /// It is an entry, lies in a range, or is old.
+    /// It is an entry, lies in a range that stands for its phases, or is old.
     pub fn is_known(&self, id: &PhaseId) -> bool {
         self.roadmap
-            .is_some_and(|roadmap| !roadmap.entries_with(id).is_empty() || roadmap.in_range.covers(id))
+            .is_some_and(|roadmap| !roadmap.entries_with(id).is_empty() || roadmap.in_vouching_range.covers(id))
             || self.is_shipped(id)
     }
 }

@@ -66,7 +66,8 @@ impl ReportBody {
             let opening = text[start..end]
                 .lines()
                 .take_while(|line| is_above_sections(line))
-                .find_map(status_in);
+                .filter_map(status_in)
+                .find(|status| body.statuses.first().is_some_and(|first| first == status));
             body.opening_status = opening.map(str::to_owned);
         }
         body

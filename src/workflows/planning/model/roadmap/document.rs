@@ -1,5 +1,6 @@
 //! A whole roadmap.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use super::entry::{RoadmapEntry, merge};
 use super::line::EntryLine;
 use super::range::{CoveredNumbers, PhaseRange, phase_ranges};
 use super::scan::entry_lines;
-use super::shipped::mark_shipped;
+use super::shipped::{mark_shipped, unfold_unshipped};
 use crate::disk::Source;
 use crate::report::Location;
 use crate::text::markdown::{Markdown, Unclosed};
@@ -24,7 +25,8 @@ pub struct Roadmap {
     pub entries: Vec<Arc<RoadmapEntry>>,
     /// Strict mode reads none.
     pub ranges: Vec<PhaseRange>,
-    pub in_range: CoveredNumbers,
+    /// These ranges stand for their phases. The milestone in progress must list its own.
+    pub in_vouching_range: CoveredNumbers,
     pub in_shipped_range: CoveredNumbers,
     pub format: RoadmapFormat,
     /// A fence or comment that hides the rest of the file.
@@ -32,12 +34,19 @@ pub struct Roadmap {
 }
 
 impl Roadmap {
-    /// `archived` gives the versions that the archive calls shipped.
-    pub fn parse(source: Arc<Source>, mode: Mode, archived: impl FnOnce() -> HashSet<Version>) -> Self {
+    /// `current` is the milestone that STATE.md names. `archived` gives the versions that the archive calls shipped.
+    pub fn parse(
+        source: Arc<Source>,
+        mode: Mode,
+        current: Option<Version>,
+        archived: impl FnOnce() -> HashSet<Version>,
+    ) -> Self {
         let markdown = Markdown::parse(&source);
         let mut lines = entry_lines(&markdown);
         if mode == Mode::Native {
-            mark_shipped(&markdown, &mut lines, archived);
+            let archived = LazyCell::new(archived);
+            unfold_unshipped(&markdown, &mut lines, current, |version| archived.contains(version));
+            mark_shipped(&markdown, &mut lines, |version| archived.contains(version));
         }
         let lines: Vec<_> = lines.into_iter().map(Arc::new).collect();
         let ranges = if mode == Mode::Native {
@@ -45,14 +54,14 @@ impl Roadmap {
         } else {
             Vec::new()
         };
-        let in_shipped_range = CoveredNumbers::new(ranges.iter().filter(|range| range.is_shipped));
+        let in_shipped_range = CoveredNumbers::new(ranges.iter().filter(|range| range.is_shipped()));
         let entries = merge(&lines, &in_shipped_range).into_iter().map(Arc::new).collect();
         let format = RoadmapFormat::read(&markdown);
         let unclosed = markdown.unclosed();
         Self {
             lines,
             entries,
-            in_range: CoveredNumbers::new(&ranges),
+            in_vouching_range: CoveredNumbers::new(ranges.iter().filter(|range| !range.is_in_progress())),
             in_shipped_range,
             ranges,
             format,
@@ -94,7 +103,7 @@ impl Roadmap {
     pub fn highest(&self) -> Option<u64> {
         self.phases()
             .map(|entry| entry.id.number)
-            .chain(self.in_range.highest())
+            .chain(CoveredNumbers::new(&self.ranges).highest())
             .max()
     }
 

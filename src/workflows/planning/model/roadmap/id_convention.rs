@@ -1,22 +1,29 @@
-//! GSD's optional ways to put the milestone into a phase's id. In them `01-02` is no plan, so they are not read.
+//! GSD's optional kinds of phase id. In them `01-02` is no plan and `OPS-41` is not phase 41, so they are not read.
 
+use crate::disk::reader::Listing;
 use crate::text::markdown::Markdown;
 use crate::text::words;
 use crate::workflows::planning::model::id::PlanNumber;
 use crate::workflows::planning::model::roadmap::Roadmap;
 use crate::workflows::planning::model::side_files::config::WorkflowConfig;
 
-/// A convention is a way to put the milestone into a phase's id.
+/// A convention is a kind of phase id that is more than a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IdConvention {
     MilestonePrefixed,
     Bracket,
+    /// With `phase_naming: custom`, an id is any word.
+    Custom,
 }
 
 impl IdConvention {
     /// The roadmap is asked too, since config.json is often not committed, and a project may set a convention before it
     /// renames its phases.
-    pub fn detect(config: Option<&WorkflowConfig>, roadmap: Option<&Roadmap>) -> Option<Self> {
+    pub fn detect(config: Option<&WorkflowConfig>, roadmap: Option<&Roadmap>, phases: &Listing) -> Option<Self> {
+        let is_custom = config.and_then(|config| config.text("phase_naming")) == Some("custom");
+        if is_custom && has_word_as_id(roadmap, phases) {
+            return Some(Self::Custom);
+        }
         let configured = match config.and_then(|config| config.text("phase_id_convention")) {
             Some("milestone-prefixed") => Some(Self::MilestonePrefixed),
             Some("bracket") => Some(Self::Bracket),
@@ -51,6 +58,29 @@ impl IdConvention {
         match self {
             Self::MilestonePrefixed => "Phase 1-01",
             Self::Bracket => "[CODE.01] 01",
+            Self::Custom => "OPS-41",
         }
     }
+}
+
+/// A project may allow custom ids and still number every phase.
+fn has_word_as_id(roadmap: Option<&Roadmap>, phases: &Listing) -> bool {
+    if phases
+        .directories()
+        .any(|phase| !words::starts_with_digit(&phase.name()))
+    {
+        return true;
+    }
+    let Some(roadmap) = roadmap else { return false };
+    for line in Markdown::parse(&roadmap.source).prose() {
+        if let Some((_, text)) = line.heading()
+            && let Some(rest) = words::strip_phrase(text, "phase")
+            && let Some((id, _)) = rest.trim_start().split_once(':')
+            && !id.contains(' ')
+            && !words::starts_with_digit(id)
+        {
+            return true;
+        }
+    }
+    false
 }

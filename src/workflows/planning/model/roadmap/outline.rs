@@ -26,6 +26,8 @@ pub struct MilestoneScope {
     pub milestone: Option<MilestoneKey>,
     /// The line is inside a collapsed `<details>`, or below the heading of a shipped milestone.
     pub is_history: bool,
+    /// It is history for no other reason than a collapsed `<details>` that states no status.
+    pub is_only_folded: bool,
     /// These are the first and last phase that the `<summary>` around it calls shipped.
     pub shipped_as: Option<(u64, u64)>,
 }
@@ -104,7 +106,7 @@ impl OpenScopes {
                 .is_some_and(|(_, depth)| self.open[*depth].1.is_history);
             let mark = MilestoneStatus::from_line(text);
             let is_history = is_folded || mark.is_shipped() || (self.scope().is_history && !mark.is_open());
-            self.enter(Opener::Heading(level), line, text, is_history);
+            self.enter(Opener::Heading(level), line, text, is_history, mark);
         }
     }
 
@@ -118,6 +120,7 @@ impl OpenScopes {
             block.first_line,
             &block.summary,
             is_past && !mark.is_open(),
+            mark,
         );
         if let (Some((_, scope)), Some(range)) = (self.open.last_mut(), first_range(&block.summary))
             && mark.is_shipped()
@@ -132,7 +135,7 @@ impl OpenScopes {
         }
     }
 
-    fn enter(&mut self, opener: Opener, line: usize, text: &str, is_history: bool) {
+    fn enter(&mut self, opener: Opener, line: usize, text: &str, is_history: bool, mark: MilestoneStatus) {
         let milestone = match Version::mentions(text).next() {
             Some((version, _)) => Some(*self.versions.entry(version).or_insert(MilestoneKey(line))),
             None if words::says(text, &["milestone"]) => Some(MilestoneKey(line)),
@@ -140,6 +143,9 @@ impl OpenScopes {
         };
         let mut scope = self.scope();
         scope.milestone = milestone;
+        let is_called_past = mark.is_shipped() || mark.is_blocked_or_dropped;
+        let lies_in_past = scope.is_history && !scope.is_only_folded;
+        scope.is_only_folded = is_history && !is_called_past && !lies_in_past;
         scope.is_history = is_history;
         self.open.push((opener, scope));
     }

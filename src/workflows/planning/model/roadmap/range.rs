@@ -7,14 +7,26 @@ use crate::text::labels::Labelled;
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::words;
 use crate::workflows::planning::model::id::{PhaseId, Version};
-use crate::workflows::planning::model::milestone::MilestoneStatus;
+use crate::workflows::planning::model::milestone::{MilestoneLabel, MilestoneStage, MilestoneStatus};
 
 /// A range is one mention of several phases, such as `Phases 1-4`.
 #[derive(Clone, Debug)]
 pub struct PhaseRange {
     /// Decimals are covered with their number.
     pub numbers: RangeInclusive<u64>,
-    pub is_shipped: bool,
+    pub line: usize,
+    /// This is the stage of the milestone whose heading, list item, row or `<summary>` gives the range.
+    pub stage: Option<MilestoneStage>,
+}
+
+impl PhaseRange {
+    pub fn is_shipped(&self) -> bool {
+        self.stage == Some(MilestoneStage::Shipped)
+    }
+
+    pub fn is_in_progress(&self) -> bool {
+        self.stage == Some(MilestoneStage::Current)
+    }
 }
 
 /// These words make "complete" a condition, and no report.
@@ -26,22 +38,43 @@ const CONDITIONS: &[&str] = &[
 pub fn phase_ranges(markdown: &Markdown) -> Vec<PhaseRange> {
     let mut ranges = Vec::new();
     for line in markdown.prose() {
-        let found: Vec<_> = ranges_in(line.text).collect();
+        let mut found: Vec<_> = ranges_in(line.text).collect();
+        if found.is_empty() {
+            found.extend(sole_shipped_phase(&line));
+        }
         if found.is_empty() || Labelled::parse(line.text).is_some_and(|labelled| labelled.is("depends on")) {
             continue;
         }
-        let is_shipped = is_shipped_milestone(&line);
-        for numbers in found {
-            ranges.push(PhaseRange { numbers, is_shipped });
-        }
+        let stage = if is_shipped_milestone(&line) {
+            Some(MilestoneStage::Shipped)
+        } else {
+            open_stage(&line)
+        };
+        let line = line.number;
+        ranges.extend(found.into_iter().map(|numbers| PhaseRange { numbers, line, stage }));
     }
     for block in details_blocks(markdown) {
-        let is_shipped = MilestoneStatus::from_line(&block.summary).is_shipped();
-        if is_shipped {
-            ranges.extend(ranges_in(&block.summary).map(|numbers| PhaseRange { numbers, is_shipped }));
+        if MilestoneStatus::from_line(&block.summary).is_shipped() {
+            let line = block.first_line;
+            let stage = Some(MilestoneStage::Shipped);
+            ranges.extend(ranges_in(&block.summary).map(|numbers| PhaseRange { numbers, line, stage }));
         }
     }
     ranges
+}
+
+/// Reads `- ✅ v2.2 Export — Phase 41`, which is the range of a milestone with one phase.
+fn sole_shipped_phase(line: &Line) -> Option<RangeInclusive<u64>> {
+    Version::strip(words::skip_symbols(line.text))?;
+    let (id, _) = PhaseId::mentions(line.text).next()?;
+    let is_sole = PhaseId::mentions(line.text).count() == 1 && id == PhaseId::from_number(id.number);
+    (is_sole && is_shipped_milestone(line)).then_some(id.number..=id.number)
+}
+
+/// Returns the stage of a line that starts with a milestone which is under way or yet to come.
+fn open_stage(line: &Line) -> Option<MilestoneStage> {
+    let mark = MilestoneLabel::from_heading(line.text)?.mark;
+    if mark.is_open() { mark.stage } else { None }
 }
 
 /// Tells whether the line is a shipped milestone's heading, list item or table row. A sentence ships nothing.

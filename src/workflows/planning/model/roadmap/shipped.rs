@@ -1,8 +1,9 @@
-//! Milestones that have shipped although their headings do not say so.
+//! Tells whether a milestone has shipped where its heading or `<summary>` does not say.
 
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
+use super::details::details_blocks;
 use super::line::EntryLine;
 use super::outline::MilestoneKey;
 use crate::text::markdown::{Line, Markdown};
@@ -10,10 +11,58 @@ use crate::text::words;
 use crate::workflows::planning::model::id::Version;
 use crate::workflows::planning::model::milestone::{MilestoneLabel, MilestoneStatus};
 
+/// Makes live each milestone that is only folded away in a `<details>`: nothing calls it shipped, and either it is the
+/// `current` one of STATE.md or a phase of it is open.
+pub fn unfold_unshipped(
+    markdown: &Markdown,
+    entries: &mut [EntryLine],
+    current: Option<Version>,
+    is_archived: impl Fn(&Version) -> bool,
+) {
+    if !entries.iter().any(|entry| entry.scope.is_only_folded) {
+        return;
+    }
+    let called_shipped = LazyCell::new(|| versions_called_shipped(markdown));
+    let mut read_up_to = 0;
+    for block in details_blocks(markdown) {
+        let version = Version::mentions(&block.summary).next();
+        let (Some((version, _)), Some(last_line)) = (version, block.last_line) else {
+            continue;
+        };
+        if block.first_line <= read_up_to {
+            continue;
+        }
+        read_up_to = last_line;
+        let start = entries.partition_point(|entry| entry.line < block.first_line);
+        let end = entries.partition_point(|entry| entry.line <= last_line);
+        let mut folded: Vec<&mut EntryLine> = entries[start..end].iter_mut().collect();
+        folded.retain(|entry| entry.scope.is_only_folded);
+        let is_open = |entry: &&mut EntryLine| entry.progress().is_some_and(|progress| !progress.is_finished());
+        let may_be_live = current.as_ref() == Some(&version) || folded.iter().any(is_open);
+        if may_be_live && !called_shipped.contains(&version) && !is_archived(&version) {
+            for entry in folded {
+                entry.scope.is_history = false;
+            }
+        }
+    }
+}
+
+fn versions_called_shipped(markdown: &Markdown) -> HashSet<Version> {
+    let mut versions = HashSet::new();
+    for line in markdown.prose() {
+        if let Some(label) = MilestoneLabel::from_heading(line.text)
+            && label.mark.is_shipped()
+        {
+            versions.extend(label.version);
+        }
+    }
+    versions
+}
+
 /// Makes history of each milestone that a `Status:` line or the archive calls shipped, unless a phase of it is open.
 ///
-/// `archived` gives the versions that the archive calls shipped. It is asked only where the roadmap does not tell.
-pub fn mark_shipped(markdown: &Markdown, entries: &mut [EntryLine], archived: impl FnOnce() -> HashSet<Version>) {
+/// `is_archived` tells whether the archive calls a version shipped. It is asked only where the roadmap does not tell.
+pub fn mark_shipped(markdown: &Markdown, entries: &mut [EntryLine], is_archived: impl Fn(&Version) -> bool) {
     let mut has_open_phase: HashMap<MilestoneKey, bool> = HashMap::new();
     for entry in entries.iter().filter(|entry| !entry.scope.is_history) {
         if let Some(milestone) = entry.scope.milestone {
@@ -26,7 +75,6 @@ pub fn mark_shipped(markdown: &Markdown, entries: &mut [EntryLine], archived: im
         return;
     }
 
-    let archived = LazyCell::new(archived);
     let lines: Vec<Line> = markdown.lines().collect();
     let declarations: HashSet<usize> = entries.iter().map(|entry| entry.line).collect();
     let mut shipped = HashSet::new();
@@ -42,7 +90,7 @@ pub fn mark_shipped(markdown: &Markdown, entries: &mut [EntryLine], archived: im
         let mut statuses = introduction.filter_map(MilestoneStatus::from_status_line);
         let is_shipped = match statuses.find(|mark| mark.stage.is_some()) {
             Some(mark) => mark.is_shipped() && !mark.is_mixed,
-            None => archived.contains(&version),
+            None => is_archived(&version),
         };
         if is_shipped {
             shipped.insert(milestone);

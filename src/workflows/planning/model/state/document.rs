@@ -159,6 +159,12 @@ impl StateFile {
         self.count(unit.keys()[1])
     }
 
+    /// Returns the version of the milestone in the frontmatter, or else on the `Milestone:` line.
+    pub fn current_version(&self) -> Option<Version> {
+        let on_line = || Version::mentions(&self.milestone_line.as_ref()?.value).next();
+        self.milestone().or_else(on_line).map(|(version, _)| version)
+    }
+
     /// Returns the frontmatter's milestone, with its spelling.
     pub fn milestone(&self) -> Option<(Version, &str)> {
         let versions = values::versions_in(self.frontmatter.text("milestone")?);
