@@ -24,11 +24,11 @@ struct CheckoutSettings {
 }
 
 impl OtherCheckouts {
-    pub fn load(targets: &[CheckTarget], policy: &Policy) -> Self {
+    pub fn load(targets: &[CheckTarget], policy: &Policy, reads_baseline: bool) -> Self {
         let mut settings = HashMap::new();
         for checkout in targets.iter().filter_map(CheckTarget::checkout) {
             if !settings.contains_key(checkout)
-                && let Some(loaded) = CheckoutSettings::load(checkout, policy).transpose()
+                && let Some(loaded) = CheckoutSettings::load(checkout, policy, reads_baseline).transpose()
             {
                 settings.insert(checkout.to_owned(), loaded);
             }
@@ -97,11 +97,15 @@ impl OtherCheckouts {
 
 impl CheckoutSettings {
     /// Returns `None` for the checkout of the project that `policy` is of.
-    fn load(checkout: &Path, policy: &Policy) -> Result<Option<Self>, Failure> {
+    fn load(checkout: &Path, policy: &Policy, reads_baseline: bool) -> Result<Option<Self>, Failure> {
         let Some(policy) = policy.of_other(Some(checkout))? else {
             return Ok(None);
         };
-        let baseline = baseline::read(policy.project())?;
+        let baseline = if reads_baseline {
+            baseline::read(policy.project())?
+        } else {
+            AcceptedFindings::default()
+        };
         Ok(Some(Self { policy, baseline }))
     }
 }

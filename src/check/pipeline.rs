@@ -110,7 +110,7 @@ fn audit_targets(
     policy: &Policy,
 ) -> Result<PipelineOutcome, Failure> {
     let project = policy.project();
-    let others = OtherCheckouts::load(&discovery.targets, policy);
+    let others = OtherCheckouts::load(&discovery.targets, policy, request.reads_baseline);
     discovery.targets.retain(|target| !others.excludes(target, searched));
     let audits = match &base_targets {
         Some(base_targets) => base_targets.audit(discovery.targets, searched, request, policy),
