@@ -131,6 +131,7 @@ fn each_checkout_is_judged_by_its_own_configuration_and_baseline() {
     assert_eq!(rules, expected);
     assert_eq!(check.report()["baselined"], 2);
     assert_eq!(sandbox.run("check baselined").code, 0);
+    assert_eq!(sandbox.run("check baselined --no-baseline").code, 1);
 }
 
 #[cfg(target_os = "linux")]
@@ -177,13 +178,26 @@ fn no_format_says_that_a_faulty_project_has_no_findings() {
             .stdout
             .contains("2/4 phases  1 error")
     );
-    for format in ["github", "sarif"] {
-        let status = demo.run(&format!("status --format {format}"));
-        assert_eq!(
-            (status.code, status.stdout),
-            (0, demo.run(&format!("check --format {format}")).stdout)
-        );
+    let annotations = demo.run("status --format github").stdout;
+    assert!(annotations.starts_with("::error file=.planning/"), "{annotations}");
+    let results = |command: &str| {
+        let log: Value = serde_json::from_str(&demo.run(&format!("{command} --format sarif")).stdout).unwrap();
+        log["runs"][0]["results"].clone()
+    };
+    assert_eq!(results("status"), results("check"));
+}
+
+#[test]
+fn every_format_names_what_is_next_with_its_item_title_and_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".kiro/specs/map/tasks.md", "- [x] 1. Load\n- [ ] 2. Draw\n");
+    for format in ["text", "markdown", "github", "sarif"] {
+        let run = sandbox.run(&format!("status --format {format}"));
+        let is_named = run.stdout.contains("next: map 2 Draw (.kiro/specs/map/tasks.md:2)");
+        assert!(run.code == 0 && is_named, "{format}: {}", run.stdout);
     }
+    let toon = sandbox.run("status --format toon").stdout;
+    assert!(toon.contains("map,Draw,.kiro/specs/map/tasks.md,2"), "{toon}");
 }
 
 #[cfg(target_os = "linux")]

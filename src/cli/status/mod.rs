@@ -12,7 +12,7 @@ use super::session::Session;
 use crate::check::{self, Request};
 use crate::render::Format;
 use crate::render::width::terminal_width;
-use crate::report::{Failure, Report, Severity};
+use crate::report::{Failure, Finding, Report, Severity};
 use crate::workflows::WORKFLOWS;
 use page::StatusLayout;
 use target::TargetStatus;
@@ -42,52 +42,55 @@ pub fn run(arguments: &StatusArguments, session: &Session) -> Result<Report, Fai
         session.notice(notice);
     }
     let mut report = Report::default();
-    // These formats hold only findings, and none would tell code scanning that every earlier alert is fixed.
-    if matches!(session.format, Some(Format::Sarif | Format::Github)) {
-        for section in outcome.sections {
-            let target = section.target.as_ref();
-            for finding in section.findings {
-                let finding = advice::aimed_at(finding, target, section.home.as_deref(), &session.project);
-                report.findings.push(finding);
-            }
-        }
-        return Ok(report);
-    }
-
+    // These formats are made for findings, and none would tell code scanning that every earlier alert is fixed.
+    let lists_findings = matches!(session.format, Some(Format::Sarif | Format::Github));
     let mut statuses = Vec::new();
     for section in outcome.sections {
-        let findings = &section.findings;
-        let Some(target) = section.target else {
-            // The search could not look here, so a project may be missing from the list.
-            for finding in findings.iter().filter(|finding| finding.is_unchecked) {
-                session.notice(&format!(
-                    "{}: {}",
-                    finding.location.shown(&session.project),
-                    finding.message
-                ));
+        let errors = count_of(Severity::Error, &section.findings);
+        let warnings = count_of(Severity::Warning, &section.findings);
+        let target = section.target.as_ref();
+        for finding in section.findings {
+            if lists_findings {
+                let finding = advice::aimed_at(finding, target, section.home.as_deref(), &session.project);
+                report.findings.push(finding);
+            } else if target.is_none() && finding.is_unchecked {
+                // The search could not look here, so a project may be missing from the list.
+                let place = finding.location.shown(&session.project);
+                session.notice(&format!("{place}: {}", finding.message));
             }
-            continue;
-        };
-        let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
-        statuses.push(TargetStatus {
-            target,
-            progress: section.progress,
-            errors: count(Severity::Error),
-            warnings: count(Severity::Warning),
-        });
+        }
+        if let Some(target) = section.target {
+            statuses.push(TargetStatus {
+                target,
+                progress: section.progress,
+                errors,
+                warnings,
+            });
+        }
     }
-    if matches!(session.format, None | Some(Format::Text | Format::Markdown)) {
+    let layout = StatusLayout {
+        project: &session.project,
+        lists_items: session.verbose || statuses.len() == 1,
+        terminal: terminal_width(),
+    };
+    if lists_findings {
+        for status in &statuses {
+            let path = session.project.relative(&status.target.path);
+            report
+                .notes
+                .push(format!("{path}: {}", layout.outlook(status).join("; ")));
+        }
+    } else if matches!(session.format, None | Some(Format::Text | Format::Markdown)) {
         let names = target::short_names(&statuses, &outcome.searched);
-        let layout = StatusLayout {
-            project: &session.project,
-            lists_items: session.verbose || statuses.len() == 1,
-            terminal: terminal_width(),
-        };
         report.text.opening = layout.lines(&statuses, &names);
     } else {
         set_fields(&mut report, &statuses, session);
     }
     Ok(report)
+}
+
+fn count_of(severity: Severity, findings: &[Finding]) -> usize {
+    findings.iter().filter(|finding| finding.severity == severity).count()
 }
 
 /// Fills the report's `targets` and `items`, for the formats that programs read.

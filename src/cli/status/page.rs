@@ -92,7 +92,7 @@ impl StatusLayout<'_> {
     }
 
     /// Says what is unread, what comes next and what that passes over. It is never empty.
-    fn outlook(&self, status: &TargetStatus) -> Vec<String> {
+    pub fn outlook(&self, status: &TargetStatus) -> Vec<String> {
         let Some(progress) = &status.progress else {
             return vec!["nothing to count".to_owned()];
         };
@@ -120,10 +120,7 @@ impl StatusLayout<'_> {
         if let Some(note) = &next.note {
             text += &format!(", {note}");
         }
-        // Paths would drown a terminal's list of many projects.
-        if let Some(location) = &next.location
-            && (self.lists_items || self.terminal.is_none())
-        {
+        if let Some(location) = &next.location {
             text += &format!(" ({})", location.shown(self.project));
         }
         text
