@@ -15,18 +15,19 @@ const VERSION: u64 = 1;
 
 /// The version is read first, since another one may have another shape. `expecting` words the error for a wrong type.
 #[derive(Deserialize)]
-#[serde(expecting = "struct Header")]
+#[serde(expecting = "an object with a `version`")]
 struct BaselineHeader {
     version: u64,
 }
 
 #[derive(Deserialize)]
-#[serde(expecting = "struct Written")]
+#[serde(expecting = "an object with `findings`")]
 struct StoredBaseline {
     findings: Vec<WrittenEntry>,
 }
 
 #[derive(Deserialize)]
+#[serde(expecting = "an object with a `path`, a `rule` and a `count`")]
 struct WrittenEntry {
     path: String,
     rule: String,

@@ -77,6 +77,15 @@ fn a_damaged_one_is_an_error_that_only_a_whole_rewrite_mends() {
 }
 
 #[test]
+fn one_of_the_wrong_shape_is_told_what_belongs_there() {
+    let sandbox = two_boards();
+    for text in ["7", r#"{"version": 1, "findings": [7]}"#] {
+        let error = sandbox.write(FILE, text).run("check").stderr;
+        assert!(error.contains("expected an object with a `"), "{error}");
+    }
+}
+
+#[test]
 fn a_later_version_is_neither_read_nor_overwritten() {
     let sandbox = two_boards();
     sandbox.write(FILE, r#"{"version": 2}"#);

@@ -111,8 +111,13 @@ fn in_a_summary() {
         "Status: Complete (2 of 3 tasks)",
         "Status: done (stub)",
         "blocked: true",
+        "- [] Paint",
+        "- [o] Paint",
+        "<!-- by hand --> Status: WIP",
+        "## Status\n\n<!-- one word -->\nblocked",
     ];
     let harmless = [
+        "- [x] Return a `Row[]`",
         "Status: Complete with no deviations",
         "Status: Complete — ready for Phase 2",
         "HTTP status: 200",

@@ -146,3 +146,12 @@ fn a_bad_setting_is_shown_at_its_own_key() {
         3
     );
 }
+
+#[test]
+fn the_advised_title_is_no_comment_of_a_shell_example() {
+    let sandbox = crate::support::Sandbox::new();
+    let plan = "---\nstatus: pending\n---\n```sh\n# install first\n```\n\n# Schema\n";
+    sandbox.write(".planning/phases/01-store/PLAN-01.md", plan);
+    let text = sandbox.run("health --profile towline").stdout;
+    assert!(text.contains("add `title: \"Schema\"`"), "{text}");
+}

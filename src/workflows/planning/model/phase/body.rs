@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::disk::Source;
 use crate::text::labels::{self, Labelled};
-use crate::text::markdown::{self, Block, Markdown};
+use crate::text::markdown::{self, Block, Line, Markdown};
 use crate::text::words;
 use crate::workflows::planning::model::phase::work_left::{self as loose_ends, lines_with_traces};
 
@@ -53,22 +53,28 @@ impl ReportBody {
             body.has_blocker |= names_blocker(line);
             body.has_failed_self_check |= line.contains(FAILED_SELF_CHECK);
             let place = words::range_in(text, line);
-            if place.start >= start && is_status_heading(line) {
+            if place.start < start {
+                continue;
+            }
+            if is_status_heading(line) {
                 let value = text[place.end..].trim_start().lines().next().unwrap_or_default();
-                end = Some(words::range_in(text, value).end.max(place.end));
-            } else if place.start >= start && status_in(line).is_some() {
+                end = end.max(Some(words::range_in(text, value).end.max(place.end)));
+                // Only the parser knows where the comment ends and the value starts.
+                if value.starts_with("<!--") {
+                    end = Some(text.len());
+                }
+            } else if status_in(line).is_some() || line.contains("-->") {
                 end = end.max(Some(place.end));
             }
         }
         // Only the parser knows which lines are code or comments, and it need read no further than the last status.
         if let Some(end) = end {
-            body.statuses = statuses(&Markdown::parse(&markdown::prefix(source, end)));
-            let opening = text[start..end]
-                .lines()
-                .take_while(|line| is_above_sections(line))
-                .filter_map(status_in)
-                .find(|status| body.statuses.first().is_some_and(|first| first == status));
-            body.opening_status = opening.map(str::to_owned);
+            let prefix = markdown::prefix(source, end);
+            let markdown = Markdown::parse(&prefix);
+            body.statuses = statuses(&markdown);
+            let opening = markdown.lines().take_while(is_above_sections);
+            let status = opening.filter(Line::is_prose).find_map(|line| status_in(line.text));
+            body.opening_status = status.map(str::to_owned);
         }
         body
     }
@@ -100,8 +106,9 @@ fn status_in(line: &str) -> Option<&str> {
     statuses.next().map(|pair| pair.value)
 }
 
-fn is_above_sections(line: &str) -> bool {
-    !line.starts_with("```") && (!line.starts_with("##") || status_in(line).is_some())
+fn is_above_sections(line: &Line) -> bool {
+    let starts_section = line.is_prose() && line.text.starts_with("##") && status_in(line.text).is_none();
+    line.block != Block::Code && !starts_section
 }
 
 fn names_blocker(line: &str) -> bool {

@@ -71,7 +71,8 @@ impl PhaseDocument {
             document.is_blank_report = text.trim_start().is_empty();
         }
         if mode == Mode::Strict {
-            let heading = text[body_start..].lines().find_map(|line| line.strip_prefix("# "));
+            let markdown = markdown::Markdown::parse(&source);
+            let heading = markdown.prose().find_map(|line| line.text.strip_prefix("# "));
             document.title = heading.map(|heading| shortened(heading.trim()).into_owned());
         }
 

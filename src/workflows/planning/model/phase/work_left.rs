@@ -17,7 +17,7 @@ use crate::workflows::planning::model::status::ReportedOutcome;
 static KEYWORDS: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = concat!(
         r"# |tatus|TATUS|heck|HECK|esult|utcome|asks|ompleted?:|rogress|locked:|tat[eo]|stado|tatut|ustand|татус|状[态態]",
-        r"|ステータス|WIP|BLOCKED|REOPENED|TODO:|FIXME|o not |on't |eep open|❌|☐|\[[ ~/?!>-]\]",
+        r"|ステータス|WIP|BLOCKED|REOPENED|TODO:|FIXME|o not |on't |eep open|❌|☐|\[ *[^xX\n]? *\]",
     );
     Regex::new(pattern).expect("the pattern is valid")
 });
@@ -37,8 +37,8 @@ pub fn are_in(source: &Source, start: usize) -> bool {
             }
         } else {
             let may_head_table = line.contains('|') && words::says(line, &["status"]);
-            needs_parser |=
-                may_head_table || line_leaves_work(line) || heads_unfinished_status(line, &text[place.end..]);
+            needs_parser |= may_head_table || line.contains("-->");
+            needs_parser |= line_leaves_work(line) || heads_unfinished_status(line, &text[place.end..]);
         }
     }
     if !needs_parser {
