@@ -31,7 +31,7 @@ use crate::workflows::WORKFLOWS;
   plan-doctor fix .planning    only that of one workflow
   plan-doctor fix --dry-run    only show it
   plan-doctor fix --yes        apply the sure repairs, in a script or a hook
-  plan-doctor fix --likely     show the likely repairs with the sure ones, and ask once")]
+  plan-doctor fix --likely     show the likely repairs too, and ask once")]
 pub struct FixArguments {
     /// Repair every workflow at or below PATH
     #[arg(value_name = "PATH", default_value = ".")]

@@ -75,7 +75,8 @@ fn a_plan_s_tasks_are_counted_by_their_status() {
     sandbox.write(".plan/local/plans/one/tasks/TASK-002.json", r#"{"status": "pending"}"#);
     let report = sandbox.json("status").report();
     assert_eq!(report["targets"][0]["next"], "TASK-002");
-    let item = json!({"target": ".plan/local", "id": "one", "title": "", "state": "active", "done": 1, "total": 2});
+    let item = json!({"target": ".plan/local", "id": "one", "title": "", "state": "active", "done": 1, "total": 2,
+        "note": null});
     assert_eq!(report["items"], json!([item]));
 }
 
@@ -299,8 +300,18 @@ fn the_text_says_what_is_unread_archived_or_passed_over() {
         "- [x] **Phase 1: Books**\n",
     );
     sandbox.write("later/.planning/phases/02-loans/02-PLAN.md", "Lend a book.\n");
+    sandbox.write("held/.planning/phases/01-books/01-01-PLAN.md", "List the books.\n");
+    sandbox.write("held/.planning/phases/01-books/01-01-SUMMARY.md", "They are listed.\n");
+    sandbox.write(
+        "held/.planning/phases/01-books/01-VERIFICATION.md",
+        "---\nstatus: human_needed\n---\n",
+    );
+    sandbox.write("held/.planning/phases/02-loans/02-01-SUMMARY.md", "They are lent.\n");
+    sandbox.write("held/.planning/phases/03-fines/03-01-PLAN.md", "Charge a fine.\n");
     let text = sandbox.run("status -v").stdout;
     for expected in [
+        "held: phase 1 books, awaits a person (held/.planning/phases/01-books/01-VERIFICATION.md:2)",
+        "next: phase 3 fines, plan 1",
         "1 feature is archived",
         "unread: rain, no task with a box and an id was found (odd/.kiro/specs/rain/tasks.md:1)",
         "1 in review\n  next: 2-1-b, in progress (busy/sprint-status.yaml:3)\n  1 earlier item stays open",

@@ -31,7 +31,7 @@ use crate::workflows::planning::{self, Planning};
   plan-doctor migrate --dry-run            Show the changes, and write nothing
   plan-doctor migrate                      Show each repair and ask
   plan-doctor migrate --yes --no-commit    Repair, and leave the commit to you
-  plan-doctor migrate --profile kata       Convert an unmarked early Kata project")]
+  plan-doctor migrate --profile kata       An early Kata project with no marker")]
 pub struct MigrateArguments {
     /// Make both repairs without asking
     #[arg(short, long)]

@@ -15,7 +15,7 @@ use crate::workflows::flywheel::review::{ReviewAgent, Reviewer};
   plan-doctor review PLAN.md --agent ollama --model qwen3
   plan-doctor review --reviewer-cmd ./ask.sh --save-reviews reviews
   plan-doctor review --from reviews    # the same again, with no model
-  plan-doctor review --from reviews --retry --agent claude    # only those that failed")]
+  plan-doctor review --from reviews --retry --agent claude    # only the failed")]
 pub struct ReviewArguments {
     /// A Flywheel spec or any text file [default: the active session's spec.json]
     pub(super) plan: Option<PathBuf>,

@@ -123,7 +123,7 @@ fn set_fields(report: &mut Report, statuses: &[TargetStatus], session: &Session)
         for (item, parts) in &progress.items {
             items.push(json!({
                 "target": path, "id": item.id, "title": item.name, "state": item.state.as_str(),
-                "done": parts.done, "total": parts.total,
+                "done": parts.done, "total": parts.total, "note": item.note.as_ref().map(|note| &note.text),
             }));
         }
     }

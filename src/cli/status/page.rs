@@ -40,7 +40,7 @@ impl StatusLayout<'_> {
                 lines.extend(self.joined(pieces));
                 lines.extend(self.details(status));
             } else {
-                pieces.push(PageLine::plain(self.outlook(status).join("; ")));
+                pieces.extend(self.outlook(status).into_iter().map(PageLine::plain));
                 lines.extend(self.joined(pieces));
             }
         }
@@ -80,8 +80,11 @@ impl StatusLayout<'_> {
         if let Some(progress) = &status.progress {
             lines = item_lines(&progress.items, self.terminal);
             for (item, _) in &progress.items {
+                let is_next = progress.next.as_ref().is_some_and(|next| next.item == item.id);
                 if item.state == WorkState::Unread {
-                    lines.push(PageLine::plain(format!("{GAP}unread: {}", self.describe_unread(item))));
+                    lines.push(PageLine::plain(format!("{GAP}unread: {}", self.explain(item))));
+                } else if item.state == WorkState::Active && item.note.is_some() && !is_next {
+                    lines.push(PageLine::plain(format!("{GAP}held: {}", self.explain(item))));
                 }
             }
         }
@@ -126,12 +129,15 @@ impl StatusLayout<'_> {
         text
     }
 
-    fn describe_unread(&self, item: &WorkItem) -> String {
-        let mut text = item.id.clone();
+    /// Says why an item is unread or held, and where.
+    fn explain(&self, item: &WorkItem) -> String {
+        let mut text = item.description.as_ref().unwrap_or(&item.id).clone();
+        let mut location = item.location.as_ref();
         if let Some(note) = &item.note {
             text += &format!(", {}", note.text);
+            location = note.location.as_ref().or(location);
         }
-        if let Some(location) = &item.location {
+        if let Some(location) = location {
             text += &format!(" ({})", location.shown(self.project));
         }
         text

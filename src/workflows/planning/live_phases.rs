@@ -15,10 +15,10 @@ use crate::work::{WorkItem, WorkLocation, WorkState};
 
 /// `prefix` goes before the name of each phase, as `api: ` does for a workstream.
 pub fn items(tree: &PlanningTree, prefix: &str) -> Vec<WorkItem> {
-    let mut items: Vec<WorkItem> = live_phases(tree).iter().map(|phase| phase.item(prefix)).collect();
+    let phases = live_phases(tree);
+    let mut items: Vec<WorkItem> = phases.iter().map(|phase| phase.item(prefix)).collect();
     // A phase that later work has passed is often left open for good.
-    let has_finished_plan = |phase: &WorkItem| phase.parts.iter().any(|plan| plan.state == WorkState::Done);
-    let latest = items.iter().rposition(has_finished_plan).unwrap_or(0);
+    let latest = phases.iter().rposition(LivePhase::has_finished_plan).unwrap_or(0);
     let next = (latest..items.len())
         .chain(0..latest)
         .find(|&index| items[index].is_open());
@@ -76,6 +76,11 @@ fn live_phases(tree: &PlanningTree) -> Vec<LivePhase<'_>> {
 }
 
 impl LivePhase<'_> {
+    /// A summary is enough, since some projects delete a plan once it has run.
+    fn has_finished_plan(&self) -> bool {
+        self.on_disk.is_some_and(|phase| phase.pairing.has_summary())
+    }
+
     fn item(&self, prefix: &str) -> WorkItem {
         let name = self.name();
         let description = format!("{prefix}phase {} {name}", self.id).trim_end().to_owned();
@@ -93,6 +98,9 @@ impl LivePhase<'_> {
         if item.state == WorkState::Done && self.on_disk.is_some_and(|phase| self.tree.has_unreadable_in(phase)) {
             item.state = WorkState::Unread;
             return item.noted("one of its files cannot be read", None);
+        }
+        if !item.is_open() {
+            return item;
         }
         match self.blocking_file() {
             Some(file) => item.noted(why_held(file), Some(status_location(file))),
@@ -118,13 +126,11 @@ impl LivePhase<'_> {
             });
             if ready == Some(file.number) {
                 item.is_preferred = true;
-                if phase
-                    .pairing
-                    .stopped
-                    .iter()
-                    .any(|summary| summary.number == file.number)
-                {
+                let mut stopped = phase.pairing.stopped.iter();
+                if stopped.any(|summary| summary.number == file.number) {
                     item = item.noted("stopped before its end", None);
+                } else if self.stated_progress() == Some(PhaseProgress::Done) {
+                    item = item.noted("has no summary, though its phase is called done", None);
                 }
             }
             items.push(item);
@@ -188,7 +194,7 @@ impl LivePhase<'_> {
 
     /// Returns the phase's state where it does not follow from its plans alone.
     fn overriding_state(&self, has_plans: bool) -> Option<WorkState> {
-        let has_only_summaries = !has_plans && self.on_disk.is_some_and(|phase| phase.pairing.has_summary());
+        let has_only_summaries = !has_plans && self.has_finished_plan();
         match self.stated_progress() {
             Some(PhaseProgress::Dropped) => Some(WorkState::Dropped),
             // With no plan the roadmap is the only evidence: the work was done by hand, or its files were archived.
