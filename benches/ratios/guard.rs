@@ -8,6 +8,31 @@ pub fn run(bench: &mut Bench) {
         base(bench, phases);
     }
     agent_hook(bench);
+    let large = rewritten_tasks(50_000);
+    let small = rewritten_tasks(5_000);
+    bench.compare(Comparison {
+        name: "`check --base`, 50000 rewritten tasks",
+        ours: large.plan_doctor("check --base HEAD"),
+        baseline_name: "a tenth as many",
+        baseline: small.plan_doctor("check --base HEAD"),
+        max_ratio: Some(14.0),
+        max_mib: None,
+    });
+}
+
+/// Every task keeps its id and gets other words, so each step of the pairing tries it and fails.
+fn rewritten_tasks(count: usize) -> Tree {
+    let tree = Tree::new();
+    let write_tasks = |mark: char, words: &str| {
+        let tasks = (1..=count).map(|number| format!("- [{mark}] T{number:05} {words} {number}\n"));
+        tree.write("specs/001-seats/tasks.md", tasks.collect::<String>());
+    };
+    tree.write("specs/001-seats/spec.md", "# Seats\n");
+    write_tasks('x', "Draw seat number");
+    git(&tree, "git init -q -b main && git add -A && git commit -qm start");
+    write_tasks(' ', "Print the ticket");
+    assert_eq!(tree.report("check --base HEAD")["targets"][0]["removed"], count);
+    tree
 }
 
 /// Both sides add a phase under one number, which is the most that `--base` has to read.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Base;
 use crate::disk::{Disk, Entry, EntryKind, Files, ReadError, is_absent, relative_to, typed_in};
 use crate::git::SnapshotBase;
+use crate::git::paths::ignored_among;
 use crate::process::shell;
 use crate::report::{Advice, Finding, Location, OwnCommand, Rule, Severity};
 
@@ -13,15 +14,33 @@ pub static WORK_VANISHED: Rule = Rule {
     id: "work_vanished",
     severity: Severity::Error,
     naming_keys: &["workstream", "phase"],
-    summary: "Summaries, phases of the roadmap or all of a project's plan files are gone.",
-    why: "An agent has overwritten the roadmap, or a merge from a stale checkout has deleted finished phases. It is an \
-          error when two or more summaries of phases that have not shipped are gone or empty, or two or more phases of the \
-          roadmap that no range or archive accounts for. It is a warning when all the plan files of any one workflow are gone, \
-          unless git now ignores their path. Files that moved are not gone, and neither are plans alone or the files of \
-          shipped phases. It stands in place of the findings that restoring the files would mend. Only \
-          `check --base` and the agent hook report this.",
+    summary: "Tasks, stories, tickets, phases or the documents that describe them are gone.",
+    why: "An agent has overwritten a plan file, or a merge from a stale checkout has deleted work. In `.planning/` it \
+          is an error when two or more summaries of phases that have not shipped are gone or empty, or two or more \
+          phases of the roadmap that no range or archive accounts for. Other removals are often meant, so they are \
+          warnings: a whole target; a document that is deleted, or left with a tenth of its text; every plan of a phase \
+          that is still to run; and, beyond what new items make up for, three items of a list, two that are half of \
+          it, or the last open one. A new finished item makes up for a finished one, and any other for three open \
+          ones. Items of a feature, sprint or board that was all finished or never begun are info, which the agent \
+          hook still says. Nothing is gone that has moved, is archived or is now ignored by git. It stands in place of \
+          the findings that restoring the files would mend. Only `check --base` and the agent hook report this.",
     bad: "merge base:  phases/02-import/02-01-SUMMARY.md, 02-02-SUMMARY.md\nthis branch: (neither)",
     good: "merge base:  phases/02-import/02-01-SUMMARY.md, 02-02-SUMMARY.md\nthis branch: milestones/v1.0-phases/02-import/",
+};
+
+pub static PROGRESS_REGRESSED: Rule = Rule {
+    id: "progress_regressed",
+    severity: Severity::Warning,
+    naming_keys: &["workstream", "phase"],
+    summary: "Work that was finished where the branch began is open again, and nothing says why.",
+    why: "A stale or newly generated copy of the plan files has usually overwritten newer ones, and the next agent will \
+          do the work again. One phase is enough, if it is unfinished again or lost a summary, unless it was reopened \
+          for the gaps in its verification or for a new plan. Of tasks, stories and tickets it takes two without a \
+          note or comment, or one if nothing finished is left; three with nothing finished left are reported whatever \
+          is said. Archiving, renumbering and a new milestone that restarts its numbers are not regressions. Only \
+          `check --base` and the agent hook report this.",
+    bad: "merge base:  - [x] Phase 2: Import\nthis branch: - [ ] Phase 2: Import",
+    good: "merge base:  - [x] Phase 2: Import\nthis branch: - [x] Phase 2: Import",
 };
 
 /// Work that has vanished since the merge base, and what would bring it back.
@@ -33,9 +52,12 @@ pub struct Loss {
 }
 
 impl Base<'_> {
-    /// Whether a file of the merge base is gone. One that a sparse checkout leaves out is not.
+    /// Whether a file of the merge base is gone. One that a sparse checkout leaves out is not, nor is one that stayed
+    /// behind when its target moved.
     pub fn is_gone(&self, file: &Path) -> bool {
-        is_absent(file) && !self.history.is_left_out_of_checkout(file)
+        is_absent(file)
+            && is_absent(&self.merge_base.path_before_moves(file))
+            && !self.history.is_left_out_of_checkout(file)
     }
 
     /// A file of which only white space is left has lost as much as one that was deleted.
@@ -99,6 +121,29 @@ impl Base<'_> {
             mention.call.path = Some(arguments);
         }
         advice
+    }
+
+    /// Builds a loss of a kind that is more often meant than not, and so is only a warning.
+    pub fn likely_meant_loss(&self, location: Location, message: String, paths: Vec<PathBuf>) -> Loss {
+        let mut loss = self.loss(location, message, paths);
+        loss.finding.severity = Severity::Warning;
+        // The advice to an agent begins so anyway.
+        if self.snapshot().is_none() {
+            loss.finding.advice.text.insert_str(0, "unless this was meant, ");
+        }
+        loss
+    }
+
+    /// Returns those of the files that are gone because their owner has stopped committing them. What an agent's
+    /// session deletes is gone from the disk, whether or not git ignores it.
+    pub fn newly_ignored<'p>(&self, files: impl Iterator<Item = &'p Path>) -> HashSet<PathBuf> {
+        let absent = files.filter(|file| is_absent(file));
+        let names: Vec<String> = absent.map(|file| self.project.relative(file)).collect();
+        if names.is_empty() || self.snapshot().is_some() {
+            return HashSet::new();
+        }
+        let ignored = ignored_among(self.project.root(), names.iter()).unwrap_or_default();
+        ignored.iter().map(|name| self.project.root().join(name)).collect()
     }
 
     fn restore_command(&self, paths: &[PathBuf]) -> String {

@@ -2,6 +2,7 @@
 
 mod change_tracking;
 mod file_names;
+mod gained_text;
 mod loss;
 mod moved_files;
 mod moved_findings;
@@ -18,11 +19,12 @@ use crate::report::{Finding, Location, Rule, Severity};
 
 pub use change_tracking::ChangeTrackingDisk;
 pub use file_names::name_without_number;
-pub use loss::{Loss, WORK_VANISHED};
+pub use gained_text::{GainedText, holds_half_of, is_gutted, worded_lines};
+pub use loss::{Loss, PROGRESS_REGRESSED, WORK_VANISHED};
 pub use moved_files::MovedFiles;
 
 /// The rules that need a base, and that any workflow may give.
-pub static RULES: &[&Rule] = &[&WORK_VANISHED, &NUMBER_TAKEN_ON_BASE];
+pub static RULES: &[&Rule] = &[&WORK_VANISHED, &PROGRESS_REGRESSED, &NUMBER_TAKEN_ON_BASE];
 
 static NUMBER_TAKEN_ON_BASE: Rule = Rule {
     id: "number_taken_on_base",
@@ -61,6 +63,8 @@ pub struct Base<'a> {
     /// The branches are listed once, and only if a number is taken.
     branches: OnceLock<Vec<Revision>>,
     listing_branches: Mutex<()>,
+    /// The project is searched once, and only if something is missing.
+    gains: OnceLock<gained_text::FileGains>,
 }
 
 impl<'a> Base<'a> {
@@ -73,6 +77,7 @@ impl<'a> Base<'a> {
             merge_base: history.merge_base()?,
             branches: OnceLock::new(),
             listing_branches: Mutex::new(()),
+            gains: OnceLock::new(),
         })
     }
 
@@ -83,6 +88,7 @@ impl<'a> Base<'a> {
             merge_base: self.merge_base.moved(moves),
             branches: OnceLock::new(),
             listing_branches: Mutex::new(()),
+            gains: OnceLock::new(),
             ..*self
         }
     }

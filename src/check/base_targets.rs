@@ -64,7 +64,9 @@ impl<'a> BaseTargets<'a> {
             if search.would_find(old, searched)
                 && let Some(finding) = vanished_finding(old, base, &request.context(old, policy))
             {
-                audits.push((old.clone(), TargetAudit::new(vec![finding])));
+                let mut audit = TargetAudit::new(vec![finding]);
+                audit.changes = (old.workflow.count_removed)(&request.context(old, policy), base);
+                audits.push((old.clone(), audit));
             }
         }
         self.history.ensure_all_was_read()?;

@@ -18,7 +18,7 @@ use crate::git::{self, BaseError};
 use crate::policy::Policy;
 use crate::policy::baseline::{self, BaselineCoverage};
 use crate::report::{AcceptedFindings, Failure, Finding, Rule, Severity, Threshold, fold, folded_count};
-use crate::work::TargetProgress;
+use crate::work::{PlanChanges, TargetProgress};
 
 pub const INVALID_BASE: &str = "invalid_base";
 
@@ -45,6 +45,8 @@ pub struct CheckSection {
     /// The base had work that is missing now, though it may be too little to be a loss.
     pub has_less_work: bool,
     pub progress: Option<TargetProgress>,
+    /// This says what was done to the items since the merge base.
+    pub changes: Option<PlanChanges>,
     /// The PATH with which `fix` reaches all of the target.
     pub home: Option<PathBuf>,
     threshold: Threshold,
@@ -63,6 +65,7 @@ impl CheckSection {
             has_begun: true,
             has_less_work: false,
             progress: None,
+            changes: None,
             home: None,
             threshold,
         }
@@ -146,6 +149,7 @@ fn audit_targets(
             has_begun: audit.has_begun,
             has_less_work: audit.has_less_work,
             progress: audit.progress,
+            changes: audit.changes,
             home: audit.home,
             ..section
         });

@@ -2,6 +2,7 @@
 
 mod runner;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::base::{Base, Loss};
@@ -10,7 +11,7 @@ use crate::git::{self, BaseError, Revision};
 use crate::policy::{Policy, ProfileChoice};
 use crate::repair::{self, Fix, Proposal, WriteScope};
 use crate::report::{Failure, Finding, Rule, Threshold};
-use crate::work::WorkList;
+use crate::work::{ComparedWork, WorkList};
 pub use runner::{
     RegisteredWorkflow, TARGET_FAILED, TargetAudit, add_claim_findings, branch_rules, register, target_failed,
 };
@@ -21,6 +22,8 @@ pub type Loaded<W> = Result<Option<W>, Failure>;
 /// A workflow's model implements this, and the shared commands know it by nothing else.
 pub trait Workflow: Sized + Send + Sync {
     const INFO: WorkflowInfo;
+    /// `--base` reports the items that are gone or open again, unless the workflow turns this off.
+    const REPORTS_LOST_ITEMS: bool = true;
 
     fn load(files: &dyn Files, context: &TargetContext) -> Loaded<Self>;
 
@@ -41,7 +44,7 @@ pub trait Workflow: Sized + Send + Sync {
         true
     }
 
-    /// Returns the work that is gone since the merge base. A target that is gone as a whole is noticed without this.
+    /// Returns the losses that its items do not show. A target that is gone as a whole is noticed without this.
     fn losses(&self, _base_model: &Self, _base: &Base) -> Vec<Loss> {
         Vec::new()
     }
@@ -56,12 +59,23 @@ pub trait Workflow: Sized + Send + Sync {
         Ok(Vec::new())
     }
 
-    /// Lists the work, for `status` and for claimed files.
+    /// Lists the work, for `status`, for claimed files and for what `--base` says of the items.
     ///
     /// Under `--base` there is a `pair`. The list then also says what finished items claim, and holds the finished
     /// work that `status` does not count, unless that is the same in both revisions.
     fn items(&self, _context: &TargetContext, _pair: Option<RevisionPair<Self>>) -> WorkList {
         WorkList::default()
+    }
+
+    /// Returns the work that `--base` pairs with that of another revision. `list` is what [`Self::items`] made of the
+    /// revision's `files`. A workflow that writes its items down in several places adds those here.
+    fn compared_work(&self, list: &WorkList, context: &TargetContext, files: &dyn Files) -> ComparedWork {
+        ComparedWork::from_list(list, context.path, files)
+    }
+
+    /// Returns the ids of the items of `base_model` that are no longer listed because they have shipped.
+    fn shipped_since(&self, _base_model: &Self) -> HashSet<String> {
+        HashSet::new()
     }
 
     /// Returns the directory that holds every file that a repair writes. No link may take a repair out of it.

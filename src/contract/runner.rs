@@ -1,16 +1,17 @@
 //! Runs any workflow through its trait: loads a target, checks it, and compares it with the merge base.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::{LoadPurpose, Loaded, RevisionPair, TargetContext, Workflow, WorkflowInfo};
-use crate::base::{self, Base, WORK_VANISHED};
+use crate::base::{self, Base, Loss, WORK_VANISHED};
 use crate::claims::{CLAIMED_FILE_MISSING, FileClaim, MissingFiles};
 use crate::disk::{Disk, Files};
 use crate::git::BaseError;
 use crate::policy::Policy;
 use crate::repair::{Proposal, WriteScope};
 use crate::report::{AcceptedFindings, Failure, Finding, Location, Rule, Severity};
-use crate::work::{NewClaims, TargetProgress};
+use crate::work::{ComparedWork, NewClaims, PlanChanges, TargetProgress, WorkComparison, WorkList};
 
 pub static TARGET_FAILED: Rule = Rule {
     id: "target_failed",
@@ -28,6 +29,7 @@ pub struct RegisteredWorkflow {
     pub info: WorkflowInfo,
     pub audit: fn(&TargetContext, Option<&Base>) -> Result<Option<TargetAudit>, BaseError>,
     pub is_target: fn(&dyn Files, &TargetContext) -> bool,
+    pub count_removed: fn(&TargetContext, &Base) -> Option<PlanChanges>,
     pub propose: fn(&TargetContext, &Policy, &WriteScope) -> Result<Proposal, Failure>,
 }
 
@@ -36,6 +38,7 @@ pub const fn register<W: Workflow>() -> RegisteredWorkflow {
         info: W::INFO,
         audit: audit::<W>,
         is_target: is_target::<W>,
+        count_removed: count_removed::<W>,
         propose: propose::<W>,
     }
 }
@@ -71,6 +74,8 @@ pub struct TargetAudit {
     pub base_findings: Vec<Finding>,
     pub notices: Vec<String>,
     pub progress: Option<TargetProgress>,
+    /// This is `None` without a base, and if the target did not load.
+    pub changes: Option<PlanChanges>,
     /// These wait for [`add_claim_findings`].
     new_claims: Vec<FileClaim>,
     pub has_begun: bool,
@@ -125,10 +130,10 @@ fn audit<W: Workflow>(context: &TargetContext, base: Option<&Base>) -> Result<Op
         (check_loaded(&loaded_base, context), progress)
     };
     let compare = || model.compare(base_model, base, context);
-    let find_claims = || new_claims(model, base_model, base, context);
-    let ((mut audit, (base_findings, base_progress)), (branch_findings, new_claims)) = rayon::join(
+    let compare_work = || compare_work(model, base_model, base, context);
+    let ((mut audit, (base_findings, base_progress)), (branch_findings, work)) = rayon::join(
         || rayon::join(check_now, check_base),
-        || rayon::join(compare, find_claims),
+        || rayon::join(compare, compare_work),
     );
     audit.base_findings = base_findings;
     audit.has_less_work = base_progress.is_some_and(|earlier| earlier.has_more_than(audit.progress.as_ref()));
@@ -140,10 +145,12 @@ fn audit<W: Workflow>(context: &TargetContext, base: Option<&Base>) -> Result<Op
     }
     audit.findings.extend(branch_findings?);
     if let Some(base_model) = base_model {
-        audit.findings = with_losses(audit.findings, model, base_model, base, context)?;
+        audit.findings = with_losses(audit.findings, work.losses, base_model, base, context)?;
     }
-    audit.findings.extend(new_claims.unreadable);
-    audit.new_claims = new_claims.claims;
+    audit.findings.extend(work.regressions);
+    audit.findings.extend(work.new_claims.unreadable);
+    audit.new_claims = work.new_claims.claims;
+    audit.changes = Some(work.changes);
     Ok(Some(audit))
 }
 
@@ -163,13 +170,54 @@ fn check_loaded<W: Workflow>(loaded: &Loaded<W>, context: &TargetContext) -> Vec
     }
 }
 
-fn new_claims<W: Workflow>(model: &W, base_model: Option<&W>, base: &Base, context: &TargetContext) -> NewClaims {
-    let items = |model: &W, files: &dyn Files, other| model.items(context, Some(RevisionPair { files, other }));
-    let (list, base_list) = rayon::join(
-        || items(model, &Disk, base_model),
-        || base_model.map(|base_model| items(base_model, &base.merge_base, Some(model))),
+/// What follows from a target's items in two revisions.
+struct WorkAudit {
+    changes: PlanChanges,
+    losses: Vec<Loss>,
+    regressions: Vec<Finding>,
+    new_claims: NewClaims,
+}
+
+fn compare_work<W: Workflow>(model: &W, base_model: Option<&W>, base: &Base, context: &TargetContext) -> WorkAudit {
+    let ((list, work), at_base) = rayon::join(
+        || work_of(model, &Disk, base_model, context),
+        || base_model.map(|base_model| work_of(base_model, &base.merge_base, Some(model), context)),
     );
-    NewClaims::find(&list, &base_list.unwrap_or_default(), &base.merge_base)
+    let (base_list, base_work) = at_base.unwrap_or_default();
+    let home = model.home(context);
+    let comparison = WorkComparison::new(&base_work, &work, base, &home);
+    let shipped = || base_model.map(|old| model.shipped_since(old)).unwrap_or_default();
+    let mut audit = WorkAudit {
+        changes: comparison.changes(shipped),
+        losses: base_model.map(|old| model.losses(old, base)).unwrap_or_default(),
+        regressions: Vec::new(),
+        new_claims: NewClaims::find(&list, &base_list, &base.merge_base),
+    };
+    if W::REPORTS_LOST_ITEMS {
+        audit.losses.extend(comparison.losses());
+        audit.regressions = comparison.regressions();
+    }
+    audit
+}
+
+/// Lists the work of the revision that has `files`. `other` is the model of the other revision.
+fn work_of<W: Workflow>(
+    model: &W,
+    files: &dyn Files,
+    other: Option<&W>,
+    context: &TargetContext,
+) -> (WorkList, ComparedWork) {
+    let list = model.items(context, Some(RevisionPair { files, other }));
+    let work = model.compared_work(&list, context, files);
+    (list, work)
+}
+
+/// Counts the items of a target that is gone as a whole.
+fn count_removed<W: Workflow>(context: &TargetContext, base: &Base) -> Option<PlanChanges> {
+    let base_model = W::load(&base.merge_base, context).ok()??;
+    let (_, base_work) = work_of(&base_model, &base.merge_base, None, context);
+    let nothing = ComparedWork::default();
+    Some(WorkComparison::new(&base_work, &nothing, base, context.path).changes(HashSet::new))
 }
 
 /// Holds the new claims of all targets against the repository at once. Each audit comes with its target's path.
@@ -195,12 +243,11 @@ pub fn add_claim_findings(mut audits: Vec<(&Path, &mut TargetAudit)>, base: &Bas
 /// Puts the losses first, and marks as their consequences the findings that would go if the files were restored.
 fn with_losses<W: Workflow>(
     mut findings: Vec<Finding>,
-    model: &W,
+    losses: Vec<Loss>,
     base_model: &W,
     base: &Base,
     context: &TargetContext,
 ) -> Result<Vec<Finding>, BaseError> {
-    let losses = model.losses(base_model, base);
     if losses.is_empty() {
         return Ok(findings);
     }

@@ -49,7 +49,8 @@ impl Revision {
         Self { moves, ..self.clone() }
     }
 
-    fn path_before_moves<'p>(&self, path: &'p Path) -> Cow<'p, Path> {
+    /// Returns the path at which this commit has the file.
+    pub fn path_before_moves<'p>(&self, path: &'p Path) -> Cow<'p, Path> {
         for (new_place, old_place) in &self.moves {
             if let Ok(rest) = path.strip_prefix(new_place) {
                 return Cow::Owned(old_place.join(rest));

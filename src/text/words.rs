@@ -173,3 +173,35 @@ pub fn without_parentheses(text: &str) -> String {
     }
     outside
 }
+
+/// Returns a text's words in lower case, one space apart, without a tick and without the tags `[P]` and `[US1]`. In a
+/// script without spaces, each character is a word.
+pub fn plain_words(mut text: &str) -> String {
+    let mut words = String::with_capacity(text.len());
+    let mut is_in_word = false;
+    while let Some(c) = text.chars().next() {
+        if let Some(rest) = strip_tag(text) {
+            text = rest;
+            is_in_word = false;
+            continue;
+        }
+        text = &text[c.len_utf8()..];
+        if c.is_alphanumeric() {
+            if !words.is_empty() && (!is_in_word || is_unspaced(c)) {
+                words.push(' ');
+            }
+            words.extend(c.to_lowercase());
+        }
+        is_in_word = c.is_alphanumeric() && !is_unspaced(c);
+    }
+    words
+}
+
+fn strip_tag(text: &str) -> Option<&str> {
+    let inside = text.strip_prefix('[')?;
+    let rest = match strip_prefix(inside, "us") {
+        Some(story) => number(story)?.1,
+        None => inside.strip_prefix(['P', 'x', 'X'])?,
+    };
+    rest.strip_prefix(']')
+}

@@ -14,6 +14,8 @@ pub struct WorkList {
     pub items: Vec<WorkItem>,
     /// Claimed paths start at this directory, which holds the workflow's folder.
     pub project: PathBuf,
+    /// `--base` reports a file of one of these names that is deleted from a feature's folder, or gutted.
+    pub document_names: &'static [&'static str],
     /// This is a better name for the workflow, as `gsd` is for `planning`.
     pub flavor: Option<&'static str>,
     /// This follows the unit where the count leaves work out, as in `of this milestone`.

@@ -100,8 +100,16 @@ pub(super) fn report(outcome: PipelineOutcome, request: &Request, session: &Sess
     let project = &session.project;
     let outcome = outcome.folded();
     let mut targets = Vec::new();
-    for target in outcome.targets() {
-        targets.push(json!({"workflow": target.workflow.info.name, "path": project.relative(&target.path)}));
+    for section in &outcome.sections {
+        let Some(target) = &section.target else { continue };
+        let mut fields = json!({"workflow": target.workflow.info.name, "path": project.relative(&target.path)});
+        if request.base.is_some() {
+            for (key, count) in section.changes.unwrap_or_default().fields() {
+                // Nobody knows what was done to a target that could not be loaded.
+                fields[key] = json!(section.changes.and(Some(count)));
+            }
+        }
+        targets.push(fields);
     }
     let mut report = Report {
         ignored: outcome.counts.ignored,

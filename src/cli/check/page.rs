@@ -12,6 +12,7 @@ use crate::render::width;
 use crate::repair::{Grade, WriteScope};
 use crate::report::text::{FindingsLayout, Page, PageLine, PageTable, Tone, agree, counted, tally};
 use crate::report::{Finding, Severity, count_fixable};
+use crate::work::PlanChanges;
 
 /// With more targets than this, the clean ones fold into a count.
 const CLEAN_TARGETS_LISTED: usize = 12;
@@ -46,12 +47,19 @@ pub fn page(sections: &[CheckSection], counts: &Counts, request: &Request, sessi
     let headings =
         with_findings.map(|section| ((targets > 1).then(|| heading(section, session)), section.findings.len()));
     let rows = rows(sections, targets, session);
+    let mut last_lines = plan_changes(sections, session);
+    last_lines.extend(closing(
+        sections,
+        targets,
+        counts,
+        &fix_command(sections, request, session),
+    ));
     Page {
         opening: lines(&rows, targets),
         table: Some(table(&rows, targets)),
         layout: FindingsLayout::Sections(headings.collect()),
         diff: None,
-        closing: closing(sections, targets, counts, &fix_command(sections, request, session)),
+        closing: last_lines,
     }
 }
 
@@ -137,6 +145,27 @@ fn heading(section: &CheckSection, session: &Session) -> PageLine {
         None => "the project as a whole".to_owned(),
     };
     PageLine::new(Tone::Strong, format!("== {title} =="))
+}
+
+/// Under `--base`, says in a line for each target what the change did to its items.
+fn plan_changes(sections: &[CheckSection], session: &Session) -> Vec<PageLine> {
+    let mut lines = Vec::new();
+    for section in sections {
+        if let Some(target) = &section.target
+            && let Some(words) = section.changes.and_then(PlanChanges::in_words)
+        {
+            let path = session.project.relative(&target.path);
+            lines.push(PageLine::plain(format!("Changes to {path}: {words}")));
+        }
+    }
+    let mut changes = sections.iter().filter_map(|section| section.changes);
+    if lines.is_empty() && changes.any(|changes| changes.kind.is_some()) {
+        lines.push(PageLine::new(
+            Tone::Faint,
+            "No work was added, finished, reopened or removed",
+        ));
+    }
+    lines
 }
 
 /// Says what was left out, and then gives the verdict.

@@ -4,6 +4,7 @@
 //! decides what is built next, so no repair changes a status there.
 
 pub mod closing;
+mod compared;
 mod items;
 mod name;
 mod rules;
@@ -19,7 +20,7 @@ use std::path::PathBuf;
 use crate::contract::{Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
 use crate::report::{Failure, Finding, Threshold};
-use crate::work::WorkList;
+use crate::work::{ComparedWork, WorkList};
 use sprint::Sprint;
 
 /// A BMAD project, by the kind of file in which it keeps its statuses.
@@ -67,6 +68,13 @@ impl Workflow for Bmad {
             return WorkList::default();
         };
         items::list(sprint, context, pair.map(|pair| pair.files))
+    }
+
+    fn compared_work(&self, _list: &WorkList, context: &TargetContext, files: &dyn Files) -> ComparedWork {
+        match self {
+            Self::Sprint(sprint) => compared::work(sprint, context, files),
+            Self::Tickets(_) => ComparedWork::default(),
+        }
     }
 
     /// The target is a file, and its stories may lie beside its directory.

@@ -39,6 +39,8 @@ impl Workflow for MarshallScan {
         command_rules: &[],
         branch_rules: &[],
     };
+    /// The workflow itself moves plans into worktrees, and deletes them when they are over.
+    const REPORTS_LOST_ITEMS: bool = false;
 
     /// Reads this `.plan/local`, whatever the environment says.
     fn load(files: &dyn Files, context: &TargetContext) -> Result<Option<Self>, Failure> {

@@ -15,6 +15,8 @@ pub mod summary;
 pub use check::rules_of as rules_of_check;
 pub use model::{DIRECTORY_NAME, Planning};
 
+use std::collections::HashSet;
+
 use crate::base::{Base, ChangeTrackingDisk, Loss};
 use crate::contract::{Loaded, Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
@@ -37,6 +39,8 @@ impl Workflow for Planning {
         command_rules: migrate::RULES,
         branch_rules: branch::RULES,
     };
+    /// Phase numbers restart with each milestone, so `branch` has rules of its own.
+    const REPORTS_LOST_ITEMS: bool = false;
 
     fn load(files: &dyn Files, context: &TargetContext) -> Loaded<Self> {
         Ok(Self::read(files, context.path, context.profile).unless_of_other_workflow())
@@ -66,6 +70,10 @@ impl Workflow for Planning {
 
     fn losses(&self, merge_base: &Self, base: &Base) -> Vec<Loss> {
         branch::losses(self, merge_base, base)
+    }
+
+    fn shipped_since(&self, merge_base: &Self) -> HashSet<String> {
+        branch::shipped_since(self, merge_base)
     }
 
     fn compare(

@@ -16,7 +16,7 @@ use crate::report::{Finding, Location, counts_only};
 /// Once the features of a target have given this many findings, those of the later features are only counted.
 const MOST_FINDINGS: usize = 25_000;
 /// Both workflows write their documents in this order.
-const DOCUMENTS: &[&str] = &[
+pub const DOCUMENTS: &[&str] = &[
     "spec.md",
     "requirements.md",
     "bugfix.md",

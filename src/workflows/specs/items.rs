@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::feature::{Feature, SpecFolder};
+use super::feature::{DOCUMENTS, Feature, SpecFolder};
 use super::task::{SpecTask, TaskCheckbox, TaskList, TaskNumbering, TaskOutline};
 use crate::claims::ClaimSource;
 use crate::disk::Files;
@@ -43,6 +43,7 @@ pub fn list(
     }
     if let Some(files) = compared_files {
         list.items.extend(archived_features(specs, files, numbering));
+        list.document_names = DOCUMENTS;
         let mut parents = folder.ancestors().skip(1);
         let project = parents.find(|path| !path.ends_with(".kiro") && !path.ends_with(".specify"));
         list.project = project.unwrap_or(folder).to_owned();

@@ -27,13 +27,13 @@ fn has_vanished(sandbox: &Sandbox) -> bool {
 }
 
 /// Runs the command that the advice of `work_vanished` quotes.
-fn follow_advice(sandbox: &Sandbox, run: &Run, directory: &str) {
+pub fn follow_advice(sandbox: &Sandbox, run: &Run, directory: &str) {
     let advice = run.finding("work_vanished")["fix"].as_str().unwrap().to_owned();
     let command = advice.split('`').nth(1).unwrap();
     sandbox.git(&format!("-C {directory} {}", command.strip_prefix("git ").unwrap()));
 }
 
-fn rename(sandbox: &Sandbox, from: &str, to: &str) {
+pub fn rename(sandbox: &Sandbox, from: &str, to: &str) {
     fs::create_dir_all(sandbox.path(to).parent().unwrap()).unwrap();
     fs::rename(sandbox.path(from), sandbox.path(to)).unwrap();
 }
@@ -158,6 +158,7 @@ fn a_shipped_number_that_is_in_use_again_excuses_nothing() {
 fn replanning_cancelling_and_renumbering_lose_nothing() {
     let sandbox = project();
     remove(&sandbox, ".planning/phases/04-sync/04-01-PLAN.md");
+    sandbox.write(".planning/phases/04-sync/04-02-PLAN.md", "Another way.\n");
     remove(&sandbox, ".planning/phases/05-share");
     edit_roadmap(&sandbox, "- [ ] **Phase 5: share**\n", "");
     assert!(!has_vanished(&sandbox));
@@ -350,6 +351,8 @@ fn only_a_real_archive_accounts_for_phases_that_left_the_roadmap() {
         ),
         ("archive-policy.md", "Archive each milestone.\n", true),
         ("milestones/.gitkeep", "", true),
+        ("archive/old-logo-ideas.md", "A heron, perhaps.\n", true),
+        ("archive/2026.md", "We built the store, import and export.\n", false),
         ("ROADMAP-v1.md", &old, false),
         ("archive/v1.md", "The first five phases are over.\n", false),
     ];
@@ -428,4 +431,60 @@ fn files_that_were_restored_and_not_staged_again_stop_the_commit() {
     assert_eq!(sandbox.json(hook).rules(), [""; 0]);
     sandbox.write(".gitignore", "").git("add -- .planning/phases");
     assert_eq!(sandbox.json(hook).rules(), [""; 0]);
+}
+
+/// Expects one warning, and that its advice undoes the change.
+fn expect_warning(sandbox: &Sandbox) {
+    let run = since_head(sandbox);
+    assert_eq!(run.rules(), ["work_vanished"]);
+    assert_eq!(run.finding("work_vanished")["severity"], "warning");
+    follow_advice(sandbox, &run, ".");
+    assert_eq!(sandbox.git("status --porcelain"), "");
+}
+
+#[test]
+fn requirements_are_lost_in_mid_milestone_unless_the_archive_has_them() {
+    let sandbox = project();
+    let requirements = "# Requirements\n\nA member can export a list.\n";
+    sandbox.write(".planning/REQUIREMENTS.md", requirements).commit("more");
+    expect_warning(sandbox.write(".planning/REQUIREMENTS.md", "# Requirements\n"));
+    remove(&sandbox, ".planning/REQUIREMENTS.md");
+    expect_warning(&sandbox);
+    sandbox.write(".planning/milestones/v1.0-REQUIREMENTS.md", requirements);
+    remove(sandbox.commit("archive them"), ".planning/REQUIREMENTS.md");
+    assert!(!has_vanished(&sandbox));
+}
+
+#[test]
+fn a_summary_cut_to_its_heading_and_a_phase_without_its_plans_are_warnings() {
+    let sandbox = project();
+    expect_warning(sandbox.write(".planning/phases/01-store/01-01-SUMMARY.md", "# Summary\n"));
+    remove(&sandbox, ".planning/phases/04-sync/04-01-PLAN.md");
+    expect_warning(&sandbox);
+}
+
+#[test]
+fn summaries_are_lost_under_ids_that_are_not_read() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        ".planning/ROADMAP.md",
+        "### Phase 1-01: Store\n\n### Phase 1-02: Import\n",
+    );
+    sandbox.write(".planning/phases/01-01-store/01-01-01-SUMMARY.md", "It stores.\n");
+    sandbox.write(".planning/phases/01-02-import/01-02-01-SUMMARY.md", "It imports.\n");
+    remove(sandbox.commit("start"), ".planning/phases");
+    follow_advice(&sandbox, &since_head(&sandbox), ".");
+    assert_eq!(sandbox.git("status --porcelain"), "");
+}
+
+#[test]
+fn phases_that_shipped_are_not_counted_as_removed() {
+    let sandbox = project();
+    ship_two(&sandbox);
+    remove(&sandbox, ".planning/phases/01-store");
+    remove(&sandbox, ".planning/phases/02-import");
+    remove(&sandbox, ".planning/phases/05-share");
+    edit_roadmap(&sandbox, "- [ ] **Phase 5: share**\n", "");
+    let target = &since_head(&sandbox).report()["targets"][0];
+    assert_eq!((&target["removed"], &target["removed_open"]), (&json!(1), &json!(1)));
 }

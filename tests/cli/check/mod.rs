@@ -3,6 +3,7 @@
 mod agent_hook;
 mod agent_session;
 mod agent_snapshots;
+mod base_items;
 mod base_numbers;
 mod base_progress;
 mod base_repository;

@@ -11,14 +11,16 @@ use crate::disk::{Files, Source};
 use crate::report::Location;
 use crate::report::text::numbered;
 use crate::text::markdown::Markdown;
+use crate::text::words::{plain_words, starts_with_digit};
 use crate::workflows::planning::model::{
     CoveredNumbers, Phase, PhaseDirectory, PhaseId, PhaseProgress, PlanFile, Planning, PlanningTree, Roadmap,
     RoadmapEntry, Slug, entry_lines, phase_ranges,
 };
 
 /// One summary that is gone is `progress_regressed`, and one phase that is gone was cancelled.
-const FEWEST_LOST: usize = 2;
+pub const FEWEST_LOST: usize = 2;
 
+/// Returns the losses that are errors.
 pub fn losses(now: &Planning, at_merge_base: &Planning, base: &Base) -> Vec<Loss> {
     let whereabouts = LazyCell::new(|| MovedFiles::new(base, &now.root.path));
     let mut losses = Vec::new();
@@ -39,6 +41,23 @@ pub fn losses(now: &Planning, at_merge_base: &Planning, base: &Base) -> Vec<Loss
         losses.extend(change.lost_entries(entries, tree));
     }
     losses
+}
+
+/// Returns the ids of the phases that were live at the merge base, and have shipped since.
+pub fn shipped_since(now: &Planning, at_merge_base: &Planning) -> HashSet<String> {
+    let mut ids = HashSet::new();
+    for base_tree in at_merge_base.trees() {
+        let shipped = ShippedPhases::new(base_tree, counterpart(base_tree, now));
+        for entry in base_tree.roadmap.iter().flat_map(|roadmap| roadmap.live()) {
+            if shipped.covers(&entry.id, names_of(entry)) {
+                ids.insert(entry.id.to_string());
+            }
+        }
+        for phase in base_tree.live().filter(|phase| shipped.covers_phase(phase)) {
+            ids.insert(phase.id.to_string());
+        }
+    }
+    ids
 }
 
 /// Returns the summaries that are neither at their path nor in the same phase under another name, or only as a blank
@@ -173,7 +192,7 @@ impl TreeChange<'_> {
             absent.retain(|entry| !names_of(entry).any(|name| kept.contains(name)));
         }
         let has_moved = self.base.is_gone(old.source.path()) && !self.whereabouts.is_lost(old.source.path());
-        if absent.len() < FEWEST_LOST || has_moved || self.has_archive_grown(now) {
+        if absent.len() < FEWEST_LOST || has_moved || self.has_archive_grown(now, &absent) {
             return None;
         }
         let phases = distinct_ids(absent.iter().map(|entry| &entry.id));
@@ -203,9 +222,12 @@ impl TreeChange<'_> {
     }
 
     /// A workstream is archived in its own folder, or in that of the root.
-    fn has_archive_grown(&self, now: Option<&PlanningTree>) -> bool {
-        let is_archived =
-            |file: &PathBuf| is_in_archive(file, &self.base_tree.path) || is_in_archive(file, self.whereabouts.target);
+    fn has_archive_grown(&self, now: Option<&PlanningTree>, absent: &[&RoadmapEntry]) -> bool {
+        let target = self.whereabouts.target;
+        let is_archived = |file: &PathBuf| {
+            (is_in_archive(file, &self.base_tree.path) || is_in_archive(file, target))
+                && may_record_phases(file, target, absent)
+        };
         now.is_some_and(|now| now.archive.summary_length() > self.base_tree.archive.summary_length())
             || self.whereabouts.arrived.iter().any(is_archived)
     }
@@ -227,6 +249,27 @@ fn is_in_archive(file: &Path, tree: &Path) -> bool {
     let folders = folders.to_string_lossy().to_lowercase();
     ["milestones", "archive"].iter().any(|name| folders.starts_with(name))
         && has_plan_extension(&file.to_string_lossy())
+}
+
+/// Tells whether a file is named for a roadmap or a version, or names half of the `absent` phases.
+fn may_record_phases(file: &Path, target: &Path, absent: &[&RoadmapEntry]) -> bool {
+    let path = file
+        .strip_prefix(target)
+        .unwrap_or(file)
+        .to_string_lossy()
+        .to_lowercase();
+    let mut parts = path.split(['/', '\\']);
+    if path.contains("roadmap") || parts.any(|part| part.strip_prefix('v').is_some_and(starts_with_digit)) {
+        return true;
+    }
+    let Ok(source) = Source::read(file) else { return false };
+    let text = format!(" {} {} ", plain_words(&path), plain_words(source.text()));
+    let is_named = |entry: &&&RoadmapEntry| {
+        let mut names = entry.lines.iter().map(|line| plain_words(&line.name));
+        text.contains(&format!(" phase {} ", plain_words(&entry.id.to_string())))
+            || names.any(|name| text.contains(&format!(" {name} ")))
+    };
+    absent.iter().filter(is_named).count() * 2 >= absent.len()
 }
 
 /// Strict mode reads no ranges, yet they account for phases there too.

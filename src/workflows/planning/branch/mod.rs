@@ -1,18 +1,38 @@
 //! What `check --base` adds: it compares the model with that of the merge base, and with that of the base's tip.
 
+mod documents;
 mod losses;
 mod numbers;
 mod regressions;
 mod snapshot;
 
-pub use losses::losses;
+pub use losses::shipped_since;
 pub use regressions::RULES;
 
+use std::collections::HashSet;
+use std::path::Path;
+
 use super::model::Planning;
-use crate::base::Base;
+use crate::base::{Base, Loss};
 use crate::contract::TargetContext;
 use crate::git::BaseError;
 use crate::report::Finding;
+
+/// Returns the errors first, and then the warnings about files that those do not restore.
+pub fn losses(planning: &Planning, at_merge_base: &Planning, base: &Base) -> Vec<Loss> {
+    let mut errors = losses::losses(planning, at_merge_base, base);
+    let reported: HashSet<&Path> = errors.iter().flat_map(|loss| &loss.paths).map(AsRef::as_ref).collect();
+    let target = &planning.root.path;
+    let mut warnings = Vec::new();
+    // A tree whose ids are not read can lose files too.
+    for old in at_merge_base.used_trees() {
+        if let Some(new) = planning.used_trees().find(|new| new.workstream == old.workstream) {
+            warnings.extend(documents::TreeRevisions { old, new, base, target }.losses(&reported));
+        }
+    }
+    errors.extend(warnings);
+    errors
+}
 
 /// Finds the phase numbers that both sides took, and the phases that went backwards since the merge base.
 pub fn compare(

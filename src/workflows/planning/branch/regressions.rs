@@ -3,24 +3,13 @@
 use std::collections::HashSet;
 
 use super::snapshot::{PhaseSnapshot, PhaseSnapshots};
+use crate::base::PROGRESS_REGRESSED;
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::workflows::planning::model::{
     Phase, PhaseProgress, PlanningTree, ReportedOutcome, SignalKind, StateFolder, VerificationReports, verification,
 };
 
-pub static RULES: &[&Rule] = &[&PROGRESS_REGRESSED, &ARCHIVE_RESURRECTED];
-
-static PROGRESS_REGRESSED: Rule = Rule {
-    id: "progress_regressed",
-    severity: Severity::Warning,
-    naming_keys: &["workstream", "phase"],
-    summary: "A phase that was done where the branch began is unfinished again, or lost a summary.",
-    why: "A stale copy of the plan files has usually overwritten newer ones, and the next agent will do the work again. \
-          Archiving, renumbering and a new milestone that restarts its numbers are not regressions, and neither is a \
-          phase reopened for the gaps in its verification or for a new plan. Only `check --base` reports this.",
-    bad: "merge base:  - [x] Phase 2: Import\nthis branch: - [ ] Phase 2: Import",
-    good: "merge base:  - [x] Phase 2: Import\nthis branch: - [x] Phase 2: Import",
-};
+pub static RULES: &[&Rule] = &[&ARCHIVE_RESURRECTED];
 
 static ARCHIVE_RESURRECTED: Rule = Rule {
     id: "archive_resurrected",
