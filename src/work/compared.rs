@@ -1,5 +1,6 @@
 //! The work of one revision, in the flat form in which two revisions are compared.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -189,4 +190,17 @@ impl ComparedItem {
     pub(super) fn is_open(&self) -> bool {
         matches!(self.state, WorkState::Todo | WorkState::Active | WorkState::Waiting)
     }
+}
+
+/// Returns the `2` of each task `2.1`.
+pub(super) fn parent_ids<'a>(items: impl Iterator<Item = (usize, &'a ComparedItem)>) -> HashSet<&'a str> {
+    let mut parents = HashSet::new();
+    for (_, item) in items {
+        if item.kind == ListKind::Tasks
+            && let Some((parent, _)) = item.id.rsplit_once('.')
+        {
+            parents.insert(parent);
+        }
+    }
+    parents
 }

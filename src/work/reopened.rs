@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use super::compared::{ComparedItem, ListKind};
+use super::compared::{ComparedItem, ListKind, parent_ids};
 use super::comparison::WorkComparison;
 use crate::base::{Base, PROGRESS_REGRESSED};
 use crate::disk::{Disk, Files, Source};
@@ -143,19 +143,6 @@ fn regression(file: &Path, line: usize, message: String, count: usize) -> Option
     let location = Location::line(&Disk.source(file).ok()?, line);
     let advice = "unless this was meant, mark the work as finished again, or the next agent will do it once more";
     Some(Finding::new(&PROGRESS_REGRESSED, location, message, advice).of_size(count))
-}
-
-/// Returns the `2` of each task `2.1`.
-fn parent_ids<'a>(items: impl Iterator<Item = (usize, &'a ComparedItem)>) -> HashSet<&'a str> {
-    let mut parents = HashSet::new();
-    for (_, item) in items {
-        if item.kind == ListKind::Tasks
-            && let Some((parent, _)) = item.id.rsplit_once('.')
-        {
-            parents.insert(parent);
-        }
-    }
-    parents
 }
 
 /// A file that has changed, as it was and as it is.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::compared::{ComparedItem, ListKind, WorkGroup};
+use super::compared::{ComparedItem, ListKind, WorkGroup, parent_ids};
 use super::comparison::WorkComparison;
 use crate::base::{Base, Loss, is_gutted};
 use crate::disk::reader::has_plan_extension;
@@ -113,9 +113,9 @@ impl WorkComparison<'_> {
         }
         let mut lists = self.balances(index);
         let is_folder_gone = !has_documents(&group.path);
-        // A folder whose items live on elsewhere was merged or renamed, and its documents were written anew.
-        let is_all_removed = lists.values().all(|list| list.removed.len() == list.old_length);
-        let is_wholly_lost = is_folder_gone && is_all_removed && !documents.is_empty();
+        // A folder whose items mostly live on elsewhere was merged or renamed, and its documents were written anew.
+        let is_mostly_removed = lists.values().all(|list| list.removed.len() * 2 > list.old_length);
+        let is_wholly_lost = is_folder_gone && is_mostly_removed && !documents.is_empty();
         if !is_wholly_lost {
             lists.retain(|kind, list| list.is_loss(*kind));
             documents.retain(|file| file.parent().is_some_and(has_documents));
@@ -146,6 +146,8 @@ impl WorkComparison<'_> {
 
     fn balances(&self, group: usize) -> BTreeMap<ListKind, ListBalance<'_>> {
         let mut lists: BTreeMap<ListKind, ListBalance> = BTreeMap::new();
+        // A parent is only a heading for its subtasks, so its work is still there while they are.
+        let kept_parents = parent_ids(self.old_items(group).filter(|&(index, _)| !self.is_removed[index]));
         let mut done_in_old_tracker = HashSet::new();
         for (index, item) in self.old_items(group).filter(|(_, item)| self.old.expects(item)) {
             if item.kind == ListKind::Tracker && item.is_done() {
@@ -153,7 +155,7 @@ impl WorkComparison<'_> {
             }
             let list = lists.entry(item.kind).or_default();
             list.old_length += 1;
-            if self.is_removed[index] {
+            if self.is_removed[index] && !kept_parents.contains(&*item.id) {
                 list.removed.push(item);
             }
         }

@@ -149,6 +149,25 @@ fn tasks_that_are_renumbered_reworded_or_saved_otherwise_lose_nothing() {
 }
 
 #[test]
+fn a_parent_whose_subtasks_stay_is_not_lost() {
+    let sandbox = Sandbox::new();
+    let tasks = ".kiro/specs/map/tasks.md";
+    let first = "- [x] 1. Load the tiles\n  - [x] 1.1 Fetch them\n";
+    let subtask = "  - [x] 2.1 Join the points\n";
+    sandbox.write(tasks, format!("{first}- [ ] 2. Draw the route\n{subtask}"));
+    sandbox.commit("start").write(tasks, format!("{first}{subtask}"));
+    assert_eq!(losses(&sandbox), NONE);
+}
+
+#[test]
+fn a_deleted_feature_is_gone_although_a_new_one_has_one_of_its_chores() {
+    let sandbox = features();
+    remove(&sandbox, "specs/001-seats");
+    sandbox.write("specs/003-sweets/tasks.md", "- [ ] T009 Take payment\n");
+    assert!(sandbox.run("check --base HEAD").stdout.contains("001-seats is gone"));
+}
+
+#[test]
 fn unticked_tasks_need_a_word_of_why() {
     let one = SEATS.replace("[x] T003", "[ ] T003");
     let two = one.replace("[x] T002", "[ ] T002");
