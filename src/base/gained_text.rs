@@ -30,7 +30,7 @@ pub(super) struct FileGains {
     new_files: Vec<PathBuf>,
     /// The lines are in [`plain_words`].
     lines: HashSet<String>,
-    /// These are the same lines, less their first words.
+    /// These are the lines that are surely new, each also without its first words.
     line_ends: HashSet<String>,
 }
 
@@ -56,7 +56,7 @@ impl<'a> GainedText<'a> {
     /// Whether a line ends in this name, as when a task has become a plain item of a list.
     pub fn has_name(&self, name: &str) -> bool {
         let ends_a_line = self.in_project.line_ends.contains(name) || self.in_home.line_ends.contains(name);
-        name.split(' ').count() >= FEWEST_WORDS_IN_NAME && (ends_a_line || self.has_line(name))
+        name.split(' ').count() >= FEWEST_WORDS_IN_NAME && ends_a_line
     }
 
     /// Whether half the lines of a file of the merge base have turned up in other files.
@@ -70,14 +70,18 @@ impl FileGains {
     fn read(base: &Base, mut files: Vec<PathBuf>) -> Self {
         files.retain(|file| is_text(file));
         let mut lines = HashSet::new();
-        for file in &files {
-            lines.extend(gained_lines(base, file));
-        }
         let mut line_ends = HashSet::new();
-        for line in &lines {
-            for (space, _) in line.match_indices(' ').take(MOST_WORDS_BEFORE_NAME) {
-                line_ends.insert(line[space + 1..].to_owned());
+        for file in &files {
+            let gained = gained_lines(base, file);
+            if !gained.is_empty() && has_known_past(base, file) {
+                for line in &gained {
+                    line_ends.insert(line.clone());
+                    for (space, _) in line.match_indices(' ').take(MOST_WORDS_BEFORE_NAME) {
+                        line_ends.insert(line[space + 1..].to_owned());
+                    }
+                }
             }
+            lines.extend(gained);
         }
         files.retain(|file| !base.merge_base.is_file(file) && file.is_file());
         Self {
@@ -86,6 +90,11 @@ impl FileGains {
             line_ends,
         }
     }
+}
+
+/// A snapshot holds only the plan files, so any other looks new. An old note that names an item must not excuse its loss.
+fn has_known_past(base: &Base, file: &Path) -> bool {
+    base.snapshot().is_none() || base.merge_base.bytes(file).is_ok_and(|bytes| !bytes.is_empty())
 }
 
 /// Outside git there are none.

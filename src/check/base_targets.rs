@@ -13,8 +13,8 @@ use crate::contract::{Marker, RegisteredWorkflow, TargetAudit, TargetContext, ad
 use crate::disk::{Disk, Files, Fingerprint, Project, is_absent};
 use crate::git::{self, Against, BaseError, History};
 use crate::policy::Policy;
+use crate::report::Location;
 use crate::report::text::counted;
-use crate::report::{Finding, Location, Severity};
 
 /// The targets that the merge base has, and the history from which they are read.
 pub struct BaseTargets<'a> {
@@ -62,10 +62,8 @@ impl<'a> BaseTargets<'a> {
         let search = Search::new(request.workflows, policy);
         for old in old_targets.iter().filter(|old| !accounted_for.contains(&old.path)) {
             if search.would_find(old, searched)
-                && let Some(finding) = vanished_finding(old, base, &request.context(old, policy))
+                && let Some(audit) = vanished_audit(old, base, &request.context(old, policy))
             {
-                let mut audit = TargetAudit::new(vec![finding]);
-                audit.changes = (old.workflow.count_removed)(&request.context(old, policy), base);
                 audits.push((old.clone(), audit));
             }
         }
@@ -169,8 +167,8 @@ fn is_emptied(old: &CheckTarget, base: &Base) -> bool {
     is_empty && matches!(base.merge_base.below(&old.path).first(), Some(file) if base.is_gone(file))
 }
 
-/// The finding for a target of the merge base that is none any more.
-fn vanished_finding(old: &CheckTarget, base: &Base, context: &TargetContext) -> Option<Finding> {
+/// Reports a target of the merge base that is none any more.
+fn vanished_audit(old: &CheckTarget, base: &Base, context: &TargetContext) -> Option<TargetAudit> {
     let is_target = old.workflow.is_target;
     if !is_emptied(old, base) && (is_absent(&old.path) || is_target(&Disk, context)) {
         return None;
@@ -189,14 +187,24 @@ fn vanished_finding(old: &CheckTarget, base: &Base, context: &TargetContext) -> 
     if base.snapshot().is_none() && git::would_ignore(context.root, &git_path) {
         return None;
     }
-    let paths = if lost.contains(&old.path) {
-        vec![old.path.clone()]
+    let removed = (old.workflow.removed_work)(context, base);
+    let mut paths = vec![old.path.clone()];
+    let mut message = format!("{} is gone", base.project.relative(&old.path));
+    let when = base.merge_base_phrase();
+    if lost.contains(&old.path) {
+        // The stories of a tracker lie beside it.
+        let files = removed.iter().flat_map(|removed| &removed.files);
+        paths.extend(files.filter(|file| **file != old.path).cloned());
+        if paths.len() > 1 {
+            message += &format!(", with {} of its work", counted(paths.len() - 1, "other file"));
+        }
+        message += &format!("; it was there {when}");
     } else {
-        base.paths_of(&lost, &old.path)
-    };
-    let name = base.project.relative(&old.path);
-    let files = counted(lost.len(), "file");
-    let message = format!("{name} is gone, with {files} that it held {}", base.merge_base_phrase());
-    let loss = base.loss(Location::path(&old.path), message, paths);
-    Some(loss.finding.severity(Severity::Warning))
+        paths = base.paths_of(&lost, &old.path);
+        message += &format!(", with {} that it held {when}", counted(lost.len(), "file"));
+    }
+    let loss = base.likely_meant_loss(Location::path(&old.path), message, paths);
+    let mut audit = TargetAudit::new(vec![loss.finding]);
+    audit.changes = removed.map(|removed| removed.changes);
+    Some(audit)
 }

@@ -23,7 +23,7 @@ pub fn take_snapshot(
         };
         let is_self_contained = matches!(target.marker, Marker::Reserved { inside: None, .. });
         capture.add_target(&target.path, is_self_contained, |files| {
-            (target.workflow.is_target)(files, &context)
+            (target.workflow.read_for_snapshot)(files, &context)
         });
     });
     capture.finish(latest)

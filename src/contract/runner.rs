@@ -29,7 +29,8 @@ pub struct RegisteredWorkflow {
     pub info: WorkflowInfo,
     pub audit: fn(&TargetContext, Option<&Base>) -> Result<Option<TargetAudit>, BaseError>,
     pub is_target: fn(&dyn Files, &TargetContext) -> bool,
-    pub count_removed: fn(&TargetContext, &Base) -> Option<PlanChanges>,
+    pub read_for_snapshot: fn(&dyn Files, &TargetContext) -> bool,
+    pub removed_work: fn(&TargetContext, &Base) -> Option<RemovedWork>,
     pub propose: fn(&TargetContext, &Policy, &WriteScope) -> Result<Proposal, Failure>,
 }
 
@@ -38,7 +39,8 @@ pub const fn register<W: Workflow>() -> RegisteredWorkflow {
         info: W::INFO,
         audit: audit::<W>,
         is_target: is_target::<W>,
-        count_removed: count_removed::<W>,
+        read_for_snapshot: read_for_snapshot::<W>,
+        removed_work: removed_work::<W>,
         propose: propose::<W>,
     }
 }
@@ -55,6 +57,19 @@ pub fn branch_rules(workflows: &[RegisteredWorkflow]) -> Vec<&'static Rule> {
 
 fn is_target<W: Workflow>(files: &dyn Files, context: &TargetContext) -> bool {
     !matches!(W::load(files, context), Ok(None))
+}
+
+/// Reads all that a later comparison needs, such as the documents beside a target. Returns whether it is a target.
+fn read_for_snapshot<W: Workflow>(files: &dyn Files, context: &TargetContext) -> bool {
+    let loaded = W::load(files, context);
+    if let Ok(Some(model)) = &loaded {
+        // The listed items lie in files that were just loaded.
+        let work = model.compared_work(&WorkList::default(), context, files);
+        for document in work.groups.iter().flat_map(|group| &group.documents) {
+            let _ = files.bytes(document);
+        }
+    }
+    !matches!(loaded, Ok(None))
 }
 
 /// A target that does not load has nothing to repair, and its audit says why.
@@ -212,12 +227,22 @@ fn work_of<W: Workflow>(
     (list, work)
 }
 
-/// Counts the items of a target that is gone as a whole.
-fn count_removed<W: Workflow>(context: &TargetContext, base: &Base) -> Option<PlanChanges> {
+/// What went with a target that is gone as a whole.
+pub struct RemovedWork {
+    pub changes: PlanChanges,
+    /// These held its items and documents. Some may have lain beside the target.
+    pub files: Vec<PathBuf>,
+}
+
+fn removed_work<W: Workflow>(context: &TargetContext, base: &Base) -> Option<RemovedWork> {
     let base_model = W::load(&base.merge_base, context).ok()??;
     let (_, base_work) = work_of(&base_model, &base.merge_base, None, context);
     let nothing = ComparedWork::default();
-    Some(WorkComparison::new(&base_work, &nothing, base, context.path).changes(HashSet::new))
+    let comparison = WorkComparison::new(&base_work, &nothing, base, context.path);
+    Some(RemovedWork {
+        changes: comparison.changes(HashSet::new),
+        files: comparison.deleted_files(),
+    })
 }
 
 /// Holds the new claims of all targets against the repository at once. Each audit comes with its target's path.

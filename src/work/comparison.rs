@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use super::compared::{ComparedItem, ComparedWork, ListKind};
+use super::list::WorkState;
 use super::pairing::{WorkPairs, folder_name};
 use crate::base::{Base, GainedText, worded_lines};
 use crate::disk::{Disk, Files, Source};
@@ -119,7 +120,8 @@ impl<'a> WorkComparison<'a> {
             }
         }
         for (item, was_there) in self.new.items.iter().zip(&self.pairs.was_there) {
-            if !was_there && !item.kind.repeats_tracker() && self.new.expects(item) {
+            // Work may be first committed when it is already archived.
+            if !was_there && !item.kind.repeats_tracker() && item.state != WorkState::Dropped {
                 changes.added += 1;
                 changes.finished += usize::from(item.is_done());
             }

@@ -1,6 +1,6 @@
 //! `progress_regressed` for any workflow that lists its items: finished items that are open again, and nothing says why.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use super::compared::{ComparedItem, ListKind, parent_ids};
@@ -63,7 +63,8 @@ impl<'a> WorkComparison<'a> {
                 listed(&ids),
                 if has_finished { "" } else { "; nothing finished is left" },
             );
-            return regression(&first.path, first.line, message, ids.len());
+            let all: Vec<&ReopenedItem> = lists.values().flatten().collect();
+            return self.regression(first, message, &all);
         }
         None
     }
@@ -123,26 +124,39 @@ impl<'a> WorkComparison<'a> {
     /// Finds the story files that have lost all their ticks, as when a story is created anew.
     fn unticked_story(&self, group: usize) -> Option<Finding> {
         let mut names = Vec::new();
-        let mut first = None;
+        let mut stories = Vec::new();
         for (index, old) in self.old_items(group) {
             if old.kind == ListKind::StoryFiles
                 && let Some(new) = self.successor(index)
                 && FileEdit::read(self.base, &old.path, &new.path).is_some_and(|edit| edit.wipes_ticks())
             {
                 names.push(new.path.file_name().unwrap_or_default().to_string_lossy());
-                first.get_or_insert(&new.path);
+                stories.push(ReopenedItem { old, new });
             }
         }
         let when = self.base.merge_base_phrase();
         let message = format!("{} had ticked tasks {when}, and none is ticked now", listed(&names));
-        regression(first?, 1, message, names.len())
+        let all: Vec<&ReopenedItem> = stories.iter().collect();
+        self.regression(stories.first()?.new, message, &all)
     }
-}
 
-fn regression(file: &Path, line: usize, message: String, count: usize) -> Option<Finding> {
-    let location = Location::line(&Disk.source(file).ok()?, line);
-    let advice = "unless this was meant, mark the work as finished again, or the next agent will do it once more";
-    Some(Finding::new(&PROGRESS_REGRESSED, location, message, advice).of_size(count))
+    /// The finding stands at `first`, and its advice restores the files of all the `reopened` items.
+    fn regression(&self, first: &ComparedItem, message: String, reopened: &[&ReopenedItem]) -> Option<Finding> {
+        let location = Location::line(&Disk.source(&first.path).ok()?, first.line);
+        let advice = "unless this was meant, mark the work as finished again, or the next agent will do it once more";
+        let mut finding = Finding::new(&PROGRESS_REGRESSED, location.clone(), message, advice);
+        // A file that has moved would be restored at its old place.
+        if reopened.iter().all(|item| item.old.path == item.new.path) {
+            let files: BTreeSet<&Path> = reopened.iter().map(|item| &*item.old.path).collect();
+            let paths = files.into_iter().map(Path::to_owned).collect();
+            finding.advice = self
+                .base
+                .likely_meant_loss(location, String::new(), paths)
+                .finding
+                .advice;
+        }
+        Some(finding.of_size(reopened.len()))
+    }
 }
 
 /// A file that has changed, as it was and as it is.

@@ -90,6 +90,22 @@ impl WorkComparison<'_> {
         losses
     }
 
+    /// Returns the deleted files that held documents or removed items, unless their text has moved.
+    pub fn deleted_files(&self) -> Vec<PathBuf> {
+        let mut files = BTreeSet::new();
+        for (item, is_removed) in self.old.items.iter().zip(&self.is_removed) {
+            if *is_removed {
+                files.insert(item.path.to_path_buf());
+            }
+        }
+        for document in self.damaged_documents() {
+            if !self.has_moved(&document.old, document.group) {
+                files.insert(document.old.path().to_owned());
+            }
+        }
+        files.into_iter().filter(|file| self.base.is_gone(file)).collect()
+    }
+
     /// A ticket or story file that is deleted counts as an item of its list, and so is not among these.
     fn damaged_documents(&self) -> Vec<DamagedDocument> {
         let mut candidates = Vec::new();

@@ -135,6 +135,8 @@ mod tests {
         audit: |_, _| Ok(None),
         propose: |_, _, _| Ok(Default::default()),
         is_target: |_, _| false,
+        read_for_snapshot: |_, _| false,
+        removed_work: |_, _| None,
     }];
 
     #[test]

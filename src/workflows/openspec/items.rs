@@ -37,6 +37,7 @@ pub fn list(model: &OpenSpec, context: &TargetContext, pair: Option<RevisionPair
         list.prefer_last_committed(context.path);
         return list;
     };
+    list.document_names = &["proposal.md", "design.md", "tasks.md"];
     // Many changes are first committed in the archive, so their claims are new there.
     let reader = OpenSpecReader::new(pair.files, context.purpose);
     for path in newly_archived(model, pair.other) {

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::agent_session::{self, told};
 use super::base_vanished::{follow_advice, rename};
 use super::{add_ticket, remove};
 use crate::support::Sandbox;
@@ -106,16 +107,11 @@ fn a_document_is_lost_when_deleted_or_gutted_unless_its_text_moved() {
 #[test]
 fn a_feature_that_was_never_begun_is_info_which_the_agent_hears_once() {
     let sandbox = features();
-    let hook = |event: &str| {
-        let input = json!({"hook_event_name": event, "session_id": "one", "stop_hook_active": false});
-        let mut command = sandbox.command("check --format agent-hook");
-        String::from_utf8(command.write_stdin(input.to_string()).output().unwrap().stdout).unwrap()
-    };
-    hook("SessionStart");
+    told(&sandbox, "SessionStart");
     remove(&sandbox, "specs/002-refunds");
     assert_eq!(losses(&sandbox), ["info work_vanished"]);
-    assert!(hook("Stop").contains("work_vanished"));
-    assert_eq!(hook("Stop"), "");
+    assert!(told(&sandbox, "Stop").contains("work_vanished"));
+    assert_eq!(told(&sandbox, "Stop"), "");
 }
 
 #[test]
@@ -311,4 +307,63 @@ fn every_format_says_what_a_change_did_to_the_plan() {
     assert_eq!(sandbox.json("check").report()["targets"][0].get("added"), None);
     remove(&sandbox, "specs");
     assert_eq!(summary(&sandbox), json!([0, 0, 0, 5, 2]));
+}
+
+#[test]
+fn a_tracker_that_went_with_its_stories_is_restored_with_them() {
+    let sandbox = sprint();
+    remove(&sandbox, "_bmad-output");
+    expect_loss(&sandbox);
+}
+
+#[test]
+fn the_advice_brings_back_wiped_ticks() {
+    let sandbox = features();
+    edit(&sandbox, TASKS, "[x]", "[ ]");
+    let run = sandbox.json("check --base HEAD");
+    let advice = run.finding("progress_regressed")["fix"].as_str().unwrap().to_owned();
+    sandbox.git(advice.split('`').nth(1).unwrap().strip_prefix("git ").unwrap());
+    assert_eq!(sandbox.read(TASKS), SEATS);
+}
+
+#[test]
+fn the_agent_hook_keeps_the_documents_beside_a_tracker() {
+    let sandbox = sprint();
+    let prd = "_bmad-output/planning-artifacts/prd.md";
+    let text = "# Pantry\n\nIt keeps jars cool.\n";
+    told(sandbox.write(prd, text), "SessionStart");
+    let said = told(sandbox.write(prd, ""), "Stop");
+    agent_session::follow_advice(&sandbox, &said);
+    assert_eq!(sandbox.read(prd), text);
+}
+
+#[test]
+fn an_old_note_that_names_a_task_does_not_excuse_its_loss_to_the_agent_hook() {
+    let sandbox = features();
+    sandbox.write(TASKS, format!("{SEATS}- [ ] T005 Print all the tickets\n"));
+    sandbox.write("notes.md", "Later: print all the tickets\n");
+    edit(&sandbox, TASKS, "[ ] T004", "[x] T004");
+    told(&sandbox, "SessionStart");
+    edit(&sandbox, TASKS, "- [ ] T005 Print all the tickets\n", "");
+    assert!(told(&sandbox, "Stop").contains("work_vanished"));
+}
+
+#[test]
+fn an_openspec_change_is_lost_by_deleting_but_not_by_archiving() {
+    let sandbox = Sandbox::new();
+    let change = "openspec/changes/add-seats";
+    let proposal = format!("{change}/proposal.md");
+    sandbox.write("openspec/project.md", "# Hall\n");
+    sandbox.write(
+        "openspec/specs/hall/spec.md",
+        "# Hall\n\n### Requirement: Doors\n\nThey SHALL open.\n",
+    );
+    sandbox.write(&proposal, "## Why\n\nGuests stand.\n");
+    sandbox.write(&format!("{change}/tasks.md"), SEATS.replace("T00", "1."));
+    remove(sandbox.commit("start"), change);
+    expect_loss(&sandbox);
+    expect_loss(sandbox.write(&proposal, ""));
+    rename(&sandbox, change, "openspec/changes/archive/2026-03-01-add-seats");
+    assert_eq!(losses(&sandbox), NONE);
+    assert_eq!(summary(&sandbox), json!([0, 0, 0, 0, 0]));
 }
