@@ -10,6 +10,7 @@ mod init;
 mod marshall;
 mod migrate;
 mod openspec;
+mod plugins;
 mod promises;
 mod restore;
 mod review;
