@@ -26,15 +26,18 @@ jobs:
           - { os: windows-latest, target: x86_64-pc-windows-msvc, platform: win32-x64, suffix: .exe }
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v7
-      - run: mkdir dist
-      # On Linux this builds in a manylinux container, so the binary also runs on older systems.
-      - uses: PyO3/maturin-action@v1
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          working-directory: packaging/python
-          target: ${{ matrix.target }}
-          manylinux: auto
-          args: --profile dist --out ../../dist
+          persist-credentials: false
+      - name: Build the wheel
+        working-directory: packaging/python
+        env:
+          TARGET: ${{ matrix.target }}
+          # A static binary runs on any Linux, Alpine included.
+          RUSTFLAGS: ${{ runner.os == 'Linux' && '-C target-feature=+crt-static' || '' }}
+        run: |
+          rustup target add "$TARGET"
+          pipx run 'maturin>=1.8,<2' build --profile dist --target "$TARGET" --compatibility manylinux2014 --out ../../dist
       - name: Pack the wheel's binary for npm and as an archive
         env:
           PLATFORM: ${{ matrix.platform }}
@@ -44,10 +47,11 @@ jobs:
           unzip -j dist/*.whl "*/scripts/$BINARY" -d unpacked
           # packaging/try-routes has the same limit.
           test "$(wc -c < "unpacked/$BINARY")" -le 12000000
+          if [[ $RUNNER_OS == Linux ]]; then file "unpacked/$BINARY" | grep -E 'static(ally|-pie) linked'; fi
           cp LICENSE unpacked
           node packaging/npm/pack.mjs dist "$PLATFORM" "unpacked/$BINARY"
           tar -czf "dist/plan-doctor-$TARGET.tar.gz" -C unpacked "$BINARY" LICENSE
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: ${{ matrix.platform }}
           path: dist
@@ -55,14 +59,21 @@ jobs:
   sources:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
       - run: bash .ci/run
       - run: |
           cargo package --locked
           node packaging/npm/pack.mjs dist
           cp target/package/*.crate dist
           packaging/action/source-id > dist/SOURCE_ID
-      - uses: actions/upload-artifact@v7
+      - name: Pack the extensions
+        # Gemini CLI installs from a repository's release the archive whose name begins with its platform.
+        run: |
+          for platform in linux darwin; do tar -czf "dist/$platform.gemini-extension.tar.gz" -C packaging/gemini .; done
+          git archive --output dist/spec-kit-extension.zip HEAD:packaging/spec-kit
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: sources
           path: dist
@@ -74,7 +85,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           path: dist
           merge-multiple: true

@@ -27,7 +27,7 @@ runs:
     - id: cache
       name: Restore an earlier build
       if: steps.find.outputs.source
-      uses: actions/cache/restore@v6
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ runner.temp }}/plan-doctor
         key: plan-doctor-${{ runner.os }}-${{ runner.arch }}-${{ steps.find.outputs.source }}
@@ -41,7 +41,7 @@ runs:
     # Saved before the check, since a job that fails saves no cache at its end.
     - name: Save the binary
       if: steps.find.outputs.source && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v6
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ runner.temp }}/plan-doctor
         key: ${{ steps.cache.outputs.cache-primary-key }}

@@ -59,9 +59,7 @@ if (out && platform === undefined) {
   pack(out, fields, join(HERE, "bin", "plan-doctor.js"));
 } else if (PLATFORMS.includes(platform) && binary) {
   const [os, cpu] = platform.split("-");
-  // The Linux binaries do not start on musl.
-  const libc = os === "linux" ? { libc: ["glibc"] } : {};
-  pack(out, { name: `plan-doctor-${platform}`, os: [os], cpu: [cpu], ...libc, preferUnplugged: true }, binary);
+  pack(out, { name: `plan-doctor-${platform}`, os: [os], cpu: [cpu], preferUnplugged: true }, binary);
 } else {
   console.error(`usage: node pack.mjs OUT [PLATFORM BINARY], where PLATFORM is one of ${PLATFORMS.join(", ")}`);
   process.exit(2);

@@ -28,7 +28,7 @@ function findBinary() {
   } catch {
     return fail(
       `the package ${name} is not installed. Install again with optional dependencies, ` +
-        "or build plan-doctor with cargo if this platform has no package, as Linux with musl has none.",
+        "or build plan-doctor with cargo if this platform has no package.",
     );
   }
 }
