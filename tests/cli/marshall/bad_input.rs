@@ -2,9 +2,7 @@ use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 
-use super::{
-    ALPHA, LESSONS, LIVE, PHANTOM, SWEEP, TASK, add_plan, assert_mentions, column, project, project_citing, task,
-};
+use super::{ALPHA, LESSONS, LIVE, PHANTOM, SWEEP, add_plan, assert_mentions, column, project, project_citing, task};
 use crate::support::{Run, Sandbox, executable};
 
 fn make_pipe(sandbox: &Sandbox, path: &str) {
@@ -49,7 +47,7 @@ fn a_task_whose_name_is_not_utf8_is_checked() {
     use std::os::unix::ffi::OsStrExt;
     let sandbox = project_citing("");
     let path = sandbox
-        .path(TASK)
+        .path(super::TASK)
         .with_file_name(std::ffi::OsStr::from_bytes(b"TASK-\xe9.json"));
     fs::write(path, task(PHANTOM)).unwrap();
     assert_eq!(column(&sandbox.json("scan --all"), "task_file"), ["TASK-\u{fffd}.json"]);
