@@ -28,7 +28,7 @@ def hook_advice_restores_what_git_never_had(workspace: Workspace) -> None:
     workspace.run("git rm -qr --cached .kiro && git commit -qm untracked")
     tasks = workspace.project / SPEC / "tasks.md"
     before = tasks.read_text()
-    workspace.turn(workspace.client.shell("find .kiro -delete"))
+    workspace.turn(workspace.client.shell("rm -r .kiro"))
     assert not tasks.exists()
     advice = re.search(r"`(plan-doctor restore [^`]*)`", workspace.model.requests[-1])
     assert advice
