@@ -22,7 +22,7 @@ use crate::text::labels::{self, Labelled};
 use crate::text::markdown::Markdown;
 use crate::text::words::{letters, range_in};
 use crate::text::{link, table};
-use crate::workflows::bmad::closing::only_awaits_review;
+use crate::workflows::bmad::closing::has_nothing_left;
 use crate::workflows::bmad::story::Story;
 use crate::workflows::bmad::tracker::{Tracker, TrackerSyntax};
 use crate::workflows::board::id::TicketId;
@@ -151,7 +151,7 @@ fn tracker(source: Arc<Source>) {
 fn story(source: Arc<Source>) {
     let mut story = Story::named("1-2-sign-in.md".into());
     story.read(&source);
-    black_box(only_awaits_review(&source, &story.statuses));
+    black_box(has_nothing_left(&source, &story.statuses));
     for status in &story.statuses {
         black_box(&source.text()[status.span.clone()]);
     }

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::request::{Request, audit_all};
 use super::search::Search;
-use super::target::{CheckTarget, markers};
+use super::target::{CheckTarget, drop_repeats, markers};
 use crate::base::Base;
 use crate::contract::{Marker, RegisteredWorkflow, TargetAudit, TargetContext, add_claim_findings};
 use crate::disk::{Disk, Files, Fingerprint, Project, is_absent};
@@ -87,10 +87,13 @@ impl<'a> BaseTargets<'a> {
             Marker::Holding { any_of, .. } => any_of.iter().any(|name| base.merge_base.has(&path.join(name))),
             _ => base.merge_base.is_dir(path),
         };
-        self.marked
-            .iter()
-            .filter_map(|path| CheckTarget::marked_where(path, workflows, was_present))
-            .collect()
+        let mut targets = Vec::new();
+        for path in &self.marked {
+            targets.extend(CheckTarget::marked_where(path, workflows, was_present));
+            targets.extend(CheckTarget::pointed_to_by(path, &base.merge_base, workflows));
+        }
+        drop_repeats(&mut targets);
+        targets
     }
 }
 

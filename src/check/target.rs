@@ -1,11 +1,12 @@
 //! A target: one workflow's files in one place, known by a marker's name.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::contract::{Marker, RegisteredWorkflow};
-use crate::disk::{Project, ReadError, checkout_of, is_absent, is_checkout};
+use crate::disk::{Disk, Files, Project, ReadError, checkout_of, is_absent, is_checkout};
 
 /// The files of one workflow in one place, such as a `.planning/` directory.
 #[derive(Clone)]
@@ -37,6 +38,7 @@ impl CheckTarget {
                     Marker::Reserved {
                         inside: Some(child), ..
                     } => marked.join(child),
+                    Marker::Pointer { .. } => continue,
                     _ => marked.to_owned(),
                 };
                 if is_present(&path, marker) {
@@ -50,6 +52,53 @@ impl CheckTarget {
             }
         }
         None
+    }
+
+    /// The target that a file or directory points to.
+    pub(super) fn pointed_to_by(
+        pointer: &Path,
+        files: &dyn Files,
+        workflows: &'static [RegisteredWorkflow],
+    ) -> Option<Self> {
+        let pointer_name = pointer.file_name()?;
+        for workflow in workflows {
+            for &marker in workflow.info.markers {
+                if let Marker::Pointer { name, target } = marker
+                    && pointer_name == name
+                {
+                    let path = target(files, pointer)?;
+                    let holder = pointer.ancestors().find(|directory| path.starts_with(directory))?;
+                    return Some(Self {
+                        workflow,
+                        marker,
+                        holder: holder.to_owned(),
+                        path,
+                    });
+                }
+            }
+        }
+        None
+    }
+
+    /// The targets in or around a path that the pointers above it lead to, within its own checkout. A path in a
+    /// pointer means its target too.
+    pub(super) fn pointed_to_from_above(path: &Path, workflows: &'static [RegisteredWorkflow]) -> Vec<Self> {
+        let mut targets = Vec::new();
+        for directory in path.ancestors() {
+            for marker in markers(workflows) {
+                let Marker::Pointer { name, .. } = marker else { continue };
+                let pointer = directory.join(name);
+                if let Some(target) = Self::pointed_to_by(&pointer, &Disk, workflows)
+                    && (path.starts_with(&pointer) || path.starts_with(&target.path) || target.path.starts_with(path))
+                {
+                    targets.push(target);
+                }
+            }
+            if is_checkout(directory) {
+                break;
+            }
+        }
+        targets
     }
 
     /// The target that a file or directory is a part of, within its own checkout.
@@ -83,7 +132,9 @@ impl CheckTarget {
                 } else {
                     directory
                 };
-                if let Some(target) = Self::marked_by(marked, workflows).filter(|target| target.marker == *marker) {
+                if let Some(target) = Self::marked_by(marked, workflows)
+                    && matches!(target.marker, Marker::Tree { name: found, .. } if found == *name)
+                {
                     return Some(target);
                 }
             }
@@ -151,6 +202,13 @@ pub fn starting_point(typed: &Path, project: &Project, workflows: &'static [Regi
         return project.resolve(parent).join(name);
     }
     resolved
+}
+
+/// Keeps one of each workflow's targets at a path. One that has a marker of its own comes before one that is pointed to.
+pub(super) fn drop_repeats(targets: &mut Vec<CheckTarget>) {
+    targets.sort_by_key(|target| matches!(target.marker, Marker::Pointer { .. }));
+    let mut seen = HashSet::new();
+    targets.retain(|target| seen.insert((target.workflow.info.name, target.path.clone())));
 }
 
 pub(super) fn markers(workflows: &[RegisteredWorkflow]) -> impl Iterator<Item = &Marker> {

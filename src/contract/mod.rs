@@ -136,7 +136,7 @@ pub struct WorkflowInfo {
 }
 
 /// A name by which the search knows a target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Marker {
     /// A directory that only this workflow would make, as `.planning`. It may be a link. The target is the directory
     /// itself or its child `inside`, and the search goes no deeper.
@@ -157,14 +157,21 @@ pub enum Marker {
     Tree { name: &'static str, settings: &'static str },
     /// A file, which is itself the target.
     File(&'static str),
+    /// A file or directory that tells where a target lies, if that is none of the usual places. `target` is given its
+    /// path, and returns the target's.
+    Pointer {
+        name: &'static str,
+        target: fn(&dyn Files, &Path) -> Option<PathBuf>,
+    },
 }
 
 impl Marker {
     pub fn has_name(self, name: &str) -> bool {
         match self {
-            Self::Reserved { name: marker, .. } | Self::Holding { name: marker, .. } | Self::File(marker) => {
-                name == marker
-            }
+            Self::Reserved { name: marker, .. }
+            | Self::Holding { name: marker, .. }
+            | Self::Pointer { name: marker, .. }
+            | Self::File(marker) => name == marker,
             Self::Ordinary(marker) | Self::Tree { name: marker, .. } => name.eq_ignore_ascii_case(marker),
         }
     }

@@ -23,9 +23,17 @@ pub fn is_put_away(directory: &Path, root: &Path, own_prefix: &str) -> bool {
     false
 }
 
-/// Whether a name ends as that of a copy does: `map.bak`, `map-old-2`.
+/// Whether a name is that of a copy: `map.bak`, `map-old-2`, `map copy`.
 pub fn is_named_as_copy(name: &str) -> bool {
-    words_of(name).next_back().is_some_and(is_archive_word)
+    words_of(name).next_back().is_some_and(is_archive_word) || is_named_by_file_manager(name)
+}
+
+/// File managers write `map copy 2`, `map - Copy`, `map (copy)` and `Copy of map`. Without a space, as in `deep-copy`,
+/// the word is a topic.
+fn is_named_by_file_manager(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let ending = name.split_once(' ').and_then(|(_, rest)| words_of(rest).next_back());
+    ending == Some("copy") || name.starts_with("copy of ")
 }
 
 /// In the middle of a name, as in `web-archive-viewer`, the word tells what the project is about.

@@ -69,6 +69,15 @@ fn a_cancelled_ticket_counts_in_neither_figure() {
 }
 
 #[test]
+fn a_ticket_whose_status_is_not_known_is_unread_and_never_next() {
+    let sandbox = Sandbox::new();
+    ticket(&sandbox, "backlog/0001-a.md", "Nearly there");
+    ticket(&sandbox, "backlog/0002-a.md", "Open");
+    let board = target(&sandbox, "backlog");
+    assert_eq!([&board["unread"], &board["next"]], [&json!(1), &json!("0002")]);
+}
+
+#[test]
 fn a_plan_s_tasks_are_counted_by_their_status() {
     let sandbox = Sandbox::new();
     sandbox.write(".plan/local/plans/one/tasks/TASK-001.json", r#"{"status": "done"}"#);

@@ -6,7 +6,7 @@ mod walk;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::target::{CheckTarget, is_reserved, markers};
+use super::target::{CheckTarget, drop_repeats, is_reserved, markers};
 use crate::contract::{Marker, RegisteredWorkflow};
 use crate::policy::Policy;
 use crate::process::locked;
@@ -44,6 +44,11 @@ impl<'a> Search<'a> {
         let file_markers = &file_markers(workflows);
         let found = Mutex::new(Discovery::default());
         for path in paths {
+            for target in CheckTarget::pointed_to_from_above(path, workflows) {
+                if self.policy.excludes(path) || !self.policy.excludes(&target.path) {
+                    locked(&found).targets.push(target);
+                }
+            }
             if let Some(target) = CheckTarget::around(path, workflows) {
                 locked(&found).targets.push(target);
                 continue;
@@ -66,6 +71,7 @@ impl<'a> Search<'a> {
             }
         }
         let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
+        drop_repeats(&mut found.targets);
         // The targets of one project stand together, in the order of the list.
         found.targets.sort_by_cached_key(|target| {
             let rank = workflows
@@ -73,7 +79,6 @@ impl<'a> Search<'a> {
                 .position(|workflow| workflow.info.name == target.workflow.info.name);
             (target.holder.clone(), rank, target.path.clone())
         });
-        found.targets.dedup_by(|a, b| a.path == b.path);
         found.unreadable.sort_by(|a, b| a.location.path.cmp(&b.location.path));
         found.unreadable.dedup_by(|a, b| a.location == b.location);
         found
@@ -99,7 +104,7 @@ impl<'a> Search<'a> {
 fn file_markers(workflows: &[RegisteredWorkflow]) -> Vec<&'static str> {
     let mut names = Vec::new();
     for marker in markers(workflows) {
-        if let Marker::File(name) = marker {
+        if let Marker::File(name) | Marker::Pointer { name, .. } = marker {
             names.push(*name);
         }
     }

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use super::skipped::{is_skipped, marks_cache};
 use crate::check::target::{CheckTarget, is_reserved, markers};
 use crate::contract::{Marker, RegisteredWorkflow};
-use crate::disk::{ReadError, is_checkout};
+use crate::disk::{Disk, ReadError, is_checkout};
 use crate::git;
 use crate::policy::Policy;
 use crate::process::locked;
@@ -63,16 +63,25 @@ impl DirectoryWalk<'_> {
             locked(self.found).targets.push(target);
         }
         for file in &listing.marked_files {
-            if !self.is_excluded(file)
-                && let Some(target) = CheckTarget::marked_by(file, self.workflows)
-            {
-                locked(self.found).targets.push(target);
+            if !self.is_excluded(file) {
+                let target = CheckTarget::marked_by(file, self.workflows);
+                locked(self.found).targets.extend(target);
+                self.follow_pointer(file);
             }
         }
         for (child, is_link) in listing.directories {
             if !is_skipped(&child, self.root) && !self.is_excluded(&child) {
+                self.follow_pointer(&child);
                 self.visit_child(child, is_link, depth, scope);
             }
+        }
+    }
+
+    fn follow_pointer(&self, path: &Path) {
+        if let Some(target) = CheckTarget::pointed_to_by(path, &Disk, self.workflows)
+            && !self.is_excluded(&target.path)
+        {
+            locked(self.found).targets.push(target);
         }
     }
 

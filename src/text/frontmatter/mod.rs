@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use super::markdown::{FrontmatterSpan, frontmatter_span};
 use super::words::{self, Spanned};
-pub use yaml::Field;
 use yaml::YamlError;
+pub use yaml::{Field, faults as yaml_faults};
 
 /// This is far above any real block, and small enough to parse in an instant.
 const MAX_BYTES: usize = 1024 * 1024;

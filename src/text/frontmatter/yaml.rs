@@ -51,12 +51,31 @@ pub enum YamlError {
 /// Reads the fields of `text[block]`. Returns `None` if it is valid, but is no mapping.
 pub fn fields(text: &str, block: Range<usize>) -> Result<Option<Vec<Field>>, YamlError> {
     let mut collector = FieldCollector::default();
+    let outcome = collect(text, block, &mut collector);
+    if let Some(key) = collector.repeated_keys.first() {
+        let message = "this key is given twice".to_owned();
+        return Err(YamlError::Syntax(Spanned::new(message, key.span.clone())));
+    }
+    outcome?;
+    Ok(collector.is_mapping.then_some(collector.fields))
+}
+
+/// Returns each key that its mapping has had before, and the syntax error at which the parser stops, if any.
+pub fn faults(yaml: &str) -> (Vec<Spanned<String>>, Option<Spanned<String>>) {
+    let mut collector = FieldCollector::default();
+    match collect(yaml, 0..yaml.len(), &mut collector) {
+        Err(YamlError::Syntax(error)) => (collector.repeated_keys, Some(error)),
+        _ => (collector.repeated_keys, None),
+    }
+}
+
+fn collect(text: &str, block: Range<usize>, collector: &mut FieldCollector) -> Result<(), YamlError> {
     let mut size = ExpandedSize::default();
     for event in events(text, block) {
         let (event, span) = event?;
         size.count(&event)?;
         match event {
-            Event::Scalar { value, .. } if collector.expects_key() => collector.add_key(&value, span)?,
+            Event::Scalar { value, .. } if collector.expects_key() => collector.add_key(&value, span),
             Event::Scalar { value, style, .. } => collector.add_value(&value, style, span),
             Event::MappingStart { .. } => {
                 collector.is_mapping |= collector.open.is_empty();
@@ -71,7 +90,7 @@ pub fn fields(text: &str, block: Range<usize>) -> Result<Option<Vec<Field>>, Yam
             _ => {}
         }
     }
-    Ok(collector.is_mapping.then_some(collector.fields))
+    Ok(())
 }
 
 /// Returns every scalar at any depth, by the offset where it starts, or `None` if the YAML is invalid.
@@ -159,6 +178,7 @@ struct FieldCollector {
     /// These collections have started and not ended, the outermost first.
     open: Vec<Collection>,
     fields: Vec<Field>,
+    repeated_keys: Vec<Spanned<String>>,
     is_mapping: bool,
 }
 
@@ -167,25 +187,23 @@ impl FieldCollector {
         matches!(self.open.last(), Some(Collection::Mapping(_, Expected::Key)))
     }
 
-    fn add_key(&mut self, key: &str, span: Range<usize>) -> Result<(), YamlError> {
+    fn add_key(&mut self, key: &str, span: Range<usize>) {
         let [outer @ .., Collection::Mapping(keys, expected)] = self.open.as_mut_slice() else {
-            return Ok(());
+            return;
         };
         if !keys.insert(key.to_owned()) {
-            let message = "this key is given twice".to_owned();
-            return Err(YamlError::Syntax(Spanned::new(message, span)));
+            self.repeated_keys.push(Spanned::new(key.to_owned(), span.clone()));
         }
         let path = match outer {
             [] => key.to_owned(),
             [Collection::Mapping(_, Expected::ValueOf(parent))] => format!("{}.{key}", self.fields[*parent].key.value),
             _ => {
                 *expected = Expected::IgnoredValue;
-                return Ok(());
+                return;
             }
         };
         *expected = Expected::ValueOf(self.fields.len());
         self.fields.push(Field::new(path, span));
-        Ok(())
     }
 
     fn add_value(&mut self, text: &str, style: ScalarStyle, span: Range<usize>) {

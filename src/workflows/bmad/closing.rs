@@ -1,6 +1,6 @@
-//! Reads the whole of a story's file, to tell whether nothing but its "review" stands between it and done.
+//! Reads the whole of a story's file, to tell whether nothing but a status stands between it and done.
 
-use super::status::{is_known, is_plain_done, is_plain_review, is_review_or_finished};
+use super::status::{is_known, is_plain, is_review_or_finished};
 use super::story::StoryStatus;
 use crate::disk::Source;
 use crate::text::item::{Item, indentation};
@@ -36,14 +36,14 @@ enum SectionPurpose {
     Notes,
 }
 
-/// Whether the story says a plain "review", has a ticked task, and nowhere tells of work that is left.
-/// `statuses` are the story's own, which a repair may replace.
-pub fn only_awaits_review(source: &Source, statuses: &[StoryStatus]) -> bool {
-    let is_plain = |status: &StoryStatus| is_plain_review(&status.text) || is_plain_done(&status.text);
-    if !statuses.iter().any(StoryStatus::is_open) || !statuses.iter().all(is_plain) {
-        return false;
-    }
-    if !statuses.iter().all(|status| ends_its_line(source, status)) {
+/// Whether the story nowhere tells of work that is left, besides its own `statuses`. If one of those is open, it
+/// needs a ticked task too.
+pub fn has_nothing_left(source: &Source, statuses: &[StoryStatus]) -> bool {
+    if statuses.is_empty()
+        || !statuses
+            .iter()
+            .all(|status| is_plain(&status.text) && ends_its_line(source, status))
+    {
         return false;
     }
     let markdown = Markdown::parse(source);
@@ -65,7 +65,7 @@ pub fn only_awaits_review(source: &Source, statuses: &[StoryStatus]) -> bool {
         }
         has_task |= purpose == SectionPurpose::Tasks && section.iter().any(is_ticked);
     }
-    has_task
+    has_task || !statuses.iter().any(StoryStatus::is_open)
 }
 
 /// Whether no remark follows the status. The template's comment, `# draft | in-review | done`, is no remark.

@@ -1,7 +1,7 @@
 //! This workflow is the BMAD Method, version 6.
 //!
 //! A story's status is kept twice: in the tracker, `sprint-status.yaml`, and in the story's own file. The tracker
-//! decides what is built next, so no repair changes a status there.
+//! decides what is built next, so a repair that calls work done there is never more than likely.
 
 pub mod closing;
 mod compared;

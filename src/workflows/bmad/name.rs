@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use crate::text::words::starts_with_digit;
+
 const SEPARATORS: [char; 4] = ['-', '.', '_', ' '];
 const MOST_DIGITS: usize = 3;
 const MOST_WORDS_BEFORE_ID: usize = 3;
@@ -52,9 +54,17 @@ impl CanonicalName {
         }
     }
 
-    /// Returns the `3-5` of `epic-3.5`.
+    /// Returns the `3-5` of `epic-3.5`, or the `ops` of `epic-ops`.
     pub fn epic_id(&self) -> Option<&str> {
-        self.text.strip_prefix("epic-").filter(|id| leading_numbers(id) == *id)
+        let id = self.text.strip_prefix("epic-")?;
+        let is_word = id.starts_with(char::is_alphabetic) && !id.split('-').any(is_retrospective);
+        (is_word || leading_numbers(id) == id).then_some(id)
+    }
+
+    /// Returns the `3` of `epic-3-retrospective`.
+    pub fn retrospective_of(&self) -> Option<&str> {
+        let (id, last_word) = self.text.strip_prefix("epic-")?.rsplit_once('-')?;
+        is_retrospective(last_word).then_some(id)
     }
 
     /// Any key is a story, unless it is an epic, a retrospective or some other note on an epic.
@@ -102,7 +112,15 @@ impl CanonicalName {
 
 /// Returns an id as people write it: `3.5`.
 pub fn dotted(id: &str) -> String {
-    id.replace('-', ".")
+    if starts_with_digit(id) {
+        id.replace('-', ".")
+    } else {
+        id.to_owned()
+    }
+}
+
+fn is_retrospective(word: &str) -> bool {
+    matches!(word, "retrospective" | "retro")
 }
 
 fn without_leading_zeros(mut part: &str) -> &str {

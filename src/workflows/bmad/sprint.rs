@@ -1,5 +1,6 @@
 //! Loads a tracker and the files that may be its stories, and pairs each entry with its files.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use super::closing;
 use super::name::CanonicalName;
 use super::search::{is_file_put_away, search};
 use super::status::SprintStage;
-use super::story::Story;
+use super::story::{Story, StoryStatus};
 use super::tracker::{Tracker, TrackerEntry, TrackerSyntax};
 use crate::disk::reader::{Reader, Unreadable};
 use crate::disk::{Files, Source};
@@ -50,6 +51,11 @@ impl<'a> StoryPair<'a> {
             [file] if !self.entry.is_repeated => Some(file),
             _ => None,
         }
+    }
+
+    /// Returns the file, if its name leaves no doubt that it is the entry's. A repair needs that.
+    pub fn certain_file(&self) -> Option<&'a Story> {
+        self.file().filter(|file| self.entry.name.resembles(&file.name))
     }
 }
 
@@ -106,13 +112,19 @@ struct StoryReader<'a> {
     keys: HashSet<&'a str>,
     /// This holds the ids of the stories that are done, or the names of those that have none.
     done: HashSet<&'a str>,
+    /// This holds the same for the stories that are open.
+    open: HashSet<&'a str>,
     project_root: &'a Path,
 }
 
 impl<'a> StoryReader<'a> {
     fn new(tracker: &'a Tracker, project_root: &'a Path) -> Self {
         let done = tracker.stories().filter(|entry| entry.stage == Some(SprintStage::Done));
+        let open = tracker
+            .stories()
+            .filter(|entry| entry.stage.is_some_and(SprintStage::is_open));
         Self {
+            open: open.map(|entry| id_or_name(&entry.name)).collect(),
             keys: tracker.stories().map(|entry| entry.name.as_str()).collect(),
             done: done.map(|entry| id_or_name(&entry.name)).collect(),
             project_root,
@@ -127,17 +139,22 @@ impl<'a> StoryReader<'a> {
         if let Some(source) = reader.read(&story.path) {
             story.read(&source);
             if self.may_close(&story, &source) {
-                story.ready_to_close = Some(source);
+                story.finished_text = Some(source);
             }
         }
         Some(story)
     }
 
-    /// Whether the story is done in the tracker, and its file is live and awaits only its review.
+    /// Whether one of the tracker and a live file says done, and the other could be raised to that.
     fn may_close(&self, story: &Story, source: &Source) -> bool {
-        self.done.contains(id_or_name(&story.name))
+        let others = if story.statuses.iter().any(StoryStatus::is_open) {
+            &self.done
+        } else {
+            &self.open
+        };
+        others.contains(id_or_name(&story.name))
             && story.conflict.is_none()
-            && closing::only_awaits_review(source, &story.statuses)
+            && closing::has_nothing_left(source, &story.statuses)
             && !is_file_put_away(&story.path, self.project_root)
     }
 }
@@ -146,8 +163,8 @@ fn id_or_name(name: &CanonicalName) -> &str {
     name.id().unwrap_or(name.as_str())
 }
 
-/// Returns, for each story of the tracker, the indexes of its files: those of its name or, failing that, those that
-/// it was evidently renamed from.
+/// Returns, for each story of the tracker, the indexes of its files: those of its name or, failing that, those
+/// with its id.
 fn files_by_entry(tracker: &Tracker, files: &[Story], tracked_elsewhere: &[CanonicalName]) -> Vec<Vec<usize>> {
     let mut keys: HashSet<&str> = tracked_elsewhere.iter().map(CanonicalName::as_str).collect();
     let mut entries_with_id: HashMap<&str, usize> = HashMap::new();
@@ -170,6 +187,7 @@ fn files_by_entry(tracker: &Tracker, files: &[Story], tracked_elsewhere: &[Canon
         }
     }
 
+    let slugs = LazyCell::new(|| tracker.stories().map(|entry| entry.name.slug()).collect::<HashSet<_>>());
     let mut by_entry = Vec::new();
     for entry in tracker.stories() {
         let mut indexes = by_name.remove(entry.name.as_str()).unwrap_or_default();
@@ -178,7 +196,13 @@ fn files_by_entry(tracker: &Tracker, files: &[Story], tracked_elsewhere: &[Canon
             && entries_with_id[id] == 1
         {
             indexes = unpaired_by_id.remove(id).unwrap_or_default();
-            indexes.retain(|&index| entry.name.resembles(&files[index].name));
+            let resembles = |index: &usize| entry.name.resembles(&files[*index].name);
+            if indexes.iter().any(resembles) {
+                indexes.retain(resembles);
+            } else {
+                // A file with the slug of another key is that story's, from before it was renumbered.
+                indexes.retain(|&index| files[index].is_announced && !slugs.contains(files[index].name.slug()));
+            }
         }
         by_entry.push(indexes);
     }

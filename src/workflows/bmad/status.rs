@@ -90,6 +90,11 @@ pub fn is_plain_review(status: &str) -> bool {
     strip_any(status, PLAIN_REVIEW) == Some("")
 }
 
+/// Whether the status names a stage and nothing else, so that replacing it loses no remark.
+pub fn is_plain(status: &str) -> bool {
+    WrittenStatus::read_with(status, OWN_STAGES).is_bare
+}
+
 /// Whether the status says "done" and nothing else.
 pub fn is_plain_done(status: &str) -> bool {
     let status = WrittenStatus::read(status);

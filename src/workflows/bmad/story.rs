@@ -27,12 +27,14 @@ pub struct Story {
     pub name: CanonicalName,
     /// The file says that it is a story, and so is no report or note that shares a story's number.
     pub is_story_file: bool,
+    /// Its title gives the id that its name has.
+    pub is_announced: bool,
     is_read: bool,
     /// The status of the frontmatter comes before that of the body.
     pub statuses: Vec<StoryStatus>,
     pub conflict: Option<Location>,
-    /// The text is kept only if nothing but a plain "review" stands between the story and done.
-    pub ready_to_close: Option<Arc<Source>>,
+    /// The text is kept only if the story is done on one side, open on the other, and tells of no work that is left.
+    pub finished_text: Option<Arc<Source>>,
 }
 
 /// A status that a story's file states.
@@ -96,8 +98,8 @@ impl Story {
         };
         self.statuses.extend(head.status);
         let is_spec = strip_prefix(&self.stem(), "spec-").is_some();
-        let is_announced = head.title.is_some_and(|title| self.name.is_announced_by(&title));
-        self.is_story_file = self.name.id().is_some() && (is_spec || is_announced);
+        self.is_announced = head.title.is_some_and(|title| self.name.is_announced_by(&title));
+        self.is_story_file = self.name.id().is_some() && (is_spec || self.is_announced);
     }
 
     /// A file that cannot be read is judged by its name.
@@ -133,7 +135,7 @@ impl StoryHead {
             let body = source.lines().skip_while(|line| line.start < body_start);
             let end = body.take(length).last().map_or(body_start, |line| line.end());
             head = Self::parse(&markdown::prefix(source, end));
-            if head.title.is_some() && head.status.is_some() {
+            if head.title.is_some() && head.status.as_ref().is_some_and(|status| status.stage.is_some()) {
                 break;
             }
         }
@@ -185,15 +187,29 @@ fn stated_on<'a>(line: &Line<'a>) -> Option<&'a str> {
     labelled.is("status").then_some(labelled.value)
 }
 
-/// Finds the status in the lines under a label that stands alone.
+/// Finds the status in the lines under a label that stands alone. It is the first of them, unless they are a table or
+/// a list of fields that has a status of its own.
 fn stated_below(lines: &[Line]) -> Option<Range<usize>> {
-    let has_words = |line: &&Line| line.is_prose() && !skip_symbols(line.text).is_empty();
-    let line = lines.iter().find(has_words)?;
-    let status = stated_on(line).unwrap_or(line.text.trim().trim_matches('*'));
-    if line.heading().is_some() || status.is_empty() {
-        return None;
+    let mut section: Vec<&Line> = lines.iter().take_while(|line| line.heading().is_none()).collect();
+    section.retain(|line| line.is_prose() && !skip_symbols(line.text).is_empty());
+    let first = section.first()?;
+    let first_text = first.text.trim().trim_matches('*');
+    if !status::is_known(first_text) {
+        for line in &section {
+            if let Some(status) = stated_on(line)
+                && !status.is_empty()
+            {
+                return Some(line.range_of(status));
+            }
+        }
     }
-    Some(line.range_of(status))
+    if first_text.starts_with('|')
+        && let Some(column) = Row::split(**first).cells.iter().position(|cell| is_status_label(cell))
+        && let [_, row] = section[..]
+    {
+        return Some(row.range_of(Row::split(*row).cell(column).trim_matches('*')));
+    }
+    Some(first.range_of(first_text))
 }
 
 fn is_status_label(text: &str) -> bool {

@@ -4,14 +4,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::name::CanonicalName;
-use super::status::{SprintStage, is_plain_done};
+use super::status::{SprintStage, is_plain, is_plain_done};
 use crate::disk::Source;
+use crate::repair::Edit;
 use crate::report::Location;
 use crate::text::conflict::Conflicts;
 use crate::text::frontmatter::{Flaw, Frontmatter, loose};
 use crate::text::item::indentation;
 use crate::text::labels::COLONS;
-use crate::text::unfinished::tells_of_work_left;
+use crate::text::unfinished::{is_unreserved, tells_of_work_left};
 use crate::text::words::{Spanned, range_in};
 
 pub const FILE_NAME: &str = "sprint-status.yaml";
@@ -106,23 +107,62 @@ impl Tracker {
 
     /// Whether the entry says "done" and no more, in a comment or in a nested line.
     pub fn says_only_done(&self, entry: &TrackerEntry) -> bool {
-        // The other side of a conflict may not say done.
-        if self.conflict_line.is_some() || !is_plain_done(entry.status_text()) {
+        is_plain_done(entry.status_text()) && self.says_only_status(entry)
+    }
+
+    /// Whether the entry gives its stage and no more, in a comment or in a nested line.
+    pub fn says_only_status(&self, entry: &TrackerEntry) -> bool {
+        // The other side of a conflict may say something else.
+        if self.conflict_line.is_some() || entry.is_repeated || !is_plain(entry.status_text()) {
             return false;
         }
-        let text_of = |number: usize| self.source.line(number).map_or("", |line| line.text);
-        let first = self.source.line_of(entry.key.span.start);
-        let last = self
-            .source
-            .line_of(entry.status.as_ref().unwrap_or(&entry.key).span.start);
-        let has_comment = |number: usize| text_of(number).contains(" #") || text_of(number).contains("\t#");
-        let has_nested_line = last > first + 1 || indentation(text_of(last + 1)) > indentation(text_of(first));
-        if has_comment(first) || has_comment(last) || has_nested_line {
+        let (first, last) = self.lines_of(entry);
+        let has_nested_line = last > first + 1 || indentation(self.line(last + 1)) > indentation(self.line(first));
+        if self.comment_on(first).is_some() || self.comment_on(last).is_some() || has_nested_line {
             return false;
         }
-        // A comment on a line of its own usually names the next epic.
+        !self.has_remark_beside(entry)
+    }
+
+    /// Whether neither the status of a finished entry nor a comment on it takes anything back.
+    pub fn is_settled(&self, entry: &TrackerEntry) -> bool {
+        let (first, last) = self.lines_of(entry);
+        let is_harmless = |number| self.comment_on(number).is_none_or(is_unreserved);
+        let is_done = is_plain_done(entry.status_text()) && is_harmless(first) && is_harmless(last);
+        (is_done || entry.stage == Some(SprintStage::Dropped)) && !self.has_remark_beside(entry)
+    }
+
+    /// Returns the edit that writes `status` in place of the entry's own, within any quotes.
+    pub fn set_status(&self, entry: &TrackerEntry, status: &str) -> Option<Edit> {
+        let written = &self.source.text()[entry.status.as_ref()?.span.clone()];
+        let span = range_in(self.source.text(), written.trim_matches(['"', '\'']));
+        Some(Edit::replace(span, status))
+    }
+
+    /// A comment on a line of its own usually names the next epic, so it counts only if it tells of open work.
+    fn has_remark_beside(&self, entry: &TrackerEntry) -> bool {
+        let (first, last) = self.lines_of(entry);
         let is_remark = |line: &str| line.trim_start().starts_with('#') && tells_of_work_left(line);
-        !is_remark(text_of(first - 1)) && !is_remark(text_of(last + 1))
+        is_remark(self.line(first - 1)) || is_remark(self.line(last + 1))
+    }
+
+    /// Returns the lines of the entry's key and of its status.
+    fn lines_of(&self, entry: &TrackerEntry) -> (usize, usize) {
+        let status = entry.status.as_ref().unwrap_or(&entry.key);
+        (
+            self.source.line_of(entry.key.span.start),
+            self.source.line_of(status.span.start),
+        )
+    }
+
+    fn line(&self, number: usize) -> &str {
+        self.source.line(number).map_or("", |line| line.text)
+    }
+
+    fn comment_on(&self, number: usize) -> Option<&str> {
+        let line = self.line(number);
+        let (_, comment) = line.split_once(" #").or(line.split_once("\t#"))?;
+        Some(comment)
     }
 
     /// Locates the entry's status, or its key if it has none.
@@ -135,12 +175,18 @@ fn mark_repeated(entries: &mut [TrackerEntry]) {
     let mut index_by_name = HashMap::with_capacity(entries.len());
     let mut repeated = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
-        if let Some(previous) = index_by_name.insert(entry.name.as_str(), index) {
-            repeated.extend([previous, index]);
+        let first = *index_by_name.entry(entry.name.as_str()).or_insert(index);
+        if first != index {
+            repeated.push((first, index));
         }
     }
-    for index in repeated {
-        entries[index].is_repeated = true;
+    for (first, later) in repeated {
+        entries[first].is_repeated = true;
+        entries[later].is_repeated = true;
+        if entries[first].stage != entries[later].stage {
+            entries[first].stage = None;
+            entries[later].stage = None;
+        }
     }
 }
 
@@ -162,6 +208,8 @@ enum KeyRole {
     StatusKey,
     /// The key is the entry with this index.
     Entry(usize),
+    /// The key's value, on the next line, is the status of the entry with this index.
+    StatusOf(usize),
     /// The key is inside `development_status`, and is no entry.
     Detail,
     /// The key's value is the text on the lines below.
@@ -174,6 +222,9 @@ impl TrackerScanner {
         let content = line.trim();
         let item = loose::item(content);
         let Some((key, value)) = key_and_value(item.unwrap_or(content)) else {
+            if item.is_none() {
+                self.read_value_line(text, line);
+            }
             return;
         };
         let indent = range_in(line, item.unwrap_or(content)).start;
@@ -186,6 +237,9 @@ impl TrackerScanner {
         let scalar = loose::scalar(text, value);
         let role = match self.parents.last().map(|(_, role)| *role) {
             Some(KeyRole::Prose) => KeyRole::Prose,
+            Some(KeyRole::StatusKey) if value.starts_with(['|', '>']) && CanonicalName::parse(key).id().is_some() => {
+                self.add_entry(text, key, None)
+            }
             _ if value.starts_with(['|', '>']) => KeyRole::Prose,
             None | Some(KeyRole::Elsewhere) if key == STATUS_KEY => KeyRole::StatusKey,
             None if key == "story_location" => {
@@ -196,7 +250,7 @@ impl TrackerScanner {
             Some(KeyRole::StatusKey) if item.is_none() && key != "status" => self.add_entry(text, key, scalar),
             Some(KeyRole::Entry(parent)) if key == "status" && self.entries[parent].status.is_none() => {
                 self.set_status(parent, scalar);
-                KeyRole::Detail
+                KeyRole::StatusOf(parent)
             }
             Some(_) if CanonicalName::parse(key).id().is_some() => self.add_entry(text, key, scalar),
             Some(_) => KeyRole::Detail,
@@ -204,6 +258,16 @@ impl TrackerScanner {
         // The later keys of a list item are nested in it, though they line up with its first.
         let indent = if item.is_some() { indent - 1 } else { indent };
         self.parents.push((indent, role));
+    }
+
+    /// Reads a line with no key. It is the status of the entry above, if it is nested in that and none is known yet.
+    fn read_value_line(&mut self, text: &str, line: &str) {
+        if let Some(&(key_indent, KeyRole::Entry(index) | KeyRole::StatusOf(index))) = self.parents.last()
+            && range_in(line, line.trim_start()).start > key_indent
+            && self.entries[index].status.is_none()
+        {
+            self.set_status(index, loose::scalar(text, line.trim()));
+        }
     }
 
     fn add_entry(&mut self, text: &str, key: &str, status: Option<Spanned<String>>) -> KeyRole {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::folder::Board;
 use super::index::IndexFile;
 use super::lane::Lane;
-use super::status;
+use super::status::{self, TicketStatus};
 use crate::report::text::agree;
 use crate::work::{WorkItem, WorkList, WorkLocation, WorkState, WorkUnit};
 
@@ -50,7 +50,7 @@ fn tickets_by_lane(board: &Board) -> [Vec<WorkItem>; 3] {
             Some(&lane) if ticket.status.fits(lane) => lane,
             _ => ticket.status.lane(),
         };
-        let state = if ticket.unreadable.is_some() {
+        let state = if ticket.status == TicketStatus::Unknown {
             WorkState::Unread
         } else if ticket.status.is_finished() {
             WorkState::Done

@@ -34,6 +34,8 @@ pub struct Feature {
     pub has_unreadable_tasks: bool,
     /// Of the feature's documents, this is the one that its workflow writes last.
     pub latest_document: Option<PathBuf>,
+    /// It shows that its project ticks the parents of subtasks.
+    pub ticks_a_parent: bool,
     findings: Vec<Finding>,
 }
 
@@ -50,7 +52,23 @@ impl FeatureFiles<'_> {
     /// the feature is still checked, but never repaired.
     pub fn is_put_away(&self) -> bool {
         let path = &self.directory.path;
-        is_named_as_copy(&self.directory.name) || is_put_away(path.parent().unwrap_or(path), self.root, ".kiro")
+        self.is_copy() || is_put_away(path.parent().unwrap_or(path), self.root, ".kiro")
+    }
+
+    /// `db-backup` and `db-copy` are named after their topics, unless a feature `db` lies beside them.
+    fn is_copy(&self) -> bool {
+        let FeatureDirectory { path, name, .. } = self.directory;
+        let lies_beside = |original: &str| self.files.is_dir(&path.with_file_name(original));
+        if let Some((original, "backup" | "backups" | "archive" | "archives")) = name.rsplit_once('-') {
+            return lies_beside(original);
+        }
+        let unnumbered = name.trim_end_matches(|c: char| c.is_ascii_digit() || " -_()".contains(c));
+        let original = match unnumbered.rsplit_once(['-', '_', '.']) {
+            Some((original, "copy" | "orig")) => Some(original),
+            // Unpacking `map` a second time makes `map 2` or `map (1)`.
+            _ => name[unnumbered.len()..].starts_with(' ').then_some(unnumbered),
+        };
+        is_named_as_copy(name) || original.is_some_and(lies_beside)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -165,6 +183,7 @@ impl Feature {
             findings: Vec::new(),
         };
         let mut tasks = read_feature(&mut files);
+        let ticks_a_parent = tasks.as_ref().is_some_and(TaskList::ticks_a_parent);
         if context.purpose == LoadPurpose::Check {
             tasks = None;
         }
@@ -182,6 +201,7 @@ impl Feature {
             tasks,
             has_unreadable_tasks,
             latest_document,
+            ticks_a_parent,
             findings,
         }
     }

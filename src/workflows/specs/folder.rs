@@ -1,12 +1,15 @@
 //! Finds the features of a `specs` directory.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use crate::disk::Entry;
 use crate::disk::reader::{Case, Listing, Reader};
+use crate::disk::{Entry, EntryKind};
 
+pub const SPECS: &str = "specs";
+/// A feature has at most this many groups between it and its `specs`.
+const MOST_GROUPS: usize = 4;
 const ARCHIVES: &[&str] = &["archive", "archived", "completed", "done"];
 
 /// A directory that holds one of a feature's files.
@@ -17,12 +20,12 @@ pub struct FeatureDirectory {
     pub is_archived: bool,
 }
 
-/// Finds the directories that hold one of `file_names`, among the children of `specs` and one level further down.
+/// Finds the directories that hold one of `file_names`, among the children of `specs` and in their groups.
 pub fn features(reader: &Reader, specs: &Listing, file_names: &[&str]) -> Vec<FeatureDirectory> {
     let children: Vec<&Entry> = candidates(specs).collect();
     children
         .into_par_iter()
-        .flat_map_iter(|child| features_at(reader, child, file_names))
+        .flat_map_iter(|child| features_at(reader, child, file_names, 0))
         .collect()
 }
 
@@ -30,18 +33,30 @@ pub fn holds_any(listing: &Listing, file_names: &[&str]) -> bool {
     file_names.iter().any(|name| listing.find(name, Case::Any).is_some())
 }
 
+/// Returns the `specs` directory that a feature lies in, perhaps within groups.
+pub fn specs_above(feature: &Path) -> Option<&Path> {
+    let mut above = feature.ancestors().skip(1).take(MOST_GROUPS + 1);
+    above.find(|folder| folder.ends_with(SPECS))
+}
+
 /// Returns `child` if it is a feature. Otherwise it is taken for a group, and the features in it are returned.
-fn features_at(reader: &Reader, child: &Entry, file_names: &[&str]) -> Vec<FeatureDirectory> {
+/// `groups` is the number of groups that it lies in.
+fn features_at(reader: &Reader, child: &Entry, file_names: &[&str], groups: usize) -> Vec<FeatureDirectory> {
     let listing = reader.list(&child.path);
     if holds_any(&listing, file_names) {
-        return vec![FeatureDirectory::new(child, listing, false)];
+        return vec![FeatureDirectory::new(child, listing)];
     }
-    let is_archived = ARCHIVES.iter().any(|name| child.name().eq_ignore_ascii_case(name));
     let mut features = Vec::new();
+    // A link in a group may lead back up.
+    if groups == MOST_GROUPS || (groups > 0 && child.kind == EntryKind::Link) {
+        return features;
+    }
     for member in candidates(&listing) {
-        let listing = reader.list(&member.path);
-        if holds_any(&listing, file_names) {
-            features.push(FeatureDirectory::new(member, listing, is_archived));
+        features.extend(features_at(reader, member, file_names, groups + 1));
+    }
+    if ARCHIVES.iter().any(|name| child.name().eq_ignore_ascii_case(name)) {
+        for feature in &mut features {
+            feature.is_archived = true;
         }
     }
     features
@@ -55,12 +70,12 @@ fn candidates(listing: &Listing) -> impl Iterator<Item = &Entry> {
 }
 
 impl FeatureDirectory {
-    fn new(entry: &Entry, listing: Listing, is_archived: bool) -> Self {
+    pub fn new(entry: &Entry, listing: Listing) -> Self {
         Self {
             path: entry.path.clone(),
             name: entry.name().into_owned(),
             listing,
-            is_archived,
+            is_archived: false,
         }
     }
 }

@@ -16,6 +16,8 @@ use crate::text::markdown::{Block, Markdown};
 use crate::text::words::{number, range_in, skip_symbols};
 use crate::work::{DoneCount, WorkItem, WorkList, WorkLocation, WorkState, WorkUnit};
 
+const SOME_UNREAD: &str = "some tasks are in a form that is not read";
+
 /// `folder` is the target. `compared_files` are those of its revision, if the list is for a comparison.
 pub fn list(
     specs: &SpecFolder,
@@ -104,7 +106,7 @@ fn feature_item(feature: &str, list: &TaskList, is_compared: bool) -> WorkItem {
     let mut parts = Vec::with_capacity(list.tasks.len());
     for task in &list.tasks {
         let is_waived = list.is_waived(task);
-        let mut item = WorkItem::new(list.id(task), list.text(task), task_state(list, task, is_waived));
+        let mut item = WorkItem::new(list.id(task), list.sentence(task), task_state(list, task, is_waived));
         let line = list.source.line_of(task.checkbox_span.start);
         item.location = Some(WorkLocation::line(Arc::clone(&path), line));
         item.is_counted = !(parents_are_headings && outline.is_parent(task));
@@ -122,6 +124,14 @@ fn feature_item(feature: &str, list: &TaskList, is_compared: bool) -> WorkItem {
             }
         }
         parts.push(item);
+    }
+    for task in &list.unread {
+        let text = list.source.text();
+        let item = WorkItem::unread(&text[task.id.clone().unwrap_or_default()], SOME_UNREAD);
+        parts.push(item.at(WorkLocation::line(
+            Arc::clone(&path),
+            list.source.line_of(task.line.start),
+        )));
     }
     if is_compared {
         parts.extend(ticked_without_id(feature, list));
@@ -151,6 +161,8 @@ fn why_unread(list: &TaskList) -> Option<&'static str> {
         Some("a fence or comment in its tasks.md never closes")
     } else if list.tasks.is_empty() {
         Some("no task with a box and an id was found")
+    } else if !list.unread.is_empty() {
+        Some(SOME_UNREAD)
     } else {
         None
     }

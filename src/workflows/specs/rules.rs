@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::task::{SpecTask, TaskList};
-use crate::report::text::{listed, numbered};
+use super::task::{SpecTask, TaskList, UnreadTask};
+use crate::disk::Source;
+use crate::report::text::{agree, counted, listed, numbered};
 use crate::report::{CHECK_BLOCKED, CappedFindings, Finding, List, Location, REQUIREMENT_ID_DUPLICATE, Rule, Severity};
 use crate::text::markdown::Markdown;
 use crate::text::words::letters;
@@ -12,7 +13,9 @@ pub static RULES: &[&Rule] = &[
     &TASK_ID_DUPLICATE,
     &REQUIREMENT_ID_DUPLICATE,
     &REQUIREMENT_UNKNOWN,
+    &TASKS_HIDDEN,
     &TASKS_NOT_READ,
+    &DOCUMENT_EMPTY,
 ];
 
 static TASK_ID_DUPLICATE: Rule = Rule {
@@ -39,11 +42,32 @@ static REQUIREMENT_UNKNOWN: Rule = Rule {
     good: "requirements.md:  ### Requirement 1    (with two criteria)\ntasks.md:         - _Requirements: 1.2_",
 };
 
+static TASKS_HIDDEN: Rule = Rule {
+    id: "tasks_hidden",
+    severity: Severity::Warning,
+    naming_keys: &[],
+    summary: "Three or more tasks have a box and an id, but damage keeps them from being read.",
+    why: "They lie in a code fence, stand behind a stray character or have lost their dash, so tools count the \
+          progress without them. A fence that repeats tasks from elsewhere in the file is fine.",
+    bad: "[x] T001 Create the seat table\n[x] T002 Draw the hall\n[ ] T003 Take the card",
+    good: "- [x] T001 Create the seat table\n- [x] T002 Draw the hall\n- [ ] T003 Take the card",
+};
+
+static DOCUMENT_EMPTY: Rule = Rule {
+    id: "document_empty",
+    severity: Severity::Warning,
+    naming_keys: &["file"],
+    summary: "A spec, plan or design is blank, although a later document of its feature is written.",
+    why: "A failed write leaves this, and the next agent builds without the document. Its text may be in git's history.",
+    bad: "plan.md:\ntasks.md:  - [x] T001 Create the seat table",
+    good: "plan.md:   One table holds every seat.\ntasks.md:  - [x] T001 Create the seat table",
+};
+
 static TASKS_NOT_READ: Rule = Rule {
     id: "tasks_not_read",
     severity: Severity::Info,
     naming_keys: &[],
-    summary: "The tasks in a tasks.md could not be read, so they were not checked.",
+    summary: "Tasks in a tasks.md could not be read, so they were not checked.",
     why: "A task is a checkbox item that starts with its id: `T001` in Spec Kit, `1.` or `1.1` in Kiro. Other forms \
           are no fault, but must not look as if they had passed. This is also reported when a code fence or comment \
           that is never closed hides tasks.",
@@ -84,8 +108,26 @@ static UNKNOWN_REQUIREMENTS: List = List {
 
 pub fn check_tasks(list: &TaskList) -> Vec<Finding> {
     let mut findings = duplicate_tasks(list);
-    findings.extend(tasks_not_read(list));
+    findings.extend(tasks_hidden(list).or_else(|| tasks_not_read(list)));
     findings
+}
+
+fn tasks_hidden(list: &TaskList) -> Option<Finding> {
+    if !list.has_hidden_tasks() {
+        return None;
+    }
+    let hidden: Vec<&UnreadTask> = list.unread.iter().filter(|task| task.is_hidden).collect();
+    let mut ids = Vec::new();
+    for task in &hidden {
+        ids.extend(task.id.clone().map(|id| &list.source.text()[id]));
+    }
+    let message = format!("{} tasks have a box, but are not read: {}", ids.len(), listed(&ids));
+    let advice = match list.hiding_block {
+        Some(block) => format!("close the {} that opens on line {}", block.name(), block.line()),
+        None => format!("write each as `{}`, outside any code fence", list.numbering.example()),
+    };
+    let location = Location::span(&list.source, hidden[0].line.clone());
+    Some(Finding::new(&TASKS_HIDDEN, location, message, advice).with("count", ids.len()))
 }
 
 fn tasks_not_read(list: &TaskList) -> Option<Finding> {
@@ -96,13 +138,28 @@ fn tasks_not_read(list: &TaskList) -> Option<Finding> {
         let advice = format!("close the {what}");
         return Some(Finding::new(&TASKS_NOT_READ, location, message, advice));
     }
-    if !list.tasks.is_empty() {
-        return None;
-    }
-    let message = "no task was recognised in tasks.md, so none was checked";
     let advice = format!("to have them checked, write tasks as `{}`", list.numbering.example());
-    let location = Location::path(list.source.path());
-    Some(Finding::new(&TASKS_NOT_READ, location, message, advice))
+    if list.tasks.is_empty() {
+        let message = "no task was recognised in tasks.md, so none was checked";
+        let location = Location::path(list.source.path());
+        return Some(Finding::new(&TASKS_NOT_READ, location, message, advice));
+    }
+    let location = Location::span(&list.source, list.unread.first()?.line.clone());
+    let count = list.unread.len();
+    let verbs = agree(count, "looks like a task, but was", "look like tasks, but were");
+    let message = format!("{} of tasks.md {verbs} not read", counted(count, "line"));
+    Some(Finding::new(&TASKS_NOT_READ, location, message, advice).with("count", count))
+}
+
+pub fn is_blank(source: &Source) -> bool {
+    source.text().trim_start().is_empty()
+}
+
+/// `name` is the file name of `blank`, and `later` that of a document that was made from it.
+pub fn document_empty(blank: &Source, name: &str, later: &str) -> Finding {
+    let message = format!("{name} is empty, although {later} is written");
+    let advice = "restore it from git's history; otherwise write it again, or delete it";
+    Finding::new(&DOCUMENT_EMPTY, Location::path(blank.path()), message, advice).with("file", name)
 }
 
 /// A fence or comment that is never closed may hide requirements, so nothing can be said to be missing from the file.
@@ -140,9 +197,9 @@ fn duplicate_tasks(list: &TaskList) -> Vec<Finding> {
 /// Reports the first of `repeats` that is no exact copy of `first`.
 fn duplicate_task(list: &TaskList, first: &SpecTask, repeats: &[&SpecTask]) -> Option<Finding> {
     let id = list.id(first);
-    let first_words = letters(list.text(first));
+    let first_words = letters(&list.sentence(first));
     for later in repeats {
-        let (message, advice) = if letters(list.text(later)) != first_words {
+        let (message, advice) = if letters(&list.sentence(later)) != first_words {
             let advice = "give this task an id of its own, or delete it if it is a stale copy";
             (format!("the id {id} is used for different tasks"), advice)
         } else if later.is_done() != first.is_done() {

@@ -32,11 +32,24 @@ fn on_a_task() {
         " | redo",
         " 未完成",
         ", not finished",
+        " (NeedsRework)",
+        " - InProgress",
+        " (`on_hold`)",
+        " (RouteLayer is late)",
+        " (ask Ana): RouteLayer",
+        ": falta la firma",
     ];
     assert_holds_only(
         &[(".kiro/specs/map/tasks.md", tasks)],
         &holding,
-        &["", " the README", " blocked users"],
+        &[
+            "",
+            " the README",
+            " blocked users",
+            " (RouteLayer, `route.ts`)",
+            " — RouteLayer",
+            ": src/route.ts",
+        ],
     );
 }
 

@@ -40,6 +40,42 @@ fn a_path_within_a_target_or_its_settings_means_that_target() {
 }
 
 #[test]
+fn a_folder_in_a_place_of_its_own_is_found_from_every_path_to_it() {
+    for (pointer, text, feature) in [
+        (
+            ".specify/feature.json",
+            r#"{"feature_directory": ".github/specs/seats"}"#,
+            ".github/specs/seats",
+        ),
+        (
+            ".specify/feature.json",
+            r#"{"feature_directory": "./docs/specs/seats/"}"#,
+            "docs/specs/seats",
+        ),
+        (
+            ".specify/feature.json",
+            r#"{"feature_directory": "docs/work/seats"}"#,
+            "docs/work/seats",
+        ),
+        (".sdd/specs/seats/spec.json", "{}", ".sdd/specs/seats"),
+    ] {
+        let sandbox = Sandbox::new();
+        let tasks = format!("{feature}/tasks.md");
+        sandbox.write(pointer, text).write(&tasks, "");
+        let folder = feature.trim_end_matches("/seats");
+        for path in [".", pointer, folder, feature, &tasks] {
+            assert_eq!(
+                target_paths(&sandbox.json(&format!("check {path}"))),
+                [folder],
+                "{path}"
+            );
+        }
+        sandbox.write("plan-doctor.toml", format!("exclude = ['{folder}']\n"));
+        assert_eq!(sandbox.json("check").report()["error"], "nothing_to_check");
+    }
+}
+
+#[test]
 fn a_folder_of_tests_is_no_target_and_hides_none() {
     let sandbox = Sandbox::new();
     sandbox

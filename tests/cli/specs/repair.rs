@@ -44,6 +44,9 @@ fn a_parent_that_may_have_work_left_is_not_ticked() {
         "  - [x] ~~2.2 Smooth~~\n",
         "  - [x] 2.2 Smooth PENDIENTE\n",
         "  - [x] 2.2 Smooth (3/5)\n",
+        "  - [x] 2.2 Smooth the\n    corners (ask Ana)\n",
+        "  - [x] 2.2 Checkpoint - falta la firma\n",
+        "  - [✓] 2.2 Smooth\n",
         "  - _Requirements: 2.1, the rest is left_\n",
     ] {
         let text = format!("{TICKED_PARENT}- [ ] 2. Draw\n  - [x] 2.1 Join\n{rest}");
@@ -60,6 +63,7 @@ fn a_description_or_a_citation_holds_no_parent_back() {
         "    ```\n    - [ ] A sample\n    ```\n",
         "  - [x] 2.2 (P) Test the JSON API for `draw(route: Route)` (Property 3)\n",
         "  - [x] 2.2 Show blocked roads\n",
+        "  - [x] 2.2 Checkpoint - Ensure all tests pass\n",
         "\n---\n\n## Notes\n\nTasks with a star are optional.\n",
     ] {
         let text = |mark: &str| format!("{TICKED_PARENT}- [{mark}] 2. Draw\n  - [x] 2.1 Join\n{rest}");
@@ -95,6 +99,15 @@ fn a_feature_that_was_put_away_is_not_written_to() {
     let text = format!("{TICKED_PARENT}- [ ] 2. Draw\n  - [x] 2.1 Join\n");
     for (feature, is_live) in [
         (".kiro/specs/backup-restore", true),
+        (".kiro/specs/db-backup", true),
+        (".kiro/specs/tiles-backup", false),
+        (".kiro/specs/deep-copy", true),
+        (".kiro/specs/tiles-2", true),
+        (".kiro/specs/tiles-copy", false),
+        (".kiro/specs/tiles (1)", false),
+        (".kiro/specs/m copy", false),
+        (".kiro/specs/m - Copy (2)", false),
+        (".kiro/specs/Copy of m", false),
         ("web-archive-viewer/.kiro/specs/map", true),
         (".kiro/specs/archive/map", false),
         (".kiro/specs/Archive-2025/map", false),
@@ -103,6 +116,7 @@ fn a_feature_that_was_put_away_is_not_written_to() {
         (".snapshot/.kiro/specs/map", false),
     ] {
         let sandbox = Sandbox::new();
+        sandbox.mkdir(".kiro/specs/tiles");
         let path = format!("{feature}/tasks.md");
         sandbox.write(&path, &text).run("fix . --yes");
         assert_eq!(sandbox.read(&path) != text, is_live, "{feature}");

@@ -1,11 +1,13 @@
 //! These rules report a story whose status in the tracker contradicts the one in its file.
 
-use crate::repair::Edit;
+use std::sync::Arc;
+
+use crate::repair::{Edit, FileFix, Fix};
 use crate::report::text::{listed, shortened};
 use crate::report::{Finding, List, OwnCommand, Rule, Severity};
 use crate::workflows::bmad::sprint::StoryPair;
-use crate::workflows::bmad::status::SprintStage;
-use crate::workflows::bmad::story::{StatusPlace, StoryStatus};
+use crate::workflows::bmad::status::{SprintStage, is_plain_review};
+use crate::workflows::bmad::story::{StatusPlace, Story, StoryStatus};
 use crate::workflows::bmad::tracker::{Tracker, TrackerEntry};
 
 pub static STORY_BEHIND_TRACKER: Rule = Rule {
@@ -15,7 +17,8 @@ pub static STORY_BEHIND_TRACKER: Rule = Rule {
     summary: "A story is done in the tracker, but its own file says that it is open.",
     why: "Whoever opens the story, person or agent, takes the work for unfinished; or it is, and the tracker hides \
           that. `fix` marks the file done if it says only `review`, every box in it is ticked, every review in it \
-          approves, and neither it nor its entry has a remark.",
+          approves, and neither it nor its entry has a remark. From `in-progress` that repair is likely, and from \
+          `ready-for-dev` there is none, since the tracker is then more often wrong.",
     bad: "sprint-status.yaml:  1-2-sign-in: done\n1-2-sign-in.md:      Status: review",
     good: "sprint-status.yaml:  1-2-sign-in: done\n1-2-sign-in.md:      Status: done",
 };
@@ -25,9 +28,9 @@ pub static TRACKER_BEHIND_STORY: Rule = Rule {
     severity: Severity::Warning,
     naming_keys: &["story"],
     summary: "A story's file says that it is written or finished, but the tracker does not.",
-    why: "The tracker decides what is built next, so finished work is handed out again. `fix` never changes a status \
-          in the tracker, since raising one could skip a review. `review` in the tracker with `done` only in the \
-          file's frontmatter is fine: BMAD's build skill leaves that.",
+    why: "The tracker decides what is built next, so finished work is handed out again. Raising the entry is a likely \
+          repair, which an open box or a remark holds back. `review` in the tracker with `done` only in the file's \
+          frontmatter is fine: BMAD's build skill leaves that.",
     bad: "sprint-status.yaml:  2-1-shelves: backlog\n2-1-shelves.md:      Status: done",
     good: "sprint-status.yaml:  2-1-shelves: done\n2-1-shelves.md:      Status: done",
 };
@@ -50,15 +53,33 @@ pub fn story_behind(tracker: &Tracker, pair: &StoryPair) -> Option<Finding> {
     }
     let file = pair.file()?;
     let open: Vec<&StoryStatus> = file.statuses.iter().filter(|status| status.is_open()).collect();
-    let advice = "reopen the story in the tracker if work remains, or else mark its file done";
-    let mut finding = contradiction(&STORY_BEHIND_TRACKER, tracker, pair.entry, &open, advice)?;
-    finding = finding.member_of(&STORIES_BEHIND, tracker.source.path(), &pair.entry.key.value);
-    if let Some(source) = &file.ready_to_close
-        && tracker.says_only_done(pair.entry)
-    {
-        finding = finding.repaired_by(OwnCommand::FixHere, source, open.into_iter().map(mark_done).collect());
+    let is_begun = |status: &&StoryStatus| matches!(status.stage, Some(SprintStage::Active | SprintStage::Review));
+    let advice = if open.iter().all(is_begun) {
+        "mark its file done, or reopen the story in the tracker if work remains"
+    } else {
+        "reopen the story in the tracker if work remains, or else mark its file done"
+    };
+    let finding = contradiction(&STORY_BEHIND_TRACKER, tracker, pair.entry, &open, advice)?;
+    let finding = finding.member_of(&STORIES_BEHIND, tracker.source.path(), &pair.entry.key.value);
+    let is_raisable = |status: &StoryStatus| is_begun(&status) || status.stage == Some(SprintStage::Done);
+    let Some(source) = pair.certain_file().and_then(|file| file.finished_text.as_ref()) else {
+        return Some(finding);
+    };
+    if !file.statuses.iter().all(is_raisable) || !tracker.says_only_done(pair.entry) {
+        return Some(finding);
     }
-    Some(finding)
+    let edits = open.iter().map(|status| mark_done(status)).collect();
+    let files = vec![FileFix::Edit(Arc::clone(source), edits)];
+    let fix = if open.iter().all(|status| is_plain_review(&status.text)) {
+        Fix::sure(files)
+    } else {
+        let key = shortened(&pair.entry.key.value);
+        Fix::likely(
+            format!("story {key} is done in the tracker, and every box in its file is ticked"),
+            files,
+        )
+    };
+    Some(finding.with_fix(OwnCommand::FixHere, fix))
 }
 
 /// Reports a story whose file is further on than the tracker, by every status that is understood.
@@ -74,9 +95,34 @@ pub fn tracker_behind(tracker: &Tracker, pair: &StoryPair) -> Option<Finding> {
     if !stated.iter().all(|status| is_ahead(status, tracked)) {
         return None;
     }
-    let advice = "move the story on in the tracker if its file is right, or else correct the file's status";
-    let finding = contradiction(&TRACKER_BEHIND_STORY, tracker, pair.entry, &stated, advice)?;
-    Some(finding.member_of(&STORIES_AHEAD, tracker.source.path(), &pair.entry.key.value))
+    let advice = "move the story on in the tracker, or correct its file if the tracker is right";
+    let mut finding = contradiction(&TRACKER_BEHIND_STORY, tracker, pair.entry, &stated, advice)?;
+    finding = finding.member_of(&STORIES_AHEAD, tracker.source.path(), &pair.entry.key.value);
+    if let Some(status) = pair.certain_file().and_then(status_for_tracker)
+        && tracked != SprintStage::Blocked
+        && tracker.says_only_status(pair.entry)
+        && let Some(edit) = tracker.set_status(pair.entry, status)
+    {
+        let evidence = format!("the file of story {} says {status}", shortened(&pair.entry.key.value));
+        let files = vec![FileFix::Edit(Arc::clone(&tracker.source), vec![edit])];
+        finding = finding.with_fix(OwnCommand::FixHere, Fix::likely(evidence, files));
+    }
+    Some(finding)
+}
+
+/// Returns the status that the tracker can take over from a file that is ahead of it.
+fn status_for_tracker(file: &Story) -> Option<&'static str> {
+    if file.conflict.is_some() {
+        return None;
+    }
+    if file.statuses.iter().all(|status| is_plain_review(&status.text)) {
+        return Some("review");
+    }
+    let is_done = file
+        .statuses
+        .iter()
+        .all(|status| status.stage == Some(SprintStage::Done));
+    (is_done && file.finished_text.is_some()).then_some("done")
 }
 
 fn is_ahead(status: &StoryStatus, tracked: SprintStage) -> bool {
@@ -115,7 +161,7 @@ fn describe_stories_behind(_: &[Finding], keys: &[String]) -> (String, String) {
     let count = keys.len();
     let keys = listed(keys);
     let message = format!("{count} stories are done in the tracker, but open in their own files: {keys}");
-    let advice = "reopen each story in the tracker if work remains, or else mark its file done";
+    let advice = "mark each file done, or reopen its story in the tracker if work remains";
     (message, advice.to_owned())
 }
 
@@ -123,6 +169,6 @@ fn describe_stories_ahead(_: &[Finding], keys: &[String]) -> (String, String) {
     let count = keys.len();
     let keys = listed(keys);
     let message = format!("{count} stories are further on in their own files than in the tracker: {keys}");
-    let advice = "move each story on in the tracker if its file is right, or else correct the file's status";
+    let advice = "move each story on in the tracker, or correct its file if the tracker is right";
     (message, advice.to_owned())
 }

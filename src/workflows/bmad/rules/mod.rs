@@ -13,6 +13,7 @@ pub const RULES: &[&Rule] = &[
     &drift::STORY_BEHIND_TRACKER,
     &drift::TRACKER_BEHIND_STORY,
     &epics::EPIC_DONE_EARLY,
+    &epics::EPIC_BEHIND_STORIES,
     &tracker_file::TRACKER_INVALID_YAML,
     &tracker_file::TRACKER_UNREADABLE,
     &untracked::STORY_UNTRACKED,
@@ -38,12 +39,13 @@ pub fn check(sprint: &Sprint) -> Vec<Finding> {
     findings.extend(tracker_file::check(sprint, tracker));
 
     let pairs = sprint.pairs();
+    findings.extend(tracker_file::stories_not_found(tracker, &pairs));
     for file in pairs.iter().flat_map(|pair| &pair.files) {
         findings.extend(file.conflict.clone().map(Finding::merge_conflict));
     }
     findings.extend(pairs.iter().filter_map(|pair| drift::story_behind(tracker, pair)));
     findings.extend(pairs.iter().filter_map(|pair| drift::tracker_behind(tracker, pair)));
-    findings.extend(epics::check(tracker));
+    findings.extend(epics::check(tracker, &sprint.stories, &pairs));
     findings.extend(untracked::check(tracker, &sprint.stories, &pairs));
     findings.extend(pairs.iter().filter_map(|pair| unread::check(tracker, pair)));
     findings

@@ -1,12 +1,16 @@
 //! These rules report a tracker that is empty or is not valid YAML.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::repair::{Edit, edited};
+use crate::report::text::{listed, shortened};
 use crate::report::{CHECK_BLOCKED, Finding, Location, OwnCommand, Rule, Severity};
-use crate::text::frontmatter::{Flaw, quoting};
+use crate::text::frontmatter::{Flaw, quoting, yaml_faults};
+use crate::text::words::Spanned;
 use crate::workflows::bmad::search::ROOT_PLACEHOLDER;
-use crate::workflows::bmad::sprint::Sprint;
+use crate::workflows::bmad::sprint::{Sprint, StoryPair};
+use crate::workflows::bmad::status::SprintStage;
 use crate::workflows::bmad::story::Story;
 use crate::workflows::bmad::tracker::{FILE_NAME, STATUS_KEY, Tracker, TrackerEntry, TrackerSyntax};
 
@@ -45,19 +49,55 @@ pub fn check_blocked(sprint: &Sprint, tracker: &Tracker) -> Option<Finding> {
     Some(finding.with("check", "tracker").with("needs", STATUS_KEY).unchecked())
 }
 
-pub fn check(sprint: &Sprint, tracker: &Tracker) -> Option<Finding> {
+pub fn check(sprint: &Sprint, tracker: &Tracker) -> Vec<Finding> {
     if let Some(line) = tracker.conflict_line {
-        return Some(Finding::merge_conflict(Location::line(&tracker.source, line)));
+        return vec![Finding::merge_conflict(Location::line(&tracker.source, line))];
     }
     if tracker.entries.is_empty() {
-        return Some(lists_nothing(tracker));
+        return vec![lists_nothing(tracker)];
     }
-    match sprint.syntax.flaw.as_ref()? {
-        Flaw::Invalid { error, .. } => Some(invalid(tracker, &error.value, error.span.clone())),
-        Flaw::OverLimit(limit) => Some(Finding::unreadable(tracker.source.path(), &format!("it {limit}"))),
+    match &sprint.syntax.flaw {
+        None => Vec::new(),
+        Some(Flaw::Invalid { .. }) => {
+            let (repeated, error) = yaml_faults(tracker.source.text());
+            let mut findings = Vec::from_iter(repeated_keys(tracker, &repeated));
+            findings.extend(error.map(|error| invalid(tracker, &error.value, error.span)));
+            findings
+        }
+        Some(Flaw::OverLimit(limit)) => vec![Finding::unreadable(tracker.source.path(), &format!("it {limit}"))],
         // Entries such as `1-1-a:done`, with no space, make the whole file one string.
-        _ => Some(invalid(tracker, "it is no mapping of keys to values", 0..0)),
+        Some(_) => vec![invalid(tracker, "it is no mapping of keys to values", 0..0)],
     }
+}
+
+/// Reports a tracker that says where its stories are and has some that were begun, if no story's file was found.
+pub fn stories_not_found(tracker: &Tracker, pairs: &[StoryPair]) -> Option<Finding> {
+    let place = tracker.story_location.as_ref()?;
+    let is_begun = |stage: SprintStage| stage.is_under_way() || stage == SprintStage::Done;
+    let has_begun = pairs.iter().filter_map(|pair| pair.entry.stage).any(is_begun);
+    if !has_begun || pairs.iter().any(|pair| !pair.files.is_empty()) {
+        return None;
+    }
+    let message = "no story's file was found, so none was compared with the tracker";
+    let advice = "set `story_location` to the stories' directory, as a path from the top of the project";
+    let location = Location::span(&tracker.source, place.span.clone());
+    let finding = Finding::new(&CHECK_BLOCKED, location, message, advice);
+    Some(finding.with("check", "stories").with("needs", "story_location"))
+}
+
+fn repeated_keys(tracker: &Tracker, repeats: &[Spanned<String>]) -> Option<Finding> {
+    let location = Location::span(&tracker.source, repeats.first()?.span.clone());
+    let mut seen = HashSet::new();
+    let mut keys: Vec<String> = repeats.iter().map(|key| shortened(&key.value).into_owned()).collect();
+    keys.retain(|key| seen.insert(key.clone()));
+    let what = match keys.len() {
+        1 => "this key is given twice".to_owned(),
+        count => format!("{count} keys are given twice: {}", listed(&keys)),
+    };
+    let message = format!("{FILE_NAME} is not valid YAML: {what}");
+    let advice = "keep one line for each key, or BMAD's scripts will refuse the file";
+    let finding = Finding::new(&TRACKER_INVALID_YAML, location, message, advice);
+    Some(finding.of_size(keys.len()).with("keys", keys))
 }
 
 fn lists_nothing(tracker: &Tracker) -> Finding {

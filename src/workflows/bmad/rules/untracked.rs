@@ -5,9 +5,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use crate::report::text::listed;
-use crate::report::{Finding, List, Rule, Severity};
+use crate::report::{Finding, List, Location, Rule, Severity};
 use crate::workflows::bmad::name::CanonicalName;
 use crate::workflows::bmad::sprint::{StoryFiles, StoryPair};
+use crate::workflows::bmad::status::SprintStage;
 use crate::workflows::bmad::story::{Story, StoryStatus};
 use crate::workflows::bmad::tracker::{Tracker, TrackerEntry};
 
@@ -15,8 +16,9 @@ pub static STORY_UNTRACKED: Rule = Rule {
     id: "story_untracked",
     severity: Severity::Info,
     naming_keys: &["story"],
-    summary: "An open story has a file, but no entry in the tracker.",
-    why: "Work is handed out from the tracker, so this story never will be. It may be a draft that was written ahead.",
+    summary: "A story has a file, but no entry in the tracker.",
+    why: "Work is handed out from the tracker, so this story never will be. That is info, as it may be a draft \
+          that was written ahead. A story that is done or in review is a warning, since it could be written again.",
     bad: "sprint-status.yaml:     epic-1: in-progress\n1-6-reset-password.md:  Status: draft",
     good: "sprint-status.yaml:     epic-1: in-progress\n                        1-6-reset-password: backlog\n\
            1-6-reset-password.md:  Status: draft",
@@ -40,24 +42,45 @@ pub fn check(tracker: &Tracker, stories: &StoryFiles, pairs: &[StoryPair]) -> Ve
     let story_directories = LazyCell::new(|| directories_of(pairs));
 
     let mut findings = Vec::new();
-    for file in stories.files.iter().filter(|file| is_open_story(file)) {
+    for file in stories.files.iter().filter(|file| file.is_story_file) {
         let Some((id, parent)) = file.name.id().zip(file.name.parent_id()) else {
             continue;
         };
         // A story that was renumbered keeps its slug, and `1.1.2` is a part of story 1.1.
         let is_tracked = ids.contains(id) || ids.contains(parent) || key_endings.contains(file.name.slug());
-        if !is_tracked
-            && let Some(epic) = epics.get(parent)
-            && story_directories.contains(&file.path.parent())
+        if is_tracked || !story_directories.contains(&file.path.parent()) {
+            continue;
+        }
+        let epic = epics.get(parent).map(|epic| tracker.locate(epic));
+        if has_only(file, is_built) {
+            let location = epic.unwrap_or_else(|| Location::path(tracker.source.path()));
+            let finding = untracked(
+                tracker,
+                location,
+                file,
+                "add it under its epic, with the status of its file",
+            );
+            findings.push(finding.severity(Severity::Warning));
+        } else if let Some(location) = epic
+            && has_only(file, StoryStatus::is_open)
         {
-            findings.push(untracked(tracker, epic, file));
+            findings.push(untracked(
+                tracker,
+                location,
+                file,
+                "add it under its epic, if it is to be built",
+            ));
         }
     }
     findings
 }
 
-fn is_open_story(file: &Story) -> bool {
-    file.is_story_file && !file.statuses.is_empty() && file.statuses.iter().all(StoryStatus::is_open)
+fn has_only(file: &Story, is_of_kind: fn(&StoryStatus) -> bool) -> bool {
+    !file.statuses.is_empty() && file.statuses.iter().all(is_of_kind)
+}
+
+fn is_built(status: &StoryStatus) -> bool {
+    matches!(status.stage, Some(SprintStage::Review | SprintStage::Done))
 }
 
 fn directories_of<'a>(pairs: &[StoryPair<'a>]) -> HashSet<Option<&'a Path>> {
@@ -80,11 +103,10 @@ fn endings<'a>(keys: &[&'a CanonicalName]) -> HashSet<&'a str> {
     endings
 }
 
-fn untracked(tracker: &Tracker, epic: &TrackerEntry, file: &Story) -> Finding {
+fn untracked(tracker: &Tracker, location: Location, file: &Story, advice: &str) -> Finding {
     let stem = file.stem();
     let message = format!("story {stem} has a file, but no entry in the tracker");
-    let advice = "add it under its epic, if it is to be built";
-    Finding::new(&STORY_UNTRACKED, tracker.locate(epic), message, advice)
+    Finding::new(&STORY_UNTRACKED, location, message, advice)
         .related(file.statuses[0].location.clone(), "not in the tracker")
         .member_of(&STORIES, tracker.source.path(), stem)
 }
@@ -93,5 +115,5 @@ fn describe_list(_: &[Finding], stems: &[String]) -> (String, String) {
     let count = stems.len();
     let stems = listed(stems);
     let message = format!("{count} stories have a file, but no entry in the tracker: {stems}");
-    (message, "add each under its epic, if it is to be built".to_owned())
+    (message, "add each under its epic, unless it is given up".to_owned())
 }

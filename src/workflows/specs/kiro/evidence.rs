@@ -6,7 +6,11 @@ use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::unfinished::{
     NOTE_LABELS, STATUS_LABELS, has_open_box, has_remark, is_finished, stated_statuses, tells_of_work_left,
 };
+use crate::text::words::{strip_any, strip_phrase};
 use crate::workflows::specs::task::{SpecTask, TaskCheckbox, TaskOutline};
+
+/// Each of these sets the end of a title off from the rest.
+const TITLE_SEPARATORS: &[&str] = &[" - ", " – ", " — ", ": ", " ("];
 
 /// What the lines of a task and its subtasks show about its work. The worst line decides.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,11 +35,12 @@ impl<'a> CompletionReader<'a> {
 
     /// Returns the worst that `parent` or any task below it shows.
     pub fn read(&self, parent: &SpecTask) -> CompletionEvidence {
-        if tells_of_work_left(self.outline.list.text(parent)) {
+        if tells_of_work_left(&self.outline.list.sentence(parent)) {
             return CompletionEvidence::WorkLeft;
         }
         let mut evidence = self.read_task(parent, parent);
-        if parent.checkbox != TaskCheckbox::Empty {
+        // What looks like the rest of a wrapped title may as well be a note.
+        if parent.checkbox != TaskCheckbox::Empty || parent.is_wrapped() {
             evidence = evidence.max(CompletionEvidence::Unclear);
         }
         for subtask in self.outline.descendants(parent) {
@@ -61,12 +66,13 @@ impl<'a> CompletionReader<'a> {
         for line in in_section {
             evidence = evidence.max(self.read_line(line, indentation(task_line.text)));
         }
-        let mut title = list.text(task).to_owned();
+        let mut title = without_harmless_marks(&list.sentence(task));
         if task.is_done() {
             // A dash after a file's name starts what was done to it: "Edit `api.ts` - fix the routes".
             title = title.replacen("` - ", "` ", 1);
         }
-        let is_remarked = task.is_struck || has_remark(&title) || self.has_comment(task_line);
+        let has_own_mark = !list.source.text()[task.checkbox_span.clone()].is_ascii();
+        let is_remarked = task.is_struck || has_own_mark || has_remark(&title) || self.has_comment(task_line);
         let has_later_box = past_heading
             .iter()
             .any(|line| line.is_prose() && has_open_box(line.text));
@@ -121,4 +127,46 @@ fn may_mean_work_left(line: &str) -> bool {
     let has_open_status = statuses.iter().any(|status| !is_finished(status));
     let is_note = !stated_statuses(line, NOTE_LABELS).is_empty();
     has_open_box(line) || has_open_status || is_note || tells_of_work_left(line)
+}
+
+/// Takes the punctuation out of a title where what it sets off can be no remark: the usual words of a checkpoint, or
+/// names from the code, as in `Draw the route (RouteLayer, route.ts)`. The words stay, and are judged as any others.
+fn without_harmless_marks(title: &str) -> String {
+    for separator in TITLE_SEPARATORS {
+        let Some((start, end)) = title.rsplit_once(separator) else {
+            continue;
+        };
+        let label = strip_phrase(start, "final").map_or(start, str::trim_start);
+        if label.eq_ignore_ascii_case("checkpoint") && strip_any(end, &["ensure", "verify", "make sure"]).is_some() {
+            return end.to_owned();
+        }
+        if end.split_whitespace().all(is_name_in_code) {
+            return format!("{start} {}", words_of_names(end));
+        }
+    }
+    title.to_owned()
+}
+
+/// Whether a word is written as `RouteLayer`, `route_layer` or `route.ts` is.
+fn is_name_in_code(word: &str) -> bool {
+    let name = word.trim_matches(['`', ',', '(', ')']);
+    let is_joint = |pair: &[u8]| match *pair {
+        [b'.' | b'_', next] => next.is_ascii_lowercase(),
+        [previous, next] => previous.is_ascii_lowercase() && next.is_ascii_uppercase(),
+        _ => false,
+    };
+    let has_only_name_characters = name.chars().all(|c| c.is_ascii_alphanumeric() || "._/-".contains(c));
+    has_only_name_characters && name.starts_with(char::is_alphabetic) && name.as_bytes().windows(2).any(is_joint)
+}
+
+/// Spells names out, so that `NeedsRework` is still seen for what it says.
+fn words_of_names(names: &str) -> String {
+    let mut words = String::new();
+    for c in names.chars() {
+        if c.is_uppercase() && words.ends_with(char::is_lowercase) {
+            words.push(' ');
+        }
+        words.push(if c.is_alphanumeric() { c } else { ' ' });
+    }
+    words
 }

@@ -5,32 +5,78 @@ use std::collections::HashSet;
 use super::requirement_id::{RequirementId, strip_label, strip_label_before_number};
 use super::requirements::KiroRequirements;
 use crate::disk::Source;
-use crate::report::{CappedFindings, Finding, Location};
+use crate::report::{CHECK_BLOCKED, CappedFindings, Finding, Location};
 use crate::text::item::Item;
 use crate::text::labels::COLONS;
 use crate::text::markdown::Markdown;
-use crate::text::words;
+use crate::text::words::{self, range_in};
 use crate::workflows::specs::rules::unknown_requirement;
 
 const EMPHASIS: [char; 2] = ['_', '*'];
 const SEPARATORS: [char; 5] = [',', '，', ';', '；', '、'];
 const RANGE_MARKS: [char; 6] = ['-', '–', '—', '~', '〜', '～'];
+/// No formatter wraps a reference onto more lines than this.
+const MOST_WRAPPED_LINES: usize = 8;
 
 /// Returns one finding for each requirement or criterion that the file cites and the feature lacks.
 pub fn unknown(markdown: &Markdown, requirements: &KiroRequirements) -> Vec<Finding> {
     let mut findings = CappedFindings::default();
     let mut reported = HashSet::new();
+    let source = markdown.source();
     for line in markdown.prose() {
-        for RequirementCitation { id, written } in citations(line.text) {
+        let wrapped = wrapped_reference(source, line.number, line.text);
+        for RequirementCitation { id, written } in citations(wrapped.unwrap_or(line.text)) {
             if let Some(contradiction) = contradiction(id, requirements)
                 && reported.insert(id)
             {
-                let location = Location::span(markdown.source(), line.range_of(written));
+                let span = match wrapped {
+                    Some(_) => range_in(source.text(), written),
+                    None => line.range_of(written),
+                };
+                let location = Location::span(source, span);
                 findings.push(unknown_requirement(location, &id.to_string(), &contradiction));
             }
         }
     }
     findings.into_vec()
+}
+
+/// Says that the file's citations were not checked, if it has any.
+pub fn not_checked(markdown: &Markdown) -> Option<Finding> {
+    let line = markdown.prose().find(|line| !citations(line.text).is_empty())?;
+    let location = Location::line(markdown.source(), line.number);
+    let message = "the requirements are not numbered in a known way, so citations of them were not checked";
+    let advice = "to have them checked, head each requirement as `### Requirement 1`, with a whole number";
+    let finding = Finding::new(&CHECK_BLOCKED, location, message, advice);
+    Some(finding.with("check", "references").with("needs", "requirements.md"))
+}
+
+/// Returns a reference that starts on line `number` and goes on below it, as one slice of the source.
+fn wrapped_reference<'a>(source: &'a Source, number: usize, line: &str) -> Option<&'a str> {
+    if !is_cut_short(emphasised_label(line)?) {
+        return None;
+    }
+    let start = source.line(number)?.start;
+    let mut wrapped = None;
+    for next in (number + 1..=number + MOST_WRAPPED_LINES).map_while(|number| source.line(number)) {
+        let content = next.text.trim_start();
+        if content.is_empty() || content.starts_with(['#', '`']) || Item::parse_text(content).is_some() {
+            break;
+        }
+        let joined = &source.text()[start..next.end()];
+        wrapped = Some(joined);
+        if !emphasised_label(joined).is_some_and(is_cut_short) {
+            break;
+        }
+    }
+    wrapped
+}
+
+/// Whether a text leaves its emphasis open, or ends where a list cannot.
+fn is_cut_short(text: &str) -> bool {
+    let text = text.trim_end();
+    let emphasis_runs = text.split(|c| !EMPHASIS.contains(&c)).filter(|run| !run.is_empty());
+    emphasis_runs.count() % 2 == 1 || text.ends_with(SEPARATORS) || text.ends_with(" and")
 }
 
 /// Returns false if [`unknown`] would find nothing. It takes code for prose, so the file need not be parsed.
@@ -39,8 +85,16 @@ pub fn may_be_unknown(source: &Source, requirements: &KiroRequirements) -> bool 
     if source.text().contains("<!--") {
         return true;
     }
-    let mut cited = source.lines().flat_map(|line| citations(line.text));
-    cited.any(|citation| contradiction(citation.id, requirements).is_some())
+    let is_unknown = |citation: &RequirementCitation| contradiction(citation.id, requirements).is_some();
+    for line in source.lines() {
+        if emphasised_label(line.text).is_some() {
+            let wrapped = wrapped_reference(source, line.number, line.text);
+            if citations(wrapped.unwrap_or(line.text)).iter().any(is_unknown) {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 /// Returns whether the line cites requirements, and says nothing else.
@@ -63,13 +117,20 @@ fn contradiction(id: RequirementId, requirements: &KiroRequirements) -> Option<S
     ))
 }
 
-/// Returns what follows the label, on a line that starts in emphasis with `Requirements:` or `Validates: Requirements`.
-fn cited_list(line: &str) -> Option<&str> {
+/// Returns a line without its bullet, if it starts in emphasis with `Req…` or `Validates` and has a colon.
+fn emphasised_label(line: &str) -> Option<&str> {
     // Most lines have no colon of either width, which is far quicker to see than that they are no reference.
     let wide_colon_first_byte = "：".as_bytes()[0];
     memchr::memchr2(b':', wide_colon_first_byte, line.as_bytes())?;
     let text = Item::parse_text(line).map_or(line.trim_start(), |item| item.text);
-    let text = text.strip_prefix(EMPHASIS)?.trim_start_matches(EMPHASIS);
+    let label = text.strip_prefix(EMPHASIS)?.trim_start_matches(EMPHASIS);
+    let is_reference = words::strip_prefix(label, "validates").is_some() || strip_label(label).is_some();
+    is_reference.then_some(text)
+}
+
+/// Returns what follows the label, on a line that starts in emphasis with `Requirements:` or `Validates: Requirements`.
+fn cited_list(line: &str) -> Option<&str> {
+    let text = emphasised_label(line)?.trim_start_matches(EMPHASIS);
     match words::strip_prefix(text, "validates") {
         Some(rest) => {
             let rest = strip_label(skip_decoration(strip_colon(rest)?))?;

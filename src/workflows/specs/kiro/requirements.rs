@@ -7,7 +7,7 @@ use crate::report::{Finding, Location};
 use crate::text::item::{Item, indentation};
 use crate::text::markdown::{Line, Markdown};
 use crate::text::words::{self, starts_with_digit, starts_with_word};
-use crate::workflows::specs::rules::{RepeatedRequirements, requirements_hidden};
+use crate::workflows::specs::rules::RepeatedRequirements;
 
 /// The numbered requirements of one feature.
 #[derive(Default)]
@@ -15,8 +15,8 @@ pub struct KiroRequirements {
     /// This maps a requirement to its highest criterion, or to their count if that is greater, since Markdown
     /// renumbers a list.
     last_criteria: BTreeMap<u64, u64>,
-    /// They are numbered in a way of the writer's own, or an unclosed fence hides some.
-    is_uncertain: bool,
+    /// They are numbered in a way of the writer's own.
+    pub is_uncertain: bool,
 }
 
 impl KiroRequirements {
@@ -26,7 +26,8 @@ impl KiroRequirements {
         let mut parser = RequirementsParser {
             markdown,
             requirements: self,
-            headings: BTreeMap::new(),
+            headings: Vec::new(),
+            open_headings: Vec::new(),
             section: None,
             previous: None,
             repeated: RepeatedRequirements::default(),
@@ -36,12 +37,7 @@ impl KiroRequirements {
         } else {
             parser.read_clauses();
         }
-        let mut findings = parser.repeated.into_findings();
-        if let Some(hidden) = requirements_hidden(markdown) {
-            self.is_uncertain = true;
-            findings.push(hidden);
-        }
-        findings
+        parser.repeated.into_findings()
     }
 
     pub fn can_be_cited(&self) -> bool {
@@ -66,6 +62,16 @@ struct RequirementSection {
     criteria: u64,
 }
 
+/// A heading that starts as `Requirement 2` does. It may declare the requirement, or only discuss it.
+struct RequirementHeading<'a> {
+    line: usize,
+    level: u8,
+    written_number: &'a str,
+    /// This is the line of the heading that it stands under.
+    parent_line: Option<usize>,
+    has_criteria: bool,
+}
+
 /// A numbered line that declares an acceptance criterion.
 #[derive(Clone, Copy)]
 struct Criterion<'a> {
@@ -79,8 +85,9 @@ struct Criterion<'a> {
 struct RequirementsParser<'a> {
     markdown: &'a Markdown<'a>,
     requirements: &'a mut KiroRequirements,
-    /// This has the first heading of each level and number.
-    headings: BTreeMap<(u8, &'a str), Line<'a>>,
+    headings: Vec<RequirementHeading<'a>>,
+    /// These are the level and the line of each heading that the next line stands under.
+    open_headings: Vec<(u8, usize)>,
     section: Option<RequirementSection>,
     /// This is the last criterion since the last heading.
     previous: Option<Criterion<'a>>,
@@ -101,14 +108,50 @@ impl<'a> RequirementsParser<'a> {
                     self.requirements.declare(number, section.criteria);
                     self.add(criterion);
                 }
+                let has_numbered = self.section.as_ref().is_some_and(|section| section.criteria > 0);
+                if let Some(heading) = self.headings.last_mut() {
+                    heading.has_criteria = heading.has_criteria || has_numbered || line.text.contains("SHALL");
+                }
+            }
+        }
+        self.report_repeated_headings();
+    }
+
+    /// A heading with no criteria, in another section than its namesake, only discusses the requirement.
+    fn report_repeated_headings(&mut self) {
+        let mut first_in_section = BTreeMap::new();
+        let mut first_with_criteria = BTreeMap::new();
+        for heading in &self.headings {
+            let key = (heading.level, heading.written_number.trim_start_matches('0'));
+            let mut first = *first_in_section
+                .entry((key, heading.parent_line))
+                .or_insert(heading.line);
+            if heading.has_criteria {
+                first = first.min(*first_with_criteria.entry(key).or_insert(heading.line));
+            }
+            if first != heading.line {
+                let source = self.markdown.source();
+                let later = Location::line(source, heading.line);
+                self.repeated
+                    .add(heading.written_number, Location::line(source, first), later);
             }
         }
     }
 
     fn read_heading(&mut self, line: Line<'a>, level: u8, title: &'a str) {
         self.previous = None;
-        if let Some(number) = requirement_heading_number(&line) {
-            return self.open_section(line, level, number);
+        self.open_headings.retain(|(open_level, _)| *open_level < level);
+        let parent_line = self.open_headings.last().map(|(_, number)| *number);
+        self.open_headings.push((level, line.number));
+        if let Some(written_number) = requirement_heading_number(&line) {
+            self.headings.push(RequirementHeading {
+                line: line.number,
+                level,
+                written_number,
+                parent_line,
+                has_criteria: false,
+            });
+            return self.open_section(level, written_number);
         }
         // A heading of the same level without a number, such as "Acceptance Criteria", stays in the section.
         let has_digit = title.contains(|c: char| c.is_ascii_digit());
@@ -123,14 +166,7 @@ impl<'a> RequirementsParser<'a> {
         }
     }
 
-    fn open_section(&mut self, heading: Line<'a>, level: u8, written_number: &'a str) {
-        let key = (level, written_number.trim_start_matches('0'));
-        let first = *self.headings.entry(key).or_insert(heading);
-        if first.number != heading.number {
-            let first = Location::line(self.markdown.source(), first.number);
-            let later = Location::line(self.markdown.source(), heading.number);
-            self.repeated.add(written_number, first, later);
-        }
+    fn open_section(&mut self, level: u8, written_number: &str) {
         let Ok(number) = written_number.parse() else {
             self.section = None;
             self.requirements.is_uncertain = true;

@@ -30,9 +30,9 @@ static PARENT_TASK_OPEN: Rule = Rule {
     naming_keys: &["task"],
     summary: "A task is not ticked, although all of its subtasks are.",
     why: "The next agent would start work that is finished. A task that has steps of its own or an open box below it, \
-          or says that it is blocked, is not reported. Neither is a file that ticks no parent at all, where they only \
-          serve as headings. `plan-doctor fix .` ticks the task, unless it or a subtask has a remark, a note or a mark \
-          such as `[-]`.",
+          or says that it is blocked, is not reported. In a file that ticks no parent it is info, once the file is \
+          finished and if another feature does tick them. `plan-doctor fix .` ticks the task, unless it or a subtask \
+          has a remark, a note or a mark such as `[-]`.",
     bad: "- [ ] 2. Draw the route\n  - [x] 2.1 Join the points",
     good: "- [x] 2. Draw the route\n  - [x] 2.1 Join the points",
 };
@@ -69,15 +69,42 @@ pub fn check(list: &TaskList, markdown: &Markdown, may_repair: bool) -> Vec<Find
     let evidence_reader = LazyCell::new(|| CompletionReader::new(&outline, markdown));
     let uses_stars = list.tasks.iter().any(|task| task.is_starred);
     let ticks_parents = outline.ticks_parents();
+    if !ticks_parents && !is_finished(&outline) {
+        return Vec::new();
+    }
     let mut findings = CappedFindings::default();
     for task in list.tasks.iter().filter(|task| !outline.is_repeated(task)) {
         if task.is_done() {
             findings.extend(subtask_open(&outline, task, uses_stars));
-        } else if ticks_parents && lags_behind_subtasks(&outline, task) {
+        } else if lags_behind_subtasks(&outline, task) {
             findings.extend(parent_open(&outline, task, evidence_reader.read(task), may_repair));
         }
     }
-    findings.into_vec()
+    let mut findings = findings.into_vec();
+    if !ticks_parents {
+        // Ticking only some would turn the others into warnings.
+        let are_all_fixable = findings.iter().all(Finding::is_fixable);
+        for finding in &mut findings {
+            finding.severity = Severity::Info;
+            if !are_all_fixable {
+                finding.withdraw_fix();
+            }
+        }
+    }
+    findings
+}
+
+/// Whether a finding is of a file that ticks no parent. It stands only if another feature of the project does.
+pub fn rests_on_other_features(finding: &Finding) -> bool {
+    finding.rule.id == PARENT_TASK_OPEN.id && finding.severity == Severity::Info
+}
+
+/// Whether no task is owed, except for the parents.
+fn is_finished(outline: &TaskOutline) -> bool {
+    let list = outline.list;
+    let is_settled =
+        |task: &SpecTask| task.is_done() || task.is_starred || outline.is_parent(task) || list.is_waived(task);
+    list.unread.is_empty() && list.tasks.iter().all(is_settled)
 }
 
 fn subtask_open(outline: &TaskOutline, parent: &SpecTask, uses_stars: bool) -> Option<Finding> {
@@ -87,7 +114,7 @@ fn subtask_open(outline: &TaskOutline, parent: &SpecTask, uses_stars: bool) -> O
         if subtask.checkbox != TaskCheckbox::Empty || outline.is_repeated(subtask) {
             continue;
         }
-        let is_optional = subtask.is_starred || (uses_stars && is_test(list.text(subtask)));
+        let is_optional = subtask.is_starred || (uses_stars && is_test(&list.sentence(subtask)));
         if !is_optional && !list.is_waived(subtask) {
             open.push(subtask);
         }

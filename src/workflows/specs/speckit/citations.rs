@@ -36,15 +36,14 @@ pub fn check(spec: &Spec, list: &TaskList) -> Vec<Finding> {
     let mut findings = CappedFindings::default();
     let mut reported = HashSet::new();
     for task in &list.tasks {
-        let text = list.text(task);
         // This is asked at most once for a task, and only if the task names something unknown.
         let is_waived = LazyCell::new(|| list.is_waived(task));
-        for (number, label) in story_labels(text) {
+        for (number, label) in list.sentence_lines(task).flat_map(story_labels) {
             if spec.lacks_story(number) && !*is_waived && reported.insert(label) {
                 findings.push(unknown_story(locate(list, label), number, label));
             }
         }
-        for (number, id) in functional_ids(text) {
+        for (number, id) in list.sentence_lines(task).flat_map(functional_ids) {
             if spec.lacks_functional(number) && !*is_waived && reported.insert(id) {
                 let finding = unknown_requirement(locate(list, id), id, "this feature's spec.md does not have it");
                 findings.push(finding.severity(Severity::Info));

@@ -1,4 +1,4 @@
-//! Reports files that are still the blank form that Spec Kit's scripts copy in.
+//! Reports files that are empty, or are still the blank form that Spec Kit's scripts copy in.
 
 use std::sync::Arc;
 
@@ -6,6 +6,7 @@ use super::FILES;
 use crate::disk::Source;
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::markdown::Markdown;
+use crate::workflows::specs::rules::{document_empty, is_blank};
 
 pub static TEMPLATE_UNFILLED: Rule = Rule {
     id: "template_unfilled",
@@ -55,15 +56,19 @@ impl BlankForm {
     }
 }
 
-/// Takes the blank forms out of a feature's [`FILES`], and reports them.
+/// Takes the blank forms out of a feature's [`FILES`], and reports them and the empty files.
 pub fn take_blank_forms(sources: &mut [Option<Arc<Source>>; 3]) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut written_later = None;
     for (index, slot) in sources.iter_mut().enumerate().rev() {
         if let Some(blank) = slot.take_if(|source| FORMS[index].is_blank(source)) {
             findings.insert(0, unfilled(&blank, FILES[index], written_later));
-        } else if slot.as_ref().is_some_and(|source| !source.text().trim().is_empty()) {
-            written_later = Some(FILES[index]);
+        } else if let Some(source) = slot {
+            if !is_blank(source) {
+                written_later = Some(FILES[index]);
+            } else if let Some(later) = written_later {
+                findings.insert(0, document_empty(source, FILES[index], later));
+            }
         }
     }
     findings

@@ -7,15 +7,16 @@ mod form;
 mod numbers;
 pub mod spec;
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::feature::{FeatureFiles, SpecFolder};
+use super::folder::{FeatureDirectory, SPECS};
 use super::task::{TaskList, TaskNumbering};
 use super::{folder, items, rules};
 use crate::base::Base;
 use crate::contract::{Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
-use crate::disk::Files;
 use crate::disk::reader::{Listing, Reader};
+use crate::disk::{Files, file_name};
 use crate::git::BaseError;
 use crate::report::{Failure, Finding, Threshold};
 use crate::text::markdown::Markdown;
@@ -24,7 +25,6 @@ use numbers::FeatureNumber;
 use spec::Spec;
 
 const HOME: &str = ".specify";
-const SPECS: &str = "specs";
 /// A feature's files are written in this order.
 const FILES: [&str; 3] = ["spec.md", "plan.md", "tasks.md"];
 
@@ -53,6 +53,10 @@ impl Workflow for SpecKit {
                 name: SPECS,
                 settings: HOME,
             },
+            Marker::Pointer {
+                name: HOME,
+                target: folder_of_active_feature,
+            },
         ],
         fails_on: Threshold::Error,
         rules: &[
@@ -73,14 +77,20 @@ impl Workflow for SpecKit {
         let reader = Reader::new(files);
         let listing = reader.list(context.path);
         let project = project_of(files, context.path);
+        let pointing_project = project_pointing_to(files, context);
+        let is_named_specs = file_name(context.path).eq_ignore_ascii_case(SPECS);
         let is_ours = match project {
             Some(project) => !is_link_to(context.path, &project.join(SPECS)),
-            None => has_numbered_feature(&reader, &listing),
+            None => !is_named_specs || pointing_project.is_some() || has_numbered_feature(&reader, &listing),
         };
         if !is_ours {
             return Ok(None);
         }
-        let directories = folder::features(&reader, &listing, &FILES);
+        let directories = if is_named_specs {
+            folder::features(&reader, &listing, &FILES)
+        } else {
+            features_among_other_things(&reader, &listing)
+        };
         let numbers = directories
             .iter()
             .map(|directory| FeatureNumber::parse(&directory.name));
@@ -92,10 +102,12 @@ impl Workflow for SpecKit {
             Some(project) if is_main_folder(files, project, context.path) => active_feature::check(files, project),
             _ => None,
         };
+        let project = project.or(pointing_project);
+        let active_directory = project.and_then(|project| active_feature::directory(files, project));
         Ok(Some(Self {
             specs,
             active_feature_finding,
-            active_directory: project.and_then(|project| active_feature::directory(files, project)),
+            active_directory,
             highest_number,
         }))
     }
@@ -127,6 +139,43 @@ fn project_of<'a>(files: &dyn Files, specs: &'a Path) -> Option<&'a Path> {
     } else {
         files.is_dir(&parent.join(HOME)).then_some(parent)
     }
+}
+
+/// Returns the folder of the feature that feature.json in `home` names, if that is a feature within the project.
+fn folder_of_active_feature(files: &dyn Files, home: &Path) -> Option<PathBuf> {
+    let project = home.parent()?;
+    let feature: PathBuf = active_feature::directory(files, project)?.components().collect();
+    let leaves_project = feature.components().any(|part| part == Component::ParentDir);
+    if leaves_project || !feature.parent()?.starts_with(project) {
+        return None;
+    }
+    let folder = folder::specs_above(&feature).filter(|specs| specs.starts_with(project));
+    let folder = folder.or(feature.parent())?;
+    // The usual places have markers of their own.
+    if folder == project.join(SPECS) || folder == home.join(SPECS) {
+        return None;
+    }
+    folder::holds_any(&Reader::new(files).list(&feature), &FILES).then(|| folder.to_owned())
+}
+
+/// Returns the project whose active feature lies in the target, if that is none of the usual places.
+fn project_pointing_to<'a>(files: &dyn Files, context: &TargetContext<'a>) -> Option<&'a Path> {
+    let mut above = context.path.ancestors();
+    let project = above.find(|directory| files.is_dir(&directory.join(HOME)))?;
+    let folder = folder_of_active_feature(files, &project.join(HOME))?;
+    (folder == context.path).then_some(project)
+}
+
+/// A folder such as `docs` has no groups, and a plan.md alone makes no feature there.
+fn features_among_other_things(reader: &Reader, folder: &Listing) -> Vec<FeatureDirectory> {
+    let mut features = Vec::new();
+    for child in folder.directories() {
+        let listing = reader.list(&child.path);
+        if folder::holds_any(&listing, &["spec.md", "tasks.md"]) {
+            features.push(FeatureDirectory::new(child, listing));
+        }
+    }
+    features
 }
 
 /// Projects keep scripts of both layouts working with such a link. The folder itself is the target.

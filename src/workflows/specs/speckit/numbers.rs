@@ -34,8 +34,9 @@ impl FeatureNumber {
     pub fn parse(name: &str) -> Option<Self> {
         let (digits, slug) = name.split_once('-')?;
         let next_part = slug.split('-').next().unwrap_or_default();
-        let is_number = (3..=7).contains(&digits.len()) && is_digits(digits) && !is_digits(next_part);
-        if !is_number {
+        // No year is as short as the `002` of `002-404-page`, or starts with a zero.
+        let is_date = digits.len() > 3 && !digits.starts_with('0') && is_digits(next_part);
+        if !(3..=7).contains(&digits.len()) || !is_digits(digits) || is_date {
             return None;
         }
         digits.parse().ok().map(Self)

@@ -3,20 +3,24 @@
 mod numbering;
 mod outline;
 mod parse;
+mod unread;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use crate::disk::Source;
 use crate::report::Location;
-use crate::text::item::Item;
 use crate::text::labels::Labelled;
 use crate::text::markdown::{Markdown, Unclosed};
 use crate::text::vocabulary::Waiver;
 pub use numbering::TaskNumbering;
 pub use outline::TaskOutline;
-use parse::TaskLine;
+pub use unread::UnreadTask;
+
+/// With fewer boxes than this, a fence only shows what a task looks like.
+const FEWEST_HIDDEN: usize = 3;
 
 /// What a task's checkbox says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +43,9 @@ pub struct SpecTask {
     text: Range<usize>,
     /// These are the indented lines of prose below it.
     body: Vec<Range<usize>>,
-    /// Fenced code counts here too.
+    /// This many of the first lines of `body` go on with the task's own sentence.
+    wrapped_lines: usize,
+    /// Fenced code counts here too, and wrapped lines do not.
     pub has_body: bool,
     /// An unticked box beside it looks like the next task, but has no id that can be read.
     pub has_unread_sibling: bool,
@@ -56,6 +62,10 @@ impl SpecTask {
     pub fn is_done(&self) -> bool {
         self.checkbox == TaskCheckbox::Ticked
     }
+
+    pub fn is_wrapped(&self) -> bool {
+        self.wrapped_lines > 0
+    }
 }
 
 /// The tasks of one tasks.md, in the order of the file.
@@ -63,6 +73,8 @@ pub struct TaskList {
     pub source: Arc<Source>,
     pub numbering: TaskNumbering,
     pub tasks: Vec<SpecTask>,
+    /// These lines look like tasks, and nobody can tell from them what is done.
+    pub unread: Vec<UnreadTask>,
     pub has_conflict: bool,
     /// This fence or comment is never closed, and hides what may be tasks.
     pub hiding_block: Option<Unclosed>,
@@ -71,16 +83,39 @@ pub struct TaskList {
 impl TaskList {
     /// Reads the tasks of `source`, which `markdown` was parsed from.
     pub fn parse(source: &Arc<Source>, markdown: &Markdown, numbering: TaskNumbering) -> Self {
-        let mut tasks = parse::tasks(markdown, numbering);
-        drop_recapped_tasks(&mut tasks, source.text());
-        let unclosed = markdown.unclosed();
+        let (mut tasks, mut unread) = parse::tasks(markdown, numbering);
+        let text = source.text();
+        drop_recapped_tasks(&mut tasks, text);
+        let line_of = |task: &UnreadTask| source.line_of(task.line.start);
+        let mut hiding_block = markdown.unclosed();
+        hiding_block.take_if(|block| !unread.iter().any(|task| task.is_hidden && line_of(task) > block.line()));
+        if !unread.is_empty() {
+            unread::drop_known(&mut unread, tasks.iter().map(|task| &text[task.id.clone()]), text);
+        }
+        if hiding_block.is_none() && !has_many_hidden(&unread) {
+            unread.retain(|task| !task.is_fenced);
+        }
         Self {
             source: Arc::clone(source),
             numbering,
             tasks,
+            unread,
             has_conflict: markdown.conflict_line().is_some(),
-            hiding_block: unclosed.filter(|&unclosed| hides_tasks(source, unclosed, numbering)),
+            hiding_block,
         }
+    }
+
+    /// Whether damage hides so many tasks that they are no examples.
+    pub fn has_hidden_tasks(&self) -> bool {
+        has_many_hidden(&self.unread)
+    }
+
+    /// Whether a ticked task is followed by a subtask of its own.
+    pub fn ticks_a_parent(&self) -> bool {
+        self.tasks.windows(2).any(|pair| {
+            let after_parent_id = self.id(&pair[1]).strip_prefix(self.id(&pair[0]));
+            pair[0].is_done() && after_parent_id.is_some_and(|rest| rest.starts_with('.'))
+        })
     }
 
     pub fn id(&self, task: &SpecTask) -> &str {
@@ -89,6 +124,20 @@ impl TaskList {
 
     pub fn text(&self, task: &SpecTask) -> &str {
         &self.source.text()[task.text.clone()]
+    }
+
+    /// Returns the text of the task's line, and the lines onto which it is wrapped.
+    pub fn sentence_lines(&self, task: &SpecTask) -> impl Iterator<Item = &str> {
+        std::iter::once(self.text(task)).chain(self.body(task).take(task.wrapped_lines))
+    }
+
+    /// Returns the task's text as it was before it was wrapped.
+    pub fn sentence(&self, task: &SpecTask) -> Cow<'_, str> {
+        if !task.is_wrapped() {
+            return Cow::Borrowed(self.text(task));
+        }
+        let lines: Vec<&str> = self.sentence_lines(task).collect();
+        Cow::Owned(lines.join(" "))
     }
 
     pub fn body(&self, task: &SpecTask) -> impl Iterator<Item = &str> {
@@ -116,7 +165,7 @@ impl TaskList {
         task.is_struck || self.waivers(task).contains(&Waiver::Dropped)
     }
 
-    /// Reads the waivers in the `Status` lines of the task's body, and in a remark on its own line.
+    /// Reads the waivers in the `Status` lines of the task's body, and in a remark in its sentence.
     fn waivers(&self, task: &SpecTask) -> Vec<Waiver> {
         let mut waivers = Vec::new();
         for labelled in self.body(task).filter_map(Labelled::parse) {
@@ -124,7 +173,7 @@ impl TaskList {
                 waivers.extend(Waiver::of(labelled.value));
             }
         }
-        waivers.extend(Waiver::of(self.text(task)));
+        waivers.extend(Waiver::of(&self.sentence(task)));
         waivers
     }
 }
@@ -143,11 +192,6 @@ fn drop_recapped_tasks(tasks: &mut Vec<SpecTask>, text: &str) {
     tasks.retain(|task| !(task.is_under_recap_heading && ids_elsewhere.contains(&text[task.id.clone()])));
 }
 
-fn hides_tasks(source: &Source, unclosed: Unclosed, numbering: TaskNumbering) -> bool {
-    for line in source.lines().skip(unclosed.line()) {
-        if Item::parse_text(line.text).is_some_and(|item| TaskLine::parse(item, numbering).is_some()) {
-            return true;
-        }
-    }
-    false
+fn has_many_hidden(unread: &[UnreadTask]) -> bool {
+    unread.iter().filter(|task| task.is_hidden).count() >= FEWEST_HIDDEN
 }

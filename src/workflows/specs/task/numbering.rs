@@ -10,7 +10,7 @@ const JOINERS: &[&str] = &[
 /// The form that a workflow's task ids have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TaskNumbering {
-    /// Ids look like `T012`, `T-012`, `T012.1` or `T012a`.
+    /// Ids look like `T012`, `T-012`, `T012.1`, `T012a` or `T012-fix`.
     SpecKit,
     /// Ids look like `2.`, `2.1`, `2.1.3` or `2.1a`.
     Kiro,
@@ -25,6 +25,15 @@ impl TaskNumbering {
         }
     }
 
+    /// Returns the id that `text` starts with, whatever follows it.
+    pub fn first_id(self, text: &str) -> Option<&str> {
+        let rest = match self {
+            Self::SpecKit => skip_t_number(text)?,
+            Self::Kiro => skip_dotted_number(text)?,
+        };
+        Some(before(text, rest))
+    }
+
     pub fn example(self) -> &'static str {
         match self {
             Self::SpecKit => "- [ ] T001 Create the table",
@@ -34,13 +43,22 @@ impl TaskNumbering {
 }
 
 fn split_t_number(text: &str) -> Option<(&str, &str)> {
-    let after_t = text.strip_prefix('T')?;
-    let rest = skip_dotted_number(after_t.strip_prefix('-').unwrap_or(after_t))?;
+    let mut rest = skip_t_number(text)?;
     // `T012-fix` is an id of the writer's own, and not T012 again.
-    if rest.strip_prefix(['-', '_']).is_some_and(starts_with_word) {
-        return None;
+    while let Some(suffix) = rest.strip_prefix(['-', '_'])
+        && starts_with_word(suffix)
+    {
+        if starts_with_digit(suffix) || skip_t_number(suffix).is_some() {
+            return None;
+        }
+        rest = suffix.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
     }
     Some((before(text, rest), rest))
+}
+
+fn skip_t_number(text: &str) -> Option<&str> {
+    let after_t = text.strip_prefix('T')?;
+    skip_dotted_number(after_t.strip_prefix('-').unwrap_or(after_t))
 }
 
 /// Returns whether the text after an id goes on to a second task, as in `T001-T004` or `T001/2`.
