@@ -73,6 +73,20 @@ pub fn says_set_off(text: &str, phrases: &[&str]) -> bool {
     tails(text).any(|tail| strip_any(tail, phrases).is_some() && is_set_off(before(text, tail)))
 }
 
+/// Whether one of the phrases opens a remark or is in capitals, as in `(deferred to v2)` but not `files are skipped`.
+pub fn says_pointedly(text: &str, phrases: &[&str]) -> bool {
+    for tail in tails(text) {
+        let Some(rest) = strip_any(tail, phrases) else { continue };
+        let lead = before(text, tail);
+        let phrase = before(tail, rest);
+        let opens_remark = is_set_off(lead) && !lead.ends_with('=') && !describes_next_word(phrase, rest);
+        if opens_remark || !phrase.contains(char::is_lowercase) {
+            return true;
+        }
+    }
+    false
+}
+
 /// Whether the word after `lead` starts the text or follows punctuation.
 fn is_set_off(lead: &str) -> bool {
     // `user-blocked` and `is_blocked` are one word each.

@@ -120,6 +120,15 @@ pub fn has_remark(title: &str) -> bool {
     prose.split_whitespace().any(is_long_word_in_capitals)
 }
 
+/// Whether words or marks in a title, and not its punctuation alone, may mean that work is left.
+pub fn hints_at_open_work(title: &str) -> bool {
+    let prose = without_code(title);
+    let has_share = tails(&prose).any(|tail| strip_share(tail).is_some());
+    let is_stressed = prose.contains(['?', '!']) || prose.split_whitespace().any(is_long_word_in_capitals);
+    let has_status = ends_with_open_status(title) || tells_of_work_left(&prose) || has_reservation(&prose);
+    has_share || is_stressed || has_status || has_unknown_mark(title)
+}
+
 fn is_long_word_in_capitals(word: &str) -> bool {
     is_in_capitals(word) && word.len() > LONGEST_ABBREVIATION && !["README", "CHANGELOG"].contains(&word)
 }

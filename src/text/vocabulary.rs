@@ -1,6 +1,6 @@
 //! Reads what a written status means, and what waives an item. These words mean the same in every workflow.
 
-use super::remark::{says_in_remark, says_set_off};
+use super::remark::{says_in_remark, says_pointedly, says_set_off};
 use super::words::{self, before, skip_symbols, strip_any, strip_phrase};
 
 /// What a status says of the work.
@@ -325,6 +325,14 @@ impl Waiver {
         let is_optional = says_in_remark(text, OPTIONAL) || OPTIONAL_UNSPACED.iter().any(|word| text.contains(word));
         is_optional.then_some(Self::Optional)
     }
+}
+
+/// Whether the text of a ticked item takes the tick back. A long one tells what the code skips or cancels, so there
+/// the word must stand out.
+pub fn says_dropped_despite_tick(text: &str) -> bool {
+    const LONGEST_TITLE: usize = 72;
+    let stands_out = says_pointedly(text, DROPPED) || says_pointedly(text, DROPPED_IF_SET_OFF);
+    (stands_out || text.len() <= LONGEST_TITLE) && Waiver::of(text) == Some(Waiver::Dropped)
 }
 
 /// Whether a remark in an item's text calls it blocked: `(BLOCKED: no key)`, `_Blocked: legal_`, `— on hold`.

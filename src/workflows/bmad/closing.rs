@@ -130,7 +130,7 @@ fn is_section_finished(source: &Source, purpose: SectionPurpose, lines: &[Line])
     let mut text = lines.iter().filter(|line| line.is_prose() && line.heading().is_none());
     match purpose {
         SectionPurpose::Head | SectionPurpose::Notes => true,
-        SectionPurpose::Status => text.all(|line| !stated_statuses(line.text, labels).is_empty()),
+        SectionPurpose::Status => text.all(|line| is_row(line) || !stated_statuses(line.text, labels).is_empty()),
         SectionPurpose::Tasks => !has_note(lines),
         // A review that neither approves nor ticks its findings off may say anything.
         SectionPurpose::Review => {
@@ -150,8 +150,8 @@ fn keeps_story_open(source: &Source, purpose: SectionPurpose, line: &Line) -> bo
     }
     // A comment may hold a remark too.
     let with_comments = source.line(line.number).map_or(line.text, |written| written.text);
-    let speaks_of_story =
-        matches!(purpose, SectionPurpose::Head | SectionPurpose::Tasks) || line.heading().is_some() || is_ticked(line);
+    let is_in_notes = matches!(purpose, SectionPurpose::Review | SectionPurpose::Notes);
+    let speaks_of_story = !is_in_notes || line.heading().is_some() || is_ticked(line);
     asks_to_keep_open(with_comments) || (speaks_of_story && tells_of_work_left(with_comments))
 }
 
@@ -172,6 +172,7 @@ fn statuses_in(lines: &[Line], labels: &[&str]) -> Vec<String> {
             statuses.extend(stated_statuses(line.text, labels));
         } else if let Some(next) = lines[index + 1..].iter().find(|next| next.is_prose())
             && next.heading().is_none()
+            && !is_row(next)
             && stated_statuses(next.text, labels).is_empty()
         {
             statuses.push(next.text.to_owned());
@@ -219,4 +220,9 @@ fn has_note(lines: &[Line]) -> bool {
 
 fn is_ticked(line: &Line) -> bool {
     Item::parse(*line).is_some_and(|item| item.is_ticked())
+}
+
+/// The statuses in tables are read by [`has_open_cell`].
+fn is_row(line: &Line) -> bool {
+    line.text.starts_with('|')
 }

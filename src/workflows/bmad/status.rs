@@ -46,6 +46,7 @@ impl SprintStage {
             (None, Meaning::NotStarted) => Self::Backlog,
             (None, Meaning::UnderWay) => Self::Active,
             (None, Meaning::Blocked) => return Some(Self::Blocked),
+            (None, Meaning::Done) if is_qualified(status.remark) => return None,
             (None, Meaning::Done) => Self::Done,
             (None, Meaning::Dropped) => Self::Dropped,
             (None, Meaning::Unknown) => return None,
@@ -73,6 +74,12 @@ impl SprintStage {
 fn is_unclear(written: &str, remark: &str) -> bool {
     let stated = skip_symbols(before(written, remark));
     stated.is_empty() || (strip_phrase(stated, "pending").is_some() && starts_with_word(remark.trim_start()))
+}
+
+/// Whether a word is joined to the status, and makes it one of the writer's own: `done-locally`.
+fn is_qualified(remark: &str) -> bool {
+    let joined = remark.strip_prefix(['-', '_']);
+    joined.is_some_and(|word| word.starts_with(char::is_alphabetic) && !is_finished(word))
 }
 
 fn says_finished(remark: &str) -> bool {
@@ -103,6 +110,10 @@ pub fn is_plain_done(status: &str) -> bool {
 
 /// Whether a later line of a story says no more than that it is finished or waits for its review.
 pub fn is_review_or_finished(written: &str) -> bool {
+    // A log of the story's way ends with where it stands: `drafted → review`.
+    let written = written.rsplit(['→', '>']).next().unwrap_or(written).trim();
     let status = WrittenStatus::read_with(written, OWN_STAGES);
-    is_finished(written) || (status.stage == Some(SprintStage::Review) && is_unreserved(status.remark))
+    // BMAD's review marks each criterion that is met with this word.
+    let is_met = skip_symbols(written).eq_ignore_ascii_case("implemented");
+    is_met || is_finished(written) || (status.stage == Some(SprintStage::Review) && is_unreserved(status.remark))
 }

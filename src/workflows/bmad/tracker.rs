@@ -13,7 +13,7 @@ use crate::text::frontmatter::{Flaw, Frontmatter, loose};
 use crate::text::item::indentation;
 use crate::text::labels::COLONS;
 use crate::text::unfinished::{is_unreserved, tells_of_work_left};
-use crate::text::words::{Spanned, range_in};
+use crate::text::words::{Spanned, range_in, says};
 
 pub const FILE_NAME: &str = "sprint-status.yaml";
 pub const STATUS_KEY: &str = "development_status";
@@ -105,12 +105,11 @@ impl Tracker {
         entries.filter_map(|entry| Some((entry.name.epic_id()?, entry)))
     }
 
-    /// Whether the entry says "done" and no more, in a comment or in a nested line.
-    pub fn says_only_done(&self, entry: &TrackerEntry) -> bool {
-        is_plain_done(entry.status_text()) && self.says_only_status(entry)
+    pub fn has_comment(&self, entry: &TrackerEntry) -> bool {
+        self.comments_on(entry).next().is_some()
     }
 
-    /// Whether the entry gives its stage and no more, in a comment or in a nested line.
+    /// Whether the entry gives its stage, and has no nested line and no comment but a title or a log.
     pub fn says_only_status(&self, entry: &TrackerEntry) -> bool {
         // The other side of a conflict may say something else.
         if self.conflict_line.is_some() || entry.is_repeated || !is_plain(entry.status_text()) {
@@ -118,17 +117,13 @@ impl Tracker {
         }
         let (first, last) = self.lines_of(entry);
         let has_nested_line = last > first + 1 || indentation(self.line(last + 1)) > indentation(self.line(first));
-        if self.comment_on(first).is_some() || self.comment_on(last).is_some() || has_nested_line {
-            return false;
-        }
-        !self.has_remark_beside(entry)
+        let has_remark = self.comments_on(entry).any(|comment| is_remark(comment, entry));
+        !has_nested_line && !has_remark && !self.has_remark_beside(entry)
     }
 
     /// Whether neither the status of a finished entry nor a comment on it takes anything back.
     pub fn is_settled(&self, entry: &TrackerEntry) -> bool {
-        let (first, last) = self.lines_of(entry);
-        let is_harmless = |number| self.comment_on(number).is_none_or(is_unreserved);
-        let is_done = is_plain_done(entry.status_text()) && is_harmless(first) && is_harmless(last);
+        let is_done = is_plain_done(entry.status_text()) && self.comments_on(entry).all(is_unreserved);
         (is_done || entry.stage == Some(SprintStage::Dropped)) && !self.has_remark_beside(entry)
     }
 
@@ -159,16 +154,24 @@ impl Tracker {
         self.source.line(number).map_or("", |line| line.text)
     }
 
-    fn comment_on(&self, number: usize) -> Option<&str> {
-        let line = self.line(number);
-        let (_, comment) = line.split_once(" #").or(line.split_once("\t#"))?;
-        Some(comment)
+    fn comments_on(&self, entry: &TrackerEntry) -> impl Iterator<Item = &str> {
+        let (first, last) = self.lines_of(entry);
+        let lines = (first..=last).map(|number| self.line(number));
+        lines.filter_map(|line| Some(line.split_once(" #").or(line.split_once("\t#"))?.1.trim()))
     }
 
     /// Locates the entry's status, or its key if it has none.
     pub fn locate(&self, entry: &TrackerEntry) -> Location {
         Location::span(&self.source, entry.status.as_ref().unwrap_or(&entry.key).span.clone())
     }
+}
+
+/// A title or a log starts with a capital or a date, and may repeat the entry's status.
+fn is_remark(comment: &str, entry: &TrackerEntry) -> bool {
+    const MORE_TO_COME: &[&str] = &["more", "open", "until", "before", "back", "still", "ask"];
+    let is_title_or_log = comment.starts_with(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit());
+    let comment = comment.replace(entry.status_text(), "");
+    !is_title_or_log || says(&comment, MORE_TO_COME) || !is_unreserved(&comment)
 }
 
 fn mark_repeated(entries: &mut [TrackerEntry]) {

@@ -39,22 +39,24 @@ pub fn specs_above(feature: &Path) -> Option<&Path> {
     above.find(|folder| folder.ends_with(SPECS))
 }
 
-/// Returns `child` if it is a feature. Otherwise it is taken for a group, and the features in it are returned.
+/// Returns `child` if it is a feature, and the features in it unless it has tasks of its own: a group may have a spec.
 /// `groups` is the number of groups that it lies in.
 fn features_at(reader: &Reader, child: &Entry, file_names: &[&str], groups: usize) -> Vec<FeatureDirectory> {
     let listing = reader.list(&child.path);
-    if holds_any(&listing, file_names) {
-        return vec![FeatureDirectory::new(child, listing)];
-    }
-    let mut features = Vec::new();
+    let is_feature = holds_any(&listing, file_names);
     // A link in a group may lead back up.
-    if groups == MOST_GROUPS || (groups > 0 && child.kind == EntryKind::Link) {
-        return features;
+    let is_last_level = groups == MOST_GROUPS || (groups > 0 && child.kind == EntryKind::Link);
+    let mut features = Vec::new();
+    if !is_last_level && !holds_any(&listing, &["tasks.md"]) {
+        for member in candidates(&listing) {
+            features.extend(features_at(reader, member, file_names, groups + 1));
+        }
     }
-    for member in candidates(&listing) {
-        features.extend(features_at(reader, member, file_names, groups + 1));
-    }
-    if ARCHIVES.iter().any(|name| child.name().eq_ignore_ascii_case(name)) {
+    if is_feature {
+        // A feature's other folders, such as its checklists, may have a requirements.md too.
+        features.retain(|inner| holds_any(&inner.listing, &["tasks.md"]));
+        features.insert(0, FeatureDirectory::new(child, listing));
+    } else if ARCHIVES.iter().any(|name| child.name().eq_ignore_ascii_case(name)) {
         for feature in &mut features {
             feature.is_archived = true;
         }

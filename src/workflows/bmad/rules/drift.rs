@@ -65,12 +65,12 @@ pub fn story_behind(tracker: &Tracker, pair: &StoryPair) -> Option<Finding> {
     let Some(source) = pair.certain_file().and_then(|file| file.finished_text.as_ref()) else {
         return Some(finding);
     };
-    if !file.statuses.iter().all(is_raisable) || !tracker.says_only_done(pair.entry) {
+    if !file.statuses.iter().all(is_raisable) || !tracker.says_only_status(pair.entry) {
         return Some(finding);
     }
     let edits = open.iter().map(|status| mark_done(status)).collect();
     let files = vec![FileFix::Edit(Arc::clone(source), edits)];
-    let fix = if open.iter().all(|status| is_plain_review(&status.text)) {
+    let fix = if open.iter().all(|status| is_plain_review(&status.text)) && !tracker.has_comment(pair.entry) {
         Fix::sure(files)
     } else {
         let key = shortened(&pair.entry.key.value);
@@ -98,7 +98,7 @@ pub fn tracker_behind(tracker: &Tracker, pair: &StoryPair) -> Option<Finding> {
     let advice = "move the story on in the tracker, or correct its file if the tracker is right";
     let mut finding = contradiction(&TRACKER_BEHIND_STORY, tracker, pair.entry, &stated, advice)?;
     finding = finding.member_of(&STORIES_AHEAD, tracker.source.path(), &pair.entry.key.value);
-    if let Some(status) = pair.certain_file().and_then(status_for_tracker)
+    if let Some(status) = pair.certain_file().and_then(|file| status_for_tracker(file, tracked))
         && tracked != SprintStage::Blocked
         && tracker.says_only_status(pair.entry)
         && let Some(edit) = tracker.set_status(pair.entry, status)
@@ -111,18 +111,19 @@ pub fn tracker_behind(tracker: &Tracker, pair: &StoryPair) -> Option<Finding> {
 }
 
 /// Returns the status that the tracker can take over from a file that is ahead of it.
-fn status_for_tracker(file: &Story) -> Option<&'static str> {
+fn status_for_tracker(file: &Story, tracked: SprintStage) -> Option<&'static str> {
     if file.conflict.is_some() {
         return None;
     }
     if file.statuses.iter().all(|status| is_plain_review(&status.text)) {
         return Some("review");
     }
-    let is_done = file
-        .statuses
-        .iter()
-        .all(|status| status.stage == Some(SprintStage::Done));
-    (is_done && file.finished_text.is_some()).then_some("done")
+    // While a story is in progress, its builder writes `complete` for work that is still to be reviewed.
+    let is_done = |status: &StoryStatus| match tracked {
+        SprintStage::Active => status.text.eq_ignore_ascii_case("done"),
+        _ => status.stage == Some(SprintStage::Done),
+    };
+    (file.statuses.iter().all(is_done) && file.finished_text.is_some()).then_some("done")
 }
 
 fn is_ahead(status: &StoryStatus, tracked: SprintStage) -> bool {

@@ -4,7 +4,8 @@ use super::reference;
 use crate::text::item::indentation;
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::unfinished::{
-    NOTE_LABELS, STATUS_LABELS, has_open_box, has_remark, is_finished, stated_statuses, tells_of_work_left,
+    NOTE_LABELS, STATUS_LABELS, has_open_box, has_remark, hints_at_open_work, is_finished, stated_statuses,
+    tells_of_work_left,
 };
 use crate::text::words::{strip_any, strip_phrase};
 use crate::workflows::specs::task::{SpecTask, TaskCheckbox, TaskOutline};
@@ -16,6 +17,8 @@ const TITLE_SEPARATORS: &[&str] = &[" - ", " – ", " — ", ": ", " ("];
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CompletionEvidence {
     Finished,
+    /// The parent has Kiro's own mark for work in progress, or a title has a part that seems only to describe.
+    SeemsFinished,
     /// Something there is not understood, so only a person can tell.
     Unclear,
     WorkLeft,
@@ -39,8 +42,11 @@ impl<'a> CompletionReader<'a> {
             return CompletionEvidence::WorkLeft;
         }
         let mut evidence = self.read_task(parent, parent);
+        if parent.checkbox != TaskCheckbox::Empty {
+            evidence = evidence.max(CompletionEvidence::SeemsFinished);
+        }
         // What looks like the rest of a wrapped title may as well be a note.
-        if parent.checkbox != TaskCheckbox::Empty || parent.is_wrapped() {
+        if parent.is_wrapped() {
             evidence = evidence.max(CompletionEvidence::Unclear);
         }
         for subtask in self.outline.descendants(parent) {
@@ -71,8 +77,10 @@ impl<'a> CompletionReader<'a> {
             // A dash after a file's name starts what was done to it: "Edit `api.ts` - fix the routes".
             title = title.replacen("` - ", "` ", 1);
         }
-        let has_own_mark = !list.source.text()[task.checkbox_span.clone()].is_ascii();
-        let is_remarked = task.is_struck || has_own_mark || has_remark(&title) || self.has_comment(task_line);
+        evidence = evidence.max(read_title(&title, task.is_done()));
+        let checkbox = &list.source.text()[task.checkbox_span.clone()];
+        let has_own_mark = !checkbox.is_ascii() || checkbox.contains('~');
+        let is_remarked = task.is_struck || has_own_mark || self.has_comment(task_line);
         let has_later_box = past_heading
             .iter()
             .any(|line| line.is_prose() && has_open_box(line.text));
@@ -119,6 +127,27 @@ impl<'a> CompletionReader<'a> {
         let written = self.outline.list.source.line(line.number);
         written.is_some_and(|written| written.text != line.text)
     }
+}
+
+/// A quarter of real titles have a dash, a colon or brackets. A tick vouches for what they set off, unless it hints at
+/// open work.
+fn read_title(title: &str, is_ticked: bool) -> CompletionEvidence {
+    if !has_remark(title) {
+        CompletionEvidence::Finished
+    } else if !hints_at_open_work(title) && (is_ticked || has_only_subtitles(title)) {
+        CompletionEvidence::SeemsFinished
+    } else {
+        CompletionEvidence::Unclear
+    }
+}
+
+/// Whether all that a title sets off is a heading or a list, as in `Maps — Route layer (points, lines)`. An aside such
+/// as `(ask Ana)` is neither.
+fn has_only_subtitles(title: &str) -> bool {
+    let title = title.replace(" - ", "—");
+    let parts: Vec<&str> = title.split(['—', '–', ':', '：', '(', '（']).map(str::trim).collect();
+    let is_aside = |part: &&str| part.starts_with(char::is_lowercase) && !part.contains(',');
+    !parts.iter().skip(1).any(is_aside) && !has_remark(&parts.join(" "))
 }
 
 /// An open box is only a hint here, because at the margin it may as well start another list.

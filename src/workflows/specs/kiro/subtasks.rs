@@ -1,9 +1,10 @@
 //! Holds the rules that compare a task's checkbox with those of its subtasks.
 
 use std::cell::LazyCell;
+use std::sync::Arc;
 
 use super::evidence::{CompletionEvidence, CompletionReader};
-use crate::repair::Edit;
+use crate::repair::{Edit, FileFix, Fix};
 use crate::report::text::{agree, numbered};
 use crate::report::{CappedFindings, Finding, List, OwnCommand, Rule, Severity};
 use crate::text::markdown::Markdown;
@@ -32,7 +33,8 @@ static PARENT_TASK_OPEN: Rule = Rule {
     why: "The next agent would start work that is finished. A task that has steps of its own or an open box below it, \
           or says that it is blocked, is not reported. In a file that ticks no parent it is info, once the file is \
           finished and if another feature does tick them. `plan-doctor fix .` ticks the task, unless it or a subtask \
-          has a remark, a note or a mark such as `[-]`.",
+          has a remark, a note or a mark such as `[~]`. After Kiro's `[-]`, or if a title has a subtitle, the repair \
+          is likely.",
     bad: "- [ ] 2. Draw the route\n  - [x] 2.1 Join the points",
     good: "- [x] 2. Draw the route\n  - [x] 2.1 Join the points",
 };
@@ -73,25 +75,26 @@ pub fn check(list: &TaskList, markdown: &Markdown, may_repair: bool) -> Vec<Find
         return Vec::new();
     }
     let mut findings = CappedFindings::default();
+    let mut lagging = Vec::new();
     for task in list.tasks.iter().filter(|task| !outline.is_repeated(task)) {
         if task.is_done() {
             findings.extend(subtask_open(&outline, task, uses_stars));
         } else if lags_behind_subtasks(&outline, task) {
-            findings.extend(parent_open(&outline, task, evidence_reader.read(task), may_repair));
+            lagging.push((task, evidence_reader.read(task)));
         }
     }
-    let mut findings = findings.into_vec();
-    if !ticks_parents {
-        // Ticking only some would turn the others into warnings.
-        let are_all_fixable = findings.iter().all(Finding::is_fixable);
-        for finding in &mut findings {
-            finding.severity = Severity::Info;
-            if !are_all_fixable {
-                finding.withdraw_fix();
-            }
+    lagging.retain(|(_, evidence)| *evidence != CompletionEvidence::WorkLeft);
+    let weakest = lagging.iter().map(|(_, evidence)| *evidence).max();
+    for (task, evidence) in lagging {
+        if ticks_parents {
+            findings.extend(parent_open(&outline, task, evidence, may_repair));
+        } else {
+            // Ticking only some would turn the others into warnings.
+            let finding = parent_open(&outline, task, weakest.unwrap_or(evidence), may_repair);
+            findings.extend(finding.map(|finding| finding.severity(Severity::Info)));
         }
     }
-    findings
+    findings.into_vec()
 }
 
 /// Whether a finding is of a file that ticks no parent. It stands only if another feature of the project does.
@@ -156,7 +159,7 @@ fn parent_open(
     let list = outline.list;
     let last = outline.subtasks(parent).last()?;
     let advice = match evidence {
-        CompletionEvidence::Finished => "tick it",
+        CompletionEvidence::Finished | CompletionEvidence::SeemsFinished => "tick it",
         CompletionEvidence::Unclear => {
             "tick it, unless a mark, remark or note on it or below it means that work is left"
         }
@@ -167,9 +170,14 @@ fn parent_open(
     let finding = Finding::new(&PARENT_TASK_OPEN, list.locate(parent), message, advice)
         .related(list.locate(last), "its last subtask")
         .member_of(&LEFT_UNTICKED, list.source.path(), id);
-    if evidence != CompletionEvidence::Finished || !may_repair {
+    if evidence == CompletionEvidence::Unclear || !may_repair {
         return Some(finding);
     }
     let tick = Edit::replace(parent.checkbox_span.clone(), "[x]");
-    Some(finding.repaired_by(OwnCommand::FixHere, &list.source, vec![tick]))
+    let files = vec![FileFix::Edit(Arc::clone(&list.source), vec![tick])];
+    let fix = match evidence {
+        CompletionEvidence::Finished => Fix::sure(files),
+        _ => Fix::likely("every subtask is ticked, and no title has a word for open work", files),
+    };
+    Some(finding.with_fix(OwnCommand::FixHere, fix))
 }

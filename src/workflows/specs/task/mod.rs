@@ -14,7 +14,7 @@ use crate::disk::Source;
 use crate::report::Location;
 use crate::text::labels::Labelled;
 use crate::text::markdown::{Markdown, Unclosed};
-use crate::text::vocabulary::Waiver;
+use crate::text::vocabulary::{Waiver, says_dropped_despite_tick};
 pub use numbering::TaskNumbering;
 pub use outline::TaskOutline;
 pub use unread::UnreadTask;
@@ -157,24 +157,20 @@ impl TaskList {
 
     /// Returns whether the file says that nobody expects the task to be done.
     pub fn is_waived(&self, task: &SpecTask) -> bool {
-        task.is_struck || !self.waivers(task).is_empty()
+        task.is_struck || self.status_waivers(task).next().is_some() || Waiver::of(&self.sentence(task)).is_some()
     }
 
-    /// Returns whether the task is given up, and not merely optional.
+    /// Returns whether a ticked task was given up, and not done.
     pub fn is_dropped(&self, task: &SpecTask) -> bool {
-        task.is_struck || self.waivers(task).contains(&Waiver::Dropped)
+        let has_dropped_status = self.status_waivers(task).any(|waiver| waiver == Waiver::Dropped);
+        task.is_struck || has_dropped_status || says_dropped_despite_tick(&self.sentence(task))
     }
 
-    /// Reads the waivers in the `Status` lines of the task's body, and in a remark in its sentence.
-    fn waivers(&self, task: &SpecTask) -> Vec<Waiver> {
-        let mut waivers = Vec::new();
-        for labelled in self.body(task).filter_map(Labelled::parse) {
-            if labelled.is("status") {
-                waivers.extend(Waiver::of(labelled.value));
-            }
-        }
-        waivers.extend(Waiver::of(&self.sentence(task)));
-        waivers
+    /// Reads the waivers in the `Status` lines of the task's body.
+    fn status_waivers(&self, task: &SpecTask) -> impl Iterator<Item = Waiver> {
+        let labelled_lines = self.body(task).filter_map(Labelled::parse);
+        let statuses = labelled_lines.filter(|labelled| labelled.is("status"));
+        statuses.filter_map(|status| Waiver::of(status.value))
     }
 }
 
