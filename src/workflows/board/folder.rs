@@ -9,8 +9,9 @@ use rayon::prelude::*;
 use super::id::TicketId;
 use super::index::{self, IndexFile, IndexRow};
 use super::matching::find_id;
-use super::ticket::Ticket;
+use super::ticket::{Ticket, states_status};
 use crate::disk::{Entry, Files};
+use crate::text::words::{leading_date, starts_with_digit, strip_suffix};
 
 /// What a board tracks, which its directory's name tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +43,8 @@ pub struct Board {
     pub kind: BoardKind,
     /// The tickets are in order of file name, and so of ID.
     pub tickets: Arc<[Ticket]>,
+    /// These files state a Status and start with a number, which is no ID.
+    pub(super) misnumbered: Vec<PathBuf>,
     /// This says where a subfolder holds the ticket of an ID. It is filled only if a row lacks its ticket.
     pub(super) in_subfolders: HashMap<TicketId, PathBuf>,
     pub index_path: PathBuf,
@@ -79,6 +82,7 @@ impl Board {
             directory: directory.to_owned(),
             kind,
             tickets: tickets.into(),
+            misnumbered: misnumbered(files, entries),
             in_subfolders,
             index_path: index_entry.map_or(directory.join(index::FILE_NAME), |entry| entry.path.clone()),
             index,
@@ -95,6 +99,7 @@ impl Board {
             directory: self.directory.clone(),
             kind: self.kind,
             tickets: Arc::clone(&self.tickets),
+            misnumbered: self.misnumbered.clone(),
             in_subfolders: self.in_subfolders.clone(),
             index_path: self.index_path.clone(),
             index: IndexFile::of_text(&self.index_path, text),
@@ -112,6 +117,22 @@ fn read_ticket(files: &dyn Files, entry: &Entry) -> Option<Ticket> {
         return None;
     }
     Some(Ticket::read(files, id, entry.path.clone()))
+}
+
+/// Finds the files such as `12-export.md` that would be tickets if their number had four digits.
+fn misnumbered(files: &dyn Files, entries: &[Entry]) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for entry in entries {
+        let name = entry.name();
+        let has_other_number = starts_with_digit(&name) && TicketId::split(&name).is_none();
+        if !has_other_number || leading_date(&name).is_some() || strip_suffix(&name, ".md").is_none() {
+            continue;
+        }
+        if files.source(&entry.path).is_ok_and(|source| states_status(&source)) {
+            found.push(entry.path.clone());
+        }
+    }
+    found
 }
 
 /// Finds the tickets below a board's subfolders, such as `archive/0007-export.md` or `0007-export/README.md`.

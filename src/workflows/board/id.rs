@@ -7,7 +7,7 @@ use crate::text::words::{leading_date, starts_with_digit};
 const DIGITS: usize = 4;
 
 /// A ticket's number. It is unique within one board only: `backlog/0001` and `bugs/0001` are different tickets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TicketId(u32);
 
 impl TicketId {

@@ -6,6 +6,7 @@ use super::folder::Board;
 use super::index::IndexFile;
 use super::lane::Lane;
 use super::status::{self, TicketStatus};
+use crate::disk::file_name;
 use crate::report::text::agree;
 use crate::work::{WorkItem, WorkList, WorkLocation, WorkState, WorkUnit};
 
@@ -28,6 +29,10 @@ pub fn list(board: &Board) -> WorkList {
         }
         item.parts = tickets;
         list.items.push(item);
+    }
+    for path in &board.misnumbered {
+        let item = WorkItem::unread(file_name(path), "its number does not have four digits");
+        list.items.push(item.at(WorkLocation::line(&**path, 1)));
     }
     list
 }

@@ -82,6 +82,7 @@ pub fn check(board: &Board, repairer: Repairer) -> Vec<BoardFault<'_>> {
 /// Runs the rules that need no index. `highest_shown` is the highest ID in the index, if there is one.
 fn check_ticket_files(board: &Board, highest_shown: Option<TicketId>) -> Vec<BoardFault<'_>> {
     let mut faults = ids::collisions(&board.tickets, highest_shown);
+    faults.extend(tickets::misnumbered(&board.misnumbered).map(|finding| BoardFault::new(None, finding)));
     for ticket in board.tickets.iter() {
         for finding in tickets::check(ticket) {
             faults.push(BoardFault::new(ticket.id, finding));

@@ -1,7 +1,10 @@
 //! These rules check one ticket file, and need no index.
 
-use crate::report::text::shortened;
-use crate::report::{Finding, Rule, Severity};
+use std::path::PathBuf;
+
+use crate::disk::file_name;
+use crate::report::text::{agree, listed, shortened};
+use crate::report::{CHECK_BLOCKED, Finding, Location, Rule, Severity};
 use crate::workflows::board::status::TicketStatus;
 use crate::workflows::board::ticket::Ticket;
 
@@ -49,6 +52,20 @@ pub fn check(ticket: &Ticket) -> Vec<Finding> {
     findings.extend(status_conflict(ticket));
     findings.extend(header_id_mismatch(ticket));
     findings
+}
+
+/// Reports the files that look like tickets, and were not read as such.
+pub fn misnumbered(paths: &[PathBuf]) -> Option<Finding> {
+    let location = Location::path(paths.first()?);
+    let names: Vec<_> = paths.iter().map(|path| file_name(path)).collect();
+    let were = agree(names.len(), "was", "were");
+    let message = format!(
+        "{} {were} not checked, as a ticket's number has four digits",
+        listed(&names)
+    );
+    let advice = "name each ticket as in `0012-export.md`";
+    let finding = Finding::new(&CHECK_BLOCKED, location, message, advice);
+    Some(finding.with("check", "tickets").with("needs", "id"))
 }
 
 fn unknown_status(ticket: &Ticket) -> Option<Finding> {

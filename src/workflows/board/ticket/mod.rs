@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::id::TicketId;
 use super::index::ColumnRole;
 use super::status::TicketStatus;
-use crate::disk::{Files, ReadError};
+use crate::disk::{Files, ReadError, Source};
 use crate::report::Location;
 use crate::text::item::Item;
 use crate::text::link;
@@ -126,6 +126,10 @@ impl Ticket {
             None => Location::path(&self.path),
         }
     }
+}
+
+pub fn states_status(source: &Source) -> bool {
+    TicketHeader::parse(source, TicketId::default()).status.is_some()
 }
 
 fn calls_ticket_open(line: &str) -> bool {
