@@ -98,7 +98,7 @@ fn a_file_of_another_name_counts_only_if_it_is_evidently_the_story() {
         ("1-2-sign-in-form", "Story 1.2 Validation Report", false),
         ("1-2-sign-in-form", "Notes from reviewing Story 1.2: Sign in", false),
         ("1-2-sign-in-form", "Story 1.2.1: Sign in", false),
-        ("1-2-dark-mode", "Story 1.2: Dark mode", false),
+        ("1-2-dark-mode", "Story 1.2: Dark mode", true),
     ] {
         let sandbox = project("  1-2-sign-in: done\n");
         sandbox.write(&format!("docs/{stem}.md"), format!("# {heading}\n\nStatus: draft\n"));
@@ -168,7 +168,7 @@ fn stories_are_not_sought_outside_the_checkout_or_under_another_tracker() {
     for directory in ["docs/stories", "stories", "app/web", "app/a/b/c"] {
         sandbox.write(&format!("{directory}/1-1-a.md"), story("1.1", "draft"));
     }
-    assert_eq!(sandbox.json("check").rules(), [""; 0]);
+    assert_eq!(sandbox.json("check").rules(), ["check_blocked"]);
     sandbox.write("app/docs/stories/1-1-a.md", story("1.1", "draft"));
     assert_eq!(behind(&sandbox, "check"), json!(["1-1-a"]));
 }

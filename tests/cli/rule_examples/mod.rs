@@ -29,6 +29,7 @@ const CANNOT_RUN: &[&str] = &[
     "requirement_dropped",
     "work_vanished",
     // These say in words what a file holds.
+    "document_empty",
     "file_unreadable",
     "review_blocks_plan",
     "roadmap_overwritten",
