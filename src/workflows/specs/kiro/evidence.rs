@@ -146,8 +146,13 @@ fn read_title(title: &str, is_ticked: bool) -> CompletionEvidence {
 fn has_only_subtitles(title: &str) -> bool {
     let title = title.replace(" - ", "—");
     let parts: Vec<&str> = title.split(['—', '–', ':', '：', '(', '（']).map(str::trim).collect();
-    let is_aside = |part: &&str| part.starts_with(char::is_lowercase) && !part.contains(',');
-    !parts.iter().skip(1).any(is_aside) && !has_remark(&parts.join(" "))
+    !parts.iter().skip(1).any(|part| is_aside(part)) && !has_remark(&parts.join(" "))
+}
+
+/// In a script without capitals, a heading may start with a name from the code.
+fn is_aside(part: &str) -> bool {
+    let is_caseless = |c: char| c.is_alphabetic() && !c.is_lowercase() && !c.is_uppercase();
+    part.starts_with(char::is_lowercase) && !part.contains(',') && !part.contains(is_caseless)
 }
 
 /// An open box is only a hint here, because at the margin it may as well start another list.
