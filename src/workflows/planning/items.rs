@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::live_phases;
 use super::model::{
-    DocumentRole, Mode, PhaseDirectory, PhaseDocument, PlanFileKind, Planning, PlanningTree, ReportedOutcome,
+    DocumentRole, Mode, Phase, PhaseDirectory, PhaseDocument, PlanFileKind, Planning, PlanningTree, ReportedOutcome,
     split_kind,
 };
 use crate::claims::{ClaimSource, FileLists};
@@ -86,6 +86,12 @@ fn unread_items(tree: &PlanningTree, prefix: &str) -> Vec<WorkItem> {
         let path = tree.roadmap.as_ref().map_or(&*path, |roadmap| roadmap.source.path());
         items.push(unread("ROADMAP.md", cause, WorkLocation::line(path, line)));
     }
+    if let Some(roadmap) = &tree.roadmap {
+        for id in &roadmap.unread_ids {
+            let location = WorkLocation::line(roadmap.source.path(), roadmap.source.line_of(id.span.start));
+            items.push(unread(&id.value, "its id is no number", location));
+        }
+    }
     for directory in &tree.directories {
         let is_filed_away = directory
             .folder
@@ -101,13 +107,17 @@ fn unread_items(tree: &PlanningTree, prefix: &str) -> Vec<WorkItem> {
 
 /// Returns the cause, with its line.
 fn why_roadmap_is_unread(tree: &PlanningTree) -> Option<(&'static str, usize)> {
+    let is_under_way = tree.current_phase().is_some_and(Phase::is_live);
     let Some(roadmap) = &tree.roadmap else {
-        return tree.cannot_read("ROADMAP.md").then_some(("it cannot be read", 1));
+        if tree.cannot_read("ROADMAP.md") {
+            return Some(("it cannot be read", 1));
+        }
+        return is_under_way.then_some(("it is missing or empty", 1));
     };
     if let Some(unclosed) = roadmap.unclosed {
         return Some(("a fence or comment never closes", unclosed.line()));
     }
-    let is_between_milestones = has_shipped(tree) || roadmap.in_shipped_range.highest().is_some();
+    let is_between_milestones = !is_under_way && (has_shipped(tree) || roadmap.in_shipped_range.highest().is_some());
     (roadmap.entries.is_empty() && !is_between_milestones).then_some(("no phase was found in it", 1))
 }
 

@@ -74,7 +74,14 @@ fn rows_of_a_shipped_milestone_do_not_finish_a_phase_that_reuses_the_number() {
 #[test]
 fn a_details_block_is_history_unless_it_is_under_way_or_unclosed() {
     let blocks = [
-        ("<details><summary>v1.0</summary>", "</details>", false),
+        ("<details><summary>v1.0</summary>", "</details>", true),
+        ("<details><summary>Later work</summary>", "</details>", true),
+        ("<details><summary>v1.0 (closed)</summary>", "</details>", false),
+        (
+            "<details><summary>First draft</summary>\n\n### Phase 1: Store",
+            "</details>",
+            false,
+        ),
         ("<details>\n<summary>\nv1.0 IN PROGRESS\n</summary>", "</details>", true),
         (
             "<details><summary>v1.0 Current Sensing — SHIPPED</summary>",
@@ -82,7 +89,7 @@ fn a_details_block_is_history_unless_it_is_under_way_or_unclosed() {
             false,
         ),
         (
-            "<details><summary>v1.0</summary>\n\n### 🚧 v1.0 (In Progress)",
+            "<details><summary>✅ v1.0</summary>\n\n### 🚧 v1.0 (In Progress)",
             "</details>",
             false,
         ),

@@ -80,6 +80,7 @@ pub fn check(planning: &Planning, tree: &PlanningTree) -> Vec<Finding> {
     if planning.exists {
         findings.extend(migration_interrupted(tree));
         findings.extend(conflicts(tree));
+        findings.extend(unread_entry(tree));
     }
     findings
 }
@@ -256,6 +257,18 @@ fn unread_ids(tree: &PlanningTree) -> Option<Finding> {
     );
     let advice = format!("run `{}` to check them with GSD itself", tree.profile.spell("health"));
     Some(Finding::new(&PHASE_IDS_UNREAD, Location::path(&tree.path), message, advice).unchecked())
+}
+
+/// Reports the first phase whose id was not read, in a roadmap whose other phases were.
+fn unread_entry(tree: &PlanningTree) -> Option<Finding> {
+    let roadmap = tree.roadmap.as_ref()?;
+    let id = roadmap.unread_ids.first()?;
+    if tree.unsupported_ids.is_some() || roadmap.entries.is_empty() {
+        return None;
+    }
+    let message = format!("phase {} was not checked, as its id is no number", id.value);
+    let location = Location::span(&roadmap.source, id.span.clone());
+    Some(Finding::new(&PHASE_IDS_UNREAD, location, message, "give the phase a number").unchecked())
 }
 
 pub fn migration_interrupted(tree: &PlanningTree) -> Option<Finding> {

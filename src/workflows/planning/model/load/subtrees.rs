@@ -42,7 +42,9 @@ pub fn find(files: &dyn Files, reader: &Reader, root: &Listing) -> Vec<Subtree> 
         let listing = Reader::new(files).list(&folder.path);
         let own_workstreams = workstreams(reader, &listing, &format!("{name}/"));
         let file_count = TREE_FILES.iter().filter(|file| has(&listing, file)).count();
-        if file_count >= needed_files || (has(&listing, "ROADMAP.md") && has(&listing, "phases")) {
+        let has_phases = has(&listing, "ROADMAP.md") && has(&listing, "phases");
+        let is_just_started = has(&listing, "PROJECT.md") && !TREE_FILES.iter().any(|file| has(root, file));
+        if file_count >= needed_files || has_phases || is_just_started {
             subtrees.push(Subtree {
                 path: folder.path.clone(),
                 name: name.into_owned(),

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use super::entry::{RoadmapEntry, merge};
 use super::line::EntryLine;
 use super::range::{CoveredNumbers, PhaseRange, phase_ranges};
-use super::scan::entry_lines;
+use super::scan::{entry_lines, unread_ids};
 use super::shipped::{mark_shipped, unfold_unshipped};
 use crate::disk::Source;
 use crate::report::Location;
 use crate::text::markdown::{Markdown, Unclosed};
+use crate::text::words::Spanned;
 use crate::workflows::planning::model::id::{PhaseId, Version};
 use crate::workflows::planning::model::profile::Mode;
 
@@ -23,6 +24,8 @@ pub struct Roadmap {
     pub lines: Vec<Arc<EntryLine>>,
     /// These are in id order.
     pub entries: Vec<Arc<RoadmapEntry>>,
+    /// These phases are no entries, since their ids are no numbers.
+    pub unread_ids: Vec<Spanned<String>>,
     /// Strict mode reads none.
     pub ranges: Vec<PhaseRange>,
     /// These ranges stand for their phases. The milestone in progress must list its own.
@@ -48,6 +51,7 @@ impl Roadmap {
             unfold_unshipped(&markdown, &mut lines, current, |version| archived.contains(version));
             mark_shipped(&markdown, &mut lines, |version| archived.contains(version));
         }
+        let unread_ids = unread_ids(&markdown, &lines);
         let lines: Vec<_> = lines.into_iter().map(Arc::new).collect();
         let ranges = if mode == Mode::Native {
             phase_ranges(&markdown)
@@ -61,6 +65,7 @@ impl Roadmap {
         Self {
             lines,
             entries,
+            unread_ids,
             in_vouching_range: CoveredNumbers::new(ranges.iter().filter(|range| !range.is_in_progress())),
             in_shipped_range,
             ranges,

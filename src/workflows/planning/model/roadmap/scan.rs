@@ -1,6 +1,7 @@
 //! Finds the lines that declare phases. A mention in prose declares nothing.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 
 use super::line::{EntryForm, EntryLine, PlanItem, SignalKind};
 use super::outline::MilestoneScopes;
@@ -45,6 +46,33 @@ pub fn entry_lines(markdown: &Markdown) -> Vec<EntryLine> {
     }
     entries.sort_by_key(|entry| entry.line);
     entries
+}
+
+/// Returns the live headings and boxes that give a phase an id which is no number, as `Phase B: Sync` does.
+pub fn unread_ids(markdown: &Markdown, entries: &[EntryLine]) -> Vec<Spanned<String>> {
+    let scopes = LazyCell::new(|| MilestoneScopes::read(markdown));
+    let mut ids = Vec::new();
+    let mut seen = HashSet::new();
+    for line in markdown.prose() {
+        let checkbox = || Some(Item::parse(line).filter(|item| item.mark.is_some())?.text);
+        let text = line.heading().map(|(_, text)| text).or_else(checkbox);
+        let Some(id) = text.and_then(id_in_capitals) else {
+            continue;
+        };
+        let is_read = entries.binary_search_by_key(&line.number, |entry| entry.line).is_ok();
+        if !is_read && !scopes.scope_of(line.number).is_history && seen.insert(id) {
+            ids.push(Spanned::new(id.to_owned(), line.range_of(id)));
+        }
+    }
+    ids
+}
+
+/// The capitals tell an id from the word in `Phase Details:`.
+fn id_in_capitals(text: &str) -> Option<&str> {
+    let (id, _) = words::strip_phrase(words::skip_symbols(text), "phase")?.split_once(':')?;
+    let id = id.trim_matches([' ', '*']);
+    let is_in_id = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '-' || c == '.';
+    (id.starts_with(|c: char| c.is_ascii_uppercase()) && id.chars().all(is_in_id)).then_some(id)
 }
 
 fn heading(line: &Line, scopes: &MilestoneScopes) -> Option<EntryLine> {

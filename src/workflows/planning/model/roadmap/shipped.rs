@@ -11,8 +11,8 @@ use crate::text::words;
 use crate::workflows::planning::model::id::Version;
 use crate::workflows::planning::model::milestone::{MilestoneLabel, MilestoneStatus};
 
-/// Makes live each milestone that is only folded away in a `<details>`: nothing calls it shipped, and either it is the
-/// `current` one of STATE.md or a phase of it is open.
+/// Makes live each milestone that is only folded away in a `<details>`. Nothing calls it shipped, and either it is the
+/// `current` one of STATE.md, or it has an open phase and comes after all that is live.
 pub fn unfold_unshipped(
     markdown: &Markdown,
     entries: &mut [EntryLine],
@@ -23,23 +23,32 @@ pub fn unfold_unshipped(
         return;
     }
     let called_shipped = LazyCell::new(|| versions_called_shipped(markdown));
+    let is_live = |entry: &&EntryLine| !entry.scope.is_history && !entry.is_row() && !entry.id.is_backlog();
+    let last_live = entries.iter().filter(is_live).map(|entry| entry.id.clone()).max();
     let mut read_up_to = 0;
-    for block in details_blocks(markdown) {
-        let version = Version::mentions(&block.summary).next();
-        let (Some((version, _)), Some(last_line)) = (version, block.last_line) else {
-            continue;
-        };
-        if block.first_line <= read_up_to {
+    let mut blocks = details_blocks(markdown).into_iter().peekable();
+    while let Some(block) = blocks.next() {
+        let Some(last_line) = block.last_line else { continue };
+        let version = Version::mentions(&block.summary).next().map(|(version, _)| version);
+        let only_wraps_others = version.is_none() && blocks.peek().is_some_and(|next| next.first_line < last_line);
+        if block.first_line <= read_up_to || only_wraps_others {
             continue;
         }
         read_up_to = last_line;
+        if let Some(version) = &version {
+            let is_older = current.as_ref().is_some_and(|current| version < current);
+            if is_older || called_shipped.contains(version) || is_archived(version) {
+                continue;
+            }
+        }
         let start = entries.partition_point(|entry| entry.line < block.first_line);
         let end = entries.partition_point(|entry| entry.line <= last_line);
         let mut folded: Vec<&mut EntryLine> = entries[start..end].iter_mut().collect();
         folded.retain(|entry| entry.scope.is_only_folded);
+        let is_current = version.is_some() && version == current;
         let is_open = |entry: &&mut EntryLine| entry.progress().is_some_and(|progress| !progress.is_finished());
-        let may_be_live = current.as_ref() == Some(&version) || folded.iter().any(is_open);
-        if may_be_live && !called_shipped.contains(&version) && !is_archived(&version) {
+        let comes_last = folded.iter().all(|entry| Some(&entry.id) > last_live.as_ref());
+        if is_current || (comes_last && folded.iter().any(is_open)) {
             for entry in folded {
                 entry.scope.is_history = false;
             }
