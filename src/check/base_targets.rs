@@ -202,6 +202,11 @@ fn vanished_audit(old: &CheckTarget, base: &Base, context: &TargetContext) -> Op
             message += &format!(", with {} of its work", counted(paths.len() - 1, "other file"));
         }
         message += &format!("; it was there {when}");
+        let folder = old.extent(context.root);
+        if is_absent(folder) {
+            paths.retain(|path| !path.starts_with(folder));
+            paths.insert(0, folder.to_owned());
+        }
     } else {
         paths = base.paths_of(&lost, &old.path);
         message += &format!(", with {} that it held {when}", counted(lost.len(), "file"));

@@ -71,6 +71,10 @@ impl CheckSection {
         }
     }
 
+    pub fn place(&self) -> Option<&Path> {
+        self.target.as_ref().map(|target| target.path.as_path())
+    }
+
     pub fn failed(&self) -> bool {
         self.findings
             .iter()
@@ -175,6 +179,10 @@ fn audit_targets(
 impl PipelineOutcome {
     pub fn targets(&self) -> impl Iterator<Item = &CheckTarget> {
         self.sections.iter().filter_map(|section| section.target.as_ref())
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.sections.iter().flat_map(|section| &section.findings)
     }
 
     /// Joins related findings as a reader sees them. Whatever acts on single faults must run before this.

@@ -22,7 +22,7 @@ pub fn take_snapshot(
             ..TargetContext::new(&target.path, policy)
         };
         let is_self_contained = matches!(target.marker, Marker::Reserved { inside: None, .. });
-        capture.add_target(&target.path, is_self_contained, |files| {
+        capture.add_target(target.extent(store.root()), is_self_contained, |files| {
             (target.workflow.read_for_snapshot)(files, &context)
         });
     });

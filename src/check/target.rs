@@ -162,6 +162,15 @@ impl CheckTarget {
         None
     }
 
+    /// Returns the path that has its files. A target that is a file stands for its folder, unless that is a whole project.
+    pub(super) fn extent(&self, root: &Path) -> &Path {
+        let has_own_folder = self.holder != root && !is_checkout(&self.holder);
+        match self.marker {
+            Marker::File(_) if has_own_folder => &self.holder,
+            _ => &self.path,
+        }
+    }
+
     pub fn has_ordinary_name(&self) -> bool {
         matches!(self.marker, Marker::Ordinary(_) | Marker::Tree { .. })
     }

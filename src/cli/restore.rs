@@ -234,8 +234,8 @@ fn verdict(restoration: &Restoration, offer: &Offer, from: Option<&str>, project
     let files = counted(count, "file");
     let Some(from) = from else {
         return Some(PageLine::plain(
-            "Nothing to restore: no file went or was emptied on this branch. To replace one that was overwritten, \
-             name it after --from ID; --list shows the ids",
+            "Nothing to restore: no file went or was emptied on this branch. --list shows the snapshots, and \
+             --from ID takes what is missing from one, or replaces a file that is named after it",
         ));
     };
     let line = if count > 0 && offer.files_written == count {

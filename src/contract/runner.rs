@@ -94,7 +94,7 @@ pub struct TargetAudit {
     /// These wait for [`add_claim_findings`].
     new_claims: Vec<FileClaim>,
     pub has_begun: bool,
-    /// The base had an item, or a finished part of one, that is missing now. Only the agent hook asks.
+    /// The base had an item, or a part of one, that is missing now. Only the agent hook asks.
     pub has_less_work: bool,
     /// This is [`Workflow::home`], or `None` if the target did not load.
     pub home: Option<PathBuf>,

@@ -28,20 +28,16 @@ impl Head {
         Ok(Self { commit, branch })
     }
 
-    /// Returns the short name of the branch that is checked out, or `None` if `root` is no checkout or has none.
+    /// Returns the short name of the branch that is checked out, `HEAD` if none is, or `None` if `root` is no checkout.
     pub fn branch_of(root: &Path) -> Option<String> {
         let head = read_trimmed(own_directory(root)?.join("HEAD"))?;
-        match head.strip_prefix("ref: refs/heads/")? {
-            // The reftable format leaves this name in the file.
-            ".invalid" => Some(
-                Self::read(root)
-                    .ok()?
-                    .branch?
-                    .trim_start_matches("refs/heads/")
-                    .to_owned(),
-            ),
-            name => Some(name.to_owned()),
+        let mut branch = head.strip_prefix("ref: ").map(str::to_owned);
+        // The reftable format leaves this name in the file.
+        if branch.as_deref() == Some("refs/heads/.invalid") {
+            branch = Self::read(root).ok()?.branch;
         }
+        let name = branch.as_deref().unwrap_or("HEAD");
+        Some(name.trim_start_matches("refs/heads/").to_owned())
     }
 
     /// Returns `None` where only git can tell, as for a packed ref.
@@ -80,6 +76,10 @@ pub fn common_directory(top_level: &Path) -> Option<PathBuf> {
         directory.push(common);
     }
     dunce::canonicalize(directory).ok()
+}
+
+pub fn is_linked_worktree(directory: &Path) -> bool {
+    own_directory(directory).is_some_and(|own| own.join("commondir").is_file())
 }
 
 /// Asks git where the hooks are, since its configuration can move them.

@@ -129,6 +129,11 @@ impl ReflogPosition {
         Vec::from_iter(now.commit.clone().map(|commit| (commit, message.to_owned())))
     }
 
+    /// Makes a stash that is new since `earlier` count as new since this position too.
+    pub fn take_stash_from(&mut self, earlier: &Self) {
+        self.stash = earlier.stash.clone();
+    }
+
     /// Lists the files of the latest stash, if it was made between here and `now`.
     pub fn stashed_until(&self, now: &Self, top_level: &Path) -> Vec<PathBuf> {
         if now.stash.is_none() || now.stash == self.stash {

@@ -7,18 +7,19 @@ use serde_json::json;
 use super::safe;
 use crate::disk::Project;
 use crate::report::text::counted;
-use crate::report::{Finding, Report, worst_first};
+use crate::report::{Finding, Report, Rule, worst_first};
 
 /// The reason lands in the agent's context, so it stays short.
 const SHOWN: usize = 5;
 
 /// Words the findings of one checkout. If the agent stands elsewhere, it is told where their paths start.
-pub fn reason(report: &Report, project: &Project, is_elsewhere: bool, is_loss: fn(&Finding) -> bool) -> String {
+pub fn reason(report: &Report, project: &Project, is_elsewhere: bool, branch_rules: &[&Rule]) -> String {
     let mut findings = worst_first(&report.findings);
-    // `check` cannot list a loss since a snapshot, so each one is shown.
-    findings.sort_by_key(|finding| !is_loss(finding));
-    let losses = findings.iter().filter(|finding| is_loss(finding)).count();
-    let shown = SHOWN.max(losses);
+    // `check` cannot list what only the comparison with a snapshot finds, such as a loss, so each of those is shown.
+    let is_listed_by_check = |finding: &Finding| !branch_rules.contains(&finding.rule);
+    findings.sort_by_key(|finding| is_listed_by_check(finding));
+    let unlisted = findings.partition_point(|finding| !is_listed_by_check(finding));
+    let shown = SHOWN.max(unlisted);
     let mut place = String::new();
     if is_elsewhere {
         place = format!(" of {}", safe::inline(&project.root().to_string_lossy()));

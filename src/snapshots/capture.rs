@@ -13,7 +13,7 @@ use super::snapshot::{KeptFile, Snapshot, SnapshotEntry, SnapshotKind};
 use super::store::SnapshotStore;
 use crate::disk::write::TEMPORARY_SUFFIX;
 use crate::disk::{Disk, Entry, EntryKind, Files, ReadError, read_bytes};
-use crate::git::Head;
+use crate::git::{Head, is_linked_worktree};
 use crate::process::locked;
 
 /// Of a larger file that no loader reads, only the name is kept.
@@ -85,7 +85,7 @@ impl<'a> Capture<'a> {
         let is_in_project = dunce::canonicalize(target).is_ok_and(|real| real.starts_with(self.store.root()));
         let mut sightings = Vec::new();
         if is_in_project && target.is_dir() {
-            sightings = walk(target);
+            sightings = walk(target, true);
         }
         let is_settled = |(_, sighting): &(PathBuf, Sighting)| {
             matches!(sighting, Sighting::Directory) || sighting.bytes_to_keep().is_some()
@@ -166,11 +166,16 @@ impl<'a> Capture<'a> {
 }
 
 /// Lists a directory and all below it, and follows no link.
-fn walk(directory: &Path) -> Vec<(PathBuf, Sighting)> {
+///
+/// A linked worktree is a whole checkout with snapshots of its own, so it is entered only if it `is_target`.
+fn walk(directory: &Path, is_target: bool) -> Vec<(PathBuf, Sighting)> {
     let mut sightings = vec![(directory.to_owned(), Sighting::Directory)];
     let mut directories = Vec::new();
     for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
         let name = entry.file_name();
+        if name == ".git" && !is_target && is_linked_worktree(directory) {
+            return vec![(directory.to_owned(), Sighting::Listed(EntryKind::Directory))];
+        }
         if NEVER_KEPT.iter().any(|never| name == *never) || name.to_string_lossy().ends_with(TEMPORARY_SUFFIX) {
             continue;
         }
@@ -184,7 +189,7 @@ fn walk(directory: &Path) -> Vec<(PathBuf, Sighting)> {
             }
         }
     }
-    let below: Vec<_> = directories.par_iter().map(|directory| walk(directory)).collect();
+    let below: Vec<_> = directories.par_iter().map(|directory| walk(directory, false)).collect();
     sightings.extend(below.into_iter().flatten());
     sightings
 }

@@ -1,6 +1,7 @@
 //! Patches a snapshot with what git did since, so that a pull or a switch of branch is not taken for the agent's work.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::Path;
 
 use super::snapshot::{KeptFile, Snapshot, SnapshotEntry, SnapshotKind};
@@ -11,7 +12,7 @@ use crate::git::{HeadMove, MoveCause, ObjectId, ObjectStore};
 /// The new content of some paths. It is `None` for a file that was deleted.
 type Patch<'a> = BTreeMap<&'a str, Option<&'a ObjectId>>;
 
-/// The snapshots that one turn is compared with. None of them is saved yet.
+/// The snapshots that one turn is compared with. Those that the advice for a loss may name are saved.
 pub struct PatchedBases {
     /// This is the base with all that git brought, or `None` if git brought no plan file.
     pub with_brought: Option<Snapshot>,
@@ -23,7 +24,7 @@ pub struct PatchedBases {
 
 impl PatchedBases {
     /// `now` is the snapshot at the end of the turn.
-    pub fn new(store: &SnapshotStore, base: &Snapshot, now: &Snapshot, moves: &[HeadMove]) -> Self {
+    pub fn new(store: &SnapshotStore, base: &Snapshot, now: &Snapshot, moves: &[HeadMove]) -> io::Result<Self> {
         let mut brought = Patch::new();
         let mut switched = Patch::new();
         let mut committed = Patch::new();
@@ -46,18 +47,22 @@ impl PatchedBases {
                 }
             }
         }
-        let with_brought = patched(store, base, &brought, now);
+        let mut with_brought = patched(store, base, &brought, now);
         let mut before_pull = None;
         if brought != switched {
             before_pull = Some(patched(store, base, &switched, now).unwrap_or_else(|| base.clone()));
         }
         let latest = with_brought.as_ref().unwrap_or(base);
         committed.retain(|path, _| !latest.entries.contains_key(*path) && is_absent(&store.root().join(path)));
-        Self {
-            with_committed: patched(store, latest, &committed, now),
+        let mut with_committed = patched(store, latest, &committed, now);
+        for snapshot in with_brought.iter_mut().chain(&mut with_committed) {
+            store.save(snapshot)?;
+        }
+        Ok(Self {
             with_brought,
             before_pull,
-        }
+            with_committed,
+        })
     }
 }
 
@@ -72,11 +77,8 @@ fn is_plan_file(path: &str, snapshot: &Snapshot) -> bool {
     let Some((directory, _)) = path.rsplit_once('/') else {
         return false;
     };
-    let prefix = format!("{directory}/");
-    let entries = snapshot.entries.range(prefix.clone()..);
-    let mut below = entries.take_while(|(other, _)| other.starts_with(&prefix));
-    path.ends_with(".md")
-        && below.any(|(other, entry)| entry.content_id().is_some() && !other[prefix.len()..].contains('/'))
+    let mut below = snapshot.entries_below(directory);
+    path.ends_with(".md") && below.any(|(name, entry)| entry.content_id().is_some() && !name.contains('/'))
 }
 
 /// Returns `None` if there is nothing to patch.
@@ -89,6 +91,8 @@ fn patched(store: &SnapshotStore, base: &Snapshot, patch: &Patch, now: &Snapshot
     snapshot.id.clear();
     snapshot.kind = SnapshotKind::Patched;
     snapshot.targets.extend(now.targets.iter().cloned());
+    snapshot.targets.sort();
+    snapshot.targets.dedup();
     for (&path, content) in patch {
         let Some(content) = content else {
             snapshot.entries.remove(path);
@@ -112,9 +116,7 @@ fn patched(store: &SnapshotStore, base: &Snapshot, patch: &Patch, now: &Snapshot
 /// Git removes a directory with its last file.
 fn remove_emptied_directories(snapshot: &mut Snapshot, file: &str) {
     for directory in Path::new(file).ancestors().skip(1).filter_map(Path::to_str) {
-        let prefix = format!("{directory}/");
-        let next = snapshot.entries.range(prefix.clone()..).next();
-        if next.is_some_and(|(path, _)| path.starts_with(&prefix)) {
+        if snapshot.entries_below(directory).next().is_some() {
             return;
         }
         snapshot.entries.remove(directory);

@@ -25,7 +25,7 @@ pub fn latest_loss(store: &SnapshotStore, now: &Snapshot, paths: &[String]) -> O
         if earlier.kind != SnapshotKind::Taken {
             continue;
         }
-        if earlier.branch != now.branch {
+        if earlier.branch.is_some() && now.branch.is_some() && earlier.branch != now.branch {
             return None;
         }
         let mut lost = earlier.clone();
@@ -36,6 +36,11 @@ pub fn latest_loss(store: &SnapshotStore, now: &Snapshot, paths: &[String]) -> O
         if !lost.entries.is_empty() {
             let moved_since = moved_files(&earlier, now);
             lost.entries.retain(|path, _| !moved_since.contains(path));
+            for path in earlier.entries.keys() {
+                if is_named(path, paths) && earlier.has_empty_directory(path) {
+                    lost.entries.insert(path.clone(), SnapshotEntry::Directory);
+                }
+            }
             return Some(lost);
         }
         later = earlier;
@@ -110,10 +115,12 @@ pub struct Restoration {
     /// A file is deleted only to undo the `restore` that created it.
     pub rewrites: Vec<Rewrite>,
     /// These files are wanted and cannot come back. Each has its reason, which completes "FILE: ...".
-    pub not_restored: Vec<(PathBuf, &'static str)>,
+    pub not_restored: Vec<(PathBuf, String)>,
     /// These files differ from the snapshot, and keep their text because they were not named with `--from`.
     pub kept: Vec<PathBuf>,
     modes: Vec<(PathBuf, u32)>,
+    /// Each comes with the highest directory that is absent above it, and is created only if that one comes back.
+    empty_directories: Vec<(PathBuf, PathBuf)>,
 }
 
 impl Restoration {
@@ -140,6 +147,21 @@ impl Restoration {
                 continue;
             }
             let path = store.root().join(name);
+            if snapshot.has_empty_directory(name) {
+                if let Some(highest) = path.ancestors().take_while(|above| is_absent(above)).last() {
+                    restoration.empty_directories.push((path.clone(), highest.to_owned()));
+                }
+                continue;
+            }
+            if let SnapshotEntry::Link(id) = entry {
+                if is_absent(&path) {
+                    let destination = store.content(id).unwrap_or_default();
+                    let destination = String::from_utf8_lossy(&destination);
+                    let reason = format!("it was a symbolic link to `{destination}`; make it again by hand");
+                    restoration.not_restored.push((path, reason));
+                }
+                continue;
+            }
             // A target may itself be a link that leaves the project, but no link may take a file out of its target.
             let home = match snapshot.target_of(name) {
                 Some(target) if target != name => store.root().join(target),
@@ -151,7 +173,7 @@ impl Restoration {
             };
             match rewrite {
                 Ok(rewrite) => restoration.rewrites.extend(rewrite),
-                Err(reason) => restoration.not_restored.push((path, reason)),
+                Err(reason) => restoration.not_restored.push((path, reason.to_owned())),
             }
         }
         restoration
@@ -171,7 +193,6 @@ impl Restoration {
             SnapshotEntry::File(KeptFile { id, .. }) | SnapshotEntry::Absent(id) => id,
             SnapshotEntry::TooLarge if is_wanted => return Err("it was too large to keep"),
             SnapshotEntry::Unreadable if is_wanted => return Err("it could not be read when the snapshot was taken"),
-            SnapshotEntry::Link(_) if is_absent(path) => return Err("it was a symbolic link; make it again by hand"),
             _ => return Ok(None),
         };
         let before = match read_bytes(path) {
@@ -244,8 +265,13 @@ impl Restoration {
         Ok(undo.id)
     }
 
-    /// Gives the new files their old modes, and removes the folders that an undo has emptied.
+    /// Gives the new files their old modes and the new folders their empty ones, and removes those that an undo emptied.
     pub fn tidy_up(&self, root: &Path) {
+        for (directory, highest) in &self.empty_directories {
+            if highest.is_dir() {
+                let _ = fs::create_dir_all(directory);
+            }
+        }
         #[cfg(unix)]
         for (path, mode) in &self.modes {
             let _ = fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(*mode));

@@ -103,6 +103,20 @@ impl Snapshot {
         self.entries.keys().any(|entry| is_at_or_below(entry, path))
     }
 
+    /// Whether `path` is a directory of a target with nothing in it.
+    pub(super) fn has_empty_directory(&self, path: &str) -> bool {
+        self.entries.get(path) == Some(&SnapshotEntry::Directory)
+            && self.entries_below(path).next().is_none()
+            && self.target_of(path).is_some()
+    }
+
+    /// Lists what lies below `directory`, with paths that start there.
+    pub(super) fn entries_below(&self, directory: &str) -> impl Iterator<Item = (&str, &SnapshotEntry)> {
+        let prefix = format!("{directory}/");
+        let entries = self.entries.range(prefix.clone()..);
+        entries.map_while(move |(path, entry)| Some((path.strip_prefix(prefix.as_str())?, entry)))
+    }
+
     /// Returns the target that a path lies in.
     pub(super) fn target_of(&self, path: &str) -> Option<&str> {
         let mut targets = self.targets.iter().map(String::as_str);

@@ -127,14 +127,17 @@ impl SnapshotStore {
         found.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, format!("there is no snapshot {id}")))
     }
 
-    /// Loads a snapshot, and keeps it for another 30 days if it is about to expire.
     pub fn load(&self, id: &str) -> io::Result<Snapshot> {
-        let file = self.file(id)?;
-        let snapshot = file.load()?;
-        if cache::is_nearly_expired(&file.path) {
+        self.file(id)?.load()
+    }
+
+    /// Keeps a snapshot that is about to expire for another 30 days, as the base of a session that was paused for weeks.
+    pub fn keep_longer(&self, id: &str) {
+        if let Ok(file) = self.file(id)
+            && cache::is_nearly_expired(&file.path)
+        {
             cache::touch(&file.path);
         }
-        Ok(snapshot)
     }
 
     /// Returns the newest snapshot that was taken of the disk. Damaged ones are passed over.

@@ -44,19 +44,23 @@ impl TargetProgress {
         })
     }
 
-    /// Whether it has an item, or a finished part of one, that `later` lacks.
+    /// Whether it has an item that `later` lacks, or one with more parts or more finished ones.
     pub fn has_more_than(&self, later: Option<&Self>) -> bool {
-        let left = later.map(Self::done_by_item).unwrap_or_default();
-        let had = self.done_by_item();
-        had.iter().any(|(id, done)| left.get(id).is_none_or(|left| left < done))
+        let left = later.map(Self::parts_by_item).unwrap_or_default();
+        self.parts_by_item().iter().any(|(id, had)| match left.get(id) {
+            Some(left) => left.done < had.done || left.total < had.total,
+            None => true,
+        })
     }
 
-    fn done_by_item(&self) -> HashMap<&str, usize> {
-        let mut done = HashMap::new();
+    fn parts_by_item(&self) -> HashMap<&str, DoneCount> {
+        let mut counts: HashMap<&str, DoneCount> = HashMap::new();
         for (item, parts) in &self.items {
-            *done.entry(item.id.as_str()).or_default() += parts.done;
+            let count = counts.entry(&item.id).or_default();
+            count.done += parts.done;
+            count.total += parts.total;
         }
-        done
+        counts
     }
 }
 

@@ -175,6 +175,17 @@ fn it_takes_nothing_from_another_branch() {
 }
 
 #[test]
+fn the_loss_of_the_repository_is_no_change_of_branch() {
+    let sandbox = project();
+    hook(sandbox.commit("start"), "SessionStart");
+    let before = plans(&sandbox);
+    remove(&sandbox, ".git");
+    remove(&sandbox, ".planning");
+    sandbox.run("restore --yes");
+    assert!(plans(&sandbox) == before);
+}
+
+#[test]
 fn it_reaches_stories_that_lie_apart_from_their_tracker() {
     let sandbox = Sandbox::new();
     let tracker = "story_location: docs/work\ndevelopment_status:\n  1-1-shelf: done\n";
@@ -186,6 +197,19 @@ fn it_reaches_stories_that_lie_apart_from_their_tracker() {
     remove(&sandbox, "docs");
     assert_eq!(sandbox.run("-C sprint restore --yes").code, 0);
     assert!(sandbox.path("docs/work/1-1-shelf.md").exists());
+}
+
+#[test]
+fn empty_directories_come_back_with_their_folder_and_a_linked_worktree_is_not_copied() {
+    let sandbox = project();
+    sandbox.commit("start").git("worktree add -q --detach .planning/second");
+    sandbox.mkdir(".planning/phases/05-part5/notes");
+    hook(&sandbox, "SessionStart");
+    let before = snapshot(&sandbox.path(".planning/phases"));
+    remove(&sandbox, ".planning");
+    assert_eq!(sandbox.run("restore --yes").code, 0);
+    assert!(snapshot(&sandbox.path(".planning/phases")) == before);
+    assert!(!sandbox.path(".planning/second/.planning").exists());
 }
 
 #[test]

@@ -89,6 +89,21 @@ fn it_sees_a_loss_of_plans_that_git_never_had() {
 }
 
 #[test]
+fn the_advice_for_a_tracker_that_is_gone_brings_back_its_folder_and_its_stories() {
+    let sandbox = Sandbox::new();
+    let tracker = "story_location: docs/work\ndevelopment_status:\n  1-1-shelf: done\n";
+    sandbox.write("sprint/sprint-status.yaml", tracker);
+    sandbox.write("sprint/retrospective.md", "It went well.\n");
+    sandbox.write("docs/work/1-1-shelf.md", "# Story 1.1: Shelf\n\nStatus: done\n");
+    let before = sandbox.snapshot();
+    told(&sandbox, "SessionStart");
+    remove(&sandbox, "sprint");
+    remove(&sandbox, "docs");
+    follow_advice(&sandbox, &told(&sandbox, "Stop"));
+    assert!(sandbox.snapshot() == before);
+}
+
+#[test]
 fn a_loss_that_recurs_is_said_again_with_what_a_silenced_stop_held_back() {
     let sandbox = begun();
     overwrite_roadmap(&sandbox);
@@ -227,6 +242,7 @@ fn only_work_that_is_in_the_stash_is_sent_back_to_it() {
             summaries.iter().for_each(|summary| remove(&sandbox, summary));
         }
         sandbox.git("stash -uq");
+        stop_silenced(&sandbox);
         let reason = told(&sandbox, "Stop");
         let advice = (reason.contains("git stash pop"), reason.contains("plan-doctor restore"));
         assert_eq!(advice, (is_stashed, !is_stashed), "{reason}");

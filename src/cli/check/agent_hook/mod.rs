@@ -4,6 +4,8 @@
 //! is shown to the user and blocks nothing. An agent that does not tell when it was sent back is held only as long as
 //! the record can count how often.
 
+mod checker;
+mod comparison;
 mod drift;
 pub mod event;
 pub mod record;
@@ -17,14 +19,16 @@ use anyhow::Context;
 use super::CheckArguments;
 use crate::cli::advice;
 use crate::cli::session::Session;
+use crate::contract::branch_rules;
 use crate::disk::Project;
 use crate::git;
 use crate::process::REVIEWER_VARIABLE;
 use crate::render;
 use crate::report::{Failure, Report};
+use crate::workflows::WORKFLOWS;
 use event::{Event, Moment};
 use record::{RecordFile, SessionRecord};
-use turn::{Turn, is_loss};
+use turn::Turn;
 
 pub const ERROR_EXIT: u8 = 1;
 /// An agent that makes a new fault with each repair would otherwise never be let go.
@@ -162,12 +166,9 @@ impl AgentHook<'_> {
                 advice::run_from_anywhere(finding, &directory);
             }
         }
-        Ok(Some(render::agent_hook::reason(
-            &report,
-            &session.project,
-            is_elsewhere,
-            is_loss,
-        )))
+        let rules = branch_rules(WORKFLOWS);
+        let reason = render::agent_hook::reason(&report, &session.project, is_elsewhere, &rules);
+        Ok(Some(reason))
     }
 }
 
@@ -201,6 +202,6 @@ fn open_record(event: &Event) -> (Option<RecordFile>, SessionRecord) {
 
 fn warn_of_no_record(cause: &std::io::Error) {
     render::notice(&format!(
-        "cannot keep a record of this session, so faults may be said again: {cause}"
+        "cannot keep a record of this session, so each stop is compared with the last commit, if there is one: {cause}"
     ));
 }

@@ -13,6 +13,8 @@ use crate::git::ReflogPosition;
 use crate::report::{Allowance, Identity};
 
 const VERSION: u64 = 2;
+/// Each earlier base costs a comparison, so only this many of each kind are remembered.
+const MOST_EARLIER_BASES: usize = 3;
 
 /// What one hook remembers of one session.
 #[derive(Clone, Default, Deserialize, Serialize)]
@@ -42,6 +44,23 @@ pub struct CheckoutRecord {
     /// The agent has been told of these faults, and they still stand.
     pub said: Vec<(Identity, Allowance)>,
     pub drifts: Drifts,
+}
+
+impl CheckoutRecord {
+    pub fn advance(&mut self, base: String, position: Option<ReflogPosition>) {
+        self.base = Some(base);
+        self.position = position;
+    }
+}
+
+/// Adds a base to a list. The oldest one stays when the list is full, since the most has changed since that one.
+pub fn remember(bases: &mut Vec<String>, id: String) {
+    if !bases.contains(&id) {
+        bases.push(id);
+    }
+    if bases.len() > MOST_EARLIER_BASES {
+        bases.remove(1);
+    }
 }
 
 impl SessionRecord {
