@@ -98,13 +98,25 @@ impl Base<'_> {
     /// The user's own edits look like the agent's, so the advice leaves room for a removal that was meant.
     fn advice_to_agent(&self, snapshot: &SnapshotBase, paths: &[PathBuf]) -> Advice {
         // Files that were restored would make the stash fail to apply.
-        let is_stashed = |path: &PathBuf| snapshot.stashed.iter().any(|file| file.starts_with(path));
-        if paths.iter().any(is_stashed) {
+        let stashed: HashSet<&PathBuf> = snapshot.stashed.iter().collect();
+        let mut opening = "unless this was meant, ";
+        let mut unstashed = Vec::new();
+        for path in paths {
+            let files = self.merge_base.below(path);
+            let in_stash = files.iter().filter(|file| stashed.contains(file)).count();
+            if in_stash > 0 {
+                opening = "unless this was meant, run `git stash pop`, since part of the work is in the stash, then ";
+            }
+            if in_stash == 0 || in_stash < files.len() {
+                unstashed.push(path);
+            }
+        }
+        if unstashed.is_empty() {
             return "unless this was meant, run `git stash pop`, since the work is in the stash".into();
         }
         let mut arguments = format!("--from {}", snapshot.id);
         let mut afterwards = String::new();
-        for path in paths {
+        for &path in &unstashed {
             let mut old_path = path.clone();
             if let Some((new_place, old_place)) = self.merge_base.move_of(path) {
                 old_path = old_place.join(path.strip_prefix(new_place).unwrap_or(path));
@@ -112,10 +124,10 @@ impl Base<'_> {
             }
             arguments += &format!(" {}", shell::quote(&self.project.typed(&old_path)));
         }
-        if paths.iter().any(|path| path.is_file() && !is_blank(&Disk, path)) {
+        if unstashed.iter().any(|path| path.is_file() && !is_blank(&Disk, path)) {
             afterwards += ", then add again what was new in the file; the command prints the text that it replaces";
         }
-        let mut advice = Advice::from("unless this was meant, ");
+        let mut advice = Advice::from(opening);
         advice.mention("run ", OwnCommand::Restore, &afterwards);
         if let Some(mention) = &mut advice.mention {
             mention.call.path = Some(arguments);

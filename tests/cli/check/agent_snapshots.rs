@@ -233,7 +233,7 @@ fn a_switch_of_branch_is_known_without_a_reflog() {
 }
 
 #[test]
-fn only_work_that_is_in_the_stash_is_sent_back_to_it() {
+fn stashed_work_comes_back_from_the_stash_and_the_rest_from_a_snapshot() {
     for is_stashed in [false, true] {
         let sandbox = begun();
         let summaries = finish_two_more_plans(&sandbox);
@@ -244,8 +244,13 @@ fn only_work_that_is_in_the_stash_is_sent_back_to_it() {
         sandbox.git("stash -uq");
         stop_silenced(&sandbox);
         let reason = told(&sandbox, "Stop");
-        let advice = (reason.contains("git stash pop"), reason.contains("plan-doctor restore"));
-        assert_eq!(advice, (is_stashed, !is_stashed), "{reason}");
+        assert!(reason.contains("git stash pop"), "{reason}");
+        assert_eq!(reason.contains("plan-doctor restore"), !is_stashed, "{reason}");
+        sandbox.git("stash pop -q");
+        if !is_stashed {
+            follow_advice(&sandbox, &reason);
+        }
+        assert_eq!(sandbox.read(&summaries[1]), "Built 03-03.\n");
     }
 }
 
@@ -256,7 +261,7 @@ fn it_keeps_to_its_project_and_its_advice_works_from_where_the_agent_stands() {
         sandbox.git("init -q library");
         remove(&sandbox, ".planning/phases");
         let reason = stop_in(&sandbox, "library", project_variable);
-        let arguments = reason.split('`').find_map(|part| part.strip_prefix("plan-doctor "));
+        let arguments = reason.split('`').nth(1).unwrap().strip_prefix("plan-doctor ");
         let mut command = sandbox.command(arguments.unwrap());
         command.current_dir(sandbox.path("library")).assert().success();
         assert!(sandbox.path(".planning/phases/01-store").is_dir());
