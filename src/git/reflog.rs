@@ -17,7 +17,7 @@ pub struct ReflogPosition {
     branch: Option<String>,
     /// This is the length of the reflog's file.
     offset: u64,
-    stash: Option<String>,
+    pub stash: Option<String>,
 }
 
 /// Why `HEAD` moved. A reset is none of these: it neither adds work nor excuses a loss.
@@ -33,6 +33,7 @@ pub enum MoveCause {
 /// One move of `HEAD`, or all those of one rebase.
 pub struct HeadMove {
     pub cause: MoveCause,
+    pub top_level: PathBuf,
     /// This is `None` before the first commit.
     from: Option<String>,
     to: String,
@@ -41,9 +42,10 @@ pub struct HeadMove {
 }
 
 impl ReflogPosition {
+    /// Returns `None` if `top_level` is no checkout.
     pub fn read(top_level: &Path) -> Option<Self> {
-        let Head { commit, branch } = Head::read(top_level).ok()?;
         let reflog = fs::metadata(own_directory(top_level)?.join("logs/HEAD"));
+        let Head { commit, branch } = Head::read(top_level).ok()?;
         Some(Self {
             commit,
             branch,
@@ -71,7 +73,7 @@ impl ReflogPosition {
                 {
                     last.to = to.clone();
                 }
-                (Some(cause), _) => moves.push(HeadMove::new(cause, from, to.clone())),
+                (Some(cause), _) => moves.push(HeadMove::new(top_level, cause, from, to.clone())),
                 (None, _) => {}
             }
             from = Some(to);
@@ -129,11 +131,6 @@ impl ReflogPosition {
         Vec::from_iter(now.commit.clone().map(|commit| (commit, message.to_owned())))
     }
 
-    /// Makes a stash that is new since `earlier` count as new since this position too.
-    pub fn take_stash_from(&mut self, earlier: &Self) {
-        self.stash = earlier.stash.clone();
-    }
-
     /// Lists the files of the latest stash, if it was made between here and `now`.
     pub fn stashed_until(&self, now: &Self, top_level: &Path) -> Vec<PathBuf> {
         if now.stash.is_none() || now.stash == self.stash {
@@ -153,9 +150,10 @@ impl ReflogPosition {
 }
 
 impl HeadMove {
-    fn new(cause: MoveCause, from: Option<String>, to: String) -> Self {
+    fn new(top_level: &Path, cause: MoveCause, from: Option<String>, to: String) -> Self {
         Self {
             cause,
+            top_level: top_level.to_owned(),
             from,
             to,
             changes: Vec::new(),
@@ -205,7 +203,7 @@ fn unfinished_pull(top_level: &Path) -> Option<HeadMove> {
     }
     let merge_base = output_text(top_level, &["merge-base", "HEAD", theirs]).ok()?;
     let from = Some(merge_base.trim().to_owned());
-    Some(HeadMove::new(MoveCause::Pull, from, theirs.to_owned()))
+    Some(HeadMove::new(top_level, MoveCause::Pull, from, theirs.to_owned()))
 }
 
 /// Asks one git process for the files that each move changed.

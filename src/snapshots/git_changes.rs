@@ -1,6 +1,6 @@
 //! Patches a snapshot with what git did since, so that a pull or a switch of branch is not taken for the agent's work.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::Path;
 
@@ -9,8 +9,8 @@ use super::store::SnapshotStore;
 use crate::disk::is_absent;
 use crate::git::{HeadMove, MoveCause, ObjectId, ObjectStore};
 
-/// The new content of some paths. It is `None` for a file that was deleted.
-type Patch<'a> = BTreeMap<&'a str, Option<&'a ObjectId>>;
+/// The new content of some paths, with the checkout that has it. It is `None` for a file that was deleted.
+type Patch<'a> = BTreeMap<&'a str, Option<(&'a Path, &'a ObjectId)>>;
 
 /// The snapshots that one turn is compared with. Those that the advice for a loss may name are saved.
 pub struct PatchedBases {
@@ -34,16 +34,17 @@ impl PatchedBases {
                     continue;
                 }
                 let path = path.as_str();
+                let content = content.as_ref().map(|id| (head_move.top_level.as_path(), id));
                 if head_move.cause == MoveCause::Commit {
                     if content.is_some() {
-                        committed.insert(path, content.as_ref());
+                        committed.insert(path, content);
                     }
                     continue;
                 }
                 committed.remove(path);
-                brought.insert(path, content.as_ref());
+                brought.insert(path, content);
                 if head_move.cause == MoveCause::Switch {
-                    switched.insert(path, content.as_ref());
+                    switched.insert(path, content);
                 }
             }
         }
@@ -86,20 +87,23 @@ fn patched(store: &SnapshotStore, base: &Snapshot, patch: &Patch, now: &Snapshot
     if patch.is_empty() {
         return None;
     }
-    let objects = ObjectStore::open(store.root()).ok()?;
+    let mut repositories = HashMap::new();
     let mut snapshot = base.clone();
     snapshot.id.clear();
     snapshot.kind = SnapshotKind::Patched;
     snapshot.targets.extend(now.targets.iter().cloned());
     snapshot.targets.sort();
     snapshot.targets.dedup();
-    for (&path, content) in patch {
-        let Some(content) = content else {
+    for (&path, &content) in patch {
+        let Some((top_level, id)) = content else {
             snapshot.entries.remove(path);
             remove_emptied_directories(&mut snapshot, path);
             continue;
         };
-        let entry = match objects.read(content) {
+        let objects = repositories
+            .entry(top_level)
+            .or_insert_with(|| ObjectStore::open(top_level));
+        let entry = match objects.as_ref().ok()?.read(id) {
             Ok(bytes) => SnapshotEntry::File(KeptFile {
                 id: store.keep(&bytes),
                 size: bytes.len() as u64,

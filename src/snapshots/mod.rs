@@ -2,12 +2,14 @@
 
 mod capture;
 mod git_changes;
+mod positions;
 mod restoration;
 mod snapshot;
 mod store;
 
 pub use capture::Capture;
 pub use git_changes::PatchedBases;
+pub use positions::CheckoutPositions;
 pub use restoration::{Restoration, latest_loss};
 pub use snapshot::{Snapshot, SnapshotKind};
 pub use store::SnapshotStore;

@@ -221,6 +221,21 @@ fn the_merge_of_a_local_branch_is_the_sessions_own_work() {
 }
 
 #[test]
+fn in_a_folder_of_checkouts_each_one_may_switch_its_branch() {
+    let (sandbox, origin) = (Sandbox::new(), Sandbox::new());
+    origin.write("notes.txt", "code\n").commit("start").git("branch bare");
+    lay_planning(&origin, PHASES, 3);
+    sandbox.git(&format!("clone -q '{}' app", origin.commit("plans").root().display()));
+    told(&sandbox, "SessionStart");
+    sandbox.git("-C app checkout -q bare");
+    assert_eq!(told(&sandbox, "Stop"), "");
+    sandbox.git("-C app checkout -q main");
+    remove(&sandbox, "app/.planning/phases");
+    follow_advice(&sandbox, &told(&sandbox, "Stop"));
+    assert_eq!(sandbox.git("-C app status --porcelain"), "");
+}
+
+#[test]
 fn a_switch_of_branch_is_known_without_a_reflog() {
     let sandbox = Sandbox::new();
     lay_planning(&sandbox, PHASES, 0);

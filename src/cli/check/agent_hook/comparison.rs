@@ -7,9 +7,9 @@ use super::checker::{HookChecker, is_loss};
 use super::record::{CheckoutRecord, remember};
 use crate::check::{INVALID_BASE, PipelineOutcome};
 use crate::disk::Project;
-use crate::git::{Against, HeadMove, ReflogPosition};
+use crate::git::{Against, HeadMove};
 use crate::report::{AcceptedFindings, Failure, Finding, Severity, drop_consequences};
-use crate::snapshots::{PatchedBases, Snapshot, SnapshotStore};
+use crate::snapshots::{CheckoutPositions, PatchedBases, Snapshot, SnapshotStore};
 
 /// The state of a checkout at this event.
 pub struct CheckoutState {
@@ -17,7 +17,7 @@ pub struct CheckoutState {
     pub snapshot: Snapshot,
     /// The store's newest snapshot until now is usually the base, which then need not be loaded again.
     pub previous: Option<Snapshot>,
-    pub position: Option<ReflogPosition>,
+    pub positions: CheckoutPositions,
 }
 
 /// What the comparisons of one stop found.
@@ -47,17 +47,16 @@ impl<'a> SnapshotComparison<'a> {
         is_silenced: bool,
     ) -> Self {
         let root = now.store.root();
-        let mut moves = Vec::new();
-        let mut stashed = Vec::new();
-        if let (Some(earlier), Some(later)) = (&record.position, &now.position) {
-            match earlier.moves_until(later, root) {
-                Ok(found) => moves = found,
-                Err(error) => checker
+        let moves = record
+            .positions
+            .moves_until(&now.positions, root)
+            .unwrap_or_else(|error| {
+                checker
                     .session
-                    .notice(&format!("cannot tell what git changed: {error}")),
-            }
-            stashed = earlier.stashed_until(later, root);
-        }
+                    .notice(&format!("cannot tell what git changed: {error}"));
+                Vec::new()
+            });
+        let stashed = record.positions.stashed_until(&now.positions, root);
         Self {
             checker,
             now,

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::drift::Drifts;
 use crate::disk::cache;
-use crate::git::ReflogPosition;
 use crate::report::{Allowance, Identity};
+use crate::snapshots::CheckoutPositions;
 
 const VERSION: u64 = 2;
 /// Each earlier base costs a comparison, so only this many of each kind are remembered.
@@ -34,7 +34,7 @@ pub struct SessionRecord {
 pub struct CheckoutRecord {
     /// The next stop is compared with this snapshot.
     pub base: Option<String>,
-    pub position: Option<ReflogPosition>,
+    pub positions: CheckoutPositions,
     /// There was news since each of these snapshots, at a stop that had to be silent.
     pub unsaid: Vec<String>,
     /// Some work is missing since each of these, but too little to be a loss so far.
@@ -47,9 +47,9 @@ pub struct CheckoutRecord {
 }
 
 impl CheckoutRecord {
-    pub fn advance(&mut self, base: String, position: Option<ReflogPosition>) {
+    pub fn advance(&mut self, base: String, positions: CheckoutPositions) {
         self.base = Some(base);
-        self.position = position;
+        self.positions = positions;
     }
 }
 

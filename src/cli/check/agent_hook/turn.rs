@@ -9,9 +9,9 @@ use super::record::{CheckoutRecord, remember};
 use crate::check::{self, INVALID_BASE, PipelineOutcome};
 use crate::cli::check::{CheckArguments, report};
 use crate::cli::session::Session;
-use crate::git::{Against, ReflogPosition};
+use crate::git::Against;
 use crate::report::{AcceptedFindings, Failure, Report};
-use crate::snapshots::{Snapshot, SnapshotStore};
+use crate::snapshots::{CheckoutPositions, Snapshot, SnapshotStore};
 
 /// The hook's work in one checkout.
 pub struct Turn<'a> {
@@ -38,10 +38,10 @@ impl<'a> Turn<'a> {
     /// Sets the base. A session that is resumed or compacted keeps the one that it has.
     pub fn start(&self, record: &mut CheckoutRecord) -> Result<(), Failure> {
         let is_resumed = record.base.is_some();
-        if let Some(now) = self.read_checkout(FilesToRead::All) {
+        if let Some(now) = self.read_checkout(FilesToRead::All, record) {
             match &record.base {
                 Some(base) => now.store.keep_longer(base),
-                None => record.advance(now.snapshot.id, now.position),
+                None => record.advance(now.snapshot.id, now.positions),
             }
             now.store.prune();
         }
@@ -58,12 +58,12 @@ impl<'a> Turn<'a> {
     /// the report is empty, and the record keeps them for the next one.
     pub fn stop(&self, record: &mut CheckoutRecord, is_silenced: bool) -> Result<Report, Failure> {
         let mut request = self.checker.request;
-        let now = self.read_checkout(FilesToRead::Changed);
+        let now = self.read_checkout(FilesToRead::Changed, record);
         let mut since_snapshots = None;
         if let (Some(now), Some(base), None) = (&now, record.base.clone(), request.base) {
             match SnapshotComparison::new(&self.checker, now, record, is_silenced).run(&base, record) {
                 Ok(None) => {
-                    record.position = now.position.clone();
+                    record.positions = now.positions.clone();
                     return Ok(Report::default());
                 }
                 Ok(found) => since_snapshots = found,
@@ -92,13 +92,11 @@ impl<'a> Turn<'a> {
                     remember(&mut record.unsaid, source);
                 }
                 // The advice must still know of this turn's stash when the loss is said.
-                if let (Some(earlier), Some(later)) = (&record.position, &mut now.position) {
-                    later.take_stash_from(earlier);
-                }
+                now.positions.take_stash_from(&record.positions);
             }
             // What is new since a commit would be old at the next stop, if the base advanced.
             if is_since_snapshot || !is_news_held_back {
-                record.advance(now.snapshot.id, now.position);
+                record.advance(now.snapshot.id, now.positions);
             }
             now.store.prune_if_due();
         }
@@ -112,20 +110,20 @@ impl<'a> Turn<'a> {
     }
 
     /// Takes and saves a snapshot. Returns `None`, and says so, if the cache cannot be used.
-    fn read_checkout(&self, files: FilesToRead) -> Option<CheckoutState> {
+    fn read_checkout(&self, files: FilesToRead, record: &CheckoutRecord) -> Option<CheckoutState> {
         let project = &self.session.project;
         let read = || -> io::Result<CheckoutState> {
             let store = SnapshotStore::open(project.root())?;
-            let position = project.git_top_level().and_then(ReflogPosition::read);
             let previous = store.latest()?;
             let trusted = previous.as_ref().filter(|_| files == FilesToRead::Changed);
             let mut snapshot = self.take_snapshot(&store, trusted);
             store.save_if_changed(&mut snapshot, previous.as_ref())?;
+            let positions = CheckoutPositions::read(project.root(), &snapshot, &record.positions);
             Ok(CheckoutState {
                 store,
                 snapshot,
                 previous,
-                position,
+                positions,
             })
         };
         read().inspect_err(|error| self.warn_of_no_snapshot(error)).ok()
