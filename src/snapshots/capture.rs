@@ -36,6 +36,7 @@ enum Sighting {
     Listed(EntryKind),
     Link,
     Directory,
+    EmptyDirectory,
     /// It is no directory, and lies below a target.
     Below(Metadata),
     /// A loader read it, through any links.
@@ -49,7 +50,7 @@ impl Sighting {
             Self::Listed(_) => 0,
             Self::Link => 1,
             Self::Directory | Self::Below(_) => 2,
-            Self::Read(_) => 3,
+            Self::EmptyDirectory | Self::Read(_) => 3,
         }
     }
 
@@ -88,7 +89,7 @@ impl<'a> Capture<'a> {
             sightings = walk(target, true);
         }
         let is_settled = |(_, sighting): &(PathBuf, Sighting)| {
-            matches!(sighting, Sighting::Directory) || sighting.bytes_to_keep().is_some()
+            matches!(sighting, Sighting::Directory | Sighting::EmptyDirectory) || sighting.bytes_to_keep().is_some()
         };
         if is_self_contained && !(is_in_project && sightings.iter().all(is_settled)) {
             load(&disk);
@@ -136,6 +137,7 @@ impl<'a> Capture<'a> {
         let path = || self.store.root().join(name);
         let metadata = match sighting {
             Sighting::Directory | Sighting::Listed(EntryKind::Directory) => return Some(SnapshotEntry::Directory),
+            Sighting::EmptyDirectory => return Some(SnapshotEntry::EmptyDirectory),
             Sighting::Listed(_) => return Some(SnapshotEntry::Listed),
             Sighting::Link => {
                 let text = fs::read_link(path()).ok()?;
@@ -188,6 +190,9 @@ fn walk(directory: &Path, is_target: bool) -> Vec<(PathBuf, Sighting)> {
                 }
             }
         }
+    }
+    if sightings.len() == 1 && directories.is_empty() {
+        return vec![(directory.to_owned(), Sighting::EmptyDirectory)];
     }
     let below: Vec<_> = directories.par_iter().map(|directory| walk(directory, false)).collect();
     sightings.extend(below.into_iter().flatten());

@@ -36,9 +36,9 @@ pub fn latest_loss(store: &SnapshotStore, now: &Snapshot, paths: &[String]) -> O
         if !lost.entries.is_empty() {
             let moved_since = moved_files(&earlier, now);
             lost.entries.retain(|path, _| !moved_since.contains(path));
-            for path in earlier.entries.keys() {
-                if is_named(path, paths) && earlier.has_empty_directory(path) {
-                    lost.entries.insert(path.clone(), SnapshotEntry::Directory);
+            for (path, entry) in earlier.entries {
+                if entry == SnapshotEntry::EmptyDirectory && is_named(&path, paths) {
+                    lost.entries.insert(path, entry);
                 }
             }
             return Some(lost);
@@ -56,7 +56,7 @@ fn has_gone(store: &SnapshotStore, entry: &SnapshotEntry, later: Option<&Snapsho
     let is_blank_file =
         |file: &KeptFile| file.size <= MAX_BLANK_BYTES && store.content(&file.id).is_some_and(|bytes| is_blank(&bytes));
     match (entry, later) {
-        (SnapshotEntry::Directory | SnapshotEntry::Listed, _) => false,
+        (SnapshotEntry::Directory | SnapshotEntry::EmptyDirectory | SnapshotEntry::Listed, _) => false,
         (_, None) => true,
         (SnapshotEntry::File(old), Some(SnapshotEntry::File(new))) => {
             old.id != new.id && is_blank_file(new) && !is_blank_file(old)
@@ -77,7 +77,8 @@ fn moved_files(earlier: &Snapshot, later: &Snapshot) -> HashSet<String> {
     let mut arrived_names = HashSet::new();
     let mut arrived_file_names = HashSet::new();
     for (path, entry) in &later.entries {
-        if *entry != SnapshotEntry::Directory && !earlier.entries.contains_key(path) {
+        let is_directory = matches!(entry, SnapshotEntry::Directory | SnapshotEntry::EmptyDirectory);
+        if !is_directory && !earlier.entries.contains_key(path) {
             arrived_contents.extend(entry.content_id());
             arrived_names.insert(lasting_name(path));
             arrived_file_names.insert(folder_and_name(path).1);
@@ -147,7 +148,7 @@ impl Restoration {
                 continue;
             }
             let path = store.root().join(name);
-            if snapshot.has_empty_directory(name) {
+            if *entry == SnapshotEntry::EmptyDirectory {
                 if let Some(highest) = path.ancestors().take_while(|above| is_absent(above)).last() {
                     restoration.empty_directories.push((path.clone(), highest.to_owned()));
                 }

@@ -38,7 +38,9 @@ pub enum SnapshotKind {
 #[derive(Clone, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum SnapshotEntry {
+    /// What it held may not be kept.
     Directory,
+    EmptyDirectory,
     File(KeptFile),
     /// The id is that of the link's text.
     Link(String),
@@ -103,13 +105,6 @@ impl Snapshot {
         self.entries.keys().any(|entry| is_at_or_below(entry, path))
     }
 
-    /// Whether `path` is a directory of a target with nothing in it.
-    pub(super) fn has_empty_directory(&self, path: &str) -> bool {
-        self.entries.get(path) == Some(&SnapshotEntry::Directory)
-            && self.entries_below(path).next().is_none()
-            && self.target_of(path).is_some()
-    }
-
     /// Lists what lies below `directory`, with paths that start there.
     pub(super) fn entries_below(&self, directory: &str) -> impl Iterator<Item = (&str, &SnapshotEntry)> {
         let prefix = format!("{directory}/");
@@ -128,7 +123,7 @@ impl Snapshot {
         let mut entries = Vec::with_capacity(self.entries.len());
         for (path, entry) in &self.entries {
             let entry = match entry {
-                SnapshotEntry::Directory => TreeEntry::Directory(ObjectId::empty()),
+                SnapshotEntry::Directory | SnapshotEntry::EmptyDirectory => TreeEntry::Directory(ObjectId::empty()),
                 SnapshotEntry::File(file) => TreeEntry::File(ObjectId::new(&file.id)),
                 SnapshotEntry::Link(id) => TreeEntry::Link(ObjectId::new(id)),
                 SnapshotEntry::Absent(_) => continue,

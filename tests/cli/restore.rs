@@ -209,7 +209,7 @@ fn empty_directories_come_back_with_their_folder_and_a_linked_worktree_is_not_co
     remove(&sandbox, ".planning");
     assert_eq!(sandbox.run("restore --yes").code, 0);
     assert!(snapshot(&sandbox.path(".planning/phases")) == before);
-    assert!(!sandbox.path(".planning/second/.planning").exists());
+    assert!(!sandbox.path(".planning/second").exists());
 }
 
 #[test]
