@@ -203,7 +203,7 @@ fn vanished_audit(old: &CheckTarget, base: &Base, context: &TargetContext) -> Op
         }
         message += &format!("; it was there {when}");
         let folder = old.extent(context.root);
-        if is_absent(folder) {
+        if base.snapshot().is_some() && is_absent(folder) {
             paths.retain(|path| !path.starts_with(folder));
             paths.insert(0, folder.to_owned());
         }

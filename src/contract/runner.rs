@@ -94,7 +94,7 @@ pub struct TargetAudit {
     /// These wait for [`add_claim_findings`].
     new_claims: Vec<FileClaim>,
     pub has_begun: bool,
-    /// The base had an item, or a part of one, that is missing now. Only the agent hook asks.
+    /// The base had an item, or a part of one, that is missing now or cannot be read. Only the agent hook asks.
     pub has_less_work: bool,
     /// This is [`Workflow::home`], or `None` if the target did not load.
     pub home: Option<PathBuf>,
@@ -131,6 +131,7 @@ fn audit<W: Workflow>(context: &TargetContext, base: Option<&Base>) -> Result<Op
         Err(_) => {
             let mut audit = TargetAudit::new(check_loaded(&loaded, context));
             audit.base_findings = check_loaded(&loaded_base, context);
+            audit.has_less_work = matches!(loaded_base, Ok(Some(_)));
             return Ok(Some(audit));
         }
     };
@@ -151,7 +152,8 @@ fn audit<W: Workflow>(context: &TargetContext, base: Option<&Base>) -> Result<Op
         || rayon::join(compare, compare_work),
     );
     audit.base_findings = base_findings;
-    audit.has_less_work = base_progress.is_some_and(|earlier| earlier.has_more_than(audit.progress.as_ref()));
+    let has_fewer_parts = base_progress.is_some_and(|earlier| earlier.has_more_than(audit.progress.as_ref()));
+    audit.has_less_work = has_fewer_parts || work.changes.removed > 0;
     if base.snapshot().is_some() {
         // A finding is old only if it was worth saying then.
         let had_begun = base_model.is_none_or(W::has_begun);

@@ -147,6 +147,31 @@ fn a_loss_that_is_spread_over_turns_is_said_once() {
 }
 
 #[test]
+fn open_tasks_that_go_one_in_each_turn_add_up_to_a_loss() {
+    let sandbox = Sandbox::new();
+    let names = [
+        "Load the tiles",
+        "Draw roads",
+        "Label towns",
+        "Add a scale",
+        "Shade hills",
+        "Print it",
+        "Fold it",
+    ];
+    let mut replies = Vec::new();
+    for count in (4..=names.len()).rev() {
+        let mut tasks = format!("- [x] 1. {}\n", names[0]);
+        for (index, name) in names[..count].iter().enumerate().skip(1) {
+            tasks += &format!("- [ ] {}. {name}\n", index + 1);
+        }
+        sandbox.write(".kiro/specs/map/tasks.md", tasks);
+        told(&sandbox, "SessionStart");
+        replies.push(tells_of_loss(&sandbox));
+    }
+    assert_eq!(replies, [false, false, false, true]);
+}
+
+#[test]
 fn work_that_one_turn_committed_and_lost_comes_back() {
     for is_reset in [false, true] {
         let sandbox = begun();
