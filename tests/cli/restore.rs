@@ -6,7 +6,6 @@ use std::process::{Child, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
 use proptest::prelude::*;
-use walkdir::WalkDir;
 
 use crate::support::{Run, Sandbox, Snapshot, seeded, snapshot};
 
@@ -262,7 +261,7 @@ fn the_store_is_private_and_a_link_copies_nothing_that_no_loader_reads() {
     symlink(private.root(), sandbox.path(".planning/linked")).unwrap();
     symlink(private.path("key"), sandbox.path(".planning/key.txt")).unwrap();
     hook(&sandbox, "SessionStart");
-    for entry in WalkDir::new(sandbox.cache().join("plan-doctor")) {
+    for entry in walkdir::WalkDir::new(sandbox.cache().join("plan-doctor")) {
         let entry = entry.unwrap();
         assert_eq!(entry.metadata().unwrap().permissions().mode() & 0o077, 0, "{entry:?}");
         assert_ne!(fs::read(entry.path()).unwrap_or_default(), b"not to be copied");

@@ -1,6 +1,6 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::{add_ticket, add_unlisted_ticket};
+use super::add_unlisted_ticket;
 use crate::support::Sandbox;
 
 /// The text of each row's cells. Any markup but headings, tables, code and our line breaks is a failure.
@@ -34,7 +34,7 @@ fn the_users_text_stays_text() {
         "&amp; @team #12 www.a.b",
     ] {
         let sandbox = Sandbox::new();
-        add_ticket(&sandbox, &format!("{hostile}/backlog"), "0001-login");
+        super::add_ticket(&sandbox, &format!("{hostile}/backlog"), "0001-login");
         sandbox.write(
             &format!("{hostile}/backlog/0001-login.md"),
             format!("# login\n\n**Status:** x {hostile} x\n"),
