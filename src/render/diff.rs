@@ -1,7 +1,7 @@
 //! A unified diff in colour, with the characters that change marked.
 
 use anstyle::{AnsiColor, Style};
-use similar::{ChangeTag, TextDiff};
+use imara_diff::{Algorithm, Diff, InternedInput};
 
 use super::safe;
 
@@ -23,14 +23,7 @@ pub fn coloured(diff: &str) -> String {
             continue;
         }
         let (old, new) = rest[..removed + added].split_at(removed);
-        // Only where each line has one counterpart is it clear what became of it.
-        let counterpart = |index: usize| (removed == added).then(|| (old[index].as_str(), new[index].as_str()));
-        for (index, line) in old.iter().enumerate() {
-            out += &marked(line, counterpart(index), ChangeTag::Delete);
-        }
-        for (index, line) in new.iter().enumerate() {
-            out += &marked(line, counterpart(index), ChangeTag::Insert);
-        }
+        out += &coloured_change(old, new);
         rest = &rest[removed + added..];
     }
     out
@@ -58,27 +51,52 @@ fn painted(style: Style, line: &str) -> String {
     format!("{style}{line}{style:#}\n")
 }
 
-/// Colours `line`, which is one side of `pair`, and inverts its characters that have `changed_tag`.
-fn marked(line: &str, pair: Option<(&str, &str)>, changed_tag: ChangeTag) -> String {
-    let style = style(line);
-    let Some((old, new)) = pair.filter(|(old, new)| old.len().max(new.len()) <= MOST_MARKED_BYTES) else {
-        return painted(style, line);
-    };
-    let characters = TextDiff::from_chars(&old[1..], &new[1..]);
-    if characters.ratio() < LEAST_ALIKE {
-        return painted(style, line);
+/// Colours removed lines, and the added lines that follow them.
+fn coloured_change(old: &[String], new: &[String]) -> String {
+    // Only where each line has one counterpart is it clear what became of it.
+    if old.len() != new.len() {
+        return old.iter().chain(new).map(|line| painted(style(line), line)).collect();
     }
+    let mut removed = String::new();
+    let mut added = String::new();
+    for (old_line, new_line) in old.iter().zip(new) {
+        if let Some(diff) = character_diff(&old_line[1..], &new_line[1..]) {
+            removed += &marked(old_line, |index| diff.is_removed(index));
+            added += &marked(new_line, |index| diff.is_added(index));
+        } else {
+            removed += &painted(style(old_line), old_line);
+            added += &painted(style(new_line), new_line);
+        }
+    }
+    removed + &added
+}
+
+/// Returns `None` if marks would not help the reader.
+fn character_diff(old: &str, new: &str) -> Option<Diff> {
+    if old.len().max(new.len()) > MOST_MARKED_BYTES {
+        return None;
+    }
+    let mut input = InternedInput::default();
+    input.update_before(old.chars());
+    input.update_after(new.chars());
+    let diff = Diff::compute(Algorithm::MyersMinimal, &input);
+    let changed = diff.count_removals() + diff.count_additions();
+    let all = input.before.len() + input.after.len();
+    let alike = 1.0 - changed as f32 / all as f32;
+    (alike >= LEAST_ALIKE).then_some(diff)
+}
+
+/// Colours a line, and inverts its changed characters, which are counted from the one after its sign.
+fn marked(line: &str, is_changed: impl Fn(u32) -> bool) -> String {
+    let style = style(line);
     let mut out = format!("{style}{}", &line[..1]);
     let mut is_marked = false;
-    for change in characters.iter_all_changes() {
-        if change.tag() != changed_tag && change.tag() != ChangeTag::Equal {
-            continue;
-        }
-        if is_marked != (change.tag() == changed_tag) {
+    for (index, character) in (0..).zip(line[1..].chars()) {
+        if is_marked != is_changed(index) {
             is_marked = !is_marked;
             out += &format!("{style:#}{}", if is_marked { style.invert() } else { style });
         }
-        out += change.value();
+        out.push(character);
     }
     format!("{out}{style:#}\n")
 }

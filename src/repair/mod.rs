@@ -5,6 +5,7 @@
 
 mod fix;
 pub mod journal;
+mod line_diff;
 mod overlay;
 mod propose;
 mod rewrite;

@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use similar::TextDiff;
-
 use super::fix::{FileFix, Fix, Grade};
+use super::line_diff::replacements;
 use super::overlay::Overlay;
 use super::rewrite::{Refusal, RepairError, Rewrite};
 use super::scope::{OffLimits, WriteScope};
@@ -159,12 +158,16 @@ fn renumber_as_on_disk(changes: &mut [ChangedLine], earlier: &Rewrite) {
         return;
     }
     let mut disk_lines = Vec::new();
-    for block in TextDiff::from_lines(&*on_disk, &*in_memory).ops() {
-        let mut old_lines = block.old_range();
-        for _ in block.new_range() {
+    let mut next_index = 0;
+    for replacement in replacements(&on_disk, &in_memory) {
+        disk_lines.extend((next_index..replacement.old.start).map(|index| Some(index + 1)));
+        next_index = replacement.old.end;
+        let mut old_lines = replacement.old;
+        for _ in replacement.new {
             disk_lines.push(old_lines.next().map(|index| index + 1));
         }
     }
+    disk_lines.extend((next_index..on_disk.lines().count()).map(|index| Some(index + 1)));
     for change in changes {
         change.line = change.line.and_then(|line| *disk_lines.get(line - 1)?);
     }

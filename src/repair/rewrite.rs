@@ -3,16 +3,12 @@
 use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
-
-use similar::TextDiff;
 
 use super::fix::{Edit, edited};
+use super::line_diff::unified_hunks;
 use crate::disk::{MAX_FILE_BYTES, Project, ReadError, Source, read_bytes, write};
 
 const BOM: &str = "\u{feff}";
-/// Past this time, the diff is still right but may not be the shortest.
-const DIFF_EFFORT: Duration = Duration::from_secs(1);
 
 /// A file that could not be repaired, and why.
 #[derive(Debug, thiserror::Error)]
@@ -136,10 +132,11 @@ impl Rewrite {
         } else {
             "/dev/null"
         };
-        let before = self.text_before();
-        let after = self.text_after();
-        let diff = TextDiff::configure().timeout(DIFF_EFFORT).diff_lines(&*before, &*after);
-        diff.unified_diff().header(old_name, new_name).to_string()
+        let hunks = unified_hunks(&self.text_before(), &self.text_after());
+        if hunks.is_empty() {
+            return hunks;
+        }
+        format!("--- {old_name}\n+++ {new_name}\n{hunks}")
     }
 
     /// Returns where the file really lies, if it may be written and is still as it was read.
