@@ -4,20 +4,22 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use crate::disk::{Disk, Entry, EntryKind, Files, ReadError, Source};
+use crate::disk::{Entry, EntryKind, Files, ReadError, Source};
 use crate::git::Revision;
 use crate::process::locked;
 
-/// The disk, which compares all that is read from it with the merge base.
-pub struct ChangeTrackingDisk<'a> {
+/// The current files, which compare all that is read from them with the merge base.
+pub struct ChangeTrackingFiles<'a> {
+    current: &'a dyn Files,
     merge_base: &'a Revision,
     /// For each path, whether it is known to be as it was. A directory's answer covers only the names in it.
     is_same: Mutex<HashMap<PathBuf, bool>>,
 }
 
-impl<'a> ChangeTrackingDisk<'a> {
-    pub fn new(merge_base: &'a Revision) -> Self {
+impl<'a> ChangeTrackingFiles<'a> {
+    pub fn new(current: &'a dyn Files, merge_base: &'a Revision) -> Self {
         Self {
+            current,
             merge_base,
             is_same: Mutex::default(),
         }
@@ -40,9 +42,9 @@ impl<'a> ChangeTrackingDisk<'a> {
     }
 }
 
-impl Files for ChangeTrackingDisk<'_> {
+impl Files for ChangeTrackingFiles<'_> {
     fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError> {
-        let listed = Disk.list(directory);
+        let listed = self.current.list(directory);
         let entries = listed.as_deref().unwrap_or_default();
         // A link of the same name may lead elsewhere.
         let is_same = listed.is_ok()
@@ -57,7 +59,7 @@ impl Files for ChangeTrackingDisk<'_> {
     }
 
     fn bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
-        let read = Disk.bytes(path);
+        let read = self.current.bytes(path);
         if !read.as_ref().is_ok_and(|bytes| self.merge_base.holds(path, bytes)) {
             self.note_change(path);
         }
@@ -65,11 +67,11 @@ impl Files for ChangeTrackingDisk<'_> {
     }
 
     fn is_dir(&self, path: &Path) -> bool {
-        Disk.is_dir(path)
+        self.current.is_dir(path)
     }
 
     fn is_file(&self, path: &Path) -> bool {
-        Disk.is_file(path)
+        self.current.is_file(path)
     }
 
     fn source(&self, path: &Path) -> Result<Source, ReadError> {

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::Base;
-use crate::disk::{Disk, Files, Source};
+use crate::disk::{Files, Source};
 use crate::git::paths::each_listed;
 use crate::text::markdown::{Block, Markdown};
 use crate::text::words::{is_among, plain_words};
@@ -40,7 +40,7 @@ impl<'a> GainedText<'a> {
         let read_project = || FileGains::read(base, listed_files(base.project.root()));
         Self {
             in_project: base.gains.get_or_init(read_project),
-            in_home: FileGains::read(base, Disk.below(home)),
+            in_home: FileGains::read(base, base.current.below(home)),
         }
     }
 
@@ -83,7 +83,7 @@ impl FileGains {
             }
             lines.extend(gained);
         }
-        files.retain(|file| !base.merge_base.is_file(file) && file.is_file());
+        files.retain(|file| !base.merge_base.is_file(file) && base.current.is_file(file));
         Self {
             new_files: files,
             lines,
@@ -144,7 +144,7 @@ fn is_text(file: &Path) -> bool {
 }
 
 fn gained_lines(base: &Base, file: &Path) -> HashSet<String> {
-    let Ok(new) = Disk.source(file) else {
+    let Ok(new) = base.current.source(file) else {
         return HashSet::new();
     };
     match base.merge_base.source(file) {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::Base;
-use crate::disk::{Disk, Entry, EntryKind, Files, ReadError, is_absent, relative_to, typed_in};
+use crate::disk::{Disk, Entry, EntryKind, Files, ReadError, relative_to, typed_in};
 use crate::git::SnapshotBase;
 use crate::git::paths::ignored_among;
 use crate::process::shell;
@@ -55,14 +55,14 @@ impl Base<'_> {
     /// Whether a file of the merge base is gone. One that a sparse checkout leaves out is not, nor is one that stayed
     /// behind when its target moved.
     pub fn is_gone(&self, file: &Path) -> bool {
-        is_absent(file)
-            && is_absent(&self.merge_base.path_before_moves(file))
+        self.current.lacks(file)
+            && self.current.lacks(&self.merge_base.path_before_moves(file))
             && !self.history.is_left_out_of_checkout(file)
     }
 
     /// A file of which only white space is left has lost as much as one that was deleted.
     pub fn is_gone_or_blanked(&self, file: &Path) -> bool {
-        self.is_gone(file) || (is_blank(&Disk, file) && !is_blank(&self.merge_base, file))
+        self.is_gone(file) || (is_blank(self.current, file) && !is_blank(&self.merge_base, file))
     }
 
     /// Builds a loss whose advice is the command that restores `paths`, which must not be empty.
@@ -77,18 +77,19 @@ impl Base<'_> {
             return Loss { finding, paths };
         }
         let command = self.restore_command(&paths);
-        let restore = if paths.iter().any(|path| path.is_file() && !is_blank(&Disk, path)) {
+        let advice = if self.is_staged && self.differs_on_disk(&paths) {
+            // The files on disk may be whole, or newer, so they stay as they are.
+            let command = command.replacen(" restore ", " restore --staged ", 1);
+            format!("the files on disk differ from those that are staged; run `{command}`, which mends only the commit")
+        } else if paths
+            .iter()
+            .any(|path| self.current.is_file(path) && !is_blank(self.current, path))
+        {
             format!("keep what is new in the file, run `{command}`, and add that again")
         } else {
             // After `git rm` the deletion stays staged, and the next commit would still lose the files.
             format!("run `{command}` and stage the files")
         };
-        let place = self.project.relative(&location.path);
-        // An ignore that stayed would let every later loss pass too.
-        let advice = format!(
-            "{restore}; if this was meant, an `[[ignore]]` of this rule for `{place}` in plan-doctor.toml lets it \
-             pass, to be deleted once the change is in"
-        );
         Loss {
             finding: Finding::new(&WORK_VANISHED, location, message, advice),
             paths,
@@ -149,13 +150,23 @@ impl Base<'_> {
     /// Returns those of the files that are gone because their owner has stopped committing them. What an agent's
     /// session deletes is gone from the disk, whether or not git ignores it.
     pub fn newly_ignored<'p>(&self, files: impl Iterator<Item = &'p Path>) -> HashSet<PathBuf> {
-        let absent = files.filter(|file| is_absent(file));
+        let absent = files.filter(|file| self.current.lacks(file));
         let names: Vec<String> = absent.map(|file| self.project.relative(file)).collect();
         if names.is_empty() || self.snapshot().is_some() {
             return HashSet::new();
         }
         let ignored = ignored_among(self.project.root(), names.iter()).unwrap_or_default();
         ignored.iter().map(|name| self.project.root().join(name)).collect()
+    }
+
+    /// Only the index of the project's own checkout can be restored by itself, and only under the same paths.
+    fn differs_on_disk(&self, paths: &[PathBuf]) -> bool {
+        let (checkout, _) = self.merge_base.origin_of(&paths[0]);
+        if checkout != self.project.root() || self.merge_base.move_of(&paths[0]).is_some() {
+            return false;
+        }
+        let mut files = paths.iter().flat_map(|path| Disk.below(path));
+        files.any(|file| Disk.fingerprint(&file) != self.current.fingerprint(&file))
     }
 
     fn restore_command(&self, paths: &[PathBuf]) -> String {
@@ -191,7 +202,7 @@ impl Base<'_> {
             }
             is_all_lost &= paths.last() == Some(&path);
         }
-        if is_all_lost && is_absent(directory) {
+        if is_all_lost && self.current.lacks(directory) {
             vec![directory.to_owned()]
         } else {
             paths
@@ -207,6 +218,7 @@ impl Base<'_> {
             ancestors.extend(path.ancestors());
         }
         RestoredDisk {
+            current: self.current,
             merge_base: &self.merge_base,
             paths,
             ancestors,
@@ -220,6 +232,7 @@ fn is_blank(files: &dyn Files, file: &Path) -> bool {
 
 /// The disk, with some paths read from the merge base.
 struct RestoredDisk<'a> {
+    current: &'a dyn Files,
     merge_base: &'a dyn Files,
     paths: HashSet<&'a Path>,
     /// The paths, and the directories that lead to them.
@@ -232,7 +245,7 @@ impl RestoredDisk<'_> {
         if path.ancestors().any(|above| self.paths.contains(above)) {
             self.merge_base
         } else {
-            &Disk
+            self.current
         }
     }
 }

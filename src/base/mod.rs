@@ -11,13 +11,13 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
-use crate::disk::{Disk, Entry, Files, Project};
+use crate::disk::{Entry, Files, Project};
 use crate::git::{Against, BaseError, History, Revision, SnapshotBase};
 use crate::process::locked;
 use crate::report::text::shortened;
 use crate::report::{Finding, Location, Rule, Severity};
 
-pub use change_tracking::ChangeTrackingDisk;
+pub use change_tracking::ChangeTrackingFiles;
 pub use file_names::name_without_number;
 pub use gained_text::{GainedText, holds_half_of, is_gutted, worded_lines};
 pub use loss::{Loss, PROGRESS_REGRESSED, WORK_VANISHED};
@@ -25,6 +25,14 @@ pub use moved_files::MovedFiles;
 
 /// The rules that need a base, and that any workflow may give.
 pub static RULES: &[&Rule] = &[&WORK_VANISHED, &PROGRESS_REGRESSED, &NUMBER_TAKEN_ON_BASE];
+
+/// Whether a finding of any workflow says that work is gone or undone, which a commit's trailer can accept.
+pub fn is_removal(finding: &Finding) -> bool {
+    matches!(
+        finding.rule.id,
+        "work_vanished" | "progress_regressed" | "requirement_dropped"
+    )
+}
 
 static NUMBER_TAKEN_ON_BASE: Rule = Rule {
     id: "number_taken_on_base",
@@ -58,6 +66,10 @@ pub struct Base<'a> {
     against: Against<'a>,
     pub project: &'a Project,
     history: &'a History,
+    /// These are the files that are judged: those on disk, in the index or in a commit.
+    pub current: &'a dyn Files,
+    /// Whether the next commit is judged, so that advice must mend the index.
+    pub is_staged: bool,
     pub tip: Revision,
     pub merge_base: Revision,
     /// The branches are listed once, and only if a number is taken.
@@ -68,11 +80,18 @@ pub struct Base<'a> {
 }
 
 impl<'a> Base<'a> {
-    pub fn new(against: Against<'a>, history: &'a History, project: &'a Project) -> Result<Self, BaseError> {
+    pub fn new(
+        against: Against<'a>,
+        history: &'a History,
+        project: &'a Project,
+        current: &'a dyn Files,
+    ) -> Result<Self, BaseError> {
         Ok(Self {
             against,
             project,
             history,
+            current,
+            is_staged: false,
             tip: history.base()?,
             merge_base: history.merge_base()?,
             branches: OnceLock::new(),
@@ -106,6 +125,7 @@ impl<'a> Base<'a> {
         match self.against {
             Against::Ref("HEAD") => "in the last commit",
             Against::Ref(_) => "where this branch began",
+            Against::Commit(_) => "on the other side of the merge",
             Against::Snapshot(_) => "earlier in this session",
         }
     }
@@ -119,7 +139,7 @@ impl<'a> Base<'a> {
         if self.tip.directory_id(directory) == self.merge_base.directory_id(directory) {
             return Ok(Vec::new());
         }
-        let ours = numbered(&Disk, directory, parse);
+        let ours = numbered(self.current, directory, parse);
         let at_merge_base = numbered(&self.merge_base, directory, parse);
         let theirs = numbered(&self.tip, directory, parse);
         let mut clashes = Vec::new();

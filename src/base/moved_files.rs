@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Base;
 use super::file_names::name_without_number;
-use crate::disk::{Disk, Files, Fingerprint};
+use crate::disk::{Files, Fingerprint};
 
 /// An index of a target's files, in which a file of the merge base can be found under another path.
 pub struct MovedFiles<'a> {
@@ -25,7 +25,7 @@ impl<'a> MovedFiles<'a> {
         let mut arrived = Vec::new();
         let mut arrived_names = HashSet::new();
         let mut stayed: HashMap<_, Vec<_>> = HashMap::new();
-        for file in Disk.below(target) {
+        for file in base.current.below(target) {
             let name = name_without_number(&file, target);
             if base.merge_base.is_file(&file) {
                 stayed.entry(name).or_default().push(file);
@@ -57,13 +57,14 @@ impl<'a> MovedFiles<'a> {
         let Some(content) = self.base.merge_base.fingerprint(file) else {
             return true;
         };
-        let read_arrived = || self.arrived.iter().filter_map(|new| Disk.fingerprint(new)).collect();
+        let current = self.base.current;
+        let read_arrived = || self.arrived.iter().filter_map(|new| current.fingerprint(new)).collect();
         if self.arrived_contents.get_or_init(read_arrived).contains(&content) {
             return false;
         }
         // It may have been a spare copy of a file that stays.
         let name = name_without_number(file, self.target);
         let mut namesakes = self.stayed.get(&name).into_iter().flatten();
-        !namesakes.any(|other| Disk.fingerprint(other) == Some(content))
+        !namesakes.any(|other| current.fingerprint(other) == Some(content))
     }
 }

@@ -3,15 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
-use super::request::{Request, audit_all};
+use super::request::{Audits, Request, audit_all};
 use super::search::Search;
 use super::target::{CheckTarget, drop_repeats, markers};
 use crate::base::Base;
 use crate::contract::{Marker, RegisteredWorkflow, TargetAudit, TargetContext, add_claim_findings};
-use crate::disk::{Disk, Files, Fingerprint, Project, is_absent};
-use crate::git::{self, Against, BaseError, History};
+use crate::disk::{Entry, EntryKind, Files, Fingerprint, Project};
+use crate::git::{self, Against, BaseError, History, Revision};
 use crate::policy::Policy;
 use crate::report::Location;
 use crate::report::text::counted;
@@ -36,6 +34,14 @@ impl<'a> BaseTargets<'a> {
         })
     }
 
+    pub fn base_id(&self) -> Option<&str> {
+        self.history.base_id()
+    }
+
+    pub fn merge_base(&self) -> Result<Revision, BaseError> {
+        self.history.merge_base()
+    }
+
     pub fn merge_base_id(&self) -> Option<&str> {
         self.history.merge_base_id()
     }
@@ -47,8 +53,10 @@ impl<'a> BaseTargets<'a> {
         searched: &[PathBuf],
         request: &Request,
         policy: &Policy,
-    ) -> Result<Vec<(CheckTarget, TargetAudit)>, BaseError> {
-        let base = &Base::new(self.against, &self.history, policy.project())?;
+    ) -> Result<Audits, BaseError> {
+        let mut base = Base::new(self.against, &self.history, policy.project(), request.files)?;
+        base.is_staged = request.is_staged;
+        let base = &base;
         let old_targets = self.targets(base, request.workflows);
         targets.retain(|target| !is_emptied(target, base));
         let origins = origins(&targets, &old_targets, base);
@@ -132,7 +140,7 @@ fn origins<'p>(
     let mut claimed = HashSet::new();
     for new in arrived {
         // Many projects may have the same settings, so the rarest file tells the most.
-        let files = contents(&Disk, &new.path);
+        let files = contents(base.current, &new.path);
         let shared = files.iter().filter_map(|file| holders.get(file));
         let mut candidates = match shared.min_by_key(|targets| targets.len()) {
             Some(holders_of_rarest) => holders_of_rarest.iter(),
@@ -156,7 +164,7 @@ fn contents(files: &dyn Files, target: &Path) -> Vec<(PathBuf, Fingerprint)> {
 /// Whether both are of one workflow, and at least half of the old target's file names are in the new one.
 fn is_mostly_in(old: &CheckTarget, new: &CheckTarget, base: &Base) -> bool {
     let old_files = base.merge_base.below(&old.path);
-    let new_files = Disk.below(&new.path);
+    let new_files = base.current.below(&new.path);
     let names: HashSet<_> = new_files.iter().map(|file| file.strip_prefix(&new.path).ok()).collect();
     let is_kept = |file: &&PathBuf| names.contains(&file.strip_prefix(&old.path).ok());
     let kept = old_files.iter().filter(is_kept).count();
@@ -165,15 +173,22 @@ fn is_mostly_in(old: &CheckTarget, new: &CheckTarget, base: &Base) -> bool {
 
 /// Whether its files are gone, and nothing but empty directories has taken their place.
 fn is_emptied(old: &CheckTarget, base: &Base) -> bool {
-    let mut entries = WalkDir::new(&old.path).into_iter();
-    let is_empty = is_absent(&old.path) || entries.all(|entry| entry.is_ok_and(|entry| entry.file_type().is_dir()));
+    let is_empty = base.current.lacks(&old.path) || holds_only_directories(base.current, &old.path);
     is_empty && matches!(base.merge_base.below(&old.path).first(), Some(file) if base.is_gone(file))
+}
+
+fn holds_only_directories(files: &dyn Files, directory: &Path) -> bool {
+    let Ok(entries) = files.list(directory) else {
+        return false;
+    };
+    let is_empty = |entry: &Entry| entry.kind == EntryKind::Directory && holds_only_directories(files, &entry.path);
+    entries.iter().all(is_empty)
 }
 
 /// Reports a target of the merge base that is none any more.
 fn vanished_audit(old: &CheckTarget, base: &Base, context: &TargetContext) -> Option<TargetAudit> {
     let is_target = old.workflow.is_target;
-    if !is_emptied(old, base) && (is_absent(&old.path) || is_target(&Disk, context)) {
+    if !is_emptied(old, base) && (base.current.lacks(&old.path) || is_target(base.current, context)) {
         return None;
     }
     let old_files = base.merge_base.below(&old.path).into_iter();
@@ -203,7 +218,7 @@ fn vanished_audit(old: &CheckTarget, base: &Base, context: &TargetContext) -> Op
         }
         message += &format!("; it was there {when}");
         let folder = old.extent(context.root);
-        if base.snapshot().is_some() && is_absent(folder) {
+        if base.snapshot().is_some() && base.current.lacks(folder) {
             paths.retain(|path| !path.starts_with(folder));
             paths.insert(0, folder.to_owned());
         }

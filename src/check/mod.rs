@@ -2,6 +2,8 @@
 
 mod base_targets;
 mod checkouts;
+mod commits;
+mod fenced_conflicts;
 mod pipeline;
 mod repairs;
 mod request;
@@ -9,7 +11,6 @@ mod search;
 mod snapshot;
 mod suppressions;
 mod target;
-mod tracked;
 
 pub use pipeline::{CheckSection, INVALID_BASE, PipelineOutcome, run};
 pub use repairs::propose;

@@ -7,17 +7,18 @@ use anyhow::Context;
 
 use super::base_targets::BaseTargets;
 use super::checkouts::OtherCheckouts;
-use super::request::{Request, audit_all};
+use super::commits::{self, CommitComparison};
+use super::fenced_conflicts;
+use super::request::{Audits, Request, audit_all};
 use super::search::{Discovery, Search};
 use super::suppressions::{Counts, Suppressions};
 use super::target::{CheckTarget, starting_point};
-use super::tracked::{TrackedFiles, deleted_in_index};
 use crate::contract::{RegisteredWorkflow, TargetAudit, branch_rules};
-use crate::disk::Project;
-use crate::git::{self, BaseError};
-use crate::policy::Policy;
+use crate::disk::{Files, Project};
+use crate::git::{self, Against, BaseError, StagedFiles};
 use crate::policy::baseline::{self, BaselineCoverage};
-use crate::report::{AcceptedFindings, Failure, Finding, Rule, Severity, Threshold, fold, folded_count};
+use crate::policy::{CONFIG_FILE_NAME, Policy};
+use crate::report::{AcceptedFindings, Failure, Finding, Rule, Threshold, fold, folded_count};
 use crate::work::{PlanChanges, TargetProgress};
 
 pub const INVALID_BASE: &str = "invalid_base";
@@ -87,25 +88,84 @@ pub fn run(request: &Request, policy: &Policy) -> Result<PipelineOutcome, Failur
     let project = policy.project();
     let searched = searched_paths(request, project)?;
     let open_base = |against| BaseTargets::open(against, request.workflows, project);
-    let (base_targets, discovery) = rayon::join(
-        || request.base.map(open_base).transpose(),
+    let ((base_targets, staged), mut discovery) = rayon::join(
+        || {
+            rayon::join(
+                || request.base.map(open_base).transpose(),
+                || staged_files(request, project),
+            )
+        },
         || Search::new(request.workflows, policy).run(&searched),
     );
-    let was_all_listed = discovery.unreadable.is_empty();
-    let mut outcome = audit_targets(
-        discovery,
-        &searched,
-        base_targets.map_err(invalid_base)?,
-        request,
-        policy,
-    )?;
-    if was_all_listed && !request.allows_no_target && outcome.targets().next().is_none() {
+    let base_targets = base_targets.map_err(invalid_base)?;
+    let staged = staged?;
+    let mut request = *request;
+    request.allows_no_target |= !discovery.unreadable.is_empty();
+    if let Some(staged) = &staged {
+        // Plans that git does not track are no part of a commit, but the project is not without plans.
+        request.allows_no_target |= discovery.targets.iter().any(|target| !staged.has(&target.path));
+        request.files = staged;
+        discovery.targets = commits::staged_targets(discovery.targets, staged, &searched, &request, policy);
+        discovery
+            .unreadable
+            .retain(|finding| staged.has(&finding.location.path));
+    }
+    let outcome = audit_targets(discovery, &searched, base_targets, &request, policy)?;
+    if let Some(staged) = &staged {
+        staged.ensure_all_was_read().map_err(invalid_base)?;
+    }
+    if !request.allows_no_target && outcome.targets().next().is_none() {
         return Err(nothing_to_check(&searched, request.workflows, project));
     }
-    if request.is_tracked_only {
-        apply_tracked_only(&mut outcome, policy)?;
-    }
     Ok(outcome)
+}
+
+fn staged_files(request: &Request, project: &Project) -> Result<Option<StagedFiles>, Failure> {
+    if !request.is_staged {
+        return Ok(None);
+    }
+    let Some(top_level) = project.git_top_level() else {
+        let message = "--tracked-only needs a git repository, and this is in none";
+        return Err(Failure::new("no_repository", message));
+    };
+    Ok(Some(StagedFiles::read(top_level).context("cannot read git's index")?))
+}
+
+/// Audits the targets against the base, and tells `suppressions` what the base's commits say about the findings.
+fn audit_against_base(
+    base_targets: &BaseTargets,
+    comparison: &CommitComparison,
+    suppressions: &mut Suppressions,
+) -> Result<Audits, BaseError> {
+    let request = comparison.request;
+    let targets = comparison.targets.to_vec();
+    let mut audits = base_targets.audit(targets, comparison.searched, request, comparison.policy)?;
+    let mut deliberate_losses = Vec::new();
+    if let Some(base) = base_targets.base_id() {
+        if request.is_staged && matches!(request.base, Some(Against::Ref("HEAD"))) {
+            comparison.add_merged_parents(&mut audits, base)?;
+        }
+        deliberate_losses = comparison.deliberate_losses(&audits, base)?;
+    }
+    if matches!(request.base, Some(Against::Ref(_))) {
+        commits::advise_on_deliberate_removal(&mut audits, request);
+    }
+    suppressions.compare_with(&base_targets.merge_base()?, deliberate_losses);
+    Ok(audits)
+}
+
+/// A branch can make its own faults pass, so whoever reviews it is told when it changes what is accepted.
+fn policy_changes(merge_base: &dyn Files, request: &Request, project: &Project) -> Vec<String> {
+    let mut notices = Vec::new();
+    for name in [CONFIG_FILE_NAME, baseline::FILE_NAME] {
+        let file = project.root().join(name);
+        if request.files.fingerprint(&file) != merge_base.fingerprint(&file) && !git::is_ignored(&file) {
+            notices.push(format!(
+                "this branch changes {name}, and is checked with its own version"
+            ));
+        }
+    }
+    notices
 }
 
 /// Audits what the search of `searched` found.
@@ -119,8 +179,22 @@ fn audit_targets(
     let project = policy.project();
     let others = OtherCheckouts::load(&discovery.targets, policy, request.reads_baseline);
     discovery.targets.retain(|target| !others.excludes(target, searched));
+    let accepted = if request.reads_baseline {
+        baseline::read(project)?
+    } else {
+        AcceptedFindings::default()
+    };
+    let mut suppressions = Suppressions::new(policy, accepted);
     let audits = match &base_targets {
-        Some(base_targets) => base_targets.audit(discovery.targets, searched, request, policy),
+        Some(base_targets) => {
+            let comparison = CommitComparison {
+                targets: &discovery.targets,
+                searched,
+                request,
+                policy,
+            };
+            audit_against_base(base_targets, &comparison, &mut suppressions)
+        }
         None => audit_all(discovery.targets, |target| {
             let policy = others.policy_of(target).unwrap_or(policy);
             (target.workflow.audit)(&request.context(target, policy), None)
@@ -128,17 +202,23 @@ fn audit_targets(
     };
     let mut audits = audits.map_err(invalid_base)?;
     let mut notices = Vec::new();
-    let left_out_by_others = others.screen(&mut audits, policy, &mut notices);
+    if let Some(top_level) = project.git_top_level()
+        && let Err(error) = fenced_conflicts::add_to(&mut audits, request.files, top_level)
+    {
+        notices.push(format!(
+            "cannot look for the conflicts of this merge in fenced code: {error}"
+        ));
+    }
+    if let Some(base_targets) = &base_targets
+        && matches!(request.base, Some(Against::Ref(_)))
+    {
+        let merge_base = base_targets.merge_base().map_err(invalid_base)?;
+        notices.extend(policy_changes(&merge_base, request, project));
+    }
+    suppressions.counts = others.screen(&mut audits, policy, &mut notices);
     let coverage = coverage(searched, &audits, &discovery.unreadable, project);
     let unlisted = not_yet_reported(discovery.unreadable, &audits);
     let fail_on = request.fail_on.or(policy.fail_on());
-    let accepted = if request.reads_baseline {
-        baseline::read(project)?
-    } else {
-        AcceptedFindings::default()
-    };
-    let mut suppressions = Suppressions::new(policy, accepted);
-    suppressions.counts = left_out_by_others;
     let mut sections = Vec::new();
     for (target, audit) in audits {
         for notice in audit.notices {
@@ -276,46 +356,4 @@ fn nothing_to_check(paths: &[PathBuf], workflows: &[RegisteredWorkflow], project
         "nothing_to_check",
         format!("found no plan files in {place}; looked for {}", sought.join(", ")),
     )
-}
-
-/// Applies `--tracked-only`: drops the findings in untracked files, and reports staged deletions.
-fn apply_tracked_only(outcome: &mut PipelineOutcome, policy: &Policy) -> Result<(), Failure> {
-    let project = policy.project();
-    let Some(top_level) = project.git_top_level() else {
-        let message = "--tracked-only needs a git repository, and this is in none";
-        return Err(Failure::new("no_repository", message));
-    };
-    leave_out_untracked(outcome, top_level)?;
-    let Some(merge_base) = outcome.merge_base.as_deref() else {
-        return Ok(());
-    };
-    let deleted = git::staged_deletions(top_level, merge_base).context("cannot list the staged deletions")?;
-    for section in &mut outcome.sections {
-        let Some(target) = &section.target else { continue };
-        let finding = deleted_in_index(&deleted, &target.path, project).context("cannot ask what git ignores")?;
-        if let Some(finding) = finding {
-            let finding = finding.with("workflow", target.workflow.info.name);
-            section.findings.extend(policy.screen(vec![finding]).kept);
-        }
-    }
-    Ok(())
-}
-
-fn leave_out_untracked(outcome: &mut PipelineOutcome, top_level: &Path) -> Result<(), Failure> {
-    if outcome.sections.iter().all(|section| section.findings.is_empty()) {
-        return Ok(());
-    }
-    let files = git::tracked_files(top_level).context("cannot list the files that git tracks")?;
-    let index = TrackedFiles::new(top_level, &files);
-    let mut left_out = Vec::new();
-    for section in &mut outcome.sections {
-        let target = section.target.as_ref().map_or(top_level, |target| &target.path);
-        let is_untracked = |finding: &mut Finding| !index.is_concerned_by(finding, target);
-        left_out.extend(section.findings.extract_if(.., is_untracked));
-    }
-    if left_out.iter().any(|finding| finding.severity > Severity::Info) {
-        let notice = "left out the faults in files that git does not track; `plan-doctor check` shows them";
-        outcome.notices.push(notice.to_owned());
-    }
-    Ok(())
 }

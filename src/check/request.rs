@@ -6,9 +6,13 @@ use rayon::prelude::*;
 
 use super::target::CheckTarget;
 use crate::contract::{LoadPurpose, RegisteredWorkflow, TargetAudit, TargetContext};
+use crate::disk::{Disk, Files};
 use crate::git::{Against, BaseError};
 use crate::policy::{Policy, ProfileChoice};
 use crate::report::Threshold;
+
+/// Each target, with what its checks found.
+pub(super) type Audits = Vec<(CheckTarget, TargetAudit)>;
 
 /// What to check, and how.
 #[derive(Clone, Copy)]
@@ -19,7 +23,10 @@ pub struct Request<'a> {
     pub base: Option<Against<'a>>,
     /// Without this, it is an error to find no target.
     pub allows_no_target: bool,
-    pub is_tracked_only: bool,
+    /// The index is judged, in place of the disk.
+    pub is_staged: bool,
+    /// The targets are loaded from these. The pipeline puts the index or a commit here.
+    pub files: &'a dyn Files,
     pub reads_baseline: bool,
     /// This replaces each workflow's own threshold.
     pub fail_on: Option<Threshold>,
@@ -36,7 +43,8 @@ impl<'a> Request<'a> {
             paths,
             base: None,
             allows_no_target: false,
-            is_tracked_only: false,
+            is_staged: false,
+            files: &Disk,
             reads_baseline: true,
             fail_on: None,
             profile: None,
@@ -44,7 +52,10 @@ impl<'a> Request<'a> {
         }
     }
 
-    pub(super) fn context<'t>(&self, target: &'t CheckTarget, policy: &'t Policy) -> TargetContext<'t> {
+    pub(super) fn context<'t>(&self, target: &'t CheckTarget, policy: &'t Policy) -> TargetContext<'t>
+    where
+        'a: 't,
+    {
         let profile = self.profile.unwrap_or(policy.profile());
         let purpose = match self.base {
             _ if self.counts_progress => LoadPurpose::Status,
@@ -54,6 +65,7 @@ impl<'a> Request<'a> {
         TargetContext {
             profile,
             purpose,
+            files: self.files,
             ..TargetContext::new(&target.path, policy)
         }
     }
@@ -63,7 +75,7 @@ impl<'a> Request<'a> {
 pub(super) fn audit_all(
     targets: Vec<CheckTarget>,
     audit: impl Fn(&CheckTarget) -> Result<Option<TargetAudit>, BaseError> + Sync,
-) -> Result<Vec<(CheckTarget, TargetAudit)>, BaseError> {
+) -> Result<Audits, BaseError> {
     let audits = targets
         .into_par_iter()
         .map(|target| Ok(audit(&target)?.map(|audit| (target, audit))));

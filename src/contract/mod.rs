@@ -29,7 +29,10 @@ pub trait Workflow: Sized + Send + Sync {
 
     /// Loads the target as it is now and as it is at the merge base. A workflow may share what has not changed.
     fn load_both_revisions(merge_base: &Revision, context: &TargetContext) -> (Loaded<Self>, Loaded<Self>) {
-        rayon::join(|| Self::load(&Disk, context), || Self::load(merge_base, context))
+        rayon::join(
+            || Self::load(context.files, context),
+            || Self::load(merge_base, context),
+        )
     }
 
     fn check(&self) -> Vec<Finding>;
@@ -181,6 +184,8 @@ impl Marker {
 pub struct TargetContext<'a> {
     /// The path is absolute.
     pub path: &'a Path,
+    /// These are the files that are judged: those on disk, in the index or in a commit.
+    pub files: &'a dyn Files,
     /// This is the root of the project.
     pub root: &'a Path,
     pub profile: ProfileChoice,
@@ -202,6 +207,7 @@ impl<'a> TargetContext<'a> {
     pub fn new(path: &'a Path, policy: &'a Policy) -> Self {
         Self {
             path,
+            files: &Disk,
             root: policy.project().root(),
             profile: policy.profile(),
             purpose: LoadPurpose::CompareOrRepair,

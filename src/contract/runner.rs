@@ -10,7 +10,8 @@ use crate::disk::{Disk, Files};
 use crate::git::BaseError;
 use crate::policy::Policy;
 use crate::repair::{Proposal, WriteScope};
-use crate::report::{AcceptedFindings, Failure, Finding, Location, Rule, Severity};
+use crate::report::{AcceptedFindings, Failure, Finding, Location, MERGE_CONFLICT_MARKER, Rule, Severity};
+use crate::text::conflict;
 use crate::work::{ComparedWork, NewClaims, PlanChanges, TargetProgress, WorkComparison, WorkList};
 
 pub static TARGET_FAILED: Rule = Rule {
@@ -110,7 +111,7 @@ impl TargetAudit {
     }
 
     fn from_model(model: &impl Workflow, context: &TargetContext) -> Self {
-        let mut audit = Self::new(model.check());
+        let mut audit = Self::new(check_model(model, context.files));
         audit.notices = model.notices();
         audit.has_begun = model.has_begun();
         audit.home = Some(model.home(context));
@@ -123,14 +124,16 @@ impl TargetAudit {
 fn audit<W: Workflow>(context: &TargetContext, base: Option<&Base>) -> Result<Option<TargetAudit>, BaseError> {
     let (loaded, loaded_base) = match base {
         Some(base) if base.merge_base.has(context.path) => W::load_both_revisions(&base.merge_base, context),
-        _ => (W::load(&Disk, context), Ok(None)),
+        _ => (W::load(context.files, context), Ok(None)),
     };
     let model = match &loaded {
         Ok(Some(model)) => model,
         Ok(None) => return Ok(None),
         Err(_) => {
-            let mut audit = TargetAudit::new(check_loaded(&loaded, context));
-            audit.base_findings = check_loaded(&loaded_base, context);
+            let mut audit = TargetAudit::new(check_loaded(&loaded, context.files, context));
+            if let Some(base) = base {
+                audit.base_findings = check_loaded(&loaded_base, &base.merge_base, context);
+            }
             audit.has_less_work = matches!(loaded_base, Ok(Some(_)));
             return Ok(Some(audit));
         }
@@ -143,7 +146,7 @@ fn audit<W: Workflow>(context: &TargetContext, base: Option<&Base>) -> Result<Op
     let check_now = || TargetAudit::from_model(model, context);
     let check_base = || {
         let progress = base_model.and_then(|base_model| progress_of(base_model, context));
-        (check_loaded(&loaded_base, context), progress)
+        (check_loaded(&loaded_base, &base.merge_base, context), progress)
     };
     let compare = || model.compare(base_model, base, context);
     let compare_work = || compare_work(model, base_model, base, context);
@@ -178,10 +181,23 @@ fn progress_of(model: &impl Workflow, context: &TargetContext) -> Option<TargetP
     TargetProgress::new(model.items(context, None))
 }
 
+/// A file has one finding for all its conflicts. It gets their number, so that an old conflict excuses no second.
+fn check_model(model: &impl Workflow, files: &dyn Files) -> Vec<Finding> {
+    let mut findings = model.check();
+    for finding in &mut findings {
+        if finding.rule == &MERGE_CONFLICT_MARKER
+            && let Ok(source) = files.source(&finding.location.path)
+        {
+            finding.size = Some(conflict::count(&source));
+        }
+    }
+    findings
+}
+
 /// If loading failed, that is the one finding.
-fn check_loaded<W: Workflow>(loaded: &Loaded<W>, context: &TargetContext) -> Vec<Finding> {
+fn check_loaded<W: Workflow>(loaded: &Loaded<W>, files: &dyn Files, context: &TargetContext) -> Vec<Finding> {
     match loaded {
-        Ok(Some(model)) => model.check(),
+        Ok(Some(model)) => check_model(model, files),
         Ok(None) => Vec::new(),
         Err(failure) => vec![target_failed(context.path, failure.clone())],
     }
@@ -197,7 +213,7 @@ struct WorkAudit {
 
 fn compare_work<W: Workflow>(model: &W, base_model: Option<&W>, base: &Base, context: &TargetContext) -> WorkAudit {
     let ((list, work), at_base) = rayon::join(
-        || work_of(model, &Disk, base_model, context),
+        || work_of(model, context.files, base_model, context),
         || base_model.map(|base_model| work_of(base_model, &base.merge_base, Some(model), context)),
     );
     let (base_list, base_work) = at_base.unwrap_or_default();
@@ -208,7 +224,7 @@ fn compare_work<W: Workflow>(model: &W, base_model: Option<&W>, base: &Base, con
         changes: comparison.changes(shipped),
         losses: base_model.map(|old| model.losses(old, base)).unwrap_or_default(),
         regressions: Vec::new(),
-        new_claims: NewClaims::find(&list, &base_list, &base.merge_base),
+        new_claims: NewClaims::find(&list, &base_list, context.files, &base.merge_base),
     };
     if W::REPORTS_LOST_ITEMS {
         audit.losses.extend(comparison.losses());

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::listing::{Entry, EntryKind, list};
-use super::read::{ReadError, read_bytes};
+use super::read::{ReadError, is_absent, read_bytes};
 use super::source::Source;
 
 /// A hash that is equal for files with the same content, whatever line endings a checkout has given them.
@@ -20,6 +20,11 @@ pub trait Files: Sync {
     fn is_dir(&self, path: &Path) -> bool;
 
     fn is_file(&self, path: &Path) -> bool;
+
+    /// Whether nothing is at `path`.
+    fn lacks(&self, path: &Path) -> bool {
+        !self.is_file(path) && !self.is_dir(path)
+    }
 
     /// Whether an entry is a directory, or a link to one.
     fn leads_to_dir(&self, entry: &Entry) -> bool {
@@ -74,5 +79,9 @@ impl Files for Disk {
 
     fn is_file(&self, path: &Path) -> bool {
         path.is_file()
+    }
+
+    fn lacks(&self, path: &Path) -> bool {
+        is_absent(path)
     }
 }

@@ -39,6 +39,8 @@ pub enum BaseError {
 pub enum Against<'a> {
     /// The user typed this name of a commit.
     Ref(&'a str),
+    /// This is the id of a commit that is compared with as it is, such as the other parent of a merge.
+    Commit(&'a str),
     /// The agent hook took this snapshot earlier in the session.
     Snapshot(&'a SnapshotBase),
 }
@@ -46,7 +48,7 @@ pub enum Against<'a> {
 impl<'a> Against<'a> {
     pub fn name(self) -> &'a str {
         match self {
-            Self::Ref(name) => name,
+            Self::Ref(name) | Self::Commit(name) => name,
             Self::Snapshot(_) => "the last stop",
         }
     }
@@ -65,7 +67,7 @@ pub struct History {
 impl History {
     pub fn new(top_level: Option<&Path>, against: Against) -> Result<Self, BaseError> {
         let name = match against {
-            Against::Ref(name) => name,
+            Against::Ref(name) | Against::Commit(name) => name,
             Against::Snapshot(snapshot) => {
                 return Ok(Self {
                     objects: Arc::clone(&snapshot.objects),
@@ -79,7 +81,9 @@ impl History {
         let top_level = top_level.ok_or(BaseError::NoRepository)?;
         let objects = Arc::new(ObjectStore::open(top_level).map_err(GitError::from)?);
         let (base, merge_base) = match resolve(top_level, name) {
-            Ok(head) if name == "HEAD" => (Some(head.clone()), Some(head)),
+            Ok(commit) if name == "HEAD" || matches!(against, Against::Commit(_)) => {
+                (Some(commit.clone()), Some(commit))
+            }
             Err(BaseError::Unknown(_)) if name == "HEAD" => (None, None),
             resolved => {
                 let base = resolved?;
@@ -102,6 +106,11 @@ impl History {
 
     pub fn merge_base(&self) -> Result<Revision, BaseError> {
         self.revision(&self.merge_base.clone().unwrap_or_else(ObjectId::empty))
+    }
+
+    /// Returns `None` for a snapshot, which is no commit that git knows.
+    pub fn base_id(&self) -> Option<&str> {
+        self.base.as_ref().filter(|_| !self.is_snapshot).map(ObjectId::as_str)
     }
 
     /// Returns `None` for a snapshot, which is no commit that git knows.

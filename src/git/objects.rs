@@ -76,7 +76,7 @@ pub enum TreeEntry {
 }
 
 impl TreeEntry {
-    fn new(mode: &str, id: ObjectId) -> Self {
+    pub fn new(mode: &str, id: ObjectId) -> Self {
         match mode.trim_start_matches('0') {
             "160000" => Self::Submodule(id),
             "40000" => Self::Directory(id),
@@ -85,6 +85,9 @@ impl TreeEntry {
         }
     }
 }
+
+/// A path from the top level, and what is there now. That is `None` for a file that is deleted.
+pub type StagedChange = (String, Option<TreeEntry>);
 
 /// The entries of one directory in a commit, by name.
 pub type GitTree = BTreeMap<String, TreeEntry>;
@@ -193,6 +196,40 @@ impl ObjectStore {
         let tree = Arc::new(parse_tree(&self.read(id)?, id.0.len() / 2));
         locked(&self.trees).insert(id.clone(), Arc::clone(&tree));
         Ok(tree)
+    }
+
+    /// Makes a directory in memory from `directory` and `changes`, whose paths all start with `prefix`. Returns `None`
+    /// if nothing is left in it.
+    pub fn patched(&self, directory: &ObjectId, prefix: &str, changes: &[StagedChange]) -> Option<ObjectId> {
+        // A tree that cannot be read is noted as missing, which fails the run.
+        let mut tree = Arc::unwrap_or_clone(self.tree(directory).unwrap_or_default());
+        let child_of = |(path, _): &StagedChange| {
+            let below = &path[prefix.len()..];
+            below.split_inclusive('/').next().unwrap_or_default().to_owned()
+        };
+        for of_one_child in changes.chunk_by(|a, b| child_of(a) == child_of(b)) {
+            let child = child_of(&of_one_child[0]);
+            let name = child.trim_end_matches('/');
+            let old = match tree.remove(name) {
+                Some(TreeEntry::Directory(id)) => id,
+                _ => ObjectId::empty(),
+            };
+            let entry = if child.ends_with('/') {
+                let patched = self.patched(&old, &format!("{prefix}{child}"), of_one_child);
+                patched.map(TreeEntry::Directory)
+            } else {
+                of_one_child[0].1.clone()
+            };
+            if let Some(entry) = entry {
+                tree.insert(name.to_owned(), entry);
+            }
+        }
+        if tree.is_empty() {
+            return None;
+        }
+        let id = ObjectId::new(&format!("staged/{prefix}"));
+        locked(&self.trees).insert(id.clone(), Arc::new(tree));
+        Some(id)
     }
 
     /// Lists the files and directories of a commit whose own name is wanted. Git lists the whole commit for this, so

@@ -6,18 +6,6 @@ use std::path::{Path, PathBuf};
 
 use super::program::{GitError, command, listed_paths, path_list, path_of, run, stream};
 
-/// Lists the files of the index, relative to `directory`. In a commit hook, the commit will have these.
-pub fn tracked_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
-    listed_paths(directory, &["ls-files", "-z"])
-}
-
-/// Lists the files of `commit` that the index has neither in place nor moved, relative to `top_level`.
-pub fn staged_deletions(top_level: &Path, commit: &str) -> Result<Vec<PathBuf>, GitError> {
-    let deletions = ["diff-index", "--cached", "-M100%", "--diff-filter=D"];
-    let arguments = [deletions, ["--name-only", "-z", commit, "--"]].concat();
-    listed_paths(top_level, &arguments)
-}
-
 /// Lists the untracked files that an ignore rule covers, relative to `directory`.
 pub fn ignored_files(directory: &Path) -> Result<Vec<PathBuf>, GitError> {
     let arguments = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard"];

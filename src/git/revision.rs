@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::objects::{ObjectId, ObjectStore, TreeEntry};
+use super::objects::{ObjectId, ObjectStore, StagedChange, TreeEntry};
 use crate::disk::{Entry, EntryKind, Files, ReadError, read_bytes};
 
 /// Each link and each `..` starts the descent anew.
@@ -47,6 +47,19 @@ impl Revision {
     /// Shows the same files where they have moved to. The first pair of a new and an old place that fits counts.
     pub fn moved(&self, moves: Vec<(PathBuf, PathBuf)>) -> Self {
         Self { moves, ..self.clone() }
+    }
+
+    /// Shows the files as they are after `changes`.
+    pub(super) fn patched(self, changes: &[StagedChange]) -> Self {
+        let root = self.objects.patched(&self.root, "", changes);
+        Self {
+            root: root.unwrap_or_else(ObjectId::empty),
+            ..self
+        }
+    }
+
+    pub(super) fn is_behind_broken_link(&self, path: &Path) -> bool {
+        matches!(self.find(path), Err(ReadError::BrokenLink))
     }
 
     /// Returns the path at which this commit has the file.

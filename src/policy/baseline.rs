@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::disk::{MAX_FILE_BYTES, Project, ReadError, Source, read_bytes};
+use crate::disk::{Files, MAX_FILE_BYTES, Project, ReadError, Source, read_bytes};
 use crate::repair::{Repair, Rewrite};
 use crate::report::{AcceptedFindings, Allowance, Failure, Finding, Identity, Severity};
 
@@ -62,6 +62,13 @@ pub fn read(project: &Project) -> Result<AcceptedFindings, Failure> {
         Some(source) => Ok(parse(&source)?),
         None => Ok(AcceptedFindings::default()),
     }
+}
+
+/// Returns what the baseline of another commit accepts, which is nothing if it cannot be read.
+pub fn read_other(files: &dyn Files, project: &Project) -> AcceptedFindings {
+    let path = project.root().join(FILE_NAME);
+    let bytes = files.bytes(&path).unwrap_or_default();
+    parse(&Source::decode(path, &bytes)).unwrap_or_default()
 }
 
 /// The places of which a run has seen every finding, so that an entry there which matches none has been mended.

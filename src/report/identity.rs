@@ -71,7 +71,7 @@ fn as_text(value: &Value) -> String {
 }
 
 /// How many findings of one identity are accepted, and how bad they may be.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Allowance {
     pub count: usize,
     /// The size of a collision. `None` covers any size.

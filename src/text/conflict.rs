@@ -54,3 +54,8 @@ impl Conflicts {
 pub fn has_marker(source: &Source) -> bool {
     memchr::memmem::find(source.text().as_bytes(), OPENING.as_bytes()).is_some()
 }
+
+/// Counts the lines that open a conflict, in fenced code too.
+pub fn count(source: &Source) -> usize {
+    source.lines().filter(|line| line.text.starts_with(OPENING)).count()
+}

@@ -9,7 +9,7 @@ use super::compared::{ComparedItem, ComparedWork, ListKind};
 use super::list::WorkState;
 use super::pairing::{WorkPairs, folder_name};
 use crate::base::{Base, GainedText, worded_lines};
-use crate::disk::{Disk, Files, Source};
+use crate::disk::{Files, Source};
 use crate::text::words::plain_words;
 
 /// How many phases, tasks, tickets or stories a change touched. An item that arrives finished counts twice.
@@ -189,7 +189,7 @@ impl<'a> WorkComparison<'a> {
         if first.kind.has_file_per_item() {
             return if self.base.is_gone(file) { indexes } else { Vec::new() };
         }
-        let lines_left = match Disk.source(file) {
+        let lines_left = match self.base.current.source(file) {
             Ok(new) => worded_lines(&new),
             Err(_) if self.base.is_gone(file) => HashSet::new(),
             // The checks report a file that cannot be read.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::list::{WorkItem, WorkList};
 use crate::claims::{ClaimSource, FileClaim, without_dot_slash};
-use crate::disk::{Disk, Files};
+use crate::disk::Files;
 use crate::report::{Finding, Location};
 use crate::text::words::range_in;
 
@@ -22,12 +22,12 @@ pub struct NewClaims {
 
 impl NewClaims {
     /// `base_list` is the work at the merge base, and `base_files` are the files there.
-    pub fn find(list: &WorkList, base_list: &WorkList, base_files: &dyn Files) -> Self {
+    pub fn find(list: &WorkList, base_list: &WorkList, files: &dyn Files, base_files: &dyn Files) -> Self {
         let project: Arc<Path> = list.project.as_path().into();
         let mut new = Self::default();
         let mut seen = HashSet::new();
         for claim_source in finished_only_in(list, base_list) {
-            let source = match claim_source.read(&Disk) {
+            let source = match claim_source.read(files) {
                 Ok(source) => source,
                 Err(cause) => {
                     new.unreadable

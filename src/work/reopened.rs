@@ -6,7 +6,7 @@ use std::path::Path;
 use super::compared::{ComparedItem, ListKind, parent_ids};
 use super::comparison::WorkComparison;
 use crate::base::{Base, PROGRESS_REGRESSED};
-use crate::disk::{Disk, Files, Source};
+use crate::disk::{Files, Source};
 use crate::report::text::{agree, listed};
 use crate::report::{Finding, Location};
 use crate::text::item::Item;
@@ -142,7 +142,7 @@ impl<'a> WorkComparison<'a> {
 
     /// The finding stands at `first`, and its advice restores the files of all the `reopened` items.
     fn regression(&self, first: &ComparedItem, message: String, reopened: &[&ReopenedItem]) -> Option<Finding> {
-        let location = Location::line(&Disk.source(&first.path).ok()?, first.line);
+        let location = Location::line(&self.base.current.source(&first.path).ok()?, first.line);
         let advice = "unless this was meant, mark the work as finished again, or the next agent will do it once more";
         let mut finding = Finding::new(&PROGRESS_REGRESSED, location.clone(), message, advice);
         // A file that has moved would be restored at its old place.
@@ -170,7 +170,7 @@ struct FileEdit {
 impl FileEdit {
     fn read(base: &Base, old_path: &Path, new_path: &Path) -> Option<Self> {
         let old = base.merge_base.source(old_path).ok()?;
-        let new = Disk.source(new_path).ok()?;
+        let new = base.current.source(new_path).ok()?;
         if old.text() == new.text() {
             return None;
         }

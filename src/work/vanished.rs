@@ -9,7 +9,7 @@ use super::compared::{ComparedItem, ListKind, WorkGroup, parent_ids};
 use super::comparison::WorkComparison;
 use crate::base::{Base, Loss, is_gutted};
 use crate::disk::reader::has_plan_extension;
-use crate::disk::{Disk, Files, Source, is_absent};
+use crate::disk::{Files, Source};
 use crate::report::text::{agree, listed};
 use crate::report::{Location, Severity};
 use crate::text::words::says;
@@ -128,13 +128,16 @@ impl WorkComparison<'_> {
             return None;
         }
         let mut lists = self.balances(index);
-        let is_folder_gone = !has_documents(&group.path);
+        let is_folder_gone = !has_documents(self.base.current, &group.path);
         // A folder whose items mostly live on elsewhere was merged or renamed, and its documents were written anew.
         let is_mostly_removed = lists.values().all(|list| list.removed.len() * 2 > list.old_length);
         let is_wholly_lost = is_folder_gone && is_mostly_removed && !documents.is_empty();
         if !is_wholly_lost {
             lists.retain(|kind, list| list.is_loss(*kind));
-            documents.retain(|file| file.parent().is_some_and(has_documents));
+            documents.retain(|file| {
+                file.parent()
+                    .is_some_and(|folder| has_documents(self.base.current, folder))
+            });
             if lists.is_empty() && documents.is_empty() {
                 return None;
             }
@@ -144,7 +147,7 @@ impl WorkComparison<'_> {
         let removed = lists.values().flat_map(|list| &list.removed);
         files.extend(removed.clone().map(|item| &*item.path));
         let mut paths: Vec<PathBuf> = files.into_iter().map(Path::to_owned).collect();
-        if is_folder_gone && is_absent(&group.path) {
+        if is_folder_gone && self.base.current.lacks(&group.path) {
             paths = vec![group.path.clone()];
         }
         let place = if paths.len() == 1 { &paths[0] } else { &group.path };
@@ -214,7 +217,7 @@ impl WorkComparison<'_> {
         let mut gutted = Vec::new();
         for file in documents {
             let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            if file.exists() {
+            if self.base.current.is_file(file) {
                 gutted.push(name);
             } else {
                 things.push(name);
@@ -254,14 +257,14 @@ fn damage(base: &Base, group: usize, file: &Path, is_item: bool) -> Option<Damag
     let is_damaged = if is_deleted {
         !is_item
     } else {
-        let new = Disk.source(file).ok()?;
+        let new = base.current.source(file).ok()?;
         is_gutted(&old, &new) && !(is_item && says(new.text(), SUPERSEDED))
     };
     is_damaged.then_some(DamagedDocument { group, old, is_deleted })
 }
 
 /// Whether a path is a file, or a folder with more in it than what a deletion leaves behind, such as `.DS_Store`.
-fn has_documents(path: &Path) -> bool {
-    let entries = Disk.list(path).unwrap_or_default();
-    path.is_file() || entries.iter().any(|entry| has_plan_extension(&entry.name()))
+fn has_documents(files: &dyn Files, path: &Path) -> bool {
+    let entries = files.list(path).unwrap_or_default();
+    files.is_file(path) || entries.iter().any(|entry| has_plan_extension(&entry.name()))
 }

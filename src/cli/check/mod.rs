@@ -10,11 +10,14 @@ use serde_json::{Value, json};
 
 use super::advice;
 use super::session::Session;
+use crate::base::is_removal;
 use crate::check::{self, CheckSection, PipelineOutcome, Request};
 use crate::disk::Project;
-use crate::git::Against;
+use crate::git::{self, Against};
 use crate::policy::ProfileChoice;
-use crate::report::{Failure, Report};
+use crate::render::Format;
+use crate::report::text::PageLine;
+use crate::report::{Failure, Report, Severity};
 use crate::workflows::WORKFLOWS;
 
 /// Check every workflow found in the repository (the default command)
@@ -41,9 +44,9 @@ pub struct CheckArguments {
     #[arg(long)]
     no_baseline: bool,
     /// Pass where there are no plan files, as a hook for every repository should
-    #[arg(long)]
+    #[arg(long, overrides_with = "allow_no_plans")]
     allow_no_plans: bool,
-    /// Leave out the findings in files that git does not track, as a commit hook should
+    /// Check what is staged in place of the files on disk, as a commit hook should
     #[arg(long, conflicts_with = "write_baseline")]
     tracked_only: bool,
     /// The workflow that wrote each .planning/ [default: auto]
@@ -56,7 +59,7 @@ impl CheckArguments {
         Request {
             base: self.base.as_deref().map(Against::Ref),
             allows_no_target: self.allow_no_plans,
-            is_tracked_only: self.tracked_only,
+            is_staged: self.tracked_only,
             reads_baseline: !(self.no_baseline || self.write_baseline),
             fail_on: session.fail_on,
             profile: self.profile,
@@ -68,6 +71,9 @@ impl CheckArguments {
 pub fn run(arguments: &CheckArguments, session: &Session) -> Result<Report, Failure> {
     let request = arguments.request(session);
     let mut outcome = check::run(&request, &session.policy)?;
+    if request.is_staged && is_quiet_commit(&outcome, session) {
+        return Ok(Report::default());
+    }
     for notice in &outcome.notices {
         session.notice(notice);
     }
@@ -81,6 +87,15 @@ pub fn run(arguments: &CheckArguments, session: &Session) -> Result<Report, Fail
     let mut report = report(outcome, &request, session);
     report.text = page::baseline_page(targets, recorded, report.findings.len());
     Ok(report)
+}
+
+/// A commit that passes prints nothing, unless it loses work that nobody said was meant.
+fn is_quiet_commit(outcome: &PipelineOutcome, session: &Session) -> bool {
+    let is_text = matches!(session.format, None | Some(Format::Text));
+    let mut findings = outcome.sections.iter().flat_map(|section| &section.findings);
+    let loses_work = findings.any(|finding| is_removal(finding) && finding.severity > Severity::Info);
+    let fails = outcome.sections.iter().any(CheckSection::failed);
+    git::is_within_a_commit() && is_text && !session.verbose && !fails && !loses_work
 }
 
 /// Returns the project's directories above the targets. It omits the working directory and its ancestors, which every
@@ -126,6 +141,10 @@ pub(super) fn report(outcome: PipelineOutcome, request: &Request, session: &Sess
         report.merge_base = outcome.merge_base;
     }
     report.text = page::page(&outcome.sections, &outcome.counts, request, session);
+    if request.is_staged && report.failed {
+        let reminder = "This checked what is staged, so `git add` each file once you have corrected it.";
+        report.text.closing.push(PageLine::plain(reminder));
+    }
     for section in outcome.sections {
         for finding in section.findings {
             let finding = advice::aimed_at(finding, section.target.as_ref(), section.home.as_deref(), project);

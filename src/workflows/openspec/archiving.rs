@@ -11,7 +11,7 @@ use super::rules::{UnreadPaths, add_capped, quoted};
 use super::{OpenSpec, tasks};
 use crate::base::Base;
 use crate::contract::LoadPurpose;
-use crate::disk::{Disk, Files};
+use crate::disk::Files;
 use crate::report::text::{agree, listed};
 use crate::report::{CappedFindings, Finding, List, Location, Rule, Severity};
 use crate::text::markdown::Markdown;
@@ -83,10 +83,10 @@ pub fn check(model: &OpenSpec, base_model: Option<&OpenSpec>, base: &Base) -> Ve
     if new_paths.is_empty() && !model.specs.values().any(|spec| spec.is_blank) {
         return Vec::new();
     }
-    let reader = OpenSpecReader::new(&Disk, LoadPurpose::CompareOrRepair);
+    let reader = OpenSpecReader::new(base.current, LoadPurpose::CompareOrRepair);
     let new_changes: Vec<_> = new_paths.par_iter().map(|path| read_change(&reader, path)).collect();
     // An older change can only excuse a finding, so the faults of its files are not reported.
-    let old_reader = OpenSpecReader::new(&Disk, LoadPurpose::Check);
+    let old_reader = OpenSpecReader::new(base.current, LoadPurpose::Check);
     let old_paths = model.archived.par_iter().filter(|path| !new_paths.contains(path));
     let old_deltas: Vec<_> = old_paths
         .map(|path| old_reader.capabilities(&old_reader.list(path)))
@@ -164,7 +164,7 @@ impl<'a> Whereabouts<'a> {
         let mut whereabouts = Self::default();
         for (capability, spec) in &model.specs {
             whereabouts.titles.extend(spec.keys());
-            if Disk.fingerprint(&spec.path) != base.merge_base.fingerprint(&spec.path) {
+            if base.current.fingerprint(&spec.path) != base.merge_base.fingerprint(&spec.path) {
                 whereabouts.changed_capabilities.insert(capability);
                 let scenarios = spec.requirements.iter().flat_map(|line| &line.scenarios);
                 whereabouts.scenarios.extend(scenarios.map(String::as_str));

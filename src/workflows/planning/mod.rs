@@ -17,7 +17,7 @@ pub use model::{DIRECTORY_NAME, Planning};
 
 use std::collections::HashSet;
 
-use crate::base::{Base, ChangeTrackingDisk, Loss};
+use crate::base::{Base, ChangeTrackingFiles, Loss};
 use crate::contract::{Loaded, Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
 use crate::git::{BaseError, Revision};
@@ -47,9 +47,9 @@ impl Workflow for Planning {
     }
 
     fn load_both_revisions(merge_base: &Revision, context: &TargetContext) -> (Loaded<Self>, Loaded<Self>) {
-        let disk = ChangeTrackingDisk::new(merge_base);
-        let current = Self::read(&disk, context.path, context.profile);
-        let at_merge_base = current.read_other(merge_base, context.profile, &disk.changed());
+        let files = ChangeTrackingFiles::new(context.files, merge_base);
+        let current = Self::read(&files, context.path, context.profile);
+        let at_merge_base = current.read_other(merge_base, context.profile, &files.changed());
         (
             Ok(current.unless_of_other_workflow()),
             Ok(at_merge_base.unless_of_other_workflow()),

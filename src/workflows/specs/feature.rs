@@ -10,7 +10,7 @@ use super::task::TaskList;
 use crate::contract::{LoadPurpose, TargetContext};
 use crate::disk::archives::{is_named_as_copy, is_put_away};
 use crate::disk::reader::{Case, Reader};
-use crate::disk::{Files, Source};
+use crate::disk::{EntryKind, Files, Source};
 use crate::report::{Finding, Location, counts_only};
 
 /// Once the features of a target have given this many findings, those of the later features are only counted.
@@ -24,6 +24,7 @@ pub const DOCUMENTS: &[&str] = &[
     "design.md",
     "tasks.md",
 ];
+const DOCUMENT_EXTENSIONS: [&str; 4] = ["md", "json", "yaml", "yml"];
 
 /// One feature of a spec folder. It is checked as soon as it is read, so that only its tasks stay in memory.
 pub struct Feature {
@@ -44,6 +45,7 @@ pub struct FeatureFiles<'a> {
     files: &'a dyn Files,
     directory: &'a FeatureDirectory,
     root: &'a Path,
+    already_read: Vec<PathBuf>,
     pub findings: Vec<Finding>,
 }
 
@@ -78,6 +80,7 @@ impl FeatureFiles<'_> {
     /// Reads one of the feature's files, and adds a finding if it is unreadable or has a merge conflict.
     pub fn read(&mut self, name: &str) -> Option<Arc<Source>> {
         let path = &self.directory.listing.find(name, Case::Any)?.path;
+        self.already_read.push(path.clone());
         match self.files.source(path) {
             Ok(source) => {
                 let conflict = Location::merge_conflict(&source);
@@ -87,6 +90,27 @@ impl FeatureFiles<'_> {
             Err(cause) => {
                 self.findings.push(Finding::unreadable(path, &cause));
                 None
+            }
+        }
+    }
+
+    /// An agent reads the other documents too, such as a data model or a contract, so a merge conflict counts there.
+    fn find_conflicts_in_other_documents(&mut self) {
+        let listing = &self.directory.listing;
+        let mut paths: Vec<PathBuf> = listing.files().map(|file| file.path.clone()).collect();
+        for folder in listing.directories().filter(|folder| folder.kind != EntryKind::Link) {
+            paths.extend(self.files.below(&folder.path));
+        }
+        for path in paths {
+            let extension = path.extension().unwrap_or_default();
+            if DOCUMENT_EXTENSIONS
+                .iter()
+                .any(|known| extension.eq_ignore_ascii_case(known))
+                && !self.already_read.contains(&path)
+                && let Ok(source) = self.files.source(&path)
+                && let Some(conflict) = Location::merge_conflict(&source)
+            {
+                self.findings.push(Finding::merge_conflict(conflict));
             }
         }
     }
@@ -180,9 +204,11 @@ impl Feature {
             files,
             directory: &directory,
             root: context.root,
+            already_read: Vec::new(),
             findings: Vec::new(),
         };
         let mut tasks = read_feature(&mut files);
+        files.find_conflicts_in_other_documents();
         let ticks_a_parent = tasks.as_ref().is_some_and(TaskList::ticks_a_parent);
         if context.purpose == LoadPurpose::Check {
             tasks = None;

@@ -420,16 +420,13 @@ fn files_that_were_restored_and_not_staged_again_stop_the_commit() {
     let run = sandbox.json(hook);
     let advice = run.finding("work_vanished")["fix"].clone();
     assert_eq!(run.code, 1);
-    assert!(
-        advice.as_str().unwrap().contains("`git add -- .planning/phases`"),
-        "{advice}"
-    );
+    assert!(advice.as_str().unwrap().contains("restore --staged"), "{advice}");
 
     sandbox.write(".gitignore", "01-01-PLAN.md\n");
     assert_eq!(sandbox.json(hook).rules(), ["work_vanished"]);
     sandbox.write(".gitignore", ".planning/phases/\n");
     assert_eq!(sandbox.json(hook).rules(), [""; 0]);
-    sandbox.write(".gitignore", "").git("add -- .planning/phases");
+    follow_advice(sandbox.write(".gitignore", ""), &run, ".");
     assert_eq!(sandbox.json(hook).rules(), [""; 0]);
 }
 

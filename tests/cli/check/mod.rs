@@ -10,6 +10,7 @@ mod base_repository;
 mod base_vanished;
 mod baseline;
 mod claims;
+mod commits;
 mod config;
 mod discovery;
 mod formats;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::losses::FEWEST_LOST;
 use crate::base::{Base, GainedText, Loss, MovedFiles, holds_half_of, is_gutted};
 use crate::disk::reader::Case;
-use crate::disk::{Disk, Files, Source};
+use crate::disk::{Files, Source};
 use crate::report::Location;
 use crate::report::text::{agree, counted, listed, numbered};
 use crate::text::words::strip_suffix;
@@ -160,15 +160,15 @@ impl TreeRevisions<'_> {
     /// Returns the old text of a file that is deleted or gutted.
     fn text_if_lost(&self, file: &Path) -> Option<Source> {
         let old = self.base.merge_base.source(file).ok()?;
-        let is_lost = self.base.is_gone(file) || is_gutted(&old, &Disk.source(file).ok()?);
+        let is_lost = self.base.is_gone(file) || is_gutted(&old, &self.base.current.source(file).ok()?);
         is_lost.then_some(old)
     }
 
     /// The archive may have got its copy, as `v1.0-REQUIREMENTS.md`, in an earlier commit.
     fn has_copy(&self, old: &Source, name: &str) -> bool {
-        let mut namesakes = Disk.below(self.target);
+        let mut namesakes = self.base.current.below(self.target);
         namesakes.retain(|file| strip_suffix(&file.to_string_lossy(), name).is_some());
-        let mut copies = namesakes.iter().filter_map(|file| Disk.source(file).ok());
+        let mut copies = namesakes.iter().filter_map(|file| self.base.current.source(file).ok());
         copies.any(|copy| holds_half_of(&copy, old))
     }
 

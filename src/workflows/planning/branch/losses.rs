@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::snapshot::counterpart;
 use crate::base::{Base, Loss, MovedFiles};
+use crate::disk::Files;
 use crate::disk::reader::has_plan_extension;
-use crate::disk::{Files, Source};
 use crate::report::Location;
 use crate::report::text::numbered;
 use crate::text::markdown::Markdown;
@@ -164,7 +164,7 @@ impl TreeChange<'_> {
             let files = self.base.merge_base.below(path).into_iter();
             if emptied.contains(path) {
                 lost.extend(files.filter(|file| self.whereabouts.is_name_lost(file)));
-            } else if !path.exists() {
+            } else if self.base.current.lacks(path) {
                 lost.extend(files.filter(|file| self.whereabouts.is_lost(file)));
             }
         }
@@ -172,7 +172,9 @@ impl TreeChange<'_> {
         let phases = distinct_ids(absent.iter().map(|(phase, _)| &phase.id));
         let count = absent.len();
         let when = self.base.merge_base_phrase();
-        let is_any_blank = absent.iter().any(|(_, summary)| summary.document.path.exists());
+        let is_any_blank = absent
+            .iter()
+            .any(|(_, summary)| self.base.current.is_file(&summary.document.path));
         let state = if is_any_blank { "empty or gone" } else { "gone" };
         let message = format!(
             "{count} summaries of {} were there {when}, and are {state}",
@@ -213,7 +215,7 @@ impl TreeChange<'_> {
         for file in &self.whereabouts.arrived {
             let below = file.strip_prefix(self.whereabouts.target).unwrap_or(file);
             if below.to_string_lossy().to_lowercase().contains("roadmap")
-                && let Ok(source) = Source::read(file)
+                && let Ok(source) = self.base.current.source(file)
             {
                 names.extend(entry_lines(&Markdown::parse(&source)).into_iter().map(|line| line.slug));
             }
@@ -226,7 +228,7 @@ impl TreeChange<'_> {
         let target = self.whereabouts.target;
         let is_archived = |file: &PathBuf| {
             (is_in_archive(file, &self.base_tree.path) || is_in_archive(file, target))
-                && may_record_phases(file, target, absent)
+                && may_record_phases(self.base.current, file, target, absent)
         };
         now.is_some_and(|now| now.archive.summary_length() > self.base_tree.archive.summary_length())
             || self.whereabouts.arrived.iter().any(is_archived)
@@ -252,7 +254,7 @@ fn is_in_archive(file: &Path, tree: &Path) -> bool {
 }
 
 /// Tells whether a file is named for a roadmap or a version, or names half of the `absent` phases.
-fn may_record_phases(file: &Path, target: &Path, absent: &[&RoadmapEntry]) -> bool {
+fn may_record_phases(files: &dyn Files, file: &Path, target: &Path, absent: &[&RoadmapEntry]) -> bool {
     let path = file
         .strip_prefix(target)
         .unwrap_or(file)
@@ -262,7 +264,7 @@ fn may_record_phases(file: &Path, target: &Path, absent: &[&RoadmapEntry]) -> bo
     if path.contains("roadmap") || parts.any(|part| part.strip_prefix('v').is_some_and(starts_with_digit)) {
         return true;
     }
-    let Ok(source) = Source::read(file) else { return false };
+    let Ok(source) = files.source(file) else { return false };
     let text = format!(" {} {} ", plain_words(&path), plain_words(source.text()));
     let is_named = |entry: &&&RoadmapEntry| {
         let mut names = entry.lines.iter().map(|line| plain_words(&line.name));
