@@ -287,12 +287,19 @@ fn hook(source: Arc<Source>) {
     }
     black_box(SessionRecord::parse(text.as_bytes()).ok());
 
-    let Ok(edited) = Agent::Claude.with_hooks(text, source.newline()) else {
+    let command = "plan-doctor check --format agent-hook";
+    let Ok(edited) = Agent::Claude.with_hooks(text, command, source.newline()) else {
         return;
     };
-    assert!(Object::parse(&edited).is_ok_and(|settings| settings.get("hooks").is_some()));
+    // Comments stay, and no parser of plain JSON reads them.
+    if Object::parse(text).is_ok() {
+        assert!(Object::parse(&edited).is_ok_and(|settings| settings.get("hooks").is_some()));
+    }
     assert_eq!(
-        Agent::Claude.with_hooks(&edited, source.newline()).ok().as_ref(),
+        Agent::Claude
+            .with_hooks(&edited, command, source.newline())
+            .ok()
+            .as_ref(),
         Some(&edited)
     );
     // An entry of our own may be removed.

@@ -9,12 +9,15 @@ use serde_json::{Value, json};
 use super::offer::{Offer, WriteMode};
 use super::session::Session;
 use crate::disk::Project;
-use crate::process;
 use crate::repair::{Repair, Rewrite};
 use crate::report::text::{PageLine, Tone, counted, listed};
 use crate::report::{Failure, Report};
-use crate::setup::Agent;
-use crate::setup::git_hook::{self, GitHook};
+use crate::setup::git_hook::{self, GitHookSetup};
+use crate::setup::{Agent, HandEdit, Installation};
+
+const NOT_INSTALLED: &str = "plan-doctor is not on the PATH, or only for this run or shell, as under `npx` or `uvx`. A \
+                             hook in .git/hooks uses this copy while it lasts, and no other hook will find it. Install \
+                             it on the PATH or as a dependency of the project, and run `init` again";
 
 /// Have coding agents and git run the checks
 ///
@@ -25,12 +28,12 @@ use crate::setup::git_hook::{self, GitHook};
 #[command(after_help = "Examples:
   plan-doctor init                         Show what would be added, and ask
   plan-doctor init --agent claude --yes    Only Claude Code, without asking
-  plan-doctor init --git-hook              Only git's pre-commit hook")]
+  plan-doctor init --git-hook              Only git's hooks")]
 pub struct InitArguments {
     /// Add the hook to this agent's settings; may be repeated
     #[arg(long = "agent", value_name = "AGENT")]
     agents: Vec<Agent>,
-    /// Add a pre-commit hook that runs `check --base HEAD`
+    /// Have git check each commit and merge
     #[arg(long)]
     git_hook: bool,
     /// Show the diff and write nothing
@@ -47,18 +50,21 @@ struct HookSetup {
     repair: Repair,
     /// The files of the repair, as reports show them.
     paths: Vec<String>,
-    /// The new git hook, which must be made executable.
-    script: Option<PathBuf>,
-    /// A git hook of the user's, which is left alone.
-    foreign_hook: Option<PathBuf>,
+    /// These are git hooks, which must be made executable.
+    scripts: Vec<PathBuf>,
+    hand_edits: Vec<HandEdit>,
+    /// Some hook does not run until the user has done what these say.
+    steps_left: Vec<String>,
+    /// These say when each agent starts to run a hook that was just added.
     next_steps: Vec<&'static str>,
 }
 
 pub fn run(arguments: &InitArguments, session: &Session) -> Result<Report, Failure> {
     let project = &session.project;
-    let (agents, git_hook) = choices(arguments, project)?;
+    let installation = Installation::find(project);
+    let (agents, git_hook) = choices(arguments, &installation, project)?;
     let mut report = Report::default();
-    let setup = HookSetup::new(agents, git_hook, project).unwrap_or_else(|refusal| {
+    let setup = HookSetup::new(agents, git_hook, &installation, project).unwrap_or_else(|refusal| {
         report.refusal = Some(refusal);
         HookSetup::default()
     });
@@ -67,27 +73,30 @@ pub fn run(arguments: &InitArguments, session: &Session) -> Result<Report, Failu
     let offer = Offer::carry_out(&setup.repair, mode, project);
     report.refusal = report.refusal.or(offer.refusal);
     if offer.files_written > 0 && report.refusal.is_none() {
-        report.refusal = setup.make_script_executable(project).err();
+        report.refusal = setup.make_scripts_executable(project).err();
     }
     let changed = offer.files_written > 0 && report.refusal.is_none();
 
     let closing = &mut report.text.closing;
     if changed {
         closing.push(PageLine::new(Tone::Good, format!("Wrote {}", listed(&setup.paths))));
-        closing.extend(setup.next_steps.iter().copied().map(PageLine::plain));
-        if process::on_path("plan-doctor").is_none() {
-            session.notice("the hooks call `plan-doctor`, which is not on the PATH; install it there");
+        if installation != Installation::Temporary {
+            closing.extend(setup.next_steps.iter().copied().map(PageLine::plain));
         }
     } else if report.refusal.is_none() && !setup.paths.is_empty() {
         closing.push(PageLine::plain(format!(
             "Would write {files}; run without --dry-run to apply"
         )));
-    } else if report.refusal.is_none() && setup.foreign_hook.is_none() {
-        closing.push(PageLine::plain("Nothing to add; the hooks are in place"));
+    } else if report.refusal.is_none() && setup.hand_edits.is_empty() && setup.steps_left.is_empty() {
+        closing.push(PageLine::plain(match installation {
+            Installation::Temporary => "Nothing to add",
+            _ => "Nothing to add; the hooks are in place",
+        }));
     }
-    if let Some(hook) = &setup.foreign_hook {
-        ask_to_add_by_hand(&project.relative(hook), &mut report);
+    if installation == Installation::Temporary && report.refusal.is_none() {
+        session.notice(NOT_INSTALLED);
     }
+    add_what_is_left_to_do(&setup, &mut report);
     report.text.diff = Some(offer.unshown_diff);
     report.set(
         "changes",
@@ -97,18 +106,32 @@ pub fn run(arguments: &InitArguments, session: &Session) -> Result<Report, Failu
     Ok(report)
 }
 
-fn ask_to_add_by_hand(hook: &str, report: &mut Report) {
-    let line = git_hook::line_to_add();
-    let request = format!("{hook} is there already, and was left as it is. Add this line near its top:");
-    report.text.closing.extend([
-        PageLine::plain(request),
-        PageLine::new(Tone::Strong, format!("    {line}")),
-    ]);
-    report.set("add_by_hand", json!([{"path": hook, "text": line}]));
+fn add_what_is_left_to_do(setup: &HookSetup, report: &mut Report) {
+    let closing = &mut report.text.closing;
+    let mut edits = Vec::new();
+    for HandEdit { path, request, text } in &setup.hand_edits {
+        closing.push(PageLine::plain(request));
+        closing.extend(
+            text.lines()
+                .map(|line| PageLine::new(Tone::Strong, format!("    {line}"))),
+        );
+        edits.push(json!({"path": path, "text": text}));
+    }
+    closing.extend(setup.steps_left.iter().map(PageLine::plain));
+    if !edits.is_empty() {
+        report.set("add_by_hand", edits);
+    }
+    if !setup.steps_left.is_empty() {
+        report.set("steps_left", setup.steps_left.clone());
+    }
 }
 
 /// Returns the hooks that the flags name or, with no flag, those that suit the project.
-fn choices(arguments: &InitArguments, project: &Project) -> Result<(BTreeSet<Agent>, Option<GitHook>), Failure> {
+fn choices(
+    arguments: &InitArguments,
+    installation: &Installation,
+    project: &Project,
+) -> Result<(BTreeSet<Agent>, GitHookSetup), Failure> {
     let mut agents = BTreeSet::from_iter(arguments.agents.iter().copied());
     let mut wants_git_hook = arguments.git_hook;
     if agents.is_empty() && !wants_git_hook {
@@ -120,30 +143,34 @@ fn choices(arguments: &InitArguments, project: &Project) -> Result<(BTreeSet<Age
         return Err(Failure::new("no_repository", message));
     }
     let git_hook = if wants_git_hook {
-        Some(GitHook::of(project)?)
+        GitHookSetup::plan(project, installation)?
     } else {
-        None
+        GitHookSetup::default()
     };
     Ok((agents, git_hook))
 }
 
 impl HookSetup {
-    fn new(agents: BTreeSet<Agent>, git_hook: Option<GitHook>, project: &Project) -> Result<Self, Failure> {
+    fn new(
+        agents: BTreeSet<Agent>,
+        git_hook: GitHookSetup,
+        installation: &Installation,
+        project: &Project,
+    ) -> Result<Self, Failure> {
         let mut setup = Self::default();
         for agent in agents {
-            let rewrite = agent.rewrite(project)?;
+            let rewrite = agent.rewrite(installation, project)?;
+            setup.steps_left.extend(agent.comment_warning(project));
             if rewrite.changes_something() {
                 setup.next_steps.push(agent.next_step());
                 setup.add(rewrite, project);
             }
         }
-        match git_hook {
-            Some(GitHook::New(rewrite)) => {
-                setup.script = Some(rewrite.path.clone());
-                setup.add(rewrite, project);
-            }
-            Some(GitHook::Foreign(path)) => setup.foreign_hook = Some(path),
-            Some(GitHook::Present) | None => {}
+        setup.scripts = git_hook.scripts();
+        setup.hand_edits = git_hook.hand_edits;
+        setup.steps_left.extend(git_hook.steps);
+        for rewrite in git_hook.rewrites {
+            setup.add(rewrite, project);
         }
         Ok(setup)
     }
@@ -153,9 +180,11 @@ impl HookSetup {
         self.repair.add(rewrite);
     }
 
-    fn make_script_executable(&self, project: &Project) -> Result<(), Failure> {
-        let Some(script) = &self.script else { return Ok(()) };
-        let context = format!("cannot make {} executable", project.relative(script));
-        Ok(git_hook::make_executable(script).context(context)?)
+    fn make_scripts_executable(&self, project: &Project) -> Result<(), Failure> {
+        for script in &self.scripts {
+            let context = format!("cannot make {} executable", project.relative(script));
+            git_hook::make_executable(script).context(context)?;
+        }
+        Ok(())
     }
 }

@@ -88,6 +88,12 @@ pub fn hooks_directory(top_level: &Path) -> Result<PathBuf, GitError> {
     Ok(top_level.join(answer.trim_end_matches(['\r', '\n'])))
 }
 
+/// Whether the hooks' directory is set for all of the user's repositories, and not for this one.
+pub fn has_global_hooks(top_level: &Path) -> bool {
+    let answer = output_text(top_level, &["config", "--show-scope", "core.hooksPath"]).unwrap_or_default();
+    answer.starts_with("global") || answer.starts_with("system")
+}
+
 fn read_trimmed(path: PathBuf) -> Option<String> {
     Some(Source::read(path).ok()?.text().trim().to_owned())
 }

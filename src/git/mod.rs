@@ -14,7 +14,7 @@ mod snapshot_base;
 mod staged;
 mod unsaved;
 
-pub use checkout::{Head, common_directory, hooks_directory, is_linked_worktree, own_directory};
+pub use checkout::{Head, common_directory, has_global_hooks, hooks_directory, is_linked_worktree, own_directory};
 pub use commit::{commit, is_within_a_commit, is_within_our_commit};
 pub use hazard::hazard;
 pub use history::{Against, BaseError, History};

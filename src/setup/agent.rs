@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::json_edit::{append, remove};
-use crate::disk::{Project, ReadError, Source};
+use super::installation::Installation;
+use super::json_edit::{append, remove, without_comments};
+use crate::disk::{Project, ReadError, Source, relative_to};
+use crate::process::shell;
 use crate::repair::Rewrite;
 use crate::report::Failure;
 use crate::text::json::{Invalid, Node, Object};
+use crate::text::words::range_in;
 
 const COMMAND: &str = "plan-doctor check --format agent-hook";
 /// Gemini CLI takes any exit above 1 for an order to keep working, even the shell's 127 for a missing program.
@@ -45,13 +48,43 @@ pub enum SettingsError {
 impl Agent {
     pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Gemini];
 
-    pub fn settings_path(self, project: &Project) -> PathBuf {
+    /// Returns the settings in the agent's nearest folder, since it reads hooks only where it is started.
+    fn settings_path(self, project: &Project) -> PathBuf {
         let (folder, file) = match self {
             Self::Claude => (".claude", "settings.json"),
             Self::Codex => (".codex", "hooks.json"),
             Self::Gemini => (".gemini", "settings.json"),
         };
-        project.root().join(folder).join(file)
+        let nearest = project
+            .find_upward(folder)
+            .filter(|found| found.starts_with(project.root()));
+        nearest.unwrap_or_else(|| project.root().join(folder)).join(file)
+    }
+
+    /// Returns our command as this agent's hook must give it. Only Gemini CLI always runs it where it was started.
+    fn command(self, installation: &Installation, settings: &Path, project: &Project) -> String {
+        let Installation::InProject(directory) = installation else {
+            return COMMAND.to_owned();
+        };
+        let start = settings.ancestors().nth(2).unwrap_or(project.root());
+        let (origin, way) = match self {
+            Self::Claude => ("\"$CLAUDE_PROJECT_DIR\"/", relative_to(start, directory)),
+            Self::Codex => ("\"$(git rev-parse --show-toplevel)\"/", project.relative(directory)),
+            Self::Gemini => ("", relative_to(start, directory)),
+        };
+        format!("{origin}{}/{COMMAND}", shell::quote(&way))
+    }
+
+    /// Says so if the settings have a comment, which only Gemini CLI is known to allow.
+    pub fn comment_warning(self, project: &Project) -> Option<String> {
+        let source = Source::read(self.settings_path(project)).ok()?;
+        if self == Self::Gemini || without_comments(source.text()) == source.text() {
+            return None;
+        }
+        let path = project.relative(source.path());
+        Some(format!(
+            "{path} has a comment, so its agent may read none of it; take the comment out."
+        ))
     }
 
     pub fn has_folder(self, project: &Project) -> bool {
@@ -75,32 +108,40 @@ impl Agent {
     }
 
     /// Plans the change to the settings file. It changes nothing if every event has our hook already.
-    pub fn rewrite(self, project: &Project) -> Result<Rewrite, Failure> {
+    pub fn rewrite(self, installation: &Installation, project: &Project) -> Result<Rewrite, Failure> {
         let path = self.settings_path(project);
         let shown = project.relative(&path);
+        let command = self.command(installation, &path, project);
         let refuse = |cause: SettingsError| {
             let message = format!("cannot add the hook to {shown}: {cause}; correct the file, or add the hook by hand");
             Failure::new("invalid_settings", message).with("path", shown.as_str())
         };
         match Source::read(&path) {
             Ok(source) => {
-                let text = self.with_hooks(source.text(), source.newline()).map_err(refuse)?;
+                let text = self
+                    .with_hooks(source.text(), &command, source.newline())
+                    .map_err(refuse)?;
                 Rewrite::replace(project.root(), &source, &text).map_err(|error| Failure::of_repair(&error, project))
             }
             Err(ReadError::NotFound) => {
-                let text = self.with_hooks(NO_SETTINGS, "\n").map_err(refuse)?;
+                let text = self.with_hooks(NO_SETTINGS, &command, "\n").map_err(refuse)?;
                 Ok(Rewrite::create(project.root(), path, text))
             }
             Err(cause) => Err(refuse(SettingsError::Unreadable(cause))),
         }
     }
 
-    pub fn with_hooks(self, settings: &str, newline: &str) -> Result<String, SettingsError> {
+    pub fn with_hooks(self, settings: &str, command: &str, newline: &str) -> Result<String, SettingsError> {
+        // An entry that calls the bare name gets the path of the project's own copy.
         let mut text = settings.to_owned();
-        for event in self.events() {
-            text = with_hook(&text, event, newline)?;
+        for ending in ["", ALWAYS_SUCCEED] {
+            let bare = json!(format!("{COMMAND}{ending}")).to_string();
+            text = text.replace(&bare, &json!(format!("{command}{ending}")).to_string());
         }
-        while let Some(span) = ignored_entry(&text) {
+        for event in self.events() {
+            text = with_hook(&text, event, command, newline)?;
+        }
+        while let Some(span) = ignored_entry(&without_comments(&text)) {
             text = remove(&text, span);
         }
         if self == Self::Gemini {
@@ -110,20 +151,33 @@ impl Agent {
     }
 }
 
-fn with_hook(text: &str, event: &'static str, newline: &str) -> Result<String, SettingsError> {
-    let group = json!({"hooks": [{"type": "command", "command": COMMAND}]});
-    let Some(hooks) = Object::parse(text)?.get("hooks") else {
+fn with_hook(text: &str, event: &'static str, command: &str, newline: &str) -> Result<String, SettingsError> {
+    let group = json!({"hooks": [{"type": "command", "command": command}]});
+    let plain = &without_comments(text);
+    let Some(hooks) = Object::parse(plain)?.get("hooks") else {
         let hooks = json!({event: [group]});
-        return Ok(append(text, text.trim_ascii(), Some("hooks"), &hooks, newline));
+        return Ok(append(
+            text,
+            range_in(plain, plain.trim_ascii()),
+            Some("hooks"),
+            &hooks,
+            newline,
+        ));
     };
     let Some(groups) = hooks.object().ok_or(SettingsError::HooksNotObject)?.get(event) else {
-        return Ok(append(text, hooks.written(), Some(event), &json!([group]), newline));
+        return Ok(append(
+            text,
+            hooks.range_in(plain),
+            Some(event),
+            &json!([group]),
+            newline,
+        ));
     };
     groups.items().ok_or(SettingsError::EventNotList(event))?;
     if groups.strings().any(is_our_command) {
         return Ok(text.to_owned());
     }
-    Ok(append(text, groups.written(), None, &group, newline))
+    Ok(append(text, groups.range_in(plain), None, &group, newline))
 }
 
 /// The user may have given it a path, a launcher or flags of their own.
@@ -163,7 +217,8 @@ fn runs_only_us(hook: Node) -> bool {
 /// Ends each of our commands with [`ALWAYS_SUCCEED`], whichever event it is under.
 fn with_commands_that_succeed(text: &str) -> String {
     let mut corrected = text.to_owned();
-    let Some(events) = events_in(text) else {
+    let plain = &without_comments(text);
+    let Some(events) = events_in(plain) else {
         return corrected;
     };
     let mut commands = Vec::new();
@@ -178,7 +233,7 @@ fn with_commands_that_succeed(text: &str) -> String {
         let line = line.trim_end().trim_end_matches(';');
         if !line.ends_with(ALWAYS_SUCCEED) {
             let succeeding = json!(format!("{line}{ALWAYS_SUCCEED}"));
-            corrected.replace_range(command.range_in(text), &succeeding.to_string());
+            corrected.replace_range(command.range_in(plain), &succeeding.to_string());
         }
     }
     corrected

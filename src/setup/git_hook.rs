@@ -1,60 +1,123 @@
-//! Sets up git's pre-commit hook.
+//! Sets up git's hooks for commits and merges, or says what the user must do where they are not ours to write.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::hook_manager::{HandEdit, HookManager};
+use super::hook_script::{self, HOOK_NAMES, runs_check};
+use super::installation::Installation;
 use crate::disk::{Project, Source, is_absent};
 use crate::git;
+use crate::process::shell;
 use crate::repair::Rewrite;
 use crate::report::Failure;
 
-const COMMAND: &str = "plan-doctor check --base HEAD --allow-no-plans --tracked-only";
-
-/// What `init` finds at the place of git's pre-commit hook.
-pub enum GitHook {
-    /// There is no hook, and this writes ours.
-    New(Rewrite),
-    /// A hook is there that runs us.
-    Present,
-    /// A hook is there that does not run us. It is left alone.
-    Foreign(PathBuf),
+/// What it takes for git to run the check. All of it is empty if git does so already.
+#[derive(Default)]
+pub struct GitHookSetup {
+    /// These write scripts, which must then be made executable.
+    pub rewrites: Vec<Rewrite>,
+    pub hand_edits: Vec<HandEdit>,
+    /// Each of these sentences names something else that the user must do.
+    pub steps: Vec<String>,
 }
 
-impl GitHook {
-    pub fn of(project: &Project) -> Result<Self, Failure> {
+impl GitHookSetup {
+    pub fn plan(project: &Project, installation: &Installation) -> Result<Self, Failure> {
         let refuse = |cause: String| Failure::new("no_repository", format!("cannot add a git hook: {cause}"));
         let Some(top_level) = project.git_top_level() else {
             return Err(refuse("this directory is in no repository".into()));
         };
-        let mut directory = git::hooks_directory(top_level).map_err(|error| refuse(error.to_string()))?;
-        // Husky writes this directory anew at each install, and its scripts run the user's in the one above.
-        if directory.ends_with(".husky/_") {
+        let hooks = git::hooks_directory(top_level).map_err(|error| refuse(error.to_string()))?;
+        let command = hook_script::command(installation, project);
+        let mut setup = Self::default();
+        let mut directory = hooks.clone();
+        if hooks.ends_with(".husky/_") {
+            // Husky writes this directory anew at each install, and its scripts run the user's in the one above.
             directory.pop();
+        } else if let Some(manager) = HookManager::find(top_level, &hooks) {
+            setup.hand_edits.extend(manager.edit(&command, project));
+            setup.steps.extend(manager.install_step(&hooks));
+            return Ok(setup);
+        } else if top_level.join(".husky").is_dir() {
+            directory = top_level.join(".husky");
         }
-        let path = directory.join("pre-commit");
-        if is_absent(&path) {
-            return Ok(Self::New(Rewrite::create(&directory, path, script())));
+        let is_run_by_husky = directory != hooks;
+        if is_run_by_husky && (!hooks.starts_with(&directory) || !hooks.is_dir()) {
+            let step = "Git runs none of Husky's hooks in this checkout until you run `npx husky`.";
+            setup.steps.push(step.to_owned());
         }
-        let runs_us = |line: &str| line.contains("plan-doctor") && !line.trim_start().starts_with('#');
-        let is_ours = Source::read(&path).is_ok_and(|source| source.text().lines().any(runs_us));
-        Ok(if is_ours { Self::Present } else { Self::Foreign(path) })
+
+        let is_private = git::common_directory(top_level).is_some_and(|own| directory.starts_with(own));
+        let serves_others = !is_private && !directory.starts_with(top_level) && git::has_global_hooks(top_level);
+        let script = hook_script::script(installation, is_private, project);
+        for name in HOOK_NAMES {
+            let path = directory.join(name);
+            let shown = project.relative(&path);
+            let source = Source::read(&path).ok();
+            if serves_others {
+                if !source.is_some_and(|source| runs_check(source.text())) {
+                    setup.hand_edits.push(edit_of_global_hook(&path));
+                }
+            } else if is_absent(&path) {
+                setup.rewrites.push(Rewrite::create(&directory, path, script.clone()));
+                continue;
+            } else if let Some(source) = &source
+                && hook_script::is_outdated(source.text(), &script, is_private)
+                && !path.is_symlink()
+            {
+                let rewrite = Rewrite::replace(&directory, source, &script);
+                let rewrite = rewrite.map_err(|error| Failure::of_repair(&error, project))?;
+                setup.rewrites.push(rewrite);
+                continue;
+            } else if !source.is_some_and(|source| runs_check(source.text())) {
+                setup.hand_edits.push(HandEdit {
+                    request: format!(
+                        "{shown} is there already and does not run the check. It was left as it is; add this line \
+                         near its top:"
+                    ),
+                    path: shown.clone(),
+                    text: format!("{command} || exit 1"),
+                });
+            }
+            if !is_run_by_husky && path.is_file() && !is_executable(&path) {
+                let typed = project.typed(&path);
+                let quoted = shell::quote(&typed);
+                let step = format!("Git skips {shown}, which is not executable, until you run `chmod +x {quoted}`.");
+                setup.steps.push(step);
+            }
+        }
+        Ok(setup)
+    }
+
+    pub fn scripts(&self) -> Vec<PathBuf> {
+        self.rewrites.iter().map(|rewrite| rewrite.path.clone()).collect()
     }
 }
 
-/// Returns the line that the user can add to a hook of their own.
-pub fn line_to_add() -> String {
-    format!("{COMMAND} || exit 1")
+fn edit_of_global_hook(path: &Path) -> HandEdit {
+    let shown = path.display().to_string();
+    let name = path.file_name().unwrap_or_default().display();
+    HandEdit {
+        request: format!(
+            "No {name} hook was added, since your global core.hooksPath serves all your repositories. To hook only \
+             this one, in place of those hooks, run `git config core.hooksPath \"$(git rev-parse --absolute-git-dir)/hooks\"` \
+             and `init` again. To hook them all, make {shown} an executable script with this line:"
+        ),
+        path: shown,
+        text: format!("{} || exit 1", hook_script::COMMAND),
+    }
 }
 
-fn script() -> String {
-    format!(
-        "#!/bin/sh\n\
-         # Stops a commit that brings a new error into the plan files.\n\
-         {COMMAND} && exit\n\
-         [ $? != 127 ] || echo 'Install plan-doctor, or add its directory to the PATH.' >&2\n\
-         echo '`git commit --no-verify` skips the check for this one commit.' >&2\n\
-         exit 1\n"
-    )
+#[cfg(unix)]
+fn is_executable(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    path.metadata().is_ok_and(|file| file.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(_path: &Path) -> bool {
+    true
 }
 
 /// Lets whoever may read the file run it.

@@ -1,7 +1,12 @@
-//! The files that `init` writes: the hook settings of coding agents, and git's pre-commit hook.
+//! The files that `init` writes: the hook settings of coding agents, and git's hooks.
 
 mod agent;
 pub mod git_hook;
+mod hook_manager;
+mod hook_script;
+mod installation;
 mod json_edit;
 
 pub use agent::Agent;
+pub use hook_manager::HandEdit;
+pub use installation::Installation;

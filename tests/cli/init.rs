@@ -120,7 +120,7 @@ fn it_previews_asks_and_offers_what_is_there() {
         (1, &json!("confirmation_required"))
     );
     assert!(sandbox.snapshot() == before);
-    let changes = json!([{"path": ".gemini/settings.json"}, {"path": ".git/hooks/pre-commit"}]);
+    let changes = json!([{"path": ".gemini/settings.json"}, {"path": ".git/hooks/pre-commit"}, {"path": ".git/hooks/pre-merge-commit"}]);
     assert_eq!(sandbox.json("init --yes").report()["changes"], changes);
     let once = sandbox.snapshot();
     assert!(sandbox.json("init").report()["changed"] == false && sandbox.snapshot() == once);
@@ -233,10 +233,7 @@ fn the_git_hook_lets_a_commit_pass_whose_faulty_plans_git_does_not_track() {
         .write(".gitignore", ".planning/\n")
         .write(".planning/ROADMAP.md", "- [ ] Phase 1: A\n");
     let passed = commit(&sandbox);
-    assert!(
-        passed.code == 0 && passed.stderr.contains("git does not track"),
-        "{passed:?}"
-    );
+    assert!(passed.code == 0 && passed.stderr.is_empty(), "{passed:?}");
     let refused = commit(sandbox.write(".gitignore", ""));
     assert!(
         refused.code != 0 && refused.stderr.contains("STATE.md is missing"),
@@ -253,4 +250,153 @@ fn with_husky_the_hook_goes_where_an_install_leaves_it() {
         sandbox.json("init --git-hook --yes").report()["changes"][0]["path"],
         ".husky/pre-commit"
     );
+}
+
+#[test]
+fn a_hook_manager_gets_the_entry_in_its_own_file() {
+    for (file, signature) in [
+        ("lefthook.yml", "call_lefthook"),
+        (".pre-commit-config.yaml", "hook-impl"),
+    ] {
+        let sandbox = Sandbox::new();
+        let report = sandbox
+            .write(file, "# plan-doctor\n")
+            .commit("start")
+            .json("init --yes")
+            .report();
+        let edit = &report["add_by_hand"][0];
+        assert_eq!((&edit["path"], &report["changed"]), (&json!(file), &json!(false)));
+        let uninstalled = sandbox.write(file, edit["text"].as_str().unwrap()).run("init").stdout;
+        assert!(
+            uninstalled.contains(" install") && !uninstalled.contains("in place"),
+            "{uninstalled}"
+        );
+        for hook in ["pre-commit", "pre-merge-commit"] {
+            sandbox.write_executable(&format!(".git/hooks/{hook}"), signature);
+        }
+        assert!(sandbox.run("init").stdout.contains("Nothing to add"));
+    }
+}
+
+#[test]
+fn husky_is_known_before_it_is_installed() {
+    let sandbox = Sandbox::new();
+    let report = sandbox
+        .write(".husky/pre-commit", "npm test\n")
+        .commit("start")
+        .json("init --yes")
+        .report();
+    assert_eq!(report["add_by_hand"][0]["path"], ".husky/pre-commit");
+    assert!(report["steps_left"][0].as_str().unwrap().contains("`npx husky`"));
+    assert!(!sandbox.path(".git/hooks/pre-commit").exists());
+    // A file that is committed names no place on this machine.
+    assert!(!sandbox.read(".husky/pre-merge-commit").contains("PATH=\""));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_hook_that_does_not_run_the_check_is_not_in_place() {
+    let hook = ".git/hooks/pre-commit";
+    for (line, runs) in [
+        ("echo 'try plan-doctor check'", false),
+        ("command -v plan-doctor # plan-doctor check", false),
+        ("plan-doctor --version", false),
+        ("exit 0\nplan-doctor check", false),
+        ("make lint && npx --no plan-doctor check", true),
+        ("if ! \"$HOME/bin/plan-doctor\" --base HEAD; then exit 1; fi", true),
+    ] {
+        let sandbox = Sandbox::new();
+        let report = sandbox
+            .commit("start")
+            .write(hook, format!("#!/bin/sh\n{line}\n"))
+            .json("init --yes")
+            .report();
+        assert_eq!(report["add_by_hand"].is_null(), runs, "{line}");
+        assert!(
+            report["steps_left"][0]
+                .as_str()
+                .unwrap()
+                .contains("`chmod +x .git/hooks/pre-commit`")
+        );
+    }
+}
+
+#[test]
+fn the_hooks_of_all_the_users_repositories_are_left_alone() {
+    let sandbox = Sandbox::new();
+    let home = Sandbox::new();
+    let hooks = home.path("hooks").display().to_string().replace('\\', "/");
+    let before = home
+        .write("config", format!("[core]\nhooksPath = {hooks}\n"))
+        .snapshot();
+    let mut init = sandbox.commit("start").std_command("init --yes");
+    let run = Run::from(init.env("GIT_CONFIG_GLOBAL", home.path("config")).output().unwrap());
+    assert!(
+        run.stdout.contains("core.hooksPath") && home.snapshot() == before,
+        "{run:?}"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_copy_that_is_on_the_path_for_one_run_leaves_a_hook_that_runs() {
+    let cache = Sandbox::new();
+    let sandbox = Sandbox::new();
+    sandbox.write(".gitignore", "node_modules/\n").commit("start");
+    let git_directory = which::which("git").unwrap().with_file_name("");
+    let commit_with_bare_path = || {
+        sandbox.git("add -A");
+        let mut git = sandbox.program("git");
+        git.env("PATH", &git_directory)
+            .args(["commit", "--allow-empty", "-qm", "work"]);
+        Run::from(git.output().unwrap())
+    };
+    let init_from = |owner: &Sandbox| {
+        let directory = owner.mkdir("node_modules/.bin").path("node_modules/.bin");
+        std::os::unix::fs::symlink(executable(), directory.join("plan-doctor")).unwrap();
+        let mut init = sandbox.std_command("init --git-hook --agent claude --yes");
+        init.env("PATH", std::env::join_paths([&directory, &git_directory]).unwrap());
+        Run::from(init.output().unwrap())
+    };
+    assert!(init_from(&cache).stderr.contains("only for this run"));
+    assert_eq!(commit_with_bare_path().code, 0);
+    assert_eq!(init_from(&sandbox).stderr, "");
+    assert!(sandbox.read(CLAUDE).contains("/node_modules/.bin/plan-doctor check"));
+    assert_eq!(commit_with_bare_path().code, 0);
+    sandbox.write("backlog/0001-login.md", "# Login\n\n**Status:** Open\n");
+    assert!(commit_with_bare_path().stderr.contains("CHECK FAILED"));
+}
+
+#[test]
+fn comments_in_the_settings_stay_where_they_are() {
+    for text in [
+        "// ours\n{\n  \"url\": \"a//b\\\"\" // the mirror\n}\n",
+        "{\n  // ours\n}\n",
+        "{\"hooks\": { /* } */ \"AfterAgent\": [ // none\n]}}",
+    ] {
+        let sandbox = Sandbox::new();
+        assert_eq!(sandbox.write(GEMINI, text).run("init --agent gemini --yes").code, 0);
+        let after = sandbox.read(GEMINI);
+        let comments = ["// ours\n", ", // the mirror\n", "/* } */", "// none\n"];
+        for comment in comments
+            .iter()
+            .filter(|comment| text.contains(comment.trim_start_matches(',')))
+        {
+            assert!(after.contains(comment), "{after}");
+        }
+        assert_eq!(after.matches("agent-hook").count(), 2);
+        assert!(sandbox.run("init --agent gemini").stdout.contains("Nothing to add"));
+    }
+}
+
+#[test]
+fn the_nearest_folder_of_an_agent_gets_the_hook() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .mkdir(".claude")
+        .mkdir("app/.claude")
+        .mkdir("app/src")
+        .commit("start");
+    let report = sandbox.json("-C app/src init --yes").report();
+    assert_eq!(report["changes"][0]["path"], "app/.claude/settings.json");
 }
