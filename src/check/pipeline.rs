@@ -179,10 +179,12 @@ fn audit_targets(
     let project = policy.project();
     let others = OtherCheckouts::load(&discovery.targets, policy, request.reads_baseline);
     discovery.targets.retain(|target| !others.excludes(target, searched));
-    let accepted = if request.reads_baseline {
-        baseline::read(project)?
-    } else {
+    let accepted = if !request.reads_baseline {
         AcceptedFindings::default()
+    } else if request.is_staged {
+        baseline::read_staged(project)?
+    } else {
+        baseline::read(project)?
     };
     let mut suppressions = Suppressions::new(policy, accepted);
     let audits = match &base_targets {

@@ -234,6 +234,18 @@ fn enter(directory: Option<&Path>) -> anyhow::Result<Project> {
     ))
 }
 
+fn load_policy(
+    command: &ProjectCommand,
+    options: &Options,
+    project: &Project,
+    rules: &[&'static Rule],
+) -> Result<Policy, Failure> {
+    match (command, options.config.as_deref()) {
+        (ProjectCommand::Check(arguments), None) if arguments.tracked_only => Policy::load_staged(project, rules),
+        (_, explicit) => Policy::load(project, explicit, rules),
+    }
+}
+
 fn execute(
     command: &ProjectCommand,
     options: &Options,
@@ -242,7 +254,7 @@ fn execute(
 ) -> Result<Report, Failure> {
     let open_session = |project: Project| {
         Ok(Session {
-            policy: Policy::load(&project, options.config.as_deref(), rules)?,
+            policy: load_policy(command, options, &project, rules)?,
             project,
             verbose: options.verbose,
             format: options.format,

@@ -24,5 +24,5 @@ pub use program::GitError;
 pub use reflog::{HeadMove, MoveCause, ReflogPosition};
 pub use revision::Revision;
 pub use snapshot_base::SnapshotBase;
-pub use staged::StagedFiles;
+pub use staged::{StagedFiles, staged_source};
 pub use unsaved::{can_restore_deletions, unsaved_work};

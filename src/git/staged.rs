@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::history::{Against, BaseError, History};
 use super::objects::{ObjectId, StagedChange, TreeEntry};
 use super::paths::ignored_among;
-use super::program::{GitError, output_text};
+use super::program::{GitError, output, output_text};
 use super::revision::Revision;
-use crate::disk::{Disk, Entry, Files, ReadError};
+use crate::disk::{Disk, Entry, Files, Project, ReadError, Source};
 
 /// The files of git's index, which a loader reads as it reads the disk.
 pub struct StagedFiles {
@@ -68,6 +68,20 @@ impl StagedFiles {
             &self.revision
         }
     }
+}
+
+/// Reads the staged version of a file at the project's root, if it has one. Git undoes its filters.
+pub fn staged_source(project: &Project, name: &str) -> Option<Source> {
+    let path = project.root().join(name);
+    if path.is_symlink() {
+        return None;
+    }
+    let bytes = output(
+        project.git_top_level()?,
+        &["cat-file", "--filters", &format!(":{name}")],
+    )
+    .ok()?;
+    Some(Source::decode(path, &bytes))
 }
 
 /// Lists how the index differs from `HEAD`: first what is deleted, and then what is added or changed.

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::disk::{Files, MAX_FILE_BYTES, Project, ReadError, Source, read_bytes};
+use crate::git::staged_source;
 use crate::repair::{Repair, Rewrite};
 use crate::report::{AcceptedFindings, Allowance, Failure, Finding, Identity, Severity};
 
@@ -61,6 +62,14 @@ pub fn read(project: &Project) -> Result<AcceptedFindings, Failure> {
     match source(project)? {
         Some(source) => Ok(parse(&source)?),
         None => Ok(AcceptedFindings::default()),
+    }
+}
+
+/// Reads the baseline that is staged or, if git does not track one, the one on disk.
+pub fn read_staged(project: &Project) -> Result<AcceptedFindings, Failure> {
+    match staged_source(project, FILE_NAME) {
+        Some(source) => Ok(parse(&source)?),
+        None => read(project),
     }
 }
 

@@ -129,7 +129,12 @@ impl Config {
                 return Err(Failure::new("invalid_config", format!("cannot read {name}: {cause}")).with("path", name));
             }
         };
-        Self::parse(&source, rules).map_err(|ConfigError(span, message)| {
+        Self::from_source(&source, project, rules)
+    }
+
+    pub fn from_source(source: &Source, project: &Project, rules: &[&'static Rule]) -> Result<Self, Failure> {
+        let name = project.relative(source.path());
+        Self::parse(source, rules).map_err(|ConfigError(span, message)| {
             let line = source.line_of(span.start);
             Failure::new("invalid_config", format!("{name}:{line}: {message}"))
                 .with("path", name)

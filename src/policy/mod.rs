@@ -56,6 +56,19 @@ impl Policy {
         })
     }
 
+    /// Reads the `plan-doctor.toml` that is staged or, if git does not track one, the one on disk.
+    pub fn load_staged(project: &Project, rules: &[&'static Rule]) -> Result<Self, Failure> {
+        let Some(source) = git::staged_source(project, CONFIG_FILE_NAME) else {
+            return Self::load(project, None, rules);
+        };
+        Ok(Self {
+            project: project.clone(),
+            config: Arc::new(Config::from_source(&source, project, rules)?),
+            rules: rules.into(),
+            second: None,
+        })
+    }
+
     /// The policy of a target's checkout, if that is another one than this project.
     pub fn of_other(&self, checkout: Option<&Path>) -> Result<Option<Self>, Failure> {
         match checkout {

@@ -48,7 +48,7 @@ pub struct CheckArguments {
     allow_no_plans: bool,
     /// Check what is staged in place of the files on disk, as a commit hook should
     #[arg(long, conflicts_with = "write_baseline")]
-    tracked_only: bool,
+    pub(super) tracked_only: bool,
     /// The workflow that wrote each .planning/ [default: auto]
     #[arg(long)]
     profile: Option<ProfileChoice>,

@@ -217,3 +217,24 @@ fn a_conflict_counts_in_any_document_and_in_a_fence_during_the_merge() {
     sandbox.write(".kiro/specs/map/contracts/api.yaml", CONFLICT);
     assert_eq!(sandbox.json("check .kiro").rules(), ["merge_conflict_marker"]);
 }
+
+#[test]
+fn a_commit_is_held_to_its_own_configuration_and_baseline() {
+    let configuration = "plan-doctor.toml";
+    let sandbox = project();
+    sandbox.write(configuration, "").run("check --write-baseline");
+    commit_unchecked(&sandbox, "adopt it");
+    sandbox.write(ROADMAP, roadmap(5) + CONFLICT).git("add -A");
+    sandbox.run("check --write-baseline");
+    sandbox.write(configuration, "[rules]\nmerge_conflict_marker = \"off\"\n");
+    assert!(
+        git(&sandbox, "commit -qm work")
+            .stderr
+            .contains("merge_conflict_marker")
+    );
+
+    sandbox
+        .write(configuration, "[half typed")
+        .git("add plan-doctor.baseline.json");
+    assert_eq!(git(&sandbox, "commit -qm work").code, 0);
+}
