@@ -1,9 +1,9 @@
-//! Adds our hook to a coding agent's settings, or corrects it there. All three agents give their hooks the same shape.
+//! Adds our hook to a coding agent's settings, or corrects it there. Kiro and Copilot get a file of our own.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::installation::Installation;
 use super::json_edit::{append, remove, without_comments};
@@ -19,7 +19,6 @@ const COMMAND: &str = "plan-doctor check --format agent-hook";
 const ALWAYS_SUCCEED: &str = "; exit 0";
 /// The hook ignores this event, so an entry for it only costs time.
 const IGNORED_EVENT: &str = "SubagentStop";
-const NO_SETTINGS: &str = "{}\n";
 
 /// A coding agent whose settings can take our hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
@@ -30,6 +29,10 @@ pub enum Agent {
     Codex,
     /// Gemini CLI
     Gemini,
+    /// Kiro
+    Kiro,
+    /// GitHub Copilot
+    Copilot,
 }
 
 /// The reason why settings cannot be edited. The text completes "cannot add the hook to FILE: ...".
@@ -43,10 +46,12 @@ pub enum SettingsError {
     HooksNotObject,
     #[error("its `hooks.{0}` is not a list")]
     EventNotList(&'static str),
+    #[error("it is there already, and does not run the hook")]
+    NameTaken,
 }
 
 impl Agent {
-    pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Gemini];
+    pub const ALL: [Self; 5] = [Self::Claude, Self::Codex, Self::Gemini, Self::Kiro, Self::Copilot];
 
     /// Returns the settings in the agent's nearest folder, since it reads hooks only where it is started.
     fn settings_path(self, project: &Project) -> PathBuf {
@@ -54,6 +59,8 @@ impl Agent {
             Self::Claude => (".claude", "settings.json"),
             Self::Codex => (".codex", "hooks.json"),
             Self::Gemini => (".gemini", "settings.json"),
+            Self::Kiro => (".kiro", "hooks/plan-doctor.json"),
+            Self::Copilot => return project.root().join(".github/hooks/plan-doctor.json"),
         };
         let nearest = project
             .find_upward(folder)
@@ -61,16 +68,16 @@ impl Agent {
         nearest.unwrap_or_else(|| project.root().join(folder)).join(file)
     }
 
-    /// Returns our command as this agent's hook must give it. Only Gemini CLI always runs it where it was started.
+    /// Returns our command as this agent's hook must give it. Gemini CLI and Kiro run it where they were started.
     fn command(self, installation: &Installation, settings: &Path, project: &Project) -> String {
         let Installation::InProject(directory) = installation else {
             return COMMAND.to_owned();
         };
-        let start = settings.ancestors().nth(2).unwrap_or(project.root());
+        let start = self.folder(settings).parent().unwrap_or(project.root());
         let (origin, way) = match self {
             Self::Claude => ("\"$CLAUDE_PROJECT_DIR\"/", relative_to(start, directory)),
-            Self::Codex => ("\"$(git rev-parse --show-toplevel)\"/", project.relative(directory)),
-            Self::Gemini => ("", relative_to(start, directory)),
+            Self::Codex | Self::Copilot => ("\"$(git rev-parse --show-toplevel)\"/", project.relative(directory)),
+            Self::Gemini | Self::Kiro => ("", relative_to(start, directory)),
         };
         format!("{origin}{}/{COMMAND}", shell::quote(&way))
     }
@@ -87,8 +94,15 @@ impl Agent {
         ))
     }
 
+    /// Returns the folder that holds `settings` and shows that the agent is used. Most projects have a `.github`, so
+    /// for Copilot it is `.github/hooks`.
+    fn folder(self, settings: &Path) -> &Path {
+        let depth = if self == Self::Kiro { 2 } else { 1 };
+        settings.ancestors().nth(depth).unwrap_or(settings)
+    }
+
     pub fn has_folder(self, project: &Project) -> bool {
-        self.settings_path(project).parent().is_some_and(Path::is_dir)
+        self.folder(&self.settings_path(project)).is_dir()
     }
 
     /// Says what the user must still do before the agent runs the hook.
@@ -97,14 +111,36 @@ impl Agent {
             Self::Claude => "Claude Code runs the hook from its next session on.",
             Self::Codex => "Codex runs the hook once you have trusted it there, under /hooks.",
             Self::Gemini => "Gemini CLI runs the hook from its next session on.",
+            Self::Kiro => {
+                "Kiro CLI 3 runs the hook from its next session on. Kiro's IDE runs it, but ignores its reply."
+            }
+            Self::Copilot => {
+                "Copilot runs the hook from its next session on; its cloud agent does once plan-doctor is installed there."
+            }
         }
     }
 
     fn events(self) -> &'static [&'static str] {
         match self {
-            Self::Claude | Self::Codex => &["SessionStart", "Stop"],
+            // Copilot names the event in its input only if it is spelt so.
+            Self::Claude | Self::Codex | Self::Kiro | Self::Copilot => &["SessionStart", "Stop"],
             Self::Gemini => &["SessionStart", "AfterAgent"],
         }
+    }
+
+    /// Returns the text of a new settings file.
+    fn new_settings(self, command: &str) -> String {
+        let action = json!({"type": "command", "command": command});
+        let by_event = |entry: &Value| Value::from_iter(self.events().iter().map(|event| (*event, json!([entry]))));
+        let settings = match self {
+            Self::Claude | Self::Codex | Self::Gemini => json!({"hooks": by_event(&json!({"hooks": [action]}))}),
+            Self::Copilot => json!({"version": 1, "hooks": by_event(&action)}),
+            Self::Kiro => {
+                let hook = |event| json!({"name": format!("plan-doctor-{event}"), "trigger": event, "action": action});
+                json!({"version": "v1", "hooks": Value::from_iter(self.events().iter().map(hook))})
+            }
+        };
+        format!("{settings:#}\n")
     }
 
     /// Plans the change to the settings file. It changes nothing if every event has our hook already.
@@ -124,7 +160,9 @@ impl Agent {
                 Rewrite::replace(project.root(), &source, &text).map_err(|error| Failure::of_repair(&error, project))
             }
             Err(ReadError::NotFound) => {
-                let text = self.with_hooks(NO_SETTINGS, &command, "\n").map_err(refuse)?;
+                let text = self
+                    .with_hooks(&self.new_settings(&command), &command, "\n")
+                    .map_err(refuse)?;
                 Ok(Rewrite::create(project.root(), path, text))
             }
             Err(cause) => Err(refuse(SettingsError::Unreadable(cause))),
@@ -137,6 +175,15 @@ impl Agent {
         for ending in ["", ALWAYS_SUCCEED] {
             let bare = json!(format!("{COMMAND}{ending}")).to_string();
             text = text.replace(&bare, &json!(format!("{command}{ending}")).to_string());
+        }
+        if matches!(self, Self::Kiro | Self::Copilot) {
+            // The file is ours alone, so what the user has changed in it is meant.
+            let plain = without_comments(&text);
+            let hooks = Object::parse(&plain)?.get("hooks");
+            if !hooks.is_some_and(|hooks| hooks.strings().any(is_our_command)) {
+                return Err(SettingsError::NameTaken);
+            }
+            return Ok(text);
         }
         for event in self.events() {
             text = with_hook(&text, event, command, newline)?;

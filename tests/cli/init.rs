@@ -400,3 +400,30 @@ fn the_nearest_folder_of_an_agent_gets_the_hook() {
     let report = sandbox.json("-C app/src init --yes").report();
     assert_eq!(report["changes"][0]["path"], "app/.claude/settings.json");
 }
+
+#[test]
+fn kiro_and_copilot_get_a_file_of_our_own() {
+    let kiro = ".kiro/hooks/plan-doctor.json";
+    let copilot = ".github/hooks/plan-doctor.json";
+    let sandbox = Sandbox::new();
+    sandbox.mkdir(".kiro/specs").mkdir(".github/workflows");
+    assert_eq!(sandbox.json("init --yes").report()["changes"], json!([{"path": kiro}]));
+    sandbox.run("init --agent copilot --yes");
+
+    let action = &ours()["hooks"][0];
+    let hooks = json!([
+        {"name": "plan-doctor-SessionStart", "trigger": "SessionStart", "action": action},
+        {"name": "plan-doctor-Stop", "trigger": "Stop", "action": action},
+    ]);
+    assert_eq!(settings(&sandbox, kiro), json!({"version": "v1", "hooks": hooks}));
+    let hooks = json!({"SessionStart": [action], "Stop": [action]});
+    assert_eq!(settings(&sandbox, copilot), json!({"version": 1, "hooks": hooks}));
+
+    sandbox.write(
+        kiro,
+        sandbox.read(kiro).replace("agent-hook", "agent-hook --fail-on error"),
+    );
+    assert!(sandbox.run("init").stdout.contains("Nothing to add"));
+    let taken = sandbox.write(copilot, "{}").json("init --yes");
+    assert_eq!(taken.report()["error"], "invalid_settings");
+}
