@@ -46,9 +46,14 @@ pub fn reason(report: &Report, project: &Project, is_elsewhere: bool, branch_rul
     reason
 }
 
-/// Prints the decision that sends the agent back.
-pub fn send_back(reasons: &[String]) -> io::Result<()> {
-    let reply = safe::json(&json!({"decision": "block", "reason": reasons.join("\n\n")}))?;
+/// Prints the decision that sends the agent back. A nested one is repeated where VS Code looks for it.
+pub fn send_back(reasons: &[String], is_nested: bool) -> io::Result<()> {
+    let reason = reasons.join("\n\n");
+    let mut reply = json!({"decision": "block", "reason": reason});
+    if is_nested {
+        reply["hookSpecificOutput"] = json!({"hookEventName": "Stop", "decision": "block", "reason": reason});
+    }
+    let reply = safe::json(&reply)?;
     let mut stdout = io::stdout().lock();
     stdout.write_all(reply.as_bytes())?;
     stdout.flush()

@@ -1,5 +1,6 @@
 //! `check`, and the options that it shares with every command.
 
+mod agent_events;
 mod agent_hook;
 mod agent_session;
 mod agent_snapshots;

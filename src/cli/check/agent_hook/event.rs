@@ -15,6 +15,14 @@ const BOM: &[u8] = "\u{feff}".as_bytes();
 pub struct Event {
     hook_event_name: Option<String>,
     session_id: Option<Value>,
+    /// Copilot and VS Code may spell these two so, in place of the others or beside them.
+    #[serde(rename = "hookEventName")]
+    camel_case_name: Option<String>,
+    #[serde(rename = "sessionId")]
+    camel_case_session_id: Option<Value>,
+    /// Only a session's start has this, which says how it began.
+    source: Option<Value>,
+    timestamp: Option<Value>,
     /// The agent is already continuing because a stop hook sent it back.
     stop_hook_active: Option<bool>,
     /// Cursor says the same by counting how often the agent was sent back.
@@ -61,23 +69,36 @@ impl Event {
         }
     }
 
+    fn name(&self) -> Option<&str> {
+        self.hook_event_name.as_deref().or(self.camel_case_name.as_deref())
+    }
+
     pub fn moment(&self) -> Moment {
-        // Cursor begins the names in lower case.
-        match self.hook_event_name.as_deref().map(str::to_ascii_lowercase).as_deref() {
-            Some("sessionstart") => Moment::SessionStart,
+        // Cursor begins the names in lower case, and Kiro CLI 2 calls the start `agentSpawn`.
+        match self.name().map(str::to_ascii_lowercase).as_deref() {
+            Some("sessionstart" | "agentspawn") => Moment::SessionStart,
+            // Copilot sends no name to a hook that is listed under `sessionStart` or `agentStop`.
+            None if self.source.is_some() => Moment::SessionStart,
             Some("subagentstop") => Moment::SubagentStop,
             _ => Moment::Stop,
         }
     }
 
     pub fn session_id(&self) -> Option<&str> {
-        self.session_id.as_ref()?.as_str().filter(|id| !id.is_empty())
+        let id = self.session_id.as_ref().or(self.camel_case_session_id.as_ref())?;
+        id.as_str().filter(|id| !id.is_empty())
+    }
+
+    /// Whether the reply must also stand under `hookSpecificOutput`. VS Code reads only that key, and Codex rejects a
+    /// reply that has it. Of the two, only VS Code sends the time.
+    pub fn wants_nested_reply(&self) -> bool {
+        self.name() == Some("Stop") && self.timestamp.is_some()
     }
 
     /// Whether the agent would say so at every stop, once it has been sent back. Gemini CLI sets `stop_hook_active`
     /// to false again as soon as it has used a tool, and some agents send no such field.
     pub fn tells_if_sent_back(&self) -> bool {
-        let is_gemini = self.hook_event_name.as_deref() == Some("AfterAgent");
+        let is_gemini = self.name() == Some("AfterAgent");
         !is_gemini && (self.stop_hook_active.is_some() || self.loop_count.is_some())
     }
 

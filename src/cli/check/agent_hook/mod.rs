@@ -94,7 +94,7 @@ impl AgentHook<'_> {
                                back for ever; `plan-doctor check` lists them";
                 return Err(Failure::new("io_error", message));
             }
-            render::agent_hook::send_back(&reasons).context("cannot write the reply")?;
+            render::agent_hook::send_back(&reasons, event.wants_nested_reply()).context("cannot write the reply")?;
         }
         next.blocks_in_a_row = if reasons.is_empty() { 0 } else { record.blocks_in_a_row };
         if let Some(Err(error)) = file.map(|mut file| file.write(&mut next)) {
