@@ -11,15 +11,17 @@ use crate::report::{Finding, Report, Rule, worst_first};
 
 /// The reason lands in the agent's context, so it stays short.
 const SHOWN: usize = 5;
+/// More are shown only of what `check` cannot list.
+const MOST_SHOWN: usize = 15;
 
 /// Words the findings of one checkout. If the agent stands elsewhere, it is told where their paths start.
 pub fn reason(report: &Report, project: &Project, is_elsewhere: bool, branch_rules: &[&Rule]) -> String {
     let mut findings = worst_first(&report.findings);
-    // `check` cannot list what only the comparison with a snapshot finds, such as a loss, so each of those is shown.
+    // `check` cannot list what only the comparison with a snapshot finds, such as a loss, so that comes first.
     let is_listed_by_check = |finding: &Finding| !branch_rules.contains(&finding.rule);
     findings.sort_by_key(|finding| is_listed_by_check(finding));
     let unlisted = findings.partition_point(|finding| !is_listed_by_check(finding));
-    let shown = SHOWN.max(unlisted);
+    let shown = unlisted.clamp(SHOWN, MOST_SHOWN);
     let mut place = String::new();
     if is_elsewhere {
         place = format!(" of {}", safe::inline(&project.root().to_string_lossy()));
@@ -36,7 +38,13 @@ pub fn reason(report: &Report, project: &Project, is_elsewhere: bool, branch_rul
         );
         reason += &format!("\n{}", safe::inline(&item));
     }
-    if findings.len() > shown {
+    if unlisted > shown && report.merge_base.is_none() {
+        reason += &format!(
+            "\n- and {} more; `plan-doctor restore --dry-run` shows all the files that went, and \
+             `plan-doctor check --verbose` lists the other faults",
+            findings.len() - shown
+        );
+    } else if findings.len() > shown {
         let mut command = "plan-doctor check --verbose".to_owned();
         if let Some(commit) = &report.merge_base {
             command += &format!(" --base {commit}");

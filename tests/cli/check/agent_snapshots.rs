@@ -172,6 +172,31 @@ fn open_tasks_that_go_one_in_each_turn_add_up_to_a_loss() {
 }
 
 #[test]
+fn a_reply_of_many_losses_stays_short_and_leads_to_the_rest() {
+    let sandbox = Sandbox::new();
+    for feature in 0..=20 {
+        let tasks = format!("- [x] 1. Begin part{feature}\n- [x] 2. Test part{feature}\n- [ ] 3. Ship part{feature}\n");
+        sandbox.write(&format!(".kiro/specs/part{feature}/tasks.md"), tasks);
+    }
+    told(&sandbox, "SessionStart");
+    for feature in 1..=20 {
+        remove(&sandbox, &format!(".kiro/specs/part{feature}"));
+    }
+    let reason = told(&sandbox, "Stop");
+    assert_eq!(reason.matches("[work_vanished]").count(), 15, "{reason}");
+    assert!(
+        reason.contains("and 5 more; `plan-doctor restore --dry-run`"),
+        "{reason}"
+    );
+    assert!(
+        sandbox
+            .run("restore --dry-run")
+            .stdout
+            .contains("Would restore 20 files")
+    );
+}
+
+#[test]
 fn work_that_one_turn_committed_and_lost_comes_back() {
     for is_reset in [false, true] {
         let sandbox = begun();
