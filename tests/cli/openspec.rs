@@ -105,6 +105,7 @@ fn a_requirement_that_the_delta_removes_or_renames_is_not_lost() {
         "## REMOVED Requirements\n- `### Requirement: Lend a book` since the desk is closed\n",
         "## RENAMED Requirements\n- FROM: `### Requirement: Lend a book`\n- TO: `### Requirement: 借书`\n",
         "## MODIFIED Requirements\n### Requirement: 借书\n",
+        "## REMOVED Requirements\n### Requirement: Lending at the desk\n",
     ] {
         let sandbox = archived(&["### Requirement: 借书\n", RENEW, FINE]);
         assert_eq!(since_head(&sandbox).rules(), ["requirement_dropped"]);
@@ -128,16 +129,27 @@ fn a_requirement_that_is_retitled_hidden_or_in_another_spec_is_not_lost() {
 }
 
 #[test]
-fn a_spec_with_more_requirements_retitled_than_lost_was_reworded() {
-    let sandbox = project();
-    let recall = "### Requirement: Recall a loan\n";
-    sandbox.write(SPEC, [LEND, RENEW, recall].concat()).commit("Recall");
-    rename(&sandbox, LIVE, ARCHIVED);
-    let extend = "### Requirement: Extend overdue loans\n";
-    sandbox.write(SPEC, [LEND, extend, FINE].concat());
-    assert_eq!(since_head(&sandbox).rules(), ["requirement_dropped"]);
-    sandbox.write(SPEC, [&LEND.replace("Lend a book", "Hand out"), extend, FINE].concat());
+fn a_spec_with_new_titles_from_no_delta_was_rewritten() {
+    let (first, second) = ("### Requirement: Hand out\n", "### Requirement: Keep longer\n");
+    assert_eq!(since_head(&archived(&[first])).rules(), ["requirement_dropped"]);
+    let sandbox = archived(&[FINE, first, second]);
     assert_eq!(since_head(&sandbox).rules(), NOTHING);
+    write_delta(&sandbox, ARCHIVED, &[first, second].concat());
+    assert_eq!(since_head(&sandbox).rules(), ["requirement_dropped"]);
+}
+
+#[test]
+fn a_title_that_is_renamed_and_modified_excuses_no_other_requirement() {
+    let title = "### Requirement: Hand out\n";
+    let sandbox = archived(&[title, FINE]);
+    let rename = "## RENAMED Requirements\n- FROM: `### Requirement: Lend a book`\n- TO: `### Requirement: Hand out`\n";
+    write_delta(
+        &sandbox,
+        ARCHIVED,
+        &format!("{rename}## MODIFIED Requirements\n{title}"),
+    );
+    let run = since_head(&sandbox);
+    assert_eq!(run.finding("requirement_dropped")["id"], "Renew overdue loans");
 }
 
 #[test]

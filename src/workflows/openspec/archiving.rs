@@ -1,6 +1,6 @@
 //! Holds the rules on what a branch has archived: a delta that reached no spec, and requirements lost on the way.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -22,6 +22,8 @@ use crate::work::WorkState;
 const SHORTEST_TELLING_WORD: usize = 4;
 /// This bounds the pairs of words that one title gives.
 const MOST_TELLING_WORDS: usize = 16;
+/// One title that comes from no delta may be a delta's in other words, so it shows no rewriting.
+const FEWEST_REWRITTEN_TITLES: usize = 2;
 
 pub static CHANGE_NOT_MERGED: Rule = Rule {
     id: "change_not_merged",
@@ -42,8 +44,8 @@ pub static REQUIREMENT_DROPPED: Rule = Rule {
     summary: "An OpenSpec spec lost requirements when a change was archived into it, or was left blank.",
     why: "The delta was probably written over the spec. Only `check --base` and the agent hook report this. A \
           requirement is not lost if a change removes or renames it, if another spec has its title or one of its \
-          scenarios, or if a new title takes its place. A spec in which more requirements were retitled than lost \
-          counts as reworded. Pruning a spec apart from any archiving is fine.",
+          scenarios, or if a new title takes its place. A spec that was rewritten, with titles that come from no \
+          delta, is not judged. Pruning a spec apart from any archiving is fine.",
     bad: "merge base:  ### Requirement: Lend a book\nthis branch: ### Requirement: Charge a fine",
     good: "merge base:  ### Requirement: Lend a book\nthis branch: ### Requirement: Lend a book\n             \
            ### Requirement: Charge a fine",
@@ -76,6 +78,8 @@ struct Whereabouts<'a> {
     /// These scenarios are in the specs that the branch has changed.
     scenarios: HashSet<&'a str>,
     changed_capabilities: HashSet<&'a str>,
+    /// Some delta names each of these titles.
+    delta_titles: HashSet<&'a str>,
 }
 
 pub fn check(model: &OpenSpec, base_model: Option<&OpenSpec>, base: &Base) -> Vec<Finding> {
@@ -93,9 +97,9 @@ pub fn check(model: &OpenSpec, base_model: Option<&OpenSpec>, base: &Base) -> Ve
         .collect();
 
     let mut whereabouts = Whereabouts::in_specs(model, base);
-    whereabouts.add_removals(model.changes.iter().map(|change| &change.deltas));
-    whereabouts.add_removals(new_changes.iter().map(|change| &change.deltas));
-    whereabouts.add_removals(old_deltas.iter());
+    whereabouts.add_changes(model.changes.iter().map(|change| &change.deltas));
+    whereabouts.add_changes(new_changes.iter().map(|change| &change.deltas));
+    whereabouts.add_changes(old_deltas.iter());
 
     let mut findings = reader.into_findings();
     let unread = UnreadPaths::new(&model.file_findings);
@@ -103,27 +107,20 @@ pub fn check(model: &OpenSpec, base_model: Option<&OpenSpec>, base: &Base) -> Ve
         findings.extend(not_merged(change, model, &whereabouts, &unread, base));
     }
     let Some(base_model) = base_model else { return findings };
-    let mut archived_into = HashSet::new();
-    let mut modified = HashSet::new();
+    let mut archived_into: HashMap<&str, Vec<&TitleLine>> = HashMap::new();
     for (capability, delta) in new_changes.iter().flat_map(|change| &change.deltas) {
-        archived_into.insert(capability);
-        for line in delta
-            .requirements
-            .iter()
-            .filter(|line| line.does(DeltaOperation::Modified))
-        {
-            modified.insert((capability, &line.key));
-        }
+        archived_into.entry(capability).or_default().extend(&delta.requirements);
     }
     for (capability, old_spec) in &base_model.specs {
         let spec = model.specs.get(capability);
+        let delta_lines = archived_into.get(capability.as_str());
         let is_judged = match spec {
-            Some(spec) => spec.is_blank || archived_into.contains(capability),
-            None => archived_into.contains(capability) && base.is_gone(&old_spec.path),
+            Some(spec) => spec.is_blank || delta_lines.is_some(),
+            None => delta_lines.is_some() && base.is_gone(&old_spec.path),
         };
         if is_judged {
-            let is_modified = |line: &TitleLine| modified.contains(&(capability, &line.key));
-            let lost = lost_requirements(old_spec, spec, &whereabouts, is_modified);
+            let delta_lines = delta_lines.map(Vec::as_slice).unwrap_or_default();
+            let lost = lost_requirements(old_spec, spec, delta_lines, &whereabouts);
             add_capped(&mut findings, dropped(spec.unwrap_or(old_spec), &lost));
         }
     }
@@ -173,9 +170,10 @@ impl<'a> Whereabouts<'a> {
         whereabouts
     }
 
-    fn add_removals(&mut self, changes: impl Iterator<Item = &'a Capabilities>) {
+    fn add_changes(&mut self, changes: impl Iterator<Item = &'a Capabilities>) {
         for delta in changes.flat_map(Capabilities::values) {
             for line in &delta.requirements {
+                self.delta_titles.insert(&line.key);
                 if matches!(
                     line.operation,
                     Some(DeltaOperation::Removed | DeltaOperation::RenamedFrom)
@@ -235,34 +233,51 @@ fn not_merged(
 fn lost_requirements<'a>(
     old_spec: &'a SpecFile,
     spec: Option<&SpecFile>,
+    delta_lines: &[&TitleLine],
     whereabouts: &Whereabouts,
-    is_modified: impl Fn(&TitleLine) -> bool,
 ) -> Vec<&'a TitleLine> {
     let old_keys: HashSet<&str> = old_spec.keys().collect();
     let mut new_titles: Vec<&TitleLine> = spec.iter().flat_map(|spec| &spec.requirements).collect();
     new_titles.retain(|line| !old_keys.contains(line.key.as_str()));
-    let new_pairs: HashSet<_> = new_titles.iter().flat_map(|line| word_pairs(line)).collect();
-
     let mut seen = HashSet::new();
-    let mut lost = Vec::new();
-    let mut retitled_count = 0;
-    for line in old_spec.declared() {
-        if whereabouts.titles.contains(line.key.as_str()) || !seen.insert(&line.key) {
-            continue;
-        }
-        if !whereabouts.lacks(line) || word_pairs(line).iter().any(|pair| new_pairs.contains(pair)) {
-            retitled_count += 1;
-        } else {
-            lost.push(line);
+    let mut gone: Vec<&TitleLine> = old_spec.declared().collect();
+    gone.retain(|line| !whereabouts.titles.contains(line.key.as_str()) && seen.insert(&line.key));
+
+    let is_in_no_delta = |line: &&&TitleLine| !whereabouts.delta_titles.contains(line.key.as_str());
+    let rewritten_count = new_titles.iter().filter(is_in_no_delta).count();
+    // Whoever rewrites a spec joins and retitles its requirements, in ways that no comparison of words can follow.
+    let is_rewritten = rewritten_count >= FEWEST_REWRITTEN_TITLES && rewritten_count * 2 >= gone.len();
+    if is_rewritten || gone.len() <= count_meant_in_other_words(delta_lines, &old_keys, &new_titles) {
+        return Vec::new();
+    }
+    let new_pairs: HashSet<_> = new_titles.iter().flat_map(|line| word_pairs(line)).collect();
+    gone.retain(|line| whereabouts.lacks(line) && !word_pairs(line).iter().any(|pair| new_pairs.contains(pair)));
+    gone
+}
+
+/// Counts the titles that the deltas modify or remove, and that the old spec did not have. Each of them means some
+/// requirement of the old spec, in any language, but does not say which.
+fn count_meant_in_other_words(
+    delta_lines: &[&TitleLine],
+    old_keys: &HashSet<&str>,
+    new_titles: &[&TitleLine],
+) -> usize {
+    let new_keys: HashSet<&str> = new_titles.iter().map(|line| line.key.as_str()).collect();
+    let mut keys = HashSet::new();
+    for line in delta_lines {
+        let key = line.key.as_str();
+        let is_retitled = line.does(DeltaOperation::Modified) && new_keys.contains(key);
+        if is_retitled || (line.does(DeltaOperation::Removed) && !old_keys.contains(key)) {
+            keys.insert(key);
         }
     }
-    // A MODIFIED heading with a new title renames a requirement, in any language, but does not say which.
-    let rename_count = new_titles.iter().filter(|line| is_modified(line)).count();
-    // Where most of the old titles have a successor, the spec was reworded, and the rest are likely to have one too.
-    if lost.len() + retitled_count <= rename_count || lost.len() < retitled_count {
-        lost.clear();
+    // A delta that adds a title, or renames to it, has said where it comes from.
+    for line in delta_lines {
+        if line.does(DeltaOperation::Added) || line.does(DeltaOperation::RenamedTo) {
+            keys.remove(line.key.as_str());
+        }
     }
-    lost
+    keys.len()
 }
 
 /// Returns each pair of a title's longer words. Two titles that share a pair are taken for one requirement.
