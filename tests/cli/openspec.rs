@@ -191,3 +191,51 @@ fn a_link_among_the_specs_is_not_followed_in_a_circle() {
     }
     assert_eq!(sandbox.json("check").rules(), NOTHING);
 }
+
+#[test]
+fn a_change_that_loses_tasks_or_its_proposal_has_lost_work() {
+    let tasks = format!("{LIVE}/tasks.md");
+    let sandbox = project();
+    sandbox.write(&tasks, TASKS.replace("- [ ] 1.4 Try it out\n", ""));
+    assert_eq!(since_head(&sandbox).rules(), ["work_vanished"]);
+    sandbox.write(&tasks, TASKS.replace("[x]", "[ ]"));
+    assert_eq!(since_head(&sandbox).rules(), ["progress_regressed"]);
+
+    let proposal = format!("{LIVE}/proposal.md");
+    sandbox.write(&proposal, "## Why\n\nBooks come back late.\n").commit("Why");
+    fs::remove_file(sandbox.path(&proposal)).unwrap();
+    assert_eq!(since_head(&sandbox).finding("work_vanished")["path"], proposal);
+}
+
+#[test]
+fn a_commit_is_judged_by_what_is_staged() {
+    let sandbox = archived(&[LEND, RENEW, FINE]);
+    let staged = || sandbox.json("check --base HEAD --staged").rules();
+    sandbox.git("add -A openspec/changes");
+    assert_eq!(staged(), ["change_not_merged"]);
+    sandbox.git("add -A");
+    fs::remove_dir_all(sandbox.path("openspec")).unwrap();
+    assert_eq!(staged(), NOTHING);
+}
+
+#[test]
+fn the_agent_hook_notices_an_overwritten_spec_that_git_never_had() {
+    let sandbox = project();
+    let recall = "### Requirement: Recall a loan\n";
+    let uncommitted = [LEND, RENEW, recall].concat();
+    sandbox.write(SPEC, &uncommitted);
+    let hook = |event: &str| {
+        let event = json!({"hook_event_name": event, "session_id": "one"}).to_string();
+        let output = sandbox.command("check --format agent-hook").write_stdin(event).output();
+        Run::from(output.unwrap()).stdout
+    };
+    assert_eq!(hook("SessionStart"), "");
+    rename(&sandbox, LIVE, ARCHIVED);
+    sandbox.write(SPEC, FINE);
+    let reply = hook("Stop");
+    assert!(reply.contains("Recall a loan"), "{reply}");
+    let snapshots = sandbox.json("restore --list").report()["snapshots"].clone();
+    let first = snapshots.as_array().unwrap().last().unwrap()["id"].as_str().unwrap();
+    sandbox.run(&format!("restore --yes --from {first} {SPEC}"));
+    assert_eq!(sandbox.read(SPEC), uncommitted);
+}
