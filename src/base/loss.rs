@@ -97,7 +97,7 @@ impl Base<'_> {
     }
 
     /// The user's own edits look like the agent's, so the advice leaves room for a removal that was meant.
-    fn advice_to_agent(&self, snapshot: &SnapshotBase, paths: &[PathBuf]) -> Advice {
+    pub fn advice_to_agent(&self, snapshot: &SnapshotBase, paths: &[PathBuf]) -> Advice {
         // Files that were restored would make the stash fail to apply.
         let stashed: HashSet<&PathBuf> = snapshot.stashed.iter().collect();
         let mut opening = "unless this was meant, ";

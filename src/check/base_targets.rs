@@ -90,11 +90,7 @@ impl<'a> BaseTargets<'a> {
     }
 
     fn targets(&self, base: &Base, workflows: &'static [RegisteredWorkflow]) -> Vec<CheckTarget> {
-        let was_present = |path: &Path, marker| match marker {
-            Marker::File(_) => base.merge_base.is_file(path),
-            Marker::Holding { any_of, .. } => any_of.iter().any(|name| base.merge_base.has(&path.join(name))),
-            _ => base.merge_base.is_dir(path),
-        };
+        let was_present = |path: &Path, marker: Marker| marker.is_in(&base.merge_base, path);
         let mut targets = Vec::new();
         for path in &self.marked {
             targets.extend(CheckTarget::marked_where(path, workflows, was_present));

@@ -24,10 +24,7 @@ pub fn staged_targets(
     policy: &Policy,
 ) -> Vec<CheckTarget> {
     targets.retain(|target| staged.has(&target.path));
-    let is_staged = |path: &Path, marker| match marker {
-        Marker::File(_) => staged.is_file(path),
-        _ => staged.is_dir(path),
-    };
+    let is_staged = |path: &Path, marker: Marker| marker.is_in(staged, path);
     let search = Search::new(request.workflows, policy);
     let paths: BTreeSet<&Path> = staged
         .changed_on_disk

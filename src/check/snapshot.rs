@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::search::Search;
-use crate::contract::{LoadPurpose, Marker, RegisteredWorkflow, TargetContext};
+use crate::contract::{LoadPurpose, RegisteredWorkflow, TargetContext};
 use crate::policy::Policy;
 use crate::snapshots::{Capture, Snapshot, SnapshotStore};
 
@@ -21,7 +21,7 @@ pub fn take_snapshot(
             purpose: LoadPurpose::Status,
             ..TargetContext::new(&target.path, policy)
         };
-        let is_self_contained = matches!(target.marker, Marker::Reserved { inside: None, .. });
+        let is_self_contained = target.marker.is_self_contained();
         capture.add_target(target.extent(store.root()), is_self_contained, |files| {
             (target.workflow.read_for_snapshot)(files, &context)
         });

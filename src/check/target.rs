@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::contract::{Marker, RegisteredWorkflow};
-use crate::disk::{Disk, Files, Project, ReadError, checkout_of, is_absent, is_checkout};
+use crate::disk::{Disk, Files, Project, ReadError, checkout_of, is_checkout};
 
 /// The files of one workflow in one place, such as a `.planning/` directory.
 #[derive(Clone)]
@@ -188,10 +188,8 @@ impl CheckTarget {
 
 /// Whether `path` exists and is of the marker's kind. One that cannot be looked at counts, so its workflow says so.
 fn is_present(path: &Path, marker: Marker) -> bool {
-    if let Marker::Holding { any_of, .. } = marker {
-        return any_of.iter().any(|name| !is_absent(&path.join(name)));
-    }
     match fs::metadata(path) {
+        Ok(_) if matches!(marker, Marker::Holding { .. }) => marker.is_in(&Disk, path),
         Ok(metadata) => metadata.is_dir() != matches!(marker, Marker::File(_)),
         Err(error) => !matches!(ReadError::opening(path, error), ReadError::NotFound),
     }

@@ -169,6 +169,20 @@ pub enum Marker {
 }
 
 impl Marker {
+    /// Whether the target is a directory that holds all that its loader reads.
+    pub fn is_self_contained(self) -> bool {
+        matches!(self, Self::Reserved { inside: None, .. } | Self::Holding { .. })
+    }
+
+    /// Whether `files` have what the marker asks for at `path`.
+    pub fn is_in(self, files: &dyn Files, path: &Path) -> bool {
+        match self {
+            Self::File(_) => files.is_file(path),
+            Self::Holding { any_of, .. } => any_of.iter().any(|name| !files.lacks(&path.join(name))),
+            _ => files.is_dir(path),
+        }
+    }
+
     pub fn has_name(self, name: &str) -> bool {
         match self {
             Self::Reserved { name: marker, .. }

@@ -139,6 +139,23 @@ fn a_spec_with_new_titles_from_no_delta_was_rewritten() {
 }
 
 #[test]
+fn a_spec_that_is_mostly_retitled_has_lost_nothing_unless_it_is_the_delta() {
+    let sandbox = project();
+    let recall = "### Requirement: Recall a loan\n";
+    sandbox.write(SPEC, [LEND, RENEW, recall].concat()).commit("Recall");
+    rename(&sandbox, LIVE, ARCHIVED);
+    let retitled = [LEND, RENEW].concat().replace("Requirement:", "Requirement: Quickly");
+    write_delta(&sandbox, ARCHIVED, &retitled);
+    sandbox.write(SPEC, [FINE, &retitled].concat());
+    assert_eq!(since_head(&sandbox).rules(), NOTHING);
+    write_delta(&sandbox, "openspec", &retitled);
+    assert_eq!(
+        since_head(&sandbox).finding("requirement_dropped")["id"],
+        "Recall a loan"
+    );
+}
+
+#[test]
 fn a_title_that_is_renamed_and_modified_excuses_no_other_requirement() {
     let title = "### Requirement: Hand out\n";
     let sandbox = archived(&[title, FINE]);
@@ -202,7 +219,9 @@ fn a_change_that_loses_tasks_or_its_proposal_has_lost_work() {
     assert_eq!(since_head(&sandbox).rules(), ["progress_regressed"]);
 
     let proposal = format!("{LIVE}/proposal.md");
-    sandbox.write(&proposal, "## Why\n\nBooks come back late.\n").commit("Why");
+    sandbox
+        .write(&proposal, "## Why\n\nBooks come back late.\n")
+        .commit("Why");
     fs::remove_file(sandbox.path(&proposal)).unwrap();
     assert_eq!(since_head(&sandbox).finding("work_vanished")["path"], proposal);
 }
@@ -210,7 +229,7 @@ fn a_change_that_loses_tasks_or_its_proposal_has_lost_work() {
 #[test]
 fn a_commit_is_judged_by_what_is_staged() {
     let sandbox = archived(&[LEND, RENEW, FINE]);
-    let staged = || sandbox.json("check --base HEAD --staged").rules();
+    let staged = || sandbox.json("check --base HEAD --tracked-only").rules();
     sandbox.git("add -A openspec/changes");
     assert_eq!(staged(), ["change_not_merged"]);
     sandbox.git("add -A");
@@ -234,8 +253,15 @@ fn the_agent_hook_notices_an_overwritten_spec_that_git_never_had() {
     sandbox.write(SPEC, FINE);
     let reply = hook("Stop");
     assert!(reply.contains("Recall a loan"), "{reply}");
-    let snapshots = sandbox.json("restore --list").report()["snapshots"].clone();
-    let first = snapshots.as_array().unwrap().last().unwrap()["id"].as_str().unwrap();
-    sandbox.run(&format!("restore --yes --from {first} {SPEC}"));
+    let (_, command) = reply.split_once("`plan-doctor ").unwrap();
+    sandbox.run(command.split('`').next().unwrap());
     assert_eq!(sandbox.read(SPEC), uncommitted);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_directory_that_is_not_there_is_named() {
+    let sandbox = Sandbox::new();
+    std::os::unix::fs::symlink("../shared-specs", sandbox.path("openspec")).unwrap();
+    assert_eq!(sandbox.json("check").rules(), ["file_unreadable"]);
 }

@@ -13,7 +13,7 @@ use crate::base::Base;
 use crate::contract::LoadPurpose;
 use crate::disk::Files;
 use crate::report::text::{agree, listed};
-use crate::report::{CappedFindings, Finding, List, Location, Rule, Severity};
+use crate::report::{Advice, CappedFindings, Finding, List, Location, Rule, Severity};
 use crate::text::markdown::Markdown;
 use crate::text::words::words;
 use crate::work::WorkState;
@@ -44,8 +44,8 @@ pub static REQUIREMENT_DROPPED: Rule = Rule {
     summary: "An OpenSpec spec lost requirements when a change was archived into it, or was left blank.",
     why: "The delta was probably written over the spec. Only `check --base` and the agent hook report this. A \
           requirement is not lost if a change removes or renames it, if another spec has its title or one of its \
-          scenarios, or if a new title takes its place. A spec that was rewritten, with titles that come from no \
-          delta, is not judged. Pruning a spec apart from any archiving is fine.",
+          scenarios, or if a new title takes its place. A spec that was rewritten or mostly retitled is not \
+          judged. Pruning a spec apart from any archiving is fine.",
     bad: "merge base:  ### Requirement: Lend a book\nthis branch: ### Requirement: Charge a fine",
     good: "merge base:  ### Requirement: Lend a book\nthis branch: ### Requirement: Lend a book\n             \
            ### Requirement: Charge a fine",
@@ -54,11 +54,9 @@ pub static REQUIREMENT_DROPPED: Rule = Rule {
 static DROPPED_TITLES: List = List {
     key: "id",
     plural: "ids",
-    words: |_, titles| {
+    words: |members, titles| {
         let message = format!("this spec has lost {}, and no change removes them", quoted(titles));
-        let advice = "restore them from git's history or, if they are meant to go, list them under \
-                      `## REMOVED Requirements` in the change's delta";
-        (message, advice.to_owned())
+        (message, members[0].advice.text.clone())
     },
 };
 
@@ -121,7 +119,7 @@ pub fn check(model: &OpenSpec, base_model: Option<&OpenSpec>, base: &Base) -> Ve
         if is_judged {
             let delta_lines = delta_lines.map(Vec::as_slice).unwrap_or_default();
             let lost = lost_requirements(old_spec, spec, delta_lines, &whereabouts);
-            add_capped(&mut findings, dropped(spec.unwrap_or(old_spec), &lost));
+            add_capped(&mut findings, dropped(spec.unwrap_or(old_spec), &lost, base));
         }
     }
     findings
@@ -251,8 +249,14 @@ fn lost_requirements<'a>(
         return Vec::new();
     }
     let new_pairs: HashSet<_> = new_titles.iter().flat_map(|line| word_pairs(line)).collect();
-    gone.retain(|line| whereabouts.lacks(line) && !word_pairs(line).iter().any(|pair| new_pairs.contains(pair)));
-    gone
+    let mut lost = gone.clone();
+    lost.retain(|line| whereabouts.lacks(line) && !word_pairs(line).iter().any(|pair| new_pairs.contains(pair)));
+    // Where a merge gave most of the old titles a successor, the rest are likely to have one too.
+    let is_merged = spec.is_some_and(|spec| spec.delta_heading.is_none());
+    if is_merged && lost.len() * 2 < gone.len() {
+        return Vec::new();
+    }
+    lost
 }
 
 /// Counts the titles that the deltas modify or remove, and that the old spec did not have. Each of them means some
@@ -263,21 +267,23 @@ fn count_meant_in_other_words(
     new_titles: &[&TitleLine],
 ) -> usize {
     let new_keys: HashSet<&str> = new_titles.iter().map(|line| line.key.as_str()).collect();
-    let mut keys = HashSet::new();
+    let mut retitled = HashSet::new();
+    let mut removed = HashSet::new();
     for line in delta_lines {
         let key = line.key.as_str();
-        let is_retitled = line.does(DeltaOperation::Modified) && new_keys.contains(key);
-        if is_retitled || (line.does(DeltaOperation::Removed) && !old_keys.contains(key)) {
-            keys.insert(key);
+        if line.does(DeltaOperation::Modified) && new_keys.contains(key) {
+            retitled.insert(key);
+        } else if line.does(DeltaOperation::Removed) && !old_keys.contains(key) {
+            removed.insert(key);
         }
     }
     // A delta that adds a title, or renames to it, has said where it comes from.
     for line in delta_lines {
         if line.does(DeltaOperation::Added) || line.does(DeltaOperation::RenamedTo) {
-            keys.remove(line.key.as_str());
+            retitled.remove(line.key.as_str());
         }
     }
-    keys.len()
+    retitled.len() + removed.len()
 }
 
 /// Returns each pair of a title's longer words. Two titles that share a pair are taken for one requirement.
@@ -293,16 +299,25 @@ fn word_pairs(line: &TitleLine) -> Vec<(String, String)> {
     pairs
 }
 
-fn dropped(spec: &SpecFile, lost: &[&TitleLine]) -> Vec<Finding> {
+fn dropped(spec: &SpecFile, lost: &[&TitleLine], base: &Base) -> Vec<Finding> {
+    // Git may never have had the text that an agent's session lost.
+    let advice = match base.snapshot() {
+        Some(snapshot) => base.advice_to_agent(snapshot, std::slice::from_ref(&spec.path)),
+        None => Advice::from(
+            "restore the text from git's history, or list what is meant to go under `## REMOVED Requirements` in the \
+             change's delta",
+        ),
+    };
     let mut findings = CappedFindings::default();
     for line in lost {
-        let message = format!(
-            "this spec has lost {}, and no change removes it",
-            quoted(&[line.title()])
+        let title = quoted(&[line.title()]);
+        let message = format!("this spec has lost {title}, and no change removes it");
+        let finding = Finding::new(
+            &REQUIREMENT_DROPPED,
+            Location::path(&spec.path),
+            message,
+            advice.clone(),
         );
-        let advice = "restore it from git's history or, if it is meant to go, list it under \
-                      `## REMOVED Requirements` in the change's delta";
-        let finding = Finding::new(&REQUIREMENT_DROPPED, Location::path(&spec.path), message, advice);
         findings.push(finding.member_of(&DROPPED_TITLES, &spec.path, line.title()));
     }
     findings.into_vec()
