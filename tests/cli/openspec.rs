@@ -71,6 +71,13 @@ fn a_change_that_was_only_moved_is_named_until_it_skips_the_specs() {
 }
 
 #[test]
+fn a_change_that_is_merged_into_a_file_of_the_capabilitys_name_is_quiet() {
+    let sandbox = archived(&[LEND, RENEW]);
+    sandbox.write("openspec/specs/loans.md", FINE);
+    assert_eq!(since_head(&sandbox).rules(), NOTHING);
+}
+
+#[test]
 fn a_change_with_no_ticked_task_was_given_up() {
     let sandbox = archived(&[LEND, RENEW]);
     sandbox.write(&format!("{ARCHIVED}/tasks.md"), TASKS.replace("[x]", "[ ]"));

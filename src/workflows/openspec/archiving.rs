@@ -204,6 +204,13 @@ fn not_merged(
         if whereabouts.changed_capabilities.contains(capability.as_str()) || unread.covers(&directory) {
             continue;
         }
+        // Some agents merge into a file of the capability's name, which is not read.
+        if base
+            .current
+            .is_file(&model.specs_directory.join(format!("{capability}.md")))
+        {
+            continue;
+        }
         let added: Vec<&TitleLine> = delta
             .declared()
             .filter(|line| line.does(DeltaOperation::Added))
