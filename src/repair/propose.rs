@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::fix::{FileFix, Fix, Grade};
+use super::fix::{Edit, FileFix, Fix, Grade};
 use super::line_diff::replacements;
 use super::overlay::Overlay;
 use super::rewrite::{Refusal, RepairError, Rewrite};
@@ -107,14 +108,30 @@ fn hold_back(
 struct JoinedFix {
     fix: FileFix,
     changes: Vec<ChangedLine>,
+    /// The edits that replace text, by where they start.
+    replacements: BTreeMap<usize, Edit>,
 }
 
-/// Only edits can share a file. Any other fix of a file that is taken is left out, for the next round to find again.
+impl JoinedFix {
+    fn admits(&self, edit: &Edit) -> bool {
+        match self.replacements.range(..edit.range.end).next_back() {
+            Some((_, taken)) => taken == edit || taken.range.end <= edit.range.start,
+            None => true,
+        }
+    }
+}
+
+/// Only edits that do not overlap can share a file. Any other fix is left out, for the next round to find again.
 fn by_file(fixes: Vec<(&'static str, Fix)>) -> BTreeMap<PathBuf, JoinedFix> {
     let mut files: BTreeMap<PathBuf, JoinedFix> = BTreeMap::new();
     for (rule, fix) in fixes {
         let fits = |file: &FileFix| match files.get(file.path()) {
-            Some(joined) => matches!((&joined.fix, file), (FileFix::Edit(..), FileFix::Edit(..))),
+            Some(joined) => match file {
+                FileFix::Edit(_, edits) => {
+                    matches!(joined.fix, FileFix::Edit(..)) && edits.iter().all(|edit| joined.admits(edit))
+                }
+                _ => false,
+            },
             None => true,
         };
         if !fix.files.iter().all(fits) {
@@ -122,13 +139,20 @@ fn by_file(fixes: Vec<(&'static str, Fix)>) -> BTreeMap<PathBuf, JoinedFix> {
         }
         for file in fix.files {
             let changes = changed_lines(&file, rule);
-            let Some(joined) = files.get_mut(file.path()) else {
-                files.insert(file.path().to_owned(), JoinedFix { fix: file, changes });
-                continue;
-            };
+            let joined = files.entry(file.path().to_owned()).or_insert_with(|| JoinedFix {
+                fix: match &file {
+                    FileFix::Edit(source, _) => FileFix::Edit(Arc::clone(source), Vec::new()),
+                    other => other.clone(),
+                },
+                changes: Vec::new(),
+                replacements: BTreeMap::new(),
+            });
+            joined.changes.extend(changes);
             if let (FileFix::Edit(_, edits), FileFix::Edit(_, more)) = (&mut joined.fix, file) {
+                for edit in more.iter().filter(|edit| !edit.range.is_empty()) {
+                    joined.replacements.insert(edit.range.start, edit.clone());
+                }
                 edits.extend(more);
-                joined.changes.extend(changes);
             }
         }
     }
@@ -186,11 +210,10 @@ fn rewrite_for(file: FileFix, home: &Path) -> Result<Rewrite, RepairError> {
 #[cfg(test)]
 mod tests {
     use std::fs;
-    use std::sync::Arc;
 
     use super::*;
     use crate::disk::{Disk, Project, Source};
-    use crate::repair::{Edit, Exclusions};
+    use crate::repair::Exclusions;
 
     struct Excluding(Project, &'static str);
 

@@ -204,8 +204,9 @@ pub fn tells_of_work_left(text: &str) -> bool {
 /// Whether a phrase is in capitals, opens a parenthesis, or stands apart from the words on both sides.
 fn stands_out(lead: &str, phrase: &str, rest: &str) -> bool {
     let is_joined = lead.strip_suffix(['-', '_', '/', '.']).is_some_and(ends_with_word);
-    // `TODO-01` is a name.
-    if is_joined || rest.strip_prefix('-').is_some_and(words::starts_with_digit) {
+    // `TODO-01` and `OPEN_PANEL` are names.
+    let continues_name = rest.strip_prefix('_').is_some_and(words::starts_with_word);
+    if is_joined || continues_name || rest.strip_prefix('-').is_some_and(words::starts_with_digit) {
         return false;
     }
     if !phrase.contains(char::is_lowercase) || lead.ends_with(['(', '（']) {

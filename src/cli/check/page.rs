@@ -213,7 +213,7 @@ fn verdict(sections: &[CheckSection], targets: usize, fix_command: &str) -> Page
         (0, 0) => String::new(),
         (_, 0) => format!("; `{fix_command}` can repair {sure}"),
         (0, likely) => format!("; `{fix_command} --likely` can repair {likely}"),
-        (_, likely) => format!("; `{fix_command}` can repair {sure}, and {likely} more with `--likely`"),
+        (_, likely) => format!("; `{fix_command}` can repair {sure}, and {likely} more with --likely"),
     };
     verdict.then(Tone::Plain, summary)
 }

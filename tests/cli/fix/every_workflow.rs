@@ -63,7 +63,7 @@ fn nothing_is_written_without_consent() {
 #[test]
 fn one_preview_and_one_question_cover_every_workflow_and_mark_what_changes() {
     let demos = Sandbox::from_fixture("");
-    let screen = crate::support::terminal::run(&demos, "fix . --color always", "y\n").stdout;
+    let screen = crate::support::terminal::run(&demos, "fix . --likely --color always", "y\n").stdout;
     let (preview, rest) = screen.split_once("[y/N]").unwrap();
     assert!(
         preview.contains("ROADMAP.md") && preview.contains("STATUS.md") && !rest.contains("[y/N]"),

@@ -1,5 +1,6 @@
 mod command;
 mod every_workflow;
+mod likely;
 mod quoting;
 mod remarks;
 mod roadmap;

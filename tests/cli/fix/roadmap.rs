@@ -243,15 +243,18 @@ fn a_pass_or_a_summary_with_a_reservation_ticks_nothing() {
 fn an_empty_box_for_an_unwritten_plan_holds_the_tick() {
     let listed = |mark| format!("{ROADMAP}\n### Phase 2: Import\n\n- [{mark}] 02-01-PLAN.md\n- [ ] 02-02-PLAN.md\n");
     leave(&moved_on(&listed('x')), "roadmap_behind_disk");
-    leave(&moved_on(&listed(' ')), "roadmap_behind_disk");
+    let project = moved_on(&listed(' '));
+    project.json("fix --likely --yes");
+    assert_eq!(project.text("ROADMAP.md"), listed('x'));
 }
 
 #[test]
-fn the_current_phases_row_may_lag_only_until_the_milestone_is_over() {
+fn the_current_phases_row_is_likely_behind_until_the_milestone_is_over() {
     let project = moved_on(
         "- [x] Phase 1: Store\n- [x] Phase 2: Import\n\n| Phase | Status |\n|---|---|\n| 2. Import | In progress |\n",
     );
-    project.position("Phase: 2\nStatus: Phase complete").finds(&[]);
+    project.position("Phase: 2\nStatus: Phase complete");
+    assert_eq!(project.only("roadmap_status_conflict")["fixable_likely"], true);
     mend(
         project.position("Phase: 2\nStatus: All phases complete"),
         "roadmap_status_conflict",
@@ -259,7 +262,7 @@ fn the_current_phases_row_may_lag_only_until_the_milestone_is_over() {
 }
 
 #[test]
-fn a_phase_is_not_ticked_while_its_requirement_is_open() {
+fn a_phase_is_not_ticked_while_its_requirement_is_blocked() {
     let project = moved_on(ROADMAP);
     let requirement = |row: &str| {
         project.file(
@@ -267,7 +270,7 @@ fn a_phase_is_not_ticked_while_its_requirement_is_open() {
             format!("| Requirement | Phase | Status |\n|-|-|-|\n| CSV-01 | {row} |\n"),
         );
     };
-    requirement("Phase 2 | Pending");
+    requirement("Phase 2 | Blocked");
     leave(&project, "roadmap_behind_disk");
     assert!(
         project.only("roadmap_behind_disk")["fix"]

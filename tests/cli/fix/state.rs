@@ -174,7 +174,7 @@ fn a_bar_left_at_zero_follows_the_frontmatter_unless_it_is_of_other_work() {
     let at = |line| project.state(&counters([3, 4, 3, 4, 75]), &format!("Phase: 4\nProgress: {line}"));
     mend(at("[░░░░] 0%"), "state_conflict");
     assert!(project.text("STATE.md").ends_with("Progress: [███░] 75%\n"));
-    for line in ["0% of phase 4", "0% (v2.0)", "0% (0/1 plans)", "[█░░░] 25%"] {
+    for line in ["0% of phase 4", "0% (v2.0)", "0% (0/1 plans)", "[███░] 70%"] {
         at(line).finds(&[]);
     }
 }

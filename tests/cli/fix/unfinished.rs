@@ -56,7 +56,7 @@ fn lagging(place: &str, text: &str) -> Project {
 
 fn is_finished_by_fix(project: &Project) -> bool {
     let before = project.snapshot();
-    let run = project.json("fix . --yes");
+    let run = project.json("fix . --likely --yes");
     assert_eq!(run.code, 0, "{}", run.stdout);
     project.snapshot() != before
 }
@@ -68,7 +68,6 @@ fn addition() -> impl Strategy<Value = (&'static str, String)> {
     let boxes = vec![
         ("item", "\n  - {} Tell the bank"),
         ("section", "- {} Tell the bank\n"),
-        ("section", "- {} 02-02-PLAN.md\n"),
         ("section", "\n#### Tasks\n\n1. {} Tell the bank\n"),
         ("summary", "# Summary\n\n- [x] Read\n- {} Tell the bank\n"),
     ];
@@ -283,5 +282,28 @@ fn every_waiver_excuses_a_requirement_and_blocked_does_not() {
         } else {
             &["requirement_status_conflict"]
         });
+    }
+}
+
+#[test]
+fn an_open_stage_that_a_tick_would_leave_standing_holds_it() {
+    for (place, text) in [
+        ("name", " (TBD)"),
+        ("line", " (in progress)"),
+        ("line", " — in progress"),
+        ("heading", " (TBD)"),
+        ("cell", " (in progress)"),
+    ] {
+        assert!(!is_finished_by_fix(&lagging(place, text)), "{place}: {text}");
+    }
+}
+
+#[test]
+fn an_open_box_in_a_passed_verification_holds_the_tick_unless_it_is_for_a_person() {
+    for (heading, is_finished) in [("Gaps", false), ("Human Verification", true)] {
+        let project = lagging("line", "");
+        let report = format!("---\nstatus: passed\n---\n## {heading}\n\n- [ ] Try an OFX file\n");
+        project.file("phases/02-import/02-VERIFICATION.md", report);
+        assert_eq!(is_finished_by_fix(&project), is_finished, "{heading}");
     }
 }

@@ -21,13 +21,13 @@ fn a_handoff_is_stale_only_in_a_done_phase() {
 }
 
 #[test]
-fn a_note_is_fine_while_its_phase_is_current_and_fix_never_deletes_it() {
+fn a_note_is_stale_also_in_the_current_phase_and_a_sure_fix_never_deletes_it() {
     let project = Project::new();
     let note = "phases/01-store/.continue-here.md";
     project
         .file(note, "Next: run plan 1")
         .position("Phase: 1 of 3\nStatus: Complete")
-        .finds(&[]);
+        .finds(&["handoff_stale"]);
     project.position("Phase: 2 of 3").json("fix --yes");
     assert!(
         project.only("handoff_stale")["fix"]

@@ -51,7 +51,7 @@ fn the_next_number_is_no_stale_phase() {
         .position("Phase: 4")
         .finds(&[])
         .position("Phase: 999.1")
-        .finds(&[])
+        .finds(&["state_ahead_of_disk"])
         .position("Phase: 5");
     assert_eq!(project.only("state_phase_stale")["severity"], "error");
 }
@@ -211,7 +211,7 @@ fn executing_the_last_plan_is_behind_once_the_verification_has_passed() {
         .finds(&[]);
     project
         .phase_file("02-import/02-VERIFICATION.md", "status: passed")
-        .finds(&["state_behind_disk"]);
+        .finds(&["state_behind_disk", "roadmap_behind_disk"]);
 }
 
 #[test]
@@ -285,6 +285,7 @@ fn the_advised_position_leaves_no_finding() {
             .split('`')
             .skip(1)
             .step_by(2)
+            .filter(|quoted| !quoted.starts_with("plan-doctor"))
             .collect();
         assert_eq!(advised, ["Phase: 2", "Plan: 1 of 1", "Status: Ready to execute"]);
         project.position(&advised.join("\n")).finds(&[]);

@@ -138,7 +138,14 @@ fn in_a_requirement_of_a_finished_phase() {
             lay_requirements(sandbox, "", word);
             lay_lagging_phase(sandbox, "# Summary\n");
         },
-        |sandbox, sense| ticks_phase(sandbox) == matches!(sense, Sense::Done | Sense::Dropped),
+        |sandbox, sense| {
+            // A requirement that is only open has gone stale along with the roadmap.
+            let row = sandbox.read(".planning/REQUIREMENTS.md");
+            let lags = ["Open", "TODO", "Pending", "Not started"]
+                .iter()
+                .any(|word| row.contains(&format!("| {word} |")));
+            ticks_phase(sandbox) == (lags || matches!(sense, Sense::Done | Sense::Dropped))
+        },
     );
 }
 

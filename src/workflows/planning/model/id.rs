@@ -135,6 +135,24 @@ impl Slug {
     }
 }
 
+/// Tells whether two names have a word in common, or one that starts with the other's, as `auth` and `authentication`.
+pub fn share_a_word(one: &str, other: &str) -> bool {
+    let other_words = telling_words(other);
+    telling_words(one)
+        .iter()
+        .any(|word| other_words.iter().any(|other| word.resembles(other)))
+}
+
+fn telling_words(name: &str) -> Vec<Slug> {
+    const SHORTEST: usize = 3;
+    let is_telling =
+        |word: &&str| word.len() >= SHORTEST && !words::is_among(word, &["and", "the", "for", "with", "phase"]);
+    name.split(|c: char| !c.is_alphabetic())
+        .filter(is_telling)
+        .map(Slug::new)
+        .collect()
+}
+
 /// A milestone's version, compared by number: `v1.9` < `v1.10`, and `v1` = `v1.0`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version(pub Vec<u64>);
@@ -154,6 +172,27 @@ impl Version {
         words::tails(text)
             .filter_map(|tail| Self::strip(tail).map(|(version, rest)| (version, words::before(tail, rest))))
     }
+}
+
+/// Returns the `AUTH-01`, `A11Y-3` or `REQ-DB-2b` that `text` starts with.
+pub fn leading_requirement_id(text: &str) -> Option<&str> {
+    let end = text
+        .find(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '.')
+        .unwrap_or(text.len());
+    let id = text[..end].trim_end_matches('.');
+    let (prefix, number) = id.rsplit_once('-')?;
+    let is_capitals = |part: &str| {
+        part.starts_with(|c: char| c.is_ascii_uppercase())
+            && part.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit())
+    };
+    // It is numbered as a phase is: `2`, `2b` or `2.1`.
+    (prefix.split('-').all(is_capitals) && PhaseId::parse(number).is_some()).then_some(id)
+}
+
+/// Returns each requirement id in a text, such as `AUTH-01, **AUTH-02**`.
+pub fn requirement_ids(text: &str) -> impl Iterator<Item = &str> {
+    let pieces = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '.');
+    pieces.filter_map(leading_requirement_id)
 }
 
 fn strip_letter(text: &str) -> (Option<char>, &str) {

@@ -23,7 +23,7 @@ mod state;
 mod status;
 mod tree;
 
-pub use id::{PhaseId, PlanNumber, Slug, Version};
+pub use id::{PhaseId, PlanNumber, Slug, Version, share_a_word};
 pub use load::{DIRECTORY_NAME, JOURNAL_NAME, Planning};
 pub use milestone::{MilestoneLabel, MilestoneStage, MilestoneStatus, dates_in};
 pub use phase::archive::ArchivedDirectory;
@@ -38,14 +38,13 @@ pub use phase::{Phase, verification};
 pub use profile::{Flavor, Mode, Profile, WorkflowAction};
 pub use progress::counts::{ProgressCounts, sole_value};
 pub use progress::position::{ActualPosition, NeededStep};
-pub use progress::proof::Doubt;
+pub use progress::proof::{Doubt, leaves_no_doubt};
 pub use roadmap::{
-    CoveredNumbers, DetailsBlock, EntryForm, EntryLine, MilestoneScopes, Roadmap, RoadmapEntry, RoadmapFormat, Signal,
-    SignalKind, details_blocks, entry_lines, phase_ranges,
+    CoveredNumbers, DetailsBlock, EntryForm, EntryLine, MilestoneScopes, PlanItem, Roadmap, RoadmapEntry,
+    RoadmapFormat, Signal, SignalKind, details_blocks, entry_lines, phase_ranges,
 };
 pub use side_files::audit::MilestoneAudit;
 pub use side_files::config::WorkflowConfig;
-pub use side_files::handoff;
 pub use side_files::logs::{Decision, HookLog, RECENT_HOOK_LINES};
 pub use side_files::requirements::{Requirement, RequirementsFile};
 #[cfg(any(test, fuzzing))]

@@ -38,6 +38,8 @@ pub struct PlanningTree {
     pub requirements: Option<Arc<RequirementsFile>>,
     /// `None` too if it names no phase.
     pub handoff: Option<Result<Handoff, Unreadable>>,
+    /// This is the `.continue-here.md` beside STATE.md, if it names a phase.
+    pub handoff_note: Option<Handoff>,
     pub audit: Option<MilestoneAudit>,
     /// The phases have ids of a kind that the model misreads, so nothing is to be concluded from them.
     pub unsupported_ids: Option<IdConvention>,
@@ -52,8 +54,8 @@ pub struct PlanningTree {
     /// In id order, with the backlog.
     pub phases: Vec<Phase>,
     pub stated: StatedProgress,
-    /// Read only once some phase might be ticked.
-    pub roadmap_notes: OnceLock<RoadmapNotes>,
+    /// Those of each grade are read only once some phase might be ticked.
+    pub roadmap_notes: [OnceLock<RoadmapNotes>; 2],
 }
 
 impl PlanningTree {
@@ -72,6 +74,7 @@ impl PlanningTree {
     pub fn with_roadmap(&self, roadmap: Roadmap) -> Self {
         Self {
             roadmap: Some(Arc::new(roadmap)),
+            roadmap_notes: Default::default(),
             ..self.clone()
         }
         .linked()
@@ -195,6 +198,18 @@ impl PlanningTree {
             [.., entry] => entry.is_done(),
             [] => roadmap.in_shipped_range.covers(id) || self.archive.has_phase(id),
         }
+    }
+
+    /// Lists the handoffs beside STATE.md. `OPS-01` is a label for other work, unless directories carry that code.
+    pub fn handoffs(&self) -> impl Iterator<Item = &Handoff> {
+        let handoffs = self.handoff.iter().flatten().chain(&self.handoff_note);
+        handoffs.filter(|handoff| {
+            handoff.code.is_empty()
+                || self
+                    .directories
+                    .iter()
+                    .any(|directory| directory.name.starts_with(&handoff.code))
+        })
     }
 
     pub fn current_id(&self) -> Option<&PhaseId> {

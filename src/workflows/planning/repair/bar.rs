@@ -34,7 +34,7 @@ pub fn redrawn(line: &Spanned<String>, percent: u64) -> Option<Edit> {
     Some(Edit::replace(start..start + bar.len(), cells))
 }
 
-fn find_bar(line: &str) -> Option<&str> {
+pub fn find_bar(line: &str) -> Option<&str> {
     if let Some((_, rest)) = line.split_once('[')
         && let Some((bar, _)) = rest.split_once(']')
         && bar.chars().all(is_cell)

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use super::bar;
-use crate::repair::Edit;
+use crate::repair::{Edit, Grade};
 use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::{
-    CountUnit, LineCount, Phase, PhaseProgress, PlanningTree, ProgressCounts, RoadmapEntry, Share, StateFile, Version,
-    says_done, sole_value,
+    CountUnit, LineCount, Phase, PlanningTree, ProgressCounts, Share, StateFile, Version, says_done, sole_value,
 };
 
 /// Figures that change together.
@@ -34,9 +33,9 @@ pub struct FigureRepair<'a> {
 }
 
 impl<'a> FigureRepair<'a> {
-    pub fn new(tree: &'a PlanningTree, state: &'a StateFile, faulty: Vec<FigureGroup>) -> Self {
-        let counts_by_scope = ProgressCounts::for_each_scope(tree);
-        let counts = ProgressCounts::matching_state(tree, state);
+    pub fn new(tree: &'a PlanningTree, state: &'a StateFile, faulty: Vec<FigureGroup>, grade: Grade) -> Self {
+        let counts_by_scope = ProgressCounts::for_each_scope(tree, grade);
+        let counts = ProgressCounts::matching_state(tree, state, grade);
         Self {
             tree,
             state,
@@ -70,12 +69,37 @@ impl<'a> FigureRepair<'a> {
         edits
     }
 
+    /// Returns the edits that bring a percentage, and the counts and bar beside it, up to the frontmatter's counters.
+    pub fn follow_counters(&self, group: FigureGroup) -> Option<Vec<Edit>> {
+        let state = self.state;
+        let percent = percent_by_counters(state)?;
+        let is_in_doubt = || has_work_left(self.tree) || self.tree.live().any(|phase| self.may_overcount(phase));
+        if !self.tree.is_wholly_read() || (percent == 100 && is_in_doubt()) {
+            return None;
+        }
+        if group == FigureGroup::Percent {
+            return Some(vec![self.set_number(state.frontmatter_percent.as_ref()?, percent)?]);
+        }
+        let line = state
+            .progress_line
+            .as_ref()
+            .filter(|line| !self.counts_other_work(line))?;
+        let mut edits = vec![self.set_number(state.line_percent.as_ref()?, percent)?];
+        for count in &state.line_counts {
+            let unit = count.unit?;
+            if state.total(unit)?.value != count.total.value {
+                return None;
+            }
+            edits.push(self.set_number(&count.reached, state.completed(unit)?.value)?);
+        }
+        edits.extend(bar::redrawn(line, percent));
+        Some(edits)
+    }
+
     /// Tells whether the figures would count as done a plan or a phase that is in doubt. A phase that its owner has
     /// marked done everywhere, and has left behind, is not.
     fn may_overcount(&self, phase: &Phase) -> bool {
-        let lags = |entry: &RoadmapEntry| entry.signals().any(|signal| signal.progress < PhaseProgress::Done);
-        let is_marked_done = phase.is_done() && !phase.live_entry().is_some_and(lags);
-        if is_marked_done {
+        if phase.is_marked_done_everywhere() {
             return self.tree.current_id() == Some(&phase.id) && phase.unproven_summary().is_some();
         }
         phase.unproven_summary().is_some() || (phase.is_done() && self.tree.doubt_about(phase).is_some())
@@ -120,11 +144,18 @@ impl<'a> FigureRepair<'a> {
             FigureGroup::Counter(unit) => {
                 self.set_share(&state.completed(unit)?, &state.total(unit)?, self.share(unit)?)
             }
+            FigureGroup::Percent if self.has_other_base() => None,
             FigureGroup::Percent => Some(vec![
                 self.set_number(state.frontmatter_percent.as_ref()?, self.percent(group)?)?,
             ]),
             FigureGroup::Line => self.line_edits(),
         }
+    }
+
+    /// Tells whether the percentage follows from counters that we cannot correct, and so would contradict them.
+    fn has_other_base(&self) -> bool {
+        let stated = self.state.frontmatter_percent.as_ref().map(|figure| figure.value);
+        self.counts.is_none() && stated.is_some() && stated == percent_by_counters(self.state)
     }
 
     fn line_edits(&self) -> Option<Vec<Edit>> {
@@ -216,6 +247,30 @@ impl<'a> FigureRepair<'a> {
         };
         Some(Edit::replace(figure.span.clone(), text))
     }
+}
+
+/// Tells whether a phase or a plan is still open, so that counters that are all full are themselves stale.
+pub fn has_work_left(tree: &PlanningTree) -> bool {
+    let (run, plans) = tree.plan_counts();
+    let mut entries = tree.roadmap.iter().flat_map(|roadmap| roadmap.live());
+    run < plans || tree.first_file_denying_done().is_some() || entries.any(|entry| !entry.is_finished())
+}
+
+/// Returns the lower of the frontmatter's two shares, if that is above nothing and possible.
+pub fn percent_by_counters(state: &StateFile) -> Option<u64> {
+    let mut percents = Vec::new();
+    for unit in [CountUnit::Phases, CountUnit::Plans] {
+        if let Some(done) = state.completed(unit)
+            && let Some(total) = state.total(unit)
+        {
+            let share = Share {
+                done: done.value,
+                total: total.value,
+            };
+            percents.push(share.percent());
+        }
+    }
+    percents.into_iter().min().filter(|percent| (1..=100).contains(percent))
 }
 
 /// Tells whether the line or its label names a milestone that is not the frontmatter's.

@@ -1,31 +1,34 @@
-//! Marks a phase done in the roadmap, in the words that the roadmap already uses.
+//! Marks phases and plans done, in the words that the document already uses.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
-use crate::repair::Edit;
+use super::{GradedEdits, replace_cell};
+use crate::repair::{Edit, Grade};
+use crate::report::text::counted;
+use crate::text::item::Item;
 use crate::text::words;
 use crate::workflows::planning::model::{
-    EntryForm, EntryLine, PairedPlans, Phase, PhaseId, PhaseProgress, PlanningTree, Roadmap, RoadmapEntry, Signal,
-    SignalKind, is_routine_stage,
+    EntryForm, EntryLine, Phase, PhaseProgress, PlanItem, PlanNumber, PlanningTree, Roadmap, Signal, SignalKind,
+    is_routine_stage, leaves_no_doubt,
 };
 
-const USUAL_WORDING: &str = "Complete";
+pub const USUAL_WORDING: &str = "Complete";
 
-/// Works out the edits that mark phases done in one roadmap.
+/// Works out the edits that mark phases done in the roadmap, or in a table of STATE.md.
 pub struct RoadmapRepair<'a> {
     tree: &'a PlanningTree,
     text: &'a str,
     /// How each table last says "done"; `None` stands for the `**Status**:` lines.
     wordings: HashMap<Option<usize>, &'a str>,
-    with_open_requirement: HashSet<&'a PhaseId>,
 }
 
 impl<'a> RoadmapRepair<'a> {
-    pub fn new(tree: &'a PlanningTree, roadmap: &'a Roadmap) -> Self {
-        let text = roadmap.source.text();
+    /// `lines` are those of `text` that declare phases.
+    pub fn new(tree: &'a PlanningTree, text: &'a str, lines: impl IntoIterator<Item = &'a EntryLine>) -> Self {
         let mut wordings = HashMap::new();
-        for line in &roadmap.lines {
+        for line in lines {
             for signal in &line.signals {
                 if signal.progress == PhaseProgress::Done
                     && matches!(signal.kind, SignalKind::Cell | SignalKind::StatusLine)
@@ -35,79 +38,141 @@ impl<'a> RoadmapRepair<'a> {
                 }
             }
         }
-        Self {
-            tree,
-            text,
-            wordings,
-            with_open_requirement: with_open_requirement(tree),
-        }
+        Self { tree, text, wordings }
     }
 
-    /// REQUIREMENTS.md says that the phase owes something, and no file proves a requirement met.
-    pub fn owes_requirement(&self, id: &PhaseId) -> bool {
-        self.with_open_requirement.contains(id)
-    }
-
-    /// Returns the edits, if the files prove the phase finished and each lagging place has exactly one right wording.
-    pub fn mark_done(&self, phase: &Phase) -> Option<Vec<Edit>> {
+    /// Returns the edits of its box, row and count, if the phase is finished and each of them has one right wording.
+    pub fn mark_done(&self, phase: &Phase) -> Option<GradedEdits> {
         let entry = phase.live_entry()?;
-        if !self.is_proven_finished(phase) || !self.is_entry_of(entry, phase) {
-            return None;
-        }
-        let plans = phase.pairing.plans.len();
+        let grade = self.tree.finished_grade(phase)?;
         let mut edits = Vec::new();
         for line in &entry.lines {
-            if self.awaits_more_plans(line, &phase.pairing) {
-                return None;
+            edits.extend(self.mark_line_done(line, phase)?);
+        }
+        Some(GradedEdits {
+            grade,
+            evidence: self.tree.evidence_for(phase),
+            edits,
+        })
+    }
+
+    pub fn mark_line_done(&self, line: &EntryLine, phase: &Phase) -> Option<Vec<Edit>> {
+        let plans = phase.pairing.plans.len();
+        let mut edits = Vec::new();
+        let mut is_behind = line.is_row() && line.progress().is_none();
+        for signal in &line.signals {
+            if signal.progress < PhaseProgress::Done {
+                edits.push(self.mark_signal_done(line, signal)?);
+                is_behind = true;
             }
-            let mut is_behind = line.is_row() && line.progress().is_none();
-            for signal in &line.signals {
-                if signal.progress < PhaseProgress::Done {
-                    edits.push(self.mark_signal_done(line, signal)?);
-                    is_behind = true;
-                }
-            }
-            if is_behind && let Some(fraction) = line.plan_fraction.clone() {
-                edits.push(self.replace(line, fraction, format!("{plans}/{plans}")));
-            }
+        }
+        if is_behind
+            && plans > 0
+            && let Some(fraction) = line.plan_fraction.clone()
+        {
+            edits.push(self.replace(line, fraction, format!("{plans}/{plans}")));
         }
         edits.retain(|edit| self.text[edit.range.clone()] != edit.text);
         Some(edits)
     }
 
-    fn is_proven_finished(&self, phase: &Phase) -> bool {
-        let is_read = self.tree.is_wholly_read() && !self.tree.has_unreadable_in(phase);
-        let is_held = self.is_paused(phase) || self.owes_requirement(&phase.id);
-        is_read && !is_held && phase.is_finished() && self.tree.doubt_about(phase).is_none()
-    }
-
-    /// Tells whether the entry is surely about this phase, and about no other.
-    fn is_entry_of(&self, entry: &RoadmapEntry, phase: &Phase) -> bool {
-        // Two boxes with one number may be two phases, or a phase and a reminder about it.
-        let boxes = entry.signals().filter(|signal| signal.kind == SignalKind::Checkbox);
-        // Numbers restart, so a directory of another name may be a shipped milestone's.
-        let may_be_shipped = !entry.has_name_like(&phase.slug) && self.tree.index().is_shipped(&phase.id);
-        boxes.count() <= 1 && entry.conflicting_names().is_empty() && !may_be_shipped && !phase.shares_id
-    }
-
-    /// A handoff says that work was left in it. Once the roadmap calls the phase done, it is the handoff that is stale.
-    fn is_paused(&self, phase: &Phase) -> bool {
-        let is_named = matches!(&self.tree.handoff, Some(Ok(handoff)) if handoff.phase == phase.id);
-        let mut directories = phase.directories.iter();
-        let has_note = directories.any(|directory| directory.handoff_note.is_some());
-        !phase.is_done() && (is_named || has_note)
-    }
-
-    /// `2/4` beside two summaries is up to date, and knows of plans that were never written. `0/4` is an old estimate.
-    fn awaits_more_plans(&self, line: &EntryLine, pairing: &PairedPlans) -> bool {
-        let Some(fraction) = line.plan_fraction.clone() else {
-            return false;
+    /// Returns the edits that tick the plans that have run, and raise the counts of them.
+    pub fn tick_plans(&self, roadmap: &Roadmap, phase: &Phase) -> Vec<Edit> {
+        let Some(entry) = &phase.entry else { return Vec::new() };
+        let is_empty = |item: &&PlanItem| !item.is_ticked && !item.is_struck && !item.is_placeholder;
+        let has_low_count = |line: &Arc<EntryLine>| self.low_count(line, phase).or(low_total(line, phase)).is_some();
+        let is_behind = entry.lines.iter().any(has_low_count) || entry.plans().any(|item| is_empty(&item));
+        if !is_behind || !self.may_tick_plans(phase) {
+            return Vec::new();
+        }
+        let finished = self.finished_plans(phase);
+        // Once the phase is marked done, technical detail on a plan's line is no reason for its empty box.
+        let grade = if phase.is_marked_done_everywhere() {
+            Grade::Likely
+        } else {
+            Grade::Sure
         };
-        let Some((done, _)) = words::number(&self.text[fraction]) else {
+        let mut edits = Vec::new();
+        let mut has_remark = false;
+        for item in entry
+            .plans()
+            .filter(is_empty)
+            .filter(|item| finished.contains(&item.number))
+        {
+            if item.has_remark(roadmap, grade) {
+                has_remark = true;
+            } else if let Some(span) =
+                Item::parse_text(&self.text[item.span.clone()]).and_then(|item| item.checkbox_span())
+            {
+                edits.push(Edit::replace(
+                    item.span.start + span.start..item.span.start + span.end,
+                    "[x]",
+                ));
+            }
+        }
+        // A sure tick of the phase brings its counts along.
+        let is_about_to_be_ticked = phase.progress().is_some()
+            && !phase.is_marked_done_everywhere()
+            && self.tree.finished_grade(phase) == Some(Grade::Sure);
+        if has_remark || is_about_to_be_ticked {
+            return edits;
+        }
+        let total = plan_total(phase);
+        for line in &entry.lines {
+            if let Some(span) = self.low_count(line, phase)
+                && words::number(&self.text[span.clone()]).is_some_and(|(stated, _)| stated < finished.len() as u64)
+            {
+                edits.push(self.replace(line, span, format!("{}/{total}", finished.len())));
+            }
+            if let Some(span) = low_total(line, phase).filter(|_| finished.len() == total) {
+                edits.push(Edit::replace(span, counted(total, "plan")));
+            }
+        }
+        edits
+    }
+
+    /// Returns the place of a line's `N/M`, if more plans have run than N. M is raised only once all of them have.
+    fn low_count(&self, line: &EntryLine, phase: &Phase) -> Option<Range<usize>> {
+        let span = line.plan_fraction.clone()?;
+        let (stated, _) = words::number(&self.text[span.clone()])?;
+        let total = Some(plan_total(phase) as u64);
+        let has_right_total = line.announced_plans == total || (line.announced_plans < total && phase.has_run());
+        // A row that says "Not started" would contradict its own count.
+        let has_begun = !line.is_row() || line.progress().is_none_or(|progress| progress > PhaseProgress::Planned);
+        (has_right_total && has_begun && stated < phase.pairing.summaries.len() as u64).then_some(span)
+    }
+
+    /// The last tick would make a phase look finished, so whatever holds the phase holds that too.
+    fn may_tick_plans(&self, phase: &Phase) -> bool {
+        if !self.tree.is_wholly_read() || !self.tree.owns_its_entry(phase) {
             return false;
-        };
-        let written = (pairing.plans.len() + pairing.dropped.len()) as u64;
-        done >= pairing.plans.len() as u64 && line.announced_plans > Some(done.max(written))
+        }
+        if phase.is_marked_done_everywhere() {
+            return true;
+        }
+        if phase.has_run() {
+            return !self.tree.is_held(phase) && self.tree.doubt_on_roadmap(phase, Grade::Sure).is_none();
+        }
+        phase.is_open() && phase.progress() != Some(PhaseProgress::Blocked)
+    }
+
+    /// A plan that is not autonomous may have its summary before a person has done their part.
+    fn finished_plans(&self, phase: &Phase) -> Vec<PlanNumber> {
+        let is_over = phase.is_done() || self.tree.finished_grade(phase) == Some(Grade::Sure);
+        let mut finished = Vec::new();
+        for plan in phase.pairing.plans.iter().filter(|plan| plan.has_summary) {
+            let autonomous = plan.file.document.declared("autonomous");
+            let needs_person = autonomous.is_some_and(|flag| flag.value.eq_ignore_ascii_case("false"));
+            let mut summaries = phase.pairing.summaries.iter();
+            let is_clean = summaries.all(|summary| {
+                let is_its_own = summary.number == plan.file.number || summary.is_for_phase;
+                !is_its_own || (summary.document.is_fully_readable() && leaves_no_doubt(&summary.document))
+            });
+            if is_clean && (is_over || !needs_person) {
+                finished.push(plan.file.number);
+            }
+        }
+        finished
     }
 
     /// Returns the edit that makes one signal say done, or `None` where the status is someone's prose.
@@ -133,28 +198,56 @@ impl<'a> RoadmapRepair<'a> {
         }
     }
 
-    /// In an aligned table, keeps the next pipe in its column where there is room.
     fn replace(&self, line: &EntryLine, span: Range<usize>, text: String) -> Edit {
-        let after = &self.text[span.end..];
-        let padding = after.len() - after.trim_start_matches(' ').len();
         let is_aligned = matches!(line.form, EntryForm::Row { aligned: true, .. });
-        if !is_aligned || padding == 0 || !after[padding..].starts_with('|') {
-            return Edit::replace(span, text);
-        }
-        let width = self.text[span.clone()].chars().count() + padding - 1;
-        Edit::replace(span.start..span.end + padding - 1, format!("{text:width$}"))
+        replace_cell(self.text, span, is_aligned, text)
     }
 }
 
-/// Returns the phases of each open requirement that no later work will take up.
-fn with_open_requirement(tree: &PlanningTree) -> HashSet<&PhaseId> {
-    let has_run = |id| tree.phases_with(id).iter().any(|phase| phase.pairing.has_summary());
-    let owed = tree.requirements.iter().flat_map(|file| &file.unmet_phases);
-    owed.filter(|phases| phases.iter().all(has_run)).flatten().collect()
+fn plan_total(phase: &Phase) -> usize {
+    phase.pairing.plans.len() + phase.unwritten_plans().len()
+}
+
+/// Returns the place of a `TBD` or `3 plans` that is short of the plans that have run.
+fn low_total(line: &EntryLine, phase: &Phase) -> Option<Range<usize>> {
+    let span = line.plan_total.clone()?;
+    (phase.has_run() && line.announced_plans < Some(plan_total(phase) as u64)).then_some(span)
+}
+
+/// Returns the edits that put the milestone back before a row's count, and drop the empty cell that is then left over.
+pub fn restore_milestone(tree: &PlanningTree, roadmap: &Roadmap, row: &EntryLine) -> Option<GradedEdits> {
+    let [entry] = roadmap.entries_with(&row.id) else {
+        return None;
+    };
+    let is_in_current = tree
+        .current_entry()
+        .is_some_and(|current| current.is_live() && entry.is_live() && current.milestone() == entry.milestone());
+    let in_state = tree.state.as_ref().and_then(|state| state.milestone());
+    let in_state = in_state.filter(|_| is_in_current && entry.milestone().is_some());
+    let (_, milestone) = roadmap.milestone_version(entry).or(in_state)?;
+
+    let text = roadmap.source.text();
+    let count = row.plan_fraction.clone()?;
+    let mut edits = vec![Edit::replace(count.clone(), format!("{milestone} | {}", &text[count]))];
+    let line = roadmap.source.line(row.line)?;
+    let columns = roadmap.source.line(row.table()?)?.text.matches('|').count();
+    if line.text.matches('|').count() >= columns {
+        let (kept, last) = line.text.trim_end().strip_suffix('|')?.rsplit_once('|')?;
+        if !last.chars().all(|c| " -–—".contains(c)) {
+            return None;
+        }
+        let start = line.start + kept.len();
+        edits.push(Edit::replace(start..start + last.len() + 1, ""));
+    }
+    tree.is_wholly_read().then(|| GradedEdits {
+        grade: Grade::Likely,
+        evidence: format!("the rows that have lost their milestone are of phases in {milestone}"),
+        edits,
+    })
 }
 
 /// Returns the `✓ Complete` of `✓ Complete (2026-01-09)`. Words that claim a release are not lent to another phase.
-fn done_wording(status: &str) -> Option<&str> {
+pub fn done_wording(status: &str) -> Option<&str> {
     if words::says(status, &["shipped", "archived", "released", "deployed", "delivered"]) {
         return None;
     }

@@ -9,6 +9,7 @@ pub mod frontmatter;
 mod handoff;
 pub mod hooks;
 pub mod pairing;
+mod plan_boxes;
 pub mod requirements;
 mod roadmap_drift;
 pub mod roadmap_format;
@@ -62,12 +63,14 @@ pub static PHASE_CONSISTENCY: &[&Rule] = &[
     &roadmap_shape::ROADMAP_OVERWRITTEN,
     &roadmap_shape::PHASE_IN_SHIPPED_BLOCK,
     &roadmap_shape::STATUS_UNREAD,
+    &roadmap_shape::ROADMAP_ROW_SHIFTED,
     &consistency::PHASE_DEPENDENCY_UNKNOWN,
 ];
 pub static PLAN_SUMMARY_PAIRING: &[&Rule] = &[
     &pairing::SUMMARY_ORPHAN,
     &pairing::SUMMARY_MISSING,
     &pairing::PLAN_NUMBER_DUPLICATE,
+    &pairing::PLAN_PHASE_MISMATCH,
 ];
 pub static STATE_ACCURACY: &[&Rule] = &[
     &state::STATE_PHASE_STALE,
@@ -95,6 +98,8 @@ pub static ROADMAP_STATE_SYNC: &[&Rule] = &[
     &roadmap_drift::ROADMAP_BEHIND_DISK,
     &roadmap_drift::ROADMAP_STATUS_CONFLICT,
     &roadmap_drift::VERIFICATION_OPEN,
+    &plan_boxes::PLAN_BOX_BEHIND,
+    &plan_boxes::PLAN_TICKED_EARLY,
     &handoff::HANDOFF_STALE,
 ];
 pub static HOOK_LOG: &[&Rule] = &[&hooks::HOOK_ERRORS, &hooks::HOOK_LOG_ABSENT];

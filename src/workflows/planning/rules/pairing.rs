@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::wording::{not_run, texts};
 use crate::report::text::{agree, listed, numbered};
 use crate::report::{Finding, List, Location, Rule, Severity};
-use crate::workflows::planning::model::{Phase, PlanFile, PlanningTree, RoadmapEntry, WorkflowAction};
+use crate::workflows::planning::model::{Phase, PlanFile, PlanNumber, PlanningTree, RoadmapEntry, WorkflowAction};
 
 pub static SUMMARY_ORPHAN: Rule = Rule {
     id: "summary_orphan",
@@ -44,6 +44,17 @@ pub static PLAN_NUMBER_DUPLICATE: Rule = Rule {
     why: "One summary will pass for both, so one of them may never run, and `depends_on` cannot tell them apart.",
     bad: "phases/02-import/02-01-csv-PLAN.md\nphases/02-import/02-01-ofx-PLAN.md",
     good: "phases/02-import/02-01-csv-PLAN.md\nphases/02-import/02-02-ofx-PLAN.md",
+};
+
+pub static PLAN_PHASE_MISMATCH: Rule = Rule {
+    id: "plan_phase_mismatch",
+    severity: Severity::Warning,
+    naming_keys: &["phase"],
+    summary: "A plan that is still to run bears the number of another phase than its directory's.",
+    why: "The directory was renumbered, and its plans were not. The workflow then names the summary, the commits and \
+          the roadmap's tick after the old phase.",
+    bad: "phases/02-import/01-01-PLAN.md",
+    good: "phases/02-import/02-01-PLAN.md",
 };
 
 const IF_DONE_BY_HAND: &str = "nothing, if the work was done by hand; otherwise commit or restore the plans";
@@ -126,9 +137,39 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
         }
         if phase.is_open() {
             findings.extend(duplicates(phase));
+            findings.extend(phase_mismatch(phase));
         }
     }
     findings
+}
+
+/// An inserted phase such as 2.1 often names its plans `02-01` or `021-01`.
+fn phase_mismatch(phase: &Phase) -> Option<Finding> {
+    let digits = phase.id.to_string().replace('.', "");
+    for plan in phase.pairing.unsummarised() {
+        if let Some((named, ..)) = PlanNumber::strip_with_phase(&plan.stem)
+            && named.number != phase.id.number
+            && named.to_string() != digits
+        {
+            let id = &phase.id;
+            let message = format!(
+                "{} is named for phase {named}, but lies in phase {id}",
+                plan.document.name
+            );
+            let advice = format!(
+                "give the plans in {} the number {id}, in their names and frontmatter",
+                phase.directory().name
+            );
+            let finding = Finding::new(
+                &PLAN_PHASE_MISMATCH,
+                Location::path(&plan.document.path),
+                message,
+                advice,
+            );
+            return Some(finding.with("phase", id.to_string()));
+        }
+    }
+    None
 }
 
 /// A done phase needs a summary for each plan, unless it has as many as the roadmap announces plans.

@@ -1,13 +1,16 @@
 //! These rules of the check `roadmap_state_sync` ask that the roadmap agrees with itself and with the files on disk.
 
-use super::state::unknown_current_phase;
+use super::plan_boxes;
 use super::wording::{not_run, summarised, texts};
+use crate::repair::Grade;
 use crate::report::text::{agree, numbered, shortened};
 use crate::report::{Advice, AdviceKind, Finding, List, Location, Rule, Severity};
 use crate::workflows::planning::model::{
     Completion, Doubt, Gaps, MilestoneAudit, Phase, PhaseId, PhaseProgress, PlanningTree, Roadmap, RoadmapEntry,
     Signal, SignalKind, WorkflowAction,
 };
+use crate::workflows::planning::repair::attach;
+use crate::workflows::planning::repair::recount::Recount;
 use crate::workflows::planning::repair::roadmap::RoadmapRepair;
 
 /// The advice for several phases names this many that need more than a tick.
@@ -18,11 +21,11 @@ pub static ROADMAP_BEHIND_DISK: Rule = Rule {
     id: "roadmap_behind_disk",
     severity: Severity::Warning,
     naming_keys: &["phase"],
-    summary: "The roadmap shows a phase as unfinished, though it was run and the work has moved on.",
+    summary: "The roadmap shows a phase as unfinished, though its own files show it finished.",
     why: "The workflow picks the next phase from the roadmap, and will offer this one again. The row of the phase \
-          being executed may lag. An empty box is right while a summary or the verification says that something \
-          is open. One finding stands for all such phases, and `fix` ticks each that its files prove finished and \
-          that lies behind STATE.md's position.",
+          being executed may lag until its verification passes. An empty box is right while a summary or the \
+          verification says that something is open. One finding stands for all such phases, and `fix` ticks each \
+          that is surely or likely finished.",
     bad: "ROADMAP.md:  - [ ] Phase 1: Store\nSTATE.md:    Phase: 2 of 3\nphases/01-store/01-01-SUMMARY.md",
     good: "ROADMAP.md:  - [x] Phase 1: Store\nSTATE.md:    Phase: 2 of 3\nphases/01-store/01-01-SUMMARY.md",
 };
@@ -32,8 +35,8 @@ pub static ROADMAP_STATUS_CONFLICT: Rule = Rule {
     severity: Severity::Warning,
     naming_keys: &["phase"],
     summary: "A phase's checkbox and its row in the progress table disagree about whether it is done.",
-    why: "Some commands read the checklist and others the table. The current phase is left out until the \
-          milestone is over, as the two are updated at different moments. `fix` brings the lagging side up to done \
+    why: "Some commands read the checklist and others the table. The current phase is left out until it \
+          is finished, as the two are updated at different moments. `fix` brings the lagging side up to done \
           when the files prove that.",
     bad: "- [ ] Phase 1: Store\n\n| 1. Store | Complete |",
     good: "- [x] Phase 1: Store\n\n| 1. Store | Complete |",
@@ -72,28 +75,23 @@ static CONFLICTING_PHASES: List = List {
 };
 
 pub fn check(tree: &PlanningTree, roadmap: &Roadmap) -> Vec<Finding> {
-    let repair = RoadmapRepair::new(tree, roadmap);
-    let mut findings = behind_disk(tree, roadmap, &repair);
+    let repair = RoadmapRepair::new(tree, roadmap.source.text(), roadmap.lines.iter().map(AsRef::as_ref));
+    let mut findings = behind_disk(tree, roadmap, &repair, &Recount::new(tree));
     findings.extend(status_conflicts(tree, roadmap, &repair));
     for phase in tree.checked_phases() {
         findings.extend(verification_open(tree, roadmap, phase));
+        findings.extend(plan_boxes::behind(tree, roadmap, phase, &repair));
+        findings.extend(plan_boxes::ticked_early(tree, roadmap, phase));
     }
     findings
 }
 
-fn behind_disk(tree: &PlanningTree, roadmap: &Roadmap, repair: &RoadmapRepair) -> Vec<Finding> {
-    // A position that names no real phase is no evidence.
-    let is_trusted = tree.stated.is_milestone_closed() || unknown_current_phase(tree).is_none();
-    let last_with_summary = tree
-        .live()
-        .rfind(|phase| phase.pairing.has_summary())
-        .map(|phase| &phase.id);
+fn behind_disk(tree: &PlanningTree, roadmap: &Roadmap, repair: &RoadmapRepair, recount: &Recount) -> Vec<Finding> {
     let mut findings = Vec::new();
     for phase in tree.live() {
-        let Some(entry) = phase.live_entry() else { continue };
-        if !lags(tree, phase, entry, last_with_summary) {
+        let Some(entry) = phase.live_entry().filter(|entry| lags(tree, phase, entry)) else {
             continue;
-        }
+        };
         let (Some(progress), Some(summary)) = (entry.progress, phase.pairing.summaries.last()) else {
             continue;
         };
@@ -102,19 +100,14 @@ fn behind_disk(tree: &PlanningTree, roadmap: &Roadmap, repair: &RoadmapRepair) -
             phase.id,
             summarised(&phase.pairing)
         );
-        let mut edits = None;
-        if is_trusted && tree.state_has_moved_past(&phase.id) {
-            edits = repair.mark_done(phase);
-        }
         let location = roadmap.locate(entry);
-        let advice = advice_for_lag(tree, phase, repair);
+        let advice = advice_for_lag(tree, phase);
         let mut finding = Finding::new(&ROADMAP_BEHIND_DISK, location, message, advice)
             .related(Location::path(&summary.document.path), "its last summary")
             .member_of(&LAGGING_PHASES, roadmap.source.path(), phase.id.to_string())
-            .grouped_under(roadmap.source.path(), 0)
-            .repaired_by(tree.profile.fix_command(), &roadmap.source, edits.unwrap_or_default());
-        finding.is_transient = awaits_verification(tree, phase);
-        findings.push(finding);
+            .grouped_under(roadmap.source.path(), 0);
+        finding.is_transient = awaits_verification(tree, phase) || !is_left_by_state(tree, phase);
+        findings.push(recount.join(attach(finding, tree, &roadmap.source, repair.mark_done(phase))));
     }
     findings
 }
@@ -137,13 +130,13 @@ fn mark_done_with_requirements(ids: &[String]) -> String {
 }
 
 /// Returns the advice for a phase that its own files prove finished.
-fn advise_closing(tree: &PlanningTree, phase: &Phase, repair: &RoadmapRepair) -> Advice {
+fn advise_closing(tree: &PlanningTree, phase: &Phase) -> Advice {
     let id = &phase.id;
     if let Some(doubt) = tree.doubt_about(phase) {
         return advise_closing_despite(id, doubt).into();
     }
     let ids = [id.to_string()];
-    let (kind, text) = if repair.owes_requirement(id) {
+    let (kind, text) = if tree.owes_requirement(id) {
         (AdviceKind::RoutineWithFollowUp, mark_done_with_requirements(&ids))
     } else {
         (AdviceKind::Routine, mark_done(&ids))
@@ -161,14 +154,21 @@ fn advise_closing_despite(id: &PhaseId, doubt: Doubt) -> String {
 }
 
 /// Says what the phase's files imply for its entry.
-fn advice_for_lag(tree: &PlanningTree, phase: &Phase, repair: &RoadmapRepair) -> Advice {
+fn advice_for_lag(tree: &PlanningTree, phase: &Phase) -> Advice {
     let id = &phase.id;
+    let unwritten = phase.unwritten_plans();
     let text = match phase.completion() {
+        _ if tree.finished_grade(phase).is_some() => return advise_closing(tree, phase),
+        Completion::PlansToRun if phase.pairing.all_plans_ran() => {
+            let plan = tree.profile.command(WorkflowAction::Plan);
+            let plans = numbered("plan", &unwritten);
+            format!("run `{plan} {id}` to write {plans}, or strike that from ROADMAP.md")
+        }
         Completion::Finished if awaits_verification(tree, phase) => {
-            let advise_closing = advise_closing(tree, phase, repair);
+            let advise_closing = advise_closing(tree, phase);
             format!("verify phase {id} as the others were, then {advise_closing}")
         }
-        Completion::Finished => return advise_closing(tree, phase, repair),
+        Completion::Finished => return advise_closing(tree, phase),
         Completion::Unclear(file) => advise_closing_despite(id, Doubt::File(file)),
         Completion::LeftOpenBy(file) => format!(
             "mark phase {id} in progress in ROADMAP.md, as {} leaves it open",
@@ -194,7 +194,7 @@ fn advice_for_all(members: &[Finding], ids: &[String]) -> String {
     let mut steps = Vec::new();
     for (member, id) in members.iter().zip(ids) {
         match member.advice.kind {
-            _ if member.is_fixable() => finished.push(id.clone()),
+            _ if member.fix.is_some() => finished.push(id.clone()),
             AdviceKind::Routine => finished.push(id.clone()),
             AdviceKind::RoutineWithFollowUp => owing.push(id.clone()),
             AdviceKind::Particular => steps.push(member.advice.text.clone()),
@@ -213,23 +213,32 @@ fn advice_for_all(members: &[Finding], ids: &[String]) -> String {
     steps.join("; ")
 }
 
-/// Tells whether the entry is unfinished, though its phase was run and the work has moved on.
-fn lags(tree: &PlanningTree, phase: &Phase, entry: &RoadmapEntry, last_with_summary: Option<&PhaseId>) -> bool {
-    let all_plans_ran = phase.pairing.all_plans_ran();
-    let is_current = tree.current_id() == Some(&phase.id);
-    let state_has_left =
-        tree.state_has_moved_past(&phase.id) || (all_plans_ran && is_current && tree.stated.is(PhaseProgress::Done));
-    // With no position, the last phase with work may be the one being executed, whose box is ticked last.
-    let is_last_and_open = last_with_summary == Some(&phase.id) && !calls_unstarted(entry);
-    let disk_has_left = all_plans_ran && !is_current && !is_last_and_open;
-    let is_behind = match entry.progress {
-        Some(PhaseProgress::Unstarted | PhaseProgress::Planned) => {
-            phase.pairing.has_summary() && (state_has_left || disk_has_left)
+/// Tells whether the entry says less than the phase's verdict or, where there is none, than the work on disk.
+fn lags(tree: &PlanningTree, phase: &Phase, entry: &RoadmapEntry) -> bool {
+    let Some(progress) = entry.progress.filter(|progress| *progress < PhaseProgress::Done) else {
+        return false;
+    };
+    if tree.finished_grade(phase).is_some() {
+        return true;
+    }
+    // A repair is held by any doubt. The finding is not, unless the roadmap's own words may explain that doubt.
+    let is_unstarted = progress <= PhaseProgress::Planned;
+    let is_left = is_left_by_state(tree, phase);
+    let is_behind = match tree.verdict(phase) {
+        _ if progress == PhaseProgress::Built => false,
+        Some(verdict) if phase.is_named_as_on_roadmap() => {
+            is_left || is_unstarted || (verdict.grade == Grade::Sure && progress == PhaseProgress::Active)
         }
-        Some(PhaseProgress::Active | PhaseProgress::Blocked) => all_plans_ran && state_has_left,
-        _ => false,
+        _ if phase.has_run() => is_left || (calls_unstarted(entry) && tree.current_id() != Some(&phase.id)),
+        _ => is_left && is_unstarted && phase.pairing.has_summary(),
     };
     is_behind && (calls_unstarted(entry) || !is_rightly_open(phase))
+}
+
+/// Tells whether STATE.md has moved past the phase, or calls it done when its plans have run.
+fn is_left_by_state(tree: &PlanningTree, phase: &Phase) -> bool {
+    let is_closed = tree.current_id() == Some(&phase.id) && tree.stated.is(PhaseProgress::Done) && phase.has_run();
+    is_closed || tree.state_has_moved_past(&phase.id)
 }
 
 /// An empty box says only "not done"; words say more.
@@ -247,22 +256,25 @@ fn status_conflicts(tree: &PlanningTree, roadmap: &Roadmap, repair: &RoadmapRepa
     let mut findings = Vec::new();
     let is_under_way =
         |entry: &RoadmapEntry| tree.current_id() == Some(&entry.id) && !tree.stated.is_milestone_closed();
-    for entry in roadmap.live().filter(|entry| entry.is_done() && !is_under_way(entry)) {
+    for entry in roadmap.live().filter(|entry| entry.is_done()) {
         let Some((done, lagging)) = disagreement(entry) else {
             continue;
         };
         let phase = tree.phase_of(entry);
-        let message = conflict_message(&[entry.id.to_string()]);
-        let advice = advice_for_conflict(tree, entry, phase, repair);
         let edits = phase.and_then(|phase| repair.mark_done(phase));
+        if is_under_way(entry) && edits.is_none() {
+            continue;
+        }
+        let message = conflict_message(&[entry.id.to_string()]);
+        let advice = advice_for_conflict(tree, entry, phase);
         let location = Location::span(&roadmap.source, lagging.span.clone());
-        let finding = Finding::new(&ROADMAP_STATUS_CONFLICT, location, message, advice)
+        let mut finding = Finding::new(&ROADMAP_STATUS_CONFLICT, location, message, advice)
             .label(lagging.progress.to_string())
             .related(Location::span(&roadmap.source, done.span.clone()), "done")
             .member_of(&CONFLICTING_PHASES, roadmap.source.path(), entry.id.to_string())
-            .grouped_under(roadmap.source.path(), 1)
-            .repaired_by(tree.profile.fix_command(), &roadmap.source, edits.unwrap_or_default());
-        findings.push(finding);
+            .grouped_under(roadmap.source.path(), 1);
+        finding.is_transient = is_under_way(entry);
+        findings.push(attach(finding, tree, &roadmap.source, edits));
     }
     findings
 }
@@ -275,16 +287,11 @@ fn conflict_message(ids: &[String]) -> String {
 }
 
 /// Says which side the phase's files bear out.
-fn advice_for_conflict(
-    tree: &PlanningTree,
-    entry: &RoadmapEntry,
-    phase: Option<&Phase>,
-    repair: &RoadmapRepair,
-) -> Advice {
+fn advice_for_conflict(tree: &PlanningTree, entry: &RoadmapEntry, phase: Option<&Phase>) -> Advice {
     let id = &entry.id;
     if let Some(phase) = phase {
         match phase.completion() {
-            Completion::Finished => return advise_closing(tree, phase, repair),
+            _ if phase.is_finished() || tree.finished_grade(phase).is_some() => return advise_closing(tree, phase),
             Completion::LeftOpenBy(file) => {
                 let name = &file.name;
                 return format!("settle what {name} leaves open, and mark phase {id} done in both").into();

@@ -4,8 +4,10 @@ use std::collections::HashSet;
 
 use crate::report::text::{counted, numbered, shortened};
 use crate::report::{Finding, List, Location, Rule, Severity};
-use crate::text::words::Spanned;
-use crate::workflows::planning::model::{Phase, PhaseId, PlanningTree, Roadmap, RoadmapEntry, StateFile};
+use crate::text::words::{self, Spanned};
+use crate::workflows::planning::model::{EntryLine, Phase, PhaseId, PlanningTree, Roadmap, RoadmapEntry, StateFile};
+use crate::workflows::planning::repair::attach;
+use crate::workflows::planning::repair::roadmap::restore_milestone;
 
 pub static ROADMAP_PHASE_DUPLICATE: Rule = Rule {
     id: "roadmap_phase_duplicate",
@@ -52,6 +54,33 @@ pub static STATUS_UNREAD: Rule = Rule {
     good: "| Phase | Status |\n|---|---|\n| 1. Store | Complete |",
 };
 
+pub static ROADMAP_ROW_SHIFTED: Rule = Rule {
+    id: "roadmap_row_shifted",
+    severity: Severity::Warning,
+    naming_keys: &["phase"],
+    summary: "A row of the progress table has its count of plans under `Milestone`.",
+    why: "A script that expects no such column has written each later cell one place early, and the milestone is lost. \
+          One finding stands for all such rows. `fix --likely` puts it back, if the rest of the roadmap or STATE.md names it.",
+    bad: "| Phase | Milestone | Plans | Status |\n|---|---|---|---|\n| 1. Store | 2/2 | Complete | |\n\
+          | 2. Import | v1.0 | 0/2 | Planned |",
+    good: "| Phase | Milestone | Plans | Status |\n|---|---|---|---|\n| 1. Store | v1.0 | 2/2 | Complete |\n\
+           | 2. Import | v1.0 | 0/2 | Planned |",
+};
+
+const RESTORE_MILESTONE: &str = "put the milestone back before the count, so that each cell stands under its header";
+
+static SHIFTED_ROWS: List = List {
+    key: "phase",
+    plural: "phases",
+    words: |_, ids| {
+        let message = format!(
+            "the rows of {} have their count under `Milestone`",
+            numbered("phase", ids)
+        );
+        (message, RESTORE_MILESTONE.to_owned())
+    },
+};
+
 const WRITE_A_STATUS: &str = "to have it checked, write Not started, Planned, In progress, Complete or Deferred there";
 
 static UNREAD_PHASES: List = List {
@@ -69,10 +98,47 @@ pub fn check(tree: &PlanningTree, roadmap: &Roadmap) -> Vec<Finding> {
         findings.extend(duplicate(roadmap, entry));
         findings.extend(unread_status(roadmap, entry));
     }
+    findings.extend(shifted_rows(tree, roadmap));
     for phase in tree.checked_phases() {
         findings.extend(in_shipped_block(roadmap, phase));
     }
     findings
+}
+
+/// Where every row of a table is shifted, the column is not in use, and nothing was lost.
+fn shifted_rows(tree: &PlanningTree, roadmap: &Roadmap) -> Vec<Finding> {
+    let mut shifted = Vec::new();
+    let mut with_milestones = HashSet::new();
+    for row in roadmap.lines.iter().filter(|line| line.is_row()) {
+        if let Some(finding) = shifted_row(tree, roadmap, row) {
+            shifted.push((row.table(), finding));
+        } else {
+            with_milestones.insert(row.table());
+        }
+    }
+    shifted.retain(|(table, _)| with_milestones.contains(table));
+    shifted.into_iter().map(|(_, finding)| finding).collect()
+}
+
+fn shifted_row(tree: &PlanningTree, roadmap: &Roadmap, row: &EntryLine) -> Option<Finding> {
+    let source = &roadmap.source;
+    let count = row.plan_fraction.clone()?;
+    let header = source.line(row.table()?)?;
+    let column = source.text()[source.line(row.line)?.start..count.start]
+        .matches('|')
+        .count();
+    if words::letters(header.text.split('|').nth(column)?) != "milestone" {
+        return None;
+    }
+    let message = format!("the row of phase {} has its count under `Milestone`", row.id);
+    let finding = Finding::new(
+        &ROADMAP_ROW_SHIFTED,
+        Location::span(source, count),
+        message,
+        RESTORE_MILESTONE,
+    );
+    let finding = finding.member_of(&SHIFTED_ROWS, source.path(), row.id.to_string());
+    Some(attach(finding, tree, source, restore_milestone(tree, roadmap, row)))
 }
 
 fn duplicate(roadmap: &Roadmap, entry: &RoadmapEntry) -> Option<Finding> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::state_conflict::conflicts;
+use super::state_conflict::{conflicts, stale_pointers};
 use super::state_figures::{self, STATE_COUNTER_IMPOSSIBLE, above_total};
 use super::state_position::{ahead_of_disk, behind_disk, stale_next_step};
 use super::wording::set_position;
@@ -10,7 +10,7 @@ use super::wording::set_position;
 use crate::report::text::{counted, numbered};
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::workflows::planning::model::{
-    CountUnit, Phase, PhaseId, PhaseProgress, PlanningTree, PositionCounter, Roadmap, StateFile,
+    CountUnit, Phase, PhaseProgress, PlanningTree, PositionCounter, Roadmap, StateFile,
 };
 use crate::workflows::planning::repair::figures::raise_plan_total;
 
@@ -68,7 +68,7 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     };
 
     let mut findings = Vec::new();
-    if unknown_current_phase(tree).is_some() {
+    if tree.unknown_current_phase().is_some() {
         findings.extend(stale_phase(tree, state, "is neither in the roadmap nor on disk"));
     }
     findings.extend(conflicts(tree, state));
@@ -81,6 +81,7 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
     findings.extend(above_total(state, ["plans_complete", "plans_total"], recount));
     findings.extend(wrong_plan_count(tree, state));
     findings.extend(state_figures::check(tree, state));
+    findings.extend(stale_pointers(tree, state));
     findings.extend(stale_next_step(tree, state));
     if state.phase.is_none() && !needs_no_position(tree) {
         if tree.live().any(Phase::is_open) {
@@ -95,17 +96,6 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
         ranked.push(finding.grouped_under(state.source.path(), rank as u8));
     }
     ranked
-}
-
-/// Returns the current phase, if nothing vouches for it and it is not the next number either.
-pub fn unknown_current_phase(tree: &PlanningTree) -> Option<&PhaseId> {
-    // With no roadmap here or in the archive, the fault is the missing file.
-    let has_roadmap = tree.roadmap.is_some() || (!tree.has("ROADMAP.md") && tree.archive.has_roadmap());
-    let id = tree.current_id().filter(|id| has_roadmap && !tree.knows_phase(id))?;
-    let listed = tree.roadmap.iter().flat_map(|roadmap| roadmap.highest());
-    let on_disk = tree.checked_phases().map(|phase| phase.id.number);
-    let highest = listed.chain(on_disk).chain(tree.archive.highest()).max().unwrap_or(0);
-    (id.number != highest + 1).then_some(id)
 }
 
 pub fn stale_phase(tree: &PlanningTree, state: &StateFile, fault: &str) -> Option<Finding> {

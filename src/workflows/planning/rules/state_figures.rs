@@ -4,16 +4,23 @@ use super::roadmap_shape::overwritten;
 use super::state_conflict::STATE_CONFLICT;
 use super::state_position::STATE_BEHIND_DISK;
 use super::wording::summarised;
+use crate::repair::Grade;
 use crate::report::text::{agree, counted};
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::words::{self, Spanned};
-use crate::workflows::planning::model::{CountUnit, PlanningTree, ProgressCounts, Share, StateFile};
-use crate::workflows::planning::repair::figures::{FigureGroup, FigureRepair, names_other_version};
+use crate::workflows::planning::model::{CountUnit, LineCount, PlanningTree, ProgressCounts, StateFile};
+use crate::workflows::planning::repair::bar::find_bar;
+use crate::workflows::planning::repair::figures::{
+    FigureGroup, FigureRepair, has_work_left, names_other_version, percent_by_counters,
+};
+use crate::workflows::planning::repair::{GradedEdits, attach};
 
 /// A figure from here up is taken to mean "finished".
 const NEARLY_ALL: u64 = 95;
 /// `completed_phases` lags by one in the ordinary course of work.
 const USUAL_LAG: u64 = 1;
+/// A bar is drawn in steps of this many points.
+const BAR_STEP: u64 = 10;
 
 pub static STATE_COUNTER_IMPOSSIBLE: Rule = Rule {
     id: "state_counter_impossible",
@@ -43,6 +50,7 @@ pub static STATE_PROGRESS_WRONG: Rule = Rule {
 struct FigureFault {
     finding: Finding,
     groups: Vec<FigureGroup>,
+    grade: Grade,
 }
 
 impl FigureFault {
@@ -50,7 +58,15 @@ impl FigureFault {
         Self {
             finding: Finding::new(rule, location, message, ""),
             groups: vec![group],
+            grade: Grade::Sure,
         }
+    }
+
+    /// Marks a figure that only lags. The workflow writes it anew as it goes, and may count in a way of its own.
+    fn lagging(mut self) -> Self {
+        self.grade = Grade::Likely;
+        self.finding.is_transient = true;
+        self
     }
 
     fn with(mut self, key: &'static str, value: &str) -> Self {
@@ -69,23 +85,116 @@ pub fn check(tree: &PlanningTree, state: &StateFile) -> Vec<Finding> {
         uncounted_phases(tree, state),
         impossible_progress(tree, state),
     ];
-    let faults: Vec<FigureFault> = faults.into_iter().flatten().collect();
+    let mut faults: Vec<FigureFault> = faults.into_iter().flatten().collect();
+    // The repair of those brings every figure along, so one that only lags is reported when they are right.
+    if faults.is_empty() {
+        let counts = ProgressCounts::matching_state(tree, state, Grade::Sure);
+        let lagging = counts
+            .and_then(|counts| uncounted_plans(tree, state, counts).or_else(|| counted_directories(state, counts)));
+        // A summary that is in doubt may be why a counter is low.
+        let lagging = lagging.filter(|fault| {
+            let figures = FigureRepair::new(tree, state, Vec::new(), Grade::Sure);
+            !figures.repair(&fault.groups).is_empty()
+        });
+        faults.extend(
+            lagging
+                .or_else(|| bar_behind_counters(tree, state))
+                .map(FigureFault::lagging),
+        );
+    }
     if faults.is_empty() {
         return Vec::new();
     }
     let faulty = faults.iter().flat_map(|fault| fault.groups.clone()).collect();
-    let figures = FigureRepair::new(tree, state, faulty);
+    let figures = FigureRepair::new(tree, state, faulty, Grade::Sure);
     let mut findings = Vec::new();
-    for FigureFault { mut finding, groups } in faults {
-        finding.advice = advice(tree, state, &figures, groups[0]).into();
-        let edits = if has_lost_phases(tree) {
-            Vec::new()
+    for mut fault in faults {
+        fault.finding.advice = advice(tree, state, &figures, fault.groups[0]).into();
+        let repair = if has_lost_phases(tree) {
+            None
         } else {
-            figures.repair(&groups)
+            repair(&figures, &fault)
         };
-        findings.push(finding.repaired_by(tree.profile.fix_command(), &state.source, edits));
+        findings.push(attach(fault.finding, tree, &state.source, repair));
     }
     findings
+}
+
+/// Corrects the figures by the files or, where those do not show what is counted, a percentage by the counters.
+fn repair(figures: &FigureRepair, fault: &FigureFault) -> Option<GradedEdits> {
+    let mut repair = GradedEdits {
+        grade: fault.grade,
+        evidence: fault.finding.message.clone(),
+        edits: figures.repair(&fault.groups),
+    };
+    if repair.edits.is_empty()
+        && fault.finding.rule == &STATE_CONFLICT
+        && let [group @ (FigureGroup::Percent | FigureGroup::Line)] = fault.groups[..]
+    {
+        repair.grade = Grade::Likely;
+        repair.edits = figures.follow_counters(group)?;
+    }
+    Some(repair)
+}
+
+fn uncounted_plans(tree: &PlanningTree, state: &StateFile, counts: ProgressCounts) -> Option<FigureFault> {
+    let stated = state.completed(CountUnit::Plans)?;
+    let plans = counts.plans?;
+    if !counts.has_stated_total(state, CountUnit::Plans) || stated.value + USUAL_LAG >= plans.done {
+        return None;
+    }
+    let message = format!(
+        "STATE.md has `completed_plans: {}`, but {} of those {} plans have a summary",
+        stated.value, plans.done, plans.total
+    );
+    let fault = FigureFault::new(
+        &STATE_BEHIND_DISK,
+        state.locate(&stated.span),
+        message,
+        FigureGroup::Counter(CountUnit::Plans),
+    );
+    Some(fault.with("phase", &tree.current_id()?.to_string()))
+}
+
+/// Finds a `total_phases` that leaves out the phases that have no directory yet, and so makes the work look further on.
+fn counted_directories(state: &StateFile, counts: ProgressCounts) -> Option<FigureFault> {
+    let stated = state.total(CountUnit::Phases)?;
+    if stated.value != counts.on_disk || stated.value >= counts.phases.total {
+        return None;
+    }
+    let message = format!(
+        "STATE.md has `total_phases: {}`, which counts directories, but the roadmap has {}",
+        stated.value, counts.phases.total
+    );
+    let fault = FigureFault::new(
+        &STATE_CONFLICT,
+        state.locate(&stated.span),
+        message,
+        FigureGroup::Counter(CountUnit::Phases),
+    );
+    Some(fault.with("field", "total_phases"))
+}
+
+fn bar_behind_counters(tree: &PlanningTree, state: &StateFile) -> Option<FigureFault> {
+    let line = state.progress_line.as_ref()?;
+    find_bar(&line.value)?;
+    let figure = state.line_percent.as_ref()?;
+    let by_counters = percent_by_counters(state).filter(|percent| *percent < 100 || !has_work_left(tree))?;
+    let counts_the_same = |count: &LineCount| {
+        let total = count.unit.and_then(|unit| state.total(unit));
+        total.is_some_and(|total| total.value == count.total.value)
+    };
+    let is_of_a_part = words::says(&line.value, &["phase"]) || !state.line_counts.iter().all(counts_the_same);
+    let has_both = state.total(CountUnit::Phases).is_some() && state.total(CountUnit::Plans).is_some();
+    if figure.value + BAR_STEP >= by_counters || !has_both || is_of_a_part || names_other_version(state, line) {
+        return None;
+    }
+    let message = format!(
+        "STATE.md puts progress at {}%, but its counters come to {by_counters}%",
+        figure.value
+    );
+    let fault = FigureFault::new(&STATE_CONFLICT, state.locate(&figure.span), message, FigureGroup::Line);
+    Some(fault.with("field", "progress"))
 }
 
 /// Tells whether the roadmap was overwritten. STATE.md's figures are then the only sign of the other phases.
@@ -133,23 +242,6 @@ fn advice(tree: &PlanningTree, state: &StateFile, figures: &FigureRepair, group:
     }
 }
 
-/// Returns the lower of the frontmatter's two shares, if that is above nothing and possible.
-fn percent_by_counters(state: &StateFile) -> Option<u64> {
-    let mut percents = Vec::new();
-    for unit in [CountUnit::Phases, CountUnit::Plans] {
-        if let Some(done) = state.completed(unit)
-            && let Some(total) = state.total(unit)
-        {
-            let share = Share {
-                done: done.value,
-                total: total.value,
-            };
-            percents.push(share.percent());
-        }
-    }
-    percents.into_iter().min().filter(|percent| (1..=100).contains(percent))
-}
-
 /// Finds a 0% beside finished work, in the frontmatter or else in the body. With nothing left to do, the body's
 /// is `state_progress_wrong` instead.
 fn zero_percent(tree: &PlanningTree, state: &StateFile) -> Option<FigureFault> {
@@ -178,6 +270,7 @@ fn counter_above_total(state: &StateFile, unit: CountUnit) -> Option<FigureFault
     Some(FigureFault {
         finding: above_total(state, unit.keys(), "")?,
         groups: vec![FigureGroup::Counter(unit)],
+        grade: Grade::Sure,
     })
 }
 
@@ -231,7 +324,7 @@ fn figure_above_100(state: &StateFile, figure: &Spanned<u64>, group: FigureGroup
 
 fn uncounted_phases(tree: &PlanningTree, state: &StateFile) -> Option<FigureFault> {
     let stated = state.completed(CountUnit::Phases)?;
-    let counts = ProgressCounts::matching_state(tree, state)
+    let counts = ProgressCounts::matching_state(tree, state, Grade::Sure)
         .filter(|counts| counts.has_stated_total(state, CountUnit::Phases))?;
     let done = counts.phases.done;
     let total = counts.phases.total;
@@ -264,7 +357,7 @@ fn impossible_progress(tree: &PlanningTree, state: &StateFile) -> Option<FigureF
     let nothing_is_left = tree.nothing_is_left() && !has_lost_phases(tree);
     // A figure may rightly leave out a ticked phase whose own files leave something open.
     let is_share_of_phases = |value| {
-        ProgressCounts::for_each_scope(tree)
+        ProgressCounts::for_each_scope(tree, Grade::Sure)
             .iter()
             .any(|counts| counts.phases.percent() == value)
     };
@@ -300,6 +393,7 @@ fn impossible_progress(tree: &PlanningTree, state: &StateFile) -> Option<FigureF
     Some(FigureFault {
         finding,
         groups: wrong.into_iter().map(|(_, group)| group).collect(),
+        grade: Grade::Sure,
     })
 }
 

@@ -1,11 +1,11 @@
 //! These rules of the check `state_accuracy` ask that STATE.md's position is where the work stands.
 
-use super::wording::{set_position, summarised, texts};
+use super::wording::{moving_position, set_position, summarised, texts};
 use crate::report::text::{agree, numbered};
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::words::{self, Spanned};
 use crate::workflows::planning::model::{
-    Phase, PhaseId, PhaseProgress, PlanningTree, Roadmap, RoadmapEntry, StateFile, Version,
+    Phase, PhaseId, PhaseProgress, PlanningTree, Roadmap, RoadmapEntry, StateFile, Version, closing_progress,
 };
 
 pub static STATE_BEHIND_DISK: Rule = Rule {
@@ -15,8 +15,8 @@ pub static STATE_BEHIND_DISK: Rule = Rule {
     summary: "STATE.md describes a point that the work has already passed.",
     why: "The next agent will plan or run finished work again. STATE.md calls its phase unstarted though it has a \
           summary, or is still executing a phase that is verified or past the plan that it names, or stands at a \
-          finished phase while a later one is finished too. Or its `completed_phases` is two or more too low, which \
-          `fix` corrects. \"Ready to plan\" beside plans that have not run is info.",
+          finished phase while a later one is finished too. Or its `completed_phases` or `completed_plans` is two or more \
+          too low. `fix --likely` moves the position, unless its lines hold prose. \"Ready to plan\" beside plans that have not run is info.",
     bad: "STATE.md:  Phase: 1 of 3\n           Status: Ready to plan\nphases/01-store/01-01-SUMMARY.md",
     good: "STATE.md:  Phase: 2 of 3\n           Status: Ready to plan\nphases/01-store/01-01-SUMMARY.md",
 };
@@ -28,7 +28,8 @@ pub static STATE_AHEAD_OF_DISK: Rule = Rule {
     summary: "STATE.md describes a point that the work has not reached.",
     why: "The next agent will skip work, or archive a milestone that is half built. STATE.md calls the milestone \
           complete while phases of it are open, or the phase complete while most of its plans have not run, or stands \
-          in a phase that depends on one not begun. `status: completed` in the frontmatter alone is not judged.",
+          in a phase that depends on one not begun, or at a backlog item that has no plans. \
+          `status: completed` in the frontmatter alone is not judged.",
     bad: "ROADMAP.md:  - [x] Phase 1: Store\n             - [ ] Phase 2: Import\nSTATE.md:    Status: Milestone complete",
     good: "ROADMAP.md:  - [x] Phase 1: Store\n             - [x] Phase 2: Import\nSTATE.md:    Status: Milestone complete",
 };
@@ -49,9 +50,11 @@ pub static STATE_NEXT_STEP_STALE: Rule = Rule {
 /// Reports that the work has passed the position in STATE.md. That is one fault, so only the plainest evidence is given.
 pub fn behind_disk(tree: &PlanningTree, state: &StateFile) -> Option<Finding> {
     let phase = tree.current_phase()?;
-    let finding = status_behind_summaries(tree, state, phase)
-        .or_else(|| later_phase_has_run(tree, state, phase))
-        .or_else(|| already_planned(tree, state, phase))?;
+    let finding = match status_behind_summaries(tree, state, phase).or_else(|| later_phase_has_run(tree, state, phase))
+    {
+        Some(finding) => moving_position(finding, tree, state),
+        None => already_planned(tree, state, phase)?,
+    };
     Some(finding.with("phase", phase.id.to_string()))
 }
 
@@ -60,7 +63,7 @@ fn status_behind_summaries(tree: &PlanningTree, state: &StateFile, phase: &Phase
     let said = match (&tree.stated.progress, &tree.stated.executing) {
         (Some(progress), _) if progress.value == PhaseProgress::Unstarted => progress.clone(),
         (_, Some(executing)) => Spanned::new(PhaseProgress::Active, executing.clone()),
-        (progress, None) => progress.clone()?,
+        (progress, None) => left_executing(state, phase).or(progress.clone())?,
     };
     let is_at_earlier_plan = state
         .plan_counter
@@ -84,17 +87,29 @@ fn status_behind_summaries(tree: &PlanningTree, state: &StateFile, phase: &Phase
     behind_summary_of(tree, state, state.locate(&said.span), message, phase)
 }
 
+/// Finds the `— EXECUTING` that still ends the `Phase:` line of a phase that is verified and done.
+fn left_executing(state: &StateFile, phase: &Phase) -> Option<Spanned<PhaseProgress>> {
+    let line = state.phase_line.as_ref()?;
+    let is_stale = closing_progress(&line.value) == Some(PhaseProgress::Active)
+        && phase.progress().is_none_or(|progress| progress == PhaseProgress::Done)
+        && phase.has_passed_verification();
+    is_stale.then(|| Spanned::new(PhaseProgress::Active, line.span.clone()))
+}
+
 fn later_phase_has_run(tree: &PlanningTree, state: &StateFile, phase: &Phase) -> Option<Finding> {
     if !phase.pairing.all_plans_ran() || tree.stated.is_milestone_closed() || phase.id.is_decimal() {
         return None;
     }
-    let later = tree
-        .live()
-        .rfind(|later| later.id.number > phase.id.number && later.pairing.all_plans_ran())?;
-    let message = format!(
-        "STATE.md is at phase {}, but it and phase {} have run all their plans",
-        phase.id, later.id
-    );
+    let later_phases = || tree.live().filter(|later| later.id.number > phase.id.number);
+    let (later, fault) = match later_phases().rfind(|later| later.pairing.all_plans_ran()) {
+        Some(later) => (later, format!("it and phase {} have run all their plans", later.id)),
+        None if tree.stated.executing.is_some() && tree.finished_grade(phase).is_some() => {
+            let later = later_phases().rfind(|later| later.pairing.has_summary())?;
+            (later, format!("it is finished, and phase {} is under way", later.id))
+        }
+        None => return None,
+    };
+    let message = format!("STATE.md is at phase {}, but {fault}", phase.id);
     behind_summary_of(tree, state, state.locate_position(), message, later)
 }
 
@@ -151,6 +166,7 @@ pub fn ahead_of_disk(tree: &PlanningTree, state: &StateFile) -> Vec<Finding> {
     let roadmap = tree.roadmap.as_deref();
     findings.extend(roadmap.and_then(|roadmap| milestone_closed_early(tree, state, roadmap)));
     findings.extend(phase_closed_early(tree, state));
+    findings.extend(roadmap.and_then(|roadmap| in_backlog(tree, state, roadmap)));
     findings.extend(roadmap.and_then(|roadmap| dependency_not_begun(tree, state, roadmap)));
     findings
 }
@@ -165,7 +181,10 @@ fn milestone_closed_early(tree: &PlanningTree, state: &StateFile, roadmap: &Road
     }
     let reached = match tree.current_id() {
         Some(_) => tree.current_entry()?,
-        None => roadmap.live().filter(|entry| entry.is_done()).last()?,
+        None => roadmap
+            .live()
+            .filter(|entry| entry.is_done() || is_in_stated_milestone(state, roadmap, entry))
+            .last()?,
     };
     if !reached.is_live() {
         return None;
@@ -191,6 +210,36 @@ fn milestone_closed_early(tree: &PlanningTree, state: &StateFile, roadmap: &Road
     let finding = Finding::new(&STATE_AHEAD_OF_DISK, state.locate(closing), message, advice);
     let finding = finding.related(roadmap.locate(first), "open here");
     Some(finding.with("phase", reached.id.to_string()))
+}
+
+fn is_in_stated_milestone(state: &StateFile, roadmap: &Roadmap, entry: &RoadmapEntry) -> bool {
+    match (state.milestone(), roadmap.milestone_version(entry)) {
+        (Some((stated, _)), Some((own, _))) => stated == own,
+        _ => false,
+    }
+}
+
+/// A backlog item that has plans was taken up on purpose.
+fn in_backlog(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap) -> Option<Finding> {
+    let id = state.current_phase().filter(|id| id.is_backlog())?;
+    if tree.phases_with(id).iter().any(|phase| !phase.pairing.plans.is_empty()) {
+        return None;
+    }
+    let open = roadmap.live().find(|entry| is_still_open(tree, entry));
+    let fault = match open {
+        Some(open) => format!("while phase {} is still open", open.id),
+        None => "which is no phase of the milestone".to_owned(),
+    };
+    let message = format!("STATE.md is at backlog item {id}, {fault}");
+    let advice = set_position(tree, state);
+    let mut finding = Finding::new(&STATE_AHEAD_OF_DISK, state.locate_position(), message, advice);
+    match open {
+        Some(open) => finding = finding.related(roadmap.locate(open), "open here"),
+        // Between milestones, the item may be about to be taken up.
+        None if roadmap.live().next().is_none() => return None,
+        None => finding.is_transient = true,
+    }
+    Some(moving_position(finding.with("phase", id.to_string()), tree, state))
 }
 
 /// A phase whose plans have all run is not open. Otherwise the roadmap decides or, where it is silent, the plans do.

@@ -1,7 +1,7 @@
 //! The check `roadmap_state_sync`: STATE.md and the roadmap tell one story.
 
 use super::state_position::behind_disk;
-use super::wording::{set_position, summarised, texts};
+use super::wording::{moving_position, set_position, summarised, texts};
 use super::{handoff, roadmap_drift};
 use crate::report::text::{agree, numbered};
 use crate::report::{Finding, Rule, Severity};
@@ -78,14 +78,14 @@ fn stale_state(tree: &PlanningTree, state: &StateFile, roadmap: &Roadmap) -> Vec
     // The two read as one, apart from the faults of the check `state_accuracy`.
     findings
         .into_iter()
-        .map(|finding| finding.grouped_under(&tree.path, 0))
+        .map(|finding| moving_position(finding, tree, state).grouped_under(&tree.path, 0))
         .collect()
 }
 
 /// Says which of the two files the phase's own plans and summaries bear out.
 fn mismatch_advice(tree: &PlanningTree, state: &StateFile, entry: &RoadmapEntry) -> String {
     match tree.phase_of(entry) {
-        Some(phase) if phase.is_finished() => set_position(tree, state),
+        Some(phase) if phase.is_finished() || tree.finished_grade(phase).is_some() => set_position(tree, state),
         Some(phase) if phase.pairing.unsummarised().next().is_some() => format!(
             "{}, so reopen phase {} in ROADMAP.md",
             summarised(&phase.pairing),

@@ -2,8 +2,11 @@
 
 use std::fmt::Display;
 
+use crate::report::Finding;
 use crate::report::text::{agree, counted, listed};
-use crate::workflows::planning::model::{ActualPosition, NeededStep, PairedPlans, PlanFile, PlanningTree, StateFile};
+use crate::workflows::planning::model::{ActualPosition, PairedPlans, PlanFile, PlanningTree, StateFile};
+use crate::workflows::planning::repair::attach;
+use crate::workflows::planning::repair::position::{move_position, position_fact};
 
 /// One list of dependencies gives no more findings than this; locating each costs the length of its line.
 pub const MOST_PER_LIST: usize = 100;
@@ -45,33 +48,15 @@ pub fn set_position(tree: &PlanningTree, state: &StateFile) -> String {
     } else {
         ActualPosition::find(tree)
     };
-    let Some(ActualPosition { id, phase, step }) = position else {
+    let Some(position) = position else {
         return "set the phase, plan and status in STATE.md to where the work stands".to_owned();
     };
-    let plans = phase.map_or(&[][..], |phase| &phase.pairing.plans);
-    let has_begun = phase.is_some_and(|phase| phase.pairing.has_summary());
-    let (fact, plan_number, status) = match step {
-        NeededStep::Plan => (format!("phase {id} is next, and has no plans"), 0, "Ready to plan"),
-        NeededStep::Execute(next) => (
-            format!("the next plan is {}", next.document.name),
-            plans.iter().take_while(|plan| plan.has_summary).count() + 1,
-            if has_begun { "In progress" } else { "Ready to execute" },
-        ),
-        NeededStep::Verify => (
-            format!("phase {id} has run, and is not closed"),
-            plans.len(),
-            "Ready for verification",
-        ),
-        NeededStep::Nothing => (
-            format!("the work has reached the end of phase {id}"),
-            plans.len(),
-            "Phase complete",
-        ),
-    };
-    let plan = if plan_number == 0 {
-        "none".to_owned()
-    } else {
-        format!("{plan_number} of {}", plans.len())
+    let id = position.id;
+    let fact = position_fact(&position);
+    let status = position.status();
+    let plan = match position.plan_count() {
+        Some((reached, total)) => format!("{reached} of {total}"),
+        None => "none".to_owned(),
     };
     let mut advice = format!("{fact}, so write `Phase: {id}`, `Plan: {plan}` and `Status: {status}` in STATE.md");
     let mut keys = Vec::new();
@@ -84,6 +69,11 @@ pub fn set_position(tree: &PlanningTree, state: &StateFile) -> String {
         advice += &format!(", and make {} in its frontmatter agree", listed(&keys));
     }
     advice
+}
+
+/// Attaches the repair that does what [`set_position`] advises.
+pub fn moving_position(finding: Finding, tree: &PlanningTree, state: &StateFile) -> Finding {
+    attach(finding, tree, &state.source, move_position(tree, state))
 }
 
 pub fn texts<T: Display>(items: impl IntoIterator<Item = T>) -> Vec<String> {

@@ -31,7 +31,12 @@ pub const DIRECTORY_NAME: &str = ".planning";
 /// `migrate` keeps this file in the root while it is at work.
 pub const JOURNAL_NAME: &str = ".plan-doctor-journal.json";
 const READ_IN_EVERY_MODE: &[&str] = &["STATE.md", "ROADMAP.md", "config.json", "PROJECT.md"];
-const READ_IN_NATIVE_MODE: &[&str] = &["MILESTONES.md", requirements::FILE_NAME, handoff::FILE_NAME];
+const READ_IN_NATIVE_MODE: &[&str] = &[
+    "MILESTONES.md",
+    requirements::FILE_NAME,
+    handoff::FILE_NAME,
+    handoff::NOTE_NAME,
+];
 
 /// This is a whole `.planning/`: its root tree, its workstreams, and what they share.
 #[derive(Clone, Debug)]
@@ -261,6 +266,9 @@ impl<'a> TopLevel<'a> {
                 .source(requirements::FILE_NAME)
                 .map(|source| Arc::new(RequirementsFile::parse(source))),
             handoff: self.handoff(),
+            handoff_note: self
+                .source(handoff::NOTE_NAME)
+                .and_then(|note| Handoff::parse_note(&note)),
             audit: MilestoneAudit::latest(&self.sources),
             roadmap_notes: Default::default(),
             unsupported_ids,

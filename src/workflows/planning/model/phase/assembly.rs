@@ -2,16 +2,18 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use crate::workflows::planning::model::id::{PhaseId, Slug};
+use crate::repair::Grade;
+use crate::text::words;
+use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Slug, share_a_word};
 use crate::workflows::planning::model::phase::archive::PhaseIndex;
 use crate::workflows::planning::model::phase::directory::{PhaseDirectory, StateFolder};
 use crate::workflows::planning::model::phase::pairing::PairedPlans;
 use crate::workflows::planning::model::profile::Mode;
-use crate::workflows::planning::model::roadmap::{Roadmap, RoadmapEntry};
+use crate::workflows::planning::model::roadmap::{EntryLine, Roadmap, RoadmapEntry};
 use crate::workflows::planning::model::status::PhaseProgress;
 
 /// A phase joins its directories on disk to its entry in the roadmap.
@@ -27,6 +29,17 @@ pub struct Phase {
     pub shares_id: bool,
     /// The phase has shipped, so fewer rules apply. Every other phase is live.
     pub is_history: bool,
+    /// The tree works this out when it is first asked.
+    pub verdict: OnceLock<Option<PhaseVerdict>>,
+}
+
+/// The one judgement of a phase that is finished. The roadmap, the requirements, STATE.md and handoffs are held
+/// against it.
+#[derive(Clone, Copy, Debug)]
+pub struct PhaseVerdict {
+    pub grade: Grade,
+    /// Something in its reach is not understood, or may be open, so no repair rests on the verdict.
+    pub is_held: bool,
 }
 
 impl Phase {
@@ -50,6 +63,12 @@ impl Phase {
         self.progress() == Some(PhaseProgress::Done)
     }
 
+    /// Tells whether it is done, and no place in the roadmap says less.
+    pub fn is_marked_done_everywhere(&self) -> bool {
+        let lags = |entry: &RoadmapEntry| entry.signals().any(|signal| signal.progress < PhaseProgress::Done);
+        self.is_done() && !self.live_entry().is_some_and(lags)
+    }
+
     /// Tells whether it is live, and neither done nor dropped.
     pub fn is_open(&self) -> bool {
         self.is_live() && !self.progress().is_some_and(PhaseProgress::is_finished)
@@ -65,6 +84,37 @@ impl Phase {
         self.directory().folder == StateFolder::Flat
             && self.live_entry().is_some_and(is_other_work)
             && index.archive.lists(&self.id, &self.slug)
+    }
+
+    /// Returns the plans that the roadmap lists for an open phase, and that have no file.
+    pub fn unwritten_plans(&self) -> Vec<PlanNumber> {
+        let Some(entry) = self.entry.as_ref().filter(|entry| !entry.is_finished()) else {
+            return Vec::new();
+        };
+        let written: HashSet<PlanNumber> = self.pairing.files().map(|file| file.number).collect();
+        let promised = entry
+            .plans()
+            .filter(|plan| !plan.is_ticked && !plan.is_struck && !plan.is_placeholder);
+        promised
+            .map(|plan| plan.number)
+            .filter(|number| !written.contains(number))
+            .collect()
+    }
+
+    /// Tells whether it has plans, each of which has run, and the roadmap lists no more.
+    pub fn has_run(&self) -> bool {
+        self.pairing.all_plans_ran() && self.unwritten_plans().is_empty()
+    }
+
+    /// Tells whether its directory shares a word with the roadmap's name for it. Numbers are used again.
+    pub fn is_named_as_on_roadmap(&self) -> bool {
+        self.entry.as_ref().is_some_and(|entry| {
+            // A name in a script without spaces gets an English directory, and the two cannot be compared.
+            let shares_word = |line: &Arc<EntryLine>| {
+                share_a_word(&line.name, &self.directory().name) || line.name.contains(words::is_unspaced)
+            };
+            entry.has_name_like(&self.slug) || entry.lines.iter().any(shares_word)
+        })
     }
 
     /// Yields each number of plans that its entry announces.
@@ -102,6 +152,7 @@ pub fn assemble(directories: &[Arc<PhaseDirectory>], index: PhaseIndex, mode: Mo
         entry: None,
         shares_id: false,
         is_history: false,
+        verdict: OnceLock::new(),
     });
     let mut phases: Vec<Phase> = phases.collect();
     for same_id in phases.chunk_by_mut(|a, b| a.id == b.id) {

@@ -6,8 +6,10 @@ use regex::Regex;
 
 use crate::disk::Source;
 use crate::text::labels::{self, Labelled};
-use crate::text::markdown::{self, Block, Line, Markdown};
+use crate::text::markdown::{self, Block, Line, Markdown, split_heading};
+use crate::text::unfinished::has_open_box;
 use crate::text::words;
+use crate::workflows::planning::model::id::{leading_requirement_id, requirement_ids};
 use crate::workflows::planning::model::phase::work_left::{self as loose_ends, lines_with_traces};
 
 /// The labels under which a summary or a report says how it ended.
@@ -23,8 +25,9 @@ const STATUS_LABELS: &[&str] = &[
 const FAILED_SELF_CHECK: &str = "## Self-Check: FAILED";
 
 /// Every line that matters here holds one of these, and one search for all is far quicker than reading each line.
-static TRACES: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("tatus|TATUS|erdict|ERDICT|locker|LOCKER|Self-Check").expect("the pattern is valid"));
+static TRACES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("tatus|TATUS|erdict|ERDICT|locker|LOCKER|esult|Self-Check").expect("the pattern is valid")
+});
 
 /// This is what a summary or a report says below its frontmatter.
 #[derive(Debug, Default)]
@@ -35,9 +38,15 @@ pub struct ReportBody {
     pub opening_status: Option<String>,
     /// Some line gives the severity `blocker`.
     pub has_blocker: bool,
+    /// An acceptance test has the result `issue` or `fail`.
+    pub has_failed_test: bool,
     pub has_failed_self_check: bool,
     /// Something besides its `Status` lines says, or may say, that work is left.
     pub mentions_work_left: bool,
+    /// A verification has an open box, other than among the checks that it leaves to a person.
+    pub has_open_box: bool,
+    /// A verification's tables give each of these requirement ids this status.
+    pub requirement_statuses: Vec<(String, String)>,
 }
 
 impl ReportBody {
@@ -51,6 +60,7 @@ impl ReportBody {
         let mut end = None;
         for line in lines_with_traces(text, &TRACES) {
             body.has_blocker |= names_blocker(line);
+            body.has_failed_test |= names_failed_test(line);
             body.has_failed_self_check |= line.contains(FAILED_SELF_CHECK);
             let place = words::range_in(text, line);
             if place.start < start {
@@ -78,6 +88,50 @@ impl ReportBody {
         }
         body
     }
+
+    /// Reads the boxes and the tables of a verification's body.
+    pub fn read_checks(&mut self, text: &str) {
+        const FOR_A_PERSON: &[&str] = &["human", "manual", "uat"];
+        let mut level_for_person = None;
+        let mut is_in_table = false;
+        let mut status_column = None;
+        for line in text.lines().map(str::trim_start) {
+            if let Some((level, title)) = split_heading(line)
+                && level_for_person.is_none_or(|outer| level <= outer)
+            {
+                level_for_person = words::says(title, FOR_A_PERSON).then_some(level);
+            }
+            self.has_open_box |= level_for_person.is_none() && line.contains('[') && has_open_box(line);
+            let Some(row) = line.strip_prefix('|') else {
+                is_in_table = false;
+                continue;
+            };
+            if !is_in_table {
+                status_column = row
+                    .split('|')
+                    .position(|cell| words::says(cell, &["status", "result", "verdict"]));
+                is_in_table = true;
+            } else if let Some(column) = status_column {
+                self.read_requirement_row(row, column);
+            }
+        }
+    }
+
+    fn read_requirement_row(&mut self, row: &str, status_column: usize) {
+        let subject = words::skip_symbols(row.split('|').next().unwrap_or_default());
+        if leading_requirement_id(subject).is_none() {
+            return;
+        }
+        let row = row.replace("\\|", "");
+        let status = row.split('|').nth(status_column).unwrap_or_default().trim();
+        for id in requirement_ids(subject) {
+            self.requirement_statuses.push((id.to_owned(), status.to_owned()));
+        }
+    }
+}
+
+fn names_failed_test(line: &str) -> bool {
+    Labelled::parse(line).is_some_and(|pair| pair.is("result") && words::says(pair.value, &["issue", "fail", "failed"]))
 }
 
 fn statuses(markdown: &Markdown) -> Vec<String> {

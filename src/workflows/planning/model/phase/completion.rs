@@ -1,5 +1,8 @@
 //! Whether a phase is finished by the evidence of its own files. Every rule and repair asks here.
 
+use std::sync::Arc;
+
+use crate::text::words;
 use crate::workflows::planning::model::phase::assembly::Phase;
 use crate::workflows::planning::model::phase::document::PhaseDocument;
 use crate::workflows::planning::model::phase::verification::{self, Gaps, VerificationReports};
@@ -8,7 +11,7 @@ use crate::workflows::planning::model::status::ReportedOutcome;
 /// This tells whether a phase's own files show it finished, and which file stands in the way.
 #[derive(Clone, Copy, Debug)]
 pub enum Completion<'a> {
-    /// It has no plan, or one that has not run to its end.
+    /// It has no plan, or one that is unwritten or has not run to its end.
     PlansToRun,
     /// Every plan has run, and this file says that something is still open.
     LeftOpenBy(&'a PhaseDocument),
@@ -19,7 +22,7 @@ pub enum Completion<'a> {
 
 impl Phase {
     pub fn completion(&self) -> Completion<'_> {
-        if !self.pairing.all_plans_ran() {
+        if !self.has_run() {
             return Completion::PlansToRun;
         }
         let evidence = self.evidence();
@@ -38,14 +41,58 @@ impl Phase {
         matches!(self.completion(), Completion::Finished)
     }
 
-    /// This asks less than `is_finished`: work was done, perhaps with no plan, and no file says or may hide that any is left.
+    /// Tells whether work was done, perhaps with no plan, and no file says or may hide that any is left, other than
+    /// checks that await a person.
     pub fn leaves_nothing_open(&self) -> bool {
         let is_settled = |(file, outcome): &(&PhaseDocument, ReportedOutcome)| {
-            file.is_fully_readable() && matches!(outcome, ReportedOutcome::Succeeded | ReportedOutcome::Unknown)
+            let is_open = !matches!(outcome, ReportedOutcome::Succeeded | ReportedOutcome::Unknown);
+            file.is_fully_readable() && (!is_open || self.awaits_person(file))
         };
         self.pairing.has_summary()
             && self.pairing.unsummarised().next().is_none()
+            && self.unwritten_plans().is_empty()
             && self.evidence().iter().all(is_settled)
+    }
+
+    /// Tells whether the file is a verification or an acceptance test that found no fault, and waits for someone.
+    pub fn awaits_person(&self, file: &PhaseDocument) -> bool {
+        let is_among = |files: &[Arc<PhaseDocument>]| files.iter().any(|other| std::ptr::eq(&**other, file));
+        let declared = file.declared_status().map(|status| status.value);
+        let Some(status) = declared.as_ref().or(file.body.statuses.first()) else {
+            return false;
+        };
+        let status = words::letters(status);
+        if self
+            .directories
+            .iter()
+            .any(|directory| is_among(&directory.verifications))
+        {
+            let finds_gaps = |stated: &String| {
+                matches!(
+                    ReportedOutcome::from_status(stated),
+                    ReportedOutcome::Gaps | ReportedOutcome::Stopped
+                )
+            };
+            return words::is_among(&status, &["humanneeded", "needshuman"])
+                && !file.body.statuses.first().is_some_and(finds_gaps);
+        }
+        let is_test = self
+            .directories
+            .iter()
+            .any(|directory| is_among(&directory.acceptance_tests));
+        is_test && !file.body.has_failed_test && words::is_among(&status, &["partial", "testing", "pending"])
+    }
+
+    /// Lists its latest verification and its acceptance tests.
+    pub fn reports(&self) -> impl Iterator<Item = &PhaseDocument> {
+        self.acceptance_tests()
+            .chain(VerificationReports::for_phase(self).verdict)
+    }
+
+    pub fn has_unclear_file(&self) -> bool {
+        self.evidence()
+            .iter()
+            .any(|(_, outcome)| *outcome == ReportedOutcome::Unknown)
     }
 
     pub fn has_verification(&self) -> bool {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::disk::Entry;
 use crate::disk::reader::{Listing, Reader};
+use crate::disk::{Entry, Source};
 use crate::text::words::{self, without_project_code};
 use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Slug};
 use crate::workflows::planning::model::phase::document::{DocumentRole, PhaseDocument};
@@ -92,7 +92,7 @@ pub struct PhaseDirectory {
     /// `03-UAT.md` and `03-HUMAN-UAT.md`.
     pub acceptance_tests: Vec<Arc<PhaseDocument>>,
     /// The `.continue-here.md` of a session that paused in this phase.
-    pub handoff_note: Option<PathBuf>,
+    pub handoff_note: Option<Arc<Source>>,
 }
 
 /// Directories that another revision has loaded, and whose files are the same in this one.
@@ -196,7 +196,7 @@ impl PhaseDirectory {
         let Some((kind, rest)) = split_kind(stem).or(numbered_late.map(|(kind, _)| (kind, stem))) else {
             let upper_case = stem.to_ascii_uppercase();
             if upper_case.contains("VERIFICATION") {
-                self.verifications.push(read(DocumentRole::Report));
+                self.verifications.push(read(DocumentRole::Verification));
             }
             if upper_case == "UAT" || upper_case.ends_with("-UAT") {
                 self.acceptance_tests.push(read(DocumentRole::Report));

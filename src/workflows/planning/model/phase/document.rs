@@ -22,8 +22,10 @@ const QUOTES: [char; 2] = ['"', '\''];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DocumentRole {
     Plan,
-    /// A summary, a verification or an acceptance test, whose body may say how it ended.
+    /// A summary or an acceptance test, whose body may say how it ended.
     Report,
+    /// A report that also judges requirements.
+    Verification,
 }
 
 /// A document is a plan, a summary or a report in a phase directory.
@@ -66,8 +68,11 @@ impl PhaseDocument {
             markdown::FrontmatterSpan::Absent => {}
         }
         document.conflict = Location::merge_conflict(&source).map(Box::new);
-        if role == DocumentRole::Report {
+        if role != DocumentRole::Plan {
             document.body = ReportBody::read(&source, body_start);
+            if role == DocumentRole::Verification {
+                document.body.read_checks(&text[body_start..]);
+            }
             document.is_blank_report = text.trim_start().is_empty();
         }
         if mode == Mode::Strict {

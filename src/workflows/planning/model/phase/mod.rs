@@ -9,8 +9,9 @@ pub mod document;
 pub mod pairing;
 pub mod plan_file;
 pub mod roadmap_notes;
+mod roadmap_words;
 pub mod share;
 pub mod verification;
 pub mod work_left;
 
-pub use assembly::{Phase, assemble};
+pub use assembly::{Phase, PhaseVerdict, assemble};

@@ -2,18 +2,25 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::roadmap_words::{
+    WARNINGS, is_description, is_plain_status, is_plain_title, is_routine_remark, is_tbd, set_off_parts,
+    sets_off_open_stage, without_state_names,
+};
+use crate::repair::Grade;
 use crate::text::item::{Item, indentation};
 use crate::text::labels::{COLONS, Labelled};
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::remark::says_set_off;
 use crate::text::table::Row;
-use crate::text::unfinished::{has_open_box, has_unknown_mark, tells_of_work_left};
-use crate::text::vocabulary::{Meaning, has_reservation};
+use crate::text::unfinished::{NOTE_LABELS, has_open_box, tells_of_work_left};
+use crate::text::vocabulary::has_reservation;
 use crate::text::words;
 use crate::workflows::planning::model::id::PlanNumber;
 use crate::workflows::planning::model::phase::assembly::Phase;
-use crate::workflows::planning::model::roadmap::{EntryForm, EntryLine, PhaseTitle, Roadmap, SignalKind};
-use crate::workflows::planning::model::status::{PhaseProgress, ReportedOutcome, is_routine_stage};
+use crate::workflows::planning::model::roadmap::{
+    EntryForm, EntryLine, PhaseTitle, PlanItem, Roadmap, SignalKind, is_placeholder,
+};
+use crate::workflows::planning::model::status::PhaseProgress;
 
 /// These labels and columns describe a phase. Any other may hold a note.
 #[rustfmt::skip]
@@ -21,6 +28,13 @@ const DESCRIPTION_LABELS: &[&str] = &[
     "goal", "goals", "objective", "purpose", "description", "details", "name", "title", "focus", "scope", "milestone",
     "requirements", "reqs", "success criteria", "acceptance criteria", "criteria", "deliverables", "key deliverables",
     "delivers", "features", "tasks", "research", "gap closure", "canonical refs", "files", "key files", "phase",
+];
+/// A label with one of these words gives the background of a phase, as `**Design refs**:` does.
+#[rustfmt::skip]
+const BACKGROUND_LABELS: &[&str] = &[
+    "ref", "refs", "reference", "references", "design", "architecture", "approach", "context", "rationale", "pitfalls",
+    "constraints", "decisions", "requirement", "stack", "source", "added", "why", "uses", "avoids", "addresses", "closure",
+    "effort", "duration", "branch", "spec", "blocks", "parallel", "files",
 ];
 /// The value of these labels is one line, so a list below them is not theirs.
 const ONE_LINE_LABELS: &[&str] = &[
@@ -35,69 +49,96 @@ const ONE_LINE_LABELS: &[&str] = &[
     "complexity",
     "wave",
 ];
-/// These start a request or a warning, and no description.
-const WARNINGS: &[&str] = &["do not", "don't", "needs", "note", "rolled back", "redo", "still"];
 /// A shorter line was not wrapped.
 const SHORTEST_WRAPPED: usize = 60;
-/// A shorter word in capitals is taken for an abbreviation.
-const SHORTEST_SHOUT: usize = 6;
 
-/// This maps the line that declares a phase to the first line about it that `fix` does not understand.
+/// This maps the line that declares a phase to the lines about it that a repair of one grade does not understand.
 #[derive(Clone, Debug)]
-pub struct RoadmapNotes(HashMap<usize, usize>);
+pub struct RoadmapNotes(HashMap<usize, Vec<usize>>);
 
 impl RoadmapNotes {
-    pub fn of(roadmap: &Roadmap) -> Self {
+    /// A likely repair also reads past what is most likely description: technical detail in brackets, and a label
+    /// that several phases have.
+    pub fn of(roadmap: &Roadmap, grade: Grade) -> Self {
         let markdown = Markdown::parse(&roadmap.source);
         let lines: Vec<Line> = markdown.lines().collect();
         let declarations: HashSet<usize> = roadmap.lines.iter().map(|entry| entry.line).collect();
         let plans = roadmap.lines.iter().flat_map(|entry| &entry.plans);
         let plan_lines: HashSet<usize> = plans.map(|plan| roadmap.source.line_of(plan.span.start)).collect();
+        let own_labels = match grade {
+            Grade::Sure => HashSet::new(),
+            Grade::Likely => recurring_labels(&lines),
+        };
+        let reader = NoteReader {
+            roadmap,
+            plan_lines,
+            own_labels,
+            grade,
+        };
         let mut notes = HashMap::new();
         for entry in roadmap.lines.iter().filter(|entry| !entry.scope.is_history) {
             let Some((declaration, after)) = lines.get(entry.line - 1..).and_then(<[Line]>::split_first) else {
                 continue;
             };
             let header = entry.table().and_then(|number| lines.get(number - 1));
-            if has_comment(roadmap, declaration) || has_remark(entry, declaration, header) {
-                notes.insert(entry.line, entry.line);
-                continue;
+            let mut unknown = Vec::new();
+            if has_comment(roadmap, declaration) || has_remark(entry, declaration, header, grade) {
+                unknown.push(entry.line);
             }
             let length = after
                 .iter()
                 .take_while(|line| is_below(entry, declaration, line, &declarations))
                 .count();
-            if let Some(note) = first_note(roadmap, entry, &after[..length], &plan_lines) {
-                notes.insert(entry.line, note);
-            }
+            unknown.extend(notes_below(&reader, entry, &after[..length]));
+            notes.insert(entry.line, unknown);
         }
         Self(notes)
     }
 
-    /// Returns the number of the first line that leaves the phase in doubt.
-    pub fn first_about(&self, roadmap: &Roadmap, phase: &Phase) -> Option<usize> {
+    /// Returns the number of the first line that leaves the phase in doubt. Any note may be why a box is empty, but once
+    /// the phase is marked done everywhere, only a note that tells of open work counts.
+    pub fn first_about(&self, roadmap: &Roadmap, phase: &Phase, grade: Grade) -> Option<usize> {
         let entry = phase.live_entry()?;
-        if let Some(note) = entry.lines.iter().find_map(|line| self.0.get(&line.line)) {
-            return Some(*note);
+        let is_marked_done = phase.is_marked_done_everywhere();
+        for &number in entry.lines.iter().filter_map(|line| self.0.get(&line.line)).flatten() {
+            let text = roadmap.source.line(number)?.text;
+            let is_rule = grade == Grade::Likely && words::strip_phrase(words::skip_symbols(text), "do not").is_some();
+            let is_warning = says_set_off(text, WARNINGS) && !is_rule;
+            if !is_marked_done || has_open_box(text) || tells_of_work_left(text) || is_warning {
+                return Some(number);
+            }
         }
         let on_disk: HashSet<PlanNumber> = phase.pairing.files().map(|file| file.number).collect();
         for plan in entry.plans() {
-            let Some(item) = Item::parse_text(&roadmap.source.text()[plan.span.clone()]) else {
-                continue;
-            };
-            let is_clear = if has_custom_mark(&item) {
-                false
-            } else if plan.is_ticked {
-                !tells_of_work_left(item.text)
-            } else {
-                let description = item.text.split_once(' ').map_or("", |(_, after_name)| after_name);
-                plan.is_struck || (on_disk.contains(&plan.number) && is_description(description))
-            };
-            if !is_clear && !is_placeholder(item.text) {
+            let is_accounted_for = plan.is_ticked || plan.is_struck || on_disk.contains(&plan.number);
+            let text = &roadmap.source.text()[plan.span.clone()];
+            let has_remark = plan.has_remark(roadmap, grade) && (!is_marked_done || tells_of_work_left(text));
+            if !plan.is_placeholder && (!is_accounted_for || has_remark) {
                 return Some(roadmap.source.line_of(plan.span.start));
             }
         }
         None
+    }
+}
+
+impl PlanItem {
+    /// Tells whether its line has a mark of the writer's own, or says more than what the plan is.
+    pub fn has_remark(&self, roadmap: &Roadmap, grade: Grade) -> bool {
+        let Some(item) = Item::parse_text(&roadmap.source.text()[self.span.clone()]) else {
+            return false;
+        };
+        if has_custom_mark(&item) {
+            return true;
+        }
+        if self.is_ticked {
+            return tells_of_work_left(item.text);
+        }
+        let description = item.text.split_once(' ').map_or("", |(_, after_name)| after_name);
+        let description = match description.strip_prefix('(').and_then(|rest| rest.split_once(") ")) {
+            Some((wave, rest)) if is_routine_remark(wave) => rest,
+            _ => description,
+        };
+        !self.is_struck && (!is_description(description, grade) || sets_off_open_stage(description))
     }
 }
 
@@ -109,27 +150,24 @@ fn has_custom_mark(item: &Item) -> bool {
     item.is_unticked() && item.mark.is_some_and(|mark| !mark.trim().is_empty())
 }
 
-/// Recognises the template's `TBD (run /gsd-plan-phase 2)` or `02-01: TBD`, which the plans on disk have replaced.
-fn is_placeholder(text: &str) -> bool {
-    let after_number = text.trim_start_matches(|c: char| !c.is_alphabetic());
-    words::strip_phrase(after_number, "tbd").is_some_and(|rest| rest.is_empty() || words::says(rest, &["plan phase"]))
-}
-
 /// Tells whether the line that declares a phase says more than its name, its description and its stage.
-fn has_remark(entry: &EntryLine, line: &Line, header: Option<&Line>) -> bool {
+fn has_remark(entry: &EntryLine, line: &Line, header: Option<&Line>, grade: Grade) -> bool {
     if let Some(header) = header {
-        return entry.unread_status.is_some() || has_remark_in_row(entry, &Row::split(*line), &Row::split(*header));
+        return entry.unread_status.is_some()
+            || has_remark_in_row(entry, &Row::split(*line), &Row::split(*header), grade);
     }
     let text = match (line.heading(), Item::parse(*line)) {
-        (Some((_, text)), _) => text,
-        (_, Some(item)) if !has_custom_mark(&item) => item.text,
+        // The stage in a heading is its status, which the repair rewrites.
+        (Some((_, text)), _) if !set_off_parts(text).any(is_tbd) => text,
+        (_, Some(item)) if !has_custom_mark(&item) && !sets_off_open_stage(item.text) => item.text,
         _ => return true,
     };
-    !PhaseTitle::parse(text).is_some_and(|title| is_plain_title(&title))
+    !PhaseTitle::parse(text).is_some_and(|title| is_plain_title(&title, grade))
 }
 
-fn has_remark_in_row(entry: &EntryLine, row: &Row, header: &Row) -> bool {
-    if !PhaseTitle::parse_cell(row.cell(0)).is_some_and(|title| is_plain_title(&title)) {
+fn has_remark_in_row(entry: &EntryLine, row: &Row, header: &Row, grade: Grade) -> bool {
+    let is_plain_name = PhaseTitle::parse_cell(row.cell(0)).is_some_and(|title| is_plain_title(&title, grade));
+    if !is_plain_name || sets_off_open_stage(row.cell(0)) {
         return true;
     }
     let status = entry.signals.iter().find(|signal| signal.kind == SignalKind::Cell);
@@ -139,7 +177,7 @@ fn has_remark_in_row(entry: &EntryLine, row: &Row, header: &Row) -> bool {
         } else if words::says(header.cell(column), DESCRIPTION_LABELS)
             || words::says(header.cell(column), ONE_LINE_LABELS)
         {
-            is_routine_remark(cell) || is_description(cell)
+            is_routine_remark(cell) || is_description(cell, grade)
         } else {
             is_routine_remark(cell)
         };
@@ -148,118 +186,6 @@ fn has_remark_in_row(entry: &EntryLine, row: &Row, header: &Row) -> bool {
         }
     }
     false
-}
-
-fn is_plain_status(status: &str) -> bool {
-    is_routine_stage(status)
-        || (ReportedOutcome::from_status(status) == ReportedOutcome::Succeeded && is_routine_remark(status))
-}
-
-fn is_plain_title(title: &PhaseTitle) -> bool {
-    if !is_routine_remark(title.lead) || !is_routine_remark(title.parenthesis) || !is_description(title.name) {
-        return false;
-    }
-    // Brackets right after the name speak of the phase, and not of its description.
-    let mut rest = title.tail.trim_start_matches(['*', '_', ' ']);
-    while let Some((remark, after)) = strip_brackets(rest.trim_start_matches(is_decoration)) {
-        if !is_routine_remark(remark) {
-            return false;
-        }
-        rest = after;
-    }
-    // Words that follow the name with no dash or colon are no description either.
-    let separated = rest.trim_start_matches(is_decoration);
-    let is_separated = separated.starts_with(words::DASHES) || separated.starts_with(COLONS);
-    is_routine_remark(rest) || (is_separated && is_description(rest) && !has_unknown_mark(rest))
-}
-
-fn is_decoration(c: char) -> bool {
-    " *_".contains(c) || Meaning::of_mark(c).is_some_and(|meaning| meaning != Meaning::Blocked)
-}
-
-/// Returns what stands in the brackets that `text` starts with, and the rest. The target of a link says nothing.
-fn strip_brackets(text: &str) -> Option<(&str, &str)> {
-    if let Some(target) = text.strip_prefix("](") {
-        return target.split_once(')').map(|(_, rest)| ("", rest));
-    }
-    text.strip_prefix(['(', '[', '（'])?.split_once([')', ']', '）'])
-}
-
-/// Tells whether it holds only stages, counts, dates and ids: `INSERTED`, `2/2 plans, 2026-01-09`, `AUTH-01`.
-fn is_routine_remark(text: &str) -> bool {
-    const FILLER: &[&str] = &[
-        "inserted",
-        "tbd",
-        "n/a",
-        "on",
-        "waves",
-        "requirements",
-        "tasks",
-        "passed",
-    ];
-    let is_blocked = text.chars().any(|c| Meaning::of_mark(c) == Some(Meaning::Blocked));
-    if is_blocked || text.contains('#') || has_unknown_mark(text) || words::says(text, &["wip", "todo"]) {
-        return false;
-    }
-    if text.contains('%') && !text.contains("100%") {
-        return false;
-    }
-    let pieces = text.split(|c: char| c.is_whitespace() || ",;()*~?".contains(c));
-    let is_word = |piece: &&str| !piece.contains(|c: char| c.is_ascii_digit()) && !words::is_among(piece, FILLER);
-    is_routine_stage(&pieces.filter(is_word).collect::<Vec<_>>().join(" "))
-}
-
-/// Tells whether it reads as what the work is, with no remark on how it stands.
-fn is_description(text: &str) -> bool {
-    if tells_of_work_left(text) || says_set_off(text, WARNINGS) {
-        return false;
-    }
-    let mut parts = text
-        .split(['(', ')', '[', ']', '*', '—', '–', ':'])
-        .flat_map(|part| part.split(" - "));
-    if parts.any(|part| is_shouted(part.trim()) && !is_routine_remark(part)) {
-        return false;
-    }
-    // What closes it may list things, as `(CSV, OFX)`. Plain words there may be a remark in any language.
-    closing_remark(text)
-        .is_none_or(|remark| is_routine_remark(remark) || (names_things(remark) && !has_reservation(remark)))
-}
-
-/// Returns what brackets, emphasis, a dash or an arrow set off at the end of a description.
-fn closing_remark(text: &str) -> Option<&str> {
-    let text = words::skip_symbols(text).trim_end_matches(['.', ' ']);
-    let unmarked = text.trim_end_matches(['*', '_']);
-    for (opening, closing) in [(" (", ")"), ("*(", ")"), (" [", "]"), ("（", "）")] {
-        if let Some(unclosed) = unmarked.strip_suffix(closing)
-            && let Some((_, remark)) = unclosed.rsplit_once(opening)
-        {
-            return Some(remark);
-        }
-    }
-    let ends_in_emphasis = unmarked.len() < text.len();
-    let emphasis: &[&str] = if ends_in_emphasis { &[" *", " _"] } else { &[] };
-    for separator in emphasis.iter().chain(&[" — ", " – ", " - ", " -- ", " <- ", " ← "]) {
-        if let Some((_, remark)) = unmarked.rsplit_once(separator) {
-            return Some(remark);
-        }
-    }
-    None
-}
-
-fn is_shouted(text: &str) -> bool {
-    text.chars().count() >= SHORTEST_SHOUT && text.chars().all(|c| c.is_uppercase() || c == '!')
-}
-
-fn names_things(remark: &str) -> bool {
-    let mut things = remark.split([',', '/', '+']).map(str::trim);
-    let is_list = remark.contains([',', '/', '+']);
-    let is_name = |word: &str| {
-        word.chars()
-            .skip(1)
-            .any(|c| c.is_uppercase() || c.is_ascii_digit() || c == '.')
-    };
-    !remark.contains(['#', '%'])
-        && things.all(|thing| thing.split(' ').count() <= 2 && (is_list || thing.split(' ').all(is_name)))
 }
 
 /// Tells whether a line after the one that declares a phase still belongs to it.
@@ -277,22 +203,49 @@ fn is_below(entry: &EntryLine, declaration: &Line, line: &Line, declarations: &H
     }
 }
 
-/// Returns the first of the lines below a phase that is no part of its description. Its plans are judged with their files.
-fn first_note(roadmap: &Roadmap, entry: &EntryLine, below: &[Line], plan_lines: &HashSet<usize>) -> Option<usize> {
+/// This is what is known of the whole roadmap while the lines below one phase are read.
+struct NoteReader<'a> {
+    roadmap: &'a Roadmap,
+    plan_lines: HashSet<usize>,
+    /// These labels belong to the project's own template.
+    own_labels: HashSet<&'a str>,
+    grade: Grade,
+}
+
+/// Returns the `Agents` of `**Agents**: …`.
+fn bold_label(text: &str) -> Option<&str> {
+    let (label, _) = text.strip_prefix("**")?.split_once(COLONS)?;
+    Some(label.trim_end_matches('*'))
+}
+
+fn recurring_labels<'a>(lines: &[Line<'a>]) -> HashSet<&'a str> {
+    let mut seen = HashSet::new();
+    let mut recurring = HashSet::new();
+    for label in lines.iter().filter_map(|line| bold_label(line.text)) {
+        if !seen.insert(label) && !words::says(label, NOTE_LABELS) && !tells_of_work_left(label) {
+            recurring.insert(label);
+        }
+    }
+    recurring
+}
+
+/// Returns the lines below a phase that are no part of its description. Its plans are judged with their files.
+fn notes_below(reader: &NoteReader, entry: &EntryLine, below: &[Line]) -> Vec<usize> {
     // With no `Goal`, what stands right below a heading is its description.
     let has_goal = below
         .iter()
         .any(|line| Labelled::parse(line.text).is_some_and(|pair| pair.is("goal")));
     let mut awaits_text = entry.is_heading() && !has_goal;
     let mut is_in_description = awaits_text;
+    let mut notes = Vec::new();
     let mut previous = "";
     let mut is_past_rule = false;
     for line in below {
         let text = line.text.trim();
         let is_wrapped = previous.len() >= SHORTEST_WRAPPED && !previous.ends_with(['.', ')']);
         previous = text;
-        if has_comment(roadmap, line) {
-            return Some(line.number);
+        if has_comment(reader.roadmap, line) {
+            notes.push(line.number);
         }
         is_past_rule |= line.block == Block::Rule;
         // After a rule comes the file's footer, in which only a box can be the phase's.
@@ -303,7 +256,8 @@ fn first_note(roadmap: &Roadmap, entry: &EntryLine, below: &[Line], plan_lines: 
         let start = words::skip_symbols(text);
         let label = Labelled::parse(text);
         let is_label = label.is_some() || line.heading().is_some() || text.starts_with("**");
-        let is_plain = if plan_lines.contains(&line.number) {
+        let has_own_label = bold_label(text).is_some_and(|label| reader.own_labels.contains(label));
+        let is_plain = if reader.plan_lines.contains(&line.number) {
             is_in_description = false;
             true
         } else if let Some(item) = item.filter(|item| item.mark.is_some()) {
@@ -314,17 +268,19 @@ fn first_note(roadmap: &Roadmap, entry: &EntryLine, below: &[Line], plan_lines: 
             is_plain_status(status.value)
         } else if words::strip_phrase(start, "wave").is_some() {
             // GSD writes `Wave 2 (blocked on Wave 1 completion)`.
-            words::says(text, &["blocked on wave"]) || !tells_of_work_left(text)
+            words::after_each(text, &["blocked on"]).any(names_earlier_plans) || !tells_of_work_left(text)
         } else if is_label && words::strip_any(start, ONE_LINE_LABELS).is_some() {
             is_in_description = false;
             label.is_none_or(|pair| {
-                is_routine_remark(pair.value) || !(pair.is("plans") || tells_of_work_left(pair.value))
+                // What follows a count of plans says how they are divided.
+                let is_count = words::starts_with_digit(pair.value) && !has_reservation(pair.value);
+                is_routine_remark(pair.value) || ((is_count || !pair.is("plans")) && !tells_of_work_left(pair.value))
             })
-        } else if is_label && words::strip_any(start, DESCRIPTION_LABELS).is_some() {
+        } else if is_label && (heads_description(text) || has_own_label) {
             is_in_description = true;
             awaits_text = label.is_none_or(|pair| pair.value.is_empty());
-            if tells_of_work_left(text) {
-                return Some(line.number);
+            if tells_of_work_left(text) && !label.is_some_and(|pair| is_tbd(pair.value)) {
+                notes.push(line.number);
             }
             continue;
         } else if label.is_some()
@@ -336,12 +292,28 @@ fn first_note(roadmap: &Roadmap, entry: &EntryLine, below: &[Line], plan_lines: 
         } else {
             let is_listed = item.is_some() || text.starts_with('|') || indentation(line.text) > 0;
             let belongs = is_wrapped || (is_in_description && (is_listed || awaits_text));
-            belongs && !tells_of_work_left(text) && words::strip_any(start, WARNINGS).is_none()
+            let tells_of_work = if reader.grade == Grade::Likely && words::starts_with_digit(text) {
+                tells_of_work_left(&without_state_names(text))
+            } else {
+                tells_of_work_left(text)
+            };
+            belongs && !tells_of_work && words::strip_any(start, WARNINGS).is_none()
         };
         if !is_plain {
-            return Some(line.number);
+            notes.push(line.number);
         }
         awaits_text = false;
     }
-    None
+    notes
+}
+
+fn names_earlier_plans(text: &str) -> bool {
+    let start = words::skip_symbols(text);
+    words::strip_any(start, &["wave", "waves"]).is_some() || PlanNumber::strip_with_phase(start).is_some()
+}
+
+fn heads_description(text: &str) -> bool {
+    let label = text.split(COLONS).next().unwrap_or_default();
+    words::strip_any(words::skip_symbols(text), DESCRIPTION_LABELS).is_some()
+        || (text.starts_with("**") && text.contains(COLONS) && words::says(label, BACKGROUND_LABELS))
 }

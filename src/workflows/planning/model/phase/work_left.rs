@@ -212,10 +212,27 @@ fn has_flattened_status(text: &str) -> bool {
     false
 }
 
+/// A table with one of these columns lists the plan's own work.
+#[rustfmt::skip]
+const WORK_COLUMNS: &[&str] = &[
+    "task", "tasks", "step", "steps", "plan", "plans", "phase", "wave", "commit", "item", "deliverable", "feature", "work",
+];
+
+fn leaves_work(status: &str) -> bool {
+    let has_failed = matches!(
+        ReportedOutcome::from_status(status),
+        ReportedOutcome::Stopped | ReportedOutcome::Gaps
+    );
+    has_failed
+        || Meaning::of(status).is_owed()
+        || tells_of_work_left(status.split(['—', '(']).next().unwrap_or_default())
+}
+
 fn has_unfinished_row(table: &Table) -> bool {
     let is_named = |column: usize, names: &[&str]| words::is_among(table.header.cell(column).trim_matches('*'), names);
-    // The status of a file is `created`, and that of a request is `200`.
-    let lists_other_things = is_named(0, &["file", "files", "path", "artifact", "endpoint", "route", "method"]);
+    // The status of a file is `created`, that of a threat is `mitigated`, and that of a request is `200`.
+    let lists_other_things =
+        !table.header.cells.iter().any(|cell| words::says(cell, WORK_COLUMNS)) && !is_named(0, &["status"]);
     let Some(column) = (0..table.header.cells.len()).find(|column| is_named(*column, &["status"])) else {
         return false;
     };
@@ -224,11 +241,16 @@ fn has_unfinished_row(table: &Table) -> bool {
         return false;
     }
     if lists_other_things {
-        return table.rows.iter().any(|row| Meaning::of(row.cell(column)).is_owed());
+        return table.rows.iter().any(|row| leaves_work(row.cell(column)));
     }
     table.rows.iter().any(|row| !is_success(row.cell(column)))
 }
 
 fn is_success(status: &str) -> bool {
-    ReportedOutcome::from_status(status) == ReportedOutcome::Succeeded
+    // A self-check lists each file and commit as `FOUND`.
+    let is_found = words::is_among(
+        &words::letters(status),
+        &["found", "exists", "present", "committed", "accepted"],
+    );
+    ReportedOutcome::from_status(status) == ReportedOutcome::Succeeded || (is_found && !tells_of_work_left(status))
 }

@@ -1,5 +1,6 @@
 //! What the figures of STATE.md may count: the phases and plans of this milestone, or of all time.
 
+use crate::repair::Grade;
 use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::phase::share::Share;
 use crate::workflows::planning::model::roadmap::RoadmapEntry;
@@ -14,6 +15,8 @@ pub struct ProgressCounts {
     pub phases: Share,
     /// This is how many the roadmap ticks.
     pub ticked: u64,
+    /// This is how many have a directory.
+    pub on_disk: u64,
     /// This is how many are ticked or have run every plan, which is the most that anyone would count as complete.
     most_done: u64,
     /// It is `None` if the disk does not show them one by one, as when a done phase is archived.
@@ -21,8 +24,9 @@ pub struct ProgressCounts {
 }
 
 impl ProgressCounts {
-    /// Counts each scope: the live phases, the current milestone, and every phase.
-    pub fn for_each_scope(tree: &PlanningTree) -> Vec<Self> {
+    /// Counts each scope: the live phases, the current milestone, and every phase. An unticked phase counts as done if
+    /// its verdict is no more doubtful than `grade`.
+    pub fn for_each_scope(tree: &PlanningTree, grade: Grade) -> Vec<Self> {
         let Some(roadmap) = &tree.roadmap else {
             return Vec::new();
         };
@@ -34,15 +38,15 @@ impl ProgressCounts {
         let mut counts = Vec::new();
         for entries in [roadmap.live().collect(), in_milestone, roadmap.phases().collect()] {
             if !entries.is_empty() {
-                counts.extend(Self::count(tree, &entries));
+                counts.extend(Self::count(tree, &entries, grade));
             }
         }
         counts
     }
 
     /// Returns the counts that the frontmatter's totals show to be meant.
-    pub fn matching_state(tree: &PlanningTree, state: &StateFile) -> Option<Self> {
-        let scopes = Self::for_each_scope(tree);
+    pub fn matching_state(tree: &PlanningTree, state: &StateFile, grade: Grade) -> Option<Self> {
+        let scopes = Self::for_each_scope(tree, grade);
         let matches =
             |counts: &Self| [CountUnit::Phases, CountUnit::Plans].map(|unit| counts.has_stated_total(state, unit));
         let best = scopes.iter().map(matches).max()?;
@@ -78,10 +82,11 @@ impl ProgressCounts {
     }
 
     /// Returns `None` if it is not clear which files are those of an entry, or some of them cannot be read.
-    fn count(tree: &PlanningTree, entries: &[&RoadmapEntry]) -> Option<Self> {
+    fn count(tree: &PlanningTree, entries: &[&RoadmapEntry], grade: Grade) -> Option<Self> {
         let mut phases = Share::default();
         let mut plans = Share::default();
         let mut ticked = 0;
+        let mut on_disk = 0;
         let mut most_done = 0;
         let mut shows_all_plans = true;
         for entry in entries {
@@ -98,7 +103,8 @@ impl ProgressCounts {
             }
             let phase_plans = phase.map(Share::from_plans).unwrap_or_default();
             phases.total += 1;
-            phases.done += u64::from(phase.map_or(entry.is_done(), |phase| counts_as_done(tree, phase)));
+            phases.done += u64::from(phase.map_or(entry.is_done(), |phase| counts_as_done(tree, phase, grade)));
+            on_disk += u64::from(phase.is_some());
             ticked += u64::from(entry.is_done());
             most_done += u64::from(entry.is_done() || phase.is_some_and(|phase| phase.pairing.all_plans_ran()));
             plans.done += phase_plans.done;
@@ -109,18 +115,18 @@ impl ProgressCounts {
         Some(Self {
             phases,
             ticked,
+            on_disk,
             most_done,
             plans: shows_all_plans.then_some(plans),
         })
     }
 }
 
-fn counts_as_done(tree: &PlanningTree, phase: &Phase) -> bool {
+fn counts_as_done(tree: &PlanningTree, phase: &Phase, grade: Grade) -> bool {
     if phase.is_done() {
         return phase.pairing.unsummarised().next().is_none() && tree.file_denying_done(phase).is_none();
     }
-    let is_left_behind = tree.state_has_moved_past(&phase.id) || phase.has_passed_verification();
-    phase.is_finished() && is_left_behind && tree.doubt_about(phase).is_none()
+    tree.finished_grade(phase).is_some_and(|found| found <= grade)
 }
 
 /// Returns the value, if all are the same.

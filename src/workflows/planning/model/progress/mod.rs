@@ -3,3 +3,4 @@
 pub mod counts;
 pub mod position;
 pub mod proof;
+pub mod verdict;

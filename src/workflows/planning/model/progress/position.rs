@@ -59,13 +59,43 @@ impl<'a> ActualPosition<'a> {
         Some(Self::in_phase(tree, furthest.or_else(|| last_shipped(tree))?))
     }
 
+    /// Returns the number of the plan that is next or, if none is, of the last one, and how many plans there are.
+    pub fn plan_count(&self) -> Option<(usize, usize)> {
+        let phase = self.phase?;
+        let plans = &phase.pairing.plans;
+        let total = plans.len() + phase.unwritten_plans().len();
+        let reached = match self.step {
+            NeededStep::Plan if !phase.pairing.has_summary() => return None,
+            NeededStep::Plan | NeededStep::Execute(_) => plans.iter().take_while(|plan| plan.has_summary).count() + 1,
+            NeededStep::Verify | NeededStep::Nothing => plans.len(),
+        };
+        (reached > 0).then_some((reached, total))
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.phase.is_some_and(|phase| phase.pairing.has_summary())
+    }
+
+    /// Returns what the `Status:` line of STATE.md should say.
+    pub fn status(&self) -> &'static str {
+        match self.step {
+            NeededStep::Plan => "Ready to plan",
+            NeededStep::Execute(_) if self.has_begun() => "In progress",
+            NeededStep::Execute(_) => "Ready to execute",
+            NeededStep::Verify => "Ready for verification",
+            NeededStep::Nothing => "Phase complete",
+        }
+    }
+
     fn in_phase(tree: &'a PlanningTree, id: &'a PhaseId) -> Self {
         let phase = tree.phases_with(id).iter().find(|phase| phase.is_live());
         let step = match phase {
             _ if is_closed(tree, id) => NeededStep::Nothing,
             Some(phase) => match (phase.pairing.unsummarised().next(), phase.completion()) {
                 (Some(plan), _) => NeededStep::Execute(plan),
+                (None, _) if !phase.unwritten_plans().is_empty() => NeededStep::Plan,
                 (None, Completion::Finished) if phase.has_passed_verification() => NeededStep::Nothing,
+                (None, _) if tree.finished_grade(phase).is_some() => NeededStep::Nothing,
                 (None, _) if phase.pairing.has_summary() => NeededStep::Verify,
                 (None, _) => NeededStep::Plan,
             },

@@ -1,6 +1,7 @@
 //! Whether a phase is proved finished. A check needs a sign of trouble to speak; a repair needs everything in its reach
 //! to be understood and finished.
 
+use crate::repair::Grade;
 use crate::text::unfinished::is_unreserved;
 use crate::text::vocabulary::{Meaning, after_strike, strip_share};
 use crate::text::words;
@@ -28,9 +29,14 @@ impl PlanningTree {
         if let Some(plan) = plans.find(|plan| is_blocked(plan)) {
             return Some(Doubt::File(plan));
         }
+        self.doubt_on_roadmap(phase, Grade::Likely).map(Doubt::RoadmapLine)
+    }
+
+    /// Returns the number of the first line of the roadmap that keeps a repair of this grade from a phase.
+    pub fn doubt_on_roadmap(&self, phase: &Phase, grade: Grade) -> Option<usize> {
         let roadmap = self.roadmap.as_ref()?;
-        let notes = self.roadmap_notes.get_or_init(|| RoadmapNotes::of(roadmap));
-        notes.first_about(roadmap, phase).map(Doubt::RoadmapLine)
+        let notes = self.roadmap_notes[grade as usize].get_or_init(|| RoadmapNotes::of(roadmap, grade));
+        notes.first_about(roadmap, phase, grade)
     }
 }
 
@@ -44,19 +50,24 @@ impl Phase {
     fn unproven_report(&self) -> Option<&PhaseDocument> {
         let reports = VerificationReports::for_phase(self);
         let mut current = reports.latest.iter().chain(&reports.side);
-        if let Some(report) = current.find(|report| !is_clear_pass(report)) {
+        if let Some(report) =
+            current.find(|report| report.body.has_open_box || !(is_clear_pass(report) || self.awaits_person(report)))
+        {
             return Some(report);
         }
         // An acceptance test keeps what it found, also once plans have closed the gaps and the phase has passed.
         if reports.has_passed() && self.pairing.plans.iter().any(|plan| plan.file.document.closes_gaps()) {
             return None;
         }
-        self.acceptance_tests().find(|test| !leaves_no_doubt(test))
+        let is_resolved =
+            |test: &PhaseDocument| test.declared_status().is_some_and(|status| status.value == "resolved");
+        self.acceptance_tests()
+            .find(|test| !leaves_no_doubt(test) && !is_resolved(test) && !self.awaits_person(test))
     }
 }
 
 /// Most summaries state no status: that one was written says that its plan finished.
-fn leaves_no_doubt(file: &PhaseDocument) -> bool {
+pub fn leaves_no_doubt(file: &PhaseDocument) -> bool {
     let declared = file.declared_status().map(|status| status.value);
     let mut statuses = declared.iter().chain(&file.body.statuses);
     let count = |key| file.declared(key).and_then(|count| count.value.parse::<u32>().ok());
@@ -69,7 +80,15 @@ fn leaves_no_doubt(file: &PhaseDocument) -> bool {
 /// Its later `Status` lines are those of single checks, which the verdict has weighed.
 fn is_clear_pass(report: &PhaseDocument) -> bool {
     let declared = report.declared_status().map(|status| status.value);
-    let statuses: Vec<&String> = declared.iter().chain(report.body.statuses.first()).collect();
+    let mut statuses: Vec<&String> = declared.iter().chain(report.body.statuses.first()).collect();
+    // When a person approves, only the frontmatter is brought up to date.
+    if declared.is_some()
+        && statuses
+            .get(1)
+            .is_some_and(|stated| words::says(stated, &["human needed"]))
+    {
+        statuses.pop();
+    }
     let falls_short = report
         .declared("score")
         .is_some_and(|score| strip_share(&score.value).is_some());
@@ -83,7 +102,7 @@ fn is_blocked(plan: &PhaseDocument) -> bool {
 }
 
 /// `Passed with warnings` is a success to a check, and proves nothing to a repair.
-fn is_clear_success(status: &str) -> bool {
+pub(super) fn is_clear_success(status: &str) -> bool {
     let worded = words::skip_symbols(after_strike(status));
     // A mark does not vouch for the words after it.
     if worded.starts_with(char::is_alphabetic)

@@ -117,6 +117,23 @@ impl Roadmap {
         self.ids().len() < self.phases().count()
     }
 
+    /// Returns the version of the milestone that an entry stands in, with its spelling.
+    pub fn milestone_version(&self, entry: &RoadmapEntry) -> Option<(Version, &str)> {
+        Version::mentions(self.milestone_title(entry)?).next()
+    }
+
+    /// Returns the line that names the milestone that an entry stands in.
+    pub fn milestone_title(&self, entry: &RoadmapEntry) -> Option<&str> {
+        let opening = self.source.line(entry.milestone()?.line())?;
+        let is_details = opening.text.contains("<details") && !opening.text.contains("<summary");
+        let title = if is_details {
+            self.source.line(opening.number + 1)?
+        } else {
+            opening
+        };
+        Some(title.text)
+    }
+
     /// The place that gives an entry its progress, or else its first line.
     pub fn locate(&self, entry: &RoadmapEntry) -> Location {
         let signal = entry.signals().find(|signal| Some(signal.progress) == entry.progress);

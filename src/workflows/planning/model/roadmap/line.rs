@@ -65,8 +65,12 @@ pub struct EntryLine {
     pub announced_plans: Option<u64>,
     /// A count of finished plans, such as `1/3` or `0/TBD`.
     pub plan_fraction: Option<Range<usize>>,
+    /// The `TBD` or `3 plans`, if that is all that its `**Plans**:` line says.
+    pub plan_total: Option<Range<usize>>,
     /// The phases on the `**Depends on**:` line under a heading.
     pub depends_on: Vec<Spanned<PhaseId>>,
+    /// The ids on the `**Requirements**:` line under a heading.
+    pub requirements: Vec<String>,
     pub scope: MilestoneScope,
 }
 
@@ -85,7 +89,9 @@ impl EntryLine {
             plans: Vec::new(),
             announced_plans: None,
             plan_fraction: None,
+            plan_total: None,
             depends_on: Vec::new(),
+            requirements: Vec::new(),
             scope,
         };
         if let Some(dropping) = title.dropping_words() {
@@ -147,6 +153,8 @@ pub struct PlanItem {
     pub number: PlanNumber,
     pub is_ticked: bool,
     pub is_struck: bool,
+    /// It is the template's `02-01: TBD`, and promises no plan.
+    pub is_placeholder: bool,
     pub span: Range<usize>,
 }
 
@@ -171,8 +179,15 @@ impl PlanItem {
                 number,
                 is_ticked,
                 is_struck,
+                is_placeholder: is_placeholder(item.text),
                 span: item.span(),
             },
         ))
     }
+}
+
+/// The template's `TBD (run /gsd-plan-phase 2)` or `02-01: TBD`, which the plans on disk have replaced.
+pub fn is_placeholder(text: &str) -> bool {
+    let after_number = text.trim_start_matches(|c: char| !c.is_alphabetic());
+    words::strip_phrase(after_number, "tbd").is_some_and(|rest| rest.is_empty() || words::says(rest, &["plan phase"]))
 }

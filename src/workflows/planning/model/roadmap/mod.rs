@@ -16,7 +16,7 @@ mod title;
 pub use details::{DetailsBlock, details_blocks};
 pub use document::{Roadmap, RoadmapFormat};
 pub use entry::RoadmapEntry;
-pub use line::{EntryForm, EntryLine, Signal, SignalKind};
+pub use line::{EntryForm, EntryLine, PlanItem, Signal, SignalKind, is_placeholder};
 pub use outline::MilestoneScopes;
 pub use range::{CoveredNumbers, phase_ranges};
 pub use scan::entry_lines;

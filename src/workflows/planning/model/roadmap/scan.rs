@@ -12,7 +12,7 @@ use crate::text::labels::Labelled;
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::table::tables_across_blank_lines;
 use crate::text::words::{self, Spanned};
-use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::id::{PhaseId, requirement_ids};
 use crate::workflows::planning::model::status::PhaseProgress;
 
 /// Every heading, list item and table row that declares a phase, in file order.
@@ -133,7 +133,15 @@ fn read_detail(entry: &mut EntryLine, line: &Line, labelled: Labelled) {
         entry
             .depends_on
             .extend(PhaseId::mentions(value).map(|(id, spelling)| Spanned::new(id, line.range_of(spelling))));
+    } else if labelled.is("requirements") {
+        entry
+            .requirements
+            .extend(requirement_ids(&words::without_parentheses(value)).map(str::to_owned));
     } else if labelled.is("plans") {
         entry.read_plan_count(line, value);
+        let is_bare_count = words::number(value).is_some_and(|(_, rest)| [" plan", " plans"].contains(&rest));
+        if is_bare_count || value == "TBD" {
+            entry.plan_total = Some(line.range_of(value));
+        }
     }
 }

@@ -5,13 +5,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::disk::Source;
-use crate::text::item::Item;
-use crate::text::markdown::{Block, Markdown, Unclosed};
+use crate::text::item::{Item, indentation};
+use crate::text::markdown::{Block, Line, Markdown, Unclosed};
 use crate::text::remark::says_in_remark;
-use crate::text::table::{Row, tables_across_blank_lines};
+use crate::text::table::{Row, Table, tables_across_blank_lines};
+use crate::text::unfinished::{has_open_box, tells_of_work_left};
 use crate::text::vocabulary::{Meaning, OwnStage, Waiver, WrittenStatus, says_blocked};
 use crate::text::words;
-use crate::workflows::planning::model::id::PhaseId;
+use crate::workflows::planning::model::id::{PhaseId, leading_requirement_id};
 
 pub const FILE_NAME: &str = "REQUIREMENTS.md";
 
@@ -21,24 +22,38 @@ const REQUIREMENT_STAGES: &[OwnStage<()>] = &[((), Meaning::Done, &["satisfied",
 #[derive(Debug)]
 pub struct RequirementsFile {
     pub source: Arc<Source>,
-    /// These are in the table's order. One whose status is in doubt, or is explained, is left out.
+    /// These are in the table's order, followed by those that have only a box. One whose status is in doubt, or is
+    /// explained, is left out.
     pub listed: Vec<Requirement>,
-    /// The phases of each requirement that is neither met nor waived, be it listed or not.
+    /// These are the phases of each requirement that is said to be blocked or partly met, and is not waived.
     pub unmet_phases: Vec<Vec<PhaseId>>,
+    /// This is the last bare status with which the table calls a requirement met.
+    pub done_wording: Option<String>,
     pub unclosed: Option<Unclosed>,
 }
 
-/// A requirement is one id, with its rows and its box.
+/// A requirement is one id, with its rows and its box. It has at least one of the two.
 #[derive(Debug)]
 pub struct Requirement {
     pub id: String,
-    /// Its rows call it done. Otherwise it is open.
+    /// Its rows call it met or, if it has none, its box does.
     pub is_done: bool,
-    /// This is the Status cell of its first row.
+    /// This is the Status cell of its first row or, if it has none, its box.
     pub status: Range<usize>,
-    /// It is `None` if one of its rows names none.
-    phases: Option<Vec<PhaseId>>,
+    pub cells: Vec<StatusCell>,
+    /// These are the phases that its rows name. It is `None` if a row holds something else, such as a range.
+    pub phases: Option<Vec<PhaseId>>,
     pub checkbox: Option<RequirementBox>,
+    /// Its box or a row has a remark, or an open box below it, that may mean that work is left.
+    pub has_remark: bool,
+}
+
+/// This is where a row gives a requirement's status.
+#[derive(Clone, Debug)]
+pub struct StatusCell {
+    pub span: Range<usize>,
+    /// The pipes of its table stand in columns.
+    pub is_aligned: bool,
 }
 
 /// This is a requirement's box in the checklist, with any reason that is given for leaving it empty.
@@ -49,6 +64,7 @@ pub struct RequirementBox {
     is_waived: bool,
     is_partly_met: bool,
     is_blocked: bool,
+    has_remark: bool,
 }
 
 struct RequirementRow<'a> {
@@ -56,14 +72,16 @@ struct RequirementRow<'a> {
     /// It is `None` if it is neither done nor open.
     is_done: Option<bool>,
     meaning: Meaning,
-    status: Range<usize>,
+    is_bare: bool,
+    status: StatusCell,
     phases: Option<Vec<PhaseId>>,
+    has_remark: bool,
 }
 
 impl RequirementsFile {
     pub fn parse(source: Arc<Source>) -> Self {
         let markdown = Markdown::parse(&source);
-        let boxes = checkboxes(&markdown);
+        let mut boxes = checkboxes(&markdown);
         let table_rows = table_rows(&markdown);
         let mut rows_by_id: HashMap<&str, Vec<&RequirementRow>> = HashMap::new();
         for table_row in &table_rows {
@@ -73,65 +91,86 @@ impl RequirementsFile {
         let mut unmet_phases = Vec::new();
         for table_row in &table_rows {
             if let Some(rows) = rows_by_id.remove(table_row.id) {
-                let its_boxes = boxes.get(table_row.id).map_or(&[][..], Vec::as_slice);
-                listed.extend(Requirement::join(&rows, its_boxes));
-                if rows.iter().any(|row| row.is_unmet(its_boxes)) {
+                let its_boxes = boxes.remove(table_row.id).unwrap_or_default();
+                listed.extend(Requirement::from_rows(&rows, &its_boxes));
+                if rows.iter().any(|row| row.falls_short(&its_boxes)) {
                     unmet_phases.push(rows.iter().filter_map(|row| row.phases.clone()).flatten().collect());
                 }
             }
         }
+        let mut without_rows: Vec<_> = boxes
+            .iter()
+            .filter_map(|(id, boxes)| Requirement::from_box(id, boxes))
+            .collect();
+        without_rows.sort_by_key(|requirement| requirement.status.start);
+        listed.append(&mut without_rows);
+        let last_done = table_rows.iter().rfind(|row| row.is_done == Some(true) && row.is_bare);
+        let done_wording = last_done.map(|row| source.text()[row.status.span.clone()].to_owned());
         let unclosed = markdown.unclosed();
         Self {
             source,
             listed,
             unmet_phases,
+            done_wording,
             unclosed,
         }
     }
 }
 
 impl RequirementRow<'_> {
-    /// A plain `Pending` beside a tick only lags, as does a plain empty box beside `Complete`.
-    fn is_unmet(&self, boxes: &[RequirementBox]) -> bool {
-        match self.meaning {
-            Meaning::Dropped => false,
-            Meaning::Done => boxes
-                .iter()
-                .any(|checkbox| !checkbox.is_ticked && (checkbox.is_blocked || checkbox.is_partly_met)),
-            _ if boxes.iter().any(|checkbox| checkbox.is_waived) => false,
-            _ => self.is_done.is_none() || !boxes.iter().any(|checkbox| checkbox.is_ticked),
+    /// A plain `Pending` or a plain empty box only lags. Any other status is someone's judgement.
+    fn falls_short(&self, boxes: &[RequirementBox]) -> bool {
+        if self.meaning == Meaning::Dropped
+            || (self.meaning != Meaning::Done && boxes.iter().any(|checkbox| checkbox.is_waived))
+        {
+            return false;
         }
+        self.is_done.is_none()
+            || boxes
+                .iter()
+                .any(|checkbox| checkbox.is_blocked || checkbox.is_partly_met)
     }
 }
 
 impl Requirement {
-    /// Returns its phases, if neither its row nor its box calls it met.
-    pub fn awaited_phases(&self) -> Option<&[PhaseId]> {
-        let is_ticked = self.checkbox.as_ref().is_some_and(|checkbox| checkbox.is_ticked);
-        if self.is_done || is_ticked {
-            return None;
-        }
-        self.phases.as_deref()
-    }
-
-    fn join(rows: &[&RequirementRow], boxes: &[RequirementBox]) -> Option<Self> {
+    fn from_rows(rows: &[&RequirementRow], boxes: &[RequirementBox]) -> Option<Self> {
         let first = rows.first()?;
         let is_in_doubt = boxes.len() > 1 || rows.iter().any(|row| row.is_done != first.is_done);
         // That it is blocked explains an open row, and contradicts a done one.
         let is_explained = |checkbox: &RequirementBox| {
             checkbox.is_waived || checkbox.is_partly_met || (checkbox.is_blocked && first.is_done == Some(false))
         };
-        let mut unticked = boxes.iter().filter(|checkbox| !checkbox.is_ticked);
-        if is_in_doubt || unticked.any(is_explained) {
+        if is_in_doubt || boxes.iter().any(is_explained) {
             return None;
         }
-        let phases: Option<Vec<_>> = rows.iter().map(|row| row.phases.clone()).collect();
+        // Beside a row that names a phase, one that says `TBD` promises more work.
+        let named = |row: &&RequirementRow| row.phases.clone().filter(|ids| !ids.is_empty() || rows.len() == 1);
+        let phases: Option<Vec<_>> = rows.iter().map(named).collect();
         Some(Self {
             id: first.id.to_owned(),
             is_done: first.is_done?,
-            status: first.status.clone(),
+            status: first.status.span.clone(),
+            cells: rows.iter().map(|row| row.status.clone()).collect(),
             phases: phases.map(|phases| phases.concat()),
             checkbox: boxes.first().cloned(),
+            has_remark: rows.iter().any(|row| row.has_remark)
+                || boxes.iter().any(|checkbox| checkbox.has_remark || checkbox.is_blocked),
+        })
+    }
+
+    fn from_box(id: &str, boxes: &[RequirementBox]) -> Option<Self> {
+        let [checkbox] = boxes else { return None };
+        if checkbox.is_waived || checkbox.is_partly_met || checkbox.is_blocked {
+            return None;
+        }
+        Some(Self {
+            id: id.to_owned(),
+            is_done: checkbox.is_ticked,
+            status: checkbox.span.clone(),
+            cells: Vec::new(),
+            phases: Some(Vec::new()),
+            checkbox: Some(checkbox.clone()),
+            has_remark: checkbox.has_remark,
         })
     }
 }
@@ -143,7 +182,7 @@ fn checkboxes<'a>(markdown: &'a Markdown) -> HashMap<&'a str, Vec<RequirementBox
         let Some(item) = Item::parse(line).filter(has_plain_box) else {
             continue;
         };
-        let id = leading_id(item.text.trim_start_matches(['*', '_', '`', '~']));
+        let id = id_of(&item);
         let (Some(id), Some(span)) = (id, item.checkbox_span()) else {
             continue;
         };
@@ -151,6 +190,14 @@ fn checkboxes<'a>(markdown: &'a Markdown) -> HashMap<&'a str, Vec<RequirementBox
         while let Some(wrapped) = lines.next_if(|next| next.block == Block::Text && Item::parse(*next).is_none()) {
             text += &format!(" {}", wrapped.text.trim());
         }
+        let mut has_remark = tells_of_work_left(&text);
+        let is_below = |next: &Line| indentation(next.text) > indentation(line.text) && !starts_requirement(*next);
+        while let Some(below) = lines.next_if(is_below) {
+            has_remark |= has_open_box(below.text) || tells_of_work_left(below.text);
+        }
+        has_remark |= lines
+            .peek()
+            .is_some_and(|next| indentation(next.text) > indentation(line.text) && has_open_box(next.text));
         let is_ticked = item.is_ticked();
         let reason = if is_ticked { "" } else { &text };
         boxes.entry(id).or_default().push(RequirementBox {
@@ -159,9 +206,18 @@ fn checkboxes<'a>(markdown: &'a Markdown) -> HashMap<&'a str, Vec<RequirementBox
             is_waived: reason.contains("~~") || Waiver::of(reason).is_some() || says_in_remark(reason, &["moved to"]),
             is_partly_met: says_in_remark(reason, &["partial"]) || words::says(reason, &["partially"]),
             is_blocked: says_blocked(reason) || says_in_remark(reason, &["blocked"]),
+            has_remark,
         });
     }
     boxes
+}
+
+fn id_of<'a>(item: &Item<'a>) -> Option<&'a str> {
+    leading_requirement_id(item.text.trim_start_matches(['*', '_', '`', '~']))
+}
+
+fn starts_requirement(line: Line) -> bool {
+    Item::parse(line).is_some_and(|item| item.mark.is_some() && id_of(&item).is_some())
 }
 
 /// Any other mark is the writer's own, and may mean anything.
@@ -178,15 +234,25 @@ fn table_rows<'a>(markdown: &'a Markdown) -> Vec<RequirementRow<'a>> {
             .skip(1)
             .position(|header| words::strip_prefix(header, "phase").is_some());
         if let (Some(status), Some(phase)) = (status, phase) {
-            table_rows.extend(table.rows.iter().filter_map(|row| table_row(row, phase + 1, status)));
+            table_rows.extend(
+                table
+                    .rows
+                    .iter()
+                    .filter_map(|row| table_row(&table, row, phase + 1, status)),
+            );
         }
     }
     table_rows
 }
 
-fn table_row<'a>(row: &Row<'a>, phase_column: usize, status_column: usize) -> Option<RequirementRow<'a>> {
+fn table_row<'a>(
+    table: &Table,
+    row: &Row<'a>,
+    phase_column: usize,
+    status_column: usize,
+) -> Option<RequirementRow<'a>> {
     let first = without_markup(row.cell(0));
-    let id = leading_id(first).filter(|id| *id == first)?;
+    let id = leading_requirement_id(first).filter(|id| *id == first)?;
     let status = row.cell(status_column);
     let written = WrittenStatus::read_with(status, REQUIREMENT_STAGES);
     let is_done = match written.meaning {
@@ -195,11 +261,18 @@ fn table_row<'a>(row: &Row<'a>, phase_column: usize, status_column: usize) -> Op
         _ => None,
     };
     let is_waived = written.meaning != Meaning::Done && Waiver::of(status).is_some();
+    let width = |line: Line| line.text.trim_end().chars().count();
+    let mut other_cells = (1..row.cells.len()).filter(|column| ![phase_column, status_column].contains(column));
     Some(RequirementRow {
         id,
         is_done,
         meaning: if is_waived { Meaning::Dropped } else { written.meaning },
-        status: row.line.range_of(status),
+        is_bare: written.is_bare,
+        status: StatusCell {
+            span: row.line.range_of(status),
+            is_aligned: width(row.line) == width(table.delimiter),
+        },
+        has_remark: other_cells.any(|column| tells_of_work_left(row.cell(column))),
         phases: phases(row.cell(phase_column)),
     })
 }
@@ -208,29 +281,17 @@ fn without_markup(cell: &str) -> &str {
     cell.trim_matches(|c: char| c.is_whitespace() || "*_`[]".contains(c))
 }
 
-/// Returns the `AUTH-01`, `A11Y-3` or `REQ-DB-2b` that `text` starts with.
-fn leading_id(text: &str) -> Option<&str> {
-    let end = text
-        .find(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '.')
-        .unwrap_or(text.len());
-    let id = text[..end].trim_end_matches('.');
-    let (prefix, number) = id.rsplit_once('-')?;
-    let is_capitals = |part: &str| {
-        part.starts_with(|c: char| c.is_ascii_uppercase())
-            && part.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit())
-    };
-    // It is numbered as a phase is: `2`, `2b` or `2.1`.
-    (prefix.split('-').all(is_capitals) && PhaseId::parse(number).is_some()).then_some(id)
-}
-
-/// Returns the numbers of `Phase 1, Phase 2 (gaps)` or `Phases 1 & 2: Name`. A range, or any other word, gives none.
+/// Returns the numbers of `Phase 1, Phase 2 (gaps)` or `Phases 1 & 2: Name`. A range, or any word but `TBD`, is not read.
 fn phases(cell: &str) -> Option<Vec<PhaseId>> {
+    if words::is_among(&words::letters(cell), &["", "tbd", "phasetbd"]) {
+        return Some(Vec::new());
+    }
     let outside = words::without_parentheses(without_name(cell))
         .to_lowercase()
         .replace(" and ", ",");
     let mut phases = Vec::new();
     let numbers = outside.split([':', '：']).next()?;
-    for part in numbers.split([',', '+', '&', '/']).map(without_markup) {
+    for part in numbers.split([',', '+', '&', '/', '→']).map(without_markup) {
         let after_label = part.strip_prefix("phases").or(part.strip_prefix("phase"));
         let number = after_label.unwrap_or(part);
         if !part.is_empty() {

@@ -10,9 +10,11 @@ use super::values::{self, CountUnit, LineCount, PositionCounter};
 use crate::disk::Source;
 use crate::report::Location;
 use crate::text::frontmatter::Frontmatter;
+use crate::text::labels::Labelled;
 use crate::text::markdown::{Markdown, Unclosed};
 use crate::text::words::Spanned;
 use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Version};
+use crate::workflows::planning::model::roadmap::{EntryLine, entry_lines};
 
 /// This is STATE.md, with the position and the figures that it states.
 #[derive(Debug)]
@@ -21,6 +23,8 @@ pub struct StateFile {
     pub frontmatter: Frontmatter,
     /// This is a key of the frontmatter, where a second block right below it gives it again.
     pub repeated_key: Option<Spanned<String>>,
+    /// These are those further blocks, if they have no key that the first lacks.
+    pub outdated_blocks: Option<Range<usize>>,
     /// This is a fence or comment that never closes, if no position was found outside it.
     pub unclosed: Option<Unclosed>,
     /// This is the line of `## Current Position`.
@@ -40,9 +44,16 @@ pub struct StateFile {
     pub line_counts: Vec<LineCount>,
     /// These are the values of the body's labelled lines.
     pub phase_line: Option<Spanned<String>>,
+    /// These are all the `Phase:` lines, of which `phase_line` is the first.
+    pub phase_lines: Vec<Spanned<String>>,
+    pub plan_line: Option<Spanned<String>>,
+    pub focus_line: Option<Spanned<String>>,
+    pub stopped_line: Option<Spanned<String>>,
     pub status_line: Option<Spanned<String>>,
     pub progress_line: Option<Spanned<String>>,
     pub milestone_line: Option<Spanned<String>>,
+    /// The rows of its own tables of phases.
+    pub phase_rows: Vec<EntryLine>,
     /// For each `Next step:` line or the like, the phase that it says to plan or run.
     pub next_steps: Vec<Option<Spanned<PhaseId>>>,
 }
@@ -50,14 +61,16 @@ pub struct StateFile {
 impl StateFile {
     pub fn parse(source: Arc<Source>) -> Self {
         let frontmatter = Frontmatter::parse(source.text());
-        let (repeated_key, body_start) = stacked_blocks(source.text(), &frontmatter);
+        let stacked = stacked_blocks(source.text(), &frontmatter);
+        let body_start = stacked.end;
         let markdown = Markdown::parse(&source);
         let section = PositionSection::read(&markdown, body_start);
 
         let phase_lines = section.phase_values();
         let unclosed = markdown.unclosed();
         let mut state = Self {
-            repeated_key,
+            outdated_blocks: stacked.is_redundant.then_some(frontmatter.end..body_start),
+            repeated_key: stacked.repeated_key,
             unclosed: None,
             heading: section.heading,
             named_phases: Vec::new(),
@@ -70,6 +83,11 @@ impl StateFile {
             line_percent: None,
             line_counts: Vec::new(),
             phase_line: phase_lines.first().cloned(),
+            phase_lines: phase_lines.clone(),
+            plan_line: section.value("plan"),
+            focus_line: labelled_line(&markdown, body_start, "current focus"),
+            stopped_line: labelled_line(&markdown, body_start, "stopped at"),
+            phase_rows: entry_lines(&markdown).into_iter().filter(EntryLine::is_row).collect(),
             status_line: section.value("status"),
             progress_line: section.value("progress"),
             milestone_line: section.value("milestone"),
@@ -81,7 +99,7 @@ impl StateFile {
             state.unclosed = unclosed;
         }
         state.read_phase(&phase_lines);
-        state.read_plan(section.value("plan"));
+        state.read_plan(state.plan_line.clone());
         state.read_progress();
         state
     }
@@ -184,19 +202,45 @@ impl StateFile {
     }
 }
 
-/// Some versions of GSD write a new block above the old one. Returns the first key repeated, and where the body starts.
-fn stacked_blocks(text: &str, first: &Frontmatter) -> (Option<Spanned<String>>, usize) {
+/// Returns the value of the body's line with this label, if there is only one. Several are a log.
+fn labelled_line(markdown: &Markdown, body_start: usize, label: &str) -> Option<Spanned<String>> {
+    let mut values = Vec::new();
+    for line in markdown.prose().filter(|line| line.start >= body_start) {
+        if let Some(pair) = Labelled::parse(line.text).filter(|pair| pair.is(label)) {
+            values.push(Spanned::new(pair.value.to_owned(), line.range_of(pair.value)));
+        }
+    }
+    if values.len() == 1 { values.pop() } else { None }
+}
+
+/// Some versions of GSD write a new block of frontmatter above the old one.
+struct StackedBlocks {
+    repeated_key: Option<Spanned<String>>,
+    /// There are older blocks, and the first has all their keys.
+    is_redundant: bool,
+    /// The body starts here.
+    end: usize,
+}
+
+fn stacked_blocks(text: &str, first: &Frontmatter) -> StackedBlocks {
     let keys: HashSet<&str> = first.fields.iter().map(|field| field.key.value.as_str()).collect();
-    let mut repeated = None;
+    let mut repeated_key = None;
+    let mut has_more = false;
     let mut end = first.end;
     while !keys.is_empty() {
         let next = Frontmatter::parse_at(text, text.len() - text[end..].trim_start().len());
-        let mut fields = next.fields.into_iter();
-        let Some(field) = fields.find(|field| keys.contains(field.key.value.as_str())) else {
+        let Some(field) = next.fields.iter().find(|field| keys.contains(field.key.value.as_str())) else {
             break;
         };
-        repeated.get_or_insert(field.key);
+        repeated_key.get_or_insert_with(|| field.key.clone());
+        let is_figure = |key: &str| key.starts_with("progress.");
+        let mut own_keys = next.fields.iter().map(|field| field.key.value.as_str());
+        has_more |= next.flaw.is_some() || own_keys.any(|key| !keys.contains(key) && !is_figure(key));
         end = next.end;
     }
-    (repeated, end)
+    StackedBlocks {
+        is_redundant: repeated_key.is_some() && !has_more,
+        repeated_key,
+        end,
+    }
 }

@@ -1,0 +1,255 @@
+//! Likely repairs take `--likely` or a question of their own, and leave the documents agreeing.
+
+use crate::health::project::Project;
+
+const POSITION: &str = "Phase: 01 of 3 (Store) — EXECUTING\nPlan: 1 of 1\nStatus: Executing Phase 01";
+const NOTE: &str = "phases/01-store/.continue-here.md";
+
+/// Phase 1 has run with no verification, work on phase 2 has followed, and no document was told.
+fn unverified(position: &str) -> Project {
+    let project = Project::new();
+    let frontmatter = "status: executing\nstopped_at: Phase 1 context gathered\nprogress:\n  total_phases: 3\n  \
+                       completed_phases: 0\n  total_plans: 3\n  completed_plans: 1\n  percent: 0";
+    project
+        .roadmap("- [ ] **Phase 1: Store**\n- [ ] **Phase 2: Import**\n- [ ] **Phase 3: Reports**\n")
+        .finished("01-store/01-01")
+        .finished("02-import/02-01")
+        .plan("02-import/02-02", "wave: 1")
+        .state(frontmatter, position);
+    project
+}
+
+#[test]
+fn the_position_and_the_figures_move_together() {
+    let project = unverified(POSITION);
+    assert!(
+        project
+            .run("check --format text")
+            .stdout
+            .contains("--likely` can repair 2")
+    );
+    let run = project.json("fix --likely --yes");
+    assert!(
+        run.report()["evidence"]
+            .to_string()
+            .contains("work on phase 2 has followed")
+    );
+    let state = project.text("STATE.md");
+    for expected in [
+        "Phase: 02 of 3 (Import) — EXECUTING\nPlan: 2 of 2\nStatus: In progress",
+        "stopped_at: Completed 02-01-PLAN.md",
+        "completed_phases: 1",
+        "completed_plans: 2",
+        "percent: 33",
+    ] {
+        assert!(state.contains(expected), "{expected}\n{state}");
+    }
+    assert_eq!(project.json("check --fail-on warning").code, 0);
+    assert_eq!(project.json("fix --likely --yes").report()["changed"], false);
+}
+
+#[test]
+fn a_position_in_prose_is_left_to_its_owner() {
+    let project = unverified("Phase: 1 of 3 (Store)\nStatus: In progress, but ask Ana about the schema");
+    project.json("fix --likely --yes");
+    assert!(
+        project
+            .text("STATE.md")
+            .contains("Phase: 1 of 3 (Store)\nStatus: In progress, but ask Ana")
+    );
+}
+
+#[test]
+fn a_directory_of_another_name_finishes_nothing() {
+    let project = unverified(POSITION);
+    project.roadmap("- [ ] **Phase 1: Billing**\n- [ ] **Phase 2: Import**\n- [ ] **Phase 3: Reports**\n");
+    project.json("fix --likely --yes");
+    assert!(project.text("ROADMAP.md").contains("[ ] **Phase 1"));
+    assert!(project.text("STATE.md").contains(POSITION));
+}
+
+#[test]
+fn plans_that_are_listed_and_not_written_keep_the_phase_open() {
+    let project = Project::new();
+    project
+        .roadmap("- [ ] **Phase 1: Store**\n  - [x] 01-01-PLAN.md\n  - [ ] 01-02-PLAN.md\n  - [ ] 01-03-PLAN.md\n")
+        .finished("01-store/01-01")
+        .position("Phase: 1\nStatus: Ready to execute");
+    let finding = project.json("health").finding("state_behind_disk");
+    assert!(finding["fix"].as_str().unwrap().contains("`Plan: 2 of 3`"), "{finding}");
+}
+
+#[test]
+fn a_handoff_is_deleted_only_if_git_holds_it_unchanged() {
+    let project = unverified(POSITION);
+    project.git("init -q");
+    project.file(NOTE, "Run plan 1.\n").commit("Pause");
+    project.file(NOTE, "Run plan 1, and ring Ana.\n");
+    assert!(project.json("check").finding("handoff_stale")["fixable_likely"].is_null());
+    project.json("fix --likely --yes");
+    assert!(project.text(NOTE).contains("ring Ana"));
+
+    project.commit("Add a reminder");
+    project.json("fix --yes");
+    assert!(project.path(".planning").join(NOTE).exists());
+    project.json("fix --likely --yes");
+    assert!(!project.path(".planning").join(NOTE).exists());
+}
+
+#[test]
+fn no_hook_advises_a_likely_repair() {
+    let project = unverified(POSITION);
+    let reply = project.run("check --format agent-hook").stdout;
+    assert!(
+        reply.contains("state_behind_disk") && !reply.contains("--likely"),
+        "{reply}"
+    );
+    let in_commit = project
+        .command("check --format text")
+        .env("GIT_INDEX_FILE", "index")
+        .output()
+        .unwrap();
+    let said = String::from_utf8_lossy(&in_commit.stdout);
+    assert!(
+        said.contains("roadmap_behind_disk") && !said.contains("--likely"),
+        "{said}"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_terminal_is_asked_about_each_grade_in_turn() {
+    for (keys, is_applied) in [("y\nn\n", false), ("y\ny\n", true)] {
+        let project = unverified(POSITION);
+        project.roadmap(
+            "- [ ] **Phase 1: Store**\n- [ ] **Phase 2: Import**\n  - [ ] 02-01-PLAN.md\n- [ ] **Phase 3: Reports**\n",
+        );
+        let run = crate::support::terminal::run(&project, "fix --color never", keys);
+        assert_eq!((run.code, run.stdout.matches("[y/N]").count()), (0, 2), "{run:?}");
+        assert!(run.stdout.contains("rest on this evidence"), "{run:?}");
+        let roadmap = project.text("ROADMAP.md");
+        assert!(roadmap.contains("[x] 02-01"));
+        assert_eq!(roadmap.contains("[x] **Phase 1"), is_applied);
+    }
+}
+
+#[test]
+fn the_figures_follow_a_tick() {
+    let project = Project::new();
+    let figures = "progress:\n  total_phases: 2\n  completed_phases: 0\n  percent: 0";
+    project
+        .roadmap("- [ ] **Phase 1: Store**\n- [ ] **Phase 2: Import**\n")
+        .finished("01-store/01-01")
+        .state(figures, "Phase: 2 of 2\nStatus: Ready to plan\nProgress: [░░░░] 0%");
+    project.json("fix --yes");
+    let state = project.text("STATE.md");
+    assert!(
+        state.contains("completed_phases: 1\n  percent: 50") && state.contains("[██░░] 50%"),
+        "{state}"
+    );
+}
+
+#[test]
+fn what_is_most_likely_description_takes_the_likely_grade() {
+    for (below, is_ticked) in [
+        ("- [ ] 01-01-PLAN.md — Write the manifests (5 components)", true),
+        ("**Agents**: a builder", true),
+        ("**Success Criteria**:\n  1. Orders are counted (Pending status)", true),
+        ("- [ ] 01-01-PLAN.md — Write the manifests (reverted in v2)", false),
+        ("**Nota**: falta la firma", false),
+    ] {
+        let project = Project::new();
+        let roadmap = format!(
+            "- [ ] **Phase 1: Store**\n- [ ] **Phase 2: Import**\n\n### Phase 1: Store\n**Goal**: Keep entries\n{below}\n\n\
+             ### Phase 2: Import\n**Agents**: a tester\n"
+        );
+        project
+            .roadmap(&roadmap)
+            .finished("01-store/01-01")
+            .position("Phase: 2\nStatus: Ready to plan");
+        project.json("fix --yes");
+        assert_eq!(project.text("ROADMAP.md"), roadmap);
+        project.json("fix --likely --yes");
+        assert_eq!(
+            !project.text("ROADMAP.md").contains("[ ] **Phase 1"),
+            is_ticked,
+            "{below}"
+        );
+        assert_eq!(
+            project.text("ROADMAP.md").contains("[ ] 01-01"),
+            below.contains("reverted"),
+            "{below}"
+        );
+    }
+}
+
+#[test]
+fn the_milestone_is_put_back_in_a_row_and_in_the_frontmatter() {
+    let project = Project::new();
+    project
+        .roadmap(
+            "### v1.1 Sync\n\n- [x] **Phase 1: Store**\n- [ ] **Phase 2: Import**\n\n## Progress\n\n\
+             | Phase | Milestone | Plans | Status | Completed |\n|-|-|-|-|-|\n\
+             | 1. Store | 1/1 | Complete | 2026-01-09 | - |\n| 2. Import | v1.1 | 0/1 | Not started | - |\n",
+        )
+        .finished("01-store/01-01")
+        .state(
+            "milestone: v1.0\nmilestone_name: Core",
+            "Phase: 2\nStatus: Ready to plan",
+        );
+    project.json("fix --likely --yes");
+    assert!(
+        project
+            .text("ROADMAP.md")
+            .contains("| 1. Store | v1.1 | 1/1 | Complete | 2026-01-09 |\n")
+    );
+    assert!(
+        project
+            .text("STATE.md")
+            .contains("milestone: v1.1\nmilestone_name: Sync")
+    );
+}
+
+#[test]
+fn every_format_tells_of_a_likely_repair() {
+    let project = unverified(POSITION);
+    for format in ["json", "toon", "sarif"] {
+        let report = project.run(&format!("check --format {format}")).stdout;
+        assert!(report.contains("fixable_likely"), "{report}");
+    }
+    for format in ["text", "github"] {
+        let report = project.run(&format!("check --format {format}")).stdout;
+        assert!(report.contains("--likely"), "{report}");
+    }
+}
+
+#[test]
+fn an_older_block_of_frontmatter_goes_unless_it_has_a_key_of_its_own() {
+    for (older, is_deleted) in [("status: planning", true), ("status: planning\nowner: Ana", false)] {
+        let project = Project::new();
+        let state = |older: &str| format!("---\nstatus: executing\n---\n{older}\n# State\n\nPhase: 1\n");
+        let stacked = state(&format!("\n---\n{older}\n---\n"));
+        project.roadmap("- [ ] **Phase 1: Store**\n").file("STATE.md", &stacked);
+        project.json("fix --likely --yes");
+        assert_eq!(project.text("STATE.md"), if is_deleted { state("") } else { stacked });
+    }
+}
+
+#[test]
+fn a_total_is_raised_to_the_plans_that_have_run_and_never_lowered() {
+    for (before, after) in [
+        ("TBD", "2 plans"),
+        ("1 plan", "2 plans"),
+        ("1/1 plans", "2/2 plans"),
+        ("3 plans", "3 plans"),
+    ] {
+        let project = Project::new();
+        let roadmap = |count| format!("- [x] **Phase 1: Store**\n\n### Phase 1: Store\n**Plans**: {count}\n");
+        project
+            .roadmap(&roadmap(before))
+            .finished("01-store/01-01")
+            .finished("01-store/01-02");
+        project.json("fix --yes");
+        assert_eq!(project.text("ROADMAP.md"), roadmap(after));
+    }
+}
