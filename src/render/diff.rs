@@ -1,7 +1,10 @@
-//! A unified diff in colour, with the characters that change marked.
+//! A unified diff in colour, with the words that change marked.
+
+use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
 use imara_diff::{Algorithm, Diff, InternedInput};
+use regex::Regex;
 
 use super::safe;
 
@@ -60,7 +63,7 @@ fn coloured_change(old: &[String], new: &[String]) -> String {
     let mut removed = String::new();
     let mut added = String::new();
     for (old_line, new_line) in old.iter().zip(new) {
-        if let Some(diff) = character_diff(&old_line[1..], &new_line[1..]) {
+        if let Some(diff) = word_diff(&old_line[1..], &new_line[1..]) {
             removed += &marked(old_line, |index| diff.is_removed(index));
             added += &marked(new_line, |index| diff.is_added(index));
         } else {
@@ -72,13 +75,13 @@ fn coloured_change(old: &[String], new: &[String]) -> String {
 }
 
 /// Returns `None` if marks would not help the reader.
-fn character_diff(old: &str, new: &str) -> Option<Diff> {
+fn word_diff(old: &str, new: &str) -> Option<Diff> {
     if old.len().max(new.len()) > MOST_MARKED_BYTES {
         return None;
     }
     let mut input = InternedInput::default();
-    input.update_before(old.chars());
-    input.update_after(new.chars());
+    input.update_before(pieces(old));
+    input.update_after(pieces(new));
     let diff = Diff::compute(Algorithm::MyersMinimal, &input);
     let changed = diff.count_removals() + diff.count_additions();
     let all = input.before.len() + input.after.len();
@@ -86,17 +89,23 @@ fn character_diff(old: &str, new: &str) -> Option<Diff> {
     (alike >= LEAST_ALIKE).then_some(diff)
 }
 
-/// Colours a line, and inverts its changed characters, which are counted from the one after its sign.
+/// Splits a line into its words and the single characters between them.
+fn pieces(line: &str) -> impl Iterator<Item = &str> {
+    static PIECE: LazyLock<Regex> = LazyLock::new(|| Regex::new("[a-zA-Z0-9]+|.").expect("the pattern is valid"));
+    PIECE.find_iter(line).map(|piece| piece.as_str())
+}
+
+/// Colours a line, and inverts its changed pieces, which are counted from the one after its sign.
 fn marked(line: &str, is_changed: impl Fn(u32) -> bool) -> String {
     let style = style(line);
     let mut out = format!("{style}{}", &line[..1]);
     let mut is_marked = false;
-    for (index, character) in (0..).zip(line[1..].chars()) {
+    for (index, piece) in (0..).zip(pieces(&line[1..])) {
         if is_marked != is_changed(index) {
             is_marked = !is_marked;
             out += &format!("{style:#}{}", if is_marked { style.invert() } else { style });
         }
-        out.push(character);
+        out += piece;
     }
     format!("{out}{style:#}\n")
 }
