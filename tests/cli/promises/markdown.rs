@@ -43,7 +43,7 @@ fn the_quick_way_agrees_with_the_parser() {
     }
     let run = sandbox.json("status");
     assert_eq!((run.code, run.stderr.as_str()), (0, ""));
-    assert_eq!(run.report()["targets"][0]["total"], DOCUMENTS);
+    assert_eq!(run.report()["items"].as_array().unwrap().len(), DOCUMENTS);
 }
 
 /// In quadratic time this would take many minutes. The comment within a line is what calls for the parser.
