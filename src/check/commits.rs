@@ -103,7 +103,7 @@ impl CommitComparison<'_> {
         let losses_in =
             |audits: &Audits| Vec::from_iter(findings_of(audits).filter(|found| is_removal(found)).cloned());
         let mut unexplained = losses_in(audits);
-        if unexplained.is_empty() || (self.request.is_staged && merging::is_removal_announced(self.top_level())) {
+        if unexplained.is_empty() || self.is_removal_being_committed() {
             return Ok(unexplained);
         }
         let project = self.policy.project();
@@ -117,6 +117,12 @@ impl CommitComparison<'_> {
             }
         }
         Ok(deliberate)
+    }
+
+    /// Whether the commit that is being made says that its losses are meant.
+    fn is_removal_being_committed(&self) -> bool {
+        self.request.commit_message.is_some_and(merging::accepts_removal)
+            || (self.request.is_staged && merging::is_removal_announced(self.top_level()))
     }
 
     /// Audits the files of `commit` against those of `ancestor`.
@@ -148,7 +154,9 @@ fn findings_of(audits: &Audits) -> impl Iterator<Item = &Finding> {
 /// Ends the advice of each loss with the way to let it pass.
 pub fn advise_on_deliberate_removal(audits: &mut Audits, request: &Request) {
     let trailer = format!("{REMOVAL_TRAILER}: REASON");
-    let advice = if request.is_staged {
+    let advice = if request.commit_message.is_some() {
+        format!("; if this was meant, commit with `git commit --trailer \"{trailer}\"`")
+    } else if request.is_staged {
         format!("; if this was meant, commit with `git -c {REMOVAL_SETTING}=true commit --trailer \"{trailer}\"`")
     } else {
         format!("; if this was meant, add the trailer `{trailer}` to the commit that does it, or to a later one")

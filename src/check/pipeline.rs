@@ -77,9 +77,14 @@ impl CheckSection {
     }
 
     pub fn failed(&self) -> bool {
+        self.failures().next().is_some()
+    }
+
+    /// Lists the findings that make the check fail.
+    pub fn failures(&self) -> impl Iterator<Item = &Finding> {
         self.findings
             .iter()
-            .any(|finding| self.threshold.is_reached_by(finding.severity))
+            .filter(|finding| self.threshold.is_reached_by(finding.severity))
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Request<'a> {
     pub allows_no_target: bool,
     /// The index is judged, in place of the disk.
     pub is_staged: bool,
+    /// The index is about to be committed with this message.
+    pub commit_message: Option<&'a str>,
     /// The targets are loaded from these. The pipeline puts the index or a commit here.
     pub files: &'a dyn Files,
     pub reads_baseline: bool,
@@ -44,6 +46,7 @@ impl<'a> Request<'a> {
             base: None,
             allows_no_target: false,
             is_staged: false,
+            commit_message: None,
             files: &Disk,
             reads_baseline: true,
             fail_on: None,

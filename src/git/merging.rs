@@ -9,7 +9,7 @@ use crate::disk::Source;
 
 /// A line of a commit's message that starts with this says that the work which is gone was removed on purpose.
 pub const REMOVAL_TRAILER: &str = "Plan-Removed";
-/// A pre-commit hook runs before there is a message, so the user gives git this setting beside the trailer.
+/// Where only a pre-commit hook runs the check, it sees no message, so the user gives git this beside the trailer.
 pub const REMOVAL_SETTING: &str = "plan-doctor.removed";
 
 /// Lists the commits that are being merged into `HEAD`.
@@ -77,4 +77,13 @@ pub fn commits_accepting_removal(top_level: &Path, base: &str) -> Result<Vec<Str
 /// Whether the commit that is being made was given [`REMOVAL_SETTING`].
 pub fn is_removal_announced(top_level: &Path) -> bool {
     output_text(top_level, &["config", "--type=bool", REMOVAL_SETTING]).is_ok_and(|value| value.trim() == "true")
+}
+
+/// Whether a message that is yet to be committed has what [`commits_accepting_removal`] looks for.
+pub fn accepts_removal(message: &str) -> bool {
+    // `git commit --verbose` shows the diff below this line, and that is no part of the message.
+    let scissors = "------------------------ >8 ------------------------";
+    let lines = message.lines().take_while(|line| !line.ends_with(scissors));
+    let mut trailers = lines.filter_map(|line| line.trim().split_once(':'));
+    trailers.any(|(key, reason)| key.eq_ignore_ascii_case(REMOVAL_TRAILER) && !reason.is_empty())
 }

@@ -4,13 +4,16 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::hook_manager::{HandEdit, HookManager};
-use super::hook_script::{self, HOOK_NAMES, runs_check};
+use super::hook_script::{self, HOOK_NAMES, MESSAGE_HOOK, runs_check, runs_usual_check};
 use super::installation::Installation;
 use crate::disk::{Project, Source, is_absent};
 use crate::git;
 use crate::process::shell;
 use crate::repair::Rewrite;
 use crate::report::Failure;
+
+/// Husky writes this directory anew at each install, and its scripts run the user's in the one above.
+const HUSKY_HOOKS: &str = ".husky/_";
 
 /// What it takes for git to run the check. All of it is empty if git does so already.
 #[derive(Default)]
@@ -32,8 +35,7 @@ impl GitHookSetup {
         let command = hook_script::command(installation, project);
         let mut setup = Self::default();
         let mut directory = hooks.clone();
-        if hooks.ends_with(".husky/_") {
-            // Husky writes this directory anew at each install, and its scripts run the user's in the one above.
+        if hooks.ends_with(HUSKY_HOOKS) {
             directory.pop();
         } else if let Some(manager) = HookManager::find(top_level, &hooks) {
             setup.hand_edits.extend(manager.edit(&command, project));
@@ -50,8 +52,12 @@ impl GitHookSetup {
 
         let is_private = git::common_directory(top_level).is_some_and(|own| directory.starts_with(own));
         let serves_others = !is_private && !directory.starts_with(top_level) && git::has_global_hooks(top_level);
-        let script = hook_script::script(installation, is_private, project);
-        for name in HOOK_NAMES {
+        let mut names = HOOK_NAMES.to_vec();
+        if !serves_others && has_room_for_message_hook(&directory) {
+            names.push(MESSAGE_HOOK);
+        }
+        for name in names {
+            let script = hook_script::script(name, installation, is_private, project);
             let path = directory.join(name);
             let shown = project.relative(&path);
             let source = Source::read(&path).ok();
@@ -60,7 +66,7 @@ impl GitHookSetup {
                     setup.hand_edits.push(edit_of_global_hook(&path));
                 }
             } else if is_absent(&path) {
-                setup.rewrites.push(Rewrite::create(&directory, path, script.clone()));
+                setup.rewrites.push(Rewrite::create(&directory, path, script));
                 continue;
             } else if let Some(source) = &source
                 && hook_script::is_outdated(source.text(), &script, is_private)
@@ -93,6 +99,33 @@ impl GitHookSetup {
     pub fn scripts(&self) -> Vec<PathBuf> {
         self.rewrites.iter().map(|rewrite| rewrite.path.clone()).collect()
     }
+}
+
+/// The other hooks guard without it, so it is left out where its name is taken, or where it would overrule the way in
+/// which the user runs the check.
+fn has_room_for_message_hook(directory: &Path) -> bool {
+    let [commit_hook, _] = HOOK_NAMES;
+    let is_users_own = |text: &str| runs_check(text) && !runs_usual_check(text, commit_hook);
+    if Source::read(directory.join(commit_hook)).is_ok_and(|source| is_users_own(source.text())) {
+        return false;
+    }
+    is_absent(&directory.join(MESSAGE_HOOK)) || has_message_check(directory)
+}
+
+fn has_message_check(directory: &Path) -> bool {
+    Source::read(directory.join(MESSAGE_HOOK)).is_ok_and(|source| runs_usual_check(source.text(), MESSAGE_HOOK))
+}
+
+/// Whether git will run the usual check again, once the commit has a message.
+pub fn will_check_with_message(project: &Project) -> bool {
+    let Some(Ok(mut directory)) = project.git_top_level().map(git::hooks_directory) else {
+        return false;
+    };
+    let hook = directory.join(MESSAGE_HOOK);
+    if directory.ends_with(HUSKY_HOOKS) {
+        directory.pop();
+    }
+    hook.is_file() && is_executable(&hook) && has_message_check(&directory)
 }
 
 fn edit_of_global_hook(path: &Path) -> HandEdit {

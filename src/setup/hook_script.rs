@@ -6,7 +6,10 @@ use crate::process::shell;
 
 /// Git runs the second in place of the first for a merge that has no conflict.
 pub const HOOK_NAMES: [&str; 2] = ["pre-commit", "pre-merge-commit"];
+/// Git runs this after either of those, once there is a message that can say that a loss is meant.
+pub const MESSAGE_HOOK: &str = "commit-msg";
 pub const COMMAND: &str = "plan-doctor check --base HEAD --allow-no-plans --tracked-only";
+const MESSAGE_ARGUMENTS: &str = " --commit-message \"$1\"";
 
 const OPENING: &str = "#!/bin/sh\n# Stops a commit that brings a new error into the plan files.\n";
 const EXTEND_PATH: &str = "PATH=\"$PATH\":";
@@ -31,8 +34,8 @@ pub fn command(installation: &Installation, project: &Project) -> String {
     }
 }
 
-/// Returns our hook. A private one, which is never committed, may say where the program is on this machine.
-pub fn script(installation: &Installation, is_private: bool, project: &Project) -> String {
+/// Returns our hook `name`. A private one, which is never committed, may say where the program is on this machine.
+pub fn script(name: &str, installation: &Installation, is_private: bool, project: &Project) -> String {
     let mut directories = Vec::new();
     if let Installation::InProject(directory) = installation {
         directories.push(project.relative(directory));
@@ -52,7 +55,11 @@ pub fn script(installation: &Installation, is_private: bool, project: &Project) 
     if *installation == Installation::Temporary {
         script += PASS_IF_GONE;
     }
-    script + COMMAND + CLOSING
+    script += COMMAND;
+    if name == MESSAGE_HOOK {
+        script += MESSAGE_ARGUMENTS;
+    }
+    script + CLOSING
 }
 
 /// Whether `text` is a hook of ours that nobody has edited, and that should give way to `script`. A shared one does so
@@ -61,11 +68,22 @@ pub fn is_outdated(text: &str, script: &str, is_private: bool) -> bool {
     let Some(middle) = text.strip_prefix(OPENING) else {
         return false;
     };
-    let Some(middle) = middle.strip_suffix(&format!("{COMMAND}{CLOSING}")) else {
+    let Some(middle) = middle.strip_suffix(CLOSING) else {
+        return false;
+    };
+    let Some(middle) = middle.trim_end_matches(MESSAGE_ARGUMENTS).strip_suffix(COMMAND) else {
         return false;
     };
     let is_ours = |line: &str| line.starts_with(EXTEND_PATH) || line == PASS_IF_GONE.trim_end();
     middle.lines().all(is_ours) && text != script && (is_private || script.contains(EXTEND_PATH))
+}
+
+/// Whether a script runs our command as `init` gives it for the hook `name`, and fails when that does.
+pub fn runs_usual_check(text: &str, name: &str) -> bool {
+    let arguments = if name == MESSAGE_HOOK { MESSAGE_ARGUMENTS } else { "" };
+    let call = format!("{COMMAND}{arguments}");
+    let is_usual = |line: &str| line.contains(&format!("{call} || exit 1")) && runs_check(line);
+    runs_check(text) && (text.ends_with(&format!("{call}{CLOSING}")) || text.lines().any(is_usual))
 }
 
 /// Whether a script or a hook manager's YAML runs `check`. To mention our name, as `echo` does, is not enough.

@@ -120,7 +120,7 @@ fn it_previews_asks_and_offers_what_is_there() {
         (1, &json!("confirmation_required"))
     );
     assert!(sandbox.snapshot() == before);
-    let changes = json!([{"path": ".gemini/settings.json"}, {"path": ".git/hooks/pre-commit"}, {"path": ".git/hooks/pre-merge-commit"}]);
+    let changes = json!([{"path": ".gemini/settings.json"}, {"path": ".git/hooks/pre-commit"}, {"path": ".git/hooks/pre-merge-commit"}, {"path": ".git/hooks/commit-msg"}]);
     assert_eq!(sandbox.json("init --yes").report()["changes"], changes);
     let once = sandbox.snapshot();
     assert!(sandbox.json("init").report()["changed"] == false && sandbox.snapshot() == once);
@@ -426,4 +426,19 @@ fn kiro_and_copilot_get_a_file_of_our_own() {
     assert!(sandbox.run("init").stdout.contains("Nothing to add"));
     let taken = sandbox.write(copilot, "{}").json("init --yes");
     assert_eq!(taken.report()["error"], "invalid_settings");
+}
+
+#[test]
+fn no_message_hook_replaces_another_or_overrules_the_users_own_check() {
+    for (hook, line) in [
+        ("commit-msg", "commitlint"),
+        ("pre-commit", "plan-doctor check --fail-on never"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox
+            .commit("start")
+            .write_executable(&format!(".git/hooks/{hook}"), line);
+        let run = sandbox.json("init --yes");
+        assert!(run.code == 0 && !run.stdout.contains("commit-msg"), "{run:?}");
+    }
 }

@@ -6,6 +6,7 @@ mod page;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use serde_json::{Value, json};
 
 use super::advice;
@@ -17,7 +18,8 @@ use crate::git::{self, Against};
 use crate::policy::ProfileChoice;
 use crate::render::Format;
 use crate::report::text::PageLine;
-use crate::report::{Failure, Report, Severity};
+use crate::report::{Failure, Finding, Report, Severity};
+use crate::setup::git_hook;
 use crate::workflows::WORKFLOWS;
 
 /// Check every workflow found in the repository (the default command)
@@ -49,6 +51,9 @@ pub struct CheckArguments {
     /// Check what is staged in place of the files on disk, as a commit hook should
     #[arg(long, conflicts_with = "write_baseline")]
     pub(super) tracked_only: bool,
+    /// Let a loss pass if the commit message in FILE has a Plan-Removed trailer, as a commit-msg hook should
+    #[arg(long, value_name = "FILE", requires = "tracked_only")]
+    commit_message: Option<PathBuf>,
     /// The workflow that wrote each .planning/ [default: auto]
     #[arg(long)]
     profile: Option<ProfileChoice>,
@@ -66,12 +71,30 @@ impl CheckArguments {
             ..Request::new(WORKFLOWS, &self.paths)
         }
     }
+
+    /// Whether they ask for the check of the commit-msg hook, and lack only its message.
+    fn are_those_of_first_hook(&self, session: &Session) -> bool {
+        self.commit_message.is_none()
+            && self.base.as_deref() == Some("HEAD")
+            && self.paths.is_empty()
+            && !self.no_baseline
+            && session.fail_on.is_none()
+            && session.config.is_none()
+    }
 }
 
 pub fn run(arguments: &CheckArguments, session: &Session) -> Result<Report, Failure> {
-    let request = arguments.request(session);
+    let mut message = None;
+    if let Some(path) = &arguments.commit_message {
+        let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        message = Some(String::from_utf8_lossy(&bytes).into_owned());
+    }
+    let request = Request {
+        commit_message: message.as_deref(),
+        ..arguments.request(session)
+    };
     let mut outcome = check::run(&request, &session.policy)?;
-    if request.is_staged && is_quiet_commit(&outcome, session) {
+    if request.is_staged && is_quiet_commit(&outcome, arguments, session) {
         return Ok(Report::default());
     }
     for notice in &outcome.notices {
@@ -79,7 +102,12 @@ pub fn run(arguments: &CheckArguments, session: &Session) -> Result<Report, Fail
     }
     session.name_unread_configurations(directories_above_targets(&outcome, &session.project));
     if !arguments.write_baseline {
-        return Ok(report(outcome, &request, session));
+        let mut report = report(outcome, &request, session);
+        if let Some(path) = arguments.commit_message.as_ref().filter(|_| report.failed) {
+            let reminder = format!("Your message is still in {}.", path.display());
+            report.text.closing.push(PageLine::plain(reminder));
+        }
+        return Ok(report);
     }
     outcome.write_baseline(&session.project)?;
     let targets = outcome.targets().count();
@@ -89,13 +117,21 @@ pub fn run(arguments: &CheckArguments, session: &Session) -> Result<Report, Fail
     Ok(report)
 }
 
-/// A commit that passes prints nothing, unless it loses work that nobody said was meant.
-fn is_quiet_commit(outcome: &PipelineOutcome, session: &Session) -> bool {
+/// A commit that passes prints nothing, unless it loses work that nobody said was meant. Only its message can say so,
+/// and so the hook that runs before there is one leaves losses to the hook that runs after.
+fn is_quiet_commit(outcome: &PipelineOutcome, arguments: &CheckArguments, session: &Session) -> bool {
     let is_text = matches!(session.format, None | Some(Format::Text));
-    let mut findings = outcome.sections.iter().flat_map(|section| &section.findings);
-    let loses_work = findings.any(|finding| is_removal(finding) && finding.severity > Severity::Info);
-    let fails = outcome.sections.iter().any(CheckSection::failed);
-    git::is_within_a_commit() && is_text && !session.verbose && !fails && !loses_work
+    if !git::is_within_a_commit() || !is_text || session.verbose {
+        return false;
+    }
+    let failures: Vec<&Finding> = outcome.sections.iter().flat_map(CheckSection::failures).collect();
+    let is_loss = |finding: &Finding| is_removal(finding) && finding.severity > Severity::Info;
+    if !outcome.findings().any(is_loss) {
+        return failures.is_empty();
+    }
+    failures.into_iter().all(is_loss)
+        && arguments.are_those_of_first_hook(session)
+        && git_hook::will_check_with_message(&session.project)
 }
 
 /// Returns the project's directories above the targets. It omits the working directory and its ancestors, which every

@@ -238,3 +238,38 @@ fn a_commit_is_held_to_its_own_configuration_and_baseline() {
         .git("add plan-doctor.baseline.json");
     assert_eq!(git(&sandbox, "commit -qm work").code, 0);
 }
+
+#[test]
+fn a_trailer_alone_passes_the_hooks_and_excuses_only_losses() {
+    let sandbox = project();
+    sandbox.write(ROADMAP, roadmap(3)).git("add -A");
+    let below_scissors = "cut\n# ------------------------ >8 ------------------------\n Plan-Removed: old";
+    for message in ["cut", "Plan-Removed: ", "cut\n# Plan-Removed: why", below_scissors] {
+        let refused = git(&sandbox, &format!("commit -qm '{message}'"));
+        assert_eq!(refused.stderr.matches("error[work_vanished]").count(), 1, "{refused:?}");
+    }
+    let meant = "commit -qam cut -m 'plan-removed: out of scope'";
+    assert_eq!(git(sandbox.write(ROADMAP, roadmap(3) + CONFLICT), meant).code, 1);
+    let passed = git(sandbox.write(ROADMAP, roadmap(3)), meant);
+    assert_eq!((passed.code, passed.stderr.as_str()), (0, ""));
+}
+
+#[cfg(unix)]
+#[test]
+fn with_no_message_hook_that_runs_the_first_hook_stops_a_loss() {
+    let hook = ".git/hooks/commit-msg";
+    for kind in ["absent", "not executable", "commented out"] {
+        let sandbox = project();
+        let script = sandbox.read(hook);
+        fs::remove_file(sandbox.path(hook)).unwrap();
+        match kind {
+            "not executable" => _ = sandbox.write(hook, script),
+            "commented out" => _ = sandbox.write_executable(hook, &script.replace('\n', "\n# ")),
+            _ => {}
+        }
+        sandbox.write(ROADMAP, roadmap(3)).git("add -A");
+        let refused = git(&sandbox, "commit -qm cut");
+        let passed = git(&sandbox, &format!("{} -qm cut", advised(&refused)[1]));
+        assert_eq!((refused.code, passed.code), (1, 0), "{kind}");
+    }
+}
