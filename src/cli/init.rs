@@ -160,7 +160,7 @@ impl HookSetup {
         let mut setup = Self::default();
         for agent in agents {
             let rewrite = agent.rewrite(installation, project)?;
-            setup.steps_left.extend(agent.comment_warning(project));
+            setup.steps_left.extend(agent.obstacle(project));
             if rewrite.changes_something() {
                 setup.next_steps.push(agent.next_step());
                 setup.add(rewrite, project);

@@ -82,16 +82,20 @@ impl Agent {
         format!("{origin}{}/{COMMAND}", shell::quote(&way))
     }
 
-    /// Says so if the settings have a comment, which only Gemini CLI is known to allow.
-    pub fn comment_warning(self, project: &Project) -> Option<String> {
+    /// Says what in the settings would keep the agent from running the hook.
+    pub fn obstacle(self, project: &Project) -> Option<String> {
         let source = Source::read(self.settings_path(project)).ok()?;
-        if self == Self::Gemini || without_comments(source.text()) == source.text() {
-            return None;
-        }
         let path = project.relative(source.path());
-        Some(format!(
-            "{path} has a comment, so its agent may read none of it; take the comment out."
-        ))
+        let plain = without_comments(source.text());
+        // Only Gemini CLI is known to allow comments.
+        if self != Self::Gemini && plain != source.text() {
+            return Some(format!(
+                "{path} has a comment, so its agent may read none of it; take the comment out."
+            ));
+        }
+        let switch = Object::parse(&plain).ok()?.get("disableAllHooks")?;
+        let warning = format!("{path} sets `disableAllHooks`, so its agent runs no hook until you take that out.");
+        (switch.written() == "true").then_some(warning)
     }
 
     /// Returns the folder that holds `settings` and shows that the agent is used. Most projects have a `.github`, so

@@ -76,13 +76,15 @@ impl HookManager {
 
     /// Returns what its configuration lacks, if that does not run the check.
     pub fn edit(&self, command: &str, project: &Project) -> Option<HandEdit> {
-        if Source::read(&self.configuration).is_ok_and(|source| runs_check(source.text())) {
+        if Source::read(&self.configuration).is_ok_and(|source| runs_check(&without_other_hooks(source.text()))) {
             return None;
         }
         let ManagerInfo { name, placement, .. } = self.info;
         let path = project.relative(&self.configuration);
+        let is_yaml = path.ends_with(".yml") || path.ends_with(".yaml");
+        let form = if is_yaml { "" } else { " (they are shown as YAML)" };
         Some(HandEdit {
-            request: format!("No git hook was added, since {name} writes the hooks from {path}. {placement}:"),
+            request: format!("No git hook was added, since {name} writes the hooks from {path}. {placement}{form}:"),
             path,
             text: self.info.entry.replace("COMMAND", command),
         })
@@ -100,4 +102,19 @@ impl HookManager {
     fn has_written(&self, hooks: &Path, name: &str) -> bool {
         Source::read(hooks.join(name)).is_ok_and(|source| source.text().contains(self.info.signature))
     }
+}
+
+/// Leaves out what Lefthook's YAML has under hooks such as `pre-push`, since a check there stops no commit.
+fn without_other_hooks(configuration: &str) -> String {
+    let mut kept = String::new();
+    let mut is_other_hook = false;
+    for line in configuration.split_inclusive('\n') {
+        if line.starts_with(char::is_alphabetic) {
+            is_other_hook = line.starts_with("post-") || (line.starts_with("pre-") && !line.starts_with(HOOK_NAMES[0]));
+        }
+        if !is_other_hook {
+            kept += line;
+        }
+    }
+    kept
 }

@@ -429,6 +429,19 @@ fn kiro_and_copilot_get_a_file_of_our_own() {
 }
 
 #[test]
+fn settings_that_keep_the_check_from_running_are_named() {
+    let sandbox = Sandbox::new();
+    let report = sandbox
+        .write("lefthook.yml", "pre-push:\n  jobs:\n    - run: plan-doctor check\n")
+        .write(CLAUDE, r#"{"disableAllHooks": true}"#)
+        .commit("start")
+        .json("init --yes")
+        .report();
+    assert_eq!(report["add_by_hand"][0]["path"], "lefthook.yml");
+    assert!(report["steps_left"][0].as_str().unwrap().contains("disableAllHooks"));
+}
+
+#[test]
 fn no_message_hook_replaces_another_or_overrules_the_users_own_check() {
     for (hook, line) in [
         ("commit-msg", "commitlint"),
