@@ -453,6 +453,22 @@ fn requirements_are_lost_in_mid_milestone_unless_the_archive_has_them() {
 }
 
 #[test]
+fn requirements_are_needed_until_the_milestone_ships_whatever_its_ticks_and_ids() {
+    let requirements = ".planning/REQUIREMENTS.md";
+    let sandbox = Sandbox::new();
+    lay_planning(&sandbox, PHASES, PHASES.len());
+    sandbox.write(requirements, "# Requirements\n\nA member can export a list.\n");
+    remove(sandbox.commit("all is ticked"), requirements);
+    expect_warning(&sandbox);
+    sandbox.write(
+        ".planning/ROADMAP.md",
+        "### Phase 1-01: Store\n\n### Phase 1-02: Import\n",
+    );
+    remove(sandbox.commit("other ids"), requirements);
+    assert_eq!(since_head(&sandbox).finding("work_vanished")["path"], requirements);
+}
+
+#[test]
 fn a_summary_cut_to_its_heading_and_a_phase_without_its_plans_are_warnings() {
     let sandbox = project();
     expect_warning(sandbox.write(".planning/phases/01-store/01-01-SUMMARY.md", "# Summary\n"));

@@ -36,10 +36,12 @@ impl TreeRevisions<'_> {
         losses
     }
 
-    /// Shipping a milestone archives and deletes its requirements, so only a loss in mid-milestone counts.
+    /// Shipping a milestone archives and deletes its requirements, so only a loss before that counts. The
+    /// milestone's audit still needs them once every phase is ticked.
     fn lost_documents(&self) -> Option<Loss> {
         let mut live = self.old.roadmap.iter().flat_map(|roadmap| roadmap.live());
-        if !live.any(|entry| self.is_still_to_run(entry)) || self.has_shipped() {
+        let is_under_way = self.old.unsupported_ids.is_some() || live.any(|entry| self.still_live(entry).is_some());
+        if !is_under_way || self.has_shipped() {
             return None;
         }
         let mut lost = Vec::new();
@@ -53,7 +55,7 @@ impl TreeRevisions<'_> {
         }
         let paths = self.unless_moved(lost);
         let message = format!(
-            "{} {} gone or almost empty in the middle of a milestone, and had text {}",
+            "{} {} gone or almost empty, though the milestone has not shipped, and had text {}",
             names(&paths),
             agree(paths.len(), "is", "are"),
             self.base.merge_base_phrase()
@@ -140,17 +142,15 @@ impl TreeRevisions<'_> {
         self.loss(message, self.base.paths_of(&lost.into_iter().collect(), &phases))
     }
 
-    /// Whether a phase of the old roadmap is unfinished in the new one, under the same number and a like name.
     fn is_still_to_run(&self, old: &RoadmapEntry) -> bool {
-        let Some(new) = self
-            .new
-            .roadmap
-            .as_ref()
-            .and_then(|roadmap| roadmap.live_entry(&old.id))
-        else {
-            return false;
-        };
-        !old.id.is_backlog() && !new.is_finished() && old.lines.iter().any(|line| new.has_name_like(&line.slug))
+        self.still_live(old).is_some_and(|new| !new.is_finished())
+    }
+
+    /// Finds a phase of the old roadmap in the new one's milestone, under the same number and a like name.
+    fn still_live(&self, old: &RoadmapEntry) -> Option<&RoadmapEntry> {
+        let new = self.new.roadmap.as_ref()?.live_entry(&old.id)?;
+        let is_same = !old.id.is_backlog() && old.lines.iter().any(|line| new.has_name_like(&line.slug));
+        is_same.then_some(new.as_ref())
     }
 
     fn has_shipped(&self) -> bool {
