@@ -180,7 +180,13 @@ fn a_title_that_is_renamed_and_modified_excuses_no_other_requirement() {
 fn apart_from_archiving_only_a_blank_spec_has_lost_requirements() {
     let sandbox = project();
     assert_eq!(since_head(sandbox.write(SPEC, LEND)).rules(), NOTHING);
-    assert_eq!(since_head(sandbox.write(SPEC, "\n")).rules(), ["requirement_dropped"]);
+    assert_eq!(
+        since_head(sandbox.write(SPEC, "# Loans\n\nRetired.\n")).rules(),
+        NOTHING
+    );
+    for blank in ["\n", "# Loans\n\n## Requirements\n"] {
+        assert_eq!(since_head(sandbox.write(SPEC, blank)).rules(), ["requirement_dropped"]);
+    }
 }
 
 #[test]
@@ -231,6 +237,16 @@ fn a_change_that_loses_tasks_or_its_proposal_has_lost_work() {
         .commit("Why");
     fs::remove_file(sandbox.path(&proposal)).unwrap();
     assert_eq!(since_head(&sandbox).finding("work_vanished")["path"], proposal);
+}
+
+#[test]
+fn a_live_delta_that_is_emptied_is_lost_work() {
+    let delta = format!("{LIVE}/specs/loans/spec.md");
+    let sandbox = project();
+    assert_eq!(
+        since_head(sandbox.write(&delta, "")).finding("work_vanished")["path"],
+        delta
+    );
 }
 
 #[test]

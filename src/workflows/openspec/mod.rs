@@ -15,7 +15,7 @@ use crate::contract::{Loaded, Marker, RevisionPair, TargetContext, Workflow, Wor
 use crate::disk::Files;
 use crate::git::BaseError;
 use crate::report::{Finding, REQUIREMENT_ID_DUPLICATE, Threshold};
-use crate::work::WorkList;
+use crate::work::{ComparedWork, WorkList};
 use load::{Capabilities, LiveChange};
 
 /// Any of these tells OpenSpec's directory from source code of the same name.
@@ -65,5 +65,16 @@ impl Workflow for OpenSpec {
 
     fn items(&self, context: &TargetContext, pair: Option<RevisionPair<Self>>) -> WorkList {
         items::list(self, context, pair)
+    }
+
+    fn compared_work(&self, list: &WorkList, context: &TargetContext, files: &dyn Files) -> ComparedWork {
+        let mut work = ComparedWork::from_list(list, context.path, files);
+        // The live changes come first in the list, and their deltas are documents too.
+        for (group, change) in work.groups.iter_mut().zip(&self.changes) {
+            group
+                .documents
+                .extend(change.deltas.values().map(|delta| delta.path.clone()));
+        }
+        work
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::report::Location;
 use crate::text::item::Item;
 use crate::text::labels::COLONS;
-use crate::text::markdown::{Markdown, split_heading};
+use crate::text::markdown::{Block, Markdown, split_heading};
 use crate::text::words::{letters, range_in, skip_symbols, starts_with_word, strip_phrase};
 
 const SECTIONS: &[(&str, DeltaOperation)] = &[
@@ -60,6 +60,7 @@ pub struct SpecFile {
     pub requirements: Vec<TitleLine>,
     /// This is the first heading such as `## ADDED Requirements`.
     pub delta_heading: Option<Location>,
+    /// It has no requirement, and no text but headings.
     pub is_blank: bool,
 }
 
@@ -78,11 +79,16 @@ impl SpecFile {
                 parser.read(line.number, hidden.text, true);
             }
         }
+        let has_only_headings = || {
+            markdown
+                .lines()
+                .all(|line| matches!(line.block, Block::Blank | Block::Heading(_)))
+        };
         Self {
+            is_blank: parser.requirements.is_empty() && has_only_headings(),
             path: source.path().to_owned(),
             requirements: parser.requirements,
             delta_heading: parser.first_section_line.map(|line| Location::line(source, line)),
-            is_blank: source.text().trim().is_empty(),
         }
     }
 
