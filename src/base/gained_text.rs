@@ -139,7 +139,8 @@ fn has_body(source: &Source) -> bool {
     blocks.any(|block| matches!(block, Block::Text | Block::Item(_) | Block::Code))
 }
 
-fn is_text(file: &Path) -> bool {
+/// Whether the file is Markdown or YAML.
+pub fn is_text(file: &Path) -> bool {
     is_among(&file.extension().unwrap_or_default().to_string_lossy(), TEXT_EXTENSIONS)
 }
 

@@ -18,12 +18,13 @@ pub static WORK_VANISHED: Rule = Rule {
     why: "An agent has overwritten a plan file, or a merge from a stale checkout has deleted work. In `.planning/` it \
           is an error when two or more summaries of phases that have not shipped are gone or empty, or two or more \
           phases of the roadmap that no range or archive accounts for. Other removals are often meant, so they are \
-          warnings: a whole target; a document that is deleted, or left with a tenth of its text; every plan of a phase \
-          that is still to run; and, beyond what new items make up for, three items of a list, two that are half of \
-          it, or the last open one. A new finished item makes up for a finished one, and any other for three open \
-          ones. Items of a feature, sprint or board that was all finished or never begun are info, which the agent \
-          hook still says. Nothing is gone that has moved, is archived or is now ignored by git. It stands in place of \
-          the findings that restoring the files would mend. Only `check --base` and the agent hook report this.",
+          warnings: a whole target; a document that is deleted, left with a tenth of its text or replaced by its \
+          blank form; every plan of a phase that is still to run; and, beyond what new items make up for, three items \
+          of a list, two that are half of it, or the last open one. A new finished item makes up for a finished one, \
+          and any other for three open ones. Items of a feature, sprint or board that was all finished or never begun \
+          are info, which the agent hook still says. Nothing is gone that has moved, is archived or is now ignored by \
+          git. It stands in place of the findings that restoring the files would mend. Only `check --base` and the \
+          agent hook report this.",
     bad: "merge base:  phases/02-import/02-01-SUMMARY.md, 02-02-SUMMARY.md\nthis branch: (neither)",
     good: "merge base:  phases/02-import/02-01-SUMMARY.md, 02-02-SUMMARY.md\nthis branch: milestones/v1.0-phases/02-import/",
 };
@@ -167,6 +168,21 @@ impl Base<'_> {
         }
         let mut files = paths.iter().flat_map(|path| Disk.below(path));
         files.any(|file| Disk.fingerprint(&file) != self.current.fingerprint(&file))
+    }
+
+    /// Returns the command that prints a file of the merge base, unless that is the agent hook's snapshot.
+    pub fn show_command(&self, file: &Path) -> Option<String> {
+        if self.snapshot().is_some() {
+            return None;
+        }
+        let (checkout, commit) = self.merge_base.origin_of(file);
+        let old_path = relative_to(&checkout, &self.merge_base.path_before_moves(file));
+        let mut command = "git".to_owned();
+        if checkout != self.project.root() {
+            command += &format!(" -C {}", shell::quote(&self.project.typed(&checkout)));
+        }
+        let object = format!("{}:{old_path}", commit.as_str());
+        Some(format!("{command} show {}", shell::quote(&object)))
     }
 
     fn restore_command(&self, paths: &[PathBuf]) -> String {

@@ -19,7 +19,7 @@ use crate::report::{Finding, Location, Rule, Severity};
 
 pub use change_tracking::ChangeTrackingFiles;
 pub use file_names::name_without_number;
-pub use gained_text::{GainedText, holds_half_of, is_gutted, worded_lines};
+pub use gained_text::{GainedText, holds_half_of, is_gutted, is_text, worded_lines};
 pub use loss::{Loss, PROGRESS_REGRESSED, WORK_VANISHED};
 pub use moved_files::MovedFiles;
 

@@ -65,8 +65,11 @@ impl<'a> BaseTargets<'a> {
             (new.workflow.audit)(&request.context(new, policy), Some(moved.as_ref().unwrap_or(base)))
         })?;
 
-        let current = audits.iter().map(|(target, _)| target).chain(origins.values().copied());
-        let accounted_for: HashSet<PathBuf> = current.map(|target| target.path.clone()).collect();
+        let mut accounted_for = HashSet::new();
+        for (target, _) in &audits {
+            accounted_for.insert(target.path.clone());
+            accounted_for.extend(origins.get(&target.path).map(|old| old.path.clone()));
+        }
         let search = Search::new(request.workflows, policy);
         for old in old_targets.iter().filter(|old| !accounted_for.contains(&old.path)) {
             if search.would_find(old, searched)
@@ -202,6 +205,11 @@ fn vanished_audit(old: &CheckTarget, base: &Base, context: &TargetContext) -> Op
         return None;
     }
     let removed = (old.workflow.removed_work)(context, base);
+    let mut audit = TargetAudit::new(Vec::new());
+    audit.changes = removed.as_ref().map(|removed| removed.changes);
+    if removed.as_ref().is_some_and(|removed| removed.has_moved) {
+        return Some(audit);
+    }
     let mut paths = vec![old.path.clone()];
     let mut message = format!("{} is gone", base.project.relative(&old.path));
     let when = base.merge_base_phrase();
@@ -223,7 +231,6 @@ fn vanished_audit(old: &CheckTarget, base: &Base, context: &TargetContext) -> Op
         message += &format!(", with {} that it held {when}", counted(lost.len(), "file"));
     }
     let loss = base.likely_meant_loss(Location::path(&old.path), message, paths);
-    let mut audit = TargetAudit::new(vec![loss.finding]);
-    audit.changes = removed.map(|removed| removed.changes);
+    audit.findings.push(loss.finding);
     Some(audit)
 }

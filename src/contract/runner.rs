@@ -250,6 +250,8 @@ pub struct RemovedWork {
     pub changes: PlanChanges,
     /// These held its items and documents. Some may have lain beside the target.
     pub files: Vec<PathBuf>,
+    /// All of its text is in other files, as when its last feature is archived.
+    pub has_moved: bool,
 }
 
 fn removed_work<W: Workflow>(context: &TargetContext, base: &Base) -> Option<RemovedWork> {
@@ -257,9 +259,11 @@ fn removed_work<W: Workflow>(context: &TargetContext, base: &Base) -> Option<Rem
     let (_, base_work) = work_of(&base_model, &base.merge_base, None, context);
     let nothing = ComparedWork::default();
     let comparison = WorkComparison::new(&base_work, &nothing, base, context.path);
+    let files = comparison.deleted_files();
     Some(RemovedWork {
         changes: comparison.changes(HashSet::new),
-        files: comparison.deleted_files(),
+        has_moved: W::REPORTS_LOST_ITEMS && files.is_empty() && comparison.has_home_moved(),
+        files,
     })
 }
 

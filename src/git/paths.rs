@@ -69,14 +69,14 @@ pub fn last_committed(directory: &Path, files: &[&Path]) -> Result<HashSet<PathB
     Ok(names.map(|name| directory.join(path_of(name))).collect())
 }
 
-/// Returns those of the paths that git would ignore, whether or not they exist.
+/// Returns those of the paths that git would ignore, whether or not they exist or are tracked.
 pub fn ignored_among<'a>(
     top_level: &Path,
     paths: impl Iterator<Item = &'a String>,
 ) -> Result<HashSet<String>, GitError> {
     let mut git = command(top_level);
     // After `./`, a colon is part of a name and starts no pathspec magic.
-    git.args(["check-ignore", "-z", "--stdin"])
+    git.args(["check-ignore", "--no-index", "-z", "--stdin"])
         .stdin(path_list("./", paths)?);
     let mut ignored = HashSet::new();
     let outcome = stream(&mut git, |path| {

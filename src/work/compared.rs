@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::list::{WorkItem, WorkList, WorkLocation, WorkState, WorkUnit};
-use crate::disk::Files;
+use crate::disk::{Files, Source};
 use crate::report::text::counted;
 use crate::text::words::{is_among, plain_words};
 
@@ -14,6 +14,8 @@ use crate::text::words::{is_among, plain_words};
 pub struct ComparedWork {
     pub groups: Vec<WorkGroup>,
     pub items: Vec<ComparedItem>,
+    /// This knows the workflow's unfilled templates, which hold nobody's work.
+    pub is_blank_form: Option<fn(&Source) -> bool>,
 }
 
 /// A feature, a sprint or a board. Each rule gives at most one finding for it.

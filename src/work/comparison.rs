@@ -3,13 +3,14 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::compared::{ComparedItem, ComparedWork, ListKind};
 use super::list::WorkState;
 use super::pairing::{WorkPairs, folder_name};
-use crate::base::{Base, GainedText, worded_lines};
+use crate::base::{Base, GainedText, is_text, worded_lines};
 use crate::disk::{Files, Source};
+use crate::text::markdown::Markdown;
 use crate::text::words::plain_words;
 
 /// How many phases, tasks, tickets or stories a change touched. An item that arrives finished counts twice.
@@ -190,7 +191,7 @@ impl<'a> WorkComparison<'a> {
             return if self.base.is_gone(file) { indexes } else { Vec::new() };
         }
         let lines_left = match self.base.current.source(file) {
-            Ok(new) => worded_lines(&new),
+            Ok(new) => lines_outside_comments(&new, first.kind),
             Err(_) if self.base.is_gone(file) => HashSet::new(),
             // The checks report a file that cannot be read.
             Err(_) => return Vec::new(),
@@ -219,6 +220,17 @@ impl<'a> WorkComparison<'a> {
         arrivals.in_folders.contains(&place) || arrivals.text.has_half_of(old)
     }
 
+    /// Whether each text file that is gone from the target has turned up elsewhere.
+    pub fn has_home_moved(&self) -> bool {
+        let mut gone = self.base.merge_base.below(self.home);
+        gone.retain(|file| is_text(file) && self.base.is_gone(file));
+        let has_moved = |file: &PathBuf| {
+            let old = self.base.merge_base.source(file);
+            old.is_ok_and(|old| self.arrivals().text.has_half_of(&old))
+        };
+        !gone.is_empty() && gone.iter().all(has_moved)
+    }
+
     fn arrivals(&self) -> &Arrivals<'a> {
         self.arrivals.get_or_init(|| Arrivals::read(self.base, self.home))
     }
@@ -234,6 +246,26 @@ impl<'a> WorkComparison<'a> {
         let indexes = group.into_iter().flat_map(|group| &self.new_by_group[group]);
         indexes.map(|&index| (index, &self.new.items[index]))
     }
+}
+
+/// Returns a list's lines in [`plain_words`]. An item that is commented out is no longer in the plan.
+fn lines_outside_comments(source: &Source, kind: ListKind) -> HashSet<String> {
+    if kind == ListKind::Tracker {
+        let entries = source.lines().filter(|line| !line.text.trim_start().starts_with('#'));
+        return entries.map(|line| plain_words(line.text)).collect();
+    }
+    let markdown = Markdown::parse(source);
+    // The checks report these faults, and what they hide is still there.
+    if markdown.unclosed().is_some() || markdown.conflict_line().is_some() {
+        return worded_lines(source);
+    }
+    let mut lines = HashSet::new();
+    for (line, written) in markdown.lines().zip(source.lines()) {
+        if !plain_words(line.text).is_empty() {
+            lines.insert(plain_words(written.text));
+        }
+    }
+    lines
 }
 
 /// Returns what the copies of one item in a group share. Any file with a story's id is that story's.

@@ -18,6 +18,8 @@ const FEWEST_UNEXPLAINED: usize = 2;
 const FEWEST_WIPED: usize = 3;
 /// A status with no remark has no more words, as in `Status: Ready for Review`.
 const MOST_WORDS_OF_STATUS: usize = 4;
+/// Words after one of these are a remark, however few, as in `Status: Open (leaks)`.
+const REMARK_OPENERS: [&str; 7] = ["(", "（", "—", "–", " - ", ",", ";"];
 
 /// An item that was finished at the merge base, and is open now.
 struct ReopenedItem<'a> {
@@ -154,6 +156,8 @@ impl<'a> WorkComparison<'a> {
                 .likely_meant_loss(location, String::new(), paths)
                 .finding
                 .advice;
+        } else if let Some(command) = self.base.show_command(&reopened[0].old.path) {
+            finding.advice.text += &format!("; `{command}` shows what was finished");
         }
         Some(finding.of_size(reopened.len()))
     }
@@ -192,7 +196,8 @@ impl FileEdit {
                 continue;
             }
             let is_status = is_below_status_label || words.starts_with("status");
-            let is_bare_status = is_status && words.split(' ').count() <= MOST_WORDS_OF_STATUS;
+            let is_bare_status =
+                is_status && words.split(' ').count() <= MOST_WORDS_OF_STATUS && !has_remark(line.text);
             let is_task = Item::parse_text(line.text).is_some_and(|item| item.mark.is_some());
             if !is_task && !is_bare_status && !self.old_lines.contains(&words) {
                 return true;
@@ -232,6 +237,13 @@ impl FileEdit {
         let reopened = boxes(&self.old).filter(|item| item.is_ticked() && open.contains(&plain_words(item.text)));
         reopened.count() >= FEWEST_WIPED
     }
+}
+
+fn has_remark(status: &str) -> bool {
+    let mut parts = REMARK_OPENERS
+        .iter()
+        .filter_map(|opener| status.trim().split_once(opener));
+    parts.any(|(_, remark)| remark.contains(char::is_alphabetic))
 }
 
 fn boxes(source: &Source) -> impl Iterator<Item = Item<'_>> {

@@ -116,9 +116,10 @@ impl WorkComparison<'_> {
             candidates.push((item.group, &*item.path, true));
         }
         let base = self.base;
+        let is_blank_form = self.old.is_blank_form.unwrap_or(|_| false);
         let damaged = candidates.into_par_iter();
         damaged
-            .filter_map(|(group, file, is_item)| damage(base, group, file, is_item))
+            .filter_map(|(group, file, is_item)| damage(base, group, file, is_item, is_blank_form))
             .collect()
     }
 
@@ -251,16 +252,25 @@ impl WorkComparison<'_> {
 }
 
 /// `is_item` says that the file is a ticket's or a story's.
-fn damage(base: &Base, group: usize, file: &Path, is_item: bool) -> Option<DamagedDocument> {
+fn damage(
+    base: &Base,
+    group: usize,
+    file: &Path,
+    is_item: bool,
+    is_blank_form: fn(&Source) -> bool,
+) -> Option<DamagedDocument> {
     let old = base.merge_base.source(file).ok()?;
     let is_deleted = base.is_gone(file);
     let is_damaged = if is_deleted {
         !is_item
     } else {
         let new = base.current.source(file).ok()?;
-        is_gutted(&old, &new) && !(is_item && says(new.text(), SUPERSEDED))
+        (is_gutted(&old, &new) || is_blank_form(&new)) && !(is_item && says(new.text(), SUPERSEDED))
     };
-    is_damaged.then_some(DamagedDocument { group, old, is_deleted })
+    if !is_damaged || is_blank_form(&old) {
+        return None;
+    }
+    Some(DamagedDocument { group, old, is_deleted })
 }
 
 /// Whether a path is a file, or a folder with more in it than what a deletion leaves behind, such as `.DS_Store`.

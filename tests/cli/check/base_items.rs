@@ -123,9 +123,74 @@ fn a_feature_that_is_archived_renamed_or_ignored_loses_nothing() {
         assert_eq!(summary(&sandbox), json!([0, 0, 0, 0, 0]), "{place}");
     }
     let sandbox = features();
-    sandbox
-        .write(".gitignore", "001-seats/\n")
-        .git("rm -rq specs/001-seats");
+    remove(sandbox.write(".gitignore", "001-seats/\n"), "specs/001-seats");
+    assert_eq!(losses(&sandbox), NONE);
+    sandbox.git("add -A");
+    assert_eq!(losses(&sandbox), NONE);
+}
+
+#[test]
+fn a_target_whose_last_work_is_archived_loses_nothing() {
+    let sandbox = features();
+    rename(&sandbox, "specs/001-seats", "docs/old/seats");
+    rename(&sandbox, "specs/002-refunds", "docs/old/refunds");
+    assert_eq!(losses(&sandbox), NONE);
+    remove(&sandbox, "docs/old/refunds");
+    assert_eq!(losses(&sandbox), VANISHED);
+
+    let sandbox = sprint();
+    rename(&sandbox, STORIES, "_bmad-output/archive/first");
+    assert_eq!(losses(&sandbox), NONE);
+    remove(&sandbox, "_bmad-output/archive/first/sprint-status.yaml");
+    assert_eq!(losses(&sandbox), VANISHED);
+}
+
+#[test]
+fn commenting_out_the_last_open_item_removes_it() {
+    let sandbox = features();
+    edit(
+        &sandbox,
+        TASKS,
+        "- [ ] T004 Take payment",
+        "<!-- - [ ] T004 Take payment -->",
+    );
+    assert_eq!(summary(&sandbox), json!([0, 0, 0, 1, 1]));
+    expect_loss(&sandbox);
+    let sandbox = sprint();
+    edit(&sandbox, TRACKER, "1-4-labels", "# 1-4-labels");
+    expect_loss(&sandbox);
+}
+
+#[test]
+fn a_blank_form_loses_the_document_that_it_replaces_and_is_itself_no_loss() {
+    let sandbox = features();
+    let plan = "specs/001-seats/plan.md";
+    let form = "# Implementation Plan: [FEATURE]\n\n[Extract from feature spec: the approach]\n";
+    expect_loss(sandbox.write(plan, form));
+    remove(sandbox.write(plan, form).commit("the form"), plan);
+    assert_eq!(losses(&sandbox), NONE);
+}
+
+#[test]
+fn the_advice_shows_the_old_ticks_of_a_feature_that_was_renamed() {
+    let sandbox = features();
+    edit(&sandbox, TASKS, "[x]", "[ ]");
+    rename(&sandbox, "specs/001-seats", "specs/007-chairs");
+    let run = sandbox.json("check --base HEAD");
+    let advice = run.finding("progress_regressed")["fix"].as_str().unwrap().to_owned();
+    let arguments = advice.split('`').nth(1).unwrap().strip_prefix("git ").unwrap();
+    assert_eq!(sandbox.git(arguments).trim(), SEATS.trim());
+}
+
+#[test]
+fn a_short_remark_beside_a_tickets_status_says_why_it_is_open_again() {
+    let sandbox = Sandbox::new();
+    let ticket = "backlog/0001-login.md";
+    add_ticket(&sandbox, "backlog", "0001-login");
+    edit(&sandbox, ticket, "Open", "Closed");
+    edit(sandbox.commit("start"), ticket, "Closed", "Open (2026-03-01)");
+    assert_eq!(losses(&sandbox), REGRESSED);
+    edit(&sandbox, ticket, "2026-03-01", "leaks");
     assert_eq!(losses(&sandbox), NONE);
 }
 

@@ -56,6 +56,10 @@ impl BlankForm {
     }
 }
 
+pub fn is_blank_form(source: &Source) -> bool {
+    FORMS.iter().any(|form| form.is_blank(source))
+}
+
 /// Takes the blank forms out of a feature's [`FILES`], and reports them and the empty files.
 pub fn take_blank_forms(sources: &mut [Option<Arc<Source>>; 3]) -> Vec<Finding> {
     let mut findings = Vec::new();

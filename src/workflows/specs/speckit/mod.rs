@@ -20,7 +20,7 @@ use crate::disk::{Files, file_name};
 use crate::git::BaseError;
 use crate::report::{Failure, Finding, Threshold};
 use crate::text::markdown::Markdown;
-use crate::work::WorkList;
+use crate::work::{ComparedWork, WorkList};
 use numbers::FeatureNumber;
 use spec::Spec;
 
@@ -124,6 +124,12 @@ impl Workflow for SpecKit {
         let mut list = items::list(&self.specs, context.path, TaskNumbering::SpecKit, compared_files);
         items::prefer_active_or_newest(&mut list, &self.specs, self.active_directory.as_deref());
         list
+    }
+
+    fn compared_work(&self, list: &WorkList, context: &TargetContext, files: &dyn Files) -> ComparedWork {
+        let mut work = ComparedWork::from_list(list, context.path, files);
+        work.is_blank_form = Some(form::is_blank_form);
+        work
     }
 
     fn compare(&self, _fork: Option<&Self>, base: &Base, _context: &TargetContext) -> Result<Vec<Finding>, BaseError> {
