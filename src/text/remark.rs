@@ -2,7 +2,9 @@
 //!
 //! A remark that is missed gives a false alarm, so a word is one unless it plainly belongs to the sentence.
 
-use super::words::{before, ends_with_word, is_among, strip_any, tails};
+use std::borrow::Cow;
+
+use super::words::{DASHES, before, ends_with_word, is_among, starts_with_word, strip_any, tails};
 
 /// What follows one of these is said of the item: `Export was dropped last week`.
 const LEAD_INS: &[&str] = &[
@@ -66,7 +68,37 @@ const CONNECTIVES: &[&str] = &[
     "post",
     "following",
     "upstream",
+    "anymore",
+    "today",
 ];
+
+/// What follows one of these is a condition, and no fact: `Remove the shim if no longer needed`.
+const CONDITIONS: &[&str] = &["if", "when", "whenever", "unless", "where", "whether"];
+/// What follows one of these is said of the product: `Verify that the order is cancelled`.
+const ASSERTIONS: &[&str] = &["that", "verify", "ensure", "assert", "confirm", "mark", "treat"];
+/// A clause is searched this many words back.
+const LONGEST_CLAUSE: usize = 8;
+
+/// Replaces each code span with a neutral word, since it names something. A span that is set off as a tag stays.
+pub fn without_names(text: &str) -> Cow<'_, str> {
+    if !text.contains('`') || text.matches('`').count() % 2 == 1 {
+        return Cow::Borrowed(text);
+    }
+    let mut result = String::with_capacity(text.len());
+    let mut may_be_tag = true;
+    for (index, piece) in text.split('`').enumerate() {
+        if index % 2 == 0 {
+            let lead = piece.trim_end();
+            may_be_tag = (index == 0 && lead.is_empty()) || lead.ends_with(DASHES) || lead.ends_with(']');
+            result.push_str(piece);
+        } else if may_be_tag && !piece.contains(['.', '_', '(', '@']) {
+            result.extend(["`", piece, "`"]);
+        } else {
+            result.push_str("name");
+        }
+    }
+    Cow::Owned(result)
+}
 
 /// Whether one of the phrases starts the text or follows punctuation, as in `Add export — removed`.
 pub fn says_set_off(text: &str, phrases: &[&str]) -> bool {
@@ -79,7 +111,8 @@ pub fn says_pointedly(text: &str, phrases: &[&str]) -> bool {
         let Some(rest) = strip_any(tail, phrases) else { continue };
         let lead = before(text, tail);
         let phrase = before(tail, rest);
-        let opens_remark = is_set_off(lead) && !lead.ends_with('=') && !describes_next_word(phrase, rest);
+        let goes_on = lead.trim_end().ends_with(['=', '+', '→', ';']) && phrase.starts_with(char::is_lowercase);
+        let opens_remark = is_set_off(lead) && !goes_on && !describes_next_word(phrase, rest);
         if opens_remark || !phrase.contains(char::is_lowercase) {
             return true;
         }
@@ -89,8 +122,8 @@ pub fn says_pointedly(text: &str, phrases: &[&str]) -> bool {
 
 /// Whether the word after `lead` starts the text or follows punctuation.
 fn is_set_off(lead: &str) -> bool {
-    // `user-blocked` and `is_blocked` are one word each.
-    let is_joined = lead.strip_suffix(['-', '_']).is_some_and(ends_with_word);
+    // `user-blocked`, `is_blocked` and `@deprecated` are one word each.
+    let is_joined = lead.strip_suffix(['-', '_']).is_some_and(ends_with_word) || lead.ends_with('@');
     let before_spaces = lead.trim_end();
     !is_joined && !ends_with_word(before_spaces) && !before_spaces.ends_with(['`', '"', '\'', '/'])
 }
@@ -109,11 +142,12 @@ pub fn says_in_remark(text: &str, phrases: &[&str]) -> bool {
     for tail in tails(text) {
         let Some(rest) = strip_any(tail, phrases) else { continue };
         let lead = before(text, tail);
-        if is_negation(lead) || is_in_list(lead, rest) {
+        let phrase = before(tail, rest);
+        if is_negation(lead) || is_in_list(lead, rest) || is_mentioned(lead, rest) || is_in_clause(lead, phrase) {
             continue;
         }
         open_marks.read_up_to(text, lead.len());
-        if open_marks.encloses_text() || !belongs_to_sentence(lead, before(tail, rest), rest) {
+        if open_marks.encloses_text() || !belongs_to_sentence(lead, phrase, rest) {
             return true;
         }
     }
@@ -128,13 +162,50 @@ fn is_negation(lead: &str) -> bool {
 
 /// Whether the word between `lead` and `rest` is one of several things: `(required, optional, bound)`.
 fn is_in_list(lead: &str, rest: &str) -> bool {
-    lead.ends_with(", ") && rest.starts_with(',')
+    let Some(earlier) = lead.strip_suffix(", ") else {
+        return false;
+    };
+    let before_previous = earlier.trim_end_matches(char::is_alphabetic);
+    rest.starts_with(',') || before_previous.ends_with(", ")
+}
+
+/// Whether the word between `lead` and `rest` is quoted or a part of a name: `"deferred" notes`, `order.cancelled`.
+fn is_mentioned(lead: &str, rest: &str) -> bool {
+    let is_quoted = lead.ends_with(['"', '\'', '“']) && rest.starts_with(['"', '\'', '”']);
+    let follows_text = lead.contains(char::is_alphanumeric);
+    (is_quoted && follows_text) || lead.strip_suffix('.').is_some_and(ends_with_word)
+}
+
+/// Whether `phrase` stands in a clause about something other than the item, which `lead` has begun.
+fn is_in_clause(lead: &str, phrase: &str) -> bool {
+    let Some(previous) = last_plain_word(lead) else {
+        return false;
+    };
+    if !phrase.starts_with(char::is_lowercase) {
+        return false;
+    }
+    // Without a verb, the word in `Check that it prints deferred to v2` is still a remark.
+    let follows_verb = is_among(previous, LEAD_INS);
+    for piece in lead.split_whitespace().rev().take(LONGEST_CLAUSE) {
+        let word = piece.trim_start_matches(['(', '*', '_']);
+        if !starts_with_word(word) || !ends_with_word(word) {
+            break;
+        }
+        let starts_clause = is_among(word, CONDITIONS) || is_among(word, ASSERTIONS);
+        let asks_for_it = phrase == "optional" && is_among(word, &["make"]);
+        if (follows_verb && starts_clause) || asks_for_it {
+            return true;
+        }
+    }
+    is_among(previous, CONDITIONS)
 }
 
 /// Whether `phrase`, which stands between `lead` and `rest`, is an ordinary word in the middle of a sentence.
 fn belongs_to_sentence(lead: &str, phrase: &str, rest: &str) -> bool {
     let Some(previous) = last_plain_word(lead) else {
-        return false;
+        // As in `Take a page size: optional limit and offset`.
+        let goes_on = lead.trim_end().ends_with([',', ':', '+']) && phrase.starts_with(char::is_lowercase);
+        return goes_on && describes_next_word(phrase, rest);
     };
     let Some(next) = first_plain_word(rest) else {
         return false;

@@ -1,6 +1,6 @@
 //! Reads what a written status means, and what waives an item. These words mean the same in every workflow.
 
-use super::remark::{says_in_remark, says_pointedly, says_set_off};
+use super::remark::{says_in_remark, says_pointedly, says_set_off, without_names};
 use super::words::{self, before, skip_symbols, strip_any, strip_phrase};
 
 /// What a status says of the work.
@@ -319,6 +319,7 @@ impl Waiver {
         if is_struck {
             return Some(Self::Dropped);
         }
+        let text = &*without_names(text);
         if says_in_remark(text, DROPPED) || says_set_off(text, DROPPED_IF_SET_OFF) {
             return if says_blocked(text) { None } else { Some(Self::Dropped) };
         }
@@ -331,7 +332,8 @@ impl Waiver {
 /// the word must stand out.
 pub fn says_dropped_despite_tick(text: &str) -> bool {
     const LONGEST_TITLE: usize = 72;
-    let stands_out = says_pointedly(text, DROPPED) || says_pointedly(text, DROPPED_IF_SET_OFF);
+    let prose = without_names(text);
+    let stands_out = says_pointedly(&prose, DROPPED) || says_pointedly(&prose, DROPPED_IF_SET_OFF);
     (stands_out || text.len() <= LONGEST_TITLE) && Waiver::of(text) == Some(Waiver::Dropped)
 }
 
@@ -420,6 +422,11 @@ mod tests {
             "~~Cache~~",
             "Cache (removed)",
             "Skipped",
+            "Cache — `deferred`",
+            "Cache in `tiles.rs` deferred to v2",
+            "Check that it prints deferred to v2",
+            "Verify the cache, which is deferred",
+            "Cache: not needed anymore",
         ] {
             assert_eq!(Waiver::of(text), Some(Waiver::Dropped), "{text}");
         }
@@ -430,6 +437,17 @@ mod tests {
             "Old files are removed",
             "A (not optional)",
             "A (blocked, skipped)",
+            "Remove the shim if no longer needed",
+            "Remove the shim (if not needed)",
+            "Refund the guest when an order is cancelled",
+            "Verify empty rows are skipped",
+            "Make the phone number optional",
+            "Add optional `hour` to the props",
+            "List orders in `admin.py`: optional `status` filter",
+            "Mark `NAMES` as `@deprecated`",
+            "Emit order.cancelled",
+            "Set the state to \"cancelled\"",
+            "Add a state (open, paid, cancelled)",
         ] {
             assert_eq!(Waiver::of(text), None, "{text}");
         }

@@ -6,7 +6,7 @@ use crate::disk::Source;
 use crate::text::item::{Item, indentation};
 use crate::text::labels::Labelled;
 use crate::text::markdown::{Block, Line, Markdown};
-use crate::text::vocabulary::Waiver;
+use crate::text::vocabulary::{Waiver, says_dropped_despite_tick};
 use crate::text::words::{before, starts_with_digit, starts_with_word};
 use crate::work::WorkState;
 
@@ -74,7 +74,11 @@ impl ChangeTask {
                 return Some(waiver);
             }
         }
-        Waiver::of(&text[self.text.clone()])
+        let words = &text[self.text.clone()];
+        match Waiver::of(words) {
+            Some(Waiver::Dropped) if self.box_state == WorkState::Done && !says_dropped_despite_tick(words) => None,
+            waiver => waiver,
+        }
     }
 }
 
