@@ -37,6 +37,8 @@ pub enum WorkUnit {
 pub struct WorkItem {
     /// The id is spelled as the workflow writes it, as `T002`.
     pub id: String,
+    /// This is the workstream or the folder of features that holds it. It tells two items with one id apart.
+    pub group: Option<String>,
     /// The name is empty if the item has nothing but an id.
     pub name: String,
     pub state: WorkState,
@@ -101,6 +103,7 @@ impl WorkItem {
     pub fn new(id: impl Into<String>, name: impl Into<String>, state: WorkState) -> Self {
         Self {
             id: id.into(),
+            group: None,
             name: name.into(),
             state,
             location: None,
@@ -157,6 +160,14 @@ impl WorkItem {
         let text = text.into();
         self.note = Some(Box::new(WorkNote { text, location }));
         self
+    }
+
+    /// Returns the id after its group, as in `api/2`.
+    pub(super) fn id_in_group(&self) -> String {
+        match &self.group {
+            Some(group) => format!("{group}/{}", self.id),
+            None => self.id.clone(),
+        }
     }
 
     pub fn has_open_part(&self) -> bool {

@@ -33,9 +33,10 @@ impl NextItem {
         let named = if unit == WorkUnit::Phases { item } else { step };
         let usual_words = match (unit, part) {
             // Each feature or plan numbers its tasks anew.
-            (WorkUnit::Tasks, Some(task)) => format!("{} {} {}", item.id, task.id, task.name),
+            (WorkUnit::Tasks, Some(task)) => format!("{} {} {}", item.id_in_group(), task.id, task.name),
             (WorkUnit::Stories, Some(story)) => story.id.clone(),
             (WorkUnit::Stories, None) => item.name.clone(),
+            (WorkUnit::Tasks, None) => format!("{} {}", item.id_in_group(), item.name),
             _ => format!("{} {}", named.id, named.name),
         };
         let note = step.note.as_deref();
@@ -43,7 +44,7 @@ impl NextItem {
         let has_id = part.is_some() || unit == WorkUnit::Phases;
         Some(Self {
             id: has_id.then(|| named.id.clone()),
-            item: item.id.clone(),
+            item: item.id_in_group(),
             title: named.name.clone(),
             location: note_location.or(step.location.as_ref()).cloned(),
             description: step.description.as_deref().unwrap_or(usual_words.trim_end()).to_owned(),

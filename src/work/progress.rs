@@ -1,6 +1,6 @@
 //! Where a target stands, for `status`: how much of its work is done, and what comes next.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::list::{DoneCount, WorkItem, WorkList, WorkState, WorkUnit};
@@ -25,10 +25,12 @@ impl TargetProgress {
     pub fn new(mut list: WorkList) -> Option<Self> {
         let unit = list.unit?;
         list.items.retain(|item| item.is_counted);
+        forget_needless_groups(&mut list.items);
         let count = count_units(&list.items, unit);
         let next = NextItem::find(&list.items, unit);
         let mut items = Vec::new();
         for mut item in list.items {
+            item.id = item.id_in_group();
             let parts = std::mem::take(&mut item.parts);
             items.push((item, DoneCount::new(&parts)));
         }
@@ -61,6 +63,22 @@ impl TargetProgress {
             count.total += parts.total;
         }
         counts
+    }
+}
+
+/// An id needs its group only if an item of another group has it too.
+fn forget_needless_groups(items: &mut [WorkItem]) {
+    let mut groups_by_id: HashMap<String, HashSet<Option<String>>> = HashMap::new();
+    for item in items.iter() {
+        groups_by_id
+            .entry(item.id.clone())
+            .or_default()
+            .insert(item.group.clone());
+    }
+    for item in items {
+        if groups_by_id[&item.id].len() == 1 {
+            item.group = None;
+        }
     }
 }
 

@@ -88,6 +88,7 @@ impl LivePhase<'_> {
         plans.extend(self.unwritten_plans(&description));
         let mut item = WorkItem::with_parts(self.id.to_string(), format!("{prefix}{name}"), plans);
         item.state = self.overriding_state(!item.parts.is_empty()).unwrap_or(item.state);
+        item.group = self.tree.workstream.clone();
         item.description = Some(description);
         item.location = match self.lines.first() {
             Some(line) => self.in_roadmap(line.line),

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::folder::FeatureDirectory;
-use super::task::TaskList;
+use super::other_lists::{self, OtherTaskFile};
+use super::rules;
+use super::task::{TaskList, TaskNumbering};
 use crate::contract::{LoadPurpose, TargetContext};
 use crate::disk::archives::{is_named_as_copy, is_put_away};
 use crate::disk::reader::{Case, Reader};
@@ -33,6 +35,7 @@ pub struct Feature {
     /// This is `None` if tasks.md is absent, unreadable or a blank form, or if only findings are wanted.
     pub tasks: Option<TaskList>,
     pub has_unreadable_tasks: bool,
+    pub other_task_files: Vec<OtherTaskFile>,
     /// Of the feature's documents, this is the one that its workflow writes last.
     pub latest_document: Option<PathBuf>,
     /// It shows that its project ticks the parents of subtasks.
@@ -47,6 +50,7 @@ pub struct FeatureFiles<'a> {
     root: &'a Path,
     already_read: Vec<PathBuf>,
     pub findings: Vec<Finding>,
+    other_task_files: Vec<OtherTaskFile>,
 }
 
 impl FeatureFiles<'_> {
@@ -71,6 +75,13 @@ impl FeatureFiles<'_> {
             _ => name[unnumbered.len()..].starts_with(' ').then_some(unnumbered),
         };
         is_named_as_copy(name) || original.is_some_and(lies_beside)
+    }
+
+    /// Reports the files that hold tasks which `main`, the feature's tasks.md, lacks.
+    pub fn find_other_tasks(&mut self, main: Option<&TaskList>, numbering: TaskNumbering) {
+        self.other_task_files = other_lists::find(self.files, &self.directory.listing, main, numbering);
+        self.findings
+            .extend(self.other_task_files.iter().map(rules::tasks_elsewhere));
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -206,6 +217,7 @@ impl Feature {
             root: context.root,
             already_read: Vec::new(),
             findings: Vec::new(),
+            other_task_files: Vec::new(),
         };
         let mut tasks = read_feature(&mut files);
         files.find_conflicts_in_other_documents();
@@ -214,6 +226,7 @@ impl Feature {
             tasks = None;
         }
         let findings = files.findings;
+        let other_task_files = files.other_task_files;
         let find = |name: &str| Some(directory.listing.find(name, Case::Any)?.path.clone());
         let tasks_file = find("tasks.md");
         let is_on_tasks_file = |finding: &Finding| Some(&finding.location.path) == tasks_file.as_ref();
@@ -226,6 +239,7 @@ impl Feature {
             name: directory.name,
             tasks,
             has_unreadable_tasks,
+            other_task_files,
             latest_document,
             ticks_a_parent,
             findings,

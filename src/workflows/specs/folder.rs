@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use crate::disk::reader::{Case, Listing, Reader};
 use crate::disk::{Entry, EntryKind};
+use crate::text::words::is_among;
 
 pub const SPECS: &str = "specs";
 /// A feature has at most this many groups between it and its `specs`.
@@ -56,7 +57,7 @@ fn features_at(reader: &Reader, child: &Entry, file_names: &[&str], groups: usiz
         // A feature's other folders, such as its checklists, may have a requirements.md too.
         features.retain(|inner| holds_any(&inner.listing, &["tasks.md"]));
         features.insert(0, FeatureDirectory::new(child, listing));
-    } else if ARCHIVES.iter().any(|name| child.name().eq_ignore_ascii_case(name)) {
+    } else if is_archive(child) {
         for feature in &mut features {
             feature.is_archived = true;
         }
@@ -64,11 +65,16 @@ fn features_at(reader: &Reader, child: &Entry, file_names: &[&str], groups: usiz
     features
 }
 
-/// Lists the subdirectories, except those that are named like templates or start with an underscore.
+fn is_archive(entry: &Entry) -> bool {
+    is_among(entry.name().trim_start_matches('_'), ARCHIVES)
+}
+
+/// Lists the subdirectories, except those that are named like templates, or start with an underscore and are no archive.
 fn candidates(listing: &Listing) -> impl Iterator<Item = &Entry> {
+    let is_hidden = |entry: &Entry| entry.name().starts_with('_') && !is_archive(entry);
     listing
         .directories()
-        .filter(|entry| !entry.name().starts_with('_') && !entry.name().eq_ignore_ascii_case("templates"))
+        .filter(move |entry| !is_hidden(entry) && !entry.name().eq_ignore_ascii_case("templates"))
 }
 
 impl FeatureDirectory {

@@ -6,10 +6,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::feature::{DOCUMENTS, Feature, SpecFolder};
+use super::other_lists::OtherTaskFile;
 use super::task::{SpecTask, TaskCheckbox, TaskList, TaskNumbering, TaskOutline};
 use crate::claims::ClaimSource;
-use crate::disk::Files;
 use crate::disk::reader::Case;
+use crate::disk::{Files, relative_to};
 use crate::report::text::{agree, counted};
 use crate::text::item::{Item, indentation};
 use crate::text::markdown::{Block, Markdown};
@@ -17,6 +18,7 @@ use crate::text::words::{number, range_in, skip_symbols};
 use crate::work::{DoneCount, WorkItem, WorkList, WorkLocation, WorkState, WorkUnit};
 
 const SOME_UNREAD: &str = "some tasks are in a form that is not read";
+const OUTSIDE_TASKS_FILE: &str = "some tasks lie outside tasks.md";
 
 /// `folder` is the target. `compared_files` are those of its revision, if the list is for a comparison.
 pub fn list(
@@ -27,10 +29,16 @@ pub fn list(
 ) -> WorkList {
     let mut list = WorkList::default();
     for feature in &specs.features {
-        list.items.push(match &feature.tasks {
+        let mut item = match &feature.tasks {
             Some(tasks) => feature_item(&feature.name, tasks, compared_files.is_some()),
             None => feature_without_tasks(feature),
-        });
+        };
+        if compared_files.is_none() {
+            item = with_tasks_elsewhere(item, &feature.other_task_files);
+        }
+        let group = feature.path.parent().filter(|group| *group != folder);
+        item.group = group.map(|group| relative_to(folder, group));
+        list.items.push(item);
     }
     let archived = specs.archived.len();
     if list.items.is_empty() && archived > 0 {
@@ -59,11 +67,27 @@ pub fn prefer_active_or_newest(list: &mut WorkList, specs: &SpecFolder, active_d
     let open = features.filter(|(_, item)| item.is_open());
     let best = open.max_by_key(|(feature, _)| {
         let number = number(&feature.name).map(|(number, _)| number);
-        (active_directory == Some(&*feature.path), number)
+        // An absolute path may be that of another machine.
+        let has_active_name = active_directory.is_some_and(|active| active.ends_with(&feature.name));
+        (active_directory == Some(&*feature.path), has_active_name, number)
     });
     if let Some((_, item)) = best {
         item.is_preferred = true;
     }
+}
+
+/// Adds the tasks of `files` as unread. The feature is unread itself unless tasks.md has work left.
+fn with_tasks_elsewhere(mut feature: WorkItem, files: &[OtherTaskFile]) -> WorkItem {
+    let Some(first) = files.first() else { return feature };
+    for (id, _) in files.iter().flat_map(|file| &file.tasks) {
+        feature.parts.push(WorkItem::unread(id, OUTSIDE_TASKS_FILE));
+    }
+    if feature.has_open_part() || feature.state == WorkState::Unread {
+        return feature;
+    }
+    feature.state = WorkState::Unread;
+    let location = WorkLocation::line(&*first.path, first.tasks[0].1);
+    feature.noted(OUTSIDE_TASKS_FILE, Some(location))
 }
 
 fn feature_without_tasks(feature: &Feature) -> WorkItem {

@@ -6,6 +6,7 @@ mod feature;
 mod folder;
 mod items;
 pub mod kiro;
+mod other_lists;
 mod rules;
 pub mod speckit;
 pub mod task;

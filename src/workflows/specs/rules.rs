@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::other_lists::OtherTaskFile;
 use super::task::{SpecTask, TaskList, UnreadTask};
 use crate::disk::Source;
 use crate::report::text::{agree, counted, listed, numbered};
@@ -67,10 +68,10 @@ static TASKS_NOT_READ: Rule = Rule {
     id: "tasks_not_read",
     severity: Severity::Info,
     naming_keys: &[],
-    summary: "Tasks in a tasks.md could not be read, so they were not checked.",
+    summary: "Tasks of a feature could not be read, so they were not checked.",
     why: "A task is a checkbox item that starts with its id: `T001` in Spec Kit, `1.` or `1.1` in Kiro. Other forms \
           are no fault, but must not look as if they had passed. This is also reported when a code fence or comment \
-          that is never closed hides tasks.",
+          that is never closed hides tasks, and for a file such as tasks-phase2.md, since only tasks.md is read.",
     bad: "### T001: Create the seat table",
     good: "- [ ] T001 Create the seat table",
 };
@@ -149,6 +150,18 @@ fn tasks_not_read(list: &TaskList) -> Option<Finding> {
     let verbs = agree(count, "looks like a task, but was", "look like tasks, but were");
     let message = format!("{} of tasks.md {verbs} not read", counted(count, "line"));
     Some(Finding::new(&TASKS_NOT_READ, location, message, advice).with("count", count))
+}
+
+pub fn tasks_elsewhere(file: &OtherTaskFile) -> Finding {
+    let count = file.tasks.len();
+    let verbs = agree(
+        count,
+        "lies outside tasks.md, and was",
+        "lie outside tasks.md, and were",
+    );
+    let message = format!("{} {verbs} not read", counted(count, "task"));
+    let advice = "to have them checked and counted, move the tasks of this file into tasks.md";
+    Finding::new(&TASKS_NOT_READ, Location::path(&file.path), message, advice).with("count", count)
 }
 
 pub fn is_blank(source: &Source) -> bool {

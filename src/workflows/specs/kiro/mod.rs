@@ -96,10 +96,14 @@ fn read_feature(files: &mut FeatureFiles) -> Option<TaskList> {
         let markdown = Markdown::parse(&design);
         files.findings.extend(reference::unknown(&markdown, requirements));
     }
-    let source = tasks?;
+    let Some(source) = tasks else {
+        files.find_other_tasks(None, TaskNumbering::Kiro);
+        return None;
+    };
     let markdown = Markdown::parse(&source);
     let tasks = TaskList::parse(&source, &markdown, TaskNumbering::Kiro);
     files.findings.extend(rules::check_tasks(&tasks));
+    files.find_other_tasks(Some(&tasks), TaskNumbering::Kiro);
     let may_repair = !tasks.has_conflict && !files.is_put_away();
     files.findings.extend(subtasks::check(&tasks, &markdown, may_repair));
     match &requirements {

@@ -236,5 +236,6 @@ fn read_feature(files: &mut FeatureFiles) -> Option<TaskList> {
         }
     }
     files.findings.extend(tasks.iter().flat_map(rules::check_tasks));
+    files.find_other_tasks(tasks.as_ref(), TaskNumbering::SpecKit);
     tasks
 }
