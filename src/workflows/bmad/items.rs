@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::name::dotted;
+use super::rules::untracked::untracked_files;
 use super::search;
 use super::sprint::Sprint;
 use super::status::SprintStage;
@@ -42,12 +43,37 @@ pub fn list(sprint: &Sprint, context: &TargetContext, compared_files: Option<&dy
     if list.items.is_empty() {
         let tracker = WorkItem::unread("tracker", "no story could be read from it");
         list.items.push(tracker.at(WorkLocation::line(context.path, 1)));
+    } else if compared_files.is_none() {
+        list.items.extend(untracked_stories(sprint));
     }
     list.unit = Some(WorkUnit::Stories);
     if let Some(files) = compared_files {
         list.items.extend(finished_story_files(sprint, files));
     }
     list
+}
+
+/// A tree of version 7 is not read.
+pub fn unread_tickets(context: &TargetContext) -> WorkList {
+    let tickets = WorkItem::unread("tickets", "BMAD 7's tree of tickets is not read");
+    WorkList {
+        unit: Some(WorkUnit::Stories),
+        items: vec![tickets.at(WorkLocation::line(context.path, 1))],
+        ..WorkList::default()
+    }
+}
+
+/// Only the tracker says what is to be built, so a story that it lacks is neither to do nor done.
+fn untracked_stories(sprint: &Sprint) -> Vec<WorkItem> {
+    let Some(tracker) = &sprint.tracker else {
+        return Vec::new();
+    };
+    let mut items = Vec::new();
+    for file in untracked_files(tracker, &sprint.stories, &sprint.pairs()) {
+        let story = WorkItem::unread(file.stem(), "it has a file, but no entry in the tracker");
+        items.push(story.at(WorkLocation::line(&*file.path, 1)));
+    }
+    items
 }
 
 /// Lists the epics in the tracker's order, without dropped stories. A key that is written twice counts once.

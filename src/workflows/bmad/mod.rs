@@ -64,10 +64,10 @@ impl Workflow for Bmad {
     }
 
     fn items(&self, context: &TargetContext, pair: Option<RevisionPair<Self>>) -> WorkList {
-        let Self::Sprint(sprint) = self else {
-            return WorkList::default();
-        };
-        items::list(sprint, context, pair.map(|pair| pair.files))
+        match self {
+            Self::Sprint(sprint) => items::list(sprint, context, pair.map(|pair| pair.files)),
+            Self::Tickets(_) => items::unread_tickets(context),
+        }
     }
 
     fn compared_work(&self, _list: &WorkList, context: &TargetContext, files: &dyn Files) -> ComparedWork {

@@ -4,7 +4,7 @@ mod drift;
 mod epics;
 mod tracker_file;
 mod unread;
-mod untracked;
+pub mod untracked;
 
 use super::sprint::Sprint;
 use crate::report::{Finding, Rule};

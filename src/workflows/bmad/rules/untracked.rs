@@ -33,46 +33,53 @@ static STORIES: List = List {
 const LONGEST_SLUG: usize = 255;
 
 pub fn check(tracker: &Tracker, stories: &StoryFiles, pairs: &[StoryPair]) -> Vec<Finding> {
+    let epics: HashMap<&str, &TrackerEntry> = tracker.epics().collect();
+    let mut findings = Vec::new();
+    for file in untracked_files(tracker, stories, pairs) {
+        let location = match file.name.parent_id().and_then(|parent| epics.get(parent)) {
+            Some(epic) => tracker.locate(epic),
+            None => Location::path(tracker.source.path()),
+        };
+        findings.push(if has_only(file, is_built) {
+            let advice = "add it under its epic, with the status of its file";
+            untracked(tracker, location, file, advice).severity(Severity::Warning)
+        } else {
+            untracked(tracker, location, file, "add it under its epic, if it is to be built")
+        });
+    }
+    findings
+}
+
+/// Returns the stories that the tracker lacks, and that are built, or else open in one of its epics.
+pub fn untracked_files<'a>(tracker: &Tracker, stories: &'a StoryFiles, pairs: &[StoryPair]) -> Vec<&'a Story> {
+    // A tracker with no story at all has a finding of its own.
+    if pairs.is_empty() {
+        return Vec::new();
+    }
     let mut keys: Vec<&CanonicalName> = tracker.stories().map(|entry| &entry.name).collect();
     keys.extend(&stories.tracked_elsewhere);
     let ids: HashSet<&str> = keys.iter().filter_map(|key| key.id()).collect();
-    let epics: HashMap<&str, &TrackerEntry> = tracker.epics().collect();
+    let epics: HashSet<&str> = tracker.epics().map(|(id, _)| id).collect();
     // Most projects have no file that gets far enough to need these.
     let key_endings = LazyCell::new(|| endings(&keys));
     let story_directories = LazyCell::new(|| directories_of(pairs));
 
-    let mut findings = Vec::new();
+    let mut files = Vec::new();
     for file in stories.files.iter().filter(|file| file.is_story_file) {
         let Some((id, parent)) = file.name.id().zip(file.name.parent_id()) else {
             continue;
         };
         // A story that was renumbered keeps its slug, and `1.1.2` is a part of story 1.1.
         let is_tracked = ids.contains(id) || ids.contains(parent) || key_endings.contains(file.name.slug());
-        if is_tracked || !story_directories.contains(&file.path.parent()) {
+        let directory = file.path.parent();
+        if is_tracked || !(directory == tracker.source.path().parent() || story_directories.contains(&directory)) {
             continue;
         }
-        let epic = epics.get(parent).map(|epic| tracker.locate(epic));
-        if has_only(file, is_built) {
-            let location = epic.unwrap_or_else(|| Location::path(tracker.source.path()));
-            let finding = untracked(
-                tracker,
-                location,
-                file,
-                "add it under its epic, with the status of its file",
-            );
-            findings.push(finding.severity(Severity::Warning));
-        } else if let Some(location) = epic
-            && has_only(file, StoryStatus::is_open)
-        {
-            findings.push(untracked(
-                tracker,
-                location,
-                file,
-                "add it under its epic, if it is to be built",
-            ));
+        if has_only(file, is_built) || (epics.contains(parent) && has_only(file, StoryStatus::is_open)) {
+            files.push(file);
         }
     }
-    findings
+    files
 }
 
 fn has_only(file: &Story, is_of_kind: fn(&StoryStatus) -> bool) -> bool {
