@@ -66,8 +66,17 @@ fn live_phases(tree: &PlanningTree) -> Vec<LivePhase<'_>> {
             add(id, own_lines, Some(phase));
         }
     }
+    // Between milestones there may be no roadmap, and the directories below the archive's last phase are old.
+    let is_between_milestones = tree.roadmap.is_none() && tree.current_id().is_none();
+    let last_archived = if is_between_milestones {
+        tree.archive.highest()
+    } else {
+        None
+    };
     for phase in tree.live() {
-        if phase.live_entry().is_none() && !phase.id.is_backlog() {
+        let has_run = phase.pairing.plans.iter().all(|plan| plan.has_summary);
+        let is_old = has_run && Some(phase.id.number) <= last_archived;
+        if phase.live_entry().is_none() && !phase.id.is_backlog() && !is_old {
             add(&phase.id, Vec::new(), Some(phase));
         }
     }
@@ -187,6 +196,11 @@ impl LivePhase<'_> {
         on_roadmap.or_else(|| self.on_disk?.directory().folder.progress())
     }
 
+    fn lists_only_ticked_plans(&self) -> bool {
+        let mut plans = self.lines.iter().flat_map(|line| &line.plans).peekable();
+        plans.peek().is_some() && plans.all(|plan| plan.is_ticked)
+    }
+
     /// Numbers restart, so the archive must know the phase by its name too.
     fn is_archived(&self) -> bool {
         let archive = &self.tree.archive;
@@ -203,6 +217,7 @@ impl LivePhase<'_> {
             Some(PhaseProgress::Done) => None,
             _ if !has_plans && self.is_archived() => Some(WorkState::Done),
             None if has_only_summaries => Some(WorkState::Done),
+            None if !has_plans && self.lists_only_ticked_plans() => Some(WorkState::Done),
             _ if has_only_summaries || self.blocking_file().is_some() => Some(WorkState::Active),
             _ => None,
         }

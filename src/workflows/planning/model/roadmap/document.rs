@@ -58,7 +58,7 @@ impl Roadmap {
         } else {
             Vec::new()
         };
-        let in_shipped_range = CoveredNumbers::new(ranges.iter().filter(|range| range.is_shipped()));
+        let in_shipped_range = CoveredNumbers::shipped(&ranges);
         let entries = merge(&lines, &in_shipped_range).into_iter().map(Arc::new).collect();
         let format = RoadmapFormat::read(&markdown);
         let unclosed = markdown.unclosed();
