@@ -82,7 +82,7 @@ pub fn collisions(features: &[Feature], highest: Option<FeatureNumber>) -> Vec<F
         let advice = format!("renumber all but one; the next free number is {free}");
         let finding = Finding::new(&FEATURE_COLLISION, Location::path(folder), message, advice);
         let finding = finding.with("id", id).of_size(names.len()).with("dirs", names);
-        findings.push(grouped_by_number(finding, folder, number));
+        findings.push(grouped_by_number(finding, folder, number, 1));
     }
     findings
 }
@@ -104,7 +104,7 @@ pub fn taken_on_base(
             let location = Location::path(&taken.path);
             let finding = base.number_taken(location, &format!("feature {id}"), name, &taken.other, Some(next_free));
             let finding = finding.with("id", id).with("feature", name.as_str());
-            findings.push(grouped_by_number(finding, folder, taken.number));
+            findings.push(grouped_by_number(finding, folder, taken.number, 0));
         }
     }
     Ok(findings)
@@ -120,7 +120,7 @@ fn numbered_feature(files: &dyn Files, entry: &Entry) -> Option<(FeatureNumber, 
     Some((number, name[written_number(&name).len()..].to_lowercase()))
 }
 
-/// A number that is taken on the base may also collide here. The reader sees one finding.
-fn grouped_by_number(finding: Finding, folder: &Path, number: FeatureNumber) -> Finding {
-    finding.grouped_under(folder.join(number.0.to_string()), 0)
+/// A number that is taken on the base may also collide here. The reader sees the finding of lower `rank`.
+fn grouped_by_number(finding: Finding, folder: &Path, number: FeatureNumber, rank: u8) -> Finding {
+    finding.grouped_under(folder.join(number.0.to_string()), rank)
 }
