@@ -64,6 +64,10 @@ fn has_shipped(tree: &PlanningTree) -> bool {
     tree.archive.highest().is_some()
         || tree.phases.iter().any(|phase| phase.is_history)
         || entries.any(|entry| entry.is_history)
+        || tree
+            .roadmap
+            .iter()
+            .any(|roadmap| roadmap.in_shipped_range.highest().is_some())
 }
 
 /// Lists what may hold phases that were not read.
@@ -117,7 +121,7 @@ fn why_roadmap_is_unread(tree: &PlanningTree) -> Option<(&'static str, usize)> {
     if let Some(unclosed) = roadmap.unclosed {
         return Some(("a fence or comment never closes", unclosed.line()));
     }
-    let is_between_milestones = !is_under_way && (has_shipped(tree) || roadmap.in_shipped_range.highest().is_some());
+    let is_between_milestones = !is_under_way && has_shipped(tree);
     (roadmap.entries.is_empty() && !is_between_milestones).then_some(("no phase was found in it", 1))
 }
 
