@@ -253,3 +253,33 @@ fn a_total_is_raised_to_the_plans_that_have_run_and_never_lowered() {
         assert_eq!(project.text("ROADMAP.md"), roadmap(after));
     }
 }
+
+#[test]
+fn the_coverage_follows_the_requirements_that_are_closed() {
+    let project = Project::new();
+    let requirements = |status, complete, pending| {
+        format!(
+            "| Requirement | Phase | Status |\n|-|-|-|\n| DB-01 | Phase 1 | {status} |\n| CSV-01 | Phase 2 | Pending |\n\n\
+             **Coverage:**\n- Complete: {complete}\n- Pending: {pending}\n"
+        )
+    };
+    project.file("REQUIREMENTS.md", requirements("Pending", 0, "2 (DB-01, CSV-01)"));
+    project.json("fix --likely --yes");
+    assert_eq!(
+        project.text("REQUIREMENTS.md"),
+        requirements("Complete", 1, "1 (CSV-01)")
+    );
+}
+
+#[test]
+fn gaps_hold_every_box_but_that_of_a_plan_that_closes_them() {
+    let project = Project::new();
+    let roadmap = |mark| format!("- [ ] **Phase 1: Store**\n  - [ ] 01-01-PLAN.md\n  - [{mark}] 01-02-PLAN.md\n");
+    project
+        .roadmap(&roadmap(' '))
+        .finished("01-store/01-02")
+        .plan("01-store/01-02", "gap_closure: true")
+        .phase_file("01-store/01-VERIFICATION.md", "status: gaps_found")
+        .json("fix --likely --yes");
+    assert_eq!(project.text("ROADMAP.md"), roadmap('x'));
+}

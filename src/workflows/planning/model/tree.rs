@@ -147,6 +147,17 @@ impl PlanningTree {
         !self.is_mid_merge() && !is_cut_short && !self.cannot_read("phases")
     }
 
+    /// Tells whether all of REQUIREMENTS.md was read, and has one version.
+    pub fn may_edit_requirements(&self) -> bool {
+        self.requirements.as_ref().is_some_and(|file| {
+            file.unclosed.is_none()
+                && !self
+                    .conflicts
+                    .iter()
+                    .any(|conflict| conflict.path == file.source.path())
+        })
+    }
+
     /// Tells whether the phase's directories hold something that could not be read.
     pub fn has_unreadable_in(&self, phase: &Phase) -> bool {
         let lies_in = |directory: &Arc<PhaseDirectory>| {

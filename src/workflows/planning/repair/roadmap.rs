@@ -82,10 +82,14 @@ impl<'a> RoadmapRepair<'a> {
         let is_empty = |item: &&PlanItem| !item.is_ticked && !item.is_struck && !item.is_placeholder;
         let has_low_count = |line: &Arc<EntryLine>| self.low_count(line, phase).or(low_total(line, phase)).is_some();
         let is_behind = entry.lines.iter().any(has_low_count) || entry.plans().any(|item| is_empty(&item));
-        if !is_behind || !self.may_tick_plans(phase) {
+        if !is_behind || !self.tree.is_wholly_read() || !self.tree.owns_its_entry(phase) {
             return Vec::new();
         }
-        let finished = self.finished_plans(phase);
+        let is_held = !self.may_tick_plans(phase);
+        let mut finished = self.finished_plans(phase);
+        if is_held {
+            finished.retain(|number| self.answers_verification(phase, *number));
+        }
         // Once the phase is marked done, technical detail on a plan's line is no reason for its empty box.
         let grade = if phase.is_marked_done_everywhere() {
             Grade::Likely
@@ -114,7 +118,7 @@ impl<'a> RoadmapRepair<'a> {
         let is_about_to_be_ticked = phase.progress().is_some()
             && !phase.is_marked_done_everywhere()
             && self.tree.finished_grade(phase) == Some(Grade::Sure);
-        if has_remark || is_about_to_be_ticked {
+        if is_held || has_remark || is_about_to_be_ticked {
             return edits;
         }
         let total = plan_total(phase);
@@ -124,7 +128,7 @@ impl<'a> RoadmapRepair<'a> {
             {
                 edits.push(self.replace(line, span, format!("{}/{total}", finished.len())));
             }
-            if let Some(span) = low_total(line, phase).filter(|_| finished.len() == total) {
+            if let Some(span) = low_total(line, phase) {
                 edits.push(Edit::replace(span, counted(total, "plan")));
             }
         }
@@ -144,9 +148,6 @@ impl<'a> RoadmapRepair<'a> {
 
     /// The last tick would make a phase look finished, so whatever holds the phase holds that too.
     fn may_tick_plans(&self, phase: &Phase) -> bool {
-        if !self.tree.is_wholly_read() || !self.tree.owns_its_entry(phase) {
-            return false;
-        }
         if phase.is_marked_done_everywhere() {
             return true;
         }
@@ -154,6 +155,17 @@ impl<'a> RoadmapRepair<'a> {
             return !self.tree.is_held(phase) && self.tree.doubt_on_roadmap(phase, Grade::Sure).is_none();
         }
         phase.is_open() && phase.progress() != Some(PhaseProgress::Blocked)
+    }
+
+    /// A plan that closes gaps comes after the verification that found them, so that does not hold its box.
+    fn answers_verification(&self, phase: &Phase, number: PlanNumber) -> bool {
+        let mut plans = phase.pairing.plans.iter().map(|plan| &plan.file);
+        plans.any(|plan| plan.number == number && plan.document.closes_gaps())
+            && !phase.gaps().is_empty()
+            && phase
+                .progress()
+                .is_some_and(|progress| progress < PhaseProgress::Blocked)
+            && self.tree.doubt_on_roadmap(phase, Grade::Sure).is_none()
     }
 
     /// A plan that is not autonomous may have its summary before a person has done their part.
@@ -208,10 +220,14 @@ fn plan_total(phase: &Phase) -> usize {
     phase.pairing.plans.len() + phase.unwritten_plans().len()
 }
 
-/// Returns the place of a `TBD` or `3 plans` that is short of the plans that have run.
+/// Returns the place of a `TBD` beside plans that are written, or of a `3 plans` that is short of those that have run.
 fn low_total(line: &EntryLine, phase: &Phase) -> Option<Range<usize>> {
     let span = line.plan_total.clone()?;
-    (phase.has_run() && line.announced_plans < Some(plan_total(phase) as u64)).then_some(span)
+    let is_low = match line.announced_plans {
+        Some(announced) => phase.has_run() && announced < plan_total(phase) as u64,
+        None => !phase.pairing.plans.is_empty(),
+    };
+    is_low.then_some(span)
 }
 
 /// Returns the edits that put the milestone back before a row's count, and drop the empty cell that is then left over.

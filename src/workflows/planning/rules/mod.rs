@@ -10,6 +10,7 @@ mod handoff;
 pub mod hooks;
 pub mod pairing;
 mod plan_boxes;
+mod requirement_tallies;
 pub mod requirements;
 mod roadmap_drift;
 pub mod roadmap_format;
@@ -113,4 +114,5 @@ pub static PHASE_COLLISIONS: &[&Rule] = &[
 pub static REQUIREMENTS_SYNC: &[&Rule] = &[
     &requirements::REQUIREMENT_STATUS_CONFLICT,
     &requirements::REQUIREMENTS_BEHIND_ROADMAP,
+    &requirement_tallies::REQUIREMENT_COUNT_BEHIND,
 ];

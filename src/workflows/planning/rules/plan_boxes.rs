@@ -29,14 +29,14 @@ pub static PLAN_TICKED_EARLY: Rule = Rule {
     good: "ROADMAP.md:  - [ ] Phase 1: Store\n             - [ ] 01-02-PLAN.md\nphases/01-store/01-02-PLAN.md",
 };
 
-const TICK: &str = "tick those plans, and raise the count";
+const TICK: &str = "tick the plans that have run, and raise the count";
 
 static LAGGING_PHASES: List = List {
     key: "phase",
     plural: "phases",
     words: |_, ids| {
         let message = format!(
-            "the roadmap leaves out plans of {} that have run",
+            "the roadmap's boxes or count of plans lag in {}",
             numbered("phase", ids)
         );
         (message, TICK.to_owned())
@@ -59,7 +59,7 @@ pub fn behind(tree: &PlanningTree, roadmap: &Roadmap, phase: &Phase, repair: &Ro
     let edits = repair.tick_plans(roadmap, phase);
     let location = Location::span(&roadmap.source, edits.first()?.range.clone());
     let message = format!(
-        "the roadmap leaves out plans of phase {} that have run: {}",
+        "the roadmap's boxes or count of plans lag in phase {}: {}",
         phase.id,
         summarised(&phase.pairing)
     );

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::requirement_tallies;
 use crate::repair::{Edit, Grade};
 use crate::report::text::{listed, numbered};
 use crate::report::{Finding, List, Location, Rule, Severity};
@@ -97,6 +98,7 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
         };
         findings.push(attach(finding, tree, &file.source, repair));
     }
+    findings.extend(requirement_tallies::check(tree, file));
     findings
 }
 
@@ -195,12 +197,7 @@ impl<'a> RequirementJudge<'a> {
         requirement: &Requirement,
         phases: &[&'a Phase],
     ) -> Option<GradedEdits> {
-        let is_mid_merge = self
-            .tree
-            .conflicts
-            .iter()
-            .any(|conflict| conflict.path == file.source.path());
-        if requirement.has_remark || is_mid_merge || file.unclosed.is_some() {
+        if requirement.has_remark || !self.tree.may_edit_requirements() {
             return None;
         }
         let mut grade = Grade::Sure;

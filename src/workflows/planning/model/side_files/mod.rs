@@ -5,3 +5,4 @@ pub mod config;
 pub mod handoff;
 pub mod logs;
 pub mod requirements;
+pub mod tallies;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::tallies::{self, RequirementTally};
 use crate::disk::Source;
 use crate::text::item::{Item, indentation};
 use crate::text::markdown::{Block, Line, Markdown, Unclosed};
@@ -29,6 +30,8 @@ pub struct RequirementsFile {
     pub unmet_phases: Vec<Vec<PhaseId>>,
     /// This is the last bare status with which the table calls a requirement met.
     pub done_wording: Option<String>,
+    /// This is empty unless each requirement has one row, which calls it met or open.
+    pub tallies: Vec<RequirementTally>,
     pub unclosed: Option<Unclosed>,
 }
 
@@ -103,6 +106,12 @@ impl RequirementsFile {
             .filter_map(|(id, boxes)| Requirement::from_box(id, boxes))
             .collect();
         without_rows.sort_by_key(|requirement| requirement.status.start);
+        let is_countable = !listed.is_empty() && listed.len() == table_rows.len() && boxes.is_empty();
+        let tallies = if is_countable {
+            tallies::read(&markdown)
+        } else {
+            Vec::new()
+        };
         listed.append(&mut without_rows);
         let last_done = table_rows.iter().rfind(|row| row.is_done == Some(true) && row.is_bare);
         let done_wording = last_done.map(|row| source.text()[row.status.span.clone()].to_owned());
@@ -112,6 +121,7 @@ impl RequirementsFile {
             listed,
             unmet_phases,
             done_wording,
+            tallies,
             unclosed,
         }
     }
