@@ -157,7 +157,7 @@ impl<'a> RoadmapRepair<'a> {
         phase.is_open() && phase.progress() != Some(PhaseProgress::Blocked)
     }
 
-    /// A plan that closes gaps comes after the verification that found them, so that does not hold its box.
+    /// A plan that closes gaps comes after the verification that found them, so it is ticked as in any open phase.
     fn answers_verification(&self, phase: &Phase, number: PlanNumber) -> bool {
         let mut plans = phase.pairing.plans.iter().map(|plan| &plan.file);
         plans.any(|plan| plan.number == number && plan.document.closes_gaps())
@@ -165,7 +165,6 @@ impl<'a> RoadmapRepair<'a> {
             && phase
                 .progress()
                 .is_some_and(|progress| progress < PhaseProgress::Blocked)
-            && self.tree.doubt_on_roadmap(phase, Grade::Sure).is_none()
     }
 
     /// A plan that is not autonomous may have its summary before a person has done their part.
