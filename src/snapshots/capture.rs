@@ -20,6 +20,7 @@ use crate::process::locked;
 const MAX_UNREAD_BYTES: u64 = 1024 * 1024;
 /// One snapshot must leave room in the store for those before it. Past this, its largest files are left out.
 const MAX_SNAPSHOT_BYTES: u64 = 64 * 1024 * 1024;
+const READABLE_BY_ALL: u32 = 0o004;
 const NEVER_KEPT: [&str; 2] = [".git", "node_modules"];
 
 /// Gathers the paths of a snapshot. The threads that go through the targets share it.
@@ -52,6 +53,13 @@ impl Sighting {
             Self::Directory | Self::Below(_) => 2,
             Self::EmptyDirectory | Self::Read(_) => 3,
         }
+    }
+
+    /// Returns where the file really lies, if a link led a loader to it.
+    fn behind_link(&self, path: &Path) -> Option<String> {
+        let Self::Read(_) = self else { return None };
+        let real = dunce::canonicalize(path).ok()?;
+        (real != path).then(|| real.to_string_lossy().into_owned())
     }
 
     fn bytes_to_keep(&self) -> Option<u64> {
@@ -118,6 +126,14 @@ impl<'a> Capture<'a> {
         });
         let mut snapshot = Snapshot::new(SnapshotKind::Taken);
         snapshot.entries = entries.collect::<Vec<_>>().into_iter().collect();
+        for (name, entry) in &snapshot.entries {
+            if *entry == SnapshotEntry::Directory
+                && let Some(mode) = fs::metadata(root.join(name)).ok().as_ref().and_then(mode)
+                && mode & READABLE_BY_ALL == 0
+            {
+                snapshot.private_directories.insert(name.clone(), mode);
+            }
+        }
         for target in locked(&self.targets).iter() {
             snapshot.targets.extend(name_in_snapshot(target, root));
         }
@@ -159,6 +175,7 @@ impl<'a> Capture<'a> {
                 size: bytes.len() as u64,
                 mode: mode(metadata),
                 stamp,
+                behind_link: sighting.behind_link(&path()),
             })),
             Err(ReadError::NotFound) => None,
             Err(ReadError::TooLarge) => Some(SnapshotEntry::TooLarge),

@@ -109,6 +109,7 @@ fn patched(store: &SnapshotStore, base: &Snapshot, patch: &Patch, now: &Snapshot
                 size: bytes.len() as u64,
                 mode: None,
                 stamp: None,
+                behind_link: None,
             }),
             Err(_) => SnapshotEntry::Unreadable,
         };

@@ -106,6 +106,15 @@ fn moved_files(earlier: &Snapshot, later: &Snapshot) -> HashSet<String> {
     moved
 }
 
+/// Returns where a file still lies, if only the link that led to it is gone. Its text may be private, and a copy in
+/// the link's place would be committed.
+fn behind_lost_link<'a>(entry: &'a SnapshotEntry, path: &Path) -> Option<&'a str> {
+    let SnapshotEntry::File(file) = entry else { return None };
+    let real = file.behind_link.as_deref()?;
+    let still_leads_there = dunce::canonicalize(path).is_ok_and(|now| now == Path::new(real));
+    (!still_leads_there && Path::new(real).is_file()).then_some(real)
+}
+
 fn folder_and_name(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
 }
@@ -140,6 +149,12 @@ impl Restoration {
             moved = moved_files(snapshot, now);
         }
         let mut restoration = Self::default();
+        for (name, mode) in &snapshot.private_directories {
+            let directory = store.root().join(name);
+            if is_absent(&directory) {
+                restoration.modes.push((directory, *mode));
+            }
+        }
         for (name, entry) in &snapshot.entries {
             let stays_in_project = Path::new(name)
                 .components()
@@ -159,6 +174,13 @@ impl Restoration {
                     let destination = store.content(id).unwrap_or_default();
                     let destination = String::from_utf8_lossy(&destination);
                     let reason = format!("it was a symbolic link to `{destination}`; make it again by hand");
+                    restoration.not_restored.push((path, reason));
+                }
+                continue;
+            }
+            if let Some(real) = behind_lost_link(entry, &path) {
+                if is_absent(&path) || paths.contains(name) {
+                    let reason = format!("a symbolic link led to `{real}`, which is still there; link it again");
                     restoration.not_restored.push((path, reason));
                 }
                 continue;
@@ -253,6 +275,7 @@ impl Restoration {
                     size: bytes.len() as u64,
                     mode: mode(&fs::metadata(&rewrite.path)?),
                     stamp: None,
+                    behind_link: None,
                 }),
                 (None, after) => {
                     let id = ObjectId::of_content(after.as_deref().unwrap_or_default());
@@ -266,7 +289,7 @@ impl Restoration {
         Ok(undo.id)
     }
 
-    /// Gives the new files their old modes and the new folders their empty ones, and removes those that an undo emptied.
+    /// Gives what is new its old mode and the new folders their empty ones, and removes those that an undo emptied.
     pub fn tidy_up(&self, root: &Path) {
         for (directory, highest) in &self.empty_directories {
             if highest.is_dir() {

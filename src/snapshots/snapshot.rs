@@ -20,6 +20,9 @@ pub struct Snapshot {
     pub branch: Option<String>,
     pub(super) targets: Vec<String>,
     pub(super) entries: BTreeMap<String, SnapshotEntry>,
+    /// These are the modes of the directories that not everyone may read, which must not come back open to all.
+    #[serde(default)]
+    pub(super) private_directories: BTreeMap<String, u32>,
 }
 
 /// How a snapshot came about.
@@ -60,6 +63,9 @@ pub(super) struct KeptFile {
     pub mode: Option<u32>,
     /// This is a hash of the size, the times and the inode. While it stays the same, the file need not be read again.
     pub stamp: Option<u64>,
+    /// A loader reached the file through a link, and it really lay here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub behind_link: Option<String>,
 }
 
 impl SnapshotEntry {
@@ -87,6 +93,7 @@ impl Snapshot {
             branch: None,
             targets: Vec::new(),
             entries: BTreeMap::new(),
+            private_directories: BTreeMap::new(),
         }
     }
 

@@ -195,7 +195,7 @@ impl SnapshotStore {
             return self.save(snapshot);
         };
         let path = self.file(&latest.id)?.path;
-        if latest.entries == snapshot.entries {
+        if latest.entries == snapshot.entries && latest.private_directories == snapshot.private_directories {
             cache::touch(&path);
         } else {
             self.write_list(snapshot, &path)?;

@@ -366,3 +366,44 @@ proptest! {
         prop_assert!(snapshot_ids(&sandbox).iter().any(has_newest));
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_puts_no_private_text_in_the_project_and_a_linked_note_is_not_copied() {
+    let private = Sandbox::new();
+    private.write("key", "a private key").write("diary", "a diary");
+    let sandbox = project();
+    sandbox.write(".kiro/specs/map/tasks.md", "- [ ] 1. Draw it\n");
+    fs::remove_file(sandbox.path(".planning/PROJECT.md")).unwrap();
+    for (file, link) in [
+        ("key", ".planning/PROJECT.md"),
+        ("diary", ".planning/notes.md"),
+        ("diary", ".kiro/specs/map/notes.md"),
+    ] {
+        std::os::unix::fs::symlink(private.path(file), sandbox.path(link)).unwrap();
+    }
+    hook(&sandbox, "SessionStart");
+    let mut copies = snapshot(&sandbox.snapshot_store()).into_values().flatten();
+    assert!(!copies.any(|copy| copy == b"a diary"));
+    remove(&sandbox, ".planning");
+    let run = sandbox.run("restore --yes");
+    assert!(
+        run.code == 1 && run.stdout.contains("PROJECT.md: a symbolic link"),
+        "{run:?}"
+    );
+    assert!(sandbox.path(ROADMAP).exists() && !sandbox.path(".planning/PROJECT.md").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_private_directory_comes_back_private() {
+    use std::os::unix::fs::PermissionsExt;
+    let sandbox = project();
+    let phases = sandbox.path(".planning/phases");
+    hook(&sandbox, "SessionStart");
+    fs::set_permissions(&phases, PermissionsExt::from_mode(0o700)).unwrap();
+    hook(&sandbox, "Stop");
+    remove(&sandbox, ".planning");
+    sandbox.run("restore --yes");
+    assert_eq!(phases.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+}

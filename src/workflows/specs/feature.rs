@@ -118,6 +118,8 @@ impl FeatureFiles<'_> {
                 .iter()
                 .any(|known| extension.eq_ignore_ascii_case(known))
                 && !self.already_read.contains(&path)
+                // Git writes no conflict through a link, and a stranger's could have a private file put in a snapshot.
+                && !path.is_symlink()
                 && let Ok(source) = self.files.source(&path)
                 && let Some(conflict) = Location::merge_conflict(&source)
             {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::disk::reader::{Listing, Reader, Unreadable, has_plan_extension};
-use crate::disk::{Files, Source};
+use crate::disk::{EntryKind, Files, Source};
 use crate::policy::ProfileChoice;
 use crate::report::Location;
 use crate::text::markdown::conflict_line;
@@ -297,7 +297,9 @@ fn read_sources(reader: &Reader, listing: &Listing, mode: Mode) -> Vec<Arc<Sourc
     }
     let mut sources: Vec<_> = needed.iter().filter_map(|path| reader.read(path)).collect();
     for file in listing.files() {
-        if is_native && has_plan_extension(&file.name()) && !needed.contains(&file.path.as_path()) {
+        // A stranger's link could otherwise have a private file put in a snapshot.
+        let is_note = file.kind != EntryKind::Link && has_plan_extension(&file.name());
+        if is_native && is_note && !needed.contains(&file.path.as_path()) {
             sources.extend(reader.read_if_possible(&file.path));
         }
     }
