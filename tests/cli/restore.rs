@@ -394,6 +394,16 @@ fn a_link_puts_no_private_text_in_the_project_and_a_linked_note_is_not_copied() 
     assert!(sandbox.path(ROADMAP).exists() && !sandbox.path(".planning/PROJECT.md").exists());
 }
 
+#[test]
+fn a_stop_hook_with_arguments_of_its_own_has_the_sessions_first_snapshot() {
+    let sandbox = project();
+    hook(&sandbox, "SessionStart");
+    remove(&sandbox, ".planning/phases");
+    let stop = spawn(&sandbox, &format!("{HOOK} --fail-on error"), "Stop");
+    let run = Run::from(stop.wait_with_output().unwrap());
+    assert!(run.stdout.contains("plan-doctor restore"), "{run:?}");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_private_directory_comes_back_private() {

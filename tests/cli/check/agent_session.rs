@@ -86,6 +86,7 @@ fn records(sandbox: &Sandbox) -> Vec<PathBuf> {
     fs::read_dir(sandbox.cache().join("plan-doctor/sessions"))
         .unwrap()
         .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().unwrap() == "json")
         .collect()
 }
 
@@ -216,6 +217,25 @@ fn gemini_is_let_go_though_each_repair_brings_a_new_fault() {
     });
     assert_eq!(reasons.map(|reason| reason.is_empty()), [false, false, false, true]);
     assert!(told(&sandbox, "AfterAgent").contains("0004"));
+}
+
+#[test]
+fn a_second_hook_for_the_same_event_does_not_keep_gemini_from_being_let_go() {
+    let sandbox = project();
+    told(&sandbox, "SessionStart");
+    let blocks = [1, 2, 3, 4, 5].map(|id| {
+        add_unlisted_ticket(&sandbox, "backlog", &format!("000{id}-task"));
+        let event = json!({"hook_event_name": "AfterAgent", "session_id": "one", "timestamp": format!("12:0{id}")});
+        [(); 2].map(|()| {
+            !spawn_with(&sandbox, &event)
+                .wait_with_output()
+                .unwrap()
+                .stdout
+                .is_empty()
+        })
+    });
+    assert_eq!(blocks.map(|[first, _]| first), [true, true, true, false, true]);
+    assert_eq!(blocks.map(|[_, second]| second), [false; 5]);
 }
 
 #[test]

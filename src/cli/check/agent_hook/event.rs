@@ -89,6 +89,11 @@ impl Event {
         id.as_str().filter(|id| !id.is_empty())
     }
 
+    /// Gemini CLI gives every hook of one event the same time.
+    pub fn time(&self) -> Option<String> {
+        self.timestamp.as_ref().map(Value::to_string)
+    }
+
     /// Whether the reply must also stand under `hookSpecificOutput`. VS Code reads only that key, and Codex rejects a
     /// reply that has it. Of the two, only VS Code sends the time.
     pub fn wants_nested_reply(&self) -> bool {

@@ -71,8 +71,12 @@ impl AgentHook<'_> {
         let (mut file, mut record) = open_record(&event);
         let home = self.home(&record, event.moment());
         record.home = home.working_directory().to_str().map(str::to_owned);
+        // Two hooks whose commands differ only in spelling share the record, and the second may not undo the first.
+        let is_second_hook = event.time().is_some() && event.time() == record.event_time;
         let has_been_held = !event.tells_if_sent_back() && record.blocks_in_a_row >= MOST_BLOCKS_IN_A_ROW;
-        let is_silenced = event.must_be_let_go() || has_been_held;
+        record.was_freed = has_been_held || (is_second_hook && record.was_freed);
+        record.event_time = event.time();
+        let is_silenced = event.must_be_let_go() || record.was_freed;
 
         let mut next = record.clone();
         let mut reasons = Vec::new();
@@ -96,7 +100,11 @@ impl AgentHook<'_> {
             }
             render::agent_hook::send_back(&reasons, event.wants_nested_reply()).context("cannot write the reply")?;
         }
-        next.blocks_in_a_row = if reasons.is_empty() { 0 } else { record.blocks_in_a_row };
+        let is_let_go = reasons.is_empty() && !is_second_hook;
+        next.blocks_in_a_row = if is_let_go { 0 } else { record.blocks_in_a_row };
+        if event.moment() == Moment::SessionStart {
+            share_start(&event, &mut next);
+        }
         if let Some(Err(error)) = file.map(|mut file| file.write(&mut next)) {
             warn_of_no_record(&error);
         }
@@ -191,13 +199,30 @@ fn open_record(event: &Event) -> (Option<RecordFile>, SessionRecord) {
     let Ok(file) = RecordFile::open(id).inspect_err(warn_of_no_record) else {
         return (None, SessionRecord::default());
     };
-    let record = file.read().unwrap_or_else(|error| {
-        render::notice(&format!(
-            "the record of this session cannot be read ({error}); it begins anew"
-        ));
-        None
-    });
+    let record = match file.read() {
+        Ok(None) if event.moment() == Moment::Stop => {
+            let start = RecordFile::open_start(id).and_then(|start| start.read());
+            start.unwrap_or_default()
+        }
+        Ok(record) => record,
+        Err(error) => {
+            render::notice(&format!(
+                "the record of this session cannot be read ({error}); it begins anew"
+            ));
+            None
+        }
+    };
     (Some(file), record.unwrap_or_default())
+}
+
+/// Keeps the session's first record for its other hooks, which would otherwise have no base at their first stop.
+fn share_start(event: &Event, record: &mut SessionRecord) {
+    if let Some(Ok(mut file)) = event.session_id().map(RecordFile::open_start)
+        && matches!(file.read(), Ok(None))
+    {
+        // Without it they compare with the last commit.
+        let _ = file.write(record);
+    }
 }
 
 fn warn_of_no_record(cause: &std::io::Error) {

@@ -27,6 +27,10 @@ pub struct SessionRecord {
     pub checkouts: BTreeMap<String, CheckoutRecord>,
     /// This counts how often the agent was sent back since it was last let go.
     pub blocks_in_a_row: usize,
+    /// This is the time that the last event gave, by which a second hook for the same event is known.
+    pub event_time: Option<String>,
+    /// The agent was let go at the last event because it had been sent back too often.
+    pub was_freed: bool,
 }
 
 /// Where a session stands in one checkout. Snapshots are named by their ids.
@@ -81,10 +85,19 @@ pub struct RecordFile(File);
 impl RecordFile {
     /// Hooks with other arguments have other things to say, so each has a record of its own.
     pub fn open(session_id: &str) -> io::Result<Self> {
+        let arguments = Vec::from_iter(std::env::args_os().skip(1));
+        Self::open_by_key(&format!("{:?}", (session_id, arguments)), ".json")
+    }
+
+    /// Opens the record of the session's start, for a hook that was not called then, or with other arguments.
+    pub fn open_start(session_id: &str) -> io::Result<Self> {
+        Self::open_by_key(session_id, ".start")
+    }
+
+    fn open_by_key(key: &str, extension: &str) -> io::Result<Self> {
         let directory = cache::directory("sessions")?;
-        let key = format!("{:?}", (session_id, Vec::from_iter(std::env::args_os().skip(1))));
         // The name is a hash, since the id is the caller's text and must never become a path.
-        let path: PathBuf = directory.join(cache::name_for(key.as_bytes()) + ".json");
+        let path: PathBuf = directory.join(cache::name_for(key.as_bytes()) + extension);
         if !path.exists() {
             cache::create_private_directory(&directory)?;
             for old in cache::paths_in(&directory).iter().filter(|old| cache::is_expired(old)) {
