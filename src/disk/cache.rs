@@ -61,7 +61,8 @@ pub fn is_nearly_expired(path: &Path) -> bool {
     age(path) > DAY * (KEPT_FOR_DAYS - 1)
 }
 
-fn age(path: &Path) -> Duration {
+/// Returns the time since a file was last written.
+pub fn age(path: &Path) -> Duration {
     let modified = fs::metadata(path).and_then(|metadata| metadata.modified());
     modified.ok().and_then(|time| time.elapsed().ok()).unwrap_or_default()
 }

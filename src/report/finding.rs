@@ -38,6 +38,8 @@ pub struct Finding {
     pub is_unchecked: bool,
     /// The workflow's own next step puts it right, so an agent that is at work is not sent back for it.
     pub is_transient: bool,
+    /// The workflow may be between two writes of one step, so an agent hears of it only if it lasts another turn.
+    pub may_be_mid_step: bool,
     /// How many things collide. A collision that has grown is a new fault.
     pub size: Option<usize>,
     pub membership: Option<ListMembership>,
@@ -88,6 +90,7 @@ impl Finding {
             fix: None,
             is_unchecked: false,
             is_transient: false,
+            may_be_mid_step: false,
             size: None,
             membership: None,
             group: None,

@@ -55,12 +55,13 @@ impl ListBalance<'_> {
         let ids: Vec<&str> = self.removed.iter().map(|item| item.id.as_str()).collect();
         let done = self.removed_done();
         let open = ids.len() - done;
-        let states = match (done, open) {
-            (0, _) => "open".to_owned(),
-            (_, 0) => "finished".to_owned(),
-            _ => format!("{done} finished, {open} open"),
-        };
-        format!("{} ({states}: {})", kind.counted(ids.len()), listed(&ids))
+        let counted = kind.counted(ids.len());
+        let ids = listed(&ids);
+        match (done, open) {
+            (0, _) => format!("{counted} (open: {ids})"),
+            (_, 0) => format!("{counted} (finished: {ids})"),
+            _ => format!("{counted} ({ids}; {done} finished, {open} open)"),
+        }
     }
 }
 

@@ -57,7 +57,11 @@ impl Workflow for Planning {
     }
 
     fn check(&self) -> Vec<Finding> {
-        check::run_all(self)
+        let mut findings = check::run_all(self);
+        for finding in &mut findings {
+            finding.may_be_mid_step = rules::MID_STEP.iter().any(|rules| rules.contains(&finding.rule));
+        }
+        findings
     }
 
     fn items(&self, _context: &TargetContext, pair: Option<RevisionPair<Self>>) -> WorkList {

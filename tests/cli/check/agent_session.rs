@@ -160,6 +160,98 @@ fn a_drift_that_grows_is_said_again_only_if_the_agent_had_mended_it() {
 }
 
 #[test]
+fn a_drift_that_was_left_standing_is_not_said_again_in_a_later_session() {
+    for is_mended in [false, true] {
+        let sandbox = Sandbox::new();
+        lay_planning(&sandbox, PHASES, 0);
+        sandbox.write(".planning/STATE.md", "Phase: 4\nStatus: Ready to execute\n");
+        told(sandbox.commit("planned"), "SessionStart");
+        assert!(told(finish(&sandbox, 1), "Stop").contains("roadmap_behind_disk"));
+        if is_mended {
+            edit_roadmap(&sandbox, "[ ] **Phase 1", "[x] **Phase 1");
+        }
+        send(&sandbox, "SessionStart", "idle");
+        send(&sandbox, "SessionStart", "two");
+        let reply = send(finish(&sandbox, 2), "Stop", "two").stdout;
+        assert_eq!(reply.contains("roadmap_behind_disk"), is_mended, "{reply}");
+    }
+}
+
+/// Begins a session, and runs the first of two phases without a word in STATE.md.
+fn project_with_stale_state() -> Sandbox {
+    let sandbox = Sandbox::new();
+    lay_planning(&sandbox, PHASES, 0);
+    told(sandbox.commit("planned"), "SessionStart");
+    finish(&sandbox, 1);
+    assert!(
+        sandbox
+            .json("check")
+            .rules()
+            .iter()
+            .any(|rule| rule == "state_behind_disk")
+    );
+    sandbox
+}
+
+#[test]
+fn bookkeeping_that_the_next_turn_does_is_never_said() {
+    let sandbox = project_with_stale_state();
+    assert_eq!(told(&sandbox, "Stop"), "");
+    lay_planning(&sandbox, PHASES, 1);
+    assert_eq!([told(&sandbox, "Stop"), told(&sandbox, "Stop")], ["", ""]);
+}
+
+#[test]
+fn bookkeeping_that_is_left_undone_is_said_once_at_the_next_stop_of_any_session() {
+    for session in ["one", "two"] {
+        let sandbox = project_with_stale_state();
+        assert_eq!(told(&sandbox, "Stop"), "");
+        send(&sandbox, "SessionStart", session);
+        let silenced = json!({"hook_event_name": "Stop", "session_id": session, "stop_hook_active": true});
+        assert!(
+            spawn_with(&sandbox, &silenced)
+                .wait_with_output()
+                .unwrap()
+                .stdout
+                .is_empty()
+        );
+        assert!(
+            send(&sandbox, "Stop", session).stdout.contains("state_behind_disk"),
+            "{session}"
+        );
+        assert_eq!(send(&sandbox, "Stop", session).stdout, "");
+    }
+}
+
+#[test]
+fn a_file_that_is_stale_in_another_way_waits_no_longer() {
+    let sandbox = project_with_stale_state();
+    assert_eq!(told(&sandbox, "Stop"), "");
+    lay_planning(&sandbox, PHASES, 1);
+    assert!(told(finish(&sandbox, 2), "Stop").contains("state_behind_disk"));
+}
+
+#[test]
+fn bookkeeping_is_said_at_once_beside_an_error() {
+    let sandbox = project_with_stale_state();
+    sandbox.write(".planning/phases/04-other/04-01-PLAN.md", "---\nwave: 1\n---\n");
+    let reason = told(&sandbox, "Stop");
+    assert!(
+        reason.contains("phase_collision") && reason.contains("state_behind_disk"),
+        "{reason}"
+    );
+}
+
+#[test]
+fn lost_tasks_are_named_apart_from_how_many_were_open() {
+    let sandbox = project();
+    let tasks = "- [x] 1. Load\n- [x] 2. Draw\n- [ ] 3. Zoom\n- [ ] 4. Print\n";
+    told(sandbox.write(".kiro/specs/map/tasks.md", tasks), "SessionStart");
+    let reason = told(sandbox.write(".kiro/specs/map/tasks.md", "- [x] 1. Load\n"), "Stop");
+    assert!(reason.contains("3 tasks (2, 3 and 4; 1 finished, 2 open)"), "{reason}");
+}
+
+#[test]
 fn a_drift_hides_no_phase_that_was_undone() {
     for first_event in ["SessionStart", "Stop"] {
         let sandbox = project();

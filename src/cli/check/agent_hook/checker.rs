@@ -61,7 +61,7 @@ impl<'a> HookChecker<'a> {
         Ok(outcome)
     }
 
-    fn is_worth_saying(&self, finding: &Finding, has_begun: bool) -> bool {
+    pub fn is_worth_saying(&self, finding: &Finding, has_begun: bool) -> bool {
         // The configuration's `fail_on` is for CI, where a warning may be let through that an agent should mend.
         let threshold = self.session.fail_on;
         if is_loss(finding) {

@@ -80,7 +80,7 @@ impl<'a> SnapshotComparison<'a> {
         };
         let patched = PatchedBases::new(store, base, snapshot, &self.moves).map_err(unusable_base)?;
         let is_unchanged = base.id == snapshot.id && patched.with_brought.is_none() && patched.with_committed.is_none();
-        let has_unsaid_news = !self.is_silenced && !record.unsaid.is_empty();
+        let has_unsaid_news = !self.is_silenced && (!record.unsaid.is_empty() || !record.held.is_empty());
         if is_unchanged && !has_unsaid_news && self.checker.sees_only_what_snapshots_hold() {
             return Ok(None);
         }

@@ -18,13 +18,13 @@ pub struct Drifts(BTreeSet<Identity>);
 impl Drifts {
     /// Forgets the drifts that none of the session's faults, said or not, belongs to any more.
     pub fn forget_mended<'a>(&mut self, findings: impl Iterator<Item = &'a Finding>, project: &Project) {
-        let lasting: BTreeSet<Identity> = findings.filter_map(|finding| drift_of(finding, project)).collect();
+        let lasting: BTreeSet<Identity> = findings.flat_map(|finding| drifts_of(finding, project)).collect();
         self.0.retain(|drift| lasting.contains(drift));
     }
 
     /// Takes out the findings of these drifts.
     pub fn take_known(&self, findings: &mut Vec<Finding>, project: &Project) -> Vec<Finding> {
-        let is_known = |finding: &mut Finding| drift_of(finding, project).is_some_and(|drift| self.0.contains(&drift));
+        let is_known = |finding: &mut Finding| drifts_of(finding, project).any(|drift| self.0.contains(&drift));
         findings.extract_if(.., is_known).collect()
     }
 
@@ -33,6 +33,25 @@ impl Drifts {
         let drifts = findings.iter().filter_map(|finding| drift_of(finding, project));
         self.0.extend(drifts);
     }
+
+    /// A warning may be left standing for good, so in later sessions it silences only its own rule in its file.
+    pub fn note_from_earlier_session(&mut self, findings: &[Finding], project: &Project) {
+        let drifts = findings.iter().filter_map(|finding| drift_of_rule(finding, project));
+        self.0.extend(drifts);
+    }
+}
+
+fn drifts_of(finding: &Finding, project: &Project) -> impl Iterator<Item = Identity> + use<> {
+    drift_of(finding, project)
+        .into_iter()
+        .chain(drift_of_rule(finding, project))
+}
+
+fn drift_of_rule(finding: &Finding, project: &Project) -> Option<Identity> {
+    Some(Identity {
+        rule: finding.rule.id.to_owned(),
+        ..drift_of(finding, project)?
+    })
 }
 
 /// What the warnings have in common that a reader sees as one: a stale file, or a list.

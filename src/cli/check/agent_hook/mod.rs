@@ -8,6 +8,7 @@ mod checker;
 mod comparison;
 mod drift;
 pub mod event;
+mod held;
 pub mod record;
 mod turn;
 

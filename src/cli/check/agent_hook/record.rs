@@ -8,11 +8,13 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::drift::Drifts;
+use super::held::HeldWarnings;
 use crate::disk::cache;
 use crate::report::{Allowance, Identity};
 use crate::snapshots::CheckoutPositions;
 
 const VERSION: u64 = 2;
+const DIRECTORY: &str = "sessions";
 /// Each earlier base costs a comparison, so only this many of each kind are remembered.
 const MOST_EARLIER_BASES: usize = 3;
 
@@ -21,6 +23,8 @@ const MOST_EARLIER_BASES: usize = 3;
 #[serde(default)]
 pub struct SessionRecord {
     version: u64,
+    /// This is a hash of the hook's arguments.
+    hook: String,
     /// The session began in this directory.
     pub home: Option<String>,
     /// The keys are the roots of the session's project and of the linked worktrees that it entered.
@@ -35,6 +39,7 @@ pub struct SessionRecord {
 
 /// Where a session stands in one checkout. Snapshots are named by their ids.
 #[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default)]
 pub struct CheckoutRecord {
     /// The next stop is compared with this snapshot.
     pub base: Option<String>,
@@ -47,10 +52,39 @@ pub struct CheckoutRecord {
     pub before_loss: Option<String>,
     /// The agent has been told of these faults, and they still stand.
     pub said: Vec<(Identity, Allowance)>,
+    /// Earlier sessions were told of these faults. The next comparison shows which of them were left standing.
+    pub said_earlier: Vec<(Identity, Allowance)>,
     pub drifts: Drifts,
+    pub held: HeldWarnings,
+    /// Only such a session takes over from the last one, and hands on to the next.
+    pub has_stopped_since_snapshot: bool,
 }
 
 impl CheckoutRecord {
+    /// Takes over what the last session in the checkout at `root` was told, and what it was yet to be told.
+    pub fn follow_last_session(&mut self, root: &str) {
+        if let Some(last) = Self::of_last_session(root) {
+            self.said_earlier = [last.said_earlier, last.said].concat();
+            self.held = last.held;
+        }
+    }
+
+    fn of_last_session(root: &str) -> Option<Self> {
+        let hook = hash_of_arguments();
+        let mut paths = cache::paths_in(&cache::directory(DIRECTORY).ok()?);
+        paths.sort_by_cached_key(|path| cache::age(path));
+        for path in paths {
+            if let Ok(Some(mut record)) = fs::read(path).and_then(|bytes| SessionRecord::parse(&bytes))
+                && record.hook == hook
+                && let Some(checkout) = record.checkouts.remove(root)
+                && checkout.has_stopped_since_snapshot
+            {
+                return Some(checkout);
+            }
+        }
+        None
+    }
+
     pub fn advance(&mut self, base: String, positions: CheckoutPositions) {
         self.base = Some(base);
         self.positions = positions;
@@ -79,14 +113,18 @@ impl SessionRecord {
     }
 }
 
+fn hash_of_arguments() -> String {
+    let arguments = Vec::from_iter(std::env::args_os().skip(1));
+    cache::name_for(format!("{arguments:?}").as_bytes())
+}
+
 /// The file of a record. It is locked until it is dropped, so that of two hooks at once only one speaks.
 pub struct RecordFile(File);
 
 impl RecordFile {
     /// Hooks with other arguments have other things to say, so each has a record of its own.
     pub fn open(session_id: &str) -> io::Result<Self> {
-        let arguments = Vec::from_iter(std::env::args_os().skip(1));
-        Self::open_by_key(&format!("{:?}", (session_id, arguments)), ".json")
+        Self::open_by_key(&format!("{:?}", (session_id, hash_of_arguments())), ".json")
     }
 
     /// Opens the record of the session's start, for a hook that was not called then, or with other arguments.
@@ -95,7 +133,7 @@ impl RecordFile {
     }
 
     fn open_by_key(key: &str, extension: &str) -> io::Result<Self> {
-        let directory = cache::directory("sessions")?;
+        let directory = cache::directory(DIRECTORY)?;
         // The name is a hash, since the id is the caller's text and must never become a path.
         let path: PathBuf = directory.join(cache::name_for(key.as_bytes()) + extension);
         if !path.exists() {
@@ -125,6 +163,7 @@ impl RecordFile {
     /// Writes in place, because the lock would not follow a rename.
     pub fn write(&mut self, record: &mut SessionRecord) -> io::Result<()> {
         record.version = VERSION;
+        record.hook = hash_of_arguments();
         let bytes = serde_json::to_vec(record)?;
         self.0.rewind()?;
         self.0.write_all(&bytes)?;

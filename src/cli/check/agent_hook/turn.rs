@@ -10,7 +10,7 @@ use crate::check::{self, INVALID_BASE, PipelineOutcome};
 use crate::cli::check::{CheckArguments, report};
 use crate::cli::session::Session;
 use crate::git::Against;
-use crate::report::{AcceptedFindings, Failure, Report};
+use crate::report::{AcceptedFindings, Failure, Finding, Report};
 use crate::snapshots::{CheckoutPositions, Snapshot, SnapshotStore};
 
 /// The hook's work in one checkout.
@@ -57,6 +57,11 @@ impl<'a> Turn<'a> {
     /// Reports the faults that the agent has not been told of, and advances the record. At a stop that `is_silenced`
     /// the report is empty, and the record keeps them for the next one.
     pub fn stop(&self, record: &mut CheckoutRecord, is_silenced: bool) -> Result<Report, Failure> {
+        let is_covered_by_snapshot = record.base.is_some() && self.checker.sees_only_what_snapshots_hold();
+        if is_covered_by_snapshot && !record.has_stopped_since_snapshot {
+            record.follow_last_session(&self.session.project.root().to_string_lossy());
+            record.has_stopped_since_snapshot = true;
+        }
         let mut request = self.checker.request;
         let now = self.read_checkout(FilesToRead::Changed, record);
         let mut since_snapshots = None;
@@ -152,27 +157,38 @@ impl<'a> Turn<'a> {
     ) {
         let project = &self.session.project;
         let mut said = AcceptedFindings(std::mem::take(&mut record.said).into_iter().collect());
+        let mut said_earlier = AcceptedFindings(std::mem::take(&mut record.said_earlier).into_iter().collect());
         let mut standing = Vec::new();
         for section in &mut outcome.sections {
             let place = section.target.as_ref().map(|target| target.path.as_path());
+            // Only an old finding was left standing. A new one like it was mended in between, and is news.
+            let left = said_earlier.take_in(place, &mut section.preexisting, project);
+            record.drifts.note_from_earlier_session(&left, project);
+            standing.extend(left);
             // An old finding uses up its entry, which would otherwise excuse a new one like it.
             standing.extend(said.take_in(place, &mut section.preexisting, project));
             standing.extend(said.take_in(place, &mut section.findings, project));
+        }
+        if !is_silenced {
+            record.held.release(outcome, &self.checker);
         }
         let lasting = standing.iter().chain(outcome.findings());
         record.drifts.forget_mended(lasting, project);
         for section in &mut outcome.sections {
             standing.extend(record.drifts.take_known(&mut section.findings, project));
-            if is_silenced {
-                continue;
+        }
+        if !is_silenced {
+            let held = std::mem::take(&mut record.held);
+            // A warning is held only where a later session would also bring it back.
+            if is_since_snapshot && record.has_stopped_since_snapshot {
+                record.held = held.hold_next(outcome, project);
             }
-            record.drifts.note(&section.findings, project);
-            for finding in &section.findings {
-                // The next snapshot lacks what was lost, so a loss that is found then is another one.
-                if !(is_since_snapshot && is_loss(finding)) {
-                    standing.push(finding.clone());
-                }
+            for section in &outcome.sections {
+                record.drifts.note(&section.findings, project);
             }
+            // The next snapshot lacks what was lost, so a loss that is found then is another one.
+            let will_stand = |finding: &&Finding| !(is_since_snapshot && is_loss(finding));
+            standing.extend(outcome.findings().filter(will_stand).cloned());
         }
         record.said = AcceptedFindings::of(&standing, project).0.into_iter().collect();
     }

@@ -41,6 +41,22 @@ pub static RULES: &[&[&Rule]] = &[
     REQUIREMENTS_SYNC,
 ];
 
+/// These compare files that one step of the workflow writes one after another. `roadmap_behind_disk` is not among them,
+/// since it waits by itself until STATE.md has left the phase.
+pub static MID_STEP: &[&[&Rule]] = &[
+    STATE_ACCURACY,
+    REQUIREMENTS_SYNC,
+    &[
+        &sync::STATUS_MISMATCH,
+        &sync::STATE_BEHIND_ROADMAP,
+        &roadmap_drift::ROADMAP_STATUS_CONFLICT,
+        &plan_boxes::PLAN_BOX_BEHIND,
+        &handoff::HANDOFF_STALE,
+        &consistency::PHASE_DIR_ORPHAN,
+        &dependencies::DEPENDENCY_UNKNOWN,
+    ],
+];
+
 pub static STRUCTURE: &[&Rule] = &[
     &structure::PLANNING_DIR_MISSING,
     &structure::REQUIRED_FILE_MISSING,
