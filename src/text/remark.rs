@@ -76,6 +76,17 @@ const CONNECTIVES: &[&str] = &[
 const CONDITIONS: &[&str] = &["if", "when", "whenever", "unless", "where", "whether"];
 /// What follows one of these is said of the product: `Verify that the order is cancelled`.
 const ASSERTIONS: &[&str] = &["that", "verify", "ensure", "assert", "confirm", "mark", "treat"];
+/// A word that is said of one of these is said of the item: `(optional enhancement)`.
+#[rustfmt::skip]
+const NAMES_FOR_WORK: &[&str] = &[
+    "task", "step", "item", "work", "feature", "enhancement", "improvement", "optimization", "polish", "extra", "stretch",
+    "follow", "test", "tests", "check",
+];
+/// Like a connective, none of these is a thing that a word describes.
+#[rustfmt::skip]
+const SMALL_WORDS: &[&str] = &[
+    "and", "or", "yet", "though", "so", "see", "via", "given", "based", "depending", "later", "para", "si", "en",
+];
 /// A clause is searched this many words back.
 const LONGEST_CLAUSE: usize = 8;
 
@@ -105,19 +116,72 @@ pub fn says_set_off(text: &str, phrases: &[&str]) -> bool {
     tails(text).any(|tail| strip_any(tail, phrases).is_some() && is_set_off(before(text, tail)))
 }
 
-/// Whether one of the phrases opens a remark or is in capitals, as in `(deferred to v2)` but not `files are skipped`.
-pub fn says_pointedly(text: &str, phrases: &[&str]) -> bool {
+/// Whether one of the phrases is a verdict on the whole item: `Skipped: no key`, `Export — deferred`, `Export (n/a)`.
+pub fn says_as_verdict(text: &str, phrases: &[&str]) -> bool {
     for tail in tails(text) {
         let Some(rest) = strip_any(tail, phrases) else { continue };
         let lead = before(text, tail);
         let phrase = before(tail, rest);
-        let goes_on = lead.trim_end().ends_with(['=', '+', '→', ';']) && phrase.starts_with(char::is_lowercase);
-        let opens_remark = is_set_off(lead) && !goes_on && !describes_next_word(phrase, rest);
-        if opens_remark || !phrase.contains(char::is_lowercase) {
+        if rest.starts_with('/') || names_a_thing(phrase, rest) {
+            continue;
+        }
+        let opener = lead.trim_end_matches(|c: char| c.is_whitespace() || "*_`".contains(c) || is_emoji(c));
+        let is_in_capitals = !phrase.contains(char::is_lowercase);
+        let is_verdict = if let Some(before_bracket) = opener.strip_suffix(['(', '[']) {
+            is_in_capitals || !before_bracket.contains(char::is_alphanumeric) || closes_the_text(rest)
+        } else if is_set_off(lead) {
+            let starts_sentence = opener.ends_with([':', '.']) && phrase.starts_with(char::is_uppercase);
+            is_in_capitals || starts_sentence || opener.is_empty() || opener.ends_with(DASHES) || opener.ends_with(']')
+        } else {
+            // `Set the status to CANCELLED` names a value.
+            is_in_capitals && !lead.ends_with(['`', '"', '\'', '/', '_']) && !is_among(last_word(opener), CONNECTIVES)
+        };
+        if is_verdict {
             return true;
         }
     }
     false
+}
+
+fn is_emoji(c: char) -> bool {
+    c >= '\u{2300}' && !c.is_alphanumeric()
+}
+
+/// Whether no word follows the bracket that is open where `rest` starts.
+fn closes_the_text(rest: &str) -> bool {
+    let mut depth = 1_usize;
+    for c in rest.chars() {
+        match c {
+            _ if depth == 0 && c.is_alphanumeric() => return false,
+            '(' | '[' if depth > 0 => depth += 1,
+            ')' | ']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    true
+}
+
+/// Whether `phrase` starts the name of something other than the item: `Abandoned carts`, `(optional page size)`.
+fn names_a_thing(phrase: &str, rest: &str) -> bool {
+    let Some(next) = first_plain_word(rest) else {
+        return false;
+    };
+    if !describes_next_word(phrase, rest) || next.ends_with("ly") || is_among(next, SMALL_WORDS) {
+        return false;
+    }
+    let mut next_words = rest
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .take(2);
+    !next_words.any(|word| is_among(word, NAMES_FOR_WORK))
+}
+
+/// Whether `optional` is in the bracket of one of several fields: `name (text), due (date, optional), owner`.
+fn describes_a_field(lead: &str, phrase: &str, rest: &str) -> bool {
+    let closing_word = rest.split(' ').take(LONGEST_CLAUSE).find(|word| word.contains(')'));
+    let mut earlier_words = lead.rsplit(' ').take(LONGEST_CLAUSE);
+    let ends_field = |word: &str| word.ends_with("),");
+    phrase == "optional" && closing_word.is_some_and(|word| ends_field(word) || earlier_words.any(ends_field))
 }
 
 /// Whether the word after `lead` starts the text or follows punctuation.
@@ -144,6 +208,12 @@ pub fn says_in_remark(text: &str, phrases: &[&str]) -> bool {
         let lead = before(text, tail);
         let phrase = before(tail, rest);
         if is_negation(lead) || is_in_list(lead, rest) || is_mentioned(lead, rest) || is_in_clause(lead, phrase) {
+            continue;
+        }
+        // `Optional smoke test` is an optional task, while `Abandoned carts` is a topic.
+        let is_topic = lead.is_empty() && phrase.ends_with("ed");
+        let opens_bracket = lead.ends_with('(') && phrase.starts_with(char::is_lowercase);
+        if ((is_topic || opens_bracket) && names_a_thing(phrase, rest)) || describes_a_field(lead, phrase, rest) {
             continue;
         }
         open_marks.read_up_to(text, lead.len());

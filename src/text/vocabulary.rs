@@ -1,6 +1,6 @@
 //! Reads what a written status means, and what waives an item. These words mean the same in every workflow.
 
-use super::remark::{says_in_remark, says_pointedly, says_set_off, without_names};
+use super::remark::{says_as_verdict, says_in_remark, says_set_off, without_names};
 use super::words::{self, before, skip_symbols, strip_any, strip_phrase};
 
 /// What a status says of the work.
@@ -328,13 +328,14 @@ impl Waiver {
     }
 }
 
-/// Whether the text of a ticked item takes the tick back. A long one tells what the code skips or cancels, so there
-/// the word must stand out.
+/// Whether the text of a ticked item takes the tick back. Most such words tell what the code skips or what the work
+/// removed, so only a verdict counts.
 pub fn says_dropped_despite_tick(text: &str) -> bool {
-    const LONGEST_TITLE: usize = 72;
     let prose = without_names(text);
-    let stands_out = says_pointedly(&prose, DROPPED) || says_pointedly(&prose, DROPPED_IF_SET_OFF);
-    (stands_out || text.len() <= LONGEST_TITLE) && Waiver::of(text) == Some(Waiver::Dropped)
+    let is_struck = text.trim_start_matches(['*', '_', ' ']).starts_with("~~");
+    let is_shouted = prose.contains("REMOVED") && says_as_verdict(&prose, &["removed"]);
+    let has_verdict = says_as_verdict(&prose, DROPPED) || says_as_verdict(&prose, &["not required", "withdrawn"]);
+    (is_struck || is_shouted || has_verdict) && Waiver::of(text) == Some(Waiver::Dropped)
 }
 
 /// Whether a remark in an item's text calls it blocked: `(BLOCKED: no key)`, `_Blocked: legal_`, `— on hold`.
@@ -430,7 +431,13 @@ mod tests {
         ] {
             assert_eq!(Waiver::of(text), Some(Waiver::Dropped), "{text}");
         }
-        assert_eq!(Waiver::of("Cache (optional)"), Some(Waiver::Optional));
+        for text in [
+            "Cache (optional)",
+            "Cache (optional speed improvement)",
+            "Cache (optional but wise): a, b",
+        ] {
+            assert_eq!(Waiver::of(text), Some(Waiver::Optional), "{text}");
+        }
         assert_eq!(Waiver::of("Store each input (required, optional, bound)"), None);
         for text in [
             "Refund cancelled orders",
@@ -448,8 +455,36 @@ mod tests {
             "Emit order.cancelled",
             "Set the state to \"cancelled\"",
             "Add a state (open, paid, cancelled)",
+            "Add a loan with `due` (Date? optional), `owner` (Text)",
+            "Add a loan with owner (text), due (date, optional)",
+            "Add the route (optional page size, sorted by name)",
+            "Abandoned carts: send a reminder",
         ] {
             assert_eq!(Waiver::of(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn only_a_verdict_takes_a_tick_back() {
+        for text in [
+            "Test on a phone - skipped",
+            "Test on a phone SKIPPED",
+            "Test on a phone (deferred: none at hand (yet)).",
+            "N/A — nothing is deployed",
+            "Add a flag **REMOVED**",
+        ] {
+            assert!(says_dropped_despite_tick(text), "{text}");
+        }
+        for text in [
+            "Run the tests (40 passed, 2 skipped)",
+            "Show a loan as live or stale (abandoned/returned)",
+            "Deferred loading of covers",
+            "Removed the old banner",
+            "Set the status to CANCELLED",
+            "Tests: a bad row is skipped",
+            "List the fines (deferred to June) in the report",
+        ] {
+            assert!(!says_dropped_despite_tick(text), "{text}");
         }
     }
 }

@@ -359,3 +359,72 @@ fn a_terminal_of_80_columns_cuts_no_word_in_half() {
         on_screen(&format!("{command} --help"));
     }
 }
+
+fn phase_counts(sandbox: &Sandbox) -> Vec<String> {
+    let report = sandbox.json("status").report();
+    let describe = |item: &Value| format!("{} {} {}/{}", item["id"], item["state"], item["done"], item["total"]);
+    let items = report["items"].as_array().unwrap();
+    items.iter().map(|item| describe(item).replace('"', "")).collect()
+}
+
+#[test]
+fn a_plan_without_a_number_counts_or_is_said_to_be_unread() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".planning/ROADMAP.md", "# Roadmap\n\n- [ ] Phase 1: Store\n");
+    for name in ["01-01-PLAN", "01-01-SUMMARY", "01-GAP-01-PLAN", "01-GAP-01-SUMMARY"] {
+        sandbox.write(&format!(".planning/phases/01-store/{name}.md"), "# Store\n");
+    }
+    assert_eq!(phase_counts(&sandbox), ["1 done 2/2"]);
+    let second_gap = ".planning/phases/01-store/01-GAP-02-PLAN.md";
+    sandbox.write(second_gap, "---\nwave: 1\n---\n");
+    assert_eq!(phase_counts(&sandbox), ["1 active 2/3"]);
+    sandbox.write(second_gap, "# Ideas\n");
+    assert_eq!(phase_counts(&sandbox), ["1 unread 2/3"]);
+}
+
+#[test]
+fn a_shipped_phase_whose_heading_is_worded_otherwise_is_not_counted() {
+    let sandbox = Sandbox::new();
+    let roadmap = "# Roadmap\n\n- [x] **v1.0 Base** - Phases 1-1 (shipped 2026-03-01)\n\n\
+        | Phase | Status |\n|---|---|\n| 1. Fix Types | Complete |\n\n\
+        ### Phase 1: Fix the shared types\n\n- [x] 01-01-PLAN.md\n\n### Phase 2: Loans\n";
+    sandbox.write(".planning/ROADMAP.md", roadmap);
+    assert_eq!(phase_counts(&sandbox), ["2 todo 0/0"]);
+    sandbox.write(".planning/ROADMAP.md", roadmap.replace("[x] 01-01", "[ ] 01-01"));
+    assert_eq!(phase_counts(&sandbox).len(), 2);
+}
+
+#[test]
+fn a_finished_directory_from_before_the_numbers_restarted_is_not_counted() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".planning/ROADMAP.md", "# Roadmap\n\n- [ ] Phase 1: Sync\n");
+    sandbox.write(".planning/milestones/v1.0-ROADMAP.md", "- [x] Phase 4: Store\n");
+    for name in ["04-store/04-01-PLAN", "04-store/04-01-SUMMARY", "05-fines/05-01-PLAN"] {
+        sandbox.write(&format!(".planning/phases/{name}.md"), "# Work\n");
+    }
+    assert_eq!(phase_counts(&sandbox), ["1 todo 0/0", "5 todo 0/1"]);
+    sandbox.write(".planning/phases/05-fines/05-01-SUMMARY.md", "# Work\n");
+    assert_eq!(phase_counts(&sandbox), ["1 todo 0/0"]);
+}
+
+#[test]
+fn side_work_alone_is_no_project_that_lacks_its_files() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".planning/debug/slow-start.md", "# Slow start\n");
+    assert_eq!(target(&sandbox, ".planning")["warnings"], 0);
+    assert_eq!(
+        sandbox.json("check").finding("required_file_missing")["severity"],
+        "info"
+    );
+    sandbox.write(".planning/REQUIREMENTS.md", "# Requirements\n");
+    assert_eq!(target(&sandbox, ".planning")["warnings"], 3);
+}
+
+#[test]
+fn outside_git_a_tracker_is_named_after_its_project() {
+    let sandbox = Sandbox::new();
+    let tracker = "shop/_bmad-output/implementation-artifacts/sprint-status.yaml";
+    sandbox.write(tracker, "development_status:\n  epic-1: backlog\n  1-1-cart: backlog\n");
+    let run = sandbox.run("status shop --format text");
+    assert!(run.stdout.starts_with("shop  bmad"), "{run:?}");
+}

@@ -58,8 +58,9 @@ impl TargetStatus {
         let holder = &self.target.holder;
         let start = searched.iter().find(|start| holder.starts_with(start));
         let start = start.unwrap_or(holder);
-        let child = holder.ancestors().find(|directory| directory.parent() == Some(start));
-        let project = self.target.checkout().or(child).unwrap_or(start);
+        let package = self.package();
+        let child = package.ancestors().find(|directory| directory.parent() == Some(start));
+        let project = self.target.checkout().or(child).unwrap_or(package);
         if project.starts_with(start) && project != start {
             return (project, relative_to(start, project));
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::model::{
     Completion, EntryLine, Phase, PhaseDocument, PhaseId, PhaseProgress, PlanNumber, PlanningTree, ReportedOutcome,
-    verification,
+    RoadmapEntry, share_a_word, verification,
 };
 use super::rules::dependencies::first_ready_plan;
 use crate::text::words;
@@ -49,7 +49,7 @@ fn live_phases(tree: &PlanningTree) -> Vec<LivePhase<'_>> {
     for entry in tree.roadmap.iter().flat_map(|roadmap| roadmap.live()) {
         let id = &entry.id;
         // A heading with no status may only keep the details of a phase that has shipped.
-        if entry.progress.is_none() && tree.is_done(id) {
+        if entry.progress.is_none() && (tree.is_done(id) || rewords_shipped_row(tree, entry)) {
             continue;
         }
         let lines = entry.lines.iter().map(Arc::as_ref);
@@ -73,7 +73,21 @@ fn live_phases(tree: &PlanningTree) -> Vec<LivePhase<'_>> {
     } else {
         None
     };
-    for phase in tree.live() {
+    let last_listed = tree
+        .roadmap
+        .iter()
+        .flat_map(|roadmap| roadmap.live())
+        .map(|entry| entry.id.number)
+        .max();
+    let mut follows_shipped = false;
+    for phase in tree.checked_phases() {
+        // After the numbers restart, a finished directory far above the roadmap continues the shipped ones before it.
+        let is_far_above = last_listed.is_some_and(|last| phase.id.number.saturating_sub(last) > 1);
+        let is_left_over = follows_shipped && is_far_above && phase.pairing.all_plans_ran();
+        follows_shipped = phase.is_history || is_left_over;
+        if follows_shipped {
+            continue;
+        }
         let has_run = phase.pairing.plans.iter().all(|plan| plan.has_summary);
         let is_old = has_run && Some(phase.id.number) <= last_archived;
         if phase.live_entry().is_none() && !phase.id.is_backlog() && !is_old {
@@ -82,6 +96,17 @@ fn live_phases(tree: &PlanningTree) -> Vec<LivePhase<'_>> {
     }
     phases.sort_by_key(|phase| phase.id);
     phases
+}
+
+/// Tells whether the entry's plans are all ticked, and a table calls its number shipped under a shorter name.
+fn rewords_shipped_row(tree: &PlanningTree, entry: &RoadmapEntry) -> bool {
+    let Some(roadmap) = &tree.roadmap else { return false };
+    let [.., shipped, _] = roadmap.entries_with(&entry.id) else {
+        return false;
+    };
+    let is_namesake = |line: &Arc<EntryLine>| line.is_row() && share_a_word(&line.name, &entry.lines[0].name);
+    let is_ticked = entry.plans().next().is_some() && entry.plans().all(|plan| plan.is_ticked);
+    is_ticked && shipped.is_done() && shipped.lines.iter().all(is_namesake)
 }
 
 impl LivePhase<'_> {
@@ -94,6 +119,7 @@ impl LivePhase<'_> {
         let name = self.name();
         let description = format!("{prefix}phase {} {name}", self.id).trim_end().to_owned();
         let mut plans = self.written_plans(&description);
+        plans.extend(self.unnumbered_plans(&description));
         plans.extend(self.unwritten_plans(&description));
         let mut item = WorkItem::with_parts(self.id.to_string(), format!("{prefix}{name}"), plans);
         item.state = self.overriding_state(!item.parts.is_empty()).unwrap_or(item.state);
@@ -108,6 +134,9 @@ impl LivePhase<'_> {
         if item.state == WorkState::Done && self.on_disk.is_some_and(|phase| self.tree.has_unreadable_in(phase)) {
             item.state = WorkState::Unread;
             return item.noted("one of its files cannot be read", None);
+        }
+        if item.state == WorkState::Unread {
+            return item.noted("a plan has no number and no summary", None);
         }
         if !item.is_open() {
             return item;
@@ -144,6 +173,37 @@ impl LivePhase<'_> {
                 }
             }
             items.push(item);
+        }
+        items
+    }
+
+    /// Lists the plans with names such as `14-GAP-01-PLAN.md`. One without a summary or a wave may be a mere note.
+    fn unnumbered_plans(&self, phase_description: &str) -> Vec<WorkItem> {
+        let Some(phase) = self.on_disk else { return Vec::new() };
+        let item_of = |plan: &PhaseDocument, mut item: WorkItem| {
+            item.description = Some(format!("{phase_description}, {}", plan.name));
+            item.at(WorkLocation::line(&*plan.path, 1))
+        };
+        let directory = phase.directory();
+        let mut items = Vec::new();
+        for (plan, summary) in &directory.plans_paired_by_name {
+            let state = WorkState::done_if(!summary.is_stopped());
+            items.push(item_of(plan, WorkItem::new(plan.name.to_string(), "", state)));
+        }
+        // Where no plan has a number, any summary may be theirs.
+        if phase.pairing.plans.is_empty() && phase.pairing.has_summary() {
+            return items;
+        }
+        for plan in &directory.unpaired_plans {
+            let name = plan.name.to_string();
+            if plan.frontmatter().has("wave") {
+                items.push(item_of(plan, WorkItem::new(name, "", WorkState::Todo)));
+            } else if words::strip_suffix(&name, "PLAN.md").is_some() {
+                items.push(item_of(
+                    plan,
+                    WorkItem::unread(name, "it has no plan number and no summary"),
+                ));
+            }
         }
         items
     }

@@ -5,7 +5,14 @@ use crate::git;
 use crate::report::{Advice, CHECK_BLOCKED, Finding, Location, OwnCommand, Rule, Severity};
 use crate::text::frontmatter::Flaw;
 use crate::text::markdown::Unclosed;
+use crate::text::words::is_among;
 use crate::workflows::planning::model::{Flavor, JOURNAL_NAME, Planning, PlanningTree, Profile, WorkflowAction};
+
+#[rustfmt::skip]
+const SIDE_FOLDERS: &[&str] = &[
+    "debug", "todos", "codebase", "quick", "notes", "seeds", "threads", "intel", "spikes", "sketches", "graphs", "reports",
+    "issues",
+];
 
 pub static PLANNING_DIR_MISSING: Rule = Rule {
     id: "planning_dir_missing",
@@ -24,8 +31,8 @@ pub static REQUIRED_FILE_MISSING: Rule = Rule {
     summary: "A file that the workflow reads at every step is absent or empty.",
     why: "Without STATE.md or ROADMAP.md an agent has to guess where the project stands. It is only a warning for \
           PROJECT.md, for Towline's config.json, and in a project that has not begun. It is info for a roadmap that was archived \
-          with its milestone, in a new workstream, in a Kata project before its first milestone, and for an \
-          empty PROJECT.md. In strict \
+          with its milestone, in a new workstream, in a Kata project before its first milestone, for an \
+          empty PROJECT.md, and where there are only side folders such as `debug/`. In strict \
           mode every absent file is an error.",
     bad: ".planning/ROADMAP.md\n.planning/phases/01-store/",
     good: ".planning/PROJECT.md\n.planning/ROADMAP.md\n.planning/STATE.md\n.planning/phases/01-store/",
@@ -95,7 +102,9 @@ pub fn check_files(planning: &Planning, tree: &PlanningTree) -> Vec<Finding> {
         findings.push(Finding::unreadable(&file.path, &file.cause));
     }
     findings.extend(state_over_limit(tree));
-    if !tree.is_unreadable() {
+    if holds_only_side_work(planning, tree) {
+        findings.push(no_project_yet(planning, tree));
+    } else if !tree.is_unreadable() {
         for name in planning.required_files(tree) {
             findings.extend(misspelled_file(tree, name));
             findings.extend(missing_file(planning, tree, name));
@@ -117,6 +126,25 @@ pub fn check_files(planning: &Planning, tree: &PlanningTree) -> Vec<Finding> {
     }
 
     findings
+}
+
+/// Tells whether the tree holds only what commands write that need no project, such as the notes of a debugging run.
+fn holds_only_side_work(planning: &Planning, tree: &PlanningTree) -> bool {
+    let mut folders = tree.listing.directories().peekable();
+    let mut files = tree.listing.files();
+    !tree.profile.is_strict()
+        && planning.workstreams.is_empty()
+        && folders.peek().is_some()
+        && folders.all(|folder| is_among(&folder.name(), SIDE_FOLDERS))
+        && files.all(|file| file.name() == "config.json" || file.name().starts_with('.'))
+}
+
+fn no_project_yet(planning: &Planning, tree: &PlanningTree) -> Finding {
+    let message = "there is no ROADMAP.md: .planning/ holds only notes and side work";
+    let advice = format!("nothing, or run {} to plan a project", start_command(planning, tree));
+    let location = Location::path(tree.path.join("ROADMAP.md"));
+    let finding = Finding::new(&REQUIRED_FILE_MISSING, location, message, advice);
+    finding.severity(Severity::Info).with("file", "ROADMAP.md")
 }
 
 fn state_over_limit(tree: &PlanningTree) -> Option<Finding> {

@@ -88,6 +88,8 @@ pub struct PhaseDirectory {
     pub has_unnumbered_plan: bool,
     /// Those of such plans that have no summary of their name, and so may not have run.
     pub unpaired_plans: Vec<Arc<PhaseDocument>>,
+    /// Those that have a summary of their name, each with that summary.
+    pub plans_paired_by_name: Vec<(Arc<PhaseDocument>, Arc<PhaseDocument>)>,
     pub verifications: Vec<Arc<PhaseDocument>>,
     /// `03-UAT.md` and `03-HUMAN-UAT.md`.
     pub acceptance_tests: Vec<Arc<PhaseDocument>>,
@@ -168,6 +170,7 @@ impl PhaseDirectory {
             summaries: Vec::new(),
             has_unnumbered_plan: false,
             unpaired_plans: Vec::new(),
+            plans_paired_by_name: Vec::new(),
             verifications: Vec::new(),
             acceptance_tests: Vec::new(),
             handoff_note: handoff::note_in(reader, &own),
@@ -255,7 +258,7 @@ impl PhaseDirectory {
 fn number_by_frontmatter(directory: &mut PhaseDirectory, files: &[UnnumberedFile]) {
     let mut planned: HashSet<PlanNumber> = directory.plans.iter().map(|plan| plan.number).collect();
     let summaries: Vec<&UnnumberedFile> = files.iter().filter(|file| file.kind == PlanFileKind::Summary).collect();
-    let summary_stems: HashSet<&String> = summaries.iter().map(|summary| &summary.stem).collect();
+    let summary_by_stem: HashMap<&String, _> = summaries.iter().map(|file| (&file.stem, &file.document)).collect();
     let mut by_stem = HashMap::new();
     for plan in files.iter().filter(|file| file.kind == PlanFileKind::Plan) {
         match plan.declared_number().filter(|number| planned.insert(*number)) {
@@ -265,8 +268,13 @@ fn number_by_frontmatter(directory: &mut PhaseDirectory, files: &[UnnumberedFile
             }
             None if plan.stem.contains(|c: char| c.is_ascii_digit()) => {
                 directory.has_unnumbered_plan = true;
-                if !summary_stems.contains(&plan.stem) && !plan.document.is_dropped() {
-                    directory.unpaired_plans.push(Arc::clone(&plan.document));
+                if plan.document.is_dropped() {
+                    continue;
+                }
+                let document = Arc::clone(&plan.document);
+                match summary_by_stem.get(&plan.stem) {
+                    Some(&summary) => directory.plans_paired_by_name.push((document, Arc::clone(summary))),
+                    None => directory.unpaired_plans.push(document),
                 }
             }
             // With no digit at all it is about a plan, as `PLAN-CHECK.md` is.
