@@ -131,10 +131,13 @@ pub fn says_as_verdict(text: &str, phrases: &[&str]) -> bool {
             is_in_capitals || !before_bracket.contains(char::is_alphanumeric) || closes_the_text(rest)
         } else if is_set_off(lead) {
             let starts_sentence = opener.ends_with([':', '.']) && phrase.starts_with(char::is_uppercase);
-            is_in_capitals || starts_sentence || opener.is_empty() || opener.ends_with(DASHES) || opener.ends_with(']')
+            let is_last_word = opener.ends_with(',') && !rest.contains(char::is_alphanumeric);
+            let follows_title = opener.is_empty() || opener.ends_with(DASHES) || opener.ends_with(']');
+            is_in_capitals || starts_sentence || is_last_word || follows_title
         } else {
-            // `Set the status to CANCELLED` names a value.
-            is_in_capitals && !lead.ends_with(['`', '"', '\'', '/', '_']) && !is_among(last_word(opener), CONNECTIVES)
+            // `Set the status to CANCELLED` and `(set CANCELLED)` name a value.
+            let is_value = is_among(last_word(opener), CONNECTIVES) || rest.starts_with([')', ',']);
+            is_in_capitals && !is_value && !lead.ends_with(['`', '"', '\'', '/', '_'])
         };
         if is_verdict {
             return true;
@@ -217,7 +220,8 @@ pub fn says_in_remark(text: &str, phrases: &[&str]) -> bool {
             continue;
         }
         open_marks.read_up_to(text, lead.len());
-        if open_marks.encloses_text() || !belongs_to_sentence(lead, phrase, rest) {
+        let is_set_apart = open_marks.encloses_text() && !names_a_thing(phrase, rest);
+        if is_set_apart || !belongs_to_sentence(lead, phrase, rest) {
             return true;
         }
     }

@@ -459,6 +459,7 @@ mod tests {
             "Add a loan with owner (text), due (date, optional)",
             "Add the route (optional page size, sorted by name)",
             "Abandoned carts: send a reminder",
+            "Check the outline (no skipped headings)",
         ] {
             assert_eq!(Waiver::of(text), None, "{text}");
         }
@@ -481,6 +482,7 @@ mod tests {
             "Deferred loading of covers",
             "Removed the old banner",
             "Set the status to CANCELLED",
+            "Add `undo` (set CANCELLED), and `redo`",
             "Tests: a bad row is skipped",
             "List the fines (deferred to June) in the report",
         ] {
