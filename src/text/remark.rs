@@ -131,7 +131,7 @@ pub fn says_as_verdict(text: &str, phrases: &[&str]) -> bool {
             is_in_capitals || !before_bracket.contains(char::is_alphanumeric) || closes_the_text(rest)
         } else if is_set_off(lead) {
             let starts_sentence = opener.ends_with([':', '.']) && phrase.starts_with(char::is_uppercase);
-            let is_last_word = opener.ends_with(',') && !rest.contains(char::is_alphanumeric);
+            let is_last_word = opener.ends_with(',') && rest.trim_end_matches(['.', ' ']).is_empty();
             let follows_title = opener.is_empty() || opener.ends_with(DASHES) || opener.ends_with(']');
             is_in_capitals || starts_sentence || is_last_word || follows_title
         } else {
