@@ -23,7 +23,7 @@ pub fn run(bench: &mut Bench) {
             ours: tree.plan_doctor("scan --all --no-emit"),
             baseline_name: "`cat` of the task files",
             baseline: tree.shell("find .plan -name 'TASK-*.json' -print0 | xargs -0 cat >/dev/null"),
-            max_ratio: Some(0.5),
+            max_ratio: Some(0.45),
             max_mib: Some(64.0),
         });
     }

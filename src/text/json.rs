@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::words::range_in;
 use crate::disk::Source;
 
 const MAX_DEPTH: usize = 128;
-/// This is enough for a task file, so that listing its members allocates once.
+/// This is enough for a task file, so that listing its keys allocates once.
 const USUAL_MEMBERS: usize = 16;
 
 /// The reason why a file is no JSON object. The text completes "cannot read FILE: ...".
@@ -57,11 +57,27 @@ impl<'a> Object<'a> {
             serde_json::from_str::<&RawValue>(text)?;
             return Err(Invalid::NotObject);
         }
-        let object = serde_json::from_str(text)?;
+        let object = Self::read(text)?;
         if is_too_deep(text) {
             return Err(Invalid::TooDeep);
         }
         Ok(object)
+    }
+
+    /// Takes each value from between its key and the next, since serde_json reads a raw value twice.
+    fn read(text: &'a str) -> serde_json::Result<Self> {
+        let ObjectKeys(keys) = serde_json::from_str(text)?;
+        let closing_brace = text.trim_ascii_end().len() - 1;
+        let mut members = Vec::with_capacity(keys.len());
+        for (index, &key) in keys.iter().enumerate() {
+            let end = keys
+                .get(index + 1)
+                .map_or(closing_brace, |next| next.range_in(text).start);
+            let from_colon = text[key.range_in(text).end..end].trim_ascii();
+            let value = from_colon.strip_suffix(',').unwrap_or(from_colon)[1..].trim_ascii();
+            members.push((key, Node(value)));
+        }
+        Ok(Self(members))
     }
 
     /// Returns the value of a key. If the key is given twice, the last one wins.
@@ -76,13 +92,12 @@ impl<'a> Object<'a> {
 }
 
 /// One valid JSON value.
-#[derive(Clone, Copy, serde::Deserialize)]
-#[serde(transparent)]
-pub struct Node<'a>(#[serde(borrow)] &'a RawValue);
+#[derive(Clone, Copy)]
+pub struct Node<'a>(&'a str);
 
 impl<'a> Node<'a> {
     pub fn written(self) -> &'a str {
-        self.0.get()
+        self.0
     }
 
     /// Returns where the value stands in the text that it was parsed from.
@@ -94,7 +109,7 @@ impl<'a> Node<'a> {
         if !self.written().starts_with('{') {
             return None;
         }
-        serde_json::from_str(self.written()).ok()
+        Object::read(self.written()).ok()
     }
 
     pub fn items(self) -> Option<Vec<Self>> {
@@ -129,7 +144,10 @@ impl<'a> Node<'a> {
     }
 
     pub fn is_text(self, wanted: &str) -> bool {
-        self.text().is_some_and(|text| text == wanted)
+        // Most keys differ in their first letter, which is quicker to see than whether they have an escape.
+        let initial = self.written().as_bytes().get(1);
+        let may_match = wanted.is_empty() || initial == wanted.as_bytes().first() || initial == Some(&b'\\');
+        may_match && self.text().is_some_and(|text| text == wanted)
     }
 
     /// Reads a finite number, or a string that holds one.
@@ -170,7 +188,16 @@ fn is_too_deep(valid: &str) -> bool {
     false
 }
 
-impl<'de> Deserialize<'de> for Object<'de> {
+impl<'de> Deserialize<'de> for Node<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.get()))
+    }
+}
+
+/// The keys of an object whose values are valid.
+struct ObjectKeys<'a>(Vec<Node<'a>>);
+
+impl<'de> Deserialize<'de> for ObjectKeys<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(ObjectVisitor)
     }
@@ -179,18 +206,18 @@ impl<'de> Deserialize<'de> for Object<'de> {
 struct ObjectVisitor;
 
 impl<'de> Visitor<'de> for ObjectVisitor {
-    type Value = Object<'de>;
+    type Value = ObjectKeys<'de>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("an object")
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut members = Vec::with_capacity(USUAL_MEMBERS);
-        while let Some(member) = map.next_entry()? {
-            members.push(member);
+        let mut keys = Vec::with_capacity(USUAL_MEMBERS);
+        while let Some((key, IgnoredAny)) = map.next_entry()? {
+            keys.push(key);
         }
-        Ok(Object(members))
+        Ok(ObjectKeys(keys))
     }
 }
 

@@ -101,13 +101,16 @@ impl MarshallPlan {
         entries.retain(|file| TaskFile::is_task_name(&file.name()));
         let batches = entries.into_par_iter().with_min_len(TASKS_PER_BATCH);
         let tasks: Vec<TaskFile> = batches.map(|file| TaskFile::load(files, file.path)).collect();
+        self.tasks.reserve_exact(tasks.len());
         for task in tasks {
-            self.tasks.push((task.path.clone(), task.title.clone(), task.state));
             if task.content.is_ok() {
                 self.readable_tasks += 1;
             }
             if task.content.is_err() || !task.citations().is_empty() {
+                self.tasks.push((task.path.clone(), task.title.clone(), task.state));
                 self.tasks_to_check.push(task);
+            } else {
+                self.tasks.push((task.path, task.title, task.state));
             }
         }
     }

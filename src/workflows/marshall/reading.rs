@@ -1,7 +1,10 @@
 //! Reads files and directories as plan-marshall does, and no more leniently.
 
+use std::borrow::Cow;
 use std::io::ErrorKind;
 use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::disk::{Entry, EntryKind, Files, ReadError};
 use crate::text::json::Invalid;
@@ -31,11 +34,16 @@ impl JsonFileError {
 
 /// Reads a file as plan-marshall does, which takes plain UTF-8 and nothing else.
 pub fn read_text(files: &dyn Files, path: &Path) -> Result<String, JsonFileError> {
-    let bytes = files.bytes(path)?;
-    if let Some((encoding, _)) = encoding_rs::Encoding::for_bom(&bytes) {
+    Ok(decode(&files.bytes(path)?)?.into_owned())
+}
+
+/// Works as [`read_text`], and copies nothing.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, JsonFileError> {
+    if let Some((encoding, _)) = Encoding::for_bom(bytes) {
         return Err(JsonFileError::ByteOrderMark(encoding.name()));
     }
-    String::from_utf8(bytes).map_err(|_| JsonFileError::NotUtf8)
+    let text = UTF_8.decode_without_bom_handling_and_without_replacement(bytes);
+    text.ok_or(JsonFileError::NotUtf8)
 }
 
 /// Lists a directory that the workflow creates only when it needs it.

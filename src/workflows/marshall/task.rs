@@ -46,7 +46,11 @@ impl TaskFile {
     }
 
     pub fn load(files: &dyn Files, path: PathBuf) -> Self {
-        let text = match reading::read_text(files, &path) {
+        let bytes = match files.bytes(&path) {
+            Ok(bytes) => bytes,
+            Err(cause) => return Self::unreadable(path, "", cause.into()),
+        };
+        let text = match reading::decode(&bytes) {
             Ok(text) => text,
             Err(cause) => return Self::unreadable(path, "", cause),
         };
