@@ -169,7 +169,7 @@ fn tasks(source: Arc<Source>) {
     let markdown = Markdown::parse(&source);
     for numbering in [TaskNumbering::SpecKit, TaskNumbering::Kiro] {
         let list = TaskList::parse(&source, &markdown, numbering);
-        black_box(subtasks::check(&list, &markdown, true));
+        black_box(subtasks::check(&list, &markdown, || true));
         for task in &list.tasks {
             black_box((list.is_waived(task), list.locate(task)));
         }

@@ -27,7 +27,7 @@ pub fn run(bench: &mut Bench) {
             ours: tree.plan_doctor("check small"),
             baseline_name: "`cat` of the files",
             baseline: tree.shell("find small -type f -exec cat {} +"),
-            max_ratio: Some(1.0),
+            max_ratio: Some(0.8),
             max_mib: Some(64.0),
         });
         bench.compare(Comparison {

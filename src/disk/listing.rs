@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use super::read::ReadError;
 
@@ -37,6 +37,13 @@ impl Entry {
     /// Returns the name as text. Open the entry through `path`, since a name need not be UTF-8.
     pub fn name(&self) -> Cow<'_, str> {
         file_name(&self.path)
+    }
+
+    /// Returns the name without parsing the path, for the lookups that go over every entry.
+    pub(super) fn name_bytes(&self) -> &[u8] {
+        let path = self.path.as_os_str().as_encoded_bytes();
+        let mut parts = path.rsplit(|&byte| is_separator(byte.into()));
+        parts.next().unwrap_or(path)
     }
 }
 

@@ -94,11 +94,11 @@ impl Listing {
     /// Finds the entry of exactly this name or, if `case` allows, of this name in another letter case.
     pub fn find(&self, name: &str, case: Case) -> Option<&Entry> {
         let entries = || self.files.iter().chain(&self.directories);
-        let exact = entries().find(|entry| entry.name() == name);
+        let exact = entries().find(|entry| entry.name_bytes() == name.as_bytes());
         if exact.is_some() || case == Case::Exact {
             return exact;
         }
-        entries().find(|entry| entry.name().eq_ignore_ascii_case(name))
+        entries().find(|entry| entry.name_bytes().eq_ignore_ascii_case(name.as_bytes()))
     }
 
     pub fn directories(&self) -> impl Iterator<Item = &Entry> {
@@ -111,7 +111,7 @@ impl Listing {
 }
 
 fn is_visible(entry: &&Entry) -> bool {
-    !entry.name().starts_with('.')
+    !entry.name_bytes().starts_with(b".")
 }
 
 pub fn has_plan_extension(name: &str) -> bool {

@@ -31,12 +31,14 @@ pub struct SourceLine<'a> {
 }
 
 impl<'a> SourceLine<'a> {
+    #[inline]
     fn new(number: usize, start: usize, with_ending: &'a str) -> Self {
-        let text = match with_ending.strip_suffix('\n') {
-            Some(line) => line.strip_suffix('\r').unwrap_or(line),
-            None => with_ending,
+        let ending = match with_ending.as_bytes() {
+            [.., b'\r', b'\n'] => "\r\n",
+            [.., b'\n'] => "\n",
+            _ => "",
         };
-        let ending = &with_ending[text.len()..];
+        let text = &with_ending[..with_ending.len() - ending.len()];
         Self {
             number,
             start,
@@ -140,6 +142,15 @@ impl Source {
         })
     }
 
+    /// Works as [`Self::lines`], but remembers where the lines start, for a reader that goes over them more than once.
+    pub fn indexed_lines(&self) -> impl ExactSizeIterator<Item = SourceLine<'_>> {
+        let starts = self.line_starts();
+        starts.iter().enumerate().map(move |(index, &start)| {
+            let end = starts.get(index + 1).copied().unwrap_or(self.text.len());
+            SourceLine::new(index + 1, start, &self.text[start..end])
+        })
+    }
+
     pub fn line(&self, number: usize) -> Option<SourceLine<'_>> {
         let starts = self.line_starts();
         let start = *starts.get(number.checked_sub(1)?)?;
@@ -153,7 +164,13 @@ impl Source {
     }
 
     fn line_starts(&self) -> &[usize] {
-        self.line_starts
-            .get_or_init(|| self.lines().map(|line| line.start).collect())
+        self.line_starts.get_or_init(|| {
+            let newlines = memchr::memchr_iter(b'\n', self.text.as_bytes());
+            let mut starts = Vec::with_capacity(newlines.clone().count() + 1);
+            starts.push(0);
+            starts.extend(newlines.map(|newline| newline + 1));
+            starts.pop_if(|start| *start == self.text.len());
+            starts
+        })
     }
 }

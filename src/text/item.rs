@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::markdown::{Block, Line};
-use super::words::{before, leading_space, range_in};
+use super::words::{before, range_in};
 
 const TAB_COLUMNS: usize = 4;
 
@@ -81,7 +81,7 @@ impl<'a> Item<'a> {
 
 /// Counts the columns of white space that `text` starts with.
 pub fn indentation(text: &str) -> usize {
-    let spaces = leading_space(text).chars();
+    let spaces = text.chars().take_while(|c| c.is_whitespace());
     spaces.map(|space| if space == '\t' { TAB_COLUMNS } else { 1 }).sum()
 }
 

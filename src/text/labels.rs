@@ -62,6 +62,13 @@ impl<'a> Labelled<'a> {
     }
 }
 
+/// Returns the offset of the first of [`COLONS`]. It looks at many bytes at a time, so it rules a line out quickly.
+pub fn find_colon(text: &str) -> Option<usize> {
+    let wide_colon_first_byte = "：".as_bytes()[0];
+    let mut offsets = memchr::memchr2_iter(b':', wide_colon_first_byte, text.as_bytes());
+    offsets.find(|&offset| text[offset..].starts_with(COLONS))
+}
+
 /// Returns the pair that the line starts with. Its value ends at the next label; see [`all`].
 pub fn leading<'a>(line: &'a str, known: &[&str]) -> Option<Labelled<'a>> {
     let label = first_label(line)?;

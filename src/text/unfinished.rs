@@ -2,8 +2,10 @@
 //!
 //! A hint that is imagined only leaves a tick to a person, so doubt counts as a hint.
 
+use std::borrow::Cow;
+
 use super::item::Item;
-use super::labels::COLONS;
+use super::labels::{COLONS, find_colon};
 use super::vocabulary::{Meaning, WrittenStatus, has_reservation, strip_share};
 use super::words::{self, before, ends_with_word, is_among, says, skip_symbols, strip_any, tails};
 
@@ -86,6 +88,9 @@ const LONGEST_ABBREVIATION: usize = 5;
 
 /// Whether a line has a box that is not ticked, be it in a list, a heading, a quote or a table.
 pub fn has_open_box(line: &str) -> bool {
+    if !line.contains('[') && !line.contains('☐') {
+        return false;
+    }
     let prose = without_code(line);
     if prose.contains('☐') || ["[ ]", "[~]", "[-]"].iter().any(|open| prose.contains(open)) {
         return true;
@@ -220,8 +225,11 @@ fn stands_out(lead: &str, phrase: &str, rest: &str) -> bool {
 
 /// Returns the value of each label on the line that ends in one of `labels`. It is empty where the label stands alone.
 pub fn stated_statuses(line: &str, labels: &[&str]) -> Vec<String> {
-    let prose = without_code(line);
     let mut statuses = Vec::new();
+    if find_colon(line).is_none() {
+        return statuses;
+    }
+    let prose = without_code(line);
     let mut last_value: Option<&str> = None;
     for tail in tails(&prose) {
         let Some(rest) = strip_any(tail, labels) else { continue };
@@ -273,10 +281,11 @@ fn is_in_capitals(word: &str) -> bool {
 }
 
 /// Replaces each code span with a neutral word, since a span names something and says nothing of the work.
-fn without_code(text: &str) -> String {
-    if text.matches('`').count() % 2 == 1 {
-        return text.to_owned();
+fn without_code(text: &str) -> Cow<'_, str> {
+    let backticks = memchr::memchr_iter(b'`', text.as_bytes()).count();
+    if backticks == 0 || backticks % 2 == 1 {
+        return Cow::Borrowed(text);
     }
     let outside: Vec<&str> = text.split('`').step_by(2).collect();
-    outside.join("code")
+    Cow::Owned(outside.join("code"))
 }

@@ -99,8 +99,15 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Returns a text's letters and digits in lower case, so that two texts can be compared by what they say.
 pub fn letters(text: &str) -> String {
-    let lower_case = text.chars().flat_map(char::to_lowercase);
-    lower_case.filter(|c| c.is_alphanumeric()).collect()
+    let mut letters = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_ascii_alphanumeric() {
+            letters.push(c.to_ascii_lowercase());
+        } else if !c.is_ascii() {
+            letters.extend(c.to_lowercase().filter(|lower| lower.is_alphanumeric()));
+        }
+    }
+    letters
 }
 
 /// Skips spaces, emphasis and emoji.
@@ -110,26 +117,61 @@ pub fn skip_symbols(text: &str) -> &str {
 
 /// Returns the number that `text` starts with, and the rest.
 pub fn number(text: &str) -> Option<(u64, &str)> {
-    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
-    let value: u32 = digits.parse().ok()?;
-    Some((value.into(), rest))
+    let mut value = 0_u32;
+    let mut length = 0;
+    for digit in text.bytes().take_while(u8::is_ascii_digit) {
+        value = value.checked_mul(10)?.checked_add(u32::from(digit - b'0'))?;
+        length += 1;
+    }
+    (length > 0).then(|| (value.into(), &text[length..]))
 }
 
 /// Returns the text from the start of each ASCII word onwards.
 pub fn tails(text: &str) -> impl Iterator<Item = &str> {
-    let pieces = text.split(|c: char| !c.is_ascii_alphanumeric());
-    let words = pieces.filter(|word| !word.is_empty());
-    words.map(|word| &text[range_in(text, word).start..])
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let start = next + text.as_bytes()[next..].iter().position(u8::is_ascii_alphanumeric)?;
+        let tail = &text[start..];
+        next = start + tail.bytes().take_while(u8::is_ascii_alphanumeric).count();
+        Some(tail)
+    })
+}
+
+/// Returns each line in which `find` finds an offset. One search of a whole text is far quicker than one for each line.
+pub fn lines_with(text: &str, find: impl Fn(&str) -> Option<usize>) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let (lead, tail) = rest.as_bytes().split_at(find(rest)?);
+        let start = memchr::memrchr(b'\n', lead).map_or(0, |newline| newline + 1);
+        let end = lead.len() + memchr::memchr(b'\n', tail).map_or(tail.len(), |newline| newline + 1);
+        let line = &rest[start..end];
+        rest = &rest[end..];
+        Some(line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line))
+    })
 }
 
 /// Returns what follows `phrase`, if `text` starts with its whole words. `_`, `-`, `*` and a backtick count as spaces,
 /// and an apostrophe may be curly or left out.
 pub fn strip_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
-    // Most phrases differ in their first letter, and this is the quickest way to see it.
-    let first_byte = text.as_bytes().first()?;
-    if !first_byte.eq_ignore_ascii_case(phrase.as_bytes().first()?) {
-        return None;
+    strip_any(text, &[phrase])
+}
+
+/// Returns what follows the first of the phrases that [`strip_phrase`] can strip.
+pub fn strip_any<'a>(text: &'a str, phrases: &[&str]) -> Option<&'a str> {
+    let initial = |text: &str| text.bytes().next().map(|byte| byte.to_ascii_lowercase());
+    let wanted = initial(text)?;
+    for phrase in phrases {
+        // Most phrases differ in their first letter, and this is the quickest way to see it.
+        if initial(phrase) == Some(wanted)
+            && let Some(rest) = strip_letter_by_letter(text, phrase)
+        {
+            return Some(rest);
+        }
     }
+    None
+}
+
+fn strip_letter_by_letter<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
     let mut rest = text;
     for wanted in phrase.chars() {
         rest = match wanted {
@@ -140,10 +182,6 @@ pub fn strip_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
         };
     }
     (!starts_with_word(rest)).then_some(rest)
-}
-
-pub fn strip_any<'a>(text: &'a str, phrases: &[&str]) -> Option<&'a str> {
-    phrases.iter().find_map(|phrase| strip_phrase(text, phrase))
 }
 
 /// Returns what follows each occurrence of one of the phrases.

@@ -162,12 +162,15 @@ impl<'s> Markdown<'s> {
     }
 
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        self.source.lines().zip(&self.blocks).map(|(line, &block)| Line {
-            number: line.number,
-            start: line.start,
-            text: self.visible.get(line.range()).unwrap_or_default(),
-            block,
-        })
+        self.source
+            .indexed_lines()
+            .zip(&self.blocks)
+            .map(|(line, &block)| Line {
+                number: line.number,
+                start: line.start,
+                text: self.visible.get(line.range()).unwrap_or_default(),
+                block,
+            })
     }
 
     pub fn prose(&self) -> impl Iterator<Item = Line<'_>> {

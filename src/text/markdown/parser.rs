@@ -13,7 +13,7 @@ pub fn classify(source: &Source, body_start: usize, hidden: &mut Vec<Range<usize
     let mut blocks = Vec::new();
     let mut kept_from_parser = hidden.clone();
     kept_from_parser.push(0..body_start);
-    for line in source.lines() {
+    for line in source.indexed_lines() {
         if line.start < body_start {
             blocks.push(Block::Frontmatter);
         } else {

@@ -26,8 +26,9 @@ pub fn classify(source: &Source, body_start: usize) -> Option<(Vec<Block>, Vec<R
         comments: Vec::new(),
     };
     let mut comment_marks = memmem::find_iter(text.as_bytes(), "<!--").peekable();
-    let mut blocks = Vec::new();
-    for line in source.lines() {
+    let lines = source.indexed_lines();
+    let mut blocks = Vec::with_capacity(lines.len());
+    for line in lines {
         let block = if line.start < body_start {
             Block::Frontmatter
         } else {

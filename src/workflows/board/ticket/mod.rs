@@ -14,6 +14,7 @@ use crate::text::item::Item;
 use crate::text::link;
 use crate::text::unfinished::stated_statuses;
 use crate::text::vocabulary::Meaning;
+use crate::text::words::lines_with;
 use header::{HeaderField, TicketHeader};
 
 /// A ticket file, of which only the header is kept.
@@ -54,7 +55,7 @@ impl Ticket {
                 ticket.header = TicketHeader::parse(&source, id);
                 ticket.status = ticket.header.certain_status();
                 ticket.has_open_box = ticket.status.is_finished() && holds_open_box(source.text());
-                ticket.is_disputed = ticket.status.is_finished() && source.text().lines().any(calls_ticket_open);
+                ticket.is_disputed = ticket.status.is_finished() && calls_ticket_open(source.text());
             }
             Err(error) => ticket.unreadable = Some(error),
         }
@@ -132,16 +133,17 @@ pub fn states_status(source: &Source) -> bool {
     TicketHeader::parse(source, TicketId::default()).status.is_some()
 }
 
-fn calls_ticket_open(line: &str) -> bool {
-    if line.contains("REOPENED") {
+fn calls_ticket_open(text: &str) -> bool {
+    if text.contains("REOPENED") {
         return true;
     }
     let is_open = |status: &String| Meaning::of(status).is_owed();
-    line.contains("Status") && stated_statuses(line, &["status"]).iter().any(is_open)
+    let mut lines = lines_with(text, |rest| memchr::memmem::find(rest.as_bytes(), b"Status"));
+    lines.any(|line| stated_statuses(line, &["status"]).iter().any(is_open))
 }
 
 fn holds_open_box(text: &str) -> bool {
-    let lines = text.lines().filter(|line| line.contains('['));
+    let lines = lines_with(text, |rest| memchr::memchr(b'[', rest.as_bytes()));
     let mut items = lines.filter_map(|line| Item::parse_text(line.trim_start_matches(['>', ' ', '\t'])));
     items.any(|item| item.is_unticked())
 }

@@ -104,8 +104,9 @@ fn read_feature(files: &mut FeatureFiles) -> Option<TaskList> {
     let tasks = TaskList::parse(&source, &markdown, TaskNumbering::Kiro);
     files.findings.extend(rules::check_tasks(&tasks));
     files.find_other_tasks(Some(&tasks), TaskNumbering::Kiro);
-    let may_repair = !tasks.has_conflict && !files.is_put_away();
-    files.findings.extend(subtasks::check(&tasks, &markdown, may_repair));
+    let may_repair = || !tasks.has_conflict && !files.is_put_away();
+    let subtask_findings = subtasks::check(&tasks, &markdown, may_repair);
+    files.findings.extend(subtask_findings);
     match &requirements {
         Some(requirements) if requirements.can_be_cited() => {
             files.findings.extend(reference::unknown(&markdown, requirements));

@@ -7,7 +7,7 @@ use super::requirements::KiroRequirements;
 use crate::disk::Source;
 use crate::report::{CHECK_BLOCKED, CappedFindings, Finding, Location};
 use crate::text::item::Item;
-use crate::text::labels::COLONS;
+use crate::text::labels::{COLONS, find_colon};
 use crate::text::markdown::Markdown;
 use crate::text::words::{self, range_in};
 use crate::workflows::specs::rules::unknown_requirement;
@@ -24,8 +24,11 @@ pub fn unknown(markdown: &Markdown, requirements: &KiroRequirements) -> Vec<Find
     let mut reported = HashSet::new();
     let source = markdown.source();
     for line in markdown.prose() {
-        let wrapped = wrapped_reference(source, line.number, line.text);
-        for RequirementCitation { id, written } in citations(wrapped.unwrap_or(line.text)) {
+        let Some(reference) = emphasised_label(line.text) else {
+            continue;
+        };
+        let wrapped = wrapped_reference(source, line.start, reference);
+        for RequirementCitation { id, written } in citations(wrapped.unwrap_or(reference)) {
             if let Some(contradiction) = contradiction(id, requirements)
                 && reported.insert(id)
             {
@@ -43,7 +46,10 @@ pub fn unknown(markdown: &Markdown, requirements: &KiroRequirements) -> Vec<Find
 
 /// Says that the file's citations were not checked, if it has any.
 pub fn not_checked(markdown: &Markdown) -> Option<Finding> {
-    let line = markdown.prose().find(|line| !citations(line.text).is_empty())?;
+    let cites = |reference| !citations(reference).is_empty();
+    let line = markdown
+        .prose()
+        .find(|line| emphasised_label(line.text).is_some_and(cites))?;
     let location = Location::line(markdown.source(), line.number);
     let message = "the requirements are not numbered in a known way, so citations of them were not checked";
     let advice = "to have them checked, head each requirement as `### Requirement 1`, with a whole number";
@@ -51,21 +57,21 @@ pub fn not_checked(markdown: &Markdown) -> Option<Finding> {
     Some(finding.with("check", "references").with("needs", "requirements.md"))
 }
 
-/// Returns a reference that starts on line `number` and goes on below it, as one slice of the source.
-fn wrapped_reference<'a>(source: &'a Source, number: usize, line: &str) -> Option<&'a str> {
-    if !is_cut_short(emphasised_label(line)?) {
+/// If the `reference` on the line at offset `start` goes on below it, returns all of it as one slice of the source.
+fn wrapped_reference<'a>(source: &'a Source, start: usize, reference: &str) -> Option<&'a str> {
+    if !is_cut_short(reference) {
         return None;
     }
-    let start = source.line(number)?.start;
+    let number = source.line_of(start);
     let mut wrapped = None;
     for next in (number + 1..=number + MOST_WRAPPED_LINES).map_while(|number| source.line(number)) {
         let content = next.text.trim_start();
         if content.is_empty() || content.starts_with(['#', '`']) || Item::parse_text(content).is_some() {
             break;
         }
-        let joined = &source.text()[start..next.end()];
+        let joined = emphasised_label(&source.text()[start..next.end()]).unwrap_or_default();
         wrapped = Some(joined);
-        if !emphasised_label(joined).is_some_and(is_cut_short) {
+        if !is_cut_short(joined) {
             break;
         }
     }
@@ -75,7 +81,8 @@ fn wrapped_reference<'a>(source: &'a Source, number: usize, line: &str) -> Optio
 /// Whether a text leaves its emphasis open, or ends where a list cannot.
 fn is_cut_short(text: &str) -> bool {
     let text = text.trim_end();
-    let emphasis_runs = text.split(|c| !EMPHASIS.contains(&c)).filter(|run| !run.is_empty());
+    let marks = memchr::memchr2_iter(b'_', b'*', text.as_bytes());
+    let emphasis_runs = marks.filter(|&mark| !text[..mark].ends_with(EMPHASIS));
     emphasis_runs.count() % 2 == 1 || text.ends_with(SEPARATORS) || text.ends_with(" and")
 }
 
@@ -86,10 +93,10 @@ pub fn may_be_unknown(source: &Source, requirements: &KiroRequirements) -> bool 
         return true;
     }
     let is_unknown = |citation: &RequirementCitation| contradiction(citation.id, requirements).is_some();
-    for line in source.lines() {
-        if emphasised_label(line.text).is_some() {
-            let wrapped = wrapped_reference(source, line.number, line.text);
-            if citations(wrapped.unwrap_or(line.text)).iter().any(is_unknown) {
+    for line in words::lines_with(source.text(), find_colon) {
+        if let Some(reference) = emphasised_label(line) {
+            let wrapped = wrapped_reference(source, range_in(source.text(), line).start, reference);
+            if citations(wrapped.unwrap_or(reference)).iter().any(is_unknown) {
                 return true;
             }
         }
@@ -99,7 +106,9 @@ pub fn may_be_unknown(source: &Source, requirements: &KiroRequirements) -> bool 
 
 /// Returns whether the line cites requirements, and says nothing else.
 pub fn is_only_reference(line: &str) -> bool {
-    cited_list(line).is_some_and(|list| !list.contains(char::is_alphabetic))
+    emphasised_label(line)
+        .and_then(cited_list)
+        .is_some_and(|list| !list.contains(char::is_alphabetic))
 }
 
 /// Says why the feature does not have `id`, or returns `None` if it does.
@@ -120,17 +129,16 @@ fn contradiction(id: RequirementId, requirements: &KiroRequirements) -> Option<S
 /// Returns a line without its bullet, if it starts in emphasis with `Req…` or `Validates` and has a colon.
 fn emphasised_label(line: &str) -> Option<&str> {
     // Most lines have no colon of either width, which is far quicker to see than that they are no reference.
-    let wide_colon_first_byte = "：".as_bytes()[0];
-    memchr::memchr2(b':', wide_colon_first_byte, line.as_bytes())?;
-    let text = Item::parse_text(line).map_or(line.trim_start(), |item| item.text);
+    find_colon(line)?;
+    let text = Item::parse_text(line).map_or_else(|| line.trim_start(), |item| item.text);
     let label = text.strip_prefix(EMPHASIS)?.trim_start_matches(EMPHASIS);
     let is_reference = words::strip_prefix(label, "validates").is_some() || strip_label(label).is_some();
     is_reference.then_some(text)
 }
 
-/// Returns what follows the label, on a line that starts in emphasis with `Requirements:` or `Validates: Requirements`.
-fn cited_list(line: &str) -> Option<&str> {
-    let text = emphasised_label(line)?.trim_start_matches(EMPHASIS);
+/// Returns what follows the label of a reference, which is `Requirements:` or `Validates: Requirements` in emphasis.
+fn cited_list(reference: &str) -> Option<&str> {
+    let text = reference.trim_start_matches(EMPHASIS);
     match words::strip_prefix(text, "validates") {
         Some(rest) => {
             let rest = strip_label(skip_decoration(strip_colon(rest)?))?;
@@ -150,10 +158,10 @@ struct RequirementCitation<'a> {
     written: &'a str,
 }
 
-/// Returns the ids that a line cites, up to the first item of its list that is not just a number or a range.
-fn citations(line: &str) -> Vec<RequirementCitation<'_>> {
+/// Returns the ids that a reference cites, up to the first item of its list that is not just a number or a range.
+fn citations(reference: &str) -> Vec<RequirementCitation<'_>> {
     let mut citations = Vec::new();
-    let Some(mut rest) = cited_list(line) else {
+    let Some(mut rest) = cited_list(reference) else {
         return citations;
     };
     while let Some((first, mut after_item)) = split_citation(rest) {

@@ -28,11 +28,12 @@ const LABELS: &[&str] = &[
 
 /// Returns what follows the label that `text` starts with.
 pub fn strip_label(text: &str) -> Option<&str> {
-    let initial = text.chars().next()?.to_lowercase().next()?;
-    for label in LABELS {
-        if label.starts_with(initial)
-            && let Some((head, rest)) = text.split_at_checked(label.len())
-            && (head.eq_ignore_ascii_case(label) || (!head.is_ascii() && head.to_lowercase() == *label))
+    if text.starts_with(|c: char| c.is_ascii()) {
+        return LABELS.iter().find_map(|label| words::strip_prefix(text, label));
+    }
+    for label in LABELS.iter().filter(|label| !label.is_ascii()) {
+        if let Some((head, rest)) = text.split_at_checked(label.len())
+            && head.to_lowercase() == *label
         {
             return Some(rest);
         }

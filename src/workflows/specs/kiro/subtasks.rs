@@ -61,8 +61,8 @@ static LEFT_UNTICKED: List = List {
     },
 };
 
-/// Runs both rules on `list`, which was read from `markdown`.
-pub fn check(list: &TaskList, markdown: &Markdown, may_repair: bool) -> Vec<Finding> {
+/// Runs both rules on `list`, which was read from `markdown`. `may_repair` looks at the disk, so it is asked late.
+pub fn check(list: &TaskList, markdown: &Markdown, may_repair: impl FnOnce() -> bool) -> Vec<Finding> {
     // Both rules need a ticked task beside an unticked one, and most features are finished or not begun.
     if list.tasks.iter().all(SpecTask::is_done) || !list.tasks.iter().any(SpecTask::is_done) {
         return Vec::new();
@@ -84,6 +84,7 @@ pub fn check(list: &TaskList, markdown: &Markdown, may_repair: bool) -> Vec<Find
         }
     }
     lagging.retain(|(_, evidence)| *evidence != CompletionEvidence::WorkLeft);
+    let may_repair = !lagging.is_empty() && may_repair();
     let weakest = lagging.iter().map(|(_, evidence)| *evidence).max();
     for (task, evidence) in lagging {
         if ticks_parents {

@@ -194,7 +194,8 @@ impl<'a> TaskListParser<'a> {
         {
             task.has_body = true;
             if line.is_prose() {
-                task.body.push(line.range_of(line.text.trim()));
+                // The indentation is quicker to skip as ASCII.
+                task.body.push(line.range_of(line.text.trim_ascii_start().trim()));
             }
         }
     }

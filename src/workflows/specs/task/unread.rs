@@ -34,8 +34,8 @@ impl UnreadTask {
 
     /// Reads a box and an id that lie in a fence, stand behind a stray character or have lost their dash.
     pub(super) fn with_box_and_id(line: Line, numbering: TaskNumbering) -> Option<Self> {
-        let (lead, after_bracket) = line.text.split_once('[')?;
-        let (mark, text) = after_bracket.split_once(']')?;
+        let (lead, from_bracket) = line.text.split_at(memchr::memchr(b'[', line.text.as_bytes())?);
+        let (mark, text) = from_bracket[1..].split_once(']')?;
         let stray_letters = lead.chars().filter(|c| c.is_alphanumeric()).count();
         if !matches!(mark.trim(), "" | "x" | "X" | "-" | "~") || stray_letters > MOST_STRAY_LETTERS {
             return None;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::disk::Source;
-use crate::text::labels::{COLONS, Labelled};
+use crate::text::labels::{COLONS, Labelled, find_colon};
 use crate::text::markdown::{Block, Markdown, split_heading};
 use crate::text::table::{Table, tables};
 use crate::text::unfinished::{STATUS_LABELS, asks_to_keep_open, has_open_box, heads_work_left, tells_of_work_left};
@@ -13,13 +13,17 @@ use crate::text::vocabulary::{Meaning, strip_share};
 use crate::text::words;
 use crate::workflows::planning::model::status::ReportedOutcome;
 
-/// Every line that matters here holds one of these.
-static KEYWORDS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = concat!(
-        r"# |tatus|TATUS|heck|HECK|esult|utcome|asks|ompleted?:|rogress|locked:|tat[eo]|stado|tatut|ustand|татус|状[态態]",
-        r"|ステータス|WIP|BLOCKED|REOPENED|TODO:|FIXME|o not |on't |eep open|❌|☐|\[ *[^xX\n]? *\]",
+/// Every line that matters here holds one of these. In one pattern, they would take ten times as long to find.
+static KEYWORDS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+    let words = concat!(
+        "tatus|TATUS|heck|HECK|esult|utcome|asks|ompleted?:|rogress|locked:|tato|stado|tatut|ustand|татус|状[态態]",
+        "|ステータス|BLOCKED|REOPENED|TODO:|FIXME|o not |on't |eep open",
     );
-    Regex::new(pattern).expect("the pattern is valid")
+    // A mark of under four bytes slows the search for every word beside it.
+    let marks = r"# |WIP|❌|☐|\[ *[^xX\n]? *\]";
+    // `State` is the start of many words, so it is known by its end.
+    let state_label = r"ate[:：*_\r\n]|ate [:=]";
+    [words, marks, state_label].map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
 });
 
 /// Tells whether a summary may leave work. `start` is where the frontmatter ends.
@@ -29,7 +33,7 @@ pub fn are_in(source: &Source, start: usize) -> bool {
         return true;
     }
     let mut needs_parser = false;
-    for line in lines_with_traces(text, &KEYWORDS) {
+    for line in KEYWORDS.iter().flat_map(|pattern| lines_with_traces(text, pattern)) {
         let place = words::range_in(text, line);
         if place.start < start {
             if states_unfinished_status(line) || Labelled::parse(line).is_some_and(label_leaves_work) {
@@ -42,7 +46,8 @@ pub fn are_in(source: &Source, start: usize) -> bool {
         }
     }
     if !needs_parser {
-        let is_missed = |table: &Table| KEYWORDS.is_match(table.header.line.text) && has_unfinished_row(table);
+        let has_keyword = |line: &str| KEYWORDS.iter().any(|pattern| pattern.is_match(line));
+        let is_missed = |table: &Table| has_keyword(table.header.line.text) && has_unfinished_row(table);
         debug_assert!(!tables(&Markdown::parse(source)).iter().any(is_missed));
         return false;
     }
@@ -56,17 +61,8 @@ pub fn are_in(source: &Source, start: usize) -> bool {
     markdown.unclosed().is_some() || tables(&markdown).iter().any(has_unfinished_row)
 }
 
-/// Returns the lines in which the pattern is found. One search for all keywords is far quicker than reading each line.
-pub fn lines_with_traces<'a>(text: &'a str, pattern: &Regex) -> Vec<&'a str> {
-    let mut lines = Vec::new();
-    let mut rest = text;
-    while let Some(found) = pattern.find(rest) {
-        let start = rest[..found.start()].rfind('\n').map_or(0, |newline| newline + 1);
-        let line = rest[start..].lines().next().unwrap_or_default();
-        lines.push(line);
-        rest = &rest[start + line.len()..];
-    }
-    lines
+pub fn lines_with_traces<'a>(text: &'a str, pattern: &Regex) -> impl Iterator<Item = &'a str> {
+    words::lines_with(text, |rest| Some(pattern.find(rest)?.start()))
 }
 
 fn line_leaves_work(line: &str) -> bool {
@@ -90,6 +86,9 @@ fn is_unfinished_title(title: &str) -> bool {
 
 /// Recognises any label for a status, at any depth of the frontmatter: `Implementation status: WIP`, `Estado: bloqueado`.
 fn states_unfinished_status(line: &str) -> bool {
+    if find_colon(line).is_none() && !line.contains('=') {
+        return false;
+    }
     let line = line.replace("<b>", "").replace("</b>", "");
     line.split(". ").any(is_unfinished_pair)
 }
