@@ -82,7 +82,7 @@ const BETWEEN: &[&str] = &[
 #[rustfmt::skip]
 const RESERVATIONS: &[&str] = &[
     "except", "but", "apart from", "pending", "awaits", "ready for", "with gaps", "not started", "todo", "failing",
-    "not yet", "not tested", "untested", "unverified", "remaining", "outstanding", "rolled back",
+    "not yet", "not tested", "untested", "unverified", "remaining", "outstanding", "rolled back", "partly",
 ];
 
 /// These are no reservations. They tell when the work began, that its result is in use, or what comes after it.

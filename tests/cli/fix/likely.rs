@@ -50,13 +50,12 @@ fn the_position_and_the_figures_move_together() {
 
 #[test]
 fn a_position_in_prose_is_left_to_its_owner() {
-    let project = unverified("Phase: 1 of 3 (Store)\nStatus: In progress, but ask Ana about the schema");
-    project.json("fix --likely --yes");
-    assert!(
-        project
-            .text("STATE.md")
-            .contains("Phase: 1 of 3 (Store)\nStatus: In progress, but ask Ana")
-    );
+    for status in ["In progress, but ask Ana about the schema", "Phase 1 not approved"] {
+        let position = format!("Phase: 1 of 3 (Store)\nStatus: {status}");
+        let project = unverified(&position);
+        project.json("fix --likely --yes");
+        assert!(project.text("STATE.md").contains(&position), "{status}");
+    }
 }
 
 #[test]
@@ -94,6 +93,20 @@ fn a_handoff_is_deleted_only_if_git_holds_it_unchanged() {
     assert!(project.path(".planning").join(NOTE).exists());
     project.json("fix --likely --yes");
     assert!(!project.path(".planning").join(NOTE).exists());
+}
+
+#[test]
+fn what_holds_a_tick_keeps_the_handoff() {
+    let project = unverified("Phase: 2 of 3\nStatus: In progress");
+    project.git("init -q");
+    project
+        .roadmap("- [x] **Phase 1: Store**\n- [ ] **Phase 2: Import**\n- [ ] **Phase 3: Reports**\n")
+        .file("phases/01-store/01-01-SUMMARY.md", "# Summary\n\n- [ ] Wire the form\n")
+        .file(NOTE, "The form needs the new key.\n")
+        .commit("Pause");
+    assert!(project.json("check").finding("handoff_stale")["fixable_likely"].is_null());
+    project.json("fix --likely --yes");
+    assert!(project.path(".planning").join(NOTE).exists());
 }
 
 #[test]
@@ -153,7 +166,11 @@ fn the_figures_follow_a_tick() {
 fn what_is_most_likely_description_takes_the_likely_grade() {
     for (below, is_ticked) in [
         ("- [ ] 01-01-PLAN.md — Write the manifests (5 components)", true),
-        ("**Agents**: a builder", true),
+        ("- [ ] 01-01-PLAN.md — Write the manifests (leaks memory on iOS)", false),
+        ("- [ ] 01-01-PLAN.md — Write the manifests (falta el paso 3)", false),
+        ("- [ ] 01-01-PLAN.md — Write the manifests (还差2项)", false),
+        ("- [ ] 01-01-PLAN.md — Write the manifests (flaky, slow, big)", false),
+        ("**Blockers**: the key from the vendor", false),
         ("**Success Criteria**:\n  1. Orders are counted (Pending status)", true),
         ("- [ ] 01-01-PLAN.md — Write the manifests (reverted in v2)", false),
         ("**Nota**: falta la firma", false),
@@ -161,7 +178,7 @@ fn what_is_most_likely_description_takes_the_likely_grade() {
         let project = Project::new();
         let roadmap = format!(
             "- [ ] **Phase 1: Store**\n- [ ] **Phase 2: Import**\n\n### Phase 1: Store\n**Goal**: Keep entries\n{below}\n\n\
-             ### Phase 2: Import\n**Agents**: a tester\n"
+             ### Phase 2: Import\n**Blockers**: none\n"
         );
         project
             .roadmap(&roadmap)
@@ -177,7 +194,7 @@ fn what_is_most_likely_description_takes_the_likely_grade() {
         );
         assert_eq!(
             project.text("ROADMAP.md").contains("[ ] 01-01"),
-            below.contains("reverted"),
+            below.contains("01-01") && !is_ticked,
             "{below}"
         );
     }

@@ -93,6 +93,14 @@ impl<'a> FigureRepair<'a> {
             edits.push(self.set_number(&count.reached, state.completed(unit)?.value)?);
         }
         edits.extend(bar::redrawn(line, percent));
+        // The frontmatter may hold the other share, and would then contradict the new bar.
+        if let Some(figure) = state
+            .frontmatter_percent
+            .as_ref()
+            .filter(|figure| figure.value != percent)
+        {
+            edits.extend(self.set_number(figure, percent));
+        }
         Some(edits)
     }
 

@@ -290,6 +290,11 @@ fn is_routine(text: &str) -> bool {
     {
         return false;
     }
+    // Only a person writes `not approved` or `not done`.
+    let is_unbegun = |rest: &str| words::strip_any(rest.trim_start(), &["started", "planned"]).is_some();
+    if !words::after_each(text, &["not"]).all(is_unbegun) {
+        return false;
+    }
     let is_date = |tail: &str| words::starts_with_shape(tail.as_bytes(), b"0000-00-00");
     let mut written = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     written.all(|word| words::is_among(word, POSITION_WORDS)) && !words::tails(text).any(is_date)

@@ -79,7 +79,8 @@ impl<'a> RoadmapRepair<'a> {
     /// Returns the edits that tick the plans that have run, and raise the counts of them.
     pub fn tick_plans(&self, roadmap: &Roadmap, phase: &Phase) -> Vec<Edit> {
         let Some(entry) = &phase.entry else { return Vec::new() };
-        let is_empty = |item: &&PlanItem| !item.is_ticked && !item.is_struck && !item.is_placeholder;
+        let is_empty =
+            |item: &&PlanItem| !(item.is_ticked || item.is_struck || item.is_placeholder || item.is_stray_copy);
         let has_low_count = |line: &Arc<EntryLine>| self.low_count(line, phase).or(low_total(line, phase)).is_some();
         let is_behind = entry.lines.iter().any(has_low_count) || entry.plans().any(|item| is_empty(&item));
         if !is_behind || !self.tree.is_wholly_read() || !self.tree.owns_its_entry(phase) {

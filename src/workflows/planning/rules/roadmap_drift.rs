@@ -95,11 +95,12 @@ fn behind_disk(tree: &PlanningTree, roadmap: &Roadmap, repair: &RoadmapRepair, r
         let (Some(progress), Some(summary)) = (entry.progress, phase.pairing.summaries.last()) else {
             continue;
         };
-        let message = format!(
-            "phase {} is {progress} on the roadmap, but {}",
-            phase.id,
+        let work = if phase.pairing.plans.iter().any(|plan| plan.has_summary) {
             summarised(&phase.pairing)
-        );
+        } else {
+            "it has a summary".to_owned()
+        };
+        let message = format!("phase {} is {progress} on the roadmap, but {work}", phase.id);
         let location = roadmap.locate(entry);
         let advice = advice_for_lag(tree, phase);
         let mut finding = Finding::new(&ROADMAP_BEHIND_DISK, location, message, advice)

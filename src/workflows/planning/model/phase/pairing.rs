@@ -43,6 +43,10 @@ impl PairedPlans {
         let mut summaries = distinct_files(directories.iter().flat_map(|directory| &directory.summaries));
         summaries.retain(|summary| planned.contains(&summary.number) || !called_off.contains(&summary.number));
 
+        if is_native && let Some(overview) = overview_among(&plans, &summaries) {
+            plans.remove(overview);
+        }
+
         let stems: HashSet<&str> = plans.iter().map(|plan| plan.stem.as_str()).collect();
         let has_any_plan = !plans.is_empty() || !dropped.is_empty();
         let one_plan_for_all = is_native && plans.len() == 1 && plans[0].is_for_phase;
@@ -115,6 +119,17 @@ impl PairedPlans {
             .chain(&self.summaries)
             .chain(&self.stopped)
     }
+}
+
+/// Finds a `PLAN.md` that only introduces the numbered plans beside it, one of which has its number.
+fn overview_among(plans: &[PlanFile], summaries: &[PlanFile]) -> Option<usize> {
+    let index = plans.iter().position(|plan| plan.is_for_phase)?;
+    let overview = &plans[index];
+    let shares_number = plans
+        .iter()
+        .any(|plan| !plan.is_for_phase && plan.number == overview.number);
+    let has_own_summary = summaries.iter().any(|summary| summary.stem == overview.stem);
+    (plans.len() > 2 && shares_number && !has_own_summary).then_some(index)
 }
 
 fn distinct_files<'a>(files: impl Iterator<Item = &'a PlanFile>) -> Vec<PlanFile> {

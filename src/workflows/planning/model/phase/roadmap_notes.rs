@@ -12,7 +12,7 @@ use crate::text::labels::{COLONS, Labelled};
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::remark::says_set_off;
 use crate::text::table::Row;
-use crate::text::unfinished::{NOTE_LABELS, has_open_box, tells_of_work_left};
+use crate::text::unfinished::{has_open_box, tells_of_work_left};
 use crate::text::vocabulary::has_reservation;
 use crate::text::words;
 use crate::workflows::planning::model::id::PlanNumber;
@@ -34,7 +34,7 @@ const DESCRIPTION_LABELS: &[&str] = &[
 const BACKGROUND_LABELS: &[&str] = &[
     "ref", "refs", "reference", "references", "design", "architecture", "approach", "context", "rationale", "pitfalls",
     "constraints", "decisions", "requirement", "stack", "source", "added", "why", "uses", "avoids", "addresses", "closure",
-    "effort", "duration", "branch", "spec", "blocks", "parallel", "files",
+    "effort", "duration", "branch", "spec", "blocks", "parallel", "files", "agents", "risks",
 ];
 /// The value of these labels is one line, so a list below them is not theirs.
 const ONE_LINE_LABELS: &[&str] = &[
@@ -57,22 +57,16 @@ const SHORTEST_WRAPPED: usize = 60;
 pub struct RoadmapNotes(HashMap<usize, Vec<usize>>);
 
 impl RoadmapNotes {
-    /// A likely repair also reads past what is most likely description: technical detail in brackets, and a label
-    /// that several phases have.
+    /// A likely repair also reads past technical detail in brackets.
     pub fn of(roadmap: &Roadmap, grade: Grade) -> Self {
         let markdown = Markdown::parse(&roadmap.source);
         let lines: Vec<Line> = markdown.lines().collect();
         let declarations: HashSet<usize> = roadmap.lines.iter().map(|entry| entry.line).collect();
         let plans = roadmap.lines.iter().flat_map(|entry| &entry.plans);
         let plan_lines: HashSet<usize> = plans.map(|plan| roadmap.source.line_of(plan.span.start)).collect();
-        let own_labels = match grade {
-            Grade::Sure => HashSet::new(),
-            Grade::Likely => recurring_labels(&lines),
-        };
         let reader = NoteReader {
             roadmap,
             plan_lines,
-            own_labels,
             grade,
         };
         let mut notes = HashMap::new();
@@ -207,26 +201,7 @@ fn is_below(entry: &EntryLine, declaration: &Line, line: &Line, declarations: &H
 struct NoteReader<'a> {
     roadmap: &'a Roadmap,
     plan_lines: HashSet<usize>,
-    /// These labels belong to the project's own template.
-    own_labels: HashSet<&'a str>,
     grade: Grade,
-}
-
-/// Returns the `Agents` of `**Agents**: …`.
-fn bold_label(text: &str) -> Option<&str> {
-    let (label, _) = text.strip_prefix("**")?.split_once(COLONS)?;
-    Some(label.trim_end_matches('*'))
-}
-
-fn recurring_labels<'a>(lines: &[Line<'a>]) -> HashSet<&'a str> {
-    let mut seen = HashSet::new();
-    let mut recurring = HashSet::new();
-    for label in lines.iter().filter_map(|line| bold_label(line.text)) {
-        if !seen.insert(label) && !words::says(label, NOTE_LABELS) && !tells_of_work_left(label) {
-            recurring.insert(label);
-        }
-    }
-    recurring
 }
 
 /// Returns the lines below a phase that are no part of its description. Its plans are judged with their files.
@@ -256,7 +231,6 @@ fn notes_below(reader: &NoteReader, entry: &EntryLine, below: &[Line]) -> Vec<us
         let start = words::skip_symbols(text);
         let label = Labelled::parse(text);
         let is_label = label.is_some() || line.heading().is_some() || text.starts_with("**");
-        let has_own_label = bold_label(text).is_some_and(|label| reader.own_labels.contains(label));
         let is_plain = if reader.plan_lines.contains(&line.number) {
             is_in_description = false;
             true
@@ -276,7 +250,7 @@ fn notes_below(reader: &NoteReader, entry: &EntryLine, below: &[Line]) -> Vec<us
                 let is_count = words::starts_with_digit(pair.value) && !has_reservation(pair.value);
                 is_routine_remark(pair.value) || ((is_count || !pair.is("plans")) && !tells_of_work_left(pair.value))
             })
-        } else if is_label && (heads_description(text) || has_own_label) {
+        } else if is_label && heads_description(text) {
             is_in_description = true;
             awaits_text = label.is_none_or(|pair| pair.value.is_empty());
             if tells_of_work_left(text) && !label.is_some_and(|pair| is_tbd(pair.value)) {

@@ -89,9 +89,15 @@ pub fn is_routine_remark(text: &str) -> bool {
     if text.contains('%') && !text.contains("100%") {
         return false;
     }
-    let pieces = text.split(|c: char| c.is_whitespace() || ",;()*~?".contains(c));
-    let is_word = |piece: &&str| !piece.contains(|c: char| c.is_ascii_digit()) && !words::is_among(piece, FILLER);
+    let pieces = text.split(|c: char| c.is_whitespace() || ",;()*~?（），".contains(c));
+    let is_word = |piece: &&str| !is_figure(piece) && !words::is_among(piece, FILLER);
     is_routine_stage(&pieces.filter(is_word).collect::<Vec<_>>().join(" "))
+}
+
+/// Recognises a count, a date or an id. In a script with no spaces, a whole sentence may hold a digit.
+fn is_figure(piece: &str) -> bool {
+    let has_words = piece.contains(|c: char| words::is_unspaced(c) && !"年月日".contains(c));
+    piece.contains(|c: char| c.is_ascii_digit()) && !has_words
 }
 
 /// Tells whether it reads as what the work is, with no remark on how it stands.
@@ -107,7 +113,7 @@ pub fn is_description(text: &str, grade: Grade) -> bool {
         return true;
     };
     let is_detail = grade == Grade::Likely && looks_technical(remark);
-    is_detail || is_routine_remark(remark) || (names_things(remark) && !has_reservation(remark))
+    is_detail || is_routine_remark(remark) || (names_things(remark) && !hints_at_trouble(remark))
 }
 
 /// Returns what brackets, emphasis, a dash or an arrow set off at the end of a description.
@@ -141,31 +147,35 @@ fn names_things(remark: &str) -> bool {
     let is_long_list = remark.matches(',').count() >= 2;
     let most_words = if is_long_list { 4 } else { 2 };
     let is_name = |word: &str| {
-        word.chars()
-            .skip(1)
-            .any(|c| c.is_uppercase() || c.is_ascii_digit() || c == '.')
+        let mut inner = word.chars().skip(1);
+        !word.contains(words::is_unspaced) && inner.any(|c| c.is_uppercase() || c.is_ascii_digit() || c == '.')
     };
-    !remark.contains(['#', '%'])
-        && things.all(|thing| thing.split(' ').count() <= most_words && (is_list || thing.split(' ').all(is_name)))
+    things.all(|thing| thing.split(' ').count() <= most_words && (is_list || thing.split(' ').all(is_name)))
 }
 
-/// Tells whether it has the look of technical detail, as `(5 components)` or `(get_state, undo)`, and no word of trouble.
-fn looks_technical(remark: &str) -> bool {
+fn hints_at_trouble(remark: &str) -> bool {
     #[rustfmt::skip]
     const TROUBLE: &[&str] = &[
         "ask", "see", "until", "broken", "broke", "reverted", "regressed", "regression", "fails", "failed", "missing",
         "left", "not", "only", "later", "deferred", "moved", "skipped", "stub", "stubbed", "untested", "awaiting",
+        "bugs", "crashes", "flaky", "wrong",
     ];
-    if remark.contains(['#', '%', '?', '!']) || words::says(remark, TROUBLE) || falls_short(remark) {
+    remark.contains(['#', '%', '?', '!']) || words::says(remark, TROUBLE) || has_reservation(remark)
+}
+
+/// Tells whether it lists things or names one, as `(5 components)` does. A sentence is a remark, whatever it names.
+fn looks_technical(remark: &str) -> bool {
+    if hints_at_trouble(remark) || falls_short(remark) || strip_share(remark).is_some() {
         return false;
     }
     let is_technical = |word: &str| {
         let word = word.trim_end_matches([',', '.', ';']);
         let has_inner_capital = word.contains(char::is_lowercase) && word.chars().skip(1).any(char::is_uppercase);
-        has_inner_capital || word.contains(|c: char| c.is_ascii_digit() || "`_.-+→".contains(c))
+        has_inner_capital || word.contains(|c: char| c.is_ascii_digit() || "`_.+→".contains(c))
     };
+    let is_sentence = |part: &str| part.split_whitespace().count() > 2 || part.contains(words::is_unspaced);
     let is_list = remark.matches(',').count() >= 2;
-    !has_reservation(remark) && strip_share(remark).is_none() && (is_list || remark.split(' ').any(is_technical))
+    is_list || (remark.split(' ').any(is_technical) && !remark.split([',', ';', '+', '→']).any(is_sentence))
 }
 
 /// Takes out the names that a success criterion gives to the product's own states, as in `counts (Pending status)`.

@@ -106,7 +106,8 @@ impl ProgressCounts {
             phases.done += u64::from(phase.map_or(entry.is_done(), |phase| counts_as_done(tree, phase, grade)));
             on_disk += u64::from(phase.is_some());
             ticked += u64::from(entry.is_done());
-            most_done += u64::from(entry.is_done() || phase.is_some_and(|phase| phase.pairing.all_plans_ran()));
+            let has_run = |phase: &Phase| phase.pairing.has_summary() && phase.pairing.unsummarised().next().is_none();
+            most_done += u64::from(entry.is_done() || phase.is_some_and(has_run));
             plans.done += phase_plans.done;
             plans.total += phase_plans.total;
             shows_all_plans &= phase_plans.total > 0 || !(entry.is_done() || entry.is_history);

@@ -111,6 +111,10 @@ pub(super) fn is_clear_success(status: &str) -> bool {
     {
         return false;
     }
+    // A warning sign before the words takes them back.
+    if words::before(after_strike(status), worded).contains('⚠') {
+        return false;
+    }
     let after_first_word = worded.trim_start_matches(char::is_alphanumeric);
     ReportedOutcome::from_status(status) == ReportedOutcome::Succeeded && is_unreserved(after_first_word)
 }

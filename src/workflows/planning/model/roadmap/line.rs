@@ -155,6 +155,8 @@ pub struct PlanItem {
     pub is_struck: bool,
     /// It is the template's `02-01: TBD`, and promises no plan.
     pub is_placeholder: bool,
+    /// It repeats an earlier line under the heading of another phase, which a tick would make look finished.
+    pub is_stray_copy: bool,
     pub span: Range<usize>,
 }
 
@@ -180,6 +182,7 @@ impl PlanItem {
                 is_ticked,
                 is_struck,
                 is_placeholder: is_placeholder(item.text),
+                is_stray_copy: false,
                 span: item.span(),
             },
         ))

@@ -21,6 +21,7 @@ pub fn entry_lines(markdown: &Markdown) -> Vec<EntryLine> {
     let mut entries: Vec<EntryLine> = Vec::new();
     let mut open_heading = None;
     let mut latest: HashMap<PhaseId, usize> = HashMap::new();
+    let mut listed_plans = HashSet::new();
     for line in markdown.prose() {
         if line.heading().is_some() {
             let entry = heading(&line, &scopes);
@@ -28,8 +29,10 @@ pub fn entry_lines(markdown: &Markdown) -> Vec<EntryLine> {
             entries.extend(entry);
         } else if let Some(entry) = item(&line, &scopes) {
             entries.push(entry);
-        } else if let Some((phase, plan)) = Item::parse(line).as_ref().and_then(PlanItem::parse) {
+        } else if let Some((phase, mut plan)) = Item::parse(line).as_ref().and_then(PlanItem::parse) {
             if let Some(owner) = phase.map_or(open_heading, |phase| latest.get(&phase).copied()) {
+                let is_listed = !listed_plans.insert((owner, plan.number));
+                plan.is_stray_copy = is_listed && open_heading.is_some_and(|heading| heading != owner);
                 entries[owner].plans.push(plan);
             }
         } else if line.block == Block::Rule || line.text.contains("</details>") {

@@ -114,7 +114,9 @@ fn line_count(line: &Spanned<String>, text: &str) -> Option<LineCount> {
     let from_total = rest.strip_prefix('/').or_else(|| rest.strip_prefix(" of "))?;
     let (total, after) = words::number(from_total)?;
     let noun = after.trim_start();
-    let unit = if is_decimal {
+    // `Phase 9 of 4 phases` starts with a position, and no count.
+    let is_position = words::strip_suffix(words::before(&line.value, text), "phase ").is_some();
+    let unit = if is_decimal || (is_position && reached > total) {
         None
     } else if words::strip_any(noun, &["plans", "plan"]).is_some() {
         Some(CountUnit::Plans)
