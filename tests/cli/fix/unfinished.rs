@@ -183,6 +183,7 @@ fn other_signs_of_unfinished_work_hold_the_tick() {
         ("summary", "---\ntasks_completed: 2\ntasks_total: 3\n---\n"),
         ("summary", "# Import (WIP)\n"),
         ("summary", "# Summary\n\n- **Tasks:** 2 of 3\n"),
+        ("summary", "# Summary\n\n- **Tasks:** 2 auto + 1 checkpoint (pending)\n"),
         ("summary", "# Summary\n\n## Self-check\n\nFAILED\n"),
         ("summary", "---\ncompleted: false\n---\n"),
     ];

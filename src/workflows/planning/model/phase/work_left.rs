@@ -9,7 +9,7 @@ use crate::text::labels::{COLONS, Labelled, find_colon};
 use crate::text::markdown::{Block, Markdown, split_heading};
 use crate::text::table::{Table, tables};
 use crate::text::unfinished::{STATUS_LABELS, asks_to_keep_open, has_open_box, heads_work_left, tells_of_work_left};
-use crate::text::vocabulary::{Meaning, strip_share};
+use crate::text::vocabulary::{Meaning, has_reservation, strip_share};
 use crate::text::words;
 use crate::workflows::planning::model::status::ReportedOutcome;
 
@@ -164,7 +164,7 @@ fn label_leaves_work(pair: Labelled) -> bool {
         return words::is_among(pair.value, &["true", "yes"]);
     }
     if is_any(&["progress", "tasks", "tasks completed", "completed tasks"]) {
-        return strip_share(pair.value).is_some();
+        return strip_share(pair.value).is_some() || has_reservation(pair.value);
     }
     is_any(&["complete", "completed"]) && words::is_among(pair.value, &["false", "no"])
 }
