@@ -243,7 +243,7 @@ impl Base<'_> {
 }
 
 fn is_blank(files: &dyn Files, file: &Path) -> bool {
-    files.source(file).is_ok_and(|source| source.text().trim().is_empty())
+    files.source(file).is_ok_and(|source| source.is_blank())
 }
 
 /// The disk, with some paths read from the merge base.

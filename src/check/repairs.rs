@@ -35,10 +35,7 @@ pub fn propose(request: &Request, policy: &Policy, grade: Grade) -> Result<(Prop
             Ok((_, files)) if files.iter().any(|file| claimed.contains(file)) => {}
             Ok((proposal, files)) => {
                 claimed.extend(files);
-                combined.repair.append(proposal.repair);
-                combined.changes.extend(proposal.changes);
-                combined.held_back.extend(proposal.held_back);
-                combined.evidence.extend(proposal.evidence);
+                combined.append(proposal);
             }
         }
     }

@@ -6,6 +6,7 @@ use super::{hedge, path};
 use crate::disk::Source;
 use crate::text::frontmatter::loose;
 use crate::text::item::{Item, indentation};
+use crate::text::labels::COLONS;
 use crate::text::markdown::{self, Block, FrontmatterSpan, Line, Markdown};
 use crate::text::words::{range_in, skip_symbols};
 
@@ -100,7 +101,7 @@ impl FileListReader {
                 self.entries.push(line.range_of(item.text));
                 self.above = LineAbove::Entry;
             }
-            let ends_in_colon = item.text.trim_end_matches(['*', '_']).ends_with([':', '：']);
+            let ends_in_colon = item.text.trim_end_matches(['*', '_']).ends_with(COLONS);
             if ends_in_colon && path::leading(item.text).is_none() {
                 self.lists_other_files = hedge::introduces_other_files(item.text);
             }

@@ -111,10 +111,7 @@ fn offer_likely_repairs(
     }
     offer.refusal = second.refusal.or(refusals.into_iter().next());
     offer.files_written += second.files_written;
-    proposal.repair.append(likely.repair);
-    proposal.changes.extend(likely.changes);
-    proposal.held_back.extend(likely.held_back);
-    proposal.evidence = likely.evidence;
+    proposal.append(likely);
     Ok(())
 }
 

@@ -104,6 +104,11 @@ impl Source {
         &self.text
     }
 
+    /// Whether the text has nothing but white space.
+    pub fn is_blank(&self) -> bool {
+        self.text.trim_start().is_empty()
+    }
+
     pub fn encoding(&self) -> &'static Encoding {
         self.encoding
     }
@@ -156,6 +161,11 @@ impl Source {
         let start = *starts.get(number.checked_sub(1)?)?;
         let end = starts.get(number).copied().unwrap_or(self.text.len());
         Some(SourceLine::new(number, start, &self.text[start..end]))
+    }
+
+    /// Returns a line without its ending, or nothing if there is no such line.
+    pub fn line_text(&self, number: usize) -> &str {
+        self.line(number).map_or("", |line| line.text)
     }
 
     /// Returns the number of the line that holds `offset`, or of the last line if it is past the end.

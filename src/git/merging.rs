@@ -43,7 +43,8 @@ pub fn commits_being_applied(top_level: &Path) -> Vec<String> {
     commits
 }
 
-fn commits_in(top_level: &Path, name: &str) -> Vec<String> {
+/// Lists the commits in one of git's own files, such as `MERGE_HEAD`.
+pub(super) fn commits_in(top_level: &Path, name: &str) -> Vec<String> {
     let Some(Ok(source)) = own_directory(top_level).map(|directory| Source::read(directory.join(name))) else {
         return Vec::new();
     };

@@ -86,6 +86,24 @@ impl TreeEntry {
     }
 }
 
+/// What a raw diff of git says became of one path.
+pub(super) enum RawChange {
+    Deleted,
+    Written(TreeEntry),
+}
+
+impl RawChange {
+    /// Reads `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`. Returns `None` for a path that is unmerged.
+    pub fn parse(header: &str) -> Option<Self> {
+        let words: Vec<&str> = header.split(' ').collect();
+        match words[..] {
+            [.., "D"] => Some(Self::Deleted),
+            [_, mode, _, id, status] if status != "U" => Some(Self::Written(TreeEntry::new(mode, ObjectId::new(id)))),
+            _ => None,
+        }
+    }
+}
+
 /// A path from the top level, and what is there now. That is `None` for a file that is deleted.
 pub type StagedChange = (String, Option<TreeEntry>);
 

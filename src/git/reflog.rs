@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::checkout::{Head, common_directory, is_object_id, own_directory};
-use super::objects::ObjectId;
+use super::merging::commits_in;
+use super::objects::{ObjectId, RawChange, TreeEntry};
 use super::program::{GitError, command, input_file, listed_paths, output_text, run};
 
 /// Where a checkout stood at one time.
@@ -67,7 +68,7 @@ impl ReflogPosition {
         let mut from = self.commit.clone();
         for (to, message) in entries {
             match (cause_of(&message, top_level), moves.last_mut()) {
-                // A rebase takes the own commits away and puts them back, so only its net change was brought.
+                // A rebase takes the local commits away and puts them back, so only its net change was brought.
                 (Some(MoveCause::Pull), Some(last))
                     if last.cause == MoveCause::Pull && from.as_ref() == Some(&last.to) =>
                 {
@@ -194,16 +195,14 @@ fn is_merge_of_remote(subject: &str) -> bool {
 
 /// A pull that stops at a conflict has changed the files, and has not moved `HEAD`.
 fn unfinished_pull(top_level: &Path) -> Option<HeadMove> {
-    let directory = own_directory(top_level)?;
-    let heads = fs::read_to_string(directory.join("MERGE_HEAD")).ok()?;
-    let theirs = heads.lines().next().filter(|id| is_object_id(id))?;
-    let message = fs::read_to_string(directory.join("MERGE_MSG")).ok()?;
+    let theirs = commits_in(top_level, "MERGE_HEAD").into_iter().next()?;
+    let message = fs::read_to_string(own_directory(top_level)?.join("MERGE_MSG")).ok()?;
     if !is_merge_of_remote(message.lines().next()?) {
         return None;
     }
-    let merge_base = output_text(top_level, &["merge-base", "HEAD", theirs]).ok()?;
+    let merge_base = output_text(top_level, &["merge-base", "HEAD", &theirs]).ok()?;
     let from = Some(merge_base.trim().to_owned());
-    Some(HeadMove::new(top_level, MoveCause::Pull, from, theirs.to_owned()))
+    Some(HeadMove::new(top_level, MoveCause::Pull, from, theirs))
 }
 
 /// Asks one git process for the files that each move changed.
@@ -221,7 +220,7 @@ fn add_changes(moves: &mut [HeadMove], top_level: &Path) -> Result<(), GitError>
     git.args(["diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--no-renames"]);
     let output = run(git.stdin(input_file(pairs.as_bytes())?))?;
     let output = String::from_utf8_lossy(&output);
-    // Each move begins with its commit. A file is `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS` and then its path.
+    // Each move begins with its commit. Each of its files has a header, and then its path.
     let mut fields = output.split('\0');
     let mut remaining = moves.iter_mut();
     let mut current = None;
@@ -231,12 +230,10 @@ fn add_changes(moves: &mut [HeadMove], top_level: &Path) -> Result<(), GitError>
             continue;
         }
         let path = fields.next().unwrap_or_default().to_owned();
-        let words: Vec<&str> = field.split(' ').collect();
-        match (&mut current, words.as_slice()) {
-            (Some(head_move), [.., "D"]) => head_move.changes.push((path, None)),
-            (Some(head_move), [_, "100644" | "100755", _, id, _]) => {
-                head_move.changes.push((path, Some(ObjectId::new(id))));
-            }
+        let Some(head_move) = &mut current else { continue };
+        match RawChange::parse(field) {
+            Some(RawChange::Deleted) => head_move.changes.push((path, None)),
+            Some(RawChange::Written(TreeEntry::File(id))) => head_move.changes.push((path, Some(id))),
             _ => {}
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::history::{Against, BaseError, History};
-use super::objects::{ObjectId, StagedChange, TreeEntry};
+use super::objects::{RawChange, StagedChange};
 use super::paths::ignored_among;
 use super::program::{GitError, output, output_text};
 use super::revision::Revision;
@@ -31,8 +31,11 @@ impl StagedFiles {
         let mut changed_on_disk = Vec::new();
         let mut unmerged = Vec::new();
         for line in output_text(top_level, &["ls-files", "-z", "-v", "--cached", "--modified"])?.split('\0') {
+            // Git tags a file `H` if it is in the index, `C` as well if the disk differs, and `M` if it is unmerged.
             match line.split_once(' ') {
-                Some(("H", file)) => _ = same_on_disk.insert(top_level.join(file)),
+                Some(("H", file)) => {
+                    same_on_disk.insert(top_level.join(file));
+                }
                 Some(("C", file)) => changed_on_disk.push(top_level.join(file)),
                 Some(("M", file)) => unmerged.push(top_level.join(file)),
                 _ => {}
@@ -95,13 +98,10 @@ fn staged_changes(top_level: &Path) -> Result<(Vec<StagedChange>, Vec<StagedChan
     while let Some(header) = fields.next()
         && let Some(path) = fields.next()
     {
-        // A header is `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`.
-        match header.split(' ').collect::<Vec<_>>()[..] {
-            [.., "D"] => deleted.push((path.to_owned(), None)),
-            [_, mode, _, id, status] if status != "U" => {
-                written.push((path.to_owned(), Some(TreeEntry::new(mode, ObjectId::new(id)))));
-            }
-            _ => {}
+        match RawChange::parse(header) {
+            Some(RawChange::Deleted) => deleted.push((path.to_owned(), None)),
+            Some(RawChange::Written(entry)) => written.push((path.to_owned(), Some(entry))),
+            None => {}
         }
     }
     // An owner who stops committing the plans keeps them on disk and has git ignore them, which loses nothing.

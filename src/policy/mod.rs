@@ -48,12 +48,7 @@ pub struct Screened<T> {
 impl Policy {
     /// Reads `explicit`, or else the project's `plan-doctor.toml` if it has one.
     pub fn load(project: &Project, explicit: Option<&Path>, rules: &[&'static Rule]) -> Result<Self, Failure> {
-        Ok(Self {
-            project: project.clone(),
-            config: Arc::new(Config::load(project, explicit, rules)?),
-            rules: rules.into(),
-            second: None,
-        })
+        Ok(Self::new(project, Config::load(project, explicit, rules)?, rules))
     }
 
     /// Reads the `plan-doctor.toml` that is staged or, if git does not track one, the one on disk.
@@ -61,12 +56,16 @@ impl Policy {
         let Some(source) = git::staged_source(project, CONFIG_FILE_NAME) else {
             return Self::load(project, None, rules);
         };
-        Ok(Self {
+        Ok(Self::new(project, Config::from_source(&source, project, rules)?, rules))
+    }
+
+    fn new(project: &Project, config: Config, rules: &[&'static Rule]) -> Self {
+        Self {
             project: project.clone(),
-            config: Arc::new(Config::from_source(&source, project, rules)?),
+            config: Arc::new(config),
             rules: rules.into(),
             second: None,
-        })
+        }
     }
 
     /// The policy of a target's checkout, if that is another one than this project.

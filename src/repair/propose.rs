@@ -27,6 +27,15 @@ pub struct Proposal {
     pub evidence: BTreeSet<(PathBuf, String)>,
 }
 
+impl Proposal {
+    pub fn append(&mut self, other: Self) {
+        self.repair.append(other.repair);
+        self.changes.extend(other.changes);
+        self.held_back.extend(other.held_back);
+        self.evidence.extend(other.evidence);
+    }
+}
+
 /// One place that a repair changes, and the rule that asked for it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ChangedLine {

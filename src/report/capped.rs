@@ -7,6 +7,8 @@ use super::fold::partition_by;
 use super::rule::Rule;
 
 const MOST_PER_RULE: usize = 1000;
+/// Once a target has given this many findings, those of its later files are only counted.
+pub const MOST_PER_TARGET: usize = 25_000;
 const LEFT_OUT: &str = "left_out";
 
 /// The findings of one file: the first thousand of each rule, and one that counts the rest.

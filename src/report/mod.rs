@@ -14,7 +14,7 @@ pub mod text;
 use serde_json::{Map, Value};
 
 pub use advice::{Advice, AdviceKind, OwnCommand};
-pub use capped::{CappedFindings, counts_only};
+pub use capped::{CappedFindings, MOST_PER_TARGET, counts_only};
 pub use common_rules::{CHECK_BLOCKED, FILE_UNREADABLE, MERGE_CONFLICT_MARKER, REQUIREMENT_ID_DUPLICATE};
 pub use failure::{COULD_NOT_RUN, Failure};
 pub use finding::{Finding, List, count_fixable, worst_first};

@@ -198,7 +198,7 @@ impl<'a> WorkComparison<'a> {
         };
         indexes.retain(|&index| {
             let item = &self.old.items[index];
-            let line = plain_words(old.line(item.line).map_or("", |line| line.text));
+            let line = plain_words(old.line_text(item.line));
             if lines_left.contains(&line) {
                 return false;
             }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::claims::ClaimSource;
 use crate::disk::Project;
+use crate::report::text::{agree, counted};
 
 /// All the work of one target, in one revision.
 #[derive(Default)]
@@ -99,6 +100,16 @@ pub struct DoneCount {
     pub unread: usize,
 }
 
+impl WorkList {
+    /// Explains an empty list by the number of items that are archived. `noun` names one, as `feature`.
+    pub fn remark_on_archive(&mut self, archived: usize, noun: &str) {
+        if self.items.is_empty() && archived > 0 {
+            let are = agree(archived, "is", "are");
+            self.remark = Some(format!("no live {noun}; {} {are} archived", counted(archived, noun)));
+        }
+    }
+}
+
 impl WorkItem {
     pub fn new(id: impl Into<String>, name: impl Into<String>, state: WorkState) -> Self {
         Self {
@@ -120,8 +131,8 @@ impl WorkItem {
     /// Makes an item whose state follows from those of its parts.
     pub fn with_parts(id: impl Into<String>, name: impl Into<String>, parts: Vec<Self>) -> Self {
         let count = DoneCount::new(&parts);
-        let mut counted = parts.iter().filter(|part| part.is_counted);
-        let has_active_part = counted.any(|part| part.state == WorkState::Active);
+        let mut counted_parts = parts.iter().filter(|part| part.is_counted);
+        let has_active_part = counted_parts.any(|part| part.state == WorkState::Active);
         let state = if count.unread > 0 && count.done + count.unread == count.total {
             WorkState::Unread
         } else if count.done == 0 && !has_active_part {
@@ -149,6 +160,17 @@ impl WorkItem {
     /// Makes an item for work that could not be read. `cause` is a clause, as in `its tasks have no ids`.
     pub fn unread(id: impl Into<String>, cause: impl Into<String>) -> Self {
         Self::new(id, "", WorkState::Unread).noted(cause, None)
+    }
+
+    /// Makes an item for a feature or a change whose tasks are still to be written.
+    pub fn without_tasks(id: impl Into<String>) -> Self {
+        Self::new(id, "", WorkState::Todo).noted("has no tasks yet", None)
+    }
+
+    /// Says that its parts do not tell how far it is. `cause` is a clause, as for [`Self::unread`].
+    pub fn marked_unread(mut self, cause: &str, location: Option<WorkLocation>) -> Self {
+        self.state = WorkState::Unread;
+        self.noted(cause, location)
     }
 
     pub fn at(mut self, location: WorkLocation) -> Self {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::Path;
 
 use super::compared::{ComparedItem, ComparedWork, ListKind};
+use crate::disk::file_name;
 
 /// Where many items share an id, an item is held against only the first few that are still unpaired.
 const MOST_CANDIDATES: usize = 8;
@@ -110,7 +111,7 @@ fn pair_groups(old: &ComparedWork, new: &ComparedWork) -> Vec<Option<usize>> {
 
 /// Returns a folder's name, less a leading number or date.
 pub fn folder_name(folder: &Path) -> String {
-    let name = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = file_name(folder).to_lowercase();
     match name.trim_start_matches(|c: char| !c.is_alphabetic()) {
         "" => name,
         words => words.to_owned(),

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::compared::{ComparedItem, ListKind, parent_ids};
 use super::comparison::WorkComparison;
 use crate::base::{Base, PROGRESS_REGRESSED};
-use crate::disk::{Files, Source};
+use crate::disk::{Files, Source, file_name};
 use crate::report::text::{agree, listed};
 use crate::report::{Finding, Location};
 use crate::text::item::Item;
@@ -132,7 +132,7 @@ impl<'a> WorkComparison<'a> {
                 && let Some(new) = self.successor(index)
                 && FileEdit::read(self.base, &old.path, &new.path).is_some_and(|edit| edit.wipes_ticks())
             {
-                names.push(new.path.file_name().unwrap_or_default().to_string_lossy());
+                names.push(file_name(&new.path));
                 stories.push(ReopenedItem { old, new });
             }
         }
@@ -209,9 +209,9 @@ impl FileEdit {
 
     /// Whether a task's line has gained words, or an entry of a tracker a comment on or beside it.
     fn remarks_on(&self, item: &ReopenedItem) -> bool {
-        let text_of = |number: usize| self.new.line(number).map_or("", |line| line.text);
         let number = item.new.line;
-        let old_line = without_digits(self.old.line(item.old.line).map_or("", |line| line.text));
+        let line = self.new.line_text(number);
+        let old_line = without_digits(self.old.line_text(item.old.line));
         let old_words: HashSet<&str> = old_line.split(' ').collect();
         let has_new_word = |text| {
             without_digits(text)
@@ -219,11 +219,13 @@ impl FileEdit {
                 .any(|word| !old_words.contains(word))
         };
         match item.new.kind {
-            ListKind::Tasks => has_new_word(text_of(number)),
+            ListKind::Tasks => has_new_word(line),
             ListKind::Tracker => {
                 let is_new_comment = |text: &str| text.trim_start().starts_with('#') && self.is_new(text);
-                let comment = text_of(number).split_once('#').map_or("", |(_, comment)| comment);
-                has_new_word(comment) || is_new_comment(text_of(number - 1)) || is_new_comment(text_of(number + 1))
+                let comment = line.split_once('#').map_or("", |(_, comment)| comment);
+                has_new_word(comment)
+                    || is_new_comment(self.new.line_text(number - 1))
+                    || is_new_comment(self.new.line_text(number + 1))
             }
             _ => false,
         }

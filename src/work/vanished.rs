@@ -9,7 +9,7 @@ use super::compared::{ComparedItem, ListKind, WorkGroup, parent_ids};
 use super::comparison::WorkComparison;
 use crate::base::{Base, Loss, is_gutted};
 use crate::disk::reader::has_plan_extension;
-use crate::disk::{Files, Source};
+use crate::disk::{Files, Source, file_name};
 use crate::report::text::{agree, listed};
 use crate::report::{Location, Severity};
 use crate::text::words::says;
@@ -218,7 +218,7 @@ impl WorkComparison<'_> {
         let mut things: Vec<String> = lists.iter().map(|(kind, list)| list.in_words(*kind)).collect();
         let mut gutted = Vec::new();
         for file in documents {
-            let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let name = file_name(file).into_owned();
             if self.base.current.is_file(file) {
                 gutted.push(name);
             } else {

@@ -116,7 +116,8 @@ impl Tracker {
             return false;
         }
         let (first, last) = self.lines_of(entry);
-        let has_nested_line = last > first + 1 || indentation(self.line(last + 1)) > indentation(self.line(first));
+        let has_nested_line = last > first + 1
+            || indentation(self.source.line_text(last + 1)) > indentation(self.source.line_text(first));
         let has_remark = self.comments_on(entry).any(|comment| is_remark(comment, entry));
         !has_nested_line && !has_remark && !self.has_remark_beside(entry)
     }
@@ -138,7 +139,7 @@ impl Tracker {
     fn has_remark_beside(&self, entry: &TrackerEntry) -> bool {
         let (first, last) = self.lines_of(entry);
         let is_remark = |line: &str| line.trim_start().starts_with('#') && tells_of_work_left(line);
-        is_remark(self.line(first - 1)) || is_remark(self.line(last + 1))
+        is_remark(self.source.line_text(first - 1)) || is_remark(self.source.line_text(last + 1))
     }
 
     /// Returns the lines of the entry's key and of its status.
@@ -150,13 +151,9 @@ impl Tracker {
         )
     }
 
-    fn line(&self, number: usize) -> &str {
-        self.source.line(number).map_or("", |line| line.text)
-    }
-
     fn comments_on(&self, entry: &TrackerEntry) -> impl Iterator<Item = &str> {
         let (first, last) = self.lines_of(entry);
-        let lines = (first..=last).map(|number| self.line(number));
+        let lines = (first..=last).map(|number| self.source.line_text(number));
         lines.filter_map(|line| Some(line.split_once(" #").or(line.split_once("\t#"))?.1.trim()))
     }
 

@@ -12,7 +12,6 @@ use super::tasks::{self, ChangeTask};
 use crate::claims::ClaimSource;
 use crate::contract::{RevisionPair, TargetContext};
 use crate::disk::{Source, file_name};
-use crate::report::text::{agree, counted};
 use crate::text::markdown::Markdown;
 use crate::text::vocabulary::Waiver;
 use crate::work::{DoneCount, WorkItem, WorkList, WorkLocation, WorkState, WorkUnit};
@@ -27,12 +26,7 @@ pub fn list(model: &OpenSpec, context: &TargetContext, pair: Option<RevisionPair
         project: context.path.parent().unwrap_or(context.path).to_owned(),
         ..WorkList::default()
     };
-    let archived_count = model.archived.len();
-    if list.items.is_empty() && archived_count > 0 {
-        let are = agree(archived_count, "is", "are");
-        let changes = counted(archived_count, "change");
-        list.remark = Some(format!("no live change; {changes} {are} archived"));
-    }
+    list.remark_on_archive(model.archived.len(), "change");
     let Some(pair) = pair else {
         list.prefer_last_committed(context.path);
         return list;
@@ -51,14 +45,11 @@ pub fn list(model: &OpenSpec, context: &TargetContext, pair: Option<RevisionPair
 fn change_item(directory: &Path, file: &TasksFile, is_compared: bool) -> WorkItem {
     let id = file_name(directory);
     let source = match file {
-        TasksFile::Read(source) if !source.text().trim().is_empty() => source,
+        TasksFile::Read(source) if !source.is_blank() => source,
         TasksFile::Unreadable => {
             return WorkItem::unread(id, "its tasks.md cannot be read").at(WorkLocation::directory(directory));
         }
-        _ => {
-            let item = WorkItem::new(id, "", WorkState::Todo).noted("has no tasks yet", None);
-            return item.at(WorkLocation::directory(directory));
-        }
+        _ => return WorkItem::without_tasks(id).at(WorkLocation::directory(directory)),
     };
     let markdown = Markdown::parse(source);
     let path: Arc<Path> = source.path().into();
@@ -80,8 +71,7 @@ fn change_item(directory: &Path, file: &TasksFile, is_compared: bool) -> WorkIte
     if !item.has_open_part()
         && let Some(cause) = why_unread(&markdown, &item)
     {
-        item.state = WorkState::Unread;
-        return item.noted(cause, None);
+        return item.marked_unread(cause, None);
     }
     item
 }

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use super::OpenSpec;
 use super::requirements::{DeltaOperation, SpecFile, TitleLine};
 use crate::report::text::{listed, shortened};
-use crate::report::{CappedFindings, Finding, List, REQUIREMENT_ID_DUPLICATE, Rule, Severity, counts_only};
-
-/// Once a target has given this many findings, those of its later files are only counted.
-const MOST_FINDINGS: usize = 25_000;
+use crate::report::{
+    CappedFindings, Finding, List, MOST_PER_TARGET, REQUIREMENT_ID_DUPLICATE, Rule, Severity, counts_only,
+};
 
 pub static SPEC_IS_DELTA: Rule = Rule {
     id: "spec_is_delta",
@@ -65,7 +64,7 @@ pub fn quoted(titles: &[impl AsRef<str>]) -> String {
 
 /// Adds the findings of one file to those of its target.
 pub fn add_capped(findings: &mut Vec<Finding>, of_file: Vec<Finding>) {
-    if findings.len() < MOST_FINDINGS {
+    if findings.len() < MOST_PER_TARGET {
         findings.extend(of_file);
     } else {
         findings.extend(counts_only(of_file));

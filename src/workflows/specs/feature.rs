@@ -13,10 +13,8 @@ use crate::contract::{LoadPurpose, TargetContext};
 use crate::disk::archives::{is_named_as_copy, is_put_away};
 use crate::disk::reader::{Case, Reader};
 use crate::disk::{EntryKind, Files, Source};
-use crate::report::{Finding, Location, counts_only};
+use crate::report::{Finding, Location, MOST_PER_TARGET, counts_only};
 
-/// Once the features of a target have given this many findings, those of the later features are only counted.
-const MOST_FINDINGS: usize = 25_000;
 /// Both workflows write their documents in this order.
 pub const DOCUMENTS: &[&str] = &[
     "spec.md",
@@ -146,7 +144,7 @@ impl FeatureBatch {
     fn followed_by(mut self, later: Self) -> Self {
         let mut total: usize = self.features.iter().map(|(_, count)| count).sum();
         for (mut feature, count) in later.features {
-            if total >= MOST_FINDINGS {
+            if total >= MOST_PER_TARGET {
                 feature.findings = counts_only(feature.findings);
             }
             total += count;

@@ -11,7 +11,6 @@ use super::task::{SpecTask, TaskCheckbox, TaskList, TaskNumbering, TaskOutline};
 use crate::claims::ClaimSource;
 use crate::disk::reader::Case;
 use crate::disk::{Files, relative_to};
-use crate::report::text::{agree, counted};
 use crate::text::item::{Item, indentation};
 use crate::text::markdown::{Block, Markdown};
 use crate::text::words::{number, range_in, skip_symbols};
@@ -41,13 +40,7 @@ pub fn list(
         list.items.push(item);
     }
     let archived = specs.archived.len();
-    if list.items.is_empty() && archived > 0 {
-        let are = agree(archived, "is", "are");
-        list.remark = Some(format!(
-            "no live feature; {} {are} archived",
-            counted(archived, "feature")
-        ));
-    }
+    list.remark_on_archive(archived, "feature");
     if !list.items.is_empty() || archived > 0 {
         list.unit = Some(WorkUnit::Tasks);
     }
@@ -85,16 +78,15 @@ fn with_tasks_elsewhere(mut feature: WorkItem, files: &[OtherTaskFile]) -> WorkI
     if feature.has_open_part() || feature.state == WorkState::Unread {
         return feature;
     }
-    feature.state = WorkState::Unread;
     let location = WorkLocation::line(&*first.path, first.tasks[0].1);
-    feature.noted(OUTSIDE_TASKS_FILE, Some(location))
+    feature.marked_unread(OUTSIDE_TASKS_FILE, Some(location))
 }
 
 fn feature_without_tasks(feature: &Feature) -> WorkItem {
     let item = if feature.has_unreadable_tasks {
         WorkItem::unread(&feature.name, "its tasks.md cannot be read")
     } else {
-        WorkItem::new(&feature.name, "", WorkState::Todo).noted("has no tasks yet", None)
+        WorkItem::without_tasks(&feature.name)
     };
     match &feature.latest_document {
         Some(document) => item.at(WorkLocation::line(&**document, 1)),
@@ -165,14 +157,13 @@ fn feature_item(feature: &str, list: &TaskList, is_compared: bool) -> WorkItem {
     if !list.tasks.is_empty() && DoneCount::new(&item.parts).total == 0 {
         item.state = WorkState::Dropped;
     }
-    if list.source.text().trim().is_empty() {
+    if list.source.is_blank() {
         return item.noted("has no tasks yet", None);
     }
     if !item.has_open_part()
         && let Some(cause) = why_unread(list)
     {
-        item.state = WorkState::Unread;
-        return item.noted(cause, None);
+        return item.marked_unread(cause, None);
     }
     item
 }

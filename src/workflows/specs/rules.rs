@@ -164,10 +164,6 @@ pub fn tasks_elsewhere(file: &OtherTaskFile) -> Finding {
     Finding::new(&TASKS_NOT_READ, Location::path(&file.path), message, advice).with("count", count)
 }
 
-pub fn is_blank(source: &Source) -> bool {
-    source.text().trim_start().is_empty()
-}
-
 /// `name` is the file name of `blank`, and `later` that of a document that was made from it.
 pub fn document_empty(blank: &Source, name: &str, later: &str) -> Finding {
     let message = format!("{name} is empty, although {later} is written");

@@ -29,7 +29,7 @@ impl ReviewedPlan {
     /// Reads the plan. The text of an error completes "cannot review FILE: ...".
     pub fn load(path: &Path) -> anyhow::Result<Self> {
         let source = Source::read(path)?;
-        ensure!(!source.text().trim().is_empty(), "it is empty");
+        ensure!(!source.is_blank(), "it is empty");
         let must_be_json = path.extension().unwrap_or_default().eq_ignore_ascii_case("json");
         let spec = match serde_json::from_str::<Value>(source.text()) {
             Ok(spec) => spec,

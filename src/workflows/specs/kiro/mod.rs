@@ -123,7 +123,7 @@ fn empty_documents(sources: &[Option<Arc<Source>>; 4]) -> Vec<Finding> {
     let mut written_later = None;
     for (name, source) in FILES.into_iter().zip(sources).rev() {
         let Some(source) = source else { continue };
-        if rules::is_blank(source) {
+        if source.is_blank() {
             findings.extend(written_later.map(|later| rules::document_empty(source, name, later)));
         } else if name != "bugfix.md" {
             written_later = Some(name);

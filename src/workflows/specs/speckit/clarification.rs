@@ -2,6 +2,7 @@
 
 use crate::report::text::{agree, counted};
 use crate::report::{Finding, Location, Rule, Severity};
+use crate::text::labels::COLONS;
 use crate::text::markdown::Markdown;
 use crate::text::words;
 use crate::workflows::specs::task::TaskList;
@@ -56,7 +57,7 @@ fn open_marker(line: &str) -> Option<&str> {
         strike_marks += passed.matches("~~").count();
         read_to = start;
         let is_code_or_struck = backtick_runs % 2 == 1 || strike_marks % 2 == 1;
-        let Some(question) = line[start + marker.len()..].strip_prefix([':', '：']) else {
+        let Some(question) = line[start + marker.len()..].strip_prefix(COLONS) else {
             continue;
         };
         let question = question.trim_start();

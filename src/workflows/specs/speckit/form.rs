@@ -6,7 +6,7 @@ use super::FILES;
 use crate::disk::Source;
 use crate::report::{Finding, Location, Rule, Severity};
 use crate::text::markdown::Markdown;
-use crate::workflows::specs::rules::{document_empty, is_blank};
+use crate::workflows::specs::rules::document_empty;
 
 pub static TEMPLATE_UNFILLED: Rule = Rule {
     id: "template_unfilled",
@@ -68,7 +68,7 @@ pub fn take_blank_forms(sources: &mut [Option<Arc<Source>>; 3]) -> Vec<Finding> 
         if let Some(blank) = slot.take_if(|source| FORMS[index].is_blank(source)) {
             findings.insert(0, unfilled(&blank, FILES[index], written_later));
         } else if let Some(source) = slot {
-            if !is_blank(source) {
+            if !source.is_blank() {
                 written_later = Some(FILES[index]);
             } else if let Some(later) = written_later {
                 findings.insert(0, document_empty(source, FILES[index], later));

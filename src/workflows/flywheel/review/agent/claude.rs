@@ -37,7 +37,7 @@ fn restrictions(path: &Path, project: &Project) -> Result<Vec<String>, Failure> 
         Failure::new("no_reviewer", message)
     };
     let source = match Source::read(path) {
-        Ok(source) if source.text().trim().is_empty() => return Ok(Vec::new()),
+        Ok(source) if source.is_blank() => return Ok(Vec::new()),
         Ok(source) => source,
         Err(ReadError::NotFound) => return Ok(Vec::new()),
         Err(cause) => return Err(unreadable(cause.to_string())),

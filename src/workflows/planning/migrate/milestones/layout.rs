@@ -95,7 +95,7 @@ impl<'a> RoadmapLayout<'a> {
 
     /// Returns a line as it is in the file, with its comments.
     pub fn raw_line(&self, line: usize) -> &'a str {
-        self.source.line(line + 1).map_or("", |line| line.text)
+        self.source.line_text(line + 1)
     }
 
     /// Returns the range without the blank lines at either end.

@@ -214,7 +214,7 @@ impl<'a> TopLevel<'a> {
     }
 
     fn parse_roadmap(&self, archive: &MilestoneArchive, state: Option<&StateFile>) -> Option<Arc<Roadmap>> {
-        let source = self.source("ROADMAP.md").filter(|source| !is_empty(source))?;
+        let source = self.source("ROADMAP.md").filter(|source| !source.is_blank())?;
         let source = limits::roadmap(&self.reader, source)?;
         let archived_versions = || {
             let shipped = archive.shipped_milestones();
@@ -250,7 +250,7 @@ impl<'a> TopLevel<'a> {
             Flavor::Gsd => IdConvention::detect(config, self.roadmap.as_deref(), &self.phases),
             Flavor::Towline | Flavor::Kata => None,
         };
-        let empty_files = self.sources.iter().filter(|source| is_empty(source));
+        let empty_files = self.sources.iter().filter(|source| source.is_blank());
         let conflicts = self
             .sources
             .iter()
@@ -309,8 +309,4 @@ fn read_sources(reader: &Reader, listing: &Listing, mode: Mode) -> Vec<Arc<Sourc
 
 fn project_code(config: Option<&WorkflowConfig>) -> Option<&str> {
     config?.text("project_code")
-}
-
-fn is_empty(source: &Source) -> bool {
-    source.text().trim_start().is_empty()
 }

@@ -1,5 +1,6 @@
 //! The words that declare a phase: `Phase 3: Name (remark)`, or a table's `3. Name`.
 
+use crate::text::labels::COLONS;
 use crate::text::words::{self, DASHES, without_project_code};
 use crate::workflows::planning::model::id::PhaseId;
 use crate::workflows::planning::model::status::PhaseProgress;
@@ -108,7 +109,7 @@ fn strip_parenthesis(text: &str) -> (&str, &str) {
 }
 
 fn strip_separator(text: &str) -> Option<&str> {
-    let after_colon = text.trim_start().strip_prefix([':', '：']);
+    let after_colon = text.trim_start().strip_prefix(COLONS);
     after_colon.or(text.strip_prefix(". ")).or(strip_spaced_dash(text))
 }
 

@@ -57,5 +57,5 @@ impl Handoff {
 /// Returns a directory's note, unless it was emptied and so leads nowhere.
 pub fn note_in(reader: &Reader, directory: &Listing) -> Option<Arc<Source>> {
     let note = reader.read(&directory.find(NOTE_NAME, Case::Any)?.path)?;
-    (!note.text().trim().is_empty()).then_some(note)
+    (!note.is_blank()).then_some(note)
 }

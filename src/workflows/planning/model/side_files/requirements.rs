@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::tallies::{self, RequirementTally};
 use crate::disk::Source;
 use crate::text::item::{Item, indentation};
+use crate::text::labels::COLONS;
 use crate::text::markdown::{Block, Line, Markdown, Unclosed};
 use crate::text::remark::says_in_remark;
 use crate::text::table::{Row, Table, tables_across_blank_lines};
@@ -300,7 +301,7 @@ fn phases(cell: &str) -> Option<Vec<PhaseId>> {
         .to_lowercase()
         .replace(" and ", ",");
     let mut phases = Vec::new();
-    let numbers = outside.split([':', '：']).next()?;
+    let numbers = outside.split(COLONS).next()?;
     for part in numbers.split([',', '+', '&', '/', '→']).map(without_markup) {
         let after_label = part.strip_prefix("phases").or(part.strip_prefix("phase"));
         let number = after_label.unwrap_or(part);
