@@ -68,7 +68,7 @@ impl<'a> GainedText<'a> {
 impl FileGains {
     /// It uses one thread, since a thread that waited for others could take up a target that waits for it.
     fn read(base: &Base, mut files: Vec<PathBuf>) -> Self {
-        files.retain(|file| is_text(file));
+        files.retain(|file| is_markdown_or_yaml(file));
         let mut lines = HashSet::new();
         let mut line_ends = HashSet::new();
         for file in &files {
@@ -101,7 +101,7 @@ fn has_known_past(base: &Base, file: &Path) -> bool {
 fn listed_files(root: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     let _ = each_listed(root, |file| {
-        if is_text(Path::new(file)) {
+        if is_markdown_or_yaml(Path::new(file)) {
             files.push(root.join(file));
         }
         ControlFlow::Continue(())
@@ -139,8 +139,7 @@ fn has_body(source: &Source) -> bool {
     blocks.any(|block| matches!(block, Block::Text | Block::Item(_) | Block::Code))
 }
 
-/// Whether the file is Markdown or YAML.
-pub fn is_text(file: &Path) -> bool {
+pub fn is_markdown_or_yaml(file: &Path) -> bool {
     is_among(&file.extension().unwrap_or_default().to_string_lossy(), TEXT_EXTENSIONS)
 }
 

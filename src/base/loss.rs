@@ -4,11 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::Base;
-use crate::disk::{Disk, Entry, EntryKind, Files, ReadError, relative_to, typed_in};
-use crate::git::SnapshotBase;
+use crate::disk::{Entry, EntryKind, Files, ReadError};
 use crate::git::paths::ignored_among;
-use crate::process::shell;
-use crate::report::{Advice, Finding, Location, OwnCommand, Rule, Severity};
+use crate::report::{Finding, Location, Rule, Severity};
 
 pub static WORK_VANISHED: Rule = Rule {
     id: "work_vanished",
@@ -68,84 +66,19 @@ impl Base<'_> {
 
     /// Builds a loss whose advice is the command that restores `paths`, which must not be empty.
     pub fn loss(&self, location: Location, message: String, paths: Vec<PathBuf>) -> Loss {
-        if let Some(snapshot) = self.snapshot() {
-            let finding = Finding::new(
-                &WORK_VANISHED,
-                location,
-                message,
-                self.advice_to_agent(snapshot, &paths),
-            );
-            return Loss { finding, paths };
-        }
-        let command = self.restore_command(&paths);
-        let advice = if self.is_staged && self.differs_on_disk(&paths) {
-            // The files on disk may be whole, or newer, so they stay as they are.
-            let command = command.replacen(" restore ", " restore --staged ", 1);
-            format!("the files on disk differ from those that are staged; run `{command}`, which mends only the commit")
-        } else if paths
-            .iter()
-            .any(|path| self.current.is_file(path) && !is_blank(self.current, path))
-        {
-            format!("keep what is new in the file, run `{command}`, and add that again")
-        } else {
-            // After `git rm` the deletion stays staged, and the next commit would still lose the files.
-            format!("run `{command}` and stage the files")
+        let advice = match self.snapshot() {
+            Some(snapshot) => self.advice_to_agent(snapshot, &paths),
+            None => self.advice_with_git(&paths).into(),
         };
-        Loss {
-            finding: Finding::new(&WORK_VANISHED, location, message, advice),
-            paths,
-        }
-    }
-
-    /// The user's own edits look like the agent's, so the advice leaves room for a removal that was meant.
-    pub fn advice_to_agent(&self, snapshot: &SnapshotBase, paths: &[PathBuf]) -> Advice {
-        // Files that were restored would make the stash fail to apply.
-        let stashed: HashSet<&PathBuf> = snapshot.stashed.iter().collect();
-        let mut opening = "unless this was meant, ";
-        let mut unstashed = Vec::new();
-        for path in paths {
-            let files = self.merge_base.below(path);
-            let in_stash = files.iter().filter(|file| stashed.contains(file)).count();
-            if in_stash > 0 {
-                opening = "unless this was meant, run `git stash pop`, since part of the work is in the stash, then ";
-            }
-            if in_stash == 0 || in_stash < files.len() {
-                unstashed.push(path);
-            }
-        }
-        if unstashed.is_empty() {
-            return "unless this was meant, run `git stash pop`, since the work is in the stash".into();
-        }
-        let mut arguments = format!("--from {}", snapshot.id);
-        let mut afterwards = String::new();
-        for &path in &unstashed {
-            let mut old_path = path.clone();
-            if let Some((new_place, old_place)) = self.merge_base.move_of(path) {
-                old_path = old_place.join(path.strip_prefix(new_place).unwrap_or(path));
-                afterwards = format!(", and move the files to {}", self.project.relative(new_place));
-            }
-            arguments += &format!(" {}", shell::quote(&self.project.typed(&old_path)));
-        }
-        if unstashed.iter().any(|path| path.is_file() && !is_blank(&Disk, path)) {
-            afterwards += ", then add again what was new in the file; the command prints the text that it replaces";
-        }
-        let mut advice = Advice::from(opening);
-        advice.mention("run ", OwnCommand::Restore, &afterwards);
-        if let Some(mention) = &mut advice.mention {
-            mention.call.path = Some(arguments);
-        }
-        advice
+        let finding = Finding::new(&WORK_VANISHED, location, message, advice);
+        Loss { finding, paths }
     }
 
     /// Builds a loss of a kind that is more often meant than not, and so is only a warning.
     pub fn likely_meant_loss(&self, location: Location, message: String, paths: Vec<PathBuf>) -> Loss {
-        let mut loss = self.loss(location, message, paths);
-        loss.finding.severity = Severity::Warning;
-        // The advice to an agent begins so anyway.
-        if self.snapshot().is_none() {
-            loss.finding.advice.text.insert_str(0, "unless this was meant, ");
-        }
-        loss
+        let advice = self.advice_unless_meant(&paths);
+        let finding = Finding::new(&WORK_VANISHED, location, message, advice).severity(Severity::Warning);
+        Loss { finding, paths }
     }
 
     /// Returns those of the files that are gone because their owner has stopped committing them. What an agent's
@@ -160,53 +93,7 @@ impl Base<'_> {
         ignored.iter().map(|name| self.project.root().join(name)).collect()
     }
 
-    /// Only the index of the project's own checkout can be restored by itself, and only under the same paths.
-    fn differs_on_disk(&self, paths: &[PathBuf]) -> bool {
-        let (checkout, _) = self.merge_base.origin_of(&paths[0]);
-        if checkout != self.project.root() || self.merge_base.move_of(&paths[0]).is_some() {
-            return false;
-        }
-        let mut files = paths.iter().flat_map(|path| Disk.below(path));
-        files.any(|file| Disk.fingerprint(&file) != self.current.fingerprint(&file))
-    }
-
-    /// Returns the command that prints a file of the merge base, unless that is the agent hook's snapshot.
-    pub fn show_command(&self, file: &Path) -> Option<String> {
-        if self.snapshot().is_some() {
-            return None;
-        }
-        let (checkout, commit) = self.merge_base.origin_of(file);
-        let old_path = relative_to(&checkout, &self.merge_base.path_before_moves(file));
-        let mut command = "git".to_owned();
-        if checkout != self.project.root() {
-            command += &format!(" -C {}", shell::quote(&self.project.typed(&checkout)));
-        }
-        let object = format!("{}:{old_path}", commit.as_str());
-        Some(format!("{command} show {}", shell::quote(&object)))
-    }
-
-    fn restore_command(&self, paths: &[PathBuf]) -> String {
-        let (checkout, commit) = self.merge_base.origin_of(&paths[0]);
-        let mut source = commit.as_str().to_owned();
-        let mut command = "git".to_owned();
-        let mut directory = self.project.working_directory();
-        if let Some((new_path, old_path)) = self.merge_base.move_of(&paths[0]) {
-            // Git restores a file under its old path, unless both ends are rooted at the directory that moved.
-            command += &format!(" -C {} --work-tree=.", shell::quote(&self.project.typed(new_path)));
-            source += &format!(":{}", relative_to(&checkout, old_path));
-            directory = new_path;
-        } else if checkout != self.project.root() {
-            command += &format!(" -C {}", shell::quote(&self.project.typed(&checkout)));
-            directory = &checkout;
-        }
-        command += &format!(" restore --source={} --", shell::quote(&source));
-        for path in paths {
-            command += &format!(" {}", shell::quote(&typed_in(directory, path)));
-        }
-        command
-    }
-
-    /// The fewest paths that name the `lost` files below `directory`, and nothing that is there now.
+    /// Returns the fewest paths that name the `lost` files below `directory`, and nothing that is there now.
     pub fn paths_of(&self, lost: &HashSet<PathBuf>, directory: &Path) -> Vec<PathBuf> {
         let mut paths = Vec::new();
         let mut is_all_lost = true;
@@ -225,7 +112,7 @@ impl Base<'_> {
         }
     }
 
-    /// The disk as it would be once the losses were restored.
+    /// Returns the disk as it would be once the losses were restored.
     pub fn restored<'r>(&'r self, losses: &'r [Loss]) -> impl Files + 'r {
         let mut paths = HashSet::new();
         let mut ancestors = HashSet::new();
@@ -242,7 +129,7 @@ impl Base<'_> {
     }
 }
 
-fn is_blank(files: &dyn Files, file: &Path) -> bool {
+pub(super) fn is_blank(files: &dyn Files, file: &Path) -> bool {
     files.source(file).is_ok_and(|source| source.is_blank())
 }
 

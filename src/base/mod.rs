@@ -1,5 +1,6 @@
 //! The revisions that `--base` compares the working tree with.
 
+mod advice;
 mod change_tracking;
 mod file_names;
 mod gained_text;
@@ -19,7 +20,7 @@ use crate::report::{Finding, Location, Rule, Severity};
 
 pub use change_tracking::ChangeTrackingFiles;
 pub use file_names::name_without_number;
-pub use gained_text::{GainedText, holds_half_of, is_gutted, is_text, worded_lines};
+pub use gained_text::{GainedText, holds_half_of, is_gutted, is_markdown_or_yaml, worded_lines};
 pub use loss::{Loss, PROGRESS_REGRESSED, WORK_VANISHED};
 pub use moved_files::MovedFiles;
 

@@ -4,6 +4,7 @@ mod base_targets;
 mod checkouts;
 mod commits;
 mod fenced_conflicts;
+mod outcome;
 mod pipeline;
 mod repairs;
 mod request;
@@ -12,7 +13,8 @@ mod snapshot;
 mod suppressions;
 mod target;
 
-pub use pipeline::{CheckSection, INVALID_BASE, PipelineOutcome, run};
+pub use outcome::{CheckSection, PipelineOutcome};
+pub use pipeline::{INVALID_BASE, run};
 pub use repairs::propose;
 pub use request::Request;
 pub use search::Search;

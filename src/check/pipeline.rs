@@ -9,99 +9,29 @@ use super::base_targets::BaseTargets;
 use super::checkouts::OtherCheckouts;
 use super::commits::{self, CommitComparison};
 use super::fenced_conflicts;
+use super::outcome::{CheckSection, PipelineOutcome};
 use super::request::{Audits, Request, audit_all};
 use super::search::{Discovery, Search};
-use super::suppressions::{Counts, Suppressions};
+use super::suppressions::Suppressions;
 use super::target::{CheckTarget, starting_point};
 use crate::contract::{RegisteredWorkflow, TargetAudit, branch_rules};
 use crate::disk::{Files, Project};
 use crate::git::{self, Against, BaseError, StagedFiles};
 use crate::policy::baseline::{self, BaselineCoverage};
 use crate::policy::{CONFIG_FILE_NAME, Policy};
-use crate::report::{AcceptedFindings, Failure, Finding, Rule, Threshold, fold, folded_count};
-use crate::work::{PlanChanges, TargetProgress};
+use crate::report::{AcceptedFindings, Failure, Finding, Rule};
 
 pub const INVALID_BASE: &str = "invalid_base";
-
-/// All that one run of `check` found, and how much it left out.
-pub struct PipelineOutcome {
-    coverage: BaselineCoverage,
-    /// This is the absolute form of the request's paths.
-    pub searched: Vec<PathBuf>,
-    pub sections: Vec<CheckSection>,
-    pub counts: Counts,
-    pub notices: Vec<String>,
-    /// The id of the merge base, if there was a base and it has a commit.
-    pub merge_base: Option<String>,
-}
-
-/// One target's findings or, with no target, some that concern the project as a whole.
-pub struct CheckSection {
-    pub target: Option<CheckTarget>,
-    pub findings: Vec<Finding>,
-    /// These findings were left out because the merge base has them too.
-    pub preexisting: Vec<Finding>,
-    /// This is false for a project that is only being set up, and so lacks files as a matter of course.
-    pub has_begun: bool,
-    /// The base had work that is missing now, though it may be too little to be a loss.
-    pub has_less_work: bool,
-    pub progress: Option<TargetProgress>,
-    /// This says what was done to the items since the merge base.
-    pub changes: Option<PlanChanges>,
-    /// The PATH with which `fix` reaches all of the target.
-    pub home: Option<PathBuf>,
-    threshold: Threshold,
-}
-
-impl CheckSection {
-    pub(super) fn new(target: Option<CheckTarget>, findings: Vec<Finding>, fail_on: Option<Threshold>) -> Self {
-        let info = target.as_ref().map(|target| &target.workflow.info);
-        let threshold = fail_on.unwrap_or(info.map_or(Threshold::Warning, |info| info.fails_on));
-        let workflow = info.map(|info| info.name);
-        let findings = findings.into_iter().map(|finding| finding.with("workflow", workflow));
-        Self {
-            target,
-            findings: findings.collect(),
-            preexisting: Vec::new(),
-            has_begun: true,
-            has_less_work: false,
-            progress: None,
-            changes: None,
-            home: None,
-            threshold,
-        }
-    }
-
-    pub fn place(&self) -> Option<&Path> {
-        self.target.as_ref().map(|target| target.path.as_path())
-    }
-
-    pub fn failed(&self) -> bool {
-        self.failures().next().is_some()
-    }
-
-    /// Lists the findings that make the check fail.
-    pub fn failures(&self) -> impl Iterator<Item = &Finding> {
-        self.findings
-            .iter()
-            .filter(|finding| self.threshold.is_reached_by(finding.severity))
-    }
-}
 
 /// Searches for targets and audits them.
 pub fn run(request: &Request, policy: &Policy) -> Result<PipelineOutcome, Failure> {
     let project = policy.project();
     let searched = searched_paths(request, project)?;
     let open_base = |against| BaseTargets::open(against, request.workflows, project);
-    let ((base_targets, staged), mut discovery) = rayon::join(
-        || {
-            rayon::join(
-                || request.base.map(open_base).transpose(),
-                || staged_files(request, project),
-            )
-        },
-        || Search::new(request.workflows, policy).run(&searched),
-    );
+    let read_base = || request.base.map(open_base).transpose();
+    let read_git = || rayon::join(read_base, || staged_files(request, project));
+    let search = || Search::new(request.workflows, policy).run(&searched);
+    let ((base_targets, staged), mut discovery) = rayon::join(read_git, search);
     let base_targets = base_targets.map_err(invalid_base)?;
     let staged = staged?;
     let mut request = *request;
@@ -173,6 +103,16 @@ fn policy_changes(merge_base: &dyn Files, request: &Request, project: &Project) 
     notices
 }
 
+fn read_baseline(request: &Request, project: &Project) -> Result<AcceptedFindings, Failure> {
+    if !request.reads_baseline {
+        Ok(AcceptedFindings::default())
+    } else if request.is_staged {
+        baseline::read_staged(project)
+    } else {
+        baseline::read(project)
+    }
+}
+
 /// Audits what the search of `searched` found.
 fn audit_targets(
     mut discovery: Discovery,
@@ -184,14 +124,7 @@ fn audit_targets(
     let project = policy.project();
     let others = OtherCheckouts::load(&discovery.targets, policy, request.reads_baseline);
     discovery.targets.retain(|target| !others.excludes(target, searched));
-    let accepted = if !request.reads_baseline {
-        AcceptedFindings::default()
-    } else if request.is_staged {
-        baseline::read_staged(project)?
-    } else {
-        baseline::read(project)?
-    };
-    let mut suppressions = Suppressions::new(policy, accepted);
+    let mut suppressions = Suppressions::new(policy, read_baseline(request, project)?);
     let audits = match &base_targets {
         Some(base_targets) => {
             let comparison = CommitComparison {
@@ -263,36 +196,6 @@ fn audit_targets(
     })
 }
 
-impl PipelineOutcome {
-    pub fn targets(&self) -> impl Iterator<Item = &CheckTarget> {
-        self.sections.iter().filter_map(|section| section.target.as_ref())
-    }
-
-    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.sections.iter().flat_map(|section| &section.findings)
-    }
-
-    /// Joins related findings as a reader sees them. Whatever acts on single faults must run before this.
-    pub fn folded(mut self) -> Self {
-        for section in &mut self.sections {
-            section.findings = fold(std::mem::take(&mut section.findings));
-        }
-        self
-    }
-
-    /// Moves every finding into the baseline, except those that stand for something unchecked.
-    pub fn write_baseline(&mut self, project: &Project) -> Result<(), Failure> {
-        let findings = self.sections.iter().flat_map(|section| &section.findings);
-        baseline::write(project, &self.coverage, findings)?;
-        for section in &mut self.sections {
-            let recorded = section.findings.extract_if(.., |finding| !finding.is_unchecked);
-            self.counts.baselined += folded_count(&recorded.collect::<Vec<_>>());
-            section.threshold = Threshold::Never;
-        }
-        Ok(())
-    }
-}
-
 /// Returns the absolute form of the request's paths, or the project's root if it has none.
 pub(super) fn searched_paths(request: &Request, project: &Project) -> Result<Vec<PathBuf>, Failure> {
     if request.paths.is_empty() {
@@ -335,7 +238,7 @@ fn not_yet_reported(mut unlisted: Vec<Finding>, audits: &[(CheckTarget, TargetAu
     unlisted
 }
 
-/// The rules that this run could give no finding of.
+/// Returns the rules that this run could give no finding of.
 fn rules_not_run(request: &Request) -> Vec<&'static Rule> {
     let mut rules = Vec::new();
     for workflow in request.workflows {

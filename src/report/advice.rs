@@ -44,6 +44,7 @@ impl Advice {
             command,
             directory: None,
             path: None,
+            snapshot: None,
             is_likely: false,
             says_yes: false,
         };
@@ -90,7 +91,7 @@ pub enum OwnCommand {
     Migrate,
     BoardWrite,
     Review,
-    /// Its path begins with `--from` and a snapshot's id.
+
     Restore,
 }
 
@@ -108,6 +109,8 @@ pub struct CommandCall {
     pub directory: Option<String>,
     /// What to repair, in place of the command's default.
     pub path: Option<String>,
+    /// `restore` takes its files from the snapshot with this id.
+    pub snapshot: Option<String>,
     /// The repair is a likely one, which takes `--likely`.
     pub is_likely: bool,
     pub says_yes: bool,
@@ -121,6 +124,9 @@ impl fmt::Display for CommandCall {
         }
         if let Some(directory) = &self.directory {
             words.extend(["-C", directory]);
+        }
+        if let Some(snapshot) = &self.snapshot {
+            words.extend(["--from", snapshot]);
         }
         let path = self.path.as_deref();
         match self.command {

@@ -51,46 +51,28 @@ impl GitHookSetup {
         }
 
         let is_private = git::common_directory(top_level).is_some_and(|own| directory.starts_with(own));
-        let serves_others = !is_private && !directory.starts_with(top_level) && git::has_global_hooks(top_level);
+        let is_global = !is_private && !directory.starts_with(top_level) && git::has_global_hooks(top_level);
         let mut names = HOOK_NAMES.to_vec();
-        if !serves_others && has_room_for_message_hook(&directory) {
+        if !is_global && has_room_for_message_hook(&directory) {
             names.push(MESSAGE_HOOK);
         }
         for name in names {
-            let script = hook_script::script(name, installation, is_private, project);
             let path = directory.join(name);
-            let shown = project.relative(&path);
-            let source = Source::read(&path).ok();
-            if serves_others {
-                if !source.is_some_and(|source| runs_check(source.text())) {
-                    setup.hand_edits.push(edit_of_global_hook(&path));
-                }
-            } else if is_absent(&path) {
-                setup.rewrites.push(Rewrite::create(&directory, path, script));
-                continue;
-            } else if let Some(source) = &source
-                && hook_script::is_outdated(source.text(), &script, is_private)
-                && !path.is_symlink()
-            {
-                let rewrite = Rewrite::replace(&directory, source, &script);
-                let rewrite = rewrite.map_err(|error| Failure::of_repair(&error, project))?;
+            let script = hook_script::script(name, installation, is_private, project);
+            if !is_global && let Some(rewrite) = rewrite_of_hook(&directory, name, script, is_private, project)? {
                 setup.rewrites.push(rewrite);
                 continue;
-            } else if !source.is_some_and(|source| runs_check(source.text())) {
-                setup.hand_edits.push(HandEdit {
-                    request: format!(
-                        "{shown} is there already and does not run the check. It was left as it is; add this line \
-                         near its top:"
-                    ),
-                    path: shown.clone(),
-                    text: format!("{command} || exit 1"),
-                });
+            }
+            if !Source::read(&path).is_ok_and(|source| runs_check(source.text())) {
+                let edit = if is_global {
+                    edit_of_global_hook(&path)
+                } else {
+                    edit_of_users_hook(&path, &command, project)
+                };
+                setup.hand_edits.push(edit);
             }
             if !is_run_by_husky && path.is_file() && !is_executable(&path) {
-                let typed = project.typed(&path);
-                let quoted = shell::quote(&typed);
-                let step = format!("Git skips {shown}, which is not executable, until you run `chmod +x {quoted}`.");
-                setup.steps.push(step);
+                setup.steps.push(step_to_make_executable(&path, project));
             }
         }
         Ok(setup)
@@ -101,8 +83,48 @@ impl GitHookSetup {
     }
 }
 
-/// The other hooks guard without it, so it is left out where its name is taken, or where it would overrule the way in
-/// which the user runs the check.
+/// Returns the change that writes `script`, if there is no such hook yet or only an outdated one of ours.
+fn rewrite_of_hook(
+    directory: &Path,
+    name: &str,
+    script: String,
+    is_private: bool,
+    project: &Project,
+) -> Result<Option<Rewrite>, Failure> {
+    let path = directory.join(name);
+    if is_absent(&path) {
+        return Ok(Some(Rewrite::create(directory, path, script)));
+    }
+    let Ok(source) = Source::read(&path) else {
+        return Ok(None);
+    };
+    if path.is_symlink() || !hook_script::is_outdated(source.text(), &script, is_private) {
+        return Ok(None);
+    }
+    let rewrite = Rewrite::replace(directory, &source, &script).map_err(|error| Failure::of_repair(&error, project))?;
+    Ok(Some(rewrite))
+}
+
+fn edit_of_users_hook(path: &Path, command: &str, project: &Project) -> HandEdit {
+    let shown = project.relative(path);
+    HandEdit {
+        request: format!(
+            "{shown} is there already and does not run the check. It was left as it is; add this line near its top:"
+        ),
+        path: shown,
+        text: format!("{command} || exit 1"),
+    }
+}
+
+fn step_to_make_executable(path: &Path, project: &Project) -> String {
+    let shown = project.relative(path);
+    let typed = project.typed(path);
+    let quoted = shell::quote(&typed);
+    format!("Git skips {shown}, which is not executable, until you run `chmod +x {quoted}`.")
+}
+
+/// The other hooks guard without the message hook. So it is left out where its name is taken, or where it would
+/// overrule the way in which the user runs the check.
 fn has_room_for_message_hook(directory: &Path) -> bool {
     let [commit_hook, _] = HOOK_NAMES;
     let is_users_own = |text: &str| runs_check(text) && !runs_usual_check(text, commit_hook);

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::compared::{ComparedItem, ComparedWork, ListKind};
 use super::list::WorkState;
 use super::pairing::{WorkPairs, folder_name};
-use crate::base::{Base, GainedText, is_text, worded_lines};
+use crate::base::{Base, GainedText, is_markdown_or_yaml, worded_lines};
 use crate::disk::{Files, Source};
 use crate::text::markdown::Markdown;
 use crate::text::words::plain_words;
@@ -178,11 +178,8 @@ impl<'a> WorkComparison<'a> {
         };
         let first = &self.old.items[indexes[0]];
         if self.base.is_gone(file) {
-            let is_filed_elsewhere = first.kind.has_file_per_item()
-                && self
-                    .arrivals()
-                    .file_names
-                    .contains(file.file_name().unwrap_or_default());
+            let name = file.file_name().unwrap_or_default();
+            let is_filed_elsewhere = first.kind.has_file_per_item() && self.arrivals().file_names.contains(name);
             if is_filed_elsewhere || self.has_moved(&old, first.group) {
                 return Vec::new();
             }
@@ -208,8 +205,8 @@ impl<'a> WorkComparison<'a> {
         indexes
     }
 
-    /// Whether an old group is archived, or its file has turned up in another folder of that name, or half the lines of
-    /// that in other files.
+    /// Whether the text of `old`, a file of `group`, lives on: the group is archived, the file lies in another folder of
+    /// the same name, or half its lines have turned up in other files.
     pub(super) fn has_moved(&self, old: &Source, group: usize) -> bool {
         if self.pairs.new_group[group].is_some_and(|now| self.new.groups[now].is_archived) {
             return true;
@@ -223,7 +220,7 @@ impl<'a> WorkComparison<'a> {
     /// Whether each text file that is gone from the target has turned up elsewhere.
     pub fn has_home_moved(&self) -> bool {
         let mut gone = self.base.merge_base.below(self.home);
-        gone.retain(|file| is_text(file) && self.base.is_gone(file));
+        gone.retain(|file| is_markdown_or_yaml(file) && self.base.is_gone(file));
         let has_moved = |file: &PathBuf| {
             let old = self.base.merge_base.source(file);
             old.is_ok_and(|old| self.arrivals().text.has_half_of(&old))

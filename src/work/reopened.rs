@@ -1,7 +1,7 @@
 //! `progress_regressed` for any workflow that lists its items: finished items that are open again, and nothing says why.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::compared::{ComparedItem, ListKind, parent_ids};
 use super::comparison::WorkComparison;
@@ -146,16 +146,12 @@ impl<'a> WorkComparison<'a> {
     fn regression(&self, first: &ComparedItem, message: String, reopened: &[&ReopenedItem]) -> Option<Finding> {
         let location = Location::line(&self.base.current.source(&first.path).ok()?, first.line);
         let advice = "unless this was meant, mark the work as finished again, or the next agent will do it once more";
-        let mut finding = Finding::new(&PROGRESS_REGRESSED, location.clone(), message, advice);
+        let mut finding = Finding::new(&PROGRESS_REGRESSED, location, message, advice);
         // A file that has moved would be restored at its old place.
         if reopened.iter().all(|item| item.old.path == item.new.path) {
             let files: BTreeSet<&Path> = reopened.iter().map(|item| &*item.old.path).collect();
-            let paths = files.into_iter().map(Path::to_owned).collect();
-            finding.advice = self
-                .base
-                .likely_meant_loss(location, String::new(), paths)
-                .finding
-                .advice;
+            let paths: Vec<PathBuf> = files.into_iter().map(Path::to_owned).collect();
+            finding.advice = self.base.advice_unless_meant(&paths);
         } else if let Some(command) = self.base.show_command(&reopened[0].old.path) {
             finding.advice.text += &format!("; `{command}` shows what was finished");
         }

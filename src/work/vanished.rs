@@ -44,7 +44,8 @@ impl ListBalance<'_> {
         let replaced_open = (self.added - replaced_done) * OPEN_ITEMS_PER_NEW_ITEM;
         let lost_open = (self.removed.len() - removed_done).saturating_sub(replaced_open);
         let lost = removed_done - replaced_done + lost_open;
-        lost >= FEWEST_LOST || (lost == 2 && self.old_length <= 4) || (lost_open > 0 && self.looks_finished(kind))
+        let is_half_of_list = lost > 1 && lost * 2 >= self.old_length;
+        lost >= FEWEST_LOST || is_half_of_list || (lost_open > 0 && self.looks_finished(kind))
     }
 
     fn looks_finished(&self, kind: ListKind) -> bool {
@@ -63,6 +64,15 @@ impl ListBalance<'_> {
             _ => format!("{counted} ({ids}; {done} finished, {open} open)"),
         }
     }
+}
+
+/// Why a file of the merge base is worth keeping.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FileRole {
+    /// It describes a group's work, as a spec does.
+    Document,
+    /// It is one ticket or story.
+    Item,
 }
 
 /// A document of the merge base that is deleted or gutted.
@@ -111,16 +121,16 @@ impl WorkComparison<'_> {
     fn damaged_documents(&self) -> Vec<DamagedDocument> {
         let mut candidates = Vec::new();
         for (index, group) in self.old.groups.iter().enumerate() {
-            candidates.extend(group.documents.iter().map(|file| (index, &**file, false)));
+            candidates.extend(group.documents.iter().map(|file| (index, &**file, FileRole::Document)));
         }
         for item in self.old.items.iter().filter(|item| item.kind.has_file_per_item()) {
-            candidates.push((item.group, &*item.path, true));
+            candidates.push((item.group, &*item.path, FileRole::Item));
         }
         let base = self.base;
         let is_blank_form = self.old.is_blank_form.unwrap_or(|_| false);
         let damaged = candidates.into_par_iter();
         damaged
-            .filter_map(|(group, file, is_item)| damage(base, group, file, is_item, is_blank_form))
+            .filter_map(|(group, file, role)| damage(base, group, file, role, is_blank_form))
             .collect()
     }
 
@@ -252,21 +262,21 @@ impl WorkComparison<'_> {
     }
 }
 
-/// `is_item` says that the file is a ticket's or a story's.
 fn damage(
     base: &Base,
     group: usize,
     file: &Path,
-    is_item: bool,
+    role: FileRole,
     is_blank_form: fn(&Source) -> bool,
 ) -> Option<DamagedDocument> {
     let old = base.merge_base.source(file).ok()?;
     let is_deleted = base.is_gone(file);
     let is_damaged = if is_deleted {
-        !is_item
+        role == FileRole::Document
     } else {
         let new = base.current.source(file).ok()?;
-        (is_gutted(&old, &new) || is_blank_form(&new)) && !(is_item && says(new.text(), SUPERSEDED))
+        let is_superseded = || role == FileRole::Item && says(new.text(), SUPERSEDED);
+        (is_gutted(&old, &new) || is_blank_form(&new)) && !is_superseded()
     };
     if !is_damaged || is_blank_form(&old) {
         return None;

@@ -73,7 +73,7 @@ impl CheckArguments {
     }
 
     /// Whether they ask for the check of the commit-msg hook, and lack only its message.
-    fn are_those_of_first_hook(&self, session: &Session) -> bool {
+    fn match_pre_commit_hook(&self, session: &Session) -> bool {
         self.commit_message.is_none()
             && self.base.as_deref() == Some("HEAD")
             && self.paths.is_empty()
@@ -120,8 +120,8 @@ pub fn run(arguments: &CheckArguments, session: &Session) -> Result<Report, Fail
 /// A commit that passes prints nothing, unless it loses work that nobody said was meant. Only its message can say so,
 /// and so the hook that runs before there is one leaves losses to the hook that runs after.
 fn is_quiet_commit(outcome: &PipelineOutcome, arguments: &CheckArguments, session: &Session) -> bool {
-    let is_text = matches!(session.format, None | Some(Format::Text));
-    if !git::is_within_a_commit() || !is_text || session.verbose {
+    let is_for_person = matches!(session.format, None | Some(Format::Text));
+    if !git::is_within_a_commit() || !is_for_person || session.verbose {
         return false;
     }
     let failures: Vec<&Finding> = outcome.sections.iter().flat_map(CheckSection::failures).collect();
@@ -130,7 +130,7 @@ fn is_quiet_commit(outcome: &PipelineOutcome, arguments: &CheckArguments, sessio
         return failures.is_empty();
     }
     failures.into_iter().all(is_loss)
-        && arguments.are_those_of_first_hook(session)
+        && arguments.match_pre_commit_hook(session)
         && git_hook::will_check_with_message(&session.project)
 }
 

@@ -17,7 +17,7 @@ use crate::repair::journal::Operation;
 use crate::report::Report;
 
 /// This holds each file's bytes, and `None` for each directory.
-type Snapshot = BTreeMap<PathBuf, Option<Vec<u8>>>;
+type TreeContents = BTreeMap<PathBuf, Option<Vec<u8>>>;
 
 const ROADMAP: &str = "# Roadmap\n\n## Phases\n\n### v1.0 Core\n\n- [x] Phase 1: Store\n\n### v1.1 Reports\n\n\
                        - [ ] Phase 1: Charts\n- [ ] Phase 2: Charts\n";
@@ -53,7 +53,7 @@ fn new_project() -> TempDir {
     root
 }
 
-fn snapshot(root: &Path) -> Snapshot {
+fn snapshot(root: &Path) -> TreeContents {
     let entries = WalkDir::new(root).into_iter().map(|entry| entry.unwrap().into_path());
     entries
         .map(|path| (path.strip_prefix(root).unwrap().to_owned(), fs::read(&path).ok()))
@@ -101,7 +101,7 @@ fn migrate(root: &Path, allowed: usize) -> (Report, usize) {
     (run.report(), made.get())
 }
 
-fn uninterrupted() -> (Snapshot, usize) {
+fn uninterrupted() -> (TreeContents, usize) {
     let root = new_project();
     let (report, operations) = migrate(root.path(), usize::MAX);
     assert_eq!(report.exit_code(), 0, "{report:?}");

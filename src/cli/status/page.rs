@@ -45,10 +45,11 @@ impl StatusLayout<'_> {
             }
         }
         if statuses.iter().any(|status| status.errors + status.warnings > 0) {
-            let mut hint = "`plan-doctor check`, in a project, shows its errors and warnings.";
-            if rows.len() == 1 {
-                hint = "`plan-doctor check` shows the errors and warnings.";
-            }
+            let hint = if rows.len() == 1 {
+                "`plan-doctor check` shows the errors and warnings."
+            } else {
+                "`plan-doctor check`, in a project, shows its errors and warnings."
+            };
             lines.push(PageLine::default());
             lines.push(PageLine::new(Tone::Faint, hint));
         }
@@ -65,11 +66,12 @@ impl StatusLayout<'_> {
                 continue;
             };
             let end = width::of(&last.text()) + GAP.len() + width::of(&piece.text());
-            let piece = [PageLine::plain(GAP).0, piece.0].concat();
+            let mut spaced = PageLine::plain(GAP);
+            spaced.0.extend(piece.0);
             if self.terminal.is_none_or(|terminal| end <= terminal) {
-                last.0.extend(piece);
+                last.0.extend(spaced.0);
             } else {
-                lines.push(PageLine(piece));
+                lines.push(spaced);
             }
         }
         lines

@@ -40,7 +40,7 @@ pub fn work(sprint: &Sprint, context: &TargetContext, files: &dyn Files) -> Comp
     for file in &sprint.stories.files {
         let mut story = item(&file.name, WorkState::Todo);
         let in_tracker = states.get(&story.id).copied();
-        if file.may_be_story_file() || !file.statuses.is_empty() && in_tracker.is_some() {
+        if file.may_be_story_file() || (!file.statuses.is_empty() && in_tracker.is_some()) {
             let stage = file.statuses.iter().find_map(|status| status.stage);
             story.state = match (stage, in_tracker) {
                 (None, Some(state)) | (_, Some(state @ WorkState::Dropped)) => state,

@@ -140,16 +140,18 @@ fn next_story(tracker: &Tracker) -> Option<&str> {
     let stories: Vec<&TrackerEntry> = tracker.stories().collect();
     let last_done = stories.iter().rposition(|story| story.stage == Some(SprintStage::Done));
     let ahead = &stories[last_done.map_or(0, |last| last + 1)..];
-    let waiting = [SprintStage::Review, SprintStage::Ready, SprintStage::Backlog].as_slice();
-    for (stories, stages) in [
-        (&*stories, [SprintStage::Active].as_slice()),
-        (ahead, waiting),
-        (&stories, waiting),
-    ] {
-        for stage in stages {
-            if let Some(story) = stories.iter().find(|story| story.stage == Some(*stage)) {
-                return Some(story.name.as_str());
-            }
+    let waiting = [SprintStage::Review, SprintStage::Ready, SprintStage::Backlog];
+    let next = first_at(&stories, &[SprintStage::Active])
+        .or_else(|| first_at(ahead, &waiting))
+        .or_else(|| first_at(&stories, &waiting))?;
+    Some(next.name.as_str())
+}
+
+/// Returns the first story at the first of `stages` that has one.
+fn first_at<'a>(stories: &[&'a TrackerEntry], stages: &[SprintStage]) -> Option<&'a TrackerEntry> {
+    for &stage in stages {
+        if let Some(story) = stories.iter().find(|story| story.stage == Some(stage)) {
+            return Some(story);
         }
     }
     None

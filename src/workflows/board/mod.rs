@@ -62,7 +62,12 @@ impl Workflow for Board {
     }
 
     /// Reports the ticket numbers that this branch and its base have both taken.
-    fn compare(&self, _fork: Option<&Self>, base: &Base, context: &TargetContext) -> Result<Vec<Finding>, BaseError> {
+    fn compare(
+        &self,
+        _base_model: Option<&Self>,
+        base: &Base,
+        context: &TargetContext,
+    ) -> Result<Vec<Finding>, BaseError> {
         let mut findings = Vec::new();
         for taken in base.numbers_taken(context.path, numbered_ticket)? {
             let id = taken.number.to_string();

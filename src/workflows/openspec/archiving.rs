@@ -68,9 +68,9 @@ struct ArchivedChange<'a> {
     needs_no_merge: bool,
 }
 
-/// Every place in which a requirement may still be accounted for.
+/// The titles and scenarios that the specs and the changes still account for.
 #[derive(Default)]
-struct Whereabouts<'a> {
+struct KnownRequirements<'a> {
     /// A spec has each of these titles, or a change removes or renames it.
     titles: HashSet<&'a str>,
     /// These scenarios are in the specs that the branch has changed.
@@ -94,15 +94,15 @@ pub fn check(model: &OpenSpec, base_model: Option<&OpenSpec>, base: &Base) -> Ve
         .map(|path| old_reader.capabilities(&old_reader.list(path)))
         .collect();
 
-    let mut whereabouts = Whereabouts::in_specs(model, base);
-    whereabouts.add_changes(model.changes.iter().map(|change| &change.deltas));
-    whereabouts.add_changes(new_changes.iter().map(|change| &change.deltas));
-    whereabouts.add_changes(old_deltas.iter());
+    let mut known = KnownRequirements::in_specs(model, base);
+    known.add_changes(model.changes.iter().map(|change| &change.deltas));
+    known.add_changes(new_changes.iter().map(|change| &change.deltas));
+    known.add_changes(old_deltas.iter());
 
     let mut findings = reader.into_findings();
     let unread = UnreadPaths::new(&model.file_findings);
     for change in new_changes.iter().filter(|change| !change.needs_no_merge) {
-        findings.extend(not_merged(change, model, &whereabouts, &unread, base));
+        findings.extend(not_merged(change, model, &known, &unread, base));
     }
     let Some(base_model) = base_model else { return findings };
     let mut archived_into: HashMap<&str, Vec<&TitleLine>> = HashMap::new();
@@ -118,7 +118,7 @@ pub fn check(model: &OpenSpec, base_model: Option<&OpenSpec>, base: &Base) -> Ve
         };
         if is_judged {
             let delta_lines = delta_lines.map(Vec::as_slice).unwrap_or_default();
-            let lost = lost_requirements(old_spec, spec, delta_lines, &whereabouts);
+            let lost = lost_requirements(old_spec, spec, delta_lines, &known);
             add_capped(&mut findings, dropped(spec.unwrap_or(old_spec), &lost, base));
         }
     }
@@ -154,18 +154,18 @@ fn read_change<'a>(reader: &OpenSpecReader, path: &'a Path) -> ArchivedChange<'a
     }
 }
 
-impl<'a> Whereabouts<'a> {
+impl<'a> KnownRequirements<'a> {
     fn in_specs(model: &'a OpenSpec, base: &Base) -> Self {
-        let mut whereabouts = Self::default();
+        let mut known = Self::default();
         for (capability, spec) in &model.specs {
-            whereabouts.titles.extend(spec.keys());
+            known.titles.extend(spec.keys());
             if base.current.fingerprint(&spec.path) != base.merge_base.fingerprint(&spec.path) {
-                whereabouts.changed_capabilities.insert(capability);
+                known.changed_capabilities.insert(capability);
                 let scenarios = spec.requirements.iter().flat_map(|line| &line.scenarios);
-                whereabouts.scenarios.extend(scenarios.map(String::as_str));
+                known.scenarios.extend(scenarios.map(String::as_str));
             }
         }
-        whereabouts
+        known
     }
 
     fn add_changes(&mut self, changes: impl Iterator<Item = &'a Capabilities>) {
@@ -192,7 +192,7 @@ impl<'a> Whereabouts<'a> {
 fn not_merged(
     change: &ArchivedChange,
     model: &OpenSpec,
-    whereabouts: &Whereabouts,
+    known: &KnownRequirements,
     unread: &UnreadPaths,
     base: &Base,
 ) -> Option<Finding> {
@@ -201,7 +201,7 @@ fn not_merged(
     for (capability, delta) in &change.deltas {
         let directory = model.specs_directory.join(capability);
         // A spec that has changed may hold the requirements in other words.
-        if whereabouts.changed_capabilities.contains(capability.as_str()) || unread.covers(&directory) {
+        if known.changed_capabilities.contains(capability.as_str()) || unread.covers(&directory) {
             continue;
         }
         // Some agents merge into a file of the capability's name, which is not read.
@@ -215,7 +215,7 @@ fn not_merged(
             .declared()
             .filter(|line| line.does(DeltaOperation::Added))
             .collect();
-        if !added.is_empty() && added.iter().all(|line| whereabouts.lacks(line)) {
+        if !added.is_empty() && added.iter().all(|line| known.lacks(line)) {
             titles.extend(added.iter().map(|line| line.title()));
             specs.push(base.project.relative(&directory.join("spec.md")));
         }
@@ -239,16 +239,16 @@ fn lost_requirements<'a>(
     old_spec: &'a SpecFile,
     spec: Option<&SpecFile>,
     delta_lines: &[&TitleLine],
-    whereabouts: &Whereabouts,
+    known: &KnownRequirements,
 ) -> Vec<&'a TitleLine> {
     let old_keys: HashSet<&str> = old_spec.keys().collect();
     let mut new_titles: Vec<&TitleLine> = spec.iter().flat_map(|spec| &spec.requirements).collect();
     new_titles.retain(|line| !old_keys.contains(line.key.as_str()));
     let mut seen = HashSet::new();
     let mut gone: Vec<&TitleLine> = old_spec.declared().collect();
-    gone.retain(|line| !whereabouts.titles.contains(line.key.as_str()) && seen.insert(&line.key));
+    gone.retain(|line| !known.titles.contains(line.key.as_str()) && seen.insert(&line.key));
 
-    let is_in_no_delta = |line: &&&TitleLine| !whereabouts.delta_titles.contains(line.key.as_str());
+    let is_in_no_delta = |line: &&&TitleLine| !known.delta_titles.contains(line.key.as_str());
     let rewritten_count = new_titles.iter().filter(is_in_no_delta).count();
     // Whoever rewrites a spec joins and retitles its requirements, in ways that no comparison of words can follow.
     let is_rewritten = rewritten_count >= FEWEST_REWRITTEN_TITLES && rewritten_count * 2 >= gone.len();
@@ -257,7 +257,7 @@ fn lost_requirements<'a>(
     }
     let new_pairs: HashSet<_> = new_titles.iter().flat_map(|line| word_pairs(line)).collect();
     let mut lost = gone.clone();
-    lost.retain(|line| whereabouts.lacks(line) && !word_pairs(line).iter().any(|pair| new_pairs.contains(pair)));
+    lost.retain(|line| known.lacks(line) && !word_pairs(line).iter().any(|pair| new_pairs.contains(pair)));
     // Where a merge gave most of the old titles a successor, the rest are likely to have one too.
     let is_merged = spec.is_some_and(|spec| spec.delta_heading.is_none());
     if is_merged && lost.len() * 2 < gone.len() {

@@ -14,6 +14,7 @@ use crate::disk::archives::{is_named_as_copy, is_put_away};
 use crate::disk::reader::{Case, Reader};
 use crate::disk::{EntryKind, Files, Source};
 use crate::report::{Finding, Location, MOST_PER_TARGET, counts_only};
+use crate::text::words::is_among;
 
 /// Both workflows write their documents in this order.
 pub const DOCUMENTS: &[&str] = &[
@@ -111,12 +112,10 @@ impl FeatureFiles<'_> {
             paths.extend(self.files.below(&folder.path));
         }
         for path in paths {
-            let extension = path.extension().unwrap_or_default();
-            if DOCUMENT_EXTENSIONS
-                .iter()
-                .any(|known| extension.eq_ignore_ascii_case(known))
-                && !self.already_read.contains(&path)
-                // Git writes no conflict through a link, and a stranger's could have a private file put in a snapshot.
+            let extension = path.extension().unwrap_or_default().to_string_lossy();
+            let is_unread_document = is_among(&extension, &DOCUMENT_EXTENSIONS) && !self.already_read.contains(&path);
+            // Git writes no conflict through a link, and a stranger's could have a private file put in a snapshot.
+            if is_unread_document
                 && !path.is_symlink()
                 && let Ok(source) = self.files.source(&path)
                 && let Some(conflict) = Location::merge_conflict(&source)

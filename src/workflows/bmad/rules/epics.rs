@@ -96,8 +96,10 @@ pub fn check(tracker: &Tracker, files: &StoryFiles, pairs: &[StoryPair]) -> Vec<
         }
         let sign_of_end = if reviewed.contains(epic.id) {
             Some("its retrospective is done")
+        } else if last_begun.is_some_and(|last| index < last) {
+            Some("a later epic has begun")
         } else {
-            (Some(index) < last_begun).then_some("a later epic has begun")
+            None
         };
         if let Some(sign) = sign_of_end
             && epic.is_finished()

@@ -22,7 +22,7 @@ pub const FEWEST_LOST: usize = 2;
 
 /// Returns the losses that are errors.
 pub fn losses(now: &Planning, at_merge_base: &Planning, base: &Base) -> Vec<Loss> {
-    let whereabouts = LazyCell::new(|| MovedFiles::new(base, &now.root.path));
+    let moved_files = LazyCell::new(|| MovedFiles::new(base, &now.root.path));
     let mut losses = Vec::new();
     for base_tree in at_merge_base.trees() {
         let tree = counterpart(base_tree, now);
@@ -34,7 +34,7 @@ pub fn losses(now: &Planning, at_merge_base: &Planning, base: &Base) -> Vec<Loss
         let change = TreeChange {
             base_tree,
             shipped: ShippedPhases::new(base_tree, tree),
-            whereabouts: &whereabouts,
+            moved_files: &moved_files,
             base,
         };
         losses.extend(change.lost_summaries(summaries));
@@ -144,14 +144,14 @@ fn names_of(entry: &RoadmapEntry) -> impl Iterator<Item = &Slug> {
 struct TreeChange<'a> {
     base_tree: &'a PlanningTree,
     shipped: ShippedPhases<'a>,
-    whereabouts: &'a MovedFiles<'a>,
+    moved_files: &'a MovedFiles<'a>,
     base: &'a Base<'a>,
 }
 
 impl TreeChange<'_> {
     fn lost_summaries(&self, mut absent: Vec<(&Phase, &PlanFile)>) -> Option<Loss> {
         absent.retain(|(phase, summary)| {
-            !self.shipped.covers_phase(phase) && self.whereabouts.is_lost(&summary.document.path)
+            !self.shipped.covers_phase(phase) && self.moved_files.is_lost(&summary.document.path)
         });
         if absent.len() < FEWEST_LOST {
             return None;
@@ -163,9 +163,9 @@ impl TreeChange<'_> {
         for PhaseDirectory { path, .. } in self.base_tree.directories.iter().map(AsRef::as_ref) {
             let files = self.base.merge_base.below(path).into_iter();
             if emptied.contains(path) {
-                lost.extend(files.filter(|file| self.whereabouts.is_name_lost(file)));
+                lost.extend(files.filter(|file| self.moved_files.is_name_lost(file)));
             } else if self.base.current.lacks(path) {
-                lost.extend(files.filter(|file| self.whereabouts.is_lost(file)));
+                lost.extend(files.filter(|file| self.moved_files.is_lost(file)));
             }
         }
         let paths = self.base.paths_of(&lost, &self.base_tree.path);
@@ -193,7 +193,7 @@ impl TreeChange<'_> {
             let kept = self.names_in_new_roadmaps();
             absent.retain(|entry| !names_of(entry).any(|name| kept.contains(name)));
         }
-        let has_moved = self.base.is_gone(old.source.path()) && !self.whereabouts.is_lost(old.source.path());
+        let has_moved = self.base.is_gone(old.source.path()) && !self.moved_files.is_lost(old.source.path());
         if absent.len() < FEWEST_LOST || has_moved || self.has_archive_grown(now, &absent) {
             return None;
         }
@@ -212,8 +212,8 @@ impl TreeChange<'_> {
     /// Some projects put the old roadmap beside the live one, as `ROADMAP-v1.md`. It accounts for what it lists.
     fn names_in_new_roadmaps(&self) -> HashSet<Slug> {
         let mut names = HashSet::new();
-        for file in &self.whereabouts.arrived {
-            let below = file.strip_prefix(self.whereabouts.target).unwrap_or(file);
+        for file in &self.moved_files.arrived {
+            let below = file.strip_prefix(self.moved_files.target).unwrap_or(file);
             if below.to_string_lossy().to_lowercase().contains("roadmap")
                 && let Ok(source) = self.base.current.source(file)
             {
@@ -225,13 +225,13 @@ impl TreeChange<'_> {
 
     /// A workstream is archived in its own folder, or in that of the root.
     fn has_archive_grown(&self, now: Option<&PlanningTree>, absent: &[&RoadmapEntry]) -> bool {
-        let target = self.whereabouts.target;
+        let target = self.moved_files.target;
         let is_archived = |file: &PathBuf| {
             (is_in_archive(file, &self.base_tree.path) || is_in_archive(file, target))
                 && may_record_phases(self.base.current, file, target, absent)
         };
         now.is_some_and(|now| now.archive.summary_length() > self.base_tree.archive.summary_length())
-            || self.whereabouts.arrived.iter().any(is_archived)
+            || self.moved_files.arrived.iter().any(is_archived)
     }
 
     fn naming_phases(&self, mut loss: Loss, phases: Vec<String>) -> Loss {

@@ -132,7 +132,12 @@ impl Workflow for SpecKit {
         work
     }
 
-    fn compare(&self, _fork: Option<&Self>, base: &Base, _context: &TargetContext) -> Result<Vec<Finding>, BaseError> {
+    fn compare(
+        &self,
+        _base_model: Option<&Self>,
+        base: &Base,
+        _context: &TargetContext,
+    ) -> Result<Vec<Finding>, BaseError> {
         numbers::taken_on_base(base, &self.specs.features, self.highest_number)
     }
 }
