@@ -23,6 +23,12 @@ pub fn is_put_away(directory: &Path, root: &Path, own_prefix: &str) -> bool {
     false
 }
 
+/// Whether a folder is named as people and agents name the one that they move finished work into.
+pub fn is_archive_folder(name: &str) -> bool {
+    let name = name.trim_start_matches('_').to_ascii_lowercase();
+    matches!(name.as_str(), "archive" | "archived" | "archives")
+}
+
 /// Whether a name is that of a copy: `map.bak`, `map-old-2`, `map copy`.
 pub fn is_named_as_copy(name: &str) -> bool {
     words_of(name).next_back().is_some_and(is_archive_word) || is_named_by_file_manager(name)

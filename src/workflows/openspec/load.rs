@@ -9,16 +9,14 @@ use rayon::prelude::*;
 use super::requirements::SpecFile;
 use super::{KNOWN_ENTRIES, OpenSpec};
 use crate::contract::{LoadPurpose, TargetContext};
+use crate::disk::archives::is_archive_folder;
 use crate::disk::reader::{Case, Listing, Reader};
 use crate::disk::{Entry, EntryKind, Files, Source, file_name, relative_to};
 use crate::process::locked;
 use crate::report::{Finding, Location};
 use crate::text::frontmatter::loose;
 use crate::text::markdown::Markdown;
-use crate::text::words::{is_among, leading_date};
-
-/// Agents that archive by hand do not always keep to OpenSpec's name.
-const ARCHIVES: &[&str] = &["archive", "archived", "archives", "_archive"];
+use crate::text::words::leading_date;
 
 /// The spec.md files below a `specs` directory, each under its capability: the path of its own directory from there.
 pub type Capabilities = BTreeMap<String, SpecFile>;
@@ -52,7 +50,7 @@ pub fn load(files: &dyn Files, context: &TargetContext) -> Option<OpenSpec> {
     let mut live = Vec::new();
     let mut archived = Vec::new();
     for entry in reader.reader.list_child(&top, "changes").directories() {
-        if is_among(&entry.name(), ARCHIVES) {
+        if is_archive_folder(&entry.name()) {
             archived.extend(reader.list(&entry.path).directories().map(|change| change.path.clone()));
         } else {
             live.push(entry.path.clone());

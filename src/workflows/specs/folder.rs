@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use crate::disk::archives::is_archive_folder;
 use crate::disk::reader::{Case, Listing, Reader};
 use crate::disk::{Entry, EntryKind};
 use crate::text::words::is_among;
@@ -11,7 +12,8 @@ use crate::text::words::is_among;
 pub const SPECS: &str = "specs";
 /// A feature has at most this many groups between it and its `specs`.
 const MOST_GROUPS: usize = 4;
-const ARCHIVES: &[&str] = &["archive", "archived", "completed", "done"];
+/// A group with one of these names is an archive too.
+const FINISHED_GROUPS: &[&str] = &["completed", "done"];
 
 /// A directory that holds one of a feature's files.
 pub struct FeatureDirectory {
@@ -66,7 +68,8 @@ fn features_at(reader: &Reader, child: &Entry, file_names: &[&str], groups: usiz
 }
 
 fn is_archive(entry: &Entry) -> bool {
-    is_among(entry.name().trim_start_matches('_'), ARCHIVES)
+    let name = entry.name();
+    is_archive_folder(&name) || is_among(name.trim_start_matches('_'), FINISHED_GROUPS)
 }
 
 /// Lists the subdirectories, except those that are named like templates, or start with an underscore and are no archive.

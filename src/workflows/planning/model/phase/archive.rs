@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::disk::Source;
+use crate::disk::archives::is_archive_folder;
 use crate::disk::reader::{Listing, Reader};
 use crate::text::markdown::Markdown;
 use crate::text::words;
@@ -16,8 +17,6 @@ use crate::workflows::planning::model::roadmap::{CoveredNumbers, Roadmap, entry_
 
 /// `milestones/v1.0/phases/completed` is the deepest that phase directories lie.
 const MAX_DEPTH: usize = 3;
-/// Projects move finished phases by hand into a folder with such a name.
-const ARCHIVE_NAMES: &[&str] = &["archive", "archived", "archives"];
 
 /// An archived directory is a phase directory below `milestones/` or `archive/`.
 #[derive(Debug)]
@@ -52,7 +51,7 @@ impl MilestoneArchive {
             archive.add_directory(reader, &milestone.path, code, 1);
         }
         for folder in tree.directories() {
-            if words::is_among(&folder.name(), ARCHIVE_NAMES) {
+            if is_archive_folder(&folder.name()) {
                 archive.add_directory(reader, &folder.path, code, 0);
             }
         }
