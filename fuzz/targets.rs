@@ -13,14 +13,17 @@ use crate::claims::{ClaimSource, FileLists};
 use crate::cli::check::agent_hook::event::Event;
 use crate::cli::check::agent_hook::record::SessionRecord;
 use crate::disk::{Entry, Files, ReadError, Source};
-use crate::repair::edited;
-use crate::setup::Agent;
+use crate::git::merging::accepts_removal;
+use crate::render::width::{self, Cut};
+use crate::repair::line_diff::unified_hunks;
+use crate::repair::{Grade, edited};
+use crate::setup::{Agent, hook_script};
 use crate::text::frontmatter::{Flaw, Frontmatter, may_be_broken, quoting};
 use crate::text::item::Item;
 use crate::text::json::Object;
 use crate::text::labels::{self, Labelled};
 use crate::text::markdown::Markdown;
-use crate::text::words::{letters, range_in};
+use crate::text::words::{letters, plain_words, range_in};
 use crate::text::{link, table};
 use crate::workflows::bmad::closing::has_nothing_left;
 use crate::workflows::bmad::story::Story;
@@ -32,7 +35,8 @@ use crate::workflows::flywheel::review::prose;
 use crate::workflows::marshall::inventory::listing;
 use crate::workflows::openspec::{self, requirements::SpecFile};
 use crate::workflows::planning::model::{
-    DocumentRole, Flavor, Mode, PhaseDocument, Profile, RequirementsFile, Roadmap, StateFile, StatedProgress,
+    DocumentRole, Flavor, Handoff, Mode, PhaseDocument, Profile, RequirementsFile, Roadmap, RoadmapNotes, StateFile,
+    StatedProgress,
 };
 use crate::workflows::specs::kiro::{self, reference, subtasks};
 use crate::workflows::specs::speckit::spec::Spec;
@@ -55,6 +59,9 @@ const TARGETS: &[(&str, Target)] = &[
     ("state", state),
     ("roadmap", roadmap),
     ("hook", hook),
+    ("script", script),
+    ("handoff", handoff),
+    ("display", display),
     ("prose", prose),
     ("frontmatter", frontmatter),
     ("ticket", ticket),
@@ -170,8 +177,11 @@ fn tasks(source: Arc<Source>) {
     for numbering in [TaskNumbering::SpecKit, TaskNumbering::Kiro] {
         let list = TaskList::parse(&source, &markdown, numbering);
         black_box(subtasks::check(&list, &markdown, || true));
+        for unread in &list.unread {
+            black_box(&source.text()[unread.line.clone()]);
+        }
         for task in &list.tasks {
-            black_box((list.is_waived(task), list.locate(task)));
+            black_box((list.is_waived(task), list.is_dropped(task), list.locate(task)));
         }
     }
 }
@@ -213,7 +223,11 @@ fn openspec(source: Arc<Source>) {
 }
 
 fn requirements(source: Arc<Source>) {
-    for requirement in RequirementsFile::parse(Arc::clone(&source)).listed {
+    let file = RequirementsFile::parse(Arc::clone(&source));
+    for tally in file.tallies {
+        black_box(&source.text()[tally.span]);
+    }
+    for requirement in file.listed {
         black_box(&source.text()[requirement.status]);
         black_box(requirement.checkbox.map(|checkbox| &source.text()[checkbox.span]));
     }
@@ -271,6 +285,9 @@ fn state(source: Arc<Source>) {
 fn roadmap(source: Arc<Source>) {
     let roadmap = Roadmap::parse(Arc::clone(&source), Mode::Native, None, HashSet::new);
     black_box((roadmap.highest(), roadmap.repeats_ids()));
+    for grade in [Grade::Sure, Grade::Likely] {
+        black_box(RoadmapNotes::of(&roadmap, grade));
+    }
     for entry in &roadmap.entries {
         black_box(roadmap.locate(entry));
         for signal in entry.signals() {
@@ -326,11 +343,47 @@ fn keeps(after: &Value, before: &Value) -> bool {
     }
 }
 
+/// The text is read as a git hook, and as the message of a commit.
+fn script(source: Arc<Source>) {
+    let text = source.text();
+    if hook_script::runs_usual_check(text, hook_script::MESSAGE_HOOK) {
+        assert!(hook_script::runs_check(text));
+    }
+    assert!(
+        !hook_script::is_outdated(text, text, true),
+        "no hook gives way to itself"
+    );
+    black_box(accepts_removal(text));
+}
+
+/// The text is read as both forms of a handoff.
+fn handoff(source: Arc<Source>) {
+    black_box(Handoff::parse(&source).ok());
+    black_box(Handoff::parse_note(&source));
+}
+
+/// Each line is fitted to a terminal, and the text is compared with itself less its first line.
+fn display(source: Arc<Source>) {
+    for line in source.lines() {
+        black_box((width::cut(line.text, 20, Cut::Middle), plain_words(line.text)));
+        for piece in width::wrapped(line.text, 10, 20) {
+            black_box(&line.text[piece]);
+        }
+    }
+    if let Some((first, rest)) = source.text().split_once('\n') {
+        let hunks = unified_hunks(source.text(), rest);
+        assert!(
+            hunks.contains(&format!("\n-{first}\n")),
+            "the diff shows the line that went"
+        );
+    }
+}
+
 fn prose(source: Arc<Source>) {
     black_box(prose::parse(&prose::clean(source.text())));
 }
 
-/// The text is also read as a whole summary.
+/// The text is also read as a whole verification, whose reader includes that of a summary.
 fn frontmatter(source: Arc<Source>) {
     let text = source.text();
     let block = Frontmatter::parse(text);
@@ -347,7 +400,7 @@ fn frontmatter(source: Arc<Source>) {
         let repaired = edited(text, edits).expect("the edits do not overlap");
         assert!(Frontmatter::parse(&repaired).flaw.is_none());
     }
-    let summary = PhaseDocument::new(PathBuf::new(), Some(source), DocumentRole::Report, Mode::Native);
+    let summary = PhaseDocument::new(PathBuf::new(), Some(source), DocumentRole::Verification, Mode::Native);
     black_box((summary.is_stopped(), summary.is_dropped(), summary.closes_gaps()));
 }
 

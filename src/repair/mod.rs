@@ -5,7 +5,7 @@
 
 mod fix;
 pub mod journal;
-mod line_diff;
+pub mod line_diff;
 mod overlay;
 mod propose;
 mod rewrite;

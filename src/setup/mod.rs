@@ -3,7 +3,7 @@
 mod agent;
 pub mod git_hook;
 mod hook_manager;
-mod hook_script;
+pub mod hook_script;
 mod installation;
 mod json_edit;
 

@@ -47,8 +47,9 @@ pub use side_files::audit::MilestoneAudit;
 pub use side_files::config::WorkflowConfig;
 pub use side_files::logs::{Decision, HookLog, RECENT_HOOK_LINES};
 pub use side_files::requirements::{Requirement, RequirementsFile};
-#[cfg(any(test, fuzzing))]
-pub use state::StatedProgress;
+
 pub use state::{CountUnit, LineCount, PositionCounter, StateFile, closing_progress, looks_ahead, versions_in};
 pub use status::{PhaseProgress, ReportedOutcome, is_routine_stage, says_done};
 pub use tree::PlanningTree;
+#[cfg(any(test, fuzzing))]
+pub use {phase::roadmap_notes::RoadmapNotes, side_files::handoff::Handoff, state::StatedProgress};
