@@ -150,17 +150,21 @@ impl Source {
     /// Works as [`Self::lines`], but remembers where the lines start, for a reader that goes over them more than once.
     pub fn indexed_lines(&self) -> impl ExactSizeIterator<Item = SourceLine<'_>> {
         let starts = self.line_starts();
-        starts.iter().enumerate().map(move |(index, &start)| {
-            let end = starts.get(index + 1).copied().unwrap_or(self.text.len());
-            SourceLine::new(index + 1, start, &self.text[start..end])
-        })
+        (0..starts.len()).map(move |index| self.line_at(starts, index))
     }
 
     pub fn line(&self, number: usize) -> Option<SourceLine<'_>> {
         let starts = self.line_starts();
-        let start = *starts.get(number.checked_sub(1)?)?;
-        let end = starts.get(number).copied().unwrap_or(self.text.len());
-        Some(SourceLine::new(number, start, &self.text[start..end]))
+        (1..=starts.len())
+            .contains(&number)
+            .then(|| self.line_at(starts, number - 1))
+    }
+
+    #[inline]
+    fn line_at(&self, starts: &[usize], index: usize) -> SourceLine<'_> {
+        let start = starts[index];
+        let end = starts.get(index + 1).copied().unwrap_or(self.text.len());
+        SourceLine::new(index + 1, start, &self.text[start..end])
     }
 
     /// Returns a line without its ending, or nothing if there is no such line.

@@ -214,4 +214,8 @@ impl Exclusions for Policy {
     fn excludes(&self, path: &Path) -> bool {
         Policy::excludes(self, path)
     }
+
+    fn excludes_nothing(&self) -> bool {
+        self.config.exclude.is_empty()
+    }
 }

@@ -23,6 +23,11 @@ pub trait Exclusions {
     fn project(&self) -> &Project;
 
     fn excludes(&self, path: &Path) -> bool;
+
+    /// Where nothing is excluded, no link need be resolved to ask about a file.
+    fn excludes_nothing(&self) -> bool {
+        false
+    }
 }
 
 /// The files that one run may write, and the fixes that it may make.
@@ -77,6 +82,9 @@ impl<'a> WriteScope<'a> {
     /// Tells whether the file really lies at or below a path that was named.
     pub fn names(&self, file: &Path, home: &Path) -> bool {
         let real_home = resolved(home);
+        if self.named.iter().any(|named| real_home.starts_with(named)) {
+            return true;
+        }
         let mut place = resolved(file);
         // The write refuses a link that leaves the home, and says so. Here such a link counts where it stands.
         if !place.starts_with(&real_home) {
@@ -88,7 +96,7 @@ impl<'a> WriteScope<'a> {
 
 /// Returns what keeps a file from being written even if it is named.
 pub fn protection(file: &Path, home: &Path, exclusions: &dyn Exclusions) -> Option<OffLimits> {
-    if exclusions.excludes(file) || exclusions.excludes(&resolved(file)) {
+    if !exclusions.excludes_nothing() && (exclusions.excludes(file) || exclusions.excludes(&resolved(file))) {
         return Some(OffLimits::Excluded);
     }
     // Only a workflow can tell an archive in its home from a topic, as `03-backup`, or knows its own dot directories.

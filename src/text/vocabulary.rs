@@ -119,6 +119,10 @@ impl Meaning {
         if let Some(short) = strip_short_of_done(text) {
             return Some(short);
         }
+        // Dates and counts are many of the words that are asked about, and no phrase starts as they do.
+        if words::starts_with_digit(text) {
+            return None;
+        }
         for (meaning, phrases) in COMMON {
             if let Some(rest) = strip_any(text, phrases) {
                 return Some((*meaning, rest));

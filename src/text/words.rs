@@ -158,17 +158,24 @@ pub fn strip_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
 
 /// Returns what follows the first of the phrases that [`strip_phrase`] can strip.
 pub fn strip_any<'a>(text: &'a str, phrases: &[&str]) -> Option<&'a str> {
-    let initial = |text: &str| text.bytes().next().map(|byte| byte.to_ascii_lowercase());
-    let wanted = initial(text)?;
+    let initial = text.bytes().next()?;
     for phrase in phrases {
-        // Most phrases differ in their first letter, and this is the quickest way to see it.
-        if initial(phrase) == Some(wanted)
+        if may_start_with(phrase, initial)
             && let Some(rest) = strip_letter_by_letter(text, phrase)
         {
             return Some(rest);
         }
     }
     None
+}
+
+/// Most phrases differ from a text in their first letter, and this is the quickest way to see it.
+pub fn may_start_with(phrase: &str, initial: u8) -> bool {
+    const CASE_BIT: u8 = b'a' ^ b'A';
+    phrase
+        .bytes()
+        .next()
+        .is_some_and(|own| own | CASE_BIT == initial | CASE_BIT)
 }
 
 fn strip_letter_by_letter<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {

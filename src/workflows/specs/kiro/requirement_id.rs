@@ -28,8 +28,10 @@ const LABELS: &[&str] = &[
 
 /// Returns what follows the label that `text` starts with.
 pub fn strip_label(text: &str) -> Option<&str> {
-    if text.starts_with(|c: char| c.is_ascii()) {
-        return LABELS.iter().find_map(|label| words::strip_prefix(text, label));
+    let initial = text.bytes().next()?;
+    if initial.is_ascii() {
+        let mut labels = LABELS.iter().filter(|label| words::may_start_with(label, initial));
+        return labels.find_map(|label| words::strip_prefix(text, label));
     }
     for label in LABELS.iter().filter(|label| !label.is_ascii()) {
         if let Some((head, rest)) = text.split_at_checked(label.len())
