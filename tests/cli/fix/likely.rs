@@ -166,6 +166,11 @@ fn the_figures_follow_a_tick() {
 fn what_is_most_likely_description_takes_the_likely_grade() {
     for (below, is_ticked) in [
         ("- [ ] 01-01-PLAN.md — Write the manifests (5 components)", true),
+        ("- [ ] 01-01-PLAN.md — Write the manifests (depends on 00-02)", true),
+        (
+            "- [ ] 01-01-PLAN.md — Write the manifests (name + list of files + hash)",
+            true,
+        ),
         ("- [ ] 01-01-PLAN.md — Write the manifests (leaks memory on iOS)", false),
         ("- [ ] 01-01-PLAN.md — Write the manifests (falta el paso 3)", false),
         ("- [ ] 01-01-PLAN.md — Write the manifests (还差2项)", false),

@@ -174,8 +174,16 @@ fn looks_technical(remark: &str) -> bool {
         has_inner_capital || word.contains(|c: char| c.is_ascii_digit() || "`_.+→".contains(c))
     };
     let is_sentence = |part: &str| part.split_whitespace().count() > 2 || part.contains(words::is_unspaced);
-    let is_list = remark.matches(',').count() >= 2;
-    is_list || (remark.split(' ').any(is_technical) && !remark.split([',', ';', '+', '→']).any(is_sentence))
+    let is_list = remark.matches([',', '+']).count() >= 2;
+    is_list
+        || cites_other_work(remark)
+        || (remark.split(' ').any(is_technical) && !remark.split([',', ';', '+', '→']).any(is_sentence))
+}
+
+/// Recognises `depends on 02-01` or `quick task 14`.
+fn cites_other_work(remark: &str) -> bool {
+    let cited = words::strip_any(remark, &["depends on", "builds on", "quick task"]);
+    cited.is_some_and(|cited| cited.split_whitespace().all(is_figure))
 }
 
 /// Takes out the names that a success criterion gives to the product's own states, as in `counts (Pending status)`.
