@@ -181,11 +181,7 @@ fn only_cites(text: &str) -> bool {
 /// Whether free text, such as a task's description, has a word or a mark for work that is still owed.
 pub fn tells_of_work_left(text: &str) -> bool {
     let prose = without_code(text);
-    let has_mark = prose.chars().filter_map(Meaning::of_mark).any(Meaning::is_owed) || prose.contains(WARNING_MARKS);
-    let mut words = prose.split([' ', '(', ')', '[', ']', '*', ':']);
-    let has_alert = words.any(|word| SHORT_ALERTS.contains(&word));
-    let has_unspaced = WORK_LEFT_UNSPACED.iter().any(|word| prose.contains(word));
-    if has_mark || has_alert || has_unspaced || says(&prose, WORK_LEFT) || says(&prose, KEEP_OPEN) {
+    if flags_work_left(&prose) {
         return true;
     }
     for tail in tails(&prose) {
@@ -204,6 +200,38 @@ pub fn tells_of_work_left(text: &str) -> bool {
         }
     }
     false
+}
+
+/// Whether prose has a mark or a phrase that means open work wherever it stands, as no single status word does.
+pub fn flags_work_left(prose: &str) -> bool {
+    let has_mark = prose.chars().filter_map(Meaning::of_mark).any(Meaning::is_owed) || prose.contains(WARNING_MARKS);
+    let mut words = prose.split([' ', '(', ')', '[', ']', '*', ':']);
+    let has_alert = words.any(|word| SHORT_ALERTS.contains(&word));
+    let has_unspaced = WORK_LEFT_UNSPACED.iter().any(|word| prose.contains(word));
+    has_mark || has_alert || has_unspaced || says(prose, WORK_LEFT) || says(prose, KEEP_OPEN)
+}
+
+/// Takes out the brackets that most likely name the product's own states: a list of single words, or a few quiet words
+/// in the middle of a sentence, as in `disable the button (pending) while it saves`.
+pub fn without_product_states(text: &str) -> String {
+    let mut kept = String::new();
+    let mut rest = text;
+    while let Some((lead, opened)) = rest.split_once(['(', '（'])
+        && let Some((inside, after)) = opened.split_once([')', '）'])
+    {
+        let is_inner = ends_with_word(lead.trim_end()) && words::starts_with_word(after.trim_start());
+        let is_quiet = inside.contains(char::is_lowercase) && !inside.contains(COLONS) && !flags_work_left(inside);
+        let names = || inside.split([',', '/']).map(str::trim);
+        let is_list =
+            names().count() > 2 && names().all(|name| !name.contains(' ') && name.contains(char::is_lowercase));
+        if is_list || (is_inner && is_quiet) {
+            kept += lead;
+        } else {
+            kept += before(rest, after);
+        }
+        rest = after;
+    }
+    kept + rest
 }
 
 /// Whether a phrase is in capitals, opens a parenthesis, or stands apart from the words on both sides.

@@ -1,14 +1,17 @@
 //! Reads the whole of a story's file, to tell whether nothing but a status stands between it and done.
 
+use std::collections::HashSet;
+
 use super::status::{is_known, is_plain, is_review_or_finished};
 use super::story::StoryStatus;
 use crate::disk::Source;
+use crate::repair::Grade;
 use crate::text::item::{Item, indentation};
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::table::tables;
 use crate::text::unfinished::{
     NOTE_LABELS, STATUS_LABELS, asks_to_keep_open, has_open_box, heads_work_left, is_finished, stated_statuses,
-    tells_of_work_left,
+    tells_of_work_left, without_product_states,
 };
 use crate::text::vocabulary::says_blocked;
 use crate::text::words::{says, skip_symbols, strip_any, strip_prefix, tails};
@@ -31,25 +34,32 @@ enum SectionPurpose {
     /// This is the frontmatter, the title and what follows it.
     Head,
     Status,
+    /// It was written before the work, and says what to build.
+    Brief,
     Tasks,
     Review,
     Notes,
 }
 
-/// Whether the story nowhere tells of work that is left, besides its own `statuses`. If one of those is open, it
-/// needs a ticked task too.
-pub fn has_nothing_left(source: &Source, statuses: &[StoryStatus]) -> bool {
+/// Returns the grade of the repairs that may call the story finished, if any may. A likely one reads past the words for
+/// open work in the story's brief, and past the names of the product's own states.
+pub fn finished_grade(source: &Source, statuses: &[StoryStatus]) -> Option<Grade> {
     if statuses.is_empty()
         || !statuses
             .iter()
             .all(|status| is_plain(&status.text) && ends_its_line(source, status))
     {
-        return false;
+        return None;
     }
     let markdown = Markdown::parse(source);
-    if markdown.unclosed().is_some() || has_open_cell(&markdown) {
-        return false;
-    }
+    let mut grades = [Grade::Sure, Grade::Likely].into_iter();
+    grades.find(|grade| markdown.unclosed().is_none() && has_nothing_left(source, &markdown, statuses, *grade))
+}
+
+/// Whether the story nowhere tells of work that is left, besides its own `statuses`. If one of those is open, it
+/// needs a ticked task too.
+fn has_nothing_left(source: &Source, markdown: &Markdown, statuses: &[StoryStatus], grade: Grade) -> bool {
+    let open_tables = tables_with_open_cell(markdown);
     let line_of = |status: &StoryStatus| source.line_of(status.span.start);
     let status_lines: Vec<usize> = statuses.iter().map(line_of).collect();
     let mut lines: Vec<Line> = markdown.lines().collect();
@@ -60,12 +70,31 @@ pub fn has_nothing_left(source: &Source, statuses: &[StoryStatus]) -> bool {
         let purpose = section_purpose(&section[0]);
         let mut others = section.to_vec();
         others.retain(|line| !status_lines.contains(&line.number) && !is_bare_label_above(line, &status_lines, &lines));
-        if !is_section_finished(source, purpose, &others) {
+        if grade == Grade::Likely && purpose == SectionPurpose::Brief {
+            others.retain(|line| may_be_later_remark(source, line));
+        }
+        let has_open_cell = others.iter().any(|line| open_tables.contains(&line.number));
+        if has_open_cell || !is_section_finished(source, purpose, &others, grade) {
             return false;
         }
         has_task |= purpose == SectionPurpose::Tasks && section.iter().any(is_ticked);
     }
     has_task || !statuses.iter().any(StoryStatus::is_open)
+}
+
+/// Whether a line of the brief may have been added once the work had begun.
+fn may_be_later_remark(source: &Source, line: &Line) -> bool {
+    let with_comments = source.line(line.number).map_or(line.text, |written| written.text);
+    let start = skip_symbols(line.text);
+    let heads_remark = line
+        .heading()
+        .is_some_and(|(_, title)| heads_work_left(skip_symbols(title)) || names_review(title));
+    let states_status = strip_any(start, STATUS_LABELS).is_some() || strip_any(start, &["blocked"]).is_some();
+    heads_remark
+        || (states_status && !is_row(line))
+        || has_open_box(line.text)
+        || asks_to_keep_open(with_comments)
+        || says(line.text, SENT_BACK)
 }
 
 /// Whether no remark follows the status. The template's comment, `# draft | in-review | done`, is no remark.
@@ -96,6 +125,10 @@ fn section_purpose(first: &Line) -> SectionPurpose {
         SectionPurpose::Status
     } else if names_review(heading) {
         SectionPurpose::Review
+    } else if strip_any(heading, &["acceptance criteria", "dev notes"]).is_some()
+        || heading.eq_ignore_ascii_case("story")
+    {
+        SectionPurpose::Brief
     } else {
         SectionPurpose::Notes
     }
@@ -107,7 +140,7 @@ fn names_review(heading: &str) -> bool {
 }
 
 /// Whether nothing in a `##` section keeps the story open. `lines` lacks the story's own status.
-fn is_section_finished(source: &Source, purpose: SectionPurpose, lines: &[Line]) -> bool {
+fn is_section_finished(source: &Source, purpose: SectionPurpose, lines: &[Line], grade: Grade) -> bool {
     let mut headings = lines.iter().filter_map(Line::heading);
     let has_review = headings.any(|(_, heading)| names_review(heading));
     let labels = if has_review { REVIEW_LABELS } else { STATUS_LABELS };
@@ -123,13 +156,13 @@ fn is_section_finished(source: &Source, purpose: SectionPurpose, lines: &[Line])
             return false;
         }
         let is_rejection = has_review && strip_any(skip_symbols(line.text), &["rejected"]).is_some();
-        if is_rejection || keeps_story_open(source, purpose, line) {
+        if is_rejection || keeps_story_open(source, purpose, line, grade) {
             return false;
         }
     }
     let mut text = lines.iter().filter(|line| line.is_prose() && line.heading().is_none());
     match purpose {
-        SectionPurpose::Head | SectionPurpose::Notes => true,
+        SectionPurpose::Head | SectionPurpose::Brief | SectionPurpose::Notes => true,
         SectionPurpose::Status => text.all(|line| is_row(line) || !stated_statuses(line.text, labels).is_empty()),
         SectionPurpose::Tasks => !has_note(lines),
         // A review that neither approves nor ticks its findings off may say anything.
@@ -140,7 +173,7 @@ fn is_section_finished(source: &Source, purpose: SectionPurpose, lines: &[Line])
 }
 
 /// Whether one line has an open box, or says that the story is blocked, sent back or unfinished.
-fn keeps_story_open(source: &Source, purpose: SectionPurpose, line: &Line) -> bool {
+fn keeps_story_open(source: &Source, purpose: SectionPurpose, line: &Line, grade: Grade) -> bool {
     if has_open_box(line.text) || says_blocked(line.text) || says(line.text, SENT_BACK) {
         return true;
     }
@@ -150,9 +183,16 @@ fn keeps_story_open(source: &Source, purpose: SectionPurpose, line: &Line) -> bo
     }
     // A comment may hold a remark too.
     let with_comments = source.line(line.number).map_or(line.text, |written| written.text);
-    let is_in_notes = matches!(purpose, SectionPurpose::Review | SectionPurpose::Notes);
+    let is_in_notes = matches!(
+        purpose,
+        SectionPurpose::Brief | SectionPurpose::Review | SectionPurpose::Notes
+    );
     let speaks_of_story = !is_in_notes || line.heading().is_some() || is_ticked(line);
-    asks_to_keep_open(with_comments) || (speaks_of_story && tells_of_work_left(with_comments))
+    let tells_of_work = || match grade {
+        Grade::Sure => tells_of_work_left(with_comments),
+        Grade::Likely => tells_of_work_left(&without_product_states(with_comments)),
+    };
+    asks_to_keep_open(with_comments) || (speaks_of_story && tells_of_work())
 }
 
 /// Some sections tell how the work went, and some list only what is still to do.
@@ -187,19 +227,20 @@ fn is_label(text: &str, labels: &[&str]) -> bool {
     !text.contains('|') && tails(text).take(2).any(is_only_label)
 }
 
-/// Whether a table states an open status, in a column or a row that is named for statuses.
-fn has_open_cell(markdown: &Markdown) -> bool {
+/// Returns the first line of each table that states an open status, in a column or a row that is named for statuses.
+fn tables_with_open_cell(markdown: &Markdown) -> HashSet<usize> {
+    let mut lines = HashSet::new();
     for table in tables(markdown) {
         let status_column = table.header.cells.iter().position(|cell| is_label(cell, STATUS_LABELS));
         for row in &table.rows {
             let is_status_row = is_label(row.cell(0), STATUS_LABELS);
             let column = if is_status_row { Some(1) } else { status_column };
             if column.is_some_and(|column| !is_review_or_finished(row.cell(column))) {
-                return true;
+                lines.insert(table.header.line.number);
             }
         }
     }
-    false
+    lines
 }
 
 /// Whether a line among the tasks is neither a task, nor indented below one, nor the name of a group.
@@ -222,7 +263,7 @@ fn is_ticked(line: &Line) -> bool {
     Item::parse(*line).is_some_and(|item| item.is_ticked())
 }
 
-/// The statuses in tables are read by [`has_open_cell`].
+/// The statuses in tables are read by [`tables_with_open_cell`].
 fn is_row(line: &Line) -> bool {
     line.text.starts_with('|')
 }

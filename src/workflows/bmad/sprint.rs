@@ -11,10 +11,10 @@ use super::closing;
 use super::name::CanonicalName;
 use super::search::{is_file_put_away, search};
 use super::status::SprintStage;
-use super::story::{Story, StoryStatus};
+use super::story::{FinishedText, Story, StoryStatus};
 use super::tracker::{Tracker, TrackerEntry, TrackerSyntax};
+use crate::disk::Files;
 use crate::disk::reader::{Reader, Unreadable};
-use crate::disk::{Files, Source};
 
 /// A tracker with the story files around it.
 #[derive(Default)]
@@ -112,19 +112,13 @@ struct StoryReader<'a> {
     keys: HashSet<&'a str>,
     /// This holds the ids of the stories that are done, or the names of those that have none.
     done: HashSet<&'a str>,
-    /// This holds the same for the stories that are open.
-    open: HashSet<&'a str>,
     project_root: &'a Path,
 }
 
 impl<'a> StoryReader<'a> {
     fn new(tracker: &'a Tracker, project_root: &'a Path) -> Self {
         let done = tracker.stories().filter(|entry| entry.stage == Some(SprintStage::Done));
-        let open = tracker
-            .stories()
-            .filter(|entry| entry.stage.is_some_and(SprintStage::is_open));
         Self {
-            open: open.map(|entry| id_or_name(&entry.name)).collect(),
             keys: tracker.stories().map(|entry| entry.name.as_str()).collect(),
             done: done.map(|entry| id_or_name(&entry.name)).collect(),
             project_root,
@@ -138,23 +132,19 @@ impl<'a> StoryReader<'a> {
         }
         if let Some(source) = reader.read(&story.path) {
             story.read(&source);
-            if self.may_close(&story, &source) {
-                story.finished_text = Some(source);
+            if self.may_close(&story) {
+                let grade = closing::finished_grade(&source, &story.statuses);
+                story.finished_text = grade.map(|grade| FinishedText { source, grade });
             }
         }
         Some(story)
     }
 
-    /// Whether one of the tracker and a live file says done, and the other could be raised to that.
-    fn may_close(&self, story: &Story, source: &Source) -> bool {
-        let others = if story.statuses.iter().any(StoryStatus::is_open) {
-            &self.done
-        } else {
-            &self.open
-        };
-        others.contains(id_or_name(&story.name))
+    /// Whether just one of the tracker and a live file says done, so that the other could be raised to that.
+    fn may_close(&self, story: &Story) -> bool {
+        let is_open = story.statuses.iter().any(StoryStatus::is_open);
+        is_open == self.done.contains(id_or_name(&story.name))
             && story.conflict.is_none()
-            && closing::has_nothing_left(source, &story.statuses)
             && !is_file_put_away(&story.path, self.project_root)
     }
 }

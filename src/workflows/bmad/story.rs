@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::name::CanonicalName;
 use super::status::{self, SprintStage};
 use crate::disk::Source;
+use crate::repair::Grade;
 use crate::report::Location;
 use crate::report::text::shortened;
 use crate::text::frontmatter::Frontmatter;
@@ -33,8 +34,14 @@ pub struct Story {
     /// The status of the frontmatter comes before that of the body.
     pub statuses: Vec<StoryStatus>,
     pub conflict: Option<Location>,
-    /// The text is kept only if the story is done on one side, open on the other, and tells of no work that is left.
-    pub finished_text: Option<Arc<Source>>,
+    /// The text is kept only if the story is done on one side alone, and tells of no work that is left.
+    pub finished_text: Option<FinishedText>,
+}
+
+/// The text of a story that a repair of this grade may call finished.
+pub struct FinishedText {
+    pub source: Arc<Source>,
+    pub grade: Grade,
 }
 
 /// A status that a story's file states.

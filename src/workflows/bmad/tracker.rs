@@ -12,8 +12,9 @@ use crate::text::conflict::Conflicts;
 use crate::text::frontmatter::{Flaw, Frontmatter, loose};
 use crate::text::item::indentation;
 use crate::text::labels::COLONS;
-use crate::text::unfinished::{is_unreserved, tells_of_work_left};
-use crate::text::words::{Spanned, range_in, says};
+use crate::text::unfinished::{flags_work_left, is_unreserved, tells_of_work_left};
+use crate::text::vocabulary::says_blocked;
+use crate::text::words::{Spanned, leading_date, range_in, says, tails};
 
 pub const FILE_NAME: &str = "sprint-status.yaml";
 pub const STATUS_KEY: &str = "development_status";
@@ -124,7 +125,7 @@ impl Tracker {
 
     /// Whether neither the status of a finished entry nor a comment on it takes anything back.
     pub fn is_settled(&self, entry: &TrackerEntry) -> bool {
-        let is_done = is_plain_done(entry.status_text()) && self.comments_on(entry).all(is_unreserved);
+        let is_done = is_plain_done(entry.status_text()) && self.comments_on(entry).map(last_of_log).all(is_unreserved);
         (is_done || entry.stage == Some(SprintStage::Dropped)) && !self.has_remark_beside(entry)
     }
 
@@ -133,6 +134,30 @@ impl Tracker {
         let written = &self.source.text()[entry.status.as_ref()?.span.clone()];
         let span = range_in(self.source.text(), written.trim_matches(['"', '\'']));
         Some(Edit::replace(span, status))
+    }
+
+    /// Returns the edit that adds an entry below another, unless that is more than a plain line.
+    pub fn add_below(&self, entry: &TrackerEntry, key: &str, status: &str) -> Option<Edit> {
+        let (first, last) = self.lines_of(entry);
+        let line = self.source.line(first)?;
+        let indent = line.text.get(..entry.key.span.start.checked_sub(line.start)?)?;
+        let has_nested_line = last > first || indentation(self.source.line_text(last + 1)) > indentation(line.text);
+        let is_plain_key = key.chars().all(|c| c.is_alphanumeric() || c == '-');
+        if self.conflict_line.is_some()
+            || entry.status.is_none()
+            || has_nested_line
+            || !indent.trim().is_empty()
+            || !is_plain_key
+        {
+            return None;
+        }
+        let end = line.start + line.text.trim_end_matches('\r').len();
+        let newline = if self.source.text().contains("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        };
+        Some(Edit::replace(end..end, format!("{newline}{indent}{key}: {status}")))
     }
 
     /// A comment on a line of its own usually names the next epic, so it counts only if it tells of open work.
@@ -167,8 +192,17 @@ impl Tracker {
 fn is_remark(comment: &str, entry: &TrackerEntry) -> bool {
     const MORE_TO_COME: &[&str] = &["more", "open", "until", "before", "back", "still", "ask"];
     let is_title_or_log = comment.starts_with(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit());
-    let comment = comment.replace(entry.status_text(), "");
+    let comment = last_of_log(comment).replace(entry.status_text(), "");
     !is_title_or_log || says(&comment, MORE_TO_COME) || !is_unreserved(&comment)
+}
+
+/// Returns the last step of a dated log, which says where the work stands. Any other comment is returned whole.
+fn last_of_log(comment: &str) -> &str {
+    let is_dated = tails(comment).any(|tail| leading_date(tail).is_some());
+    if !is_dated || flags_work_left(comment) || says_blocked(comment) {
+        return comment;
+    }
+    comment.rsplit([';', '→']).next().unwrap_or(comment)
 }
 
 fn mark_repeated(entries: &mut [TrackerEntry]) {

@@ -305,3 +305,75 @@ fn gaps_hold_every_box_but_that_of_a_plan_that_closes_them() {
         .json("fix --likely --yes");
     assert_eq!(project.text("ROADMAP.md"), roadmap('x'));
 }
+
+#[test]
+fn a_plan_that_lags_within_its_phase_moves_on_in_its_own_form() {
+    for (before, after) in [
+        (
+            "Plan: 1 of 3\nStatus: Executing Phase 2",
+            "Plan: 3 of 3\nStatus: Executing Phase 2",
+        ),
+        (
+            "Plan: 01\nStatus: Plan 01 complete",
+            "Plan: 02\nStatus: Plan 02 complete",
+        ),
+        ("Plan: 2 of 3\nStatus: In progress", "Plan: 2 of 3\nStatus: In progress"),
+        (
+            "Plan: 1 of 3\nStatus: Ana redoes it",
+            "Plan: 1 of 3\nStatus: Ana redoes it",
+        ),
+    ] {
+        let project = Project::new();
+        project
+            .finished("02-import/02-01")
+            .finished("02-import/02-02")
+            .plan("02-import/02-03", "wave: 2")
+            .position(&format!("Phase: 2 of 3\n{before}"));
+        assert_eq!(project.json("check --fail-on warning").code, 0);
+        project.json("fix --yes");
+        assert!(project.text("STATE.md").contains(before));
+        project.json("fix --likely --yes");
+        assert!(project.text("STATE.md").contains(after), "{}", project.text("STATE.md"));
+    }
+}
+
+#[test]
+fn a_miscounted_coverage_is_raised_unless_it_counts_a_part() {
+    for (stated, expected) in [(5, 6), (2, 2)] {
+        let rows: String = (1..=6).map(|n| format!("| CSV-0{n} | Phase 3 | Pending |\n")).collect();
+        let coverage = |n| format!("**Coverage:**\n- v1 requirements: {n} total\n- Mapped to phases: {n} ✓\n");
+        let table = format!("| Requirement | Phase | Status |\n|-|-|-|\n{rows}\n");
+        let project = Project::new();
+        project.file("REQUIREMENTS.md", format!("{table}{}", coverage(stated)));
+        project.json("fix --likely --yes");
+        assert_eq!(
+            project.text("REQUIREMENTS.md"),
+            format!("{table}{}", coverage(expected))
+        );
+    }
+}
+
+#[test]
+fn a_counter_that_took_in_stray_summaries_is_corrected() {
+    let project = Project::new();
+    project
+        .phase_file("01-store/01-02-SUMMARY.md", "duration: 5min")
+        .phase_file("01-store/01-03-SUMMARY.md", "duration: 5min")
+        .state("progress:\n  total_plans: 2\n  completed_plans: 3", "Phase: 2 of 3");
+    project.json("fix --likely --yes");
+    assert!(project.text("STATE.md").contains("completed_plans: 1"));
+}
+
+#[test]
+fn phases_that_kept_no_summaries_are_one_warning() {
+    let project = Project::bare();
+    project
+        .roadmap("- [x] Phase 1: Store\n- [x] Phase 2: Import\n- [x] Phase 3: Reports\n- [ ] Phase 4: Export\n")
+        .position("Phase: 4 of 4");
+    for stem in ["01-store/01-01", "02-import/02-01", "03-reports/03-01"] {
+        project.plan(stem, "wave: 1");
+    }
+    let finding = project.only("summary_missing");
+    assert_eq!(finding["severity"], "warning");
+    assert_eq!(finding["phases"], serde_json::json!(["1", "2", "3"]));
+}

@@ -1,6 +1,7 @@
 mod command;
 mod every_workflow;
 mod likely;
+mod outweighed;
 mod quoting;
 mod remarks;
 mod roadmap;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::repair::{Edit, FileFix, Fix};
+use crate::repair::{Edit, FileFix, Fix, Grade};
 use crate::report::text::{listed, shortened};
 use crate::report::{Finding, List, OwnCommand, Rule, Severity};
 use crate::workflows::bmad::sprint::StoryPair;
@@ -62,15 +62,16 @@ pub fn story_behind(tracker: &Tracker, pair: &StoryPair) -> Option<Finding> {
     let finding = contradiction(&STORY_BEHIND_TRACKER, tracker, pair.entry, &open, advice)?;
     let finding = finding.member_of(&STORIES_BEHIND, tracker.source.path(), &pair.entry.key.value);
     let is_raisable = |status: &StoryStatus| is_begun(&status) || status.stage == Some(SprintStage::Done);
-    let Some(source) = pair.certain_file().and_then(|file| file.finished_text.as_ref()) else {
+    let Some(text) = pair.certain_file().and_then(|file| file.finished_text.as_ref()) else {
         return Some(finding);
     };
     if !file.statuses.iter().all(is_raisable) || !tracker.says_only_status(pair.entry) {
         return Some(finding);
     }
     let edits = open.iter().map(|status| mark_done(status)).collect();
-    let files = vec![FileFix::Edit(Arc::clone(source), edits)];
-    let fix = if open.iter().all(|status| is_plain_review(&status.text)) && !tracker.has_comment(pair.entry) {
+    let files = vec![FileFix::Edit(Arc::clone(&text.source), edits)];
+    let is_in_review = open.iter().all(|status| is_plain_review(&status.text));
+    let fix = if is_in_review && text.grade == Grade::Sure && !tracker.has_comment(pair.entry) {
         Fix::sure(files)
     } else {
         let key = shortened(&pair.entry.key.value);
@@ -111,7 +112,7 @@ pub fn tracker_behind(tracker: &Tracker, pair: &StoryPair) -> Option<Finding> {
 }
 
 /// Returns the status that the tracker can take over from a file that is ahead of it.
-fn status_for_tracker(file: &Story, tracked: SprintStage) -> Option<&'static str> {
+pub fn status_for_tracker(file: &Story, tracked: SprintStage) -> Option<&'static str> {
     if file.conflict.is_some() {
         return None;
     }

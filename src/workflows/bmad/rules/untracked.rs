@@ -3,9 +3,12 @@
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 
+use super::drift::status_for_tracker;
+use crate::repair::{FileFix, Fix};
 use crate::report::text::listed;
-use crate::report::{Finding, List, Location, Rule, Severity};
+use crate::report::{Finding, List, Location, OwnCommand, Rule, Severity};
 use crate::workflows::bmad::name::CanonicalName;
 use crate::workflows::bmad::sprint::{StoryFiles, StoryPair};
 use crate::workflows::bmad::status::SprintStage;
@@ -18,7 +21,8 @@ pub static STORY_UNTRACKED: Rule = Rule {
     naming_keys: &["story"],
     summary: "A story has a file, but no entry in the tracker.",
     why: "Work is handed out from the tracker, so this story never will be. That is info, as it may be a draft \
-          that was written ahead. A story that is done or in review is a warning, since it could be written again.",
+          that was written ahead. A story that is done or in review is a warning, since it could be written again. \
+          `fix --likely` enters it, if the tracker has its epic.",
     bad: "sprint-status.yaml:     epic-1: in-progress\n1-6-reset-password.md:  Status: draft",
     good: "sprint-status.yaml:     epic-1: in-progress\n                        1-6-reset-password: backlog\n\
            1-6-reset-password.md:  Status: draft",
@@ -35,19 +39,54 @@ const LONGEST_SLUG: usize = 255;
 pub fn check(tracker: &Tracker, stories: &StoryFiles, pairs: &[StoryPair]) -> Vec<Finding> {
     let epics: HashMap<&str, &TrackerEntry> = tracker.epics().collect();
     let mut findings = Vec::new();
-    for file in untracked_files(tracker, stories, pairs) {
-        let location = match file.name.parent_id().and_then(|parent| epics.get(parent)) {
+    let files = untracked_files(tracker, stories, pairs);
+    let mut files_with_id: HashMap<Option<&str>, usize> = HashMap::new();
+    for file in &files {
+        *files_with_id.entry(file.name.id()).or_default() += 1;
+    }
+    let last_stories: HashMap<Option<&str>, &TrackerEntry> =
+        tracker.stories().map(|entry| (entry.name.parent_id(), entry)).collect();
+    for file in files {
+        let epic = file.name.parent_id().and_then(|parent| epics.get(parent));
+        let location = match epic {
             Some(epic) => tracker.locate(epic),
             None => Location::path(tracker.source.path()),
         };
         findings.push(if has_only(file, is_built) {
             let advice = "add it under its epic, with the status of its file";
-            untracked(tracker, location, file, advice).severity(Severity::Warning)
+            let mut finding = untracked(tracker, location, file, advice).severity(Severity::Warning);
+            if let Some(epic) = epic
+                && files_with_id[&file.name.id()] == 1
+                && let Some(fix) = add_entry(
+                    tracker,
+                    file,
+                    epic,
+                    last_stories.get(&file.name.parent_id()).unwrap_or(epic),
+                )
+            {
+                finding = finding.with_fix(OwnCommand::FixHere, fix);
+            }
+            finding
         } else {
             untracked(tracker, location, file, "add it under its epic, if it is to be built")
         });
     }
     findings
+}
+
+/// Returns the repair that enters a story below `last`, with the status of its file.
+fn add_entry(tracker: &Tracker, file: &Story, epic: &TrackerEntry, last: &TrackerEntry) -> Option<Fix> {
+    let status = status_for_tracker(file, SprintStage::Backlog)?;
+    // An open story would contradict an epic that is closed.
+    if status != "done" && !epic.certain_stage()?.is_open() {
+        return None;
+    }
+    let edit = tracker.add_below(last, file.name.as_str(), status)?;
+    let files = vec![FileFix::Edit(Arc::clone(&tracker.source), vec![edit])];
+    Some(Fix::likely(
+        format!("the file of story {} says {status}", file.stem()),
+        files,
+    ))
 }
 
 /// Returns the stories that the tracker lacks, and that are built, or else open in one of its epics.

@@ -38,7 +38,7 @@ pub use phase::{Phase, verification};
 pub use profile::{Flavor, Mode, Profile, WorkflowAction};
 pub use progress::counts::{ProgressCounts, sole_value};
 pub use progress::position::{ActualPosition, NeededStep};
-pub use progress::proof::{Doubt, leaves_no_doubt};
+pub use progress::proof::Doubt;
 pub use roadmap::{
     CoveredNumbers, DetailsBlock, EntryForm, EntryLine, MilestoneScopes, PlanItem, Roadmap, RoadmapEntry,
     RoadmapFormat, Signal, SignalKind, details_blocks, entry_lines, phase_ranges,
@@ -47,7 +47,7 @@ pub use side_files::audit::MilestoneAudit;
 pub use side_files::config::WorkflowConfig;
 pub use side_files::logs::{Decision, HookLog, RECENT_HOOK_LINES};
 pub use side_files::requirements::{Requirement, RequirementsFile};
-
+pub use side_files::tallies::TallyKind;
 pub use state::{CountUnit, LineCount, PositionCounter, StateFile, closing_progress, looks_ahead, versions_in};
 pub use status::{PhaseProgress, ReportedOutcome, is_routine_stage, says_done};
 pub use tree::PlanningTree;

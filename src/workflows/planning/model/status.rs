@@ -287,7 +287,15 @@ const OWN_OUTCOMES: &[OwnStage<ReportedOutcome>] = &[
     (
         ReportedOutcome::Succeeded,
         Meaning::Done,
-        &["pass", "passed", "approved", "success", "successful", "archived"],
+        &[
+            "pass",
+            "passed",
+            "approved",
+            "success",
+            "successful",
+            "archived",
+            "all success criteria met",
+        ],
     ),
     (ReportedOutcome::Gaps, Meaning::UnderWay, &["gaps"]),
     (
@@ -333,7 +341,8 @@ fn names_all_the_work(subject: &str) -> bool {
     const WHOLE: &[&str] = &["all", "plan", "phase", "execution", "fully", "successfully", "of"];
     let is_whole = words::says(subject, WHOLE) || subject.contains(['/', '%']);
     let is_understood = |tail| {
-        let is_known_word = words::strip_any(tail, WHOLE).is_some() || words::strip_phrase(tail, "tasks").is_some();
+        let is_known_word =
+            words::strip_any(tail, WHOLE).is_some() || words::strip_any(tail, &["tasks", "plans"]).is_some();
         is_known_word || words::starts_with_digit(tail)
     };
     is_whole && words::tails(subject).all(is_understood)

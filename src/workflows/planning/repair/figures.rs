@@ -104,6 +104,16 @@ impl<'a> FigureRepair<'a> {
         Some(edits)
     }
 
+    /// Returns the edit of a `completed_plans` that counted every summary, where the total is that of all plans on disk.
+    pub fn without_stray_summaries(&self) -> Option<Edit> {
+        let (run, plans) = self.tree.plan_counts();
+        let counts_all = self.state.total(CountUnit::Plans)?.value == plans as u64;
+        if !counts_all || !self.tree.is_wholly_read() {
+            return None;
+        }
+        self.set_number(&self.state.completed(CountUnit::Plans)?, run as u64)
+    }
+
     /// Tells whether the figures would count as done a plan or a phase that is in doubt. A phase that its owner has
     /// marked done everywhere, and has left behind, is not.
     fn may_overcount(&self, phase: &Phase) -> bool {
@@ -313,7 +323,7 @@ pub fn raise_plan_total(tree: &PlanningTree, state: &StateFile, phase: &Phase) -
 }
 
 /// Keeps any leading zeros. Returns `None` unless the span holds only digits.
-fn replace_digits(text: &str, span: Range<usize>, value: usize) -> Option<Edit> {
+pub fn replace_digits(text: &str, span: Range<usize>, value: usize) -> Option<Edit> {
     let written = &text[span.clone()];
     if !written.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;

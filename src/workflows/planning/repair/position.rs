@@ -1,14 +1,14 @@
 //! Decides whether STATE.md's position may move to where the work stands, and moves all its parts together.
 
 use super::GradedEdits;
-use super::figures::FigureRepair;
-use super::position_text::{PositionWriter, set_scalar, stopped_edits};
+use super::figures::{FigureRepair, replace_digits};
+use super::position_text::{PositionWriter, routine, set_scalar, stopped_edits};
 use crate::disk::Source;
 use crate::repair::{Edit, Grade, edited};
 use crate::text::words;
 use crate::workflows::planning::model::{
-    ActualPosition, MilestoneLabel, NeededStep, PhaseId, PhaseProgress, PlanningTree, Roadmap, RoadmapEntry, Slug,
-    StateFile,
+    ActualPosition, MilestoneLabel, NeededStep, Phase, PhaseId, PhaseProgress, PlanningTree, Roadmap, RoadmapEntry,
+    Slug, StateFile, says_done,
 };
 
 /// Returns the edits that make every part of the position, and the figures, agree with the files.
@@ -48,6 +48,59 @@ pub fn move_position(tree: &PlanningTree, state: &StateFile) -> Option<GradedEdi
     Some(GradedEdits {
         grade: Grade::Likely,
         evidence: position_fact(&position),
+        edits,
+    })
+}
+
+/// Returns the edits that move `Plan:` on in a phase of which `run` plans have run: to the last of them where STATE.md
+/// calls its plan complete, and else to the next.
+pub fn advance_plan(tree: &PlanningTree, state: &StateFile, phase: &Phase, run: usize) -> Option<GradedEdits> {
+    let is_clear = tree.is_wholly_read() && tree.owns_its_entry(phase) && phase.unproven_summary().is_none();
+    if !is_clear || tree.profile.is_strict() || state.frontmatter.has("current_plan") {
+        return None;
+    }
+    let text = state.source.text();
+    let stated = state.plan.as_ref()?;
+    let line = routine(state.plan_line.as_ref()?)?;
+    // A further number, as in `1 of 4 (02-01 complete)`, would be left behind.
+    let numbers = |text: &str| {
+        text.split(|c: char| !c.is_ascii_digit())
+            .filter(|digits| !digits.is_empty())
+            .count()
+    };
+    if numbers(&line.value) > 1 + usize::from(state.plan_counter.is_some()) {
+        return None;
+    }
+    let mut places = vec![stated.span.clone()];
+    let mut is_complete = says_done(&line.value);
+    if let Some(status) = &state.status_line
+        && let Some(rest) = words::after_each(&routine(status)?.value, &["plan"]).next()
+        && let Some((number, after)) = words::number(rest.trim_start())
+    {
+        if number != stated.value.number || numbers(after) > 0 {
+            return None;
+        }
+        let digits = words::range_in(&status.value, words::before(rest.trim_start(), after));
+        places.push(status.span.start + digits.start..status.span.start + digits.end);
+        is_complete |= says_done(after);
+    }
+    let reached = if is_complete { run } else { run + 1 };
+    if state
+        .plan_counter
+        .as_ref()
+        .is_some_and(|counter| counter.total.value < reached as u64)
+    {
+        return None;
+    }
+    let mut edits = Vec::new();
+    for place in places {
+        edits.push(replace_digits(text, place, reached)?);
+    }
+    edits.extend(stopped_edits(tree, state, &phase.id));
+    edits.extend(FigureRepair::new(tree, state, Vec::new(), Grade::Likely).repair(&[]));
+    Some(GradedEdits {
+        grade: Grade::Likely,
+        evidence: format!("the first {run} plans of phase {} have a summary", phase.id),
         edits,
     })
 }

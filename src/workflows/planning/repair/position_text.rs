@@ -278,7 +278,7 @@ pub fn set_scalar(state: &StateFile, old: &Spanned<String>, value: &str) -> Edit
     Edit::replace(old.span.clone(), format!("{gap}{text}"))
 }
 
-fn routine(value: &Spanned<String>) -> Option<&Spanned<String>> {
+pub fn routine(value: &Spanned<String>) -> Option<&Spanned<String>> {
     is_routine(&value.value).then_some(value)
 }
 

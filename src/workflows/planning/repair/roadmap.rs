@@ -8,10 +8,11 @@ use super::{GradedEdits, replace_cell};
 use crate::repair::{Edit, Grade};
 use crate::report::text::counted;
 use crate::text::item::Item;
+use crate::text::unfinished::flags_work_left;
 use crate::text::words;
 use crate::workflows::planning::model::{
-    EntryForm, EntryLine, Phase, PhaseProgress, PlanItem, PlanNumber, PlanningTree, Roadmap, Signal, SignalKind,
-    is_routine_stage, leaves_no_doubt,
+    Doubt, EntryForm, EntryLine, Phase, PhaseProgress, PlanFile, PlanItem, PlanNumber, PlanningTree, Roadmap, Signal,
+    SignalKind, is_routine_stage,
 };
 
 pub const USUAL_WORDING: &str = "Complete";
@@ -57,7 +58,7 @@ impl<'a> RoadmapRepair<'a> {
     }
 
     pub fn mark_line_done(&self, line: &EntryLine, phase: &Phase) -> Option<Vec<Edit>> {
-        let plans = phase.pairing.plans.len();
+        let plans = phase.pairing.known_plans();
         let mut edits = Vec::new();
         let mut is_behind = line.is_row() && line.progress().is_none();
         for signal in &line.signals {
@@ -66,8 +67,10 @@ impl<'a> RoadmapRepair<'a> {
                 is_behind = true;
             }
         }
+        // Summaries with no plans may be fewer than the plans were.
+        let is_counted = !phase.pairing.plans.is_empty() || line.announced_plans == Some(plans as u64);
         if is_behind
-            && plans > 0
+            && is_counted
             && let Some(fraction) = line.plan_fraction.clone()
         {
             edits.push(self.replace(line, fraction, format!("{plans}/{plans}")));
@@ -77,7 +80,26 @@ impl<'a> RoadmapRepair<'a> {
     }
 
     /// Returns the edits that tick the plans that have run, and raise the counts of them.
-    pub fn tick_plans(&self, roadmap: &Roadmap, phase: &Phase) -> Vec<Edit> {
+    pub fn tick_plans(&self, roadmap: &Roadmap, phase: &Phase) -> Option<GradedEdits> {
+        let grades: &[Grade] = if phase.is_named_as_on_roadmap() {
+            &[Grade::Sure, Grade::Likely]
+        } else {
+            &[Grade::Likely]
+        };
+        grades.iter().find_map(|&grade| {
+            let edits = self.plan_edits(roadmap, phase, grade);
+            (!edits.is_empty()).then(|| GradedEdits {
+                grade,
+                evidence: format!(
+                    "these plans of phase {} have a summary that leaves nothing open",
+                    phase.id
+                ),
+                edits,
+            })
+        })
+    }
+
+    fn plan_edits(&self, roadmap: &Roadmap, phase: &Phase, grade: Grade) -> Vec<Edit> {
         let Some(entry) = &phase.entry else { return Vec::new() };
         let is_empty =
             |item: &&PlanItem| !(item.is_ticked || item.is_struck || item.is_placeholder || item.is_stray_copy);
@@ -86,16 +108,16 @@ impl<'a> RoadmapRepair<'a> {
         if !is_behind || !self.tree.is_wholly_read() || !self.tree.owns_its_entry(phase) {
             return Vec::new();
         }
-        let is_held = !self.may_tick_plans(phase);
-        let mut finished = self.finished_plans(phase);
-        if is_held {
+        let is_held = !self.may_tick_plans(phase, grade);
+        let mut finished = self.finished_plans(phase, grade);
+        if is_held && !(grade == Grade::Likely && self.is_held_by_other_work(roadmap, phase)) {
             finished.retain(|number| self.answers_verification(phase, *number));
         }
         // Once the phase is marked done, technical detail on a plan's line is no reason for its empty box.
         let grade = if phase.is_marked_done_everywhere() {
             Grade::Likely
         } else {
-            Grade::Sure
+            grade
         };
         let mut edits = Vec::new();
         let mut has_remark = false;
@@ -123,6 +145,7 @@ impl<'a> RoadmapRepair<'a> {
             return edits;
         }
         let total = plan_total(phase);
+        finished.truncate(total);
         for line in &entry.lines {
             if let Some(span) = self.low_count(line, phase)
                 && words::number(&self.text[span.clone()]).is_some_and(|(stated, _)| stated < finished.len() as u64)
@@ -148,14 +171,35 @@ impl<'a> RoadmapRepair<'a> {
     }
 
     /// The last tick would make a phase look finished, so whatever holds the phase holds that too.
-    fn may_tick_plans(&self, phase: &Phase) -> bool {
+    fn may_tick_plans(&self, phase: &Phase, grade: Grade) -> bool {
         if phase.is_marked_done_everywhere() {
             return true;
         }
-        if phase.has_run() {
-            return !self.tree.is_held(phase) && self.tree.doubt_on_roadmap(phase, Grade::Sure).is_none();
+        if phase.has_run() || phase.pairing.plans.is_empty() {
+            return !self.tree.is_held(phase) && self.tree.doubt_on_roadmap(phase, grade).is_none();
         }
         phase.is_open() && phase.progress() != Some(PhaseProgress::Blocked)
+    }
+
+    /// Tells whether what holds the phase is out of its plans' reach: the summary of one plan, or a line that has no word
+    /// for open work. The phase's own box or status then keeps it open, whatever is ticked below.
+    fn is_held_by_other_work(&self, roadmap: &Roadmap, phase: &Phase) -> bool {
+        let is_flagged = |number| {
+            roadmap
+                .source
+                .line(number)
+                .is_some_and(|line| flags_work_left(line.text))
+        };
+        let is_out_of_reach = match self.tree.doubt_about(phase) {
+            Some(Doubt::File(_)) => phase.unproven_summary().is_some() && phase.is_verified_without_gaps(),
+            Some(Doubt::RoadmapLine(number)) => !is_flagged(number) && phase.is_verified_without_gaps(),
+            None => false,
+        };
+        is_out_of_reach
+            && phase.gaps().is_empty()
+            && phase
+                .progress()
+                .is_some_and(|progress| progress < PhaseProgress::Blocked)
     }
 
     /// A plan that closes gaps comes after the verification that found them, so it is ticked as in any open phase.
@@ -169,20 +213,32 @@ impl<'a> RoadmapRepair<'a> {
     }
 
     /// A plan that is not autonomous may have its summary before a person has done their part.
-    fn finished_plans(&self, phase: &Phase) -> Vec<PlanNumber> {
-        let is_over = phase.is_done() || self.tree.finished_grade(phase) == Some(Grade::Sure);
+    fn finished_plans(&self, phase: &Phase, grade: Grade) -> Vec<PlanNumber> {
+        let is_over = phase.is_done() || self.tree.finished_grade(phase).is_some_and(|found| found <= grade);
+        let is_clean =
+            |summary: &PlanFile| summary.document.is_fully_readable() && phase.is_proved_by(&summary.document, grade);
         let mut finished = Vec::new();
         for plan in phase.pairing.plans.iter().filter(|plan| plan.has_summary) {
             let autonomous = plan.file.document.declared("autonomous");
             let needs_person = autonomous.is_some_and(|flag| flag.value.eq_ignore_ascii_case("false"));
-            let mut summaries = phase.pairing.summaries.iter();
-            let is_clean = summaries.all(|summary| {
-                let is_its_own = summary.number == plan.file.number || summary.is_for_phase;
-                !is_its_own || (summary.document.is_fully_readable() && leaves_no_doubt(&summary.document))
-            });
-            if is_clean && (is_over || !needs_person) {
+            let summaries = phase.pairing.summaries.iter();
+            let mut its_own = summaries.filter(|summary| summary.number == plan.file.number || summary.is_for_phase);
+            if its_own.all(is_clean) && (is_over || !needs_person) {
                 finished.push(plan.file.number);
             }
+        }
+        // A plan that was never committed has left its summary, and its line on the roadmap.
+        if grade == Grade::Likely && is_over {
+            let listed = |summary: &&PlanFile| {
+                let mut items = phase.entry.iter().flat_map(|entry| entry.plans());
+                !summary.is_for_phase && items.any(|item| item.number == summary.number)
+            };
+            let orphans = phase.pairing.orphans.iter().filter(listed);
+            finished.extend(
+                orphans
+                    .filter(|summary| is_clean(summary))
+                    .map(|summary| summary.number),
+            );
         }
         finished
     }

@@ -18,6 +18,7 @@ mod roadmap_shape;
 pub mod state;
 mod state_conflict;
 mod state_figures;
+mod state_plan;
 mod state_position;
 pub mod strict;
 pub mod structure;

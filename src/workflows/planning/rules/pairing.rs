@@ -31,7 +31,7 @@ pub static SUMMARY_MISSING: Rule = Rule {
           summary whose status is `blocked`, `halted` or `failed` does not count. A plan \
           whose `status` is `skipped`, `superseded` or the like needs none, nor does a phase that has as many \
           summaries as the roadmap announces plans. There is one finding for each phase; in strict mode, for each plan. \
-          Three or more shipped phases with no summary at all are one finding together, and only info.",
+          Three or more phases with no summary at all are one finding together, and only info if they have shipped.",
     bad: "ROADMAP.md:  - [x] Phase 1: Store\nphases/01-store/01-01-PLAN.md",
     good: "ROADMAP.md:  - [x] Phase 1: Store\nphases/01-store/01-01-PLAN.md\nphases/01-store/01-01-SUMMARY.md",
 };
@@ -68,8 +68,10 @@ static PHASES_WITHOUT_PLANS: List = List {
     },
 };
 
-/// With this many shipped phases that have no summary at all, the project keeps none.
+/// With this many done phases that have no summary at all, the project keeps none.
 const FEWEST_WITHOUT_SUMMARIES: usize = 3;
+const WRITE_SUMMARIES: &str = "write or restore the summaries if the work was done, or the workflow will offer to run it again; \
+                               otherwise reopen the phases in ROADMAP.md";
 const IF_NONE_ARE_KEPT: &str =
     "nothing, if the project keeps no summaries; otherwise restore them from version control";
 
@@ -79,6 +81,15 @@ static PHASES_WITHOUT_SUMMARIES: List = List {
     words: |_, ids| {
         let message = format!("{} have shipped with no summary", numbered("phase", ids));
         (message, IF_NONE_ARE_KEPT.to_owned())
+    },
+};
+
+static LIVE_PHASES_WITHOUT_SUMMARIES: List = List {
+    key: "phase",
+    plural: "phases",
+    words: |_, ids| {
+        let message = format!("{} are done, but have no summary at all", numbered("phase", ids));
+        (message, WRITE_SUMMARIES.to_owned())
     },
 };
 
@@ -122,15 +133,21 @@ fn phase_of(members: &[Finding]) -> &str {
 }
 
 pub fn check(tree: &PlanningTree) -> Vec<Finding> {
-    let without_summaries = tree
-        .checked_phases()
-        .filter(|phase| shipped_without_summaries(phase))
-        .count();
-    let keeps_no_summaries = without_summaries >= FEWEST_WITHOUT_SUMMARIES;
+    let lack_summaries = |is_shipped| {
+        let phases = tree.checked_phases().filter(|phase| phase.is_history == is_shipped);
+        phases.filter(|phase| is_done_without_summaries(phase)).count() >= FEWEST_WITHOUT_SUMMARIES
+    };
+    let shipped_lack_summaries = lack_summaries(true);
+    let live_lack_summaries = lack_summaries(false);
     let mut findings = Vec::new();
     for phase in tree.checked_phases() {
         findings.extend(orphans(tree, phase));
-        if keeps_no_summaries && shipped_without_summaries(phase) {
+        let keeps_no_summaries = if phase.is_history {
+            shipped_lack_summaries
+        } else {
+            live_lack_summaries
+        };
+        if keeps_no_summaries && is_done_without_summaries(phase) {
             findings.push(no_summaries_kept(tree, phase));
         } else if needs_every_summary(phase) {
             findings.extend(missing_summaries(tree, phase));
@@ -182,27 +199,28 @@ fn needs_every_summary(phase: &Phase) -> bool {
     (phase.is_done() || are_all_plans_ticked(phase, entry)) && !has_all_announced
 }
 
-fn shipped_without_summaries(phase: &Phase) -> bool {
+fn is_done_without_summaries(phase: &Phase) -> bool {
     let pairing = &phase.pairing;
-    phase.is_history
-        && phase.is_done()
-        && !pairing.plans.is_empty()
-        && !pairing.has_summary()
-        && pairing.stopped.is_empty()
+    phase.is_done() && !pairing.plans.is_empty() && !pairing.has_summary() && pairing.stopped.is_empty()
 }
 
 fn no_summaries_kept(tree: &PlanningTree, phase: &Phase) -> Finding {
-    let message = format!("phase {} has shipped with no summary", phase.id);
-    about_file(
-        &SUMMARY_MISSING,
-        phase,
-        &phase.pairing.plans[0].file,
-        message,
-        IF_NONE_ARE_KEPT,
-    )
-    .standing_for("plans", texts(phase.pairing.unsummarised().map(|plan| plan.number)))
-    .severity(Severity::Info)
-    .member_of(&PHASES_WITHOUT_SUMMARIES, &tree.path, phase.id.to_string())
+    let id = phase.id.to_string();
+    let about = |message, advice| {
+        about_file(&SUMMARY_MISSING, phase, &phase.pairing.plans[0].file, message, advice)
+            .standing_for("plans", texts(phase.pairing.unsummarised().map(|plan| plan.number)))
+    };
+    if phase.is_history {
+        about(format!("phase {id} has shipped with no summary"), IF_NONE_ARE_KEPT)
+            .severity(Severity::Info)
+            .member_of(&PHASES_WITHOUT_SUMMARIES, &tree.path, id)
+    } else {
+        about(
+            format!("phase {id} is done, but has no summary at all"),
+            WRITE_SUMMARIES,
+        )
+        .member_of(&LIVE_PHASES_WITHOUT_SUMMARIES, tree.path.join("ROADMAP.md"), id)
+    }
 }
 
 /// Where the roadmap has no other status, ticking every plan makes the phase done. A plan written since reopens it.

@@ -4,6 +4,7 @@ use super::wording::summarised;
 use crate::report::text::numbered;
 use crate::report::{Finding, List, Location, Rule, Severity};
 use crate::workflows::planning::model::{Phase, PlanningTree, Roadmap};
+use crate::workflows::planning::repair::attach;
 use crate::workflows::planning::repair::roadmap::RoadmapRepair;
 
 pub static PLAN_BOX_BEHIND: Rule = Rule {
@@ -56,17 +57,19 @@ static EARLY_PLANS: List = List {
 };
 
 pub fn behind(tree: &PlanningTree, roadmap: &Roadmap, phase: &Phase, repair: &RoadmapRepair) -> Option<Finding> {
-    let edits = repair.tick_plans(roadmap, phase);
-    let location = Location::span(&roadmap.source, edits.first()?.range.clone());
+    let ticks = repair.tick_plans(roadmap, phase)?;
+    let location = Location::span(&roadmap.source, ticks.edits.first()?.range.clone());
     let message = format!(
         "the roadmap's boxes or count of plans lag in phase {}: {}",
         phase.id,
         summarised(&phase.pairing)
     );
-    let finding = Finding::new(&PLAN_BOX_BEHIND, location, message, TICK)
-        .member_of(&LAGGING_PHASES, roadmap.source.path(), phase.id.to_string())
-        .repaired_by(tree.profile.fix_command(), &roadmap.source, edits);
-    Some(finding)
+    let finding = Finding::new(&PLAN_BOX_BEHIND, location, message, TICK).member_of(
+        &LAGGING_PHASES,
+        roadmap.source.path(),
+        phase.id.to_string(),
+    );
+    Some(attach(finding, tree, &roadmap.source, Some(ticks)))
 }
 
 pub fn ticked_early(tree: &PlanningTree, roadmap: &Roadmap, phase: &Phase) -> Vec<Finding> {

@@ -73,7 +73,8 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
             continue;
         }
         let Some(phases) = judge.finished_phases(requirement) else {
-            findings.extend(conflict);
+            findings
+                .extend(conflict.map(|finding| attach(finding, tree, &file.source, judge.complete(file, requirement))));
             continue;
         };
         let awaits_person = |phase: &&Phase| phase.reports().any(|report| phase.awaits_person(report));
@@ -169,6 +170,14 @@ impl<'a> RequirementJudge<'a> {
 
     /// Returns the requirement's phases, if it has any and all of them are finished.
     fn finished_phases(&self, requirement: &Requirement) -> Option<Vec<&'a Phase>> {
+        let phases = self.phases(requirement)?;
+        phases
+            .iter()
+            .all(|phase| self.tree.verdict(phase).is_some())
+            .then_some(phases)
+    }
+
+    fn phases(&self, requirement: &Requirement) -> Option<Vec<&'a Phase>> {
         let mut ids: Vec<&PhaseId> = requirement.phases.as_ref()?.iter().collect();
         ids.extend(
             self.phases_on_roadmap
@@ -184,7 +193,6 @@ impl<'a> RequirementJudge<'a> {
             let ([_], [phase]) = (self.roadmap.entries_with(id), self.tree.phases_with(id)) else {
                 return None;
             };
-            self.tree.verdict(phase)?;
             phases.push(phase);
         }
         (!phases.is_empty()).then_some(phases)
@@ -210,29 +218,29 @@ impl<'a> RequirementJudge<'a> {
                 None => {}
             }
         }
-        let mut edits = Vec::new();
-        if let Some(checkbox) = requirement.checkbox.as_ref().filter(|checkbox| !checkbox.is_ticked) {
-            edits.push(Edit::replace(checkbox.span.clone(), "[x]"));
-        }
-        if !requirement.is_done {
-            let wording = file
-                .done_wording
-                .as_deref()
-                .and_then(done_wording)
-                .unwrap_or(USUAL_WORDING);
-            for cell in &requirement.cells {
-                edits.push(replace_cell(
-                    file.source.text(),
-                    cell.span.clone(),
-                    cell.is_aligned,
-                    wording.to_owned(),
-                ));
-            }
-        }
         Some(GradedEdits {
             grade: if is_passed { grade } else { Grade::Likely },
             evidence: self.tree.evidence_for(phases.last()?),
-            edits,
+            edits: closing_edits(file, requirement),
+        })
+    }
+
+    /// Returns the edits of a requirement that one side calls met already, in phases that the roadmap calls done and whose
+    /// verifications pass it by name. A summary that is missing then says nothing against it.
+    fn complete(&mut self, file: &RequirementsFile, requirement: &Requirement) -> Option<GradedEdits> {
+        for phase in self.phases(requirement)? {
+            let is_done = phase.is_marked_done_everywhere()
+                && phase.has_passed_verification()
+                && phase.pairing.stopped.is_empty();
+            let is_clear = self.tree.owns_its_entry(phase) && self.tree.doubt_about(phase).is_none();
+            if !is_done || !is_clear || self.passes(phase, &requirement.id) != Some(true) {
+                return None;
+            }
+        }
+        (!requirement.has_remark && self.tree.may_edit_requirements()).then(|| GradedEdits {
+            grade: Grade::Likely,
+            evidence: format!("its phase is done, and the verification passes {}", requirement.id),
+            edits: closing_edits(file, requirement),
         })
     }
 
@@ -247,4 +255,27 @@ impl<'a> RequirementJudge<'a> {
         });
         passes.get(requirement).copied()
     }
+}
+
+fn closing_edits(file: &RequirementsFile, requirement: &Requirement) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    if let Some(checkbox) = requirement.checkbox.as_ref().filter(|checkbox| !checkbox.is_ticked) {
+        edits.push(Edit::replace(checkbox.span.clone(), "[x]"));
+    }
+    if !requirement.is_done {
+        let wording = file
+            .done_wording
+            .as_deref()
+            .and_then(done_wording)
+            .unwrap_or(USUAL_WORDING);
+        for cell in &requirement.cells {
+            edits.push(replace_cell(
+                file.source.text(),
+                cell.span.clone(),
+                cell.is_aligned,
+                wording.to_owned(),
+            ));
+        }
+    }
+    edits
 }

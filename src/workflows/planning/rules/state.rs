@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::state_conflict::{conflicts, stale_pointers};
 use super::state_figures::{self, STATE_COUNTER_IMPOSSIBLE, above_total};
+use super::state_plan;
 use super::state_position::{ahead_of_disk, behind_disk, stale_next_step};
 use super::wording::set_position;
 
@@ -72,7 +73,7 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
         findings.extend(stale_phase(tree, state, "is neither in the roadmap nor on disk"));
     }
     findings.extend(conflicts(tree, state));
-    findings.extend(behind_disk(tree, state));
+    findings.extend(behind_disk(tree, state).or_else(|| state_plan::behind_summaries(tree, state)));
     findings.extend(ahead_of_disk(tree, state));
     findings.extend(impossible_phase(tree, state));
     findings.extend(impossible_plan(tree, state));

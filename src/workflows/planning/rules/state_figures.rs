@@ -134,6 +134,13 @@ fn repair(figures: &FigureRepair, fault: &FigureFault) -> Option<GradedEdits> {
         repair.grade = Grade::Likely;
         repair.edits = figures.follow_counters(group)?;
     }
+    if repair.edits.is_empty()
+        && fault.finding.rule == &STATE_COUNTER_IMPOSSIBLE
+        && fault.groups == [FigureGroup::Counter(CountUnit::Plans)]
+    {
+        repair.grade = Grade::Likely;
+        repair.edits = vec![figures.without_stray_summaries()?];
+    }
     Some(repair)
 }
 

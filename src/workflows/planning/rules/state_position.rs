@@ -16,7 +16,8 @@ pub static STATE_BEHIND_DISK: Rule = Rule {
     why: "The next agent will plan or run finished work again. STATE.md calls its phase unstarted though it has a \
           summary, or is still executing a phase that is verified or past the plan that it names, or stands at a \
           finished phase while a later one is finished too. Or its `completed_phases` or `completed_plans` is two or more \
-          too low. `fix --likely` moves the position, unless its lines hold prose. \"Ready to plan\" beside plans that have not run is info.",
+          too low. `fix --likely` moves the position, unless its lines hold prose. \"Ready to plan\" beside plans that have not run is info, as is a `Plan:` that \
+          lags within its phase.",
     bad: "STATE.md:  Phase: 1 of 3\n           Status: Ready to plan\nphases/01-store/01-01-SUMMARY.md",
     good: "STATE.md:  Phase: 2 of 3\n           Status: Ready to plan\nphases/01-store/01-01-SUMMARY.md",
 };

@@ -5,7 +5,7 @@ use crate::text::item::indentation;
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::unfinished::{
     NOTE_LABELS, STATUS_LABELS, has_open_box, has_remark, hints_at_open_work, is_finished, stated_statuses,
-    tells_of_work_left,
+    tells_of_work_left, without_product_states,
 };
 use crate::text::words::{strip_any, strip_phrase};
 use crate::workflows::specs::task::{SpecTask, TaskCheckbox, TaskOutline};
@@ -104,7 +104,14 @@ impl<'a> CompletionReader<'a> {
             Block::Code if is_description => CompletionEvidence::Finished,
             Block::Code => CompletionEvidence::Unclear,
             _ if indent > 0 && has_open_box(line.text) => CompletionEvidence::WorkLeft,
-            _ if may_mean_work_left(line.text) => CompletionEvidence::Unclear,
+            _ if may_mean_work_left(line.text) => {
+                if is_description && !may_mean_work_left(&without_product_states(line.text)) && !has_open_box(line.text)
+                {
+                    CompletionEvidence::SeemsFinished
+                } else {
+                    CompletionEvidence::Unclear
+                }
+            }
             _ if is_description || reference::is_only_reference(line.text) => CompletionEvidence::Finished,
             _ => CompletionEvidence::Unclear,
         }
@@ -152,7 +159,8 @@ fn has_only_subtitles(title: &str) -> bool {
 /// In a script without capitals, a heading may start with a name from the code.
 fn is_aside(part: &str) -> bool {
     let is_caseless = |c: char| c.is_alphabetic() && !c.is_lowercase() && !c.is_uppercase();
-    part.starts_with(char::is_lowercase) && !part.contains(',') && !part.contains(is_caseless)
+    let is_list = part.contains(',') || matches!(Vec::from_iter(part.split(' '))[..], [_, "and" | "&" | "+", _]);
+    part.starts_with(char::is_lowercase) && !is_list && !part.contains(is_caseless)
 }
 
 /// An open box is only a hint here, because at the margin it may as well start another list.

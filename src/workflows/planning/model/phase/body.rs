@@ -10,7 +10,7 @@ use crate::text::markdown::{self, Block, Line, Markdown, split_heading};
 use crate::text::unfinished::has_open_box;
 use crate::text::words;
 use crate::workflows::planning::model::id::{leading_requirement_id, requirement_ids};
-use crate::workflows::planning::model::phase::work_left::{self as loose_ends, lines_with_traces};
+use crate::workflows::planning::model::phase::work_left::{self, WorkLeft, lines_with_traces};
 
 /// The labels under which a summary or a report says how it ended.
 const STATUS_LABELS: &[&str] = &[
@@ -41,8 +41,8 @@ pub struct ReportBody {
     /// An acceptance test has the result `issue` or `fail`.
     pub has_failed_test: bool,
     pub has_failed_self_check: bool,
-    /// Something besides its `Status` lines says, or may say, that work is left.
-    pub mentions_work_left: bool,
+    /// This is what it says, besides its `Status` lines, of work that is left.
+    pub work_left: WorkLeft,
     /// A verification has an open box, other than among the checks that it leaves to a person.
     pub has_open_box: bool,
     /// A verification's tables give each of these requirement ids this status.
@@ -54,7 +54,7 @@ impl ReportBody {
     pub fn read(source: &Source, start: usize) -> Self {
         let text = source.text();
         let mut body = Self {
-            mentions_work_left: loose_ends::are_in(source, start),
+            work_left: work_left::find(source, start),
             ..Self::default()
         };
         let mut end = None;
@@ -151,6 +151,10 @@ fn is_status_heading(line: &str) -> bool {
 }
 
 fn status_in(line: &str) -> Option<&str> {
+    // Deep in a list, `status: 'accepted'` is a field of the product's own data.
+    if line.starts_with("  ") && line.trim_start_matches([' ', '-']).starts_with("status: '") {
+        return None;
+    }
     // Reports often set their status off as a quotation.
     let line = line.trim_start_matches(['>', ' ']);
     let pairs = Labelled::parse_row(line)

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::roadmap_words::{
-    WARNINGS, is_description, is_plain_status, is_plain_title, is_routine_remark, is_tbd, set_off_parts,
-    sets_off_open_stage, without_state_names,
+    WARNINGS, hints_at_trouble, is_description, is_plain_status, is_plain_title, is_routine_remark, is_tbd,
+    set_off_parts, sets_off_open_stage, without_state_names,
 };
 use crate::repair::Grade;
 use crate::text::item::{Item, indentation};
@@ -12,7 +12,9 @@ use crate::text::labels::{COLONS, Labelled};
 use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::remark::says_set_off;
 use crate::text::table::Row;
-use crate::text::unfinished::{has_open_box, tells_of_work_left};
+use crate::text::unfinished::{
+    NOTE_LABELS, STATUS_LABELS, has_open_box, is_finished, tells_of_work_left, without_product_states,
+};
 use crate::text::vocabulary::has_reservation;
 use crate::text::words;
 use crate::workflows::planning::model::id::PlanNumber;
@@ -36,6 +38,9 @@ const BACKGROUND_LABELS: &[&str] = &[
     "constraints", "decisions", "requirement", "stack", "source", "added", "why", "uses", "avoids", "addresses", "closure",
     "effort", "duration", "branch", "spec", "blocks", "parallel", "files", "agents", "risks",
 ];
+const TROUBLE_LABELS: &[&str] = &[
+    "blocker", "blockers", "issue", "issues", "gap", "gaps", "open", "todo", "caveat",
+];
 /// The value of these labels is one line, so a list below them is not theirs.
 const ONE_LINE_LABELS: &[&str] = &[
     "depends on",
@@ -51,6 +56,7 @@ const ONE_LINE_LABELS: &[&str] = &[
 ];
 /// A shorter line was not wrapped.
 const SHORTEST_WRAPPED: usize = 60;
+const SHORTEST_BACKGROUND: usize = 120;
 
 /// This maps the line that declares a phase to the lines about it that a repair of one grade does not understand.
 #[derive(Clone, Debug)]
@@ -98,7 +104,8 @@ impl RoadmapNotes {
             let text = roadmap.source.line(number)?.text;
             let is_rule = grade == Grade::Likely && words::strip_phrase(words::skip_symbols(text), "do not").is_some();
             let is_warning = says_set_off(text, WARNINGS) && !is_rule;
-            if !is_marked_done || has_open_box(text) || tells_of_work_left(text) || is_warning {
+            let is_background = grade == Grade::Likely && is_long_background(text) && phase.is_verified_without_gaps();
+            if !(is_marked_done || is_background) || has_open_box(text) || tells_of_work_left(text) || is_warning {
                 return Some(number);
             }
         }
@@ -136,6 +143,17 @@ impl PlanItem {
     }
 }
 
+/// A long paragraph under a label of its own tells about the work. A note on how it stands is short, or says so.
+fn is_long_background(text: &str) -> bool {
+    let Some((label, _)) = text.strip_prefix("**").and_then(|rest| rest.split_once(COLONS)) else {
+        return false;
+    };
+    let heads_note = [NOTE_LABELS, STATUS_LABELS, TROUBLE_LABELS]
+        .iter()
+        .any(|labels| words::says(label, labels));
+    text.len() >= SHORTEST_BACKGROUND && !heads_note && !hints_at_trouble(text)
+}
+
 fn has_comment(roadmap: &Roadmap, line: &Line) -> bool {
     line.block != Block::Code && roadmap.source.text()[line.range_of(line.text)].contains("<!--")
 }
@@ -167,7 +185,7 @@ fn has_remark_in_row(entry: &EntryLine, row: &Row, header: &Row, grade: Grade) -
     let status = entry.signals.iter().find(|signal| signal.kind == SignalKind::Cell);
     for (column, cell) in row.cells.iter().enumerate().skip(1) {
         let is_plain = if status.is_some_and(|status| status.span == row.line.range_of(cell)) {
-            is_plain_status(cell)
+            is_plain_status(cell) || (grade == Grade::Likely && is_finished(cell))
         } else if words::says(header.cell(column), DESCRIPTION_LABELS)
             || words::says(header.cell(column), ONE_LINE_LABELS)
         {
@@ -266,10 +284,12 @@ fn notes_below(reader: &NoteReader, entry: &EntryLine, below: &[Line]) -> Vec<us
         } else {
             let is_listed = item.is_some() || text.starts_with('|') || indentation(line.text) > 0;
             let belongs = is_wrapped || (is_in_description && (is_listed || awaits_text));
-            let tells_of_work = if reader.grade == Grade::Likely && words::starts_with_digit(text) {
-                tells_of_work_left(&without_state_names(text))
-            } else {
-                tells_of_work_left(text)
+            let tells_of_work = match reader.grade {
+                Grade::Sure => tells_of_work_left(text),
+                Grade::Likely if words::starts_with_digit(text) => {
+                    tells_of_work_left(&without_product_states(&without_state_names(text)))
+                }
+                Grade::Likely => tells_of_work_left(&without_product_states(text)),
             };
             belongs && !tells_of_work && words::strip_any(start, WARNINGS).is_none()
         };

@@ -153,7 +153,7 @@ fn names_things(remark: &str) -> bool {
     things.all(|thing| thing.split(' ').count() <= most_words && (is_list || thing.split(' ').all(is_name)))
 }
 
-fn hints_at_trouble(remark: &str) -> bool {
+pub fn hints_at_trouble(remark: &str) -> bool {
     #[rustfmt::skip]
     const TROUBLE: &[&str] = &[
         "ask", "see", "until", "broken", "broke", "reverted", "regressed", "regression", "fails", "failed", "missing",
@@ -175,7 +175,14 @@ fn looks_technical(remark: &str) -> bool {
     };
     let is_sentence = |part: &str| part.split_whitespace().count() > 2 || part.contains(words::is_unspaced);
     let is_list = remark.matches([',', '+']).count() >= 2;
+    // Nobody writes a remark in title case.
+    let is_subtitle = remark.contains([' ', '/'])
+        && remark
+            .split([' ', '/'])
+            .all(|word| word.starts_with(char::is_uppercase))
+        && (remark.contains(char::is_lowercase) || remark.contains('/'));
     is_list
+        || is_subtitle
         || cites_other_work(remark)
         || (remark.split(' ').any(is_technical) && !remark.split([',', ';', '+', '→']).any(is_sentence))
 }

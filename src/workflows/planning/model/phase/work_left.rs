@@ -8,7 +8,9 @@ use crate::disk::Source;
 use crate::text::labels::{COLONS, Labelled, find_colon};
 use crate::text::markdown::{Block, Markdown, split_heading};
 use crate::text::table::{Table, tables};
-use crate::text::unfinished::{STATUS_LABELS, asks_to_keep_open, has_open_box, heads_work_left, tells_of_work_left};
+use crate::text::unfinished::{
+    STATUS_LABELS, asks_to_keep_open, has_open_box, heads_work_left, is_unreserved, tells_of_work_left,
+};
 use crate::text::vocabulary::{Meaning, has_reservation, strip_share};
 use crate::text::words;
 use crate::workflows::planning::model::status::ReportedOutcome;
@@ -26,62 +28,100 @@ static KEYWORDS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
     [words, marks, state_label].map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
 });
 
-/// Tells whether a summary may leave work. `start` is where the frontmatter ends.
-pub fn are_in(source: &Source, start: usize) -> bool {
-    let text = source.text();
-    if start == 0 && has_flattened_status(text) {
-        return true;
+/// How plainly a summary tells of work that is left.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum WorkLeft {
+    #[default]
+    Unmentioned,
+    /// A heading, a count of tasks or a table may mean that. A later verification outweighs it.
+    Hinted,
+    /// It has an open box, a status other than done, or a request to keep the work open.
+    Stated,
+}
+
+impl WorkLeft {
+    fn only_if(self, is_found: bool) -> Self {
+        if is_found { self } else { Self::Unmentioned }
     }
+}
+
+/// Returns the plainest sign of work left in a summary. `start` is where the frontmatter ends.
+pub fn find(source: &Source, start: usize) -> WorkLeft {
+    let text = source.text();
+    let mut found = WorkLeft::Stated.only_if(start == 0 && has_flattened_status(text));
     let mut needs_parser = false;
     for line in KEYWORDS.iter().flat_map(|pattern| lines_with_traces(text, pattern)) {
         let place = words::range_in(text, line);
         if place.start < start {
-            if states_unfinished_status(line) || Labelled::parse(line).is_some_and(label_leaves_work) {
-                return true;
-            }
-        } else {
+            found = found.max(WorkLeft::Stated.only_if(states_unfinished_status(line)));
+            found = found.max(in_label(line));
+        } else if !needs_parser {
             let may_head_table = line.contains('|') && words::says(line, &["status"]);
             needs_parser |= may_head_table || line.contains("-->");
-            needs_parser |= line_leaves_work(line) || heads_unfinished_status(line, &text[place.end..]);
+            needs_parser |= in_line(line, &text[place.end..]) != WorkLeft::Unmentioned;
         }
     }
     if !needs_parser {
         let has_keyword = |line: &str| KEYWORDS.iter().any(|pattern| pattern.is_match(line));
-        let is_missed = |table: &Table| has_keyword(table.header.line.text) && has_unfinished_row(table);
+        let is_missed = |table: &Table| has_keyword(table.header.line.text) && in_table(table) != WorkLeft::Unmentioned;
         debug_assert!(!tables(&Markdown::parse(source)).iter().any(is_missed));
-        return false;
+        return found;
     }
     // Only the parser knows which lines are code or comments.
     let markdown = Markdown::parse(source);
     for line in markdown.prose().filter(|line| line.block != Block::Blank) {
-        if line_leaves_work(line.text) || heads_unfinished_status(line.text, &text[line.start + line.text.len()..]) {
-            return true;
-        }
+        found = found.max(in_line(line.text, &text[line.start + line.text.len()..]));
     }
-    markdown.unclosed().is_some() || tables(&markdown).iter().any(has_unfinished_row)
+    for table in tables(&markdown) {
+        found = found.max(in_table(&table));
+    }
+    found.max(WorkLeft::Stated.only_if(markdown.unclosed().is_some()))
 }
 
 pub fn lines_with_traces<'a>(text: &'a str, pattern: &Regex) -> impl Iterator<Item = &'a str> {
     words::lines_with(text, |rest| Some(pattern.find(rest)?.start()))
 }
 
-fn line_leaves_work(line: &str) -> bool {
+fn in_line(line: &str, below: &str) -> WorkLeft {
     let unquoted = line.trim_start_matches(['>', ' ']);
-    if line.contains('❌') || has_open_box(line) || states_unfinished_status(line) {
-        return true;
+    let heading = split_heading(unquoted);
+    let content = heading.map_or(unquoted, |(_, title)| title);
+    let has_status =
+        states_unfinished_status(line) || has_status_without_colon(content) || heads_unfinished_status(line, below);
+    if has_status || has_open_box(line) || asks_to_keep_open(line) || has_cross_as_status(line) {
+        return WorkLeft::Stated;
     }
-    if asks_to_keep_open(line) {
-        return true;
-    }
-    if let Some((_, title)) = split_heading(unquoted) {
-        return is_unfinished_title(title) || Labelled::parse(title).is_some_and(label_leaves_work);
-    }
-    has_status_without_colon(unquoted) || Labelled::parse(line).is_some_and(label_leaves_work)
+    let in_title = match heading {
+        // The first heading speaks of the whole plan.
+        Some((level, title)) if heads_work_left(title) && (level == 1 || title.contains("WIP")) => WorkLeft::Stated,
+        Some((_, title)) => WorkLeft::Hinted.only_if(heads_work_left(title)),
+        None => WorkLeft::Unmentioned,
+    };
+    in_title
+        .max(in_label(content))
+        .max(WorkLeft::Hinted.only_if(line.contains('❌')))
 }
 
-/// Recognises `Task 3 (WIP)`, `Remaining work` or `Status — bloqueado`.
-fn is_unfinished_title(title: &str) -> bool {
-    heads_work_left(title) || has_status_without_colon(title)
+/// In the middle of a sentence, a cross may be one that the product shows.
+fn has_cross_as_status(line: &str) -> bool {
+    line.split_once('❌').is_some_and(|(lead, rest)| {
+        let is_inside = lead.contains(char::is_alphabetic) && rest.contains(char::is_alphabetic);
+        !is_inside || line.contains('|') || lead.trim_end_matches(['*', ' ']).ends_with([':', '-', '—'])
+    })
+}
+
+fn in_label(line: &str) -> WorkLeft {
+    let Some(pair) = Labelled::parse(line) else {
+        return WorkLeft::Unmentioned;
+    };
+    // A summary is often written before its last task, which is a person's check.
+    if ["tasks", "tasks completed", "completed tasks"]
+        .iter()
+        .any(|name| pair.is(name))
+    {
+        return WorkLeft::Hinted.only_if(strip_share(pair.value).is_some() || has_reservation(pair.value));
+    }
+    WorkLeft::Stated.only_if(label_leaves_work(pair))
 }
 
 /// Recognises any label for a status, at any depth of the frontmatter: `Implementation status: WIP`, `Estado: bloqueado`.
@@ -163,7 +203,7 @@ fn label_leaves_work(pair: Labelled) -> bool {
     if is_any(&["blocked"]) {
         return words::is_among(pair.value, &["true", "yes"]);
     }
-    if is_any(&["progress", "tasks", "tasks completed", "completed tasks"]) {
+    if is_any(&["progress"]) {
         return strip_share(pair.value).is_some() || has_reservation(pair.value);
     }
     is_any(&["complete", "completed"]) && words::is_among(pair.value, &["false", "no"])
@@ -227,29 +267,48 @@ fn leaves_work(status: &str) -> bool {
         || tells_of_work_left(status.split(['—', '(']).next().unwrap_or_default())
 }
 
-fn has_unfinished_row(table: &Table) -> bool {
+fn in_table(table: &Table) -> WorkLeft {
     let is_named = |column: usize, names: &[&str]| words::is_among(table.header.cell(column).trim_matches('*'), names);
-    // The status of a file is `created`, that of a threat is `mitigated`, and that of a request is `200`.
-    let lists_other_things =
-        !table.header.cells.iter().any(|cell| words::says(cell, WORK_COLUMNS)) && !is_named(0, &["status"]);
     let Some(column) = (0..table.header.cells.len()).find(|column| is_named(*column, &["status"])) else {
-        return false;
+        return WorkLeft::Unmentioned;
     };
     // `| Status | Complete |` is a pair, and heads no column.
     if column == 0 && table.header.cells.len() == 2 && is_success(table.header.cell(1)) {
-        return false;
+        return WorkLeft::Unmentioned;
     }
-    if lists_other_things {
-        return table.rows.iter().any(|row| leaves_work(row.cell(column)));
+    let statuses = || table.rows.iter().map(|row| row.cell(column));
+    let names_work = |cell: &&str| words::says(cell, WORK_COLUMNS);
+    // The status of a file is `created`, that of a threat is `mitigated`, and that of a request is `200`.
+    if column != 0 && !table.header.cells.iter().any(names_work) {
+        return WorkLeft::Stated.only_if(statuses().any(leaves_work));
     }
-    table.rows.iter().any(|row| !is_success(row.cell(column)))
+    // What a row is about stands first, perhaps after its number.
+    let mut subjects = table
+        .header
+        .cells
+        .iter()
+        .filter(|cell| cell.contains(char::is_alphabetic));
+    let lists_work = subjects.next().is_some_and(names_work) || (column == 0 && table.header.cells.len() == 2);
+    if lists_work || statuses().any(leaves_work) {
+        return WorkLeft::Stated.only_if(!statuses().all(is_success));
+    }
+    WorkLeft::Hinted.only_if(!statuses().all(is_success))
 }
 
 fn is_success(status: &str) -> bool {
     // A self-check lists each file and commit as `FOUND`.
     let is_found = words::is_among(
-        &words::letters(status),
-        &["found", "exists", "present", "committed", "accepted"],
+        &words::letters(&words::without_parentheses(status)),
+        &[
+            "found",
+            "exists",
+            "present",
+            "committed",
+            "accepted",
+            "ok",
+            "green",
+            "met",
+        ],
     );
-    ReportedOutcome::from_status(status) == ReportedOutcome::Succeeded || (is_found && !tells_of_work_left(status))
+    ReportedOutcome::from_status(status) == ReportedOutcome::Succeeded || (is_found && is_unreserved(status))
 }

@@ -9,6 +9,7 @@ use crate::workflows::planning::model::phase::Phase;
 use crate::workflows::planning::model::phase::document::PhaseDocument;
 use crate::workflows::planning::model::phase::roadmap_notes::RoadmapNotes;
 use crate::workflows::planning::model::phase::verification::VerificationReports;
+use crate::workflows::planning::model::phase::work_left::WorkLeft;
 use crate::workflows::planning::model::status::ReportedOutcome;
 use crate::workflows::planning::model::tree::PlanningTree;
 
@@ -24,6 +25,13 @@ impl PlanningTree {
     pub fn doubt_about<'a>(&self, phase: &'a Phase) -> Option<Doubt<'a>> {
         if let Some(file) = phase.unproven_summary().or_else(|| phase.unproven_report()) {
             return Some(Doubt::File(file));
+        }
+        // A hint is often of a person's check, so it stands until the roadmap or later work shows the phase accepted.
+        if let Some(summary) = phase.summary_short_of(Grade::Sure)
+            && !phase.is_done()
+            && self.later_phase_with_summary(phase).is_none()
+        {
+            return Some(Doubt::File(summary));
         }
         let mut plans = phase.pairing.plans.iter().map(|plan| plan.file.document.as_ref());
         if let Some(plan) = plans.find(|plan| is_blocked(plan)) {
@@ -43,8 +51,28 @@ impl PlanningTree {
 impl Phase {
     /// Returns the first summary that does not prove its plan finished.
     pub fn unproven_summary(&self) -> Option<&PhaseDocument> {
+        self.summary_short_of(Grade::Likely)
+    }
+
+    /// Returns the first summary that keeps a repair of this grade from its plan.
+    pub fn summary_short_of(&self, grade: Grade) -> Option<&PhaseDocument> {
         let mut summaries = self.pairing.summaries.iter().map(|summary| summary.document.as_ref());
-        summaries.find(|summary| !leaves_no_doubt(summary))
+        summaries.find(|summary| !self.is_proved_by(summary, grade))
+    }
+
+    /// A verification comes after the summaries. If it found no gaps, a likely repair reads past their mere hints.
+    pub fn is_proved_by(&self, summary: &PhaseDocument, grade: Grade) -> bool {
+        match work_left_in(summary) {
+            WorkLeft::Unmentioned => true,
+            WorkLeft::Hinted => grade == Grade::Likely && self.is_verified_without_gaps(),
+            WorkLeft::Stated => false,
+        }
+    }
+
+    /// Tells whether its verification passed, or leaves only checks for a person.
+    pub fn is_verified_without_gaps(&self) -> bool {
+        let verdict = VerificationReports::for_phase(self).verdict;
+        self.has_passed_verification() || verdict.is_some_and(|report| self.awaits_person(report))
     }
 
     fn unproven_report(&self) -> Option<&PhaseDocument> {
@@ -62,19 +90,22 @@ impl Phase {
         let is_resolved =
             |test: &PhaseDocument| test.declared_status().is_some_and(|status| status.value == "resolved");
         self.acceptance_tests()
-            .find(|test| !leaves_no_doubt(test) && !is_resolved(test) && !self.awaits_person(test))
+            .find(|test| work_left_in(test) != WorkLeft::Unmentioned && !is_resolved(test) && !self.awaits_person(test))
     }
 }
 
 /// Most summaries state no status: that one was written says that its plan finished.
-pub fn leaves_no_doubt(file: &PhaseDocument) -> bool {
+fn work_left_in(file: &PhaseDocument) -> WorkLeft {
     let declared = file.declared_status().map(|status| status.value);
     let mut statuses = declared.iter().chain(&file.body.statuses);
     let count = |key| file.declared(key).and_then(|count| count.value.parse::<u32>().ok());
-    if count("tasks_completed").is_some_and(|completed| Some(completed) < count("tasks_total")) {
-        return false;
+    if file.is_blank_report || !statuses.all(|status| is_clear_success(status)) {
+        return WorkLeft::Stated;
     }
-    !file.is_blank_report && !file.body.mentions_work_left && statuses.all(|status| is_clear_success(status))
+    if count("tasks_completed").is_some_and(|completed| Some(completed) < count("tasks_total")) {
+        return file.body.work_left.max(WorkLeft::Hinted);
+    }
+    file.body.work_left
 }
 
 /// Its later `Status` lines are those of single checks, which the verdict has weighed.

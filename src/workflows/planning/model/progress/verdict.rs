@@ -1,5 +1,7 @@
 //! Judges each phase once, from its own directory, so that no stale document excuses another.
 
+use std::collections::HashSet;
+
 use super::proof::is_clear_success;
 use crate::repair::Grade;
 use crate::text::words;
@@ -16,7 +18,10 @@ impl PlanningTree {
         *phase.verdict.get_or_init(|| {
             let mut grade = self.grade(phase)?;
             let is_held = self.is_held(phase);
-            if !is_held && self.doubt_on_roadmap(phase, Grade::Sure).is_some() {
+            let has_hint = phase.summary_short_of(Grade::Sure).is_some();
+            if !is_held
+                && (has_hint || !phase.is_named_as_on_roadmap() || self.doubt_on_roadmap(phase, Grade::Sure).is_some())
+            {
                 grade = Grade::Likely;
             }
             Some(PhaseVerdict { grade, is_held })
@@ -126,7 +131,8 @@ impl PlanningTree {
         // Numbers restart, so a directory of another name may be a shipped milestone's.
         let may_be_shipped = entry.is_live() && !entry.has_name_like(&phase.slug) && self.index().is_shipped(&phase.id);
         let is_ambiguous = phase.shares_id || boxes.count() > 1 || !entry.conflicting_names().is_empty();
-        phase.is_named_as_on_roadmap() && !may_be_shipped && !is_ambiguous
+        let is_the_same = phase.is_named_as_on_roadmap() || phase.verifies_its_requirements();
+        is_the_same && !may_be_shipped && !is_ambiguous
     }
 
     /// Tells whether REQUIREMENTS.md says that the phase fell short of something that no later work will take up.
@@ -144,7 +150,7 @@ impl PlanningTree {
         let Some((done, _)) = words::number(&roadmap.source.text()[fraction]) else {
             return false;
         };
-        let plans = phase.pairing.plans.len() as u64;
+        let plans = phase.pairing.known_plans() as u64;
         let written = plans + phase.pairing.dropped.len() as u64;
         done >= plans && line.announced_plans > Some(done.max(written))
     }
@@ -154,6 +160,14 @@ impl Phase {
     /// Tells whether the roadmap or a verification calls it finished. A phase that kept no plans needs one of the two.
     fn is_vouched_for(&self) -> bool {
         self.is_done() || self.has_passed_verification()
+    }
+
+    /// Tells whether its verification judges every requirement that the roadmap gives it, as that of no other phase does.
+    fn verifies_its_requirements(&self) -> bool {
+        let lines = self.entry.iter().flat_map(|entry| &entry.lines);
+        let mut given = lines.flat_map(|line| &line.requirements).peekable();
+        let judged: HashSet<&str> = self.judged_requirements().into_iter().map(|(id, _)| id).collect();
+        given.peek().is_some() && given.all(|id| judged.contains(id.as_str()))
     }
 
     /// Lists each requirement that its latest verification judges, and whether that passes it.

@@ -31,7 +31,7 @@ pub struct RequirementsFile {
     pub unmet_phases: Vec<Vec<PhaseId>>,
     /// This is the last bare status with which the table calls a requirement met.
     pub done_wording: Option<String>,
-    /// This is empty unless each requirement has one row, which calls it met or open.
+    /// This is empty unless each requirement is listed, and has at most one row.
     pub tallies: Vec<RequirementTally>,
     pub unclosed: Option<Unclosed>,
 }
@@ -107,8 +107,14 @@ impl RequirementsFile {
             .filter_map(|(id, boxes)| Requirement::from_box(id, boxes))
             .collect();
         without_rows.sort_by_key(|requirement| requirement.status.start);
-        let is_countable = !listed.is_empty() && listed.len() == table_rows.len() && boxes.is_empty();
-        let tallies = if is_countable {
+        // Boxes after the last one that has a row may be a later milestone's.
+        let boxes_with_rows = listed.iter().filter_map(|requirement| requirement.checkbox.as_ref());
+        let last_with_row = boxes_with_rows.map(|checkbox| checkbox.span.start).max();
+        let are_all_of_milestone = without_rows
+            .iter()
+            .all(|requirement| Some(requirement.status.start) < last_with_row);
+        let are_all_listed = listed.len() == table_rows.len() && boxes.len() == without_rows.len();
+        let tallies = if !listed.is_empty() && are_all_listed && are_all_of_milestone {
             tallies::read(&markdown)
         } else {
             Vec::new()

@@ -7,14 +7,39 @@ use crate::text::markdown::Markdown;
 use crate::text::words;
 use crate::workflows::planning::model::id::leading_requirement_id;
 
-/// A tally says how many requirements are met, or how many are open.
+/// What a tally counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TallyKind {
+    Complete,
+    Pending,
+    /// All requirements of the milestone.
+    Total,
+    /// Those that have a row.
+    Mapped,
+}
+
+/// A tally says how many requirements there are of one kind.
 #[derive(Debug)]
 pub struct RequirementTally {
-    pub counts_done: bool,
+    pub kind: TallyKind,
     pub stated: u64,
     /// This covers the number, and the list of ids if one follows.
     pub span: Range<usize>,
     pub lists_ids: bool,
+}
+
+impl TallyKind {
+    fn of_label(label: &str) -> Option<Self> {
+        if words::is_among(label, &["complete", "completed", "satisfied", "done"]) {
+            Some(Self::Complete)
+        } else if words::strip_phrase(label, "pending").is_some() {
+            Some(Self::Pending)
+        } else if words::is_among(label, &["mapped", "mapped to phases"]) {
+            Some(Self::Mapped)
+        } else {
+            (label.ends_with(" requirements") || words::is_among(label, &["total"])).then_some(Self::Total)
+        }
+    }
 }
 
 /// Reads the tallies that follow a `Coverage` label. If two count the same thing, each counts a part, and none is returned.
@@ -30,23 +55,26 @@ pub fn read(markdown: &Markdown) -> Vec<RequirementTally> {
         let Some((label, value)) = item.text.split_once(": ").filter(|_| is_in_coverage) else {
             continue;
         };
-        let counts_done = words::is_among(label, &["complete", "completed", "satisfied", "done"]);
-        if !counts_done && words::strip_phrase(label, "pending").is_none() {
+        let Some(kind) = TallyKind::of_label(label) else {
             continue;
-        }
-        if seen.contains(&counts_done) {
+        };
+        if seen.contains(&kind) {
             return Vec::new();
         }
-        seen.push(counts_done);
+        seen.push(kind);
         let value = value.trim();
-        if let Some((stated, rest)) = words::number(value)
-            && (rest.is_empty() || is_list_of_ids(rest))
+        let Some((stated, rest)) = words::number(value) else {
+            continue;
+        };
+        let lists_ids = is_list_of_ids(rest);
+        if lists_ids
+            || words::is_among(&words::letters(rest), &["", "total"]) && !rest.contains(|c: char| c.is_ascii_digit())
         {
             tallies.push(RequirementTally {
-                counts_done,
+                kind,
                 stated,
-                span: line.range_of(value),
-                lists_ids: !rest.is_empty(),
+                span: line.range_of(if lists_ids { value } else { words::before(value, rest) }),
+                lists_ids,
             });
         }
     }
