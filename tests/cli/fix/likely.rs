@@ -377,3 +377,17 @@ fn phases_that_kept_no_summaries_are_one_warning() {
     assert_eq!(finding["severity"], "warning");
     assert_eq!(finding["phases"], serde_json::json!(["1", "2", "3"]));
 }
+
+#[test]
+fn the_position_follows_the_work_into_a_phase_in_doubt_and_calls_nothing_there_done() {
+    let project = unverified(POSITION);
+    project.phase_file("02-import/02-02-SUMMARY.md", "status: checkpoint-pending");
+    project.json("fix --likely --yes");
+    let state = project.text("STATE.md");
+    assert!(
+        state.contains("Phase: 02 of 3 (Import)\nPlan: 2 of 2\nStatus: In progress"),
+        "{state}"
+    );
+    assert!(!state.contains("Completed 02-02") && project.text("ROADMAP.md").contains("[ ] **Phase 2"));
+    assert_eq!(project.json("fix --likely --yes").report()["changed"], false);
+}

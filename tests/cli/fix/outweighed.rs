@@ -87,11 +87,12 @@ fn description_on_the_roadmap_only_lowers_the_grade() {
 }
 
 #[test]
-fn a_plan_is_ticked_in_a_phase_that_something_else_holds() {
-    let project = verified("", "\nAsk Ana about the name.");
-    assert_eq!(on_roadmap(&project, "[x] 01-01"), "likely");
-    assert!(!project.text("ROADMAP.md").contains(TICKED));
-    assert_eq!(on_roadmap(&verified(" (REOPENED)", ""), "[x] 01-01"), "held");
+fn in_a_phase_that_is_held_the_boxes_of_plans_follow_only_its_own_count() {
+    for (count, grade) in [("1/1 plans complete", "likely"), ("1 plan", "held")] {
+        let project = verified(" (ask Ana)", &format!("**Plans:** {count}"));
+        assert_eq!(on_roadmap(&project, "[x] 01-01"), grade, "{count}");
+        assert!(!project.text("ROADMAP.md").contains(TICKED));
+    }
 }
 
 #[test]

@@ -179,7 +179,7 @@ pub fn position_fact(position: &ActualPosition) -> String {
         }
         NeededStep::Plan => format!("phase {id} is next, and has no plans"),
         NeededStep::Execute(next) => format!("the next plan is {}", next.document.name),
-        NeededStep::Verify => format!("phase {id} has run, and is not closed"),
+        NeededStep::Verify | NeededStep::Settle => format!("phase {id} has run, and is not closed"),
         NeededStep::Nothing => format!("the work has reached the end of phase {id}"),
     }
 }
@@ -196,12 +196,14 @@ fn may_move(
         return false;
     };
     // What follows a milestone that has shipped is for its owner to say.
-    if entry.is_history
-        || position
-            .phase
-            .is_some_and(|phase| !tree.owns_its_entry(phase) || phase.unproven_summary().is_some())
-    {
+    if entry.is_history {
         return false;
+    }
+    if let Some(phase) = position.phase {
+        let passes_doubt = phase.unproven_summary().is_some() && !matches!(position.step, NeededStep::Settle);
+        if passes_doubt || !tree.owns_its_entry(phase) {
+            return false;
+        }
     }
     // With summaries and no plans, there is no telling which plan is next.
     let has_lost_plans = position.has_begun() && position.phase.is_some_and(|phase| phase.pairing.plans.is_empty());

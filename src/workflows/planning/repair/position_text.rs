@@ -90,6 +90,7 @@ impl PositionWriter<'_> {
             NeededStep::Plan => ("planning", "planning"),
             NeededStep::Execute(_) if position.has_begun() => ("building", "executing"),
             NeededStep::Execute(_) => ("planned", "executing"),
+            NeededStep::Settle => ("building", "executing"),
             NeededStep::Verify => ("built", "verifying"),
             NeededStep::Nothing => ("verified", "completed"),
         };
@@ -238,6 +239,9 @@ pub fn stopped_edits(tree: &PlanningTree, state: &StateFile, reached: &PhaseId) 
     let Some(plan) = phase.pairing.plans.iter().rfind(|plan| plan.has_summary) else {
         return Vec::new();
     };
+    if phase.is_open() && phase.unproven_summary().is_some() {
+        return Vec::new();
+    }
     let is_earlier = |value: &&Spanned<String>| {
         let named_plan = words::tails(&value.value).find_map(PlanNumber::strip_with_phase);
         let is_behind = match (named_plan, PhaseId::mentions(&value.value).last()) {

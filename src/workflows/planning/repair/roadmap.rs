@@ -8,10 +8,9 @@ use super::{GradedEdits, replace_cell};
 use crate::repair::{Edit, Grade};
 use crate::report::text::counted;
 use crate::text::item::Item;
-use crate::text::unfinished::flags_work_left;
 use crate::text::words;
 use crate::workflows::planning::model::{
-    Doubt, EntryForm, EntryLine, Phase, PhaseProgress, PlanFile, PlanItem, PlanNumber, PlanningTree, Roadmap, Signal,
+    EntryForm, EntryLine, Phase, PhaseProgress, PlanFile, PlanItem, PlanNumber, PlanningTree, Roadmap, Signal,
     SignalKind, is_routine_stage,
 };
 
@@ -110,7 +109,7 @@ impl<'a> RoadmapRepair<'a> {
         }
         let is_held = !self.may_tick_plans(phase, grade);
         let mut finished = self.finished_plans(phase, grade);
-        if is_held && !(grade == Grade::Likely && self.is_held_by_other_work(roadmap, phase)) {
+        if is_held && !(grade == Grade::Likely && self.counts_all_complete(phase)) {
             finished.retain(|number| self.answers_verification(phase, *number));
         }
         // Once the phase is marked done, technical detail on a plan's line is no reason for its empty box.
@@ -181,25 +180,21 @@ impl<'a> RoadmapRepair<'a> {
         phase.is_open() && phase.progress() != Some(PhaseProgress::Blocked)
     }
 
-    /// Tells whether what holds the phase is out of its plans' reach: the summary of one plan, or a line that has no word
-    /// for open work. The phase's own box or status then keeps it open, whatever is ticked below.
-    fn is_held_by_other_work(&self, roadmap: &Roadmap, phase: &Phase) -> bool {
-        let is_flagged = |number| {
-            roadmap
-                .source
-                .line(number)
-                .is_some_and(|line| flags_work_left(line.text))
+    /// Tells whether the roadmap's own count has every plan complete, so that their boxes would say nothing new. The
+    /// phase's box or status keeps it open all the same.
+    fn counts_all_complete(&self, phase: &Phase) -> bool {
+        let plans = phase.pairing.plans.len() as u64;
+        let is_full = |line: &Arc<EntryLine>| {
+            let stated = line
+                .plan_fraction
+                .clone()
+                .and_then(|span| words::number(&self.text[span]));
+            line.announced_plans == Some(plans) && stated.is_some_and(|(done, _)| done == plans)
         };
-        let is_out_of_reach = match self.tree.doubt_about(phase) {
-            Some(Doubt::File(_)) => phase.unproven_summary().is_some() && phase.is_verified_without_gaps(),
-            Some(Doubt::RoadmapLine(number)) => !is_flagged(number) && phase.is_verified_without_gaps(),
-            None => false,
-        };
-        is_out_of_reach
-            && phase.gaps().is_empty()
-            && phase
-                .progress()
-                .is_some_and(|progress| progress < PhaseProgress::Blocked)
+        let is_unblocked = phase
+            .progress()
+            .is_some_and(|progress| progress != PhaseProgress::Blocked);
+        is_unblocked && phase.gaps().is_empty() && phase.entry.iter().flat_map(|entry| &entry.lines).any(is_full)
     }
 
     /// A plan that closes gaps comes after the verification that found them, so it is ticked as in any open phase.

@@ -18,6 +18,8 @@ pub enum NeededStep<'a> {
     Plan,
     Execute(&'a PlanFile),
     Verify,
+    /// Every plan has run, and a file or a remark leaves something to settle before a verification can pass.
+    Settle,
     Nothing,
 }
 
@@ -67,7 +69,7 @@ impl<'a> ActualPosition<'a> {
         let reached = match self.step {
             NeededStep::Plan if !phase.pairing.has_summary() => return None,
             NeededStep::Plan | NeededStep::Execute(_) => plans.iter().take_while(|plan| plan.has_summary).count() + 1,
-            NeededStep::Verify | NeededStep::Nothing => plans.len(),
+            NeededStep::Verify | NeededStep::Settle | NeededStep::Nothing => plans.len(),
         };
         (reached > 0).then_some((reached, total))
     }
@@ -83,6 +85,7 @@ impl<'a> ActualPosition<'a> {
             NeededStep::Execute(_) if self.has_begun() => "In progress",
             NeededStep::Execute(_) => "Ready to execute",
             NeededStep::Verify => "Ready for verification",
+            NeededStep::Settle => "In progress",
             NeededStep::Nothing => "Phase complete",
         }
     }
@@ -96,6 +99,7 @@ impl<'a> ActualPosition<'a> {
                 (None, _) if !phase.unwritten_plans().is_empty() => NeededStep::Plan,
                 (None, Completion::Finished) if phase.has_passed_verification() => NeededStep::Nothing,
                 (None, _) if tree.finished_grade(phase).is_some() => NeededStep::Nothing,
+                (None, _) if is_unsettled(tree, phase) => NeededStep::Settle,
                 (None, _) if phase.pairing.has_summary() => NeededStep::Verify,
                 (None, _) => NeededStep::Plan,
             },
@@ -103,6 +107,12 @@ impl<'a> ActualPosition<'a> {
         };
         Self { id, phase, step }
     }
+}
+
+/// Tells whether the work has gone on into a phase that is in doubt, and STATE.md has not followed it there.
+fn is_unsettled(tree: &PlanningTree, phase: &Phase) -> bool {
+    let is_ahead = tree.current_id().is_some_and(|current| *current < phase.id);
+    is_ahead && phase.has_run() && !phase.has_passed_verification() && tree.doubt_about(phase).is_some()
 }
 
 fn last_shipped(tree: &PlanningTree) -> Option<&PhaseId> {
