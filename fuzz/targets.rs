@@ -7,6 +7,7 @@ use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::claims::{ClaimSource, FileLists};
@@ -23,9 +24,10 @@ use crate::text::item::Item;
 use crate::text::json::Object;
 use crate::text::labels::{self, Labelled};
 use crate::text::markdown::Markdown;
+use crate::text::unfinished::without_product_states;
 use crate::text::words::{letters, plain_words, range_in};
 use crate::text::{link, table};
-use crate::workflows::bmad::closing::has_nothing_left;
+use crate::workflows::bmad::closing::finished_grade;
 use crate::workflows::bmad::story::Story;
 use crate::workflows::bmad::tracker::{Tracker, TrackerSyntax};
 use crate::workflows::board::id::TicketId;
@@ -158,7 +160,7 @@ fn tracker(source: Arc<Source>) {
 fn story(source: Arc<Source>) {
     let mut story = Story::named("1-2-sign-in.md".into());
     story.read(&source);
-    black_box(has_nothing_left(&source, &story.statuses));
+    black_box(finished_grade(&source, &story.statuses));
     for status in &story.statuses {
         black_box(&source.text()[status.span.clone()]);
     }
@@ -356,16 +358,25 @@ fn script(source: Arc<Source>) {
     black_box(accepts_removal(text));
 }
 
-/// The text is read as both forms of a handoff.
+/// The text is read as any JSON object, and as both forms of a handoff.
 fn handoff(source: Arc<Source>) {
+    if let Ok(object) = Object::parse(source.text()) {
+        for (_, value) in object.members() {
+            serde_json::from_str::<IgnoredAny>(value.written()).expect("each value is cut out whole");
+        }
+    }
     black_box(Handoff::parse(&source).ok());
     black_box(Handoff::parse_note(&source));
 }
 
-/// Each line is fitted to a terminal, and the text is compared with itself less its first line.
+/// Each line is fitted to a terminal and reduced to its words, and the text is compared with itself less its first line.
 fn display(source: Arc<Source>) {
     for line in source.lines() {
-        black_box((width::cut(line.text, 20, Cut::Middle), plain_words(line.text)));
+        black_box((
+            width::cut(line.text, 20, Cut::Middle),
+            plain_words(line.text),
+            without_product_states(line.text),
+        ));
         for piece in width::wrapped(line.text, 10, 20) {
             black_box(&line.text[piece]);
         }
