@@ -97,8 +97,22 @@ impl Allowance {
 }
 
 /// The findings that do not count as new, because they are in a baseline or were there at the merge base.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(from = "Vec<(Identity, Allowance)>", into = "Vec<(Identity, Allowance)>")]
 pub struct AcceptedFindings(pub BTreeMap<Identity, Allowance>);
+
+// The keys of a JSON object are text, so the entries are stored as a list of pairs.
+impl From<Vec<(Identity, Allowance)>> for AcceptedFindings {
+    fn from(entries: Vec<(Identity, Allowance)>) -> Self {
+        Self(entries.into_iter().collect())
+    }
+}
+
+impl From<AcceptedFindings> for Vec<(Identity, Allowance)> {
+    fn from(accepted: AcceptedFindings) -> Self {
+        accepted.0.into_iter().collect()
+    }
+}
 
 impl AcceptedFindings {
     pub fn of<'a>(findings: impl IntoIterator<Item = &'a Finding>, project: &Project) -> Self {

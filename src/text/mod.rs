@@ -11,4 +11,5 @@ pub mod remark;
 pub mod table;
 pub mod unfinished;
 pub mod vocabulary;
+pub mod waiver;
 pub mod words;

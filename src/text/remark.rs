@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use super::words::{DASHES, before, ends_with_word, is_among, starts_with_word, strip_any, tails};
+use super::words::{DASHES, before, ends_with_word, is_among, starts_with_word, strip_any, tails, words};
 
 /// What follows one of these is said of the item: `Export was dropped last week`.
 const LEAD_INS: &[&str] = &[
@@ -172,10 +172,7 @@ fn names_a_thing(phrase: &str, rest: &str) -> bool {
     if !describes_next_word(phrase, rest) || next.ends_with("ly") || is_among(next, SMALL_WORDS) {
         return false;
     }
-    let mut next_words = rest
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .take(2);
+    let mut next_words = words(rest).take(2);
     !next_words.any(|word| is_among(word, NAMES_FOR_WORK))
 }
 

@@ -13,7 +13,7 @@ use crate::text::unfinished::{
     NOTE_LABELS, STATUS_LABELS, asks_to_keep_open, has_open_box, heads_work_left, is_finished, stated_statuses,
     tells_of_work_left, without_product_states,
 };
-use crate::text::vocabulary::says_blocked;
+use crate::text::waiver::says_blocked;
 use crate::text::words::{says, skip_symbols, strip_any, strip_prefix, tails};
 
 /// In a review these state its outcome too. Elsewhere they are about the design or the tests.
@@ -84,7 +84,7 @@ fn has_nothing_left(source: &Source, markdown: &Markdown, statuses: &[StoryStatu
 
 /// Whether a line of the brief may have been added once the work had begun.
 fn may_be_later_remark(source: &Source, line: &Line) -> bool {
-    let with_comments = source.line(line.number).map_or(line.text, |written| written.text);
+    let with_comments = source.line_text(line.number);
     let start = skip_symbols(line.text);
     let heads_remark = line
         .heading()
@@ -182,7 +182,7 @@ fn keeps_story_open(source: &Source, purpose: SectionPurpose, line: &Line, grade
         return true;
     }
     // A comment may hold a remark too.
-    let with_comments = source.line(line.number).map_or(line.text, |written| written.text);
+    let with_comments = source.line_text(line.number);
     let is_in_notes = matches!(
         purpose,
         SectionPurpose::Brief | SectionPurpose::Review | SectionPurpose::Notes

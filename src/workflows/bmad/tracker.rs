@@ -13,7 +13,7 @@ use crate::text::frontmatter::{Flaw, Frontmatter, loose};
 use crate::text::item::indentation;
 use crate::text::labels::COLONS;
 use crate::text::unfinished::{flags_work_left, is_unreserved, tells_of_work_left};
-use crate::text::vocabulary::says_blocked;
+use crate::text::waiver::says_blocked;
 use crate::text::words::{Spanned, leading_date, range_in, says, tails};
 
 pub const FILE_NAME: &str = "sprint-status.yaml";
@@ -152,11 +152,7 @@ impl Tracker {
             return None;
         }
         let end = line.start + line.text.trim_end_matches('\r').len();
-        let newline = if self.source.text().contains("\r\n") {
-            "\r\n"
-        } else {
-            "\n"
-        };
+        let newline = self.source.newline();
         Some(Edit::replace(end..end, format!("{newline}{indent}{key}: {status}")))
     }
 

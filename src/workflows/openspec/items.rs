@@ -13,7 +13,7 @@ use crate::claims::ClaimSource;
 use crate::contract::{RevisionPair, TargetContext};
 use crate::disk::{Source, file_name};
 use crate::text::markdown::Markdown;
-use crate::text::vocabulary::Waiver;
+use crate::text::waiver::Waiver;
 use crate::work::{DoneCount, WorkItem, WorkList, WorkLocation, WorkState, WorkUnit};
 
 pub fn list(model: &OpenSpec, context: &TargetContext, pair: Option<RevisionPair<OpenSpec>>) -> WorkList {

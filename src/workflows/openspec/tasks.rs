@@ -6,7 +6,7 @@ use crate::disk::Source;
 use crate::text::item::{Item, indentation};
 use crate::text::labels::Labelled;
 use crate::text::markdown::{Block, Line, Markdown};
-use crate::text::vocabulary::{Waiver, says_dropped_despite_tick};
+use crate::text::waiver::{Waiver, says_dropped_despite_tick};
 use crate::text::words::{before, starts_with_digit, starts_with_word};
 use crate::work::WorkState;
 

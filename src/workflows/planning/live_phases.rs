@@ -73,12 +73,8 @@ fn live_phases(tree: &PlanningTree) -> Vec<LivePhase<'_>> {
     } else {
         None
     };
-    let last_listed = tree
-        .roadmap
-        .iter()
-        .flat_map(|roadmap| roadmap.live())
-        .map(|entry| entry.id.number)
-        .max();
+    let listed = tree.roadmap.iter().flat_map(|roadmap| roadmap.live());
+    let last_listed = listed.map(|entry| entry.id.number).max();
     let mut follows_shipped = false;
     for phase in tree.checked_phases() {
         // After the numbers restart, a finished directory far above the roadmap continues the shipped ones before it.
@@ -132,8 +128,7 @@ impl LivePhase<'_> {
                 .map(|phase| WorkLocation::directory(&phase.directory().path)),
         };
         if item.state == WorkState::Done && self.on_disk.is_some_and(|phase| self.tree.has_unreadable_in(phase)) {
-            item.state = WorkState::Unread;
-            return item.noted("one of its files cannot be read", None);
+            return item.marked_unread("one of its files cannot be read", None);
         }
         if item.state == WorkState::Unread {
             return item.noted("a plan has no number and no summary", None);
@@ -286,13 +281,13 @@ impl LivePhase<'_> {
 
 /// Says in what way a report keeps its phase open.
 fn why_held(report: &PhaseDocument) -> &'static str {
-    let status = report.declared_status().map(|status| status.value);
-    let status = status.as_ref().or(report.body.statuses.first());
+    let names_person = report
+        .stated_status()
+        .is_some_and(|status| words::says(&status, &["human", "checkpoint"]));
     match verification::outcome(report) {
         ReportedOutcome::Gaps => "has gaps to close",
         ReportedOutcome::Stopped => "has failed or is blocked",
-        _ if status.is_some_and(|status| words::says(status, &["human", "checkpoint"])) => "awaits a person",
-        _ if words::strip_suffix(&report.name, "UAT.md").is_some() => "awaits a person",
+        _ if names_person || words::strip_suffix(&report.name, "UAT.md").is_some() => "awaits a person",
         _ => "is left open by a report",
     }
 }

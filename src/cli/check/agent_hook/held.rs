@@ -8,21 +8,24 @@ use serde::{Deserialize, Serialize};
 use super::checker::HookChecker;
 use crate::check::{CheckSection, PipelineOutcome};
 use crate::disk::Project;
-use crate::report::{AcceptedFindings, Allowance, Finding, Identity, Severity, drop_consequences};
+use crate::report::{AcceptedFindings, Finding, Severity, drop_consequences};
 
 /// The warnings that were new at the last stop, and were not said.
 #[derive(Clone, Default, Deserialize, Serialize)]
-pub struct HeldWarnings(Vec<(Identity, Allowance)>);
+#[serde(transparent)]
+pub struct HeldWarnings {
+    findings: AcceptedFindings,
+}
 
 impl HeldWarnings {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.findings.0.is_empty()
     }
 
     /// Makes news of those that still stand. The base has them by now, so the check took them for old.
     pub fn release(&self, outcome: &mut PipelineOutcome, checker: &HookChecker) {
         let session = checker.session;
-        let mut held = AcceptedFindings(self.0.iter().cloned().collect());
+        let mut held = self.findings.clone();
         for section in &mut outcome.sections {
             let Some(target) = &section.target else { continue };
             let mut standing = held.take_in(Some(&target.path), &mut section.preexisting, &session.project);
@@ -51,13 +54,13 @@ impl HeldWarnings {
         for section in &mut outcome.sections {
             section.findings.clear();
         }
-        Self(held.0.into_iter().collect())
+        Self { findings: held }
     }
 
     /// A file that is wrong in another way at each stop would otherwise never be spoken of.
     fn can_wait(&self, finding: &Finding, project: &Project) -> bool {
         let path = project.relative(&finding.location.path);
-        let has_file_waited = self.0.iter().any(|(held, _)| held.path == path);
+        let has_file_waited = self.findings.0.keys().any(|held| held.path == path);
         finding.may_be_mid_step && finding.severity == Severity::Warning && !has_file_waited
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::drift::Drifts;
 use super::held::HeldWarnings;
 use crate::disk::cache;
-use crate::report::{Allowance, Identity};
+use crate::report::AcceptedFindings;
 use crate::snapshots::CheckoutPositions;
 
 const VERSION: u64 = 2;
@@ -51,9 +51,9 @@ pub struct CheckoutRecord {
     /// A loss since this snapshot was said. The old faults of the files that come back from it are no news.
     pub before_loss: Option<String>,
     /// The agent has been told of these faults, and they still stand.
-    pub said: Vec<(Identity, Allowance)>,
+    pub said: AcceptedFindings,
     /// Earlier sessions were told of these faults. The next comparison shows which of them were left standing.
-    pub said_earlier: Vec<(Identity, Allowance)>,
+    pub said_earlier: AcceptedFindings,
     pub drifts: Drifts,
     pub held: HeldWarnings,
     /// Only such a session takes over from the last one, and hands on to the next.
@@ -64,7 +64,8 @@ impl CheckoutRecord {
     /// Takes over what the last session in the checkout at `root` was told, and what it was yet to be told.
     pub fn follow_last_session(&mut self, root: &str) {
         if let Some(last) = Self::of_last_session(root) {
-            self.said_earlier = [last.said_earlier, last.said].concat();
+            self.said_earlier = last.said_earlier;
+            self.said_earlier.0.extend(last.said.0);
             self.held = last.held;
         }
     }

@@ -49,7 +49,7 @@ impl<'a> Turn<'a> {
         if !is_resumed && !is_covered_by_snapshot {
             let outcome = self.checker.run_against_commit()?;
             let old = outcome.findings().filter(|finding| !finding.is_transient);
-            record.said = AcceptedFindings::of(old, &self.session.project).0.into_iter().collect();
+            record.said = AcceptedFindings::of(old, &self.session.project);
         }
         Ok(())
     }
@@ -156,8 +156,8 @@ impl<'a> Turn<'a> {
         is_since_snapshot: bool,
     ) {
         let project = &self.session.project;
-        let mut said = AcceptedFindings(std::mem::take(&mut record.said).into_iter().collect());
-        let mut said_earlier = AcceptedFindings(std::mem::take(&mut record.said_earlier).into_iter().collect());
+        let mut said = std::mem::take(&mut record.said);
+        let mut said_earlier = std::mem::take(&mut record.said_earlier);
         let mut standing = Vec::new();
         for section in &mut outcome.sections {
             let place = section.target.as_ref().map(|target| target.path.as_path());
@@ -190,6 +190,6 @@ impl<'a> Turn<'a> {
             let will_stand = |finding: &&Finding| !(is_since_snapshot && is_loss(finding));
             standing.extend(outcome.findings().filter(will_stand).cloned());
         }
-        record.said = AcceptedFindings::of(&standing, project).0.into_iter().collect();
+        record.said = AcceptedFindings::of(&standing, project);
     }
 }

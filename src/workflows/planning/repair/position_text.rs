@@ -164,11 +164,7 @@ impl PositionWriter<'_> {
             .phases_with(old)
             .iter()
             .map(|phase| phase.directory().name.as_str());
-        let length = |text: &str| {
-            text.split(|c: char| !c.is_alphanumeric())
-                .filter(|word| !word.is_empty())
-                .count()
-        };
+        let length = |text: &str| words::words(text).count();
         let is_name = |known: &str| {
             let is_reworded = share_a_word(known, name) && length(name) <= length(known) && !tells_of_work_left(name);
             words::letters(known).contains(&words::letters(name)) || is_reworded
@@ -198,10 +194,7 @@ impl PositionWriter<'_> {
             return words::skip_symbols(&directory.name[parsed.id_span.end..]).to_owned();
         }
         let name = self.name().to_lowercase();
-        let parts: Vec<&str> = name
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|part| !part.is_empty())
-            .collect();
+        let parts: Vec<&str> = words::words(&name).collect();
         parts.join("-")
     }
 }
@@ -299,7 +292,7 @@ fn is_routine(text: &str) -> bool {
     if !words::after_each(text, &["not"]).all(is_unbegun) {
         return false;
     }
-    let is_date = |tail: &str| words::starts_with_shape(tail.as_bytes(), b"0000-00-00");
+    let is_date = |tail: &str| words::leading_date(tail).is_some();
     let mut written = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     written.all(|word| words::is_among(word, POSITION_WORDS)) && !words::tails(text).any(is_date)
 }

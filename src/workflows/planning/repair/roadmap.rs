@@ -143,7 +143,7 @@ impl<'a> RoadmapRepair<'a> {
         if is_held || has_remark || is_about_to_be_ticked {
             return edits;
         }
-        let total = plan_total(phase);
+        let total = phase.plan_total();
         finished.truncate(total);
         for line in &entry.lines {
             if let Some(span) = self.low_count(line, phase)
@@ -162,7 +162,7 @@ impl<'a> RoadmapRepair<'a> {
     fn low_count(&self, line: &EntryLine, phase: &Phase) -> Option<Range<usize>> {
         let span = line.plan_fraction.clone()?;
         let (stated, _) = words::number(&self.text[span.clone()])?;
-        let total = Some(plan_total(phase) as u64);
+        let total = Some(phase.plan_total() as u64);
         let has_right_total = line.announced_plans == total || (line.announced_plans < total && phase.has_run());
         // A row that says "Not started" would contradict its own count.
         let has_begun = !line.is_row() || line.progress().is_none_or(|progress| progress > PhaseProgress::Planned);
@@ -267,15 +267,11 @@ impl<'a> RoadmapRepair<'a> {
     }
 }
 
-fn plan_total(phase: &Phase) -> usize {
-    phase.pairing.plans.len() + phase.unwritten_plans().len()
-}
-
 /// Returns the place of a `TBD` beside plans that are written, or of a `3 plans` that is short of those that have run.
 fn low_total(line: &EntryLine, phase: &Phase) -> Option<Range<usize>> {
     let span = line.plan_total.clone()?;
     let is_low = match line.announced_plans {
-        Some(announced) => phase.has_run() && announced < plan_total(phase) as u64,
+        Some(announced) => phase.has_run() && announced < phase.plan_total() as u64,
         None => !phase.pairing.plans.is_empty(),
     };
     is_low.then_some(span)

@@ -14,7 +14,7 @@ use crate::disk::Source;
 use crate::report::Location;
 use crate::text::labels::Labelled;
 use crate::text::markdown::{Markdown, Unclosed};
-use crate::text::vocabulary::{Waiver, says_dropped_despite_tick};
+use crate::text::waiver::{Waiver, says_dropped_despite_tick};
 pub use numbering::TaskNumbering;
 pub use outline::TaskOutline;
 pub use unread::UnreadTask;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::TaskNumbering;
 use crate::text::item::Item;
 use crate::text::markdown::{Block, Line};
-use crate::text::vocabulary::Waiver;
+use crate::text::waiver::Waiver;
 use crate::text::words::{self, skip_symbols, starts_with_digit};
 
 /// More letters or digits than this before a box make a sentence about it.

@@ -101,6 +101,11 @@ impl Phase {
             .collect()
     }
 
+    /// Counts its plans, written or not.
+    pub fn plan_total(&self) -> usize {
+        self.pairing.plans.len() + self.unwritten_plans().len()
+    }
+
     /// Tells whether it has plans, each of which has run, and the roadmap lists no more.
     pub fn has_run(&self) -> bool {
         self.pairing.all_plans_ran() && self.unwritten_plans().is_empty()

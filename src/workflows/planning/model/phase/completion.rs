@@ -56,30 +56,22 @@ impl Phase {
 
     /// Tells whether the file is a verification or an acceptance test that found no fault, and waits for someone.
     pub fn awaits_person(&self, file: &PhaseDocument) -> bool {
-        let is_among = |files: &[Arc<PhaseDocument>]| files.iter().any(|other| std::ptr::eq(&**other, file));
-        let declared = file.declared_status().map(|status| status.value);
-        let Some(status) = declared.as_ref().or(file.body.statuses.first()) else {
+        let Some(status) = file.stated_status() else {
             return false;
         };
-        let status = words::letters(status);
-        if self
-            .directories
-            .iter()
-            .any(|directory| is_among(&directory.verifications))
-        {
-            let finds_gaps = |stated: &String| {
-                matches!(
-                    ReportedOutcome::from_status(stated),
-                    ReportedOutcome::Gaps | ReportedOutcome::Stopped
-                )
-            };
-            return words::is_among(&status, &["humanneeded", "needshuman"])
-                && !file.body.statuses.first().is_some_and(finds_gaps);
+        let status = words::letters(&status);
+        let has_file = |files: &[Arc<PhaseDocument>]| files.iter().any(|other| std::ptr::eq(&**other, file));
+        let directories = || self.directories.iter();
+        if directories().any(|directory| has_file(&directory.verifications)) {
+            let in_body = file
+                .body
+                .statuses
+                .first()
+                .map(|stated| ReportedOutcome::from_status(stated));
+            let finds_gaps = matches!(in_body, Some(ReportedOutcome::Gaps | ReportedOutcome::Stopped));
+            return words::is_among(&status, &["humanneeded", "needshuman"]) && !finds_gaps;
         }
-        let is_test = self
-            .directories
-            .iter()
-            .any(|directory| is_among(&directory.acceptance_tests));
+        let is_test = directories().any(|directory| has_file(&directory.acceptance_tests));
         is_test && !file.body.has_failed_test && words::is_among(&status, &["partial", "testing", "pending"])
     }
 

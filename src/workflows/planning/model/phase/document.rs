@@ -139,6 +139,14 @@ impl PhaseDocument {
         ))
     }
 
+    /// Returns the status in its frontmatter, or else the first in its body.
+    pub fn stated_status(&self) -> Option<String> {
+        match self.declared_status() {
+            Some(status) => Some(status.value),
+            None => self.body.statuses.first().cloned(),
+        }
+    }
+
     /// Whether a summary says of its whole plan, in its frontmatter or above its first section, that it was stopped.
     pub fn is_stopped(&self) -> bool {
         let declared = self.declared_status().map(|status| status.value);

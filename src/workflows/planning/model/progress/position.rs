@@ -65,7 +65,7 @@ impl<'a> ActualPosition<'a> {
     pub fn plan_count(&self) -> Option<(usize, usize)> {
         let phase = self.phase?;
         let plans = &phase.pairing.plans;
-        let total = plans.len() + phase.unwritten_plans().len();
+        let total = phase.plan_total();
         let reached = match self.step {
             NeededStep::Plan if !phase.pairing.has_summary() => return None,
             NeededStep::Plan | NeededStep::Execute(_) => plans.iter().take_while(|plan| plan.has_summary).count() + 1,

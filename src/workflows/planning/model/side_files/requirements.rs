@@ -12,7 +12,8 @@ use crate::text::markdown::{Block, Line, Markdown, Unclosed};
 use crate::text::remark::says_in_remark;
 use crate::text::table::{Row, Table, tables_across_blank_lines};
 use crate::text::unfinished::{has_open_box, tells_of_work_left};
-use crate::text::vocabulary::{Meaning, OwnStage, Waiver, WrittenStatus, says_blocked};
+use crate::text::vocabulary::{Meaning, OwnStage, WrittenStatus};
+use crate::text::waiver::{Waiver, says_blocked};
 use crate::text::words;
 use crate::workflows::planning::model::id::{PhaseId, leading_requirement_id};
 
