@@ -23,7 +23,7 @@ pub struct Proposal {
     pub changes: Vec<ChangedLine>,
     /// The files that have a fix, but may not be written.
     pub held_back: BTreeMap<PathBuf, OffLimits>,
-    /// What speaks for each likely fix, with the file that it changes.
+    /// This says what speaks for each likely fix, with the file that it changes.
     pub evidence: BTreeSet<(PathBuf, String)>,
 }
 

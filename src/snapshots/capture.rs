@@ -28,11 +28,11 @@ pub struct Capture<'a> {
     store: &'a SnapshotStore,
     started: SystemTime,
     targets: Mutex<Vec<PathBuf>>,
-    sightings: Mutex<Vec<(PathBuf, Sighting)>>,
+    seen_paths: Mutex<Vec<(PathBuf, SeenAs)>>,
 }
 
 /// How a path was met.
-enum Sighting {
+enum SeenAs {
     /// A loader listed its directory.
     Listed(EntryKind),
     Link,
@@ -44,8 +44,8 @@ enum Sighting {
     Read(Metadata),
 }
 
-impl Sighting {
-    /// Of two sightings of one path, that with the higher rank counts.
+impl SeenAs {
+    /// Where one path was met in two ways, the one with the higher rank counts.
     fn rank(&self) -> u8 {
         match self {
             Self::Listed(_) => 0,
@@ -77,7 +77,7 @@ impl<'a> Capture<'a> {
             store,
             started: SystemTime::now(),
             targets: Mutex::default(),
-            sightings: Mutex::default(),
+            seen_paths: Mutex::default(),
         }
     }
 
@@ -92,36 +92,36 @@ impl<'a> Capture<'a> {
         }
         // A stranger's link could otherwise have a private directory copied.
         let is_in_project = dunce::canonicalize(target).is_ok_and(|real| real.starts_with(self.store.root()));
-        let mut sightings = Vec::new();
+        let mut seen_paths = Vec::new();
         if is_in_project && target.is_dir() {
-            sightings = walk(target, true);
+            seen_paths = walk(target, target);
         }
-        let is_settled = |(_, sighting): &(PathBuf, Sighting)| {
-            matches!(sighting, Sighting::Directory | Sighting::EmptyDirectory) || sighting.bytes_to_keep().is_some()
+        let is_settled = |(_, seen_as): &(PathBuf, SeenAs)| {
+            matches!(seen_as, SeenAs::Directory | SeenAs::EmptyDirectory) || seen_as.bytes_to_keep().is_some()
         };
-        if is_self_contained && !(is_in_project && sightings.iter().all(is_settled)) {
+        if is_self_contained && !(is_in_project && seen_paths.iter().all(is_settled)) {
             load(&disk);
         }
-        sightings.append(&mut locked(&disk.0));
-        locked(&self.sightings).append(&mut sightings);
+        seen_paths.append(&mut locked(&disk.0));
+        locked(&self.seen_paths).append(&mut seen_paths);
         locked(&self.targets).push(target.to_owned());
     }
 
     /// Copies the files into the store. One whose stamp is as in `latest` is not read.
     pub fn finish(self, latest: Option<&Snapshot>) -> Snapshot {
         let root = self.store.root();
-        let mut best: HashMap<String, Sighting> = HashMap::new();
-        for (path, sighting) in locked(&self.sightings).drain(..) {
+        let mut best: HashMap<String, SeenAs> = HashMap::new();
+        for (path, seen_as) in locked(&self.seen_paths).drain(..) {
             if let Some(name) = name_in_snapshot(&path, root)
-                && best.get(&name).is_none_or(|other| other.rank() < sighting.rank())
+                && best.get(&name).is_none_or(|other| other.rank() < seen_as.rank())
             {
-                best.insert(name, sighting);
+                best.insert(name, seen_as);
             }
         }
-        let size_limit = size_limit(best.values().filter_map(Sighting::bytes_to_keep).collect());
-        let entries = best.into_par_iter().filter_map(|(name, sighting)| {
+        let size_limit = size_limit(best.values().filter_map(SeenAs::bytes_to_keep).collect());
+        let entries = best.into_par_iter().filter_map(|(name, seen_as)| {
             let known = latest.and_then(|latest| latest.entries.get(&name));
-            let entry = self.entry(&name, &sighting, known, size_limit)?;
+            let entry = self.entry(&name, &seen_as, known, size_limit)?;
             Some((name, entry))
         });
         let mut snapshot = Snapshot::new(SnapshotKind::Taken);
@@ -146,23 +146,23 @@ impl<'a> Capture<'a> {
     fn entry(
         &self,
         name: &str,
-        sighting: &Sighting,
+        seen_as: &SeenAs,
         known: Option<&SnapshotEntry>,
         size_limit: u64,
     ) -> Option<SnapshotEntry> {
         let path = || self.store.root().join(name);
-        let metadata = match sighting {
-            Sighting::Directory | Sighting::Listed(EntryKind::Directory) => return Some(SnapshotEntry::Directory),
-            Sighting::EmptyDirectory => return Some(SnapshotEntry::EmptyDirectory),
-            Sighting::Listed(_) => return Some(SnapshotEntry::Listed),
-            Sighting::Link => {
+        let metadata = match seen_as {
+            SeenAs::Directory | SeenAs::Listed(EntryKind::Directory) => return Some(SnapshotEntry::Directory),
+            SeenAs::EmptyDirectory => return Some(SnapshotEntry::EmptyDirectory),
+            SeenAs::Listed(_) => return Some(SnapshotEntry::Listed),
+            SeenAs::Link => {
                 let text = fs::read_link(path()).ok()?;
                 let id = self.store.keep(text.as_os_str().as_encoded_bytes());
                 return Some(SnapshotEntry::Link(id));
             }
-            Sighting::Below(metadata) | Sighting::Read(metadata) => metadata,
+            SeenAs::Below(metadata) | SeenAs::Read(metadata) => metadata,
         };
-        if sighting.bytes_to_keep().is_none_or(|size| size > size_limit) {
+        if seen_as.bytes_to_keep().is_none_or(|size| size > size_limit) {
             return Some(SnapshotEntry::TooLarge);
         }
         let stamp = stamp(metadata, self.started);
@@ -175,7 +175,7 @@ impl<'a> Capture<'a> {
                 size: bytes.len() as u64,
                 mode: mode(metadata),
                 stamp,
-                behind_link: sighting.behind_link(&path()),
+                behind_link: seen_as.behind_link(&path()),
             })),
             Err(ReadError::NotFound) => None,
             Err(ReadError::TooLarge) => Some(SnapshotEntry::TooLarge),
@@ -186,34 +186,37 @@ impl<'a> Capture<'a> {
 
 /// Lists a directory and all below it, and follows no link.
 ///
-/// A linked worktree is a whole checkout with snapshots of its own, so it is entered only if it `is_target`.
-fn walk(directory: &Path, is_target: bool) -> Vec<(PathBuf, Sighting)> {
-    let mut sightings = vec![(directory.to_owned(), Sighting::Directory)];
+/// A linked worktree is a whole checkout with snapshots of its own, so it is entered only if it is the `target` itself.
+fn walk(directory: &Path, target: &Path) -> Vec<(PathBuf, SeenAs)> {
+    let mut seen_paths = vec![(directory.to_owned(), SeenAs::Directory)];
     let mut directories = Vec::new();
     for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
         let name = entry.file_name();
-        if name == ".git" && !is_target && is_linked_worktree(directory) {
-            return vec![(directory.to_owned(), Sighting::Listed(EntryKind::Directory))];
+        if name == ".git" && directory != target && is_linked_worktree(directory) {
+            return vec![(directory.to_owned(), SeenAs::Listed(EntryKind::Directory))];
         }
         if NEVER_KEPT.iter().any(|never| name == *never) || name.to_string_lossy().ends_with(TEMPORARY_SUFFIX) {
             continue;
         }
         match entry.file_type().map(EntryKind::from) {
             Ok(EntryKind::Directory) => directories.push(entry.path()),
-            Ok(EntryKind::Link) => sightings.push((entry.path(), Sighting::Link)),
+            Ok(EntryKind::Link) => seen_paths.push((entry.path(), SeenAs::Link)),
             _ => {
                 if let Ok(metadata) = entry.metadata() {
-                    sightings.push((entry.path(), Sighting::Below(metadata)));
+                    seen_paths.push((entry.path(), SeenAs::Below(metadata)));
                 }
             }
         }
     }
-    if sightings.len() == 1 && directories.is_empty() {
-        return vec![(directory.to_owned(), Sighting::EmptyDirectory)];
+    if seen_paths.len() == 1 && directories.is_empty() {
+        return vec![(directory.to_owned(), SeenAs::EmptyDirectory)];
     }
-    let below: Vec<_> = directories.par_iter().map(|directory| walk(directory, false)).collect();
-    sightings.extend(below.into_iter().flatten());
-    sightings
+    let below: Vec<_> = directories
+        .par_iter()
+        .map(|directory| walk(directory, target))
+        .collect();
+    seen_paths.extend(below.into_iter().flatten());
+    seen_paths
 }
 
 /// Returns the size of the largest file that a snapshot has room for, if the smallest are kept first.
@@ -275,20 +278,20 @@ pub(super) fn mode(_metadata: &Metadata) -> Option<u32> {
 
 /// The disk, which notes what a loader asks of it.
 #[derive(Default)]
-struct RecordingDisk(Mutex<Vec<(PathBuf, Sighting)>>);
+struct RecordingDisk(Mutex<Vec<(PathBuf, SeenAs)>>);
 
 impl RecordingDisk {
-    fn note(&self, path: &Path, sighting: Sighting) {
-        locked(&self.0).push((path.to_owned(), sighting));
+    fn note(&self, path: &Path, seen_as: SeenAs) {
+        locked(&self.0).push((path.to_owned(), seen_as));
     }
 }
 
 impl Files for RecordingDisk {
     fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError> {
         let entries = Disk.list(directory)?;
-        self.note(directory, Sighting::Directory);
+        self.note(directory, SeenAs::Directory);
         for entry in &entries {
-            self.note(&entry.path, Sighting::Listed(entry.kind));
+            self.note(&entry.path, SeenAs::Listed(entry.kind));
         }
         Ok(entries)
     }
@@ -297,7 +300,7 @@ impl Files for RecordingDisk {
         if let Ok(metadata) = fs::metadata(path)
             && !metadata.is_dir()
         {
-            self.note(path, Sighting::Read(metadata));
+            self.note(path, SeenAs::Read(metadata));
         }
         Disk.bytes(path)
     }
@@ -305,7 +308,7 @@ impl Files for RecordingDisk {
     fn is_dir(&self, path: &Path) -> bool {
         let is_dir = Disk.is_dir(path);
         if is_dir {
-            self.note(path, Sighting::Directory);
+            self.note(path, SeenAs::Directory);
         }
         is_dir
     }
@@ -313,7 +316,7 @@ impl Files for RecordingDisk {
     fn is_file(&self, path: &Path) -> bool {
         let is_file = Disk.is_file(path);
         if is_file {
-            self.note(path, Sighting::Listed(EntryKind::File));
+            self.note(path, SeenAs::Listed(EntryKind::File));
         }
         is_file
     }

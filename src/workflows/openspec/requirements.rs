@@ -73,11 +73,16 @@ impl SpecFile {
             ..SpecFileParser::default()
         };
         for line in markdown.lines() {
-            if line.is_prose() {
-                parser.read(line.number, line.text, false);
-            } else if reads_hidden_lines && let Some(hidden) = source.line(line.number) {
-                parser.read(line.number, hidden.text, true);
+            let is_hidden = !line.is_prose();
+            if is_hidden && !reads_hidden_lines {
+                continue;
             }
+            let text = if is_hidden {
+                source.line_text(line.number)
+            } else {
+                line.text
+            };
+            parser.read(line.number, text, is_hidden);
         }
         let has_only_headings = || {
             markdown

@@ -52,24 +52,26 @@ pub fn check(tracker: &Tracker, stories: &StoryFiles, pairs: &[StoryPair]) -> Ve
             Some(epic) => tracker.locate(epic),
             None => Location::path(tracker.source.path()),
         };
-        findings.push(if has_only(file, is_built) {
-            let advice = "add it under its epic, with the status of its file";
-            let mut finding = untracked(tracker, location, file, advice).severity(Severity::Warning);
-            if let Some(epic) = epic
-                && files_with_id[&file.name.id()] == 1
-                && let Some(fix) = add_entry(
-                    tracker,
-                    file,
-                    epic,
-                    last_stories.get(&file.name.parent_id()).unwrap_or(epic),
-                )
-            {
+        if !has_only(file, is_built) {
+            findings.push(untracked(
+                tracker,
+                location,
+                file,
+                "add it under its epic, if it is to be built",
+            ));
+            continue;
+        }
+        let advice = "add it under its epic, with the status of its file";
+        let mut finding = untracked(tracker, location, file, advice).severity(Severity::Warning);
+        if let Some(epic) = epic
+            && files_with_id[&file.name.id()] == 1
+        {
+            let last = last_stories.get(&file.name.parent_id()).unwrap_or(epic);
+            if let Some(fix) = add_entry(tracker, file, epic, last) {
                 finding = finding.with_fix(OwnCommand::FixHere, fix);
             }
-            finding
-        } else {
-            untracked(tracker, location, file, "add it under its epic, if it is to be built")
-        });
+        }
+        findings.push(finding);
     }
     findings
 }

@@ -80,22 +80,20 @@ impl<'a> RoadmapRepair<'a> {
 
     /// Returns the edits that tick the plans that have run, and raise the counts of them.
     pub fn tick_plans(&self, roadmap: &Roadmap, phase: &Phase) -> Option<GradedEdits> {
-        let grades: &[Grade] = if phase.is_named_as_on_roadmap() {
-            &[Grade::Sure, Grade::Likely]
-        } else {
-            &[Grade::Likely]
-        };
-        grades.iter().find_map(|&grade| {
+        for grade in [Grade::Sure, Grade::Likely] {
+            if grade == Grade::Sure && !phase.is_named_as_on_roadmap() {
+                continue;
+            }
             let edits = self.plan_edits(roadmap, phase, grade);
-            (!edits.is_empty()).then(|| GradedEdits {
-                grade,
-                evidence: format!(
+            if !edits.is_empty() {
+                let evidence = format!(
                     "these plans of phase {} have a summary that leaves nothing open",
                     phase.id
-                ),
-                edits,
-            })
-        })
+                );
+                return Some(GradedEdits { grade, evidence, edits });
+            }
+        }
+        None
     }
 
     fn plan_edits(&self, roadmap: &Roadmap, phase: &Phase, grade: Grade) -> Vec<Edit> {

@@ -73,8 +73,14 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
             continue;
         }
         let Some(phases) = judge.finished_phases(requirement) else {
-            findings
-                .extend(conflict.map(|finding| attach(finding, tree, &file.source, judge.complete(file, requirement))));
+            if let Some(finding) = conflict {
+                findings.push(attach(
+                    finding,
+                    tree,
+                    &file.source,
+                    judge.close_lagging_side(file, requirement),
+                ));
+            }
             continue;
         };
         let awaits_person = |phase: &&Phase| phase.reports().any(|report| phase.awaits_person(report));
@@ -84,7 +90,11 @@ pub fn check(tree: &PlanningTree) -> Vec<Finding> {
                 && tree.later_phase_with_summary(phase).is_none()
                 && judge.passes(phase, &requirement.id) != Some(true)
         });
-        let repair = judge.close(file, requirement, &phases).filter(|_| !is_being_checked);
+        let repair = if is_being_checked {
+            None
+        } else {
+            judge.close(file, requirement, &phases)
+        };
         let is_closed = |phase: &&Phase| phase.is_marked_done_everywhere() || tree.finished_grade(phase).is_some();
         let is_due = phases.iter().all(is_closed) && !phases.iter().any(awaits_person);
         let finding = match conflict {
@@ -146,9 +156,9 @@ fn behind(file: &RequirementsFile, roadmap: &Roadmap, requirement: &Requirement,
 struct RequirementJudge<'a> {
     tree: &'a PlanningTree,
     roadmap: &'a Roadmap,
-    /// The live phases that the roadmap gives each requirement.
+    /// These are the live phases that the roadmap gives each requirement.
     phases_on_roadmap: HashMap<&'a str, Vec<&'a PhaseId>>,
-    /// For each phase that was asked about, whether its verification passes each requirement that it names.
+    /// For each phase that was asked about, this says whether its verification passes each requirement that it names.
     passes: HashMap<&'a PhaseId, HashMap<&'a str, bool>>,
 }
 
@@ -227,7 +237,7 @@ impl<'a> RequirementJudge<'a> {
 
     /// Returns the edits of a requirement that one side calls met already, in phases that the roadmap calls done and whose
     /// verifications pass it by name. A summary that is missing then says nothing against it.
-    fn complete(&mut self, file: &RequirementsFile, requirement: &Requirement) -> Option<GradedEdits> {
+    fn close_lagging_side(&mut self, file: &RequirementsFile, requirement: &Requirement) -> Option<GradedEdits> {
         for phase in self.phases(requirement)? {
             let is_done = phase.is_marked_done_everywhere()
                 && phase.has_passed_verification()

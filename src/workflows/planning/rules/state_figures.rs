@@ -88,19 +88,8 @@ pub fn check(tree: &PlanningTree, state: &StateFile) -> Vec<Finding> {
     let mut faults: Vec<FigureFault> = faults.into_iter().flatten().collect();
     // The repair of those brings every figure along, so one that only lags is reported when they are right.
     if faults.is_empty() {
-        let counts = ProgressCounts::matching_state(tree, state, Grade::Sure);
-        let lagging = counts
-            .and_then(|counts| uncounted_plans(tree, state, counts).or_else(|| counted_directories(state, counts)));
-        // A summary that is in doubt may be why a counter is low.
-        let lagging = lagging.filter(|fault| {
-            let figures = FigureRepair::new(tree, state, Vec::new(), Grade::Sure);
-            !figures.repair(&fault.groups).is_empty()
-        });
-        faults.extend(
-            lagging
-                .or_else(|| bar_behind_counters(tree, state))
-                .map(FigureFault::lagging),
-        );
+        let lagging = lagging_counter(tree, state).or_else(|| bar_behind_counters(tree, state));
+        faults.extend(lagging.map(FigureFault::lagging));
     }
     if faults.is_empty() {
         return Vec::new();
@@ -142,6 +131,17 @@ fn repair(figures: &FigureRepair, fault: &FigureFault) -> Option<GradedEdits> {
         repair.edits = vec![figures.without_stray_summaries()?];
     }
     Some(repair)
+}
+
+fn lagging_counter(tree: &PlanningTree, state: &StateFile) -> Option<FigureFault> {
+    let counts = ProgressCounts::matching_state(tree, state, Grade::Sure)?;
+    let fault = uncounted_plans(tree, state, counts).or_else(|| counted_directories(state, counts))?;
+    // A summary that is in doubt may be why a counter is low.
+    let figures = FigureRepair::new(tree, state, Vec::new(), Grade::Sure);
+    if figures.repair(&fault.groups).is_empty() {
+        return None;
+    }
+    Some(fault)
 }
 
 fn uncounted_plans(tree: &PlanningTree, state: &StateFile, counts: ProgressCounts) -> Option<FigureFault> {

@@ -86,14 +86,14 @@ pub struct PhaseDirectory {
     pub summaries: Vec<PlanFile>,
     /// It holds a plan whose name has no number, such as `06-GAP-PLAN.md`.
     pub has_unnumbered_plan: bool,
-    /// Those of such plans that have no summary of their name, and so may not have run.
+    /// These unnumbered plans have no summary of their name, and so may not have run.
     pub unpaired_plans: Vec<Arc<PhaseDocument>>,
-    /// Those that have a summary of their name, each with that summary.
+    /// These have a summary of their name, and each comes with it.
     pub plans_paired_by_name: Vec<(Arc<PhaseDocument>, Arc<PhaseDocument>)>,
     pub verifications: Vec<Arc<PhaseDocument>>,
     /// `03-UAT.md` and `03-HUMAN-UAT.md`.
     pub acceptance_tests: Vec<Arc<PhaseDocument>>,
-    /// The `.continue-here.md` of a session that paused in this phase.
+    /// This is the `.continue-here.md` of a session that paused in this phase.
     pub handoff_note: Option<Arc<Source>>,
 }
 

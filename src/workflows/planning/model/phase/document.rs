@@ -24,7 +24,7 @@ pub enum DocumentRole {
     Plan,
     /// A summary or an acceptance test, whose body may say how it ended.
     Report,
-    /// A report that also judges requirements.
+    /// This is a report that also judges requirements.
     Verification,
 }
 

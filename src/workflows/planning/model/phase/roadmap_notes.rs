@@ -38,6 +38,7 @@ const BACKGROUND_LABELS: &[&str] = &[
     "constraints", "decisions", "requirement", "stack", "source", "added", "why", "uses", "avoids", "addresses", "closure",
     "effort", "duration", "branch", "spec", "blocks", "parallel", "files", "agents", "risks",
 ];
+/// These labels head a note, however long it is.
 const TROUBLE_LABELS: &[&str] = &[
     "blocker", "blockers", "issue", "issues", "gap", "gaps", "open", "todo", "caveat",
 ];
@@ -56,6 +57,7 @@ const ONE_LINE_LABELS: &[&str] = &[
 ];
 /// A shorter line was not wrapped.
 const SHORTEST_WRAPPED: usize = 60;
+/// A shorter paragraph under a label of its own may be a note on how the work stands.
 const SHORTEST_BACKGROUND: usize = 120;
 
 /// This maps the line that declares a phase to the lines about it that a repair of one grade does not understand.

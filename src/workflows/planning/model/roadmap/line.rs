@@ -65,11 +65,11 @@ pub struct EntryLine {
     pub announced_plans: Option<u64>,
     /// A count of finished plans, such as `1/3` or `0/TBD`.
     pub plan_fraction: Option<Range<usize>>,
-    /// The `TBD` or `3 plans`, if that is all that its `**Plans**:` line says.
+    /// This is the `TBD` or `3 plans`, if that is all that its `**Plans**:` line says.
     pub plan_total: Option<Range<usize>>,
     /// The phases on the `**Depends on**:` line under a heading.
     pub depends_on: Vec<Spanned<PhaseId>>,
-    /// The ids on the `**Requirements**:` line under a heading.
+    /// These are the ids on the `**Requirements**:` line under a heading.
     pub requirements: Vec<String>,
     pub scope: MilestoneScope,
 }

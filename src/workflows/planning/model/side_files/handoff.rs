@@ -11,7 +11,7 @@ use crate::text::words::{self, without_project_code};
 use crate::workflows::planning::model::id::PhaseId;
 
 pub const FILE_NAME: &str = "HANDOFF.json";
-/// The same pause in prose, in the phase's directory or beside STATE.md.
+/// This file tells of the same pause in prose, in the phase's directory or beside STATE.md.
 pub const NOTE_NAME: &str = ".continue-here.md";
 
 /// A handoff names the phase in which a session paused.

@@ -12,9 +12,9 @@ use crate::workflows::planning::model::id::leading_requirement_id;
 pub enum TallyKind {
     Complete,
     Pending,
-    /// All requirements of the milestone.
+    /// It counts all requirements of the milestone.
     Total,
-    /// Those that have a row.
+    /// It counts those that have a row.
     Mapped,
 }
 
@@ -52,7 +52,10 @@ pub fn read(markdown: &Markdown) -> Vec<RequirementTally> {
             is_in_coverage = words::letters(line.text) == "coverage";
             continue;
         };
-        let Some((label, value)) = item.text.split_once(": ").filter(|_| is_in_coverage) else {
+        if !is_in_coverage {
+            continue;
+        }
+        let Some((label, value)) = item.text.split_once(": ") else {
             continue;
         };
         let Some(kind) = TallyKind::of_label(label) else {
@@ -67,9 +70,7 @@ pub fn read(markdown: &Markdown) -> Vec<RequirementTally> {
             continue;
         };
         let lists_ids = is_list_of_ids(rest);
-        if lists_ids
-            || words::is_among(&words::letters(rest), &["", "total"]) && !rest.contains(|c: char| c.is_ascii_digit())
-        {
+        if lists_ids || words::is_among(&words::letters(rest), &["", "total"]) {
             tallies.push(RequirementTally {
                 kind,
                 stated,

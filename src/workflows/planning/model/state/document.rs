@@ -52,7 +52,7 @@ pub struct StateFile {
     pub status_line: Option<Spanned<String>>,
     pub progress_line: Option<Spanned<String>>,
     pub milestone_line: Option<Spanned<String>>,
-    /// The rows of its own tables of phases.
+    /// These are the rows of its own tables of phases.
     pub phase_rows: Vec<EntryLine>,
     /// For each `Next step:` line or the like, the phase that it says to plan or run.
     pub next_steps: Vec<Option<Spanned<PhaseId>>>,
