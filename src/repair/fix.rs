@@ -48,7 +48,6 @@ pub enum Grade {
 pub enum FileFix {
     /// The edits may add and remove lines.
     Edit(Arc<Source>, Vec<Edit>),
-    #[cfg_attr(not(test), expect(dead_code, reason = "no rule creates a file"))]
     Create(PathBuf, Vec<u8>),
     Delete(Arc<Source>),
     /// The fixes of this file depend on each other, so its workflow writes it anew from all of them.

@@ -151,8 +151,11 @@ impl Tracker {
         {
             return None;
         }
-        let end = line.start + line.text.trim_end_matches('\r').len();
-        let newline = self.source.newline();
+        let end = line.start + line.text.len();
+        let newline = match line.ending {
+            "" => self.source.newline(),
+            ending => ending,
+        };
         Some(Edit::replace(end..end, format!("{newline}{indent}{key}: {status}")))
     }
 

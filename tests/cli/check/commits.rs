@@ -264,7 +264,7 @@ fn with_no_message_hook_that_runs_the_first_hook_stops_a_loss() {
         fs::remove_file(sandbox.path(hook)).unwrap();
         match kind {
             "not executable" => _ = sandbox.write(hook, script),
-            "commented out" => _ = sandbox.write_executable(hook, &script.replace('\n', "\n# ")),
+            "commented out" => _ = sandbox.write_executable(hook, script.replace('\n', "\n# ")),
             _ => {}
         }
         sandbox.write(ROADMAP, roadmap(3)).git("add -A");

@@ -345,6 +345,10 @@ fn a_miscounted_coverage_is_raised_unless_it_counts_a_part() {
         let table = format!("| Requirement | Phase | Status |\n|-|-|-|\n{rows}\n");
         let project = Project::new();
         project.file("REQUIREMENTS.md", format!("{table}{}", coverage(stated)));
+        if stated != expected {
+            let report = project.json("health");
+            assert_eq!(report.finding("requirement_count_behind")["severity"], "info");
+        }
         project.json("fix --likely --yes");
         assert_eq!(
             project.text("REQUIREMENTS.md"),
@@ -390,4 +394,79 @@ fn the_position_follows_the_work_into_a_phase_in_doubt_and_calls_nothing_there_d
     );
     assert!(!state.contains("Completed 02-02") && project.text("ROADMAP.md").contains("[ ] **Phase 2"));
     assert_eq!(project.json("fix --likely --yes").report()["changed"], false);
+}
+
+#[test]
+fn the_row_of_a_phase_under_way_is_raised_until_state_has_left_it() {
+    for (phase, expected) in [(2, "1/2 | In progress"), (3, "0/TBD | Not started")] {
+        let project = Project::new();
+        project
+            .roadmap(
+                "| Phase | Plans | Status |\n|-|-|-|\n| 1. Store | 1/1 | Complete |\n\
+                 | 2. Import | 0/TBD | Not started |\n| 3. Reports | 0/1 | Planned |\n",
+            )
+            .finished("02-import/02-01")
+            .plan("02-import/02-02", "wave: 2")
+            .position(&format!("Phase: {phase} of 3"));
+        assert_eq!(project.json("fix --yes").report()["changed"], false);
+        project.json("fix --likely --yes");
+        assert!(project.text("ROADMAP.md").contains(expected), "{phase}");
+    }
+}
+
+#[test]
+fn the_position_does_not_move_to_a_phase_that_was_passed_over() {
+    let project = unverified(POSITION);
+    project
+        .finished("03-reports/03-01")
+        .phase_file("03-reports/03-VERIFICATION.md", "status: passed");
+    project.json("fix --likely --yes");
+    assert!(project.text("STATE.md").contains(POSITION));
+}
+
+#[test]
+fn counters_that_stopped_at_an_earlier_phase_are_brought_up_to_date() {
+    for (total, expected) in [
+        (1, "total_plans: 5\n  completed_plans: 4"),
+        (2, "total_plans: 2\n  completed_plans: 1"),
+    ] {
+        let project = Project::new();
+        let counters = format!(
+            "progress:\n  total_phases: 3\n  completed_phases: 1\n  total_plans: {total}\n  completed_plans: 1"
+        );
+        for stem in ["02-import/02-01", "02-import/02-02", "02-import/02-03"] {
+            project.finished(stem);
+        }
+        project
+            .plan("02-import/02-04", "wave: 2")
+            .state(&counters, "Phase: 2 of 3");
+        project.json("fix --likely --yes");
+        assert!(project.text("STATE.md").contains(expected), "{total}");
+    }
+}
+
+#[test]
+fn counters_of_directories_follow_the_position() {
+    let project = unverified(POSITION);
+    let state = project.text("STATE.md").replace("total_phases: 3", "total_phases: 2");
+    project.file("STATE.md", state.replace("total_plans: 3", "total_plans: 1"));
+    project.json("fix --likely --yes");
+    assert!(
+        project
+            .text("STATE.md")
+            .contains("total_plans: 3\n  completed_plans: 2")
+    );
+}
+
+#[test]
+fn a_doubt_keeps_no_handoff_of_a_phase_that_has_shipped() {
+    let project = Project::new();
+    project.git("init -q");
+    project
+        .roadmap("<details>\n<summary>v1.0 — SHIPPED</summary>\n\n- [x] Phase 1: Store\n\n</details>\n\n- [ ] Phase 2: Import\n")
+        .file("phases/01-store/01-01-SUMMARY.md", "# Summary\n\n## Awaiting Verification\n")
+        .file(NOTE, "Try the form.\n")
+        .commit("Ship");
+    project.json("fix --likely --yes");
+    assert!(!project.path(".planning").join(NOTE).exists());
 }

@@ -69,20 +69,21 @@ fn a_verification_outweighs_the_hints_of_a_summary_but_not_its_statuses() {
 
 #[test]
 fn description_on_the_roadmap_only_lowers_the_grade() {
-    let long = "the ledger keeps each entry in one file, and reads it again at the start so that the totals are right \
-                from the first screen on";
-    for (remark, details, grade) in [
-        (" (Expert Panel Findings)".to_owned(), String::new(), "likely"),
-        (String::new(), format!("**Storage**: {long}."), "likely"),
-        (String::new(), format!("**Note**: {long}."), "held"),
-        (String::new(), format!("**Blockers**: {long}."), "held"),
-        (" (On Hold)".to_owned(), String::new(), "held"),
+    for (remark, grade) in [(" (Expert Panel Findings)", "likely"), (" (On Hold)", "held")] {
+        assert_eq!(on_roadmap(&verified(remark, ""), TICKED), grade, "{remark}");
+    }
+}
+
+#[test]
+fn in_a_phase_that_is_marked_done_only_a_word_of_trouble_holds_a_plan() {
+    for (remark, grade) in [
+        (" — all of them in one file", "likely"),
+        (" (reverted last week)", "held"),
     ] {
-        assert_eq!(
-            on_roadmap(&verified(&remark, &details), TICKED),
-            grade,
-            "{remark}{details}"
-        );
+        let project = verified("", "");
+        let roadmap = project.text("ROADMAP.md").replace("[ ] **Phase 1", TICKED);
+        project.roadmap(&roadmap.replace("Keep them", &format!("Keep them{remark}")));
+        assert_eq!(on_roadmap(&project, "[x] 01-01"), grade, "{remark}");
     }
 }
 
@@ -104,6 +105,17 @@ fn summaries_stand_for_plans_that_were_not_kept() {
         .remove("phases/01-store/01-01-PLAN.md");
     assert_eq!(on_roadmap(&project, "| 1/1 | Complete |"), "likely");
     assert!(project.text("ROADMAP.md").contains("[x] 01-01"));
+}
+
+#[test]
+fn a_listed_plan_that_left_only_its_summary_is_counted() {
+    let project = verified("", "");
+    let rest = "- [ ] 01-02-PLAN.md — Load them\n\n## Progress\n\n| Phase | Plans | Status |\n|-|-|-|\n| 1. Store | 0/2 | Planned |\n";
+    project
+        .roadmap(&(project.text("ROADMAP.md") + rest))
+        .phase_file("01-store/01-02-SUMMARY.md", "duration: 5min");
+    assert_eq!(on_roadmap(&project, "[x] 01-02"), "likely");
+    assert!(project.text("ROADMAP.md").contains("| 2/2 | Complete |"));
 }
 
 const PASSES_KEEP_01: &str = "---\nstatus: passed\n---\n| Requirement | Status |\n|-|-|\n| KEEP-01 | SATISFIED |\n";
@@ -201,4 +213,13 @@ fn a_built_story_is_entered_under_its_epic() {
     );
     let closed = "  epic-1: done\n  1-2-loan: done\n";
     assert_eq!(grade_of(&sprint(closed, "review", ""), TRACKER, "1-1"), "held");
+}
+
+#[test]
+fn an_empty_plan_box_in_a_finished_phase_is_info_with_a_sure_repair() {
+    let project = verified("", "");
+    project.roadmap(&project.text("ROADMAP.md").replace("[ ] **Phase 1", TICKED));
+    let finding = project.json("health").finding("plan_box_behind");
+    assert_eq!(finding["severity"], "info");
+    assert_eq!(on_roadmap(&project, "[x] 01-01"), "sure");
 }

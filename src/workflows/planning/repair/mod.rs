@@ -2,6 +2,7 @@
 
 pub mod bar;
 pub mod figures;
+mod plan_boxes;
 pub mod position;
 mod position_text;
 pub mod recount;

@@ -205,6 +205,14 @@ fn may_move(
             return false;
         }
     }
+    // Whether to go back to a phase that the work has passed over is for its owner to say too.
+    if *stated != entry.id
+        && tree
+            .live()
+            .any(|later| later.id.number > entry.id.number && !later.id.is_backlog() && later.pairing.has_summary())
+    {
+        return false;
+    }
     // With summaries and no plans, there is no telling which plan is next.
     let has_lost_plans = position.has_begun() && position.phase.is_some_and(|phase| phase.pairing.plans.is_empty());
     if has_lost_plans && !matches!(position.step, NeededStep::Nothing) {

@@ -104,7 +104,8 @@ fn stale(tree: &PlanningTree, id: &PhaseId, files: &[StaleFile]) -> Finding {
     }
     finding.is_transient = tree.current_id() == Some(id);
     // A phase that its own files do not show finished may need the handoff, whatever the roadmap says.
-    let is_in_doubt = |phase: &Phase| !phase.leaves_nothing_open() || tree.doubt_about(phase).is_some();
+    let is_in_doubt =
+        |phase: &Phase| !phase.leaves_nothing_open() || (phase.is_live() && tree.doubt_about(phase).is_some());
     if !tree.is_wholly_read() || tree.phases_with(id).iter().any(is_in_doubt) {
         return finding;
     }

@@ -13,8 +13,8 @@ pub static PLAN_BOX_BEHIND: Rule = Rule {
     naming_keys: &["phase"],
     summary: "The roadmap's boxes or count of a phase's plans leave out plans that have run.",
     why: "The workflow goes by the summaries, so only a reader is misled, and many projects never tick these. `fix` \
-          ticks each plan whose summary leaves nothing open, and raises the count. A plan with `autonomous: false` \
-          waits until its phase is done. One finding stands for all such phases.",
+          ticks each plan whose summary leaves nothing open, and raises the count; `--likely` also marks its row in \
+          progress. A plan with `autonomous: false` waits until its phase is done. One finding stands for all such phases.",
     bad: "ROADMAP.md:  - [ ] Phase 1: Store\n             - [ ] 01-01-PLAN.md\nphases/01-store/01-01-SUMMARY.md",
     good: "ROADMAP.md:  - [ ] Phase 1: Store\n             - [x] 01-01-PLAN.md\nphases/01-store/01-01-SUMMARY.md",
 };

@@ -147,11 +147,18 @@ fn lagging_counter(tree: &PlanningTree, state: &StateFile) -> Option<FigureFault
 fn uncounted_plans(tree: &PlanningTree, state: &StateFile, counts: ProgressCounts) -> Option<FigureFault> {
     let stated = state.completed(CountUnit::Plans)?;
     let plans = counts.plans?;
-    if !counts.has_stated_total(state, CountUnit::Plans) || stated.value + USUAL_LAG >= plans.done {
+    // The total goes stale with the counter, so the phases may show what both count, unless that is a single phase.
+    let total = state.total(CountUnit::Plans)?.value;
+    let may_be_of_phase = tree
+        .current_phase()
+        .is_some_and(|phase| phase.pairing.plans.len() as u64 == total);
+    let has_same_base =
+        total == plans.total || (total < plans.total && !may_be_of_phase && is_total_of_first_phases(tree, total));
+    if !has_same_base || stated.value + USUAL_LAG >= plans.done {
         return None;
     }
     let message = format!(
-        "STATE.md has `completed_plans: {}`, but {} of those {} plans have a summary",
+        "STATE.md has `completed_plans: {}`, but {} of {} plans have a summary",
         stated.value, plans.done, plans.total
     );
     let fault = FigureFault::new(
@@ -161,6 +168,18 @@ fn uncounted_plans(tree: &PlanningTree, state: &StateFile, counts: ProgressCount
         FigureGroup::Counter(CountUnit::Plans),
     );
     Some(fault.with("phase", &tree.current_id()?.to_string()))
+}
+
+/// Tells whether the live phases had this many plans before the later ones were planned.
+fn is_total_of_first_phases(tree: &PlanningTree, total: u64) -> bool {
+    let mut plans = 0;
+    for phase in tree.live() {
+        plans += phase.pairing.plans.len() as u64;
+        if plans >= total {
+            break;
+        }
+    }
+    total > 0 && plans == total
 }
 
 /// Finds a `total_phases` that leaves out the phases that have no directory yet, and so makes the work look further on.

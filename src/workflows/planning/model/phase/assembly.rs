@@ -12,6 +12,7 @@ use crate::workflows::planning::model::id::{PhaseId, PlanNumber, Slug, share_a_w
 use crate::workflows::planning::model::phase::archive::PhaseIndex;
 use crate::workflows::planning::model::phase::directory::{PhaseDirectory, StateFolder};
 use crate::workflows::planning::model::phase::pairing::PairedPlans;
+use crate::workflows::planning::model::phase::plan_file::PlanFile;
 use crate::workflows::planning::model::profile::Mode;
 use crate::workflows::planning::model::roadmap::{EntryLine, Roadmap, RoadmapEntry};
 use crate::workflows::planning::model::status::PhaseProgress;
@@ -103,7 +104,23 @@ impl Phase {
 
     /// Counts its plans, written or not.
     pub fn plan_total(&self) -> usize {
-        self.pairing.plans.len() + self.unwritten_plans().len()
+        self.pairing.plans.len() + self.listed_orphans().count() + self.unwritten_plans().len()
+    }
+
+    /// Yields the summaries whose plans were not kept, though the roadmap lists them.
+    pub fn listed_orphans(&self) -> impl Iterator<Item = &PlanFile> {
+        let items = self.entry.iter().flat_map(|entry| entry.plans());
+        let listed: HashSet<PlanNumber> = items.map(|item| item.number).collect();
+        let orphans = self.pairing.orphans.iter();
+        orphans.filter(move |summary| !summary.is_for_phase && listed.contains(&summary.number))
+    }
+
+    /// Counts the plans that were written, including those of which only a summary is left.
+    pub fn known_plans(&self) -> usize {
+        if self.pairing.plans.is_empty() {
+            return self.pairing.summaries.len();
+        }
+        self.pairing.plans.len() + self.listed_orphans().count()
     }
 
     /// Tells whether it has plans, each of which has run, and the roadmap lists no more.

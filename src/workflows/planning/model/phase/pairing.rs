@@ -99,15 +99,6 @@ impl PairedPlans {
         !self.plans.is_empty() && self.plans.iter().all(|plan| plan.has_summary)
     }
 
-    /// Counts the plans or, in a phase that kept none, the summaries that stand for them.
-    pub fn known_plans(&self) -> usize {
-        if self.plans.is_empty() {
-            self.summaries.len()
-        } else {
-            self.plans.len()
-        }
-    }
-
     pub fn has_summary(&self) -> bool {
         !self.summaries.is_empty()
     }

@@ -13,9 +13,10 @@ use crate::text::markdown::{Block, Line, Markdown};
 use crate::text::remark::says_set_off;
 use crate::text::table::Row;
 use crate::text::unfinished::{
-    NOTE_LABELS, STATUS_LABELS, has_open_box, is_finished, tells_of_work_left, without_product_states,
+    has_open_box, has_unknown_mark, is_finished, tells_of_work_left, without_product_states,
 };
 use crate::text::vocabulary::has_reservation;
+use crate::text::waiver::Waiver;
 use crate::text::words;
 use crate::workflows::planning::model::id::PlanNumber;
 use crate::workflows::planning::model::phase::assembly::Phase;
@@ -38,10 +39,6 @@ const BACKGROUND_LABELS: &[&str] = &[
     "constraints", "decisions", "requirement", "stack", "source", "added", "why", "uses", "avoids", "addresses", "closure",
     "effort", "duration", "branch", "spec", "blocks", "parallel", "files", "agents", "risks",
 ];
-/// These labels head a note, however long it is.
-const TROUBLE_LABELS: &[&str] = &[
-    "blocker", "blockers", "issue", "issues", "gap", "gaps", "open", "todo", "caveat",
-];
 /// The value of these labels is one line, so a list below them is not theirs.
 const ONE_LINE_LABELS: &[&str] = &[
     "depends on",
@@ -57,8 +54,6 @@ const ONE_LINE_LABELS: &[&str] = &[
 ];
 /// A shorter line was not wrapped.
 const SHORTEST_WRAPPED: usize = 60;
-/// A shorter paragraph under a label of its own may be a note on how the work stands.
-const SHORTEST_BACKGROUND: usize = 120;
 
 /// This maps the line that declares a phase to the lines about it that a repair of one grade does not understand.
 #[derive(Clone, Debug)]
@@ -106,8 +101,7 @@ impl RoadmapNotes {
             let text = roadmap.source.line(number)?.text;
             let is_rule = grade == Grade::Likely && words::strip_phrase(words::skip_symbols(text), "do not").is_some();
             let is_warning = says_set_off(text, WARNINGS) && !is_rule;
-            let is_background = grade == Grade::Likely && is_long_background(text) && phase.is_verified_without_gaps();
-            if !(is_marked_done || is_background) || has_open_box(text) || tells_of_work_left(text) || is_warning {
+            if !is_marked_done || has_open_box(text) || tells_of_work_left(text) || is_warning {
                 return Some(number);
             }
         }
@@ -125,6 +119,20 @@ impl RoadmapNotes {
 }
 
 impl PlanItem {
+    /// Tells whether its line has a mark of the writer's own, or any word that may mean open work.
+    pub fn may_tell_of_trouble(&self, roadmap: &Roadmap) -> bool {
+        let Some(item) = Item::parse_text(&roadmap.source.text()[self.span.clone()]) else {
+            return true;
+        };
+        let text = item.text;
+        let has_word = tells_of_work_left(text) || hints_at_trouble(text) || says_set_off(text, WARNINGS);
+        has_word
+            || has_custom_mark(&item)
+            || has_unknown_mark(text)
+            || sets_off_open_stage(text)
+            || Waiver::of(text).is_some()
+    }
+
     /// Tells whether its line has a mark of the writer's own, or says more than what the plan is.
     pub fn has_remark(&self, roadmap: &Roadmap, grade: Grade) -> bool {
         let Some(item) = Item::parse_text(&roadmap.source.text()[self.span.clone()]) else {
@@ -143,17 +151,6 @@ impl PlanItem {
         };
         !self.is_struck && (!is_description(description, grade) || sets_off_open_stage(description))
     }
-}
-
-/// A long paragraph under a label of its own tells about the work. A note on how it stands is short, or says so.
-fn is_long_background(text: &str) -> bool {
-    let Some((label, _)) = text.strip_prefix("**").and_then(|rest| rest.split_once(COLONS)) else {
-        return false;
-    };
-    let heads_note = [NOTE_LABELS, STATUS_LABELS, TROUBLE_LABELS]
-        .iter()
-        .any(|labels| words::says(label, labels));
-    text.len() >= SHORTEST_BACKGROUND && !heads_note && !hints_at_trouble(text)
 }
 
 fn has_comment(roadmap: &Roadmap, line: &Line) -> bool {

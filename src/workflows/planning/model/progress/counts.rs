@@ -50,10 +50,14 @@ impl ProgressCounts {
         let matches =
             |counts: &Self| [CountUnit::Phases, CountUnit::Plans].map(|unit| counts.has_stated_total(state, unit));
         let best = scopes.iter().map(matches).max()?;
-        if !best.contains(&true) {
-            return None;
+        if best.contains(&true) {
+            return sole_value(scopes.into_iter().filter(|counts| matches(counts) == best));
         }
-        sole_value(scopes.into_iter().filter(|counts| matches(counts) == best))
+        // Some versions of GSD count the phases that have a directory. A likely repair goes on counting as they do.
+        let stated = state.total(CountUnit::Phases).filter(|_| grade == Grade::Likely)?.value;
+        let mut counts = sole_value(scopes.into_iter().filter(|counts| counts.on_disk == stated))?;
+        counts.phases.total = stated;
+        (counts.most_done <= stated).then_some(counts)
     }
 
     fn share(&self, unit: CountUnit) -> Option<Share> {

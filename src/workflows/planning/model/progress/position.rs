@@ -71,7 +71,7 @@ impl<'a> ActualPosition<'a> {
             NeededStep::Plan | NeededStep::Execute(_) => plans.iter().take_while(|plan| plan.has_summary).count() + 1,
             NeededStep::Verify | NeededStep::Settle | NeededStep::Nothing => plans.len(),
         };
-        (reached > 0).then_some((reached, total))
+        (reached > 0).then_some((reached + phase.listed_orphans().count(), total))
     }
 
     pub fn has_begun(&self) -> bool {

@@ -150,7 +150,7 @@ impl PlanningTree {
         let Some((done, _)) = words::number(&roadmap.source.text()[fraction]) else {
             return false;
         };
-        let plans = phase.pairing.known_plans() as u64;
+        let plans = phase.known_plans() as u64;
         let written = plans + phase.pairing.dropped.len() as u64;
         done >= plans && line.announced_plans > Some(done.max(written))
     }
