@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::session::Session;
+use crate::contract::LoadPurpose;
 use crate::disk::Disk;
 use crate::policy::Screened;
 use crate::report::{Failure, Report, Threshold};
@@ -99,6 +100,7 @@ impl ScanOptions {
             files: &Disk,
             environment: ScanEnvironment::from_environment(&session.project),
             inventory_command: self.inventory_cmd.as_deref(),
+            purpose: LoadPurpose::Check,
         };
         let scan = scan(&scanner).map_err(Failure::exiting_like_findings)?;
         for warning in &scan.warnings {

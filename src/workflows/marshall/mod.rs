@@ -48,6 +48,7 @@ impl Workflow for MarshallScan {
             files,
             environment: ScanEnvironment::for_local_directory(context.path),
             inventory_command: None,
+            purpose: context.purpose,
         };
         Ok(Some(scanner.scan_all()?))
     }

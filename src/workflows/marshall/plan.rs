@@ -11,6 +11,7 @@ use super::plan_id::PlanId;
 use super::qgate;
 use super::reading::{self, JsonFileError, leads_to_file, list_if_present};
 use super::task::TaskFile;
+use crate::contract::LoadPurpose;
 use crate::disk::{Entry, EntryKind, Files, ReadError};
 use crate::text::json::Object;
 use crate::work::WorkState;
@@ -30,7 +31,7 @@ pub struct MarshallPlan {
     /// These are the tasks that cite a lesson or cannot be read, in the byte order of their names.
     pub tasks_to_check: Vec<TaskFile>,
     pub readable_tasks: usize,
-    /// Each task file is here, with the task's title and state.
+    /// Each task file is here, with the task's title and state, unless the plan is only to be checked.
     pub tasks: Vec<(PathBuf, String, WorkState)>,
     pub unreadable_directory: Option<(PathBuf, ReadError)>,
     pub incomplete: Option<IncompletePlan>,
@@ -46,13 +47,17 @@ pub struct IncompletePlan {
 }
 
 impl MarshallPlan {
-    pub fn load(files: &dyn Files, id: PlanId, directory: PathBuf) -> Self {
+    pub fn load(files: &dyn Files, id: PlanId, directory: PathBuf, purpose: LoadPurpose) -> Self {
         let mut plan = Self::empty(id);
         if let Some(entries) = plan.list(files, &directory) {
             plan.converted_lessons = converted_lessons(files, &entries);
             plan.load_tasks(files, &directory.join("tasks"));
             let may_have_tasks = !plan.tasks.is_empty() || plan.unreadable_directory.is_some();
             plan.incomplete = IncompletePlan::detect(files, &directory, &entries, may_have_tasks);
+        }
+        if purpose == LoadPurpose::Check {
+            // No rule reads the list, and it takes most of the memory of a large scan.
+            plan.tasks = Vec::new();
         }
         plan.directory = Some(directory);
         plan

@@ -13,6 +13,7 @@ use super::plan::MarshallPlan;
 use super::plan_id::PlanId;
 use super::task::TaskFile;
 use super::{directory_rules, reading, task_rules};
+use crate::contract::LoadPurpose;
 use crate::disk::{Entry, Files};
 use crate::report::{Failure, Finding};
 
@@ -22,6 +23,7 @@ pub struct MarshallScanner<'a> {
     pub environment: ScanEnvironment,
     /// This shell command lists the live lessons, in place of the store on disk.
     pub inventory_command: Option<&'a str>,
+    pub purpose: LoadPurpose,
 }
 
 /// What a scan found, and how much it covered.
@@ -50,7 +52,7 @@ impl MarshallScanner<'_> {
         let mut unreadable = Vec::new();
         let plan_directories = with_plan_ids(subdirectories(&layout, layout::PLANS, &mut unreadable));
         let worktrees = with_plan_ids(subdirectories(&layout, layout::WORKTREES, &mut unreadable));
-        let plans = load_plans(&layout, plan_directories, &worktrees);
+        let plans = load_plans(&layout, plan_directories, &worktrees, self.purpose);
         let archives: Vec<ArchivedPlan> = subdirectories(&layout, layout::ARCHIVES, &mut unreadable)
             .par_iter()
             .filter_map(|entry| ArchivedPlan::load(self.files, entry))
@@ -78,7 +80,8 @@ impl MarshallScanner<'_> {
             let message = format!("there is no plan `{id}`, neither in plans/ nor in its worktree");
             return Err(Failure::new("plan_not_found", message).with("plan_id", id.as_str()));
         };
-        self.check_tasks(&[MarshallPlan::load(self.files, id, directory)], Some(&layout))
+        let plan = MarshallPlan::load(self.files, id, directory, self.purpose);
+        self.check_tasks(&[plan], Some(&layout))
     }
 
     /// Checks one file of any name. With an inventory command and nothing to file, it needs no project.
@@ -160,6 +163,7 @@ fn load_plans(
     layout: &MarshallLayout,
     mut directories: Vec<(PlanId, PathBuf)>,
     worktrees: &[(PlanId, PathBuf)],
+    purpose: LoadPurpose,
 ) -> Vec<MarshallPlan> {
     for (id, _) in worktrees {
         if let Some(directory) = layout.plan_in_worktree(id) {
@@ -171,7 +175,7 @@ fn load_plans(
     directories
         .into_par_iter()
         .with_max_len(1)
-        .map(|(id, directory)| MarshallPlan::load(layout.files, id, directory))
+        .map(|(id, directory)| MarshallPlan::load(layout.files, id, directory, purpose))
         .collect()
 }
 
