@@ -49,6 +49,18 @@ fn the_position_and_the_figures_move_together() {
 }
 
 #[test]
+fn a_bar_with_no_counters_follows_the_position_if_it_counted_phases() {
+    for (before, after) in [("[░░░░░░] 0%", "[██░░░░] 33%"), ("[█░░░░░] 10%", "[█░░░░░] 10%")]
+    {
+        let project = unverified(POSITION);
+        project.position(&format!("{POSITION}\n\nProgress: {before}"));
+        project.json("fix --likely --yes");
+        let state = project.text("STATE.md");
+        assert!(state.contains("Phase: 02 of 3") && state.contains(after), "{state}");
+    }
+}
+
+#[test]
 fn a_position_in_prose_is_left_to_its_owner() {
     for status in ["In progress, but ask Ana about the schema", "Phase 1 not approved"] {
         let position = format!("Phase: 1 of 3 (Store)\nStatus: {status}");

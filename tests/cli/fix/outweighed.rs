@@ -75,6 +75,31 @@ fn description_on_the_roadmap_only_lowers_the_grade() {
 }
 
 #[test]
+fn labels_that_the_planner_writes_hold_nothing() {
+    for details in [
+        "**Plans:** 1 plan\n**Plan List:**",
+        "\nCross-cutting constraints: one schema",
+    ] {
+        assert_eq!(on_roadmap(&verified("", details), TICKED), "sure", "{details}");
+    }
+}
+
+#[test]
+fn a_row_that_says_done_is_given_no_partial_count() {
+    let project = verified("", "");
+    project
+        .roadmap("| Phase | Plans | Status |\n|-|-|-|\n| 1. Store | 1/1 | Complete |\n| 2. Import | 0/1 | Planned |\n")
+        .finished("01-store/01-02")
+        .finished("01-store/01-03")
+        .file("phases/01-store/01-03-SUMMARY.md", "- **Tasks:** 1 of 2\n");
+    assert_eq!(on_roadmap(&project, "| 3/3 | Complete |"), "likely");
+
+    project.finished("01-store/01-04").finished("01-store/01-05");
+    project.file("phases/01-store/01-05-SUMMARY.md", "- [ ] Tidy\n");
+    assert_eq!(on_roadmap(&project, "/5 | Complete |"), "held");
+}
+
+#[test]
 fn in_a_phase_that_is_marked_done_only_a_word_of_trouble_holds_a_plan() {
     for (remark, grade) in [
         (" — all of them in one file", "likely"),

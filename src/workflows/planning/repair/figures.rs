@@ -104,6 +104,34 @@ impl<'a> FigureRepair<'a> {
         Some(edits)
     }
 
+    /// Returns the edits of a bar that has no counters beside it, and showed the share of phases before the position.
+    pub fn follow_position(&self) -> Option<Vec<Edit>> {
+        let state = self.state;
+        let line = state.progress_line.as_ref()?;
+        let figure = state.line_percent.as_ref()?;
+        let has_counters = state.total(CountUnit::Phases).is_some()
+            || state.total(CountUnit::Plans).is_some()
+            || state.frontmatter_percent.is_some()
+            || !state.line_counts.is_empty();
+        if has_counters || line.value.matches('%').count() > 1 || names_other_version(state, line) {
+            return None;
+        }
+        let position = self.tree.current_id()?;
+        let entries = self.tree.roadmap.as_ref()?.live();
+        let now = self.counts_by_scope.first()?.phases;
+        let at_position = Share {
+            done: entries.filter(|entry| entry.id < *position).count() as u64,
+            total: now.total,
+        };
+        let is_in_doubt = self.tree.live().any(|phase| self.may_overcount(phase));
+        if figure.value != at_position.percent() || now.done <= at_position.done || is_in_doubt {
+            return None;
+        }
+        let mut edits = vec![self.set_number(figure, now.percent())?];
+        edits.extend(bar::redrawn(line, now.percent()));
+        Some(edits)
+    }
+
     /// Returns the edit of a `completed_plans` that counted every summary, where the total is that of all plans on disk.
     pub fn without_stray_summaries(&self) -> Option<Edit> {
         let (run, plans) = self.tree.plan_counts();

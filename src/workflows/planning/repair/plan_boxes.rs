@@ -80,7 +80,10 @@ impl RoadmapRepair<'_> {
         }
         let total = phase.plan_total();
         for line in &entry.lines {
+            // `9/10` beside `Complete` would make the row contradict itself.
+            let falls_short = line.is_row() && line.progress() == Some(PhaseProgress::Done) && finished.len() < total;
             if let Some(span) = self.low_count(line, phase, grade)
+                && !falls_short
                 && words::number(&self.text[span.clone()]).is_some_and(|(stated, _)| stated < finished.len() as u64)
             {
                 edits.push(self.replace(line, span, format!("{}/{total}", finished.len())));

@@ -36,7 +36,8 @@ pub fn move_position(tree: &PlanningTree, state: &StateFile) -> Option<GradedEdi
     edits.extend(writer.frontmatter_edits(&position)?);
     edits.extend(writer.focus_edit());
     edits.extend(stopped_edits(tree, state, position.id));
-    edits.extend(FigureRepair::new(tree, state, Vec::new(), Grade::Likely).repair(&[]));
+    let figures = FigureRepair::new(tree, state, Vec::new(), Grade::Likely);
+    edits.extend(figures.follow_position().unwrap_or_else(|| figures.repair(&[])));
     edits.retain(|edit| state.source.text()[edit.range.clone()] != edit.text);
 
     let moved = edited(state.source.text(), edits.clone())?;

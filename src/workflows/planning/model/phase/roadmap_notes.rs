@@ -31,6 +31,7 @@ const DESCRIPTION_LABELS: &[&str] = &[
     "goal", "goals", "objective", "purpose", "description", "details", "name", "title", "focus", "scope", "milestone",
     "requirements", "reqs", "success criteria", "acceptance criteria", "criteria", "deliverables", "key deliverables",
     "delivers", "features", "tasks", "research", "gap closure", "canonical refs", "files", "key files", "phase",
+    "cross-cutting constraints",
 ];
 /// A label with one of these words gives the background of a phase, as `**Design refs**:` does.
 #[rustfmt::skip]
@@ -44,6 +45,7 @@ const ONE_LINE_LABELS: &[&str] = &[
     "depends on",
     "dependencies",
     "plans",
+    "plan list",
     "ui hint",
     "mode",
     "priority",
