@@ -74,8 +74,13 @@ pub fn is_outdated(text: &str, script: &str, is_private: bool) -> bool {
     let Some(middle) = middle.trim_end_matches(MESSAGE_ARGUMENTS).strip_suffix(COMMAND) else {
         return false;
     };
-    let is_ours = |line: &str| line.starts_with(EXTEND_PATH) || line == PASS_IF_GONE.trim_end();
-    middle.lines().all(is_ours) && text != script && (is_private || script.contains(EXTEND_PATH))
+    // We write at most one line that extends the PATH, so a second is the user's.
+    let after_path = match middle.split_once('\n') {
+        Some((first, rest)) if first.starts_with(EXTEND_PATH) => rest,
+        _ => middle,
+    };
+    let is_unedited = after_path.is_empty() || after_path == PASS_IF_GONE;
+    is_unedited && text != script && (is_private || script.contains(EXTEND_PATH))
 }
 
 /// Whether a script runs our command as `init` gives it for the hook `name`, and fails when that does.

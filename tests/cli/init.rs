@@ -204,6 +204,19 @@ fn the_git_hook_passes_without_plans_and_stops_a_commit_that_loses_work() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn a_directory_that_the_user_adds_to_the_path_of_our_hook_stays() {
+    let sandbox = Sandbox::new();
+    let hook = ".git/hooks/pre-commit";
+    sandbox.commit("start").run("init --git-hook --yes");
+    let ours = "\nPATH=\"$PATH\":";
+    let edited = sandbox.read(hook).replace(ours, &format!("{ours}/opt/tools{ours}"));
+    assert!(edited.contains("/opt/tools"));
+    let run = sandbox.write_executable(hook, &edited).run("init --git-hook --yes");
+    assert_eq!((run.code, sandbox.read(hook)), (0, edited));
+}
+
 #[test]
 fn another_pre_commit_hook_is_left_and_the_line_to_add_works() {
     let sandbox = Sandbox::new();
