@@ -43,12 +43,11 @@ pub enum Grade {
     Likely,
 }
 
-/// What a fix does to one file. A fix moves a file by creating it in one place and deleting it in the other.
+/// What a fix does to one file.
 #[derive(Clone, Debug)]
 pub enum FileFix {
     /// The edits may add and remove lines.
     Edit(Arc<Source>, Vec<Edit>),
-    Create(PathBuf, Vec<u8>),
     Delete(Arc<Source>),
     /// The fixes of this file depend on each other, so its workflow writes it anew from all of them.
     Rebuild(PathBuf),
@@ -58,7 +57,7 @@ impl FileFix {
     pub fn path(&self) -> &Path {
         match self {
             Self::Edit(source, _) | Self::Delete(source) => source.path(),
-            Self::Create(path, _) | Self::Rebuild(path) => path,
+            Self::Rebuild(path) => path,
         }
     }
 }

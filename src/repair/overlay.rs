@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::rewrite::Rewrite;
 use super::write::Repair;
-use crate::disk::{Disk, Entry, EntryKind, Files, ReadError};
+use crate::disk::{Disk, Entry, Files, ReadError};
 
-/// The real disk, with some files edited, created or deleted in memory.
+/// The real disk, with some files edited or deleted in memory.
 #[derive(Default)]
 pub(super) struct Overlay {
     rewrites: BTreeMap<PathBuf, Rewrite>,
@@ -28,7 +28,7 @@ impl Overlay {
 
     pub fn into_repair(self) -> Repair {
         let mut rewrites: Vec<Rewrite> = self.rewrites.into_values().collect();
-        // Deletions come last, so that a kill cannot lose a file that is being moved.
+        // Deletions come last, so that a kill cannot leave a file deleted and the edits that go with it unmade.
         rewrites.sort_by_key(|rewrite| rewrite.after.is_none());
         let mut repair = Repair::default();
         for rewrite in rewrites {
@@ -36,41 +36,12 @@ impl Overlay {
         }
         repair
     }
-
-    /// Returns the files that are created directly in `directory`, and the folders there that lead to others.
-    fn new_entries(&self, directory: &Path) -> Vec<Entry> {
-        let mut entries = Vec::new();
-        for (path, rewrite) in self.rewrites.range(directory.to_owned()..) {
-            let Ok(below) = path.strip_prefix(directory) else { break };
-            if let (None, Some(_), Some(name)) = (&rewrite.before, &rewrite.after, below.iter().next()) {
-                let kind = if below == name {
-                    EntryKind::File
-                } else {
-                    EntryKind::Directory
-                };
-                entries.push(Entry {
-                    path: directory.join(name),
-                    kind,
-                });
-            }
-        }
-        entries
-    }
 }
 
 impl Files for Overlay {
     fn list(&self, directory: &Path) -> Result<Vec<Entry>, ReadError> {
-        let new_entries = self.new_entries(directory);
-        let mut entries = match Disk.list(directory) {
-            Err(ReadError::NotFound) if !new_entries.is_empty() => Vec::new(),
-            listed => listed?,
-        };
+        let mut entries = Disk.list(directory)?;
         entries.retain(|entry| self.get(&entry.path).is_none_or(|rewrite| rewrite.after.is_some()));
-        if !new_entries.is_empty() {
-            entries.extend(new_entries);
-            entries.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
-            entries.dedup_by(|a, b| a.path == b.path);
-        }
         Ok(entries)
     }
 
@@ -82,7 +53,7 @@ impl Files for Overlay {
     }
 
     fn is_dir(&self, path: &Path) -> bool {
-        Disk.is_dir(path) || !self.new_entries(path).is_empty()
+        Disk.is_dir(path)
     }
 
     fn is_file(&self, path: &Path) -> bool {

@@ -209,7 +209,6 @@ fn renumber_as_on_disk(changes: &mut [ChangedLine], earlier: &Rewrite) {
 fn rewrite_for(file: FileFix, home: &Path) -> Result<Rewrite, RepairError> {
     match file {
         FileFix::Edit(source, edits) => Rewrite::edit(home, &source, edits),
-        FileFix::Create(path, bytes) => Ok(Rewrite::create(home, path, bytes)),
         FileFix::Delete(source) => Rewrite::delete(home, &source),
         // A workflow that rebuilds a file makes its own proposal, so nothing here knows the new text.
         FileFix::Rebuild(path) => Err(RepairError::new(&path, Refusal::Unloadable)),
@@ -236,16 +235,15 @@ mod tests {
         }
     }
 
-    /// One fix moves `note` to `done/note` and adds a line to `list`. Once that is seen, another ticks the box.
+    /// One fix deletes `note` and adds a line to `list`. Once that is seen, another ticks the box.
     fn fixes(home: &Path, sources: &[Arc<Source>]) -> Vec<(&'static str, Fix)> {
         let find = |name| sources.iter().find(|source| source.path() == home.join(name)).cloned();
         let list = find("list").unwrap();
         if let Some(note) = find("note") {
-            let create = FileFix::Create(home.join("done/note"), note.text().into());
-            let edit = FileFix::Edit(list, vec![Edit::replace(0..0, "moved\n")]);
-            return vec![("move", Fix::sure(vec![FileFix::Delete(note), create, edit]))];
+            let edit = FileFix::Edit(list, vec![Edit::replace(0..0, "deleted\n")]);
+            return vec![("delete", Fix::sure(vec![FileFix::Delete(note), edit]))];
         }
-        let (Some(_), Some(start)) = (find("done/note"), list.text().find("[ ]")) else {
+        let Some(start) = list.text().find("[ ]") else {
             return Vec::new();
         };
         vec![(
@@ -271,7 +269,7 @@ mod tests {
     }
 
     #[test]
-    fn a_later_round_sees_added_lines_and_new_and_deleted_files() {
+    fn a_later_round_sees_added_lines_and_deleted_files() {
         let directory = tempfile::tempdir().unwrap();
         let home = dunce::canonicalize(directory.path()).unwrap();
         let proposal = proposal(&home, "nothing");
@@ -281,8 +279,7 @@ mod tests {
             rule: "tick"
         }));
         proposal.repair.apply().unwrap();
-        assert_eq!(fs::read_to_string(home.join("list")).unwrap(), "moved\ntitle\n[x]\n");
-        assert_eq!(fs::read_to_string(home.join("done/note")).unwrap(), "text\n");
+        assert_eq!(fs::read_to_string(home.join("list")).unwrap(), "deleted\ntitle\n[x]\n");
         assert!(!home.join("note").exists());
     }
 
