@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::load::{Capabilities, OpenSpecReader, TasksFile, change_name};
+use super::load::{Capabilities, OpenSpec, OpenSpecReader, TasksFile, change_name};
 use super::requirements::{DeltaOperation, SpecFile, TitleLine};
 use super::rules::{UnreadPaths, add_capped, quoted};
-use super::{OpenSpec, tasks};
+use super::tasks;
 use crate::base::Base;
 use crate::contract::LoadPurpose;
 use crate::disk::Files;

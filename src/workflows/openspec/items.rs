@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::OpenSpec;
 use super::archiving::newly_archived;
-use super::load::{OpenSpecReader, TasksFile, change_name};
+use super::load::{OpenSpec, OpenSpecReader, TasksFile, change_name};
 use super::tasks::{self, ChangeTask};
 use crate::claims::ClaimSource;
 use crate::contract::{RevisionPair, TargetContext};

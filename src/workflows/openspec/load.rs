@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex};
 use rayon::prelude::*;
 
 use super::requirements::SpecFile;
-use super::{KNOWN_ENTRIES, OpenSpec};
 use crate::contract::{LoadPurpose, TargetContext};
 use crate::disk::archives::is_archive_folder;
 use crate::disk::reader::{Case, Listing, Reader};
@@ -17,6 +16,20 @@ use crate::report::{Finding, Location};
 use crate::text::frontmatter::loose;
 use crate::text::markdown::Markdown;
 use crate::text::words::leading_date;
+
+/// Any of these tells OpenSpec's directory from source code of the same name.
+pub const KNOWN_ENTRIES: &[&str] = &["config.yaml", "config.yml", "project.md", "changes"];
+
+/// The specs and changes of one `openspec` directory.
+pub struct OpenSpec {
+    pub(super) specs_directory: PathBuf,
+    pub(super) specs: Capabilities,
+    pub(super) changes: Vec<LiveChange>,
+    /// These are the directories of the archived changes. Only a comparison with a base opens them.
+    pub(super) archived: Vec<PathBuf>,
+    /// These files and directories could not be read, and these files have a merge conflict.
+    pub(super) file_findings: Vec<Finding>,
+}
 
 /// The spec.md files below a `specs` directory, each under its capability: the path of its own directory from there.
 pub type Capabilities = BTreeMap<String, SpecFile>;

@@ -8,29 +8,14 @@ pub mod requirements;
 pub mod rules;
 pub mod tasks;
 
-use std::path::PathBuf;
-
 use crate::base::Base;
 use crate::contract::{Loaded, Marker, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::disk::Files;
 use crate::git::BaseError;
 use crate::report::{Finding, REQUIREMENT_ID_DUPLICATE, Threshold};
 use crate::work::{ComparedWork, WorkList};
-use load::{Capabilities, LiveChange};
-
-/// Any of these tells OpenSpec's directory from source code of the same name.
-const KNOWN_ENTRIES: &[&str] = &["config.yaml", "config.yml", "project.md", "changes"];
-
-/// The specs and changes of one `openspec` directory.
-pub struct OpenSpec {
-    specs_directory: PathBuf,
-    specs: Capabilities,
-    changes: Vec<LiveChange>,
-    /// These are the directories of the archived changes. Only a comparison with a base opens them.
-    archived: Vec<PathBuf>,
-    /// These files and directories could not be read, and these files have a merge conflict.
-    file_findings: Vec<Finding>,
-}
+use load::KNOWN_ENTRIES;
+pub use load::OpenSpec;
 
 impl Workflow for OpenSpec {
     const INFO: WorkflowInfo = WorkflowInfo {

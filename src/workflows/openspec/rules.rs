@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::OpenSpec;
+use super::load::OpenSpec;
 use super::requirements::{DeltaOperation, SpecFile, TitleLine};
 use crate::report::text::{listed, shortened};
 use crate::report::{
