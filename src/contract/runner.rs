@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{LoadPurpose, Loaded, RevisionPair, TargetContext, Workflow, WorkflowInfo};
+use super::workflow::{LoadPurpose, Loaded, RevisionPair, TargetContext, Workflow, WorkflowInfo};
 use crate::base::{self, Base, Loss, WORK_VANISHED};
 use crate::claims::{CLAIMED_FILE_MISSING, FileClaim, MissingFiles};
 use crate::disk::{Disk, Files};
