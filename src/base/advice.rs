@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::Base;
 use super::loss::is_blank;
+use super::revisions::Base;
 use crate::disk::{Disk, Files, relative_to, typed_in};
 use crate::git::SnapshotBase;
 use crate::process::shell;

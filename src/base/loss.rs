@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::Base;
+use super::revisions::Base;
 use crate::disk::{Entry, EntryKind, Files, ReadError};
 use crate::git::paths::ignored_among;
 use crate::report::{Finding, Location, Rule, Severity};

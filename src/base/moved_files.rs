@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::Base;
 use super::file_names::name_without_number;
+use super::revisions::Base;
 use crate::disk::{Files, Fingerprint};
 
 /// An index of a target's files, in which a file of the merge base can be found under another path.
