@@ -2,6 +2,7 @@
 
 mod agent;
 pub mod git_hook;
+mod hook_entries;
 mod hook_manager;
 pub mod hook_script;
 mod installation;

@@ -2,6 +2,7 @@
 
 mod capture;
 mod git_changes;
+mod lost_files;
 mod positions;
 mod restoration;
 mod snapshot;
@@ -9,7 +10,8 @@ mod store;
 
 pub use capture::Capture;
 pub use git_changes::PatchedBases;
+pub use lost_files::latest_loss;
 pub use positions::CheckoutPositions;
-pub use restoration::{Restoration, latest_loss};
+pub use restoration::Restoration;
 pub use snapshot::{Snapshot, SnapshotKind};
 pub use store::SnapshotStore;

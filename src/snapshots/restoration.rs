@@ -1,110 +1,17 @@
 //! Works out which files `restore` takes from a snapshot, and how that can be undone.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use super::capture::mode;
-use super::snapshot::{KeptFile, Snapshot, SnapshotEntry, SnapshotKind, is_at_or_below};
+use super::lost_files::{is_blank, is_named, moved_files};
+use super::snapshot::{KeptFile, Snapshot, SnapshotEntry, SnapshotKind};
 use super::store::SnapshotStore;
-use crate::base::name_without_number;
 use crate::disk::{ReadError, is_absent, read_bytes, relative_to};
 use crate::git::ObjectId;
 use crate::repair::{Exclusions, Repair, Rewrite};
-
-/// A larger file is not read to learn whether it holds only white space.
-const MAX_BLANK_BYTES: u64 = 256;
-
-/// Finds the latest step at which files at or below `paths` went or were emptied, and returns the snapshot before it,
-/// cut down to those files. The search ends at a change of branch, since another branch's files are not lost.
-pub fn latest_loss(store: &SnapshotStore, now: &Snapshot, paths: &[String]) -> Option<Snapshot> {
-    let mut later = now.clone();
-    for file in store.files() {
-        let Ok(earlier) = file.load() else { continue };
-        if earlier.kind != SnapshotKind::Taken {
-            continue;
-        }
-        if earlier.branch.is_some() && now.branch.is_some() && earlier.branch != now.branch {
-            return None;
-        }
-        let mut lost = earlier.clone();
-        let moved = moved_files(&earlier, &later);
-        lost.entries.retain(|path, entry| {
-            is_named(path, paths) && !moved.contains(path) && has_gone(store, entry, later.entries.get(path))
-        });
-        if !lost.entries.is_empty() {
-            let moved_since = moved_files(&earlier, now);
-            lost.entries.retain(|path, _| !moved_since.contains(path));
-            for (path, entry) in earlier.entries {
-                if entry == SnapshotEntry::EmptyDirectory && is_named(&path, paths) {
-                    lost.entries.insert(path, entry);
-                }
-            }
-            return Some(lost);
-        }
-        later = earlier;
-    }
-    None
-}
-
-fn is_named(path: &str, paths: &[String]) -> bool {
-    paths.is_empty() || paths.iter().any(|named| is_at_or_below(path, named))
-}
-
-fn has_gone(store: &SnapshotStore, entry: &SnapshotEntry, later: Option<&SnapshotEntry>) -> bool {
-    let is_blank_file =
-        |file: &KeptFile| file.size <= MAX_BLANK_BYTES && store.content(&file.id).is_some_and(|bytes| is_blank(&bytes));
-    match (entry, later) {
-        (SnapshotEntry::Directory | SnapshotEntry::EmptyDirectory | SnapshotEntry::Listed, _) => false,
-        (_, None) => true,
-        (SnapshotEntry::File(old), Some(SnapshotEntry::File(new))) => {
-            old.id != new.id && is_blank_file(new) && !is_blank_file(old)
-        }
-        _ => false,
-    }
-}
-
-fn is_blank(bytes: &[u8]) -> bool {
-    bytes.trim_ascii().is_empty()
-}
-
-/// Lists the files of `earlier` that `later` has only under a new path: with the same content, with the same name in a
-/// folder that was filed or numbered anew, or with a name that no other file had, as a to-do that went to `done/`.
-fn moved_files(earlier: &Snapshot, later: &Snapshot) -> HashSet<String> {
-    let lasting_name = |path: &str| name_without_number(Path::new(path), Path::new(""));
-    let mut arrived_contents = HashSet::new();
-    let mut arrived_names = HashSet::new();
-    let mut arrived_file_names = HashSet::new();
-    for (path, entry) in &later.entries {
-        let is_directory = matches!(entry, SnapshotEntry::Directory | SnapshotEntry::EmptyDirectory);
-        if !is_directory && !earlier.entries.contains_key(path) {
-            arrived_contents.extend(entry.content_id());
-            arrived_names.insert(lasting_name(path));
-            arrived_file_names.insert(folder_and_name(path).1);
-        }
-    }
-    let mut namesakes: HashMap<&str, usize> = HashMap::new();
-    for path in earlier.entries.keys() {
-        *namesakes.entry(folder_and_name(path).1).or_default() += 1;
-    }
-    let mut moved = HashSet::new();
-    for (path, entry) in &earlier.entries {
-        if later.entries.contains_key(path) {
-            continue;
-        }
-        let (folder, name) = folder_and_name(path);
-        let has_left_its_folder =
-            later.entries.contains_key(folder) && namesakes.get(name) == Some(&1) && arrived_file_names.contains(name);
-        if entry.content_id().is_some_and(|id| arrived_contents.contains(id))
-            || arrived_names.contains(&lasting_name(path))
-            || has_left_its_folder
-        {
-            moved.insert(path.clone());
-        }
-    }
-    moved
-}
 
 /// Returns where a file still lies, if only the link that led to it is gone. Its text may be private, and a copy in
 /// the link's place would be committed.
@@ -113,10 +20,6 @@ fn behind_lost_link<'a>(entry: &'a SnapshotEntry, path: &Path) -> Option<&'a str
     let real = file.behind_link.as_deref()?;
     let still_leads_there = dunce::canonicalize(path).is_ok_and(|now| now == Path::new(real));
     (!still_leads_there && Path::new(real).is_file()).then_some(real)
-}
-
-fn folder_and_name(path: &str) -> (&str, &str) {
-    path.rsplit_once('/').unwrap_or(("", path))
 }
 
 /// The changes that bring files back from one snapshot.
