@@ -65,7 +65,9 @@ pub fn run(arguments: &RestoreArguments, session: &Session) -> Result<Report, Fa
         }
         None => match latest_loss(&store, &now, &paths) {
             Some(lost) => {
-                let restoration = Restoration::new(&store, &lost, &now, &[".".to_owned()], &session.policy);
+                // Only the lost files are left in it. Naming the root takes them all, and replaces no file with text.
+                let root = [".".to_owned()];
+                let restoration = Restoration::new(&store, &lost, &now, &root, &session.policy);
                 (Some(lost), restoration)
             }
             None => (None, Restoration::default()),

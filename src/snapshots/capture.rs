@@ -248,22 +248,38 @@ fn name_in_snapshot(path: &Path, root: &Path) -> Option<String> {
 /// Returns `None` for a file that changed so lately that another change could leave its times as they are.
 fn stamp(metadata: &Metadata, now: SystemTime) -> Option<u64> {
     let modified = metadata.modified().ok()?;
-    #[cfg(unix)]
-    let (changed, inode) = {
-        use std::os::unix::fs::MetadataExt;
-        let since_epoch = Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec() as u32);
-        (since_epoch, metadata.ino())
-    };
-    #[cfg(not(unix))]
-    let (changed, inode) = (modified.duration_since(SystemTime::UNIX_EPOCH).ok()?, 0);
+    let changed = change_time(metadata)?;
     // Some file systems count only every other second.
     let tick = Duration::from_millis(if changed.subsec_nanos() == 0 { 2000 } else { 50 });
     if changed.saturating_add(tick) > now.duration_since(SystemTime::UNIX_EPOCH).ok()? {
         return None;
     }
     let mut hasher = DefaultHasher::new();
-    (metadata.len(), modified, changed, inode).hash(&mut hasher);
+    (metadata.len(), modified, changed, inode(metadata)).hash(&mut hasher);
     Some(hasher.finish())
+}
+
+/// Returns when the file or its attributes last changed, as the time since the epoch.
+#[cfg(unix)]
+fn change_time(metadata: &Metadata) -> Option<Duration> {
+    use std::os::unix::fs::MetadataExt;
+    let seconds = metadata.ctime().try_into().ok()?;
+    Some(Duration::new(seconds, metadata.ctime_nsec() as u32))
+}
+
+#[cfg(not(unix))]
+fn change_time(metadata: &Metadata) -> Option<Duration> {
+    metadata.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()
+}
+
+#[cfg(unix)]
+fn inode(metadata: &Metadata) -> u64 {
+    std::os::unix::fs::MetadataExt::ino(metadata)
+}
+
+#[cfg(not(unix))]
+fn inode(_metadata: &Metadata) -> u64 {
+    0
 }
 
 #[cfg(unix)]

@@ -82,7 +82,7 @@ fn is_plan_file(path: &str, snapshot: &Snapshot) -> bool {
     path.ends_with(".md") && below.any(|(name, entry)| entry.content_id().is_some() && !name.contains('/'))
 }
 
-/// Returns `None` if there is nothing to patch.
+/// Returns `None` if there is nothing to patch, or if a repository's objects cannot be opened.
 fn patched(store: &SnapshotStore, base: &Snapshot, patch: &Patch, now: &Snapshot) -> Option<Snapshot> {
     if patch.is_empty() {
         return None;

@@ -20,6 +20,8 @@ use crate::git::{self, ObjectId, SnapshotBase};
 const MIB: u64 = 1024 * 1024;
 /// The store is measured after this many snapshots, and after each that adds more than 1 MiB.
 const MEASURED_EVERY: u64 = 16;
+/// One stop may save the snapshot of the disk and two patched ones, so any of this many may be due.
+const SAVED_PER_STOP: usize = 3;
 /// This leaves room below 128 MiB for what may be added until the store is next measured.
 const PRUNED_FROM: u64 = 112 * MIB;
 /// Pruning reads every list, so it makes enough room not to be needed again soon.
@@ -239,8 +241,8 @@ impl SnapshotStore {
     /// Prunes the store if this run may have taken it past its size.
     pub fn prune_if_due(&self) {
         let added = self.added_bytes.load(Ordering::Relaxed);
-        let is_turn = |file: &SnapshotFile| file.number.is_multiple_of(MEASURED_EVERY);
-        if added > MIB || (added > 0 && self.files().iter().take(3).any(is_turn)) {
+        let is_due = |file: &SnapshotFile| file.number.is_multiple_of(MEASURED_EVERY);
+        if added > MIB || (added > 0 && self.files().iter().take(SAVED_PER_STOP).any(is_due)) {
             self.prune();
         }
     }

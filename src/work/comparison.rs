@@ -253,7 +253,7 @@ fn lines_outside_comments(source: &Source, kind: ListKind) -> HashSet<String> {
     }
     let markdown = Markdown::parse(source);
     // The checks report these faults, and what they hide is still there.
-    if markdown.unclosed().is_some() || markdown.conflict_line().is_some() {
+    if markdown.may_hide_prose() {
         return worded_lines(source);
     }
     let mut lines = HashSet::new();

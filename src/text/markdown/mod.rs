@@ -186,6 +186,11 @@ impl<'s> Markdown<'s> {
         self.conflict_line
     }
 
+    /// Whether a block that never closes, or a merge conflict, may hide lines that were meant as prose.
+    pub fn may_hide_prose(&self) -> bool {
+        self.unclosed.is_some() || self.conflict_line.is_some()
+    }
+
     /// Returns the line of the first conflict marker in the prose, such as a half-resolved merge leaves.
     pub fn stray_marker_line(&self) -> Option<usize> {
         let is_marker = |text: &str| text.starts_with(conflict::OPENING) || text.starts_with(conflict::CLOSING);

@@ -67,7 +67,7 @@ pub struct SpecFile {
 impl SpecFile {
     pub fn parse(markdown: &Markdown, wants_scenarios: bool) -> Self {
         let source = markdown.source();
-        let reads_hidden_lines = markdown.unclosed().is_some() || markdown.conflict_line().is_some();
+        let reads_hidden_lines = markdown.may_hide_prose();
         let mut parser = SpecFileParser {
             wants_scenarios,
             ..SpecFileParser::default()

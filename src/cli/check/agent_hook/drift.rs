@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::WORK_VANISHED;
+use super::checker::is_loss;
 use crate::disk::Project;
 use crate::report::{Finding, Identity, Severity};
 
@@ -56,7 +56,7 @@ fn drift_of_rule(finding: &Finding, project: &Project) -> Option<Identity> {
 
 /// What the warnings have in common that a reader sees as one: a stale file, or a list.
 fn drift_of(finding: &Finding, project: &Project) -> Option<Identity> {
-    if finding.severity != Severity::Warning || finding.rule == &WORK_VANISHED {
+    if finding.severity != Severity::Warning || is_loss(finding) {
         return None;
     }
     let file = Identity {

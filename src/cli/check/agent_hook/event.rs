@@ -107,7 +107,8 @@ impl Event {
         !is_gemini && (self.stop_hook_active.is_some() || self.loop_count.is_some())
     }
 
-    /// Whether the agent was sent back once already, its turn was cancelled or failed, or a subagent is half way through its work.
+    /// Whether the agent was sent back once already, its turn was cancelled or failed, or a subagent is half way
+    /// through its work.
     pub fn must_be_let_go(&self) -> bool {
         self.stop_hook_active == Some(true)
             || self.loop_count.is_some_and(|count| count > 0)
