@@ -23,9 +23,7 @@ impl Base<'_> {
         if self.is_staged && self.differs_on_disk(paths) {
             // The files on disk may be whole, or newer, so they stay as they are.
             let command = self.git_command("restore --staged", paths);
-            return format!(
-                "the files on disk differ from those that are staged; run `{command}`, which mends only the commit"
-            );
+            return format!("run `{command}`, which leaves the files on disk alone, as they differ from those staged");
         }
         let command = self.git_command("restore", paths);
         let has_text = |path: &PathBuf| self.current.is_file(path) && !is_blank(self.current, path);
@@ -83,7 +81,9 @@ impl Base<'_> {
         if checkout != self.project.root() || self.merge_base.move_of(&paths[0]).is_some() {
             return false;
         }
-        let mut files = paths.iter().flat_map(|path| Disk.below(path));
+        // Git does not touch a file that it does not track.
+        let is_tracked = |file: &PathBuf| self.merge_base.is_file(file) || self.current.is_file(file);
+        let mut files = paths.iter().flat_map(|path| Disk.below(path)).filter(is_tracked);
         files.any(|file| Disk.fingerprint(&file) != self.current.fingerprint(&file))
     }
 

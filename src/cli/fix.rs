@@ -203,7 +203,7 @@ fn verdict(proposal: &Proposal, offer: &Offer, findings: &[Finding]) -> Option<P
     } else if findings.is_empty() {
         PageLine::plain("Nothing to repair")
     } else {
-        PageLine::plain(format!("Nothing has exactly one right repair; {left} left"))
+        PageLine::plain(format!("Nothing to repair without your judgement; {left} left"))
     };
     Some(line)
 }

@@ -1,5 +1,6 @@
 //! `plan-doctor restore` brings back plan files from the agent hook's snapshots.
 
+use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Context;
@@ -81,7 +82,7 @@ pub fn run(arguments: &RestoreArguments, session: &Session) -> Result<Report, Fa
     {
         let saved = store.save_if_changed(&mut now, latest.as_ref());
         match saved.and_then(|()| restoration.save_undo(&store, source)) {
-            Ok(id) => undo = Some(undo_command(&id, session)),
+            Ok(id) => undo = Some(restore_command(&id, session)),
             Err(error) if restoration.removes_text() => {
                 let message = format!("nothing was restored, since the text to be replaced cannot be kept: {error}");
                 return Err(Failure::new("io_error", message));
@@ -89,13 +90,20 @@ pub fn run(arguments: &RestoreArguments, session: &Session) -> Result<Report, Fa
             Err(error) => session.notice(&format!("cannot take a snapshot, so this cannot be undone: {error}")),
         }
     }
+    let mut also_missing = None;
+    if let Some(source) = &source
+        && arguments.from.is_some()
+        && !paths.is_empty()
+    {
+        let whole = Restoration::new(&store, source, &now, &[], &session.policy);
+        also_missing = also_missing_line(&whole, &restoration, &source.id, session);
+    }
     // The agent hook must not wait for the lock while a person reads the question.
     let root = store.root().to_owned();
     drop(store);
 
     let repair = restoration.repair();
-    let question = format!("Restore {}?", counted(repair.file_count(), "file"));
-    let mode = match WriteMode::from_flags(arguments.dry_run, arguments.yes, question) {
+    let mode = match WriteMode::from_flags(arguments.dry_run, arguments.yes, question(&restoration, project)) {
         WriteMode::Write => WriteMode::WriteWithoutDiff,
         mode => mode,
     };
@@ -106,14 +114,60 @@ pub fn run(arguments: &RestoreArguments, session: &Session) -> Result<Report, Fa
         undo = None;
     }
     let from = source.map(|source| source.id);
-    Ok(report(&restoration, offer, from, undo, arguments.yes, project))
+    let mut report = report(&restoration, offer, from, undo, arguments.yes, project);
+    report.text.closing.extend(also_missing);
+    Ok(report)
+}
+
+fn question(restoration: &Restoration, project: &Project) -> String {
+    let (restored, removed) = restored_and_removed(restoration, project);
+    let files = |paths: &[String]| counted(paths.len(), "file");
+    match (restored.is_empty(), removed.is_empty()) {
+        (_, true) => format!("Restore {}?", files(&restored)),
+        (true, false) => format!("Remove {}?", files(&removed)),
+        (false, false) => format!("Restore {}, and remove {}?", files(&restored), files(&removed)),
+    }
+}
+
+/// Lists the files that are written, and those that are removed to undo an earlier `restore`.
+fn restored_and_removed(restoration: &Restoration, project: &Project) -> (Vec<String>, Vec<String>) {
+    let mut restored = Vec::new();
+    let mut removed = Vec::new();
+    for rewrite in &restoration.rewrites {
+        let list = if rewrite.after.is_some() {
+            &mut restored
+        } else {
+            &mut removed
+        };
+        list.push(project.relative(&rewrite.path));
+    }
+    (restored, removed)
+}
+
+/// The hook's advice names only lost work, so this names the notes and other files that went with it.
+fn also_missing_line(whole: &Restoration, named: &Restoration, id: &str, session: &Session) -> Option<PageLine> {
+    let named: HashSet<&PathBuf> = named.rewrites.iter().map(|rewrite| &rewrite.path).collect();
+    let mut paths = Vec::new();
+    for rewrite in &whole.rewrites {
+        if rewrite.before.is_none() && !named.contains(&rewrite.path) {
+            paths.push(session.project.relative(&rewrite.path));
+        }
+    }
+    if paths.is_empty() {
+        return None;
+    }
+    Some(PageLine::plain(format!(
+        "Also gone since then: {}. Unless that was meant, run `{}`",
+        listed(&paths),
+        restore_command(id, session)
+    )))
 }
 
 /// Outside git, the project's root is wherever the agent was started, which may be above the working directory.
 fn open_store(project: &Project) -> Result<SnapshotStore, Failure> {
     let Some(root) = project.upward().find(|directory| SnapshotStore::exists(directory)) else {
-        let message =
-            "there are no snapshots of this project; the agent hook takes them, and `plan-doctor init` adds it";
+        let message = "there are no snapshots of this project yet; the agent hook that `plan-doctor init` adds takes \
+                       them while an agent works. Until then, `git restore` brings back what was committed";
         return Err(Failure::new(NO_SNAPSHOT, message));
     };
     Ok(SnapshotStore::open(root).context("cannot open the snapshots")?)
@@ -147,7 +201,7 @@ fn named_snapshot(store: &SnapshotStore, id: &str, paths: &[String]) -> Result<S
     }
 }
 
-fn undo_command(id: &str, session: &Session) -> String {
+fn restore_command(id: &str, session: &Session) -> String {
     let mut command = format!("plan-doctor restore --from {id}");
     if let Some(directory) = &session.entered {
         command += &format!(" -C {}", shell::quote(&directory.to_string_lossy()));
@@ -241,13 +295,7 @@ fn verdict(restoration: &Restoration, offer: &Offer, from: Option<&str>, project
         ));
     };
     let line = if count > 0 && offer.files_written == count {
-        let paths: Vec<String> = restoration
-            .rewrites
-            .iter()
-            .map(|rewrite| project.relative(&rewrite.path))
-            .collect();
-        let summary = format!("Put {files} back as snapshot {from} has {}", agree(count, "it", "them"));
-        PageLine::new(Tone::Good, summary).then(Tone::Plain, format!(": {}", listed(&paths)))
+        done_line(restoration, from, project)
     } else if offer.files_written > 0 {
         PageLine::plain(format!("Restored only {} of {files}", offer.files_written))
     } else if offer.refusal.is_some() {
@@ -266,4 +314,23 @@ fn verdict(restoration: &Restoration, offer: &Offer, from: Option<&str>, project
         ))
     };
     Some(line)
+}
+
+fn done_line(restoration: &Restoration, from: &str, project: &Project) -> PageLine {
+    let (restored, removed) = restored_and_removed(restoration, project);
+    let removal = format!("{} that `restore` had brought back", counted(removed.len(), "file"));
+    if restored.is_empty() {
+        return PageLine::new(Tone::Good, format!("Removed {removal}"))
+            .then(Tone::Plain, format!(": {}", listed(&removed)));
+    }
+    let files = counted(restored.len(), "file");
+    let summary = format!(
+        "Put {files} back as snapshot {from} has {}",
+        agree(restored.len(), "it", "them")
+    );
+    let mut details = format!(": {}", listed(&restored));
+    if !removed.is_empty() {
+        details += &format!("; removed {removal}: {}", listed(&removed));
+    }
+    PageLine::new(Tone::Good, summary).then(Tone::Plain, details)
 }

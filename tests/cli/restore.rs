@@ -417,3 +417,25 @@ fn a_private_directory_comes_back_private() {
     sandbox.run("restore --yes");
     assert_eq!(phases.metadata().unwrap().permissions().mode() & 0o777, 0o700);
 }
+
+#[test]
+fn it_names_what_else_is_gone_and_says_that_an_undo_removes() {
+    let sandbox = project();
+    sandbox.write(".planning/NOTES.md", "A thought.\n");
+    hook(&sandbox, "SessionStart");
+    let id = snapshot_ids(&sandbox).remove(0);
+    remove(&sandbox, ".planning/phases/02-part2");
+    fs::remove_file(sandbox.path(".planning/NOTES.md")).unwrap();
+
+    let first = sandbox.run(&format!("restore --yes --from {id} .planning/phases"));
+    assert!(
+        first.stdout.contains("Also gone since then: .planning/NOTES.md."),
+        "{first:?}"
+    );
+    let second = sandbox.json(&format!("restore --yes --from {id}"));
+    assert_eq!(sandbox.read(".planning/NOTES.md"), "A thought.\n");
+
+    let command = second.report()["undo"].as_str().unwrap().replace("plan-doctor ", "");
+    let undone = sandbox.run(&format!("{command} --yes"));
+    assert!(undone.stdout.starts_with("Removed 1 file"), "{undone:?}");
+}

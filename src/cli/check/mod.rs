@@ -107,6 +107,10 @@ pub fn run(arguments: &CheckArguments, session: &Session) -> Result<Report, Fail
             let reminder = format!("Your message is still in {}.", path.display());
             report.text.closing.push(PageLine::plain(reminder));
         }
+        if request.is_staged && git::is_within_a_commit() && !report.failed && report.findings.iter().any(is_removal) {
+            let reminder = "The commit goes ahead. To correct it, follow the advice and commit again with --amend.";
+            report.text.closing.push(PageLine::plain(reminder));
+        }
         return Ok(report);
     }
     outcome.write_baseline(&session.project)?;

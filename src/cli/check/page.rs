@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
+use crate::base::is_removal;
 use crate::check::{CheckSection, Counts, Request, starting_point};
 use crate::cli::session::Session;
 use crate::policy::baseline;
@@ -159,7 +160,9 @@ fn plan_changes(sections: &[CheckSection], session: &Session) -> Vec<PageLine> {
         }
     }
     let mut changes = sections.iter().filter_map(|section| section.changes);
-    if lines.is_empty() && changes.any(|changes| changes.kind.is_some()) {
+    // A lost document changes no count, and to say so would make its finding look false.
+    let has_loss = sections.iter().flat_map(|section| &section.findings).any(is_removal);
+    if lines.is_empty() && !has_loss && changes.any(|changes| changes.kind.is_some()) {
         lines.push(PageLine::new(
             Tone::Faint,
             "No work was added, finished, reopened or removed",

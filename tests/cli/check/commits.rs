@@ -273,3 +273,26 @@ fn with_no_message_hook_that_runs_the_first_hook_stops_a_loss() {
         assert_eq!((refused.code, passed.code), (1, 0), "{kind}");
     }
 }
+
+#[test]
+fn a_loss_that_passes_can_be_amended_as_advised_beside_untracked_files() {
+    let sandbox = project();
+    sandbox.write(".planning/NOTES.md", "Not in git.\n");
+    sandbox.git("rm -rq .planning");
+    let run = git(&sandbox, "commit -qm work");
+    assert!(run.code == 0 && run.stderr.contains("--amend"), "{run:?}");
+    sandbox.git(advised(&run)[0]);
+    assert_eq!(sandbox.read(ROADMAP), roadmap(5));
+    assert_eq!(sandbox.read(".planning/NOTES.md"), "Not in git.\n");
+}
+
+#[test]
+fn a_lost_document_is_not_summed_up_as_no_change() {
+    let sandbox = project();
+    fs::remove_file(sandbox.path(".planning/PROJECT.md")).unwrap();
+    let page = sandbox.run("check --base HEAD").stdout;
+    assert!(
+        page.contains("work_vanished") && !page.contains("No work was"),
+        "{page}"
+    );
+}

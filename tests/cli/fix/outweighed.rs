@@ -248,3 +248,17 @@ fn an_empty_plan_box_in_a_finished_phase_is_info_with_a_sure_repair() {
     assert_eq!(finding["severity"], "info");
     assert_eq!(on_roadmap(&project, "[x] 01-01"), "sure");
 }
+
+#[test]
+fn a_count_of_plans_that_have_not_run_asks_for_no_tick() {
+    let project = Project::new();
+    project.roadmap(&(project.text("ROADMAP.md") + "\n### Phase 2: Import\n**Plans**: TBD\n"));
+    assert_eq!(
+        project.json("health").finding("plan_box_behind")["fix"]
+            .as_str()
+            .unwrap()
+            .split(';')
+            .next(),
+        Some("write the number of plans")
+    );
+}

@@ -1,7 +1,7 @@
 //! These rules of the check `roadmap_state_sync` ask that the roadmap's list of plans agrees with their summaries.
 
 use super::wording::summarised;
-use crate::report::text::numbered;
+use crate::report::text::{counted, numbered};
 use crate::report::{Finding, List, Location, Rule, Severity};
 use crate::workflows::planning::model::{Phase, PlanningTree, Roadmap};
 use crate::workflows::planning::repair::attach;
@@ -11,7 +11,7 @@ pub static PLAN_BOX_BEHIND: Rule = Rule {
     id: "plan_box_behind",
     severity: Severity::Info,
     naming_keys: &["phase"],
-    summary: "The roadmap's boxes or count of a phase's plans leave out plans that have run.",
+    summary: "The roadmap's boxes or count of a phase's plans leave out plans that are written or have run.",
     why: "The workflow goes by the summaries, so only a reader is misled, and many projects never tick these. `fix` \
           ticks each plan whose summary leaves nothing open, and raises the count; `--likely` also marks its row in \
           progress. A plan with `autonomous: false` waits until its phase is done. One finding stands for all such phases.",
@@ -59,12 +59,17 @@ static EARLY_PLANS: List = List {
 pub fn behind(tree: &PlanningTree, roadmap: &Roadmap, phase: &Phase, repair: &RoadmapRepair) -> Option<Finding> {
     let ticks = repair.tick_plans(roadmap, phase)?;
     let location = Location::span(&roadmap.source, ticks.edits.first()?.range.clone());
+    let (fact, advice) = if phase.pairing.has_summary() {
+        (summarised(&phase.pairing), TICK)
+    } else {
+        let written = counted(phase.pairing.plans.len(), "plan");
+        (format!("it has {written} by now"), "write the number of plans")
+    };
     let message = format!(
-        "the roadmap's boxes or count of plans lag in phase {}: {}",
-        phase.id,
-        summarised(&phase.pairing)
+        "the roadmap's boxes or count of plans lag in phase {}: {fact}",
+        phase.id
     );
-    let finding = Finding::new(&PLAN_BOX_BEHIND, location, message, TICK).member_of(
+    let finding = Finding::new(&PLAN_BOX_BEHIND, location, message, advice).member_of(
         &LAGGING_PHASES,
         roadmap.source.path(),
         phase.id.to_string(),
