@@ -118,6 +118,7 @@ pub fn says_set_off(text: &str, phrases: &[&str]) -> bool {
 
 /// Whether one of the phrases is a verdict on the whole item: `Skipped: no key`, `Export — deferred`, `Export (n/a)`.
 pub fn says_as_verdict(text: &str, phrases: &[&str]) -> bool {
+    let mut unsearched = text;
     for tail in tails(text) {
         let Some(rest) = strip_any(tail, phrases) else { continue };
         let lead = before(text, tail);
@@ -128,7 +129,8 @@ pub fn says_as_verdict(text: &str, phrases: &[&str]) -> bool {
         let opener = lead.trim_end_matches(|c: char| c.is_whitespace() || "*_`".contains(c) || is_emoji(c));
         let is_in_capitals = !phrase.contains(char::is_lowercase);
         let is_verdict = if let Some(before_bracket) = opener.strip_suffix(['(', '[']) {
-            is_in_capitals || !before_bracket.contains(char::is_alphanumeric) || closes_the_text(rest)
+            let opens_the_text = !before_bracket.contains(char::is_alphanumeric);
+            is_in_capitals || opens_the_text || closes_the_text(rest, &mut unsearched)
         } else if is_set_off(lead) {
             let starts_sentence = opener.ends_with([':', '.']) && phrase.starts_with(char::is_uppercase);
             let is_last_word = opener.ends_with(',') && rest.trim_end_matches(['.', ' ']).is_empty();
@@ -150,12 +152,19 @@ fn is_emoji(c: char) -> bool {
     c >= '\u{2300}' && !c.is_alphanumeric()
 }
 
-/// Whether no word follows the bracket that is open where `rest` starts.
-fn closes_the_text(rest: &str) -> bool {
+/// Whether no word follows the bracket that is open where `rest` starts. If one does, `unsearched` moves on to it.
+fn closes_the_text<'a>(rest: &'a str, unsearched: &mut &'a str) -> bool {
+    // That word also follows each bracket inside, so nested brackets are not searched again.
+    if rest.len() > unsearched.len() {
+        return false;
+    }
     let mut depth = 1_usize;
-    for c in rest.chars() {
+    for (index, c) in rest.char_indices() {
         match c {
-            _ if depth == 0 && c.is_alphanumeric() => return false,
+            _ if depth == 0 && c.is_alphanumeric() => {
+                *unsearched = &rest[index..];
+                return false;
+            }
             '(' | '[' if depth > 0 => depth += 1,
             ')' | ']' => depth = depth.saturating_sub(1),
             _ => {}

@@ -288,3 +288,16 @@ fn a_link_to_a_directory_that_is_not_there_is_named() {
     std::os::unix::fs::symlink("../shared-specs", sandbox.path("openspec")).unwrap();
     assert_eq!(sandbox.json("check").rules(), ["file_unreadable"]);
 }
+
+#[test]
+fn a_ticked_task_with_deeply_nested_remarks_is_read_in_time() {
+    let nested = format!("{}{}", "(skipped ".repeat(100_000), ")".repeat(100_000));
+    let tasks = format!("- [x] 1.1 Count {nested} days\n- [x] 1.2 Add {nested} up (deferred)\n");
+    let sandbox = project();
+    let report = sandbox
+        .write(&format!("{LIVE}/tasks.md"), tasks)
+        .json("status")
+        .report();
+    let target = &report["targets"][0];
+    assert_eq!((&target["done"], &target["total"]), (&json!(1), &json!(1)));
+}
