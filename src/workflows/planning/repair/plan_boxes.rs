@@ -34,11 +34,11 @@ impl RoadmapRepair<'_> {
 
     fn plan_edits(&self, roadmap: &Roadmap, phase: &Phase, grade: Grade) -> Vec<Edit> {
         let Some(entry) = &phase.entry else { return Vec::new() };
-        let is_empty =
+        let is_unticked =
             |item: &&PlanItem| !(item.is_ticked || item.is_struck || item.is_placeholder || item.is_stray_copy);
         let has_low_count =
             |line: &Arc<EntryLine>| self.low_count(line, phase, grade).or(low_total(line, phase)).is_some();
-        let is_behind = entry.lines.iter().any(has_low_count) || entry.plans().any(|item| is_empty(&item));
+        let is_behind = entry.lines.iter().any(has_low_count) || entry.plans().any(|item| is_unticked(&item));
         if !is_behind || !self.tree.is_wholly_read() || !self.tree.owns_its_entry(phase) {
             return Vec::new();
         }
@@ -57,7 +57,7 @@ impl RoadmapRepair<'_> {
         let mut has_remark = false;
         for item in entry
             .plans()
-            .filter(is_empty)
+            .filter(is_unticked)
             .filter(|item| finished.contains(&item.number))
         {
             if is_remarked(item) {
