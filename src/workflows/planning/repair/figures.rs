@@ -49,7 +49,7 @@ impl<'a> FigureRepair<'a> {
     /// Returns the edits for a finding about `wanted`, if the files determine all of it. Figures that no finding is
     /// about follow, so that the file agrees with itself. Those of another finding stay, since that one may be ignored.
     pub fn repair(&self, wanted: &[FigureGroup]) -> Vec<Edit> {
-        if self.tree.live().any(|phase| self.may_overcount(phase)) {
+        if self.may_overcount_any() {
             return Vec::new();
         }
         let mut edits = Vec::new();
@@ -73,7 +73,7 @@ impl<'a> FigureRepair<'a> {
     pub fn follow_counters(&self, group: FigureGroup) -> Option<Vec<Edit>> {
         let state = self.state;
         let percent = percent_by_counters(state)?;
-        let is_in_doubt = || has_work_left(self.tree) || self.tree.live().any(|phase| self.may_overcount(phase));
+        let is_in_doubt = || has_work_left(self.tree) || self.may_overcount_any();
         if !self.tree.is_wholly_read() || (percent == 100 && is_in_doubt()) {
             return None;
         }
@@ -123,8 +123,7 @@ impl<'a> FigureRepair<'a> {
             done: entries.filter(|entry| entry.id < *position).count() as u64,
             total: now.total,
         };
-        let is_in_doubt = self.tree.live().any(|phase| self.may_overcount(phase));
-        if figure.value != at_position.percent() || now.done <= at_position.done || is_in_doubt {
+        if figure.value != at_position.percent() || now.done <= at_position.done || self.may_overcount_any() {
             return None;
         }
         let mut edits = vec![self.set_number(figure, now.percent())?];
@@ -140,6 +139,10 @@ impl<'a> FigureRepair<'a> {
             return None;
         }
         self.set_number(&self.state.completed(CountUnit::Plans)?, run as u64)
+    }
+
+    fn may_overcount_any(&self) -> bool {
+        self.tree.live().any(|phase| self.may_overcount(phase))
     }
 
     /// Tells whether the figures would count as done a plan or a phase that is in doubt. A phase that its owner has

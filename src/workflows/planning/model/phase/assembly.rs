@@ -109,8 +109,12 @@ impl Phase {
 
     /// Yields the summaries whose plans were not kept, though the roadmap lists them.
     pub fn listed_orphans(&self) -> impl Iterator<Item = &PlanFile> {
-        let items = self.entry.iter().flat_map(|entry| entry.plans());
-        let listed: HashSet<PlanNumber> = items.map(|item| item.number).collect();
+        let mut listed: HashSet<PlanNumber> = HashSet::new();
+        // Every count of plans asks this, and few phases have such a summary.
+        if !self.pairing.orphans.is_empty() {
+            let items = self.entry.iter().flat_map(|entry| entry.plans());
+            listed.extend(items.map(|item| item.number));
+        }
         let orphans = self.pairing.orphans.iter();
         orphans.filter(move |summary| !summary.is_for_phase && listed.contains(&summary.number))
     }
